@@ -1,0 +1,9 @@
+/** Input past one of these is refused at once, with the limit's name. */
+export const LIMITS = {
+  textBytes: 10_000_000,
+  nesting: 200,
+  dataBytes: 500_000_000,
+  designPoints: 100_000,
+  summaryRows: 1_000_000,
+  recordsPerTrial: 100_000_000,
+} as const;

@@ -1,0 +1,23 @@
+import { distance } from 'fastest-levenshtein';
+
+const MOST_LISTED = 12;
+
+/** The name most like a misspelt one, if any is close enough to be what was meant. */
+export function nearest(written: string, names: Iterable<string>): string | undefined {
+  let best: string | undefined;
+  let least = Math.max(2, Math.floor(written.length / 3)) + 1;
+  for (const name of names) {
+    const edits = distance(written.toLowerCase(), name.toLowerCase());
+    if (edits < least && edits < Math.max(written.length, name.length)) [best, least] = [name, edits];
+  }
+  return best;
+}
+
+/** The end of a message about an unknown name: "; did you mean 'Cl'?", or else the names there are. */
+export function suggest(written: string, names: Iterable<string>): string {
+  const choices = [...names];
+  const meant = nearest(written, choices);
+  if (meant !== undefined) return `; did you mean '${meant}'?`;
+  if (choices.length === 0) return '';
+  return `; the choices are ${choices.slice(0, MOST_LISTED).join(', ')}${choices.length > MOST_LISTED ? ', …' : ''}`;
+}

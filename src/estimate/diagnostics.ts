@@ -1,0 +1,54 @@
+/** Tidy tables that show how well a fit describes its data. Only `fit` asks for them. */
+export interface Diagnostics {
+  readonly residuals?: readonly {
+    readonly output: string;
+    readonly id: string;
+    readonly group: string;
+    readonly time: number;
+    readonly observed: number;
+    readonly population: number;
+    readonly individual: number;
+    readonly weighted: number;
+  }[];
+  /** The first subjects' predictions on a fine grid. */
+  readonly curves?: readonly {
+    readonly output: string;
+    readonly id: string;
+    readonly time: number;
+    readonly population: number;
+    readonly individual: number;
+  }[];
+  /** Conditional modes. */
+  readonly effects?: readonly {
+    readonly id: string;
+    readonly effect: string;
+    readonly mode: number;
+    readonly covariates: Readonly<Record<string, number | string>>;
+  }[];
+  readonly shrinkage?: readonly { readonly effect: string; readonly shrinkage: number }[];
+  readonly starts?: readonly {
+    readonly start: number;
+    readonly converged: boolean;
+    readonly minus2LogLikelihood: number;
+    readonly estimates: Readonly<Record<string, number>>;
+  }[];
+  readonly covariateSteps?: readonly {
+    readonly step: number;
+    readonly direction: 'forward' | 'backward';
+    readonly term: string;
+    readonly change: number;
+    readonly p: number;
+    readonly taken: boolean;
+  }[];
+  /** A percentile of the observations in a bin of time, beside its 90% range in trials simulated from the fit. */
+  readonly predictiveCheck?: readonly {
+    readonly output: string;
+    readonly time: number;
+    readonly percentile: number;
+    readonly observed: number;
+    readonly lower: number;
+    readonly median: number;
+    readonly upper: number;
+  }[];
+  readonly priorDensities?: readonly { readonly term: string; readonly value: number; readonly density: number }[];
+}

@@ -1,0 +1,77 @@
+import type { Scale } from '../numerics/scale.ts';
+import type { Trial } from '../trial/trial.ts';
+import type { Diagnostics } from './diagnostics.ts';
+
+export interface Term {
+  readonly name: string;
+  readonly estimate: number;
+  /** NaN where there is none to be had. */
+  readonly standardError: number;
+  /** Of its t test; Infinity for a z test; NaN for a term that is not tested, such as a formula's variance. */
+  readonly df: number;
+  /** Where its interval is symmetric. By default, its own scale. */
+  readonly scale?: Scale;
+  /** Why this is no ordinary estimate. */
+  readonly mark?: 'boundary' | 'separated' | 'aliased' | 'unidentified';
+  readonly posterior?: {
+    /** Chain after chain. */
+    readonly draws: Float64Array;
+    readonly chains: number;
+    readonly rhat: number;
+    readonly bulkEss: number;
+    readonly tailEss: number;
+  };
+}
+
+/** What every estimator gives. Numerical trouble is a status, never an exception. */
+export interface Fit {
+  readonly status: 'converged' | 'boundary' | 'failed';
+  /** For a boundary or a failure: a short phrase with no numbers of its own, so that replicates can be counted by it. */
+  readonly reason?: string;
+  /** Estimated terms first, then contrasts and derived terms. */
+  readonly terms: readonly Term[];
+  /** Row by row, on the terms' own scales. */
+  readonly covariance?: { readonly names: readonly string[]; readonly matrix: Float64Array };
+  readonly minus2LogLikelihood: number;
+  readonly parameterCount: number;
+  /** The n of BIC's log n. */
+  readonly bicCount: number;
+  readonly subjects: number;
+  readonly observations: number;
+  /** Rows left out because one of their values is missing. */
+  readonly rowsLeftOut: number;
+  /** Under individual model averaging, the fit with an even mixture. */
+  readonly base?: Fit;
+  readonly predictiveP?: number;
+  /** Each subject's value of a model variable at any time, from their conditional mode. */
+  forecast?(output: string, time: number): Float64Array;
+  diagnose?(): Diagnostics;
+}
+
+export interface FitContext {
+  /** For an estimator that draws random numbers. */
+  readonly seed: number;
+  readonly replicate: number;
+  /** A nested analysis that fitted better than this one did, to start again from. */
+  readonly restartFrom?: Fit;
+}
+
+/** One analysis, compiled once and applied to trial after trial. */
+export interface Fitter {
+  fit(trial: Trial, context: FitContext): Fit;
+}
+
+/** What outcomes and comparisons need to know of an analysis before any fit. */
+export interface AnalysisOutline {
+  readonly name: string;
+  /** The outcomes that it reads. */
+  readonly reads: readonly string[];
+  readonly terms: readonly string[];
+  /** Likelihoods compare only within one of these, and never if restricted. */
+  readonly likelihood: string;
+  readonly restricted: boolean;
+  readonly bayesian: boolean;
+  readonly averaged: boolean;
+  /** The model variables that it can forecast. */
+  readonly forecasts: readonly string[];
+}

@@ -1,0 +1,103 @@
+import type { Place } from '../../errors/input-error.ts';
+import type { NodeId } from '../ir/graph.ts';
+
+/** What a kernel is compiled to compute. The simulator and every estimator ask for their own. */
+export interface KernelRequest {
+  /** For each kind of record, the longitudinal nodes to evaluate there. */
+  readonly channels: readonly (readonly NodeId[])[];
+  /** Inputs to differentiate by: in every occasion, or in the one given. */
+  readonly directions: readonly { readonly input: number; readonly occasion?: number }[];
+  readonly order: 0 | 1 | 2;
+  /** Event observations whose times are to be found, by their index in the model. */
+  readonly events?: readonly number[];
+  readonly tolerances: Tolerances;
+  /** For tests that set one path against another. By default the model decides. */
+  readonly path?: 'closed-form' | 'explicit' | 'stiff' | 'vector';
+}
+
+export interface Tolerances {
+  readonly relative: number;
+  readonly absolute: number;
+}
+
+export const DEFAULT_TOLERANCES: Tolerances = { relative: 1e-6, absolute: 1e-8 };
+
+export interface Dose {
+  readonly time: number;
+  readonly amount: number;
+  readonly adm: number;
+  /** 0 for a bolus. */
+  readonly duration: number;
+  /** The interval of the doses given for ever before this one, or 0. */
+  readonly steadyState: number;
+}
+
+export interface RecordRequest {
+  readonly time: number;
+  readonly channel: number;
+  /** How many of the doses at this same instant come before the record. By default, all. */
+  readonly dosesBefore?: number;
+  readonly observed?: number;
+  /** The regressors on the record's own row, where they may differ from the course. */
+  readonly regressors?: ArrayLike<number>;
+}
+
+export interface RegressorCourse {
+  readonly times: ArrayLike<number>;
+  readonly values: ArrayLike<number>;
+  readonly linear: boolean;
+}
+
+/** All that happens to one subject on one clock, each list in order of time. Where time restarts, so does a schedule. */
+export interface Schedule {
+  /** Where the model has no `t_0`. */
+  readonly start: number;
+  readonly records: readonly RecordRequest[];
+  readonly doses: readonly Dose[];
+  /** One per regressor of the model. */
+  readonly regressors: readonly RegressorCourse[];
+  /** When each occasion after the first begins. */
+  readonly occasionStarts: readonly number[];
+  /** When every state goes back to its initial value: a washout. */
+  readonly resets: readonly number[];
+  /** For each of the request's events, the end of follow-up. */
+  readonly followUp?: readonly number[];
+}
+
+/** One subject's numbers. Subjects who differ only in these share a timeline. */
+export interface SubjectJob<Timeline> {
+  timeline: Timeline;
+  /** The model's inputs, occasion after occasion, from `inputsAt`. */
+  inputs: Float64Array;
+  inputsAt: number;
+  /** Multiplies each dose of the schedule: 0 is a missed dose. */
+  doseFactors?: Float64Array;
+  /** Filled from `outAt`, record after record and node after node: value, gradient, then lower-triangular Hessian. */
+  out: Float64Array;
+  outAt: number;
+  events?: EventClock;
+}
+
+export interface EventClock {
+  /** How much more cumulative hazard brings the next event of the request's event `index`; Infinity for no more. */
+  nextGap(index: number): number;
+  /** Returns whether the subject goes on. */
+  happened(index: number, time: number): boolean;
+}
+
+export interface Failure {
+  readonly reason: string;
+  readonly time: number;
+  readonly place?: Place;
+}
+
+export interface Kernel<Timeline = unknown> {
+  /** The numbers written for each node: 1 + m + m(m + 1)/2 for m directions at order 2. */
+  readonly width: number;
+  /** Does once whatever does not depend on the inputs. */
+  prepare(schedule: Schedule): Timeline;
+  /** Fails if the solver cannot go on. A value that is not finite is written as it is, for the caller to judge. */
+  solve(job: SubjectJob<Timeline>): Failure | undefined;
+  /** The same for many subjects, several at a time where that is faster. No result depends on its neighbours. */
+  solveAll(jobs: readonly SubjectJob<Timeline>[]): (Failure & { readonly job: number }) | undefined;
+}

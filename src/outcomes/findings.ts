@@ -1,0 +1,42 @@
+import type { Fit } from '../estimate/fit.ts';
+import type { Trial } from '../trial/trial.ts';
+
+/** All that is learnt from one trial. Each list has the same rows, in the same order, in every replicate of a point. */
+export interface Findings {
+  /** The trial as last seen, with its outcomes among the subjects' columns. */
+  readonly trial: Trial;
+  /** In the order of the plan's analyses. */
+  readonly fits: readonly Fit[];
+  readonly endpoints: readonly EndpointValue[];
+  readonly comparisons: readonly Verdict[];
+  /** With looks: the calendar time of each, and how many subjects had entered. */
+  readonly looks?: readonly { readonly time: number; readonly subjects: number; readonly reached: boolean }[];
+}
+
+export interface EndpointValue {
+  readonly name: string;
+  readonly group: string;
+  /** The subjects who have the outcome. */
+  readonly n: number;
+  /** NaN if it does not exist. */
+  readonly value: number;
+}
+
+/** Numbers that do not apply are NaN. Intervals are worked out only when the evaluator is asked for them. */
+export interface Verdict {
+  readonly name: string;
+  readonly group: string | null;
+  readonly decision: 'success' | 'failure' | 'undecided';
+  /** Why it is undecided. */
+  readonly reason?: string;
+  /** The side of the margin on which a significant estimate lies: -1 lower, 1 higher, 0 if it has none. */
+  readonly side: -1 | 0 | 1;
+  readonly estimate: number;
+  readonly lower: number;
+  readonly upper: number;
+  readonly statistic: number;
+  readonly df: number;
+  readonly p: number;
+  /** With `spending`: the z bound at each look that it got to, and why it stopped at the last of them. */
+  readonly sequence?: { readonly bounds: readonly number[]; readonly stopped: 'efficacy' | 'futility' | 'end' };
+}

@@ -1,0 +1,63 @@
+import type { AnalysisPlan } from '../estimate/analysis.ts';
+import type { EvaluationPlan } from '../outcomes/plan.ts';
+import type { DealPlan } from '../sim/deal.ts';
+import type { SimulationPlan } from '../sim/plan.ts';
+import type { TrialShape } from '../trial/shape.ts';
+import type { Trial } from '../trial/trial.ts';
+
+export type Variables = Readonly<Record<string, number | string | boolean>>;
+
+/** Everything needed to run one design point, as plain data that can be sent to a worker. */
+export interface PointPlan {
+  readonly variables: Variables;
+  readonly source:
+    | { readonly kind: 'simulated'; readonly simulation: SimulationPlan }
+    | { readonly kind: 'dealt'; readonly deal: DealPlan }
+    | { readonly kind: 'data'; readonly trial: Trial };
+  readonly shape: TrialShape;
+  readonly analyses: readonly AnalysisPlan[];
+  readonly evaluation: EvaluationPlan;
+}
+
+export interface Search {
+  readonly variable: string;
+  readonly between: readonly [number, number];
+  readonly by: number;
+  readonly comparison: string;
+  readonly group: string | null;
+  readonly power: number;
+}
+
+/** A scenario that has been read and checked at every design point. */
+export interface Scenario {
+  /** The file's name without its ending. */
+  readonly name: string;
+  readonly title: string;
+  readonly timeUnit: string | null;
+  readonly seed: number;
+  readonly replicates: number;
+  /** The variables that move together on each axis of the sweep, slowest first. */
+  readonly axes: readonly { readonly name: string; readonly variables: readonly string[] }[];
+  readonly points: readonly Variables[];
+  readonly search?: Search;
+  /** The variables' values that mean no effect. */
+  readonly nullCheck?: Variables;
+  /** What reproduces the run. It holds no path but those written in the scenario. */
+  readonly inputs: {
+    readonly scenario: unknown;
+    readonly set: Variables;
+    readonly files: readonly { readonly name: string; readonly sha256: string; readonly text?: string }[];
+  };
+  /** A hash of the inputs' contents, without the seed and the number of replicates. */
+  readonly digest: string;
+  /** Also for values that are no design point, as a search or a null check needs. */
+  plan(variables: Variables): PointPlan;
+}
+
+export interface LoadOptions {
+  readonly command: 'run' | 'fit' | 'check';
+  readonly seed?: number;
+  readonly replicates?: number;
+  /** Pins variables. Text is read as YAML would read it. */
+  readonly set?: Variables;
+}

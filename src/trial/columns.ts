@@ -1,0 +1,29 @@
+import type { Column, Trial } from './trial.ts';
+
+/** Times closer than this, relative to their size, differ by rounding alone. */
+const TIME_ROUNDING = 1e-12;
+
+export function sameTime(a: number, b: number): boolean {
+  return a === b || Math.abs(a - b) < TIME_ROUNDING * Math.max(Math.abs(a), Math.abs(b));
+}
+
+/** A column that planning has shown to have one value per subject. */
+export function subjectColumn(trial: Trial, name: string): Column {
+  const column = trial.subjects.get(name);
+  if (!column) throw new Error(`the trial has no column '${name}'`);
+  return column;
+}
+
+/** Any column with one value per row: a subject's value is repeated over their rows. */
+export function rowColumn(trial: Trial, name: string): Column {
+  if (name === 'time') return { values: trial.time };
+  const own = trial.rows.get(name);
+  if (own) return own;
+  const { values, levels } = subjectColumn(trial, name);
+  const repeated = new Float64Array(trial.firstRow[trial.subjectCount]);
+  for (let subject = 0; subject < trial.subjectCount; subject++) {
+    const value = values[subject];
+    for (let row = trial.firstRow[subject]; row < trial.firstRow[subject + 1]; row++) repeated[row] = value;
+  }
+  return { values: repeated, levels };
+}

@@ -1,0 +1,40 @@
+/** What the model's levels of variability stand for in a trial. */
+export interface Levels {
+  readonly id: 'subject' | 'trial';
+  readonly occasion: 'occasion' | 'group';
+}
+
+/** What is known of a trial before it is simulated, so that outcomes and analyses can be checked against it. */
+export interface TrialShape {
+  readonly groups: readonly { readonly name: string; readonly size: number }[];
+  readonly columns: readonly ColumnShape[];
+  /** False for real data, dealt into groups or not. */
+  readonly simulated: boolean;
+  readonly sameSubjects: boolean;
+  readonly levels: Levels;
+  /** Whether the population parameters are drawn anew in each replicate. */
+  readonly uncertain: boolean;
+  /** The population parameters as given. */
+  readonly parameters: Readonly<Record<string, number>>;
+}
+
+export interface ColumnShape {
+  readonly name: string;
+  /** `data` is a column of a file, which may serve as a covariate, a regressor, an output or an event. */
+  readonly role:
+    | 'design'
+    | 'covariate'
+    | 'parameter'
+    | 'regressor'
+    | 'output'
+    | 'event'
+    | 'outcome'
+    | 'timeToEvent'
+    | 'data';
+  /** Whether it is constant within subjects, and so in `Trial.subjects`. A column of a file is in `rows` as well. */
+  readonly perSubject: boolean;
+  readonly levels?: readonly string[];
+  /** For a simulated output, its times in each group; for an event, the end of follow-up. */
+  readonly times?: readonly (readonly number[])[];
+  readonly censored?: boolean;
+}

@@ -1,0 +1,61 @@
+/** Numbers, or with `levels` the index of each value's level. NaN is missing. */
+export interface Column {
+  readonly values: Float64Array;
+  /** The first is the reference. */
+  readonly levels?: readonly string[];
+  /** For a time to event: 1 where the event was seen, 0 where the time is censored. */
+  readonly seen?: Uint8Array;
+  /** For an observation: 1 where it is known only to be below its value, -1 above it, 0 where it was measured. */
+  readonly censored?: Int8Array;
+  /** The far end of a censored value's interval, or NaN. */
+  readonly limit?: Float64Array;
+  /** For a regressor: whether, in each group, it runs straight from one value to the next, and does not hold. */
+  readonly linear?: readonly boolean[];
+}
+
+/** The doses given, by subject and then in order of time. */
+export interface Doses {
+  /** Subject s has the doses from `first[s]` up to `first[s + 1]`. */
+  readonly first: Int32Array;
+  readonly time: Float64Array;
+  readonly amount: Float64Array;
+  readonly adm: Int32Array;
+  /** 0 for a bolus. */
+  readonly duration: Float64Array;
+  /** The interval of a steady-state dose, or 0. */
+  readonly steadyState: Float64Array;
+  /** 1 where the system is reset first; a reset alone has the amount NaN. */
+  readonly reset: Uint8Array;
+  /** How many of the subject's own rows come before the dose. It settles ties, and places it where time restarts. */
+  readonly rowsBefore: Int32Array;
+}
+
+/**
+ * One trial, simulated or real. Its arrays are never changed by those who read it, and may be shared with other
+ * trials or reused by the next replicate.
+ */
+export interface Trial {
+  readonly groups: readonly string[];
+  readonly subjectCount: number;
+  /**
+   * One value per subject: `id`, `group` and `trial` (all three with levels), covariates, individual parameters and
+   * outcomes. With `sameSubjects`, an id comes once in each group.
+   */
+  readonly subjects: ReadonlyMap<string, Column>;
+  /** Subject s has the rows from `firstRow[s]` up to `firstRow[s + 1]`, in order of time within each occasion. */
+  readonly firstRow: Int32Array;
+  readonly time: Float64Array;
+  /**
+   * One value per row, missing where that column was not recorded: outputs, regressors and `occasion`. A regressor's
+   * change, or an occasion's start, has a row even if nothing is observed there. An event's column holds 1 at each
+   * event, and its last value that is not missing marks the end of follow-up.
+   */
+  readonly rows: ReadonlyMap<string, Column>;
+  readonly doses?: Doses;
+  /** Simulated trials only: the time after which each subject has no record because they left or died, or Infinity. */
+  readonly leftAt?: Float64Array;
+  /** After a `where`: 1 for each subject whom it leaves out. They keep their place, and have no rows. */
+  readonly omitted?: Uint8Array;
+  /** With accrual: the calendar time of each subject's time 0. */
+  readonly entry?: Float64Array;
+}
