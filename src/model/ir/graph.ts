@@ -45,6 +45,7 @@ export type Operator =
   | 'exp'
   | 'log'
   | 'log1p'
+  | 'log10'
   | 'invlogit'
   | 'probit'
   | 'normalCdf'

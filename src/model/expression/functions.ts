@@ -1,0 +1,48 @@
+import type { GraphBuilder } from '../ir/builder.ts';
+import type { NodeId, Operator } from '../ir/graph.ts';
+
+interface BuiltIn {
+  readonly arity: number;
+  lower(builder: GraphBuilder, ...operands: NodeId[]): NodeId;
+}
+
+const direct = (op: Operator, arity = 1): BuiltIn => ({ arity, lower: (g, ...operands) => g.apply(op, ...operands) });
+
+const composed = (lower: (builder: GraphBuilder, x: NodeId) => NodeId): BuiltIn => ({ arity: 1, lower });
+
+export function logit(g: GraphBuilder, p: NodeId): NodeId {
+  // The round trip through a probability would lose the tails.
+  return g.operandsOf(p, 'invlogit')?.[0] ?? g.apply('log', g.divide(p, g.subtract(g.one, p)));
+}
+
+function logFactorial(g: GraphBuilder, n: NodeId): NodeId {
+  return g.apply('logGamma', g.add(n, g.one));
+}
+
+/** Rounded where n is whole, so that factorial(5) is exactly 120. */
+function factorial(g: GraphBuilder, n: NodeId): NodeId {
+  const value = g.apply('exp', logFactorial(g, n));
+  const rounded = g.apply('floor', g.add(value, g.constant(0.5)));
+  return g.select(g.apply('equal', n, g.apply('floor', n)), rounded, value);
+}
+
+const SAME_NAME =
+  'abs sqrt exp log log10 invlogit probit floor ceil sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh';
+
+/** The functions of the language, by the names that users write. */
+export const FUNCTIONS: ReadonlyMap<string, BuiltIn> = new Map([
+  ...SAME_NAME.split(' ').map((name) => [name, direct(name as Operator)] as const),
+  ['logit', composed(logit)],
+  ['norminv', direct('probit')],
+  ['qnorm', direct('probit')],
+  ['normcdf', direct('normalCdf')],
+  ['pnorm', direct('normalCdf')],
+  ['gammaln', direct('logGamma')],
+  ['lgamma', direct('logGamma')],
+  ['factln', composed(logFactorial)],
+  ['factorial', composed(factorial)],
+  ['min', direct('min', 2)],
+  ['max', direct('max', 2)],
+  ['atan2', direct('atan2', 2)],
+  ['rem', direct('remainder', 2)],
+]);

@@ -1,0 +1,137 @@
+import { InputError, type Place } from '../../errors/input-error.ts';
+import { LIMITS } from '../../errors/limits.ts';
+import type { Source } from '../../errors/source.ts';
+
+export interface Token {
+  readonly kind: 'number' | 'name' | 'text' | 'symbol' | 'end';
+  /** Without the quotes around a text or a name. */
+  readonly text: string;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** A model has comments. An expression by itself has none, and may name columns such as `Sepal.Length`. */
+export type Dialect = 'model' | 'expression';
+
+const BLANK: Record<Dialect, RegExp> = { model: /\s+|;[^\r\n]*/y, expression: /\s+/y };
+const NAME: Record<Dialect, RegExp> = {
+  model: /[\p{L}_][\p{L}\p{N}_]*/uy,
+  expression: /[\p{L}_][\p{L}\p{N}_.]*|`[^`\r\n]+`/uy,
+};
+const NUMBER = /(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?/y;
+const TEXT = /'[^'\r\n]*'|"[^"\r\n]*"/y;
+const SYMBOL = /[=!~<>]=|&&|\|\||\*\*|[-+*/^=<>!~&|(){}[\],:]/y;
+
+const CHARACTER_HINTS: readonly (readonly [characters: string, hint: string])[] = [
+  ['\'"`', 'its quote is not closed on this line'],
+  ['‘’“”', "use straight quotes, as in 'F'"],
+  ['−–—', "write a minus sign as '-'"],
+  ['×·', "write a product with '*'"],
+  ['≤≥≠', "write '<=', '>=' or '!='"],
+  ['#', "in a model, a comment starts with ';'"],
+  ['%', "a remainder is rem(a, b), and in a model a comment starts with ';'"],
+];
+
+/** Reads tokens on demand, since a model holds free text that only its parser can tell from code. */
+export class TokenStream {
+  readonly source: Source;
+  readonly dialect: Dialect;
+  private readonly ahead: Token[] = [];
+  private offset = 0;
+  private depth = 0;
+
+  constructor(source: Source, dialect: Dialect) {
+    this.source = source;
+    this.dialect = dialect;
+  }
+
+  peek(distance = 0): Token {
+    while (this.ahead.length <= distance) this.ahead.push(this.scan());
+    return this.ahead[distance];
+  }
+
+  next(): Token {
+    return this.ahead.shift() ?? this.scan();
+  }
+
+  /** Whether that symbol or word comes next, or after `distance` more tokens. */
+  at(text: string, distance = 0): boolean {
+    const token = this.peek(distance);
+    return token.text === text && token.kind !== 'text';
+  }
+
+  accept(text: string): boolean {
+    const found = this.at(text);
+    if (found) this.next();
+    return found;
+  }
+
+  expect(text: string, wanted = `'${text}'`): Token {
+    return this.at(text) ? this.next() : this.unexpected(wanted);
+  }
+
+  unexpected(wanted: string, hint?: string): never {
+    const token = this.peek();
+    const written = this.source.text.slice(token.start, Math.min(token.end, token.start + 40));
+    const found =
+      token.kind === 'end' ? `the end of the ${this.dialect}` : token.kind === 'text' ? written : `'${written}'`;
+    return this.fail(`expected ${wanted}, but found ${found}${hint ? `; ${hint}` : ''}`, token);
+  }
+
+  placeOf(token: Token = this.peek()): Place {
+    return this.source.placeAt(token.start);
+  }
+
+  fail(reason: string, token: Token = this.peek()): never {
+    throw new InputError(reason, this.placeOf(token));
+  }
+
+  /** Parses something that is one level deeper. */
+  nested<Result>(parse: () => Result): Result {
+    if (++this.depth > LIMITS.nesting) this.fail(`this is nested past the limit of ${LIMITS.nesting} levels`);
+    const result = parse();
+    this.depth--;
+    return result;
+  }
+
+  /** Drops the text after `token`, up to the next match of a global pattern, or to the end. */
+  skipText(token: Token, until: RegExp): void {
+    until.lastIndex = token.end;
+    this.offset = until.exec(this.source.text)?.index ?? this.source.text.length;
+    this.ahead.length = 0;
+  }
+
+  private match(pattern: RegExp): string | undefined {
+    pattern.lastIndex = this.offset;
+    const text = pattern.exec(this.source.text)?.[0];
+    if (text !== undefined) this.offset += text.length;
+    return text;
+  }
+
+  private scan(): Token {
+    const previousEnd = this.offset;
+    while (this.match(BLANK[this.dialect]));
+    const start = this.offset;
+    if (start >= this.source.text.length) return { kind: 'end', text: '', start: previousEnd, end: previousEnd };
+    const token = (kind: Token['kind'], pattern: RegExp): Token | undefined => {
+      const text = this.match(pattern);
+      if (text === undefined) return undefined;
+      return { kind, text: kind === 'text' || text[0] === '`' ? text.slice(1, -1) : text, start, end: this.offset };
+    };
+    return (
+      token('symbol', SYMBOL) ??
+      token('name', NAME[this.dialect]) ??
+      token('number', NUMBER) ??
+      token('text', TEXT) ??
+      this.refuseCharacter()
+    );
+  }
+
+  private refuseCharacter(): never {
+    const code = this.source.text.codePointAt(this.offset) ?? 0;
+    const character = String.fromCodePoint(code);
+    const shown = /\p{C}/u.test(character) ? `U+${code.toString(16).toUpperCase().padStart(4, '0')}` : character;
+    const hint = CHARACTER_HINTS.find(([characters]) => characters.includes(character))?.[1];
+    throw new InputError(`unexpected character ${shown}${hint ? `: ${hint}` : ''}`, this.source.placeAt(this.offset));
+  }
+}

@@ -1,0 +1,53 @@
+import digamma from '@stdlib/math-base-special-digamma';
+import logGamma from '@stdlib/math-base-special-gammaln';
+import trigamma from '@stdlib/math-base-special-trigamma';
+import { logNormalCdf, normalCdf, normalQuantile } from '../../numerics/distributions.ts';
+import type { Operator } from './graph.ts';
+
+/** What each operator computes: for folding constants, and for generated code that has no shorter way to say it. */
+export const OPERATIONS: Readonly<Record<Operator, (a: number, b: number, c: number) => number>> = {
+  add: (a, b) => a + b,
+  subtract: (a, b) => a - b,
+  multiply: (a, b) => a * b,
+  divide: (a, b) => a / b,
+  power: Math.pow,
+  negate: (a) => -a,
+  less: (a, b) => (a < b ? 1 : 0),
+  lessOrEqual: (a, b) => (a <= b ? 1 : 0),
+  equal: (a, b) => (a === b ? 1 : 0),
+  and: (a, b) => (a !== 0 && b !== 0 ? 1 : 0),
+  or: (a, b) => (a !== 0 || b !== 0 ? 1 : 0),
+  not: (a) => (a === 0 ? 1 : 0),
+  select: (condition, a, b) => (condition !== 0 ? a : b),
+  abs: Math.abs,
+  min: (a, b) => Math.min(a, b),
+  max: (a, b) => Math.max(a, b),
+  floor: Math.floor,
+  ceil: Math.ceil,
+  remainder: (a, b) => a % b,
+  sqrt: Math.sqrt,
+  exp: Math.exp,
+  log: Math.log,
+  log1p: Math.log1p,
+  log10: Math.log10,
+  invlogit: (a) => 1 / (1 + Math.exp(-a)),
+  probit: (a) => normalQuantile(a),
+  normalCdf: (a) => normalCdf(a),
+  logNormalCdf: (a) => logNormalCdf(a),
+  sin: Math.sin,
+  cos: Math.cos,
+  tan: Math.tan,
+  asin: Math.asin,
+  acos: Math.acos,
+  atan: Math.atan,
+  atan2: Math.atan2,
+  sinh: Math.sinh,
+  cosh: Math.cosh,
+  tanh: Math.tanh,
+  asinh: Math.asinh,
+  acosh: Math.acosh,
+  atanh: Math.atanh,
+  logGamma,
+  digamma,
+  trigamma,
+};
