@@ -1,0 +1,19 @@
+import type { FromSchema } from 'json-schema-to-ts';
+import type { FIT_SCHEMA } from './schema/fit.ts';
+import type { POINT_SCHEMA, RUN_SCHEMA } from './schema/run.ts';
+
+export type PointResult = FromSchema<typeof POINT_SCHEMA>;
+export type RunResult = FromSchema<typeof RUN_SCHEMA>;
+export type FitResult = FromSchema<typeof FIT_SCHEMA>;
+export type Result = RunResult | FitResult;
+
+/** One row of a table, as in `Row<PointResult, 'comparisons'>`. */
+export type Row<Tables, Name extends keyof Tables> = Tables[Name] extends readonly (infer Item)[] ? Item : never;
+
+/** The tables that describe the records of a point or of a real trial. */
+export type RecordTables = Pick<PointResult, 'groups' | 'outputs' | 'categories' | 'survival' | 'forecastErrors'>;
+
+/** JSON has neither NaN, infinity nor −0, and a result is the same before and after it is stored. */
+export function finite(value: number | null | undefined): number | null {
+  return Number.isFinite(value) ? (value as number) + 0 : null;
+}

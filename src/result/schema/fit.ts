@@ -1,0 +1,158 @@
+import { choice, flag, integer, list, number, text } from '../../scenario/schema/parts.ts';
+import { ANALYSIS, figure, GROUP, OUTPUT, record, TERM, table, textOrNull } from './parts.ts';
+import { COMPARISON_DEFINITION, ENDPOINT_DEFINITION, HEADING, RECORD_TABLES } from './shared.ts';
+
+const ID = text('The subject.');
+const TIME = number('The time.');
+const FIGURES = { type: ['number', 'null'] } as const;
+
+const FIT_TABLES = {
+  fits: table('One row per analysis.', {
+    analysis: ANALYSIS,
+    converged: flag('Whether it converged, on a boundary or not.'),
+    boundary: flag('Whether it ended on a boundary.'),
+    reason: textOrNull('Why it failed, or which boundary it is on.'),
+    subjects: integer('The subjects fitted.'),
+    observations: integer('The observations fitted.'),
+    rowsLeftOut: integer('The rows left out for a missing value.'),
+    minus2LogLikelihood: figure('With every constant; the REML criterion under REML.'),
+    aic: figure("Akaike's criterion."),
+    bic: figure('The Bayesian information criterion.'),
+    predictiveP: figure('For bayes, the posterior predictive p-value of the residual sum of squares.'),
+    draws: textOrNull('For bayes, the CSV file beside this one that holds the posterior draws.'),
+  }),
+  estimates: table('One row per analysis and term.', {
+    analysis: ANALYSIS,
+    term: TERM,
+    estimate: figure('The estimate, or the posterior mean.'),
+    standardError: figure('Its standard error, or the posterior SD.'),
+    lower: figure('The lower limit of its 95% interval.'),
+    upper: figure('The upper limit of its 95% interval.'),
+    df: figure('The degrees of freedom of its t test.'),
+    p: figure('The two-sided p-value against 0.'),
+    scale: text('The scale on which the interval is symmetric: identity, log, logit, probit or fisher.'),
+    mark: textOrNull('Why it is no ordinary estimate: boundary, separated, aliased or unidentified.'),
+    rhat: figure('For bayes, the rank-normalised split R-hat.'),
+    ess: figure('For bayes, the bulk effective sample size.'),
+    tailEss: figure('For bayes, the tail effective sample size.'),
+  }),
+  endpoints: table('One row per endpoint and group.', {
+    ...ENDPOINT_DEFINITION,
+    n: integer('The subjects who have the outcome.'),
+    value: figure('Its value.'),
+  }),
+  comparisons: table('One row per comparison and group.', {
+    name: COMPARISON_DEFINITION.name,
+    group: COMPARISON_DEFINITION.group,
+    estimate: figure('The estimate.'),
+    lower: figure('The lower limit of its interval, which follows `alternative` and `alpha`.'),
+    upper: figure('The upper limit.'),
+    statistic: figure('The signed t or z, the fall in minus2LogLikelihood, or the posterior probability.'),
+    df: figure('The degrees of freedom.'),
+    p: figure('The p-value, adjusted where that was asked for.'),
+    success: flag('Whether it succeeded.'),
+    undecided: textOrNull('Why it could not be decided.'),
+    ...COMPARISON_DEFINITION,
+  }),
+  ...RECORD_TABLES,
+  shrinkage: table('One row per analysis and random effect.', {
+    analysis: ANALYSIS,
+    effect: text('The random effect.'),
+    shrinkage: figure('1 less the SD of the conditional modes over the estimated SD.'),
+  }),
+  starts: table('One row per analysis, start and term.', {
+    analysis: ANALYSIS,
+    start: integer('The start.'),
+    converged: flag('Whether it converged.'),
+    minus2LogLikelihood: figure('Where it ended.'),
+    term: TERM,
+    estimate: figure('Its estimate from that start.'),
+  }),
+  covariateSteps: table('One row per candidate tried in a stepwise covariate search.', {
+    analysis: ANALYSIS,
+    step: integer('The step.'),
+    direction: choice('Whether it adds or removes.', ['forward', 'backward']),
+    term: TERM,
+    change: figure('The change in minus2LogLikelihood.'),
+    p: figure('Its p-value.'),
+    taken: flag('Whether the step was taken.'),
+  }),
+  predictiveCheck: table('One row per analysis, output, bin of time and percentile.', {
+    analysis: ANALYSIS,
+    output: OUTPUT,
+    time: TIME,
+    percentile: number('The percentile.'),
+    observed: figure('Its value in the data.'),
+    lower: figure('Its 5th percentile over trials simulated from the fit.'),
+    median: figure('Its median over them.'),
+    upper: figure('Its 95th percentile over them.'),
+  }),
+} as const;
+
+export const FIT_TABLE_NAMES = Object.keys(FIT_TABLES) as (keyof typeof FIT_TABLES)[];
+
+const PLOTS = record("What the report draws, thinned. The folder's CSV files hold the whole tables.", {
+  profiles: table("Some subjects' observations.", {
+    output: OUTPUT,
+    id: ID,
+    group: GROUP,
+    time: TIME,
+    value: number('The value.'),
+  }),
+  residuals: table("Some subjects' residuals.", {
+    analysis: ANALYSIS,
+    output: OUTPUT,
+    id: ID,
+    group: GROUP,
+    time: TIME,
+    observed: figure('The observation.'),
+    population: figure('The prediction without random effects.'),
+    individual: figure('The prediction at the conditional modes.'),
+    weighted: figure('The weighted residual.'),
+  }),
+  curves: table("The first subjects' predictions on a fine grid.", {
+    analysis: ANALYSIS,
+    output: OUTPUT,
+    id: ID,
+    time: TIME,
+    population: figure('The prediction without random effects.'),
+    individual: figure('The prediction at the conditional modes.'),
+  }),
+  effects: table("Some subjects' conditional modes.", {
+    analysis: ANALYSIS,
+    id: ID,
+    effect: text('The random effect.'),
+    mode: figure('Its conditional mode.'),
+    covariates: {
+      type: 'object',
+      description: "The subject's covariates.",
+      additionalProperties: { type: ['number', 'string', 'null'] },
+    },
+  }),
+  traces: table('Evenly spaced posterior draws.', {
+    analysis: ANALYSIS,
+    term: TERM,
+    chain: integer('The chain, from 1.'),
+    every: integer('The number of draws from one that is kept to the next.'),
+    draws: list('The draws.', FIGURES),
+  }),
+  densities: table('Prior and posterior densities.', {
+    analysis: ANALYSIS,
+    term: TERM,
+    kind: choice('Which it is.', ['prior', 'posterior']),
+    values: list('Values of the term.', FIGURES),
+    densities: list('The density at each.', FIGURES),
+  }),
+});
+
+export const FIT_SCHEMA = record('The result of `trialsim fit`.', {
+  command: { const: 'fit', description: 'The command that made it.' },
+  ...HEADING,
+  ...FIT_TABLES,
+  covariances: table('One row per analysis that has a covariance matrix.', {
+    analysis: ANALYSIS,
+    names: list('The terms.', { type: 'string' }),
+    matrix: list("The covariances of their estimates, on the terms' own scales.", { type: 'array', items: FIGURES }),
+  }),
+  plots: PLOTS,
+});

@@ -1,0 +1,142 @@
+import { choice, integer, list, number, text } from '../../scenario/schema/parts.ts';
+import { ANALYSIS, figure, GROUP, record, SPREAD, TERM, table, textOrNull, variables } from './parts.ts';
+import { COMPARISON_DEFINITION, ENDPOINT_DEFINITION, HEADING, RECORD_TABLES } from './shared.ts';
+
+const RATE = {
+  successes: integer('The replicates that succeeded.'),
+  undecided: integer('The replicates whose fit failed or whose test could not be computed.'),
+  rate: number('The share of all replicates that succeeded.'),
+  lower: number("The lower limit of the rate's 95% Wilson interval."),
+  upper: number("The upper limit of the rate's 95% Wilson interval."),
+  rateWithUndecided: number('The rate if the undecided are counted as successes.'),
+} as const;
+
+const COMPARED = { name: COMPARISON_DEFINITION.name, group: COMPARISON_DEFINITION.group } as const;
+
+const POINT_TABLES = {
+  comparisons: table('One row per comparison and group.', {
+    ...COMPARED,
+    ...RATE,
+    successesLower: integer('The successes with an estimate below the margin.'),
+    successesHigher: integer('The successes with an estimate above the margin.'),
+    meanEstimate: figure('The arithmetic mean of the finite estimates.'),
+    estimateP5: figure('Their 5th percentile.'),
+    estimateP95: figure('Their 95th percentile.'),
+    ...COMPARISON_DEFINITION,
+  }),
+  falsePositives: table("With a null check, each comparison's successes when there is no effect.", {
+    ...COMPARED,
+    replicates: integer('The replicates without an effect.'),
+    ...RATE,
+  }),
+  endpoints: table('One row per endpoint and group, over the replicates in which it exists.', {
+    ...ENDPOINT_DEFINITION,
+    ...SPREAD,
+  }),
+  estimates: table('One row per analysis and term, over the converged fits.', {
+    analysis: ANALYSIS,
+    term: TERM,
+    fits: integer('The converged fits that estimate it.'),
+    boundary: integer('How many of those fits ended on a boundary.'),
+    mean: figure('The mean estimate.'),
+    sd: figure('The standard deviation of the estimates.'),
+    meanStandardError: figure('The mean of their standard errors.'),
+    truth: figure('The mean true value, where it is known.'),
+    bias: figure('The mean of the estimate less the true value.'),
+    rmse: figure('The root of its mean square.'),
+    coverage: figure('The share of 95% intervals that hold the true value.'),
+  }),
+  analyses: table('One row per analysis.', {
+    analysis: ANALYSIS,
+    converged: integer('The fits that converged, on a boundary or not.'),
+    boundary: integer('The fits that ended on a boundary.'),
+    failed: integer('The fits that failed.'),
+    meanRowsLeftOut: number('The mean number of rows left out for a missing value.'),
+  }),
+  reasons: table('Why fits failed or ended on a boundary, and why comparisons were undecided.', {
+    kind: choice('Which of these it was.', ['failed', 'boundary', 'undecided']),
+    name: text('The analysis or comparison.'),
+    group: textOrNull("The comparison's group."),
+    reason: text('The reason.'),
+    count: integer('In how many replicates.'),
+  }),
+  ...RECORD_TABLES,
+  dropout: table('One row per group.', {
+    group: GROUP,
+    rate: figure('The share of subjects actually lost.'),
+    intercept: figure("The dropout model's intercept, as given or calibrated."),
+  }),
+  retention: table('One row per group and visit, if anyone drops out.', {
+    group: GROUP,
+    time: number('The time.'),
+    share: number('The share of subjects who have not dropped out before it.'),
+  }),
+  looks: table('One row per comparison with `spending`, group and look.', {
+    ...COMPARED,
+    look: integer('The look, from 1.'),
+    bound: figure('The mean z bound for efficacy.'),
+    futilityBound: figure('The z bound for futility.'),
+    efficacy: number('The share of all replicates that stop there for efficacy.'),
+    futility: number('The share of all replicates that stop there for futility.'),
+    meanTime: figure('The mean calendar time, over the replicates that get there.'),
+    meanSubjects: figure('The mean number of subjects entered, over the same.'),
+    short: integer('How many of those ran out of events or subjects first, and were analysed at their end.'),
+  }),
+  durations: table('With accrual, the calendar time at which the trial ends.', {
+    name: textOrNull('The comparison that stops it, or null for the trial run to its end.'),
+    group: COMPARED.group,
+    meanSubjects: figure('The expected number of subjects.'),
+    ...SPREAD,
+  }),
+  search: table('With a search, its one row. The other tables are those of `value`, or else of `bestValue`.', {
+    variable: text('The variable.'),
+    value: figure('The smallest value that reaches the power.'),
+    lower: figure('The smallest value whose upper Wilson limit reaches it.'),
+    upper: figure('The smallest value whose lower Wilson limit reaches it.'),
+    comparison: COMPARED.name,
+    group: COMPARED.group,
+    power: number('The power that was asked for.'),
+    bestValue: number('The value tried with the highest rate.'),
+    bestPower: number('That rate.'),
+    replicates: integer('The replicates spent on all values.'),
+  }),
+  searchCurve: table('One row per value that the search tried.', {
+    value: number('The value.'),
+    replicates: integer('The replicates spent on it.'),
+    ...RATE,
+  }),
+} as const;
+
+export const POINT_TABLE_NAMES = Object.keys(POINT_TABLES) as (keyof typeof POINT_TABLES)[];
+
+export const POINT_SCHEMA = record('One design point.', {
+  point: integer('Its number, from 1.'),
+  variables: variables('The values of the variables.'),
+  replicates: integer('The replicates that its tables summarise.'),
+  redraws: integer('How many draws of the parameters were impossible, and drawn again.'),
+  ...POINT_TABLES,
+});
+
+export const RUN_KEYS = {
+  command: { const: 'run', description: 'The command that made it.' },
+  ...HEADING,
+  replicates: integer('The replicates asked for at each design point.'),
+  source: choice('Whether subjects were simulated, or real ones dealt into groups.', ['simulated', 'dealt']),
+  partial: {
+    ...record('How far an unfinished run has come; null for a finished one.', {
+      done: integer('The replicates done.'),
+      wanted: integer('The replicates in all.'),
+    }),
+    type: ['object', 'null'],
+  },
+  axes: table('The axes of the sweep, slowest first.', {
+    name: text('The axis.'),
+    variables: list('The variables that move together on it.', { type: 'string' }),
+  }),
+  nullCheck: { ...variables('The values that mean no effect; null without a null check.'), type: ['object', 'null'] },
+} as const;
+
+export const RUN_SCHEMA = record('The result of `trialsim run`.', {
+  ...RUN_KEYS,
+  points: list('The design points.', POINT_SCHEMA),
+});

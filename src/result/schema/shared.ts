@@ -1,0 +1,81 @@
+import { choice, flag, integer, list, number, text } from '../../scenario/schema/parts.ts';
+import { figure, GROUP, OUTPUT, record, SPREAD, table, textOrNull, variables } from './parts.ts';
+
+/** What the results of `run` and `fit` both begin with. */
+export const HEADING = {
+  format: { const: 1, description: 'The version of this format.' },
+  version: text('The version of trialsim.'),
+  name: text("The scenario file's name, without its ending."),
+  title: text("The scenario's title."),
+  timeUnit: textOrNull('The label of time.'),
+  seed: number('The seed.'),
+  inputs: record('What reproduces the result.', {
+    digest: text("A hash of the inputs' contents."),
+    scenario: { description: 'The scenario.' },
+    set: variables('The variables pinned with --set.'),
+    files: table('The files that the scenario reads.', {
+      name: text('As the scenario names it.'),
+      sha256: text('The hash of its contents.'),
+      text: textOrNull('Its contents, for a model.'),
+    }),
+  }),
+} as const;
+
+export const ENDPOINT_DEFINITION = {
+  name: text('The endpoint.'),
+  group: GROUP,
+  outcome: text('The outcome that it summarises.'),
+  summary: text('Its `statistic`, such as mean or proportion.'),
+} as const;
+
+export const COMPARISON_DEFINITION = {
+  name: text('The comparison.'),
+  group: textOrNull('The group that is compared, if it has a row for each.'),
+  test: text("An endpoint's test, or term, bayes, likelihood-ratio, ima, all, any or agree."),
+  of: list('What it tests: an endpoint, an analysis and any nested one, or other comparisons.', { type: 'string' }),
+  term: textOrNull('The term that it tests.'),
+  reference: textOrNull('The reference group.'),
+  measure: textOrNull('What the estimate is: a difference, ratio, odds ratio, hazard ratio, term or value.'),
+  alternative: textOrNull('two-sided, less, greater or equivalence.'),
+  benefit: textOrNull('The sign that a two-sided success needs: lower, higher or either.'),
+  alpha: figure('The level of the test.'),
+  margins: list('The null value, or the limits of equivalence.', { type: 'number' }),
+  forecast: flag('Whether it rests on individual forecasts.'),
+} as const;
+
+/** The tables that describe the subjects and their records, simulated or real. */
+export const RECORD_TABLES = {
+  groups: table('One row per group.', {
+    group: GROUP,
+    size: integer('Its number of subjects.'),
+    dosed: flag('Whether it is given doses.'),
+  }),
+  outputs: table('One row per output, group and time, over the records of all replicates.', {
+    output: OUTPUT,
+    group: GROUP,
+    time: number('The planned time, or in real data the middle of a bin of times.'),
+    ...SPREAD,
+    censored: integer('How many of them are censored, and stand at their limit.'),
+  }),
+  categories: table('One row per categorical output, group, time and category.', {
+    output: OUTPUT,
+    group: GROUP,
+    time: number('The time.'),
+    category: text('The category.'),
+    share: figure('Its share of the records.'),
+  }),
+  survival: table('Kaplan-Meier curves of the time to the first event.', {
+    name: text('The event output, or the outcome.'),
+    kind: choice('Which of the two it is.', ['output', 'outcome']),
+    group: GROUP,
+    time: number('The time.'),
+    survival: number('The share without an event by then.'),
+  }),
+  forecastErrors: table('One row per forecast and group, over the subjects who have a final value.', {
+    name: text('The outcome that holds the error, or the forecast and the final value.'),
+    group: GROUP,
+    n: integer('How many subjects.'),
+    meanError: figure('The mean error.'),
+    rmse: figure('The root mean squared error.'),
+  }),
+} as const;
