@@ -9,8 +9,21 @@ export interface Findings {
   readonly fits: readonly Fit[];
   readonly endpoints: readonly EndpointValue[];
   readonly comparisons: readonly Verdict[];
-  /** With looks: the calendar time of each, and how many subjects had entered. */
-  readonly looks?: readonly { readonly time: number; readonly subjects: number; readonly reached: boolean }[];
+  /** Every planned look, also those after the trial stopped. */
+  readonly looks?: readonly Look[];
+  /** With looks or accrual: where the trial ended, which is early if every comparison had stopped by then. */
+  readonly end?: Moment;
+}
+
+/** A calendar time, and how many subjects had entered by then. */
+export interface Moment {
+  readonly time: number;
+  readonly subjects: number;
+}
+
+export interface Look extends Moment {
+  /** False if the trial ran out before the look's count of events, so that the look is at the trial's end. */
+  readonly reached: boolean;
 }
 
 export interface EndpointValue {
@@ -37,6 +50,9 @@ export interface Verdict {
   readonly statistic: number;
   readonly df: number;
   readonly p: number;
-  /** With `spending`: the z bound at each look that it got to, and why it stopped at the last of them. */
+  /**
+   * With `spending`: the z bound at each look that it got to (NaN where it could not be tested), and why it stopped
+   * at the last of them. A stop for harm counts as futility.
+   */
   readonly sequence?: { readonly bounds: readonly number[]; readonly stopped: 'efficacy' | 'futility' | 'end' };
 }

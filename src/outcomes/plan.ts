@@ -1,0 +1,192 @@
+import type { Place } from '../errors/input-error.ts';
+import type { Expression } from '../model/expression/expression.ts';
+
+/** What is done with each trial, as plain data. Groups, endpoints, analyses and comparisons go by their index. */
+export interface EvaluationPlan {
+  readonly outcomes: readonly OutcomePlan[];
+  /** The outcomes and analyses, each after all that it reads. */
+  readonly steps: readonly Step[];
+  readonly endpoints: readonly EndpointPlan[];
+  readonly comparisons: readonly ComparisonPlan[];
+  readonly looks?: LooksPlan;
+  /** Each group's last output time, at which its subjects have finished. Empty for real data. */
+  readonly finish: readonly number[];
+}
+
+export type Step =
+  | { readonly kind: 'outcome'; readonly index: number }
+  | {
+      readonly kind: 'analysis';
+      readonly index: number;
+      /** The analyses that it is tested against, and so should fit no worse than. */
+      readonly nested: readonly number[];
+    };
+
+export type OutcomePlan = {
+  readonly name: string;
+  /** The value of a subject who lacks the outcome: NaN to leave them out. */
+  readonly fallback: number;
+  /** In each group, how long after entry a look may use it. */
+  readonly due: readonly number[];
+  /** Works within one occasion, counted from 1, or within each; times then count from the occasion's start. */
+  readonly occasion?: number | 'each';
+} & (RecordsOutcome | EventOutcome | DosesOutcome | ExpressionOutcome | ForecastOutcome);
+
+export type Summary = 'first' | 'last' | 'min' | 'max' | 'mean' | 'sum';
+export type CurveSummary = Summary | 'auc' | 'timeOfMin' | 'timeOfMax' | 'timeAbove' | 'timeBelow';
+export type Crossing = 'timeToAbove' | 'timeToBelow';
+
+export interface Change {
+  readonly form: 'difference' | 'ratio' | 'percent';
+  readonly baseline: number;
+}
+
+export interface RecordsOutcome {
+  readonly kind: 'records';
+  readonly output: string;
+  readonly take: 'at' | CurveSummary | Crossing;
+  /** Inclusive. For `at`, both ends are that time. */
+  readonly between: readonly [number, number];
+  readonly threshold: number;
+  readonly change?: Change;
+  readonly belowLimit?: 'half' | 'limit' | 'zero' | 'missing';
+  /** In each group, the time until which a subject must have stayed. */
+  readonly stayUntil?: readonly number[];
+  /** In each group, the times to which the last value of a subject who lacks the outcome is carried forward. */
+  readonly carryTo?: readonly (readonly number[])[];
+}
+
+export interface EventOutcome {
+  readonly kind: 'event';
+  readonly output: string;
+  readonly take: 'timeToEvent' | 'eventCount' | 'followUp';
+}
+
+export interface DosesOutcome {
+  readonly kind: 'doses';
+  readonly take: Summary | 'count';
+  readonly between: readonly [number, number];
+  readonly adm?: number;
+  readonly stayUntil?: readonly number[];
+}
+
+export interface ExpressionOutcome {
+  readonly kind: 'expression';
+  readonly expression: Expression;
+  /** The outcomes among its names. */
+  readonly reads: readonly string[];
+}
+
+export interface ForecastOutcome {
+  readonly kind: 'forecast';
+  readonly analysis: number;
+  readonly output: string;
+  readonly at: number;
+  readonly change?: Change;
+}
+
+export type Statistic =
+  'mean' | 'geometricMean' | 'median' | 'sd' | 'rms' | 'quantile' | 'proportion' | 'medianSurvival' | 'survival';
+
+export interface EndpointPlan {
+  readonly name: string;
+  readonly outcome: string;
+  readonly statistic: Statistic;
+  /** The `p` of a quantile, or the `at` of survival. */
+  readonly argument: number;
+  /** For a fault that only the outcome's values can show. */
+  readonly place: Place;
+}
+
+export type Alternative = 'two-sided' | 'less' | 'greater';
+
+/** What counts as success. */
+export interface Hypothesis {
+  readonly alternative: Alternative;
+  /** For a posterior, 1 less the probability that it must exceed. */
+  readonly alpha: number;
+  readonly margin: number;
+  /** The side of the margin that is good: -1 lower, 1 higher, 0 either. */
+  readonly benefit: -1 | 0 | 1;
+  /** In place of a margin: two one-sided tests must put the true value between these. */
+  readonly equivalence?: readonly [number, number];
+  /** In place of a test: the confidence interval must lie between these multiples of the estimate. */
+  readonly precision?: readonly [number, number];
+}
+
+export interface Sequential {
+  readonly spending: 'obrien-fleming' | 'pocock';
+  /** A z bound for each look but the last, or none. */
+  readonly futility: readonly number[];
+}
+
+export type ComparisonPlan = {
+  readonly name: string;
+  /** The group of each of its rows in the findings. */
+  readonly rows: readonly (string | null)[];
+  readonly sequential?: Sequential;
+} & (GroupComparison | ContrastComparison | TermComparison | LikelihoodComparison | JointComparison);
+
+export type GroupTest =
+  'direct' | 'welch' | 't' | 'wilcoxon' | 'fisher' | 'score' | 'logrank' | 'paired-t' | 'signed-rank' | 'mcnemar';
+
+export type Adjustment = 'bonferroni' | 'holm' | 'hochberg' | 'dunnett' | 'sequence';
+
+export interface GroupComparison {
+  readonly kind: 'groups';
+  readonly endpoint: number;
+  readonly test: GroupTest;
+  /** Without one, each group stands alone. */
+  readonly reference?: number;
+  readonly groups: readonly number[];
+  /** Those of `groups` that have subjects. Only they count in `adjust` and `overGroups`. */
+  readonly family: readonly number[];
+  readonly hypothesis: Hypothesis;
+  /** Whether the estimate is a ratio, whose null value is 1. */
+  readonly ratio: boolean;
+  readonly strata: readonly string[];
+  readonly adjust?: Adjustment;
+  readonly overGroups?: 'any' | 'all';
+}
+
+export interface ContrastComparison {
+  readonly kind: 'contrasts';
+  readonly endpoint: number;
+  readonly groups: readonly number[];
+  /** Each candidate shape's value in each of `groups`. */
+  readonly shapes: readonly (readonly number[])[];
+  readonly hypothesis: Hypothesis;
+}
+
+export interface TermComparison {
+  readonly kind: 'term';
+  readonly analysis: number;
+  readonly term: string;
+  readonly hypothesis: Hypothesis;
+}
+
+export interface LikelihoodComparison {
+  readonly kind: 'likelihood';
+  readonly analysis: number;
+  /** `base` is the even mixture of individual model averaging. */
+  readonly against: number | 'base';
+  readonly df?: number;
+  readonly alpha: number;
+  /** On real data, fits of different rows are an error, which is reported here. */
+  readonly place?: Place;
+}
+
+export interface JointComparison {
+  readonly kind: 'joint';
+  readonly rule: 'all' | 'any' | 'agree';
+  readonly members: readonly number[];
+}
+
+export interface LooksPlan {
+  readonly by: 'events' | 'time' | 'subjects';
+  readonly at: readonly number[];
+  /** For `events`: the event output, or the outcome, whose events are counted. */
+  readonly counted?: { readonly output: string } | { readonly outcome: number };
+  /** The trial's event outputs, whose follow-up a look ends. */
+  readonly events: readonly string[];
+}

@@ -1,0 +1,73 @@
+import { choice, element, interval, list, named, number, text } from './parts.ts';
+
+const PROBABILITY = { exclusiveMinimum: 0, exclusiveMaximum: 1 } as const;
+
+const names = (description: string) => ({ ...list(description, { type: 'string' }), minItems: 1 }) as const;
+
+export const COMPARISON = element('Success or not, in each replicate.', {
+  endpoint: text('The endpoint on which groups are compared.'),
+  reference: text('The group that each other one is compared with.'),
+  groups: names('The groups to compare. The default is all the others.'),
+  test: choice('The test. The default follows from the endpoint’s statistic.', [
+    'direct',
+    'welch',
+    't',
+    'wilcoxon',
+    'fisher',
+    'score',
+    'logrank',
+    'paired-t',
+    'signed-rank',
+    'mcnemar',
+    'contrasts',
+    'ima',
+  ]),
+  strata: names('The covariates within whose levels the log-rank test compares.'),
+  doses: named('For contrasts: the dose of each group that takes part.', number('The group’s dose.')),
+  shapes: names('For contrasts: the candidate dose-response shapes, as expressions of dose.'),
+  analysis: text('The analysis whose term or likelihood is tested.'),
+  term: text('The term to test.'),
+  against: text('A nested analysis of the same rows, for a likelihood-ratio test.'),
+  df: number('The likelihood ratio’s degrees of freedom. The default is the number of extra parameters.', {
+    exclusiveMinimum: 0,
+  }),
+  all: names('Succeeds when all of these comparisons do.'),
+  any: names('Succeeds when any of these comparisons does.'),
+  agree: names('Succeeds when all of these comparisons do, or none does.'),
+  alternative: choice('The side of the margin that is tested for. The default is two-sided.', [
+    'two-sided',
+    'less',
+    'greater',
+  ]),
+  alpha: number('The level of the test as stated, never halved. The default is 0.05.', PROBABILITY),
+  probability: number('For bayes: the posterior probability to exceed. The default is 0.975.', PROBABILITY),
+  margin: number('The null value. The default is 0, or 1 for a ratio.'),
+  benefit: choice('The sign that a two-sided success needs.', ['lower', 'higher', 'either']),
+  equivalence: interval('Success is that two one-sided tests, each at alpha, put the true value between these limits.'),
+  precision: interval('Success is a 1 - alpha confidence interval between these multiples of the estimate.'),
+  adjust: choice('Corrects over the comparison’s groups.', ['bonferroni', 'holm', 'hochberg', 'dunnett', 'sequence']),
+  overGroups: choice('Makes the groups one row, which succeeds when any does or when all do.', ['any', 'all']),
+  spending: choice('Tests at every look, and spends alpha by this Lan-DeMets function.', ['obrien-fleming', 'pocock']),
+  futility: list('For each look but the last, a non-binding z bound, positive for benefit.', { type: 'number' }),
+});
+
+export const LOOKS = element(
+  'The interim analyses and the final one.',
+  {
+    by: choice('What times the looks: events, calendar time, or subjects who have finished.', [
+      'events',
+      'time',
+      'subjects',
+    ]),
+    at: {
+      ...list('The count, over all groups, or the calendar time, of each look.', {
+        type: 'number',
+        exclusiveMinimum: 0,
+      }),
+      minItems: 1,
+    },
+    output: text('The event output whose events are counted.'),
+    outcome: text('In place of output: the time-to-event outcome whose events are counted.'),
+  },
+  ['by', 'at'],
+);

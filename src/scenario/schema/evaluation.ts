@@ -1,0 +1,23 @@
+import type { FromSchema } from 'json-schema-to-ts';
+import { COMPARISON, LOOKS } from './comparisons.ts';
+import { ENDPOINT, OUTCOME } from './outcomes.ts';
+import { named } from './parts.ts';
+
+export const EVALUATION_KEYS = {
+  outcomes: named('Values of each subject, by name.', OUTCOME),
+  endpoints: named('Summaries of an outcome in each group, by name.', ENDPOINT),
+  comparisons: named('What counts as success, by name.', COMPARISON),
+  looks: LOOKS,
+} as const;
+
+export type WrittenOutcome = FromSchema<typeof OUTCOME>;
+export type WrittenEndpoint = FromSchema<typeof ENDPOINT>;
+export type WrittenComparison = FromSchema<typeof COMPARISON>;
+export type WrittenLooks = FromSchema<typeof LOOKS>;
+
+export interface WrittenEvaluation {
+  readonly outcomes?: Readonly<Record<string, WrittenOutcome>>;
+  readonly endpoints?: Readonly<Record<string, WrittenEndpoint>>;
+  readonly comparisons?: Readonly<Record<string, WrittenComparison>>;
+  readonly looks?: WrittenLooks;
+}
