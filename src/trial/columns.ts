@@ -1,12 +1,5 @@
 import type { Column, Trial } from './trial.ts';
 
-/** Times closer than this, relative to their size, differ by rounding alone. */
-const TIME_ROUNDING = 1e-12;
-
-export function sameTime(a: number, b: number): boolean {
-  return a === b || Math.abs(a - b) < TIME_ROUNDING * Math.max(Math.abs(a), Math.abs(b));
-}
-
 /** A column that planning has shown to have one value per subject. */
 export function subjectColumn(trial: Trial, name: string): Column {
   const column = trial.subjects.get(name);

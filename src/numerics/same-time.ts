@@ -1,0 +1,6 @@
+/** Times closer than this, relative to their size, differ by rounding alone. */
+const TIME_ROUNDING = 1e-12;
+
+export function sameTime(a: number, b: number): boolean {
+  return a === b || Math.abs(a - b) < TIME_ROUNDING * Math.max(Math.abs(a), Math.abs(b));
+}

@@ -1,0 +1,45 @@
+import type { Column, Doses, Trial } from './trial.ts';
+
+function gather<Values extends Float64Array | Int8Array | Uint8Array>(from: Values, at: ArrayLike<number>): Values {
+  const to = new (from.constructor as new (length: number) => Values)(at.length);
+  for (let index = 0; index < at.length; index++) to[index] = from[at[index]];
+  return to;
+}
+
+/** A column's entries at the given positions, in that order. */
+export function gatherColumn(column: Column, at: ArrayLike<number>): Column {
+  return {
+    ...column,
+    values: gather(column.values, at),
+    seen: column.seen && gather(column.seen, at),
+    censored: column.censored && gather(column.censored, at),
+    limit: column.limit && gather(column.limit, at),
+  };
+}
+
+function placeAmongKept(trial: Trial, doses: Doses, keptBefore: Int32Array): Doses {
+  const rowsBefore = new Int32Array(doses.rowsBefore.length);
+  for (let subject = 0; subject < trial.subjectCount; subject++) {
+    const first = trial.firstRow[subject];
+    for (let dose = doses.first[subject]; dose < doses.first[subject + 1]; dose++) {
+      rowsBefore[dose] = keptBefore[first + doses.rowsBefore[dose]] - keptBefore[first];
+    }
+  }
+  return { ...doses, rowsBefore };
+}
+
+/** The trial with only the rows that are marked. Every subject and every dose stays. */
+export function keepRows(trial: Trial, keep: Uint8Array): Trial {
+  const rowCount = trial.firstRow[trial.subjectCount];
+  const keptBefore = new Int32Array(rowCount + 1);
+  for (let row = 0; row < rowCount; row++) keptBefore[row + 1] = keptBefore[row] + (keep[row] ? 1 : 0);
+  const kept = new Int32Array(keptBefore[rowCount]);
+  for (let row = 0; row < rowCount; row++) if (keep[row]) kept[keptBefore[row]] = row;
+  return {
+    ...trial,
+    firstRow: trial.firstRow.subarray(0, trial.subjectCount + 1).map((row) => keptBefore[row]),
+    time: gather(trial.time, kept),
+    rows: new Map(Array.from(trial.rows, ([name, column]) => [name, gatherColumn(column, kept)])),
+    doses: trial.doses && placeAmongKept(trial, trial.doses, keptBefore),
+  };
+}
