@@ -1,5 +1,6 @@
 import type { Place } from '../errors/input-error.ts';
 import type { Expression } from '../model/expression/expression.ts';
+import type { BelowLimit } from '../trial/below-limit.ts';
 
 /** What is done with each trial, as plain data. Groups, endpoints, analyses and comparisons go by their index. */
 export interface EvaluationPlan {
@@ -49,7 +50,7 @@ export interface RecordsOutcome {
   readonly between: readonly [number, number];
   readonly threshold: number;
   readonly change?: Change;
-  readonly belowLimit?: 'half' | 'limit' | 'zero' | 'missing';
+  readonly belowLimit?: BelowLimit;
   /** In each group, the time until which a subject must have stayed. */
   readonly stayUntil?: readonly number[];
   /** In each group, the times to which the last value of a subject who lacks the outcome is carried forward. */

@@ -1,5 +1,12 @@
 import { choice, element, flag, integer, interval, number, text } from './parts.ts';
 
+export const BELOW_LIMIT = choice('What a value below the limit of quantification counts as.', [
+  'half',
+  'limit',
+  'zero',
+  'missing',
+]);
+
 export const OUTCOME = element('One value per subject.', {
   output: text('The output that it is taken from.'),
   at: number('The time of the value: one of the output’s times, or any time for a forecast.'),
@@ -42,7 +49,7 @@ export const OUTCOME = element('One value per subject.', {
     type: ['number', 'string'],
     description: 'For a subject who lacks the value: exclude (the default), last (carried forward), or a number.',
   },
-  belowLimit: choice('What a value below the limit of quantification counts as.', ['half', 'limit', 'zero', 'missing']),
+  belowLimit: BELOW_LIMIT,
   occasion: {
     type: ['integer', 'string'],
     description:
