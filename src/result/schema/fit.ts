@@ -1,6 +1,6 @@
 import { choice, flag, integer, list, number, text } from '../../scenario/schema/parts.ts';
 import { ANALYSIS, figure, GROUP, OUTPUT, record, TERM, table, textOrNull } from './parts.ts';
-import { COMPARISON_DEFINITION, ENDPOINT_DEFINITION, HEADING, RECORD_TABLES } from './shared.ts';
+import { COMPARED, COMPARISON_DEFINITION, ENDPOINT_DEFINITION, HEADING, RECORD_TABLES } from './shared.ts';
 
 const ID = text('The subject.');
 const TIME = number('The time.');
@@ -42,8 +42,7 @@ const FIT_TABLES = {
     value: figure('Its value.'),
   }),
   comparisons: table('One row per comparison and group.', {
-    name: COMPARISON_DEFINITION.name,
-    group: COMPARISON_DEFINITION.group,
+    ...COMPARED,
     estimate: figure('The estimate.'),
     lower: figure('The lower limit of its interval, which follows `alternative` and `alpha`.'),
     upper: figure('The upper limit.'),

@@ -1,6 +1,6 @@
 import { choice, integer, list, number, text } from '../../scenario/schema/parts.ts';
 import { ANALYSIS, figure, GROUP, record, SPREAD, TERM, table, textOrNull, variables } from './parts.ts';
-import { COMPARISON_DEFINITION, ENDPOINT_DEFINITION, HEADING, RECORD_TABLES } from './shared.ts';
+import { COMPARED, COMPARISON_DEFINITION, ENDPOINT_DEFINITION, HEADING, RECORD_TABLES } from './shared.ts';
 
 const RATE = {
   successes: integer('The replicates that succeeded.'),
@@ -10,8 +10,6 @@ const RATE = {
   upper: number("The upper limit of the rate's 95% Wilson interval."),
   rateWithUndecided: number('The rate if the undecided are counted as successes.'),
 } as const;
-
-const COMPARED = { name: COMPARISON_DEFINITION.name, group: COMPARISON_DEFINITION.group } as const;
 
 const POINT_TABLES = {
   comparisons: table('One row per comparison and group.', {
@@ -69,7 +67,7 @@ const POINT_TABLES = {
   retention: table('One row per group and visit, if anyone drops out.', {
     group: GROUP,
     time: number('The time.'),
-    share: number('The share of subjects who have not dropped out before it.'),
+    share: number('The share of subjects who have neither dropped out nor died before it.'),
   }),
   looks: table('One row per comparison with `spending`, group and look.', {
     ...COMPARED,
@@ -83,10 +81,15 @@ const POINT_TABLES = {
     short: integer('How many of those ran out of events or subjects first, and were analysed at their end.'),
   }),
   durations: table('With accrual, the calendar time at which the trial ends.', {
-    name: textOrNull('The comparison that stops it, or null for the trial run to its end.'),
+    name: textOrNull('The comparison that stops it, or null for the trial, which ends once all have stopped.'),
     group: COMPARED.group,
     meanSubjects: figure('The expected number of subjects.'),
     ...SPREAD,
+  }),
+  durationShares: table("A histogram of the trial's duration.", {
+    from: number('Where the bin begins.'),
+    to: number('Where it ends.'),
+    share: number('The share of replicates that end in it.'),
   }),
   search: table('With a search, its one row. The other tables are those of `value`, or else of `bestValue`.', {
     variable: text('The variable.'),
@@ -113,15 +116,15 @@ export const POINT_SCHEMA = record('One design point.', {
   point: integer('Its number, from 1.'),
   variables: variables('The values of the variables.'),
   replicates: integer('The replicates that its tables summarise.'),
+  source: choice('Whether subjects were simulated, or real ones dealt into groups.', ['simulated', 'dealt']),
   redraws: integer('How many draws of the parameters were impossible, and drawn again.'),
   ...POINT_TABLES,
 });
 
-export const RUN_KEYS = {
+export const RUN_SCHEMA = record('The result of `trialsim run`.', {
   command: { const: 'run', description: 'The command that made it.' },
   ...HEADING,
   replicates: integer('The replicates asked for at each design point.'),
-  source: choice('Whether subjects were simulated, or real ones dealt into groups.', ['simulated', 'dealt']),
   partial: {
     ...record('How far an unfinished run has come; null for a finished one.', {
       done: integer('The replicates done.'),
@@ -134,9 +137,5 @@ export const RUN_KEYS = {
     variables: list('The variables that move together on it.', { type: 'string' }),
   }),
   nullCheck: { ...variables('The values that mean no effect; null without a null check.'), type: ['object', 'null'] },
-} as const;
-
-export const RUN_SCHEMA = record('The result of `trialsim run`.', {
-  ...RUN_KEYS,
   points: list('The design points.', POINT_SCHEMA),
 });

@@ -28,18 +28,21 @@ export const ENDPOINT_DEFINITION = {
   summary: text('Its `statistic`, such as mean or proportion.'),
 } as const;
 
-export const COMPARISON_DEFINITION = {
+export const COMPARED = {
   name: text('The comparison.'),
   group: textOrNull('The group that is compared, if it has a row for each.'),
-  test: text("An endpoint's test, or term, bayes, likelihood-ratio, ima, all, any or agree."),
+} as const;
+
+export const COMPARISON_DEFINITION = {
+  test: text("An endpoint's test, or contrasts, term, bayes, likelihood-ratio, ima, all, any or agree."),
   of: list('What it tests: an endpoint, an analysis and any nested one, or other comparisons.', { type: 'string' }),
   term: textOrNull('The term that it tests.'),
   reference: textOrNull('The reference group.'),
   measure: textOrNull('What the estimate is: a difference, ratio, odds ratio, hazard ratio, term or value.'),
-  alternative: textOrNull('two-sided, less, greater or equivalence.'),
+  alternative: textOrNull('two-sided, less, greater, equivalence or precision.'),
   benefit: textOrNull('The sign that a two-sided success needs: lower, higher or either.'),
   alpha: figure('The level of the test.'),
-  margins: list('The null value, or the limits of equivalence.', { type: 'number' }),
+  margins: list('The null value, or the limits of equivalence or precision.', { type: 'number' }),
   forecast: flag('Whether it rests on individual forecasts.'),
 } as const;
 

@@ -1,0 +1,60 @@
+import type { Diagnostics } from '../estimate/diagnostics.ts';
+import type { Findings } from '../outcomes/findings.ts';
+import type { PointPlan } from '../scenario/scenario.ts';
+import type { CsvFile } from './csv.ts';
+import { diagnosticFiles, diagnosticPlots, diagnosticTables, profilesOf } from './fit/diagnostics.ts';
+import { comparisonRows, covarianceRows, estimateRows, fitRow } from './fit/estimates.ts';
+import { densityRows, drawsFile, traceRows } from './fit/posterior.ts';
+import { createFold } from './fold.ts';
+import { headingOf, type ScenarioHeading } from './heading.ts';
+import { layoutOf } from './layout.ts';
+import { endpointDefinition, recordTables } from './point.ts';
+import { type FitResult, finite } from './result.ts';
+
+interface FitParts {
+  readonly version: string;
+  readonly plan: PointPlan;
+  readonly findings: Findings;
+  /** One for each analysis. By default, each fit is asked for its own. */
+  readonly diagnostics?: readonly (Diagnostics | undefined)[];
+}
+
+/** The result of `fit`, and the CSV files that hold more than it does: posterior draws and whole diagnostic tables. */
+export function fitResult(scenario: ScenarioHeading, parts: FitParts): { result: FitResult; files: CsvFile[] } {
+  const { version, plan, findings } = parts;
+  const analyses = findings.fits.map((fit, index) => ({
+    analysis: plan.analyses[index].name,
+    fit,
+    diagnostics: parts.diagnostics?.[index] ?? fit.diagnose?.() ?? {},
+    draws: drawsFile(fit, index),
+  }));
+  const responses = analyses.flatMap(({ diagnostics }) => diagnostics.residuals?.map(({ output }) => output) ?? []);
+  const layout = layoutOf(plan, new Set(responses));
+  const trial = plan.source.kind === 'data' ? plan.source.trial : findings.trial;
+  const fold = createFold(layout);
+  fold.add({ index: 0, trial, findings, truth: [], redraws: 0 });
+  const result: FitResult = {
+    command: 'fit',
+    ...headingOf(scenario, version),
+    fits: analyses.map(({ analysis, fit, draws }) => fitRow(analysis, fit, draws?.name ?? null)),
+    estimates: analyses.flatMap(({ analysis, fit }) => estimateRows(analysis, fit)),
+    covariances: analyses.flatMap(({ analysis, fit }) => covarianceRows(analysis, fit)),
+    endpoints: findings.endpoints.map(({ name, group, n, value }) => ({
+      name,
+      group,
+      ...endpointDefinition(layout, name),
+      n,
+      value: finite(value),
+    })),
+    comparisons: comparisonRows(layout, findings),
+    ...recordTables(layout, fold.tally()),
+    ...diagnosticTables(analyses),
+    plots: {
+      profiles: layout.outputs.flatMap((output) => profilesOf(output, trial)),
+      ...diagnosticPlots(analyses),
+      traces: analyses.flatMap(({ analysis, fit }) => traceRows(analysis, fit)),
+      densities: analyses.flatMap(({ analysis, fit, diagnostics }) => densityRows(analysis, fit, diagnostics)),
+    },
+  };
+  return { result, files: [...analyses.flatMap(({ draws }) => draws ?? []), ...diagnosticFiles(analyses)] };
+}

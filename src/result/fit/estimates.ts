@@ -1,0 +1,67 @@
+import type { Fit } from '../../estimate/fit.ts';
+import type { Findings } from '../../outcomes/findings.ts';
+import { termInterval, termP } from '../../outcomes/term-inference.ts';
+import type { Layout } from '../layout.ts';
+import { type FitResult, finite, type Row } from '../result.ts';
+
+export function fitRow(analysis: string, fit: Fit, draws: string | null): Row<FitResult, 'fits'> {
+  const { status, subjects, observations, rowsLeftOut, minus2LogLikelihood, parameterCount, bicCount } = fit;
+  return {
+    analysis,
+    converged: status !== 'failed',
+    boundary: status === 'boundary',
+    reason: fit.reason ?? null,
+    subjects,
+    observations,
+    rowsLeftOut,
+    minus2LogLikelihood: finite(minus2LogLikelihood),
+    aic: finite(minus2LogLikelihood + 2 * parameterCount),
+    bic: finite(minus2LogLikelihood + Math.log(bicCount) * parameterCount),
+    predictiveP: finite(fit.predictiveP),
+    draws,
+  };
+}
+
+export function estimateRows(analysis: string, fit: Fit): FitResult['estimates'] {
+  return fit.terms.map((term) => {
+    const { lower, upper } = termInterval(term, 0.95);
+    return {
+      analysis,
+      term: term.name,
+      estimate: finite(term.estimate),
+      standardError: finite(term.standardError),
+      lower: finite(lower),
+      upper: finite(upper),
+      df: finite(term.df),
+      p: finite(termP(term)),
+      scale: term.scale?.kind ?? 'identity',
+      mark: term.mark ?? null,
+      rhat: finite(term.posterior?.rhat),
+      ess: finite(term.posterior?.bulkEss),
+      tailEss: finite(term.posterior?.tailEss),
+    };
+  });
+}
+
+export function covarianceRows(analysis: string, { covariance }: Fit): FitResult['covariances'] {
+  if (!covariance) return [];
+  const { names, matrix } = covariance;
+  const rows = names.map((_, row) => Array.from(matrix.subarray(row * names.length, (row + 1) * names.length), finite));
+  return [{ analysis, names: [...names], matrix: rows }];
+}
+
+export function comparisonRows(layout: Layout, { comparisons }: Findings): FitResult['comparisons'] {
+  return comparisons.map((verdict, row) => ({
+    name: verdict.name,
+    group: verdict.group,
+    estimate: finite(verdict.estimate),
+    lower: finite(verdict.lower),
+    upper: finite(verdict.upper),
+    statistic: finite(verdict.statistic),
+    df: finite(verdict.df),
+    p: finite(verdict.p),
+    success: verdict.decision === 'success',
+    undecided: verdict.decision === 'undecided' ? (verdict.reason ?? 'it cannot be computed') : null,
+    ...layout.comparisons[row].definition,
+  }));
+}

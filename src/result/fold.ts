@@ -1,0 +1,121 @@
+import { addRanked, type Distribution, mergeDistributions, noDistribution, rankOf } from './distribution.ts';
+import type { Layout } from './layout.ts';
+import { type AnalysisTally, addFit, mergeAnalysis, noAnalysis } from './tally/analyses.ts';
+import {
+  addEnd,
+  addVerdict,
+  type ComparisonTally,
+  type EndTally,
+  mergeComparison,
+  mergeEnd,
+  noComparison,
+  noEnd,
+} from './tally/comparisons.ts';
+import { addEvents, type EventTally, noEvents } from './tally/events.ts';
+import { mergeOutput, noOutput, type OutputTally, outputAdder } from './tally/outputs.ts';
+import type { Ranks, Replicate } from './tally/replicate.ts';
+import { type GroupTally, groupAdder, mergeGroup, noGroups } from './tally/subjects.ts';
+
+export type { Replicate };
+
+/** Consecutive replicates of one point, summed up as data that can be cloned. Its size does not grow with them. */
+export interface Tally {
+  first: number;
+  count: number;
+  redraws: number;
+  readonly groups: GroupTally[];
+  readonly outputs: OutputTally[];
+  readonly events: EventTally[];
+  readonly analyses: AnalysisTally[];
+  readonly endpoints: { readonly name: string; readonly group: string; readonly values: Distribution }[];
+  readonly comparisons: ComparisonTally[];
+  readonly end: EndTally;
+}
+
+export interface Fold {
+  /** Takes the next replicate. */
+  add(replicate: Replicate): void;
+  /** Takes the next block. The last bits of the sums depend on where blocks begin. */
+  merge(later: Tally): void;
+  /** A copy of the tally so far. */
+  tally(): Tally;
+}
+
+/** An endpoint's percentiles are exact up to twice as many replicates. */
+const SAMPLED_REPLICATES = 10_000;
+
+function noTally(layout: Layout): Tally {
+  return {
+    first: 0,
+    count: 0,
+    redraws: 0,
+    groups: noGroups(layout),
+    outputs: layout.outputs.map(noOutput),
+    events: layout.events.map(() => noEvents(layout)),
+    analyses: layout.analyses.map(noAnalysis),
+    endpoints: [],
+    comparisons: layout.comparisons.map(noComparison),
+    end: noEnd(),
+  };
+}
+
+function endpointAt({ endpoints }: Tally, row: number, { name, group }: { name: string; group: string }): Distribution {
+  endpoints[row] ??= { name, group, values: noDistribution(SAMPLED_REPLICATES) };
+  return endpoints[row].values;
+}
+
+function addFindings(tally: Tally, replicate: Replicate, ranks: Ranks): void {
+  const { findings } = replicate;
+  for (const [index, analysis] of tally.analyses.entries()) addFit(analysis, index, replicate);
+  for (const [row, endpoint] of findings.endpoints.entries()) {
+    addRanked(endpointAt(tally, row, endpoint), endpoint.value, ranks.replicate, ranks.reach);
+  }
+  for (const [row, verdict] of findings.comparisons.entries())
+    addVerdict(tally.comparisons[row], verdict, findings, ranks);
+  if (findings.end) addEnd(tally.end, findings.end, ranks);
+}
+
+function mergeEach<Part>(parts: Part[], later: Part[], merge: (part: Part, later: Part) => void): void {
+  for (const [index, part] of parts.entries()) merge(part, later[index]);
+}
+
+function mergeTallies(tally: Tally, later: Tally): void {
+  if (tally.count === 0) tally.first = later.first;
+  tally.count += later.count;
+  tally.redraws += later.redraws;
+  mergeEach(tally.groups, later.groups, mergeGroup);
+  mergeEach(tally.outputs, later.outputs, mergeOutput);
+  mergeEach(tally.events.flat(), later.events.flat(), mergeDistributions);
+  mergeEach(tally.analyses, later.analyses, mergeAnalysis);
+  mergeEach(tally.comparisons, later.comparisons, mergeComparison);
+  mergeEnd(tally.end, later.end);
+  for (const [row, endpoint] of later.endpoints.entries()) {
+    mergeDistributions(endpointAt(tally, row, endpoint), endpoint.values);
+  }
+}
+
+/** Going on from `earlier`, the first part of a block, gives the same bits as folding the block in one go. */
+export function createFold(layout: Layout, earlier?: Tally): Fold {
+  const tally = noTally(layout);
+  // Merging into an empty tally copies exactly, and into objects of the shape that the hot loops were compiled for.
+  if (earlier) mergeTallies(tally, earlier);
+  const addGroups = groupAdder(layout, tally.groups);
+  const outputAdders = layout.outputs.map((output, index) => outputAdder(output, tally.outputs[index]));
+  let subjects = new Uint8Array(0);
+  return {
+    add(replicate: Replicate): void {
+      const { index, trial } = replicate;
+      if (tally.count++ === 0) tally.first = index;
+      tally.redraws += replicate.redraws;
+      if (subjects.length < trial.subjectCount) subjects = new Uint8Array(trial.subjectCount);
+      for (let subject = 0; subject < trial.subjectCount; subject++) subjects[subject] = rankOf(index, subject);
+      const ranks = { replicate: rankOf(index, 0), subjects, reach: (index + 1) / tally.count };
+      addGroups(replicate);
+      for (const addOutput of outputAdders) addOutput(trial, ranks);
+      for (const [event, own] of layout.events.entries()) addEvents(tally.events[event], own, replicate, ranks);
+      addFindings(tally, replicate, ranks);
+    },
+    merge: (later) => mergeTallies(tally, later),
+    tally: () => structuredClone(tally),
+  };
+}

@@ -1,0 +1,33 @@
+import type { PointPlan, Variables } from '../scenario/scenario.ts';
+import { type ComparisonLayout, comparisonLayouts } from './layout/comparisons.ts';
+import { type ForecastError, forecastErrors } from './layout/forecasts.ts';
+import { type EventLayout, eventLayouts, type OutputLayout, outputLayouts } from './layout/records.ts';
+
+/** All that a point's tables need to know of its plan. It is small, so that a journal can hold it. */
+export interface Layout {
+  readonly variables: Variables;
+  readonly groups: readonly { readonly name: string; readonly size: number }[];
+  readonly outputs: readonly OutputLayout[];
+  readonly events: readonly EventLayout[];
+  readonly errors: readonly ForecastError[];
+  readonly analyses: readonly string[];
+  readonly endpoints: readonly { readonly name: string; readonly outcome: string; readonly statistic: string }[];
+  /** One for each of the findings' comparisons. */
+  readonly comparisons: readonly ComparisonLayout[];
+  readonly simulated: boolean;
+}
+
+/** `responses` names more columns of a data file that are to count as outputs. */
+export function layoutOf(plan: PointPlan, responses: ReadonlySet<string> = new Set()): Layout {
+  return {
+    variables: plan.variables,
+    groups: plan.shape.groups.map(({ name, size }) => ({ name, size })),
+    outputs: outputLayouts(plan, responses),
+    events: eventLayouts(plan),
+    errors: forecastErrors(plan.evaluation),
+    analyses: plan.analyses.map(({ name }) => name),
+    endpoints: plan.evaluation.endpoints.map(({ name, outcome, statistic }) => ({ name, outcome, statistic })),
+    comparisons: comparisonLayouts(plan),
+    simulated: plan.shape.simulated,
+  };
+}

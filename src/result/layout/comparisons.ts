@@ -1,0 +1,89 @@
+import type { ComparisonPlan, GroupComparison, Hypothesis } from '../../outcomes/plan.ts';
+import type { PointPlan } from '../../scenario/scenario.ts';
+import type { ComparisonDefinition } from '../result.ts';
+import { restsOnForecast } from './forecasts.ts';
+
+export interface ComparisonLayout {
+  readonly name: string;
+  readonly group: string | null;
+  readonly definition: ComparisonDefinition;
+  /** With `spending`, each look's futility bound, or null where it has none. Otherwise empty. */
+  readonly looks: readonly (number | null)[];
+}
+
+const BLANK = {
+  term: null,
+  reference: null,
+  measure: null,
+  alternative: null,
+  benefit: null,
+  alpha: null,
+  margins: [],
+  forecast: false,
+};
+
+function describeHypothesis(hypothesis: Hypothesis): Partial<ComparisonDefinition> {
+  const { alternative, alpha, margin, benefit, equivalence, precision } = hypothesis;
+  if (equivalence) return { alternative: 'equivalence', alpha, margins: [...equivalence] };
+  if (precision) return { alternative: 'precision', alpha, margins: [...precision] };
+  const sign = alternative === 'two-sided' ? ['lower', 'either', 'higher'][benefit + 1] : null;
+  return { alternative, alpha, margins: [margin], benefit: sign };
+}
+
+function measureOf({ test, ratio, reference }: GroupComparison): string {
+  if (reference === undefined) return 'value';
+  if (!ratio) return 'difference';
+  if (test === 'logrank') return 'hazard ratio';
+  return test === 'fisher' || test === 'mcnemar' ? 'odds ratio' : 'ratio';
+}
+
+function define(comparison: ComparisonPlan, { shape, analyses, evaluation }: PointPlan): ComparisonDefinition {
+  switch (comparison.kind) {
+    case 'groups':
+    case 'contrasts': {
+      const { name, outcome } = evaluation.endpoints[comparison.endpoint];
+      const forecast = restsOnForecast(evaluation, outcome);
+      const common = { of: [name], ...BLANK, ...describeHypothesis(comparison.hypothesis), forecast };
+      if (comparison.kind === 'contrasts') return { test: 'contrasts', ...common };
+      return {
+        test: comparison.test,
+        ...common,
+        reference: comparison.reference === undefined ? null : shape.groups[comparison.reference].name,
+        measure: measureOf(comparison),
+        alpha: comparison.test === 'direct' ? null : common.alpha,
+      };
+    }
+    case 'term': {
+      const { name, outline } = analyses[comparison.analysis];
+      return {
+        test: outline.bayesian ? 'bayes' : 'term',
+        of: [name],
+        ...BLANK,
+        ...describeHypothesis(comparison.hypothesis),
+        term: comparison.term,
+        measure: 'term',
+        forecast: outline.reads.some((outcome) => restsOnForecast(evaluation, outcome)),
+      };
+    }
+    case 'likelihood': {
+      const { analysis, against, alpha } = comparison;
+      const of = (against === 'base' ? [analysis] : [analysis, against]).map((index) => analyses[index].name);
+      return { test: against === 'base' ? 'ima' : 'likelihood-ratio', of, ...BLANK, alpha };
+    }
+    case 'joint':
+      return {
+        test: comparison.rule,
+        of: comparison.members.map((index) => evaluation.comparisons[index].name),
+        ...BLANK,
+      };
+  }
+}
+
+export function comparisonLayouts(plan: PointPlan): ComparisonLayout[] {
+  return plan.evaluation.comparisons.flatMap((comparison) => {
+    const { name, rows, sequential } = comparison;
+    const definition = define(comparison, plan);
+    const looks = (sequential && plan.evaluation.looks?.at.map((_, look) => sequential.futility[look] ?? null)) ?? [];
+    return rows.map((group) => ({ name, group, definition, looks }));
+  });
+}

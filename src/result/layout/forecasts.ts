@@ -1,0 +1,58 @@
+import type { EvaluationPlan, ForecastOutcome, OutcomePlan } from '../../outcomes/plan.ts';
+
+/** A subject's error is one outcome, or the difference of two. */
+export interface ForecastError {
+  readonly name: string;
+  readonly outcome: string;
+  readonly less?: string;
+}
+
+/** The outcomes other than expressions from which the named one is computed. */
+function sourcesOf({ outcomes }: EvaluationPlan, name: string): OutcomePlan[] {
+  const found = new Set(outcomes.filter((outcome) => outcome.name === name));
+  for (const outcome of found) {
+    if (outcome.kind !== 'expression') continue;
+    for (const read of outcomes) if (outcome.reads.includes(read.name)) found.add(read);
+  }
+  return [...found].filter(({ kind }) => kind !== 'expression');
+}
+
+export function restsOnForecast(plan: EvaluationPlan, outcome: string): boolean {
+  return sourcesOf(plan, outcome).some(({ kind }) => kind === 'forecast');
+}
+
+function isFinalValue(outcome: OutcomePlan, { at }: ForecastOutcome): boolean {
+  return outcome.kind === 'records' && outcome.take === 'at' && outcome.between[0] === at;
+}
+
+function isDifference(outcome: OutcomePlan): boolean {
+  return (
+    outcome.kind === 'expression' && outcome.expression.kind === 'chain' && outcome.expression.operators.at(-1) === '-'
+  );
+}
+
+/**
+ * The differences that the scenario takes between a forecast and the value observed at its time, or whose root mean
+ * square it asks for. A forecast with no such difference is set against the one outcome that could be its final value.
+ */
+export function forecastErrors(plan: EvaluationPlan): ForecastError[] {
+  const perSubject = plan.outcomes.filter(({ occasion }) => occasion !== 'each');
+  const forecasts = perSubject.filter((outcome) => outcome.kind === 'forecast');
+  const written = perSubject.filter(isDifference).flatMap(({ name }) => {
+    const sources = sourcesOf(plan, name);
+    const final = forecasts.filter((forecast) => sources.some((source) => isFinalValue(source, forecast)));
+    const squared = plan.endpoints.some(({ outcome, statistic }) => outcome === name && statistic === 'rms');
+    const isError = final.some((forecast) => squared || sources.includes(forecast));
+    return isError ? [{ name, sources }] : [];
+  });
+  const paired = forecasts
+    .filter((forecast) => !written.some(({ sources }) => sources.includes(forecast)))
+    .flatMap((forecast) => {
+      const sameForm = (outcome: OutcomePlan): boolean =>
+        outcome.kind === 'records' && JSON.stringify(outcome.change) === JSON.stringify(forecast.change);
+      const finals = perSubject.filter((outcome) => isFinalValue(outcome, forecast) && sameForm(outcome));
+      if (finals.length !== 1) return [];
+      return [{ name: `${forecast.name} - ${finals[0].name}`, outcome: forecast.name, less: finals[0].name }];
+    });
+  return [...written.map(({ name }) => ({ name, outcome: name })), ...paired];
+}

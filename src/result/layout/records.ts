@@ -1,0 +1,81 @@
+import { quantileOfSorted } from '../../numerics/summaries.ts';
+import type { PointPlan } from '../../scenario/scenario.ts';
+import type { ColumnShape } from '../../trial/shape.ts';
+import type { Trial } from '../../trial/trial.ts';
+
+export interface OutputLayout {
+  readonly name: string;
+  /** Each group's times, ascending. A record belongs to the nearest. */
+  readonly times: readonly (readonly number[])[];
+  /** Empty unless it is categorical. */
+  readonly categories: readonly { readonly name: string; readonly value: number }[];
+}
+
+export interface EventLayout {
+  readonly name: string;
+  readonly kind: 'output' | 'outcome';
+}
+
+/** Real data with more distinct times than this is summarised in bins of about equal counts. */
+const MOST_VISITS = 24;
+const TIME_BINS = 12;
+/** Real observations with so few distinct whole values are taken for categories. */
+const MOST_CATEGORIES = 7;
+
+function distinct(values: Iterable<number>): number[] {
+  return [...new Set(values)].sort((a, b) => a - b);
+}
+
+function categoriesOf(names: readonly string[], levelled: boolean): OutputLayout['categories'] {
+  return names.map((name, index) => ({ name, value: levelled ? index : Number(name) }));
+}
+
+function realOutput({ name, levels }: ColumnShape, trial: Trial, groupCount: number): OutputLayout[] {
+  const values = trial.rows.get(name)?.values;
+  if (!values) return [];
+  const times = trial.time.filter((_, row) => !Number.isNaN(values[row])).sort();
+  const visits = times.filter((time, index) => time !== times[index - 1]);
+  const bins = Array.from({ length: TIME_BINS }, (_, bin) => quantileOfSorted(times, (bin + 0.5) / TIME_BINS));
+  const seen = new Set<number>();
+  for (const value of values) if (!Number.isNaN(value) && seen.add(value).size > MOST_CATEGORIES) break;
+  const few = seen.size <= MOST_CATEGORIES && times.length > 4 * seen.size && [...seen].every(Number.isInteger);
+  return [
+    {
+      name,
+      times: new Array(groupCount).fill(distinct(visits.length > MOST_VISITS ? bins : visits)),
+      categories: categoriesOf(levels ?? (few ? distinct(seen).map(String) : []), levels !== undefined),
+    },
+  ];
+}
+
+export function outputLayouts(plan: PointPlan, responses: ReadonlySet<string>): OutputLayout[] {
+  const { source, shape, evaluation } = plan;
+  if (source.kind !== 'simulated') {
+    const trial = source.kind === 'data' ? source.trial : source.deal.trial;
+    const read = new Set([
+      ...responses,
+      ...evaluation.outcomes.map((outcome) => outcome.kind === 'records' && outcome.output),
+    ]);
+    const events = new Set(eventLayouts(plan).map(({ name }) => name));
+    return shape.columns
+      .filter(({ name, role }) => (role === 'output' || (role === 'data' && read.has(name))) && !events.has(name))
+      .flatMap((column) => realOutput(column, trial, shape.groups.length));
+  }
+  return shape.columns
+    .filter(({ role }) => role === 'output')
+    .map(({ name, times = [], levels }) => {
+      const observation = source.simulation.model.observations.find((observation) => observation.name === name);
+      const names = levels ?? (observation?.type === 'categorical' ? observation.categories : []);
+      return { name, times: times.map(distinct), categories: categoriesOf(names, levels !== undefined) };
+    });
+}
+
+/** An outcome that is the time to an output's event would only repeat that output's curve. */
+export function eventLayouts({ shape, evaluation }: PointPlan): EventLayout[] {
+  const fromEvents = evaluation.outcomes.flatMap((outcome) => (outcome.kind === 'event' ? [outcome] : []));
+  return shape.columns.flatMap(({ name, role, perSubject }): EventLayout[] => {
+    if (role === 'event' || fromEvents.some(({ output }) => output === name)) return [{ name, kind: 'output' }];
+    const own = role === 'timeToEvent' && perSubject && !fromEvents.some((outcome) => outcome.name === name);
+    return own ? [{ name, kind: 'outcome' }] : [];
+  });
+}

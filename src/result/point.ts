@@ -1,0 +1,122 @@
+import type { Search } from '../scenario/scenario.ts';
+import { spreadOf } from './distribution.ts';
+import type { Tally } from './fold.ts';
+import type { Layout } from './layout.ts';
+import { type Counts, rateOf } from './rate.ts';
+import { finite, type PointResult, type RecordTables, type Row } from './result.ts';
+import { analysisTables } from './tally/analyses.ts';
+import { comparisonTable, durationRows, durationShares, lookTable } from './tally/comparisons.ts';
+import type { Reasons } from './tally/counts.ts';
+import { survivalTable } from './tally/events.ts';
+import { outputTables } from './tally/outputs.ts';
+import { groupTables, retentionTable } from './tally/subjects.ts';
+
+export interface SearchOutcome {
+  readonly search: Search;
+  readonly value: number | null;
+  readonly lower: number | null;
+  readonly upper: number | null;
+  readonly tried: readonly (Counts & { readonly value: number })[];
+}
+
+export interface PointExtras {
+  /** From 1. */
+  readonly point: number;
+  /** Each group's dropout intercept. */
+  readonly intercepts?: readonly (number | null)[];
+  readonly nullCheck?: { readonly layout: Layout; readonly tally: Tally };
+  readonly search?: SearchOutcome;
+}
+
+export function comparisonCounts(layout: Layout, tally: Tally): PointResult['comparisons'] {
+  return comparisonTable(layout, tally.comparisons, tally.count);
+}
+
+export function recordTables(layout: Layout, tally: Tally): RecordTables {
+  const { groups, forecastErrors } = groupTables(layout, tally.groups);
+  return {
+    groups,
+    ...outputTables(layout, tally.outputs),
+    survival: survivalTable(layout, tally.events),
+    forecastErrors,
+  };
+}
+
+export function endpointDefinition(layout: Layout, name: string): { outcome: string; summary: string } {
+  const [{ outcome, statistic }] = layout.endpoints.filter((endpoint) => endpoint.name === name);
+  return { outcome, summary: statistic };
+}
+
+function reasonTable(layout: Layout, { analyses, comparisons }: Tally): PointResult['reasons'] {
+  type Reason = Row<PointResult, 'reasons'>;
+  const rows = (kind: Reason['kind'], name: string, group: string | null, reasons: Reasons): Reason[] =>
+    Array.from(reasons, ([reason, count]) => ({ kind, name, group, reason, count })).sort((a, b) => b.count - a.count);
+  return [
+    ...layout.analyses.flatMap((name, index) => rows('failed', name, null, analyses[index].failed)),
+    ...layout.comparisons.flatMap(({ name, group }, row) => rows('undecided', name, group, comparisons[row].undecided)),
+    ...layout.analyses.flatMap((name, index) => rows('boundary', name, null, analyses[index].boundary)),
+  ];
+}
+
+function falsePositiveTable(nullCheck: PointExtras['nullCheck']): PointResult['falsePositives'] {
+  if (!nullCheck || nullCheck.tally.count === 0) return [];
+  const replicates = nullCheck.tally.count;
+  return comparisonCounts(nullCheck.layout, nullCheck.tally).map(({ name, group, successes, undecided }) => ({
+    name,
+    group,
+    replicates,
+    ...rateOf({ successes, undecided, replicates }),
+  }));
+}
+
+function searchTables(outcome: SearchOutcome | undefined): Pick<PointResult, 'search' | 'searchCurve'> {
+  if (!outcome || outcome.tried.length === 0) return { search: [], searchCurve: [] };
+  const { variable, comparison, group, power } = outcome.search;
+  const { value, lower, upper } = outcome;
+  const searchCurve = outcome.tried
+    .map((tried) => ({ value: tried.value, replicates: tried.replicates, ...rateOf(tried) }))
+    .sort((a, b) => a.value - b.value);
+  const best = searchCurve.reduce((best, tried) => (tried.rate > best.rate ? tried : best));
+  const replicates = searchCurve.reduce((sum, tried) => sum + tried.replicates, 0);
+  const found = { bestValue: best.value, bestPower: best.rate, replicates };
+  return { search: [{ variable, value, lower, upper, comparison, group, power, ...found }], searchCurve };
+}
+
+function durationTable(layout: Layout, tally: Tally): PointResult['durations'] {
+  return [
+    ...durationRows(null, null, tally.end),
+    ...layout.comparisons.flatMap(({ name, group }, row) => durationRows(name, group, tally.comparisons[row].end)),
+  ];
+}
+
+export function pointResult(layout: Layout, tally: Tally, extras: PointExtras): PointResult {
+  const replicates = tally.count;
+  return {
+    point: extras.point,
+    variables: { ...layout.variables },
+    replicates,
+    source: layout.simulated ? 'simulated' : 'dealt',
+    redraws: tally.redraws,
+    comparisons: comparisonCounts(layout, tally),
+    falsePositives: falsePositiveTable(extras.nullCheck),
+    endpoints: tally.endpoints.map(({ name, group, values }) => ({
+      name,
+      group,
+      ...endpointDefinition(layout, name),
+      ...spreadOf(values),
+    })),
+    ...analysisTables(layout, tally.analyses, replicates),
+    reasons: reasonTable(layout, tally),
+    ...recordTables(layout, tally),
+    dropout: layout.groups.map(({ name, size }, group) => ({
+      group: name,
+      rate: finite(tally.groups[group].lost / (size * replicates)),
+      intercept: finite(extras.intercepts?.[group]),
+    })),
+    retention: retentionTable(layout, tally.groups, replicates),
+    looks: lookTable(layout, tally.comparisons, replicates),
+    durations: durationTable(layout, tally),
+    durationShares: durationShares(tally.end),
+    ...searchTables(extras.search),
+  };
+}

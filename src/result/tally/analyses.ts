@@ -1,0 +1,118 @@
+import type { Fit, Term } from '../../estimate/fit.ts';
+import { termInterval } from '../../outcomes/term-inference.ts';
+import type { Layout } from '../layout.ts';
+import { addValue, type Moments, meanOf, mergeMoments, noMoments, rootMeanSquareOf, sdOf } from '../moments.ts';
+import { finite, type PointResult } from '../result.ts';
+import { countReason, mergeReasons, type Reasons, totalOf } from './counts.ts';
+import { type Replicate, trueValue } from './replicate.ts';
+
+interface TermTally {
+  boundary: number;
+  intervals: number;
+  covered: number;
+  readonly estimates: Moments;
+  readonly standardErrors: Moments;
+  readonly truths: Moments;
+  readonly errors: Moments;
+}
+
+export interface AnalysisTally {
+  rowsLeftOut: number;
+  readonly boundary: Reasons;
+  readonly failed: Reasons;
+  /** By name, since a covariate search or an absent level changes the terms from one replicate to the next. */
+  readonly terms: Map<string, TermTally>;
+}
+
+const MOMENTS = ['estimates', 'standardErrors', 'truths', 'errors'] as const;
+const COVERAGE = 0.95;
+
+export function noAnalysis(): AnalysisTally {
+  return { rowsLeftOut: 0, boundary: new Map(), failed: new Map(), terms: new Map() };
+}
+
+function termTally({ terms }: AnalysisTally, name: string): TermTally {
+  const known = terms.get(name);
+  if (known) return known;
+  const [estimates, standardErrors, truths, errors] = MOMENTS.map(noMoments);
+  const fresh = { boundary: 0, intervals: 0, covered: 0, estimates, standardErrors, truths, errors };
+  terms.set(name, fresh);
+  return fresh;
+}
+
+function addCoverage(tally: TermTally, term: Term, truth: number): void {
+  const holds = ({ lower, upper }: { lower: number; upper: number }): boolean => lower <= truth && truth <= upper;
+  // A t quantile is slow, and the normal interval that lies inside its interval settles most replicates.
+  const hasT = Number.isFinite(term.df);
+  const inner = termInterval(hasT ? { ...term, df: Infinity } : term, COVERAGE);
+  if (Number.isNaN(inner.lower) || Number.isNaN(inner.upper)) return;
+  tally.intervals++;
+  if (holds(inner) || (hasT && holds(termInterval(term, COVERAGE)))) tally.covered++;
+}
+
+/** Under separation an estimate is wherever the iterations stopped, and would swamp the mean. */
+function isEstimated({ estimate, mark }: Term): boolean {
+  return Number.isFinite(estimate) && mark !== 'separated' && mark !== 'aliased';
+}
+
+export function addFit(tally: AnalysisTally, analysis: number, replicate: Replicate): void {
+  const fit: Fit = replicate.findings.fits[analysis];
+  tally.rowsLeftOut += fit.rowsLeftOut;
+  if (fit.status !== 'converged') countReason(tally[fit.status], fit.reason);
+  for (const term of fit.terms) {
+    const own = termTally(tally, term.name);
+    if (fit.status === 'failed' || !isEstimated(term)) continue;
+    if (fit.status === 'boundary') own.boundary++;
+    addValue(own.estimates, term.estimate);
+    addValue(own.standardErrors, term.standardError);
+    const truth = trueValue(replicate, analysis, term.name);
+    if (Number.isNaN(truth)) continue;
+    addValue(own.truths, truth);
+    addValue(own.errors, term.estimate - truth);
+    addCoverage(own, term, truth);
+  }
+}
+
+export function mergeAnalysis(tally: AnalysisTally, later: AnalysisTally): void {
+  tally.rowsLeftOut += later.rowsLeftOut;
+  mergeReasons(tally.boundary, later.boundary);
+  mergeReasons(tally.failed, later.failed);
+  for (const [name, term] of later.terms) {
+    const own = termTally(tally, name);
+    own.boundary += term.boundary;
+    own.intervals += term.intervals;
+    own.covered += term.covered;
+    for (const key of MOMENTS) mergeMoments(own[key], term[key]);
+  }
+}
+
+export function analysisTables(
+  layout: Layout,
+  tallies: AnalysisTally[],
+  replicates: number,
+): Pick<PointResult, 'estimates' | 'analyses'> {
+  return {
+    estimates: tallies.flatMap(({ terms }, index) =>
+      Array.from(terms, ([term, { boundary, estimates, standardErrors, truths, errors, covered, intervals }]) => ({
+        analysis: layout.analyses[index],
+        term,
+        fits: estimates.n,
+        boundary,
+        mean: finite(meanOf(estimates)),
+        sd: finite(sdOf(estimates)),
+        meanStandardError: finite(meanOf(standardErrors)),
+        truth: finite(meanOf(truths)),
+        bias: finite(meanOf(errors)),
+        rmse: finite(rootMeanSquareOf(errors)),
+        coverage: finite(covered / intervals),
+      })),
+    ),
+    analyses: tallies.map(({ boundary, failed, rowsLeftOut }, index) => ({
+      analysis: layout.analyses[index],
+      converged: replicates - totalOf(failed),
+      boundary: totalOf(boundary),
+      failed: totalOf(failed),
+      meanRowsLeftOut: rowsLeftOut / replicates,
+    })),
+  };
+}

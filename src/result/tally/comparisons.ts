@@ -1,0 +1,159 @@
+import type { Findings, Moment, Verdict } from '../../outcomes/findings.ts';
+import { addRanked, type Distribution, mergeDistributions, noDistribution, spreadOf } from '../distribution.ts';
+import { histogram } from '../histogram.ts';
+import type { ComparisonLayout } from '../layout/comparisons.ts';
+import type { Layout } from '../layout.ts';
+import { addValue, type Moments, meanOf, mergeMoments, noMoments } from '../moments.ts';
+import { rateOf } from '../rate.ts';
+import { finite, type PointResult, type Row } from '../result.ts';
+import { countReason, mergeReasons, type Reasons, totalOf } from './counts.ts';
+import type { Ranks } from './replicate.ts';
+
+const DURATION_BINS = 30;
+
+interface LookTally {
+  efficacy: number;
+  futility: number;
+  short: number;
+  readonly bounds: Moments;
+  readonly times: Moments;
+  readonly subjects: Moments;
+}
+
+/** When trials end, and how large they are by then. */
+export interface EndTally {
+  readonly times: Distribution;
+  readonly subjects: Moments;
+}
+
+export interface ComparisonTally {
+  successes: number;
+  successesLower: number;
+  successesHigher: number;
+  readonly undecided: Reasons;
+  readonly estimates: Distribution;
+  readonly looks: LookTally[];
+  readonly end: EndTally;
+}
+
+export function noEnd(): EndTally {
+  return { times: noDistribution(), subjects: noMoments() };
+}
+
+export function addEnd(tally: EndTally, { time, subjects }: Moment, ranks: Ranks): void {
+  addRanked(tally.times, time, ranks.replicate, ranks.reach);
+  addValue(tally.subjects, subjects);
+}
+
+export function mergeEnd(tally: EndTally, later: EndTally): void {
+  mergeDistributions(tally.times, later.times);
+  mergeMoments(tally.subjects, later.subjects);
+}
+
+export function noComparison({ looks }: ComparisonLayout): ComparisonTally {
+  return {
+    successes: 0,
+    successesLower: 0,
+    successesHigher: 0,
+    undecided: new Map(),
+    estimates: noDistribution(),
+    looks: looks.map(() => ({
+      efficacy: 0,
+      futility: 0,
+      short: 0,
+      bounds: noMoments(),
+      times: noMoments(),
+      subjects: noMoments(),
+    })),
+    end: noEnd(),
+  };
+}
+
+export function addVerdict(tally: ComparisonTally, verdict: Verdict, { looks }: Findings, ranks: Ranks): void {
+  if (verdict.decision === 'undecided') countReason(tally.undecided, verdict.reason);
+  if (verdict.decision === 'success') {
+    tally.successes++;
+    if (verdict.side < 0) tally.successesLower++;
+    if (verdict.side > 0) tally.successesHigher++;
+  }
+  addRanked(tally.estimates, verdict.estimate, ranks.replicate, ranks.reach);
+  if (!verdict.sequence || !looks || tally.looks.length === 0) return;
+  const { bounds, stopped } = verdict.sequence;
+  bounds.forEach((bound, look) => {
+    const own = tally.looks[look];
+    addValue(own.bounds, bound);
+    addValue(own.times, looks[look].time);
+    addValue(own.subjects, looks[look].subjects);
+    if (!looks[look].reached) own.short++;
+    if (look < bounds.length - 1) return;
+    if (stopped !== 'end') own[stopped]++;
+    addEnd(tally.end, looks[look], ranks);
+  });
+}
+
+export function mergeComparison(tally: ComparisonTally, later: ComparisonTally): void {
+  for (const key of ['successes', 'successesLower', 'successesHigher'] as const) tally[key] += later[key];
+  mergeReasons(tally.undecided, later.undecided);
+  mergeDistributions(tally.estimates, later.estimates);
+  mergeEnd(tally.end, later.end);
+  tally.looks.forEach((own, look) => {
+    for (const key of ['efficacy', 'futility', 'short'] as const) own[key] += later.looks[look][key];
+    for (const key of ['bounds', 'times', 'subjects'] as const) mergeMoments(own[key], later.looks[look][key]);
+  });
+}
+
+export function comparisonTable(
+  layout: Layout,
+  tallies: ComparisonTally[],
+  replicates: number,
+): PointResult['comparisons'] {
+  return layout.comparisons.map(({ name, group, definition }, row) => {
+    const { successes, successesLower, successesHigher, undecided, estimates } = tallies[row];
+    const { mean, p5, p95 } = spreadOf(estimates);
+    return {
+      name,
+      group,
+      ...rateOf({ successes, undecided: totalOf(undecided), replicates }),
+      successesLower,
+      successesHigher,
+      meanEstimate: mean,
+      estimateP5: p5,
+      estimateP95: p95,
+      ...definition,
+    };
+  });
+}
+
+export function lookTable(layout: Layout, tallies: ComparisonTally[], replicates: number): PointResult['looks'] {
+  return layout.comparisons.flatMap(({ name, group, looks }, row) =>
+    tallies[row].looks.map(({ bounds, efficacy, futility, times, subjects, short }, look) => ({
+      name,
+      group,
+      look: look + 1,
+      bound: finite(meanOf(bounds)),
+      futilityBound: finite(looks[look]),
+      efficacy: efficacy / replicates,
+      futility: futility / replicates,
+      meanTime: finite(meanOf(times)),
+      meanSubjects: finite(meanOf(subjects)),
+      short,
+    })),
+  );
+}
+
+export function durationRows(
+  name: string | null,
+  group: string | null,
+  end: EndTally,
+): Row<PointResult, 'durations'>[] {
+  return end.times.n === 0 ? [] : [{ name, group, meanSubjects: finite(meanOf(end.subjects)), ...spreadOf(end.times) }];
+}
+
+export function durationShares({ times: { values } }: EndTally): PointResult['durationShares'] {
+  const { start, width, counts } = histogram(values, DURATION_BINS);
+  return counts.map((count, bin) => ({
+    from: start + bin * width,
+    to: start + (bin + 1) * width,
+    share: count / values.length,
+  }));
+}

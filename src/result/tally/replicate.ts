@@ -1,0 +1,27 @@
+import type { Findings } from '../../outcomes/findings.ts';
+import type { Trial } from '../../trial/trial.ts';
+
+export interface Replicate {
+  /** From 0. */
+  readonly index: number;
+  /** The whole trial, as simulated or dealt. The findings' own may be cut at a look. */
+  readonly trial: Trial;
+  readonly findings: Findings;
+  /** For each analysis, the true values of those of its terms that have one. */
+  readonly truth: readonly Readonly<Record<string, number>>[];
+  readonly redraws: number;
+  /** How many of each group dropped out. */
+  readonly lost?: readonly number[];
+}
+
+/** What decides which of a replicate's values are sampled for percentiles. */
+export interface Ranks {
+  readonly replicate: number;
+  readonly subjects: Uint8Array;
+  readonly reach: number;
+}
+
+export function trueValue({ truth }: Replicate, analysis: number, term: string): number {
+  const values = truth[analysis];
+  return values && Object.hasOwn(values, term) ? values[term] : Number.NaN;
+}

@@ -1,0 +1,87 @@
+import { sameTime } from '../../numerics/same-time.ts';
+import { subjectColumn } from '../../trial/columns.ts';
+import type { Layout } from '../layout.ts';
+import { addValue, type Moments, meanOf, mergeMoments, noMoments, rootMeanSquareOf } from '../moments.ts';
+import { finite, type PointResult, type RecordTables } from '../result.ts';
+import { mergeCounts, zeros } from './counts.ts';
+import type { Replicate } from './replicate.ts';
+
+/** What became of one group's subjects. */
+export interface GroupTally {
+  lost: number;
+  dosed: boolean;
+  /** How many were first absent at each visit. */
+  readonly leavers: number[];
+  /** One for each of the layout's forecast errors. */
+  readonly errors: Moments[];
+}
+
+function visitsOf({ outputs, simulated }: Layout, group: number): number[] {
+  return simulated ? [...new Set(outputs.flatMap(({ times }) => times[group]))].sort((a, b) => a - b) : [];
+}
+
+export function noGroups(layout: Layout): GroupTally[] {
+  return layout.groups.map((_, group) => ({
+    lost: 0,
+    dosed: false,
+    leavers: zeros(visitsOf(layout, group).length),
+    errors: layout.errors.map(noMoments),
+  }));
+}
+
+export function groupAdder(layout: Layout, tallies: GroupTally[]): (replicate: Replicate) => void {
+  const visits = layout.groups.map((_, group) => visitsOf(layout, group));
+  return ({ trial, findings, lost = [] }) => {
+    const { doses, leftAt, subjectCount } = trial;
+    const groups = subjectColumn(trial, 'group').values;
+    for (const [group, count] of lost.entries()) tallies[group].lost += count;
+    for (let subject = 0; doses && subject < subjectCount; subject++) {
+      if (doses.first[subject + 1] > doses.first[subject]) tallies[groups[subject] | 0].dosed = true;
+    }
+    for (let subject = 0; leftAt && layout.outputs.length > 0 && subject < subjectCount; subject++) {
+      const left = leftAt[subject];
+      if (left === Infinity) continue;
+      const group = groups[subject] | 0;
+      const missed = visits[group].findIndex((time) => time > left && !sameTime(time, left));
+      if (missed >= 0) tallies[group].leavers[missed]++;
+    }
+    layout.errors.forEach(({ outcome, less }, error) => {
+      const finals = less === undefined ? undefined : subjectColumn(findings.trial, less).values;
+      const seenGroups = subjectColumn(findings.trial, 'group').values;
+      subjectColumn(findings.trial, outcome).values.forEach((value, subject) => {
+        addValue(tallies[seenGroups[subject]].errors[error], value - (finals?.[subject] ?? 0));
+      });
+    });
+  };
+}
+
+export function mergeGroup(tally: GroupTally, later: GroupTally): void {
+  tally.lost += later.lost;
+  tally.dosed ||= later.dosed;
+  mergeCounts(tally.leavers, later.leavers);
+  for (const [index, error] of tally.errors.entries()) mergeMoments(error, later.errors[index]);
+}
+
+export function groupTables(layout: Layout, tallies: GroupTally[]): Pick<RecordTables, 'groups' | 'forecastErrors'> {
+  return {
+    groups: layout.groups.map(({ name, size }, group) => ({ group: name, size, dosed: tallies[group].dosed })),
+    forecastErrors: layout.errors.flatMap(({ name }, error) =>
+      layout.groups.map((group, index) => {
+        const errors = tallies[index].errors[error];
+        const [meanError, rmse] = [meanOf(errors), rootMeanSquareOf(errors)].map(finite);
+        return { name, group: group.name, n: errors.n, meanError, rmse };
+      }),
+    ),
+  };
+}
+
+export function retentionTable(layout: Layout, tallies: GroupTally[], replicates: number): PointResult['retention'] {
+  if (tallies.every(({ lost }) => lost === 0)) return [];
+  return layout.groups.flatMap(({ name, size }, group) => {
+    let staying = size * replicates;
+    return (size === 0 ? [] : visitsOf(layout, group)).map((time, visit) => {
+      staying -= tallies[group].leavers[visit];
+      return { group: name, time, share: staying / (size * replicates) };
+    });
+  });
+}

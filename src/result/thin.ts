@@ -1,0 +1,13 @@
+import { finite } from './result.ts';
+
+/** At most `count` of the items, the first and the last among them. */
+export function evenlySpaced<Item>(items: readonly Item[], count: number): Item[] {
+  if (items.length <= count) return [...items];
+  const step = (items.length - 1) / Math.max(1, count - 1);
+  return Array.from({ length: count }, (_, index) => items[Math.round(index * step)]);
+}
+
+/** More digits than any chart can show, in half the text. */
+export function forPlotting(value: number): number | null {
+  return finite(Number(value.toPrecision(7)));
+}
