@@ -66,7 +66,10 @@ export interface AnalysisOutline {
   readonly name: string;
   /** The outcomes that it reads. */
   readonly reads: readonly string[];
+  /** A fit may lack one of these, if its level was not seen. */
   readonly terms: readonly string[];
+  /** Matches further terms, whose levels only a trial will tell. */
+  readonly unlisted?: RegExp;
   /** Likelihoods compare only within one of these, and never if restricted. */
   readonly likelihood: string;
   readonly restricted: boolean;

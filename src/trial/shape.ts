@@ -37,4 +37,6 @@ export interface ColumnShape {
   /** For a simulated output, its times in each group; for an event, the end of follow-up. */
   readonly times?: readonly (readonly number[])[];
   readonly censored?: boolean;
+  /** A numeric column's values, ascending, where they are known beforehand and there are at most 1,000. */
+  readonly distinct?: readonly number[];
 }
