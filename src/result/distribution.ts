@@ -65,8 +65,9 @@ export function addRanked(distribution: Distribution, value: number, rank: numbe
 }
 
 export function mergeDistributions(distribution: Distribution, later: Readonly<Distribution>): void {
+  // Merging into an empty distribution must copy exactly, so that a block can be continued.
+  raiseFloor(distribution, distribution.n === 0 ? 0 : distribution.n + later.n, later.floor);
   mergeMoments(distribution, later);
-  raiseFloor(distribution, distribution.n, later.floor);
   later.ranks.forEach((rank, index) => {
     if (rank < distribution.floor) return;
     distribution.values.push(later.values[index]);
