@@ -1,0 +1,95 @@
+import { extname } from 'node:path';
+import type { Model } from '../model/ir/model.ts';
+import { LIBRARY_PREFIX } from '../model/library/library.ts';
+import { allSeries } from '../run/series.ts';
+import { studyOf } from '../run/study.ts';
+import { loadModel } from '../scenario/load.ts';
+import type { PointPlan, Scenario } from '../scenario/scenario.ts';
+import type { Pins } from './arguments.ts';
+import { columns, counted, print } from './messages.ts';
+import { findFile, openScenario } from './open-scenario.ts';
+
+const SCENARIO_ENDINGS = ['.yaml', '.yml', '.json', '.mlxtran'];
+const MOST_VALUES = 8;
+
+type Line = readonly [label: string, items: readonly string[]];
+
+const namesOf = (items: readonly { readonly name: string }[]): string[] => items.map(({ name }) => name);
+
+function table(lines: readonly Line[]): string {
+  return columns(lines.filter(([, items]) => items.length > 0).map(([label, items]) => [label, items.join(', ')]));
+}
+
+function modelLines(model: Model): Line[] {
+  const withCategories = ({ name, categories }: Model['covariates'][number]): string =>
+    categories ? `${name} (${categories.join(', ')})` : name;
+  return [
+    ['Parameters', namesOf(model.parameters)],
+    ['Covariates', model.covariates.map(withCategories)],
+    ['Regressors', namesOf(model.regressors)],
+    ['Doses', [...new Set(model.routes.map(({ adm }) => `adm ${adm}`))]],
+    ['Random effects', model.effects.map(({ name, level }) => (level === 'id' ? name : `${name} (by occasion)`))],
+    ['Observations', model.observations.map(({ name, type }) => `${name} (${type})`)],
+    ['Outputs', model.outputs],
+    ['Variables', namesOf(model.variables)],
+  ];
+}
+
+function sweepLines({ axes, points, search, nullCheck }: Scenario): Line[] {
+  const swept = axes
+    .flatMap(({ variables }) => variables)
+    .map((name): Line => {
+      const values = [...new Set(points.map((point) => `${point[name]}`))];
+      const shown =
+        values.length > MOST_VALUES ? [...values.slice(0, MOST_VALUES - 2), '…', ...values.slice(-1)] : values;
+      return [`Sweep of ${name}`, shown];
+    });
+  const searched = search && [
+    `the smallest ${search.variable} from ${search.between.join(' to ')} that gives ${search.comparison} a power of ${search.power}`,
+  ];
+  return [
+    ...swept,
+    ['Search', searched ?? []],
+    ['Null check', Object.entries(nullCheck ?? {}).map(([name, value]) => `${name} = ${value}`)],
+  ];
+}
+
+function planLines({ shape, analyses, evaluation }: PointPlan, swept: boolean): Line[] {
+  const outputs = shape.columns.filter(({ role }) => role === 'output' || role === 'event');
+  return [
+    [swept ? 'Groups at first' : 'Groups', shape.groups.map(({ name, size }) => `${name} (${size})`)],
+    ['Outputs', namesOf(outputs)],
+    ['Data columns', namesOf(shape.columns.filter(({ role }) => role === 'data'))],
+    ['Outcomes', namesOf(evaluation.outcomes)],
+    ['Endpoints', namesOf(evaluation.endpoints)],
+    ['Analyses', namesOf(analyses)],
+    ['Comparisons', namesOf(evaluation.comparisons)],
+    [`Looks by ${evaluation.looks?.by}`, evaluation.looks?.at.map(String) ?? []],
+  ];
+}
+
+function whatWouldRun(scenario: Scenario, { source }: PointPlan): string {
+  if (source.kind === 'data') {
+    const { subjectCount, time } = source.trial;
+    return `"trialsim fit" would analyse ${counted(subjectCount, 'subject')} in ${counted(time.length, 'row')}.`;
+  }
+  const { points, replicates, search, seed } = scenario;
+  const start = `"trialsim run" would ${source.kind === 'dealt' ? 'deal' : 'simulate'}`;
+  const where = `at ${counted(points.length, 'design point')}`;
+  if (search)
+    return `${start} up to ${counted(replicates, 'trial')} for each value tried, ${where}, with seed ${seed}.`;
+  const trials = replicates * allSeries(studyOf(scenario, 'run', {})).length;
+  return `${start} ${counted(trials, 'trial')}: ${counted(replicates, 'replicate')} ${where}, with seed ${seed}.`;
+}
+
+export async function checkCommand(written: string, { set }: { readonly set?: Pins }): Promise<void> {
+  const file = written.startsWith(LIBRARY_PREFIX) ? written : findFile(written);
+  if (!SCENARIO_ENDINGS.includes(extname(file).toLowerCase())) {
+    print(`${file} is a valid model.\n${table(modelLines(loadModel(file)))}`);
+    return;
+  }
+  const scenario = await openScenario(file, { command: 'check', set });
+  const plan = scenario.plan(scenario.points[0]);
+  const lines = [...sweepLines(scenario), ...planLines(plan, scenario.points.length > 1)];
+  print(`${written} is valid: ${scenario.title}\n${table(lines)}\n${whatWouldRun(scenario, plan)}`);
+}

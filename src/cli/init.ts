@@ -1,0 +1,50 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { parse } from 'yaml';
+import { InputError } from '../errors/input-error.ts';
+import { suggest } from '../errors/suggest.ts';
+import { BUNDLED_FOLDER, bundledFile, bundledNames } from './bundled.ts';
+import { columns, print } from './messages.ts';
+import { openScenario } from './open-scenario.ts';
+
+interface Copy {
+  readonly path: string;
+  readonly contents: Buffer;
+}
+
+function listBundled(): void {
+  const titleOf = (name: string): string => parse(readFileSync(join(BUNDLED_FOLDER, `${name}.yaml`), 'utf8')).title;
+  print(`Scenarios\n${columns(bundledNames().map((name) => [name, titleOf(name)]))}`);
+  print('\n"trialsim init NAME" copies one into the working folder.');
+}
+
+/** Writes all the files or, if one would replace a different file, none. */
+function copyHere(copies: readonly Copy[]): void {
+  const clashes = copies.filter(({ path, contents }) => existsSync(path) && !readFileSync(path).equals(contents));
+  if (clashes.length > 0) {
+    const paths = clashes.map(({ path }) => path).join(', ');
+    throw new InputError(`nothing was copied, so as not to overwrite ${paths}; move that away, or use another folder`);
+  }
+  for (const { path, contents } of copies) {
+    const fresh = !existsSync(path);
+    mkdirSync(dirname(path), { recursive: true });
+    if (fresh) writeFileSync(path, contents, { flag: 'wx' });
+    print(`${fresh ? 'Wrote' : 'Already here:'} ${path}`);
+  }
+}
+
+async function copyScenario(file: string): Promise<void> {
+  const scenario = await openScenario(file, { command: 'check' });
+  const named = scenario.inputs.files.map(({ name }) => name).filter((name) => existsSync(join(BUNDLED_FOLDER, name)));
+  const paths = new Set([basename(file), ...named]);
+  copyHere([...paths].map((path) => ({ path, contents: readFileSync(join(BUNDLED_FOLDER, path)) })));
+  const command = scenario.plan(scenario.points[0]).source.kind === 'data' ? 'fit' : 'run';
+  print(`Next: trialsim ${command} ${basename(file)}`);
+}
+
+export async function initCommand(name: string | undefined): Promise<void> {
+  if (name === undefined) return listBundled();
+  const file = bundledFile(name);
+  if (file) return copyScenario(file);
+  throw new InputError(`nothing bundled is named '${name}'${suggest(basename(name, '.yaml'), bundledNames())}`);
+}

@@ -1,0 +1,105 @@
+#!/usr/bin/env node
+import { Command, CommanderError, Option } from 'commander';
+import { VERSION } from '../run/version.ts';
+import { parseNumber, parsePin, parseShard } from './arguments.ts';
+import { reportError } from './messages.ts';
+
+const EXAMPLES = `
+Examples:
+  trialsim init                     list the bundled scenarios
+  trialsim run canakinumab-vs-market.yaml
+  trialsim run trial.yaml --replicates 200 --set n=80
+
+Exit status: 0 done, 2 bad input, 1 anything else.`;
+
+const RUN_NOTES = `
+Results go to results/NAME-HASH/. Giving the command again carries on where it
+stopped, and with more --replicates computes only the new ones.
+
+On Slurm:
+  trialsim run trial.yaml --slurm --shards 50 -- --partition=long --time=4:00:00`;
+
+const pins = (): Option => new Option('--set <name=value>', 'pin a variable; may be repeated').argParser(parsePin);
+
+function withStudyOptions(command: Command, replicates: string): Command {
+  return command
+    .option('--json', 'print the result, and nothing else, on standard output')
+    .option('--out <dir>', 'the results folder (default: results/NAME-HASH)')
+    .option('--force', 'use a folder that holds something else')
+    .option('--seed <n>', "in place of the scenario's seed", parseNumber)
+    .option('--replicates <n>', replicates, parseNumber)
+    .option('--threads <n>', 'never changes the result (default: the CPUs given)', parseNumber)
+    .addOption(pins())
+    .option('--records', 'also write every record to records.csv');
+}
+
+const program = new Command('trialsim')
+  .description('Simulates a clinical trial many times, and reports its chance of success.')
+  .version(VERSION)
+  .addHelpText('after', EXAMPLES)
+  .configureOutput({ outputError: (text, write) => write(text.replace(/^error/, 'trialsim')) })
+  .exitOverride();
+
+// Each command loads its own code, which keeps --help quick.
+withStudyOptions(program.command('run'), "at each design point, in place of the scenario's")
+  .summary('simulate a scenario, and write its results and report')
+  .description('Simulates the replicates of every design point, analyses each, and writes the results and report.html.')
+  .argument('<file>', 'a scenario file, or the name of a bundled one')
+  .argument('[sbatch options...]', 'with --slurm, after --')
+  .addOption(new Option('--shard <i/n>', 'compute part i of n, for merge').argParser(parseShard).conflicts('json'))
+  .addOption(new Option('--slurm', 'submit the shards and their merge to Slurm').conflicts(['json', 'shard']))
+  .option('--shards <n>', 'with --slurm, how many (default: as before, or 10)', parseNumber)
+  .addHelpText('after', RUN_NOTES)
+  .action(async (file, sbatchOptions, options) => (await import('./run.ts')).runCommand(file, sbatchOptions, options));
+
+withStudyOptions(program.command('fit'), 'how many trials a predictive check simulates')
+  .summary('analyse a real trial')
+  .description("Applies the scenario's outcomes, endpoints, analyses and comparisons once, to the trial in its data.")
+  .argument('<file>', 'a scenario file, a Monolix project, or the name of a bundled scenario')
+  .action(async (file, options) => (await import('./fit.ts')).fitCommand(file, options));
+
+program
+  .command('check')
+  .summary('validate a scenario or a model')
+  .description(
+    'Validates a scenario, its model and its data, and says what would run. Lists what a model takes and gives.',
+  )
+  .argument('<file>', 'a scenario, a model file or lib:NAME')
+  .addOption(pins())
+  .action(async (file, options) => (await import('./check.ts')).checkCommand(file, options));
+
+program
+  .command('init')
+  .summary('list the bundled scenarios and models, or copy one here')
+  .description(
+    'Lists the bundled scenarios and library models, or copies one, with its files, into the working folder.',
+  )
+  .argument('[name]', 'a bundled scenario, or lib:NAME')
+  .action(async (name) => (await import('./init.ts')).initCommand(name));
+
+program
+  .command('report')
+  .summary('write the report of a results folder again')
+  .description('Writes report.html again from stored results. An unfinished run is reported as partial.')
+  .argument('<dir>', 'a results folder')
+  .option('--json', 'print the result, and nothing else, on standard output')
+  .action(async (folder, options) => (await import('./stored.ts')).reportCommand(folder, options));
+
+program
+  .command('merge')
+  .summary('join the shards in a results folder')
+  .description('Joins the shards that "run --shard I/N --out DIR" wrote, into the results and the report.')
+  .argument('<dir>', 'the folder of the shards')
+  .option('--json', 'print the result, and nothing else, on standard output')
+  .option('--force', 'join shards from unlike versions of Node or processors')
+  .action(async (folder, options) => (await import('./stored.ts')).mergeCommand(folder, options));
+
+// A reader such as `head` may close the pipe early, which is no fault of the run.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => error.code === 'EPIPE' || reportError(error));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+  else reportError(error);
+}

@@ -1,0 +1,31 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { InputError } from '../errors/input-error.ts';
+import { nearest } from '../errors/suggest.ts';
+import type { LoadOptions, Scenario } from '../scenario/scenario.ts';
+import { bundledFile, bundledNames } from './bundled.ts';
+import { say } from './messages.ts';
+
+const isFile = (path: string): boolean => existsSync(path) && !statSync(path).isDirectory();
+
+/** The user's own file comes before a bundled scenario of that name, even if its ending was left off. */
+export function findFile(written: string): string {
+  const own = [written, `${written}.yaml`].find(isFile);
+  if (own) return own;
+  const bundled = bundledFile(written);
+  if (bundled) {
+    say(`Using the bundled scenario ${basename(bundled)}; "trialsim init ${written}" copies it here to edit.`);
+    return bundled;
+  }
+  if (existsSync(written)) throw new InputError(`${written} is a folder, not a file`);
+  const scenarios = [...readdirSync('.').filter((name) => /\.ya?ml$/.test(name)), ...bundledNames()];
+  const meant = nearest(written, scenarios) ?? nearest(basename(written, '.yaml'), scenarios);
+  throw new InputError(`there is no file ${written}${meant ? `; did you mean '${meant}'?` : ''}`);
+}
+
+export async function openScenario(file: string, { command, seed, replicates, set }: LoadOptions): Promise<Scenario> {
+  const { loadScenario } = await import('../scenario/load.ts');
+  const scenario = await loadScenario(file, { command, seed, replicates, set });
+  for (const note of scenario.notes) say(note);
+  return scenario;
+}

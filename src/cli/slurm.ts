@@ -1,0 +1,37 @@
+import { resolve } from 'node:path';
+import { formatRanges } from '../run/ranges.ts';
+import { submitToSlurm } from '../run/slurm.ts';
+import { readStudy } from '../run/store/folder.ts';
+import { defaultFolder, studyOf } from '../run/study.ts';
+import type { StudyArguments } from './arguments.ts';
+import { print } from './messages.ts';
+import { openScenario } from './open-scenario.ts';
+
+const DEFAULT_SHARDS = 10;
+
+export async function slurmCommand(
+  file: string,
+  sbatchOptions: readonly string[],
+  options: StudyArguments & { readonly shards?: number },
+): Promise<void> {
+  const scenario = await openScenario(file, { ...options, command: 'run' });
+  const study = studyOf(scenario, 'run', options);
+  const folder = options.out ?? defaultFolder(study);
+  const shards = options.shards ?? readStudy(folder)?.shards ?? DEFAULT_SHARDS;
+  // The seed and the replicates are spelt out, so that editing them in the file cannot reach shards that are waiting.
+  const runArguments = [
+    resolve(file),
+    `--seed=${scenario.seed}`,
+    `--replicates=${scenario.replicates}`,
+    ...Object.entries(options.set ?? {}).map(([name, value]) => `--set=${name}=${value}`),
+    ...(options.threads ? [`--threads=${options.threads}`] : []),
+    ...(options.records ? ['--records'] : []),
+  ];
+  const { array, queued, merge, logs } = await submitToSlurm(
+    { ...study, shards },
+    { ...options, folder, runArguments, sbatchOptions },
+  );
+  if (queued.length > 0) print(`Still in the queue: shards ${formatRanges(queued)} of ${shards}.`);
+  if (array) print(`Submitted shards ${formatRanges(array.shards)} of ${shards} as job ${array.job}.`);
+  print(`Submitted the merge as job ${merge}. It writes the results to ${folder}; the logs are in ${logs}.`);
+}

@@ -1,0 +1,89 @@
+import { InputError } from './errors/input-error.ts';
+import { RunError } from './errors/run-error.ts';
+import type { FitResult, Result, RunResult } from './result/result.ts';
+import type { Progress } from './run/compute.ts';
+import { failuresOf } from './run/failure.ts';
+import { fitInFolder, fitScenario } from './run/fit-study.ts';
+import { checkOptions } from './run/options.ts';
+import { MAIN_THREAD_RENDERER, withRenderer } from './run/renderer.ts';
+import { runInFolder, runWithoutFolder } from './run/run-study.ts';
+import { studyOf } from './run/study.ts';
+import { loadScenario, scenarioFromObject } from './scenario/load.ts';
+import type { Scenario, Variables } from './scenario/scenario.ts';
+
+export type { Place } from './errors/input-error.ts';
+export type { PointResult } from './result/result.ts';
+export type { FitResult, Progress, Result, RunResult, Variables };
+export { InputError, RunError };
+
+/** The path of a scenario file, or an object with the same keys. */
+export type ScenarioSource = string | object;
+
+export interface Options {
+  readonly seed?: number;
+  /** Pins variables, as `--set` does. */
+  readonly set?: Variables;
+  /** By default, as many as this process has CPUs. */
+  readonly threads?: number;
+  /** The folder that the paths in a scenario object are relative to. By default, the working folder. */
+  readonly base?: string;
+  /** A results folder to write, and to resume from. Without one, nothing is left on disk. */
+  readonly out?: string;
+  /** Writes into `out` even if it holds something else. */
+  readonly force?: boolean;
+  /** Also writes records.csv into `out`. */
+  readonly records?: boolean;
+  /** Gets the remarks that the command prints on standard error. */
+  onNote?(note: string): void;
+}
+
+export interface RunOptions extends Options {
+  readonly replicates?: number;
+  /** Cancels the run, which then rejects with the signal's reason. What `out` has by then is kept. */
+  readonly signal?: AbortSignal;
+  onProgress?(progress: Progress): void;
+}
+
+async function load(source: ScenarioSource, command: 'run' | 'fit', options: RunOptions): Promise<Scenario> {
+  const { seed, replicates, set, base = '.', records, out, signal, onNote } = options;
+  signal?.throwIfAborted();
+  if (records && out === undefined) throw new InputError("'records' needs a folder to write to, in 'out'");
+  const loading = { command, seed, replicates, set };
+  const scenario = await (typeof source === 'string'
+    ? loadScenario(source, loading)
+    : scenarioFromObject(source, base, loading));
+  for (const note of scenario.notes) onNote?.(note);
+  return scenario;
+}
+
+/**
+ * Simulates and analyses every replicate of a scenario. Rejects with an InputError for bad input, and with a RunError
+ * if the run cannot go on, or if an analysis or a comparison comes to nothing in every replicate.
+ */
+export async function run(source: ScenarioSource, options: RunOptions = {}): Promise<RunResult> {
+  const { threads } = checkOptions(options);
+  const { out: folder } = options;
+  const scenario = await load(source, 'run', options);
+  const study = studyOf(scenario, 'run', options);
+  const result = await (folder === undefined
+    ? runWithoutFolder(scenario, study, { ...options, threads })
+    : withRenderer(threads, (renderer) => runInFolder(scenario, study, { ...options, threads, folder, renderer })));
+  const failures = failuresOf(result);
+  if (failures.length > 0) throw new RunError(failures.join('\n'));
+  return result;
+}
+
+/** Analyses the real trial in a scenario's `data`. A fit that fails is not an error: see `converged` in `fits`. */
+export async function fit(source: ScenarioSource, options: Options = {}): Promise<FitResult> {
+  const { threads } = checkOptions(options);
+  const { out: folder } = options;
+  const scenario = await load(source, 'fit', options);
+  if (folder === undefined) return (await fitScenario(scenario, { threads })).result;
+  const study = studyOf(scenario, 'fit', options);
+  return withRenderer(threads, (renderer) => fitInFolder(scenario, study, { ...options, threads, folder, renderer }));
+}
+
+/** The report of a result, as one self-contained HTML page. */
+export function renderReport(result: Result): Promise<string> {
+  return MAIN_THREAD_RENDERER.render(result);
+}

@@ -1,0 +1,96 @@
+import { createFold, type Tally } from '../result/fold.ts';
+import { pointResult, type SearchOutcome } from '../result/point.ts';
+import type { PointResult, RunResult } from '../result/result.ts';
+import { runResult } from '../result/run-result.ts';
+import {
+  type BlockSummary,
+  blocksOf,
+  headEntry,
+  nullSeriesOf,
+  recordsEntry,
+  type Series,
+  type SeriesHead,
+  searchEntry,
+  summaryEntry,
+} from './series.ts';
+import type { Journal } from './store/journal.ts';
+import type { Study } from './study.ts';
+
+/** Merges, in order, as much as the journal has of a series' first so many replicates. */
+export function readSeries(
+  journal: Journal,
+  series: Series,
+  replicates: number,
+  onBlock?: (summary: BlockSummary) => void,
+): { head: SeriesHead; tally: Tally } | undefined {
+  const head = journal.read(headEntry(series));
+  if (!head) return undefined;
+  const fold = createFold(head.layout);
+  for (const block of blocksOf(head.blockSize, replicates)) {
+    const summary = journal.readAtMost(summaryEntry(series, block));
+    if (!summary) continue;
+    fold.merge(summary.tally);
+    onBlock?.(summary);
+  }
+  const tally = fold.tally();
+  return tally.count > 0 ? { head, tally } : undefined;
+}
+
+/** The series behind one design point's tables. */
+export interface PointSeries {
+  readonly series: Series;
+  readonly nullSeries?: Series;
+  readonly search?: SearchOutcome;
+}
+
+/** Of every design point, but those whose search has not ended. */
+export function* pointSeries(study: Study, journal: Journal): Generator<PointSeries> {
+  const nullOf = nullSeriesOf(study);
+  for (const [index, declared] of study.scenario.points.entries()) {
+    const point = index + 1;
+    const searched = study.scenario.search && journal.read(searchEntry(study, point));
+    if (study.scenario.search && !searched) continue;
+    const variables = searched?.variables ?? declared;
+    yield { series: { point, variables }, nullSeries: nullOf?.(variables), search: searched?.outcome };
+  }
+}
+
+export function isComplete(study: Study, journal: Journal): boolean {
+  const holds = (series: Series, records: boolean): boolean => {
+    const head = journal.read(headEntry(series));
+    if (!head) return false;
+    for (const block of blocksOf(head.blockSize, study.scenario.replicates)) {
+      if (!journal.has(summaryEntry(series, block))) return false;
+      if (records && !journal.has(recordsEntry(series, block))) return false;
+    }
+    return true;
+  };
+  let complete = 0;
+  for (const { series, nullSeries } of pointSeries(study, journal)) {
+    if (holds(series, study.records) && (!nullSeries || holds(nullSeries, false))) complete++;
+  }
+  return complete === study.scenario.points.length;
+}
+
+/** The result of what the journal has, marked as partial if that is not all. `onBlock` sees the points' blocks in order. */
+export function collect(study: Study, journal: Journal, onBlock?: (summary: BlockSummary) => void): RunResult {
+  const { scenario, version } = study;
+  const points: PointResult[] = [];
+  let done = 0;
+  for (const { series, nullSeries, search } of pointSeries(study, journal)) {
+    const own = readSeries(journal, series, scenario.replicates, onBlock);
+    if (!own) continue;
+    const atNull = nullSeries && readSeries(journal, nullSeries, scenario.replicates);
+    done += own.tally.count + (atNull?.tally.count ?? 0);
+    points.push(
+      pointResult(own.head.layout, own.tally, {
+        point: series.point,
+        intercepts: own.head.prepared?.intercepts,
+        nullCheck: atNull && { layout: atNull.head.layout, tally: atNull.tally },
+        search,
+      }),
+    );
+  }
+  const wanted = scenario.points.length * scenario.replicates * (scenario.nullCheck ? 2 : 1);
+  return runResult(scenario, { version, points, partial: done < wanted ? { done, wanted } : undefined });
+}

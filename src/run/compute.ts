@@ -1,0 +1,118 @@
+import { once } from 'node:events';
+import type { Scenario } from '../scenario/scenario.ts';
+import { type Computer, createComputer } from './computer.ts';
+import { replicateCost } from './cost.ts';
+import { recordColumns } from './records.ts';
+import { createScheduler, inLanes } from './scheduler.ts';
+import { USUAL_COST } from './search/search.ts';
+import { searchPoint } from './search/search-point.ts';
+import { allSeries, finishedEntry, keyOf, nullSeriesOf, type Shard } from './series.ts';
+import { type Journal, refuseUnlike, thisOrigin } from './store/journal.ts';
+import type { Study } from './study.ts';
+
+/** In replicates, over all design points. */
+export interface Progress {
+  readonly done: number;
+  /** How many of those done were found in the journal. */
+  readonly reused: number;
+  /** For a search or a shard, an estimate until the end. */
+  readonly total: number;
+}
+
+export interface ComputeOptions {
+  readonly threads: number;
+  readonly shard?: Shard;
+  readonly force?: boolean;
+  readonly signal?: AbortSignal;
+  onProgress?(progress: Progress): void;
+}
+
+interface Work {
+  readonly scenario: Scenario;
+  readonly study: Study;
+  readonly journal: Journal;
+  readonly compute: Computer;
+  readonly lanes: number;
+  readonly columns: readonly string[] | undefined;
+}
+
+function expectedReplicates(study: Study): number {
+  const { search, nullCheck, points, replicates } = study.scenario;
+  return replicates * (search ? points.length * (USUAL_COST + (nullCheck ? 1 : 0)) : allSeries(study).length);
+}
+
+/** One file holds the records of all points, whose columns may differ. */
+function allRecordColumns(scenario: Scenario): string[] {
+  const columns = new Set<string>();
+  for (const variables of scenario.points)
+    for (const name of recordColumns(scenario.plan(variables))) columns.add(name);
+  return [...columns];
+}
+
+function computeSweep({ study, compute, lanes, columns }: Work): Promise<void> {
+  return inLanes(allSeries(study), lanes, (series) =>
+    compute(series, study.scenario.replicates, series.point > 0 ? columns : undefined),
+  );
+}
+
+/** Each round of a search depends on the one before, so shards take whole design points. */
+function computeSearches({ scenario, study, journal, compute, lanes, columns }: Work, shard?: Shard): Promise<void> {
+  const { replicates, points } = scenario;
+  const nullOf = nullSeriesOf(study);
+  const nullsBegun = new Set<string>();
+  const own = [...points.keys()].filter((index) => !shard || index % shard.of === shard.index - 1);
+  return inLanes(own, lanes, async (index) => {
+    const answer = await searchPoint(study, index + 1, journal, compute);
+    if (columns) await compute(answer, replicates, columns);
+    const nullSeries = nullOf?.(answer.variables);
+    if (!nullSeries || nullsBegun.has(keyOf(nullSeries))) return;
+    nullsBegun.add(keyOf(nullSeries));
+    await compute(nullSeries, replicates);
+  });
+}
+
+/** Brings the journal up to all that the study needs, or to one shard's share of it. */
+export async function computeStudy(
+  scenario: Scenario,
+  study: Study,
+  journal: Journal,
+  options: ComputeOptions,
+): Promise<void> {
+  const { threads, shard, force, signal, onProgress } = options;
+  signal?.throwIfAborted();
+  const total = Math.ceil(expectedReplicates(study) / (shard?.of ?? 1));
+  const scheduler = createScheduler(threads, total * replicateCost(scenario.plan(scenario.points[0])));
+  const stop = new AbortController();
+  const cancel = (): void => stop.abort(signal?.reason);
+  let [done, reused] = [0, 0];
+  const compute = createComputer({
+    scenario,
+    hash: study.hash,
+    journal,
+    scheduler,
+    shard: scenario.search ? undefined : shard,
+    stop,
+    beforeComputing: () => force || refuseUnlike([...journal.origins, thisOrigin(study.hash)]),
+    onReplicates(computed, found): void {
+      done += computed + found;
+      reused += found;
+      onProgress?.({ done, reused, total: Math.max(total, done) });
+    },
+  });
+  const columns = study.records ? allRecordColumns(scenario) : undefined;
+  const work = { scenario, study, journal, compute, lanes: 2 * threads, columns };
+  signal?.addEventListener('abort', cancel);
+  try {
+    await Promise.race([
+      once(stop.signal, 'abort'),
+      scenario.search ? computeSearches(work, shard) : computeSweep(work),
+    ]);
+    stop.signal.throwIfAborted();
+  } finally {
+    signal?.removeEventListener('abort', cancel);
+    stop.abort();
+    await scheduler.close();
+  }
+  if (done < total) onProgress?.({ done, reused, total: done });
+  if (shard) journal.write(finishedEntry(study, shard), true);
+}

@@ -1,0 +1,51 @@
+import type { AnalysisPlan } from '../estimate/analysis.ts';
+import type { PointPlan } from '../scenario/scenario.ts';
+
+/*
+ * Rough costs in milliseconds, from the plan alone. They only size blocks and pools, so being several times out costs
+ * a little efficiency and changes no replicate.
+ */
+const PER_REPLICATE = 0.03;
+const PER_SUBJECT = 3e-4;
+const PER_RECORD = 1e-4;
+const PER_RECORD_AND_STATE = 2e-4;
+const PER_FORMULA_FIT = 0.3;
+const PER_FORMULA_ROW = 5e-4;
+const PER_LIKELIHOOD_ROW = 0.05;
+const PER_POSTERIOR_ROW = 1;
+
+/** Long enough to make journalling negligible, and short enough that threads finish together and a kill loses little. */
+const BLOCK_MS = 100;
+const LARGEST_BLOCK = 512;
+
+function recordCount({ source, shape }: PointPlan): number {
+  if (source.kind !== 'simulated') return shape.groups.reduce((sum, { size }) => sum + 5 * size, 0);
+  const counts = shape.columns.flatMap(({ times }) =>
+    times?.map((own, group) => own.length * shape.groups[group].size),
+  );
+  return counts.reduce<number>((sum, count) => sum + (count ?? 0), 0);
+}
+
+function analysisCost({ fitting }: AnalysisPlan, records: number): number {
+  if (fitting.kind === 'formula') return PER_FORMULA_FIT + records * PER_FORMULA_ROW;
+  const { method, model } = fitting.plan;
+  return records * (method === 'bayes' ? PER_POSTERIOR_ROW : PER_LIKELIHOOD_ROW) * (1 + model.states.length);
+}
+
+export function replicateCost(plan: PointPlan): number {
+  const { source, shape, analyses, evaluation } = plan;
+  const subjects = shape.groups.reduce((sum, { size }) => sum + size, 0);
+  const records = recordCount(plan);
+  const states = source.kind === 'simulated' ? source.simulation.model.states.length : 0;
+  const evaluating = analyses.reduce((sum, analysis) => sum + analysisCost(analysis, records), subjects * PER_SUBJECT);
+  const looks = evaluation.looks?.at.length ?? 1;
+  return PER_REPLICATE + records * (PER_RECORD + states * PER_RECORD_AND_STATE) + looks * evaluating;
+}
+
+/** Sums are rounded block by block, so this must depend on nothing but the plan. */
+export function blockSizeOf(plan: PointPlan): number {
+  const cost = replicateCost(plan);
+  let size = LARGEST_BLOCK;
+  while (size > 1 && size * cost > BLOCK_MS) size /= 2;
+  return size;
+}

@@ -1,0 +1,46 @@
+import type { FitResult, PointResult, Result, Row, RunResult } from '../result/result.ts';
+
+function commonestReason(
+  points: readonly PointResult[],
+  kind: Row<PointResult, 'reasons'>['kind'],
+  name: string,
+): string {
+  const counts = new Map<string, number>();
+  for (const row of points.flatMap(({ reasons }) => reasons)) {
+    if (row.kind === kind && row.name === name) counts.set(row.reason, (counts.get(row.reason) ?? 0) + row.count);
+  }
+  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0] ?? 'no reason was given';
+}
+
+/** The names that came to nothing in every one of their rows. One empty group of a sweep does not count against them. */
+function fruitless(rows: readonly (readonly [name: string, bore: boolean])[]): string[] {
+  const fruitful = new Set(rows.filter(([, bore]) => bore).map(([name]) => name));
+  return [...new Set(rows.map(([name]) => name))].filter((name) => !fruitful.has(name));
+}
+
+function runFailures({ points }: RunResult): string[] {
+  const analyses = points.flatMap((point) => point.analyses.map((row) => [row.analysis, row.converged > 0] as const));
+  const comparisons = points.flatMap(({ comparisons, replicates }) =>
+    comparisons.map((row) => [row.name, row.undecided < replicates] as const),
+  );
+  return [
+    ...fruitless(analyses).map(
+      (name) => `the analysis '${name}' failed in every replicate: ${commonestReason(points, 'failed', name)}`,
+    ),
+    ...fruitless(comparisons).map(
+      (name) =>
+        `the comparison '${name}' is undecided in every replicate: ${commonestReason(points, 'undecided', name)}`,
+    ),
+  ];
+}
+
+function fitFailures({ fits }: FitResult): string[] {
+  return fits
+    .filter(({ converged }) => !converged)
+    .map(({ analysis, reason }) => `the analysis '${analysis}' did not converge${reason ? `: ${reason}` : ''}`);
+}
+
+/** Why a finished result must not pass for an answer. A rate of 0 from failed fits would read as low power. */
+export function failuresOf(result: Result): string[] {
+  return result.command === 'run' ? runFailures(result) : fitFailures(result);
+}

@@ -1,0 +1,52 @@
+import { createFitter } from '../estimate/analysis.ts';
+import { createEvaluator } from '../outcomes/evaluator.ts';
+import { fitResult } from '../result/fit-result.ts';
+import type { FitResult } from '../result/result.ts';
+import type { PointPlan, Scenario } from '../scenario/scenario.ts';
+import type { Trial } from '../trial/trial.ts';
+import { publishResult, streamRecords } from './publish.ts';
+import { recordColumns, recordLines } from './records.ts';
+import type { Renderer } from './renderer.ts';
+import { type Destination, inFolder } from './store/folder.ts';
+import { WHOLE } from './store/lock.ts';
+import type { Outputs } from './store/outputs.ts';
+import type { Study } from './study.ts';
+import { VERSION } from './version.ts';
+
+export interface FitOptions {
+  readonly threads: number;
+}
+
+function realTrial({ source }: PointPlan): Trial {
+  if (source.kind !== 'data') throw new Error('a fit needs real data');
+  return source.trial;
+}
+
+/** Analyses the scenario's real trial once, by the code that analyses a replicate. */
+export async function fitScenario(scenario: Scenario, _options: FitOptions): Promise<ReturnType<typeof fitResult>> {
+  const plan = scenario.plan(scenario.points[0]);
+  const evaluator = createEvaluator(plan.evaluation, plan.analyses.map(createFitter), { intervals: true });
+  const findings = evaluator.evaluate(realTrial(plan), { seed: scenario.seed, replicate: 0 });
+  return fitResult(scenario, { version: VERSION, plan, findings });
+}
+
+function publishRecords(plan: PointPlan, outputs: Outputs): void {
+  const columns = recordColumns(plan);
+  const file = streamRecords(outputs, columns);
+  for (const lines of recordLines(realTrial(plan), { plan, columns, point: 1, replicate: 1 })) file.add(lines);
+  file.finish();
+}
+
+export function fitInFolder(
+  scenario: Scenario,
+  study: Study,
+  options: FitOptions & Destination & { readonly renderer: Renderer },
+): Promise<FitResult> {
+  return inFolder(study, WHOLE, options, async ({ outputs }) => {
+    const { result, files } = await fitScenario(scenario, options);
+    for (const { name, text } of files) outputs.write(name, text);
+    if (study.records) publishRecords(scenario.plan(scenario.points[0]), outputs);
+    await publishResult(result, outputs, options.renderer);
+    return result;
+  });
+}

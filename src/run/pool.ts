@@ -1,0 +1,45 @@
+import { join } from 'node:path';
+import type { Piscina } from 'piscina';
+import { InputError } from '../errors/input-error.ts';
+import { RunError } from '../errors/run-error.ts';
+import { packageRoot } from '../scenario/package-root.ts';
+import type { TaskInput, TaskName, TaskOutput } from './tasks.ts';
+import type { Reply } from './worker.ts';
+
+export interface Pool {
+  run<Name extends TaskName>(name: Name, input: TaskInput<Name>): Promise<TaskOutput<Name>>;
+  /** Ends the threads at once. Unfinished tasks are rejected. */
+  close(): Promise<void>;
+}
+
+async function startPiscina(maxThreads: number): Promise<Piscina> {
+  const { Piscina } = await import('piscina');
+  return new Piscina({
+    filename: join(packageRoot, 'dist', 'worker.js'),
+    minThreads: 0,
+    maxThreads,
+    // A thread that has compiled the model is worth keeping through the pauses between a search's rounds.
+    idleTimeout: Number.POSITIVE_INFINITY,
+    recordTiming: false,
+  });
+}
+
+/** Threads start as tasks call for them, so a pool that is never used costs nothing. */
+export function createPool(threads: number): Pool {
+  let started: Promise<Piscina> | undefined;
+  let closed = false;
+  return {
+    async run<Name extends TaskName>(name: Name, input: TaskInput<Name>): Promise<TaskOutput<Name>> {
+      started ??= startPiscina(threads);
+      const piscina = await started;
+      if (closed) throw new Error('the pool is closed');
+      const reply: Reply<TaskOutput<Name>> = await piscina.run({ name, input });
+      if (reply.kind === 'done') return reply.output;
+      throw reply.kind === 'input' ? new InputError(reply.reason, reply.place) : new RunError(reply.reason);
+    },
+    async close(): Promise<void> {
+      closed = true;
+      await (await started)?.destroy();
+    },
+  };
+}

@@ -1,0 +1,65 @@
+import { inflateRawSync } from 'node:zlib';
+import { RunError } from '../errors/run-error.ts';
+import { csvLine } from '../result/csv.ts';
+import { REPLICATE_FILES } from '../result/replicate-files.ts';
+import type { Result, RunResult } from '../result/result.ts';
+import { tableFiles } from '../result/table-files.ts';
+import { collect, pointSeries } from './collect.ts';
+import type { Renderer } from './renderer.ts';
+import { blocksOf, headEntry, recordsEntry } from './series.ts';
+import type { Journal } from './store/journal.ts';
+import type { Outputs } from './store/outputs.ts';
+import type { Study } from './study.ts';
+
+export const RESULT_FILE = 'result.json';
+export const REPORT_FILE = 'report.html';
+
+const DAMAGED = 'the journal was damaged during the run; the same command computes again what was lost';
+
+export function resultText(result: Result): string {
+  return `${JSON.stringify(result, null, 1)}\n`;
+}
+
+export function streamRecords(outputs: Outputs, columns: readonly string[]): ReturnType<Outputs['stream']> {
+  return outputs.stream('records.csv', csvLine(['point', 'replicate', ...columns]));
+}
+
+/** The numbers go first: they must not be lost to a fault in a chart. */
+export async function publishResult(result: Result, outputs: Outputs, renderer: Renderer): Promise<void> {
+  for (const { name, text } of tableFiles(result)) outputs.write(name, text);
+  outputs.write(RESULT_FILE, resultText(result));
+  outputs.write(REPORT_FILE, await renderer.render(result));
+}
+
+function publishRecords(study: Study, journal: Journal, outputs: Outputs): void {
+  let file: ReturnType<Outputs['stream']> | undefined;
+  for (const { series } of pointSeries(study, journal)) {
+    const head = journal.read(headEntry(series));
+    if (!head) throw new RunError(DAMAGED);
+    for (const block of blocksOf(head.blockSize, study.scenario.replicates)) {
+      const records = journal.read(recordsEntry(series, block));
+      if (!records) throw new RunError(DAMAGED);
+      file ??= streamRecords(outputs, records.columns);
+      for (const chunk of records.chunks) file.add(inflateRawSync(chunk));
+    }
+  }
+  file?.finish();
+}
+
+/** Turns a complete journal into the files of the results folder. */
+export async function publishRun(
+  study: Study,
+  journal: Journal,
+  outputs: Outputs,
+  renderer: Renderer,
+): Promise<RunResult> {
+  const files = REPLICATE_FILES.map(({ name, header }) => outputs.stream(name, header));
+  const result = collect(study, journal, ({ lines }) => {
+    for (const [index, file] of files.entries()) file.add(lines[index]);
+  });
+  if (result.partial) throw new RunError(DAMAGED);
+  for (const file of files) file.finish();
+  if (study.records) publishRecords(study, journal, outputs);
+  await publishResult(result, outputs, renderer);
+  return result;
+}

@@ -1,0 +1,93 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { createPool } from './pool.ts';
+import { perform, type TaskInput, type TaskName, type TaskOutput } from './tasks.ts';
+
+/** A thread pays for its start, and for warming up its code, only with about this much work to do. */
+const WORK_PER_THREAD_MS = 400;
+/** A task longer than this would keep the main thread from hearing Ctrl-C. */
+const LONGEST_INLINE_MS = 1500;
+
+export interface Order {
+  /** The lowest goes first, so that threads stay with one design point for as long as it has work for them. */
+  readonly rank: number;
+  /** In milliseconds, roughly. */
+  readonly cost: number;
+}
+
+/** Decides where and when tasks run, which never changes what they give. */
+export interface Scheduler {
+  /** Resolves when the task has started, so that a caller who waits never gets far ahead of the threads. */
+  start<Name extends TaskName>(
+    name: Name,
+    input: TaskInput<Name>,
+    order: Order,
+  ): Promise<{ readonly output: Promise<TaskOutput<Name>> }>;
+  /** Nothing starts after this. */
+  close(): Promise<void>;
+}
+
+/** A small job stays on the main thread. It spreads to more threads as it is expected, or turns out, to be larger. */
+export function createScheduler(threads: number, expectedMs: number): Scheduler {
+  const pool = createPool(threads);
+  const waiting: { readonly rank: number; admit(): void }[] = [];
+  let began: number | undefined;
+  let running = 0;
+  let closed = false;
+
+  function usefulThreads(): number {
+    began ??= performance.now();
+    const work = Math.max(expectedMs, 2 * (performance.now() - began));
+    return Math.max(1, Math.min(threads, Math.floor(work / WORK_PER_THREAD_MS)));
+  }
+
+  function admitWaiting(): void {
+    const useful = usefulThreads();
+    // With every thread in use, each has a second task queued, for when the main thread is busy.
+    const room = useful > 1 && useful === threads ? 2 * threads : useful;
+    waiting.sort((a, b) => a.rank - b.rank);
+    for (; !closed && running < room && waiting.length > 0; running++) waiting.shift()?.admit();
+  }
+
+  async function run<Name extends TaskName>(
+    name: Name,
+    input: TaskInput<Name>,
+    cost: number,
+  ): Promise<TaskOutput<Name>> {
+    try {
+      if (usefulThreads() > 1 || cost > LONGEST_INLINE_MS) return await pool.run(name, input);
+      await nextTurn();
+      return await perform(name, input);
+    } finally {
+      running--;
+      // Whoever waited for this task gets to ask for the next before the room is given away.
+      setImmediate(admitWaiting);
+    }
+  }
+
+  return {
+    async start(name, input, { rank, cost }) {
+      await new Promise<void>((admit) => {
+        waiting.push({ rank, admit });
+        queueMicrotask(admitWaiting);
+      });
+      return { output: run(name, input, cost) };
+    },
+    close(): Promise<void> {
+      closed = true;
+      return pool.close();
+    },
+  };
+}
+
+/** Does `work` on the items in order, so many at a time. */
+export async function inLanes<Item>(
+  items: readonly Item[],
+  lanes: number,
+  work: (item: Item) => Promise<void>,
+): Promise<void> {
+  let next = 0;
+  const lane = async (): Promise<void> => {
+    while (next < items.length) await work(items[next++]);
+  };
+  await Promise.all(Array.from({ length: Math.min(lanes, items.length) }, lane));
+}

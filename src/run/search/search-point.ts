@@ -1,0 +1,43 @@
+import { comparisonCounts } from '../../result/point.ts';
+import { lastStepOf, valueAtStep } from '../../scenario/range.ts';
+import type { Search } from '../../scenario/scenario.ts';
+import { readSeries } from '../collect.ts';
+import type { Computer } from '../computer.ts';
+import { type Series, searchEntry } from '../series.ts';
+import type { Journal } from '../store/journal.ts';
+import type { Study } from '../study.ts';
+import { searchGrid } from './search.ts';
+
+/** Searches within one design point, journals the outcome, and gives the series that the point's tables are made of. */
+export async function searchPoint(study: Study, point: number, journal: Journal, compute: Computer): Promise<Series> {
+  const { points, replicates } = study.scenario;
+  const search = study.scenario.search as Search;
+  const grid = { from: search.between[0], to: search.between[1], by: search.by };
+  const valueAt = (step: number): number => valueAtStep(grid, step);
+  const seriesAt = (step: number): Series => ({
+    point,
+    variables: { ...points[point - 1], [search.variable]: valueAt(step) },
+  });
+
+  const { step, lower, upper, shown, probes } = await searchGrid({
+    lastStep: lastStepOf(grid),
+    power: search.power,
+    replicates,
+    async measure(at, count) {
+      await compute(seriesAt(at), count);
+      const stored = readSeries(journal, seriesAt(at), count);
+      const rows = stored ? comparisonCounts(stored.head.layout, stored.tally) : [];
+      const row = rows.find(({ name, group }) => name === search.comparison && group === search.group);
+      if (!row) throw new Error(`the comparison '${search.comparison}' has no counts at ${valueAt(at)}`);
+      return { successes: row.successes, undecided: row.undecided };
+    },
+  });
+
+  const orNull = (at: number | null): number | null => (at === null ? null : valueAt(at));
+  const tried = probes.map(({ step: at, ...counts }) => ({ value: valueAt(at), ...counts }));
+  const outcome = { search, value: orNull(step), lower: orNull(lower), upper: orNull(upper), tried };
+  const answer = seriesAt(shown);
+  const entry = searchEntry(study, point);
+  if (!journal.has(entry)) journal.write(entry, { outcome, variables: answer.variables });
+  return answer;
+}

@@ -1,0 +1,156 @@
+import { normalQuantile } from '../../numerics/distributions.ts';
+import { fitPowerLine, type Probe, rateOf, sideOf } from './power-line.ts';
+
+/** A search over the steps 0 to `lastStep` of a grid. */
+export interface Problem {
+  readonly lastStep: number;
+  readonly power: number;
+  /** The most that one step may get. A step that has had them all is said to be in full. */
+  readonly replicates: number;
+  /** The counts among the first so many replicates at that step. */
+  measure(step: number, replicates: number): Promise<Pick<Probe, 'successes' | 'undecided'>>;
+}
+
+export interface Answer {
+  /** Null where no step will do. */
+  readonly step: number | null;
+  readonly lower: number | null;
+  readonly upper: number | null;
+  /** The answer, or else the step with the highest rate. It has been run in full. */
+  readonly shown: number;
+  readonly probes: readonly Probe[];
+}
+
+const SCOUTS = 5;
+const SCOUT_SHARE = 1 / 40;
+const FEWEST_REPLICATES = 12;
+/** Bisection has no more to give once this many scouts cannot be told from the power. */
+const UNCLEAR_SCOUTS = 3;
+const FLANK_SHARE = 1 / 4;
+/** How far from the power the flanks are aimed, in their own standard errors. */
+const FLANK_DISTANCE = 4;
+/** Two runs in full place the answer about as well as their noise allows. */
+const USUAL_FULL_RUNS = 2;
+
+/** About how many replicates a search spends, in multiples of `replicates`. */
+export const USUAL_COST = 3;
+
+interface Search extends Problem {
+  /** In order of step. */
+  probes: readonly Probe[];
+}
+
+const standardError = (power: number, replicates: number): number => Math.sqrt((power * (1 - power)) / replicates);
+const clamp = (value: number, low: number, high: number): number => Math.max(low, Math.min(high, value));
+const inFull = ({ probes, replicates }: Search): Probe[] => probes.filter((probe) => probe.replicates === replicates);
+const smallestReaching = (search: Search): Probe | undefined =>
+  inFull(search).find((probe) => rateOf(probe) >= search.power);
+const highest = ({ probes }: Search): Probe =>
+  probes.reduce((best, probe) => (rateOf(probe) > rateOf(best) ? probe : best));
+
+/** One round: brings each step up to that share of the replicates. */
+async function probeAt(search: Search, steps: readonly number[], share: number): Promise<void> {
+  const replicates = Math.min(search.replicates, Math.max(FEWEST_REPLICATES, Math.ceil(share * search.replicates)));
+  const wanted = [...new Set(steps)].filter(
+    (step) => !search.probes.some((probe) => probe.step === step && probe.replicates >= replicates),
+  );
+  const probes = await Promise.all(
+    wanted.map(async (step) => ({ step, replicates, ...(await search.measure(step, replicates)) })),
+  );
+  const others = search.probes.filter(({ step }) => !wanted.includes(step));
+  search.probes = [...others, ...probes].sort((a, b) => a.step - b.step);
+}
+
+/** Looks over the whole range with few replicates, then bisects the first crossing. */
+async function scout(search: Search): Promise<void> {
+  const { lastStep, power } = search;
+  const spread = Array.from({ length: SCOUTS }, (_, index) => Math.round(lastStep * (index / (SCOUTS - 1)) ** 2));
+  await probeAt(search, spread, SCOUT_SHARE);
+  for (let unclear = 0; unclear < UNCLEAR_SCOUTS; ) {
+    const crossing = search.probes.findIndex((probe) => rateOf(probe) >= power);
+    if (crossing <= 0) return;
+    const [below, above] = [search.probes[crossing - 1].step, search.probes[crossing].step];
+    if (above - below === 1) return;
+    await probeAt(search, [Math.floor((below + above) / 2)], SCOUT_SHARE);
+    const middle = search.probes[crossing];
+    if (middle.successes < middle.replicates && sideOf(middle, power) === 0) unclear++;
+  }
+}
+
+/** A step on each side of the answer, which give the line its slope there. */
+async function flank(search: Search): Promise<void> {
+  const { lastStep, power, replicates } = search;
+  const stepAt = fitPowerLine(search.probes, power);
+  const distance = FLANK_DISTANCE * standardError(power, FLANK_SHARE * replicates);
+  const steps = [
+    Math.floor(stepAt(Math.max(power - distance, power / 2))),
+    Math.ceil(stepAt(Math.min(power + distance, (power + 1) / 2))),
+  ];
+  await probeAt(
+    search,
+    steps.map((step) => clamp(step, 0, lastStep)),
+    FLANK_SHARE,
+  );
+}
+
+/** The next step to run in full, if the answer is not yet as sure as the replicates can make it. */
+function nextInFull(search: Search): number | undefined {
+  const { lastStep, power, replicates } = search;
+  const full = inFull(search);
+  const reaching = smallestReaching(search);
+  const high = reaching ? reaching.step - 1 : lastStep;
+  const low = (full.findLast(({ step }) => step <= high)?.step ?? -1) + 1;
+  if (low > high) return undefined;
+  const stepAt = fitPowerLine(search.probes, power);
+  const error = standardError(power, replicates);
+  // Each miss aims the next run a little higher, so that a flat curve is not climbed step by step.
+  if (!reaching) return clamp(Math.ceil(stepAt(power + (full.length * error) / 2)), low, high);
+  const neighbour = search.probes.find(({ step }) => step === high);
+  if (neighbour && sideOf(neighbour, power, 0.999) < 0) return undefined;
+  if (full.length >= USUAL_FULL_RUNS && sideOf(reaching, power) === 0) return undefined;
+  return clamp(Math.ceil(stepAt(power)), low, high);
+}
+
+async function settle(search: Search): Promise<void> {
+  for (;;) {
+    const step = nextInFull(search);
+    const best = highest(search);
+    if (step !== undefined) await probeAt(search, [step], 1);
+    else if (smallestReaching(search) || best.replicates === search.replicates) return;
+    // The power may peak inside the range, so a scout that looks best of all is followed up.
+    else await probeAt(search, [best.step], (3 * best.replicates) / search.replicates);
+  }
+}
+
+/**
+ * The smallest step at which a Wilson limit reaches the power: the upper limit for `side` −1, the lower for 1. Steps
+ * that were run in full speak for themselves, and the line speaks for those between them.
+ */
+function limitOf(search: Search, side: -1 | 1): number | null {
+  const { lastStep, power, replicates } = search;
+  const full = inFull(search);
+  const reached = full.find((probe) => (side < 0 ? sideOf(probe, power) >= 0 : sideOf(probe, power) > 0));
+  if (!reached && !smallestReaching(search)) return null;
+  const high = reached?.step ?? lastStep + 1;
+  const low = (full.findLast(({ step }) => step < high)?.step ?? -1) + 1;
+  // The rate whose Wilson limit is the power is the one at which the score test of that power just rejects.
+  const rate = power + side * normalQuantile(0.975) * standardError(power, replicates);
+  const step = clamp(Math.ceil(fitPowerLine(search.probes, power)(rate)), low, high);
+  return step > lastStep ? null : step;
+}
+
+/** Finds the smallest step that reaches the power. Its rounds depend on the counts alone, never on timing. */
+export async function searchGrid(problem: Problem): Promise<Answer> {
+  const search: Search = { ...problem, probes: [] };
+  await scout(search);
+  await flank(search);
+  await settle(search);
+  const step = smallestReaching(search)?.step ?? null;
+  return {
+    step,
+    lower: limitOf(search, -1),
+    upper: limitOf(search, 1),
+    shown: step ?? highest(search).step,
+    probes: search.probes,
+  };
+}

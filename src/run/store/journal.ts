@@ -1,0 +1,108 @@
+import { randomBytes } from 'node:crypto';
+import { appendFileSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { deserialize, serialize } from 'node:v8';
+import { InputError } from '../../errors/input-error.ts';
+import { encodeFrame, type Frame, listFrames, readFrame } from './frames.ts';
+
+export const JOURNAL_ENDING = '.journal';
+
+/** The first frame of every file: which run it belongs to, and what computed it. */
+export interface Origin {
+  readonly hash: string;
+  readonly node: string;
+  readonly architecture: string;
+}
+
+/** The address of a value in the journal. Entries of one name differ in how many replicates they cover. */
+export interface Entry<Value> {
+  readonly name: string;
+  readonly count: number;
+  /** Never set: it carries the type of what is stored. */
+  readonly value?: Value;
+}
+
+/**
+ * All that has been computed for a run. Every process appends to a new file of its own and reads those of the others,
+ * so no process can damage what another wrote, and a torn end needs no repair.
+ */
+export interface Journal {
+  /** Of the files that were there when it was opened. */
+  readonly origins: readonly Origin[];
+  /** Whether the entry is there, and sound. */
+  has(entry: Entry<unknown>): boolean;
+  read<Value>(entry: Entry<Value>): Value | undefined;
+  /** The sound entry of that name that covers the most replicates, but no more than `entry` does. */
+  readAtMost<Value>(entry: Entry<Value>): Value | undefined;
+  write<Value>(entry: Entry<Value>, value: Value): void;
+}
+
+export function thisOrigin(hash: string): Origin {
+  return { hash, node: process.versions.node, architecture: process.arch };
+}
+
+/** Nothing if the file was cut off within its first frame. */
+export function readOrigin(file: string): Origin | undefined {
+  for (const [, frame] of listFrames(file)) {
+    const payload = readFrame(frame);
+    return payload && JSON.parse(payload.toString());
+  }
+  return undefined;
+}
+
+/** Opens the files in `folder`. What is written goes to a file whose name starts with `part`. */
+export function openJournal(folder: string, hash: string, part: string): Journal {
+  const frames = new Map<string, Frame[]>();
+  const remember = (name: string, frame: Frame): void => void frames.set(name, [...(frames.get(name) ?? []), frame]);
+  const origins: Origin[] = [];
+  for (const fileName of readdirSync(folder).sort()) {
+    const file = join(folder, fileName);
+    const origin = fileName.endsWith(JOURNAL_ENDING) ? readOrigin(file) : undefined;
+    if (!origin) continue;
+    if (origin.hash !== hash) {
+      throw new InputError(`${file} comes from other inputs, another seed or another build of trialsim; take it away`);
+    }
+    origins.push(origin);
+    for (const [name, frame] of listFrames(file)) remember(name, frame);
+  }
+
+  const file = join(folder, `${part}.${randomBytes(4).toString('hex')}${JOURNAL_ENDING}`);
+  let size = 0;
+  function append(name: string, count: number, payload: Uint8Array): void {
+    const bytes = encodeFrame(name, count, payload);
+    appendFileSync(file, bytes);
+    remember(name, { file, start: size, length: bytes.length, count });
+    size += bytes.length;
+  }
+
+  function payloadOf({ name, count }: Entry<unknown>, least = count): Buffer | undefined {
+    const candidates = (frames.get(name) ?? []).filter((frame) => frame.count >= least && frame.count <= count);
+    for (const frame of candidates.sort((a, b) => b.count - a.count)) {
+      const payload = readFrame(frame);
+      if (payload) return payload;
+    }
+    return undefined;
+  }
+
+  const decode = <Value>(payload: Buffer | undefined): Value | undefined => payload && deserialize(payload);
+  return {
+    origins,
+    has: (entry) => payloadOf(entry) !== undefined,
+    read: (entry) => decode(payloadOf(entry)),
+    readAtMost: (entry) => decode(payloadOf(entry, 0)),
+    write({ name, count }, value): void {
+      if (size === 0) append('origin', 0, Buffer.from(JSON.stringify(thisOrigin(hash))));
+      append(name, count, serialize(value));
+    },
+  };
+}
+
+/** Major versions of Node, and processors, differ in the last digit of functions such as `Math.pow`. */
+export function refuseUnlike(origins: readonly Origin[]): void {
+  const kinds = new Set(origins.map(({ node, architecture }) => `Node ${node.split('.')[0]} on ${architecture}`));
+  if (kinds.size < 2) return;
+  throw new InputError(
+    `this run would mix replicates from ${[...kinds].join(' and ')}, whose arithmetic can differ in the last digits; ` +
+      'keep to one, start afresh with another --out, or accept the mixture with --force',
+  );
+}

@@ -1,0 +1,35 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import type { Scenario } from '../scenario/scenario.ts';
+import { BUILD, VERSION } from './version.ts';
+
+const HASH_DIGITS = 10;
+
+/** What a results folder knows of its run: enough to turn the journal into results without the scenario's files. */
+export interface Study {
+  readonly format: 1;
+  readonly version: string;
+  readonly command: 'run' | 'fit';
+  /** Covers all that can change a replicate, and so not how many there are. */
+  readonly hash: string;
+  readonly records: boolean;
+  /** Into how many shards it was last split. */
+  readonly shards?: number;
+  readonly scenario: Omit<Scenario, 'plan' | 'notes'>;
+}
+
+export function studyOf(
+  { plan: _plan, notes: _notes, ...scenario }: Scenario,
+  command: Study['command'],
+  { records = false, shards }: { readonly records?: boolean; readonly shards?: number },
+): Study {
+  const hash = createHash('sha256')
+    .update(JSON.stringify([command, scenario.digest, scenario.seed, BUILD]))
+    .digest('hex')
+    .slice(0, HASH_DIGITS);
+  return { format: 1, version: VERSION, command, hash, records, shards, scenario };
+}
+
+export function defaultFolder({ scenario, hash }: Study): string {
+  return join('results', `${scenario.name}-${hash}`);
+}
