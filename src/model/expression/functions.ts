@@ -1,5 +1,6 @@
 import type { GraphBuilder } from '../ir/builder.ts';
 import type { NodeId, Operator } from '../ir/graph.ts';
+import { logit } from '../ir/scale.ts';
 
 interface BuiltIn {
   readonly arity: number;
@@ -10,20 +11,12 @@ const direct = (op: Operator, arity = 1): BuiltIn => ({ arity, lower: (g, ...ope
 
 const composed = (lower: (builder: GraphBuilder, x: NodeId) => NodeId): BuiltIn => ({ arity: 1, lower });
 
-export function logit(g: GraphBuilder, p: NodeId): NodeId {
-  // The round trip through a probability would lose the tails.
-  return g.operandsOf(p, 'invlogit')?.[0] ?? g.apply('log', g.divide(p, g.subtract(g.one, p)));
-}
-
 function logFactorial(g: GraphBuilder, n: NodeId): NodeId {
   return g.apply('logGamma', g.add(n, g.one));
 }
 
-/** Rounded where n is whole, so that factorial(5) is exactly 120. */
 function factorial(g: GraphBuilder, n: NodeId): NodeId {
-  const value = g.apply('exp', logFactorial(g, n));
-  const rounded = g.apply('floor', g.add(value, g.constant(0.5)));
-  return g.select(g.apply('equal', n, g.apply('floor', n)), rounded, value);
+  return g.apply('exp', logFactorial(g, n));
 }
 
 const SAME_NAME =

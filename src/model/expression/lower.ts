@@ -17,6 +17,8 @@ export interface Scope {
   lookup(name: string): Binding | undefined;
   /** For suggestions. */
   names(): Iterable<string>;
+  /** Says what is wrong with an unknown name, where there is more to say than that it is unknown. */
+  explain?(name: string): string | undefined;
   /** Lowers a function that only this scope has. */
   call?(call: ExpressionOf<'call'>): NodeId | undefined;
   /** Hears of each number that a condition tests. A condition gives 0 or 1 even for NaN. */
@@ -52,8 +54,8 @@ export function lowerExpression(expression: Expression, builder: GraphBuilder, s
 
 function bindingOf({ name, place }: ExpressionOf<'name'>, scope: Scope): Binding {
   const binding = scope.lookup(name);
-  if (!binding) throw new InputError(`unknown name '${name}'${suggest(name, scope.names())}`, place);
-  return binding;
+  if (binding) return binding;
+  throw new InputError(scope.explain?.(name) ?? `unknown name '${name}'${suggest(name, scope.names())}`, place);
 }
 
 function lowerName(expression: ExpressionOf<'name'>, builder: GraphBuilder, scope: Scope): NodeId {

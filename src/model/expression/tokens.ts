@@ -121,9 +121,20 @@ export class TokenStream {
     return (
       token('symbol', SYMBOL) ??
       token('name', NAME[this.dialect]) ??
-      token('number', NUMBER) ??
+      this.standingAlone(token('number', NUMBER)) ??
       token('text', TEXT) ??
       this.refuseCharacter()
+    );
+  }
+
+  /** Commas are optional, so `100mg` would otherwise pass for two items of a list. */
+  private standingAlone(number: Token | undefined): Token | undefined {
+    const letters = number && this.match(NAME.model);
+    if (!letters) return number;
+    const [product, word] = [`${number.text}*${letters}`, number.text + letters];
+    return this.fail(
+      `${word} is neither a number nor a name: write ${product} for a product, '${word}' for a category`,
+      number,
     );
   }
 

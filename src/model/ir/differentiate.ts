@@ -1,8 +1,7 @@
+import { LOG_TWO_PI } from '../../numerics/distributions.ts';
 import type { GraphBuilder } from './builder.ts';
 import { type Leaf, neededNodes } from './dependence.ts';
 import type { NodeId, Operator } from './graph.ts';
-
-const LOG_ROOT_TWO_PI = 0.5 * Math.log(2 * Math.PI);
 
 /** These flatten out, so an infinite operand, as in exp(log(0)), still has a finite value whose derivative is 0. */
 const SATURATING: ReadonlySet<Operator> = new Set(['exp', 'invlogit', 'normalCdf', 'logNormalCdf', 'tanh', 'atan']);
@@ -96,7 +95,7 @@ function slopeOf(g: GraphBuilder, op: Operator, x: NodeId, value: NodeId): NodeI
   const { one } = g;
   const inverseRoot = (of: NodeId): NodeId => g.divide(one, g.apply('sqrt', of));
   const logDensity = (z: NodeId): NodeId =>
-    g.subtract(g.multiply(g.constant(-0.5), g.square(z)), g.constant(LOG_ROOT_TWO_PI));
+    g.subtract(g.multiply(g.constant(-0.5), g.square(z)), g.constant(LOG_TWO_PI / 2));
   const slopes: Partial<Record<Operator, () => NodeId>> = {
     negate: () => g.constant(-1),
     abs: () => g.select(g.apply('less', x, g.zero), g.constant(-1), one),

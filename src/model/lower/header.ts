@@ -1,0 +1,71 @@
+import { InputError } from '../../errors/input-error.ts';
+import { nearest, suggest } from '../../errors/suggest.ts';
+import type { Named } from '../ir/model.ts';
+import { asCategories, asKeyword, asList, asName, fieldsOf } from '../syntax/fields.ts';
+import type { Assignment, Section } from '../syntax/syntax.ts';
+import type { Draft } from './draft.ts';
+
+const INPUT_LISTS = ['input', 'parameter', 'regressor'];
+
+export interface Header {
+  /** Regressors included. */
+  readonly inputs: ReadonlyMap<string, Named>;
+  readonly regressors: ReadonlySet<string>;
+}
+
+/** Reads a section's inputs and their declarations. Categories go into the draft, since they hold in every section. */
+export function readHeader(section: Section, draft: Draft): Header {
+  const inputs = new Map<string, Named>();
+  const regressors = new Set<string>();
+  const declarations: Assignment[] = [];
+  for (const statement of section.header) {
+    if (statement.kind === 'assignment' && INPUT_LISTS.includes(statement.name)) {
+      for (const input of asList(statement.value).map(asName)) {
+        if (!inputs.has(input.name)) inputs.set(input.name, input);
+        if (statement.name === 'regressor') regressors.add(input.name);
+      }
+    } else if (statement.kind === 'assignment' && statement.value.kind === 'braces') declarations.push(statement);
+    else throw new InputError("this needs a block heading above it, such as 'EQUATION:'", statement.place);
+  }
+  for (const declaration of declarations) {
+    if (declare(declaration, inputs, draft) === 'regressor') regressors.add(declaration.name);
+  }
+  const [misplaced] = section.name === 'LONGITUDINAL' ? [] : regressors;
+  if (misplaced) throw new InputError('only [LONGITUDINAL] can read a regressor', inputs.get(misplaced)?.place);
+  return { inputs, regressors };
+}
+
+function declare(declaration: Assignment, inputs: Header['inputs'], draft: Draft): string {
+  const { name, place } = declaration;
+  if (!inputs.has(name)) {
+    if (nearest(name, INPUT_LISTS) === 'input' && inputs.size === 0)
+      throw new InputError(`unknown list '${name}'; did you mean 'input'?`, place);
+    const hint = name === 'output' ? "; it belongs under 'OUTPUT:'" : suggest(name, inputs.keys());
+    throw new InputError(`'${name}' is declared, but is not in this section's 'input'${hint}`, place);
+  }
+  const fields = fieldsOf(declaration).only(['use', 'type', 'categories']);
+  const { name: key, value } = fields.needOneOf('use', 'type');
+  const kind = asKeyword(value, key, key === 'use' ? ['regressor'] : ['categorical', 'continuous']);
+  if (kind === 'categorical') declareCategories(draft, declaration, asCategories(fields.need('categories')));
+  else fields.only([key]);
+  return kind;
+}
+
+export function declareCategories(draft: Draft, { name, place }: Named, categories: readonly string[]): void {
+  const earlier = draft.categories.get(name);
+  if (earlier && JSON.stringify(earlier) !== JSON.stringify(categories)) {
+    throw new InputError(
+      `'${name}' must have the same categories in the same order as elsewhere: ${earlier.join(', ')}`,
+      place,
+    );
+  }
+  draft.categories.set(name, categories);
+}
+
+/** The statements under DEFINITION:. */
+export function definitionsOf(section: Section): Assignment[] {
+  return section.definitions.map((statement) => {
+    if (statement.kind === 'assignment') return statement;
+    throw new InputError("expected a definition, as in 'name = {…}'; equations go under EQUATION:", statement.place);
+  });
+}
