@@ -1,0 +1,77 @@
+import type { RecordRequest, RegressorCourse, Schedule } from '../model/kernel/kernel.ts';
+import type { Cohort } from './cohort.ts';
+import type { Dosing } from './dosing/doses.ts';
+import type { Sampler } from './observation/series.ts';
+import type { GroupPlan, SimulationPlan } from './plan.ts';
+import { countBefore } from './times.ts';
+
+/** A group's records in the order that the kernel takes them, and where it puts each. */
+export interface Agenda {
+  readonly order: readonly { readonly visit: number; readonly channel: number; readonly beforeDose: boolean }[];
+  /** For each series, the place of each of its records in `order`. */
+  readonly records: readonly Int32Array[];
+  /** For each series, where each record's numbers are among a subject's `width`. */
+  readonly offsets: readonly Int32Array[];
+  readonly width: number;
+}
+
+export function createAgenda({ series }: GroupPlan, samplers: readonly Sampler[]): Agenda {
+  const order = series
+    .flatMap(({ visits, output, beforeDose }, owner) =>
+      visits.map((visit, index) => ({ visit, channel: output, beforeDose, owner, index })),
+    )
+    .sort((a, b) => a.visit - b.visit || Number(b.beforeDose) - Number(a.beforeDose));
+  const records = series.map(({ visits }) => new Int32Array(visits.length));
+  const offsets = series.map(({ visits }) => new Int32Array(visits.length));
+  let width = 0;
+  for (const [record, { channel, owner, index }] of order.entries()) {
+    records[owner][index] = record;
+    offsets[owner][index] = width;
+    width += samplers[channel].nodes.length;
+  }
+  return { order, records, offsets, width };
+}
+
+/** Entry, at time 0, counts as a record. */
+export function startTime({ visits, treatments }: GroupPlan): number {
+  return Math.min(0, visits[0]?.time ?? 0, ...treatments.map(({ times }) => times[0]));
+}
+
+/** What the subject in a lane is to go through. */
+export function scheduleOf(cohort: Cohort, lane: number, agenda: Agenda, dosing: Dosing): Schedule {
+  const { plan, group, visitTimes } = cohort;
+  const records = agenda.order.map(({ visit, channel, beforeDose }): RecordRequest => {
+    const time = visitTimes[lane * group.visits.length + visit];
+    return { time, channel, dosesBefore: beforeDose ? 0 : undefined };
+  });
+  const occasionStarts = plan.occasions?.starts.slice(1) ?? [];
+  return {
+    start: startTime(group),
+    records,
+    doses: dosing.personalDurations
+      ? dosing.doses.map((dose, position) => ({ ...dose, duration: dosing.durationOf(lane, position) }))
+      : dosing.doses,
+    regressors: group.regressors.map((_, regressor) => regressorCourse(group, regressor, cohort.stoppedAt[lane])),
+    occasionStarts,
+    resets: washouts(plan),
+    followUp: plan.events.map((_, event) => group.followed.find((followed) => followed.event === event)?.until ?? 0),
+  };
+}
+
+export function washouts({ occasions }: SimulationPlan): readonly number[] {
+  return occasions?.washout ? occasions.starts.slice(1) : [];
+}
+
+/** A regressor's course for a subject who stops treatment at that time. */
+export function regressorCourse(group: GroupPlan, regressor: number, stoppedAt: number): RegressorCourse {
+  const course = group.regressors[regressor];
+  const after = group.stopTreatment?.regressors.find(({ index }) => index === regressor);
+  if (!after || stoppedAt === Infinity) return course;
+  const kept = countBefore(course.times, stoppedAt);
+  if (kept === 0) return { times: [0, stoppedAt], values: [course.values[0], after.value], linear: false };
+  return {
+    times: [...Array.from(course.times).slice(0, kept), stoppedAt],
+    values: [...Array.from(course.values).slice(0, kept), after.value],
+    linear: false,
+  };
+}

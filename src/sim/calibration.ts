@@ -1,0 +1,148 @@
+import { InputError } from '../errors/input-error.ts';
+import { createCohort, shown } from './cohort.ts';
+import { Course, compileEngine, type Engine } from './course.ts';
+import { createRiskScores, type VisitDropout } from './dropout.ts';
+import type { GroupPlan, SimulationPlan } from './plan.ts';
+import { createEnrolment } from './subjects/enrolment.ts';
+
+/** A quarter of the 0.002 within which the rate is promised. */
+const STANDARD_ERROR = 0.0005;
+/** The subjects of a round, over all groups, and the fewest rounds. */
+const ROUND_SIZE = 2048;
+const FEWEST_ROUNDS = 2;
+const ROOT_TOLERANCE = 1e-6;
+
+/** Subjects of one group, with the scores of the visits that each faces. */
+interface Sample {
+  /** The group's share of the subjects. */
+  readonly weight: number;
+  readonly counts: Int32Array;
+  readonly scores: Float64Array;
+  readonly visits: number;
+  redraw(round: number): void;
+}
+
+/**
+ * The intercept at which the groups that share a dropout element are expected to lose `rate` of their subjects. Each
+ * round simulates fresh subjects and solves for their exact chances of leaving, and the rounds are averaged until the
+ * Monte Carlo error is small enough, so memory does not grow with the precision.
+ */
+export function calibrateIntercept(
+  plan: SimulationPlan,
+  groups: readonly GroupPlan[],
+  dropout: VisitDropout,
+  rate: number,
+  seed: number,
+): number {
+  const engine = compileEngine(plan);
+  const total = groups.reduce((sum, { size }) => sum + size, 0);
+  const samples = groups.map((group) => createSample(plan, group, dropout, group.size / total, engine, seed));
+  let intercept = 0;
+  let variance = 0;
+  for (let round = 1; ; round++) {
+    for (const sample of samples) sample.redraw(round);
+    const root = solveRound(samples, rate, intercept, dropout);
+    intercept += (root.intercept - intercept) / round;
+    variance += root.variance;
+    if (round >= FEWEST_ROUNDS && Math.sqrt(variance) / round < STANDARD_ERROR) return intercept;
+  }
+}
+
+function createSample(
+  whole: SimulationPlan,
+  planned: GroupPlan,
+  dropout: VisitDropout,
+  weight: number,
+  engine: Engine,
+  seed: number,
+): Sample {
+  // The first rows of a file are the same people in every trial, so they are taken whole, again and again.
+  const inOrder = planned.file?.sampling === 'order';
+  const wanted = Math.ceil(ROUND_SIZE * weight) + 1;
+  const firstRows = whole.randomisation ? whole.groups.reduce((sum, { size }) => sum + size, 0) : planned.size;
+  const size = inOrder ? firstRows : wanted;
+  const repeats = Math.ceil(wanted / size);
+  const group: GroupPlan = {
+    ...planned,
+    size,
+    file: planned.file && { ...planned.file, sampling: inOrder ? 'order' : 'replace' },
+  };
+  // The expected share is the same if subjects share no effects, and is then found far sooner.
+  const levels = { id: 'subject', occasion: 'occasion' } as const;
+  const plan = { ...whole, groups: [group], levels, sameSubjects: false, randomisation: undefined };
+  const cohort = createCohort(plan, group, seed, size);
+  const course = new Course(cohort, engine);
+  const enrol = createEnrolment(plan, engine, seed);
+  const writeScores = createRiskScores(cohort, dropout);
+  const parameters = Float64Array.from(plan.parameters.values);
+  const visits = group.series.find(({ output }) => output === dropout.output)?.visits.length ?? 0;
+  const counts = new Int32Array(size * repeats);
+  const scores = new Float64Array(counts.length * visits);
+  const redraw = (round: number): void => {
+    for (let repeat = 0, subject = 0; repeat < repeats; repeat++) {
+      // Negative replicates belong to no trial.
+      const replicate = -(round * repeats + repeat);
+      course.runAll(replicate, parameters, enrol(replicate, parameters)[0], 1, () => {
+        for (let lane = 0; lane < cohort.count; lane++, subject++)
+          counts[subject] = writeScores(lane, scores, subject * visits);
+      });
+    }
+  };
+  return { weight, counts, scores, visits, redraw };
+}
+
+/** Newton's method inside a bracket that widens until it holds the root. */
+function solveRound(
+  samples: readonly Sample[],
+  rate: number,
+  start: number,
+  { place }: VisitDropout,
+): { intercept: number; variance: number } {
+  let low = -Infinity;
+  let high = Infinity;
+  for (let intercept = start, reach = 1; ; reach *= 2) {
+    const { share, slope, variance } = expectedLoss(samples, intercept);
+    const step = (rate - share) / slope;
+    // Convergence is quadratic, so one more step from this near leaves an error below the tolerance.
+    if (step * step < 100 * ROOT_TOLERANCE && Math.abs(rate - share) < 0.01)
+      return { intercept: intercept + step, variance };
+    if (Math.abs(rate - share) < ROOT_TOLERANCE * rate) return { intercept, variance };
+    if (share < rate) low = intercept;
+    else high = intercept;
+    const next = intercept + Math.sign(rate - share) * Math.min(reach, Math.abs(step) || reach);
+    intercept = next > low && next < high ? next : (low + high) / 2;
+    if (intercept <= low || intercept >= high) {
+      throw new InputError(`no intercept loses ${shown(rate)} of the subjects; the nearest is ${shown(share)}`, place);
+    }
+  }
+}
+
+/** The mean chance of leaving, its derivative by the intercept, and its Monte Carlo variance. */
+function expectedLoss(
+  samples: readonly Sample[],
+  intercept: number,
+): { share: number; slope: number; variance: number } {
+  const loss = { share: 0, slope: 0, variance: 0 };
+  for (const { weight, counts, scores, visits } of samples) {
+    const n = counts.length;
+    let sum = 0;
+    let squares = 0;
+    let slopes = 0;
+    for (let subject = 0; subject < n; subject++) {
+      let stays = 1;
+      let risks = 0;
+      for (let k = 0; k < counts[subject]; k++) {
+        const staysNow = 1 / (1 + Math.exp(intercept + scores[subject * visits + k]));
+        stays *= staysNow;
+        risks += 1 - staysNow;
+      }
+      sum += 1 - stays;
+      squares += (1 - stays) ** 2;
+      slopes += stays * risks;
+    }
+    loss.share += (weight * sum) / n;
+    loss.slope += (weight * slopes) / n;
+    loss.variance += (weight ** 2 * Math.max(squares - sum ** 2 / n, 0)) / (n * (n - 1));
+  }
+  return loss;
+}

@@ -1,0 +1,148 @@
+import { formatPlace, type Place } from '../errors/input-error.ts';
+import { RunError } from '../errors/run-error.ts';
+import { type Stream, streamAt } from '../numerics/random.ts';
+import type { GroupPlan, SimulationPlan } from './plan.ts';
+import { countBefore } from './times.ts';
+
+const MOST_LANES = 512;
+/** A cohort's arrays should stay in the processor's cache. */
+const MOST_CELLS = 1 << 16;
+const FEWEST_LANES = 16;
+
+/**
+ * Some subjects of one group, simulated together a stage at a time, each in a lane of these arrays. One cohort serves
+ * all of a group's subjects in turn, in every replicate, so that nothing is allocated for a subject.
+ */
+export interface Cohort {
+  readonly plan: SimulationPlan;
+  readonly group: GroupPlan;
+  readonly seed: number;
+  readonly capacity: number;
+  replicate: number;
+  /** The lanes in use. */
+  count: number;
+  /** The id of the subject in the first lane. */
+  firstId: number;
+  /** Each subject's place among those screened, which is the address of their draws. */
+  readonly candidates: Int32Array;
+  /** The plan's traits, by lane and then period. */
+  readonly traits: Float64Array;
+  /** The model's inputs, likewise. */
+  readonly inputs: Float64Array;
+  /** By lane and then visit. `missed` is 1 for a visit that does not take place. */
+  readonly visitTimes: Float64Array;
+  readonly missed: Uint8Array;
+  /** For each series, by lane and then visit. Those below an `lloq` are as drawn. */
+  readonly values: readonly Float64Array[];
+  /** The times of stopping treatment, of a terminal event, and of dropping out: Infinity for never. */
+  readonly stoppedAt: Float64Array;
+  readonly endedAt: Float64Array;
+  readonly leftAt: Float64Array;
+}
+
+export function createCohort(plan: SimulationPlan, group: GroupPlan, seed: number, wanted: number): Cohort {
+  const cells = group.series.reduce((total, series) => total + series.visits.length, 1);
+  const capacity = Math.min(wanted, MOST_LANES, Math.max(FEWEST_LANES, Math.floor(MOST_CELLS / cells)));
+  const lanes = (width: number): Float64Array => new Float64Array(capacity * width);
+  const visitCount = group.visits.length;
+  return {
+    plan,
+    group,
+    seed,
+    capacity,
+    replicate: 0,
+    count: 0,
+    firstId: 1,
+    candidates: new Int32Array(capacity),
+    traits: lanes(group.periods.length * plan.traits.length),
+    inputs: lanes(group.periods.length * plan.model.inputs.length),
+    visitTimes: lanes(visitCount).map((_, cell) => group.visits[cell % visitCount].time),
+    missed: new Uint8Array(capacity * visitCount),
+    values: group.series.map((series) => lanes(series.visits.length)),
+    stoppedAt: lanes(1).fill(Infinity),
+    endedAt: lanes(1).fill(Infinity),
+    leftAt: lanes(1).fill(Infinity),
+  };
+}
+
+/** Fills the cohort with candidates, as many times as it takes. `firstId` is the id of the first of them. */
+export function forEachCohort(
+  cohort: Cohort,
+  replicate: number,
+  candidates: Int32Array,
+  firstId: number,
+  visit: () => void,
+): void {
+  cohort.replicate = replicate;
+  for (let first = 0; first < candidates.length; first += cohort.capacity) {
+    cohort.count = Math.min(cohort.capacity, candidates.length - first);
+    cohort.firstId = firstId + first;
+    for (let lane = 0; lane < cohort.count; lane++) cohort.candidates[lane] = candidates[first + lane];
+    visit();
+  }
+}
+
+export function periodAt({ occasions }: SimulationPlan, time: number): number {
+  return occasions ? Math.max(countBefore(occasions.starts, time, true) - 1, 0) : 0;
+}
+
+/** Where in `traits` are those that the subject in a lane has at a time. */
+export function traitsAt({ plan, group }: Cohort, lane: number, time: number): number {
+  return (lane * group.periods.length + periodAt(plan, time)) * plan.traits.length;
+}
+
+/** Copies the first `count` of them, for a formula to read. */
+export function readTraits(
+  cohort: Cohort,
+  lane: number,
+  time: number,
+  count: number,
+  into: Float64Array,
+): Float64Array {
+  const at = traitsAt(cohort, lane, time);
+  for (let trait = 0; trait < count; trait++) into[trait] = cohort.traits[at + trait];
+  return into;
+}
+
+/** Whether the groups take their subjects from one list of candidates. */
+export function isPooled(plan: SimulationPlan): boolean {
+  return plan.sameSubjects || plan.randomisation !== undefined;
+}
+
+type Owner = Pick<Cohort, 'plan' | 'seed'> & { readonly group: { readonly name: string } };
+
+/** For what happens to subjects in a group. Branch it by replicate. */
+export function groupStream({ seed, group }: Owner, ...purpose: (string | number)[]): Stream {
+  return streamAt(seed, 'group', group.name, ...purpose);
+}
+
+/** For what candidates bring with them, whichever group they join. */
+export function candidateStream(owner: Owner, ...purpose: (string | number)[]): Stream {
+  return isPooled(owner.plan) ? streamAt(owner.seed, 'pool', ...purpose) : groupStream(owner, ...purpose);
+}
+
+export interface Trouble {
+  readonly reason: string;
+  readonly place?: Place;
+  readonly time?: number;
+}
+
+/** Stops the run, with all that a user needs to find the cause. */
+export function failSubject(cohort: Cohort, lane: number, { reason, place, time }: Trouble): never {
+  const { plan, group } = cohort;
+  const at = traitsAt(cohort, lane, time ?? -Infinity);
+  const values = plan.traits.flatMap(({ name, levels, per }, trait) => {
+    const value = cohort.traits[at + trait];
+    return per === 'hidden' ? [] : [`${name} = ${levels?.[value] ?? shown(value)}`];
+  });
+  const when = time === undefined ? '' : `, time ${shown(time)}`;
+  throw new RunError(
+    `${place ? `${formatPlace(place)}: ` : ''}${reason}, in group '${group.name}', subject ${cohort.firstId + lane}` +
+      `${when}${values.length > 0 ? `, with ${values.join(', ')}` : ''}`,
+  );
+}
+
+/** A number as it stands in a message. */
+export function shown(value: number): string {
+  return `${Number(value.toPrecision(6))}`;
+}

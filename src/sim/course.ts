@@ -1,0 +1,102 @@
+import { compileKernel } from '../model/kernel/compile.ts';
+import type { Kernel, SubjectJob } from '../model/kernel/kernel.ts';
+import { type Agenda, createAgenda, scheduleOf } from './agenda.ts';
+import { type Cohort, failSubject, forEachCohort } from './cohort.ts';
+import { Dosing } from './dosing/doses.ts';
+import { createTitration } from './dosing/titration.ts';
+import { Events } from './observation/events.ts';
+import { Observer } from './observation/observer.ts';
+import type { Sampler } from './observation/series.ts';
+import type { SimulationPlan } from './plan.ts';
+import { createSampler, createVariableSampler } from './samplers.ts';
+import { Individuals } from './subjects/individuals.ts';
+import { createVisitDraw, hasWindows } from './subjects/visits.ts';
+
+/** A plan's compiled model, which all its groups share. */
+export interface Engine {
+  readonly kernel: Kernel;
+  readonly samplers: readonly Sampler[];
+}
+
+export function compileEngine({ model, outputs, events, tolerances }: SimulationPlan): Engine {
+  const samplers = outputs.map((output) =>
+    output.kind === 'variable'
+      ? createVariableSampler(model.variables[output.variable])
+      : createSampler(model, model.observations[output.observation]),
+  );
+  const channels = samplers.map(({ nodes }) => nodes);
+  return { samplers, kernel: compileKernel(model, { channels, directions: [], order: 0, events, tolerances }) };
+}
+
+/** Takes the candidates in a cohort through the trial, as if none dropped out. */
+export class Course {
+  readonly cohort: Cohort;
+  readonly dosing: Dosing;
+  readonly events: Events;
+  private readonly kernel: Kernel;
+  private readonly individuals: Individuals;
+  private readonly drawVisits: () => void;
+  private readonly agenda: Agenda;
+  private readonly observer: Observer;
+  private readonly jobs: readonly SubjectJob<unknown>[];
+  /** Whether subjects need timelines of their own. */
+  private readonly personal: boolean;
+
+  constructor(cohort: Cohort, { kernel, samplers }: Engine) {
+    const { plan, group } = cohort;
+    this.cohort = cohort;
+    this.kernel = kernel;
+    this.individuals = new Individuals(cohort);
+    this.drawVisits = createVisitDraw(cohort);
+    this.dosing = new Dosing(cohort);
+    this.events = new Events(cohort);
+    this.agenda = createAgenda(group, samplers);
+    this.observer = new Observer(cohort, this.agenda, samplers);
+    this.personal =
+      hasWindows(group) || this.dosing.personalDurations || Boolean(group.stopTreatment?.regressors.length);
+    const titrate = createTitration({ cohort, agenda: this.agenda, dosing: this.dosing, observer: this.observer });
+    const timeline = this.personal ? undefined : this.timelineOf(0);
+    this.jobs = Array.from({ length: cohort.capacity }, (_, lane) => ({
+      timeline,
+      inputs: cohort.inputs,
+      inputsAt: lane * group.periods.length * plan.model.inputs.length,
+      doseFactors: this.dosing.factors?.[lane],
+      out: this.observer.out,
+      outAt: lane * this.agenda.width,
+      events: this.events.clockFor(lane),
+      afterRecord: titrate && ((record: number) => titrate(lane, record)),
+    }));
+  }
+
+  /** Takes candidates through, a cohort at a time, and hands each cohort to `finish`. */
+  runAll(
+    replicate: number,
+    parameters: Float64Array,
+    candidates: Int32Array,
+    firstId: number,
+    finish: () => void,
+  ): void {
+    forEachCohort(this.cohort, replicate, candidates, firstId, () => {
+      this.run(parameters);
+      finish();
+    });
+  }
+
+  private run(parameters: Float64Array): void {
+    const { cohort, jobs } = this;
+    this.individuals.draw(parameters);
+    if (cohort.group.series.length + cohort.group.followed.length === 0) return;
+    this.drawVisits();
+    this.dosing.draw();
+    this.events.begin();
+    this.observer.begin();
+    if (this.personal) for (let lane = 0; lane < cohort.count; lane++) jobs[lane].timeline = this.timelineOf(lane);
+    const failure = this.kernel.solveAll(cohort.count === jobs.length ? jobs : jobs.slice(0, cohort.count));
+    if (failure) failSubject(cohort, failure.job, failure);
+    this.observer.drawAll();
+  }
+
+  private timelineOf(lane: number): unknown {
+    return this.kernel.prepare(scheduleOf(this.cohort, lane, this.agenda, this.dosing));
+  }
+}

@@ -1,0 +1,101 @@
+import type { Dose } from '../../model/kernel/kernel.ts';
+import { branch, type Stream, uniformAt } from '../../numerics/random.ts';
+import { type Cohort, failSubject, groupStream, readTraits, shown } from '../cohort.ts';
+import type { Treatment } from '../plan.ts';
+import { compileQuantity, type Formula } from '../quantity.ts';
+
+/** Whether subjects get amounts of their own. The schedule then holds 1, and the dose's factor the amount. */
+function isPersonal({ amount, titration }: Treatment): boolean {
+  return typeof amount !== 'number' || titration !== undefined;
+}
+
+/** A group's planned doses, and how much of each the subjects of a cohort take. */
+export class Dosing {
+  /** All treatments together, in order of time. */
+  readonly doses: readonly Dose[];
+  /** For each treatment, where its doses are in `doses`. */
+  readonly positions: readonly Int32Array[];
+  /** For each lane, what multiplies each dose. Absent if everyone takes the doses as planned. */
+  readonly factors?: readonly Float64Array[];
+  /** For each lane and treatment, the amount that the subject starts on. */
+  readonly amounts: Float64Array;
+  /** Whether the length of some infusion depends on the subject's amount. */
+  readonly personalDurations: boolean;
+  private readonly cohort: Cohort;
+  private readonly rates: Float64Array;
+  private readonly formulas: readonly Formula[];
+  private readonly known: Float64Array;
+  private readonly bases: readonly Stream[];
+  private skips: readonly Stream[];
+  private readonly stopBase: Stream;
+
+  constructor(cohort: Cohort) {
+    const { plan, group, capacity } = cohort;
+    const { treatments, stopTreatment } = group;
+    const planned = treatments
+      .flatMap((treatment, owner) => treatment.times.map((time, index) => ({ treatment, owner, time, index })))
+      .sort((a, b) => a.time - b.time);
+    this.cohort = cohort;
+    this.doses = planned.map(({ treatment, time, index }) => {
+      const amount = isPersonal(treatment) ? 1 : (treatment.amount as number);
+      const duration = treatment.rate > 0 ? amount / treatment.rate : treatment.duration;
+      return { time, amount, adm: treatment.adm, duration, steadyState: index === 0 ? treatment.steadyState : 0 };
+    });
+    this.positions = treatments.map(({ times }) => new Int32Array(times.length));
+    for (const [position, { owner, index }] of planned.entries()) this.positions[owner][index] = position;
+    this.rates = Float64Array.from(planned, ({ treatment }) => (isPersonal(treatment) ? treatment.rate : 0));
+    this.personalDurations = this.rates.some((rate) => rate > 0);
+    if (treatments.some((treatment) => stopTreatment || treatment.skip > 0 || isPersonal(treatment))) {
+      this.factors = Array.from({ length: capacity }, () => new Float64Array(planned.length));
+    }
+    this.amounts = new Float64Array(capacity * treatments.length);
+    this.formulas = treatments.map(({ amount }) => compileQuantity(amount, plan.traits.slice(0, plan.covariateCount)));
+    this.known = new Float64Array(plan.covariateCount);
+    this.skips = this.bases = treatments.map((_, index) => groupStream(cohort, 'missed dose', index));
+    this.stopBase = groupStream(cohort, 'stop treatment');
+  }
+
+  draw(): void {
+    const { cohort, known } = this;
+    const { treatments, stopTreatment } = cohort.group;
+    if (stopTreatment) {
+      const stream = branch(this.stopBase, cohort.replicate);
+      for (let lane = 0; lane < cohort.count; lane++) {
+        cohort.stoppedAt[lane] = -Math.log(uniformAt(stream, cohort.candidates[lane], 0)) / stopTreatment.hazard;
+      }
+    }
+    if (!this.factors) return;
+    this.skips = this.bases.map((base) => branch(base, cohort.replicate));
+    for (let lane = 0; lane < cohort.count; lane++) {
+      for (let index = 0; index < treatments.length; index++) {
+        const treatment = treatments[index];
+        const factor = isPersonal(treatment)
+          ? this.formulas[index](readTraits(cohort, lane, treatment.times[0], known.length, known))
+          : 1;
+        this.amounts[lane * treatments.length + index] = factor;
+        this.prescribe(lane, index, factor, 0, treatment.times.length);
+      }
+    }
+  }
+
+  /** Sets the factor of a treatment's doses from `from` up to `to`, but for those that the subject does not take. */
+  prescribe(lane: number, treatment: number, factor: number, from: number, to: number): void {
+    const { cohort } = this;
+    const { times, skip, steadyState, place } = cohort.group.treatments[treatment];
+    if (!(factor >= 0 && factor < Infinity)) {
+      failSubject(cohort, lane, { place, time: times[from], reason: `the amount of a dose is ${shown(factor)}` });
+    }
+    const factors = (this.factors as readonly Float64Array[])[lane];
+    const positions = this.positions[treatment];
+    for (let dose = from; dose < to; dose++) {
+      const canMiss = skip > 0 && (dose > 0 || steadyState === 0);
+      const missed = canMiss && uniformAt(this.skips[treatment], cohort.candidates[lane], dose) < skip;
+      factors[positions[dose]] = missed || times[dose] > cohort.stoppedAt[lane] ? 0 : factor;
+    }
+  }
+
+  durationOf(lane: number, position: number): number {
+    const rate = this.rates[position];
+    return this.factors && rate > 0 ? this.factors[lane][position] / rate : this.doses[position].duration;
+  }
+}

@@ -1,0 +1,157 @@
+import type { ExpressionVariable } from '../../model/expression/compile.ts';
+import type { Agenda } from '../agenda.ts';
+import { type Cohort, failSubject, readTraits } from '../cohort.ts';
+import type { Observer } from '../observation/observer.ts';
+import { outputLevels } from '../outputs.ts';
+import type { DosingRule, GroupPlan, SimulationPlan, Titration } from '../plan.ts';
+import { compileQuantity, type Formula } from '../quantity.ts';
+import { countBefore } from '../times.ts';
+import type { Dosing } from './doses.ts';
+
+/** Amounts this close, relative to their size, are the same step. */
+const AMOUNT_ROUNDING = 1e-9;
+
+/** What the rules can read: the covariates, the outputs named, the amount so far and the visit's time. */
+export function ruleVariables(
+  plan: Pick<SimulationPlan, 'model' | 'traits' | 'covariateCount' | 'outputs'>,
+  series: GroupPlan['series'],
+): ExpressionVariable[] {
+  return [
+    ...plan.traits.slice(0, plan.covariateCount),
+    ...series.map(({ output }) => ({ name: plan.outputs[output].name, levels: outputLevels(plan, output) })),
+    { name: 'amount' },
+    { name: 'time' },
+  ];
+}
+
+interface Stages {
+  readonly cohort: Cohort;
+  readonly agenda: Agenda;
+  readonly dosing: Dosing;
+  readonly observer: Observer;
+}
+
+/** What to do as soon as the kernel has written a record. Undefined for a group without dosing rules. */
+export function createTitration(stages: Stages): ((lane: number, record: number) => void) | undefined {
+  const { cohort, agenda } = stages;
+  const due = new Map<number, ((lane: number) => void)[]>();
+  for (const [treatment, { titration }] of cohort.group.treatments.entries()) {
+    if (!titration) continue;
+    const titrator = new Titrator(stages, treatment, titration);
+    for (const decision of titration.visits.keys()) {
+      const record = Math.max(
+        ...titration.series.map((series, read) => agenda.records[series][titrator.reads[read][decision]]),
+      );
+      due.set(record, [...(due.get(record) ?? []), (lane) => titrator.decide(lane, decision)]);
+    }
+  }
+  if (due.size === 0) return undefined;
+  return (lane, record) => {
+    const decisions = due.get(record);
+    if (decisions) for (const decide of decisions) decide(lane);
+  };
+}
+
+/** Applies one treatment's rules, visit by visit. */
+class Titrator {
+  /** For each series that the rules read, its record at each decision. */
+  readonly reads: readonly (readonly number[])[];
+  private readonly stages: Stages;
+  private readonly treatment: number;
+  private readonly titration: Titration;
+  private readonly rules: readonly { readonly rule: DosingRule; readonly applies: Formula; readonly next: Formula }[];
+  private readonly limits: readonly Formula[];
+  private readonly known: Float64Array;
+  /** By lane and decision, the amount after it: NaN once stopped. They are kept apart, as a solver may start again. */
+  private readonly amounts: Float64Array;
+  private readonly held: Uint8Array;
+  private readonly beforeDose: boolean;
+
+  constructor(stages: Stages, treatment: number, titration: Titration) {
+    const { plan, group, capacity } = stages.cohort;
+    const series = titration.series.map((index) => group.series[index]);
+    const variables = ruleVariables(plan, series);
+    this.stages = stages;
+    this.treatment = treatment;
+    this.titration = titration;
+    this.reads = series.map(({ visits }) => titration.visits.map((visit) => countBefore(visits, visit)));
+    this.rules = titration.rules.map((rule) => ({
+      rule,
+      applies: compileQuantity(rule.when, variables),
+      next: compileAction(rule, variables),
+    }));
+    this.limits = [titration.min, titration.max].map((limit) => compileQuantity(limit, variables));
+    this.known = new Float64Array(variables.length);
+    this.amounts = new Float64Array(capacity * titration.visits.length);
+    this.held = new Uint8Array(this.amounts.length);
+    this.beforeDose = series.every(({ beforeDose }) => beforeDose);
+  }
+
+  decide(lane: number, decision: number): void {
+    const { cohort, dosing } = this.stages;
+    const { treatments, visits } = cohort.group;
+    const cell = lane * this.titration.visits.length + decision;
+    const visit = lane * visits.length + this.titration.visits[decision];
+    const time = cohort.visitTimes[visit];
+    const before = decision > 0 ? this.amounts[cell - 1] : dosing.amounts[lane * treatments.length + this.treatment];
+    this.observe(lane, decision, before, time);
+    this.amounts[cell] = before;
+    this.held[cell] = decision > 0 ? this.held[cell - 1] : 0;
+    if (!cohort.missed[visit] && !Number.isNaN(before)) this.applyRules(lane, cell, time);
+    const { times } = treatments[this.treatment];
+    const next = visits[this.titration.visits[decision + 1]];
+    const from = countBefore(times, time, !this.beforeDose);
+    const to = next ? countBefore(times, next.time + next.window[1], true) : times.length;
+    dosing.prescribe(lane, this.treatment, this.held[cell] ? 0 : this.amounts[cell] || 0, from, to);
+  }
+
+  private observe(lane: number, decision: number, amount: number, time: number): void {
+    const { cohort, observer } = this.stages;
+    const { known, reads } = this;
+    const { covariateCount } = cohort.plan;
+    readTraits(cohort, lane, time, covariateCount, known);
+    for (const [read, series] of this.titration.series.entries()) {
+      const record = reads[read][decision];
+      observer.draw(lane, series, decision > 0 ? reads[read][decision - 1] + 1 : 0, record + 1);
+      const { visits, lloq } = cohort.group.series[series];
+      known[covariateCount + read] = Math.max(cohort.values[series][lane * visits.length + record], lloq);
+    }
+    known[known.length - 2] = amount;
+    known[known.length - 1] = time;
+  }
+
+  /** The first rule that applies decides. With none, a held treatment goes on again. */
+  private applyRules(lane: number, cell: number, time: number): void {
+    const { known } = this;
+    this.held[cell] = 0;
+    for (const { rule, applies, next } of this.rules) {
+      const condition = applies(known);
+      if (condition === 0) continue;
+      const amount = Math.min(Math.max(next(known), this.limits[0](known)), this.limits[1](known));
+      if (!Number.isFinite(condition + amount)) {
+        failSubject(this.stages.cohort, lane, { place: rule.when.place, time, reason: 'this rule gives no number' });
+      }
+      if (rule.action === 'hold') this.held[cell] = 1;
+      else this.amounts[cell] = rule.action === 'stop' ? Number.NaN : amount;
+      return;
+    }
+  }
+}
+
+/** The amount that a rule asks for, before the limits. */
+function compileAction(rule: DosingRule, variables: readonly ExpressionVariable[]): Formula {
+  const slot = variables.length - 2;
+  switch (rule.action) {
+    case 'set':
+      return compileQuantity(rule.to, variables);
+    case 'change':
+      return (known) => known[slot] * rule.factor + rule.shift;
+    case 'step': {
+      const steps = rule.direction > 0 ? rule.steps : rule.steps.toReversed();
+      return (known) =>
+        steps.find((step) => (step - known[slot]) * rule.direction > AMOUNT_ROUNDING * step) ?? known[slot];
+    }
+    default:
+      return (known) => known[slot];
+  }
+}

@@ -1,0 +1,136 @@
+import { dependsOn, neededNodes } from '../../model/ir/dependence.ts';
+import { emitNodes, instantiate } from '../../model/ir/emit.ts';
+import type { Graph, NodeId } from '../../model/ir/graph.ts';
+import { uniformAt } from '../../numerics/random.ts';
+import { shown } from '../cohort.ts';
+import type { Sampler } from './series.ts';
+
+/** The log of the probability of a count, given the kernel's numbers for a record. */
+type LogMass = (out: Float64Array, at: number, count: number) => number;
+
+/** Counts below this are tried in order, so that a larger uniform draw gives a larger count. */
+const SMALL_COUNTS = 32;
+const LARGEST_MODE = 2 ** 40;
+/** How far from 1 the rounding of large log-gamma terms can take a sum of probabilities. */
+const MASS_ROUNDING = 1e-4;
+const NEGLIGIBLE_MASS = 1e-13;
+/** The search gives up after this many negligible counts in a row, or this many in all. */
+const LONGEST_GAP = 1e6;
+const MOST_TERMS = 3e7;
+
+/** Draws from any mass function, by inversion. */
+export function createCountSampler(graph: Graph, logMass: NodeId): Sampler {
+  const { nodes, evaluate } = splitAtCount(graph, logMass);
+  const walk = new MassWalk(evaluate);
+  return {
+    nodes,
+    draw({ out, outAt, offsets, stream, subject, values, valuesAt, from, to }) {
+      for (let record = from; record < to; record++) {
+        const at = outAt + offsets[record];
+        // A search stops early, and so would never see a sum above 1. The first series of an array is summed in full.
+        if (valuesAt === 0 && !walk.addsUp(out, at)) return { record, reason: walk.fault() };
+        const count = walk.invert(out, at, uniformAt(stream, subject, record));
+        if (count < 0) return { record, reason: walk.fault() };
+        values[valuesAt + record] = count;
+      }
+      return undefined;
+    },
+  };
+}
+
+/** The kernel works out, once for a record, whatever does not depend on the count. */
+function splitAtCount(graph: Graph, logMass: NodeId): { nodes: NodeId[]; evaluate: LogMass } {
+  const readsCount = dependsOn(graph, ['observed']);
+  const operands = neededNodes(graph, [logMass], (id) => !readsCount(id)).flatMap((id) => {
+    const node = graph[id];
+    return 'operands' in node ? node.operands : [];
+  });
+  const nodes = [...new Set([logMass, ...operands])].filter((id) => !readsCount(id) && graph[id].op !== 'constant');
+  const { statements, values } = emitNodes(graph, [logMass], {
+    leaf: () => 'count',
+    known: (id) => (nodes.includes(id) ? `out[at + ${nodes.indexOf(id)}]` : undefined),
+  });
+  return { nodes, evaluate: instantiate(`return (out, at, count) => {\n${statements}\nreturn ${values[0]};\n};`) };
+}
+
+/**
+ * Adds up probabilities until they pass a target: the small counts in order, then outwards from the mode of the rest,
+ * so that the work goes with the SD and not the mean. Any order gives the right law, so a wrong mode only costs time.
+ */
+class MassWalk {
+  private readonly logMass: LogMass;
+  private total = 0;
+  /** The first count met whose probability is not a number, which is taken as 0: a binomial's, past its size. */
+  private undefinedAt = -1;
+
+  constructor(logMass: LogMass) {
+    this.logMass = logMass;
+  }
+
+  /** -1 if the probabilities fall short. */
+  invert(out: Float64Array, at: number, uniform: number): number {
+    const count = this.search(out, at, uniform);
+    if (count >= 0) return count;
+    if (this.total > 1 - MASS_ROUNDING) return this.search(out, at, uniform * this.total);
+    return this.isAllAtZero(out, at) ? 0 : -1;
+  }
+
+  addsUp(out: Float64Array, at: number): boolean {
+    this.search(out, at, 1 + MASS_ROUNDING);
+    return Math.abs(this.total - 1) <= MASS_ROUNDING || this.isAllAtZero(out, at);
+  }
+
+  fault(): string {
+    if (this.undefinedAt === 0) return 'has a probability that is negative or not a number, for a count of 0';
+    const sum = this.total > 1 ? 'more than 1' : `${shown(this.total)}, not 1`;
+    const gap = this.undefinedAt < 0 ? '' : `; that of ${this.undefinedAt} is negative or not a number`;
+    return `has probabilities that add up to ${sum}${gap}`;
+  }
+
+  /** A mean of 0 makes k·log(mean) undefined for k = 0 alone. */
+  private isAllAtZero(out: Float64Array, at: number): boolean {
+    return this.total === 0 && this.undefinedAt === 0 && this.logMass(out, at, 1) === -Infinity;
+  }
+
+  private search(out: Float64Array, at: number, target: number): number {
+    this.total = 0;
+    this.undefinedAt = -1;
+    for (let count = 0; count < SMALL_COUNTS; count++) {
+      this.add(out, at, count);
+      if (this.total >= target) return count;
+    }
+    const mode = this.findMode(out, at);
+    for (let step = 0, gap = 0; step < MOST_TERMS && gap < LONGEST_GAP; step++) {
+      const before = this.total;
+      this.add(out, at, mode + step);
+      if (this.total >= target) return mode + step;
+      if (mode - step > SMALL_COUNTS) {
+        this.add(out, at, mode - step - 1);
+        if (this.total >= target) return mode - step - 1;
+      }
+      gap = this.total - before > NEGLIGIBLE_MASS ? 0 : gap + 1;
+      if (gap > 0 && (this.total > 1 - MASS_ROUNDING || this.isAllAtZero(out, at))) break;
+    }
+    return -1;
+  }
+
+  private add(out: Float64Array, at: number, count: number): void {
+    const mass = Math.exp(this.logMass(out, at, count));
+    if (mass >= 0) this.total += mass;
+    else if (this.undefinedAt < 0) this.undefinedAt = count;
+  }
+
+  /** By doubling and then halving, to where the probabilities stop rising. */
+  private findMode(out: Float64Array, at: number): number {
+    const rises = (count: number): boolean => this.logMass(out, at, count + 1) > this.logMass(out, at, count);
+    let low = SMALL_COUNTS;
+    let high = SMALL_COUNTS;
+    for (; high < LARGEST_MODE && rises(high); high *= 2) low = high + 1;
+    while (low < high) {
+      const middle = Math.floor((low + high) / 2);
+      if (rises(middle)) low = middle + 1;
+      else high = middle;
+    }
+    return high;
+  }
+}

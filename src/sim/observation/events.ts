@@ -1,0 +1,112 @@
+import type { EventProcess, Named } from '../../model/ir/model.ts';
+import type { EventClock } from '../../model/kernel/kernel.ts';
+import { branch, type Stream, uniformAt } from '../../numerics/random.ts';
+import { type Cohort, failSubject, groupStream } from '../cohort.ts';
+import type { SimulationPlan } from '../plan.ts';
+
+/** More events than this for one subject mean a hazard that has run away. */
+const MOST_EVENTS = 100_000;
+
+export function eventDefinition(
+  { model, events }: Pick<SimulationPlan, 'model' | 'events'>,
+  event: number,
+): Named & EventProcess {
+  return model.observations[events[event]] as Named & EventProcess;
+}
+
+/** One event output's times in a cohort. Each lane has room for `room` of them, which grows as needed. */
+export interface EventTimes {
+  readonly counts: Int32Array;
+  times: Float64Array;
+  room: number;
+}
+
+interface Process extends EventTimes {
+  /** 0 for an event that the group does not follow. */
+  readonly most: number;
+  readonly terminal: boolean;
+  readonly base: Stream;
+  stream: Stream;
+}
+
+/** The cumulative hazard between events is a standard exponential, whatever the hazard; the kernel finds the times. */
+export class Events {
+  /** For each of the plan's events. */
+  readonly processes: readonly Process[];
+  private readonly cohort: Cohort;
+
+  constructor(cohort: Cohort) {
+    const { plan, group, capacity } = cohort;
+    this.cohort = cohort;
+    this.processes = plan.events.map((_, event) => {
+      const { name, maxEvents } = eventDefinition(plan, event);
+      const followed = group.followed.find((candidate) => candidate.event === event);
+      const terminal = followed?.terminal ?? false;
+      const most = !followed ? 0 : terminal ? 1 : Math.min(maxEvents, MOST_EVENTS + 1);
+      const base = groupStream(cohort, 'event', name);
+      return {
+        counts: new Int32Array(capacity),
+        times: new Float64Array(capacity),
+        room: 1,
+        most,
+        terminal,
+        base,
+        stream: base,
+      };
+    });
+  }
+
+  begin(): void {
+    if (this.processes.length > 0) this.cohort.endedAt.fill(Infinity);
+    for (const process of this.processes) {
+      process.stream = branch(process.base, this.cohort.replicate);
+      process.counts.fill(0);
+    }
+  }
+
+  clockFor(lane: number): EventClock | undefined {
+    return this.processes.length > 0 ? new LaneClock(this.cohort, this.processes, lane) : undefined;
+  }
+}
+
+class LaneClock implements EventClock {
+  private readonly cohort: Cohort;
+  private readonly processes: readonly Process[];
+  private readonly lane: number;
+
+  constructor(cohort: Cohort, processes: readonly Process[], lane: number) {
+    this.cohort = cohort;
+    this.processes = processes;
+    this.lane = lane;
+  }
+
+  nextGap(index: number): number {
+    const { counts, most, stream } = this.processes[index];
+    const count = counts[this.lane];
+    return count < most ? -Math.log(uniformAt(stream, this.cohort.candidates[this.lane], count)) : Infinity;
+  }
+
+  happened(index: number, time: number): boolean {
+    const process = this.processes[index];
+    const count = process.counts[this.lane]++;
+    if (count === process.room) this.makeRoom(index, time);
+    process.times[this.lane * process.room + count] = time;
+    if (process.terminal) this.cohort.endedAt[this.lane] = time;
+    return !process.terminal;
+  }
+
+  private makeRoom(index: number, time: number): void {
+    const process = this.processes[index];
+    const { times, room, counts } = process;
+    if (room >= MOST_EVENTS) {
+      const { name, place } = eventDefinition(this.cohort.plan, index);
+      const reason = `'${name}' is past the limit of ${MOST_EVENTS.toLocaleString('en')} events for one subject`;
+      failSubject(this.cohort, this.lane, { place, time, reason });
+    }
+    process.room = Math.min(4 * room, MOST_EVENTS);
+    process.times = new Float64Array(counts.length * process.room);
+    for (let lane = 0; lane < counts.length; lane++) {
+      process.times.set(times.subarray(lane * room, lane * room + Math.min(counts[lane], room)), lane * process.room);
+    }
+  }
+}

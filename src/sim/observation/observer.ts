@@ -1,0 +1,101 @@
+import { namesIn } from '../../model/expression/expression.ts';
+import { branch, type Stream } from '../../numerics/random.ts';
+import type { Agenda } from '../agenda.ts';
+import { type Cohort, candidateStream, failSubject, groupStream, isPooled } from '../cohort.ts';
+import { outputDefinition } from '../outputs.ts';
+import { hasWindows } from '../subjects/visits.ts';
+import type { Sampler, Series } from './series.ts';
+
+interface Channel {
+  readonly sampler: Sampler;
+  readonly series: Series & { readonly times: Float64Array };
+  readonly visits: readonly number[];
+  readonly base: Stream;
+  /** A candidate is screened once, so the value that `inclusion` saw is the same in whichever groups they join. */
+  readonly screeningBase?: Stream;
+  stream: Stream;
+}
+
+/** Turns what the kernel wrote for a cohort into its recorded values. */
+export class Observer {
+  readonly out: Float64Array;
+  private readonly cohort: Cohort;
+  private readonly width: number;
+  private readonly channels: readonly Channel[];
+  private readonly windows: boolean;
+
+  constructor(cohort: Cohort, agenda: Agenda, samplers: readonly Sampler[]) {
+    const { plan, group } = cohort;
+    const screened = group.inclusion && isPooled(plan) ? namesIn(group.inclusion).map(({ name }) => name) : [];
+    this.cohort = cohort;
+    this.width = agenda.width;
+    this.out = new Float64Array(cohort.capacity * agenda.width);
+    this.windows = hasWindows(group);
+    this.channels = group.series.map(({ output, visits }, index) => {
+      const { name } = plan.outputs[output];
+      const stream = groupStream(cohort, 'observation', name);
+      const series = {
+        out: this.out,
+        outAt: 0,
+        offsets: agenda.offsets[index],
+        times: Float64Array.from(visits, (visit) => group.visits[visit].time),
+        stream,
+        subject: 0,
+        values: cohort.values[index],
+        valuesAt: 0,
+        from: 0,
+        to: 0,
+      };
+      const screeningBase = screened.includes(name) ? candidateStream(cohort, 'screening', name) : undefined;
+      return { sampler: samplers[output], series, visits, base: stream, screeningBase, stream };
+    });
+  }
+
+  /** Before anything is drawn for the cohort's replicate. */
+  begin(): void {
+    for (const channel of this.channels) channel.stream = branch(channel.base, this.cohort.replicate);
+  }
+
+  /** Every series of every subject, as far as they live. */
+  drawAll(): void {
+    const { cohort, channels } = this;
+    for (let index = 0; index < channels.length; index++) {
+      const { visits } = channels[index];
+      for (let lane = 0; lane < cohort.count; lane++) {
+        const at = lane * cohort.group.visits.length;
+        let count = visits.length;
+        while (count > 0 && cohort.visitTimes[at + visits[count - 1]] > cohort.endedAt[lane]) count--;
+        this.draw(lane, index, 0, count);
+      }
+    }
+  }
+
+  draw(lane: number, index: number, from: number, to: number): void {
+    const { cohort } = this;
+    const channel = this.channels[index];
+    const { series, visits, screeningBase } = channel;
+    series.outAt = lane * this.width;
+    series.valuesAt = lane * visits.length;
+    series.subject = cohort.candidates[lane];
+    if (this.windows) {
+      const at = lane * cohort.group.visits.length;
+      for (let record = Math.max(from - 1, 0); record < to; record++)
+        series.times[record] = cohort.visitTimes[at + visits[record]];
+    }
+    if (screeningBase && from === 0 && to > 0) {
+      this.sample(lane, index, branch(screeningBase, cohort.replicate), 0, 1);
+      this.sample(lane, index, channel.stream, 1, to);
+    } else this.sample(lane, index, channel.stream, from, to);
+  }
+
+  private sample(lane: number, index: number, stream: Stream, from: number, to: number): void {
+    const { sampler, series } = this.channels[index];
+    series.stream = stream;
+    series.from = from;
+    series.to = to;
+    const fault = sampler.draw(series);
+    if (!fault) return;
+    const { name, place } = outputDefinition(this.cohort.plan, this.cohort.group.series[index].output);
+    failSubject(this.cohort, lane, { place, time: series.times[fault.record], reason: `'${name}' ${fault.reason}` });
+  }
+}

@@ -1,0 +1,206 @@
+import type { Place } from '../errors/input-error.ts';
+import type { Expression } from '../model/expression/expression.ts';
+import type { Model } from '../model/ir/model.ts';
+import type { RegressorCourse, Tolerances } from '../model/kernel/kernel.ts';
+import type { Scale } from '../numerics/scale.ts';
+import type { Levels } from '../trial/shape.ts';
+
+/** How to simulate one design point, checked and as plain data. */
+export interface SimulationPlan {
+  readonly model: Model;
+  readonly tolerances: Tolerances;
+  readonly parameters: ParameterPlan;
+  readonly levels: Levels;
+  readonly sameSubjects: boolean;
+  /** What is known of each subject: the covariates, then the model's inputs, then its subject variables. */
+  readonly traits: readonly Trait[];
+  readonly covariateCount: number;
+  /** Every output that some group records, events apart. */
+  readonly outputs: readonly Output[];
+  /** The event observations that some group follows, by their index in the model. */
+  readonly events: readonly number[];
+  readonly occasions?: { readonly starts: readonly number[]; readonly washout: boolean };
+  /** The names of a crossover's regimens. */
+  readonly regimens?: readonly string[];
+  readonly groups: readonly GroupPlan[];
+  /** Groups refer to these by index. Those that share one share its intercept. */
+  readonly dropouts: readonly Dropout[];
+  readonly randomisation?: { readonly strata: readonly number[]; readonly block: number };
+  readonly accrual?: Accrual;
+}
+
+/** A number, or a formula of the covariates. */
+export type Quantity = number | Expression;
+
+export interface ParameterPlan {
+  /** In the model's order. NaN for one that every group sets for itself. */
+  readonly values: readonly number[];
+  readonly randomEffects: boolean;
+  readonly uncertainty?: Uncertainty;
+}
+
+/** `parameters` are indices into the model's. */
+export type Uncertainty = { readonly parameters: readonly number[]; readonly place: Place } & (
+  | {
+      readonly kind: 'normal';
+      readonly scales: readonly Scale[];
+      /** The Cholesky factor of their covariance on those scales. */
+      readonly factor: Float64Array;
+    }
+  /** Posterior draws, a column for each parameter. */
+  | { readonly kind: 'rows'; readonly columns: readonly Float64Array[] }
+);
+
+/** A value that stands in for a parameter's, a covariate's or a regressor's, by its index. */
+export interface Override {
+  readonly index: number;
+  readonly value: number;
+}
+
+export interface Trait {
+  readonly name: string;
+  readonly levels?: readonly string[];
+  /** `hidden`: an earlier trait has its name. `occasion`: it changes from one occasion to the next. */
+  readonly per: 'subject' | 'occasion' | 'hidden';
+}
+
+export type Output = { readonly name: string } & (
+  | { readonly kind: 'variable'; readonly variable: number }
+  | { readonly kind: 'observation'; readonly observation: number }
+);
+
+export interface GroupPlan {
+  readonly name: string;
+  readonly size: number;
+  readonly parameters: readonly Override[];
+  /** One for each occasion, and at least one. They differ only in a crossover. */
+  readonly periods: readonly Period[];
+  readonly file?: SubjectFile;
+  readonly inclusion?: Expression;
+  /** In the model's order. */
+  readonly regressors: readonly RegressorCourse[];
+  readonly treatments: readonly Treatment[];
+  readonly stopTreatment?: StopTreatment;
+  readonly series: readonly SeriesPlan[];
+  /** The distinct times of all the series, in order. */
+  readonly visits: readonly Visit[];
+  readonly followed: readonly FollowedEvent[];
+  readonly dropout?: number;
+}
+
+export interface Period {
+  /** Each after those that it reads. */
+  readonly covariates: readonly CovariatePlan[];
+  /** On top of the group's. */
+  readonly parameters: readonly Override[];
+  readonly regimen?: number;
+}
+
+export interface SubjectFile {
+  readonly rows: number;
+  readonly sampling: 'replace' | 'shuffle' | 'order';
+}
+
+export type CovariatePlan = { readonly trait: number; readonly place: Place } & CovariateSource;
+
+export type CovariateSource =
+  | { readonly kind: 'value'; readonly value: Quantity }
+  | {
+      readonly kind: 'normal' | 'lognormal';
+      readonly median: Quantity;
+      readonly sd: Quantity;
+      readonly min: Quantity;
+      readonly max: Quantity;
+    }
+  | { readonly kind: 'uniform'; readonly min: Quantity; readonly max: Quantity }
+  | { readonly kind: 'categories'; readonly values: readonly number[]; readonly probabilities: readonly Quantity[] }
+  | { readonly kind: 'file'; readonly values: Float64Array; readonly distinct?: readonly number[] };
+
+export interface Treatment {
+  readonly place: Place;
+  readonly times: readonly number[];
+  readonly amount: Quantity;
+  readonly adm: number;
+  /** At most one of `duration` and `rate` is above 0. */
+  readonly duration: number;
+  readonly rate: number;
+  /** For the first dose, the interval of those given for ever before it, or 0. */
+  readonly steadyState: number;
+  readonly skip: number;
+  readonly titration?: Titration;
+}
+
+export interface Titration {
+  /** Indices into the group's visits. */
+  readonly visits: readonly number[];
+  /** The group's series that the rules read. They see these, the covariates, `amount` and `time`. */
+  readonly series: readonly number[];
+  readonly rules: readonly DosingRule[];
+  readonly min: Quantity;
+  readonly max: Quantity;
+}
+
+export type DosingRule = { readonly when: Expression } & (
+  | { readonly action: 'hold' | 'stop' }
+  /** The amount becomes amount × factor + shift. */
+  | { readonly action: 'change'; readonly factor: number; readonly shift: number }
+  /** To the next of these ascending amounts in that direction. */
+  | { readonly action: 'step'; readonly steps: readonly number[]; readonly direction: 1 | -1 }
+  | { readonly action: 'set'; readonly to: Quantity }
+);
+
+export interface StopTreatment {
+  readonly hazard: number;
+  /** The end of the group's follow-up. */
+  readonly until: number;
+  /** What the regressors become. */
+  readonly regressors: readonly Override[];
+}
+
+/** When one group records one of the plan's outputs. */
+export interface SeriesPlan {
+  readonly output: number;
+  /** Indices into the group's visits. */
+  readonly visits: readonly number[];
+  readonly beforeDose: boolean;
+  /** -Infinity for none. */
+  readonly lloq: number;
+}
+
+export interface Visit {
+  readonly time: number;
+  /** The earliest and latest that it may take place, counted from its time. */
+  readonly window: readonly [number, number];
+  readonly skip: number;
+}
+
+export interface FollowedEvent {
+  /** An index into the plan's events. */
+  readonly event: number;
+  readonly until: number;
+  readonly terminal: boolean;
+  /** For an interval-censored event, when it is looked for. */
+  readonly assessments?: readonly number[];
+}
+
+export type Dropout = { readonly place: Place } & (
+  | { readonly kind: 'exponential'; readonly rate: number }
+  | {
+      readonly kind: 'visits';
+      readonly output: number;
+      readonly previous: number;
+      readonly current: number;
+      readonly target: { readonly intercept: number } | { readonly rate: number };
+    }
+);
+
+/** Entry at `rates[i]` subjects per unit of time from `times[i]` on. */
+export interface Accrual {
+  readonly times: readonly number[];
+  readonly rates: readonly number[];
+}
+
+/** When a group's last visit or follow-up ends. */
+export function lastTime({ visits, followed }: Pick<GroupPlan, 'visits' | 'followed'>): number {
+  return Math.max(visits.at(-1)?.time ?? 0, ...followed.map(({ until }) => until));
+}

@@ -1,0 +1,47 @@
+import { eventDefinition } from '../observation/events.ts';
+import { outputLevels } from '../outputs.ts';
+import type { SimulationPlan } from '../plan.ts';
+import { hasWindows } from '../subjects/visits.ts';
+
+/** The names that a simulated trial may give to columns of its own making. */
+export const DESIGN_COLUMNS = ['occasion', 'period', 'treatment', 'nominalTime', 'onTreatment'] as const;
+
+export type RowColumn = { readonly name: string; readonly levels?: readonly string[] } & (
+  | { readonly kind: 'output' | 'event' | 'regressor' | 'trait'; readonly index: number }
+  | { readonly kind: (typeof DESIGN_COLUMNS)[number] }
+);
+
+/** The columns that have a value for each row. Events come first, so that event i is column i. */
+export function rowColumns(plan: SimulationPlan): RowColumn[] {
+  const { model, groups, occasions, regimens } = plan;
+  const isRegressor = (name: string): boolean => model.regressors.some((regressor) => regressor.name === name);
+  const isOutput = (name: string): boolean => plan.outputs.some((output) => output.name === name);
+  const design = (kind: (typeof DESIGN_COLUMNS)[number], present: unknown, levels?: readonly string[]): RowColumn[] =>
+    present ? [{ name: kind, kind, levels }] : [];
+  return [
+    ...plan.events.map((_, index): RowColumn => ({ name: eventDefinition(plan, index).name, kind: 'event', index })),
+    ...plan.outputs.flatMap(({ name }, index): RowColumn[] =>
+      isRegressor(name) ? [] : [{ name, kind: 'output', index, levels: outputLevels(plan, index) }],
+    ),
+    ...model.regressors.map(({ name }, index): RowColumn => ({ name, kind: 'regressor', index })),
+    ...plan.traits.flatMap(({ name, levels, per }, index): RowColumn[] =>
+      per === 'occasion' && !isOutput(name) ? [{ name, kind: 'trait', index, levels }] : [],
+    ),
+    ...design('occasion', occasions),
+    ...design(
+      'period',
+      regimens,
+      occasions?.starts.map((_, period) => `${period + 1}`),
+    ),
+    ...design('treatment', regimens, regimens),
+    ...design('nominalTime', groups.some(hasWindows)),
+    ...design(
+      'onTreatment',
+      groups.some(({ stopTreatment }) => stopTreatment),
+    ),
+  ];
+}
+
+export function isCensored({ groups }: SimulationPlan, output: number): boolean {
+  return groups.some(({ series }) => series.some((one) => one.output === output && one.lloq > -Infinity));
+}

@@ -1,0 +1,109 @@
+import type { Doses } from '../../trial/trial.ts';
+import { washouts } from '../agenda.ts';
+import type { Course } from '../course.ts';
+import type { SimulationPlan } from '../plan.ts';
+import { isBefore } from '../times.ts';
+import type { PlannedRows } from './layout.ts';
+import type { RowTable } from './table.ts';
+
+/** The doses that were given, and the washouts. The arrays outlive a replicate. */
+export class DoseTable {
+  private readonly doses: Doses;
+  private readonly washouts: readonly number[];
+  private count = 0;
+
+  constructor(plan: SimulationPlan, subjectCount: number) {
+    this.washouts = washouts(plan);
+    const capacity = plan.groups.reduce(
+      (total, { size, treatments }) =>
+        total + size * treatments.reduce((sum, { times }) => sum + times.length, this.washouts.length),
+      0,
+    );
+    this.doses = {
+      first: new Int32Array(subjectCount + 1),
+      time: new Float64Array(capacity),
+      amount: new Float64Array(capacity),
+      adm: new Int32Array(capacity),
+      duration: new Float64Array(capacity),
+      steadyState: new Float64Array(capacity),
+      reset: new Uint8Array(capacity),
+      rowsBefore: new Int32Array(capacity),
+    };
+  }
+
+  /** For a subject whose rows are the last of the table, from `firstRow` on. Subjects come in order. */
+  write(
+    subject: number,
+    { cohort, dosing }: Course,
+    lane: number,
+    rows: RowTable,
+    planned: PlannedRows,
+    firstRow: number,
+  ): void {
+    const { doses, washouts } = this;
+    const factors = dosing.factors?.[lane];
+    this.count = doses.first[subject];
+    let row = firstRow;
+    let washout = 0;
+    for (let position = 0; position <= dosing.doses.length; position++) {
+      const dose = position < dosing.doses.length ? dosing.doses[position] : undefined;
+      const time = Math.min(dose?.time ?? Infinity, cohort.endedAt[lane]);
+      for (; washout < washouts.length && !isBefore(time, washouts[washout]); washout++) {
+        while (row < rows.count && isBefore(rows.time[row], washouts[washout])) row++;
+        this.add(washouts[washout], Number.NaN, 1, 0, 0, row - firstRow);
+      }
+      if (!dose || dose.time > time) break;
+      const factor = factors ? factors[position] : 1;
+      if (factor === 0) continue;
+      while (row < rows.count && comesFirst(rows, planned, row, time)) row++;
+      this.add(
+        time,
+        dose.amount * factor,
+        dose.adm,
+        dosing.durationOf(lane, position),
+        dose.steadyState,
+        row - firstRow,
+      );
+    }
+    doses.first[subject + 1] = this.count;
+  }
+
+  private add(
+    time: number,
+    amount: number,
+    adm: number,
+    duration: number,
+    steadyState: number,
+    rowsBefore: number,
+  ): void {
+    const { doses } = this;
+    const index = this.count++;
+    doses.time[index] = time;
+    doses.amount[index] = amount;
+    doses.adm[index] = adm;
+    doses.duration[index] = duration;
+    doses.steadyState[index] = steadyState;
+    doses.reset[index] = Number.isNaN(amount) ? 1 : 0;
+    doses.rowsBefore[index] = rowsBefore;
+  }
+
+  view(): Doses {
+    const { first, time, amount, adm, duration, steadyState, reset, rowsBefore } = this.doses;
+    const count = first[first.length - 1];
+    return {
+      first,
+      time: time.subarray(0, count),
+      amount: amount.subarray(0, count),
+      adm: adm.subarray(0, count),
+      duration: duration.subarray(0, count),
+      steadyState: steadyState.subarray(0, count),
+      reset: reset.subarray(0, count),
+      rowsBefore: rowsBefore.subarray(0, count),
+    };
+  }
+}
+
+function comesFirst(rows: RowTable, planned: PlannedRows, row: number, doseTime: number): boolean {
+  if (isBefore(rows.time[row], doseTime)) return true;
+  return rows.planned[row] >= 0 && planned.beforeDose[rows.planned[row]] === 1 && !isBefore(doseTime, rows.time[row]);
+}

@@ -1,0 +1,160 @@
+import { branch, type Stream, uniformAt } from '../../numerics/random.ts';
+import type { Column, Trial } from '../../trial/trial.ts';
+import { washouts } from '../agenda.ts';
+import type { Cohort } from '../cohort.ts';
+import type { Course } from '../course.ts';
+import type { SimulationPlan } from '../plan.ts';
+import { entryStream, entryTime } from '../subjects/accrual.ts';
+import { createCellWriter } from './cells.ts';
+import { isCensored, type RowColumn, rowColumns } from './columns.ts';
+import { DoseTable } from './doses.ts';
+import { Layout } from './layout.ts';
+import { RowTable } from './table.ts';
+
+/** Writes cohorts, in order, into the arrays of one trial, which the next replicate writes over. */
+export class Recorder {
+  private readonly plan: SimulationPlan;
+  private readonly subjectCount: number;
+  private readonly groups: readonly string[];
+  private readonly subjects: ReadonlyMap<string, Column>;
+  private readonly traitColumns: readonly { readonly trait: number; readonly values: Float64Array }[];
+  private readonly columns: readonly RowColumn[];
+  private readonly linear: readonly (readonly boolean[] | undefined)[];
+  private readonly rows: RowTable;
+  private readonly doses?: DoseTable;
+  private readonly firstRow: Int32Array;
+  private readonly leftAt: Float64Array;
+  private readonly entry?: Float64Array;
+  /** The subjects written so far. */
+  private written = 0;
+
+  constructor(plan: SimulationPlan) {
+    const { groups } = plan;
+    const subjectCount = groups.reduce((total, { size }) => total + size, 0);
+    this.plan = plan;
+    this.subjectCount = subjectCount;
+    this.groups = groups.map(({ name }) => name);
+    this.traitColumns = plan.traits.flatMap(({ per }, trait) =>
+      per === 'subject' ? { trait, values: new Float64Array(subjectCount) } : [],
+    );
+    this.subjects = new Map([
+      ...designColumns(plan, subjectCount),
+      ...this.traitColumns.map(
+        ({ trait, values }) => [plan.traits[trait].name, { values, levels: plan.traits[trait].levels }] as const,
+      ),
+    ]);
+    this.columns = rowColumns(plan);
+    this.linear = this.columns.map((column) =>
+      column.kind === 'regressor' ? groups.map(({ regressors }) => regressors[column.index].linear) : undefined,
+    );
+    this.rows = new RowTable(
+      groups.reduce((total, { size, visits, followed }) => total + size * (visits.length + followed.length), 0),
+      this.columns.map((column) => column.kind === 'output' && isCensored(plan, column.index)),
+    );
+    if (washouts(plan).length > 0 || groups.some(({ treatments }) => treatments.length > 0))
+      this.doses = new DoseTable(plan, subjectCount);
+    this.firstRow = new Int32Array(subjectCount + 1);
+    this.leftAt = new Float64Array(subjectCount);
+    if (plan.accrual) this.entry = new Float64Array(subjectCount);
+  }
+
+  /** A function that adds the course's cohort, as it then stands, to the trial. */
+  writerFor(course: Course): () => void {
+    const { cohort } = course;
+    const { rows, firstRow, doses } = this;
+    const layout = new Layout(course, rows);
+    const cellWriters = this.columns.flatMap(
+      (column, index) => createCellWriter(cohort, layout.planned, rows, column, index) ?? [],
+    );
+    const entries = entryStream(cohort);
+    return () => {
+      const first = this.written;
+      for (let lane = 0; lane < cohort.count; lane++) {
+        layout.write(lane);
+        firstRow[first + lane + 1] = rows.count;
+        doses?.write(first + lane, course, lane, rows, layout.planned, firstRow[first + lane]);
+      }
+      for (const writeCells of cellWriters) {
+        for (let lane = 0; lane < cohort.count; lane++)
+          writeCells(lane, firstRow[first + lane], firstRow[first + lane + 1]);
+      }
+      this.writeSubjects(cohort, first);
+      this.writeEntries(cohort, branch(entries, cohort.replicate), first);
+      this.written += cohort.count;
+    };
+  }
+
+  private writeSubjects({ count, traits, group, leftAt, endedAt }: Cohort, first: number): void {
+    const stride = group.periods.length * this.plan.traits.length;
+    for (const { trait, values } of this.traitColumns) {
+      for (let lane = 0; lane < count; lane++) values[first + lane] = traits[lane * stride + trait];
+    }
+    for (let lane = 0; lane < count; lane++) this.leftAt[first + lane] = Math.min(leftAt[lane], endedAt[lane]);
+  }
+
+  private writeEntries({ count, candidates }: Cohort, stream: Stream, first: number): void {
+    const { entry, subjectCount } = this;
+    const { accrual } = this.plan;
+    if (!entry || !accrual) return;
+    for (let lane = 0; lane < count; lane++)
+      entry[first + lane] = entryTime(accrual, subjectCount * uniformAt(stream, candidates[lane], 0));
+  }
+
+  begin(): void {
+    this.written = 0;
+    this.rows.count = 0;
+  }
+
+  finish(): Trial {
+    const { groups, subjectCount, subjects, firstRow, leftAt, entry, rows } = this;
+    const columns = this.columns.map(({ name, levels }, index): [string, Column] => [
+      name,
+      {
+        values: rows.values[index].subarray(0, rows.count),
+        levels,
+        censored: rows.censored[index]?.subarray(0, rows.count),
+        linear: this.linear[index],
+      },
+    ]);
+    const time = rows.time.subarray(0, rows.count);
+    return {
+      groups,
+      subjectCount,
+      subjects,
+      firstRow,
+      time,
+      rows: new Map(columns),
+      doses: this.doses?.view(),
+      leftAt,
+      entry,
+    };
+  }
+}
+
+/** The id of each group's first subject. */
+export function firstIds({ groups, sameSubjects }: SimulationPlan): number[] {
+  let next = 1;
+  return groups.map(({ size }) => {
+    next += size;
+    return sameSubjects ? 1 : next - size;
+  });
+}
+
+function designColumns(plan: SimulationPlan, subjectCount: number): [string, Column][] {
+  const ids = new Float64Array(subjectCount);
+  const groups = new Float64Array(subjectCount);
+  let subject = 0;
+  let idCount = 0;
+  for (const [group, firstId] of firstIds(plan).entries()) {
+    for (let member = 0; member < plan.groups[group].size; member++, subject++) {
+      ids[subject] = firstId + member - 1;
+      groups[subject] = group;
+      idCount = Math.max(idCount, firstId + member);
+    }
+  }
+  return [
+    ['id', { values: ids, levels: Array.from({ length: idCount }, (_, index) => `${index + 1}`) }],
+    ['group', { values: groups, levels: plan.groups.map(({ name }) => name) }],
+    ['trial', { values: new Float64Array(subjectCount), levels: ['1'] }],
+  ];
+}

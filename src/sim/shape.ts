@@ -1,0 +1,125 @@
+import type { ColumnShape, TrialShape } from '../trial/shape.ts';
+import { eventDefinition } from './observation/events.ts';
+import { outputLevels } from './outputs.ts';
+import { createParameterReport } from './parameters.ts';
+import type { SimulationPlan } from './plan.ts';
+import { isCensored, type RowColumn, rowColumns } from './recording/columns.ts';
+
+/** As `ColumnShape.distinct` allows. */
+const MOST_DISTINCT = 1000;
+
+/** What every trial of a plan will have in it. */
+export function shapeOf(plan: SimulationPlan): TrialShape {
+  const { groups, sameSubjects, levels, parameters } = plan;
+  const routes = distinct(groups.flatMap(({ treatments }) => treatments.map(({ adm }) => adm)));
+  const visitTimes = groups.flatMap(({ visits }) => visits.map(({ time }) => time));
+  const rows = rowColumns(plan);
+  const timesVary = plan.events.length > 0 || rows.some(({ kind }) => kind === 'nominalTime');
+  return {
+    groups: groups.map(({ name, size }) => ({ name, size })),
+    columns: [
+      { name: 'id', role: 'design', perSubject: true },
+      { name: 'group', role: 'design', perSubject: true, levels: groups.map(({ name }) => name) },
+      { name: 'trial', role: 'design', perSubject: true, levels: ['1'] },
+      { name: 'time', role: 'design', perSubject: false, distinct: timesVary ? undefined : distinct(visitTimes) },
+      ...plan.outputs.map((_, output) => outputShape(plan, output)),
+      ...rows.flatMap((column) => rowShape(plan, column, visitTimes) ?? []),
+      ...plan.traits.flatMap(({ per }, trait) => (per === 'subject' ? traitShape(plan, trait) : [])),
+    ],
+    simulated: true,
+    sameSubjects,
+    levels,
+    uncertain: parameters.uncertainty !== undefined,
+    parameters: createParameterReport(plan)(parameters.values),
+    routes: routes?.length ? routes : undefined,
+  };
+}
+
+export function distinct(values: Iterable<number>): number[] | undefined {
+  const set = new Set(values);
+  return set.size > MOST_DISTINCT ? undefined : [...set].sort((a, b) => a - b);
+}
+
+function outputShape(plan: SimulationPlan, output: number): ColumnShape {
+  return {
+    name: plan.outputs[output].name,
+    role: 'output',
+    perSubject: false,
+    levels: outputLevels(plan, output),
+    times: plan.groups.map(
+      ({ series, visits }) =>
+        series.find((one) => one.output === output)?.visits.map((visit) => visits[visit].time) ?? [],
+    ),
+    censored: isCensored(plan, output),
+  };
+}
+
+function eventShape(plan: SimulationPlan, event: number): ColumnShape {
+  const { name, maxEvents, intervalCensored } = eventDefinition(plan, event);
+  const followed = plan.groups.map((group) => group.followed.find((one) => one.event === event));
+  return {
+    name,
+    role: 'event',
+    perSubject: false,
+    times: followed.map((one) => (one ? [one.until] : [])),
+    mostEvents: followed.every((one) => one?.terminal ?? true) ? 1 : maxEvents,
+    intervalCensored,
+  };
+}
+
+function traitShape(plan: SimulationPlan, trait: number): ColumnShape {
+  const { name, levels, per } = plan.traits[trait];
+  const shape = { name, levels, perSubject: per === 'subject' };
+  if (trait >= plan.covariateCount) return { ...shape, role: 'parameter' };
+  const possible = plan.groups
+    .flatMap(({ periods }) =>
+      periods.flatMap(({ covariates }) => covariates.filter((covariate) => covariate.trait === trait)),
+    )
+    .map((source) => {
+      if (source.kind === 'value') return typeof source.value === 'number' ? [source.value] : undefined;
+      return source.kind === 'categories' ? source.values : source.kind === 'file' ? source.distinct : undefined;
+    });
+  const known = !levels && possible.every((values) => values !== undefined);
+  return { ...shape, role: 'covariate', distinct: known ? distinct(possible.flat()) : undefined };
+}
+
+function rowShape(plan: SimulationPlan, column: RowColumn, visitTimes: readonly number[]): ColumnShape | undefined {
+  const shape = { name: column.name, levels: column.levels, perSubject: false, role: 'design' } as const;
+  switch (column.kind) {
+    case 'output':
+      return undefined;
+    case 'event':
+      return eventShape(plan, column.index);
+    case 'trait':
+      return traitShape(plan, column.index);
+    case 'regressor': {
+      const courses = plan.groups.map(({ regressors }) => regressors[column.index]);
+      const afterStop = plan.groups.flatMap(
+        ({ stopTreatment }) => stopTreatment?.regressors.filter(({ index }) => index === column.index) ?? [],
+      );
+      const values = [
+        ...courses.flatMap((course) => Array.from(course.values)),
+        ...afterStop.map(({ value }) => value),
+      ];
+      return {
+        ...shape,
+        role: 'regressor',
+        distinct: courses.some(({ linear }) => linear) ? undefined : distinct(values),
+      };
+    }
+    case 'occasion': {
+      const starts = plan.occasions?.starts ?? [];
+      return {
+        ...shape,
+        times: plan.groups.map(() => starts),
+        distinct: distinct(starts.map((_, index) => index + 1)),
+      };
+    }
+    case 'nominalTime':
+      return { ...shape, distinct: distinct(visitTimes) };
+    case 'onTreatment':
+      return { ...shape, distinct: [0, 1] };
+    default:
+      return shape;
+  }
+}

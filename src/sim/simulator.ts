@@ -1,0 +1,73 @@
+import type { Trial } from '../trial/trial.ts';
+import { calibrateIntercept } from './calibration.ts';
+import { createCohort } from './cohort.ts';
+import { Course, compileEngine } from './course.ts';
+import { createDropoutDraw } from './dropout.ts';
+import { createParameterDraw, createParameterReport } from './parameters.ts';
+import type { SimulationPlan } from './plan.ts';
+import { firstIds, Recorder } from './recording/recorder.ts';
+import { createEnrolment } from './subjects/enrolment.ts';
+
+/** What all the replicates of a design point share, as plain data. */
+export interface PreparedSimulation {
+  /** For each group, its dropout intercept, or null if it has none. */
+  readonly intercepts: readonly (number | null)[];
+}
+
+export interface Simulated {
+  /** Valid until the next replicate is simulated. */
+  readonly trial: Trial;
+  /** This replicate's population parameters. */
+  readonly parameters: Readonly<Record<string, number>>;
+  /** The impossible draws of them that were thrown away. */
+  readonly redraws: number;
+  /** For each group, how many dropped out. A terminal event is no dropout. */
+  readonly lost: readonly number[];
+}
+
+export interface Simulator {
+  /** Replicates count from 0. */
+  simulate(replicate: number): Simulated;
+}
+
+export function prepareSimulation(plan: SimulationPlan, seed: number): PreparedSimulation {
+  const intercepts = plan.dropouts.map((dropout, index) => {
+    if (dropout.kind !== 'visits') return null;
+    if ('intercept' in dropout.target) return dropout.target.intercept;
+    const groups = plan.groups.filter((group) => group.dropout === index && group.size > 0);
+    const { rate } = dropout.target;
+    return rate === 0 || groups.length === 0 ? null : calibrateIntercept(plan, groups, dropout, rate, seed);
+  });
+  return { intercepts: plan.groups.map(({ dropout }) => (dropout === undefined ? null : intercepts[dropout])) };
+}
+
+export function createSimulator(plan: SimulationPlan, { intercepts }: PreparedSimulation, seed: number): Simulator {
+  const engine = compileEngine(plan);
+  const drawParameters = createParameterDraw(plan, seed);
+  const report = createParameterReport(plan);
+  const enrol = createEnrolment(plan, engine, seed);
+  const recorder = new Recorder(plan);
+  const ids = firstIds(plan);
+  const groups = plan.groups.map((group, index) => {
+    const course = new Course(createCohort(plan, group, seed, Math.max(group.size, 1)), engine);
+    const dropout = group.dropout === undefined ? undefined : plan.dropouts[group.dropout];
+    const drawDropout = createDropoutDraw(course.cohort, dropout, intercepts[index] ?? -Infinity);
+    return { course, drawDropout, write: recorder.writerFor(course) };
+  });
+  return {
+    simulate(replicate: number): Simulated {
+      const { values, redraws } = drawParameters(replicate);
+      const candidates = enrol(replicate, values);
+      recorder.begin();
+      const lost = groups.map(({ course, drawDropout, write }, index) => {
+        let count = 0;
+        course.runAll(replicate, values, candidates[index], ids[index], () => {
+          count += drawDropout();
+          write();
+        });
+        return count;
+      });
+      return { trial: recorder.finish(), parameters: report(values), redraws, lost };
+    },
+  };
+}

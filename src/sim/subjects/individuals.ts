@@ -1,0 +1,144 @@
+import type { Leaf } from '../../model/ir/dependence.ts';
+import { type CompiledNodes, compileNodes } from '../../model/ir/emit.ts';
+import type { Covariate } from '../../model/ir/model.ts';
+import { branch, type Stream, uniformAt } from '../../numerics/random.ts';
+import { codeCategories, pickCategory, probabilityFault } from '../categories.ts';
+import { type Cohort, candidateStream, failSubject, shown } from '../cohort.ts';
+import { applyOverrides } from '../parameters.ts';
+import type { SimulationPlan } from '../plan.ts';
+import { createCovariateDraw } from './covariates.ts';
+import { EffectDraw } from './effects.ts';
+
+/** A covariate of the model that the scenario supplies. `categoryOf` turns the trait's value into the model's index. */
+interface Supplied {
+  readonly slot: number;
+  readonly trait: number;
+  readonly categoryOf?: ReadonlyMap<number, number>;
+}
+
+/** One that the model draws for itself. */
+interface Latent {
+  readonly slot: number;
+  readonly covariate: Covariate;
+  readonly evaluate: CompiledNodes;
+  readonly probabilities: Float64Array;
+  readonly base: Stream;
+  stream: Stream;
+}
+
+/** Draws who the subjects of a cohort are: their covariates, random effects, latent classes and so their inputs. */
+export class Individuals {
+  private readonly cohort: Cohort;
+  private readonly drawCovariates: readonly (() => void)[];
+  /** Constant covariates are written to every lane once. */
+  private readonly constantCovariates: boolean;
+  /** Whether every subject of every replicate is the same. */
+  private readonly constant: boolean;
+  private lanesDrawn = 0;
+  private readonly effects: EffectDraw;
+  private readonly supplied: Supplied[] = [];
+  private readonly latent: Latent[] = [];
+  /** What the model's first stage reads: parameters, then covariates, then effects. */
+  private readonly leaves: Float64Array;
+  private readonly effectsAt: number;
+  private readonly evaluate: CompiledNodes;
+
+  constructor(cohort: Cohort) {
+    const { plan, group } = cohort;
+    const { model, parameters } = plan;
+    this.cohort = cohort;
+    this.drawCovariates = group.periods.map((_, period) => createCovariateDraw(cohort, period));
+    this.effects = new EffectDraw(cohort);
+    this.effectsAt = model.parameters.length + model.covariates.length;
+    this.leaves = new Float64Array(this.effectsAt + model.effects.length);
+    const slotOf = ({ kind, index }: Leaf): number =>
+      index + (kind === 'effect' ? this.effectsAt : kind === 'covariate' ? model.parameters.length : 0);
+    const roots = [...model.inputs, ...model.subjectVariables].map(({ node }) => node);
+    this.evaluate = compileNodes(model.graph, roots, slotOf);
+    for (const [index, covariate] of model.covariates.entries()) {
+      const slot = model.parameters.length + index;
+      const trait = plan.traits.slice(0, plan.covariateCount).findIndex(({ name }) => name === covariate.name);
+      if (trait >= 0) this.supplied.push({ slot, trait, categoryOf: categoryLookup(plan, trait, covariate) });
+      else if (covariate.probabilities) {
+        const base = candidateStream(cohort, 'class', covariate.name);
+        const evaluate = compileNodes(model.graph, covariate.probabilities, slotOf);
+        const probabilities = new Float64Array(covariate.probabilities.length);
+        this.latent.push({ slot, covariate, evaluate, probabilities, base, stream: base });
+      }
+    }
+    this.constantCovariates = group.periods.every(({ covariates }) => covariates.every(({ kind }) => kind === 'value'));
+    const drawsEffects = parameters.randomEffects && model.effects.length > 0;
+    this.constant = this.constantCovariates && !drawsEffects && this.latent.length === 0 && !parameters.uncertainty;
+  }
+
+  draw(parameters: Float64Array): void {
+    const { cohort, leaves } = this;
+    const fresh = cohort.count > this.lanesDrawn;
+    this.lanesDrawn = Math.max(this.lanesDrawn, cohort.count);
+    if (this.constant && !fresh) return;
+    for (const latent of this.latent) latent.stream = branch(latent.base, cohort.replicate);
+    for (const [period, { parameters: overrides }] of cohort.group.periods.entries()) {
+      leaves.set(parameters);
+      this.effects.begin(cohort.replicate, applyOverrides(leaves, cohort.group.parameters));
+      applyOverrides(leaves, overrides);
+      if (fresh || !this.constantCovariates) this.drawCovariates[period]();
+      this.drawInputs(period);
+    }
+  }
+
+  private drawInputs(period: number): void {
+    const { cohort, leaves, supplied, latent, effects, effectsAt, evaluate } = this;
+    const { plan, traits, inputs, candidates } = cohort;
+    const periodCount = cohort.group.periods.length;
+    const inputCount = plan.model.inputs.length;
+    for (let lane = 0; lane < cohort.count; lane++) {
+      const row = lane * periodCount + period;
+      const at = row * plan.traits.length;
+      for (let covariate = 0; covariate < supplied.length; covariate++) {
+        const { slot, trait, categoryOf } = supplied[covariate];
+        leaves[slot] = categoryOf ? this.categoryAt(lane, at, trait, categoryOf) : traits[at + trait];
+      }
+      effects.write(candidates[lane], period, leaves, effectsAt);
+      for (let covariate = 0; covariate < latent.length; covariate++) this.drawClass(lane, latent[covariate]);
+      evaluate(leaves, traits, at + plan.covariateCount);
+      for (let input = 0; input < inputCount; input++) {
+        const value = traits[at + plan.covariateCount + input];
+        if (!Number.isFinite(value)) this.failInput(lane, input, value);
+        inputs[row * inputCount + input] = value;
+      }
+    }
+  }
+
+  private categoryAt(lane: number, at: number, trait: number, categoryOf: ReadonlyMap<number, number>): number {
+    const value = this.cohort.traits[at + trait];
+    const category = categoryOf.get(value);
+    if (category !== undefined) return category;
+    const { name } = this.cohort.plan.traits[trait];
+    const place = this.cohort.plan.model.covariates.find((covariate) => covariate.name === name)?.place;
+    return failSubject(this.cohort, lane, { place, reason: `'${name}' has no category ${shown(value)}` });
+  }
+
+  private drawClass(lane: number, { slot, covariate, evaluate, probabilities, stream }: Latent): void {
+    const { cohort, leaves } = this;
+    evaluate(leaves, probabilities, 0);
+    const fault = probabilityFault(probabilities, 0, probabilities.length);
+    if (fault) failSubject(cohort, lane, { place: covariate.place, reason: `'${covariate.name}' ${fault}` });
+    leaves[slot] = pickCategory(probabilities, 0, probabilities.length, uniformAt(stream, cohort.candidates[lane], 0));
+  }
+
+  private failInput(lane: number, input: number, value: number): never {
+    const { name, place } = this.cohort.plan.model.inputs[input];
+    return failSubject(this.cohort, lane, { place, reason: `'${name}' is ${value}` });
+  }
+}
+
+function categoryLookup(
+  plan: SimulationPlan,
+  trait: number,
+  { categories }: Covariate,
+): Map<number, number> | undefined {
+  if (!categories) return undefined;
+  const { levels } = plan.traits[trait];
+  const codes = levels ? categories.map((category) => levels.indexOf(category)) : codeCategories(categories).codes;
+  return new Map(codes.map((code, category) => [code, category]));
+}

@@ -1,0 +1,60 @@
+import { branch, streamAt, uniformAt } from '../../numerics/random.ts';
+import { createCohort, forEachCohort, traitsAt } from '../cohort.ts';
+import type { SimulationPlan } from '../plan.ts';
+import { entryStream } from './accrual.ts';
+import { createCovariateDraw } from './covariates.ts';
+
+type Randomisation = NonNullable<SimulationPlan['randomisation']>;
+
+/**
+ * Stratified randomisation in permuted blocks. One list of blocks runs through the strata in turn, and through each in
+ * order of entry, so the groups are balanced within strata and still have exactly their sizes.
+ */
+export function createAllocation(
+  plan: SimulationPlan,
+  { strata, block }: Randomisation,
+  seed: number,
+): (replicate: number, candidates: Int32Array) => Int32Array[] {
+  const even = evenList(plan.groups.map(({ size }) => size));
+  const members = plan.groups.map(({ size }) => new Int32Array(size));
+  if (even.length === 0) return () => members;
+  const cohort = createCohort(plan, plan.groups[even[0]], seed, even.length);
+  const drawCovariates = createCovariateDraw(cohort, 0);
+  const bases = [entryStream(cohort), streamAt(seed, 'pool', 'allocation')];
+  const width = strata.length + 1;
+  const keys = new Float64Array(even.length * width);
+  const byKeys = (a: number, b: number): number => {
+    let key = 0;
+    while (key < strata.length && keys[a * width + key] === keys[b * width + key]) key++;
+    return keys[a * width + key] - keys[b * width + key];
+  };
+  return (replicate, candidates) => {
+    const [entries, shuffles] = bases.map((base) => branch(base, replicate));
+    let cell = 0;
+    forEachCohort(cohort, replicate, candidates, 1, () => {
+      drawCovariates();
+      for (let lane = 0; lane < cohort.count; lane++) {
+        for (const trait of strata) keys[cell++] = cohort.traits[traitsAt(cohort, lane, -Infinity) + trait];
+        keys[cell++] = uniformAt(entries, cohort.candidates[lane], 0);
+      }
+    });
+    const list = even.slice();
+    const filled = members.map(() => 0);
+    for (const [place, index] of Array.from(candidates.keys()).sort(byKeys).entries()) {
+      const blockEnd = Math.min(place - (place % block) + block, list.length);
+      const other = place + Math.floor(uniformAt(shuffles, place, 0) * (blockEnd - place));
+      const group = list[other];
+      list[other] = list[place];
+      members[group][filled[group]++] = candidates[index];
+    }
+    return members.map((group) => group.sort());
+  };
+}
+
+/** Each group's index as often as its size, with every stretch of the list as near the groups' ratio as can be. */
+function evenList(sizes: readonly number[]): number[] {
+  return sizes
+    .flatMap((size, group) => Array.from({ length: size }, (_, index) => ({ group, position: (index + 0.5) / size })))
+    .sort((a, b) => a.position - b.position)
+    .map(({ group }) => group);
+}

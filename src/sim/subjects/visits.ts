@@ -1,0 +1,28 @@
+import { branch, uniformAt } from '../../numerics/random.ts';
+import { type Cohort, groupStream } from '../cohort.ts';
+import type { GroupPlan } from '../plan.ts';
+
+export function hasWindows({ visits }: GroupPlan): boolean {
+  return visits.some(({ window }) => window[0] !== 0 || window[1] !== 0);
+}
+
+/** Decides which visits each subject misses, and when the others take place. */
+export function createVisitDraw(cohort: Cohort): () => void {
+  const { group, candidates, missed, visitTimes } = cohort;
+  // A visit's stream is named for its time, so that another output's visits do not shift it.
+  const irregular = group.visits.flatMap((visit, index) =>
+    visit.skip > 0 || visit.window.some(Boolean)
+      ? { ...visit, index, base: groupStream(cohort, 'visit', visit.time) }
+      : [],
+  );
+  return () => {
+    for (const { time, window, skip, index, base } of irregular) {
+      const stream = branch(base, cohort.replicate);
+      for (let lane = 0; lane < cohort.count; lane++) {
+        const cell = lane * group.visits.length + index;
+        missed[cell] = uniformAt(stream, candidates[lane], 0) < skip ? 1 : 0;
+        visitTimes[cell] = time + window[0] + (window[1] - window[0]) * uniformAt(stream, candidates[lane], 1);
+      }
+    }
+  };
+}

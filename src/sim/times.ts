@@ -1,0 +1,29 @@
+import { sameTime } from '../numerics/same-time.ts';
+
+/** Earlier by more than rounding. */
+export function isBefore(a: number, b: number): boolean {
+  return a < b && !sameTime(a, b);
+}
+
+/** How many of some ascending times are before `time`, or with `orAt` not after it. */
+export function countBefore(times: ArrayLike<number>, time: number, orAt = false): number {
+  let low = 0;
+  for (let high = times.length; low < high; ) {
+    const middle = (low + high) >> 1;
+    if (orAt ? !isBefore(time, times[middle]) : isBefore(times[middle], time)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** Where a time stands among ascending ones, or -1. */
+export function indexOfTime(times: ArrayLike<number>, time: number): number {
+  const index = countBefore(times, time);
+  return index < times.length && sameTime(times[index], time) ? index : -1;
+}
+
+/** In order, with those that differ only by rounding taken once. */
+export function distinctTimes(times: Iterable<number>): number[] {
+  const sorted = Float64Array.from(times).sort();
+  return Array.from(sorted).filter((time, index) => index === 0 || isBefore(sorted[index - 1], time));
+}
