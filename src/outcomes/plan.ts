@@ -10,8 +10,6 @@ export interface EvaluationPlan {
   readonly endpoints: readonly EndpointPlan[];
   readonly comparisons: readonly ComparisonPlan[];
   readonly looks?: LooksPlan;
-  /** Each group's last output time, at which its subjects have finished. Empty for real data. */
-  readonly finish: readonly number[];
 }
 
 export type Step =
@@ -27,10 +25,8 @@ export type OutcomePlan = {
   readonly name: string;
   /** The value of a subject who lacks the outcome: NaN to leave them out. */
   readonly fallback: number;
-  /** In each group, how long after entry a look may use it. */
+  /** In each group, how long after entry a look may use it: Infinity where its output is not recorded. */
   readonly due: readonly number[];
-  /** Works within one occasion, counted from 1, or within each; times then count from the occasion's start. */
-  readonly occasion?: number | 'each';
 } & (RecordsOutcome | EventOutcome | DosesOutcome | ExpressionOutcome | ForecastOutcome);
 
 export type Summary = 'first' | 'last' | 'min' | 'max' | 'mean' | 'sum';
@@ -51,6 +47,8 @@ export interface RecordsOutcome {
   readonly threshold: number;
   readonly change?: Change;
   readonly belowLimit?: BelowLimit;
+  /** Works within the occasion of this number, or within each; times then count from the occasion's start. */
+  readonly occasion?: number | 'each';
   /** In each group, the time until which a subject must have stayed. */
   readonly stayUntil?: readonly number[];
   /** In each group, the times to which the last value of a subject who lacks the outcome is carried forward. */
@@ -61,6 +59,8 @@ export interface EventOutcome {
   readonly kind: 'event';
   readonly output: string;
   readonly take: 'timeToEvent' | 'eventCount' | 'followUp';
+  /** In real data, follow-up may go on over rows that say nothing of the event. */
+  readonly toLastRow: boolean;
 }
 
 export interface DosesOutcome {
@@ -139,8 +139,7 @@ export interface GroupComparison {
   readonly test: GroupTest;
   /** Without one, each group stands alone. */
   readonly reference?: number;
-  readonly groups: readonly number[];
-  /** Those of `groups` that have subjects. Only they count in `adjust` and `overGroups`. */
+  /** The groups compared, less any of size 0, which count neither in `adjust` nor in `overGroups`. */
   readonly family: readonly number[];
   readonly hypothesis: Hypothesis;
   /** Whether the estimate is a ratio, whose null value is 1. */
@@ -172,7 +171,7 @@ export interface LikelihoodComparison {
   /** `base` is the even mixture of individual model averaging. */
   readonly against: number | 'base';
   readonly df?: number;
-  readonly alpha: number;
+  readonly hypothesis: Hypothesis;
   /** On real data, fits of different rows are an error, which is reported here. */
   readonly place?: Place;
 }
@@ -188,6 +187,11 @@ export interface LooksPlan {
   readonly at: readonly number[];
   /** For `events`: the event output, or the outcome, whose events are counted. */
   readonly counted?: { readonly output: string } | { readonly outcome: number };
-  /** The trial's event outputs, whose follow-up a look ends. */
-  readonly events: readonly string[];
+  /** Each group's last output time, at which its subjects have finished. */
+  readonly finish: readonly number[];
+  /** The trial's outputs, and those of them that are events followed without a break. */
+  readonly outputs: readonly string[];
+  readonly followed: readonly string[];
+  /** Those of the plan's steps that the comparisons with `spending` need. */
+  readonly steps: readonly Step[];
 }

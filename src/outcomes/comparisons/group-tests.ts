@@ -1,0 +1,128 @@
+import { maximumTTail, sharedFactorTail } from '../../numerics/maximum-t.ts';
+import { countOnes, endpointValue } from '../endpoints.ts';
+import type { Examination } from '../examination.ts';
+import type { ContrastComparison, EndpointPlan, GroupComparison, GroupTest } from '../plan.ts';
+import { pairs, type Sample, stratify } from '../samples.ts';
+import { contrastsTest } from '../tests/contrasts.ts';
+import { logRankTest } from '../tests/logrank.ts';
+import { type Moments, momentsOf, oneSampleTest, pooledVariance, studentTest, welchTest } from '../tests/means.ts';
+import { fisherTest, mcnemarTest, type Responders, scoreTest } from '../tests/proportions.ts';
+import { rankSumTest, signedRankTest } from '../tests/ranks.ts';
+import { directTest, exponentiated, type Test, type Untestable, untestable } from '../tests/test.ts';
+
+interface Setting {
+  readonly comparison: GroupComparison;
+  readonly endpoint: EndpointPlan;
+  readonly examination: Examination;
+}
+
+const TWO_GROUPS: Record<GroupTest, (group: Sample, reference: Sample, setting: Setting) => Test | Untestable> = {
+  direct: (group, reference, { comparison, endpoint }) => {
+    const [own, other] = [endpointValue(endpoint, group), endpointValue(endpoint, reference)];
+    return directTest(comparison.ratio ? own / other : own - other);
+  },
+  welch: (group, reference, { endpoint }) =>
+    fromScale(welchTest(moments(group, endpoint), moments(reference, endpoint)), endpoint),
+  t: (group, reference, { endpoint }) =>
+    fromScale(studentTest(moments(group, endpoint), moments(reference, endpoint)), endpoint),
+  wilcoxon: (group, reference) => rankSumTest(group.values, reference.values),
+  fisher: (group, reference, { endpoint }) => fisherTest(responders(group, endpoint), responders(reference, endpoint)),
+  score: (group, reference, { comparison: { hypothesis }, endpoint }) =>
+    scoreTest(
+      responders(group, endpoint),
+      responders(reference, endpoint),
+      hypothesis.equivalence ?? [hypothesis.margin],
+    ),
+  logrank: (group, reference, { comparison: { strata }, examination }) =>
+    logRankTest(strata.length > 0 ? stratify(examination.trial, strata, [group, reference]) : [[group, reference]]),
+  'paired-t': paired((own, other, endpoint) =>
+    fromScale(oneSampleTest(momentsOf(differences(toScale(own, endpoint), toScale(other, endpoint)))), endpoint),
+  ),
+  'signed-rank': paired((own, other) => signedRankTest(differences(own, other))),
+  mcnemar: paired((own, other) => mcnemarTest(differences(own, other))),
+};
+
+const NOBODY = 'no subject of a group has the outcome';
+
+/** A test for each group of the comparison's family. Under Dunnett's adjustment, their p-values are adjusted. */
+export function groupTests(comparison: GroupComparison, examination: Examination): (Test | Untestable)[] {
+  const endpoint = examination.plan.endpoints[comparison.endpoint];
+  const samples = examination.samplesOf(endpoint.outcome);
+  const lacking = untestable(examination.failures.get(endpoint.outcome) ?? NOBODY);
+  const groups = comparison.family.map((group) => samples[group]);
+  const ifAnybody = (test: (group: Sample) => Test | Untestable): (Test | Untestable)[] =>
+    groups.map((group) => (group.values.length > 0 ? test(group) : lacking));
+
+  if (comparison.reference === undefined) {
+    if (comparison.test === 'direct') return ifAnybody((group) => directTest(endpointValue(endpoint, group)));
+    return ifAnybody((group) => fromScale(oneSampleTest(moments(group, endpoint)), endpoint));
+  }
+  const reference = samples[comparison.reference];
+  if (reference.values.length === 0) return groups.map(() => lacking);
+  if (comparison.adjust === 'dunnett') return ifAnybody(dunnettTest(groups, reference, endpoint));
+  return ifAnybody((group) => TWO_GROUPS[comparison.test](group, reference, { comparison, endpoint, examination }));
+}
+
+export function doseResponseTest(comparison: ContrastComparison, examination: Examination): Test | Untestable {
+  const endpoint = examination.plan.endpoints[comparison.endpoint];
+  const samples = examination.samplesOf(endpoint.outcome);
+  const groups = comparison.groups.map((group) => moments(samples[group], endpoint));
+  if (groups.some(({ n }) => n === 0)) return untestable(examination.failures.get(endpoint.outcome) ?? NOBODY);
+  return contrastsTest(groups, comparison.shapes);
+}
+
+/** Student's test with the variance pooled over the family, against the largest of the family's statistics. */
+function dunnettTest(
+  family: Sample[],
+  reference: Sample,
+  endpoint: EndpointPlan,
+): (group: Sample) => Test | Untestable {
+  const control = moments(reference, endpoint);
+  const groups = family.map((group) => moments(group, endpoint)).filter(({ n }) => n > 0);
+  const pooled = pooledVariance([control, ...groups]);
+  const loadings = groups.map(({ n }) => Math.sqrt(n / (n + control.n)));
+  return (group) => {
+    const test = fromScale(studentTest(moments(group, endpoint), control, pooled), endpoint);
+    if ('reason' in test) return test;
+    return {
+      ...test,
+      against: (margin, alternative) => {
+        const result = test.against(margin, alternative);
+        const t = result.statistic;
+        const outward = alternative === 'two-sided' ? Math.abs(t) : alternative === 'less' ? -t : t;
+        const tail = sharedFactorTail(loadings, alternative === 'two-sided' ? 2 : 1);
+        return { ...result, p: maximumTTail(outward, pooled.df, tail) };
+      },
+    };
+  };
+}
+
+function paired(
+  test: (own: readonly number[], other: readonly number[], endpoint: EndpointPlan) => Test | Untestable,
+): (group: Sample, reference: Sample, setting: Setting) => Test | Untestable {
+  return (group, reference, { endpoint, examination }) => {
+    const [own, other] = pairs(examination.trial, group, reference);
+    return own.length > 0 ? test(own, other, endpoint) : untestable('no subject has the outcome in both groups');
+  };
+}
+
+function differences(own: readonly number[], other: readonly number[]): number[] {
+  return own.map((value, pair) => value - other[pair]);
+}
+
+/** Geometric means are tested on logs. */
+function toScale(values: readonly number[], { statistic }: EndpointPlan): readonly number[] {
+  return statistic === 'geometricMean' ? values.map(Math.log) : values;
+}
+
+function fromScale(test: Test | Untestable, { statistic }: EndpointPlan): Test | Untestable {
+  return statistic === 'geometricMean' ? exponentiated(test) : test;
+}
+
+function moments({ values }: Sample, endpoint: EndpointPlan): Moments {
+  return momentsOf(toScale(values, endpoint));
+}
+
+function responders({ values }: Sample, endpoint: EndpointPlan): Responders {
+  return { count: countOnes(values, endpoint), n: values.length };
+}

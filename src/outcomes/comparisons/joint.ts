@@ -1,0 +1,34 @@
+import type { Verdict } from '../findings.ts';
+import type { JointComparison } from '../plan.ts';
+import { bareVerdict, type Row } from './reading.ts';
+
+/** The whole is undecided only if its undecided parts could turn it. */
+function decide(rule: JointComparison['rule'], parts: readonly Verdict[]): Verdict['decision'] {
+  const has = (decision: Verdict['decision']): boolean => parts.some((part) => part.decision === decision);
+  if (rule === 'any' && has('success')) return 'success';
+  if (rule === 'all' && has('failure')) return 'failure';
+  if (rule === 'agree' && has('success') && has('failure')) return 'failure';
+  if (has('undecided') || parts.length === 0) return 'undecided';
+  return rule === 'any' ? 'failure' : 'success';
+}
+
+export const NO_SUBJECTS = 'a group has no subjects';
+
+export function join(
+  row: Pick<Row, 'name' | 'group'>,
+  rule: JointComparison['rule'],
+  parts: readonly Verdict[],
+): Verdict {
+  const verdict = bareVerdict(row, decide(rule, parts));
+  if (verdict.decision !== 'undecided') return verdict;
+  return { ...verdict, reason: parts.find(({ reason }) => reason)?.reason ?? NO_SUBJECTS };
+}
+
+/** The groups of one comparison as one row, with the p-value and the side of the group that settles it. */
+export function overGroups(name: string, rule: 'any' | 'all', groups: readonly Verdict[]): Verdict {
+  const verdict = join({ name, group: null }, rule, groups);
+  const settling = groups.filter(({ decision }) => decision === verdict.decision);
+  if (verdict.decision === 'undecided') return verdict;
+  const { p, side } = settling.reduce((a, b) => ((rule === 'any' ? b.p < a.p : b.p > a.p) ? b : a));
+  return { ...verdict, p, side };
+}

@@ -1,0 +1,82 @@
+import type { Verdict } from '../findings.ts';
+import type { Hypothesis } from '../plan.ts';
+import type { Test, TestResult, Untestable } from '../tests/test.ts';
+
+/** A test held against a hypothesis, before any correction for groups or looks. */
+export interface Reading {
+  readonly test: Test | Untestable;
+  readonly statistic: number;
+  /** NaN if there is no test. */
+  readonly p: number;
+  readonly side: -1 | 0 | 1;
+}
+
+const SIDES = { less: -1, greater: 1 } as const;
+
+export function read(test: Test | Untestable, hypothesis: Hypothesis): Reading {
+  if ('reason' in test) return { test, statistic: Number.NaN, p: Number.NaN, side: 0 };
+  const { alternative, margin, equivalence, precision } = hypothesis;
+  if (precision) return readPrecision(test, hypothesis, precision);
+  if (equivalence) {
+    const sides: TestResult[] = [test.against(equivalence[0], 'greater'), test.against(equivalence[1], 'less')];
+    const { statistic, p } = sides[0].p > sides[1].p ? sides[0] : sides[1];
+    return { test, statistic, p, side: 0 };
+  }
+  const { statistic, p, direction } = test.against(margin, alternative);
+  const side = alternative === 'two-sided' ? (direction > 0 ? 1 : direction < 0 ? -1 : 0) : SIDES[alternative];
+  return { test, statistic, p, side };
+}
+
+function readPrecision(test: Test, hypothesis: Hypothesis, [low, high]: readonly [number, number]): Reading {
+  const within = interval(test, hypothesis).every((end) => end / test.estimate >= low && end / test.estimate <= high);
+  return { test: { ...test, nominal: true }, statistic: Number.NaN, p: within ? 0 : 1, side: 0 };
+}
+
+/** The interval that agrees with the test. For equivalence it leaves alpha on each side. */
+function interval(test: Test | Untestable, { alternative, alpha, equivalence }: Hypothesis): [number, number] {
+  if ('reason' in test || !test.limit) return [Number.NaN, Number.NaN];
+  const tail = alternative === 'two-sided' && !equivalence ? alpha / 2 : alpha;
+  return [test.limit(alternative === 'less' ? 0 : tail), test.limit(alternative === 'greater' ? 1 : 1 - tail)];
+}
+
+/** Which row a verdict is, and whether it is to have an interval. */
+export interface Row {
+  readonly name: string;
+  readonly group: string | null;
+  readonly intervals: boolean;
+}
+
+export function verdictOf(row: Row, reading: Reading, hypothesis: Hypothesis, significant: boolean): Verdict {
+  const { test, statistic, p, side } = reading;
+  if ('reason' in test) return { ...bareVerdict(row, 'undecided'), reason: test.reason, estimate: test.estimate };
+  const [lower, upper] = row.intervals ? interval(test, hypothesis) : [Number.NaN, Number.NaN];
+  return {
+    name: row.name,
+    group: row.group,
+    decision: significant && (hypothesis.benefit === 0 || side === hypothesis.benefit) ? 'success' : 'failure',
+    side: significant ? side : 0,
+    estimate: test.estimate,
+    lower,
+    upper,
+    statistic,
+    df: Number.isFinite(test.df) ? test.df : Number.NaN,
+    p: test.nominal ? Number.NaN : p,
+  };
+}
+
+/** A decision with no numbers of its own. */
+export function bareVerdict({ name, group }: Pick<Row, 'name' | 'group'>, decision: Verdict['decision']): Verdict {
+  const none = Number.NaN;
+  return {
+    name,
+    group,
+    decision,
+    side: 0,
+    estimate: none,
+    lower: none,
+    upper: none,
+    statistic: none,
+    df: none,
+    p: none,
+  };
+}

@@ -1,0 +1,102 @@
+import type { FitContext, Fitter } from '../estimate/fit.ts';
+import type { Trial } from '../trial/trial.ts';
+import { join } from './comparisons/joint.ts';
+import { judge, readingsOf } from './comparisons/judge.ts';
+import { endpointValue } from './endpoints.ts';
+import { Examination, type View } from './examination.ts';
+import type { EndpointValue, Findings, Verdict } from './findings.ts';
+import { cutAt } from './looks/cut.ts';
+import { Monitor } from './looks/monitor.ts';
+import { endOf, scheduleLooks } from './looks/schedule.ts';
+import type { EvaluationPlan, LooksPlan } from './plan.ts';
+
+export interface Evaluator {
+  evaluate(trial: Trial, context: FitContext): Findings;
+}
+
+/** Applies a plan's outcomes, analyses, endpoints and comparisons to trial after trial, simulated or real. */
+export function createEvaluator(
+  plan: EvaluationPlan,
+  fitters: readonly Fitter[],
+  { intervals }: { readonly intervals: boolean },
+): Evaluator {
+  return {
+    evaluate(trial, context) {
+      const examine = (view: View): Examination => new Examination(plan, fitters, view, context);
+      if (plan.looks) return followLooks(plan, plan.looks, trial, examine);
+      const findings = conclude(examine({ trial }), [], intervals);
+      return trial.entry ? { ...findings, end: endOf(trial) } : findings;
+    },
+  };
+}
+
+/** The trial goes on while any comparison still needs it. */
+function followLooks(
+  plan: EvaluationPlan,
+  timing: LooksPlan,
+  trial: Trial,
+  examine: (view: View) => Examination,
+): Findings {
+  const looks = scheduleLooks(timing, plan.outcomes, trial);
+  const tested = plan.comparisons.filter((comparison) => comparison.kind !== 'joint');
+  const monitors = tested.flatMap((comparison) =>
+    comparison.sequential ? [new Monitor(comparison, comparison.sequential, timing.at)] : [],
+  );
+  const canStop = monitors.length > 0 && monitors.length === tested.length;
+  for (let look = 0; ; look++) {
+    const isLast = look === looks.length - 1;
+    const open = monitors.filter((monitor) => !monitor.finished);
+    if (open.length === 0 && !isLast) continue;
+    const { time, subjects } = looks[look];
+    const examination = examine(cutAt(trial, time, timing));
+    examination.take(timing.steps);
+    for (const monitor of open) monitor.look(readingsOf(monitor.comparison, examination));
+    if (isLast || (canStop && open.every((monitor) => monitor.finished))) {
+      return { ...conclude(examination, monitors, false), looks, end: { time, subjects } };
+    }
+  }
+}
+
+function conclude(examination: Examination, monitors: readonly Monitor[], intervals: boolean): Findings {
+  examination.take(examination.plan.steps);
+  const { trial, fits } = examination;
+  return {
+    trial,
+    fits,
+    endpoints: endpointsOf(examination),
+    comparisons: verdictsOf(examination, monitors, intervals),
+  };
+}
+
+function endpointsOf(examination: Examination): EndpointValue[] {
+  const values: EndpointValue[] = [];
+  for (const endpoint of examination.plan.endpoints) {
+    examination.samplesOf(endpoint.outcome).forEach((sample, index) => {
+      const group = examination.trial.groups[index];
+      values.push({ name: endpoint.name, group, n: sample.values.length, value: endpointValue(endpoint, sample) });
+    });
+  }
+  return values;
+}
+
+function verdictsOf(examination: Examination, monitors: readonly Monitor[], intervals: boolean): Verdict[] {
+  const { comparisons } = examination.plan;
+  const known: Verdict[][] = [];
+  const rowsOf = (index: number): Verdict[] => {
+    known[index] ??= decide(index);
+    return known[index];
+  };
+  const decide = (index: number): Verdict[] => {
+    const comparison = comparisons[index];
+    if (comparison.kind !== 'joint') {
+      const monitor = monitors.find((candidate) => candidate.comparison === comparison);
+      return monitor?.verdicts(examination.trial.groups) ?? judge(comparison, examination, intervals);
+    }
+    const members = comparison.members.flatMap(rowsOf);
+    return comparison.rows.map((group) => {
+      const parts = members.filter((part) => part.group === group || part.group === null);
+      return join({ name: comparison.name, group }, comparison.rule, parts);
+    });
+  };
+  return ([] as Verdict[]).concat(...comparisons.map((_, index) => rowsOf(index)));
+}

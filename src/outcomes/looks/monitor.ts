@@ -1,0 +1,132 @@
+import { normalCdf, normalQuantile } from '../../numerics/distributions.ts';
+import { sequentialBound } from '../../numerics/sequential-bounds.ts';
+import { asRows, groupOf, type TestPlan } from '../comparisons/judge.ts';
+import { type Reading, verdictOf } from '../comparisons/reading.ts';
+import type { Verdict } from '../findings.ts';
+import type { Sequential } from '../plan.ts';
+
+type Stop = NonNullable<Verdict['sequence']>['stopped'];
+
+/** Lan and DeMets's functions: how much of a one-sided level is spent by a fraction of the trial. */
+const SPENDING: Record<Sequential['spending'], (level: number, fraction: number) => number> = {
+  'obrien-fleming': (level, fraction) => 2 * normalCdf(normalQuantile(level / 2) / Math.sqrt(fraction)),
+  pocock: (level, fraction) => level * Math.log1p((Math.E - 1) * fraction),
+};
+
+/** One group, or a term, from look to look. */
+interface Course {
+  /** The looks at which it could be tested. One at which it could not spends nothing. */
+  readonly tested: { readonly fraction: number; readonly information: number }[];
+  readonly bounds: number[];
+  reading: Reading;
+  crossed: boolean;
+  stopped?: Stop;
+}
+
+/** Follows one comparison with `spending` through the looks of one trial. */
+export class Monitor {
+  private courses: Course[] = [];
+  private looksTaken = 0;
+  private readonly sides: 1 | 2;
+
+  constructor(
+    readonly comparison: TestPlan,
+    private readonly sequential: Sequential,
+    private readonly at: readonly number[],
+  ) {
+    const { alternative, equivalence } = comparison.hypothesis;
+    this.sides = alternative === 'two-sided' && !equivalence ? 2 : 1;
+  }
+
+  /** Whether later looks could change none of its rows. */
+  get finished(): boolean {
+    if (this.looksTaken === 0) return false;
+    const { comparison, courses } = this;
+    const rule = comparison.kind === 'groups' ? comparison.overGroups : undefined;
+    if (rule && courses.some(({ stopped }) => stopped === (rule === 'any' ? 'efficacy' : 'futility'))) return true;
+    return courses.every(({ stopped }) => stopped);
+  }
+
+  /** Takes the next look, given a reading for each member of the comparison's family. */
+  look(readings: readonly Reading[]): void {
+    const look = this.looksTaken++;
+    if (look === 0) this.courses = readings.map((reading) => ({ tested: [], bounds: [], reading, crossed: false }));
+    const open = this.courses.filter(({ stopped }) => !stopped);
+    for (const course of open) {
+      course.reading = readings[this.courses.indexOf(course)];
+      course.bounds.push(Number.NaN);
+      const { test } = course.reading;
+      const fraction = this.at[look] / this.at[this.at.length - 1];
+      if (!('reason' in test)) course.tested.push({ fraction, information: test.information });
+    }
+    // A crossing passes its level on to other groups, which may then cross at the same look.
+    while (open.filter((course) => !course.crossed && this.tryBound(course, look)).length > 0);
+    for (const course of open) course.stopped = this.stopOf(course, look);
+  }
+
+  verdicts(groups: readonly string[]): Verdict[] {
+    const { comparison, courses } = this;
+    const family = courses.map(({ reading, crossed, bounds, stopped = 'end' }, member) => {
+      const row = { name: comparison.name, group: groupOf(comparison, member, groups), intervals: false };
+      return { ...verdictOf(row, reading, comparison.hypothesis, crossed), sequence: { bounds, stopped } };
+    });
+    return asRows(comparison, family).map((row) =>
+      row.sequence ? row : { ...row, sequence: this.jointSequence(row) },
+    );
+  }
+
+  /** For a row made of several groups, the lowest of their bounds at each look. An empty group has none. */
+  private jointSequence({ group, decision }: Verdict): Verdict['sequence'] {
+    const members = group === null ? this.courses : [];
+    const bounds = Array.from({ length: this.looksTaken }, (_, look) => {
+      const known = members.map((course) => course.bounds[look]).filter(Number.isFinite);
+      return known.length > 0 ? Math.min(...known) : Number.NaN;
+    });
+    const ended = this.looksTaken === this.at.length || members.length === 0;
+    return { bounds, stopped: decision === 'success' ? 'efficacy' : ended ? 'end' : 'futility' };
+  }
+
+  private tryBound(course: Course, look: number): boolean {
+    const level = this.levelOf(course) / this.sides;
+    if (level === 0 || 'reason' in course.reading.test) return false;
+    const spend = SPENDING[this.sequential.spending];
+    const looks = course.tested.map(({ fraction, information }) => ({ spent: spend(level, fraction), information }));
+    const bound = sequentialBound(looks, this.sides);
+    course.bounds[look] = Number.isFinite(bound) ? bound : Number.NaN;
+    course.crossed = -normalQuantile(course.reading.p / this.sides) > bound;
+    return course.crossed;
+  }
+
+  /** The share of alpha that a group has, given those that have crossed (Maurer and Bretz). */
+  private levelOf(course: Course): number {
+    const { comparison, courses } = this;
+    const { alpha } = comparison.hypothesis;
+    switch (comparison.kind === 'groups' ? comparison.adjust : undefined) {
+      case 'bonferroni':
+        return alpha / courses.length;
+      case 'holm':
+        return alpha / courses.filter(({ crossed }) => !crossed).length;
+      case 'sequence':
+        return this.gatesOf(course).every(({ crossed }) => crossed) ? alpha : 0;
+      default:
+        return alpha;
+    }
+  }
+
+  /** The groups that must cross before this one is tested. */
+  private gatesOf(course: Course): Course[] {
+    const { comparison, courses } = this;
+    const inSequence = comparison.kind === 'groups' && comparison.adjust === 'sequence';
+    return inSequence ? courses.slice(0, courses.indexOf(course)) : [];
+  }
+
+  private stopOf(course: Course, look: number): Stop | undefined {
+    const { p, side } = course.reading;
+    const { benefit } = this.comparison.hypothesis;
+    if (course.crossed && (benefit === 0 || side === benefit)) return 'efficacy';
+    if (look === this.at.length - 1) return 'end';
+    const z = -normalQuantile(p / this.sides) * (this.sides === 2 ? side * benefit : 1);
+    const barred = this.gatesOf(course).some(({ stopped, crossed }) => stopped && !crossed);
+    return course.crossed || barred || z < (this.sequential.futility[look] ?? -Infinity) ? 'futility' : undefined;
+  }
+}

@@ -1,0 +1,61 @@
+import { mean, sumOfSquares } from '../../numerics/summaries.ts';
+import { type Test, type Untestable, untestable, type Wald, waldTest } from './test.ts';
+
+export interface Moments {
+  readonly n: number;
+  readonly mean: number;
+  /** About the mean. */
+  readonly squares: number;
+}
+
+export interface PooledVariance {
+  readonly variance: number;
+  readonly df: number;
+}
+
+export function momentsOf(values: readonly number[]): Moments {
+  const centre = mean(values);
+  return { n: values.length, mean: centre, squares: sumOfSquares(values, centre) };
+}
+
+/** Of groups that all have subjects. */
+export function pooledVariance(groups: readonly Moments[]): PooledVariance {
+  const df = groups.reduce((sum, { n }) => sum + n - 1, 0);
+  return { variance: groups.reduce((sum, { squares }) => sum + squares, 0) / df, df };
+}
+
+export function welchTest(group: Moments, reference: Moments): Test | Untestable {
+  const [own, other] = [group, reference].map(({ n, squares }) => squares / (n - 1) / n);
+  const df =
+    group.n < 2 || reference.n < 2
+      ? 0
+      : (own + other) ** 2 / (own ** 2 / (group.n - 1) + other ** 2 / (reference.n - 1));
+  return differenceTest(group, reference, Math.sqrt(own + other), df);
+}
+
+export function studentTest(
+  group: Moments,
+  reference: Moments,
+  { variance, df }: PooledVariance = pooledVariance([group, reference]),
+): Test | Untestable {
+  return differenceTest(group, reference, Math.sqrt(variance * (1 / group.n + 1 / reference.n)), df);
+}
+
+/** Of one group's values, or of differences within pairs. */
+export function oneSampleTest({ n, mean: estimate, squares }: Moments): Test | Untestable {
+  return meansTest({ estimate, standardError: Math.sqrt(squares / (n - 1) / n), df: n - 1, information: n }, estimate);
+}
+
+function differenceTest(group: Moments, reference: Moments, standardError: number, df: number): Test | Untestable {
+  const wald = { estimate: group.mean - reference.mean, standardError, df, information: group.n + reference.n };
+  return meansTest(wald, Math.max(Math.abs(group.mean), Math.abs(reference.mean)));
+}
+
+/** `size` is that of the means: as in R, an error within their rounding is none. */
+export function meansTest(wald: Wald, size: number): Test | Untestable {
+  const { estimate, standardError, df } = wald;
+  if (!Number.isFinite(estimate)) return untestable('a value is infinite, or has no logarithm');
+  if (df === 0) return untestable('too few subjects to estimate the variance', estimate);
+  if (!(standardError > 10 * Number.EPSILON * Math.abs(size))) return untestable('the values do not vary', estimate);
+  return waldTest(wald);
+}

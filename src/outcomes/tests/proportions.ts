@@ -1,0 +1,122 @@
+import { normalQuantile } from '../../numerics/distributions.ts';
+import { findRoot } from '../../numerics/root.ts';
+import type { Alternative } from '../plan.ts';
+import { type Test, type TestResult, tResult, type Untestable, untestable } from './test.ts';
+
+export interface Responders {
+  readonly count: number;
+  readonly n: number;
+}
+
+/** Outcomes this nearly as likely as the one seen count as no more likely, as in R. */
+const AS_LIKELY = 1 + 1e-7;
+
+/** Further than this from 0, a log odds ratio is infinite for any trial. */
+const LOG_ODDS_REACH = 50;
+
+/** Fisher's exact test, with the conditional interval for the odds ratio. */
+export function fisherTest(group: Responders, reference: Responders): Test {
+  const total = group.count + reference.count;
+  const least = Math.max(0, total - reference.n);
+  const logWeights = [0];
+  for (let count = least; count < Math.min(group.n, total); count++) {
+    const ratio = ((group.n - count) * (total - count)) / ((count + 1) * (reference.n - total + count + 1));
+    logWeights.push(logWeights[count - least] + Math.log(ratio));
+  }
+  const seen = group.count - least;
+  const direction = group.count / group.n - reference.count / reference.n;
+  return {
+    estimate: (group.count * (reference.n - reference.count)) / ((group.n - group.count) * reference.count),
+    df: Number.NaN,
+    information: group.n + reference.n,
+    against: (_margin, alternative) => exactResult(logWeights, seen, alternative, direction),
+    limit: (share) => oddsRatioLimit(logWeights, seen, share),
+  };
+}
+
+/** The odds ratio at which the table seen is just significant. */
+function oddsRatioLimit(logWeights: readonly number[], seen: number, share: number): number {
+  const isLower = share < 0.5;
+  const level = isLower ? share : 1 - share;
+  if (level === 0 || seen === (isLower ? 0 : logWeights.length - 1)) return isLower ? 0 : Infinity;
+  const excess = (logOdds: number): number => {
+    const tilted = logWeights.map((weight, count) => weight + count * logOdds);
+    return normalQuantile(exactResult(tilted, seen, isLower ? 'greater' : 'less', 0).p) - normalQuantile(level);
+  };
+  return Math.exp(findRoot(excess, -LOG_ODDS_REACH, LOG_ODDS_REACH));
+}
+
+/** McNemar's test in its exact form: a binomial test of the pairs that differ. */
+export function mcnemarTest(differences: readonly number[]): Test {
+  const gained = differences.filter((difference) => difference > 0).length;
+  const lost = differences.filter((difference) => difference < 0).length;
+  const logWeights = [0];
+  for (let count = 0; count < gained + lost; count++) {
+    logWeights.push(logWeights[count] + Math.log((gained + lost - count) / (count + 1)));
+  }
+  return {
+    estimate: (gained - lost) / differences.length,
+    df: Number.NaN,
+    information: differences.length,
+    against: (_margin, alternative) => exactResult(logWeights, gained, alternative, gained - lost),
+  };
+}
+
+/** For a count whose possible values have these relative chances. Two-sided, it sums those no likelier than it. */
+function exactResult(
+  logWeights: readonly number[],
+  seen: number,
+  alternative: Alternative,
+  direction: number,
+): TestResult {
+  const highest = logWeights.reduce((a, b) => Math.max(a, b));
+  const ceiling = Math.exp(logWeights[seen] - highest) * AS_LIKELY;
+  let all = 0;
+  let extreme = 0;
+  for (let count = 0; count < logWeights.length; count++) {
+    const weight = Math.exp(logWeights[count] - highest);
+    const inTail = alternative === 'less' ? count <= seen : count >= seen;
+    if (alternative === 'two-sided' ? weight <= ceiling : inTail) extreme += weight;
+    all += weight;
+  }
+  return { statistic: Number.NaN, p: extreme / all, direction };
+}
+
+/** The score test of a difference of proportions (Farrington and Manning), with the interval that inverts it. */
+export function scoreTest(group: Responders, reference: Responders, margins: readonly number[]): Test | Untestable {
+  const estimate = group.count / group.n - reference.count / reference.n;
+  const total = group.count + reference.count;
+  if (margins.includes(0) && (total === 0 || total === group.n + reference.n)) {
+    return untestable('every subject has the same outcome', estimate);
+  }
+  const z = (difference: number): number =>
+    difference === estimate ? 0 : (estimate - difference) / Math.sqrt(nullVariance(group, reference, difference));
+  return {
+    estimate,
+    df: Number.NaN,
+    information: group.n + reference.n,
+    against: (difference, alternative) => tResult(z(difference), Infinity, alternative),
+    limit: (share) => {
+      if (share === 0 || share === 1) return 2 * share - 1;
+      return findRoot((difference) => z(difference) + normalQuantile(share), -1, 1);
+    },
+  };
+}
+
+/**
+ * The difference's variance at the likeliest proportions that differ by `delta`, which are the root of a cubic. The
+ * letters are those of Farrington and Manning (1990).
+ */
+function nullVariance(group: Responders, reference: Responders, delta: number): number {
+  const [p1, p2, theta] = [group.count / group.n, reference.count / reference.n, reference.n / group.n];
+  const a = 1 + theta;
+  const b = -(1 + theta + p1 + theta * p2 + delta * (theta + 2));
+  const c = delta * delta + delta * (2 * p1 + theta + 1) + p1 + theta * p2;
+  const d = -p1 * delta * (1 + delta);
+  const v = (b / (3 * a)) ** 3 - (b * c) / (6 * a * a) + d / (2 * a);
+  const u = (v < 0 ? -1 : 1) * Math.sqrt(Math.max(0, (b / (3 * a)) ** 2 - c / (3 * a)));
+  const w = (Math.PI + Math.acos(u === 0 ? 0 : Math.max(-1, Math.min(1, v / u ** 3)))) / 3;
+  const first = 2 * u * Math.cos(w) - b / (3 * a);
+  const second = first - delta;
+  return Math.max(0, (first * (1 - first)) / group.n + (second * (1 - second)) / reference.n);
+}

@@ -1,0 +1,70 @@
+import type { CurveSummary, Summary } from '../plan.ts';
+
+/** One subject's values in order of time. The arrays are reused, and only the first `length` count. */
+export interface Curve {
+  readonly times: number[];
+  readonly values: number[];
+  length: number;
+}
+
+export function emptyCurve(): Curve {
+  return { times: [], values: [], length: 0 };
+}
+
+export function addPoint(curve: Curve, time: number, value: number): void {
+  curve.times[curve.length] = time;
+  curve.values[curve.length++] = value;
+}
+
+/** Each is for a curve with at least one point. */
+export const SUMMARIES: Record<Summary | CurveSummary, (curve: Curve, threshold: number) => number> = {
+  first: ({ values }) => values[0],
+  last: ({ values, length }) => values[length - 1],
+  min: (curve) => curve.values[peak(curve, -1)],
+  max: (curve) => curve.values[peak(curve, 1)],
+  timeOfMin: (curve) => curve.times[peak(curve, -1)],
+  timeOfMax: (curve) => curve.times[peak(curve, 1)],
+  mean: (curve) => sum(curve) / curve.length,
+  sum,
+  auc: area,
+  timeAbove: (curve, threshold) => timeBeyond(curve, threshold, 1),
+  timeBelow: (curve, threshold) => timeBeyond(curve, threshold, -1),
+};
+
+function sum({ values, length }: Curve): number {
+  let total = 0;
+  for (let point = 0; point < length; point++) total += values[point];
+  return total;
+}
+
+/** The first of the highest points, or with `sign` -1 of the lowest. */
+function peak({ values, length }: Curve, sign: 1 | -1): number {
+  let best = 0;
+  for (let point = 1; point < length; point++) if (sign * values[point] > sign * values[best]) best = point;
+  return best;
+}
+
+function area({ times, values, length }: Curve): number {
+  let total = 0;
+  for (let point = 1; point < length; point++) {
+    total += ((times[point] - times[point - 1]) * (values[point] + values[point - 1])) / 2;
+  }
+  return total;
+}
+
+function timeBeyond({ times, values, length }: Curve, threshold: number, sign: 1 | -1): number {
+  let total = 0;
+  for (let point = 1; point < length; point++) {
+    const before = sign * (values[point - 1] - threshold);
+    const after = sign * (values[point] - threshold);
+    const [low, high] = before < after ? [before, after] : [after, before];
+    if (high > 0) total += (times[point] - times[point - 1]) * (low >= 0 ? 1 : high / (high - low));
+  }
+  return total;
+}
+
+/** The first point strictly beyond the threshold, or -1. */
+export function firstBeyond({ values, length }: Curve, threshold: number, sign: 1 | -1): number {
+  for (let point = 0; point < length; point++) if (sign * values[point] > sign * threshold) return point;
+  return -1;
+}

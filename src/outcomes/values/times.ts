@@ -1,0 +1,37 @@
+import { sameTime } from '../../numerics/same-time.ts';
+import type { Trial } from '../../trial/trial.ts';
+
+/** Whether one time is before another by more than rounding. */
+export function isBefore(time: number, other: number): boolean {
+  return time < other && !sameTime(time, other);
+}
+
+/** When each row was due, which with visit windows is not when it was taken. */
+export function plannedTimes(trial: Trial): Float64Array {
+  return trial.rows.get('nominalTime')?.values ?? trial.time;
+}
+
+/** A run of one subject's rows, whose times count from `origin`. */
+export interface Span {
+  subject: number;
+  first: number;
+  end: number;
+  origin: number;
+}
+
+/** Each of a subject's occasions with its number. Time counts from its first row, unless it restarts there. */
+export function occasionsOf(trial: Trial, subject: number): (Span & { readonly number: number })[] {
+  const numbers = trial.rows.get('occasion')?.values;
+  const planned = plannedTimes(trial);
+  const spans: (Span & { readonly number: number })[] = [];
+  for (let row = trial.firstRow[subject]; row < trial.firstRow[subject + 1]; row++) {
+    const number = numbers?.[row] ?? 1;
+    const previous = spans.at(-1);
+    if (previous?.number === number) previous.end++;
+    else {
+      const goesOn = previous && planned[row] > planned[previous.first] && trial.time[row] >= trial.time[row - 1];
+      spans.push({ subject, first: row, end: row + 1, origin: goesOn ? planned[row] : 0, number });
+    }
+  }
+  return spans;
+}

@@ -1,0 +1,166 @@
+import { suggest } from '../../../errors/suggest.ts';
+import type { AnalysisOutline } from '../../../estimate/fit.ts';
+import type { ComparisonPlan, EndpointPlan, LikelihoodComparison, TermComparison } from '../../../outcomes/plan.ts';
+import type { WrittenComparison, WrittenEvaluation } from '../../schema/evaluation.ts';
+import type { Site } from '../../site.ts';
+import type { EvaluationContext } from './context.ts';
+import { planContrasts, planGroupComparison } from './group-comparisons.ts';
+import { ANY_NUMBER, planHypothesis, planSequential } from './hypothesis.ts';
+import { allowOnly, indexOfName, refuseRepeats } from './keys.ts';
+import { dependencyOrder } from './order.ts';
+
+const RULES = ['all', 'any', 'agree'] as const;
+
+export function planComparisons(
+  written: WrittenEvaluation,
+  root: Site,
+  endpoints: readonly EndpointPlan[],
+  context: EvaluationContext,
+): ComparisonPlan[] {
+  const entries = root.at('comparisons').entries(written.comparisons);
+  const named = entries.map(([name]) => ({ name }));
+  const nodes = entries.map(([name, comparison, site]) => {
+    const rule = RULES.find((key) => comparison[key]);
+    const members = (rule && comparison[rule]) ?? [];
+    const list = site.at(rule ?? 'all');
+    refuseRepeats(members, list);
+    return {
+      name,
+      site,
+      rule,
+      needs: members.map((member, place) => indexOfName(member, named, 'comparison', list.at(place))),
+    };
+  });
+  const plans = new Array<ComparisonPlan>(nodes.length);
+  for (const index of dependencyOrder(nodes)) {
+    const { name, site, rule, needs } = nodes[index];
+    const comparison = entries[index][1];
+    if (rule) {
+      allowOnly(comparison, site, [rule], `'${rule}'`);
+      const rows = sharedRows(
+        needs.map((member) => plans[member]),
+        site.at(rule),
+      );
+      plans[index] = { name, rows, kind: 'joint', rule, members: needs };
+    } else {
+      const test = planTest(comparison, site, endpoints, context);
+      plans[index] = {
+        name,
+        rows: [null],
+        ...test,
+        sequential: planSequential(comparison, site, test.hypothesis, written.looks),
+      };
+    }
+  }
+  return plans;
+}
+
+/** The groups that the members have in common. A row without a group goes with any. */
+function sharedRows(members: readonly ComparisonPlan[], site: Site): readonly (string | null)[] {
+  const grouped = members.map(({ rows }) => rows).filter((rows) => rows[0] !== null);
+  if (grouped.length === 0) return [null];
+  const shared = grouped[0].filter((group) => grouped.every((rows) => rows.includes(group)));
+  if (shared.length > 0) return shared;
+  return site.fail(
+    "these are joined group by group, but have no group in common; 'overGroups' makes a comparison one row, which goes with any",
+  );
+}
+
+type TestPlan = ReturnType<
+  typeof planGroupComparison | typeof planContrasts | typeof planTerm | typeof planLikelihoodRatio
+>;
+
+function planTest(
+  written: WrittenComparison,
+  site: Site,
+  endpoints: readonly EndpointPlan[],
+  context: EvaluationContext,
+): TestPlan {
+  if (written.endpoint !== undefined) {
+    const index = indexOfName(written.endpoint, endpoints, 'endpoint', site.at('endpoint'));
+    const plan =
+      written.test === 'contrasts' || (!written.test && written.shapes) ? planContrasts : planGroupComparison;
+    return plan(written, site, { ...endpoints[index], index }, context.shape);
+  }
+  if (written.analysis === undefined)
+    site.fail("a comparison needs an 'endpoint', an 'analysis', or one of 'all', 'any' and 'agree'");
+  const analysis = indexOfName(written.analysis, context.analyses, 'analysis', site.at('analysis'));
+  if (written.term !== undefined) return planTerm({ analysis, term: written.term }, written, site, context);
+  if (written.against !== undefined || written.test === 'ima')
+    return planLikelihoodRatio(analysis, written, site, context);
+  return site.fail(
+    "say what is tested of the analysis: a 'term', its likelihood 'against' a nested analysis, or 'test: ima'",
+  );
+}
+
+function planTerm(
+  { analysis, term }: Pick<TermComparison, 'analysis' | 'term'>,
+  written: WrittenComparison,
+  site: Site,
+  { analyses, shape }: EvaluationContext,
+): TermComparison {
+  const { name, terms, unlisted, bayesian } = analyses[analysis];
+  if (!terms.includes(term) && !unlisted?.test(term))
+    site.at('term').fail(`'${name}' has no term '${term}'${suggest(term, terms)}`);
+  const common = ['analysis', 'term', 'alternative', 'benefit', 'margin', 'equivalence', 'precision'] as const;
+  if (bayesian)
+    allowOnly(written, site, [...common, 'probability'], "a Bayesian term, whose success is a posterior 'probability'");
+  else allowOnly(written, site, [...common, 'alpha', 'spending', 'futility'], "a term's t or z test");
+  const directional = bayesian ? 'a posterior probability' : undefined;
+  const hypothesis = planHypothesis(written, site, {
+    ...ANY_NUMBER,
+    bayesian,
+    directional,
+    uncertain: shape.uncertain,
+  });
+  return { kind: 'term', analysis, term, hypothesis };
+}
+
+function planLikelihoodRatio(
+  analysis: number,
+  written: WrittenComparison,
+  site: Site,
+  { analyses, shape }: EvaluationContext,
+): LikelihoodComparison {
+  const common = {
+    kind: 'likelihood',
+    analysis,
+    hypothesis: planHypothesis({ alpha: written.alpha }, site, { ...ANY_NUMBER, uncertain: false }),
+  } as const;
+  const full = analyses[analysis];
+  if (written.against === undefined) {
+    allowOnly(written, site, ['analysis', 'test', 'alpha'], 'the test of individual model averaging');
+    if (!full.averaged)
+      site.at('analysis').fail(`'test: ima' needs an analysis with 'averageOver', which '${full.name}' lacks`);
+    if (!full.terms.includes('thetaMix'))
+      site.at('analysis').fail(`'${full.name}' fixes thetaMix, which is what 'test: ima' tests`);
+    checkLikelihood(full, site.at('analysis'));
+    return { ...common, against: 'base', df: 1 };
+  }
+  allowOnly(written, site, ['analysis', 'against', 'df', 'alpha'], 'a likelihood ratio');
+  const at: Site = site.at('against');
+  const against = indexOfName(written.against, analyses, 'analysis', at);
+  const nested = analyses[against];
+  if (against === analysis) at.fail(`'${full.name}' cannot be tested against itself`);
+  checkLikelihood(full, site.at('analysis'));
+  checkLikelihood(nested, at);
+  if (full.likelihood !== nested.likelihood) {
+    at.fail(
+      `these likelihoods cannot be compared: that of '${full.name}' is ${full.likelihood}, and that of '${nested.name}' is ${nested.likelihood}`,
+    );
+  }
+  if (
+    !written.df &&
+    nested.terms.length > full.terms.length &&
+    full.terms.every((term) => nested.terms.includes(term))
+  ) {
+    at.fail(`'${nested.name}' is the larger model: make it the 'analysis', and test it 'against' '${full.name}'`);
+  }
+  return { ...common, against, df: written.df, place: shape.simulated ? undefined : at.place };
+}
+
+function checkLikelihood({ name, restricted, bayesian }: AnalysisOutline, site: Site): void {
+  if (bayesian) site.fail(`'${name}' is a Bayesian fit, which has no likelihood ratio: test a 'term' of it`);
+  if (restricted)
+    site.fail(`'${name}' is fitted by REML, whose likelihoods cannot be compared: give both analyses 'reml: false'`);
+}

@@ -1,0 +1,215 @@
+import { compileExpression } from '../../../model/expression/compile.ts';
+import { parseExpression } from '../../../model/expression/parse.ts';
+import type {
+  ComparisonPlan,
+  ContrastComparison,
+  EndpointPlan,
+  GroupComparison,
+  GroupTest,
+  Statistic,
+} from '../../../outcomes/plan.ts';
+import type { TrialShape } from '../../../trial/shape.ts';
+import type { WrittenComparison } from '../../schema/evaluation.ts';
+import type { Site } from '../../site.ts';
+import { ANY_NUMBER, planHypothesis, type Tested } from './hypothesis.ts';
+import { allowOnly, indexOfName, refuseRepeats } from './keys.ts';
+
+type Key = keyof WrittenComparison;
+
+/** The endpoint of a comparison, with its index. */
+export type Compared = EndpointPlan & { readonly index: number };
+
+const MEANS: readonly Statistic[] = ['mean', 'geometricMean'];
+const LOCATIONS: readonly Statistic[] = [...MEANS, 'median', 'quantile', 'proportion'];
+const SIGNIFICANCE: readonly Key[] = ['alpha', 'adjust', 'spending', 'futility'];
+const MARGINS: readonly Key[] = ['margin', 'equivalence'];
+
+/** The statistics that each test is for (any, if none are listed), and the keys that it adds. */
+const TESTS: Record<GroupTest, { statistics?: readonly Statistic[]; keys: readonly Key[]; paired?: true }> = {
+  direct: { keys: MARGINS },
+  welch: { statistics: LOCATIONS, keys: [...SIGNIFICANCE, ...MARGINS] },
+  t: { statistics: LOCATIONS, keys: [...SIGNIFICANCE, ...MARGINS] },
+  wilcoxon: { statistics: LOCATIONS, keys: SIGNIFICANCE },
+  fisher: { statistics: ['proportion'], keys: SIGNIFICANCE },
+  score: { statistics: ['proportion'], keys: [...SIGNIFICANCE, ...MARGINS] },
+  logrank: { statistics: ['medianSurvival', 'survival'], keys: [...SIGNIFICANCE, 'strata'] },
+  'paired-t': { statistics: LOCATIONS, keys: [...SIGNIFICANCE, ...MARGINS], paired: true },
+  'signed-rank': { statistics: LOCATIONS, keys: SIGNIFICANCE, paired: true },
+  mcnemar: { statistics: ['proportion'], keys: SIGNIFICANCE, paired: true },
+};
+
+const DEFAULT_TESTS: Partial<Record<Statistic, readonly [apart: GroupTest, paired: GroupTest]>> = {
+  mean: ['welch', 'paired-t'],
+  geometricMean: ['welch', 'paired-t'],
+  median: ['wilcoxon', 'signed-rank'],
+  proportion: ['fisher', 'mcnemar'],
+  medianSurvival: ['logrank', 'logrank'],
+  survival: ['logrank', 'logrank'],
+};
+
+export function planGroupComparison(
+  written: WrittenComparison,
+  site: Site,
+  endpoint: Compared,
+  shape: TrialShape,
+): GroupComparison & Pick<ComparisonPlan, 'rows'> {
+  const test = written.precision ? precisionTest(written, site, endpoint) : chooseTest(written, site, endpoint, shape);
+  const reference =
+    written.reference === undefined
+      ? undefined
+      : indexOfName(written.reference, shape.groups, 'group', site.at('reference'));
+  const groups = planGroups(written, site, reference, shape);
+  const onLogs =
+    endpoint.statistic === 'geometricMean' && reference !== undefined && test !== 'wilcoxon' && test !== 'signed-rank';
+  const ratio = onLogs || test === 'fisher' || test === 'logrank';
+  const quantity: Pick<Tested, 'null' | 'range'> = ratio
+    ? { null: 1, range: [0, Infinity] }
+    : test === 'score'
+      ? { null: 0, range: [-1, 1] }
+      : ANY_NUMBER;
+  const directional = test === 'direct' ? 'a direct comparison' : undefined;
+  return {
+    kind: 'groups',
+    rows: written.overGroups ? [null] : groups.map((group) => shape.groups[group].name),
+    endpoint: endpoint.index,
+    test,
+    reference,
+    family: groups.filter((group) => shape.groups[group].size > 0),
+    hypothesis: planHypothesis(written, site, { ...quantity, directional, uncertain: shape.uncertain }),
+    ratio,
+    strata: planStrata(written, site, shape),
+    adjust: written.adjust,
+    overGroups: written.overGroups,
+  };
+}
+
+function precisionTest(written: WrittenComparison, site: Site, { name, statistic }: EndpointPlan): GroupTest {
+  allowOnly(
+    written,
+    site,
+    ['endpoint', 'groups', 'precision', 'alpha', 'overGroups'],
+    "the 'precision' of each group's endpoint",
+  );
+  if (!MEANS.includes(statistic))
+    site.at('endpoint').fail(`'precision' is for a mean or a geometricMean, and '${name}' is a ${statistic}`);
+  return 't';
+}
+
+function chooseTest(
+  written: WrittenComparison,
+  site: Site,
+  { name, statistic }: EndpointPlan,
+  shape: TrialShape,
+): GroupTest {
+  const usual =
+    written.adjust === 'dunnett' && MEANS.includes(statistic) && !shape.sameSubjects
+      ? 't'
+      : DEFAULT_TESTS[statistic]?.[shape.sameSubjects ? 1 : 0];
+  const test = written.test ?? usual;
+  const at: Site = site.at('test');
+  if (!test)
+    at.fail(`there is no usual test of a ${statistic}: write 'test: direct' to compare the values as they are`);
+  if (test === 'ima' || test === 'contrasts') at.fail(`'test: ${test}' is for an 'analysis', not an 'endpoint'`);
+  const { statistics, keys, paired } = TESTS[test];
+  if (statistics && !statistics.includes(statistic)) {
+    at.fail(`'${test}' is no test of a ${statistic}, which '${name}' is; its usual test is ${usual ?? 'direct'}`);
+  }
+  if (paired && !shape.sameSubjects) at.fail(`'${test}' is a paired test, which needs 'sameSubjects: true'`);
+  if (written.reference === undefined && test !== 'direct') {
+    site.fail("name the 'reference' group; or, to hold each group's endpoint against a 'margin', write 'test: direct'");
+  }
+  if (test === 'fisher' && MARGINS.some((key) => key in written))
+    site.fail("Fisher's test has no margin: use 'test: score'");
+  allowOnly(
+    written,
+    site,
+    ['endpoint', 'reference', 'groups', 'test', 'alternative', 'benefit', 'overGroups', ...keys],
+    `the ${test} test`,
+  );
+  checkAdjustment(written, site.at('adjust'), test);
+  return test;
+}
+
+function checkAdjustment({ adjust, spending, equivalence }: WrittenComparison, site: Site, test: GroupTest): void {
+  if (adjust === 'dunnett' && test !== 't')
+    site.fail(`Dunnett's test pools the variance, so it needs 'test: t', not ${test}; holm suits any test`);
+  if (adjust === 'dunnett' && equivalence)
+    site.fail("Dunnett's test has no form for equivalence: use holm or bonferroni");
+  if (spending && (adjust === 'dunnett' || adjust === 'hochberg')) {
+    site.fail(
+      `${adjust} holds its level for one test, not over looks: with 'spending', use holm, bonferroni or sequence`,
+    );
+  }
+}
+
+function planGroups(
+  written: WrittenComparison,
+  site: Site,
+  reference: number | undefined,
+  shape: TrialShape,
+): number[] {
+  if (!written.groups) {
+    const others = [...shape.groups.keys()].filter((group) => group !== reference);
+    if (others.length === 0)
+      site.at('reference').fail(`'${written.reference}' is the only group, so there is none to compare with it`);
+    return others;
+  }
+  refuseRepeats(written.groups, site.at('groups'));
+  return written.groups.map((name, place) => {
+    if (name === written.reference) site.at('groups', place).fail(`'${name}' is the reference`);
+    return indexOfName(name, shape.groups, 'group', site.at('groups', place));
+  });
+}
+
+function planStrata({ strata = [] }: WrittenComparison, site: Site, shape: TrialShape): readonly string[] {
+  const covariates = shape.columns.filter(({ name, perSubject }) => perSubject && name !== 'group' && name !== 'id');
+  refuseRepeats(strata, site.at('strata'));
+  for (const [place, name] of strata.entries()) indexOfName(name, covariates, 'covariate', site.at('strata', place));
+  return strata;
+}
+
+/** The test step of MCP-Mod. */
+export function planContrasts(
+  written: WrittenComparison,
+  site: Site,
+  endpoint: Compared,
+  shape: TrialShape,
+): ContrastComparison {
+  allowOnly(
+    written,
+    site,
+    ['endpoint', 'test', 'doses', 'shapes', 'alternative', 'benefit', 'alpha'],
+    'multiple contrasts',
+  );
+  if (!MEANS.includes(endpoint.statistic)) {
+    site
+      .at('endpoint')
+      .fail(`contrasts are of a mean or a geometricMean, and '${endpoint.name}' is a ${endpoint.statistic}`);
+  }
+  if (shape.sameSubjects) site.at('test').fail("contrasts are for independent groups, not 'sameSubjects'");
+  if (!written.doses) site.fail("contrasts need each group's dose, such as doses: {placebo: 0, low: 10, high: 40}");
+  if (!written.shapes) site.fail('contrasts need candidate shapes, such as shapes: [dose, dose / (5 + dose)]');
+  const dosed = site
+    .at('doses')
+    .entries(written.doses)
+    .map(([name, dose, at]) => ({ group: indexOfName(name, shape.groups, 'group', at), dose }))
+    .filter(({ group }) => shape.groups[group].size > 0);
+  const doses = dosed.map(({ dose }) => dose);
+  if (new Set(doses).size < 2) site.at('doses').fail('contrasts need groups with at least two different doses');
+  return {
+    kind: 'contrasts',
+    endpoint: endpoint.index,
+    groups: dosed.map(({ group }) => group),
+    shapes: written.shapes.map((_, place) => shapeAt(doses, site.at('shapes', place))),
+    hypothesis: planHypothesis(written, site, { ...ANY_NUMBER, uncertain: shape.uncertain }),
+  };
+}
+
+function shapeAt(doses: readonly number[], site: Site): number[] {
+  const shape = compileExpression(parseExpression(site.source()), [{ name: 'dose' }]);
+  const values = doses.map((dose) => shape([dose]));
+  const undefinedAt = values.findIndex((value) => !Number.isFinite(value));
+  if (undefinedAt >= 0) site.fail(`this shape has no finite value at dose ${doses[undefinedAt]}`);
+  if (new Set(values).size < 2) site.fail('this shape is the same at every dose');
+  return values;
+}

@@ -1,0 +1,33 @@
+import { suggest } from '../../../errors/suggest.ts';
+import type { Site } from '../../site.ts';
+
+/** Refuses any key but these. `form` finishes "… has no effect on". */
+export function allowOnly<Written extends object>(
+  written: Written,
+  site: Site,
+  allowed: readonly (keyof Written)[],
+  form: string,
+): void {
+  for (const key of Object.keys(written)) {
+    if (!allowed.includes(key as keyof Written)) site.at(key).failAtKey(`'${key}' has no effect on ${form}`);
+  }
+}
+
+/** Where a name stands among the names of its kind. */
+export function indexOfName(
+  name: string,
+  among: readonly { readonly name: string }[],
+  kind: string,
+  site: Site,
+): number {
+  const index = among.findIndex((candidate) => candidate.name === name);
+  if (index >= 0) return index;
+  const names = among.map((candidate) => candidate.name);
+  return site.fail(`unknown ${kind} '${name}'${suggest(name, names) || '; there is none in this scenario'}`);
+}
+
+export function refuseRepeats(names: readonly string[], site: Site): void {
+  names.forEach((name, place) => {
+    if (names.indexOf(name) < place) site.at(place).fail(`'${name}' is listed twice`);
+  });
+}

@@ -1,0 +1,75 @@
+import { sameTime } from '../../../numerics/same-time.ts';
+import type { RecordsOutcome } from '../../../outcomes/plan.ts';
+import { isBefore, occasionsOf, plannedTimes } from '../../../outcomes/values/times.ts';
+import { rowColumn } from '../../../trial/columns.ts';
+import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
+import type { Trial } from '../../../trial/trial.ts';
+import type { Site } from '../../site.ts';
+
+/** When an output is recorded in one group, or in one occasion of it. */
+export interface Visits {
+  readonly group: number;
+  /** What an outcome's times count from. */
+  readonly origin: number;
+  /** Ascending, and not counted from the origin. */
+  readonly times: readonly number[];
+}
+
+type Occasion = RecordsOutcome['occasion'];
+
+/** Only for the groups and occasions in which the output is recorded at all. */
+export function plannedVisits(output: ColumnShape, shape: TrialShape, occasion: Occasion): Visits[] {
+  const occasions = occasion === undefined ? undefined : shape.columns.find(({ name }) => name === 'occasion');
+  const visits = (output.times ?? []).flatMap((all, group) =>
+    (occasions?.times?.[group] ?? [0]).flatMap((start, index, starts) => {
+      if (typeof occasion === 'number' && occasion !== index + 1) return [];
+      const within = (time: number): boolean =>
+        (index === 0 || !isBefore(time, start)) && isBefore(time, starts[index + 1] ?? Infinity);
+      return [{ group, origin: index === 0 ? 0 : start, times: all.filter(within) }];
+    }),
+  );
+  return visits.filter(({ times }) => times.length > 0);
+}
+
+/** The times at which any subject has a value. */
+export function recordedVisits(output: string, data: Trial, occasion: Occasion): Visits {
+  const { values } = rowColumn(data, output);
+  const planned = plannedTimes(data);
+  const times = new Set<number>();
+  for (let subject = 0; subject < data.subjectCount; subject++) {
+    const spans =
+      occasion === undefined
+        ? [{ first: data.firstRow[subject], end: data.firstRow[subject + 1], origin: 0 }]
+        : occasionsOf(data, subject).filter(({ number }) => occasion === 'each' || number === occasion);
+    for (const { first, end, origin } of spans) {
+      for (let row = first; row < end; row++) if (!Number.isNaN(values[row])) times.add(planned[row] - origin);
+    }
+  }
+  return { group: 0, origin: 0, times: [...times].sort((a, b) => a - b) };
+}
+
+export function timeRestarts({ subjectCount, firstRow, time }: Trial): boolean {
+  for (let subject = 0; subject < subjectCount; subject++) {
+    for (let row = firstRow[subject] + 1; row < firstRow[subject + 1]; row++)
+      if (time[row] < time[row - 1]) return true;
+  }
+  return false;
+}
+
+/** The visits in a window, counted from the origin. */
+export function timesWithin({ origin, times }: Visits, [from, to]: readonly [number, number]): number[] {
+  return times
+    .filter((time) => !isBefore(time, origin + from) && !isBefore(origin + to, time))
+    .map((time) => time - origin);
+}
+
+/** `subject` begins the message, as in "'y'". */
+export function requireTime({ origin, times }: Visits, time: number, subject: string, site: Site, remedy = ''): void {
+  if (times.some((visit) => sameTime(visit, origin + time))) return;
+  const nearest = [times.findLast((visit) => visit < origin + time), times.find((visit) => visit > origin + time)]
+    .filter((visit) => visit !== undefined)
+    .map((visit) => Number((visit - origin).toPrecision(12)));
+  const choices =
+    nearest.length > 1 ? `its nearest times are ${nearest.join(' and ')}` : `its nearest time is ${nearest[0]}`;
+  site.fail(`${subject} is not recorded at time ${time}${remedy}; ${choices}`);
+}

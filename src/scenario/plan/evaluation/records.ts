@@ -1,0 +1,167 @@
+import type { Change, OutcomePlan, RecordsOutcome } from '../../../outcomes/plan.ts';
+import { WITHOUT_BASELINE } from '../../../outcomes/values/records.ts';
+import type { ColumnShape } from '../../../trial/shape.ts';
+import type { WrittenOutcome } from '../../schema/evaluation.ts';
+import type { Site } from '../../site.ts';
+import type { EvaluationContext } from './context.ts';
+import { allowOnly } from './keys.ts';
+import { plannedVisits, recordedVisits, requireTime, timeRestarts, timesWithin, type Visits } from './record-times.ts';
+
+type Take = RecordsOutcome['take'];
+
+const CROSSINGS: readonly Take[] = ['timeToAbove', 'timeToBelow'];
+const WITH_THRESHOLD: readonly Take[] = ['timeAbove', 'timeBelow', ...CROSSINGS];
+/** These need no more of the window than the subject has. */
+const SINGLE_RECORDS: readonly Take[] = ['at', 'first', 'last', ...CROSSINGS];
+const TIMELESS: readonly Take[] = ['first', 'last', 'min', 'max', 'mean', 'sum'];
+
+/** An outcome of an output's records: the value at a time, a summary of a window, or the time of a crossing. */
+export function planRecords(
+  written: WrittenOutcome,
+  site: Site,
+  { column, take }: { readonly column: ColumnShape; readonly take: Take },
+  context: EvaluationContext,
+): RecordsOutcome & Pick<OutcomePlan, 'due'> {
+  checkKeys(written, site, column, take);
+  const outcome: RecordsOutcome = {
+    kind: 'records',
+    output: column.name,
+    take,
+    between: written.at === undefined ? planWindow(written, site) : [written.at, written.at],
+    threshold: written.threshold ?? Number.NaN,
+    change: planChange(written, site),
+    belowLimit: written.belowLimit,
+    occasion: planOccasion(written, site, take, context),
+  };
+  const needs = { stay: !SINGLE_RECORDS.includes(take) && !written.partial, carry: written.missing === 'last' };
+  const schedule = context.shape.simulated ? simulatedSchedule : recordedSchedule;
+  const { due, stayUntil, carryTo } = schedule(outcome, site, column, context);
+  return { ...outcome, due, stayUntil: needs.stay ? stayUntil : undefined, carryTo: needs.carry ? carryTo : undefined };
+}
+
+function checkKeys(written: WrittenOutcome, site: Site, { name, censored }: ColumnShape, take: Take): void {
+  const allowed: (keyof WrittenOutcome)[] = ['output', 'change', 'baseline', 'missing', 'belowLimit', 'occasion'];
+  allowed.push(...(take === 'at' ? (['at'] as const) : (['take', 'between'] as const)));
+  if (WITH_THRESHOLD.includes(take)) allowed.push('threshold');
+  if (!SINGLE_RECORDS.includes(take)) allowed.push('partial');
+  allowOnly(written, site, allowed, take === 'at' ? "a value 'at' one time" : `'take: ${take}'`);
+  if (WITH_THRESHOLD.includes(take) && written.threshold === undefined)
+    site.fail(`'take: ${take}' needs a 'threshold'`);
+  if (censored && !written.belowLimit) {
+    site.fail(
+      `'${name}' has a limit of quantification, so say what values below it are: belowLimit: half, limit, zero or missing`,
+    );
+  }
+  if (!censored && written.belowLimit) {
+    site.at('belowLimit').failAtKey(`'belowLimit' has no effect: '${name}' has no limit of quantification`);
+  }
+}
+
+export function planWindow({ between }: WrittenOutcome, site: Site): readonly [number, number] {
+  if (!between) return [-Infinity, Infinity];
+  if (between[0] > between[1]) site.at('between').fail(`'between' runs backwards, from ${between[0]} to ${between[1]}`);
+  return [between[0], between[1]];
+}
+
+export function planChange({ change, baseline }: WrittenOutcome, site: Site): Change | undefined {
+  if (!change && baseline !== undefined) site.at('baseline').failAtKey("'baseline' has no effect without 'change'");
+  return change && { form: change, baseline: baseline ?? 0 };
+}
+
+function planOccasion(
+  written: WrittenOutcome,
+  site: Site,
+  take: Take,
+  { shape, data }: EvaluationContext,
+): RecordsOutcome['occasion'] {
+  const { occasion } = written;
+  if (occasion === undefined) {
+    const usesTime = !TIMELESS.includes(take) || written.between || written.change || written.missing === 'last';
+    if (usesTime && data && timeRestarts(data)) {
+      site.fail(
+        "time restarts in the data's occasions, so say which this outcome is of: 'occasion: 1', or 'occasion: each'",
+      );
+    }
+    return undefined;
+  }
+  const at: Site = site.at('occasion');
+  if (!shape.columns.some(({ name }) => name === 'occasion')) at.failAtKey('this trial has no occasions');
+  if (typeof occasion === 'number') return occasion;
+  if (occasion !== 'each') at.fail(`'occasion' is a number or 'each', not '${occasion}'`);
+  if (CROSSINGS.includes(take))
+    at.fail('a time to event is one value per subject, so it needs the number of one occasion');
+  return occasion;
+}
+
+/** For each group. */
+type Schedule = Pick<OutcomePlan, 'due'> & Pick<RecordsOutcome, 'stayUntil' | 'carryTo'>;
+
+function simulatedSchedule(
+  outcome: RecordsOutcome,
+  site: Site,
+  column: ColumnShape,
+  { shape }: EvaluationContext,
+): Schedule {
+  const all = plannedVisits(column, shape, outcome.occasion);
+  if (all.length === 0) site.at('occasion').fail(`'${column.name}' is not recorded in occasion ${outcome.occasion}`);
+  const windows = all.map((visits) => {
+    const alike = all.every((other) => other.origin !== visits.origin || `${other.times}` === `${visits.times}`);
+    const subject = `'${column.name}'${alike ? '' : ` in group '${shape.groups[visits.group].name}'`}`;
+    const times = checkedTimes(outcome, site, visits, subject);
+    const needed = outcome.take === 'first' ? times[0] : times[times.length - 1];
+    const due = visits.origin + Math.max(CROSSINGS.includes(outcome.take) ? 0 : needed, outcome.change?.baseline ?? 0);
+    return { group: visits.group, times, due };
+  });
+  const byGroup = shape.groups.map((_, index) => windows.filter(({ group }) => group === index));
+  const carryTo = byGroup.map((own) => [...new Set(own.flatMap(({ times }) => times))].sort((a, b) => a - b));
+  return {
+    due: byGroup.map((own) => own.at(-1)?.due ?? Infinity),
+    stayUntil: carryTo.map((times) => times.at(-1) ?? 0),
+    carryTo,
+  };
+}
+
+function recordedSchedule(
+  outcome: RecordsOutcome,
+  site: Site,
+  column: ColumnShape,
+  { shape, data }: EvaluationContext,
+): Schedule {
+  const { between, change, occasion, take } = outcome;
+  const visits = data ? recordedVisits(column.name, data, occasion) : { group: 0, origin: 0, times: [] };
+  const subject = `'${column.name}'`;
+  if (visits.times.length === 0 && typeof occasion === 'number') {
+    site.at('occasion').fail(`${subject} is not recorded in occasion ${occasion}`);
+  }
+  // Interim data may not have got as far as the outcome yet.
+  const begun = between[0] <= (visits.times.at(-1) ?? -Infinity) && visits.times.length > 0;
+  const times = begun ? checkedTimes(outcome, site, visits, subject) : [];
+  if (!begun && change && visits.times.length > 0) requireBaseline(change, site, visits, subject);
+  const forAll = <Value>(value: Value): Value[] => shape.groups.map(() => value);
+  return {
+    due: forAll(0),
+    stayUntil: between[1] < Infinity ? forAll(between[1]) : undefined,
+    carryTo: forAll(times.length > 0 && take !== 'at' ? times : [between[1]]),
+  };
+}
+
+/** The times in the outcome's window, of which there must be one. */
+function checkedTimes(
+  { take, between, change }: RecordsOutcome,
+  site: Site,
+  visits: Visits,
+  subject: string,
+): number[] {
+  if (take === 'at') requireTime(visits, between[0], subject, site.at('at'));
+  if (change) requireBaseline(change, site, visits, subject);
+  const times = timesWithin(visits, between);
+  if (times.length === 0) site.at('between').fail(`${subject} is not recorded between ${between[0]} and ${between[1]}`);
+  if (change && WITHOUT_BASELINE.has(take) && times.every((time) => time === change.baseline)) {
+    site.fail(`${subject} has no record but its baseline to take the ${take} of`);
+  }
+  return times;
+}
+
+function requireBaseline({ baseline }: Change, site: Site, visits: Visits, subject: string): void {
+  requireTime(visits, baseline, subject, site.at('baseline'), ", which 'change' takes as its 'baseline'");
+}
