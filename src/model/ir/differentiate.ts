@@ -50,10 +50,12 @@ function chainRule(
     case 'multiply':
       return g.add(g.multiply(da, b), g.multiply(a, db));
     case 'divide': {
-      const change = g.divide(g.subtract(da, g.multiply(value, db)), b);
+      // Every direction shares the one division.
+      const reciprocal = g.divide(g.one, b);
+      const change = g.multiply(g.subtract(da, g.multiply(value, db)), reciprocal);
       if (db === g.zero || g.graph[b].op === 'leaf') return change;
       // The denominator of Emax/(1 + EC50/C) is infinite at C = 0.
-      return g.select(g.apply('equal', g.apply('abs', b), g.constant(Infinity)), g.zero, change);
+      return unlessZero(g, reciprocal, change);
     }
     case 'power':
       return powerRule(g, value, [a, b], [da, db]);
@@ -67,8 +69,6 @@ function chainRule(
       return g.subtract(da, g.multiply(g.divide(g.subtract(a, value), b), db));
     case 'atan2':
       return g.divide(g.subtract(g.multiply(b, da), g.multiply(a, db)), g.add(g.square(a), g.square(b)));
-    case 'log':
-      return g.divide(da, a);
     default: {
       const slope = slopeOf(g, op, a, value);
       const change = g.multiply(slope, da);
@@ -101,6 +101,7 @@ function slopeOf(g: GraphBuilder, op: Operator, x: NodeId, value: NodeId): NodeI
     abs: () => g.select(g.apply('less', x, g.zero), g.constant(-1), one),
     sqrt: () => unlessZero(g, value, g.divide(g.constant(0.5), value)),
     exp: () => value,
+    log: () => g.divide(one, x),
     log1p: () => g.divide(one, g.add(one, x)),
     log10: () => g.divide(g.constant(Math.LOG10E), x),
     // 1 − value would lose every digit in the upper tail.

@@ -1,0 +1,39 @@
+import { formatPlace } from '../../errors/input-error.ts';
+import type { Source } from '../../errors/source.ts';
+import { compileModel } from '../../model/compile.ts';
+import type { Model } from '../../model/ir/model.ts';
+import { LIBRARY_PREFIX, librarySource } from '../../model/library/library.ts';
+import { projectPart } from '../monolix/parts.ts';
+import type { Site } from '../site.ts';
+import { siteAt } from '../site-at.ts';
+import type { Files } from './context.ts';
+
+/** No file name holds a line break or a section's heading. */
+const MODEL_TEXT = /\n|\[LONGITUDINAL\]/;
+
+/** The model that a `model` key gives: a file, a Monolix project, `lib:NAME`, or the text itself. */
+export function planModel(site: Site, files: Files): Model {
+  const source = site.source();
+  const written = source.text.trim();
+  if (MODEL_TEXT.test(written)) {
+    return files.once(`model at ${formatPlace(site.place)}: ${written}`, () => compileWithFiles(source, files));
+  }
+  if (written === '') site.fail(`'model' needs a file, ${LIBRARY_PREFIX}NAME, or the text of a model`);
+  if (!written.startsWith(LIBRARY_PREFIX)) return modelInFile(files.resolve(written), site, files);
+  return files.once(`model ${written}`, () => compileModel(librarySource(written, site.place)));
+}
+
+/** The model in a file of its own, or in a Monolix project. */
+export function modelInFile(path: string, site: Site, files: Files): Model {
+  return files.once(`model in ${path}`, () => {
+    const source = files.text(path, site);
+    return compileWithFiles(projectPart(source, 'MODEL') ?? source, files, path);
+  });
+}
+
+function compileWithFiles(source: Source, files: Files, beside?: string): Model {
+  return compileModel(source, (written, place) => {
+    if (written.startsWith(LIBRARY_PREFIX)) return librarySource(written, place);
+    return files.text(files.resolve(written, beside), siteAt(place));
+  });
+}
