@@ -1,3 +1,4 @@
+import { ascendingOrder } from '../numerics/order.ts';
 import { isBefore } from './values/times.ts';
 
 /** The share free of the event just after each time at which there was one. */
@@ -11,20 +12,22 @@ export interface SurvivalCurve {
 /** Survival this near a half is a half, as in R's survfit. */
 const ROUNDING = Math.sqrt(Number.EPSILON);
 
-/** `times` are in ascending order; `seen` is 1 for an event and 0 for a censored time. */
+/** `seen` is 1 for an event and 0 for a censored time. */
 export function kaplanMeier(times: ArrayLike<number>, seen: ArrayLike<number>): SurvivalCurve {
+  const order = ascendingOrder(new Float64Array(times));
   const time: number[] = [];
   const survival: number[] = [];
   let share = 1;
-  for (let start = 0, end = 0; start < times.length; start = end) {
+  for (let start = 0, end = 0; start < order.length; start = end) {
     let events = 0;
-    for (; end < times.length && times[end] === times[start]; end++) events += seen[end];
+    const now = times[order[start]];
+    for (; end < order.length && times[order[end]] === now; end++) events += seen[order[end]];
     if (events === 0) continue;
-    share *= 1 - events / (times.length - start);
-    time.push(times[start]);
+    share *= 1 - events / (order.length - start);
+    time.push(now);
     survival.push(share);
   }
-  return { time, survival, end: times[times.length - 1] };
+  return { time, survival, end: times[order[order.length - 1]] };
 }
 
 /** NaN if the curve stays above a half. Where it runs along a half, the middle of that stretch. */

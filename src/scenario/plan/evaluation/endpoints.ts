@@ -3,7 +3,7 @@ import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { WrittenEndpoint } from '../../schema/evaluation.ts';
 import type { Site } from '../../site.ts';
 import { isOutcome, isOutput, lastTimes } from './context.ts';
-import { allowOnly, indexOfName } from './keys.ts';
+import { allowOnly, type Entry, indexOfName } from './keys.ts';
 
 export function isSurvival(statistic: Statistic): boolean {
   return statistic === 'medianSurvival' || statistic === 'survival';
@@ -11,7 +11,7 @@ export function isSurvival(statistic: Statistic): boolean {
 
 /** `columns` are those of `outcomes`. */
 export function planEndpoint(
-  [name, written, site]: readonly [string, WrittenEndpoint, Site],
+  [name, written, site]: Entry<WrittenEndpoint>,
   { outcomes, columns }: { readonly outcomes: readonly OutcomePlan[]; readonly columns: readonly ColumnShape[] },
   shape: TrialShape,
 ): EndpointPlan {
@@ -21,7 +21,7 @@ export function planEndpoint(
   const key = statistic === 'quantile' ? 'p' : statistic === 'survival' ? 'at' : undefined;
   allowOnly(written, site, key ? ['outcome', 'statistic', key] : ['outcome', 'statistic'], `'statistic: ${statistic}'`);
   const argument = key ? written[key] : Number.NaN;
-  if (argument === undefined) site.fail(`'statistic: ${statistic}' needs '${key}'`);
+  if (argument === undefined) return site.fail(`'statistic: ${statistic}' needs '${key}'`);
   const source = outcomes[index];
   if (key === 'at' && shape.simulated && 'output' in source) {
     const end = Math.max(

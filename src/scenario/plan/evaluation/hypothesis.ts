@@ -103,7 +103,7 @@ export function planSequential(
         .failAtKey("'futility' needs 'spending': without it a comparison is tested only at the last look");
     return undefined;
   }
-  if (!looks) site.at('spending').failAtKey("'spending' needs 'looks', at the top of the scenario");
+  if (!looks) return site.at('spending').failAtKey("'spending' needs 'looks', at the top of the scenario");
   if (hypothesis.precision)
     site.at('spending').failAtKey("'spending' has no effect beside 'precision', which is no test");
   if (futility && hypothesis.benefit === 0 && !hypothesis.equivalence) {

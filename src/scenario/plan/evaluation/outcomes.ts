@@ -15,7 +15,7 @@ import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { WrittenEvaluation, WrittenOutcome } from '../../schema/evaluation.ts';
 import type { Site } from '../../site.ts';
 import { type EvaluationContext, isOutcome, isOutput, lastTimes } from './context.ts';
-import { allowOnly, indexOfName } from './keys.ts';
+import { allowOnly, type Entry, indexOfName } from './keys.ts';
 import { planChange, planRecords, planWindow } from './records.ts';
 
 const TIMES_TO_EVENT: readonly WrittenOutcome['take'][] = ['timeToEvent', 'timeToAbove', 'timeToBelow'];
@@ -36,14 +36,14 @@ export function outcomeColumns(written: WrittenEvaluation, site: Site, shape: Tr
 
 /** `columns` are those of all the outcomes. An expression is due at 0 here, until its inputs have been planned. */
 export function planOutcome(
-  [name, written, site]: readonly [string, WrittenOutcome, Site],
+  [name, written, site]: Entry<WrittenOutcome>,
   columns: readonly ColumnShape[],
   context: EvaluationContext,
 ): OutcomePlan {
   const common = { name, fallback: planFallback(written, site), due: context.shape.groups.map(() => 0) };
   if (written.expression !== undefined) return { ...common, ...planExpression(name, written, site, columns, context) };
   if (written.doses) return { ...common, ...planDoses(written.doses, written, site, context) };
-  if (written.output === undefined) site.fail("an outcome needs an 'output', an 'expression' or 'doses'");
+  if (written.output === undefined) return site.fail("an outcome needs an 'output', an 'expression' or 'doses'");
   if (written.analysis !== undefined) return { ...common, ...planForecast(written.output, written, site, context) };
 
   const column = findOutput(written.output, site.at('output'), context.shape);
