@@ -1,5 +1,5 @@
 import { normalQuantile } from '../../numerics/distributions.ts';
-import { fitPowerLine, type Probe, rateOf, sideOf } from './power-line.ts';
+import { CLEAR_LEVEL, fitPowerCurve, type Probe, rateOf, sideOf } from './power-curve.ts';
 
 /** A search over the steps 0 to `lastStep` of a grid. */
 export interface Problem {
@@ -22,15 +22,17 @@ export interface Answer {
 }
 
 const SCOUTS = 5;
-const SCOUT_SHARE = 1 / 40;
+const SCOUT_SHARE = 1 / 50;
 const FEWEST_REPLICATES = 12;
 /** Bisection has no more to give once this many scouts cannot be told from the power. */
-const UNCLEAR_SCOUTS = 3;
-const FLANK_SHARE = 1 / 4;
+const UNCLEAR_SCOUTS = 2;
+const FLANK_SHARE = 1 / 14;
 /** How far from the power the flanks are aimed, in their own standard errors. */
-const FLANK_DISTANCE = 4;
+const FLANK_DISTANCE = 2;
 /** Two runs in full place the answer about as well as their noise allows. */
 const USUAL_FULL_RUNS = 2;
+/** The slope is least sure near a ceiling of power, which is where too steep a line would narrow the interval most. */
+const LIMIT_CAUTION = 0.5;
 
 /** About how many replicates a search spends, in multiples of `replicates`. */
 export const USUAL_COST = 3;
@@ -80,7 +82,7 @@ async function scout(search: Search): Promise<void> {
 /** A step on each side of the answer, which give the line its slope there. */
 async function flank(search: Search): Promise<void> {
   const { lastStep, power, replicates } = search;
-  const stepAt = fitPowerLine(search.probes, power);
+  const stepAt = fitPowerCurve(search);
   const distance = FLANK_DISTANCE * standardError(power, FLANK_SHARE * replicates);
   const steps = [
     Math.floor(stepAt(Math.max(power - distance, power / 2))),
@@ -101,14 +103,16 @@ function nextInFull(search: Search): number | undefined {
   const high = reaching ? reaching.step - 1 : lastStep;
   const low = (full.findLast(({ step }) => step <= high)?.step ?? -1) + 1;
   if (low > high) return undefined;
-  const stepAt = fitPowerLine(search.probes, power);
-  const error = standardError(power, replicates);
-  // Each miss aims the next run a little higher, so that a flat curve is not climbed step by step.
-  if (!reaching) return clamp(Math.ceil(stepAt(power + (full.length * error) / 2)), low, high);
+  const stepAt = fitPowerCurve(search);
+  // Each miss aims the next run further off, so that a flat curve is not crossed step by step.
+  const boldness = (full.length ** 2 * standardError(power, replicates)) / 4;
+  if (!reaching) return clamp(Math.ceil(stepAt(power + boldness)), low, high);
   const neighbour = search.probes.find(({ step }) => step === high);
-  if (neighbour && sideOf(neighbour, power, 0.999) < 0) return undefined;
-  if (full.length >= USUAL_FULL_RUNS && sideOf(reaching, power) === 0) return undefined;
-  return clamp(Math.ceil(stepAt(power)), low, high);
+  if (neighbour && sideOf(neighbour, power, CLEAR_LEVEL) < 0) return undefined;
+  if (full.length < USUAL_FULL_RUNS) return clamp(Math.ceil(stepAt(power)), low, high);
+  // Beyond the usual runs, only an answer that has clearly more power than was asked for is improved on.
+  if (sideOf(reaching, power) === 0) return undefined;
+  return low > 0 ? Math.floor((low + high) / 2) : clamp(Math.floor(stepAt(power - boldness)), low, high);
 }
 
 async function settle(search: Search): Promise<void> {
@@ -135,7 +139,7 @@ function limitOf(search: Search, side: -1 | 1): number | null {
   const low = (full.findLast(({ step }) => step < high)?.step ?? -1) + 1;
   // The rate whose Wilson limit is the power is the one at which the score test of that power just rejects.
   const rate = power + side * normalQuantile(0.975) * standardError(power, replicates);
-  const step = clamp(Math.ceil(fitPowerLine(search.probes, power)(rate)), low, high);
+  const step = clamp(Math.ceil(fitPowerCurve(search, LIMIT_CAUTION)(rate)), low, high);
   return step > lastStep ? null : step;
 }
 

@@ -10,7 +10,12 @@ export interface Probe {
 }
 
 /** Strict, because a step that is taken for clearly off the target cuts away all that lies beyond it. */
-const CLEAR_LEVEL = 0.999;
+export const CLEAR_LEVEL = 0.999;
+
+/** How far the true curve may bend away from the line, in probits, at one probit from the power. */
+const MISFIT = 0.3;
+/** Power flattens as the variable grows, so the line is drawn against the log of the step plus this share of the range. */
+const LOG_OFFSET = 0.05;
 
 export const rateOf = ({ successes, replicates }: Probe): number => successes / replicates;
 
@@ -28,26 +33,38 @@ function aroundCrossing(probes: readonly Probe[], power: number): Probe[] {
 }
 
 /**
- * Near the answer, the probit of the power is close to a straight line. This fits it to the probes, which are in order
- * of step, by Berkson's weighted least squares, and gives the fractional step at which the line reaches a rate. A line
- * that does not rise reaches it everywhere or nowhere.
+ * Fits a line to the probits of the probes, which are in order of step, by weighted least squares. A probe counts for
+ * less the fewer its replicates and the further it is from the power. Gives the fractional step at which the line
+ * reaches a rate; a line that does not rise reaches it everywhere or nowhere. `caution` flattens the line by
+ * that many standard errors of its slope.
  */
-export function fitPowerLine(probes: readonly Probe[], power: number): (rate: number) => number {
-  const points = aroundCrossing(probes, power).map(({ step, successes, replicates }) => {
+export function fitPowerCurve(
+  search: {
+    readonly probes: readonly Probe[];
+    readonly power: number;
+    readonly lastStep: number;
+  },
+  caution = 0,
+): (rate: number) => number {
+  const offset = 1 + LOG_OFFSET * search.lastStep;
+  const target = normalQuantile(search.power);
+  const points = aroundCrossing(search.probes, search.power).map(({ step, successes, replicates }) => {
     const rate = (successes + 0.5) / (replicates + 1);
     const probit = normalQuantile(rate);
-    return { step, probit, weight: (replicates * normalDensity(probit) ** 2) / (rate * (1 - rate)) };
+    const variance = (rate * (1 - rate)) / (replicates * normalDensity(probit) ** 2);
+    return { place: Math.log(step + offset), probit, weight: 1 / (variance + (MISFIT * (probit - target) ** 2) ** 2) };
   });
   const total = points.reduce((sum, { weight }) => sum + weight, 0);
   const average = (of: (point: (typeof points)[number]) => number): number =>
     points.reduce((sum, point) => sum + point.weight * of(point), 0) / total;
-  const meanStep = average(({ step }) => step);
+  const meanPlace = average(({ place }) => place);
   const meanProbit = average(({ probit }) => probit);
-  const slope =
-    average(({ step, probit }) => (step - meanStep) * probit) / average(({ step }) => (step - meanStep) ** 2);
+  const spread = average(({ place }) => (place - meanPlace) ** 2);
+  const fitted = average(({ place, probit }) => (place - meanPlace) * (probit - meanProbit)) / spread;
+  const slope = fitted - caution / Math.sqrt(total * spread);
   return (rate) => {
     const rise = normalQuantile(Math.min(1, Math.max(0, rate))) - meanProbit;
-    if (points.length > 1 && slope > 0) return meanStep + rise / slope;
+    if (points.length > 1 && slope > 0) return Math.exp(meanPlace + rise / slope) - offset;
     return rise > 0 ? Number.POSITIVE_INFINITY : Number.NEGATIVE_INFINITY;
   };
 }
