@@ -1,0 +1,64 @@
+import { basename, extname, join } from 'node:path';
+import { resultFolderOf } from '../monolix/project.ts';
+import type { Files } from '../plan/context.ts';
+import type { Site } from '../site.ts';
+import type { Estimates } from './estimates.ts';
+import { readFitResult } from './fit-result.ts';
+import { MONOLIX_ESTIMATES, readMonolixResults } from './monolix.ts';
+import { readNonmem } from './nonmem.ts';
+import { renameEstimates } from './rename.ts';
+
+export interface EstimatesOptions {
+  /** Which of a result's analyses. */
+  readonly analysis?: string;
+  /** The model's names, each with an expression of the file's. Only these are then given. */
+  readonly names?: Readonly<Record<string, unknown>>;
+}
+
+/**
+ * Reads the result of a `fit`, a Monolix project or result folder, or a NONMEM `.ext` file. `site` is the element that
+ * holds the path and the keys `analysis` and `names`.
+ */
+export function readEstimates(
+  written: string,
+  { analysis, names }: EstimatesOptions,
+  site: Site,
+  files: Files,
+): Estimates {
+  const fileSite: Site = site.at('from');
+  const path = locate(files.resolve(written), fileSite, files);
+  const ending = extname(path).toLowerCase();
+  if (ending !== '.json' && analysis !== undefined) {
+    site.at('analysis').failAtKey("'analysis' chooses among the analyses of a result.json, which this file is not");
+  }
+  if (ending === '.ext' && !names) {
+    fileSite.fail(
+      'NONMEM\'s estimates have no names: give them, as in names: {Cl_pop: THETA1, omega_Cl: "sqrt(OMEGA(1,1))"}',
+    );
+  }
+  const estimates = files.once(`estimates ${JSON.stringify([path, analysis])}`, () => {
+    if (ending === '.json') return readFitResult(path, analysis, site, files);
+    return (ending === '.ext' ? readNonmem : readMonolixResults)(path, fileSite, files);
+  });
+  return names ? renameEstimates(estimates, names, site.at('names')) : estimates;
+}
+
+/** The file that holds the estimates, where a folder or a project was named. */
+function locate(path: string, site: Site, files: Files): string {
+  const ending = extname(path).toLowerCase();
+  if (['.json', '.ext'].includes(ending) || basename(path) === MONOLIX_ESTIMATES) return path;
+  if (ending === '.mlxtran') {
+    const folder = resultFolderOf(files.text(path, site), path);
+    const estimates = files.resolve(join(folder, MONOLIX_ESTIMATES), path);
+    if (files.exists(estimates)) return estimates;
+    site.fail(
+      `this project has no results: ${folder}/${MONOLIX_ESTIMATES} is not beside it, and <PARAMETER> holds only starting values`,
+    );
+  }
+  const inside = [MONOLIX_ESTIMATES, 'result.json'].map((name) => join(path, name)).find((file) => files.exists(file));
+  if (inside) return inside;
+  const kinds = "a result.json of 'trialsim fit', a Monolix project or result folder, or a NONMEM .ext file";
+  return site.fail(
+    files.exists(path) ? `estimates come from ${kinds}` : `there is no '${basename(path)}'; expected ${kinds}`,
+  );
+}
