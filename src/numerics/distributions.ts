@@ -45,9 +45,8 @@ export function tCdf(t: number, df: number): number {
 }
 
 export function tQuantile(p: number, df: number): number {
-  if (df > NORMAL_DF) return normalQuantile(p);
-  if (p === 0 || p === 1) return normalQuantile(p);
-  return tQuantileOf(p, df);
+  if (!(df > 0)) return Number.NaN;
+  return df > NORMAL_DF || p === 0 || p === 1 ? normalQuantile(p) : tQuantileOf(p, df);
 }
 
 /** P(χ² > x). */

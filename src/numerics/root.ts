@@ -12,9 +12,9 @@ export function findRoot(f: (x: number) => number, low: number, high: number, to
   let [lastStep, stepBefore] = [Infinity, Infinity];
   for (let step = 0; step < MOST_STEPS && value !== 0 && high - low > tolerance; step++) {
     const secant = x - (value * (x - previous)) / (value - previousValue);
-    const usable = Number.isFinite(previousValue) && secant >= low && secant <= high;
-    if (usable && Math.abs(secant - x) < tolerance) return secant;
-    const next = usable && Math.abs(secant - x) < stepBefore / 2 ? secant : (low + high) / 2;
+    const usable = secant >= low && secant <= high && Math.abs(secant - x) < stepBefore / 2;
+    // A step of at least half the tolerance lands beyond a root that is nearer than that, and so closes the bracket.
+    const next = usable ? Math.min(Math.max(secant, low + tolerance / 2), high - tolerance / 2) : (low + high) / 2;
     [stepBefore, lastStep] = [lastStep, Math.abs(next - x)];
     [previous, previousValue, x, value] = [x, value, next, f(next)];
     if (Math.sign(value) === lowSign) low = x;

@@ -1,0 +1,147 @@
+import { describe, expect, test } from 'vitest';
+import { adjustP } from '../../src/outcomes/comparisons/adjust.ts';
+import { read, verdictOf } from '../../src/outcomes/comparisons/reading.ts';
+import { kaplanMeier, medianSurvival, survivalAt } from '../../src/outcomes/kaplan-meier.ts';
+import { contrastsTest } from '../../src/outcomes/tests/contrasts.ts';
+import { logRankTest } from '../../src/outcomes/tests/logrank.ts';
+import { momentsOf, oneSampleTest, studentTest, welchTest } from '../../src/outcomes/tests/means.ts';
+import { fisherTest, mcnemarTest, scoreTest } from '../../src/outcomes/tests/proportions.ts';
+import { rankSumTest, signedRankTest } from '../../src/outcomes/tests/ranks.ts';
+import reference from '../fixtures/outcomes/reference.json';
+
+function verdict(subject, alternative = 'two-sided', margin = 0) {
+  const hypothesis: any = { alternative, margin, alpha: 0.05, benefit: 0 };
+  return verdictOf({ name: '', group: null, intervals: true }, read(subject, hypothesis), hypothesis, false);
+}
+
+function expectNear(ours, written, relative = 1e-8) {
+  const theirs = Number(`${written}`.replace('Inf', 'Infinity'));
+  if (theirs === 0 || !Number.isFinite(theirs)) expect(ours).toBe(theirs);
+  else expect(Math.abs(ours / theirs - 1), `${ours} against ${theirs}`).toBeLessThan(relative);
+}
+
+function expectAsInR(subject, sides, { margin = 0, intervalPrecision = 1e-8 } = {}) {
+  for (const { alternative, p, interval } of sides) {
+    const ours = verdict(subject, alternative, margin);
+    expectNear(ours.p, p);
+    if (!interval) continue;
+    expectNear(ours.lower, interval[0], intervalPrecision);
+    expectNear(ours.upper, interval[1], intervalPrecision);
+  }
+}
+
+describe.each(reference.continuous)('continuous samples %#', ({ x, y, ...r }) => {
+  const differences = x.map((value, pair) => value - y[pair]);
+  const margin = { margin: 0.5 };
+  test('t.test', () => expectAsInR(welchTest(momentsOf(x), momentsOf([...y, 2])), r.welch, margin));
+  test('t.test(var.equal)', () => expectAsInR(studentTest(momentsOf(x), momentsOf(y.slice(1))), r.student, margin));
+  test('t.test(paired)', () => expectAsInR(oneSampleTest(momentsOf(differences)), r.paired, margin));
+  test('wilcox.test', () => expectAsInR(rankSumTest(x, y.slice(1)), r.rankSum));
+  test('wilcox.test(paired)', () => expectAsInR(signedRankTest(differences), r.signedRank));
+});
+
+describe.each(reference.binary)('the table $table', ({ table: [count, n, otherCount, otherN], ...r }) => {
+  const groups = [
+    { count, n },
+    { count: otherCount, n: otherN },
+  ] as const;
+  // R finds a limit, or its reciprocal, to about 1e-4, which for a limit of 600 is a few percent.
+  test('fisher.test', () => expectAsInR(fisherTest(...groups), r.fisher, { intervalPrecision: n < 10 ? 0.03 : 1e-3 }));
+  test('prop.test', () => expectAsInR(scoreTest(...groups, [0]), r.score));
+  test('binom.test', () => {
+    expectAsInR(mcnemarTest([...Array(count).fill(1), ...Array(otherCount).fill(-1), 0, 0]), r.mcnemar);
+  });
+  test('Farrington and Manning', () => {
+    expectNear(verdict(scoreTest(...groups, [-0.1]), 'greater', -0.1).statistic, r.marginZ, 1e-6);
+  });
+  test('the score interval is where p reaches alpha', () => {
+    const subject = scoreTest(...groups, [0]);
+    const { lower, upper } = verdict(subject);
+    for (const end of [lower, upper]) expect(verdict(subject, 'two-sided', end).p).toBeCloseTo(0.05, 8);
+  });
+});
+
+const sampleOf = (values, seen) => ({ subjects: [...values.keys()], values, seen });
+
+describe.each(reference.events)('times to event %#', ({ time, seen, arm, site, ...r }) => {
+  const order = [...time.keys()].sort((a, b) => time[a] - time[b]);
+  const arms = (rows): any =>
+    [1, 0].map((side) => {
+      const own = rows.filter((row) => arm[row] === side);
+      return sampleOf(
+        own.map((row) => time[row]),
+        own.map((row) => seen[row]),
+      );
+    });
+  const bySite = [0, 1, 2].map((level) => arms(order.filter((row) => site[row] === level)));
+  test.each([
+    ['survdiff and coxph', [arms(order)], r.plain],
+    ['the same with strata', bySite, r.stratified],
+  ])('%s', (_, strata, { p, ratio, interval }) => {
+    expectAsInR(logRankTest(strata), [{ alternative: 'two-sided', p, interval }], { intervalPrecision: 1e-6 });
+    expectNear(logRankTest(strata).estimate, ratio);
+  });
+  test('survfit', () => {
+    expectNear(medianSurvival(kaplanMeier(time, seen)), r.median);
+    expectNear(survivalAt(kaplanMeier(time, seen), 2), r.at2);
+  });
+});
+
+describe('Kaplan-Meier at its edges, as survfit prints it', () => {
+  test('a stretch along a half has its middle as the median', () => {
+    expect(medianSurvival(kaplanMeier([1, 2, 4, 8], [1, 1, 1, 1]))).toBe(3);
+    expect(medianSurvival(kaplanMeier([1, 2, 4, 8], [1, 1, 0, 0]))).toBe(2);
+  });
+  test('nothing is known beyond the follow-up, unless nobody is left', () => {
+    expect(medianSurvival(kaplanMeier([1, 2, 4], [1, 0, 0]))).toBeNaN();
+    expect([survivalAt(kaplanMeier([1, 2], [1, 0]), 3), survivalAt(kaplanMeier([1, 2], [1, 1]), 3)]).toEqual([NaN, 0]);
+  });
+});
+
+test.each(reference.adjusted)('p.adjust of $p', ({ p, ...r }) => {
+  for (const method of ['bonferroni', 'holm', 'hochberg'] as const) {
+    expect(adjustP(p, method)).toEqual(r[method].map((value) => expect.closeTo(value, 12)));
+  }
+});
+
+test('a fixed sequence stops at its first failure, or at a test that is missing', () => {
+  expect(adjustP([0.01, 0.2, 0.001], 'sequence')).toEqual([0.01, 0.2, 0.2]);
+  expect(adjustP([0.01, NaN, 0.001], 'sequence')).toEqual([0.01, NaN, 1]);
+});
+
+test.each(reference.contrasts)(
+  'multiple contrasts are those of lm and mvtnorm, for sizes $n',
+  ({ shapes, n, ...r }) => {
+    const groups = n.map((size, group) => ({ n: size, mean: r.means[group], squares: r.squares[group] }));
+    const mirrored = groups.map((group) => ({ ...group, mean: -group.mean }));
+    expectNear(verdict(contrastsTest(groups, shapes), 'greater').statistic, r.t);
+    expectNear(verdict(contrastsTest(groups, shapes), 'greater').p, r.greater, 5e-3);
+    expectNear(verdict(contrastsTest(mirrored, shapes), 'less').p, r.greater, 5e-3);
+    expectNear(verdict(contrastsTest(groups, shapes)).p, r.twoSided, 5e-3);
+  },
+);
+
+describe('data that allow no test', () => {
+  const none = { count: 0, n: 5 };
+  test.each([
+    ['the values do not vary', welchTest(momentsOf([0.1, 0.1, 0.1]), momentsOf([0.3, 0.3]))],
+    ['the values do not vary', rankSumTest([2, 2], [2])],
+    ['the values do not vary', signedRankTest([0, 0])],
+    ['too few subjects to estimate the variance', welchTest(momentsOf([1]), momentsOf([1, 2]))],
+    ['a value is infinite, or has no logarithm', welchTest(momentsOf([1, Infinity]), momentsOf([1, 2]))],
+    ['every subject has the same outcome', scoreTest(none, none, [0])],
+    ['no event was seen while both groups were followed', logRankTest([[sampleOf([1], [0]), sampleOf([2], [1])]])],
+  ])('%s (%#)', (reason, subject) => expect(verdict(subject)).toMatchObject({ decision: 'undecided', reason }));
+
+  test('exact tests, and the score test with a margin, are decided all the same', () => {
+    expect([verdict(fisherTest(none, none)).p, verdict(mcnemarTest([0, 0])).p]).toEqual([1, 1]);
+    expect(verdict(scoreTest(none, none, [-0.1]), 'greater', -0.1).statistic).toBeCloseTo(0.1 / Math.sqrt(0.09 / 5), 6);
+  });
+
+  test('the log-rank test is decided when the hazard ratio is 0', () => {
+    const { estimate, p } = verdict(logRankTest([[sampleOf([5, 5], [0, 0]), sampleOf([1, 2], [1, 1])]]));
+    // O - E = -(1/2 + 2/3), and V = 1/4 + 2/9.
+    expect(estimate).toBe(0);
+    expect(p).toBeCloseTo(0.089555, 6);
+  });
+});
