@@ -1,0 +1,76 @@
+import { cholesky, choleskyInverse, choleskySolve, dot, quadraticForm } from '../../numerics/dense.ts';
+import { Unfittable } from './estimates.ts';
+
+/** Gives a concave log-likelihood, and writes its gradient and its information. */
+export type LogLikelihood = (coefficients: Float64Array, gradient: Float64Array, information: Float64Array) => number;
+
+export interface Maximum {
+  readonly coefficients: Float64Array;
+  readonly logLikelihood: number;
+  readonly covariance: Float64Array;
+  /** There if the likelihood rises for ever in some direction. The coefficients are then far along it. */
+  readonly separation?: {
+    /** Coefficients that can be held where they are with no loss of fit, so that the rest have a maximum. */
+    readonly runaways: readonly number[];
+    affects(weights: Float64Array): boolean;
+  };
+}
+
+export const SEPARATED = 'the data are separated, so some coefficients have no finite estimate';
+
+const MOST_ITERATIONS = 200;
+const MOST_HALVINGS = 40;
+/** This share of the first information is added to every later one, which separation would make singular. */
+const RIDGE = 1e-12;
+/** Separation makes a variance grow without limit; no ordinary fit's grows this many times from its start. */
+const RUNAWAY_GROWTH = 1e6;
+
+/** Newton's method with step halving, which tells separation by its slow finish and its vanishing information. */
+export function maximiseConcave(logLikelihood: LogLikelihood, start: Float64Array): Maximum {
+  const p = start.length;
+  const coefficients = start.slice();
+  const [gradient, step] = [new Float64Array(p), new Float64Array(p)];
+  const factor = new Float64Array(p * p);
+  let value = logLikelihood(coefficients, gradient, factor);
+  const first = factor.slice();
+  const tolerance = Math.max(1e-11, 1e-13 * (first[0] ?? 0));
+  for (let iteration = 0, lastRise = Number.POSITIVE_INFINITY; iteration < MOST_ITERATIONS; iteration++) {
+    for (let at = 0; at < factor.length; at++) factor[at] += RIDGE * first[at];
+    if (!cholesky(factor, p)) break;
+    step.set(gradient);
+    choleskySolve(factor, p, step);
+    const rise = dot(gradient, step) / 2;
+    for (let j = 0; j < p; j++) coefficients[j] += step[j];
+    if (rise < tolerance) {
+      const covariance = new Float64Array(p * p);
+      choleskyInverse(factor, p, covariance);
+      const separation = rise > 1e-3 * lastRise ? findSeparation(first, factor, covariance, p) : undefined;
+      return { coefficients, logLikelihood: value + rise, covariance, separation };
+    }
+    const floor = value - 1e-9 * (1 + Math.abs(value));
+    value = logLikelihood(coefficients, gradient, factor);
+    for (let halving = 1; !(value >= floor) && halving <= MOST_HALVINGS; halving++) {
+      for (let j = 0; j < p; j++) coefficients[j] -= step[j] / 2 ** halving;
+      value = logLikelihood(coefficients, gradient, factor);
+    }
+    lastRise = rise;
+  }
+  throw new Unfittable('the search for the coefficients did not converge');
+}
+
+function findSeparation(
+  first: Float64Array,
+  factor: Float64Array,
+  covariance: Float64Array,
+  p: number,
+): Maximum['separation'] {
+  cholesky(first, p);
+  const runaways = [...Array(p).keys()].filter((j) => (first[j * p + j] / factor[j * p + j]) ** 2 > RUNAWAY_GROWTH);
+  if (runaways.length === 0) return undefined;
+  const firstCovariance = new Float64Array(p * p);
+  choleskyInverse(first, p, firstCovariance);
+  return {
+    runaways,
+    affects: (weights) => quadraticForm(covariance, weights) > RUNAWAY_GROWTH * quadraticForm(firstCovariance, weights),
+  };
+}

@@ -1,0 +1,96 @@
+import { createPartialLikelihood } from '../../numerics/partial-likelihood.ts';
+import { maximiseConcave, SEPARATED } from './concave.ts';
+import type { Design } from './design/design.ts';
+import { columnOf, type Frame, numbersOf, partitionOf } from './design/frame.ts';
+import { emptyRows, type SparseRows, toDense } from './design/sparse-rows.ts';
+import { type Estimates, Unfittable } from './estimates.ts';
+import type { RegressionModel, Variable } from './plan.ts';
+import type { Regression } from './regression.ts';
+
+export interface Survival {
+  readonly time: Float64Array;
+  readonly seen: ArrayLike<number>;
+  readonly stratum: Int32Array;
+  /** The time of each stratum's first event. Those who left before it are in no risk set. */
+  readonly firstEvent: Float64Array;
+  readonly events: number;
+}
+
+export function readSurvival(
+  frame: Frame,
+  response: Variable,
+  { status, strata }: RegressionModel & { kind: 'cox' },
+): Survival {
+  const time = numbersOf(frame, response);
+  const seen = status ? eventIndicator(frame, status) : ownIndicator(frame, response);
+  const { codes: stratum, count } = partitionOf(frame, strata);
+  const firstEvent = new Float64Array(count).fill(Number.POSITIVE_INFINITY);
+  let events = 0;
+  for (let row = 0; row < time.length; row++) {
+    if (!seen[row]) continue;
+    events++;
+    firstEvent[stratum[row]] = Math.min(firstEvent[stratum[row]], time[row]);
+  }
+  if (events === 0) throw new Unfittable('there are no events');
+  return { time, seen, stratum, firstEvent, events };
+}
+
+function ownIndicator(frame: Frame, { expression, label }: Variable): Uint8Array {
+  const seen = expression.kind === 'name' && columnOf(frame, expression.name).seen;
+  if (!seen) throw new Error(`'${label}' is not a time to event`);
+  return seen;
+}
+
+/** As in R's `Surv`, an event is 1 among 0s, or 2 among 1s. */
+function eventIndicator(frame: Frame, status: Variable): Float64Array {
+  const values = numbersOf(frame, status);
+  const seen = values.includes(2) ? values.map((value) => value - 1) : values;
+  if (seen.every((value) => value === 0 || value === 1)) return seen;
+  throw new Unfittable(`${status.label} must be 1 for an event and 0 for a censored time`);
+}
+
+/**
+ * The design less its means in each stratum's first risk set, and zero outside it. The partial likelihood is the same,
+ * and a column on which it does not depend, such as the intercept, becomes one of zeros or an alias.
+ */
+export function centreInStrata({ matrix }: Design, { time, stratum, firstEvent }: Survival): SparseRows {
+  const { rows, columns: p } = matrix;
+  const value = toDense(matrix);
+  const atRisk = [...time.keys()].filter((row) => time[row] >= firstEvent[stratum[row]]);
+  const sizes = new Float64Array(firstEvent.length);
+  for (const row of atRisk) sizes[stratum[row]]++;
+  const centred = emptyRows(rows, p, p);
+  for (let j = 0; j < p; j++) {
+    // Measuring from a value of the stratum leaves exact zeros where the column is constant in it.
+    const origin = new Float64Array(firstEvent.length);
+    const mean = new Float64Array(firstEvent.length);
+    for (const row of atRisk) origin[stratum[row]] = value[row * p + j];
+    for (const row of atRisk) mean[stratum[row]] += (value[row * p + j] - origin[stratum[row]]) / sizes[stratum[row]];
+    for (const row of atRisk)
+      centred.value[row * p + j] = value[row * p + j] - origin[stratum[row]] - mean[stratum[row]];
+    for (let row = 0; row < rows; row++) centred.column[row * p + j] = j;
+  }
+  return centred;
+}
+
+/** R's `coxph`, with Efron's ties. */
+export function fitCox(
+  { basis: { matrix }, offset }: Regression,
+  { time, seen, stratum, events }: Survival,
+): Estimates {
+  const { columns } = matrix;
+  const likelihood = createPartialLikelihood({ time, seen, stratum, offset, design: toDense(matrix), columns });
+  const { coefficients, covariance, logLikelihood, separation } = maximiseConcave(
+    likelihood,
+    new Float64Array(columns),
+  );
+  return {
+    coefficients,
+    variances: [],
+    covariance,
+    minus2LogLikelihood: -2 * logLikelihood,
+    bicCount: events,
+    boundary: separation && SEPARATED,
+    isSeparated: separation?.affects,
+  };
+}

@@ -1,0 +1,127 @@
+import { dot } from '../../../numerics/dense.ts';
+import { combineColumns, combineRows, crossProduct, emptyRows, type SparseRows } from './sparse-rows.ts';
+
+/**
+ * Columns that span what a design's do, each of root mean square 1 and well clear of the others. Fits on them may use
+ * cross-products without losing digits, and do not depend on the covariates' units.
+ */
+export interface Basis {
+  readonly matrix: SparseRows;
+  /** Each basis column, as a combination of the design's columns. */
+  readonly combinations: readonly Float64Array[];
+  /** Each aliased column of the design, with the combination of it and earlier ones that is zero. */
+  readonly aliases: ReadonlyMap<number, Float64Array>;
+  /** The lengths of the design's columns. */
+  readonly norms: Float64Array;
+  /** What the design's own units add to log |X'WX|. */
+  readonly logScale: number;
+}
+
+/** A column with less than this share of its sum of squares to itself is replaced by that part. */
+const NEARLY_DEPENDENT = 1e-4;
+/** R's `lm` takes a column as aliased if less than this share of its length is its own. */
+const ALIASED = 1e-7;
+
+/** A basis being built, with the rows of the Cholesky factor of its cross-product. */
+interface Progress {
+  readonly design: SparseRows;
+  readonly combinations: Float64Array[];
+  readonly factor: Float64Array[];
+}
+
+/** Takes the columns in order, as R does, so that of two alike the later is aliased. Uses up the design's arrays. */
+export function findBasis(design: SparseRows): Basis {
+  const { columns: p, rows } = design;
+  const gram = crossProduct(design);
+  const norms = new Float64Array(p).map((_, j) => Math.sqrt(gram[j * p + j]));
+  const progress: Progress = { design, combinations: [], factor: [] };
+  const { combinations, factor } = progress;
+  const aliases = new Map<number, Float64Array>();
+  const kept = new Map<number, number>();
+  const replaced = new Map<number, Float64Array>();
+  let logScale = 0;
+  for (let j = 0; j < p; j++) {
+    const rank = combinations.length;
+    const combination = new Float64Array(p);
+    combination[j] = 1;
+    const shared = coordinates(progress, gram.subarray(j * p, (j + 1) * p));
+    let own = Math.sqrt(norms[j] ** 2 - dot(shared, shared));
+    let length = norms[j];
+    if (own ** 2 > NEARLY_DEPENDENT * length ** 2) kept.set(j, rank);
+    else {
+      const remainder = length > 0 ? orthogonalise(progress, combination, shared) : new Float64Array(0);
+      own = length = Math.sqrt(dot(remainder, remainder));
+      if (length <= ALIASED * norms[j]) {
+        aliases.set(j, combination);
+        continue;
+      }
+      replaced.set(
+        rank,
+        remainder.map((value) => (value * Math.sqrt(rows)) / length),
+      );
+      shared.fill(0);
+    }
+    const scale = Math.sqrt(rows) / length;
+    combinations.push(combination.map((weight) => weight * scale));
+    shared[rank] = own;
+    factor.push(shared.map((value) => value * scale));
+    logScale -= 2 * Math.log(scale);
+  }
+  return { matrix: rewrite(progress, kept, replaced), combinations, aliases, norms, logScale };
+}
+
+/** A vector's coordinates in the orthonormalised basis, and a zero, from its products with the design's columns. */
+function coordinates({ combinations, factor }: Progress, products: Float64Array): Float64Array {
+  const result = new Float64Array(combinations.length + 1);
+  for (let k = 0; k < combinations.length; k++) {
+    result[k] = (dot(combinations[k], products) - dot(factor[k], result, k)) / factor[k][k];
+  }
+  return result;
+}
+
+/** Takes from a combination what the basis spans, and gives the column that is left. A second pass mends rounding. */
+function orthogonalise(progress: Progress, combination: Float64Array, shared: Float64Array): Float64Array {
+  const { design, combinations, factor } = progress;
+  const takeAway = (amounts: Float64Array): Float64Array => {
+    for (let k = combinations.length - 1; k >= 0; k--) {
+      const amount = amounts[k] / factor[k][k];
+      for (let i = 0; i < k; i++) amounts[i] -= amount * factor[k][i];
+      for (let j = 0; j < combination.length; j++) combination[j] -= amount * combinations[k][j];
+    }
+    return combineColumns(design, combination);
+  };
+  return takeAway(coordinates(progress, combineRows(design, takeAway(shared))));
+}
+
+/** `kept` gives the place in the basis of each column that is only scaled; the `replaced` ones are dense. */
+function rewrite(
+  { design, combinations }: Progress,
+  kept: ReadonlyMap<number, number>,
+  replaced: ReadonlyMap<number, Float64Array>,
+): SparseRows {
+  const { rows, width, columns } = design;
+  const rank = combinations.length;
+  if (rank === 0) return emptyRows(rows, 0, 0);
+  const matrix = replaced.size > 0 ? emptyRows(rows, rank, width + replaced.size) : { ...design, columns: rank };
+  const place = new Int32Array(columns);
+  const scale = new Float64Array(columns);
+  for (const [j, k] of kept) [place[j], scale[j]] = [k, combinations[k][j]];
+  const { column, value } = matrix;
+  for (let row = 0, from = 0; row < rows; row++) {
+    for (let to = row * matrix.width, end = from + width; from < end; from++, to++) {
+      value[to] = design.value[from] * scale[design.column[from]];
+      column[to] = place[design.column[from]];
+    }
+  }
+  for (const [extra, [k, values]] of [...replaced].entries()) {
+    for (let row = 0, to = width + extra; row < rows; row++, to += matrix.width)
+      [column[to], value[to]] = [k, values[row]];
+  }
+  return matrix;
+}
+
+/** Whether a weighted sum of the design's coefficients is the same whichever columns are taken as aliased. */
+export function isEstimable({ aliases, norms }: Basis, weights: Float64Array): boolean {
+  const size = Math.hypot(...weights.map((weight, j) => weight / (norms[j] || 1)));
+  return [...aliases].every(([j, nothing]) => Math.abs(dot(weights, nothing)) <= 1e-6 * size * (norms[j] || 1));
+}

@@ -1,0 +1,121 @@
+import { subjectColumn } from '../../trial/columns.ts';
+import type { Trial } from '../../trial/trial.ts';
+import type { Diagnostics } from '../diagnostics.ts';
+import type { Fit, FitContext, Fitter } from '../fit.ts';
+import { centreInStrata, fitCox, readSurvival } from './cox.ts';
+import { findBasis } from './design/basis.ts';
+import { contrastWeights } from './design/contrast.ts';
+import { buildDesign, type Design } from './design/design.ts';
+import { type Frame, numbersOf, selectFrame, valuesOf } from './design/frame.ts';
+import { type Estimates, type Predictions, Unfittable } from './estimates.ts';
+import { fitGeneralized } from './generalized.ts';
+import { fitLinear } from './linear.ts';
+import { fitGeneralizedMixed } from './mixed/generalized-mixed.ts';
+import { fitLinearMixed } from './mixed/linear-mixed.ts';
+import type { FormulaPlan, RegressionModel } from './plan.ts';
+import type { Regression } from './regression.ts';
+import { fitRepeated } from './repeated/repeated.ts';
+import { coefficientTerm, contrastTerm, tabulateTerms } from './terms.ts';
+
+/** Keeps nothing from one trial to the next. */
+export function createFormulaFitter(plan: FormulaPlan): Fitter {
+  return {
+    fit(trial: Trial, context: FitContext): Fit {
+      const frame = selectFrame(trial, plan);
+      const counts = { subjects: frame.subjects, observations: frame.length, rowsLeftOut: frame.rowsLeftOut };
+      try {
+        return { ...fitFrame(plan, trial, frame, context), ...counts };
+      } catch (error) {
+        if (!(error instanceof Unfittable)) throw error;
+        const nothing = { terms: [], minus2LogLikelihood: Number.NaN, parameterCount: 0, bicCount: frame.length };
+        return { status: 'failed', reason: error.message, ...nothing, ...counts };
+      }
+    },
+  };
+}
+
+function fitFrame(
+  plan: FormulaPlan,
+  trial: Trial,
+  frame: Frame,
+  { restartFrom }: FitContext,
+): Omit<Fit, 'subjects' | 'observations' | 'rowsLeftOut'> {
+  if (frame.length === 0) throw new Unfittable('no row has all the values that the formula needs');
+  const { model } = plan;
+  const design = buildDesign(frame, plan.fixed);
+  const survival = model.kind === 'cox' ? readSurvival(frame, plan.response, model) : undefined;
+  const basis = findBasis(survival ? centreInStrata(design, survival) : design.matrix);
+  const regression = { frame, basis, response: responseOf(frame, plan), offset: offsetOf(frame, plan), restartFrom };
+  const estimates = survival ? fitCox(regression, survival) : estimate(regression, model);
+  // A Cox model's intercept only settles how its factors are coded.
+  const coefficients = design.names.map((name, column) => coefficientTerm(name, column, basis)).slice(survival ? 1 : 0);
+  const contrasts = plan.contrasts.map((contrast) =>
+    contrastTerm(contrast.name, contrastWeights(contrast, frame, plan.fixed, design), basis),
+  );
+  const isDeficient = coefficients.some(({ weights }) => weights === 'aliased');
+  const reason = (isDeficient ? 'the design is rank-deficient' : constantFactor(design)) ?? estimates.boundary;
+  const { predict } = estimates;
+  return {
+    status: reason ? 'boundary' : 'converged',
+    reason,
+    ...tabulateTerms(coefficients, contrasts, estimates),
+    minus2LogLikelihood: estimates.minus2LogLikelihood,
+    parameterCount: basis.matrix.columns + estimates.variances.filter(({ mark }) => mark !== 'unidentified').length,
+    bicCount: estimates.bicCount ?? frame.length,
+    diagnose: predict && (() => ({ residuals: listResiduals(trial, regression, plan.response.label, predict()) })),
+  };
+}
+
+function estimate(regression: Regression, model: RegressionModel): Estimates {
+  switch (model.kind) {
+    case 'generalized':
+      return fitGeneralized(regression, model.family);
+    case 'mixed':
+      return fitLinearMixed(regression, model.random, model.reml);
+    case 'generalizedMixed':
+      return fitGeneralizedMixed(regression, model.random, model.family);
+    case 'repeated':
+      return fitRepeated(regression, model, model.reml);
+    default:
+      return fitLinear(regression);
+  }
+}
+
+/** A binomial response may be two categories, of which the second is the success. */
+function responseOf(frame: Frame, { response, model }: FormulaPlan): Float64Array {
+  return 'family' in model && model.family === 'binomial'
+    ? valuesOf(frame, response).values
+    : numbersOf(frame, response);
+}
+
+function offsetOf(frame: Frame, { offsets }: FormulaPlan): Float64Array | undefined {
+  if (offsets.length === 0) return undefined;
+  return offsets
+    .map((offset) => numbersOf(frame, offset))
+    .reduce((sum, next) => sum.map((value, row) => value + next[row]));
+}
+
+/** R refuses such a design. A trial in which a rare category happens to be absent is still analysed, without it. */
+function constantFactor({ factors }: Design): string | undefined {
+  const constant = [...factors].find(([, { count }]) => count < 2);
+  return constant && `${constant[0]} has only one level`;
+}
+
+function listResiduals(
+  trial: Trial,
+  { frame, response }: Regression,
+  output: string,
+  { population, individual, weighted }: Predictions,
+): Diagnostics['residuals'] {
+  const [ids, groups] = [subjectColumn(trial, 'id'), subjectColumn(trial, 'group')];
+  return Array.from(frame.subject, (subject, at) => ({
+    output,
+    id: ids.levels?.[ids.values[subject]] ?? `${ids.values[subject]}`,
+    group: trial.groups[groups.values[subject]],
+    time: frame.row ? trial.time[frame.row[at]] : Number.NaN,
+    observed: response[at],
+    population: population[at],
+    individual: individual[at],
+    weighted: weighted[at],
+  }));
+}

@@ -1,0 +1,99 @@
+import { cholesky, multiply, solveUpper } from '../../../numerics/dense.ts';
+import type { Fit } from '../../fit.ts';
+import { type VarianceTerm, varianceTerms } from '../estimates.ts';
+import type { Block, RandomEffects } from './effects.ts';
+
+/**
+ * Λ, the lower triangular root of the covariance of one row's effects (relative to sigma, in a linear model). Its
+ * elements are the hyperbolic sines of the search's variables, which can so reach zero and very large values alike.
+ */
+export interface CovarianceRoot {
+  readonly matrix: Float64Array;
+  /** The deviance's slope in each element, for the likelihood to write. */
+  readonly slopes: Float64Array;
+  readonly variableCount: number;
+  moveTo(point: Float64Array): void;
+  writeGradient(gradient: Float64Array): void;
+  terms(sigma: number): VarianceTerm[];
+  isSingular(): boolean;
+  /** The variables for effects of the given size, or for those that a nested fit found. */
+  start(size: number, nested: Fit | undefined): number[];
+}
+
+export const SINGULAR = 'a variance is zero, or a correlation is ±1';
+
+/** Of the effects that a nested fit lacks; a search that starts at zero would stay there. */
+const RESTART_VARIANCE = 1e-3;
+
+export function createCovarianceRoot({ blocks, width }: RandomEffects): CovarianceRoot {
+  const matrix = new Float64Array(width * width);
+  const slopes = new Float64Array(width * width);
+  const elements = blocks.flatMap(({ offset, size }) =>
+    lowerTriangle(size).map(([i, j]) => (offset + i) * width + offset + j),
+  );
+  const isSingular = ({ offset, size }: Block): boolean => {
+    for (let i = offset; i < offset + size; i++) if (matrix[i * width + i] === 0) return true;
+    return false;
+  };
+  return {
+    matrix,
+    slopes,
+    variableCount: elements.length,
+    moveTo(point: Float64Array): void {
+      for (let at = 0; at < elements.length; at++) matrix[elements[at]] = Math.sinh(point[at]);
+    },
+    writeGradient(gradient: Float64Array): void {
+      for (let at = 0; at < elements.length; at++)
+        gradient[at] = slopes[elements[at]] * Math.sqrt(1 + matrix[elements[at]] ** 2);
+    },
+    terms: (sigma) =>
+      blocks.flatMap((block) =>
+        varianceTerms(block.names, covarianceOf(block, matrix, width, sigma), isSingular(block)),
+      ),
+    isSingular: () => blocks.some(isSingular),
+    start: (size, nested) =>
+      blocks.flatMap((block) => {
+        const root = nested && rootFrom(nested, block);
+        return lowerTriangle(block.size).map(([i, j]) =>
+          Math.asinh(root ? root[i * block.size + j] : i === j ? size : 0),
+        );
+      }),
+  };
+}
+
+function lowerTriangle(size: number): [row: number, column: number][] {
+  const elements: [number, number][] = [];
+  for (let i = 0; i < size; i++) for (let j = 0; j <= i; j++) elements.push([i, j]);
+  return elements;
+}
+
+/** The covariance of a term's effects, in the units in which the formula has them. */
+function covarianceOf({ offset, size, units }: Block, root: Float64Array, width: number, sigma: number): Float64Array {
+  const covariance = new Float64Array(size * size);
+  const column = new Float64Array(size);
+  for (let k = 0; k < size; k++) {
+    for (let i = 0; i < size; i++) column[i] = sigma * root[(offset + i) * width + offset + k];
+    solveUpper(units, size, column);
+    for (let i = 0; i < size; i++) for (let j = 0; j < size; j++) covariance[i * size + j] += column[i] * column[j];
+  }
+  return covariance;
+}
+
+/** The reverse of `covarianceOf`, from the terms of a fit. */
+function rootFrom(fit: Fit, { names, size, units }: Block): Float64Array | undefined {
+  const estimate = (name: string): number => fit.terms.find((term) => term.name === name)?.estimate || 0;
+  const deviations = names.slice(0, size).map((name) => estimate(name) / (estimate('sigma') || 1));
+  const covariance = new Float64Array(size * size);
+  for (let i = 0, next = size; i < size; i++) {
+    for (let j = i; j < size; j++) {
+      const correlation = i === j ? 1 : estimate(names[next++]);
+      covariance[i * size + j] = covariance[j * size + i] = correlation * deviations[i] * deviations[j];
+    }
+  }
+  const half = new Float64Array(size * size);
+  multiply(covariance, units, size, size, size, half);
+  const transposed = units.map((_, at) => units[(at % size) * size + Math.floor(at / size)]);
+  multiply(transposed, half, size, size, size, covariance);
+  for (let i = 0; i < size; i++) covariance[i * size + i] += RESTART_VARIANCE;
+  return cholesky(covariance, size) ? covariance : undefined;
+}

@@ -1,0 +1,105 @@
+import { combineColumns } from '../design/sparse-rows.ts';
+import {
+  blockDiagonal,
+  deviationTerm,
+  type Estimates,
+  type Predictions,
+  Unfittable,
+  type VarianceTerm,
+} from '../estimates.ts';
+import type { RandomTerm } from '../plan.ts';
+import { fitMean, type Regression } from '../regression.ts';
+import { joinObserved, normalInference } from '../satterthwaite.ts';
+import { searchVariances, type VarianceOptimum } from '../variance-search.ts';
+import { type CovarianceRoot, createCovarianceRoot, SINGULAR } from './covariance-root.ts';
+import { formCrossProducts, poolSubjects } from './cross-products.ts';
+import { layOutEffects, type RandomEffects } from './effects.ts';
+import { ProfiledDeviance } from './profiled-deviance.ts';
+
+/** lme4's `lmer`, with lmerTest's degrees of freedom. */
+export function fitLinearMixed(regression: Regression, random: readonly RandomTerm[], reml: boolean): Estimates {
+  const { frame, basis } = regression;
+  const { rows, columns } = basis.matrix;
+  const effects = layOutEffects(frame, random);
+  if (effects.blocks.some(({ levels, size }) => levels * size >= rows)) {
+    throw new Unfittable('a random term has as many effects as there are rows, so it cannot be told from the residual');
+  }
+  const mean = fitMean(regression);
+  const products = formCrossProducts(effects, basis.matrix, mean.residuals);
+  const total = blockDiagonal(mean.gram, Float64Array.of(mean.sumOfSquares));
+  const residualDf = reml ? rows - columns : rows;
+  const root = createCovarianceRoot(effects);
+  const deviance = new ProfiledDeviance(poolSubjects(products), root, total, residualDf, reml);
+  const { solution } = deviance;
+  const variances = (): VarianceTerm[] => {
+    const sigma = Math.sqrt(solution.sumOfSquares / residualDf);
+    return [...root.terms(sigma), deviationTerm('sigma', sigma)];
+  };
+  const optimum = searchVariances({
+    start: Float64Array.from(root.start(1, regression.restartFrom)),
+    roots: root.variableCount,
+    observe: () =>
+      joinObserved(
+        variances(),
+        solution.covariance.map((value) => (value * solution.sumOfSquares) / residualDf),
+      ),
+    deviance(point: Float64Array, gradient: Float64Array): number {
+      root.moveTo(point);
+      const value = deviance.evaluate();
+      root.writeGradient(gradient);
+      return value;
+    },
+  });
+  const terms = variances();
+  const coefficients = mean.coefficients.map((value, j) => value + solution.coefficients[j]);
+  return {
+    coefficients,
+    variances: terms,
+    ...normalInference(withResidualVariance(optimum, terms, residualDf), terms.length),
+    minus2LogLikelihood: optimum.deviance + (reml ? basis.logScale : 0),
+    boundary: root.isSingular() ? SINGULAR : undefined,
+    predict(): Predictions {
+      const unpooled = new ProfiledDeviance(products, root, total, residualDf, reml);
+      const population = combineColumns(basis.matrix, coefficients, regression.offset);
+      const individual = addEffects(population, effects, root, unpooled.standardisedEffects());
+      const sigma = terms[terms.length - 1].estimate;
+      return {
+        population,
+        individual,
+        weighted: individual.map((value, row) => (regression.response[row] - value) / sigma),
+      };
+    },
+  };
+}
+
+/**
+ * Adds the variable that was profiled out: log σ² less its best value for the others. It is independent of them, has
+ * the variance 2/df, and multiplies every variance.
+ */
+function withResidualVariance(optimum: VarianceOptimum, terms: readonly VarianceTerm[], df: number): VarianceOptimum {
+  const power = (at: number): number => (at >= terms.length ? 1 : terms[at].scale?.kind === 'log' ? 0.5 : 0);
+  return {
+    ...optimum,
+    slopes: [...optimum.slopes, optimum.observed.map((value, at) => value * power(at))],
+    covariance: blockDiagonal(optimum.covariance, Float64Array.of(2 / df)),
+  };
+}
+
+/** The predictions plus ZΛu. */
+function addEffects(
+  predictions: Float64Array,
+  { width, values, cells, effectsOfCell }: RandomEffects,
+  root: CovarianceRoot,
+  modes: Float64Array,
+): Float64Array {
+  return predictions.map((prediction, row) => {
+    let sum = prediction;
+    for (let a = 0; a < width; a++) {
+      for (let b = 0; b <= a; b++) {
+        sum +=
+          values[row * width + a] * root.matrix[a * width + b] * modes[effectsOfCell[cells.codes[row] * width + b]];
+      }
+    }
+    return sum;
+  });
+}

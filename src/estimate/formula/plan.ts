@@ -1,0 +1,70 @@
+import type { Expression } from '../../model/expression/expression.ts';
+import type { BelowLimit } from '../../trial/below-limit.ts';
+
+/** What R's model frame has one column for: `age`, `log(age)`, `factor(dose)` or `I(age > 50)`. */
+export interface Variable {
+  /** As R prints it. Variables with one label are one variable. */
+  readonly label: string;
+  readonly expression: Expression;
+  /** A `column` is a factor if it holds text. A `condition` is a factor of FALSE and TRUE. */
+  readonly kind: 'column' | 'number' | 'condition' | 'factor';
+}
+
+/** A product of variables; the intercept is the empty one. A factor that is not `full` drops its first level. */
+export type ModelTerm = readonly { readonly variable: Variable; readonly full: boolean }[];
+
+/** Rows that agree on all of `variables` are one level. */
+export interface Grouping {
+  readonly label: string;
+  readonly variables: readonly Variable[];
+}
+
+/** Effects that are correlated with each other, and with no others. */
+export interface RandomTerm {
+  readonly terms: readonly ModelTerm[];
+  readonly grouping: Grouping;
+}
+
+export type FamilyName = 'binomial' | 'poisson' | 'negativeBinomial';
+
+export type VisitStructure = 'us' | 'ar1' | 'cs';
+
+export interface RepeatedMeasures {
+  readonly structure: VisitStructure;
+  readonly visit: Variable;
+  /** The visits' labels in order, attended or not, where they are known beforehand. */
+  readonly schedule?: readonly string[];
+  readonly subject: Grouping;
+}
+
+export type RegressionModel =
+  | { readonly kind: 'linear' }
+  | { readonly kind: 'generalized'; readonly family: FamilyName }
+  | { readonly kind: 'mixed'; readonly random: readonly RandomTerm[]; readonly reml: boolean }
+  | { readonly kind: 'generalizedMixed'; readonly random: readonly RandomTerm[]; readonly family: FamilyName }
+  | ({ readonly kind: 'repeated'; readonly reml: boolean } & RepeatedMeasures)
+  /** Without `status`, the response is a time to event, which knows its own censoring. */
+  | { readonly kind: 'cox'; readonly status?: Variable; readonly strata: readonly Variable[] };
+
+/** A difference of least-squares means. A column of text takes a level's label as its value. */
+export interface Contrast {
+  readonly name: string;
+  readonly column: string;
+  readonly level: number | string;
+  readonly reference: number | string;
+  readonly at: ReadonlyMap<string, number | string>;
+}
+
+export interface FormulaPlan {
+  readonly response: Variable;
+  readonly fixed: readonly ModelTerm[];
+  readonly offsets: readonly Variable[];
+  readonly model: RegressionModel;
+  /** All the columns that the formula reads. */
+  readonly columns: readonly string[];
+  readonly perSubject: boolean;
+  /** A column that has a value in just those rows that the formula is about: an outcome of each occasion. */
+  readonly rowsOf?: string;
+  readonly belowLimit?: BelowLimit;
+  readonly contrasts: readonly Contrast[];
+}

@@ -1,0 +1,63 @@
+import { combineColumns } from '../design/sparse-rows.ts';
+import { type Estimates, type Predictions, varianceNames } from '../estimates.ts';
+import type { RepeatedMeasures } from '../plan.ts';
+import { fitMean, type Regression } from '../regression.ts';
+import { normalInference } from '../satterthwaite.ts';
+import { RepeatedDeviance } from './deviance.ts';
+import { fitHomogeneous } from './homogeneous.ts';
+import { fitUnstructured } from './unstructured.ts';
+import { findAttendance } from './visits.ts';
+
+/** R's `mmrm`. The search sees residuals of variance 1, whatever the response's `unit`. */
+export function fitRepeated(regression: Regression, model: RepeatedMeasures, reml: boolean): Estimates {
+  const { frame, basis, response, offset } = regression;
+  const { rows, columns } = basis.matrix;
+  const mean = fitMean(regression);
+  const unit = Math.sqrt(mean.sumOfSquares / rows);
+  for (let row = 0; row < rows; row++) mean.residuals[row] /= unit;
+  const attendance = findAttendance(frame, model, basis.matrix, mean.residuals);
+  const { levels, codes, count } = attendance.visit;
+  const deviance = new RepeatedDeviance(attendance, columns, reml);
+  const fit =
+    model.structure === 'us'
+      ? fitUnstructured(deviance, unstructuredNames(model, levels))
+      : fitHomogeneous(deviance, model.structure === 'ar1' ? positionsOf(levels, model.schedule) : undefined);
+  const units = fit.variances.map(({ scale }) => (scale?.kind === 'log' ? unit : 1));
+  for (const values of [fit.observed, ...fit.slopes]) {
+    for (let at = 0; at < values.length; at++) values[at] *= at < units.length ? units[at] : unit * unit;
+  }
+  const coefficients = mean.coefficients.map((value, j) => value + unit * deviance.solution.coefficients[j]);
+  return {
+    coefficients,
+    variances: fit.variances.map((term, at) => ({ ...term, estimate: fit.observed[at] })),
+    ...normalInference(fit, units.length),
+    minus2LogLikelihood:
+      fit.deviance + 2 * (reml ? rows - columns : rows) * Math.log(unit) + (reml ? basis.logScale : 0),
+    bicCount: attendance.subjects,
+    boundary: fit.variances.some(({ mark }) => mark)
+      ? 'nobody attended both of two visits, so their correlation is unknown'
+      : undefined,
+    predict(): Predictions {
+      const fitted = combineColumns(basis.matrix, coefficients, offset);
+      const deviation = (row: number): number => unit * Math.sqrt(deviance.covariance[codes[row] * (count + 1)]);
+      return {
+        population: fitted,
+        individual: fitted,
+        weighted: fitted.map((value, row) => (response[row] - value) / deviation(row)),
+      };
+    },
+  };
+}
+
+export function unstructuredNames({ visit, subject }: RepeatedMeasures, levels: readonly string[]): string[] {
+  return varianceNames(
+    levels.map((level) => visit.label + level),
+    subject.label,
+  );
+}
+
+/** A visit that nobody attended still keeps its neighbours apart. */
+function positionsOf(levels: readonly string[], schedule: readonly string[] = []): number[] {
+  const positions = levels.map((level) => schedule.indexOf(level));
+  return positions.includes(-1) ? [...levels.keys()] : positions;
+}

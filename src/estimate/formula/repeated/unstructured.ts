@@ -1,0 +1,102 @@
+import { cholesky } from '../../../numerics/dense.ts';
+import { minimize, type Objective } from '../../../numerics/minimize.ts';
+import { Unfittable, varianceTerms } from '../estimates.ts';
+import { joinObserved } from '../satterthwaite.ts';
+import { invertCurvature, NEAR_ENOUGH } from '../variance-search.ts';
+import { ElementCurvature } from './curvature.ts';
+import type { CovarianceFit, RepeatedDeviance } from './deviance.ts';
+
+const MOST_ITERATIONS = 100;
+
+/**
+ * Newton's method on the elements of Σ themselves, with scoring steps where the Hessian is not positive definite.
+ * The covariance of two visits that nobody attended both of is left out.
+ */
+export function fitUnstructured(deviance: RepeatedDeviance, names: readonly string[]): CovarianceFit {
+  const { covariance, slopes, solution } = deviance;
+  const visits = Math.sqrt(covariance.length);
+  writeResidualCovariance(deviance, visits);
+  const elements = [...covariance.keys()].filter((place) => !Number.isNaN(covariance[place]));
+  const k = elements.length;
+  const curvature = new ElementCurvature(deviance, elements);
+  const objective: Objective = (point, gradient) => {
+    for (let at = 0; at < k; at++) covariance[elements[at]] = point[at];
+    const value = deviance.evaluate();
+    for (let at = 0; at < k; at++) gradient[at] = slopes[elements[at]];
+    return value;
+  };
+  const factor = new Float64Array(k * k);
+  let first = true;
+  const { value, promised } = minimize(objective, startingPoint(covariance, elements, visits), {
+    newton: true,
+    maxStep: Number.POSITIVE_INFINITY,
+    maxIterations: MOST_ITERATIONS,
+    tolerance: 1e-9,
+    curvature(_, hessian): void {
+      if (!first) curvature.writeObserved(hessian);
+      factor.set(hessian);
+      if (first || !cholesky(factor, k)) curvature.writeExpected(hessian);
+      first = false;
+    },
+  });
+  curvature.writeObserved(factor);
+  const ofElements = promised < NEAR_ENOUGH && invertCurvature(factor, k);
+  const isComplete = k === (visits * (visits + 1)) / 2;
+  if (!ofElements || (isComplete && !cholesky(covariance.slice(), visits))) {
+    throw new Unfittable('the covariance matrix of the visits is singular, as when too few subjects attend one');
+  }
+  const variances = varianceTerms(names, covariance, false);
+  const observed = joinObserved(variances, solution.covariance);
+  const elementSlopes = elements.map((place, element) => {
+    const slope = new Float64Array(observed.length);
+    writeTermSlopes(observed, visits, Math.floor(place / visits), place % visits, slope);
+    curvature.writeCovarianceSlope(element, slope.subarray(variances.length));
+    return slope;
+  });
+  return { variances, deviance: value, observed, slopes: elementSlopes, covariance: ofElements };
+}
+
+/** The mean products of the least-squares residuals, in the lower triangle; NaN elsewhere, and where there are none. */
+function writeResidualCovariance({ patterns, covariance, solution }: RepeatedDeviance, order: number): void {
+  const m = solution.size;
+  const counts = new Float64Array(covariance.length);
+  for (const { visits, subjects, data } of patterns) {
+    for (let j = 0; j < visits.length; j++) {
+      for (let k = 0; k <= j; k++) {
+        const place = visits[j] * order + visits[k];
+        counts[place] += subjects;
+        for (let y = m - 1; y < data.length; y += visits.length * m)
+          covariance[place] += data[y + j * m] * data[y + k * m];
+      }
+    }
+  }
+  for (let place = 0; place < counts.length; place++) covariance[place] /= counts[place];
+  for (let visit = 0; visit < order; visit++) {
+    if (covariance[visit * order + visit] > 1e-20) continue;
+    throw new Unfittable("the response does not vary at one visit; if that is the baseline, leave it out with 'where'");
+  }
+}
+
+/** Products over different subjects need not make a covariance matrix, so the correlations shrink until they do. */
+function startingPoint(covariance: Float64Array, elements: readonly number[], visits: number): Float64Array {
+  for (let share = 1; ; share *= 0.9) {
+    const shrunk = covariance.map((value, place) => (place % (visits + 1) === 0 ? value : share * value || 0));
+    if (cholesky(shrunk.slice(), visits, 1e-4)) return Float64Array.from(elements, (place) => shrunk[place]);
+  }
+}
+
+/** The slopes of the standard deviations and correlations in the covariance of visits i and j <= i. */
+function writeTermSlopes(terms: Float64Array, visits: number, i: number, j: number, slope: Float64Array): void {
+  const correlationAt = (low: number, high: number): number =>
+    visits * (low + 1) - (low * (low + 1)) / 2 + high - low - 1;
+  if (i !== j) {
+    slope[correlationAt(j, i)] = 1 / (terms[i] * terms[j]);
+    return;
+  }
+  slope[i] = 0.5 / terms[i];
+  for (let other = 0; other < visits; other++) {
+    if (other === i) continue;
+    const at = correlationAt(Math.min(i, other), Math.max(i, other));
+    slope[at] = (-0.5 * terms[at]) / terms[i] ** 2;
+  }
+}

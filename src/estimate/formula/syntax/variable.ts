@@ -1,0 +1,91 @@
+import { InputError } from '../../../errors/input-error.ts';
+import { suggest } from '../../../errors/suggest.ts';
+import { type Expression, namesIn, partsOf } from '../../../model/expression/expression.ts';
+import { readExpression } from '../../../model/expression/parse.ts';
+import type { TokenStream } from '../../../model/expression/tokens.ts';
+import type { Variable } from '../plan.ts';
+import { deparse } from './deparse.ts';
+
+const TRANSFORMS: readonly string[] = ['log', 'log10', 'sqrt', 'exp', 'abs'];
+
+const SPLINE_ADVICE = 'write the curve out, as in x + I(x^2)';
+const REFERENCE_ADVICE = "the first level is the reference, and for a file 'data.order' sets it";
+const COVARIANCE_ADVICE = 'the covariance structures are us(), ar1() and cs()';
+
+/** R's functions that users may paste, with what to do instead. */
+const UNSUPPORTED = new Map<string, string>([
+  ...['poly', 'ns', 'bs', 's', 'rcs', 'pspline'].map((name) => [name, SPLINE_ADVICE] as const),
+  ...['relevel', 'ordered', 'C'].map((name) => [name, REFERENCE_ADVICE] as const),
+  ...['ar1h', 'csh', 'toep', 'toeph', 'ad', 'adh', 'sp_exp', 'diag'].map((name) => [name, COVARIANCE_ADVICE] as const),
+  ['cbind', 'give one row for each response, with 0 or 1 in it'],
+  ['scale', 'write the centre and scale out, as in I((x - 50)/10)'],
+  ['as.numeric', 'I(x) is a column as a number'],
+  ['interaction', 'write a:b'],
+  ['Error', 'write a random term, as in (1 | id)'],
+  ['frailty', 'a Cox model has no random effects here'],
+  ['cluster', 'there are no robust standard errors'],
+  ['tt', 'a Cox model has no effects that change with time'],
+]);
+
+const SPECIALS: readonly string[] = ['offset', 'strata', 'Surv', 'us', 'ar1', 'cs'];
+
+const LOGICAL: readonly string[] = ['&&', '||'];
+const ARITHMETIC: readonly string[] = ['+', '-', '*', '/', '^'];
+
+/** Reads a column's name, or a call such as `log(x)`, `I(x^2)` or `factor(x)`. */
+export function readVariable(tokens: TokenStream): Variable {
+  const first = tokens.peek();
+  if (first.kind !== 'name') tokens.unexpected('a column');
+  const place = tokens.placeOf(first);
+  tokens.next();
+  if (!tokens.accept('(')) {
+    const label = deparse(tokens.source.text.slice(first.start, first.end));
+    return { label, expression: { kind: 'name', name: first.text, place }, kind: 'column' };
+  }
+  const name = first.text;
+  const isFactor = name === 'factor' || name === 'as.factor';
+  if (!isFactor && name !== 'I' && !TRANSFORMS.includes(name)) tokens.fail(refusal(name), first);
+  const inside = readArgument(tokens);
+  if (tokens.at(',')) tokens.fail(`${name}() takes one argument here${isFactor ? `; ${REFERENCE_ADVICE}` : ''}`);
+  const label = deparse(tokens.source.text.slice(first.start, tokens.expect(')').end));
+  if (TRANSFORMS.includes(name)) {
+    return { label, expression: { kind: 'call', name, operands: [inside.expression], place }, kind: 'number' };
+  }
+  const kind = inside.kind === 'condition' ? 'condition' : isFactor ? 'factor' : 'number';
+  return { label, expression: inside.expression, kind };
+}
+
+/** Reads the argument of a call, where signs are arithmetic. */
+export function readArgument(tokens: TokenStream): Variable {
+  const start = tokens.peek().start;
+  const expression = tokens.nested(() => readExpression(tokens));
+  if (tokens.at('=')) tokens.fail("a formula takes no named arguments; to compare, write '=='");
+  if (namesIn(expression).length === 0) throw new InputError('this uses no column', expression.place);
+  partsOf(expression).forEach(refuseLooseNegation);
+  const label = deparse(tokens.source.text.slice(start, tokens.peek().start));
+  return { label, expression, kind: kindOf(expression) };
+}
+
+function kindOf(expression: Expression): Variable['kind'] {
+  if (expression.kind === 'name') return 'column';
+  const comparison = expression.kind === 'chain' && !ARITHMETIC.includes(expression.operators[0]);
+  return comparison || isNegation(expression) ? 'condition' : 'number';
+}
+
+function isNegation(expression: Expression): boolean {
+  return expression.kind === 'unary' && expression.operator === '!';
+}
+
+/** R negates all of `!a > b`, and an expression only the `a`. */
+function refuseLooseNegation(part: Expression): void {
+  if (part.kind !== 'chain' || LOGICAL.includes(part.operators[0])) return;
+  const negation = part.operands.slice(0, -1).find(isNegation);
+  if (negation) throw new InputError("put all that '!' negates in brackets, as in !(x > 0)", negation.place);
+}
+
+function refusal(name: string): string {
+  if (SPECIALS.includes(name)) return `${name}() cannot stand here`;
+  const advice = UNSUPPORTED.get(name);
+  if (advice) return `${name}() is not supported: ${advice}`;
+  return `${name}() is not a function of formulas${suggest(name, ['factor', 'I', ...TRANSFORMS, ...SPECIALS])}`;
+}

@@ -1,0 +1,140 @@
+import type { AnalysisOutline } from '../../estimate/fit.ts';
+import { columnsRead } from '../../estimate/formula/design/frame.ts';
+import type { FormulaPlan, Variable } from '../../estimate/formula/plan.ts';
+import { type Formula, parseFormula } from '../../estimate/formula/syntax/parse.ts';
+import { codeTerms } from '../../estimate/formula/syntax/terms.ts';
+import type { TrialShape } from '../../trial/shape.ts';
+import type { WrittenFormula } from '../schema/formula.ts';
+import type { Site } from '../site.ts';
+import { checkVariable, type FormulaColumns, formulaColumns, refuse } from './formula/columns.ts';
+import { planContrasts } from './formula/contrasts.ts';
+import { planRegression } from './formula/regression.ts';
+import { listTerms } from './formula/term-names.ts';
+
+/** `site` is the analysis. */
+export function planFormula(
+  written: WrittenFormula,
+  site: Site,
+  { name, shape }: { readonly name: string; readonly shape: TrialShape },
+): { plan: FormulaPlan; outline: AnalysisOutline } {
+  const formula = parseFormula(site.at('formula').source());
+  const columns = formulaColumns(formula, shape);
+  const { response } = formula;
+  const predictors = predictorsOf(formula);
+  const variables = [response, ...(formula.survival?.status ? [formula.survival.status] : []), ...predictors];
+  for (const variable of variables)
+    checkVariable(variable, columns, variable === response && formula.survival !== undefined);
+  const repeated = predictors.find(({ label }) => label === response.label);
+  if (repeated) refuse(repeated, `${response.label} is the response, so it cannot be a predictor too`);
+  const model = planRegression(formula, written, site, columns);
+  const names = columnsRead(variables);
+  const fixed = codeTerms(
+    model.kind === 'cox' ? { ...formula.fixed, intercept: true } : formula.fixed,
+    columns.isFactor,
+  );
+  const terms = listTerms(fixed, model, columns, site.at('formula'));
+  const contrasts = planContrasts(written.contrasts, site.at('contrasts'), { fixed, columns, taken: terms.terms });
+  return {
+    plan: {
+      response,
+      fixed,
+      offsets: formula.specials.flatMap((special) => (special.kind === 'offset' ? [special.variable] : [])),
+      model,
+      columns: names,
+      ...planRows(response, variables, columns),
+      belowLimit: planBelowLimit(written, site, names, columns),
+      contrasts,
+    },
+    outline: {
+      name,
+      reads: names.filter((column) => ['outcome', 'timeToEvent'].includes(columns.get(column).role)),
+      terms: [...terms.terms, ...contrasts.map((contrast) => contrast.name)],
+      unlisted: terms.unlisted,
+      likelihood: describeLikelihood(response, model, written),
+      restricted: 'reml' in model && model.reml,
+      bayesian: false,
+      averaged: false,
+      forecasts: [],
+    },
+  };
+}
+
+function predictorsOf({ fixed, specials }: Formula): Variable[] {
+  const ofSpecials = specials.flatMap((special) => {
+    switch (special.kind) {
+      case 'offset':
+        return special.variable;
+      case 'strata':
+        return special.variables;
+      case 'random':
+        return [...special.effects.products.flat(), ...special.grouping.variables];
+      default:
+        return [special.visit, ...special.subject.variables];
+    }
+  });
+  return [...new Set([...fixed.products.flat(), ...ofSpecials])];
+}
+
+/** An outcome has one value for each subject, or in a crossover for each occasion, and its formula as many rows. */
+function planRows(
+  response: Variable,
+  variables: readonly Variable[],
+  columns: FormulaColumns,
+): Pick<FormulaPlan, 'perSubject' | 'rowsOf'> {
+  const read = (variable: Variable) => columnsRead([variable]).map(columns.get);
+  const outcomes = read(response).filter(({ role }) => role === 'outcome' || role === 'timeToEvent');
+  const rowsOf = outcomes.find(({ perSubject }) => !perSubject)?.name;
+  const ofSubjects = outcomes.length > 0 && read(response).every(({ perSubject }) => perSubject);
+  for (const variable of variables) {
+    const varying = read(variable).filter(({ perSubject }) => !perSubject);
+    if (ofSubjects && varying.length > 0) {
+      refuse(
+        variable,
+        `${response.label} has one value for each subject, but '${varying[0].name}' has several: make an outcome of it, or use the output as the response`,
+      );
+    }
+    const ofOccasions = varying.find(({ role }) => role === 'outcome');
+    if (ofOccasions && rowsOf === undefined) {
+      refuse(
+        variable,
+        `'${ofOccasions.name}' has one value for each occasion, so the response must be such an outcome too`,
+      );
+    }
+  }
+  return { perSubject: variables.flatMap(read).every(({ perSubject }) => perSubject), rowsOf };
+}
+
+function planBelowLimit(
+  { belowLimit }: WrittenFormula,
+  site: Site,
+  names: readonly string[],
+  columns: FormulaColumns,
+): FormulaPlan['belowLimit'] {
+  const censored = names.find((name) => columns.get(name).censored);
+  if (censored !== undefined && belowLimit === undefined) {
+    site
+      .at('formula')
+      .fail(
+        `'${censored}' has a limit of quantification, so say what a value below it counts as: 'belowLimit' is half, limit, zero or missing`,
+      );
+  }
+  if (censored === undefined && belowLimit !== undefined) {
+    site
+      .at('belowLimit')
+      .failAtKey("'belowLimit' has no effect: no column of this formula has a limit of quantification");
+  }
+  return belowLimit;
+}
+
+/** Poisson counts are negative binomial ones, and a model without random effects is a Laplace fit that is exact. */
+function describeLikelihood(
+  response: Variable,
+  model: FormulaPlan['model'],
+  { family, belowLimit }: WrittenFormula,
+): string {
+  const of = `${response.label}${belowLimit ? ` with belowLimit: ${belowLimit}` : ''}`;
+  if (model.kind !== 'cox')
+    return `a ${family === undefined ? 'normal' : family === 'binomial' ? family : 'count'} regression's of ${of}`;
+  const strata = model.strata.map(({ label }) => label).sort();
+  return `the partial likelihood of ${of}${model.status ? ` and ${model.status.label}` : ''}${strata.length > 0 ? ` within ${strata.join(' and ')}` : ''}`;
+}

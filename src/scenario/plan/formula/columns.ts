@@ -1,0 +1,77 @@
+import { InputError } from '../../../errors/input-error.ts';
+import { suggest } from '../../../errors/suggest.ts';
+import { CONDITION_LEVELS, columnsRead } from '../../../estimate/formula/design/frame.ts';
+import type { Variable } from '../../../estimate/formula/plan.ts';
+import { numberLabel } from '../../../estimate/formula/syntax/deparse.ts';
+import type { Formula } from '../../../estimate/formula/syntax/parse.ts';
+import { checkExpression } from '../../../model/expression/compile.ts';
+import { namesIn } from '../../../model/expression/expression.ts';
+import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
+
+/** The trial's columns, as one formula sees them. */
+export interface FormulaColumns {
+  readonly shape: TrialShape;
+  /** A column that has been checked. The values of `time` are the response's own, where those are known. */
+  get(name: string): ColumnShape;
+  isFactor(variable: Variable): boolean;
+  /** A factor's levels, if they are known before there is a trial. */
+  levelsOf(variable: Variable): readonly string[] | undefined;
+}
+
+export function formulaColumns({ response }: Formula, shape: TrialShape): FormulaColumns {
+  const byName = new Map(shape.columns.map((column) => [column.name, column]));
+  const outputs = columnsRead([response]).map((name) => byName.get(name));
+  const times = outputs.find((column) => column?.role === 'output')?.times;
+  for (const name of ['time', 'nominalTime']) {
+    const column = byName.get(name);
+    if (times && column?.distinct)
+      byName.set(name, { ...column, distinct: [...new Set(times.flat())].sort((a, b) => a - b) });
+  }
+  const get = (name: string): ColumnShape => byName.get(name) as ColumnShape;
+  const own = ({ expression }: Variable): ColumnShape | undefined =>
+    expression.kind === 'name' ? get(expression.name) : undefined;
+  return {
+    shape,
+    get,
+    isFactor: (variable) =>
+      variable.kind === 'column' ? own(variable)?.levels !== undefined : variable.kind !== 'number',
+    levelsOf(variable: Variable): readonly string[] | undefined {
+      if (variable.kind === 'condition') return CONDITION_LEVELS;
+      const column = own(variable);
+      // An id's levels are left to the trial.
+      if (column?.levels) return column.levels.length > 0 ? column.levels : undefined;
+      return column?.distinct && [...new Set(column.distinct.map(numberLabel))];
+    },
+  };
+}
+
+export function refuse({ expression }: Variable, reason: string): never {
+  throw new InputError(reason, expression.place);
+}
+
+export function checkVariable(variable: Variable, { shape, get }: FormulaColumns, inSurv: boolean): void {
+  const names = shape.columns.map(({ name }) => name);
+  for (const { name, place } of namesIn(variable.expression)) {
+    if (!names.includes(name)) throw new InputError(`there is no column '${name}'${suggest(name, names)}`, place);
+    if (get(name).role === 'timeToEvent' && !(inSurv && variable.kind === 'column')) {
+      throw new InputError(
+        `'${name}' is a time to event, which may be censored: it can only be the response of a Cox model, as in Surv(${name}) ~ group`,
+        place,
+      );
+    }
+    if (name === 'time' && variable.kind === 'factor' && names.includes('nominalTime')) {
+      throw new InputError(
+        "visits have windows, so every subject's times differ: use nominalTime for the planned ones",
+        place,
+      );
+    }
+  }
+  if (variable.expression.kind !== 'name' || variable.kind === 'number')
+    checkExpression(variable.expression, shape.columns);
+}
+
+/** For a response, an offset or a time, where a column of text will not do. */
+export function checkNumeric(variable: Variable, columns: FormulaColumns, role: string): void {
+  if (variable.kind === 'factor') refuse(variable, `${role} must be a number, not a factor`);
+  checkExpression(variable.expression, columns.shape.columns);
+}

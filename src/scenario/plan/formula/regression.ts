@@ -1,0 +1,143 @@
+import { InputError } from '../../../errors/input-error.ts';
+import { columnsRead } from '../../../estimate/formula/design/frame.ts';
+import type { RandomTerm, RegressionModel, RepeatedMeasures } from '../../../estimate/formula/plan.ts';
+import type { Formula } from '../../../estimate/formula/syntax/parse.ts';
+import type { Special } from '../../../estimate/formula/syntax/right-side.ts';
+import { codeTerms, productLabel } from '../../../estimate/formula/syntax/terms.ts';
+import type { WrittenFormula } from '../../schema/formula.ts';
+import type { Site } from '../../site.ts';
+import { checkNumeric, type FormulaColumns, refuse } from './columns.ts';
+
+type SpecialOf<Kind extends Special['kind']> = Extract<Special, { kind: Kind }>;
+
+function specialsOf<Kind extends Special['kind']>({ specials }: Formula, kind: Kind): SpecialOf<Kind>[] {
+  return specials.filter((special): special is SpecialOf<Kind> => special.kind === kind);
+}
+
+function forbid(specials: readonly Special[], reason: string): void {
+  if (specials.length > 0) throw new InputError(reason, specials[0].place);
+}
+
+/** Which kind of regression a formula and its keys ask for. */
+export function planRegression(
+  formula: Formula,
+  written: WrittenFormula,
+  site: Site,
+  columns: FormulaColumns,
+): RegressionModel {
+  for (const { variable } of specialsOf(formula, 'offset')) checkNumeric(variable, columns, 'an offset');
+  const model = formula.survival ? planCox(formula, columns) : planResponse(formula, written, columns);
+  if (written.family !== undefined && !('family' in model)) {
+    site
+      .at('family')
+      .failAtKey(
+        model.kind === 'cox'
+          ? "a Cox model has no 'family'"
+          : "us(), ar1() and cs() are for a normal response; with a 'family', write a random term such as (1 | id)",
+      );
+  }
+  if (written.reml !== undefined && !('reml' in model)) {
+    site.at('reml').failAtKey("'reml' has no effect here: it is for linear mixed models and MMRM");
+  }
+  return model;
+}
+
+function planResponse(
+  formula: Formula,
+  { family, reml = true }: WrittenFormula,
+  columns: FormulaColumns,
+): RegressionModel {
+  const { response } = formula;
+  forbid(specialsOf(formula, 'strata'), 'strata() is for a Cox model, whose response is Surv(…)');
+  if (family !== 'binomial' || !columns.isFactor(response)) checkNumeric(response, columns, 'the response');
+  else if (response.kind === 'factor')
+    refuse(response, 'write a binomial response as 0 and 1, or as a condition such as I(y == 2)');
+  else if (columns.levelsOf(response)?.length !== 2) {
+    refuse(
+      response,
+      `a binomial response has two categories; name the success, as in I(${response.label} == '${columns.levelsOf(response)?.at(-1)}')`,
+    );
+  }
+  const [repeated, ...others] = specialsOf(formula, 'repeated');
+  const bars = specialsOf(formula, 'random');
+  if (repeated) {
+    forbid(others, 'a formula can have only one of us(), ar1() and cs()');
+    forbid(bars, `a random term cannot stand beside ${repeated.structure}()`);
+    return { kind: 'repeated', reml, ...planRepeated(repeated, columns) };
+  }
+  if (bars.length === 0) return family ? { kind: 'generalized', family } : { kind: 'linear' };
+  const random = planRandom(bars, columns);
+  return family ? { kind: 'generalizedMixed', random, family } : { kind: 'mixed', random, reml };
+}
+
+function planRandom(bars: readonly SpecialOf<'random'>[], columns: FormulaColumns): RandomTerm[] {
+  const seen = new Set<string>();
+  return bars.map(({ effects, grouping, place }) => {
+    const group = grouping.variables.map(({ label }) => label).sort();
+    for (const effect of [...(effects.intercept ? ['the intercept'] : []), ...effects.products.map(productLabel)]) {
+      const key = JSON.stringify([effect, group]);
+      if (seen.has(key)) {
+        const advice = effect === 'the intercept' ? `; a slope alone is written (0 + x | ${grouping.label})` : '';
+        throw new InputError(`${effect} already varies by ${grouping.label} in another term${advice}`, place);
+      }
+      seen.add(key);
+    }
+    return { terms: codeTerms(effects, columns.isFactor), grouping };
+  });
+}
+
+function planRepeated({ structure, visit, subject }: RepeatedMeasures, columns: FormulaColumns): RepeatedMeasures {
+  if (columnsRead([visit]).every((name) => columns.get(name).perSubject)) {
+    refuse(
+      visit,
+      `${visit.label} is the same in all of a subject's rows, so it cannot tell their visits apart; the order is ${structure}(visit | id)`,
+    );
+  }
+  if (
+    columns.shape.sameSubjects &&
+    columns.shape.groups.length > 1 &&
+    subject.label === 'id' &&
+    !columnsRead([visit]).includes('group')
+  ) {
+    refuse(
+      subject.variables[0],
+      `with sameSubjects each id has its visits in every group: write ${structure}(${visit.label} | id:group)`,
+    );
+  }
+  const levels = columns.levelsOf(visit);
+  const isText = columnsRead([visit]).some((name) => columns.get(name).levels);
+  return {
+    structure,
+    visit,
+    subject,
+    schedule: levels && isText && structure === 'ar1' ? inOrderOfVisits(levels) : levels,
+  };
+}
+
+/** Labels that nobody has put in order go by the numbers in them, so that 'Week 10' comes after 'Week 2'. */
+function inOrderOfVisits(labels: readonly string[]): readonly string[] {
+  if (labels.some((label, at) => at > 0 && label < labels[at - 1])) return labels;
+  const padded = (label: string): string => label.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
+  return labels.toSorted((a, b) => (padded(a) < padded(b) ? -1 : 1));
+}
+
+function planCox(formula: Formula, columns: FormulaColumns): RegressionModel {
+  const { response } = formula;
+  const status = formula.survival?.status;
+  forbid(
+    [...specialsOf(formula, 'random'), ...specialsOf(formula, 'repeated')],
+    'a Cox model cannot have random effects or a covariance structure; strata(x) gives each level its own baseline',
+  );
+  const isTimeToEvent = columnsRead([response]).some((name) => columns.get(name).role === 'timeToEvent');
+  if (isTimeToEvent && status)
+    refuse(status, `${response.label} knows its own censoring: write Surv(${response.label})`);
+  if (!isTimeToEvent && !status) {
+    refuse(
+      response,
+      `${response.label} is not a time to event: write Surv(${response.label}, status), or make an outcome with 'take: timeToEvent'`,
+    );
+  }
+  checkNumeric(response, columns, 'a time');
+  if (status) checkNumeric(status, columns, 'a status');
+  return { kind: 'cox', status, strata: specialsOf(formula, 'strata').flatMap(({ variables }) => variables) };
+}

@@ -1,0 +1,40 @@
+import type { FromSchema } from 'json-schema-to-ts';
+import { BELOW_LIMIT } from './outcomes.ts';
+import { choice, element, flag, named, text } from './parts.ts';
+
+const value = (description: string) => ({ type: ['number', 'string', 'boolean'], description }) as const;
+
+const CONTRAST = element(
+  'A difference of least-squares means, as emmeans gives it.',
+  {
+    factor: text('The column whose levels are compared, such as group.'),
+    level: value('The level of interest.'),
+    reference: value('The level whose mean is subtracted.'),
+    at: named(
+      'Where to compare, by column. Other factors are averaged over, and other covariates set to their means.',
+      value("That column's value."),
+    ),
+  },
+  ['factor', 'level', 'reference'],
+);
+
+/** The keys of an analysis that is given by a formula. */
+export const FORMULA_KEYS = {
+  formula: text('An R formula, such as y ~ group * time + (1 + time | id).'),
+  family: choice("The response's distribution, with the logit or log link. By default it is normal.", [
+    'binomial',
+    'poisson',
+    'negativeBinomial',
+  ]),
+  reml: flag('For a linear mixed model or an MMRM: false fits by maximum likelihood. The default is REML.'),
+  contrasts: named('More terms, by name.', CONTRAST),
+  belowLimit: BELOW_LIMIT,
+} as const;
+
+export type WrittenContrast = FromSchema<typeof CONTRAST>;
+
+export type WrittenFormula = FromSchema<{
+  type: 'object';
+  properties: typeof FORMULA_KEYS;
+  additionalProperties: false;
+}>;
