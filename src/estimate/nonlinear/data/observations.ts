@@ -1,0 +1,124 @@
+import type { Categorical, Continuous, EventProcess } from '../../../model/ir/model.ts';
+import type { RecordRequest } from '../../../model/kernel/kernel.ts';
+import { sameTime } from '../../../numerics/same-time.ts';
+import { scaleRange, scaleSlope, toFree } from '../../../numerics/scale.ts';
+import type { Column } from '../../../trial/trial.ts';
+import type { Channels } from '../likelihood/channels.ts';
+import { RecordKind, type ScoredRecord } from '../likelihood/unit.ts';
+import { type Clock, requestAtRow } from './clocks.ts';
+import { DataMismatch, type ModelData, recordedRows, subjectLabel } from './columns.ts';
+
+/** A record before it has its place in a piece. */
+export interface Entry extends Omit<ScoredRecord, 'node'> {
+  readonly row: number;
+  readonly request: RecordRequest;
+  /** The logarithm of the slope of the observation's scale. */
+  readonly jacobian: number;
+  /** For a count of events, the entry at the start of its interval. */
+  readonly since: Entry | undefined;
+}
+
+/** One observation's recorded values on one clock. */
+interface Series {
+  readonly data: ModelData;
+  readonly clock: Clock;
+  readonly name: string;
+  readonly column: Column;
+  readonly rows: readonly number[];
+  readonly channel: number;
+}
+
+/** What each of the clock's observations puts into the likelihood, in order of time. */
+export function readEntries({ model, first }: Channels, data: ModelData, clock: Clock): Entry[] {
+  const lists = model.observations.map((observation, index) => {
+    const column = data.observations[index];
+    if (!column) return [];
+    const rows = recordedRows(column, clock.firstRow, clock.endRow);
+    const series = { data, clock, name: observation.name, column, rows, channel: first[index] };
+    if (observation.type === 'continuous') return rows.map((row) => continuousEntry(series, observation, row));
+    const censored = rows.find((row) => column.censored?.[row]);
+    if (censored !== undefined) mismatch(series, censored, 'is censored, which only a continuous observation can be');
+    if (observation.type === 'categorical') return categoricalEntries(series, observation);
+    if (observation.type === 'event') return eventEntries(series, observation);
+    return rows.map((row) => entry(series, row, { observed: wholeNumber(series, row) }));
+  });
+  return lists.length === 1 ? lists[0] : lists.flat().sort((a, b) => a.request.time - b.request.time || a.row - b.row);
+}
+
+function mismatch({ data: { trial }, clock, name, column }: Series, row: number, fault: string): never {
+  const detail = `subject ${subjectLabel(trial, clock.subject)} has ${column.values[row]} at time ${trial.time[row]}`;
+  throw new DataMismatch(`a value of '${name}' ${fault}`, detail);
+}
+
+function wholeNumber(series: Series, row: number): number {
+  const value = series.column.values[row];
+  return Number.isInteger(value) && value >= 0 ? value : mismatch(series, row, 'is not a count');
+}
+
+/** `offset` picks among the observation's channels. */
+function entry(series: Series, row: number, parts: Partial<Entry> & { offset?: number; observed?: number }): Entry {
+  const { kind = RecordKind.logDensity, value = 0, bound = 0, earlier = 0, jacobian = 0, since, offset = 0 } = parts;
+  const request =
+    parts.request ?? requestAtRow(series.data, series.clock, row, series.channel + offset, parts.observed);
+  return { row, request, kind, value, bound, earlier, jacobian, since };
+}
+
+function continuousEntry(series: Series, { scale }: Continuous, row: number): Entry {
+  const { values, censored, limit } = series.column;
+  const value = toFree(scale, values[row]);
+  const side = censored?.[row] ?? 0;
+  if (Number.isNaN(value) || value === -side * Infinity) {
+    mismatch(series, row, `is outside the range of its ${scale.kind}-normal distribution`);
+  }
+  if (side === 0) {
+    const jacobian = Number.isFinite(value) ? Math.log(scaleSlope(scale, values[row])) : 0;
+    return entry(series, row, { kind: RecordKind.measured, value, jacobian });
+  }
+  const [low, high] = scaleRange(scale);
+  const stated = limit?.[row] ?? Number.NaN;
+  const far = Number.isNaN(stated) ? -side * Infinity : toFree(scale, Math.min(Math.max(stated, low), high));
+  if (!(side * (value - far) > 0)) mismatch(series, row, 'is censored, with a limit on the wrong side of it');
+  return entry(series, row, { kind: RecordKind.censored, value: Math.min(value, far), bound: Math.max(value, far) });
+}
+
+function categoricalEntries(series: Series, { categories: { length: states }, markov }: Categorical): Entry[] {
+  const { rows, column, data } = series;
+  return rows.map((row, at) => {
+    if (!markov || at === 0) return entry(series, row, { offset: column.values[row] });
+    const move = column.values[rows[at - 1]] * states + column.values[row];
+    if (!markov.continuousTime) return entry(series, row, { offset: states + move });
+    const value = Math.max(0, data.trial.time[row] - data.trial.time[rows[at - 1]]);
+    return entry(series, row, { offset: states, kind: RecordKind.transition, value, bound: states, earlier: move });
+  });
+}
+
+function eventEntries(series: Series, { maxEvents, intervalCensored }: EventProcess): Entry[] {
+  const { time } = series.data.trial;
+  // The events at each instant, up to the last that there can be: follow-up ends there.
+  const instants: { row: number; count: number }[] = [];
+  let total = 0;
+  for (const row of series.rows) {
+    const count = wholeNumber(series, row);
+    if (count > 1 && !intervalCensored) mismatch(series, row, 'is neither 0 nor 1');
+    if (time[row] < 0) mismatch(series, row, 'comes before time 0, when follow-up starts');
+    if (total + count > maxEvents) mismatch(series, row, 'is one event more than maxEventNumber allows');
+    if (total === maxEvents) continue;
+    total += count;
+    const last = instants.at(-1);
+    if (last && sameTime(time[last.row], time[row])) last.count += count;
+    else instants.push({ row, count });
+  }
+  if (instants.length === 0) return [];
+  if (!intervalCensored) {
+    const events = instants.flatMap(({ row, count }) =>
+      Array.from({ length: count }, () => entry(series, row, { offset: 1 })),
+    );
+    return [...events, entry(series, instants[instants.length - 1].row, {})];
+  }
+  const entries = [entry(series, instants[0].row, { request: { time: 0, channel: series.channel } })];
+  for (const [at, { row, count }] of instants.entries()) {
+    const bound = total === maxEvents && at === instants.length - 1 ? 1 : 0;
+    entries.push(entry(series, row, { kind: RecordKind.eventCount, value: count, bound, since: entries[at] }));
+  }
+  return entries;
+}

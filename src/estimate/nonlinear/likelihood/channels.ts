@@ -1,0 +1,52 @@
+import { GraphBuilder } from '../../../model/ir/builder.ts';
+import type { NodeId } from '../../../model/ir/graph.ts';
+import type { Model, Observation } from '../../../model/ir/model.ts';
+import type { Scale } from '../../../numerics/scale.ts';
+
+/** What the kernel works out at each kind of record. */
+export interface Channels {
+  /** The model, with the channels' nodes added to its graph. */
+  readonly model: Model;
+  readonly nodes: readonly (readonly NodeId[])[];
+  /** The first of each observation's channels, which are in the order that `channelsOf` gives. */
+  readonly first: readonly number[];
+}
+
+export function createChannels(model: Model): Channels {
+  const builder = new GraphBuilder(model.graph);
+  const nodes: NodeId[][] = [];
+  const first = model.observations.map((observation, index) => {
+    const position = nodes.length;
+    nodes.push(...channelsOf(builder, observation, index));
+    return position;
+  });
+  return { model: { ...model, graph: builder.graph }, nodes, first };
+}
+
+function channelsOf(builder: GraphBuilder, observation: Observation, index: number): NodeId[][] {
+  const logOf = (node: NodeId): NodeId[] => [builder.apply('log', node)];
+  switch (observation.type) {
+    case 'continuous':
+      return [[onScale(builder, observation.scale, observation.prediction), observation.sd]];
+    case 'count':
+      return [[observation.logMass]];
+    case 'categorical': {
+      // One for each category; then one for each step of a chain, or one for all the rates.
+      const { probabilities, markov } = observation;
+      const entries = markov?.matrix.flat() ?? [];
+      return [...probabilities.map(logOf), ...(markov?.continuousTime ? [entries] : entries.map(logOf))];
+    }
+    case 'event':
+      // The logarithm of survival, then of the hazard.
+      return [[builder.negate(builder.leaf('cumulativeHazard', index))], logOf(observation.hazard)];
+  }
+}
+
+function onScale(builder: GraphBuilder, scale: Scale, node: NodeId): NodeId {
+  if (!('min' in scale)) return scale.kind === 'log' ? builder.apply('log', node) : node;
+  const above = builder.subtract(node, builder.constant(scale.min));
+  if (scale.kind === 'probit') {
+    return builder.apply('probit', builder.divide(above, builder.constant(scale.max - scale.min)));
+  }
+  return builder.apply('log', builder.divide(above, builder.subtract(builder.constant(scale.max), node)));
+}

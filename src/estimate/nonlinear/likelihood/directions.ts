@@ -1,0 +1,81 @@
+import { dependsOn } from '../../../model/ir/dependence.ts';
+import { compileKernel } from '../../../model/kernel/compile.ts';
+import type { Kernel, KernelRequest } from '../../../model/kernel/kernel.ts';
+import type { MethodPlan } from '../plan.ts';
+import type { Channels } from './channels.ts';
+import type { FirstStage } from './first-stage.ts';
+
+export type Order = 0 | 1 | 2;
+
+/** A derivative of the first stage, which ties one of the kernel's directions to a unit's variables. */
+export interface Link {
+  readonly direction: number;
+  /** Indices into `Piece.variableOf`. A slope has only `variable`. */
+  readonly variable: number;
+  readonly effect: number;
+  /** Where its value is, among the piece's derivatives. */
+  readonly slot: number;
+}
+
+/** The inputs by which the kernel differentiates, for pieces with one number of occasions. */
+export interface Directions {
+  readonly count: number;
+  /** Those that random effects move. They come first. */
+  readonly randomCount: number;
+  readonly slopes: readonly Link[];
+  readonly effectSlopes: readonly Link[];
+  readonly bends: readonly Link[];
+  /** How many numbers a piece's inputs take up, and those with their derivatives. */
+  readonly inputsSize: number;
+  readonly stageSize: number;
+  kernel(order: Order): Kernel;
+}
+
+export function createDirections(
+  plan: MethodPlan,
+  stage: FirstStage,
+  channels: Channels,
+  occasionCount: number,
+): Directions {
+  const effectCount = stage.effects.length;
+  const changes = dependsOn(stage.graph, ({ kind, index }) =>
+    kind === 'argument' ? index >= stage.idEffectCount && index < effectCount : plan.occasionCovariates.includes(index),
+  );
+  const occasions = Array.from({ length: occasionCount }, (_, occasion) => occasion);
+  const directions: KernelRequest['directions'] = [...new Set(stage.slopes.map(({ input }) => input))].flatMap(
+    (input) =>
+      occasionCount > 1 && changes(stage.inputs[input])
+        ? occasions.map((occasion) => ({ input, occasion }))
+        : { input },
+  );
+  const derivativeCount = stage.slopes.length + stage.bends.length;
+  const linksOf = (entries: readonly { input: number; variable: number; effect?: number }[], firstSlot = 0): Link[] =>
+    entries.flatMap(({ input, variable, effect = 0 }, at) =>
+      directions.flatMap(({ input: moved, occasion = 0 }, direction) => {
+        if (moved !== input) return [];
+        const base = occasion * stage.variableCount;
+        const slot = occasion * derivativeCount + firstSlot + at;
+        return { direction, variable: base + variable, effect: base + effect, slot };
+      }),
+    );
+  const effectSlopes = linksOf(stage.slopes.filter(({ variable }) => variable < effectCount));
+  const kernels: Kernel[] = [];
+  return {
+    count: directions.length,
+    randomCount: new Set(effectSlopes.map(({ direction }) => direction)).size,
+    slopes: linksOf(stage.slopes),
+    effectSlopes,
+    bends: linksOf(stage.bends, stage.slopes.length),
+    inputsSize: occasionCount * stage.inputs.length,
+    stageSize: occasionCount * (stage.inputs.length + derivativeCount),
+    kernel(order: Order): Kernel {
+      kernels[order] ??= compileKernel(channels.model, {
+        channels: channels.nodes,
+        directions: order === 0 ? [] : directions,
+        order,
+        tolerances: plan.tolerances,
+      });
+      return kernels[order];
+    },
+  };
+}

@@ -1,0 +1,188 @@
+import { GraphBuilder } from '../../../model/ir/builder.ts';
+import { dependsOn, type Leaf } from '../../../model/ir/dependence.ts';
+import { differentiate } from '../../../model/ir/differentiate.ts';
+import { emitNodes, instantiate } from '../../../model/ir/emit.ts';
+import type { Graph, NodeId } from '../../../model/ir/graph.ts';
+import type { Model } from '../../../model/ir/model.ts';
+import { createSubstituter } from '../../../model/ir/substitute.ts';
+import type { MethodPlan } from '../plan.ts';
+import type { Piece } from './unit.ts';
+
+/**
+ * The model's inputs as functions of its *variables*: the standardised effects of the id, those of the occasion, and
+ * the parameters that are not fixed, in that order. Variables are `argument` leaves. The random effects are L u, for
+ * standard normal u and L L' their covariance, so that an SD of zero is an ordinary point.
+ */
+export interface FirstStage {
+  readonly graph: Graph;
+  /** The model's random effects that reach an input: those of the id, then those of the occasion. */
+  readonly effects: readonly number[];
+  readonly idEffectCount: number;
+  /** The model's parameters that are not fixed. */
+  readonly free: readonly number[];
+  readonly variableCount: number;
+  readonly inputs: readonly NodeId[];
+  /** Each of `effects` on the scale of its SD, and that SD. */
+  readonly effectNodes: readonly NodeId[];
+  readonly sdNodes: readonly NodeId[];
+  /** The first derivatives that are not zero, those by effects first. */
+  readonly slopes: readonly { readonly input: number; readonly variable: number; readonly node: NodeId }[];
+  /** The same of the second derivatives by an effect and any variable. */
+  readonly bends: readonly { input: number; effect: number; variable: number; node: NodeId }[];
+  /** For each combination of latent categories, the covariates with those categories in their places. */
+  readonly classes: readonly Float64Array[];
+  /** For each class, its probability and then that probability's derivative by each free parameter. */
+  readonly classNodes: readonly NodeId[];
+  readonly isLatent: readonly boolean[];
+}
+
+/** Writes two lists of nodes to `out`, for one occasion of a piece at a unit's point. */
+export type StageFunction = (
+  point: Float64Array,
+  piece: Pick<Piece, 'variableOf' | 'covariates'>,
+  occasion: number,
+  latent: Float64Array,
+  out: Float64Array,
+  firstAt: number,
+  secondAt: number,
+) => void;
+
+export function createFirstStage({ model, parameters, binding }: MethodPlan): FirstStage {
+  const builder = new GraphBuilder();
+  const effects = activeEffects(model, parameters);
+  const free = model.parameters.flatMap((_, index) => (parameters[index].fixed ? [] : [index]));
+  const variables = Array.from({ length: effects.length + free.length }, (_, at) => builder.leaf('argument', at));
+  const effectNodes: NodeId[] = [];
+  const rebuild = createSubstituter(
+    builder,
+    ({ kind, index }) => {
+      if (kind === 'effect') return effectNodes[effects.indexOf(index)] ?? builder.zero;
+      if (kind !== 'parameter') return undefined;
+      const { fixed, initial } = parameters[index];
+      return fixed ? builder.constant(initial) : variables[effects.length + free.indexOf(index)];
+    },
+    model.graph,
+  );
+  const sdNodes = effects.map((effect) => rebuild(model.effects[effect].sd));
+  for (const [row, root] of correlationRoot(builder, model, effects, rebuild).entries()) {
+    const standardised = builder.sum(root.map((entry, column) => builder.multiply(entry, variables[column])));
+    effectNodes.push(builder.multiply(sdNodes[row], standardised));
+  }
+  const inputs = model.inputs.map(({ node }) => rebuild(node));
+  const isLatent = model.covariates.map(({ probabilities }, at) => !!probabilities && !binding.covariates[at]);
+  const classes = latentClasses(builder, model, isLatent, rebuild);
+  const byParameter = (node: NodeId): NodeId[] =>
+    variables.slice(effects.length).flatMap((variable) => differentiate(builder, [node], variable));
+  return {
+    graph: builder.graph,
+    effects,
+    idEffectCount: effects.filter((effect) => model.effects[effect].level === 'id').length,
+    free,
+    variableCount: variables.length,
+    inputs,
+    effectNodes,
+    sdNodes,
+    ...derivatives(builder, inputs, variables, effects.length),
+    classes: classes.map(({ values }) => values),
+    classNodes: classes.flatMap(({ probability }) => [probability, ...byParameter(probability)]),
+    isLatent,
+  };
+}
+
+/** An effect whose SD is fixed at zero is no effect. */
+function activeEffects(model: Model, parameters: MethodPlan['parameters']): number[] {
+  const builder = new GraphBuilder();
+  const withFixed = createSubstituter(
+    builder,
+    ({ kind, index }) =>
+      kind === 'parameter' && parameters[index].fixed ? builder.constant(parameters[index].initial) : undefined,
+    model.graph,
+  );
+  const isActive = (effect: number): boolean => {
+    const reads = dependsOn(model.graph, ({ kind, index }) => kind === 'effect' && index === effect);
+    return withFixed(model.effects[effect].sd) !== builder.zero && model.inputs.some(({ node }) => reads(node));
+  };
+  const ofLevel = (level: string): number[] =>
+    model.effects.flatMap((effect, index) => (effect.level === level && isActive(index) ? [index] : []));
+  return [...ofLevel('id'), ...ofLevel('occasion')];
+}
+
+/** The Cholesky factor of the effects' correlation matrix, as formulas, row by row up to the diagonal. */
+function correlationRoot(
+  builder: GraphBuilder,
+  model: Model,
+  effects: readonly number[],
+  rebuild: (id: NodeId) => NodeId,
+): NodeId[][] {
+  const root: NodeId[][] = [];
+  for (const [i, effect] of effects.entries()) {
+    const row: NodeId[] = [];
+    root.push(row);
+    for (let j = 0; j <= i; j++) {
+      const stated = model.correlations.find(({ effects: pair }) => pair.includes(effect) && pair.includes(effects[j]));
+      const entry = i === j ? builder.one : stated ? rebuild(stated.value) : builder.zero;
+      const left = builder.subtract(entry, builder.sum(row.map((value, k) => builder.multiply(value, root[j][k]))));
+      row.push(i === j ? builder.apply('sqrt', left) : builder.divide(left, root[j][j]));
+    }
+  }
+  return root;
+}
+
+function derivatives(
+  builder: GraphBuilder,
+  inputs: readonly NodeId[],
+  variables: readonly NodeId[],
+  effectCount: number,
+): Pick<FirstStage, 'slopes' | 'bends'> {
+  const slopes = variables
+    .flatMap((leaf, variable) => differentiate(builder, inputs, leaf).map((node, input) => ({ input, variable, node })))
+    .filter(({ node }) => node !== builder.zero);
+  const byEffect = slopes.filter(({ variable }) => variable < effectCount);
+  const roots = byEffect.map(({ node }) => node);
+  const bends = variables
+    .flatMap((leaf, variable) =>
+      differentiate(builder, roots, leaf).map((node, at) => {
+        return { input: byEffect[at].input, effect: byEffect[at].variable, variable, node };
+      }),
+    )
+    .filter(({ node }) => node !== builder.zero);
+  return { slopes, bends };
+}
+
+function latentClasses(
+  builder: GraphBuilder,
+  model: Model,
+  isLatent: readonly boolean[],
+  rebuild: (id: NodeId) => NodeId,
+): { values: Float64Array; probability: NodeId }[] {
+  let classes = [{ values: new Float64Array(model.covariates.length), probability: builder.one }];
+  for (const [covariate, { probabilities }] of model.covariates.entries()) {
+    if (!probabilities || !isLatent[covariate]) continue;
+    classes = classes.flatMap(({ values, probability }) =>
+      probabilities.map((node, category) => ({
+        values: values.with(covariate, category),
+        probability: builder.multiply(probability, rebuild(node)),
+      })),
+    );
+  }
+  return classes;
+}
+
+export function compileStage(
+  stage: FirstStage,
+  first: readonly NodeId[],
+  second: readonly NodeId[] = [],
+): StageFunction {
+  const leaf = ({ kind, index }: Leaf): string => {
+    if (kind === 'argument') return `point[variableOf[occasion * ${stage.variableCount} + ${index}]]`;
+    return stage.isLatent[index] ? `latent[${index}]` : `covariates[occasion * ${stage.isLatent.length} + ${index}]`;
+  };
+  const { statements, values } = emitNodes(stage.graph, [...first, ...second], { leaf });
+  const stores = values.map((value, at) =>
+    at < first.length ? `out[firstAt + ${at}] = ${value};` : `out[secondAt + ${at - first.length}] = ${value};`,
+  );
+  return instantiate(`return (point, { variableOf, covariates }, occasion, latent, out, firstAt, secondAt) => {
+${statements}
+${stores.join('\n')}
+};`);
+}

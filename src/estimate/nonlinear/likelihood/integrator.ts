@@ -1,0 +1,100 @@
+import { cholesky, choleskyInverse, choleskySolve, dot, logDeterminant } from '../../../numerics/dense.ts';
+import { ExpectedInformation } from './information.ts';
+import { type JointDensity, withRoom } from './joint.ts';
+import { ModeFinder } from './mode.ts';
+import { Quadrature } from './quadrature.ts';
+import type { Unit } from './unit.ts';
+
+/** How the effects are integrated out. `typical` holds them at zero instead, which serves to find starting values. */
+export interface Approximation {
+  readonly method: 'focei' | 'laplace' | 'agq' | 'typical';
+  readonly nodes: number;
+}
+
+/** The marginal cost of one unit in one latent class, with its exact gradient. */
+export class Integrator {
+  /** By the unit's parameters. */
+  score: Float64Array = new Float64Array(0);
+  /** How the mode moves: a row for each of the unit's parameters, and a column for each effect. */
+  sensitivity: Float64Array = new Float64Array(0);
+  readonly modes: ModeFinder;
+  private readonly joint: JointDensity;
+  private readonly approximation: Approximation;
+  private readonly information: ExpectedInformation;
+  private readonly quadrature: Quadrature;
+  private correction: Float64Array = new Float64Array(0);
+  private matrix: Float64Array = new Float64Array(0);
+  private inverse: Float64Array = new Float64Array(0);
+
+  constructor(joint: JointDensity, approximation: Approximation) {
+    this.joint = joint;
+    this.approximation = approximation;
+    this.information = new ExpectedInformation(joint);
+    this.modes = new ModeFinder(joint, this.information);
+    this.quadrature = new Quadrature(joint, approximation.method === 'agq' ? approximation.nodes : 1);
+  }
+
+  /** Starts from the point's effects, and leaves them at the mode. `tolerance` is the mode's, in posterior SDs. */
+  integrate(unit: Unit, latentClass: number, point: Float64Array, tolerance: number): number {
+    const q = unit.effectCount;
+    const p = unit.parameters.length;
+    this.score = withRoom(this.score, p);
+    this.sensitivity = withRoom(this.sensitivity, p * q);
+    if (q === 0 || this.approximation.method === 'typical') return this.atTypical(unit, latentClass, point);
+    const atPoint = this.modes.find(unit, latentClass, point, tolerance);
+    if (!Number.isFinite(atPoint)) return atPoint;
+    const { score, sensitivity } = this;
+    const { factor, step } = this.modes;
+    const { gradient, hessian } = this.joint;
+    // Only a sum over nodes is indifferent to what is left of the step to the mode.
+    const summed = this.approximation.method === 'agq' && this.approximation.nodes > 1 && !this.isExact(unit);
+    this.correction = withRoom(this.correction, q + p);
+    const { correction } = this;
+    for (let k = 0; k < q + p; k++) correction[k] = summed && k < q ? gradient[k] : 0;
+    let cost = summed ? atPoint : atPoint + dot(gradient, step, q) / 2;
+    for (let k = 0; k < p; k++) {
+      score[k] = gradient[q + k];
+      for (let a = 0; a < q; a++) {
+        if (!summed) score[k] += hessian[(q + k) * q + a] * step[a];
+        sensitivity[k * q + a] = -hessian[(q + k) * q + a];
+      }
+      choleskySolve(factor, q, sensitivity, k * q);
+    }
+    cost +=
+      this.isExact(unit) || (unit.gaussian && this.approximation.method === 'focei')
+        ? this.correctByInformation(unit)
+        : this.quadrature.correct(unit, latentClass, point, atPoint, factor, correction);
+    for (let k = 0; k < p; k++) {
+      score[k] += correction[q + k];
+      for (let a = 0; a < q; a++) score[k] += correction[a] * sensitivity[k * q + a];
+    }
+    for (let a = 0; a < q; a++) point[a] += step[a];
+    return cost + dot(correction, step, q);
+  }
+
+  /** Whether every approximation gives the integral itself. */
+  isExact(unit: Unit): boolean {
+    return unit.effectCount === 0 || (unit.gaussian && this.joint.structure.linear);
+  }
+
+  private atTypical(unit: Unit, latentClass: number, point: Float64Array): number {
+    const q = unit.effectCount;
+    const p = unit.parameters.length;
+    for (let a = 0; a < q; a++) point[a] = 0;
+    for (let k = 0; k < p * q; k++) this.sensitivity[k] = 0;
+    const cost = this.joint.cost(unit, latentClass, point, 1);
+    for (let k = 0; k < p; k++) this.score[k] = this.joint.gradient[q + k];
+    return cost;
+  }
+
+  private correctByInformation(unit: Unit): number {
+    const q = unit.effectCount;
+    this.matrix = withRoom(this.matrix, q * q);
+    this.inverse = withRoom(this.inverse, q * q);
+    this.information.write(unit, this.matrix);
+    if (!cholesky(this.matrix, q)) return Number.NaN;
+    choleskyInverse(this.matrix, q, this.inverse);
+    this.information.addGradient(unit, this.inverse, this.correction);
+    return logDeterminant(this.matrix, q) / 2;
+  }
+}

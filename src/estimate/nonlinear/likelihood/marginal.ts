@@ -1,0 +1,184 @@
+import { type Approximation, Integrator } from './integrator.ts';
+import type { JointDensity } from './joint.ts';
+import { loadParameters, type Unit } from './unit.ts';
+
+/** How near its mode each unit must get, in posterior SDs. What is left is corrected for, to first order. */
+export const MODE_TOLERANCE = { search: 3e-3, tight: 1e-6 } as const;
+
+/** Where each unit's record starts: its cost and score, then for each class its share, its mode and how that moves. */
+function recordStarts(units: readonly Unit[], classCount: number): Int32Array {
+  const starts = new Int32Array(units.length + 1);
+  for (const [index, { effectCount: q, parameters }] of units.entries()) {
+    starts[index + 1] = starts[index] + (1 + parameters.length) * (1 + classCount * q) + classCount;
+  }
+  return starts;
+}
+
+/**
+ * Minus the logarithm of the weighted marginal likelihood of some units, with its gradient. Effects are integrated out
+ * within each latent class, and the classes are then mixed.
+ *
+ * Each search for a mode starts from the *anchor*: an earlier evaluation's mode, moved along its derivative by the
+ * parameters. A result therefore depends on the sequence of calls, and on nothing else.
+ */
+export class MarginalLikelihood {
+  readonly joint: JointDensity;
+  readonly units: readonly Unit[];
+  /** No approximation is involved: the model is linear in its effects, or has none. */
+  readonly exact: boolean;
+  private readonly integrator: Integrator;
+  private readonly starts: Int32Array;
+  /** The mode tolerance, the parameters' values, and the units' records: of the last evaluation and of the anchor. */
+  private readonly latest: Float64Array;
+  private readonly anchored: Float64Array;
+  private readonly values: Float64Array;
+  private readonly recordsAt: number;
+  private readonly point: Float64Array;
+  private readonly probabilities: Float64Array;
+  private readonly classScores: Float64Array;
+  private readonly classCosts: Float64Array;
+
+  constructor(joint: JointDensity, units: readonly Unit[], approximation: Approximation) {
+    const { classes, classNodes } = joint.stage;
+    this.joint = joint;
+    this.units = units;
+    this.integrator = new Integrator(joint, approximation);
+    this.exact = units.every((unit) => this.integrator.isExact(unit));
+    this.starts = recordStarts(units, classes.length);
+    this.recordsAt = 1 + joint.plan.parameters.length;
+    this.latest = new Float64Array(this.recordsAt + this.starts[units.length]);
+    this.anchored = new Float64Array(this.latest.length);
+    this.values = this.latest.subarray(1, this.recordsAt);
+    const size = units.reduce((most, unit) => Math.max(most, unit.effectCount + unit.parameters.length), 0);
+    this.point = new Float64Array(size);
+    this.probabilities = new Float64Array(classNodes.length);
+    this.classScores = new Float64Array(classes.length * size);
+    this.classCosts = new Float64Array(classes.length);
+    this.forget();
+  }
+
+  /** `values` and `gradient` have an entry for each row of the parameter table. Not finite where the model is not. */
+  evaluate(values: Float64Array, gradient: Float64Array, tolerance: number = MODE_TOLERANCE.search): number {
+    const { units, latest } = this;
+    latest[0] = tolerance;
+    this.values.set(values);
+    gradient.fill(0);
+    let cost = 0;
+    for (let index = 0; index < units.length && Number.isFinite(cost); index++) {
+      const { weight, parameters } = units[index];
+      const at = this.recordsAt + this.starts[index];
+      this.evaluateUnit(index);
+      cost += weight * latest[at];
+      for (let k = 0; k < parameters.length; k++) gradient[parameters[k]] += weight * latest[at + 1 + k];
+    }
+    return cost;
+  }
+
+  /** Makes the last evaluation, which must have been finite, the one that later ones start from. */
+  anchor(): void {
+    this.anchored.set(this.latest);
+  }
+
+  /** Drops the anchor, so that the next evaluation starts every mode from zero. */
+  forget(): void {
+    this.anchored.fill(0)[0] = Infinity;
+  }
+
+  /** Of the anchor: the unit's gradient by its `parameters`, without its weight. */
+  scoreOf(unit: number): Float64Array {
+    const at = this.recordsAt + this.starts[unit] + 1;
+    return this.anchored.subarray(at, at + this.units[unit].parameters.length);
+  }
+
+  /** Of the anchor: the posterior probability of a latent class, and the standardised effects' mode in it. */
+  modeOf(unit: number, latentClass: number): { probability: number; effects: Float64Array } {
+    const at = this.classAt(unit, latentClass);
+    return {
+      probability: this.anchored[at],
+      effects: this.anchored.slice(at + 1, at + 1 + this.units[unit].effectCount),
+    };
+  }
+
+  private classAt(unit: number, latentClass: number): number {
+    const { effectCount: q, parameters } = this.units[unit];
+    return this.recordsAt + this.starts[unit] + 1 + parameters.length + latentClass * (1 + q * (1 + parameters.length));
+  }
+
+  private evaluateUnit(index: number): void {
+    const { latest, anchored, integrator } = this;
+    const unit = this.units[index];
+    const at = this.recordsAt + this.starts[index];
+    if (this.isAsAnchored(unit)) {
+      latest.set(anchored.subarray(at, this.recordsAt + this.starts[index + 1]), at);
+      return;
+    }
+    loadParameters(unit, this.values, this.point);
+    if (this.classCosts.length > 1) {
+      latest[at] = this.mixClasses(index, at + 1);
+      return;
+    }
+    latest[at] = this.integrateClass(index, 0);
+    latest[this.classAt(index, 0)] = 1;
+    for (let k = 0; k < unit.parameters.length; k++) latest[at + 1 + k] = integrator.score[k];
+  }
+
+  /** A history with many copies of a parameter has few units that any one of them touches. */
+  private isAsAnchored({ parameters }: Unit): boolean {
+    const { latest, anchored } = this;
+    if (anchored[0] > latest[0]) return false;
+    for (let k = 0; k < parameters.length; k++) {
+      if (latest[1 + parameters[k]] !== anchored[1 + parameters[k]]) return false;
+    }
+    return true;
+  }
+
+  private integrateClass(index: number, latentClass: number): number {
+    const { latest, anchored, point, integrator } = this;
+    const unit = this.units[index];
+    const { effectCount: q, parameters } = unit;
+    const at = this.classAt(index, latentClass) + 1;
+    for (let a = 0; a < q; a++) point[a] = anchored[at + a];
+    for (let k = 0; k < parameters.length; k++) {
+      const change = point[q + k] - anchored[1 + parameters[k]];
+      for (let a = 0; a < q; a++) point[a] += change * anchored[at + q + k * q + a];
+    }
+    const cost = integrator.integrate(unit, latentClass, point, latest[0]);
+    const found = Number.isFinite(cost);
+    for (let a = 0; a < q; a++) latest[at + a] = found ? point[a] : 0;
+    for (let k = 0; k < parameters.length * q; k++) latest[at + q + k] = found ? integrator.sensitivity[k] : 0;
+    return cost;
+  }
+
+  private mixClasses(index: number, scoreAt: number): number {
+    const { latest, probabilities, classCosts, classScores } = this;
+    const unit = this.units[index];
+    const { effectCount: q, parameters, pieces } = unit;
+    const { effects, free } = this.joint.stage;
+    const p = parameters.length;
+    const stride = 1 + free.length;
+    this.joint.classProbabilities(unit, this.point, probabilities);
+    let least = Infinity;
+    for (let c = 0; c < classCosts.length; c++) {
+      const probability = probabilities[c * stride];
+      if (!(probability >= 0)) return Number.NaN;
+      classCosts[c] = probability === 0 ? Infinity : this.integrateClass(index, c);
+      for (let k = 0; k < p; k++) classScores[c * p + k] = this.integrator.score[k];
+      least = Math.min(least, classCosts[c]);
+    }
+    let total = 0;
+    for (let k = 0; k < p; k++) latest[scoreAt + k] = 0;
+    for (let c = 0; c < classCosts.length; c++) {
+      const density = Math.exp(least - classCosts[c]);
+      const share = probabilities[c * stride] * density;
+      latest[this.classAt(index, c)] = share;
+      total += share;
+      if (share > 0) for (let k = 0; k < p; k++) latest[scoreAt + k] += share * classScores[c * p + k];
+      for (let k = 0; k < free.length; k++) {
+        latest[scoreAt + pieces[0].variableOf[effects.length + k] - q] -= density * probabilities[c * stride + 1 + k];
+      }
+    }
+    for (let k = 0; k < p; k++) latest[scoreAt + k] /= total;
+    for (let c = 0; c < classCosts.length; c++) latest[this.classAt(index, c)] /= total;
+    return least - Math.log(total);
+  }
+}

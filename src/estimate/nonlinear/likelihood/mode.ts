@@ -1,0 +1,110 @@
+import { cholesky, choleskySolve, dot } from '../../../numerics/dense.ts';
+import type { ExpectedInformation } from './information.ts';
+import { type JointDensity, withRoom } from './joint.ts';
+import type { Unit } from './unit.ts';
+
+const MOST_STEPS = 60;
+const MOST_BACKTRACKS = 12;
+/** In SDs of the effects. It widens while steps succeed. */
+const FIRST_RADIUS = 3;
+/** A step this short, in posterior SDs, is taken on trust: the change in cost may be below a solver's noise. */
+const TRUSTED_STEP = 1e-2;
+
+/** Newton's method for the mode of a unit's effects. */
+export class ModeFinder {
+  /** The Cholesky factor of the cost's Hessian by the effects, or of a stand-in where that is not definite. */
+  factor: Float64Array = new Float64Array(0);
+  /** What is left to go. It is too short to be worth an evaluation, so callers correct for it to first order. */
+  step: Float64Array = new Float64Array(0);
+  private from: Float64Array = new Float64Array(0);
+  private readonly joint: JointDensity;
+  private readonly information: ExpectedInformation;
+
+  constructor(joint: JointDensity, information: ExpectedInformation) {
+    this.joint = joint;
+    this.information = information;
+  }
+
+  /**
+   * Moves the point's effects to within `tolerance` posterior SDs of the mode, and gives the cost there. The joint
+   * density is left evaluated at that point, to order 2.
+   */
+  find(unit: Unit, latentClass: number, point: Float64Array, tolerance: number): number {
+    const { joint } = this;
+    const q = unit.effectCount;
+    this.factor = withRoom(this.factor, q * q);
+    this.step = withRoom(this.step, q);
+    this.from = withRoom(this.from, q);
+    const { step, from } = this;
+    let cost = joint.cost(unit, latentClass, point, 2);
+    if (!Number.isFinite(cost)) cost = joint.cost(unit, latentClass, point.fill(0, 0, q), 2);
+    let radius = joint.structure.linear ? Infinity : FIRST_RADIUS;
+    for (let steps = 0; Number.isFinite(cost); steps++) {
+      const squaredLength = this.newtonStep(unit);
+      if (Number.isNaN(squaredLength)) return Number.NaN;
+      if (squaredLength < tolerance * tolerance) return cost;
+      if (steps === MOST_STEPS) break;
+      let length = 1;
+      for (let k = 0; k < q; k++) {
+        from[k] = point[k];
+        length = Math.min(length, radius / Math.abs(step[k]));
+      }
+      if (length < 1) radius *= 2;
+      const lower = this.searchLine(unit, latentClass, point, cost, squaredLength, length);
+      if (lower === undefined) {
+        // The mode is at a kink, as where a lag time meets a sample's.
+        for (let k = 0; k < q; k++) point[k] = from[k];
+        cost = joint.cost(unit, latentClass, point, 2);
+        break;
+      }
+      cost = lower;
+    }
+    step.fill(0);
+    return cost;
+  }
+
+  /** Gives the step's squared length in posterior SDs. */
+  private newtonStep(unit: Unit): number {
+    const { factor, step } = this;
+    const { gradient, hessian } = this.joint;
+    const q = unit.effectCount;
+    for (let k = 0; k < q * q; k++) factor[k] = hessian[k];
+    if (!cholesky(factor, q) && !this.factorStandIn(unit)) return Number.NaN;
+    for (let k = 0; k < q; k++) step[k] = -gradient[k];
+    choleskySolve(factor, q, step);
+    return -dot(step, gradient, q);
+  }
+
+  private factorStandIn(unit: Unit): boolean {
+    const { factor } = this;
+    const q = unit.effectCount;
+    if (unit.gaussian) {
+      this.information.write(unit, factor);
+      return cholesky(factor, q);
+    }
+    for (let shift = 1; shift < 1e12; shift *= 4) {
+      for (let k = 0; k < q * q; k++) factor[k] = this.joint.hessian[k] + (k % (q + 1) === 0 ? shift : 0);
+      if (cholesky(factor, q)) return true;
+    }
+    return false;
+  }
+
+  private searchLine(
+    unit: Unit,
+    latentClass: number,
+    point: Float64Array,
+    cost: number,
+    slope: number,
+    firstLength: number,
+  ): number | undefined {
+    for (let attempt = 0, length = firstLength; attempt < MOST_BACKTRACKS; attempt++) {
+      for (let k = 0; k < unit.effectCount; k++) point[k] = this.from[k] + length * this.step[k];
+      const tried = this.joint.cost(unit, latentClass, point, 2);
+      const change = tried - cost;
+      if (change < -1e-4 * length * slope || (slope < TRUSTED_STEP ** 2 && change < TRUSTED_STEP ** 2)) return tried;
+      const parabola = (length * slope) / (2 * (change + length * slope));
+      length *= parabola > 0.1 ? Math.min(parabola, 0.5) : 0.1;
+    }
+    return undefined;
+  }
+}

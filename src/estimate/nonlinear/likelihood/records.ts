@@ -1,0 +1,162 @@
+import gammainc from '@stdlib/math-base-special-gammainc';
+import gammaln from '@stdlib/math-base-special-gammaln';
+import { LOG_TWO_PI, logNormalCdf } from '../../../numerics/distributions.ts';
+import type { Directions } from './directions.ts';
+import { transitionProbabilities } from './transition.ts';
+import { RecordKind, type ScoredRecord } from './unit.ts';
+
+/** An observation that could not have been otherwise, such as a zero before the first dose under a proportional error. */
+export function isCertain(value: number, prediction: number, sd: number): boolean {
+  return value === prediction && (sd === 0 || !Number.isFinite(value));
+}
+
+/** Minus the log density of a piece's records, from the kernel's output, with derivatives in the kernel's directions. */
+export class RecordScorer {
+  readonly gradient: Float64Array;
+  /** A row for each direction and a column for each random one. */
+  readonly hessian: Float64Array;
+  private readonly count: number;
+  private readonly randomCount: number;
+  private width = 1;
+
+  constructor({ count, randomCount }: Directions) {
+    this.count = count;
+    this.randomCount = randomCount;
+    this.gradient = new Float64Array(count);
+    this.hessian = new Float64Array(count * randomCount);
+  }
+
+  /** The output starts at `at`, and has `width` numbers for each node: that says which derivatives there are. */
+  score(records: readonly ScoredRecord[], out: Float64Array, at: number, width: number): number {
+    const { gradient, hessian, randomCount } = this;
+    this.width = width;
+    if (width > 1) for (let i = 0; i < gradient.length; i++) gradient[i] = 0;
+    if (width > 1 + this.count) for (let i = 0; i < hessian.length; i++) hessian[i] = 0;
+    let cost = 0;
+    // One logarithm serves many records.
+    let sdProduct = 1;
+    for (let index = 0; index < records.length; index++) {
+      const record = records[index];
+      const f = at + record.node * width;
+      if (record.kind !== RecordKind.measured) {
+        cost += this.scoreOther(record, out, f, at);
+        continue;
+      }
+      const sd = out[f + width];
+      if (isCertain(record.value, out[f], sd)) continue;
+      const w = 1 / sd;
+      const z = (record.value - out[f]) * w;
+      cost += (z * z + LOG_TWO_PI) / 2;
+      sdProduct *= Math.abs(sd);
+      if (sdProduct > 1e100 || sdProduct < 1e-100) {
+        cost += Math.log(sdProduct);
+        sdProduct = 1;
+      }
+      if (width > 1)
+        this.chain(out, f, f + width, -z * w, (1 - z * z) * w, w * w, 2 * z * w * w, (3 * z * z - 1) * w * w);
+    }
+    for (let i = 1; i < randomCount; i++) {
+      for (let j = 0; j < i; j++) hessian[j * randomCount + i] = hessian[i * randomCount + j];
+    }
+    return sdProduct === 1 ? cost : cost + Math.log(sdProduct);
+  }
+
+  private scoreOther(record: ScoredRecord, out: Float64Array, node: number, at: number): number {
+    if (record.kind === RecordKind.censored) return this.scoreCensored(record, out, node);
+    if (record.kind === RecordKind.eventCount) return this.scoreEvents(record, out, node, at);
+    if (record.kind === RecordKind.transition) return this.scoreTransition(record, out, node);
+    this.subtract(out, node);
+    return -out[node];
+  }
+
+  /** −log(Φ(b) − Φ(a)). Its derivatives are made of m_k = (b^k φ(b) − a^k φ(a)) / (Φ(b) − Φ(a)). */
+  private scoreCensored({ value, bound }: ScoredRecord, out: Float64Array, f: number): number {
+    const s = f + this.width;
+    const w = 1 / Math.abs(out[s]);
+    const a = value === -Infinity ? value : (value - out[f]) * w;
+    const b = bound === Infinity ? bound : (bound - out[f]) * w;
+    const near = logNormalCdf(a > 0 ? -a : b);
+    const logMass = near + Math.log(-Math.expm1(logNormalCdf(a > 0 ? -b : a) - near));
+    if (this.width === 1 || logMass === 0) return -logMass;
+    let [m0, m1, m2, m3] = [0, 0, 0, 0];
+    for (let end = 0; end < 2; end++) {
+      const z = end === 0 ? a : b;
+      if (!Number.isFinite(z)) continue;
+      const density = (2 * end - 1) * Math.exp(-(z * z + LOG_TWO_PI) / 2 - logMass);
+      m0 += density;
+      m1 += z * density;
+      m2 += z * z * density;
+      m3 += z * z * z * density;
+    }
+    const signed = 1 / out[s];
+    const mixed = (m2 - m0 + m0 * m1) * w * signed;
+    this.chain(out, f, s, m0 * w, m1 * signed, (m1 + m0 * m0) * w * w, mixed, (m3 - 2 * m1 + m1 * m1) * w * w);
+    return -logMass;
+  }
+
+  /** The events of an interval are Poisson, with the cumulative hazard x over it as their mean. */
+  private scoreEvents({ value: n, bound, earlier }: ScoredRecord, out: Float64Array, end: number, at: number): number {
+    const start = at + earlier * this.width;
+    const x = out[start] - out[end];
+    let [cost, slope, bend] = [x, 1, 0];
+    if (bound === 1) {
+      cost = -Math.log(n === 1 ? -Math.expm1(-x) : gammainc(x, n, true, false));
+      slope = -Math.exp((n - 1) * Math.log(x) - x - gammaln(n) + cost);
+      bend = slope * (slope + (n - 1) / x - 1);
+    } else if (n > 0) {
+      cost += gammaln(n + 1) - n * Math.log(x);
+      slope -= n / x;
+      bend = n / (x * x);
+    }
+    if (this.width > 1) this.chain(out, start, end, slope, -slope, bend, -bend, bend);
+    return cost;
+  }
+
+  private scoreTransition(
+    { value, bound: states, earlier: move }: ScoredRecord,
+    out: Float64Array,
+    node: number,
+  ): number {
+    const { width, count } = this;
+    const rates = out.subarray(node, node + states * states * width);
+    const probabilities = transitionProbabilities(rates, states, value, { directions: count, width });
+    const at = move * width;
+    const p = probabilities[at];
+    if (width > 1) this.chain(probabilities, at, at, -1 / p, 0, 1 / (p * p), 0, 0);
+    return -Math.log(p);
+  }
+
+  /** Adds the derivatives of a cost c(f, s), given its own by f and by s, where f and s are nodes of `out`. */
+  private chain(
+    out: Float64Array,
+    f: number,
+    s: number,
+    cf: number,
+    cs: number,
+    cff: number,
+    cfs: number,
+    css: number,
+  ): void {
+    const { gradient, hessian, count, randomCount } = this;
+    for (let i = 0; i < count; i++) gradient[i] += cf * out[f + 1 + i] + cs * out[s + 1 + i];
+    if (this.width === 1 + count) return;
+    for (let i = 0, row = 1 + count; i < count; row += ++i) {
+      const byF = cff * out[f + 1 + i] + cfs * out[s + 1 + i];
+      const byS = cfs * out[f + 1 + i] + css * out[s + 1 + i];
+      for (let j = 0, end = Math.min(i + 1, randomCount); j < end; j++) {
+        hessian[i * randomCount + j] +=
+          cf * out[f + row + j] + cs * out[s + row + j] + byF * out[f + 1 + j] + byS * out[s + 1 + j];
+      }
+    }
+  }
+
+  private subtract(out: Float64Array, node: number): void {
+    const { gradient, hessian, count, randomCount, width } = this;
+    if (width === 1) return;
+    for (let i = 0; i < count; i++) gradient[i] -= out[node + 1 + i];
+    if (width === 1 + count) return;
+    for (let i = 0, row = node + 1 + count; i < count; row += ++i) {
+      for (let j = 0, end = Math.min(i + 1, randomCount); j < end; j++) hessian[i * randomCount + j] -= out[row + j];
+    }
+  }
+}

@@ -1,0 +1,111 @@
+import { GraphBuilder } from '../../../model/ir/builder.ts';
+import { dependsOn, leavesOf, neededNodes } from '../../../model/ir/dependence.ts';
+import type { Graph, Node, NodeId } from '../../../model/ir/graph.ts';
+import type { Model } from '../../../model/ir/model.ts';
+import { createSubstituter } from '../../../model/ir/substitute.ts';
+import type { Channels } from './channels.ts';
+import type { FirstStage } from './first-stage.ts';
+
+/** What the form of a model's equations lets an estimator take for granted. */
+export interface Structure {
+  /**
+   * Every observation is continuous, with a prediction that is linear in the effects and an SD that is free of them.
+   * A Gaussian unit's marginal likelihood is then exact.
+   */
+  readonly linear: boolean;
+  /** Whether values may come from a solver, and so be smooth only to within its tolerance. */
+  readonly integrated: boolean;
+  /** A record depends on its own time and regressors, and on nothing that came before. */
+  readonly memoryless: boolean;
+  /** A reset of the states leaves no trace of what came before. */
+  readonly forgetsAtReset: boolean;
+  /** The free parameters whose sign makes no difference, such as the two of `combined2`. */
+  readonly even: ReadonlySet<number>;
+  /** For each covariate, whether anything depends on it once the fixed parameters are put in. */
+  readonly readsCovariate: readonly boolean[];
+}
+
+export function describeStructure({ model, nodes }: Channels, stage: FirstStage): Structure {
+  const builder = new GraphBuilder(stage.graph);
+  const inline = createSubstituter(
+    builder,
+    ({ kind, index }) => (kind === 'input' ? stage.inputs[index] : undefined),
+    model.graph,
+  );
+  const { graph } = builder;
+  const dynamics = dynamicNodes(model).map(inline);
+  const channels = nodes.map((channel) => channel.map(inline));
+  const isEffect = (node: Node): boolean =>
+    node.op === 'leaf' && node.kind === 'argument' && node.index < stage.effects.length;
+  const readsEffect = dependsOn(graph, isEffect);
+  const statesVary = dynamics.some(readsEffect);
+  const degree = degrees(graph, (node) => (isEffect(node) ? 1 : statesVary && isState(node) ? Infinity : 0));
+  const continuous = model.observations.every(({ type }) => type === 'continuous');
+  const hasEvents = model.observations.some(({ type }) => type === 'event');
+  const hasChain = model.observations.some((observation) => 'markov' in observation && observation.markov);
+  const leaves = leavesOf(graph, [...dynamics, ...channels.flat(), ...stage.classNodes]);
+  const recalls = hasEvents || leaves.some(({ kind }) => kind.startsWith('dose') || kind === 'delayed');
+  const sds = model.observations.flatMap((observation) => ('sd' in observation ? [inline(observation.sd)] : []));
+  const others = [
+    ...dynamics,
+    ...channels.flatMap((channel) => channel.filter((id, at) => at === 0 || !sds.includes(id))),
+  ];
+  const covariates = leavesOf(graph, [...stage.inputs, ...stage.classNodes]).filter(({ kind }) => kind === 'covariate');
+  return {
+    linear: continuous && channels.every(([prediction, sd]) => degree[prediction] <= 1 && degree[sd] === 0),
+    integrated: model.states.length > 0 || hasEvents,
+    memoryless: model.states.length === 0 && !recalls,
+    forgetsAtReset: !recalls && !hasChain,
+    even: new Set(
+      stage.free.filter((_, at) => isEven(graph, stage.effects.length + at, sds, [...others, ...stage.classNodes])),
+    ),
+    readsCovariate: model.covariates.map((_, covariate) => covariates.some(({ index }) => index === covariate)),
+  };
+}
+
+function isState(node: Node): boolean {
+  return node.op === 'leaf' && (node.kind === 'state' || node.kind === 'delayed');
+}
+
+/** Everything that the states' course depends on. */
+export function dynamicNodes({ states, delays, routes, startTime }: Model): NodeId[] {
+  const ofRoutes = routes.flatMap((route) =>
+    route.action === 'dose'
+      ? [route.fraction, route.lag, route.duration, route.transit?.rate, route.transit?.meanTime]
+      : [],
+  );
+  const ofStates = states.flatMap(({ initial, derivative }) => [initial, derivative]);
+  return [...ofStates, ...delays.map(({ lag }) => lag), ...ofRoutes, startTime].filter((node) => node !== undefined);
+}
+
+/** Each node's degree as a polynomial in some of the leaves, or Infinity if it is none. */
+function degrees(graph: Graph, ofLeaf: (node: Node) => number): number[] {
+  const degree: number[] = [];
+  const ofNode = (node: Node): number => {
+    if (!('operands' in node)) return ofLeaf(node);
+    const [a, b = 0, c = 0] = node.operands.map((operand) => degree[operand]);
+    if (node.op === 'add' || node.op === 'subtract' || node.op === 'negate') return Math.max(a, b);
+    if (node.op === 'multiply') return a + b;
+    if (node.op === 'divide' && b === 0) return a;
+    if (node.op === 'select' && a === 0) return Math.max(b, c);
+    return a + b + c === 0 ? 0 : Infinity;
+  };
+  for (const node of graph) degree.push(ofNode(node));
+  return degree;
+}
+
+/** Whether turning a variable's sign leaves `others` as they are, and at most turns the signs of `sds`. */
+function isEven(graph: Graph, variable: number, sds: readonly NodeId[], others: readonly NodeId[]): boolean {
+  // The factor by which each node changes: 1, −1, or NaN for any other change.
+  const factor: number[] = [];
+  const ofNode = (node: Node): number => {
+    if (!('operands' in node))
+      return node.op === 'leaf' && node.kind === 'argument' && node.index === variable ? -1 : 1;
+    const [a, b = a, c = 1] = node.operands.map((operand) => factor[operand]);
+    if (node.op === 'multiply' || node.op === 'divide' || node.op === 'abs') return a * b;
+    if (node.op === 'add' || node.op === 'subtract' || node.op === 'negate') return a === b ? a : Number.NaN;
+    return a === 1 && b === 1 && c === 1 ? 1 : Number.NaN;
+  };
+  for (const id of neededNodes(graph, [...sds, ...others])) factor[id] = ofNode(graph[id]);
+  return sds.every((id) => Math.abs(factor[id]) === 1) && others.every((id) => factor[id] === 1);
+}

@@ -1,0 +1,73 @@
+import type { Schedule } from '../../../model/kernel/kernel.ts';
+
+/**
+ * All the data that share the effects of one id: a subject, or under `levels: {id: trial}` a trial. Units are
+ * independent. A unit's *point* holds its standardised effects, then the values of its `parameters`; gradients are in
+ * the same order.
+ */
+export interface Unit {
+  /** The effects of the id, then those of each occasion. */
+  readonly effectCount: number;
+  /** The rows of the parameter table on which it depends. */
+  readonly parameters: Int32Array;
+  readonly pieces: readonly Piece[];
+  /** The power of its marginal likelihood: a history's weight, or the number of like units that it stands for. */
+  readonly weight: number;
+  /** The power of the data's density given the effects: a conditional history's weight, or 1. */
+  readonly power: number;
+  /** The part of minus the log density that no parameter changes: the Jacobian of the observations' scale. */
+  readonly constant: number;
+  /** Whether all its observations are continuous and none is censored. */
+  readonly gaussian: boolean;
+}
+
+/** What one call of the kernel covers. */
+export interface Piece {
+  readonly design: Design;
+  /** Occasion after occasion, where each variable of the first stage stands in the unit's point. */
+  readonly variableOf: Int32Array;
+  /** Occasion after occasion, the model's covariates. */
+  readonly covariates: Float64Array;
+  readonly records: readonly ScoredRecord[];
+}
+
+/** A schedule, shared by the pieces that have the same one. */
+export interface Design {
+  /** Equal for equal schedules. */
+  readonly key: string;
+  readonly schedule: Schedule;
+  readonly occasionCount: number;
+  /** The nodes that the kernel writes for all its records. */
+  readonly nodeCount: number;
+  /** The kernels' timelines by order of derivative, each made when it is first needed. */
+  readonly timelines: unknown[];
+}
+
+/** How a record's density follows from its nodes, and what its `value` and `bound` are. */
+export const RecordKind = {
+  /** Nodes: prediction and SD. `value` is the observation; both are on the observation's scale. */
+  measured: 0,
+  /** The same nodes. The observation lies between `value` and `bound`. */
+  censored: 1,
+  /** The node is the log density itself. */
+  logDensity: 2,
+  /** The node is log survival, and so is the `earlier` one. `value` events came between them, or at least that many if `bound` is 1. */
+  eventCount: 3,
+  /** The nodes are the rates among `bound` states. The chain made the move `earlier` (from · states + to) in the time `value`. */
+  transition: 4,
+} as const;
+
+export interface ScoredRecord {
+  readonly kind: (typeof RecordKind)[keyof typeof RecordKind];
+  /** The first of its nodes among those of the piece. */
+  readonly node: number;
+  readonly value: number;
+  readonly bound: number;
+  readonly earlier: number;
+}
+
+/** Copies the unit's parameters from a vector of the whole table to their places in its point. */
+export function loadParameters(unit: Unit, values: Float64Array, point: Float64Array): void {
+  const { effectCount, parameters } = unit;
+  for (let k = 0; k < parameters.length; k++) point[effectCount + k] = values[parameters[k]];
+}
