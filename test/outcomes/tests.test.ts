@@ -10,7 +10,7 @@ import { rankSumTest, signedRankTest } from '../../src/outcomes/tests/ranks.ts';
 import reference from '../fixtures/outcomes/reference.json';
 
 function verdict(subject, alternative = 'two-sided', margin = 0) {
-  const hypothesis: any = { alternative, margin, alpha: 0.05, benefit: 0 };
+  const hypothesis = { alternative, margin, alpha: 0.05, benefit: 0 };
   return verdictOf({ name: '', group: null, intervals: true }, read(subject, hypothesis), hypothesis, false);
 }
 
@@ -65,7 +65,7 @@ const sampleOf = (values, seen) => ({ subjects: [...values.keys()], values, seen
 
 describe.each(reference.events)('times to event %#', ({ time, seen, arm, site, ...r }) => {
   const order = [...time.keys()].sort((a, b) => time[a] - time[b]);
-  const arms = (rows): any =>
+  const arms = (rows) =>
     [1, 0].map((side) => {
       const own = rows.filter((row) => arm[row] === side);
       return sampleOf(
