@@ -1,0 +1,43 @@
+import { INK } from './palette.ts';
+import type { Mark, Shape } from './plot.ts';
+
+/** SVG paths within a square from −1 to 1. */
+export const SHAPES: Readonly<Record<Shape, string>> = {
+  cross: 'M-0.8,-0.8L0.8,0.8M-0.8,0.8L0.8,-0.8',
+  up: 'M0,-1L1,0.8L-1,0.8Z',
+  down: 'M0,1L1,-0.8L-1,-0.8Z',
+  ring: 'M-1,0A1,1 0 1 0 1,0A1,1 0 1 0 -1,0Z',
+};
+
+export const DASH = [5, 4];
+export const SHADE = '#e3e6ea';
+
+const symbol = (shape: Shape): object => ({
+  type: 'point',
+  shape: SHAPES[shape],
+  size: 60,
+  strokeWidth: 1.3,
+  opacity: 1,
+});
+
+/** Each mark in Vega-Lite's terms. */
+export const MARKS: Readonly<Record<Mark, object>> = {
+  line: { type: 'line', strokeWidth: 2, strokeJoin: 'round' },
+  dashedLine: { type: 'line', strokeWidth: 1.4, strokeDash: DASH },
+  thinLine: { type: 'line', strokeWidth: 0.7, opacity: 0.5, strokeJoin: 'round' },
+  step: { type: 'line', strokeWidth: 2, interpolate: 'step-after' },
+  band: { type: 'area', opacity: 0.15 },
+  dot: { type: 'circle', size: 44, opacity: 1 },
+  speck: { type: 'circle', size: 18, opacity: 0.55 },
+  whisker: { type: 'rule', strokeWidth: 1.5 },
+  box: { type: 'rule', strokeWidth: 11 },
+  median: { type: 'tick', color: '#ffffff', thickness: 2, size: 11, opacity: 1, orient: 'vertical' },
+  bar: { type: 'rect', stroke: '#ffffff', strokeWidth: 0.6 },
+  rule: { type: 'rule', color: INK },
+  dashedRule: { type: 'rule', color: INK, strokeDash: DASH },
+  shade: { type: 'rect', color: SHADE, opacity: 0.8 },
+  cross: symbol('cross'),
+  up: symbol('up'),
+  down: symbol('down'),
+  ring: symbol('ring'),
+};

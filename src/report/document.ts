@@ -1,0 +1,52 @@
+import type { Plot } from './chart/plot.ts';
+
+/** A report before it is given a form. Every string in it is plain text. */
+export interface Section {
+  readonly heading: string;
+  readonly blocks: readonly Block[];
+}
+
+export type Block = Paragraph | Table | Figure | Listing;
+
+export interface Paragraph {
+  readonly kind: 'paragraph';
+  readonly text: string;
+}
+
+export interface Table {
+  readonly kind: 'table';
+  readonly columns: readonly { readonly title: string; readonly numeric: boolean; readonly cells: readonly string[] }[];
+  readonly note: string;
+}
+
+export interface Figure {
+  readonly kind: 'figure';
+  readonly title: string;
+  readonly caption: string;
+  readonly plot: Plot;
+}
+
+export interface Listing {
+  readonly kind: 'listing';
+  readonly title: string;
+  readonly text: string;
+}
+
+/** What a reader must learn first. */
+export interface Answer {
+  /** The answer, and then what qualifies it. */
+  readonly sentences: readonly string[];
+  readonly cautions: readonly string[];
+}
+
+export function paragraph(text: string): Paragraph {
+  return { kind: 'paragraph', text };
+}
+
+/** A caption is those of its sentences that apply. A plot of nothing gives no figure. */
+export function figure(title: string, sentences: readonly (string | false)[], plot: Plot): Figure[] {
+  const drawn = plot.layers.some(({ mark, data }) => data.length > 0 && !GUIDES.includes(mark));
+  return drawn ? [{ kind: 'figure', title, caption: sentences.filter(Boolean).join(' '), plot }] : [];
+}
+
+const GUIDES: readonly string[] = ['rule', 'dashedRule', 'shade'];

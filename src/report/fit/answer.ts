@@ -1,0 +1,83 @@
+import type { FitResult, Row } from '../../result/result.ts';
+import { estimand, rowLabel } from '../criterion.ts';
+import type { Answer } from '../document.ts';
+import { counted, formatInterval, formatNumber, formatP, formatPercent, givenPercent, listOf } from '../format.ts';
+import { formatLikelihood } from './tables.ts';
+
+type Comparison = Row<FitResult, 'comparisons'>;
+
+const MOST_SENTENCES = 3;
+
+function intervalClause({ lower, upper, alpha, alternative, test }: Comparison): string {
+  const interval = formatInterval(lower, upper);
+  if (!interval || alpha === null) return '';
+  const level = givenPercent(1 - (alternative === 'equivalence' ? 2 : 1) * alpha);
+  return `${test === 'bayes' ? 'credible' : level} interval ${interval}`;
+}
+
+function evidenceClause({ test, statistic, p }: Comparison): string {
+  if (test === 'bayes') return `posterior probability ${formatPercent(statistic)}`;
+  return p === null ? '' : `p ${formatP(p).replace(/^(<?)/, (sign) => `${sign || '='} `)}`;
+}
+
+function comparisonSentence(comparison: Comparison): string {
+  const { name, group, reference, success, undecided, estimate, measure, test, of } = comparison;
+  if (undecided) return `${rowLabel(comparison)} cannot be decided: ${undecided}.`;
+  if (test === 'agree')
+    return `${listOf(of)} ${success ? 'agree' : 'disagree'}${group === null ? '' : ` for ${group}`}.`;
+  const verdict = `${name} ${success ? 'succeeds' : 'does not succeed'}${group === null ? '' : ` for ${group}`}`;
+  const details = [intervalClause(comparison), evidenceClause(comparison)].filter(Boolean).join('; ');
+  const article = measure === 'term' || measure === 'value' ? '' : 'the ';
+  const found = `: ${article}${estimand(comparison)}${reference === null ? '' : ` against ${reference}`} is ${formatNumber(estimate)}`;
+  return `${verdict}${estimate === null || measure === null ? '' : found}${details && ` (${details})`}.`;
+}
+
+function fitSentences({ fits }: FitResult): string[] {
+  const converged = fits.filter((fit) => fit.converged);
+  if (converged.length === 0) return fits.length > 0 ? ['No fit converged, so there are no estimates to rely on.'] : [];
+  const [{ analysis, subjects, observations, minus2LogLikelihood }] = converged;
+  const data = `${counted(observations, 'observation')} of ${counted(subjects, 'subject')}`;
+  if (fits.length > 1) {
+    return [
+      `${converged.length === fits.length ? `All ${fits.length}` : `${converged.length} of ${fits.length}`} analyses converged: ${listOf(converged.map((fit) => fit.analysis))}.`,
+    ];
+  }
+  const likelihood =
+    minus2LogLikelihood === null ? '' : `, with a -2 log-likelihood of ${formatLikelihood(minus2LogLikelihood)}`;
+  return [`${analysis} converged on ${data}${likelihood}.`];
+}
+
+function endpointSentences({ endpoints, groups }: FitResult): string[] {
+  const first = endpoints.filter(({ name, value }) => name === endpoints[0].name && value !== null);
+  if (first.length === 0)
+    return [
+      `The data hold ${counted(
+        groups.reduce((sum, { size }) => sum + size, 0),
+        'subject',
+      )}.`,
+    ];
+  return [
+    `${first[0].name} is ${listOf(first.map(({ value, group }) => `${formatNumber(value)}${groups.length > 1 ? ` in ${group}` : ''}`))}.`,
+  ];
+}
+
+function cautionsOf({ fits, estimates }: FitResult): string[] {
+  return fits.flatMap(({ analysis, converged, boundary, reason, rowsLeftOut }) => {
+    const marked = estimates
+      .filter((row) => row.analysis === analysis && row.mark)
+      .map(({ term, mark }) => `${term} (${mark})`);
+    const because = reason ? `: ${reason}.` : '.';
+    return [
+      ...(converged ? [] : [`${analysis} did not converge${because}`]),
+      ...(boundary ? [`${analysis} ended on a boundary${because}`] : []),
+      ...(marked.length > 0 ? [`In ${analysis}, these are no ordinary estimates: ${listOf(marked)}.`] : []),
+      ...(rowsLeftOut > 0 ? [`${analysis} leaves out ${counted(rowsLeftOut, 'row')} with a missing value.`] : []),
+    ];
+  });
+}
+
+export function fitAnswer(result: FitResult): Answer {
+  const compared = result.comparisons.slice(0, MOST_SENTENCES).map(comparisonSentence);
+  const sentences = [compared, fitSentences(result), endpointSentences(result)].find(({ length }) => length > 0) ?? [];
+  return { sentences, cautions: cautionsOf(result) };
+}

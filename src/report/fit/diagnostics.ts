@@ -1,0 +1,219 @@
+import { groupBy } from '../../result/group-by.ts';
+import type { FitResult, Row } from '../../result/result.ts';
+import type { Datum } from '../chart/plot.ts';
+import { type Block, type Figure, figure, type Table } from '../document.ts';
+import { distinct, formatNumber, formatP, formatPercent, joinLabels, timeTitle } from '../format.ts';
+import { type Column, numberColumn, tableOf, textColumn } from '../table.ts';
+import { formatLikelihood } from './tables.ts';
+
+type Plots = FitResult['plots'];
+
+const MOST_OUTPUTS = 3;
+const MOST_PANELS = 12;
+
+function predictionFigure(output: string, rows: Plots['residuals']): Figure[] {
+  const mixed = rows.some(({ population, individual }) => individual !== null && population !== individual);
+  const kinds = mixed ? (['population', 'individual'] as const) : (['population'] as const);
+  const panelOf = (kind: string): string => (mixed ? `${kind} predictions` : '');
+  const values = rows.flatMap(({ observed }) => observed ?? []);
+  const ends = values.length > 0 ? [Math.min(...values), Math.max(...values)] : [];
+  const data = kinds.flatMap((kind) =>
+    rows.map((row) => ({ panel: panelOf(kind), series: '', x: row[kind], y: row.observed })),
+  );
+  return figure(`Observed against predicted ${output}`, ['A good model leaves the points along the dashed line.'], {
+    x: { title: 'Predicted' },
+    y: { title: 'Observed' },
+    layers: [
+      { mark: 'speck', data },
+      { mark: 'dashedLine', data: ends.map((end) => ({ x: end, y: end })) },
+    ],
+  });
+}
+
+function residualFigure(output: string, rows: Plots['residuals'], timeUnit: string | null): Figure[] {
+  const timed = rows.some(({ time }) => time !== rows[0].time);
+  const data = [
+    ...rows.map((row) => ({
+      panel: 'against the prediction',
+      series: '',
+      x: row.individual ?? row.population,
+      y: row.weighted,
+    })),
+    ...(timed ? rows : []).map(({ time, weighted }) => ({
+      panel: timeTitle(timeUnit, 'against time'),
+      series: '',
+      x: time,
+      y: weighted,
+    })),
+  ];
+  return figure(
+    `Weighted residuals of ${output}`,
+    ['They should scatter evenly about 0, with most between the dashed lines.'],
+    {
+      x: { title: timed ? 'Prediction, or time' : 'Prediction', free: true },
+      y: { title: 'Weighted residual' },
+      layers: [
+        { mark: 'speck', data: data.filter(({ x, y }) => x !== null && y !== null) },
+        { mark: 'rule', data: [{ y: 0 }] },
+        { mark: 'dashedRule', data: [{ y: -2 }, { y: 2 }] },
+      ],
+    },
+  );
+}
+
+function individualFigure(
+  output: string,
+  rows: Plots['residuals'],
+  all: Plots['curves'],
+  timeUnit: string | null,
+): Figure[] {
+  const curves = all.filter((row) => row.output === output);
+  const drawn = new Set(curves.map(({ id }) => id));
+  const at = ({ id, time }: { id: string; time: number }): Datum => ({ panel: `subject ${id}`, x: time });
+  return figure(
+    `Individual fits of ${output}`,
+    ["The first subjects. The solid line is the subject's own prediction."],
+    {
+      x: { title: timeTitle(timeUnit) },
+      y: { title: output },
+      columns: 4,
+      layers: [
+        {
+          mark: 'dashedLine',
+          data: curves.map((row) => ({ ...at(row), y: row.population })),
+          label: 'population prediction',
+        },
+        { mark: 'line', data: curves.map((row) => ({ ...at(row), series: '', y: row.individual })) },
+        {
+          mark: 'speck',
+          data: rows.filter(({ id }) => drawn.has(id)).map((row) => ({ ...at(row), y: row.observed })),
+          label: 'observed',
+        },
+      ],
+    },
+  );
+}
+
+function predictiveFigure(output: string, rows: FitResult['predictiveCheck'], timeUnit: string | null): Figure[] {
+  const at = ({ percentile, time }: Row<FitResult, 'predictiveCheck'>): Datum => ({
+    series: `percentile ${percentile}`,
+    x: time,
+  });
+  const observed = rows.map((row) => ({ ...at(row), y: row.observed }));
+  const oneTime = rows.every(({ time }) => time === rows[0].time);
+  return figure(
+    `Predictive check of ${output}`,
+    ['Points are percentiles of the data. Each band holds that percentile in 90% of trials simulated from the fit.'],
+    {
+      x: { title: timeTitle(timeUnit) },
+      y: { title: output },
+      layers: [
+        { mark: oneTime ? 'whisker' : 'band', data: rows.map((row) => ({ ...at(row), y: row.lower, y2: row.upper })) },
+        {
+          mark: 'dashedLine',
+          data: rows.map((row) => ({ ...at(row), y: row.median })),
+          label: 'median of the simulations',
+        },
+        { mark: 'line', data: observed },
+        { mark: 'dot', data: observed },
+      ],
+    },
+  );
+}
+
+function effectFigures(effects: Plots['effects']): Figure[] {
+  const pairs = effects.flatMap(({ effect, mode, covariates }) =>
+    Object.entries(covariates).flatMap(([covariate, value]) =>
+      value === null ? [] : { panel: joinLabels(effect, `against ${covariate}`), mode, value },
+    ),
+  );
+  const panels = [...groupBy(pairs, ({ panel }) => panel).values()].filter((own) => {
+    const levels = distinct(own.map(({ value }) => value)).length;
+    return levels > 1 && (typeof own[0].value === 'number' || levels <= MOST_PANELS);
+  });
+  return [...groupBy(panels, ([{ value }]) => typeof value === 'number')].flatMap(([numeric, own]) => {
+    const data = own
+      .slice(0, MOST_PANELS)
+      .flat()
+      .map(({ panel, mode, value }) => ({
+        panel,
+        series: '',
+        ...(typeof value === 'number' ? { x: value, y: mode } : { x: mode, y: value }),
+      }));
+    const [covariate, mode] = [
+      { title: numeric ? 'Covariate' : '', free: true },
+      { title: 'Conditional mode', free: true },
+    ];
+    return figure(
+      `Random effects against ${numeric ? 'covariates' : 'categories'}`,
+      ['A trend points to a covariate effect that the model lacks.'],
+      {
+        ...(numeric ? { x: covariate, y: mode } : { x: mode, y: covariate }),
+        layers: [
+          { mark: 'speck', data },
+          { mark: 'rule', data: [numeric ? { y: 0 } : { x: 0 }] },
+        ],
+      },
+    );
+  });
+}
+
+function startsFigure(starts: FitResult['starts']): Figure[] {
+  const ends = [...groupBy(starts, ({ start }) => start).values()].map(([row]) => ({
+    ...row,
+    term: '-2 log L',
+    estimate: row.minus2LogLikelihood,
+  }));
+  const rows = [...groupBy([...ends, ...starts], ({ term }) => term).values()].slice(0, MOST_PANELS).flat();
+  const data = (converged: boolean): Datum[] =>
+    rows
+      .filter((row) => row.converged === converged)
+      .map(({ term, start, estimate }) => ({ panel: term, series: '', x: start, y: estimate }));
+  return figure('Estimates from each start', ['A row of level points means that every start found the same optimum.'], {
+    x: { title: 'Start', format: 'whole' },
+    y: { title: 'Value', free: true, zero: true },
+    layers: [
+      { mark: 'dot', data: data(true) },
+      { mark: 'cross', data: data(false), label: 'did not converge' },
+    ],
+  });
+}
+
+function stepTable(steps: FitResult['covariateSteps']): Table[] {
+  const columns: Column<Row<FitResult, 'covariateSteps'>>[] = [
+    numberColumn('Covariate search, step', ({ step }) => `${step}`),
+    textColumn('Direction', ({ direction }) => direction),
+    textColumn('Term', ({ term }) => term),
+    numberColumn('Change in -2 log L', ({ change }) => formatLikelihood(change)),
+    numberColumn('p', ({ p }) => formatP(p)),
+    textColumn('Taken', ({ taken }) => (taken ? 'yes' : 'no')),
+  ];
+  return tableOf(steps, columns, { file: 'covariate-steps.csv' });
+}
+
+/** How well one analysis describes its data. */
+export function diagnosticBlocks(result: FitResult, analysis: string): Block[] {
+  const own = <Item extends { analysis: string }>(rows: readonly Item[]): Item[] =>
+    rows.filter((row) => row.analysis === analysis);
+  const { plots, timeUnit } = result;
+  const byOutput = <Item extends { output: string }>(rows: Item[]): [string, Item[]][] =>
+    [...groupBy(rows, ({ output }) => output)].slice(0, MOST_OUTPUTS);
+  const shrinkage: Column<Row<FitResult, 'shrinkage'>>[] = [
+    textColumn('Random effect', ({ effect }) => effect),
+    numberColumn('Shrinkage', ({ shrinkage }) =>
+      shrinkage !== null && shrinkage < 0 ? `${formatNumber(100 * shrinkage, 2)}%` : formatPercent(shrinkage),
+    ),
+  ];
+  return [
+    ...byOutput(own(result.predictiveCheck)).flatMap(([output, rows]) => predictiveFigure(output, rows, timeUnit)),
+    ...byOutput(own(plots.residuals)).flatMap(([output, rows]) => [
+      ...individualFigure(output, rows, own(plots.curves), timeUnit),
+      ...predictionFigure(output, rows),
+      ...residualFigure(output, rows, timeUnit),
+    ]),
+    ...effectFigures(own(plots.effects)),
+    ...tableOf(own(result.shrinkage), shrinkage, { file: 'shrinkage.csv' }),
+    ...startsFigure(own(result.starts)),
+    ...stepTable(own(result.covariateSteps)),
+  ];
+}

@@ -1,0 +1,95 @@
+import { groupBy } from '../../result/group-by.ts';
+import type { FitResult } from '../../result/result.ts';
+import { criterion } from '../criterion.ts';
+import { type Figure, figure, paragraph, type Section } from '../document.ts';
+import { forestFigures } from '../forest.ts';
+import { listOf } from '../format.ts';
+import { FORECAST_COLUMNS, forecastFigures, outputBlocks, type RecordViews, survivalFigures } from '../records.ts';
+import { tableOf } from '../table.ts';
+import { diagnosticBlocks } from './diagnostics.ts';
+import { overlaidPosteriors, posteriorFigures } from './posterior.ts';
+import { comparisonTable, endpointTable, estimateTable, fitTable } from './tables.ts';
+
+const MOST_TERMS = 18;
+const MOST_DIAGNOSED = 5;
+
+function comparisonSection(result: FitResult): Section {
+  const { comparisons } = result;
+  const effects = comparisons.map((row) => ({
+    comparison: row,
+    series: '',
+    value: row.estimate,
+    lower: row.lower,
+    upper: row.upper,
+  }));
+  const criteria = [...groupBy(comparisons, ({ name }) => name)].map(([name, [row]]) =>
+    paragraph(`${name} succeeds when ${criterion(row)}.`),
+  );
+  const forests = forestFigures(["Each interval follows its comparison's alternative and alpha."], effects);
+  return { heading: 'Comparisons', blocks: [...forests, ...comparisonTable(result), ...criteria] };
+}
+
+/** Each term has its own scale, on which the analyses that share it are compared. */
+function estimateFigure({ estimates, fits }: FitResult): Figure[] {
+  const converged = new Set(fits.filter((fit) => fit.converged).map(({ analysis }) => analysis));
+  const ordinary = estimates.filter(
+    ({ analysis, mark, lower, upper }) => converged.has(analysis) && !mark && lower !== null && upper !== null,
+  );
+  const terms = [...groupBy(ordinary, ({ term }) => term).values()];
+  const rows = terms
+    .slice(0, MOST_TERMS)
+    .flat()
+    .map((row) => ({ ...row, at: { panel: row.term, series: row.analysis, y: fits.length > 1 ? row.analysis : '' } }));
+  return figure('Estimates with 95% intervals', [terms.length > MOST_TERMS && `The first ${MOST_TERMS} terms.`], {
+    x: { title: 'Estimate', free: true },
+    y: { title: '' },
+    series: fits.map(({ analysis }) => analysis),
+    noLegend: true,
+    columns: 3,
+    layers: [
+      { mark: 'whisker', data: rows.map(({ at, lower, upper }) => ({ ...at, x: lower, x2: upper })) },
+      { mark: 'dot', data: rows.map(({ at, estimate }) => ({ ...at, x: estimate })) },
+      {
+        mark: 'rule',
+        data: rows
+          .filter(({ lower, upper }) => (lower ?? 0) * (upper ?? 0) < 0)
+          .map(({ term }) => ({ panel: term, x: 0 })),
+      },
+    ],
+  });
+}
+
+export function fitSections(result: FitResult): Section[] {
+  const { fits, groups, timeUnit, plots } = result;
+  const records: RecordViews = {
+    views: [{ label: '', tables: result }],
+    groups: groups.map(({ group }) => group),
+    timeUnit,
+    note: false,
+    profiles: plots.profiles,
+  };
+  const errors = tableOf(
+    result.forecastErrors.filter(({ n }) => n > 0),
+    FORECAST_COLUMNS,
+    { file: 'forecast-errors.csv' },
+  );
+  const undrawn = fits.slice(MOST_DIAGNOSED).map(({ analysis }) => analysis);
+  return [
+    comparisonSection(result),
+    {
+      heading: 'Estimates',
+      blocks: [...fitTable(result), ...estimateTable(result), ...estimateFigure(result), ...overlaidPosteriors(plots)],
+    },
+    { heading: 'Endpoints', blocks: endpointTable(result) },
+    { heading: 'Forecasts', blocks: [...forecastFigures(records), ...errors] },
+    { heading: 'The data', blocks: [...outputBlocks(records), ...survivalFigures(records)] },
+    ...fits.slice(0, MOST_DIAGNOSED).map(({ analysis }) => ({
+      heading: `Checks of ${analysis}`,
+      blocks: [...posteriorFigures(plots, analysis), ...diagnosticBlocks(result, analysis)],
+    })),
+    {
+      heading: 'Other analyses',
+      blocks: undrawn.length > 0 ? [paragraph(`The checks of ${listOf(undrawn)} are in the CSV files only.`)] : [],
+    },
+  ];
+}

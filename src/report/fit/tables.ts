@@ -1,0 +1,68 @@
+import type { FitResult, Row } from '../../result/result.ts';
+import type { Table } from '../document.ts';
+import { formatCount, formatInterval, formatNumber, formatP } from '../format.ts';
+import { type Column, numberColumn, tableOf, textColumn } from '../table.ts';
+
+const ALL = 200;
+
+export function formatLikelihood(value: number | null): string {
+  return value?.toFixed(2) ?? '';
+}
+
+export function comparisonTable({ comparisons }: FitResult, most = ALL): Table[] {
+  const columns: Column<Row<FitResult, 'comparisons'>>[] = [
+    textColumn('Comparison', ({ name }) => name),
+    textColumn('Group', ({ group }) => group),
+    numberColumn('Estimate', ({ estimate }) => formatNumber(estimate, 4)),
+    numberColumn('Interval', ({ lower, upper }) => formatInterval(lower, upper)),
+    numberColumn('Statistic', ({ statistic }) => formatNumber(statistic, 4)),
+    numberColumn('df', ({ df }) => formatNumber(df)),
+    numberColumn('p', ({ p }) => formatP(p)),
+    textColumn('Result', ({ success, undecided }) => (success ? 'success' : undecided ? 'undecided' : 'no success')),
+  ];
+  return tableOf(comparisons, columns, { file: 'comparisons.csv', most });
+}
+
+export function fitTable({ fits }: FitResult, most = ALL): Table[] {
+  const columns: Column<Row<FitResult, 'fits'>>[] = [
+    textColumn('Analysis', ({ analysis }) => analysis),
+    textColumn('Status', ({ converged, boundary }) =>
+      boundary ? 'on a boundary' : converged ? 'converged' : 'failed',
+    ),
+    numberColumn('Subjects', ({ subjects }) => formatCount(subjects)),
+    numberColumn('Observations', ({ observations }) => formatCount(observations)),
+    numberColumn('Rows left out', ({ rowsLeftOut }) => (rowsLeftOut > 0 ? formatCount(rowsLeftOut) : '')),
+    numberColumn('-2 log L', ({ minus2LogLikelihood }) => formatLikelihood(minus2LogLikelihood)),
+    numberColumn('AIC', ({ aic }) => formatLikelihood(aic)),
+    numberColumn('BIC', ({ bic }) => formatLikelihood(bic)),
+    numberColumn('Predictive p', ({ predictiveP }) => formatP(predictiveP)),
+  ];
+  return tableOf(fits, columns, { file: 'fits.csv', most });
+}
+
+export function estimateTable({ estimates, fits }: FitResult, most = ALL): Table[] {
+  const failed = new Set(fits.filter(({ converged }) => !converged).map(({ analysis }) => analysis));
+  const columns: Column<Row<FitResult, 'estimates'>>[] = [
+    textColumn('Analysis', ({ analysis }) => (fits.length > 1 ? analysis : '')),
+    textColumn('Term', ({ term }) => term),
+    numberColumn('Estimate', ({ estimate }) => formatNumber(estimate, 4)),
+    numberColumn('SE', ({ standardError }) => formatNumber(standardError)),
+    numberColumn('95% interval', ({ lower, upper }) => formatInterval(lower, upper)),
+    numberColumn('df', ({ df }) => formatNumber(df)),
+    numberColumn('p', ({ p }) => formatP(p)),
+    numberColumn('R-hat', ({ rhat }) => rhat?.toFixed(3) ?? ''),
+    numberColumn('ESS', ({ ess }) => ess?.toFixed(0) ?? ''),
+    textColumn('Note', ({ analysis, mark }) => mark ?? (failed.has(analysis) ? 'not converged' : '')),
+  ];
+  return tableOf(estimates, columns, { file: 'estimates.csv', most });
+}
+
+export function endpointTable({ endpoints }: FitResult, most = ALL): Table[] {
+  const columns: Column<Row<FitResult, 'endpoints'>>[] = [
+    textColumn('Endpoint', ({ name }) => name),
+    textColumn('Group', ({ group }) => group),
+    numberColumn('Subjects', ({ n }) => formatCount(n)),
+    numberColumn('Value', ({ value }) => formatNumber(value, 4) || 'none'),
+  ];
+  return tableOf(endpoints, columns, { file: 'endpoints.csv', most });
+}

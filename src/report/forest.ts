@@ -1,0 +1,71 @@
+import { groupBy } from '../result/group-by.ts';
+import type { ComparisonDefinition } from '../result/result.ts';
+import type { Datum, Plot } from './chart/plot.ts';
+import { estimand, isRatio, nullValue, rowLabel } from './criterion.ts';
+import { type Figure, figure } from './document.ts';
+
+export interface Effect {
+  readonly comparison: ComparisonDefinition & { readonly name: string; readonly group: string | null };
+  readonly series: string;
+  readonly value: number | null;
+  readonly lower: number | null;
+  readonly upper: number | null;
+}
+
+const MOST_PANELS = 8;
+
+/** Forecast and final differences are in the same units, and are read against each other. */
+function panelOf({ comparison }: Effect, forecasts: boolean): string {
+  const { measure, reference } = comparison;
+  const what = forecasts && reference !== null ? `forecast and final ${measure}s` : estimand(comparison);
+  return reference === null ? what : `${what}, against ${reference}`;
+}
+
+function guidesOf(panel: string, effects: readonly Effect[]): { nulls: Datum[]; margins: Datum[] } {
+  const { comparison } = effects[0];
+  const none = comparison.measure === 'value' ? undefined : nullValue(comparison);
+  const margins = effects.flatMap(({ comparison }) =>
+    comparison.alternative === 'precision' ? [] : comparison.margins,
+  );
+  return {
+    nulls: none === undefined ? [] : [{ panel, x: none }],
+    margins: [...new Set(margins)].filter((x) => x !== none).map((x) => ({ panel, x })),
+  };
+}
+
+function forestPlot(effects: readonly Effect[], log: boolean): Plot {
+  const forecasts = effects.some(({ comparison }) => comparison.forecast);
+  const panels = [...groupBy(effects, (effect) => panelOf(effect, forecasts))].slice(0, MOST_PANELS);
+  const guides = panels.map(([panel, own]) => guidesOf(panel, own));
+  const placed = panels.flatMap(([panel, own]) =>
+    own.map((effect) => ({ ...effect, at: { panel, y: rowLabel(effect.comparison), series: effect.series } })),
+  );
+  const open = placed.filter(({ lower, upper }) => (lower === null) !== (upper === null));
+  return {
+    x: { title: log ? 'Ratio (log scale)' : 'Estimate', log, free: true },
+    y: { title: '', free: true },
+    columns: 1,
+    layers: [
+      { mark: 'rule', data: guides.flatMap(({ nulls }) => nulls), label: 'no effect' },
+      { mark: 'dashedRule', data: guides.flatMap(({ margins }) => margins), label: 'margin' },
+      {
+        mark: 'whisker',
+        data: placed.map(({ at, value, lower, upper }) => ({ ...at, x: lower ?? value, x2: upper ?? value })),
+      },
+      { mark: 'dot', data: placed.map(({ at, value }) => ({ ...at, x: value })) },
+      {
+        mark: 'ring',
+        data: open.map(({ at, value }) => ({ ...at, x: value })),
+        label: 'one-sided: the interval goes on without end',
+      },
+    ],
+  };
+}
+
+/** The comparisons' estimates against no effect and their margins, with ratios apart on a log scale. */
+export function forestFigures(caption: readonly (string | false)[], effects: readonly Effect[]): Figure[] {
+  const estimated = effects.filter(({ comparison, value }) => comparison.measure !== null && value !== null);
+  return [...groupBy(estimated, ({ comparison }) => isRatio(comparison))].flatMap(([ratios, own]) =>
+    figure(ratios ? 'Estimated ratios' : 'Estimated effects', caption, forestPlot(own, ratios)),
+  );
+}

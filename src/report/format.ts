@@ -1,0 +1,75 @@
+type Figure = number | null | undefined;
+
+const LISTS = new Intl.ListFormat('en-GB');
+const COUNTS = new Intl.NumberFormat('en-GB');
+
+export function formatCount(count: number): string {
+  return COUNTS.format(count);
+}
+
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${formatCount(count)} ${count === 1 ? noun : plural}`;
+}
+
+/** To so many significant digits, though never rounding away digits before the point. Empty if there is none. */
+export function formatNumber(value: Figure, digits = 3): string {
+  if (value === null || value === undefined) return '';
+  const size = Math.abs(value);
+  if (size !== 0 && (size < 1e-4 || size >= 1e9)) return value.toExponential(digits - 1);
+  return Number.isInteger(value) || size >= 10 ** digits - 1 ? value.toFixed(0) : value.toPrecision(digits);
+}
+
+/** A value that the user wrote, without the noise of a range's arithmetic. */
+export function formatGiven(value: number): string {
+  return `${Number(value.toPrecision(10))}`;
+}
+
+/** Only all is 100%, and only none is 0%. */
+export function formatPercent(share: Figure): string {
+  if (share === null || share === undefined) return '';
+  if (share === 0 || share === 1) return `${share * 100}%`;
+  if (share < 0.0005) return '<0.1%';
+  return share >= 0.9995 ? '>99.9%' : `${(share * 100).toFixed(1)}%`;
+}
+
+export function givenPercent(share: number): string {
+  return `${formatGiven(share * 100)}%`;
+}
+
+export function formatP(p: Figure): string {
+  return p !== null && p !== undefined && p < 0.0001 ? '<0.0001' : formatNumber(p, 2);
+}
+
+export function formatInterval(lower: Figure, upper: Figure, format: (value: Figure) => string = formatNumber): string {
+  const [from, to] = [format(lower), format(upper)];
+  if (from && to) return `${from} to ${to}`;
+  if (from) return `above ${from}`;
+  return to && `below ${to}`;
+}
+
+export function listOf(items: readonly string[], most = 6): string {
+  return LISTS.format(items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items);
+}
+
+/** On one line, and of at most `length` characters. */
+export function shorten(text: string, length: number): string {
+  const letters = [
+    ...text
+      .slice(0, 4 * length)
+      .replace(/\s+/g, ' ')
+      .trim(),
+  ];
+  return letters.length > length ? `${letters.slice(0, length - 1).join('')}…` : letters.join('');
+}
+
+export function joinLabels(...labels: readonly (string | null | undefined | false)[]): string {
+  return labels.filter(Boolean).join(', ');
+}
+
+export function timeTitle(timeUnit: string | null, what = 'Time'): string {
+  return timeUnit ? `${what} (${timeUnit})` : what;
+}
+
+export function distinct<Item>(items: Iterable<Item>): Item[] {
+  return [...new Set(items)];
+}

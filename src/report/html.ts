@@ -1,0 +1,86 @@
+import type { Result } from '../result/result.ts';
+import { legendOf } from './chart/legend.ts';
+import { drawableLayers, labelsOf, specOf } from './chart/spec.ts';
+import { renderSvg } from './chart/svg.ts';
+import type { Answer, Block, Figure, Section, Table } from './document.ts';
+import { escapeHtml } from './escape.ts';
+import { fitAnswer } from './fit/answer.ts';
+import { fitSections } from './fit/sections.ts';
+import { aboutLine, inputsSection } from './inputs.ts';
+import { runAnswer } from './run/answer.ts';
+import { runSections } from './run/sections.ts';
+import { STYLE } from './style.ts';
+
+export { preloadCharts } from './chart/svg.ts';
+
+/** The page can neither run a script nor reach the network, whatever text it holds. */
+const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+
+function element(tag: string, text: string, className?: string): string {
+  return text && `<${tag}${className ? ` class="${className}"` : ''}>${escapeHtml(text)}</${tag}>`;
+}
+
+function tableHtml({ columns, note }: Table): string {
+  const row = (tag: string, textOf: (column: Table['columns'][number]) => string): string =>
+    `<tr>${columns.map((column) => element(tag, textOf(column) || ' ', column.numeric ? 'number' : undefined)).join('')}</tr>`;
+  const body = (columns[0]?.cells ?? []).map((_, index) => row('td', ({ cells }) => cells[index])).join('\n');
+  const head = row('th', ({ title }) => title);
+  return `<div class="table"><table><thead>${head}</thead><tbody>\n${body}</tbody></table>${element('p', note, 'note')}</div>`;
+}
+
+async function figureHtml({ title, caption, plot }: Figure): Promise<string> {
+  const layers = drawableLayers(plot);
+  if (layers.length === 0) return '';
+  const labels = labelsOf({ ...plot, layers });
+  const chart = `<div role="img" aria-label="${escapeHtml(title)}">${await renderSvg(specOf(plot, layers, labels))}</div>`;
+  return `<figure>${element('h3', title)}${legendOf(plot, layers, labels)}${chart}${element('figcaption', caption)}</figure>`;
+}
+
+function blockHtml(block: Block): string | Promise<string> {
+  switch (block.kind) {
+    case 'paragraph':
+      return element('p', block.text);
+    case 'table':
+      return tableHtml(block);
+    case 'figure':
+      return figureHtml(block);
+    case 'listing':
+      return element('h3', block.title) + element('pre', block.text);
+  }
+}
+
+async function sectionHtml({ heading, blocks }: Section): Promise<string> {
+  const parts: string[] = [];
+  for (const block of blocks) parts.push(await blockHtml(block));
+  return parts.some(Boolean) ? `<section>${element('h2', heading)}\n${parts.join('\n')}</section>\n` : '';
+}
+
+function answerHtml({ sentences, cautions }: Answer): string {
+  const answer = `<div class="answer">${sentences.map((sentence) => element('p', sentence)).join('')}</div>`;
+  return answer + cautions.map((caution) => element('p', caution, 'caution')).join('');
+}
+
+/** One self-contained page, which depends on the result alone. */
+export async function renderReport(result: Result): Promise<string> {
+  const answer = result.command === 'run' ? runAnswer(result) : fitAnswer(result);
+  const sections = result.command === 'run' ? await runSections(result) : fitSections(result);
+  let body = '';
+  for (const section of [...sections, inputsSection(result)]) body += await sectionHtml(section);
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+${element('title', result.title)}
+<style>${STYLE}</style>
+</head>
+<body>
+<header>${element('h1', result.title)}${element('p', aboutLine(result), 'about')}${answerHtml(answer)}</header>
+<main>
+${body}</main>
+</body>
+</html>
+`;
+}

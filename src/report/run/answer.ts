@@ -1,0 +1,142 @@
+import { groupBy } from '../../result/group-by.ts';
+import type { PointResult, RunResult } from '../../result/result.ts';
+import { rowLabel } from '../criterion.ts';
+import type { Answer } from '../document.ts';
+import { counted, formatCount, formatInterval, formatNumber, formatPercent, givenPercent, listOf } from '../format.ts';
+import { keyEstimateSets } from './key-terms.ts';
+import { extremes, where } from './phrases.ts';
+import { rateSentences } from './rate-sentences.ts';
+import { formatValue, labelOf, type Sweep, sweepOf } from './sweep.ts';
+
+function searchSentences(sweep: Sweep): string[] {
+  const searches = sweep.points.flatMap((point) => point.search.map((row) => ({ point, ...row })));
+  if (searches.length === 0) return [];
+  const [first] = searches;
+  const goal = `gives ${rowLabel({ name: first.comparison, group: first.group })} a power of ${givenPercent(first.power)}`;
+  const found = searches.flatMap(({ value, ...rest }) => (value === null ? [] : { value, ...rest }));
+  const missed = searches.filter(({ value }) => value === null);
+  const [, best] = extremes(missed, ({ bestPower }) => bestPower);
+  const ceiling =
+    best &&
+    `the best found is ${formatPercent(best.bestPower)}, at ${first.variable} = ${formatValue(best.bestValue)}${where(best.point, sweep)}`;
+  if (found.length === 0) return [`No value of ${first.variable} in the range searched ${goal}: ${ceiling}.`];
+  const smallest = `The smallest ${first.variable} that ${goal}`;
+  if (searches.length === 1) {
+    const interval = formatInterval(first.lower, first.upper, (value) =>
+      typeof value === 'number' ? formatValue(value) : '',
+    );
+    return [`${smallest} is ${formatValue(found[0].value)} (95% Monte Carlo interval ${interval}).`];
+  }
+  const each = (found.length <= 4 ? found : extremes(found, ({ value }) => value)).map(
+    ({ value, point }) => `${formatValue(value)}${where(point, sweep)}`,
+  );
+  return [
+    found.length <= 4 ? `${smallest} is ${listOf(each)}.` : `${smallest} ranges from ${each.join(' to ')}.`,
+    ...(best ? [`At ${counted(missed.length, 'design point')} no value reaches that power: ${ceiling}.`] : []),
+  ];
+}
+
+function estimateSentences(sweep: Sweep): string[] {
+  const [set] = keyEstimateSets(sweep);
+  const entries = set?.entries.filter(({ row }) => row.sd !== null) ?? [];
+  if (entries.length === 0) return [];
+  const parts = [...groupBy(entries, ({ item }) => item)].map(([item, own]) => {
+    const [least, most] = extremes(own, ({ row }) => row.sd ?? 0).map(({ row }) => formatNumber(row.sd));
+    const bias = own.length === 1 && own[0].row.bias !== null ? ` (bias ${formatNumber(own[0].row.bias, 2)})` : '';
+    return `${least === most ? least : `${least} to ${most}`} by ${item}${bias}`;
+  });
+  const over = sweep.points.length > 1 ? `Over the ${formatCount(sweep.points.length)} design points, the` : 'The';
+  return [`${over} estimate of ${set.title} has an SD of ${listOf(parts)}.`];
+}
+
+function endpointSentences(sweep: Sweep): string[] {
+  const all = sweep.points.flatMap((point) =>
+    point.endpoints.filter(({ mean }) => mean !== null).map((row) => ({ point, ...row })),
+  );
+  const entries = all.filter(({ name }) => name === all[0].name);
+  if (entries.length === 0) return [];
+  const format =
+    entries[0].summary === 'proportion' || entries[0].summary === 'survival' ? formatPercent : formatNumber;
+  const several = entries[0].point.groups.length > 1;
+  const part = ({ mean, group, point }: (typeof entries)[number]): string =>
+    `${format(mean)}${several ? ` in ${group}` : ''}${where(point, sweep)}`;
+  if (entries.length <= 6) return [`On average, ${entries[0].name} is ${listOf(entries.map(part))}.`];
+  return [
+    `On average, ${entries[0].name} ranges from ${extremes(entries, ({ mean }) => mean ?? 0)
+      .map(part)
+      .join(' to ')}.`,
+  ];
+}
+
+function describeTrial({ points: [point] }: Sweep): string[] {
+  if (!point) return ['No replicate has finished yet.'];
+  const subjects = point.groups.reduce((sum, { size }) => sum + size, 0);
+  return [
+    `A trial of ${counted(subjects, 'subject')} was simulated ${counted(point.replicates, 'time')}. It has no endpoint or comparison to judge.`,
+  ];
+}
+
+function durationSentences({ points }: Sweep, timeUnit: string | null): string[] {
+  const trial = points.length === 1 ? points[0].durations.find(({ name }) => name === null) : undefined;
+  if (!trial) return [];
+  const duration = timeUnit ? `after ${formatNumber(trial.mean)} ${timeUnit}` : `at time ${formatNumber(trial.mean)}`;
+  return [`On average the trial ends ${duration}, with ${formatNumber(trial.meanSubjects)} subjects.`];
+}
+
+function worstReason(sweep: Sweep, kind: 'failed' | 'undecided'): string[] {
+  const tallies = sweep.points.flatMap((point: PointResult) =>
+    [
+      ...groupBy(
+        point.reasons.filter((row) => row.kind === kind),
+        rowLabel,
+      ),
+    ].map(([label, rows]) => ({
+      point,
+      label,
+      reason: rows[0].reason,
+      share: rows.reduce((sum, { count }) => sum + count, 0) / point.replicates,
+    })),
+  );
+  if (tallies.length === 0) return [];
+  const [, { point, label, reason, share }] = extremes(tallies, (tally) => tally.share);
+  const at = labelOf(point, sweep.axes);
+  const amount = `${tallies.length > 1 ? 'up to ' : ''}${formatPercent(share)} of replicates${at && ` (${at})`}`;
+  if (kind === 'failed') return [`The fit of ${label} failed in ${amount}, most often because: ${reason}.`];
+  return [
+    `${label} was undecided in ${amount}, most often because: ${reason}. An undecided replicate counts as no success.`,
+  ];
+}
+
+function cautionsOf({ partial }: RunResult, sweep: Sweep): string[] {
+  const undecided = worstReason(sweep, 'undecided');
+  const redraws = sweep.points.reduce((sum, point) => sum + point.redraws, 0);
+  const single = sweep.points.some(({ replicates, comparisons }) => replicates === 1 && comparisons.length > 0);
+  return [
+    ...(partial
+      ? [
+          `This run is partial: ${formatCount(partial.done)} of ${counted(partial.wanted, 'replicate')} are done. Run it again to finish it.`,
+        ]
+      : []),
+    ...(undecided.length > 0 ? undecided : worstReason(sweep, 'failed')),
+    ...(redraws > 0
+      ? [`${counted(redraws, 'draw')} of the parameters gave an impossible correlation matrix, and had to be repeated.`]
+      : []),
+    ...(single && !partial ? ['One replicate cannot tell a chance of success. Set replicates to 1000 or more.'] : []),
+  ];
+}
+
+export function runAnswer(result: RunResult): Answer {
+  const sweep = sweepOf(result);
+  const answers = [searchSentences, rateSentences, estimateSentences, endpointSentences, describeTrial];
+  const [lead, ...rest] = answers.reduce<string[]>((found, answer) => (found.length > 0 ? found : answer(sweep)), []);
+  const searched = sweep.points.length === 1 && sweep.points[0].search.length > 0;
+  return {
+    sentences: [
+      result.partial ? `Partial run. ${lead}` : lead,
+      ...rest,
+      ...(searched ? rateSentences(sweep) : []),
+      ...durationSentences(sweep, result.timeUnit),
+    ],
+    cautions: cautionsOf(result, sweep),
+  };
+}

@@ -1,0 +1,168 @@
+import { groupBy } from '../../result/group-by.ts';
+import type { PointResult, Row } from '../../result/result.ts';
+import { type Datum, RATE_DOMAIN } from '../chart/plot.ts';
+import { rowLabel } from '../criterion.ts';
+import { type Figure, figure, type Section, type Table } from '../document.ts';
+import { formatCount, formatInterval, formatNumber, formatPercent, joinLabels, timeTitle } from '../format.ts';
+import { type Column, numberColumn, textColumn } from '../table.ts';
+import { arrange, axesToDraw, painter } from './arrange.ts';
+import { examplesOf, type Sweep } from './sweep.ts';
+import { searchTable, sweptTable } from './tables.ts';
+
+function searchCurves(sweep: Sweep): Figure[] {
+  const { views, note } = examplesOf(sweep);
+  const searches = views.flatMap(({ label, point }) => point.search.map((search) => ({ label, search })));
+  if (searches.length === 0) return [];
+  const { variable, power } = searches[0].search;
+  const tried = views.flatMap(({ label, point }) =>
+    point.searchCurve.map((row) => ({ ...row, at: { panel: label, series: '', x: row.value } })),
+  );
+  return figure(
+    `Power against ${variable}`,
+    ['The values tried, with 95% Monte Carlo intervals. Most replicates are spent near the answer.', note],
+    {
+      x: { title: variable },
+      y: { title: 'Power', format: 'percent', domain: RATE_DOMAIN },
+      layers: [
+        {
+          mark: 'shade',
+          data: searches.map(({ label, search }) => ({ panel: label, x: search.lower, x2: search.upper })),
+          label: "the answer's interval",
+        },
+        { mark: 'dashedRule', data: [{ y: power }], label: 'power wanted' },
+        {
+          mark: 'rule',
+          data: searches.map(({ label, search }) => ({ panel: label, x: search.value })),
+          label: 'answer',
+        },
+        { mark: 'thinLine', data: tried.map(({ at, rate }) => ({ ...at, y: rate })) },
+        { mark: 'whisker', data: tried.map(({ at, lower, upper }) => ({ ...at, y: lower, y2: upper })) },
+        { mark: 'dot', data: tried.map(({ at, rate }) => ({ ...at, y: rate })) },
+        {
+          mark: 'cross',
+          data: tried.map(({ at, undecided, replicates }) => ({ ...at, y: undecided / replicates || null })),
+          label: 'undecided',
+        },
+      ],
+    },
+  );
+}
+
+export function searchSection(sweep: Sweep): Section {
+  const entries = sweep.points.flatMap((point) => point.search.map((row) => ({ point, item: row.variable, row })));
+  const answers = (entries.length > 0 ? axesToDraw(sweep, 2) : []).flatMap((axis) => {
+    const arrangement = arrange(entries, sweep, axis);
+    const paint = painter(arrangement);
+    const title = `Smallest ${entries[0].item}`;
+    return figure(
+      `${title} ${axis ? `against ${axis.title}` : 'at each design point'}`,
+      ['With its 95% Monte Carlo interval.', arrangement.note],
+      {
+        ...paint.axes({ title, zero: true }),
+        layers: [paint.ranges(({ row }) => [row.lower, row.upper]), ...paint.values(({ row }) => row.value)],
+      },
+    );
+  });
+  return { heading: 'Search', blocks: [...answers, ...searchCurves(sweep), ...searchTable(sweep)] };
+}
+
+function boundaryFigure(sweep: Sweep): Figure[] {
+  const { views, note } = examplesOf(sweep, 3);
+  const looks = views.flatMap(({ label, point }) =>
+    point.looks.map((row) => ({ row, at: { panel: label, series: rowLabel(row), x: row.look } })),
+  );
+  const bounds = looks.map(({ row, at }) => ({ ...at, y: row.bound }));
+  const futility = looks.map(({ row, at }) => ({ ...at, y: row.futilityBound }));
+  return figure(
+    'Stopping boundaries',
+    ['A trial stops for efficacy above the solid line, which is a mean over the replicates.', note],
+    {
+      x: { title: 'Look', format: 'whole' },
+      y: { title: 'z, positive for benefit', zero: true },
+      layers: [
+        { mark: 'line', data: bounds },
+        { mark: 'dot', data: bounds },
+        { mark: 'dashedLine', data: futility },
+        { mark: 'down', data: futility, label: 'stops for futility below' },
+      ],
+    },
+  );
+}
+
+const ENDINGS = ['stops for efficacy', 'stops for futility', 'ends without success'];
+
+function stoppingFigure(sweep: Sweep): Figure[] {
+  const { views, note } = examplesOf(sweep);
+  const data = views.flatMap(({ label, point }) => {
+    const rows = [...groupBy(point.looks, rowLabel)];
+    return rows.flatMap(([name, looks]) => {
+      const rest = Math.max(0, 1 - looks.reduce((sum, { efficacy, futility }) => sum + efficacy + futility, 0));
+      return looks.flatMap(({ look, efficacy, futility }): Datum[] => {
+        const edges = [0, efficacy, efficacy + futility, efficacy + futility + (look === looks.length ? rest : 0)];
+        const panel = joinLabels(rows.length > 1 && name, label);
+        return ENDINGS.map((series, index) => ({
+          panel,
+          series,
+          y: `look ${look}`,
+          x: edges[index],
+          x2: edges[index + 1],
+        }));
+      });
+    });
+  });
+  const panels = [...groupBy(data, ({ panel }) => panel).values()].slice(0, 12);
+  return figure('Where trials stop', [note], {
+    x: { title: 'Share of replicates', format: 'percent', zero: true },
+    y: { title: '' },
+    layers: [{ mark: 'bar', data: panels.flat() }],
+  });
+}
+
+function durationFigure(sweep: Sweep, timeUnit: string | null): Figure[] {
+  const { views, note } = examplesOf(sweep);
+  const data = views.flatMap(({ label, point }) =>
+    point.durationShares.map(({ from, to, share }) => ({ panel: label, series: '', x: from, x2: to, y: 0, y2: share })),
+  );
+  return figure('Duration of the trial', [note], {
+    x: { title: timeTitle(timeUnit, 'Calendar time at its end') },
+    y: { title: 'Share of replicates', format: 'percent', zero: true, free: true },
+    layers: [{ mark: 'bar', data }],
+  });
+}
+
+function lookTable(sweep: Sweep): Table[] {
+  const columns: Column<Row<PointResult, 'looks'>>[] = [
+    textColumn('Comparison', rowLabel),
+    numberColumn('Look', ({ look }) => `${look}`),
+    numberColumn('Mean time', ({ meanTime }) => formatNumber(meanTime)),
+    numberColumn('Mean subjects', ({ meanSubjects }) => formatNumber(meanSubjects)),
+    numberColumn('z bound', ({ bound }) => formatNumber(bound)),
+    numberColumn('Efficacy', ({ efficacy }) => formatPercent(efficacy)),
+    numberColumn('Futility', ({ futility, futilityBound }) =>
+      futility > 0 || futilityBound !== null ? formatPercent(futility) : '',
+    ),
+    numberColumn('Ran out first', ({ short }) => (short > 0 ? formatCount(short) : '')),
+  ];
+  return sweptTable(sweep, ({ looks }) => looks, columns, { file: 'looks.csv' });
+}
+
+function durationTable(sweep: Sweep, timeUnit: string | null): Table[] {
+  const columns: Column<Row<PointResult, 'durations'>>[] = [
+    textColumn('Comparison', ({ name, group }) => name && rowLabel({ name, group })),
+    numberColumn('Expected subjects', ({ meanSubjects }) => formatNumber(meanSubjects)),
+    numberColumn(timeTitle(timeUnit, 'Expected duration'), ({ mean }) => formatNumber(mean)),
+    numberColumn('90% of replicates', ({ p5, p95 }) => formatInterval(p5, p95)),
+  ];
+  // With one comparison to stop it, the trial's own row says all.
+  const rowsOf = ({ durations }: PointResult): PointResult['durations'] =>
+    durations.length === 2 && durations[0].mean === durations[1].mean ? durations.slice(0, 1) : durations;
+  return sweptTable(sweep, rowsOf, columns, { file: 'durations.csv' });
+}
+
+export function timingSection(sweep: Sweep, timeUnit: string | null): Section {
+  const looks = [...boundaryFigure(sweep), ...stoppingFigure(sweep), ...lookTable(sweep)];
+  return {
+    heading: looks.length > 0 ? 'Interim looks and duration' : 'Duration',
+    blocks: [...looks, ...durationFigure(sweep, timeUnit), ...durationTable(sweep, timeUnit)],
+  };
+}

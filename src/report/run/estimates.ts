@@ -1,0 +1,140 @@
+import type { PointResult, Row } from '../../result/result.ts';
+import type { Datum } from '../chart/plot.ts';
+import { rowLabel } from '../criterion.ts';
+import { type Figure, figure, type Section, type Table } from '../document.ts';
+import { formatCount, formatNumber } from '../format.ts';
+import { type Column, numberColumn, textColumn } from '../table.ts';
+import { arrange, axesToDraw, painter } from './arrange.ts';
+import { type EstimateEntry, keyEstimateSets } from './key-terms.ts';
+import type { Sweep, SweepAxis } from './sweep.ts';
+import { estimateTable, sweptTable } from './tables.ts';
+
+type EstimateSet = ReturnType<typeof keyEstimateSets>[number];
+
+const MOST_TERMS = 12;
+const MOST_SWEPT_TERMS = 2;
+
+function spreadAbout(centre: number | null, sd: number | null): [number | null, number | null] {
+  return centre === null || sd === null ? [null, null] : [centre - sd, centre + sd];
+}
+
+function onePointFigure(sets: readonly EstimateSet[]): Figure[] {
+  const known = sets.filter(({ entries }) =>
+    entries.some(({ row }) => row.truth !== null || entries[0].point.source === 'dealt'),
+  );
+  const entries = known
+    .slice(0, MOST_TERMS)
+    .flatMap(({ title, entries }) => entries.map((entry) => ({ ...entry, panel: title })));
+  const at = ({ panel, item }: (typeof entries)[number]): Datum => ({ panel, y: item, series: item });
+  return figure('Estimates against the truth', ['The mean estimate, and one SD on each side.'], {
+    x: { title: 'Estimate', free: true },
+    y: { title: '' },
+    noLegend: true,
+    layers: [
+      {
+        mark: 'rule',
+        data: entries.map(({ panel, row, point }) => ({ panel, x: point.source === 'dealt' ? 0 : row.truth })),
+        label: 'truth',
+      },
+      {
+        mark: 'whisker',
+        data: entries.map((entry) => {
+          const [x, x2] = spreadAbout(entry.row.mean, entry.row.sd);
+          return { ...at(entry), x, x2 };
+        }),
+      },
+      { mark: 'dot', data: entries.map((entry) => ({ ...at(entry), x: entry.row.mean })) },
+    ],
+  });
+}
+
+function biasFigure({ title, entries }: EstimateSet, sweep: Sweep, axis?: SweepAxis): Figure[] {
+  // Dealing at random leaves no effect, so the estimate is itself the bias.
+  const biasOf = ({ row }: EstimateEntry): number | null => row.bias ?? (sweep.dealt ? row.mean : null);
+  const arrangement = arrange(
+    entries.filter((entry) => biasOf(entry) !== null),
+    sweep,
+    axis,
+  );
+  const paint = painter(arrangement);
+  return figure(
+    `Bias and spread of ${title}`,
+    ['The mean error, and one SD of the estimates on each side.', arrangement.note],
+    {
+      ...paint.axes({ title: 'Estimate less the truth' }),
+      layers: [
+        { mark: 'rule', data: [paint.guide(0)] },
+        paint.ranges((entry) => spreadAbout(biasOf(entry), entry.row.sd)),
+        ...paint.values(biasOf),
+      ],
+    },
+  );
+}
+
+/** Analyses are compared by the precision that they reach. The first one, in the first design, is the line to beat. */
+function precisionFigure({ title, entries }: EstimateSet, sweep: Sweep, axis: SweepAxis): Figure[] {
+  const arrangement = arrange(entries, sweep, axis);
+  const paint = painter(arrangement);
+  const [first] = arrangement.placed;
+  const toBeat = arrangement.placed.filter(({ series, along }) => series === first.item && along === first.along);
+  return figure(
+    `SD of ${title} against ${axis.title}`,
+    ['The SD of the estimates over the replicates: lower is more precise.', arrangement.note],
+    {
+      ...paint.axes({ title: `SD of ${title}`, zero: true }),
+      layers: [
+        {
+          mark: 'dashedRule',
+          data: toBeat.map(({ panel, row }) => ({ panel, y: row.sd })),
+          label: `${first.item} at ${axis.title} = ${first.along}`,
+        },
+        ...paint.values(({ row }) => row.sd),
+      ],
+    },
+  );
+}
+
+function estimateFigures(sweep: Sweep): Figure[] {
+  const sets = keyEstimateSets(sweep);
+  if (sweep.axes.length === 0) return onePointFigure(sets);
+  const [axis] = axesToDraw(sweep, 1);
+  const tested = sweep.points.some(({ comparisons }) => comparisons.length > 0);
+  return sets.slice(0, MOST_SWEPT_TERMS).flatMap((set) => {
+    const compared = set.entries.some(({ item }) => item !== set.entries[0].item);
+    return [
+      ...(axis?.numeric && (compared || !tested) ? precisionFigure(set, sweep, axis) : []),
+      ...biasFigure(set, sweep, axis),
+    ];
+  });
+}
+
+function troubleTables(sweep: Sweep): Table[] {
+  const troubled = ({ failed, boundary, meanRowsLeftOut }: Row<PointResult, 'analyses'>): boolean =>
+    failed + boundary + meanRowsLeftOut > 0;
+  const analyses: Column<Row<PointResult, 'analyses'>>[] = [
+    textColumn('Analysis', ({ analysis }) => analysis),
+    numberColumn('Converged', ({ converged }) => formatCount(converged)),
+    numberColumn('On a boundary', ({ boundary }) => formatCount(boundary)),
+    numberColumn('Failed', ({ failed }) => formatCount(failed)),
+    numberColumn('Mean rows left out', ({ meanRowsLeftOut }) =>
+      meanRowsLeftOut > 0 ? formatNumber(meanRowsLeftOut) : '',
+    ),
+  ];
+  const reasons: Column<Row<PointResult, 'reasons'>>[] = [
+    textColumn('Analysis or comparison', rowLabel),
+    textColumn('Status', ({ kind }) => kind),
+    textColumn('Reason', ({ reason }) => reason),
+    numberColumn('Replicates', ({ count }) => formatCount(count)),
+  ];
+  return [
+    ...sweptTable(sweep, (point) => point.analyses.filter(troubled), analyses, { file: 'analyses.csv', most: 16 }),
+    ...sweptTable(sweep, (point) => point.reasons, reasons, { file: 'reasons.csv', most: 16 }),
+  ];
+}
+
+export function estimateSections(sweep: Sweep): Section[] {
+  return [
+    { heading: 'Estimates', blocks: [...estimateFigures(sweep), ...estimateTable(sweep)] },
+    { heading: 'Failed fits, boundaries and rows left out', blocks: troubleTables(sweep) },
+  ];
+}

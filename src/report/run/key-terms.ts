@@ -1,0 +1,63 @@
+import { groupBy } from '../../result/group-by.ts';
+import type { PointResult, Row } from '../../result/result.ts';
+import type { Entry } from './arrange.ts';
+import type { Sweep } from './sweep.ts';
+
+type Estimate = Row<PointResult, 'estimates'>;
+
+export interface EstimateEntry extends Entry {
+  readonly row: Estimate;
+}
+
+/** The terms that a comparison tests: its own, or those that the larger of two nested models adds. */
+function testedTerms({ comparisons, estimates }: PointResult): Estimate[] {
+  const termsOf = (name: string): Estimate[] => estimates.filter(({ analysis }) => analysis === name);
+  return comparisons.flatMap(({ test, of, term }) => {
+    if (test === 'ima') return termsOf(of[0]).filter((row) => row.chosen);
+    if (test !== 'likelihood-ratio') return term === null ? [] : termsOf(of[0]).filter((row) => row.term === term);
+    const nested = new Set(termsOf(of[1]).map((row) => row.term));
+    return termsOf(of[0])
+      .filter((row) => !nested.has(row.term))
+      .slice(0, 1);
+  });
+}
+
+/** The estimates that the study is about: those tested, else those that the scenario singles out, else those with a truth. */
+export function keyEstimates(point: PointResult): Estimate[] {
+  const chosen = new Set(point.estimates.filter((row) => row.chosen).map(({ term }) => term));
+  const tested = new Set(testedTerms(point));
+  const key = point.estimates.filter(
+    (row) => tested.has(row) || (point.source === 'simulated' && chosen.has(row.term)),
+  );
+  if (key.length > 0) return key;
+  const known = groupBy(
+    point.estimates.filter(({ truth }) => truth !== null),
+    ({ term }) => term,
+  );
+  return [...known.values()].sort((a, b) => b.length - a.length).flat();
+}
+
+/** The key estimates, in sets that estimate the same thing and so can share a chart. */
+export function keyEstimateSets({
+  points,
+  dealt,
+}: Sweep): { readonly title: string; readonly entries: EstimateEntry[] }[] {
+  const entries = points.flatMap((point) => keyEstimates(point).map((row) => ({ point, row })));
+  const rows = [...groupBy(entries, ({ row }) => `${row.analysis}\n${row.term}`).values()];
+  const onePerAnalysis = groupBy(rows, ([{ row }]) => row.analysis).size === rows.length;
+  const sets = groupBy(rows, (own) => {
+    if (dealt) return '';
+    const truths = own.map(({ row }) => row.truth?.toPrecision(6));
+    return onePerAnalysis && truths.every(Boolean) ? truths.join() : own[0].row.term;
+  });
+  return [...sets.values()].map((set) => {
+    const terms = [...new Set(set.map(([{ row }]) => row.term))];
+    const named = terms.length === 1;
+    return {
+      title: named ? terms[0] : 'the effect',
+      entries: set
+        .flat()
+        .map((entry) => ({ ...entry, item: named ? entry.row.analysis : `${entry.row.analysis}: ${entry.row.term}` })),
+    };
+  });
+}

@@ -1,0 +1,133 @@
+import { groupBy } from '../../result/group-by.ts';
+import { nullValue } from '../criterion.ts';
+import { counted, formatCount, formatInterval, formatPercent, givenPercent, listOf } from '../format.ts';
+import { binomialBand } from './band.ts';
+import { extremes, where } from './phrases.ts';
+import { directionsOf, type RateEntry, rateEntries } from './rates.ts';
+import { formatValue, labelOf, type Sweep } from './sweep.ts';
+
+/** The power that trials are usually sized for. */
+export const USUAL_POWER = 0.8;
+
+const MOST_COMPARISONS = 3;
+const MOST_LISTED = 6;
+
+const rateOf = ({ row }: RateEntry): number => row.rate;
+
+/** Harm must not pass for success, so a test that may succeed either way says which way it did. */
+function directionClause(entry: RateEntry): string {
+  const sides = directionsOf(entry);
+  if (!sides || entry.row.successes === 0) return '';
+  if (sides.lower === 0 || sides.higher === 0) return `all of them ${sides.lower === 0 ? 'higher' : 'lower'}`;
+  return `${formatPercent(sides.lower)} lower and ${formatPercent(sides.higher)} higher`;
+}
+
+function bracket(...parts: string[]): string {
+  return parts.some(Boolean) ? ` (${parts.filter(Boolean).join('; ')})` : '';
+}
+
+/** A direct comparison with no margin is a plain question of which group comes out higher. */
+function directSentence(entries: readonly RateEntry[], trials: string): string | undefined {
+  const { row } = entries[0];
+  const plain = row.test === 'direct' && row.margins[0] === nullValue(row) && row.alternative !== 'equivalence';
+  if (!plain || row.reference === null || row.group === null || entries.length < 2) return undefined;
+  const side = row.alternative === 'less' || row.benefit === 'lower' ? 'higher' : 'lower';
+  const parts = entries.map((entry) => `than ${entry.row.group} in ${formatPercent(entry.row.rate)}`);
+  return `${row.reference} has a ${side} ${row.of[0]} ${listOf(parts)} of ${trials}.`;
+}
+
+function onePointSentence(entries: readonly RateEntry[]): string {
+  const [first] = entries;
+  const { name, test, of, group, rate, lower, upper } = first.row;
+  const trials = counted(first.point.replicates, 'simulated trial');
+  const verb = test === 'agree' ? `${listOf(of)} agree` : `${name} succeeds`;
+  if (entries.length === 1) {
+    const details = bracket(
+      `95% Monte Carlo interval ${formatInterval(lower, upper, formatPercent)}`,
+      directionClause(first),
+    );
+    return `${verb}${group === null ? '' : ` for ${group}`} in ${formatPercent(rate)} of ${trials}${details}.`;
+  }
+  const part = (entry: RateEntry): string =>
+    `${formatPercent(entry.row.rate)} for ${entry.row.group}${bracket(directionClause(entry))}`;
+  if (entries.length > MOST_LISTED)
+    return `Of ${trials}, ${verb} in between ${extremes(entries, rateOf).map(part).join(' and ')}.`;
+  return directSentence(entries, trials) ?? `Of ${trials}, ${verb} in ${listOf(entries.map(part))}.`;
+}
+
+function sweepSentence(entries: readonly RateEntry[], sweep: Sweep): string {
+  const { name, test, of } = entries[0].row;
+  const groups = groupBy(entries, ({ item }) => item).size > 1;
+  const part = (entry: RateEntry): string =>
+    `${formatPercent(entry.row.rate)}${groups ? ` for ${entry.row.group}` : ''}${bracket(labelOf(entry.point, sweep.axes), directionClause(entry))}`;
+  const subject = test === 'agree' ? `that ${listOf(of)} agree` : `that ${name} succeeds`;
+  if (entries.length <= 3) return `The chance ${subject} is ${listOf(entries.map(part))}.`;
+  const [least, most] = extremes(entries, rateOf);
+  if (least === most) return `The chance ${subject} is ${formatPercent(least.row.rate)} at every design point.`;
+  return `The chance ${subject} ranges from ${part(least)} to ${part(most)}.`;
+}
+
+/** The smallest of the swept sizes that has the usual power, for each curve. */
+function sizeSentences(entries: readonly RateEntry[], { axes }: Sweep): string[] {
+  const size = axes.find(({ sizes, numeric }) => sizes && numeric);
+  if (!size || entries[0].row.test === 'agree') return [];
+  const others = axes.filter((axis) => axis !== size);
+  const curves = [...groupBy(entries, ({ item, point }) => `${item}\n${labelOf(point, others)}`).values()];
+  if (curves.length > 8) return [];
+  const groups = groupBy(entries, ({ item }) => item).size > 1;
+  const firsts = curves.flatMap((curve) => {
+    const enough = curve.filter(({ row }) => row.rate >= USUAL_POWER);
+    return extremes(enough, ({ point }) => Number(size.valueAt(point))).slice(0, 1);
+  });
+  const power = givenPercent(USUAL_POWER);
+  if (firsts.length === 0) return [`No ${size.title} that was tried reaches ${power}.`];
+  const parts = firsts.map(
+    ({ point, row }) =>
+      `${formatValue(size.valueAt(point))}${groups ? ` for ${row.group}` : ''}${where(point, { axes: others })}`,
+  );
+  const rest = firsts.length < curves.length ? '; elsewhere none does' : '';
+  return [`Of the values tried, the smallest ${size.title} that reaches ${power} is ${listOf(parts, 8)}${rest}.`];
+}
+
+function rangeOf(rates: readonly number[]): string {
+  const [least, most] = extremes(rates, (rate) => rate).map(formatPercent);
+  return least === most ? least : `${least} to ${most}`;
+}
+
+function withUndecided(rows: readonly { undecided: number; rateWithUndecided: number }[]): string {
+  const any = rows.some(({ undecided }) => undecided > 0);
+  return any ? ` (${rangeOf(rows.map((row) => row.rateWithUndecided))} with the undecided)` : '';
+}
+
+function nullSentences(entries: readonly RateEntry[]): string[] {
+  const rows = entries.flatMap(({ falsePositives }) => falsePositives ?? []);
+  if (rows.length === 0 || entries[0].row.test === 'agree') return [];
+  return [`With no effect, its false-positive rate is ${rangeOf(rows.map(({ rate }) => rate))}${withUndecided(rows)}.`];
+}
+
+function dealtSentence(entries: readonly RateEntry[]): string {
+  const { row, point } = entries[0];
+  const rows = entries.map((entry) => entry.row);
+  const rates = `the false-positive rate of ${row.name} is ${rangeOf(entries.map(rateOf))}${withUndecided(rows)}`;
+  if (row.alpha === null) return `On real subjects dealt into groups at random, ${rates}.`;
+  const high = entries.filter(
+    (entry) => entry.row.rate > binomialBand(entry.row.alpha ?? 0, entry.point.replicates)[1],
+  ).length;
+  const verdict =
+    entries.length === 1 ? (high > 0 ? 'too high' : 'not too high') : `too high in ${high} of ${entries.length} cases`;
+  return `In ${formatCount(point.replicates)} re-randomisations of real subjects, ${rates}: ${verdict} for alpha ${givenPercent(row.alpha)}.`;
+}
+
+/** The first comparison leads, and the next ones follow. */
+export function rateSentences(sweep: Sweep): string[] {
+  const comparisons = [...groupBy(rateEntries(sweep), ({ row }) => row.name).values()];
+  return comparisons.slice(0, MOST_COMPARISONS).flatMap((entries) => {
+    if (sweep.dealt) return [dealtSentence(entries)];
+    const [rates, ...more] =
+      sweep.axes.length === 0
+        ? [onePointSentence(entries)]
+        : [sweepSentence(entries, sweep), ...sizeSentences(entries, sweep)];
+    const rest = [...more, ...nullSentences(entries)];
+    return entries === comparisons[0] ? [rates, ...rest] : [[rates, ...rest].join(' ')];
+  });
+}

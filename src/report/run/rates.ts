@@ -1,0 +1,32 @@
+import type { PointResult, Row } from '../../result/result.ts';
+import { eitherWay, rowLabel } from '../criterion.ts';
+import type { Entry } from './arrange.ts';
+import type { Sweep } from './sweep.ts';
+
+/** A comparison's row at one design point, with its null check. */
+export interface RateEntry extends Entry {
+  readonly row: Row<PointResult, 'comparisons'>;
+  readonly falsePositives?: Row<PointResult, 'falsePositives'>;
+}
+
+export function rateEntries({ points }: Sweep): RateEntry[] {
+  return points.flatMap((point) =>
+    point.comparisons.map((row) => ({
+      point,
+      item: rowLabel(row),
+      family: row.group === null ? undefined : row.name,
+      row,
+      falsePositives: point.falsePositives.find(({ name, group }) => name === row.name && group === row.group),
+    })),
+  );
+}
+
+export function undecidedShare({ row, point }: RateEntry): number {
+  return row.undecided / point.replicates;
+}
+
+/** The shares of the replicates that succeed on each side, where a success may lie on either. */
+export function directionsOf({ row, point }: RateEntry): { lower: number; higher: number } | undefined {
+  if (!eitherWay(row) || row.successesLower + row.successesHigher < row.successes) return undefined;
+  return { lower: row.successesLower / point.replicates, higher: row.successesHigher / point.replicates };
+}

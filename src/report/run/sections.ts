@@ -1,0 +1,49 @@
+import type { RunResult } from '../../result/result.ts';
+import type { Section } from '../document.ts';
+import { forestFigures } from '../forest.ts';
+import { FORECAST_COLUMNS, forecastFigures, outputBlocks, survivalFigures } from '../records.ts';
+import { searchSection, timingSection } from './design.ts';
+import { estimateSections } from './estimates.ts';
+import { endpointSection, recordViews, retentionSection } from './subjects.ts';
+import { successSection } from './success.ts';
+import { courseExamples, type Sweep, sweepOf } from './sweep.ts';
+import { sweptTable } from './tables.ts';
+
+function effectSection(sweep: Sweep): Section {
+  const { views, note } = courseExamples(sweep);
+  const effects = views.flatMap(({ label, point }) =>
+    point.comparisons.map((row) => ({
+      comparison: row,
+      series: label,
+      value: row.meanEstimate,
+      lower: row.estimateP5,
+      upper: row.estimateP95,
+    })),
+  );
+  const largest = sweep.axes.some(({ sizes }) => sizes) && 'At the largest size.';
+  const caption = ['The mean estimate, and the range that holds 90% of the replicates.', largest, note];
+  return { heading: 'Effects', blocks: forestFigures(caption, effects) };
+}
+
+export async function runSections(result: RunResult): Promise<Section[]> {
+  const sweep = sweepOf(result);
+  const records = recordViews(sweep, result.timeUnit);
+  const errors = sweptTable(sweep, ({ forecastErrors }) => forecastErrors, FORECAST_COLUMNS, {
+    file: 'forecast-errors.csv',
+  });
+  const [estimates, troubles] = estimateSections(sweep);
+  const tested = sweep.points.some(({ comparisons }) => comparisons.length > 0);
+  return [
+    searchSection(sweep),
+    await successSection(sweep, result.nullCheck),
+    timingSection(sweep, result.timeUnit),
+    { heading: 'Forecasts', blocks: [...forecastFigures(records), ...errors] },
+    effectSection(sweep),
+    ...(tested && !sweep.dealt ? [] : [estimates]),
+    { heading: 'Outputs', blocks: [...outputBlocks(records), ...survivalFigures(records)] },
+    endpointSection(sweep),
+    retentionSection(sweep, result.timeUnit),
+    ...(tested && !sweep.dealt ? [estimates] : []),
+    troubles,
+  ];
+}

@@ -1,0 +1,109 @@
+import { groupBy } from '../../result/group-by.ts';
+import type { PointResult, Row } from '../../result/result.ts';
+import { type Figure, figure, type Section } from '../document.ts';
+import { distinct, formatCount, formatNumber, formatPercent, joinLabels, timeTitle } from '../format.ts';
+import { BOX_CAPTION, boxLayers, type RecordViews } from '../records.ts';
+import { type Column, numberColumn, textColumn } from '../table.ts';
+import { arrange, painter } from './arrange.ts';
+import { courseExamples, examplesOf, type Sweep } from './sweep.ts';
+import { endpointTable, sweptTable } from './tables.ts';
+
+const MOST_ENDPOINTS = 12;
+const MOST_CURVES = 3;
+
+export function groupsOf({ points }: Sweep): string[] {
+  return distinct(points.flatMap(({ groups }) => groups.map(({ group }) => group)));
+}
+
+export function recordViews(sweep: Sweep, timeUnit: string | null): RecordViews {
+  const { views, note } = courseExamples(sweep);
+  return {
+    views: views.map(({ label, point }) => ({ label, tables: point })),
+    groups: groupsOf(sweep),
+    timeUnit,
+    note,
+  };
+}
+
+function boxFigure(sweep: Sweep): Figure[] {
+  const { views, note } = examplesOf(sweep, groupsOf(sweep).length > 6 ? 2 : 4);
+  const swept = views.length > 1;
+  const names = distinct(views.flatMap(({ point }) => point.endpoints.map(({ name }) => name))).slice(
+    0,
+    MOST_ENDPOINTS,
+  );
+  const boxes = views.flatMap(({ label, point }) =>
+    point.endpoints
+      .filter(({ name }) => names.includes(name))
+      .map((row) => {
+        const panel = joinLabels(row.name, `${row.summary} of ${row.outcome}`);
+        return { ...row, at: { panel, y: row.group, series: swept ? label : row.group } };
+      }),
+  );
+  return figure('Endpoints over the replicates', [BOX_CAPTION, note], {
+    x: { title: "The endpoint's value", free: true },
+    y: { title: '' },
+    series: swept ? undefined : groupsOf(sweep),
+    noLegend: !swept,
+    columns: 2,
+    layers: boxLayers(boxes),
+  });
+}
+
+/** With nothing to test, how an endpoint moves along the sweep is the answer. */
+function endpointCurves(sweep: Sweep): Figure[] {
+  const axis = sweep.axes.find(({ numeric, sizes }) => numeric && !sizes);
+  if (!axis || sweep.points.some(({ comparisons }) => comparisons.length > 0)) return [];
+  const entries = sweep.points.flatMap((point) => point.endpoints.map((row) => ({ point, item: row.group, row })));
+  return [...groupBy(entries, ({ row }) => row.name)].slice(0, MOST_CURVES).flatMap(([name, own]) => {
+    const arrangement = arrange(own, sweep, axis);
+    const paint = painter(arrangement);
+    const share = own[0].row.summary === 'proportion';
+    return figure(
+      `${name} against ${axis.title}`,
+      ['The mean, and the band that holds 90% of the replicates.', arrangement.note],
+      {
+        ...paint.axes({ title: name, format: share ? 'percent' : undefined }),
+        layers: [paint.ranges(({ row }) => [row.p5, row.p95]), ...paint.values(({ row }) => row.mean)],
+      },
+    );
+  });
+}
+
+export function endpointSection(sweep: Sweep): Section {
+  return { heading: 'Endpoints', blocks: [...endpointCurves(sweep), ...boxFigure(sweep), ...endpointTable(sweep, 30)] };
+}
+
+export function retentionSection(sweep: Sweep, timeUnit: string | null): Section {
+  const losing = sweep.points.filter(({ dropout }) => dropout.some(({ rate }) => rate));
+  const { views, note } = courseExamples({ ...sweep, points: losing });
+  const data = views.flatMap(({ label, point }) =>
+    point.retention.map(({ group, time, share }) => ({ panel: label, series: group, x: time, y: share })),
+  );
+  const columns: Column<Row<PointResult, 'dropout'> & { size: number }>[] = [
+    textColumn('Group', ({ group }) => group),
+    numberColumn('Subjects', ({ size }) => formatCount(size)),
+    numberColumn('Lost', ({ rate }) => formatPercent(rate)),
+    numberColumn('Intercept', ({ intercept }) => formatNumber(intercept)),
+  ];
+  const rowsOf = ({ dropout, groups }: PointResult) =>
+    dropout.map((row, index) => ({ ...row, size: groups[index].size }));
+  return {
+    heading: 'Dropout',
+    blocks: [
+      ...figure('Retention by visit', [note], {
+        x: { title: timeTitle(timeUnit) },
+        y: { title: 'Share still in the trial', format: 'percent' },
+        series: groupsOf(sweep),
+        layers: [
+          { mark: 'line', data },
+          { mark: 'dot', data: data.length <= 200 ? data : [] },
+        ],
+      }),
+      ...sweptTable({ ...sweep, points: views.map(({ point }) => point) }, rowsOf, columns, {
+        file: 'dropout.csv',
+        most: 30,
+      }),
+    ],
+  };
+}

@@ -1,0 +1,124 @@
+import { groupBy } from '../../result/group-by.ts';
+import { type Axis, RATE_DOMAIN } from '../chart/plot.ts';
+import { criterion } from '../criterion.ts';
+import { type Block, type Figure, figure, paragraph, type Section, type Table } from '../document.ts';
+import { distinct, formatPercent, givenPercent } from '../format.ts';
+import { numberColumn, tableOf, textColumn } from '../table.ts';
+import { type Arrangement, arrange, axesToDraw, painter } from './arrange.ts';
+import { binomialBand } from './band.ts';
+import { USUAL_POWER } from './rate-sentences.ts';
+import { directionsOf, type RateEntry, rateEntries, undecidedShare } from './rates.ts';
+import { formatValue, type Sweep } from './sweep.ts';
+import { rateTable } from './tables.ts';
+
+const MOST_AXES = 4;
+const MOST_ROWS = 60;
+/** Successes on the rarer side are drawn apart once they are this share of the replicates. */
+const NOTABLE = 0.01;
+
+function rateFigure(title: string, arrangement: Arrangement<RateEntry>, dealt: boolean): Figure[] {
+  const { placed, axis, note } = arrangement;
+  const paint = painter(arrangement);
+  const bothWays = (entry: RateEntry): boolean => Math.min(...Object.values(directionsOf(entry) ?? [0])) >= NOTABLE;
+  const side = (entry: RateEntry, which: 'lower' | 'higher'): number | null =>
+    bothWays(entry) ? (directionsOf(entry)?.[which] ?? null) : null;
+  const [{ row, point }] = placed;
+  const band = dealt && row.alpha !== null ? binomialBand(row.alpha, point.replicates) : undefined;
+  const value: Axis = dealt
+    ? { title: 'False-positive rate', format: 'percent', zero: true }
+    : { title: 'Chance of success', format: 'percent', domain: RATE_DOMAIN };
+  return figure(title, [`${axis?.numeric ? 'Bands' : 'Lines'} are 95% Monte Carlo intervals.`, note], {
+    ...paint.axes(value),
+    layers: [
+      {
+        mark: 'shade',
+        data: band ? [paint.guide(...band)] : [],
+        label: `in keeping with alpha ${givenPercent(row.alpha ?? 0)}: ${band?.map(formatPercent).join(' to ')}`,
+      },
+      { mark: 'dashedRule', data: axis?.numeric && !dealt ? [paint.guide(USUAL_POWER)] : [] },
+      paint.ranges(({ row }) => [row.lower, row.upper]),
+      ...paint.values(({ row }) => row.rate),
+      { mark: 'down', data: paint.marks((entry) => side(entry, 'lower')), label: 'successes with a lower estimate' },
+      { mark: 'up', data: paint.marks((entry) => side(entry, 'higher')), label: 'successes with a higher estimate' },
+      {
+        mark: 'ring',
+        data: paint.marks(({ falsePositives }) => falsePositives?.rate ?? null),
+        label: 'with no effect',
+      },
+      { mark: 'cross', data: paint.marks((entry) => undecidedShare(entry) || null), label: 'undecided' },
+    ],
+  });
+}
+
+function rateFigures(sweep: Sweep, entries: readonly RateEntry[]): Figure[] {
+  const what = sweep.dealt ? 'False-positive rate' : 'Chance of success';
+  if (sweep.axes.length === 0) {
+    const placed = entries.slice(0, MOST_ROWS).map((entry) => ({ ...entry, along: entry.item, panel: '', series: '' }));
+    return rateFigure(`${what} of each comparison`, { placed, note: false }, sweep.dealt);
+  }
+  // The band holds for one alpha only.
+  const sets = [...groupBy(entries, ({ row }) => sweep.dealt && row.alpha).values()].slice(0, MOST_AXES);
+  return sets.flatMap((set) =>
+    axesToDraw(sweep, MOST_AXES).flatMap((axis) =>
+      rateFigure(
+        `${what} ${axis ? `against ${axis.title}` : 'at each design point'}`,
+        arrange(set, sweep, axis),
+        sweep.dealt,
+      ),
+    ),
+  );
+}
+
+/** The five-number summary of each comparison's rate over the design points. */
+async function spreadTable(entries: readonly RateEntry[]): Promise<Table[]> {
+  const { table, op } = await import('arquero');
+  const items = distinct(entries.map(({ item }) => item));
+  const rates = table({
+    item: entries.map(({ item }) => items.indexOf(item)),
+    rate: entries.map(({ row }) => row.rate),
+  });
+  const statistics = {
+    Least: op.min('rate'),
+    'Lower quartile': op.quantile('rate', 0.25),
+    Median: op.median('rate'),
+    'Upper quartile': op.quantile('rate', 0.75),
+    Greatest: op.max('rate'),
+  };
+  const rows = rates.groupby('item').rollup(statistics).objects() as Record<string, number>[];
+  const columns = Object.keys(statistics).map((name) =>
+    numberColumn<Record<string, number>>(name, (row) => formatPercent(row[name])),
+  );
+  return tableOf(rows, [textColumn('Over the design points', ({ item }) => items[item]), ...columns], {
+    file: 'comparisons.csv',
+  });
+}
+
+function criteria(entries: readonly RateEntry[]): Block[] {
+  return [...groupBy(entries, ({ row }) => row.name)].slice(0, 12).map(([name, own]) => {
+    const [first, ...others] = distinct(own.map(({ row }) => criterion(row)));
+    const changing = others.length > 0 ? ' at the first design point; this changes along the sweep' : '';
+    return paragraph(`${name} succeeds when ${first}${changing}.`);
+  });
+}
+
+export async function successSection(
+  sweep: Sweep,
+  nullCheck: Readonly<Record<string, number | string | boolean>> | null,
+): Promise<Section> {
+  const heading = sweep.dealt ? 'False positives' : 'Success';
+  const entries = rateEntries(sweep);
+  if (entries.length === 0) return { heading, blocks: [] };
+  const searched = sweep.points.some(({ search }) => search.length > 0);
+  const summarised = sweep.points.length > (sweep.dealt ? 4 : MOST_ROWS);
+  const noEffect = Object.entries(nullCheck ?? {}).map(([name, value]) => `${name} = ${formatValue(`${value}`)}`);
+  return {
+    heading: searched ? 'Success at the value found' : heading,
+    blocks: [
+      ...(searched ? [] : rateFigures(sweep, entries)),
+      ...(summarised ? await spreadTable(entries) : []),
+      ...rateTable(sweep),
+      ...criteria(entries),
+      ...(noEffect.length > 0 ? [paragraph(`False positives are the successes with ${noEffect.join(', ')}.`)] : []),
+    ],
+  };
+}

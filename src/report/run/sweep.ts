@@ -1,0 +1,88 @@
+import { groupBy } from '../../result/group-by.ts';
+import type { PointResult, RunResult } from '../../result/result.ts';
+import { evenlySpaced } from '../../result/thin.ts';
+import { distinct, formatGiven, joinLabels, shorten } from '../format.ts';
+
+export interface SweepAxis {
+  /** The variable that stands for the axis. */
+  readonly title: string;
+  readonly numeric: boolean;
+  /** Whether it moves the groups' sizes, which leaves the course of their outputs alone. */
+  readonly sizes: boolean;
+  readonly levels: number;
+  valueAt(point: PointResult): number | string;
+}
+
+export interface Sweep {
+  readonly points: readonly PointResult[];
+  /** Those along which the points differ. */
+  readonly axes: readonly SweepAxis[];
+  /** Whether real subjects were dealt into groups, so that every success is a false positive. */
+  readonly dealt: boolean;
+}
+
+const MOST_EXAMPLES = 6;
+const FEW_EXAMPLES = 3;
+
+export function formatValue(value: number | string): string {
+  return typeof value === 'number' ? formatGiven(value) : shorten(value, 40);
+}
+
+/** Such as "n = 40, weeks = 12"; empty without a sweep. */
+export function labelOf(point: PointResult, axes: readonly SweepAxis[]): string {
+  return joinLabels(...axes.map((axis) => `${axis.title} = ${formatValue(axis.valueAt(point))}`));
+}
+
+function axisOf({ name, variables }: RunResult['axes'][number], points: readonly PointResult[]): SweepAxis {
+  const levelsOf = (names: readonly string[]): number =>
+    distinct(points.map((point) => JSON.stringify(names.map((variable) => point.variables[variable])))).length;
+  const levels = levelsOf(variables);
+  const telling = variables.find((variable) => levelsOf([variable]) === levels);
+  const numeric = telling !== undefined && points.every((point) => typeof point.variables[telling] === 'number');
+  const valueAt = (point: PointResult): number | string =>
+    numeric
+      ? (point.variables[telling] as number)
+      : (telling === undefined ? variables : [telling]).map((variable) => point.variables[variable]).join('/');
+  const sizesOf = ({ groups }: PointResult): string => groups.map(({ size }) => size).join();
+  // Sizes that vary at one value of this axis are moved by another, unless they also vary with the others held.
+  const held = groupBy(points, (point) =>
+    JSON.stringify(Object.entries(point.variables).filter(([key]) => !variables.includes(key))),
+  );
+  const sizes = variables.length === 1 && [...held.values()].some((line) => distinct(line.map(sizesOf)).length > 1);
+  return { title: telling ?? name, numeric, sizes, levels, valueAt };
+}
+
+export function sweepOf({ axes, points }: RunResult): Sweep {
+  return {
+    points,
+    axes: axes.map((axis) => axisOf(axis, points)).filter(({ levels }) => levels > 1),
+    dealt: points.some(({ source }) => source === 'dealt'),
+  };
+}
+
+export interface Examples {
+  readonly views: readonly { readonly label: string; readonly point: PointResult }[];
+  /** Says so, if they are not all the points. */
+  readonly note: string | false;
+}
+
+/** The points at which details are drawn: all of a few, and else the first, the middle one and the last. */
+export function examplesOf({ points, axes }: Sweep, most = MOST_EXAMPLES): Examples {
+  const shown = points.length <= most ? points : evenlySpaced(points, Math.min(most, FEW_EXAMPLES));
+  return {
+    views: shown.map((point) => ({ label: labelOf(point, axes), point })),
+    note: shown.length < points.length && `Shown for ${shown.length} of the ${points.length} design points.`,
+  };
+}
+
+/** Examples of what happens to subjects, for which the largest of the sizes is enough. */
+export function courseExamples(sweep: Sweep): Examples {
+  const axes = sweep.axes.filter(({ sizes }) => !sizes);
+  const total = ({ groups }: PointResult): number => groups.reduce((sum, { size }) => sum + size, 0);
+  const points = [...groupBy(sweep.points, (point) => labelOf(point, axes)).values()].map((own) =>
+    own.reduce((largest, point) => (total(point) > total(largest) ? point : largest)),
+  );
+  const { views } = examplesOf({ ...sweep, points, axes });
+  const note = views.length < points.length && `Shown for ${views.length} of the ${sweep.points.length} design points.`;
+  return { views, note };
+}

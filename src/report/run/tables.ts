@@ -1,0 +1,120 @@
+import type { PointResult, Row } from '../../result/result.ts';
+import type { Table } from '../document.ts';
+import { formatCount, formatInterval, formatNumber, formatPercent, givenPercent } from '../format.ts';
+import { type Column, columnsIf, numberColumn, type TableOptions, tableOf, textColumn } from '../table.ts';
+import { keyEstimates } from './key-terms.ts';
+import { directionsOf, type RateEntry, rateEntries, undecidedShare } from './rates.ts';
+import { formatValue, type Sweep } from './sweep.ts';
+
+function axisColumns<Item extends { point: PointResult }>({ axes }: Sweep): Column<Item>[] {
+  return axes.map((axis) => ({
+    title: axis.title,
+    numeric: axis.numeric,
+    cell: ({ point }) => formatValue(axis.valueAt(point)),
+  }));
+}
+
+/** One of the points' tables over the whole sweep, with the swept variables first. */
+export function sweptTable<Item>(
+  sweep: Sweep,
+  rowsOf: (point: PointResult) => readonly Item[],
+  columns: readonly Column<Item>[],
+  options: TableOptions,
+): Table[] {
+  const entries = sweep.points.flatMap((point) => rowsOf(point).map((row) => ({ point, row })));
+  const own = columns.map((column) => ({ ...column, cell: ({ row }: { row: Item }) => column.cell(row) }));
+  return tableOf(entries, [...axisColumns(sweep), ...own], options);
+}
+
+export function rateTable(sweep: Sweep, most?: number): Table[] {
+  const entries = rateEntries(sweep);
+  const undecided = entries.some(({ row }) => row.undecided > 0);
+  const nullUndecided = entries.some(({ falsePositives }) => falsePositives?.undecided);
+  const uneven = sweep.points.some(({ replicates }) => replicates !== sweep.points[0].replicates);
+  const columns: Column<RateEntry>[] = [
+    ...axisColumns(sweep),
+    textColumn('Comparison', ({ row }) => row.name),
+    textColumn('Group', ({ row }) => row.group),
+    numberColumn(sweep.dealt ? 'False positives' : 'Success', ({ row }) => formatPercent(row.rate)),
+    numberColumn('95% interval', ({ row }) => formatInterval(row.lower, row.upper, formatPercent)),
+    numberColumn('Lower', (entry) => formatPercent(directionsOf(entry)?.lower)),
+    numberColumn('Higher', (entry) => formatPercent(directionsOf(entry)?.higher)),
+    numberColumn('Undecided', (entry) => formatPercent(undecidedShare(entry))),
+    ...columnsIf<RateEntry>(
+      undecided,
+      numberColumn('With undecided', ({ row }) => formatPercent(row.rateWithUndecided)),
+    ),
+    numberColumn('False positives', ({ falsePositives }) => formatPercent(falsePositives?.rate)),
+    ...columnsIf<RateEntry>(
+      nullUndecided,
+      numberColumn('With undecided', (entry) => formatPercent(entry.falsePositives?.rateWithUndecided)),
+    ),
+    numberColumn('Mean estimate', ({ row }) => formatNumber(row.meanEstimate)),
+    ...columnsIf<RateEntry>(
+      uneven,
+      numberColumn('Replicates', ({ point }) => formatCount(point.replicates)),
+    ),
+  ];
+  const note = entries.some(directionsOf)
+    ? 'Lower and Higher split the successes by the side of the margin on which the estimate lies.'
+    : '';
+  return tableOf(entries, columns, { file: 'comparisons.csv', most, note });
+}
+
+export function searchTable(sweep: Sweep, most?: number): Table[] {
+  type Search = Row<PointResult, 'search'>;
+  const given = (value: number | null | undefined): string => (typeof value === 'number' ? formatValue(value) : '');
+  const columns: Column<Search>[] = [
+    textColumn('Variable', ({ variable }) => variable),
+    numberColumn('Power wanted', ({ power }) => givenPercent(power)),
+    numberColumn('Smallest value', ({ value }) => given(value) || 'none'),
+    numberColumn('95% interval', ({ lower, upper }) => formatInterval(lower, upper, given)),
+    numberColumn('Best power', ({ value, bestPower, bestValue }) =>
+      value === null ? `${formatPercent(bestPower)} at ${given(bestValue)}` : '',
+    ),
+    numberColumn('Replicates spent', ({ replicates }) => formatCount(replicates)),
+  ];
+  return sweptTable(sweep, ({ search }) => search, columns, { file: 'search.csv', most });
+}
+
+export function estimateTable(sweep: Sweep, most?: number): Table[] {
+  const rowsOf = (point: PointResult): PointResult['estimates'] => {
+    const key = sweep.points.length > 1 ? keyEstimates(point) : [];
+    return key.length > 0 ? key : point.estimates;
+  };
+  const columns: Column<Row<PointResult, 'estimates'>>[] = [
+    textColumn('Analysis', ({ analysis }) => analysis),
+    textColumn('Term', ({ term }) => term),
+    numberColumn('Fits', ({ fits }) => formatCount(fits)),
+    numberColumn('Truth', ({ truth }) => formatNumber(truth)),
+    numberColumn('Mean', ({ mean }) => formatNumber(mean)),
+    numberColumn('Bias', ({ bias }) => formatNumber(bias, 2)),
+    numberColumn('SD', ({ sd }) => formatNumber(sd)),
+    numberColumn('Mean SE', ({ meanStandardError }) => formatNumber(meanStandardError)),
+    numberColumn('RMSE', ({ rmse }) => formatNumber(rmse)),
+    numberColumn('95% coverage', ({ coverage }) => formatPercent(coverage)),
+  ];
+  const narrowed = sweep.points.some((point) => rowsOf(point).length < point.estimates.length);
+  return sweptTable(sweep, rowsOf, columns, {
+    file: 'estimates.csv',
+    most,
+    note: narrowed ? 'estimates.csv has the other terms.' : '',
+  });
+}
+
+export function endpointTable(sweep: Sweep, most?: number): Table[] {
+  type Endpoint = Row<PointResult, 'endpoints'>;
+  const gaps = sweep.points.some(({ endpoints, replicates }) => endpoints.some(({ n }) => n < replicates));
+  const columns: Column<Endpoint>[] = [
+    textColumn('Endpoint', ({ name }) => name),
+    textColumn('Group', ({ group }) => group),
+    numberColumn('Mean', ({ mean }) => formatNumber(mean)),
+    numberColumn('SD', ({ sd }) => formatNumber(sd)),
+    numberColumn('90% of replicates', ({ n, p5, p95 }) => (n > 1 ? formatInterval(p5, p95) : '')),
+    ...columnsIf<Endpoint>(
+      gaps,
+      numberColumn('Replicates with a value', ({ n }) => formatCount(n)),
+    ),
+  ];
+  return sweptTable(sweep, ({ endpoints }) => endpoints, columns, { file: 'endpoints.csv', most });
+}

@@ -1,0 +1,33 @@
+export const STYLE = `
+:root { color-scheme: light; }
+body { max-width: 880px; margin: 2.5rem auto; padding: 0 1.25rem; color: #1c2127; background: #fff;
+  font: 15px/1.5 system-ui, Helvetica, Arial, sans-serif; overflow-wrap: break-word; }
+h1 { margin: 0; font-size: 1.7rem; line-height: 1.25; }
+h2 { margin: 2.6rem 0 0.8rem; padding-bottom: 0.25rem; border-bottom: 1px solid #d4d8dd; font-size: 1.2rem; }
+h3 { margin: 1.6rem 0 0.3rem; font-size: 1rem; }
+.about, .note, figcaption { margin: 0.35rem 0 0; color: #555e69; font-size: 0.86rem; }
+.answer, .caution { margin: 1.1rem 0 0; padding: 0.7rem 1.1rem; border-left: 4px solid #0072b2; background: #f0f6fa; }
+.answer p { margin: 0.35rem 0; }
+.answer p:first-child { font-size: 1.2rem; font-weight: 600; line-height: 1.4; }
+.caution { border-color: #d55e00; background: #fdf4ec; }
+figure { margin: 0 0 1.4rem; }
+figure > div > svg { display: block; max-width: 100%; height: auto; }
+.legend { display: flex; flex-wrap: wrap; gap: 0.1rem 1.1rem; margin: 0.3rem 0; padding: 0; list-style: none; font-size: 0.86rem; }
+.legend svg { margin-right: 0.35rem; vertical-align: -2px; }
+.table { margin: 1.1rem 0; overflow-x: auto; }
+table { border-collapse: collapse; font-size: 0.86rem; font-variant-numeric: tabular-nums; }
+th, td { padding: 0.22rem 0.55rem; border-bottom: 1px solid #e6e9ec; text-align: left; vertical-align: top; }
+th { border-bottom-color: #8a939d; font-weight: 600; vertical-align: bottom; }
+th:first-child, td:first-child { padding-left: 0; }
+.number { text-align: right; }
+td.number { white-space: nowrap; }
+pre { margin: 0; padding: 0.7rem 0.9rem; background: #f6f7f8; font-size: 0.78rem; white-space: pre-wrap; overflow-wrap: anywhere; }
+@page { margin: 16mm; }
+@media print {
+  body { max-width: none; margin: 0; padding: 0; font-size: 10pt; print-color-adjust: exact; }
+  h2, h3 { break-after: avoid; }
+  figure, tr, .answer { break-inside: avoid; }
+  .table { overflow: visible; }
+  table, pre { font-size: 8pt; }
+}
+`;

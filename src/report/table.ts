@@ -1,0 +1,48 @@
+import { evenlySpaced } from '../result/thin.ts';
+import type { Table } from './document.ts';
+import { formatCount } from './format.ts';
+
+export interface Column<Row> {
+  readonly title: string;
+  readonly numeric: boolean;
+  readonly cell: (row: Row) => string;
+}
+
+export function textColumn<Row>(title: string, cell: (row: Row) => string | null): Column<Row> {
+  return { title, numeric: false, cell: (row) => cell(row) ?? '' };
+}
+
+export function numberColumn<Row>(title: string, cell: (row: Row) => string): Column<Row> {
+  return { title, numeric: true, cell };
+}
+
+/** The columns, if they apply. */
+export function columnsIf<Row>(applies: boolean, ...columns: Column<Row>[]): Column<Row>[] {
+  return applies ? columns : [];
+}
+
+export interface TableOptions {
+  /** The CSV file that has all the rows. */
+  readonly file: string;
+  readonly most?: number;
+  readonly note?: string;
+}
+
+const MOST_ROWS = 60;
+
+/** Without its empty columns, and thinned if it is long. No rows give no table. */
+export function tableOf<Row>(rows: readonly Row[], columns: readonly Column<Row>[], options: TableOptions): Table[] {
+  if (rows.length === 0) return [];
+  const shown = evenlySpaced(rows, options.most ?? MOST_ROWS);
+  const thinned =
+    shown.length < rows.length && `${shown.length} of ${formatCount(rows.length)} rows; ${options.file} has all.`;
+  return [
+    {
+      kind: 'table',
+      columns: columns
+        .map(({ title, numeric, cell }) => ({ title, numeric, cells: shown.map(cell) }))
+        .filter(({ cells }) => cells.some(Boolean)),
+      note: [options.note, thinned].filter(Boolean).join(' '),
+    },
+  ];
+}

@@ -1,0 +1,51 @@
+import type { FitResult, Result, RunResult } from '../result/result.ts';
+import type { Table } from './document.ts';
+import { fitAnswer } from './fit/answer.ts';
+import * as fitTables from './fit/tables.ts';
+import { shorten } from './format.ts';
+import { runAnswer } from './run/answer.ts';
+import { sweepOf } from './run/sweep.ts';
+import * as runTables from './run/tables.ts';
+
+const MOST_ROWS = 24;
+const CELL_LETTERS = 40;
+
+/** Users' names must not move the cursor or change the terminal's state. */
+function printable(text: string): string {
+  return text.replace(/\p{Cc}/gu, ' ');
+}
+
+function tableText({ columns, note }: Table): string {
+  const padded = columns.map(({ title, numeric, cells }) => {
+    const texts = [title, ...cells].map((text) => shorten(printable(text), CELL_LETTERS));
+    const width = Math.max(...texts.map(({ length }) => length));
+    return texts.map((text) => (numeric ? text.padStart(width) : text.padEnd(width)));
+  });
+  const lines = (padded[0] ?? []).map((_, row) =>
+    padded
+      .map((column) => column[row])
+      .join('  ')
+      .trimEnd(),
+  );
+  return [...lines, note].filter(Boolean).join('\n');
+}
+
+function tablesOfRun(result: RunResult): Table[] {
+  const sweep = sweepOf(result);
+  const { searchTable, rateTable, estimateTable, endpointTable } = runTables;
+  const tables = [searchTable, rateTable, estimateTable, endpointTable].flatMap((table) => table(sweep, MOST_ROWS));
+  return tables.slice(0, result.points.some(({ comparisons }) => comparisons.length > 0) ? 1 : 2);
+}
+
+function tablesOfFit(result: FitResult): Table[] {
+  const { comparisonTable, fitTable, estimateTable, endpointTable } = fitTables;
+  return [comparisonTable, fitTable, estimateTable, endpointTable].flatMap((table) => table(result, 2 * MOST_ROWS));
+}
+
+/** The answer, then the table or tables that it comes from. */
+export function terminalSummary(result: Result): string {
+  const { sentences, cautions } = result.command === 'run' ? runAnswer(result) : fitAnswer(result);
+  const tables = result.command === 'run' ? tablesOfRun(result) : tablesOfFit(result);
+  const paragraphs = [[result.title], sentences, cautions].map((lines) => lines.map(printable).join('\n'));
+  return `${[...paragraphs, ...tables.map(tableText)].filter(Boolean).join('\n\n')}\n`;
+}
