@@ -71,8 +71,8 @@ export function arrange<Item extends Entry>(
 /** Lays out values for either kind of arrangement, so that a figure need not know which it has. */
 export function painter<Item>({ placed, axis }: Arrangement<Item>): {
   axes(value: Axis): { x: Axis; y: Axis };
-  values(valueOf: (item: Item) => number | null): Layer[];
-  marks(valueOf: (item: Item) => number | null): Datum[];
+  values(measure: (item: Item) => number | null): Layer[];
+  marks(measure: (item: Item) => number | null): Datum[];
   ranges(rangeOf: (item: Item) => readonly [number | null, number | null]): Layer;
   guide(value: number, upTo?: number): Datum;
 } {
@@ -80,15 +80,15 @@ export function painter<Item>({ placed, axis }: Arrangement<Item>): {
   const alongs = distinct(placed.map(({ along }) => along));
   const at = ({ panel, series, along }: (typeof placed)[number], value: number | null): Datum =>
     curves ? { panel, series, x: along as number, y: value } : { panel, series, y: along, x: value };
-  const marks = (valueOf: (item: Item) => number | null): Datum[] => placed.map((item) => at(item, valueOf(item)));
+  const marks = (measure: (item: Item) => number | null): Datum[] => placed.map((item) => at(item, measure(item)));
   return {
     axes: (value) =>
       axis?.numeric
         ? { x: { title: axis.title, format: alongs.every(Number.isInteger) ? 'whole' : undefined }, y: value }
         : { x: value, y: { title: '' } },
-    values: (valueOf) => [
-      { mark: 'line', data: curves ? marks(valueOf) : [] },
-      { mark: 'dot', data: !curves || alongs.length <= MOST_DOTS ? marks(valueOf) : [] },
+    values: (measure) => [
+      { mark: 'line', data: curves ? marks(measure) : [] },
+      { mark: 'dot', data: !curves || alongs.length <= MOST_DOTS ? marks(measure) : [] },
     ],
     marks,
     ranges: (rangeOf) => ({

@@ -2,10 +2,10 @@ import type { PointResult } from '../../result/result.ts';
 import { labelOf, type Sweep } from './sweep.ts';
 
 /** The items with the least and the greatest value; the first of each, where there are ties. */
-export function extremes<Item>(items: readonly Item[], valueOf: (item: Item) => number): Item[] {
+export function extremes<Item>(items: readonly Item[], measure: (item: Item) => number): Item[] {
   if (items.length === 0) return [];
   return [-1, 1].map((sign) =>
-    items.reduce((best, item) => (sign * (valueOf(item) - valueOf(best)) > 0 ? item : best)),
+    items.reduce((best, item) => (sign * (measure(item) - measure(best)) > 0 ? item : best)),
   );
 }
 
