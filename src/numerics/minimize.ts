@@ -34,6 +34,8 @@ export interface Minimum {
 }
 
 const SUFFICIENT_FALL = 1e-4;
+/** Updates that have not converged in this many steps, and two for each variable, start again from `curvature`. */
+const STALE_AFTER = 10;
 const MOST_BACKTRACKS = 30;
 /** A change in the objective below this share of it may be rounding alone. */
 const ROUNDING = 1e-13;
@@ -73,7 +75,7 @@ export function minimize(objective: Objective, start: Float64Array, options: Min
     }
     if (!newton) updateHessian(hessian, here, next, fresh && !curvature, step, work);
     [here, next] = [next, here];
-    fresh = newton;
+    fresh = newton || (curvature !== undefined && (iterations + 1) % (STALE_AFTER + 2 * n) === 0);
   }
   return { ...here, converged: promised < tolerance, promised, iterations };
 }
@@ -114,18 +116,28 @@ function newtonStep(
   }
 }
 
-/** Factors the free variables' part of the Hessian, with as much added to its diagonal as makes it definite. */
+/**
+ * Factors the free variables' part of the Hessian. If that is not positive definite, the Hessian's diagonal is raised
+ * for good, since updates cannot mend it, and by twice what is just enough, which would leave it nearly singular.
+ */
 function factorShifted(hessian: Float64Array, n: number, free: readonly number[], factor: Float64Array): boolean {
   const size = free.length;
   let largest = 0;
   for (const i of free) largest = Math.max(largest, Math.abs(hessian[i * n + i]));
-  const least = largest > 0 ? 1e-8 * largest : 1;
-  for (let shift = 0; shift < 1e12; shift = shift === 0 ? 1e-6 : shift * 4) {
+  const raise = (i: number, shift: number): number =>
+    hessian[i * n + i] + shift * Math.max(Math.abs(hessian[i * n + i]), largest > 0 ? 1e-8 * largest : 1);
+  const attempt = (shift: number): boolean => {
     for (let a = 0; a < size; a++) {
-      for (let b = 0; b <= a; b++) factor[a * size + b] = hessian[free[a] * n + free[b]];
-      factor[a * size + a] += shift * Math.max(Math.abs(factor[a * size + a]), least);
+      for (let b = 0; b < a; b++) factor[a * size + b] = hessian[free[a] * n + free[b]];
+      factor[a * size + a] = raise(free[a], shift);
     }
-    if (cholesky(factor, size, 1e-13)) return true;
+    return cholesky(factor, size, 1e-13);
+  };
+  if (attempt(0)) return true;
+  for (let shift = 1e-6; shift < 1e12; shift *= 2) {
+    if (!attempt(shift)) continue;
+    for (const i of free) hessian[i * n + i] = raise(i, 2 * shift);
+    return attempt(0);
   }
   return false;
 }

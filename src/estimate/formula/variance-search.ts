@@ -1,4 +1,4 @@
-import { cholesky, choleskyInverse } from '../../numerics/dense.ts';
+import { cholesky, choleskyInverse, quadraticForm } from '../../numerics/dense.ts';
 import { differenceHessian } from '../../numerics/difference-hessian.ts';
 import { type Minimum, minimize, type Objective } from '../../numerics/minimize.ts';
 import { Unfittable } from './estimates.ts';
@@ -94,6 +94,7 @@ function measureCurvature(
   for (let at = 0; at < roots; at++) if (point[at] === 0) hessian[at * k + at] += 10 / FLAT;
   const covariance = invertCurvature(hessian, k);
   if (!covariance || point.some((_, at) => covariance[at * k + at] > FLAT)) return undefined;
+  if (quadraticForm(covariance, gradient) / 4 > NEAR_ENOUGH) return undefined;
   deviance(point, gradient);
   return { point, deviance: value, covariance, observed, slopes };
 }
