@@ -35,7 +35,7 @@ export interface Dose {
 export interface RecordRequest {
   readonly time: number;
   readonly channel: number;
-  /** How many of the doses at this same instant come before the record. By default, all. */
+  /** How many of the doses at this same instant come before the record. By default all; 0 puts lagged ones after it too. */
   readonly dosesBefore?: number;
   readonly observed?: number;
   /** The regressors on the record's own row, where they may differ from the course. */
@@ -70,12 +70,14 @@ export interface SubjectJob<Timeline> {
   /** The model's inputs, occasion after occasion, from `inputsAt`. */
   inputs: Float64Array;
   inputsAt: number;
-  /** Multiplies each dose of the schedule: 0 is a missed dose. */
+  /** Multiplies each dose of the schedule, and is read when that dose is due: 0 is a missed dose. */
   doseFactors?: Float64Array;
   /** Filled from `outAt`, record after record and node after node: value, gradient, then lower-triangular Hessian. */
   out: Float64Array;
   outAt: number;
   events?: EventClock;
+  /** Called once a record is written, with its index in the schedule. It may change the factors of later doses. */
+  afterRecord?: (record: number) => void;
 }
 
 export interface EventClock {
@@ -94,7 +96,7 @@ export interface Failure {
 export interface Kernel<Timeline = unknown> {
   /** The numbers written for each node: 1 + m + m(m + 1)/2 for m directions at order 2. */
   readonly width: number;
-  /** Does once whatever does not depend on the inputs. */
+  /** Does once whatever does not depend on the inputs. Kernels that differ only in derivatives can share the result. */
   prepare(schedule: Schedule): Timeline;
   /** Fails if the solver cannot go on. A value that is not finite is written as it is, for the caller to judge. */
   solve(job: SubjectJob<Timeline>): Failure | undefined;

@@ -1,0 +1,170 @@
+import { GraphBuilder } from '../../ir/builder.ts';
+import { dependsOn, leavesOf } from '../../ir/dependence.ts';
+import { createDifferentiator } from '../../ir/differentiate.ts';
+import type { NodeId } from '../../ir/graph.ts';
+
+/**
+ * All the numbers of one subject are in one array, its frame. These come first in every frame; the rest are laid out
+ * for the model. Generated code reads and writes the frame and nothing else, so no number is boxed to pass it.
+ */
+export enum At {
+  /** The start of the segment: a stretch of time in which nothing jumps. */
+  time,
+  span,
+  /** Counted from the start of the segment, so that a tiny step late in a trial is not lost to rounding. */
+  elapsed,
+  /** The step that the error estimate allows. */
+  step,
+  longestStep,
+  /** The steps that the solver may take before its progress is reviewed. */
+  budget,
+  done,
+  relativeTolerance,
+  absoluteTolerance,
+  /** The length of the subject's whole course. */
+  horizon,
+  running,
+  observed,
+  doseTime,
+  doseAmount,
+  doseDuration,
+  /** What a program that works out one number gives. */
+  result,
+  end,
+}
+
+/** A place in the frame, and the leaf that reads it. */
+export interface Slot {
+  readonly at: number;
+  readonly node: NodeId;
+}
+
+export interface Assignment {
+  readonly at: number;
+  readonly node: NodeId;
+}
+
+/** The directions in which something can have a derivative other than 0. */
+export type Support = ReadonlySet<number>;
+
+/**
+ * Lays out a frame, and lifts formulas to jets: a value, its gradient, then its lower-triangular Hessian. Solvers,
+ * doses and outputs are all written for values alone and lifted here, which is how they get exact derivatives.
+ */
+export class Layout {
+  readonly g = new GraphBuilder();
+  readonly width: number;
+  size: number = At.end;
+  /** For each part of a jet after its value, the one or two directions it is a derivative in. */
+  private readonly parts: (readonly number[])[] = [];
+  private readonly derivatives: ((id: NodeId) => NodeId)[];
+  private readonly jets = new Map<number, readonly NodeId[]>();
+  private readonly tangents = new Map<number, readonly NodeId[]>();
+
+  constructor(directions: number, order: number) {
+    const count = order > 0 ? directions : 0;
+    for (let i = 0; i < count; i++) this.parts.push([i]);
+    for (let i = 0; i < count && order > 1; i++) for (let j = 0; j <= i; j++) this.parts.push([i, j]);
+    this.width = 1 + this.parts.length;
+    this.derivatives = Array.from({ length: count }, (_, direction) =>
+      createDifferentiator(this.g, (leaf) => this.tangents.get(leaf.index)?.[direction]),
+    );
+  }
+
+  read(at: number): NodeId {
+    return this.g.leaf('argument', at);
+  }
+
+  /** Tells whether a formula reads any of these places. */
+  reads(places: readonly number[]): (id: NodeId) => boolean {
+    const wanted = new Set(places);
+    return dependsOn(this.g.graph, ({ index }) => wanted.has(index));
+  }
+
+  /** One number, with no derivatives. */
+  plain(): Slot {
+    return this.reserve(1);
+  }
+
+  /** A whole jet. Its parts outside the support stay 0, and cost nothing. */
+  jet(support: Support = new Set()): Slot {
+    const slot = this.reserve(this.width);
+    this.vary(slot, support);
+    return slot;
+  }
+
+  /** Sets the support of a jet, before any formula that reads it is lifted. */
+  vary(slot: Slot, support: Support): void {
+    const kept = this.parts.map((directions) => directions.every((direction) => support.has(direction)));
+    this.setJet(slot, [slot.node, ...kept.map((keep, part) => (keep ? this.read(slot.at + 1 + part) : this.g.zero))]);
+  }
+
+  /** Gives a plain slot a gradient, and a Hessian of 0. */
+  seed(slot: Slot, gradient: readonly NodeId[]): void {
+    this.tangents.set(slot.at, gradient.slice(0, this.derivatives.length));
+  }
+
+  /** A slot that stands for a formula, once the assignments added to `program` have run. */
+  define(node: NodeId, program: Assignment[]): NodeId {
+    if (!('operands' in this.g.graph[node])) return node;
+    const slot = this.reserve(this.width);
+    const stored = (part: NodeId, position: number): NodeId =>
+      this.g.constantOf(part) === undefined ? this.read(slot.at + position) : part;
+    this.setJet(slot, this.lift(node).map(stored));
+    program.push(...this.assign(slot, node));
+    return slot.node;
+  }
+
+  lift(node: NodeId): NodeId[] {
+    return [node, ...this.parts.map((directions) => this.derive(node, directions))];
+  }
+
+  gradient(node: NodeId): NodeId[] {
+    return this.derivatives.map((derivative) => derivative(node));
+  }
+
+  assign(slot: Slot, node: NodeId): Assignment[] {
+    const jet = this.jets.get(slot.at);
+    const derivatives = this.parts.flatMap((directions, part) =>
+      jet && this.g.constantOf(jet[1 + part]) === undefined
+        ? [{ at: slot.at + 1 + part, node: this.derive(node, directions) }]
+        : [],
+    );
+    return [{ at: slot.at, node }, ...derivatives];
+  }
+
+  supportOf(nodes: readonly NodeId[]): Support {
+    const support = new Set<number>();
+    if (this.width === 1) return support;
+    for (const leaf of leavesOf(this.g.graph, nodes)) {
+      for (const [direction, tangent] of this.tangents.get(leaf.index)?.entries() ?? []) {
+        if (tangent !== this.g.zero) support.add(direction);
+      }
+    }
+    return support;
+  }
+
+  private derive(node: NodeId, directions: readonly number[]): NodeId {
+    return directions.reduce((id, direction) => this.derivatives[direction](id), node);
+  }
+
+  private reserve(length: number): Slot {
+    const at = this.size;
+    this.size += length;
+    return { at, node: this.read(at) };
+  }
+
+  private setJet({ at }: Slot, jet: readonly NodeId[]): void {
+    const count = this.derivatives.length;
+    this.jets.set(at, jet);
+    this.tangents.set(at, jet.slice(1, 1 + count));
+    if (this.parts.length === count) return;
+    const second = (i: number, j: number): NodeId => (j > i ? second(j, i) : jet[1 + count + (i * (i + 1)) / 2 + j]);
+    for (let i = 0; i < count; i++) {
+      this.tangents.set(
+        at + 1 + i,
+        this.derivatives.map((_, j) => second(i, j)),
+      );
+    }
+  }
+}

@@ -1,0 +1,144 @@
+import type { GraphBuilder } from '../../ir/builder.ts';
+import type { NodeId } from '../../ir/graph.ts';
+import { lesser, meanExponential } from '../code/formulas.ts';
+import { compileProgram, lazily, type Program } from '../code/javascript.ts';
+import { type Assignment, At, type Layout, type Slot } from '../code/layout.ts';
+import type { Equations } from '../system/equations.ts';
+import { eigenvalues } from './eigenvalues.ts';
+import { findLinearSystem, type LinearSystem } from './linear-system.ts';
+import type { Vector } from './method.ts';
+import { compileSquaring, type Squaring } from './squaring.ts';
+
+/**
+ * Sums of exponentials lose a factor of the rates' relative gap for the value, and again for each derivative. By the
+ * order of the derivatives, these are the gaps that still leave eight digits.
+ */
+const LEAST_SEPARATION = [1e-6, 2e-4, 3e-3];
+
+/** An entry of Φ = exp(A·span) and of Ψ, its integral over the span: the amount in `to` per unit in `from`. */
+export interface Transfer {
+  readonly to: number;
+  readonly from: number;
+  readonly transition: Slot;
+  readonly integral: Slot;
+}
+
+/** Moves linear kinetics over a span exactly: x ← Φ x + Ψ u. Φ and Ψ are kept while the span and the rates repeat. */
+export interface ClosedForm {
+  /** Finds the modes. The result is not positive if they are too close, or not real, for sums of exponentials. */
+  readonly decompose: Program;
+  readonly findTransition: Program;
+  readonly findIntegral: Program;
+  /** Finds both Φ and Ψ, for any rates. */
+  readonly squaring: Squaring;
+  readonly hasSource: boolean;
+  readonly decay: Program;
+  readonly decayWithInflow: Program;
+}
+
+export function compileClosedForm(equations: Equations, order: number): ClosedForm | undefined {
+  const system = findLinearSystem(equations);
+  if (!system) return undefined;
+  const { layout } = equations;
+  const { g } = layout;
+  const transfers = placeTransfers(layout, system);
+  const { decomposition, terms } = decompose(layout, system, transfers, LEAST_SEPARATION[order]);
+  const span = layout.read(At.span);
+  const summing = (key: 'transition' | 'integral', course: (exponent: NodeId) => NodeId): Assignment[] =>
+    transfers.flatMap((transfer, position) => {
+      const modes = terms[position].map(({ rate, weight }) => g.multiply(weight, course(g.multiply(rate, span))));
+      return layout.assign(transfer[key], g.sum(modes));
+    });
+  const slots = [...equations.states.values()].map(({ slot }) => slot);
+  const moving = (inflow: Vector): Assignment[] =>
+    slots.flatMap((slot, i) => {
+      const arriving = transfers
+        .filter(({ to }) => to === i)
+        .map(({ from, transition, integral }) =>
+          g.add(g.multiply(transition.node, slots[from].node), g.multiply(integral.node, inflow[from])),
+        );
+      return layout.assign(slot, g.sum(arriving));
+    });
+  return {
+    decompose: compileProgram(g.graph, decomposition),
+    findTransition: compileProgram(
+      g.graph,
+      summing('transition', (z) => g.apply('exp', z)),
+    ),
+    findIntegral: lazily(() =>
+      compileProgram(
+        g.graph,
+        summing('integral', (z) => g.multiply(span, meanExponential(g, z))),
+      ),
+    ),
+    squaring: compileSquaring(layout, system.matrix, transfers),
+    hasSource: system.hasSource,
+    decay: compileProgram(g.graph, moving(slots.map(() => g.zero))),
+    decayWithInflow: lazily(() => compileProgram(g.graph, moving(system.inflow))),
+  };
+}
+
+function placeTransfers(layout: Layout, { matrix, between }: LinearSystem): Transfer[] {
+  return matrix.flatMap((row, to) =>
+    row.flatMap((_, from) => {
+      const way = between(to, from);
+      if (way.length === 0) return [];
+      const support = layout.supportOf(way.flatMap((i) => way.map((j) => matrix[i][j])));
+      return { to, from, transition: layout.jet(support), integral: layout.jet(support) };
+    }),
+  );
+}
+
+/**
+ * Sylvester's formula: exp(A t) = Σₖ exp(λₖ t) Πₗ (A − λₗ)/(λₖ − λₗ), over l ≠ k. An entry needs only the eigenvalues of
+ * the states on its way. Each state stands for one eigenvalue of its block.
+ */
+function decompose(
+  layout: Layout,
+  { matrix, blocks, between }: LinearSystem,
+  transfers: readonly Transfer[],
+  leastSeparation: number,
+): { decomposition: Assignment[]; terms: { rate: NodeId; weight: NodeId }[][] } {
+  const { g } = layout;
+  const rates: NodeId[] = [];
+  for (const block of blocks) {
+    const values = eigenvalues(
+      g,
+      block.map((i) => block.map((j) => matrix[i][j])),
+    );
+    for (const [position, state] of block.entries()) rates[state] = values[position];
+  }
+  const decomposition: Assignment[] = [];
+  const keptRates = rates.map((rate) => layout.define(rate, decomposition));
+  let separation = g.one;
+  const terms = transfers.map(({ to, from }) => {
+    const way = between(to, from);
+    return way.map((k) => {
+      let column = matrix.map((_, i) => (i === from ? g.one : g.zero));
+      let [denominator, gaps] = [g.one, g.one];
+      for (const l of way.filter((other) => other !== k)) {
+        const shifted = (i: number, j: number): NodeId => g.subtract(matrix[i][j], i === j ? rates[l] : g.zero);
+        column = column.map((_, i, old) => g.sum(way.map((j) => g.multiply(shifted(i, j), old[j]))));
+        denominator = g.multiply(denominator, g.subtract(rates[k], rates[l]));
+        gaps = g.multiply(gaps, relativeGap(g, rates[Math.min(k, l)], rates[Math.max(k, l)], layout.read(At.horizon)));
+      }
+      separation = lesser(g, gaps, separation);
+      return {
+        rate: keptRates[k],
+        weight: layout.define(g.multiply(column[to], g.divide(g.one, denominator)), decomposition),
+      };
+    });
+  });
+  const real = g.apply('less', g.apply('abs', g.sum(rates)), g.constant(Infinity));
+  decomposition.push({
+    at: At.result,
+    node: g.select(real, g.subtract(separation, g.constant(leastSeparation)), g.zero),
+  });
+  return { decomposition, terms };
+}
+
+/** Two rates also count as close if both are too slow to tell apart within the horizon. */
+function relativeGap(g: GraphBuilder, a: NodeId, b: NodeId, horizon: NodeId): NodeId {
+  const scale = g.apply('max', g.apply('max', g.apply('abs', a), g.apply('abs', b)), g.divide(g.one, horizon));
+  return g.divide(g.apply('abs', g.subtract(a, b)), scale);
+}

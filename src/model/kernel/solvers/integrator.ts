@@ -1,0 +1,110 @@
+import type { NodeId } from '../../ir/graph.ts';
+import { isFiniteNode, times } from '../code/formulas.ts';
+import { compileProgram, lazily, type Program } from '../code/javascript.ts';
+import { type Assignment, At } from '../code/layout.ts';
+import type { KernelRequest } from '../kernel.ts';
+import type { Equations, Unknown } from '../system/equations.ts';
+import type { Method, Vector } from './method.ts';
+import { Problem } from './problem.ts';
+import { RODAS } from './rodas.ts';
+import { attemptSize, attemptStep } from './step-control.ts';
+import { TSITOURAS } from './tsitouras.ts';
+
+/** Error control cannot see a pulse between two stages, so equations that read time get at least this many steps. */
+const LEAST_STEPS = { autonomous: 0, timeVarying: 16, unresolvedConditions: 512 };
+
+export interface Stepper {
+  readonly fractions: readonly number[];
+  /** What one attempt at a step assigns, for the vector back end. */
+  assignments(): readonly Assignment[];
+  readonly attempt: Program;
+}
+
+export interface Integrator {
+  readonly problem: Problem;
+  readonly explicit: Stepper;
+  readonly stiff: Stepper;
+  readonly first: Stepper;
+  readonly maySwitch: boolean;
+  /** Over the horizon. */
+  readonly leastSteps: number;
+  /** Works out the slopes anew after a jump. The result is finite if they all are. */
+  readonly restart: Program;
+  /** Crosses the first `At.elapsed` of a segment at whose start a slope is not finite. */
+  readonly leap: Program;
+  /** The result is the size of the next attempt. */
+  readonly findSize: Program;
+  /** The result is the step times the Jacobian's spectral radius. */
+  readonly findStiffness: Program;
+}
+
+export function compileIntegrator(
+  equations: Equations,
+  unknowns: readonly Unknown[],
+  path: KernelRequest['path'],
+  stiffHint: boolean,
+): Integrator {
+  const problem = new Problem(equations, unknowns);
+  const { graph } = equations.layout.g;
+  const stepper = (method: Method): Stepper => {
+    let built: Assignment[] | undefined;
+    const assignments = (): Assignment[] => (built ??= attemptStep(problem, method));
+    return { fractions: method.fractions, assignments, attempt: lazily(() => compileProgram(graph, assignments())) };
+  };
+  const finding = (build: (problem: Problem) => NodeId): Program =>
+    lazily(() => compileProgram(graph, [{ at: At.result, node: build(problem) }]));
+  const [explicit, stiff] = [stepper(TSITOURAS), stepper(RODAS)];
+  const timeVarying = unknowns.some(({ slope }) => equations.readsTime(slope));
+  const kind = equations.unresolvedConditions ? 'unresolvedConditions' : timeVarying ? 'timeVarying' : 'autonomous';
+  return {
+    problem,
+    explicit,
+    stiff,
+    first: path === 'stiff' || (stiffHint && path !== 'explicit') ? stiff : explicit,
+    maySwitch: path !== 'stiff' && path !== 'explicit',
+    leastSteps: LEAST_STEPS[kind],
+    restart: compileProgram(graph, restarting(problem)),
+    leap: lazily(() => compileProgram(graph, leaping(problem))),
+    findSize: finding(attemptSize),
+    findStiffness: finding(stiffness),
+  };
+}
+
+function restarting(problem: Problem): Assignment[] {
+  const { layout, keptSlopes } = problem;
+  const assignments = problem.slopesAt(problem.now).flatMap((slope, i) => layout.assign(keptSlopes[i], slope));
+  return [...assignments, { at: At.result, node: layout.g.sum(assignments.map(({ node }) => node)) }];
+}
+
+/**
+ * A slope such as a Weibull hazard of shape below 1 is infinite at the start and still has an integral. Over a short ε
+ * it is a power law c·sᵖ, whose p shows in its values at ε and 2ε, and whose integral is ε·f(ε)/(1 + p).
+ */
+function leaping(problem: Problem): Assignment[] {
+  const { layout, unknowns } = problem;
+  const { g } = layout;
+  const [time, epsilon] = [layout.read(At.time), layout.read(At.elapsed)];
+  const [atStart, near, further] = [0, 1, 2].map((n) => problem.slopesAt(g.add(time, times(g, n, epsilon))));
+  return unknowns.flatMap(({ slot }, i) => {
+    const regular = g.apply('or', isFiniteNode(g, atStart[i]), g.apply('equal', near[i], further[i]));
+    const power = times(g, Math.LOG2E, g.apply('log', g.divide(further[i], near[i])));
+    const integrable = g.select(g.apply('less', g.constant(-1 + 1e-6), power), g.add(g.one, power), g.zero);
+    const gain = g.divide(g.multiply(epsilon, near[i]), g.select(regular, g.one, integrable));
+    return layout.assign(slot, g.add(slot.node, gain));
+  });
+}
+
+/** By the growth of a vector over four products with hJ, after three that turn it towards the fastest mode. */
+function stiffness(problem: Problem): NodeId {
+  const { g } = problem.layout;
+  const step = problem.layout.read(At.step);
+  const jacobian = problem.jacobian();
+  const products: Vector[] = [jacobian.map((_, i) => g.constant(Math.sin(1 + i)))];
+  for (let k = 0; k < 7; k++) {
+    products.push(
+      jacobian.map((row) => g.multiply(step, g.sum(row.map((entry, j) => g.multiply(entry, products[k][j]))))),
+    );
+  }
+  const norm = (vector: Vector): NodeId => g.sum(vector.map((node) => g.apply('abs', node)));
+  return g.apply('sqrt', g.apply('sqrt', g.divide(norm(products[7]), norm(products[3]))));
+}

@@ -1,0 +1,34 @@
+import type { GraphBuilder } from '../../ir/builder.ts';
+import type { NodeId } from '../../ir/graph.ts';
+import { times } from '../code/formulas.ts';
+
+export type Vector = readonly NodeId[];
+
+/** A problem x′ = f(t, x) at the start of a step, as formulas. */
+export interface StepStart {
+  readonly g: GraphBuilder;
+  readonly size: NodeId;
+  readonly values: Vector;
+  readonly slopes: Vector;
+  /** f at a fraction of the step, which must be one of the method's `fractions`. */
+  slopesAt(fraction: number, values: Vector): Vector;
+  /** ∂f/∂x, row by row. */
+  jacobian(): readonly Vector[];
+  /** ∂f/∂t. */
+  drift(): Vector;
+}
+
+/**
+ * A one-step method, defined once, as a formula for its step. Derivatives of the solution are derivatives of that
+ * formula, and both the JavaScript and the WebAssembly are emitted from it.
+ */
+export interface Method {
+  /** The distinct times of its stages, as fractions of the step, from 0 to 1. */
+  readonly fractions: readonly number[];
+  step(start: StepStart): { readonly values: Vector; readonly errors: Vector };
+}
+
+/** Σ weight·vector, for each unknown. */
+export function combination(g: GraphBuilder, weights: readonly number[], vectors: readonly Vector[]): NodeId[] {
+  return vectors[0].map((_, i) => g.sum(weights.map((weight, stage) => times(g, weight, vectors[stage][i]))));
+}

@@ -1,0 +1,68 @@
+import { createDifferentiator, differentiate } from '../../ir/differentiate.ts';
+import type { NodeId } from '../../ir/graph.ts';
+import { replaced } from '../code/formulas.ts';
+import { At, type Layout, type Slot } from '../code/layout.ts';
+import type { Equations, HazardEquation, Unknown } from '../system/equations.ts';
+import type { Vector } from './method.ts';
+
+/** No method has more distinct stage times. */
+const MOST_STAGES = 6;
+
+/** The equations that are solved step by step, as formulas at the time that the solver has reached. */
+export class Problem {
+  readonly layout: Layout;
+  readonly now: NodeId;
+  readonly values: Vector;
+  /** The slopes at the end of the last step, which the next one starts from. */
+  readonly keptSlopes: readonly Slot[];
+  /** `[stage][signal]`. The first stage's are the slots that the equations themselves read. */
+  readonly stageSignals: readonly (readonly Slot[])[];
+  /** The hazards among the unknowns, with their positions. */
+  readonly hazards: readonly (HazardEquation & { readonly position: number })[];
+  readonly unknowns: readonly Unknown[];
+  private readonly equations: Equations;
+
+  constructor(equations: Equations, unknowns: readonly Unknown[]) {
+    const { layout, signals } = equations;
+    const like = ({ node }: Slot): Slot => layout.jet(layout.supportOf([node]));
+    this.equations = equations;
+    this.unknowns = unknowns;
+    this.layout = layout;
+    this.now = layout.g.add(layout.read(At.time), layout.read(At.elapsed));
+    this.values = unknowns.map(({ slot }) => slot.node);
+    this.keptSlopes = unknowns.map(({ slot }) => like(slot));
+    this.stageSignals = Array.from({ length: MOST_STAGES }, (_, stage) =>
+      signals.map(({ value }) => (stage === 0 ? value : like(value))),
+    );
+    this.hazards = equations.hazards
+      .map((hazard) => ({ ...hazard, position: unknowns.indexOf(hazard) }))
+      .filter(({ position }) => position >= 0);
+  }
+
+  slopesAt(time: NodeId, values: Vector = this.values, stage = 0): NodeId[] {
+    const pairs = (from: Vector, to: Vector): [NodeId, NodeId][] => from.map((node, i) => [node, to[i]]);
+    const signals = (at: number): Vector => this.stageSignals[at].map(({ node }) => node);
+    return replaced(this.layout.g, this.slopes(), [
+      [this.layout.read(At.time), time],
+      ...pairs(this.values, values),
+      ...pairs(signals(0), signals(stage)),
+    ]);
+  }
+
+  jacobian(): Vector[] {
+    const slopes = this.slopesAt(this.now);
+    const columns = this.values.map((value) => differentiate(this.layout.g, slopes, value));
+    return slopes.map((_, i) => columns.map((column) => column[i]));
+  }
+
+  drift(): Vector {
+    const { g } = this.layout;
+    const rates = new Map(this.equations.signals.map(({ value, slope }) => [value.at, slope.node]));
+    const derivative = createDifferentiator(g, ({ index }) => (index === At.elapsed ? g.one : rates.get(index)));
+    return this.slopesAt(this.now).map((slope) => derivative(slope));
+  }
+
+  private slopes(): Vector {
+    return this.unknowns.map(({ slope }) => slope);
+  }
+}

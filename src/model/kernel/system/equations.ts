@@ -1,0 +1,235 @@
+import type { Place } from '../../../errors/input-error.ts';
+import type { NodeId } from '../../ir/graph.ts';
+import type { Model, Named } from '../../ir/model.ts';
+import type { NodeTest } from '../code/formulas.ts';
+import { type Assignment, At, Layout, type Slot, type Support } from '../code/layout.ts';
+import type { KernelRequest } from '../kernel.ts';
+import { findHazardForm, type HazardForm } from './hazard-form.ts';
+import { createHoister, type Hoister } from './hoist.ts';
+import { type Scope, timingNodes } from './scope.ts';
+import { placeLeaves, type Slots } from './slots.ts';
+import { Switches } from './switches.ts';
+
+/** A state or a cumulative hazard. */
+export interface Unknown extends Named {
+  readonly slot: Slot;
+  /** Its whole derivative in time, doses included. */
+  readonly slope: NodeId;
+}
+
+export interface StateEquation extends Unknown {
+  readonly initial: NodeId;
+  /** If doses enter it: the sum of the rates of its running infusions, and their number. */
+  readonly infusion?: { readonly rate: Slot; readonly count: Slot };
+}
+
+export interface HazardEquation extends Unknown {
+  readonly event: number | undefined;
+  /** 1 during follow-up. */
+  readonly followed: Slot;
+  /** The cumulative hazard at which the next event happens. */
+  readonly target: Slot;
+  /** Without one, the hazard is integrated along with the states. */
+  readonly form: HazardForm | undefined;
+}
+
+export interface DoseRoute {
+  readonly adm: number;
+  readonly place: Place;
+  readonly state: StateEquation;
+  readonly fraction: NodeId;
+  readonly lag: NodeId;
+  readonly duration: NodeId | undefined;
+  readonly transit: { readonly rate: NodeId; readonly meanTime: NodeId; readonly signal: Slot } | undefined;
+}
+
+export interface Delay {
+  readonly state: StateEquation;
+  readonly lag: NodeId;
+  readonly signal: Slot;
+}
+
+/** A model's equations as formulas over a frame, with its conditions on time and its coefficients taken out. */
+export interface Equations {
+  readonly layout: Layout;
+  readonly slots: Slots;
+  /** By the model's index. */
+  readonly states: ReadonlyMap<number, StateEquation>;
+  readonly hazards: readonly HazardEquation[];
+  readonly routes: readonly DoseRoute[];
+  readonly delays: readonly Delay[];
+  /** What the equations read from the past, delayed states and transit input, and so must be given at each stage. */
+  readonly signals: readonly { readonly value: Slot; readonly slope: Slot }[];
+  readonly channels: readonly (readonly NodeId[])[];
+  /** It is needed before the first coefficient is, so nothing is hoisted from it. */
+  readonly startTime: NodeId | undefined;
+  /** The directions that move the time of a dose or of a switch. */
+  readonly timing: Support;
+  /** The phases that set the switches and the coefficients. */
+  readonly refresh: readonly (readonly Assignment[])[];
+  readonly nextSwitch: Slot;
+  readonly unresolvedConditions: boolean;
+  readonly readsTime: NodeTest;
+}
+
+/** The parts from which the equations are made, before anything is hoisted. */
+interface Draft {
+  readonly model: Model;
+  readonly scope: Scope;
+  readonly layout: Layout;
+  readonly slots: Slots;
+  /** By the index of the route. */
+  readonly transits: ReadonlyMap<number, Slot>;
+  readonly derivatives: ReadonlyMap<number, NodeId>;
+  readonly hazards: readonly NodeId[];
+}
+
+export function buildEquations(
+  model: Model,
+  request: KernelRequest,
+  scope: Scope,
+  sloping: readonly number[],
+): Equations {
+  const layout = new Layout(request.directions.length, request.order);
+  const slots = placeLeaves(layout, model, request, scope, sloping);
+  const statesAt = [...slots.states.values(), ...slots.delayed.values(), ...slots.hazards].map(({ at }) => at);
+  const [readsStates, readsTime] = [layout.reads(statesAt), layout.reads([At.time])];
+  const switches = new Switches(layout, readsStates);
+  const frozen = (node: NodeId): NodeId => switches.freeze(slots.bind(node));
+  const transits = new Map<number, Slot>();
+  for (const [index, route] of model.routes.entries()) {
+    if (route.action === 'dose' && route.transit && slots.states.has(route.state)) transits.set(index, layout.jet());
+  }
+  const derivatives = new Map(scope.states.map((index) => [index, frozen(model.states[index].derivative)]));
+  const draft = {
+    model,
+    scope,
+    layout,
+    slots,
+    transits,
+    derivatives,
+    hazards: scope.hazards.map((use) => frozen(use.hazard)),
+  };
+  const timing = spreadSupports(draft, switches.nextChange());
+
+  const hoister = createHoister(layout, layout.reads([...statesAt, At.time, At.observed]));
+  const hazards = hazardEquations(draft, hoister, (hazard) =>
+    readsStates(hazard) ? undefined : findHazardForm(layout.g, hazard, layout.read(At.time), readsTime),
+  );
+  const startTime = model.startTime === undefined || derivatives.size === 0 ? undefined : slots.bind(model.startTime);
+  // Where the solver may run before t_0, or t_0 has derivatives, the equations themselves must hold the states still.
+  const gated = hazards.some(({ form }) => !form) || layout.supportOf([startTime ?? layout.g.zero]).size > 0;
+  const states = stateEquations(draft, hoister, gated);
+  const routes = doseRoutes(draft, hoister, states);
+  const delays = [...slots.delayed].map(([index, signal]) => {
+    const { state, lag } = model.delays[index];
+    return { state: states.get(state) as StateEquation, lag: hoister.exact(slots.bind(lag)), signal };
+  });
+  const channels = request.channels.map((nodes) => nodes.map((node) => hoister.exact(slots.bind(node))));
+  const signals = [...slots.delayed.values(), ...transits.values()].map((value) => ({
+    value,
+    slope: layout.jet(layout.supportOf([value.node])),
+  }));
+  const nextSwitch = layout.jet(timing);
+  const refresh = [
+    ...switches.settings.map((setting) => [setting]),
+    [...hoister.coefficients, ...layout.assign(nextSwitch, switches.nextChange())],
+  ];
+  const parts = { states, hazards, routes, delays, signals, channels, startTime, timing, refresh, nextSwitch };
+  return { layout, slots, ...parts, unresolvedConditions: switches.unresolved, readsTime };
+}
+
+/**
+ * Gives each unknown the directions that can reach it, so that a depot carries no derivative by a clearance. Returns
+ * those that move a time: every unknown has them, since all are carried to that time together.
+ */
+function spreadSupports({ model, layout, slots, transits, derivatives, hazards }: Draft, nextSwitch: NodeId): Support {
+  const drivers = new Map<Slot, NodeId[]>(slots.hazards.map((slot, position) => [slot, [hazards[position]]]));
+  const times = [nextSwitch];
+  for (const [index, slot] of slots.states) {
+    drivers.set(slot, [derivatives.get(index) as NodeId, slots.bind(model.states[index].initial)]);
+  }
+  if (model.startTime !== undefined && slots.states.size > 0) times.push(slots.bind(model.startTime));
+  for (const [index, route] of model.routes.entries()) {
+    const slot = route.action === 'dose' && slots.states.get(route.state);
+    if (!slot) continue;
+    const signal = transits.get(index);
+    times.push(...timingNodes(route).map((node) => slots.bind(node)));
+    drivers.get(slot)?.push(slots.bind(route.fraction));
+    if (signal) drivers.set(signal, [slot.node]);
+  }
+  for (const [index, signal] of slots.delayed) {
+    times.push(slots.bind(model.delays[index].lag));
+    drivers.set(signal, [(slots.states.get(model.delays[index].state) as Slot).node]);
+  }
+  for (let grown = true; grown; ) {
+    grown = false;
+    for (const [slot, nodes] of drivers) {
+      const support = layout.supportOf([...nodes, ...times]);
+      grown ||= support.size > layout.supportOf([slot.node]).size;
+      layout.vary(slot, support);
+    }
+  }
+  return layout.supportOf(times);
+}
+
+function stateEquations(draft: Draft, hoister: Hoister, gated: boolean): Map<number, StateEquation> {
+  const { model, layout, slots, transits, derivatives } = draft;
+  const { g } = layout;
+  const equation = (index: number, slot: Slot): StateEquation => {
+    const { name, place, initial } = model.states[index];
+    const routes = [...model.routes.entries()].filter(([, route]) => route.action === 'dose' && route.state === index);
+    const infusion =
+      routes.length > 0 ? { rate: layout.jet(layout.supportOf([slot.node])), count: layout.plain() } : undefined;
+    const input = g.sum([
+      infusion?.rate.node ?? g.zero,
+      ...routes.map(([route]) => transits.get(route)?.node ?? g.zero),
+    ]);
+    const free = g.add(hoister.fast(derivatives.get(index) as NodeId), input);
+    const slope = gated ? g.select(layout.read(At.running), free, g.zero) : free;
+    return { name, place, slot, slope, infusion, initial: hoister.exact(slots.bind(initial)) };
+  };
+  return new Map([...slots.states].map(([index, slot]) => [index, equation(index, slot)]));
+}
+
+function hazardEquations(
+  { scope, layout, slots, hazards }: Draft,
+  hoister: Hoister,
+  formOf: (hazard: NodeId) => HazardForm | undefined,
+): HazardEquation[] {
+  const { g } = layout;
+  return scope.hazards.map(({ name, place, event }, position) => {
+    const found = formOf(hazards[position]);
+    const form = found && {
+      scale: hoister.exact(found.scale),
+      power: hoister.exact(found.power),
+      rate: hoister.exact(found.rate),
+    };
+    const [followed, target] = [layout.plain(), layout.plain()];
+    const slope = g.select(followed.node, hoister.fast(hazards[position]), g.zero);
+    return { name, place, event, form, followed, target, slope, slot: slots.hazards[position] };
+  });
+}
+
+function doseRoutes(
+  { model, slots, transits }: Draft,
+  hoister: Hoister,
+  states: ReadonlyMap<number, StateEquation>,
+): DoseRoute[] {
+  const bind = (node: NodeId): NodeId => hoister.exact(slots.bind(node));
+  return model.routes.flatMap((route, index) => {
+    const state = route.action === 'dose' && states.get(route.state);
+    if (!state) return [];
+    const { adm, place, fraction, lag, duration, transit } = route;
+    const signal = transits.get(index) as Slot;
+    return {
+      adm,
+      place,
+      state,
+      fraction: bind(fraction),
+      lag: bind(lag),
+      duration: duration === undefined ? undefined : bind(duration),
+      transit: transit && { rate: bind(transit.rate), meanTime: bind(transit.meanTime), signal },
+    };
+  });
+}

@@ -1,0 +1,83 @@
+import { type Leaf, leavesOf } from '../../ir/dependence.ts';
+import type { LeafKind, NodeId } from '../../ir/graph.ts';
+import type { EventProcess, Model, Named, Route } from '../../ir/model.ts';
+import type { KernelRequest } from '../kernel.ts';
+
+/** A hazard to accumulate: to find the times of the request's event `event`, or for the channels that read it. */
+export interface HazardUse extends Named {
+  readonly observation: number;
+  readonly hazard: NodeId;
+  readonly event?: number;
+  readonly channels: readonly number[];
+}
+
+/** The part of a model that a request needs, by the model's own indices. The rest is never solved. */
+export interface Scope {
+  readonly states: readonly number[];
+  readonly delays: readonly number[];
+  readonly regressors: readonly number[];
+  readonly hazards: readonly HazardUse[];
+  readonly readsDoses: boolean;
+}
+
+/** What a route reads to say when its dose arrives. */
+export function timingNodes(route: Route): NodeId[] {
+  if (route.action !== 'dose') return [];
+  return [route.lag, route.duration, route.transit?.rate, route.transit?.meanTime].filter((node) => node !== undefined);
+}
+
+export function findScope(model: Model, request: KernelRequest): Scope {
+  const hazards = hazardUses(model, request);
+  const leaves = reachedLeaves(model, [...request.channels.flat(), ...hazards.map(({ hazard }) => hazard)]);
+  const indices = (kind: LeafKind): number[] => indicesOf(leaves, kind);
+  return {
+    states: indices('state'),
+    delays: indices('delayed'),
+    regressors: indices('regressor'),
+    hazards,
+    readsDoses: leaves.some(({ kind }) => kind === 'doseTime' || kind === 'doseAmount' || kind === 'doseDuration'),
+  };
+}
+
+function indicesOf(leaves: readonly Leaf[], kind: LeafKind): number[] {
+  return [...new Set(leaves.filter((leaf) => leaf.kind === kind).map(({ index }) => index))].sort((a, b) => a - b);
+}
+
+function hazardUses(model: Model, request: KernelRequest): HazardUse[] {
+  const use = (observation: number): Omit<HazardUse, 'channels'> => {
+    const { name, place, hazard } = model.observations[observation] as Named & EventProcess;
+    return { name, place, hazard, observation };
+  };
+  const readBy = request.channels.map((nodes) => indicesOf(leavesOf(model.graph, nodes), 'cumulativeHazard'));
+  const read = [...new Set(readBy.flat())].map((observation) => ({
+    ...use(observation),
+    channels: readBy.flatMap((observations, channel) => (observations.includes(observation) ? [channel] : [])),
+  }));
+  return [
+    ...read,
+    ...(request.events ?? []).map((observation, event) => ({ ...use(observation), event, channels: [] })),
+  ];
+}
+
+/** The leaves that the roots read, directly or through the equations and doses of the states they read. */
+function reachedLeaves(model: Model, roots: readonly NodeId[]): Leaf[] {
+  const reached = new Set<Leaf>(leavesOf(model.graph, roots));
+  const expanded = new Set<number>();
+  const reach = (nodes: readonly NodeId[]): void => {
+    for (const leaf of leavesOf(model.graph, nodes)) reached.add(leaf);
+  };
+  for (const { kind, index } of reached) {
+    if (kind === 'delayed') {
+      reached.add({ op: 'leaf', kind: 'state', index: model.delays[index].state });
+      reach([model.delays[index].lag]);
+    } else if (kind === 'state' && !expanded.has(index)) {
+      expanded.add(index);
+      const doses = model.routes.flatMap((route) =>
+        route.action === 'dose' && route.state === index ? [route.fraction, ...timingNodes(route)] : [],
+      );
+      const { derivative, initial } = model.states[index];
+      reach([derivative, initial, model.startTime ?? initial, ...doses]);
+    }
+  }
+  return [...reached];
+}

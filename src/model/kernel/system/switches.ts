@@ -1,0 +1,107 @@
+import type { NodeId, Operator } from '../../ir/graph.ts';
+import { createRewriter, isAffine, lesser, lineOf, type NodeTest, times } from '../code/formulas.ts';
+import { type Assignment, At, type Layout } from '../code/layout.ts';
+
+/** A relative step in time that passes whatever `sameTime` counts as now. */
+const JUST_AFTER = 2e-12;
+
+const STEPS_AND_KINKS: ReadonlySet<Operator> = new Set([
+  'less',
+  'lessOrEqual',
+  'equal',
+  'floor',
+  'ceil',
+  'remainder',
+  'min',
+  'max',
+  'abs',
+]);
+
+/**
+ * Takes the conditions on time out of equations. Each becomes a switch: a number that holds through a segment, with a
+ * formula for when it next changes. The solver stops there, so it cannot step over a change, and it never works out
+ * one stage of a step on the wrong side. Inner conditions go first, which makes `rem(t, 24) < 8` a line in t as well.
+ */
+export class Switches {
+  /** To run in order: a switch may read earlier ones. */
+  readonly settings: Assignment[] = [];
+  /** Whether a condition on time is left in the equations because it is not on a line in t, as in `sin(t) > 0`. */
+  unresolved = false;
+  readonly freeze: (id: NodeId) => NodeId;
+  private readonly changes: NodeId[] = [];
+  private readonly made = new Map<NodeId, NodeId>();
+  private readonly layout: Layout;
+  private readonly readsTime: NodeTest;
+  private readonly readsStates: NodeTest;
+
+  constructor(layout: Layout, readsStates: NodeTest) {
+    this.layout = layout;
+    this.readsStates = readsStates;
+    this.readsTime = layout.reads([At.time]);
+    this.freeze = createRewriter(layout.g, this.readsTime, (op, operands) => this.rewrite(op, operands));
+  }
+
+  /** When the first switch next changes. */
+  nextChange(): NodeId {
+    const { g } = this.layout;
+    return this.changes.reduce((first, change) => lesser(g, change, first), g.constant(Infinity));
+  }
+
+  private rewrite(op: Operator, operands: NodeId[]): NodeId {
+    const { g } = this.layout;
+    const [a, b] = operands;
+    if (!STEPS_AND_KINKS.has(op) || !operands.some(this.readsTime) || operands.some(this.readsStates)) {
+      return g.apply(op, ...operands);
+    }
+    if (!isAffine(g, op === 'remainder' ? [g.divide(a, b)] : operands, this.readsTime)) {
+      this.unresolved = true;
+      return g.apply(op, ...operands);
+    }
+    const ceiling = (x: NodeId): NodeId => g.negate(this.floor(g.negate(x)));
+    const below = (x: NodeId, y: NodeId): NodeId => this.comparison('less', x, y);
+    if (op === 'floor') return this.floor(a);
+    if (op === 'ceil') return ceiling(a);
+    if (op === 'abs') return g.select(below(a, g.zero), g.negate(a), a);
+    if (op === 'min') return g.select(below(a, b), a, b);
+    if (op === 'max') return g.select(below(a, b), b, a);
+    if (op !== 'remainder') return this.comparison(op, a, b);
+    const quotient = g.divide(a, b);
+    return g.subtract(a, g.multiply(b, g.select(below(quotient, g.zero), ceiling(quotient), this.floor(quotient))));
+  }
+
+  /** The comparison as it stands just after now. */
+  private comparison(op: Operator, a: NodeId, b: NodeId): NodeId {
+    const { g } = this.layout;
+    const now = this.layout.read(At.time);
+    const { intercept, slope } = lineOf(g, g.subtract(b, a), now);
+    const level = g.apply('equal', slope, g.zero);
+    const crossing = g.divide(g.negate(intercept), slope);
+    const ahead = g.apply('less', g.add(now, times(g, JUST_AFTER, g.apply('abs', now))), crossing);
+    const sloping = op === 'equal' ? g.zero : g.apply('equal', ahead, g.apply('less', slope, g.zero));
+    const value = g.select(level, g.apply(op, a, b), sloping);
+    return this.add(value, op === 'equal' ? g.zero : ahead, crossing);
+  }
+
+  private floor(x: NodeId): NodeId {
+    const { g } = this.layout;
+    const now = this.layout.read(At.time);
+    const { intercept, slope } = lineOf(g, x, now);
+    const size = g.add(g.apply('abs', intercept), g.apply('abs', g.multiply(slope, now)));
+    const nudge = g.add(times(g, JUST_AFTER, size), g.constant(Number.MIN_VALUE));
+    const [rising, falling] = [g.apply('less', g.zero, slope), g.apply('less', slope, g.zero)];
+    const value = g.apply('floor', g.add(x, g.multiply(g.subtract(rising, falling), nudge)));
+    const crossing = g.divide(g.subtract(g.add(value, rising), intercept), slope);
+    return this.add(value, g.apply('less', now, crossing), crossing);
+  }
+
+  private add(value: NodeId, willChange: NodeId, when: NodeId): NodeId {
+    const { g } = this.layout;
+    const made = this.made.get(value);
+    if (made !== undefined) return made;
+    const slot = this.layout.plain();
+    this.settings.push({ at: slot.at, node: value });
+    this.changes.push(g.select(willChange, when, g.constant(Infinity)));
+    this.made.set(value, slot.node);
+    return slot.node;
+  }
+}

@@ -1,0 +1,204 @@
+import { leavesOf } from '../../ir/dependence.ts';
+import type { NodeId } from '../../ir/graph.ts';
+import type { Model } from '../../ir/model.ts';
+import { replaced, times } from '../code/formulas.ts';
+import { compileProgram, compileWriter, lazily, type Program, type Writer } from '../code/javascript.ts';
+import { type Assignment, At, type Slot } from '../code/layout.ts';
+import type { KernelRequest, Tolerances } from '../kernel.ts';
+import { type ClosedForm, compileClosedForm } from '../solvers/closed-form.ts';
+import { compileIntegrator, type Integrator } from '../solvers/integrator.ts';
+import { compileRoute, type DoseSlots, placeDose, type RoutePrograms } from './dose-programs.ts';
+import { buildEquations, type Equations, type HazardEquation, type StateEquation } from './equations.ts';
+import { integralOver, timeToReach } from './hazard-form.ts';
+import type { Scope } from './scope.ts';
+import { compileSignals, type SignalPrograms } from './signal-programs.ts';
+
+export interface HazardPrograms extends HazardEquation {
+  /** For a hazard with a closed form. */
+  readonly exact?: {
+    /** Writes the hazard's scale, and as the result the time of the next event. */
+    readonly forecast: Program;
+    readonly scaleAt: number;
+    /** Adds the integral over the span. */
+    readonly accumulate: Program;
+  };
+}
+
+/** What the doses of one `adm` do. */
+export interface Administration {
+  readonly routes: readonly RoutePrograms[];
+  /** `empty` and `reset`. */
+  readonly clear: Program | undefined;
+}
+
+/** Everything compiled for one request. It holds nothing of any subject. */
+export interface System {
+  readonly equations: Equations;
+  readonly frameSize: number;
+  readonly width: number;
+  readonly order: number;
+  readonly tolerances: Tolerances;
+  readonly inputCount: number;
+  readonly inputsAt: number;
+  readonly nextSwitchAt: number;
+  readonly readsDoses: boolean;
+  readonly states: readonly StateEquation[];
+  readonly hazards: readonly HazardPrograms[];
+  /** Whether anything is carried through time. If not, a record is a formula of its own time. */
+  readonly evolves: boolean;
+  /** The states given, and all that they feed. */
+  downstream(states: readonly StateEquation[]): StateEquation[];
+  readonly dose: DoseSlots;
+  readonly administrations: ReadonlyMap<number, Administration>;
+  /** Forgets the doses and hazards of the frame's last subject. */
+  readonly forget: Program;
+  readonly refresh: Program;
+  readonly initialise: Program;
+  /** Writes `t_0` to `moment`. */
+  readonly findStart: Program | undefined;
+  readonly channels: readonly Writer[];
+  /** A time with derivatives. */
+  readonly moment: Slot;
+  readonly shift: Program;
+  readonly signals: SignalPrograms | undefined;
+  readonly closedForm: ClosedForm | undefined;
+  readonly integrator: Integrator | undefined;
+}
+
+export function compileSystem(model: Model, request: KernelRequest, scope: Scope, sloping: readonly number[]): System {
+  const equations = buildEquations(model, request, scope, sloping);
+  const { layout, startTime } = equations;
+  const { graph } = layout.g;
+  const states = [...equations.states.values()];
+  const dose = placeDose(equations);
+  const moment = layout.jet(equations.timing);
+  const integrated = [...states, ...equations.hazards.filter(({ form }) => !form)];
+  const mayBeClosed = states.length === integrated.length && (request.path ?? 'closed-form') === 'closed-form';
+  const closedForm = mayBeClosed && states.length > 0 ? compileClosedForm(equations, request.order) : undefined;
+  const programs = {
+    hazards: equations.hazards.map((hazard) => compileHazard(equations, hazard)),
+    administrations: compileAdministrations(model, equations, dose),
+    forget: compileProgram(graph, forgetting(equations)),
+    refresh: compileProgram(graph, ...equations.refresh),
+    initialise: compileProgram(
+      graph,
+      states.flatMap(({ slot, initial }) => layout.assign(slot, initial)),
+    ),
+    findStart: startTime === undefined ? undefined : compileProgram(graph, layout.assign(moment, startTime)),
+    channels: equations.channels.map((nodes) =>
+      compileWriter(
+        graph,
+        nodes.flatMap((node) => layout.lift(node)),
+      ),
+    ),
+    shift: lazily(() => compileProgram(graph, shifting(equations, moment))),
+    signals: equations.signals.length > 0 ? compileSignals(equations, dose) : undefined,
+    closedForm,
+    integrator:
+      closedForm || integrated.length === 0
+        ? undefined
+        : compileIntegrator(equations, integrated, request.path, model.stiffHint),
+  };
+  return {
+    equations,
+    frameSize: layout.size,
+    width: layout.width,
+    order: request.order,
+    tolerances: request.tolerances,
+    inputCount: model.inputs.length,
+    inputsAt: equations.slots.inputsAt,
+    nextSwitchAt: equations.nextSwitch.at,
+    readsDoses: scope.readsDoses,
+    states,
+    evolves: states.length + equations.hazards.length > 0,
+    downstream: createDownstream(equations),
+    dose,
+    moment,
+    ...programs,
+  };
+}
+
+function createDownstream({ layout, states }: Equations): System['downstream'] {
+  const list = [...states.values()];
+  const reads = list.map(({ slope }) => new Set(leavesOf(layout.g.graph, [slope]).map(({ index }) => index)));
+  return (sources) => {
+    const reached = new Set(sources);
+    for (const { slot } of reached)
+      for (const [i, state] of list.entries()) if (reads[i].has(slot.at)) reached.add(state);
+    return [...reached];
+  };
+}
+
+function compileHazard({ layout }: Equations, hazard: HazardEquation): HazardPrograms {
+  const { g } = layout;
+  const { form, slot, target } = hazard;
+  if (!form) return { ...hazard, exact: undefined };
+  const [time, span] = [layout.read(At.time), layout.read(At.span)];
+  const scaleAt = layout.plain().at;
+  const next =
+    hazard.event === undefined ? g.constant(Infinity) : timeToReach(g, form, time, g.subtract(target.node, slot.node));
+  const forecast = compileProgram(g.graph, [
+    { at: scaleAt, node: form.scale },
+    { at: At.result, node: next },
+  ]);
+  const accumulate = compileProgram(g.graph, layout.assign(slot, g.add(slot.node, integralOver(g, form, time, span))));
+  return { ...hazard, exact: { forecast, scaleAt, accumulate } };
+}
+
+function compileAdministrations(model: Model, equations: Equations, dose: DoseSlots): Map<number, Administration> {
+  const { layout, states } = equations;
+  const administration = (adm: number): Administration => {
+    const clearing = model.routes.flatMap((route) => {
+      if (route.adm !== adm || route.action === 'dose') return [];
+      const targets = route.states.flatMap((index) => states.get(index) ?? []);
+      return [
+        targets.flatMap(({ slot, initial }) => layout.assign(slot, route.action === 'reset' ? initial : layout.g.zero)),
+      ];
+    });
+    return {
+      routes: equations.routes
+        .filter((route) => route.adm === adm)
+        .map((route) => compileRoute(equations, dose, route)),
+      clear: clearing.flat().length > 0 ? compileProgram(layout.g.graph, ...clearing) : undefined,
+    };
+  };
+  return new Map([...new Set(model.routes.map(({ adm }) => adm))].map((adm) => [adm, administration(adm)]));
+}
+
+function forgetting({ layout, states, hazards }: Equations): Assignment[] {
+  const infusions = [...states.values()].flatMap(({ infusion }) => (infusion ? [infusion.rate, infusion.count] : []));
+  const slots = [...infusions, ...hazards.flatMap(({ slot, followed }) => [slot, followed])];
+  return [
+    ...slots.flatMap((slot) => layout.assign(slot, layout.g.zero)),
+    ...hazards.map(({ target }) => ({ at: target.at, node: layout.g.constant(Infinity) })),
+  ];
+}
+
+/**
+ * Derivatives by a lag time, or by anything else that moves a jump. Let δ be the jump's time less its value: a jet of
+ * value 0. A step of δ carries the unknowns to the moving time, the jump is made, and a step of −δ brings them back.
+ * Heun's step is of second order, so it is exact for jets of that order.
+ */
+function shifting({ layout, states, hazards, signals }: Equations, delta: Slot): Assignment[] {
+  const { g } = layout;
+  const unknowns = [...states.values(), ...hazards];
+  const moved = (node: NodeId, slope: NodeId): [NodeId, NodeId] => [node, g.add(node, g.multiply(delta.node, slope))];
+  const later = replaced(
+    g,
+    unknowns.map(({ slope }) => slope),
+    [
+      moved(layout.read(At.time), g.one),
+      ...unknowns.map(({ slot, slope }) => moved(slot.node, slope)),
+      ...signals.map(({ value, slope }) => moved(value.node, slope.node)),
+    ],
+  );
+  const assignments = unknowns.flatMap(({ slot, slope }, i) =>
+    layout.assign(slot, moved(slot.node, times(g, 0.5, g.add(slope, later[i])))[1]),
+  );
+  const nodes = replaced(
+    g,
+    assignments.map(({ node }) => node),
+    [[delta.node, g.zero]],
+  );
+  return assignments.map(({ at }, i) => ({ at, node: nodes[i] }));
+}

@@ -1,0 +1,109 @@
+import { multiply } from '../../../numerics/dense.ts';
+import type { Tolerances } from '../kernel.ts';
+
+const MOST_ROUNDS = 50;
+
+/** Steps of differences, relative to the state. The map's own error must be well below this. */
+const DIFFERENCE = 1e-4;
+
+/** 2²⁰ periods at a time. Further, rounding in a conserved total would add up to more than the tolerance. */
+const MOST_DOUBLINGS = 20;
+
+export interface PeriodMap {
+  /** The states one period later. Both arrays hold jets, one after another. */
+  after(states: Float64Array): Float64Array;
+  readonly width: number;
+  readonly order: number;
+  readonly linear: boolean;
+  readonly tolerances: Tolerances;
+}
+
+/**
+ * Moves `states` to where they settle under the map. Returns -1, or the position of one that does not settle.
+ *
+ * Each round linearises the map, as x → P(x) + M·Δx, and jumps N periods ahead at once: Δx = (I + M + … + Mᴺ⁻¹)(P(x) − x).
+ * As N grows this becomes Newton's method. Unlike Newton's, it follows the doses: it keeps conserved totals, and is
+ * not drawn to a root that the system itself would leave.
+ */
+export function settle(map: PeriodMap, states: Float64Array): number {
+  const { width, tolerances } = map;
+  let restless = 0;
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    const next = map.after(states);
+    const doublings = map.linear ? MOST_DOUBLINGS : Math.min(3 + 3 * round, MOST_DOUBLINGS);
+    const { sum, complete } = geometricSum(linearise(map, states, next), states.length / width, doublings);
+    const moves = jumpAhead(map, sum, states, next);
+    const errors = moves.map(
+      (move, i) => Math.abs(move) / (tolerances.absolute + tolerances.relative * Math.abs(states[i * width])),
+    );
+    restless = errors.findIndex((error) => !Number.isFinite(error));
+    if (restless >= 0) return restless;
+    restless = errors.indexOf(Math.max(...errors));
+    // Where the drug accumulates a thousandfold, so does the solver's own error, and the last digits never settle.
+    if (!complete || errors[restless] > (round < MOST_ROUNDS / 2 ? 1 : 30)) continue;
+    // Derivatives obey the same linear equation, but their right side is right only once the values are.
+    for (let extra = 0; extra < 2 * map.order; extra++) jumpAhead(map, sum, states, map.after(states));
+    return -1;
+  }
+  return restless;
+}
+
+/** M, by differences. */
+function linearise({ after, width, tolerances }: PeriodMap, states: Float64Array, next: Float64Array): Float64Array {
+  const n = states.length / width;
+  const matrix = new Float64Array(n * n);
+  for (let j = 0; j < n; j++) {
+    const moved = states.slice();
+    const scale = Math.max(
+      Math.abs(states[j * width]),
+      Math.abs(next[j * width]),
+      tolerances.absolute / tolerances.relative,
+    );
+    moved[j * width] += DIFFERENCE * scale;
+    const reached = after(moved);
+    for (let i = 0; i < n; i++) matrix[i * n + j] = (reached[i * width] - next[i * width]) / (DIFFERENCE * scale);
+  }
+  return matrix;
+}
+
+/** I + M + … + Mᴺ⁻¹, by doubling N. It is complete unless a larger N would be both allowed and different. */
+function geometricSum(matrix: Float64Array, n: number, doublings: number): { sum: Float64Array; complete: boolean } {
+  const sum = matrix.map((_, at) => (at % (n + 1) === 0 ? 1 : 0));
+  const product = new Float64Array(n * n);
+  for (let done = 0; done < doublings; done++) {
+    const vanished = matrix.every((entry) => Math.abs(entry) < 1e-14);
+    // Only the diagonal is free of the states' units.
+    const growing = matrix.some((entry, at) => at % (n + 1) === 0 && Math.abs(entry) > 4);
+    if (vanished || growing) return { sum, complete: true };
+    multiply(matrix, sum, n, n, n, product);
+    for (let at = 0; at < n * n; at++) sum[at] += product[at];
+    multiply(matrix, matrix, n, n, n, product);
+    matrix.set(product);
+  }
+  return { sum, complete: doublings === MOST_DOUBLINGS };
+}
+
+/** Returns how far each value moves. */
+function jumpAhead(
+  { width, linear }: PeriodMap,
+  sum: Float64Array,
+  states: Float64Array,
+  next: Float64Array,
+): number[] {
+  const n = states.length / width;
+  const moves = new Float64Array(states.length);
+  multiply(
+    sum,
+    next.map((value, at) => value - states[at]),
+    n,
+    n,
+    width,
+    moves,
+  );
+  for (let at = 0; at < states.length; at++) {
+    // A linearisation can overshoot to a negative amount, where saturable terms have a pole.
+    const overshoots = !linear && at % width === 0 && states[at] >= 0 && next[at] > 0 && states[at] + moves[at] < 0;
+    states[at] = overshoots ? next[at] / 10 : states[at] + moves[at];
+  }
+  return Array.from({ length: n }, (_, i) => moves[i * width]);
+}

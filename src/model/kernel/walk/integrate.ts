@@ -1,0 +1,146 @@
+import { At } from '../code/layout.ts';
+import type { Integrator, Stepper } from '../solvers/integrator.ts';
+import { NEGATIVE_HAZARD } from '../solvers/step-control.ts';
+import type { SignalPrograms } from '../system/signal-programs.ts';
+import { failHazard, hasHappened } from './events.ts';
+import type { Run } from './run.ts';
+import { longestStepByDelays, sample, sampleNow } from './signals.ts';
+
+/** Between two stops. */
+const MOST_STEPS = 1_000_000;
+
+/** Reviews of the choice of method come further and further apart while it stays the same. */
+const ALLOWANCE = { least: 32, most: 512 };
+
+/**
+ * In step × spectral radius. The explicit method is stable up to 3.5, and accurate only well below 1; so above 2 its
+ * steps are held back by stability, and below 1 the stiff method's are no longer than its own would be.
+ */
+const STIFFNESS = { enter: 2, leave: 1 };
+
+/** With fewer explicit steps than this to a segment, the dearer stiff steps cannot pay. */
+const WORTHWHILE_STEPS = 10;
+
+/** The share of a segment that is leapt, and of its start time that rounding leaves room for. */
+const LEAP = { ofSpan: 1e-10, ofTime: 1e-9 };
+
+/** Makes the solver forget its last subject, so that no result depends on who came before. */
+export function resetIntegrator(run: Run, integrator: Integrator): void {
+  run.stepper = integrator.first;
+  run.allowance = ALLOWANCE.least;
+  run.frame[At.budget] = ALLOWANCE.least;
+  run.frame[At.step] = Infinity;
+}
+
+export function beginSegment(run: Run, integrator: Integrator): void {
+  const { frame } = run;
+  const { signals } = run.system;
+  run.steps = 0;
+  if (frame[At.step] === Infinity) frame[At.step] = frame[At.span] / 16;
+  if (!run.jumped) return;
+  run.jumped = false;
+  frame[At.longestStep] = frame[At.horizon] / integrator.leastSteps;
+  if (signals) frame[At.longestStep] = Math.min(frame[At.longestStep], longestStepByDelays(run, signals));
+  sampleNow(run);
+  integrator.restart(frame);
+  if (Number.isFinite(frame[At.result])) return;
+  const leap = Math.max(LEAP.ofSpan * frame[At.span], LEAP.ofTime * Math.abs(frame[At.time]));
+  frame[At.step] = frame[At.elapsed] = Math.min(leap, frame[At.span] / 4);
+  integrator.leap(frame);
+  integrator.restart(frame);
+  const { unknowns, keptSlopes } = integrator.problem;
+  const finite = (i: number): boolean =>
+    [...run.read(unknowns[i].slot), ...run.read(keptSlopes[i])].every(Number.isFinite);
+  const culprit = unknowns.find((_, i) => !finite(i));
+  if (!culprit) return;
+  frame[At.elapsed] = 0;
+  if ('followed' in culprit) failHazard(run, culprit, Number.NaN);
+  run.fail(`'${culprit.name}' or its rate of change is not finite`, culprit.place);
+}
+
+/** Solves the segment in JavaScript. */
+export function integrate(run: Run): void {
+  const { frame } = run;
+  const { signals } = run.system;
+  do {
+    const stepper = run.stepper as Stepper;
+    do {
+      if (signals) attemptWithSignals(run, stepper, signals);
+      else stepper.attempt(frame);
+    } while (frame[At.done] === 0);
+  } while (!review(run));
+}
+
+/** Fills in the signals at each stage's time, and keeps the step as history if it is taken. */
+function attemptWithSignals(run: Run, stepper: Stepper, signals: SignalPrograms): void {
+  const { frame, system } = run;
+  const { findSize, problem } = system.integrator as Integrator;
+  findSize(frame);
+  const [size, elapsed] = [frame[At.result], frame[At.elapsed]];
+  const now = frame[At.time] + elapsed;
+  for (let stage = stepper.fractions.length - 1; stage >= 0; stage--) {
+    sample(run, signals, now + stepper.fractions[stage] * size, () => stage > 0);
+    for (const [position, { at }] of problem.stageSignals[stage].entries()) {
+      const from = problem.stageSignals[0][position].at;
+      for (let part = 0; part < system.width; part++) frame[at + part] = frame[from + part];
+    }
+  }
+  const ends = (): number[][] =>
+    signals.delays.map(({ state }) => [
+      ...run.read(state.slot),
+      ...run.read(problem.keptSlopes[problem.unknowns.indexOf(state)]),
+    ]);
+  const before = ends();
+  stepper.attempt(frame);
+  if (frame[At.elapsed] === elapsed) return;
+  for (const [delay, after] of ends().entries()) run.histories[delay].push([now, size, ...before[delay], ...after]);
+}
+
+/** Looks at why the steps stopped. Returns whether the segment is over; if not, the solver is set to go on. */
+export function review(run: Run): boolean {
+  const { frame, system } = run;
+  const integrator = system.integrator as Integrator;
+  if (frame[At.done] === NEGATIVE_HAZARD) {
+    const { hazards, keptSlopes } = integrator.problem;
+    const rates = hazards.map(({ position }) => frame[keptSlopes[position].at]);
+    failHazard(run, hazards[rates.indexOf(Math.min(...rates))], -1);
+  }
+  if (frame[At.budget] <= 0) renewBudget(run, integrator);
+  return (
+    frame[At.elapsed] === frame[At.span] ||
+    (run.following > 0 && system.hazards.some((hazard) => hasHappened(run, hazard)))
+  );
+}
+
+function renewBudget(run: Run, integrator: Integrator): void {
+  const { frame } = run;
+  const stepper = chooseStepper(run, integrator);
+  run.steps += run.allowance;
+  if (stepper === run.stepper) checkProgress(run, integrator);
+  run.allowance = stepper === run.stepper ? Math.min(2 * run.allowance, ALLOWANCE.most) : ALLOWANCE.least;
+  run.stepper = stepper;
+  frame[At.budget] = run.allowance;
+}
+
+/** The choice rests on the subject's own numbers alone, so it is the same on every machine and in every lane. */
+function chooseStepper({ frame, stepper }: Run, { explicit, stiff, maySwitch, findStiffness }: Integrator): Stepper {
+  if (!maySwitch) return stepper as Stepper;
+  if (stepper === explicit && frame[At.span] < WORTHWHILE_STEPS * frame[At.step]) return explicit;
+  findStiffness(frame);
+  if (stepper === explicit) return frame[At.result] > STIFFNESS.enter ? stiff : explicit;
+  return frame[At.result] < STIFFNESS.leave ? explicit : stiff;
+}
+
+function checkProgress(run: Run, { problem: { unknowns, keptSlopes } }: Integrator): void {
+  const { frame } = run;
+  const stalled = !(frame[At.step] > Math.max(1e-15 * frame[At.elapsed], 1e-100 * frame[At.span]));
+  if (!stalled && run.steps < MOST_STEPS) return;
+  const floor = frame[At.absoluteTolerance] / frame[At.relativeTolerance];
+  const paces = unknowns.map(({ slot }, i) => Math.abs(frame[keptSlopes[i].at]) / (floor + Math.abs(frame[slot.at])));
+  const { name, place, slot } = unknowns[Math.max(0, paces.indexOf(Math.max(...paces)))];
+  const value = Number(frame[slot.at].toPrecision(3));
+  const cause = stalled
+    ? 'the solution blows up, or leaves the range in which the equations are defined'
+    : 'it has taken a million steps without reaching the next dose or output; a condition on a state may be flipping back and forth';
+  run.fail(`the solver cannot go on: ${cause} ('${name}' is ${value} and changes fastest)`, place);
+}
