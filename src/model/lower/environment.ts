@@ -1,4 +1,5 @@
 import { InputError } from '../../errors/input-error.ts';
+import { nearest } from '../../errors/suggest.ts';
 import type { Expression } from '../expression/expression.ts';
 import { lowerExpression, type Scope } from '../expression/lower.ts';
 import type { NodeId } from '../ir/graph.ts';
@@ -30,8 +31,13 @@ export function prepareExpression(expression: Expression, draft: Draft, scope: P
   return quoteCategories(expression, { categoriesOf: (name) => draft.categories.get(name), isVariable: scope.has });
 }
 
+function explainUnknown(name: string, scope: ModelScope): string {
+  const meant = nearest(name, scope.names());
+  return `unknown name '${name}'${meant ? `; did you mean '${meant}'?` : ": define it, or list it under 'input'"}`;
+}
+
 export function createEnvironment(draft: Draft, scope: ModelScope): Environment {
-  const { lookup, names, explain } = scope;
+  const { lookup, names } = scope;
   const environment: Environment = {
     draft,
     scope,
@@ -40,7 +46,7 @@ export function createEnvironment(draft: Draft, scope: ModelScope): Environment 
       lowerExpression(prepareExpression(asExpression(value), draft, scope), draft.builder, {
         lookup,
         names,
-        explain,
+        explain: (name) => scope.explain(name) ?? explainUnknown(name, scope),
         call: (call) => scope.call?.(call, environment),
       }),
     constant(value, what) {

@@ -2,7 +2,7 @@ import { InputError } from '../../errors/input-error.ts';
 import { nearest, suggest } from '../../errors/suggest.ts';
 import type { Named } from '../ir/model.ts';
 import { asCategories, asKeyword, asList, asName, fieldsOf } from '../syntax/fields.ts';
-import type { Assignment, Section } from '../syntax/syntax.ts';
+import type { Assignment, Section, Statement } from '../syntax/syntax.ts';
 import type { Draft } from './draft.ts';
 
 const INPUT_LISTS = ['input', 'parameter', 'regressor'];
@@ -18,7 +18,7 @@ export function readHeader(section: Section, draft: Draft): Header {
   const inputs = new Map<string, Named>();
   const regressors = new Set<string>();
   const declarations: Assignment[] = [];
-  for (const statement of section.header) {
+  for (const statement of section.header.flatMap(unnestInputs)) {
     if (statement.kind === 'assignment' && INPUT_LISTS.includes(statement.name)) {
       for (const input of asList(statement.value).map(asName)) {
         if (!inputs.has(input.name)) inputs.set(input.name, input);
@@ -33,6 +33,14 @@ export function readHeader(section: Section, draft: Draft): Header {
   const [misplaced] = section.name === 'LONGITUDINAL' ? [] : regressors;
   if (misplaced) throw new InputError('only [LONGITUDINAL] can read a regressor', inputs.get(misplaced)?.place);
   return { inputs, regressors };
+}
+
+/** Older models have `input = {parameter = {…}, regressor = {…}}`. */
+function unnestInputs(statement: Statement): readonly Statement[] {
+  if (statement.kind !== 'assignment' || statement.name !== 'input' || statement.value.kind !== 'braces')
+    return [statement];
+  const inner = statement.value.statements;
+  return inner.every((list) => list.kind === 'assignment' && INPUT_LISTS.includes(list.name)) ? inner : [statement];
 }
 
 function declare(declaration: Assignment, inputs: Header['inputs'], draft: Draft): string {

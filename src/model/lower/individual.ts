@@ -18,13 +18,13 @@ const SPREADS = ['sd', 'var', 'no-variability'];
 const VALUES = [...CENTRES, ...SPREADS, 'covariate', 'coefficient', 'min', 'max'];
 const IDENTITY: Scale = { kind: 'identity' };
 
-export function expressionsIn(value: Value): Expression[] {
+function expressionsIn(value: Value): Expression[] {
   return value.kind === 'braces' ? asList(value).flatMap(expressionsIn) : [value];
 }
 
 /** h(V) = h(typical) + Σ coefficient·covariate + Σ η. */
 export function individualParameter(definition: Assignment): Equation {
-  const fields = fieldsOf(definition).only(['distribution', 'varlevel', ...VALUES]);
+  const fields = fieldsOf(definition).only(['distribution', 'transformation', 'varlevel', ...VALUES]);
   const reads = fields.all.filter(({ name }) => VALUES.includes(name)).flatMap(({ value }) => expressionsIn(value));
   const lower = (environment: Environment): { node: NodeId } => {
     const { draft } = environment;

@@ -2,7 +2,7 @@ import { InputError } from '../../errors/input-error.ts';
 import type { GraphBuilder } from '../ir/builder.ts';
 import type { NodeId } from '../ir/graph.ts';
 import type { Continuous, EventProcess, Observation } from '../ir/model.ts';
-import { toFreeNode } from '../ir/scale.ts';
+import { fromFreeNode, toFreeNode } from '../ir/scale.ts';
 import { asExpression, asKeyword, bodyOf, Fields, fieldsOf } from '../syntax/fields.ts';
 import type { Assignment, Statement, Value } from '../syntax/syntax.ts';
 import { lowerCategorical } from './categorical.ts';
@@ -64,7 +64,10 @@ function errorSd(value: Value, prediction: NodeId, environment: Environment): No
   const name = asKeyword(head, 'error model', Object.keys(ERROR_MODELS) as (keyof typeof ERROR_MODELS)[]);
   const { parameters, combine }: ErrorModel = ERROR_MODELS[name];
   if (call.kind !== 'call' || call.operands.length !== parameters.length) {
-    throw new InputError(`this error model is written ${name}(${parameters.join(', ')})`, call.place);
+    throw new InputError(
+      `name this error model's parameters, as in ${name}(${parameters.join(', ')}), and list them under 'input'`,
+      call.place,
+    );
   }
   const given = parameters.map(
     (letter, position) => [letter, errorParameter(call.operands[position], environment)] as const,
@@ -75,13 +78,16 @@ function errorSd(value: Value, prediction: NodeId, environment: Environment): No
 
 function lowerContinuous(fields: Fields, environment: Environment): Continuous {
   const scale = readScale(fields, environment);
-  fields.only(['type', 'distribution', 'prediction', 'errorModel', 'sd', 'min', 'max']);
-  const prediction = environment.lower(fields.need('prediction'));
+  fields.only(['type', 'distribution', 'prediction', 'mean', 'errorModel', 'sd', 'min', 'max']);
+  const { builder } = environment.draft;
+  const centre = fields.needOneOf('prediction', 'mean');
+  const written = environment.lower(centre.value);
+  const prediction = centre.name === 'mean' ? fromFreeNode(builder, scale, written) : written;
   const { name: key, value } = fields.needOneOf('errorModel', 'sd');
   const sd =
     key === 'sd'
       ? errorParameter(value, environment)
-      : errorSd(value, toFreeNode(environment.draft.builder, scale, prediction), environment);
+      : errorSd(value, toFreeNode(builder, scale, prediction), environment);
   return { type: 'continuous', scale, prediction, sd };
 }
 

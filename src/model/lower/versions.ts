@@ -31,6 +31,12 @@ interface Alternative {
   readonly value: Version;
 }
 
+function repeats(equation: Equation, earlier: Step | undefined): boolean {
+  const formula = ({ reads }: Equation): string =>
+    JSON.stringify(reads, (key, value) => (key === 'place' ? undefined : value));
+  return earlier?.kind === 'equation' && formula(earlier) === formula(equation);
+}
+
 /** Turns steps that may set a name several times, under conditions, into versions that each have one formula. */
 export class Versions {
   readonly all: Version[] = [];
@@ -48,18 +54,20 @@ export class Versions {
   /** Gives the version that each name had before these steps set it. */
   walk(steps: readonly Step[]): Map<string, Version | undefined> {
     const before = new Map<string, Version | undefined>();
+    const lastSteps = new Map<string, Step>();
     for (const step of steps) {
       for (const version of step.kind === 'if' ? this.merge(step) : [this.fromEquation(step)]) {
         const { name, place } = version;
         const previous = this.current.get(name);
         if (!before.has(name)) before.set(name, previous);
-        else if (step.kind !== 'if' && previous && this.unread.has(previous)) {
+        else if (step.kind !== 'if' && previous && this.unread.has(previous) && !repeats(step, lastSteps.get(name))) {
           throw new InputError(
             `'${name}' is already set at line ${previous.place.line}, and that value is never used`,
             place,
           );
         }
         this.current.set(name, version);
+        lastSteps.set(name, step);
       }
     }
     return before;

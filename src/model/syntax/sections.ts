@@ -81,7 +81,7 @@ function readSectionName(tokens: TokenStream): SectionName {
 function readBlockName(tokens: TokenStream): Part {
   const { name, place } = readName(tokens);
   const part = BLOCKS.get(name);
-  if (!part) throw new InputError(`unknown block ${name}:${suggest(name, [...BLOCKS.keys(), 'DESCRIPTION'])}`, place);
+  if (!part) throw new InputError(`unknown block '${name}'${suggest(name, [...BLOCKS.keys(), 'DESCRIPTION'])}`, place);
   tokens.expect(':');
   return part;
 }

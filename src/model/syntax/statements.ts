@@ -44,6 +44,7 @@ function readStatement(tokens: TokenStream): Statement {
   if (tokens.at('{')) return readMacroWithResults(tokens);
   const target = readName(tokens, "an equation, as in 'name = value'");
   if (tokens.at('(')) return readMacro(tokens, target, []);
+  if (tokens.at('~')) tokens.fail("a random variable written with '~' is not supported: define it under DEFINITION:");
   if (!tokens.accept('=')) tokens.unexpected(`'=' after '${target.name}'`);
   const statement: Statement =
     tokens.at('pkmodel') && tokens.at('(', 1)
