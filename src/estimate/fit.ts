@@ -12,7 +12,7 @@ export interface Term {
   /** Where its interval is symmetric. By default, its own scale. */
   readonly scale?: Scale;
   /** Why this is no ordinary estimate. */
-  readonly mark?: 'boundary' | 'separated' | 'aliased' | 'unidentified';
+  readonly mark?: 'boundary' | 'separated' | 'aliased' | 'unidentified' | 'fixed';
   readonly posterior?: {
     /** Chain after chain. */
     readonly draws: Float64Array;

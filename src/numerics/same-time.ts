@@ -4,3 +4,8 @@ const TIME_ROUNDING = 1e-12;
 export function sameTime(a: number, b: number): boolean {
   return a === b || Math.abs(a - b) < TIME_ROUNDING * Math.max(Math.abs(a), Math.abs(b));
 }
+
+/** Earlier by more than rounding. */
+export function isBefore(a: number, b: number): boolean {
+  return a < b && !sameTime(a, b);
+}

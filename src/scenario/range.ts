@@ -9,6 +9,16 @@ export interface Range {
 /** Digits that survive the rounding of `from + k * by`, so that 0.1 + 2 * 0.1 is 0.3. */
 const RELIABLE_DIGITS = 13;
 
+/** How many steps fit, counting one that lands on `to` to within rounding. */
+export function lastStepOf({ from, to, by }: Range): number {
+  return Math.floor((to - from) / by + 1e-9);
+}
+
+export function valueAtStep({ from, by }: Pick<Range, 'from' | 'by'>, step: number): number {
+  const value = from + step * by;
+  return Math.abs(value) < 1e-9 * Math.abs(by) ? 0 : Number(value.toPrecision(RELIABLE_DIGITS));
+}
+
 /** The values of a number, a list or a range. More than `limit.most` of them are refused before they are made. */
 export function expandNumbers(
   written: number | readonly number[] | Range,
@@ -19,11 +29,8 @@ export function expandNumbers(
   if (!('from' in written)) return [...written];
   const { from, to, by } = written;
   if (by === 0) site.at('by').fail("'by' cannot be 0");
-  const steps = Math.floor((to - from) / by + 1e-9);
+  const steps = lastStepOf(written);
   if (steps < 0) site.fail(`steps of ${by} from ${from} never reach ${to}`);
   if (steps >= limit.most) site.fail(`this range is past the limit of ${limit.most.toLocaleString('en')} ${limit.of}`);
-  return Array.from({ length: steps + 1 }, (_, step) => {
-    const value = from + step * by;
-    return Math.abs(value) < 1e-9 * Math.abs(by) ? 0 : Number(value.toPrecision(RELIABLE_DIGITS));
-  });
+  return Array.from({ length: steps + 1 }, (_, step) => valueAtStep(written, step));
 }

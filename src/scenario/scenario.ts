@@ -42,6 +42,8 @@ export interface Scenario {
   readonly search?: Search;
   /** The variables' values that mean no effect. */
   readonly nullCheck?: Variables;
+  /** What is allowed but may be a slip, such as a variable that nothing uses. */
+  readonly notes: readonly string[];
   /** What reproduces the run. It holds no path but those written in the scenario. */
   readonly inputs: {
     readonly scenario: unknown;

@@ -1,6 +1,9 @@
 import type { Column, Doses, Trial } from './trial.ts';
 
-function gather<Values extends Float64Array | Int8Array | Uint8Array>(from: Values, at: ArrayLike<number>): Values {
+export function gather<Values extends Float64Array | Int32Array | Int8Array | Uint8Array>(
+  from: Values,
+  at: ArrayLike<number>,
+): Values {
   const to = new (from.constructor as new (length: number) => Values)(at.length);
   for (let index = 0; index < at.length; index++) to[index] = from[at[index]];
   return to;

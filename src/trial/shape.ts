@@ -14,6 +14,8 @@ export interface TrialShape {
   readonly levels: Levels;
   /** Whether the population parameters are drawn anew in each replicate. */
   readonly uncertain: boolean;
+  /** The `adm` of each kind of dose that is given. */
+  readonly routes?: readonly number[];
   /** The population parameters as given. */
   readonly parameters: Readonly<Record<string, number>>;
 }
@@ -37,6 +39,9 @@ export interface ColumnShape {
   /** For a simulated output, its times in each group; for an event, the end of follow-up. */
   readonly times?: readonly (readonly number[])[];
   readonly censored?: boolean;
+  /** For a simulated event: how often it can happen to one subject, and whether only its interval is known. */
+  readonly mostEvents?: number;
+  readonly intervalCensored?: boolean;
   /** A numeric column's values, ascending, where they are known beforehand and there are at most 1,000. */
   readonly distinct?: readonly number[];
 }

@@ -1,0 +1,69 @@
+import { InputError } from '../../errors/input-error.ts';
+import { suggest } from '../../errors/suggest.ts';
+import { evaluateColumns } from '../../model/expression/compile.ts';
+import { type Expression, namesIn, partsOf } from '../../model/expression/expression.ts';
+import { parseExpression } from '../../model/expression/parse.ts';
+import type { Column } from '../../trial/trial.ts';
+import type { Role, WrittenData } from '../schema/data.ts';
+import type { Site } from '../site.ts';
+import type { Cells } from './cells.ts';
+import { allRows, checkNumbers, firstTextRow, levelColumn, looksNumeric, numberColumn, type Rows } from './columns.ts';
+import { findColumn, findRoles, type Roles } from './roles.ts';
+import type { Table } from './table.ts';
+
+/** A table with its defined columns, their roles, and the rows that `where` keeps. */
+export interface Selection {
+  readonly table: Table;
+  readonly roles: Roles;
+  readonly rows: Rows;
+}
+
+function evaluate(expression: Expression, table: Table, roles: Roles): Float64Array {
+  const rows = allRows(table);
+  const quoted = new Set(partsOf(expression).flatMap((part) => (part.kind === 'text' ? [part.text] : [])));
+  const columns = new Map<string, Column>();
+  for (const { name, place } of namesIn(expression)) {
+    const cells = (Object.hasOwn(roles, name) && roles[name as Role]) || findColumn(table.columns, name);
+    const names = table.columns.map((column) => column.name);
+    if (!cells)
+      throw new InputError(`${table.file} has no column '${name}'${suggest(name, names)}; text goes in quotes`, place);
+    // Compared with one of its own spellings a column is text, so that `DV != 'BLQ'` can leave those rows out.
+    const isText =
+      cells.spellings.some((cell) => quoted.has(cell)) ||
+      (firstTextRow(cells, rows) !== undefined && !looksNumeric(cells, rows));
+    if (!isText) checkNumbers(table, cells, rows);
+    columns.set(name, isText ? levelColumn(cells, rows) : numberColumn(cells, rows));
+  }
+  return evaluateColumns(expression, (name) => columns.get(name) as Column, table.rowCount);
+}
+
+function defineColumn(name: string, expression: Expression, table: Table, roles: Roles): Cells {
+  const copied = expression.kind === 'name' && findColumn(table.columns, expression.name);
+  if (copied) return { ...copied, name };
+  const numbers = evaluate(expression, table, roles);
+  const textAt = (row: number): string => (Number.isNaN(numbers[row]) ? '' : String(numbers[row]));
+  return { name, position: 1, numbers, spellings: [], textAt };
+}
+
+export function select(file: Table, written: WrittenData, site: Site): Selection {
+  let table = file;
+  // A role may be given to a defined column, and a definition may use the roles of the file's own.
+  const inFile = Object.entries(written.columns ?? {}).filter(
+    ([, name]) => !Object.hasOwn(written.define ?? {}, String(name)),
+  );
+  const fileRoles = findRoles(file, Object.fromEntries(inFile), site.at('columns'));
+  for (const [name, , at] of site.at('define').entries(written.define)) {
+    if (table.columns.some((column) => column.name === name))
+      at.failAtKey(`${table.file} has a column '${name}' already`);
+    table = {
+      ...table,
+      columns: [...table.columns, defineColumn(name, parseExpression(at.source()), table, fileRoles)],
+    };
+  }
+  const roles = findRoles(table, written.columns, site.at('columns'));
+  if (written.where === undefined) return { table, roles, rows: allRows(table) };
+  const meets = evaluate(parseExpression(site.at('where').source()), table, roles);
+  const rows = allRows(table).filter((row) => Boolean(meets[row]));
+  if (rows.length === 0) site.at('where').fail(`no row of ${table.file} meets this condition`);
+  return { table, roles, rows };
+}

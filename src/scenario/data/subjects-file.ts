@@ -1,0 +1,41 @@
+import type { Column } from '../../trial/trial.ts';
+import type { Files } from '../plan/context.ts';
+import type { Site } from '../site.ts';
+import { allRows } from './columns.ts';
+import { findRoles } from './roles.ts';
+import { sortIntoSubjects } from './subjects.ts';
+import { readTable } from './table.ts';
+import { expectation, typedColumn } from './typing.ts';
+import { isUsed, namesOf, type Usage } from './usage.ts';
+
+export interface SubjectsFile {
+  readonly count: number;
+  readonly columns: ReadonlyMap<string, Column>;
+}
+
+/** In a simulated trial these are the simulation's own. */
+const NO_COVARIATES = /^(id|group|trial|time|occasion)$/i;
+
+/** One row of covariates for each subject of a data file. Of a column that changes with time, the first value. */
+export function readSubjects(path: string, site: Site, files: Files, usage: Usage): SubjectsFile {
+  return files.once(`subjects ${path} ${[...usage.mentioned]}`, () => {
+    const table = readTable(path, site, files);
+    const roles = findRoles(table, {}, site);
+    const { count, rows, first } = sortIntoSubjects({ table, roles, rows: allRows(table) }, false);
+    const columns = new Map<string, Column>();
+    for (const cells of table.columns) {
+      if (cells === roles.observation || NO_COVARIATES.test(cells.name)) continue;
+      const names = namesOf(cells, table.columns, usage);
+      const baseline = first.subarray(0, count).map((start, subject) => {
+        return rows.subarray(start, first[subject + 1]).find((row) => cells.textAt(row) !== '') ?? rows[start];
+      });
+      const used = isUsed(names, usage);
+      const lacking = used ? baseline.find((row) => cells.textAt(row) === '') : undefined;
+      if (lacking !== undefined)
+        table.fail(lacking, cells, `this subject has no ${cells.name}; fill it in, or remove the subject`);
+      const column = typedColumn(table, cells, baseline, { expect: expectation(names, usage) });
+      for (const name of names) columns.set(name, column);
+    }
+    return { count, columns };
+  });
+}

@@ -1,0 +1,55 @@
+import type { Model } from '../../model/ir/model.ts';
+import type { Cells } from './cells.ts';
+import { findColumn } from './roles.ts';
+
+/** How a scenario uses a file's columns. A column that nothing reads may hold anything. */
+export interface Usage {
+  /** Names that the scenario's own text holds, any of which may be a column. */
+  readonly mentioned: ReadonlySet<string>;
+  /** Names that the scenario defines or gives a value, and which are therefore no other spelling of a column. */
+  readonly defined: ReadonlySet<string>;
+  readonly models: readonly Model[];
+}
+
+/** The keys whose text can name a column. */
+const NAMING_KEYS = new Set('formula where expression output averageOver strata inclusion per amount'.split(' '));
+
+/** Gathers the names in some of a scenario's elements. */
+export function usageIn(elements: unknown, models: readonly Model[]): Usage {
+  const mentioned = new Set<string>();
+  const defined = new Set<string>();
+  const visit = (value: unknown): void => {
+    if (typeof value === 'string') {
+      mentioned.add(value);
+      for (const [name, quoted] of value.matchAll(/`([^`]+)`|[\p{L}_][\p{L}\p{N}_.]*/gu)) mentioned.add(quoted ?? name);
+    } else if (Array.isArray(value)) {
+      value.forEach(visit);
+    } else if (typeof value === 'object' && value !== null) {
+      for (const [key, item] of Object.entries(value)) {
+        defined.add(key);
+        if (NAMING_KEYS.has(key) || typeof item === 'object') visit(item);
+      }
+    }
+  };
+  visit(elements);
+  for (const { covariates, regressors, observations, parameters } of models) {
+    // A direct input is a covariate if the data have it.
+    const direct = parameters.filter(({ role }) => role === 'direct');
+    for (const { name } of [...covariates, ...regressors, ...observations, ...direct]) mentioned.add(name);
+    for (const { name } of [...covariates, ...regressors, ...observations]) defined.delete(name);
+  }
+  return { mentioned, defined, models };
+}
+
+/** The names that a column goes by: its own and, where that is not used, those that differ only in letter case. */
+export function namesOf(cells: Cells, columns: readonly Cells[], { mentioned, defined }: Usage): string[] {
+  if (mentioned.has(cells.name)) return [cells.name];
+  const lower = cells.name.toLowerCase();
+  const others = [...mentioned].filter(
+    (name) => name.toLowerCase() === lower && !defined.has(name) && findColumn(columns, name) === cells,
+  );
+  return [cells.name, ...others];
+}
+
+export const isUsed = (names: readonly string[], { mentioned }: Usage): boolean =>
+  names.some((name) => mentioned.has(name));

@@ -1,0 +1,101 @@
+import { InputError } from '../errors/input-error.ts';
+import { fileSource } from '../errors/source.ts';
+import { suggest } from '../errors/suggest.ts';
+import { type Lookup, referencesIn } from './document/substitute.ts';
+import { type Mapping, scalarAt, scalarsIn, type Written } from './document/written.ts';
+import { parseYaml } from './document/yaml.ts';
+import type { Scenario, Variables } from './scenario.ts';
+import { combinations, readAxes, sweptNames } from './sweep.ts';
+import {
+  createLookup,
+  type Definitions,
+  definitionsIn,
+  evaluate,
+  mentionsVariables,
+  ValueLabels,
+} from './variables.ts';
+
+/** A scenario's variables, and the design points that its sweep makes of them. */
+export interface Design extends Pick<Scenario, 'axes' | 'points' | 'nullCheck' | 'notes'> {
+  readonly declared: readonly string[];
+  readonly swept: readonly string[];
+  readonly pinned: Variables;
+  /** For what has one value in the whole run. */
+  readonly fixedLookup: Lookup;
+  lookupAt(variables: Variables): Lookup;
+}
+
+function mapUnder({ entries, place }: Mapping, key: string): Mapping {
+  const value = entries.get(key)?.value;
+  if (value?.kind === 'map') return value;
+  if (!value || (value.kind === 'scalar' && value.value === null)) return { kind: 'map', place, entries: new Map() };
+  throw new InputError(`'${key}' must be a map, as in {name: value}`, value.place);
+}
+
+function readPinned(set: Variables, known: readonly string[]): Definitions {
+  return new Map(
+    Object.entries(set).map(([name, value]): [string, Written] => {
+      if (!known.includes(name))
+        throw new InputError(`cannot set '${name}': the scenario has no such variable${suggest(name, known)}`);
+      const file = `--set ${name}`;
+      return [
+        name,
+        typeof value === 'string' ? parseYaml(fileSource(file, value)) : scalarAt(value, { file, line: 1, column: 1 }),
+      ];
+    }),
+  );
+}
+
+export function readDesign(root: Mapping, set: Variables): Design {
+  const declared = definitionsIn(mapUnder(root, 'variables'));
+  const sweep = mapUnder(root, 'sweep');
+  const swept = sweptNames(sweep);
+  const used = new Set([...scalarsIn(root)].flatMap(referencesIn));
+  const pinnedAsWritten = readPinned(set, [...new Set([...declared.keys(), ...swept, ...used])]);
+  const definitions = new Map([...declared, ...pinnedAsWritten]);
+  const fixedLookup = createLookup(
+    new Map(),
+    definitions,
+    swept.filter((name) => !pinnedAsWritten.has(name)),
+  );
+  const valuesOf = (names: Iterable<string>): Definitions =>
+    new Map(Array.from(names, (name) => [name, fixedLookup(name, root.place)]));
+  const pinned = valuesOf(pinnedAsWritten.keys());
+  const axes = readAxes(sweep, fixedLookup, pinned);
+
+  const labels = new ValueLabels();
+  const labelled = (values: Definitions): Variables =>
+    Object.fromEntries(Array.from(values, ([name, value]) => [name, labels.label(name, value)]));
+  // A variable that is made of others is no part of a point: it follows them, wherever a search takes them.
+  const plain = [...definitions].filter(([name, value]) => !swept.includes(name) && !mentionsVariables(value));
+  const points = combinations(
+    axes.map(({ steps }) => steps.map(labelled)),
+    labelled(valuesOf(plain.map(([name]) => name))),
+  );
+
+  const nullValues = Array.from(
+    mapUnder(root, 'nullCheck').entries,
+    ([name, { keyPlace, value }]): [string, Written] => {
+      if (!used.has(name))
+        throw new InputError(`the scenario uses no variable '${name}'${suggest(name, used)}`, keyPlace);
+      return [name, evaluate(value, fixedLookup)];
+    },
+  );
+  const idle = [
+    ...declared.keys(),
+    ...axes.flatMap(({ variables }) => (variables.some((name) => used.has(name)) ? [] : variables)),
+  ];
+  return {
+    axes: axes.map(({ name, variables }) => ({ name, variables })),
+    points,
+    nullCheck: nullValues.length > 0 ? labelled(new Map(nullValues)) : undefined,
+    notes: idle
+      .filter((name) => !used.has(name))
+      .map((name) => `nothing uses the variable '${name}'; write $${name} where it belongs`),
+    declared: [...declared.keys()],
+    swept,
+    pinned: labelled(pinned),
+    fixedLookup,
+    lookupAt: (variables) => createLookup(labels.definitions(variables, root.place), definitions),
+  };
+}

@@ -1,0 +1,93 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { basename, dirname, posix, relative, resolve } from 'node:path';
+import { LIMITS } from '../errors/limits.ts';
+import { fileSource, type Source } from '../errors/source.ts';
+import type { Files } from './plan/context.ts';
+import type { Scenario } from './scenario.ts';
+import type { Site } from './site.ts';
+
+/** Larger files are recorded in a result by their hash alone. */
+const LONGEST_QUOTED = 50_000;
+
+const READ_FAULTS: Readonly<Record<string, string>> = {
+  ENOENT: 'there is no such file',
+  ENOTDIR: 'there is no such file',
+  EACCES: 'permission is denied',
+};
+
+type Refuser = Pick<Site, 'fail'>;
+
+/** A path as messages show it: from the working folder, if it is below that. */
+export function shownPath(path: string): string {
+  const fromHere = relative('.', path);
+  return fromHere.startsWith('..') ? path : fromHere;
+}
+
+export function readLimited(path: string, limit: number, site: Refuser): Uint8Array {
+  let fault: string;
+  try {
+    const stats = statSync(path);
+    if (stats.isFile() && stats.size <= limit) return readFileSync(path);
+    fault = stats.isFile() ? `it is past the limit of ${limit / 1e6} MB` : 'it is not a file';
+  } catch (error) {
+    const { code = '', message } = error as NodeJS.ErrnoException;
+    fault = READ_FAULTS[code] ?? message;
+  }
+  return site.fail(`cannot read ${shownPath(path)}: ${fault}`);
+}
+
+export function decodeUtf8(bytes: Uint8Array, path: string, site: Refuser): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    return site.fail(`${shownPath(path)} is not UTF-8 text; save it with that encoding (in Excel, as "CSV UTF-8")`);
+  }
+}
+
+export interface RecordingFiles extends Files {
+  /** Every file read so far, in the order of reading. */
+  used(): Scenario['inputs']['files'];
+}
+
+export function createFiles(folder: string): RecordingFiles {
+  const made = new Map<string, unknown>();
+  const used = new Map<string, Scenario['inputs']['files'][number]>();
+  const asWritten = new Map<string, string>();
+  const read = (path: string, limit: number, site: Site): { bytes: Uint8Array; name: string; sha256: string } => {
+    const bytes = readLimited(path, limit, site);
+    return {
+      bytes,
+      name: asWritten.get(path) ?? basename(path),
+      sha256: createHash('sha256').update(bytes).digest('hex'),
+    };
+  };
+  const once = <Value>(key: string, make: () => Value): Value => {
+    if (!made.has(key)) made.set(key, make());
+    return made.get(key) as Value;
+  };
+  return {
+    resolve(written, beside): string {
+      const name = written.replaceAll('\\', '/');
+      const path = resolve(beside === undefined ? folder : dirname(beside), name);
+      asWritten.set(path, beside === undefined ? name : posix.join(posix.dirname(asWritten.get(beside) ?? '.'), name));
+      return path;
+    },
+    exists: existsSync,
+    text: (path, site) =>
+      once(`text ${path}`, (): Source => {
+        const { bytes, name, sha256 } = read(path, LIMITS.textBytes, site);
+        // Not strict: models from other tools have accents of any encoding in their comments.
+        const text = new TextDecoder().decode(bytes);
+        used.set(path, { name, sha256, ...(text.length <= LONGEST_QUOTED && { text }) });
+        return fileSource(shownPath(path), text);
+      }),
+    bytes(path, site): Uint8Array {
+      const { bytes, name, sha256 } = read(path, LIMITS.dataBytes, site);
+      used.set(path, { name, sha256 });
+      return bytes;
+    },
+    once,
+    used: () => [...used.values()],
+  };
+}

@@ -1,0 +1,168 @@
+import { createHash } from 'node:crypto';
+import { dirname, parse, resolve } from 'node:path';
+import { InputError } from '../errors/input-error.ts';
+import { LIMITS } from '../errors/limits.ts';
+import { fileSource } from '../errors/source.ts';
+import { compileModel } from '../model/compile.ts';
+import type { Model } from '../model/ir/model.ts';
+import { LIBRARY_PREFIX, librarySource } from '../model/library/library.ts';
+import { isWorkbook, openWorkbook } from './data/workbook.ts';
+import { type Design, readDesign } from './design.ts';
+import { type Valid, validate } from './document/validate.ts';
+import { canonical, fromObject, type Mapping, scalarsIn, toPlain, type Written, withKeys } from './document/written.ts';
+import { parseYaml } from './document/yaml.ts';
+import { createFiles, decodeUtf8, type RecordingFiles, readLimited, shownPath } from './files.ts';
+import { monolixScenario } from './monolix/scenario.ts';
+import { modelInFile } from './plan/model.ts';
+import { planPoint, summaryRows } from './plan/point.ts';
+import { checkSearchVariable, planSearch } from './plan/search.ts';
+import type { LoadOptions, PointPlan, Scenario, Search, Variables } from './scenario.ts';
+import { HEADER, SCENARIO, VARIABLE_KEYS, type WrittenHeader, type WrittenPoint } from './schema/scenario.ts';
+import { siteAt } from './site-at.ts';
+
+const UNPLACED = {
+  fail(reason: string): never {
+    throw new InputError(reason);
+  },
+};
+
+interface Planner {
+  plan(variables: Variables): PointPlan;
+  /** The same, after opening any workbook that the point names. */
+  check(variables: Variables): Promise<PointPlan>;
+}
+
+function createPlanner(root: Mapping, design: Design, files: RecordingFiles, { command }: LoadOptions): Planner {
+  const body = withKeys(root, (key) => !Object.hasOwn(HEADER.properties, key) && !Object.hasOwn(VARIABLE_KEYS, key));
+  const read = (variables: Variables): Valid<WrittenPoint> => validate(body, SCENARIO, design.lookupAt(variables));
+  const planFrom = ({ value, site }: Valid<WrittenPoint>, variables: Variables): PointPlan =>
+    planPoint(value, site, variables, { command, files });
+  return {
+    plan: (variables) => planFrom(read(variables), variables),
+    async check(variables): Promise<PointPlan> {
+      try {
+        const point = read(variables);
+        for (const { source, place } of scalarsIn(point.written)) {
+          if (isWorkbook(source.text)) await openWorkbook(source.text, siteAt(place), files);
+        }
+        return planFrom(point, variables);
+      } catch (error) {
+        if (!(error instanceof InputError) || variables === design.points[0]) throw error;
+        // The first point was fine, so the cause lies in what differs here.
+        const differing = Object.entries(variables).filter(([name, value]) => value !== design.points[0][name]);
+        throw new InputError(
+          `${error.reason} (with ${differing.map(([name, value]) => `${name} = ${value}`).join(', ')})`,
+          error.place,
+        );
+      }
+    },
+  };
+}
+
+/** Plans every point that a run can come to, so that bad input shows before anything is simulated. */
+async function checkPoints(
+  { value: { search }, site }: Valid<WrittenHeader>,
+  design: Design,
+  planner: Planner,
+): Promise<Search | undefined> {
+  if (search)
+    checkSearchVariable(search, site.at('search'), design.declared, [...design.swept, ...Object.keys(design.pinned)]);
+  let planned: Search | undefined;
+  let rows = 0;
+  for (const variables of design.points) {
+    const plan = await planner.check(variables);
+    rows += summaryRows(plan);
+    if (rows > LIMITS.summaryRows)
+      site.fail(
+        'the result would pass the limit of a million rows of summary; ask for fewer design points or output times',
+      );
+    if (design.nullCheck) await planner.check({ ...variables, ...design.nullCheck });
+    if (!search) continue;
+    planned = planSearch(search, site.at('search'), plan);
+    const [least, greatest] = planned.between;
+    for (const value of [least, least + planned.by, greatest])
+      await planner.check({ ...variables, [search.variable]: value });
+  }
+  return planned;
+}
+
+function checkFitsOnce(root: Mapping, { points }: Design): void {
+  const stray = ['search', 'nullCheck', 'replicates', ...(points.length > 1 ? ['sweep'] : [])].find((key) =>
+    root.entries.has(key),
+  );
+  if (!stray) return;
+  const advice = stray === 'sweep' ? '; pick one point with --set' : '';
+  throw new InputError(
+    `'fit' analyses the data once, so '${stray}' does not apply${advice}`,
+    root.entries.get(stray)?.keyPlace,
+  );
+}
+
+function digestOf(root: Mapping, pinned: Variables, files: Scenario['inputs']['files']): string {
+  const meaning = canonical(withKeys(root, (key) => key !== 'seed' && key !== 'replicates'));
+  const set = Object.entries(pinned).sort(([a], [b]) => (a < b ? -1 : 1));
+  return createHash('sha256')
+    .update(JSON.stringify([meaning, set, files.map(({ sha256 }) => sha256)]))
+    .digest('hex');
+}
+
+async function scenarioFrom(
+  root: Written,
+  name: string,
+  files: RecordingFiles,
+  options: LoadOptions,
+): Promise<Scenario> {
+  if (root.kind !== 'map')
+    throw new InputError("a scenario is a map of keys, such as 'model:'; 'trialsim init' lists examples", root.place);
+  const design = readDesign(root, options.set ?? {});
+  const header = validate<WrittenHeader>(
+    withKeys(root, (key) => Object.hasOwn(HEADER.properties, key)),
+    HEADER,
+    design.fixedLookup,
+  );
+  const planner = createPlanner(root, design, files, options);
+  if (options.command === 'fit' && root.entries.has('data') && !root.entries.has('groups')) checkFitsOnce(root, design);
+  const search = await checkPoints(header, design, planner);
+  const used = files.used();
+  const { title = name, timeUnit = null, seed = 1, replicates = 1 } = header.value;
+  return {
+    name,
+    title,
+    timeUnit,
+    seed: options.seed ?? seed,
+    replicates: options.replicates ?? replicates,
+    axes: design.axes,
+    points: design.points,
+    search,
+    nullCheck: design.nullCheck,
+    notes: design.notes,
+    inputs: { scenario: toPlain(root), set: design.pinned, files: used },
+    digest: digestOf(root, design.pinned, used),
+    plan: planner.plan,
+  };
+}
+
+/** Reads and checks a scenario file, or a Monolix project as the scenario that refits it. */
+export async function loadScenario(file: string, options: LoadOptions): Promise<Scenario> {
+  const path = resolve(file);
+  const { name, ext } = parse(path);
+  const files = createFiles(dirname(path));
+  const bytes = readLimited(path, LIMITS.textBytes, UNPLACED);
+  if (ext.toLowerCase() === '.mlxtran') {
+    const place = { file: shownPath(path), line: 1, column: 1 };
+    return scenarioFrom(fromObject(monolixScenario(path, files, siteAt(place)), place.file), name, files, options);
+  }
+  return scenarioFrom(parseYaml(fileSource(file, decodeUtf8(bytes, path, UNPLACED))), name, files, options);
+}
+
+/** The same for a scenario that a program made. Its paths start from `folder`. */
+export async function scenarioFromObject(scenario: unknown, folder: string, options: LoadOptions): Promise<Scenario> {
+  return scenarioFrom(fromObject(scenario, 'scenario'), 'scenario', createFiles(resolve(folder)), options);
+}
+
+/** A model by itself: a file, a Monolix project or `lib:NAME`. */
+export function loadModel(fileOrName: string): Model {
+  const place = { file: fileOrName, line: 1, column: 1 };
+  if (fileOrName.startsWith(LIBRARY_PREFIX)) return compileModel(librarySource(fileOrName, place));
+  return modelInFile(resolve(fileOrName), siteAt(place), createFiles(resolve('.')));
+}

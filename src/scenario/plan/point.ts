@@ -1,0 +1,119 @@
+import type { Model } from '../../model/ir/model.ts';
+import { DEFAULT_TOLERANCES } from '../../model/kernel/kernel.ts';
+import type { TrialShape } from '../../trial/shape.ts';
+import type { Trial } from '../../trial/trial.ts';
+import { planData } from '../data/trial.ts';
+import { usageIn } from '../data/usage.ts';
+import type { LoadOptions, PointPlan, Variables } from '../scenario.ts';
+import type { WrittenPoint } from '../schema/scenario.ts';
+import { SIMULATION_KEYS } from '../schema/simulation.ts';
+import type { Site } from '../site.ts';
+import { planAnalysis } from './analyses.ts';
+import type { Files } from './context.ts';
+import { outcomeColumns, planEvaluation } from './evaluation/index.ts';
+import { planModel } from './model.ts';
+import { planDeal, planSimulation } from './simulation/index.ts';
+
+interface PointContext {
+  readonly command: LoadOptions['command'];
+  readonly files: Files;
+}
+
+interface Origin {
+  readonly source: PointPlan['source'];
+  readonly shape: TrialShape;
+  readonly trial?: Trial;
+}
+
+/** These say how real data are to be understood, and so apply without a simulation. */
+const ALSO_FOR_DATA = ['levels', 'sameSubjects', 'solver'];
+
+function planRealTrial(
+  written: WrittenPoint,
+  site: Site,
+  model: Model | undefined,
+  { command, files }: PointContext,
+): Origin {
+  const data = written.data as NonNullable<WrittenPoint['data']>;
+  const analysisModels = site
+    .at('analyses')
+    .entries(written.analyses)
+    .flatMap(([, analysis, at]) => (analysis.model === undefined ? [] : [planModel(at.at('model'), files)]));
+  const { outcomes, analyses, comparisons, groups } = written;
+  const usage = usageIn([outcomes, analyses, comparisons, groups], model ? [model, ...analysisModels] : analysisModels);
+  const levels = { id: 'subject', occasion: 'occasion', ...written.levels } as const;
+  const { trial, shape } = planData(data, site.at('data'), {
+    files,
+    usage,
+    levels,
+    sameSubjects: written.sameSubjects,
+  });
+  if (groups) {
+    if (command === 'fit')
+      site
+        .at('groups')
+        .failAtKey(
+          "'groups' deals the subjects at random, which is for 'trialsim run'; 'fit' takes its groups from the file",
+        );
+    const dealt = planDeal(written, site, { trial, shape, sampling: data.sampling });
+    return { source: { kind: 'dealt', deal: dealt.plan }, shape: dealt.shape, trial };
+  }
+  if (command === 'run')
+    site
+      .at('data')
+      .failAtKey(
+        "to analyse these data as they are, use 'trialsim fit'; 'run' needs 'groups' to deal the subjects into",
+      );
+  if (data.sampling) site.at('data', 'sampling').failAtKey("'sampling' is for 'trialsim run', with 'groups'");
+  const stray = Object.keys(SIMULATION_KEYS).find((key) => key in written && !ALSO_FOR_DATA.includes(key));
+  if (stray) site.at(stray).failAtKey(`'${stray}' describes a simulation, but this trial comes from 'data'`);
+  return { source: { kind: 'data', trial }, shape, trial };
+}
+
+function planOrigin(written: WrittenPoint, site: Site, model: Model | undefined, context: PointContext): Origin {
+  if (written.data) return planRealTrial(written, site, model, context);
+  if (context.command === 'fit')
+    site.fail("'fit' needs 'data', a real trial; to simulate this scenario, use 'trialsim run'");
+  if (!model) site.fail("the scenario needs a 'model' to simulate, or 'data' to analyse");
+  const { plan, shape } = planSimulation(written, site, { model, files: context.files });
+  return { source: { kind: 'simulated', simulation: plan }, shape };
+}
+
+/** Checks one design point in full: where its trials come from, and then all that is done with each. */
+export function planPoint(written: WrittenPoint, site: Site, variables: Variables, context: PointContext): PointPlan {
+  const { files } = context;
+  const model = written.model === undefined ? undefined : planModel(site.at('model'), files);
+  const { source, shape, trial } = planOrigin(written, site, model, context);
+  const outcomes = outcomeColumns(written, site, shape);
+  const unshadowed = shape.columns.filter((column) => !outcomes.some(({ name }) => name === column.name));
+  const analysisContext = {
+    shape: { ...shape, columns: [...unshadowed, ...outcomes] },
+    model,
+    trial,
+    tolerances: { ...DEFAULT_TOLERANCES, ...written.solver },
+    files,
+  };
+  const analyses = site
+    .at('analyses')
+    .entries(written.analyses)
+    .map(([name, analysis, at]) => planAnalysis(name, analysis, at, analysisContext));
+  const evaluation = planEvaluation(written, site, {
+    shape,
+    analyses: analyses.map(({ outline }) => outline),
+    accrual: written.accrual !== undefined,
+    data: trial,
+  });
+  return { variables, source, shape, analyses, evaluation };
+}
+
+/** How many rows the point adds to the result's tables. */
+export function summaryRows({ shape, analyses, evaluation }: PointPlan): number {
+  const total = (counts: readonly number[]): number => counts.reduce((sum, count) => sum + count, 0);
+  const outputs = shape.columns.filter(({ role }) => role === 'output').flatMap(({ times = [] }) => times);
+  return (
+    total(outputs.map(({ length }) => length)) +
+    evaluation.endpoints.length * shape.groups.length +
+    total(analyses.map(({ outline }) => outline.terms.length)) +
+    total(evaluation.comparisons.map(({ rows }) => rows.length))
+  );
+}

@@ -1,0 +1,20 @@
+import type { FromSchema } from 'json-schema-to-ts';
+import { FORMULA_KEYS } from './formula.ts';
+import { METHOD_KEYS } from './method.ts';
+import { element, named, text } from './parts.ts';
+
+const ANALYSIS = element('A model fitted to each trial: an R `formula`, or an Mlxtran model by a `method`.', {
+  ...FORMULA_KEYS,
+  ...METHOD_KEYS,
+  model: text("The model that `method` fits: a file, lib:NAME or the text itself. By default, the scenario's."),
+  where: text('A condition on the columns, such as `time <= 12`. Only the rows that meet it are fitted; doses stay.'),
+  derived: named(
+    'More terms, with errors by the delta method or from posterior draws.',
+    text('An expression of terms.'),
+  ),
+  truth: named("Terms' true values, for bias and coverage.", text('An expression of population parameters.')),
+});
+
+export const ANALYSES = named('The models to fit to each trial, by name.', ANALYSIS);
+
+export type WrittenAnalysis = FromSchema<typeof ANALYSIS>;
