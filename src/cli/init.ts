@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { parse } from 'yaml';
 import { InputError } from '../errors/input-error.ts';
 import { suggest } from '../errors/suggest.ts';
+import { LIBRARY_PREFIX, libraryIndex, librarySource, libraryText } from '../model/library/library.ts';
 import { BUNDLED_FOLDER, bundledFile, bundledNames } from './bundled.ts';
 import { columns, print } from './messages.ts';
 import { openScenario } from './open-scenario.ts';
@@ -15,6 +16,8 @@ interface Copy {
 function listBundled(): void {
   const titleOf = (name: string): string => parse(readFileSync(join(BUNDLED_FOLDER, `${name}.yaml`), 'utf8')).title;
   print(`Scenarios\n${columns(bundledNames().map((name) => [name, titleOf(name)]))}`);
+  const models = libraryIndex().map(({ name, description }) => [LIBRARY_PREFIX + name, description] as const);
+  print(`\nModels, to name in a scenario's "model" or to copy and edit\n${columns(models)}`);
   print('\n"trialsim init NAME" copies one into the working folder.');
 }
 
@@ -42,9 +45,15 @@ async function copyScenario(file: string): Promise<void> {
   print(`Next: trialsim ${command} ${basename(file)}`);
 }
 
+function copyModel(name: string): void {
+  const { text } = librarySource(name);
+  copyHere([{ path: `${basename(name.replace(LIBRARY_PREFIX, ''), '.txt')}.txt`, contents: Buffer.from(text) }]);
+}
+
 export async function initCommand(name: string | undefined): Promise<void> {
   if (name === undefined) return listBundled();
   const file = bundledFile(name);
   if (file) return copyScenario(file);
+  if (name.startsWith(LIBRARY_PREFIX) || libraryText(name) !== undefined) return copyModel(name);
   throw new InputError(`nothing bundled is named '${name}'${suggest(basename(name, '.yaml'), bundledNames())}`);
 }

@@ -26,10 +26,10 @@ function recordCount({ source, shape }: PointPlan): number {
   return counts.reduce<number>((sum, count) => sum + (count ?? 0), 0);
 }
 
-function analysisCost({ fitting }: AnalysisPlan, records: number): number {
-  if (fitting.kind === 'formula') return PER_FORMULA_FIT + records * PER_FORMULA_ROW;
-  const { method, model } = fitting.plan;
-  return records * (method === 'bayes' ? PER_POSTERIOR_ROW : PER_LIKELIHOOD_ROW) * (1 + model.states.length);
+function analysisCost({ estimator, outline }: AnalysisPlan, records: number): number {
+  if (estimator.kind === 'formula') return PER_FORMULA_FIT + records * PER_FORMULA_ROW;
+  const { states } = estimator.plan.model;
+  return records * (outline.bayesian ? PER_POSTERIOR_ROW : PER_LIKELIHOOD_ROW) * (1 + states.length);
 }
 
 export function replicateCost(plan: PointPlan): number {

@@ -29,8 +29,8 @@ const UNCLEAR_SCOUTS = 2;
 const FLANK_SHARE = 1 / 14;
 /** How far from the power the flanks are aimed, in their own standard errors. */
 const FLANK_DISTANCE = 2;
-/** Two runs in full place the answer about as well as their noise allows. */
-const USUAL_FULL_RUNS = 2;
+/** What a search may spend on a closer answer, in multiples of `replicates`: a third of a ten-point sweep. */
+const BUDGET = 10 / 3;
 /** The slope is least sure near a ceiling of power, which is where too steep a line would narrow the interval most. */
 const LIMIT_CAUTION = 0.5;
 
@@ -109,8 +109,11 @@ function nextInFull(search: Search): number | undefined {
   if (!reaching) return clamp(Math.ceil(stepAt(power + boldness)), low, high);
   const neighbour = search.probes.find(({ step }) => step === high);
   if (neighbour && sideOf(neighbour, power, CLEAR_LEVEL) < 0) return undefined;
-  if (full.length < USUAL_FULL_RUNS) return clamp(Math.ceil(stepAt(power)), low, high);
-  // Beyond the usual runs, only an answer that has clearly more power than was asked for is improved on.
+  const spent = search.probes.reduce((sum, probe) => sum + probe.replicates, 0);
+  const estimate = Math.ceil(stepAt(power));
+  const worthTrying = full.length === 1 || estimate <= high;
+  if (worthTrying && spent + replicates <= BUDGET * replicates) return clamp(estimate, low, high);
+  // Beyond the budget, only an answer that has clearly more power than was asked for is improved on.
   if (sideOf(reaching, power) === 0) return undefined;
   return low > 0 ? Math.floor((low + high) / 2) : clamp(Math.floor(stepAt(power - boldness)), low, high);
 }
