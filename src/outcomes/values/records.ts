@@ -54,13 +54,13 @@ export function recordsOutcome(outcome: RecordsOutcome, trial: Trial, fallback: 
     });
     return { values, seen };
   }
-  // Repeated observations at one time count as their mean.
-  const summarise = SUMMARIES[take === 'at' ? 'mean' : take];
+  // Repeated observations at one time count as their mean, which categories do not have.
+  const summarise = SUMMARIES[take !== 'at' ? take : column.levels ? 'last' : 'mean'];
   forEachSpan(trial, occasion, (span, slot) => {
     const value = readCurve(records, span, curve) ? summarise(curve, threshold) : Number.NaN;
     values[slot] = Number.isNaN(value) ? fallback : value;
   });
-  return { values };
+  return { values, levels: column.levels };
 }
 
 function forEachSpan(

@@ -46,7 +46,11 @@ function findOutcome(name: string, site: Site, columns: readonly ColumnShape[], 
   return indexOfName(name, columns, 'outcome', site);
 }
 
-function checkStatistic(statistic: Statistic, { name, role, perSubject }: ColumnShape, site: Site): void {
+function checkStatistic(statistic: Statistic, { name, role, perSubject, levels }: ColumnShape, site: Site): void {
+  if (levels) {
+    const remedy = `make an outcome such as {expression: ${name} == '${levels[0]}'}`;
+    site.at('outcome').fail(`'${name}' holds categories, not numbers: ${remedy}`);
+  }
   if (!perSubject) {
     site
       .at('outcome')

@@ -25,12 +25,18 @@ export function outcomeColumns(written: WrittenEvaluation, site: Site, shape: Tr
   return site
     .at('outcomes')
     .entries(written.outcomes)
-    .map(([name, { take, occasion }, at]) => {
+    .map(([name, { output, analysis, take, occasion }, at]) => {
       // A model has many parameters that a user never thinks of as columns, so an outcome may take the name of one.
       if (shape.columns.some((column) => column.name === name && column.role !== 'parameter' && !isOutcome(column))) {
         at.failAtKey(`the trial already has a column '${name}'; give the outcome another name`);
       }
-      return { name, role: TIMES_TO_EVENT.includes(take) ? 'timeToEvent' : 'outcome', perSubject: occasion !== 'each' };
+      const levels = analysis ? undefined : shape.columns.find((column) => column.name === output)?.levels;
+      return {
+        name,
+        levels,
+        role: TIMES_TO_EVENT.includes(take) ? 'timeToEvent' : 'outcome',
+        perSubject: occasion !== 'each',
+      };
     });
 }
 
@@ -48,6 +54,7 @@ export function planOutcome(
 
   const column = findOutput(written.output, site.at('output'), context.shape);
   const { take } = written;
+  checkCategories(column, written, site);
   if (take === 'timeToEvent' || take === 'eventCount' || take === 'followUp') {
     return { ...common, ...planEvent({ column, take }, written, site, context) };
   }
@@ -86,8 +93,18 @@ export function findOutput(name: string, site: Site, shape: TrialShape): ColumnS
     const names = outputs.map((output) => output.name);
     site.fail(`'${name}' is not among the ${shape.simulated ? "'outputs'" : "data's columns"}${suggest(name, names)}`);
   }
-  if (column.levels) site.fail(`'${name}' holds text, such as '${column.levels[0]}', and an outcome needs numbers`);
   return column;
+}
+
+/** An outcome can pick one of a subject's categories, but do no arithmetic on them. */
+function checkCategories(
+  { name, levels }: ColumnShape,
+  { take = 'last', change, missing }: WrittenOutcome,
+  site: Site,
+): void {
+  if (!levels || ((take === 'first' || take === 'last') && !change && typeof missing !== 'number')) return;
+  const remedy = `take its value 'at' a time, and compare that in an expression, as in final == '${levels[0]}'`;
+  site.at('output').fail(`'${name}' holds categories, not numbers: ${remedy}`);
 }
 
 function planEvent(
