@@ -66,9 +66,9 @@ function define(comparison: ComparisonPlan, { shape, analyses, evaluation }: Poi
       };
     }
     case 'likelihood': {
-      const { analysis, against, alpha } = comparison;
+      const { analysis, against, hypothesis } = comparison;
       const of = (against === 'base' ? [analysis] : [analysis, against]).map((index) => analyses[index].name);
-      return { test: against === 'base' ? 'ima' : 'likelihood-ratio', of, ...BLANK, alpha };
+      return { test: against === 'base' ? 'ima' : 'likelihood-ratio', of, ...BLANK, alpha: hypothesis.alpha };
     }
     case 'joint':
       return {

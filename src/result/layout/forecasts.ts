@@ -36,9 +36,8 @@ function isDifference(outcome: OutcomePlan): boolean {
  * square it asks for. A forecast with no such difference is set against the one outcome that could be its final value.
  */
 export function forecastErrors(plan: EvaluationPlan): ForecastError[] {
-  const perSubject = plan.outcomes.filter(({ occasion }) => occasion !== 'each');
-  const forecasts = perSubject.filter((outcome) => outcome.kind === 'forecast');
-  const written = perSubject.filter(isDifference).flatMap(({ name }) => {
+  const forecasts = plan.outcomes.filter((outcome) => outcome.kind === 'forecast');
+  const written = plan.outcomes.filter(isDifference).flatMap(({ name }) => {
     const sources = sourcesOf(plan, name);
     const final = forecasts.filter((forecast) => sources.some((source) => isFinalValue(source, forecast)));
     const squared = plan.endpoints.some(({ outcome, statistic }) => outcome === name && statistic === 'rms');
@@ -50,7 +49,7 @@ export function forecastErrors(plan: EvaluationPlan): ForecastError[] {
     .flatMap((forecast) => {
       const sameForm = (outcome: OutcomePlan): boolean =>
         outcome.kind === 'records' && JSON.stringify(outcome.change) === JSON.stringify(forecast.change);
-      const finals = perSubject.filter((outcome) => isFinalValue(outcome, forecast) && sameForm(outcome));
+      const finals = plan.outcomes.filter((outcome) => isFinalValue(outcome, forecast) && sameForm(outcome));
       if (finals.length !== 1) return [];
       return [{ name: `${forecast.name} - ${finals[0].name}`, outcome: forecast.name, less: finals[0].name }];
     });

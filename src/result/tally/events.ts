@@ -46,13 +46,12 @@ export function addEvents(tally: EventTally, event: EventLayout, replicate: Repl
 function curveOf({ values }: Distribution, steps: number): { time: number; survival: number }[] {
   if (values.length === 0) return [];
   const times = Float64Array.from(values, Math.abs);
-  const { time, survival } = kaplanMeier(
+  const { time, survival, end } = kaplanMeier(
     times,
     Uint8Array.from(values, (value) => Number(value >= 0)),
   );
   const drops = Array.from(time, (at, step) => ({ time: at, survival: survival[step] }));
   const last = drops.at(-1) ?? { time: 0, survival: 1 };
-  const end = times.reduce((latest, at) => Math.max(latest, at));
   const tail = end > last.time ? [{ time: end, survival: last.survival }] : [];
   return [{ time: 0, survival: 1 }, ...evenlySpaced(drops, steps), ...tail];
 }
