@@ -1,5 +1,5 @@
 import type { RecordRequest, RegressorCourse, Schedule } from '../model/kernel/kernel.ts';
-import type { Cohort } from './cohort.ts';
+import { type Cohort, traitsAt } from './cohort.ts';
 import type { Dosing } from './dosing/doses.ts';
 import type { Sampler } from './observation/series.ts';
 import type { GroupPlan, SimulationPlan } from './plan.ts';
@@ -33,7 +33,7 @@ export function createAgenda({ series }: GroupPlan, samplers: readonly Sampler[]
 }
 
 /** Entry, at time 0, counts as a record. */
-export function startTime({ visits, treatments }: GroupPlan): number {
+export function startTime({ visits, treatments }: Pick<GroupPlan, 'visits' | 'treatments'>): number {
   return Math.min(0, visits[0]?.time ?? 0, ...treatments.map(({ times }) => times[0]));
 }
 
@@ -51,7 +51,7 @@ export function scheduleOf(cohort: Cohort, lane: number, agenda: Agenda, dosing:
     doses: dosing.personalDurations
       ? dosing.doses.map((dose, position) => ({ ...dose, duration: dosing.durationOf(lane, position) }))
       : dosing.doses,
-    regressors: group.regressors.map((_, regressor) => regressorCourse(group, regressor, cohort.stoppedAt[lane])),
+    regressors: group.regressors.map((_, regressor) => regressorCourse(cohort, lane, regressor)),
     occasionStarts,
     resets: washouts(plan),
     followUp: plan.events.map((_, event) => group.followed.find((followed) => followed.event === event)?.until ?? 0),
@@ -62,9 +62,18 @@ export function washouts({ occasions }: SimulationPlan): readonly number[] {
   return occasions?.washout ? occasions.starts.slice(1) : [];
 }
 
-/** A regressor's course for a subject who stops treatment at that time. */
-export function regressorCourse(group: GroupPlan, regressor: number, stoppedAt: number): RegressorCourse {
+export function hasPersonalRegressors({ regressors, stopTreatment }: GroupPlan): boolean {
+  return regressors.some((regressor) => 'trait' in regressor) || Boolean(stopTreatment?.regressors.length);
+}
+
+export function regressorCourse(cohort: Cohort, lane: number, regressor: number): RegressorCourse {
+  const { group, traits } = cohort;
   const course = group.regressors[regressor];
+  if ('trait' in course) {
+    const times = cohort.plan.occasions?.starts ?? [0];
+    return { times, values: times.map((time) => traits[traitsAt(cohort, lane, time) + course.trait]), linear: false };
+  }
+  const stoppedAt = cohort.stoppedAt[lane];
   const after = group.stopTreatment?.regressors.find(({ index }) => index === regressor);
   if (!after || stoppedAt === Infinity) return course;
   const kept = countBefore(course.times, stoppedAt);

@@ -1,5 +1,5 @@
 import { InputError } from '../errors/input-error.ts';
-import { createCohort, shown } from './cohort.ts';
+import { createCohort, forEachCohort, shown } from './cohort.ts';
 import { Course, compileEngine, type Engine } from './course.ts';
 import { createRiskScores, type VisitDropout } from './dropout.ts';
 import type { GroupPlan, SimulationPlan } from './plan.ts';
@@ -82,7 +82,8 @@ function createSample(
     for (let repeat = 0, subject = 0; repeat < repeats; repeat++) {
       // Negative replicates belong to no trial.
       const replicate = -(round * repeats + repeat);
-      course.runAll(replicate, parameters, enrol(replicate, parameters)[0], 1, () => {
+      forEachCohort(cohort, replicate, enrol(replicate, parameters)[0], 1, () => {
+        course.run(parameters);
         for (let lane = 0; lane < cohort.count; lane++, subject++)
           counts[subject] = writeScores(lane, scores, subject * visits);
       });

@@ -1,7 +1,7 @@
 import { compileKernel } from '../model/kernel/compile.ts';
 import type { Kernel, SubjectJob } from '../model/kernel/kernel.ts';
-import { type Agenda, createAgenda, scheduleOf } from './agenda.ts';
-import { type Cohort, failSubject, forEachCohort } from './cohort.ts';
+import { type Agenda, createAgenda, hasPersonalRegressors, scheduleOf } from './agenda.ts';
+import { type Cohort, failSubject } from './cohort.ts';
 import { Dosing } from './dosing/doses.ts';
 import { createTitration } from './dosing/titration.ts';
 import { Events } from './observation/events.ts';
@@ -52,8 +52,7 @@ export class Course {
     this.events = new Events(cohort);
     this.agenda = createAgenda(group, samplers);
     this.observer = new Observer(cohort, this.agenda, samplers);
-    this.personal =
-      hasWindows(group) || this.dosing.personalDurations || Boolean(group.stopTreatment?.regressors.length);
+    this.personal = hasWindows(group) || this.dosing.personalDurations || hasPersonalRegressors(group);
     const titrate = createTitration({ cohort, agenda: this.agenda, dosing: this.dosing, observer: this.observer });
     const timeline = this.personal ? undefined : this.timelineOf(0);
     this.jobs = Array.from({ length: cohort.capacity }, (_, lane) => ({
@@ -68,21 +67,7 @@ export class Course {
     }));
   }
 
-  /** Takes candidates through, a cohort at a time, and hands each cohort to `finish`. */
-  runAll(
-    replicate: number,
-    parameters: Float64Array,
-    candidates: Int32Array,
-    firstId: number,
-    finish: () => void,
-  ): void {
-    forEachCohort(this.cohort, replicate, candidates, firstId, () => {
-      this.run(parameters);
-      finish();
-    });
-  }
-
-  private run(parameters: Float64Array): void {
+  run(parameters: Float64Array): void {
     const { cohort, jobs } = this;
     this.individuals.draw(parameters);
     if (cohort.group.series.length + cohort.group.followed.length === 0) return;

@@ -12,7 +12,7 @@ export interface SimulationPlan {
   readonly parameters: ParameterPlan;
   readonly levels: Levels;
   readonly sameSubjects: boolean;
-  /** What is known of each subject: the covariates, then the model's inputs, then its subject variables. */
+  /** What is known of each subject: the covariates, then the model's inputs, subject variables and latent classes. */
   readonly traits: readonly Trait[];
   readonly covariateCount: number;
   /** Every output that some group records, events apart. */
@@ -78,7 +78,7 @@ export interface GroupPlan {
   readonly file?: SubjectFile;
   readonly inclusion?: Expression;
   /** In the model's order. */
-  readonly regressors: readonly RegressorCourse[];
+  readonly regressors: readonly RegressorPlan[];
   readonly treatments: readonly Treatment[];
   readonly stopTreatment?: StopTreatment;
   readonly series: readonly SeriesPlan[];
@@ -116,10 +116,15 @@ export type CovariateSource =
   | { readonly kind: 'categories'; readonly values: readonly number[]; readonly probabilities: readonly Quantity[] }
   | { readonly kind: 'file'; readonly values: Float64Array; readonly distinct?: readonly number[] };
 
+/** A course for everyone, or the covariate that gives each subject a constant of their own. */
+export type RegressorPlan = RegressorCourse | { readonly trait: number };
+
 export interface Treatment {
   readonly place: Place;
   readonly times: readonly number[];
   readonly amount: Quantity;
+  /** The covariate that multiplies it. */
+  readonly per?: number;
   readonly adm: number;
   /** At most one of `duration` and `rate` is above 0. */
   readonly duration: number;

@@ -2,8 +2,8 @@ import type { ColumnShape, TrialShape } from '../trial/shape.ts';
 import { eventDefinition } from './observation/events.ts';
 import { outputLevels } from './outputs.ts';
 import { createParameterReport } from './parameters.ts';
-import type { SimulationPlan } from './plan.ts';
-import { isCensored, type RowColumn, rowColumns } from './recording/columns.ts';
+import type { CovariateSource, SimulationPlan } from './plan.ts';
+import { isCensored, type RowColumn, regressorCourses, rowColumns } from './recording/columns.ts';
 
 /** As `ColumnShape.distinct` allows. */
 const MOST_DISTINCT = 1000;
@@ -71,16 +71,48 @@ function traitShape(plan: SimulationPlan, trait: number): ColumnShape {
   const { name, levels, per } = plan.traits[trait];
   const shape = { name, levels, perSubject: per === 'subject' };
   if (trait >= plan.covariateCount) return { ...shape, role: 'parameter' };
-  const possible = plan.groups
-    .flatMap(({ periods }) =>
-      periods.flatMap(({ covariates }) => covariates.filter((covariate) => covariate.trait === trait)),
-    )
-    .map((source) => {
-      if (source.kind === 'value') return typeof source.value === 'number' ? [source.value] : undefined;
-      return source.kind === 'categories' ? source.values : source.kind === 'file' ? source.distinct : undefined;
-    });
-  const known = !levels && possible.every((values) => values !== undefined);
-  return { ...shape, role: 'covariate', distinct: known ? distinct(possible.flat()) : undefined };
+  const sources = plan.groups.flatMap(({ size, periods }) =>
+    periods.map(({ covariates }) => ({
+      weight: size,
+      shares: sharesOf(covariates.find((covariate) => covariate.trait === trait)),
+    })),
+  );
+  if (sources.some(({ shares }) => !shares)) return { ...shape, role: 'covariate' };
+  const weighted = sources.flatMap(({ weight, shares = [] }) =>
+    shares.map(([value, share]): Share => [value, weight * share]),
+  );
+  return { ...shape, role: 'covariate', ...tally(weighted, levels) };
+}
+
+type Share = readonly [value: number, weight: number];
+
+/** The values that a covariate can take, if they are few and known. A share that is not known is NaN. */
+function sharesOf(source: CovariateSource | undefined): Share[] | undefined {
+  switch (source?.kind) {
+    case 'value':
+      return typeof source.value === 'number' ? [[source.value, 1]] : undefined;
+    case 'categories':
+      return source.values.map((value, index) => [value, Number(source.probabilities[index])]);
+    case 'file':
+      return source.distinct?.map((value) => [value, Number.NaN]);
+    default:
+      return undefined;
+  }
+}
+
+/** A covariate's `distinct` and `shares`, from how many subjects have each value. */
+export function tally(
+  weighted: readonly Share[],
+  levels?: readonly string[],
+): Pick<ColumnShape, 'distinct' | 'shares'> {
+  const values = levels ? [...levels.keys()] : distinct(weighted.map(([value]) => value));
+  const totals = new Map<number, number>();
+  for (const [value, weight] of weighted) totals.set(value, (totals.get(value) ?? 0) + weight);
+  const total = weighted.reduce((sum, [, weight]) => sum + weight, 0);
+  return {
+    distinct: levels ? undefined : values,
+    shares: total > 0 ? values?.map((value) => (totals.get(value) ?? 0) / total) : undefined,
+  };
 }
 
 function rowShape(plan: SimulationPlan, column: RowColumn, visitTimes: readonly number[]): ColumnShape | undefined {
@@ -93,7 +125,7 @@ function rowShape(plan: SimulationPlan, column: RowColumn, visitTimes: readonly 
     case 'trait':
       return traitShape(plan, column.index);
     case 'regressor': {
-      const courses = plan.groups.map(({ regressors }) => regressors[column.index]);
+      const courses = regressorCourses(plan, column.index);
       const afterStop = plan.groups.flatMap(
         ({ stopTreatment }) => stopTreatment?.regressors.filter(({ index }) => index === column.index) ?? [],
       );

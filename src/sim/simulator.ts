@@ -1,6 +1,6 @@
 import type { Trial } from '../trial/trial.ts';
 import { calibrateIntercept } from './calibration.ts';
-import { createCohort } from './cohort.ts';
+import { createCohort, forEachCohort } from './cohort.ts';
 import { Course, compileEngine } from './course.ts';
 import { createDropoutDraw } from './dropout.ts';
 import { createParameterDraw, createParameterReport } from './parameters.ts';
@@ -61,7 +61,8 @@ export function createSimulator(plan: SimulationPlan, { intercepts }: PreparedSi
       recorder.begin();
       const lost = groups.map(({ course, drawDropout, write }, index) => {
         let count = 0;
-        course.runAll(replicate, values, candidates[index], ids[index], () => {
+        forEachCohort(course.cohort, replicate, candidates[index], ids[index], () => {
+          course.run(values);
           count += drawDropout();
           write();
         });

@@ -1,9 +1,4 @@
-import { sameTime } from '../numerics/same-time.ts';
-
-/** Earlier by more than rounding. */
-export function isBefore(a: number, b: number): boolean {
-  return a < b && !sameTime(a, b);
-}
+import { isBefore, sameTime } from '../numerics/same-time.ts';
 
 /** How many of some ascending times are before `time`, or with `orAt` not after it. */
 export function countBefore(times: ArrayLike<number>, time: number, orAt = false): number {

@@ -44,4 +44,6 @@ export interface ColumnShape {
   readonly intervalCensored?: boolean;
   /** A numeric column's values, ascending, where they are known beforehand and there are at most 1,000. */
   readonly distinct?: readonly number[];
+  /** For a covariate, the expected share of the subjects at each of `distinct` or `levels`, where that is known. */
+  readonly shares?: readonly number[];
 }

@@ -1,12 +1,12 @@
 import type { Dose } from '../../model/kernel/kernel.ts';
 import { branch, type Stream, uniformAt } from '../../numerics/random.ts';
-import { type Cohort, failSubject, groupStream, readTraits, shown } from '../cohort.ts';
+import { type Cohort, failSubject, groupStream, readTraits, shown, traitsAt } from '../cohort.ts';
 import type { Treatment } from '../plan.ts';
 import { compileQuantity, type Formula } from '../quantity.ts';
 
 /** Whether subjects get amounts of their own. The schedule then holds 1, and the dose's factor the amount. */
-function isPersonal({ amount, titration }: Treatment): boolean {
-  return typeof amount !== 'number' || titration !== undefined;
+function isPersonal({ amount, per, titration }: Treatment): boolean {
+  return typeof amount !== 'number' || per !== undefined || titration !== undefined;
 }
 
 /** A group's planned doses, and how much of each the subjects of a cohort take. */
@@ -78,10 +78,11 @@ export class Dosing {
     }
   }
 
-  /** Sets the factor of a treatment's doses from `from` up to `to`, but for those that the subject does not take. */
-  prescribe(lane: number, treatment: number, factor: number, from: number, to: number): void {
+  /** Sets the amount, or else the factor, of a treatment's doses from `from` up to `to`, but for those that the subject does not take. */
+  prescribe(lane: number, treatment: number, amount: number, from: number, to: number): void {
     const { cohort } = this;
-    const { times, skip, steadyState, place } = cohort.group.treatments[treatment];
+    const { times, per, skip, steadyState, place } = cohort.group.treatments[treatment];
+    const factor = per === undefined ? amount : amount * cohort.traits[traitsAt(cohort, lane, times[0]) + per];
     if (!(factor >= 0 && factor < Infinity)) {
       failSubject(cohort, lane, { place, time: times[from], reason: `the amount of a dose is ${shown(factor)}` });
     }

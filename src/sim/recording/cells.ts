@@ -30,7 +30,7 @@ export function createCellWriter(
       return createOutputWriter(cohort, planned, table, column.index, index);
     case 'regressor':
       return (lane, from, to) => {
-        const course = regressorCourse(group, column.index, cohort.stoppedAt[lane]);
+        const course = regressorCourse(cohort, lane, column.index);
         for (let row = from; row < to; row++) table.values[index][row] = regressorAt(course, table.time[row]);
       };
     case 'trait':

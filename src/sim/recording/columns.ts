@@ -1,29 +1,32 @@
+import type { RegressorCourse } from '../../model/kernel/kernel.ts';
 import { eventDefinition } from '../observation/events.ts';
 import { outputLevels } from '../outputs.ts';
 import type { SimulationPlan } from '../plan.ts';
 import { hasWindows } from '../subjects/visits.ts';
 
-/** The names that a simulated trial may give to columns of its own making. */
-export const DESIGN_COLUMNS = ['occasion', 'period', 'treatment', 'nominalTime', 'onTreatment'] as const;
+type DesignColumn = 'occasion' | 'period' | 'treatment' | 'nominalTime' | 'onTreatment';
 
 export type RowColumn = { readonly name: string; readonly levels?: readonly string[] } & (
   | { readonly kind: 'output' | 'event' | 'regressor' | 'trait'; readonly index: number }
-  | { readonly kind: (typeof DESIGN_COLUMNS)[number] }
+  | { readonly kind: DesignColumn }
 );
 
 /** The columns that have a value for each row. Events come first, so that event i is column i. */
 export function rowColumns(plan: SimulationPlan): RowColumn[] {
   const { model, groups, occasions, regimens } = plan;
-  const isRegressor = (name: string): boolean => model.regressors.some((regressor) => regressor.name === name);
+  const regressors = model.regressors.flatMap(({ name }, index): RowColumn[] =>
+    'trait' in groups[0].regressors[index] ? [] : [{ name, kind: 'regressor', index }],
+  );
+  const isRegressor = (name: string): boolean => regressors.some((regressor) => regressor.name === name);
   const isOutput = (name: string): boolean => plan.outputs.some((output) => output.name === name);
-  const design = (kind: (typeof DESIGN_COLUMNS)[number], present: unknown, levels?: readonly string[]): RowColumn[] =>
+  const design = (kind: DesignColumn, present: unknown, levels?: readonly string[]): RowColumn[] =>
     present ? [{ name: kind, kind, levels }] : [];
   return [
     ...plan.events.map((_, index): RowColumn => ({ name: eventDefinition(plan, index).name, kind: 'event', index })),
     ...plan.outputs.flatMap(({ name }, index): RowColumn[] =>
       isRegressor(name) ? [] : [{ name, kind: 'output', index, levels: outputLevels(plan, index) }],
     ),
-    ...model.regressors.map(({ name }, index): RowColumn => ({ name, kind: 'regressor', index })),
+    ...regressors,
     ...plan.traits.flatMap(({ name, levels, per }, index): RowColumn[] =>
       per === 'occasion' && !isOutput(name) ? [{ name, kind: 'trait', index, levels }] : [],
     ),
@@ -44,4 +47,9 @@ export function rowColumns(plan: SimulationPlan): RowColumn[] {
 
 export function isCensored({ groups }: SimulationPlan, output: number): boolean {
   return groups.some(({ series }) => series.some((one) => one.output === output && one.lloq > -Infinity));
+}
+
+/** Each group's course of a regressor that has a column. */
+export function regressorCourses({ groups }: SimulationPlan, regressor: number): RegressorCourse[] {
+  return groups.map(({ regressors }) => regressors[regressor] as RegressorCourse);
 }

@@ -1,8 +1,9 @@
+import { isBefore } from '../../numerics/same-time.ts';
 import type { Doses } from '../../trial/trial.ts';
 import { washouts } from '../agenda.ts';
 import type { Course } from '../course.ts';
 import type { SimulationPlan } from '../plan.ts';
-import { isBefore } from '../times.ts';
+
 import type { PlannedRows } from './layout.ts';
 import type { RowTable } from './table.ts';
 

@@ -1,9 +1,10 @@
+import { isBefore } from '../../numerics/same-time.ts';
 import { startTime } from '../agenda.ts';
 import type { Cohort } from '../cohort.ts';
 import type { Course } from '../course.ts';
 import { eventDefinition } from '../observation/events.ts';
 import { type FollowedEvent, type GroupPlan, lastTime, type SimulationPlan } from '../plan.ts';
-import { countBefore, distinctTimes, indexOfTime, isBefore } from '../times.ts';
+import { countBefore, distinctTimes, indexOfTime } from '../times.ts';
 import type { RowTable } from './table.ts';
 
 /** The rows of a subject who attends every visit. A visit has two if it records both before and after a dose. */
@@ -46,7 +47,9 @@ function landmarks({ model, occasions }: SimulationPlan, group: GroupPlan): numb
   const start = startTime(group);
   const earliest = model.startTime === undefined ? start : -Infinity;
   const last = lastTime(group);
-  const changes = group.regressors.flatMap(({ times }) => (times.length > 1 ? Array.from(times) : []));
+  const changes = group.regressors.flatMap((course) =>
+    'times' in course && course.times.length > 1 ? Array.from(course.times) : [],
+  );
   const startsUnseen =
     model.states.length > 0 &&
     model.startTime === undefined &&

@@ -6,7 +6,7 @@ import type { Course } from '../course.ts';
 import type { SimulationPlan } from '../plan.ts';
 import { entryStream, entryTime } from '../subjects/accrual.ts';
 import { createCellWriter } from './cells.ts';
-import { isCensored, type RowColumn, rowColumns } from './columns.ts';
+import { isCensored, type RowColumn, regressorCourses, rowColumns } from './columns.ts';
 import { DoseTable } from './doses.ts';
 import { Layout } from './layout.ts';
 import { RowTable } from './table.ts';
@@ -45,7 +45,7 @@ export class Recorder {
     ]);
     this.columns = rowColumns(plan);
     this.linear = this.columns.map((column) =>
-      column.kind === 'regressor' ? groups.map(({ regressors }) => regressors[column.index].linear) : undefined,
+      column.kind === 'regressor' ? regressorCourses(plan, column.index).map(({ linear }) => linear) : undefined,
     );
     this.rows = new RowTable(
       groups.reduce((total, { size, visits, followed }) => total + size * (visits.length + followed.length), 0),

@@ -99,7 +99,9 @@ export class Individuals {
         leaves[slot] = categoryOf ? this.categoryAt(lane, at, trait, categoryOf) : traits[at + trait];
       }
       effects.write(candidates[lane], period, leaves, effectsAt);
-      for (let covariate = 0; covariate < latent.length; covariate++) this.drawClass(lane, latent[covariate]);
+      for (let index = 0; index < latent.length; index++) {
+        traits[at + plan.traits.length - latent.length + index] = this.drawClass(lane, latent[index]);
+      }
       evaluate(leaves, traits, at + plan.covariateCount);
       for (let input = 0; input < inputCount; input++) {
         const value = traits[at + plan.covariateCount + input];
@@ -118,12 +120,13 @@ export class Individuals {
     return failSubject(this.cohort, lane, { place, reason: `'${name}' has no category ${shown(value)}` });
   }
 
-  private drawClass(lane: number, { slot, covariate, evaluate, probabilities, stream }: Latent): void {
+  private drawClass(lane: number, { slot, covariate, evaluate, probabilities, stream }: Latent): number {
     const { cohort, leaves } = this;
     evaluate(leaves, probabilities, 0);
     const fault = probabilityFault(probabilities, 0, probabilities.length);
     if (fault) failSubject(cohort, lane, { place: covariate.place, reason: `'${covariate.name}' ${fault}` });
     leaves[slot] = pickCategory(probabilities, 0, probabilities.length, uniformAt(stream, cohort.candidates[lane], 0));
+    return leaves[slot];
   }
 
   private failInput(lane: number, input: number, value: number): never {

@@ -1,0 +1,114 @@
+import { LIMITS } from '../../../errors/limits.ts';
+import { suggest } from '../../../errors/suggest.ts';
+import type { EventProcess, Model } from '../../../model/ir/model.ts';
+import { isBefore } from '../../../numerics/same-time.ts';
+import { eventDefinition } from '../../../sim/observation/events.ts';
+import { outputDefinition } from '../../../sim/outputs.ts';
+import type { FollowedEvent, GroupPlan, Output, SimulationPlan } from '../../../sim/plan.ts';
+import { distinctTimes, indexOfTime } from '../../../sim/times.ts';
+import { expandNumbers } from '../../range.ts';
+import type { Site } from '../../site.ts';
+import { planTimes } from './values.ts';
+import { type FullGroup, type Placed, refuseKeys, type Written } from './written.ts';
+
+type WrittenOutput = Placed<Written<'outputs'>[string]>;
+type Recorded = Pick<SimulationPlan, 'model' | 'outputs' | 'events' | 'occasions'>;
+
+/** All that the groups record between them. */
+export function listOutputs(
+  groups: readonly FullGroup[],
+  model: Model,
+  reserved: readonly string[],
+): Pick<SimulationPlan, 'outputs' | 'events'> {
+  const outputs: Output[] = [];
+  const events: number[] = [];
+  for (const [name, { site }] of new Map(groups.flatMap((group) => [...group.outputs]))) {
+    const observation = model.observations.findIndex((candidate) => candidate.name === name);
+    const variable = model.variables.findIndex((candidate) => candidate.name === name);
+    if (observation < 0 && variable < 0) {
+      const names = [...model.observations, ...model.variables].map((candidate) => candidate.name);
+      site.failAtKey(`the model has no variable or observation '${name}'${suggest(name, names)}`);
+    }
+    if (reserved.includes(name))
+      site.failAtKey(`'${name}' is a column that the trial has already: rename it in the model`);
+    if (observation < 0) outputs.push({ name, kind: 'variable', variable });
+    else if (model.observations[observation].type === 'event') events.push(observation);
+    else outputs.push({ name, kind: 'observation', observation });
+  }
+  return { outputs, events };
+}
+
+/** When a group records what. Its visits are regular, until `planVisits` has been over them. */
+export function planRecords(group: FullGroup, recorded: Recorded): Pick<GroupPlan, 'series' | 'visits' | 'followed'> {
+  const timed = recorded.outputs.flatMap(({ name }, output) => {
+    const written = group.outputs.get(name);
+    return written ? { output, written, times: planSeriesTimes(written, output, recorded) } : [];
+  });
+  const visitTimes = distinctTimes(timed.flatMap(({ times }) => times));
+  const series = timed.map(({ output, written: { value }, times }) => ({
+    output,
+    visits: times.map((time) => indexOfTime(visitTimes, time)),
+    beforeDose: value.beforeDose ?? false,
+    lloq: value.lloq ?? -Infinity,
+  }));
+  const followed = recorded.events.flatMap((_, event) => {
+    const definition = eventDefinition(recorded, event);
+    const written = group.outputs.get(definition.name);
+    return written ? { event, ...planFollowUp(written, definition, group.outputs.size > 1) } : [];
+  });
+  return { series, visits: visitTimes.map((time) => ({ time, window: [0, 0], skip: 0 })), followed };
+}
+
+function planSeriesTimes({ value, site }: WrittenOutput, output: number, recorded: Recorded): number[] {
+  const { name, categories } = outputDefinition(recorded, output);
+  refuseKeys(value, site, ['until', 'terminal'], `is for events, and '${name}' is not one`);
+  if (categories) refuseKeys(value, site, ['lloq'], `does not apply to '${name}', which has categories`);
+  const times = planTimes(value.times ?? site.fail(`'${name}' needs 'times'`), site.at('times'));
+  if (!value.eachOccasion) return times;
+  const { starts } = recorded.occasions ?? site.at('eachOccasion').failAtKey("'eachOccasion' needs 'occasions'");
+  return starts.flatMap((_, period) => inOccasion(times, site.at('times'), starts, period));
+}
+
+/** Times that count from the start of an occasion, on the subject's own clock. */
+export function inOccasion(times: readonly number[], site: Site, starts: readonly number[], period: number): number[] {
+  const length = (starts[period + 1] ?? Infinity) - starts[period];
+  const outside = times.find((time) => time < 0 || !isBefore(time, length));
+  if (outside !== undefined) {
+    site.fail(
+      `${outside} is outside occasion ${period + 1}: these times count from its start${outside < 0 ? '' : `, and the next begins at ${length}`}`,
+    );
+  }
+  return times.map((time) => starts[period] + time);
+}
+
+function planFollowUp(
+  { value, site }: WrittenOutput,
+  event: EventProcess & { name: string },
+  besideOthers: boolean,
+): Omit<FollowedEvent, 'event'> {
+  const { name, maxEvents, intervalCensored, intervalLength, rightCensoringTime = Infinity } = event;
+  refuseKeys(value, site, ['lloq', 'beforeDose', 'eachOccasion'], `does not apply to the event '${name}'`);
+  if (!intervalCensored)
+    refuseKeys(value, site, ['times'], `does not apply to the event '${name}': give 'until', the end of follow-up`);
+  if (maxEvents === 1 && besideOthers && value.terminal === undefined) {
+    site.fail(
+      `say whether '${name}' ends the subject's other records and doses, as death does: 'terminal: true' or 'false'`,
+    );
+  }
+  const terminal = value.terminal ?? false;
+  const checkEnd = (end: number, at: Site): number =>
+    end <= rightCensoringTime ? end : at.fail(`${end} is past the model's rightCensoringTime, ${rightCensoringTime}`);
+  if (value.times !== undefined) {
+    refuseKeys(value, site, ['until'], "cannot stand beside 'times', the last of which ends the follow-up");
+    const assessments = planTimes(value.times, site.at('times')).filter((time) => time > 0);
+    const last = assessments.at(-1) ?? site.at('times').fail('an event is followed from 0, so it needs a later time');
+    return { until: checkEnd(last, site.at('times')), terminal, assessments };
+  }
+  const until = checkEnd(value.until ?? rightCensoringTime, site.at('until'));
+  if (until === Infinity) site.fail(`the event '${name}' needs 'until', the end of follow-up`);
+  if (!intervalCensored) return { until, terminal };
+  const by =
+    intervalLength ?? site.fail(`'${name}' is interval-censored: give 'times' here, or intervalLength in the model`);
+  const grid = expandNumbers({ from: 0, to: until, by }, site, { most: LIMITS.summaryRows, of: 'times' });
+  return { until, terminal, assessments: [...grid.filter((time) => time > 0 && isBefore(time, until)), until] };
+}

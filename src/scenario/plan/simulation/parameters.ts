@@ -1,0 +1,101 @@
+import { leavesOf } from '../../../model/ir/dependence.ts';
+import type { Model, PopulationParameter } from '../../../model/ir/model.ts';
+import { scaleRange } from '../../../numerics/scale.ts';
+import { applyOverrides, compileEffectFactor } from '../../../sim/parameters.ts';
+import type { GroupPlan, Override, ParameterPlan } from '../../../sim/plan.ts';
+import { readEstimates } from '../../estimates/index.ts';
+import type { Site } from '../../site.ts';
+import type { Files } from '../context.ts';
+import { parameterIndex, smallestFailingSet } from './parameter-names.ts';
+import { planUncertainty } from './uncertainty.ts';
+import { type FullGroup, inGroup, refuseKeys, type Written } from './written.ts';
+
+export function planParameters(written: Written<'parameters'>, site: Site, model: Model, files: Files): ParameterPlan {
+  const { from, analysis, names, source = 'population' } = written;
+  if (from === undefined)
+    refuseKeys(written, site, ['analysis', 'names'], "says how to read 'from', which is not given");
+  for (const [name, , at] of site.at('names').entries(names)) parameterIndex(model, name, at);
+  const estimates = from === undefined ? undefined : readEstimates(from, { analysis, names }, site, files);
+  const given = planOverrides(written, site, model);
+  const isGiven = new Set(given.map(({ index }) => index));
+  const values = Float64Array.from(model.parameters, (parameter, index) => {
+    const value = isGiven.has(index) ? undefined : estimates?.values.get(parameter.name);
+    if (value !== undefined) checkRange(parameter, value, site.at('from'));
+    return value ?? Number.NaN;
+  });
+  applyOverrides(values, given);
+  const uncertainty = planUncertainty(written, site, { model, values, estimates, isGiven });
+  return { values: Array.from(values), randomEffects: source.startsWith('population'), uncertainty };
+}
+
+/** The `values` of a `parameters` element. */
+export function planOverrides(
+  written: { readonly values?: Readonly<Record<string, number>> } | undefined,
+  site: Site,
+  model: Model,
+): Override[] {
+  return site
+    .at('values')
+    .entries(written?.values)
+    .map(([name, value, at]) => {
+      const index = parameterIndex(model, name, at);
+      checkRange(model.parameters[index], value, at);
+      return { index, value };
+    });
+}
+
+const ROLES: Record<PopulationParameter['role'], string> = {
+  typical: 'a typical value',
+  coefficient: 'a coefficient',
+  sd: 'a standard deviation',
+  variance: 'a variance',
+  correlation: 'a correlation',
+  error: 'an error parameter',
+  probability: 'a probability',
+  direct: 'a parameter',
+};
+
+function checkRange({ name, role, scale }: PopulationParameter, value: number, site: Site): void {
+  const [low, high] = scaleRange(scale);
+  if (value >= low && value <= high) return;
+  const range = high === Infinity ? 'that cannot be negative' : `from ${low} to ${high}`;
+  site.fail(`'${name}' is ${value}, but it is ${ROLES[role]} ${range}`);
+}
+
+/** That every parameter has a value in a group, and that its random effects can have the correlations given. */
+export function checkGroupParameters(
+  model: Model,
+  parameters: ParameterPlan,
+  group: GroupPlan,
+  written: FullGroup,
+  top: Site,
+): void {
+  const values = applyOverrides(Float64Array.from(parameters.values), group.parameters);
+  const site: Site = written.own.parameters ? written.site.at('parameters', 'values') : top.at('parameters', 'values');
+  const where = written.own.parameters || group.periods[0].regimen !== undefined ? inGroup(written, top) : '';
+  for (const period of group.periods) {
+    const inPeriod = applyOverrides(values.slice(), period.parameters);
+    const missing = model.parameters.filter((_, index) => Number.isNaN(inPeriod[index]));
+    if (missing.length === 0) continue;
+    const other = missing.some(({ role }) => role === 'direct') ? ", or under 'covariates' or 'regressors'" : '';
+    const list = missing.map(({ name }) => `'${name}'`).join(', ');
+    site.fail(
+      `no value for ${list}${where}: give ${missing.length > 1 ? 'each' : 'it'} one under 'parameters.values'${other}`,
+    );
+  }
+  if (model.correlations.length === 0) return;
+  const isPossible = (correlations: Model['correlations']): boolean =>
+    compileEffectFactor({ ...model, correlations })(values, new Float64Array(model.effects.length ** 2));
+  if (isPossible(model.correlations)) return;
+  const among = (effects: readonly number[]): Model['correlations'] =>
+    model.correlations.filter((correlation) => correlation.effects.every((effect) => effects.includes(effect)));
+  const effects = smallestFailingSet(model.effects.length, (subset) => !isPossible(among(subset)));
+  const given = leavesOf(
+    model.graph,
+    among(effects).map(({ value }) => value),
+  ).map(({ index }) => model.parameters[index].name);
+  site.fail(
+    `${effects.map((effect) => model.effects[effect].name).join(', ')} cannot have these correlations together` +
+      `${where}${given.length > 0 ? ` (${given.join(', ')})` : ''}: their matrix is not positive semi-definite`,
+  );
+}

@@ -1,0 +1,125 @@
+import { nearest, suggest } from '../../../errors/suggest.ts';
+import { bindInputs } from '../../../model/bind.ts';
+import type { ExpressionVariable } from '../../../model/expression/compile.ts';
+import type { Model } from '../../../model/ir/model.ts';
+import type { CovariatePlan, SubjectFile } from '../../../sim/plan.ts';
+import { readSubjects } from '../../data/subjects-file.ts';
+import type { Site } from '../../site.ts';
+import type { Files } from '../context.ts';
+import { covariateLevels, type Definition, planCovariates } from './covariates.ts';
+import type { Regimen } from './crossover.ts';
+import { type FullGroup, inGroup, type Names, type Placed } from './written.ts';
+
+/** Who can be in the trial. */
+export interface Population {
+  /** With the inputs that the scenario supplies as covariates and regressors. */
+  readonly model: Model;
+  readonly covariates: readonly ExpressionVariable[];
+  /** By group. */
+  readonly files: readonly (SubjectFile | undefined)[];
+  /** By group, and then by regimen of its sequence. */
+  readonly plans: readonly (readonly (readonly CovariatePlan[])[])[];
+}
+
+interface Given {
+  readonly model: Model;
+  readonly files: Files;
+  /** Each group's regimens; none outside a crossover. */
+  readonly sequences: readonly (readonly Regimen[])[];
+  /** The names of the trial's own columns. */
+  readonly reserved: readonly string[];
+}
+
+export function planPopulation(groups: readonly FullGroup[], top: Site, given: Given): Population {
+  const regressors = new Set(groups.flatMap((group) => [...group.regressors.keys()]));
+  const fromFiles = groups.map((group) => group.subjects && readFile(group.subjects, given, regressors));
+  const definitions = groups.map((group, index): Names<Definition>[] => {
+    const own = [...(fromFiles[index]?.columns ?? []), ...group.covariates];
+    const sequence = given.sequences[index];
+    return sequence.length > 0 ? sequence.map(({ covariates }) => new Map([...own, ...covariates])) : [new Map(own)];
+  });
+  const everywhere = definitions.flat();
+  const names = [...new Set(everywhere.flatMap((period) => [...period.keys()]))];
+  const model = bindInputs(given.model, { covariates: names, regressors });
+  const covariates = names.map((name) => {
+    const found = everywhere.flatMap((period) => period.get(name) ?? []);
+    checkName(name, found[0], model, given.reserved, regressors);
+    return {
+      name,
+      levels: covariateLevels(
+        found,
+        readAs(model).find((covariate) => covariate.name === name),
+      ),
+    };
+  });
+  for (const [index, group] of groups.entries()) {
+    for (const period of definitions[index]) checkComplete(period, names, model, group, top);
+  }
+  return {
+    model,
+    covariates,
+    files: fromFiles.map((read) => read?.file),
+    plans: definitions.map((periods) => periods.map((period) => planCovariates(period, covariates, readAs(model)))),
+  };
+}
+
+/** A covariate may also stand for a regressor, which is then constant for each subject. */
+function readAs(model: Model): Model['covariates'] {
+  return [...model.covariates, ...model.regressors];
+}
+
+function readFile(
+  { value, site }: NonNullable<FullGroup['subjects']>,
+  { model, files, reserved }: Given,
+  regressors: ReadonlySet<string>,
+): { file: SubjectFile; columns: Names<Definition> } {
+  const at = site.at('file');
+  const { count, columns } = readSubjects(files.resolve(value.file), at, files);
+  // A file is seldom made for the scenario, so what the trial records or sets for itself is left in it.
+  const isOwn = (name: string): boolean =>
+    reserved.includes(name) ||
+    regressors.has(name) ||
+    model.observations.some((observation) => observation.name === name);
+  const kept = [...columns].filter(([name]) => !isOwn(name));
+  return {
+    file: { rows: count, sampling: value.sampling ?? 'replace' },
+    columns: new Map(kept.map(([name, column]) => [name, { value: { column }, site: at }])),
+  };
+}
+
+function checkName(
+  name: string,
+  { value, site }: Placed<Definition>,
+  model: Model,
+  reserved: readonly string[],
+  regressors: ReadonlySet<string>,
+): void {
+  const isColumn = typeof value === 'object' && 'column' in value;
+  const fail = (reason: string): never =>
+    isColumn ? site.fail(`this file's column ${reason}`) : site.failAtKey(reason);
+  const has = (list: readonly { name: string }[]): boolean => list.some((named) => named.name === name);
+  if (reserved.includes(name))
+    fail(`'${name}' is a column that the trial has already: give the covariate another name`);
+  if (regressors.has(name)) fail(`'${name}' is given both as a covariate and as a regressor`);
+  const isDefined =
+    has(model.inputs) || has(model.subjectVariables) || has(model.observations) || (!isColumn && has(model.variables));
+  if (isDefined && !has(readAs(model))) fail(`'${name}' is worked out by the model, so it cannot be a covariate too`);
+}
+
+function checkComplete(
+  period: Names<Definition>,
+  names: readonly string[],
+  model: Model,
+  group: FullGroup,
+  top: Site,
+): void {
+  const needed = model.covariates.filter(({ probabilities }) => !probabilities).map(({ name }) => name);
+  const missing = [...needed, ...names].find((name) => !period.has(name));
+  if (missing === undefined) return;
+  const unread = [...period.keys()].filter((name) => !readAs(model).some((covariate) => covariate.name === name));
+  const misspelt = nearest(missing, unread);
+  const stray = misspelt === undefined ? undefined : period.get(misspelt);
+  if (stray) stray.site.fail(`there is '${misspelt}' here, but no '${missing}'${suggest(misspelt ?? '', [missing])}`);
+  const site: Site = group.own.covariates || group.site !== top ? group.site.at('covariates') : top.at('covariates');
+  site.fail(`the covariate '${missing}' has no value${inGroup(group, top)}: give it one under 'covariates'`);
+}

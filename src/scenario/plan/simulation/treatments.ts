@@ -1,0 +1,115 @@
+import { suggest } from '../../../errors/suggest.ts';
+import { leavesOf } from '../../../model/ir/dependence.ts';
+import type { Model } from '../../../model/ir/model.ts';
+import { type GroupPlan, lastTime, type StopTreatment, type Treatment } from '../../../sim/plan.ts';
+import type { Site } from '../../site.ts';
+import { inOccasion } from './outputs.ts';
+import { regressorIndex } from './regressors.ts';
+import { type DosingContext, planTitration } from './titration.ts';
+import { planQuantity, planTimes, type WrittenTimes } from './values.ts';
+import { type FullGroup, type Placed, refuseKeys, type Written } from './written.ts';
+
+/** With `period`, the treatments are a regimen's, and their times count from the start of that occasion. */
+export function planTreatments(
+  written: Placed<Written<'treatments'>> | undefined,
+  context: DosingContext,
+  period?: number,
+): Treatment[] {
+  const { plan } = context;
+  const timesOf = (times: WrittenTimes, site: Site): number[] =>
+    period === undefined
+      ? planTimes(times, site)
+      : inOccasion(planTimes(times, site), site, plan.occasions?.starts ?? [], period);
+  return (written?.value ?? []).map((treatment, index) => {
+    const site: Site = (written as Placed<unknown>).site.at(index);
+    const { adm = 1, duration = 0, rate = 0, steadyState = 0, skip = 0, titration } = treatment;
+    const covariates = plan.traits.slice(0, plan.covariateCount);
+    const amount = planQuantity(treatment.amount, site.at('amount'), covariates);
+    if (typeof amount === 'number' && amount < 0) site.at('amount').fail("'amount' cannot be negative");
+    if (treatment.duration !== undefined)
+      refuseKeys(treatment, site, ['rate'], "cannot stand beside 'duration': an infusion has one or the other");
+    if (titration)
+      refuseKeys(treatment, site, ['rate'], "cannot stand beside 'titration': give the infusion's 'duration'");
+    checkRoute(plan.model, adm, site.at('adm'));
+    const times = timesOf(treatment.times, site.at('times'));
+    return {
+      place: site.place,
+      times,
+      amount,
+      per: treatment.per === undefined ? undefined : planPer(treatment.per, site.at('per'), covariates),
+      adm,
+      duration,
+      rate,
+      steadyState,
+      skip,
+      titration:
+        titration &&
+        planTitration(
+          titration,
+          site.at('titration'),
+          timesOf(titration.at, site.at('titration', 'at')),
+          times,
+          context,
+        ),
+    };
+  });
+}
+
+function planPer(name: string, site: Site, covariates: DosingContext['plan']['traits']): number {
+  const trait = covariates.findIndex((covariate) => covariate.name === name);
+  if (trait < 0)
+    site.fail(
+      `there is no covariate '${name}'${suggest(
+        name,
+        covariates.map((covariate) => covariate.name),
+      )}`,
+    );
+  if (covariates[trait].levels) site.fail(`'${name}' holds categories, so it cannot multiply an amount`);
+  return trait;
+}
+
+function checkRoute(model: Model, adm: number, site: Site): void {
+  if (model.routes.some((route) => route.adm === adm)) return;
+  const routes = [...new Set(model.routes.map((route) => route.adm))];
+  if (routes.length > 0)
+    site.fail(`no macro of the model receives doses of adm ${adm}; it has adm ${routes.join(', ')}`);
+  const nodes = [...model.variables.map(({ node }) => node), ...model.states.map(({ derivative }) => derivative)];
+  if (
+    !leavesOf(model.graph, nodes).some(
+      ({ kind }) => kind === 'doseTime' || kind === 'doseAmount' || kind === 'doseDuration',
+    )
+  ) {
+    site.fail('no macro of the model receives doses: it needs one such as depot, iv, oral or pkmodel');
+  }
+}
+
+/** `treated` says whether any group has doses: a placebo group may share the element with those that do. */
+export function planStopTreatment(
+  written: FullGroup['stopTreatment'],
+  group: Pick<GroupPlan, 'visits' | 'followed' | 'regressors'>,
+  model: Model,
+  treated: boolean,
+): StopTreatment | undefined {
+  if (!written) return undefined;
+  const { value, site } = written;
+  const regressors = site
+    .at('regressors')
+    .entries(value.regressors)
+    .map(([name, after, at]) => {
+      const index = regressorIndex(model, name, at);
+      const course = group.regressors[index];
+      if ('trait' in course)
+        at.failAtKey(`'${name}' is given as a covariate, which cannot change: give it under 'regressors'`);
+      else if (course.linear)
+        at.failAtKey(`'${name}' is interpolated linearly, so it cannot jump when treatment stops`);
+      return { index, value: after };
+    });
+  if (!treated && regressors.length === 0) {
+    site.failAtKey(
+      "there are no doses to stop: if the model reads the treatment as a regressor, say under 'regressors' what it becomes",
+    );
+  }
+  const until = lastTime(group);
+  if (until <= 0) site.failAtKey("'stopTreatment' needs an output after time 0");
+  return { hazard: -Math.log1p(-value.rate) / until, until, regressors };
+}

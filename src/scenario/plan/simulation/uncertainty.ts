@@ -1,0 +1,249 @@
+import type { Model, PopulationParameter } from '../../../model/ir/model.ts';
+import { choleskySemidefinite } from '../../../numerics/dense.ts';
+import { type Scale, scaleRange, scaleSlope, toFree } from '../../../numerics/scale.ts';
+import { shown } from '../../../sim/cohort.ts';
+import type { Uncertainty } from '../../../sim/plan.ts';
+import type { Estimates } from '../../estimates/estimates.ts';
+import type { Site } from '../../site.ts';
+import { parameterIndex, smallestFailingSet } from './parameter-names.ts';
+import { planQuantity } from './values.ts';
+import { refuseKeys, type Written } from './written.ts';
+
+/** Nearer zero than this many standard errors, it matters whether a draw can change sign. */
+const SAFE_DISTANCE = 4;
+/** The two halves of a matrix that was rounded for print agree to this, as correlations. */
+const ASYMMETRY = 1e-6;
+
+interface Known {
+  readonly model: Model;
+  readonly values: Float64Array;
+  readonly estimates?: Estimates;
+  /** The parameters under `values`, which take no uncertainty from a file. */
+  readonly isGiven: ReadonlySet<number>;
+}
+
+/** The covariance of some parameters on their own scale, and where it was written. */
+interface Covariance {
+  readonly parameters: readonly number[];
+  readonly at: (i: number, j: number) => number;
+  readonly site: Site;
+}
+
+export function planUncertainty(written: Written<'parameters'>, site: Site, known: Known): Uncertainty | undefined {
+  if (written.source === undefined) {
+    const why = "has no effect with the default source: add 'source: population-uncertain', or 'typical-uncertain'";
+    refuseKeys(written, site, ['standardErrors', 'correlations', 'covariance', 'scales'], why);
+  }
+  const stated = statedCovariance(written, site, known);
+  const scales = statedScales(written, site, known.model);
+  if (!written.source?.endsWith('uncertain')) {
+    // A scenario that switches between sources keeps its uncertainty, which must still be sound.
+    if (stated) correlationFactor(uncertainOnly(stated), known.model);
+    return undefined;
+  }
+  const rows = stated ? undefined : posteriorRows(known, site.at('from'));
+  if (rows) refuseKeys(written, site, ['scales'], 'has no effect, as whole posterior draws are used');
+  if (rows) return rows;
+  const covariance = stated ?? fileCovariance(known, site.at('from'));
+  if (!covariance) {
+    const lack = known.estimates ? "'from' has none for these parameters, so " : '';
+    return site
+      .at('source')
+      .fail(`'${written.source}' needs uncertainty: ${lack}give 'standardErrors' or 'covariance'`);
+  }
+  for (const [parameter, { site: at }] of scales) {
+    if (!covariance.parameters.includes(parameter))
+      at.failAtKey(`'${known.model.parameters[parameter].name}' has no uncertainty, so it needs no scale`);
+  }
+  return normalUncertainty(uncertainOnly(covariance), scales, known);
+}
+
+function statedCovariance(written: Written<'parameters'>, site: Site, known: Known): Covariance | undefined {
+  const indexOf = (name: string, at: Site, atKey: boolean): number => {
+    const index = parameterIndex(known.model, name, at, atKey);
+    if (Number.isNaN(known.values[index])) at.fail(`'${name}' has no value for the whole trial to be uncertain about`);
+    return index;
+  };
+  if (written.covariance) {
+    refuseKeys(
+      written,
+      site,
+      ['standardErrors', 'correlations'],
+      "cannot stand beside 'covariance', which holds the same",
+    );
+    const at = site.at('covariance');
+    return fromMatrix(
+      written.covariance,
+      at,
+      written.covariance.names.map((name, i) => indexOf(name, at.at('names', i), false)),
+    );
+  }
+  if (!written.standardErrors) {
+    refuseKeys(written, site, ['correlations'], "needs 'standardErrors'");
+    return undefined;
+  }
+  const errors = site.at('standardErrors').entries(written.standardErrors);
+  const parameters = errors.map(([name, , at]) => indexOf(name, at, true));
+  const correlations = planCorrelations(written.correlations ?? [], site.at('correlations'), parameters, known.model);
+  const at = (i: number, j: number): number =>
+    errors[i][1] * errors[j][1] * (i === j ? 1 : (correlations.get(`${i} ${j}`) ?? 0));
+  return { parameters, at, site: site.at(written.correlations ? 'correlations' : 'standardErrors') };
+}
+
+function planCorrelations(
+  written: readonly (readonly (string | number)[])[],
+  site: Site,
+  parameters: readonly number[],
+  model: Model,
+): Map<string, number> {
+  const correlations = new Map<string, number>();
+  for (const [index, entry] of written.entries()) {
+    const at: Site = site.at(index);
+    const [i, j] = [0, 1].map((side) => {
+      const position = parameters.indexOf(parameterIndex(model, `${entry[side]}`, at.at(side), false));
+      return position >= 0 ? position : at.at(side).fail(`'${entry[side]}' has no standard error`);
+    });
+    const value = planQuantity(entry[2], at.at(2), []) as number;
+    if (Math.abs(value) > 1) at.at(2).fail(`a correlation is from -1 to 1, not ${value}`);
+    if (i === j) at.fail('a correlation is between two different parameters');
+    if (correlations.has(`${i} ${j}`)) at.fail(`the correlation of '${entry[0]}' and '${entry[1]}' is given twice`);
+    correlations.set(`${i} ${j}`, value).set(`${j} ${i}`, value);
+  }
+  return correlations;
+}
+
+function fromMatrix(
+  { names, matrix }: NonNullable<Written<'parameters'>['covariance']>,
+  site: Site,
+  parameters: number[],
+): Covariance {
+  const n = names.length;
+  const repeated = names.findIndex((name, index) => names.indexOf(name) < index);
+  if (repeated >= 0) site.at('names', repeated).fail(`'${names[repeated]}' is listed twice`);
+  if (matrix.length !== n) site.at('matrix').fail(`the matrix has ${matrix.length} rows, for ${n} names`);
+  for (const [i, row] of matrix.entries()) {
+    if (row.length !== n) site.at('matrix', i).fail(`this row has ${row.length} numbers, for ${n} names`);
+    if (row[i] < 0)
+      site
+        .at('matrix', i, i)
+        .fail(`the matrix is not positive semi-definite: the variance of '${names[i]}' is negative`);
+    for (let j = 0; j < i; j++) {
+      const most = Math.sqrt(row[i] * matrix[j][j]);
+      if (Math.abs(row[j] - matrix[j][i]) > ASYMMETRY * most) {
+        site
+          .at('matrix', i, j)
+          .fail(
+            `the matrix is not symmetric: '${names[i]}' with '${names[j]}' is ${row[j]} here, and ${matrix[j][i]} above`,
+          );
+      }
+      if (most === 0 && row[j] !== 0)
+        site.at('matrix', i, j).fail('the matrix is not positive semi-definite: a variance of 0 allows no covariance');
+    }
+  }
+  return { parameters, at: (i, j) => matrix[i][j], site: site.at('matrix') };
+}
+
+/** The parameters that a file's names stand for, but for those that `values` overrides. */
+function takenFromFile({ model, isGiven }: Known, names: readonly string[]): { parameter: number; position: number }[] {
+  return model.parameters.flatMap(({ name }, parameter) =>
+    names.includes(name) && !isGiven.has(parameter) ? { parameter, position: names.indexOf(name) } : [],
+  );
+}
+
+function fileCovariance(known: Known, site: Site): Covariance | undefined {
+  if (!known.estimates?.covariance) return undefined;
+  const [unsure] = takenFromFile(known, known.estimates.withoutError);
+  if (unsure) {
+    const { name } = known.model.parameters[unsure.parameter];
+    site.fail(`'${name}' was estimated, but has no standard error: give it a value under 'values' to hold it fixed`);
+  }
+  const { names, matrix } = known.estimates.covariance;
+  const taken = takenFromFile(known, names);
+  const at = (i: number, j: number): number => matrix[taken[i].position * names.length + taken[j].position];
+  return taken.length === 0 ? undefined : { parameters: taken.map(({ parameter }) => parameter), at, site };
+}
+
+function posteriorRows(known: Known, site: Site): Uncertainty | undefined {
+  if (!known.estimates?.draws) return undefined;
+  const { names, count, values } = known.estimates.draws;
+  const taken = takenFromFile(known, names);
+  if (taken.length === 0) return undefined;
+  const columns = taken.map(({ position }) =>
+    new Float64Array(count).map((_, row) => values[row * names.length + position]),
+  );
+  return { kind: 'rows', parameters: taken.map(({ parameter }) => parameter), columns, place: site.place };
+}
+
+function uncertainOnly({ parameters, at, site }: Covariance): Covariance {
+  const kept = [...parameters.keys()].filter((i) => at(i, i) > 0).sort((i, j) => parameters[i] - parameters[j]);
+  return { parameters: kept.map((i) => parameters[i]), at: (i, j) => at(kept[i], kept[j]), site };
+}
+
+function correlationFactor({ parameters, at, site }: Covariance, model: Model): Float64Array {
+  const factorOf = (among: readonly number[]): Float64Array | undefined => {
+    const matrix = Float64Array.from(among.flatMap((i) => among.map((j) => at(i, j) / Math.sqrt(at(i, i) * at(j, j)))));
+    return choleskySemidefinite(matrix, among.length) < 0 ? undefined : matrix;
+  };
+  const factor = factorOf([...parameters.keys()]);
+  if (factor) return factor;
+  const names = smallestFailingSet(parameters.length, (among) => !factorOf(among)).map(
+    (i) => model.parameters[parameters[i]].name,
+  );
+  return site.fail(
+    `the matrix is not positive semi-definite: ${names.join(', ')} cannot have these correlations together`,
+  );
+}
+
+type StatedScales = ReadonlyMap<number, { readonly scale: Scale; readonly site: Site }>;
+
+function statedScales(written: Written<'parameters'>, site: Site, model: Model): StatedScales {
+  return new Map(
+    site
+      .at('scales')
+      .entries(written.scales)
+      .map(([name, kind, at]) => {
+        const parameter = parameterIndex(model, name, at);
+        const own = model.parameters[parameter].scale;
+        const scale: Scale = kind === 'logit' ? { min: 0, max: 1, ...own, kind } : { kind };
+        return [parameter, { scale, site: at }];
+      }),
+  );
+}
+
+/** The delta method scales each standard error, and leaves the correlations as they are. */
+function normalUncertainty(covariance: Covariance, stated: StatedScales, { model, values }: Known): Uncertainty {
+  const { parameters, at, site } = covariance;
+  const n = parameters.length;
+  const factor = correlationFactor(covariance, model);
+  const scales = parameters.map((index, i) => {
+    const parameter = model.parameters[index];
+    const value = values[index];
+    const error = Math.sqrt(at(i, i));
+    const scale = stated.get(index)?.scale ?? parameter.scale;
+    if (!Number.isFinite(toFree(scale, value))) {
+      const [low, high] = scaleRange(scale);
+      const range = high === Infinity ? `above ${low}` : `strictly between ${low} and ${high}`;
+      (stated.get(index)?.site ?? site).fail(
+        `'${parameter.name}' is ${value}, but to be drawn on the ${scale.kind} scale it must be ${range}`,
+      );
+    }
+    if (!stated.has(index)) refuseGuess(parameter, value, error, site);
+    for (let j = 0; j <= i; j++) factor[i * n + j] *= error / scaleSlope(scale, value);
+    return scale;
+  });
+  return { kind: 'normal', parameters, scales, factor, place: site.place };
+}
+
+function refuseGuess({ name, role, scale }: PopulationParameter, value: number, error: number, site: Site): void {
+  const figures = `'${name}' is ${shown(value)} with a standard error of ${shown(error)}`;
+  if (role === 'direct' && Math.abs(value) < SAFE_DISTANCE * error) {
+    site.fail(
+      `${figures}, so say whether it can change sign: 'scales: {${name}: identity}' if so, or 'log' to keep it positive`,
+    );
+  }
+  if (scale.kind === 'log' && error > value) {
+    site.fail(
+      `${figures}, so draws on the log scale would spread over orders of magnitude: confirm that with 'scales: {${name}: log}', or choose 'identity'`,
+    );
+  }
+}

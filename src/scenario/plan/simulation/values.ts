@@ -1,0 +1,52 @@
+import { LIMITS } from '../../../errors/limits.ts';
+import { checkExpression, compileExpression, type ExpressionVariable } from '../../../model/expression/compile.ts';
+import { type Expression, namesIn } from '../../../model/expression/expression.ts';
+import { parseExpression } from '../../../model/expression/parse.ts';
+import { isBefore } from '../../../numerics/same-time.ts';
+import type { Quantity } from '../../../sim/plan.ts';
+
+import { expandNumbers, type Range } from '../../range.ts';
+import type { Site } from '../../site.ts';
+
+export type WrittenTimes = number | readonly number[] | Range;
+
+function expandTimes(written: WrittenTimes, site: Site): number[] {
+  const times = expandNumbers(written, site, { most: LIMITS.summaryRows, of: 'times' });
+  if (times.length === 0) site.fail('this list of times is empty');
+  return times;
+}
+
+/** Times that may be written in any order. */
+export function planTimes(written: WrittenTimes, site: Site): number[] {
+  const times = expandTimes(written, site).sort((a, b) => a - b);
+  const repeated = times.find((time, index) => index > 0 && !isBefore(times[index - 1], time));
+  if (repeated !== undefined) site.fail(`the time ${repeated} is listed twice`);
+  return times;
+}
+
+/** Times whose order matters, because something else is listed beside them. */
+export function planOrderedTimes(written: WrittenTimes, site: Site): number[] {
+  const times = expandTimes(written, site);
+  const index = times.findIndex((time, position) => position > 0 && !isBefore(times[position - 1], time));
+  if (index >= 0) site.at(index).fail(`times must increase, but ${times[index]} follows ${times[index - 1]}`);
+  return times;
+}
+
+export function planExpression(site: Site, variables: readonly ExpressionVariable[]): Expression {
+  const expression = parseExpression(site.source());
+  checkExpression(expression, variables);
+  return expression;
+}
+
+/** An expression that reads nothing becomes its value, so that it can be checked now. */
+export function planQuantity(written: number | string, site: Site, variables: readonly ExpressionVariable[]): Quantity {
+  if (typeof written === 'number') return written;
+  const expression = planExpression(site, variables);
+  if (namesIn(expression).length > 0) return expression;
+  const value = compileExpression(expression, [])([]);
+  return Number.isFinite(value) ? value : site.fail(`this comes to ${value}`);
+}
+
+export function namesRead(quantity: Quantity): string[] {
+  return typeof quantity === 'number' ? [] : namesIn(quantity).map(({ name }) => name);
+}

@@ -1,0 +1,44 @@
+import { choice, element, flag, list, named, number, numbers, text } from './parts.ts';
+
+export const OUTPUTS = named(
+  'What is recorded, by its name in the model: a variable, an observation or an event.',
+  element('When and how it is recorded.', {
+    times: numbers('When it is recorded; for an interval-censored event, when it is looked for.'),
+    eachOccasion: flag('Whether the times count from the start of every occasion.'),
+    beforeDose: flag('Whether a record at the time of a dose is taken just before it. By default it is just after.'),
+    lloq: number('The lower limit of quantification: values below it are censored.'),
+    until: number('For an event, the end of follow-up.', { exclusiveMinimum: 0 }),
+    terminal: flag("For an event, whether it ends all of the subject's records and doses."),
+  }),
+);
+
+export const VISITS = list(
+  'Visits that may be missed, or take place early or late. A visit is all that is recorded at one time.',
+  element('What may happen to some visits.', {
+    times: numbers('The visits. By default, all but the first.'),
+    skip: number('The probability that each is missed. The subject stays in the trial.', { minimum: 0, maximum: 1 }),
+    window: {
+      type: ['number', 'array'],
+      description: 'How far from its time a visit may be, uniformly: 2 either way, or [-1, 0] for early only.',
+      items: { type: 'number' },
+      minItems: 2,
+      maxItems: 2,
+    },
+  }),
+);
+
+export const DROPOUT = element(
+  'How subjects leave the trial.',
+  {
+    mechanism: choice(
+      'MCAR: whatever their values. MAR: on their previous value. MNAR: on the value that is then never seen.',
+      ['MCAR', 'MAR', 'MNAR'],
+    ),
+    output: text('The output at whose visits they leave. Without it, MCAR is an exponential leaving time.'),
+    previous: number('The log odds of leaving per unit of the previous value.'),
+    current: number('The log odds of leaving per unit of the current value.'),
+    intercept: number('The log odds of leaving at a visit when the values are 0.'),
+    rate: number('The expected share lost by the last visit.', { minimum: 0, exclusiveMaximum: 1 }),
+  },
+  ['mechanism'],
+);

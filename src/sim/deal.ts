@@ -1,0 +1,133 @@
+import { branch, permutation, streamAt, uniformAt } from '../numerics/random.ts';
+import { gather, gatherColumn } from '../trial/select.ts';
+import type { Column, Doses, Trial } from '../trial/trial.ts';
+import type { Accrual } from './plan.ts';
+import { entryTime } from './subjects/accrual.ts';
+
+/** How to deal the subjects of a real trial into new groups at random. */
+export interface DealPlan {
+  readonly trial: Trial;
+  readonly groups: readonly { readonly name: string; readonly size: number }[];
+  /** Each has one value for each group, and stands in for any column of its name. */
+  readonly covariates: readonly {
+    readonly name: string;
+    readonly levels?: readonly string[];
+    readonly values: readonly number[];
+  }[];
+  readonly replace: boolean;
+  readonly accrual?: Accrual;
+}
+
+export interface Dealer {
+  /** The subjects keep the file's order. If each is dealt once, the trial shares the file's arrays. */
+  deal(replicate: number): Trial;
+}
+
+export function createDealer(plan: DealPlan, seed: number): Dealer {
+  const { groups, covariates, replace, accrual } = plan;
+  const names = groups.map(({ name }) => name);
+  const replaced = ['group', ...covariates.map(({ name }) => name)];
+  const source = {
+    ...plan.trial,
+    groups: names,
+    rows: new Map([...plan.trial.rows].filter(([name]) => !replaced.includes(name))),
+  };
+  const pool = new Int32Array(source.subjectCount)
+    .map((_, subject) => subject)
+    .filter((subject) => !source.omitted?.[subject]);
+  const dealt = createHands(plan, pool, seed);
+  const entries = streamAt(seed, 'deal', 'entry');
+  return {
+    deal(replicate: number): Trial {
+      const hands = dealt(replicate);
+      const group = hands.map((hand) => hand % groups.length);
+      const taken = Int32Array.from(hands, (hand) => Math.floor(hand / groups.length));
+      const trial = !replace && taken.length === source.subjectCount ? source : takeSubjects(source, taken, replace);
+      const subjects = new Map(trial.subjects).set('group', { values: group, levels: names });
+      for (const { name, levels, values } of covariates)
+        subjects.set(name, { values: group.map((index) => values[index]), levels });
+      const stream = branch(entries, replicate);
+      const entry =
+        accrual && group.map((_, subject) => entryTime(accrual, group.length * uniformAt(stream, subject, 0)));
+      return { ...trial, subjects, entry };
+    },
+  };
+}
+
+/** Each place in the trial as subject × groups + group, so that sorting the numbers puts them in the file's order. */
+function createHands(
+  { groups, replace }: DealPlan,
+  pool: Int32Array,
+  seed: number,
+): (replicate: number) => Float64Array {
+  const shuffles = streamAt(seed, 'deal');
+  const draws = groups.map(({ name }) => streamAt(seed, 'deal', 'group', name));
+  const total = groups.reduce((sum, { size }) => sum + size, 0);
+  return (replicate) => {
+    const order = replace ? undefined : permutation(branch(shuffles, replicate), pool.length);
+    const hands = new Float64Array(total);
+    for (let group = 0, place = 0; group < groups.length; group++) {
+      const stream = branch(draws[group], replicate);
+      for (let member = 0; member < groups[group].size; member++, place++) {
+        const subject = pool[order ? order[place] : Math.floor(uniformAt(stream, member, 0) * pool.length)];
+        hands[place] = subject * groups.length + group;
+      }
+    }
+    return hands.sort();
+  };
+}
+
+/** For lists that `first` divides among subjects: where the taken subjects' entries are, and how they divide. */
+function takeEntries(first: Int32Array, taken: Int32Array): { first: Int32Array; at: Int32Array } {
+  const starts = new Int32Array(taken.length + 1);
+  for (const [place, subject] of taken.entries())
+    starts[place + 1] = starts[place] + first[subject + 1] - first[subject];
+  const at = new Int32Array(starts[taken.length]);
+  for (const [place, subject] of taken.entries()) {
+    for (let entry = starts[place]; entry < starts[place + 1]; entry++)
+      at[entry] = first[subject] + entry - starts[place];
+  }
+  return { first: starts, at };
+}
+
+function takeDoses(doses: Doses, taken: Int32Array): Doses {
+  const { first, at } = takeEntries(doses.first, taken);
+  return {
+    first,
+    time: gather(doses.time, at),
+    amount: gather(doses.amount, at),
+    adm: gather(doses.adm, at),
+    duration: gather(doses.duration, at),
+    steadyState: gather(doses.steadyState, at),
+    reset: gather(doses.reset, at),
+    rowsBefore: gather(doses.rowsBefore, at),
+  };
+}
+
+/** With `renumber`, each gets a new id, so that two copies of a subject are two subjects to an analysis. */
+function takeSubjects(trial: Trial, taken: Int32Array, renumber: boolean): Trial {
+  const { first, at } = takeEntries(trial.firstRow, taken);
+  const gatherAll = (columns: ReadonlyMap<string, Column>, positions: Int32Array): Map<string, Column> =>
+    new Map(Array.from(columns, ([name, column]) => [name, gatherColumn(column, positions)]));
+  const subjects = gatherAll(trial.subjects, taken);
+  const rows = gatherAll(trial.rows, at);
+  if (renumber) {
+    const id = { values: Float64Array.from(taken.keys()), levels: Array.from(taken.keys(), (place) => `${place + 1}`) };
+    // The file's own id column, under whatever name, is the one that has the same levels.
+    const oldLevels = trial.subjects.get('id')?.levels;
+    for (const [name, { levels }] of trial.subjects) {
+      if (name !== 'id' && (!levels || levels !== oldLevels)) continue;
+      subjects.set(name, id);
+      rows.delete(name);
+    }
+  }
+  return {
+    groups: trial.groups,
+    subjectCount: taken.length,
+    subjects,
+    firstRow: first,
+    time: gather(trial.time, at),
+    rows,
+    doses: trial.doses && takeDoses(trial.doses, taken),
+  };
+}

@@ -1,0 +1,95 @@
+import { compileExpression, type ExpressionVariable } from '../../model/expression/compile.ts';
+import { type Expression, namesIn } from '../../model/expression/expression.ts';
+import { type Cohort, createCohort, forEachCohort, readTraits } from '../cohort.ts';
+import { Course, type Engine } from '../course.ts';
+import { outputLevels } from '../outputs.ts';
+import type { GroupPlan, SimulationPlan } from '../plan.ts';
+import { createCovariateDraw } from './covariates.ts';
+
+export const SCREENED_AT_ONCE = 64;
+
+/** Moves those who qualify to the front of `candidates`, in order, and gives them. */
+export type Screen = (replicate: number, parameters: Float64Array, candidates: Int32Array) => Int32Array;
+
+/** What `inclusion` can read: a subject's traits in the first period, then the first value of each series. */
+export function inclusionVariables(
+  plan: Pick<SimulationPlan, 'model' | 'traits' | 'outputs'>,
+  series: GroupPlan['series'],
+): ExpressionVariable[] {
+  return [
+    ...plan.traits,
+    ...series.map(({ output }) => ({ name: plan.outputs[output].name, levels: outputLevels(plan, output) })),
+  ];
+}
+
+/**
+ * The criteria on covariates alone come first, so that the model never sees a candidate whom they rule out. Draws have
+ * addresses: a candidate who is simulated again, in full, has the values that they were screened on.
+ */
+export function createScreens(
+  plan: SimulationPlan,
+  group: GroupPlan,
+  inclusion: Expression,
+  engine: Engine,
+  seed: number,
+): Screen[] {
+  const covariates = plan.traits.slice(0, plan.covariateCount);
+  const isPlain = (criterion: Expression): boolean =>
+    namesIn(criterion).every(({ name }) => covariates.some((covariate) => covariate.name === name));
+  const plain = criteriaOf(inclusion).filter(isPlain);
+  const screens: Screen[] = [];
+  if (plain.length > 0) {
+    const cohort = createCohort(plan, { ...group, series: [] }, seed, SCREENED_AT_ONCE);
+    screens.push(createScreen(cohort, plain, covariates, createCovariateDraw(cohort, 0)));
+  }
+  if (!isPlain(inclusion)) {
+    const cohort = createCohort(plan, untilScreened(plan, group, inclusion), seed, SCREENED_AT_ONCE);
+    const course = new Course(cohort, engine);
+    const variables = inclusionVariables(plan, cohort.group.series);
+    screens.push(createScreen(cohort, [inclusion], variables, (parameters) => course.run(parameters)));
+  }
+  return screens;
+}
+
+function criteriaOf(condition: Expression): Expression[] {
+  return condition.kind === 'chain' && condition.operators[0] === '&&'
+    ? condition.operands.flatMap(criteriaOf)
+    : [condition];
+}
+
+function createScreen(
+  cohort: Cohort,
+  criteria: readonly Expression[],
+  variables: readonly ExpressionVariable[],
+  simulate: (parameters: Float64Array) => void,
+): Screen {
+  const { series } = cohort.group;
+  const tests = criteria.map((criterion) => compileExpression(criterion, variables));
+  const known = new Float64Array(variables.length);
+  const traitCount = variables.length - series.length;
+  const passes = (test: (values: Float64Array) => number): boolean => Boolean(test(known));
+  return (replicate, parameters, candidates) => {
+    let count = 0;
+    forEachCohort(cohort, replicate, candidates, candidates[0] + 1, () => {
+      simulate(parameters);
+      for (let lane = 0; lane < cohort.count; lane++) {
+        readTraits(cohort, lane, -Infinity, traitCount, known);
+        for (let index = 0; index < series.length; index++) {
+          known[traitCount + index] = Math.max(cohort.values[index][lane], series[index].lloq);
+        }
+        if (tests.every(passes)) candidates[count++] = cohort.candidates[lane];
+      }
+    });
+    return candidates.subarray(0, count);
+  };
+}
+
+/** The group with no more records than the first of each output that `inclusion` reads. */
+function untilScreened(plan: SimulationPlan, group: GroupPlan, inclusion: Expression): GroupPlan {
+  const names = new Set(namesIn(inclusion).map(({ name }) => name));
+  const series = group.series
+    .filter(({ output }) => names.has(plan.outputs[output].name))
+    .map((read) => ({ ...read, visits: read.visits.slice(0, 1) }));
+  const treatments = group.treatments.map((treatment) => ({ ...treatment, titration: undefined }));
+  return { ...group, series, treatments, followed: [] };
+}
