@@ -10,7 +10,8 @@ export interface Layout {
   readonly outputs: readonly OutputLayout[];
   readonly events: readonly EventLayout[];
   readonly errors: readonly ForecastError[];
-  readonly analyses: readonly string[];
+  /** `chosen` are the terms that the scenario derives, or gives a truth. */
+  readonly analyses: readonly { readonly name: string; readonly chosen: readonly string[] }[];
   readonly endpoints: readonly { readonly name: string; readonly outcome: string; readonly statistic: string }[];
   /** One for each of the findings' comparisons. */
   readonly comparisons: readonly ComparisonLayout[];
@@ -24,8 +25,11 @@ export function layoutOf(plan: PointPlan, responses: ReadonlySet<string> = new S
     groups: plan.shape.groups.map(({ name, size }) => ({ name, size })),
     outputs: outputLayouts(plan, responses),
     events: eventLayouts(plan),
-    errors: forecastErrors(plan.evaluation),
-    analyses: plan.analyses.map(({ name }) => name),
+    errors: forecastErrors(plan),
+    analyses: plan.analyses.map(({ name, truth, derived }) => ({
+      name,
+      chosen: [...truth.map(({ term }) => term), ...derived.map((term) => term.name)],
+    })),
     endpoints: plan.evaluation.endpoints.map(({ name, outcome, statistic }) => ({ name, outcome, statistic })),
     comparisons: comparisonLayouts(plan),
     simulated: plan.shape.simulated,

@@ -52,9 +52,9 @@ function reasonTable(layout: Layout, { analyses, comparisons }: Tally): PointRes
   const rows = (kind: Reason['kind'], name: string, group: string | null, reasons: Reasons): Reason[] =>
     Array.from(reasons, ([reason, count]) => ({ kind, name, group, reason, count })).sort((a, b) => b.count - a.count);
   return [
-    ...layout.analyses.flatMap((name, index) => rows('failed', name, null, analyses[index].failed)),
+    ...layout.analyses.flatMap(({ name }, index) => rows('failed', name, null, analyses[index].failed)),
     ...layout.comparisons.flatMap(({ name, group }, row) => rows('undecided', name, group, comparisons[row].undecided)),
-    ...layout.analyses.flatMap((name, index) => rows('boundary', name, null, analyses[index].boundary)),
+    ...layout.analyses.flatMap(({ name }, index) => rows('boundary', name, null, analyses[index].boundary)),
   ];
 }
 

@@ -28,7 +28,7 @@ export function replicateWriter(layout: Layout, point: number): (replicate: Repl
       endpoints += `${key},${label(name)},${label(group)},${n},${csvCell(value)}\n`;
     }
     findings.fits.forEach(({ status, terms }, index) => {
-      const analysis = `${key},${label(layout.analyses[index])}`;
+      const analysis = `${key},${label(layout.analyses[index].name)}`;
       if (terms.length === 0) estimates += `${analysis},,${status},,,,\n`;
       for (const { name, mark = '', estimate, standardError } of terms) {
         const figures = `${csvCell(estimate)},${csvCell(standardError)},${csvCell(trueValue(replicate, index, name))}`;

@@ -13,7 +13,8 @@ export interface EstimateEntry extends Entry {
 function testedTerms({ comparisons, estimates }: PointResult): Estimate[] {
   const termsOf = (name: string): Estimate[] => estimates.filter(({ analysis }) => analysis === name);
   return comparisons.flatMap(({ test, of, term }) => {
-    if (test === 'ima') return termsOf(of[0]).filter((row) => row.chosen);
+    // Under model averaging the labels can switch, so only the drug effect that follows thetaMix has a meaning.
+    if (test === 'ima') return termsOf(of[0]).filter((_, index, terms) => terms[index - 1]?.term === 'thetaMix');
     if (test !== 'likelihood-ratio') return term === null ? [] : termsOf(of[0]).filter((row) => row.term === term);
     const nested = new Set(termsOf(of[1]).map((row) => row.term));
     return termsOf(of[0])

@@ -1,4 +1,5 @@
 import type { EvaluationPlan, ForecastOutcome, OutcomePlan } from '../../outcomes/plan.ts';
+import type { PointPlan } from '../../scenario/scenario.ts';
 
 /** A subject's error is one outcome, or the difference of two. */
 export interface ForecastError {
@@ -35,9 +36,12 @@ function isDifference(outcome: OutcomePlan): boolean {
  * The differences that the scenario takes between a forecast and the value observed at its time, or whose root mean
  * square it asks for. A forecast with no such difference is set against the one outcome that could be its final value.
  */
-export function forecastErrors(plan: EvaluationPlan): ForecastError[] {
-  const forecasts = plan.outcomes.filter((outcome) => outcome.kind === 'forecast');
-  const written = plan.outcomes.filter(isDifference).flatMap(({ name }) => {
+export function forecastErrors({ evaluation: plan, shape }: PointPlan): ForecastError[] {
+  const outcomes = plan.outcomes.filter(({ name }) =>
+    shape.columns.some((column) => column.name === name && column.perSubject),
+  );
+  const forecasts = outcomes.filter((outcome) => outcome.kind === 'forecast');
+  const written = outcomes.filter(isDifference).flatMap(({ name }) => {
     const sources = sourcesOf(plan, name);
     const final = forecasts.filter((forecast) => sources.some((source) => isFinalValue(source, forecast)));
     const squared = plan.endpoints.some(({ outcome, statistic }) => outcome === name && statistic === 'rms');
@@ -49,7 +53,7 @@ export function forecastErrors(plan: EvaluationPlan): ForecastError[] {
     .flatMap((forecast) => {
       const sameForm = (outcome: OutcomePlan): boolean =>
         outcome.kind === 'records' && JSON.stringify(outcome.change) === JSON.stringify(forecast.change);
-      const finals = plan.outcomes.filter((outcome) => isFinalValue(outcome, forecast) && sameForm(outcome));
+      const finals = outcomes.filter((outcome) => isFinalValue(outcome, forecast) && sameForm(outcome));
       if (finals.length !== 1) return [];
       return [{ name: `${forecast.name} - ${finals[0].name}`, outcome: forecast.name, less: finals[0].name }];
     });

@@ -1,4 +1,4 @@
-import { choice, integer, list, number, text } from '../../scenario/schema/parts.ts';
+import { choice, flag, integer, list, number, text } from '../../scenario/schema/parts.ts';
 import { ANALYSIS, figure, GROUP, record, SPREAD, TERM, table, textOrNull, variables } from './parts.ts';
 import { COMPARED, COMPARISON_DEFINITION, ENDPOINT_DEFINITION, HEADING, RECORD_TABLES } from './shared.ts';
 
@@ -43,6 +43,7 @@ const POINT_TABLES = {
     bias: figure('The mean of the estimate less the true value.'),
     rmse: figure('The root of its mean square.'),
     coverage: figure('The share of 95% intervals that hold the true value.'),
+    chosen: flag('Whether the scenario names it under `truth` or `derived`.'),
   }),
   analyses: table('One row per analysis.', {
     analysis: ANALYSIS,

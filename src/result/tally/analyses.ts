@@ -94,7 +94,7 @@ export function analysisTables(
   return {
     estimates: tallies.flatMap(({ terms }, index) =>
       Array.from(terms, ([term, { boundary, estimates, standardErrors, truths, errors, covered, intervals }]) => ({
-        analysis: layout.analyses[index],
+        analysis: layout.analyses[index].name,
         term,
         fits: estimates.n,
         boundary,
@@ -105,10 +105,11 @@ export function analysisTables(
         bias: finite(meanOf(errors)),
         rmse: finite(rootMeanSquareOf(errors)),
         coverage: finite(covered / intervals),
+        chosen: layout.analyses[index].chosen.includes(term),
       })),
     ),
     analyses: tallies.map(({ boundary, failed, rowsLeftOut }, index) => ({
-      analysis: layout.analyses[index],
+      analysis: layout.analyses[index].name,
       converged: replicates - totalOf(failed),
       boundary: totalOf(boundary),
       failed: totalOf(failed),
