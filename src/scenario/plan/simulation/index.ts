@@ -4,6 +4,7 @@ import type { GroupPlan, Period, SimulationPlan } from '../../../sim/plan.ts';
 import { shapeOf } from '../../../sim/shape.ts';
 import { inclusionVariables } from '../../../sim/subjects/screening.ts';
 import type { TrialShape } from '../../../trial/shape.ts';
+import { usageIn } from '../../data/usage.ts';
 import type { WrittenSimulation } from '../../schema/simulation.ts';
 import type { Site } from '../../site.ts';
 import type { Files } from '../context.ts';
@@ -35,7 +36,13 @@ export function planSimulation(
   const occasions = planOccasions(written, site);
   const sequences = planSequences(written, site, listed, occasions?.starts.length);
   const reserved = reservedNames(written, listed);
-  const population = planPopulation(listed, site, { model, files, sequences, reserved });
+  const population = planPopulation(listed, site, {
+    model,
+    files,
+    usage: usageIn(written, [model]),
+    sequences,
+    reserved,
+  });
   const periods = sequences.map((sequence, group) =>
     planPeriods(sequence, group, population, occasions?.starts.length ?? 1),
   );

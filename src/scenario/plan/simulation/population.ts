@@ -4,6 +4,7 @@ import type { ExpressionVariable } from '../../../model/expression/compile.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import type { CovariatePlan, SubjectFile } from '../../../sim/plan.ts';
 import { readSubjects } from '../../data/subjects-file.ts';
+import type { Usage } from '../../data/usage.ts';
 import type { Site } from '../../site.ts';
 import type { Files } from '../context.ts';
 import { covariateLevels, type Definition, planCovariates } from './covariates.ts';
@@ -24,6 +25,8 @@ export interface Population {
 interface Given {
   readonly model: Model;
   readonly files: Files;
+  /** Which of a file's columns the scenario reads. */
+  readonly usage: Usage;
   /** Each group's regimens; none outside a crossover. */
   readonly sequences: readonly (readonly Regimen[])[];
   /** The names of the trial's own columns. */
@@ -70,11 +73,11 @@ function readAs(model: Model): Model['covariates'] {
 
 function readFile(
   { value, site }: NonNullable<FullGroup['subjects']>,
-  { model, files, reserved }: Given,
+  { model, files, reserved, usage }: Given,
   regressors: ReadonlySet<string>,
 ): { file: SubjectFile; columns: Names<Definition> } {
   const at = site.at('file');
-  const { count, columns } = readSubjects(files.resolve(value.file), at, files);
+  const { count, columns } = readSubjects(files.resolve(value.file), at, files, usage);
   // A file is seldom made for the scenario, so what the trial records or sets for itself is left in it.
   const isOwn = (name: string): boolean =>
     reserved.includes(name) ||

@@ -1,0 +1,182 @@
+import { isBefore, sameTime } from '../numerics/same-time.ts';
+import { csvCell } from '../result/csv.ts';
+import type { PointPlan } from '../scenario/scenario.ts';
+import { subjectColumn } from '../trial/columns.ts';
+import type { Column, Doses, Trial } from '../trial/trial.ts';
+import { type RecordLayout, recordLayout } from './record-layout.ts';
+
+/** As NONMEM and Monolix write it. */
+const MISSING = '.';
+const CHUNK_CHARACTERS = 1 << 20;
+
+/** A design point's columns, after `point` and `replicate`. */
+export function recordColumns(plan: PointPlan): string[] {
+  const { standard, plain } = recordLayout(plan);
+  return [...standard, ...plain.map(({ header }) => header)];
+}
+
+export interface RecordOptions {
+  readonly plan: PointPlan;
+  /** Those of the whole run. One that this point lacks is missing on every line. */
+  readonly columns: readonly string[];
+  readonly point: number;
+  readonly replicate: number;
+}
+
+/** A trial in NONMEM's long form, a line for each dose and each observation, in chunks of whole lines. */
+export function* recordLines(trial: Trial, options: RecordOptions): Generator<string> {
+  const writer = new LineWriter(trial, recordLayout(options.plan), options);
+  let chunk = '';
+  for (let subject = 0; subject < trial.subjectCount; subject++) {
+    chunk += writer.subjectLines(subject);
+    if (chunk.length < CHUNK_CHARACTERS) continue;
+    yield chunk;
+    chunk = '';
+  }
+  if (chunk) yield chunk;
+}
+
+function cellOf(value: number, levels?: readonly string[]): string {
+  return Number.isFinite(value) ? csvCell(levels ? levels[value] : value) : MISSING;
+}
+
+type StandardCells = Readonly<Record<string, string | number>>;
+
+/** What a line has unless it says otherwise. */
+const BLANK: StandardCells = {
+  DV: MISSING,
+  DVID: MISSING,
+  YTYPE: MISSING,
+  CENS: 0,
+  LIMIT: MISSING,
+  EVID: 2,
+  MDV: 1,
+  AMT: 0,
+  RATE: 0,
+  ADM: MISSING,
+  SS: 0,
+  II: 0,
+};
+
+class LineWriter {
+  private readonly trial: Trial;
+  private readonly layout: RecordLayout;
+  private readonly prefix: string;
+  private readonly cells: string[];
+  private readonly positions: ReadonlyMap<string, number>;
+  /** That of the subject being written. */
+  private group = 0;
+
+  constructor(trial: Trial, layout: RecordLayout, { columns, point, replicate }: RecordOptions) {
+    const own = new Set([...layout.standard, ...layout.plain.map(({ header }) => header)]);
+    this.trial = trial;
+    this.layout = layout;
+    this.prefix = `${point},${replicate},`;
+    this.cells = columns.map(() => MISSING);
+    this.positions = new Map(columns.flatMap((header, position) => (own.has(header) ? [[header, position]] : [])));
+  }
+
+  subjectLines(subject: number): string {
+    const { trial, layout } = this;
+    const { doses, time } = trial;
+    const [first, end] = [trial.firstRow[subject], trial.firstRow[subject + 1]];
+    for (const { header, name } of layout.perSubject) {
+      const { values, levels } = subjectColumn(trial, name);
+      this.set(header, cellOf(values[subject], levels));
+    }
+    this.group = subjectColumn(trial, 'group').values[subject];
+    let lines = '';
+    let entered = false;
+    const enter = (at: number, row: number): void => {
+      if (!entered && at >= 0) lines += this.entryLines(row, first, end);
+      entered ||= at >= 0;
+    };
+    for (let row = first, dose = doses?.first[subject] ?? 0; row <= end; row++) {
+      for (; doses && dose < doses.first[subject + 1] && doses.rowsBefore[dose] <= row - first; dose++) {
+        enter(doses.time[dose], row);
+        this.setBetweenRows(doses.time[dose], row, first, end);
+        lines += this.line(doseCells(doses, dose));
+      }
+      if (row === end) break;
+      enter(time[row], row);
+      lines += this.rowLines(row);
+    }
+    return lines;
+  }
+
+  private rowLines(row: number): string {
+    const { trial, layout } = this;
+    this.set('TIME', `${trial.time[row]}`);
+    for (const { header, name } of layout.perRow) {
+      const { values, levels } = trial.rows.get(name) as Column;
+      this.set(header, cellOf(values[row], levels));
+    }
+    let lines = '';
+    for (const [index, { name }] of layout.observations.entries()) {
+      const { values, levels, censored, limit } = trial.rows.get(name) as Column;
+      if (Number.isNaN(values[row])) continue;
+      lines += this.line({
+        ...observationCells(name, index, cellOf(values[row], levels)),
+        CENS: censored?.[row] ?? 0,
+        LIMIT: cellOf(limit?.[row] ?? Number.NaN),
+      });
+    }
+    return lines || this.line({});
+  }
+
+  /** Monolix takes an event's first line as the start of its follow-up. */
+  private entryLines(row: number, first: number, end: number): string {
+    let lines = '';
+    for (const [index, { name, isEvent }] of this.layout.observations.entries()) {
+      if (!isEvent) continue;
+      const seen = (this.trial.rows.get(name) as Column).values
+        .subarray(first, end)
+        .findIndex((value) => !Number.isNaN(value));
+      if (seen < 0 || this.trial.time[first + seen] <= 0) continue;
+      this.setBetweenRows(0, row, first, end);
+      lines += this.line(observationCells(name, index, '0'));
+    }
+    return lines;
+  }
+
+  /** For a line that comes just before a row: what holds at its time, such as the regressors, and nothing measured. */
+  private setBetweenRows(at: number, next: number, first: number, end: number): void {
+    const { time, rows } = this.trial;
+    const row = next < end && (next === first || sameTime(time[next], at)) ? next : next - 1;
+    this.set('TIME', `${at}`);
+    for (const { header, name, holds } of this.layout.perRow) {
+      const { values, levels, linear } = rows.get(name) as Column;
+      let value = holds && row >= first ? values[row] : Number.NaN;
+      if (linear?.[this.group] && row < next && next < end && isBefore(time[row], time[next])) {
+        value += ((values[next] - value) * (at - time[row])) / (time[next] - time[row]);
+      }
+      this.set(header, cellOf(value, levels));
+    }
+  }
+
+  private set(header: string, cell: string): void {
+    const position = this.positions.get(header);
+    if (position !== undefined) this.cells[position] = cell;
+  }
+
+  private line(standard: StandardCells): string {
+    for (const header in BLANK) this.set(header, `${standard[header] ?? BLANK[header]}`);
+    return `${this.prefix}${this.cells.join(',')}\n`;
+  }
+}
+
+function observationCells(name: string, index: number, value: string): StandardCells {
+  return { DV: value, DVID: csvCell(name), YTYPE: index + 1, EVID: 0, MDV: 0 };
+}
+
+function doseCells({ amount, adm, duration, steadyState, reset }: Doses, dose: number): StandardCells {
+  if (Number.isNaN(amount[dose])) return { EVID: 3 };
+  return {
+    EVID: reset[dose] ? 4 : 1,
+    AMT: amount[dose],
+    RATE: duration[dose] > 0 ? amount[dose] / duration[dose] : 0,
+    ADM: adm[dose],
+    SS: steadyState[dose] > 0 ? 1 : 0,
+    II: steadyState[dose],
+  };
+}
