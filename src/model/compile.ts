@@ -7,7 +7,7 @@ import { createDraft } from './lower/draft.ts';
 import { readHeader } from './lower/header.ts';
 import { lowerLongitudinal } from './lower/longitudinal.ts';
 import { createSubjectStage, lowerSubjectSection } from './lower/subject.ts';
-import { asLabel, asList, asName, Fields } from './syntax/fields.ts';
+import { asList, asName, asPath, Fields } from './syntax/fields.ts';
 import { mergeSection, parseSections } from './syntax/sections.ts';
 import type { Assignment, Section, Statement } from './syntax/syntax.ts';
 
@@ -60,9 +60,7 @@ function withIncludedFile(piece: Section, include: Include | undefined): Section
   const included = piece.header.filter(isFile).flatMap(({ value }) => {
     if (!include)
       throw new InputError("'file' cannot be used here: only a model's main file can name another", value.place);
-    const path =
-      value.kind === 'braces' ? new Fields(value.statements, "'file'", value.place).only(['path']).need('path') : value;
-    return parseSections(include(asLabel(path), path.place)).flatMap((inner) => withIncludedFile(inner, undefined));
+    return parseSections(include(asPath(value), value.place)).flatMap((inner) => withIncludedFile(inner, undefined));
   });
   return [...included, { ...piece, header: piece.header.filter((statement) => !isFile(statement)) }];
 }

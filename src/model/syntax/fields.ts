@@ -104,7 +104,7 @@ export function asName(value: Value): Named {
   return { name: expression.name, place: expression.place };
 }
 
-/** A category or a file name: a word, a number or a text in quotes. */
+/** A word, a number or a text in quotes. */
 export function asLabel(value: Value): string {
   const expression = asExpression(value);
   if (expression.kind === 'name') return expression.name;
@@ -112,6 +112,12 @@ export function asLabel(value: Value): string {
   const number = literalOf(expression);
   if (number === undefined) throw new InputError('expected a word, a number or a text in quotes', value.place);
   return `${number}`;
+}
+
+/** `'model.txt'`, or `{path='model.txt'}` as Monolix 2024 writes it. */
+export function asPath(value: Value): string {
+  if (value.kind !== 'braces') return asLabel(value);
+  return asLabel(new Fields(value.statements, "'file'", value.place).only(['path']).need('path'));
 }
 
 /** The value of a number as written, with its sign. */

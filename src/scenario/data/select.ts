@@ -8,7 +8,7 @@ import type { Role, WrittenData } from '../schema/data.ts';
 import type { Site } from '../site.ts';
 import type { Cells } from './cells.ts';
 import { allRows, checkNumbers, firstTextRow, levelColumn, looksNumeric, numberColumn, type Rows } from './columns.ts';
-import { findColumn, findRoles, type Roles } from './roles.ts';
+import { findColumn, findRoles, type Roles, requireColumn } from './roles.ts';
 import type { Table } from './table.ts';
 
 /** A table with its defined columns, their roles, and the rows that `where` keeps. */
@@ -45,7 +45,27 @@ function defineColumn(name: string, expression: Expression, table: Table, roles:
   return { name, position: 1, numbers, spellings: [], textAt };
 }
 
-export function select(file: Table, written: WrittenData, site: Site): Selection {
+function withHeader(table: Table, names: readonly string[] | undefined, site: Site): Table {
+  if (!names) return table;
+  if (names.length !== table.columns.length)
+    site.fail(`the header has ${names.length} names, but ${table.file} has ${table.columns.length} columns`);
+  const repeated = names.findIndex((name, at) => names.indexOf(name) < at);
+  if (repeated >= 0) site.at(repeated).fail(`two columns are named '${names[repeated]}'`);
+  return { ...table, columns: table.columns.map((cells, at) => ({ ...cells, name: names[at] })) };
+}
+
+function unskippedRows(table: Table, name: string | undefined, site: Site): Rows {
+  const rows = allRows(table);
+  if (name === undefined) return rows;
+  const cells = requireColumn(table, name, (reason) => site.fail(reason));
+  checkNumbers(table, cells, rows);
+  const kept = rows.filter((row) => !cells.numbers[row]);
+  if (kept.length === 0) site.fail(`${cells.name} leaves out every row of ${table.file}`);
+  return kept;
+}
+
+export function select(original: Table, written: WrittenData, site: Site): Selection {
+  const file = withHeader(original, written.header, site.at('header'));
   let table = file;
   // A role may be given to a defined column, and a definition may use the roles of the file's own.
   const inFile = Object.entries(written.columns ?? {}).filter(
@@ -61,9 +81,10 @@ export function select(file: Table, written: WrittenData, site: Site): Selection
     };
   }
   const roles = findRoles(table, written.columns, site.at('columns'));
-  if (written.where === undefined) return { table, roles, rows: allRows(table) };
+  const unskipped = unskippedRows(table, written.skipRows, site.at('skipRows'));
+  if (written.where === undefined) return { table, roles, rows: unskipped };
   const meets = evaluate(parseExpression(site.at('where').source()), table, roles);
-  const rows = allRows(table).filter((row) => Boolean(meets[row]));
+  const rows = unskipped.filter((row) => Boolean(meets[row]));
   if (rows.length === 0) site.at('where').fail(`no row of ${table.file} meets this condition`);
   return { table, roles, rows };
 }

@@ -56,7 +56,7 @@ export function readFitResult(path: string, written: string | undefined, site: S
     const name = String(term);
     const error = covarianceOf ? Math.sqrt(covarianceOf(name, name)) : Number(standardError ?? Number.NaN);
     if (error > 0) errors.set(name, error);
-    else if (Number(standardError) > 0 || (mark && mark !== 'boundary')) withoutError.push(name);
+    else if (Number(standardError) > 0 || (mark && mark !== 'boundary' && mark !== 'fixed')) withoutError.push(name);
   }
   const correlation = (a: string, b: string): number =>
     (covarianceOf?.(a, b) || 0) / Number(errors.get(a)) / Number(errors.get(b));

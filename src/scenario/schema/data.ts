@@ -28,7 +28,9 @@ const COLUMNS = element('The column that has each role, where its name is not th
 /** The keys that say how to read a file, for `data` and for an analysis's `history`. */
 export const DATA_KEYS = {
   file: text('A table, separated by commas, semicolons, tabs or spaces, or an Excel workbook (book.xlsx#Sheet).'),
+  header: list("Names for all the file's columns, in order, in place of its own.", text('A name.')),
   columns: COLUMNS,
+  skipRows: text('A column that holds a number other than 0 on the rows to leave out.'),
   where: text('A condition on the columns. Only the rows that meet it are read.'),
   order: named(
     'Makes a column categorical, with its levels in this order.',

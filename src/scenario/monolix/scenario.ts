@@ -1,0 +1,51 @@
+import { basename } from 'node:path';
+import { InputError } from '../../errors/input-error.ts';
+import type { Source } from '../../errors/source.ts';
+import { suggest } from '../../errors/suggest.ts';
+import type { Model } from '../../model/ir/model.ts';
+import { asExpression, asKeyword, fieldsOf, literalOf } from '../../model/syntax/fields.ts';
+import type { Files } from '../plan/context.ts';
+import { modelInFile } from '../plan/model.ts';
+import type { Site } from '../site.ts';
+import { monolixData } from './data.ts';
+import { projectFields } from './project.ts';
+
+/** In a scenario, a single dollar sign starts a variable. */
+const withoutVariables = (text: string): string => text.replaceAll('$', '$$$$');
+
+/** The scenario that refits a Monolix project by SAEM, from the project's own starting values. */
+export function monolixScenario(path: string, files: Files, site: Site): object {
+  const project = files.text(path, site);
+  const model = modelInFile(path, site, files);
+  const data = monolixData(project, model);
+  return {
+    model: withoutVariables(basename(path)),
+    data: { ...data, file: withoutVariables(data.file) },
+    analyses: { refit: { method: 'saem', ...startingValues(project, model) } },
+  };
+}
+
+function startingValues(project: Source, model: Model): Record<'initial' | 'fixed', Record<string, number>> {
+  const names = model.parameters.map(({ name }) => name);
+  const initial = new Map<string, number>();
+  const fixed = new Map<string, number>();
+  for (const parameter of projectFields(project, 'PARAMETER').all) {
+    const { name, place } = parameter;
+    const fields = fieldsOf(parameter).only(['value', 'method']);
+    const value = literalOf(asExpression(fields.need('value')));
+    if (value === undefined) throw new InputError('expected a number', fields.need('value').place);
+    const written = fields.get('method');
+    const method = written ? asKeyword(written, 'method', ['MLE', 'FIXED', 'MAP']) : 'MLE';
+    if (method === 'MAP') {
+      throw new InputError(
+        "method=MAP is not supported: write a scenario with 'method: bayes' and 'priors'",
+        written?.place,
+      );
+    }
+    // Monolix lists an error model's exponent as fixed even where the model has none.
+    if (names.includes(name)) (method === 'FIXED' ? fixed : initial).set(name, value);
+    else if (method !== 'FIXED')
+      throw new InputError(`the model has no parameter '${name}'${suggest(name, names)}`, place);
+  }
+  return { initial: Object.fromEntries(initial), fixed: Object.fromEntries(fixed) };
+}
