@@ -2,32 +2,38 @@
 const ROUNDING = 1e-13;
 
 /**
- * As few rows as have the cross-product A'A of the given ones, which are `width` long: a Cholesky factor of A'A with
- * pivoting, which forms only the columns of A'A that it needs. There is always at least one row.
+ * As few rows as have the cross-product A'A, and at least one. A has `width` columns and is given column by column;
+ * the result is row by row. It is a Cholesky factor with pivoting, which forms only the columns of A'A that it needs.
  */
-export function compressRows(matrix: Float64Array, width: number): Float64Array {
+export function compressRows(columns: Float64Array, width: number): Float64Array {
+  const height = columns.length / width;
   const whole = new Float64Array(width);
-  for (let first = 0; first < matrix.length; first += width) {
-    for (let j = 0; j < width; j++) whole[j] += matrix[first + j] * matrix[first + j];
-  }
+  for (let j = 0; j < width; j++) whole[j] = columnProduct(columns, height, j, j);
   const left = whole.slice();
-  const most = Math.min(matrix.length / width, width);
+  const most = Math.min(height, width);
   const rows = new Float64Array(most * width);
   let rank = 0;
   for (; rank < most; rank++) {
     const pivot = leastExplained(left, whole);
     if (pivot < 0) break;
-    const row = rank * width;
-    addMultiples(matrix, matrix.length, width, pivot, 1, rows, row);
-    addMultiples(rows, row, width, pivot, -1, rows, row);
-    const scale = 1 / Math.sqrt(left[pivot]);
+    const root = Math.sqrt(left[pivot]);
     for (let j = 0; j < width; j++) {
-      rows[row + j] *= scale;
-      left[j] -= rows[row + j] * rows[row + j];
+      if (left[j] === 0) continue;
+      let sum = columnProduct(columns, height, j, pivot);
+      for (let row = 0; row < rank * width; row += width) sum -= rows[row + j] * rows[row + pivot];
+      rows[rank * width + j] = sum / root;
+      left[j] -= (sum / root) ** 2;
     }
     left[pivot] = 0;
   }
   return rows.subarray(0, Math.max(rank, 1) * width);
+}
+
+function columnProduct(columns: Float64Array, height: number, a: number, b: number): number {
+  let sum = 0;
+  for (let left = a * height, right = b * height, end = left + height; left < end; )
+    sum += columns[left++] * columns[right++];
+  return sum;
 }
 
 function leastExplained(left: Float64Array, whole: Float64Array): number {
@@ -38,20 +44,4 @@ function leastExplained(left: Float64Array, whole: Float64Array): number {
     column = j;
   }
   return column;
-}
-
-/** Adds to a row of `out` each row of `source`, up to `end`, times `sign` and that row's value in the pivot column. */
-function addMultiples(
-  source: Float64Array,
-  end: number,
-  width: number,
-  pivot: number,
-  sign: number,
-  out: Float64Array,
-  row: number,
-): void {
-  for (let first = 0; first < end; first += width) {
-    const weight = sign * source[first + pivot];
-    if (weight !== 0) for (let j = 0; j < width; j++) out[row + j] += weight * source[first + j];
-  }
 }

@@ -2,7 +2,7 @@ import { createPartialLikelihood } from '../../numerics/partial-likelihood.ts';
 import { maximiseConcave, SEPARATED } from './concave.ts';
 import type { Design } from './design/design.ts';
 import { columnOf, type Frame, numbersOf, partitionOf } from './design/frame.ts';
-import { emptyRows, type SparseRows, toDense } from './design/sparse-rows.ts';
+import { denseColumns, type SparseRows } from './design/sparse-rows.ts';
 import { type Estimates, Unfittable } from './estimates.ts';
 import type { RegressionModel, Variable } from './plan.ts';
 import type { Regression } from './regression.ts';
@@ -54,23 +54,20 @@ function eventIndicator(frame: Frame, status: Variable): Float64Array {
  * and a column on which it does not depend, such as the intercept, becomes one of zeros or an alias.
  */
 export function centreInStrata({ matrix }: Design, { time, stratum, firstEvent }: Survival): SparseRows {
-  const { rows, columns: p } = matrix;
-  const value = toDense(matrix);
   const atRisk = [...time.keys()].filter((row) => time[row] >= firstEvent[stratum[row]]);
   const sizes = new Float64Array(firstEvent.length);
   for (const row of atRisk) sizes[stratum[row]]++;
-  const centred = emptyRows(rows, p, p);
-  for (let j = 0; j < p; j++) {
+  const slots = denseColumns(matrix).map((raw, column) => {
     // Measuring from a value of the stratum leaves exact zeros where the column is constant in it.
-    const origin = new Float64Array(firstEvent.length);
-    const mean = new Float64Array(firstEvent.length);
-    for (const row of atRisk) origin[stratum[row]] = value[row * p + j];
-    for (const row of atRisk) mean[stratum[row]] += (value[row * p + j] - origin[stratum[row]]) / sizes[stratum[row]];
-    for (const row of atRisk)
-      centred.value[row * p + j] = value[row * p + j] - origin[stratum[row]] - mean[stratum[row]];
-    for (let row = 0; row < rows; row++) centred.column[row * p + j] = j;
-  }
-  return centred;
+    const origin = new Float64Array(sizes.length);
+    const mean = new Float64Array(sizes.length);
+    const values = new Float64Array(raw.length);
+    for (const row of atRisk) origin[stratum[row]] = raw[row];
+    for (const row of atRisk) mean[stratum[row]] += (raw[row] - origin[stratum[row]]) / sizes[stratum[row]];
+    for (const row of atRisk) values[row] = raw[row] - origin[stratum[row]] - mean[stratum[row]];
+    return { column, values };
+  });
+  return { ...matrix, slots };
 }
 
 /** R's `coxph`, with Efron's ties. */
@@ -78,8 +75,11 @@ export function fitCox(
   { basis: { matrix }, offset }: Regression,
   { time, seen, stratum, events }: Survival,
 ): Estimates {
-  const { columns } = matrix;
-  const likelihood = createPartialLikelihood({ time, seen, stratum, offset, design: toDense(matrix), columns });
+  const { rows, columns } = matrix;
+  const design = new Float64Array(rows * columns);
+  for (const [j, values] of denseColumns(matrix).entries())
+    for (let row = 0; row < rows; row++) design[row * columns + j] = values[row];
+  const likelihood = createPartialLikelihood({ time, seen, stratum, offset, design, columns });
   const { coefficients, covariance, logLikelihood, separation } = maximiseConcave(
     likelihood,
     new Float64Array(columns),

@@ -18,7 +18,7 @@ export function fitPlain(regression: Regression, name: FamilyName): PlainFit {
   const { basis, response, offset } = regression;
   const family = name === 'binomial' ? binomial(response) : poisson(response);
   const guess = response.map(name === 'binomial' ? (y) => 4 * y - 2 : (y) => Math.log(y + 0.5));
-  const start = leastSquares(basis.matrix, guess, offset).coefficients;
+  const start = leastSquares(basis, guess, offset).coefficients;
   return { ...maximiseConcave(likelihoodOf(regression, family), start), family };
 }
 

@@ -2,7 +2,7 @@ import { cholesky, choleskySolve, dot } from '../../numerics/dense.ts';
 import type { Fit } from '../fit.ts';
 import type { Basis } from './design/basis.ts';
 import type { Frame } from './design/frame.ts';
-import { combineColumns, combineRows, crossProduct, type SparseRows } from './design/sparse-rows.ts';
+import { addMultiple, combineColumns, combineRows } from './design/sparse-rows.ts';
 import { Unfittable } from './estimates.ts';
 
 /** What every kind of regression is given. */
@@ -16,8 +16,7 @@ export interface Regression {
 
 export interface LeastSquares {
   readonly coefficients: Float64Array;
-  /** X'X, and its Cholesky factor. */
-  readonly gram: Float64Array;
+  /** The Cholesky factor of X'X. */
   readonly factor: Float64Array;
   readonly residuals: Float64Array;
   readonly sumOfSquares: number;
@@ -26,12 +25,11 @@ export interface LeastSquares {
 /** Residuals below this share of the response are rounding. */
 const EXACT_FIT = 1e-13;
 
-export function leastSquares(matrix: SparseRows, response: Float64Array, offset?: Float64Array): LeastSquares {
-  const gram = crossProduct(matrix);
+export function leastSquares({ matrix, gram }: Basis, response: Float64Array, offset?: Float64Array): LeastSquares {
   const factor = gram.slice();
   if (!cholesky(factor, matrix.columns)) throw new Unfittable('the columns of the design are nearly dependent');
   const residuals = response.slice();
-  if (offset) for (let row = 0; row < residuals.length; row++) residuals[row] -= offset[row];
+  if (offset) addMultiple(offset, -1, residuals);
   const coefficients = new Float64Array(matrix.columns);
   // The second pass recovers the digits that the normal equations lose on a response far from zero.
   for (let pass = 0; pass < 2; pass++) {
@@ -43,13 +41,13 @@ export function leastSquares(matrix: SparseRows, response: Float64Array, offset?
     }
     combineColumns(matrix, step, residuals, residuals);
   }
-  return { coefficients, gram, factor, residuals, sumOfSquares: dot(residuals, residuals) };
+  return { coefficients, factor, residuals, sumOfSquares: dot(residuals, residuals) };
 }
 
 /** The start of every normal model: the others fit its residuals, which keeps large means out of their sums. */
-export function fitMean({ basis: { matrix }, response, offset }: Regression): LeastSquares {
-  if (matrix.rows <= matrix.columns) throw new Unfittable('there are no more rows than coefficients');
-  const fit = leastSquares(matrix, response, offset);
+export function fitMean({ basis, response, offset }: Regression): LeastSquares {
+  if (basis.matrix.rows <= basis.matrix.columns) throw new Unfittable('there are no more rows than coefficients');
+  const fit = leastSquares(basis, response, offset);
   if (fit.sumOfSquares <= EXACT_FIT ** 2 * dot(response, response)) {
     throw new Unfittable('the model fits the response exactly, so it has no residual variance');
   }

@@ -1,5 +1,5 @@
 import { dot } from '../../../numerics/dense.ts';
-import { combineColumns, combineRows, crossProduct, emptyRows, type SparseRows } from './sparse-rows.ts';
+import { combineColumns, combineRows, crossProduct, type Slot, type SparseRows, scaleRows } from './sparse-rows.ts';
 
 /**
  * Columns that span what a design's do, each of root mean square 1 and well clear of the others. Fits on them may use
@@ -7,6 +7,8 @@ import { combineColumns, combineRows, crossProduct, emptyRows, type SparseRows }
  */
 export interface Basis {
   readonly matrix: SparseRows;
+  /** Its cross-product. */
+  readonly gram: Float64Array;
   /** Each basis column, as a combination of the design's columns. */
   readonly combinations: readonly Float64Array[];
   /** Each aliased column of the design, with the combination of it and earlier ones that is zero. */
@@ -67,7 +69,15 @@ export function findBasis(design: SparseRows): Basis {
     factor.push(shared.map((value) => value * scale));
     logScale -= 2 * Math.log(scale);
   }
-  return { matrix: rewrite(progress, kept, replaced), combinations, aliases, norms, logScale };
+  const matrix = rewrite(progress, kept, replaced);
+  return {
+    matrix,
+    gram: replaced.size > 0 ? crossProduct(matrix) : gramOf(factor),
+    combinations,
+    aliases,
+    norms,
+    logScale,
+  };
 }
 
 /** A vector's coordinates in the orthonormalised basis, and a zero, from its products with the design's columns. */
@@ -99,25 +109,34 @@ function rewrite(
   kept: ReadonlyMap<number, number>,
   replaced: ReadonlyMap<number, Float64Array>,
 ): SparseRows {
-  const { rows, width, columns } = design;
-  const rank = combinations.length;
-  if (rank === 0) return emptyRows(rows, 0, 0);
-  const matrix = replaced.size > 0 ? emptyRows(rows, rank, width + replaced.size) : { ...design, columns: rank };
-  const place = new Int32Array(columns);
-  const scale = new Float64Array(columns);
+  const place = new Int32Array(design.columns);
+  const scale = new Float64Array(design.columns);
   for (const [j, k] of kept) [place[j], scale[j]] = [k, combinations[k][j]];
-  const { column, value } = matrix;
-  for (let row = 0, from = 0; row < rows; row++) {
-    for (let to = row * matrix.width, end = from + width; from < end; from++, to++) {
-      value[to] = design.value[from] * scale[design.column[from]];
-      column[to] = place[design.column[from]];
-    }
+  const slots = [
+    ...(kept.size > 0 ? design.slots.map((slot) => moveSlot(slot, place, scale)) : []),
+    ...Array.from(replaced, ([column, values]) => ({ column, values })),
+  ];
+  return { rows: design.rows, columns: combinations.length, slots };
+}
+
+function moveSlot({ column, values }: Slot, place: Int32Array, scale: Float64Array): Slot {
+  if (typeof column === 'number') {
+    scaleRows(values, scale[column]);
+    return { column: place[column], values };
   }
-  for (const [extra, [k, values]] of [...replaced].entries()) {
-    for (let row = 0, to = width + extra; row < rows; row++, to += matrix.width)
-      [column[to], value[to]] = [k, values[row]];
+  for (let row = 0; row < values.length; row++) {
+    values[row] *= scale[column[row]];
+    column[row] = place[column[row]];
   }
-  return matrix;
+  return { column, values };
+}
+
+function gramOf(factor: readonly Float64Array[]): Float64Array {
+  const n = factor.length;
+  const gram = new Float64Array(n * n);
+  for (let i = 0; i < n; i++)
+    for (let j = 0; j <= i; j++) gram[i * n + j] = gram[j * n + i] = dot(factor[j], factor[i]);
+  return gram;
 }
 
 /** Whether a weighted sum of the design's coefficients is the same whichever columns are taken as aliased. */

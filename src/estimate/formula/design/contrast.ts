@@ -1,10 +1,10 @@
 import { mean } from '../../../numerics/summaries.ts';
 import type { Column } from '../../../trial/trial.ts';
 import type { Contrast, ModelTerm, Variable } from '../plan.ts';
-import { type Design, fillSlot } from './design.ts';
+import { type Design, termSlot } from './design.ts';
 import { columnOf, columnsRead, type Factor, type Table, toFactor, valuesOf } from './frame.ts';
 import { partitionBy } from './levels.ts';
-import { combineRows, emptyRows } from './sparse-rows.ts';
+import { combineRows } from './sparse-rows.ts';
 
 /**
  * The weights on a design's coefficients that give a difference of least-squares means, or nothing if it needs a level
@@ -41,10 +41,18 @@ export function contrastWeights(
       term.map(({ variable }) => [variable, onGrid(grid, variable, design.factors.get(variable.label))]),
     );
     if ([...data.values()].some((values) => 'codes' in values && values.codes.includes(-1))) return undefined;
-    const matrix = emptyRows(grid.length, weights.length, 1);
-    fillSlot(matrix, 0, design.firstColumn[index], term, (variable) => data.get(variable) as Factor | Float64Array);
+    const slot = termSlot(
+      term,
+      design.firstColumn[index],
+      grid.length,
+      (variable) => data.get(variable) as Factor | Float64Array,
+    );
     const signs = new Float64Array(grid.length).map((_, row) => (row % 2 === 0 ? 2 : -2) / grid.length);
-    for (const [j, weight] of combineRows(matrix, signs).entries()) weights[j] += weight;
+    for (const [j, weight] of combineRows(
+      { rows: grid.length, columns: weights.length, slots: [slot] },
+      signs,
+    ).entries())
+      weights[j] += weight;
   }
   return weights;
 }

@@ -2,7 +2,7 @@ import { Unfittable } from '../estimates.ts';
 import type { ModelTerm, Variable } from '../plan.ts';
 import { columnNames } from '../syntax/terms.ts';
 import { type Factor, type Table, toFactor, valuesOf } from './frame.ts';
-import { emptyRows, type SparseRows } from './sparse-rows.ts';
+import { multiplyRows, type Slot, type SparseRows } from './sparse-rows.ts';
 
 /** R's model matrix. */
 export interface Design {
@@ -29,17 +29,12 @@ export function buildDesign(table: Table, terms: readonly ModelTerm[]): Design {
   const firstColumn = [0];
   for (const [at, term] of terms.entries()) firstColumn.push(firstColumn[at] + columnCount(term, levelsOf));
   if (firstColumn[terms.length] > MOST_COLUMNS) throw new Unfittable('the design is past the limit of 2,000 columns');
-  const filled = [...terms.keys()].filter((at) => firstColumn[at + 1] > firstColumn[at]);
-  const matrix = emptyRows(table.length, firstColumn[terms.length], filled.length);
-  for (const [slot, at] of filled.entries()) {
-    fillSlot(
-      matrix,
-      slot,
-      firstColumn[at],
-      terms[at],
-      ({ label }) => factors.get(label) ?? (numbers.get(label) as Float64Array),
-    );
-  }
+  const dataOf = ({ label }: Variable): Factor | Float64Array =>
+    factors.get(label) ?? (numbers.get(label) as Float64Array);
+  const slots = terms.flatMap((term, at) =>
+    firstColumn[at + 1] > firstColumn[at] ? [termSlot(term, firstColumn[at], table.length, dataOf)] : [],
+  );
+  const matrix = { rows: table.length, columns: firstColumn[terms.length], slots };
   return { matrix, names: terms.flatMap((term) => columnNames(term, levelsOf)), factors, firstColumn };
 }
 
@@ -50,31 +45,36 @@ export function columnCount(term: ModelTerm, levelsOf: (variable: Variable) => r
   }, 1);
 }
 
-/** Writes a term, whose columns begin at `firstColumn`, as one entry of every row. */
-export function fillSlot(
-  { width, column, value }: SparseRows,
-  slot: number,
-  firstColumn: number,
+/** A term whose columns begin at `firstColumn`. */
+export function termSlot(
   term: ModelTerm,
+  firstColumn: number,
+  rows: number,
   dataOf: (variable: Variable) => Factor | Float64Array,
-): void {
-  for (let at = slot; at < value.length; at += width) {
-    column[at] = firstColumn;
-    value[at] = 1;
-  }
+): Slot {
+  const values = new Float64Array(rows).fill(1);
+  let column: Int32Array | undefined;
   let stride = 1;
   for (const { variable, full } of term) {
     const data = dataOf(variable);
     if (data instanceof Float64Array) {
-      for (let row = 0; row < data.length; row++) value[row * width + slot] *= data[row];
+      multiplyRows(values, data, values);
       continue;
     }
-    const { codes, count } = data;
     const dropped = full ? 0 : 1;
-    for (let row = 0; row < codes.length; row++) {
-      if (codes[row] < dropped) value[row * width + slot] = 0;
-      else column[row * width + slot] += stride * (codes[row] - dropped);
-    }
-    stride *= count - dropped;
+    if (dropped) clearReference(data.codes, values);
+    if (data.count - dropped === 1) continue;
+    column ??= new Int32Array(rows).fill(firstColumn);
+    shiftColumns(data.codes, dropped, stride, column);
+    stride *= data.count - dropped;
   }
+  return { column: column ?? firstColumn, values };
+}
+
+function clearReference(codes: Int32Array, values: Float64Array): void {
+  for (let row = 0; row < codes.length; row++) if (codes[row] === 0) values[row] = 0;
+}
+
+function shiftColumns(codes: Int32Array, dropped: number, stride: number, column: Int32Array): void {
+  for (let row = 0; row < codes.length; row++) column[row] += stride * Math.max(0, codes[row] - dropped);
 }

@@ -1,84 +1,121 @@
+import { dot } from '../../../numerics/dense.ts';
+
+/** One entry of every row: its value, in the same column throughout or in each row's own. */
+export interface Slot {
+  readonly column: number | Int32Array;
+  readonly values: Float64Array;
+}
+
 /**
- * A matrix with `width` entries in each row, any of which may be zero. A term of a formula has at most one entry
- * in a row that is not, so a design costs what its terms do, however many levels they have.
+ * A matrix that is a sum of slots, no two of which have a value in one place. A term of a formula is one slot, so a
+ * design costs what its terms do, however many levels they have, and every loop runs down the rows.
  */
 export interface SparseRows {
   readonly rows: number;
   readonly columns: number;
-  readonly width: number;
-  readonly column: Int32Array;
-  readonly value: Float64Array;
+  readonly slots: readonly Slot[];
 }
 
-export function emptyRows(rows: number, columns: number, width: number): SparseRows {
-  return { rows, columns, width, column: new Int32Array(rows * width), value: new Float64Array(rows * width) };
+/** Adds each row's product of two slots to `out`, at the left one's column times `stride` plus the right one's. */
+export function addProducts(left: Slot, right: Slot, stride: number, out: Float64Array): void {
+  const { column: line, values: a } = left;
+  const { column, values: b } = right;
+  if (typeof line === 'number') {
+    if (typeof column === 'number') out[line * stride + column] += dot(a, b);
+    else scatterProducts(a, b, column, 1, line * stride, out);
+  } else if (typeof column === 'number') scatterProducts(a, b, line, stride, column, out);
+  else for (let row = 0; row < a.length; row++) out[line[row] * stride + column[row]] += a[row] * b[row];
+}
+
+/** out[index · stride + offset] += a · b, row by row. */
+export function scatterProducts(
+  a: Float64Array,
+  b: Float64Array,
+  index: Int32Array,
+  stride: number,
+  offset: number,
+  out: Float64Array,
+): void {
+  for (let row = 0; row < a.length; row++) out[index[row] * stride + offset] += a[row] * b[row];
+}
+
+/** Adds to each row of `out` the slot's value times the coefficient of its column. */
+export function addWeighted({ column, values }: Slot, coefficients: Float64Array, out: Float64Array): void {
+  if (typeof column === 'number') addMultiple(values, coefficients[column], out);
+  else for (let row = 0; row < out.length; row++) out[row] += values[row] * coefficients[column[row]];
+}
+
+/** out += weight · values. */
+export function addMultiple(values: Float64Array, weight: number, out: Float64Array): void {
+  for (let row = 0; row < out.length; row++) out[row] += values[row] * weight;
+}
+
+export function scaleRows(values: Float64Array, factor: number): void {
+  for (let row = 0; row < values.length; row++) values[row] *= factor;
+}
+
+/** out = a · b, row by row. */
+export function multiplyRows(
+  a: Float64Array,
+  b: Float64Array,
+  out: Float64Array = new Float64Array(a.length),
+): Float64Array {
+  for (let row = 0; row < out.length; row++) out[row] = a[row] * b[row];
+  return out;
 }
 
 /** out = X b + offset. */
 export function combineColumns(
-  { rows, width, column, value }: SparseRows,
+  { rows, slots }: SparseRows,
   coefficients: Float64Array,
   offset?: Float64Array,
   out: Float64Array = new Float64Array(rows),
 ): Float64Array {
-  for (let row = 0, at = 0; row < rows; row++) {
-    let sum = offset ? offset[row] : 0;
-    for (const end = at + width; at < end; at++) sum += value[at] * coefficients[column[at]];
-    out[row] = sum;
-  }
+  if (!offset) out.fill(0);
+  else if (offset !== out) out.set(offset);
+  for (const slot of slots) addWeighted(slot, coefficients, out);
   return out;
 }
 
 /** out = X' v. */
 export function combineRows(
-  { rows, columns, width, column, value }: SparseRows,
-  weights: Float64Array,
+  { columns, slots }: SparseRows,
+  values: Float64Array,
   out: Float64Array = new Float64Array(columns),
 ): Float64Array {
-  out.fill(0, 0, columns);
-  for (let row = 0, at = 0; row < rows; row++) {
-    const weight = weights[row];
-    for (const end = at + width; at < end; at++) out[column[at]] += value[at] * weight;
-  }
+  out.fill(0);
+  const vector = { column: 0, values };
+  for (const slot of slots) addProducts(slot, vector, 1, out);
   return out;
 }
 
 /** out = X' W X, for a diagonal W. */
 export function crossProduct(
-  { rows, columns, width, column, value }: SparseRows,
+  { rows, columns, slots }: SparseRows,
   weights?: Float64Array,
   out: Float64Array = new Float64Array(columns * columns),
 ): Float64Array {
   out.fill(0);
-  for (let row = 0, first = 0; row < rows; row++, first += width) {
-    const weight = weights ? weights[row] : 1;
-    for (let a = first; a < first + width; a++) {
-      const weighted = weight * value[a];
-      if (weighted === 0) continue;
-      const line = column[a] * columns;
-      for (let b = first; b <= a; b++) out[line + column[b]] += weighted * value[b];
-    }
+  const weighted = weights && new Float64Array(rows);
+  for (const [a, slot] of slots.entries()) {
+    const left = weights ? { column: slot.column, values: multiplyRows(slot.values, weights, weighted) } : slot;
+    for (let b = 0; b <= a; b++) addProducts(left, slots[b], columns, out);
   }
   for (let i = 0; i < columns; i++) {
-    for (let j = 0; j < i; j++) out[j * columns + i] = out[i * columns + j] += out[j * columns + i];
+    for (let j = 0; j < i; j++) {
+      out[i * columns + j] += out[j * columns + i];
+      out[j * columns + i] = out[i * columns + j];
+    }
   }
   return out;
 }
 
-/** Adds `weight` times a row to the values of `out` from `offset`. */
-export function addRow(
-  { width, column, value }: SparseRows,
-  row: number,
-  weight: number,
-  out: Float64Array,
-  offset: number,
-): void {
-  for (let at = row * width, end = at + width; at < end; at++) out[offset + column[at]] += weight * value[at];
-}
-
-/** Row by row. */
-export function toDense(matrix: SparseRows): Float64Array {
-  const dense = new Float64Array(matrix.rows * matrix.columns);
-  for (let row = 0; row < matrix.rows; row++) addRow(matrix, row, 1, dense, row * matrix.columns);
+/** Column by column. */
+export function denseColumns({ rows, columns, slots }: SparseRows): Float64Array[] {
+  const dense = Array.from({ length: columns }, () => new Float64Array(rows));
+  for (const { column, values } of slots) {
+    if (typeof column === 'number') addMultiple(values, 1, dense[column]);
+    else for (let row = 0; row < rows; row++) dense[column[row]][row] += values[row];
+  }
   return dense;
 }

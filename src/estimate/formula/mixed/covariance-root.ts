@@ -1,5 +1,6 @@
 import { cholesky, multiply, solveUpper } from '../../../numerics/dense.ts';
 import type { Fit } from '../../fit.ts';
+import { addMultiple } from '../design/sparse-rows.ts';
 import { type VarianceTerm, varianceTerms } from '../estimates.ts';
 import type { Block, RandomEffects } from './effects.ts';
 
@@ -14,6 +15,8 @@ export interface CovarianceRoot {
   readonly variableCount: number;
   moveTo(point: Float64Array): void;
   writeGradient(gradient: Float64Array): void;
+  /** Writes what multiplies one of each row's standardised effects: a column of ZΛ. */
+  load(effect: number, values: Float64Array): void;
   terms(sigma: number): VarianceTerm[];
   isSingular(): boolean;
   /** The variables for effects of the given size, or for those that a nested fit found. */
@@ -25,7 +28,7 @@ export const SINGULAR = 'a variance is zero, or a correlation is ±1';
 /** Of the effects that a nested fit lacks; a search that starts at zero would stay there. */
 const RESTART_VARIANCE = 1e-3;
 
-export function createCovarianceRoot({ blocks, width }: RandomEffects): CovarianceRoot {
+export function createCovarianceRoot({ blocks, width, slots }: RandomEffects): CovarianceRoot {
   const matrix = new Float64Array(width * width);
   const slopes = new Float64Array(width * width);
   const elements = blocks.flatMap(({ offset, size }) =>
@@ -45,6 +48,10 @@ export function createCovarianceRoot({ blocks, width }: RandomEffects): Covarian
     writeGradient(gradient: Float64Array): void {
       for (let at = 0; at < elements.length; at++)
         gradient[at] = slopes[elements[at]] * Math.sqrt(1 + matrix[elements[at]] ** 2);
+    },
+    load(effect: number, values: Float64Array): void {
+      values.fill(0);
+      for (let a = effect; a < width; a++) addMultiple(slots[a].values, matrix[a * width + effect], values);
     },
     terms: (sigma) =>
       blocks.flatMap((block) =>

@@ -1,6 +1,6 @@
 import { compressRows } from '../../../numerics/compress-rows.ts';
 import { classesOf, type Partition } from '../design/levels.ts';
-import type { SparseRows } from '../design/sparse-rows.ts';
+import { addProducts, type SparseRows, scatterProducts } from '../design/sparse-rows.ts';
 import { Unfittable } from '../estimates.ts';
 import { effectCount, type RandomEffects, type Stratum } from './effects.ts';
 
@@ -20,21 +20,19 @@ export interface CrossProducts {
 const MOST_PRODUCTS = 5e7;
 
 export function formCrossProducts(effects: RandomEffects, x: SparseRows, y: Float64Array): CrossProducts {
-  const { width, strata, values, cells, effectsOfCell } = effects;
+  const { width, strata, slots, cells, effectsOfCell } = effects;
   const m = x.columns + 1;
   if (effectCount(strata) * m > MOST_PRODUCTS) {
     throw new Unfittable('the random effects times the coefficients are past the limit of 50 million');
   }
   const withinCells = new Float64Array(cells.count * width * width);
   const withData = new Float64Array(effectCount(strata) * m);
-  for (let row = 0; row < y.length; row++) {
-    const cell = cells.codes[row] * width;
-    for (let a = 0; a < width; a++) {
-      const z = values[row * width + a];
-      for (let b = 0; b < width; b++) withinCells[(cell + a) * width + b] += z * values[row * width + b];
-      const line = effectsOfCell[cell + a] * m;
-      for (let at = row * x.width, end = at + x.width; at < end; at++) withData[line + x.column[at]] += z * x.value[at];
-      withData[line + m - 1] += z * y[row];
+  for (const [a, slot] of slots.entries()) {
+    for (const data of [...x.slots, { column: m - 1, values: y }]) addProducts(slot, data, m, withData);
+    for (let b = 0; b <= a; b++) {
+      scatterProducts(slot.values, slots[b].values, cells.codes, width * width, a * width + b, withinCells);
+      for (let cell = 0; cell < withinCells.length; cell += width * width)
+        withinCells[cell + b * width + a] = withinCells[cell + a * width + b];
     }
   }
   return { width, strata, effectsOfCell, withinCells, withData };
@@ -56,7 +54,7 @@ export function poolSubjects(products: CrossProducts): CrossProducts {
     const rows = new Float64Array(size * length);
     for (let at = 0; at < size; at++) {
       for (let j = 0, from = members[start[pool] + at] * length; j < length; j++)
-        rows[at * length + j] = withData[from + j];
+        rows[j * size + at] = withData[from + j];
     }
     return { size, example: members[start[pool]], rows: compressRows(rows, length) };
   });

@@ -1,4 +1,4 @@
-import { dot, multiply } from '../../../numerics/dense.ts';
+import { dot } from '../../../numerics/dense.ts';
 import {
   selectedInverse,
   sparseCholesky,
@@ -6,6 +6,7 @@ import {
   sparseSolveLower,
   sparseSolveUpper,
 } from '../../../numerics/sparse-cholesky.ts';
+import { addMultiple, addWeighted, multiplyRows, type Slot, scatterProducts } from '../design/sparse-rows.ts';
 import type { Family } from '../families.ts';
 import type { CovarianceRoot } from './covariance-root.ts';
 import { effectCount, type RandomEffects } from './effects.ts';
@@ -15,9 +16,18 @@ const MOST_ITERATIONS = 100;
 /** The Hessian is taken by differences of the gradient, so the modes must be good to many digits. */
 const MODE_TOLERANCE = 1e-11;
 
+/** One of the effects that act on each row. */
+interface Loading extends Slot {
+  readonly column: Int32Array;
+  /** Where A keeps the element of this effect and each of the row's others. */
+  readonly positions: readonly Int32Array[];
+  /** Its column of ZΛA⁻¹, as `values` is of ZΛ. */
+  readonly spread: Float64Array;
+}
+
 /**
  * Laplace's deviance, −2 log p(y | η) + u'u + log |A|, at the mode u, where η = fixed + ZΛu and A = I + Λ'Z'WZΛ.
- * Its exact slopes allow for the movement of the mode, through one more solve with A (Kristensen and others, 2016).
+ * Its exact slopes allow for the movement of the mode, through one more solve with A.
  */
 export class LaplaceDeviance {
   /** η at the mode. */
@@ -30,60 +40,75 @@ export class LaplaceDeviance {
   private readonly root: CovarianceRoot;
   private readonly family: Family;
   private readonly precision: Precision;
-  /** ZΛ, and ZΛA⁻¹, at each row's effects. */
-  private readonly loadings: Float64Array;
-  private readonly spread: Float64Array;
+  private readonly loadings: readonly Loading[];
   private readonly modes: Float64Array;
   private readonly step: Float64Array;
+  private readonly ofRows: Float64Array;
+  /** Whether the arrays hold the mode of an earlier evaluation. */
+  private settled = false;
 
   constructor(effects: RandomEffects, root: CovarianceRoot, family: Family) {
+    const { width, cells, slots } = effects;
     const count = effectCount(effects.strata);
-    const rows = effects.cells.codes.length;
+    const perRow = (): Float64Array => new Float64Array(cells.codes.length);
     this.effects = effects;
     this.root = root;
     this.family = family;
-    this.precision = createPrecision(count, effects.effectsOfCell, effects.width);
-    this.predictor = new Float64Array(rows);
-    this.slopeInFixed = new Float64Array(rows);
-    this.slopeInScore = new Float64Array(rows);
-    this.slopeInWeight = new Float64Array(rows);
-    this.loadings = new Float64Array(effects.values.length);
-    this.spread = new Float64Array(effects.values.length);
+    this.precision = createPrecision(count, effects.effectsOfCell, width);
+    this.loadings = slots.map(({ column }, a) => ({
+      column,
+      values: perRow(),
+      spread: perRow(),
+      positions: slots.map((_, b) =>
+        cells.codes.map((cell) => this.precision.positions[(cell * width + a) * width + b]),
+      ),
+    }));
+    this.predictor = perRow();
+    this.slopeInFixed = perRow();
+    this.slopeInScore = perRow();
+    this.slopeInWeight = perRow();
+    this.ofRows = perRow();
     this.modes = new Float64Array(count);
     this.step = new Float64Array(count);
   }
 
   /** The deviance at the root's present value. Writes the slopes, the root's too. */
   evaluate(fixed: Float64Array): number {
-    const { width, values } = this.effects;
     const { pattern, factor, inverse } = this.precision;
-    multiply(values, this.root.matrix, fixed.length, width, width, this.loadings);
+    for (const [effect, { values }] of this.loadings.entries()) this.root.load(effect, values);
+    if (this.settled) this.anticipateModes(fixed);
     const penalised = this.findModes(fixed);
-    if (Number.isNaN(penalised)) {
+    this.settled = !Number.isNaN(penalised);
+    if (!this.settled) {
       this.modes.fill(0);
       return penalised;
     }
     selectedInverse(pattern, factor, inverse);
     this.writeLeverages();
-    this.solveStep();
     this.writeSlopes();
     return penalised + sparseLogDeterminant(pattern, factor);
   }
 
-  /** Newton's method, from the last modes of this fit. Leaves the factor of A. */
+  /** A Newton step on the last evaluation's quadratic model, which spares one evaluation of the likelihood. */
+  private anticipateModes(fixed: Float64Array): void {
+    const { predictor, ofRows } = this;
+    const { score, weight } = this.family;
+    this.predict(fixed, ofRows);
+    for (let row = 0; row < ofRows.length; row++) score[row] -= weight[row] * (ofRows[row] - predictor[row]);
+    this.findStep();
+    addMultiple(this.step, 1, this.modes);
+  }
+
+  /** Newton's method with step halving. Leaves the factor of A. */
   private findModes(fixed: Float64Array): number {
-    const { modes, step, precision } = this;
+    const { modes, step } = this;
     let value = this.penalisedDeviance(fixed);
     for (let iteration = 0; iteration < MOST_ITERATIONS && Number.isFinite(value); iteration++) {
-      this.assemble();
-      sparseCholesky(precision.pattern, precision.factor);
-      this.solveStep();
-      let largest = 0;
-      for (let at = 0; at < step.length; at++) largest = Math.max(largest, Math.abs(step[at]));
-      if (largest < MODE_TOLERANCE) return value;
+      this.findStep();
+      if (dot(step, step) < MODE_TOLERANCE ** 2 * step.length) return value;
       const ceiling = value + 1e-9 * (1 + Math.abs(value));
       for (let share = 1; Math.abs(share) > 1e-12; share = -Math.abs(share) / 2) {
-        for (let at = 0; at < step.length; at++) modes[at] += share * step[at];
+        addMultiple(step, share, modes);
         value = this.penalisedDeviance(fixed);
         if (value <= ceiling) break;
       }
@@ -91,85 +116,66 @@ export class LaplaceDeviance {
     return Number.NaN;
   }
 
-  private penalisedDeviance(fixed: Float64Array): number {
-    const { width, cells, effectsOfCell } = this.effects;
-    const { predictor, loadings, modes } = this;
-    for (let row = 0; row < fixed.length; row++) {
-      const cell = cells.codes[row] * width;
-      let sum = fixed[row];
-      for (let a = 0; a < width; a++) sum += loadings[row * width + a] * modes[effectsOfCell[cell + a]];
-      predictor[row] = sum;
-    }
-    return dot(modes, modes) - 2 * this.family.evaluate(predictor);
+  private predict(fixed: Float64Array, predictor: Float64Array): void {
+    predictor.set(fixed);
+    for (const loading of this.loadings) addWeighted(loading, this.modes, predictor);
   }
 
-  /** Writes A, and the score of the modes into `step`. */
-  private assemble(): void {
-    const { width, cells, effectsOfCell } = this.effects;
-    const { loadings, modes, step, precision } = this;
-    const { factor, positions } = precision;
-    const { score, weight } = this.family;
+  private penalisedDeviance(fixed: Float64Array): number {
+    this.predict(fixed, this.predictor);
+    return dot(this.modes, this.modes) - 2 * this.family.evaluate(this.predictor);
+  }
+
+  /** Factors A, and writes the Newton step. */
+  private findStep(): void {
+    const { loadings, modes, step, precision, ofRows } = this;
     resetToIdentity(precision);
     for (let at = 0; at < step.length; at++) step[at] = -modes[at];
-    for (let row = 0; row < score.length; row++) {
-      const cell = cells.codes[row] * width;
-      for (let a = 0; a < width; a++) {
-        const loading = loadings[row * width + a];
-        step[effectsOfCell[cell + a]] += loading * score[row];
-        for (let b = 0; b <= a; b++)
-          factor[positions[(cell + a) * width + b]] += weight[row] * loading * loadings[row * width + b];
-      }
+    for (const [a, { values, positions }] of loadings.entries()) {
+      multiplyRows(values, this.family.weight, ofRows);
+      for (let b = 0; b <= a; b++) scatterProducts(ofRows, loadings[b].values, positions[b], 1, 0, precision.factor);
     }
+    sparseCholesky(precision.pattern, precision.factor);
+    this.solveFor(this.family.score);
   }
 
-  private solveStep(): void {
+  /** step = A⁻¹ (step + Λ'Z' v). */
+  private solveFor(v: Float64Array): void {
     const { pattern, factor } = this.precision;
+    for (const { column, values } of this.loadings) scatterProducts(values, v, column, 1, 0, this.step);
     sparseSolveLower(pattern, factor, this.step, 1);
     sparseSolveUpper(pattern, factor, this.step, 1);
   }
 
-  /** Writes the slope of log |A| in each weight, and its slope in the modes into `step`. */
+  /** Writes the slope of log |A| in each weight, and into `step` A⁻¹ times its slope in the modes. */
   private writeLeverages(): void {
-    const { width, cells, effectsOfCell } = this.effects;
-    const { loadings, spread, step, slopeInWeight } = this;
-    const { inverse, positions } = this.precision;
-    const { weightSlope } = this.family;
-    step.fill(0);
-    for (let row = 0; row < weightSlope.length; row++) {
-      const cell = cells.codes[row] * width;
-      let leverage = 0;
-      for (let a = 0; a < width; a++) {
-        let sum = 0;
-        for (let b = 0; b < width; b++) sum += inverse[positions[(cell + a) * width + b]] * loadings[row * width + b];
-        spread[row * width + a] = sum;
-        leverage += sum * loadings[row * width + a];
-      }
-      slopeInWeight[row] = leverage;
-      for (let a = 0; a < width; a++)
-        step[effectsOfCell[cell + a]] += loadings[row * width + a] * leverage * weightSlope[row];
+    const { loadings, slopeInWeight } = this;
+    slopeInWeight.fill(0);
+    for (const { values, spread, positions } of loadings) {
+      spread.fill(0);
+      for (const [b, other] of loadings.entries())
+        addWeighted({ column: positions[b], values: other.values }, this.precision.inverse, spread);
+      for (let row = 0; row < spread.length; row++) slopeInWeight[row] += spread[row] * values[row];
     }
+    this.step.fill(0);
+    this.solveFor(multiplyRows(slopeInWeight, this.family.weightSlope, this.ofRows));
   }
 
-  /** While `step` holds A⁻¹ times the slope of log |A| in the modes. */
   private writeSlopes(): void {
-    const { width, values, cells, effectsOfCell } = this.effects;
-    const { loadings, spread, step, modes, slopeInFixed, slopeInScore, slopeInWeight } = this;
+    const { width, slots } = this.effects;
+    const { loadings, step, modes, slopeInFixed, slopeInScore, slopeInWeight, ofRows } = this;
     const { score, weight, weightSlope } = this.family;
-    const { slopes } = this.root;
-    slopes.fill(0);
+    slopeInScore.fill(0);
+    for (const loading of loadings) addWeighted(loading, step, slopeInScore);
     for (let row = 0; row < score.length; row++) {
-      const cell = cells.codes[row] * width;
-      let ofScore = 0;
-      for (let a = 0; a < width; a++) ofScore += loadings[row * width + a] * step[effectsOfCell[cell + a]];
-      const ofFixed = slopeInWeight[row] * weightSlope[row] - ofScore * weight[row] - 2 * score[row];
-      slopeInScore[row] = ofScore;
-      slopeInFixed[row] = ofFixed;
-      for (let b = 0; b < width; b++) {
-        const effect = effectsOfCell[cell + b];
-        const ofLoading =
-          ofFixed * modes[effect] + score[row] * step[effect] + 2 * weight[row] * spread[row * width + b];
-        for (let a = b; a < width; a++) slopes[a * width + b] += values[row * width + a] * ofLoading;
+      slopeInFixed[row] = slopeInWeight[row] * weightSlope[row] - slopeInScore[row] * weight[row] - 2 * score[row];
+    }
+    for (const [b, { column, spread }] of loadings.entries()) {
+      for (let row = 0; row < score.length; row++) {
+        ofRows[row] =
+          slopeInFixed[row] * modes[column[row]] + score[row] * step[column[row]] + 2 * weight[row] * spread[row];
       }
+      for (let a = b; a < width; a++) this.root.slopes[a * width + b] = dot(slots[a].values, ofRows);
     }
   }
 }

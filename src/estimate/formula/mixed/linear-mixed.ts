@@ -1,4 +1,4 @@
-import { combineColumns } from '../design/sparse-rows.ts';
+import { addWeighted, combineColumns } from '../design/sparse-rows.ts';
 import {
   blockDiagonal,
   deviationTerm,
@@ -26,7 +26,7 @@ export function fitLinearMixed(regression: Regression, random: readonly RandomTe
   }
   const mean = fitMean(regression);
   const products = formCrossProducts(effects, basis.matrix, mean.residuals);
-  const total = blockDiagonal(mean.gram, Float64Array.of(mean.sumOfSquares));
+  const total = blockDiagonal(basis.gram, Float64Array.of(mean.sumOfSquares));
   const residualDf = reml ? rows - columns : rows;
   const root = createCovarianceRoot(effects);
   const deviance = new ProfiledDeviance(poolSubjects(products), root, total, residualDf, reml);
@@ -88,18 +88,15 @@ function withResidualVariance(optimum: VarianceOptimum, terms: readonly Variance
 /** The predictions plus ZΛu. */
 function addEffects(
   predictions: Float64Array,
-  { width, values, cells, effectsOfCell }: RandomEffects,
+  { slots }: RandomEffects,
   root: CovarianceRoot,
   modes: Float64Array,
 ): Float64Array {
-  return predictions.map((prediction, row) => {
-    let sum = prediction;
-    for (let a = 0; a < width; a++) {
-      for (let b = 0; b <= a; b++) {
-        sum +=
-          values[row * width + a] * root.matrix[a * width + b] * modes[effectsOfCell[cells.codes[row] * width + b]];
-      }
-    }
-    return sum;
-  });
+  const sum = predictions.slice();
+  for (const [b, { column }] of slots.entries()) {
+    const values = new Float64Array(sum.length);
+    root.load(b, values);
+    addWeighted({ column, values }, modes, sum);
+  }
+  return sum;
 }

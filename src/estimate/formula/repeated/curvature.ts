@@ -17,6 +17,7 @@ export class ElementCurvature {
   private readonly packed: number;
   /** The weight of each product of P_r and P_s. */
   private readonly weights: Float64Array;
+  private readonly blend: Float64Array;
 
   /** `elements` are the places in Σ of those that are estimated. */
   constructor(deviance: RepeatedDeviance, elements: readonly number[]) {
@@ -26,6 +27,7 @@ export class ElementCurvature {
     this.visits = Math.sqrt(deviance.covariance.length);
     this.elementAt = new Int32Array(deviance.covariance.length);
     for (const [element, place] of elements.entries()) this.elementAt[place] = element;
+    this.blend = new Float64Array(deviance.covariance.length);
     this.packed = (m * (m + 1)) / 2;
     this.products = new Float64Array(elements.length * this.packed);
     this.weights = new Float64Array(this.packed);
@@ -42,25 +44,28 @@ export class ElementCurvature {
     mirrorLower(hessian, this.count);
   }
 
-  writeObserved(hessian: Float64Array): void {
+  /** Unless `exact`, it leaves out the products of X with X: most of the work, and little of the sum in a large trial. */
+  writeObserved(hessian: Float64Array, exact: boolean): void {
     const { count, packed, products, weights } = this;
+    const from = exact ? 0 : this.deviance.solution.size - 1;
     hessian.fill(0);
     products.fill(0);
     for (const pattern of this.deviance.patterns) {
       this.addTraces(pattern, 2, -pattern.subjects, hessian);
-      this.addProducts(pattern);
+      this.addProducts(pattern, from);
     }
     for (let r = 0; r < count; r++) {
       for (let s = 0; s <= r; s++) {
         let sum = 0;
-        for (let at = 0; at < packed; at++) sum += weights[at] * products[r * packed + at] * products[s * packed + at];
+        for (let at = (from * (from + 1)) / 2; at < packed; at++)
+          sum += weights[at] * products[r * packed + at] * products[s * packed + at];
         hessian[r * count + s] -= sum;
       }
     }
     mirrorLower(hessian, count);
   }
 
-  /** After `writeObserved`: writes the slope of Cov(β) in one element, which is L⁻ᵀ P_r L⁻¹. */
+  /** After an exact `writeObserved`: writes the slope of Cov(β) in one element, which is L⁻ᵀ P_r L⁻¹. */
   writeCovarianceSlope(element: number, slope: Float64Array): void {
     const { factor, size } = this.deviance.solution;
     const p = size - 1;
@@ -87,14 +92,18 @@ export class ElementCurvature {
   ): void {
     const { count, elementAt } = this;
     const t = visits.length;
-    const n = (at: number): number => ofSpread * spread[at] + ofPrecision * w[at];
+    const n = this.blend;
+    for (let at = 0; at < w.length; at++) n[at] = ofSpread * spread[at] + ofPrecision * w[at];
     for (let i = 0; i < t; i++) {
       for (let j = 0; j <= i; j++) {
         const line = elementAt[visits[i] * this.visits + visits[j]] * count;
         for (let k = 0; k <= i; k++) {
           for (let l = 0; l <= k; l++) {
-            const [ik, il, jk, jl] = [i * t + k, i * t + l, j * t + k, j * t + l];
-            const trace = w[jk] * n(il) + w[jl] * n(ik) + w[ik] * n(jl) + w[il] * n(jk);
+            const trace =
+              w[j * t + k] * n[i * t + l] +
+              w[j * t + l] * n[i * t + k] +
+              w[i * t + k] * n[j * t + l] +
+              w[i * t + l] * n[j * t + k];
             hessian[line + elementAt[visits[k] * this.visits + visits[l]]] +=
               trace * (i === j ? 0.5 : 1) * (k === l ? 0.5 : 1);
           }
@@ -103,16 +112,16 @@ export class ElementCurvature {
     }
   }
 
-  private addProducts({ visits, weighted }: PatternState): void {
+  private addProducts({ visits, weighted }: PatternState, from: number): void {
     const { products, packed, elementAt } = this;
     const m = this.deviance.solution.size;
     const t = visits.length;
     for (let j = 0; j < t; j++) {
       for (let k = 0; k <= j; k++) {
-        const first = elementAt[visits[j] * this.visits + visits[k]] * packed;
+        const first = elementAt[visits[j] * this.visits + visits[k]] * packed + (from * (from + 1)) / 2;
         const share = j === k ? 0.5 : 1;
         for (let left = j * m, right = k * m; left < weighted.length; left += t * m, right += t * m) {
-          for (let a = 0, at = first; a < m; a++) {
+          for (let a = from, at = first; a < m; a++) {
             const ofLeft = share * weighted[left + a];
             const ofRight = share * weighted[right + a];
             for (let b = 0; b <= a; b++) products[at++] += ofLeft * weighted[right + b] + ofRight * weighted[left + b];

@@ -1,4 +1,4 @@
-import { combineColumns } from '../design/sparse-rows.ts';
+import { combineColumns, scaleRows } from '../design/sparse-rows.ts';
 import { type Estimates, type Predictions, varianceNames } from '../estimates.ts';
 import type { RepeatedMeasures } from '../plan.ts';
 import { fitMean, type Regression } from '../regression.ts';
@@ -14,7 +14,7 @@ export function fitRepeated(regression: Regression, model: RepeatedMeasures, rem
   const { rows, columns } = basis.matrix;
   const mean = fitMean(regression);
   const unit = Math.sqrt(mean.sumOfSquares / rows);
-  for (let row = 0; row < rows; row++) mean.residuals[row] /= unit;
+  scaleRows(mean.residuals, 1 / unit);
   const attendance = findAttendance(frame, model, basis.matrix, mean.residuals);
   const { levels, codes, count } = attendance.visit;
   const deviance = new RepeatedDeviance(attendance, columns, reml);

@@ -7,6 +7,8 @@ import { ElementCurvature } from './curvature.ts';
 import type { CovarianceFit, RepeatedDeviance } from './deviance.ts';
 
 const MOST_ITERATIONS = 100;
+/** A search that takes more steps than this goes on with the exact Hessian. */
+const ROUGH_STEPS = 6;
 
 /**
  * Newton's method on the elements of Σ themselves, with scoring steps where the Hessian is not positive definite.
@@ -26,20 +28,19 @@ export function fitUnstructured(deviance: RepeatedDeviance, names: readonly stri
     return value;
   };
   const factor = new Float64Array(k * k);
-  let first = true;
+  let step = 0;
   const { value, promised } = minimize(objective, startingPoint(covariance, elements, visits), {
     newton: true,
     maxStep: Number.POSITIVE_INFINITY,
     maxIterations: MOST_ITERATIONS,
     tolerance: 1e-9,
     curvature(_, hessian): void {
-      if (!first) curvature.writeObserved(hessian);
+      if (step > 0) curvature.writeObserved(hessian, step > ROUGH_STEPS);
       factor.set(hessian);
-      if (first || !cholesky(factor, k)) curvature.writeExpected(hessian);
-      first = false;
+      if (step++ === 0 || !cholesky(factor, k)) curvature.writeExpected(hessian);
     },
   });
-  curvature.writeObserved(factor);
+  curvature.writeObserved(factor, true);
   const ofElements = promised < NEAR_ENOUGH && invertCurvature(factor, k);
   const isComplete = k === (visits * (visits + 1)) / 2;
   if (!ofElements || (isComplete && !cholesky(covariance.slice(), visits))) {

@@ -1,7 +1,7 @@
 import { compressRows } from '../../../numerics/compress-rows.ts';
 import { type Factor, type Frame, partitionOf, toFactor, valuesOf } from '../design/frame.ts';
 import { type Classes, classesOf, type Partition } from '../design/levels.ts';
-import { addRow, type SparseRows } from '../design/sparse-rows.ts';
+import type { Slot, SparseRows } from '../design/sparse-rows.ts';
 import { Unfittable } from '../estimates.ts';
 import type { RepeatedMeasures } from '../plan.ts';
 
@@ -30,25 +30,36 @@ export function findAttendance(frame: Frame, model: RepeatedMeasures, x: SparseR
   const rowsOf = classesOf(subject, classesOf(visit).members);
   const alike = findPatterns(rowsOf, visit, model);
   const { start, members } = classesOf(alike);
-  const m = x.columns + 1;
-  const patterns = Array.from({ length: alike.count }, (_, pattern): Pattern => {
-    const example = members[start[pattern]];
-    const visits = Array.from(
-      rowsOf.members.subarray(rowsOf.start[example], rowsOf.start[example + 1]),
-      (row) => visit.codes[row],
-    );
-    const subjects = start[pattern + 1] - start[pattern];
-    const data = new Float64Array(subjects * visits.length * m);
-    for (let at = start[pattern], line = 0; at < start[pattern + 1]; at++) {
-      for (let k = 0; k < visits.length; k++, line += m) {
-        const row = rowsOf.members[rowsOf.start[members[at]] + k];
-        addRow(x, row, 1, data, line);
-        data[line + m - 1] = y[row];
+  const slots = [...x.slots, { column: x.columns, values: y }];
+  const patterns = Array.from({ length: alike.count }, (_, pattern) =>
+    gatherPattern(members.subarray(start[pattern], start[pattern + 1]), rowsOf, visit, slots, x.columns + 1),
+  );
+  return { visit, subjects: subject.count, patterns };
+}
+
+function gatherPattern(
+  subjects: Int32Array,
+  rowsOf: Classes,
+  visit: Factor,
+  slots: readonly Slot[],
+  m: number,
+): Pattern {
+  const { start, members } = rowsOf;
+  const count = subjects.length;
+  const visits: number[] = [];
+  for (let at = start[subjects[0]]; at < start[subjects[0] + 1]; at++) visits.push(visit.codes[members[at]]);
+  const columns = new Float64Array(count * visits.length * m);
+  const rows = new Int32Array(count);
+  for (let k = 0; k < visits.length; k++) {
+    for (let at = 0; at < count; at++) rows[at] = members[start[subjects[at]] + k];
+    for (const { column, values } of slots) {
+      for (let at = 0; at < count; at++) {
+        const j = typeof column === 'number' ? column : column[rows[at]];
+        columns[(k * m + j) * count + at] += values[rows[at]];
       }
     }
-    return { visits, subjects, data: compressRows(data, visits.length * m) };
-  });
-  return { visit, subjects: subject.count, patterns };
+  }
+  return { visits, subjects: count, data: compressRows(columns, visits.length * m) };
 }
 
 /** Subjects by the visits that they attended, which are a path in a tree. */
