@@ -64,7 +64,7 @@ function endpointSentences({ endpoints, groups }: FitResult): string[] {
 function cautionsOf({ fits, estimates }: FitResult): string[] {
   return fits.flatMap(({ analysis, converged, boundary, reason, rowsLeftOut }) => {
     const marked = estimates
-      .filter((row) => row.analysis === analysis && row.mark)
+      .filter((row) => row.analysis === analysis && row.mark !== null && row.mark !== 'fixed')
       .map(({ term, mark }) => `${term} (${mark})`);
     const because = reason ? `: ${reason}.` : '.';
     return [

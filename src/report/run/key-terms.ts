@@ -9,9 +9,13 @@ export interface EstimateEntry extends Entry {
   readonly row: Estimate;
 }
 
+function isFixed({ sd, meanStandardError }: Estimate): boolean {
+  return sd === 0 && meanStandardError === null;
+}
+
 /** The terms that a comparison tests: its own, or those that the larger of two nested models adds. */
 function testedTerms({ comparisons, estimates }: PointResult): Estimate[] {
-  const termsOf = (name: string): Estimate[] => estimates.filter(({ analysis }) => analysis === name);
+  const termsOf = (name: string): Estimate[] => estimates.filter((row) => row.analysis === name && !isFixed(row));
   return comparisons.flatMap(({ test, of, term }) => {
     // Under model averaging the labels can switch, so only the drug effect that follows thetaMix has a meaning.
     if (test === 'ima') return termsOf(of[0]).filter((_, index, terms) => terms[index - 1]?.term === 'thetaMix');
@@ -32,7 +36,7 @@ export function keyEstimates(point: PointResult): Estimate[] {
   );
   if (key.length > 0) return key;
   const known = groupBy(
-    point.estimates.filter(({ truth }) => truth !== null),
+    point.estimates.filter((row) => row.truth !== null && !isFixed(row)),
     ({ term }) => term,
   );
   return [...known.values()].sort((a, b) => b.length - a.length).flat();

@@ -31,7 +31,7 @@ const FIT_TABLES = {
     df: figure('The degrees of freedom of its t test.'),
     p: figure('The two-sided p-value against 0.'),
     scale: text('The scale on which the interval is symmetric: identity, log, logit, probit or fisher.'),
-    mark: textOrNull('Why it is no ordinary estimate: boundary, separated, aliased or unidentified.'),
+    mark: textOrNull('Why it is no ordinary estimate: fixed, boundary, separated, aliased or unidentified.'),
     rhat: figure('For bayes, the rank-normalised split R-hat.'),
     ess: figure('For bayes, the bulk effective sample size.'),
     tailEss: figure('For bayes, the tail effective sample size.'),
