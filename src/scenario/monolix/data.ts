@@ -103,7 +103,7 @@ function pairObservations(project: Source, { fields }: Content, model: Model): M
   return pairs;
 }
 
-/** Monolix matches regressors by their order. A column that the project does not use must not pass for an input. */
+/** Monolix matches regressors by their order. No other column may pass for an input, or for NONMEM's CMT, by its name. */
 function renameColumns(
   header: readonly string[],
   columns: readonly Content[],
@@ -121,7 +121,11 @@ function renameColumns(
   }
   const read = [...model.parameters, ...model.covariates, ...model.regressors, ...model.observations];
   const taken = new Set(read.map(({ name }) => name.toLowerCase()));
-  return header.map((name) => names.get(name) ?? (taken.has(name.toLowerCase()) ? `${name}.column` : name));
+  const used = new Set(columns.filter(({ use }) => use !== 'ignore').map(({ name }) => name));
+  return header.map((name) => {
+    if (!used.has(name)) return `${name}.ignored`;
+    return names.get(name) ?? (taken.has(name.toLowerCase()) ? `${name}.column` : name);
+  });
 }
 
 /** A project's <DATAFILE> and <FIT>, as the `data` of a scenario. */
