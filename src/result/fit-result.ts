@@ -22,6 +22,8 @@ interface FitParts {
 /** The result of `fit`, and the CSV files that hold more than it does: posterior draws and whole diagnostic tables. */
 export function fitResult(scenario: ScenarioHeading, parts: FitParts): { result: FitResult; files: CsvFile[] } {
   const { version, plan, findings } = parts;
+  if (plan.source.kind !== 'data') throw new Error('only a real trial has the result of a fit');
+  const { trial } = plan.source;
   const analyses = findings.fits.map((fit, index) => ({
     analysis: plan.analyses[index].name,
     fit,
@@ -30,7 +32,6 @@ export function fitResult(scenario: ScenarioHeading, parts: FitParts): { result:
   }));
   const responses = analyses.flatMap(({ diagnostics }) => diagnostics.residuals?.map(({ output }) => output) ?? []);
   const layout = layoutOf(plan, new Set(responses));
-  const trial = plan.source.kind === 'data' ? plan.source.trial : findings.trial;
   const fold = createFold(layout);
   fold.add({ index: 0, trial, findings, truth: [], redraws: 0 });
   const result: FitResult = {

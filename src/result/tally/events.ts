@@ -24,8 +24,8 @@ function signed(time: number, seen: boolean): number {
 }
 
 export function addEvents(tally: EventTally, event: EventLayout, replicate: Replicate, ranks: Ranks): void {
-  const trial = event.kind === 'output' ? replicate.trial : replicate.findings.trial;
-  const column = (event.kind === 'output' ? trial.rows : trial.subjects).get(event.name);
+  const { trial, findings } = replicate;
+  const column = (event.kind === 'output' ? trial.rows : findings.outcomes).get(event.name);
   if (!column) return;
   const { values, seen } = column;
   const groups = subjectColumn(trial, 'group').values;

@@ -4,7 +4,7 @@ import type { Trial } from '../../trial/trial.ts';
 export interface Replicate {
   /** From 0. */
   readonly index: number;
-  /** The whole trial, as simulated or dealt. The findings' own may be cut at a look. */
+  /** The whole trial, as simulated or dealt. */
   readonly trial: Trial;
   readonly findings: Findings;
   /** For each analysis, the true values of those of its terms that have one. */

@@ -46,10 +46,9 @@ export function groupAdder(layout: Layout, tallies: GroupTally[]): (replicate: R
       if (missed >= 0) tallies[group].leavers[missed]++;
     }
     layout.errors.forEach(({ outcome, less }, error) => {
-      const finals = less === undefined ? undefined : subjectColumn(findings.trial, less).values;
-      const seenGroups = subjectColumn(findings.trial, 'group').values;
-      subjectColumn(findings.trial, outcome).values.forEach((value, subject) => {
-        addValue(tallies[seenGroups[subject]].errors[error], value - (finals?.[subject] ?? 0));
+      const finals = less === undefined ? undefined : findings.outcomes.get(less)?.values;
+      findings.outcomes.get(outcome)?.values.forEach((value, subject) => {
+        addValue(tallies[groups[subject]].errors[error], value - (finals?.[subject] ?? 0));
       });
     });
   };
