@@ -1,7 +1,7 @@
 import { GraphBuilder } from '../../../model/ir/builder.ts';
 import type { NodeId } from '../../../model/ir/graph.ts';
 import type { Model, Observation } from '../../../model/ir/model.ts';
-import type { Scale } from '../../../numerics/scale.ts';
+import { toFreeNode } from '../../../model/ir/scale.ts';
 
 /** What the kernel works out at each kind of record. */
 export interface Channels {
@@ -27,7 +27,7 @@ function channelsOf(builder: GraphBuilder, observation: Observation, index: numb
   const logOf = (node: NodeId): NodeId[] => [builder.apply('log', node)];
   switch (observation.type) {
     case 'continuous':
-      return [[onScale(builder, observation.scale, observation.prediction), observation.sd]];
+      return [[toFreeNode(builder, observation.scale, observation.prediction), observation.sd]];
     case 'count':
       return [[observation.logMass]];
     case 'categorical': {
@@ -40,13 +40,4 @@ function channelsOf(builder: GraphBuilder, observation: Observation, index: numb
       // The logarithm of survival, then of the hazard.
       return [[builder.negate(builder.leaf('cumulativeHazard', index))], logOf(observation.hazard)];
   }
-}
-
-function onScale(builder: GraphBuilder, scale: Scale, node: NodeId): NodeId {
-  if (!('min' in scale)) return scale.kind === 'log' ? builder.apply('log', node) : node;
-  const above = builder.subtract(node, builder.constant(scale.min));
-  if (scale.kind === 'probit') {
-    return builder.apply('probit', builder.divide(above, builder.constant(scale.max - scale.min)));
-  }
-  return builder.apply('log', builder.divide(above, builder.subtract(builder.constant(scale.max), node)));
 }

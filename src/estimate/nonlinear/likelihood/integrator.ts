@@ -5,9 +5,9 @@ import { ModeFinder } from './mode.ts';
 import { Quadrature } from './quadrature.ts';
 import type { Unit } from './unit.ts';
 
-/** How the effects are integrated out. `typical` holds them at zero instead, which serves to find starting values. */
+/** How the effects are integrated out. */
 export interface Approximation {
-  readonly method: 'focei' | 'laplace' | 'agq' | 'typical';
+  readonly method: 'focei' | 'laplace' | 'agq';
   readonly nodes: number;
 }
 
@@ -40,7 +40,7 @@ export class Integrator {
     const p = unit.parameters.length;
     this.score = withRoom(this.score, p);
     this.sensitivity = withRoom(this.sensitivity, p * q);
-    if (q === 0 || this.approximation.method === 'typical') return this.atTypical(unit, latentClass, point);
+    if (q === 0) return this.withoutEffects(unit, latentClass, point);
     const atPoint = this.modes.find(unit, latentClass, point, tolerance);
     if (!Number.isFinite(atPoint)) return atPoint;
     const { score, sensitivity } = this;
@@ -77,13 +77,9 @@ export class Integrator {
     return unit.effectCount === 0 || (unit.gaussian && this.joint.structure.linear);
   }
 
-  private atTypical(unit: Unit, latentClass: number, point: Float64Array): number {
-    const q = unit.effectCount;
-    const p = unit.parameters.length;
-    for (let a = 0; a < q; a++) point[a] = 0;
-    for (let k = 0; k < p * q; k++) this.sensitivity[k] = 0;
+  private withoutEffects(unit: Unit, latentClass: number, point: Float64Array): number {
     const cost = this.joint.cost(unit, latentClass, point, 1);
-    for (let k = 0; k < p; k++) this.score[k] = this.joint.gradient[q + k];
+    for (let k = 0; k < unit.parameters.length; k++) this.score[k] = this.joint.gradient[k];
     return cost;
   }
 

@@ -24,6 +24,8 @@ export class JointDensity {
   readonly stage: FirstStage;
   readonly channels: Channels;
   readonly structure: Structure;
+  /** Writes, for each latent class, its probability and then its derivative by each of `stage.free`. */
+  readonly classStage: StageFunction;
   /** After order 1 or 2: the cost's gradient by the unit's point. */
   gradient: Float64Array = new Float64Array(0);
   /** After order 2: its second derivatives, with a row for each variable of the point and a column for each effect. */
@@ -36,13 +38,13 @@ export class JointDensity {
   private readonly directions: Directions[] = [];
   private readonly scorers: RecordScorer[] = [];
   private readonly job: SubjectJob<unknown>;
-  private classStage: StageFunction | undefined;
 
   constructor(plan: MethodPlan) {
     this.plan = plan;
     this.stage = createFirstStage(plan);
     this.channels = createChannels(plan.model);
     this.structure = describeStructure(this.channels, this.stage);
+    this.classStage = compileStage(this.stage, this.stage.classNodes);
     this.job = { timeline: undefined, inputs: this.work, inputsAt: 0, out: this.work, outAt: 0 };
   }
 
@@ -70,12 +72,6 @@ export class JointDensity {
     let squares = 0;
     for (let k = 0; k < effectCount; k++) squares += point[k] * point[k];
     return power * cost + squares / 2;
-  }
-
-  /** Writes, for each latent class, its probability and then its derivative by each of `stage.free`. */
-  classProbabilities(unit: Unit, point: Float64Array, out: Float64Array): void {
-    this.classStage ??= compileStage(this.stage, this.stage.classNodes);
-    this.classStage(point, unit.pieces[0], 0, this.stage.classes[0], out, 0, 0);
   }
 
   directionsOf({ design: { occasionCount } }: Piece): Directions {

@@ -3,7 +3,7 @@ import type { JointDensity } from './joint.ts';
 import { loadParameters, type Unit } from './unit.ts';
 
 /** How near its mode each unit must get, in posterior SDs. What is left is corrected for, to first order. */
-export const MODE_TOLERANCE = { search: 3e-3, tight: 1e-6 } as const;
+export const MODE_TOLERANCE = { glance: 0.1, search: 3e-3, tight: 1e-6 } as const;
 
 /** Where each unit's record starts: its cost and score, then for each class its share, its mode and how that moves. */
 function recordStarts(units: readonly Unit[], classCount: number): Int32Array {
@@ -74,6 +74,13 @@ export class MarginalLikelihood {
     return cost;
   }
 
+  /** Evaluates every unit, even after one that is not finite, and sums nothing. */
+  evaluateEach(values: Float64Array, tolerance: number): void {
+    this.latest[0] = tolerance;
+    this.values.set(values);
+    for (let index = 0; index < this.units.length; index++) this.evaluateUnit(index);
+  }
+
   /** Makes the last evaluation, which must have been finite, the one that later ones start from. */
   anchor(): void {
     this.anchored.set(this.latest);
@@ -84,10 +91,31 @@ export class MarginalLikelihood {
     this.anchored.fill(0)[0] = Infinity;
   }
 
-  /** Of the anchor: the unit's gradient by its `parameters`, without its weight. */
-  scoreOf(unit: number): Float64Array {
-    const at = this.recordsAt + this.starts[unit] + 1;
-    return this.anchored.subarray(at, at + this.units[unit].parameters.length);
+  /**
+   * A unit's cost may have several modes, and one that was followed from afar need not be the best. This seeks each
+   * again from zero at the anchor's values, anchors at the better, and says whether any changed.
+   */
+  improveModes(): boolean {
+    if (this.exact) return false;
+    const followed = this.anchored.slice();
+    const values = followed.slice(1, this.recordsAt);
+    this.forget();
+    this.evaluateEach(values, MODE_TOLERANCE.glance);
+    let improved = false;
+    for (let index = 0; index < this.units.length; index++) {
+      const [at, end] = [this.recordsAt + this.starts[index], this.recordsAt + this.starts[index + 1]];
+      if (!(this.latest[at] < followed[at] - MODE_TOLERANCE.glance)) continue;
+      followed.set(this.latest.subarray(at, end), at);
+      followed[0] = Infinity;
+      improved = true;
+    }
+    this.anchored.set(followed);
+    return improved;
+  }
+
+  /** Of the anchor: the unit's derivative by one of its `parameters`, without its weight. */
+  scoreOf(unit: number, parameter: number): number {
+    return this.anchored[this.recordsAt + this.starts[unit] + 1 + parameter];
   }
 
   /** Of the anchor: the posterior probability of a latent class, and the standardised effects' mode in it. */
@@ -153,10 +181,10 @@ export class MarginalLikelihood {
     const { latest, probabilities, classCosts, classScores } = this;
     const unit = this.units[index];
     const { effectCount: q, parameters, pieces } = unit;
-    const { effects, free } = this.joint.stage;
+    const { effects, free, classes } = this.joint.stage;
     const p = parameters.length;
     const stride = 1 + free.length;
-    this.joint.classProbabilities(unit, this.point, probabilities);
+    this.joint.classStage(this.point, pieces[0], 0, classes[0], probabilities, 0, 0);
     let least = Infinity;
     for (let c = 0; c < classCosts.length; c++) {
       const probability = probabilities[c * stride];

@@ -9,6 +9,7 @@ const MOST_BACKTRACKS = 12;
 const FIRST_RADIUS = 3;
 /** A step this short, in posterior SDs, is taken on trust: the change in cost may be below a solver's noise. */
 const TRUSTED_STEP = 1e-2;
+const MOST_TRUSTED_STEPS = 3;
 
 /** Newton's method for the mode of a unit's effects. */
 export class ModeFinder {
@@ -39,10 +40,11 @@ export class ModeFinder {
     let cost = joint.cost(unit, latentClass, point, 2);
     if (!Number.isFinite(cost)) cost = joint.cost(unit, latentClass, point.fill(0, 0, q), 2);
     let radius = joint.structure.linear ? Infinity : FIRST_RADIUS;
-    for (let steps = 0; Number.isFinite(cost); steps++) {
+    for (let steps = 0, trusted = 0; Number.isFinite(cost); steps++) {
       const squaredLength = this.newtonStep(unit);
       if (Number.isNaN(squaredLength)) return Number.NaN;
       if (squaredLength < tolerance * tolerance) return cost;
+      if (squaredLength < TRUSTED_STEP ** 2 && ++trusted > MOST_TRUSTED_STEPS) return cost;
       if (steps === MOST_STEPS) break;
       let length = 1;
       for (let k = 0; k < q; k++) {

@@ -1,0 +1,57 @@
+import type { Fit, Term } from '../fit.ts';
+import type { Estimates } from './estimates.ts';
+import { diagnose } from './individual/diagnose.ts';
+import { forecast } from './individual/forecast.ts';
+import { conditionalModes, type FittedSubject } from './individual/modes.ts';
+import type { Estimation } from './maximum-likelihood.ts';
+import type { MethodPlan } from './plan.ts';
+import type { Problem } from './problem.ts';
+
+function termsOf({ parameters, model }: MethodPlan, { values, estimated, marks, covariance }: Estimates): Term[] {
+  return parameters.flatMap(({ name, scale }, row): Term | [] => {
+    const estimate = values[row];
+    if (!estimated.includes(row)) {
+      const isCopy = row >= model.parameters.length;
+      return isCopy ? [] : { name, estimate, standardError: Number.NaN, df: Number.NaN, scale, mark: 'fixed' };
+    }
+    const at = covariance?.rows.indexOf(row) ?? -1;
+    const standardError =
+      covariance && at >= 0 ? Math.sqrt(covariance.matrix[at * (covariance.rows.length + 1)]) : Number.NaN;
+    const mark = marks.get(row);
+    return { name, estimate, standardError, df: Infinity, scale, ...(mark && { mark }) };
+  });
+}
+
+/** Makes any estimator's estimates into a fit, which can forecast and diagnose at those values unless it failed. */
+export function assembleFit(problem: Problem, { estimates, base, starts, covariateSteps }: Estimation): Fit {
+  const { plan } = problem.analysis;
+  const { subjects, observations, rowsLeftOut } = problem.sample;
+  const { status, reason, values, cost, estimated, covariance } = estimates;
+  const fit: Fit = {
+    status,
+    reason,
+    terms: termsOf(plan, estimates),
+    covariance: covariance && {
+      names: covariance.rows.map((row) => plan.parameters[row].name),
+      matrix: covariance.matrix,
+    },
+    minus2LogLikelihood: 2 * cost,
+    parameterCount: estimated.length,
+    bicCount: subjects,
+    subjects,
+    observations,
+    rowsLeftOut,
+    base: base && assembleFit(problem, { estimates: base }),
+  };
+  if (status === 'failed') return { ...fit, diagnose: () => ({ starts, covariateSteps }) };
+  let found: FittedSubject[] | undefined;
+  const modes = (): FittedSubject[] => {
+    found ??= conditionalModes(problem, values);
+    return found;
+  };
+  return {
+    ...fit,
+    forecast: (output, time) => forecast(problem, values, modes(), output, time),
+    diagnose: () => ({ ...diagnose(problem, values, modes()), starts, covariateSteps }),
+  };
+}

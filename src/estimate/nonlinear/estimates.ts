@@ -1,0 +1,26 @@
+import type { Fit, Term } from '../fit.ts';
+
+/** What an estimator finds, before it is made into a fit. Vectors and marks go by the rows of the parameter table. */
+export interface Estimates {
+  readonly status: Fit['status'];
+  readonly reason?: string;
+  readonly values: Float64Array;
+  /** Minus the logarithm of the weighted marginal likelihood. */
+  readonly cost: number;
+  /** The rows that were estimated. The others are reported as fixed. */
+  readonly estimated: readonly number[];
+  readonly marks: ReadonlyMap<number, NonNullable<Term['mark']>>;
+  /** Of the estimated rows that have no mark, on their own scales. */
+  readonly covariance?: { readonly rows: readonly number[]; readonly matrix: Float64Array };
+}
+
+export function failure(reason: string, values: Float64Array, cost: number, estimated: readonly number[]): Estimates {
+  return { status: 'failed', reason, values, cost, estimated, marks: new Map() };
+}
+
+/** A converged fit beats one that failed, and then the higher likelihood wins. The first wins a near tie. */
+export function better(first: Estimates, second: Estimates): Estimates {
+  const [firstFailed, secondFailed] = [first.status === 'failed', second.status === 'failed'];
+  if (firstFailed !== secondFailed) return firstFailed ? second : first;
+  return second.cost < first.cost - 1e-4 || Number.isNaN(first.cost) ? second : first;
+}

@@ -1,0 +1,53 @@
+import { InputError } from '../../errors/input-error.ts';
+import type { Trial } from '../../trial/trial.ts';
+import type { Fit, FitContext, Fitter } from '../fit.ts';
+import { assembleFit } from './assemble.ts';
+import { DataMismatch } from './data/columns.ts';
+import { failure } from './estimates.ts';
+import { startOf } from './history.ts';
+import { createMaximumLikelihood, type Start } from './maximum-likelihood.ts';
+import type { MethodPlan } from './plan.ts';
+import { type Analysis, compileAnalysis, initialValues, type Problem, poseProblem } from './problem.ts';
+import { NOT_FINITE } from './search/search.ts';
+import { locateTrouble } from './trouble.ts';
+
+/** A way to estimate. `assembleFit` makes what it finds into a fit. */
+export type Estimator = (problem: Problem, start: Start, context: FitContext) => Fit;
+
+function createEstimator({ plan }: Analysis): Estimator {
+  const estimate = createMaximumLikelihood();
+  return (problem, start, { restartFrom }) => {
+    const estimation = estimate(problem, start, restartFrom);
+    const { reason, values } = estimation.estimates;
+    const trouble = reason === NOT_FINITE && !plan.binding.simulated ? locateTrouble(problem, values) : undefined;
+    if (trouble) throw new InputError(`the model cannot be fitted to these data: ${trouble}`, plan.binding.place);
+    return assembleFit(problem, estimation);
+  };
+}
+
+/** Compiles the analysis once. Values in a file that do not fit the model are an InputError. */
+export function createMethodFitter(plan: MethodPlan): Fitter {
+  const analysis = compileAnalysis(plan);
+  const estimate = createEstimator(analysis);
+  let start: Start | undefined;
+  return {
+    fit(trial: Trial, context: FitContext): Fit {
+      let problem: Problem;
+      try {
+        problem = poseProblem(analysis, trial, context.seed);
+      } catch (error) {
+        if (!(error instanceof DataMismatch)) throw error;
+        if (!plan.binding.simulated) throw new InputError(error.message, plan.binding.place);
+        const counts = { parameterCount: 0, bicCount: 0, subjects: 0, observations: 0, rowsLeftOut: 0 };
+        return { status: 'failed', reason: error.reason, terms: [], minus2LogLikelihood: Number.NaN, ...counts };
+      }
+      if (problem.sample.units.length === 0) {
+        return assembleFit(problem, {
+          estimates: failure('there are no observations to fit', initialValues(plan), Number.NaN, []),
+        });
+      }
+      start ??= startOf(analysis);
+      return estimate(problem, start, context);
+    },
+  };
+}

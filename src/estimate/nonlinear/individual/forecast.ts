@@ -1,0 +1,50 @@
+import { RunError } from '../../../errors/run-error.ts';
+import type { NodeId } from '../../../model/ir/graph.ts';
+import type { Model } from '../../../model/ir/model.ts';
+import { subjectLabel } from '../data/columns.ts';
+import type { JointDensity } from '../likelihood/joint.ts';
+import type { Problem } from '../problem.ts';
+import type { FittedSubject } from './modes.ts';
+import { Predictor } from './predictor.ts';
+
+const predictors = new WeakMap<JointDensity, Map<string, Predictor>>();
+
+/** What can be forecast: any variable, and for a continuous observation its prediction. */
+export function forecastNodes({ variables, observations }: Model): Map<string, NodeId> {
+  return new Map([
+    ...variables.map(({ name, node }) => [name, node] as const),
+    ...observations.flatMap((observation) =>
+      'prediction' in observation ? [[observation.name, observation.prediction] as const] : [],
+    ),
+  ]);
+}
+
+/**
+ * Each subject's value at a time, from their conditional mode; NaN for one who is not among `subjects`. It reads only
+ * the trial that was fitted, so regressors keep the last values that the fit saw.
+ */
+export function forecast(
+  { analysis: { joint, plan }, sample: { data } }: Problem,
+  values: Float64Array,
+  subjects: readonly FittedSubject[],
+  output: string,
+  time: number,
+): Float64Array {
+  const known = predictors.get(joint) ?? new Map<string, Predictor>();
+  const predictor =
+    known.get(output) ?? new Predictor(joint, plan.model, [[forecastNodes(plan.model).get(output) as NodeId]]);
+  predictors.set(joint, known.set(output, predictor));
+  const forecasts = new Float64Array(data.trial.subjectCount).fill(Number.NaN);
+  for (const { subject, clocks, individual } of subjects) {
+    const clock = clocks.findLast(({ start }) => start <= time) ?? clocks[0];
+    const solved = predictor.course(data, clock, [{ time, channel: 0 }]).solve(values, individual);
+    if ('reason' in solved || !Number.isFinite(solved[0])) {
+      const estimates = plan.parameters.map(({ name }, row) => `${name} = ${values[row].toPrecision(6)}`).join(', ');
+      const who = `subject ${subjectLabel(data.trial, subject)} of group ${subjectLabel(data.trial, subject, 'group')}`;
+      const reason = 'reason' in solved ? solved.reason : `it is ${solved[0]}`;
+      throw new RunError(`'${output}' cannot be forecast at time ${time} for ${who}: ${reason} (with ${estimates})`);
+    }
+    forecasts[subject] = solved[0];
+  }
+  return forecasts;
+}

@@ -1,0 +1,66 @@
+import type { Trial } from '../../trial/trial.ts';
+import { readModelData } from './data/columns.ts';
+import { poolUnits } from './data/pool.ts';
+import { readSample, type Sample } from './data/sample.ts';
+import type { Approximation } from './likelihood/integrator.ts';
+import { JointDensity } from './likelihood/joint.ts';
+import { MarginalLikelihood } from './likelihood/marginal.ts';
+import type { Unit } from './likelihood/unit.ts';
+import type { MethodPlan } from './plan.ts';
+
+/** All of an analysis that is the same for every trial. */
+export interface Analysis {
+  readonly plan: MethodPlan;
+  readonly joint: JointDensity;
+  /** The history's units, with its weight in them. None at weight 0. */
+  readonly history: readonly Unit[];
+  readonly pooledHistory: readonly Unit[];
+}
+
+/** An analysis and one trial: what every estimator starts from. */
+export interface Problem {
+  readonly analysis: Analysis;
+  readonly sample: Sample;
+  /** For an estimator that draws random numbers. */
+  readonly seed: number;
+}
+
+export function compileAnalysis(plan: MethodPlan): Analysis {
+  const { model, levels, history } = plan;
+  const joint = new JointDensity(plan);
+  const units =
+    history && history.weight > 0
+      ? readSample(joint, readModelData(history.trial, history.binding, model, levels), history).units
+      : [];
+  return { plan, joint, history: units, pooledHistory: poolUnits(joint, units) };
+}
+
+/** Throws a DataMismatch for values that do not fit the model. */
+export function poseProblem(analysis: Analysis, trial: Trial, seed: number): Problem {
+  const { binding, model, levels } = analysis.plan;
+  return { analysis, sample: readSample(analysis.joint, readModelData(trial, binding, model, levels)), seed };
+}
+
+export function approximationOf({ method, nodes }: MethodPlan): Approximation {
+  return { method: method === 'focei' || method === 'agq' ? method : 'laplace', nodes };
+}
+
+/** The likelihood of the trial and its history, with like units pooled. It is of no use for individual effects. */
+export function marginalOf(
+  { analysis: { plan, joint, pooledHistory }, sample }: Problem,
+  approximation: Approximation = approximationOf(plan),
+): MarginalLikelihood {
+  return new MarginalLikelihood(joint, [...poolUnits(joint, sample.units), ...pooledHistory], approximation);
+}
+
+/** The rows of the parameter table on which some unit depends: those that are not fixed. */
+export function rowsOf(units: readonly Unit[]): number[] {
+  const rows = new Set<number>();
+  for (const { parameters } of units) for (const row of parameters) rows.add(row);
+  return [...rows].sort((a, b) => a - b);
+}
+
+/** NaN where the plan has no starting value. */
+export function initialValues({ parameters }: MethodPlan): Float64Array {
+  return Float64Array.from(parameters, ({ initial }) => initial);
+}

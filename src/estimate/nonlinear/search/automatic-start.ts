@@ -1,0 +1,209 @@
+import { GraphBuilder } from '../../../model/ir/builder.ts';
+import type { Model, PopulationParameter } from '../../../model/ir/model.ts';
+import { createRandom, type Random, streamAt } from '../../../numerics/random.ts';
+import { fromFree } from '../../../numerics/scale.ts';
+import { standardDeviation } from '../../../numerics/summaries.ts';
+import { MarginalLikelihood } from '../likelihood/marginal.ts';
+import { RecordKind, type Unit } from '../likelihood/unit.ts';
+import type { MethodPlan, PlannedParameter } from '../plan.ts';
+import { type Analysis, compileAnalysis, type Problem, poseProblem, rowsOf } from '../problem.ts';
+import { Search } from './search.ts';
+
+/** A start needs no more units than these. */
+const MOST_UNITS = 60;
+/** Scans cover this many powers of ten on either side of 1. */
+const DECADES = 6;
+const RANDOM_SCANS = 6;
+const MOST_STARTS = 3;
+/** A curve is a candidate if its cost is within this of the best. */
+const NEAR_BEST = 10;
+
+const SPREADS: ReadonlySet<PopulationParameter['role']> = new Set(['sd', 'variance', 'error']);
+const LAPLACE = { method: 'focei', nodes: 1 } as const;
+const typicalAnalyses = new WeakMap<Analysis, Analysis>();
+
+/**
+ * Starts for a fit, best first, that keep `known` where it is not NaN. A curve for the typical subject is fitted to all
+ * the data, from a scan of each unknown parameter's magnitude. The SDs are then set about that curve.
+ */
+export function findStarts(problem: Problem, known: Float64Array): Float64Array[] {
+  const { plan, joint, history } = problem.analysis;
+  const likelihood = new MarginalLikelihood(joint, thinned([...problem.sample.units, ...history]), LAPLACE);
+  const unknown = rowsOf(likelihood.units).filter((row) => Number.isNaN(known[row]));
+  const guess = known.map((value, row) => (Number.isNaN(value) ? plainGuess(plan, plan.parameters[row]) : value));
+  const spreads = unknown.filter((row) => SPREADS.has(roleOf(plan, row)));
+  const errors = spreads.filter((row) => roleOf(plan, row) === 'error');
+  const shapes = unknown.filter((row) => !spreads.includes(row) && roleOf(plan, row) !== 'correlation');
+  return (shapes.length > 0 ? typicalCurves(problem, guess, shapes) : [guess]).map((values) => {
+    for (const row of [...errors, ...spreads, ...errors]) walkSpread(likelihood, values, row);
+    return values;
+  });
+}
+
+function roleOf({ model, parameters }: MethodPlan, row: number): PopulationParameter['role'] {
+  return model.parameters[parameters[row].source].role;
+}
+
+function thinned(units: readonly Unit[]): Unit[] {
+  const count = Math.min(units.length, MOST_UNITS);
+  return Array.from({ length: count }, (_, at) => units[Math.floor((at * units.length) / count)]);
+}
+
+function isInside({ low, high }: PlannedParameter, value: number): boolean {
+  return value > low && value < high;
+}
+
+function plainGuess(plan: MethodPlan, parameter: PlannedParameter): number {
+  const { role } = plan.model.parameters[parameter.source];
+  const { low, high, scale } = parameter;
+  const shares = plan.model.parameters.filter((other) => other.role === 'probability').length;
+  const byRole = { sd: 0.3, variance: 0.1, error: 0.3, correlation: 0, coefficient: 0, probability: 1 / (1 + shares) };
+  const usual = role === 'typical' || role === 'direct' ? ('min' in scale ? fromFree(scale, 0) : 1) : byRole[role];
+  const guesses = [usual, (low + high) / 2, low + Math.max(1, Math.abs(low)), high - Math.max(1, Math.abs(high))];
+  return guesses.find((value) => isInside(parameter, value)) ?? low;
+}
+
+/** The analysis with no random effects, and one constant SD for each continuous observation: least squares. */
+function typicalPlan(plan: MethodPlan): MethodPlan {
+  const { model } = plan;
+  const builder = new GraphBuilder(model.graph);
+  const [parameters, inputs] = [[...model.parameters], [...model.inputs]];
+  const observations = model.observations.map((observation): Model['observations'][number] => {
+    if (observation.type !== 'continuous') return observation;
+    const { name, place } = observation;
+    const node = builder.leaf(
+      'parameter',
+      parameters.push({ name, place, role: 'direct', scale: { kind: 'log' } }) - 1,
+    );
+    return { ...observation, sd: builder.leaf('input', inputs.push({ name, place, node }) - 1) };
+  });
+  const table = parameters.map(({ name, role, scale }, source): PlannedParameter => {
+    if (source >= model.parameters.length)
+      return { name, source, scale, low: 0, high: Infinity, initial: 1, fixed: false };
+    const planned = plan.parameters[source];
+    return SPREADS.has(role) || role === 'correlation'
+      ? { ...planned, fixed: true, initial: plainGuess(plan, planned) }
+      : planned;
+  });
+  return {
+    ...plan,
+    model: { ...model, graph: builder.graph, parameters, inputs, observations, effects: [], correlations: [] },
+    parameters: table,
+    history: plan.history && { ...plan.history, own: [] },
+  };
+}
+
+/** The SD of each continuous observation's values, on its scale. */
+function observedSds({ joint: { channels }, plan }: Analysis, units: readonly Unit[]): number[] {
+  const values = new Map<number, number[]>(channels.first.map((channel) => [channel, []]));
+  for (const { design, records } of units.flatMap(({ pieces }) => pieces)) {
+    for (const [at, { kind, value }] of records.entries()) {
+      if (kind === RecordKind.measured && Number.isFinite(value))
+        values.get(design.schedule.records[at].channel)?.push(value);
+    }
+  }
+  return plan.model.observations.flatMap(({ type }, at) =>
+    type === 'continuous' ? standardDeviation(values.get(channels.first[at]) ?? []) || 1 : [],
+  );
+}
+
+function typicalCurves(
+  { analysis: full, sample, seed }: Problem,
+  guess: Float64Array,
+  unknown: readonly number[],
+): Float64Array[] {
+  const analysis = typicalAnalyses.get(full) ?? compileAnalysis(typicalPlan(full.plan));
+  typicalAnalyses.set(full, analysis);
+  const own = full.plan.model.parameters.length;
+  const all = [...poseProblem(analysis, sample.data.trial, seed).sample.units, ...analysis.history];
+  const likelihood = new MarginalLikelihood(analysis.joint, thinned(all), LAPLACE);
+  const first = Float64Array.of(...guess.subarray(0, own), ...observedSds(analysis, likelihood.units));
+  const shapes = [...new Set(unknown.map((row) => full.plan.parameters[row].source))].filter(
+    (row) => !analysis.plan.parameters[row].fixed,
+  );
+  const active = rowsOf(likelihood.units).filter((row) => row >= own || shapes.includes(row));
+  const scanned = shapes.filter((row) => roleOf(full.plan, row) !== 'coefficient');
+  const random = createRandom(streamAt(0, 'automatic start'));
+  const curves = Array.from({ length: 1 + RANDOM_SCANS }, (_, attempt) => {
+    const values = scan(likelihood, first.slice(), scanned, attempt > 0 ? random : undefined);
+    return new Search(likelihood, values, active).descend(1e-3);
+  }).filter(({ cost }) => !Number.isNaN(cost));
+  // Rounding keeps the plain scan ahead of random ones that end as well.
+  curves.sort((a, b) => Math.round(10 * (a.cost - b.cost)));
+  const kept: Float64Array[] = [];
+  for (const { cost, values } of curves) {
+    const differs = (other: Float64Array): boolean =>
+      scanned.some((row) => Math.abs(values[row] - other[row]) > 0.3 * Math.abs(other[row]));
+    if (cost < curves[0].cost + NEAR_BEST && kept.every(differs)) kept.push(values);
+  }
+  if (kept.length === 0) return [guess];
+  const { parameters } = full.plan;
+  return kept
+    .slice(0, MOST_STARTS)
+    .map((values) =>
+      guess.map((value, row) =>
+        unknown.includes(row) && shapes.includes(parameters[row].source) ? values[parameters[row].source] : value,
+      ),
+    );
+}
+
+/** The values worth a try for a parameter of which only the range is known. */
+function magnitudes(parameter: PlannedParameter, decades: number): number[] {
+  const { low, high } = parameter;
+  const powers = Array.from({ length: 2 * decades + 1 }, (_, at) => 10 ** (at - decades));
+  const shares = [0.05, 0.25, 0.5, 0.75, 0.95].map((share) => low + share * (high - low));
+  return [...powers, ...powers.map((power) => -power), ...shares].filter((value) => isInside(parameter, value));
+}
+
+/** Tries each parameter's magnitudes in turn, from the values given or from random ones, until none helps. */
+function scan(
+  likelihood: MarginalLikelihood,
+  values: Float64Array,
+  rows: readonly number[],
+  random?: Random,
+): Float64Array {
+  const { parameters } = likelihood.joint.plan;
+  const gradient = values.slice();
+  for (const row of random ? rows : []) {
+    const choices = magnitudes(parameters[row], 2).filter((value) => value > 0 || parameters[row].high <= 0);
+    values[row] = choices[Math.floor((random as Random).uniform() * choices.length)] ?? values[row];
+  }
+  let least = likelihood.evaluate(values, gradient);
+  for (let sweep = 0, improved = true; improved && sweep < 3; sweep++) {
+    improved = false;
+    for (const row of rows) {
+      // Nearest first, so that on a plateau the least extreme value stays.
+      const distance = (value: number): number => Math.abs(Math.log(Math.abs(value / (values[row] || 1))));
+      for (const value of magnitudes(parameters[row], DECADES).sort((a, b) => distance(a) - distance(b))) {
+        const cost = likelihood.evaluate(values.with(row, value), gradient);
+        if (!Number.isFinite(cost) || cost > least - 1) continue;
+        [values[row], least, improved] = [value, cost, true];
+      }
+    }
+  }
+  return values;
+}
+
+/** Sets an SD to the largest of its magnitudes that does nearly as well as the best: a start near zero tends to stay there. */
+function walkSpread(likelihood: MarginalLikelihood, values: Float64Array, row: number): void {
+  const parameter = likelihood.joint.plan.parameters[row];
+  const gradient = values.slice();
+  const costAt = (value: number): number => {
+    const cost = isInside(parameter, value) ? likelihood.evaluate(values.with(row, value), gradient) : Number.NaN;
+    return Number.isNaN(cost) ? Infinity : cost;
+  };
+  let least = costAt(values[row]);
+  const start = values[row];
+  for (let cost = costAt(start / 3); cost < least - 1; cost = costAt(values[row] / 3))
+    [values[row], least] = [values[row] / 3, cost];
+  if (values[row] < start) return;
+  for (let step = 0, value = start; step < 4 * DECADES; step++, value *= 3) {
+    const cost = costAt(3 * value);
+    if (cost > least + 1) {
+      values[row] = value;
+      return;
+    }
+    if (cost < least - 1) values[row] = 3 * value;
+    least = Math.min(least, cost);
+  }
+}

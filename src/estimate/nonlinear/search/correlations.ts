@@ -1,0 +1,99 @@
+import type { NodeId } from '../../../model/ir/graph.ts';
+import { cholesky } from '../../../numerics/dense.ts';
+import type { MethodPlan } from '../plan.ts';
+import { ANGLE, type Axis } from './axes.ts';
+
+/** Keeps a matrix on its boundary just definite, so that its Cholesky factor has derivatives. */
+export const CORRELATION_LIMIT = 1 - 1e-9;
+
+/**
+ * Effects whose correlations are all estimated, each by its own parameter. They are searched as the angles of the
+ * matrix's Cholesky factor (Pinheiro and Bates, 1996), so that every point is a valid matrix.
+ */
+export interface CorrelationBlock {
+  /** For each effect, the row of its SD, or −1 if that is no parameter of its own. */
+  readonly sds: readonly number[];
+  /** The rows of the correlations (1, 0), (2, 0), (2, 1), … */
+  readonly rows: readonly number[];
+}
+
+export function parameterAt({ model }: MethodPlan, id: NodeId): number {
+  const node = model.graph[id];
+  return node.op === 'leaf' && node.kind === 'parameter' ? node.index : -1;
+}
+
+/** The sets of effects that correlations tie together. One that is fixed at zero ties nothing. */
+export function correlatedSets(plan: MethodPlan): number[][] {
+  const { model, parameters } = plan;
+  let sets = model.effects.map((_, effect) => [effect]);
+  for (const { effects, value } of model.correlations) {
+    const parameter = parameters[parameterAt(plan, value)];
+    if (parameter?.fixed && parameter.initial === 0) continue;
+    const isTied = (set: number[]): boolean => effects.some((effect) => set.includes(effect));
+    sets = [...sets.filter((set) => !isTied(set)), sets.filter(isTied).flat()];
+  }
+  return sets.filter((set) => set.length > 1);
+}
+
+export function correlationBlock(
+  plan: MethodPlan,
+  set: readonly number[],
+  active: readonly number[],
+): CorrelationBlock | undefined {
+  const { model, parameters } = plan;
+  const stated = model.correlations.map(({ value }) => parameterAt(plan, value));
+  const rows = set.flatMap((effect, i) =>
+    set.slice(0, i).map((other) => {
+      const at = model.correlations.findIndex(({ effects }) => effects.includes(effect) && effects.includes(other));
+      return at < 0 ? -1 : stated[at];
+    }),
+  );
+  const isOwn = (row: number): boolean =>
+    active.includes(row) &&
+    parameters[row].high - parameters[row].low === 2 &&
+    stated.indexOf(row) === stated.lastIndexOf(row);
+  return rows.every(isOwn)
+    ? { rows, sds: set.map((effect) => parameterAt(plan, model.effects[effect].sd)) }
+    : undefined;
+}
+
+/** One axis for each of the block's correlations, which starts at `values`. Its value is its angle. */
+export function angleAxes({ sds, rows }: CorrelationBlock, values: Float64Array): Axis[] {
+  const n = sds.length;
+  const root = new Float64Array(n * n);
+  // A start that is singular, or no correlation matrix at all, is drawn towards the identity.
+  for (let shrink = 1; ; shrink *= 0.9) {
+    for (let i = 0, at = 0; i < n; i++)
+      for (let j = 0; j <= i; j++) root[i * n + j] = i === j ? 1 : shrink * values[rows[at++]];
+    if (cholesky(root, n, 1e-4) || shrink < 1e-3) break;
+  }
+  const foldNear = (x: number): number => (Math.PI * (Math.floor((ANGLE * x) / Math.PI) + 0.5)) / ANGLE;
+  const axes: Axis[] = [];
+  for (let i = 1; i < n; i++) {
+    for (let j = 0, left = 1; j < i; j++) {
+      const angle = Math.asin(root[i * n + j] / left);
+      left *= Math.cos(angle);
+      axes.push({ start: angle / ANGLE, unitless: true, value: (x) => ANGLE * x, slope: () => ANGLE, foldNear });
+    }
+  }
+  return axes;
+}
+
+/** The correlations, from their angles and the sign that each effect's SD has on its axis. */
+export function correlationsOf(angles: readonly number[], signs: readonly number[]): number[] {
+  const root: number[][] = [];
+  const correlations: number[] = [];
+  for (let i = 0, at = 0; i < signs.length; i++) {
+    const row: number[] = [];
+    let left = signs[i];
+    for (let j = 0; j < i; j++, at++) {
+      row.push(left * Math.sin(angles[at]));
+      left *= Math.cos(angles[at]);
+    }
+    row.push(left);
+    for (const above of root)
+      correlations.push(CORRELATION_LIMIT * above.reduce((sum, entry, k) => sum + entry * row[k], 0));
+    root.push(row);
+  }
+  return correlations;
+}

@@ -1,0 +1,72 @@
+import { branch, createRandom, streamAt } from '../../../numerics/random.ts';
+import { fromFree, scaleSlope, toFree } from '../../../numerics/scale.ts';
+import { better, type Estimates } from '../estimates.ts';
+import type { MarginalLikelihood } from '../likelihood/marginal.ts';
+import type { Problem } from '../problem.ts';
+import { findStarts } from './automatic-start.ts';
+import { Search } from './search.ts';
+
+/** The SD of a dispersed start about the first, on a logarithmic scale, or as a share of the value. */
+const DISPERSION = 0.5;
+
+/** A likelihood, with the rows over which it is maximised. */
+export interface Target {
+  readonly problem: Problem;
+  readonly likelihood: MarginalLikelihood;
+  readonly active: readonly number[];
+}
+
+/** Climbs from each start, and takes only the highest to its end, unless that one fails. */
+export function maximizeFrom({ likelihood, active }: Target, starts: readonly Float64Array[]): Estimates {
+  const searches = starts.map((start) => new Search(likelihood, start, active).descend());
+  const height = ({ cost }: Search): number => (Number.isNaN(cost) ? Number.MAX_VALUE : cost);
+  let best: Estimates | undefined;
+  // The earlier start wins a tie.
+  for (const search of searches.sort((a, b) => Math.trunc(1000 * (height(a) - height(b))))) {
+    best = best ? better(best, search.conclude()) : search.conclude();
+    if (best.status !== 'failed') break;
+  }
+  return best as Estimates;
+}
+
+/** Maximises from `initial`, whose NaNs are found from the data, and tries other starts before it gives up. */
+export function maximize(target: Target, initial: Float64Array): Estimates {
+  const { problem, likelihood, active } = target;
+  const starts = initial.some(Number.isNaN) ? findStarts(problem, initial) : [initial];
+  let best = maximizeFrom(target, starts);
+  // A plateau may be where a poor start led. In a mixture it is more often the classes' being alike.
+  const onPlateau = likelihood.joint.stage.classes.length === 1 && [...best.marks.values()].includes('unidentified');
+  if (best.status !== 'failed' && !onPlateau) return best;
+  if (active.some((row) => !Number.isNaN(initial[row]))) {
+    const unknown = initial.map((value, row) => (active.includes(row) ? Number.NaN : value));
+    best = better(best, maximizeFrom(target, findStarts(problem, unknown)));
+  }
+  if (best.status !== 'failed') return best;
+  return better(
+    best,
+    maximizeFrom(
+      target,
+      [1, 2].map((attempt) => disperse(target, starts[0], -attempt)),
+    ),
+  );
+}
+
+/** A start near `centre`. A parameter whose size says nothing of its range is moved by its standard error, if known. */
+export function disperse(
+  { problem, active }: Target,
+  centre: Float64Array,
+  attempt: number,
+  first?: Estimates,
+): Float64Array {
+  const random = createRandom(branch(streamAt(problem.seed, 'starts'), attempt));
+  const { rows = [], matrix = [] } = first?.covariance ?? {};
+  return centre.map((value, row) => {
+    if (!active.includes(row)) return value;
+    const { scale, low, high } = problem.analysis.plan.parameters[row];
+    const error = Math.sqrt(matrix[rows.indexOf(row) * (rows.length + 1)] ?? 0) / scaleSlope(scale, value);
+    const spread =
+      scale.kind === 'identity' ? Math.max(DISPERSION * Math.abs(value), 2 * error) || DISPERSION : DISPERSION;
+    const moved = fromFree(scale, toFree(scale, value) + spread * random.normal());
+    return moved <= low ? (value + low) / 2 : moved >= high ? (value + high) / 2 : moved;
+  });
+}

@@ -1,0 +1,130 @@
+import { type MarginalLikelihood, MODE_TOLERANCE } from '../likelihood/marginal.ts';
+import { Coordinates } from './coordinates.ts';
+
+/** The scores' spread stands in for the information only where each parameter has this many units to inform it. */
+const FEWEST_INFORMING_UNITS = 5;
+
+/** A marginal likelihood as a function of the search's coordinates, some of which may be pinned on their folds. */
+export class Surface {
+  readonly likelihood: MarginalLikelihood;
+  readonly coordinates: Coordinates;
+  /** The coordinates that are not pinned. A `point` has one entry for each. */
+  moving: readonly number[];
+  private readonly whole: Float64Array;
+  private readonly byRow: Float64Array;
+  private anchorCost = Infinity;
+
+  constructor(likelihood: MarginalLikelihood, start: Float64Array, active: readonly number[]) {
+    this.likelihood = likelihood;
+    this.coordinates = new Coordinates(likelihood.joint, start, active);
+    this.moving = active.map((_, k) => k);
+    this.whole = this.coordinates.start();
+    this.byRow = new Float64Array(start.length);
+  }
+
+  axis(k: number): Coordinates['axes'][number] {
+    return this.coordinates.axes[this.moving[k]];
+  }
+
+  /** The row of the parameter table that an entry of a point stands for. */
+  row(k: number): number {
+    return this.coordinates.active[this.moving[k]];
+  }
+
+  values(point: Float64Array): Float64Array {
+    return this.coordinates.values(this.expand(point));
+  }
+
+  /** d value / d entry, with a row for each of some active rows of the table. */
+  jacobian(point: Float64Array, rows: readonly number[]): Float64Array {
+    const { active } = this.coordinates;
+    const whole = this.coordinates.jacobian(this.expand(point));
+    const jacobian = new Float64Array(rows.length * point.length);
+    for (const [i, row] of rows.entries()) {
+      const from = active.indexOf(row) * active.length;
+      for (let k = 0; k < point.length; k++) jacobian[i * point.length + k] = whole[from + this.moving[k]];
+    }
+    return jacobian;
+  }
+
+  /** Takes some entries out of the search, at their nearest folds, and gives what is left of the point. */
+  pin(point: Float64Array, entries: readonly number[]): Float64Array {
+    for (const k of entries) this.whole[this.moving[k]] = this.axis(k).foldNear(point[k]);
+    this.moving = this.moving.filter((_, k) => !entries.includes(k));
+    return point.filter((_, k) => !entries.includes(k));
+  }
+
+  /** The cost and its gradient, leaving the anchor where it is. */
+  probe(point: Float64Array, gradient: Float64Array, tolerance: number = MODE_TOLERANCE.search): number {
+    const { active } = this.coordinates;
+    const cost = this.likelihood.evaluate(this.values(point), this.byRow, tolerance);
+    const jacobian = this.coordinates.jacobian(this.whole);
+    for (const [k, column] of this.moving.entries()) {
+      gradient[k] = 0;
+      for (let i = 0; i < active.length; i++) {
+        const slope = jacobian[i * active.length + column];
+        if (slope !== 0) gradient[k] += slope * this.byRow[active[i]];
+      }
+    }
+    return Number.isFinite(cost) && gradient.every(Number.isFinite) ? cost : Number.NaN;
+  }
+
+  /** As `probe`, but the anchor follows the lowest cost. */
+  explore(point: Float64Array, gradient: Float64Array): number {
+    const cost = this.probe(point, gradient);
+    if (cost < this.anchorCost) this.anchorAt(cost);
+    return cost;
+  }
+
+  /** As `probe`, and anchors here. */
+  settle(point: Float64Array, gradient: Float64Array, tolerance?: number): number {
+    const cost = this.probe(point, gradient, tolerance);
+    if (!Number.isNaN(cost)) this.anchorAt(cost);
+    return cost;
+  }
+
+  /**
+   * Writes the covariance of the units' scores at the anchor, which must be at the point (Berndt, Hall, Hall and Hausman,
+   * 1974). Gives whether there are enough units for it to estimate the information.
+   */
+  scoreCovariance(point: Float64Array, matrix: Float64Array): boolean {
+    const { units } = this.likelihood;
+    const { active } = this.coordinates;
+    const n = point.length;
+    const jacobian = this.coordinates.jacobian(this.expand(point));
+    const links = Array.from(this.byRow, (_, row) => {
+      const i = active.indexOf(row);
+      const slopes = this.moving.map((column, k) => ({ k, slope: i < 0 ? 0 : jacobian[i * active.length + column] }));
+      return slopes.filter(({ slope }) => slope !== 0);
+    });
+    const [score, sum, informing] = [0, 1, 2].map(() => new Float64Array(n));
+    let total = 0;
+    matrix.fill(0);
+    for (const [index, { weight, parameters }] of units.entries()) {
+      score.fill(0);
+      for (let at = 0; at < parameters.length; at++) {
+        for (const { k, slope } of links[parameters[at]]) score[k] += slope * this.likelihood.scoreOf(index, at);
+      }
+      total += weight;
+      for (let i = 0; i < n; i++) {
+        if (score[i] === 0) continue;
+        informing[i]++;
+        sum[i] += weight * score[i];
+        for (let j = 0; j < n; j++) matrix[i * n + j] += weight * score[i] * score[j];
+      }
+    }
+    const enough = units.length >= 2 * n + 5 && informing.every((count) => count >= FEWEST_INFORMING_UNITS);
+    if (enough) for (let i = 0; i < n; i++) for (let j = 0; j < n; j++) matrix[i * n + j] -= (sum[i] * sum[j]) / total;
+    return enough;
+  }
+
+  private expand(point: Float64Array): Float64Array {
+    for (const [k, column] of this.moving.entries()) this.whole[column] = point[k];
+    return this.whole;
+  }
+
+  private anchorAt(cost: number): void {
+    this.anchorCost = cost;
+    this.likelihood.anchor();
+  }
+}

@@ -1,0 +1,39 @@
+import { subjectLabel } from './data/columns.ts';
+import { loadParameters, RecordKind, type ScoredRecord } from './likelihood/unit.ts';
+import type { Problem } from './problem.ts';
+
+/** Names the first record that has no density for the typical subject at these values, and says why. */
+export function locateTrouble({ analysis: { joint }, sample }: Problem, values: Float64Array): string | undefined {
+  const { model, first } = joint.channels;
+  for (const [index, unit] of sample.units.entries()) {
+    const point = new Float64Array(unit.effectCount + unit.parameters.length);
+    loadParameters(unit, values, point);
+    if (joint.stage.classes.some((_, latentClass) => Number.isFinite(joint.cost(unit, latentClass, point, 0))))
+      continue;
+    const { subjects } = sample.members[index];
+    const level = joint.plan.levels.id === 'trial' && subjects.length > 1 ? 'trial' : 'id';
+    const who = `${level === 'id' ? 'subject' : 'trial'} ${subjectLabel(sample.data.trial, subjects[0], level)}`;
+    if (joint.failure) return `${who}, time ${joint.failure.time}: ${joint.failure.reason}`;
+    for (const piece of unit.pieces) {
+      for (const [at, record] of piece.records.entries()) {
+        if (Number.isFinite(joint.cost({ ...unit, pieces: [{ ...piece, records: [record] }] }, 0, point, 0))) continue;
+        const { time, channel } = piece.design.schedule.records[at];
+        const { name } = model.observations[first.findLastIndex((start) => start <= channel)];
+        const node = joint.directionsOf(piece).stageSize + record.node;
+        return `'${name}' of ${who} at time ${time} ${causeOf(record, joint.work[node], joint.work[node + 1])}`;
+      }
+    }
+  }
+  return undefined;
+}
+
+function causeOf({ kind, value }: ScoredRecord, prediction: number, sd: number): string {
+  if (kind !== RecordKind.measured && kind !== RecordKind.censored) return 'has no probability under the model';
+  if (kind === RecordKind.measured && !Number.isFinite(value))
+    return 'is at the end of the range of its distribution, where it has no density';
+  if (!Number.isFinite(prediction))
+    return 'has a prediction that is not a number, or is outside the range of its distribution';
+  return sd === 0
+    ? 'differs from its prediction, and the error model gives it an SD of zero'
+    : 'has an SD that is not a number';
+}
