@@ -2,7 +2,7 @@
 import { choleskySemidefinite } from './dense.ts';
 import { normalCdf, normalDensity, normalQuantile, tCdf } from './distributions.ts';
 
-/** The chance that the largest of some standard normals is above a level. */
+/** The chance that the largest of some standard normals is above a level, as a multiple of the chance that one is. */
 export type MaximumTail = (level: number) => number;
 
 /** Quadrature stops where its weight has fallen by this much on the log scale. */
@@ -22,8 +22,9 @@ export function maximumTTail(t: number, df: number, normalTail: MaximumTail): nu
     for (let u = direction > 0 ? 0 : -step; df * (Math.expm1(2 * u) / 2 - u) < NEGLIGIBLE; u += direction * step) {
       const s = centre * Math.exp(u);
       const weight = Math.exp(df * (u - (s * s - centre * centre) / 2));
-      ofMaximum += weight * normalTail(t * s);
-      ofOne += weight * normalCdf(-t * s);
+      const tail = weight * normalCdf(-t * s);
+      ofMaximum += tail * normalTail(t * s);
+      ofOne += tail;
     }
   }
   return ofOne > 0 ? Math.min(1, (tCdf(-t, df) * ofMaximum) / ofOne) : 0;
@@ -36,7 +37,7 @@ export function maximumTTail(t: number, df: number, normalTail: MaximumTail): nu
 export function sharedFactorTail(loadings: readonly number[], sides: 1 | 2): MaximumTail {
   const spreads = loadings.map((loading) => Math.sqrt(1 - loading * loading));
   const step = 0.8 * Math.min(...spreads);
-  return (level) => {
+  const integrate = (level: number): number => {
     const last = Math.ceil((Math.max(level, 0) * Math.max(...loadings) + 5) / step);
     let tail = 0;
     for (let node = sides === 2 ? 0 : -Math.ceil(5.5 / step); node <= last; node++) {
@@ -53,6 +54,33 @@ export function sharedFactorTail(loadings: readonly number[], sides: 1 | 2): Max
       tail += (node === 0 ? 1 : sides) * step * normalDensity(shared) * any;
     }
     return tail;
+  };
+  return interpolated((level) => integrate(level) / normalCdf(-level), sides === 2 ? 0 : -FAR);
+}
+
+const SPACING = 1 / 8;
+/** Beyond this level, a multiple hardly changes, and the tail that it multiplies is 0 or 1. */
+const FAR = 30;
+/** The reciprocal of each of six evenly spaced points' product of distances to the others. */
+const LAGRANGE = [-1 / 120, 1 / 24, -1 / 12, 1 / 12, -1 / 24, 1 / 120];
+
+/** A smooth function, by Lagrange's formula between grid points that are worked out when first needed. */
+function interpolated(f: (level: number) => number, lowest: number): MaximumTail {
+  const known = new Map<number, number>();
+  return (level) => {
+    const position = Math.min(Math.max(level, lowest), FAR) / SPACING;
+    const first = Math.max(Math.floor(position) - 2, lowest / SPACING);
+    let sum = 0;
+    for (let point = 0; point < LAGRANGE.length; point++) {
+      let term = known.get(first + point);
+      if (term === undefined) {
+        term = f((first + point) * SPACING);
+        known.set(first + point, term);
+      }
+      for (let other = 0; other < LAGRANGE.length; other++) if (other !== point) term *= position - first - other;
+      sum += LAGRANGE[point] * term;
+    }
+    return sum;
   };
 }
 
@@ -72,12 +100,16 @@ export function correlatedTail(correlation: readonly (readonly number[])[]): Max
   const count = distinct.length;
   const matrix = Float64Array.from(distinct.flatMap((i) => distinct.map((j) => correlation[i][j])));
   const shares = tabulateHeights(matrix, count);
-  const tails = Float64Array.from(shares, (_, bin) => normalCdf((HALF_BINS - bin) * BIN_WIDTH));
+  // For each bin, the share of the heights up to it, and the tail that the higher ones make.
+  const below = shares.slice();
+  const above = new Float64Array(shares.length);
+  for (let bin = 1; bin < shares.length; bin++) below[bin] += below[bin - 1];
+  for (let bin = shares.length - 1; bin > 0; bin--) {
+    above[bin - 1] = above[bin] + (shares[bin] && shares[bin] * normalCdf((HALF_BINS - bin) * BIN_WIDTH));
+  }
   return (level) => {
-    const ofOne = normalCdf(-level);
-    let tail = 0;
-    for (let bin = 0; bin < shares.length; bin++) tail += shares[bin] * Math.min(ofOne, tails[bin]);
-    return Math.max(tail, ofOne);
+    const bin = Math.min(Math.max(Math.floor(level / BIN_WIDTH) + HALF_BINS, 0), shares.length - 1);
+    return Math.max(1, below[bin] + (above[bin] && above[bin] / normalCdf(-level)));
   };
 }
 
@@ -91,13 +123,16 @@ function tabulateHeights(matrix: Float64Array, count: number): Float64Array {
   const normals = new Float64Array(count);
   for (let point = 0; point < POINTS; point++) {
     for (let i = 0; i < count; i++) {
-      normals[i] = 0;
-      for (let k = 0; k < columns.length; k++) normals[i] += factor[i * count + columns[k]] * points[k][point];
+      let sum = 0;
+      for (let k = 0; k < columns.length; k++) sum += factor[i * count + columns[k]] * points[k][point];
+      normals[i] = sum;
     }
     for (let j = 0; j < count; j++) {
+      const own = normals[j];
       let height = -HALF_BINS * BIN_WIDTH;
       for (let i = 0; i < count; i++) {
-        if (i !== j) height = Math.max(height, normals[j] + (normals[i] - normals[j]) * slopes[i * count + j]);
+        const overtaken = own + (normals[i] - own) * slopes[i * count + j];
+        if (i !== j && overtaken > height) height = overtaken;
       }
       const position = Math.min(height / BIN_WIDTH, HALF_BINS) + HALF_BINS;
       const bin = Math.floor(position);

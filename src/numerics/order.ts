@@ -5,41 +5,52 @@ const CROWDED = 32;
  * The positions of the values in ascending order, without those of NaN. Values are dealt into buckets by size first,
  * which for the few hundred of a trial is several times as fast as a comparison sort.
  */
-export function ascendingOrder(values: Float64Array): number[] {
+export function ascendingOrder(values: Float64Array): Int32Array {
+  const { length } = values;
   let least = Infinity;
   let most = -Infinity;
-  for (let index = 0; index < values.length; index++) {
+  for (let index = 0; index < length; index++) {
     if (values[index] < least) least = values[index];
     if (values[index] > most) most = values[index];
   }
+  const buckets = 2 * length;
   // With an infinite or empty range, the product below is NaN or 0, which puts every value in the first bucket.
-  const scale = (values.length - 1) / (most - least);
-  const free: number[] = new Array(values.length + 1).fill(0);
-  for (let index = 0; index < values.length; index++) {
-    if (!Number.isNaN(values[index])) free[(((values[index] - least) * scale) | 0) + 1]++;
+  const scale = (buckets - 1) / (most - least);
+  const space = new Int32Array(2 * length + buckets + 1);
+  const bucketOf = space.subarray(length, 2 * length);
+  // NaN has a last bucket of its own.
+  const ends = space.subarray(2 * length);
+  let crowded = false;
+  for (let index = 0; index < length; index++) {
+    bucketOf[index] = Number.isNaN(values[index]) ? buckets : ((values[index] - least) * scale) | 0;
+    if (++ends[bucketOf[index]] > CROWDED && bucketOf[index] < buckets) crowded = true;
   }
-  for (let bucket = 0; bucket < values.length; bucket++) free[bucket + 1] += free[bucket];
-  const order: number[] = new Array(free[values.length]).fill(0);
-  for (let index = 0; index < values.length; index++) {
-    if (!Number.isNaN(values[index])) order[free[((values[index] - least) * scale) | 0]++] = index;
+  const order = space.subarray(0, length - ends[buckets]);
+  for (let bucket = 0, sum = 0; bucket <= buckets; bucket++) {
+    sum += ends[bucket];
+    ends[bucket] = sum;
   }
-  for (let bucket = 0, start = 0; start < order.length; start = free[bucket++]) {
-    if (free[bucket] - start > CROWDED) sortByComparison(order, start, free[bucket], values);
-  }
+  for (let index = length - 1; index >= 0; index--) space[--ends[bucketOf[index]]] = index;
+  if (crowded) sortCrowded(order, ends, values);
   sortByInsertion(order, values);
   return order;
 }
 
-function sortByComparison(order: number[], start: number, end: number, values: Float64Array): void {
-  const sorted = order.slice(start, end).sort((a, b) => values[a] - values[b] || 0);
-  for (let place = start; place < end; place++) order[place] = sorted[place - start];
+function sortCrowded(order: Int32Array, starts: Int32Array, values: Float64Array): void {
+  for (let bucket = 0; bucket + 1 < starts.length; bucket++) {
+    if (starts[bucket + 1] - starts[bucket] <= CROWDED) continue;
+    const members = order.subarray(starts[bucket], starts[bucket + 1]);
+    const isTied = members.every((index) => values[index] === values[members[0]]);
+    if (!isTied) members.sort((a, b) => values[a] - values[b] || 0);
+  }
 }
 
-function sortByInsertion(order: number[], values: Float64Array): void {
+function sortByInsertion(order: Int32Array, values: Float64Array): void {
   for (let next = 1; next < order.length; next++) {
     const index = order[next];
+    const value = values[index];
     let place = next;
-    for (; place > 0 && values[order[place - 1]] > values[index]; place--) order[place] = order[place - 1];
+    for (; place > 0 && values[order[place - 1]] > value; place--) order[place] = order[place - 1];
     order[place] = index;
   }
 }

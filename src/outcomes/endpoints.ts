@@ -22,7 +22,7 @@ export function endpointValue(endpoint: EndpointPlan, sample: Sample): number {
   return Number.isFinite(value) ? value : Number.NaN;
 }
 
-export function countOnes(values: readonly number[], { outcome, place }: EndpointPlan): number {
+export function countOnes(values: Float64Array, { outcome, place }: EndpointPlan): number {
   let ones = 0;
   for (const value of values) {
     if (value !== 0 && value !== 1) {

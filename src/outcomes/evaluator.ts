@@ -3,11 +3,10 @@ import type { Trial } from '../trial/trial.ts';
 import { join } from './comparisons/joint.ts';
 import { judge, readingsOf } from './comparisons/judge.ts';
 import { endpointValue } from './endpoints.ts';
-import { Examination, type View } from './examination.ts';
+import { Examination, type Setting } from './examination.ts';
 import type { EndpointValue, Findings, Verdict } from './findings.ts';
-import { cutAt } from './looks/cut.ts';
 import { Monitor } from './looks/monitor.ts';
-import { endOf, scheduleLooks } from './looks/schedule.ts';
+import { endOf, entryTimes, scheduleLooks } from './looks/schedule.ts';
 import type { EvaluationPlan, LooksPlan } from './plan.ts';
 
 export interface Evaluator {
@@ -22,21 +21,18 @@ export function createEvaluator(
 ): Evaluator {
   return {
     evaluate(trial, context) {
-      const examine = (view: View): Examination => new Examination(plan, fitters, view, context);
-      if (plan.looks) return followLooks(plan, plan.looks, trial, examine);
-      const findings = conclude(examine({ trial }), [], intervals);
+      const setting = { plan, fitters, trial, context };
+      if (plan.looks) return followLooks(setting, plan.looks);
+      const findings = conclude(new Examination(setting), [], intervals);
       return trial.entry ? { ...findings, end: endOf(trial) } : findings;
     },
   };
 }
 
 /** The trial goes on while any comparison still needs it. */
-function followLooks(
-  plan: EvaluationPlan,
-  timing: LooksPlan,
-  trial: Trial,
-  examine: (view: View) => Examination,
-): Findings {
+function followLooks(setting: Setting, timing: LooksPlan): Findings {
+  const { plan, trial } = setting;
+  const entry = entryTimes(trial);
   const looks = scheduleLooks(timing, plan.outcomes, trial);
   const tested = plan.comparisons.filter((comparison) => comparison.kind !== 'joint');
   const monitors = tested.flatMap((comparison) =>
@@ -48,7 +44,7 @@ function followLooks(
     const open = monitors.filter((monitor) => !monitor.finished);
     if (open.length === 0 && !isLast) continue;
     const { time, subjects } = looks[look];
-    const examination = examine(cutAt(trial, time, timing));
+    const examination = new Examination(setting, { time, entry });
     examination.take(timing.steps);
     for (const monitor of open) monitor.look(readingsOf(monitor.comparison, examination));
     if (isLast || (canStop && open.every((monitor) => monitor.finished))) {
@@ -59,9 +55,10 @@ function followLooks(
 
 function conclude(examination: Examination, monitors: readonly Monitor[], intervals: boolean): Findings {
   examination.take(examination.plan.steps);
-  const { trial, fits } = examination;
+  const { whole: trial, outcomes, fits } = examination;
   return {
     trial,
+    outcomes,
     fits,
     endpoints: endpointsOf(examination),
     comparisons: verdictsOf(examination, monitors, intervals),
@@ -72,7 +69,7 @@ function endpointsOf(examination: Examination): EndpointValue[] {
   const values: EndpointValue[] = [];
   for (const endpoint of examination.plan.endpoints) {
     examination.samplesOf(endpoint.outcome).forEach((sample, index) => {
-      const group = examination.trial.groups[index];
+      const group = examination.whole.groups[index];
       values.push({ name: endpoint.name, group, n: sample.values.length, value: endpointValue(endpoint, sample) });
     });
   }
@@ -90,7 +87,7 @@ function verdictsOf(examination: Examination, monitors: readonly Monitor[], inte
     const comparison = comparisons[index];
     if (comparison.kind !== 'joint') {
       const monitor = monitors.find((candidate) => candidate.comparison === comparison);
-      return monitor?.verdicts(examination.trial.groups) ?? judge(comparison, examination, intervals);
+      return monitor?.verdicts(examination.whole.groups) ?? judge(comparison, examination, intervals);
     }
     const members = comparison.members.flatMap(rowsOf);
     return comparison.rows.map((group) => {

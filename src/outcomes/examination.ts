@@ -1,60 +1,82 @@
 import type { Fit, FitContext, Fitter } from '../estimate/fit.ts';
+import { ascendingOrder } from '../numerics/order.ts';
+import { subjectColumn } from '../trial/columns.ts';
 import type { Column, Trial } from '../trial/trial.ts';
+import { cutAt } from './looks/cut.ts';
 import type { EvaluationPlan, OutcomePlan, Step } from './plan.ts';
 import { type Sample, samplesOf } from './samples.ts';
-import { isPerOccasion, outcomeColumn } from './values/outcome.ts';
+import { isPerOccasion, outcomeColumn, type View } from './values/outcome.ts';
+import type { Cutoff } from './values/times.ts';
 
-/** A trial as it is known at some moment. */
-export interface View {
+/** What stays the same from look to look. */
+export interface Setting {
+  readonly plan: EvaluationPlan;
+  readonly fitters: readonly Fitter[];
   readonly trial: Trial;
-  /** At a look: the time of each subject's own up to which all that was planned has happened. */
-  readonly settled?: Float64Array;
+  readonly context: FitContext;
 }
 
 /** A larger model whose −2 log-likelihood is this far above a nested one's has missed its optimum. */
 const WORSE = 1e-3;
 
-/** The outcomes and fits of one view of a trial, worked out step by step. */
-export class Examination {
-  /** With the outcomes so far. */
-  trial: Trial;
+/** The outcomes and fits of a trial, whole or at a look, worked out step by step. */
+export class Examination implements View {
+  readonly plan: EvaluationPlan;
+  readonly whole: Trial;
   readonly fits: Fit[] = [];
+  readonly outcomes = new Map<string, Column>();
   /** The outcomes that nobody has because a fit failed, with the reason. */
   readonly failures = new Map<string, string>();
+  private readonly subjects: Map<string, Column>;
   private readonly samples = new Map<string, Sample[]>();
-  private readonly done = new Set<string>();
+  private readonly orders = new Map<string, Int32Array>();
+  private cut: Trial | undefined;
 
   constructor(
-    readonly plan: EvaluationPlan,
-    private readonly fitters: readonly Fitter[],
-    private readonly view: View,
-    private readonly context: FitContext,
+    private readonly setting: Setting,
+    readonly cutoff?: Cutoff,
   ) {
-    this.trial = view.trial;
+    this.plan = setting.plan;
+    this.subjects = new Map(setting.trial.subjects);
+    this.whole = { ...setting.trial, subjects: this.subjects };
+  }
+
+  seen(): Trial {
+    const { whole, cutoff, plan } = this;
+    this.cut ??= cutoff && plan.looks ? cutAt(whole, cutoff, plan.looks) : whole;
+    return this.cut;
   }
 
   /** Takes those of the steps that have not been taken. */
   take(steps: readonly Step[]): void {
     for (const step of steps) {
       if (step.kind === 'analysis') this.fits[step.index] ??= this.fit(step.index, step.nested);
-      else if (!this.done.has(this.plan.outcomes[step.index].name)) this.addOutcome(this.plan.outcomes[step.index]);
+      else this.addOutcome(this.plan.outcomes[step.index]);
     }
   }
 
   /** One for each group. */
   samplesOf(outcome: string): readonly Sample[] {
-    const samples = this.samples.get(outcome) ?? samplesOf(this.trial, outcome);
+    const samples = this.samples.get(outcome) ?? samplesOf(this.whole, outcome, this.orders.get(outcome));
     this.samples.set(outcome, samples);
     return samples;
   }
 
+  /** The subjects who have an outcome, from its least value to its greatest. */
+  orderOf(outcome: string): Int32Array {
+    const order = this.orders.get(outcome) ?? ascendingOrder(subjectColumn(this.whole, outcome).values);
+    this.orders.set(outcome, order);
+    return order;
+  }
+
   private fit(analysis: number, nested: readonly number[]): Fit {
-    const fitter = this.fitters[analysis];
-    let best = fitter.fit(this.trial, this.context);
+    const { fitters, context } = this.setting;
+    const fitter = fitters[analysis];
+    let best = fitter.fit(this.seen(), context);
     for (const restartFrom of nested.map((index) => this.fits[index])) {
       if (restartFrom.status === 'failed' || restartFrom.observations !== best.observations) continue;
       if (best.status !== 'failed' && best.minus2LogLikelihood < restartFrom.minus2LogLikelihood + WORSE) continue;
-      const again = fitter.fit(this.trial, { ...this.context, restartFrom });
+      const again = fitter.fit(this.seen(), { ...context, restartFrom });
       if (again.status === 'failed') continue;
       if (best.status === 'failed' || again.minus2LogLikelihood < best.minus2LogLikelihood) best = again;
     }
@@ -62,16 +84,16 @@ export class Examination {
   }
 
   private addOutcome(outcome: OutcomePlan): void {
-    const { trial } = this;
+    const { name } = outcome;
+    if (this.outcomes.has(name)) return;
     const failure = this.failureBehind(outcome);
-    if (failure) this.failures.set(outcome.name, failure);
-    const column: Column = failure
-      ? { values: new Float64Array(trial.subjectCount).fill(Number.NaN) }
-      : outcomeColumn(outcome, trial, this.fits, this.view.settled);
-    this.trial = isPerOccasion(outcome)
-      ? { ...trial, rows: new Map(trial.rows).set(outcome.name, column) }
-      : { ...trial, subjects: new Map(trial.subjects).set(outcome.name, column) };
-    this.done.add(outcome.name);
+    if (failure) this.failures.set(name, failure);
+    const column = failure
+      ? { values: new Float64Array(this.whole.subjectCount).fill(Number.NaN) }
+      : outcomeColumn(outcome, this);
+    this.outcomes.set(name, column);
+    if (isPerOccasion(outcome)) this.cut = { ...this.seen(), rows: new Map(this.seen().rows).set(name, column) };
+    else this.subjects.set(name, column);
   }
 
   private failureBehind(outcome: OutcomePlan): string | undefined {

@@ -1,5 +1,5 @@
 import { ascendingOrder } from '../numerics/order.ts';
-import { isBefore } from './values/times.ts';
+import { isBefore } from '../numerics/same-time.ts';
 
 /** The share free of the event just after each time at which there was one. */
 export interface SurvivalCurve {
@@ -12,22 +12,28 @@ export interface SurvivalCurve {
 /** Survival this near a half is a half, as in R's survfit. */
 const ROUNDING = Math.sqrt(Number.EPSILON);
 
-/** `seen` is 1 for an event and 0 for a censored time. */
-export function kaplanMeier(times: ArrayLike<number>, seen: ArrayLike<number>): SurvivalCurve {
-  const order = ascendingOrder(new Float64Array(times));
+/** No time is missing. `seen` is 1 for an event and 0 for a censored time. */
+export function kaplanMeier(times: Float64Array, seen: ArrayLike<number>): SurvivalCurve {
+  const order = isAscending(times) ? undefined : ascendingOrder(times);
+  const at = (rank: number): number => (order ? order[rank] : rank);
   const time: number[] = [];
   const survival: number[] = [];
   let share = 1;
-  for (let start = 0, end = 0; start < order.length; start = end) {
+  for (let start = 0, end = 0; start < times.length; start = end) {
     let events = 0;
-    const now = times[order[start]];
-    for (; end < order.length && times[order[end]] === now; end++) events += seen[order[end]];
+    const now = times[at(start)];
+    for (; end < times.length && times[at(end)] === now; end++) events += seen[at(end)];
     if (events === 0) continue;
-    share *= 1 - events / (order.length - start);
+    share *= 1 - events / (times.length - start);
     time.push(now);
     survival.push(share);
   }
-  return { time, survival, end: times[order[order.length - 1]] };
+  return { time, survival, end: times[at(times.length - 1)] };
+}
+
+function isAscending(times: Float64Array): boolean {
+  for (let index = 1; index < times.length; index++) if (times[index] < times[index - 1]) return false;
+  return true;
 }
 
 /** NaN if the curve stays above a half. Where it runs along a half, the middle of that stretch. */

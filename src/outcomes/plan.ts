@@ -59,8 +59,11 @@ export interface EventOutcome {
   readonly kind: 'event';
   readonly output: string;
   readonly take: 'timeToEvent' | 'eventCount' | 'followUp';
-  /** In real data, follow-up may go on over rows that say nothing of the event. */
-  readonly toLastRow: boolean;
+  /**
+   * Where follow-up can end. A look can end it at any time, or if events are interval-censored at the last visit before.
+   * In real data it may go on over rows that say nothing of the event.
+   */
+  readonly ends: 'anyTime' | 'lastVisit' | 'lastRow';
 }
 
 export interface DosesOutcome {

@@ -1,68 +1,80 @@
-import { ascendingOrder } from '../numerics/order.ts';
 import { subjectColumn } from '../trial/columns.ts';
 import type { Trial } from '../trial/trial.ts';
 
-/** The subjects of one group who have an outcome. Times to event are in ascending order. */
+/** The subjects of one group who have an outcome. */
 export interface Sample {
-  readonly subjects: readonly number[];
-  readonly values: readonly number[];
+  readonly subjects: Int32Array;
+  readonly values: Float64Array;
   /** For a time to event: 1 where the event was seen, 0 where the time is censored. */
-  readonly seen: readonly number[];
+  readonly seen: Uint8Array;
 }
 
-/** One for each group. */
-export function samplesOf(trial: Trial, outcome: string): Sample[] {
+/** One for each group. They keep the `order` of the subjects, if there is one, which spares sorting them again. */
+export function samplesOf(trial: Trial, outcome: string, order?: Int32Array): Sample[] {
   const { values, seen } = subjectColumn(trial, outcome);
   const group = subjectColumn(trial, 'group').values;
-  const order = seen && ascendingOrder(values);
-  const samples = trial.groups.map(() => ({ subjects: [] as number[], values: [] as number[], seen: [] as number[] }));
-  for (let place = 0; place < (order ? order.length : trial.subjectCount); place++) {
-    const subject = order ? order[place] : place;
+  const length = trial.subjectCount;
+  const sizes = trial.groups.map(() => 0);
+  for (let subject = 0; subject < length; subject++) sizes[group[subject] | 0]++;
+  // Each group has a stretch of three arrays, which share one buffer: making a buffer costs as much as a t test.
+  const buffer = new ArrayBuffer(13 * length);
+  const all = {
+    values: new Float64Array(buffer, 0, length),
+    subjects: new Int32Array(buffer, 8 * length, length),
+    seen: new Uint8Array(buffer, 12 * length, length),
+  };
+  const starts = sizes.map(() => 0);
+  for (let index = 1; index < sizes.length; index++) starts[index] = starts[index - 1] + sizes[index - 1];
+  const ends = starts.slice();
+  for (let rank = 0; rank < (order ? order.length : length); rank++) {
+    const subject = order ? order[rank] : rank;
     if (Number.isNaN(values[subject])) continue;
-    const sample = samples[group[subject] | 0];
-    sample.subjects.push(subject);
-    sample.values.push(values[subject]);
-    if (seen) sample.seen.push(seen[subject]);
+    const place = ends[group[subject] | 0]++;
+    all.subjects[place] = subject;
+    all.values[place] = values[subject];
+    if (seen) all.seen[place] = seen[subject];
   }
-  return samples;
+  return starts.map((start, index) => ({
+    subjects: all.subjects.subarray(start, ends[index]),
+    values: all.values.subarray(start, ends[index]),
+    seen: all.seen.subarray(start, ends[index]),
+  }));
 }
 
-/** The values of the subjects who are in both samples, side by side. */
-export function pairs(trial: Trial, sample: Sample, reference: Sample): [number[], number[]] {
+/** For each id that is in both samples, its value in the first less that in the second, both taken to a scale. */
+export function pairedDifferences(
+  trial: Trial,
+  sample: Sample,
+  reference: Sample,
+  scale: (value: number) => number,
+): Float64Array {
   const id = subjectColumn(trial, 'id').values;
-  const references = new Map(reference.subjects.map((subject, place) => [id[subject], reference.values[place]]));
-  const paired: [number[], number[]] = [[], []];
+  const references = new Map<number, number>();
+  reference.subjects.forEach((subject, place) => {
+    references.set(id[subject], reference.values[place]);
+  });
+  const differences: number[] = [];
   sample.subjects.forEach((subject, place) => {
     const other = references.get(id[subject]);
-    if (other === undefined) return;
-    paired[0].push(sample.values[place]);
-    paired[1].push(other);
+    if (other !== undefined) differences.push(scale(sample.values[place]) - scale(other));
   });
-  return paired;
+  return new Float64Array(differences);
 }
 
-/** A group's sample and its reference's, within each combination of the columns' values that no subject lacks. */
-export function stratify(
-  trial: Trial,
-  columns: readonly string[],
-  both: readonly [Sample, Sample],
-): [Sample, Sample][] {
-  const covariates = columns.map((name) => subjectColumn(trial, name).values);
-  const strata = new Map<string, [number[], number[]]>();
-  both.forEach((sample, side) => {
-    sample.subjects.forEach((subject, place) => {
-      const levels = covariates.map((values) => values[subject]);
-      if (levels.some(Number.isNaN)) return;
-      const key = levels.join();
-      const places = strata.get(key) ?? [[], []];
-      places[side].push(place);
-      strata.set(key, places);
+/** Splits subjects, in their order, by the values of some columns. Those who lack one of the values are left out. */
+export function stratify(trial: Trial, columns: readonly string[], subjects: Int32Array): Int32Array[] {
+  let strata = [subjects];
+  for (const name of columns) {
+    const { values } = subjectColumn(trial, name);
+    strata = strata.flatMap((stratum) => {
+      const parts = new Map<number, number[]>();
+      for (const subject of stratum) {
+        const part = parts.get(values[subject]);
+        if (part) part.push(subject);
+        else if (!Number.isNaN(values[subject])) parts.set(values[subject], [subject]);
+      }
+      return Array.from(parts.values(), (part) => new Int32Array(part));
     });
-  });
-  return Array.from(strata.values(), (places) => [select(both[0], places[0]), select(both[1], places[1])]);
-}
-
-function select(sample: Sample, places: readonly number[]): Sample {
-  const pick = (from: readonly number[]): number[] => places.map((place) => from[place]);
-  return { subjects: pick(sample.subjects), values: pick(sample.values), seen: pick(sample.seen) };
+  }
+  return strata;
 }

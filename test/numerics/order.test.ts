@@ -8,7 +8,7 @@ test('it agrees with a comparison sort, whatever the values', () => {
   fc.assert(
     fc.property(values, (list) => {
       const present = [...list.keys()].filter((index) => !Number.isNaN(list[index]));
-      expect(ascendingOrder(new Float64Array(list))).toEqual(present.sort((a, b) => list[a] - list[b] || 0));
+      expect([...ascendingOrder(new Float64Array(list))]).toEqual(present.sort((a, b) => list[a] - list[b] || 0));
     }),
     { seed: 1, numRuns: 300, examples: [[[0, 5e-324, 0]], [[NaN]], [[-1e308, 1e308, 0]]] },
   );

@@ -61,25 +61,20 @@ describe.each(reference.binary)('the table $table', ({ table: [count, n, otherCo
   });
 });
 
-const sampleOf = (values, seen) => ({ subjects: [...values.keys()], values, seen });
+/** Group 1 against group 0. */
+function logRank(time, seen, arm, site = time.map(() => 0)) {
+  const order = [...time.keys()].sort((a, b) => time[a] - time[b]);
+  const strata = [...new Set(site)].map((level) => new Int32Array(order.filter((row) => site[row] === level)));
+  return logRankTest({ time, seen, groups: arm, group: 1, reference: 0 }, strata);
+}
 
 describe.each(reference.events)('times to event %#', ({ time, seen, arm, site, ...r }) => {
-  const order = [...time.keys()].sort((a, b) => time[a] - time[b]);
-  const arms = (rows) =>
-    [1, 0].map((side) => {
-      const own = rows.filter((row) => arm[row] === side);
-      return sampleOf(
-        own.map((row) => time[row]),
-        own.map((row) => seen[row]),
-      );
-    });
-  const bySite = [0, 1, 2].map((level) => arms(order.filter((row) => site[row] === level)));
   test.each([
-    ['survdiff and coxph', [arms(order)], r.plain],
-    ['the same with strata', bySite, r.stratified],
-  ])('%s', (_, strata, { p, ratio, interval }) => {
-    expectAsInR(logRankTest(strata), [{ alternative: 'two-sided', p, interval }], { intervalPrecision: 1e-6 });
-    expectNear(logRankTest(strata).estimate, ratio);
+    ['survdiff and coxph', logRank(time, seen, arm), r.plain],
+    ['the same with strata', logRank(time, seen, arm, site), r.stratified],
+  ])('%s', (_, subject, { p, ratio, interval }) => {
+    expectAsInR(subject, [{ alternative: 'two-sided', p, interval }], { intervalPrecision: 1e-6 });
+    expectNear(subject.estimate, ratio);
   });
   test('survfit', () => {
     expectNear(medianSurvival(kaplanMeier(time, seen)), r.median);
@@ -130,7 +125,7 @@ describe('data that allow no test', () => {
     ['too few subjects to estimate the variance', welchTest(momentsOf([1]), momentsOf([1, 2]))],
     ['a value is infinite, or has no logarithm', welchTest(momentsOf([1, Infinity]), momentsOf([1, 2]))],
     ['every subject has the same outcome', scoreTest(none, none, [0])],
-    ['no event was seen while both groups were followed', logRankTest([[sampleOf([1], [0]), sampleOf([2], [1])]])],
+    ['no event was seen while both groups were followed', logRank([1, 2], [0, 1], [1, 0])],
   ])('%s (%#)', (reason, subject) => expect(verdict(subject)).toMatchObject({ decision: 'undecided', reason }));
 
   test('exact tests, and the score test with a margin, are decided all the same', () => {
@@ -139,7 +134,7 @@ describe('data that allow no test', () => {
   });
 
   test('the log-rank test is decided when the hazard ratio is 0', () => {
-    const { estimate, p } = verdict(logRankTest([[sampleOf([5, 5], [0, 0]), sampleOf([1, 2], [1, 1])]]));
+    const { estimate, p } = verdict(logRank([5, 5, 1, 2], [0, 0, 1, 1], [1, 1, 0, 0]));
     // O - E = -(1/2 + 2/3), and V = 1/4 + 2/9.
     expect(estimate).toBe(0);
     expect(p).toBeCloseTo(0.089555, 6);

@@ -1,8 +1,10 @@
-import { maximumTTail, sharedFactorTail } from '../../numerics/maximum-t.ts';
+import { type MaximumTail, maximumTTail, sharedFactorTail } from '../../numerics/maximum-t.ts';
+import { createMemo } from '../../numerics/memo.ts';
+import { subjectColumn } from '../../trial/columns.ts';
 import { countOnes, endpointValue } from '../endpoints.ts';
 import type { Examination } from '../examination.ts';
 import type { ContrastComparison, EndpointPlan, GroupComparison, GroupTest } from '../plan.ts';
-import { pairs, type Sample, stratify } from '../samples.ts';
+import { pairedDifferences, type Sample, stratify } from '../samples.ts';
 import { contrastsTest } from '../tests/contrasts.ts';
 import { logRankTest } from '../tests/logrank.ts';
 import { type Moments, momentsOf, oneSampleTest, pooledVariance, studentTest, welchTest } from '../tests/means.ts';
@@ -16,7 +18,9 @@ interface Setting {
   readonly examination: Examination;
 }
 
-const TWO_GROUPS: Record<GroupTest, (group: Sample, reference: Sample, setting: Setting) => Test | Untestable> = {
+type SampleTest = (group: Sample, reference: Sample, setting: Setting) => Test | Untestable;
+
+const TWO_GROUPS: Record<Exclude<GroupTest, 'logrank'>, SampleTest> = {
   direct: (group, reference, { comparison, endpoint }) => {
     const [own, other] = [endpointValue(endpoint, group), endpointValue(endpoint, reference)];
     return directTest(comparison.ratio ? own / other : own - other);
@@ -33,34 +37,34 @@ const TWO_GROUPS: Record<GroupTest, (group: Sample, reference: Sample, setting: 
       responders(reference, endpoint),
       hypothesis.equivalence ?? [hypothesis.margin],
     ),
-  logrank: (group, reference, { comparison: { strata }, examination }) =>
-    logRankTest(strata.length > 0 ? stratify(examination.trial, strata, [group, reference]) : [[group, reference]]),
-  'paired-t': paired((own, other, endpoint) =>
-    fromScale(oneSampleTest(momentsOf(differences(toScale(own, endpoint), toScale(other, endpoint)))), endpoint),
-  ),
-  'signed-rank': paired((own, other) => signedRankTest(differences(own, other))),
-  mcnemar: paired((own, other) => mcnemarTest(differences(own, other))),
+  'paired-t': paired((differences, endpoint) => fromScale(oneSampleTest(momentsOf(differences)), endpoint)),
+  'signed-rank': paired(signedRankTest),
+  mcnemar: paired(mcnemarTest),
 };
+
+const remember = createMemo<MaximumTail>(256);
 
 const NOBODY = 'no subject of a group has the outcome';
 
 /** A test for each group of the comparison's family. Under Dunnett's adjustment, their p-values are adjusted. */
 export function groupTests(comparison: GroupComparison, examination: Examination): (Test | Untestable)[] {
+  const { test } = comparison;
   const endpoint = examination.plan.endpoints[comparison.endpoint];
+  if (test === 'logrank') return logRankTests(comparison, endpoint.outcome, examination);
   const samples = examination.samplesOf(endpoint.outcome);
   const lacking = untestable(examination.failures.get(endpoint.outcome) ?? NOBODY);
   const groups = comparison.family.map((group) => samples[group]);
-  const ifAnybody = (test: (group: Sample) => Test | Untestable): (Test | Untestable)[] =>
-    groups.map((group) => (group.values.length > 0 ? test(group) : lacking));
+  const ifAnybody = (testOf: (group: Sample) => Test | Untestable): (Test | Untestable)[] =>
+    groups.map((group) => (group.values.length > 0 ? testOf(group) : lacking));
 
   if (comparison.reference === undefined) {
-    if (comparison.test === 'direct') return ifAnybody((group) => directTest(endpointValue(endpoint, group)));
+    if (test === 'direct') return ifAnybody((group) => directTest(endpointValue(endpoint, group)));
     return ifAnybody((group) => fromScale(oneSampleTest(moments(group, endpoint)), endpoint));
   }
   const reference = samples[comparison.reference];
   if (reference.values.length === 0) return groups.map(() => lacking);
   if (comparison.adjust === 'dunnett') return ifAnybody(dunnettTest(groups, reference, endpoint));
-  return ifAnybody((group) => TWO_GROUPS[comparison.test](group, reference, { comparison, endpoint, examination }));
+  return ifAnybody((group) => TWO_GROUPS[test](group, reference, { comparison, endpoint, examination }));
 }
 
 export function doseResponseTest(comparison: ContrastComparison, examination: Examination): Test | Untestable {
@@ -90,37 +94,44 @@ function dunnettTest(
         const result = test.against(margin, alternative);
         const t = result.statistic;
         const outward = alternative === 'two-sided' ? Math.abs(t) : alternative === 'less' ? -t : t;
-        const tail = sharedFactorTail(loadings, alternative === 'two-sided' ? 2 : 1);
+        const sides = alternative === 'two-sided' ? 2 : 1;
+        const tail = remember(`${sides} ${control.n} ${groups.map(({ n }) => n)}`, () =>
+          sharedFactorTail(loadings, sides),
+        );
         return { ...result, p: maximumTTail(outward, pooled.df, tail) };
       },
     };
   };
 }
 
-function paired(
-  test: (own: readonly number[], other: readonly number[], endpoint: EndpointPlan) => Test | Untestable,
-): (group: Sample, reference: Sample, setting: Setting) => Test | Untestable {
-  return (group, reference, { endpoint, examination }) => {
-    const [own, other] = pairs(examination.trial, group, reference);
-    return own.length > 0 ? test(own, other, endpoint) : untestable('no subject has the outcome in both groups');
+function logRankTests(
+  { family, reference = 0, strata }: GroupComparison,
+  outcome: string,
+  examination: Examination,
+): (Test | Untestable)[] {
+  const { whole } = examination;
+  const { values: time, seen = new Uint8Array() } = subjectColumn(whole, outcome);
+  const groups = subjectColumn(whole, 'group').values;
+  const subjects = stratify(whole, strata, examination.orderOf(outcome));
+  return family.map((group) => logRankTest({ time, seen, groups, group, reference }, subjects));
+}
+
+function paired(test: (differences: Float64Array, endpoint: EndpointPlan) => Test | Untestable): SampleTest {
+  return (group, reference, { comparison, endpoint, examination }) => {
+    const differences = pairedDifferences(examination.whole, group, reference, comparison.ratio ? Math.log : Number);
+    return differences.length > 0
+      ? test(differences, endpoint)
+      : untestable('no subject has the outcome in both groups');
   };
-}
-
-function differences(own: readonly number[], other: readonly number[]): number[] {
-  return own.map((value, pair) => value - other[pair]);
-}
-
-/** Geometric means are tested on logs. */
-function toScale(values: readonly number[], { statistic }: EndpointPlan): readonly number[] {
-  return statistic === 'geometricMean' ? values.map(Math.log) : values;
 }
 
 function fromScale(test: Test | Untestable, { statistic }: EndpointPlan): Test | Untestable {
   return statistic === 'geometricMean' ? exponentiated(test) : test;
 }
 
-function moments({ values }: Sample, endpoint: EndpointPlan): Moments {
-  return momentsOf(toScale(values, endpoint));
+/** Geometric means are tested on logs. */
+function moments({ values }: Sample, { statistic }: EndpointPlan): Moments {
+  return momentsOf(statistic === 'geometricMean' ? values.map(Math.log) : values);
 }
 
 function responders({ values }: Sample, endpoint: EndpointPlan): Responders {

@@ -34,7 +34,7 @@ export function judge(comparison: TestPlan, examination: Examination, intervals:
   const { name, hypothesis } = comparison;
   const readings = adjusted(comparison, readingsOf(comparison, examination));
   const verdicts = readings.map((reading, member) => {
-    const row = { name, group: groupOf(comparison, member, examination.trial.groups), intervals };
+    const row = { name, group: groupOf(comparison, member, examination.whole.groups), intervals };
     return verdictOf(row, reading, hypothesis, reading.p < hypothesis.alpha);
   });
   return asRows(comparison, verdicts);

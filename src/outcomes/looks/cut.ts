@@ -1,118 +1,74 @@
 import { rowColumn } from '../../trial/columns.ts';
 import { gather, gatherColumn } from '../../trial/select.ts';
-import type { Column, Doses, Trial } from '../../trial/trial.ts';
-import type { View } from '../examination.ts';
+import type { Doses, Trial } from '../../trial/trial.ts';
 import type { LooksPlan } from '../plan.ts';
-import { plannedTimes } from '../values/times.ts';
-import { entryTimes } from './schedule.ts';
+import { type Cutoff, firstUnseenRow, plannedTimes } from '../values/times.ts';
 
-/** A look is this much later than stated, so that rounding cannot hide the very event that set its time. */
-const SLACK = 1 + 1e-12;
-
-/** The rows that a look has, as rows of the whole trial. */
-interface Cut {
-  readonly source: number[];
-  readonly firstRow: Int32Array;
-  /** For each subject who is still followed, the first row not seen; else -1. Their last row marks the look itself. */
-  readonly firstUnseen: number[];
-}
+type Outputs = Pick<LooksPlan, 'outputs' | 'followed'>;
 
 /**
- * The trial as it is known at a calendar time. Those who have not entered keep their place, with no rows. Those who
- * are still followed for an event get a row at the look, which ends their follow-up.
+ * The trial as it is known at a look. Those who have not entered keep their place, with no rows. Those who are still
+ * followed for an event get a row at the look, which ends their follow-up.
  */
-export function cutAt(trial: Trial, time: number, plan: Pick<LooksPlan, 'outputs' | 'followed'>): View {
-  const entry = entryTimes(trial);
-  const { subjectCount } = trial;
-  const planned = plannedTimes(trial);
-  const settled = new Float64Array(subjectCount);
+export function cutAt(trial: Trial, cutoff: Cutoff, outputs: Outputs): Trial {
+  const { subjectCount, doses, leftAt } = trial;
+  const { time, entry } = cutoff;
   const omitted = new Uint8Array(subjectCount);
-  const cut: Cut = {
-    source: [],
-    firstRow: new Int32Array(subjectCount + 1),
-    firstUnseen: new Array(subjectCount).fill(-1),
-  };
-  const reach = time * SLACK;
+  const firstRow = new Int32Array(subjectCount + 1);
+  const kept: number[] = [];
+  const stillFollowed: number[] = [];
   for (let subject = 0; subject < subjectCount; subject++) {
-    const elapsed = elapsedAt(reach, entry[subject]);
-    const [first, end] = [trial.firstRow[subject], trial.firstRow[subject + 1]];
-    let row = first;
-    for (; row < end && trial.time[row] <= elapsed; row++) cut.source.push(row);
-    if (elapsed < 0) omitted[subject] = 1;
-    else if (row < end && plan.followed.length > 0) {
+    const unseen = firstUnseenRow(trial, subject, cutoff);
+    for (let row = trial.firstRow[subject]; row < unseen; row++) kept.push(row);
+    if (entry[subject] > time) omitted[subject] = 1;
+    else if (unseen < trial.firstRow[subject + 1] && outputs.followed.length > 0) {
       // Regressors and the occasion hold from the row before.
-      cut.source.push(Math.max(first, row - 1));
-      cut.firstUnseen[subject] = row;
+      kept.push(Math.max(trial.firstRow[subject], unseen - 1));
+      stillFollowed.push(subject);
     }
-    cut.firstRow[subject + 1] = cut.source.length;
-    // A visit that is running late is not yet missing.
-    settled[subject] = row < end && planned[row] <= elapsed ? planned[row] - 1e-9 * (1 + elapsed) : elapsed;
+    firstRow[subject + 1] = kept.length;
   }
   const seen: Trial = {
     ...trial,
-    firstRow: cut.firstRow,
-    time: gather(trial.time, cut.source),
-    rows: new Map(
-      Array.from(trial.rows, ([name, column]): [string, Column] => [name, gatherColumn(column, cut.source)]),
-    ),
-    doses: trial.doses && dosesBy(trial.doses, reach, entry.subarray(0, subjectCount)),
-    leftAt: trial.leftAt && leftBy(trial.leftAt, reach, entry),
+    firstRow,
+    time: gather(trial.time, kept),
+    rows: new Map(Array.from(trial.rows, ([name, column]) => [name, gatherColumn(column, kept)])),
+    doses: doses && dosesBy(doses, subjectCount, cutoff),
+    leftAt: leftAt?.map((left, subject) => (entry[subject] + left <= time ? left : Infinity)),
     omitted,
   };
-  markLook(seen, trial, cut, time, plan);
-  return { trial: seen, settled };
+  for (const subject of stillFollowed) closeFollowUp(seen, trial, subject, cutoff, outputs);
+  return seen;
 }
 
-/** A subject's own time; -Infinity before they enter. */
-function elapsedAt(time: number, entry: number): number {
-  return entry <= time ? time - entry : -Infinity;
-}
-
-/** Fills in the rows that were added at the look. */
-function markLook(
+/** Fills in the row that a subject was given at the look. */
+function closeFollowUp(
   seen: Trial,
   whole: Trial,
-  cut: Cut,
-  time: number,
-  plan: Pick<LooksPlan, 'outputs' | 'followed'>,
+  subject: number,
+  cutoff: Cutoff,
+  { outputs, followed }: Outputs,
 ): void {
-  const entry = entryTimes(whole);
-  const planned = plannedTimes(seen);
-  const outputs = plan.outputs.map((name) => rowColumn(seen, name).values);
-  const events = plan.followed.map((name) => ({
-    seen: rowColumn(seen, name).values,
-    whole: rowColumn(whole, name).values,
-  }));
-  for (let subject = 0; subject < whole.subjectCount; subject++) {
-    const unseen = cut.firstUnseen[subject];
-    if (unseen < 0) continue;
-    const row = cut.firstRow[subject + 1] - 1;
-    seen.time[row] = Math.max(time - entry[subject], row > cut.firstRow[subject] ? seen.time[row - 1] : 0);
-    planned[row] = seen.time[row];
-    for (const values of outputs) values[row] = Number.NaN;
-    for (const event of events) {
-      let later = unseen;
-      while (later < whole.firstRow[subject + 1] && Number.isNaN(event.whole[later])) later++;
-      if (later < whole.firstRow[subject + 1]) event.seen[row] = 0;
-    }
+  const row = seen.firstRow[subject + 1] - 1;
+  const earlierRows = row - seen.firstRow[subject];
+  seen.time[row] = Math.max(cutoff.time - cutoff.entry[subject], earlierRows > 0 ? seen.time[row - 1] : 0);
+  plannedTimes(seen)[row] = seen.time[row];
+  for (const name of outputs) rowColumn(seen, name).values[row] = Number.NaN;
+  for (const name of followed) {
+    const later = rowColumn(whole, name).values.subarray(
+      whole.firstRow[subject] + earlierRows,
+      whole.firstRow[subject + 1],
+    );
+    if (!later.every(Number.isNaN)) rowColumn(seen, name).values[row] = 0;
   }
 }
 
-function leftBy(leftAt: Float64Array, time: number, entry: Float64Array): Float64Array {
-  const known = leftAt.slice();
-  for (let subject = 0; subject < known.length; subject++) {
-    if (known[subject] > elapsedAt(time, entry[subject])) known[subject] = Infinity;
-  }
-  return known;
-}
-
-function dosesBy(doses: Doses, time: number, entry: Float64Array): Doses {
-  const first = new Int32Array(entry.length + 1);
+function dosesBy(doses: Doses, subjectCount: number, { time, entry }: Cutoff): Doses {
+  const first = new Int32Array(subjectCount + 1);
   const kept: number[] = [];
-  for (let subject = 0; subject < entry.length; subject++) {
-    const elapsed = elapsedAt(time, entry[subject]);
-    for (let dose = doses.first[subject]; dose < doses.first[subject + 1] && doses.time[dose] <= elapsed; dose++) {
-      kept.push(dose);
+  for (let subject = 0; subject < subjectCount; subject++) {
+    for (let dose = doses.first[subject]; dose < doses.first[subject + 1]; dose++) {
+      if (entry[subject] + Math.max(0, doses.time[dose]) <= time) kept.push(dose);
     }
     first[subject + 1] = kept.length;
   }

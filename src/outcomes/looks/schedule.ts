@@ -42,7 +42,7 @@ function lastRowTime({ firstRow, time }: Trial, subject: number): number {
 
 function countEntered(trial: Trial, entry: Float64Array, time: number): number {
   let count = 0;
-  for (let subject = 0; subject < trial.subjectCount; subject++) if (entry[subject] <= time) count++;
+  for (let subject = 0; subject < trial.subjectCount; subject++) count += +(entry[subject] <= time);
   return count;
 }
 
@@ -59,15 +59,17 @@ function countedTimes(
     return entry.map((start, subject) => start + Math.max(finish[group[subject]], lastRowTime(trial, subject)));
   }
   if ('outcome' in counted) {
-    const { values, seen } = outcomeColumn(outcomes[counted.outcome], trial, []);
+    const { values, seen } = outcomeColumn(outcomes[counted.outcome], { whole: trial, fits: [], seen: () => trial });
     return values.map((time, subject) => (seen?.[subject] ? entry[subject] + time : Number.NaN));
   }
   const events = rowColumn(trial, counted.output).values;
-  const times: number[] = [];
-  for (let subject = 0; subject < trial.subjectCount; subject++) {
+  let count = 0;
+  for (let row = 0; row < trial.firstRow[trial.subjectCount]; row++) count += +(events[row] > 0);
+  const times = new Float64Array(count);
+  for (let subject = 0, event = 0; subject < trial.subjectCount; subject++) {
     for (let row = trial.firstRow[subject]; row < trial.firstRow[subject + 1]; row++) {
-      for (let event = 0; event < events[row]; event++) times.push(entry[subject] + trial.time[row]);
+      if (events[row] > 0) times[event++] = entry[subject] + trial.time[row];
     }
   }
-  return new Float64Array(times);
+  return times;
 }

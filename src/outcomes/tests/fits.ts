@@ -8,6 +8,7 @@ import { type Test, type Untestable, untestable, waldTest } from './test.ts';
 
 const MARKS: Record<NonNullable<Term['mark']>, string | undefined> = {
   boundary: undefined,
+  fixed: 'the term is fixed',
   separated: 'the data are separated, so the term has no finite estimate',
   aliased: 'the term is aliased with others',
   unidentified: 'the data do not identify the term',

@@ -1,68 +1,82 @@
 import { normalQuantile } from '../../numerics/distributions.ts';
-import type { Sample } from '../samples.ts';
 import { type Test, tResult, type Untestable, untestable } from './test.ts';
 
-/** Sums over the event times at which both groups have subjects at risk. */
+/** Each subject's time to event and group, and the two groups to compare. */
+export interface Lifetimes {
+  readonly time: Float64Array;
+  /** 1 for an event, 0 for a censored time. */
+  readonly seen: Uint8Array;
+  readonly groups: Float64Array;
+  readonly group: number;
+  readonly reference: number;
+}
+
 interface Tally {
-  /** The group's events, those expected with no effect, and the variance of their difference. */
+  events: number;
+  /** While both groups were at risk: the group's events, those expected, and the variance of their difference. */
   observed: number;
   expected: number;
   variance: number;
-  /** For each event, the group's share of those at risk as odds, with tied events leaving by degrees (Efron). */
-  readonly odds: number[];
+  /** For each event of that time, the group's odds among those at risk, with tied events leaving by degrees (Efron). */
+  readonly odds: Float64Array;
+  informative: number;
 }
 
-/** The log-rank test over strata of a group and its reference, with Cox's hazard ratio and its Wald interval. */
-export function logRankTest(strata: readonly (readonly [Sample, Sample])[]): Test | Untestable {
-  const tally: Tally = { observed: 0, expected: 0, variance: 0, odds: [] };
-  let events = 0;
-  for (const [group, reference] of strata) events += addStratum(tally, group, reference);
+/** The log-rank test, with Cox's hazard ratio and its Wald interval. Each stratum lists its subjects in order of time. */
+export function logRankTest(lifetimes: Lifetimes, strata: readonly Int32Array[]): Test | Untestable {
+  const odds = new Float64Array(lifetimes.time.length);
+  const tally: Tally = { events: 0, observed: 0, expected: 0, variance: 0, odds, informative: 0 };
+  for (const stratum of strata) addStratum(tally, lifetimes, stratum);
   if (!(tally.variance > 0)) return untestable('no event was seen while both groups were followed');
   const z = (tally.observed - tally.expected) / Math.sqrt(tally.variance);
   const { logRatio, standardError } = fitHazardRatio(tally);
   return {
     estimate: Math.exp(logRatio),
     df: Number.NaN,
-    information: events,
+    information: tally.events,
     against: (_margin, alternative) => tResult(z, Infinity, alternative),
     limit: (share) => Math.exp(logRatio + normalQuantile(share) * standardError),
   };
 }
 
-/** Gives the stratum's number of events. */
-function addStratum(tally: Tally, group: Sample, reference: Sample): number {
-  const [ownTimes, otherTimes] = [group.values, reference.values];
-  let own = 0;
-  let other = 0;
-  let total = 0;
-  while (own < ownTimes.length && other < otherTimes.length) {
-    const time = Math.min(ownTimes[own], otherTimes[other]);
-    const ownAtRisk = ownTimes.length - own;
-    const otherAtRisk = otherTimes.length - other;
-    let ownEvents = 0;
-    let otherEvents = 0;
-    for (; own < ownTimes.length && ownTimes[own] === time; own++) ownEvents += group.seen[own];
-    for (; other < otherTimes.length && otherTimes[other] === time; other++) otherEvents += reference.seen[other];
+/** From the latest time back, so that those at risk are those passed so far. */
+function addStratum(tally: Tally, { time, seen, groups, group, reference }: Lifetimes, order: Int32Array): void {
+  let ownAtRisk = 0;
+  let otherAtRisk = 0;
+  let ownEvents = 0;
+  let otherEvents = 0;
+  for (let rank = order.length - 1; rank >= 0; rank--) {
+    const subject = order[rank];
+    // Counted by arithmetic, since a branch on the group would be mispredicted half of the time.
+    const isOwn = +(groups[subject] === group);
+    const isOther = +(groups[subject] === reference);
+    ownAtRisk += isOwn;
+    otherAtRisk += isOther;
+    ownEvents += isOwn * seen[subject];
+    otherEvents += isOther * seen[subject];
     const events = ownEvents + otherEvents;
-    if (events === 0) continue;
-    const atRisk = ownAtRisk + otherAtRisk;
-    const share = ownAtRisk / atRisk;
-    tally.observed += ownEvents;
-    tally.expected += events * share;
-    tally.variance += (events * share * (1 - share) * (atRisk - events)) / (atRisk - 1);
-    for (let gone = 0; gone < events; gone++) {
-      tally.odds.push((events * ownAtRisk - gone * ownEvents) / (events * otherAtRisk - gone * otherEvents));
+    if (events === 0 || (rank > 0 && time[order[rank - 1]] === time[subject])) continue;
+    tally.events += events;
+    if (ownAtRisk > 0 && otherAtRisk > 0) {
+      const atRisk = ownAtRisk + otherAtRisk;
+      const share = ownAtRisk / atRisk;
+      tally.observed += ownEvents;
+      tally.expected += events * share;
+      tally.variance += share * (1 - share) * (events === 1 ? 1 : (events * (atRisk - events)) / (atRisk - 1));
+      for (let gone = 0; gone < events; gone++) {
+        tally.odds[tally.informative++] =
+          (events * ownAtRisk - gone * ownEvents) / (events * otherAtRisk - gone * otherEvents);
+      }
     }
-    total += events;
+    ownEvents = 0;
+    otherEvents = 0;
   }
-  for (; own < ownTimes.length; own++) total += group.seen[own];
-  for (; other < otherTimes.length; other++) total += reference.seen[other];
-  return total;
 }
 
 /** With one 0/1 covariate, the partial likelihood needs only the odds, and no exponential for each subject. */
-function fitHazardRatio({ observed, expected, variance, odds }: Tally): { logRatio: number; standardError: number } {
-  if (observed === 0 || observed === odds.length) {
+function fitHazardRatio(tally: Tally): { logRatio: number; standardError: number } {
+  const { observed, expected, variance, odds, informative } = tally;
+  if (observed === 0 || observed === informative) {
     return { logRatio: observed === 0 ? -Infinity : Infinity, standardError: Number.NaN };
   }
   let logRatio = 0;
@@ -74,8 +88,8 @@ function fitHazardRatio({ observed, expected, variance, odds }: Tally): { logRat
     const ratio = Math.exp(logRatio);
     let score = observed;
     information = 0;
-    for (const value of odds) {
-      const share = (value * ratio) / (1 + value * ratio);
+    for (let event = 0; event < informative; event++) {
+      const share = (odds[event] * ratio) / (1 + odds[event] * ratio);
       score -= share;
       information += share * (1 - share);
     }

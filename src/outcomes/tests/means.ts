@@ -13,7 +13,7 @@ export interface PooledVariance {
   readonly df: number;
 }
 
-export function momentsOf(values: readonly number[]): Moments {
+export function momentsOf(values: Float64Array): Moments {
   const centre = mean(values);
   return { n: values.length, mean: centre, squares: sumOfSquares(values, centre) };
 }
@@ -25,11 +25,11 @@ export function pooledVariance(groups: readonly Moments[]): PooledVariance {
 }
 
 export function welchTest(group: Moments, reference: Moments): Test | Untestable {
-  const [own, other] = [group, reference].map(({ n, squares }) => squares / (n - 1) / n);
-  const df =
-    group.n < 2 || reference.n < 2
-      ? 0
-      : (own + other) ** 2 / (own ** 2 / (group.n - 1) + other ** 2 / (reference.n - 1));
+  const own = group.squares / (group.n - 1) / group.n;
+  const other = reference.squares / (reference.n - 1) / reference.n;
+  const share = own / (own + other);
+  const enough = group.n > 1 && reference.n > 1;
+  const df = enough ? 1 / ((share * share) / (group.n - 1) + ((1 - share) * (1 - share)) / (reference.n - 1)) : 0;
   return differenceTest(group, reference, Math.sqrt(own + other), df);
 }
 

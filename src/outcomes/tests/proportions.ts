@@ -47,7 +47,7 @@ function oddsRatioLimit(logWeights: readonly number[], seen: number, share: numb
 }
 
 /** McNemar's test in its exact form: a binomial test of the pairs that differ. */
-export function mcnemarTest(differences: readonly number[]): Test {
+export function mcnemarTest(differences: Float64Array): Test {
   const gained = differences.filter((difference) => difference > 0).length;
   const lost = differences.filter((difference) => difference < 0).length;
   const logWeights = [0];
@@ -113,10 +113,11 @@ function nullVariance(group: Responders, reference: Responders, delta: number): 
   const b = -(1 + theta + p1 + theta * p2 + delta * (theta + 2));
   const c = delta * delta + delta * (2 * p1 + theta + 1) + p1 + theta * p2;
   const d = -p1 * delta * (1 + delta);
-  const v = (b / (3 * a)) ** 3 - (b * c) / (6 * a * a) + d / (2 * a);
-  const u = (v < 0 ? -1 : 1) * Math.sqrt(Math.max(0, (b / (3 * a)) ** 2 - c / (3 * a)));
-  const w = (Math.PI + Math.acos(u === 0 ? 0 : Math.max(-1, Math.min(1, v / u ** 3)))) / 3;
-  const first = 2 * u * Math.cos(w) - b / (3 * a);
+  const third = b / (3 * a);
+  const v = third * third * third - (b * c) / (6 * a * a) + d / (2 * a);
+  const u = (v < 0 ? -1 : 1) * Math.sqrt(Math.max(0, third * third - c / (3 * a)));
+  const w = (Math.PI + Math.acos(u === 0 ? 0 : Math.max(-1, Math.min(1, v / (u * u * u))))) / 3;
+  const first = 2 * u * Math.cos(w) - third;
   const second = first - delta;
   return Math.max(0, (first * (1 - first)) / group.n + (second * (1 - second)) / reference.n);
 }

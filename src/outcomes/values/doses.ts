@@ -1,8 +1,8 @@
+import { isBefore } from '../../numerics/same-time.ts';
 import { subjectColumn } from '../../trial/columns.ts';
 import type { Column, Trial } from '../../trial/trial.ts';
 import type { DosesOutcome } from '../plan.ts';
 import { addPoint, emptyCurve, SUMMARIES } from './curve.ts';
-import { isBefore } from './times.ts';
 
 /** Doses go on as planned after a subject has left, but only those until then are known. */
 export function dosesOutcome({ take, between, adm, stayUntil }: DosesOutcome, trial: Trial): Column {

@@ -1,34 +1,36 @@
 import { rowColumn } from '../../trial/columns.ts';
 import type { Column, Trial } from '../../trial/trial.ts';
 import type { EventOutcome } from '../plan.ts';
+import type { Cutoff } from './times.ts';
 
-/** Missing for a subject of whose event nothing is recorded. */
-export function eventOutcome({ output, take, toLastRow }: EventOutcome, trial: Trial): Column {
+/**
+ * Missing for a subject of whose event nothing is recorded. It stops at a look by itself, which spares a survival
+ * trial the copying of its rows at each.
+ */
+export function eventOutcome({ output, take, ends }: EventOutcome, trial: Trial, cutoff?: Cutoff): Column {
   const { subjectCount, firstRow, time } = trial;
   const events = rowColumn(trial, output).values;
   const values = new Float64Array(subjectCount);
   const seen = take === 'timeToEvent' ? new Uint8Array(subjectCount) : undefined;
+  const look = cutoff ? cutoff.time : Infinity;
   for (let subject = 0; subject < subjectCount; subject++) {
+    const entry = cutoff ? cutoff.entry[subject] : 0;
     let count = 0;
-    let first = -1;
-    let last = -1;
-    for (let row = firstRow[subject]; row < firstRow[subject + 1]; row++) {
+    let end = Number.NaN;
+    let closed = false;
+    for (let row = firstRow[subject]; row < firstRow[subject + 1] && !(seen && count > 0); row++) {
       if (Number.isNaN(events[row])) continue;
-      if (first < 0 && events[row] > 0) first = row;
+      if (entry + time[row] > look) {
+        if (ends === 'anyTime') end = look - entry;
+        break;
+      }
       count += events[row];
-      last = row;
+      end = time[row];
+      closed = events[row] === 0 && end > 0;
     }
-    if (last < 0) {
-      values[subject] = Number.NaN;
-      continue;
-    }
-    // A 0 after the start, with nothing later, closes the follow-up itself.
-    if (toLastRow && (events[last] > 0 || time[last] <= 0)) last = firstRow[subject + 1] - 1;
-    if (seen && first >= 0) {
-      seen[subject] = 1;
-      last = first;
-    }
-    values[subject] = take === 'eventCount' ? count : time[last];
+    if (seen && count > 0) seen[subject] = 1;
+    else if (ends === 'lastRow' && !closed && !Number.isNaN(end)) end = time[firstRow[subject + 1] - 1];
+    values[subject] = take === 'eventCount' && !Number.isNaN(end) ? count : end;
   }
   return { values, seen };
 }

@@ -1,50 +1,72 @@
 import type { Fit } from '../../estimate/fit.ts';
 import { evaluateColumns } from '../../model/expression/compile.ts';
+import { isBefore } from '../../numerics/same-time.ts';
 import { subjectColumn } from '../../trial/columns.ts';
 import type { Column, Trial } from '../../trial/trial.ts';
 import type { ForecastOutcome, OutcomePlan } from '../plan.ts';
 import { dosesOutcome } from './doses.ts';
 import { eventOutcome } from './events.ts';
 import { recordsOutcome, relate } from './records.ts';
+import { type Cutoff, firstUnseenRow, plannedTimes } from './times.ts';
 
 export function isPerOccasion(outcome: OutcomePlan): boolean {
   return outcome.kind === 'records' && outcome.occasion === 'each';
 }
 
-/** `settled` is, at a look, the time of each subject's own up to which all that was planned has happened. */
-export function outcomeColumn(
-  outcome: OutcomePlan,
-  trial: Trial,
-  fits: readonly Fit[],
-  settled?: Float64Array,
-): Column {
-  const column = valuesOf(outcome, trial, fits);
-  const { values } = column;
+/** A trial as it is known at some moment. */
+export interface View {
+  /** With the outcomes so far among its subjects' columns. Its rows and doses go on beyond a look. */
+  readonly whole: Trial;
+  readonly cutoff?: Cutoff;
+  readonly fits: readonly Fit[];
+  /** The same without anything after the look. It is cut only if asked for. */
+  seen(): Trial;
+}
+
+/** One value per subject; or with `occasion: each`, per row that is seen. */
+export function outcomeColumn(outcome: OutcomePlan, view: View): Column {
+  const { whole, cutoff } = view;
   const { due, fallback } = outcome;
-  const group = subjectColumn(trial, 'group').values;
-  const perOccasion = isPerOccasion(outcome);
-  for (let subject = 0; subject < trial.subjectCount; subject++) {
-    const isDue = due[group[subject]] <= (settled ? settled[subject] : Number.MAX_VALUE);
-    if (perOccasion) {
-      if (!isDue) values.fill(Number.NaN, trial.firstRow[subject], trial.firstRow[subject + 1]);
+  const column = valuesOf(outcome, view);
+  const { values } = column;
+  const group = subjectColumn(whole, 'group').values;
+  const firstRow = isPerOccasion(outcome) ? view.seen().firstRow : undefined;
+  const hasWindows = plannedTimes(whole) !== whole.time;
+  for (let subject = 0; subject < whole.subjectCount; subject++) {
+    const wait = due[group[subject] | 0];
+    const isDue = cutoff
+      ? cutoff.entry[subject] + wait <= cutoff.time && !(hasWindows && isRunningLate(whole, subject, wait, cutoff))
+      : wait < Infinity;
+    if (firstRow) {
+      if (!isDue) values.fill(Number.NaN, firstRow[subject], firstRow[subject + 1]);
     } else if (!isDue) values[subject] = Number.NaN;
     else if (Number.isNaN(values[subject])) values[subject] = fallback;
   }
   return column;
 }
 
-function valuesOf(outcome: OutcomePlan, trial: Trial, fits: readonly Fit[]): Column {
+/** A visit that was planned by this time, and is still to come, is not yet missing. */
+function isRunningLate(trial: Trial, subject: number, time: number, cutoff: Cutoff): boolean {
+  const planned = plannedTimes(trial);
+  for (let row = firstUnseenRow(trial, subject, cutoff); row < trial.firstRow[subject + 1]; row++) {
+    if (!isBefore(time, planned[row])) return true;
+  }
+  return false;
+}
+
+function valuesOf(outcome: OutcomePlan, view: View): Column {
+  const { whole } = view;
   switch (outcome.kind) {
     case 'records':
-      return recordsOutcome(outcome, trial, outcome.fallback);
+      return recordsOutcome(outcome, view.seen(), outcome.fallback);
     case 'event':
-      return eventOutcome(outcome, trial);
+      return eventOutcome(outcome, whole, view.cutoff);
     case 'doses':
-      return dosesOutcome(outcome, trial);
+      return dosesOutcome(outcome, view.seen());
     case 'expression':
-      return { values: evaluateColumns(outcome.expression, (name) => subjectColumn(trial, name), trial.subjectCount) };
+      return { values: evaluateColumns(outcome.expression, (name) => subjectColumn(whole, name), whole.subjectCount) };
     case 'forecast':
-      return { values: forecast(outcome, fits[outcome.analysis]) };
+      return { values: forecast(outcome, view.fits[outcome.analysis]) };
   }
 }
 

@@ -1,10 +1,10 @@
-import { sameTime } from '../../numerics/same-time.ts';
+import { isBefore, sameTime } from '../../numerics/same-time.ts';
 import { resolveBelowLimit } from '../../trial/below-limit.ts';
 import { rowColumn, subjectColumn } from '../../trial/columns.ts';
 import type { Column, Trial } from '../../trial/trial.ts';
 import type { Change, RecordsOutcome } from '../plan.ts';
 import { addPoint, type Curve, emptyCurve, firstBeyond, SUMMARIES } from './curve.ts';
-import { isBefore, occasionsOf, plannedTimes, type Span } from './times.ts';
+import { occasionsOf, plannedTimes, type Span } from './times.ts';
 
 /** What an outcome reads of a trial. */
 interface Records {
@@ -91,14 +91,16 @@ function readCurve(records: Records, span: Span, curve: Curve): boolean {
   const { origin } = span;
   const baseline = change ? valueAt(records, span, origin + change.baseline) : 0;
   if (Number.isNaN(baseline)) return false;
-  const skipped = change && dropsBaseline ? origin + change.baseline : Number.NaN;
+  const from = origin + between[0];
+  const to = origin + between[1];
 
   curve.length = 0;
   let latest = -1;
   for (let row = span.first; row < span.end; row++) {
-    if (Number.isNaN(values[row]) || isBefore(origin + between[1], planned[row])) continue;
+    if (Number.isNaN(values[row]) || isBefore(to, planned[row])) continue;
     latest = row;
-    if (isBefore(planned[row], origin + between[0]) || sameTime(planned[row], skipped)) continue;
+    if (isBefore(planned[row], from)) continue;
+    if (change && dropsBaseline && sameTime(planned[row], origin + change.baseline)) continue;
     addPoint(curve, trial.time[row] - origin, relate(values[row], baseline, change));
   }
   if (curve.length > 0 && !hasLeft(records, span)) return true;

@@ -1,9 +1,21 @@
-import { sameTime } from '../../numerics/same-time.ts';
 import type { Trial } from '../../trial/trial.ts';
 
-/** Whether one time is before another by more than rounding. */
-export function isBefore(time: number, other: number): boolean {
-  return time < other && !sameTime(time, other);
+/**
+ * The moment of a look. What happens at a subject's own time t is known if `entry + t <= time`: the very sum that times
+ * the looks, so that rounding cannot hide the event that set one off.
+ */
+export interface Cutoff {
+  readonly time: number;
+  readonly entry: Float64Array;
+}
+
+/** The first of a subject's rows that a look does not have, or the end of their rows. */
+export function firstUnseenRow({ firstRow, time }: Trial, subject: number, cutoff: Cutoff): number {
+  const entry = cutoff.entry[subject];
+  let row = firstRow[subject];
+  if (entry > cutoff.time) return row;
+  while (row < firstRow[subject + 1] && entry + time[row] <= cutoff.time) row++;
+  return row;
 }
 
 /** When each row was due, which with visit windows is not when it was taken. */

@@ -129,7 +129,8 @@ function planEvent(
       .fail(`an event's column holds 1 at an event and 0 otherwise, but '${column.name}' has ${odd}: ${remedy}`);
   }
   const due = shape.groups.map((_, group) => (!shape.simulated || column.times?.[group]?.length ? 0 : Infinity));
-  return { kind: 'event', output: column.name, take, toLastRow: !shape.simulated, due };
+  const ends = shape.simulated ? (column.intervalCensored ? 'lastVisit' : 'anyTime') : 'lastRow';
+  return { kind: 'event', output: column.name, take, ends, due };
 }
 
 function planDoses(

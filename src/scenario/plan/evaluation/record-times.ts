@@ -1,6 +1,6 @@
-import { sameTime } from '../../../numerics/same-time.ts';
+import { isBefore, sameTime } from '../../../numerics/same-time.ts';
 import type { RecordsOutcome } from '../../../outcomes/plan.ts';
-import { isBefore, occasionsOf, plannedTimes } from '../../../outcomes/values/times.ts';
+import { occasionsOf, plannedTimes } from '../../../outcomes/values/times.ts';
 import { rowColumn } from '../../../trial/columns.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { Trial } from '../../../trial/trial.ts';

@@ -109,7 +109,8 @@ function simulatedSchedule(
     const subject = `'${column.name}'${alike ? '' : ` in group '${shape.groups[visits.group].name}'`}`;
     const times = checkedTimes(outcome, site, visits, subject);
     const needed = outcome.take === 'first' ? times[0] : times[times.length - 1];
-    const due = visits.origin + Math.max(CROSSINGS.includes(outcome.take) ? 0 : needed, outcome.change?.baseline ?? 0);
+    const due =
+      visits.origin + Math.max(0, CROSSINGS.includes(outcome.take) ? 0 : needed, outcome.change?.baseline ?? 0);
     return { group: visits.group, times, due };
   });
   const byGroup = shape.groups.map((_, index) => windows.filter(({ group }) => group === index));
