@@ -55,9 +55,8 @@ function followLooks(setting: Setting, timing: LooksPlan): Findings {
 
 function conclude(examination: Examination, monitors: readonly Monitor[], intervals: boolean): Findings {
   examination.take(examination.plan.steps);
-  const { whole: trial, outcomes, fits } = examination;
+  const { outcomes, fits } = examination;
   return {
-    trial,
     outcomes,
     fits,
     endpoints: endpointsOf(examination),

@@ -1,10 +1,8 @@
 import type { Fit } from '../estimate/fit.ts';
-import type { Column, Trial } from '../trial/trial.ts';
+import type { Column } from '../trial/trial.ts';
 
 /** All that is learnt from one trial. Each list has the same rows, in the same order, in every replicate of a point. */
 export interface Findings {
-  /** The trial as last seen, with its outcomes among the subjects' columns. */
-  readonly trial: Trial;
   /** As last seen: one value for each of the whole trial's subjects, unless the outcome is of each occasion. */
   readonly outcomes: ReadonlyMap<string, Column>;
   /** In the order of the plan's analyses. */
