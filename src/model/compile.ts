@@ -12,7 +12,7 @@ import { mergeSection, parseSections } from './syntax/sections.ts';
 import type { Assignment, Section, Statement } from './syntax/syntax.ts';
 
 /** Finds the model that `file = '…'` names. */
-export type Include = (written: string, place: Place) => Source;
+type Include = (written: string, place: Place) => Source;
 
 /** Parses, checks and lowers Mlxtran. Whatever is wrong with it is an InputError with its place. */
 export function compileModel(source: Source, include?: Include): Model {

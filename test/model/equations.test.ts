@@ -4,7 +4,7 @@ import { compileModel } from '../../src/model/compile.ts';
 import { compile, evaluate, longitudinal, slopes, valueIn } from './evaluate.ts';
 
 test('comments, CRLF, a byte-order mark, free text and missing commas change nothing', () => {
-  const text = `\uFEFFDESCRIPTION: it's {odd} # text\nf = [1]: 50%\n[LONGITUDINAL] ; one\ninput = {a b}\nEQUATION:\nf = a ; two\n  * b\n`;
+  const text = `\uFEFFDESCRIPTION: it's {odd} # text\nf = [1]: 50%\nPK: one compartment\ninput = {z}\n[LONGITUDINAL] ; one\ninput = {a b}\nEQUATION:\nf = a ; two\n  * b\n`;
   expect(valueIn(compile(text.replaceAll('\n', '\r\n')), 'f', { a: 2, b: 3 })).toBe(6);
 });
 

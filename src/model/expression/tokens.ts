@@ -11,7 +11,7 @@ export interface Token {
 }
 
 /** A model has comments. An expression by itself has none, and may name columns such as `Sepal.Length`. */
-export type Dialect = 'model' | 'expression';
+type Dialect = 'model' | 'expression';
 
 const BLANK: Record<Dialect, RegExp> = { model: /\s+|;[^\r\n]*/y, expression: /\s+/y };
 const NAME: Record<Dialect, RegExp> = {

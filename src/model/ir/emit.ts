@@ -32,7 +32,7 @@ function emitOperator(op: Operator, operands: readonly string[]): string {
   return TEMPLATES[op]?.(...operands) ?? `${op in Math ? 'Math' : 'operations'}.${op}(${operands.join(', ')})`;
 }
 
-export interface EmitOptions {
+interface EmitOptions {
   /** The JavaScript that reads a leaf. */
   leaf(leaf: Leaf): string;
   /** The JavaScript that reads a node which is already worked out, such as one hoisted out of a loop. */
@@ -41,7 +41,7 @@ export interface EmitOptions {
   readonly prefix?: string;
 }
 
-export interface Emitted {
+interface Emitted {
   /** `const` declarations. */
   readonly statements: string;
   /** For each root, a local, a literal, or what `known` gave. */

@@ -2,7 +2,7 @@ import { InputError } from '../../errors/input-error.ts';
 import type { Expression } from '../expression/expression.ts';
 import { literalOf } from '../syntax/fields.ts';
 
-export interface NameBook {
+interface NameBook {
   categoriesOf(name: string): readonly string[] | undefined;
   isVariable(name: string): boolean;
 }

@@ -45,7 +45,7 @@ export function namesSetBy(steps: readonly Step[], found = new Map<string, Named
   return found;
 }
 
-export interface Solution {
+interface Solution {
   /** The last value of each name that the steps set. */
   readonly variables: ReadonlyMap<string, Variable>;
   /** Sees those, and the outer scope. */

@@ -18,11 +18,10 @@ const BLOCKS = new Map<string, Part>([
   ['OUTPUT', 'outputs'],
 ]);
 
-/** Free text ends at a line that starts a section, a block or the inputs. */
-const END_OF_DESCRIPTION = new RegExp(
-  `^[ \\t]*(?:\\[(?:${SECTIONS.join('|')}|POPULATION)\\]|(?:${[...BLOCKS.keys()].join('|')})[ \\t]*:|input[ \\t]*=[ \\t]*\\{)`,
-  'gm',
-);
+const SECTION_START = `\\[(?:${SECTIONS.join('|')}|POPULATION)\\]`;
+const BLOCK_START = `(?:${[...BLOCKS.keys()].join('|')})[ \\t]*:|input[ \\t]*=[ \\t]*\\{`;
+const NEXT_SECTION = new RegExp(`^[ \\t]*${SECTION_START}`, 'gm');
+const NEXT_HEADING = new RegExp(`^[ \\t]*(?:${SECTION_START}|${BLOCK_START})`, 'gm');
 
 /**
  * Parses a model into one piece for each run of statements under a heading. Blocks before any section belong to
@@ -36,7 +35,9 @@ export function parseSections(source: Source): Section[] {
     let part: Part = 'header';
     if (tokens.at('[')) name = readSectionName(tokens);
     else if (atHeading(tokens) && tokens.at('DESCRIPTION')) {
-      tokens.skipText(tokens.peek(1), END_OF_DESCRIPTION);
+      // Above the first section, even a line that starts with "PK:" is prose.
+      const isPreface = pieces.length === 0 && source.text.search(NEXT_SECTION) >= 0;
+      tokens.skipText(tokens.peek(1), isPreface ? NEXT_SECTION : NEXT_HEADING);
       continue;
     } else if (atHeading(tokens)) part = readBlockName(tokens);
     const none: Statement[] = [];

@@ -8,7 +8,7 @@ import { MONOLIX_ESTIMATES, readMonolixResults } from './monolix.ts';
 import { readNonmem } from './nonmem.ts';
 import { renameEstimates } from './rename.ts';
 
-export interface EstimatesOptions {
+interface EstimatesOptions {
   /** Which of a result's analyses. */
   readonly analysis?: string;
   /** The model's names, each with an expression of the file's. Only these are then given. */
