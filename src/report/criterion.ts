@@ -14,7 +14,6 @@ const TESTS: Readonly<Record<string, string>> = {
   'signed-rank': 'the signed-rank test',
   mcnemar: "McNemar's test",
   contrasts: 'the multiple contrast test',
-  term: 'its test',
 };
 
 export function rowLabel({ name, group }: Pick<Compared, 'name' | 'group'>): string {
@@ -67,5 +66,5 @@ export function criterion(definition: ComparisonDefinition): string {
   if (test === 'direct') return `${claim}, with no test`;
   if (test === 'bayes') return `${claim}, with a posterior probability above ${formatGiven(1 - (alpha ?? 0))}`;
   if (alternative === 'equivalence') return `${claim}, by two one-sided tests at alpha ${level}`;
-  return `${claim}, by ${TESTS[test] ?? test} at ${alternative === 'two-sided' ? 'two' : 'one'}-sided alpha ${level}`;
+  return `${claim}, ${test === 'term' ? '' : `by ${TESTS[test]} `}at ${alternative === 'two-sided' ? 'two' : 'one'}-sided alpha ${level}`;
 }

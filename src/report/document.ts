@@ -1,4 +1,5 @@
-import type { Plot } from './chart/plot.ts';
+import { drawable } from './chart/labels.ts';
+import type { Mark, Plot } from './chart/plot.ts';
 
 /** A report before it is given a form. Every string in it is plain text. */
 export interface Section {
@@ -39,14 +40,15 @@ export interface Answer {
   readonly cautions: readonly string[];
 }
 
+const GUIDES: readonly Mark[] = ['rule', 'dashedRule', 'shade'];
+
 export function paragraph(text: string): Paragraph {
   return { kind: 'paragraph', text };
 }
 
 /** A caption is those of its sentences that apply. A plot of nothing gives no figure. */
-export function figure(title: string, sentences: readonly (string | false)[], plot: Plot): Figure[] {
-  const drawn = plot.layers.some(({ mark, data }) => data.length > 0 && !GUIDES.includes(mark));
+export function figure(title: string, sentences: readonly (string | false)[], wanted: Plot): Figure[] {
+  const plot = drawable(wanted);
+  const drawn = plot.layers.some(({ mark }) => !GUIDES.includes(mark));
   return drawn ? [{ kind: 'figure', title, caption: sentences.filter(Boolean).join(' '), plot }] : [];
 }
-
-const GUIDES: readonly string[] = ['rule', 'dashedRule', 'shade'];

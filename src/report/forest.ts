@@ -17,8 +17,11 @@ const MOST_PANELS = 8;
 /** Forecast and final differences are in the same units, and are read against each other. */
 function panelOf({ comparison }: Effect, forecasts: boolean): string {
   const { measure, reference } = comparison;
-  const what = forecasts && reference !== null ? `forecast and final ${measure}s` : estimand(comparison);
-  return reference === null ? what : `${what}, against ${reference}`;
+  return forecasts && reference !== null ? `forecast and final ${measure}s` : estimand(comparison);
+}
+
+function rowOf({ comparison }: Effect): string {
+  return `${rowLabel(comparison)}${comparison.reference === null ? '' : ` vs ${comparison.reference}`}`;
 }
 
 function guidesOf(panel: string, effects: readonly Effect[]): { nulls: Datum[]; margins: Datum[] } {
@@ -38,7 +41,7 @@ function forestPlot(effects: readonly Effect[], log: boolean): Plot {
   const panels = [...groupBy(effects, (effect) => panelOf(effect, forecasts))].slice(0, MOST_PANELS);
   const guides = panels.map(([panel, own]) => guidesOf(panel, own));
   const placed = panels.flatMap(([panel, own]) =>
-    own.map((effect) => ({ ...effect, at: { panel, y: rowLabel(effect.comparison), series: effect.series } })),
+    own.map((effect) => ({ ...effect, at: { panel, y: rowOf(effect), series: effect.series } })),
   );
   const open = placed.filter(({ lower, upper }) => (lower === null) !== (upper === null));
   return {

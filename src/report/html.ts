@@ -1,6 +1,7 @@
 import type { Result } from '../result/result.ts';
+import { labelsOf } from './chart/labels.ts';
 import { legendOf } from './chart/legend.ts';
-import { drawableLayers, labelsOf, specOf } from './chart/spec.ts';
+import { specOf } from './chart/spec.ts';
 import { renderSvg } from './chart/svg.ts';
 import type { Answer, Block, Figure, Section, Table } from './document.ts';
 import { escapeHtml } from './escape.ts';
@@ -29,11 +30,9 @@ function tableHtml({ columns, note }: Table): string {
 }
 
 async function figureHtml({ title, caption, plot }: Figure): Promise<string> {
-  const layers = drawableLayers(plot);
-  if (layers.length === 0) return '';
-  const labels = labelsOf({ ...plot, layers });
-  const chart = `<div role="img" aria-label="${escapeHtml(title)}">${await renderSvg(specOf(plot, layers, labels))}</div>`;
-  return `<figure>${element('h3', title)}${legendOf(plot, layers, labels)}${chart}${element('figcaption', caption)}</figure>`;
+  const labels = labelsOf(plot);
+  const chart = `<div role="img" aria-label="${escapeHtml(title)}">${await renderSvg(specOf(plot, labels))}</div>`;
+  return `<figure>${element('h3', title)}${legendOf(plot, labels)}${chart}${element('figcaption', caption)}</figure>`;
 }
 
 function blockHtml(block: Block): string | Promise<string> {

@@ -21,7 +21,8 @@ type Labelled<Name extends keyof RecordTables> = Row<RecordTables, Name> & { rea
 
 const MOST_OUTPUTS = 6;
 /** More bands than this hide one another, so each group gets a panel. */
-const MOST_OVERLAID = 4;
+const MOST_OVERLAID = 7;
+const MOST_STRONG_BANDS = 3;
 const MOST_PANELS = 24;
 const MOST_TIMES = 400;
 const MOST_BARS = 26;
@@ -77,7 +78,8 @@ export function boxLayers(
 
 function bandFigure(output: string, all: Labelled<'outputs'>[], records: RecordViews, log: boolean): Figure[] {
   const profiles = records.profiles?.filter((row) => row.output === output) ?? [];
-  const apart = profiles.length > 0 || distinct(all.map(({ group }) => group)).length > MOST_OVERLAID;
+  const groups = distinct(all.map(({ group }) => group)).length;
+  const apart = profiles.length > 0 || groups > MOST_OVERLAID;
   const series = groupBy(apart ? withinPanels(all, 12) : all, ({ view, group }) => `${view}\n${group}`);
   const rows = [...series.values()].flatMap((own) => evenlySpaced(own, MOST_TIMES));
   const top = rows.reduce((most, { p95 }) => Math.max(most, p95 ?? 0), 0);
@@ -104,7 +106,7 @@ function bandFigure(output: string, all: Labelled<'outputs'>[], records: RecordV
     noLegend: apart,
     layers: [
       {
-        mark: 'band',
+        mark: apart || groups <= MOST_STRONG_BANDS ? 'band' : 'faintBand',
         data: seen.map((row) => ({
           ...at(row.view, row.group, row.time),
           y: Math.max(floor, row.p5 ?? 0),
@@ -161,6 +163,12 @@ function categoryFigure(output: string, all: Labelled<'categories'>[], records: 
   });
 }
 
+/** An output that is the same for all subjects of several groups is a mere function of time, kept for a formula. */
+function isClock(rows: readonly Labelled<'outputs'>[]): boolean {
+  const moments = [...groupBy(rows, ({ view, time }) => `${view}\n${time}`).values()];
+  return moments.every((own) => own.length > 1 && own.every(({ sd, mean }) => sd === 0 && mean === own[0].mean));
+}
+
 export function outputBlocks(records: RecordViews): (Figure | Paragraph)[] {
   const categories = groupBy(rowsOf(records, 'categories'), ({ output }) => output);
   const outputs = [
@@ -169,14 +177,16 @@ export function outputBlocks(records: RecordViews): (Figure | Paragraph)[] {
       ({ output }) => output,
     ),
   ];
-  const figures = outputs.slice(0, MOST_OUTPUTS).flatMap(([output, rows]) => {
+  const telling = outputs.filter(([, rows]) => !isClock(rows));
+  const drawn = (telling.length > 0 ? telling : outputs).slice(0, MOST_OUTPUTS);
+  const figures = drawn.flatMap(([output, rows]) => {
     const shares = categories.get(output);
     if (shares) return categoryFigure(output, shares, records);
     if (rows.every(({ time }) => time === rows[0].time)) return singleTimeFigure(output, rows, records);
     const scales = isConcentration(rows, records) ? [false, true] : [false];
     return scales.flatMap((log) => bandFigure(output, rows, records, log));
   });
-  const rest = outputs.slice(MOST_OUTPUTS).map(([output]) => output);
+  const rest = outputs.filter((output) => !drawn.includes(output)).map(([output]) => output);
   return rest.length > 0 ? [...figures, paragraph(`outputs.csv also has ${listOf(rest)}.`)] : figures;
 }
 

@@ -1,9 +1,9 @@
 import { escapeHtml } from '../escape.ts';
 import { shorten } from '../format.ts';
+import type { Labels } from './labels.ts';
 import { DASH, SHADE, SHAPES } from './marks.ts';
 import { INK, type Pen } from './palette.ts';
-import type { Layer, Mark, Plot, Shape } from './plot.ts';
-import type { Labels } from './spec.ts';
+import type { Mark, Plot, Shape } from './plot.ts';
 
 function swatch(mark: Mark, { colour, dash }: Pen): string {
   if (Object.hasOwn(SHAPES, mark)) {
@@ -22,12 +22,12 @@ function entry(text: string, mark: Mark, pen: Pen): string {
 }
 
 /** The legend is HTML, which wraps to the page however many groups there are. */
-export function legendOf(plot: Plot, layers: readonly Layer[], { series, pens }: Labels): string {
+export function legendOf({ layers, noLegend }: Plot, { series, pens }: Labels): string {
   const drawn = new Set(layers.flatMap(({ data }) => data.map((datum) => datum.series)));
   const mark = layers.some((layer) => layer.mark === 'bar') ? 'bar' : 'line';
   const named = series.flatMap((name, index) => (name && drawn.has(name) ? entry(name, mark, pens[index]) : []));
   const entries = [
-    ...(plot.noLegend || named.length < 2 ? [] : named),
+    ...(noLegend || named.length < 2 ? [] : named),
     ...layers.flatMap((layer) => (layer.label ? entry(layer.label, layer.mark, { colour: INK, dash: [] }) : [])),
   ];
   return entries.length > 0 ? `<ul class="legend">${entries.join('')}</ul>` : '';

@@ -27,6 +27,7 @@ export const MARKS: Readonly<Record<Mark, object>> = {
   thinLine: { type: 'line', strokeWidth: 0.7, opacity: 0.5, strokeJoin: 'round' },
   step: { type: 'line', strokeWidth: 2, interpolate: 'step-after' },
   band: { type: 'area', opacity: 0.15 },
+  faintBand: { type: 'area', opacity: 0.07 },
   dot: { type: 'circle', size: 44, opacity: 1 },
   speck: { type: 'circle', size: 18, opacity: 0.55 },
   whisker: { type: 'rule', strokeWidth: 1.5 },

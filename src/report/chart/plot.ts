@@ -32,6 +32,7 @@ export type Mark =
   | 'thinLine'
   | 'step'
   | 'band'
+  | 'faintBand'
   | 'dot'
   | 'speck'
   | 'whisker'

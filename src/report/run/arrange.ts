@@ -50,7 +50,7 @@ export function arrange<Item extends Entry>(
   const others = axis ? sweep.axes.filter((other) => other !== axis) : [];
   const [seriesOf, panelOf] = seriesAndPanels(entries, others);
   const alongOf = ({ point }: Entry): number | string => {
-    if (axis?.numeric) return axis.valueAt(point);
+    if (axis?.curve) return axis.valueAt(point);
     return axis ? `${axis.title} = ${formatValue(axis.valueAt(point))}` : joinLabels(labelOf(point, sweep.axes));
   };
   const all = entries.map((entry) => ({
@@ -61,8 +61,8 @@ export function arrange<Item extends Entry>(
   }));
   const kept = (field: 'along' | 'series' | 'panel', most: number): Set<number | string> =>
     new Set(evenlySpaced(distinct(all.map((entry) => entry[field])), most));
-  const alongs = kept('along', axis?.numeric ? 250 : MOST_ROWS);
-  const series = kept('series', axis?.numeric && others.length === 0 ? 3 * MOST_SERIES : MOST_SERIES);
+  const alongs = kept('along', axis?.curve ? 250 : MOST_ROWS);
+  const series = kept('series', axis?.curve && others.length === 0 ? 3 * MOST_SERIES : MOST_SERIES);
   const panels = kept('panel', MOST_PANELS);
   const placed = all.filter((entry) => alongs.has(entry.along) && series.has(entry.series) && panels.has(entry.panel));
   return { placed, axis, note: placed.length < all.length && 'Only some of the design points or rows are drawn.' };
@@ -76,14 +76,14 @@ export function painter<Item>({ placed, axis }: Arrangement<Item>): {
   ranges(rangeOf: (item: Item) => readonly [number | null, number | null]): Layer;
   guide(value: number, upTo?: number): Datum;
 } {
-  const curves = axis?.numeric ?? false;
+  const curves = axis?.curve ?? false;
   const alongs = distinct(placed.map(({ along }) => along));
   const at = ({ panel, series, along }: (typeof placed)[number], value: number | null): Datum =>
     curves ? { panel, series, x: along as number, y: value } : { panel, series, y: along, x: value };
   const marks = (measure: (item: Item) => number | null): Datum[] => placed.map((item) => at(item, measure(item)));
   return {
     axes: (value) =>
-      axis?.numeric
+      axis?.curve
         ? { x: { title: axis.title, format: alongs.every(Number.isInteger) ? 'whole' : undefined }, y: value }
         : { x: value, y: { title: '' } },
     values: (measure) => [
@@ -99,10 +99,11 @@ export function painter<Item>({ placed, axis }: Arrangement<Item>): {
   };
 }
 
-/** The axes to draw against. Where none is numeric, one chart with a row for each point is clearer. */
+/** The axes to draw against. Where none makes a curve, one chart with a row for each point is clearer. */
 export function axesToDraw({ axes, dealt }: Sweep, most: number): (SweepAxis | undefined)[] {
   if (axes.length === 0) return [];
-  if (dealt ? axes.every(({ sizes }) => !sizes) : axes.every(({ numeric }) => !numeric)) return [undefined];
+  if (dealt ? axes.every(({ sizes, curve }) => !(sizes && curve)) : axes.every(({ curve }) => !curve))
+    return [undefined];
   const rank = ({ sizes, numeric, levels }: SweepAxis): number =>
     numeric ? 1 + Number(levels > 2) + Number(sizes) : 0;
   return axes.toSorted((a, b) => rank(b) - rank(a)).slice(0, most);

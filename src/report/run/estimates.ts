@@ -102,7 +102,7 @@ function estimateFigures(sweep: Sweep): Figure[] {
   return sets.slice(0, MOST_SWEPT_TERMS).flatMap((set) => {
     const compared = set.entries.some(({ item }) => item !== set.entries[0].item);
     return [
-      ...(axis?.numeric && (compared || !tested) ? precisionFigure(set, sweep, axis) : []),
+      ...(axis?.curve && (compared || !tested) ? precisionFigure(set, sweep, axis) : []),
       ...biasFigure(set, sweep, axis),
     ];
   });

@@ -1,7 +1,7 @@
 import { groupBy } from '../../result/group-by.ts';
 import type { PointResult, Row } from '../../result/result.ts';
 import { type Figure, figure, type Section } from '../document.ts';
-import { distinct, formatCount, formatNumber, formatPercent, joinLabels, timeTitle } from '../format.ts';
+import { distinct, formatCount, formatNumber, formatPercent, timeTitle } from '../format.ts';
 import { BOX_CAPTION, boxLayers, type RecordViews } from '../records.ts';
 import { type Column, numberColumn, textColumn } from '../table.ts';
 import { arrange, painter } from './arrange.ts';
@@ -36,7 +36,7 @@ function boxFigure(sweep: Sweep): Figure[] {
     point.endpoints
       .filter(({ name }) => names.includes(name))
       .map((row) => {
-        const panel = joinLabels(row.name, `${row.summary} of ${row.outcome}`);
+        const panel = `${row.name} (${row.summary} of ${row.outcome})`;
         return { ...row, at: { panel, y: row.group, series: swept ? label : row.group } };
       }),
   );
@@ -52,7 +52,7 @@ function boxFigure(sweep: Sweep): Figure[] {
 
 /** With nothing to test, how an endpoint moves along the sweep is the answer. */
 function endpointCurves(sweep: Sweep): Figure[] {
-  const axis = sweep.axes.find(({ numeric, sizes }) => numeric && !sizes);
+  const axis = sweep.axes.find(({ curve, sizes }) => curve && !sizes);
   if (!axis || sweep.points.some(({ comparisons }) => comparisons.length > 0)) return [];
   const entries = sweep.points.flatMap((point) => point.endpoints.map((row) => ({ point, item: row.group, row })));
   return [...groupBy(entries, ({ row }) => row.name)].slice(0, MOST_CURVES).flatMap(([name, own]) => {

@@ -27,7 +27,7 @@ function rateFigure(title: string, arrangement: Arrangement<RateEntry>, dealt: b
   const value: Axis = dealt
     ? { title: 'False-positive rate', format: 'percent', zero: true }
     : { title: 'Chance of success', format: 'percent', domain: RATE_DOMAIN };
-  return figure(title, [`${axis?.numeric ? 'Bands' : 'Lines'} are 95% Monte Carlo intervals.`, note], {
+  return figure(title, [`${axis?.curve ? 'Bands' : 'Lines'} are 95% Monte Carlo intervals.`, note], {
     ...paint.axes(value),
     layers: [
       {
@@ -35,7 +35,7 @@ function rateFigure(title: string, arrangement: Arrangement<RateEntry>, dealt: b
         data: band ? [paint.guide(...band)] : [],
         label: `in keeping with alpha ${givenPercent(row.alpha ?? 0)}: ${band?.map(formatPercent).join(' to ')}`,
       },
-      { mark: 'dashedRule', data: axis?.numeric && !dealt ? [paint.guide(USUAL_POWER)] : [] },
+      { mark: 'dashedRule', data: axis?.curve && !dealt ? [paint.guide(USUAL_POWER)] : [] },
       paint.ranges(({ row }) => [row.lower, row.upper]),
       ...paint.values(({ row }) => row.rate),
       { mark: 'down', data: paint.marks((entry) => side(entry, 'lower')), label: 'successes with a lower estimate' },

@@ -7,6 +7,8 @@ export interface SweepAxis {
   /** The variable that stands for the axis. */
   readonly title: string;
   readonly numeric: boolean;
+  /** Whether a line through its levels is a fair picture. Two make none. */
+  readonly curve: boolean;
   /** Whether it moves the groups' sizes, which leaves the course of their outputs alone. */
   readonly sizes: boolean;
   readonly levels: number;
@@ -49,7 +51,7 @@ function axisOf({ name, variables }: RunResult['axes'][number], points: readonly
     JSON.stringify(Object.entries(point.variables).filter(([key]) => !variables.includes(key))),
   );
   const sizes = variables.length === 1 && [...held.values()].some((line) => distinct(line.map(sizesOf)).length > 1);
-  return { title: telling ?? name, numeric, sizes, levels, valueAt };
+  return { title: telling ?? name, numeric, curve: numeric && levels > 2, sizes, levels, valueAt };
 }
 
 export function sweepOf({ axes, points }: RunResult): Sweep {
