@@ -1,8 +1,7 @@
-import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, it } from 'vitest';
-import { scratchFolder, trialsim } from '../support/command.ts';
+import { describe, expect, it } from 'vitest';
+import { scratch, trialsim } from '../run/harness.ts';
 
 const CASES = 'test/acceptance/cases';
 
@@ -16,7 +15,7 @@ function allowedRange({ between, value, absolute = 0, relative = 0 }) {
   return between ?? [value - slack, value + slack];
 }
 
-function verify(result, check, expect) {
+function verify(result, check) {
   const tables = result.points?.filter(({ variables }) => fits(variables, check.point)) ?? [result];
   const rows = tables.flatMap((table) => table[check.table]).filter((row) => fits(row, check.where));
   const label = JSON.stringify(check);
@@ -30,7 +29,7 @@ function verify(result, check, expect) {
 
 describe('cases with independent right answers', () => {
   const names = readdirSync(CASES, { recursive: true }).filter((name) => name.endsWith('.expect.json'));
-  it.for(names.sort().map((name) => name.replace('.expect.json', '')))('%s', async (name, { expect }) => {
+  it.for(names.sort().map((name) => name.replace('.expect.json', '')))('%s', (name) => {
     const {
       command = 'run',
       args = [],
@@ -38,19 +37,19 @@ describe('cases with independent right answers', () => {
       refusal,
     } = JSON.parse(readFileSync(join(CASES, `${name}.expect.json`), 'utf8'));
     const scenario = join(CASES, `${name}.yaml`);
-    const { status, stdout, stderr } = await trialsim([
+    const { status, stdout, stderr } = trialsim([
       command,
       scenario,
       '--json',
       '--threads',
       '1',
       '--out',
-      scratchFolder(),
+      scratch(),
       ...args,
     ]);
     expect(status, stderr).toBe(refusal ? 2 : 0);
     for (const word of refusal ?? [])
       expect(stderr.replaceAll(scenario, '').toLowerCase()).toContain(word.toLowerCase());
-    for (const check of refusal ? [] : checks) verify(JSON.parse(stdout), check, expect);
+    for (const check of refusal ? [] : checks) verify(JSON.parse(stdout), check);
   });
 });
