@@ -51,7 +51,7 @@ export function splitLongForm(
     site.failAtKey(`${table.file} needs both a DV and a DVID column for this; name them under 'columns'`);
   if (!observation) return [];
   const present = kinds ? levelColumn(kinds, observedRows).levels : [];
-  const namesThemselves = present.length > 1 && present.every((kind) => Number.isNaN(numberIn(kind)));
+  const namesThemselves = present.length > 0 && present.every((kind) => Number.isNaN(numberIn(kind)));
   if (!kinds || !(written || namesThemselves)) {
     checkOneKind(selection, observedRows, usage);
     return [];

@@ -12,7 +12,9 @@ export interface Usage {
 }
 
 /** The keys whose text can name a column. */
-const NAMING_KEYS = new Set('formula where expression output averageOver strata inclusion per amount'.split(' '));
+const NAMING_KEYS = new Set(
+  'formula where expression output averageOver strata inclusion per amount mean median sd min max when to'.split(' '),
+);
 
 /** Gathers the names in some of a scenario's elements. */
 export function usageIn(elements: unknown, models: readonly Model[]): Usage {
