@@ -104,7 +104,6 @@ export function axesToDraw({ axes, dealt }: Sweep, most: number): (SweepAxis | u
   if (axes.length === 0) return [];
   if (dealt ? axes.every(({ sizes, curve }) => !(sizes && curve)) : axes.every(({ curve }) => !curve))
     return [undefined];
-  const rank = ({ sizes, numeric, levels }: SweepAxis): number =>
-    numeric ? 1 + Number(levels > 2) + Number(sizes) : 0;
+  const rank = ({ sizes, curve }: SweepAxis): number => (curve ? 1 + Number(sizes) : 0);
   return axes.toSorted((a, b) => rank(b) - rank(a)).slice(0, most);
 }
