@@ -24,7 +24,7 @@ const TEMPLATES: Partial<Record<Operator, (...operands: string[]) => string>> = 
 };
 
 /** A number as JavaScript that can stand as an operand. */
-export function literal(value: number): string {
+function literal(value: number): string {
   return value < 0 ? `(${value})` : `${value}`;
 }
 
