@@ -1,15 +1,22 @@
 import type { Model } from '../ir/model.ts';
-import type { Failure, Kernel, KernelRequest, SubjectJob } from './kernel.ts';
+import type { Kernel, KernelRequest, SubjectJob } from './kernel.ts';
 import { findScope } from './system/scope.ts';
 import { compileSystem } from './system/system.ts';
 import { buildTimeline, type Timeline } from './timeline.ts';
-import { integrate } from './walk/integrate.ts';
-import { Halt, Run } from './walk/run.ts';
-import { arrive } from './walk/travel.ts';
-import { begin, walk } from './walk/walk.ts';
+import { solveAlone } from './walk/alone.ts';
+import { type JobFailure, Lanes } from './walk/lanes.ts';
+import { Run } from './walk/run.ts';
 
 /** The points of a sweep mostly ask for the same kernels, and code that has been optimised is worth keeping. */
 const MOST_KEPT = 64;
+
+/** The two back ends give the same bits, so this changes no result. */
+const FEWEST_FOR_VECTORS = 2;
+
+interface Solver {
+  readonly run: Run;
+  lanes?: Lanes;
+}
 
 const kept = new Map<string, Kernel<Timeline>>();
 
@@ -31,40 +38,48 @@ function createKernel(model: Model, request: KernelRequest): Kernel<Timeline> {
     clearingAdms: new Set(model.routes.filter(({ action }) => action !== 'dose').map(({ adm }) => adm)),
   };
   // Interpolating a regressor changes the equations, and may cost them their closed form.
-  const runs = new Map<string, Run>();
-  let usual: Run | undefined;
-  const runFor = ({ sloping }: Timeline): Run => {
+  const solvers = new Map<string, Solver>();
+  let usual: Solver | undefined;
+  const solverFor = ({ sloping }: Timeline): Solver => {
     if (sloping.length === 0 && usual) return usual;
-    const run = runs.get(sloping.join()) ?? new Run(compileSystem(model, request, scope, sloping));
-    runs.set(sloping.join(), run);
-    if (sloping.length === 0) usual = run;
-    return run;
+    const solver = solvers.get(sloping.join()) ?? { run: new Run(compileSystem(model, request, scope, sloping)) };
+    solvers.set(sloping.join(), solver);
+    if (sloping.length === 0) usual = solver;
+    return solver;
   };
   const m = request.order > 0 ? request.directions.length : 0;
+
   return {
     width: 1 + m + (request.order > 1 ? (m * (m + 1)) / 2 : 0),
     prepare: (schedule) => buildTimeline(schedule, rules),
-    solve: (job) => solveAlone(runFor(job.timeline), job),
+    solve: (job) => solveAlone(solverFor(job.timeline).run, job),
     solveAll(jobs) {
-      for (let job = 0; job < jobs.length; job++) {
-        const failure = solveAlone(runFor(jobs[job].timeline), jobs[job]);
-        if (failure) return { ...failure, job };
+      for (let from = 0, to = 0; from < jobs.length; from = to) {
+        const solver = solverFor(jobs[from].timeline);
+        while (to < jobs.length && solverFor(jobs[to].timeline) === solver) to++;
+        const failure = solveBatch(solver, jobs, from, to);
+        if (failure) return failure;
       }
       return undefined;
     },
   };
 }
 
-function solveAlone(run: Run, job: SubjectJob<Timeline>): Failure | undefined {
-  try {
-    begin(run, job);
-    while (walk(run)) {
-      integrate(run);
-      arrive(run);
-    }
-    return undefined;
-  } catch (thrown) {
-    if (thrown instanceof Halt) return thrown.failure;
-    throw thrown;
+/** Vectors serve every model with a solver, except where signals must be fetched for each step. */
+function solveBatch(
+  solver: Solver,
+  jobs: readonly SubjectJob<Timeline>[],
+  from: number,
+  to: number,
+): JobFailure | undefined {
+  const { system } = solver.run;
+  if (system.integrator && !system.signals && (to - from >= FEWEST_FOR_VECTORS || solver.lanes)) {
+    solver.lanes ??= new Lanes(system, system.integrator);
+    return solver.lanes.solve(jobs, from, to);
   }
+  for (let job = from; job < to; job++) {
+    const failure = solveAlone(solver.run, jobs[job]);
+    if (failure) return { ...failure, job };
+  }
+  return undefined;
 }

@@ -12,7 +12,7 @@ export interface KernelRequest {
   readonly events?: readonly number[];
   readonly tolerances: Tolerances;
   /** For tests that set one path against another. By default the model decides. */
-  readonly path?: 'closed-form' | 'explicit' | 'stiff' | 'vector';
+  readonly path?: 'closed-form' | 'explicit' | 'stiff';
 }
 
 export interface Tolerances {

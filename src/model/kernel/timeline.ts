@@ -2,6 +2,7 @@ import { sameTime } from '../../numerics/same-time.ts';
 import type { Dose, RecordRequest, RegressorCourse, Schedule } from './kernel.ts';
 import type { Scope } from './system/scope.ts';
 
+/** The common ones come first, up to `dose`. */
 export enum Action {
   record,
   /** A record that comes before every dose of its instant. */

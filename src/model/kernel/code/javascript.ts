@@ -2,6 +2,7 @@ import { neededNodes } from '../../ir/dependence.ts';
 import { emitNodes, instantiate } from '../../ir/emit.ts';
 import type { Graph, NodeId } from '../../ir/graph.ts';
 import type { Assignment } from './layout.ts';
+import { cutIntoPieces } from './pieces.ts';
 
 export type Program = (frame: Float64Array) => void;
 export type Writer = (frame: Float64Array, out: Float64Array, outAt: number) => void;
@@ -49,13 +50,12 @@ function emitBlock(
   target: (at: number | string) => string,
 ): Block {
   const roots = assignments.map(({ node }) => node);
-  const operations = neededNodes(graph, roots).filter((id) => 'operands' in graph[id]);
-  if (operations.length + roots.length <= MOST_NODES) {
+  if (neededNodes(graph, roots).length + roots.length <= MOST_NODES) {
     const { statements, values } = emitNodes(graph, roots, { leaf });
     const stores = values.map((value, position) => `${target(assignments[position].at)} = ${value};`);
     return { declarations: '', body: `{\n${statements}\n${stores.join('\n')}\n}` };
   }
-  const { pieces, spilled } = emitPieces(graph, operations, roots, name);
+  const { pieces, spilled } = emitPieces(graph, roots, name);
   return {
     declarations: `const ${name} = new Float64Array(${spilled.size});
       const ${name}From = Int32Array.from([${roots.map((root) => spilled.get(root))}]);
@@ -69,20 +69,12 @@ function emitBlock(
 /** Cuts a long formula into pieces, which pass values on through the array called `name`. */
 function emitPieces(
   graph: Graph,
-  operations: readonly NodeId[],
+
   roots: readonly NodeId[],
   name: string,
 ): { pieces: string[]; spilled: Map<NodeId, number> } {
-  const pieceOf = new Map(operations.map((id, position) => [id, Math.floor(position / MOST_NODES)]));
-  const passed = new Set(roots);
-  for (const id of operations) {
-    const node = graph[id];
-    for (const operand of 'operands' in node ? node.operands : []) {
-      if (pieceOf.has(operand) && pieceOf.get(operand) !== pieceOf.get(id)) passed.add(operand);
-    }
-  }
-  const results: NodeId[][] = Array.from({ length: Math.floor(operations.length / MOST_NODES) + 1 }, () => []);
-  for (const id of passed) results[pieceOf.get(id) ?? results.length - 1].push(id);
+  const leaves = [...new Set(roots)].filter((id) => !('operands' in graph[id]));
+  const results = [...cutIntoPieces(graph, roots, MOST_NODES).map((piece) => piece.results), leaves];
   const spilled = new Map<NodeId, number>();
   const known = (id: NodeId): string | undefined => (spilled.has(id) ? `${name}[${spilled.get(id)}]` : undefined);
   const pieces = results.map((ids) => {

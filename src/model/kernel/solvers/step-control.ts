@@ -59,7 +59,11 @@ export function attemptStep(problem: Problem, method: Method): Assignment[] {
     drift: () => problem.drift(),
   });
   const slopes = slopesAt(1, values);
-  const error = meanSquareError(problem, values, errors);
+  const error = meanSquareError(
+    problem,
+    values,
+    errors.map((part, i) => (unknowns[i].hidden ? g.zero : part)),
+  );
   // A step that ends where the equations are not defined, as at a negative base of a power, must be shortened.
   const defined = g.apply('less', g.add(error, g.apply('abs', g.sum(slopes))), g.constant(Infinity));
   const accurate = g.apply('and', defined, g.apply('lessOrEqual', error, g.one));
@@ -87,7 +91,7 @@ export function attemptStep(problem: Problem, method: Method): Assignment[] {
 }
 
 /** The mean square of the errors over their tolerances: of the values or of their gradients, whichever is larger. */
-function meanSquareError({ layout, values: before }: Problem, after: Vector, errors: Vector): NodeId {
+function meanSquareError({ layout, values: before, stageSignals }: Problem, after: Vector, errors: Vector): NodeId {
   const { g } = layout;
   const halfRelative = times(g, 0.5, layout.read(At.relativeTolerance));
   const meanSquare = (old: Vector, fresh: Vector, error: Vector, slack: number): NodeId => {
@@ -98,7 +102,10 @@ function meanSquareError({ layout, values: before }: Problem, after: Vector, err
     });
     return times(g, 1 / (Math.max(squares.length, 1) * slack ** 2), g.sum(squares));
   };
-  const gradients = (vector: Vector): Vector => vector.flatMap((node) => layout.gradient(node));
+  // Second derivatives follow the first, except in transit input, whose start is rougher in each.
+  const derive = (node: NodeId): Vector =>
+    stageSignals[0].length > 0 ? layout.lift(node).slice(1) : layout.gradient(node);
+  const gradients = (vector: Vector): Vector => vector.flatMap(derive);
   const ofValues = meanSquare(before, after, errors, 1);
   const ofGradients = meanSquare(gradients(before), gradients(after), gradients(errors), DERIVATIVE_SLACK);
   return ofGradients === g.zero ? ofValues : g.select(g.apply('less', ofValues, ofGradients), ofGradients, ofValues);

@@ -4,6 +4,7 @@ import type { Model, Named } from '../../ir/model.ts';
 import type { NodeTest } from '../code/formulas.ts';
 import { type Assignment, At, Layout, type Slot, type Support } from '../code/layout.ts';
 import type { KernelRequest } from '../kernel.ts';
+import { findHiddenDepots } from './depots.ts';
 import { findHazardForm, type HazardForm } from './hazard-form.ts';
 import { createHoister, type Hoister } from './hoist.ts';
 import { type Scope, timingNodes } from './scope.ts';
@@ -15,6 +16,8 @@ export interface Unknown extends Named {
   readonly slot: Slot;
   /** Its whole derivative in time, doses included. */
   readonly slope: NodeId;
+  /** Whether its error shows in another unknown, and needs no control of its own. */
+  readonly hidden: boolean;
 }
 
 export interface StateEquation extends Unknown {
@@ -119,7 +122,7 @@ export function buildEquations(
   const startTime = model.startTime === undefined || derivatives.size === 0 ? undefined : slots.bind(model.startTime);
   // Where the solver may run before t_0, or t_0 has derivatives, the equations themselves must hold the states still.
   const gated = hazards.some(({ form }) => !form) || layout.supportOf([startTime ?? layout.g.zero]).size > 0;
-  const states = stateEquations(draft, hoister, gated);
+  const states = stateEquations(draft, hoister, gated, findHiddenDepots(model, scope, request.channels));
   const routes = doseRoutes(draft, hoister, states);
   const delays = [...slots.delayed].map(([index, signal]) => {
     const { state, lag } = model.delays[index];
@@ -173,7 +176,12 @@ function spreadSupports({ model, layout, slots, transits, derivatives, hazards }
   return layout.supportOf(times);
 }
 
-function stateEquations(draft: Draft, hoister: Hoister, gated: boolean): Map<number, StateEquation> {
+function stateEquations(
+  draft: Draft,
+  hoister: Hoister,
+  gated: boolean,
+  depots: readonly number[],
+): Map<number, StateEquation> {
   const { model, layout, slots, transits, derivatives } = draft;
   const { g } = layout;
   const equation = (index: number, slot: Slot): StateEquation => {
@@ -187,7 +195,15 @@ function stateEquations(draft: Draft, hoister: Hoister, gated: boolean): Map<num
     ]);
     const free = g.add(hoister.fast(derivatives.get(index) as NodeId), input);
     const slope = gated ? g.select(layout.read(At.running), free, g.zero) : free;
-    return { name, place, slot, slope, infusion, initial: hoister.exact(slots.bind(initial)) };
+    return {
+      name,
+      place,
+      slot,
+      slope,
+      hidden: depots.includes(index),
+      infusion,
+      initial: hoister.exact(slots.bind(initial)),
+    };
   };
   return new Map([...slots.states].map(([index, slot]) => [index, equation(index, slot)]));
 }
@@ -207,7 +223,7 @@ function hazardEquations(
     };
     const [followed, target] = [layout.plain(), layout.plain()];
     const slope = g.select(followed.node, hoister.fast(hazards[position]), g.zero);
-    return { name, place, event, form, followed, target, slope, slot: slots.hazards[position] };
+    return { name, place, event, form, followed, target, slope, hidden: false, slot: slots.hazards[position] };
   });
 }
 

@@ -1,9 +1,8 @@
 import { leavesOf } from '../../ir/dependence.ts';
-import type { NodeId } from '../../ir/graph.ts';
+
 import type { Model } from '../../ir/model.ts';
-import { replaced, times } from '../code/formulas.ts';
-import { compileProgram, compileWriter, lazily, type Program, type Writer } from '../code/javascript.ts';
-import { type Assignment, At, type Slot } from '../code/layout.ts';
+import { compileProgram, compileWriter, type Program, type Writer } from '../code/javascript.ts';
+import { type Assignment, At } from '../code/layout.ts';
 import type { KernelRequest, Tolerances } from '../kernel.ts';
 import { type ClosedForm, compileClosedForm } from '../solvers/closed-form.ts';
 import { compileIntegrator, type Integrator } from '../solvers/integrator.ts';
@@ -11,6 +10,7 @@ import { compileRoute, type DoseSlots, placeDose, type RoutePrograms } from './d
 import { buildEquations, type Equations, type HazardEquation, type StateEquation } from './equations.ts';
 import { integralOver, timeToReach } from './hazard-form.ts';
 import type { Scope } from './scope.ts';
+import { compileShift, type Shift } from './shift.ts';
 import { compileSignals, type SignalPrograms } from './signal-programs.ts';
 
 export interface HazardPrograms extends HazardEquation {
@@ -54,12 +54,10 @@ export interface System {
   readonly forget: Program;
   readonly refresh: Program;
   readonly initialise: Program;
-  /** Writes `t_0` to `moment`. */
+  /** Writes `t_0` to the shift's `moment`. */
   readonly findStart: Program | undefined;
   readonly channels: readonly Writer[];
-  /** A time with derivatives. */
-  readonly moment: Slot;
-  readonly shift: Program;
+  readonly shift: Shift;
   readonly signals: SignalPrograms | undefined;
   readonly closedForm: ClosedForm | undefined;
   readonly integrator: Integrator | undefined;
@@ -71,7 +69,7 @@ export function compileSystem(model: Model, request: KernelRequest, scope: Scope
   const { graph } = layout.g;
   const states = [...equations.states.values()];
   const dose = placeDose(equations);
-  const moment = layout.jet(equations.timing);
+  const shift = compileShift(equations);
   const integrated = [...states, ...equations.hazards.filter(({ form }) => !form)];
   const mayBeClosed = states.length === integrated.length && (request.path ?? 'closed-form') === 'closed-form';
   const closedForm = mayBeClosed && states.length > 0 ? compileClosedForm(equations, request.order) : undefined;
@@ -84,14 +82,14 @@ export function compileSystem(model: Model, request: KernelRequest, scope: Scope
       graph,
       states.flatMap(({ slot, initial }) => layout.assign(slot, initial)),
     ),
-    findStart: startTime === undefined ? undefined : compileProgram(graph, layout.assign(moment, startTime)),
+    findStart: startTime === undefined ? undefined : compileProgram(graph, layout.assign(shift.moment, startTime)),
     channels: equations.channels.map((nodes) =>
       compileWriter(
         graph,
         nodes.flatMap((node) => layout.lift(node)),
       ),
     ),
-    shift: lazily(() => compileProgram(graph, shifting(equations, moment))),
+
     signals: equations.signals.length > 0 ? compileSignals(equations, dose) : undefined,
     closedForm,
     integrator:
@@ -113,7 +111,7 @@ export function compileSystem(model: Model, request: KernelRequest, scope: Scope
     evolves: states.length + equations.hazards.length > 0,
     downstream: createDownstream(equations),
     dose,
-    moment,
+    shift,
     ...programs,
   };
 }
@@ -172,33 +170,4 @@ function forgetting({ layout, states, hazards }: Equations): Assignment[] {
     ...slots.flatMap((slot) => layout.assign(slot, layout.g.zero)),
     ...hazards.map(({ target }) => ({ at: target.at, node: layout.g.constant(Infinity) })),
   ];
-}
-
-/**
- * Derivatives by a lag time, or by anything else that moves a jump. Let δ be the jump's time less its value: a jet of
- * value 0. A step of δ carries the unknowns to the moving time, the jump is made, and a step of −δ brings them back.
- * Heun's step is of second order, so it is exact for jets of that order.
- */
-function shifting({ layout, states, hazards, signals }: Equations, delta: Slot): Assignment[] {
-  const { g } = layout;
-  const unknowns = [...states.values(), ...hazards];
-  const moved = (node: NodeId, slope: NodeId): [NodeId, NodeId] => [node, g.add(node, g.multiply(delta.node, slope))];
-  const later = replaced(
-    g,
-    unknowns.map(({ slope }) => slope),
-    [
-      moved(layout.read(At.time), g.one),
-      ...unknowns.map(({ slot, slope }) => moved(slot.node, slope)),
-      ...signals.map(({ value, slope }) => moved(value.node, slope.node)),
-    ],
-  );
-  const assignments = unknowns.flatMap(({ slot, slope }, i) =>
-    layout.assign(slot, moved(slot.node, times(g, 0.5, g.add(slope, later[i])))[1]),
-  );
-  const nodes = replaced(
-    g,
-    assignments.map(({ node }) => node),
-    [[delta.node, g.zero]],
-  );
-  return assignments.map(({ at }, i) => ({ at, node: nodes[i] }));
 }

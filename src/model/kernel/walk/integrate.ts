@@ -60,15 +60,19 @@ export function beginSegment(run: Run, integrator: Integrator): void {
 
 /** Solves the segment in JavaScript. */
 export function integrate(run: Run): void {
+  do takeSteps(run);
+  while (!review(run));
+}
+
+/** The JavaScript back end's loop: steps until one needs a review. */
+export function takeSteps(run: Run): void {
   const { frame } = run;
   const { signals } = run.system;
+  const stepper = run.stepper as Stepper;
   do {
-    const stepper = run.stepper as Stepper;
-    do {
-      if (signals) attemptWithSignals(run, stepper, signals);
-      else stepper.attempt(frame);
-    } while (frame[At.done] === 0);
-  } while (!review(run));
+    if (signals) attemptWithSignals(run, stepper, signals);
+    else stepper.attempt(frame);
+  } while (frame[At.done] === 0);
 }
 
 /** Fills in the signals at each stage's time, and keeps the step as history if it is taken. */

@@ -12,19 +12,19 @@ export function noteJump(run: Run, timing?: Jet, generation = 0): void {
 /** Makes a jump whose time may have derivatives, by shifting the unknowns to that time and back. */
 export function jumpAt(run: Run, timing: Jet, jump: () => void, generation = 0): void {
   const moves = timing.some((part, position) => position > 0 && part !== 0);
-  if (moves) shift(run, timing, 1);
+  if (moves) shift(run, timing, 0);
   jump();
-  if (moves) shift(run, timing, -1);
+  if (moves) shift(run, timing, 1);
   noteJump(run, timing, generation);
 }
 
-function shift(run: Run, timing: Jet, direction: number): void {
-  const { moment, shift } = run.system;
+function shift(run: Run, timing: Jet, returning: 0 | 1): void {
+  const { shift } = run.system;
   run.refresh();
   sampleNow(run);
-  run.clear(moment);
-  run.add(moment, timing, direction);
-  shift(run.frame);
+  run.write(shift.moment.at, timing);
+  run.frame[shift.returning.at] = returning;
+  shift.run(run.frame);
 }
 
 /** Brings the frame up to date, to be read. Until the start, every state has its initial value. */
@@ -57,7 +57,7 @@ function start(run: Run): void {
   makeCurrent(run);
   if (system.width > 1 && system.findStart) {
     system.findStart(frame);
-    jumpAt(run, run.read(system.moment), () => {
+    jumpAt(run, run.read(system.shift.moment), () => {
       frame[At.running] = 1;
     });
   } else {

@@ -6,6 +6,7 @@ import type { Stepper } from '../solvers/integrator.ts';
 import type { StateEquation } from '../system/equations.ts';
 import type { HazardPrograms, System } from '../system/system.ts';
 import type { Timeline } from '../timeline.ts';
+import { compileGlide, type Glide } from './glide.ts';
 
 /** A number with its derivatives, out of the frame. */
 export type Jet = readonly number[];
@@ -29,7 +30,7 @@ export interface DoseInTransit {
 }
 
 /** Thrown to leave a subject from deep in a walk. It is no Error, since estimators meet it often and a stack is slow. */
-export class Halt {
+class Halt {
   readonly failure: Failure;
 
   constructor(failure: Failure) {
@@ -37,10 +38,16 @@ export class Halt {
   }
 }
 
+export function failureOf(thrown: unknown): Failure {
+  if (thrown instanceof Halt) return thrown.failure;
+  throw thrown;
+}
+
 /** One subject on the way through a timeline. It is reused from subject to subject. */
 export class Run {
   readonly system: System;
   readonly frame: Float64Array;
+  readonly glide: Glide | undefined;
   job!: SubjectJob<Timeline>;
   /** The next entry. */
   cursor = 0;
@@ -75,6 +82,7 @@ export class Run {
   constructor(system: System, frame: Float64Array = new Float64Array(system.frameSize)) {
     this.system = system;
     this.frame = frame;
+    this.glide = compileGlide(system, frame);
   }
 
   /** Whether a time has come, to within rounding. */

@@ -65,14 +65,17 @@ export function travel(run: Run, until: number): void {
   }
 }
 
+export function findModes(run: Run, closedForm: ClosedForm): void {
+  if (run.modes !== 'unknown') return;
+  closedForm.decompose(run.frame);
+  run.modes = run.frame[At.result] > 0 ? 'distinct' : 'close';
+  run.transitionSpan = run.integralSpan = Number.NaN;
+}
+
 function propagate(run: Run, closedForm: ClosedForm): void {
   const { frame } = run;
   const span = frame[At.span];
-  if (run.modes === 'unknown') {
-    closedForm.decompose(frame);
-    run.modes = frame[At.result] > 0 ? 'distinct' : 'close';
-    run.transitionSpan = run.integralSpan = Number.NaN;
-  }
+  findModes(run, closedForm);
   if (span !== run.transitionSpan) {
     run.transitionSpan = span;
     if (run.modes === 'distinct') closedForm.findTransition(frame);

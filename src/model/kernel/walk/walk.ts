@@ -9,7 +9,7 @@ import { deliverDue, initialise, makeCurrent, noteJump } from './jumps.ts';
 import type { Run } from './run.ts';
 import { sampleNow } from './signals.ts';
 import { reachSteadyState } from './steady-state.ts';
-import { depart } from './travel.ts';
+import { depart, findModes } from './travel.ts';
 
 /** The history of a delay is interpolated less accurately than it is solved, so it is solved more accurately. */
 const DELAY_TIGHTENING = 0.01;
@@ -39,7 +39,7 @@ function beginEvolving(run: Run): void {
   run.startAt = start;
   if (system.findStart) {
     system.findStart(frame);
-    run.startAt = frame[At.time] = frame[system.moment.at];
+    run.startAt = frame[At.time] = frame[system.shift.moment.at];
     if (!Number.isFinite(run.startAt)) run.fail(`t_0 is ${run.startAt}`, system.states[0].place);
   }
   frame[At.time] = Math.min(run.startAt, entries[run.cursor]?.time ?? Infinity);
@@ -59,6 +59,10 @@ export function walk(run: Run): boolean {
   const { frame, system } = run;
   const { entries } = run.job.timeline;
   while (run.cursor < entries.length) {
+    if (run.glide && entries[run.cursor].action <= Action.dose && mayGlide(run)) {
+      run.glide(run);
+      if (run.cursor === entries.length) break;
+    }
     const entry = entries[run.cursor];
     if (!system.evolves) frame[At.time] = entry.time;
     if (entry.time > frame[At.time]) {
@@ -69,6 +73,14 @@ export function walk(run: Run): boolean {
     }
   }
   return false;
+}
+
+function mayGlide(run: Run): boolean {
+  const { closedForm } = run.system;
+  if (run.job.afterRecord || run.pending.length > 0 || !run.frame[At.running]) return false;
+  run.refresh();
+  if (closedForm) findModes(run, closedForm);
+  return !closedForm || run.modes === 'distinct';
 }
 
 function act(run: Run, entry: Entry): void {

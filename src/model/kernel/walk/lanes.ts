@@ -1,0 +1,138 @@
+import { neededNodes } from '../../ir/dependence.ts';
+import { At } from '../code/layout.ts';
+import { compileVectorLoop, VECTOR_BYTES, type VectorLoop } from '../code/vector.ts';
+import type { Failure, SubjectJob } from '../kernel.ts';
+import type { Integrator, Stepper } from '../solvers/integrator.ts';
+import type { System } from '../system/system.ts';
+import type { Timeline } from '../timeline.ts';
+import { review, takeSteps } from './integrate.ts';
+import { failureOf, Run } from './run.ts';
+import { arrive } from './travel.ts';
+import { begin, walk } from './walk.ts';
+
+const PAGE_BYTES = 65_536;
+
+/** A small step leaves the processor waiting, and two pairs fill the gaps; a large one has work enough of its own. */
+const MOST_NODES = { forTwoPairs: 1500, forOnePair: 60_000 };
+
+const MOST_LANES = 4;
+
+/** With this many subjects in flight, one of the two methods can always fill its lanes. */
+const IN_FLIGHT = 2 * MOST_LANES - 1;
+
+/** For each method. Pages that are never touched cost nothing. */
+const SCRATCH_BYTES = 2 * VECTOR_BYTES * MOST_NODES.forOnePair;
+
+interface Lane {
+  readonly run: Run;
+  readonly address: number;
+  job: number;
+}
+
+/** The subjects that are waiting for one method. */
+interface Queue {
+  readonly waiting: Lane[];
+  readonly stepper: Stepper;
+  readonly scratchAt: number;
+  /** How many its loop takes. It is 1, with no loop, if a step is too large for WebAssembly. */
+  width: number;
+  loop: VectorLoop | undefined;
+}
+
+export type JobFailure = Failure & { readonly job: number };
+
+/**
+ * Solves several subjects at a time. Each has its own frame, clock and step size. The vector loop runs until one of
+ * them needs attention; JavaScript then walks that one to its next segment, or puts the next subject in its place.
+ */
+export class Lanes {
+  private readonly integrator: Integrator;
+  private readonly memory: WebAssembly.Memory;
+  private readonly lanes: readonly Lane[];
+  private readonly explicit: Queue;
+  private readonly stiff: Queue;
+  private idle: Lane[] = [];
+  private failure: JobFailure | undefined;
+
+  constructor(system: System, integrator: Integrator) {
+    const frameBytes = 8 * system.frameSize;
+    const pages = Math.ceil((2 * SCRATCH_BYTES + IN_FLIGHT * frameBytes) / PAGE_BYTES);
+    const queue = (stepper: Stepper, scratchAt: number): Queue => ({
+      waiting: [],
+      stepper,
+      scratchAt,
+      width: MOST_LANES,
+      loop: undefined,
+    });
+    this.integrator = integrator;
+    this.memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
+    this.explicit = queue(integrator.explicit, 0);
+    this.stiff = queue(integrator.stiff, SCRATCH_BYTES);
+    this.lanes = Array.from({ length: IN_FLIGHT }, (_, lane) => {
+      const address = 2 * SCRATCH_BYTES + lane * frameBytes;
+      return { run: new Run(system, new Float64Array(this.memory.buffer, address, system.frameSize)), address, job: 0 };
+    });
+  }
+
+  /** Solves the jobs from `from` up to `to`. Gives the failure of the first that has one. */
+  solve(jobs: readonly SubjectJob<Timeline>[], from: number, to: number): JobFailure | undefined {
+    const { explicit, stiff } = this;
+    this.idle = [...this.lanes];
+    this.failure = undefined;
+    explicit.waiting.length = stiff.waiting.length = 0;
+    for (let next = from; ; ) {
+      const queue = stiff.waiting.length > explicit.waiting.length ? stiff : explicit;
+      if (queue.waiting.length < queue.width && next < to && !this.failure) {
+        const lane = this.idle.pop() as Lane;
+        lane.job = next;
+        this.attend(lane, jobs[next++])?.waiting.push(lane);
+      } else if (queue.waiting.length > 0) this.step(queue);
+      else return this.failure;
+    }
+  }
+
+  private step(queue: Queue): void {
+    const { waiting } = queue;
+    if (!queue.loop && queue.width > 1) this.compile(queue);
+    const count = Math.min(waiting.length, queue.width);
+    // A lane with no subject repeats the last, and writes the same numbers over it.
+    const address = (lane: number): number => waiting[Math.min(lane, count - 1)].address;
+    if (queue.loop) queue.loop(address(0), address(1), address(2), address(3));
+    else takeSteps(waiting[0].run);
+    for (let position = count - 1; position >= 0; position--) {
+      const lane = waiting[position];
+      const next = lane.run.frame[At.done] === 0 ? queue : this.attend(lane);
+      if (next === queue) continue;
+      waiting.splice(position, 1);
+      next?.waiting.push(lane);
+    }
+  }
+
+  /** Begins a job, or else goes on from where the loop stopped, until a method is needed. Frees the lane if none is. */
+  private attend(lane: Lane, job?: SubjectJob<Timeline>): Queue | undefined {
+    const { run } = lane;
+    try {
+      const midway = !job && !review(run);
+      if (job) begin(run, job);
+      else if (!midway) arrive(run);
+      if (midway || walk(run)) return run.stepper === this.stiff.stepper ? this.stiff : this.explicit;
+    } catch (thrown) {
+      const failure = failureOf(thrown);
+      if (!this.failure || lane.job < this.failure.job) this.failure = { ...failure, job: lane.job };
+    }
+    this.idle.push(lane);
+    return undefined;
+  }
+
+  private compile(queue: Queue): void {
+    const { graph } = this.integrator.problem.layout.g;
+    const assignments = queue.stepper.assignments();
+    const size = neededNodes(
+      graph,
+      assignments.map(({ node }) => node),
+    ).length;
+    queue.width = size > MOST_NODES.forOnePair ? 1 : size > MOST_NODES.forTwoPairs ? 2 : MOST_LANES;
+    if (queue.width > 1)
+      queue.loop = compileVectorLoop(graph, assignments, queue.width / 2, this.memory, queue.scratchAt);
+  }
+}

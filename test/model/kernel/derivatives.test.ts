@@ -1,0 +1,105 @@
+import { describe, it } from 'vitest';
+import { type Case, expectClose, held, solve } from './helpers.ts';
+
+const tolerances = { relative: 1e-11, absolute: 1e-12 };
+
+/** Sets the gradient against central differences of values, and the Hessian against those of the gradient. */
+function checkDerivatives(given: Case): void {
+  const directions = given.directions ?? Object.keys(given.values);
+  const m = directions.length;
+  const base = { times: [0.7, 3.1, 9.3, 20], tolerances, ...given, directions };
+  const [low, high] = [-1, 1].map((sign) =>
+    directions.map((direction) => {
+      const [name, occasion] = typeof direction === 'string' ? [direction] : direction;
+      const moved = [given.values[name]].flat().map((value, i) => value + ((occasion ?? i) === i ? sign * 1e-5 : 0));
+      return solve({ ...base, order: 1, values: { ...given.values, [name]: moved.length > 1 ? moved : moved[0] } });
+    }),
+  );
+  const difference = (direction: number, at: number) => (high[direction][at] - low[direction][at]) / 2e-5;
+  const expected = solve(base).flatMap((value, node) => [
+    value,
+    ...directions.map((_, i) => difference(i, node * (1 + m))),
+    ...directions.flatMap((_, i) => directions.slice(0, i + 1).map((_, j) => difference(j, node * (1 + m) + 1 + i))),
+  ]);
+  expectClose(solve({ ...base, order: 2 }), expected, 1e-4, 2e-5);
+}
+
+const pk = (values: Record<string, number>, given: Partial<Case> = {}): Case => ({
+  model: `EQUATION: Cc = pkmodel(${Object.keys(values)})`,
+  values,
+  doses: [{}, { time: 6 }],
+  ...given,
+});
+
+const LINEAR: Record<string, Case> = {
+  'a lag and a fraction': pk({ Tlag: 0.4, p: 0.8, ka: 1.1, V: 10, Cl: 1 }),
+  'a lagged infusion': pk({ Tlag: 0.4, V: 10, Cl: 1 }, { doses: [{ duration: 8 }, { time: 1, duration: 1 }] }),
+  Tk0: pk({ Tlag: 0.4, Tk0: 7, V: 10, k: 0.2 }),
+  'equal rates': pk({ ka: 0.2, V: 10, k: 0.2 }),
+  'steady state': pk({ Tlag: 5, Tk0: 9, V: 10, k: 0.2 }, { doses: [{ steadyState: 12 }] }),
+  occasions: pk(
+    { V: 10, k: 0.2 },
+    { values: { V: [10, 12], k: [0.2, 0.3] }, occasionStarts: [4], directions: ['V', ['k', 0], ['k', 1]] },
+  ),
+  'an initial value, t_0 and a switch': {
+    model: 'EQUATION: t_0 = T Cc_0 = base^2 if t < S r = 1 else r = base end ddt_Cc = r - 0.3*Cc',
+    values: { T: -1, base: 2, S: 2.5 },
+  },
+};
+
+describe('derivatives of linear models', () => {
+  for (const path of ['closed-form', 'explicit'] as const) {
+    it.each(Object.keys(LINEAR))(`by the ${path} path: %s`, (name) => checkDerivatives({ ...LINEAR[name], path }));
+  }
+
+  it('of three compartments', () => {
+    const values = { ka: 1.1, V: 10, k: 0.2, k12: 0.5, k21: 0.3, k13: 0.1, k31: 0.04 };
+    checkDerivatives(pk(values, { directions: ['k', 'k12', 'k31'] }));
+  });
+});
+
+describe('derivatives', () => {
+  const saturable = { Tlag: 0.4, V: 10, Vm: 15, Km: 2 };
+  const cases: Record<string, Case> = {
+    'an algebraic model': {
+      model: 'EQUATION: Cc = a*w*(1 - exp(-b*t))',
+      values: { a: 2, b: 0.3 },
+      regressorNames: ['w'],
+      regressors: [held([0, 10], [1, 2], true)],
+    },
+    'the stiff method': pk(saturable, { path: 'stiff', directions: ['Tlag', 'Vm'] }),
+    'a saturable steady state': pk(saturable, { doses: [{ steadyState: 12 }], directions: ['Tlag', 'Vm'] }),
+    transit: pk({ Tlag: 0.4, Mtt: 2, Ktr: 1.7, ka: 1.1, V: 10, k: 0.2 }, { directions: ['Tlag', 'Mtt', 'Ktr'] }),
+    'a delay': {
+      model: 'PK: depot(target=Cc, Tlag) EQUATION: Cc_0 = 5 ddt_Cc = -k*delay(Cc, tau)',
+      values: { Tlag: 0.4, k: 0.2, tau: 1.9 },
+      doses: [{ amount: 10 }],
+      times: [3.1, 7],
+    },
+    'a Hill term at a concentration of 0': {
+      model: 'PK: depot(target=A, ka=1) EQUATION: ddt_A = -k*A ddt_Cc = A^n/(A^n + 20^n) - Cc',
+      values: { k: 0.2, n: 1.5 },
+      doses: [{ time: 1 }],
+    },
+    'a lag into equations that read time': {
+      model: 'PK: depot(target=Cc, Tlag) EQUATION: ddt_Cc = sin(t) - k*t*Cc',
+      values: { Tlag: 0.4, k: 0.05 },
+      doses: [{}],
+    },
+    'states at rest': {
+      model: 'EQUATION: Cc_0 = 3 ddt_Cc = k*(target^2 - Cc^2)',
+      values: { k: 2, target: 3 },
+    },
+  };
+  it.each(Object.keys(cases))('of %s', (name) => checkDerivatives(cases[name]));
+
+  it.each([
+    'h = a*b*t^(b - 1)',
+    'h = a*exp((b - 0.6)*t)',
+    'if t < 4*b h = a else h = a^2 end',
+    'h = a*b*t^(b - 1)*exp(-a*A/100)',
+  ])('of the cumulative hazard of %s', (text) => {
+    const model = `PK: depot(target=A) EQUATION: ddt_A = -0.1*A ${text} DEFINITION: E = {type=event, hazard=h}`;
+    checkDerivatives({ model, values: { a: 0.3, b: 0.6 }, outputs: ['H(E)'], doses: [{}] });
+  });
+});
