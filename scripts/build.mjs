@@ -1,33 +1,47 @@
-// Bundles the command, the library and the worker into dist/.
+// Bundles the command, the library and the worker into dist/. The libraries go in too: as their own hundreds of
+// files they would add half a second to every run.
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
-
-const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-const entries = { trialsim: 'src/cli/main.ts', index: 'src/index.ts', worker: 'src/run/worker.ts' };
 
 /** Names this build in every run's hash, so that results of different code never share a folder. */
 function hashOfSource() {
-  const hash = createHash('sha256').update(JSON.stringify(dependencies));
+  const hash = createHash('sha256').update(readFileSync('package-lock.json'));
   const files = readdirSync('src', { recursive: true }).filter((file) => file.endsWith('.ts'));
   for (const file of files.sort()) hash.update(readFileSync(`src/${file}`));
   return hash.digest('hex').slice(0, 16);
 }
 
+/** The licence of each bundled package, under its name. */
+function licencesOf(inputs) {
+  const folders = new Set(inputs.flatMap((file) => file.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
+  const namesByText = new Map();
+  for (const folder of folders) {
+    const { name, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+    const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+    const text = file ? readFileSync(`${folder}/${file}`, 'utf8') : `Licence: ${license}`;
+    namesByText.set(text, [...(namesByText.get(text) ?? []), name]);
+  }
+  return Array.from(namesByText, ([text, names]) => `## ${names.join(', ')}\n\n${text}`).join('\n\n');
+}
+
 rmSync('dist', { recursive: true, force: true });
-await build({
-  entryPoints: Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file))),
+const { metafile } = await build({
+  entryPoints: { trialsim: 'src/cli/main.ts', index: 'src/index.ts', worker: 'src/run/worker.ts' },
   outdir: 'dist',
   bundle: true,
   splitting: true,
+  metafile: true,
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
-  // stdlib is hundreds of tiny files, which every thread would spend 0.3 s loading, so it alone is bundled in.
-  external: Object.keys(dependencies).filter((name) => !name.startsWith('@stdlib/')),
+  // piscina and the workbook reader start threads from their own files; vega needs no canvas for SVG.
+  external: ['piscina', 'read-excel-file', 'canvas'],
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module';\nconst require = requireFrom(import.meta.url);",
   },
   define: { ENGINE_BUILD: JSON.stringify(hashOfSource()) },
+  legalComments: 'none',
   logLevel: 'warning',
 });
+writeFileSync('dist/THIRD-PARTY-LICENCES.md', licencesOf(Object.keys(metafile.inputs)));
