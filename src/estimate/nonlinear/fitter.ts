@@ -5,6 +5,7 @@ import { assembleFit } from './assemble.ts';
 import { DataMismatch } from './data/columns.ts';
 import { failure } from './estimates.ts';
 import { startOf } from './history.ts';
+import { MOST_NODES } from './likelihood/quadrature.ts';
 import { createMaximumLikelihood, type Start } from './maximum-likelihood.ts';
 import type { MethodPlan } from './plan.ts';
 import { type Analysis, compileAnalysis, initialValues, type Problem, poseProblem } from './problem.ts';
@@ -45,6 +46,13 @@ export function createMethodFitter(plan: MethodPlan): Fitter {
         return assembleFit(problem, {
           estimates: failure('there are no observations to fit', initialValues(plan), Number.NaN, []),
         });
+      }
+      if (problem.sample.units.some(({ effectCount }) => plan.nodes ** effectCount > MOST_NODES)) {
+        const limit = `the limit of ${MOST_NODES.toLocaleString('en')} nodes for one subject`;
+        throw new InputError(
+          `with the effects of every occasion, 'nodes' is past ${limit}; use fewer, or method: laplace`,
+          plan.binding.place,
+        );
       }
       start ??= startOf(analysis);
       return estimate(problem, start, context);

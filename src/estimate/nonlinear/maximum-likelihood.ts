@@ -26,10 +26,10 @@ export function createMaximumLikelihood(): (problem: Problem, start: Start, rest
   let last: { readonly key: string; readonly estimates: Estimates } | undefined;
   // Dealing a file's subjects again leaves some likelihoods as they were: the placebo model's, or an even mixture's.
   const maximizeOnce: Maximizer = (problem, active, initial) => {
-    const fit = (): Estimates => maximize({ problem, likelihood: marginalOf(problem), active }, initial);
-    if (problem.sample.data.binding.simulated) return fit();
+    const solve = (): Estimates => maximize({ problem, likelihood: marginalOf(problem), active }, initial);
+    if (problem.sample.data.binding.simulated) return solve();
     const key = `${problem.seed} ${active} ${initial}\n${fingerprint(problem.sample.units)}`;
-    if (last?.key !== key) last = { key, estimates: fit() };
+    if (last?.key !== key) last = { key, estimates: solve() };
     return last.estimates;
   };
   return (problem, { values, inert }, restartFrom) => {

@@ -4,6 +4,9 @@ import { gaussHermite } from '../../../numerics/gauss-hermite.ts';
 import type { JointDensity } from './joint.ts';
 import type { Unit } from './unit.ts';
 
+/** For one unit. */
+export const MOST_NODES = 1_000_000;
+
 /** Third derivatives are second differences of the exact gradient, over these many posterior SDs. */
 const SMOOTH_STEP = 0.01;
 const INTEGRATED_STEP = 0.05;

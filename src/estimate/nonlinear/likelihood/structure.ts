@@ -67,8 +67,19 @@ function isState(node: Node): boolean {
   return node.op === 'leaf' && (node.kind === 'state' || node.kind === 'delayed');
 }
 
+/** Everything that the observations' distributions may depend on. */
+export function observedNodes(model: Model): NodeId[] {
+  const own = model.observations.flatMap((observation) => {
+    if (observation.type === 'continuous') return [observation.prediction, observation.sd];
+    if (observation.type === 'categorical')
+      return [...observation.probabilities, ...(observation.markov?.matrix.flat() ?? [])];
+    return observation.type === 'count' ? observation.logMass : observation.hazard;
+  });
+  return [...own, ...dynamicNodes(model)];
+}
+
 /** Everything that the states' course depends on. */
-export function dynamicNodes({ states, delays, routes, startTime }: Model): NodeId[] {
+function dynamicNodes({ states, delays, routes, startTime }: Model): NodeId[] {
   const ofRoutes = routes.flatMap((route) =>
     route.action === 'dose'
       ? [route.fraction, route.lag, route.duration, route.transit?.rate, route.transit?.meanTime]

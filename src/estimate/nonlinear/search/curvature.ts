@@ -71,7 +71,7 @@ function alongCoordinates(
 ): Float64Array {
   const n = point.length;
   const longest = (step === ROUGH_STEP ? 0.5 : LONGEST_DIFFERENCE) / step;
-  let lengths = guess.map((scale) => (scale < longest ? scale : longest));
+  let lengths = guess.map((scale) => Math.min(scale || longest, longest));
   for (let attempt = 0; ; attempt++) {
     const scaled = hessianIn(surface, point, diagonalMatrix(lengths), step, gradient);
     const better = lengths.map((length, k) => {

@@ -1,0 +1,129 @@
+import type { AnalysisOutline } from '../../../estimate/fit.ts';
+import { checkData } from '../../../estimate/nonlinear/check-data.ts';
+import { forecastNodes } from '../../../estimate/nonlinear/individual/forecast.ts';
+import { MOST_NODES } from '../../../estimate/nonlinear/likelihood/quadrature.ts';
+import type { MethodPlan } from '../../../estimate/nonlinear/plan.ts';
+import type { Model } from '../../../model/ir/model.ts';
+import type { Tolerances } from '../../../model/kernel/kernel.ts';
+import type { TrialShape } from '../../../trial/shape.ts';
+import type { Trial } from '../../../trial/trial.ts';
+import type { WrittenMethod } from '../../schema/method.ts';
+import type { Site } from '../../site.ts';
+import type { Files } from '../context.ts';
+import { hideTreatment, requireEffect, treatmentCovariate, withMixture } from './averaging.ts';
+import { bindColumns, bindModel, columnNamed, planReadings } from './binding.ts';
+import { planCovariateSearch } from './covariate-search.ts';
+import { planHistory } from './history.ts';
+import { namesStated, planParameters, readStatements } from './parameters.ts';
+
+const DEFAULT_NODES = 7;
+
+export interface MethodContext {
+  readonly name: string;
+  readonly shape: TrialShape;
+  readonly model: Model;
+  /** The file's trial, if there is `data`. */
+  readonly trial: Trial | undefined;
+  readonly tolerances: Tolerances;
+  readonly files: Files;
+}
+
+export function planMethod(
+  written: WrittenMethod,
+  site: Site,
+  context: MethodContext,
+): { plan: MethodPlan; outline: AnalysisOutline } {
+  const { shape, trial, tolerances, files } = context;
+  const { method = 'focei', averageOver } = written;
+  refuseClashes(written, site);
+  const statements = readStatements(written, site, files);
+  const readings = planReadings(written.regressors, site.at('regressors'), context.model, shape);
+  const bound = bindModel(context.model, shape, readings, new Set(namesStated(statements)));
+  const averageSite = site.at('averageOver');
+  const treatment =
+    averageOver === undefined ? undefined : treatmentCovariate(averageOver, averageSite, bound, shape, trial);
+  const model = treatment === undefined ? bound : withMixture(bound, treatment, averageSite);
+  const own = planParameters(model, statements, shape);
+  if (treatment !== undefined) requireEffect(model, treatment, own, averageSite);
+  const binding = bindColumns(
+    model,
+    shape,
+    readings,
+    site.at('method'),
+    shape.simulated ? 'the simulated trial' : 'the data',
+  );
+  const { levels } = shape;
+  const past =
+    written.history &&
+    planHistory(written.history, site.at('history'), { model, parameters: own, readings, levels, files });
+  const changes = (name: string | undefined): boolean =>
+    [shape, past?.shape ?? shape].some((one) => columnNamed(one, name)?.perSubject === false);
+  const plan: MethodPlan = {
+    method,
+    nodes: method === 'agq' ? (written.nodes ?? DEFAULT_NODES) : 1,
+    model,
+    parameters: [...own, ...(past?.history.weight ? past.copies : [])],
+    binding: treatment === undefined ? binding : hideTreatment(binding, treatment),
+    occasionCovariates: binding.covariates.flatMap((name, covariate) => (changes(name) ? covariate : [])),
+    levels,
+    tolerances,
+    starts: written.starts ?? 1,
+    history: past?.history,
+    averaging: treatment === undefined ? undefined : { mix: bound.parameters.length, arm: bound.covariates.length },
+    covariateSearch:
+      written.covariateSearch && planCovariateSearch(written.covariateSearch, site.at('covariateSearch'), model, own),
+  };
+  refuseImpossible(plan, site);
+  checkData(plan, trial);
+  return { plan, outline: outlineOf(plan, context) };
+}
+
+function refuseClashes(written: WrittenMethod, site: Site): void {
+  if (written.nodes !== undefined && written.method !== 'agq') site.at('nodes').failAtKey("'nodes' is for method: agq");
+  if (written.averageOver === undefined) return;
+  for (const key of ['history', 'covariateSearch'] as const) {
+    if (written[key])
+      site.at(key).failAtKey(`'${key}' cannot go with 'averageOver', whose test is of one model in one trial`);
+  }
+}
+
+function refuseImpossible({ model, binding, history, levels, nodes }: MethodPlan, site: Site): void {
+  const isLatent = (at: number, { covariates } = binding): boolean => covariates[at] === undefined;
+  const latent = model.covariates.find(({ probabilities }, at) => probabilities && isLatent(at));
+  if (latent && levels.id === 'trial' && model.effects.length > 0) {
+    site
+      .at('method')
+      .fail(
+        `a mixture over '${latent.name}' needs each subject to have their own random effects, and under levels: {id: trial} they share them`,
+      );
+  }
+  const halfSeen = history && model.covariates.find((_, at) => isLatent(at) !== isLatent(at, history.binding));
+  if (halfSeen)
+    site
+      .at('history')
+      .fail(`the class '${halfSeen.name}' must be a column of both the trial and the history, or of neither`);
+  if (nodes ** model.effects.length > MOST_NODES) {
+    const limit = `the limit of ${MOST_NODES.toLocaleString('en')} nodes for one subject`;
+    site.at('nodes').fail(`${nodes} nodes for each of ${model.effects.length} random effects is past ${limit}`);
+  }
+}
+
+function outlineOf(plan: MethodPlan, { name, shape }: MethodContext): AnalysisOutline {
+  const { method, nodes, model, parameters, binding, history, averaging } = plan;
+  const approximation = method !== 'agq' ? method : nodes > 1 ? `agq with ${nodes} nodes` : 'laplace';
+  const weighting = history?.weight
+    ? ` and a ${history.conditional ? 'conditional ' : ''}history at weight ${history.weight}`
+    : '';
+  return {
+    name,
+    reads: [...binding.covariates, ...binding.regressors].flatMap((column) =>
+      column && columnNamed(shape, column)?.role === 'outcome' ? column : [],
+    ),
+    terms: parameters.map((parameter) => parameter.name),
+    likelihood: approximation + weighting,
+    restricted: false,
+    bayesian: false,
+    averaged: averaging !== undefined && !parameters[averaging.mix].fixed,
+    forecasts: [...forecastNodes(model).keys()],
+  };
+}
