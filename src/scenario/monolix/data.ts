@@ -3,6 +3,7 @@ import type { Source } from '../../errors/source.ts';
 import { suggest } from '../../errors/suggest.ts';
 import type { Model } from '../../model/ir/model.ts';
 import { asKeyword, asLabel, asList, asName, asPath, type Fields, fieldsOf } from '../../model/syntax/fields.ts';
+import type { Files } from '../plan/context.ts';
 import { DATA_KEYS, type Role, type WrittenData } from '../schema/data.ts';
 import { projectPart } from './parts.ts';
 import { projectFields } from './project.ts';
@@ -128,8 +129,15 @@ function renameColumns(
   });
 }
 
+function dataFile(fields: Fields, files: Files): string {
+  const [written, sheet] = [fields.need('file'), fields.get('sheet')];
+  const path = asPath(written);
+  if (!files.exists(files.resolve(path))) throw new InputError(`there is no data file '${path}'`, written.place);
+  return sheet ? `${path}#${asLabel(sheet)}` : path;
+}
+
 /** A project's <DATAFILE> and <FIT>, as the `data` of a scenario. */
-export function monolixData(project: Source, model: Model): WrittenData {
+export function monolixData(project: Source, model: Model, files: Files): WrittenData {
   refuseUnsupported(project);
   const file = projectFields(project, 'DATAFILE', 'FILEINFO');
   const written = asList(file.need('header')).map(asLabel);
@@ -147,9 +155,8 @@ export function monolixData(project: Source, model: Model): WrittenData {
   ];
   const earlierDoses = columnFor(columns, 'steadyState')?.fields.get('nbdoses');
   const skipRows = nameFor('ignoredLine');
-  const sheet = file.get('sheet');
   return {
-    file: asPath(file.need('file')) + (sheet ? `#${asLabel(sheet)}` : ''),
+    file: dataFile(file, files),
     header,
     columns: Object.fromEntries(roles),
     dosesFirst: true,

@@ -17,7 +17,7 @@ const withoutVariables = (text: string): string => text.replaceAll('$', '$$$$');
 export function monolixScenario(path: string, files: Files, site: Site): object {
   const project = files.text(path, site);
   const model = modelInFile(path, site, files);
-  const data = monolixData(project, model);
+  const data = monolixData(project, model, files);
   return {
     model: withoutVariables(basename(path)),
     data: { ...data, file: withoutVariables(data.file) },

@@ -82,6 +82,7 @@ test.each([
   ['model = y', 'model = Cc', "33:9: the model has no observation 'Cc'"],
   ['use=time', 'use=tme', "9:13: unknown use of a column 'tme'; did you mean 'time'?"],
   ['z = {use=regressor}\nskip', '\nskip', "24:16: the project's [CONTENT] has no column for the regressor 'z'"],
+  ['data/trial', 'trial', "3:8: there is no data file 'trial.csv'"],
   ['<MODEL>', '[FILTER]\n<MODEL>', '17:1: [FILTER] is not supported'],
   ['<FIT>', '<OTHER>', '1:1: this is no complete Monolix project of 2018 or later: it lacks <FIT>'],
 ])('%s written as %s is refused', async (right, wrong, message) => {
