@@ -32,6 +32,7 @@ export function nullValue(definition: ComparisonDefinition): number {
 /** What the comparison estimates, such as "difference in meanChange". */
 export function estimand({ measure, of, term, test }: ComparisonDefinition): string {
   if (test === 'contrasts') return `trend in ${of[0]} over the groups`;
+  if (test === 'logrank') return 'hazard ratio';
   if (measure === 'term') return `${term} in ${of[0]}`;
   return measure === 'value' ? of[0] : `${measure} ${measure === 'difference' ? 'in' : 'of'} ${of[0]}`;
 }

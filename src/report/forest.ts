@@ -41,7 +41,11 @@ function forestPlot(effects: readonly Effect[], log: boolean): Plot {
   const panels = [...groupBy(effects, (effect) => panelOf(effect, forecasts))].slice(0, MOST_PANELS);
   const guides = panels.map(([panel, own]) => guidesOf(panel, own));
   const placed = panels.flatMap(([panel, own]) =>
-    own.map((effect) => ({ ...effect, at: { panel, y: rowOf(effect), series: effect.series } })),
+    own.map((effect) => ({
+      ...effect,
+      lower: log && effect.lower === 0 ? null : effect.lower,
+      at: { panel, y: rowOf(effect), series: effect.series },
+    })),
   );
   const open = placed.filter(({ lower, upper }) => (lower === null) !== (upper === null));
   return {

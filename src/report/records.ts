@@ -25,7 +25,7 @@ const MOST_OVERLAID = 7;
 const MOST_STRONG_BANDS = 3;
 const MOST_PANELS = 24;
 const MOST_TIMES = 400;
-const MOST_BARS = 26;
+const MOST_BARS = 13;
 /** A log axis shows this many decades below its highest value. */
 const DECADES = 5;
 
@@ -89,7 +89,7 @@ function bandFigure(output: string, all: Labelled<'outputs'>[], records: RecordV
   );
   const floor = log ? Math.max(lowest, top / 10 ** DECADES) : -Infinity;
   const at = (view: string, group: string, x: number): Datum => ({
-    panel: joinLabels(apart && group, view),
+    panel: joinLabels(apart && groups > 1 && group, view),
     series: group,
     x,
   });
@@ -125,39 +125,30 @@ function bandFigure(output: string, all: Labelled<'outputs'>[], records: RecordV
 }
 
 function categoryFigure(output: string, all: Labelled<'categories'>[], records: RecordViews): Figure[] {
-  const shown = withinPanels(all, 9);
-  const times = evenlySpaced(
-    distinct(shown.map(({ time }) => time)).sort((a, b) => a - b),
-    MOST_BARS,
-  );
-  const half =
-    0.45 *
-    times.reduce(
-      (gap, time, index) => Math.min(gap, time - (times[index - 1] ?? -Infinity)),
-      times.length > 1 ? Infinity : 1,
-    );
+  const shown = withinPanels(all, 9).toSorted((a, b) => a.time - b.time);
+  const times = evenlySpaced(distinct(shown.map(({ time }) => time)), MOST_BARS);
   const stacks = groupBy(
     shown.filter(({ time }) => times.includes(time)),
     ({ view, group, time }) => `${view}\n${group}\n${time}`,
   );
   const data = [...stacks.values()].flatMap((stack) => {
-    let top = 0;
+    let end = 0;
     return stack.map(({ view, group, time, category, share }) => {
-      const y = top;
-      top += share ?? 0;
+      const x = end;
+      end += share ?? 0;
+      const y = records.timeUnit ? `${formatNumber(time)} ${records.timeUnit}` : `time ${formatNumber(time)}`;
       return {
-        panel: joinLabels(group, view),
+        panel: joinLabels(records.groups.length > 1 && group, view),
         series: `${output} = ${category}`,
-        x: time - half,
-        x2: time + half,
         y,
-        y2: top,
+        x,
+        x2: end,
       };
     });
   });
   return figure(`Categories of ${output} over time`, [records.note], {
-    x: { title: timeTitle(records.timeUnit) },
-    y: { title: 'Share of subjects', format: 'percent', domain: RATE_DOMAIN },
+    x: { title: 'Share of subjects', format: 'percent', domain: RATE_DOMAIN },
+    y: { title: '' },
     ordered: true,
     layers: [{ mark: 'bar', data }],
   });

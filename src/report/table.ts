@@ -1,3 +1,4 @@
+import { groupBy } from '../result/group-by.ts';
 import { evenlySpaced } from '../result/thin.ts';
 import type { Table } from './document.ts';
 import { formatCount } from './format.ts';
@@ -21,19 +22,29 @@ export function columnsIf<Row>(applies: boolean, ...columns: Column<Row>[]): Col
   return applies ? columns : [];
 }
 
-export interface TableOptions {
+export interface TableOptions<Row> {
   /** The CSV file that has all the rows. */
   readonly file: string;
   readonly most?: number;
   readonly note?: string;
+  /** Rows with one key are kept or left out together, and those kept are spread evenly. */
+  readonly keyOf?: (row: Row) => unknown;
 }
 
 const MOST_ROWS = 60;
 
 /** Without its empty columns, and thinned if it is long. No rows give no table. */
-export function tableOf<Row>(rows: readonly Row[], columns: readonly Column<Row>[], options: TableOptions): Table[] {
+export function tableOf<Row>(
+  rows: readonly Row[],
+  columns: readonly Column<Row>[],
+  options: TableOptions<Row>,
+): Table[] {
   if (rows.length === 0) return [];
-  const shown = evenlySpaced(rows, options.most ?? MOST_ROWS);
+  const { most = MOST_ROWS, keyOf = () => 0 } = options;
+  const blocks = [...groupBy(rows, keyOf).values()];
+  const shown = evenlySpaced(blocks, Math.max(1, Math.floor((most * blocks.length) / rows.length)))
+    .flat()
+    .slice(0, most);
   const thinned =
     shown.length < rows.length && `${shown.length} of ${formatCount(rows.length)} rows; ${options.file} has all.`;
   return [

@@ -33,8 +33,10 @@ function tableText({ columns, note }: Table): string {
 function tablesOfRun(result: RunResult): Table[] {
   const sweep = sweepOf(result);
   const { searchTable, rateTable, estimateTable, endpointTable } = runTables;
-  const tables = [searchTable, rateTable, estimateTable, endpointTable].flatMap((table) => table(sweep, MOST_ROWS));
-  return tables.slice(0, result.points.some(({ comparisons }) => comparisons.length > 0) ? 1 : 2);
+  const tested = result.points.some(({ comparisons }) => comparisons.length > 0);
+  return (tested ? [searchTable, rateTable] : [estimateTable, endpointTable]).flatMap((table) =>
+    table(sweep, MOST_ROWS),
+  );
 }
 
 function tablesOfFit(result: FitResult): Table[] {

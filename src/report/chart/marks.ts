@@ -29,7 +29,15 @@ export const MARKS: Readonly<Record<Mark, object>> = {
   band: { type: 'area', opacity: 0.15 },
   faintBand: { type: 'area', opacity: 0.07 },
   dot: { type: 'circle', size: 44, opacity: 1 },
-  speck: { type: 'circle', size: 18, opacity: 0.55 },
+  // A line with a gap after each point is drawn as round dots, in a tenth of the text that symbols take.
+  speck: {
+    type: 'line',
+    strokeWidth: 4,
+    strokeCap: 'round',
+    opacity: 0.6,
+    order: false,
+    invalid: 'break-paths-filter-domains',
+  },
   whisker: { type: 'rule', strokeWidth: 1.5 },
   box: { type: 'rule', strokeWidth: 11 },
   median: { type: 'tick', color: '#ffffff', thickness: 2, size: 11, opacity: 1, orient: 'vertical' },

@@ -32,8 +32,8 @@ function valuesOf({ layers }: Plot, labels: Labels, frame: Frame): object[] {
   const [panelIndex, seriesIndex, lineIndex] = [labels.panels, labels.series, lines].map(
     (names) => new Map(names.map((name, index) => [name, index])),
   );
-  const values = layers.flatMap(({ data }, layer) =>
-    data.flatMap((datum) => {
+  const values = layers.flatMap(({ mark, data }, layer) =>
+    (mark === 'speck' ? data.flatMap((datum) => [datum, { ...datum, x: null }]) : data).flatMap((datum) => {
       const { panel, series, line, x, x2, y2 } = datum;
       const y = typeof datum.y === 'string' ? frame.rowPosition?.(datum) : datum.y;
       // A guide that names no panel is drawn in all of them.
@@ -59,7 +59,7 @@ function numericChannel(field: 'x' | 'y', { title, format, log, zero = false, do
     field,
     type: 'quantitative',
     scale: {
-      ...(log ? { type: 'log' } : { zero }),
+      ...(log ? { type: 'log', nice: false, padding: 8 } : { zero }),
       ...(domain && { domain }),
       ...(padded && { nice: false, padding: 8 }),
     },

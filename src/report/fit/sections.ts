@@ -76,13 +76,13 @@ export function fitSections(result: FitResult): Section[] {
   const undrawn = fits.slice(MOST_DIAGNOSED).map(({ analysis }) => analysis);
   return [
     comparisonSection(result),
+    { heading: 'The data', blocks: [...outputBlocks(records), ...survivalFigures(records)] },
     {
       heading: 'Estimates',
       blocks: [...fitTable(result), ...estimateTable(result), ...estimateFigure(result), ...overlaidPosteriors(plots)],
     },
     { heading: 'Endpoints', blocks: endpointTable(result) },
     { heading: 'Forecasts', blocks: [...forecastFigures(records), ...errors] },
-    { heading: 'The data', blocks: [...outputBlocks(records), ...survivalFigures(records)] },
     ...fits.slice(0, MOST_DIAGNOSED).map(({ analysis }) => ({
       heading: `Checks of ${analysis}`,
       blocks: [...posteriorFigures(plots, analysis), ...diagnosticBlocks(result, analysis)],

@@ -12,7 +12,7 @@ function searchSentences(sweep: Sweep): string[] {
   const searches = sweep.points.flatMap((point) => point.search.map((row) => ({ point, ...row })));
   if (searches.length === 0) return [];
   const [first] = searches;
-  const goal = `gives ${rowLabel({ name: first.comparison, group: first.group })} a power of ${givenPercent(first.power)}`;
+  const goal = `gives ${first.comparison} a power of ${givenPercent(first.power)}${first.group === null ? '' : ` for ${first.group}`}`;
   const found = searches.flatMap(({ value, ...rest }) => (value === null ? [] : { value, ...rest }));
   const missed = searches.filter(({ value }) => value === null);
   const [, best] = extremes(missed, ({ bestPower }) => bestPower);
@@ -129,12 +129,13 @@ export function runAnswer(result: RunResult): Answer {
   const sweep = sweepOf(result);
   const answers = [searchSentences, rateSentences, estimateSentences, endpointSentences, describeTrial];
   const [lead, ...rest] = answers.reduce<string[]>((found, answer) => (found.length > 0 ? found : answer(sweep)), []);
-  const searched = sweep.points.length === 1 && sweep.points[0].search.length > 0;
+  const [search] = sweep.points.length === 1 ? sweep.points[0].search : [];
+  const found = search ? rateSentences(sweep).join(' ') : '';
   return {
     sentences: [
       result.partial ? `Partial run. ${lead}` : lead,
       ...rest,
-      ...(searched ? rateSentences(sweep) : []),
+      ...(found ? [`At ${search.variable} = ${formatValue(search.value ?? search.bestValue)}: ${found}`] : []),
       ...durationSentences(sweep, result.timeUnit),
     ],
     cautions: cautionsOf(result, sweep),

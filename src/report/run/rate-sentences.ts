@@ -18,7 +18,7 @@ const rateOf = ({ row }: RateEntry): number => row.rate;
 function directionClause(entry: RateEntry): string {
   const sides = directionsOf(entry);
   if (!sides || entry.row.successes === 0) return '';
-  if (sides.lower === 0 || sides.higher === 0) return `all of them ${sides.lower === 0 ? 'higher' : 'lower'}`;
+  if (sides.lower === 0 || sides.higher === 0) return `all ${sides.lower === 0 ? 'higher' : 'lower'}`;
   return `${formatPercent(sides.lower)} lower and ${formatPercent(sides.higher)} higher`;
 }
 

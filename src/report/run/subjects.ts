@@ -26,6 +26,7 @@ export function recordViews(sweep: Sweep, timeUnit: string | null): RecordViews 
 }
 
 function boxFigure(sweep: Sweep): Figure[] {
+  if (sweep.points.every(({ replicates }) => replicates === 1)) return [];
   const { views, note } = examplesOf(sweep, groupsOf(sweep).length > 6 ? 2 : 4);
   const swept = views.length > 1;
   const names = distinct(views.flatMap(({ point }) => point.endpoints.map(({ name }) => name))).slice(

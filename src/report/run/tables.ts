@@ -19,11 +19,11 @@ export function sweptTable<Item>(
   sweep: Sweep,
   rowsOf: (point: PointResult) => readonly Item[],
   columns: readonly Column<Item>[],
-  options: TableOptions,
+  options: Omit<TableOptions<Item>, 'keyOf'>,
 ): Table[] {
   const entries = sweep.points.flatMap((point) => rowsOf(point).map((row) => ({ point, row })));
   const own = columns.map((column) => ({ ...column, cell: ({ row }: { row: Item }) => column.cell(row) }));
-  return tableOf(entries, [...axisColumns(sweep), ...own], options);
+  return tableOf(entries, [...axisColumns(sweep), ...own], { ...options, keyOf: ({ point }) => point });
 }
 
 export function rateTable(sweep: Sweep, most?: number): Table[] {
@@ -58,7 +58,7 @@ export function rateTable(sweep: Sweep, most?: number): Table[] {
   const note = entries.some(directionsOf)
     ? 'Lower and Higher split the successes by the side of the margin on which the estimate lies.'
     : '';
-  return tableOf(entries, columns, { file: 'comparisons.csv', most, note });
+  return tableOf(entries, columns, { file: 'comparisons.csv', most, note, keyOf: ({ point }) => point });
 }
 
 export function searchTable(sweep: Sweep, most?: number): Table[] {
