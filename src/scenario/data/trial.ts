@@ -23,7 +23,7 @@ import {
   type Typing,
   typedColumn,
 } from './typing.ts';
-import { namesOf, type Usage, usageIn } from './usage.ts';
+import { isUsed, namesOf, type Usage, usageIn } from './usage.ts';
 
 export interface DataContext {
   readonly files: Files;
@@ -177,7 +177,7 @@ function readTrial(
     kinds,
     keepsDoseRows: Boolean(subjects.occasion) || usage.models.some(({ regressors }) => regressors.length > 0),
     longForm,
-    telling: own.filter(({ typing }) => typing.expect !== 'unused').map(({ cells }) => cells),
+    telling: own.filter(({ names }) => isUsed(names, usage)).map(({ cells }) => cells),
   });
   const sources = [...own, ...longForm.map((cells) => source(cells, [cells.name], true))];
   const { trial, columns } = assemble(selection, subjects, layout, sources, designColumns(selection, subjects, orders));
