@@ -74,7 +74,8 @@ export function planMethod(
       written.covariateSearch && planCovariateSearch(written.covariateSearch, site.at('covariateSearch'), model, own),
   };
   refuseImpossible(plan, site);
-  checkData(plan, trial);
+  // The rows that `where` leaves out need not fit the model, so those data are checked when they are fitted.
+  checkData(plan, 'where' in written ? undefined : trial);
   return { plan, outline: outlineOf(plan, context) };
 }
 
