@@ -17,6 +17,8 @@ export { preloadCharts } from './chart/svg.ts';
 /** The page can neither run a script nor reach the network, whatever text it holds. */
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
+const ROOMY_COLUMNS = 9;
+
 function element(tag: string, text: string, className?: string): string {
   return text && `<${tag}${className ? ` class="${className}"` : ''}>${escapeHtml(text)}</${tag}>`;
 }
@@ -26,7 +28,7 @@ function tableHtml({ columns, note }: Table): string {
     `<tr>${columns.map((column) => element(tag, textOf(column) || ' ', column.numeric ? 'number' : undefined)).join('')}</tr>`;
   const body = (columns[0]?.cells ?? []).map((_, index) => row('td', ({ cells }) => cells[index])).join('\n');
   const head = row('th', ({ title }) => title);
-  return `<div class="table"><table><thead>${head}</thead><tbody>\n${body}</tbody></table>${element('p', note, 'note')}</div>`;
+  return `<div class="table${columns.length > ROOMY_COLUMNS ? ' wide' : ''}"><table><thead>${head}</thead><tbody>\n${body}</tbody></table>${element('p', note, 'note')}</div>`;
 }
 
 async function figureHtml({ title, caption, plot }: Figure): Promise<string> {

@@ -24,7 +24,7 @@ const ROW_HEIGHT = 24;
 const SERIES_HEIGHT = 13;
 
 /** As few rows of panels as `most` allows, and those evenly filled. */
-function columnsFor(panels: number, most = 3): number {
+function columnsFor(panels: number, most = panels > 12 ? 5 : panels > 6 && panels !== 9 ? 4 : 3): number {
   return panels <= 1 ? 1 : Math.ceil(panels / Math.ceil(panels / most));
 }
 

@@ -23,9 +23,10 @@ export interface Arrangement<Item> {
 }
 
 const MOST_SERIES = 7;
-const MOST_PANELS = 9;
+const MOST_PANELS = 8;
 const MOST_ROWS = 36;
-const MOST_DOTS = 25;
+const MOST_DOTS = 120;
+const MOST_STRONG_BANDS = 4;
 
 type Key = (entry: Entry) => string;
 
@@ -77,6 +78,7 @@ export function painter<Item>({ placed, axis }: Arrangement<Item>): {
   guide(value: number, upTo?: number): Datum;
 } {
   const curves = axis?.curve ?? false;
+  const band = distinct(placed.map(({ series }) => series)).length > MOST_STRONG_BANDS ? 'faintBand' : 'band';
   const alongs = distinct(placed.map(({ along }) => along));
   const at = ({ panel, series, along }: (typeof placed)[number], value: number | null): Datum =>
     curves ? { panel, series, x: along as number, y: value } : { panel, series, y: along, x: value };
@@ -88,11 +90,11 @@ export function painter<Item>({ placed, axis }: Arrangement<Item>): {
         : { x: value, y: { title: '' } },
     values: (measure) => [
       { mark: 'line', data: curves ? marks(measure) : [] },
-      { mark: 'dot', data: !curves || alongs.length <= MOST_DOTS ? marks(measure) : [] },
+      { mark: 'dot', data: !curves || placed.length <= MOST_DOTS ? marks(measure) : [] },
     ],
     marks,
     ranges: (rangeOf) => ({
-      mark: curves ? 'band' : 'whisker',
+      mark: curves ? band : 'whisker',
       data: placed.map((item) => ({ ...at(item, rangeOf(item)[0]), [curves ? 'y2' : 'x2']: rangeOf(item)[1] })),
     }),
     guide: (value, upTo) => (curves ? { y: value, y2: upTo } : { x: value, x2: upTo }),

@@ -1,7 +1,7 @@
 import { groupBy } from '../../result/group-by.ts';
 import type { PointResult, RunResult } from '../../result/result.ts';
 import { evenlySpaced } from '../../result/thin.ts';
-import { distinct, formatGiven, joinLabels, shorten } from '../format.ts';
+import { distinct, formatCount, formatGiven, joinLabels, shorten } from '../format.ts';
 
 export interface SweepAxis {
   /** The variable that stands for the axis. */
@@ -73,7 +73,8 @@ export function examplesOf({ points, axes }: Sweep, most = MOST_EXAMPLES): Examp
   const shown = points.length <= most ? points : evenlySpaced(points, Math.min(most, FEW_EXAMPLES));
   return {
     views: shown.map((point) => ({ label: labelOf(point, axes), point })),
-    note: shown.length < points.length && `Shown for ${shown.length} of the ${points.length} design points.`,
+    note:
+      shown.length < points.length && `Shown for ${shown.length} of the ${formatCount(points.length)} design points.`,
   };
 }
 
@@ -85,6 +86,8 @@ export function courseExamples(sweep: Sweep): Examples {
     own.reduce((largest, point) => (total(point) > total(largest) ? point : largest)),
   );
   const { views } = examplesOf({ ...sweep, points, axes });
-  const note = views.length < points.length && `Shown for ${views.length} of the ${sweep.points.length} design points.`;
+  const note =
+    views.length < points.length &&
+    `Shown for ${views.length} of the ${formatCount(sweep.points.length)} design points.`;
   return { views, note };
 }

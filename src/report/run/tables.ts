@@ -30,11 +30,15 @@ export function rateTable(sweep: Sweep, most?: number): Table[] {
   const entries = rateEntries(sweep);
   const undecided = entries.some(({ row }) => row.undecided > 0);
   const nullUndecided = entries.some(({ falsePositives }) => falsePositives?.undecided);
+  const named = entries.length === 1 || entries.some(({ item }) => item !== entries[0].item);
   const uneven = sweep.points.some(({ replicates }) => replicates !== sweep.points[0].replicates);
   const columns: Column<RateEntry>[] = [
     ...axisColumns(sweep),
-    textColumn('Comparison', ({ row }) => row.name),
-    textColumn('Group', ({ row }) => row.group),
+    ...columnsIf<RateEntry>(
+      named,
+      textColumn('Comparison', ({ row }) => row.name),
+      textColumn('Group', ({ row }) => row.group),
+    ),
     numberColumn(sweep.dealt ? 'False positives' : 'Success', ({ row }) => formatPercent(row.rate)),
     numberColumn('95% interval', ({ row }) => formatInterval(row.lower, row.upper, formatPercent)),
     numberColumn('Lower', (entry) => formatPercent(directionsOf(entry)?.lower)),
