@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { library, MEANS, REFIT, runInto, scratch, variant } from './harness.ts';
 
-const { run, fit, InputError, RunError } = library;
+const { run, InputError, RunError } = library;
 
 test('a file and an object give the same numbers, again and again, with or without a folder', async () => {
   const result = await run(MEANS, { set: { n: 26 } });
@@ -59,7 +59,10 @@ test('one point of a sweep that cannot be decided does not fail the run, but all
 test("a fit finds its data from an object's base folder", async () => {
   const base = scratch();
   writeFileSync(join(base, 'line.csv'), 'x,y\n0,1\n1,3\n2,4\n3,8\n');
-  const { estimates } = await fit({ data: { file: 'line.csv' }, analyses: { line: { formula: 'y ~ x' } } }, { base });
+  const { estimates } = await library.fit(
+    { data: { file: 'line.csv' }, analyses: { line: { formula: 'y ~ x' } } },
+    { base },
+  );
   // The slope is Σ(x − 1.5)·y / Σ(x − 1.5)² = 11 / 5.
   expect(estimates.find(({ term }) => term === 'x').estimate).toBeCloseTo(2.2, 12);
 });
