@@ -1,3 +1,5 @@
+import { dot } from './dense.ts';
+
 /** What is left of a column's sum of squares below this share of it is rounding. */
 const ROUNDING = 1e-13;
 
@@ -8,7 +10,7 @@ const ROUNDING = 1e-13;
 export function compressRows(columns: Float64Array, width: number): Float64Array {
   const height = columns.length / width;
   const whole = new Float64Array(width);
-  for (let j = 0; j < width; j++) whole[j] = columnProduct(columns, height, j, j);
+  for (let j = 0; j < width; j++) whole[j] = dot(columns, columns, height, j * height, j * height);
   const left = whole.slice();
   const most = Math.min(height, width);
   const rows = new Float64Array(most * width);
@@ -19,7 +21,7 @@ export function compressRows(columns: Float64Array, width: number): Float64Array
     const root = Math.sqrt(left[pivot]);
     for (let j = 0; j < width; j++) {
       if (left[j] === 0) continue;
-      let sum = columnProduct(columns, height, j, pivot);
+      let sum = dot(columns, columns, height, j * height, pivot * height);
       for (let row = 0; row < rank * width; row += width) sum -= rows[row + j] * rows[row + pivot];
       rows[rank * width + j] = sum / root;
       left[j] -= (sum / root) ** 2;
@@ -27,13 +29,6 @@ export function compressRows(columns: Float64Array, width: number): Float64Array
     left[pivot] = 0;
   }
   return rows.subarray(0, Math.max(rank, 1) * width);
-}
-
-function columnProduct(columns: Float64Array, height: number, a: number, b: number): number {
-  let sum = 0;
-  for (let left = a * height, right = b * height, end = left + height; left < end; )
-    sum += columns[left++] * columns[right++];
-  return sum;
 }
 
 function leastExplained(left: Float64Array, whole: Float64Array): number {

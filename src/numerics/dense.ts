@@ -3,10 +3,17 @@
  * Float64Array, row by row. A `factor` is the lower triangle that `cholesky` leaves.
  */
 
-export function dot(a: Float64Array, b: Float64Array, length: number = a.length): number {
-  let sum = 0;
-  for (let i = 0; i < length; i++) sum += a[i] * b[i];
-  return sum;
+/** Of `length` values of each, from the given offsets. */
+export function dot(a: Float64Array, b: Float64Array, length: number = a.length, fromA = 0, fromB = 0): number {
+  // Two sums, so that an addition need not wait for the one before.
+  let even = 0;
+  let odd = 0;
+  let i = 0;
+  for (; i + 1 < length; i += 2) {
+    even += a[fromA + i] * b[fromB + i];
+    odd += a[fromA + i + 1] * b[fromB + i + 1];
+  }
+  return even + odd + (i < length ? a[fromA + i] * b[fromB + i] : 0);
 }
 
 /**

@@ -2,7 +2,7 @@ import { cholesky, choleskySolve, dot } from '../../numerics/dense.ts';
 import type { Fit } from '../fit.ts';
 import type { Basis } from './design/basis.ts';
 import type { Frame } from './design/frame.ts';
-import { addMultiple, combineColumns, combineRows } from './design/sparse-rows.ts';
+import { addMultiple, combineColumns, combineRows, scaleRows } from './design/sparse-rows.ts';
 import { Unfittable } from './estimates.ts';
 
 /** What every kind of regression is given. */
@@ -31,17 +31,19 @@ export function leastSquares({ matrix, gram }: Basis, response: Float64Array, of
   const residuals = response.slice();
   if (offset) addMultiple(offset, -1, residuals);
   const coefficients = new Float64Array(matrix.columns);
-  // The second pass recovers the digits that the normal equations lose on a response far from zero.
+  const size = dot(residuals, residuals);
+  let sumOfSquares = size;
   for (let pass = 0; pass < 2; pass++) {
     const step = combineRows(matrix, residuals);
     choleskySolve(factor, step.length, step);
-    for (let j = 0; j < step.length; j++) {
-      coefficients[j] += step[j];
-      step[j] = -step[j];
-    }
+    addMultiple(step, 1, coefficients);
+    scaleRows(step, -1);
     combineColumns(matrix, step, residuals, residuals);
+    sumOfSquares = dot(residuals, residuals);
+    // A second pass recovers the digits that the normal equations lose when the residuals are small beside the mean.
+    if (sumOfSquares > 1e-4 * size) break;
   }
-  return { coefficients, factor, residuals, sumOfSquares: dot(residuals, residuals) };
+  return { coefficients, factor, residuals, sumOfSquares };
 }
 
 /** The start of every normal model: the others fit its residuals, which keeps large means out of their sums. */

@@ -62,6 +62,7 @@ function descend(deviance: Objective, start: Float64Array): Minimum {
   };
   return minimize(remembering, start, {
     maxStep: 1,
+    tolerance: 1e-9,
     curvature: (point, hessian) => differenceHessian(deviance, point, hessian, { step: DIFFERENCE_STEP, gradient }),
   });
 }

@@ -81,7 +81,7 @@ function planRows(
   variables: readonly Variable[],
   columns: FormulaColumns,
 ): Pick<FormulaPlan, 'perSubject' | 'rowsOf'> {
-  const read = (variable: Variable) => columnsRead([variable]).map(columns.get);
+  const read = (variable: Variable) => variable.columns.map(columns.get);
   const outcomes = read(response).filter(({ role }) => role === 'outcome' || role === 'timeToEvent');
   const rowsOf = outcomes.find(({ perSubject }) => !perSubject)?.name;
   const ofSubjects = outcomes.length > 0 && read(response).every(({ perSubject }) => perSubject);

@@ -52,15 +52,17 @@ export function termSlot(
   rows: number,
   dataOf: (variable: Variable) => Factor | Float64Array,
 ): Slot {
-  const values = new Float64Array(rows).fill(1);
+  let values: Float64Array | undefined;
+  for (const { variable } of term) {
+    const data = dataOf(variable);
+    if (data instanceof Float64Array) values = values ? multiplyRows(values, data, values) : data.slice();
+  }
+  values ??= new Float64Array(rows).fill(1);
   let column: Int32Array | undefined;
   let stride = 1;
   for (const { variable, full } of term) {
     const data = dataOf(variable);
-    if (data instanceof Float64Array) {
-      multiplyRows(values, data, values);
-      continue;
-    }
+    if (data instanceof Float64Array) continue;
     const dropped = full ? 0 : 1;
     if (dropped) clearReference(data.codes, values);
     if (data.count - dropped === 1) continue;

@@ -1,15 +1,15 @@
 import { evaluateColumns } from '../../../model/expression/compile.ts';
-import { namesIn } from '../../../model/expression/expression.ts';
+import { dot } from '../../../numerics/dense.ts';
 import { resolveBelowLimit } from '../../../trial/below-limit.ts';
 import { subjectColumn } from '../../../trial/columns.ts';
-import { gatherColumn } from '../../../trial/select.ts';
+import { gather } from '../../../trial/select.ts';
 import type { Column, Trial } from '../../../trial/trial.ts';
 import { Unfittable } from '../estimates.ts';
 import type { FormulaPlan, Variable } from '../plan.ts';
 import { numberLabel } from '../syntax/deparse.ts';
 import { cross, type Partition, partitionBy } from './levels.ts';
 
-/** Columns of one length, with no missing value. */
+/** Columns of one length, with no missing value. They may be the trial's own, so they are never changed. */
 export interface Table {
   readonly length: number;
   readonly columns: ReadonlyMap<string, Column>;
@@ -32,35 +32,67 @@ export const CONDITION_LEVELS: readonly string[] = ['FALSE', 'TRUE'];
 
 export function selectFrame(trial: Trial, plan: FormulaPlan): Frame {
   const sources = plan.columns.map((name) => sourceOf(trial, name, plan));
-  const ofSubjects = sources.filter(({ perSubject }) => perSubject).map(({ column }) => column.values);
-  const ofRows = sources.filter(({ perSubject }) => !perSubject).map(({ column }) => column.values);
-  const rowsOf = plan.rowsOf === undefined ? undefined : trial.rows.get(plan.rowsOf)?.values;
-  const { firstRow, subjectCount, omitted } = trial;
-  const subjectOf = new Int32Array(plan.perSubject ? subjectCount : firstRow[subjectCount]);
-  const rowOf = new Int32Array(subjectOf.length);
+  const firstRow = plan.perSubject ? countUpTo(trial.subjectCount) : trial.firstRow;
+  const rows = firstRow[trial.subjectCount];
+  const lacking = {
+    subjects: trial.omitted?.slice() ?? new Uint8Array(trial.subjectCount),
+    rows: new Uint8Array(rows),
+  };
+  for (const { column, perSubject } of sources)
+    markMissing(column.values, perSubject ? lacking.subjects : lacking.rows);
+  const { subject, row, subjects } = listComplete(firstRow, lacking.subjects, lacking.rows);
+  const columns = new Map<string, Column>();
+  for (const { name, column, perSubject } of sources) {
+    const { values, levels, seen } = column;
+    const at = perSubject ? subject : row;
+    const isWhole = !perSubject && row.length === rows;
+    columns.set(name, {
+      values: isWhole ? values.subarray(0, rows) : gather(values, at),
+      levels,
+      seen: seen && gather(seen, at),
+    });
+  }
+  const rowsLeftOut = countOffered(trial, plan) - row.length;
+  return { length: row.length, columns, subject, row: plan.perSubject ? undefined : row, subjects, rowsLeftOut };
+}
+
+function countUpTo(last: number): Int32Array {
+  const numbers = new Int32Array(last + 1);
+  for (let at = 0; at <= last; at++) numbers[at] = at;
+  return numbers;
+}
+
+function markMissing(values: Float64Array, marks: Uint8Array): void {
+  for (let at = 0; at < marks.length; at++) if (Number.isNaN(values[at])) marks[at] = 1;
+}
+
+function listComplete(
+  firstRow: Int32Array,
+  lackingSubjects: Uint8Array,
+  lackingRows: Uint8Array,
+): { subject: Int32Array; row: Int32Array; subjects: number } {
+  const subjectOf = new Int32Array(lackingRows.length);
+  const rowOf = new Int32Array(lackingRows.length);
   let length = 0;
-  let offered = 0;
   let subjects = 0;
-  for (let subject = 0; subject < subjectCount; subject++) {
-    if (omitted?.[subject]) continue;
-    const first = firstRow[subject];
-    const end = plan.perSubject ? first + 1 : firstRow[subject + 1];
-    if (!rowsOf) offered += end - first;
-    else for (let row = first; row < end; row++) if (!Number.isNaN(rowsOf[row])) offered++;
-    if (!isComplete(ofSubjects, subject)) continue;
+  for (let subject = 0; subject < lackingSubjects.length; subject++) {
+    if (lackingSubjects[subject]) continue;
     const before = length;
-    for (let row = first; row < end; row++) {
-      if (!isComplete(ofRows, row)) continue;
+    for (let row = firstRow[subject], end = firstRow[subject + 1]; row < end; row++) {
+      if (lackingRows[row]) continue;
       subjectOf[length] = subject;
       rowOf[length++] = row;
     }
     if (length > before) subjects++;
   }
-  const [subject, row] = [subjectOf.subarray(0, length), rowOf.subarray(0, length)];
-  const columns = new Map(
-    sources.map(({ name, column, perSubject }) => [name, gatherColumn(column, perSubject ? subject : row)]),
-  );
-  return { length, columns, subject, row: plan.perSubject ? undefined : row, subjects, rowsLeftOut: offered - length };
+  return { subject: subjectOf.subarray(0, length), row: rowOf.subarray(0, length), subjects };
+}
+
+/** The rows that the formula would have if no value were missing. */
+function countOffered({ subjectCount, firstRow, omitted, rows }: Trial, { perSubject, rowsOf }: FormulaPlan): number {
+  if (perSubject) return subjectCount - (omitted?.reduce((count, mark) => count + mark, 0) ?? 0);
+  const values = rowsOf === undefined ? undefined : rows.get(rowsOf)?.values.subarray(0, firstRow[subjectCount]);
+  return values?.reduce((count, value) => count + (Number.isNaN(value) ? 0 : 1), 0) ?? firstRow[subjectCount];
 }
 
 function sourceOf(
@@ -75,11 +107,6 @@ function sourceOf(
   return { name, column: { values: resolveBelowLimit(column, plan.belowLimit) }, perSubject };
 }
 
-function isComplete(columns: readonly Float64Array[], at: number): boolean {
-  for (let column = 0; column < columns.length; column++) if (Number.isNaN(columns[column][at])) return false;
-  return true;
-}
-
 export function columnOf({ columns }: Table, name: string): Column {
   const column = columns.get(name);
   if (!column) throw new Error(`the frame has no column '${name}'`);
@@ -91,9 +118,7 @@ export function numbersOf(table: Table, { expression, label }: Variable): Float6
   const plain = expression.kind === 'name' ? columnOf(table, expression.name) : undefined;
   const values =
     plain && !plain.levels ? plain.values : evaluateColumns(expression, (name) => columnOf(table, name), table.length);
-  for (let row = 0; row < values.length; row++) {
-    if (!Number.isFinite(values[row])) throw new Unfittable(`${label} is not a finite number in every row`);
-  }
+  if (!Number.isFinite(dot(values, values))) throw new Unfittable(`${label} is not a finite number in every row`);
   return values;
 }
 
@@ -118,5 +143,5 @@ export function partitionOf(table: Table, variables: readonly Variable[]): Parti
 }
 
 export function columnsRead(variables: readonly Variable[]): string[] {
-  return [...new Set(variables.flatMap(({ expression }) => namesIn(expression).map(({ name }) => name)))];
+  return [...new Set(variables.flatMap(({ columns }) => columns))];
 }

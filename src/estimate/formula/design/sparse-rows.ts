@@ -121,12 +121,20 @@ export function crossProduct(
   return out;
 }
 
-/** Column by column. */
+/** Column by column. A column that is one slot is that slot's own array. */
 export function denseColumns({ rows, columns, slots }: SparseRows): Float64Array[] {
-  const dense = Array.from({ length: columns }, () => new Float64Array(rows));
+  const dense = new Array<Float64Array | undefined>(columns).fill(undefined);
   for (const { column, values } of slots) {
-    if (typeof column === 'number') addMultiple(values, 1, dense[column]);
-    else for (let row = 0; row < rows; row++) dense[column[row]][row] += values[row];
+    if (typeof column === 'number') {
+      const earlier = dense[column];
+      if (earlier) addMultiple(values, 1, earlier);
+      else dense[column] = values;
+      continue;
+    }
+    for (let row = 0; row < rows; row++) {
+      dense[column[row]] ??= new Float64Array(rows);
+      (dense[column[row]] as Float64Array)[row] += values[row];
+    }
   }
-  return dense;
+  return dense.map((values) => values ?? new Float64Array(rows));
 }

@@ -28,7 +28,7 @@ export const SINGULAR = 'a variance is zero, or a correlation is ±1';
 /** Of the effects that a nested fit lacks; a search that starts at zero would stay there. */
 const RESTART_VARIANCE = 1e-3;
 
-export function createCovarianceRoot({ blocks, width, slots }: RandomEffects): CovarianceRoot {
+export function createCovarianceRoot({ blocks, width, columns }: RandomEffects): CovarianceRoot {
   const matrix = new Float64Array(width * width);
   const slopes = new Float64Array(width * width);
   const elements = blocks.flatMap(({ offset, size }) =>
@@ -51,7 +51,7 @@ export function createCovarianceRoot({ blocks, width, slots }: RandomEffects): C
     },
     load(effect: number, values: Float64Array): void {
       values.fill(0);
-      for (let a = effect; a < width; a++) addMultiple(slots[a].values, matrix[a * width + effect], values);
+      for (let a = effect; a < width; a++) addMultiple(columns[a], matrix[a * width + effect], values);
     },
     terms: (sigma) =>
       blocks.flatMap((block) =>

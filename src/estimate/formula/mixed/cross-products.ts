@@ -2,7 +2,7 @@ import { compressRows } from '../../../numerics/compress-rows.ts';
 import { classesOf, type Partition } from '../design/levels.ts';
 import { addProducts, type SparseRows, scatterProducts } from '../design/sparse-rows.ts';
 import { Unfittable } from '../estimates.ts';
-import { effectCount, type RandomEffects, type Stratum } from './effects.ts';
+import { effectCount, type RandomEffects, type Stratum, spreadOverRows } from './effects.ts';
 
 /** All that a linear mixed model needs of the rows, apart from [X y]'[X y]. */
 export interface CrossProducts {
@@ -20,17 +20,18 @@ export interface CrossProducts {
 const MOST_PRODUCTS = 5e7;
 
 export function formCrossProducts(effects: RandomEffects, x: SparseRows, y: Float64Array): CrossProducts {
-  const { width, strata, slots, cells, effectsOfCell } = effects;
+  const { width, strata, columns, cells, effectsOfCell } = effects;
   const m = x.columns + 1;
   if (effectCount(strata) * m > MOST_PRODUCTS) {
     throw new Unfittable('the random effects times the coefficients are past the limit of 50 million');
   }
   const withinCells = new Float64Array(cells.count * width * width);
   const withData = new Float64Array(effectCount(strata) * m);
-  for (const [a, slot] of slots.entries()) {
+  for (const [a, values] of columns.entries()) {
+    const slot = { column: spreadOverRows(cells, effectsOfCell, width, a), values };
     for (const data of [...x.slots, { column: m - 1, values: y }]) addProducts(slot, data, m, withData);
     for (let b = 0; b <= a; b++) {
-      scatterProducts(slot.values, slots[b].values, cells.codes, width * width, a * width + b, withinCells);
+      scatterProducts(values, columns[b], cells.codes, width * width, a * width + b, withinCells);
       for (let cell = 0; cell < withinCells.length; cell += width * width)
         withinCells[cell + b * width + a] = withinCells[cell + a * width + b];
     }

@@ -32,8 +32,8 @@ export interface RandomEffects {
   readonly blocks: readonly Block[];
   /** The one with most levels first, so that nesting fills nothing in and crossing only among the smaller ones. */
   readonly strata: readonly Stratum[];
-  /** Each row's effects, and what multiplies them. A term's values are orthogonal, of root mean square 1. */
-  readonly slots: readonly { readonly column: Int32Array; readonly values: Float64Array }[];
+  /** What multiplies each of a row's effects. A term's columns are orthogonal, of root mean square 1. */
+  readonly columns: readonly Float64Array[];
   readonly cells: Partition;
   /** Each cell's effects, ascending. */
   readonly effectsOfCell: Int32Array;
@@ -48,25 +48,23 @@ export function layOutEffects(frame: Frame, random: readonly RandomTerm[]): Rand
     .sort((a, b) => b.count - a.count);
   const width = designs.reduce((sum, { names }) => sum + names.length, 0);
   if (width > MOST_EFFECTS) throw new Unfittable('the random terms are past the limit of 30 effects in a row');
-  const slots: RandomEffects['slots'][number][] = [];
+  const columns: Float64Array[] = [];
   const blocks: Block[] = [];
   const strata: Stratum[] = [];
-  for (const { label, codes, count: levels } of groupings) {
+  for (const { label, count: levels } of groupings) {
     if (levels < 2) throw new Unfittable(`a random term needs more than one level of ${label}`);
-    const columns: Float64Array[] = [];
+    const offset = columns.length;
     for (const [at, design] of designs.entries()) {
       if (random[at].grouping.label !== label) continue;
       const { values, units } = standardise(design, label);
       const names = varianceNames(design.names, label);
-      blocks[at] = { offset: slots.length + columns.length, size: values.length, levels, units, names };
+      blocks[at] = { offset: columns.length, size: values.length, levels, units, names };
       columns.push(...values);
     }
-    const stratum = { first: effectCount(strata), levels, size: columns.length, offset: slots.length };
-    strata.push(stratum);
-    slots.push(...columns.map((values, k) => ({ column: effectsOf(codes, stratum, k), values })));
+    strata.push({ first: effectCount(strata), levels, size: columns.length - offset, offset });
   }
   const cells = groupings.slice(1).reduce(cross, groupings[0] as Partition);
-  return { width, blocks, strata, slots, cells, effectsOfCell: listEffects(cells, slots) };
+  return { width, blocks, strata, columns, cells, effectsOfCell: listEffects(cells, groupings, strata, width) };
 }
 
 /** By Gram and Schmidt. The search then does not depend on the origin or the unit of a slope's covariate. */
@@ -89,19 +87,29 @@ function standardise({ matrix }: Design, grouping: string): { values: Float64Arr
   return { values, units };
 }
 
-function effectsOf(codes: Int32Array, { first, size }: Stratum, k: number): Int32Array {
-  const effects = new Int32Array(codes.length);
-  for (let row = 0; row < codes.length; row++) effects[row] = first + codes[row] * size + k;
+function listEffects(
+  cells: Partition,
+  groupings: readonly Partition[],
+  strata: readonly Stratum[],
+  width: number,
+): Int32Array {
+  const effects = new Int32Array(cells.count * width);
+  for (const [at, { first, size, offset }] of strata.entries()) {
+    const { codes } = groupings[at];
+    for (let row = 0, last = -1; row < codes.length; row++) {
+      if (cells.codes[row] === last) continue;
+      last = cells.codes[row];
+      for (let k = 0; k < size; k++) effects[last * width + offset + k] = first + codes[row] * size + k;
+    }
+  }
   return effects;
 }
 
-function listEffects({ codes, count }: Partition, slots: RandomEffects['slots']): Int32Array {
-  const width = slots.length;
-  const effects = new Int32Array(count * width);
-  for (const [a, { column }] of slots.entries()) {
-    for (let row = 0; row < codes.length; row++) effects[codes[row] * width + a] = column[row];
-  }
-  return effects;
+/** For each row, the element `at` of the `width` that a table has for each cell. */
+export function spreadOverRows({ codes }: Partition, table: Int32Array, width: number, at: number): Int32Array {
+  const values = new Int32Array(codes.length);
+  for (let row = 0; row < codes.length; row++) values[row] = table[codes[row] * width + at];
+  return values;
 }
 
 export function effectCount(strata: readonly Stratum[]): number {

@@ -9,7 +9,7 @@ import {
 import { addMultiple, addWeighted, multiplyRows, type Slot, scatterProducts } from '../design/sparse-rows.ts';
 import type { Family } from '../families.ts';
 import type { CovarianceRoot } from './covariance-root.ts';
-import { effectCount, type RandomEffects } from './effects.ts';
+import { effectCount, type RandomEffects, spreadOverRows } from './effects.ts';
 import { createPrecision, type Precision, resetToIdentity } from './precision.ts';
 
 const MOST_ITERATIONS = 100;
@@ -48,20 +48,18 @@ export class LaplaceDeviance {
   private settled = false;
 
   constructor(effects: RandomEffects, root: CovarianceRoot, family: Family) {
-    const { width, cells, slots } = effects;
+    const { width, cells, columns } = effects;
     const count = effectCount(effects.strata);
     const perRow = (): Float64Array => new Float64Array(cells.codes.length);
     this.effects = effects;
     this.root = root;
     this.family = family;
     this.precision = createPrecision(count, effects.effectsOfCell, width);
-    this.loadings = slots.map(({ column }, a) => ({
-      column,
+    this.loadings = columns.map((_, a) => ({
+      column: spreadOverRows(cells, effects.effectsOfCell, width, a),
       values: perRow(),
       spread: perRow(),
-      positions: slots.map((_, b) =>
-        cells.codes.map((cell) => this.precision.positions[(cell * width + a) * width + b]),
-      ),
+      positions: columns.map((_, b) => spreadOverRows(cells, this.precision.positions, width * width, a * width + b)),
     }));
     this.predictor = perRow();
     this.slopeInFixed = perRow();
@@ -162,7 +160,7 @@ export class LaplaceDeviance {
   }
 
   private writeSlopes(): void {
-    const { width, slots } = this.effects;
+    const { width, columns } = this.effects;
     const { loadings, step, modes, slopeInFixed, slopeInScore, slopeInWeight, ofRows } = this;
     const { score, weight, weightSlope } = this.family;
     slopeInScore.fill(0);
@@ -175,7 +173,7 @@ export class LaplaceDeviance {
         ofRows[row] =
           slopeInFixed[row] * modes[column[row]] + score[row] * step[column[row]] + 2 * weight[row] * spread[row];
       }
-      for (let a = b; a < width; a++) this.root.slopes[a * width + b] = dot(slots[a].values, ofRows);
+      for (let a = b; a < width; a++) this.root.slopes[a * width + b] = dot(columns[a], ofRows);
     }
   }
 }

@@ -13,7 +13,7 @@ import { joinObserved, normalInference } from '../satterthwaite.ts';
 import { searchVariances, type VarianceOptimum } from '../variance-search.ts';
 import { type CovarianceRoot, createCovarianceRoot, SINGULAR } from './covariance-root.ts';
 import { formCrossProducts, poolSubjects } from './cross-products.ts';
-import { layOutEffects, type RandomEffects } from './effects.ts';
+import { layOutEffects, type RandomEffects, spreadOverRows } from './effects.ts';
 import { ProfiledDeviance } from './profiled-deviance.ts';
 
 /** lme4's `lmer`, with lmerTest's degrees of freedom. */
@@ -88,15 +88,15 @@ function withResidualVariance(optimum: VarianceOptimum, terms: readonly Variance
 /** The predictions plus ZΛu. */
 function addEffects(
   predictions: Float64Array,
-  { slots }: RandomEffects,
+  { width, cells, effectsOfCell }: RandomEffects,
   root: CovarianceRoot,
   modes: Float64Array,
 ): Float64Array {
   const sum = predictions.slice();
-  for (const [b, { column }] of slots.entries()) {
+  for (let b = 0; b < width; b++) {
     const values = new Float64Array(sum.length);
     root.load(b, values);
-    addWeighted({ column, values }, modes, sum);
+    addWeighted({ column: spreadOverRows(cells, effectsOfCell, width, b), values }, modes, sum);
   }
   return sum;
 }

@@ -37,11 +37,13 @@ export class RepeatedDeviance {
 
   constructor({ visit, patterns }: Attendance, columns: number, reml: boolean) {
     this.solution = new GeneralizedLeastSquares(columns);
-    this.patterns = patterns.map((pattern) => ({
-      ...pattern,
-      precision: new Float64Array(pattern.visits.length ** 2),
-      spread: new Float64Array(pattern.visits.length ** 2),
-      weighted: new Float64Array(pattern.data.length),
+    this.patterns = patterns.map(({ visits, subjects, data }) => ({
+      visits,
+      subjects,
+      data,
+      precision: new Float64Array(visits.length ** 2),
+      spread: new Float64Array(visits.length ** 2),
+      weighted: new Float64Array(data.length),
     }));
     this.reml = reml;
     this.visits = visit.count;

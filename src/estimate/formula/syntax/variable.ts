@@ -40,7 +40,7 @@ export function readVariable(tokens: TokenStream): Variable {
   tokens.next();
   if (!tokens.accept('(')) {
     const label = deparse(tokens.source.text.slice(first.start, first.end));
-    return { label, expression: { kind: 'name', name: first.text, place }, kind: 'column' };
+    return { label, expression: { kind: 'name', name: first.text, place }, columns: [first.text], kind: 'column' };
   }
   const name = first.text;
   const isFactor = name === 'factor' || name === 'as.factor';
@@ -49,10 +49,15 @@ export function readVariable(tokens: TokenStream): Variable {
   if (tokens.at(',')) tokens.fail(`${name}() takes one argument here${isFactor ? `; ${REFERENCE_ADVICE}` : ''}`);
   const label = deparse(tokens.source.text.slice(first.start, tokens.expect(')').end));
   if (TRANSFORMS.includes(name)) {
-    return { label, expression: { kind: 'call', name, operands: [inside.expression], place }, kind: 'number' };
+    return {
+      ...inside,
+      label,
+      expression: { kind: 'call', name, operands: [inside.expression], place },
+      kind: 'number',
+    };
   }
   const kind = inside.kind === 'condition' ? 'condition' : isFactor ? 'factor' : 'number';
-  return { label, expression: inside.expression, kind };
+  return { ...inside, label, kind };
 }
 
 /** Reads the argument of a call, where signs are arithmetic. */
@@ -60,10 +65,11 @@ export function readArgument(tokens: TokenStream): Variable {
   const start = tokens.peek().start;
   const expression = tokens.nested(() => readExpression(tokens));
   if (tokens.at('=')) tokens.fail("a formula takes no named arguments; to compare, write '=='");
-  if (namesIn(expression).length === 0) throw new InputError('this uses no column', expression.place);
+  const columns = namesIn(expression).map(({ name }) => name);
+  if (columns.length === 0) throw new InputError('this uses no column', expression.place);
   partsOf(expression).forEach(refuseLooseNegation);
   const label = deparse(tokens.source.text.slice(start, tokens.peek().start));
-  return { label, expression, kind: kindOf(expression) };
+  return { label, expression, columns, kind: kindOf(expression) };
 }
 
 function kindOf(expression: Expression): Variable['kind'] {

@@ -1,6 +1,6 @@
 import { InputError } from '../../../errors/input-error.ts';
 import { suggest } from '../../../errors/suggest.ts';
-import { CONDITION_LEVELS, columnsRead } from '../../../estimate/formula/design/frame.ts';
+import { CONDITION_LEVELS } from '../../../estimate/formula/design/frame.ts';
 import type { Variable } from '../../../estimate/formula/plan.ts';
 import { numberLabel } from '../../../estimate/formula/syntax/deparse.ts';
 import type { Formula } from '../../../estimate/formula/syntax/parse.ts';
@@ -20,7 +20,7 @@ export interface FormulaColumns {
 
 export function formulaColumns({ response }: Formula, shape: TrialShape): FormulaColumns {
   const byName = new Map(shape.columns.map((column) => [column.name, column]));
-  const outputs = columnsRead([response]).map((name) => byName.get(name));
+  const outputs = response.columns.map((name) => byName.get(name));
   const times = outputs.find((column) => column?.role === 'output')?.times;
   for (const name of ['time', 'nominalTime']) {
     const column = byName.get(name);

@@ -29,7 +29,7 @@ function planContrast(
   const predictors = columnsRead(variables);
   const unknown = (column: string): string => {
     const inside = variables.find(({ label }) => label === column);
-    const advice = inside ? `; write ${columnsRead([inside])[0]}` : suggest(column, predictors);
+    const advice = inside ? `; write ${inside.columns[0]}` : suggest(column, predictors);
     return `'${column}' is not a column of the formula's fixed terms${advice}`;
   };
   const readValue = (column: string, value: WrittenContrast['level'], here: Site): number | string => {

@@ -1,5 +1,4 @@
 import { InputError } from '../../../errors/input-error.ts';
-import { columnsRead } from '../../../estimate/formula/design/frame.ts';
 import type { RandomTerm, RegressionModel, RepeatedMeasures } from '../../../estimate/formula/plan.ts';
 import type { Formula } from '../../../estimate/formula/syntax/parse.ts';
 import type { Special } from '../../../estimate/formula/syntax/right-side.ts';
@@ -87,7 +86,7 @@ function planRandom(bars: readonly SpecialOf<'random'>[], columns: FormulaColumn
 }
 
 function planRepeated({ structure, visit, subject }: RepeatedMeasures, columns: FormulaColumns): RepeatedMeasures {
-  if (columnsRead([visit]).every((name) => columns.get(name).perSubject)) {
+  if (visit.columns.every((name) => columns.get(name).perSubject)) {
     refuse(
       visit,
       `${visit.label} is the same in all of a subject's rows, so it cannot tell their visits apart; the order is ${structure}(visit | id)`,
@@ -97,7 +96,7 @@ function planRepeated({ structure, visit, subject }: RepeatedMeasures, columns: 
     columns.shape.sameSubjects &&
     columns.shape.groups.length > 1 &&
     subject.label === 'id' &&
-    !columnsRead([visit]).includes('group')
+    !visit.columns.includes('group')
   ) {
     refuse(
       subject.variables[0],
@@ -105,7 +104,7 @@ function planRepeated({ structure, visit, subject }: RepeatedMeasures, columns: 
     );
   }
   const levels = columns.levelsOf(visit);
-  const isText = columnsRead([visit]).some((name) => columns.get(name).levels);
+  const isText = visit.columns.some((name) => columns.get(name).levels);
   return {
     structure,
     visit,
@@ -128,7 +127,7 @@ function planCox(formula: Formula, columns: FormulaColumns): RegressionModel {
     [...specialsOf(formula, 'random'), ...specialsOf(formula, 'repeated')],
     'a Cox model cannot have random effects or a covariance structure; strata(x) gives each level its own baseline',
   );
-  const isTimeToEvent = columnsRead([response]).some((name) => columns.get(name).role === 'timeToEvent');
+  const isTimeToEvent = response.columns.some((name) => columns.get(name).role === 'timeToEvent');
   if (isTimeToEvent && status)
     refuse(status, `${response.label} knows its own censoring: write Surv(${response.label})`);
   if (!isTimeToEvent && !status) {
