@@ -4,6 +4,7 @@ import { GraphBuilder } from '../model/ir/builder.ts';
 import { differentiate } from '../model/ir/differentiate.ts';
 import { compileNodes } from '../model/ir/emit.ts';
 import type { Fit, Term } from './fit.ts';
+import { posteriorTerm } from './posterior-term.ts';
 
 export interface DerivedTerm {
   readonly name: string;
@@ -68,6 +69,15 @@ function deltaVariance(gradient: Float64Array, terms: readonly Term[], { covaria
 function derive({ name, reads, evaluate }: Compiled, fit: Fit): Term {
   const terms = reads.flatMap((read) => fit.terms.find((term) => term.name === read) ?? []);
   if (terms.length < reads.length) return { name, estimate: Number.NaN, standardError: Number.NaN, df: Number.NaN };
+  const sampled = terms.find(({ posterior }) => posterior)?.posterior;
+  if (sampled) {
+    const row = new Float64Array(terms.length);
+    const atDraw = (_: number, draw: number): number => {
+      for (const [slot, { posterior, estimate }] of terms.entries()) row[slot] = posterior?.draws[draw] ?? estimate;
+      return evaluate(row)[0];
+    };
+    return posteriorTerm(name, sampled.draws.map(atDraw), sampled.chains);
+  }
   const out = evaluate(Float64Array.from(terms, ({ estimate }) => estimate));
   const gradient = out.subarray(1);
   const tested = terms.map(({ df }) => df).filter((df) => !Number.isNaN(df));
@@ -81,7 +91,7 @@ function derive({ name, reads, evaluate }: Compiled, fit: Fit): Term {
   };
 }
 
-/** Adds terms that are expressions of a fit's own, with standard errors by the delta method. */
+/** Adds terms that are expressions of a fit's own, by the delta method or draw by draw. */
 export function createDeriver(derived: readonly DerivedTerm[]): (fit: Fit) => Fit {
   const compiled = derived.map((term, at) => compile(term, derived.slice(0, at)));
   return (fit) => ({ ...fit, terms: [...fit.terms, ...compiled.map((term) => derive(term, fit))] });

@@ -29,6 +29,7 @@ export function usageIn(elements: unknown, models: readonly Model[]): Usage {
     } else if (typeof value === 'object' && value !== null) {
       for (const [key, item] of Object.entries(value)) {
         defined.add(key);
+        if (key === 'regressors') visit(Object.values(item));
         if (NAMING_KEYS.has(key) || typeof item === 'object') visit(item);
       }
     }

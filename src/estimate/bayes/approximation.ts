@@ -1,0 +1,61 @@
+import { cholesky, choleskyInverse } from '../../numerics/dense.ts';
+import { differenceHessian } from '../../numerics/difference-hessian.ts';
+import { minimize, type Objective } from '../../numerics/minimize.ts';
+import { type MarginalLikelihood, MODE_TOLERANCE } from '../nonlinear/likelihood/marginal.ts';
+import type { Population } from './population.ts';
+
+/** The posterior's mode and the Cholesky factor of its covariance there: where chains start, and their first metric. */
+export interface NormalApproximation {
+  readonly mode: Float64Array;
+  readonly factor: Float64Array;
+}
+
+/** Writes the Hessian, with its diagonal raised until it is positive definite, and gives its Cholesky factor. */
+function writeCurvature(objective: Objective, point: Float64Array, hessian: Float64Array): Float64Array {
+  const n = point.length;
+  differenceHessian(objective, point, hessian);
+  const measured = hessian.map((entry) => (Number.isFinite(entry) ? entry : 0));
+  const factor = new Float64Array(n * n);
+  for (let raise = 0; ; raise = Math.max(1e-3, 4 * raise)) {
+    hessian.set(measured);
+    for (let k = 0; k < n; k++) hessian[k * (n + 1)] += raise * (Math.abs(measured[k * (n + 1)]) || 1);
+    factor.set(hessian);
+    if (cholesky(factor, n, 1e-10)) return factor;
+  }
+}
+
+/** From the best of the starts, with the effects integrated out by Laplace. Undefined if none has a density. */
+export function approximate(
+  population: Population,
+  likelihood: MarginalLikelihood,
+  starts: readonly Float64Array[],
+): NormalApproximation | undefined {
+  const n = population.rows.length;
+  const posterior = population.posterior((values, byRow) => likelihood.evaluate(values, byRow, MODE_TOLERANCE.tight));
+  const gradient = new Float64Array(n);
+  const found = starts.flatMap((values) => {
+    let least = Infinity;
+    const objective: Objective = (point, slope) => {
+      const cost = posterior(point, slope);
+      if (cost < least) likelihood.anchor();
+      least = cost < least ? cost : least;
+      return cost;
+    };
+    likelihood.forget();
+    const start = population.pointAt(values);
+    if (!Number.isFinite(objective(start, gradient))) return [];
+    const curvature = (point: Float64Array, hessian: Float64Array): void => void writeCurvature(posterior, point, hessian);
+    return minimize(objective, start, { curvature, tolerance: 1e-3, maxStep: longestStep(population) });
+  });
+  const [best] = found.sort((a, b) => a.value - b.value);
+  if (!best) return undefined;
+  const factor = new Float64Array(n * n);
+  choleskyInverse(writeCurvature(posterior, best.point, new Float64Array(n * n)), n, factor);
+  cholesky(factor, n);
+  return { mode: best.point, factor };
+}
+
+/** A parameter without bounds is in the user's units, which may be of any size. */
+function longestStep({ coordinates }: Population): number {
+  return coordinates.some(({ low, high }) => low === -Infinity && high === Infinity) ? 1e6 : 2;
+}

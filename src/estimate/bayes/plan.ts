@@ -1,0 +1,18 @@
+import type { Prior } from './priors.ts';
+
+/** A normal prior on several parameters at once, each on its own free scale. */
+export interface JointPrior {
+  /** Indices into the model's parameters. */
+  readonly sources: readonly number[];
+  readonly mean: Float64Array;
+  readonly covariance: Float64Array;
+}
+
+export interface BayesPlan {
+  /** By the model's parameters. Those that are fixed or in `joint` have none. */
+  readonly priors: readonly (Prior | undefined)[];
+  readonly joint?: JointPrior;
+  readonly chains: number;
+  readonly draws: number;
+  readonly warmup: number;
+}

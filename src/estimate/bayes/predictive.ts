@@ -1,0 +1,54 @@
+import { solveUpper } from '../../numerics/dense.ts';
+import { chiSquareTail } from '../../numerics/distributions.ts';
+import type { Random } from '../../numerics/random.ts';
+import { type CompleteDensity, pickByShare } from '../nonlinear/complete-density.ts';
+import { RecordKind, type Unit } from '../nonlinear/likelihood/unit.ts';
+
+/** A unit's effects and latent class in one posterior draw. */
+export interface UnitDraw {
+  readonly unit: Unit;
+  readonly latentClass: number;
+  readonly point: Float64Array;
+}
+
+/** For effects that were integrated out, whose conditional distribution is exactly normal. */
+export function drawEffects(density: CompleteDensity, unit: Unit, values: Float64Array, random: Random): UnitDraw {
+  const { latentClass, mode, factor } = pickByShare(density.conditionals(unit, values), random.uniform());
+  const offsets = mode.map(() => random.normal());
+  solveUpper(factor, mode.length, offsets);
+  const point = density.pointOf(unit, values);
+  point.set(mode.map((centre, a) => centre + offsets[a]));
+  return { unit, latentClass, point };
+}
+
+/** For effects that were sampled, with the classes summed out. */
+export function drawClass(density: CompleteDensity, unit: Unit, point: Float64Array, random: Random): UnitDraw {
+  const costs = density.joint.stage.classes.map((_, latentClass) => density.cost(unit, latentClass, point, 0));
+  const weights = costs.map((cost) => Math.exp(Math.min(...costs) - cost));
+  const total = weights.reduce((sum, weight) => sum + weight);
+  const shares = weights.map((weight, latentClass) => ({ latentClass, share: weight / total }));
+  return { unit, latentClass: pickByShare(shares, random.uniform()).latentClass, point };
+}
+
+/**
+ * The chance that a replicate of the data would have a larger sum of squared standardised residuals than the data have,
+ * given one draw. That sum is chi-squared for a replicate, so none need be simulated. NaN with no measured value.
+ */
+export function chanceOfLargerResiduals({ joint }: CompleteDensity, draws: readonly UnitDraw[]): number {
+  let squares = 0;
+  let count = 0;
+  for (const { unit, latentClass, point } of draws) {
+    joint.cost(unit, latentClass, point, 0);
+    let at = 0;
+    for (const piece of unit.pieces) {
+      at += joint.directionsOf(piece).stageSize;
+      for (const { kind, node, value } of piece.records) {
+        if (kind !== RecordKind.measured) continue;
+        squares += ((value - joint.work[at + node]) / joint.work[at + node + 1]) ** 2;
+        count++;
+      }
+      at += piece.design.nodeCount;
+    }
+  }
+  return count > 0 ? chiSquareTail(squares, count) : Number.NaN;
+}

@@ -1,0 +1,85 @@
+import { cholesky, choleskySolve, dot } from '../../numerics/dense.ts';
+import { normalDensity } from '../../numerics/distributions.ts';
+import { fromFree, type Scale, scaleRange, scaleSlope, toFree } from '../../numerics/scale.ts';
+import type { PlannedParameter } from '../nonlinear/plan.ts';
+import type { BayesPlan, JointPrior } from './plan.ts';
+import { type Density, densityOf } from './priors.ts';
+
+/** The derivative of log(d value / d free) by the value. */
+function logSlopeChange(scale: Scale, value: number): number {
+  switch (scale.kind) {
+    case 'identity':
+      return 0;
+    case 'log':
+      return 1 / value;
+    case 'fisher':
+      return (-2 * value) / (1 - value * value);
+    case 'logit':
+      return 1 / (value - scale.min) - 1 / (scale.max - value);
+    case 'probit':
+      return -toFree(scale, value) / scaleSlope(scale, value);
+  }
+}
+
+/** What a joint prior says of one of its parameters alone. */
+function marginOf({ sources, mean, covariance }: JointPrior, { source, scale }: PlannedParameter): Density {
+  const at = sources.indexOf(source);
+  const sd = Math.sqrt(covariance[at * (sources.length + 1)]);
+  const score = (x: number): number => (toFree(scale, x) - mean[at]) / sd;
+  const [low, high] = scaleRange(scale);
+  return {
+    low,
+    high,
+    centre: fromFree(scale, mean[at]),
+    log: (x) => Math.log(normalDensity(0) / (sd * scaleSlope(scale, x))) - score(x) ** 2 / 2,
+    slope: (x) => -score(x) / (sd * scaleSlope(scale, x)) - logSlopeChange(scale, x),
+  };
+}
+
+/** The prior of the rows of the parameter table that are estimated. */
+export class PriorCost {
+  /** For each of those rows, its prior by itself. A history's own copy of a parameter has that parameter's. */
+  readonly margins: readonly Density[];
+  private readonly parameters: readonly PlannedParameter[];
+  private readonly rows: readonly number[];
+  /** Positions in `rows` of those outside the joint prior. */
+  private readonly apart: readonly number[];
+  private readonly joint?: JointPrior & { factor: Float64Array; offsets: Float64Array; pulls: Float64Array };
+
+  constructor({ priors, joint }: BayesPlan, parameters: readonly PlannedParameter[], rows: readonly number[]) {
+    this.parameters = parameters;
+    this.rows = rows;
+    this.margins = rows.map((row) => {
+      const prior = priors[parameters[row].source];
+      return prior ? densityOf(prior) : marginOf(joint as JointPrior, parameters[row]);
+    });
+    this.apart = rows.flatMap((row, at) => (joint?.sources.includes(row) ? [] : at));
+    if (!joint) return;
+    const factor = joint.covariance.slice();
+    cholesky(factor, joint.sources.length);
+    this.joint = { ...joint, factor, offsets: joint.mean.slice(), pulls: joint.mean.slice() };
+  }
+
+  /** Minus the log density, up to a constant. Its gradient is added to `byRow`. */
+  add(values: Float64Array, byRow: Float64Array): number {
+    let cost = 0;
+    for (const at of this.apart) {
+      const row = this.rows[at];
+      cost -= this.margins[at].log(values[row]);
+      byRow[row] -= this.margins[at].slope(values[row]);
+    }
+    if (!this.joint) return cost;
+    const { sources, mean, factor, offsets, pulls } = this.joint;
+    for (const [at, row] of sources.entries()) {
+      pulls[at] = offsets[at] = toFree(this.parameters[row].scale, values[row]) - mean[at];
+    }
+    choleskySolve(factor, sources.length, pulls);
+    for (const [at, row] of sources.entries()) {
+      const { scale } = this.parameters[row];
+      const slope = scaleSlope(scale, values[row]);
+      cost += Math.log(slope);
+      byRow[row] += pulls[at] / slope + logSlopeChange(scale, values[row]);
+    }
+    return cost + dot(offsets, pulls) / 2;
+  }
+}

@@ -1,0 +1,111 @@
+import logGamma from '@stdlib/math-base-special-gammaln';
+import { LOG_TWO_PI } from '../../numerics/distributions.ts';
+
+export type Family = 'normal' | 'halfNormal' | 'lognormal' | 'uniform' | 'beta' | 'gamma' | 'inverseGamma';
+
+export interface Prior {
+  readonly family: Family;
+  /** In the order of the family's `keys`. */
+  readonly settings: readonly number[];
+  /** The distribution is that of the parameter's square. */
+  readonly onSquare: boolean;
+}
+
+/** A distribution of one parameter. */
+export interface Density {
+  readonly low: number;
+  readonly high: number;
+  /** A value in the thick of it. */
+  readonly centre: number;
+  log(x: number): number;
+  /** Of `log`. */
+  slope(x: number): number;
+}
+
+interface Definition {
+  readonly keys: readonly string[];
+  create(...settings: number[]): Density;
+}
+
+const POSITIVE = { low: 0, high: Infinity };
+
+function normal(mean: number, sd: number): Density {
+  const constant = -Math.log(sd) - LOG_TWO_PI / 2;
+  return {
+    low: -Infinity,
+    high: Infinity,
+    centre: mean,
+    log: (x) => constant - ((x - mean) / sd) ** 2 / 2,
+    slope: (x) => (mean - x) / sd ** 2,
+  };
+}
+
+function halfNormal(sd: number): Density {
+  const whole = normal(0, sd);
+  return { ...whole, ...POSITIVE, centre: 0.67 * sd, log: (x) => whole.log(x) + Math.LN2 };
+}
+
+function lognormal(median: number, sd: number): Density {
+  const { log, slope } = normal(Math.log(median), sd);
+  return { ...POSITIVE, centre: median, log: (x) => log(Math.log(x)) - Math.log(x), slope: (x) => (slope(Math.log(x)) - 1) / x };
+}
+
+function uniform(low: number, high: number): Density {
+  return { low, high, centre: (low + high) / 2, log: () => -Math.log(high - low), slope: () => 0 };
+}
+
+function beta(a: number, b: number): Density {
+  const constant = logGamma(a + b) - logGamma(a) - logGamma(b);
+  return {
+    low: 0,
+    high: 1,
+    centre: a / (a + b),
+    log: (x) => constant + (a - 1) * Math.log(x) + (b - 1) * Math.log1p(-x),
+    slope: (x) => (a - 1) / x - (b - 1) / (1 - x),
+  };
+}
+
+function gamma(shape: number, rate: number): Density {
+  const constant = shape * Math.log(rate) - logGamma(shape);
+  return {
+    ...POSITIVE,
+    centre: shape / rate,
+    log: (x) => constant + (shape - 1) * Math.log(x) - rate * x,
+    slope: (x) => (shape - 1) / x - rate,
+  };
+}
+
+function inverseGamma(shape: number, scale: number): Density {
+  const constant = shape * Math.log(scale) - logGamma(shape);
+  return {
+    ...POSITIVE,
+    centre: scale / shape,
+    log: (x) => constant - (shape + 1) * Math.log(x) - scale / x,
+    slope: (x) => (scale / x - shape - 1) / x,
+  };
+}
+
+export const FAMILIES: Readonly<Record<Family, Definition>> = {
+  normal: { keys: ['mean', 'sd'], create: normal },
+  halfNormal: { keys: ['sd'], create: halfNormal },
+  lognormal: { keys: ['median', 'sd'], create: lognormal },
+  uniform: { keys: ['min', 'max'], create: uniform },
+  beta: { keys: ['a', 'b'], create: beta },
+  gamma: { keys: ['shape', 'rate'], create: gamma },
+  inverseGamma: { keys: ['shape', 'scale'], create: inverseGamma },
+};
+
+const root = (square: number): number => Math.sqrt(Math.max(square, 0));
+
+/** The prior as a density of the parameter itself. */
+export function densityOf({ family, settings, onSquare }: Prior): Density {
+  const density = FAMILIES[family].create(...settings);
+  if (!onSquare) return density;
+  return {
+    low: root(density.low),
+    high: root(density.high),
+    centre: root(density.centre),
+    log: (x) => density.log(x * x) + Math.log(2 * x),
+    slope: (x) => 2 * x * density.slope(x * x) + 1 / x,
+  };
+}

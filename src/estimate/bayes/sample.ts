@@ -1,0 +1,104 @@
+import { runChain } from '../../numerics/mcmc/chain.ts';
+import { Whitening } from '../../numerics/mcmc/whitening.ts';
+import { branch, createRandom, type Random, type Stream } from '../../numerics/random.ts';
+import { mean } from '../../numerics/summaries.ts';
+import { CompleteDensity } from '../nonlinear/complete-density.ts';
+import { poolUnits } from '../nonlinear/data/pool.ts';
+import { MarginalLikelihood } from '../nonlinear/likelihood/marginal.ts';
+import type { Unit } from '../nonlinear/likelihood/unit.ts';
+import { approximationOf, type Problem } from '../nonlinear/problem.ts';
+import type { NormalApproximation } from './approximation.ts';
+import type { BayesPlan } from './plan.ts';
+import type { Population } from './population.ts';
+import { chanceOfLargerResiduals, drawClass, drawEffects } from './predictive.ts';
+import { SampledEffects } from './sampled-effects.ts';
+
+export interface Posterior {
+  /** For each estimated row, chain after chain. */
+  readonly draws: readonly Float64Array[];
+  readonly divergent: number;
+  readonly predictiveP: number;
+}
+
+/** How many of the draws the predictive p-value is averaged over. */
+const PREDICTIVE_DRAWS = 400;
+
+/** Effects are integrated out where that is exact, and in a history whose marginal likelihood has the weight. */
+function divideUnits({ analysis: { plan, joint, history, pooledHistory }, sample }: Problem): { integrated: Unit[]; sampled: Unit[] } {
+  const isExact = ({ effectCount, gaussian }: Unit): boolean => effectCount === 0 || (gaussian && joint.structure.linear);
+  const conditional = plan.history?.conditional;
+  const units = conditional ? [...sample.units, ...history] : sample.units;
+  return {
+    integrated: [...poolUnits(joint, units.filter(isExact)), ...(conditional ? [] : pooledHistory)],
+    sampled: units.filter((unit) => !isExact(unit)),
+  };
+}
+
+/** Draws from the posterior, and keeps what is needed of each draw. */
+export class Sampler {
+  private readonly problem: Problem;
+  private readonly population: Population;
+  private readonly approximation: NormalApproximation;
+  private readonly density: CompleteDensity;
+  private readonly marginal: MarginalLikelihood;
+  private readonly effects: ReadonlyMap<Unit, SampledEffects>;
+  private readonly size: number;
+
+  constructor(problem: Problem, population: Population, approximation: NormalApproximation) {
+    const { joint, plan } = problem.analysis;
+    const { integrated, sampled } = divideUnits(problem);
+    this.problem = problem;
+    this.population = population;
+    this.approximation = approximation;
+    this.density = new CompleteDensity(joint);
+    this.marginal = new MarginalLikelihood(joint, integrated, approximationOf(plan));
+    // With the anchor left here, the density is a function of the point alone, as the sampler needs.
+    this.marginal.evaluate(population.valuesAt(approximation.mode), new Float64Array(plan.parameters.length));
+    this.marginal.anchor();
+    const effects = new Map<Unit, SampledEffects>();
+    this.size = population.rows.length;
+    for (const unit of sampled) {
+      effects.set(unit, new SampledEffects(this.density, unit, population, approximation.mode, this.size));
+      this.size += unit.effectCount;
+    }
+    this.effects = effects;
+  }
+
+  run({ chains, draws: length, warmup }: BayesPlan, acceptance: number, stream: Stream): Posterior {
+    const { population, marginal, approximation } = this;
+    const effects = [...this.effects.values()];
+    const objective = population.posterior((values, byRow, point, gradient) => {
+      let cost = marginal.evaluate(values, byRow);
+      for (const unit of effects) cost += unit.add(values, byRow, point, gradient);
+      return cost;
+    });
+    const centre = new Float64Array(this.size);
+    centre.set(approximation.mode);
+    const draws = population.rows.map(() => new Float64Array(chains * length));
+    // Only the fit of a real trial reports the predictive check.
+    const checkEvery = this.problem.analysis.plan.binding.simulated ? 0 : Math.ceil((chains * length) / PREDICTIVE_DRAWS);
+    const checking = createRandom(branch(stream, chains));
+    const chances: number[] = [];
+    let divergent = 0;
+    for (let chain = 0; chain < chains; chain++) {
+      const keep = (point: Float64Array, draw: number): void => {
+        const values = population.valuesAt(point);
+        for (const [at, row] of population.rows.entries()) draws[at][chain * length + draw] = values[row];
+        if (checkEvery > 0 && draw % checkEvery === 0) chances.push(this.check(values, point, checking));
+      };
+      const whitening = new Whitening(centre, approximation.factor);
+      divergent += runChain(objective, whitening, { warmup, draws: length, acceptance }, createRandom(branch(stream, chain)), keep);
+    }
+    return { draws, divergent, predictiveP: mean(chances) };
+  }
+
+  private check(values: Float64Array, point: Float64Array, random: Random): number {
+    const { density } = this;
+    const drawn = this.problem.sample.units.map((unit) => {
+      const effects = this.effects.get(unit);
+      effects?.place(values, point);
+      return effects ? drawClass(density, unit, effects.point, random) : drawEffects(density, unit, values, random);
+    });
+    return chanceOfLargerResiduals(density, drawn);
+  }
+}

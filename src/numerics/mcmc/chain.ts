@@ -1,0 +1,81 @@
+import type { Objective } from '../minimize.ts';
+import type { Random } from '../random.ts';
+import { Nuts } from './nuts.ts';
+import type { Whitening } from './whitening.ts';
+
+export interface ChainSettings {
+  readonly warmup: number;
+  readonly draws: number;
+  /** The mean acceptance that the step is tuned to. Higher is slower, and safer where the density is sharply curved. */
+  readonly acceptance: number;
+}
+
+/** Chains start this many SDs apart, so that R-hat can tell whether they have met. */
+const DISPERSION = 2;
+/** Shares of the warm-up after which the metric is estimated afresh. Before the first, the chain finds its way. */
+const WINDOW_ENDS = [0.075, 0.15, 0.35, 0.85];
+
+/** Nesterov's dual averaging of the step's logarithm, with the constants of Hoffman and Gelman (2014). */
+class StepTuner {
+  step: number;
+  private count = 0;
+  private shortfall = 0;
+  private meanLog: number;
+  private readonly drawnTo: number;
+
+  constructor(step: number) {
+    this.step = step;
+    this.meanLog = Math.log(step);
+    this.drawnTo = Math.log(10 * step);
+  }
+
+  get settled(): number {
+    return Math.exp(this.meanLog);
+  }
+
+  update(shortfall: number): void {
+    this.count++;
+    this.shortfall += (shortfall - this.shortfall) / (this.count + 10);
+    const log = this.drawnTo - (Math.sqrt(this.count) / 0.05) * this.shortfall;
+    this.meanLog += (log - this.meanLog) * this.count ** -0.75;
+    this.step = Math.exp(log);
+  }
+}
+
+function warmUp(sampler: Nuts, whitening: Whitening, { warmup, acceptance }: ChainSettings): number {
+  const ends = WINDOW_ENDS.map((share) => Math.floor(share * warmup));
+  let tuner = new StepTuner(whitening.size ** -0.25);
+  let spread = whitening.newSpread();
+  for (let iteration = 1; iteration <= warmup; iteration++) {
+    tuner.update(acceptance - sampler.transition(tuner.step).acceptance);
+    if (iteration > ends[0]) spread.add(sampler.point);
+    if (iteration <= ends[0] || !ends.includes(iteration)) continue;
+    sampler.moveTo(whitening.adapt(spread, sampler.point));
+    spread = whitening.newSpread();
+    tuner = new StepTuner(tuner.settled);
+  }
+  return tuner.settled;
+}
+
+/** Runs one chain from near the whitening's centre, hands `keep` each draw, and counts the divergent ones. */
+export function runChain(
+  objective: Objective,
+  whitening: Whitening,
+  settings: ChainSettings,
+  random: Random,
+  keep: (point: Float64Array, draw: number) => void,
+): number {
+  const sampler = new Nuts(whitening.wrap(objective), whitening.size, random);
+  const start = new Float64Array(whitening.size).map(() => DISPERSION * random.normal());
+  for (let share = 1; !sampler.moveTo(start.map((entry) => share * entry)) && share > 0; ) {
+    share = share > 1e-3 ? share / 2 : 0;
+  }
+  const step = warmUp(sampler, whitening, settings);
+  const original = new Float64Array(whitening.size);
+  let divergent = 0;
+  for (let draw = 0; draw < settings.draws; draw++) {
+    if (sampler.transition(step).diverged) divergent++;
+    keep(whitening.toOriginal(sampler.point, original), draw);
+  }
+  return divergent;
+}

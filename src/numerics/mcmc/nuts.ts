@@ -1,0 +1,152 @@
+import { dot } from '../dense.ts';
+import type { Objective } from '../minimize.ts';
+import type { Random } from '../random.ts';
+
+const MOST_DOUBLINGS = 10;
+/** An error in energy this large means that the integrator has left the trajectory. */
+const DIVERGENCE = 1000;
+
+/** A point, with minus the log density there and its gradient. */
+class Position {
+  cost = Number.NaN;
+  readonly point: Float64Array;
+  readonly gradient: Float64Array;
+
+  constructor(size: number) {
+    this.point = new Float64Array(size);
+    this.gradient = new Float64Array(size);
+  }
+
+  copy({ point, gradient, cost }: Position): void {
+    this.point.set(point);
+    this.gradient.set(gradient);
+    this.cost = cost;
+  }
+}
+
+/** A stretch of trajectory: its momenta's sum, those at its ends, and one of its points drawn by weight. */
+class Stretch {
+  logWeight = 0;
+  first: Float64Array;
+  last: Float64Array;
+  readonly sum: Float64Array;
+  readonly drawn: Position;
+
+  constructor(size: number) {
+    [this.first, this.last, this.sum] = [0, 1, 2].map(() => new Float64Array(size));
+    this.drawn = new Position(size);
+  }
+
+  start(position: Position, momentum: Float64Array, logWeight: number): void {
+    this.first.set(momentum);
+    this.last.set(momentum);
+    this.sum.set(momentum);
+    this.drawn.copy(position);
+    this.logWeight = logWeight;
+  }
+
+  /** Takes in the stretch that follows, and tells whether the two still lead away from where they began. */
+  join(next: Stretch): boolean {
+    // The checks across the seam catch a turn that the two halves hide between them.
+    const goesOn =
+      leadsOn(this.first, next.last, this.sum, next.sum) &&
+      leadsOn(this.first, next.first, this.sum, next.first) &&
+      leadsOn(this.last, next.last, this.last, next.sum);
+    for (let k = 0; k < this.sum.length; k++) this.sum[k] += next.sum[k];
+    this.last.set(next.last);
+    this.logWeight = logSum(this.logWeight, next.logWeight);
+    return goesOn;
+  }
+}
+
+function leadsOn(from: Float64Array, to: Float64Array, part: Float64Array, rest: Float64Array): boolean {
+  return dot(from, part) + dot(from, rest) > 0 && dot(to, part) + dot(to, rest) > 0;
+}
+
+const logSum = (a: number, b: number): number => Math.max(a, b) + Math.log1p(Math.exp(-Math.abs(a - b)));
+
+/** The No-U-Turn sampler with multinomial draws (Hoffman and Gelman, 2014; Betancourt, 2017), at a unit metric. */
+export class Nuts {
+  private readonly objective: Objective;
+  private readonly random: Random;
+  private readonly whole: Stretch;
+  /** By depth, the second half of the stretch being built. */
+  private readonly halves: Stretch[];
+  private readonly ends: { position: Position; momentum: Float64Array }[];
+  private energy = 0;
+  private steps = 0;
+  private accepted = 0;
+  private diverged = false;
+
+  constructor(objective: Objective, size: number, random: Random) {
+    this.objective = objective;
+    this.random = random;
+    this.whole = new Stretch(size);
+    this.halves = Array.from({ length: MOST_DOUBLINGS + 1 }, () => new Stretch(size));
+    this.ends = [0, 1].map(() => ({ position: new Position(size), momentum: new Float64Array(size) }));
+  }
+
+  get point(): Float64Array {
+    return this.whole.drawn.point;
+  }
+
+  /** Tells whether the density there can be worked out. */
+  moveTo(point: Float64Array): boolean {
+    const { drawn } = this.whole;
+    drawn.point.set(point);
+    drawn.cost = this.objective(drawn.point, drawn.gradient);
+    return Number.isFinite(drawn.cost) && drawn.gradient.every(Number.isFinite);
+  }
+
+  /** One transition. `acceptance` is the mean Metropolis probability along it, by which the step is tuned. */
+  transition(step: number): { acceptance: number; diverged: boolean } {
+    const { whole, ends, random } = this;
+    const { momentum } = ends[0];
+    for (let k = 0; k < momentum.length; k++) momentum[k] = random.normal();
+    ends[1].momentum.set(momentum);
+    for (const end of ends) end.position.copy(whole.drawn);
+    whole.start(whole.drawn, momentum, 0);
+    this.energy = whole.drawn.cost + dot(momentum, momentum) / 2;
+    this.steps = this.accepted = 0;
+    this.diverged = false;
+    const added = this.halves[MOST_DOUBLINGS];
+    for (let depth = 0, facing = 1; depth < MOST_DOUBLINGS; depth++) {
+      const side = random.uniform() < 0.5 ? 0 : 1;
+      if (side !== facing) [whole.first, whole.last, facing] = [whole.last, whole.first, side];
+      if (!this.build(depth, side, side ? step : -step, added)) break;
+      if (Math.log(random.uniform()) < added.logWeight - whole.logWeight) whole.drawn.copy(added.drawn);
+      if (!whole.join(added)) break;
+    }
+    return { acceptance: this.accepted / this.steps, diverged: this.diverged };
+  }
+
+  /** Adds 2^depth steps at one end. False if they turn back on themselves or diverge. */
+  private build(depth: number, side: number, step: number, into: Stretch): boolean {
+    if (depth === 0) return this.leapfrog(side, step, into);
+    const second = this.halves[depth - 1];
+    if (!this.build(depth - 1, side, step, into) || !this.build(depth - 1, side, step, second)) return false;
+    const goesOn = into.join(second);
+    if (Math.log(this.random.uniform()) < second.logWeight - into.logWeight) into.drawn.copy(second.drawn);
+    return goesOn;
+  }
+
+  private leapfrog(side: number, step: number, into: Stretch): boolean {
+    const { position, momentum } = this.ends[side];
+    const { point, gradient } = position;
+    for (let k = 0; k < point.length; k++) {
+      momentum[k] -= (step * gradient[k]) / 2;
+      point[k] += step * momentum[k];
+    }
+    position.cost = this.objective(point, gradient);
+    for (let k = 0; k < point.length; k++) momentum[k] -= (step * gradient[k]) / 2;
+    const logWeight = this.energy - position.cost - dot(momentum, momentum) / 2;
+    this.steps++;
+    if (!(Math.abs(logWeight) < DIVERGENCE)) {
+      this.diverged = true;
+      return false;
+    }
+    this.accepted += Math.min(1, Math.exp(logWeight));
+    into.start(position, momentum, logWeight);
+    return true;
+  }
+}
