@@ -44,7 +44,8 @@ export function approximate(
     likelihood.forget();
     const start = population.pointAt(values);
     if (!Number.isFinite(objective(start, gradient))) return [];
-    const curvature = (point: Float64Array, hessian: Float64Array): void => void writeCurvature(posterior, point, hessian);
+    const curvature = (point: Float64Array, hessian: Float64Array): void =>
+      void writeCurvature(posterior, point, hessian);
     return minimize(objective, start, { curvature, tolerance: 1e-3, maxStep: longestStep(population) });
   });
   const [best] = found.sort((a, b) => a.value - b.value);

@@ -46,7 +46,11 @@ function covarianceOf(draws: readonly Float64Array[]): Float64Array {
 }
 
 /** Each prior over the stretch where its posterior lies, and as far again on either side. */
-function priorDensities({ prior, coordinates }: Population, terms: readonly Term[], { draws }: Posterior): Diagnostics['priorDensities'] {
+function priorDensities(
+  { prior, coordinates }: Population,
+  terms: readonly Term[],
+  { draws }: Posterior,
+): Diagnostics['priorDensities'] {
   return terms.flatMap(({ name }, at) => {
     const [least, most] = [0.001, 0.999].map((p) => quantile(draws[at], p));
     const from = Math.max(coordinates[at].low, least - (most - least) / 2);
@@ -61,7 +65,9 @@ function priorDensities({ prior, coordinates }: Population, terms: readonly Term
 /** `method: bayes`. Estimates are posterior means, and the likelihood is the marginal one there. */
 export function estimateByBayes(plan: BayesPlan, problem: Problem, start: Start, { seed, replicate }: FitContext): Fit {
   const { parameters } = problem.analysis.plan;
-  const rows = rowsOf([...problem.sample.units, ...problem.analysis.history]).filter((row) => !start.inert.includes(row));
+  const rows = rowsOf([...problem.sample.units, ...problem.analysis.history]).filter(
+    (row) => !start.inert.includes(row),
+  );
   const starts = start.values.some(Number.isNaN) ? findStarts(problem, start.values) : [start.values];
   const population = new Population(plan, parameters, rows, starts[0]);
   const likelihood = marginalOf(problem);

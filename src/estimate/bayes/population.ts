@@ -5,7 +5,12 @@ import type { BayesPlan } from './plan.ts';
 import { PriorCost } from './prior-cost.ts';
 
 /** Minus the log likelihood at `values`. Writes its gradient by the table's rows, and by the point's later entries. */
-export type LikelihoodCost = (values: Float64Array, byRow: Float64Array, point: Float64Array, gradient: Float64Array) => number;
+export type LikelihoodCost = (
+  values: Float64Array,
+  byRow: Float64Array,
+  point: Float64Array,
+  gradient: Float64Array,
+) => number;
 
 /** The estimated population parameters: the first entries of a sampler's point, and their prior. */
 export class Population {

@@ -47,7 +47,12 @@ function halfNormal(sd: number): Density {
 
 function lognormal(median: number, sd: number): Density {
   const { log, slope } = normal(Math.log(median), sd);
-  return { ...POSITIVE, centre: median, log: (x) => log(Math.log(x)) - Math.log(x), slope: (x) => (slope(Math.log(x)) - 1) / x };
+  return {
+    ...POSITIVE,
+    centre: median,
+    log: (x) => log(Math.log(x)) - Math.log(x),
+    slope: (x) => (slope(Math.log(x)) - 1) / x,
+  };
 }
 
 function uniform(low: number, high: number): Density {

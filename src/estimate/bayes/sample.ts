@@ -24,8 +24,12 @@ export interface Posterior {
 const PREDICTIVE_DRAWS = 400;
 
 /** Effects are integrated out where that is exact, and in a history whose marginal likelihood has the weight. */
-function divideUnits({ analysis: { plan, joint, history, pooledHistory }, sample }: Problem): { integrated: Unit[]; sampled: Unit[] } {
-  const isExact = ({ effectCount, gaussian }: Unit): boolean => effectCount === 0 || (gaussian && joint.structure.linear);
+function divideUnits({ analysis: { plan, joint, history, pooledHistory }, sample }: Problem): {
+  integrated: Unit[];
+  sampled: Unit[];
+} {
+  const isExact = ({ effectCount, gaussian }: Unit): boolean =>
+    effectCount === 0 || (gaussian && joint.structure.linear);
   const conditional = plan.history?.conditional;
   const units = conditional ? [...sample.units, ...history] : sample.units;
   return {
@@ -76,7 +80,9 @@ export class Sampler {
     centre.set(approximation.mode);
     const draws = population.rows.map(() => new Float64Array(chains * length));
     // Only the fit of a real trial reports the predictive check.
-    const checkEvery = this.problem.analysis.plan.binding.simulated ? 0 : Math.ceil((chains * length) / PREDICTIVE_DRAWS);
+    const checkEvery = this.problem.analysis.plan.binding.simulated
+      ? 0
+      : Math.ceil((chains * length) / PREDICTIVE_DRAWS);
     const checking = createRandom(branch(stream, chains));
     const chances: number[] = [];
     let divergent = 0;
@@ -87,7 +93,13 @@ export class Sampler {
         if (checkEvery > 0 && draw % checkEvery === 0) chances.push(this.check(values, point, checking));
       };
       const whitening = new Whitening(centre, approximation.factor);
-      divergent += runChain(objective, whitening, { warmup, draws: length, acceptance }, createRandom(branch(stream, chain)), keep);
+      divergent += runChain(
+        objective,
+        whitening,
+        { warmup, draws: length, acceptance },
+        createRandom(branch(stream, chain)),
+        keep,
+      );
     }
     return { draws, divergent, predictiveP: mean(chances) };
   }

@@ -48,7 +48,10 @@ export class SampledEffects {
       const coordinate = population.rows.indexOf(row);
       if (coordinate < 0 || this.centrings.some(({ at }) => at === q + k)) return [];
       const { slope } = population.coordinates[coordinate];
-      return { coordinate, slopes: this.conditional.sensitivity.slice(k * q, (k + 1) * q).map((entry) => entry * slope) };
+      return {
+        coordinate,
+        slopes: this.conditional.sensitivity.slice(k * q, (k + 1) * q).map((entry) => entry * slope),
+      };
     });
     this.stretch = new Float64Array(q).fill(1);
     this.slope = new Float64Array(this.point.length);
@@ -103,7 +106,8 @@ export class SampledEffects {
       if (own === Infinity) continue;
       const share = cost === Infinity ? 1 : 1 / (1 + Math.exp(own - cost));
       const { gradient } = density.joint;
-      for (let k = 0; k < slope.length; k++) slope[k] = share === 1 ? gradient[k] : slope[k] + share * (gradient[k] - slope[k]);
+      for (let k = 0; k < slope.length; k++)
+        slope[k] = share === 1 ? gradient[k] : slope[k] + share * (gradient[k] - slope[k]);
       cost = share === 1 ? own : Math.min(cost, own) - Math.log1p(Math.exp(-Math.abs(own - cost)));
     }
     return cost;
@@ -116,7 +120,9 @@ export class SampledEffects {
     choleskyInverse(this.conditional.factor, q, covariance);
     return Array.from({ length: q }, (_, effect): Centring | [] => {
       const { idEffectCount: own, effects, sdNodes, free } = stage;
-      const [leaf, another] = leavesOf(stage.graph, [sdNodes[effect < own ? effect : own + ((effect - own) % (effects.length - own))]]);
+      const [leaf, another] = leavesOf(stage.graph, [
+        sdNodes[effect < own ? effect : own + ((effect - own) % (effects.length - own))],
+      ]);
       if (!leaf || another) return [];
       const { role } = plan.model.parameters[free[leaf.index - effects.length]];
       if (role !== 'sd' && role !== 'variance') return [];

@@ -25,7 +25,11 @@ interface Setting {
 }
 
 /** Where the start has no covariance, that of the units' scores stands in for the information. */
-function metricFromScores({ problem, density, units }: Setting, { values, estimated }: Estimates, stream: Stream): Metric | undefined {
+function metricFromScores(
+  { problem, density, units }: Setting,
+  { values, estimated }: Estimates,
+  stream: Stream,
+): Metric | undefined {
   const proposals = proposalsAt(density, units, values);
   if (!proposals) return undefined;
   const n = estimated.length;
@@ -39,7 +43,11 @@ function metricFromScores({ problem, density, units }: Setting, { values, estima
 }
 
 /** The observed information's inverse, and whether the gradient is zero to within Monte Carlo error. */
-function judge(likelihood: ImportanceLikelihood, metric: Metric, values: Float64Array): { covariance?: Float64Array; settled: boolean } {
+function judge(
+  likelihood: ImportanceLikelihood,
+  metric: Metric,
+  values: Float64Array,
+): { covariance?: Float64Array; settled: boolean } {
   const n = metric.rows.length;
   const byRow = values.slice();
   const objective: Objective = (step, slope) => {
@@ -54,7 +62,12 @@ function judge(likelihood: ImportanceLikelihood, metric: Metric, values: Float64
   return { covariance: metric.covariance(hessian), settled };
 }
 
-function costAt({ problem, units }: Setting, proposals: readonly Proposal[], values: Float64Array, stream: Stream): number {
+function costAt(
+  { problem, units }: Setting,
+  proposals: readonly Proposal[],
+  values: Float64Array,
+  stream: Stream,
+): number {
   const nodes = NODES[units.reduce((most, { effectCount }) => Math.max(most, effectCount), 0)];
   if (nodes) return marginalOf(problem, { method: 'agq', nodes }).evaluate(values, values.slice());
   return new ImportanceLikelihood(proposals, DRAWS.likelihood, stream).evaluate(values);
@@ -78,10 +91,15 @@ export function refineBySaem(problem: Problem, first: Estimates, { seed, replica
   for (let attempt = 1; metric && attempt <= MOST_ATTEMPTS; attempt++) {
     const reached = iterate(density, units, values, metric, random);
     const proposals = reached && proposalsAt(density, units, reached);
-    if (!reached || !proposals) return failure('the model has no value where SAEM led', values, Number.NaN, first.estimated);
+    if (!reached || !proposals)
+      return failure('the model has no value where SAEM led', values, Number.NaN, first.estimated);
     values = reached;
     const draws = attempt ** 2 * Math.max(DRAWS.information, DRAWS.fewestInAll / units.length);
-    const { covariance, settled } = judge(new ImportanceLikelihood(proposals, draws, branch(stream, 1 + attempt)), metric, values);
+    const { covariance, settled } = judge(
+      new ImportanceLikelihood(proposals, draws, branch(stream, 1 + attempt)),
+      metric,
+      values,
+    );
     if (covariance && settled) {
       const status = first.status === 'failed' ? { status: 'converged' as const, reason: undefined } : {};
       const cost = costAt(setting, proposals, values, branch(stream, 1));
@@ -89,5 +107,10 @@ export function refineBySaem(problem: Problem, first: Estimates, { seed, replica
     }
     metric = (covariance && Metric.fromCovariance(plan.parameters, metric.rows, covariance)) ?? metric;
   }
-  return failure(metric ? 'SAEM did not settle at a maximum' : 'the data do not inform every parameter', values, Number.NaN, first.estimated);
+  return failure(
+    metric ? 'SAEM did not settle at a maximum' : 'the data do not inform every parameter',
+    values,
+    Number.NaN,
+    first.estimated,
+  );
 }

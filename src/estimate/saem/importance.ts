@@ -14,7 +14,11 @@ export class ImportanceLikelihood {
   }
 
   /** Minus its weighted logarithm. With `byRow`, also writes its gradient; `visit` then gets each unit's part. */
-  evaluate(values: Float64Array, byRow?: Float64Array, visit?: (proposal: Proposal, score: Float64Array) => void): number {
+  evaluate(
+    values: Float64Array,
+    byRow?: Float64Array,
+    visit?: (proposal: Proposal, score: Float64Array) => void,
+  ): number {
     byRow?.fill(0);
     let cost = 0;
     for (const [index, proposal] of this.proposals.entries()) {

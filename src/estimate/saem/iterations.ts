@@ -48,13 +48,23 @@ class Chains {
  * Stochastic approximation EM whose maximisation is one Newton step (Gu and Kong, 1998), so that a parameter needs no
  * random effect, and the model no sufficient statistics. Undefined if the model has no value on the way.
  */
-export function iterate(density: CompleteDensity, units: readonly Unit[], start: Float64Array, metric: Metric, random: Random): Float64Array | undefined {
+export function iterate(
+  density: CompleteDensity,
+  units: readonly Unit[],
+  start: Float64Array,
+  metric: Metric,
+  random: Random,
+): Float64Array | undefined {
   let values = start;
   const byRow = start.slice();
   const stepAt = (chains: Chains, gain: number): Float64Array => {
     chains.advance(values, byRow);
     const step = metric.whiten(byRow).map((slope) => -slope);
-    if (step.every(Number.isFinite)) values = metric.move(values, step.map((entry) => gain * entry));
+    if (step.every(Number.isFinite))
+      values = metric.move(
+        values,
+        step.map((entry) => gain * entry),
+      );
     return step;
   };
   for (let round = 0; ; round++) {

@@ -17,7 +17,11 @@ export class Metric {
   }
 
   /** Undefined unless the matrix is positive definite. */
-  static fromCovariance(parameters: readonly PlannedParameter[], rows: readonly number[], covariance: Float64Array): Metric | undefined {
+  static fromCovariance(
+    parameters: readonly PlannedParameter[],
+    rows: readonly number[],
+    covariance: Float64Array,
+  ): Metric | undefined {
     const factor = covariance.slice();
     return cholesky(factor, rows.length) ? new Metric(parameters, rows, factor) : undefined;
   }
@@ -26,7 +30,8 @@ export class Metric {
   whiten(byRow: Float64Array): Float64Array {
     const { rows, factor } = this;
     const white = new Float64Array(rows.length);
-    for (const [i, row] of rows.entries()) for (let j = 0; j <= i; j++) white[j] += factor[i * rows.length + j] * byRow[row];
+    for (const [i, row] of rows.entries())
+      for (let j = 0; j <= i; j++) white[j] += factor[i * rows.length + j] * byRow[row];
     return white;
   }
 

@@ -31,7 +31,10 @@ export class Proposal {
     const found = density.conditionals(unit, values);
     this.unit = unit;
     this.density = density;
-    this.conditionals = found.map((one) => ({ ...one, share: (one.share + LEAST_SHARE) / (1 + LEAST_SHARE * found.length) }));
+    this.conditionals = found.map((one) => ({
+      ...one,
+      share: (one.share + LEAST_SHARE) / (1 + LEAST_SHARE * found.length),
+    }));
     this.origin = density.pointOf(unit, values);
     this.point = this.origin.slice();
     this.constant = logGamma(DEGREES / 2) - logGamma((DEGREES + q) / 2) + (q / 2) * Math.log(DEGREES / 2);
@@ -49,7 +52,8 @@ export class Proposal {
     const widen = Math.sqrt(DEGREES / (-2 * Math.log(product)));
     const offset = new Float64Array(q);
     for (let a = 0; a < q; a++) offset[a] = widen * random.normal();
-    const ofOffset = ((DEGREES + q) / 2) * Math.log1p(dot(offset, offset) / DEGREES) - logDeterminant(conditional.factor, q) / 2;
+    const ofOffset =
+      ((DEGREES + q) / 2) * Math.log1p(dot(offset, offset) / DEGREES) - logDeterminant(conditional.factor, q) / 2;
     solveUpper(conditional.factor, q, offset);
     return { conditional, offset, surprise: this.constant + ofOffset - Math.log(conditional.share) };
   }
@@ -81,7 +85,11 @@ export class Proposal {
 }
 
 /** Undefined if the model has no value there for some unit. */
-export function proposalsAt(density: CompleteDensity, units: readonly Unit[], values: Float64Array): Proposal[] | undefined {
+export function proposalsAt(
+  density: CompleteDensity,
+  units: readonly Unit[],
+  values: Float64Array,
+): Proposal[] | undefined {
   const proposals = units.map((unit) => new Proposal(density, unit, values));
   return proposals.every(({ exists }) => exists) ? proposals : undefined;
 }

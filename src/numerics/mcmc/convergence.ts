@@ -80,7 +80,12 @@ export function convergenceOf(draws: Float64Array, chains: number): Convergence 
   const folded = split(rankNormalise(draws.map((value) => Math.abs(value - median))), chains);
   const tails = [0.05, 0.95].map((p) => {
     const limit = quantileOfSorted(sorted, p);
-    return effectiveSize(split(draws.map((value) => Number(value <= limit)), chains));
+    return effectiveSize(
+      split(
+        draws.map((value) => Number(value <= limit)),
+        chains,
+      ),
+    );
   });
   return {
     rhat: Math.max(potentialReduction(bulk), potentialReduction(folded)),

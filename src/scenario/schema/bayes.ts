@@ -6,7 +6,15 @@ const positive = (description: string) => number(description, { exclusiveMinimum
 const PRIOR = element(
   "A distribution on the parameter's own scale.",
   {
-    distribution: choice('Its family.', ['normal', 'halfNormal', 'lognormal', 'uniform', 'beta', 'gamma', 'inverseGamma']),
+    distribution: choice('Its family.', [
+      'normal',
+      'halfNormal',
+      'lognormal',
+      'uniform',
+      'beta',
+      'gamma',
+      'inverseGamma',
+    ]),
     mean: number('For normal.'),
     sd: positive('For normal and halfNormal; for lognormal, the SD of the logarithm.'),
     median: positive('For lognormal.'),
@@ -30,14 +38,20 @@ export const BAYES_KEYS = {
       file: text("A `fit` result, a Monolix project or folder, or NONMEM's .ext file."),
       analysis: text("Which of the result's analyses, if it holds several."),
       names: named("The model's names for the file's.", text("An expression of the file's names.")),
-      terms: list('The parameters that take it. By default, all that the result has and `priors` does not.', text('A parameter.')),
+      terms: list(
+        'The parameters that take it. By default, all that the result has and `priors` does not.',
+        text('A parameter.'),
+      ),
       inflate: positive('Multiplies its covariance. By default 1.'),
     },
     ['file'],
   ),
   chains: integer('For `bayes`. By default 4.', { minimum: 1, maximum: 64 }),
   draws: integer('For `bayes`: the draws kept from each chain. By default 1,000.', { minimum: 10, maximum: 100_000 }),
-  warmup: integer('For `bayes`: the iterations that tune each chain. By default 1,000.', { minimum: 0, maximum: 100_000 }),
+  warmup: integer('For `bayes`: the iterations that tune each chain. By default 1,000.', {
+    minimum: 0,
+    maximum: 100_000,
+  }),
 } as const;
 
 const BAYES = element('', BAYES_KEYS);

@@ -20,7 +20,10 @@ interface Context {
 }
 
 /** The keys that rest on a maximised likelihood that is free of Monte Carlo error. */
-const NOT_FOR = { saem: ['averageOver', 'covariateSearch'], bayes: ['averageOver', 'covariateSearch', 'starts'] } as const;
+const NOT_FOR = {
+  saem: ['averageOver', 'covariateSearch'],
+  bayes: ['averageOver', 'covariateSearch', 'starts'],
+} as const;
 
 export function refuseSamplingClashes(written: WrittenMethod, site: Site): void {
   const { method } = written;
@@ -31,15 +34,25 @@ export function refuseSamplingClashes(written: WrittenMethod, site: Site): void 
 }
 
 /** Names that a prior shows to be parameters, and so no columns of the data. */
-export const namesWithPriors = ({ priors = {}, priorFrom }: WrittenBayes): string[] => [...Object.keys(priors), ...(priorFrom?.terms ?? [])];
+export const namesWithPriors = ({ priors = {}, priorFrom }: WrittenBayes): string[] => [
+  ...Object.keys(priors),
+  ...(priorFrom?.terms ?? []),
+];
 
-function readPrior({ distribution: family, of, ...given }: WrittenPrior, site: Site, { name, role }: PopulationParameter): Prior {
+function readPrior(
+  { distribution: family, of, ...given }: WrittenPrior,
+  site: Site,
+  { name, role }: PopulationParameter,
+): Prior {
   const { keys } = FAMILIES[family];
   const stray = Object.keys(given).find((key) => !keys.includes(key));
   if (stray) site.at(stray).failAtKey(`a ${family} prior takes ${keys.join(' and ')}, not ${stray}`);
-  const settings = keys.map((key) => (given as Record<string, number>)[key] ?? site.fail(`a ${family} prior needs '${key}'`));
+  const settings = keys.map(
+    (key) => (given as Record<string, number>)[key] ?? site.fail(`a ${family} prior needs '${key}'`),
+  );
   if (family === 'uniform' && !(settings[0] < settings[1])) site.at('max').fail("'max' must be above 'min'");
-  if (of && role !== 'sd' && role !== 'error') site.at('of').failAtKey(`'of: variance' is for an SD, which '${name}' is not`);
+  if (of && role !== 'sd' && role !== 'error')
+    site.at('of').failAtKey(`'of: variance' is for an SD, which '${name}' is not`);
   return { family, settings, onSquare: of !== undefined };
 }
 
@@ -58,7 +71,12 @@ function checkRange(prior: Prior, site: Site, { name, scale }: PopulationParamet
   }
 }
 
-function planJointPrior(written: NonNullable<WrittenBayes['priorFrom']>, site: Site, taken: readonly (Prior | undefined)[], context: Context): JointPrior {
+function planJointPrior(
+  written: NonNullable<WrittenBayes['priorFrom']>,
+  site: Site,
+  taken: readonly (Prior | undefined)[],
+  context: Context,
+): JointPrior {
   const { model, parameters, files } = context;
   const { values, covariance } = readEstimates(written.file, written, site, files);
   const known = covariance?.names ?? [];
@@ -68,16 +86,21 @@ function planJointPrior(written: NonNullable<WrittenBayes['priorFrom']>, site: S
   const members = terms.map((name, position) => {
     const at: Site = site.at('terms', position);
     const source = parameterNamed(model, name, (reason) => at.fail(reason));
-    if (!open.includes(name) || terms.indexOf(name) < position) at.fail(`'${name}' ${parameters[source].fixed ? 'is fixed' : 'has a prior already'}`);
-    if (!known.includes(name)) at.fail(`the result has no standard error for '${name}'${values.has(name) ? '' : suggest(name, known)}`);
+    if (!open.includes(name) || terms.indexOf(name) < position)
+      at.fail(`'${name}' ${parameters[source].fixed ? 'is fixed' : 'has a prior already'}`);
+    if (!known.includes(name))
+      at.fail(`the result has no standard error for '${name}'${values.has(name) ? '' : suggest(name, known)}`);
     const [{ scale }, value] = [parameters[source], values.get(name) as number];
     if (!Number.isFinite(toFree(scale, value))) at.fail(`the result's ${value} is outside the range of '${name}'`);
     return { source, row: known.indexOf(name), mean: toFree(scale, value), slope: scaleSlope(scale, value) };
   });
   const entries = members.flatMap((a) =>
-    members.map((b) => ((written.inflate ?? 1) * (covariance?.matrix[a.row * known.length + b.row] ?? 0)) / (a.slope * b.slope)),
+    members.map(
+      (b) => ((written.inflate ?? 1) * (covariance?.matrix[a.row * known.length + b.row] ?? 0)) / (a.slope * b.slope),
+    ),
   );
-  if (!cholesky(Float64Array.from(entries), members.length)) site.fail('the covariance of these terms is not positive definite');
+  if (!cholesky(Float64Array.from(entries), members.length))
+    site.fail('the covariance of these terms is not positive definite');
   return {
     sources: members.map(({ source }) => source),
     mean: Float64Array.from(members, ({ mean }) => mean),
@@ -97,11 +120,14 @@ export function planBayes(written: WrittenBayes, site: Site, context: Context): 
   }
   const joint = written.priorFrom && planJointPrior(written.priorFrom, site.at('priorFrom'), priors, context);
   const estimated = parameters.filter(({ fixed }) => !fixed);
-  if (estimated.length === 0) site.at('fixed').failAtKey('every parameter is fixed, so there is no posterior to draw from');
+  if (estimated.length === 0)
+    site.at('fixed').failAtKey('every parameter is fixed, so there is no posterior to draw from');
   const lacking = estimated.filter(({ source }) => !priors[source] && !joint?.sources.includes(source));
   if (lacking.length > 0) {
     const names = lacking.map(({ name }) => `'${name}'`).join(', ');
-    site.at('priors').fail(`there is no prior for ${names}; every estimated parameter needs one, or a value under 'fixed'`);
+    site
+      .at('priors')
+      .fail(`there is no prior for ${names}; every estimated parameter needs one, or a value under 'fixed'`);
   }
   const { chains = 4, draws = 1000, warmup = 1000 } = written;
   return { priors, joint, chains, draws, warmup };
