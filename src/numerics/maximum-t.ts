@@ -58,7 +58,7 @@ export function sharedFactorTail(loadings: readonly number[], sides: 1 | 2): Max
   return interpolated((level) => integrate(level) / normalCdf(-level), sides === 2 ? 0 : -FAR);
 }
 
-const SPACING = 1 / 8;
+const SPACING = 1 / 4;
 /** Beyond this level, a multiple hardly changes, and the tail that it multiplies is 0 or 1. */
 const FAR = 30;
 /** The reciprocal of each of six evenly spaced points' product of distances to the others. */
@@ -84,7 +84,7 @@ function interpolated(f: (level: number) => number, lowest: number): MaximumTail
   };
 }
 
-const POINTS = 4096;
+const POINTS = 1024;
 const BIN_WIDTH = 1 / 32;
 const HALF_BINS = 256;
 /** Statistics more alike than this are the same one. */

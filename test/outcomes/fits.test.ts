@@ -33,8 +33,8 @@ function evaluate(written, fits, outline = {}) {
   }));
   const shape = { groups: [{ name: 'all', size: 2 }], columns: [], simulated: true };
   const plan = planEvaluation(written, siteAt({ file: 'trial', line: 1, column: 1 }), { shape, analyses });
-  const fitters = Object.values(fits).map((fit) => ({
-    fit: (_, context) => (typeof fit === 'function' ? fit(context) : fit),
+  const fitters = Object.values(fits).map((script) => ({
+    fit: (_, context) => (typeof script === 'function' ? script(context) : script),
   }));
   return createEvaluator(plan, fitters, { intervals: true }).evaluate(TRIAL, { seed: 1, replicate: 0 });
 }
