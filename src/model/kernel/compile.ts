@@ -1,22 +1,12 @@
 import type { Model } from '../ir/model.ts';
-import type { Kernel, KernelRequest, SubjectJob } from './kernel.ts';
+import type { Kernel, KernelRequest } from './kernel.ts';
 import { findScope } from './system/scope.ts';
 import { compileSystem } from './system/system.ts';
 import { buildTimeline, type Timeline } from './timeline.ts';
-import { solveAlone } from './walk/alone.ts';
-import { type JobFailure, Lanes } from './walk/lanes.ts';
-import { Run } from './walk/run.ts';
+import { createSolver, type Solver } from './walk/solver.ts';
 
 /** The points of a sweep mostly ask for the same kernels, and code that has been optimised is worth keeping. */
-const MOST_KEPT = 64;
-
-/** The two back ends give the same bits, so this changes no result. */
-const FEWEST_FOR_VECTORS = 2;
-
-interface Solver {
-  readonly run: Run;
-  lanes?: Lanes;
-}
+const MOST_KEPT = 32;
 
 const kept = new Map<string, Kernel<Timeline>>();
 
@@ -42,7 +32,8 @@ function createKernel(model: Model, request: KernelRequest): Kernel<Timeline> {
   let usual: Solver | undefined;
   const solverFor = ({ sloping }: Timeline): Solver => {
     if (sloping.length === 0 && usual) return usual;
-    const solver = solvers.get(sloping.join()) ?? { run: new Run(compileSystem(model, request, scope, sloping)) };
+    const solver =
+      solvers.get(sloping.join()) ?? createSolver(compileSystem(model, request, scope, sloping), request.path);
     solvers.set(sloping.join(), solver);
     if (sloping.length === 0) usual = solver;
     return solver;
@@ -52,34 +43,15 @@ function createKernel(model: Model, request: KernelRequest): Kernel<Timeline> {
   return {
     width: 1 + m + (request.order > 1 ? (m * (m + 1)) / 2 : 0),
     prepare: (schedule) => buildTimeline(schedule, rules),
-    solve: (job) => solveAlone(solverFor(job.timeline).run, job),
+    solve: (job) => solverFor(job.timeline).solve(job),
     solveAll(jobs) {
       for (let from = 0, to = 0; from < jobs.length; from = to) {
         const solver = solverFor(jobs[from].timeline);
         while (to < jobs.length && solverFor(jobs[to].timeline) === solver) to++;
-        const failure = solveBatch(solver, jobs, from, to);
+        const failure = solver.solveRange(jobs, from, to);
         if (failure) return failure;
       }
       return undefined;
     },
   };
-}
-
-/** Vectors serve every model with a solver, except where signals must be fetched for each step. */
-function solveBatch(
-  solver: Solver,
-  jobs: readonly SubjectJob<Timeline>[],
-  from: number,
-  to: number,
-): JobFailure | undefined {
-  const { system } = solver.run;
-  if (system.integrator && !system.signals && (to - from >= FEWEST_FOR_VECTORS || solver.lanes)) {
-    solver.lanes ??= new Lanes(system, system.integrator);
-    return solver.lanes.solve(jobs, from, to);
-  }
-  for (let job = from; job < to; job++) {
-    const failure = solveAlone(solver.run, jobs[job]);
-    if (failure) return { ...failure, job };
-  }
-  return undefined;
 }

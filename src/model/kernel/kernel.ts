@@ -11,8 +11,8 @@ export interface KernelRequest {
   /** Event observations whose times are to be found, by their index in the model. */
   readonly events?: readonly number[];
   readonly tolerances: Tolerances;
-  /** For tests that set one path against another. By default the model decides. */
-  readonly path?: 'closed-form' | 'explicit' | 'stiff';
+  /** For tests that set one path against another; `explicit` and `stiff` run in JavaScript. By default the model decides. */
+  readonly path?: 'closed-form' | 'explicit' | 'stiff' | 'vector';
 }
 
 export interface Tolerances {

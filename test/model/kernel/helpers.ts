@@ -6,7 +6,7 @@ import { compileKernel } from '../../../src/model/kernel/compile.ts';
 import type { Dose, Failure, KernelRequest, Schedule } from '../../../src/model/kernel/kernel.ts';
 
 export const TIGHT = { relative: 1e-9, absolute: 1e-11 };
-export const PATHS = ['closed-form', 'explicit', 'stiff'] as const;
+export const PATHS = ['closed-form', 'explicit', 'stiff', 'vector'] as const;
 
 export interface Case extends Partial<Omit<Schedule, 'doses'>> {
   /** What follows `input = {…}` in [LONGITUDINAL]. */

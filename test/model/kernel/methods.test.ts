@@ -32,7 +32,7 @@ function localErrors(method: Method, size: number): [actual: number, estimated: 
 
 describe.each([
   ['Tsitouras’s pair', TSITOURAS, 5],
-  ['RODAS', RODAS, 4],
+  ['Rodas5P', RODAS, 5],
 ])('%s', (_, method, order) => {
   const [long, short] = [0.04, 0.02].map((size) => localErrors(method, size));
 

@@ -107,7 +107,10 @@ describe.each(['explicit', 'stiff'] as const)('delays, by the %s path', (path) =
   // By the method of steps, X′ = −X(t − 1) with a history of 1 is Σ (−1)ʲ (t − j + 1)ʲ/j!, over j up to t + 1.
   const exact = (t: number) => {
     let [sum, factorial] = [1, 1];
-    for (let j = 1; j <= t + 1; j++) sum += ((-1) ** j * (t - j + 1) ** j) / (factorial *= j);
+    for (let j = 1; j <= t + 1; j++) {
+      factorial *= j;
+      sum += ((-1) ** j * (t - j + 1) ** j) / factorial;
+    }
     return sum;
   };
   const text = 'X_0 = 1\nddt_X = -delay(X, k)\nY = delay(X, k)';

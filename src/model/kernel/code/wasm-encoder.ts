@@ -22,6 +22,9 @@ export const INSTRUCTIONS = {
   loop: [0x03, EMPTY_BLOCK],
   /** Ends a loop, and goes back to its start if the vector on the stack is all zeros. */
   repeatWhileZero: [...simd(83), 0x45, 0x0d, 0, END],
+  /** Begins a block that runs if the vector on the stack is not all zeros. */
+  ifAny: [...simd(83), 0x04, EMPTY_BLOCK],
+  end: [END],
   call: (index: number): Bytes => [0x10, ...unsigned(index)],
   get: (local: number): Bytes => [0x20, ...unsigned(local)],
   set: (local: number): Bytes => [0x21, ...unsigned(local)],
@@ -54,6 +57,14 @@ export const INSTRUCTIONS = {
   divide: simd(243),
   min: simd(244),
   max: simd(245),
+  /** These two keep a NaN only in their first operand, and are much faster than `min` and `max`. */
+  atMost: simd(246),
+  atLeast: simd(247),
+  // On the lanes' bits, as 64-bit integers. A count must be below 64.
+  shiftLeft: (count: number): Bytes => [0x41, count, ...simd(203)],
+  shiftRight: (count: number): Bytes => [0x41, count, ...simd(205)],
+  addIntegers: simd(206),
+  subtractIntegers: simd(209),
 } as const;
 
 export interface ModuleParts {

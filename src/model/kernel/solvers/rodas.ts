@@ -2,31 +2,46 @@ import { times } from '../code/formulas.ts';
 import { combination, type Method, type Vector } from './method.ts';
 import { factorise } from './sparse-lu.ts';
 
-const GAMMA = 0.25;
-const FRACTIONS = [0, 0.386, 0.21, 0.63, 1, 1];
-const DRIFT_WEIGHTS = [0.25, -0.1043, 0.1035, -0.0362, 0, 0];
-const LAST_STAGES = [1.221224509226641, 6.019134481288629, 12.53708332932087, -0.687886036105895];
+const GAMMA = 0.21193756319429014;
+const FRACTIONS = [0, 0.6358126895828704, 0.4095798393397535, 0.9769306725060716, 0.4288403609558664, 1, 1, 1];
+const DRIFT_WEIGHTS = [
+  GAMMA,
+  -0.42387512638858027,
+  -0.3384627126235924,
+  1.8046452872882734,
+  2.325825639765069,
+  0,
+  0,
+  0,
+];
 
-/** a and c of Hairer and Wanner's form (IV.7.25), from the second stage on. The last row of a gives the solution. */
+/** The a and c of Hairer and Wanner's form (IV.7.25), from the second stage on. Each later stage adds to the last. */
 const STAGE_WEIGHTS = [
-  [1.544],
-  [0.9466785280815826, 0.2557011698983284],
-  [3.314825187068521, 2.896124015972201, 0.9986419139977817],
-  LAST_STAGES,
-  [...LAST_STAGES, 1],
-  [...LAST_STAGES, 1, 1],
+  [3],
+  [2.849394379747939, 0.45842242204463923],
+  [-6.954028509809101, 2.489845061869568, -10.358996098473584],
+  [2.8029986275628964, 0.5072464736228206, -0.3988312541770524, -0.04721187230404641],
+  [-7.502846399306121, 2.561846144803919, -11.627539656261098, -0.18268767659942256, 0.030198172008377946],
 ];
 const CORRECTION_WEIGHTS = [
-  [-5.6688],
-  [-2.430093356833875, -0.2063599157091915],
-  [-0.1073529058151375, -9.594562251023355, -20.47028614809616],
-  [7.496443313967647, -10.24680431464352, -33.99990352819905, 11.7089089320616],
-  [8.083246795921522, -7.981132988064893, -31.52159432874371, 16.31930543123136, -6.058818238834054],
+  [-14.155112264123755],
+  [-17.97296035885952, -2.859693295451294],
+  [147.12150275711716, -1.41221402718213, 71.68940251302358],
+  [165.43517024871676, -0.4592823456491126, 42.90938336958603, -5.961986721573306],
+  [24.854864614690072, -3.0009227002832186, 47.4931110020768, 5.5814197821558125, -0.6610691825249471],
+  [
+    30.91273214028599, -3.1208243349937974, 77.79954646070892, 34.28646028294783, -19.097331116725623,
+    -28.087943162872662,
+  ],
+  [
+    37.80277123390563, -3.2571969029072276, 112.26918849496327, 66.9347231244047, -40.06618937091002,
+    -54.66780262877968, -9.48861652309627,
+  ],
 ];
 
 /**
- * RODAS, the L-stable Rosenbrock pair of orders 4 and 3 of Hairer and Wanner (1996). With the exact Jacobian it needs
- * no Newton iteration, so a step is one formula; and it needs no past steps, so a restart at a dose costs nothing.
+ * Rodas5P, the L-stable Rosenbrock pair of orders 5 and 4 of Steinebach (2023). With the exact Jacobian it needs no
+ * Newton iteration, so a step is one formula; and it needs no past steps, so a restart at a dose costs nothing.
  */
 export const RODAS: Method = {
   fractions: [...new Set(FRACTIONS)],
@@ -38,14 +53,17 @@ export const RODAS: Method = {
     const drifts = drift();
     const stages: Vector[] = [];
     let reached = values;
-    for (const [stage, weights] of STAGE_WEIGHTS.entries()) {
-      const slope = stage === 0 ? slopes : slopesAt(FRACTIONS[stage], reached);
+    for (const [stage, fraction] of FRACTIONS.entries()) {
+      const slope = stage === 0 ? slopes : slopesAt(fraction, reached);
       const earlier = stage === 0 ? values.map(() => g.zero) : combination(g, CORRECTION_WEIGHTS[stage - 1], stages);
       const drifted = times(g, DRIFT_WEIGHTS[stage], size);
       stages.push(
         solve(slope.map((f, i) => g.sum([g.multiply(inverseSize, earlier[i]), g.multiply(drifted, drifts[i]), f]))),
       );
-      reached = combination(g, [1, ...weights], [values, ...stages]);
+      reached =
+        stage < STAGE_WEIGHTS.length
+          ? combination(g, [1, ...STAGE_WEIGHTS[stage]], [values, ...stages])
+          : combination(g, [1, 1], [reached, stages[stage]]);
     }
     return { values: reached, errors: stages[stages.length - 1] };
   },

@@ -1,6 +1,8 @@
+import { RunError } from '../../../errors/run-error.ts';
 import { neededNodes } from '../../ir/dependence.ts';
 import { At } from '../code/layout.ts';
-import { compileVectorLoop, VECTOR_BYTES, type VectorLoop } from '../code/vector.ts';
+import { compileVectorLoop, type VectorLoop } from '../code/vector.ts';
+import { VECTOR_BYTES } from '../code/vector-emitter.ts';
 import type { Failure, SubjectJob } from '../kernel.ts';
 import type { Integrator, Stepper } from '../solvers/integrator.ts';
 import type { System } from '../system/system.ts';
@@ -14,11 +16,6 @@ const PAGE_BYTES = 65_536;
 
 /** A small step leaves the processor waiting, and two pairs fill the gaps; a large one has work enough of its own. */
 const MOST_NODES = { forTwoPairs: 1500, forOnePair: 60_000 };
-
-const MOST_LANES = 4;
-
-/** With this many subjects in flight, one of the two methods can always fill its lanes. */
-const IN_FLIGHT = 2 * MOST_LANES - 1;
 
 /** For each method. Pages that are never touched cost nothing. */
 const SCRATCH_BYTES = 2 * VECTOR_BYTES * MOST_NODES.forOnePair;
@@ -39,6 +36,15 @@ interface Queue {
   loop: VectorLoop | undefined;
 }
 
+function allocate(pages: number): WebAssembly.Memory {
+  try {
+    return new WebAssembly.Memory({ initial: pages, maximum: pages });
+  } catch (cause) {
+    const advice = 'under a limit on virtual memory (ulimit -v), set NODE_OPTIONS=--disable-wasm-trap-handler';
+    throw new RunError(`the solver could not reserve its memory; ${advice}`, { cause });
+  }
+}
+
 export type JobFailure = Failure & { readonly job: number };
 
 /**
@@ -54,21 +60,24 @@ export class Lanes {
   private idle: Lane[] = [];
   private failure: JobFailure | undefined;
 
-  constructor(system: System, integrator: Integrator) {
+  /** `width` is 2 or 4: the most subjects that one loop takes. */
+  constructor(system: System, integrator: Integrator, width: number) {
+    // With this many subjects in flight, one of the two methods can always fill its lanes.
+    const inFlight = 2 * width - 1;
     const frameBytes = 8 * system.frameSize;
-    const pages = Math.ceil((2 * SCRATCH_BYTES + IN_FLIGHT * frameBytes) / PAGE_BYTES);
+    const pages = Math.ceil((2 * SCRATCH_BYTES + inFlight * frameBytes) / PAGE_BYTES);
     const queue = (stepper: Stepper, scratchAt: number): Queue => ({
       waiting: [],
       stepper,
       scratchAt,
-      width: MOST_LANES,
+      width,
       loop: undefined,
     });
     this.integrator = integrator;
-    this.memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
+    this.memory = allocate(pages);
     this.explicit = queue(integrator.explicit, 0);
     this.stiff = queue(integrator.stiff, SCRATCH_BYTES);
-    this.lanes = Array.from({ length: IN_FLIGHT }, (_, lane) => {
+    this.lanes = Array.from({ length: inFlight }, (_, lane) => {
       const address = 2 * SCRATCH_BYTES + lane * frameBytes;
       return { run: new Run(system, new Float64Array(this.memory.buffer, address, system.frameSize)), address, job: 0 };
     });
@@ -131,7 +140,7 @@ export class Lanes {
       graph,
       assignments.map(({ node }) => node),
     ).length;
-    queue.width = size > MOST_NODES.forOnePair ? 1 : size > MOST_NODES.forTwoPairs ? 2 : MOST_LANES;
+    queue.width = size > MOST_NODES.forOnePair ? 1 : size > MOST_NODES.forTwoPairs ? 2 : queue.width;
     if (queue.width > 1)
       queue.loop = compileVectorLoop(graph, assignments, queue.width / 2, this.memory, queue.scratchAt);
   }

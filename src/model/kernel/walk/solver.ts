@@ -1,0 +1,67 @@
+import type { Failure, KernelRequest, SubjectJob } from '../kernel.ts';
+import type { Integrator } from '../solvers/integrator.ts';
+import type { System } from '../system/system.ts';
+import type { Timeline } from '../timeline.ts';
+import { integrate } from './integrate.ts';
+import { type JobFailure, Lanes } from './lanes.ts';
+import { failureOf, Run } from './run.ts';
+import { arrive } from './travel.ts';
+import { begin, walk } from './walk.ts';
+
+type Job = SubjectJob<Timeline>;
+
+export interface Solver {
+  solve(job: Job): Failure | undefined;
+  solveRange(jobs: readonly Job[], from: number, to: number): JobFailure | undefined;
+}
+
+/**
+ * Vectors serve every model that is solved step by step, except where signals must be fetched for each step. They do
+ * so even for a lone subject: the back ends' `exp` and `log` differ in the last digit, and company must change nothing.
+ */
+export function createSolver(system: System, path: KernelRequest['path']): Solver {
+  const { integrator, signals } = system;
+  const vectors = integrator && !signals && path !== 'explicit' && path !== 'stiff';
+  return vectors ? createVectorSolver(system, integrator) : createScalarSolver(system);
+}
+
+function createVectorSolver(system: System, integrator: Integrator): Solver {
+  let narrow: Lanes | undefined;
+  let wide: Lanes | undefined;
+  const solveRange = (jobs: readonly Job[], from: number, to: number): JobFailure | undefined => {
+    if (to - from > 2) {
+      wide ??= new Lanes(system, integrator, 4);
+      return wide.solve(jobs, from, to);
+    }
+    narrow ??= new Lanes(system, integrator, 2);
+    return narrow.solve(jobs, from, to);
+  };
+  return { solveRange, solve: (job) => solveRange([job], 0, 1) };
+}
+
+function createScalarSolver(system: System): Solver {
+  const run = new Run(system);
+  return {
+    solve: (job) => solveAlone(run, job),
+    solveRange(jobs, from, to) {
+      for (let job = from; job < to; job++) {
+        const failure = solveAlone(run, jobs[job]);
+        if (failure) return { ...failure, job };
+      }
+      return undefined;
+    },
+  };
+}
+
+function solveAlone(run: Run, job: Job): Failure | undefined {
+  try {
+    begin(run, job);
+    while (walk(run)) {
+      integrate(run);
+      arrive(run);
+    }
+    return undefined;
+  } catch (thrown) {
+    return failureOf(thrown);
+  }
+}
