@@ -1,0 +1,53 @@
+# Which dose keeps the trough above target in most patients, when patients forget some of their tablets?
+# The drug and all its values are assumed.
+title: Choosing a dose by target attainment under missed doses
+timeUnit: hours
+replicates: 100
+
+model: |
+  [INDIVIDUAL]
+  input = {ka_pop, V_pop, Cl_pop, omega_ka, omega_V, omega_Cl}
+  DEFINITION:
+  ka = {distribution=logNormal, typical=ka_pop, sd=omega_ka}
+  V70 = {distribution=logNormal, typical=V_pop, sd=omega_V}
+  Cl70 = {distribution=logNormal, typical=Cl_pop, sd=omega_Cl}
+
+  [LONGITUDINAL]
+  input = {ka, V70, Cl70, WT}
+  EQUATION:
+  Cc = pkmodel(ka, V=V70*WT/70, Cl=Cl70*(WT/70)^0.75)
+
+parameters:
+  values: {ka_pop: 1, V_pop: 80, Cl_pop: 3, omega_ka: 0.4, omega_V: 0.2, omega_Cl: 0.3}
+
+sweep:
+  daily: [200, 300, 400, 500, 600]     # mg
+  missed: [0, 0.1, 0.3]                # the chance of forgetting any one dose
+
+size: 200
+sameSubjects: true                     # both regimens are tried on the same virtual patients
+covariates:
+  WT: {distribution: lognormal, median: 75, sd: 0.2, min: 40, max: 150}
+outputs:
+  Cc: {times: {from: 312, to: 336, by: 2}}     # day 14
+groups:
+  once daily:
+    treatments:
+      - {amount: $daily, times: {from: 0, to: 312, by: 24}, skip: $missed}
+  twice daily:
+    treatments:
+      - {amount: $daily / 2, times: {from: 0, to: 324, by: 12}, skip: $missed}
+
+outcomes:
+  trough: {output: Cc, take: min}
+  peak: {output: Cc, take: max}
+  covered: {expression: trough >= 1.5}         # mg/L
+  tooHigh: {expression: peak > 15}
+endpoints:
+  attainment: {outcome: covered, statistic: proportion}
+  overexposure: {outcome: tooHigh, statistic: proportion}
+comparisons:
+  # Without a reference, each group's share is set against a fixed margin.
+  acceptable: {all: [effective, safe]}
+  effective: {endpoint: attainment, test: direct, alternative: greater, margin: 0.9}
+  safe: {endpoint: overexposure, test: direct, alternative: less, margin: 0.1}
