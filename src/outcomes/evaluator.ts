@@ -1,6 +1,6 @@
 import type { FitContext, Fitter } from '../estimate/fit.ts';
 import type { Trial } from '../trial/trial.ts';
-import { join } from './comparisons/joint.ts';
+import { joinRows } from './comparisons/joint.ts';
 import { judge, readingsOf } from './comparisons/judge.ts';
 import { endpointValue } from './endpoints.ts';
 import { Examination, type Setting } from './examination.ts';
@@ -88,11 +88,7 @@ function verdictsOf(examination: Examination, monitors: readonly Monitor[], inte
       const monitor = monitors.find((candidate) => candidate.comparison === comparison);
       return monitor?.verdicts(examination.whole.groups) ?? judge(comparison, examination, intervals);
     }
-    const members = comparison.members.flatMap(rowsOf);
-    return comparison.rows.map((group) => {
-      const parts = members.filter((part) => part.group === group || part.group === null);
-      return join({ name: comparison.name, group }, comparison.rule, parts);
-    });
+    return joinRows(comparison, comparison.members.flatMap(rowsOf));
   };
-  return ([] as Verdict[]).concat(...comparisons.map((_, index) => rowsOf(index)));
+  return comparisons.flatMap((_, index) => rowsOf(index));
 }

@@ -183,6 +183,9 @@ export interface JointComparison {
   readonly kind: 'joint';
   readonly rule: 'all' | 'any' | 'agree';
   readonly members: readonly number[];
+  /** The groups for which the members are joined. */
+  readonly groups: readonly (string | null)[];
+  readonly overGroups?: 'any' | 'all';
 }
 
 export interface LooksPlan {

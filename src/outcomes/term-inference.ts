@@ -1,6 +1,6 @@
 import type { Term } from '../estimate/fit.ts';
 import { tCdf, tQuantile } from '../numerics/distributions.ts';
-import { fromFree, type Scale, scaleSlope, toFree } from '../numerics/scale.ts';
+import { fromFree, type Scale, scaleRange, scaleSlope, toFree } from '../numerics/scale.ts';
 import { quantile } from '../numerics/summaries.ts';
 
 const OWN_SCALE: Scale = { kind: 'identity' };
@@ -8,8 +8,7 @@ const OWN_SCALE: Scale = { kind: 'identity' };
 /** The value that has this share of the term's confidence, or of its posterior, below it. NaN if there is none. */
 export function termLimit(term: Term, share: number): number {
   const { estimate, standardError, df, posterior, scale = OWN_SCALE } = term;
-  if (posterior)
-    return share > 0 && share < 1 ? quantile(posterior.draws, share) : fromFree(scale, tQuantile(share, 1));
+  if (posterior) return share > 0 && share < 1 ? quantile(posterior.draws, share) : scaleRange(scale)[share];
   const freeError = standardError / scaleSlope(scale, estimate);
   return fromFree(scale, toFree(scale, estimate) + tQuantile(share, df) * freeError);
 }

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { correlatedTail } from '../../src/numerics/correlated-maximum.ts';
 import { tCdf } from '../../src/numerics/distributions.ts';
-import { correlatedTail, maximumTTail, sharedFactorTail } from '../../src/numerics/maximum-t.ts';
+import { maximumTTail, sharedFactorTail } from '../../src/numerics/maximum-t.ts';
 import reference from '../fixtures/outcomes/reference.json';
 
 test.each(reference.dunnett)('Dunnett’s p is mvtnorm’s for sizes $sizes', ({ sizes, t, sides, p }) => {

@@ -68,12 +68,14 @@ test('a joined row is undecided only if an undecided part could turn it', async 
     'either: {any: [each, no]}',
     'neither: {all: [each, no]}',
     'alike: {agree: [each, no]}',
+    'somewhere: {all: [each, yes], overGroups: any}',
   ]);
   expect(['yes', 'no', 'unknown'].flatMap((name) => decisions(findings, name))).toEqual([
     'success',
     'failure',
     'undecided',
   ]);
+  expect(rowOf(findings, 'somewhere')).toMatchObject({ group: null, decision: 'success' });
   expect(decisions(findings, 'both')).toEqual(['success', 'failure', 'undecided']);
   expect(decisions(findings, 'either')).toEqual(['success', 'failure', 'undecided']);
   expect(decisions(findings, 'neither')).toEqual(['failure', 'failure', 'failure']);

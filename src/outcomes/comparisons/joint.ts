@@ -14,11 +14,23 @@ function decide(rule: JointComparison['rule'], parts: readonly Verdict[]): Verdi
 
 export const NO_SUBJECTS = 'a group has no subjects';
 
-export function join(
-  row: Pick<Row, 'name' | 'group'>,
-  rule: JointComparison['rule'],
-  parts: readonly Verdict[],
-): Verdict {
+/** The rows of `all`, `any` or `agree`, from those of its members. A row without a group goes with every group. */
+export function joinRows(
+  comparison: JointComparison & { readonly name: string },
+  members: readonly Verdict[],
+): Verdict[] {
+  const { name, rule } = comparison;
+  const rows = comparison.groups.map((group) =>
+    join(
+      { name, group },
+      rule,
+      members.filter((part) => part.group === group || part.group === null),
+    ),
+  );
+  return comparison.overGroups ? [overGroups(name, comparison.overGroups, rows)] : rows;
+}
+
+function join(row: Pick<Row, 'name' | 'group'>, rule: JointComparison['rule'], parts: readonly Verdict[]): Verdict {
   const verdict = bareVerdict(row, decide(rule, parts));
   if (verdict.decision !== 'undecided') return verdict;
   return { ...verdict, reason: parts.find(({ reason }) => reason)?.reason ?? NO_SUBJECTS };

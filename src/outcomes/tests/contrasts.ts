@@ -1,4 +1,5 @@
-import { correlatedTail, type MaximumTail, maximumTTail } from '../../numerics/maximum-t.ts';
+import { correlatedTail } from '../../numerics/correlated-maximum.ts';
+import { type MaximumTail, maximumTTail } from '../../numerics/maximum-t.ts';
 import { createMemo } from '../../numerics/memo.ts';
 import type { Alternative } from '../plan.ts';
 import { type Moments, meansTest, pooledVariance } from './means.ts';

@@ -1,10 +1,18 @@
 import { suggest } from '../../../errors/suggest.ts';
 import type { AnalysisOutline } from '../../../estimate/fit.ts';
-import type { ComparisonPlan, EndpointPlan, LikelihoodComparison, TermComparison } from '../../../outcomes/plan.ts';
+import type {
+  ComparisonPlan,
+  EndpointPlan,
+  JointComparison,
+  LikelihoodComparison,
+  TermComparison,
+} from '../../../outcomes/plan.ts';
+import type { TrialShape } from '../../../trial/shape.ts';
 import type { WrittenComparison, WrittenEvaluation } from '../../schema/evaluation.ts';
 import type { Site } from '../../site.ts';
 import type { EvaluationContext } from './context.ts';
-import { planContrasts, planGroupComparison } from './group-comparisons.ts';
+import { planContrasts } from './contrasts.ts';
+import { planGroupComparison } from './group-comparisons.ts';
 import { ANY_NUMBER, planHypothesis, planSequential } from './hypothesis.ts';
 import { allowOnly, indexOfName, refuseRepeats } from './keys.ts';
 import { dependencyOrder } from './order.ts';
@@ -36,12 +44,10 @@ export function planComparisons(
     const { name, site, rule, needs } = nodes[index];
     const comparison = entries[index][1];
     if (rule) {
-      allowOnly(comparison, site, [rule], `'${rule}'`);
-      const rows = sharedRows(
-        needs.map((member) => plans[member]),
-        site.at(rule),
-      );
-      plans[index] = { name, rows, kind: 'joint', rule, members: needs };
+      plans[index] = {
+        name,
+        ...planJoint({ rule, members: needs }, comparison, site, { plans, shape: context.shape }),
+      };
     } else {
       const test = planTest(comparison, site, endpoints, context);
       plans[index] = {
@@ -53,6 +59,25 @@ export function planComparisons(
     }
   }
   return plans;
+}
+
+function planJoint(
+  { rule, members }: Pick<JointComparison, 'rule' | 'members'>,
+  written: WrittenComparison,
+  site: Site,
+  { plans, shape }: { readonly plans: readonly ComparisonPlan[]; readonly shape: TrialShape },
+): JointComparison & Pick<ComparisonPlan, 'rows'> {
+  allowOnly(written, site, [rule, 'overGroups'], `'${rule}'`);
+  const { overGroups } = written;
+  const rows = sharedRows(
+    members.map((member) => plans[member]),
+    site.at(rule),
+  );
+  if (!overGroups) return { kind: 'joint', rule, members, groups: rows, rows };
+  if (rows[0] === null)
+    site.at('overGroups').failAtKey("'overGroups' has no effect: these comparisons have one row each");
+  const groups = rows.filter((group) => shape.groups.some(({ name, size }) => name === group && size > 0));
+  return { kind: 'joint', rule, members, groups, overGroups, rows: [null] };
 }
 
 /** The groups that the members have in common. A row without a group goes with any. */

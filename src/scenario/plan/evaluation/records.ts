@@ -104,8 +104,11 @@ function simulatedSchedule(
 ): Schedule {
   const all = plannedVisits(column, shape, outcome.occasion);
   if (all.length === 0) site.at('occasion').fail(`'${column.name}' is not recorded in occasion ${outcome.occasion}`);
+  const [{ times: usual }] = all;
+  const alike = all.every(
+    ({ times }) => times.length === usual.length && times.every((time, visit) => time === usual[visit]),
+  );
   const windows = all.map((visits) => {
-    const alike = all.every((other) => other.origin !== visits.origin || `${other.times}` === `${visits.times}`);
     const subject = `'${column.name}'${alike ? '' : ` in group '${shape.groups[visits.group].name}'`}`;
     const times = checkedTimes(outcome, site, visits, subject);
     const needed = outcome.take === 'first' ? times[0] : times[times.length - 1];

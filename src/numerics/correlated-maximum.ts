@@ -1,0 +1,90 @@
+import { choleskySemidefinite } from './dense.ts';
+import { normalCdf, normalQuantile } from './distributions.ts';
+import type { MaximumTail } from './maximum-t.ts';
+import { createMemo } from './memo.ts';
+
+const BIN_WIDTH = 1 / 32;
+const HALF_BINS = 256;
+/** Statistics more alike than this are the same one. */
+const ALIKE = 1 - 1e-6;
+
+/**
+ * For any correlation matrix, singular or not. Given how the others differ from it, normal j is the largest exactly
+ * when it is above some height h, so the tail is Σⱼ E min(Φ(−level), Φ(−hⱼ)). The heights do not depend on the level:
+ * they are tabulated once, over a fixed set of quasi-random points.
+ */
+export function correlatedTail(correlation: readonly (readonly number[])[]): MaximumTail {
+  const distinct = [...correlation.keys()].filter((j) => correlation[j].findIndex((value) => value > ALIKE) === j);
+  const count = distinct.length;
+  const matrix = Float64Array.from(distinct.flatMap((i) => distinct.map((j) => correlation[i][j])));
+  const shares = tabulateHeights(matrix, count);
+  // For each bin, the share of the heights up to it, and the tail that the higher ones make.
+  const below = shares.slice();
+  const above = new Float64Array(shares.length);
+  for (let bin = 1; bin < shares.length; bin++) below[bin] += below[bin - 1];
+  for (let bin = shares.length - 1; bin > 0; bin--) {
+    above[bin - 1] = above[bin] + (shares[bin] && shares[bin] * normalCdf((HALF_BINS - bin) * BIN_WIDTH));
+  }
+  return (level) => {
+    const bin = Math.min(Math.max(Math.floor(level / BIN_WIDTH) + HALF_BINS, 0), shares.length - 1);
+    return Math.max(1, below[bin] + (above[bin] && above[bin] / normalCdf(-level)));
+  };
+}
+
+function tabulateHeights(matrix: Float64Array, count: number): Float64Array {
+  const factor = matrix.slice();
+  choleskySemidefinite(factor, count, 1e-7);
+  const columns = Array.from({ length: count }, (_, column) => column).filter((j) => factor[j * count + j] > 0);
+  // Enough for half a percent of the tail.
+  const pointCount = columns.length <= 3 ? 1024 : 4096;
+  const points = columns.map((_, dimension) => normalPoints(pointCount, dimension));
+  const slopes = matrix.map((correlation) => 1 / (1 - correlation));
+  const shares = new Float64Array(2 * HALF_BINS + 2);
+  const normals = new Float64Array(count);
+  for (let point = 0; point < pointCount; point++) {
+    for (let i = 0; i < count; i++) {
+      let sum = 0;
+      for (let k = 0; k < columns.length; k++) sum += factor[i * count + columns[k]] * points[k][point];
+      normals[i] = sum;
+    }
+    for (let j = 0; j < count; j++) {
+      const own = normals[j];
+      let height = -HALF_BINS * BIN_WIDTH;
+      for (let i = 0; i < count; i++) {
+        const overtaken = own + (normals[i] - own) * slopes[i * count + j];
+        if (i !== j && overtaken > height) height = overtaken;
+      }
+      const position = Math.min(height / BIN_WIDTH, HALF_BINS) + HALF_BINS;
+      const bin = Math.floor(position);
+      shares[bin] += (bin + 1 - position) / pointCount;
+      shares[bin + 1] += (position - bin) / pointCount;
+    }
+  }
+  return shares;
+}
+
+const remember = createMemo<Float64Array>(64);
+
+/** One coordinate of Hammersley's points, on the normal scale. */
+function normalPoints(count: number, dimension: number): Float64Array {
+  const base = dimension === 0 ? count : prime(dimension);
+  const coordinate = (_: unknown, point: number): number => {
+    let share = 0;
+    let unit = 1;
+    for (let rest = point, span = 1; span < count; rest = Math.floor(rest / base), span *= base) {
+      unit /= base;
+      share += (rest % base) * unit;
+    }
+    return normalQuantile(share + unit / 2);
+  };
+  return remember(`${count} ${base}`, () => Float64Array.from({ length: count }, coordinate));
+}
+
+/** Counted from 1. */
+function prime(rank: number): number {
+  const primes: number[] = [];
+  for (let candidate = 2; primes.length < rank; candidate++) {
+    if (primes.every((divisor) => candidate % divisor !== 0)) primes.push(candidate);
+  }
+  return primes[rank - 1];
+}
