@@ -30,6 +30,21 @@ describe.each(PATHS)('hazards, by the %s path', (path) => {
     expectClose(eventTimes({ ...given, outputs: [], gaps: [gaps], followUp: [40] })[0], times, 3e-5);
   });
 
+  it('fade after a dose late in a trial', () => {
+    expectClose(solve(hazard('h = amtDose*exp(tDose - t)', { doses: [{ time: 1000 }], times: [1002], path })), [
+      100 * (1 - Math.exp(-2)),
+    ]);
+  });
+
+  it('find an event just before a stop', () => {
+    const given = hazard('h = exp(-A/20)', { doses: [{}], times: [30], path });
+    const [total] = solve(given);
+    for (const share of [0.99, 0.999, 0.99999]) {
+      const [[time]] = eventTimes({ ...given, outputs: [], times: [], gaps: [[share * total]], followUp: [30] });
+      expectClose(solve({ ...given, times: [time] }), [share * total], 1e-5);
+    }
+  });
+
   it('give no event after the hazard has ended', () => {
     const given = hazard('if t < 5 h = 0.1 else h = 0 end', { path });
     expectClose(

@@ -22,15 +22,12 @@ const DERIVATIVE_SLACK = 100;
 
 const SAFETY = 0.9;
 
-/** A step may be stretched by this much to land on the end of the segment. */
-const STRETCH = 1.05;
-
 /** The size of the next attempt. */
 export function attemptSize({ layout, hazards, keptSlopes }: Problem): NodeId {
   const { g } = layout;
   const remaining = g.subtract(layout.read(At.span), layout.read(At.elapsed));
   const wanted = lesser(g, layout.read(At.longestStep), layout.read(At.step));
-  let size = g.select(g.apply('less', times(g, STRETCH, wanted), remaining), wanted, remaining);
+  let size = lesser(g, wanted, remaining);
   for (const { event, target, slot, position } of hazards) {
     // Newton's step towards the next event.
     const hazard = g.apply('abs', keptSlopes[position].node);
@@ -76,7 +73,11 @@ export function attemptStep(problem: Problem, method: Method): Assignment[] {
   );
 
   const [span, elapsed] = [layout.read(At.span), layout.read(At.elapsed)];
-  const landed = g.apply('equal', size, g.subtract(span, elapsed));
+  const landed = g.apply(
+    'or',
+    g.apply('equal', size, g.subtract(span, elapsed)),
+    g.apply('lessOrEqual', span, g.add(elapsed, size)),
+  );
   const budget = g.subtract(layout.read(At.budget), g.one);
   const stopped = g.apply('and', accepted, g.apply('or', landed, reached));
   const done = g.apply('or', stopped, g.apply('lessOrEqual', budget, g.zero));

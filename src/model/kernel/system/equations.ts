@@ -219,6 +219,7 @@ function hazardEquations(
     const form = found && {
       scale: hoister.exact(found.scale),
       power: hoister.exact(found.power),
+      offset: hoister.exact(found.offset),
       rate: hoister.exact(found.rate),
     };
     const [followed, target] = [layout.plain(), layout.plain()];

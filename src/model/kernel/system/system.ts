@@ -8,7 +8,7 @@ import { type ClosedForm, compileClosedForm } from '../solvers/closed-form.ts';
 import { compileIntegrator, type Integrator } from '../solvers/integrator.ts';
 import { compileRoute, type DoseSlots, placeDose, type RoutePrograms } from './dose-programs.ts';
 import { buildEquations, type Equations, type HazardEquation, type StateEquation } from './equations.ts';
-import { integralOver, timeToReach } from './hazard-form.ts';
+import { integralOver, levelAt, timeToReach } from './hazard-form.ts';
 import type { Scope } from './scope.ts';
 import { compileShift, type Shift } from './shift.ts';
 import { compileSignals, type SignalPrograms } from './signal-programs.ts';
@@ -16,9 +16,9 @@ import { compileSignals, type SignalPrograms } from './signal-programs.ts';
 export interface HazardPrograms extends HazardEquation {
   /** For a hazard with a closed form. */
   readonly exact?: {
-    /** Writes the hazard's scale, and as the result the time of the next event. */
+    /** Writes the hazard's level, and as the result the time of the next event. */
     readonly forecast: Program;
-    readonly scaleAt: number;
+    readonly levelAt: number;
     /** Adds the integral over the span. */
     readonly accumulate: Program;
   };
@@ -132,15 +132,15 @@ function compileHazard({ layout }: Equations, hazard: HazardEquation): HazardPro
   const { form, slot, target } = hazard;
   if (!form) return { ...hazard, exact: undefined };
   const [time, span] = [layout.read(At.time), layout.read(At.span)];
-  const scaleAt = layout.plain().at;
+  const level = layout.plain();
   const next =
     hazard.event === undefined ? g.constant(Infinity) : timeToReach(g, form, time, g.subtract(target.node, slot.node));
   const forecast = compileProgram(g.graph, [
-    { at: scaleAt, node: form.scale },
+    { at: level.at, node: levelAt(g, form, time) },
     { at: At.result, node: next },
   ]);
   const accumulate = compileProgram(g.graph, layout.assign(slot, g.add(slot.node, integralOver(g, form, time, span))));
-  return { ...hazard, exact: { forecast, scaleAt, accumulate } };
+  return { ...hazard, exact: { forecast, levelAt: level.at, accumulate } };
 }
 
 function compileAdministrations(model: Model, equations: Equations, dose: DoseSlots): Map<number, Administration> {

@@ -43,9 +43,9 @@ export function forecastEvents(run: Run): void {
     let time = hasHappened(run, hazard) ? frame[At.time] : Infinity;
     if (hazard.exact) {
       hazard.exact.forecast(frame);
-      const scale = frame[hazard.exact.scaleAt];
-      if (!(scale >= 0 && scale < Infinity)) failHazard(run, hazard, scale);
-      if (frame[At.result] < time && scale > 0) time = Math.max(frame[At.result], frame[At.time]);
+      const level = frame[hazard.exact.levelAt];
+      if (!(level >= 0 && level < Infinity)) failHazard(run, hazard, level);
+      if (frame[At.result] < time && level > 0) time = Math.max(frame[At.result], frame[At.time]);
     }
     if (time <= run.stop) {
       run.stop = time;
