@@ -25,7 +25,7 @@ export function unidentifiedEntries(
   const { inverse, flat, downward } = curvature;
   const ridges = [...flat, ...downward];
   const spread = new Float64Array(n * n);
-  surface.scoreCovariance(point, spread);
+  surface.scoreProducts(point, spread);
   return Array.from(point.keys()).filter((k) => {
     if (Math.hypot(...ridges.map(({ vector }) => vector[k])) > LEAST_PART) return true;
     const error = Math.sqrt(inverse[k * n + k]);

@@ -21,7 +21,8 @@ const PROMISED = {
 } as const;
 
 const MOST_ROUNDS = 12;
-const MOST_BURSTS = 12;
+const MOST_BURSTS = 14;
+const SINGLE_STEPS = 3;
 
 /** One maximisation of a likelihood, from one start. */
 export class Search {
@@ -57,7 +58,7 @@ export class Search {
     };
     for (let burst = 0; burst < MOST_BURSTS && this.point.length > 0 && !Number.isNaN(this.cost); burst++) {
       // Far from the maximum the information changes faster than updates can follow.
-      const maxIterations = metric || burst > 1 ? 10 + 2 * this.point.length : burst + 1;
+      const maxIterations = metric || burst >= SINGLE_STEPS ? 10 + 2 * this.point.length : 1;
       const minimum = minimize(objective, this.point, { curvature, tolerance, maxIterations });
       [this.point, this.gradient, this.cost] = [minimum.point, minimum.gradient, minimum.value];
       if (minimum.iterations < maxIterations) break;
@@ -115,7 +116,7 @@ export class Search {
     const n = point.length;
     const gradient = new Float64Array(n);
     surface.settle(point, gradient);
-    const enough = surface.scoreCovariance(point, hessian);
+    const enough = surface.scoreProducts(point, hessian);
     if (enough || this.scales.includes(0)) this.scales = point.map((_, k) => 1 / Math.sqrt(hessian[k * n + k]));
     if (!enough) {
       surface.settle(point, gradient, MODE_TOLERANCE.tight);

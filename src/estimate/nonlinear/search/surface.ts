@@ -84,10 +84,10 @@ export class Surface {
   }
 
   /**
-   * Writes the covariance of the units' scores at the anchor, which must be at the point (Berndt, Hall, Hall and Hausman,
+   * Writes the sum of the outer products of the units' scores at the anchor, which must be at the point (Berndt, Hall, Hall and Hausman,
    * 1974). Gives whether there are enough units for it to estimate the information.
    */
-  scoreCovariance(point: Float64Array, matrix: Float64Array): boolean {
+  scoreProducts(point: Float64Array, matrix: Float64Array): boolean {
     const { units } = this.likelihood;
     const { active } = this.coordinates;
     const n = point.length;
@@ -97,25 +97,20 @@ export class Surface {
       const slopes = this.moving.map((column, k) => ({ k, slope: i < 0 ? 0 : jacobian[i * active.length + column] }));
       return slopes.filter(({ slope }) => slope !== 0);
     });
-    const [score, sum, informing] = [0, 1, 2].map(() => new Float64Array(n));
-    let total = 0;
+    const [score, informing] = [new Float64Array(n), new Float64Array(n)];
     matrix.fill(0);
     for (const [index, { weight, parameters }] of units.entries()) {
       score.fill(0);
       for (let at = 0; at < parameters.length; at++) {
         for (const { k, slope } of links[parameters[at]]) score[k] += slope * this.likelihood.scoreOf(index, at);
       }
-      total += weight;
       for (let i = 0; i < n; i++) {
         if (score[i] === 0) continue;
         informing[i]++;
-        sum[i] += weight * score[i];
         for (let j = 0; j < n; j++) matrix[i * n + j] += weight * score[i] * score[j];
       }
     }
-    const enough = units.length >= 2 * n + 5 && informing.every((count) => count >= FEWEST_INFORMING_UNITS);
-    if (enough) for (let i = 0; i < n; i++) for (let j = 0; j < n; j++) matrix[i * n + j] -= (sum[i] * sum[j]) / total;
-    return enough;
+    return units.length >= 2 * n + 5 && informing.every((count) => count >= FEWEST_INFORMING_UNITS);
   }
 
   private expand(point: Float64Array): Float64Array {
