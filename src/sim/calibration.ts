@@ -1,7 +1,7 @@
 import { InputError } from '../errors/input-error.ts';
 import { createCohort, forEachCohort, shown } from './cohort.ts';
 import { Course, compileEngine, type Engine } from './course.ts';
-import { createRiskScores, type VisitDropout } from './dropout.ts';
+import { createRisks, type Risks, type VisitDropout, writeRisks } from './dropout.ts';
 import type { GroupPlan, SimulationPlan } from './plan.ts';
 import { createEnrolment } from './subjects/enrolment.ts';
 
@@ -12,13 +12,11 @@ const ROUND_SIZE = 2048;
 const FEWEST_ROUNDS = 2;
 const ROOT_TOLERANCE = 1e-6;
 
-/** Subjects of one group, with the scores of the visits that each faces. */
+/** Subjects of one group. */
 interface Sample {
   /** The group's share of the subjects. */
   readonly weight: number;
-  readonly counts: Int32Array;
-  readonly scores: Float64Array;
-  readonly visits: number;
+  readonly risks: Risks;
   redraw(round: number): void;
 }
 
@@ -73,23 +71,20 @@ function createSample(
   const cohort = createCohort(plan, group, seed, size);
   const course = new Course(cohort, engine);
   const enrol = createEnrolment(plan, engine, seed);
-  const writeScores = createRiskScores(cohort, dropout);
   const parameters = Float64Array.from(plan.parameters.values);
-  const visits = group.series.find(({ output }) => output === dropout.output)?.visits.length ?? 0;
-  const counts = new Int32Array(size * repeats);
-  const scores = new Float64Array(counts.length * visits);
+  const risks = createRisks(cohort, dropout, size * repeats);
   const redraw = (round: number): void => {
     for (let repeat = 0, subject = 0; repeat < repeats; repeat++) {
       // Negative replicates belong to no trial.
       const replicate = -(round * repeats + repeat);
       forEachCohort(cohort, replicate, enrol(replicate, parameters)[0], 1, () => {
         course.run(parameters);
-        for (let lane = 0; lane < cohort.count; lane++, subject++)
-          counts[subject] = writeScores(lane, scores, subject * visits);
+        writeRisks(cohort, dropout, risks, subject);
+        subject += cohort.count;
       });
     }
   };
-  return { weight, counts, scores, visits, redraw };
+  return { weight, risks, redraw };
 }
 
 /** Newton's method inside a bracket that widens until it holds the root. */
@@ -124,22 +119,23 @@ function expectedLoss(
   intercept: number,
 ): { share: number; slope: number; variance: number } {
   const loss = { share: 0, slope: 0, variance: 0 };
-  for (const { weight, counts, scores, visits } of samples) {
+  for (const { weight, risks } of samples) {
+    const { counts, scores, width } = risks;
     const n = counts.length;
     let sum = 0;
     let squares = 0;
     let slopes = 0;
     for (let subject = 0; subject < n; subject++) {
       let stays = 1;
-      let risks = 0;
+      let chances = 0;
       for (let k = 0; k < counts[subject]; k++) {
-        const staysNow = 1 / (1 + Math.exp(intercept + scores[subject * visits + k]));
+        const staysNow = 1 / (1 + Math.exp(intercept + scores[subject * width + k]));
         stays *= staysNow;
-        risks += 1 - staysNow;
+        chances += 1 - staysNow;
       }
       sum += 1 - stays;
       squares += (1 - stays) ** 2;
-      slopes += stays * risks;
+      slopes += stays * chances;
     }
     loss.share += (weight * sum) / n;
     loss.slope += (weight * slopes) / n;

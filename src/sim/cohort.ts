@@ -77,9 +77,19 @@ export function forEachCohort(
   for (let first = 0; first < candidates.length; first += cohort.capacity) {
     cohort.count = Math.min(cohort.capacity, candidates.length - first);
     cohort.firstId = firstId + first;
-    for (let lane = 0; lane < cohort.count; lane++) cohort.candidates[lane] = candidates[first + lane];
+    cohort.candidates.set(
+      cohort.count === candidates.length ? candidates : candidates.subarray(first, first + cohort.count),
+    );
     visit();
   }
+}
+
+/** How many of some visits come before the subject's terminal event. */
+export function visitsLived({ group, visitTimes, endedAt }: Cohort, lane: number, visits: readonly number[]): number {
+  let count = visits.length;
+  if (endedAt[lane] === Infinity) return count;
+  while (count > 0 && visitTimes[lane * group.visits.length + visits[count - 1]] > endedAt[lane]) count--;
+  return count;
 }
 
 export function periodAt({ occasions }: SimulationPlan, time: number): number {

@@ -1,78 +1,100 @@
-import { branch, uniformAt } from '../numerics/random.ts';
-import { type Cohort, groupStream } from './cohort.ts';
+import { branch, type Stream, uniformAt } from '../numerics/random.ts';
+import { type Cohort, groupStream, visitsLived } from './cohort.ts';
 import { type Dropout, lastTime } from './plan.ts';
 
 export type VisitDropout = Extract<Dropout, { kind: 'visits' }>;
 
-/**
- * Writes, for each later visit of the output, the part of a subject's log odds of leaving that their values give, and
- * returns how many such visits they live to face.
- */
-export type RiskScores = (lane: number, scores: Float64Array, at: number) => number;
-
-export function createRiskScores(cohort: Cohort, { output, previous, current }: VisitDropout): RiskScores {
-  const { group, visitTimes, missed, endedAt } = cohort;
-  const series = group.series.findIndex((candidate) => candidate.output === output);
-  const { visits, lloq } = group.series[series];
-  const values = cohort.values[series];
-  return (lane, scores, at) => {
-    const visitsAt = lane * group.visits.length;
-    if (visitTimes[visitsAt + visits[0]] > endedAt[lane]) return 0;
-    let last = Math.max(values[lane * visits.length], lloq);
-    for (let k = 1; k < visits.length; k++) {
-      // One who is about to die may leave all the same: sparing them would make the censoring informative.
-      const alive = visitTimes[visitsAt + visits[k]] <= endedAt[lane];
-      const value = alive ? Math.max(values[lane * visits.length + k], lloq) : last;
-      scores[at + k - 1] = previous * last + current * value;
-      if (!alive) return k;
-      if (!missed[visitsAt + visits[k]]) last = value;
-    }
-    return visits.length - 1;
-  };
+/** For each of some subjects, the visits at which they may leave, and what their values add to the log odds there. */
+export interface Risks {
+  /** The group's series at whose visits they leave. */
+  readonly series: number;
+  readonly counts: Int32Array;
+  /** `width` for each subject. */
+  readonly scores: Float64Array;
+  readonly width: number;
 }
 
-/** Fills in `leftAt`, and returns how many drop out. */
+export function createRisks({ group }: Cohort, { output }: VisitDropout, subjects: number): Risks {
+  const series = group.series.findIndex((candidate) => candidate.output === output);
+  const width = group.series[series].visits.length - 1;
+  return { series, counts: new Int32Array(subjects), scores: new Float64Array(subjects * width), width };
+}
+
+/** Those of a cohort, as the subjects from `first` on. */
+export function writeRisks(cohort: Cohort, { previous, current }: VisitDropout, risks: Risks, first: number): void {
+  const { group, missed, count } = cohort;
+  const { counts, scores, width } = risks;
+  const { visits, lloq } = group.series[risks.series];
+  const values = cohort.values[risks.series];
+  const mayMiss = visits.some((visit) => group.visits[visit].skip > 0);
+  for (let lane = 0; lane < count; lane++) {
+    const lived = visitsLived(cohort, lane, visits);
+    const valuesAt = lane * visits.length;
+    const scoresAt = (first + lane) * width;
+    let last = values[valuesAt] < lloq ? lloq : values[valuesAt];
+    for (let k = 1; k < lived; k++) {
+      const value = values[valuesAt + k] < lloq ? lloq : values[valuesAt + k];
+      scores[scoresAt + k - 1] = previous * last + current * value;
+      if (!mayMiss || !missed[lane * group.visits.length + visits[k]]) last = value;
+    }
+    // One who is about to die may leave all the same: sparing them would make the censoring informative.
+    if (lived > 0 && lived <= width) scores[scoresAt + lived - 1] = (previous + current) * last;
+    counts[first + lane] = Math.min(lived, width);
+  }
+}
+
+/**
+ * Fills in `leftAt`, and returns how many drop out. A subject leaves when their chance of having stayed so long falls
+ * below their one uniform draw.
+ */
 export function createDropoutDraw(cohort: Cohort, dropout: Dropout | undefined, intercept: number): () => number {
   if (!dropout) return () => 0;
   const base = groupStream(cohort, 'dropout');
-  const leavingTime = dropout.kind === 'visits' ? byVisits(cohort, dropout, intercept) : byHazard(cohort, dropout.rate);
-  const { leftAt, candidates } = cohort;
+  if (dropout.kind === 'exponential') return () => leaveByHazard(cohort, branch(base, cohort.replicate), dropout.rate);
+  const risks = createRisks(cohort, dropout, cohort.capacity);
   return () => {
-    const stream = branch(base, cohort.replicate);
-    let lost = 0;
-    for (let lane = 0; lane < cohort.count; lane++) {
-      leftAt[lane] = leavingTime(lane, uniformAt(stream, candidates[lane], 0));
-      if (leftAt[lane] < Infinity) lost++;
-    }
-    return lost;
+    writeRisks(cohort, dropout, risks, 0);
+    return leaveAtVisits(cohort, branch(base, cohort.replicate), risks, intercept);
   };
 }
 
-/** A subject leaves when their chance of having stayed so long falls below their uniform draw. */
-type LeavingTime = (lane: number, uniform: number) => number;
-
-function byHazard({ group, endedAt }: Cohort, rate: number): LeavingTime {
-  const end = lastTime(group);
-  const hazard = -Math.log1p(-rate) / end;
-  return (lane, uniform) => {
-    if (uniform <= 1 - rate) return Infinity;
-    const time = -Math.log(uniform) / hazard;
-    return time < endedAt[lane] ? time : Infinity;
-  };
+function leaveByHazard({ group, count, candidates, leftAt, endedAt }: Cohort, stream: Stream, rate: number): number {
+  const hazard = -Math.log1p(-rate) / lastTime(group);
+  let lost = 0;
+  for (let lane = 0; lane < count; lane++) {
+    const uniform = uniformAt(stream, candidates[lane], 0);
+    const time = uniform > 1 - rate ? -Math.log(uniform) / hazard : Infinity;
+    leftAt[lane] = time < endedAt[lane] ? time : Infinity;
+    if (time < endedAt[lane]) lost++;
+  }
+  return lost;
 }
 
-function byVisits(cohort: Cohort, dropout: VisitDropout, intercept: number): LeavingTime {
-  const { group, visitTimes } = cohort;
-  const visits = group.series.find(({ output }) => output === dropout.output)?.visits ?? [];
-  const writeScores = createRiskScores(cohort, dropout);
-  const scores = new Float64Array(visits.length);
-  return (lane, uniform) => {
-    const count = writeScores(lane, scores, 0);
-    let ratio = uniform;
-    for (let k = 0; k < count; k++) {
-      ratio *= 1 + Math.exp(intercept + scores[k]);
-      if (ratio > 1) return visitTimes[lane * group.visits.length + visits[k]];
+function leaveAtVisits(
+  cohort: Cohort,
+  stream: Stream,
+  { series, counts, scores, width }: Risks,
+  intercept: number,
+): number {
+  const { group, count, candidates, leftAt, visitTimes } = cohort;
+  const { visits } = group.series[series];
+  let lost = 0;
+  leftAt.fill(Infinity);
+  for (let lane = 0; lane < count; lane++) {
+    const at = lane * width;
+    const faced = counts[lane];
+    let ratio = uniformAt(stream, candidates[lane], 0);
+    let highest = -Infinity;
+    for (let k = 0; k < faced; k++) if (scores[at + k] > highest) highest = scores[at + k];
+    // Most would stay even if every visit had the highest odds, which takes one exponential to see.
+    if (ratio < 1 - faced * Math.exp(intercept + highest)) continue;
+    for (let k = 0; k < faced; k++) {
+      ratio *= 1 + Math.exp(intercept + scores[at + k]);
+      if (ratio <= 1) continue;
+      leftAt[lane] = visitTimes[lane * group.visits.length + visits[k]];
+      lost++;
+      break;
     }
-    return Infinity;
-  };
+  }
+  return lost;
 }

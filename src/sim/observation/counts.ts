@@ -1,5 +1,5 @@
 import { dependsOn, neededNodes } from '../../model/ir/dependence.ts';
-import { emitNodes, instantiate } from '../../model/ir/emit.ts';
+import { compileNodes, emitNodes, instantiate } from '../../model/ir/emit.ts';
 import type { Graph, NodeId } from '../../model/ir/graph.ts';
 import { uniformAt } from '../../numerics/random.ts';
 import { shown } from '../cohort.ts';
@@ -38,19 +38,36 @@ export function createCountSampler(graph: Graph, logMass: NodeId): Sampler {
   };
 }
 
-/** The kernel works out, once for a record, whatever does not depend on the count. */
+/**
+ * The kernel works out, once for a record, whatever does not depend on the count. What depends on nothing else, such
+ * as its factorial, is tabulated for the small counts.
+ */
 function splitAtCount(graph: Graph, logMass: NodeId): { nodes: NodeId[]; evaluate: LogMass } {
   const readsCount = dependsOn(graph, ['observed']);
-  const operands = neededNodes(graph, [logMass], (id) => !readsCount(id)).flatMap((id) => {
+  const readsMore = dependsOn(graph, ({ kind }) => kind !== 'observed');
+  const isMixed = (id: NodeId): boolean => readsCount(id) && readsMore(id);
+  const operands = neededNodes(graph, [logMass], (id) => !isMixed(id)).flatMap((id) => {
     const node = graph[id];
     return 'operands' in node ? node.operands : [];
   });
-  const nodes = [...new Set([logMass, ...operands])].filter((id) => !readsCount(id) && graph[id].op !== 'constant');
-  const { statements, values } = emitNodes(graph, [logMass], {
-    leaf: () => 'count',
-    known: (id) => (nodes.includes(id) ? `out[at + ${nodes.indexOf(id)}]` : undefined),
-  });
-  return { nodes, evaluate: instantiate(`return (out, at, count) => {\n${statements}\nreturn ${values[0]};\n};`) };
+  const parts = [...new Set([logMass, ...operands])].filter((id) => !isMixed(id) && graph[id].op !== 'constant');
+  const nodes = parts.filter(readsMore);
+  const tabulated = parts.filter((id) => !readsMore(id));
+  const table = new Float64Array(SMALL_COUNTS * tabulated.length);
+  const tabulate = compileNodes(graph, tabulated, () => 0);
+  for (let count = 0; count < SMALL_COUNTS; count++) tabulate([count], table, count * tabulated.length);
+  const body = (looksUp: readonly NodeId[]): string => {
+    const { statements, values } = emitNodes(graph, [logMass], {
+      leaf: () => 'count',
+      known: (id) => {
+        if (nodes.includes(id)) return `out[at + ${nodes.indexOf(id)}]`;
+        return looksUp.includes(id) ? `table[count * ${looksUp.length} + ${looksUp.indexOf(id)}]` : undefined;
+      },
+    });
+    return `{\n${statements}\nreturn ${values[0]};\n}`;
+  };
+  const source = `return (out, at, count) => { if (count < ${SMALL_COUNTS}) ${body(tabulated)} else ${body([])} };`;
+  return { nodes, evaluate: instantiate(source, { table }) };
 }
 
 /**

@@ -1,7 +1,7 @@
 import { namesIn } from '../../model/expression/expression.ts';
 import { branch, type Stream } from '../../numerics/random.ts';
 import type { Agenda } from '../agenda.ts';
-import { type Cohort, candidateStream, failSubject, groupStream, isPooled } from '../cohort.ts';
+import { type Cohort, candidateStream, failSubject, groupStream, isPooled, visitsLived } from '../cohort.ts';
 import { outputDefinition } from '../outputs.ts';
 import { hasWindows } from '../subjects/visits.ts';
 import type { Sampler, Series } from './series.ts';
@@ -61,12 +61,7 @@ export class Observer {
     const { cohort, channels } = this;
     for (let index = 0; index < channels.length; index++) {
       const { visits } = channels[index];
-      for (let lane = 0; lane < cohort.count; lane++) {
-        const at = lane * cohort.group.visits.length;
-        let count = visits.length;
-        while (count > 0 && cohort.visitTimes[at + visits[count - 1]] > cohort.endedAt[lane]) count--;
-        this.draw(lane, index, 0, count);
-      }
+      for (let lane = 0; lane < cohort.count; lane++) this.draw(lane, index, 0, visitsLived(cohort, lane, visits));
     }
   }
 

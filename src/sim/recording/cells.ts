@@ -6,8 +6,10 @@ import type { RowColumn } from './columns.ts';
 import type { PlannedRows } from './layout.ts';
 import type { RowTable } from './table.ts';
 
-/** Fills one column for the subject in a lane, whose rows are those from `from` up to `to`. */
-export type CellWriter = (lane: number, from: number, to: number) => void;
+/** Fills one column for a cohort, whose first subject's rows start at `firstRow[first]`. */
+export type CellWriter = (firstRow: Int32Array, first: number) => void;
+
+type ValueAt = (time: number, lane: number, row: number) => number;
 
 /** Events are written with the rows themselves, and need none. */
 export function createCellWriter(
@@ -19,9 +21,12 @@ export function createCellWriter(
 ): CellWriter | undefined {
   const { plan, group } = cohort;
   const byTime =
-    (valueAt: (time: number, lane: number, row: number) => number): CellWriter =>
-    (lane, from, to) => {
-      for (let row = from; row < to; row++) table.values[index][row] = valueAt(table.time[row], lane, row);
+    (valueAt: ValueAt): CellWriter =>
+    (firstRow, first) => {
+      const values = table.values[index];
+      for (let lane = 0, row = firstRow[first]; lane < cohort.count; lane++) {
+        for (; row < firstRow[first + lane + 1]; row++) values[row] = valueAt(table.time[row], lane, row);
+      }
     };
   switch (column.kind) {
     case 'event':
@@ -29,10 +34,7 @@ export function createCellWriter(
     case 'output':
       return createOutputWriter(cohort, planned, table, column.index, index);
     case 'regressor':
-      return (lane, from, to) => {
-        const course = regressorCourse(cohort, lane, column.index);
-        for (let row = from; row < to; row++) table.values[index][row] = regressorAt(course, table.time[row]);
-      };
+      return byTime((time, lane) => regressorAt(regressorCourse(cohort, lane, column.index), time));
     case 'trait':
       return byTime((time, lane) => cohort.traits[traitsAt(cohort, lane, time) + column.index]);
     case 'occasion':
@@ -58,28 +60,39 @@ function createOutputWriter(
   column: number,
 ): CellWriter {
   const series = cohort.group.series.findIndex((one) => one.output === output);
-  if (series < 0) {
-    return (_, from, to) => {
-      table.values[column].fill(Number.NaN, from, to);
-      table.censored[column]?.fill(0, from, to);
-    };
-  }
-  const { visits, lloq } = cohort.group.series[series];
-  const records = planned.records[series];
-  const drawn = cohort.values[series];
-  return (lane, from, to) => {
+  const lloq = cohort.group.series[series]?.lloq ?? -Infinity;
+  return (firstRow, first) => {
+    const [from, to] = [firstRow[first], firstRow[first + cohort.count]];
     const values = table.values[column];
-    const plannedRows = table.planned;
-    for (let row = from; row < to; row++) {
-      const record = plannedRows[row] < 0 ? -1 : records[plannedRows[row]];
-      values[row] = record < 0 ? Number.NaN : drawn[lane * visits.length + record];
-    }
+    if (series < 0) values.fill(Number.NaN, from, to);
+    else copyRecords(cohort, series, planned.records[series], table.planned, values, firstRow, first);
     const censored = table.censored[column];
     for (let row = from; censored && row < to; row++) {
       censored[row] = values[row] < lloq ? 1 : 0;
       if (censored[row]) values[row] = lloq;
     }
   };
+}
+
+function copyRecords(
+  cohort: Cohort,
+  series: number,
+  records: Int32Array,
+  planned: Int32Array,
+  values: Float64Array,
+  firstRow: Int32Array,
+  first: number,
+): void {
+  const drawn = cohort.values[series];
+  const width = cohort.group.series[series].visits.length;
+  for (let lane = 0, row = firstRow[first]; lane < cohort.count; lane++) {
+    const end = firstRow[first + lane + 1];
+    for (; row < end; row++) {
+      const record = planned[row] < 0 ? -1 : records[planned[row]];
+      if (record < 0) values[row] = Number.NaN;
+      else values[row] = drawn[lane * width + record];
+    }
+  }
 }
 
 function regressorAt({ times, values, linear }: RegressorCourse, time: number): number {

@@ -32,31 +32,38 @@ export class DoseTable {
     };
   }
 
-  /** For a subject whose rows are the last of the table, from `firstRow` on. Subjects come in order. */
-  write(
-    subject: number,
+  /** Those of a cohort whose rows are laid out, as the subjects from `first` on. */
+  write(course: Course, rows: RowTable, planned: PlannedRows, firstRow: Int32Array, first: number): void {
+    for (let lane = 0; lane < course.cohort.count; lane++) {
+      this.count = this.doses.first[first + lane];
+      this.writeSubject(course, lane, rows, planned, firstRow[first + lane], firstRow[first + lane + 1]);
+      this.doses.first[first + lane + 1] = this.count;
+    }
+  }
+
+  private writeSubject(
     { cohort, dosing }: Course,
     lane: number,
     rows: RowTable,
     planned: PlannedRows,
     firstRow: number,
+    end: number,
   ): void {
-    const { doses, washouts } = this;
+    const { washouts } = this;
     const factors = dosing.factors?.[lane];
-    this.count = doses.first[subject];
     let row = firstRow;
     let washout = 0;
     for (let position = 0; position <= dosing.doses.length; position++) {
       const dose = position < dosing.doses.length ? dosing.doses[position] : undefined;
       const time = Math.min(dose?.time ?? Infinity, cohort.endedAt[lane]);
       for (; washout < washouts.length && !isBefore(time, washouts[washout]); washout++) {
-        while (row < rows.count && isBefore(rows.time[row], washouts[washout])) row++;
+        while (row < end && isBefore(rows.time[row], washouts[washout])) row++;
         this.add(washouts[washout], Number.NaN, 1, 0, 0, row - firstRow);
       }
       if (!dose || dose.time > time) break;
       const factor = factors ? factors[position] : 1;
       if (factor === 0) continue;
-      while (row < rows.count && comesFirst(rows, planned, row, time)) row++;
+      while (row < end && comesFirst(rows, planned, row, time)) row++;
       this.add(
         time,
         dose.amount * factor,
@@ -66,7 +73,6 @@ export class DoseTable {
         row - firstRow,
       );
     }
-    doses.first[subject + 1] = this.count;
   }
 
   private add(

@@ -3,8 +3,9 @@ import type { Column, Trial } from '../../trial/trial.ts';
 import { washouts } from '../agenda.ts';
 import type { Cohort } from '../cohort.ts';
 import type { Course } from '../course.ts';
-import type { SimulationPlan } from '../plan.ts';
+import type { GroupPlan, SimulationPlan } from '../plan.ts';
 import { entryStream, entryTime } from '../subjects/accrual.ts';
+import { isIrregular } from '../subjects/visits.ts';
 import { createCellWriter } from './cells.ts';
 import { isCensored, type RowColumn, regressorCourses, rowColumns } from './columns.ts';
 import { DoseTable } from './doses.ts';
@@ -27,6 +28,9 @@ export class Recorder {
   private readonly entry?: Float64Array;
   /** The subjects written so far. */
   private written = 0;
+  /** Whether the rows are those of the last replicate, as they are if nothing can change them. */
+  private settled = false;
+  private dosesAsPlanned = true;
 
   constructor(plan: SimulationPlan) {
     const { groups } = plan;
@@ -67,17 +71,12 @@ export class Recorder {
       (column, index) => createCellWriter(cohort, layout.planned, rows, column, index) ?? [],
     );
     const entries = entryStream(cohort);
+    this.dosesAsPlanned &&= !course.dosing.factors;
     return () => {
       const first = this.written;
-      for (let lane = 0; lane < cohort.count; lane++) {
-        layout.write(lane);
-        firstRow[first + lane + 1] = rows.count;
-        doses?.write(first + lane, course, lane, rows, layout.planned, firstRow[first + lane]);
-      }
-      for (const writeCells of cellWriters) {
-        for (let lane = 0; lane < cohort.count; lane++)
-          writeCells(lane, firstRow[first + lane], firstRow[first + lane + 1]);
-      }
+      if (!this.settled) layout.write(firstRow, first + 1);
+      if (!this.settled || !this.dosesAsPlanned) doses?.write(course, rows, layout.planned, firstRow, first);
+      for (const writeCells of cellWriters) writeCells(firstRow, first);
       this.writeSubjects(cohort, first);
       this.writeEntries(cohort, branch(entries, cohort.replicate), first);
       this.written += cohort.count;
@@ -89,7 +88,9 @@ export class Recorder {
     for (const { trait, values } of this.traitColumns) {
       for (let lane = 0; lane < count; lane++) values[first + lane] = traits[lane * stride + trait];
     }
-    for (let lane = 0; lane < count; lane++) this.leftAt[first + lane] = Math.min(leftAt[lane], endedAt[lane]);
+    const ends = this.leftAt;
+    for (let lane = 0; lane < count; lane++)
+      ends[first + lane] = leftAt[lane] < endedAt[lane] ? leftAt[lane] : endedAt[lane];
   }
 
   private writeEntries({ count, candidates }: Cohort, stream: Stream, first: number): void {
@@ -102,7 +103,7 @@ export class Recorder {
 
   begin(): void {
     this.written = 0;
-    this.rows.count = 0;
+    if (!this.settled) this.rows.count = 0;
   }
 
   finish(): Trial {
@@ -117,6 +118,7 @@ export class Recorder {
       },
     ]);
     const time = rows.time.subarray(0, rows.count);
+    this.settled ||= this.plan.groups.every(hasFixedRows);
     return {
       groups,
       subjectCount,
@@ -129,6 +131,10 @@ export class Recorder {
       entry,
     };
   }
+}
+
+function hasFixedRows({ dropout, stopTreatment, followed, visits }: GroupPlan): boolean {
+  return dropout === undefined && !stopTreatment && followed.length === 0 && !visits.some(isIrregular);
 }
 
 /** The id of each group's first subject. */

@@ -1,9 +1,13 @@
 import { branch, uniformAt } from '../../numerics/random.ts';
 import { type Cohort, groupStream } from '../cohort.ts';
-import type { GroupPlan } from '../plan.ts';
+import type { GroupPlan, Visit } from '../plan.ts';
 
 export function hasWindows({ visits }: GroupPlan): boolean {
-  return visits.some(({ window }) => window[0] !== 0 || window[1] !== 0);
+  return visits.some(({ window }) => window.some(Boolean));
+}
+
+export function isIrregular({ skip, window }: Visit): boolean {
+  return skip > 0 || window.some(Boolean);
 }
 
 /** Decides which visits each subject misses, and when the others take place. */
@@ -11,9 +15,7 @@ export function createVisitDraw(cohort: Cohort): () => void {
   const { group, candidates, missed, visitTimes } = cohort;
   // A visit's stream is named for its time, so that another output's visits do not shift it.
   const irregular = group.visits.flatMap((visit, index) =>
-    visit.skip > 0 || visit.window.some(Boolean)
-      ? { ...visit, index, base: groupStream(cohort, 'visit', visit.time) }
-      : [],
+    isIrregular(visit) ? { ...visit, index, base: groupStream(cohort, 'visit', visit.time) } : [],
   );
   return () => {
     for (const { time, window, skip, index, base } of irregular) {

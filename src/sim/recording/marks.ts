@@ -1,0 +1,106 @@
+import { startTime } from '../agenda.ts';
+import type { Cohort } from '../cohort.ts';
+import type { Course } from '../course.ts';
+import { type Events, eventDefinition } from '../observation/events.ts';
+import { type FollowedEvent, type GroupPlan, lastTime, type SimulationPlan } from '../plan.ts';
+import { countBefore, distinctTimes } from '../times.ts';
+
+/** The times that need a row whether or not anything is observed, for a fit to follow the course that was simulated. */
+function landmarks({ model, occasions }: SimulationPlan, group: GroupPlan): number[] {
+  const start = startTime(group);
+  const earliest = model.startTime === undefined ? start : -Infinity;
+  const last = lastTime(group);
+  const changes = group.regressors.flatMap((course) =>
+    'times' in course && course.times.length > 1 ? Array.from(course.times) : [],
+  );
+  const startsUnseen =
+    model.states.length > 0 &&
+    model.startTime === undefined &&
+    !group.treatments.some(({ times }) => times[0] === start);
+  const times = [...changes.map((time) => Math.max(time, earliest)), ...(occasions?.starts ?? [])];
+  if (startsUnseen || group.stopTreatment?.regressors.length) times.push(start);
+  return distinctTimes(times).filter((time) => time <= last);
+}
+
+/** What one subject's rows must show besides their visits: landmarks and events, in order of time. */
+export class Marks {
+  readonly times: number[] = [];
+  /** The event's column, or -1 for a landmark. */
+  readonly columns: number[] = [];
+  readonly values: number[] = [];
+  count = 0;
+  /** Whether any subject of the group can have one. */
+  readonly possible: boolean;
+  private readonly cohort: Cohort;
+  private readonly events: Events;
+  private readonly landmarks: readonly number[];
+  private readonly mostEvents: readonly number[];
+
+  constructor({ cohort, events }: Course) {
+    const { plan, group } = cohort;
+    this.cohort = cohort;
+    this.events = events;
+    this.landmarks = landmarks(plan, group);
+    this.mostEvents = group.followed.map(({ event, terminal }) =>
+      terminal ? 1 : eventDefinition(plan, event).maxEvents,
+    );
+    this.possible = this.landmarks.length + group.followed.length > 0 || group.stopTreatment !== undefined;
+  }
+
+  /** For a subject whose records stop at `end`. */
+  gather(lane: number, end: number): void {
+    const { landmarks, cohort } = this;
+    const { followed, stopTreatment } = cohort.group;
+    this.count = 0;
+    for (let index = 0; index < landmarks.length && landmarks[index] <= end; index++) {
+      this.add(landmarks[index], -1, 0);
+    }
+    if (stopTreatment && cohort.stoppedAt[lane] <= Math.min(end, stopTreatment.until)) {
+      this.add(cohort.stoppedAt[lane], -1, 0);
+    }
+    for (let index = 0; index < followed.length; index++) {
+      if (followed[index].assessments) this.markAssessments(lane, followed[index], this.mostEvents[index]);
+      else this.markEvents(lane, followed[index], this.mostEvents[index], end);
+    }
+  }
+
+  /** A 1 at each event, then a 0 at the end of follow-up if another could still have come. */
+  private markEvents(lane: number, { event, until }: FollowedEvent, most: number, end: number): void {
+    const { counts, times, room } = this.events.processes[event];
+    let seen = 0;
+    for (; seen < counts[lane] && times[lane * room + seen] <= end; seen++)
+      this.add(times[lane * room + seen], event, 1);
+    if (seen < most) this.add(Math.max(Math.min(until, end), 0), event, 0);
+  }
+
+  /** At each assessment, a 1 for each event since the one before, or else a 0. */
+  private markAssessments(lane: number, { event, terminal, assessments = [] }: FollowedEvent, most: number): void {
+    const { counts, times, room } = this.events.processes[event];
+    const { leftAt, endedAt } = this.cohort;
+    const attended = countBefore(
+      assessments,
+      terminal && counts[lane] > 0 ? leftAt[lane] : Math.min(leftAt[lane], endedAt[lane]),
+      true,
+    );
+    if (attended === 0) this.add(0, event, 0);
+    for (let assessment = 0, seen = 0; assessment < attended && seen < most; assessment++) {
+      const time = assessments[assessment];
+      const before = seen;
+      for (; seen < counts[lane] && times[lane * room + seen] <= time; seen++) this.add(time, event, 1);
+      if (seen === before) this.add(time, event, 0);
+    }
+  }
+
+  private add(time: number, column: number, value: number): void {
+    const { times, columns, values } = this;
+    let place = this.count++;
+    for (; place > 0 && times[place - 1] > time; place--) {
+      times[place] = times[place - 1];
+      columns[place] = columns[place - 1];
+      values[place] = values[place - 1];
+    }
+    times[place] = time;
+    columns[place] = column;
+    values[place] = value;
+  }
+}
