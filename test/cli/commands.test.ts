@@ -70,7 +70,7 @@ describe('fit', () => {
     const [simulated, out] = [scratch(), scratch()];
     const { outputs } = await runInto(simulated, REFIT, { replicates: 3, records: true });
     const data = { file: join(simulated, 'records.csv'), where: 'point == 2 && replicate == 3' };
-    const file = saved({ data, analyses: variant(REFIT, {}).analyses });
+    const file = saved({ data, analyses: { trend: variant(REFIT, {}).analyses.trend } });
     const { status, stdout } = trialsim(['fit', file, '--json', '--threads', '1', '--out', out]);
     expect(status).toBe(0);
     const { estimate } = JSON.parse(stdout).estimates.find(({ term }) => term === 'time:groupactive');
@@ -100,8 +100,8 @@ describe('check', () => {
   test('says what would run', () => {
     const { status, stdout } = trialsim(['check', REFIT]);
     expect(status).toBe(0);
-    expect(stdout).toMatch(/Sweep of n +40, 60\n/);
-    expect(stdout).toContain('300 trials: 150 replicates at 2 design points');
+    expect(stdout).toMatch(/Sweep of n +25, 30\n/);
+    expect(stdout).toContain('100 trials: 50 replicates at 2 design points');
   });
 
   test('lists what a model takes and gives, or the place of its fault', () => {

@@ -71,6 +71,7 @@ test("the manual's example runs", () => {
   const cwd = scratch();
   mkdirSync(join(cwd, 'node_modules'));
   symlinkSync(resolve('.'), join(cwd, 'node_modules', 'trialsim'));
+  writeFileSync(join(cwd, 'package.json'), '{}');
   copyFileSync(MEANS, join(cwd, 'trial.yaml'));
   writeFileSync(join(cwd, 'example.mjs'), /```js\n(.*?)```/s.exec(readFileSync('docs/library.md', 'utf8'))[1]);
   const { status, stdout } = spawnSync(process.execPath, ['example.mjs'], { cwd, encoding: 'utf8' });

@@ -42,7 +42,7 @@ test('killed at random moments, a run ends with the bytes of an uninterrupted on
     if (existsSync(join(out, 'result.json'))) break;
   }
   const { outputs, computed } = await runInto(out, REFIT, RECORDS);
-  expect(computed).toBeLessThan(300);
+  expect(computed).toBeLessThan(100);
   expect(outputs).toEqual(await wholeRun());
   expect(storeFiles(out, '.lock')).toEqual([]);
 });
@@ -66,7 +66,7 @@ test('a truncated journal is made good', async () => {
   const [file] = storeFiles(out, '.journal');
   truncateSync(file, Math.floor(0.6 * statSync(file).size));
   const { outputs, computed } = await runInto(out, REFIT, RECORDS);
-  expect([computed > 0, computed < 300]).toEqual([true, true]);
+  expect([computed > 0, computed < 100]).toEqual([true, true]);
   expect(outputs).toEqual(await wholeRun());
 });
 
@@ -75,7 +75,7 @@ test('a run whose writes fail says so, and carries on when there is room', async
   // The shell's limit on the size of a file fails a write part of the way through, as a full disk does.
   const limited = spawnSync('bash', [
     '-c',
-    'ulimit -f 1000; exec "$@"',
+    'ulimit -f 300; exec "$@"',
     '-',
     process.execPath,
     PROGRAM,
@@ -84,7 +84,7 @@ test('a run whose writes fail says so, and carries on when there is room', async
   expect([limited.status, `${limited.stderr}`]).toEqual([1, expect.stringMatching(/^trialsim: there is no room.*\n$/)]);
   expect(outputsOf(out)).toEqual({});
   const { outputs, computed } = await runInto(out, REFIT, RECORDS);
-  expect(computed).toBeLessThan(300);
+  expect(computed).toBeLessThan(100);
   expect(outputs).toEqual(await wholeRun());
 });
 

@@ -1,6 +1,6 @@
 import { copyFileSync, statSync, truncateSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { formatRanges } from '../../src/run/ranges.ts';
 import { runShard } from '../../src/run/run-study.ts';
 import { mergeShards } from '../../src/run/stored.ts';
@@ -22,13 +22,18 @@ async function shard(file: string, folder: string, index: number, of: number, { 
 }
 
 test('one, two and three threads, and three shards, write the same bytes', async () => {
-  const options = { records: true, replicates: 300 };
-  const { outputs } = await runInto(scratch(), REFIT, options);
-  for (const threads of [2, 3])
-    expect((await runInto(scratch(), REFIT, { ...options, threads })).outputs).toEqual(outputs);
+  const { outputs } = await runInto(scratch(), REFIT, { records: true });
+  for (const threads of [2, 3]) {
+    const started = vi.fn();
+    process.on('worker', started);
+    expect((await runInto(scratch(), REFIT, { records: true, threads })).outputs).toEqual(outputs);
+    process.off('worker', started);
+    // One more draws the charts.
+    expect(started).toHaveBeenCalledTimes(threads + 1);
+  }
   const out = scratch();
   for (const part of ['3/3', '1/3', '2/3']) {
-    const words = ['run', REFIT, '--replicates', '300', '--records', '--threads', '1', '--shard', part, '--out', out];
+    const words = ['run', REFIT, '--records', '--threads', '1', '--shard', part, '--out', out];
     expect(trialsim(words)).toMatchObject({ status: 0, stdout: '' });
   }
   expect(trialsim(['merge', out, '--json'])).toMatchObject({ status: 0, stdout: outputs['result.json'] });

@@ -1,6 +1,6 @@
-# A sweep with dropout and a mixed model in every replicate: a few blocks at each point.
+# A sweep with dropout and two refits in every replicate: several blocks at each point, and enough work for a pool.
 title: Slopes in two arms
-replicates: 150
+replicates: 50
 model: |
   [INDIVIDUAL]
   input = {slope_pop, omega_slope}
@@ -16,7 +16,7 @@ model: |
   OUTPUT:
   output = y
 sweep:
-  n: [40, 60]
+  n: [25, 30]
 parameters:
   values: {slope_pop: 1, omega_slope: 0.5, a: 1}
 size: $n
@@ -32,6 +32,7 @@ endpoints:
   meanFinal: {outcome: final, statistic: mean}
 analyses:
   trend: {formula: "y ~ time * group + (1 + time | id)"}
+  own: {method: focei}
 comparisons:
   lastVisit: {endpoint: meanFinal, reference: placebo}
   slope: {analysis: trend, term: "time:groupactive"}
