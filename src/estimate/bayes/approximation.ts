@@ -37,8 +37,10 @@ export function approximate(
     let least = Infinity;
     const objective: Objective = (point, slope) => {
       const cost = posterior(point, slope);
-      if (cost < least) likelihood.anchor();
-      least = cost < least ? cost : least;
+      if (cost < least) {
+        least = cost;
+        likelihood.anchor();
+      }
       return cost;
     };
     likelihood.forget();

@@ -43,8 +43,9 @@ function planEstimator(name: string, written: WrittenAnalysis, site: Site, conte
     const { plan, outline } = planFormula(written, site, { name, shape: context.shape });
     return { estimator: { kind: 'formula', plan }, outline, ownModel: false };
   }
-  const model = written.model === undefined ? context.model : planModel(site.at('model'), context.files);
-  if (!model) site.at('method').fail("there is no model to fit; give 'model' here or at the top of the scenario");
+  const model =
+    (written.model === undefined ? context.model : planModel(site.at('model'), context.files)) ??
+    site.at('method').fail("there is no model to fit; give 'model' here or at the top of the scenario");
   const ownModel = model === context.model;
   const { plan, outline } = planMethod(written, site, { ...context, name, model, ownModel });
   return { estimator: { kind: 'method', plan }, outline, ownModel };

@@ -1,0 +1,43 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { parse } from 'yaml';
+import { library } from '../../run/harness.ts';
+
+const CASES = 'test/acceptance/cases/estimation';
+
+const UNRELATED_EFFECTS = ['b', 'c', 'd', 'e'];
+
+/** Quadrature's answer for these cases is checked against R in the acceptance tests. */
+async function besideQuadrature(name, change = (scenario) => scenario) {
+  const scenario = parse(readFileSync(`${CASES}/${name}.yaml`, 'utf8'));
+  const exact = Object.values(scenario.analyses).find(({ method }) => method === 'agq');
+  const fitWith = (keys) => library.fit(keys, { base: CASES, threads: 1 });
+  const reference = await fitWith({ ...scenario, analyses: { exact } });
+  const saem = await fitWith(
+    change({ ...scenario, analyses: { saem: { ...exact, method: 'saem', nodes: undefined } } }),
+  );
+  expect(saem.fits[0].converged).toBe(true);
+  expect(Math.abs(saem.fits[0].minus2LogLikelihood - reference.fits[0].minus2LogLikelihood)).toBeLessThan(0.3);
+  for (const { term, estimate, standardError } of reference.estimates) {
+    const found = saem.estimates.find((row) => row.term === term);
+    // Four times the Monte Carlo error that SAEM stops at.
+    expect(Math.abs(found.estimate - estimate) / standardError, term).toBeLessThan(0.24);
+    expect(Math.abs(found.standardError / standardError - 1), term).toBeLessThan(0.15);
+  }
+}
+
+describe('SAEM reaches the exact maximum', () => {
+  it('for binary data, with parameters that have no variability', () => besideQuadrature('binary'));
+
+  it('for censored data', () => besideQuadrature('censored'));
+
+  it('with too many effects for quadrature, where the likelihood is sampled', () =>
+    besideQuadrature('binary', (scenario) => {
+      const definitions = UNRELATED_EFFECTS.map((name) => `${name} = {distribution=normal, typical=0, sd=0.0001}`);
+      const model = scenario.model
+        .replace('DEFINITION:', `DEFINITION:\n${definitions.join('\n')}`)
+        .replace('input = {base, trend}', `input = {base, trend, ${UNRELATED_EFFECTS}}`)
+        .replace('trend * t', `trend * t + ${UNRELATED_EFFECTS.join(' + ')}`);
+      return { ...scenario, model };
+    }));
+});
