@@ -43,6 +43,8 @@ export interface Fit {
   /** Under individual model averaging, the fit with an even mixture. */
   readonly base?: Fit;
   readonly predictiveP?: number;
+  /** The divergent transitions among a posterior's draws. */
+  readonly divergences?: number;
   /** Each subject's value of a model variable at any time, from their conditional mode. */
   forecast?(output: string, time: number): Float64Array;
   diagnose?(): Diagnostics;

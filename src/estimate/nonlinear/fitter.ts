@@ -1,6 +1,8 @@
 import { InputError } from '../../errors/input-error.ts';
 import type { Trial } from '../../trial/trial.ts';
+import { estimateByBayes } from '../bayes/estimator.ts';
 import type { Fit, FitContext, Fitter } from '../fit.ts';
+import { refineBySaem } from '../saem/estimator.ts';
 import { assembleFit } from './assemble.ts';
 import { DataMismatch } from './data/columns.ts';
 import { failure } from './estimates.ts';
@@ -16,13 +18,16 @@ import { locateTrouble } from './trouble.ts';
 export type Estimator = (problem: Problem, start: Start, context: FitContext) => Fit;
 
 function createEstimator({ plan }: Analysis): Estimator {
+  const { bayes } = plan;
+  if (bayes) return (problem, start, context) => estimateByBayes(bayes, problem, start, context);
   const estimate = createMaximumLikelihood();
-  return (problem, start, { restartFrom }) => {
-    const estimation = estimate(problem, start, restartFrom);
+  return (problem, start, context) => {
+    const estimation = estimate(problem, start, context.restartFrom);
     const { reason, values } = estimation.estimates;
     const trouble = reason === NOT_FINITE && !plan.binding.simulated ? locateTrouble(problem, values) : undefined;
     if (trouble) throw new InputError(`the model cannot be fitted to these data: ${trouble}`, plan.binding.place);
-    return assembleFit(problem, estimation);
+    if (plan.method !== 'saem') return assembleFit(problem, estimation);
+    return assembleFit(problem, { ...estimation, estimates: refineBySaem(problem, estimation.estimates, context) });
   };
 }
 

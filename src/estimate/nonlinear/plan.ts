@@ -4,6 +4,7 @@ import type { Tolerances } from '../../model/kernel/kernel.ts';
 import type { Scale } from '../../numerics/scale.ts';
 import type { Levels } from '../../trial/shape.ts';
 import type { Trial } from '../../trial/trial.ts';
+import type { BayesPlan } from '../bayes/plan.ts';
 
 /** One row of the parameter table. A vector of `values` has one for each row, on the parameters' own scales. */
 export interface PlannedParameter {
@@ -66,7 +67,8 @@ export interface CovariateSearchPlan {
 
 /** An analysis that fits an Mlxtran model, as plain data. */
 export interface MethodPlan {
-  readonly method: 'focei' | 'laplace' | 'agq';
+  readonly method: 'focei' | 'laplace' | 'agq' | 'saem' | 'bayes';
+  readonly bayes?: BayesPlan;
   /** Quadrature nodes for each random effect. */
   readonly nodes: number;
   readonly model: Model;

@@ -1,4 +1,5 @@
 import type { FromSchema } from 'json-schema-to-ts';
+import { BAYES_KEYS } from './bayes.ts';
 import { DATA_KEYS } from './data.ts';
 import { choice, element, flag, integer, interval, list, named, number, text } from './parts.ts';
 
@@ -50,7 +51,7 @@ const COVARIATE_SEARCH = element(
 
 /** The keys of an analysis that fits an Mlxtran model. */
 export const METHOD_KEYS = {
-  method: choice('How the random effects are integrated out.', ['focei', 'laplace', 'agq']),
+  method: choice('How the model is fitted.', ['focei', 'laplace', 'agq', 'saem', 'bayes']),
   nodes: integer('For `agq`: quadrature nodes for each random effect. By default 7.', { minimum: 1, maximum: 100 }),
   initial: named(
     "Starting values. By default the simulation's, or else they are found from the data.",
@@ -67,6 +68,7 @@ export const METHOD_KEYS = {
   history: HISTORY,
   averageOver: text('A 0/1 treatment covariate, over which the model is averaged individually.'),
   covariateSearch: COVARIATE_SEARCH,
+  ...BAYES_KEYS,
 } as const;
 
 const METHOD = element('', METHOD_KEYS);

@@ -11,6 +11,7 @@ import type { WrittenMethod } from '../../schema/method.ts';
 import type { Site } from '../../site.ts';
 import type { Files } from '../context.ts';
 import { hideTreatment, requireEffect, treatmentCovariate, withMixture } from './averaging.ts';
+import { namesWithPriors, planBayes, refuseSamplingClashes } from './bayes.ts';
 import { bindColumns, bindModel, columnNamed, planReadings } from './binding.ts';
 import { planCovariateSearch } from './covariate-search.ts';
 import { planHistory } from './history.ts';
@@ -36,9 +37,15 @@ export function planMethod(
   const { shape, trial, tolerances, files } = context;
   const { method = 'focei', averageOver } = written;
   refuseClashes(written, site);
+  refuseSamplingClashes(written, site);
   const statements = readStatements(written, site, files);
   const readings = planReadings(written.regressors, site.at('regressors'), context.model, shape);
-  const bound = bindModel(context.model, shape, readings, new Set(namesStated(statements)));
+  const bound = bindModel(
+    context.model,
+    shape,
+    readings,
+    new Set([...namesStated(statements), ...namesWithPriors(written)]),
+  );
   const averageSite = site.at('averageOver');
   const treatment =
     averageOver === undefined ? undefined : treatmentCovariate(averageOver, averageSite, bound, shape, trial);
@@ -60,6 +67,7 @@ export function planMethod(
     [shape, past?.shape ?? shape].some((one) => columnNamed(one, name)?.perSubject === false);
   const plan: MethodPlan = {
     method,
+    bayes: method === 'bayes' ? planBayes(written, site, { model, parameters: own, files }) : undefined,
     nodes: method === 'agq' ? (written.nodes ?? DEFAULT_NODES) : 1,
     model,
     parameters: [...own, ...(past?.history.weight ? past.copies : [])],
@@ -123,7 +131,7 @@ function outlineOf(plan: MethodPlan, { name, shape }: MethodContext): AnalysisOu
     terms: parameters.map((parameter) => parameter.name),
     likelihood: approximation + weighting,
     restricted: false,
-    bayesian: false,
+    bayesian: method === 'bayes',
     averaged: averaging !== undefined && !parameters[averaging.mix].fixed,
     forecasts: [...forecastNodes(model).keys()],
   };
