@@ -1,6 +1,7 @@
 import type { Scale } from '../numerics/scale.ts';
 import type { Trial } from '../trial/trial.ts';
 import type { Diagnostics } from './diagnostics.ts';
+import type { Crew } from './nonlinear/likelihood/crew.ts';
 
 export interface Term {
   readonly name: string;
@@ -56,6 +57,8 @@ export interface FitContext {
   readonly replicate: number;
   /** A nested analysis that fitted better than this one did, to start again from. */
   readonly restartFrom?: Fit;
+  /** For one large fit. It changes no result. */
+  readonly crew?: Crew;
 }
 
 /** One analysis, compiled once and applied to trial after trial. */

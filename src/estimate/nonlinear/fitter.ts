@@ -40,7 +40,7 @@ export function createMethodFitter(plan: MethodPlan): Fitter {
     fit(trial: Trial, context: FitContext): Fit {
       let problem: Problem;
       try {
-        problem = poseProblem(analysis, trial, context.seed);
+        problem = { ...poseProblem(analysis, trial, context.seed), crew: context.crew };
       } catch (error) {
         if (!(error instanceof DataMismatch)) throw error;
         if (!plan.binding.simulated) throw new InputError(error.message, plan.binding.place);

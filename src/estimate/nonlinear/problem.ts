@@ -2,6 +2,7 @@ import type { Trial } from '../../trial/trial.ts';
 import { readModelData } from './data/columns.ts';
 import { poolUnits } from './data/pool.ts';
 import { readSample, type Sample } from './data/sample.ts';
+import type { Crew } from './likelihood/crew.ts';
 import type { Approximation } from './likelihood/integrator.ts';
 import { JointDensity } from './likelihood/joint.ts';
 import { MarginalLikelihood } from './likelihood/marginal.ts';
@@ -23,6 +24,7 @@ export interface Problem {
   readonly sample: Sample;
   /** For an estimator that draws random numbers. */
   readonly seed: number;
+  readonly crew?: Crew;
 }
 
 export function compileAnalysis(plan: MethodPlan): Analysis {
@@ -47,10 +49,10 @@ export function approximationOf({ method, nodes }: MethodPlan): Approximation {
 
 /** The likelihood of the trial and its history, with like units pooled. It is of no use for individual effects. */
 export function marginalOf(
-  { analysis: { plan, joint, pooledHistory }, sample }: Problem,
+  { analysis: { plan, joint, pooledHistory }, sample, crew }: Problem,
   approximation: Approximation = approximationOf(plan),
 ): MarginalLikelihood {
-  return new MarginalLikelihood(joint, [...poolUnits(joint, sample.units), ...pooledHistory], approximation);
+  return new MarginalLikelihood(joint, [...poolUnits(joint, sample.units), ...pooledHistory], approximation, { crew });
 }
 
 /** The rows of the parameter table on which some unit depends: those that are not fixed. */

@@ -1,3 +1,4 @@
+import { type Crew, portableUnits, type Shareable, type SharedLikelihood } from './crew.ts';
 import { type Approximation, Integrator } from './integrator.ts';
 import type { JointDensity } from './joint.ts';
 import { loadParameters, type Unit } from './unit.ts';
@@ -21,11 +22,14 @@ function recordStarts(units: readonly Unit[], classCount: number): Int32Array {
  * Each search for a mode starts from the *anchor*: an earlier evaluation's mode, moved along its derivative by the
  * parameters. A result therefore depends on the sequence of calls, and on nothing else.
  */
-export class MarginalLikelihood {
+export class MarginalLikelihood implements Shareable {
   readonly joint: JointDensity;
   readonly units: readonly Unit[];
   /** No approximation is involved: the model is linear in its effects, or has none. */
   readonly exact: boolean;
+  readonly unitCount: number;
+  private readonly approximation: Approximation;
+  private readonly crew: Crew | undefined;
   private readonly integrator: Integrator;
   private readonly starts: Int32Array;
   /** The mode tolerance, the parameters' values, and the units' records: of the last evaluation and of the anchor. */
@@ -38,36 +42,47 @@ export class MarginalLikelihood {
   private readonly classScores: Float64Array;
   private readonly classCosts: Float64Array;
 
-  constructor(joint: JointDensity, units: readonly Unit[], approximation: Approximation) {
+  /** Give a `crew` to share the work with, or as one of a crew the `memory` of the likelihood that is shared. */
+  constructor(
+    joint: JointDensity,
+    units: readonly Unit[],
+    approximation: Approximation,
+    { crew, memory }: { crew?: Crew; memory?: SharedArrayBuffer } = {},
+  ) {
     const { classes, classNodes } = joint.stage;
     this.joint = joint;
     this.units = units;
+    this.unitCount = units.length;
+    this.approximation = approximation;
+    this.crew = crew;
     this.integrator = new Integrator(joint, approximation);
     this.exact = units.every((unit) => this.integrator.isExact(unit));
     this.starts = recordStarts(units, classes.length);
     this.recordsAt = 1 + joint.plan.parameters.length;
-    this.latest = new Float64Array(this.recordsAt + this.starts[units.length]);
-    this.anchored = new Float64Array(this.latest.length);
+    const length = this.recordsAt + this.starts[units.length];
+    const buffer = memory ?? new (crew ? SharedArrayBuffer : ArrayBuffer)(2 * length * Float64Array.BYTES_PER_ELEMENT);
+    this.latest = new Float64Array(buffer, 0, length);
+    this.anchored = new Float64Array(buffer, this.latest.byteLength);
     this.values = this.latest.subarray(1, this.recordsAt);
     const size = units.reduce((most, unit) => Math.max(most, unit.effectCount + unit.parameters.length), 0);
     this.point = new Float64Array(size);
     this.probabilities = new Float64Array(classNodes.length);
     this.classScores = new Float64Array(classes.length * size);
     this.classCosts = new Float64Array(classes.length);
-    this.forget();
+    if (!memory) this.forget();
   }
 
   /** `values` and `gradient` have an entry for each row of the parameter table. Not finite where the model is not. */
   evaluate(values: Float64Array, gradient: Float64Array, tolerance: number = MODE_TOLERANCE.search): number {
     const { units, latest } = this;
-    latest[0] = tolerance;
-    this.values.set(values);
+    this.load(values, tolerance);
+    this.crew?.share(this);
     gradient.fill(0);
     let cost = 0;
     for (let index = 0; index < units.length && Number.isFinite(cost); index++) {
       const { weight, parameters } = units[index];
       const at = this.recordsAt + this.starts[index];
-      this.evaluateUnit(index);
+      if (!this.crew) this.evaluateUnit(index);
       cost += weight * latest[at];
       for (let k = 0; k < parameters.length; k++) gradient[parameters[k]] += weight * latest[at + 1 + k];
     }
@@ -76,9 +91,18 @@ export class MarginalLikelihood {
 
   /** Evaluates every unit, even after one that is not finite, and sums nothing. */
   evaluateEach(values: Float64Array, tolerance: number): void {
-    this.latest[0] = tolerance;
-    this.values.set(values);
-    for (let index = 0; index < this.units.length; index++) this.evaluateUnit(index);
+    this.load(values, tolerance);
+    if (this.crew) this.crew.share(this);
+    else this.evaluateUnits(0, this.unitCount);
+  }
+
+  evaluateUnits(from: number, to: number): void {
+    for (let index = from; index < to; index++) this.evaluateUnit(index);
+  }
+
+  describe(): SharedLikelihood {
+    const memory = this.latest.buffer as SharedArrayBuffer;
+    return { plan: this.joint.plan, units: portableUnits(this.units), approximation: this.approximation, memory };
   }
 
   /** Makes the last evaluation, which must have been finite, the one that later ones start from. */
@@ -125,6 +149,11 @@ export class MarginalLikelihood {
       probability: this.anchored[at],
       effects: this.anchored.slice(at + 1, at + 1 + this.units[unit].effectCount),
     };
+  }
+
+  private load(values: Float64Array, tolerance: number): void {
+    this.latest[0] = tolerance;
+    this.values.set(values);
   }
 
   private classAt(unit: number, latentClass: number): number {
@@ -189,6 +218,7 @@ export class MarginalLikelihood {
     for (let c = 0; c < classCosts.length; c++) {
       const probability = probabilities[c * stride];
       if (!(probability >= 0)) return Number.NaN;
+      if (probability === 0) latest.fill(0, this.classAt(index, c), this.classAt(index, c + 1));
       classCosts[c] = probability === 0 ? Infinity : this.integrateClass(index, c);
       for (let k = 0; k < p; k++) classScores[c * p + k] = this.integrator.score[k];
       least = Math.min(least, classCosts[c]);

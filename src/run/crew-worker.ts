@@ -1,0 +1,28 @@
+import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
+import type { SharedLikelihood } from '../estimate/nonlinear/likelihood/crew.ts';
+import { JointDensity } from '../estimate/nonlinear/likelihood/joint.ts';
+import { MarginalLikelihood } from '../estimate/nonlinear/likelihood/marginal.ts';
+import { Board, takeChunks } from './crew-board.ts';
+
+const board: Int32Array = workerData;
+const likelihoods: MarginalLikelihood[] = [];
+
+/** A likelihood is sent before the board names it. */
+function current(): MarginalLikelihood {
+  const index = Atomics.load(board, Board.likelihood);
+  while (likelihoods.length <= index) {
+    const { plan, units, approximation, memory }: SharedLikelihood = receiveMessageOnPort(
+      parentPort as MessagePort,
+    )?.message;
+    likelihoods.push(new MarginalLikelihood(new JointDensity(plan), units, approximation, { memory }));
+  }
+  return likelihoods[index];
+}
+
+for (let round = 0; ; ) {
+  Atomics.wait(board, Board.round, round);
+  round = Atomics.load(board, Board.round);
+  // Read before a chunk is taken, so that nobody waits for that.
+  current();
+  takeChunks(board, current);
+}

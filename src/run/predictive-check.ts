@@ -1,0 +1,164 @@
+import type { AnalysisPlan } from '../estimate/analysis.ts';
+import type { Diagnostics } from '../estimate/diagnostics.ts';
+import type { Fit } from '../estimate/fit.ts';
+import { pickByShare } from '../estimate/nonlinear/complete-density.ts';
+import { readClocks, requestAtRow } from '../estimate/nonlinear/data/clocks.ts';
+import { recordedRows } from '../estimate/nonlinear/data/columns.ts';
+import { classProbabilitiesOf } from '../estimate/nonlinear/individual/classes.ts';
+import { type Individual, Predictor } from '../estimate/nonlinear/individual/predictor.ts';
+import { compileAnalysis, type Problem, poseProblem } from '../estimate/nonlinear/problem.ts';
+import { applyWhere } from '../estimate/where.ts';
+import { branch, normalAt, type Stream, streamAt, uniformAt } from '../numerics/random.ts';
+import { quantile, quantileOfSorted } from '../numerics/summaries.ts';
+import { createSampler } from '../sim/samplers.ts';
+import type { Column, Trial } from '../trial/trial.ts';
+
+type Row = NonNullable<Diagnostics['predictiveCheck']>[number];
+
+const SIMULATIONS = 200;
+const PERCENTILES = [10, 50, 90];
+const MOST_BINS = 12;
+/** A bin of time has at least this many observations, unless there are fewer in all. */
+const SMALLEST_BIN = 10;
+/** A larger trial is checked on evenly spaced units, of about this many. */
+const MOST_UNITS = 500;
+
+/** One observation's records in the units that are checked, with a way to draw them all again. */
+interface Replica {
+  readonly rows: readonly number[];
+  /** NaN for the records that cannot be drawn. */
+  draw(simulation: number, values: Float64Array): Float64Array;
+}
+
+/**
+ * The visual predictive check of a model fit's continuous and count observations (Karlsson and Holford, 2008): trials
+ * with the data's own subjects, doses and times are simulated from the estimates, or from draws of a posterior.
+ */
+export function predictiveCheck(
+  { name, estimator, where }: AnalysisPlan,
+  trial: Trial,
+  fit: Fit,
+  seed: number,
+): Row[] | undefined {
+  if (estimator.kind !== 'method' || fit.status === 'failed') return undefined;
+  const { model, parameters } = estimator.plan;
+  const analysis = compileAnalysis({ ...estimator.plan, history: undefined });
+  const problem = poseProblem(analysis, where ? applyWhere(trial, where) : trial, seed);
+  const terms = parameters.map((parameter) => fit.terms.find((term) => term.name === parameter.name));
+  const valuesAt = (simulation: number): Float64Array =>
+    Float64Array.from(terms, (term) => {
+      const draws = term?.posterior?.draws;
+      return draws ? draws[Math.floor((simulation * draws.length) / SIMULATIONS)] : (term?.estimate ?? Number.NaN);
+    });
+  return model.observations.flatMap(({ name: output, type }, index) => {
+    const column = problem.sample.data.observations[index];
+    if (!column || (type !== 'continuous' && type !== 'count')) return [];
+    const replica = createReplica(problem, index, column, streamAt(seed, 'predictive check', name, output));
+    const simulated = Array.from({ length: SIMULATIONS }, (_, simulation) =>
+      replica.draw(simulation, valuesAt(simulation)),
+    );
+    return compare(output, problem.sample.data.trial, column, replica.rows, simulated);
+  });
+}
+
+function createReplica(
+  { analysis: { joint, plan }, sample }: Problem,
+  observation: number,
+  column: Column,
+  stream: Stream,
+): Replica {
+  const { data, units, members } = sample;
+  const sampler = createSampler(plan.model, plan.model.observations[observation]);
+  const predictor = new Predictor(joint, plan.model, [sampler.nodes]);
+  const stride = Math.ceil(units.length / MOST_UNITS);
+  const series = members.flatMap(({ subjects }, unit) =>
+    (unit % stride === 0 ? subjects : []).flatMap((subject) =>
+      readClocks(joint, data, subject).flatMap((clock) => {
+        const rows = recordedRows(column, clock.firstRow, clock.endRow);
+        if (rows.length === 0) return [];
+        const course = predictor.course(
+          data,
+          clock,
+          rows.map((row) => requestAtRow(data, clock, row, 0)),
+        );
+        const offsets = rows.map((_, at) => at * sampler.nodes.length);
+        return { unit, clock, rows, course, offsets, times: rows.map((row) => data.trial.time[row]) };
+      }),
+    ),
+  );
+  const rows = series.flatMap((one) => one.rows);
+  return {
+    rows,
+    draw(simulation, parameters) {
+      const [effects, classes, errors] = [0, 1, 2].map((purpose) => branch(branch(stream, simulation), purpose));
+      const values = new Float64Array(rows.length).fill(Number.NaN);
+      let valuesAt = 0;
+      for (const [subject, { unit, clock, course, offsets, times }] of series.entries()) {
+        const shares = joint.stage.classes.length > 1 ? classProbabilitiesOf(joint, clock, parameters) : [1];
+        const individual: Individual = {
+          latentClass: pickByShare(
+            shares.map((share, index) => ({ share, index })),
+            uniformAt(classes, unit, 0),
+          ).index,
+          effects: new Float64Array(units[unit].effectCount).map((_, effect) => normalAt(effects, unit, effect)),
+          occasionKeys: members[unit].occasionKeys,
+        };
+        const out = course.solve(parameters, individual);
+        const place = { outAt: 0, offsets, times, values, valuesAt, from: 0, to: times.length };
+        if (!('reason' in out)) sampler.draw({ ...place, out, stream: errors, subject });
+        valuesAt += times.length;
+      }
+      return values;
+    },
+  };
+}
+
+/** Positions in `times`, in bins of nearly equal size that never split one time. */
+function binsOf(times: readonly number[]): number[][] {
+  const order = Array.from(times.keys()).sort((a, b) => times[a] - times[b]);
+  const distinct = new Set(times).size;
+  const size = Math.max(SMALLEST_BIN, distinct <= 2 * MOST_BINS ? 0 : times.length / MOST_BINS);
+  const bins: number[][] = [];
+  for (const [at, position] of order.entries()) {
+    const last = bins.at(-1);
+    const isFull =
+      last && last.length >= size && times[position] !== times[order[at - 1]] && order.length - at >= SMALLEST_BIN;
+    if (!last || isFull) bins.push([position]);
+    else last.push(position);
+  }
+  return bins;
+}
+
+function compare(
+  output: string,
+  trial: Trial,
+  { values, censored }: Column,
+  rows: readonly number[],
+  simulated: readonly Float64Array[],
+): Row[] {
+  // Beyond a limit of quantification nothing was seen, so data and simulations alike are held at it.
+  const floor = rows.reduce((limit, row) => (censored?.[row] === 1 ? Math.max(limit, values[row]) : limit), -Infinity);
+  const ceiling = rows.reduce(
+    (limit, row) => (censored?.[row] === -1 ? Math.min(limit, values[row]) : limit),
+    Infinity,
+  );
+  const times = rows.map((row) => trial.time[row]);
+  const observed = Float64Array.from(rows, (row) => values[row]);
+  return binsOf(times).flatMap((bin) => {
+    const percentilesOf = (all: Float64Array): number[] => {
+      const held = Float64Array.from(bin, (at) => Math.min(Math.max(all[at], floor), ceiling));
+      const sorted = held.filter((value) => !Number.isNaN(value)).sort();
+      return PERCENTILES.map((percentile) => quantileOfSorted(sorted, percentile / 100));
+    };
+    const [seen, drawn] = [percentilesOf(observed), simulated.map(percentilesOf)];
+    const time = quantile(
+      bin.map((at) => times[at]),
+      0.5,
+    );
+    return PERCENTILES.map((percentile, at) => {
+      const spread = drawn.map((one) => one[at]).filter((value) => !Number.isNaN(value));
+      const [lower, median, upper] = [0.05, 0.5, 0.95].map((share) => quantile(spread, share));
+      return { output, time, percentile, observed: seen[at], lower, median, upper };
+    });
+  });
+}
