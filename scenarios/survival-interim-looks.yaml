@@ -50,9 +50,9 @@ groups:
     treatments:
       - {amount: $dose, times: {from: 0, to: 152, by: 4}, skip: 0.05}
 
-# Patients enter over a year. The looks come after these numbers of deaths, whenever that is, and each sees only
+# Patients enter over 18 months. The looks come after these numbers of deaths, whenever that is, and each sees only
 # what has happened by its date.
-accrual: {duration: 52}
+accrual: {duration: 78}
 looks: {by: events, output: death, at: [110, 165, 220]}
 
 outcomes:

@@ -3,7 +3,7 @@
 # Testing three doses gives three chances of a false positive, which Dunnett's test allows for. The search then finds
 # the smallest size at which at least one dose beats placebo in 80% of trials. All values are assumed.
 title: Three doses against placebo, sized for Dunnett's test
-replicates: 2000              # the most that the search spends on one size
+replicates: 1000              # the most that the search spends on one size
 timeUnit: weeks
 
 model: |
