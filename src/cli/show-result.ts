@@ -7,7 +7,8 @@ import { REPORT_FILE, resultText } from '../run/publish.ts';
 import { print, say } from './messages.ts';
 
 export function showResult(result: Result, folder: string, json = false): void {
-  print(json ? resultText(result) : terminalSummary(result));
+  if (json) for (const piece of resultText(result)) process.stdout.write(piece);
+  else print(terminalSummary(result));
   say(`Report: ${join(folder, REPORT_FILE)}`);
 }
 

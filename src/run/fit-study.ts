@@ -44,7 +44,7 @@ export function fitInFolder(
 ): Promise<FitResult> {
   return inFolder(study, WHOLE, options, async ({ outputs }) => {
     const { result, files } = await fitScenario(scenario, options);
-    for (const { name, text } of files) outputs.write(name, text);
+    for (const { name, text } of files) outputs.write(name, [text]);
     if (study.records) publishRecords(scenario.plan(scenario.points[0]), outputs);
     await publishResult(result, outputs, options.renderer);
     return result;

@@ -16,8 +16,16 @@ export const REPORT_FILE = 'report.html';
 
 const DAMAGED = 'the journal was damaged during the run; the same command computes again what was lost';
 
-export function resultText(result: Result): string {
-  return `${JSON.stringify(result, null, 1)}\n`;
+/** The result as JSON, a design point at a time: the whole of a large sweep is more than a string can hold. */
+export function* resultText(result: Result): Generator<string> {
+  const json = (value: object): string => JSON.stringify(value, null, 1);
+  if (result.command === 'fit') return yield `${json(result)}\n`;
+  const { points, ...heading } = result;
+  yield json(heading).replace(/\n}$/, ',\n "points": [');
+  for (const [index, point] of points.entries()) {
+    yield `${index > 0 ? ',' : ''}\n${json(point)}`.replaceAll('\n', '\n  ');
+  }
+  yield '\n ]\n}\n';
 }
 
 export function streamRecords(outputs: Outputs, columns: readonly string[]): ReturnType<Outputs['stream']> {
@@ -26,9 +34,9 @@ export function streamRecords(outputs: Outputs, columns: readonly string[]): Ret
 
 /** The numbers go first: they must not be lost to a fault in a chart. */
 export async function publishResult(result: Result, outputs: Outputs, renderer: Renderer): Promise<void> {
-  for (const { name, text } of tableFiles(result)) outputs.write(name, text);
+  for (const { name, text } of tableFiles(result)) outputs.write(name, [text]);
   outputs.write(RESULT_FILE, resultText(result));
-  outputs.write(REPORT_FILE, await renderer.render(result));
+  outputs.write(REPORT_FILE, [await renderer.render(result)]);
 }
 
 function publishRecords(study: Study, journal: Journal, outputs: Outputs): void {

@@ -6,6 +6,9 @@ export interface Renderer {
   render(result: Result): Promise<string>;
 }
 
+/** Copying a larger result to another thread costs more than loading the libraries again. */
+const MOST_POINTS_COPIED = 2000;
+
 export const MAIN_THREAD_RENDERER: Renderer = { render: (result) => perform('renderReport', result) };
 
 /** The charting libraries take longer to load than a small run takes, so a spare thread loads them during `work`. */
@@ -18,7 +21,13 @@ export async function withRenderer<Value>(
   // Whatever stops the loading stops the rendering too, and is reported from there.
   pool.run('preloadCharts', null).catch(() => {});
   try {
-    return await work({ render: (result) => pool.run('renderReport', result) });
+    return await work({
+      render: (result) =>
+        (result.command === 'run' && result.points.length > MOST_POINTS_COPIED ? perform : pool.run)(
+          'renderReport',
+          result,
+        ),
+    });
   } finally {
     await pool.close();
   }

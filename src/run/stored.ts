@@ -44,7 +44,7 @@ export async function rebuildReport({ folder, onNote }: Destination): Promise<Re
   const report = await MAIN_THREAD_RENDERER.render(result);
   if (result.command === 'run' && result.partial && finishedResult(folder, study))
     return rebuildReport({ folder, onNote });
-  openOutputs(folder, storeOf(folder), onNote).write(REPORT_FILE, report);
+  openOutputs(folder, storeOf(folder), onNote).write(REPORT_FILE, [report]);
   return result;
 }
 

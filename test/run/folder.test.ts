@@ -10,7 +10,7 @@ import { outputsOf, scratch, storeFiles } from './harness.ts';
 function write(folder: string, hash: string, files: Record<string, string>, options = {}) {
   return inFolder({ format: 1, hash } as never, WHOLE, { folder, ...options }, async ({ store, outputs }) => {
     openJournal(store, hash, WHOLE).write({ name: 'block', count: 1 }, 0);
-    for (const [name, text] of Object.entries(files)) outputs.write(name, text);
+    for (const [name, text] of Object.entries(files)) outputs.write(name, [text]);
   });
 }
 

@@ -7,8 +7,8 @@ const LIST_FILE = 'outputs.json';
 
 /** The files of a results folder. Each appears whole or not at all. */
 export interface Outputs {
-  write(name: string, text: string): void;
-  /** For a file that is too large to hold. If nothing is added to its header, it does not appear. */
+  write(name: string, pieces: Iterable<string>): void;
+  /** For a file that is filled along with others. If nothing is added to its header, it does not appear. */
   stream(name: string, header: string): { add(lines: string | Uint8Array): void; finish(): void };
 }
 
@@ -43,9 +43,9 @@ export function openOutputs(folder: string, store: string, onNote?: (note: strin
     renameSync(draft, file);
   }
   return {
-    write(name, text): void {
+    write(name, pieces): void {
       const draft = draftPath(store);
-      appendFileSync(draft, text);
+      for (const piece of pieces) appendFileSync(draft, piece);
       publish(draft, name);
     },
     stream(name, header) {
