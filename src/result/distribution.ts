@@ -1,18 +1,22 @@
 import { streamAt, uniformAt } from '../numerics/random.ts';
 import { quantileOfSorted } from '../numerics/summaries.ts';
-import { addValue, type Moments, meanOf, mergeMoments, noMoments, sdOf } from './moments.ts';
+import { addValue, countOf, type Moments, meanOf, mergeMoments, noMoments, sdOf } from './moments.ts';
 import { finite } from './result.ts';
 
 /**
  * The moments of all values, and a uniform sample of them for percentiles. Each value has a rank, hashed from its
  * index, that is r or more with probability 2^−r. The sample is the values whose rank reaches a floor, which rises
- * as values come, so that it holds all of them, or between about `target` and twice as many.
+ * as values come, so that it holds all of them, or between about a target and twice as many.
  */
-export interface Distribution extends Moments {
-  readonly target: number;
+export interface Distribution {
+  readonly moments: Moments;
   floor: number;
-  values: number[];
-  ranks: number[];
+  /** The number of values at which the floor rises next. */
+  ceiling: number;
+  /** How many of `values` and `ranks` are in use. */
+  size: number;
+  values: Float64Array;
+  ranks: Uint8Array;
 }
 
 export interface Spread {
@@ -29,63 +33,93 @@ export interface Spread {
 /** Seven standard deviations above the 1,000 values that percentiles are promised. */
 const USUAL_TARGET = 1250;
 
+const NO_VALUES = new Float64Array(0);
+const NO_RANKS = new Uint8Array(0);
 const RANKS = streamAt(0, 'summary sample');
 
-export function rankOf(replicate: number, subject: number): number {
-  return Math.clz32(uniformAt(RANKS, subject, replicate) * 0x1_0000_0000);
+/** What decides which of a replicate's values are sampled. */
+export interface Ranks {
+  readonly hash: number;
+  /** The number of replicates up to this one, over the number of them in this block. */
+  readonly reach: number;
+}
+
+export function ranksOf(replicate: number, firstInBlock: number): Ranks {
+  return {
+    hash: (uniformAt(RANKS, replicate, 0) * 2 ** 32) | 0,
+    reach: (replicate + 1) / (replicate + 1 - firstInBlock),
+  };
+}
+
+/** By Fibonacci hashing from the replicate's own hash, which spreads the ranks evenly over its subjects. */
+export function rankOf({ hash }: Ranks, subject: number): number {
+  return Math.clz32(hash + Math.imul(subject, 0x9e3779b9));
 }
 
 export function noDistribution(target = USUAL_TARGET): Distribution {
-  const { n, origin, sum, squares } = noMoments();
-  return { n, origin, sum, squares, target, floor: 0, values: [], ranks: [] };
+  return { moments: noMoments(), floor: 0, ceiling: 2 * target, size: 0, values: NO_VALUES, ranks: NO_RANKS };
 }
 
-function raiseFloor(distribution: Distribution, total: number, atLeast = 0): void {
-  let floor = Math.max(distribution.floor, atLeast);
-  while (total >= distribution.target * 2 * 2 ** floor) floor++;
-  if (floor === distribution.floor) return;
-  const { values, ranks } = distribution;
-  distribution.floor = floor;
-  distribution.values = values.filter((_, index) => ranks[index] >= floor);
-  distribution.ranks = ranks.filter((rank) => rank >= floor);
+/** The sampled values. */
+export function sampleOf({ values, size }: Readonly<Distribution>): Float64Array {
+  return values.slice(0, size);
 }
 
-function keep(distribution: Distribution, value: number, rank: number, reach: number): void {
-  distribution.values.push(value);
-  distribution.ranks.push(rank);
+function makeRoom(distribution: Distribution, capacity: number): void {
+  const { values, ranks, size } = distribution;
+  distribution.values = new Float64Array(capacity);
+  distribution.values.set(values.subarray(0, size));
+  distribution.ranks = new Uint8Array(capacity);
+  distribution.ranks.set(ranks.subarray(0, size));
+}
+
+/** Appends those of a sample that reach the floor. It may be the distribution's own. */
+function sift(distribution: Distribution, { values, ranks }: Readonly<Distribution>, count: number): void {
+  for (let index = 0; index < count; index++) {
+    if (ranks[index] < distribution.floor) continue;
+    distribution.values[distribution.size] = values[index];
+    distribution.ranks[distribution.size++] = ranks[index];
+  }
+}
+
+function raiseFloor(distribution: Distribution, total: number, atLeast: number): void {
+  if (total < distribution.ceiling && distribution.floor >= atLeast) return;
+  while (total >= distribution.ceiling || distribution.floor < atLeast) {
+    distribution.floor++;
+    distribution.ceiling *= 2;
+  }
+  const { size } = distribution;
+  distribution.size = 0;
+  sift(distribution, distribution, size);
+}
+
+/** Adds a value of one of a replicate's subjects, or by default of the replicate itself. */
+export function addRanked(distribution: Distribution, value: number, ranks: Ranks, subject = 0): void {
+  addValue(distribution.moments, value);
+  const rank = rankOf(ranks, subject);
+  if (rank < distribution.floor || !Number.isFinite(value)) return;
+  if (distribution.size === distribution.values.length) makeRoom(distribution, 2 * distribution.size + 8);
+  distribution.values[distribution.size] = value;
+  distribution.ranks[distribution.size++] = rank;
   // Earlier blocks are taken to be as full as a lower confidence limit on this one, so that late blocks stay small.
-  const assured = Math.max(0, Math.sqrt(distribution.n) - 2);
-  raiseFloor(distribution, Math.max(distribution.n, assured * assured * reach));
+  const count = countOf(distribution.moments);
+  const assured = Math.max(0, Math.sqrt(count) - 2);
+  raiseFloor(distribution, Math.max(count, assured * assured * ranks.reach), 0);
 }
 
-/** `reach` is the number of replicates up to this one, over the number of them in this block. */
-export function addRanked(distribution: Distribution, value: number, rank: number, reach: number): void {
-  addValue(distribution, value);
-  if (rank >= distribution.floor && Number.isFinite(value)) keep(distribution, value, rank, reach);
-}
-
+/** Merging into an empty distribution makes an exact copy with no room to spare, which is how a block is stored. */
 export function mergeDistributions(distribution: Distribution, later: Readonly<Distribution>): void {
-  // Merging into an empty distribution must copy exactly, so that a block can be continued.
-  raiseFloor(distribution, distribution.n === 0 ? 0 : distribution.n + later.n, later.floor);
-  mergeMoments(distribution, later);
-  later.ranks.forEach((rank, index) => {
-    if (rank < distribution.floor) return;
-    distribution.values.push(later.values[index]);
-    distribution.ranks.push(rank);
-  });
+  const copying = countOf(distribution.moments) === 0;
+  mergeMoments(distribution.moments, later.moments);
+  raiseFloor(distribution, copying ? 0 : countOf(distribution.moments), later.floor);
+  const needed = distribution.size + later.size;
+  if (needed > distribution.values.length) makeRoom(distribution, copying ? needed : 2 * needed);
+  sift(distribution, later, later.size);
 }
 
 export function spreadOf(distribution: Readonly<Distribution>): Spread {
-  const sorted = Float64Array.from(distribution.values).sort();
+  const { moments } = distribution;
+  const sorted = sampleOf(distribution).sort();
   const [p5, p25, p50, p75, p95] = [0.05, 0.25, 0.5, 0.75, 0.95].map((p) => finite(quantileOfSorted(sorted, p)));
-  return {
-    n: distribution.n,
-    mean: finite(meanOf(distribution)),
-    sd: finite(sdOf(distribution)),
-    p5,
-    p25,
-    p50,
-    p75,
-    p95,
-  };
+  return { n: countOf(moments), mean: finite(meanOf(moments)), sd: finite(sdOf(moments)), p5, p25, p50, p75, p95 };
 }

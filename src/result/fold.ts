@@ -1,4 +1,11 @@
-import { addRanked, type Distribution, mergeDistributions, noDistribution, rankOf } from './distribution.ts';
+import {
+  addRanked,
+  type Distribution,
+  mergeDistributions,
+  noDistribution,
+  type Ranks,
+  ranksOf,
+} from './distribution.ts';
 import type { Layout } from './layout.ts';
 import { type AnalysisTally, addFit, mergeAnalysis, noAnalysis } from './tally/analyses.ts';
 import {
@@ -13,7 +20,7 @@ import {
 } from './tally/comparisons.ts';
 import { addEvents, type EventTally, noEvents } from './tally/events.ts';
 import { mergeOutput, noOutput, type OutputTally, outputAdder } from './tally/outputs.ts';
-import type { Ranks, Replicate } from './tally/replicate.ts';
+import type { Replicate } from './tally/replicate.ts';
 import { type GroupTally, groupAdder, mergeGroup, noGroups } from './tally/subjects.ts';
 
 export type { Replicate };
@@ -68,7 +75,7 @@ function addFindings(tally: Tally, replicate: Replicate, ranks: Ranks): void {
   const { findings } = replicate;
   for (const [index, analysis] of tally.analyses.entries()) addFit(analysis, index, replicate);
   for (const [row, endpoint] of findings.endpoints.entries()) {
-    addRanked(endpointAt(tally, row, endpoint), endpoint.value, ranks.replicate, ranks.reach);
+    addRanked(endpointAt(tally, row, endpoint), endpoint.value, ranks);
   }
   for (const [row, verdict] of findings.comparisons.entries())
     addVerdict(tally.comparisons[row], verdict, findings, ranks);
@@ -94,28 +101,29 @@ function mergeTallies(tally: Tally, later: Tally): void {
   }
 }
 
+function copyOf(layout: Layout, tally: Tally): Tally {
+  const copy = noTally(layout);
+  mergeTallies(copy, tally);
+  return copy;
+}
+
 /** Going on from `earlier`, the first part of a block, gives the same bits as folding the block in one go. */
 export function createFold(layout: Layout, earlier?: Tally): Fold {
-  const tally = noTally(layout);
-  // Merging into an empty tally copies exactly, and into objects of the shape that the hot loops were compiled for.
-  if (earlier) mergeTallies(tally, earlier);
+  const tally = earlier ? copyOf(layout, earlier) : noTally(layout);
   const addGroups = groupAdder(layout, tally.groups);
   const outputAdders = layout.outputs.map((output, index) => outputAdder(output, tally.outputs[index]));
-  let subjects = new Uint8Array(0);
   return {
     add(replicate: Replicate): void {
       const { index, trial } = replicate;
       if (tally.count++ === 0) tally.first = index;
       tally.redraws += replicate.redraws;
-      if (subjects.length < trial.subjectCount) subjects = new Uint8Array(trial.subjectCount);
-      for (let subject = 0; subject < trial.subjectCount; subject++) subjects[subject] = rankOf(index, subject);
-      const ranks = { replicate: rankOf(index, 0), subjects, reach: (index + 1) / tally.count };
+      const ranks = ranksOf(index, tally.first);
       addGroups(replicate);
       for (const addOutput of outputAdders) addOutput(trial, ranks);
       for (const [event, own] of layout.events.entries()) addEvents(tally.events[event], own, replicate, ranks);
       addFindings(tally, replicate, ranks);
     },
     merge: (later) => mergeTallies(tally, later),
-    tally: () => structuredClone(tally),
+    tally: () => copyOf(layout, tally),
   };
 }

@@ -5,7 +5,7 @@ export interface Histogram {
 }
 
 /** Equal bins from the least value to the greatest; none if the values do not vary. */
-export function histogram(values: readonly number[], bins: number): Histogram {
+export function histogram(values: Float64Array, bins: number): Histogram {
   const start = values.reduce((least, value) => Math.min(least, value), Infinity);
   const width = (values.reduce((most, value) => Math.max(most, value), -Infinity) - start) / bins;
   if (!(width > 0)) return { start, width, counts: [] };

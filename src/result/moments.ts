@@ -1,49 +1,49 @@
 /**
  * Running sums about the first value. That value lies among the others, so the variance suffers no cancellation
- * (Chan, Golub and LeVeque's shifted-data algorithm), and unlike Welford's update there is no division.
+ * (Chan, Golub and LeVeque's shifted-data algorithm), and unlike Welford's update there is no division. It is a tuple
+ * because V8 stores an array's doubles in place, and boxes those of an object.
  */
-export interface Moments {
-  n: number;
-  origin: number;
-  sum: number;
-  squares: number;
-}
+export type Moments = [n: number, origin: number, sum: number, squares: number];
 
 export function noMoments(): Moments {
-  return { n: 0, origin: 0, sum: 0, squares: 0 };
+  return [0, Number.NaN, 0, 0];
 }
 
 /** A value that is not finite is passed over. */
 export function addValue(moments: Moments, value: number): void {
   if (!Number.isFinite(value)) return;
-  if (moments.n++ === 0) moments.origin = value;
-  const deviation = value - moments.origin;
-  moments.sum += deviation;
-  moments.squares += deviation * deviation;
+  if (moments[0]++ === 0) moments[1] = value;
+  const deviation = value - moments[1];
+  moments[2] += deviation;
+  moments[3] += deviation * deviation;
 }
 
-export function mergeMoments(moments: Moments, later: Readonly<Moments>): void {
-  if (later.n === 0) return;
-  if (moments.n === 0) moments.origin = later.origin;
-  const shift = later.origin - moments.origin;
-  moments.n += later.n;
-  moments.sum += later.sum + later.n * shift;
-  moments.squares += later.squares + shift * (2 * later.sum + later.n * shift);
+export function mergeMoments(moments: Moments, [n, origin, sum, squares]: Readonly<Moments>): void {
+  if (n === 0) return;
+  if (moments[0] === 0) moments[1] = origin;
+  const shift = origin - moments[1];
+  moments[0] += n;
+  moments[2] += sum + n * shift;
+  moments[3] += squares + shift * (2 * sum + n * shift);
 }
 
-export function meanOf({ n, origin, sum }: Readonly<Moments>): number {
+export function countOf(moments: Readonly<Moments>): number {
+  return moments[0];
+}
+
+export function meanOf([n, origin, sum]: Readonly<Moments>): number {
   return origin + sum / n;
 }
 
-function centredSquares({ n, sum, squares }: Readonly<Moments>): number {
+function centredSquares([n, , sum, squares]: Readonly<Moments>): number {
   return Math.max(0, squares - (sum * sum) / n);
 }
 
 export function sdOf(moments: Readonly<Moments>): number {
-  return Math.sqrt(centredSquares(moments) / (moments.n - 1));
+  return Math.sqrt(centredSquares(moments) / (countOf(moments) - 1));
 }
 
 export function rootMeanSquareOf(moments: Readonly<Moments>): number {
   const mean = meanOf(moments);
-  return Math.sqrt(mean * mean + centredSquares(moments) / moments.n);
+  return Math.sqrt(mean * mean + centredSquares(moments) / countOf(moments));
 }

@@ -1,7 +1,15 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { addRanked, mergeDistributions, noDistribution, rankOf, spreadOf } from '../../src/result/distribution.ts';
-import { addValue, meanOf, mergeMoments, noMoments, rootMeanSquareOf, sdOf } from '../../src/result/moments.ts';
+import { addRanked, mergeDistributions, noDistribution, ranksOf, spreadOf } from '../../src/result/distribution.ts';
+import {
+  addValue,
+  countOf,
+  meanOf,
+  mergeMoments,
+  noMoments,
+  rootMeanSquareOf,
+  sdOf,
+} from '../../src/result/moments.ts';
 
 function momentsOf(values) {
   const moments = noMoments();
@@ -12,9 +20,9 @@ function momentsOf(values) {
 /** A block of replicates with `subjects` values each. */
 function block(first, count, subjects, valueAt, distribution = noDistribution(), done = 0) {
   for (let replicate = first + done; replicate < first + count; replicate++) {
-    const reach = (replicate + 1) / (replicate + 1 - first);
+    const ranks = ranksOf(replicate, first);
     for (let subject = 0; subject < subjects; subject++) {
-      addRanked(distribution, valueAt(replicate, subject), rankOf(replicate, subject), reach);
+      addRanked(distribution, valueAt(replicate, subject), ranks, subject);
     }
   }
   return distribution;
@@ -41,7 +49,7 @@ describe('moments', () => {
 
   it('passes over values that are not finite', () => {
     const moments = momentsOf([Number.NaN, 3, Infinity, -4]);
-    expect([moments.n, rootMeanSquareOf(moments)]).toEqual([2, Math.sqrt(12.5)]);
+    expect([countOf(moments), rootMeanSquareOf(moments)]).toEqual([2, Math.sqrt(12.5)]);
   });
 
   it('agrees with two passes, wherever the values are split', () => {
@@ -76,9 +84,9 @@ describe('percentiles', () => {
   it('come from at least 1,000 values, spread evenly over the replicates, while late blocks are nearly empty', () => {
     const blocks = Array.from({ length: 400 }, (_, index) => block(25 * index, 25, 50, (replicate) => replicate));
     const whole = merged(blocks);
-    expect(whole.values.length).toBeGreaterThan(1000);
-    expect(whole.values.length).toBeLessThan(2700);
-    expect(blocks.at(-1).values.length).toBeLessThan(20);
+    expect(whole.size).toBeGreaterThan(1000);
+    expect(whole.size).toBeLessThan(2700);
+    expect(blocks.at(-1).size).toBeLessThan(20);
     // The median of a uniform sample of 1,000 has a standard error of 1.6% of the range.
     expect(Math.abs(spreadOf(whole).p50 - 5000)).toBeLessThan(640);
   });
@@ -86,15 +94,15 @@ describe('percentiles', () => {
   it('keep 1,000 values of a visit that few subjects attend', () => {
     const rare = (replicate, subject) => ((replicate * 50 + subject) % 97 === 0 ? replicate : Number.NaN);
     const whole = merged(Array.from({ length: 1000 }, (_, index) => block(10 * index, 10, 50, rare)));
-    expect(whole.n).toBeGreaterThan(5000);
-    expect(whole.values.length).toBeGreaterThan(1000);
+    expect(countOf(whole.moments)).toBeGreaterThan(5000);
+    expect(whole.size).toBeGreaterThan(1000);
   });
 
   it('are the same when a block is put down and taken up again', () => {
     const valueAt = (replicate, subject) => Math.sin(replicate * 1000 + subject);
     const property = fc.property(fc.constantFrom(0, 40, 4000), fc.integer({ min: 1, max: 39 }), (first, done) => {
       const resumed = block(first, 40, 150, valueAt, merged([block(first, done, 150, valueAt)]), done);
-      expect(resumed).toEqual(block(first, 40, 150, valueAt));
+      expect(merged([resumed])).toEqual(merged([block(first, 40, 150, valueAt)]));
     });
     fc.assert(property, { seed: 1, numRuns: 40 });
   });

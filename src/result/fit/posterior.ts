@@ -48,7 +48,10 @@ export function traceRows(analysis: string, fit: Fit): Plots['traces'] {
 function densityOf(draws: Float64Array): { values: number[]; densities: number[] } {
   const sorted = draws.filter(Number.isFinite).sort();
   const [low, high] = [TAIL, 1 - TAIL].map((p) => quantileOfSorted(sorted, p));
-  const { start, width, counts } = histogram([...sorted.filter((draw) => draw >= low && draw <= high)], DENSITY_BINS);
+  const { start, width, counts } = histogram(
+    sorted.filter((draw) => draw >= low && draw <= high),
+    DENSITY_BINS,
+  );
   const densities = counts.map((_, bin) => {
     let [sum, weights] = [0, 0];
     SMOOTHING.forEach((weight, offset) => {

@@ -1,7 +1,16 @@
 import type { Fit, Term } from '../../estimate/fit.ts';
 import { termInterval } from '../../outcomes/term-inference.ts';
 import type { Layout } from '../layout.ts';
-import { addValue, type Moments, meanOf, mergeMoments, noMoments, rootMeanSquareOf, sdOf } from '../moments.ts';
+import {
+  addValue,
+  countOf,
+  type Moments,
+  meanOf,
+  mergeMoments,
+  noMoments,
+  rootMeanSquareOf,
+  sdOf,
+} from '../moments.ts';
 import { finite, type PointResult } from '../result.ts';
 import { countReason, mergeReasons, type Reasons, totalOf } from './counts.ts';
 import { type Replicate, trueValue } from './replicate.ts';
@@ -96,7 +105,7 @@ export function analysisTables(
       Array.from(terms, ([term, { boundary, estimates, standardErrors, truths, errors, covered, intervals }]) => ({
         analysis: layout.analyses[index].name,
         term,
-        fits: estimates.n,
+        fits: countOf(estimates),
         boundary,
         mean: finite(meanOf(estimates)),
         sd: finite(sdOf(estimates)),

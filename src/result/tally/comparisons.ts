@@ -1,5 +1,13 @@
 import type { Findings, Moment, Verdict } from '../../outcomes/findings.ts';
-import { addRanked, type Distribution, mergeDistributions, noDistribution, spreadOf } from '../distribution.ts';
+import {
+  addRanked,
+  type Distribution,
+  mergeDistributions,
+  noDistribution,
+  type Ranks,
+  sampleOf,
+  spreadOf,
+} from '../distribution.ts';
 import { histogram } from '../histogram.ts';
 import type { ComparisonLayout } from '../layout/comparisons.ts';
 import type { Layout } from '../layout.ts';
@@ -7,7 +15,6 @@ import { addValue, type Moments, meanOf, mergeMoments, noMoments } from '../mome
 import { rateOf } from '../rate.ts';
 import { finite, type PointResult, type Row } from '../result.ts';
 import { countReason, mergeReasons, type Reasons, totalOf } from './counts.ts';
-import type { Ranks } from './replicate.ts';
 
 const DURATION_BINS = 30;
 
@@ -41,7 +48,7 @@ export function noEnd(): EndTally {
 }
 
 export function addEnd(tally: EndTally, { time, subjects }: Moment, ranks: Ranks): void {
-  addRanked(tally.times, time, ranks.replicate, ranks.reach);
+  addRanked(tally.times, time, ranks);
   addValue(tally.subjects, subjects);
 }
 
@@ -76,7 +83,7 @@ export function addVerdict(tally: ComparisonTally, verdict: Verdict, { looks }: 
     if (verdict.side < 0) tally.successesLower++;
     if (verdict.side > 0) tally.successesHigher++;
   }
-  addRanked(tally.estimates, verdict.estimate, ranks.replicate, ranks.reach);
+  addRanked(tally.estimates, verdict.estimate, ranks);
   if (!verdict.sequence || !looks || tally.looks.length === 0) return;
   const { bounds, stopped } = verdict.sequence;
   bounds.forEach((bound, look) => {
@@ -146,10 +153,13 @@ export function durationRows(
   group: string | null,
   end: EndTally,
 ): Row<PointResult, 'durations'>[] {
-  return end.times.n === 0 ? [] : [{ name, group, meanSubjects: finite(meanOf(end.subjects)), ...spreadOf(end.times) }];
+  return end.times.size === 0
+    ? []
+    : [{ name, group, meanSubjects: finite(meanOf(end.subjects)), ...spreadOf(end.times) }];
 }
 
-export function durationShares({ times: { values } }: EndTally): PointResult['durationShares'] {
+export function durationShares({ times }: EndTally): PointResult['durationShares'] {
+  const values = sampleOf(times);
   const { start, width, counts } = histogram(values, DURATION_BINS);
   return counts.map((count, bin) => ({
     from: start + bin * width,

@@ -1,13 +1,15 @@
 import { kaplanMeier } from '../../outcomes/kaplan-meier.ts';
 import { subjectColumn } from '../../trial/columns.ts';
-import { addRanked, type Distribution, noDistribution } from '../distribution.ts';
+import type { Trial } from '../../trial/trial.ts';
+import { addRanked, type Distribution, noDistribution, type Ranks, rankOf, sampleOf } from '../distribution.ts';
 import type { EventLayout } from '../layout/records.ts';
 import type { Layout } from '../layout.ts';
+import { addValue } from '../moments.ts';
 import type { RecordTables } from '../result.ts';
 import { evenlySpaced } from '../thin.ts';
-import type { Ranks, Replicate } from './replicate.ts';
+import type { Replicate } from './replicate.ts';
 
-/** Each group's times to the first event. A censored time is stored as a negative one. */
+/** Each group's times to the first event. A censored time is negative, so only the sample has a meaning. */
 export type EventTally = Distribution[];
 
 /** With this many subjects, a pooled curve is within about 0.015 of that of all of them. */
@@ -23,32 +25,42 @@ function signed(time: number, seen: boolean): number {
   return time > 0 ? -time : Number.NaN;
 }
 
-export function addEvents(tally: EventTally, event: EventLayout, replicate: Replicate, ranks: Ranks): void {
-  const { trial, findings } = replicate;
-  const column = (event.kind === 'output' ? trial.rows : findings.outcomes).get(event.name);
+function firstEvent({ firstRow, time }: Trial, counts: Float64Array, subject: number): number {
+  let followed = Number.NaN;
+  for (let row = firstRow[subject]; row < firstRow[subject + 1]; row++) {
+    if (counts[row] > 0) return signed(time[row], true);
+    if (counts[row] === 0) followed = time[row];
+  }
+  return signed(followed, false);
+}
+
+export function addEvents(tally: EventTally, event: EventLayout, { trial, findings }: Replicate, ranks: Ranks): void {
+  const ofOutput = event.kind === 'output';
+  const column = (ofOutput ? trial.rows : findings.outcomes).get(event.name);
   if (!column) return;
   const { values, seen } = column;
   const groups = subjectColumn(trial, 'group').values;
-  const firstEvent = (subject: number): number => {
-    let followed = Number.NaN;
-    for (let row = trial.firstRow[subject]; row < trial.firstRow[subject + 1]; row++) {
-      if (values[row] > 0) return signed(trial.time[row], true);
-      if (values[row] === 0) followed = trial.time[row];
-    }
-    return signed(followed, false);
-  };
   for (let subject = 0; subject < trial.subjectCount; subject++) {
-    const time = event.kind === 'output' ? firstEvent(subject) : signed(values[subject], seen?.[subject] !== 0);
-    addRanked(tally[groups[subject] | 0], time, ranks.subjects[subject], ranks.reach);
+    const times = tally[groups[subject] | 0];
+    // Nearly all subjects are outside the sample, and need only be counted.
+    if (ofOutput && rankOf(ranks, subject) < times.floor) addValue(times.moments, 0);
+    else
+      addRanked(
+        times,
+        ofOutput ? firstEvent(trial, values, subject) : signed(values[subject], seen?.[subject] !== 0),
+        ranks,
+        subject,
+      );
   }
 }
 
-function curveOf({ values }: Distribution, steps: number): { time: number; survival: number }[] {
+function curveOf(distribution: Distribution, steps: number): { time: number; survival: number }[] {
+  const values = sampleOf(distribution);
   if (values.length === 0) return [];
-  const times = Float64Array.from(values, Math.abs);
+  const times = values.map(Math.abs);
   const { time, survival, end } = kaplanMeier(
     times,
-    Uint8Array.from(values, (value) => Number(value >= 0)),
+    values.map((value) => Number(value >= 0)),
   );
   const drops = Array.from(time, (at, step) => ({ time: at, survival: survival[step] }));
   const last = drops.at(-1) ?? { time: 0, survival: 1 };

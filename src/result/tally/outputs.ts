@@ -1,88 +1,119 @@
 import { subjectColumn } from '../../trial/columns.ts';
-import type { Trial } from '../../trial/trial.ts';
-import { addRanked, type Distribution, mergeDistributions, noDistribution, spreadOf } from '../distribution.ts';
+import type { Column, Trial } from '../../trial/trial.ts';
+import {
+  addRanked,
+  type Distribution,
+  mergeDistributions,
+  noDistribution,
+  type Ranks,
+  rankOf,
+  spreadOf,
+} from '../distribution.ts';
 import type { OutputLayout } from '../layout/records.ts';
 import type { Layout } from '../layout.ts';
+import { addValue } from '../moments.ts';
 import { finite, type RecordTables } from '../result.ts';
 import { mergeCounts, zeros } from './counts.ts';
-import type { Ranks } from './replicate.ts';
 
-/** One output in one group, time by time. */
-interface Series {
-  readonly values: Distribution[];
+/** One output, with a cell for each time of the first group, then for each of the second, and so on. */
+export interface OutputTally {
+  readonly cells: Distribution[];
   readonly censored: number[];
-  /** The count of each category at the first time, then at the second, and so on. */
+  /** Cell by cell, the count of each category. */
   readonly categories: number[];
 }
 
-export type OutputTally = Series[];
-
 export function noOutput({ times, categories }: OutputLayout): OutputTally {
-  return times.map((own) => ({
-    values: own.map(() => noDistribution()),
-    censored: zeros(own.length),
-    categories: zeros(own.length * categories.length),
-  }));
+  const cells = times.flat().map(() => noDistribution());
+  return { cells, censored: zeros(cells.length), categories: zeros(cells.length * categories.length) };
 }
 
 /** The latest time that is nearest to each of `times`. */
-function binEnds(times: readonly number[]): Float64Array {
-  return Float64Array.from(times, (time, bin) => (bin + 1 < times.length ? (time + times[bin + 1]) / 2 : Infinity));
+function binEnds(times: readonly number[]): number[] {
+  return times.map((time, bin) => (bin + 1 < times.length ? (time + times[bin + 1]) / 2 : Infinity));
 }
 
-/** This loop sees every record of every replicate. */
+/** One output's column in one trial, and how its records are sorted into cells. */
+interface Records extends Column {
+  readonly firstRow: Int32Array;
+  readonly times: Float64Array;
+  readonly ends: Float64Array;
+  readonly categories: readonly number[];
+  readonly ranks: Ranks;
+}
+
+/** This loop sees every record of every replicate, so it calls `addRanked` only for those that may be sampled. */
+function addSubject(tally: OutputTally, records: Records, subject: number, firstCell: number): void {
+  const { firstRow, times, ends, values, censored, categories, ranks } = records;
+  const { cells } = tally;
+  const rank = rankOf(ranks, subject);
+  const counting = censored !== undefined || categories.length > 0;
+  let bin = firstCell;
+  for (let row = firstRow[subject], end = firstRow[subject + 1]; row < end; row++) {
+    const value = values[row];
+    if (Number.isNaN(value)) continue;
+    const time = times[row];
+    if (time > ends[bin]) {
+      do bin++;
+      while (time > ends[bin]);
+    } else {
+      // In real data, time may restart with an occasion.
+      while (bin > firstCell && time <= ends[bin - 1]) bin--;
+    }
+    const cell = cells[bin];
+    if (rank < cell.floor) addValue(cell.moments, value);
+    else addRanked(cell, values[row], ranks, subject);
+    if (!counting) continue;
+    if (censored?.[row]) tally.censored[bin]++;
+    if (categories.length > 0) tally.categories[bin * categories.length + categories.indexOf(value)]++;
+  }
+}
+
+function firstCells({ times }: OutputLayout): number[] {
+  let count = 0;
+  return times.map(({ length }) => {
+    count += length;
+    return count - length;
+  });
+}
+
 export function outputAdder(output: OutputLayout, tally: OutputTally): (trial: Trial, ranks: Ranks) => void {
-  const endsByGroup = output.times.map(binEnds);
+  const ends = Float64Array.from(output.times.flatMap(binEnds));
+  const firstCell = firstCells(output);
   const categories = output.categories.map(({ value }) => value);
-  return (trial, { subjects: ranks, reach }) => {
+  return (trial, ranks) => {
     const column = trial.rows.get(output.name);
     if (!column) return;
     const { values, censored } = column;
-    const { firstRow, subjectCount } = trial;
     const times = trial.rows.get('nominalTime')?.values ?? trial.time;
+    const records = { firstRow: trial.firstRow, times, ends, values, censored, categories, ranks };
     const groups = subjectColumn(trial, 'group').values;
-    for (let subject = 0; subject < subjectCount; subject++) {
-      const group = groups[subject] | 0;
-      const series = tally[group];
-      const cells = series.values;
-      const ends = endsByGroup[group];
-      const rank = ranks[subject];
-      let bin = 0;
-      for (let row = firstRow[subject], end = firstRow[subject + 1]; row < end; row++) {
-        const value = values[row];
-        if (Number.isNaN(value)) continue;
-        const time = times[row];
-        while (time > ends[bin]) bin++;
-        // In real data, time may restart with an occasion.
-        while (bin > 0 && time <= ends[bin - 1]) bin--;
-        addRanked(cells[bin], value, rank, reach);
-        if (censored !== undefined && censored[row] !== 0) series.censored[bin]++;
-        if (categories.length > 0) series.categories[bin * categories.length + categories.indexOf(value)]++;
-      }
+    for (let subject = 0; subject < trial.subjectCount; subject++) {
+      addSubject(tally, records, subject, firstCell[groups[subject] | 0]);
     }
   };
 }
 
 export function mergeOutput(tally: OutputTally, later: OutputTally): void {
-  tally.forEach((series, group) => {
-    for (const [bin, cell] of series.values.entries()) mergeDistributions(cell, later[group].values[bin]);
-    mergeCounts(series.censored, later[group].censored);
-    mergeCounts(series.categories, later[group].categories);
-  });
+  for (const [index, cell] of tally.cells.entries()) mergeDistributions(cell, later.cells[index]);
+  mergeCounts(tally.censored, later.censored);
+  mergeCounts(tally.categories, later.categories);
 }
 
 export function outputTables(layout: Layout, tallies: OutputTally[]): Pick<RecordTables, 'outputs' | 'categories'> {
   const tables: Pick<RecordTables, 'outputs' | 'categories'> = { outputs: [], categories: [] };
   layout.outputs.forEach(({ name, times, categories }, output) => {
-    tallies[output].forEach((series, group) => {
-      series.values.forEach((values, bin) => {
-        if (values.n === 0 && !layout.simulated) return;
-        const key = { output: name, group: layout.groups[group].name, time: times[group][bin] + 0 };
-        tables.outputs.push({ ...key, ...spreadOf(values), censored: series.censored[bin] });
-        categories.forEach((category, index) => {
-          const share = finite(series.categories[bin * categories.length + index] / values.n);
-          tables.categories.push({ ...key, category: category.name, share });
-        });
+    const tally = tallies[output];
+    const keys = times.flatMap((own, group) =>
+      own.map((time) => ({ output: name, group: layout.groups[group].name, time: time + 0 })),
+    );
+    keys.forEach((key, cell) => {
+      const spread = spreadOf(tally.cells[cell]);
+      if (spread.n === 0 && !layout.simulated) return;
+      tables.outputs.push({ ...key, ...spread, censored: tally.censored[cell] });
+      categories.forEach((category, index) => {
+        const share = finite(tally.categories[cell * categories.length + index] / spread.n);
+        tables.categories.push({ ...key, category: category.name, share });
       });
     });
   });

@@ -14,13 +14,6 @@ export interface Replicate {
   readonly lost?: readonly number[];
 }
 
-/** What decides which of a replicate's values are sampled for percentiles. */
-export interface Ranks {
-  readonly replicate: number;
-  readonly subjects: Uint8Array;
-  readonly reach: number;
-}
-
 export function trueValue({ truth }: Replicate, analysis: number, term: string): number {
   const values = truth[analysis];
   return values && Object.hasOwn(values, term) ? values[term] : Number.NaN;

@@ -1,7 +1,7 @@
 import { sameTime } from '../../numerics/same-time.ts';
 import { subjectColumn } from '../../trial/columns.ts';
 import type { Layout } from '../layout.ts';
-import { addValue, type Moments, meanOf, mergeMoments, noMoments, rootMeanSquareOf } from '../moments.ts';
+import { addValue, countOf, type Moments, meanOf, mergeMoments, noMoments, rootMeanSquareOf } from '../moments.ts';
 import { finite, type PointResult, type RecordTables } from '../result.ts';
 import { mergeCounts, zeros } from './counts.ts';
 import type { Replicate } from './replicate.ts';
@@ -68,7 +68,7 @@ export function groupTables(layout: Layout, tallies: GroupTally[]): Pick<RecordT
       layout.groups.map((group, index) => {
         const errors = tallies[index].errors[error];
         const [meanError, rmse] = [meanOf(errors), rootMeanSquareOf(errors)].map(finite);
-        return { name, group: group.name, n: errors.n, meanError, rmse };
+        return { name, group: group.name, n: countOf(errors), meanError, rmse };
       }),
     ),
   };

@@ -1,0 +1,186 @@
+import { rmSync } from 'node:fs';
+import { afterAll, afterEach, describe, expect, it, vi } from 'vitest';
+import { fit, run } from '../../src/index.ts';
+import { renderReport } from '../../src/report/html.ts';
+import { terminalSummary } from '../../src/report/terminal.ts';
+import { realTrial, scratchFolder, survival, twoArms, WITH_LOOKS } from '../result/scenarios.ts';
+
+const folder = scratchFolder();
+afterAll(() => rmSync(folder, { recursive: true }));
+
+// Vega reports a chart that it cannot draw as asked on the console, and carries on.
+const complaints = [vi.spyOn(console, 'warn'), vi.spyOn(console, 'error')];
+afterEach(() => {
+  for (const spy of complaints) expect(spy).not.toHaveBeenCalled();
+});
+afterAll(() => vi.restoreAllMocks());
+
+const simulate = (scenario) => run(scenario, { threads: 1, base: folder });
+const answerOf = (result) => terminalSummary(result).split('\n\n')[1];
+const percent = (share) => `${(100 * share).toFixed(1)}%`;
+
+async function figuresOf(result) {
+  const html = await renderReport(result);
+  expect(html).not.toMatch(/NaN|undefined|Infinity/);
+  return [...html.matchAll(/<figure><h3>(.*?)<\/h3>/g)].map((match) => match[1]);
+}
+
+describe('one design point', async () => {
+  const result = await simulate(
+    twoArms({ nullCheck: { effect: 0 }, dropout: { mechanism: 'MCAR', output: 'y', rate: 0.2 } }),
+  );
+  const [{ rate, lower, upper }] = result.points[0].comparisons;
+
+  it('leads with the rate, its interval and its direction, and then the false positives', () => {
+    expect(answerOf(result)).toBe(
+      `primary succeeds for active in ${percent(rate)} of 100 simulated trials ` +
+        `(95% Monte Carlo interval ${percent(lower)} to ${percent(upper)}; all higher).\n` +
+        `With no effect, its false-positive rate is ${percent(result.points[0].falsePositives[0].rate)}.`,
+    );
+  });
+
+  it('draws the rates, the bands, the endpoints and retention', async () => {
+    expect(await figuresOf(result)).toEqual([
+      'Chance of success of each comparison',
+      'Estimated effects',
+      'y over time',
+      'Endpoints over the replicates',
+      'Retention by visit',
+    ]);
+  });
+
+  it('is the same page from the stored result, and holds the inputs', async () => {
+    const html = await renderReport(result);
+    expect(await renderReport(JSON.parse(JSON.stringify(result)))).toBe(html);
+    expect(html).toContain('--seed 1 --replicates 100');
+    expect(html).toContain('f = base + slope*dose*t');
+  });
+
+  it('marks a partial run, even one with nothing done', async () => {
+    const partial = { ...result, partial: { done: 100, wanted: 4000 } };
+    expect(terminalSummary(partial)).toMatch(/Partial run\. primary succeeds[\s\S]*100 of 4,000 replicates are done/);
+    expect(await renderReport({ ...partial, points: [] })).toContain('No replicate has finished yet.');
+  });
+
+  it('lets no name steer the terminal', () => {
+    expect(terminalSummary({ ...result, title: 'a\u001b[2Jb' })).toMatch(/^a \[2Jb\n/);
+  });
+});
+
+it('says who comes out higher in a direct comparison', async () => {
+  const groups = {
+    drug: { covariates: { dose: 10 } },
+    weak: { covariates: { dose: 0 } },
+    strong: { covariates: { dose: 20 } },
+  };
+  const comparisons = { wins: { endpoint: 'meanChange', reference: 'drug', test: 'direct', alternative: 'less' } };
+  expect(answerOf(await simulate(twoArms({ groups, comparisons })))).toBe(
+    'drug has a higher meanChange than weak in 100% and than strong in 0% of 100 simulated trials.',
+  );
+});
+
+it('warns of undecided replicates, with the reason', async () => {
+  const result = await simulate(
+    twoArms({ variables: { n: 3, effect: 1 }, dropout: { mechanism: 'MCAR', output: 'y', rate: 0.3 } }),
+  );
+  const [{ count, reason }] = result.points[0].reasons;
+  const share = percent(result.points[0].comparisons[0].undecided / 100);
+  expect(count).toBeGreaterThan(0);
+  expect(terminalSummary(result)).toContain(`was undecided in ${share} of replicates, most often because: ${reason}.`);
+  expect(await renderReport(result)).toContain('undecided</li>');
+});
+
+describe('a sweep', async () => {
+  const sweep = { n: [4, 12, 60], effect: [0.3, 0.4, 0.5] };
+  const result = await simulate(twoArms({ variables: undefined, sweep, replicates: 40 }));
+
+  it('has a power curve against each variable, and names the size that is enough', async () => {
+    expect((await figuresOf(result)).slice(0, 2)).toEqual([
+      'Chance of success against n',
+      'Chance of success against effect',
+    ]);
+    expect(answerOf(result)).toContain('the smallest n that reaches 80% is 60 (effect = 0.3)');
+  });
+
+  it('stays small with 1,000 points, and sums them up', async () => {
+    const points = Array.from({ length: 1000 }, (_, index) => {
+      const point = result.points[index % 9];
+      const variables = { n: 1 + Math.floor(index / 25), effect: index % 25 };
+      return { ...point, point: index + 1, variables, comparisons: [{ ...point.comparisons[0], rate: index / 999 }] };
+    });
+    const html = await renderReport({ ...result, points });
+    expect(html.length).toBeLessThan(400_000);
+    expect(html.replace(/<\/?t[dh][^>]*>/g, ' ')).toMatch(/primary: active +0% +25\.0% +50\.0% +75\.0% +100%/);
+    expect(terminalSummary({ ...result, points }).split('\n').length).toBeLessThan(40);
+  });
+});
+
+it("gives a search's answer, or the best power where there is none", async () => {
+  const search = { variable: 'n', between: [4, 80], comparison: 'primary', group: 'active', power: 0.8 };
+  const found = await simulate(twoArms({ search }));
+  const { value, lower, upper } = found.points[0].search[0];
+  expect(answerOf(found)).toContain(
+    `a power of 80% for active is ${value} (95% Monte Carlo interval ${lower} to ${upper}).`,
+  );
+  expect((await figuresOf(found))[0]).toBe('Power against n');
+  const missed = await simulate(twoArms({ search: { ...search, between: [4, 8] } }));
+  expect(answerOf(missed)).toMatch(/^No value of n .* the best found is [\d.]+%, at n = \d\./);
+});
+
+it('draws the looks, the duration and Kaplan-Meier curves', async () => {
+  expect(await figuresOf(await simulate(survival(WITH_LOOKS)))).toEqual(
+    expect.arrayContaining([
+      'Stopping boundaries',
+      'Where trials stop',
+      'Duration of the trial',
+      'Kaplan-Meier curves of death',
+    ]),
+  );
+});
+
+it('draws a concentration on a log scale too', async () => {
+  const scenario = {
+    model: '[LONGITUDINAL]\ninput = {V, k}\nEQUATION:\nCc = pkmodel(V, k)\nOUTPUT:\noutput = Cc',
+    parameters: { values: { V: 10, k: 0.2 } },
+    size: 1,
+    treatments: [{ amount: 100, times: 1 }],
+    outputs: { Cc: { times: [0, 2, 12, 24] } },
+  };
+  expect(await figuresOf(await simulate(scenario))).toEqual(['Cc over time', 'Cc over time, on a log scale']);
+});
+
+it('calls the successes of dealt subjects false positives, and sets them against the band', async () => {
+  const { data, outcomes, endpoints } = realTrial(folder);
+  const comparisons = { primary: { endpoint: 'meanChange', reference: 'a' } };
+  const groups = { a: {}, b: {} };
+  const result = await simulate({
+    replicates: 200,
+    data: { ...data, where: "group == 'placebo'" },
+    groups,
+    outcomes,
+    endpoints,
+    comparisons,
+  });
+  expect(answerOf(result)).toMatch(
+    /^In 200 re-randomisations of real subjects, the false-positive rate of primary is /,
+  );
+  // R: binom.test(10, 200)$conf.int
+  expect(await renderReport(result)).toContain('in keeping with alpha 5%: 2.4% to 9.0%');
+});
+
+it('reports a fit with its verdict, its data, its estimates and its residuals', async () => {
+  const result = await fit(realTrial(folder), { base: folder, threads: 1 });
+  expect(answerOf(result)).toMatch(
+    /^primary succeeds for active: the difference in meanChange against placebo is [\d.]+ \(95% interval [\d.]+ to [\d.]+; p < 0\.0001\)\.$/,
+  );
+  expect(terminalSummary(result)).toContain('mixed leaves out 1 row with a missing value.');
+  expect(await figuresOf(result)).toEqual(
+    expect.arrayContaining([
+      'Estimated effects',
+      'y over time',
+      'Estimates with 95% intervals',
+      'Observed against predicted y',
+      'Weighted residuals of y',
+    ]),
+  );
+});
