@@ -86,6 +86,19 @@ describe('derivatives', () => {
       values: { Tlag: 0.4, k: 0.05 },
       doses: [{}],
     },
+    'the time above a threshold': {
+      model: 'PK: depot(target=A, Tlag, ka) EQUATION: ddt_A = -k*A if A > M r = 1 end ddt_Cc = r',
+      values: { Tlag: 0.4, ka: 1, k: 0.2, M: 50 },
+      doses: [{}, { time: 9 }],
+    },
+    'a kink at a threshold, and a curve in time': {
+      model: 'EQUATION: A_0 = 9 ddt_A = -k*A if sin(w*t) > 0.5 r = 1 end ddt_Cc = max(A - M, 0) + r',
+      values: { k: 0.2, M: 4, w: 0.5 },
+    },
+    'a branch that is not defined past its threshold': {
+      model: 'EQUATION: A_0 = M ddt_A = -1 if A > 0 r = A^2.5 end ddt_Cc = r',
+      values: { M: 4 },
+    },
     'states at rest': {
       model: 'EQUATION: Cc_0 = 3 ddt_Cc = k*(target^2 - Cc^2)',
       values: { k: 2, target: 3 },

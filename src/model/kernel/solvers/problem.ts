@@ -13,6 +13,8 @@ export class Problem {
   readonly layout: Layout;
   readonly now: NodeId;
   readonly values: Vector;
+  readonly slopes: Vector;
+  readonly thresholds: Equations['thresholds'];
   /** The slopes at the end of the last step, which the next one starts from. */
   readonly keptSlopes: readonly Slot[];
   /** `[stage][signal]`. The first stage's are the slots that the equations themselves read. */
@@ -30,6 +32,8 @@ export class Problem {
     this.layout = layout;
     this.now = layout.g.add(layout.read(At.time), layout.read(At.elapsed));
     this.values = unknowns.map(({ slot }) => slot.node);
+    this.slopes = unknowns.map(({ slope }) => slope);
+    this.thresholds = equations.thresholds;
     this.keptSlopes = unknowns.map(({ slot }) => like(slot));
     this.stageSignals = Array.from({ length: MOST_STAGES }, (_, stage) =>
       signals.map(({ value }) => (stage === 0 ? value : like(value))),
@@ -39,10 +43,15 @@ export class Problem {
       .filter(({ position }) => position >= 0);
   }
 
-  slopesAt(time: NodeId, values: Vector = this.values, stage = 0): NodeId[] {
+  slopesAt(time: NodeId): NodeId[] {
+    return this.evaluate(this.slopes, time);
+  }
+
+  /** Formulas of the equations at another time, with other values of the unknowns and a stage's signals. */
+  evaluate(nodes: Vector, time: NodeId, values: Vector = this.values, stage = 0): NodeId[] {
     const pairs = (from: Vector, to: Vector): [NodeId, NodeId][] => from.map((node, i) => [node, to[i]]);
     const signals = (at: number): Vector => this.stageSignals[at].map(({ node }) => node);
-    return replaced(this.layout.g, this.slopes(), [
+    return replaced(this.layout.g, nodes, [
       [this.layout.read(At.time), time],
       ...pairs(this.values, values),
       ...pairs(signals(0), signals(stage)),
@@ -60,9 +69,5 @@ export class Problem {
     const rates = new Map(this.equations.signals.map(({ value, slope }) => [value.at, slope.node]));
     const derivative = createDifferentiator(g, ({ index }) => (index === At.elapsed ? g.one : rates.get(index)));
     return this.slopesAt(this.now).map((slope) => derivative(slope));
-  }
-
-  private slopes(): Vector {
-    return this.unknowns.map(({ slope }) => slope);
   }
 }

@@ -1,18 +1,13 @@
 import type { GraphBuilder } from '../../ir/builder.ts';
 import type { NodeId } from '../../ir/graph.ts';
-import { lesser, times } from '../code/formulas.ts';
+import { isFiniteNode, lesser, times } from '../code/formulas.ts';
 import { type Assignment, At } from '../code/layout.ts';
 import type { Method, Vector } from './method.ts';
 import type { Problem } from './problem.ts';
-
-/** An event happens when the cumulative hazard is this near its target, relatively. */
-export const EVENT_PRECISION = 1e-9;
+import { isAnyHazardNegative, type StepEnd, watchEvents, watchThresholds } from './watches.ts';
 
 /** What `At.done` holds when a hazard has turned negative. */
 export const NEGATIVE_HAZARD = 2;
-
-/** A hazard that follows a state near 0 has that state's error, so a fall of this many absolute tolerances is no fault. */
-const HAZARD_NOISE = 100;
 
 /**
  * Derivatives get this many times the tolerance of values. They then seldom choose the step, so values hardly depend
@@ -41,54 +36,59 @@ export function attemptSize({ layout, hazards, keptSlopes }: Problem): NodeId {
  * or refuse their own step. It is repeated until `At.done` is not 0.
  */
 export function attemptStep(problem: Problem, method: Method): Assignment[] {
+  const { layout, keptSlopes, unknowns } = problem;
+  const { g } = layout;
+  const { end, error } = tryStep(problem, method);
+  const { size, values, slopes } = end;
+  const any = (conditions: Vector): NodeId => conditions.reduce((either, one) => g.apply('or', either, one), g.zero);
+  // A step that ends where the equations are not defined, as at a negative base of a power, must be shortened.
+  const defined = isFiniteNode(g, g.add(error, g.sum(slopes)));
+  const accurate = g.apply('and', defined, g.apply('lessOrEqual', error, g.one));
+  const watches = [...watchEvents(problem, end), ...watchThresholds(problem, end)];
+  const overshot = any(watches.map((watch) => watch.overshot));
+  const shortened = watches.reduce(
+    (least, watch) => g.select(watch.overshot, lesser(g, watch.shortened, least), least),
+    size,
+  );
+  const accepted = g.apply('and', accurate, g.apply('not', overshot));
+  const next = nextStep(g, layout.read(At.step), size, error, defined);
+
+  const [span, elapsed] = [layout.read(At.span), layout.read(At.elapsed)];
+  const later = g.add(elapsed, size);
+  const landed = any([g.apply('equal', size, g.subtract(span, elapsed)), g.apply('lessOrEqual', span, later)]);
+  const budget = g.subtract(layout.read(At.budget), g.one);
+  const stopped = g.apply('and', accepted, any([landed, ...watches.map(({ reached }) => reached)]));
+  const done = any([stopped, g.apply('lessOrEqual', budget, g.zero)]);
+  const negative = g.apply('and', accepted, isAnyHazardNegative(problem, end));
+  return [
+    ...unknowns.flatMap(({ slot }, i) => layout.assign(slot, g.select(accepted, values[i], slot.node))),
+    ...keptSlopes.flatMap((slot, i) => layout.assign(slot, g.select(accepted, slopes[i], slot.node))),
+    ...watches.flatMap(({ flag, reached }) => (flag ? layout.assign(flag, g.apply('and', accepted, reached)) : [])),
+    { at: At.elapsed, node: g.select(accepted, g.select(landed, span, later), elapsed) },
+    { at: At.step, node: g.select(g.apply('and', accurate, overshot), shortened, next) },
+    { at: At.budget, node: budget },
+    { at: At.done, node: g.select(negative, g.constant(NEGATIVE_HAZARD), done) },
+  ];
+}
+
+function tryStep(problem: Problem, method: Method): { end: StepEnd; error: NodeId } {
   const { layout, keptSlopes, unknowns, now } = problem;
   const { g } = layout;
   const size = attemptSize(problem);
-  const slopesAt = (fraction: number, values: Vector): Vector =>
-    problem.slopesAt(g.add(now, times(g, fraction, size)), values, method.fractions.indexOf(fraction));
+  const evaluate = (nodes: Vector, fraction: number, values: Vector): Vector =>
+    problem.evaluate(nodes, g.add(now, times(g, fraction, size)), values, method.fractions.indexOf(fraction));
   const { values, errors } = method.step({
     g,
     size,
     values: problem.values,
     slopes: keptSlopes.map(({ node }) => node),
-    slopesAt,
+    slopesAt: (fraction, stage) => evaluate(problem.slopes, fraction, stage),
     jacobian: () => problem.jacobian(),
     drift: () => problem.drift(),
   });
-  const slopes = slopesAt(1, values);
-  const error = meanSquareError(
-    problem,
-    values,
-    errors.map((part, i) => (unknowns[i].hidden ? g.zero : part)),
-  );
-  // A step that ends where the equations are not defined, as at a negative base of a power, must be shortened.
-  const defined = g.apply('less', g.add(error, g.apply('abs', g.sum(slopes))), g.constant(Infinity));
-  const accurate = g.apply('and', defined, g.apply('lessOrEqual', error, g.one));
-  const { overshot, shortened, reached, negative } = watchHazards(problem, size, values, slopes);
-  const accepted = g.apply('and', accurate, g.apply('not', overshot));
-  const step = g.select(
-    g.apply('and', accurate, overshot),
-    shortened,
-    nextStep(g, layout.read(At.step), size, error, defined),
-  );
-
-  const [span, elapsed] = [layout.read(At.span), layout.read(At.elapsed)];
-  const landed = g.apply(
-    'or',
-    g.apply('equal', size, g.subtract(span, elapsed)),
-    g.apply('lessOrEqual', span, g.add(elapsed, size)),
-  );
-  const budget = g.subtract(layout.read(At.budget), g.one);
-  const stopped = g.apply('and', accepted, g.apply('or', landed, reached));
-  const done = g.apply('or', stopped, g.apply('lessOrEqual', budget, g.zero));
-  return [
-    ...unknowns.flatMap(({ slot }, i) => layout.assign(slot, g.select(accepted, values[i], slot.node))),
-    ...keptSlopes.flatMap((slot, i) => layout.assign(slot, g.select(accepted, slopes[i], slot.node))),
-    { at: At.elapsed, node: g.select(accepted, g.select(landed, span, g.add(elapsed, size)), elapsed) },
-    { at: At.step, node: step },
-    { at: At.budget, node: budget },
-    { at: At.done, node: g.select(g.apply('and', accepted, negative), g.constant(NEGATIVE_HAZARD), done) },
-  ];
+  const at = (nodes: Vector): Vector => evaluate(nodes, 1, values);
+  const controlled = errors.map((error, i) => (unknowns[i].hidden ? g.zero : error));
+  return { end: { size, values, slopes: at(problem.slopes), at }, error: meanSquareError(problem, values, controlled) };
 }
 
 /** The mean square of the errors over their tolerances: of the values or of their gradients, whichever is larger. */
@@ -123,30 +123,4 @@ function nextStep(g: GraphBuilder, step: NodeId, size: NodeId, error: NodeId, de
   // An easy step that was cut short to land says nothing against the longer one.
   const keep = g.apply('and', g.apply('less', size, next), g.apply('less', next, step));
   return g.select(defined, g.select(keep, step, next), times(g, 0.2, size));
-}
-
-/** Event times are roots of H − target. A step past one is refused, and the secant gives the next to try. */
-function watchHazards(
-  { layout, hazards }: Problem,
-  size: NodeId,
-  values: Vector,
-  slopes: Vector,
-): Record<'overshot' | 'shortened' | 'reached' | 'negative', NodeId> {
-  const { g } = layout;
-  let [overshot, shortened, reached, negative] = [g.zero, size, g.zero, g.zero];
-  for (const { event, target, slot, position } of hazards) {
-    const noise = times(g, -HAZARD_NOISE, layout.read(At.absoluteTolerance));
-    negative = g.apply('or', negative, g.apply('less', g.multiply(size, slopes[position]), noise));
-    if (event === undefined) continue;
-    const past = g.apply('less', times(g, 1 + EVENT_PRECISION, target.node), values[position]);
-    const share = g.divide(g.subtract(target.node, slot.node), g.subtract(values[position], slot.node));
-    shortened = g.select(past, lesser(g, g.multiply(share, size), shortened), shortened);
-    overshot = g.apply('or', overshot, past);
-    reached = g.apply(
-      'or',
-      reached,
-      g.apply('lessOrEqual', times(g, 1 - EVENT_PRECISION, target.node), values[position]),
-    );
-  }
-  return { overshot, shortened, reached, negative };
 }

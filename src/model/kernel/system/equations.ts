@@ -9,7 +9,7 @@ import { findHazardForm, type HazardForm } from './hazard-form.ts';
 import { createHoister, type Hoister } from './hoist.ts';
 import { type Scope, timingNodes } from './scope.ts';
 import { placeLeaves, type Slots } from './slots.ts';
-import { Switches } from './switches.ts';
+import { Switches, type Threshold } from './switches.ts';
 
 /** A state or a cumulative hazard. */
 export interface Unknown extends Named {
@@ -71,6 +71,7 @@ export interface Equations {
   /** The phases that set the switches and the coefficients. */
   readonly refresh: readonly (readonly Assignment[])[];
   readonly nextSwitch: Slot;
+  readonly thresholds: readonly Threshold[];
   readonly unresolvedConditions: boolean;
   readonly readsTime: NodeTest;
 }
@@ -113,7 +114,7 @@ export function buildEquations(
     derivatives,
     hazards: scope.hazards.map((use) => frozen(use.hazard)),
   };
-  const timing = spreadSupports(draft, switches.nextChange());
+  const timing = spreadSupports(draft, [switches.nextChange(), ...switches.thresholds.map(({ margin }) => margin)]);
 
   const hoister = createHoister(layout, layout.reads([...statesAt, At.time, At.observed]));
   const hazards = hazardEquations(draft, hoister, (hazard) =>
@@ -133,22 +134,30 @@ export function buildEquations(
     value,
     slope: layout.jet(layout.supportOf([value.node])),
   }));
+  const thresholds = switches.thresholds.map(({ condition, margin, flipped }) => ({
+    condition: hoister.fast(condition),
+    margin: hoister.fast(margin),
+    flipped,
+  }));
   const nextSwitch = layout.jet(timing);
   const refresh = [
     ...switches.settings.map((setting) => [setting]),
     [...hoister.coefficients, ...layout.assign(nextSwitch, switches.nextChange())],
   ];
   const parts = { states, hazards, routes, delays, signals, channels, startTime, timing, refresh, nextSwitch };
-  return { layout, slots, ...parts, unresolvedConditions: switches.unresolved, readsTime };
+  return { layout, slots, ...parts, thresholds, unresolvedConditions: switches.unresolved, readsTime };
 }
 
 /**
  * Gives each unknown the directions that can reach it, so that a depot carries no derivative by a clearance. Returns
  * those that move a time: every unknown has them, since all are carried to that time together.
  */
-function spreadSupports({ model, layout, slots, transits, derivatives, hazards }: Draft, nextSwitch: NodeId): Support {
+function spreadSupports(
+  { model, layout, slots, transits, derivatives, hazards }: Draft,
+  conditions: readonly NodeId[],
+): Support {
   const drivers = new Map<Slot, NodeId[]>(slots.hazards.map((slot, position) => [slot, [hazards[position]]]));
-  const times = [nextSwitch];
+  const times = [...conditions];
   for (const [index, slot] of slots.states) {
     drivers.set(slot, [derivatives.get(index) as NodeId, slots.bind(model.states[index].initial)]);
   }

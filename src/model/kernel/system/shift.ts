@@ -1,5 +1,6 @@
+import { differentiate } from '../../ir/differentiate.ts';
 import type { NodeId } from '../../ir/graph.ts';
-import { replaced, times } from '../code/formulas.ts';
+import { isFiniteNode, replaced, times } from '../code/formulas.ts';
 import { compileProgram, lazily, type Program } from '../code/javascript.ts';
 import { type Assignment, At, type Slot } from '../code/layout.ts';
 import type { Equations } from './equations.ts';
@@ -15,40 +16,66 @@ export interface Shift {
   /** 0 on the way there, and 1 on the way back. */
   readonly returning: Slot;
   readonly run: Program;
+  /** `measure` writes the threshold's margin at the moment to `margin`, and its rate of change as the result. */
+  readonly thresholds: readonly { readonly flipped: Slot; readonly measure: Program }[];
+  readonly margin: Slot;
 }
+
+type Replacements = [NodeId, NodeId][];
 
 export function compileShift(equations: Equations): Shift {
-  const { layout, timing } = equations;
-  const [moment, returning] = [layout.jet(timing), layout.plain()];
-  return {
-    moment,
-    returning,
-    run: lazily(() => compileProgram(layout.g.graph, heunStep(equations, moment, returning))),
-  };
+  const { layout, timing, states, hazards } = equations;
+  const { g } = layout;
+  const [moment, returning, margin] = [layout.jet(timing), layout.plain(), layout.jet(timing)];
+  const unknowns = [...states.values(), ...hazards];
+  const program = (build: () => Assignment[]): Program =>
+    lazily(() => {
+      const assignments = build();
+      const nodes = replaced(
+        g,
+        assignments.map(({ node }) => node),
+        [[moment.node, g.zero]],
+      );
+      return compileProgram(
+        g.graph,
+        assignments.map(({ at }, position) => ({ at, node: nodes[position] })),
+      );
+    });
+  const run = program(() => {
+    const from = g.multiply(returning.node, moment.node);
+    const moved = new Map(heunStep(equations, from, g.subtract(moment.node, from)));
+    return unknowns.flatMap(({ slot }) => layout.assign(slot, moved.get(slot.node) as NodeId));
+  });
+  const thresholds = equations.thresholds.map((threshold) => {
+    const measure = program(() => {
+      const [moved] = replaced(g, [threshold.margin], heunStep(equations, g.zero, moment.node));
+      const defined = isFiniteNode(g, g.sum(unknowns.map(({ slope }) => slope)));
+      const rate = g.select(defined, differentiate(g, [moved], moment.node)[0], g.constant(Number.NaN));
+      return [...layout.assign(margin, moved), { at: At.result, node: rate }];
+    });
+    return { flipped: threshold.flipped, measure };
+  });
+  return { moment, returning, run, thresholds, margin };
 }
 
-function heunStep({ layout, states, hazards, signals }: Equations, delta: Slot, returning: Slot): Assignment[] {
+/** What the clock, the signals and the unknowns become in a step between two offsets from now. */
+function heunStep({ layout, states, hazards, signals }: Equations, from: NodeId, to: NodeId): Replacements {
   const { g } = layout;
   const unknowns = [...states.values(), ...hazards];
   const slopes = unknowns.map(({ slope }) => slope);
-  const from = g.multiply(returning.node, delta.node);
-  const to = g.subtract(delta.node, from);
-  const size = g.subtract(to, from);
   const moved = (node: NodeId, by: NodeId, slope: NodeId): [NodeId, NodeId] => [
     node,
     g.add(node, g.multiply(by, slope)),
   ];
-  const clock = (by: NodeId): [NodeId, NodeId][] => [
+  const clock = (by: NodeId): Replacements => [
     moved(layout.read(At.time), by, g.one),
     ...signals.map(({ value, slope }) => moved(value.node, by, slope.node)),
   ];
-  const first = replaced(g, slopes, clock(from));
-  const second = replaced(g, slopes, [
+  const along = (rates: readonly NodeId[]): Replacements => [
     ...clock(to),
-    ...unknowns.map(({ slot }, i) => moved(slot.node, size, first[i])),
-  ]);
-  const assignments = unknowns.flatMap(({ slot }, i) =>
-    layout.assign(slot, moved(slot.node, size, times(g, 0.5, g.add(first[i], second[i])))[1]),
-  );
-  return assignments.map(({ at, node }) => ({ at, node: replaced(g, [node], [[delta.node, g.zero]])[0] }));
+    ...unknowns.map(({ slot }, i) => moved(slot.node, g.subtract(to, from), rates[i])),
+  ];
+  const first = replaced(g, slopes, clock(from));
+  const second = replaced(g, slopes, along(first));
+  return along(first.map((rate, i) => times(g, 0.5, g.add(rate, second[i]))));
 }

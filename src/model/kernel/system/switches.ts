@@ -1,21 +1,24 @@
 import type { NodeId, Operator } from '../../ir/graph.ts';
 import { createRewriter, isAffine, lesser, lineOf, type NodeTest, times } from '../code/formulas.ts';
-import { type Assignment, At, type Layout } from '../code/layout.ts';
+import { type Assignment, At, type Layout, type Slot } from '../code/layout.ts';
 
 /** A relative step in time that passes whatever `sameTime` counts as now. */
 const JUST_AFTER = 2e-12;
 
-const STEPS_AND_KINKS: ReadonlySet<Operator> = new Set([
-  'less',
-  'lessOrEqual',
-  'equal',
-  'floor',
-  'ceil',
-  'remainder',
-  'min',
-  'max',
-  'abs',
-]);
+const WATCHED: ReadonlySet<Operator> = new Set(['less', 'lessOrEqual', 'min', 'max', 'abs']);
+const STEPS_AND_KINKS: ReadonlySet<Operator> = new Set([...WATCHED, 'equal', 'floor', 'ceil', 'remainder']);
+
+/**
+ * A condition that stays in the equations, since it reads a state or is not on a line in t. Error control finds where
+ * it changes well enough for values. Derivatives also need how that moment moves, so for them it is watched.
+ */
+export interface Threshold {
+  readonly condition: NodeId;
+  /** The difference of its two sides. */
+  readonly margin: NodeId;
+  /** 1 from when it is crossed until that is dealt with. The equations meanwhile stand as they did before. */
+  readonly flipped: Slot;
+}
 
 /**
  * Takes the conditions on time out of equations. Each becomes a switch: a number that holds through a segment, with a
@@ -27,6 +30,7 @@ export class Switches {
   readonly settings: Assignment[] = [];
   /** Whether a condition on time is left in the equations because it is not on a line in t, as in `sin(t) > 0`. */
   unresolved = false;
+  readonly thresholds: Threshold[] = [];
   readonly freeze: (id: NodeId) => NodeId;
   private readonly changes: NodeId[] = [];
   private readonly made = new Map<NodeId, NodeId>();
@@ -38,7 +42,11 @@ export class Switches {
     this.layout = layout;
     this.readsStates = readsStates;
     this.readsTime = layout.reads([At.time]);
-    this.freeze = createRewriter(layout.g, this.readsTime, (op, operands) => this.rewrite(op, operands));
+    this.freeze = createRewriter(
+      layout.g,
+      (id) => this.readsTime(id) || readsStates(id),
+      (op, operands) => this.rewrite(op, operands),
+    );
   }
 
   /** When the first switch next changes. */
@@ -50,23 +58,33 @@ export class Switches {
   private rewrite(op: Operator, operands: NodeId[]): NodeId {
     const { g } = this.layout;
     const [a, b] = operands;
-    if (!STEPS_AND_KINKS.has(op) || !operands.some(this.readsTime) || operands.some(this.readsStates)) {
-      return g.apply(op, ...operands);
-    }
-    if (!isAffine(g, op === 'remainder' ? [g.divide(a, b)] : operands, this.readsTime)) {
-      this.unresolved = true;
-      return g.apply(op, ...operands);
-    }
+    if (!STEPS_AND_KINKS.has(op)) return g.apply(op, ...operands);
+    const onStates = operands.some(this.readsStates);
+    if (!onStates && !operands.some(this.readsTime)) return g.apply(op, ...operands);
+    const onLine = !onStates && isAffine(g, op === 'remainder' ? [g.divide(a, b)] : operands, this.readsTime);
+    this.unresolved ||= !onStates && !onLine;
+    if (!onLine && (this.layout.width === 1 || !WATCHED.has(op))) return g.apply(op, ...operands);
+    const compare = (how: Operator, x: NodeId, y: NodeId): NodeId =>
+      onLine ? this.comparison(how, x, y) : this.threshold(how, x, y);
+    const below = (x: NodeId, y: NodeId): NodeId => compare('less', x, y);
     const ceiling = (x: NodeId): NodeId => g.negate(this.floor(g.negate(x)));
-    const below = (x: NodeId, y: NodeId): NodeId => this.comparison('less', x, y);
     if (op === 'floor') return this.floor(a);
     if (op === 'ceil') return ceiling(a);
     if (op === 'abs') return g.select(below(a, g.zero), g.negate(a), a);
     if (op === 'min') return g.select(below(a, b), a, b);
     if (op === 'max') return g.select(below(a, b), b, a);
-    if (op !== 'remainder') return this.comparison(op, a, b);
+    if (op !== 'remainder') return compare(op, a, b);
     const quotient = g.divide(a, b);
     return g.subtract(a, g.multiply(b, g.select(below(quotient, g.zero), ceiling(quotient), this.floor(quotient))));
+  }
+
+  private threshold(op: Operator, a: NodeId, b: NodeId): NodeId {
+    const { g } = this.layout;
+    const condition = g.apply(op, a, b);
+    const known = this.thresholds.find((threshold) => threshold.condition === condition);
+    const flipped = known?.flipped ?? this.layout.plain();
+    if (!known) this.thresholds.push({ condition, margin: g.subtract(b, a), flipped });
+    return g.apply('not', g.apply('equal', condition, flipped.node));
   }
 
   /** The comparison as it stands just after now. */

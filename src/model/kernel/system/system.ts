@@ -58,6 +58,8 @@ export interface System {
   readonly findStart: Program | undefined;
   readonly channels: readonly Writer[];
   readonly shift: Shift;
+  /** The only hazard, if it holds still and is all that the system has. */
+  readonly loneHazard: HazardPrograms | undefined;
   readonly signals: SignalPrograms | undefined;
   readonly closedForm: ClosedForm | undefined;
   readonly integrator: Integrator | undefined;
@@ -112,8 +114,13 @@ export function compileSystem(model: Model, request: KernelRequest, scope: Scope
     downstream: createDownstream(equations),
     dose,
     shift,
+    loneHazard: hasLoneHazard(equations) ? programs.hazards[0] : undefined,
     ...programs,
   };
+}
+
+function hasLoneHazard({ states, hazards, refresh, readsTime }: Equations): boolean {
+  return states.size === 0 && hazards.length === 1 && refresh.length === 1 && !readsTime(hazards[0].slope);
 }
 
 function createDownstream({ layout, states }: Equations): System['downstream'] {
@@ -163,9 +170,13 @@ function compileAdministrations(model: Model, equations: Equations, dose: DoseSl
   return new Map([...new Set(model.routes.map(({ adm }) => adm))].map((adm) => [adm, administration(adm)]));
 }
 
-function forgetting({ layout, states, hazards }: Equations): Assignment[] {
+function forgetting({ layout, states, hazards, thresholds }: Equations): Assignment[] {
   const infusions = [...states.values()].flatMap(({ infusion }) => (infusion ? [infusion.rate, infusion.count] : []));
-  const slots = [...infusions, ...hazards.flatMap(({ slot, followed }) => [slot, followed])];
+  const slots = [
+    ...infusions,
+    ...hazards.flatMap(({ slot, followed }) => [slot, followed]),
+    ...thresholds.map(({ flipped }) => flipped),
+  ];
   return [
     ...slots.flatMap((slot) => layout.assign(slot, layout.g.zero)),
     ...hazards.map(({ target }) => ({ at: target.at, node: layout.g.constant(Infinity) })),

@@ -1,16 +1,30 @@
 import { At } from '../code/layout.ts';
-import { EVENT_PRECISION } from '../solvers/step-control.ts';
+import type { EventClock } from '../kernel.ts';
+import { EVENT_PRECISION } from '../solvers/watches.ts';
 import type { HazardPrograms } from '../system/system.ts';
 import { Action } from '../timeline.ts';
-import type { Run } from './run.ts';
+import { MOST_INTERRUPTIONS, type Run } from './run.ts';
 
-/** For one subject. Past this, something is wrong with the model, and going on would look like hanging. */
-const MOST_INTERRUPTIONS = 1_000_000;
+function countEvent(run: Run, { name, place }: HazardPrograms): void {
+  if (++run.interruptions > MOST_INTERRUPTIONS)
+    run.fail(`'${name}' has happened more than a million times in one subject`, place);
+}
 
-export function countInterruption(run: Run, hazard?: HazardPrograms): void {
-  if (++run.interruptions <= MOST_INTERRUPTIONS) return;
-  const what = hazard ? `'${hazard.name}' has happened` : 'conditions on time have changed';
-  run.fail(`${what} more than a million times in one subject`, hazard?.place);
+/** Exponential times, for a subject whose whole timeline is the follow-up of one constant hazard. */
+export function followAlone(run: Run, hazard: HazardPrograms, end: number): void {
+  const { frame, job } = run;
+  const { forecast, levelAt } = hazard.exact as NonNullable<HazardPrograms['exact']>;
+  frame[At.time] = frame[At.elapsed] = run.interruptions = 0;
+  run.cursor = job.timeline.entries.length;
+  run.refresh();
+  forecast(frame);
+  const level = frame[levelAt];
+  if (!(level >= 0 && level < Infinity)) failHazard(run, hazard, level);
+  const clock = job.events as EventClock;
+  for (let time = clock.nextGap(0) / level; time <= end && clock.happened(0, time); time += clock.nextGap(0) / level) {
+    frame[At.time] = time;
+    countEvent(run, hazard);
+  }
 }
 
 export function follow(run: Run, hazard: HazardPrograms): void {
@@ -77,7 +91,7 @@ export function reportEvents(run: Run): void {
   const { frame, job } = run;
   for (const hazard of run.system.hazards) {
     if (hazard.event === undefined || !(hazard === run.due || hasHappened(run, hazard))) continue;
-    countInterruption(run, hazard);
+    countEvent(run, hazard);
     frame[hazard.slot.at] = frame[hazard.target.at];
     if (job.events?.happened(hazard.event, frame[At.time])) {
       aimAtNextEvent(run, hazard, hazard.event, frame[hazard.target.at]);

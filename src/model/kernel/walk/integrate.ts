@@ -2,6 +2,7 @@ import { At } from '../code/layout.ts';
 import type { Integrator, Stepper } from '../solvers/integrator.ts';
 import { NEGATIVE_HAZARD } from '../solvers/step-control.ts';
 import type { SignalPrograms } from '../system/signal-programs.ts';
+import { hasCrossed } from './conditions.ts';
 import { failHazard, hasHappened } from './events.ts';
 import type { Run } from './run.ts';
 import { longestStepByDelays, sample, sampleNow } from './signals.ts';
@@ -112,6 +113,7 @@ export function review(run: Run): boolean {
   if (frame[At.budget] <= 0) renewBudget(run, integrator);
   return (
     frame[At.elapsed] === frame[At.span] ||
+    hasCrossed(run) ||
     (run.following > 0 && system.hazards.some((hazard) => hasHappened(run, hazard)))
   );
 }

@@ -8,6 +8,9 @@ import type { HazardPrograms, System } from '../system/system.ts';
 import type { Timeline } from '../timeline.ts';
 import { compileGlide, type Glide } from './glide.ts';
 
+/** Events and changes of conditions, in one subject. Past this the model is wrong, and going on would look like hanging. */
+export const MOST_INTERRUPTIONS = 1_000_000;
+
 /** A number with its derivatives, out of the frame. */
 export type Jet = readonly number[];
 

@@ -1,9 +1,10 @@
 import { sameTime } from '../../../numerics/same-time.ts';
 import { At } from '../code/layout.ts';
 import type { ClosedForm } from '../solvers/closed-form.ts';
-import { accumulateHazards, countInterruption, forecastEvents, reportEvents } from './events.ts';
+import { crossSwitch, crossThresholds, hasCrossed } from './conditions.ts';
+import { accumulateHazards, forecastEvents, reportEvents } from './events.ts';
 import { beginSegment, integrate } from './integrate.ts';
-import { deliverDue, jumpAt, makeCurrent } from './jumps.ts';
+import { deliverDue, makeCurrent } from './jumps.ts';
 import type { Run } from './run.ts';
 
 /**
@@ -47,12 +48,8 @@ export function arrive(run: Run): void {
   frame[At.elapsed] = 0;
   if (run.following > 0) accumulateHazards(run);
   frame[At.time] = run.stop;
-  if (run.hasReached(frame[system.nextSwitchAt])) {
-    countInterruption(run);
-    jumpAt(run, run.read(system.equations.nextSwitch), () => {
-      run.stale = true;
-    });
-  }
+  if (hasCrossed(run)) crossThresholds(run);
+  if (run.hasReached(frame[system.nextSwitchAt])) crossSwitch(run);
   if (run.following > 0) reportEvents(run);
 }
 

@@ -3,7 +3,7 @@ import type { SubjectJob } from '../kernel.ts';
 import { Knot } from '../system/slots.ts';
 import { Action, type Entry, type Timeline } from '../timeline.ts';
 import { giveDose } from './dosing.ts';
-import { follow, unfollow } from './events.ts';
+import { follow, followAlone, unfollow } from './events.ts';
 import { resetIntegrator } from './integrate.ts';
 import { deliverDue, initialise, makeCurrent, noteJump } from './jumps.ts';
 import type { Run } from './run.ts';
@@ -23,7 +23,10 @@ export function begin(run: Run, job: SubjectJob<Timeline>): void {
   frame[At.running] = 1;
   forgetLastDose(run);
   enterOccasion(run, 0);
-  if (system.evolves && job.timeline.entries.length > 0) beginEvolving(run);
+  const { entries, lastRecord } = job.timeline;
+  if (system.loneHazard && entries.length === 2 && lastRecord < 0 && entries[0].action === Action.follow && job.events)
+    followAlone(run, system.loneHazard, entries[1].time);
+  else if (system.evolves && entries.length > 0) beginEvolving(run);
 }
 
 function beginEvolving(run: Run): void {

@@ -1,0 +1,73 @@
+import type { NodeId } from '../../ir/graph.ts';
+import { lesser, times } from '../code/formulas.ts';
+import { At, type Slot } from '../code/layout.ts';
+import type { Vector } from './method.ts';
+import type { Problem } from './problem.ts';
+
+/** An event happens when the cumulative hazard is this near its target, relatively. */
+export const EVENT_PRECISION = 1e-9;
+
+/** A threshold is crossed in a step no longer than this share of the horizon: well within tolerance, and above rounding. */
+const CROSSING_PRECISION = { ofTolerance: 1e-3, least: 1e-13 };
+
+/** A hazard that follows a state near 0 has that state's error, so a fall of this many absolute tolerances is no fault. */
+const HAZARD_NOISE = 100;
+
+/** The end of a step that has yet to be accepted. */
+export interface StepEnd {
+  readonly size: NodeId;
+  readonly values: Vector;
+  readonly slopes: Vector;
+  /** Formulas of the equations, as they stand there. */
+  at(nodes: Vector): Vector;
+}
+
+/** A root at which the solver must stop. A step too far past it is refused, and the secant gives the next to try. */
+export interface Watch {
+  readonly overshot: NodeId;
+  readonly shortened: NodeId;
+  readonly reached: NodeId;
+  /** Where to note that it is reached. */
+  readonly flag?: Slot;
+}
+
+/** Event times are roots of the cumulative hazard less its target. */
+export function watchEvents({ layout: { g }, hazards }: Problem, { size, values }: StepEnd): Watch[] {
+  return hazards
+    .filter(({ event }) => event !== undefined)
+    .map(({ target, slot, position }) => ({
+      overshot: g.apply('less', times(g, 1 + EVENT_PRECISION, target.node), values[position]),
+      shortened: g.multiply(
+        size,
+        g.divide(g.subtract(target.node, slot.node), g.subtract(values[position], slot.node)),
+      ),
+      reached: g.apply('lessOrEqual', times(g, 1 - EVENT_PRECISION, target.node), values[position]),
+    }));
+}
+
+export function watchThresholds(problem: Problem, end: StepEnd): Watch[] {
+  const { layout, thresholds, now } = problem;
+  const { g } = layout;
+  const tolerated = times(g, CROSSING_PRECISION.ofTolerance, layout.read(At.relativeTolerance));
+  const shortest = g.multiply(g.add(tolerated, g.constant(CROSSING_PRECISION.least)), layout.read(At.horizon));
+  return thresholds.map(({ condition, margin, flipped }) => {
+    const [held, before] = problem.evaluate([condition, margin], now);
+    const [holds, after] = end.at([condition, margin]);
+    const reached = g.apply('not', g.apply('equal', held, holds));
+    // Aiming a little short brings the solver up to the threshold from its own side, where the equations are smooth.
+    const share = times(g, 0.95, lesser(g, g.divide(before, g.subtract(before, after)), g.one));
+    return {
+      overshot: g.apply('and', reached, g.apply('less', shortest, end.size)),
+      shortened: g.add(g.multiply(share, end.size), times(g, 0.02, shortest)),
+      reached,
+      flag: flipped,
+    };
+  });
+}
+
+export function isAnyHazardNegative({ layout, hazards }: Problem, { size, slopes }: StepEnd): NodeId {
+  const { g } = layout;
+  const noise = times(g, -HAZARD_NOISE, layout.read(At.absoluteTolerance));
+  const falls = hazards.map(({ position }) => g.apply('less', g.multiply(size, slopes[position]), noise));
+  return falls.reduce((any, one) => g.apply('or', any, one), g.zero);
+}
