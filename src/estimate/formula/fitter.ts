@@ -1,13 +1,11 @@
-import { subjectColumn } from '../../trial/columns.ts';
 import type { Trial } from '../../trial/trial.ts';
-import type { Diagnostics } from '../diagnostics.ts';
 import type { Fit, FitContext, Fitter } from '../fit.ts';
 import { centreInStrata, fitCox, readSurvival } from './cox.ts';
 import { findBasis } from './design/basis.ts';
 import { contrastWeights } from './design/contrast.ts';
 import { buildDesign, type Design } from './design/design.ts';
 import { type Frame, numbersOf, selectFrame, valuesOf } from './design/frame.ts';
-import { type Estimates, type Predictions, Unfittable } from './estimates.ts';
+import { type Estimates, Unfittable } from './estimates.ts';
 import { fitGeneralized } from './generalized.ts';
 import { fitLinear } from './linear.ts';
 import { fitGeneralizedMixed } from './mixed/generalized-mixed.ts';
@@ -15,6 +13,7 @@ import { fitLinearMixed } from './mixed/linear-mixed.ts';
 import type { FormulaPlan, RegressionModel } from './plan.ts';
 import type { Regression } from './regression.ts';
 import { fitRepeated } from './repeated/repeated.ts';
+import { listResiduals } from './residuals.ts';
 import { coefficientTerm, contrastTerm, tabulateTerms } from './terms.ts';
 
 /** Keeps nothing from one trial to the next. */
@@ -99,23 +98,4 @@ function offsetOf(frame: Frame, { offsets }: FormulaPlan): Float64Array | undefi
 function constantFactor({ factors }: Design): string | undefined {
   const constant = [...factors].find(([, { count }]) => count < 2);
   return constant && `${constant[0]} has only one level`;
-}
-
-function listResiduals(
-  trial: Trial,
-  { frame, response }: Regression,
-  output: string,
-  { population, individual, weighted }: Predictions,
-): Diagnostics['residuals'] {
-  const [ids, groups] = [subjectColumn(trial, 'id'), subjectColumn(trial, 'group')];
-  return Array.from(frame.subject, (subject, at) => ({
-    output,
-    id: ids.levels?.[ids.values[subject]] ?? `${ids.values[subject]}`,
-    group: trial.groups[groups.values[subject]],
-    time: frame.row ? trial.time[frame.row[at]] : Number.NaN,
-    observed: response[at],
-    population: population[at],
-    individual: individual[at],
-    weighted: weighted[at],
-  }));
 }
