@@ -27,7 +27,12 @@ function licencesOf(inputs) {
 
 rmSync('dist', { recursive: true, force: true });
 const { metafile } = await build({
-  entryPoints: { trialsim: 'src/cli/main.ts', index: 'src/index.ts', worker: 'src/run/worker.ts' },
+  entryPoints: {
+    trialsim: 'src/cli/main.ts',
+    index: 'src/index.ts',
+    worker: 'src/run/worker.ts',
+    crew: 'src/run/crew-worker.ts',
+  },
   outdir: 'dist',
   bundle: true,
   splitting: true,
