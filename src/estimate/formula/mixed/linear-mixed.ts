@@ -29,7 +29,8 @@ export function fitLinearMixed(regression: Regression, random: readonly RandomTe
   const total = blockDiagonal(basis.gram, Float64Array.of(mean.sumOfSquares));
   const residualDf = reml ? rows - columns : rows;
   const root = createCovarianceRoot(effects);
-  const deviance = new ProfiledDeviance(poolSubjects(products), root, total, residualDf, reml);
+  const pooled = poolSubjects(products);
+  const deviance = new ProfiledDeviance(pooled, root, total, residualDf, reml);
   const { solution } = deviance;
   const variances = (): VarianceTerm[] => {
     const sigma = Math.sqrt(solution.sumOfSquares / residualDf);
@@ -59,7 +60,7 @@ export function fitLinearMixed(regression: Regression, random: readonly RandomTe
     minus2LogLikelihood: optimum.deviance + (reml ? basis.logScale : 0),
     boundary: root.isSingular() ? SINGULAR : undefined,
     predict(): Predictions {
-      const unpooled = new ProfiledDeviance(products, root, total, residualDf, reml);
+      const unpooled = pooled === products ? deviance : new ProfiledDeviance(products, root, total, residualDf, reml);
       const population = combineColumns(basis.matrix, coefficients, regression.offset);
       const individual = addEffects(population, effects, root, unpooled.standardisedEffects());
       const sigma = terms[terms.length - 1].estimate;

@@ -28,8 +28,8 @@ export class ProfiledDeviance {
   private readonly residualDf: number;
   private readonly reml: boolean;
   private readonly precision: Precision;
-  /** SΛ in each cell. */
-  private readonly scaledCells: Float64Array;
+  /** SΛ in one cell. */
+  private readonly ofCell: Float64Array;
   /** Ω, the deviance's slope in Q, and E Ω. */
   private readonly slopeInQ: Float64Array;
   private readonly weightedModes: Float64Array;
@@ -44,7 +44,7 @@ export class ProfiledDeviance {
     this.precision = createPrecision(effectCount(products.strata), products.effectsOfCell, products.width);
     this.modes = new Float64Array(products.withData.length);
     this.weightedModes = new Float64Array(products.withData.length);
-    this.scaledCells = new Float64Array(products.withinCells.length);
+    this.ofCell = new Float64Array(products.width ** 2);
     this.slopeInQ = new Float64Array(total.length);
   }
 
@@ -82,19 +82,33 @@ export class ProfiledDeviance {
     return effects;
   }
 
+  private scaleCell(cell: number): void {
+    const { width, withinCells } = this.products;
+    const { ofCell } = this;
+    const lambda = this.root.matrix;
+    for (let a = 0; a < width; a++) {
+      const line = (cell + a) * width;
+      for (let b = 0; b < width; b++) {
+        let sum = 0;
+        for (let c = b; c < width; c++) sum += withinCells[line + c] * lambda[c * width + b];
+        ofCell[a * width + b] = sum;
+      }
+    }
+  }
+
   private assemblePrecision(): void {
-    const { width, withinCells, effectsOfCell } = this.products;
-    const { scaledCells, precision } = this;
+    const { width, effectsOfCell } = this.products;
+    const { ofCell, precision } = this;
     const { factor, positions } = precision;
     const lambda = this.root.matrix;
     resetToIdentity(precision);
-    multiply(withinCells, lambda, effectsOfCell.length, width, width, scaledCells);
-    for (let cell = 0; cell < withinCells.length; cell += width * width) {
+    for (let cell = 0; cell < effectsOfCell.length; cell += width) {
+      this.scaleCell(cell);
       for (let a = 0; a < width; a++) {
         for (let b = 0; b <= a; b++) {
           let sum = 0;
-          for (let c = a; c < width; c++) sum += lambda[c * width + a] * scaledCells[cell + c * width + b];
-          factor[positions[cell + a * width + b]] += sum;
+          for (let c = a; c < width; c++) sum += lambda[c * width + a] * ofCell[c * width + b];
+          factor[positions[(cell + a) * width + b]] += sum;
         }
       }
     }
@@ -153,11 +167,12 @@ export class ProfiledDeviance {
   /** 2 SΛ (A⁻¹ + E Ω E'). */
   private addSlopesThroughPrecision(): void {
     const { width, effectsOfCell, multiplicity } = this.products;
-    const { modes, weightedModes, scaledCells } = this;
+    const { modes, weightedModes, ofCell } = this;
     const { inverse, positions } = this.precision;
     const { slopes } = this.root;
     const m = this.solution.size;
     for (let cell = 0; cell < effectsOfCell.length; cell += width) {
+      this.scaleCell(cell);
       const count = multiplicity ? multiplicity[cell] : 1;
       for (let b = 0; b < width; b++) {
         for (let c = 0; c < width; c++) {
@@ -165,7 +180,7 @@ export class ProfiledDeviance {
           const right = effectsOfCell[cell + b] * m;
           let sum = count * inverse[positions[(cell + c) * width + b]];
           for (let j = 0; j < m; j++) sum += modes[left + j] * weightedModes[right + j];
-          for (let a = b; a < width; a++) slopes[a * width + b] += 2 * scaledCells[(cell + a) * width + c] * sum;
+          for (let a = b; a < width; a++) slopes[a * width + b] += 2 * ofCell[a * width + c] * sum;
         }
       }
     }
