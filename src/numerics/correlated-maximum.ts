@@ -10,7 +10,7 @@ const ALIKE = 1 - 1e-6;
 
 /**
  * For any correlation matrix, singular or not. Given how the others differ from it, normal j is the largest exactly
- * when it is above some height h, so the tail is Σⱼ E min(Φ(−level), Φ(−hⱼ)). The heights do not depend on the level:
+ * when it is above some height h, so the tail is Σⱼ E min(Φ(−level), Φ(−hⱼ)). The heights are the same at any level:
  * they are tabulated once, over a fixed set of quasi-random points.
  */
 export function correlatedTail(correlation: readonly (readonly number[])[]): MaximumTail {

@@ -31,7 +31,7 @@ export type OutcomePlan = {
 
 export type Summary = 'first' | 'last' | 'min' | 'max' | 'mean' | 'sum';
 export type CurveSummary = Summary | 'auc' | 'timeOfMin' | 'timeOfMax' | 'timeAbove' | 'timeBelow';
-export type Crossing = 'timeToAbove' | 'timeToBelow';
+type Crossing = 'timeToAbove' | 'timeToBelow';
 
 export interface Change {
   readonly form: 'difference' | 'ratio' | 'percent';
@@ -51,7 +51,7 @@ export interface RecordsOutcome {
   readonly occasion?: number | 'each';
   /** In each group, the time until which a subject must have stayed. */
   readonly stayUntil?: readonly number[];
-  /** In each group, the times to which the last value of a subject who lacks the outcome is carried forward. */
+  /** In each group, the times to which a subject who lacks the outcome has their last value carried. */
   readonly carryTo?: readonly (readonly number[])[];
 }
 

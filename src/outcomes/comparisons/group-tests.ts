@@ -12,13 +12,13 @@ import { fisherTest, mcnemarTest, type Responders, scoreTest } from '../tests/pr
 import { rankSumTest, signedRankTest } from '../tests/ranks.ts';
 import { directTest, exponentiated, type Test, type Untestable, untestable } from '../tests/test.ts';
 
-interface Setting {
+interface Basis {
   readonly comparison: GroupComparison;
   readonly endpoint: EndpointPlan;
   readonly examination: Examination;
 }
 
-type SampleTest = (group: Sample, reference: Sample, setting: Setting) => Test | Untestable;
+type SampleTest = (group: Sample, reference: Sample, basis: Basis) => Test | Untestable;
 
 const TWO_GROUPS: Record<Exclude<GroupTest, 'logrank'>, SampleTest> = {
   direct: (group, reference, { comparison, endpoint }) => {
@@ -50,7 +50,8 @@ const NOBODY = 'no subject of a group has the outcome';
 export function groupTests(comparison: GroupComparison, examination: Examination): (Test | Untestable)[] {
   const { test } = comparison;
   const endpoint = examination.plan.endpoints[comparison.endpoint];
-  if (test === 'logrank') return logRankTests(comparison, endpoint.outcome, examination);
+  const basis = { comparison, endpoint, examination };
+  if (test === 'logrank') return logRankTests(basis);
   const samples = examination.samplesOf(endpoint.outcome);
   const lacking = untestable(examination.failures.get(endpoint.outcome) ?? NOBODY);
   const groups = comparison.family.map((group) => samples[group]);
@@ -64,7 +65,7 @@ export function groupTests(comparison: GroupComparison, examination: Examination
   const reference = samples[comparison.reference];
   if (reference.values.length === 0) return groups.map(() => lacking);
   if (comparison.adjust === 'dunnett') return ifAnybody(dunnettTest(groups, reference, endpoint));
-  return ifAnybody((group) => TWO_GROUPS[test](group, reference, { comparison, endpoint, examination }));
+  return ifAnybody((group) => TWO_GROUPS[test](group, reference, basis));
 }
 
 export function doseResponseTest(comparison: ContrastComparison, examination: Examination): Test | Untestable {
@@ -104,15 +105,12 @@ function dunnettTest(
   };
 }
 
-function logRankTests(
-  { family, reference = 0, strata }: GroupComparison,
-  outcome: string,
-  examination: Examination,
-): (Test | Untestable)[] {
-  const { whole } = examination;
-  const { values: time, seen = new Uint8Array() } = subjectColumn(whole, outcome);
-  const groups = subjectColumn(whole, 'group').values;
-  const subjects = stratify(whole, strata, examination.orderOf(outcome));
+function logRankTests({ comparison, endpoint, examination }: Basis): (Test | Untestable)[] {
+  const { family, reference, strata } = comparison;
+  const { values: time, seen } = subjectColumn(examination.whole, endpoint.outcome);
+  if (!seen || reference === undefined) throw new Error('a log-rank test needs a time to event and a reference');
+  const groups = subjectColumn(examination.whole, 'group').values;
+  const subjects = stratify(examination.whole, strata, examination.orderOf(endpoint.outcome));
   return family.map((group) => logRankTest({ time, seen, groups, group, reference }, subjects));
 }
 

@@ -45,7 +45,7 @@ function weightedProduct(a: readonly number[], b: readonly number[], sizes: read
   return sizes.reduce((sum, size, group) => sum + size * a[group] * b[group], 0);
 }
 
-/** Centred and scaled over the subjects. Times the sizes, this is the optimal contrast, with the variance of one value. */
+/** Centred and scaled over the subjects. Times the sizes, it is the optimal contrast, with one value's variance. */
 function standardise(shape: readonly number[], sizes: readonly number[]): number[] {
   const ones = sizes.map(() => 1);
   const centre = weightedProduct(shape, ones, sizes) / weightedProduct(ones, ones, sizes);

@@ -22,7 +22,7 @@ interface Tally {
   informative: number;
 }
 
-/** The log-rank test, with Cox's hazard ratio and its Wald interval. Each stratum lists its subjects in order of time. */
+/** The log-rank test, with Cox's hazard ratio and its Wald interval. A stratum is subjects in order of time. */
 export function logRankTest(lifetimes: Lifetimes, strata: readonly Int32Array[]): Test | Untestable {
   const odds = new Float64Array(lifetimes.time.length);
   const tally: Tally = { events: 0, observed: 0, expected: 0, variance: 0, odds, informative: 0 };

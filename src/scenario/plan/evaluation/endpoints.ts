@@ -5,7 +5,7 @@ import type { Site } from '../../site.ts';
 import { isOutcome, isOutput, lastTimes } from './context.ts';
 import { allowOnly, type Entry, indexOfName } from './keys.ts';
 
-export function isSurvival(statistic: Statistic): boolean {
+function isSurvival(statistic: Statistic): boolean {
   return statistic === 'medianSurvival' || statistic === 'survival';
 }
 
