@@ -187,7 +187,7 @@ describe('steady state of nonlinear models', () => {
   });
 });
 
-describe.each(['explicit', 'stiff'] as const)('transit input, by the %s path', (path) => {
+describe.each(['explicit', 'stiff', 'vector'] as const)('transit input, by the %s path', (path) => {
   const model = 'PK: depot(target=A, Mtt, Ktr, ka) EQUATION: ddt_A = 0';
 
   it('is a chain of compartments when their number is whole, for overlapping doses too', () => {

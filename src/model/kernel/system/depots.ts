@@ -3,7 +3,7 @@ import { dependsOn, leavesOf } from '../../ir/dependence.ts';
 import { differentiate } from '../../ir/differentiate.ts';
 import type { NodeId } from '../../ir/graph.ts';
 import type { Model } from '../../ir/model.ts';
-import { isAffine } from '../code/formulas.ts';
+import { isAffine, replaced } from '../code/formulas.ts';
 import { type Scope, timingNodes } from './scope.ts';
 
 /**
@@ -27,7 +27,10 @@ export function findHiddenDepots(model: Model, scope: Scope, channels: readonly 
     const slopes = [depot, readers[0]].map((index) => model.states[index].derivative);
     const [loss, gain] = differentiate(g, slopes, g.leaf('state', depot));
     const alone = leavesOf(g.graph, [slopes[0]]).every(({ kind, index }) => kind !== 'state' || index === depot);
-    return alone && isAffine(g, slopes, reads) && loss === g.negate(gain);
+    // The error in an input that varies would be the depot's alone.
+    const [source] = replaced(g, [slopes[0]], [[g.leaf('state', depot), g.zero]]);
+    const fed = source !== g.zero || doses.some(({ state, transit }) => state === depot && transit);
+    return alone && !fed && isAffine(g, slopes, reads) && loss === g.negate(gain);
   };
   return scope.states.filter((index) => doses.some(({ state }) => state === index) && isHidden(index));
 }

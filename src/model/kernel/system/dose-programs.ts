@@ -3,6 +3,7 @@ import { times } from '../code/formulas.ts';
 import { compileProgram, lazily, type Program } from '../code/javascript.ts';
 import { type Assignment, At, type Layout, type Slot } from '../code/layout.ts';
 import type { DoseRoute, Equations } from './equations.ts';
+import { placeTransit, type TransitSlots } from './transit.ts';
 
 /**
  * Transit input may start with an infinite rate, or an infinite slope. So this much of its course, in units of 1/Ktr,
@@ -10,24 +11,14 @@ import type { DoseRoute, Equations } from './equations.ts';
  */
 const TRANSIT_HEAD = 1e-6;
 
-/** What a route makes of the last dose. */
-export interface DoseSlots {
+/** What a route makes of the last dose. Without transit, `rate` is that of an infusion. */
+export interface DoseSlots extends TransitSlots {
   readonly lag: Slot;
   readonly duration: Slot;
-  /** This and the next four stand together, and describe a dose in transit. */
-  readonly amount: Slot;
-  readonly start: Slot;
-  /** Of an infusion, or Ktr. */
-  readonly rate: Slot;
-  readonly shape: Slot;
-  readonly logGammaShape: Slot;
   /** When the infusion ends, or the head of the transit input does. */
   readonly end: Slot;
   readonly head: Slot;
 }
-
-/** The jets that describe a dose in transit. */
-export const TRANSIT_JETS = 5;
 
 export interface RoutePrograms extends DoseRoute {
   /** Fills the dose's slots. */
@@ -38,19 +29,8 @@ export interface RoutePrograms extends DoseRoute {
 
 export function placeDose({ layout, states }: Equations): DoseSlots {
   const support = layout.supportOf([...states.values()].map(({ slot }) => slot.node));
-  const plain = (): Slot => layout.plain();
-  const jet = (): Slot => layout.jet(support);
-  return {
-    lag: plain(),
-    duration: plain(),
-    amount: jet(),
-    start: jet(),
-    rate: jet(),
-    shape: jet(),
-    logGammaShape: jet(),
-    end: jet(),
-    head: jet(),
-  };
+  const [lag, duration, end, head] = [layout.plain(), layout.plain(), layout.jet(support), layout.jet(support)];
+  return { ...placeTransit(layout, support), lag, duration, end, head };
 }
 
 export function compileRoute({ layout, routes }: Equations, dose: DoseSlots, route: DoseRoute): RoutePrograms {

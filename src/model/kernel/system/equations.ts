@@ -10,6 +10,7 @@ import { createHoister, type Hoister } from './hoist.ts';
 import { type Scope, timingNodes } from './scope.ts';
 import { placeLeaves, type Slots } from './slots.ts';
 import { Switches, type Threshold } from './switches.ts';
+import { placeTransit, type TransitSlots, transitInput } from './transit.ts';
 
 /** A state or a cumulative hazard. */
 export interface Unknown extends Named {
@@ -36,6 +37,12 @@ export interface HazardEquation extends Unknown {
   readonly form: HazardForm | undefined;
 }
 
+/** The newest dose in transit is a term of the equations. Any number of earlier ones add up to a signal. */
+interface TransitInput {
+  readonly newest: TransitSlots;
+  readonly signal: Slot;
+}
+
 export interface DoseRoute {
   readonly adm: number;
   readonly place: Place;
@@ -43,7 +50,7 @@ export interface DoseRoute {
   readonly fraction: NodeId;
   readonly lag: NodeId;
   readonly duration: NodeId | undefined;
-  readonly transit: { readonly rate: NodeId; readonly meanTime: NodeId; readonly signal: Slot } | undefined;
+  readonly transit: (TransitInput & { readonly rate: NodeId; readonly meanTime: NodeId }) | undefined;
 }
 
 export interface Delay {
@@ -83,7 +90,7 @@ interface Draft {
   readonly layout: Layout;
   readonly slots: Slots;
   /** By the index of the route. */
-  readonly transits: ReadonlyMap<number, Slot>;
+  readonly transits: ReadonlyMap<number, TransitInput>;
   readonly derivatives: ReadonlyMap<number, NodeId>;
   readonly hazards: readonly NodeId[];
 }
@@ -100,10 +107,7 @@ export function buildEquations(
   const [readsStates, readsTime] = [layout.reads(statesAt), layout.reads([At.time])];
   const switches = new Switches(layout, readsStates);
   const frozen = (node: NodeId): NodeId => switches.freeze(slots.bind(node));
-  const transits = new Map<number, Slot>();
-  for (const [index, route] of model.routes.entries()) {
-    if (route.action === 'dose' && route.transit && slots.states.has(route.state)) transits.set(index, layout.jet());
-  }
+  const transits = placeTransits(model, layout, slots);
   const derivatives = new Map(scope.states.map((index) => [index, frozen(model.states[index].derivative)]));
   const draft = {
     model,
@@ -130,7 +134,7 @@ export function buildEquations(
     return { state: states.get(state) as StateEquation, lag: hoister.exact(slots.bind(lag)), signal };
   });
   const channels = request.channels.map((nodes) => nodes.map((node) => hoister.exact(slots.bind(node))));
-  const signals = [...slots.delayed.values(), ...transits.values()].map((value) => ({
+  const signals = [...slots.delayed.values(), ...[...transits.values()].map(({ signal }) => signal)].map((value) => ({
     value,
     slope: layout.jet(layout.supportOf([value.node])),
   }));
@@ -146,6 +150,15 @@ export function buildEquations(
   ];
   const parts = { states, hazards, routes, delays, signals, channels, startTime, timing, refresh, nextSwitch };
   return { layout, slots, ...parts, thresholds, unresolvedConditions: switches.unresolved, readsTime };
+}
+
+function placeTransits(model: Model, layout: Layout, slots: Slots): Map<number, TransitInput> {
+  const transits = new Map<number, TransitInput>();
+  for (const [index, route] of model.routes.entries()) {
+    if (route.action !== 'dose' || !route.transit || !slots.states.has(route.state)) continue;
+    transits.set(index, { newest: placeTransit(layout, new Set()), signal: layout.jet() });
+  }
+  return transits;
 }
 
 /**
@@ -165,10 +178,11 @@ function spreadSupports(
   for (const [index, route] of model.routes.entries()) {
     const slot = route.action === 'dose' && slots.states.get(route.state);
     if (!slot) continue;
-    const signal = transits.get(index);
+    const transit = transits.get(index);
     times.push(...timingNodes(route).map((node) => slots.bind(node)));
     drivers.get(slot)?.push(slots.bind(route.fraction));
-    if (signal) drivers.set(signal, [slot.node]);
+    for (const part of transit ? [transit.signal, ...Object.values(transit.newest)] : [])
+      drivers.set(part, [slots.bind(route.fraction)]);
   }
   for (const [index, signal] of slots.delayed) {
     times.push(slots.bind(model.delays[index].lag));
@@ -198,10 +212,12 @@ function stateEquations(
     const routes = [...model.routes.entries()].filter(([, route]) => route.action === 'dose' && route.state === index);
     const infusion =
       routes.length > 0 ? { rate: layout.jet(layout.supportOf([slot.node])), count: layout.plain() } : undefined;
-    const input = g.sum([
-      infusion?.rate.node ?? g.zero,
-      ...routes.map(([route]) => transits.get(route)?.node ?? g.zero),
+    const travelling = routes.flatMap(([route]) => transits.get(route) ?? []);
+    const terms = travelling.flatMap(({ newest, signal }) => [
+      transitInput(layout, newest, layout.read(At.time)),
+      signal.node,
     ]);
+    const input = g.sum([infusion?.rate.node ?? g.zero, ...terms]);
     const free = g.add(hoister.fast(derivatives.get(index) as NodeId), input);
     const slope = gated ? g.select(layout.read(At.running), free, g.zero) : free;
     return {
@@ -247,7 +263,7 @@ function doseRoutes(
     const state = route.action === 'dose' && states.get(route.state);
     if (!state) return [];
     const { adm, place, fraction, lag, duration, transit } = route;
-    const signal = transits.get(index) as Slot;
+    const input = transits.get(index) as TransitInput;
     return {
       adm,
       place,
@@ -255,7 +271,7 @@ function doseRoutes(
       fraction: bind(fraction),
       lag: bind(lag),
       duration: duration === undefined ? undefined : bind(duration),
-      transit: transit && { rate: bind(transit.rate), meanTime: bind(transit.meanTime), signal },
+      transit: transit && { rate: bind(transit.rate), meanTime: bind(transit.meanTime), ...input },
     };
   });
 }

@@ -5,6 +5,7 @@ import { compileProgram, type Program } from '../code/javascript.ts';
 import type { Slot } from '../code/layout.ts';
 import type { DoseSlots } from './dose-programs.ts';
 import type { Delay, Equations } from './equations.ts';
+import { type TransitSlots, transitInput } from './transit.ts';
 
 /** Works out the signals at the time in `query`. Each program writes a signal's value and its slope in time. */
 export interface SignalPrograms {
@@ -15,7 +16,12 @@ export interface SignalPrograms {
   /** Where `findLag` writes. */
   readonly lag: Slot;
   /** `add` adds the input of the one dose in transit that is in the dose's slots. */
-  readonly transits: readonly { readonly signal: Slot; readonly slope: Slot; readonly add: Program }[];
+  readonly transits: readonly {
+    readonly signal: Slot;
+    readonly newest: TransitSlots;
+    readonly slope: Slot;
+    readonly add: Program;
+  }[];
 }
 
 export function compileSignals(equations: Equations, dose: DoseSlots): SignalPrograms {
@@ -39,13 +45,14 @@ export function compileSignals(equations: Equations, dose: DoseSlots): SignalPro
   });
   const transits = equations.routes.flatMap(({ transit }) => {
     if (!transit) return [];
-    // The gamma density of Savic et al. (2007), with shape Mtt·Ktr and rate Ktr.
-    const x = g.multiply(dose.rate.node, g.subtract(query.node, dose.start.node));
-    const power = g.multiply(g.subtract(dose.shape.node, g.one), g.apply('log', x));
-    const density = g.apply('exp', g.subtract(g.subtract(power, x), dose.logGammaShape.node));
-    const input = g.multiply(g.multiply(dose.amount.node, dose.rate.node), density);
-    const { signal } = transit;
-    return { signal, slope: slopeOf(signal), add: write(signal, g.add(signal.node, input), slopeOf(signal).node) };
+    const input = transitInput(layout, dose, query.node);
+    const { signal, newest } = transit;
+    return {
+      signal,
+      newest,
+      slope: slopeOf(signal),
+      add: write(signal, g.add(signal.node, input), slopeOf(signal).node),
+    };
   });
   return { query, pieceAt: piece[0].at, delays, lag, transits };
 }

@@ -1,8 +1,9 @@
 import { sameTime } from '../../../numerics/same-time.ts';
 import { At } from '../code/layout.ts';
 import type { Dose } from '../kernel.ts';
-import { type RoutePrograms, TRANSIT_JETS } from '../system/dose-programs.ts';
+import type { RoutePrograms } from '../system/dose-programs.ts';
 import type { StateEquation } from '../system/equations.ts';
+import { NO_TRANSIT } from '../system/transit.ts';
 import { deliverDue, noteJump } from './jumps.ts';
 import type { Jet, Run } from './run.ts';
 
@@ -98,13 +99,15 @@ function scheduleTransit(
   if (!(rate > 0 && shape > 0 && shape < Infinity)) {
     run.fail(`Ktr is ${rate} and Mtt is ${shape / rate}; both must be positive`, place);
   }
-  const travelling = { signal, state, jets: run.read(dose.amount, TRANSIT_JETS) };
+  const travelling = { signal, state, jets: run.read(dose.amount, NO_TRANSIT.length) };
   const schedule = (timing: Jet, apply: () => void): void => run.schedule({ timing, kind: 'input', state, apply });
   const opening = run.read(dose.end);
-  // Less than 1e-11 of a gamma distribution lies beyond this.
-  const closing = start + (shape + 7 * Math.sqrt(shape) + 20) / rate;
+  // Less than 1e-9 of a gamma distribution lies beyond this.
+  const closing = start + (shape + 6 * Math.sqrt(shape) + 15) / rate;
   scheduleLump(run, state, opening, run.read(dose.head));
-  schedule(opening, () => run.inTransit.push(travelling));
+  schedule(opening, () => {
+    run.inTransit = [...run.inTransit, travelling];
+  });
   // A stop at the mean keeps the solver from stepping over a narrow pulse.
   schedule([Math.max(start + shape / rate, opening[0])], () => {});
   schedule([closing], () => {

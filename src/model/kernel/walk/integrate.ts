@@ -5,7 +5,7 @@ import type { SignalPrograms } from '../system/signal-programs.ts';
 import { hasCrossed } from './conditions.ts';
 import { failHazard, hasHappened } from './events.ts';
 import type { Run } from './run.ts';
-import { longestStepByDelays, sample, sampleNow } from './signals.ts';
+import { longestStepByDelays, needsSignals, sample, sampleNow } from './signals.ts';
 
 /** Between two stops. */
 const MOST_STEPS = 1_000_000;
@@ -68,7 +68,7 @@ export function integrate(run: Run): void {
 /** The JavaScript back end's loop: steps until one needs a review. */
 export function takeSteps(run: Run): void {
   const { frame } = run;
-  const { signals } = run.system;
+  const signals = needsSignals(run) ? run.system.signals : undefined;
   const stepper = run.stepper as Stepper;
   do {
     if (signals) attemptWithSignals(run, stepper, signals);

@@ -7,8 +7,9 @@ import type { Failure, SubjectJob } from '../kernel.ts';
 import type { Integrator, Stepper } from '../solvers/integrator.ts';
 import type { System } from '../system/system.ts';
 import type { Timeline } from '../timeline.ts';
-import { review, takeSteps } from './integrate.ts';
+import { integrate, review, takeSteps } from './integrate.ts';
 import { failureOf, Run } from './run.ts';
+import { needsSignals } from './signals.ts';
 import { arrive } from './travel.ts';
 import { begin, walk } from './walk.ts';
 
@@ -124,7 +125,11 @@ export class Lanes {
       const midway = !job && !review(run);
       if (job) begin(run, job);
       else if (!midway) arrive(run);
-      if (midway || walk(run)) return run.stepper === this.stiff.stepper ? this.stiff : this.explicit;
+      while (midway || walk(run)) {
+        if (!needsSignals(run)) return run.stepper === this.stiff.stepper ? this.stiff : this.explicit;
+        integrate(run);
+        arrive(run);
+      }
     } catch (thrown) {
       const failure = failureOf(thrown);
       if (!this.failure || lane.job < this.failure.job) this.failure = { ...failure, job: lane.job };

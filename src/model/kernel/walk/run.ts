@@ -63,7 +63,10 @@ export class Run {
   jumped = true;
   /** In order of time. */
   pending: Delivery[] = [];
-  inTransit: DoseInTransit[] = [];
+  inTransit: readonly DoseInTransit[] = [];
+  /** The list of those that the frame was last set for, and which of them are left to the signals. */
+  seated: readonly DoseInTransit[] | undefined = undefined;
+  overflow: readonly DoseInTransit[] = [];
   /** For each delay, the steps taken so far. */
   histories: Jet[][] = [];
   following = 0;

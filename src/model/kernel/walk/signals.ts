@@ -1,6 +1,7 @@
 import { sameTime } from '../../../numerics/same-time.ts';
 import { At } from '../code/layout.ts';
 import type { SignalPrograms } from '../system/signal-programs.ts';
+import { NO_TRANSIT } from '../system/transit.ts';
 import type { Jet, Run } from './run.ts';
 
 /** A jump comes back after each delay, one derivative smoother. After this many, error control is enough. */
@@ -16,9 +17,26 @@ const NUDGE = 1e-11;
 export function sampleNow(run: Run): void {
   const { signals } = run.system;
   if (!signals) return;
+  if (run.seated !== run.inTransit) seatDoses(run, signals);
   const awaited = (delay: number): boolean =>
     run.pending.some((delivery) => delivery.delay === delay && run.hasReached(delivery.timing[0]));
   sample(run, signals, run.frame[At.time], awaited);
+}
+
+/** Whether signals must be fetched for each step. If not they are 0, and the steps can run unattended. */
+export function needsSignals({ system, overflow }: Run): boolean {
+  return system.equations.delays.length > 0 || overflow.length > 0;
+}
+
+function seatDoses(run: Run, { transits }: SignalPrograms): void {
+  const { width, integrator } = run.system;
+  run.seated = run.overflow = run.inTransit;
+  for (const { signal, newest } of transits) {
+    const dose = run.inTransit.findLast((other) => other.signal === signal);
+    run.overflow = run.overflow.filter((other) => other !== dose);
+    run.write(newest.amount.at, dose?.jets ?? NO_TRANSIT.flatMap((value) => [value, ...new Array(width - 1).fill(0)]));
+  }
+  for (const stage of integrator?.problem.stageSignals ?? []) for (const slot of stage) run.clear(slot);
 }
 
 /** `fromBefore` says, for each delay, which side of a jump in its history to take. */
@@ -28,7 +46,7 @@ export function sample(run: Run, signals: SignalPrograms, time: number, fromBefo
   for (const { signal, slope, add } of signals.transits) {
     run.clear(signal);
     run.clear(slope);
-    for (const dose of run.inTransit) {
+    for (const dose of run.overflow) {
       if (dose.signal !== signal) continue;
       run.write(run.system.dose.amount.at, dose.jets);
       add(frame);

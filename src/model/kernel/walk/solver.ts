@@ -16,12 +16,12 @@ export interface Solver {
 }
 
 /**
- * Vectors serve every model that is solved step by step, except where signals must be fetched for each step. They do
+ * Vectors serve every model that is solved step by step, except those with delays, whose past is fetched for each step. They do
  * so even for a lone subject: the back ends' `exp` and `log` differ in the last digit, and company must change nothing.
  */
 export function createSolver(system: System, path: KernelRequest['path']): Solver {
-  const { integrator, signals } = system;
-  const vectors = integrator && !signals && path !== 'explicit' && path !== 'stiff';
+  const { integrator, equations } = system;
+  const vectors = integrator && equations.delays.length === 0 && path !== 'explicit' && path !== 'stiff';
   return vectors ? createVectorSolver(system, integrator) : createScalarSolver(system);
 }
 
