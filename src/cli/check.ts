@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { extname } from 'node:path';
+import { InputError } from '../errors/input-error.ts';
 import type { Model } from '../model/ir/model.ts';
 import { LIBRARY_PREFIX } from '../model/library/library.ts';
 import { allSeries } from '../run/series.ts';
@@ -9,7 +11,7 @@ import type { Pins } from './arguments.ts';
 import { columns, counted, print } from './messages.ts';
 import { findFile, openScenario } from './open-scenario.ts';
 
-const SCENARIO_ENDINGS = ['.yaml', '.yml', '.json', '.mlxtran'];
+const SCENARIO_ENDINGS = ['.yaml', '.yml', '.json'];
 const MOST_VALUES = 8;
 
 type Line = readonly [label: string, items: readonly string[]];
@@ -84,12 +86,17 @@ function whatWouldRun(scenario: Scenario, { source }: PointPlan): string {
 
 export async function checkCommand(written: string, { set }: { readonly set?: Pins }): Promise<void> {
   const file = written.startsWith(LIBRARY_PREFIX) ? written : findFile(written);
-  if (!SCENARIO_ENDINGS.includes(extname(file).toLowerCase())) {
-    print(`${file} is a valid model.\n${table(modelLines(loadModel(file)))}`);
-    return;
+  const ending = extname(file).toLowerCase();
+  if (!SCENARIO_ENDINGS.includes(ending)) {
+    if (set) throw new InputError(`--set pins a scenario's variables, and ${file} is a model`);
+    print(`${file} has a valid model.\n${table(modelLines(loadModel(file)))}`);
+    // A Monolix project that names its data is also the scenario that refits it.
+    if (ending !== '.mlxtran' || !readFileSync(file, 'utf8').includes('<DATAFILE>')) return;
   }
   const scenario = await openScenario(file, { command: 'check', set });
   const plan = scenario.plan(scenario.points[0]);
   const lines = [...sweepLines(scenario), ...planLines(plan, scenario.points.length > 1)];
-  print(`${written} is valid: ${scenario.title}\n${table(lines)}\n${whatWouldRun(scenario, plan)}`);
+  print(
+    `${written} is valid${scenario.title === scenario.name ? '.' : `: ${scenario.title}`}\n${table(lines)}\n${whatWouldRun(scenario, plan)}`,
+  );
 }

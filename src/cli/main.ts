@@ -16,7 +16,7 @@ const RUN_NOTES = `
 Results go to results/NAME-HASH/. Giving the command again carries on where it
 stopped, and with more --replicates computes only the new ones.
 
-On Slurm:
+With --slurm, whatever follows -- goes to sbatch:
   trialsim run trial.yaml --slurm --shards 50 -- --partition=long --time=4:00:00`;
 
 const pins = (): Option => new Option('--set <name=value>', 'pin a variable; may be repeated').argParser(parsePin);
@@ -45,12 +45,12 @@ withStudyOptions(program.command('run'), "at each design point, in place of the 
   .summary('simulate a scenario, and write its results and report')
   .description('Simulates the replicates of every design point, analyses each, and writes the results and report.html.')
   .argument('<file>', 'a scenario file, or the name of a bundled one')
-  .argument('[sbatch options...]', 'with --slurm, after --')
+  .allowExcessArguments()
   .addOption(new Option('--shard <i/n>', 'compute part i of n, for merge').argParser(parseShard).conflicts('json'))
   .addOption(new Option('--slurm', 'submit the shards and their merge to Slurm').conflicts(['json', 'shard']))
   .option('--shards <n>', 'with --slurm, how many (default: as before, or 10)', parseNumber)
   .addHelpText('after', RUN_NOTES)
-  .action(async (file, sbatchOptions, options) => (await import('./run.ts')).runCommand(file, sbatchOptions, options));
+  .action(async (file, options, { args }) => (await import('./run.ts')).runCommand(file, args.slice(1), options));
 
 withStudyOptions(program.command('fit'), 'how many trials a predictive check simulates')
   .summary('analyse a real trial')

@@ -4,6 +4,7 @@ import { checkOptions } from '../run/options.ts';
 import { withRenderer } from '../run/renderer.ts';
 import { runInFolder, runShard } from '../run/run-study.ts';
 import type { Shard } from '../run/series.ts';
+import type { Destination } from '../run/store/folder.ts';
 import { defaultFolder, studyOf } from '../run/study.ts';
 import type { StudyArguments } from './arguments.ts';
 import { counted, say } from './messages.ts';
@@ -23,7 +24,7 @@ const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 /** Shows the progress of `work`. On a signal it lets `work` tidy up, and then dies of that signal, as shells expect. */
 async function watched<Value>(
   folder: string,
-  work: (watch: Pick<ComputeOptions, 'signal' | 'onProgress'>) => Promise<Value>,
+  work: (watch: Pick<ComputeOptions & Destination, 'signal' | 'onProgress' | 'onNote'>) => Promise<Value>,
 ): Promise<Value> {
   const bar = createProgressBar();
   const interruption = new AbortController();
@@ -36,6 +37,10 @@ async function watched<Value>(
       onProgress(progress): void {
         last = progress;
         bar.update(progress);
+      },
+      onNote(note): void {
+        bar.clear();
+        say(note);
       },
     });
   } finally {
@@ -55,7 +60,7 @@ async function runWhole(file: string, options: RunArguments, threads: number): P
     const study = studyOf(scenario, 'run', options);
     const folder = options.out ?? defaultFolder(study);
     const result = await watched(folder, (watch) =>
-      runInFolder(scenario, study, { ...options, ...watch, threads, folder, renderer, onNote: say }),
+      runInFolder(scenario, study, { ...options, ...watch, threads, folder, renderer }),
     );
     showResult(result, folder, options.json);
     failIfFruitless(result);
@@ -73,10 +78,12 @@ async function runPart(file: string, options: RunArguments, threads: number, sha
 export async function runCommand(written: string, sbatchOptions: string[], options: RunArguments): Promise<void> {
   const { shard, slurm, shards } = options;
   const { threads } = checkOptions({ ...options, shards: shard?.of ?? shards });
-  if (!slurm && sbatchOptions.length > 0)
+  if (!slurm && sbatchOptions.length > 0) {
     throw new InputError(`run takes one file, but '${sbatchOptions[0]}' follows it`);
-  if (!slurm && shards !== undefined)
+  }
+  if (!slurm && shards !== undefined) {
     throw new InputError('--shards goes with --slurm; for one shard, use --shard I/N');
+  }
   const file = findFile(written);
   if (slurm) await slurmCommand(file, sbatchOptions, options);
   else if (shard) await runPart(file, options, threads, shard);

@@ -103,6 +103,7 @@ export async function computeStudy(
   const work = { scenario, study, journal, compute, lanes: 2 * threads, columns };
   signal?.addEventListener('abort', cancel);
   try {
+    onProgress?.({ done, reused, total });
     await Promise.race([
       once(stop.signal, 'abort'),
       scenario.search ? computeSearches(work, shard) : computeSweep(work),

@@ -16,6 +16,8 @@ async function startPiscina(maxThreads: number): Promise<Piscina> {
   const { Piscina } = await import('piscina');
   return new Piscina({
     filename: join(packageRoot, 'dist', 'worker.js'),
+    // Options of the user's program, such as --input-type or a loader, are not for our threads.
+    execArgv: [],
     minThreads: 0,
     maxThreads,
     // A thread that has compiled the model is worth keeping through the pauses between a search's rounds.

@@ -13,6 +13,7 @@ import type { Study } from './study.ts';
 
 export const RESULT_FILE = 'result.json';
 export const REPORT_FILE = 'report.html';
+const RECORDS_FILE = 'records.csv';
 
 const DAMAGED = 'the journal was damaged during the run; the same command computes again what was lost';
 
@@ -29,7 +30,7 @@ export function* resultText(result: Result): Generator<string> {
 }
 
 export function streamRecords(outputs: Outputs, columns: readonly string[]): ReturnType<Outputs['stream']> {
-  return outputs.stream('records.csv', csvLine(['point', 'replicate', ...columns]));
+  return outputs.stream(RECORDS_FILE, csvLine(['point', 'replicate', ...columns]));
 }
 
 /** The numbers go first: they must not be lost to a fault in a chart. */
@@ -37,6 +38,8 @@ export async function publishResult(result: Result, outputs: Outputs, renderer: 
   for (const { name, text } of tableFiles(result)) outputs.write(name, [text]);
   outputs.write(RESULT_FILE, resultText(result));
   outputs.write(REPORT_FILE, [await renderer.render(result)]);
+  // With another number of replicates a table may have lost its last row. Records stay true, and may be in use.
+  outputs.removeStale(RECORDS_FILE);
 }
 
 function publishRecords(study: Study, journal: Journal, outputs: Outputs): void {

@@ -6,7 +6,7 @@ import { RunError } from '../errors/run-error.ts';
 import { packageRoot } from '../scenario/package-root.ts';
 import { formatRanges } from './ranges.ts';
 import { readJson, writeJson } from './store/draft.ts';
-import { type Destination, inFolder } from './store/folder.ts';
+import { type Destination, inFolder, storeOf } from './store/folder.ts';
 import { openJournal } from './store/journal.ts';
 import { missingShards } from './stored.ts';
 import type { Study } from './study.ts';
@@ -32,7 +32,8 @@ export interface Submission {
 
 /** The jobs that have been submitted for a folder. */
 interface Jobs {
-  readonly shards: number;
+  /** What they were asked for. */
+  readonly order: string;
   readonly arrays: readonly string[];
 }
 
@@ -64,27 +65,42 @@ function submit(command: string, defaults: readonly string[], request: SlurmRequ
   return job;
 }
 
-/** In sbatch's file names, % starts a replacement. A backslash turns all replacements off, so it cannot be had. */
+/** In sbatch's file names, % starts a replacement. */
 function logOption(logs: string, pattern: string): string {
-  return `--output=${logs.includes('\\') ? '/dev/null' : join(logs.replaceAll('%', '%%'), pattern)}`;
+  return `--output=${join(logs.replaceAll('%', '%%'), pattern)}`;
 }
 
-function refuseReserved(sbatchOptions: readonly string[]): void {
+function checkRequest({ folder, sbatchOptions }: SlurmRequest): void {
+  if (resolve(folder).includes('\\')) throw new InputError('Slurm cannot write logs to a path with a backslash in it');
+  if (sbatchOptions.length > 0 && !sbatchOptions[0].startsWith('-')) {
+    throw new InputError(`'${sbatchOptions[0]}' is no option of sbatch; the number of shards is given with --shards`);
+  }
   const reserved = sbatchOptions.find((option) => /^(-a|--array|--wrap)/.test(option));
   if (reserved) throw new InputError(`trialsim makes the job array itself, so sbatch cannot be given ${reserved}`);
 }
 
+/** Tasks that are still to run would put their own order back in place of the new one. */
+function refuseChangeOfOrder(folder: string, order: string): void {
+  const earlier = readJson<Jobs>(storeOf(folder), JOBS_FILE);
+  const [task] = earlier && earlier.order !== order ? queuedTasks(earlier.arrays) : [];
+  if (!task) return;
+  throw new InputError(
+    `job ${task.job} is still in the queue for ${folder}, with other options; let it end, or cancel it`,
+  );
+}
+
 /** Submits the shards that are neither finished nor queued as a job array, and the merge as a job that waits for all. */
 export function submitToSlurm(study: Study & { readonly shards: number }, request: SlurmRequest): Promise<Submission> {
-  refuseReserved(request.sbatchOptions);
-  const { shards, scenario } = study;
+  checkRequest(request);
+  const { hash, shards, records, scenario } = study;
+  const order = JSON.stringify([hash, shards, records, scenario.replicates]);
+  refuseChangeOfOrder(request.folder, order);
   const folder = resolve(request.folder);
   return inFolder(study, PART, request, async ({ store }) => {
-    const earlier = readJson<Jobs>(store, JOBS_FILE);
-    const tasks = queuedTasks(earlier?.arrays ?? []);
+    const tasks = queuedTasks(readJson<Jobs>(store, JOBS_FILE)?.arrays ?? []);
     const queued = tasks.map(({ shard }) => shard).sort((a, b) => a - b);
     const arrays = [...new Set(tasks.map(({ job }) => job))];
-    const missing = missingShards(study, openJournal(store, study.hash, PART), shards).filter(
+    const missing = missingShards(study, openJournal(store, hash, PART), shards).filter(
       (shard) => !queued.includes(shard),
     );
     const logs = resolve(store, 'logs');
@@ -98,7 +114,7 @@ export function submitToSlurm(study: Study & { readonly shards: number }, reques
       const command = `${words} --shard="$SLURM_ARRAY_TASK_ID/${shards}"`;
       array = { job: submit(command, defaults, request, [`--array=${formatRanges(missing)}`]), shards: missing };
       arrays.push(array.job);
-      writeJson(store, JOBS_FILE, { shards, arrays } satisfies Jobs);
+      writeJson(store, JOBS_FILE, { order, arrays } satisfies Jobs);
     }
     // After `afterok`, a failed shard would leave the merge waiting for ever. This way its log names what is missing.
     const after = arrays.length > 0 ? [`--dependency=afterany:${arrays.join(':')}`] : [];

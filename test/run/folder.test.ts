@@ -11,6 +11,7 @@ function write(folder: string, hash: string, files: Record<string, string>, opti
   return inFolder({ format: 1, hash } as never, WHOLE, { folder, ...options }, async ({ store, outputs }) => {
     openJournal(store, hash, WHOLE).write({ name: 'block', count: 1 }, 0);
     for (const [name, text] of Object.entries(files)) outputs.write(name, [text]);
+    outputs.removeStale('records.csv');
   });
 }
 
@@ -30,6 +31,13 @@ test("another run's results are replaced only by force, and then wholly", async 
   await write(folder, 'b', { 'result.json': 'b' }, { force: true });
   expect(outputsOf(folder)).toEqual({ 'result.json': 'b' });
   expect(storeFiles(folder, '.journal')).toHaveLength(1);
+});
+
+test('a table that the run no longer has is removed, and its records are not', async () => {
+  const folder = scratch();
+  await write(folder, 'a', { 'result.json': 'many', 'reasons.csv': 'many', 'records.csv': 'many' });
+  await write(folder, 'a', { 'result.json': 'few' });
+  expect(outputsOf(folder)).toEqual({ 'result.json': 'few', 'records.csv': 'many' });
 });
 
 test("force destroys nothing of the user's, even under a name that trialsim needs", async () => {

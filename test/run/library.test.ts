@@ -30,7 +30,7 @@ test('a signal cancels a run on the pool, or one that has not begun', async () =
     replicates: 1e7,
     threads: 2,
     signal: controller.signal,
-    onProgress: () => controller.abort(),
+    onProgress: ({ done }) => done > 0 && controller.abort(),
   });
   await expect(running).rejects.toMatchObject({ name: 'AbortError' });
   await expect(run(MEANS, { signal: AbortSignal.abort('no') })).rejects.toBe('no');

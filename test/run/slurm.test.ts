@@ -31,6 +31,8 @@ test('on a real Slurm, a cancelled task is named, submitted again alone, and cha
   expect(slurm('squeue', '--noheader', '--format=%l', `--jobs=${first.array}`).trim()).toBe('7:00');
   const again = submit('--', '--hold');
   expect([again.array, again.stdout]).toEqual([undefined, expect.stringContaining('in the queue: shards 1-3 of 3')]);
+  const more = ['run', `${AWKWARD}.yaml`, '--set', 'n=12', '--replicates', '9', '--out', AWKWARD, '--slurm'];
+  expect(trialsim(more, { cwd, env }).stderr).toContain(`job ${first.array} is still in the queue`);
   slurm('scancel', again.merge, `${first.array}_2`);
   slurm('scontrol', 'release', `${first.array},${first.merge}`);
   await finished(first.merge);

@@ -78,6 +78,7 @@ export async function inFolder<Value>(
   { folder, force, onNote }: Destination,
   work: (claimed: { readonly store: string; readonly outputs: Outputs }) => Promise<Value>,
 ): Promise<Value> {
+  if (folder === '') throw new InputError('the name of the results folder is empty');
   const store = storeOf(folder);
   for (const path of [folder, store]) {
     if (existsSync(path) && !statSync(path).isDirectory()) throw new InputError(`${path} is a file, not a folder`);

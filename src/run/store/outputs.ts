@@ -10,15 +10,23 @@ export interface Outputs {
   write(name: string, pieces: Iterable<string>): void;
   /** For a file that is filled along with others. If nothing is added to its header, it does not appear. */
   stream(name: string, header: string): { add(lines: string | Uint8Array): void; finish(): void };
+  /** Removes what was written before and has not been written again, but for one file. */
+  removeStale(except: string): void;
 }
 
 export function writtenOutputs(store: string): string[] {
   return readJson<string[]>(store, LIST_FILE) ?? [];
 }
 
-export function removeOutputs(folder: string, store: string): void {
-  for (const name of writtenOutputs(store)) rmSync(join(folder, basename(name)), { force: true });
-  rmSync(join(store, LIST_FILE), { force: true });
+export function removeOutputs(folder: string, store: string, kept: ReadonlySet<string> = new Set()): void {
+  const written = writtenOutputs(store);
+  for (const name of written) if (!kept.has(name)) rmSync(join(folder, basename(name)), { force: true });
+  if (written.length > 0)
+    writeJson(
+      store,
+      LIST_FILE,
+      written.filter((name) => kept.has(name)),
+    );
 }
 
 function moveAside(file: string): string {
@@ -30,6 +38,7 @@ function moveAside(file: string): string {
 
 export function openOutputs(folder: string, store: string, onNote?: (note: string) => void): Outputs {
   mkdirSync(store, { recursive: true });
+  const fresh = new Set<string>();
   function publish(draft: string, name: string): void {
     const file = join(folder, name);
     const written = writtenOutputs(store);
@@ -41,6 +50,7 @@ export function openOutputs(folder: string, store: string, onNote?: (note: strin
       writeJson(store, LIST_FILE, [...written, name]);
     }
     renameSync(draft, file);
+    fresh.add(name);
   }
   return {
     write(name, pieces): void {
@@ -63,5 +73,6 @@ export function openOutputs(folder: string, store: string, onNote?: (note: strin
         },
       };
     },
+    removeStale: (except) => removeOutputs(folder, store, new Set([...fresh, except])),
   };
 }
