@@ -31,9 +31,9 @@ export function writeRisks(cohort: Cohort, { previous, current }: VisitDropout, 
     const lived = visitsLived(cohort, lane, visits);
     const valuesAt = lane * visits.length;
     const scoresAt = (first + lane) * width;
-    let last = values[valuesAt] < lloq ? lloq : values[valuesAt];
+    let last = Math.max(values[valuesAt], lloq);
     for (let k = 1; k < lived; k++) {
-      const value = values[valuesAt + k] < lloq ? lloq : values[valuesAt + k];
+      const value = Math.max(values[valuesAt + k], lloq);
       scores[scoresAt + k - 1] = previous * last + current * value;
       if (!mayMiss || !missed[lane * group.visits.length + visits[k]]) last = value;
     }

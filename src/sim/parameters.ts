@@ -113,12 +113,18 @@ export function createParameterReport(plan: SimulationPlan): (values: ArrayLike<
   const shared = plan.groups[0].parameters.filter(({ index, value }) =>
     plan.groups.every(({ parameters }) => parameters.some((other) => other.index === index && other.value === value)),
   );
-  const report = (drawn: ArrayLike<number>): Record<string, number> => {
-    const values = applyOverrides(Float64Array.from(drawn), shared);
-    return Object.fromEntries(
-      plan.model.parameters.flatMap(({ name }, index) => (Number.isNaN(values[index]) ? [] : [[name, values[index]]])),
-    );
+  const given = applyOverrides(Float64Array.from(plan.parameters.values), shared);
+  const names = plan.model.parameters.map(({ name }) => name);
+  const asGiven = Object.fromEntries(
+    names.flatMap((name, index) => (Number.isNaN(given[index]) ? [] : [[name, given[index]]])),
+  );
+  const drawn = plan.parameters.uncertainty?.parameters.filter(
+    (parameter) => !shared.some(({ index }) => index === parameter),
+  );
+  if (!drawn) return () => asGiven;
+  return (values) => {
+    const named = { ...asGiven };
+    for (const parameter of drawn) named[names[parameter]] = values[parameter];
+    return named;
   };
-  const asGiven = report(plan.parameters.values);
-  return plan.parameters.uncertainty ? report : () => asGiven;
 }

@@ -88,9 +88,7 @@ export class Recorder {
     for (const { trait, values } of this.traitColumns) {
       for (let lane = 0; lane < count; lane++) values[first + lane] = traits[lane * stride + trait];
     }
-    const ends = this.leftAt;
-    for (let lane = 0; lane < count; lane++)
-      ends[first + lane] = leftAt[lane] < endedAt[lane] ? leftAt[lane] : endedAt[lane];
+    for (let lane = 0; lane < count; lane++) this.leftAt[first + lane] = Math.min(leftAt[lane], endedAt[lane]);
   }
 
   private writeEntries({ count, candidates }: Cohort, stream: Stream, first: number): void {

@@ -17,7 +17,7 @@ import { type Population, planPopulation } from './population.ts';
 import { planRegressors } from './regressors.ts';
 import { planTraits } from './traits.ts';
 import { planStopTreatment, planTreatments } from './treatments.ts';
-import { planExpression } from './values.ts';
+import { planCondition } from './values.ts';
 import { planVisits } from './visits.ts';
 import { type FullGroup, fullGroups, inGroup, type Placed, type Written } from './written.ts';
 
@@ -147,7 +147,8 @@ function planGroup(
     parameters: planOverrides(written.own.parameters, written.site.at('parameters'), model),
     periods,
     file,
-    inclusion: written.inclusion && planExpression(written.inclusion.site, inclusionVariables(frame, records.series)),
+    inclusion:
+      written.inclusion && planCondition(written.inclusion.site, inclusionVariables(frame, records.series), model),
     regressors,
     treatments,
     stopTreatment: planStopTreatment(written.stopTreatment, { ...records, regressors }, model, treated),

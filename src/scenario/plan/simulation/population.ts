@@ -1,4 +1,4 @@
-import { nearest, suggest } from '../../../errors/suggest.ts';
+import { nearest } from '../../../errors/suggest.ts';
 import { bindInputs } from '../../../model/bind.ts';
 import type { ExpressionVariable } from '../../../model/expression/compile.ts';
 import type { Model } from '../../../model/ir/model.ts';
@@ -36,8 +36,12 @@ interface Given {
 export function planPopulation(groups: readonly FullGroup[], top: Site, given: Given): Population {
   const regressors = new Set(groups.flatMap((group) => [...group.regressors.keys()]));
   const fromFiles = groups.map((group) => group.subjects && readFile(group.subjects, given, regressors));
+  // A column that only some groups have is no loss unless something reads it.
+  const isWanted = ([name]: [string, unknown]): boolean =>
+    given.usage.mentioned.has(name) ||
+    groups.every((group, index) => fromFiles[index]?.columns.has(name) || group.covariates.has(name));
   const definitions = groups.map((group, index): Names<Definition>[] => {
-    const own = [...(fromFiles[index]?.columns ?? []), ...group.covariates];
+    const own = [...[...(fromFiles[index]?.columns ?? [])].filter(isWanted), ...group.covariates];
     const sequence = given.sequences[index];
     return sequence.length > 0 ? sequence.map(({ covariates }) => new Map([...own, ...covariates])) : [new Map(own)];
   });
@@ -122,7 +126,8 @@ function checkComplete(
   const unread = [...period.keys()].filter((name) => !readAs(model).some((covariate) => covariate.name === name));
   const misspelt = nearest(missing, unread);
   const stray = misspelt === undefined ? undefined : period.get(misspelt);
-  if (stray) stray.site.fail(`there is '${misspelt}' here, but no '${missing}'${suggest(misspelt ?? '', [missing])}`);
+  if (stray)
+    stray.site.fail(`the covariate '${missing}' has no value${inGroup(group, top)}; is '${misspelt}' meant to be it?`);
   const site: Site = group.own.covariates || group.site !== top ? group.site.at('covariates') : top.at('covariates');
   site.fail(`the covariate '${missing}' has no value${inGroup(group, top)}: give it one under 'covariates'`);
 }

@@ -1,11 +1,12 @@
 import { suggest } from '../../../errors/suggest.ts';
 import type { ExpressionVariable } from '../../../model/expression/compile.ts';
+import type { Model } from '../../../model/ir/model.ts';
 import { isBefore, sameTime } from '../../../numerics/same-time.ts';
 import { ruleVariables } from '../../../sim/dosing/titration.ts';
 import type { DosingRule, GroupPlan, SimulationPlan, Titration } from '../../../sim/plan.ts';
 import { indexOfTime } from '../../../sim/times.ts';
 import type { Site } from '../../site.ts';
-import { namesRead, planExpression, planQuantity } from './values.ts';
+import { namesRead, planCondition, planQuantity } from './values.ts';
 import { type FullGroup, refuseKeys, type Written } from './written.ts';
 
 type WrittenTitration = NonNullable<Written<'treatments'>[number]['titration']>;
@@ -31,7 +32,9 @@ export function planTitration(
   const { steps } = written;
   if (steps?.some((step, index) => index > 0 && step <= steps[index - 1]))
     site.at('steps').fail("'steps' must increase");
-  const rules = written.rules.map((rule, index) => planRule(rule, site.at('rules', index), steps, variables));
+  const rules = written.rules.map((rule, index) =>
+    planRule(rule, site.at('rules', index), steps, variables, plan.model),
+  );
   if (!rules.some(({ action }) => action === 'step'))
     refuseKeys(written, site, ['steps'], "is for rules that raise or lower without 'by' or 'factor'");
   const covariates = plan.traits.slice(0, plan.covariateCount);
@@ -86,9 +89,10 @@ function planRule(
   site: Site,
   steps: readonly number[] | undefined,
   variables: readonly ExpressionVariable[],
+  model: Model,
 ): DosingRule {
   const { action, by, factor, to } = written;
-  const when = planExpression(site.at('when'), variables);
+  const when = planCondition(site.at('when'), variables, model);
   const misplaced = `does not go with the action '${action}'`;
   if (action !== 'set') refuseKeys(written, site, ['to'], misplaced);
   if (action !== 'raise' && action !== 'lower') {

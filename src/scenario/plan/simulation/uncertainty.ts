@@ -238,7 +238,7 @@ function refuseGuess({ name, role, scale }: PopulationParameter, value: number, 
   const figures = `'${name}' is ${shown(value)} with a standard error of ${shown(error)}`;
   if (role === 'direct' && Math.abs(value) < SAFE_DISTANCE * error) {
     site.fail(
-      `${figures}, so say whether it can change sign: 'scales: {${name}: identity}' if so, or 'log' to keep it positive`,
+      `${figures}, so say whether it can change sign: 'scales: {${name}: identity}' if so${value > 0 ? ", or 'log' to keep it positive" : ''}`,
     );
   }
   if (scale.kind === 'log' && error > value) {

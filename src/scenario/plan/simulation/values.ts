@@ -1,7 +1,9 @@
+import { InputError } from '../../../errors/input-error.ts';
 import { LIMITS } from '../../../errors/limits.ts';
 import { checkExpression, compileExpression, type ExpressionVariable } from '../../../model/expression/compile.ts';
 import { type Expression, namesIn } from '../../../model/expression/expression.ts';
 import { parseExpression } from '../../../model/expression/parse.ts';
+import type { Model } from '../../../model/ir/model.ts';
 import { isBefore } from '../../../numerics/same-time.ts';
 import type { Quantity } from '../../../sim/plan.ts';
 
@@ -32,10 +34,21 @@ export function planOrderedTimes(written: WrittenTimes, site: Site): number[] {
   return times;
 }
 
-export function planExpression(site: Site, variables: readonly ExpressionVariable[]): Expression {
+function planExpression(site: Site, variables: readonly ExpressionVariable[]): Expression {
   const expression = parseExpression(site.source());
   checkExpression(expression, variables);
   return expression;
+}
+
+/** As `planExpression`, for one that may read the outputs among `variables`, and could be thought to read any. */
+export function planCondition(site: Site, variables: readonly ExpressionVariable[], model: Model): Expression {
+  const recordable = [...model.observations, ...model.variables];
+  for (const { name, place } of namesIn(parseExpression(site.source()))) {
+    if (recordable.some((named) => named.name === name) && !variables.some((variable) => variable.name === name)) {
+      throw new InputError(`'${name}' has no recorded value to read here: it needs 'times' under 'outputs'`, place);
+    }
+  }
+  return planExpression(site, variables);
 }
 
 /** An expression that reads nothing becomes its value, so that it can be checked now. */
