@@ -11,7 +11,10 @@ export interface KernelRequest {
   /** Event observations whose times are to be found, by their index in the model. */
   readonly events?: readonly number[];
   readonly tolerances: Tolerances;
-  /** For tests that set one path against another; `explicit` and `stiff` run in JavaScript. By default the model decides. */
+  /**
+   * For tests that set one path against another; `explicit` and `stiff` run in JavaScript. By default the model
+   * decides.
+   */
   readonly path?: 'closed-form' | 'explicit' | 'stiff' | 'vector';
 }
 
@@ -35,7 +38,9 @@ export interface Dose {
 export interface RecordRequest {
   readonly time: number;
   readonly channel: number;
-  /** How many of the doses at this same instant come before the record. By default all; 0 puts lagged ones after it too. */
+  /**
+   * How many of the doses at this same instant come before the record. By default all; 0 puts lagged ones after it too.
+   */
   readonly dosesBefore?: number;
   readonly observed?: number;
   /** The regressors on the record's own row, where they may differ from the course. */
@@ -48,7 +53,9 @@ export interface RegressorCourse {
   readonly linear: boolean;
 }
 
-/** All that happens to one subject on one clock, each list in order of time. Where time restarts, so does a schedule. */
+/**
+ * All that happens to one subject on one clock, each list in order of time. Where time restarts, so does a schedule.
+ */
 export interface Schedule {
   /** Where the model has no `t_0`. */
   readonly start: number;

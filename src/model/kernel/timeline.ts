@@ -47,7 +47,7 @@ export interface Timeline {
 }
 
 /** What the kernel's request adds to a schedule. */
-export interface TimelineRules {
+interface TimelineRules {
   readonly scope: Scope;
   readonly channelSizes: readonly number[];
   readonly clearingAdms: ReadonlySet<number>;

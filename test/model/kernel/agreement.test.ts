@@ -33,6 +33,11 @@ describe.each([
     iv(adm=1) oral(adm=2, ka, Tlag) oral(adm=3, Tk0, p=0.7) effect(cmt=1, ke0, concentration=Ce)`;
   const values = fc.record({ ...rates, k: rate, ka: rate, ke0: rate, Tlag: fc.constantFrom(0, 0.9, 14), Tk0: time });
 
+  it('differ in that closed forms owe nothing to tolerances', () => {
+    const given = { model, values: fc.sample(values, RUNS)[0], outputs: ['Ce'], doses: [{ adm: 2 }], times: [20] };
+    expect(solve({ ...given, tolerances: { relative: 0.1, absolute: 0.1 } })).toEqual(solve(given));
+  });
+
   it('agree on random regimens', () => {
     const agree = (given: Partial<Case>, drawn: Record<string, number>) => {
       const [exact, ...solved] = (['closed-form', 'explicit', 'stiff', 'vector'] as const).map((path) =>

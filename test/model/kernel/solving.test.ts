@@ -141,7 +141,7 @@ describe('a solution that cannot go on', () => {
 
   it('blows up, at its time and place', () => {
     const { reason, time, place } = stopped('ddt_Y = -Y\nX_0 = 1\nddt_X = X^2 + Y') ?? {};
-    expect(reason).toMatch(/blows up.*'X'/);
+    expect(reason).toContain("'X' blows up");
     expect(time).toBeCloseTo(1, 4);
     expect(place?.line).toBe(6);
   });

@@ -67,7 +67,7 @@ export const INSTRUCTIONS = {
   subtractIntegers: simd(209),
 } as const;
 
-export interface ModuleParts {
+interface ModuleParts {
   /** Functions of numbers, imported from `host` under these names and called by their position. */
   readonly imports: readonly { readonly name: string; readonly arity: number }[];
   /** The function's parameters are this many addresses; they are its first locals, and vectors are the rest. */

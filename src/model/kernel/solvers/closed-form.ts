@@ -90,8 +90,8 @@ function placeTransfers(layout: Layout, { matrix, between }: LinearSystem): Tran
 }
 
 /**
- * Sylvester's formula: exp(A t) = Σₖ exp(λₖ t) Πₗ (A − λₗ)/(λₖ − λₗ), over l ≠ k. An entry needs only the eigenvalues of
- * the states on its way. Each state stands for one eigenvalue of its block.
+ * Sylvester's formula: exp(A t) = Σₖ exp(λₖ t) Πₗ (A − λₗ)/(λₖ − λₗ), over l ≠ k. An entry needs only the eigenvalues
+ * of the states on its way. Each state stands for one eigenvalue of its block.
  */
 function decompose(
   layout: Layout,

@@ -5,7 +5,7 @@ import { times } from '../code/formulas.ts';
 export type Vector = readonly NodeId[];
 
 /** A problem x′ = f(t, x) at the start of a step, as formulas. */
-export interface StepStart {
+interface StepStart {
   readonly g: GraphBuilder;
   readonly size: NodeId;
   readonly values: Vector;

@@ -7,10 +7,14 @@ import type { Problem } from './problem.ts';
 /** An event happens when the cumulative hazard is this near its target, relatively. */
 export const EVENT_PRECISION = 1e-9;
 
-/** A threshold is crossed in a step no longer than this share of the horizon: well within tolerance, and above rounding. */
+/**
+ * A threshold is crossed in a step no longer than this share of the horizon: well within tolerance, and above rounding.
+ */
 const CROSSING_PRECISION = { ofTolerance: 1e-3, least: 1e-13 };
 
-/** A hazard that follows a state near 0 has that state's error, so a fall of this many absolute tolerances is no fault. */
+/**
+ * A hazard that follows a state near 0 has that state's error, so a fall of this many absolute tolerances is no fault.
+ */
 const HAZARD_NOISE = 100;
 
 /** The end of a step that has yet to be accepted. */
@@ -23,7 +27,7 @@ export interface StepEnd {
 }
 
 /** A root at which the solver must stop. A step too far past it is refused, and the secant gives the next to try. */
-export interface Watch {
+interface Watch {
   readonly overshot: NodeId;
   readonly shortened: NodeId;
   readonly reached: NodeId;

@@ -79,6 +79,7 @@ export interface Equations {
   readonly refresh: readonly (readonly Assignment[])[];
   readonly nextSwitch: Slot;
   readonly thresholds: readonly Threshold[];
+  readonly hasSwitches: boolean;
   readonly unresolvedConditions: boolean;
   readonly readsTime: NodeTest;
 }
@@ -93,6 +94,11 @@ interface Draft {
   readonly transits: ReadonlyMap<number, TransitInput>;
   readonly derivatives: ReadonlyMap<number, NodeId>;
   readonly hazards: readonly NodeId[];
+  readonly switches: Switches;
+  /** Of all that changes within a segment, besides time. */
+  readonly statesAt: readonly number[];
+  readonly readsStates: NodeTest;
+  readonly readsTime: NodeTest;
 }
 
 export function buildEquations(
@@ -101,30 +107,13 @@ export function buildEquations(
   scope: Scope,
   sloping: readonly number[],
 ): Equations {
-  const layout = new Layout(request.directions.length, request.order);
-  const slots = placeLeaves(layout, model, request, scope, sloping);
-  const statesAt = [...slots.states.values(), ...slots.delayed.values(), ...slots.hazards].map(({ at }) => at);
-  const [readsStates, readsTime] = [layout.reads(statesAt), layout.reads([At.time])];
-  const switches = new Switches(layout, readsStates);
-  const frozen = (node: NodeId): NodeId => switches.freeze(slots.bind(node));
-  const transits = placeTransits(model, layout, slots);
-  const derivatives = new Map(scope.states.map((index) => [index, frozen(model.states[index].derivative)]));
-  const draft = {
-    model,
-    scope,
-    layout,
-    slots,
-    transits,
-    derivatives,
-    hazards: scope.hazards.map((use) => frozen(use.hazard)),
-  };
+  const draft = draftEquations(model, request, scope, sloping);
+  const { layout, slots, transits, switches, readsTime } = draft;
   const timing = spreadSupports(draft, [switches.nextChange(), ...switches.thresholds.map(({ margin }) => margin)]);
 
-  const hoister = createHoister(layout, layout.reads([...statesAt, At.time, At.observed]));
-  const hazards = hazardEquations(draft, hoister, (hazard) =>
-    readsStates(hazard) ? undefined : findHazardForm(layout.g, hazard, layout.read(At.time), readsTime),
-  );
-  const startTime = model.startTime === undefined || derivatives.size === 0 ? undefined : slots.bind(model.startTime);
+  const hoister = createHoister(layout, layout.reads([...draft.statesAt, At.time, At.observed]));
+  const hazards = hazardEquations(draft, hoister);
+  const startTime = model.startTime === undefined || slots.states.size === 0 ? undefined : slots.bind(model.startTime);
   // Where the solver may run before t_0, or t_0 has derivatives, the equations themselves must hold the states still.
   const gated = hazards.some(({ form }) => !form) || layout.supportOf([startTime ?? layout.g.zero]).size > 0;
   const states = stateEquations(draft, hoister, gated, findHiddenDepots(model, scope, request.channels));
@@ -149,7 +138,25 @@ export function buildEquations(
     [...hoister.coefficients, ...layout.assign(nextSwitch, switches.nextChange())],
   ];
   const parts = { states, hazards, routes, delays, signals, channels, startTime, timing, refresh, nextSwitch };
-  return { layout, slots, ...parts, thresholds, unresolvedConditions: switches.unresolved, readsTime };
+  const conditions = {
+    thresholds,
+    hasSwitches: switches.settings.length > 0,
+    unresolvedConditions: switches.unresolved,
+  };
+  return { layout, slots, ...parts, ...conditions, readsTime };
+}
+
+function draftEquations(model: Model, request: KernelRequest, scope: Scope, sloping: readonly number[]): Draft {
+  const layout = new Layout(request.directions.length, request.order);
+  const slots = placeLeaves(layout, model, request, scope, sloping);
+  const statesAt = [...slots.states.values(), ...slots.delayed.values(), ...slots.hazards].map(({ at }) => at);
+  const [readsStates, readsTime] = [layout.reads(statesAt), layout.reads([At.time])];
+  const switches = new Switches(layout, readsStates);
+  const frozen = (node: NodeId): NodeId => switches.freeze(slots.bind(node));
+  const transits = placeTransits(model, layout, slots);
+  const derivatives = new Map(scope.states.map((index) => [index, frozen(model.states[index].derivative)]));
+  const hazards = scope.hazards.map(({ hazard }) => frozen(hazard));
+  return { model, scope, layout, slots, transits, derivatives, hazards, switches, statesAt, readsStates, readsTime };
 }
 
 function placeTransits(model: Model, layout: Layout, slots: Slots): Map<number, TransitInput> {
@@ -234,13 +241,13 @@ function stateEquations(
 }
 
 function hazardEquations(
-  { scope, layout, slots, hazards }: Draft,
+  { scope, layout, slots, hazards, readsStates, readsTime }: Draft,
   hoister: Hoister,
-  formOf: (hazard: NodeId) => HazardForm | undefined,
 ): HazardEquation[] {
   const { g } = layout;
   return scope.hazards.map(({ name, place, event }, position) => {
-    const found = formOf(hazards[position]);
+    const hazard = hazards[position];
+    const found = readsStates(hazard) ? undefined : findHazardForm(g, hazard, layout.read(At.time), readsTime);
     const form = found && {
       scale: hoister.exact(found.scale),
       power: hoister.exact(found.power),
@@ -248,7 +255,7 @@ function hazardEquations(
       rate: hoister.exact(found.rate),
     };
     const [followed, target] = [layout.plain(), layout.plain()];
-    const slope = g.select(followed.node, hoister.fast(hazards[position]), g.zero);
+    const slope = g.select(followed.node, hoister.fast(hazard), g.zero);
     return { name, place, event, form, followed, target, slope, hidden: false, slot: slots.hazards[position] };
   });
 }

@@ -4,8 +4,8 @@ import type { NodeId } from '../../ir/graph.ts';
 import { isAffine, lineOf, meanExponential, type NodeTest } from '../code/formulas.ts';
 
 /**
- * scale · t^power · exp(offset + rate · t), of which `power` or `rate` is the constant 0: the exponential, Weibull and Gompertz
- * hazards, and since conditions on time hold through a segment, those that are such piece by piece.
+ * scale · t^power · exp(offset + rate · t), of which `power` or `rate` is the constant 0: the exponential, Weibull and
+ * Gompertz hazards, and since conditions on time hold through a segment, those that are such piece by piece.
  */
 export interface HazardForm {
   readonly scale: NodeId;

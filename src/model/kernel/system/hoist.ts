@@ -7,7 +7,9 @@ export interface Hoister {
   readonly coefficients: readonly Assignment[];
   /** The formula with its rounding unchanged. */
   exact(node: NodeId): NodeId;
-  /** Also multiplies by a coefficient's reciprocal in place of dividing by it: division is the slowest link of a stage. */
+  /**
+   * Also multiplies by a coefficient's reciprocal in place of dividing by it: division is the slowest link of a stage.
+   */
   fast(node: NodeId): NodeId;
 }
 

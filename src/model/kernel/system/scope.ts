@@ -4,7 +4,7 @@ import type { EventProcess, Model, Named, Route } from '../../ir/model.ts';
 import type { KernelRequest } from '../kernel.ts';
 
 /** A hazard to accumulate: to find the times of the request's event `event`, or for the channels that read it. */
-export interface HazardUse extends Named {
+interface HazardUse extends Named {
   readonly observation: number;
   readonly hazard: NodeId;
   readonly event?: number;

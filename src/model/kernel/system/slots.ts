@@ -27,7 +27,9 @@ export interface Slots {
   bind(node: NodeId): NodeId;
 }
 
-/** `sloping` lists the regressors that are interpolated. The others hold, so what reads them is constant in a segment. */
+/**
+ * `sloping` lists the regressors that are interpolated. The others hold, so what reads them is constant in a segment.
+ */
 export function placeLeaves(
   layout: Layout,
   model: Model,
@@ -37,17 +39,7 @@ export function placeLeaves(
 ): Slots {
   const { g } = layout;
   const inputs = model.inputs.map(() => layout.plain());
-  const seeds: { at: number; occasion: number }[] = [];
-  const units = request.directions.map(({ occasion }) => {
-    if (occasion === undefined) return g.one;
-    const { at, node } = layout.plain();
-    seeds.push({ at, occasion });
-    return node;
-  });
-  for (const [index, slot] of inputs.entries()) {
-    const gradient = request.directions.map(({ input }, direction) => (input === index ? units[direction] : g.zero));
-    layout.seed(slot, gradient);
-  }
+  const seeds = seedInputs(layout, inputs, request.directions);
   const knots = model.regressors.map(() => [layout.plain(), layout.plain(), layout.plain()]);
   const states = new Map(scope.states.map((index) => [index, layout.jet()]));
   const delayed = new Map(scope.delays.map((index) => [index, layout.jet()]));
@@ -81,4 +73,20 @@ export function placeLeaves(
     hazards,
     bind,
   };
+}
+
+function seedInputs(layout: Layout, inputs: readonly Slot[], directions: KernelRequest['directions']): Slots['seeds'] {
+  const { g } = layout;
+  const seeds: { at: number; occasion: number }[] = [];
+  const units = directions.map(({ occasion }) => {
+    if (occasion === undefined) return g.one;
+    const { at, node } = layout.plain();
+    seeds.push({ at, occasion });
+    return node;
+  });
+  for (const [index, slot] of inputs.entries()) {
+    const gradient = directions.map(({ input }, direction) => (input === index ? units[direction] : g.zero));
+    layout.seed(slot, gradient);
+  }
+  return seeds;
 }

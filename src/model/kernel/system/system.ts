@@ -25,7 +25,7 @@ export interface HazardPrograms extends HazardEquation {
 }
 
 /** What the doses of one `adm` do. */
-export interface Administration {
+interface Administration {
   readonly routes: readonly RoutePrograms[];
   /** `empty` and `reset`. */
   readonly clear: Program | undefined;
@@ -72,32 +72,18 @@ export function compileSystem(model: Model, request: KernelRequest, scope: Scope
   const states = [...equations.states.values()];
   const dose = placeDose(equations);
   const shift = compileShift(equations);
-  const integrated = [...states, ...equations.hazards.filter(({ form }) => !form)];
-  const mayBeClosed = states.length === integrated.length && (request.path ?? 'closed-form') === 'closed-form';
-  const closedForm = mayBeClosed && states.length > 0 ? compileClosedForm(equations, request.order) : undefined;
+  const initial = states.flatMap((state) => layout.assign(state.slot, state.initial));
+  const outputs = equations.channels.map((nodes) => nodes.flatMap((node) => layout.lift(node)));
   const programs = {
     hazards: equations.hazards.map((hazard) => compileHazard(equations, hazard)),
     administrations: compileAdministrations(model, equations, dose),
     forget: compileProgram(graph, forgetting(equations)),
     refresh: compileProgram(graph, ...equations.refresh),
-    initialise: compileProgram(
-      graph,
-      states.flatMap(({ slot, initial }) => layout.assign(slot, initial)),
-    ),
+    initialise: compileProgram(graph, initial),
     findStart: startTime === undefined ? undefined : compileProgram(graph, layout.assign(shift.moment, startTime)),
-    channels: equations.channels.map((nodes) =>
-      compileWriter(
-        graph,
-        nodes.flatMap((node) => layout.lift(node)),
-      ),
-    ),
-
+    channels: outputs.map((nodes) => compileWriter(graph, nodes)),
     signals: equations.signals.length > 0 ? compileSignals(equations, dose) : undefined,
-    closedForm,
-    integrator:
-      closedForm || integrated.length === 0
-        ? undefined
-        : compileIntegrator(equations, integrated, request.path, model.stiffHint),
+    ...compileMotion(equations, request, model.stiffHint),
   };
   return {
     equations,
@@ -119,8 +105,21 @@ export function compileSystem(model: Model, request: KernelRequest, scope: Scope
   };
 }
 
-function hasLoneHazard({ states, hazards, refresh, readsTime }: Equations): boolean {
-  return states.size === 0 && hazards.length === 1 && refresh.length === 1 && !readsTime(hazards[0].slope);
+/** A closed form if there is one, and if no hazard needs the solver anyway. */
+function compileMotion(
+  equations: Equations,
+  { path, order }: KernelRequest,
+  stiffHint: boolean,
+): Pick<System, 'closedForm' | 'integrator'> {
+  const unknowns = [...equations.states.values(), ...equations.hazards.filter(({ form }) => !form)];
+  if (unknowns.length === 0) return { closedForm: undefined, integrator: undefined };
+  const mayBeClosed = unknowns.length === equations.states.size && (path ?? 'closed-form') === 'closed-form';
+  const closedForm = mayBeClosed ? compileClosedForm(equations, order) : undefined;
+  return { closedForm, integrator: closedForm ? undefined : compileIntegrator(equations, unknowns, path, stiffHint) };
+}
+
+function hasLoneHazard({ states, hazards, hasSwitches, readsTime }: Equations): boolean {
+  return states.size === 0 && hazards.length === 1 && !hasSwitches && !readsTime(hazards[0].slope);
 }
 
 function createDownstream({ layout, states }: Equations): System['downstream'] {

@@ -36,10 +36,21 @@ export function announceDose(run: Run, dose: Dose, factor: number, time: number)
   const routes = system.administrations.get(dose.adm)?.routes ?? NO_ROUTES;
   if (routes.length === 0) return routes;
   if (!frame[At.running]) {
-    run.fail(`a dose comes before t_0 (${run.startAt}), where the equations start; make t_0 earlier`, routes[0].place);
+    run.fail(`a dose comes before t_0 (${run.startAt}), where the equations start`, routes[0].place);
   }
   run.refresh();
   return routes;
+}
+
+/** Drops what earlier doses have yet to deliver to these states. */
+export function forgetDoses(run: Run, states: readonly StateEquation[]): void {
+  run.pending = run.pending.filter(({ state }) => !states.includes(state));
+  run.inTransit = run.inTransit.filter(({ state }) => !states.includes(state));
+  for (const { infusion } of states) {
+    if (!infusion) continue;
+    run.clear(infusion.rate);
+    run.frame[infusion.count.at] = 0;
+  }
 }
 
 function checkAmount(run: Run, route: RoutePrograms): void {

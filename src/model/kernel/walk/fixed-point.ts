@@ -9,7 +9,7 @@ const DIFFERENCE = 1e-4;
 /** 2²⁰ periods at a time. Further, rounding in a conserved total would add up to more than the tolerance. */
 const MOST_DOUBLINGS = 20;
 
-export interface PeriodMap {
+interface PeriodMap {
   /** The states one period later. Both arrays hold jets, one after another. */
   after(states: Float64Array): Float64Array;
   readonly width: number;
@@ -21,8 +21,8 @@ export interface PeriodMap {
 /**
  * Moves `states` to where they settle under the map. Returns -1, or the position of one that does not settle.
  *
- * Each round linearises the map, as x → P(x) + M·Δx, and jumps N periods ahead at once: Δx = (I + M + … + Mᴺ⁻¹)(P(x) − x).
- * As N grows this becomes Newton's method. Unlike Newton's, it follows the doses: it keeps conserved totals, and is
+ * Each round linearises the map, as x → P(x) + M·Δx, and jumps N periods ahead at once: Δx = (I + M + … + Mᴺ⁻¹)(P(x) −
+ * x). As N grows this becomes Newton's method. Unlike Newton's, it follows the doses: it keeps conserved totals, and is
  * not drawn to a root that the system itself would leave.
  */
 export function settle(map: PeriodMap, states: Float64Array): number {

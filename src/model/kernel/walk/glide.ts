@@ -19,8 +19,8 @@ export type Glide = (position: Position) => void;
  */
 export function compileGlide(system: System, frame: Float64Array): Glide | undefined {
   const { closedForm, channels, equations } = system;
-  const switches = equations.refresh.length > 1;
-  if (system.evolves && (!closedForm || closedForm.hasSource || switches || system.hazards.length > 0))
+
+  if (system.evolves && (!closedForm || closedForm.hasSource || equations.hasSwitches || system.hazards.length > 0))
     return undefined;
   const boluses = [...system.administrations].flatMap(([adm, { routes }]) =>
     routes[0]?.bolus && !system.readsDoses ? { adm, bolus: routes[0].bolus } : [],

@@ -143,10 +143,9 @@ function checkProgress(run: Run, { problem: { unknowns, keptSlopes } }: Integrat
   if (!stalled && run.steps < MOST_STEPS) return;
   const floor = frame[At.absoluteTolerance] / frame[At.relativeTolerance];
   const paces = unknowns.map(({ slot }, i) => Math.abs(frame[keptSlopes[i].at]) / (floor + Math.abs(frame[slot.at])));
-  const { name, place, slot } = unknowns[Math.max(0, paces.indexOf(Math.max(...paces)))];
-  const value = Number(frame[slot.at].toPrecision(3));
+  const { name, place } = unknowns[Math.max(0, paces.indexOf(Math.max(...paces)))];
   const cause = stalled
-    ? 'the solution blows up, or leaves the range in which the equations are defined'
-    : 'it has taken a million steps without reaching the next dose or output; a condition on a state may be flipping back and forth';
-  run.fail(`the solver cannot go on: ${cause} ('${name}' is ${value} and changes fastest)`, place);
+    ? `'${name}' blows up, or leaves the range in which the equations are defined`
+    : `a million steps have not reached the next dose or output (a condition on '${name}' may be flipping)`;
+  run.fail(`the solver cannot go on: ${cause}`, place);
 }

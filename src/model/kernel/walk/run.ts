@@ -8,14 +8,16 @@ import type { HazardPrograms, System } from '../system/system.ts';
 import type { Timeline } from '../timeline.ts';
 import { compileGlide, type Glide } from './glide.ts';
 
-/** Events and changes of conditions, in one subject. Past this the model is wrong, and going on would look like hanging. */
+/**
+ * Events and changes of conditions, in one subject. Past this the model is wrong, and going on would look like hanging.
+ */
 export const MOST_INTERRUPTIONS = 1_000_000;
 
 /** A number with its derivatives, out of the frame. */
 export type Jet = readonly number[];
 
 /** Something that will happen at a time which the timeline cannot know, since it depends on the subject's inputs. */
-export interface Delivery {
+interface Delivery {
   readonly timing: Jet;
   readonly kind: 'lump' | 'input' | 'echo';
   /** The state it goes into. For an echo, the delayed state. */
@@ -26,13 +28,15 @@ export interface Delivery {
   apply(): void;
 }
 
-export interface DoseInTransit {
+interface DoseInTransit {
   readonly signal: Slot;
   readonly state: StateEquation;
   readonly jets: Jet;
 }
 
-/** Thrown to leave a subject from deep in a walk. It is no Error, since estimators meet it often and a stack is slow. */
+/**
+ * Thrown to leave a subject from deep in a walk. It is no Error, since estimators meet it often and a stack is slow.
+ */
 class Halt {
   readonly failure: Failure;
 

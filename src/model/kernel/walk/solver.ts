@@ -16,8 +16,9 @@ export interface Solver {
 }
 
 /**
- * Vectors serve every model that is solved step by step, except those with delays, whose past is fetched for each step. They do
- * so even for a lone subject: the back ends' `exp` and `log` differ in the last digit, and company must change nothing.
+ * Vectors serve every model that is solved step by step, except those with delays, whose past is fetched for each step.
+ * They do so even for a lone subject: the back ends' `exp` and `log` differ in the last digit, and company must change
+ * nothing.
  */
 export function createSolver(system: System, path: KernelRequest['path']): Solver {
   const { integrator, equations } = system;

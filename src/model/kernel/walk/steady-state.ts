@@ -1,9 +1,9 @@
 import { sameTime } from '../../../numerics/same-time.ts';
 import { At } from '../code/layout.ts';
 import type { Dose } from '../kernel.ts';
-import type { StateEquation } from '../system/equations.ts';
+
 import { Knot } from '../system/slots.ts';
-import { announceDose, giveDose, scheduleArrival } from './dosing.ts';
+import { announceDose, forgetDoses, giveDose, scheduleArrival } from './dosing.ts';
 import { settle } from './fixed-point.ts';
 import { resetIntegrator } from './integrate.ts';
 import { deliverDue, noteJump } from './jumps.ts';
@@ -60,7 +60,7 @@ export function reachSteadyState(run: Run, firstDose: number): void {
   if (restless >= 0) {
     restore();
     const { name, place } = states[restless];
-    run.fail(`these doses have no steady state: '${name}' does not settle, however many are given`, place);
+    run.fail(`these doses have no steady state: '${name}' never settles`, place);
   }
   resume(values);
 }
@@ -73,16 +73,6 @@ function regimensFrom({ job }: Run, first: number): Regimen[] {
     if (doses[index].steadyState > 0 && factor !== 0) regimens.push({ dose: doses[index], factor });
   }
   return regimens;
-}
-
-function forgetDoses(run: Run, states: readonly StateEquation[]): void {
-  run.pending = run.pending.filter(({ state }) => !states.includes(state));
-  run.inTransit = run.inTransit.filter(({ state }) => !states.includes(state));
-  for (const { infusion } of states) {
-    if (!infusion) continue;
-    run.clear(infusion.rate);
-    run.frame[infusion.count.at] = 0;
-  }
 }
 
 function commonPeriod(run: Run, regimens: readonly Regimen[]): number {

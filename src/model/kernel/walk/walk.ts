@@ -2,7 +2,7 @@ import { At } from '../code/layout.ts';
 import type { SubjectJob } from '../kernel.ts';
 import { Knot } from '../system/slots.ts';
 import { Action, type Entry, type Timeline } from '../timeline.ts';
-import { giveDose } from './dosing.ts';
+import { forgetDoses, giveDose } from './dosing.ts';
 import { follow, followAlone, unfollow } from './events.ts';
 import { resetIntegrator } from './integrate.ts';
 import { deliverDue, initialise, makeCurrent, noteJump } from './jumps.ts';
@@ -36,7 +36,7 @@ function beginEvolving(run: Run): void {
   frame[At.elapsed] = 0;
   run.following = run.interruptions = 0;
   run.jumped = true;
-  cancelDeliveries(run);
+  if (run.pending.length + run.inTransit.length > 0) forgetDoses(run, system.states);
   system.forget(frame);
   while (run.cursor < entries.length && entries[run.cursor].time === -Infinity) act(run, entries[run.cursor++]);
   run.startAt = start;
@@ -144,20 +144,10 @@ function forgetLastDose({ frame }: Run): void {
   frame[At.doseTime] = frame[At.doseAmount] = frame[At.doseDuration] = 0;
 }
 
-function cancelDeliveries(run: Run): void {
-  if (run.pending.length > 0) run.pending = [];
-  if (run.inTransit.length > 0) run.inTransit = [];
-}
-
 /** Nothing is left of earlier doses, not even those that have yet to arrive. */
 function washOut(run: Run): void {
   forgetLastDose(run);
-  cancelDeliveries(run);
-  for (const { infusion } of run.system.states) {
-    if (!infusion) continue;
-    run.clear(infusion.rate);
-    run.frame[infusion.count.at] = 0;
-  }
+  forgetDoses(run, run.system.states);
   run.stale = true;
   run.refresh();
   initialise(run);
