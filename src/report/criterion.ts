@@ -1,9 +1,9 @@
 import type { ComparisonDefinition } from '../result/result.ts';
-import { formatGiven, listOf } from './format.ts';
+import { formatGiven, joinLabels, listOf } from './format.ts';
 
 type Compared = ComparisonDefinition & { readonly name: string; readonly group: string | null };
 
-const TESTS: Readonly<Record<string, string>> = {
+const NAMES: Readonly<Record<string, string>> = {
   welch: "Welch's t test",
   t: "Student's t test",
   wilcoxon: "Wilcoxon's rank-sum test",
@@ -13,7 +13,13 @@ const TESTS: Readonly<Record<string, string>> = {
   'paired-t': 'the paired t test',
   'signed-rank': 'the signed-rank test',
   mcnemar: "McNemar's test",
-  contrasts: 'the multiple contrast test',
+  bonferroni: "Bonferroni's adjustment",
+  holm: "Holm's adjustment",
+  hochberg: "Hochberg's adjustment",
+  dunnett: "Dunnett's adjustment",
+  sequence: 'the groups tested in a fixed order',
+  'obrien-fleming': "O'Brien and Fleming's function",
+  pocock: "Pocock's function",
 };
 
 export function rowLabel({ name, group }: Pick<Compared, 'name' | 'group'>): string {
@@ -30,11 +36,11 @@ export function nullValue(definition: ComparisonDefinition): number {
 }
 
 /** What the comparison estimates, such as "difference in meanChange". */
-export function estimand({ measure, of, term, test }: ComparisonDefinition): string {
-  if (test === 'contrasts') return `trend in ${of[0]} over the groups`;
-  if (test === 'logrank') return 'hazard ratio';
+export function estimand({ measure, of, term, test }: ComparisonDefinition, article = false): string {
   if (measure === 'term') return `${term} in ${of[0]}`;
-  return measure === 'value' ? of[0] : `${measure} ${measure === 'difference' ? 'in' : 'of'} ${of[0]}`;
+  if (measure === 'value') return of[0];
+  const what = test === 'logrank' ? measure : `${measure} ${measure === 'difference' ? 'in' : 'of'} ${of[0]}`;
+  return `${article ? 'the ' : ''}${what}`;
 }
 
 /** Whether a success may lie on either side of the margin, so that the two must be shown apart. */
@@ -42,30 +48,53 @@ export function eitherWay({ benefit }: ComparisonDefinition): boolean {
   return benefit === 'either';
 }
 
-function claimOf({ alternative, benefit, margins }: ComparisonDefinition): string {
-  const [first, second] = margins.map(formatGiven);
-  if (alternative === 'equivalence') return `lies between ${first} and ${second}`;
-  if (alternative === 'less' || benefit === 'lower') return `is below ${first}`;
-  return alternative === 'greater' || benefit === 'higher' ? `is above ${first}` : `differs from ${first}`;
+export function directionOf({ alternative, benefit }: ComparisonDefinition): number {
+  if (alternative === 'less' || benefit === 'lower') return -1;
+  return alternative === 'greater' || benefit === 'higher' ? 1 : 0;
 }
 
-/** What counts as a success, as a clause. */
-export function criterion(definition: ComparisonDefinition): string {
+function formatMargin(margin: number): string {
+  return formatGiven(Number(margin.toPrecision(4)));
+}
+
+function claimOf(definition: ComparisonDefinition): string {
+  const [first, second] = definition.margins.map(formatMargin);
+  if (definition.alternative === 'equivalence') return `lies between ${first} and ${second}`;
+  return `${['is below', 'differs from', 'is above'][directionOf(definition) + 1]} ${first}`;
+}
+
+function testClause(definition: ComparisonDefinition): string {
   const { test, of, reference, alternative, alpha, margins } = definition;
   const level = formatGiven(alpha ?? 0);
+  const sided = `at ${alternative === 'two-sided' ? 'two' : 'one'}-sided alpha ${level}`;
   if (test === 'all' || test === 'any') return `${test} of ${listOf(of)} ${test === 'all' ? 'succeed' : 'succeeds'}`;
   if (test === 'agree') return `${listOf(of)} come to the same conclusion`;
   if (test === 'likelihood-ratio')
     return `${of[0]} fits better than ${of[1]}, by the likelihood ratio at alpha ${level}`;
   if (test === 'ima') return `individual model averaging in ${of[0]} finds a drug effect, at alpha ${level}`;
-  const subject = `${definition.measure === 'term' || definition.measure === 'value' ? '' : 'the '}${estimand(definition)}`;
-  const against = reference === null ? subject : `${subject} against ${reference}`;
-  if (alternative === 'precision') {
-    return `the interval of ${against} lies within ${listOf(margins.map(formatGiven))} times the estimate, at alpha ${level}`;
+  if (test === 'contrasts') {
+    const trend = ['falls', 'changes', 'rises'][directionOf(definition) + 1];
+    return `${of[0]} ${trend} with dose in one of the candidate shapes, by the multiple contrast test ${sided}`;
   }
-  const claim = `${against} ${claimOf(definition)}`;
+  const subject = `${estimand(definition, true)}${reference === null ? '' : ` against ${reference}`}`;
+  if (alternative === 'precision') {
+    return `the interval of ${subject} lies between ${listOf(margins.map(formatMargin))} times the estimate, at alpha ${level}`;
+  }
+  const claim = `${subject} ${claimOf(definition)}`;
   if (test === 'direct') return `${claim}, with no test`;
   if (test === 'bayes') return `${claim}, with a posterior probability above ${formatGiven(1 - (alpha ?? 0))}`;
   if (alternative === 'equivalence') return `${claim}, by two one-sided tests at alpha ${level}`;
-  return `${claim}, ${test === 'term' ? '' : `by ${TESTS[test]} `}at ${alternative === 'two-sided' ? 'two' : 'one'}-sided alpha ${level}`;
+  return `${claim}, ${test === 'term' ? '' : `by ${NAMES[test]} `}${sided}`;
+}
+
+/** What counts as a success, as a clause. */
+export function criterion(definition: ComparisonDefinition): string {
+  const { strata, adjust, overGroups, spending } = definition;
+  return joinLabels(
+    testClause(definition),
+    strata.length > 0 && `stratified by ${listOf(strata)}`,
+    adjust && `with ${NAMES[adjust]}`,
+    spending && `spent over the looks by ${NAMES[spending]}`,
+    overGroups && `for ${overGroups === 'any' ? 'at least one group' : 'every group'}`,
+  );
 }

@@ -20,8 +20,8 @@ function panelOf({ comparison }: Effect, forecasts: boolean): string {
   return forecasts && reference !== null ? `forecast and final ${measure}s` : estimand(comparison);
 }
 
-function rowOf({ comparison }: Effect): string {
-  return `${rowLabel(comparison)}${comparison.reference === null ? '' : ` vs ${comparison.reference}`}`;
+function rowOf({ comparison }: Effect, named: boolean): string {
+  return `${(!named && comparison.group) || rowLabel(comparison)}${comparison.reference === null ? '' : ` vs ${comparison.reference}`}`;
 }
 
 function guidesOf(panel: string, effects: readonly Effect[]): { nulls: Datum[]; margins: Datum[] } {
@@ -38,13 +38,14 @@ function guidesOf(panel: string, effects: readonly Effect[]): { nulls: Datum[]; 
 
 function forestPlot(effects: readonly Effect[], log: boolean): Plot {
   const forecasts = effects.some(({ comparison }) => comparison.forecast);
+  const named = effects.some(({ comparison }) => comparison.name !== effects[0].comparison.name);
   const panels = [...groupBy(effects, (effect) => panelOf(effect, forecasts))].slice(0, MOST_PANELS);
   const guides = panels.map(([panel, own]) => guidesOf(panel, own));
   const placed = panels.flatMap(([panel, own]) =>
     own.map((effect) => ({
       ...effect,
       lower: log && effect.lower === 0 ? null : effect.lower,
-      at: { panel, y: rowOf(effect), series: effect.series },
+      at: { panel, y: rowOf(effect, named), series: effect.series },
     })),
   );
   const open = placed.filter(({ lower, upper }) => (lower === null) !== (upper === null));

@@ -22,7 +22,7 @@ type Labelled<Name extends keyof RecordTables> = Row<RecordTables, Name> & { rea
 const MOST_OUTPUTS = 6;
 /** More bands than this hide one another, so each group gets a panel. */
 const MOST_OVERLAID = 7;
-const MOST_STRONG_BANDS = 3;
+const MOST_STRONG_BANDS = 4;
 const MOST_PANELS = 24;
 const MOST_TIMES = 400;
 const MOST_BARS = 13;
@@ -76,22 +76,32 @@ export function boxLayers(
   ];
 }
 
+/** No line is drawn across a gap, such as a washout, that takes up most of the axis and has a course on each side. */
+function inStretches<Item extends { time: number }>(rows: readonly Item[]): (Item & { line: string })[] {
+  const span = rows[rows.length - 1].time - rows[0].time;
+  const gap = rows.findIndex(
+    ({ time }, index) => index >= 3 && index <= rows.length - 3 && time - rows[index - 1].time > span / 2,
+  );
+  return rows.map((row, index) => ({ ...row, line: index < gap ? 'before' : 'after' }));
+}
+
 function bandFigure(output: string, all: Labelled<'outputs'>[], records: RecordViews, log: boolean): Figure[] {
   const profiles = records.profiles?.filter((row) => row.output === output) ?? [];
   const groups = distinct(all.map(({ group }) => group)).length;
   const apart = profiles.length > 0 || groups > MOST_OVERLAID;
   const series = groupBy(apart ? withinPanels(all, 12) : all, ({ view, group }) => `${view}\n${group}`);
-  const rows = [...series.values()].flatMap((own) => evenlySpaced(own, MOST_TIMES));
+  const rows = [...series.values()].flatMap((own) => inStretches(evenlySpaced(own, MOST_TIMES)));
   const top = rows.reduce((most, { p95 }) => Math.max(most, p95 ?? 0), 0);
   const lowest = rows.reduce(
     (least, { p5, p50 }) => Math.min(least, ...[p5, p50].map((p) => (p && p > 0 ? p : Infinity))),
     top,
   );
   const floor = log ? Math.max(lowest, top / 10 ** DECADES) : -Infinity;
-  const at = (view: string, group: string, x: number): Datum => ({
+  const at = ({ view, group, time, line }: { view: string; group: string; time: number; line: string }): Datum => ({
     panel: joinLabels(apart && groups > 1 && group, view),
     series: group,
-    x,
+    x: time,
+    line,
   });
   const seen = rows.filter(({ p50 }) => p50 !== null && p50 >= floor);
   const censored = rows.some((row) => row.censored > 0) && 'Censored values stand at their limit.';
@@ -108,7 +118,7 @@ function bandFigure(output: string, all: Labelled<'outputs'>[], records: RecordV
       {
         mark: apart || groups <= MOST_STRONG_BANDS ? 'band' : 'faintBand',
         data: seen.map((row) => ({
-          ...at(row.view, row.group, row.time),
+          ...at(row),
           y: Math.max(floor, row.p5 ?? 0),
           y2: row.p95,
         })),
@@ -117,9 +127,9 @@ function bandFigure(output: string, all: Labelled<'outputs'>[], records: RecordV
         mark: 'thinLine',
         data: profiles
           .filter(({ value }) => value >= floor)
-          .map((row) => ({ ...at('', row.group, row.time), y: row.value, line: row.id })),
+          .map((row) => ({ ...at({ ...row, view: '', line: row.id }), y: row.value })),
       },
-      { mark: 'line', data: seen.map((row) => ({ ...at(row.view, row.group, row.time), y: row.p50 })) },
+      { mark: 'line', data: seen.map((row) => ({ ...at(row), y: row.p50 })) },
     ],
   });
 }

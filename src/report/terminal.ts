@@ -4,6 +4,7 @@ import { fitAnswer } from './fit/answer.ts';
 import * as fitTables from './fit/tables.ts';
 import { shorten } from './format.ts';
 import { runAnswer } from './run/answer.ts';
+import { rateTable } from './run/rate-tables.ts';
 import { sweepOf } from './run/sweep.ts';
 import * as runTables from './run/tables.ts';
 
@@ -32,7 +33,7 @@ function tableText({ columns, note }: Table): string {
 
 function tablesOfRun(result: RunResult): Table[] {
   const sweep = sweepOf(result);
-  const { searchTable, rateTable, estimateTable, endpointTable } = runTables;
+  const { searchTable, estimateTable, endpointTable } = runTables;
   const tested = result.points.some(({ comparisons }) => comparisons.length > 0);
   return (tested ? [searchTable, rateTable] : [estimateTable, endpointTable]).flatMap((table) =>
     table(sweep, MOST_ROWS),

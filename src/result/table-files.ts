@@ -1,54 +1,71 @@
-import { type Cell, type CsvFile, csvFile } from './csv.ts';
-import type { FitResult, Result, RunResult } from './result.ts';
+import { type Cell, csvLine } from './csv.ts';
+import type { FitResult, PointResult, Result, RunResult } from './result.ts';
 import { FIT_TABLE_NAMES } from './schema/fit.ts';
 import { POINT_TABLE_NAMES } from './schema/run.ts';
 
-type TidyRow = Readonly<Record<string, Cell | readonly Cell[]>>;
-
-/** `searchCurve` goes to `search-curve.csv`, and a table without rows to no file. A list shares one cell. */
-export function tidyFiles(table: string, rows: readonly TidyRow[]): CsvFile[] {
-  if (rows.length === 0) return [];
-  const name = `${table.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}.csv`;
-  const header = Object.keys(rows[0]);
-  const cell = (value: TidyRow[string]): Cell => (Array.isArray(value) ? value.join('; ') : (value as Cell));
-  return [
-    csvFile(
-      name,
-      header,
-      rows.map((row) => header.map((field) => cell(row[field]))),
-    ),
-  ];
+/** A CSV file whose text is made piece by piece as it is read, since a large sweep's would not fit in memory. */
+export interface TableFile {
+  readonly name: string;
+  readonly pieces: Iterable<string>;
 }
 
-function* runFiles({ points }: RunResult): Generator<CsvFile> {
+type TidyRow = Readonly<Record<string, Cell | readonly Cell[]>>;
+
+/** `searchCurve` goes to `search-curve.csv`. */
+function fileName(table: string): string {
+  return `${table.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}.csv`;
+}
+
+/** A list shares one cell. */
+function cellsOf(row: TidyRow, fields: readonly string[]): Cell[] {
+  return fields.map((field) => (Array.isArray(row[field]) ? row[field].join('; ') : (row[field] as Cell)));
+}
+
+function* sweptLines(
+  points: readonly PointResult[],
+  fields: string[],
+  rowsOf: (point: PointResult) => readonly TidyRow[],
+): Generator<string> {
   // A variable may share its name with a field, as `n` often does.
-  const keys = points.map(({ point, variables }) => ({
-    point,
-    ...Object.fromEntries(Object.entries(variables).map(([name, value]) => [`variables.${name}`, value])),
-  }));
-  yield* tidyFiles(
-    'points',
-    points.map(({ replicates, redraws }, index) => ({ ...keys[index], replicates, redraws })),
-  );
-  for (const table of POINT_TABLE_NAMES) {
-    yield* tidyFiles(
-      table,
-      points.flatMap((point, index) => point[table].map((row) => ({ ...keys[index], ...row }))),
-    );
+  const variables = Object.keys(points[0].variables);
+  yield csvLine(['point', ...variables.map((name) => `variables.${name}`), ...fields]);
+  for (const point of points) {
+    const key = csvLine([point.point, ...cellsOf(point.variables, variables)]).slice(0, -1);
+    yield rowsOf(point)
+      .map((row) => `${key},${csvLine(cellsOf(row, fields))}`)
+      .join('');
   }
 }
 
-function* fitFiles(result: FitResult): Generator<CsvFile> {
-  for (const table of FIT_TABLE_NAMES) yield* tidyFiles(table, result[table]);
+function runFiles({ points }: RunResult): TableFile[] {
+  const tables: [string, (point: PointResult) => readonly TidyRow[]][] = [
+    ['points', ({ replicates, redraws }) => [{ replicates, redraws }]],
+    ...POINT_TABLE_NAMES.map((table): (typeof tables)[number] => [table, (point) => point[table]]),
+  ];
+  return tables.flatMap(([table, rowsOf]) => {
+    const filled = points.find((point) => rowsOf(point).length > 0);
+    return filled ? { name: fileName(table), pieces: sweptLines(points, Object.keys(rowsOf(filled)[0]), rowsOf) } : [];
+  });
+}
+
+function fitFiles(result: FitResult): TableFile[] {
   const covariances = result.covariances.flatMap(({ analysis, names, matrix }) =>
     names.flatMap((term, row) =>
       names.map((other, column) => ({ analysis, term, other, covariance: matrix[row][column] })),
     ),
   );
-  yield* tidyFiles('covariances', covariances);
+  const tables: [string, readonly TidyRow[]][] = [
+    ...FIT_TABLE_NAMES.map((table): (typeof tables)[number] => [table, result[table]]),
+    ['covariances', covariances],
+  ];
+  return tables.flatMap(([table, rows]) => {
+    const fields = Object.keys(rows[0] ?? {});
+    const pieces = [fields, ...rows.map((row) => cellsOf(row, fields))].map(csvLine);
+    return rows.length > 0 ? { name: fileName(table), pieces } : [];
+  });
 }
 
-/** Each of the result's tables as a CSV file, one at a time. */
-export function tableFiles(result: Result): Iterable<CsvFile> {
+/** A file for each of the result's tables that has rows. */
+export function tableFiles(result: Result): TableFile[] {
   return result.command === 'run' ? runFiles(result) : fitFiles(result);
 }

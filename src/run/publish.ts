@@ -35,7 +35,7 @@ export function streamRecords(outputs: Outputs, columns: readonly string[]): Ret
 
 /** The numbers go first: they must not be lost to a fault in a chart. */
 export async function publishResult(result: Result, outputs: Outputs, renderer: Renderer): Promise<void> {
-  for (const { name, text } of tableFiles(result)) outputs.write(name, [text]);
+  for (const { name, pieces } of tableFiles(result)) outputs.write(name, pieces);
   outputs.write(RESULT_FILE, resultText(result));
   outputs.write(REPORT_FILE, [await renderer.render(result)]);
   // With another number of replicates a table may have lost its last row. Records stay true, and may be in use.

@@ -1,7 +1,7 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
+import { type Browser, chromium, type Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { run } from '../../src/index.ts';
 import { renderReport } from '../../src/report/html.ts';
@@ -20,7 +20,10 @@ const GROUPS = ['constructor', '</svg><img src=x>', `=1+1 "a" 'b' \\`, 'a.b[0]']
 describe.skipIf(!executablePath)('the report in Chromium', () => {
   const requests = [];
   const errors = [];
-  let folder, browser, page, address;
+  let folder: string;
+  let address: string;
+  let browser: Browser;
+  let page: Page;
 
   beforeAll(async () => {
     const scenario = twoArms({

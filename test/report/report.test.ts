@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { afterAll, afterEach, describe, expect, it, vi } from 'vitest';
-import { fit, run } from '../../src/index.ts';
+import { fit as fitTrial, run } from '../../src/index.ts';
 import { renderReport } from '../../src/report/html.ts';
 import { terminalSummary } from '../../src/report/terminal.ts';
 import { realTrial, scratchFolder, survival, twoArms, WITH_LOOKS } from '../result/scenarios.ts';
@@ -41,7 +41,7 @@ describe('one design point', async () => {
 
   it('draws the rates, the bands, the endpoints and retention', async () => {
     expect(await figuresOf(result)).toEqual([
-      'Chance of success of each comparison',
+      'Chance of success of primary',
       'Estimated effects',
       'y over time',
       'Endpoints over the replicates',
@@ -99,7 +99,9 @@ describe('a sweep', async () => {
       'Chance of success against n',
       'Chance of success against effect',
     ]);
-    expect(answerOf(result)).toContain('the smallest n that reaches 80% is 60 (effect = 0.3)');
+    expect(answerOf(result)).toContain(
+      'the smallest n that gives primary a power of 80% is 60 (effect = 0.3; all higher)',
+    );
   });
 
   it('stays small with 1,000 points, and sums them up', async () => {
@@ -169,7 +171,7 @@ it('calls the successes of dealt subjects false positives, and sets them against
 });
 
 it('reports a fit with its verdict, its data, its estimates and its residuals', async () => {
-  const result = await fit(realTrial(folder), { base: folder, threads: 1 });
+  const result = await fitTrial(realTrial(folder), { base: folder, threads: 1 });
   expect(answerOf(result)).toMatch(
     /^primary succeeds for active: the difference in meanChange against placebo is [\d.]+ \(95% interval [\d.]+ to [\d.]+; p < 0\.0001\)\.$/,
   );

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import Papa from 'papaparse';
 import { afterAll, describe, expect, it } from 'vitest';
-import { fit, run } from '../../src/index.ts';
+import { fit as fitTrial, run } from '../../src/index.ts';
 import { RESULT_SCHEMA } from '../../src/result/schema.ts';
 import { realTrial, scratchFolder, survival, twoArms, WITH_LOOKS } from './scenarios.ts';
 
@@ -36,8 +36,8 @@ describe("a point's tables, against the single replicates that they summarise", 
     Papa.parse(readFileSync(join(out, name), 'utf8'), { header: true, dynamicTyping: true, skipEmptyLines: true }).data;
 
   it('has the moments and percentiles of the records', () => {
-    const records = read('records.csv').filter(({ group, time }) => group === 'active' && time === 8);
-    const values = records.map(({ y }) => y).sort((a, b) => a - b);
+    const records = read('records.csv').filter(({ GROUP, TIME }) => GROUP === 'active' && TIME === 8);
+    const values = records.map(({ DV }) => DV).sort((a, b) => a - b);
     const row = point.outputs.find(({ group, time }) => group === 'active' && time === 8);
     expect(row.n).toBe(values.length);
     expect(row.mean).toBeCloseTo(mean(values), 10);
@@ -133,7 +133,7 @@ output = pain`;
 });
 
 it('gives the tables of a fit, with its criteria and the rows left out', async () => {
-  const result = checked(await fit(realTrial(folder), { base: folder, threads: 1 }));
+  const result = checked(await fitTrial(realTrial(folder), { base: folder, threads: 1 }));
   const [{ minus2LogLikelihood, aic, bic, ...counts }] = result.fits;
   expect(counts).toMatchObject({ converged: true, subjects: 24, observations: 71, rowsLeftOut: 1 });
   // Five coefficients and two variances.

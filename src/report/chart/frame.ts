@@ -14,10 +14,10 @@ export interface Frame {
 }
 
 export const LETTER_WIDTH = 7;
+export const GAP = 34;
 
 const PAGE_WIDTH = 860;
 const AXIS_ROOM = 62;
-const GAP = 26;
 const NARROWEST = 150;
 const ROW_LETTERS = 46;
 const ROW_HEIGHT = 24;

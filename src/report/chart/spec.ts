@@ -1,6 +1,6 @@
 import type { TopLevelSpec } from 'vega-lite';
 import { distinct, shorten } from '../format.ts';
-import { type Frame, frameOf, LETTER_WIDTH } from './frame.ts';
+import { type Frame, frameOf, GAP, LETTER_WIDTH } from './frame.ts';
 import type { Labels } from './labels.ts';
 import { MARKS } from './marks.ts';
 import { INK } from './palette.ts';
@@ -121,6 +121,7 @@ function facetSpec(panel: object, plot: Plot, { panels }: Labels, { columns, wid
     params: [{ name: 'panels', value: panels.map((text) => wrap(text, Math.floor(width / LETTER_WIDTH) + 2)) }],
     facet: { field: 'panel', type: 'ordinal', header: { title: null, labelExpr: 'panels[datum.value]' } },
     columns,
+    spacing: { row: 16, column: plot.y.free ? 12 : GAP },
     spec: panel,
     resolve: {
       scale: { x: resolution(plot.x.free), y: resolution(plot.y.free) },

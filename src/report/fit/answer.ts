@@ -27,8 +27,7 @@ function comparisonSentence(comparison: Comparison): string {
     return `${listOf(of)} ${success ? 'agree' : 'disagree'}${group === null ? '' : ` for ${group}`}.`;
   const verdict = `${name} ${success ? 'succeeds' : 'does not succeed'}${group === null ? '' : ` for ${group}`}`;
   const details = [intervalClause(comparison), evidenceClause(comparison)].filter(Boolean).join('; ');
-  const article = measure === 'term' || measure === 'value' ? '' : 'the ';
-  const found = `: ${article}${estimand(comparison)}${reference === null ? '' : ` against ${reference}`} is ${formatNumber(estimate)}`;
+  const found = `: ${estimand(comparison, true)}${reference === null ? '' : ` against ${reference}`} is ${formatNumber(estimate)}`;
   return `${verdict}${estimate === null || measure === null ? '' : found}${details && ` (${details})`}.`;
 }
 

@@ -69,7 +69,7 @@ function individualFigure(
 ): Figure[] {
   const curves = all.filter((row) => row.output === output);
   const drawn = new Set(curves.map(({ id }) => id));
-  const at = ({ id, time }: { id: string; time: number }): Datum => ({ panel: `subject ${id}`, x: time });
+  const at = ({ id, time }: { id: string; time: number | null }): Datum => ({ panel: `subject ${id}`, x: time });
   return figure(
     `Individual fits of ${output}`,
     ["The first subjects. The solid line is the subject's own prediction."],

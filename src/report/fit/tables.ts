@@ -35,6 +35,7 @@ export function fitTable({ fits }: FitResult, most = ALL): Table[] {
     numberColumn('-2 log L', ({ minus2LogLikelihood }) => formatLikelihood(minus2LogLikelihood)),
     numberColumn('AIC', ({ aic }) => formatLikelihood(aic)),
     numberColumn('BIC', ({ bic }) => formatLikelihood(bic)),
+    numberColumn('Divergences', ({ divergences }) => formatNumber(divergences)),
     numberColumn('Predictive p', ({ predictiveP }) => formatP(predictiveP)),
   ];
   return tableOf(fits, columns, { file: 'fits.csv', most });

@@ -6,6 +6,7 @@ import { counted, formatCount, formatInterval, formatNumber, formatPercent, give
 import { keyEstimateSets } from './key-terms.ts';
 import { extremes, where } from './phrases.ts';
 import { rateSentences } from './rate-sentences.ts';
+import { isEmptyGroup } from './rates.ts';
 import { formatValue, labelOf, type Sweep, sweepOf } from './sweep.ts';
 
 function searchSentences(sweep: Sweep): string[] {
@@ -87,7 +88,7 @@ function worstReason(sweep: Sweep, kind: 'failed' | 'undecided'): string[] {
   const tallies = sweep.points.flatMap((point: PointResult) =>
     [
       ...groupBy(
-        point.reasons.filter((row) => row.kind === kind),
+        point.reasons.filter((row) => row.kind === kind && !isEmptyGroup(point, row.group)),
         rowLabel,
       ),
     ].map(([label, rows]) => ({
@@ -130,7 +131,7 @@ export function runAnswer(result: RunResult): Answer {
   const answers = [searchSentences, rateSentences, estimateSentences, endpointSentences, describeTrial];
   const [lead, ...rest] = answers.reduce<string[]>((found, answer) => (found.length > 0 ? found : answer(sweep)), []);
   const [search] = sweep.points.length === 1 ? sweep.points[0].search : [];
-  const found = search ? rateSentences(sweep).join(' ') : '';
+  const found = search ? rateSentences(sweep, search.comparison).join(' ') : '';
   return {
     sentences: [
       result.partial ? `Partial run. ${lead}` : lead,

@@ -101,11 +101,13 @@ export function painter<Item>({ placed, axis }: Arrangement<Item>): {
   };
 }
 
-/** The axes to draw against. Where none makes a curve, one chart with a row for each point is clearer. */
+/** The axes to draw against, sizes first. Where none makes a curve, one chart with a row for each point is clearer. */
 export function axesToDraw({ axes, dealt }: Sweep, most: number): (SweepAxis | undefined)[] {
   if (axes.length === 0) return [];
   if (dealt ? axes.every(({ sizes, curve }) => !(sizes && curve)) : axes.every(({ curve }) => !curve))
     return [undefined];
-  const rank = ({ sizes, curve }: SweepAxis): number => (curve ? 1 + Number(sizes) : 0);
-  return axes.toSorted((a, b) => rank(b) - rank(a)).slice(0, most);
+  return axes
+    .filter(({ curve }) => curve)
+    .sort((a, b) => Number(b.sizes) - Number(a.sizes))
+    .slice(0, most);
 }

@@ -100,7 +100,7 @@ function estimateFigures(sweep: Sweep): Figure[] {
   const [axis] = axesToDraw(sweep, 1);
   const tested = sweep.points.some(({ comparisons }) => comparisons.length > 0);
   return sets.slice(0, MOST_SWEPT_TERMS).flatMap((set) => {
-    const compared = set.entries.some(({ item }) => item !== set.entries[0].item);
+    const compared = set.entries.some(({ item, row }) => item !== set.entries[0].item && row.truth !== null);
     return [
       ...(axis?.curve && (compared || !tested) ? precisionFigure(set, sweep, axis) : []),
       ...biasFigure(set, sweep, axis),

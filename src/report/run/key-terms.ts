@@ -32,7 +32,7 @@ export function keyEstimates(point: PointResult): Estimate[] {
   const chosen = new Set(point.estimates.filter((row) => row.chosen).map(({ term }) => term));
   const tested = new Set(testedTerms(point));
   const key = point.estimates.filter(
-    (row) => tested.has(row) || (point.source === 'simulated' && chosen.has(row.term)),
+    (row) => tested.has(row) || (point.source === 'simulated' && (tested.size > 0 ? row.chosen : chosen.has(row.term))),
   );
   if (key.length > 0) return key;
   const known = groupBy(

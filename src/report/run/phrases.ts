@@ -1,12 +1,14 @@
 import type { PointResult } from '../../result/result.ts';
 import { labelOf, type Sweep } from './sweep.ts';
 
-/** The items with the least and the greatest value; the first of each, where there are ties. */
+/** The first of the items that have the greatest measure. There must be one. */
+export function greatest<Item>(items: readonly Item[], measure: (item: Item) => number): Item {
+  return items.reduce((best, item) => (measure(item) > measure(best) ? item : best));
+}
+
+/** The items with the least and the greatest measure, if there are any. */
 export function extremes<Item>(items: readonly Item[], measure: (item: Item) => number): Item[] {
-  if (items.length === 0) return [];
-  return [-1, 1].map((sign) =>
-    items.reduce((best, item) => (sign * (measure(item) - measure(best)) > 0 ? item : best)),
-  );
+  return items.length === 0 ? [] : [greatest(items, (item) => -measure(item)), greatest(items, measure)];
 }
 
 /** Such as " (n = 40)"; empty without a sweep. */

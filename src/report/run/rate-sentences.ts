@@ -1,8 +1,8 @@
 import { groupBy } from '../../result/group-by.ts';
-import { nullValue } from '../criterion.ts';
+import { directionOf, nullValue } from '../criterion.ts';
 import { counted, formatCount, formatInterval, formatPercent, givenPercent, listOf } from '../format.ts';
 import { binomialBand } from './band.ts';
-import { extremes, where } from './phrases.ts';
+import { extremes } from './phrases.ts';
 import { directionsOf, type RateEntry, rateEntries } from './rates.ts';
 import { formatValue, labelOf, type Sweep } from './sweep.ts';
 
@@ -11,6 +11,7 @@ export const USUAL_POWER = 0.8;
 
 const MOST_COMPARISONS = 3;
 const MOST_LISTED = 6;
+const MOST_PARTS = 3;
 
 const rateOf = ({ row }: RateEntry): number => row.rate;
 
@@ -31,7 +32,7 @@ function directSentence(entries: readonly RateEntry[], trials: string): string |
   const { row } = entries[0];
   const plain = row.test === 'direct' && row.margins[0] === nullValue(row) && row.alternative !== 'equivalence';
   if (!plain || row.reference === null || row.group === null || entries.length < 2) return undefined;
-  const side = row.alternative === 'less' || row.benefit === 'lower' ? 'higher' : 'lower';
+  const side = directionOf(row) < 0 ? 'higher' : 'lower';
   const parts = entries.map((entry) => `than ${entry.row.group} in ${formatPercent(entry.row.rate)}`);
   return `${row.reference} has a ${side} ${row.of[0]} ${listOf(parts)} of ${trials}.`;
 }
@@ -61,7 +62,7 @@ function sweepSentence(entries: readonly RateEntry[], sweep: Sweep): string {
   const part = (entry: RateEntry): string =>
     `${formatPercent(entry.row.rate)}${groups ? ` for ${entry.row.group}` : ''}${bracket(labelOf(entry.point, sweep.axes), directionClause(entry))}`;
   const subject = test === 'agree' ? `that ${listOf(of)} agree` : `that ${name} succeeds`;
-  if (entries.length <= 3) return `The chance ${subject} is ${listOf(entries.map(part))}.`;
+  if (entries.length <= MOST_PARTS) return `The chance ${subject} is ${listOf(entries.map(part))}.`;
   const [least, most] = extremes(entries, rateOf);
   if (least === most) return `The chance ${subject} is ${formatPercent(least.row.rate)} at every design point.`;
   return `The chance ${subject} ranges from ${part(least)} to ${part(most)}.`;
@@ -72,21 +73,26 @@ function sizeSentences(entries: readonly RateEntry[], { axes }: Sweep): string[]
   const size = axes.find(({ sizes, numeric }) => sizes && numeric);
   if (!size || entries[0].row.test === 'agree') return [];
   const others = axes.filter((axis) => axis !== size);
+  const sizeOf = ({ point }: RateEntry): number => Number(size.valueAt(point));
   const curves = [...groupBy(entries, ({ item, point }) => `${item}\n${labelOf(point, others)}`).values()];
-  if (curves.length > 8) return [];
-  const groups = groupBy(entries, ({ item }) => item).size > 1;
-  const firsts = curves.flatMap((curve) => {
-    const enough = curve.filter(({ row }) => row.rate >= USUAL_POWER);
-    return extremes(enough, ({ point }) => Number(size.valueAt(point))).slice(0, 1);
-  });
-  const power = givenPercent(USUAL_POWER);
-  if (firsts.length === 0) return [`No ${size.title} that was tried reaches ${power}.`];
-  const parts = firsts.map(
-    ({ point, row }) =>
-      `${formatValue(size.valueAt(point))}${groups ? ` for ${row.group}` : ''}${where(point, { axes: others })}`,
+  const firsts = curves.flatMap((curve) =>
+    extremes(
+      curve.filter(({ row }) => row.rate >= USUAL_POWER),
+      sizeOf,
+    ).slice(0, 1),
   );
+  if (firsts.length === 0) return [];
+  const groups = entries.some(({ item }) => item !== entries[0].item);
+  const part = (entry: RateEntry): string =>
+    `${formatValue(sizeOf(entry))}${groups ? ` for ${entry.row.group}` : ''}${bracket(labelOf(entry.point, others), directionClause(entry))}`;
+  const [least, most] = extremes(firsts, sizeOf);
+  const lead = `Of the values tried, the smallest ${size.title} that gives ${least.row.name} a power of ${givenPercent(USUAL_POWER)}`;
   const rest = firsts.length < curves.length ? '; elsewhere none does' : '';
-  return [`Of the values tried, the smallest ${size.title} that reaches ${power} is ${listOf(parts, 8)}${rest}.`];
+  if (firsts.length <= MOST_PARTS) return [`${lead} is ${listOf(firsts.map(part))}${rest}.`];
+  if (least !== most) return [`${lead} ranges from ${part(least)} to ${part(most)}${rest}.`];
+  return [
+    `${lead} is ${formatValue(sizeOf(least))} in ${rest ? `${firsts.length} of the` : 'all'} ${curves.length} cases${rest}.`,
+  ];
 }
 
 function rangeOf(rates: readonly number[]): string {
@@ -118,16 +124,14 @@ function dealtSentence(entries: readonly RateEntry[]): string {
   return `In ${formatCount(point.replicates)} re-randomisations of real subjects, ${rates}: ${verdict} for alpha ${givenPercent(row.alpha)}.`;
 }
 
-/** The first comparison leads, and the next ones follow. */
-export function rateSentences(sweep: Sweep): string[] {
-  const comparisons = [...groupBy(rateEntries(sweep), ({ row }) => row.name).values()];
-  return comparisons.slice(0, MOST_COMPARISONS).flatMap((entries) => {
+/** The first comparison leads, or else the one named, and the next ones get a line each. */
+export function rateSentences(sweep: Sweep, only?: string): string[] {
+  const wanted = rateEntries(sweep).filter(({ row }) => only === undefined || row.name === only);
+  const comparisons = [...groupBy(wanted, ({ row }) => row.name).values()];
+  return comparisons.slice(0, MOST_COMPARISONS).flatMap((entries, index) => {
     if (sweep.dealt) return [dealtSentence(entries)];
-    const [rates, ...more] =
-      sweep.axes.length === 0
-        ? [onePointSentence(entries)]
-        : [sweepSentence(entries, sweep), ...sizeSentences(entries, sweep)];
-    const rest = [...more, ...nullSentences(entries)];
-    return entries === comparisons[0] ? [rates, ...rest] : [[rates, ...rest].join(' ')];
+    const rates = sweep.axes.length === 0 ? onePointSentence(entries) : sweepSentence(entries, sweep);
+    const sentences = [rates, ...nullSentences(entries)];
+    return index === 0 ? [...sizeSentences(entries, sweep), ...sentences] : [sentences.join(' ')];
   });
 }

@@ -9,15 +9,22 @@ export interface RateEntry extends Entry {
   readonly falsePositives?: Row<PointResult, 'falsePositives'>;
 }
 
+/** A group that a sweep has taken to no subjects has no rate to speak of. */
+export function isEmptyGroup({ groups }: PointResult, name: string | null): boolean {
+  return groups.some(({ group, size }) => group === name && size === 0);
+}
+
 export function rateEntries({ points }: Sweep): RateEntry[] {
   return points.flatMap((point) =>
-    point.comparisons.map((row) => ({
-      point,
-      item: rowLabel(row),
-      family: row.group === null ? undefined : row.name,
-      row,
-      falsePositives: point.falsePositives.find(({ name, group }) => name === row.name && group === row.group),
-    })),
+    point.comparisons
+      .filter((row) => !isEmptyGroup(point, row.group))
+      .map((row) => ({
+        point,
+        item: rowLabel(row),
+        family: row.group === null ? undefined : row.name,
+        row,
+        falsePositives: point.falsePositives.find(({ name, group }) => name === row.name && group === row.group),
+      })),
   );
 }
 

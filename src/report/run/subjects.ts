@@ -54,7 +54,7 @@ function boxFigure(sweep: Sweep): Figure[] {
 /** With nothing to test, how an endpoint moves along the sweep is the answer. */
 function endpointCurves(sweep: Sweep): Figure[] {
   const axis = sweep.axes.find(({ curve, sizes }) => curve && !sizes);
-  if (!axis || sweep.points.some(({ comparisons }) => comparisons.length > 0)) return [];
+  if (!axis || sweep.points.some(({ comparisons }) => comparisons.some(({ alpha }) => alpha !== null))) return [];
   const entries = sweep.points.flatMap((point) => point.endpoints.map((row) => ({ point, item: row.group, row })));
   return [...groupBy(entries, ({ row }) => row.name)].slice(0, MOST_CURVES).flatMap(([name, own]) => {
     const arrangement = arrange(own, sweep, axis);
@@ -72,7 +72,7 @@ function endpointCurves(sweep: Sweep): Figure[] {
 }
 
 export function endpointSection(sweep: Sweep): Section {
-  return { heading: 'Endpoints', blocks: [...endpointCurves(sweep), ...boxFigure(sweep), ...endpointTable(sweep, 30)] };
+  return { heading: 'Endpoints', blocks: [...endpointCurves(sweep), ...boxFigure(sweep), ...endpointTable(sweep)] };
 }
 
 export function retentionSection(sweep: Sweep, timeUnit: string | null): Section {
@@ -92,18 +92,21 @@ export function retentionSection(sweep: Sweep, timeUnit: string | null): Section
   return {
     heading: 'Dropout',
     blocks: [
-      ...figure('Retention by visit', [note], {
-        x: { title: timeTitle(timeUnit) },
-        y: { title: 'Share still in the trial', format: 'percent' },
-        series: groupsOf(sweep),
-        layers: [
-          { mark: 'line', data },
-          { mark: 'dot', data: data.length <= 200 ? data : [] },
-        ],
-      }),
+      ...figure(
+        'Retention by visit',
+        [losing.some(({ survival }) => survival.length > 0) && 'A terminal event counts as leaving.', note],
+        {
+          x: { title: timeTitle(timeUnit) },
+          y: { title: 'Share still in the trial', format: 'percent' },
+          series: groupsOf(sweep),
+          layers: [
+            { mark: 'line', data },
+            { mark: 'dot', data: data.length <= 200 ? data : [] },
+          ],
+        },
+      ),
       ...sweptTable({ ...sweep, points: views.map(({ point }) => point) }, rowsOf, columns, {
         file: 'dropout.csv',
-        most: 30,
       }),
     ],
   };

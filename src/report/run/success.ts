@@ -7,11 +7,12 @@ import { numberColumn, tableOf, textColumn } from '../table.ts';
 import { type Arrangement, arrange, axesToDraw, painter } from './arrange.ts';
 import { binomialBand } from './band.ts';
 import { USUAL_POWER } from './rate-sentences.ts';
+import { rateTable } from './rate-tables.ts';
 import { directionsOf, type RateEntry, rateEntries, undecidedShare } from './rates.ts';
 import { formatValue, type Sweep } from './sweep.ts';
-import { rateTable } from './tables.ts';
 
 const MOST_AXES = 4;
+const MOST_TOGETHER = 4;
 const MOST_ROWS = 60;
 /** Successes on the rarer side are drawn apart once they are this share of the replicates. */
 const NOTABLE = 0.01;
@@ -52,20 +53,35 @@ function rateFigure(title: string, arrangement: Arrangement<RateEntry>, dealt: b
 
 function rateFigures(sweep: Sweep, entries: readonly RateEntry[]): Figure[] {
   const what = sweep.dealt ? 'False-positive rate' : 'Chance of success';
+  const names = distinct(entries.map(({ row }) => row.name));
   if (sweep.axes.length === 0) {
-    const placed = entries.slice(0, MOST_ROWS).map((entry) => ({ ...entry, along: entry.item, panel: '', series: '' }));
-    return rateFigure(`${what} of each comparison`, { placed, note: false }, sweep.dealt);
+    const placed = entries
+      .slice(0, MOST_ROWS)
+      .map((entry) => ({
+        ...entry,
+        along: (names.length === 1 && entry.row.group) || entry.item,
+        panel: '',
+        series: '',
+      }));
+    return rateFigure(
+      `${what} of ${names.length === 1 ? names[0] : 'each comparison'}`,
+      { placed, note: false },
+      sweep.dealt,
+    );
   }
-  // The band holds for one alpha only.
-  const sets = [...groupBy(entries, ({ row }) => sweep.dealt && row.alpha).values()].slice(0, MOST_AXES);
-  return sets.flatMap((set) =>
-    axesToDraw(sweep, MOST_AXES).flatMap((axis) =>
-      rateFigure(
-        `${what} ${axis ? `against ${axis.title}` : 'at each design point'}`,
-        arrange(set, sweep, axis),
-        sweep.dealt,
-      ),
-    ),
+  // The band holds for one alpha only, and several comparisons of several groups crowd a chart that has panels too.
+  const items = distinct(entries.map(({ item }) => item)).length;
+  const apart =
+    !sweep.dealt && sweep.axes.length > 1 && items > MOST_TOGETHER && items > names.length && names.length > 1;
+  const sets = [...groupBy(entries, ({ row }) => (apart ? row.name : sweep.dealt && row.alpha)).values()].slice(
+    0,
+    MOST_AXES,
+  );
+  return sets.flatMap((set, index) =>
+    axesToDraw(sweep, index === 0 ? MOST_AXES : 1).flatMap((axis) => {
+      const title = `${what}${apart ? ` of ${set[0].row.name}` : ''} ${axis ? `against ${axis.title}` : 'at each design point'}`;
+      return rateFigure(title, arrange(set, sweep, axis), sweep.dealt);
+    }),
   );
 }
 
@@ -114,10 +130,10 @@ export async function successSection(
   return {
     heading: searched ? 'Success at the value found' : heading,
     blocks: [
+      ...criteria(entries),
       ...(searched ? [] : rateFigures(sweep, entries)),
       ...(summarised ? await spreadTable(entries) : []),
       ...rateTable(sweep),
-      ...criteria(entries),
       ...(noEffect.length > 0 ? [paragraph(`False positives are the successes with ${noEffect.join(', ')}.`)] : []),
     ],
   };

@@ -3,10 +3,11 @@ import type { Table } from '../document.ts';
 import { formatCount, formatInterval, formatNumber, formatPercent, givenPercent } from '../format.ts';
 import { type Column, columnsIf, numberColumn, type TableOptions, tableOf, textColumn } from '../table.ts';
 import { keyEstimates } from './key-terms.ts';
-import { directionsOf, type RateEntry, rateEntries, undecidedShare } from './rates.ts';
 import { formatValue, type Sweep } from './sweep.ts';
 
-function axisColumns<Item extends { point: PointResult }>({ axes }: Sweep): Column<Item>[] {
+const MOST_SWEPT_ROWS = 30;
+
+export function axisColumns<Item extends { point: PointResult }>({ axes }: Pick<Sweep, 'axes'>): Column<Item>[] {
   return axes.map((axis) => ({
     title: axis.title,
     numeric: axis.numeric,
@@ -23,46 +24,11 @@ export function sweptTable<Item>(
 ): Table[] {
   const entries = sweep.points.flatMap((point) => rowsOf(point).map((row) => ({ point, row })));
   const own = columns.map((column) => ({ ...column, cell: ({ row }: { row: Item }) => column.cell(row) }));
-  return tableOf(entries, [...axisColumns(sweep), ...own], { ...options, keyOf: ({ point }) => point });
-}
-
-export function rateTable(sweep: Sweep, most?: number): Table[] {
-  const entries = rateEntries(sweep);
-  const undecided = entries.some(({ row }) => row.undecided > 0);
-  const nullUndecided = entries.some(({ falsePositives }) => falsePositives?.undecided);
-  const named = entries.length === 1 || entries.some(({ item }) => item !== entries[0].item);
-  const uneven = sweep.points.some(({ replicates }) => replicates !== sweep.points[0].replicates);
-  const columns: Column<RateEntry>[] = [
-    ...axisColumns(sweep),
-    ...columnsIf<RateEntry>(
-      named,
-      textColumn('Comparison', ({ row }) => row.name),
-      textColumn('Group', ({ row }) => row.group),
-    ),
-    numberColumn(sweep.dealt ? 'False positives' : 'Success', ({ row }) => formatPercent(row.rate)),
-    numberColumn('95% interval', ({ row }) => formatInterval(row.lower, row.upper, formatPercent)),
-    numberColumn('Lower', (entry) => formatPercent(directionsOf(entry)?.lower)),
-    numberColumn('Higher', (entry) => formatPercent(directionsOf(entry)?.higher)),
-    numberColumn('Undecided', (entry) => formatPercent(undecidedShare(entry))),
-    ...columnsIf<RateEntry>(
-      undecided,
-      numberColumn('With undecided', ({ row }) => formatPercent(row.rateWithUndecided)),
-    ),
-    numberColumn('False positives', ({ falsePositives }) => formatPercent(falsePositives?.rate)),
-    ...columnsIf<RateEntry>(
-      nullUndecided,
-      numberColumn('With undecided', (entry) => formatPercent(entry.falsePositives?.rateWithUndecided)),
-    ),
-    numberColumn('Mean estimate', ({ row }) => formatNumber(row.meanEstimate)),
-    ...columnsIf<RateEntry>(
-      uneven,
-      numberColumn('Replicates', ({ point }) => formatCount(point.replicates)),
-    ),
-  ];
-  const note = entries.some(directionsOf)
-    ? 'Lower and Higher split the successes by the side of the margin on which the estimate lies.'
-    : '';
-  return tableOf(entries, columns, { file: 'comparisons.csv', most, note, keyOf: ({ point }) => point });
+  return tableOf(entries, [...axisColumns(sweep), ...own], {
+    ...options,
+    most: options.most ?? (sweep.points.length > 1 ? MOST_SWEPT_ROWS : undefined),
+    keyOf: ({ point }) => point,
+  });
 }
 
 export function searchTable(sweep: Sweep, most?: number): Table[] {

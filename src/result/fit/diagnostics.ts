@@ -89,7 +89,7 @@ function thinned(analysis: string, diagnostics: Diagnostics): Pick<Plots, 'resid
     residuals: [...kept].map((row) => ({
       analysis,
       ...row,
-      ...plotted(row, ['observed', 'population', 'individual', 'weighted']),
+      ...plotted(row, ['time', 'observed', 'population', 'individual', 'weighted']),
     })),
     curves: thinBy(
       curves.filter(({ id }) => drawn.has(id)),

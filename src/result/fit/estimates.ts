@@ -18,6 +18,7 @@ export function fitRow(analysis: string, fit: Fit, draws: string | null): Row<Fi
     aic: finite(minus2LogLikelihood + 2 * parameterCount),
     bic: finite(minus2LogLikelihood + Math.log(bicCount) * parameterCount),
     predictiveP: finite(fit.predictiveP),
+    divergences: finite(fit.divergences),
     draws,
   };
 }

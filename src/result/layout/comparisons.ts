@@ -19,6 +19,10 @@ const BLANK = {
   benefit: null,
   alpha: null,
   margins: [],
+  strata: [],
+  adjust: null,
+  overGroups: null,
+  spending: null,
   forecast: false,
 };
 
@@ -50,6 +54,8 @@ function define(comparison: ComparisonPlan, { shape, analyses, evaluation }: Poi
         ...common,
         reference: comparison.reference === undefined ? null : shape.groups[comparison.reference].name,
         measure: measureOf(comparison),
+        strata: [...comparison.strata],
+        adjust: comparison.adjust ?? null,
         alpha: comparison.test === 'direct' ? null : common.alpha,
       };
     }
@@ -82,7 +88,8 @@ function define(comparison: ComparisonPlan, { shape, analyses, evaluation }: Poi
 export function comparisonLayouts(plan: PointPlan): ComparisonLayout[] {
   return plan.evaluation.comparisons.flatMap((comparison) => {
     const { name, rows, sequential } = comparison;
-    const definition = define(comparison, plan);
+    const overGroups = ('overGroups' in comparison && comparison.overGroups) || null;
+    const definition = { ...define(comparison, plan), overGroups, spending: sequential?.spending ?? null };
     const looks = (sequential && plan.evaluation.looks?.at.map((_, look) => sequential.futility[look] ?? null)) ?? [];
     return rows.map((group) => ({ name, group, definition, looks }));
   });

@@ -19,6 +19,7 @@ const FIT_TABLES = {
     aic: figure("Akaike's criterion."),
     bic: figure('The Bayesian information criterion.'),
     predictiveP: figure('For bayes, the posterior predictive p-value of the residual sum of squares.'),
+    divergences: figure('For bayes, the divergent transitions among the draws.'),
     draws: textOrNull('For bayes, the CSV file beside this one that holds the posterior draws.'),
   }),
   estimates: table('One row per analysis and term.', {
@@ -103,7 +104,7 @@ const PLOTS = record("What the report draws, thinned. The folder's CSV files hol
     output: OUTPUT,
     id: ID,
     group: GROUP,
-    time: TIME,
+    time: figure('The time, unless there is one row per subject.'),
     observed: figure('The observation.'),
     population: figure('The prediction without random effects.'),
     individual: figure('The prediction at the conditional modes.'),

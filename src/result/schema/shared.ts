@@ -43,6 +43,10 @@ export const COMPARISON_DEFINITION = {
   benefit: textOrNull('The sign that a two-sided success needs: lower, higher or either.'),
   alpha: figure('The level of the test.'),
   margins: list('The null value, or the limits of equivalence or precision.', { type: 'number' }),
+  strata: list('The columns by which the test is stratified.', { type: 'string' }),
+  adjust: textOrNull('The correction over its groups.'),
+  overGroups: textOrNull('any or all, if its groups are made one row.'),
+  spending: textOrNull('The function by which alpha is spent over the looks.'),
   forecast: flag('Whether it rests on individual forecasts.'),
 } as const;
 

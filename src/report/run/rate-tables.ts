@@ -1,0 +1,92 @@
+import { groupBy } from '../../result/group-by.ts';
+import { evenlySpaced } from '../../result/thin.ts';
+import type { Table } from '../document.ts';
+import { distinct, formatCount, formatInterval, formatNumber, formatPercent } from '../format.ts';
+import { type Column, columnsIf, numberColumn, tableOf, textColumn } from '../table.ts';
+import { axesToDraw } from './arrange.ts';
+import { greatest } from './phrases.ts';
+import { directionsOf, type RateEntry, rateEntries, undecidedShare } from './rates.ts';
+import { formatValue, labelOf, type Sweep, type SweepAxis } from './sweep.ts';
+import { axisColumns } from './tables.ts';
+
+/** A longer list of a sweep's rates is laid out as a grid. */
+const LONGEST_LIST = 18;
+const MOST_LEVELS = 8;
+
+function nameColumns(entries: readonly RateEntry[]): Column<RateEntry>[] {
+  const named = entries.length === 1 || entries.some(({ item }) => item !== entries[0].item);
+  return columnsIf<RateEntry>(
+    named,
+    textColumn('Comparison', ({ row }) => row.name),
+    textColumn('Group', ({ row }) => row.group),
+  );
+}
+
+function rateList(entries: readonly RateEntry[], sweep: Sweep, most?: number): Table[] {
+  const undecided = entries.some(({ row }) => row.undecided > 0);
+  const nullUndecided = entries.some(({ falsePositives }) => falsePositives?.undecided);
+  const uneven = sweep.points.some(({ replicates }) => replicates !== sweep.points[0].replicates);
+  const columns: Column<RateEntry>[] = [
+    ...axisColumns(sweep),
+    ...nameColumns(entries),
+    numberColumn(sweep.dealt ? 'False positives' : 'Success', ({ row }) => formatPercent(row.rate)),
+    numberColumn('95% interval', ({ row }) => formatInterval(row.lower, row.upper, formatPercent)),
+    numberColumn('Lower', (entry) => formatPercent(directionsOf(entry)?.lower)),
+    numberColumn('Higher', (entry) => formatPercent(directionsOf(entry)?.higher)),
+    numberColumn('Undecided', (entry) => formatPercent(undecidedShare(entry))),
+    ...columnsIf<RateEntry>(
+      undecided,
+      numberColumn('With undecided', ({ row }) => formatPercent(row.rateWithUndecided)),
+    ),
+    numberColumn('False positives', ({ falsePositives }) => formatPercent(falsePositives?.rate)),
+    ...columnsIf<RateEntry>(
+      nullUndecided,
+      numberColumn('With undecided', (entry) => formatPercent(entry.falsePositives?.rateWithUndecided)),
+    ),
+    numberColumn('Mean estimate', ({ row }) => formatNumber(row.meanEstimate)),
+    ...columnsIf<RateEntry>(
+      uneven,
+      numberColumn('Replicates', ({ point }) => formatCount(point.replicates)),
+    ),
+  ];
+  const note = entries.some(directionsOf)
+    ? 'Lower and Higher split the successes by the side of the margin on which the estimate lies.'
+    : '';
+  return tableOf(entries, columns, { file: 'comparisons.csv', most, note, keyOf: ({ point }) => point });
+}
+
+/** A column for each level of one axis. What qualifies the rates is given at its worst along the row. */
+function rateGrid(entries: readonly RateEntry[], sweep: Sweep, axis: SweepAxis, most?: number): Table[] {
+  const others = sweep.axes.filter((other) => other !== axis);
+  const byItem = [...groupBy(entries, ({ item }) => item).values()].flat();
+  const rows = [...groupBy(byItem, ({ item, point }) => `${item}\n${labelOf(point, others)}`).values()];
+  const levels = evenlySpaced(distinct(entries.map(({ point }) => axis.valueAt(point))), MOST_LEVELS);
+  const highest = (title: string, shareOf: (entry: RateEntry) => number | undefined): Column<RateEntry[]> =>
+    numberColumn(`${title}, at most`, (own) => formatPercent(shareOf(greatest(own, (entry) => shareOf(entry) ?? 0))));
+  const columns: Column<RateEntry[]>[] = [
+    ...[...nameColumns(entries), ...axisColumns<RateEntry>({ axes: others })].map((column) => ({
+      ...column,
+      cell: ([first]: RateEntry[]) => column.cell(first),
+    })),
+    ...levels.map((level) =>
+      numberColumn<RateEntry[]>(`${axis.title} = ${formatValue(level)}`, (own) =>
+        formatPercent(own.find(({ point }) => axis.valueAt(point) === level)?.row.rate),
+      ),
+    ),
+    highest('Lower', (entry) => directionsOf(entry)?.lower),
+    highest('Higher', (entry) => directionsOf(entry)?.higher),
+    highest('Undecided', undecidedShare),
+    highest('False positives', ({ falsePositives }) => falsePositives?.rateWithUndecided),
+  ];
+  const reach = ({ row }: RateEntry): number => Math.max(row.upper - row.rate, row.rate - row.lower);
+  const points = formatNumber(100 * reach(greatest(entries, reach)), 2);
+  const note = `Each chance of success is good to ${points} points or better (95% Monte Carlo interval).`;
+  return tableOf(rows, columns, { file: 'comparisons.csv', most, note, keyOf: (own) => own });
+}
+
+export function rateTable(sweep: Sweep, most?: number): Table[] {
+  const entries = rateEntries(sweep);
+  const [axis = sweep.axes[0]] = axesToDraw(sweep, 1);
+  const grid = axis && entries.length > LONGEST_LIST && entries.length >= 2 * axis.levels && !sweep.dealt;
+  return grid ? rateGrid(entries, sweep, axis, most) : rateList(entries, sweep, most);
+}
