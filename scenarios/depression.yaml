@@ -55,14 +55,18 @@ analyses:
     contrasts:
       week6: {factor: group, level: drug, reference: placebo, at: {time: 6}}
     truth: {week6: drugEffect}
-  lastValue:
+  lastValue:                     # the contrast repeats the term groupdrug, so that one chart shows all three
     formula: carried ~ baseline + group
-    truth: {groupdrug: drugEffect}
+    contrasts:
+      week6: {factor: group, level: drug, reference: placebo}
+    truth: {week6: drugEffect}
   completers:
     formula: change ~ baseline + group
-    truth: {groupdrug: drugEffect}
+    contrasts:
+      week6: {factor: group, level: drug, reference: placebo}
+    truth: {week6: drugEffect}
 
 comparisons:
   mmrm: {analysis: mmrm, term: week6, alternative: less, alpha: 0.025}
-  lastValue: {analysis: lastValue, term: groupdrug, alternative: less, alpha: 0.025}
-  completers: {analysis: completers, term: groupdrug, alternative: less, alpha: 0.025}
+  lastValue: {analysis: lastValue, term: week6, alternative: less, alpha: 0.025}
+  completers: {analysis: completers, term: week6, alternative: less, alpha: 0.025}

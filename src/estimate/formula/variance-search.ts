@@ -29,7 +29,6 @@ export interface VarianceOptimum {
 
 /** A search that rounding stops is still accepted this close to the minimum. */
 export const NEAR_ENOUGH = 1e-5;
-const DIFFERENCE_STEP = 1e-6;
 /** A root this small is tried at zero, and left there if that costs less than `NEGLIGIBLE`. */
 const SMALL_ROOT = 0.05;
 const NEGLIGIBLE = 1e-8;
@@ -42,7 +41,7 @@ export function searchVariances(problem: VarianceProblem): VarianceOptimum {
   let { start } = problem;
   let converged = false;
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
-    const minimum = descend(problem.deviance, start);
+    const minimum = descend(problem, start);
     converged = minimum.promised < NEAR_ENOUGH;
     const optimum = converged && measureCurvature(problem, settleOnBoundary(problem, minimum));
     if (optimum) return optimum;
@@ -54,7 +53,7 @@ export function searchVariances(problem: VarianceProblem): VarianceOptimum {
   );
 }
 
-function descend(deviance: Objective, start: Float64Array): Minimum {
+function descend({ deviance, roots }: VarianceProblem, start: Float64Array): Minimum {
   let gradient: Float64Array | undefined;
   const remembering: Objective = (point, slopes) => {
     gradient = slopes;
@@ -63,8 +62,16 @@ function descend(deviance: Objective, start: Float64Array): Minimum {
   return minimize(remembering, start, {
     maxStep: 1,
     tolerance: 1e-9,
-    curvature: (point, hessian) => differenceHessian(deviance, point, hessian, { step: DIFFERENCE_STEP, gradient }),
+    curvature: (point, hessian) =>
+      differenceHessian(deviance, point, hessian, { step: differenceStep(point, roots), gradient }),
   });
+}
+
+/** Rounding in the gradient grows with the square of the largest root, which is about the exponential of its variable. */
+function differenceStep(point: Float64Array, roots: number): number {
+  let step = 1e-6;
+  for (let at = 0; at < roots; at++) step = Math.max(step, 5e-9 * Math.exp(Math.abs(point[at])));
+  return step;
 }
 
 function settleOnBoundary({ deviance, roots }: VarianceProblem, minimum: Minimum): Minimum {
@@ -90,7 +97,7 @@ function measureCurvature(
   const visit = (variable: number, weight: number): void => {
     slopes[variable] = observe().map((moved, at) => weight * (moved - observed[at]));
   };
-  differenceHessian(deviance, point, hessian, { step: DIFFERENCE_STEP, gradient, visit });
+  differenceHessian(deviance, point, hessian, { step: differenceStep(point, roots), gradient, visit });
   // At zero the curvature may vanish, and nothing depends on it.
   for (let at = 0; at < roots; at++) if (point[at] === 0) hessian[at * k + at] += 10 / FLAT;
   const covariance = invertCurvature(hessian, k);

@@ -22,11 +22,9 @@ export function formulaColumns({ response }: Formula, shape: TrialShape): Formul
   const byName = new Map(shape.columns.map((column) => [column.name, column]));
   const outputs = response.columns.map((name) => byName.get(name));
   const times = outputs.find((column) => column?.role === 'output')?.times;
-  for (const name of ['time', 'nominalTime']) {
-    const column = byName.get(name);
-    if (times && column?.distinct)
-      byName.set(name, { ...column, distinct: [...new Set(times.flat())].sort((a, b) => a - b) });
-  }
+  const planned = byName.get('nominalTime') ?? byName.get('time');
+  if (times && planned)
+    byName.set(planned.name, { ...planned, distinct: [...new Set(times.flat())].sort((a, b) => a - b) });
   const get = (name: string): ColumnShape => byName.get(name) as ColumnShape;
   const own = ({ expression }: Variable): ColumnShape | undefined =>
     expression.kind === 'name' ? get(expression.name) : undefined;
