@@ -4,7 +4,7 @@
 # must lie within 0.80 and 1.25, for both AUC and Cmax. The drug and all its values are assumed.
 title: A bioequivalence crossover
 timeUnit: hours
-replicates: 1000
+replicates: 500
 
 model: |
   [INDIVIDUAL]
@@ -28,7 +28,7 @@ parameters:
            F_pop: 1, gamma_F: 0.18, b: 0.1}
 
 sweep:
-  n: [6, 9, 12, 15, 18, 24]      # per sequence
+  n: [6, 9, 12, 18, 24]          # per sequence
   ratio: [0.9, 0.95, 1]          # the generic's true bioavailability, relative to the reference's
 
 occasions: {times: [0, 168], washout: true}

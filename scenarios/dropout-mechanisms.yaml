@@ -8,7 +8,7 @@
 # MNAR neither is. Compare the bias in the table of estimates.
 title: Three dropout mechanisms side by side
 timeUnit: weeks
-replicates: 1000
+replicates: 500
 model: models/updrs-dose.txt
 
 sweep:

@@ -4,7 +4,7 @@
 # a fall in UPDRS counts, so that rate should be 2.5%.
 title: Dose finding in Parkinson's disease, by the size of the effect
 timeUnit: weeks
-replicates: 1000
+replicates: 500
 model: models/updrs-dose.txt
 
 sweep:

@@ -3,11 +3,11 @@
 # Every replicate simulates five arms, loses patients, and refits a linear mixed model that tests the dose slope.
 title: Dose finding in Parkinson's disease, by size and duration
 timeUnit: weeks
-replicates: 400
+replicates: 300
 model: models/updrs-dose.txt
 
 sweep:
-  n: [20, 40, 60, 80, 120]       # per arm
+  n: [20, 40, 60, 80]            # per arm
   duration:                      # a longer trial loses more, so these two move together
     - {weeks: 12, lost: 0.10}
     - {weeks: 16, lost: 0.13}
