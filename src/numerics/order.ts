@@ -1,37 +1,62 @@
 /** Past this many values in a bucket, insertion is slower than a comparison sort. */
 const CROWDED = 32;
 
+/** Values dealt into buckets of equal width. NaN has a last bucket of its own. */
+interface Buckets {
+  /** The bucket of each value, and how many came into that bucket before it. */
+  readonly bucket: Int32Array;
+  readonly place: Int32Array;
+  /** How many values are in the buckets before each. */
+  readonly starts: Int32Array;
+  readonly crowded: boolean;
+}
+
+/** Kept from call to call, since a trial with looks sorts several times in each replicate. */
+let space = new Int32Array(0);
+
+/** The result is good until the next call. */
+function deal(values: Float64Array): Buckets {
+  const { length } = values;
+  const count = 2 * length;
+  let least = Infinity;
+  let most = -Infinity;
+  for (let index = 0; index < length; index++) {
+    const value = values[index];
+    if (value < least) least = value;
+    if (value > most) most = value;
+  }
+  // With an infinite or empty range, the product below is NaN or 0, which puts every value in the first bucket.
+  const scale = (count - 1) / (most - least);
+  if (space.length < 2 * length + count + 2) space = new Int32Array(2 * length + count + 2);
+  const bucket = space.subarray(0, length);
+  const place = space.subarray(length, 2 * length);
+  const starts = space.subarray(2 * length, 2 * length + count + 2).fill(0);
+  for (let index = 0; index < length; index++) {
+    const value = values[index];
+    const own = Number.isNaN(value) ? count : ((value - least) * scale) | 0;
+    bucket[index] = own;
+    place[index] = starts[own + 1]++;
+  }
+  let crowded = false;
+  for (let next = 1, sum = 0; next <= count; next++) {
+    const size = starts[next];
+    if (size > CROWDED) crowded = true;
+    sum += size;
+    starts[next] = sum;
+  }
+  return { bucket, place, starts: starts.subarray(0, count + 1), crowded };
+}
+
 /**
  * The positions of the values in ascending order, without those of NaN. Values are dealt into buckets by size first,
  * which for the few hundred of a trial is several times as fast as a comparison sort.
  */
 export function ascendingOrder(values: Float64Array): Int32Array {
-  const { length } = values;
-  let least = Infinity;
-  let most = -Infinity;
-  for (let index = 0; index < length; index++) {
-    if (values[index] < least) least = values[index];
-    if (values[index] > most) most = values[index];
-  }
-  const buckets = 2 * length;
-  // With an infinite or empty range, the product below is NaN or 0, which puts every value in the first bucket.
-  const scale = (buckets - 1) / (most - least);
-  const space = new Int32Array(2 * length + buckets + 1);
-  const bucketOf = space.subarray(length, 2 * length);
-  // NaN has a last bucket of its own.
-  const ends = space.subarray(2 * length);
-  let crowded = false;
-  for (let index = 0; index < length; index++) {
-    bucketOf[index] = Number.isNaN(values[index]) ? buckets : ((values[index] - least) * scale) | 0;
-    if (++ends[bucketOf[index]] > CROWDED && bucketOf[index] < buckets) crowded = true;
-  }
-  const order = space.subarray(0, length - ends[buckets]);
-  for (let bucket = 0, sum = 0; bucket <= buckets; bucket++) {
-    sum += ends[bucket];
-    ends[bucket] = sum;
-  }
-  for (let index = length - 1; index >= 0; index--) space[--ends[bucketOf[index]]] = index;
-  if (crowded) sortCrowded(order, ends, values);
+  const { bucket, place, starts, crowded } = deal(values);
+  const all = new Int32Array(values.length);
+  for (let index = 0; index < all.length; index++) all[starts[bucket[index]] + place[index]] = index;
+  const order = all.subarray(0, starts[starts.length - 1]);
+  if (crowded) sortCrowded(order, starts, values);
   sortByInsertion(order, values);
   return order;
 }
@@ -46,9 +71,14 @@ function sortCrowded(order: Int32Array, starts: Int32Array, values: Float64Array
 }
 
 function sortByInsertion(order: Int32Array, values: Float64Array): void {
-  for (let next = 1; next < order.length; next++) {
+  let highest = -Infinity;
+  for (let next = 0; next < order.length; next++) {
     const index = order[next];
     const value = values[index];
+    if (value >= highest) {
+      highest = value;
+      continue;
+    }
     let place = next;
     for (; place > 0 && values[order[place - 1]] > value; place--) order[place] = order[place - 1];
     order[place] = index;

@@ -12,25 +12,27 @@ export function eventOutcome({ output, take, ends }: EventOutcome, trial: Trial,
   const events = rowColumn(trial, output).values;
   const values = new Float64Array(subjectCount);
   const seen = take === 'timeToEvent' ? new Uint8Array(subjectCount) : undefined;
-  const look = cutoff ? cutoff.time : Infinity;
+  const { time: look = Infinity, entry: entries } = cutoff ?? {};
+  const [counts, endsAtLook, endsAtLastRow] = [take === 'eventCount', ends === 'anyTime', ends === 'lastRow'];
   for (let subject = 0; subject < subjectCount; subject++) {
-    const entry = cutoff ? cutoff.entry[subject] : 0;
+    const entry = entries ? entries[subject] : 0;
     let count = 0;
     let end = Number.NaN;
     let closed = false;
-    for (let row = firstRow[subject]; row < firstRow[subject + 1] && !(seen && count > 0); row++) {
+    for (let row = firstRow[subject]; row < firstRow[subject + 1]; row++) {
       if (Number.isNaN(events[row])) continue;
       if (entry + time[row] > look) {
-        if (ends === 'anyTime') end = look - entry;
+        if (endsAtLook) end = look - entry;
         break;
       }
       count += events[row];
       end = time[row];
       closed = events[row] === 0 && end > 0;
+      if (seen && count > 0) break;
     }
     if (seen && count > 0) seen[subject] = 1;
-    else if (ends === 'lastRow' && !closed && !Number.isNaN(end)) end = time[firstRow[subject + 1] - 1];
-    values[subject] = take === 'eventCount' && !Number.isNaN(end) ? count : end;
+    else if (endsAtLastRow && !closed && !Number.isNaN(end)) end = time[firstRow[subject + 1] - 1];
+    values[subject] = counts && !Number.isNaN(end) ? count : end;
   }
   return { values, seen };
 }

@@ -25,24 +25,34 @@ export interface View {
 
 /** One value per subject; or with `occasion: each`, per row that is seen. */
 export function outcomeColumn(outcome: OutcomePlan, view: View): Column {
-  const { whole, cutoff } = view;
-  const { due, fallback } = outcome;
   const column = valuesOf(outcome, view);
   const { values } = column;
-  const group = subjectColumn(whole, 'group').values;
+  const { fallback } = outcome;
+  // An outcome of records has its fallback already, on just the rows where it belongs.
+  if (!Number.isNaN(fallback) && outcome.kind !== 'records') {
+    for (let subject = 0; subject < values.length; subject++)
+      if (Number.isNaN(values[subject])) values[subject] = fallback;
+  }
   const firstRow = isPerOccasion(outcome) ? view.seen().firstRow : undefined;
+  for (const subject of notYetDue(outcome.due, view)) {
+    if (firstRow) values.fill(Number.NaN, firstRow[subject], firstRow[subject + 1]);
+    else values[subject] = Number.NaN;
+  }
+  return column;
+}
+
+function notYetDue(due: readonly number[], { whole, cutoff }: View): number[] {
+  const subjects: number[] = [];
+  if (!cutoff && !due.includes(Infinity)) return subjects;
+  const group = subjectColumn(whole, 'group').values;
+  const { time, entry } = cutoff ?? { time: Number.MAX_VALUE, entry: new Float64Array(whole.subjectCount) };
   const hasWindows = plannedTimes(whole) !== whole.time;
   for (let subject = 0; subject < whole.subjectCount; subject++) {
     const wait = due[group[subject] | 0];
-    const isDue = cutoff
-      ? cutoff.entry[subject] + wait <= cutoff.time && !(hasWindows && isRunningLate(whole, subject, wait, cutoff))
-      : wait < Infinity;
-    if (firstRow) {
-      if (!isDue) values.fill(Number.NaN, firstRow[subject], firstRow[subject + 1]);
-    } else if (!isDue) values[subject] = Number.NaN;
-    else if (Number.isNaN(values[subject])) values[subject] = fallback;
+    if (entry[subject] + wait > time || (hasWindows && cutoff && isRunningLate(whole, subject, wait, cutoff)))
+      subjects.push(subject);
   }
-  return column;
+  return subjects;
 }
 
 /** A visit that was planned by this time, and is still to come, is not yet missing. */
