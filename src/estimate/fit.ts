@@ -2,6 +2,7 @@ import type { Scale } from '../numerics/scale.ts';
 import type { Trial } from '../trial/trial.ts';
 import type { Diagnostics } from './diagnostics.ts';
 import type { Crew } from './nonlinear/likelihood/crew.ts';
+import type { Problem } from './nonlinear/problem.ts';
 
 export interface Term {
   readonly name: string;
@@ -46,6 +47,8 @@ export interface Fit {
   readonly predictiveP?: number;
   /** The divergent transitions among a posterior's draws. */
   readonly divergences?: number;
+  /** The model and the data of a `method` fit that did not fail, for simulating the data again. */
+  readonly problem?: Problem;
   /** Each subject's value of a model variable at any time, from their conditional mode. */
   forecast?(output: string, time: number): Float64Array;
   diagnose?(): Diagnostics;

@@ -11,9 +11,8 @@ const likelihoods: MarginalLikelihood[] = [];
 function current(): MarginalLikelihood {
   const index = Atomics.load(board, Board.likelihood);
   while (likelihoods.length <= index) {
-    const { plan, units, approximation, memory }: SharedLikelihood = receiveMessageOnPort(
-      parentPort as MessagePort,
-    )?.message;
+    const sent: SharedLikelihood = receiveMessageOnPort(parentPort as MessagePort)?.message;
+    const { plan, units, approximation, memory } = sent;
     likelihoods.push(new MarginalLikelihood(new JointDensity(plan), units, approximation, { memory }));
   }
   return likelihoods[index];

@@ -4,6 +4,8 @@ import { fitResult } from '../result/fit-result.ts';
 import type { FitResult } from '../result/result.ts';
 import type { PointPlan, Scenario } from '../scenario/scenario.ts';
 import type { Trial } from '../trial/trial.ts';
+import { createCrew } from './crew.ts';
+import { predictiveCheck } from './predictive-check.ts';
 import { publishResult, streamRecords } from './publish.ts';
 import { recordColumns, recordLines } from './records.ts';
 import type { Renderer } from './renderer.ts';
@@ -23,11 +25,21 @@ function realTrial({ source }: PointPlan): Trial {
 }
 
 /** Analyses the scenario's real trial once, by the code that analyses a replicate. */
-export async function fitScenario(scenario: Scenario, _options: FitOptions): Promise<ReturnType<typeof fitResult>> {
+export async function fitScenario(scenario: Scenario, { threads }: FitOptions): Promise<ReturnType<typeof fitResult>> {
   const plan = scenario.plan(scenario.points[0]);
   const evaluator = createEvaluator(plan.evaluation, plan.analyses.map(createFitter), { intervals: true });
-  const findings = evaluator.evaluate(realTrial(plan), { seed: scenario.seed, replicate: 0 });
-  return fitResult(scenario, { version: VERSION, plan, findings });
+  const { seed } = scenario;
+  const crew = threads > 1 ? createCrew(threads) : undefined;
+  try {
+    const findings = evaluator.evaluate(realTrial(plan), { seed, replicate: 0, crew });
+    const diagnostics = findings.fits.map((fit) => ({
+      ...fit.diagnose?.(),
+      predictiveCheck: predictiveCheck(fit, seed),
+    }));
+    return fitResult(scenario, { version: VERSION, plan, findings, diagnostics });
+  } finally {
+    await crew?.dismiss();
+  }
 }
 
 function publishRecords(plan: PointPlan, outputs: Outputs): void {

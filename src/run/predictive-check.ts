@@ -1,4 +1,3 @@
-import type { AnalysisPlan } from '../estimate/analysis.ts';
 import type { Diagnostics } from '../estimate/diagnostics.ts';
 import type { Fit } from '../estimate/fit.ts';
 import { pickByShare } from '../estimate/nonlinear/complete-density.ts';
@@ -6,8 +5,7 @@ import { readClocks, requestAtRow } from '../estimate/nonlinear/data/clocks.ts';
 import { recordedRows } from '../estimate/nonlinear/data/columns.ts';
 import { classProbabilitiesOf } from '../estimate/nonlinear/individual/classes.ts';
 import { type Individual, Predictor } from '../estimate/nonlinear/individual/predictor.ts';
-import { compileAnalysis, type Problem, poseProblem } from '../estimate/nonlinear/problem.ts';
-import { applyWhere } from '../estimate/where.ts';
+import type { Problem } from '../estimate/nonlinear/problem.ts';
 import { branch, normalAt, type Stream, streamAt, uniformAt } from '../numerics/random.ts';
 import { quantile, quantileOfSorted } from '../numerics/summaries.ts';
 import { createSampler } from '../sim/samplers.ts';
@@ -34,16 +32,10 @@ interface Replica {
  * The visual predictive check of a model fit's continuous and count observations (Karlsson and Holford, 2008): trials
  * with the data's own subjects, doses and times are simulated from the estimates, or from draws of a posterior.
  */
-export function predictiveCheck(
-  { name, estimator, where }: AnalysisPlan,
-  trial: Trial,
-  fit: Fit,
-  seed: number,
-): Row[] | undefined {
-  if (estimator.kind !== 'method' || fit.status === 'failed') return undefined;
-  const { model, parameters } = estimator.plan;
-  const analysis = compileAnalysis({ ...estimator.plan, history: undefined });
-  const problem = poseProblem(analysis, where ? applyWhere(trial, where) : trial, seed);
+export function predictiveCheck(fit: Fit, seed: number): Row[] | undefined {
+  const { problem } = fit;
+  if (!problem) return undefined;
+  const { model, parameters } = problem.analysis.plan;
   const terms = parameters.map((parameter) => fit.terms.find((term) => term.name === parameter.name));
   const valuesAt = (simulation: number): Float64Array =>
     Float64Array.from(terms, (term) => {
@@ -53,7 +45,7 @@ export function predictiveCheck(
   return model.observations.flatMap(({ name: output, type }, index) => {
     const column = problem.sample.data.observations[index];
     if (!column || (type !== 'continuous' && type !== 'count')) return [];
-    const replica = createReplica(problem, index, column, streamAt(seed, 'predictive check', name, output));
+    const replica = createReplica(problem, index, column, streamAt(seed, 'predictive check', output));
     const simulated = Array.from({ length: SIMULATIONS }, (_, simulation) =>
       replica.draw(simulation, valuesAt(simulation)),
     );

@@ -51,6 +51,7 @@ export function assembleFit(problem: Problem, { estimates, base, starts, covaria
   };
   return {
     ...fit,
+    problem,
     forecast: (output, time) => forecast(problem, values, modes(), output, time),
     diagnose: () => ({ ...diagnose(problem, values, modes()), starts, covariateSteps }),
   };
