@@ -10,6 +10,7 @@ h3 { margin: 1.6rem 0 0.3rem; font-size: 1rem; }
 .answer p { margin: 0.35rem 0; }
 .answer p:first-child { font-size: 1.2rem; font-weight: 600; line-height: 1.4; }
 .caution { border-color: #d55e00; background: #fdf4ec; }
+section > p { margin: 0.4rem 0; }
 figure { margin: 0 0 1.4rem; }
 figure > div > svg { display: block; max-width: 100%; height: auto; }
 .legend { display: flex; flex-wrap: wrap; gap: 0.1rem 1.1rem; margin: 0.3rem 0; padding: 0; list-style: none; font-size: 0.86rem; }

@@ -25,7 +25,7 @@ export function layoutOf(plan: PointPlan, responses: ReadonlySet<string> = new S
     groups: plan.shape.groups.map(({ name, size }) => ({ name, size })),
     outputs: outputLayouts(plan, responses),
     events: eventLayouts(plan),
-    errors: forecastErrors(plan),
+    errors: forecastErrors(plan.evaluation),
     analyses: plan.analyses.map(({ name, truth, derived }) => ({
       name,
       chosen: [...truth.map(({ term }) => term), ...derived.map((term) => term.name)],

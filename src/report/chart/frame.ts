@@ -10,6 +10,8 @@ export interface Frame {
   readonly height: number;
   /** Empty unless the plot has rows. */
   readonly rowLabels: readonly { readonly panel: number; readonly y: number; readonly text: string }[];
+  /** Between rows that hold several series each. */
+  readonly dividers: readonly { readonly panel: number; readonly y: number }[];
   rowPosition?(datum: Datum): number;
 }
 
@@ -31,7 +33,13 @@ function columnsFor(panels: number, most = panels > 12 ? 5 : panels > 6 && panel
 function curveFrame(plot: Plot, { panels }: Labels): Frame {
   const columns = columnsFor(panels.length, plot.columns);
   const width = plot.y.free ? PAGE_WIDTH / columns - AXIS_ROOM - 10 : (PAGE_WIDTH - AXIS_ROOM) / columns - GAP;
-  return { columns, width: Math.min(720, width), height: [270, 210, 160][columns - 1] ?? 130, rowLabels: [] };
+  return {
+    columns,
+    width: Math.min(720, width),
+    height: [270, 210, 160][columns - 1] ?? 130,
+    rowLabels: [],
+    dividers: [],
+  };
 }
 
 function rowFrame(plot: Plot, labels: Labels, data: readonly Datum[]): Frame {
@@ -61,6 +69,9 @@ function rowFrame(plot: Plot, labels: Labels, data: readonly Datum[]): Frame {
       plot.y.free || panel % columns === 0
         ? own.map((row) => ({ panel, y: middleOf(own, row), text: shorten(row, ROW_LETTERS) }))
         : [],
+    ),
+    dividers: [...rows.values()].flatMap((own, panel) =>
+      lanes.length > 0 ? own.slice(1).map((_, row) => ({ panel, y: ((row + 1) * height) / own.length })) : [],
     ),
     rowPosition: ({ panel, y, series }) =>
       middleOf(rows.get(panel) ?? [], `${y}`) +

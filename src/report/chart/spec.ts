@@ -26,6 +26,7 @@ const TICK_LABELS = {
 /** Rows are placed in pixels. */
 const ROW_CHANNEL = { field: 'y', type: 'quantitative', scale: null, axis: null };
 const ROW_LABELS = -1;
+const DIVIDERS = -2;
 
 function valuesOf({ layers }: Plot, labels: Labels, frame: Frame): object[] {
   const lines = distinct(layers.flatMap(({ data }) => data.map(({ line }) => line)));
@@ -50,7 +51,11 @@ function valuesOf({ layers }: Plot, labels: Labels, frame: Frame): object[] {
       }));
     }),
   );
-  return [...values, ...frame.rowLabels.map((label) => ({ layer: ROW_LABELS, ...label }))];
+  return [
+    ...values,
+    ...frame.rowLabels.map((label) => ({ layer: ROW_LABELS, ...label })),
+    ...frame.dividers.map((divider) => ({ layer: DIVIDERS, ...divider })),
+  ];
 }
 
 function numericChannel(field: 'x' | 'y', { title, format, log, zero = false, domain }: Axis, length: number): object {
@@ -104,6 +109,12 @@ const ROW_LABEL_LAYER = {
   encoding: { y: ROW_CHANNEL, text: { field: 'text' } },
 };
 
+const DIVIDER_LAYER = {
+  transform: [{ filter: `datum.layer === ${DIVIDERS}` }],
+  mark: { type: 'rule', color: '#d4d8dd' },
+  encoding: { y: ROW_CHANNEL },
+};
+
 /** Breaks a panel's heading after its commas, so that it is no wider than the panel. */
 function wrap(text: string, letters: number): string[] {
   const lines: string[] = [];
@@ -137,7 +148,11 @@ export function specOf(plot: Plot, labels: Labels): TopLevelSpec {
   const panel = {
     width: Math.round(frame.width),
     height: frame.height,
-    layer: frame.rowLabels.length > 0 ? [...layers, ROW_LABEL_LAYER] : layers,
+    layer: [
+      ...(frame.dividers.length > 0 ? [DIVIDER_LAYER] : []),
+      ...layers,
+      ...(frame.rowLabels.length > 0 ? [ROW_LABEL_LAYER] : []),
+    ],
   };
   // A facet costs as much again to draw, so a lone panel has a title instead.
   const lone = {

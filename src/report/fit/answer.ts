@@ -2,11 +2,11 @@ import type { FitResult, Row } from '../../result/result.ts';
 import { estimand, rowLabel } from '../criterion.ts';
 import type { Answer } from '../document.ts';
 import { counted, formatInterval, formatNumber, formatP, formatPercent, givenPercent, listOf } from '../format.ts';
-import { formatLikelihood } from './tables.ts';
 
 type Comparison = Row<FitResult, 'comparisons'>;
 
-const MOST_SENTENCES = 3;
+const MOST_SENTENCES = 4;
+const MOST_TERMS = 5;
 
 function intervalClause({ lower, upper, alpha, alternative, test }: Comparison): string {
   const interval = formatInterval(lower, upper);
@@ -28,22 +28,30 @@ function comparisonSentence(comparison: Comparison): string {
   const verdict = `${name} ${success ? 'succeeds' : 'does not succeed'}${group === null ? '' : ` for ${group}`}`;
   const details = [intervalClause(comparison), evidenceClause(comparison)].filter(Boolean).join('; ');
   const found = `: ${estimand(comparison, true)}${reference === null ? '' : ` against ${reference}`} is ${formatNumber(estimate)}`;
+  if (test === 'likelihood-ratio')
+    return `${verdict}: ${of[0]} fits ${success ? '' : 'no '}better than ${of[1]} (${details}).`;
   return `${verdict}${estimate === null || measure === null ? '' : found}${details && ` (${details})`}.`;
 }
 
-function fitSentences({ fits }: FitResult): string[] {
+function estimateSentences({ estimates }: FitResult, analysis: string): string[] {
+  const ordinary = estimates.filter((row) => row.analysis === analysis && row.mark === null && row.lower !== null);
+  const parts = ordinary.map(
+    ({ term, estimate, lower, upper }) => `${term} ${formatNumber(estimate)} (${formatInterval(lower, upper)})`,
+  );
+  return parts.length > 0 ? [`With 95% intervals, ${analysis} gives ${listOf(parts, MOST_TERMS)}.`] : [];
+}
+
+function fitSentences(result: FitResult): string[] {
+  const { fits } = result;
   const converged = fits.filter((fit) => fit.converged);
   if (converged.length === 0) return fits.length > 0 ? ['No fit converged, so there are no estimates to rely on.'] : [];
-  const [{ analysis, subjects, observations, minus2LogLikelihood }] = converged;
-  const data = `${counted(observations, 'observation')} of ${counted(subjects, 'subject')}`;
-  if (fits.length > 1) {
-    return [
-      `${converged.length === fits.length ? `All ${fits.length}` : `${converged.length} of ${fits.length}`} analyses converged: ${listOf(converged.map((fit) => fit.analysis))}.`,
-    ];
-  }
-  const likelihood =
-    minus2LogLikelihood === null ? '' : `, with a -2 log-likelihood of ${formatLikelihood(minus2LogLikelihood)}`;
-  return [`${analysis} converged on ${data}${likelihood}.`];
+  const [{ analysis, subjects, observations }] = converged;
+  const which = converged.length === fits.length ? `All ${fits.length}` : `${converged.length} of ${fits.length}`;
+  const status =
+    fits.length > 1
+      ? `${which} analyses converged: ${listOf(converged.map((fit) => fit.analysis))}.`
+      : `${analysis} converged on ${counted(observations, 'observation')} of ${counted(subjects, 'subject')}.`;
+  return [status, ...converged.slice(0, MOST_SENTENCES).flatMap((fit) => estimateSentences(result, fit.analysis))];
 }
 
 function endpointSentences({ endpoints, groups }: FitResult): string[] {

@@ -10,6 +10,8 @@ type Plots = FitResult['plots'];
 
 const MOST_OUTPUTS = 3;
 const MOST_PANELS = 12;
+/** A numeric covariate with no more values than this is drawn as categories. */
+const MOST_NUMERIC_LEVELS = 3;
 
 function predictionFigure(output: string, rows: Plots['residuals']): Figure[] {
   const mixed = rows.some(({ population, individual }) => individual !== null && population !== individual);
@@ -85,7 +87,7 @@ function individualFigure(
         },
         { mark: 'line', data: curves.map((row) => ({ ...at(row), series: '', y: row.individual })) },
         {
-          mark: 'speck',
+          mark: 'dot',
           data: rows.filter(({ id }) => drawn.has(id)).map((row) => ({ ...at(row), y: row.observed })),
           label: 'observed',
         },
@@ -127,35 +129,44 @@ function effectFigures(effects: Plots['effects']): Figure[] {
       value === null ? [] : { panel: joinLabels(effect, `against ${covariate}`), mode, value },
     ),
   );
-  const panels = [...groupBy(pairs, ({ panel }) => panel).values()].filter((own) => {
+  const panels = [...groupBy(pairs, ({ panel }) => panel).values()].map((own) => {
     const levels = distinct(own.map(({ value }) => value)).length;
-    return levels > 1 && (typeof own[0].value === 'number' || levels <= MOST_PANELS);
+    return { own, levels, continuous: typeof own[0].value === 'number' && levels > MOST_NUMERIC_LEVELS };
   });
-  return [...groupBy(panels, ([{ value }]) => typeof value === 'number')].flatMap(([numeric, own]) => {
-    const data = own
+  const rowsOf = (wanted: (panel: (typeof panels)[number]) => boolean): typeof pairs =>
+    panels
+      .filter(wanted)
       .slice(0, MOST_PANELS)
-      .flat()
-      .map(({ panel, mode, value }) => ({
-        panel,
-        series: '',
-        ...(typeof value === 'number' ? { x: value, y: mode } : { x: mode, y: value }),
-      }));
-    const [covariate, mode] = [
-      { title: numeric ? 'Covariate' : '', free: true },
-      { title: 'Conditional mode', free: true },
-    ];
-    return figure(
-      `Random effects against ${numeric ? 'covariates' : 'categories'}`,
-      ['A trend points to a covariate effect that the model lacks.'],
-      {
-        ...(numeric ? { x: covariate, y: mode } : { x: mode, y: covariate }),
-        layers: [
-          { mark: 'speck', data },
-          { mark: 'rule', data: [numeric ? { y: 0 } : { x: 0 }] },
-        ],
-      },
-    );
-  });
+      .flatMap(({ own }) => own);
+  const caption = ['A trend points to a covariate effect that the model lacks.'];
+  const mode = { title: 'Conditional mode', free: true };
+  const scattered = rowsOf(({ continuous }) => continuous).map(({ panel, mode, value }) => ({
+    panel,
+    series: '',
+    x: Number(value),
+    y: mode,
+  }));
+  const stripped = rowsOf(({ continuous, levels }) => !continuous && levels > 1 && levels <= MOST_PANELS).map(
+    ({ panel, mode, value }) => ({ panel, series: '', x: mode, y: `${value}` }),
+  );
+  return [
+    ...figure('Random effects against covariates', caption, {
+      x: { title: 'Covariate', free: true },
+      y: mode,
+      layers: [
+        { mark: 'speck', data: scattered },
+        { mark: 'rule', data: [{ y: 0 }] },
+      ],
+    }),
+    ...figure('Random effects by category', caption, {
+      x: mode,
+      y: { title: '', free: true },
+      layers: [
+        { mark: 'speck', data: stripped },
+        { mark: 'rule', data: [{ x: 0 }] },
+      ],
+    }),
+  ];
 }
 
 function startsFigure(starts: FitResult['starts']): Figure[] {

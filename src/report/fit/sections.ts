@@ -41,7 +41,8 @@ function estimateFigure({ estimates, fits }: FitResult): Figure[] {
     .flat()
     .map((row) => ({ ...row, at: { panel: row.term, series: row.analysis, y: fits.length > 1 ? row.analysis : '' } }));
   return figure('Estimates with 95% intervals', [terms.length > MOST_TERMS && `The first ${MOST_TERMS} terms.`], {
-    x: { title: 'Estimate', free: true },
+    // Alone, an interval would fill its panel whatever its width.
+    x: { title: 'Estimate', free: true, zero: fits.length === 1 },
     y: { title: '' },
     series: fits.map(({ analysis }) => analysis),
     noLegend: true,
@@ -52,7 +53,7 @@ function estimateFigure({ estimates, fits }: FitResult): Figure[] {
       {
         mark: 'rule',
         data: rows
-          .filter(({ lower, upper }) => (lower ?? 0) * (upper ?? 0) < 0)
+          .filter(({ lower, upper }) => fits.length === 1 || (lower ?? 0) * (upper ?? 0) < 0)
           .map(({ term }) => ({ panel: term, x: 0 })),
       },
     ],

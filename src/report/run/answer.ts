@@ -3,7 +3,7 @@ import type { PointResult, RunResult } from '../../result/result.ts';
 import { rowLabel } from '../criterion.ts';
 import type { Answer } from '../document.ts';
 import { counted, formatCount, formatInterval, formatNumber, formatPercent, givenPercent, listOf } from '../format.ts';
-import { keyEstimateSets } from './key-terms.ts';
+import { type EstimateEntry, keyEstimateSets, singledOut } from './key-terms.ts';
 import { extremes, where } from './phrases.ts';
 import { rateSentences } from './rate-sentences.ts';
 import { isEmptyGroup } from './rates.ts';
@@ -37,8 +37,27 @@ function searchSentences(sweep: Sweep): string[] {
   ];
 }
 
+/** Where no term is singled out, the question is how well the model is recovered. */
+function coverageSentences(entries: readonly EstimateEntry[], sweep: Sweep): string[] {
+  const covered = entries.filter(({ row }) => row.coverage !== null && row.fits > 1);
+  if (covered.length < 2) return [];
+  const [least, most] = extremes(covered, ({ row }) => row.coverage ?? 0).map(
+    ({ row, point }) => `${formatPercent(row.coverage)} for ${row.term} in ${row.analysis}${where(point, sweep)}`,
+  );
+  return [`The share of 95% intervals that hold the true value ranges from ${least} to ${most}.`];
+}
+
 function estimateSentences(sweep: Sweep): string[] {
-  const [set] = keyEstimateSets(sweep);
+  const sets = keyEstimateSets(sweep);
+  const [set] = sets;
+  const general = sweep.points.every((point) => singledOut(point).length === 0);
+  const coverage = general
+    ? coverageSentences(
+        sets.flatMap(({ entries }) => entries),
+        sweep,
+      )
+    : [];
+  if (coverage.length > 0) return coverage;
   const entries = set?.entries.filter(({ row }) => row.sd !== null) ?? [];
   if (entries.length === 0) return [];
   const parts = [...groupBy(entries, ({ item }) => item)].map(([item, own]) => {

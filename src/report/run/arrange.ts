@@ -1,17 +1,18 @@
 import type { PointResult } from '../../result/result.ts';
 import { evenlySpaced } from '../../result/thin.ts';
 import type { Axis, Datum, Layer } from '../chart/plot.ts';
-import { distinct, joinLabels } from '../format.ts';
-import { formatValue, labelOf, type Sweep, type SweepAxis } from './sweep.ts';
+import { distinct } from '../format.ts';
+import { labelOf, type Sweep, type SweepAxis } from './sweep.ts';
 
-/** One figure of a table's row at one design point. `item` names the row, and `family` the rows that belong together. */
+/** One figure of a table's row at one design point. `item` names the row, which may be a `member` of a `family`. */
 export interface Entry {
   readonly point: PointResult;
   readonly item: string;
   readonly family?: string;
+  readonly member?: string;
 }
 
-/** Where a sweep's entries go in a chart: along a numeric axis, or else in rows. */
+/** Where a sweep's entries go in a chart: along an axis, as curves, or else in rows. */
 export interface Arrangement<Item> {
   readonly placed: readonly (Item & {
     readonly along: number | string;
@@ -23,81 +24,101 @@ export interface Arrangement<Item> {
 }
 
 const MOST_SERIES = 7;
+const MOST_DASHED_SERIES = 21;
+const MOST_LEVELS = 250;
 const MOST_PANELS = 8;
 const MOST_ROWS = 36;
 const MOST_DOTS = 120;
 const MOST_STRONG_BANDS = 4;
 
-type Key = (entry: Entry) => string;
-
-function seriesAndPanels(entries: readonly Entry[], others: readonly SweepAxis[]): [Key, Key] {
-  const items = distinct(entries.map(({ item }) => item)).length;
-  const rest: Key = ({ point }) => labelOf(point, others);
-  if (items === 1) {
-    const [first, ...later] = others.toSorted((a, b) => b.levels - a.levels);
-    return [({ point }) => labelOf(point, first ? [first] : []), ({ point }) => labelOf(point, later)];
-  }
-  if (items <= MOST_SERIES) return [({ item }) => item, rest];
-  if (others.length > 0) return [rest, ({ item }) => item];
-  return [({ item, family }) => (family ? item.slice(family.length + 2) : item), ({ family }) => family ?? ''];
+interface Keys {
+  along(entry: Entry): number | string;
+  series(entry: Entry): string;
+  panel(entry: Entry): string;
 }
 
-/** Against `axis`; without one, each design point is a row. What is too much to read is thinned evenly. */
+const itemOf = ({ item }: Entry): string => item;
+
+function curveKeys(items: number, axis: SweepAxis, others: readonly SweepAxis[]): Keys {
+  const along = ({ point }: Entry): number | string => axis.valueAt(point);
+  const labelBy =
+    (axes: readonly SweepAxis[]) =>
+    ({ point }: Entry): string =>
+      labelOf(point, axes);
+  if (items === 1) {
+    const byLevels = others.toSorted((a, b) => b.levels - a.levels);
+    return { along, series: labelBy(byLevels.slice(0, 1)), panel: labelBy(byLevels.slice(1)) };
+  }
+  if (items <= MOST_SERIES) return { along, series: itemOf, panel: labelBy(others) };
+  if (others.length > 0) return { along, series: labelBy(others), panel: itemOf };
+  return { along, series: ({ item, member }) => member ?? item, panel: ({ family }) => family ?? '' };
+}
+
+/** Of the items and the design points, the more numerous make the rows. */
+function rowKeys(items: number, { points, axes }: Sweep): Keys {
+  const pointOf = ({ point }: Entry): string => labelOf(point, axes);
+  const [along, series] = items > points.length ? [itemOf, pointOf] : [pointOf, itemOf];
+  return { along, series, panel: () => '' };
+}
+
+/** Along `axis`, or without one in rows. What is too much to read is thinned evenly. */
 export function arrange<Item extends Entry>(
   entries: readonly Item[],
   sweep: Sweep,
   axis?: SweepAxis,
 ): Arrangement<Item> {
-  const others = axis ? sweep.axes.filter((other) => other !== axis) : [];
-  const [seriesOf, panelOf] = seriesAndPanels(entries, others);
-  const alongOf = ({ point }: Entry): number | string => {
-    if (axis?.curve) return axis.valueAt(point);
-    return axis ? `${axis.title} = ${formatValue(axis.valueAt(point))}` : joinLabels(labelOf(point, sweep.axes));
-  };
+  const items = distinct(entries.map(itemOf)).length;
+  const keys = axis
+    ? curveKeys(
+        items,
+        axis,
+        sweep.axes.filter((other) => other !== axis),
+      )
+    : rowKeys(items, sweep);
   const all = entries.map((entry) => ({
     ...entry,
-    along: alongOf(entry),
-    series: seriesOf(entry),
-    panel: panelOf(entry),
+    along: keys.along(entry),
+    series: keys.series(entry),
+    panel: keys.panel(entry),
   }));
-  const kept = (field: 'along' | 'series' | 'panel', most: number): Set<number | string> =>
+  const kept = (field: keyof Keys, most: number): Set<number | string> =>
     new Set(evenlySpaced(distinct(all.map((entry) => entry[field])), most));
-  const alongs = kept('along', axis?.curve ? 250 : MOST_ROWS);
-  const series = kept('series', axis?.curve && others.length === 0 ? 3 * MOST_SERIES : MOST_SERIES);
+  const alongs = kept('along', axis ? MOST_LEVELS : MOST_ROWS);
+  const series = kept('series', axis && sweep.axes.length === 1 ? MOST_DASHED_SERIES : MOST_SERIES);
   const panels = kept('panel', MOST_PANELS);
   const placed = all.filter((entry) => alongs.has(entry.along) && series.has(entry.series) && panels.has(entry.panel));
   return { placed, axis, note: placed.length < all.length && 'Only some of the design points or rows are drawn.' };
 }
 
+type Measure<Item> = (item: Item) => number | null;
+
 /** Lays out values for either kind of arrangement, so that a figure need not know which it has. */
-export function painter<Item>({ placed, axis }: Arrangement<Item>): {
+interface Painter<Item> {
   axes(value: Axis): { x: Axis; y: Axis };
-  values(measure: (item: Item) => number | null): Layer[];
-  marks(measure: (item: Item) => number | null): Datum[];
+  marks(measure: Measure<Item>): Datum[];
+  values(measure: Measure<Item>): Layer[];
   ranges(rangeOf: (item: Item) => readonly [number | null, number | null]): Layer;
   guide(value: number, upTo?: number): Datum;
-} {
-  const curves = axis?.curve ?? false;
+}
+
+export function painter<Item>({ placed, axis }: Arrangement<Item>): Painter<Item> {
   const band = distinct(placed.map(({ series }) => series)).length > MOST_STRONG_BANDS ? 'faintBand' : 'band';
-  const alongs = distinct(placed.map(({ along }) => along));
-  const at = ({ panel, series, along }: (typeof placed)[number], value: number | null): Datum =>
-    curves ? { panel, series, x: along as number, y: value } : { panel, series, y: along, x: value };
-  const marks = (measure: (item: Item) => number | null): Datum[] => placed.map((item) => at(item, measure(item)));
+  const whole = placed.every(({ along }) => Number.isInteger(along));
+  const at = ({ panel, series, along }: (typeof placed)[number], value: number | null, upTo?: number | null): Datum =>
+    axis ? { panel, series, x: Number(along), y: value, y2: upTo } : { panel, series, y: along, x: value, x2: upTo };
+  const marks = (measure: Measure<Item>): Datum[] => placed.map((item) => at(item, measure(item)));
   return {
     axes: (value) =>
-      axis?.curve
-        ? { x: { title: axis.title, format: alongs.every(Number.isInteger) ? 'whole' : undefined }, y: value }
+      axis
+        ? { x: { title: axis.title, format: whole ? 'whole' : undefined }, y: value }
         : { x: value, y: { title: '' } },
-    values: (measure) => [
-      { mark: 'line', data: curves ? marks(measure) : [] },
-      { mark: 'dot', data: !curves || placed.length <= MOST_DOTS ? marks(measure) : [] },
-    ],
     marks,
-    ranges: (rangeOf) => ({
-      mark: curves ? band : 'whisker',
-      data: placed.map((item) => ({ ...at(item, rangeOf(item)[0]), [curves ? 'y2' : 'x2']: rangeOf(item)[1] })),
-    }),
-    guide: (value, upTo) => (curves ? { y: value, y2: upTo } : { x: value, x2: upTo }),
+    values: (measure) => [
+      { mark: 'line', data: axis ? marks(measure) : [] },
+      { mark: 'dot', data: !axis || placed.length <= MOST_DOTS ? marks(measure) : [] },
+    ],
+    ranges: (rangeOf) => ({ mark: axis ? band : 'whisker', data: placed.map((item) => at(item, ...rangeOf(item))) }),
+    guide: (value, upTo) => (axis ? { y: value, y2: upTo } : { x: value, x2: upTo }),
   };
 }
 

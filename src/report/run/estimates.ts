@@ -5,7 +5,7 @@ import { type Figure, figure, type Section, type Table } from '../document.ts';
 import { formatCount, formatNumber } from '../format.ts';
 import { type Column, numberColumn, textColumn } from '../table.ts';
 import { arrange, axesToDraw, painter } from './arrange.ts';
-import { type EstimateEntry, keyEstimateSets } from './key-terms.ts';
+import { type EstimateEntry, keyEstimateSets, singledOut } from './key-terms.ts';
 import type { Sweep, SweepAxis } from './sweep.ts';
 import { estimateTable, sweptTable } from './tables.ts';
 
@@ -99,10 +99,11 @@ function estimateFigures(sweep: Sweep): Figure[] {
   if (sweep.axes.length === 0) return onePointFigure(sets);
   const [axis] = axesToDraw(sweep, 1);
   const tested = sweep.points.some(({ comparisons }) => comparisons.length > 0);
+  if (tested && sweep.points.every((point) => singledOut(point).length === 0)) return [];
   return sets.slice(0, MOST_SWEPT_TERMS).flatMap((set) => {
     const compared = set.entries.some(({ item, row }) => item !== set.entries[0].item && row.truth !== null);
     return [
-      ...(axis?.curve && (compared || !tested) ? precisionFigure(set, sweep, axis) : []),
+      ...(axis && (compared || !tested) ? precisionFigure(set, sweep, axis) : []),
       ...biasFigure(set, sweep, axis),
     ];
   });

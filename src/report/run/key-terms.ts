@@ -9,7 +9,7 @@ export interface EstimateEntry extends Entry {
   readonly row: Estimate;
 }
 
-function isFixed({ sd, meanStandardError }: Estimate): boolean {
+export function isFixed({ sd, meanStandardError }: Estimate): boolean {
   return sd === 0 && meanStandardError === null;
 }
 
@@ -27,13 +27,19 @@ function testedTerms({ comparisons, estimates }: PointResult): Estimate[] {
   });
 }
 
-/** The estimates that the study is about: those tested, else those that the scenario singles out, else those with a truth. */
-export function keyEstimates(point: PointResult): Estimate[] {
-  const chosen = new Set(point.estimates.filter((row) => row.chosen).map(({ term }) => term));
+/** The estimates that are tested, or that the scenario derives or gives a truth. */
+export function singledOut(point: PointResult): Estimate[] {
   const tested = new Set(testedTerms(point));
-  const key = point.estimates.filter(
-    (row) => tested.has(row) || (point.source === 'simulated' && (tested.size > 0 ? row.chosen : chosen.has(row.term))),
-  );
+  const chosen = point.source === 'dealt' ? [] : point.estimates.filter((row) => row.chosen);
+  // With nothing tested, analyses are being compared, and a term chosen in one counts in all.
+  const isChosen = (row: Estimate): boolean =>
+    chosen.some((other) => (tested.size > 0 ? other === row : other.term === row.term));
+  return point.estimates.filter((row) => tested.has(row) || isChosen(row));
+}
+
+/** The estimates that the study is about: those singled out, or else those with a truth, the most shared first. */
+export function keyEstimates(point: PointResult): Estimate[] {
+  const key = singledOut(point);
   if (key.length > 0) return key;
   const known = groupBy(
     point.estimates.filter((row) => row.truth !== null && !isFixed(row)),

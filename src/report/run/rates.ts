@@ -22,6 +22,7 @@ export function rateEntries({ points }: Sweep): RateEntry[] {
         point,
         item: rowLabel(row),
         family: row.group === null ? undefined : row.name,
+        member: row.group ?? undefined,
         row,
         falsePositives: point.falsePositives.find(({ name, group }) => name === row.name && group === row.group),
       })),

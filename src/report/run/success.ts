@@ -28,7 +28,7 @@ function rateFigure(title: string, arrangement: Arrangement<RateEntry>, dealt: b
   const value: Axis = dealt
     ? { title: 'False-positive rate', format: 'percent', zero: true }
     : { title: 'Chance of success', format: 'percent', domain: RATE_DOMAIN };
-  return figure(title, [`${axis?.curve ? 'Bands' : 'Lines'} are 95% Monte Carlo intervals.`, note], {
+  return figure(title, [`${axis ? 'Bands' : 'Lines'} are 95% Monte Carlo intervals.`, note], {
     ...paint.axes(value),
     layers: [
       {
@@ -36,7 +36,7 @@ function rateFigure(title: string, arrangement: Arrangement<RateEntry>, dealt: b
         data: band ? [paint.guide(...band)] : [],
         label: `in keeping with alpha ${givenPercent(row.alpha ?? 0)}: ${band?.map(formatPercent).join(' to ')}`,
       },
-      { mark: 'dashedRule', data: axis?.curve && !dealt ? [paint.guide(USUAL_POWER)] : [] },
+      { mark: 'dashedRule', data: axis && !dealt ? [paint.guide(USUAL_POWER)] : [] },
       paint.ranges(({ row }) => [row.lower, row.upper]),
       ...paint.values(({ row }) => row.rate),
       { mark: 'down', data: paint.marks((entry) => side(entry, 'lower')), label: 'successes with a lower estimate' },
@@ -51,32 +51,31 @@ function rateFigure(title: string, arrangement: Arrangement<RateEntry>, dealt: b
   });
 }
 
+function onePointFigure(what: string, entries: readonly RateEntry[], dealt: boolean): Figure[] {
+  const [
+    {
+      row: { name },
+    },
+  ] = entries;
+  const alone = entries.every(({ row }) => row.name === name);
+  const placed = entries
+    .slice(0, MOST_ROWS)
+    .map((entry) => ({ ...entry, along: (alone && entry.row.group) || entry.item, panel: '', series: '' }));
+  return rateFigure(`${what} of ${alone ? name : 'each comparison'}`, { placed, note: false }, dealt);
+}
+
 function rateFigures(sweep: Sweep, entries: readonly RateEntry[]): Figure[] {
   const what = sweep.dealt ? 'False-positive rate' : 'Chance of success';
-  const names = distinct(entries.map(({ row }) => row.name));
-  if (sweep.axes.length === 0) {
-    const placed = entries
-      .slice(0, MOST_ROWS)
-      .map((entry) => ({
-        ...entry,
-        along: (names.length === 1 && entry.row.group) || entry.item,
-        panel: '',
-        series: '',
-      }));
-    return rateFigure(
-      `${what} of ${names.length === 1 ? names[0] : 'each comparison'}`,
-      { placed, note: false },
-      sweep.dealt,
-    );
-  }
   // The band holds for one alpha only, and several comparisons of several groups crowd a chart that has panels too.
+  const names = distinct(entries.map(({ row }) => row.name)).length;
   const items = distinct(entries.map(({ item }) => item)).length;
-  const apart =
-    !sweep.dealt && sweep.axes.length > 1 && items > MOST_TOGETHER && items > names.length && names.length > 1;
+  const panelled = sweep.axes.length > 1 && sweep.axes.some(({ curve }) => curve);
+  const apart = !sweep.dealt && panelled && items > Math.max(MOST_TOGETHER, names) && names > 1;
   const sets = [...groupBy(entries, ({ row }) => (apart ? row.name : sweep.dealt && row.alpha)).values()].slice(
     0,
     MOST_AXES,
   );
+  if (sweep.axes.length === 0) return sets.flatMap((set) => onePointFigure(what, set, sweep.dealt));
   return sets.flatMap((set, index) =>
     axesToDraw(sweep, index === 0 ? MOST_AXES : 1).flatMap((axis) => {
       const title = `${what}${apart ? ` of ${set[0].row.name}` : ''} ${axis ? `against ${axis.title}` : 'at each design point'}`;

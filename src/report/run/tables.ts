@@ -2,7 +2,7 @@ import type { PointResult, Row } from '../../result/result.ts';
 import type { Table } from '../document.ts';
 import { formatCount, formatInterval, formatNumber, formatPercent, givenPercent } from '../format.ts';
 import { type Column, columnsIf, numberColumn, type TableOptions, tableOf, textColumn } from '../table.ts';
-import { keyEstimates } from './key-terms.ts';
+import { isFixed, keyEstimates } from './key-terms.ts';
 import { formatValue, type Sweep } from './sweep.ts';
 
 const MOST_SWEPT_ROWS = 30;
@@ -50,7 +50,7 @@ export function searchTable(sweep: Sweep, most?: number): Table[] {
 export function estimateTable(sweep: Sweep, most?: number): Table[] {
   const rowsOf = (point: PointResult): PointResult['estimates'] => {
     const key = sweep.points.length > 1 ? keyEstimates(point) : [];
-    return key.length > 0 ? key : point.estimates;
+    return key.length > 0 ? key : point.estimates.filter((row) => !isFixed(row));
   };
   const columns: Column<Row<PointResult, 'estimates'>>[] = [
     textColumn('Analysis', ({ analysis }) => analysis),

@@ -1,5 +1,4 @@
 import type { EvaluationPlan, ForecastOutcome, OutcomePlan } from '../../outcomes/plan.ts';
-import type { PointPlan } from '../../scenario/scenario.ts';
 
 /** A subject's error is one outcome, or the difference of two. */
 export interface ForecastError {
@@ -36,10 +35,8 @@ function isDifference(outcome: OutcomePlan): boolean {
  * The differences that the scenario takes between a forecast and the value observed at its time, or whose root mean
  * square it asks for. A forecast with no such difference is set against the one outcome that could be its final value.
  */
-export function forecastErrors({ evaluation: plan, shape }: PointPlan): ForecastError[] {
-  const outcomes = plan.outcomes.filter(({ name }) =>
-    shape.columns.some((column) => column.name === name && column.perSubject),
-  );
+export function forecastErrors(plan: EvaluationPlan): ForecastError[] {
+  const { outcomes } = plan;
   const forecasts = outcomes.filter((outcome) => outcome.kind === 'forecast');
   const written = outcomes.filter(isDifference).flatMap(({ name }) => {
     const sources = sourcesOf(plan, name);

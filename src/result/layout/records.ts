@@ -71,11 +71,14 @@ export function outputLayouts(plan: PointPlan, responses: ReadonlySet<string>): 
 }
 
 /** An outcome that is the time to an output's event would only repeat that output's curve. */
-export function eventLayouts({ shape, evaluation }: PointPlan): EventLayout[] {
-  const fromEvents = evaluation.outcomes.flatMap((outcome) => (outcome.kind === 'event' ? [outcome] : []));
-  return shape.columns.flatMap(({ name, role, perSubject }): EventLayout[] => {
-    if (role === 'event' || fromEvents.some(({ output }) => output === name)) return [{ name, kind: 'output' }];
-    const own = role === 'timeToEvent' && perSubject && !fromEvents.some((outcome) => outcome.name === name);
-    return own ? [{ name, kind: 'outcome' }] : [];
-  });
+export function eventLayouts({ shape, evaluation: { outcomes } }: PointPlan): EventLayout[] {
+  const followed = outcomes.flatMap((outcome) => (outcome.kind === 'event' ? outcome.output : []));
+  const outputs = shape.columns.filter(({ name, role }) => role === 'event' || followed.includes(name));
+  const crossings = outcomes.filter(
+    (outcome) => outcome.kind === 'records' && ['timeToAbove', 'timeToBelow'].includes(outcome.take),
+  );
+  return [
+    ...outputs.map(({ name }): EventLayout => ({ name, kind: 'output' })),
+    ...crossings.map(({ name }): EventLayout => ({ name, kind: 'outcome' })),
+  ];
 }
