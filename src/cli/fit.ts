@@ -9,6 +9,7 @@ import { failIfFruitless, showResult } from './show-result.ts';
 export async function fitCommand(written: string, options: StudyArguments): Promise<void> {
   const { threads } = checkOptions(options);
   const file = findFile(written);
+  if (options.replicates !== undefined) say('A fit is made once, so --replicates has no effect.');
   await withRenderer(threads, async (renderer) => {
     const scenario = await openScenario(file, { ...options, command: 'fit' });
     const study = studyOf(scenario, 'fit', options);

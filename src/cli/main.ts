@@ -52,7 +52,7 @@ withStudyOptions(program.command('run'), "at each design point, in place of the 
   .addHelpText('after', RUN_NOTES)
   .action(async (file, options, { args }) => (await import('./run.ts')).runCommand(file, args.slice(1), options));
 
-withStudyOptions(program.command('fit'), 'how many trials a predictive check simulates')
+withStudyOptions(program.command('fit'), 'has no effect: a fit is made once')
   .summary('analyse a real trial')
   .description("Applies the scenario's outcomes, endpoints, analyses and comparisons once, to the trial in its data.")
   .argument('<file>', 'a scenario file, a Monolix project, or the name of a bundled scenario')

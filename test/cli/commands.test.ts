@@ -9,7 +9,7 @@ describe('run', () => {
   test('writes to a folder named for the contents, shows a table, and is quiet off a terminal', () => {
     const cwd = scratch();
     copyFileSync(MEANS, join(cwd, 'means.yaml'));
-    const { status, stdout, stderr } = trialsim(['run', 'means', '--replicates', '50'], { cwd });
+    const { status, stdout, stderr } = trialsim(['run', 'means', '--replicates', '50', '--threads', '1'], { cwd });
     const [folder] = readdirSync(join(cwd, 'results'));
     expect(folder).toMatch(/^means-[0-9a-f]{10}$/);
     expect([status, stderr]).toEqual([0, `Report: results/${folder}/report.html\n`]);

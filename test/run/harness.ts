@@ -1,9 +1,9 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { parse, stringify } from 'yaml';
 
@@ -11,8 +11,8 @@ export const PROGRAM = resolve('dist/trialsim.js');
 export const MEANS = resolve('test/run/scenarios/means.yaml');
 export const REFIT = resolve('test/run/scenarios/refit.yaml');
 
-/** The built library, whose runs have the same hash as the command's. It spares the tests many a process's start-up. */
-export const library: typeof import('../../src/index.ts') = await import(pathToFileURL(resolve('dist/index.js')).href);
+/** The built library, whose runs have the same hash as the command's. `require` keeps vitest from transforming it. */
+export const library: typeof import('../../src/index.ts') = createRequire(import.meta.url)(resolve('dist/index.js'));
 
 /** An empty folder that lasts as long as the test. */
 export function scratch(): string {

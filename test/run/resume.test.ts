@@ -8,7 +8,6 @@ import {
   MEANS,
   outputsOf,
   PROGRAM,
-  REFIT,
   runInto,
   runUntil,
   scratch,
@@ -18,10 +17,11 @@ import {
 } from './harness.ts';
 
 const RECORDS = { records: true };
-const runWords = (out: string) => ['run', REFIT, '--records', '--threads', '1', '--out', out];
+const LONG = { ...RECORDS, replicates: 3000 };
+const runWords = (out: string) => ['run', MEANS, '--replicates', '3000', '--records', '--threads', '1', '--out', out];
 
 let uninterrupted: Record<string, string>;
-const wholeRun = async () => (uninterrupted ??= (await runInto(scratch(), REFIT, RECORDS)).outputs);
+const wholeRun = async () => (uninterrupted ??= (await runInto(scratch(), MEANS, LONG)).outputs);
 
 /** Resolves once a journal file that was not there before has something in it. */
 async function journalGrows(out: string): Promise<void> {
@@ -36,37 +36,37 @@ test('killed at random moments, a run ends with the bytes of an uninterrupted on
   for (let kill = 0; kill < 3; kill++) {
     const { child, ended } = startTrialsim(runWords(out));
     await Promise.race([journalGrows(out), ended]);
-    await sleep(60 * random.uniform());
+    await sleep(100 * random.uniform());
     child.kill('SIGKILL');
     await ended;
     if (existsSync(join(out, 'result.json'))) break;
   }
-  const { outputs, computed } = await runInto(out, REFIT, RECORDS);
-  expect(computed).toBeLessThan(100);
+  const { outputs, computed } = await runInto(out, MEANS, LONG);
+  expect(computed).toBeLessThan(3000);
   expect(outputs).toEqual(await wholeRun());
   expect(storeFiles(out, '.lock')).toEqual([]);
 });
 
 test('Ctrl-C says how to go on, and a second run meanwhile is turned away', async () => {
   const out = scratch();
-  const { child, ended } = startTrialsim([...runWords(out), '--replicates', '100000']);
+  const { child, ended } = startTrialsim([...runWords(out), '--replicates', '1000000']);
   await journalGrows(out);
   child.kill('SIGSTOP');
-  await expect(runInto(out, REFIT)).rejects.toThrow(`another trialsim (process ${child.pid}`);
+  await expect(runInto(out, MEANS)).rejects.toThrow(`another trialsim (process ${child.pid}`);
   child.kill('SIGINT');
   child.kill('SIGCONT');
   expect(await ended).toMatchObject({ signal: 'SIGINT', stderr: expect.stringContaining('same command carries on') });
   expect(storeFiles(out, '.lock')).toEqual([]);
-  expect((await runInto(out, REFIT, RECORDS)).outputs).toEqual(await wholeRun());
+  expect((await runInto(out, MEANS, LONG)).outputs).toEqual(await wholeRun());
 });
 
 test('a truncated journal is made good', async () => {
   const out = scratch();
-  await runInto(out, REFIT, RECORDS);
+  await runInto(out, MEANS, LONG);
   const [file] = storeFiles(out, '.journal');
   truncateSync(file, Math.floor(0.6 * statSync(file).size));
-  const { outputs, computed } = await runInto(out, REFIT, RECORDS);
-  expect([computed > 0, computed < 100]).toEqual([true, true]);
+  const { outputs, computed } = await runInto(out, MEANS, LONG);
+  expect([computed > 0, computed < 3000]).toEqual([true, true]);
   expect(outputs).toEqual(await wholeRun());
 });
 
@@ -75,7 +75,7 @@ test('a run whose writes fail says so, and carries on when there is room', async
   // The shell's limit on the size of a file fails a write part of the way through, as a full disk does.
   const limited = spawnSync('bash', [
     '-c',
-    'ulimit -f 300; exec "$@"',
+    'ulimit -f 700; exec "$@"',
     '-',
     process.execPath,
     PROGRAM,
@@ -83,8 +83,8 @@ test('a run whose writes fail says so, and carries on when there is room', async
   ]);
   expect([limited.status, `${limited.stderr}`]).toEqual([1, expect.stringMatching(/^trialsim: there is no room.*\n$/)]);
   expect(outputsOf(out)).toEqual({});
-  const { outputs, computed } = await runInto(out, REFIT, RECORDS);
-  expect(computed).toBeLessThan(100);
+  const { outputs, computed } = await runInto(out, MEANS, LONG);
+  expect(computed).toBeLessThan(3000);
   expect(outputs).toEqual(await wholeRun());
 });
 

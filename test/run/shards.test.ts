@@ -6,7 +6,7 @@ import { runShard } from '../../src/run/run-study.ts';
 import { mergeShards } from '../../src/run/stored.ts';
 import { studyOf } from '../../src/run/study.ts';
 import { loadScenario } from '../../src/scenario/load.ts';
-import { MEANS, outputsOf, REFIT, runInto, saved, scratch, storeFiles, trialsim, variant } from './harness.ts';
+import { library, MEANS, outputsOf, REFIT, runInto, saved, scratch, storeFiles, trialsim, variant } from './harness.ts';
 
 /** Gives the number of replicates that the shard computed. */
 async function shard(file: string, folder: string, index: number, of: number, { seed = 1, records = false } = {}) {
@@ -31,24 +31,23 @@ test('one, two and three threads, and three shards, write the same bytes', async
     // One more draws the charts.
     expect(started).toHaveBeenCalledTimes(threads + 1);
   }
-  const out = scratch();
-  for (const part of ['3/3', '1/3', '2/3']) {
-    const words = ['run', REFIT, '--records', '--threads', '1', '--shard', part, '--out', out];
-    expect(trialsim(words)).toMatchObject({ status: 0, stdout: '' });
-  }
-  expect(trialsim(['merge', out, '--json'])).toMatchObject({ status: 0, stdout: outputs['result.json'] });
-  expect(outputsOf(out)).toEqual(outputs);
+  const folder = scratch();
+  for (const index of [3, 1, 2]) await shard(REFIT, folder, index, 3, { records: true });
+  expect(trialsim(['merge', folder, '--json'])).toMatchObject({ status: 0, stdout: outputs['result.json'] });
+  expect(outputsOf(folder)).toEqual(outputs);
 });
 
 test('shards that run at once divide the work, and a merge names those that are missing', async () => {
   const folder = scratch();
-  const file = saved(variant(MEANS, { sweep: { n: [5, 6] }, variables: { effect: 8 }, nullCheck: { effect: 0 } }));
+  const file = saved(
+    variant(MEANS, { replicates: 600, sweep: { n: [5, 6] }, variables: { effect: 8 }, nullCheck: { effect: 0 } }),
+  );
   const early = await Promise.all([1, 4].map((index) => shard(file, folder, index, 5)));
   expect(() => mergeShards({ folder })).toThrow('shards 2-3,5 of 5 are missing or unfinished');
   const late = await Promise.all([2, 3, 5].map((index) => shard(file, folder, index, 5)));
-  expect([...early, ...late].reduce((sum, count) => sum + count)).toBe(4 * 1200);
+  expect([...early, ...late].reduce((sum, count) => sum + count)).toBe(4 * 600);
   expect(Math.min(...early, ...late)).toBeGreaterThan(0);
-  expect(await mergeShards({ folder })).toEqual((await runInto(scratch(), file)).result);
+  expect(await mergeShards({ folder })).toEqual(await library.run(file));
 
   const [damaged] = storeFiles(folder, '.journal').filter((name) => basename(name).startsWith('shard-3'));
   truncateSync(damaged, Math.floor(statSync(damaged).size / 2));
