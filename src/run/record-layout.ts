@@ -24,65 +24,84 @@ export interface RecordLayout {
 const DOSE_COLUMNS = ['AMT', 'RATE', 'ADM', 'SS', 'II'];
 /** Names that would be taken for a role when the file is read back, whether or not it has them. */
 const ROLE_NAMES = ['POINT', 'REPLICATE', 'TRIAL', 'DVID', 'YTYPE', 'AMT', 'CENS', 'OCC'];
+/** The columns that stand for roles. */
+const DESIGN_ROLES = ['id', 'group', 'trial', 'time', 'occasion'];
 
-/**
- * Individual parameters and latent classes are left out. A real trial has none, and a fit of the file would take them
- * as known.
- */
-export function recordLayout({ source, shape }: PointPlan): RecordLayout {
-  const real = source.kind === 'simulated' ? undefined : source.kind === 'data' ? source.trial : source.deal.trial;
-  const observed =
-    source.kind === 'simulated'
-      ? shape.columns.filter(({ name }) =>
-          source.simulation.model.observations.some((observation) => observation.name === name),
-        )
-      : observedInFile(shape.columns, real as Trial);
-  const has = (name: string): boolean =>
-    shape.columns.some((column) => column.name === name && column.role === 'design');
-  const dosed =
-    source.kind === 'simulated' ? Boolean(shape.routes || source.simulation.occasions?.washout) : Boolean(real?.doses);
-  const several = (shape.columns.find(({ name }) => name === 'trial')?.levels?.length ?? 1) > 1;
-  const standard = [
-    ...['ID', 'TIME', 'DV'],
-    ...(observed.some(({ name }) => name !== 'observation') ? ['DVID', 'YTYPE'] : []),
-    ...(observed.some(({ censored }) => censored) ? ['CENS'] : []),
-    ...(observed.some(({ name }) => real?.rows.get(name)?.limit) ? ['LIMIT'] : []),
-    ...['EVID', 'MDV'],
-    ...(dosed ? DOSE_COLUMNS : []),
-    ...(has('occasion') ? ['OCC'] : []),
-    ...(several ? ['TRIAL'] : []),
-    'GROUP',
-  ];
+/** What a design point's trials have that calls for standard columns. */
+interface Contents {
+  readonly observed: readonly ColumnShape[];
+  readonly dosed: boolean;
+  readonly limits: boolean;
+}
+
+export function recordLayout(plan: PointPlan): RecordLayout {
+  const { columns } = plan.shape;
+  const contents = contentsOf(plan);
+  const standard = standardColumns(columns, contents);
   const taken = [
     ...standard,
     ...ROLE_NAMES,
-    ...(dosed ? ['TINF', 'ADDL'] : []),
+    ...(contents.dosed ? ['TINF', 'ADDL'] : []),
     ...(standard.includes('CENS') ? ['LIMIT'] : []),
   ];
   const isTaken = (name: string): boolean => taken.includes(name.toUpperCase());
-  const others = shape.columns.filter(
+  const others = columns.filter(
     (column) =>
-      shape.columns.find(({ name }) => name === column.name) === column &&
-      !observed.includes(column) &&
-      !['parameter', 'outcome', 'timeToEvent'].includes(column.role) &&
-      !(column.role === 'design' && ['id', 'group', 'trial', 'time', 'occasion'].includes(column.name)) &&
-      !(column.role === 'data' && (isTaken(column.name) || column.name === 'observation')),
+      columns.find(({ name }) => name === column.name) === column &&
+      !contents.observed.includes(column) &&
+      isPlain(column, isTaken),
   );
   const fieldOf = ({ name }: ColumnShape): Field => ({ header: isTaken(name) ? `${name}_` : name, name });
   const isRowwise = ({ perSubject, role }: ColumnShape): boolean => !perSubject || role === 'data';
   return {
     standard,
     plain: others.map(fieldOf),
-    observations: observed.map(({ name, role }) => ({ name, isEvent: role === 'event' })),
+    observations: contents.observed.map(({ name, role }) => ({ name, isEvent: role === 'event' })),
     perSubject: [
       ...['id', 'group', 'trial'].map((name) => ({ header: name.toUpperCase(), name })),
       ...others.filter((column) => !isRowwise(column)).map(fieldOf),
     ],
     perRow: [
-      ...(has('occasion') ? [{ header: 'OCC', name: 'occasion', holds: true }] : []),
+      ...(standard.includes('OCC') ? [{ header: 'OCC', name: 'occasion', holds: true }] : []),
       ...others.filter(isRowwise).map((column) => ({ ...fieldOf(column), holds: holdsBetweenRows(column) })),
     ],
   };
+}
+
+function contentsOf({ source, shape }: PointPlan): Contents {
+  if (source.kind === 'simulated') {
+    const { model, occasions } = source.simulation;
+    const observed = shape.columns.filter(({ name }) =>
+      model.observations.some((observation) => observation.name === name),
+    );
+    return { observed, dosed: Boolean(shape.routes || occasions?.washout), limits: false };
+  }
+  const trial = source.kind === 'data' ? source.trial : source.deal.trial;
+  const observed = observedInFile(shape.columns, trial);
+  return { observed, dosed: Boolean(trial.doses), limits: observed.some(({ name }) => trial.rows.get(name)?.limit) };
+}
+
+function standardColumns(columns: readonly ColumnShape[], { observed, dosed, limits }: Contents): string[] {
+  const design = (name: string): ColumnShape | undefined =>
+    columns.find((column) => column.name === name && column.role === 'design');
+  return [
+    ...['ID', 'TIME', 'DV'],
+    ...(observed.some(({ name }) => name !== 'observation') ? ['DVID', 'YTYPE'] : []),
+    ...(observed.some(({ censored }) => censored) ? ['CENS'] : []),
+    ...(limits ? ['LIMIT'] : []),
+    ...['EVID', 'MDV'],
+    ...(dosed ? DOSE_COLUMNS : []),
+    ...(design('occasion') ? ['OCC'] : []),
+    ...(design('trial')?.levels?.length === 1 ? [] : ['TRIAL']),
+    'GROUP',
+  ];
+}
+
+/** Individual parameters and latent classes are left out: a fit of the file would take them as known. */
+function isPlain({ name, role }: ColumnShape, isTaken: (name: string) => boolean): boolean {
+  if (role === 'design') return !DESIGN_ROLES.includes(name);
+  if (role === 'data') return !isTaken(name) && name !== 'observation';
+  return role === 'covariate' || role === 'regressor' || role === 'output';
 }
 
 function holdsBetweenRows({ name, role, perSubject }: ColumnShape): boolean {

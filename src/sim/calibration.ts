@@ -2,7 +2,7 @@ import { InputError } from '../errors/input-error.ts';
 import { createCohort, forEachCohort, shown } from './cohort.ts';
 import { Course, compileEngine, type Engine } from './course.ts';
 import { createRisks, type Risks, type VisitDropout, writeRisks } from './dropout.ts';
-import type { GroupPlan, SimulationPlan } from './plan.ts';
+import { type GroupPlan, type SimulationPlan, totalSize } from './plan.ts';
 import { createEnrolment } from './subjects/enrolment.ts';
 
 /** A quarter of the 0.002 within which the rate is promised. */
@@ -33,7 +33,7 @@ export function calibrateIntercept(
   seed: number,
 ): number {
   const engine = compileEngine(plan);
-  const total = groups.reduce((sum, { size }) => sum + size, 0);
+  const total = totalSize(groups);
   const samples = groups.map((group) => createSample(plan, group, dropout, group.size / total, engine, seed));
   let intercept = 0;
   let variance = 0;
@@ -57,7 +57,7 @@ function createSample(
   // The first rows of a file are the same people in every trial, so they are taken whole, again and again.
   const inOrder = planned.file?.sampling === 'order';
   const wanted = Math.ceil(ROUND_SIZE * weight) + 1;
-  const firstRows = whole.randomisation ? whole.groups.reduce((sum, { size }) => sum + size, 0) : planned.size;
+  const firstRows = whole.randomisation ? totalSize(whole.groups) : planned.size;
   const size = inOrder ? firstRows : wanted;
   const repeats = Math.ceil(wanted / size);
   const group: GroupPlan = {

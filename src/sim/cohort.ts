@@ -1,7 +1,7 @@
 import { formatPlace, type Place } from '../errors/input-error.ts';
 import { RunError } from '../errors/run-error.ts';
 import { type Stream, streamAt } from '../numerics/random.ts';
-import type { GroupPlan, SimulationPlan } from './plan.ts';
+import { type GroupPlan, recordsPerSubject, type SimulationPlan } from './plan.ts';
 import { countBefore } from './times.ts';
 
 const MOST_LANES = 512;
@@ -41,7 +41,7 @@ export interface Cohort {
 }
 
 export function createCohort(plan: SimulationPlan, group: GroupPlan, seed: number, wanted: number): Cohort {
-  const cells = group.series.reduce((total, series) => total + series.visits.length, 1);
+  const cells = recordsPerSubject(group);
   const capacity = Math.min(wanted, MOST_LANES, Math.max(FEWEST_LANES, Math.floor(MOST_CELLS / cells)));
   const lanes = (width: number): Float64Array => new Float64Array(capacity * width);
   const visitCount = group.visits.length;
@@ -131,19 +131,21 @@ export function candidateStream(owner: Owner, ...purpose: (string | number)[]): 
   return isPooled(owner.plan) ? streamAt(owner.seed, 'pool', ...purpose) : groupStream(owner, ...purpose);
 }
 
-export interface Trouble {
+interface Trouble {
   readonly reason: string;
   readonly place?: Place;
   readonly time?: number;
+  /** The traits that have been drawn so far, if not all have. */
+  readonly drawn?: readonly number[];
 }
 
 /** Stops the run, with all that a user needs to find the cause. */
-export function failSubject(cohort: Cohort, lane: number, { reason, place, time }: Trouble): never {
+export function failSubject(cohort: Cohort, lane: number, { reason, place, time, drawn }: Trouble): never {
   const { plan, group } = cohort;
   const at = traitsAt(cohort, lane, time ?? -Infinity);
   const values = plan.traits.flatMap(({ name, levels, per }, trait) => {
     const value = cohort.traits[at + trait];
-    return per === 'hidden' ? [] : [`${name} = ${levels?.[value] ?? shown(value)}`];
+    return per === 'hidden' || drawn?.includes(trait) === false ? [] : [`${name} = ${levels?.[value] ?? shown(value)}`];
   });
   const when = time === undefined ? '' : `, time ${shown(time)}`;
   throw new RunError(

@@ -70,9 +70,9 @@ export class Course {
   run(parameters: Float64Array): void {
     const { cohort, jobs } = this;
     this.individuals.draw(parameters);
+    this.dosing.draw();
     if (cohort.group.series.length + cohort.group.followed.length === 0) return;
     this.drawVisits();
-    this.dosing.draw();
     this.events.begin();
     this.observer.begin();
     if (this.personal) for (let lane = 0; lane < cohort.count; lane++) jobs[lane].timeline = this.timelineOf(lane);

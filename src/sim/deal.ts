@@ -1,7 +1,7 @@
 import { branch, permutation, streamAt, uniformAt } from '../numerics/random.ts';
 import { gather, gatherColumn } from '../trial/select.ts';
 import type { Column, Doses, Trial } from '../trial/trial.ts';
-import type { Accrual } from './plan.ts';
+import { type Accrual, totalSize } from './plan.ts';
 import { entryTime } from './subjects/accrual.ts';
 
 /** How to deal the subjects of a real trial into new groups at random. */
@@ -15,6 +15,8 @@ export interface DealPlan {
     readonly values: readonly number[];
   }[];
   readonly replace: boolean;
+  /** `id`, and the file's own name for it. */
+  readonly idColumns: readonly string[];
   readonly accrual?: Accrual;
 }
 
@@ -35,6 +37,7 @@ export function createDealer(plan: DealPlan, seed: number): Dealer {
   const pool = new Int32Array(source.subjectCount)
     .map((_, subject) => subject)
     .filter((subject) => !source.omitted?.[subject]);
+  const renumbered = replace ? plan.idColumns : [];
   const dealt = createHands(plan, pool, seed);
   const entries = streamAt(seed, 'deal', 'entry');
   return {
@@ -42,7 +45,7 @@ export function createDealer(plan: DealPlan, seed: number): Dealer {
       const hands = dealt(replicate);
       const group = hands.map((hand) => hand % groups.length);
       const taken = Int32Array.from(hands, (hand) => Math.floor(hand / groups.length));
-      const trial = !replace && taken.length === source.subjectCount ? source : takeSubjects(source, taken, replace);
+      const trial = !replace && taken.length === source.subjectCount ? source : takeSubjects(source, taken, renumbered);
       const subjects = new Map(trial.subjects).set('group', { values: group, levels: names });
       for (const { name, levels, values } of covariates)
         subjects.set(name, { values: group.map((index) => values[index]), levels });
@@ -62,7 +65,7 @@ function createHands(
 ): (replicate: number) => Float64Array {
   const shuffles = streamAt(seed, 'deal');
   const draws = groups.map(({ name }) => streamAt(seed, 'deal', 'group', name));
-  const total = groups.reduce((sum, { size }) => sum + size, 0);
+  const total = totalSize(groups);
   return (replicate) => {
     const order = replace ? undefined : permutation(branch(shuffles, replicate), pool.length);
     const hands = new Float64Array(total);
@@ -104,22 +107,19 @@ function takeDoses(doses: Doses, taken: Int32Array): Doses {
   };
 }
 
-/** With `renumber`, each gets a new id, so that two copies of a subject are two subjects to an analysis. */
-function takeSubjects(trial: Trial, taken: Int32Array, renumber: boolean): Trial {
+/** The `renumbered` columns get new ids, so that two copies of a subject are two subjects to an analysis. */
+function takeSubjects(trial: Trial, taken: Int32Array, renumbered: readonly string[]): Trial {
   const { first, at } = takeEntries(trial.firstRow, taken);
   const gatherAll = (columns: ReadonlyMap<string, Column>, positions: Int32Array): Map<string, Column> =>
     new Map(Array.from(columns, ([name, column]) => [name, gatherColumn(column, positions)]));
   const subjects = gatherAll(trial.subjects, taken);
   const rows = gatherAll(trial.rows, at);
-  if (renumber) {
-    const id = { values: Float64Array.from(taken.keys()), levels: Array.from(taken.keys(), (place) => `${place + 1}`) };
-    // The file's own id column, under whatever name, is the one that has the same levels.
-    const oldLevels = trial.subjects.get('id')?.levels;
-    for (const [name, { levels }] of trial.subjects) {
-      if (name !== 'id' && (!levels || levels !== oldLevels)) continue;
-      subjects.set(name, id);
-      rows.delete(name);
-    }
+  const labels = renumbered.length > 0 ? Array.from(taken.keys(), (place) => `${place + 1}`) : [];
+  for (const name of renumbered) {
+    const isText = trial.subjects.get(name)?.levels !== undefined;
+    const values = Float64Array.from(taken.keys(), (place) => (isText ? place : place + 1));
+    subjects.set(name, { values, levels: isText ? labels : undefined });
+    rows.delete(name);
   }
   return {
     groups: trial.groups,

@@ -209,3 +209,20 @@ export interface Accrual {
 export function lastTime({ visits, followed }: Pick<GroupPlan, 'visits' | 'followed'>): number {
   return Math.max(visits.at(-1)?.time ?? 0, ...followed.map(({ until }) => until));
 }
+
+/** Doses included, and at least 1. An event counts once, or once for each assessment. */
+export function recordsPerSubject({ series, treatments, followed }: GroupPlan): number {
+  const counts = [
+    ...series.map(({ visits }) => visits.length),
+    ...treatments.map(({ times }) => times.length),
+    ...followed.map(({ assessments }) => assessments?.length ?? 1),
+  ];
+  return Math.max(
+    counts.reduce((total, count) => total + count, 0),
+    1,
+  );
+}
+
+export function totalSize(groups: readonly { readonly size: number }[]): number {
+  return groups.reduce((total, { size }) => total + size, 0);
+}

@@ -45,7 +45,7 @@ describe('dealing real subjects', () => {
     ['with replacement, as new subjects', 'x: {size: 10}, y: {size: 20}', ', sampling: replace', 30],
   ])('takes %s, each with their own rows and doses', async (_, groups, sampling, count) => {
     const trial = (await dealer(groups, sampling)).deal(2);
-    expect(new Set(subjects(trial, 'id')).size).toBe(count);
+    expect(['id', 'ID'].map((name) => new Set(subjects(trial, name)).size)).toEqual([count, count]);
     expect(subjects(trial, 'id', 'x')).toHaveLength(count / 3);
     expect(everyone(trial, (subject) => doses(trial, 'amount', subject)[0] / rows(trial, 'DV', subject)[0])).toEqual(
       Array(count).fill(10),

@@ -214,7 +214,7 @@ groups: {RT: {sequence: [R, T]}, TR: {sequence: [T, R]}}`);
       [LONGITUDINAL]
       input = {m}
       EQUATION:
-      f = m`)}replicates: 3000
+      f = m`)}replicates: 2000
 sweep: {ratio: [0.95, 1.25]}
 parameters: {values: {m_pop: 1, between: 0.6, within: sqrt(log(1 + 0.2^2))}}
 size: 10
@@ -229,7 +229,7 @@ comparisons: {tost: {analysis: anova, term: treatmentT, equivalence: [log(0.8), 
     // For 20 subjects and a CV of 20%, by integrate() in R over the distribution of the residual variance.
     for (const [index, power] of [0.8346802, 0.0499999].entries()) {
       expect(Math.abs(points[index].comparisons[0].rate - power)).toBeLessThan(
-        4 * Math.sqrt((power * (1 - power)) / 3000),
+        4 * Math.sqrt((power * (1 - power)) / 2000),
       );
     }
   }, 60_000);

@@ -3,7 +3,7 @@ import type { Column, Trial } from '../../trial/trial.ts';
 import { washouts } from '../agenda.ts';
 import type { Cohort } from '../cohort.ts';
 import type { Course } from '../course.ts';
-import type { GroupPlan, SimulationPlan } from '../plan.ts';
+import { type GroupPlan, type SimulationPlan, totalSize } from '../plan.ts';
 import { entryStream, entryTime } from '../subjects/accrual.ts';
 import { isIrregular } from '../subjects/visits.ts';
 import { createCellWriter } from './cells.ts';
@@ -34,7 +34,7 @@ export class Recorder {
 
   constructor(plan: SimulationPlan) {
     const { groups } = plan;
-    const subjectCount = groups.reduce((total, { size }) => total + size, 0);
+    const subjectCount = totalSize(groups);
     this.plan = plan;
     this.subjectCount = subjectCount;
     this.groups = groups.map(({ name }) => name);
@@ -156,8 +156,17 @@ function designColumns(plan: SimulationPlan, subjectCount: number): [string, Col
       idCount = Math.max(idCount, firstId + member);
     }
   }
+  let labels: string[] | undefined;
+  const id = {
+    values: ids,
+    // Made on demand: for millions of subjects, these strings would outweigh the rest of the trial.
+    get levels(): string[] {
+      labels ??= Array.from({ length: idCount }, (_, index) => `${index + 1}`);
+      return labels;
+    },
+  };
   return [
-    ['id', { values: ids, levels: Array.from({ length: idCount }, (_, index) => `${index + 1}`) }],
+    ['id', id],
     ['group', { values: groups, levels: plan.groups.map(({ name }) => name) }],
     ['trial', { values: new Float64Array(subjectCount), levels: ['1'] }],
   ];

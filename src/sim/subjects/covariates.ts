@@ -27,8 +27,10 @@ export function createCovariateDraw(cohort: Cohort, period: number): () => void 
       for (let step = 0; step < steps.length; step++) {
         const { trait, place } = steps[step].covariate;
         const value = steps[step].draw(known, streams[step], candidates[lane]);
-        if (typeof value === 'string')
-          failSubject(cohort, lane, { place, reason: `'${variables[trait].name}' ${value}` });
+        if (typeof value === 'string') {
+          const drawn = steps.slice(0, step).map(({ covariate }) => covariate.trait);
+          failSubject(cohort, lane, { place, drawn, reason: `'${variables[trait].name}' ${value}` });
+        }
         known[trait] = traits[at + trait] = value;
       }
     }

@@ -1,7 +1,7 @@
 import { InputError } from '../../errors/input-error.ts';
 import { isPooled } from '../cohort.ts';
 import type { Engine } from '../course.ts';
-import type { GroupPlan, SimulationPlan } from '../plan.ts';
+import { type GroupPlan, type SimulationPlan, totalSize } from '../plan.ts';
 import { createScreens, SCREENED_AT_ONCE } from './screening.ts';
 import { createAllocation } from './strata.ts';
 
@@ -21,7 +21,7 @@ export function createEnrolment(plan: SimulationPlan, engine: Engine, seed: numb
     return (replicate, parameters) => recruiters.map((recruit) => recruit(replicate, parameters));
   }
   const sizes = groups.map(({ size }) => size);
-  const count = randomisation ? sizes.reduce((a, b) => a + b) : Math.max(...sizes);
+  const count = randomisation ? totalSize(groups) : Math.max(...sizes);
   const recruit = recruiterOf(
     groups.filter(({ size }) => size > 0),
     count,

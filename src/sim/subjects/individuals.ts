@@ -1,3 +1,4 @@
+import type { Place } from '../../errors/input-error.ts';
 import type { Leaf } from '../../model/ir/dependence.ts';
 import { type CompiledNodes, compileNodes } from '../../model/ir/emit.ts';
 import type { Covariate } from '../../model/ir/model.ts';
@@ -117,16 +118,21 @@ export class Individuals {
     if (category !== undefined) return category;
     const { name } = this.cohort.plan.traits[trait];
     const place = this.cohort.plan.model.covariates.find((covariate) => covariate.name === name)?.place;
-    return failSubject(this.cohort, lane, { place, reason: `'${name}' has no category ${shown(value)}` });
+    return this.failCovariate(lane, place, `'${name}' has no category ${shown(value)}`);
   }
 
   private drawClass(lane: number, { slot, covariate, evaluate, probabilities, stream }: Latent): number {
     const { cohort, leaves } = this;
     evaluate(leaves, probabilities, 0);
     const fault = probabilityFault(probabilities, 0, probabilities.length);
-    if (fault) failSubject(cohort, lane, { place: covariate.place, reason: `'${covariate.name}' ${fault}` });
+    if (fault) this.failCovariate(lane, covariate.place, `'${covariate.name}' ${fault}`);
     leaves[slot] = pickCategory(probabilities, 0, probabilities.length, uniformAt(stream, cohort.candidates[lane], 0));
     return leaves[slot];
+  }
+
+  private failCovariate(lane: number, place: Place | undefined, reason: string): never {
+    const drawn = Array.from({ length: this.cohort.plan.covariateCount }, (_, trait) => trait);
+    return failSubject(this.cohort, lane, { place, reason, drawn });
   }
 
   private failInput(lane: number, input: number, value: number): never {

@@ -90,6 +90,9 @@ function untilScreened(plan: SimulationPlan, group: GroupPlan, inclusion: Expres
   const series = group.series
     .filter(({ output }) => names.has(plan.outputs[output].name))
     .map((read) => ({ ...read, visits: read.visits.slice(0, 1) }));
-  const treatments = group.treatments.map((treatment) => ({ ...treatment, titration: undefined }));
+  const treatments = (series.length > 0 ? group.treatments : []).map((treatment) => ({
+    ...treatment,
+    titration: undefined,
+  }));
   return { ...group, series, treatments, followed: [] };
 }

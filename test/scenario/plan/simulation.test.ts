@@ -93,6 +93,7 @@ const FAULTS = {
     `outputs: {y: {times: [0, 4], eachOccasion: true}}\ngroups: {a: {sequence: [R, T]}}\n${CROSSOVER}`,
   ],
   outputs: [
+    'outputs: {}',
     'outputs: {cc: {times: 1}}',
     'outputs: {y: {times: [1, 2, 1]}}',
     'outputs: {y: {until: 5}}',

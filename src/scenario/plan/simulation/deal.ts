@@ -1,13 +1,15 @@
 import { LIMITS } from '../../../errors/limits.ts';
 import { labelValue } from '../../../model/expression/lower.ts';
 import type { DealPlan } from '../../../sim/deal.ts';
+import { totalSize } from '../../../sim/plan.ts';
 import { tally } from '../../../sim/shape.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { Trial } from '../../../trial/trial.ts';
+import type { WrittenData } from '../../schema/data.ts';
 import { SIMULATION_KEYS, type WrittenSimulation } from '../../schema/simulation.ts';
 import type { Site } from '../../site.ts';
 import { covariateLevels } from './covariates.ts';
-import { planAccrual, totalSize } from './enrolment.ts';
+import { planAccrual } from './enrolment.ts';
 import { type FullGroup, fullGroups, inGroup, refuseKeys } from './written.ts';
 
 const DEALING_KEYS = ['size', 'covariates', 'groups', 'accrual', 'solver', 'levels'];
@@ -20,7 +22,7 @@ interface Data {
 
 /** For `run` with `data`: how the file's subjects are dealt into the groups. */
 export function planDeal(
-  written: WrittenSimulation,
+  written: WrittenSimulation & { readonly data?: WrittenData },
   site: Site,
   { trial, shape, sampling }: Data,
 ): { plan: DealPlan; shape: TrialShape } {
@@ -53,9 +55,11 @@ export function planDeal(
       }),
     ),
   ];
+  const idNames = ['id', `${written.data?.columns?.id || 'id'}`.toLowerCase()];
+  const idColumns = [...trial.subjects.keys()].filter((name) => idNames.includes(name.toLowerCase()));
   const kept = shape.columns.filter(({ name }) => !columns.some((column) => column.name === name));
   return {
-    plan: { trial, groups, covariates, replace, accrual },
+    plan: { trial, groups, covariates, replace, idColumns, accrual },
     shape: { ...shape, groups, columns: [...columns, ...kept] },
   };
 }

@@ -1,32 +1,26 @@
 import { LIMITS } from '../../../errors/limits.ts';
 import { suggest } from '../../../errors/suggest.ts';
-import type { Accrual, CovariatePlan, GroupPlan, SimulationPlan } from '../../../sim/plan.ts';
+import {
+  type Accrual,
+  type CovariatePlan,
+  type GroupPlan,
+  recordsPerSubject,
+  type SimulationPlan,
+  totalSize,
+} from '../../../sim/plan.ts';
 import type { WrittenSimulation } from '../../schema/simulation.ts';
 import type { Site } from '../../site.ts';
 import { covariatesRead } from './covariates.ts';
 import { planOrderedTimes } from './values.ts';
 import { type FullGroup, refuseKeys, type Written } from './written.ts';
 
-export function totalSize(groups: readonly { readonly size: number }[]): number {
-  return groups.reduce((total, { size }) => total + size, 0);
-}
-
 /** That the trial is within the limit on records, and that files have subjects enough. */
 export function checkSizes(written: readonly FullGroup[], groups: readonly GroupPlan[], stratified: boolean): void {
   let records = 0;
-  for (const [index, { size, file, series, followed, treatments }] of groups.entries()) {
+  for (const [index, group] of groups.entries()) {
+    const { size, file } = group;
     const site: Site = written[index].size?.site ?? written[index].site;
-    const lists = [
-      ...series.map(({ visits }) => visits),
-      ...treatments.map(({ times }) => times),
-      ...followed.map(({ assessments }) => assessments ?? [0]),
-    ];
-    records +=
-      size *
-      Math.max(
-        1,
-        lists.reduce((total, { length }) => total + length, 0),
-      );
+    records += size * recordsPerSubject(group);
     if (records > LIMITS.recordsPerTrial) {
       site.fail(
         `this takes the trial past the limit of ${LIMITS.recordsPerTrial.toLocaleString('en')} records, doses included`,

@@ -1,0 +1,99 @@
+import type { GroupPlan, Period, SimulationPlan, SubjectFile } from '../../../sim/plan.ts';
+import { inclusionVariables } from '../../../sim/subjects/screening.ts';
+import type { Site } from '../../site.ts';
+import type { Regimen } from './crossover.ts';
+import { planDropout } from './dropout.ts';
+import { planRecords } from './outputs.ts';
+import { checkGroupParameters, planOverrides } from './parameters.ts';
+import { planRegressors } from './regressors.ts';
+import { planStopTreatment, planTreatments } from './treatments.ts';
+import { planCondition } from './values.ts';
+import { planVisits } from './visits.ts';
+import { type FullGroup, inGroup, type Placed, type Written } from './written.ts';
+
+/** All of a plan that its groups are planned against. */
+export type Frame = Omit<SimulationPlan, 'groups' | 'dropouts'>;
+
+/** What has been planned of a group already. */
+export interface GroupParts {
+  readonly periods: readonly Period[];
+  readonly file?: SubjectFile;
+  readonly sequence: readonly Regimen[];
+}
+
+export function planGroups(
+  written: readonly FullGroup[],
+  top: Site,
+  frame: Frame,
+  parts: readonly GroupParts[],
+): Pick<SimulationPlan, 'groups' | 'dropouts'> {
+  const treated = written.some(
+    ({ treatments }, index) =>
+      treatments?.value.length || parts[index].sequence.some(({ value }) => value.treatments?.length),
+  );
+  const groups = written.map((group, index) => planGroup(group, top, frame, parts[index], treated));
+  return withDropouts(written, groups, frame);
+}
+
+function planGroup(
+  written: FullGroup,
+  top: Site,
+  frame: Frame,
+  { periods, file, sequence }: GroupParts,
+  treated: boolean,
+): GroupPlan {
+  const { model } = frame;
+  const records = planRecords(written, frame);
+  const dosing = { plan: frame, records, outputs: written.outputs };
+  const treatments = [
+    ...planTreatments(written.treatments, dosing),
+    ...sequence.flatMap(({ value, site }, period) =>
+      planTreatments({ value: value.treatments ?? [], site: site.at('treatments') }, dosing, period),
+    ),
+  ];
+  const regressors = planRegressors(written, top, model, frame.traits.slice(0, frame.covariateCount));
+  const group: GroupPlan = {
+    name: written.name,
+    size:
+      written.size?.value ??
+      file?.rows ??
+      written.site.fail(`'size' is missing${inGroup(written, top)}: say how many subjects there are`),
+    parameters: planOverrides(written.own.parameters, written.site.at('parameters'), model),
+    periods,
+    file,
+    inclusion:
+      written.inclusion && planCondition(written.inclusion.site, inclusionVariables(frame, records.series), model),
+    regressors,
+    treatments,
+    stopTreatment: planStopTreatment(written.stopTreatment, { ...records, regressors }, model, treated),
+    ...records,
+    visits: planVisits(written.visits, { ...records, treatments }, frame.occasions?.starts ?? []),
+  };
+  checkGroupParameters(model, frame.parameters, group, written, top);
+  return group;
+}
+
+/** The groups that take `dropout` from the top share one element. */
+function withDropouts(
+  written: readonly FullGroup[],
+  groups: readonly GroupPlan[],
+  frame: Frame,
+): Pick<SimulationPlan, 'groups' | 'dropouts'> {
+  const owners = written.map(
+    ({ own, dropout }, index) => dropout && (own.dropout ? index : written.findIndex((other) => !other.own.dropout)),
+  );
+  const elements = [...new Set(owners)].filter((owner) => owner !== undefined);
+  return {
+    groups: groups.map((group, index) => ({
+      ...group,
+      dropout: owners[index] === undefined ? undefined : elements.indexOf(owners[index]),
+    })),
+    dropouts: elements.map((owner) =>
+      planDropout(
+        written[owner].dropout as Placed<Written<'dropout'>>,
+        groups.filter((_, index) => owners[index] === owner),
+        frame,
+      ),
+    ),
+  };
+}
