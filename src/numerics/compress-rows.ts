@@ -20,7 +20,7 @@ export function compressRows(columns: Float64Array, width: number): Float64Array
     if (pivot < 0) break;
     const root = Math.sqrt(left[pivot]);
     for (let j = 0; j < width; j++) {
-      if (left[j] === 0) continue;
+      if (left[j] <= ROUNDING * whole[j]) continue;
       let sum = dot(columns, columns, height, j * height, pivot * height);
       for (let row = 0; row < rank * width; row += width) sum -= rows[row + j] * rows[row + pivot];
       rows[rank * width + j] = sum / root;

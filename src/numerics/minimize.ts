@@ -48,7 +48,7 @@ interface Evaluated {
 
 /**
  * Damped BFGS with a backtracking search, projected onto the bounds (Nocedal and Wright, Numerical Optimization,
- * procedure 18.2 and section 16.7). Without `curvature`, the variables should be of like scale.
+ * chapters 16 and 18). Without `curvature`, the variables should be of like scale.
  */
 export function minimize(objective: Objective, start: Float64Array, options: MinimizeOptions = {}): Minimum {
   const n = start.length;

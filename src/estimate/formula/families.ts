@@ -87,7 +87,7 @@ export function poisson(response: Float64Array): Family {
   return { score, weight, weightSlope: weight, evaluate, mean: Math.exp, variance: (mean) => mean };
 }
 
-/** Lawless (1987), equation 2.2, which holds at α = 0 too. */
+/** Written with the sum of log(1 + kα) over k < y in place of gamma functions, so that it holds at α = 0 too. */
 export function negativeBinomial(response: Float64Array): NegativeBinomial {
   const logFactorials = sumOfLogFactorials(response);
   const exceeding = countExceeding(response);

@@ -19,8 +19,8 @@ export interface CovarianceRoot {
   load(effect: number, values: Float64Array): void;
   terms(sigma: number): VarianceTerm[];
   isSingular(): boolean;
-  /** The variables for effects of the given size, or for those that a nested fit found. */
-  start(size: number, nested: Fit | undefined): number[];
+  /** The variables for each term's covariance, in its standardised units, or else for independent effects of that SD. */
+  pointFor(covariances: readonly Float64Array[] | undefined, deviation?: number): number[];
 }
 
 export const SINGULAR = 'a variance is zero, or a correlation is ±1';
@@ -58,14 +58,21 @@ export function createCovarianceRoot({ blocks, width, columns }: RandomEffects):
         varianceTerms(block.names, covarianceOf(block, matrix, width, sigma), isSingular(block)),
       ),
     isSingular: () => blocks.some(isSingular),
-    start: (size, nested) =>
-      blocks.flatMap((block) => {
-        const root = nested && rootFrom(nested, block);
-        return lowerTriangle(block.size).map(([i, j]) =>
-          Math.asinh(root ? root[i * block.size + j] : i === j ? size : 0),
-        );
+    pointFor: (covariances, deviation = 1) =>
+      blocks.flatMap(({ size }, at) => {
+        const root = covariances && rootOf(covariances[at], size);
+        return lowerTriangle(size).map(([i, j]) => Math.asinh(root ? root[i * size + j] : i === j ? deviation : 0));
       }),
   };
+}
+
+/** A Cholesky factor, after shrinking the correlations until there is one well clear of singular. */
+function rootOf(covariance: Float64Array, size: number): Float64Array | undefined {
+  for (let share = 1; share > 0.1; share *= 0.9) {
+    const root = covariance.map((value, at) => (at % (size + 1) === 0 ? value : share * value));
+    if (cholesky(root, size, 0.05)) return root;
+  }
+  return undefined;
 }
 
 function lowerTriangle(size: number): [row: number, column: number][] {
@@ -86,8 +93,12 @@ function covarianceOf({ offset, size, units }: Block, root: Float64Array, width:
   return covariance;
 }
 
-/** The reverse of `covarianceOf`, from the terms of a fit. */
-function rootFrom(fit: Fit, { names, size, units }: Block): Float64Array | undefined {
+/** Each term's covariance as a nested fit found it: the reverse of `covarianceOf`. */
+export function nestedCovariances({ blocks }: RandomEffects, nested: Fit | undefined): Float64Array[] | undefined {
+  return nested && blocks.map((block) => covarianceIn(nested, block));
+}
+
+function covarianceIn(fit: Fit, { names, size, units }: Block): Float64Array {
   const estimate = (name: string): number => fit.terms.find((term) => term.name === name)?.estimate || 0;
   const deviations = names.slice(0, size).map((name) => estimate(name) / (estimate('sigma') || 1));
   const covariance = new Float64Array(size * size);
@@ -102,5 +113,5 @@ function rootFrom(fit: Fit, { names, size, units }: Block): Float64Array | undef
   const transposed = units.map((_, at) => units[(at % size) * size + Math.floor(at / size)]);
   multiply(transposed, half, size, size, size, covariance);
   for (let i = 0; i < size; i++) covariance[i * size + i] += RESTART_VARIANCE;
-  return cholesky(covariance, size) ? covariance : undefined;
+  return covariance;
 }

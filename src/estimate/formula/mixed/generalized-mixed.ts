@@ -6,7 +6,7 @@ import { DISPERSION, fitPlain, holdRunaways, NOT_OVERDISPERSED, predictMeans } f
 import type { FamilyName, RandomTerm } from '../plan.ts';
 import type { Regression } from '../regression.ts';
 import { deltaCovariance, searchVariances } from '../variance-search.ts';
-import { createCovarianceRoot, SINGULAR } from './covariance-root.ts';
+import { createCovarianceRoot, nestedCovariances, SINGULAR } from './covariance-root.ts';
 import { layOutEffects } from './effects.ts';
 import { LaplaceDeviance } from './laplace.ts';
 
@@ -28,7 +28,10 @@ export function fitGeneralizedMixed(
   const effects = layOutEffects(frame, random);
   const root = createCovarianceRoot(effects);
   const laplace = new LaplaceDeviance(effects, root, family);
-  const start = [...root.start(STARTING_DEVIATION, regression.restartFrom), ...(dispersed ? [DISPERSION.start] : [])];
+  const start = [
+    ...root.pointFor(nestedCovariances(effects, regression.restartFrom), STARTING_DEVIATION),
+    ...(dispersed ? [DISPERSION.start] : []),
+  ];
   const roots = start.length;
   const fixed = new Float64Array(frame.length);
   const coefficients = plain.coefficients.slice();

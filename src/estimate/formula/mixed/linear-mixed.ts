@@ -11,9 +11,10 @@ import type { RandomTerm } from '../plan.ts';
 import { fitMean, type Regression } from '../regression.ts';
 import { joinObserved, normalInference } from '../satterthwaite.ts';
 import { searchVariances, type VarianceOptimum } from '../variance-search.ts';
-import { type CovarianceRoot, createCovarianceRoot, SINGULAR } from './covariance-root.ts';
+import { type CovarianceRoot, createCovarianceRoot, nestedCovariances, SINGULAR } from './covariance-root.ts';
 import { formCrossProducts, poolSubjects } from './cross-products.ts';
 import { layOutEffects, type RandomEffects, spreadOverRows } from './effects.ts';
+import { momentEstimates } from './moment-start.ts';
 import { ProfiledDeviance } from './profiled-deviance.ts';
 
 /** lme4's `lmer`, with lmerTest's degrees of freedom. */
@@ -37,7 +38,11 @@ export function fitLinearMixed(regression: Regression, random: readonly RandomTe
     return [...root.terms(sigma), deviationTerm('sigma', sigma)];
   };
   const optimum = searchVariances({
-    start: Float64Array.from(root.start(1, regression.restartFrom)),
+    start: Float64Array.from(
+      root.pointFor(
+        nestedCovariances(effects, regression.restartFrom) ?? momentEstimates(effects, root, deviance, rows),
+      ),
+    ),
     roots: root.variableCount,
     observe: () =>
       joinObserved(

@@ -14,7 +14,7 @@ import { effectCount } from './effects.ts';
 import { createPrecision, type Precision, resetToIdentity } from './precision.ts';
 
 /**
- * A linear mixed model's deviance with β and σ profiled out (Bates, Mächler, Bolker and Walker, 2015, section 3.4), and
+ * A linear mixed model's deviance with β and σ profiled out (Bates, Mächler, Bolker and Walker, 2015), and
  * its exact slopes in Λ. With D = [X y], S = Z'Z, B = Z'D and A = I + Λ'SΛ, the cross-product of D given the effects is
  * Q = D'D − B'Λ A⁻¹ Λ'B.
  */

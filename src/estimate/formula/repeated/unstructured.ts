@@ -33,7 +33,7 @@ export function fitUnstructured(deviance: RepeatedDeviance, names: readonly stri
     newton: true,
     maxStep: Number.POSITIVE_INFINITY,
     maxIterations: MOST_ITERATIONS,
-    tolerance: 1e-9,
+    tolerance: 1e-8,
     curvature(_, hessian): void {
       if (step > 0) curvature.writeObserved(hessian, step > ROUGH_STEPS);
       factor.set(hessian);

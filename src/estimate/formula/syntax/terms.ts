@@ -18,7 +18,7 @@ export function withoutRepeats(products: readonly Product[]): Product[] {
 }
 
 /**
- * The terms in R's order, with R's coding (Chambers and Hastie, Statistical Models in S, section 2.4.1): a factor drops
+ * The terms in R's order, with R's coding (Chambers and Hastie, Statistical Models in S): a factor drops
  * its first level if an earlier term spans the rest of its product. Without an intercept, the first factor keeps all.
  */
 export function codeTerms({ intercept, products }: Expansion, isFactor: (variable: Variable) => boolean): ModelTerm[] {
