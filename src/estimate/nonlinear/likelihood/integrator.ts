@@ -44,7 +44,7 @@ export class Integrator {
     const atPoint = this.modes.find(unit, latentClass, point, tolerance);
     if (!Number.isFinite(atPoint)) return atPoint;
     const { score, sensitivity } = this;
-    const { factor, step } = this.modes;
+    const { factor, step, onKink } = this.modes;
     const { gradient, hessian } = this.joint;
     // Only a sum over nodes is indifferent to what is left of the step to the mode.
     const summed = this.approximation.method === 'agq' && this.approximation.nodes > 1 && !this.isExact(unit);
@@ -59,6 +59,7 @@ export class Integrator {
         sensitivity[k * q + a] = -hessian[(q + k) * q + a];
       }
       choleskySolve(factor, q, sensitivity, k * q);
+      if (onKink) this.modes.kink.follow(unit, k, sensitivity, k * q);
     }
     cost +=
       this.isExact(unit) || (unit.gaussian && this.approximation.method === 'focei')

@@ -6,6 +6,10 @@ import { loadParameters, type Unit } from './unit.ts';
 /** How near its mode each unit must get, in posterior SDs. What is left is corrected for, to first order. */
 export const MODE_TOLERANCE = { glance: 0.1, search: 3e-3, tight: 1e-6 } as const;
 
+/** In a unit's cost. Only over a short move can a jump be told from a bend. */
+const SHORT_MOVE = 2;
+const LARGEST_JUMP = 10;
+
 /** Where each unit's record starts: its cost and score, then for each class its share, its mode and how that moves. */
 function recordStarts(units: readonly Unit[], classCount: number): Int32Array {
   const starts = new Int32Array(units.length + 1);
@@ -135,6 +139,29 @@ export class MarginalLikelihood implements Shareable {
     }
     this.anchored.set(followed);
     return improved;
+  }
+
+  /**
+   * The part of the change in cost from the anchor to the last evaluation that is no slope but a jump. The cost of a unit
+   * with kinks jumps when its mode crosses one, for the curvature differs on the two sides.
+   */
+  jump(): number {
+    const { latest, anchored } = this;
+    let total = 0;
+    for (let index = 0; index < this.units.length && this.joint.structure.kinked && anchored[0] < Infinity; index++) {
+      const { parameters, weight } = this.units[index];
+      const at = this.recordsAt + this.starts[index];
+      let [before, after] = [0, 0];
+      for (const [k, row] of parameters.entries()) {
+        before += anchored[at + 1 + k] * (latest[1 + row] - anchored[1 + row]);
+        after += latest[at + 1 + k] * (latest[1 + row] - anchored[1 + row]);
+      }
+      const unexplained = latest[at] - anchored[at] - (before + after) / 2;
+      const isJump =
+        Math.abs(unexplained) > Math.abs(after - before) / 2 && Math.abs(before) + Math.abs(after) < SHORT_MOVE;
+      if (isJump && Math.abs(unexplained) < LARGEST_JUMP) total += weight * unexplained;
+    }
+    return total;
   }
 
   /** Of the anchor: the unit's derivative by one of its `parameters`, without its weight. */

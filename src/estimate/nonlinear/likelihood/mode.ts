@@ -1,6 +1,7 @@
 import { cholesky, choleskySolve, dot } from '../../../numerics/dense.ts';
 import type { ExpectedInformation } from './information.ts';
 import { type JointDensity, withRoom } from './joint.ts';
+import { Kink } from './kink.ts';
 import type { Unit } from './unit.ts';
 
 const MOST_STEPS = 60;
@@ -17,6 +18,9 @@ export class ModeFinder {
   factor: Float64Array = new Float64Array(0);
   /** What is left to go. It is too short to be worth an evaluation, so callers correct for it to first order. */
   step: Float64Array = new Float64Array(0);
+  /** Whether the mode is on a kink. The joint density's gradient is then the mixture of the two sides' that is zero. */
+  onKink = false;
+  readonly kink: Kink;
   private from: Float64Array = new Float64Array(0);
   private readonly joint: JointDensity;
   private readonly information: ExpectedInformation;
@@ -24,6 +28,7 @@ export class ModeFinder {
   constructor(joint: JointDensity, information: ExpectedInformation) {
     this.joint = joint;
     this.information = information;
+    this.kink = new Kink(joint);
   }
 
   /**
@@ -39,12 +44,18 @@ export class ModeFinder {
     const { step, from } = this;
     let cost = joint.cost(unit, latentClass, point, 2);
     if (!Number.isFinite(cost)) cost = joint.cost(unit, latentClass, point.fill(0, 0, q), 2);
+    this.onKink = false;
     let radius = joint.structure.linear ? Infinity : FIRST_RADIUS;
     for (let steps = 0, trusted = 0; Number.isFinite(cost); steps++) {
       const squaredLength = this.newtonStep(unit);
       if (Number.isNaN(squaredLength)) return Number.NaN;
       if (squaredLength < tolerance * tolerance) return cost;
-      if (squaredLength < TRUSTED_STEP ** 2 && ++trusted > MOST_TRUSTED_STEPS) return cost;
+      if (
+        squaredLength < TRUSTED_STEP ** 2 &&
+        (this.onKink || !joint.structure.kinked) &&
+        ++trusted > MOST_TRUSTED_STEPS
+      )
+        return cost;
       if (steps === MOST_STEPS) break;
       let length = 1;
       for (let k = 0; k < q; k++) {
@@ -52,9 +63,13 @@ export class ModeFinder {
         length = Math.min(length, radius / Math.abs(step[k]));
       }
       if (length < 1) radius *= 2;
-      const lower = this.searchLine(unit, latentClass, point, cost, squaredLength, length);
+      const lower =
+        joint.structure.kinked && !this.onKink
+          ? this.searchToKink(unit, latentClass, point, cost, length)
+          : this.searchLine(unit, latentClass, point, cost, squaredLength, length);
       if (lower === undefined) {
-        // The mode is at a kink, as where a lag time meets a sample's.
+        // The cost jumps here, or is too noisy to go on.
+        this.onKink = false;
         for (let k = 0; k < q; k++) point[k] = from[k];
         cost = joint.cost(unit, latentClass, point, 2);
         break;
@@ -72,6 +87,7 @@ export class ModeFinder {
     const q = unit.effectCount;
     for (let k = 0; k < q * q; k++) factor[k] = hessian[k];
     if (!cholesky(factor, q) && !this.factorStandIn(unit)) return Number.NaN;
+    this.onKink &&= this.kink.mixSides(unit, factor);
     for (let k = 0; k < q; k++) step[k] = -gradient[k];
     choleskySolve(factor, q, step);
     return -dot(step, gradient, q);
@@ -91,6 +107,18 @@ export class ModeFinder {
     return false;
   }
 
+  private searchToKink(
+    unit: Unit,
+    latentClass: number,
+    point: Float64Array,
+    cost: number,
+    length: number,
+  ): number | undefined {
+    const found = this.kink.searchLine(unit, latentClass, point, { from: this.from, step: this.step, length }, cost);
+    this.onKink = found?.onKink ?? false;
+    return found?.cost;
+  }
+
   private searchLine(
     unit: Unit,
     latentClass: number,
@@ -99,6 +127,7 @@ export class ModeFinder {
     slope: number,
     firstLength: number,
   ): number | undefined {
+    this.onKink = false;
     for (let attempt = 0, length = firstLength; attempt < MOST_BACKTRACKS; attempt++) {
       for (let k = 0; k < unit.effectCount; k++) point[k] = this.from[k] + length * this.step[k];
       const tried = this.joint.cost(unit, latentClass, point, 2);

@@ -134,15 +134,21 @@ export class Quadrature {
     gradient: Float64Array,
   ): boolean {
     const { joint } = this;
-    const { moved, centre, axes, values } = this.scratch;
+    const { moved, centre, sum, axes, values } = this.scratch;
     const q = unit.effectCount;
     const step = joint.structure.integrated ? INTEGRATED_STEP : SMOOTH_STEP;
-    const factor = values[axis] / (2 * step * step);
+    const size = q + unit.parameters.length;
+    for (let k = 0; k < size; k++) sum[k] = -2 * centre[k];
+    let curvature = 0;
     for (let side = -1; side <= 1; side += 2) {
       for (let k = 0; k < q; k++) moved[k] = point[k] + side * step * axes[axis * q + k];
       if (!Number.isFinite(joint.cost(unit, latentClass, moved, 1))) return false;
-      for (let k = 0; k < q + unit.parameters.length; k++) gradient[k] += factor * (joint.gradient[k] - centre[k]);
+      for (let k = 0; k < size; k++) sum[k] += joint.gradient[k];
+      for (let k = 0; k < q; k++) curvature += (side * axes[axis * q + k] * joint.gradient[k]) / (2 * step);
     }
+    // v' H v is 1, unless the differences straddle a kink, across which they mean nothing.
+    if (joint.structure.kinked && Math.abs(curvature - 1) > 0.01) return true;
+    for (let k = 0; k < size; k++) gradient[k] += (values[axis] * sum[k]) / (2 * step * step);
     return true;
   }
 }

@@ -15,6 +15,8 @@ export interface Structure {
   readonly linear: boolean;
   /** Whether values may come from a solver, and so be smooth only to within its tolerance. */
   readonly integrated: boolean;
+  /** Whether a cost may have kinks that move with the effects, as it has with a random lag time. */
+  readonly kinked: boolean;
   /** A record depends on its own time and regressors, and on nothing that came before. */
   readonly memoryless: boolean;
   /** A reset of the states leaves no trace of what came before. */
@@ -24,6 +26,8 @@ export interface Structure {
   /** For each covariate, whether anything depends on it once the fixed parameters are put in. */
   readonly readsCovariate: readonly boolean[];
 }
+
+const BRANCHES: ReadonlySet<string> = new Set(['less', 'lessOrEqual', 'min', 'max', 'abs', 'floor', 'ceil']);
 
 export function describeStructure({ model, nodes }: Channels, stage: FirstStage): Structure {
   const builder = new GraphBuilder(stage.graph);
@@ -54,6 +58,9 @@ export function describeStructure({ model, nodes }: Channels, stage: FirstStage)
   return {
     linear: continuous && channels.every(([prediction, sd]) => degree[prediction] <= 1 && degree[sd] === 0),
     integrated: model.states.length > 0 || hasEvents,
+    kinked:
+      moments(model).map(inline).some(readsEffect) ||
+      neededNodes(graph, [...dynamics, ...channels.flat()]).some((id) => BRANCHES.has(graph[id].op) && degree[id] > 0),
     memoryless: model.states.length === 0 && !recalls,
     forgetsAtReset: !recalls && !hasChain,
     even: new Set(
@@ -76,6 +83,12 @@ export function observedNodes(model: Model): NodeId[] {
     return observation.type === 'count' ? observation.logMass : observation.hazard;
   });
   return [...own, ...dynamicNodes(model)];
+}
+
+/** What sets the times at which inputs start and stop. */
+function moments({ routes, startTime }: Model): NodeId[] {
+  const ofRoutes = routes.flatMap((route) => (route.action === 'dose' ? [route.lag, route.duration] : []));
+  return [...ofRoutes, startTime].filter((node) => node !== undefined);
 }
 
 /** Everything that the states' course depends on. */

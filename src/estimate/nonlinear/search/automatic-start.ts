@@ -194,7 +194,9 @@ function walkSpread(likelihood: MarginalLikelihood, values: Float64Array, row: n
   };
   let least = costAt(values[row]);
   const start = values[row];
-  for (let cost = costAt(start / 3); cost < least - 1; cost = costAt(values[row] / 3))
+  // A few values that equal their predictions would draw an SD down for ever, each by the same small gain.
+  const worthwhile = 1 + likelihood.units.length / 4;
+  for (let cost = costAt(start / 3); cost < least - worthwhile; cost = costAt(values[row] / 3))
     [values[row], least] = [values[row] / 3, cost];
   if (values[row] < start) return;
   for (let step = 0, value = start; step < 4 * DECADES; step++, value *= 3) {

@@ -27,7 +27,8 @@ export interface Curvature {
   /** The Hessian made definite in the same way, for a search to go on from. */
   readonly metric: Float64Array;
   readonly flat: readonly Eigendirection[];
-  readonly downward: readonly Eigendirection[];
+  /** Steepest first. `reach` is the most that any coordinate moves along one before the cost has fallen by a half. */
+  readonly downward: readonly (Eigendirection & { readonly reach: number })[];
   /** Whether an eigenvalue is small enough to be that of a ridge, seen from beside it. */
   readonly doubtful: boolean;
 }
@@ -86,6 +87,11 @@ function alongCoordinates(
   }
 }
 
+/** The most that a scaled vector moves any coordinate. */
+function widest(vector: Float64Array, scales: Float64Array): number {
+  return Math.max(...vector.map((entry, k) => Math.abs(entry) * scales[k]));
+}
+
 function eigendirections(matrix: Float64Array, n: number): Eigendirection[] {
   const [values, vectors] = [new Float64Array(n), new Float64Array(n * n)];
   symmetricEigen(matrix.slice(), n, values, vectors);
@@ -120,8 +126,7 @@ function refine(
   const n = point.length;
   const basis = new Float64Array(n * n);
   const lengths = first.map(({ vector }, k) => {
-    const widest = Math.max(...vector.map((entry, i) => Math.abs(entry) * scales[i]));
-    const length = Math.min(1, (step === ROUGH_STEP ? 0.5 : LONGEST_DIFFERENCE) / (step * widest));
+    const length = Math.min(1, (step === ROUGH_STEP ? 0.5 : LONGEST_DIFFERENCE) / (step * widest(vector, scales)));
     for (let i = 0; i < n; i++) basis[k * n + i] = length * vector[i] * scales[i];
     return length;
   });
@@ -172,7 +177,10 @@ export function measureCurvature(
       scales.map((scale) => 1 / scale),
     ),
     flat: directions.filter(({ value }) => Math.abs(value) < noise),
-    downward: directions.filter(({ value }) => value <= -noise).sort((a, b) => a.value - b.value),
+    downward: directions
+      .filter(({ value }) => value <= -noise)
+      .sort((a, b) => a.value - b.value)
+      .map(({ value, vector }) => ({ value, vector, reach: widest(vector, scales) / Math.sqrt(-value) })),
     doubtful: directions.some(({ value }) => value < 1e-3 && Math.abs(value) >= noise),
   };
 }

@@ -20,13 +20,15 @@ const PROMISED = {
   fold: 1e-4,
 } as const;
 
+/** A downward curve so gentle that it takes this many units of a coordinate to show is the edge of a plateau. */
+const PLATEAU = 5;
 const MOST_ROUNDS = 12;
-const MOST_BURSTS = 14;
 const SINGLE_STEPS = 3;
 
 /** One maximisation of a likelihood, from one start. */
 export class Search {
-  cost: number;
+  /** The cost as the surface gives it, without jumps. */
+  private level: number;
   private point: Float64Array;
   private gradient: Float64Array;
   /** The best guess at each coordinate's standard error, were all the others known. */
@@ -39,7 +41,11 @@ export class Search {
     this.gradient = new Float64Array(active.length);
     this.scales = new Float64Array(active.length);
     likelihood.forget();
-    this.cost = this.surface.settle(this.point, this.gradient);
+    this.level = this.surface.settle(this.point, this.gradient);
+  }
+
+  get cost(): number {
+    return this.level + this.surface.jumps;
   }
 
   get values(): Float64Array {
@@ -49,18 +55,19 @@ export class Search {
   /** Quasi-Newton steps, in bursts that each start from a fresh estimate of the information. It judges nothing. */
   descend(tolerance: number = PROMISED.search, metric?: Float64Array): this {
     const { surface } = this;
-    const objective = (point: Float64Array, gradient: Float64Array): number => surface.explore(point, gradient);
+    const objective = (point: Float64Array, gradient: Float64Array): number =>
+      surface.isBesideAnchor(point, this.scales) ? Number.NaN : surface.explore(point, gradient);
     let given = metric;
     const curvature = (point: Float64Array, hessian: Float64Array): void => {
       if (given) hessian.set(given);
       else this.estimateInformation(point, hessian);
       given = undefined;
     };
-    for (let burst = 0; burst < MOST_BURSTS && this.point.length > 0 && !Number.isNaN(this.cost); burst++) {
+    for (let burst = 0; !surface.isSpent && this.point.length > 0 && !Number.isNaN(this.level); burst++) {
       // Far from the maximum the information changes faster than updates can follow.
       const maxIterations = metric || burst >= SINGLE_STEPS ? 10 + 2 * this.point.length : 1;
       const minimum = minimize(objective, this.point, { curvature, tolerance, maxIterations });
-      [this.point, this.gradient, this.cost] = [minimum.point, minimum.gradient, minimum.value];
+      [this.point, this.gradient, this.level] = [minimum.point, minimum.gradient, minimum.value];
       if (minimum.iterations < maxIterations) break;
     }
     return this;
@@ -80,18 +87,25 @@ export class Search {
       this.scales = curvature.scales;
       const step = this.newtonStep(curvature);
       const promised = -dot(step, this.gradient) / 2;
-      if (this.leaveSaddle(curvature)) {
+      if (!surface.isSpent && this.leaveSaddle(curvature)) {
         this.descend();
-      } else if (promised > (rough ? PROMISED.rough : PROMISED.converged)) {
+      } else if (
+        promised > (rough ? PROMISED.rough : PROMISED.converged) ||
+        curvature.downward.some(({ reach }) => reach < PLATEAU)
+      ) {
         this.descend(PROMISED.search / 100, curvature.metric);
-        if (before - this.cost > Math.min(promised / 10, PROMISED.rough)) continue;
-        if (rough) return this.fail('the search stopped where the gradient is not zero');
+        if (
+          before - this.level > Math.min(Math.max(promised, PROMISED.converged) / 10, PROMISED.rough) &&
+          !surface.isSpent
+        )
+          continue;
+        if (rough) return this.fail('the gradient and curvature show no maximum where the search stopped');
         rough = true;
       } else if (!this.pinFolds(curvature, this.takeIfNoWorse(step))) {
         // Near a ridge that bends, the curvature along it is only as small as the gradient across it.
-        if (curvature.doubtful && promised > 1e-11 && round < MOST_ROUNDS / 2 && before - this.cost > promised / 2)
+        if (curvature.doubtful && promised > 1e-11 && round < MOST_ROUNDS / 2 && before - this.level > promised / 2)
           continue;
-        return summarise(surface, this.point, this.cost, curvature);
+        return summarise(surface, this.point, this.level, curvature);
       }
     }
     return this.fail('the search did not settle');
@@ -102,8 +116,8 @@ export class Search {
   }
 
   private settle(): number {
-    this.cost = this.surface.settle(this.point, this.gradient, MODE_TOLERANCE.tight);
-    return this.cost;
+    this.level = this.surface.settle(this.point, this.gradient, MODE_TOLERANCE.tight);
+    return this.level;
   }
 
   private settleAndDescend(): void {
@@ -143,26 +157,26 @@ export class Search {
     const moved = this.point.map((x, k) => x + step[k]);
     const gradient = new Float64Array(step.length);
     const cost = this.surface.probe(moved, gradient);
-    if (!(cost <= this.cost + 1e-6)) return step;
-    this.surface.likelihood.anchor();
-    [this.point, this.gradient, this.cost] = [moved, gradient, cost];
+    if (!(cost <= this.level + 1e-6)) return step;
+    this.surface.anchorAt(cost);
+    [this.point, this.gradient, this.level] = [moved, gradient, cost];
     return step.fill(0);
   }
 
   /** Moves along a direction in which the cost curves down, if that lowers it by more than noise. */
   private leaveSaddle({ downward, scales }: Curvature): boolean {
     const gradient = new Float64Array(this.point.length);
-    for (const { value, vector } of downward.slice(0, 2)) {
+    for (const { value, vector, reach } of downward.slice(0, 2)) {
       const direction = vector.map((entry, k) => entry * scales[k]);
       const side = dot(direction, this.gradient) > 0 ? -1 : 1;
-      const longest = Math.min(1 / Math.sqrt(-value), 2 / Math.max(...direction.map(Math.abs)));
+      const longest = Math.min(1, 2 / reach) / Math.sqrt(-value);
       for (
         let length = side * longest;
         -value * length * length > PROMISED.converged || length === side * longest;
         length /= 3
       ) {
         const moved = this.point.map((x, k) => x + length * direction[k]);
-        if (!(this.surface.probe(moved, gradient) < this.cost - PROMISED.search)) continue;
+        if (!(this.surface.probe(moved, gradient) < this.level - PROMISED.search)) continue;
         this.point = moved;
         this.settle();
         return true;
@@ -181,7 +195,7 @@ export class Search {
       const distance = Math.abs(point[k] + step[k] - fold);
       if (!(distance < 0.5 && hessian[k * n + k] > 0 && hessian[k * n + k] * distance * distance < 2 * PROMISED.fold))
         return false;
-      return surface.probe(point.with(k, fold), gradient) < this.cost + PROMISED.fold;
+      return surface.probe(point.with(k, fold), gradient) < this.level + PROMISED.fold;
     });
     if (entries.length === 0) return false;
     this.point = surface.pin(point, entries);

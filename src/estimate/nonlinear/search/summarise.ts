@@ -30,7 +30,7 @@ export function summarise(surface: Surface, point: Float64Array, cost: number, c
     status: marks.size > 0 ? 'boundary' : 'converged',
     reason: reasons.filter(Boolean).join(', and ') || undefined,
     values,
-    cost,
+    cost: cost + surface.jumps,
     estimated: active,
     marks,
     covariance: covarianceOf(

@@ -3,6 +3,7 @@ import { Coordinates } from './coordinates.ts';
 
 /** The scores' spread stands in for the information only where each parameter has this many units to inform it. */
 const FEWEST_INFORMING_UNITS = 5;
+const NEGLIGIBLE = 1e-5;
 
 /** A marginal likelihood as a function of the search's coordinates, some of which may be pinned on their folds. */
 export class Surface {
@@ -10,16 +11,37 @@ export class Surface {
   readonly coordinates: Coordinates;
   /** The coordinates that are not pinned. A `point` has one entry for each. */
   moving: readonly number[];
+  /**
+   * The jumps that the anchor has crossed. Costs are given without them, since a search that took them for slopes would
+   * stop at the first, with a gradient that is not zero.
+   */
+  jumps = 0;
+  private lastJump = 0;
   private readonly whole: Float64Array;
   private readonly byRow: Float64Array;
   private anchorCost = Infinity;
+  private anchorPoint: Float64Array;
+  private explored = 0;
 
   constructor(likelihood: MarginalLikelihood, start: Float64Array, active: readonly number[]) {
     this.likelihood = likelihood;
     this.coordinates = new Coordinates(likelihood.joint, start, active);
     this.moving = active.map((_, k) => k);
     this.whole = this.coordinates.start();
+    this.anchorPoint = this.whole.slice();
     this.byRow = new Float64Array(start.length);
+  }
+
+  /** Whether it has been explored for longer than any search that is getting somewhere. */
+  get isSpent(): boolean {
+    return this.explored > 200 + 20 * this.whole.length;
+  }
+
+  /** Whether a point is not the anchor's, and yet too near it, by these standard errors, to tell anything but noise. */
+  isBesideAnchor(point: Float64Array, scales: Float64Array): boolean {
+    const distances = point.map((x, k) => Math.abs(x - this.anchorPoint[this.moving[k]]) / Math.min(scales[k], 1));
+    const distance = Math.max(...distances);
+    return distance > 0 && distance < NEGLIGIBLE;
   }
 
   axis(k: number): Coordinates['axes'][number] {
@@ -66,11 +88,14 @@ export class Surface {
         if (slope !== 0) gradient[k] += slope * this.byRow[active[i]];
       }
     }
-    return Number.isFinite(cost) && gradient.every(Number.isFinite) ? cost : Number.NaN;
+    if (!(Number.isFinite(cost) && gradient.every(Number.isFinite))) return Number.NaN;
+    this.lastJump = this.likelihood.jump();
+    return cost - this.jumps - this.lastJump;
   }
 
   /** As `probe`, but the anchor follows the lowest cost. */
   explore(point: Float64Array, gradient: Float64Array): number {
+    this.explored++;
     const cost = this.probe(point, gradient);
     if (cost < this.anchorCost) this.anchorAt(cost);
     return cost;
@@ -118,8 +143,12 @@ export class Surface {
     return this.whole;
   }
 
-  private anchorAt(cost: number): void {
+  /** Anchors at the last point probed, which had this cost. */
+  anchorAt(cost: number): void {
     this.anchorCost = cost;
+    this.anchorPoint = this.whole.slice();
+    this.jumps += this.lastJump;
+    this.lastJump = 0;
     this.likelihood.anchor();
   }
 }
