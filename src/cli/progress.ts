@@ -1,8 +1,7 @@
 import type { Progress } from '../run/compute.ts';
 
 const REDRAW_MS = 100;
-/** Until then, the pace is mostly that of starting up. */
-const SETTLING_MS = 1000;
+const SHORTEST_PACED_MS = 1000;
 const BAR_WIDTH = 24;
 const CLEAR_LINE = '\r\x1b[K';
 
@@ -13,12 +12,12 @@ function formatDuration(milliseconds: number): string {
   return minutes < 100 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
-export function progressLine({ done, reused, total }: Progress, elapsedMs: number): string {
+/** `pace` is in replicates per millisecond, where it is known. */
+function progressLine({ done, total }: Progress, pace: number | undefined): string {
   const filled = Math.floor((BAR_WIDTH * done) / Math.max(total, 1));
   const bar = '█'.repeat(filled) + '░'.repeat(BAR_WIDTH - filled);
-  const counts = `${done.toLocaleString('en')} of ${total.toLocaleString('en')} replicates`;
-  const paced = done > reused && done < total && elapsedMs >= SETTLING_MS;
-  return `${bar} ${counts}${paced ? `, ${formatDuration((elapsedMs * (total - done)) / (done - reused))} left` : ''}`;
+  const left = pace && done < total ? `, ${formatDuration((total - done) / pace)} left` : '';
+  return `${bar} ${done.toLocaleString('en')} of ${total.toLocaleString('en')} replicates${left}`;
 }
 
 export interface ProgressBar {
@@ -28,15 +27,20 @@ export interface ProgressBar {
 
 /** Draws nothing unless the stream is a terminal, so that logs stay clean. */
 export function createProgressBar(stream: NodeJS.WriteStream = process.stderr): ProgressBar {
-  const began = performance.now();
+  // The pace is taken from the first replicates on, since the time until then is mostly that of starting up.
+  let first: { readonly time: number; readonly computed: number } | undefined;
   let drawnAt: number | undefined;
   return {
     update(progress): void {
       const now = performance.now();
+      const computed = progress.done - progress.reused;
+      if (computed > 0) first ??= { time: now, computed };
       const due = drawnAt === undefined || now - drawnAt >= REDRAW_MS || progress.done === progress.total;
       if (!stream.isTTY || !due) return;
       drawnAt = now;
-      stream.write(CLEAR_LINE + progressLine(progress, now - began).slice(0, (stream.columns || 80) - 1));
+      const pace =
+        first && now - first.time >= SHORTEST_PACED_MS ? (computed - first.computed) / (now - first.time) : undefined;
+      stream.write(CLEAR_LINE + progressLine(progress, pace).slice(0, (stream.columns || 80) - 1));
     },
     clear(): void {
       if (drawnAt !== undefined) stream.write(CLEAR_LINE);

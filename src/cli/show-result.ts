@@ -1,14 +1,27 @@
 import { join } from 'node:path';
 import { RunError } from '../errors/run-error.ts';
 import { terminalSummary } from '../report/terminal.ts';
-import type { Result } from '../result/result.ts';
+import type { Result, RunResult } from '../result/result.ts';
 import { failuresOf } from '../run/failure.ts';
 import { REPORT_FILE, resultText } from '../run/publish.ts';
-import { print, say } from './messages.ts';
+import { counted, print, say } from './messages.ts';
+
+/** The table says this too. In JSON it is one null among many numbers. */
+function sayIfOutOfReach({ points }: RunResult): void {
+  const missed = points.flatMap(({ search }) => search).filter(({ value }) => value === null);
+  if (missed.length === 0) return;
+  const { variable, power, bestPower, bestValue } = missed.reduce((a, b) => (b.bestPower > a.bestPower ? b : a));
+  const where = points.length > 1 ? ` at ${counted(missed.length, 'design point')}` : '';
+  say(
+    `No value of ${variable} reaches a power of ${power}${where}; the best found is ${bestPower.toFixed(3)}, at ${bestValue}.`,
+  );
+}
 
 export function showResult(result: Result, folder: string, json = false): void {
-  if (json) for (const piece of resultText(result)) process.stdout.write(piece);
-  else print(terminalSummary(result));
+  if (json) {
+    for (const piece of resultText(result)) process.stdout.write(piece);
+    if (result.command === 'run') sayIfOutOfReach(result);
+  } else print(terminalSummary(result));
   say(`Report: ${join(folder, REPORT_FILE)}`);
 }
 

@@ -51,7 +51,7 @@ function allRecordColumns(scenario: Scenario): string[] {
 
 function computeSweep({ study, compute, lanes, columns }: Work): Promise<void> {
   return inLanes(allSeries(study), lanes, (series) =>
-    compute(series, study.scenario.replicates, series.point > 0 ? columns : undefined),
+    compute(series, { replicates: study.scenario.replicates, recordColumns: series.point > 0 ? columns : undefined }),
   );
 }
 
@@ -63,11 +63,11 @@ function computeSearches({ scenario, study, journal, compute, lanes, columns }: 
   const own = [...points.keys()].filter((index) => !shard || index % shard.of === shard.index - 1);
   return inLanes(own, lanes, async (index) => {
     const answer = await searchPoint(study, index + 1, journal, compute);
-    if (columns) await compute(answer, replicates, columns);
+    if (columns) await compute(answer, { replicates, recordColumns: columns, counted: replicates });
     const nullSeries = nullOf?.(answer.variables);
     if (!nullSeries || nullsBegun.has(keyOf(nullSeries))) return;
     nullsBegun.add(keyOf(nullSeries));
-    await compute(nullSeries, replicates);
+    await compute(nullSeries, { replicates });
   });
 }
 

@@ -1,6 +1,6 @@
 import type { PointPlan, Scenario } from '../scenario/scenario.ts';
 import { blockSizeOf, replicateCost } from './cost.ts';
-import type { BlockTask } from './replicates.ts';
+import type { BlockTask, BlockWork } from './replicates.ts';
 import type { Scheduler } from './scheduler.ts';
 import {
   type Block,
@@ -9,7 +9,6 @@ import {
   keyOf,
   recordsEntry,
   type Series,
-  type SeriesHead,
   type Shard,
   summaryEntry,
 } from './series.ts';
@@ -29,77 +28,71 @@ export interface ComputerSetting {
   onReplicates(computed: number, reused: number): void;
 }
 
-/** Sees to it that the journal has the first so many replicates of a series, and with `recordColumns` their records. */
-export type Computer = (series: Series, replicates: number, recordColumns?: readonly string[]) => Promise<void>;
+export interface Demand {
+  readonly replicates: number;
+  /** If the records are wanted. */
+  readonly recordColumns?: readonly string[];
+  /** How many of the replicates this run has already asked for, which are not progress a second time. */
+  readonly counted?: number;
+}
+
+/** Sees to it that the journal has the first so many replicates of a series. */
+export type Computer = (series: Series, demand: Demand) => Promise<void>;
 
 type Needs = Pick<BlockTask, 'summary' | 'recordColumns'>;
 
+function needsOf(journal: Journal, series: Series, block: Block, { recordColumns }: Demand): Needs {
+  const summary = summaryEntry(series, block);
+  return {
+    summary: journal.has(summary) ? undefined : { earlier: journal.readAtMost(summary) },
+    recordColumns: recordColumns && !journal.has(recordsEntry(series, block)) ? recordColumns : undefined,
+  };
+}
+
+function store(journal: Journal, series: Series, { head, block }: BlockTask, { summary, records }: BlockWork): void {
+  // The head waits for a block, so that a run that fails at once leaves no journal.
+  if (!journal.has(headEntry(series))) journal.write(headEntry(series), head);
+  if (summary) journal.write(summaryEntry(series, block), summary);
+  if (records) journal.write(recordsEntry(series, block), records);
+}
+
 export function createComputer(setting: ComputerSetting): Computer {
-  const { scenario, hash, journal, scheduler, shard, stop, onReplicates } = setting;
+  const { scenario, hash, journal, scheduler, shard, stop } = setting;
   const { seed } = scenario;
   let seriesBegun = 0;
   let blocksDealt = 0;
 
-  function needsOf(series: Series, block: Block, recordColumns?: readonly string[]): Needs {
-    const summary = summaryEntry(series, block);
-    return {
-      summary: journal.has(summary) ? undefined : { earlier: journal.readAtMost(summary) },
-      recordColumns: recordColumns && !journal.has(recordsEntry(series, block)) ? recordColumns : undefined,
-    };
-  }
-
-  async function prepare(plan: PointPlan, rank: number): Promise<SeriesHead> {
-    const { output } = await scheduler.start('prepareSeries', { plan, seed }, { rank, cost: replicateCost(plan) });
-    return output;
-  }
-
-  return async (series, replicates, recordColumns) => {
+  return async (series, demand) => {
+    const { replicates, counted = 0 } = demand;
     const rank = seriesBegun++;
+    const storedHead = journal.read(headEntry(series));
+    let head = storedHead;
     let plan: PointPlan | undefined;
-    let head = journal.read(headEntry(series));
-    let headIsStored = head !== undefined;
     const planned = (): PointPlan => (plan ??= scenario.plan(series.variables));
-    const blockSize = head?.blockSize ?? blockSizeOf(planned());
+    const blockSize = storedHead?.blockSize ?? blockSizeOf(planned());
     let turn = blocksDealt;
     blocksDealt += Math.ceil(replicates / blockSize);
     const unfinished = new Set<Promise<void>>();
-
-    // The head waits for a block, so that a run that fails at once leaves no journal.
-    function storeHead(value: SeriesHead): void {
-      if (!headIsStored) journal.write(headEntry(series), value);
-      headIsStored = true;
-    }
+    const report = ({ first, count }: Block, computed: number): void =>
+      setting.onReplicates(computed, Math.max(0, first + count - Math.max(first, counted) - computed));
 
     for (const block of blocksOf(blockSize, replicates)) {
       if (shard && turn++ % shard.of !== shard.index - 1) continue;
-      const needs = needsOf(series, block, recordColumns);
-      if (head && !needs.summary && !needs.recordColumns) {
-        storeHead(head);
-        onReplicates(0, block.count);
+      const needs = needsOf(journal, series, block, demand);
+      if (storedHead && !needs.summary && !needs.recordColumns) {
+        report(block, 0);
         continue;
       }
       setting.beforeComputing();
-      head ??= await prepare(planned(), rank);
-      const task = {
-        key: `${hash} ${keyOf(series)}`,
-        plan: planned(),
-        seed,
-        head,
-        point: series.point,
-        block,
-        ...needs,
-      };
-      const { output } = await scheduler.start('runBlock', task, {
-        rank,
-        cost: block.count * replicateCost(task.plan),
-      });
-      const stored = output.then(({ summary, records }) => {
+      const shared = { plan: planned(), seed };
+      const cost = replicateCost(shared.plan);
+      head ??= await (await scheduler.start('prepareSeries', shared, { rank, cost })).output;
+      const task = { key: `${hash} ${keyOf(series)}`, ...shared, head, point: series.point, block, ...needs };
+      const { output } = await scheduler.start('runBlock', task, { rank, cost: block.count * cost });
+      const stored = output.then((work) => {
         stop.signal.throwIfAborted();
-        storeHead(task.head);
-        if (summary) journal.write(summaryEntry(series, block), summary);
-        if (records) journal.write(recordsEntry(series, block), records);
-        const reused = needs.summary?.earlier?.tally.count ?? 0;
-        onReplicates(block.count - reused, reused);
+        store(journal, series, task, work);
+        report(block, block.count - (needs.summary?.earlier?.tally.count ?? 0));
         unfinished.delete(stored);
       });
       unfinished.add(stored);

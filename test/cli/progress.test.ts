@@ -1,23 +1,44 @@
-import { expect, test } from 'vitest';
-import { createProgressBar, progressLine } from '../../src/cli/progress.ts';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { createProgressBar } from '../../src/cli/progress.ts';
 
-test('the time left goes by what has been computed, not by what was reused', () => {
-  expect(progressLine({ done: 500, reused: 0, total: 2000 }, 10_000)).toMatch(
-    /^█{6}░{18} 500 of 2,000 replicates, 30 s left$/,
-  );
-  expect(progressLine({ done: 500, reused: 400, total: 2000 }, 20_000)).toMatch(/, 5 min left$/);
-  expect(progressLine({ done: 1, reused: 0, total: 2000 }, 5000)).toMatch(/, 2 h 47 min left$/);
-  expect(progressLine({ done: 500, reused: 500, total: 2000 }, 10_000)).toMatch(/replicates$/);
+/** What a bar writes for updates of [seconds, done, reused], out of 2,000. */
+function drawn(updates: number[][], terminal = { isTTY: true, columns: 80 }): string[] {
+  const clock = vi.spyOn(performance, 'now');
+  onTestFinished(() => clock.mockRestore());
+  const written: string[] = [];
+  const bar = createProgressBar({ ...terminal, write: (text: string) => written.push(text) } as never);
+  for (const [seconds, done, reused = 0] of updates) {
+    clock.mockReturnValue(1000 * seconds);
+    bar.update({ done, reused, total: 2000 });
+  }
+  bar.clear();
+  return written;
+}
+
+test('the time left goes by the pace of computing, without the start-up or what was reused', () => {
+  const lines = drawn([
+    [0, 0],
+    [60, 100],
+    [68, 500],
+  ]);
+  expect(lines[1]).toMatch(/ 100 of 2,000 replicates$/);
+  expect(lines[2]).toBe(`\r\x1b[K${'█'.repeat(6)}${'░'.repeat(18)} 500 of 2,000 replicates, 30 s left`);
+  expect(
+    drawn([
+      [0, 300, 300],
+      [1, 400, 300],
+      [21, 500, 300],
+    ])[2],
+  ).toMatch(/, 5 min left$/);
+  expect(
+    drawn([
+      [0, 1],
+      [5, 2],
+    ])[1],
+  ).toMatch(/, 2 h 47 min left$/);
 });
 
 test('the bar fits its terminal and leaves no trace, and is not drawn elsewhere', () => {
-  const drawn = (isTTY: boolean) => {
-    const written: string[] = [];
-    const bar = createProgressBar({ isTTY, columns: 11, write: (text: string) => written.push(text) } as never);
-    bar.update({ done: 1, reused: 0, total: 1 });
-    bar.clear();
-    return written;
-  };
-  expect(drawn(true)).toEqual([`\r\x1b[K${'█'.repeat(10)}`, '\r\x1b[K']);
-  expect(drawn(false)).toEqual([]);
+  expect(drawn([[0, 2000]], { isTTY: true, columns: 11 })).toEqual([`\r\x1b[K${'█'.repeat(10)}`, '\r\x1b[K']);
+  expect(drawn([[0, 2000]], { isTTY: false, columns: 80 })).toEqual([]);
 });

@@ -11,7 +11,8 @@ async function counted(scenario: object) {
 
 test('each point of a sweep gets its own size, with the tables and the null check of that size', async () => {
   const changes = { variables: { n: 10 }, sweep: { effect: [8, 12] }, search: SEARCH, nullCheck: { effect: 0 } };
-  const { points } = await counted(variant(MEANS, { ...changes, replicates: 2000 }));
+  const { points, done } = await counted(variant(MEANS, { ...changes, replicates: 2000 }));
+  expect(done).toBe(points[0].search[0].replicates + points[1].search[0].replicates + 2 * 2000);
   // R: power.t.test(delta = c(8, 12), sd = 10, power = 0.8) gives n = 25.52 and 11.94.
   for (const [index, size] of [26, 12].entries()) {
     const { search, searchCurve, variables, comparisons, falsePositives, groups, replicates } = points[index];

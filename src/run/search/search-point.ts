@@ -18,13 +18,15 @@ export async function searchPoint(study: Study, point: number, journal: Journal,
     point,
     variables: { ...points[point - 1], [search.variable]: valueAt(step) },
   });
+  const measured = new Map<number, number>();
 
   const { step, lower, upper, shown, probes } = await searchGrid({
     lastStep: lastStepOf(grid),
     power: search.power,
     replicates,
     async measure(at, count) {
-      await compute(seriesAt(at), count);
+      await compute(seriesAt(at), { replicates: count, counted: measured.get(at) });
+      measured.set(at, count);
       const stored = readSeries(journal, seriesAt(at), count);
       const rows = stored ? comparisonCounts(stored.head.layout, stored.tally) : [];
       const row = rows.find(({ name, group }) => name === search.comparison && group === search.group);
