@@ -146,6 +146,16 @@ describe('events', () => {
     );
   });
 
+  it('are the same with or without another output', async () => {
+    const followUp = async (others) => {
+      const trial = await trialOf(
+        `${event(', maxEventNumber=1', `e: {until: 10, terminal: true}${others}`, 'm: 0.1, a: 1', 200)}\ndropout: {mechanism: MCAR, rate: 0.5}`,
+      );
+      return courses(trial).map(({ times, values }) => [times.at(-1), values.at(-1)]);
+    };
+    expect(await followUp(', f: {times: [0, 3]}')).toEqual(await followUp(''));
+  });
+
   it('repeat as a Poisson process, in every replicate', async () => {
     const simulate = await simulator(event('', 'e: {until: 10}', 'm: 3, a: 1', 1500));
     for (const replicate of [0, 1]) {

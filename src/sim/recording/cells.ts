@@ -3,7 +3,7 @@ import { regressorCourse } from '../agenda.ts';
 import { type Cohort, periodAt, traitsAt } from '../cohort.ts';
 import { countBefore } from '../times.ts';
 import type { RowColumn } from './columns.ts';
-import type { PlannedRows } from './layout.ts';
+import type { Layout } from './layout.ts';
 import type { RowTable } from './table.ts';
 
 /** Fills one column for a cohort, whose first subject's rows start at `firstRow[first]`. */
@@ -14,12 +14,13 @@ type ValueAt = (time: number, lane: number, row: number) => number;
 /** Events are written with the rows themselves, and need none. */
 export function createCellWriter(
   cohort: Cohort,
-  planned: PlannedRows,
+  layout: Layout,
   table: RowTable,
   column: RowColumn,
   index: number,
 ): CellWriter | undefined {
   const { plan, group } = cohort;
+  const { planned } = layout;
   const byTime =
     (valueAt: ValueAt): CellWriter =>
     (firstRow, first) => {
@@ -32,7 +33,7 @@ export function createCellWriter(
     case 'event':
       return undefined;
     case 'output':
-      return createOutputWriter(cohort, planned, table, column.index, index);
+      return createOutputWriter(cohort, layout, table, column.index, index);
     case 'regressor':
       return byTime((time, lane) => regressorAt(regressorCourse(cohort, lane, column.index), time));
     case 'trait':
@@ -54,18 +55,22 @@ export function createCellWriter(
 
 function createOutputWriter(
   cohort: Cohort,
-  planned: PlannedRows,
+  layout: Layout,
   table: RowTable,
   output: number,
   column: number,
 ): CellWriter {
   const series = cohort.group.series.findIndex((one) => one.output === output);
   const lloq = cohort.group.series[series]?.lloq ?? -Infinity;
+  const { records, visits } = layout.planned;
+  const fillsRows = layout.regularTimes !== undefined && cohort.group.series[series]?.visits.length === visits.length;
   return (firstRow, first) => {
     const [from, to] = [firstRow[first], firstRow[first + cohort.count]];
     const values = table.values[column];
     if (series < 0) values.fill(Number.NaN, from, to);
-    else copyRecords(cohort, series, planned.records[series], table.planned, values, firstRow, first);
+    else if (fillsRows && to - from === cohort.count * visits.length)
+      values.set(cohort.values[series].subarray(0, to - from), from);
+    else copyRecords(cohort, series, records[series], table.planned, values, firstRow, first);
     const censored = table.censored[column];
     for (let row = from; censored && row < to; row++) {
       censored[row] = values[row] < lloq ? 1 : 0;

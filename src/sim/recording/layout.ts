@@ -1,6 +1,7 @@
 import { isBefore } from '../../numerics/same-time.ts';
 import type { Cohort } from '../cohort.ts';
 import type { Course } from '../course.ts';
+import type { Events, EventTimes } from '../observation/events.ts';
 import type { GroupPlan } from '../plan.ts';
 import { isIrregular } from '../subjects/visits.ts';
 import { indexOfTime } from '../times.ts';
@@ -48,12 +49,14 @@ export class Layout {
   private readonly cohort: Cohort;
   private readonly table: RowTable;
   private readonly marks: Marks;
+  private readonly events: Events;
   /** The planned rows' times, if each subject's rows are the first so many of those. */
-  private readonly regularTimes?: Float64Array;
+  readonly regularTimes?: Float64Array;
 
   constructor(course: Course, table: RowTable) {
     const { plan, group } = course.cohort;
     this.cohort = course.cohort;
+    this.events = course.events;
     this.table = table;
     this.planned = planRows(group);
     this.marks = new Marks(course);
@@ -65,13 +68,14 @@ export class Layout {
   /** Adds the cohort's rows to the table, and notes where each subject's end, from `ends[at]` on. */
   write(ends: Int32Array, at: number): void {
     const { cohort, table, regularTimes } = this;
-    if (regularTimes) {
-      writeRegular(cohort, regularTimes, table, ends, at);
-      return;
-    }
-    for (let lane = 0; lane < cohort.count; lane++) {
-      this.writeSubject(lane);
-      ends[at + lane] = table.count;
+    if (regularTimes) writeRegular(cohort, regularTimes, table, ends, at);
+    else if (this.marks.single && this.planned.visits.length === 0)
+      writeSurvival(cohort, this.events.processes[0], table, ends, at);
+    else {
+      for (let lane = 0; lane < cohort.count; lane++) {
+        this.writeSubject(lane);
+        ends[at + lane] = table.count;
+      }
     }
   }
 
@@ -117,6 +121,8 @@ export class Layout {
   }
 }
 
+// The two commonest layouts have loops of their own, which are several times as fast.
+
 function writeRegular(
   { count, leftAt }: Cohort,
   times: Float64Array,
@@ -136,4 +142,29 @@ function writeRegular(
     ends[at + lane] = row;
   }
   table.count = row;
+}
+
+function writeSurvival(
+  { group, count, leftAt }: Cohort,
+  { counts, times }: EventTimes,
+  table: RowTable,
+  ends: Int32Array,
+  at: number,
+): void {
+  table.reserve(count);
+  const {
+    time,
+    planned,
+    values: [seen],
+    count: first,
+  } = table;
+  const { until } = group.followed[0];
+  for (let lane = 0; lane < count; lane++) {
+    const happened = counts[lane] > 0 && times[lane] <= leftAt[lane];
+    time[first + lane] = happened ? times[lane] : Math.min(until, leftAt[lane]);
+    seen[first + lane] = happened ? 1 : 0;
+    ends[at + lane] = first + lane + 1;
+  }
+  planned.fill(-1, first, first + count);
+  table.count += count;
 }

@@ -31,6 +31,8 @@ export class Marks {
   count = 0;
   /** Whether any subject of the group can have one. */
   readonly possible: boolean;
+  /** Whether each has exactly one: a single event's time, or else the end of its follow-up. */
+  readonly single: boolean;
   private readonly cohort: Cohort;
   private readonly events: Events;
   private readonly landmarks: readonly number[];
@@ -45,6 +47,8 @@ export class Marks {
       terminal ? 1 : eventDefinition(plan, event).maxEvents,
     );
     this.possible = this.landmarks.length + group.followed.length > 0 || group.stopTreatment !== undefined;
+    const lone = plan.events.length === 1 && this.mostEvents[0] === 1 && !group.followed[0].assessments;
+    this.single = lone && this.landmarks.length === 0 && !group.stopTreatment;
   }
 
   /** For a subject whose records stop at `end`. */

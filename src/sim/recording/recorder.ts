@@ -68,7 +68,7 @@ export class Recorder {
     const { rows, firstRow, doses } = this;
     const layout = new Layout(course, rows);
     const cellWriters = this.columns.flatMap(
-      (column, index) => createCellWriter(cohort, layout.planned, rows, column, index) ?? [],
+      (column, index) => createCellWriter(cohort, layout, rows, column, index) ?? [],
     );
     const entries = entryStream(cohort);
     this.dosesAsPlanned &&= !course.dosing.factors;
