@@ -1,7 +1,7 @@
 import { createPartialLikelihood } from '../../numerics/partial-likelihood.ts';
 import { maximiseConcave, SEPARATED } from './concave.ts';
 import type { Design } from './design/design.ts';
-import { columnOf, type Frame, numbersOf, partitionOf } from './design/frame.ts';
+import { columnOf, type Frame, numbersOf, partitionOf, valuesOf } from './design/frame.ts';
 import { denseColumns, type SparseRows } from './design/sparse-rows.ts';
 import { type Estimates, Unfittable } from './estimates.ts';
 import type { RegressionModel, Variable } from './plan.ts';
@@ -41,9 +41,10 @@ function ownIndicator(frame: Frame, { expression, label }: Variable): Uint8Array
   return seen;
 }
 
-/** As in R's `Surv`, an event is 1 among 0s, or 2 among 1s. */
+/** As in R's `Surv`, an event is 1 among 0s, 2 among 1s, or TRUE. */
 function eventIndicator(frame: Frame, status: Variable): Float64Array {
-  const values = numbersOf(frame, status);
+  const column = valuesOf(frame, status);
+  const values = column.levels?.includes('TRUE') ? column.values : numbersOf(frame, status);
   const seen = values.includes(2) ? values.map((value) => value - 1) : values;
   if (seen.every((value) => value === 0 || value === 1)) return seen;
   throw new Unfittable(`${status.label} must be 1 for an event and 0 for a censored time`);

@@ -4,7 +4,7 @@ import { centreInStrata, fitCox, readSurvival } from './cox.ts';
 import { findBasis } from './design/basis.ts';
 import { contrastWeights } from './design/contrast.ts';
 import { buildDesign, type Design } from './design/design.ts';
-import { type Frame, numbersOf, selectFrame, valuesOf } from './design/frame.ts';
+import { type Frame, numbersOf, selectFrame, toFactor, valuesOf } from './design/frame.ts';
 import { type Estimates, Unfittable } from './estimates.ts';
 import { fitGeneralized } from './generalized.ts';
 import { fitLinear } from './linear.ts';
@@ -82,9 +82,9 @@ function estimate(regression: Regression, model: RegressionModel): Estimates {
 
 /** A binomial response may be two categories, of which the second is the success. */
 function responseOf(frame: Frame, { response, model }: FormulaPlan): Float64Array {
-  return 'family' in model && model.family === 'binomial'
-    ? valuesOf(frame, response).values
-    : numbersOf(frame, response);
+  if (!('family' in model) || model.family !== 'binomial') return numbersOf(frame, response);
+  const column = valuesOf(frame, response);
+  return response.kind === 'factor' ? Float64Array.from(toFactor(column).codes) : column.values;
 }
 
 function offsetOf(frame: Frame, { offsets }: FormulaPlan): Float64Array | undefined {

@@ -10,16 +10,23 @@ import { deltaCovariance, searchVariances } from './variance-search.ts';
 export const NOT_OVERDISPERSED = 'the counts vary no more than Poisson counts, so theta is infinite';
 
 /** The binomial or Poisson fit, from which models with more to them start. */
-export interface PlainFit extends Maximum {
+interface PlainFit extends Maximum {
   readonly family: Family;
 }
 
-export function fitPlain(regression: Regression, name: FamilyName): PlainFit {
+function fitPlain(regression: Regression, name: FamilyName): PlainFit {
   const { basis, response, offset } = regression;
   const family = name === 'binomial' ? binomial(response) : poisson(response);
   const guess = response.map(name === 'binomial' ? (y) => 4 * y - 2 : (y) => Math.log(y + 0.5));
   const start = leastSquares(basis, guess, offset).coefficients;
   return { ...maximiseConcave(likelihoodOf(regression, family), start), family };
+}
+
+/** A model with variances starts from the plain fit, unless that is perfect and leaves them nothing to explain. */
+export function startFromPlain(regression: Regression, name: FamilyName): PlainFit {
+  const plain = fitPlain(regression, name);
+  if (plain.separation && plain.logLikelihood > -1e-6) throw new Unfittable('the data are completely separated');
+  return plain;
 }
 
 function likelihoodOf({ basis: { matrix }, offset }: Regression, family: Family, held?: Maximum): LogLikelihood {
@@ -54,9 +61,8 @@ export function holdRunaways(
 
 /** R's `glm`, and MASS's `glm.nb`. */
 export function fitGeneralized(regression: Regression, name: FamilyName): Estimates {
-  const plain = fitPlain(regression, name);
-  if (name === 'negativeBinomial') return fitNegativeBinomial(regression, plain);
-  const { coefficients, covariance, logLikelihood, separation, family } = plain;
+  if (name === 'negativeBinomial') return fitNegativeBinomial(regression, startFromPlain(regression, name));
+  const { coefficients, covariance, logLikelihood, separation, family } = fitPlain(regression, name);
   return {
     coefficients,
     variances: [],

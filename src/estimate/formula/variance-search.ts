@@ -34,23 +34,27 @@ const SMALL_ROOT = 0.05;
 const NEGLIGIBLE = 1e-8;
 /** Where a variable's variance is above this, the likelihood is flat. */
 const FLAT = 1e4;
+/** Variables are logarithms of variances or the like, so a search that ends beyond this was running away. */
+const UNBOUNDED = 12;
 const ATTEMPTS = 3;
 
 /** Finds a minimum that the curvature confirms. A search that ends at a saddle starts again from beside it. */
 export function searchVariances(problem: VarianceProblem): VarianceOptimum {
   let { start } = problem;
-  let converged = false;
+  let reason = '';
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     const minimum = descend(problem, start);
-    converged = minimum.promised < NEAR_ENOUGH;
+    const converged = minimum.promised < NEAR_ENOUGH;
     const optimum = converged && measureCurvature(problem, settleOnBoundary(problem, minimum));
     if (optimum) return optimum;
+    if (converged) reason = 'the data cannot tell the variances apart';
+    else if (minimum.point.some((value) => Math.abs(value) > UNBOUNDED)) {
+      reason = 'the likelihood rises without limit, as for an output that has no residual error';
+    } else reason = 'the search for the variances did not converge';
     const from = Number.isFinite(minimum.value) ? minimum.point : problem.start;
     start = from.map((value, at) => (at < problem.roots ? value / 2 + 0.2 * attempt : value));
   }
-  throw new Unfittable(
-    converged ? 'the data cannot tell the variances apart' : 'the search for the variances did not converge',
-  );
+  throw new Unfittable(reason);
 }
 
 function descend({ deviance, roots }: VarianceProblem, start: Float64Array): Minimum {

@@ -116,6 +116,13 @@ test('the second of two categories is a binomial success', async () => {
   expect(termOf(fit, '(Intercept)').estimate).toBeCloseTo(Math.log(men / (72 - men)), 8);
 });
 
+test('a response or a status may be written as R would have it', async () => {
+  const rows = ROWS.map((row) => ({ ...row, dead: row.died ? 'TRUE' : 'FALSE' }));
+  expect((await fitOf('Surv(days, dead) ~ age', rows)).terms).toEqual((await fitOf('Surv(days, died) ~ age')).terms);
+  const binomial = (formula) => fitOf({ formula, family: 'binomial' });
+  expect((await binomial('factor(died + 1) ~ age')).terms).toEqual((await binomial('died ~ age')).terms);
+});
+
 test('a fit depends on no earlier one, and changes nothing in its trial', async () => {
   const analysis = { formula: 'count ~ time + (time | id)', family: 'poisson' };
   const { fitter, trial } = await prepare(analysis);

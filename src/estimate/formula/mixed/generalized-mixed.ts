@@ -2,7 +2,7 @@ import { SEPARATED } from '../concave.ts';
 import { combineColumns, combineRows } from '../design/sparse-rows.ts';
 import type { Estimates, VarianceTerm } from '../estimates.ts';
 import { negativeBinomial } from '../families.ts';
-import { DISPERSION, fitPlain, holdRunaways, NOT_OVERDISPERSED, predictMeans } from '../generalized.ts';
+import { DISPERSION, holdRunaways, NOT_OVERDISPERSED, predictMeans, startFromPlain } from '../generalized.ts';
 import type { FamilyName, RandomTerm } from '../plan.ts';
 import type { Regression } from '../regression.ts';
 import { deltaCovariance, searchVariances } from '../variance-search.ts';
@@ -22,7 +22,7 @@ export function fitGeneralizedMixed(
   name: FamilyName,
 ): Estimates {
   const { frame, basis, response, offset } = regression;
-  const plain = fitPlain(regression, name);
+  const plain = startFromPlain(regression, name);
   const dispersed = name === 'negativeBinomial' ? negativeBinomial(response) : undefined;
   const family = dispersed ?? plain.family;
   const effects = layOutEffects(frame, random);

@@ -1,4 +1,5 @@
 import { InputError } from '../../../errors/input-error.ts';
+import { CONDITION_LEVELS } from '../../../estimate/formula/design/frame.ts';
 import type { RandomTerm, RegressionModel, RepeatedMeasures } from '../../../estimate/formula/plan.ts';
 import type { Formula } from '../../../estimate/formula/syntax/parse.ts';
 import type { Special } from '../../../estimate/formula/syntax/right-side.ts';
@@ -49,9 +50,7 @@ function planResponse(
   const { response } = formula;
   forbid(specialsOf(formula, 'strata'), 'strata() is for a Cox model, whose response is Surv(…)');
   if (family !== 'binomial' || !columns.isFactor(response)) checkNumeric(response, columns, 'the response');
-  else if (response.kind === 'factor')
-    refuse(response, 'write a binomial response as 0 and 1, or as a condition such as I(y == 2)');
-  else if (columns.levelsOf(response)?.length !== 2) {
+  else if (response.kind === 'column' && columns.levelsOf(response)?.length !== 2) {
     refuse(
       response,
       `a binomial response has two categories; name the success, as in I(${response.label} == '${columns.levelsOf(response)?.at(-1)}')`,
@@ -137,6 +136,7 @@ function planCox(formula: Formula, columns: FormulaColumns): RegressionModel {
     );
   }
   checkNumeric(response, columns, 'a time');
-  if (status) checkNumeric(status, columns, 'a status');
+  const isLogical = status?.kind === 'column' && `${columns.levelsOf(status)}` === `${CONDITION_LEVELS}`;
+  if (status && !isLogical) checkNumeric(status, columns, 'a status');
   return { kind: 'cox', status, strata: specialsOf(formula, 'strata').flatMap(({ variables }) => variables) };
 }
