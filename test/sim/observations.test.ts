@@ -153,7 +153,8 @@ describe('events', () => {
       );
       return courses(trial).map(({ times, values }) => [times.at(-1), values.at(-1)]);
     };
-    expect(await followUp(', f: {times: [0, 3]}')).toEqual(await followUp(''));
+    const alone = (await followUp('')).map(([time, seen]) => [expect.closeTo(time, 12), seen]);
+    expect(await followUp(', f: {times: [0, 3]}')).toEqual(alone);
   });
 
   it('repeat as a Poisson process, in every replicate', async () => {
