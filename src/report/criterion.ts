@@ -1,5 +1,5 @@
 import type { ComparisonDefinition } from '../result/result.ts';
-import { formatGiven, joinLabels, listOf } from './format.ts';
+import { distinct, formatGiven, joinLabels, listOf } from './format.ts';
 
 type Compared = ComparisonDefinition & { readonly name: string; readonly group: string | null };
 
@@ -97,4 +97,15 @@ export function criterion(definition: ComparisonDefinition): string {
     spending && `spent over the looks by ${NAMES[spending]}`,
     overGroups && `for ${overGroups === 'any' ? 'at least one group' : 'every group'}`,
   );
+}
+
+/** Forecasts are shrunken and correlated, which a test of them does not know. */
+export function forecastCautions(comparisons: readonly Compared[]): string[] {
+  const names = distinct(
+    comparisons.filter(({ forecast, alpha }) => forecast && alpha !== null).map(({ name }) => name),
+  );
+  if (names.length === 0) return [];
+  return [
+    `A test on forecasts (${listOf(names)}) may have more false positives than its alpha. A run with a nullCheck measures them.`,
+  ];
 }

@@ -17,18 +17,25 @@ export { preloadCharts } from './chart/svg.ts';
 /** The page can neither run a script nor reach the network, whatever text it holds. */
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
-const ROOMY_COLUMNS = 9;
+const ROOMY_COLUMNS = 8;
+/** A cell of no more letters than this is kept on one line. */
+const SHORT_CELL = 20;
 
 function element(tag: string, text: string, className?: string): string {
   return text && `<${tag}${className ? ` class="${className}"` : ''}>${escapeHtml(text)}</${tag}>`;
 }
 
 function tableHtml({ columns, note }: Table): string {
-  const row = (tag: string, textOf: (column: Table['columns'][number]) => string): string =>
-    `<tr>${columns.map((column) => element(tag, textOf(column) || ' ', column.numeric ? 'number' : undefined)).join('')}</tr>`;
-  const body = (columns[0]?.cells ?? []).map((_, index) => row('td', ({ cells }) => cells[index])).join('\n');
-  const head = row('th', ({ title }) => title);
-  return `<div class="table${columns.length > ROOMY_COLUMNS ? ' wide' : ''}"><table><thead>${head}</thead><tbody>\n${body}</tbody></table>${element('p', note, 'note')}</div>`;
+  const cell = (tag: string, text: string, numeric: boolean): string => {
+    const className = numeric ? 'number' : text.length > SHORT_CELL ? 'long' : undefined;
+    return element(tag, text, className) || `<${tag}></${tag}>`;
+  };
+  const head = columns.map(({ title, numeric }) => cell('th', title, numeric)).join('');
+  const rows = (columns[0]?.cells ?? []).map((_, row) =>
+    columns.map(({ cells, numeric }) => cell('td', cells[row], numeric)).join(''),
+  );
+  const table = `<table><thead><tr>${head}</tr></thead><tbody>\n${rows.map((row) => `<tr>${row}</tr>\n`).join('')}</tbody></table>`;
+  return `<div class="table${columns.length > ROOMY_COLUMNS ? ' wide' : ''}">${table}${element('p', note, 'note')}</div>`;
 }
 
 async function figureHtml({ title, caption, plot }: Figure): Promise<string> {

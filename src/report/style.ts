@@ -20,10 +20,11 @@ table { border-collapse: collapse; font-size: 0.86rem; font-variant-numeric: tab
 th, td { padding: 0.22rem 0.55rem; border-bottom: 1px solid #e6e9ec; text-align: left; vertical-align: top; }
 th { border-bottom-color: #8a939d; font-weight: 600; vertical-align: bottom; }
 th:first-child, td:first-child { padding-left: 0; }
-.wide table { font-size: 0.76rem; }
+.wide table { font-size: 0.8rem; }
 .wide th, .wide td { padding-left: 0.1rem; }
 .number { text-align: right; }
-td.number { white-space: nowrap; }
+td { white-space: nowrap; }
+td.long { min-width: 9em; white-space: normal; overflow-wrap: anywhere; }
 pre { margin: 0; padding: 0.7rem 0.9rem; background: #f6f7f8; font-size: 0.78rem; white-space: pre-wrap; overflow-wrap: anywhere; }
 @page { margin: 16mm; }
 @media print {

@@ -30,8 +30,7 @@ export function fitResult(scenario: ScenarioHeading, parts: FitParts): { result:
     diagnostics: parts.diagnostics?.[index] ?? fit.diagnose?.() ?? {},
     draws: drawsFile(fit, index),
   }));
-  const responses = analyses.flatMap(({ diagnostics }) => diagnostics.residuals?.map(({ output }) => output) ?? []);
-  const layout = layoutOf(plan, new Set(responses));
+  const layout = layoutOf(plan);
   const fold = createFold(layout);
   fold.add({ index: 0, trial, findings, truth: [], redraws: 0 });
   const result: FitResult = {

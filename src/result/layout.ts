@@ -18,12 +18,11 @@ export interface Layout {
   readonly simulated: boolean;
 }
 
-/** `responses` names more columns of a data file that are to count as outputs. */
-export function layoutOf(plan: PointPlan, responses: ReadonlySet<string> = new Set()): Layout {
+export function layoutOf(plan: PointPlan): Layout {
   return {
     variables: plan.variables,
     groups: plan.shape.groups.map(({ name, size }) => ({ name, size })),
-    outputs: outputLayouts(plan, responses),
+    outputs: outputLayouts(plan),
     events: eventLayouts(plan),
     errors: forecastErrors(plan.evaluation),
     analyses: plan.analyses.map(({ name, truth, derived }) => ({

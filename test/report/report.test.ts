@@ -1,4 +1,5 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, afterEach, describe, expect, it, vi } from 'vitest';
 import { fit as fitTrial, run } from '../../src/index.ts';
 import { renderReport } from '../../src/report/html.ts';
@@ -185,4 +186,30 @@ it('reports a fit with its verdict, its data, its estimates and its residuals', 
       'Weighted residuals of y',
     ]),
   );
+});
+
+it('reports Bayesian fits with their traces and posteriors, and writes their draws', async () => {
+  const { data } = realTrial(folder);
+  const model =
+    '[LONGITUDINAL]\ninput = {mu, a}\nDEFINITION:\ny = {distribution=normal, prediction=mu, errorModel=constant(a)}\nOUTPUT:\noutput = y';
+  const withPrior = (sd) => ({
+    method: 'bayes',
+    chains: 2,
+    draws: 400,
+    warmup: 200,
+    fixed: { a: 3 },
+    priors: { mu: { distribution: 'normal', mean: 20, sd } },
+  });
+  const out = join(folder, 'bayes');
+  const result = await fitTrial(
+    { data, model, analyses: { vague: withPrior(10), firm: withPrior(0.3) } },
+    { base: folder, threads: 1, out },
+  );
+  expect(await figuresOf(result)).toEqual(
+    expect.arrayContaining(['Posteriors of the analyses', 'Prior and posterior', 'Traces']),
+  );
+  const [header, ...draws] = readFileSync(join(out, result.fits[1].draws), 'utf8').trimEnd().split('\n');
+  expect([header, draws.length]).toEqual(['.chain,.iteration,mu', 800]);
+  const { values, densities } = result.plots.densities[0];
+  expect(densities.reduce((area, density) => area + density * (values[1] - values[0]), 0)).toBeCloseTo(1, 1);
 });

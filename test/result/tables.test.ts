@@ -142,3 +142,43 @@ it('gives the tables of a fit, with its criteria and the rows left out', async (
   expect(result.outputs.map(({ time, n }) => [time, n])).toEqual([0, 4, 8, 0, 4, 8].map((time) => [time, 12]));
   expect(result.plots.residuals).toHaveLength(71);
 });
+
+describe('forecast errors', () => {
+  const outcomes = {
+    start: { output: 'y', at: 0 },
+    final: { output: 'y', at: 8 },
+    forecast: { analysis: 'early', output: 'f', at: 8 },
+    gain: { expression: 'forecast - start' },
+  };
+  const forecasting = (more, endpoints) =>
+    twoArms({
+      replicates: 1,
+      analyses: { early: { method: 'focei', where: 'time <= 4' } },
+      outcomes: { ...outcomes, ...more },
+      endpoints,
+      comparisons: undefined,
+    });
+
+  it('are the difference from the final value, whether the scenario takes it or not', async () => {
+    const endpoints = { bias: { outcome: 'miss', statistic: 'mean' }, rmse: { outcome: 'miss', statistic: 'rms' } };
+    const written = await pointOf(forecasting({ miss: { expression: 'forecast - final' } }, endpoints));
+    const paired = await pointOf(forecasting({}, { gained: { outcome: 'gain', statistic: 'mean' } }));
+    expect(written.forecastErrors.map(({ name }) => name)).toEqual(['miss', 'miss']);
+    expect(paired.forecastErrors).toEqual(written.forecastErrors.map((row) => ({ ...row, name: 'forecast - final' })));
+    expect(written.forecastErrors[0].meanError).toBeCloseTo(written.endpoints[0].mean, 10);
+    expect(written.forecastErrors[0].rmse).toBeCloseTo(written.endpoints[2].mean, 10);
+  });
+});
+
+it('gives a time to a threshold its own Kaplan-Meier curve', async () => {
+  const outcomes = { rise: { output: 'y', take: 'timeToAbove', threshold: 22 } };
+  const endpoints = { free: { outcome: 'rise', statistic: 'survival', at: 8 } };
+  const point = await pointOf(twoArms({ replicates: 1, outcomes, endpoints, comparisons: undefined }));
+  expect(point.survival.at(-1)).toEqual({
+    name: 'rise',
+    kind: 'outcome',
+    group: 'active',
+    time: 8,
+    survival: point.endpoints[1].mean,
+  });
+});

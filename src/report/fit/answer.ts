@@ -1,5 +1,5 @@
 import type { FitResult, Row } from '../../result/result.ts';
-import { estimand, rowLabel } from '../criterion.ts';
+import { estimand, forecastCautions, rowLabel } from '../criterion.ts';
 import type { Answer } from '../document.ts';
 import { counted, formatInterval, formatNumber, formatP, formatPercent, givenPercent, listOf } from '../format.ts';
 
@@ -46,7 +46,8 @@ function fitSentences(result: FitResult): string[] {
   const converged = fits.filter((fit) => fit.converged);
   if (converged.length === 0) return fits.length > 0 ? ['No fit converged, so there are no estimates to rely on.'] : [];
   const [{ analysis, subjects, observations }] = converged;
-  const which = converged.length === fits.length ? `All ${fits.length}` : `${converged.length} of ${fits.length}`;
+  const all = fits.length === 2 ? 'Both' : `All ${fits.length}`;
+  const which = converged.length === fits.length ? all : `${converged.length} of ${fits.length}`;
   const status =
     fits.length > 1
       ? `${which} analyses converged: ${listOf(converged.map((fit) => fit.analysis))}.`
@@ -86,5 +87,5 @@ function cautionsOf({ fits, estimates }: FitResult): string[] {
 export function fitAnswer(result: FitResult): Answer {
   const compared = result.comparisons.slice(0, MOST_SENTENCES).map(comparisonSentence);
   const sentences = [compared, fitSentences(result), endpointSentences(result)].find(({ length }) => length > 0) ?? [];
-  return { sentences, cautions: cautionsOf(result) };
+  return { sentences, cautions: [...cautionsOf(result), ...forecastCautions(result.comparisons)] };
 }

@@ -131,6 +131,7 @@ function effectFigures(effects: Plots['effects']): Figure[] {
   );
   const panels = [...groupBy(pairs, ({ panel }) => panel).values()].map((own) => {
     const levels = distinct(own.map(({ value }) => value)).length;
+    own.sort((a, b) => Number(a.value > b.value) - Number(a.value < b.value));
     return { own, levels, continuous: typeof own[0].value === 'number' && levels > MOST_NUMERIC_LEVELS };
   });
   const rowsOf = (wanted: (panel: (typeof panels)[number]) => boolean): typeof pairs =>

@@ -1,6 +1,6 @@
 import { groupBy } from '../../result/group-by.ts';
 import type { PointResult, RunResult } from '../../result/result.ts';
-import { rowLabel } from '../criterion.ts';
+import { forecastCautions, rowLabel } from '../criterion.ts';
 import type { Answer } from '../document.ts';
 import { counted, formatCount, formatInterval, formatNumber, formatPercent, givenPercent, listOf } from '../format.ts';
 import { type EstimateEntry, keyEstimateSets, singledOut } from './key-terms.ts';
@@ -127,7 +127,7 @@ function worstReason(sweep: Sweep, kind: 'failed' | 'undecided'): string[] {
   ];
 }
 
-function cautionsOf({ partial }: RunResult, sweep: Sweep): string[] {
+function cautionsOf({ partial, nullCheck }: RunResult, sweep: Sweep): string[] {
   const undecided = worstReason(sweep, 'undecided');
   const redraws = sweep.points.reduce((sum, point) => sum + point.redraws, 0);
   const single = sweep.points.some(({ replicates, comparisons }) => replicates === 1 && comparisons.length > 0);
@@ -138,6 +138,7 @@ function cautionsOf({ partial }: RunResult, sweep: Sweep): string[] {
         ]
       : []),
     ...(undecided.length > 0 ? undecided : worstReason(sweep, 'failed')),
+    ...(nullCheck ? [] : forecastCautions(sweep.points[0]?.comparisons ?? [])),
     ...(redraws > 0
       ? [`${counted(redraws, 'draw')} of the parameters gave an impossible correlation matrix, and had to be repeated.`]
       : []),

@@ -40,7 +40,7 @@ export async function runSections(result: RunResult): Promise<Section[]> {
     { heading: 'Forecasts', blocks: [...forecastFigures(records), ...errors] },
     effectSection(sweep),
     ...(tested && !sweep.dealt ? [] : [estimates]),
-    { heading: 'Outputs', blocks: [...outputBlocks(records), ...survivalFigures(records)] },
+    { heading: 'Outputs', blocks: sweep.dealt ? [] : [...outputBlocks(records), ...survivalFigures(records)] },
     endpointSection(sweep),
     retentionSection(sweep, result.timeUnit),
     ...(tested && !sweep.dealt ? [estimates] : []),

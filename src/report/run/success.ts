@@ -44,7 +44,7 @@ function rateFigure(title: string, arrangement: Arrangement<RateEntry>, dealt: b
       {
         mark: 'ring',
         data: paint.marks(({ falsePositives }) => falsePositives?.rate ?? null),
-        label: 'with no effect',
+        label: 'false positives, with no effect',
       },
       { mark: 'cross', data: paint.marks((entry) => undecidedShare(entry) || null), label: 'undecided' },
     ],

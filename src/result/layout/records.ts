@@ -2,6 +2,7 @@ import { quantileOfSorted } from '../../numerics/summaries.ts';
 import type { PointPlan } from '../../scenario/scenario.ts';
 import type { ColumnShape } from '../../trial/shape.ts';
 import type { Trial } from '../../trial/trial.ts';
+import { groupBy } from '../group-by.ts';
 
 export interface OutputLayout {
   readonly name: string;
@@ -30,35 +31,59 @@ function categoriesOf(names: readonly string[], levelled: boolean): OutputLayout
   return names.map((name, index) => ({ name, value: levelled ? index : Number(name) }));
 }
 
+/** Evenly spaced quantiles, less any that would cut one visit in two, being much nearer the last than its neighbours are. */
+function binCentres(sorted: Float64Array): number[] {
+  const centres = distinct(
+    Array.from({ length: TIME_BINS }, (_, bin) => quantileOfSorted(sorted, (bin + 0.5) / TIME_BINS)),
+  );
+  const gapBefore = (bin: number): number => centres[bin] - centres[bin - 1];
+  return centres.filter((_, bin) => !(3 * gapBefore(bin) < Math.min(gapBefore(bin - 1), gapBefore(bin + 1))));
+}
+
 function realOutput({ name, levels }: ColumnShape, trial: Trial, groupCount: number): OutputLayout[] {
   const values = trial.rows.get(name)?.values;
   if (!values) return [];
   const times = trial.time.filter((_, row) => !Number.isNaN(values[row])).sort();
   const visits = times.filter((time, index) => time !== times[index - 1]);
-  const bins = Array.from({ length: TIME_BINS }, (_, bin) => quantileOfSorted(times, (bin + 0.5) / TIME_BINS));
   const seen = new Set<number>();
   for (const value of values) if (!Number.isNaN(value) && seen.add(value).size > MOST_CATEGORIES) break;
   const few = seen.size <= MOST_CATEGORIES && times.length > 4 * seen.size && [...seen].every(Number.isInteger);
   return [
     {
       name,
-      times: new Array(groupCount).fill(distinct(visits.length > MOST_VISITS ? bins : visits)),
+      times: new Array(groupCount).fill(visits.length > MOST_VISITS ? binCentres(times) : [...visits]),
       categories: categoriesOf(levels ?? (few ? distinct(seen).map(String) : []), levels !== undefined),
     },
   ];
 }
 
-export function outputLayouts(plan: PointPlan, responses: ReadonlySet<string>): OutputLayout[] {
-  const { source, shape, evaluation } = plan;
+/** A file does not say which of its columns are outputs and events; what the outcomes and analyses read does. */
+function responsesOf({ evaluation, analyses }: PointPlan): { name: string | undefined; event: boolean }[] {
+  return [
+    ...evaluation.outcomes.flatMap((outcome) =>
+      outcome.kind === 'records' || outcome.kind === 'event'
+        ? { name: outcome.output, event: outcome.kind === 'event' }
+        : [],
+    ),
+    ...analyses.flatMap(({ estimator: { kind, plan } }) => {
+      if (kind === 'formula') return plan.model.kind === 'cox' ? [] : { name: plan.response.columns[0], event: false };
+      return plan.binding.observations.map((name, index) => ({
+        name,
+        event: plan.model.observations[index].type === 'event',
+      }));
+    }),
+  ];
+}
+
+export function outputLayouts(plan: PointPlan): OutputLayout[] {
+  const { source, shape } = plan;
   if (source.kind !== 'simulated') {
     const trial = source.kind === 'data' ? source.trial : source.deal.trial;
-    const read = new Set([
-      ...responses,
-      ...evaluation.outcomes.map((outcome) => outcome.kind === 'records' && outcome.output),
-    ]);
-    const events = new Set(eventLayouts(plan).map(({ name }) => name));
-    return shape.columns
-      .filter(({ name, role }) => (role === 'output' || (role === 'data' && read.has(name))) && !events.has(name))
+    const responses = [...groupBy(responsesOf(plan), ({ name }) => name)].filter(
+      ([, uses]) => !uses.some(({ event }) => event),
+    );
+    return responses
+      .flatMap(([name]) => shape.columns.filter((column) => column.name === name))
       .flatMap((column) => realOutput(column, trial, shape.groups.length));
   }
   return shape.columns
@@ -71,10 +96,10 @@ export function outputLayouts(plan: PointPlan, responses: ReadonlySet<string>): 
 }
 
 /** An outcome that is the time to an output's event would only repeat that output's curve. */
-export function eventLayouts({ shape, evaluation: { outcomes } }: PointPlan): EventLayout[] {
-  const followed = outcomes.flatMap((outcome) => (outcome.kind === 'event' ? outcome.output : []));
-  const outputs = shape.columns.filter(({ name, role }) => role === 'event' || followed.includes(name));
-  const crossings = outcomes.filter(
+export function eventLayouts(plan: PointPlan): EventLayout[] {
+  const followed = responsesOf(plan).flatMap(({ name, event }) => (event ? name : []));
+  const outputs = plan.shape.columns.filter(({ name, role }) => role === 'event' || followed.includes(name));
+  const crossings = plan.evaluation.outcomes.filter(
     (outcome) => outcome.kind === 'records' && ['timeToAbove', 'timeToBelow'].includes(outcome.take),
   );
   return [
