@@ -33,11 +33,12 @@ function tableText({ columns, note }: Table): string {
 
 function tablesOfRun(result: RunResult): Table[] {
   const sweep = sweepOf(result);
-  const { searchTable, estimateTable, endpointTable } = runTables;
-  const tested = result.points.some(({ comparisons }) => comparisons.length > 0);
-  return (tested ? [searchTable, rateTable] : [estimateTable, endpointTable]).flatMap((table) =>
-    table(sweep, MOST_ROWS),
-  );
+  const { searchTable, estimateTable, endpointTable, outputTable } = runTables;
+  for (const choice of [[searchTable, rateTable], [estimateTable, endpointTable], [outputTable]]) {
+    const tables = choice.flatMap((table) => table(sweep, MOST_ROWS));
+    if (tables.length > 0) return tables;
+  }
+  return [];
 }
 
 function tablesOfFit(result: FitResult): Table[] {

@@ -141,6 +141,12 @@ it('draws the looks, the duration and Kaplan-Meier curves', async () => {
   );
 });
 
+it('draws names that are also words of JavaScript', async () => {
+  const result = await simulate(twoArms({ replicates: 5, timeUnit: undefined }));
+  const renamed = JSON.stringify(result).replaceAll('"y"', '"constructor"').replaceAll('"active"', '"__proto__"');
+  expect(await renderReport(JSON.parse(renamed))).toMatch(/<text[^>]*>constructor<[\s\S]*<text[^>]*>__proto__</);
+});
+
 it('draws a concentration on a log scale too', async () => {
   const scenario = {
     model: '[LONGITUDINAL]\ninput = {V, k}\nEQUATION:\nCc = pkmodel(V, k)\nOUTPUT:\noutput = Cc',

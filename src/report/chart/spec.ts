@@ -58,7 +58,7 @@ function valuesOf({ layers }: Plot, labels: Labels, frame: Frame): object[] {
   ];
 }
 
-function numericChannel(field: 'x' | 'y', { title, format, log, zero = false, domain }: Axis, length: number): object {
+function numericChannel(field: 'x' | 'y', { format, log, zero = false, domain }: Axis, length: number): object {
   const padded = field === 'x' && !zero && !domain;
   return {
     field,
@@ -69,7 +69,7 @@ function numericChannel(field: 'x' | 'y', { title, format, log, zero = false, do
       ...(padded && { nice: false, padding: 8 }),
     },
     axis: {
-      title: shorten(title, Math.max(26, Math.floor(length / 6))) || null,
+      title: { expr: `titles.${field}` },
       tickCount: Math.max(3, Math.round(length / (field === 'x' ? 70 : 45))),
       labelOverlap: true,
       labelFlush: false,
@@ -126,10 +126,18 @@ function wrap(text: string, letters: number): string[] {
   return lines.slice(0, 3).map((line) => shorten(line, letters));
 }
 
-function facetSpec(panel: object, plot: Plot, { panels }: Labels, { columns, width }: Frame): object {
+/** Text goes in as signals. Vega would parse a plain title as an expression, and trip over one such as "constructor". */
+function textsOf({ x, y }: Plot, { panels }: Labels, { width, height }: Frame): object[] {
+  const fitted = (title: string, length: number): string => shorten(title, Math.max(26, Math.floor(length / 6)));
+  return [
+    { name: 'titles', value: { x: fitted(x.title, width), y: fitted(y.title, height) } },
+    { name: 'panels', value: panels.map((text) => wrap(text, Math.floor(width / LETTER_WIDTH) + 2)) },
+  ];
+}
+
+function facetSpec(panel: object, plot: Plot, { panels }: Labels, { columns }: Frame): object {
   const resolution = (own: boolean | undefined): string => (own ? 'independent' : 'shared');
   return {
-    params: [{ name: 'panels', value: panels.map((text) => wrap(text, Math.floor(width / LETTER_WIDTH) + 2)) }],
     facet: { field: 'panel', type: 'ordinal', header: { title: null, labelExpr: 'panels[datum.value]' } },
     columns,
     spacing: { row: 16, column: plot.y.free ? 12 : GAP },
@@ -158,11 +166,12 @@ export function specOf(plot: Plot, labels: Labels): TopLevelSpec {
   const lone = {
     ...panel,
     title: labels.panels[0]
-      ? { text: shorten(labels.panels[0], 90), fontSize: 12, fontWeight: 600, frame: 'group' }
+      ? { text: { expr: 'panels[0]' }, fontSize: 12, fontWeight: 600, frame: 'group' }
       : undefined,
   };
   return {
     config: CONFIG,
+    params: textsOf(plot, labels, frame),
     data: { values: valuesOf(plot, labels, frame) },
     ...(labels.panels.length > 1 ? facetSpec(panel, plot, labels, frame) : lone),
   } as TopLevelSpec;

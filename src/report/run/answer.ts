@@ -2,7 +2,16 @@ import { groupBy } from '../../result/group-by.ts';
 import type { PointResult, RunResult } from '../../result/result.ts';
 import { forecastCautions, rowLabel } from '../criterion.ts';
 import type { Answer } from '../document.ts';
-import { counted, formatCount, formatInterval, formatNumber, formatPercent, givenPercent, listOf } from '../format.ts';
+import {
+  counted,
+  formatCount,
+  formatInterval,
+  formatNumber,
+  formatPercent,
+  givenPercent,
+  joinLabels,
+  listOf,
+} from '../format.ts';
 import { type EstimateEntry, keyEstimateSets, singledOut } from './key-terms.ts';
 import { extremes, where } from './phrases.ts';
 import { rateSentences } from './rate-sentences.ts';
@@ -88,11 +97,21 @@ function endpointSentences(sweep: Sweep): string[] {
   ];
 }
 
-function describeTrial({ points: [point] }: Sweep): string[] {
-  if (!point) return ['No replicate has finished yet.'];
-  const subjects = point.groups.reduce((sum, { size }) => sum + size, 0);
+function describeTrial({ points }: Sweep): string[] {
+  if (points.length === 0) return ['No replicate has finished yet.'];
+  const [{ groups, replicates, outputs }] = points;
+  const subjects = groups.reduce((sum, { size }) => sum + size, 0);
+  const trials = `${counted(replicates, 'trial')} of ${counted(subjects, 'subject')}`;
+  const medians = points.flatMap((point) =>
+    point.outputs.filter(({ output, p50 }) => output === outputs[0]?.output && p50 !== null),
+  );
+  const [least, most] = extremes(medians, ({ p50 }) => p50 ?? 0).map(
+    ({ p50, time, group }) =>
+      `${formatNumber(p50)} (${joinLabels(groups.length > 1 && group, `time ${formatValue(time)}`)})`,
+  );
   return [
-    `A trial of ${counted(subjects, 'subject')} was simulated ${counted(point.replicates, 'time')}. It has no endpoint or comparison to judge.`,
+    least ? `The median of ${outputs[0].output} ranges from ${least} to ${most}.` : `Simulated ${trials}.`,
+    'The scenario has no endpoint or comparison, so there is no chance of success to give.',
   ];
 }
 

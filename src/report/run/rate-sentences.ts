@@ -27,14 +27,13 @@ function bracket(...parts: string[]): string {
   return parts.some(Boolean) ? ` (${parts.filter(Boolean).join('; ')})` : '';
 }
 
-/** A direct comparison with no margin is a plain question of which group comes out higher. */
+/** A direct comparison of several groups below their reference asks how often the reference comes out on top. */
 function directSentence(entries: readonly RateEntry[], trials: string): string | undefined {
   const { row } = entries[0];
-  const plain = row.test === 'direct' && row.margins[0] === nullValue(row) && row.alternative !== 'equivalence';
+  const plain = row.test === 'direct' && row.margins[0] === nullValue(row) && directionOf(row) < 0;
   if (!plain || row.reference === null || row.group === null || entries.length < 2) return undefined;
-  const side = directionOf(row) < 0 ? 'higher' : 'lower';
   const parts = entries.map((entry) => `than ${entry.row.group} in ${formatPercent(entry.row.rate)}`);
-  return `${row.reference} has a ${side} ${row.of[0]} ${listOf(parts)} of ${trials}.`;
+  return `${row.reference} has a higher ${row.of[0]} ${listOf(parts)} of ${trials}.`;
 }
 
 function onePointSentence(entries: readonly RateEntry[]): string {

@@ -4,7 +4,7 @@ import { evenlySpaced } from '../../result/thin.ts';
 import { distinct, formatCount, formatGiven, joinLabels, shorten } from '../format.ts';
 
 export interface SweepAxis {
-  /** The variable that stands for the axis. */
+  /** The variable that tells its levels apart, or else all that do so together. */
   readonly title: string;
   readonly numeric: boolean;
   /** Whether a line through its levels is a fair picture. Two make none. */
@@ -35,23 +35,22 @@ export function labelOf(point: PointResult, axes: readonly SweepAxis[]): string 
   return joinLabels(...axes.map((axis) => `${axis.title} = ${formatValue(axis.valueAt(point))}`));
 }
 
-function axisOf({ name, variables }: RunResult['axes'][number], points: readonly PointResult[]): SweepAxis {
+function axisOf({ variables }: RunResult['axes'][number], points: readonly PointResult[]): SweepAxis {
   const levelsOf = (names: readonly string[]): number =>
     distinct(points.map((point) => JSON.stringify(names.map((variable) => point.variables[variable])))).length;
   const levels = levelsOf(variables);
   const telling = variables.find((variable) => levelsOf([variable]) === levels);
+  const shown = telling === undefined ? variables.filter((variable) => levelsOf([variable]) > 1) : [telling];
   const numeric = telling !== undefined && points.every((point) => typeof point.variables[telling] === 'number');
   const valueAt = (point: PointResult): number | string =>
-    numeric
-      ? (point.variables[telling] as number)
-      : (telling === undefined ? variables : [telling]).map((variable) => point.variables[variable]).join('/');
+    numeric ? (point.variables[telling] as number) : shown.map((variable) => point.variables[variable]).join('/');
   const sizesOf = ({ groups }: PointResult): string => groups.map(({ size }) => size).join();
   // Sizes that vary at one value of this axis are moved by another, unless they also vary with the others held.
   const held = groupBy(points, (point) =>
     JSON.stringify(Object.entries(point.variables).filter(([key]) => !variables.includes(key))),
   );
   const sizes = variables.length === 1 && [...held.values()].some((line) => distinct(line.map(sizesOf)).length > 1);
-  return { title: telling ?? name, numeric, curve: numeric && levels > 2, sizes, levels, valueAt };
+  return { title: shown.join('/'), numeric, curve: numeric && levels > 2, sizes, levels, valueAt };
 }
 
 export function sweepOf({ axes, points }: RunResult): Sweep {

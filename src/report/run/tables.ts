@@ -88,3 +88,15 @@ export function endpointTable(sweep: Sweep, most?: number): Table[] {
   ];
   return sweptTable(sweep, ({ endpoints }) => endpoints, columns, { file: 'endpoints.csv', most });
 }
+
+export function outputTable(sweep: Sweep, most?: number): Table[] {
+  const columns: Column<Row<PointResult, 'outputs'>>[] = [
+    textColumn('Output', ({ output }) => output),
+    textColumn('Group', ({ group }) => group),
+    numberColumn('Time', ({ time }) => formatValue(time)),
+    numberColumn('Mean', ({ mean }) => formatNumber(mean, 4)),
+    numberColumn('Median', ({ p50 }) => formatNumber(p50, 4)),
+    numberColumn('90% of records', ({ sd, p5, p95 }) => (sd ? formatInterval(p5, p95) : '')),
+  ];
+  return sweptTable(sweep, ({ outputs }) => outputs, columns, { file: 'outputs.csv', most });
+}
