@@ -52,7 +52,8 @@ function fitFrame(
     contrastTerm(contrast.name, contrastWeights(contrast, frame, plan.fixed, design), basis),
   );
   const isDeficient = coefficients.some(({ weights }) => weights === 'aliased');
-  const reason = (isDeficient ? 'the design is rank-deficient' : constantFactor(design)) ?? estimates.boundary;
+  const reasons = [isDeficient && 'the design is rank-deficient', constantFactor(design), estimates.boundary];
+  const reason = reasons.filter(Boolean).join('; ') || undefined;
   const { predict } = estimates;
   return {
     status: reason ? 'boundary' : 'converged',

@@ -64,6 +64,8 @@ export interface FormulaPlan {
   readonly model: RegressionModel;
   /** All the columns that the formula reads. */
   readonly columns: readonly string[];
+  /** A model lists an observation's categories in its own order; a formula takes them as it would from a file. */
+  readonly releveled: ReadonlyMap<string, readonly string[]>;
   readonly perSubject: boolean;
   /** A column that has a value in just those rows that the formula is about: an outcome of each occasion. */
   readonly rowsOf?: string;

@@ -41,6 +41,7 @@ export function planFormula(
       offsets: formula.specials.flatMap((special) => (special.kind === 'offset' ? [special.variable] : [])),
       model,
       columns: names,
+      releveled: columns.releveled,
       ...planRows(response, variables, columns),
       belowLimit: planBelowLimit(written, site, names, columns),
       contrasts,

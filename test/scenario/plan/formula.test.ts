@@ -102,3 +102,20 @@ test('with the same subjects in every group, an id is no series of visits', asyn
     'us(time | id:group)',
   );
 });
+
+test("an observation's categories are in code-point order, whatever the model's", async () => {
+  const { source, analyses } = await planOf(`model: |
+  [LONGITUDINAL]
+  input = {p}
+  DEFINITION:
+  y = {type=categorical, categories={well, ill}, P(y=well) = p}
+parameters: {values: {p: 0.9}}
+size: 400
+outputs: {y: {times: 1}}
+analyses:
+  a: {formula: y ~ 1, family: binomial}
+`);
+  const { trial } = createSimulator(source.simulation, prepareSimulation(source.simulation, 1), 1).simulate(0);
+  const [{ estimate, standardError }] = createFitter(analyses[0]).fit(trial, { seed: 1, replicate: 0 }).terms;
+  expect(Math.abs(estimate - Math.log(9))).toBeLessThan(4 * standardError);
+});

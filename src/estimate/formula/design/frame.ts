@@ -103,6 +103,11 @@ function sourceOf(
   const ofRows: Column | undefined = name === 'time' ? { values: trial.time } : trial.rows.get(name);
   const perSubject = plan.perSubject || !ofRows;
   const column = perSubject ? subjectColumn(trial, name) : ofRows;
+  const levels = plan.releveled.get(name);
+  if (levels) {
+    const codes = column.levels?.map((level) => levels.indexOf(level)) ?? [];
+    return { name, column: { values: column.values.map((code) => codes[code] ?? Number.NaN), levels }, perSubject };
+  }
   if (!column.censored || !plan.belowLimit) return { name, column, perSubject };
   return { name, column: { values: resolveBelowLimit(column, plan.belowLimit) }, perSubject };
 }

@@ -37,12 +37,9 @@ export function fitLinearMixed(regression: Regression, random: readonly RandomTe
     const sigma = Math.sqrt(solution.sumOfSquares / residualDf);
     return [...root.terms(sigma), deviationTerm('sigma', sigma)];
   };
+  const start = nestedCovariances(effects, regression.restartFrom) ?? momentEstimates(effects, root, deviance, rows);
   const optimum = searchVariances({
-    start: Float64Array.from(
-      root.pointFor(
-        nestedCovariances(effects, regression.restartFrom) ?? momentEstimates(effects, root, deviance, rows),
-      ),
-    ),
+    start: Float64Array.from(root.pointFor(start)),
     roots: root.variableCount,
     observe: () =>
       joinObserved(
@@ -69,11 +66,8 @@ export function fitLinearMixed(regression: Regression, random: readonly RandomTe
       const population = combineColumns(basis.matrix, coefficients, regression.offset);
       const individual = addEffects(population, effects, root, unpooled.standardisedEffects());
       const sigma = terms[terms.length - 1].estimate;
-      return {
-        population,
-        individual,
-        weighted: individual.map((value, row) => (regression.response[row] - value) / sigma),
-      };
+      const weighted = individual.map((value, row) => (regression.response[row] - value) / sigma);
+      return { population, individual, weighted };
     },
   };
 }

@@ -1,16 +1,18 @@
 import { InputError } from '../../../errors/input-error.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import { CONDITION_LEVELS } from '../../../estimate/formula/design/frame.ts';
-import type { Variable } from '../../../estimate/formula/plan.ts';
+import type { FormulaPlan, Variable } from '../../../estimate/formula/plan.ts';
 import { numberLabel } from '../../../estimate/formula/syntax/deparse.ts';
 import type { Formula } from '../../../estimate/formula/syntax/parse.ts';
 import { checkExpression } from '../../../model/expression/compile.ts';
 import { namesIn } from '../../../model/expression/expression.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
+import { byCodePoint } from '../../data/columns.ts';
 
 /** The trial's columns, as one formula sees them. */
 export interface FormulaColumns {
   readonly shape: TrialShape;
+  readonly releveled: FormulaPlan['releveled'];
   /** A column that has been checked. The values of `time` are the response's own, where those are known. */
   get(name: string): ColumnShape;
   isFactor(variable: Variable): boolean;
@@ -20,6 +22,13 @@ export interface FormulaColumns {
 
 export function formulaColumns({ response }: Formula, shape: TrialShape): FormulaColumns {
   const byName = new Map(shape.columns.map((column) => [column.name, column]));
+  const releveled = new Map<string, readonly string[]>();
+  for (const column of shape.simulated ? shape.columns : []) {
+    if (!column.levels || (column.role !== 'output' && column.role !== 'outcome')) continue;
+    const levels = column.levels.toSorted(byCodePoint);
+    releveled.set(column.name, levels);
+    byName.set(column.name, { ...column, levels });
+  }
   const outputs = response.columns.map((name) => byName.get(name));
   const times = outputs.find((column) => column?.role === 'output')?.times;
   const planned = byName.get('nominalTime') ?? byName.get('time');
@@ -30,6 +39,7 @@ export function formulaColumns({ response }: Formula, shape: TrialShape): Formul
     expression.kind === 'name' ? get(expression.name) : undefined;
   return {
     shape,
+    releveled,
     get,
     isFactor: (variable) =>
       variable.kind === 'column' ? own(variable)?.levels !== undefined : variable.kind !== 'number',
