@@ -16,7 +16,7 @@ import { type EstimateEntry, keyEstimateSets, singledOut } from './key-terms.ts'
 import { extremes, where } from './phrases.ts';
 import { rateSentences } from './rate-sentences.ts';
 import { isEmptyGroup } from './rates.ts';
-import { formatValue, labelOf, type Sweep, sweepOf } from './sweep.ts';
+import { formatValue, labelOf, type Sweep, subjectsOf, sweepOf } from './sweep.ts';
 
 function searchSentences(sweep: Sweep): string[] {
   const searches = sweep.points.flatMap((point) => point.search.map((row) => ({ point, ...row })));
@@ -100,8 +100,7 @@ function endpointSentences(sweep: Sweep): string[] {
 function describeTrial({ points }: Sweep): string[] {
   if (points.length === 0) return ['No replicate has finished yet.'];
   const [{ groups, replicates, outputs }] = points;
-  const subjects = groups.reduce((sum, { size }) => sum + size, 0);
-  const trials = `${counted(replicates, 'trial')} of ${counted(subjects, 'subject')}`;
+  const trials = `${counted(replicates, 'trial')} of ${counted(subjectsOf(points[0]), 'subject')}`;
   const medians = points.flatMap((point) =>
     point.outputs.filter(({ output, p50 }) => output === outputs[0]?.output && p50 !== null),
   );

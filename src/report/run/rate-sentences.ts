@@ -4,7 +4,7 @@ import { counted, formatCount, formatInterval, formatPercent, givenPercent, list
 import { binomialBand } from './band.ts';
 import { extremes } from './phrases.ts';
 import { directionsOf, type RateEntry, rateEntries } from './rates.ts';
-import { formatValue, labelOf, type Sweep } from './sweep.ts';
+import { formatValue, labelOf, type Sweep, subjectsOf } from './sweep.ts';
 
 /** The power that trials are usually sized for. */
 export const USUAL_POWER = 0.8;
@@ -73,6 +73,9 @@ function sizeSentences(entries: readonly RateEntry[], { axes }: Sweep): string[]
   if (!size || entries[0].row.test === 'agree') return [];
   const others = axes.filter((axis) => axis !== size);
   const sizeOf = ({ point }: RateEntry): number => Number(size.valueAt(point));
+  // A variable such as the number of controls removed makes the trial smaller.
+  const [atLeast, atMost] = extremes(entries, sizeOf).map(({ point }) => subjectsOf(point));
+  if (atMost <= atLeast) return [];
   const curves = [...groupBy(entries, ({ item, point }) => `${item}\n${labelOf(point, others)}`).values()];
   const firsts = curves.flatMap((curve) =>
     extremes(

@@ -30,6 +30,10 @@ export function formatValue(value: number | string): string {
   return typeof value === 'number' ? formatGiven(value) : shorten(value, 40);
 }
 
+export function subjectsOf({ groups }: Pick<PointResult, 'groups'>): number {
+  return groups.reduce((sum, { size }) => sum + size, 0);
+}
+
 /** Such as "n = 40, weeks = 12"; empty without a sweep. */
 export function labelOf(point: PointResult, axes: readonly SweepAxis[]): string {
   return joinLabels(...axes.map((axis) => `${axis.title} = ${formatValue(axis.valueAt(point))}`));
@@ -80,9 +84,8 @@ export function examplesOf({ points, axes }: Sweep, most = MOST_EXAMPLES): Examp
 /** Examples of what happens to subjects, for which the largest of the sizes is enough. */
 export function courseExamples(sweep: Sweep): Examples {
   const axes = sweep.axes.filter(({ sizes }) => !sizes);
-  const total = ({ groups }: PointResult): number => groups.reduce((sum, { size }) => sum + size, 0);
   const points = [...groupBy(sweep.points, (point) => labelOf(point, axes)).values()].map((own) =>
-    own.reduce((largest, point) => (total(point) > total(largest) ? point : largest)),
+    own.reduce((largest, point) => (subjectsOf(point) > subjectsOf(largest) ? point : largest)),
   );
   const { views } = examplesOf({ ...sweep, points, axes });
   const note =
