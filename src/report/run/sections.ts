@@ -1,7 +1,9 @@
 import type { RunResult } from '../../result/result.ts';
 import type { Section } from '../document.ts';
 import { forestFigures } from '../forest.ts';
-import { FORECAST_COLUMNS, forecastFigures, outputBlocks, survivalFigures } from '../records.ts';
+import { FORECAST_COLUMNS, forecastFigures } from '../records/forecasts.ts';
+import { outputBlocks } from '../records/outputs.ts';
+import { survivalFigures } from '../records/survival.ts';
 import { searchSection, timingSection } from './design.ts';
 import { estimateSections } from './estimates.ts';
 import { endpointSection, recordViews, retentionSection } from './subjects.ts';

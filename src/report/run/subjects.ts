@@ -1,8 +1,9 @@
 import { groupBy } from '../../result/group-by.ts';
 import type { PointResult, Row } from '../../result/result.ts';
+import { BOX_CAPTION, boxLayers } from '../boxes.ts';
 import { type Figure, figure, type Section } from '../document.ts';
 import { distinct, formatCount, formatNumber, formatPercent, timeTitle } from '../format.ts';
-import { BOX_CAPTION, boxLayers, type RecordViews } from '../records.ts';
+import type { RecordViews } from '../records/views.ts';
 import { type Column, numberColumn, textColumn } from '../table.ts';
 import { arrange, painter } from './arrange.ts';
 import { courseExamples, examplesOf, type Sweep } from './sweep.ts';

@@ -1,25 +1,11 @@
-import { groupBy } from '../result/group-by.ts';
-import type { RecordTables, Row } from '../result/result.ts';
-import { evenlySpaced } from '../result/thin.ts';
-import { type Datum, type Layer, RATE_DOMAIN } from './chart/plot.ts';
-import { type Figure, figure, type Paragraph, paragraph } from './document.ts';
-import { distinct, formatCount, formatNumber, joinLabels, listOf, timeTitle } from './format.ts';
-import { type Column, numberColumn, textColumn } from './table.ts';
+import { groupBy } from '../../result/group-by.ts';
+import { evenlySpaced } from '../../result/thin.ts';
+import { BOX_CAPTION, boxLayers } from '../boxes.ts';
+import { type Datum, RATE_DOMAIN } from '../chart/plot.ts';
+import { type Figure, figure, type Paragraph, paragraph } from '../document.ts';
+import { distinct, formatNumber, joinLabels, listOf, timeTitle } from '../format.ts';
+import { type Labelled, MOST_OUTPUTS, type RecordViews, rowsOf } from './views.ts';
 
-/** The records of the design points that are drawn, or of the one real trial. */
-export interface RecordViews {
-  readonly views: readonly { readonly label: string; readonly tables: RecordTables }[];
-  readonly groups: readonly string[];
-  readonly timeUnit: string | null;
-  /** Says which points they are, if they are not all. */
-  readonly note: string | false;
-  /** Single subjects' observations, to draw behind the summaries. */
-  readonly profiles?: readonly { output: string; id: string; group: string; time: number; value: number }[];
-}
-
-type Labelled<Name extends keyof RecordTables> = Row<RecordTables, Name> & { readonly view: string };
-
-const MOST_OUTPUTS = 6;
 /** More bands than this hide one another, so each group gets a panel. */
 const MOST_OVERLAID = 7;
 const MOST_STRONG_BANDS = 4;
@@ -29,10 +15,6 @@ const MOST_BARS = 13;
 /** A log axis shows this many decades below its highest value. */
 const DECADES = 5;
 
-function rowsOf<Name extends keyof RecordTables>({ views }: RecordViews, name: Name): Labelled<Name>[] {
-  return views.flatMap(({ label, tables }) => tables[name].map((row) => ({ ...row, view: label }) as Labelled<Name>));
-}
-
 /** With a panel for each group, the last of the points has to stand for all. */
 function withinPanels<Item extends { view: string; group: string }>(rows: Item[], most: number): Item[] {
   if (distinct(rows.map(({ view, group }) => `${view}\n${group}`)).length <= most) return rows;
@@ -41,7 +23,7 @@ function withinPanels<Item extends { view: string; group: string }>(rows: Item[]
   return last.filter(({ group }) => groups.has(group));
 }
 
-/** A model does not say what its outputs are: one that is never negative and swings widely under doses is taken for one. */
+/** A model does not say which outputs are concentrations. Under doses, one that swings widely above 0 is taken for one. */
 function isConcentration(rows: readonly Labelled<'outputs'>[], records: RecordViews): boolean {
   if (!rowsOf(records, 'groups').some(({ dosed }) => dosed)) return false;
   const medians = rows.map(({ p50 }) => p50 ?? 0);
@@ -60,20 +42,6 @@ function singleTimeFigure(output: string, rows: readonly Labelled<'outputs'>[], 
     noLegend: true,
     layers: boxLayers(boxes),
   });
-}
-
-export const BOX_CAPTION = 'A box spans the quartiles about the median, and its line the 5th to the 95th percentile.';
-
-export function boxLayers(
-  boxes: readonly (Pick<Row<RecordTables, 'outputs'>, 'p5' | 'p25' | 'p50' | 'p75' | 'p95'> & { at: Datum })[],
-): Layer[] {
-  const flat = boxes.filter(({ p25, p75 }) => p25 === p75);
-  return [
-    { mark: 'whisker', data: boxes.map(({ at, p5, p95 }) => ({ ...at, x: p5, x2: p95 })) },
-    { mark: 'box', data: boxes.map(({ at, p25, p75 }) => ({ ...at, x: p25, x2: p75 })) },
-    { mark: 'median', data: boxes.filter(({ p25, p75 }) => p25 !== p75).map(({ at, p50 }) => ({ ...at, x: p50 })) },
-    { mark: 'dot', data: flat.map(({ at, p50 }) => ({ ...at, x: p50 })) },
-  ];
 }
 
 /** No line is drawn across a gap, such as a washout, that takes up most of the axis and has a course on each side. */
@@ -190,48 +158,3 @@ export function outputBlocks(records: RecordViews): (Figure | Paragraph)[] {
   const rest = outputs.filter((output) => !drawn.includes(output)).map(([output]) => output);
   return rest.length > 0 ? [...figures, paragraph(`outputs.csv also has ${listOf(rest)}.`)] : figures;
 }
-
-export function survivalFigures(records: RecordViews): Figure[] {
-  const curves = [...groupBy(rowsOf(records, 'survival'), ({ name }) => name)].slice(0, MOST_OUTPUTS);
-  return curves.flatMap(([name, rows]) => {
-    // A few long survivors would otherwise squeeze the curves against the axis.
-    const end =
-      rows.reduce((latest, { time, survival }) => (survival > 0.01 ? Math.max(latest, time) : latest), 0) || Infinity;
-    const data = rows
-      .filter(({ time }) => time <= end)
-      .map((row) => ({ panel: row.view, series: row.group, x: row.time, y: row.survival }));
-    const pooled = !records.profiles && 'Subjects are pooled over the replicates.';
-    return figure(`Kaplan-Meier curves of ${name}`, [pooled, records.note], {
-      x: { title: timeTitle(records.timeUnit), zero: true },
-      y: { title: 'Share without an event', format: 'percent', domain: RATE_DOMAIN },
-      series: records.groups,
-      layers: [{ mark: 'step', data }],
-    });
-  });
-}
-
-export function forecastFigures(records: RecordViews): Figure[] {
-  const rows = rowsOf(records, 'forecastErrors').filter(({ n }) => n > 0);
-  const data = rows.flatMap(({ view, name, group, meanError, rmse }) => [
-    { panel: joinLabels('Mean error', view), y: name, series: group, x: meanError },
-    { panel: joinLabels('RMSE', view), y: name, series: group, x: rmse },
-  ]);
-  return figure('Forecast error by method and group', ['Over the subjects who have a final value.', records.note], {
-    x: { title: 'Error' },
-    y: { title: '' },
-    series: records.groups,
-    columns: 2,
-    layers: [
-      { mark: 'rule', data: [{ x: 0 }] },
-      { mark: 'dot', data },
-    ],
-  });
-}
-
-export const FORECAST_COLUMNS: readonly Column<Row<RecordTables, 'forecastErrors'>>[] = [
-  textColumn('Error', ({ name }) => name),
-  textColumn('Group', ({ group }) => group),
-  numberColumn('Subjects', ({ n }) => formatCount(n)),
-  numberColumn('Mean error', ({ meanError }) => formatNumber(meanError)),
-  numberColumn('RMSE', ({ rmse }) => formatNumber(rmse)),
-];

@@ -1,0 +1,14 @@
+import type { Spread } from '../result/distribution.ts';
+import type { Datum, Layer } from './chart/plot.ts';
+
+export const BOX_CAPTION = 'A box spans the quartiles about the median, and its line the 5th to the 95th percentile.';
+
+export function boxLayers(boxes: readonly (Spread & { at: Datum })[]): Layer[] {
+  const flat = boxes.filter(({ p25, p75 }) => p25 === p75);
+  return [
+    { mark: 'whisker', data: boxes.map(({ at, p5, p95 }) => ({ ...at, x: p5, x2: p95 })) },
+    { mark: 'box', data: boxes.map(({ at, p25, p75 }) => ({ ...at, x: p25, x2: p75 })) },
+    { mark: 'median', data: boxes.filter(({ p25, p75 }) => p25 !== p75).map(({ at, p50 }) => ({ ...at, x: p50 })) },
+    { mark: 'dot', data: flat.map(({ at, p50 }) => ({ ...at, x: p50 })) },
+  ];
+}

@@ -1,0 +1,24 @@
+import { groupBy } from '../../result/group-by.ts';
+import { RATE_DOMAIN } from '../chart/plot.ts';
+import { type Figure, figure } from '../document.ts';
+import { timeTitle } from '../format.ts';
+import { MOST_OUTPUTS, type RecordViews, rowsOf } from './views.ts';
+
+export function survivalFigures(records: RecordViews): Figure[] {
+  const curves = [...groupBy(rowsOf(records, 'survival'), ({ name }) => name)].slice(0, MOST_OUTPUTS);
+  return curves.flatMap(([name, rows]) => {
+    // A few long survivors would otherwise squeeze the curves against the axis.
+    const end =
+      rows.reduce((latest, { time, survival }) => (survival > 0.01 ? Math.max(latest, time) : latest), 0) || Infinity;
+    const data = rows
+      .filter(({ time }) => time <= end)
+      .map((row) => ({ panel: row.view, series: row.group, x: row.time, y: row.survival }));
+    const pooled = !records.profiles && 'Subjects are pooled over the replicates.';
+    return figure(`Kaplan-Meier curves of ${name}`, [pooled, records.note], {
+      x: { title: timeTitle(records.timeUnit), zero: true },
+      y: { title: 'Share without an event', format: 'percent', domain: RATE_DOMAIN },
+      series: records.groups,
+      layers: [{ mark: 'step', data }],
+    });
+  });
+}

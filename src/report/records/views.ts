@@ -1,0 +1,20 @@
+import type { RecordTables, Row } from '../../result/result.ts';
+
+/** The records of the design points that are drawn, or of the one real trial. */
+export interface RecordViews {
+  readonly views: readonly { readonly label: string; readonly tables: RecordTables }[];
+  readonly groups: readonly string[];
+  readonly timeUnit: string | null;
+  /** Says which points they are, if they are not all. */
+  readonly note: string | false;
+  /** Single subjects' observations, to draw behind the summaries. */
+  readonly profiles?: readonly { output: string; id: string; group: string; time: number; value: number }[];
+}
+
+export type Labelled<Name extends keyof RecordTables> = Row<RecordTables, Name> & { readonly view: string };
+
+export const MOST_OUTPUTS = 6;
+
+export function rowsOf<Name extends keyof RecordTables>({ views }: RecordViews, name: Name): Labelled<Name>[] {
+  return views.flatMap(({ label, tables }) => tables[name].map((row) => ({ ...row, view: label }) as Labelled<Name>));
+}
