@@ -42,8 +42,9 @@ export async function rebuildReport({ folder, onNote }: Destination): Promise<Re
   const study = existsSync(folder) ? readStudy(folder) : undefined;
   const result = finishedResult(folder, study) ?? (study ? resultSoFar(folder, study) : refuseAsEmpty(folder));
   const report = await MAIN_THREAD_RENDERER.render(result);
-  if (result.command === 'run' && result.partial && finishedResult(folder, study))
-    return rebuildReport({ folder, onNote });
+  // The run may have ended meanwhile, and its whole report must not give way to a partial one.
+  const overtaken = result.command === 'run' && result.partial && finishedResult(folder, study);
+  if (overtaken) return rebuildReport({ folder, onNote });
   openOutputs(folder, storeOf(folder), onNote).write(REPORT_FILE, [report]);
   return result;
 }

@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { normalCdf } from '../../src/numerics/distributions.ts';
 import { normalAt, streamAt, uniformAt } from '../../src/numerics/random.ts';
@@ -104,4 +105,25 @@ test('under a ceiling there is no answer, and the best value has had all the rep
   const rates = answer.probes.map(({ successes, replicates }) => successes / replicates);
   const shown = answer.probes.find(({ step }) => step === answer.shown);
   expect([shown.replicates, shown.successes / REPLICATES]).toEqual([REPLICATES, Math.max(...rates)]);
+});
+
+test('on any curve, the search ends with a step that it has run in full, and an interval in order', async () => {
+  const rates = fc.array(fc.double({ min: 0, max: 1, noNaN: true }), { minLength: 1, maxLength: 8 });
+  const sizes = fc.record({ lastStep: fc.nat(1e6), replicates: fc.integer({ min: 1, max: 5000 }) });
+  const property = fc.asyncProperty(rates, sizes, fc.integer({ min: 1, max: 99 }), async (curve, size, percent) => {
+    const power = percent / 100;
+    const { step, lower, upper, shown, probes } = await searchGrid({
+      ...size,
+      power,
+      measure: async (at, count) => ({
+        successes: Math.round(count * curve[Math.floor((curve.length * at) / (size.lastStep + 1))]),
+        undecided: 0,
+      }),
+    });
+    const { replicates, successes } = probes.find((probe) => probe.step === shown);
+    expect([replicates, successes / replicates >= power]).toEqual([size.replicates, step !== null]);
+    if (step !== null) expect([lower <= step, step <= (upper ?? size.lastStep)]).toEqual([true, true]);
+    expect(probes.length).toBeLessThan(100);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 1000 });
 });

@@ -50,6 +50,12 @@ const smallestReaching = (search: Search): Probe | undefined =>
 const highest = ({ probes }: Search): Probe =>
   probes.reduce((best, probe) => (rateOf(probe) > rateOf(best) ? probe : best));
 
+/** The step after the last, up to `high`, that has been run in full or is clearly short of the power. */
+function lowestOpen({ probes, replicates, power }: Search, high: number): number {
+  const closed = (probe: Probe): boolean => probe.replicates === replicates || sideOf(probe, power, CLEAR_LEVEL) < 0;
+  return (probes.findLast((probe) => probe.step <= high && closed(probe))?.step ?? -1) + 1;
+}
+
 /** One round: brings each step up to that share of the replicates. */
 async function probeAt(search: Search, steps: readonly number[], share: number): Promise<void> {
   const replicates = Math.min(search.replicates, Math.max(FEWEST_REPLICATES, Math.ceil(share * search.replicates)));
@@ -101,21 +107,19 @@ function nextInFull(search: Search): number | undefined {
   const full = inFull(search);
   const reaching = smallestReaching(search);
   const high = reaching ? reaching.step - 1 : lastStep;
-  const low = (full.findLast(({ step }) => step <= high)?.step ?? -1) + 1;
+  const low = lowestOpen(search, high);
   if (low > high) return undefined;
   const stepAt = fitPowerCurve(search);
   // Each miss aims the next run further off, so that a flat curve is not crossed step by step.
   const boldness = (full.length ** 2 * standardError(power, replicates)) / 4;
   if (!reaching) return clamp(Math.ceil(stepAt(power + boldness)), low, high);
-  const neighbour = search.probes.find(({ step }) => step === high);
-  if (neighbour && sideOf(neighbour, power, CLEAR_LEVEL) < 0) return undefined;
   const spent = search.probes.reduce((sum, probe) => sum + probe.replicates, 0);
   const estimate = Math.ceil(stepAt(power));
   const worthTrying = full.length === 1 || estimate <= high;
   if (worthTrying && spent + replicates <= BUDGET * replicates) return clamp(estimate, low, high);
   // Beyond the budget, only an answer that has clearly more power than was asked for is improved on.
   if (sideOf(reaching, power) === 0) return undefined;
-  return low > 0 ? Math.floor((low + high) / 2) : clamp(Math.floor(stepAt(power - boldness)), low, high);
+  return Math.floor((clamp(stepAt(power - 2 * boldness), low, high) + high) / 2);
 }
 
 async function settle(search: Search): Promise<void> {
@@ -139,7 +143,7 @@ function limitOf(search: Search, side: -1 | 1): number | null {
   const reached = full.find((probe) => (side < 0 ? sideOf(probe, power) >= 0 : sideOf(probe, power) > 0));
   if (!reached && !smallestReaching(search)) return null;
   const high = reached?.step ?? lastStep + 1;
-  const low = (full.findLast(({ step }) => step < high)?.step ?? -1) + 1;
+  const low = lowestOpen(search, high - 1);
   // The rate whose Wilson limit is the power is the one at which the score test of that power just rejects.
   const rate = power + side * normalQuantile(0.975) * standardError(power, replicates);
   const step = clamp(Math.ceil(fitPowerCurve(search, LIMIT_CAUTION)(rate)), low, high);
