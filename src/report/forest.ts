@@ -4,7 +4,7 @@ import type { Datum, Plot } from './chart/plot.ts';
 import { estimand, isRatio, nullValue, rowLabel } from './criterion.ts';
 import { type Figure, figure } from './document.ts';
 
-export interface Effect {
+interface Effect {
   readonly comparison: ComparisonDefinition & { readonly name: string; readonly group: string | null };
   readonly series: string;
   readonly value: number | null;

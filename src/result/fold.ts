@@ -39,7 +39,7 @@ export interface Tally {
   readonly end: EndTally;
 }
 
-export interface Fold {
+interface Fold {
   /** Takes the next replicate. */
   add(replicate: Replicate): void;
   /** Takes the next block. The last bits of the sums depend on where blocks begin. */

@@ -1,4 +1,4 @@
-export interface Histogram {
+interface Histogram {
   readonly start: number;
   readonly width: number;
   readonly counts: readonly number[];

@@ -19,7 +19,7 @@ export interface SearchOutcome {
   readonly tried: readonly (Counts & { readonly value: number })[];
 }
 
-export interface PointExtras {
+interface PointExtras {
   /** From 1. */
   readonly point: number;
   /** Each group's dropout intercept. */

@@ -2,7 +2,7 @@ import type { Scenario } from '../scenario/scenario.ts';
 import { headingOf, type ScenarioHeading } from './heading.ts';
 import type { PointResult, RunResult } from './result.ts';
 
-export type RunHeading = ScenarioHeading & Pick<Scenario, 'replicates' | 'axes' | 'nullCheck'>;
+type RunHeading = ScenarioHeading & Pick<Scenario, 'replicates' | 'axes' | 'nullCheck'>;
 
 interface RunParts {
   readonly version: string;

@@ -4,7 +4,7 @@ import { FIT_TABLE_NAMES } from './schema/fit.ts';
 import { POINT_TABLE_NAMES } from './schema/run.ts';
 
 /** A CSV file whose text is made piece by piece as it is read, since a large sweep's would not fit in memory. */
-export interface TableFile {
+interface TableFile {
   readonly name: string;
   readonly pieces: Iterable<string>;
 }
