@@ -1,0 +1,16 @@
+# What do 59 earlier glucose clamp studies say about the next one? The data are a simulated stand-in.
+#
+# The studies share a curve, up to a random shift of its height and its logED50, and each of the 69 analogues has a
+# potency of its own. This fit is the prior of the Bayesian analysis in insulin-six-doses and insulin-three-doses.
+title: The history of glucose clamp studies (simulated stand-in)
+model: models/clamp.txt
+levels: {id: trial}              # the random effects are a study's, not a rat's
+
+variables: {sdB: 0.2}            # which stand-in: 0.1, 0.2 or 0.4
+
+# The first study stands as the present one, so logRho is its analogue's. `own` gives the other 68 theirs.
+data: {file: "data/clamp-history-${sdB}.csv", where: TRIAL == 1}
+analyses:
+  history:
+    method: focei
+    history: {file: "data/clamp-history-${sdB}.csv", where: TRIAL > 1, own: {logRho: INSULIN}}
