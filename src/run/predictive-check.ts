@@ -1,10 +1,10 @@
 import type { Diagnostics } from '../estimate/diagnostics.ts';
 import type { Fit } from '../estimate/fit.ts';
 import { pickByShare } from '../estimate/nonlinear/complete-density.ts';
-import { readClocks, requestAtRow } from '../estimate/nonlinear/data/clocks.ts';
+import { type Clock, readClocks, requestAtRow } from '../estimate/nonlinear/data/clocks.ts';
 import { recordedRows } from '../estimate/nonlinear/data/columns.ts';
-import { classProbabilitiesOf } from '../estimate/nonlinear/individual/classes.ts';
-import { type Individual, Predictor } from '../estimate/nonlinear/individual/predictor.ts';
+import { classProbabilitiesOf, Predictor } from '../estimate/nonlinear/individual/predictor.ts';
+import type { JointDensity } from '../estimate/nonlinear/likelihood/joint.ts';
 import type { Problem } from '../estimate/nonlinear/problem.ts';
 import { branch, normalAt, type Stream, streamAt, uniformAt } from '../numerics/random.ts';
 import { quantile, quantileOfSorted } from '../numerics/summaries.ts';
@@ -71,6 +71,7 @@ function createReplica(
         const course = predictor.course(
           data,
           clock,
+          members[unit].occasionKeys,
           rows.map((row) => requestAtRow(data, clock, row, 0)),
         );
         const offsets = rows.map((_, at) => at * sampler.nodes.length);
@@ -86,23 +87,37 @@ function createReplica(
       const values = new Float64Array(rows.length).fill(Number.NaN);
       let valuesAt = 0;
       for (const [subject, { unit, clock, course, offsets, times }] of series.entries()) {
-        const shares = joint.stage.classes.length > 1 ? classProbabilitiesOf(joint, clock, parameters) : [1];
-        const individual: Individual = {
-          latentClass: pickByShare(
-            shares.map((share, index) => ({ share, index })),
-            uniformAt(classes, unit, 0),
-          ).index,
-          effects: new Float64Array(units[unit].effectCount).map((_, effect) => normalAt(effects, unit, effect)),
-          occasionKeys: members[unit].occasionKeys,
-        };
-        const out = course.solve(parameters, individual);
-        const place = { outAt: 0, offsets, times, values, valuesAt, from: 0, to: times.length };
-        if (!('reason' in out)) sampler.draw({ ...place, out, stream: errors, subject });
+        const drawn: number[] = [];
+        for (let effect = 0; effect < units[unit].effectCount; effect++) drawn.push(normalAt(effects, unit, effect));
+        const out = course(parameters, {
+          latentClass: drawClass(joint, clock, parameters, uniformAt(classes, unit, 0)),
+          effects: drawn,
+        });
+        if (!('reason' in out)) {
+          sampler.draw({
+            out,
+            outAt: 0,
+            offsets,
+            times,
+            stream: errors,
+            subject,
+            values,
+            valuesAt,
+            from: 0,
+            to: times.length,
+          });
+        }
         valuesAt += times.length;
       }
       return values;
     },
   };
+}
+
+function drawClass(joint: JointDensity, clock: Clock, parameters: Float64Array, uniform: number): number {
+  if (joint.stage.classes.length === 1) return 0;
+  const classes = classProbabilitiesOf(joint, clock, parameters).map((share, index) => ({ share, index }));
+  return pickByShare(classes, uniform).index;
 }
 
 /** Positions in `times`, in bins of nearly equal size that never split one time. */
@@ -138,8 +153,8 @@ function compare(
   const observed = Float64Array.from(rows, (row) => values[row]);
   return binsOf(times).flatMap((bin) => {
     const percentilesOf = (all: Float64Array): number[] => {
-      const held = Float64Array.from(bin, (at) => Math.min(Math.max(all[at], floor), ceiling));
-      const sorted = held.filter((value) => !Number.isNaN(value)).sort();
+      const held = bin.map((at) => Math.min(Math.max(all[at], floor), ceiling));
+      const sorted = new Float64Array(held.filter((value) => !Number.isNaN(value))).sort();
       return PERCENTILES.map((percentile) => quantileOfSorted(sorted, percentile / 100));
     };
     const [seen, drawn] = [percentilesOf(observed), simulated.map(percentilesOf)];

@@ -1,8 +1,9 @@
 import type { Fit, Term } from '../fit.ts';
 import type { Estimates } from './estimates.ts';
-import { diagnose } from './individual/diagnose.ts';
+import { effectTables } from './individual/effects.ts';
 import { forecast } from './individual/forecast.ts';
 import { conditionalModes, type FittedSubject } from './individual/modes.ts';
+import { predictionTables } from './individual/predictions.ts';
 import type { Estimation } from './maximum-likelihood.ts';
 import type { MethodPlan } from './plan.ts';
 import type { Problem } from './problem.ts';
@@ -53,6 +54,14 @@ export function assembleFit(problem: Problem, { estimates, base, starts, covaria
     ...fit,
     problem,
     forecast: (output, time) => forecast(problem, values, modes(), output, time),
-    diagnose: () => ({ ...diagnose(problem, values, modes()), starts, covariateSteps }),
+    diagnose() {
+      const observed = modes().filter(({ unit }) => unit !== undefined);
+      return {
+        ...predictionTables(problem, values, observed),
+        ...effectTables(problem, values, observed),
+        starts,
+        covariateSteps,
+      };
+    },
   };
 }

@@ -75,5 +75,5 @@ function withMoreStarts(target: Target, initial: Float64Array, first: Estimation
     minus2LogLikelihood: 2 * cost,
     estimates: Object.fromEntries(target.active.map((row) => [plan.parameters[row].name, values[row]])),
   }));
-  return { ...first, estimates: all.reduce(better), starts };
+  return { ...first, estimates: all.reduce((best, next) => better(best, next)), starts };
 }

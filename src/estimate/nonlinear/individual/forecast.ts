@@ -35,9 +35,9 @@ export function forecast(
     known.get(output) ?? new Predictor(joint, plan.model, [[forecastNodes(plan.model).get(output) as NodeId]]);
   predictors.set(joint, known.set(output, predictor));
   const forecasts = new Float64Array(data.trial.subjectCount).fill(Number.NaN);
-  for (const { subject, clocks, individual } of subjects) {
+  for (const { subject, clocks, occasionKeys, individual } of subjects) {
     const clock = clocks.findLast(({ start }) => start <= time) ?? clocks[0];
-    const solved = predictor.course(data, clock, [{ time, channel: 0 }]).solve(values, individual);
+    const solved = predictor.course(data, clock, occasionKeys, [{ time, channel: 0 }])(values, individual);
     if ('reason' in solved || !Number.isFinite(solved[0])) {
       const estimates = plan.parameters.map(({ name }, row) => `${name} = ${values[row].toPrecision(6)}`).join(', ');
       const who = `subject ${subjectLabel(data.trial, subject)} of group ${subjectLabel(data.trial, subject, 'group')}`;

@@ -3,8 +3,7 @@ import { isComplete } from '../data/columns.ts';
 import { unitKey } from '../data/sample.ts';
 import { MarginalLikelihood, MODE_TOLERANCE } from '../likelihood/marginal.ts';
 import { approximationOf, type Problem } from '../problem.ts';
-import { classProbabilitiesOf } from './classes.ts';
-import type { Individual } from './predictor.ts';
+import { classProbabilitiesOf, type Individual } from './predictor.ts';
 
 /** A subject of whom the model can say something, with their unit's conditional mode. */
 export interface FittedSubject {
@@ -14,17 +13,18 @@ export interface FittedSubject {
   readonly individual: Individual;
   /** The index of their unit in the sample, if they have one. */
   readonly unit: number | undefined;
+  readonly occasionKeys: readonly number[];
 }
 
 export function conditionalModes(
-  { analysis: { plan, joint }, sample }: Problem,
+  { analysis: { plan, joint }, sample, crew }: Problem,
   values: Float64Array,
 ): FittedSubject[] {
   const { data, units, members } = sample;
   const { method } = approximationOf(plan);
   // Nodes add nothing to a mode, but they weigh the classes as the fit did.
   const nodes = joint.stage.classes.length > 1 ? plan.nodes : 1;
-  const likelihood = new MarginalLikelihood(joint, units, { method, nodes });
+  const likelihood = new MarginalLikelihood(joint, units, { method, nodes }, { crew });
   likelihood.evaluateEach(values, MODE_TOLERANCE.tight);
   likelihood.anchor();
   const unitOf = new Map(members.map(({ subjects }, unit) => [unitKey(joint, data, subjects[0]), unit]));
@@ -39,9 +39,9 @@ export function conditionalModes(
     const latentClass = mostProbable(
       modes?.map(({ probability }) => probability) ?? classProbabilitiesOf(joint, clocks[0], values),
     );
-    const effects = modes?.[latentClass].effects ?? new Float64Array(0);
+    const effects = modes?.[latentClass].effects ?? [];
     const occasionKeys = unit === undefined ? [] : members[unit].occasionKeys;
-    subjects.push({ subject, clocks, unit, individual: { latentClass, effects, occasionKeys } });
+    subjects.push({ subject, clocks, unit, occasionKeys, individual: { latentClass, effects } });
   }
   return subjects;
 }

@@ -2,24 +2,20 @@ import type { NodeId } from '../../../model/ir/graph.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import { compileKernel } from '../../../model/kernel/compile.ts';
 import type { Failure, Kernel, RecordRequest } from '../../../model/kernel/kernel.ts';
-import { type Clock, scheduleOf } from '../data/clocks.ts';
+import { type Clock, type Occasion, scheduleOf } from '../data/clocks.ts';
 import type { ModelData } from '../data/columns.ts';
 import { stageArrays } from '../data/sample.ts';
 import { compileStage, type StageFunction } from '../likelihood/first-stage.ts';
 import type { JointDensity } from '../likelihood/joint.ts';
 
-/** One unit's latent class and standardised effects. Effects that it does not list are zero. */
+/** One unit's latent class and standardised effects. Effects past the end of the list are zero. */
 export interface Individual {
   readonly latentClass: number;
-  readonly effects: Float64Array;
-  readonly occasionKeys: readonly number[];
+  readonly effects: ArrayLike<number>;
 }
 
-/** A clock with some records, ready to be solved for one individual after another. */
-export interface Course {
-  /** The requests' nodes, one after another; or why they cannot be worked out. */
-  solve(values: Float64Array, individual: Individual): Float64Array | Failure;
-}
+/** A function of the parameters and an individual. Each call overwrites the array that the last one gave. */
+export type OfIndividual<Result = Float64Array> = (values: Float64Array, individual: Individual) => Result;
 
 /** Works out any of the model's nodes at any times, for given effects. */
 export class Predictor {
@@ -36,42 +32,54 @@ export class Predictor {
     this.inputs = compileStage(joint.stage, joint.stage.inputs);
   }
 
-  course(data: ModelData, clock: Clock, requests: readonly RecordRequest[]): Course {
-    const { stage } = this.joint;
-    const timeline = this.kernel.prepare(scheduleOf(data, clock, requests));
-    const size = requests.reduce((count, { channel }) => count + this.channels[channel].length, 0);
-    return {
-      solve: (values, individual) => {
-        const inputs = evaluateStage(this.joint, this.inputs, stage.inputs.length, clock.occasions, values, individual);
-        const out = new Float64Array(size);
-        return this.kernel.solve({ timeline, inputs, inputsAt: 0, out, outAt: 0 }) ?? out;
-      },
-    };
+  /** The requests' nodes, one after another. `occasionKeys` are those of the subject's unit. */
+  course(
+    data: ModelData,
+    clock: Clock,
+    occasionKeys: readonly number[],
+    requests: readonly RecordRequest[],
+  ): OfIndividual<Float64Array | Failure> {
+    const { joint, kernel } = this;
+    const timeline = kernel.prepare(scheduleOf(data, clock, requests));
+    const inputsOf = bindStage(joint, this.inputs, joint.stage.inputs.length, clock.occasions, occasionKeys);
+    const out = new Float64Array(requests.reduce((count, { channel }) => count + this.channels[channel].length, 0));
+    return (values, individual) =>
+      kernel.solve({ timeline, inputs: inputsOf(values, individual), inputsAt: 0, out, outAt: 0 }) ?? out;
   }
 }
 
 /** The `width` values of a function of the first stage, occasion after occasion. */
-export function evaluateStage(
+export function bindStage(
   joint: JointDensity,
   evaluate: StageFunction,
   width: number,
-  occasions: Clock['occasions'],
-  values: Float64Array,
-  { latentClass, effects, occasionKeys }: Individual,
-): Float64Array {
+  occasions: readonly Occasion[],
+  occasionKeys: readonly number[],
+): OfIndividual {
   const { free, classes, idEffectCount, effects: modelEffects } = joint.stage;
   const keys = [...new Set([...occasionKeys, ...occasions.map(({ key }) => key)])];
   const effectCount = idEffectCount + keys.length * (modelEffects.length - idEffectCount);
+  const places = free.map((_, at) => effectCount + at);
+  const arrays = stageArrays(joint, occasions, keys, places);
   const point = new Float64Array(effectCount + free.length);
-  point.set(effects);
-  for (const [at, row] of free.entries()) point[effectCount + at] = values[row];
-  const arrays = stageArrays(
-    joint,
-    occasions,
-    keys,
-    free.map((_, at) => effectCount + at),
-  );
   const out = new Float64Array(occasions.length * width);
-  for (const at of occasions.keys()) evaluate(point, arrays, at, classes[latentClass], out, at * width, 0);
-  return out;
+  return (values, { latentClass, effects }) => {
+    for (let k = 0; k < effectCount; k++) point[k] = k < effects.length ? effects[k] : 0;
+    for (let k = 0; k < free.length; k++) point[effectCount + k] = values[free[k]];
+    for (let at = 0; at < occasions.length; at++) evaluate(point, arrays, at, classes[latentClass], out, at * width, 0);
+    return out;
+  };
+}
+
+/** A subject's probability of each latent class, before their observations are seen. */
+export function classProbabilitiesOf(joint: JointDensity, { occasions }: Clock, values: Float64Array): number[] {
+  const { classes, classNodes, free } = joint.stage;
+  const out = bindStage(
+    joint,
+    joint.classStage,
+    classNodes.length,
+    [occasions[0]],
+    [],
+  )(values, { latentClass: 0, effects: [] });
+  return classes.map((_, at) => out[at * (1 + free.length)]);
 }

@@ -7,9 +7,11 @@ import type { Unit } from './unit.ts';
 /** For one unit. */
 export const MOST_NODES = 1_000_000;
 
-/** Third derivatives are second differences of the exact gradient, over these many posterior SDs. */
+/**
+ * Third derivatives are second differences of the exact gradient, over this many posterior SDs. Under a solver the step
+ * is the fourth root of its tolerance, if that is more, where its noise and the differences' own error balance.
+ */
 const SMOOTH_STEP = 0.01;
-const INTEGRATED_STEP = 0.05;
 
 /** Arrays for units of one size. */
 class Scratch {
@@ -136,7 +138,7 @@ export class Quadrature {
     const { joint } = this;
     const { moved, centre, sum, axes, values } = this.scratch;
     const q = unit.effectCount;
-    const step = joint.structure.integrated ? INTEGRATED_STEP : SMOOTH_STEP;
+    const step = Math.max(SMOOTH_STEP, joint.structure.integrated ? joint.plan.tolerances.relative ** 0.25 : 0);
     const size = q + unit.parameters.length;
     for (let k = 0; k < size; k++) sum[k] = -2 * centre[k];
     let curvature = 0;

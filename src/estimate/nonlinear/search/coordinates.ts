@@ -19,7 +19,7 @@ export class Coordinates {
   readonly axes: readonly Axis[];
   private readonly base: Float64Array;
   /** With their rows turned into positions in `active`. */
-  private readonly blocks: readonly CorrelationBlock[];
+  readonly blocks: readonly CorrelationBlock[];
 
   /** The rows that are not active keep their values in `start`. */
   constructor({ plan, structure }: JointDensity, start: Float64Array, active: readonly number[]) {

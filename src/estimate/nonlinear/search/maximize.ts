@@ -8,6 +8,7 @@ import { Search } from './search.ts';
 
 /** The SD of a dispersed start about the first, on a logarithmic scale, or as a share of the value. */
 const DISPERSION = 0.5;
+const CLEAR_GAIN = 1;
 
 /** A likelihood, with the rows over which it is maximised. */
 export interface Target {
@@ -35,11 +36,15 @@ export function maximize(target: Target, initial: Float64Array): Estimates {
   const starts = initial.some(Number.isNaN) ? findStarts(problem, initial) : [initial];
   let best = maximizeFrom(target, starts);
   // A plateau may be where a poor start led. In a mixture it is more often the classes' being alike.
-  const onPlateau = likelihood.joint.stage.classes.length === 1 && [...best.marks.values()].includes('unidentified');
+  const onPlateau =
+    best.status !== 'failed' &&
+    likelihood.joint.stage.classes.length === 1 &&
+    [...best.marks.values()].includes('unidentified');
   if (best.status !== 'failed' && !onPlateau) return best;
   if (active.some((row) => !Number.isNaN(initial[row]))) {
     const unknown = initial.map((value, row) => (active.includes(row) ? Number.NaN : value));
-    best = better(best, maximizeFrom(target, findStarts(problem, unknown)));
+    // One that does only as well may be the same curve under other labels, such as absorption and elimination exchanged.
+    best = better(best, maximizeFrom(target, findStarts(problem, unknown)), onPlateau ? CLEAR_GAIN : undefined);
   }
   if (best.status !== 'failed') return best;
   return better(

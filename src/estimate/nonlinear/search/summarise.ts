@@ -8,8 +8,7 @@ import type { Surface } from './surface.ts';
 export function summarise(surface: Surface, point: Float64Array, cost: number, curvature: Curvature): Estimates {
   const { active } = surface.coordinates;
   const { parameters } = surface.likelihood.joint.plan;
-  const pinned = active.filter((_, k) => !surface.moving.includes(k));
-  const unknown = unidentifiedEntries(surface, point, cost, curvature).map((k) => surface.row(k));
+  const { pinned, unknown } = markedRows(surface, unidentifiedEntries(surface, point, cost, curvature));
   const marks: Estimates['marks'] = new Map([
     ...pinned.map((row) => [row, 'boundary'] as const),
     ...unknown.map((row) => [row, 'unidentified'] as const),
@@ -39,6 +38,23 @@ export function summarise(surface: Surface, point: Float64Array, cost: number, c
       curvature,
       active.filter((row) => !marks.has(row)),
     ),
+  };
+}
+
+/**
+ * A singular correlation matrix is a boundary of all its correlations, whichever of its angles has come to a fold or has
+ * lost its meaning there. That is unless an SD is at fault.
+ */
+function markedRows(surface: Surface, unidentified: readonly number[]): { pinned: number[]; unknown: number[] } {
+  const { active, blocks } = surface.coordinates;
+  const flat = unidentified.map((k) => surface.moving[k]);
+  const isMarked = (k: number): boolean => flat.includes(k) || (k >= 0 && !surface.moving.includes(k));
+  const singular = blocks.flatMap(({ rows, sds }) =>
+    rows.length > 1 && rows.some(isMarked) && !sds.some(isMarked) ? rows : [],
+  );
+  return {
+    pinned: active.filter((_, k) => singular.includes(k) || !surface.moving.includes(k)),
+    unknown: active.filter((_, k) => flat.includes(k) && !singular.includes(k)),
   };
 }
 

@@ -1,0 +1,95 @@
+import type { Continuous } from '../../../model/ir/model.ts';
+import type { RecordRequest } from '../../../model/kernel/kernel.ts';
+import { isBefore } from '../../../numerics/same-time.ts';
+import { fromFree, toFree } from '../../../numerics/scale.ts';
+import type { Diagnostics } from '../../diagnostics.ts';
+import { type Clock, requestAtRow } from '../data/clocks.ts';
+import { type ModelData, recordedRows, subjectLabel } from '../data/columns.ts';
+import type { Problem } from '../problem.ts';
+import type { FittedSubject } from './modes.ts';
+import { Predictor } from './predictor.ts';
+
+const CURVE_SUBJECTS = 24;
+const CURVE_POINTS = 60;
+
+type Table<Name extends keyof Diagnostics> = NonNullable<Diagnostics[Name]>[number][];
+
+/** A prediction on the observation's own scale, and the individual one's mean and SD on the scale of its error. */
+interface Prediction {
+  readonly point: { readonly time: number; readonly population: number; readonly individual: number };
+  readonly mean: number;
+  readonly sd: number;
+}
+
+/** Residuals and curves, for the continuous observations. A censored value has no residual. */
+export function predictionTables(
+  { analysis: { joint }, sample: { data } }: Problem,
+  values: Float64Array,
+  subjects: readonly FittedSubject[],
+): Diagnostics {
+  const { model, nodes, first } = joint.channels;
+  const predictor = new Predictor(joint, model, nodes);
+  const predict = (
+    fitted: FittedSubject,
+    clock: Clock,
+    requests: RecordRequest[],
+    { scale }: Continuous,
+  ): Prediction[] => {
+    const course = predictor.course(data, clock, fitted.occasionKeys, requests);
+    const [own, typical] = [fitted.individual, { ...fitted.individual, effects: [] }].map((individual) => {
+      const solved = course(values, individual);
+      return 'reason' in solved ? new Float64Array(2 * requests.length).fill(Number.NaN) : solved.slice();
+    });
+    return requests.map(({ time }, at) => ({
+      point: { time, population: fromFree(scale, typical[2 * at]), individual: fromFree(scale, own[2 * at]) },
+      mean: own[2 * at],
+      sd: Math.abs(own[2 * at + 1]),
+    }));
+  };
+  const residuals: Table<'residuals'> = [];
+  const curves: Table<'curves'> = [];
+  for (const [index, observation] of model.observations.entries()) {
+    const column = data.observations[index];
+    if (observation.type !== 'continuous' || !column) continue;
+    const output = observation.name;
+    for (const [position, fitted] of subjects.entries()) {
+      const group = subjectLabel(data.trial, fitted.subject, 'group');
+      for (const { clock, id } of labelledClocks(data, fitted)) {
+        const rows = recordedRows(column, clock.firstRow, clock.endRow).filter((row) => !column.censored?.[row]);
+        if (rows.length === 0) continue;
+        const requests = rows.map((row) => requestAtRow(data, clock, row, first[index]));
+        for (const [at, { point, mean, sd }] of predict(fitted, clock, requests, observation).entries()) {
+          const observed = column.values[rows[at]];
+          residuals.push({
+            output,
+            id,
+            group,
+            observed,
+            ...point,
+            weighted: (toFree(observation.scale, observed) - mean) / sd,
+          });
+        }
+        if (position >= CURVE_SUBJECTS) continue;
+        const grid = gridOf(clock, requests).map((time) => ({ time, channel: first[index] }));
+        for (const { point } of predict(fitted, clock, grid, observation)) curves.push({ output, id, ...point });
+      }
+    }
+  }
+  return { residuals, curves };
+}
+
+/** Where time restarts, each occasion has a label of its own, so that it gets its own curve. */
+function labelledClocks({ trial }: ModelData, { subject, clocks }: FittedSubject): { clock: Clock; id: string }[] {
+  const id = subjectLabel(trial, subject);
+  const restarts = clocks.some(
+    ({ start, firstRow }) => firstRow > trial.firstRow[subject] && isBefore(start, trial.time[firstRow - 1]),
+  );
+  return clocks.map((clock, at) => ({ clock, id: restarts ? `${id} (occasion ${at + 1})` : id }));
+}
+
+/** Even times from the clock's start to its last observation, and those of the observations. */
+function gridOf({ start }: Clock, requests: readonly RecordRequest[]): number[] {
+  const end = requests[requests.length - 1].time;
+  const even = Array.from({ length: CURVE_POINTS }, (_, at) => start + ((end - start) * at) / CURVE_POINTS);
+  return [...new Set([...even, ...requests.map(({ time }) => time)])].sort((a, b) => a - b);
+}
