@@ -23,7 +23,7 @@ export interface MinimizeOptions {
 }
 
 export interface Minimum {
-  /** The objective was last evaluated here. */
+  /** The search last evaluated the objective here; a `curvature` that evaluates it too may have done so since. */
   readonly point: Float64Array;
   readonly value: number;
   readonly gradient: Float64Array;

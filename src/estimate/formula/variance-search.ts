@@ -57,18 +57,24 @@ export function searchVariances(problem: VarianceProblem): VarianceOptimum {
   throw new Unfittable(reason);
 }
 
+/** Leaves the deviance evaluated at the minimum. */
 function descend({ deviance, roots }: VarianceProblem, start: Float64Array): Minimum {
+  /** At the search's present point, unless differences have moved the deviance away from it. */
   let gradient: Float64Array | undefined;
   const remembering: Objective = (point, slopes) => {
     gradient = slopes;
     return deviance(point, slopes);
   };
-  return minimize(remembering, start, {
+  const minimum = minimize(remembering, start, {
     maxStep: 1,
     tolerance: 1e-9,
-    curvature: (point, hessian) =>
-      differenceHessian(deviance, point, hessian, { step: differenceStep(point, roots), gradient }),
+    curvature(point: Float64Array, hessian: Float64Array): void {
+      differenceHessian(deviance, point, hessian, { step: differenceStep(point, roots), gradient });
+      gradient = undefined;
+    },
   });
+  if (!gradient) deviance(minimum.point, minimum.gradient);
+  return minimum;
 }
 
 /** Rounding in the gradient grows with the square of the largest root, which is about the exponential of its variable. */

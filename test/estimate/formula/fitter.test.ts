@@ -51,6 +51,13 @@ test.for([1, 1e4])('a balanced design has the mean squares as variances, with su
   ).toBeCloseTo(1, 2);
 });
 
+test('a search that starts at its minimum has the right degrees of freedom', async () => {
+  // With complete visits the moment estimates are those of maximum likelihood, and the df are the subjects.
+  const complete = ROWS.filter(({ id }) => ROWS.filter((row) => row.id === id && row.y !== '').length === 4);
+  const fit = await fitOf({ formula: 'y ~ time + (time | id)', reml: false }, complete);
+  expect(termOf(fit, 'time').df).toBeCloseTo(complete.length / 4, 2);
+});
+
 test('complete visits give the standard errors of a sample covariance matrix', async () => {
   const complete = ROWS.filter(({ id }) => ROWS.filter((row) => row.id === id && row.y !== '').length === 4);
   const df = complete.length / 4 - 1;
