@@ -1,5 +1,8 @@
 import { finite } from './result.ts';
 
+/** The most steps of a Kaplan-Meier curve that a result holds. */
+export const SURVIVAL_STEPS = { simulated: 50, real: 300 } as const;
+
 /** At most `count` of the items, the first and the last among them. */
 export function evenlySpaced<Item>(items: readonly Item[], count: number): Item[] {
   if (items.length <= count) return [...items];

@@ -114,6 +114,7 @@ function stoppingFigure(sweep: Sweep): Figure[] {
   return figure('Where trials stop', [note], {
     x: { title: 'Share of replicates', format: 'percent', zero: true },
     y: { title: '' },
+    ordered: true,
     layers: [{ mark: 'bar', data: panels.flat() }],
   });
 }

@@ -6,7 +6,7 @@ import type { EventLayout } from '../layout/records.ts';
 import type { Layout } from '../layout.ts';
 import { addValue } from '../moments.ts';
 import type { RecordTables } from '../result.ts';
-import { evenlySpaced } from '../thin.ts';
+import { evenlySpaced, SURVIVAL_STEPS } from '../thin.ts';
 import type { Replicate } from './replicate.ts';
 
 /** Each group's times to the first event. A censored time is negative, so only the sample has a meaning. */
@@ -14,7 +14,6 @@ export type EventTally = Distribution[];
 
 /** With this many subjects, a pooled curve is within about 0.015 of that of all of them. */
 const SAMPLED_SUBJECTS = 4000;
-const STEPS = { simulated: 50, real: 300 };
 
 export function noEvents({ groups }: Layout): EventTally {
   return groups.map(() => noDistribution(SAMPLED_SUBJECTS));
@@ -69,7 +68,7 @@ function curveOf(distribution: Distribution, steps: number): { time: number; sur
 }
 
 export function survivalTable(layout: Layout, tallies: EventTally[]): RecordTables['survival'] {
-  const steps = layout.simulated ? STEPS.simulated : STEPS.real;
+  const steps = layout.simulated ? SURVIVAL_STEPS.simulated : SURVIVAL_STEPS.real;
   return layout.events.flatMap(({ name, kind }, event) =>
     layout.groups.flatMap((group, index) =>
       curveOf(tallies[event][index], steps).map((step) => ({ name, kind, group: group.name, ...step })),
