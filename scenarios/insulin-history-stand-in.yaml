@@ -2,19 +2,17 @@
 #
 # The totals are the published ones: 59 studies, 69 analogues and 2,567 rats, of which 885, in 52 studies, had human
 # insulin. How they are spread over the studies is assumed. docs/case-studies/insulin.md has the command that writes
-# data/clamp-history-*.csv from this scenario's records.
+# data/clamp-history-simulated.csv from this scenario's records.
 title: A simulated history of 59 glucose clamp studies
 timeUnit: rat number
 model: models/clamp-series.txt
-
-variables: {sdB: 0.2}            # how far logED50 moves from study to study
 
 parameters:
   values:                        # logED50_pop is published; the rest is assumed
     d_pop: 30
     omega_d: 3
     logED50_pop: 3.1
-    omega_logED50: $sdB
+    omega_logED50: 0.2
     corr_d_logED50: 0.3
     b: 1.8
     logRho_pop: -0.5

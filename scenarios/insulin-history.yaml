@@ -6,11 +6,9 @@ title: The history of glucose clamp studies (simulated stand-in)
 model: models/clamp.txt
 levels: {id: trial}              # the random effects are a study's, not a rat's
 
-variables: {sdB: 0.2}            # which stand-in: 0.1, 0.2 or 0.4
-
 # The first study stands as the present one, so logRho is its analogue's. `own` gives the other 68 theirs.
-data: {file: "data/clamp-history-${sdB}.csv", where: TRIAL == 1}
+data: {file: data/clamp-history-simulated.csv, where: TRIAL == 1}
 analyses:
   history:
     method: focei
-    history: {file: "data/clamp-history-${sdB}.csv", where: TRIAL > 1, own: {logRho: INSULIN}}
+    history: {file: data/clamp-history-simulated.csv, where: TRIAL > 1, own: {logRho: INSULIN}}
