@@ -28,7 +28,7 @@ export function createMaximumLikelihood(): (problem: Problem, start: Start, rest
   const maximizeOnce: Maximizer = (problem, active, initial) => {
     const solve = (): Estimates => maximize({ problem, likelihood: marginalOf(problem), active }, initial);
     if (problem.sample.data.binding.simulated) return solve();
-    const key = `${problem.seed} ${active} ${initial}\n${fingerprint(problem.sample.units)}`;
+    const key = `${problem.seed} ${active} ${initial}\n${fingerprint(problem.analysis.joint, problem.sample.units)}`;
     if (last?.key !== key) last = { key, estimates: solve() };
     return last.estimates;
   };

@@ -98,9 +98,7 @@ function noteOccasion(joint: JointDensity, data: ModelData, { occasions, subject
   const key = data.occasion?.[row] || 0;
   const last = occasions.at(-1);
   if (last?.key === key && joint.plan.occasionCovariates.length === 0) return;
-  const covariates = data.covariates.map((column, index) =>
-    column && joint.structure.readsCovariate[index] ? column.values[column.perRow ? row : subject] : 0,
-  );
+  const covariates = data.covariates.map((column) => column?.values[column.perRow ? row : subject] ?? 0);
   if (last?.key !== key) {
     occasions.push({ firstRow: row, key, covariates });
     return;

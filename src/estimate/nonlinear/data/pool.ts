@@ -3,10 +3,15 @@ import type { JointDensity } from '../likelihood/joint.ts';
 import { RecordKind, type Unit } from '../likelihood/unit.ts';
 
 /** Equal for units that differ at most in their measured values. */
-function patternOf({ effectCount, parameters, pieces, power }: Unit): string {
+function patternOf(
+  { structure: { readsCovariate } }: JointDensity,
+  { effectCount, parameters, pieces, power }: Unit,
+): string {
   let key = `${effectCount} ${parameters.join()} ${power}`;
   for (const { design, variableOf, covariates, records } of pieces) {
-    key += `|${design.key}|${variableOf.join()}|${covariates.join()}`;
+    key += `|${design.key}|${variableOf.join()}|`;
+    for (let at = 0; at < covariates.length; at++)
+      if (readsCovariate[at % readsCovariate.length]) key += `${covariates[at]},`;
     for (const { kind, value, bound, earlier } of records) {
       const plain = kind === RecordKind.measured || kind === RecordKind.logDensity;
       key += plain ? '|' : `|${kind} ${value} ${bound} ${earlier}`;
@@ -23,8 +28,10 @@ function measuredValues({ pieces }: Unit): number[] {
 }
 
 /** Equal for lists of units with the same likelihood, to the last bit. */
-export function fingerprint(units: readonly Unit[]): string {
-  return units.map((unit) => `${patternOf(unit)} ${measuredValues(unit)} ${unit.weight} ${unit.constant}`).join('\n');
+export function fingerprint(joint: JointDensity, units: readonly Unit[]): string {
+  return units
+    .map((unit) => `${patternOf(joint, unit)} ${measuredValues(unit)} ${unit.weight} ${unit.constant}`)
+    .join('\n');
 }
 
 /**
@@ -32,12 +39,13 @@ export function fingerprint(units: readonly Unit[]): string {
  * the marginal cost is quadratic in the d observations, any number of units with one design become d + 1. The result
  * is of no use for individual effects.
  */
-export function poolUnits({ structure, stage, plan }: JointDensity, units: readonly Unit[]): readonly Unit[] {
+export function poolUnits(joint: JointDensity, units: readonly Unit[]): readonly Unit[] {
+  const { structure, stage, plan } = joint;
   const quadratic = (structure.linear || stage.effects.length === 0) && stage.classes.length === 1;
   if (!quadratic && plan.model.observations.every(({ type }) => type === 'continuous')) return units;
   const groups = new Map<string, Unit[]>();
   for (const unit of units) {
-    const key = patternOf(unit);
+    const key = patternOf(joint, unit);
     if (!groups.get(key)?.push(unit)) groups.set(key, [unit]);
   }
   return [...groups.values()].flatMap((group) => {

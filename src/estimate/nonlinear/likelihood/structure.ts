@@ -23,7 +23,7 @@ export interface Structure {
   readonly forgetsAtReset: boolean;
   /** The free parameters whose sign makes no difference, such as the two of `combined2`. */
   readonly even: ReadonlySet<number>;
-  /** For each covariate, whether anything depends on it once the fixed parameters are put in. */
+  /** For each covariate, whether the likelihood depends on it once the fixed parameters are put in. */
   readonly readsCovariate: readonly boolean[];
 }
 
@@ -54,7 +54,6 @@ export function describeStructure({ model, nodes }: Channels, stage: FirstStage)
     ...dynamics,
     ...channels.flatMap((channel) => channel.filter((id, at) => at === 0 || !sds.includes(id))),
   ];
-  const covariates = leavesOf(graph, [...stage.inputs, ...stage.classNodes]).filter(({ kind }) => kind === 'covariate');
   return {
     linear: continuous && channels.every(([prediction, sd]) => degree[prediction] <= 1 && degree[sd] === 0),
     integrated: model.states.length > 0 || hasEvents,
@@ -66,7 +65,9 @@ export function describeStructure({ model, nodes }: Channels, stage: FirstStage)
     even: new Set(
       stage.free.filter((_, at) => isEven(graph, stage.effects.length + at, sds, [...others, ...stage.classNodes])),
     ),
-    readsCovariate: model.covariates.map((_, covariate) => covariates.some(({ index }) => index === covariate)),
+    readsCovariate: model.covariates.map((_, at) =>
+      leaves.some(({ kind, index }) => kind === 'covariate' && index === at),
+    ),
   };
 }
 

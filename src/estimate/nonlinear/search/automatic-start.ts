@@ -14,6 +14,8 @@ const MOST_UNITS = 60;
 /** Scans cover this many powers of ten on either side of 1. */
 const DECADES = 6;
 const RANDOM_SCANS = 6;
+/** If the first few all end at one curve, the rest are not tried. */
+const AGREEING_SCANS = 3;
 const MOST_STARTS = 3;
 /** A curve is a candidate if its cost is within this of the best. */
 const NEAR_BEST = 10;
@@ -123,19 +125,7 @@ function typicalCurves(
   );
   const active = rowsOf(likelihood.units).filter((row) => row >= own || shapes.includes(row));
   const scanned = shapes.filter((row) => roleOf(full.plan, row) !== 'coefficient');
-  const random = createRandom(streamAt(0, 'automatic start'));
-  const curves = Array.from({ length: 1 + RANDOM_SCANS }, (_, attempt) => {
-    const values = scan(likelihood, first.slice(), scanned, attempt > 0 ? random : undefined);
-    return new Search(likelihood, values, active).descend(1e-3);
-  }).filter(({ cost }) => !Number.isNaN(cost));
-  // Rounding keeps the plain scan ahead of random ones that end as well.
-  curves.sort((a, b) => Math.round(10 * (a.cost - b.cost)));
-  const kept: Float64Array[] = [];
-  for (const { cost, values } of curves) {
-    const differs = (other: Float64Array): boolean =>
-      scanned.some((row) => Math.abs(values[row] - other[row]) > 0.3 * Math.abs(other[row]));
-    if (cost < curves[0].cost + NEAR_BEST && kept.every(differs)) kept.push(values);
-  }
+  const kept = distinctCurves(likelihood, first, scanned, active);
   if (kept.length === 0) return [guess];
   const { parameters } = full.plan;
   return kept
@@ -145,6 +135,39 @@ function typicalCurves(
         unknown.includes(row) && shapes.includes(parameters[row].source) ? values[parameters[row].source] : value,
       ),
     );
+}
+
+/** The best curves that scans lead to, from the plain guess and from random ones, each unlike those before it. */
+function distinctCurves(
+  likelihood: MarginalLikelihood,
+  guess: Float64Array,
+  scanned: readonly number[],
+  active: readonly number[],
+): Float64Array[] {
+  const random = createRandom(streamAt(0, 'automatic start'));
+  const differ = (a: Float64Array, b: Float64Array): boolean =>
+    scanned.some((row) => Math.abs(a[row] - b[row]) > 0.3 * Math.abs(b[row]));
+  const curves: Search[] = [];
+  for (let attempt = 0; attempt <= RANDOM_SCANS; attempt++) {
+    const curve = new Search(
+      likelihood,
+      scan(likelihood, guess.slice(), scanned, attempt > 0 ? random : undefined),
+      active,
+    ).descend(1e-3);
+    if (!Number.isNaN(curve.cost)) curves.push(curve);
+    if (
+      curves.length === AGREEING_SCANS &&
+      curves.every(({ cost, values }) => Math.abs(cost - curve.cost) < 0.1 && !differ(values, curve.values))
+    )
+      break;
+  }
+  // Rounding keeps the plain scan ahead of random ones that end as well.
+  curves.sort((a, b) => Math.round(10 * (a.cost - b.cost)));
+  const kept: Float64Array[] = [];
+  for (const { cost, values } of curves) {
+    if (cost < curves[0].cost + NEAR_BEST && kept.every((other) => differ(values, other))) kept.push(values);
+  }
+  return kept;
 }
 
 /** The values worth a try for a parameter of which only the range is known. */
@@ -164,9 +187,10 @@ function scan(
 ): Float64Array {
   const { parameters } = likelihood.joint.plan;
   const gradient = values.slice();
-  for (const row of random ? rows : []) {
+  for (const row of rows) {
+    if (!random) break;
     const choices = magnitudes(parameters[row], 2).filter((value) => value > 0 || parameters[row].high <= 0);
-    values[row] = choices[Math.floor((random as Random).uniform() * choices.length)] ?? values[row];
+    values[row] = choices[Math.floor(random.uniform() * choices.length)] ?? values[row];
   }
   let least = likelihood.evaluate(values, gradient);
   for (let sweep = 0, improved = true; improved && sweep < 3; sweep++) {
