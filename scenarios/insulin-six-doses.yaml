@@ -48,12 +48,12 @@ analyses:
     history: {file: data/clamp-history-simulated.csv, own: {logRho: INSULIN}}
   bayes:                         # this study alone, with the fit of insulin-history.yaml as its prior
     method: bayes
-    priorFrom:
-      file: data/clamp-history-fit.json
-      terms: [d_pop, omega_d, logED50_pop, omega_logED50, corr_d_logED50, b]
+    priorFrom: {file: data/clamp-history-fit.json, terms: [d_pop, logED50_pop, b]}
+    # The study keeps its own random effects, so the prior allows for the differences between studies.
+    fixed: {from: data/clamp-history-fit.json, terms: [omega_d, omega_logED50, corr_d_logED50]}
     priors:
       logRho: {distribution: uniform, min: -3, max: 3}
       a: {distribution: inverseGamma, shape: 0.001, scale: 0.001, of: variance}
-    chains: 2
-    warmup: 150
+    chains: 1                    # short, since only the mean is used; a fit that fails R-hat or ESS is not counted
+    warmup: 50
     draws: 400

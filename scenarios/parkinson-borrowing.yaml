@@ -1,0 +1,38 @@
+# What does the TEMPO trial gain by borrowing from ELLDOPA? Both data sets are simulated stand-ins.
+#
+# A power prior raises ELLDOPA's likelihood to a weight: 0 ignores it, and 1 counts its patients like TEMPO's own.
+# As the weight grows the posterior narrows, and moves toward ELLDOPA.
+title: TEMPO borrowing from ELLDOPA (simulated stand-ins)
+timeUnit: weeks
+model: models/updrs-trial.txt
+data: {file: data/tempo-simulated.csv}
+
+analyses:
+  none: &posterior
+    method: bayes
+    priors:                      # vague, as published
+      slope_pop: &vague {distribution: normal, mean: 0, sd: 10}
+      drugOnSlope: *vague
+      relief_pop: *vague
+      drugOnRelief: *vague
+      ke0: *vague
+      variance_slope: &variance {distribution: inverseGamma, shape: 1, scale: 0.1}
+      variance_relief: *variance
+      a: {<<: *variance, of: variance}
+    bounds: {ke0: [0, .inf]}     # a rate
+    chains: 2
+    warmup: 200
+    draws: 500
+  tenth:
+    <<: *posterior
+    history: &elldopa
+      file: data/elldopa-simulated.csv
+      weight: 0.1
+      own: [variance_slope, variance_relief, a]    # only the mean course is borrowed
+  half: {<<: *posterior, history: {<<: *elldopa, weight: 0.5}}
+  full: {<<: *posterior, history: {<<: *elldopa, weight: 1}}
+
+# Success is a posterior probability above 0.975.
+comparisons:
+  slowsAlone: {analysis: none, term: drugOnSlope, alternative: less}
+  slowsBorrowing: {analysis: half, term: drugOnSlope, alternative: less}
