@@ -56,13 +56,14 @@ export class Sampler {
     this.approximation = approximation;
     this.density = new CompleteDensity(joint);
     this.marginal = new MarginalLikelihood(joint, integrated, approximationOf(plan));
+    const values = population.valuesAt(approximation.mode);
     // With the anchor left here, the density is a function of the point alone, as the sampler needs.
-    this.marginal.evaluate(population.valuesAt(approximation.mode), new Float64Array(plan.parameters.length));
+    this.marginal.evaluate(values, values.slice());
     this.marginal.anchor();
     const effects = new Map<Unit, SampledEffects>();
     this.size = population.rows.length;
     for (const unit of sampled) {
-      effects.set(unit, new SampledEffects(this.density, unit, population, approximation.mode, this.size));
+      effects.set(unit, new SampledEffects(this.density, unit, values, this.size));
       this.size += unit.effectCount;
     }
     this.effects = effects;

@@ -1,19 +1,16 @@
-import type { Approximation } from './likelihood/integrator.ts';
-import { Integrator } from './likelihood/integrator.ts';
+import { explainedShares, type Following } from './effect-map.ts';
+import { type Approximation, Integrator } from './likelihood/integrator.ts';
 import type { JointDensity } from './likelihood/joint.ts';
 import { MODE_TOLERANCE } from './likelihood/marginal.ts';
 import { loadParameters, type Unit } from './likelihood/unit.ts';
 
 /** The normal approximation of a unit's effects within one latent class, given its data. */
-export interface Conditional {
+export interface Conditional extends Following {
   readonly latentClass: number;
   /** The class's posterior probability, to the same approximation. */
   readonly share: number;
-  readonly mode: Float64Array;
   /** The Cholesky factor of the precision. */
   readonly factor: Float64Array;
-  /** How the mode moves: a row for each of the unit's parameters, and a column for each effect. */
-  readonly sensitivity: Float64Array;
 }
 
 const CHEAPEST: Approximation = { method: 'focei', nodes: 1 };
@@ -63,6 +60,7 @@ export class CompleteDensity {
           cost: cost - Math.log(this.classProbability(unit, latentClass, point)),
           mode: point.slice(0, q),
           factor: integrator.modes.factor.slice(0, q * q),
+          centring: explainedShares(integrator.modes.factor, q),
           sensitivity: integrator.sensitivity.slice(0, q * unit.parameters.length),
         };
       })

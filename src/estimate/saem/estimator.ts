@@ -1,45 +1,70 @@
 import { differenceHessian } from '../../numerics/difference-hessian.ts';
 import type { Objective } from '../../numerics/minimize.ts';
-import { branch, createRandom, type Stream, streamAt } from '../../numerics/random.ts';
+import { branch, createRandom, type Random, type Stream, streamAt } from '../../numerics/random.ts';
 import type { FitContext } from '../fit.ts';
 import { CompleteDensity } from '../nonlinear/complete-density.ts';
 import { type Estimates, failure } from '../nonlinear/estimates.ts';
 import type { Unit } from '../nonlinear/likelihood/unit.ts';
 import { marginalOf, type Problem } from '../nonlinear/problem.ts';
 import { ImportanceLikelihood } from './importance.ts';
-import { iterate } from './iterations.ts';
+import { iterate, type Simulation } from './iterations.ts';
+import { MomentMatcher } from './matched-moments.ts';
 import { invert, Metric } from './metric.ts';
-import { type Proposal, proposalsAt } from './proposal.ts';
+import { Proposal } from './proposal.ts';
+
+/** `draws` are each unit's, for the information. Each effort is tried if the one before does not settle. */
+interface Effort {
+  readonly matchesMoments: boolean;
+  readonly candidates: number;
+  readonly draws: number;
+}
+
+const EFFORTS: readonly Effort[] = [
+  { matchesMoments: false, candidates: 2, draws: 60 },
+  { matchesMoments: true, candidates: 24, draws: 600 },
+  { matchesMoments: true, candidates: 60, draws: 2000 },
+];
 
 /** Quadrature nodes for the likelihood, by the number of effects in a unit. With more effects it is sampled. */
 const NODES = [1, 21, 11, 7, 5];
-const DRAWS = { likelihood: 4000, information: 60, fewestInAll: 3000 };
+const LIKELIHOOD_DRAWS = 5000;
+const FEWEST_DRAWS_IN_ALL = 3000;
 /** A fit has converged when Newton's step on the sampled likelihood is under this many standard errors on every axis. */
 const SETTLED = 0.35;
-const MOST_ATTEMPTS = 3;
 
-interface Setting {
-  readonly problem: Problem;
-  readonly density: CompleteDensity;
-  readonly units: readonly Unit[];
+function createSimulation(
+  density: CompleteDensity,
+  units: readonly Unit[],
+  effort: Effort,
+  random: Random,
+): Simulation {
+  const matcher = effort.matchesMoments ? new MomentMatcher(density) : undefined;
+  const proposalsAt = (values: Float64Array): Proposal[] | undefined => {
+    const conditionals = units.map((unit) =>
+      density.conditionals(unit, values).map((found) => matcher?.match(unit, values, found, random) ?? found),
+    );
+    if (conditionals.some(({ length }) => length === 0)) return undefined;
+    return units.map((unit, at) => new Proposal(density, unit, values, conditionals[at]));
+  };
+  return { proposalsAt, candidates: effort.candidates, random };
 }
 
-/** Where the start has no covariance, that of the units' scores stands in for the information. */
-function metricFromScores(
-  { problem, density, units }: Setting,
-  { values, estimated }: Estimates,
+/** The inverse of the scores' sum of squares, which stands in for a covariance where the start has none. */
+function covarianceFromScores(
+  proposals: readonly Proposal[],
+  { values, estimated: rows }: Estimates,
   stream: Stream,
-): Metric | undefined {
-  const proposals = proposalsAt(density, units, values);
-  if (!proposals) return undefined;
-  const n = estimated.length;
+): Estimates['covariance'] {
+  const n = rows.length;
+  const likelihood = new ImportanceLikelihood(proposals, EFFORTS[1].draws, stream);
   const information = new Float64Array(n * n);
-  new ImportanceLikelihood(proposals, DRAWS.information, stream).evaluate(values, values.slice(), ({ unit }, score) => {
-    const slopes = estimated.map((row) => score[unit.parameters.indexOf(row)] ?? 0);
+  for (const [index, { unit }] of proposals.entries()) {
+    const { meanScore } = likelihood.weigh(index, values, true);
+    const slopes = rows.map((row) => meanScore?.[unit.parameters.indexOf(row)] ?? 0);
     for (let at = 0; at < n * n; at++) information[at] += unit.weight * slopes[Math.floor(at / n)] * slopes[at % n];
-  });
-  const covariance = invert(information, n);
-  return covariance && Metric.fromCovariance(problem.analysis.plan.parameters, estimated, covariance);
+  }
+  const matrix = invert(information, n);
+  return matrix && { rows, matrix };
 }
 
 /** The observed information's inverse, and whether the gradient is zero to within Monte Carlo error. */
@@ -47,8 +72,9 @@ function judge(
   likelihood: ImportanceLikelihood,
   metric: Metric,
   values: Float64Array,
-): { covariance?: Float64Array; settled: boolean } {
-  const n = metric.rows.length;
+): { covariance: Estimates['covariance']; settled: boolean } {
+  const { rows } = metric;
+  const n = rows.length;
   const byRow = values.slice();
   const objective: Objective = (step, slope) => {
     const cost = likelihood.evaluate(metric.move(values, step), byRow);
@@ -58,19 +84,22 @@ function judge(
   const [origin, gradient, hessian] = [n, n, n * n].map((size) => new Float64Array(size));
   objective(origin, gradient);
   differenceHessian(objective, origin, hessian, { step: 0.01, gradient });
+  const matrix = metric.covariance(hessian);
   const settled = gradient.every((slope, k) => Math.abs(slope) < SETTLED * Math.sqrt(hessian[k * (n + 1)]));
-  return { covariance: metric.covariance(hessian), settled };
+  return { covariance: matrix && { rows, matrix }, settled };
 }
 
 function costAt(
-  { problem, units }: Setting,
+  problem: Problem,
   proposals: readonly Proposal[],
   values: Float64Array,
+  effort: Effort,
   stream: Stream,
 ): number {
-  const nodes = NODES[units.reduce((most, { effectCount }) => Math.max(most, effectCount), 0)];
-  if (nodes) return marginalOf(problem, { method: 'agq', nodes }).evaluate(values, values.slice());
-  return new ImportanceLikelihood(proposals, DRAWS.likelihood, stream).evaluate(values);
+  const nodes = NODES[proposals.reduce((most, { unit }) => Math.max(most, unit.effectCount), 0)];
+  if (nodes && !effort.matchesMoments)
+    return marginalOf(problem, { method: 'agq', nodes }).evaluate(values, values.slice());
+  return new ImportanceLikelihood(proposals, LIKELIHOOD_DRAWS, stream).evaluate(values);
 }
 
 /**
@@ -80,37 +109,28 @@ function costAt(
 export function refineBySaem(problem: Problem, first: Estimates, { seed, replicate }: FitContext): Estimates {
   const { plan, joint, history } = problem.analysis;
   if (Number.isNaN(first.cost) || first.covariance?.rows.length === 0 || marginalOf(problem).exact) return first;
-  const setting = { problem, density: new CompleteDensity(joint), units: [...problem.sample.units, ...history] };
-  const { density, units } = setting;
-  const stream = branch(streamAt(seed, 'saem'), replicate);
-  const random = createRandom(branch(stream, 0));
-  let metric = first.covariance
-    ? Metric.fromCovariance(plan.parameters, first.covariance.rows, first.covariance.matrix)
-    : metricFromScores(setting, first, branch(stream, 1));
-  let values = first.values;
-  for (let attempt = 1; metric && attempt <= MOST_ATTEMPTS; attempt++) {
-    const reached = iterate(density, units, values, metric, random);
-    const proposals = reached && proposalsAt(density, units, reached);
-    if (!reached || !proposals)
-      return failure('the model has no value where SAEM led', values, Number.NaN, first.estimated);
-    values = reached;
-    const draws = attempt ** 2 * Math.max(DRAWS.information, DRAWS.fewestInAll / units.length);
-    const { covariance, settled } = judge(
-      new ImportanceLikelihood(proposals, draws, branch(stream, 1 + attempt)),
-      metric,
-      values,
-    );
-    if (covariance && settled) {
+  const density = new CompleteDensity(joint);
+  const units = [...problem.sample.units, ...history];
+  const fail = (reason: string): Estimates => failure(reason, first.values, Number.NaN, first.estimated);
+  let { values, covariance } = first;
+  for (const [attempt, effort] of EFFORTS.entries()) {
+    if (joint.structure.kinked && !effort.matchesMoments) continue;
+    const stream = branch(branch(streamAt(seed, 'saem'), replicate), attempt);
+    const simulation = createSimulation(density, units, effort, createRandom(branch(stream, 0)));
+    covariance ??= covarianceFromScores(simulation.proposalsAt(values) ?? [], first, branch(stream, 1));
+    const metric = covariance && Metric.fromCovariance(plan.parameters, covariance.rows, covariance.matrix);
+    if (!metric) return fail('the data do not inform every parameter');
+    const reached = iterate(simulation, values, metric);
+    const proposals = reached && simulation.proposalsAt(reached);
+    if (!reached || !proposals) continue;
+    const draws = Math.max(effort.draws, FEWEST_DRAWS_IN_ALL / units.length);
+    const judged = judge(new ImportanceLikelihood(proposals, draws, branch(stream, 1)), metric, reached);
+    if (judged.covariance && judged.settled) {
       const status = first.status === 'failed' ? { status: 'converged' as const, reason: undefined } : {};
-      const cost = costAt(setting, proposals, values, branch(stream, 1));
-      return { ...first, ...status, values, cost, covariance: { rows: metric.rows, matrix: covariance } };
+      const cost = costAt(problem, proposals, reached, effort, branch(stream, 2));
+      return { ...first, ...status, values: reached, cost, covariance: judged.covariance };
     }
-    metric = (covariance && Metric.fromCovariance(plan.parameters, metric.rows, covariance)) ?? metric;
+    if (judged.covariance) [values, covariance] = [reached, judged.covariance];
   }
-  return failure(
-    metric ? 'SAEM did not settle at a maximum' : 'the data do not inform every parameter',
-    values,
-    Number.NaN,
-    first.estimated,
-  );
+  return fail('SAEM did not settle at a maximum');
 }

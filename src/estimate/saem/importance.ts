@@ -1,5 +1,5 @@
 import { branch, createRandom, type Stream } from '../../numerics/random.ts';
-import type { Draw, Proposal } from './proposal.ts';
+import { type Proposal, WeightedDraws } from './proposal.ts';
 
 /** The marginal likelihood by importance sampling. Its draws are fixed, so it is a smooth function of the values. */
 export class ImportanceLikelihood {
@@ -13,47 +13,29 @@ export class ImportanceLikelihood {
     this.stream = stream;
   }
 
-  /** Minus its weighted logarithm. With `byRow`, also writes its gradient; `visit` then gets each unit's part. */
-  evaluate(
-    values: Float64Array,
-    byRow?: Float64Array,
-    visit?: (proposal: Proposal, score: Float64Array) => void,
-  ): number {
+  /** Minus its weighted logarithm. With `byRow`, also writes its gradient. */
+  evaluate(values: Float64Array, byRow?: Float64Array): number {
     byRow?.fill(0);
     let cost = 0;
-    for (const [index, proposal] of this.proposals.entries()) {
-      const { weight, parameters } = proposal.unit;
-      const score = byRow && new Float64Array(parameters.length);
-      cost += weight * this.unitCost(index, values, score);
-      if (!score || !byRow) continue;
-      for (const [k, row] of parameters.entries()) byRow[row] += weight * score[k];
-      visit?.(proposal, score);
+    for (const [index, { unit }] of this.proposals.entries()) {
+      const draws = this.weigh(index, values, byRow !== undefined);
+      cost += unit.weight * (Math.log(2 * this.pairs) - draws.logTotal);
+      if (byRow) draws.addTo(byRow);
     }
     return cost;
   }
 
-  private unitCost(index: number, values: Float64Array, meanScore: Float64Array | undefined): number {
+  weigh(index: number, values: Float64Array, withScore: boolean): WeightedDraws {
     const proposal = this.proposals[index];
     const random = createRandom(branch(this.stream, index));
-    const score = meanScore?.slice();
-    let greatest = -Infinity;
-    let total = 0;
-    const add = (draw: Draw): void => {
-      const logWeight = proposal.logWeight(draw, values, score);
-      if (logWeight === -Infinity) return;
-      if (logWeight > greatest) [total, greatest] = [total * Math.exp(greatest - logWeight), logWeight];
-      const weight = Math.exp(logWeight - greatest);
-      total += weight;
-      if (!score || !meanScore) return;
-      for (let k = 0; k < score.length; k++) meanScore[k] += (weight / total) * (score[k] - meanScore[k]);
-    };
+    const draws = new WeightedDraws(proposal, values, withScore);
     for (let pair = 0; pair < this.pairs; pair++) {
       const draw = proposal.draw(random);
-      add(draw);
+      draws.add(draw);
       // Its mirror image cancels the error that is odd in the offset.
       for (let a = 0; a < draw.offset.length; a++) draw.offset[a] *= -1;
-      add(draw);
+      draws.add(draw);
     }
-    return -greatest - Math.log(total / (2 * this.pairs));
+    return draws;
   }
 }

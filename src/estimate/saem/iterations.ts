@@ -1,45 +1,48 @@
 import { dot } from '../../numerics/dense.ts';
 import type { Random } from '../../numerics/random.ts';
-import type { CompleteDensity } from '../nonlinear/complete-density.ts';
-import type { Unit } from '../nonlinear/likelihood/unit.ts';
 import type { Metric } from './metric.ts';
-import { type Draw, type Proposal, proposalsAt } from './proposal.ts';
+import { type Draw, type Proposal, WeightedDraws } from './proposal.ts';
 
 /** Exploration goes in rounds, each with proposals made afresh, at a constant gain. */
 const EXPLORATION = { rounds: 3, iterations: 8, gain: 0.3 };
 /** Smoothing goes on at a falling gain until the Monte Carlo error is this share of every standard error. */
-const SMOOTHING = { fewest: 60, most: 1500, error: 0.06 };
-/** Metropolis steps before a new chain's first use. */
-const BURN_IN = 3;
+const SMOOTHING = { fewest: 40, most: 1000, error: 0.06 };
+/** Steps before a new chain's first use. */
+const BURN_IN = 2;
 
-/** One Markov chain for each unit's effects and class: independence Metropolis (Karimi, Lavielle and Moulines, 2020). */
+export interface Simulation {
+  /** Undefined if the model has no value there for some unit. */
+  proposalsAt(values: Float64Array): readonly Proposal[] | undefined;
+  /** How many draws are offered to each chain at each step. */
+  readonly candidates: number;
+  readonly random: Random;
+}
+
+/** A Markov chain for each unit's effects and class, which picks by weight among its state and some fresh draws. */
 class Chains {
   private readonly proposals: readonly Proposal[];
   private readonly states: Draw[];
-  private readonly random: Random;
-  private readonly scores: Float64Array[];
+  private readonly simulation: Simulation;
 
-  constructor(proposals: readonly Proposal[], values: Float64Array, random: Random) {
+  constructor(proposals: readonly Proposal[], values: Float64Array, simulation: Simulation) {
     this.proposals = proposals;
-    this.random = random;
-    this.states = proposals.map((proposal) => proposal.draw(random));
-    this.scores = [0, 1].map(() => new Float64Array(values.length));
-    for (let step = 0; step < BURN_IN; step++) this.advance(values, values.slice());
+    this.simulation = simulation;
+    this.states = proposals.map((proposal) => proposal.draw(simulation.random));
+    for (let step = 0; step < BURN_IN; step++) this.advance(values);
   }
 
-  /** The simulation step. Writes the gradient of the complete data's cost at the new states. */
-  advance(values: Float64Array, byRow: Float64Array): void {
-    const { states, random } = this;
-    const [held, offered] = this.scores;
-    byRow.fill(0);
+  /** The simulation step. Writes the gradient of the complete data's cost, averaged over the picks it might have made. */
+  advance(values: Float64Array, byRow?: Float64Array): void {
+    const { candidates, random } = this.simulation;
+    byRow?.fill(0);
     for (const [index, proposal] of this.proposals.entries()) {
-      const draw = proposal.draw(random);
-      const current = proposal.logWeight(states[index], values, held);
-      const moves = Math.log(random.uniform()) < proposal.logWeight(draw, values, offered) - current;
-      if (moves) states[index] = draw;
-      else if (current === -Infinity) continue;
-      const { weight, parameters } = proposal.unit;
-      for (let k = 0; k < parameters.length; k++) byRow[parameters[k]] += weight * (moves ? offered : held)[k];
+      const draws = new WeightedDraws(proposal, values, byRow !== undefined);
+      draws.add(this.states[index]);
+      for (let count = 0; count < candidates; count++) {
+        const draw = proposal.draw(random);
+        if (random.uniform() < draws.add(draw)) this.states[index] = draw;
+      }
+      if (byRow) draws.addTo(byRow);
     }
   }
 }
@@ -48,13 +51,7 @@ class Chains {
  * Stochastic approximation EM whose maximisation is one Newton step (Gu and Kong, 1998), so that a parameter needs no
  * random effect, and the model no sufficient statistics. Undefined if the model has no value on the way.
  */
-export function iterate(
-  density: CompleteDensity,
-  units: readonly Unit[],
-  start: Float64Array,
-  metric: Metric,
-  random: Random,
-): Float64Array | undefined {
+export function iterate(simulation: Simulation, start: Float64Array, metric: Metric): Float64Array | undefined {
   let values = start;
   const byRow = start.slice();
   const stepAt = (chains: Chains, gain: number): Float64Array => {
@@ -68,9 +65,9 @@ export function iterate(
     return step;
   };
   for (let round = 0; ; round++) {
-    const proposals = proposalsAt(density, units, values);
+    const proposals = simulation.proposalsAt(values);
     if (!proposals) return undefined;
-    const chains = new Chains(proposals, values, random);
+    const chains = new Chains(proposals, values, simulation);
     if (round < EXPLORATION.rounds) {
       for (let count = 0; count < EXPLORATION.iterations; count++) stepAt(chains, EXPLORATION.gain);
       continue;

@@ -1,0 +1,106 @@
+import { leavesOf } from '../../model/ir/dependence.ts';
+import { choleskyInverse } from '../../numerics/dense.ts';
+import { type Scale, scaleSlope, toFree } from '../../numerics/scale.ts';
+import type { JointDensity } from './likelihood/joint.ts';
+import type { Unit } from './likelihood/unit.ts';
+
+/** Where a unit's effects lie at some values of its parameters, and how they go along as those change. */
+export interface Following {
+  readonly mode: Float64Array;
+  /** A row for each of the unit's parameters, and a column for each effect. */
+  readonly sensitivity: Float64Array;
+  /** For each effect: 1 keeps its size as its SD changes, and 0 keeps it in SDs. */
+  readonly centring: Float64Array;
+}
+
+const OWN_SCALE: Scale = { kind: 'identity' };
+
+/** The share of each effect's variance that the data explain, from the Cholesky factor of their precision. */
+export function explainedShares(factor: Float64Array, q: number): Float64Array {
+  const covariance = new Float64Array(q * q);
+  choleskyInverse(factor, q, covariance);
+  return new Float64Array(q).map((_, effect) => Math.max(0, 1 - covariance[effect * (q + 1)]));
+}
+
+/** The place in the unit's point of the one parameter that an effect's SD is a power of, and that power. */
+function spreadOf(
+  { stage, plan }: JointDensity,
+  unit: Unit,
+  effect: number,
+): { at: number; power: number } | undefined {
+  const { idEffectCount: own, effects, sdNodes, free, graph } = stage;
+  const [leaf, another] = leavesOf(graph, [
+    sdNodes[effect < own ? effect : own + ((effect - own) % (effects.length - own))],
+  ]);
+  const role = leaf && !another ? plan.model.parameters[free[leaf.index - effects.length]].role : undefined;
+  if (role !== 'sd' && role !== 'variance') return undefined;
+  return { at: unit.pieces[0].variableOf[leaf.index], power: role === 'sd' ? 1 : 0.5 };
+}
+
+/**
+ * A change of variables from a unit's standardised effects u to offsets d that depend little on the parameters:
+ * u = r^(−c) (û + S Δθ + d), where r is the effect's SD over its first value, c its centring, and typical values are on
+ * their free scales in Δθ (Papaspiliopoulos, Roberts and Sköld, 2007). It leaves every integral over u as it is.
+ */
+export class EffectMap {
+  private readonly mode: Float64Array;
+  private readonly centrings: { effect: number; at: number; reference: number; exponent: number }[] = [];
+  private readonly shears: { at: number; scale: Scale; reference: number; slopes: Float64Array }[] = [];
+  private readonly stretch: Float64Array;
+
+  /** `origin` is the unit's point at the values that `following` is for. */
+  constructor(joint: JointDensity, unit: Unit, origin: Float64Array, { mode, sensitivity, centring }: Following) {
+    const q = unit.effectCount;
+    this.mode = mode;
+    this.stretch = new Float64Array(q).fill(1);
+    const spreads = Array.from(mode, (_, effect) => spreadOf(joint, unit, effect));
+    for (const [effect, spread] of spreads.entries()) {
+      if (!spread || !(centring[effect] * origin[spread.at] > 0)) continue;
+      this.centrings.push({
+        effect,
+        at: spread.at,
+        reference: origin[spread.at],
+        exponent: spread.power * centring[effect],
+      });
+    }
+    for (const [k, row] of unit.parameters.entries()) {
+      const at = q + k;
+      if (spreads.some((spread) => spread?.at === at)) continue;
+      const { source, scale: own } = joint.plan.parameters[row];
+      const scale = joint.plan.model.parameters[source].role === 'typical' ? own : OWN_SCALE;
+      const slopes = sensitivity.slice(k * q, (k + 1) * q).map((entry) => entry * scaleSlope(scale, origin[at]));
+      if (slopes.some(Boolean)) this.shears.push({ at, scale, reference: toFree(scale, origin[at]), slopes });
+    }
+  }
+
+  /** Turns the offsets in a unit's point into its effects, and gives minus the logarithm of the Jacobian. */
+  place(point: Float64Array): number {
+    const { mode, stretch } = this;
+    for (let a = 0; a < mode.length; a++) point[a] += mode[a];
+    for (const { at, scale, reference, slopes } of this.shears) {
+      const change = toFree(scale, point[at]) - reference;
+      for (let a = 0; a < mode.length; a++) point[a] += slopes[a] * change;
+    }
+    let cost = 0;
+    for (const { effect, at, reference, exponent } of this.centrings) {
+      const shrink = exponent * Math.log(point[at] / reference);
+      stretch[effect] = Math.exp(-shrink);
+      point[effect] *= stretch[effect];
+      cost += shrink;
+    }
+    return cost;
+  }
+
+  /** Turns a cost's gradient at the point last placed into that by offsets and parameters, with the Jacobian's. */
+  pull(point: Float64Array, gradient: Float64Array): void {
+    for (const { effect, at, exponent } of this.centrings) {
+      gradient[at] += (exponent * (1 - gradient[effect] * point[effect])) / point[at];
+      gradient[effect] *= this.stretch[effect];
+    }
+    for (const { at, scale, slopes } of this.shears) {
+      let along = 0;
+      for (let a = 0; a < slopes.length; a++) along += slopes[a] * gradient[a];
+      gradient[at] += along / scaleSlope(scale, point[at]);
+    }
+  }
+}

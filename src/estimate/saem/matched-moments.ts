@@ -1,0 +1,105 @@
+import { cholesky, choleskyInverse, choleskySolve } from '../../numerics/dense.ts';
+import type { Random } from '../../numerics/random.ts';
+import type { CompleteDensity, Conditional } from '../nonlinear/complete-density.ts';
+import { explainedShares } from '../nonlinear/effect-map.ts';
+import { compileStage, type StageFunction } from '../nonlinear/likelihood/first-stage.ts';
+import type { Unit } from '../nonlinear/likelihood/unit.ts';
+import { Proposal } from './proposal.ts';
+
+const ROUNDS = 4;
+const DRAWS = 250;
+/** The approximation so far counts for this many effective draws, for each effect, against a round's. */
+const KEPT = 2;
+/** An effect of which the data explain less, and which they move less in SDs, is left standardised. */
+const INFORMED = { share: 0.15, shift: 0.5 };
+
+/**
+ * Conditional distributions that are far from normal about their modes, as a random lag time makes them, are
+ * approximated by their means and covariances instead. The effects then hold the individual parameters still as the
+ * population's change, as in the classical SAEM, so that no kink in the data's density enters the score.
+ */
+export class MomentMatcher {
+  private readonly density: CompleteDensity;
+  private readonly slopes: StageFunction;
+
+  constructor(density: CompleteDensity) {
+    const { stage } = density.joint;
+    this.density = density;
+    this.slopes = compileStage(
+      stage,
+      stage.slopes.map(({ node }) => node),
+    );
+  }
+
+  match(unit: Unit, values: Float64Array, first: Conditional, random: Random): Conditional {
+    const q = unit.effectCount;
+    let found = first;
+    for (let round = 0; round < ROUNDS && q > 0; round++) found = this.improve(unit, values, found, random);
+    const centring = explainedShares(found.factor, q).map((share, a) =>
+      Number(share > INFORMED.share || Math.abs(found.mode[a]) > INFORMED.shift),
+    );
+    const sensitivity = this.holdingInputs(unit, values, found).map((entry, at) => entry * centring[at % q]);
+    return { ...found, centring, sensitivity };
+  }
+
+  /** One round of adaptive importance sampling. */
+  private improve(unit: Unit, values: Float64Array, before: Conditional, random: Random): Conditional {
+    const q = unit.effectCount;
+    const proposal = new Proposal(this.density, unit, values, [before]);
+    const draws = Array.from({ length: DRAWS }, () => proposal.draw(random));
+    const logWeights = draws.map((draw) => proposal.logWeight(draw, values));
+    const greatest = Math.max(...logWeights);
+    const weights = logWeights.map((logWeight) => Math.exp(logWeight - greatest));
+    const sum = (of: (at: number) => number): number =>
+      weights.reduce((total, weight, at) => total + weight * of(at), 0);
+    const effective = sum(() => 1) ** 2 / sum((at) => weights[at]);
+    const gain = effective / (effective + KEPT * q) / sum(() => 1);
+    const shift = before.mode.map((_, a) => gain * sum((at) => draws[at].offset[a]));
+    const covariance = new Float64Array(q * q);
+    choleskyInverse(before.factor, q, covariance);
+    const kept = 1 - gain * sum(() => 1);
+    const root = covariance.map((entry, cell) => {
+      const [a, b] = [Math.floor(cell / q), cell % q];
+      return kept * entry + gain * sum((at) => draws[at].offset[a] * draws[at].offset[b]) - shift[a] * shift[b];
+    });
+    const factor = new Float64Array(q * q);
+    if (!cholesky(root, q)) return before;
+    choleskyInverse(root, q, factor);
+    return cholesky(factor, q)
+      ? { ...before, factor, mode: before.mode.map((centre, a) => centre + shift[a]) }
+      : before;
+  }
+
+  /** The move of the effects, for each parameter, that changes the model's inputs least: by least squares. */
+  private holdingInputs(unit: Unit, values: Float64Array, { mode, latentClass }: Conditional): Float64Array {
+    const { stage } = this.density.joint;
+    const q = unit.effectCount;
+    const point = this.density.pointOf(unit, values);
+    point.set(mode);
+    const normal = new Float64Array(q * q).map((_, cell) => (cell % (q + 1) === 0 ? 1e-8 : 0));
+    const moves = new Float64Array(unit.parameters.length * q);
+    const slopes = new Float64Array(stage.slopes.length);
+    for (const piece of unit.pieces) {
+      for (let occasion = 0; occasion < piece.design.occasionCount; occasion++) {
+        this.slopes(point, piece, occasion, stage.classes[latentClass], slopes, 0, 0);
+        const rows = stage.inputs.map(() => new Float64Array(point.length));
+        for (const [at, { input, variable }] of stage.slopes.entries()) {
+          rows[input][piece.variableOf[occasion * stage.variableCount + variable]] = slopes[at];
+        }
+        for (const row of rows) addEquation(row, q, normal, moves);
+      }
+    }
+    cholesky(normal, q);
+    for (let at = 0; at < moves.length; at += q) choleskySolve(normal, q, moves, at);
+    return moves;
+  }
+}
+
+/** `row` is one input's gradient by the unit's point. It is scaled so that the input's units do not matter. */
+function addEquation(row: Float64Array, q: number, normal: Float64Array, moves: Float64Array): void {
+  const squares = Math.hypot(...row.subarray(0, q)) ** 2;
+  for (let a = 0; a < q && squares > 0; a++) {
+    for (let b = 0; b < q; b++) normal[a * q + b] += (row[a] * row[b]) / squares;
+    for (let k = q; k < row.length; k++) moves[(k - q) * q + a] -= (row[a] * row[k]) / squares;
+  }
+}
