@@ -1,5 +1,5 @@
 import { differenceHessian } from '../../numerics/difference-hessian.ts';
-import type { Objective } from '../../numerics/minimize.ts';
+import { minimize, type Objective } from '../../numerics/minimize.ts';
 import { branch, createRandom, type Random, type Stream, streamAt } from '../../numerics/random.ts';
 import type { FitContext } from '../fit.ts';
 import { CompleteDensity } from '../nonlinear/complete-density.ts';
@@ -67,17 +67,20 @@ function covarianceFromScores(
   return matrix && { rows, matrix };
 }
 
-/** The observed information's inverse, and whether the gradient is zero to within Monte Carlo error. */
+/**
+ * The observed information's inverse, and whether the gradient is zero to within Monte Carlo error. If it is not quite,
+ * as along a flat ridge, Newton's steps on the sampled likelihood go the rest of the way.
+ */
 function judge(
   likelihood: ImportanceLikelihood,
   metric: Metric,
-  values: Float64Array,
-): { covariance: Estimates['covariance']; settled: boolean } {
+  reached: Float64Array,
+): Pick<Estimates, 'values' | 'covariance'> & { settled: boolean } {
   const { rows } = metric;
   const n = rows.length;
-  const byRow = values.slice();
+  const byRow = reached.slice();
   const objective: Objective = (step, slope) => {
-    const cost = likelihood.evaluate(metric.move(values, step), byRow);
+    const cost = likelihood.evaluate(metric.move(reached, step), byRow);
     slope.set(metric.whiten(byRow));
     return cost;
   };
@@ -85,8 +88,13 @@ function judge(
   objective(origin, gradient);
   differenceHessian(objective, origin, hessian, { step: 0.01, gradient });
   const matrix = metric.covariance(hessian);
-  const settled = gradient.every((slope, k) => Math.abs(slope) < SETTLED * Math.sqrt(hessian[k * (n + 1)]));
-  return { covariance: matrix && { rows, matrix }, settled };
+  if (!matrix) return { values: reached, settled: false };
+  const isLevel = (slopes: Float64Array): boolean =>
+    slopes.every((slope, k) => Math.abs(slope) < SETTLED * Math.sqrt(hessian[k * (n + 1)]));
+  const last = isLevel(gradient)
+    ? { point: origin, gradient }
+    : minimize(objective, origin, { curvature: (_, into) => into.set(hessian), maxIterations: 2, maxStep: 0.5 });
+  return { values: metric.move(reached, last.point), covariance: { rows, matrix }, settled: isLevel(last.gradient) };
 }
 
 function costAt(
@@ -127,10 +135,10 @@ export function refineBySaem(problem: Problem, first: Estimates, { seed, replica
     const judged = judge(new ImportanceLikelihood(proposals, draws, branch(stream, 1)), metric, reached);
     if (judged.covariance && judged.settled) {
       const status = first.status === 'failed' ? { status: 'converged' as const, reason: undefined } : {};
-      const cost = costAt(problem, proposals, reached, effort, branch(stream, 2));
-      return { ...first, ...status, values: reached, cost, covariance: judged.covariance };
+      const cost = costAt(problem, proposals, judged.values, effort, branch(stream, 2));
+      return { ...first, ...status, values: judged.values, cost, covariance: judged.covariance };
     }
-    if (judged.covariance) [values, covariance] = [reached, judged.covariance];
+    if (judged.covariance) [values, covariance] = [judged.values, judged.covariance];
   }
   return fail('SAEM did not settle at a maximum');
 }
