@@ -1,0 +1,63 @@
+# How often does a model-based test find a drug effect on a four-level pain rating where there is none?
+# The standard likelihood-ratio test is set against individual model averaging (IMA).
+#
+# Each replicate deals the same untreated patients into two arms, so every success is a false positive. The patients are
+# simulated (untreated-patients.yaml), and their true course is neither of the placebo models below.
+title: False positives of the standard test and of IMA, on simulated pain ratings
+timeUnit: weeks
+replicates: 200
+
+data:
+  file: data/simulated-untreated.csv    # put your own placebo patients here
+  where: DVID == 'pain'
+groups:
+  control: {covariates: {ARM: 0}}
+  treated: {covariates: {ARM: 1}}
+
+# The grid: two placebo models by three drug models. A shape is pasted into the model: a step after baseline, or a line.
+sweep:
+  placebo:
+    - {placebo: offset, placeboShape: t > 0}
+    - {placebo: linear, placeboShape: t}
+  drug:
+    - {drug: offset, drugShape: t > 0, held: {omega_effect: 0}}
+    - {drug: linear, drugShape: t, held: {omega_effect: 0}}
+    - {drug: varying linear, drugShape: t, held: {}}    # the effect differs between patients
+
+# Only the standard model is written: `averageOver` builds the mixtures from it.
+model: |
+  [INDIVIDUAL]
+  input = {base_pop, omega_base, effect_pop, omega_effect}
+  DEFINITION:
+  base = {distribution=normal, typical=base_pop, sd=omega_base}
+  effect = {distribution=normal, typical=effect_pop, sd=omega_effect}
+
+  [LONGITUDINAL]
+  input = {base, change, effect, ARM, gap2, gap3}
+  EQUATION:
+  level = base + change*($placeboShape) + ARM*effect*($drugShape)
+  DEFINITION:
+  pain = {type=categorical, categories={1, 2, 3, 4},
+    logit(P(pain<=1)) = -level
+    logit(P(pain<=2)) = gap2 - level
+    logit(P(pain<=3)) = gap2 + gap3 - level}
+
+analyses:
+  placeboOnly:
+    method: laplace
+    fixed: {effect_pop: 0, omega_effect: 0}
+  standard:
+    method: laplace
+    fixed: $held
+    derived: {typicalEffect: effect_pop}
+    truth: {typicalEffect: 0}
+  averaged:
+    method: laplace
+    averageOver: ARM
+    fixed: $held
+    derived: {typicalEffect: (2*thetaMix - 1)*effect_pop}    # the submodels can swap, so only this product has a meaning
+    truth: {typicalEffect: 0}
+
+comparisons:
+  standard: {analysis: standard, against: placeboOnly}
+  ima: {analysis: averaged, test: ima}

@@ -1,0 +1,96 @@
+# Can 12 weeks of a diabetes trial tell whether a new drug will be non-inferior in HbA1c at week 26?
+#
+# Five published methods forecast each patient's final HbA1c. A method has an advantage when it also made the data, so
+# the trial is simulated twice: from method 4 and from method 5. The design, and every value below but the life span
+# of red cells and beta, is assumed.
+title: Five ways to forecast HbA1c at week 26 from 12 weeks of simulated data
+timeUnit: weeks
+replicates: 100
+model: models/hba1c-truth-$truth.txt
+
+variables:
+  gap: -0.1    # the true HbA1c at week 26 on the new drug, less that on the comparator
+  early: [0, 2, 4, 8, 12]
+sweep:
+  truth:
+    # `perGlucose` is what 1 mmol/L more of glucose on treatment adds to the mean HbA1c at week 26.
+    - {truth: red-cells, own: {life_pop: 91.7, omega_life: 0.06}, perGlucose: 0.525}
+    - {truth: turnover, own: {beta_pop: 12, omega_beta: 1}, perGlucose: 0.355}
+nullCheck: {gap: 0.3}    # at the margin, every verdict of non-inferiority is false
+
+parameters:
+  values:
+    first_pop: 10
+    omega_first: 1.2
+    goal_pop: 8.5
+    difference: $gap / $perGlucose
+    omega_goal: 1
+    kout_pop: 0.4
+    omega_kout: 0.4
+    meals_pop: 1
+    omega_meals: 0.6
+    aG: 0.8
+    aF: 0.8
+    aH: 0.2
+size: 50
+outputs:
+  MPG: {times: $early}
+  FPG: {times: $early}
+  HbA1c: {times: [0, 4, 8, 12, 26]}
+groups:
+  comparator: {covariates: {ARM: 0}, parameters: {values: $own}}
+  new: {covariates: {ARM: 1}, parameters: {values: $own}}
+
+# `where` hides everything after week 12. Glucose is then carried forward by methods 1 to 4, and modelled by method 5.
+analyses:
+  method1: {method: focei, where: time <= 12, model: lib:hba1c_method1}
+  method2: {method: focei, where: time <= 12, model: lib:hba1c_method2}
+  method3: {method: focei, where: time <= 12, model: lib:hba1c_method3, regressors: {BASELINE: HbA1c}}
+  method4: {method: focei, where: time <= 12, model: lib:hba1c_method4}
+  method5:
+    method: focei
+    where: time <= 12
+    model: models/hba1c-method5-by-arm.txt
+    initial: {first_pop: 10, omega_first: 1, goal_pop: 8, difference: 0, omega_goal: 1, kout_pop: 0.5, omega_kout: 0.5,
+      beta_pop: 12, omega_beta: 1, aG: 1, aH: 0.3}
+
+outcomes:
+  baseline: {output: HbA1c, at: 0}
+  final: {output: HbA1c, at: 26}
+  change: {expression: final - baseline}
+  forecast1: {analysis: method1, output: H, at: 26}
+  forecast2: {analysis: method2, output: H, at: 26}
+  forecast3: {analysis: method3, output: H, at: 26}
+  forecast4: {analysis: method4, output: H, at: 26}
+  forecast5: {analysis: method5, output: H, at: 26}
+  error1: {expression: forecast1 - final}
+  error2: {expression: forecast2 - final}
+  error3: {expression: forecast3 - final}
+  error4: {expression: forecast4 - final}
+  error5: {expression: forecast5 - final}
+  change1: {expression: forecast1 - baseline}
+  change2: {expression: forecast2 - baseline}
+  change3: {expression: forecast3 - baseline}
+  change4: {expression: forecast4 - baseline}
+  change5: {expression: forecast5 - baseline}
+
+endpoints:
+  observed: {outcome: change, statistic: mean}
+  predicted1: {outcome: change1, statistic: mean}
+  predicted2: {outcome: change2, statistic: mean}
+  predicted3: {outcome: change3, statistic: mean}
+  predicted4: {outcome: change4, statistic: mean}
+  predicted5: {outcome: change5, statistic: mean}
+
+comparisons:
+  atWeek26: &nonInferior {endpoint: observed, reference: comparator, test: t, alternative: less, margin: 0.3, alpha: 0.025}
+  byMethod1: {<<: *nonInferior, endpoint: predicted1}
+  byMethod2: {<<: *nonInferior, endpoint: predicted2}
+  byMethod3: {<<: *nonInferior, endpoint: predicted3}
+  byMethod4: {<<: *nonInferior, endpoint: predicted4}
+  byMethod5: {<<: *nonInferior, endpoint: predicted5}
+  agrees1: {agree: [byMethod1, atWeek26]}
+  agrees2: {agree: [byMethod2, atWeek26]}
+  agrees3: {agree: [byMethod3, atWeek26]}
+  agrees4: {agree: [byMethod4, atWeek26]}
+  agrees5: {agree: [byMethod5, atWeek26]}
