@@ -13,6 +13,13 @@ import {
 
 const ANGLE_STEP = 1e-5;
 
+/** The derivative of a row of the parameter table by one of the coordinates that move. */
+export interface Slope {
+  readonly row: number;
+  readonly entry: number;
+  readonly slope: number;
+}
+
 /** The map from a point of the search, with one coordinate for each `active` row, to the parameters' values. */
 export class Coordinates {
   readonly active: readonly number[];
@@ -58,21 +65,23 @@ export class Coordinates {
     return values;
   }
 
-  /** d value / d coordinate, with a row for each active parameter and a column for each coordinate. */
-  jacobian(point: Float64Array): Float64Array {
-    const n = this.axes.length;
-    const jacobian = new Float64Array(n * n);
-    for (let k = 0; k < n; k++) jacobian[k * n + k] = this.axes[k].slope(point[k]);
-    for (const block of this.blocks) {
-      for (const k of block.rows) {
-        const [above, below] = [1, -1].map((side) =>
-          this.correlations(block, point.with(k, point[k] + side * ANGLE_STEP)),
-        );
-        for (const [at, row] of block.rows.entries())
-          jacobian[row * n + k] = (above[at] - below[at]) / (2 * ANGLE_STEP);
+  /** The values' derivatives by the coordinates listed in `moving`. */
+  slopes(point: Float64Array, moving: readonly number[]): Slope[] {
+    const slopes: Slope[] = [];
+    for (const [entry, k] of moving.entries()) {
+      const block = this.blocks.find(({ rows }) => rows.includes(k));
+      if (!block) {
+        slopes.push({ row: this.active[k], entry, slope: this.axes[k].slope(point[k]) });
+        continue;
+      }
+      const [above, below] = [1, -1].map((side) =>
+        this.correlations(block, point.with(k, point[k] + side * ANGLE_STEP)),
+      );
+      for (const [at, position] of block.rows.entries()) {
+        slopes.push({ row: this.active[position], entry, slope: (above[at] - below[at]) / (2 * ANGLE_STEP) });
       }
     }
-    return jacobian;
+    return slopes;
   }
 
   private correlations({ rows, sds }: CorrelationBlock, point: Float64Array): number[] {

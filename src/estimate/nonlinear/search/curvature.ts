@@ -1,14 +1,27 @@
-import { cholesky, choleskyInverse, multiply } from '../../../numerics/dense.ts';
+import { cholesky, choleskyInverse } from '../../../numerics/dense.ts';
 import { differenceHessian } from '../../../numerics/difference-hessian.ts';
 import { symmetricEigen } from '../../../numerics/eigen.ts';
 import type { Surface } from './surface.ts';
 
-/** No difference is taken over more than this in any coordinate, however flat the likelihood. */
-const LONGEST_DIFFERENCE = 0.02;
 /** While each parameter has this share of its information to itself, forward differences are accurate enough. */
 const WELL_CONDITIONED = 0.03;
-/** Rough differences are taken over this many standard errors, to see past the kinks of a likelihood. */
-const ROUGH_STEP = 0.5;
+
+interface Differences {
+  /** In standard errors. */
+  readonly step: number;
+  /** The factor by which a step may miss that. */
+  readonly slack: number;
+  /** The most that any coordinate moves, however flat the likelihood. */
+  readonly longest: number;
+}
+
+/** A `sketch` only guides a search. `rough` differences are long enough to see past the kinks of a likelihood. */
+type Manner = 'sketch' | 'fine' | 'rough';
+
+function differencesFor(manner: Manner, integrated: boolean): Differences {
+  if (manner === 'rough') return { step: 0.5, slack: 2, longest: 0.5 };
+  return { step: integrated ? 4e-3 : 1e-3, slack: manner === 'fine' ? 10 : 300, longest: 0.02 };
+}
 
 /** A direction that is an eigenvector of the Hessian once that is scaled to a unit diagonal. */
 export interface Eigendirection {
@@ -33,55 +46,72 @@ export interface Curvature {
   readonly doubtful: boolean;
 }
 
-/** The Hessian in the coordinates z of point + Σ z_k basis_k, where the basis is a matrix's rows. */
+/** A vector with its zeros left out. */
+type Sparse = readonly { readonly at: number; readonly value: number }[];
+
+/** The Hessian in the coordinates z of point + Σ z_k basis_k. With the gradient at the point, differences are forward. */
 function hessianIn(
   surface: Surface,
   point: Float64Array,
-  basis: Float64Array,
+  basis: readonly Sparse[],
   step: number,
   gradient?: Float64Array,
 ): Float64Array {
   const n = point.length;
   const [moved, slopes] = [point.slice(), point.slice()];
+  const project = (from: Float64Array, to: Float64Array): Float64Array => {
+    for (let k = 0; k < n; k++) to[k] = basis[k].reduce((sum, { at, value }) => sum + value * from[at], 0);
+    return to;
+  };
   const objective = (z: Float64Array, byZ: Float64Array): number => {
-    multiply(z, basis, 1, n, n, moved);
-    for (let k = 0; k < n; k++) moved[k] += point[k];
+    moved.set(point);
+    for (let k = 0; k < n; k++) if (z[k] !== 0) for (const { at, value } of basis[k]) moved[at] += z[k] * value;
     const cost = surface.probe(moved, slopes);
-    multiply(basis, slopes, n, n, 1, byZ);
+    project(slopes, byZ);
     return cost;
   };
-  const atPoint = gradient?.slice();
-  if (gradient && atPoint) multiply(basis, gradient, n, n, 1, atPoint);
   const hessian = new Float64Array(n * n);
-  differenceHessian(objective, new Float64Array(n), hessian, { step, gradient: atPoint });
+  differenceHessian(objective, new Float64Array(n), hessian, {
+    step,
+    gradient: gradient && project(gradient, point.slice()),
+  });
   return hessian;
 }
 
-function diagonalMatrix(entries: Float64Array): Float64Array {
-  const n = entries.length;
-  return new Float64Array(n * n).map((_, at) => (at % (n + 1) === 0 ? entries[at / (n + 1)] : 0));
+/** Divides entry (i, j) by the scales at i and at j. */
+function unscaled(matrix: Float64Array, scales: ArrayLike<number>): Float64Array {
+  const n = scales.length;
+  const result = matrix.slice();
+  for (let i = 0; i < n; i++) for (let j = 0; j < n; j++) result[i * n + j] /= scales[i] * scales[j];
+  return result;
 }
 
-/** Takes differences along each coordinate, again if the steps turn out far from `step` standard errors. */
+/** Takes differences along each coordinate, again if the steps turn out to be far from what the manner asks. */
 function alongCoordinates(
   surface: Surface,
   point: Float64Array,
   guess: Float64Array,
-  step: number,
+  { step, slack, longest }: Differences,
   gradient: Float64Array | undefined,
 ): Float64Array {
   const n = point.length;
-  const longest = (step === ROUGH_STEP ? 0.5 : LONGEST_DIFFERENCE) / step;
-  let lengths = guess.map((scale) => Math.min(scale || longest, longest));
+  let lengths = guess.map((scale) => Math.min(scale || Infinity, longest / step));
   for (let attempt = 0; ; attempt++) {
-    const scaled = hessianIn(surface, point, diagonalMatrix(lengths), step, gradient);
+    const scaled = hessianIn(
+      surface,
+      point,
+      Array.from(lengths, (value, at) => [{ at, value }]),
+      step,
+      gradient,
+    );
     const better = lengths.map((length, k) => {
       const curvature = Math.abs(scaled[k * n + k]);
-      return Number.isNaN(curvature) ? length / 100 : Math.min(length / Math.sqrt(curvature), longest);
+      return Number.isNaN(curvature)
+        ? length / (2 * slack * slack)
+        : Math.min(length / Math.sqrt(curvature), longest / step);
     });
-    const slack = step === ROUGH_STEP ? 2 : 10;
     if (attempt === 3 || better.every((length, k) => length < slack * lengths[k] && lengths[k] < slack * length)) {
-      return scaled.map((entry, at) => entry / (lengths[Math.floor(at / n)] * lengths[at % n]));
+      return unscaled(scaled, lengths);
     }
     lengths = better;
   }
@@ -121,18 +151,14 @@ function refine(
   point: Float64Array,
   first: readonly Eigendirection[],
   scales: Float64Array,
-  step: number,
+  { step, longest }: Differences,
 ): Eigendirection[] {
   const n = point.length;
-  const basis = new Float64Array(n * n);
-  const lengths = first.map(({ vector }, k) => {
-    const length = Math.min(1, (step === ROUGH_STEP ? 0.5 : LONGEST_DIFFERENCE) / (step * widest(vector, scales)));
-    for (let i = 0; i < n; i++) basis[k * n + i] = length * vector[i] * scales[i];
-    return length;
-  });
-  const second = hessianIn(surface, point, basis, step).map(
-    (entry, at) => entry / (lengths[Math.floor(at / n)] * lengths[at % n]),
+  const lengths = first.map(({ vector }) => Math.min(1, longest / (step * widest(vector, scales))));
+  const basis = first.map(({ vector }, k) =>
+    Array.from(vector, (entry, at) => ({ at, value: lengths[k] * entry * scales[at] })),
   );
+  const second = unscaled(hessianIn(surface, point, basis, step), lengths);
   if (!second.every(Number.isFinite)) return [...first];
   return eigendirections(second, n).map(({ value, vector }) => ({
     value,
@@ -142,40 +168,36 @@ function refine(
 
 /**
  * The Hessian by differences of the exact gradient, at a point where the surface is anchored. `guess` holds rough
- * `scales`. A `sketch` only guides a search, so its small eigenvalues need no second look. Undefined if it is not finite.
+ * `scales`. Only `fine` ones give small eigenvalues a second look. Undefined if it is not finite.
  */
 export function measureCurvature(
   surface: Surface,
   point: Float64Array,
   gradient: Float64Array,
   guess: Float64Array,
-  manner: 'sketch' | 'fine' | 'rough',
+  manner: Manner,
 ): Curvature | undefined {
   const n = point.length;
   const { integrated } = surface.likelihood.joint.structure;
-  const step = manner === 'rough' ? ROUGH_STEP : integrated ? 4e-3 : 1e-3;
-  const hessian = alongCoordinates(surface, point, guess, step, manner === 'rough' ? undefined : gradient);
+  const differences = differencesFor(manner, integrated);
+  const hessian = alongCoordinates(surface, point, guess, differences, manner === 'rough' ? undefined : gradient);
   if (!hessian.every(Number.isFinite)) return undefined;
   const scales = point.map((_, k) => Math.min(1 / Math.sqrt(Math.abs(hessian[k * n + k])), 1e4));
-  const scaled = hessian.map((entry, at) => entry * scales[Math.floor(at / n)] * scales[at % n]);
   const factor = hessian.slice();
   if (scales.every((scale) => scale < 1e4) && cholesky(factor, n, manner === 'fine' ? WELL_CONDITIONED : 1e-6)) {
     const inverse = new Float64Array(n * n);
     choleskyInverse(factor, n, inverse);
     return { hessian, scales, inverse, metric: hessian, flat: [], downward: [], doubtful: false };
   }
-  const first = eigendirections(scaled, n);
-  const directions = manner === 'fine' ? refine(surface, point, first, scales, step) : first;
+  const precisions = scales.map((scale) => 1 / scale);
+  const first = eigendirections(unscaled(hessian, precisions), n);
+  const directions = manner === 'fine' ? refine(surface, point, first, scales, differences) : first;
   const noise = manner === 'fine' ? (integrated ? 1e-5 : 1e-6) : 1e-4;
   return {
     hessian,
     scales,
     inverse: recompose(directions, (value) => (Math.abs(value) < noise ? 0 : 1 / Math.abs(value)), scales),
-    metric: recompose(
-      directions,
-      (value) => Math.max(Math.abs(value), 1e-4),
-      scales.map((scale) => 1 / scale),
-    ),
+    metric: recompose(directions, (value) => Math.max(Math.abs(value), 1e-4), precisions),
     flat: directions.filter(({ value }) => Math.abs(value) < noise),
     downward: directions
       .filter(({ value }) => value <= -noise)

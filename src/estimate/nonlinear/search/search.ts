@@ -24,6 +24,14 @@ const PROMISED = {
 const PLATEAU = 5;
 const MOST_ROUNDS = 12;
 const SINGLE_STEPS = 3;
+/** In standard errors. */
+const NEAR = 3;
+
+/** A definite estimate of the Hessian: from the units' scores, or `measured` by differences. */
+interface Information {
+  readonly matrix: Float64Array;
+  readonly measured: boolean;
+}
 
 /** One maximisation of a likelihood, from one start. */
 export class Search {
@@ -57,15 +65,16 @@ export class Search {
     const { surface } = this;
     const objective = (point: Float64Array, gradient: Float64Array): number =>
       surface.isBesideAnchor(point, this.scales) ? Number.NaN : surface.explore(point, gradient);
-    let given = metric;
-    const curvature = (point: Float64Array, hessian: Float64Array): void => {
-      if (given) hessian.set(given);
-      else this.estimateInformation(point, hessian);
-      given = undefined;
-    };
     for (let burst = 0; !surface.isSpent && this.point.length > 0 && !Number.isNaN(this.level); burst++) {
-      // Far from the maximum the information changes faster than updates can follow.
-      const maxIterations = metric || burst >= SINGLE_STEPS ? 10 + 2 * this.point.length : 1;
+      let first: Information | undefined =
+        burst === 0 && metric ? { matrix: metric, measured: true } : this.estimateInformation(this.point);
+      // Far from the maximum the information changes faster than updates can follow. Near it, a measured one will last.
+      const lasts = first.measured && this.gradient.every((slope, k) => Math.abs(slope) * this.scales[k] < NEAR);
+      const maxIterations = lasts || burst >= SINGLE_STEPS ? 10 + 2 * this.point.length : 1;
+      const curvature = (point: Float64Array, hessian: Float64Array): void => {
+        hessian.set((first ?? this.estimateInformation(point)).matrix);
+        first = undefined;
+      };
       const minimum = minimize(objective, this.point, { curvature, tolerance, maxIterations });
       [this.point, this.gradient, this.level] = [minimum.point, minimum.gradient, minimum.value];
       if (minimum.iterations < maxIterations) break;
@@ -125,10 +134,11 @@ export class Search {
     this.descend();
   }
 
-  private estimateInformation(point: Float64Array, hessian: Float64Array): void {
+  private estimateInformation(point: Float64Array): Information {
     const { surface } = this;
     const n = point.length;
     const gradient = new Float64Array(n);
+    const hessian = new Float64Array(n * n);
     surface.settle(point, gradient);
     const enough = surface.scoreProducts(point, hessian);
     if (enough || this.scales.includes(0)) this.scales = point.map((_, k) => 1 / Math.sqrt(hessian[k * n + k]));
@@ -143,6 +153,7 @@ export class Search {
       const room = enough ? Math.abs(point[k] - surface.axis(k).foldNear(point[k])) : Number.NaN;
       hessian[k * n + k] = Math.max(hessian[k * n + k], Math.abs(gradient[k]) / (room < 2 ? room + 1e-12 : 2));
     }
+    return { matrix: hessian, measured: !enough };
   }
 
   private newtonStep({ inverse }: Curvature): Float64Array {

@@ -1,4 +1,4 @@
-import { multiply } from '../../../numerics/dense.ts';
+import { mirrorLower } from '../../../numerics/dense.ts';
 import type { Estimates } from '../estimates.ts';
 import type { Curvature } from './curvature.ts';
 import { unidentifiedEntries } from './identify.ts';
@@ -66,15 +66,15 @@ function covarianceOf(
   rows: readonly number[],
 ): Estimates['covariance'] {
   const [n, m] = [point.length, rows.length];
-  const jacobian = surface.jacobian(point, rows);
-  const left = new Float64Array(m * n);
-  multiply(jacobian, inverse, m, n, n, left);
+  const slopes = surface
+    .slopes(point)
+    .map((slope) => ({ ...slope, at: rows.indexOf(slope.row) }))
+    .filter(({ at }) => at >= 0);
   const matrix = new Float64Array(m * m);
-  for (let i = 0; i < m; i++) {
-    for (let j = 0; j <= i; j++) {
-      for (let k = 0; k < n; k++) matrix[i * m + j] += left[i * n + k] * jacobian[j * n + k];
-      matrix[j * m + i] = matrix[i * m + j];
-    }
+  for (const a of slopes) {
+    for (const b of slopes)
+      if (b.at <= a.at) matrix[a.at * m + b.at] += a.slope * inverse[a.entry * n + b.entry] * b.slope;
   }
+  mirrorLower(matrix, m);
   return { rows, matrix };
 }

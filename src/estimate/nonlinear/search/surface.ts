@@ -1,5 +1,5 @@
 import { type MarginalLikelihood, MODE_TOLERANCE } from '../likelihood/marginal.ts';
-import { Coordinates } from './coordinates.ts';
+import { Coordinates, type Slope } from './coordinates.ts';
 
 /** The scores' spread stands in for the information only where each parameter has this many units to inform it. */
 const FEWEST_INFORMING_UNITS = 5;
@@ -57,16 +57,8 @@ export class Surface {
     return this.coordinates.values(this.expand(point));
   }
 
-  /** d value / d entry, with a row for each of some active rows of the table. */
-  jacobian(point: Float64Array, rows: readonly number[]): Float64Array {
-    const { active } = this.coordinates;
-    const whole = this.coordinates.jacobian(this.expand(point));
-    const jacobian = new Float64Array(rows.length * point.length);
-    for (const [i, row] of rows.entries()) {
-      const from = active.indexOf(row) * active.length;
-      for (let k = 0; k < point.length; k++) jacobian[i * point.length + k] = whole[from + this.moving[k]];
-    }
-    return jacobian;
+  slopes(point: Float64Array): Slope[] {
+    return this.coordinates.slopes(this.expand(point), this.moving);
   }
 
   /** Takes some entries out of the search, at their nearest folds, and gives what is left of the point. */
@@ -78,16 +70,9 @@ export class Surface {
 
   /** The cost and its gradient, leaving the anchor where it is. */
   probe(point: Float64Array, gradient: Float64Array, tolerance: number = MODE_TOLERANCE.search): number {
-    const { active } = this.coordinates;
     const cost = this.likelihood.evaluate(this.values(point), this.byRow, tolerance);
-    const jacobian = this.coordinates.jacobian(this.whole);
-    for (const [k, column] of this.moving.entries()) {
-      gradient[k] = 0;
-      for (let i = 0; i < active.length; i++) {
-        const slope = jacobian[i * active.length + column];
-        if (slope !== 0) gradient[k] += slope * this.byRow[active[i]];
-      }
-    }
+    gradient.fill(0);
+    for (const { row, entry, slope } of this.slopes(point)) gradient[entry] += slope * this.byRow[row];
     if (!(Number.isFinite(cost) && gradient.every(Number.isFinite))) return Number.NaN;
     this.lastJump = this.likelihood.jump();
     return cost - this.jumps - this.lastJump;
@@ -109,25 +94,21 @@ export class Surface {
   }
 
   /**
-   * Writes the sum of the outer products of the units' scores at the anchor, which must be at the point (Berndt, Hall, Hall and Hausman,
-   * 1974). Gives whether there are enough units for it to estimate the information.
+   * Writes the sum of the outer products of the units' scores at the anchor, which must be at the point. Gives whether
+   * there are enough units for that to estimate the information (Berndt, Hall, Hall and Hausman, 1974).
    */
   scoreProducts(point: Float64Array, matrix: Float64Array): boolean {
     const { units } = this.likelihood;
-    const { active } = this.coordinates;
     const n = point.length;
-    const jacobian = this.coordinates.jacobian(this.expand(point));
-    const links = Array.from(this.byRow, (_, row) => {
-      const i = active.indexOf(row);
-      const slopes = this.moving.map((column, k) => ({ k, slope: i < 0 ? 0 : jacobian[i * active.length + column] }));
-      return slopes.filter(({ slope }) => slope !== 0);
-    });
+    const links = Array.from(this.byRow, (): Slope[] => []);
+    for (const slope of this.slopes(point)) links[slope.row].push(slope);
     const [score, informing] = [new Float64Array(n), new Float64Array(n)];
     matrix.fill(0);
     for (const [index, { weight, parameters }] of units.entries()) {
       score.fill(0);
       for (let at = 0; at < parameters.length; at++) {
-        for (const { k, slope } of links[parameters[at]]) score[k] += slope * this.likelihood.scoreOf(index, at);
+        for (const { entry, slope } of links[parameters[at]])
+          score[entry] += slope * this.likelihood.scoreOf(index, at);
       }
       for (let i = 0; i < n; i++) {
         if (score[i] === 0) continue;
@@ -138,11 +119,6 @@ export class Surface {
     return units.length >= 2 * n + 5 && informing.every((count) => count >= FEWEST_INFORMING_UNITS);
   }
 
-  private expand(point: Float64Array): Float64Array {
-    for (const [k, column] of this.moving.entries()) this.whole[column] = point[k];
-    return this.whole;
-  }
-
   /** Anchors at the last point probed, which had this cost. */
   anchorAt(cost: number): void {
     this.anchorCost = cost;
@@ -150,5 +126,10 @@ export class Surface {
     this.jumps += this.lastJump;
     this.lastJump = 0;
     this.likelihood.anchor();
+  }
+
+  private expand(point: Float64Array): Float64Array {
+    for (const [k, column] of this.moving.entries()) this.whole[column] = point[k];
+    return this.whole;
   }
 }
