@@ -20,9 +20,9 @@ analyses:
       variance_relief: *variance
       a: {<<: *variance, of: variance}
     bounds: {ke0: [0, .inf]}     # a rate
-    chains: 2
-    warmup: 200
-    draws: 500
+    chains: 2                    # short, to be quick: take the defaults for a result to publish
+    warmup: 50
+    draws: 250
   tenth:
     <<: *posterior
     history: &elldopa

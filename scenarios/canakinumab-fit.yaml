@@ -1,0 +1,34 @@
+# What do nine trials in rheumatoid arthritis say of each drug, and do their populations explain their differences?
+#
+# The data are a simulated stand-in, made by canakinumab-stand-in.yaml: the share of each arm that reached ACR20, over
+# time. canakinumab-from-fit.yaml compares the drugs from this fit.
+title: A meta-analysis of ACR20 in rheumatoid arthritis (simulated stand-in)
+timeUnit: weeks
+model: models/acr20-meta-analysis.txt
+
+data:
+  file: data/acr20-simulated.csv
+  columns: {id: STUDY, occasion: ARM, time: WEEK, group: DRUG}
+  define:
+    y: sqrt(Narm) * logit(PERCENT / 100)    # on this scale, the error is the same for arms of any size
+
+analyses:
+  final:
+    method: focei                # no `initial`: starting values are found from the data
+    starts: 8                    # and dispersed, to see whether they all lead to one maximum
+  sameOnset:                     # adalimumab acts no sooner than the others
+    method: focei
+    fixed: {beta_T50_adalimumab: 0}
+  populations:
+    method: focei
+    model: models/acr20-covariates.txt
+
+comparisons:
+  # A Wald test needs one fit; a likelihood ratio needs the model with the effect and the model without.
+  onsetByWald: {analysis: final, term: beta_T50_adalimumab}
+  onsetByLikelihood: {analysis: final, against: sameOnset}
+  populationsByLikelihood: {analysis: populations, against: final}
+  durationByWald: {analysis: populations, term: beta_duration}
+  crpByWald: {analysis: populations, term: beta_crp}
+  swollenByWald: {analysis: populations, term: beta_swollen}
+  canakinumabByWald: {analysis: final, term: beta_canakinumab, benefit: higher}

@@ -1,0 +1,34 @@
+# The question of canakinumab-vs-market.yaml, asked of our own fit: is canakinumab likely to be the better drug?
+#
+# Each replicate draws the parameters from the whole covariance matrix of canakinumab-fit.yaml, correlations included.
+# That fit is of a simulated stand-in, so the answer shows the method and says nothing about the real drugs.
+title: Canakinumab against the market, from the fit of a simulated stand-in
+timeUnit: weeks
+replicates: 40000
+model: models/acr20-meta-analysis.txt
+
+variables:
+  fit: data/acr20-fit.json       # to use a fit of your own: --set fit=FOLDER/result.json
+
+parameters:
+  source: typical-uncertain
+  from: $fit
+  analysis: final
+
+size: 1                          # one typical arm of each drug
+regressors: {Narm: 200}          # the model needs an arm's size, though a typical arm does not depend on it
+outputs:
+  ACR20: {times: {from: 0, to: 52, by: 4}}
+groups:
+  canakinumab: {covariates: {DRUG: canakinumab}}
+  abatacept: {covariates: {DRUG: abatacept}}
+  adalimumab: {covariates: {DRUG: adalimumab}}
+  placebo: {covariates: {DRUG: placebo}}
+
+outcomes:
+  week52: {output: ACR20, at: 52}
+endpoints:
+  response: {outcome: week52, statistic: mean}
+comparisons:
+  # No test: canakinumab wins whenever the other drug's response is less than its own.
+  canakinumabIsBetter: {endpoint: response, reference: canakinumab, test: direct, alternative: less}

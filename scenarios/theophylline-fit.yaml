@@ -1,0 +1,16 @@
+# What are the pharmacokinetics of theophylline? Real data: twelve people, each after one oral dose.
+#
+# The data are those of Boeckmann, Sheiner and Beal (1994), as `theo_sd` in the R package nlmixr2data (GPL >= 3).
+# theophylline-size.yaml sizes a new study from this fit.
+title: Theophylline after one oral dose
+timeUnit: hours
+model: models/theophylline.txt
+data: {file: data/theophylline.csv}    # NONMEM's column names need no mapping
+
+analyses:
+  pk:
+    method: focei                # starting values are found from the data
+    # Exchanging absorption and elimination gives the same curves with a volume of a few litres. This rules that out.
+    bounds: {V_pop: [10, 100]}
+    derived:
+      halfLife: log(2) * V_pop / Cl_pop
