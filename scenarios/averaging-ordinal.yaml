@@ -8,7 +8,7 @@ timeUnit: weeks
 replicates: 200
 
 data:
-  file: data/simulated-untreated.csv    # put your own placebo patients here
+  file: data/untreated-simulated.csv    # put your own placebo patients here
   where: DVID == 'pain'
 groups:
   control: {covariates: {ARM: 0}}

@@ -5,7 +5,7 @@
 # of red cells and beta, is assumed.
 title: Five ways to forecast HbA1c at week 26 from 12 weeks of simulated data
 timeUnit: weeks
-replicates: 100
+replicates: 200
 model: models/hba1c-truth-$truth.txt
 
 variables:
@@ -32,7 +32,7 @@ parameters:
     aG: 0.8
     aF: 0.8
     aH: 0.2
-size: 50
+size: 40
 outputs:
   MPG: {times: $early}
   FPG: {times: $early}
@@ -45,8 +45,13 @@ groups:
 analyses:
   method1: {method: focei, where: time <= 12, model: lib:hba1c_method1}
   method2: {method: focei, where: time <= 12, model: lib:hba1c_method2}
-  method3: {method: focei, where: time <= 12, model: lib:hba1c_method3, regressors: {BASELINE: HbA1c}}
-  method4: {method: focei, where: time <= 12, model: lib:hba1c_method4}
+  method3:
+    method: focei
+    where: time <= 12
+    model: lib:hba1c_method3
+    regressors: {BASELINE: HbA1c}    # the model reads it at time 0 only
+    initial: {kg: 0.03, kd: 0.06, a: 0.3}
+  method4: {method: focei, where: time <= 12, model: lib:hba1c_method4, initial: {a: 0.5}}
   method5:
     method: focei
     where: time <= 12
