@@ -21,7 +21,7 @@ model: |
   EQUATION:
   Cc = pkmodel(ka, p=F, V, Cl)
   DEFINITION:
-  y = {distribution=normal, prediction=Cc, errorModel=proportional(b)}
+  concentration = {distribution=normal, prediction=Cc, errorModel=proportional(b)}
 
 parameters:
   values: {ka_pop: 1.2, omega_ka: 0.3, gamma_ka: 0.3, V_pop: 60, omega_V: 0.25, Cl_pop: 8, omega_Cl: 0.35,
@@ -40,19 +40,19 @@ regimens:                        # times count from the start of the period; the
     parameters: {values: {F_pop: $ratio}}
 size: $n
 outputs:
-  y: {times: [0, 0.5, 1, 1.5, 2, 3, 4, 6, 8, 12, 24, 36], eachOccasion: true}
+  concentration: {times: [0, 0.5, 1, 1.5, 2, 3, 4, 6, 8, 12, 24, 36], eachOccasion: true}
 groups:
   RT: {sequence: [R, T]}
   TR: {sequence: [T, R]}
 
 outcomes:
-  auc: {output: y, take: auc, occasion: each}
-  cmax: {output: y, take: max, occasion: each}
+  auc: {output: concentration, take: auc, occasion: each}
+  cmax: {output: concentration, take: max, occasion: each}
 analyses:
   # The group is the sequence; the columns period and treatment come with a crossover.
   exposure: {formula: log(auc) ~ group + period + treatment + (1 | id)}
   peak: {formula: log(cmax) ~ group + period + treatment + (1 | id)}
 comparisons:
-  bioequivalent: {all: [aucWithin, cmaxWithin]}
-  aucWithin: {analysis: exposure, term: treatmentT, equivalence: [log(0.8), log(1.25)]}
-  cmaxWithin: {analysis: peak, term: treatmentT, equivalence: [log(0.8), log(1.25)]}
+  bioequivalence: {all: [AUC, Cmax]}
+  AUC: {analysis: exposure, term: treatmentT, equivalence: [log(0.8), log(1.25)]}
+  Cmax: {analysis: peak, term: treatmentT, equivalence: [log(0.8), log(1.25)]}

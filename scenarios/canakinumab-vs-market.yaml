@@ -44,4 +44,4 @@ endpoints:
   response: {outcome: week52, statistic: mean}
 comparisons:
   # No test: canakinumab wins whenever the other drug's response is less than its own.
-  canakinumabIsBetter: {endpoint: response, reference: canakinumab, test: direct, alternative: less}
+  superiority: {endpoint: response, reference: canakinumab, test: direct, alternative: less}

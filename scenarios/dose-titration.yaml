@@ -24,7 +24,7 @@ parameters:
   values: {ka: 12, V_pop: 50, omega_V: 0.2, Cl_pop: 20, omega_Cl: 0.5, b: 0.12}    # L and L/day
 
 sweep:
-  n: [15, 30, 45, 60]
+  n: [10, 15, 20, 25, 30]
 
 size: $n
 outputs:
@@ -52,4 +52,4 @@ endpoints:
   shareOnTarget: {outcome: onTarget, statistic: proportion}
   meanFinalDose: {outcome: finalDose, statistic: mean}
 comparisons:
-  moreOnTarget: {endpoint: shareOnTarget, reference: fixed, benefit: higher}
+  titration: {endpoint: shareOnTarget, reference: fixed, benefit: higher}

@@ -19,7 +19,7 @@ model: |
   EQUATION:
   Cc = pkmodel(ka, V=V70*WT/70, Cl=Cl70*(WT/70)^0.75)
   DEFINITION:
-  y = {distribution=logNormal, prediction=Cc, errorModel=constant(b)}
+  concentration = {distribution=logNormal, prediction=Cc, errorModel=constant(b)}
 
 parameters:
   values: {ka: 1.5, V_pop: 60, omega_V: 0.45, Cl_pop: 8, omega_Cl: 0.55, b: 0.2}
@@ -34,7 +34,7 @@ treatments:
   - amount: min(5*WT, 200)       # 5 mg/kg, up to the adult dose
     times: 0
 outputs:
-  y: {times: [1, 4, 12]}
+  concentration: {times: [1, 4, 12]}
 visits:                          # children are not sampled on the minute; the fit sees the actual times
   - {times: 1, window: 0.5}
   - {times: [4, 12], window: 2}
@@ -44,6 +44,6 @@ groups:
 analyses:
   population: {method: focei, fixed: {ka: 1.5}}    # absorption is taken from adults
 comparisons:
-  precise: {all: [clearance, volume]}
+  precision: {all: [clearance, volume]}
   clearance: {analysis: population, term: Cl_pop, precision: [0.6, 1.4]}
   volume: {analysis: population, term: V_pop, precision: [0.6, 1.4]}

@@ -1,6 +1,7 @@
 # How many patients does a dose-finding trial in early Parkinson's disease need, and for how long?
 #
 # Every replicate simulates five arms, loses patients, and refits a linear mixed model that tests the dose slope.
+# The relief is nearly complete by week 12, so expect a longer trial to add little.
 title: Dose finding in Parkinson's disease, by size and duration
 timeUnit: weeks
 replicates: 300
@@ -13,7 +14,9 @@ sweep:
     - {weeks: 16, lost: 0.13}
     - {weeks: 20, lost: 0.20}
     - {weeks: 24, lost: 0.20}
-  dropout: [0, 1]                # without and with
+  losses:
+    - {dropout: none, weight: 0}
+    - {dropout: at random, weight: 1}
 
 parameters:
   # The posterior means for the TEMPO trial, with ELLDOPA borrowed at a weight of 0.5 (Table III of "Bayesian
@@ -32,7 +35,7 @@ outputs:
   updrs: {times: {from: 4, to: $weeks, by: 4}}
 # Patients who did worse at their last visit are likelier to leave (0.1 per point is assumed). The intercept that
 # loses this share of the whole trial is found for you.
-dropout: {mechanism: MAR, output: updrs, previous: 0.1, rate: $lost * $dropout}
+dropout: {mechanism: MAR, output: updrs, previous: 0.1, rate: $weight * $lost}
 groups:
   placebo: {covariates: {dose: 0}}
   10 mg: {covariates: {dose: 10}}

@@ -21,8 +21,8 @@ parameters:
   values: {ka_pop: 1, V_pop: 80, Cl_pop: 3, omega_ka: 0.4, omega_V: 0.2, omega_Cl: 0.3}
 
 sweep:
-  daily: [200, 300, 400, 500, 600]     # mg
-  missed: [0, 0.1, 0.3]                # the chance of forgetting any one dose
+  dailyDose: [200, 300, 400, 500, 600] # mg
+  shareMissed: [0, 0.1, 0.3]           # the chance of forgetting any one dose
 
 size: 200
 sameSubjects: true                     # both regimens are tried on the same virtual patients
@@ -33,10 +33,10 @@ outputs:
 groups:
   once daily:
     treatments:
-      - {amount: $daily, times: {from: 0, to: 312, by: 24}, skip: $missed}
+      - {amount: $dailyDose, times: {from: 0, to: 312, by: 24}, skip: $shareMissed}
   twice daily:
     treatments:
-      - {amount: $daily / 2, times: {from: 0, to: 324, by: 12}, skip: $missed}
+      - {amount: $dailyDose / 2, times: {from: 0, to: 324, by: 12}, skip: $shareMissed}
 
 outcomes:
   trough: {output: Cc, take: min}
@@ -48,6 +48,6 @@ endpoints:
   overexposure: {outcome: tooHigh, statistic: proportion}
 comparisons:
   # Without a reference, each group's share is set against a fixed margin.
-  acceptable: {all: [effective, safe]}
-  effective: {endpoint: attainment, test: direct, alternative: greater, margin: 0.9}
-  safe: {endpoint: overexposure, test: direct, alternative: less, margin: 0.1}
+  dosing: {all: [efficacy, safety]}
+  efficacy: {endpoint: attainment, test: direct, alternative: greater, margin: 0.9}
+  safety: {endpoint: overexposure, test: direct, alternative: less, margin: 0.1}

@@ -15,7 +15,7 @@ export function recordColumns(plan: PointPlan): string[] {
   return [...standard, ...plain.map(({ header }) => header)];
 }
 
-export interface RecordOptions {
+interface RecordOptions {
   readonly plan: PointPlan;
   /** Those of the whole run. One that this point lacks is missing on every line. */
   readonly columns: readonly string[];

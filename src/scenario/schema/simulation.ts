@@ -34,12 +34,12 @@ const REGIMEN = element('What holds in an occasion that has this regimen. Times 
   parameters: OWN_PARAMETERS,
 });
 
-export const SOLVER = element('The tolerances of the ODE solvers.', {
+const SOLVER = element('The tolerances of the ODE solvers.', {
   relative: number('Default 1e-6.', { minimum: 1e-14, maximum: 0.1 }),
   absolute: number('Default 1e-8.', { exclusiveMinimum: 0 }),
 });
 
-export const LEVELS = element("What the model's levels of variability mean in this trial.", {
+const LEVELS = element("What the model's levels of variability mean in this trial.", {
   id: choice('Whether id effects are drawn for each subject (the default), or once for the trial.', [
     'subject',
     'trial',
