@@ -5,10 +5,11 @@
 title: A meta-analysis of ACR20 in rheumatoid arthritis (simulated stand-in)
 timeUnit: weeks
 model: models/acr20-meta-analysis.txt
+levels: {id: trial, occasion: group}    # random effects for each study and each arm; a subject here is a whole arm
 
 data:
   file: data/acr20-simulated.csv
-  columns: {id: STUDY, occasion: ARM, time: WEEK, group: DRUG}
+  columns: {trial: STUDY, id: ARM, time: WEEK, group: DRUG}
   define:
     y: sqrt(Narm) * logit(PERCENT / 100)    # on this scale, the error is the same for arms of any size
 

@@ -14,6 +14,7 @@ parameters:
   source: typical-uncertain
   from: $fit
   analysis: final
+  scales: {gamma_arm: log}       # 15 arms barely fix this SD, so its scale must be confirmed; typical arms do not use it
 
 size: 1                          # one typical arm of each drug
 regressors: {Narm: 200}          # the model needs an arm's size, though a typical arm does not depend on it

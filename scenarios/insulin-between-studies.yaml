@@ -1,0 +1,50 @@
+# How much does the saving in control rats depend on the likeness of one clamp study to the next?
+#
+# The six-dose study of insulin-six-doses.yaml, as the SD of logED50 between studies grows. Each SD would need a history
+# of its own, so the history is taken to be long enough to know the population exactly: only the study's own random
+# effects, its potency and its error are estimated.
+title: Fewer control rats, by the variation between clamp studies
+replicates: 1000
+model: models/clamp.txt
+levels: {id: trial}
+
+sweep:
+  removed: {from: 0, to: 5, by: 1}    # controls taken from each dose
+  sdB: [0.1, 0.2, 0.4]           # how far logED50 moves from study to study
+
+parameters:
+  values:                        # logED50_pop is published; the rest is assumed
+    d_pop: 30
+    omega_d: 3
+    logED50_pop: 3.1
+    omega_logED50: $sdB
+    corr_d_logED50: 0.3
+    b: 1.8
+    logRho: -0.5
+    a: 3
+
+outputs:
+  GIR: {times: 0}
+groups:                          # the sizes are published; the doses are assumed
+  human 1: {size: "max(0, 4 - $removed)", regressors: {logdose: 1.80, onAnalogue: 0}}
+  human 2: {size: "max(0, 6 - $removed)", regressors: {logdose: 2.36, onAnalogue: 0}}
+  human 3: {size: "max(0, 6 - $removed)", regressors: {logdose: 2.92, onAnalogue: 0}}
+  human 4: {size: "max(0, 7 - $removed)", regressors: {logdose: 3.48, onAnalogue: 0}}
+  human 5: {size: "max(0, 6 - $removed)", regressors: {logdose: 4.04, onAnalogue: 0}}
+  human 6: {size: "max(0, 6 - $removed)", regressors: {logdose: 4.60, onAnalogue: 0}}
+  analogue 1: {size: 5, regressors: {logdose: 1.80, onAnalogue: 1}}
+  analogue 2: {size: 6, regressors: {logdose: 2.36, onAnalogue: 1}}
+  analogue 3: {size: 6, regressors: {logdose: 2.92, onAnalogue: 1}}
+  analogue 4: {size: 6, regressors: {logdose: 3.48, onAnalogue: 1}}
+  analogue 5: {size: 8, regressors: {logdose: 4.04, onAnalogue: 1}}
+  analogue 6: {size: 6, regressors: {logdose: 4.60, onAnalogue: 1}}
+
+analyses:
+  alone:                         # least squares; with no controls it cannot tell logRho from logED50
+    method: focei
+    model: models/clamp-curve.txt
+    initial: {d: 30, logED50: 3.1, b: 1.8, logRho: -0.5, a: 3}
+    truth: {logRho: logRho}      # makes logRho the term that the report follows
+  borrowing:
+    method: focei
+    fixed: {d_pop: 30, omega_d: 3, logED50_pop: 3.1, omega_logED50: $sdB, corr_d_logED50: 0.3, b: 1.8}
