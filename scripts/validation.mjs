@@ -1,6 +1,6 @@
 // Runs the acceptance cases, and writes their tables into docs/validation.md, below its opening text.
 import { readFileSync, writeFileSync } from 'node:fs';
-import * as library from '../dist/index.js';
+import { fit, run } from '../dist/index.js';
 import { CASES, compare } from '../test/acceptance/cases.mjs';
 
 const PAGE = 'docs/validation.md';
@@ -10,7 +10,7 @@ const cell = (text) => text.replaceAll('|', '\\|').replaceAll('reference.R', 'R'
 
 async function rowOf({ name, command, scenario, args, checks, reference }) {
   const set = Object.fromEntries(args.filter((word) => word.includes('=')).map((pin) => pin.split('=')));
-  const result = await library[command](scenario, { set });
+  const result = await (command === 'fit' ? fit : run)(scenario, { set });
   const compared = checks.map((check) => ({ ...check, ...compare(result, check) }));
   const worst = compared.filter(({ value }) => typeof value === 'number').sort((a, b) => b.used - a.used)[0];
   const passed = `${compared.filter(({ used }) => used <= 1).length} of ${checks.length}`;

@@ -1,4 +1,3 @@
-import { solveUpper } from '../../numerics/dense.ts';
 import { chiSquareTail } from '../../numerics/distributions.ts';
 import type { Random } from '../../numerics/random.ts';
 import { type CompleteDensity, pickByShare } from '../nonlinear/complete-density.ts';
@@ -13,11 +12,10 @@ export interface UnitDraw {
 
 /** For effects that were integrated out, whose conditional distribution is exactly normal. */
 export function drawEffects(density: CompleteDensity, unit: Unit, values: Float64Array, random: Random): UnitDraw {
-  const { latentClass, mode, factor } = pickByShare(density.conditionals(unit, values), random.uniform());
-  const offsets = mode.map(() => random.normal());
-  solveUpper(factor, mode.length, offsets);
+  const isMixture = density.joint.stage.classes.length > 1;
+  const latentClass = isMixture ? pickByShare(density.conditionals(unit, values), random.uniform()).latentClass : 0;
   const point = density.pointOf(unit, values);
-  point.set(mode.map((centre, a) => centre + offsets[a]));
+  density.drawNormal(unit, latentClass, point, random);
   return { unit, latentClass, point };
 }
 

@@ -1,3 +1,5 @@
+import { solveUpper } from '../../numerics/dense.ts';
+import type { Random } from '../../numerics/random.ts';
 import { explainedShares, type Following } from './effect-map.ts';
 import { type Approximation, Integrator } from './likelihood/integrator.ts';
 import type { JointDensity } from './likelihood/joint.ts';
@@ -68,6 +70,17 @@ export class CompleteDensity {
       .sort((a, b) => a.cost - b.cost);
     const total = found.reduce((sum, { cost }) => sum + Math.exp(found[0].cost - cost), 0);
     return found.map(({ cost, ...conditional }) => ({ ...conditional, share: Math.exp(found[0].cost - cost) / total }));
+  }
+
+  /** Draws the effects in a unit's point, whose cost must be quadratic in them: one Newton step then finds their mean. */
+  drawNormal(unit: Unit, latentClass: number, point: Float64Array, random: Random): void {
+    const { modes } = this.integrator;
+    const q = unit.effectCount;
+    if (q === 0) return;
+    modes.find(unit, latentClass, point.fill(0, 0, q), Infinity);
+    for (let a = 0; a < q; a++) point[a] = random.normal();
+    solveUpper(modes.factor, q, point);
+    for (let a = 0; a < q; a++) point[a] += modes.step[a];
   }
 
   private classProbability(unit: Unit, latentClass: number, point: Float64Array): number {
