@@ -36,6 +36,18 @@ function guidesOf(panel: string, effects: readonly Effect[]): { nulls: Datum[]; 
   };
 }
 
+/** The open end of a one-sided interval is drawn as far from the estimate as its other end. */
+function endsOf(
+  { value, lower, upper }: Effect,
+  log: boolean,
+): { from: number | null; to: number | null; open?: 'left' | 'right' } {
+  const mirrored = (end: number): number | null =>
+    value === null ? null : log ? (value * value) / end : 2 * value - end;
+  const bounded = lower !== null && !(log && lower === 0);
+  if (!bounded && upper !== null) return { from: mirrored(upper), to: upper, open: 'left' };
+  return bounded && upper === null ? { from: lower, to: mirrored(lower), open: 'right' } : { from: lower, to: upper };
+}
+
 function forestPlot(effects: readonly Effect[], log: boolean): Plot {
   const forecasts = effects.some(({ comparison }) => comparison.forecast);
   const named = effects.some(({ comparison }) => comparison.name !== effects[0].comparison.name);
@@ -43,12 +55,11 @@ function forestPlot(effects: readonly Effect[], log: boolean): Plot {
   const guides = panels.map(([panel, own]) => guidesOf(panel, own));
   const placed = panels.flatMap(([panel, own]) =>
     own.map((effect) => ({
-      ...effect,
-      lower: log && effect.lower === 0 ? null : effect.lower,
+      value: effect.value,
+      ...endsOf(effect, log),
       at: { panel, y: rowOf(effect, named), series: effect.series },
     })),
   );
-  const open = placed.filter(({ lower, upper }) => (lower === null) !== (upper === null));
   return {
     x: { title: log ? 'Ratio (log scale)' : 'Estimate', log, free: true },
     y: { title: '', free: true },
@@ -56,15 +67,17 @@ function forestPlot(effects: readonly Effect[], log: boolean): Plot {
     layers: [
       { mark: 'rule', data: guides.flatMap(({ nulls }) => nulls), label: 'no effect' },
       { mark: 'dashedRule', data: guides.flatMap(({ margins }) => margins), label: 'margin' },
-      {
-        mark: 'whisker',
-        data: placed.map(({ at, value, lower, upper }) => ({ ...at, x: lower ?? value, x2: upper ?? value })),
-      },
+      { mark: 'whisker', data: placed.map(({ at, from, to }) => ({ ...at, x: from, x2: to })) },
       { mark: 'dot', data: placed.map(({ at, value }) => ({ ...at, x: value })) },
       {
-        mark: 'ring',
-        data: open.map(({ at, value }) => ({ ...at, x: value })),
-        label: 'one-sided: the interval goes on without end',
+        mark: 'left',
+        data: placed.map(({ at, from, open }) => ({ ...at, x: open === 'left' ? from : null })),
+        label: 'no lower limit',
+      },
+      {
+        mark: 'right',
+        data: placed.map(({ at, to, open }) => ({ ...at, x: open === 'right' ? to : null })),
+        label: 'no upper limit',
       },
     ],
   };

@@ -12,7 +12,8 @@ h3 { margin: 1.6rem 0 0.3rem; font-size: 1rem; }
 .caution { border-color: #d55e00; background: #fdf4ec; }
 section > p { margin: 0.4rem 0; }
 figure { margin: 0 0 1.4rem; }
-figure > div > svg { display: block; max-width: 100%; height: auto; }
+figure > div > svg { display: block; max-width: 100%; height: auto; overflow: visible; }
+.role-mark text { font-size: 12px; }
 .legend { display: flex; flex-wrap: wrap; gap: 0.1rem 1.1rem; margin: 0.3rem 0; padding: 0; list-style: none; font-size: 0.86rem; }
 .legend svg { margin-right: 0.35rem; vertical-align: -2px; }
 .table { margin: 1.1rem 0; overflow-x: auto; }

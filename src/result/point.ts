@@ -61,7 +61,9 @@ function reasonTable(layout: Layout, { analyses, comparisons }: Tally): PointRes
 function falsePositiveTable(nullCheck: PointExtras['nullCheck']): PointResult['falsePositives'] {
   if (!nullCheck || nullCheck.tally.count === 0) return [];
   const replicates = nullCheck.tally.count;
-  return comparisonCounts(nullCheck.layout, nullCheck.tally).map(({ name, group, successes, undecided }) => ({
+  // That two comparisons agree is no false positive.
+  const tests = comparisonCounts(nullCheck.layout, nullCheck.tally).filter(({ test }) => test !== 'agree');
+  return tests.map(({ name, group, successes, undecided }) => ({
     name,
     group,
     replicates,

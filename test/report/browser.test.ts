@@ -68,7 +68,9 @@ describe.skipIf(!executablePath)('the report in Chromium', () => {
 
   it('has the answer on its first screen', async () => {
     const answer = page.locator('.answer p').first();
-    expect(await answer.textContent()).toMatch(/^The chance that primary succeeds ranges from /);
+    expect(await answer.textContent()).toMatch(
+      /^Of the values tried, the smallest n that gives primary a power of 80% is /,
+    );
     expect((await answer.boundingBox()).y).toBeLessThan(300);
   });
 

@@ -36,7 +36,7 @@ describe('one design point', async () => {
     expect(answerOf(result)).toBe(
       `primary succeeds for active in ${percent(rate)} of 100 simulated trials ` +
         `(95% Monte Carlo interval ${percent(lower)} to ${percent(upper)}; all higher).\n` +
-        `With no effect, its false-positive rate is ${percent(result.points[0].falsePositives[0].rate)}.`,
+        `With effect = 0, its false-positive rate is ${percent(result.points[0].falsePositives[0].rate)}.`,
     );
   });
 
@@ -89,6 +89,33 @@ it('warns of undecided replicates, with the reason', async () => {
   expect(count).toBeGreaterThan(0);
   expect(terminalSummary(result)).toContain(`was undecided in ${share} of replicates, most often because: ${reason}.`);
   expect(await renderReport(result)).toContain('undecided</li>');
+});
+
+it('warns of a test with too many false positives, and counts no agreement among them', async () => {
+  const test = { endpoint: 'meanChange', reference: 'placebo', alternative: 'greater' };
+  const comparisons = { fair: test, lax: { ...test, margin: -2 }, same: { agree: ['fair', 'lax'] } };
+  const result = await simulate(twoArms({ comparisons, nullCheck: { effect: 0 } }));
+  expect(result.points[0].falsePositives.map(({ name }) => name)).toEqual(['fair', 'lax']);
+  expect(terminalSummary(result)).toMatch(/flatter the power: lax: active has [\d.]+% at alpha 5%\.\n/);
+});
+
+it('says how many subjects a better analysis can spare', async () => {
+  const { outcomes } = twoArms();
+  const truth = { groupactive: '8 * slope' };
+  const result = await simulate(
+    twoArms({
+      variables: { effect: 0.25 },
+      sweep: { removed: [0, 10, 37] },
+      size: '40 - $removed',
+      parameters: { values: { base_pop: 20, omega_base: 6, slope: '$effect', a: 2 } },
+      outcomes: { ...outcomes, final: { output: 'y', at: 8 } },
+      analyses: { plain: { formula: 'final ~ group', truth }, paired: { formula: 'change ~ group', truth } },
+      comparisons: undefined,
+    }),
+  );
+  // The SDs are √(80/n) and √(16/n): 1.41 to beat, with 0.73 at n = 30 and 2.31 at n = 3.
+  expect(answerOf(result)).toContain('paired matches it up to removed = 10 (20 fewer subjects).');
+  expect(await figuresOf(result)).toContain('SD of groupactive against removed');
 });
 
 describe('a sweep', async () => {
@@ -171,7 +198,7 @@ it('calls the successes of dealt subjects false positives, and sets them against
     comparisons,
   });
   expect(answerOf(result)).toMatch(
-    /^In 200 re-randomisations of real subjects, the false-positive rate of primary is /,
+    /^In 200 re-randomisations of the file's subjects, the false-positive rate of primary is /,
   );
   // R: binom.test(10, 200)$conf.int
   expect(await renderReport(result)).toContain('in keeping with alpha 5%: 2.4% to 9.0%');

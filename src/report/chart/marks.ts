@@ -6,6 +6,8 @@ export const SHAPES: Readonly<Record<Shape, string>> = {
   cross: 'M-0.8,-0.8L0.8,0.8M-0.8,0.8L0.8,-0.8',
   up: 'M0,-1L1,0.8L-1,0.8Z',
   down: 'M0,1L1,-0.8L-1,-0.8Z',
+  left: 'M1,-0.8L0,0L1,0.8',
+  right: 'M-1,-0.8L0,0L-1,0.8',
   ring: 'M-1,0A1,1 0 1 0 1,0A1,1 0 1 0 -1,0Z',
 };
 
@@ -48,5 +50,7 @@ export const MARKS: Readonly<Record<Mark, object>> = {
   cross: symbol('cross'),
   up: symbol('up'),
   down: symbol('down'),
+  left: symbol('left'),
+  right: symbol('right'),
   ring: symbol('ring'),
 };

@@ -24,7 +24,7 @@ export interface Axis {
   readonly free?: boolean;
 }
 
-export type Shape = 'cross' | 'up' | 'down' | 'ring';
+export type Shape = 'cross' | 'up' | 'down' | 'left' | 'right' | 'ring';
 
 export type Mark =
   | 'line'

@@ -103,9 +103,10 @@ function layerSpec({ mark, data: [first] }: Layer, index: number, plot: Plot, la
   };
 }
 
+/** Without a canvas Vega takes text to be a third wider than it is, so it is given a small font that the page enlarges. */
 const ROW_LABEL_LAYER = {
   transform: [{ filter: `datum.layer === ${ROW_LABELS}` }],
-  mark: { type: 'text', align: 'right', x: -10, fontSize: 12, color: '#000000' },
+  mark: { type: 'text', align: 'right', x: -10, fontSize: 9, color: '#000000' },
   encoding: { y: ROW_CHANNEL, text: { field: 'text' } },
 };
 
@@ -131,7 +132,7 @@ function textsOf({ x, y }: Plot, { panels }: Labels, { width, height }: Frame): 
   const fitted = (title: string, length: number): string => shorten(title, Math.max(26, Math.floor(length / 6)));
   return [
     { name: 'titles', value: { x: fitted(x.title, width), y: fitted(y.title, height) } },
-    { name: 'panels', value: panels.map((text) => wrap(text, Math.floor(width / LETTER_WIDTH) + 2)) },
+    { name: 'panels', value: panels.map((text) => wrap(text, Math.floor(width / LETTER_WIDTH) + (y.free ? 7 : 2))) },
   ];
 }
 

@@ -16,7 +16,8 @@ function intervalClause({ lower, upper, alpha, alternative, test }: Comparison):
 }
 
 function evidenceClause({ test, statistic, p }: Comparison): string {
-  if (test === 'bayes') return `posterior probability ${formatPercent(statistic)}`;
+  // That every draw agrees is no certainty.
+  if (test === 'bayes') return `posterior probability ${statistic === 1 ? '>99.9%' : formatPercent(statistic)}`;
   return p === null ? '' : `p ${formatP(p).replace(/^(<?)/, (sign) => `${sign || '='} `)}`;
 }
 

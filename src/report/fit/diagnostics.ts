@@ -203,8 +203,8 @@ function stepTable(steps: FitResult['covariateSteps']): Table[] {
   return tableOf(steps, columns, { file: 'covariate-steps.csv' });
 }
 
-/** How well one analysis describes its data. */
-export function diagnosticBlocks(result: FitResult, analysis: string): Block[] {
+/** How well one analysis describes its data. Unless `full`, the figures of single subjects are left out. */
+export function diagnosticBlocks(result: FitResult, analysis: string, full: boolean): Block[] {
   const own = <Item extends { analysis: string }>(rows: readonly Item[]): Item[] =>
     rows.filter((row) => row.analysis === analysis);
   const { plots, timeUnit } = result;
@@ -219,11 +219,12 @@ export function diagnosticBlocks(result: FitResult, analysis: string): Block[] {
   return [
     ...byOutput(own(result.predictiveCheck)).flatMap(([output, rows]) => predictiveFigure(output, rows, timeUnit)),
     ...byOutput(own(plots.residuals)).flatMap(([output, rows]) => [
-      ...individualFigure(output, rows, own(plots.curves), timeUnit),
-      ...predictionFigure(output, rows),
+      ...(full
+        ? [...individualFigure(output, rows, own(plots.curves), timeUnit), ...predictionFigure(output, rows)]
+        : []),
       ...residualFigure(output, rows, timeUnit),
     ]),
-    ...effectFigures(own(plots.effects)),
+    ...(full ? effectFigures(own(plots.effects)) : []),
     ...tableOf(own(result.shrinkage), shrinkage, { file: 'shrinkage.csv' }),
     ...startsFigure(own(result.starts)),
     ...stepTable(own(result.covariateSteps)),

@@ -15,6 +15,7 @@ import { comparisonTable, endpointTable, estimateTable, fitTable } from './table
 
 const MOST_TERMS = 18;
 const MOST_DIAGNOSED = 5;
+const MOST_IN_FULL = 2;
 
 function comparisonSection(result: FitResult): Section {
   const { comparisons } = result;
@@ -83,13 +84,13 @@ export function fitSections(result: FitResult): Section[] {
     { heading: 'The data', blocks: [...outputBlocks(records), ...survivalFigures(records)] },
     {
       heading: 'Estimates',
-      blocks: [...fitTable(result), ...estimateTable(result), ...estimateFigure(result), ...overlaidPosteriors(plots)],
+      blocks: [...fitTable(result), ...estimateFigure(result), ...overlaidPosteriors(plots), ...estimateTable(result)],
     },
     { heading: 'Endpoints', blocks: endpointTable(result) },
     { heading: 'Forecasts', blocks: [...forecastFigures(records), ...errors] },
-    ...fits.slice(0, MOST_DIAGNOSED).map(({ analysis }) => ({
+    ...fits.slice(0, MOST_DIAGNOSED).map(({ analysis }, index) => ({
       heading: `Checks of ${analysis}`,
-      blocks: [...posteriorFigures(plots, analysis), ...diagnosticBlocks(result, analysis)],
+      blocks: [...posteriorFigures(plots, analysis), ...diagnosticBlocks(result, analysis, index < MOST_IN_FULL)],
     })),
     {
       heading: 'Other analyses',

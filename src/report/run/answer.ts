@@ -1,6 +1,5 @@
 import { groupBy } from '../../result/group-by.ts';
-import type { PointResult, RunResult } from '../../result/result.ts';
-import { forecastCautions, rowLabel } from '../criterion.ts';
+import type { RunResult } from '../../result/result.ts';
 import type { Answer } from '../document.ts';
 import {
   counted,
@@ -12,11 +11,12 @@ import {
   joinLabels,
   listOf,
 } from '../format.ts';
+import { runCautions } from './cautions.ts';
 import { type EstimateEntry, keyEstimateSets, singledOut } from './key-terms.ts';
-import { extremes, where } from './phrases.ts';
+import { extremes, formatRange, where } from './phrases.ts';
+import { sparedSentences } from './precision.ts';
 import { rateSentences } from './rate-sentences.ts';
-import { isEmptyGroup } from './rates.ts';
-import { formatValue, labelOf, type Sweep, subjectsOf, sweepOf } from './sweep.ts';
+import { formatValue, type Sweep, subjectsOf, sweepOf } from './sweep.ts';
 
 function searchSentences(sweep: Sweep): string[] {
   const searches = sweep.points.flatMap((point) => point.search.map((row) => ({ point, ...row })));
@@ -70,12 +70,17 @@ function estimateSentences(sweep: Sweep): string[] {
   const entries = set?.entries.filter(({ row }) => row.sd !== null) ?? [];
   if (entries.length === 0) return [];
   const parts = [...groupBy(entries, ({ item }) => item)].map(([item, own]) => {
-    const [least, most] = extremes(own, ({ row }) => row.sd ?? 0).map(({ row }) => formatNumber(row.sd));
     const bias = own.length === 1 && own[0].row.bias !== null ? ` (bias ${formatNumber(own[0].row.bias, 2)})` : '';
-    return `${least === most ? least : `${least} to ${most}`} by ${item}${bias}`;
+    return `${formatRange(
+      own.map(({ row }) => row.sd ?? 0),
+      formatNumber,
+    )} by ${item}${bias}`;
   });
   const over = sweep.points.length > 1 ? `Over the ${formatCount(sweep.points.length)} design points, the` : 'The';
-  return [`${over} estimate of ${set.title} has an SD of ${listOf(parts)}.`];
+  return [
+    ...sparedSentences(set.title, entries, sweep),
+    `${over} estimate of ${set.title} has an SD of ${listOf(parts)}.`,
+  ];
 }
 
 function endpointSentences(sweep: Sweep): string[] {
@@ -121,47 +126,16 @@ function durationSentences({ points }: Sweep, timeUnit: string | null): string[]
   return [`On average the trial ends ${duration}, with ${formatNumber(trial.meanSubjects)} subjects.`];
 }
 
-function worstReason(sweep: Sweep, kind: 'failed' | 'undecided'): string[] {
-  const tallies = sweep.points.flatMap((point: PointResult) =>
-    [
-      ...groupBy(
-        point.reasons.filter((row) => row.kind === kind && !isEmptyGroup(point, row.group)),
-        rowLabel,
-      ),
-    ].map(([label, rows]) => ({
-      point,
-      label,
-      reason: rows[0].reason,
-      share: rows.reduce((sum, { count }) => sum + count, 0) / point.replicates,
-    })),
+function forecastSentences(sweep: Sweep): string[] {
+  const errors = sweep.points.flatMap(({ forecastErrors }) => forecastErrors.filter(({ rmse }) => rmse !== null));
+  const parts = [...groupBy(errors, ({ name }) => name)].map(
+    ([name, own]) =>
+      `${formatRange(
+        own.map(({ rmse }) => rmse ?? 0),
+        formatNumber,
+      )} for ${name}`,
   );
-  if (tallies.length === 0) return [];
-  const [, { point, label, reason, share }] = extremes(tallies, (tally) => tally.share);
-  const at = labelOf(point, sweep.axes);
-  const amount = `${tallies.length > 1 ? 'up to ' : ''}${formatPercent(share)} of replicates${at && ` (${at})`}`;
-  if (kind === 'failed') return [`The fit of ${label} failed in ${amount}, most often because: ${reason}.`];
-  return [
-    `${label} was undecided in ${amount}, most often because: ${reason}. An undecided replicate counts as no success.`,
-  ];
-}
-
-function cautionsOf({ partial, nullCheck }: RunResult, sweep: Sweep): string[] {
-  const undecided = worstReason(sweep, 'undecided');
-  const redraws = sweep.points.reduce((sum, point) => sum + point.redraws, 0);
-  const single = sweep.points.some(({ replicates, comparisons }) => replicates === 1 && comparisons.length > 0);
-  return [
-    ...(partial
-      ? [
-          `This run is partial: ${formatCount(partial.done)} of ${counted(partial.wanted, 'replicate')} are done. Run it again to finish it.`,
-        ]
-      : []),
-    ...(undecided.length > 0 ? undecided : worstReason(sweep, 'failed')),
-    ...(nullCheck ? [] : forecastCautions(sweep.points[0]?.comparisons ?? [])),
-    ...(redraws > 0
-      ? [`${counted(redraws, 'draw')} of the parameters gave an impossible correlation matrix, and had to be repeated.`]
-      : []),
-    ...(single && !partial ? ['One replicate cannot tell a chance of success. Set replicates to 1000 or more.'] : []),
-  ];
+  return parts.length > 0 ? [`The forecasts' RMSE is ${listOf(parts)}.`] : [];
 }
 
 export function runAnswer(result: RunResult): Answer {
@@ -175,8 +149,9 @@ export function runAnswer(result: RunResult): Answer {
       result.partial ? `Partial run. ${lead}` : lead,
       ...rest,
       ...(found ? [`At ${search.variable} = ${formatValue(search.value ?? search.bestValue)}: ${found}`] : []),
+      ...forecastSentences(sweep),
       ...durationSentences(sweep, result.timeUnit),
     ],
-    cautions: cautionsOf(result, sweep),
+    cautions: runCautions(result, sweep),
   };
 }

@@ -2,7 +2,7 @@ import type { PointResult } from '../../result/result.ts';
 import { evenlySpaced } from '../../result/thin.ts';
 import type { Axis, Datum, Layer } from '../chart/plot.ts';
 import { distinct } from '../format.ts';
-import { labelOf, type Sweep, type SweepAxis } from './sweep.ts';
+import { formatValue, labelOf, type Sweep, type SweepAxis } from './sweep.ts';
 
 /** One figure of a table's row at one design point. `item` names the row, which may be a `member` of a `family`. */
 export interface Entry {
@@ -25,6 +25,7 @@ export interface Arrangement<Item> {
 
 const MOST_SERIES = 7;
 const MOST_DASHED_SERIES = 21;
+const LONGEST_LABEL = 44;
 const MOST_LEVELS = 250;
 const MOST_PANELS = 8;
 const MOST_ROWS = 36;
@@ -54,11 +55,13 @@ function curveKeys(items: number, axis: SweepAxis, others: readonly SweepAxis[])
   return { along, series: ({ item, member }) => member ?? item, panel: ({ family }) => family ?? '' };
 }
 
-/** Of the items and the design points, the more numerous make the rows. */
+/** Of the items and the design points, the more numerous make the rows. Long labels leave their names to a heading. */
 function rowKeys(items: number, { points, axes }: Sweep): Keys {
-  const pointOf = ({ point }: Entry): string => labelOf(point, axes);
+  const terse = points.some((point) => labelOf(point, axes).length > LONGEST_LABEL);
+  const pointOf = ({ point }: Entry): string =>
+    terse ? axes.map((axis) => formatValue(axis.valueAt(point))).join(' | ') : labelOf(point, axes);
   const [along, series] = items > points.length ? [itemOf, pointOf] : [pointOf, itemOf];
-  return { along, series, panel: () => '' };
+  return { along, series, panel: () => (terse ? `by ${axes.map(({ title }) => title).join(' | ')}` : '') };
 }
 
 /** Along `axis`, or without one in rows. What is too much to read is thinned evenly. */

@@ -1,13 +1,14 @@
-import type { PointResult, Row } from '../../result/result.ts';
+import { groupBy } from '../../result/group-by.ts';
+import type { PointResult } from '../../result/result.ts';
 import type { Datum } from '../chart/plot.ts';
 import { rowLabel } from '../criterion.ts';
 import { type Figure, figure, type Section, type Table } from '../document.ts';
 import { formatCount, formatNumber } from '../format.ts';
-import { type Column, numberColumn, textColumn } from '../table.ts';
+import { type Column, numberColumn, tableOf, textColumn } from '../table.ts';
 import { arrange, axesToDraw, painter } from './arrange.ts';
 import { type EstimateEntry, keyEstimateSets, singledOut } from './key-terms.ts';
 import type { Sweep, SweepAxis } from './sweep.ts';
-import { estimateTable, sweptTable } from './tables.ts';
+import { estimateTable } from './tables.ts';
 
 type EstimateSet = ReturnType<typeof keyEstimateSets>[number];
 
@@ -109,27 +110,45 @@ function estimateFigures(sweep: Sweep): Figure[] {
   });
 }
 
-function troubleTables(sweep: Sweep): Table[] {
-  const troubled = ({ failed, boundary, meanRowsLeftOut }: Row<PointResult, 'analyses'>): boolean =>
-    failed + boundary + meanRowsLeftOut > 0;
-  const analyses: Column<Row<PointResult, 'analyses'>>[] = [
-    textColumn('Analysis', ({ analysis }) => analysis),
-    numberColumn('Converged', ({ converged }) => formatCount(converged)),
-    numberColumn('On a boundary', ({ boundary }) => formatCount(boundary)),
-    numberColumn('Failed', ({ failed }) => formatCount(failed)),
-    numberColumn('Mean rows left out', ({ meanRowsLeftOut }) =>
-      meanRowsLeftOut > 0 ? formatNumber(meanRowsLeftOut) : '',
-    ),
+function sumOf<Item>(rows: readonly Item[], measure: (row: Item) => number): number {
+  return rows.reduce((sum, row) => sum + measure(row), 0);
+}
+
+/** Summed over the design points. */
+function troubleTables({ points }: Sweep): Table[] {
+  type Analyses = PointResult['analyses'];
+  const note = points.length > 1 ? 'Over all design points.' : '';
+  const analyses = [
+    ...groupBy(
+      points.flatMap((point) => point.analyses),
+      ({ analysis }) => analysis,
+    ).values(),
   ];
-  const reasons: Column<Row<PointResult, 'reasons'>>[] = [
-    textColumn('Analysis or comparison', rowLabel),
-    textColumn('Status', ({ kind }) => kind),
-    textColumn('Reason', ({ reason }) => reason),
-    numberColumn('Replicates', ({ count }) => formatCount(count)),
+  const troubled = analyses.filter((own) =>
+    own.some(({ failed, boundary, meanRowsLeftOut }) => failed + boundary + meanRowsLeftOut > 0),
+  );
+  const count = (title: string, field: 'converged' | 'boundary' | 'failed'): Column<Analyses> =>
+    numberColumn(title, (own) => formatCount(sumOf(own, (row) => row[field])));
+  const fitColumns: Column<Analyses>[] = [
+    textColumn('Analysis', ([{ analysis }]) => analysis),
+    count('Converged', 'converged'),
+    count('On a boundary', 'boundary'),
+    count('Failed', 'failed'),
+    numberColumn('Mean rows left out', (own) => formatNumber(sumOf(own, (row) => row.meanRowsLeftOut) / own.length)),
+  ];
+  const reasons = groupBy(
+    points.flatMap((point) => point.reasons),
+    (row) => `${row.kind}\n${rowLabel(row)}\n${row.reason}`,
+  );
+  const reasonColumns: Column<PointResult['reasons']>[] = [
+    textColumn('Analysis or comparison', ([row]) => rowLabel(row)),
+    textColumn('Status', ([{ kind }]) => kind),
+    textColumn('Reason', ([{ reason }]) => reason),
+    numberColumn('Replicates', (own) => formatCount(sumOf(own, (row) => row.count))),
   ];
   return [
-    ...sweptTable(sweep, (point) => point.analyses.filter(troubled), analyses, { file: 'analyses.csv', most: 16 }),
-    ...sweptTable(sweep, (point) => point.reasons, reasons, { file: 'reasons.csv', most: 16 }),
+    ...tableOf(troubled, fitColumns, { file: 'analyses.csv', note }),
+    ...tableOf([...reasons.values()], reasonColumns, { file: 'reasons.csv', most: 20, note }),
   ];
 }
 

@@ -13,13 +13,16 @@ export function isFixed({ sd, meanStandardError }: Estimate): boolean {
   return sd === 0 && meanStandardError === null;
 }
 
-/** The terms that a comparison tests: its own, or those that the larger of two nested models adds. */
+/** The terms that a comparison tests: its own, those chosen in its analysis, or the first that a larger model adds. */
 function testedTerms({ comparisons, estimates }: PointResult): Estimate[] {
   const termsOf = (name: string): Estimate[] => estimates.filter((row) => row.analysis === name && !isFixed(row));
   return comparisons.flatMap(({ test, of, term }) => {
+    if (term !== null) return termsOf(of[0]).filter((row) => row.term === term);
+    if (test !== 'ima' && test !== 'likelihood-ratio') return [];
+    const chosen = termsOf(of[0]).filter((row) => row.chosen);
+    if (chosen.length > 0) return chosen;
     // Under model averaging the labels can switch, so only the drug effect that follows thetaMix has a meaning.
     if (test === 'ima') return termsOf(of[0]).filter((_, index, terms) => terms[index - 1]?.term === 'thetaMix');
-    if (test !== 'likelihood-ratio') return term === null ? [] : termsOf(of[0]).filter((row) => row.term === term);
     const nested = new Set(termsOf(of[1]).map((row) => row.term));
     return termsOf(of[0])
       .filter((row) => !nested.has(row.term))

@@ -15,3 +15,9 @@ export function extremes<Item>(items: readonly Item[], measure: (item: Item) => 
 export function where(point: PointResult, { axes }: Pick<Sweep, 'axes'>): string {
   return axes.length > 0 ? ` (${labelOf(point, axes)})` : '';
 }
+
+/** From the least to the greatest, or the one value if they read the same. */
+export function formatRange(values: readonly number[], format: (value: number) => string): string {
+  const [least, most] = extremes(values, (value) => value).map((value) => format(value));
+  return least === most ? least : `${least} to ${most}`;
+}

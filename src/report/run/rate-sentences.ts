@@ -1,8 +1,9 @@
+import { quantile } from '../../numerics/summaries.ts';
 import { groupBy } from '../../result/group-by.ts';
 import { directionOf, nullValue } from '../criterion.ts';
 import { counted, formatCount, formatInterval, formatPercent, givenPercent, listOf } from '../format.ts';
 import { binomialBand } from './band.ts';
-import { extremes } from './phrases.ts';
+import { extremes, formatRange } from './phrases.ts';
 import { directionsOf, type RateEntry, rateEntries } from './rates.ts';
 import { formatValue, labelOf, type Sweep, subjectsOf } from './sweep.ts';
 
@@ -98,8 +99,7 @@ function sizeSentences(entries: readonly RateEntry[], { axes }: Sweep): string[]
 }
 
 function rangeOf(rates: readonly number[]): string {
-  const [least, most] = extremes(rates, (rate) => rate).map(formatPercent);
-  return least === most ? least : `${least} to ${most}`;
+  return formatRange(rates, formatPercent);
 }
 
 function withUndecided(rows: readonly { undecided: number; rateWithUndecided: number }[]): string {
@@ -107,23 +107,27 @@ function withUndecided(rows: readonly { undecided: number; rateWithUndecided: nu
   return any ? ` (${rangeOf(rows.map((row) => row.rateWithUndecided))} with the undecided)` : '';
 }
 
-function nullSentences(entries: readonly RateEntry[]): string[] {
+function nullSentences(entries: readonly RateEntry[], { nullLabel }: Sweep): string[] {
   const rows = entries.flatMap(({ falsePositives }) => falsePositives ?? []);
-  if (rows.length === 0 || entries[0].row.test === 'agree') return [];
-  return [`With no effect, its false-positive rate is ${rangeOf(rows.map(({ rate }) => rate))}${withUndecided(rows)}.`];
+  if (rows.length === 0) return [];
+  return [
+    `With ${nullLabel}, its false-positive rate is ${rangeOf(rows.map(({ rate }) => rate))}${withUndecided(rows)}.`,
+  ];
 }
 
 function dealtSentence(entries: readonly RateEntry[]): string {
   const { row, point } = entries[0];
   const rows = entries.map((entry) => entry.row);
-  const rates = `the false-positive rate of ${row.name} is ${rangeOf(entries.map(rateOf))}${withUndecided(rows)}`;
-  if (row.alpha === null) return `On real subjects dealt into groups at random, ${rates}.`;
+  const median =
+    entries.length > MOST_PARTS ? `, with a median of ${formatPercent(quantile(entries.map(rateOf), 0.5))}` : '';
+  const rates = `the false-positive rate of ${row.name} is ${rangeOf(entries.map(rateOf))}${median}${withUndecided(rows)}`;
+  if (row.alpha === null) return `With the file's subjects dealt into groups at random, ${rates}.`;
   const high = entries.filter(
     (entry) => entry.row.rate > binomialBand(entry.row.alpha ?? 0, entry.point.replicates)[1],
   ).length;
   const verdict =
     entries.length === 1 ? (high > 0 ? 'too high' : 'not too high') : `too high in ${high} of ${entries.length} cases`;
-  return `In ${formatCount(point.replicates)} re-randomisations of real subjects, ${rates}: ${verdict} for alpha ${givenPercent(row.alpha)}.`;
+  return `In ${formatCount(point.replicates)} re-randomisations of the file's subjects, ${rates}: ${verdict} for alpha ${givenPercent(row.alpha)}.`;
 }
 
 /** The first comparison leads, or else the one named, and the next ones get a line each. */
@@ -131,9 +135,9 @@ export function rateSentences(sweep: Sweep, only?: string): string[] {
   const wanted = rateEntries(sweep).filter(({ row }) => only === undefined || row.name === only);
   const comparisons = [...groupBy(wanted, ({ row }) => row.name).values()];
   return comparisons.slice(0, MOST_COMPARISONS).flatMap((entries, index) => {
-    if (sweep.dealt) return [dealtSentence(entries)];
+    if (sweep.dealt && entries[0].row.test !== 'agree') return [dealtSentence(entries)];
     const rates = sweep.axes.length === 0 ? onePointSentence(entries) : sweepSentence(entries, sweep);
-    const sentences = [rates, ...nullSentences(entries)];
+    const sentences = [rates, ...nullSentences(entries, sweep)];
     return index === 0 ? [...sizeSentences(entries, sweep), ...sentences] : [sentences.join(' ')];
   });
 }

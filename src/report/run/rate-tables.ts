@@ -86,7 +86,7 @@ function rateGrid(entries: readonly RateEntry[], sweep: Sweep, axis: SweepAxis, 
 
 export function rateTable(sweep: Sweep, most?: number): Table[] {
   const entries = rateEntries(sweep);
-  const [axis = sweep.axes[0]] = axesToDraw(sweep, 1);
+  const [axis] = axesToDraw(sweep, 1);
   const grid = axis && entries.length > LONGEST_LIST && entries.length >= 2 * axis.levels && !sweep.dealt;
   return grid ? rateGrid(entries, sweep, axis, most) : rateList(entries, sweep, most);
 }

@@ -37,7 +37,7 @@ export async function runSections(result: RunResult): Promise<Section[]> {
   const tested = sweep.points.some(({ comparisons }) => comparisons.length > 0);
   return [
     searchSection(sweep),
-    await successSection(sweep, result.nullCheck),
+    await successSection(sweep),
     timingSection(sweep, result.timeUnit),
     { heading: 'Forecasts', blocks: [...forecastFigures(records), ...errors] },
     effectSection(sweep),

@@ -9,7 +9,7 @@ import { binomialBand } from './band.ts';
 import { USUAL_POWER } from './rate-sentences.ts';
 import { rateTable } from './rate-tables.ts';
 import { directionsOf, type RateEntry, rateEntries, undecidedShare } from './rates.ts';
-import { formatValue, type Sweep } from './sweep.ts';
+import type { Sweep } from './sweep.ts';
 
 const MOST_AXES = 4;
 const MOST_TOGETHER = 4;
@@ -44,7 +44,7 @@ function rateFigure(title: string, arrangement: Arrangement<RateEntry>, dealt: b
       {
         mark: 'ring',
         data: paint.marks(({ falsePositives }) => falsePositives?.rate ?? null),
-        label: 'false positives, with no effect',
+        label: 'false positives',
       },
       { mark: 'cross', data: paint.marks((entry) => undecidedShare(entry) || null), label: 'undecided' },
     ],
@@ -116,24 +116,24 @@ function criteria(entries: readonly RateEntry[]): Block[] {
   });
 }
 
-export async function successSection(
-  sweep: Sweep,
-  nullCheck: Readonly<Record<string, number | string | boolean>> | null,
-): Promise<Section> {
-  const heading = sweep.dealt ? 'False positives' : 'Success';
+export async function successSection(sweep: Sweep): Promise<Section> {
+  const searched = sweep.points.some(({ search }) => search.length > 0);
+  const heading = searched ? 'Success at the value found' : sweep.dealt ? 'False positives' : 'Success';
   const entries = rateEntries(sweep);
   if (entries.length === 0) return { heading, blocks: [] };
-  const searched = sweep.points.some(({ search }) => search.length > 0);
   const summarised = sweep.points.length > (sweep.dealt ? 4 : MOST_ROWS);
-  const noEffect = Object.entries(nullCheck ?? {}).map(([name, value]) => `${name} = ${formatValue(`${value}`)}`);
+  const definitions = criteria(entries);
+  // A few definitions help to read the charts, and many would push them off the page.
+  const [before, after] = definitions.length <= MOST_TOGETHER ? [definitions, []] : [[], definitions];
   return {
-    heading: searched ? 'Success at the value found' : heading,
+    heading,
     blocks: [
-      ...criteria(entries),
+      ...before,
       ...(searched ? [] : rateFigures(sweep, entries)),
       ...(summarised ? await spreadTable(entries) : []),
       ...rateTable(sweep),
-      ...(noEffect.length > 0 ? [paragraph(`False positives are the successes with ${noEffect.join(', ')}.`)] : []),
+      ...after,
+      ...(sweep.nullLabel ? [paragraph(`False positives are the successes with ${sweep.nullLabel}.`)] : []),
     ],
   };
 }

@@ -19,7 +19,9 @@ export interface Sweep {
   readonly points: readonly PointResult[];
   /** Those along which the points differ. */
   readonly axes: readonly SweepAxis[];
-  /** Whether real subjects were dealt into groups, so that every success is a false positive. */
+  /** The values of the null check, such as "effect = 0"; empty without one. */
+  readonly nullLabel: string;
+  /** Whether a file's subjects were dealt into groups, so that every success is a false positive. */
   readonly dealt: boolean;
 }
 
@@ -57,10 +59,13 @@ function axisOf({ variables }: RunResult['axes'][number], points: readonly Point
   return { title: shown.join('/'), numeric, curve: numeric && levels > 2, sizes, levels, valueAt };
 }
 
-export function sweepOf({ axes, points }: RunResult): Sweep {
+export function sweepOf({ axes, points, nullCheck }: RunResult): Sweep {
   return {
     points,
     axes: axes.map((axis) => axisOf(axis, points)).filter(({ levels }) => levels > 1),
+    nullLabel: joinLabels(
+      ...Object.entries(nullCheck ?? {}).map(([name, value]) => `${name} = ${formatValue(`${value}`)}`),
+    ),
     dealt: points.some(({ source }) => source === 'dealt'),
   };
 }
