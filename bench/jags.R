@@ -29,5 +29,5 @@ used <- system.time({
 })
 
 ours <- read.csv(files[2])
-ours <- as.mcmc.list(lapply(split(ours[terms], ours$chain), function(chain) mcmc(as.matrix(chain))))
+ours <- as.mcmc.list(lapply(split(ours[terms], ours$.chain), function(chain) mcmc(as.matrix(chain))))
 cat("\n", min(effectiveSize(ours)), min(effectiveSize(draws)), sum(used[c("user.self", "sys.self")]), "\n")
