@@ -3,6 +3,7 @@ import type { ComparisonDefinition } from '../result/result.ts';
 import type { Datum, Plot } from './chart/plot.ts';
 import { estimand, isRatio, nullValue, rowLabel } from './criterion.ts';
 import { type Figure, figure } from './document.ts';
+import { distinct } from './format.ts';
 
 interface Effect {
   readonly comparison: ComparisonDefinition & { readonly name: string; readonly group: string | null };
@@ -14,9 +15,11 @@ interface Effect {
 
 const MOST_PANELS = 8;
 
-/** Forecast and final differences are in the same units, and are read against each other. */
-function panelOf({ comparison }: Effect, forecasts: boolean): string {
-  const { measure, reference } = comparison;
+/** Forecast and final differences are in the same units, and are read against each other, as is one term in several analyses. */
+function panelOf({ comparison }: Effect, all: readonly Effect[]): string {
+  const forecasts = all.some((effect) => effect.comparison.forecast);
+  const { measure, reference, term } = comparison;
+  if (term !== null) return term;
   return forecasts && reference !== null ? `forecast and final ${measure}s` : estimand(comparison);
 }
 
@@ -49,9 +52,8 @@ function endsOf(
 }
 
 function forestPlot(effects: readonly Effect[], log: boolean): Plot {
-  const forecasts = effects.some(({ comparison }) => comparison.forecast);
   const named = effects.some(({ comparison }) => comparison.name !== effects[0].comparison.name);
-  const panels = [...groupBy(effects, (effect) => panelOf(effect, forecasts))].slice(0, MOST_PANELS);
+  const panels = [...groupBy(effects, (effect) => panelOf(effect, effects))].slice(0, MOST_PANELS);
   const guides = panels.map(([panel, own]) => guidesOf(panel, own));
   const placed = panels.flatMap(([panel, own]) =>
     own.map((effect) => ({
@@ -87,6 +89,14 @@ function forestPlot(effects: readonly Effect[], log: boolean): Plot {
 export function forestFigures(caption: readonly (string | false)[], effects: readonly Effect[]): Figure[] {
   const estimated = effects.filter(({ comparison, value }) => comparison.measure !== null && value !== null);
   return [...groupBy(estimated, ({ comparison }) => isRatio(comparison))].flatMap(([ratios, own]) =>
-    figure(ratios ? 'Estimated ratios' : 'Estimated effects', caption, forestPlot(own, ratios)),
+    figure(
+      ratios ? 'Estimated ratios' : 'Estimated effects',
+      [
+        ...caption,
+        distinct(own.map((effect) => panelOf(effect, own))).length > MOST_PANELS &&
+          `The first ${MOST_PANELS} are drawn.`,
+      ],
+      forestPlot(own, ratios),
+    ),
   );
 }

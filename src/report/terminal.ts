@@ -8,7 +8,8 @@ import { rateTable } from './run/rate-tables.ts';
 import { sweepOf } from './run/sweep.ts';
 import * as runTables from './run/tables.ts';
 
-const MOST_ROWS = 24;
+const MOST_ROWS = 40;
+const MOST_FIT_ROWS = 60;
 const CELL_LETTERS = 40;
 
 /** Users' names must not move the cursor or change the terminal's state. */
@@ -43,7 +44,7 @@ function tablesOfRun(result: RunResult): Table[] {
 
 function tablesOfFit(result: FitResult): Table[] {
   const { comparisonTable, fitTable, estimateTable, endpointTable } = fitTables;
-  return [comparisonTable, fitTable, estimateTable, endpointTable].flatMap((table) => table(result, 2 * MOST_ROWS));
+  return [comparisonTable, fitTable, estimateTable, endpointTable].flatMap((table) => table(result, MOST_FIT_ROWS));
 }
 
 /** The answer, then the table or tables that it comes from. */

@@ -76,7 +76,7 @@ it('says who comes out higher in a direct comparison', async () => {
   };
   const comparisons = { wins: { endpoint: 'meanChange', reference: 'drug', test: 'direct', alternative: 'less' } };
   expect(answerOf(await simulate(twoArms({ groups, comparisons })))).toBe(
-    'drug has a higher meanChange than weak in 100% and than strong in 0% of 100 simulated trials.',
+    'drug has a higher meanChange than weak in 100% and than strong in 0% of 100 replicates.',
   );
 });
 

@@ -1,3 +1,4 @@
+import { groupBy } from '../../result/group-by.ts';
 import type { FitResult, Row } from '../../result/result.ts';
 import { estimand, forecastCautions, rowLabel } from '../criterion.ts';
 import type { Answer } from '../document.ts';
@@ -7,6 +8,8 @@ type Comparison = Row<FitResult, 'comparisons'>;
 
 const MOST_SENTENCES = 4;
 const MOST_TERMS = 5;
+/** In minus2LogLikelihood. */
+const SAME_OPTIMUM = 0.1;
 
 function intervalClause({ lower, upper, alpha, alternative, test }: Comparison): string {
   const interval = formatInterval(lower, upper);
@@ -17,7 +20,8 @@ function intervalClause({ lower, upper, alpha, alternative, test }: Comparison):
 
 function evidenceClause({ test, statistic, p }: Comparison): string {
   // That every draw agrees is no certainty.
-  if (test === 'bayes') return `posterior probability ${statistic === 1 ? '>99.9%' : formatPercent(statistic)}`;
+  if (test === 'bayes')
+    return statistic === 1 ? 'every posterior draw agrees' : `posterior probability ${formatPercent(statistic)}`;
   return p === null ? '' : `p ${formatP(p).replace(/^(<?)/, (sign) => `${sign || '='} `)}`;
 }
 
@@ -30,7 +34,7 @@ function comparisonSentence(comparison: Comparison): string {
   const details = [intervalClause(comparison), evidenceClause(comparison)].filter(Boolean).join('; ');
   const found = `: ${estimand(comparison, true)}${reference === null ? '' : ` against ${reference}`} is ${formatNumber(estimate)}`;
   if (test === 'likelihood-ratio')
-    return `${verdict}: ${of[0]} fits ${success ? '' : 'no '}better than ${of[1]} (${details}).`;
+    return `${verdict}: ${of[0]} ${success ? 'fits' : 'does not fit significantly'} better than ${of[1]} (${details}).`;
   return `${verdict}${estimate === null || measure === null ? '' : found}${details && ` (${details})`}.`;
 }
 
@@ -70,23 +74,40 @@ function endpointSentences({ endpoints, groups }: FitResult): string[] {
   ];
 }
 
+function startSentences({ starts }: FitResult): string[] {
+  return [...groupBy(starts, ({ analysis }) => analysis)].flatMap(([analysis, rows]) => {
+    const ends = [...groupBy(rows, ({ start }) => start).values()].map(([{ converged, minus2LogLikelihood }]) =>
+      converged && minus2LogLikelihood !== null ? minus2LogLikelihood : Infinity,
+    );
+    const best = ends.reduce((least, end) => Math.min(least, end));
+    const reached = ends.filter((end) => end < best + SAME_OPTIMUM).length;
+    return ends.length > 1 ? `${reached} of the ${ends.length} starts of ${analysis} reached its best fit.` : [];
+  });
+}
+
 function cautionsOf({ fits, estimates }: FitResult): string[] {
   return fits.flatMap(({ analysis, converged, boundary, reason, rowsLeftOut }) => {
-    const marked = estimates
-      .filter((row) => row.analysis === analysis && row.mark !== null && row.mark !== 'fixed')
+    const unsaid = estimates
+      .filter(
+        (row) => row.analysis === analysis && row.mark !== null && row.mark !== 'fixed' && !reason?.includes(row.term),
+      )
       .map(({ term, mark }) => `${term} (${mark})`);
     const because = reason ? `: ${reason}.` : '.';
-    return [
-      ...(converged ? [] : [`${analysis} did not converge${because}`]),
-      ...(boundary ? [`${analysis} ended on a boundary${because}`] : []),
-      ...(marked.length > 0 ? [`In ${analysis}, these are no ordinary estimates: ${listOf(marked)}.`] : []),
-      ...(rowsLeftOut > 0 ? [`${analysis} leaves out ${counted(rowsLeftOut, 'row')} with a missing value.`] : []),
+    const sentences = [
+      !converged && `${analysis} did not converge${because}`,
+      boundary && `${analysis} ended on a boundary${because}`,
+      unsaid.length > 0 && `In ${analysis}, these are no ordinary estimates: ${listOf(unsaid)}.`,
+      rowsLeftOut > 0 && `${analysis} leaves out ${counted(rowsLeftOut, 'row')} with a missing value.`,
     ];
+    return sentences.filter(Boolean).join(' ') || [];
   });
 }
 
 export function fitAnswer(result: FitResult): Answer {
   const compared = result.comparisons.slice(0, MOST_SENTENCES).map(comparisonSentence);
   const sentences = [compared, fitSentences(result), endpointSentences(result)].find(({ length }) => length > 0) ?? [];
-  return { sentences, cautions: [...cautionsOf(result), ...forecastCautions(result.comparisons)] };
+  return {
+    sentences: [...sentences, ...startSentences(result)],
+    cautions: [...cautionsOf(result), ...forecastCautions(result.comparisons)],
+  };
 }

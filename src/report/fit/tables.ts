@@ -33,12 +33,16 @@ export function fitTable({ fits }: FitResult, most = ALL): Table[] {
     numberColumn('Observations', ({ observations }) => formatCount(observations)),
     numberColumn('Rows left out', ({ rowsLeftOut }) => (rowsLeftOut > 0 ? formatCount(rowsLeftOut) : '')),
     numberColumn('-2 log L', ({ minus2LogLikelihood }) => formatLikelihood(minus2LogLikelihood)),
-    numberColumn('AIC', ({ aic }) => formatLikelihood(aic)),
-    numberColumn('BIC', ({ bic }) => formatLikelihood(bic)),
+    numberColumn('AIC', ({ aic, draws }) => (draws ? '' : formatLikelihood(aic))),
+    numberColumn('BIC', ({ bic, draws }) => (draws ? '' : formatLikelihood(bic))),
     numberColumn('Divergences', ({ divergences }) => formatNumber(divergences)),
     numberColumn('Predictive p', ({ predictiveP }) => formatP(predictiveP)),
   ];
-  return tableOf(fits, columns, { file: 'fits.csv', most });
+  const note =
+    fits.length > 1
+      ? 'Likelihoods compare only between fits of the same data and history, and under REML of the same fixed terms.'
+      : '';
+  return tableOf(fits, columns, { file: 'fits.csv', most, note });
 }
 
 export function estimateTable({ estimates, fits }: FitResult, most = ALL): Table[] {
@@ -50,7 +54,8 @@ export function estimateTable({ estimates, fits }: FitResult, most = ALL): Table
     numberColumn('SE', ({ standardError }) => formatNumber(standardError)),
     numberColumn('95% interval', ({ lower, upper }) => formatInterval(lower, upper)),
     numberColumn('df', ({ df }) => formatNumber(df)),
-    numberColumn('p', ({ p }) => formatP(p)),
+    // On these scales 0 is out of a term's range, so there is nothing to test.
+    numberColumn('p', ({ p, scale }) => (['log', 'logit', 'probit'].includes(scale) ? '' : formatP(p))),
     numberColumn('R-hat', ({ rhat }) => rhat?.toFixed(3) ?? ''),
     numberColumn('ESS', ({ ess }) => ess?.toFixed(0) ?? ''),
     textColumn('Note', ({ analysis, mark }) => mark ?? (failed.has(analysis) ? 'not converged' : '')),

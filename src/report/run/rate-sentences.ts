@@ -40,7 +40,7 @@ function directSentence(entries: readonly RateEntry[], trials: string): string |
 function onePointSentence(entries: readonly RateEntry[]): string {
   const [first] = entries;
   const { name, test, of, group, rate, lower, upper } = first.row;
-  const trials = counted(first.point.replicates, 'simulated trial');
+  const trials = counted(first.point.replicates, test === 'direct' ? 'replicate' : 'simulated trial');
   const verb = test === 'agree' ? `${listOf(of)} agree` : `${name} succeeds`;
   if (entries.length === 1) {
     const details = bracket(

@@ -80,7 +80,9 @@ function rateGrid(entries: readonly RateEntry[], sweep: Sweep, axis: SweepAxis, 
   ];
   const reach = ({ row }: RateEntry): number => Math.max(row.upper - row.rate, row.rate - row.lower);
   const points = formatNumber(100 * reach(greatest(entries, reach)), 2);
-  const note = `Each chance of success is good to ${points} points or better (95% Monte Carlo interval).`;
+  const thinned =
+    levels.length < axis.levels ? ` ${levels.length} of the ${axis.levels} values of ${axis.title} are shown.` : '';
+  const note = `Each chance of success is good to ${points} points or better (95% Monte Carlo interval).${thinned}`;
   return tableOf(rows, columns, { file: 'comparisons.csv', most, note, keyOf: (own) => own });
 }
 

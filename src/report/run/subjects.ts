@@ -30,10 +30,8 @@ function boxFigure(sweep: Sweep): Figure[] {
   if (sweep.points.every(({ replicates }) => replicates === 1)) return [];
   const { views, note } = examplesOf(sweep, groupsOf(sweep).length > 6 ? 2 : 4);
   const swept = views.length > 1;
-  const names = distinct(views.flatMap(({ point }) => point.endpoints.map(({ name }) => name))).slice(
-    0,
-    MOST_ENDPOINTS,
-  );
+  const all = distinct(views.flatMap(({ point }) => point.endpoints.map(({ name }) => name)));
+  const names = all.slice(0, MOST_ENDPOINTS);
   const boxes = views.flatMap(({ label, point }) =>
     point.endpoints
       .filter(({ name }) => names.includes(name))
@@ -42,14 +40,18 @@ function boxFigure(sweep: Sweep): Figure[] {
         return { ...row, at: { panel, y: row.group, series: swept ? label : row.group } };
       }),
   );
-  return figure('Endpoints over the replicates', [BOX_CAPTION, note], {
-    x: { title: "The endpoint's value", free: true },
-    y: { title: '' },
-    series: swept ? undefined : groupsOf(sweep),
-    noLegend: !swept,
-    columns: 2,
-    layers: boxLayers(boxes),
-  });
+  return figure(
+    'Endpoints over the replicates',
+    [BOX_CAPTION, note, names.length < all.length && `The first ${names.length} endpoints.`],
+    {
+      x: { title: "The endpoint's value", free: true },
+      y: { title: '' },
+      series: swept ? undefined : groupsOf(sweep),
+      noLegend: !swept,
+      columns: 2,
+      layers: boxLayers(boxes),
+    },
+  );
 }
 
 /** With nothing to test, how an endpoint moves along the sweep is the answer. */

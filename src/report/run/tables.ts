@@ -5,7 +5,7 @@ import { type Column, columnsIf, numberColumn, type TableOptions, tableOf, textC
 import { isFixed, keyEstimates } from './key-terms.ts';
 import { formatValue, type Sweep } from './sweep.ts';
 
-const MOST_SWEPT_ROWS = 30;
+const MOST_SWEPT_ROWS = 40;
 
 export function axisColumns<Item extends { point: PointResult }>({ axes }: Pick<Sweep, 'axes'>): Column<Item>[] {
   return axes.map((axis) => ({

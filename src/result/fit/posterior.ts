@@ -10,7 +10,7 @@ type Plots = FitResult['plots'];
 type SampledTerm = Term & { readonly posterior: NonNullable<Term['posterior']> };
 
 const TRACE_LENGTH = 150;
-const DENSITY_BINS = 40;
+const DENSITY_BINS = 32;
 /** The share of the draws, on each side, that a density leaves out so that a long tail does not flatten it. */
 const TAIL = 0.001;
 /** Binomial weights, which smooth a histogram as a normal kernel would. */
