@@ -171,10 +171,11 @@ function effectFigures(effects: Plots['effects']): Figure[] {
 }
 
 function startsFigure(starts: FitResult['starts']): Figure[] {
+  const best = starts.reduce((least, row) => Math.min(least, row.minus2LogLikelihood ?? Infinity), Infinity);
   const ends = [...groupBy(starts, ({ start }) => start).values()].map(([row]) => ({
     ...row,
-    term: '-2 log L',
-    estimate: row.minus2LogLikelihood,
+    term: '-2 log L less the best',
+    estimate: row.minus2LogLikelihood === null ? null : Number((row.minus2LogLikelihood - best).toFixed(2)),
   }));
   const rows = [...groupBy([...ends, ...starts], ({ term }) => term).values()].slice(0, MOST_PANELS).flat();
   const data = (converged: boolean): Datum[] =>
