@@ -1,5 +1,19 @@
-import { choice, flag, integer, list, number, text } from '../../scenario/schema/parts.ts';
-import { ANALYSIS, figure, GROUP, OUTPUT, record, TERM, table, textOrNull } from './parts.ts';
+import {
+  ANALYSIS,
+  choice,
+  figure,
+  flag,
+  GROUP,
+  integer,
+  list,
+  number,
+  OUTPUT,
+  record,
+  TERM,
+  table,
+  text,
+  textOrNull,
+} from './parts.ts';
 import { COMPARED, COMPARISON_DEFINITION, ENDPOINT_DEFINITION, HEADING, RECORD_TABLES } from './shared.ts';
 
 const ID = text('The subject.');

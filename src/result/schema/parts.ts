@@ -1,16 +1,34 @@
-import { element, integer, list, text } from '../../scenario/schema/parts.ts';
+const field =
+  <const Type>(type: Type) =>
+  (description: string) =>
+    ({ type, description }) as const;
+
+export const text = field('string');
+export const flag = field('boolean');
+export const integer = field('integer');
+export const number = field('number');
+/** A number, or null where it does not exist. */
+export const figure = field(['number', 'null']);
+export const textOrNull = field(['string', 'null']);
+
+export const choice = <const Choices>(description: string, choices: Choices) =>
+  ({ ...text(description), enum: choices }) as const;
+
+export const list = <const Item>(description: string, items: Item) =>
+  ({ ...field('array')(description), items }) as const;
 
 /** An object that always has all of its fields. */
-export const record = <const Fields extends object>(description: string, fields: Fields) =>
-  element(description, fields, Object.keys(fields) as (keyof Fields & string)[]);
+export const record = <const Fields extends object>(description: string, properties: Fields) =>
+  ({
+    type: 'object',
+    description,
+    properties,
+    required: Object.keys(properties) as (keyof Fields & string)[],
+    additionalProperties: false,
+  }) as const;
 
 export const table = <const Fields extends object>(description: string, fields: Fields) =>
   list(description, record('One row.', fields));
-
-/** A number, or null where it does not exist. */
-export const figure = (description: string) => ({ type: ['number', 'null'], description }) as const;
-
-export const textOrNull = (description: string) => ({ type: ['string', 'null'], description }) as const;
 
 export const variables = (description: string) =>
   ({ type: 'object', description, additionalProperties: { type: ['number', 'string', 'boolean'] } }) as const;

@@ -1,5 +1,20 @@
-import { choice, flag, integer, list, number, text } from '../../scenario/schema/parts.ts';
-import { ANALYSIS, figure, GROUP, record, SPREAD, TERM, table, textOrNull, variables } from './parts.ts';
+import {
+  ANALYSIS,
+  choice,
+  figure,
+  flag,
+  GROUP,
+  integer,
+  list,
+  number,
+  record,
+  SPREAD,
+  TERM,
+  table,
+  text,
+  textOrNull,
+  variables,
+} from './parts.ts';
 import { COMPARED, COMPARISON_DEFINITION, ENDPOINT_DEFINITION, HEADING, RECORD_TABLES } from './shared.ts';
 
 const RATE = {

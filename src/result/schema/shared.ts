@@ -1,5 +1,19 @@
-import { choice, flag, integer, list, number, text } from '../../scenario/schema/parts.ts';
-import { figure, GROUP, OUTPUT, record, SPREAD, table, textOrNull, variables } from './parts.ts';
+import {
+  choice,
+  figure,
+  flag,
+  GROUP,
+  integer,
+  list,
+  number,
+  OUTPUT,
+  record,
+  SPREAD,
+  table,
+  text,
+  textOrNull,
+  variables,
+} from './parts.ts';
 
 /** What the results of `run` and `fit` both begin with. */
 export const HEADING = {
