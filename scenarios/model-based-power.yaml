@@ -4,7 +4,7 @@
 # one that made the data, so this is the most that it can gain. The null check shows that neither way cheats.
 title: Model-based against end-of-trial analysis
 timeUnit: weeks
-replicates: 400
+replicates: 200
 model: models/updrs-dose.txt
 
 variables: {effect: 2.2}         # points of relief at 40 mg

@@ -5,7 +5,7 @@
 # effect that is not there: the test's 2.5% holds only at a weight of 0.
 title: False positives from borrowing a wrong history (simulated stand-in)
 timeUnit: weeks
-replicates: 400
+replicates: 200
 model: models/updrs-trial.txt
 
 variables: {slowing: 0.3}        # points of UPDRS in four weeks

@@ -5,7 +5,7 @@
 # of success is assurance.
 title: Sizing a sparse study of theophylline from an earlier fit
 timeUnit: hours
-replicates: 500
+replicates: 300
 model: models/theophylline.txt
 
 variables:
