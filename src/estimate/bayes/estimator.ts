@@ -1,5 +1,6 @@
+import { covariance, Matrix } from 'ml-matrix';
 import { branch, streamAt } from '../../numerics/random.ts';
-import { mean, quantile } from '../../numerics/summaries.ts';
+import { quantile } from '../../numerics/summaries.ts';
 import type { Diagnostics } from '../diagnostics.ts';
 import type { Fit, FitContext, Term } from '../fit.ts';
 import { assembleFit } from '../nonlinear/assemble.ts';
@@ -32,17 +33,7 @@ function faultOf(terms: readonly Term[], { divergent, draws }: Posterior): strin
 }
 
 function covarianceOf(draws: readonly Float64Array[]): Float64Array {
-  const means = draws.map(mean);
-  const n = draws.length;
-  const matrix = new Float64Array(n * n);
-  for (let i = 0; i < n; i++) {
-    for (let j = 0; j <= i; j++) {
-      let sum = 0;
-      for (let k = 0; k < draws[i].length; k++) sum += (draws[i][k] - means[i]) * (draws[j][k] - means[j]);
-      matrix[i * n + j] = matrix[j * n + i] = sum / (draws[i].length - 1);
-    }
-  }
-  return matrix;
+  return Float64Array.from(covariance(new Matrix([...draws]).transpose()).to1DArray());
 }
 
 /** Each prior over the stretch where its posterior lies, and as far again on either side. */

@@ -9,7 +9,7 @@ import { marginalOf, type Problem } from '../nonlinear/problem.ts';
 import { ImportanceLikelihood } from './importance.ts';
 import { iterate, type Simulation } from './iterations.ts';
 import { MomentMatcher } from './matched-moments.ts';
-import { invert, Metric } from './metric.ts';
+import { inverseOf, type Metric, metricOf } from './metric.ts';
 import { Proposal } from './proposal.ts';
 
 /** `draws` are each unit's, for the information. Each effort is tried if the one before does not settle. */
@@ -63,7 +63,7 @@ function covarianceFromScores(
     const slopes = rows.map((row) => meanScore?.[unit.parameters.indexOf(row)] ?? 0);
     for (let at = 0; at < n * n; at++) information[at] += unit.weight * slopes[Math.floor(at / n)] * slopes[at % n];
   }
-  const matrix = invert(information, n);
+  const matrix = inverseOf(information);
   return matrix && { rows, matrix };
 }
 
@@ -87,7 +87,7 @@ function judge(
   const [origin, gradient, hessian] = [n, n, n * n].map((size) => new Float64Array(size));
   objective(origin, gradient);
   differenceHessian(objective, origin, hessian, { step: 0.01, gradient });
-  const matrix = metric.covariance(hessian);
+  const matrix = inverseOf(hessian, metric.factor);
   if (!matrix) return { values: reached, settled: false };
   const isLevel = (slopes: Float64Array): boolean =>
     slopes.every((slope, k) => Math.abs(slope) < SETTLED * Math.sqrt(hessian[k * (n + 1)]));
@@ -126,7 +126,7 @@ export function refineBySaem(problem: Problem, first: Estimates, { seed, replica
     const stream = branch(branch(streamAt(seed, 'saem'), replicate), attempt);
     const simulation = createSimulation(density, units, effort, createRandom(branch(stream, 0)));
     covariance ??= covarianceFromScores(simulation.proposalsAt(values) ?? [], first, branch(stream, 1));
-    const metric = covariance && Metric.fromCovariance(plan.parameters, covariance.rows, covariance.matrix);
+    const metric = metricOf(plan.parameters, covariance);
     if (!metric) return fail('the data do not inform every parameter');
     const reached = iterate(simulation, values, metric);
     const proposals = reached && simulation.proposalsAt(reached);
