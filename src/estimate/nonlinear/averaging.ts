@@ -1,15 +1,82 @@
 import { better, type Estimates } from './estimates.ts';
-import type { Unit } from './likelihood/unit.ts';
+import { loadParameters, type Unit } from './likelihood/unit.ts';
 import type { AveragingPlan } from './plan.ts';
 import { marginalOf, type Problem } from './problem.ts';
-import { maximizeFrom, type Target } from './search/maximize.ts';
+import { disperse, maximize, maximizeFrom, type Target } from './search/maximize.ts';
 import { Search } from './search/search.ts';
 
 /** The share of the standard fit's start: near 1, and yet free to move. */
 const NEARLY_STANDARD = 0.95;
 
-/** Fits a problem's likelihood over some rows, and may have the answer from an earlier trial with the same units. */
-export type Maximizer = (problem: Problem, active: readonly number[], initial: Float64Array) => Estimates;
+/** In standard errors. A file's base is fitted once, however often its subjects are dealt, so it can afford more. */
+const SHIFTS = { simulated: [3, -3], file: [3, -3, 1.5, -1.5, 6, -6] } as const;
+
+/** Applies `solve` to a problem's likelihood, unless it has the answer from an earlier trial with the same units. */
+export type Maximizer = (
+  problem: Problem,
+  active: readonly number[],
+  initial: Float64Array,
+  solve: typeof maximize,
+) => Estimates;
+
+/** The rows that some class does not depend on: those of the drug model. */
+function drugRows({ likelihood: { joint, units }, active }: Target, values: Float64Array): number[] {
+  const used = joint.stage.classes.map((_, latentClass) => {
+    const rows = new Set<number>();
+    for (const unit of units) {
+      const point = new Float64Array(unit.effectCount + unit.parameters.length).fill(0.1);
+      loadParameters(unit, values, point);
+      joint.cost(unit, latentClass, point, 1);
+      for (const [at, row] of unit.parameters.entries()) if (joint.gradient[unit.effectCount + at] !== 0) rows.add(row);
+    }
+    return rows;
+  });
+  return active.filter((row) => used.some((rows) => !rows.has(row)));
+}
+
+/**
+ * A mixture with known shares often has one maximum near no effect, and one to either side. So the drug's parameters are
+ * moved both ways from the first that is found, and to the other sign, with the others following as their covariances say.
+ */
+export function maximizeMixture(target: Target, initial: Float64Array): Estimates {
+  const { parameters, binding } = target.problem.analysis.plan;
+  const first = maximize(target, initial);
+  if (first.status === 'failed') return first;
+  const { rows = [], matrix = [] } = first.covariance ?? {};
+  const isFree = (row: number): boolean => parameters[row].scale.kind === 'identity';
+  const drug = drugRows(target, first.values);
+  const starts = drug.filter(isFree).flatMap((moved) => {
+    const at = rows.indexOf(moved);
+    const error = at >= 0 ? Math.sqrt(matrix[at * (rows.length + 1)]) : Math.abs(initial[moved]) || 1;
+    const follows = (row: number): number =>
+      row === moved
+        ? error
+        : at >= 0 && rows.includes(row) && isFree(row)
+          ? matrix[at * rows.length + rows.indexOf(row)] / error
+          : 0;
+    const mirror = (-2 * first.values[moved]) / error;
+    const shifts = SHIFTS[binding.simulated ? 'simulated' : 'file'];
+    return [...shifts, ...(shifts.every((shift) => Math.abs(shift - mirror) > 3) ? [mirror] : [])].map((shift) =>
+      first.values.map((value, row) =>
+        Math.min(Math.max(value + shift * follows(row), parameters[row].low), parameters[row].high),
+      ),
+    );
+  });
+  const climbs = starts.map((start) => new Search(target.likelihood, start, target.active).descend(1e-2));
+  const [highest] = climbs.filter(({ cost }) => cost < first.cost - 1e-3).sort((a, b) => a.cost - b.cost);
+  return highest ? better(first, highest.descend().conclude()) : first;
+}
+
+/** The base gets as many starts as the full model, or more starts could only raise the test's statistic. */
+function maximizeBase(target: Target, initial: Float64Array): Estimates {
+  let best = maximizeMixture(target, initial);
+  const first = best;
+  const centre = initial.map((value, row) => (Number.isNaN(value) ? first.values[row] : value));
+  for (let attempt = 0; attempt < target.problem.analysis.plan.starts - 1; attempt++) {
+    best = better(best, maximizeFrom(target, [disperse(target, centre, attempt, first)]));
+  }
+  return best;
+}
 
 /** With an even mixture the arms play no part. Leaving them out makes that so to the last bit. */
 function withoutArms(problem: Problem, arm: number): Problem {
@@ -38,7 +105,7 @@ export function average(
 ): { full: Estimates; base: Estimates } {
   const shared = target.active.filter((row) => row !== mix);
   const even = withoutArms(target.problem, arm);
-  const base = maximizeOnce(even, shared, initial.with(mix, 0.5));
+  const base = maximizeOnce(even, shared, initial.with(mix, 0.5), maximizeBase);
   const known = initial.map((value, row) => (Number.isNaN(value) ? base.values[row] : value));
   const standard = new Search(target.likelihood, known.with(mix, 1), shared).descend(1e-2).values;
   const full = maximizeFrom(target, [base.values, standard.with(mix, NEARLY_STANDARD)]);

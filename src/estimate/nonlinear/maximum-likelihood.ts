@@ -1,6 +1,6 @@
 import type { Diagnostics } from '../diagnostics.ts';
 import type { Fit } from '../fit.ts';
-import { average, type Maximizer } from './averaging.ts';
+import { average, type Maximizer, maximizeMixture } from './averaging.ts';
 import { fingerprint } from './data/pool.ts';
 import { better, type Estimates } from './estimates.ts';
 import type { MarginalLikelihood } from './likelihood/marginal.ts';
@@ -25,8 +25,8 @@ export interface Start {
 export function createMaximumLikelihood(): (problem: Problem, start: Start, restartFrom?: Fit) => Estimation {
   let last: { readonly key: string; readonly estimates: Estimates } | undefined;
   // Dealing a file's subjects again leaves some likelihoods as they were: the placebo model's, or an even mixture's.
-  const maximizeOnce: Maximizer = (problem, active, initial) => {
-    const solve = (): Estimates => maximize({ problem, likelihood: marginalOf(problem), active }, initial);
+  const maximizeOnce: Maximizer = (problem, active, initial, solver) => {
+    const solve = (): Estimates => solver({ problem, likelihood: marginalOf(problem), active }, initial);
     if (problem.sample.data.binding.simulated) return solve();
     const key = `${problem.seed} ${active} ${initial}\n${fingerprint(problem.analysis.joint, problem.sample.units)}`;
     if (last?.key !== key) last = { key, estimates: solve() };
@@ -45,18 +45,28 @@ export function createMaximumLikelihood(): (problem: Problem, start: Start, rest
       const { low, high } = plan.parameters[row];
       return term && active.includes(row) && term.estimate >= low && term.estimate <= high ? term.estimate : value;
     });
-    const first = ((): Estimation => {
-      if (plan.covariateSearch) {
-        const { estimates, steps } = searchCovariates(targetOver(active), initial, plan.covariateSearch);
-        return { estimates, covariateSteps: steps };
-      }
-      if (!plan.averaging || !active.includes(plan.averaging.mix))
-        return { estimates: maximizeOnce(problem, active, initial) };
-      const { full, base } = average(targetOver(active), initial, plan.averaging, maximizeOnce);
-      return { estimates: full, base };
-    })();
+    const first = estimateFrom(problem, active, initial, targetOver, maximizeOnce);
     return plan.starts > 1 ? withMoreStarts(targetOver(first.estimates.estimated), initial, first) : first;
   };
+}
+
+function estimateFrom(
+  problem: Problem,
+  active: readonly number[],
+  initial: Float64Array,
+  targetOver: (rows: readonly number[]) => Target,
+  maximizeOnce: Maximizer,
+): Estimation {
+  const { covariateSearch, averaging } = problem.analysis.plan;
+  if (covariateSearch) {
+    const { estimates, steps } = searchCovariates(targetOver(active), initial, covariateSearch);
+    return { estimates, covariateSteps: steps };
+  }
+  if (!averaging || !active.includes(averaging.mix)) {
+    return { estimates: maximizeOnce(problem, active, initial, averaging ? maximizeMixture : maximize) };
+  }
+  const { full, base } = average(targetOver(active), initial, averaging, maximizeOnce);
+  return { estimates: full, base };
 }
 
 function withMoreStarts(target: Target, initial: Float64Array, first: Estimation): Estimation {

@@ -100,6 +100,18 @@ describe('individual model averaging', () => {
     expect(averaged[1].base.parameterCount).toBe(averaged[1].parameterCount - 1);
   });
 
+  test('finds the higher of two maxima of its base, from the foot of the lower', async () => {
+    // Six subjects stay level, two rise and six fall.
+    const slopes = [0, 0, 0, 0, 0, 0, 1, 1, -1, -1, -1, -1, -1, -1];
+    const rows = slopes.flatMap((slope, id) =>
+      [0, 1, 2].map((t) => `${id},${t},${id % 2},${(id % 3) + slope * t + (t === 1 ? 0.1 : 0)}`),
+    );
+    const analysis =
+      'method: focei, averageOver: ARM, fixed: {slope_pop: 0}, initial: {intercept_pop: 1, omega_intercept: 1, effect: 1, a: 0.1}';
+    const { base } = await fitData('model: model.txt\n', csv(`ID,TIME,ARM,y ${rows.join(' ')}`), analysis, files);
+    expect(estimatesOf(base).effect).toBeLessThan(-0.5);
+  });
+
   test('of a clear effect ends at the standard model', async () => {
     const plan = await planOf(
       `model: model.txt

@@ -10,7 +10,7 @@ import type { Trial } from '../../../trial/trial.ts';
 import type { Site } from '../../site.ts';
 import { columnNamed } from './binding.ts';
 
-export const MIX = 'thetaMix';
+const MIX = 'thetaMix';
 
 /** An even mixture misleads once an arm has this share of the subjects. */
 const UNEQUAL_SHARE = 0.6;
