@@ -7,6 +7,7 @@ import { allSeries } from '../run/series.ts';
 import { studyOf } from '../run/study.ts';
 import { loadModel } from '../scenario/load.ts';
 import type { PointPlan, Scenario } from '../scenario/scenario.ts';
+import { tryEnrolment } from '../sim/simulator.ts';
 import type { Pins } from './arguments.ts';
 import { columns, counted, print } from './messages.ts';
 import { findFile, openScenario } from './open-scenario.ts';
@@ -95,6 +96,7 @@ export async function checkCommand(written: string, { set }: { readonly set?: Pi
   }
   const scenario = await openScenario(file, { command: 'check', set });
   const plan = scenario.plan(scenario.points[0]);
+  if (plan.source.kind === 'simulated') tryEnrolment(plan.source.simulation, scenario.seed);
   const lines = [...sweepLines(scenario), ...planLines(plan, scenario.points.length > 1)];
   print(
     `${written} is valid${scenario.title === scenario.name ? '.' : `: ${scenario.title}`}\n${table(lines)}\n${whatWouldRun(scenario, plan)}`,

@@ -1,4 +1,5 @@
 import { InputError } from '../errors/input-error.ts';
+import { createRecent } from '../model/recent.ts';
 import { createCohort, forEachCohort, shown } from './cohort.ts';
 import { Course, compileEngine, type Engine } from './course.ts';
 import { createRisks, type Risks, type VisitDropout, writeRisks } from './dropout.ts';
@@ -11,6 +12,16 @@ const STANDARD_ERROR = 0.0005;
 const ROUND_SIZE = 2048;
 const FEWEST_ROUNDS = 2;
 const ROOT_TOLERANCE = 1e-6;
+
+/** The points of a sweep or a search mostly differ in size alone, and then have the same intercept. */
+const recentIntercepts = createRecent<number>(32);
+
+/** One group as a trial of its own, which a round simulates `repeats` times. */
+interface Stratum {
+  readonly plan: SimulationPlan;
+  readonly weight: number;
+  readonly repeats: number;
+}
 
 /** Subjects of one group. */
 interface Sample {
@@ -32,9 +43,16 @@ export function calibrateIntercept(
   rate: number,
   seed: number,
 ): number {
-  const engine = compileEngine(plan);
   const total = totalSize(groups);
-  const samples = groups.map((group) => createSample(plan, group, dropout, group.size / total, engine, seed));
+  const strata = groups.map((group) => stratumOf(plan, group, group.size / total));
+  return recentIntercepts([strata, dropout, rate, seed], () => {
+    const engine = compileEngine(plan);
+    const samples = strata.map((stratum) => createSample(stratum, dropout, engine, seed));
+    return averageRounds(samples, rate, dropout);
+  });
+}
+
+function averageRounds(samples: readonly Sample[], rate: number, dropout: VisitDropout): number {
   let intercept = 0;
   let variance = 0;
   for (let round = 1; ; round++) {
@@ -46,14 +64,7 @@ export function calibrateIntercept(
   }
 }
 
-function createSample(
-  whole: SimulationPlan,
-  planned: GroupPlan,
-  dropout: VisitDropout,
-  weight: number,
-  engine: Engine,
-  seed: number,
-): Sample {
+function stratumOf(whole: SimulationPlan, planned: GroupPlan, weight: number): Stratum {
   // The first rows of a file are the same people in every trial, so they are taken whole, again and again.
   const inOrder = planned.file?.sampling === 'order';
   const wanted = Math.ceil(ROUND_SIZE * weight) + 1;
@@ -67,7 +78,13 @@ function createSample(
   };
   // The expected share is the same if subjects share no effects, and is then found far sooner.
   const levels = { id: 'subject', occasion: 'occasion' } as const;
-  const plan = { ...whole, groups: [group], levels, sameSubjects: false, randomisation: undefined };
+  const plan = { ...whole, groups: [group], levels, sameSubjects: false, randomisation: undefined, accrual: undefined };
+  return { plan, weight, repeats };
+}
+
+function createSample({ plan, weight, repeats }: Stratum, dropout: VisitDropout, engine: Engine, seed: number): Sample {
+  const [group] = plan.groups;
+  const { size } = group;
   const cohort = createCohort(plan, group, seed, size);
   const course = new Course(cohort, engine);
   const enrol = createEnrolment(plan, engine, seed);

@@ -41,6 +41,12 @@ export function prepareSimulation(plan: SimulationPlan, seed: number): PreparedS
   return { intercepts: plan.groups.map(({ dropout }) => (dropout === undefined ? null : intercepts[dropout])) };
 }
 
+/** Enrols the first replicate's subjects and no more, to show early that too few meet `inclusion`. */
+export function tryEnrolment(plan: SimulationPlan, seed: number): void {
+  if (!plan.groups.some(({ inclusion }) => inclusion)) return;
+  createEnrolment(plan, compileEngine(plan), seed)(0, createParameterDraw(plan, seed)(0).values);
+}
+
 export function createSimulator(plan: SimulationPlan, { intercepts }: PreparedSimulation, seed: number): Simulator {
   const engine = compileEngine(plan);
   const drawParameters = createParameterDraw(plan, seed);

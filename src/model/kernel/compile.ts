@@ -1,4 +1,5 @@
 import type { Model } from '../ir/model.ts';
+import { createRecent } from '../recent.ts';
 import type { Kernel, KernelRequest } from './kernel.ts';
 import { findScope } from './system/scope.ts';
 import { compileSystem } from './system/system.ts';
@@ -6,18 +7,11 @@ import { buildTimeline, type Timeline } from './timeline.ts';
 import { createSolver, type Solver } from './walk/solver.ts';
 
 /** The points of a sweep mostly ask for the same kernels, and code that has been optimised is worth keeping. */
-const MOST_KEPT = 32;
-
-const kept = new Map<string, Kernel<Timeline>>();
+const recentKernels = createRecent<Kernel<Timeline>>(32);
 
 /** The one kernel of the simulator and of every estimator. Its code is generated when it is first needed. */
 export function compileKernel(model: Model, request: KernelRequest): Kernel {
-  const key = JSON.stringify([model, request], (_, value) => (typeof value === 'number' ? `${value}` : value));
-  const kernel = kept.get(key) ?? createKernel(model, request);
-  kept.delete(key);
-  kept.set(key, kernel);
-  if (kept.size > MOST_KEPT) kept.delete(kept.keys().next().value as string);
-  return kernel;
+  return recentKernels([model, request], () => createKernel(model, request));
 }
 
 function createKernel(model: Model, request: KernelRequest): Kernel<Timeline> {

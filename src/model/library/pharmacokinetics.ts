@@ -34,8 +34,14 @@ const ROUTES = [
 /** By the number of compartments. */
 const DISPOSITIONS = [
   ['V Cl', 'V k', 'V Vm Km'],
-  ['Cl V1 Q V2', 'V k k12 k21', 'V1 Q V2 Vm Km', 'V k12 k21 Vm Km'],
-  ['Cl V1 Q2 V2 Q3 V3', 'V k k12 k21 k13 k31', 'V1 Q2 V2 Q3 V3 Vm Km', 'V k12 k21 k13 k31 Vm Km'],
+  ['Cl V1 Q V2', 'V k k12 k21', 'V Cl k12 k21', 'V1 Q V2 Vm Km', 'V k12 k21 Vm Km'],
+  [
+    'Cl V1 Q2 V2 Q3 V3',
+    'V k k12 k21 k13 k31',
+    'V Cl k12 k21 k13 k31',
+    'V1 Q2 V2 Q3 V3 Vm Km',
+    'V k12 k21 k13 k31 Vm Km',
+  ],
 ];
 
 /** What pkmodel, which takes rate constants, is given for a clearance or a volume. */

@@ -11,6 +11,8 @@ export interface Header {
   /** Regressors included. */
   readonly inputs: ReadonlyMap<string, Named>;
   readonly regressors: ReadonlySet<string>;
+  /** In the order that this section declares, which is that of its coefficients. */
+  readonly categories: ReadonlyMap<string, readonly string[]>;
 }
 
 /** Reads a section's inputs and their declarations. Categories go into the draft, since they hold in every section. */
@@ -27,12 +29,18 @@ export function readHeader(section: Section, draft: Draft): Header {
     } else if (statement.kind === 'assignment' && statement.value.kind === 'braces') declarations.push(statement);
     else throw new InputError("this needs a block heading above it, such as 'EQUATION:'", statement.place);
   }
+  const categories = new Map<string, readonly string[]>();
   for (const declaration of declarations) {
-    if (declare(declaration, inputs, draft) === 'regressor') regressors.add(declaration.name);
+    const kind = declare(declaration, inputs);
+    if (kind === 'regressor') regressors.add(declaration.name);
+    if (kind !== 'categorical') continue;
+    const listed = asCategories(fieldsOf(declaration).need('categories'));
+    declareCategories(draft, declaration, listed);
+    categories.set(declaration.name, listed);
   }
   const [misplaced] = section.name === 'LONGITUDINAL' ? [] : regressors;
   if (misplaced) throw new InputError('only [LONGITUDINAL] can read a regressor', inputs.get(misplaced)?.place);
-  return { inputs, regressors };
+  return { inputs, regressors, categories };
 }
 
 /** Older models have `input = {parameter = {…}, regressor = {…}}`. */
@@ -43,7 +51,7 @@ function unnestInputs(statement: Statement): readonly Statement[] {
   return inner.every((list) => list.kind === 'assignment' && INPUT_LISTS.includes(list.name)) ? inner : [statement];
 }
 
-function declare(declaration: Assignment, inputs: Header['inputs'], draft: Draft): string {
+function declare(declaration: Assignment, inputs: Header['inputs']): string {
   const { name, place } = declaration;
   if (!inputs.has(name)) {
     if (nearest(name, INPUT_LISTS) === 'input' && inputs.size === 0)
@@ -54,20 +62,16 @@ function declare(declaration: Assignment, inputs: Header['inputs'], draft: Draft
   const fields = fieldsOf(declaration).only(['use', 'type', 'categories']);
   const { name: key, value } = fields.needOneOf('use', 'type');
   const kind = asKeyword(value, key, key === 'use' ? ['regressor'] : ['categorical', 'continuous']);
-  if (kind === 'categorical') declareCategories(draft, declaration, asCategories(fields.need('categories')));
-  else fields.only([key]);
+  if (kind !== 'categorical') fields.only([key]);
   return kind;
 }
 
 export function declareCategories(draft: Draft, { name, place }: Named, categories: readonly string[]): void {
   const earlier = draft.categories.get(name);
-  if (earlier && JSON.stringify(earlier) !== JSON.stringify(categories)) {
-    throw new InputError(
-      `'${name}' must have the same categories in the same order as elsewhere: ${earlier.join(', ')}`,
-      place,
-    );
+  if (!earlier) draft.categories.set(name, categories);
+  else if (JSON.stringify(earlier.toSorted()) !== JSON.stringify(categories.toSorted())) {
+    throw new InputError(`'${name}' must have the same categories as elsewhere: ${earlier.join(', ')}`, place);
   }
-  draft.categories.set(name, categories);
 }
 
 /** The statements under DEFINITION:. */

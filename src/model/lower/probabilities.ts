@@ -81,6 +81,11 @@ export function categoryProbabilities(
 ): NodeId[] {
   const g = draft.builder;
   const known = arrange(draft, stated, categories);
+  // Where one category is certain, as a chain's first or absorbing state is, the others need no statement.
+  if ([...known.values()].some(({ lower, cumulative }) => lower === g.one && !cumulative)) {
+    const never = { ...tailsOf(g, 'identity', g.zero), cumulative: false };
+    for (const index of categories.keys()) if (!known.has(index)) known.set(index, never);
+  }
   const missing = categories.flatMap((_, index) => (known.has(index) ? [] : [index]));
   const [rest] = missing;
   if (missing.length > 1 || [...known].some(([index, { cumulative }]) => cumulative && index > rest)) {

@@ -59,6 +59,13 @@ export function bindingOf({ node, categories }: Variable): Binding {
   return { node, levels: categories };
 }
 
+/** A categorical input, with its categories numbered as one section lists them. */
+function inOrder({ node, levels }: Binding, listed: readonly string[] | undefined, { builder }: Draft): Binding {
+  if (!levels || !listed || listed.every((label, position) => label === levels[position])) return { node, levels };
+  const positions = levels.map((label) => builder.constant(listed.indexOf(label)));
+  return { node: builder.choose(node, positions), levels: listed };
+}
+
 export function explainMissingInput(name: string, stage: SubjectStage, section: Section): string | undefined {
   if (!stage.given.has(name) && !stage.defined.has(name)) return undefined;
   return `'${name}' belongs to another section: add it to the 'input' of [${section.name}]`;
@@ -92,7 +99,10 @@ export function lowerSubjectSection(section: Section, header: Header, stage: Sub
   for (const definition of defined) claimName(own, definition);
   for (const named of own.values()) refuseRedefinition(named, header, stage);
   const inputs = new Map(
-    Array.from(header.inputs, ([name, input]) => [name, bindingOf(resolveInput(input, stage, draft))]),
+    Array.from(header.inputs, ([name, input]) => [
+      name,
+      inOrder(bindingOf(resolveInput(input, stage, draft)), header.categories.get(name), draft),
+    ]),
   );
   const { variables, environment } = solveEquations([...equations, ...defined], draft, {
     lookup: (name) => inputs.get(name),

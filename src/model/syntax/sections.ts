@@ -19,7 +19,7 @@ const BLOCKS = new Map<string, Part>([
 ]);
 
 const SECTION_START = `\\[(?:${SECTIONS.join('|')}|POPULATION)\\]`;
-const BLOCK_START = `(?:${[...BLOCKS.keys()].join('|')})[ \\t]*:|input[ \\t]*=[ \\t]*\\{`;
+const BLOCK_START = `(?:${[...BLOCKS.keys()].join('|')})[ \\t]*:|input[ \\t]*=[ \\t]*(?:\\{|\\w+[ \\t]*(?:;|$))`;
 const NEXT_SECTION = new RegExp(`^[ \\t]*${SECTION_START}`, 'gm');
 const NEXT_HEADING = new RegExp(`^[ \\t]*(?:${SECTION_START}|${BLOCK_START})`, 'gm');
 

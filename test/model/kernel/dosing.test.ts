@@ -171,13 +171,9 @@ describe('steady state of nonlinear models', () => {
     expectClose(solve({ ...given, outputs: ['L', 'R', 'LR', 'S'], doses: [{ steadyState: 12 }] }), [...limit, 5]);
   });
 
-  it('names an area under the curve, which never settles, but only if it is needed', () => {
-    const given = { model: `${IV}\nddt_AUC = Cc`, values: VALUES, doses: [{ steadyState: 12 }], times: [1] };
-    expect(failure({ ...given, outputs: ['AUC'] })).toMatchObject({
-      reason: expect.stringContaining("'AUC'"),
-      place: { line: 5 },
-    });
-    expect(failure(given)).toBeUndefined();
+  it('counts an area under the curve from the start, where over one interval it is dose / Cl', () => {
+    const given = { model: `${IV}\nddt_AUC = Cc`, values: VALUES, doses: [{ steadyState: 12 }], times: [0, 12] };
+    expectClose(solve({ ...given, outputs: ['AUC'] }), [0, 100]);
   });
 
   it('includes doses in transit', () => {

@@ -46,8 +46,8 @@ export interface System {
   readonly hazards: readonly HazardPrograms[];
   /** Whether anything is carried through time. If not, a record is a formula of its own time. */
   readonly evolves: boolean;
-  /** The states given, and all that they feed. */
-  downstream(states: readonly StateEquation[]): StateEquation[];
+  /** The dosed states and all that they feed, but for running totals such as an area under the curve. */
+  settling(dosed: readonly StateEquation[]): StateEquation[];
   readonly dose: DoseSlots;
   readonly administrations: ReadonlyMap<number, Administration>;
   /** Forgets the doses and hazards of the frame's last subject. */
@@ -97,7 +97,7 @@ export function compileSystem(model: Model, request: KernelRequest, scope: Scope
     readsDoses: scope.readsDoses,
     states,
     evolves: states.length + equations.hazards.length > 0,
-    downstream: createDownstream(equations),
+    settling: createSettling(equations),
     dose,
     shift,
     loneHazard: hasLoneHazard(equations) ? programs.hazards[0] : undefined,
@@ -122,14 +122,21 @@ function hasLoneHazard({ states, hazards, hasSwitches, readsTime }: Equations): 
   return states.size === 0 && hazards.length === 1 && !hasSwitches && !readsTime(hazards[0].slope);
 }
 
-function createDownstream({ layout, states }: Equations): System['downstream'] {
+function createSettling({ layout, states }: Equations): System['settling'] {
   const list = [...states.values()];
   const reads = list.map(({ slope }) => new Set(leavesOf(layout.g.graph, [slope]).map(({ index }) => index)));
-  return (sources) => {
+  const readersOf = ({ slot }: StateEquation): StateEquation[] => list.filter((_, i) => reads[i].has(slot.at));
+  const fedBy = (sources: readonly StateEquation[], leftOut: readonly StateEquation[]): StateEquation[] => {
     const reached = new Set(sources);
-    for (const { slot } of reached)
-      for (const [i, state] of list.entries()) if (reads[i].has(slot.at)) reached.add(state);
+    for (const state of reached)
+      for (const reader of readersOf(state)) if (!leftOut.includes(reader)) reached.add(reader);
     return [...reached];
+  };
+  let totals: StateEquation[] | undefined;
+  return (dosed) => {
+    // A state whose value never acts on its own rate has nothing to make it settle.
+    totals ??= list.filter((state) => !fedBy(readersOf(state), []).includes(state));
+    return fedBy(dosed, totals);
   };
 }
 

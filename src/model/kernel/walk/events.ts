@@ -92,7 +92,8 @@ export function reportEvents(run: Run): void {
   for (const hazard of run.system.hazards) {
     if (hazard.event === undefined || !(hazard === run.due || hasHappened(run, hazard))) continue;
     countEvent(run, hazard);
-    frame[hazard.slot.at] = frame[hazard.target.at];
+    // What a leap has added beyond this event counts towards the next.
+    frame[hazard.slot.at] = Math.max(frame[hazard.slot.at], frame[hazard.target.at]);
     if (job.events?.happened(hazard.event, frame[At.time])) {
       aimAtNextEvent(run, hazard, hazard.event, frame[hazard.target.at]);
     } else {

@@ -33,18 +33,19 @@ export function resetIntegrator(run: Run, integrator: Integrator): void {
   run.frame[At.step] = Infinity;
 }
 
-export function beginSegment(run: Run, integrator: Integrator): void {
+/** Returns whether there are steps to take. There are none if the leap over an infinite hazard has passed an event. */
+export function beginSegment(run: Run, integrator: Integrator): boolean {
   const { frame } = run;
   const { signals } = run.system;
   run.steps = 0;
   if (frame[At.step] === Infinity) frame[At.step] = frame[At.span] / 16;
-  if (!run.jumped) return;
+  if (!run.jumped) return true;
   run.jumped = false;
   frame[At.longestStep] = frame[At.horizon] / integrator.leastSteps;
   if (signals) frame[At.longestStep] = Math.min(frame[At.longestStep], longestStepByDelays(run, signals));
   sampleNow(run);
   integrator.restart(frame);
-  if (Number.isFinite(frame[At.result])) return;
+  if (Number.isFinite(frame[At.result])) return true;
   const leap = Math.max(LEAP.ofSpan * frame[At.span], LEAP.ofTime * Math.abs(frame[At.time]));
   frame[At.step] = frame[At.elapsed] = Math.min(leap, frame[At.span] / 4);
   integrator.leap(frame);
@@ -53,7 +54,7 @@ export function beginSegment(run: Run, integrator: Integrator): void {
   const finite = (i: number): boolean =>
     [...run.read(unknowns[i].slot), ...run.read(keptSlopes[i])].every(Number.isFinite);
   const culprit = unknowns.find((_, i) => !finite(i));
-  if (!culprit) return;
+  if (!culprit) return !hasEvent(run);
   frame[At.elapsed] = 0;
   if ('followed' in culprit) failHazard(run, culprit, Number.NaN);
   run.fail(`'${culprit.name}' or its rate of change is not finite`, culprit.place);
@@ -111,11 +112,11 @@ export function review(run: Run): boolean {
     failHazard(run, hazards[rates.indexOf(Math.min(...rates))], -1);
   }
   if (frame[At.budget] <= 0) renewBudget(run, integrator);
-  return (
-    frame[At.elapsed] === frame[At.span] ||
-    hasCrossed(run) ||
-    (run.following > 0 && system.hazards.some((hazard) => hasHappened(run, hazard)))
-  );
+  return frame[At.elapsed] === frame[At.span] || hasCrossed(run) || hasEvent(run);
+}
+
+function hasEvent(run: Run): boolean {
+  return run.following > 0 && run.system.hazards.some((hazard) => hasHappened(run, hazard));
 }
 
 function renewBudget(run: Run, integrator: Integrator): void {

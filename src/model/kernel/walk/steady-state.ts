@@ -25,7 +25,8 @@ interface Regimen {
 
 /**
  * Puts the subject where the doses at this instant would have left it, had they been given at their intervals for
- * ever: at the trough, with earlier doses still on their way. States that these doses cannot reach are left alone.
+ * ever: at the trough, with earlier doses still on their way. Running totals, and states that these doses cannot
+ * reach, are left alone.
  */
 export function reachSteadyState(run: Run, firstDose: number): void {
   const { frame, system } = run;
@@ -35,7 +36,7 @@ export function reachSteadyState(run: Run, firstDose: number): void {
     announceDose(run, dose, factor, frame[At.time] - dose.steadyState),
   );
   if (dosed.length === 0) return;
-  const states = system.downstream(dosed.map(({ state }) => state));
+  const states = system.settling(dosed.map(({ state }) => state));
   if (system.equations.delays.length > 0)
     run.fail('steady-state doses cannot be used with delay(); give the earlier doses', dosed[0].place);
   forgetDoses(run, states);

@@ -22,17 +22,12 @@ export function depart(run: Run, until: number): boolean {
   run.due = undefined;
   if (run.following > 0) forecastEvents(run);
   frame[At.span] = run.stop - frame[At.time];
-  if (frame[At.span] > 0) {
-    if (system.closedForm && frame[At.running]) propagate(run, system.closedForm);
-    if (
-      system.integrator &&
-      (frame[At.running] || (run.following > 0 && system.integrator.problem.hazards.length > 0))
-    ) {
-      beginSegment(run, system.integrator);
-      return true;
-    }
-  }
-  frame[At.elapsed] = frame[At.span];
+  const { closedForm, integrator } = system;
+  const moves = frame[At.span] > 0;
+  if (moves && closedForm && frame[At.running]) propagate(run, closedForm);
+  if (moves && integrator && (frame[At.running] || (run.following > 0 && integrator.problem.hazards.length > 0))) {
+    if (beginSegment(run, integrator)) return true;
+  } else frame[At.elapsed] = frame[At.span];
   arrive(run);
   return false;
 }

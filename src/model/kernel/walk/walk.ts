@@ -14,6 +14,9 @@ import { depart, findModes } from './travel.ts';
 /** The history of a delay is interpolated less accurately than it is solved, so it is solved more accurately. */
 const DELAY_TIGHTENING = 0.01;
 
+/** In absolute tolerances, how far below 0 a state may be by the solver's error alone. */
+const STATE_NOISE = 10;
+
 /** Puts a subject at the beginning of a timeline. */
 export function begin(run: Run, job: SubjectJob<Timeline>): void {
   const { frame, system } = run;
@@ -95,7 +98,7 @@ function act(run: Run, entry: Entry): void {
       makeCurrent(run);
       sampleNow(run);
       frame[At.observed] = entry.value;
-      system.channels[entry.channel](frame, job.out, job.outAt + entry.offset * system.width);
+      writeRecord(run, entry);
       job.afterRecord?.(entry.index);
       break;
     case Action.dose: {
@@ -106,6 +109,23 @@ function act(run: Run, entry: Entry): void {
     default:
       change(run, entry);
   }
+}
+
+/**
+ * The solver's error can leave an amount that has all but vanished just below 0, where its logarithm or a power of it
+ * is not a number. A record reads such a state with its sign turned, which is as true to within the tolerance.
+ */
+function writeRecord({ frame, system, job }: Run, { channel, offset }: Entry): void {
+  let strays: number[] | undefined;
+  if (system.integrator) {
+    const noise = STATE_NOISE * frame[At.absoluteTolerance];
+    for (const { slot } of system.states) {
+      if (frame[slot.at] < 0 && frame[slot.at] > -noise) strays = [...(strays ?? []), slot.at];
+    }
+  }
+  if (strays) for (const at of strays) frame[at] *= -1;
+  system.channels[channel](frame, job.out, job.outAt + offset * system.width);
+  if (strays) for (const at of strays) frame[at] *= -1;
 }
 
 /** The rarer entries, apart so that the common ones make a small loop. */

@@ -1,5 +1,6 @@
 import { suggest } from '../../../errors/suggest.ts';
 import type { DataBinding } from '../../../estimate/nonlinear/plan.ts';
+import { withoutIdleCovariates, withParameters } from '../../../model/adapt.ts';
 import { bindInputs } from '../../../model/bind.ts';
 import { leavesOf } from '../../../model/ir/dependence.ts';
 import type { Model } from '../../../model/ir/model.ts';
@@ -48,10 +49,13 @@ export function bindModel(model: Model, shape: TrialShape, readings: Readings, e
     const isInput = column && ['data', 'covariate', 'regressor'].includes(column.role);
     return role === 'direct' && isInput && !estimated.has(name) ? column : [];
   });
-  return bindInputs(model, {
+  const hasColumn = (name: string): boolean => columnNamed(shape, name) !== undefined;
+  const isParameter = (name: string): boolean => estimated.has(name) && !hasColumn(name);
+  const bound = bindInputs(withParameters(model, isParameter), {
     covariates: supplied.filter(({ perSubject }) => perSubject).map(({ name }) => name),
     regressors: [...readings.keys(), ...supplied.filter(({ perSubject }) => !perSubject).map(({ name }) => name)],
   });
+  return withoutIdleCovariates(bound, hasColumn);
 }
 
 /** `what` names the trial in messages: "the data", "the history". */

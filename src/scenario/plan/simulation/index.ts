@@ -64,7 +64,8 @@ function planFrame(
   const sequences = planSequences(written, site, groups, occasions?.starts.length);
   const reserved = reservedNames(written, groups);
   const usage = usageIn(written, [model]);
-  const population = planPopulation(groups, site, { model, files, usage, sequences, reserved });
+  const values = written.parameters?.values ?? {};
+  const population = planPopulation(groups, site, { model, files, usage, sequences, values, reserved });
   const parameters = planParameters(written.parameters ?? {}, site.at('parameters'), population.model, files);
   const parts = sequences.map((sequence, group) => ({
     sequence,

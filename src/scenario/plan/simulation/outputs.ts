@@ -96,19 +96,22 @@ function planFollowUp(
     );
   }
   const terminal = value.terminal ?? false;
-  const checkEnd = (end: number, at: Site): number =>
-    end <= rightCensoringTime ? end : at.fail(`${end} is past the model's rightCensoringTime, ${rightCensoringTime}`);
   if (value.times !== undefined) {
     refuseKeys(value, site, ['until'], "cannot stand beside 'times', the last of which ends the follow-up");
     const assessments = planTimes(value.times, site.at('times')).filter((time) => time > 0);
     const last = assessments.at(-1) ?? site.at('times').fail('an event is followed from 0, so it needs a later time');
-    return { until: checkEnd(last, site.at('times')), terminal, assessments };
+    const until = Math.min(last, rightCensoringTime);
+    return { until, terminal, assessments: endingAt(assessments, until) };
   }
-  const until = checkEnd(value.until ?? rightCensoringTime, site.at('until'));
+  const until = Math.min(value.until ?? Infinity, rightCensoringTime);
   if (until === Infinity) site.fail(`the event '${name}' needs 'until', the end of follow-up`);
   if (!intervalCensored) return { until, terminal };
   const by =
     intervalLength ?? site.fail(`'${name}' is interval-censored: give 'times' here, or intervalLength in the model`);
   const grid = expandNumbers({ from: 0, to: until, by }, site, { most: LIMITS.summaryRows, of: 'times' });
-  return { until, terminal, assessments: [...grid.filter((time) => time > 0 && isBefore(time, until)), until] };
+  return { until, terminal, assessments: endingAt(grid, until) };
+}
+
+function endingAt(assessments: readonly number[], until: number): number[] {
+  return [...assessments.filter((time) => time > 0 && isBefore(time, until)), until];
 }

@@ -1,4 +1,5 @@
 import { nearest } from '../../../errors/suggest.ts';
+import { withoutIdleCovariates, withParameters, withRecordable } from '../../../model/adapt.ts';
 import { bindInputs } from '../../../model/bind.ts';
 import type { ExpressionVariable } from '../../../model/expression/compile.ts';
 import type { Model } from '../../../model/ir/model.ts';
@@ -29,6 +30,8 @@ interface Given {
   readonly usage: Usage;
   /** Each group's regimens; none outside a crossover. */
   readonly sequences: readonly (readonly Regimen[])[];
+  /** The population parameters that the whole trial is given. */
+  readonly values: Readonly<Record<string, number>>;
   /** The names of the trial's own columns. */
   readonly reserved: readonly string[];
 }
@@ -47,7 +50,10 @@ export function planPopulation(groups: readonly FullGroup[], top: Site, given: G
   });
   const everywhere = definitions.flat();
   const names = [...new Set(everywhere.flatMap((period) => [...period.keys()]))];
-  const model = bindInputs(given.model, { covariates: names, regressors });
+  const recorded = new Set(groups.flatMap((group) => [...group.outputs.keys()]));
+  const isParameter = (name: string): boolean => !names.includes(name) && Object.hasOwn(given.values, name);
+  const bound = bindInputs(withParameters(given.model, isParameter), { covariates: names, regressors });
+  const model = withoutIdleCovariates(withRecordable(bound, recorded), (name) => names.includes(name));
   const covariates = names.map((name) => {
     const found = everywhere.flatMap((period) => period.get(name) ?? []);
     checkName(name, found[0], model, given.reserved, regressors);

@@ -44,7 +44,7 @@ export function planUncertainty(written: Written<'parameters'>, site: Site, know
   const rows = stated ? undefined : posteriorRows(known, site.at('from'));
   if (rows) refuseKeys(written, site, ['scales'], 'has no effect, as whole posterior draws are used');
   if (rows) return rows;
-  const covariance = stated ?? fileCovariance(known, site.at('from'));
+  const covariance = sideBySide(stated, fileCovariance(known, stated?.parameters ?? [], site.at('from')));
   if (!covariance) {
     const lack = known.estimates ? "'from' has none for these parameters, so " : '';
     return site
@@ -150,15 +150,29 @@ function takenFromFile({ model, isGiven }: Known, names: readonly string[]): { p
   );
 }
 
-function fileCovariance(known: Known, site: Site): Covariance | undefined {
+/** Two sets of parameters, each independent of the other. */
+function sideBySide(first?: Covariance, second?: Covariance): Covariance | undefined {
+  if (!first || !second) return first ?? second;
+  const n = first.parameters.length;
+  const at = (i: number, j: number): number => {
+    if (i < n && j < n) return first.at(i, j);
+    return i >= n && j >= n ? second.at(i - n, j - n) : 0;
+  };
+  return { parameters: [...first.parameters, ...second.parameters], at, site: first.site };
+}
+
+/** Of the parameters whose uncertainty the scenario does not state itself. */
+function fileCovariance(known: Known, stated: readonly number[], site: Site): Covariance | undefined {
   if (!known.estimates?.covariance) return undefined;
-  const [unsure] = takenFromFile(known, known.estimates.withoutError);
+  const unstated = (names: readonly string[]): ReturnType<typeof takenFromFile> =>
+    takenFromFile(known, names).filter(({ parameter }) => !stated.includes(parameter));
+  const [unsure] = unstated(known.estimates.withoutError);
   if (unsure) {
     const { name } = known.model.parameters[unsure.parameter];
     site.fail(`'${name}' was estimated, but has no standard error: give it a value under 'values' to hold it fixed`);
   }
   const { names, matrix } = known.estimates.covariance;
-  const taken = takenFromFile(known, names);
+  const taken = unstated(names);
   const at = (i: number, j: number): number => matrix[taken[i].position * names.length + taken[j].position];
   return taken.length === 0 ? undefined : { parameters: taken.map(({ parameter }) => parameter), at, site };
 }
@@ -227,16 +241,23 @@ function normalUncertainty(covariance: Covariance, stated: StatedScales, { model
         `'${parameter.name}' is ${value}, but to be drawn on the ${scale.kind} scale it must be ${range}`,
       );
     }
-    if (!stated.has(index)) refuseGuess(parameter, value, error, site);
+    if (!stated.has(index)) refuseGuess(model, parameter, value, error, site);
     for (let j = 0; j <= i; j++) factor[i * n + j] *= error / scaleSlope(scale, value);
     return scale;
   });
   return { kind: 'normal', parameters, scales, factor, place: site.place };
 }
 
-function refuseGuess({ name, role, scale }: PopulationParameter, value: number, error: number, site: Site): void {
+function refuseGuess(
+  model: Model,
+  { name, role, scale }: PopulationParameter,
+  value: number,
+  error: number,
+  site: Site,
+): void {
   const figures = `'${name}' is ${shown(value)} with a standard error of ${shown(error)}`;
-  if (role === 'direct' && Math.abs(value) < SAFE_DISTANCE * error) {
+  const isDirect = role === 'direct' && model.inputs.some((input) => input.name === name);
+  if (isDirect && Math.abs(value) < SAFE_DISTANCE * error) {
     site.fail(
       `${figures}, so say whether it can change sign: 'scales: {${name}: identity}' if so${value > 0 ? ", or 'log' to keep it positive" : ''}`,
     );

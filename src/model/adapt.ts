@@ -1,0 +1,76 @@
+import { GraphBuilder } from './ir/builder.ts';
+import { dependsOn, leavesOf } from './ir/dependence.ts';
+import type { Covariate, Model, Variable } from './ir/model.ts';
+import { rebuildModel } from './ir/rebuild.ts';
+
+/** Hands covariates and individual parameters of these names on to [LONGITUDINAL], where outputs are recorded. */
+export function withRecordable(model: Model, names: ReadonlySet<string>): Model {
+  const isWanted = ({ name }: { name: string }): boolean =>
+    names.has(name) && !model.variables.some((variable) => variable.name === name);
+  if (![...model.subjectVariables, ...model.covariates].some(isWanted)) return model;
+  const builder = new GraphBuilder(model.graph);
+  const covariates = model.covariates.map(
+    ({ name, place, categories }, index): Variable => ({
+      name,
+      place,
+      categories,
+      node: builder.leaf('covariate', index),
+    }),
+  );
+  // A latent class is in both lists.
+  const added = [...new Map([...covariates, ...model.subjectVariables].map((one) => [one.name, one])).values()].filter(
+    isWanted,
+  );
+  const variables = added.map((one, index) => ({ ...one, node: builder.leaf('input', model.inputs.length + index) }));
+  return {
+    ...model,
+    graph: builder.graph,
+    inputs: [...model.inputs, ...added],
+    subjectVariables: model.subjectVariables.filter((variable) => !isWanted(variable)),
+    variables: [...model.variables, ...variables],
+  };
+}
+
+/**
+ * Leaves out the covariates that are not given and on which nothing depends but their own transforms. A Monolix project
+ * declares every covariate of its data, whether or not the model came to use it.
+ */
+export function withoutIdleCovariates(model: Model, isGiven: (name: string) => boolean): Model {
+  const { graph } = model;
+  if (model.covariates.every(({ name, probabilities }) => probabilities || isGiven(name))) return model;
+  const isIndividual = dependsOn(graph, ['parameter', 'effect']);
+  const read = leavesOf(graph, [
+    ...model.inputs.map(({ node }) => node),
+    ...model.subjectVariables.map(({ node }) => node).filter(isIndividual),
+    ...model.covariates.flatMap(({ probabilities }) => probabilities ?? []),
+  ]);
+  const idle = model.covariates.filter(
+    ({ name, probabilities }, position) =>
+      !probabilities && !isGiven(name) && !read.some(({ kind, index }) => kind === 'covariate' && index === position),
+  );
+  const isIdle = dependsOn(graph, ({ kind, index }) => kind === 'covariate' && idle.includes(model.covariates[index]));
+  const subjectVariables = model.subjectVariables.filter(({ node }) => !isIdle(node));
+  return idle.length === 0 ? model : takeCovariates({ ...model, subjectVariables }, idle);
+}
+
+/** An input of [COVARIATE], such as a reference weight, is a population parameter if it is given as one. */
+export function withParameters(model: Model, isParameter: (name: string) => boolean): Model {
+  const moved = model.covariates.filter(({ name, categories }) => !categories && isParameter(name));
+  if (moved.length === 0) return model;
+  const added = moved.map(({ name, place }) => ({ name, place, role: 'direct', scale: { kind: 'identity' } }) as const);
+  return takeCovariates({ ...model, parameters: [...model.parameters, ...added] }, moved);
+}
+
+/** Whatever still reads one that is taken away then reads the parameter of its name. */
+function takeCovariates(model: Model, taken: readonly Covariate[]): Model {
+  const covariates = model.covariates.filter((covariate) => !taken.includes(covariate));
+  return rebuildModel({ ...model, covariates }, ({ kind, index }, builder) => {
+    if (kind !== 'covariate') return undefined;
+    const covariate = model.covariates[index];
+    if (!taken.includes(covariate)) return builder.leaf(kind, covariates.indexOf(covariate));
+    return builder.leaf(
+      'parameter',
+      model.parameters.findIndex(({ name }) => name === covariate.name),
+    );
+  });
+}
