@@ -1,10 +1,15 @@
-import { evaluateColumns } from '../model/expression/compile.ts';
+import { evaluateCondition } from '../model/expression/condition.ts';
 import { type Expression, namesIn } from '../model/expression/expression.ts';
 import { rowColumn, subjectColumn } from '../trial/columns.ts';
 import { keepRows } from '../trial/select.ts';
-import type { Trial } from '../trial/trial.ts';
+import type { Column, Trial } from '../trial/trial.ts';
 
-const holds = (value: number): boolean => value !== 0 && !Number.isNaN(value);
+/** A file's column that is one mark, such as Y, or else empty is about the rows that bear it, not their subjects. */
+function flagsRows(column: Column | undefined): boolean {
+  if (!column?.values.includes(Number.NaN)) return false;
+  const mark = column.values.find((value) => !Number.isNaN(value));
+  return column.values.every((value) => value === mark || Number.isNaN(value));
+}
 
 /** The rows that meet a condition. A missing value does not meet it. */
 export function applyWhere(trial: Trial, condition: Expression): Trial {
@@ -12,14 +17,16 @@ export function applyWhere(trial: Trial, condition: Expression): Trial {
   const keep = new Uint8Array(firstRow[subjectCount]);
   const omitted = new Uint8Array(subjectCount);
   // Judged by subject where it can be, so that one who left before any record still counts, with their outcomes.
-  const bySubject = namesIn(condition).every(({ name }) => name !== 'time' && trial.subjects.has(name));
+  const bySubject = namesIn(condition).every(
+    ({ name }) => name !== 'time' && trial.subjects.has(name) && !flagsRows(trial.rows.get(name)),
+  );
   const values = bySubject
-    ? evaluateColumns(condition, (name) => subjectColumn(trial, name), subjectCount)
-    : evaluateColumns(condition, (name) => rowColumn(trial, name), keep.length);
+    ? evaluateCondition(condition, (name) => subjectColumn(trial, name), subjectCount)
+    : evaluateCondition(condition, (name) => rowColumn(trial, name), keep.length);
   for (let subject = 0; subject < subjectCount; subject++) {
-    let stays = bySubject && holds(values[subject]);
+    let stays = bySubject && values[subject] === 1;
     for (let row = firstRow[subject]; row < firstRow[subject + 1]; row++) {
-      if (!holds(values[bySubject ? subject : row])) continue;
+      if (values[bySubject ? subject : row] !== 1) continue;
       keep[row] = 1;
       stays = true;
     }

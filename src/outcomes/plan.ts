@@ -61,9 +61,10 @@ export interface EventOutcome {
   readonly take: 'timeToEvent' | 'eventCount' | 'followUp';
   /**
    * Where follow-up can end. A look can end it at any time, or if events are interval-censored at the last visit before.
-   * In real data it may go on over rows that say nothing of the event.
+   * In real data it may go on over rows that say nothing of the event, and if the file marks only the events, it does so
+   * for subjects who have no mark at all.
    */
-  readonly ends: 'anyTime' | 'lastVisit' | 'lastRow';
+  readonly ends: 'anyTime' | 'lastVisit' | 'lastRow' | 'lastRowOfAll';
 }
 
 export interface DosesOutcome {

@@ -3,7 +3,7 @@ import { eventDefinition } from './observation/events.ts';
 import { outputLevels } from './outputs.ts';
 import { createParameterReport } from './parameters.ts';
 import type { CovariateSource, SimulationPlan } from './plan.ts';
-import { isCensored, type RowColumn, regressorCourses, rowColumns } from './recording/columns.ts';
+import { constantValues, isCensored, type RowColumn, regressorCourses, rowColumns } from './recording/columns.ts';
 
 /** As `ColumnShape.distinct` allows. */
 const MOST_DISTINCT = 1000;
@@ -136,6 +136,7 @@ function rowShape(plan: SimulationPlan, column: RowColumn, visitTimes: readonly 
       return {
         ...shape,
         role: 'regressor',
+        perSubject: constantValues(plan, column.index) !== undefined,
         distinct: courses.some(({ linear }) => linear) ? undefined : distinct(values),
       };
     }

@@ -33,7 +33,7 @@ export interface ColumnShape {
     | 'outcome'
     | 'timeToEvent'
     | 'data';
-  /** Whether it is constant within subjects, and so in `Trial.subjects`. A column of a file is in `rows` as well. */
+  /** Whether it is constant within subjects, and so in `Trial.subjects`. A regressor or a file's column is in `rows` too. */
   readonly perSubject: boolean;
   readonly levels?: readonly string[];
   /** For a simulated output, its times in each group; for an event, the end of follow-up. */

@@ -54,8 +54,14 @@ describe.each(reference.binary)('the table $table', ({ table: [count, n, otherCo
   test('Farrington and Manning', () => {
     expectNear(verdict(scoreTest(...groups, [-0.1]), 'greater', -0.1).statistic, r.marginZ, 1e-6);
   });
-  test('the score interval is where p reaches alpha', () => {
-    const subject = scoreTest(...groups, [0]);
+  test("without a margin, the interval is prop.test's", () => {
+    // prop.test(c(15, 8), c(40, 38), correct = FALSE)$conf.int
+    const subject = scoreTest({ count: 15, n: 40 }, { count: 8, n: 38 }, [0]);
+    expect(subject.limit(0.025)).toBeCloseTo(-0.0337948, 6);
+    expect(subject.limit(0.975)).toBeCloseTo(0.3627421, 6);
+  });
+  test('with a margin, the score interval is where p reaches alpha', () => {
+    const subject = scoreTest(...groups, [-0.1]);
     const { lower, upper } = verdict(subject);
     for (const end of [lower, upper]) expect(verdict(subject, 'two-sided', end).p).toBeCloseTo(0.05, 8);
   });

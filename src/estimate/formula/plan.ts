@@ -64,6 +64,8 @@ export interface FormulaPlan {
   readonly model: RegressionModel;
   /** All the columns that the formula reads. */
   readonly columns: readonly string[];
+  /** The variables that are worked out from columns, and so may not exist in a row that has them all. */
+  readonly computed: readonly Variable[];
   /** A model lists an observation's categories in its own order; a formula takes them as it would from a file. */
   readonly releveled: ReadonlyMap<string, readonly string[]>;
   readonly perSubject: boolean;

@@ -99,7 +99,7 @@ function dunnettTest(
         const tail = remember(`${sides} ${control.n} ${groups.map(({ n }) => n)}`, () =>
           sharedFactorTail(loadings, sides),
         );
-        return { ...result, p: maximumTTail(outward, pooled.df, tail) };
+        return { ...result, p: maximumTTail(outward, pooled.df, tail), unadjusted: result.p };
       },
     };
   };

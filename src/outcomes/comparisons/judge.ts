@@ -40,10 +40,11 @@ export function judge(comparison: TestPlan, examination: Examination, intervals:
   return asRows(comparison, verdicts);
 }
 
-function adjusted(comparison: TestPlan, readings: Reading[]): Reading[] {
+/** Dunnett's readings come adjusted. */
+export function adjusted(comparison: TestPlan, readings: readonly Reading[]): readonly Reading[] {
   if (comparison.kind !== 'groups' || !comparison.adjust || comparison.adjust === 'dunnett') return readings;
   const raw = readings.map(({ p }) => p);
-  return adjustP(raw, comparison.adjust).map((p, member) => ({ ...readings[member], p }));
+  return adjustP(raw, comparison.adjust).map((p, member) => ({ ...readings[member], p, unadjusted: raw[member] }));
 }
 
 export function groupOf(comparison: TestPlan, member: number, groups: readonly string[]): string | null {

@@ -2,12 +2,14 @@ import type { Verdict } from '../findings.ts';
 import type { Hypothesis } from '../plan.ts';
 import type { Test, TestResult, Untestable } from '../tests/test.ts';
 
-/** A test held against a hypothesis, before any correction for groups or looks. */
+/** A test held against a hypothesis, before any correction for looks. */
 export interface Reading {
   readonly test: Test | Untestable;
   readonly statistic: number;
   /** NaN if there is no test. */
   readonly p: number;
+  /** Where `p` is adjusted for other groups, the group's own. */
+  readonly unadjusted?: number;
   readonly side: -1 | 0 | 1;
 }
 
@@ -22,9 +24,9 @@ export function read(test: Test | Untestable, hypothesis: Hypothesis): Reading {
     const { statistic, p } = sides[0].p > sides[1].p ? sides[0] : sides[1];
     return { test, statistic, p, side: 0 };
   }
-  const { statistic, p, direction } = test.against(margin, alternative);
+  const { statistic, p, unadjusted, direction } = test.against(margin, alternative);
   const side = alternative === 'two-sided' ? (direction > 0 ? 1 : direction < 0 ? -1 : 0) : SIDES[alternative];
-  return { test, statistic, p, side };
+  return { test, statistic, p, unadjusted, side };
 }
 
 function readPrecision(test: Test, hypothesis: Hypothesis, [low, high]: readonly [number, number]): Reading {

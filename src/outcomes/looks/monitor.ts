@@ -1,9 +1,9 @@
 import { normalCdf, normalQuantile } from '../../numerics/distributions.ts';
 import { sequentialBound } from '../../numerics/sequential-bounds.ts';
-import { asRows, groupOf, type TestPlan } from '../comparisons/judge.ts';
+import { adjusted, asRows, groupOf, type TestPlan } from '../comparisons/judge.ts';
 import { type Reading, verdictOf } from '../comparisons/reading.ts';
 import type { Verdict } from '../findings.ts';
-import type { Sequential } from '../plan.ts';
+import type { Adjustment, Sequential } from '../plan.ts';
 
 type Stop = NonNullable<Verdict['sequence']>['stopped'];
 
@@ -28,6 +28,7 @@ export class Monitor {
   private courses: Course[] = [];
   private looksTaken = 0;
   private readonly sides: 1 | 2;
+  private readonly adjust: Adjustment | undefined;
 
   constructor(
     readonly comparison: TestPlan,
@@ -36,6 +37,7 @@ export class Monitor {
   ) {
     const { alternative, equivalence } = comparison.hypothesis;
     this.sides = alternative === 'two-sided' && !equivalence ? 2 : 1;
+    this.adjust = comparison.kind === 'groups' ? comparison.adjust : undefined;
   }
 
   /** Whether later looks could change none of its rows. */
@@ -48,7 +50,9 @@ export class Monitor {
   }
 
   /** Takes the next look, given a reading for each member of the comparison's family. */
-  look(readings: readonly Reading[]): void {
+  look(given: readonly Reading[]): void {
+    // Hochberg's rule, like Dunnett's, gives no group a share of alpha, so its adjusted p-values meet the whole's bounds.
+    const readings = this.adjust === 'hochberg' ? adjusted(this.comparison, given) : given;
     const look = this.looksTaken++;
     if (look === 0) this.courses = readings.map((reading) => ({ tested: [], bounds: [], reading, crossed: false }));
     const open = this.courses.filter(({ stopped }) => !stopped);
@@ -101,7 +105,7 @@ export class Monitor {
   private levelOf(course: Course): number {
     const { comparison, courses } = this;
     const { alpha } = comparison.hypothesis;
-    switch (comparison.kind === 'groups' ? comparison.adjust : undefined) {
+    switch (this.adjust) {
       case 'bonferroni':
         return alpha / courses.length;
       case 'holm':
@@ -115,17 +119,15 @@ export class Monitor {
 
   /** The groups that must cross before this one is tested. */
   private gatesOf(course: Course): Course[] {
-    const { comparison, courses } = this;
-    const inSequence = comparison.kind === 'groups' && comparison.adjust === 'sequence';
-    return inSequence ? courses.slice(0, courses.indexOf(course)) : [];
+    return this.adjust === 'sequence' ? this.courses.slice(0, this.courses.indexOf(course)) : [];
   }
 
   private stopOf(course: Course, look: number): Stop | undefined {
-    const { p, side } = course.reading;
+    const { p, unadjusted = p, side } = course.reading;
     const { benefit } = this.comparison.hypothesis;
     if (course.crossed && (benefit === 0 || side === benefit)) return 'efficacy';
     if (look === this.at.length - 1) return 'end';
-    const z = -normalQuantile(p / this.sides) * (this.sides === 2 ? side * benefit : 1);
+    const z = -normalQuantile(unadjusted / this.sides) * (this.sides === 2 ? side * benefit : 1);
     const barred = this.gatesOf(course).some(({ stopped, crossed }) => stopped && !crossed);
     return course.crossed || barred || z < (this.sequential.futility[look] ?? -Infinity) ? 'futility' : undefined;
   }

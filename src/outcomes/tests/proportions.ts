@@ -82,9 +82,13 @@ function exactResult(
   return { statistic: Number.NaN, p: extreme / all, direction };
 }
 
-/** The score test of a difference of proportions (Farrington and Manning), with the interval that inverts it. */
+/**
+ * The score test of a difference of proportions (Farrington and Manning). With a margin its interval inverts it, and
+ * without one it is Wald's, as R's `prop.test` prints it.
+ */
 export function scoreTest(group: Responders, reference: Responders, margins: readonly number[]): Test | Untestable {
-  const estimate = group.count / group.n - reference.count / reference.n;
+  const [own, other] = [group.count / group.n, reference.count / reference.n];
+  const estimate = own - other;
   const total = group.count + reference.count;
   if (margins.includes(0) && (total === 0 || total === group.n + reference.n)) {
     return untestable('every subject has the same outcome', estimate);
@@ -98,6 +102,10 @@ export function scoreTest(group: Responders, reference: Responders, margins: rea
     against: (difference, alternative) => tResult(z(difference), Infinity, alternative),
     limit: (share) => {
       if (share === 0 || share === 1) return 2 * share - 1;
+      if (margins.every((margin) => margin === 0)) {
+        const standardError = Math.sqrt((own * (1 - own)) / group.n + (other * (1 - other)) / reference.n);
+        return Math.max(-1, Math.min(1, estimate + normalQuantile(share) * standardError));
+      }
       return findRoot((difference) => z(difference) + normalQuantile(share), -1, 1);
     },
   };

@@ -4,6 +4,8 @@ import type { Alternative } from '../plan.ts';
 export interface TestResult {
   readonly statistic: number;
   readonly p: number;
+  /** Where `p` is adjusted for other groups, the group's own. */
+  readonly unadjusted?: number;
   /** Positive if the evidence points above the margin, negative if below. */
   readonly direction: number;
 }

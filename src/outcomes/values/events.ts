@@ -13,11 +13,12 @@ export function eventOutcome({ output, take, ends }: EventOutcome, trial: Trial,
   const values = new Float64Array(subjectCount);
   const seen = take === 'timeToEvent' ? new Uint8Array(subjectCount) : undefined;
   const { time: look = Infinity, entry: entries } = cutoff ?? {};
-  const [counts, endsAtLook, endsAtLastRow] = [take === 'eventCount', ends === 'anyTime', ends === 'lastRow'];
+  const [counts, endsAtLook, followsAll] = [take === 'eventCount', ends === 'anyTime', ends === 'lastRowOfAll'];
+  const endsAtLastRow = followsAll || ends === 'lastRow';
   for (let subject = 0; subject < subjectCount; subject++) {
     const entry = entries ? entries[subject] : 0;
     let count = 0;
-    let end = Number.NaN;
+    let end = followsAll && firstRow[subject + 1] > firstRow[subject] ? 0 : Number.NaN;
     let closed = false;
     for (let row = firstRow[subject]; row < firstRow[subject + 1]; row++) {
       if (Number.isNaN(events[row])) continue;

@@ -17,6 +17,8 @@ export function numberIn(cell: string): number {
   return labelValue(hasDecimalComma(plain) ? plain.replace(',', '.') : plain);
 }
 
+export const isNumber = (cell: string): boolean => !Number.isNaN(numberIn(cell));
+
 /** One column of a file, both as numbers and as it was spelt: `01` and `1` are one number, and two ids. */
 export interface Cells {
   readonly name: string;

@@ -1,6 +1,6 @@
 import { gather } from '../../trial/select.ts';
 import type { Column } from '../../trial/trial.ts';
-import { type Cells, numberIn } from './cells.ts';
+import { type Cells, isNumber } from './cells.ts';
 import type { Table } from './table.ts';
 
 /** Indices of a table's rows. */
@@ -16,7 +16,7 @@ export const firstTextRow = (cells: Cells, rows: Rows): number | undefined => ro
 export function looksNumeric(cells: Cells, rows: Rows): boolean {
   const numbers = rows.filter((row) => !Number.isNaN(cells.numbers[row])).length;
   const texts = rows.filter((row) => isTextAt(cells, row)).length;
-  const spelt = cells.spellings.filter((cell) => !Number.isNaN(numberIn(cell))).length;
+  const spelt = cells.spellings.filter(isNumber).length;
   return numbers > texts || (numbers > 0 && 2 * spelt > cells.spellings.length);
 }
 

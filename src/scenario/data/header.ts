@@ -1,5 +1,5 @@
 import { InputError } from '../../errors/input-error.ts';
-import { numberIn } from './cells.ts';
+import { isMissing, isNumber } from './cells.ts';
 import { firstRows, type Sheet, usualWidth } from './rows.ts';
 
 export interface Header {
@@ -13,7 +13,6 @@ export interface Header {
 
 const FAMILIAR = /^[#@ ]*(id|time|dv|y|amt|group)$/i;
 
-const isNumber = (cell: string): boolean => !Number.isNaN(numberIn(cell));
 const filled = (cells: readonly string[]): number => cells.filter((cell) => cell !== '').length;
 const usedWidth = (cells: readonly string[]): number => cells.findLastIndex((cell) => cell !== '') + 1;
 
@@ -31,15 +30,15 @@ export function findHeader({ file, read }: Sheet): Header {
   if (rows.length === 0) throw new InputError('this file is empty', { file, line: 1, column: 1 });
   const { width } = usualWidth(rows.map(({ cells }) => cells.length));
   const usualFill = usualWidth(rows.map(({ cells }) => filled(cells))).width;
+  // A cell such as Y is a column's name only in a row without numbers: among them it is a flag.
+  const isFamiliar = (cells: readonly string[]): boolean =>
+    cells.some((cell) => FAMILIAR.test(cell)) && !cells.some(isNumber);
   const isData = (cells: readonly string[]): boolean =>
-    cells.length === width &&
-    filled(cells) >= usualFill &&
-    cells.some(isNumber) &&
-    !cells.some((cell) => FAMILIAR.test(cell));
-  const dataAt = rows.findIndex(({ cells }) => isData(cells) && !cells[0].startsWith('#'));
+    cells.length === width && filled(cells) >= usualFill && cells.some(isNumber) && !cells[0].startsWith('#');
+  const dataAt = rows.findIndex(({ cells }) => isData(cells) && !cells.some((cell) => /^(id|time)$/i.test(cell)));
   const merit = (cells: readonly string[]): number =>
-    Math.min(filled(cells), width) +
-    (cells.some((cell) => FAMILIAR.test(cell)) ? 1 : 0) -
+    Math.min(filled(cells.filter((cell) => !isNumber(cell))), width) +
+    (isFamiliar(cells) ? 1 : 0) -
     (cells.length > width + 1 ? width : 0);
   const [header] = rows.slice(0, Math.max(dataAt < 0 ? 5 : dataAt, 1)).sort((a, b) => merit(b.cells) - merit(a.cells));
   const names = namesIn(header.cells, width);
@@ -52,10 +51,19 @@ export function findHeader({ file, read }: Sheet): Header {
       throw new InputError(`two columns are named '${name}'`, { file, line, column: at + 1 });
     }
   }
-  // Ids may themselves be written #1, #2.
-  const hashesAreIds = rows.every((row) => row.line <= line || row.cells[0].startsWith('#'));
-  const flagsWithC = /^C/.test(cells[0]) && (names[0] === 'C' || names[0] !== cells[0]);
-  const isComment = ([first]: readonly string[]): boolean =>
-    first[0] === '#' ? !hashesAreIds : flagsWithC && (names[0] === 'C' ? first === 'C' : first[0] === 'C');
-  return { line, names, cells, isComment };
+  const below = rows.filter((row) => row.line > line && row.cells.length === width).map((row) => row.cells[0]);
+  return { line, names, cells, isComment: commentRule(cells[0], names[0], below, width) };
+}
+
+/**
+ * NONMEM sets a row aside with `#` or `C` before its numbers. Where the first column holds text, as in #2 or C3, a
+ * whole row that starts so is data.
+ */
+function commentRule(written: string, name: string, firstCells: readonly string[], width: number): Header['isComment'] {
+  const flagsWithC = written[0] === 'C' && (name === 'C' || name !== written);
+  const isMarked = (cell: string): boolean =>
+    cell[0] === '#' || (flagsWithC && (name === 'C' ? cell === 'C' : cell[0] === 'C'));
+  const others = firstCells.filter((cell) => !isMarked(cell));
+  const holdsText = others.length === 0 || others.some((cell) => !isNumber(cell) && !isMissing(cell));
+  return (cells) => isMarked(cells[0]) && (!holdsText || cells.length !== width || /^#\s/.test(cells[0]));
 }

@@ -1,7 +1,7 @@
 import { suggest } from '../../errors/suggest.ts';
 import type { WrittenData } from '../schema/data.ts';
 import type { Site } from '../site.ts';
-import { type Cells, numberIn } from './cells.ts';
+import { type Cells, isNumber, numberIn } from './cells.ts';
 import { levelColumn, type Rows } from './columns.ts';
 import { findColumn } from './roles.ts';
 import type { Selection } from './select.ts';
@@ -51,7 +51,7 @@ export function splitLongForm(
     site.failAtKey(`${table.file} needs both a DV and a DVID column for this; name them under 'columns'`);
   if (!observation) return [];
   const present = kinds ? levelColumn(kinds, observedRows).levels : [];
-  const namesThemselves = present.length > 0 && present.every((kind) => Number.isNaN(numberIn(kind)));
+  const namesThemselves = present.length > 0 && !present.some(isNumber);
   if (!kinds || !(written || namesThemselves)) {
     checkOneKind(selection, observedRows, usage);
     return [];

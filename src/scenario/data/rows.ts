@@ -1,5 +1,6 @@
 import Papa from 'papaparse';
 import { InputError } from '../../errors/input-error.ts';
+import { isNumber } from './cells.ts';
 
 /** Hands over a file's rows, as trimmed cells, until `visit` returns false. Empty rows are passed over. */
 export type RowReader = (visit: (cells: string[], line: number) => boolean) => void;
@@ -12,7 +13,7 @@ export interface Sheet {
 
 const SPACES = ' ';
 /** In order of preference, since a comma may be a decimal mark in a file that any of the others separates. */
-const DELIMITERS = [';', '\t', '|', ',', SPACES];
+const DELIMITERS = [';', '\t', '|', ','];
 const SAMPLE_CHARACTERS = 100_000;
 const SAMPLE_ROWS = 200;
 
@@ -73,17 +74,18 @@ function findDelimiter(file: string, text: string): string {
     .slice(0, SAMPLE_CHARACTERS)
     .replace(/"[^"\r\n]*"/g, 'x')
     .replaceAll('"', '');
-  const widthsBy = (delimiter: string): number[] =>
-    firstRows(readerFor(file, sample, delimiter))
-      .filter(({ cells }) => !cells[0].startsWith('#'))
-      .map(({ cells }) => cells.length);
+  const rowsBy = (delimiter: string): string[][] =>
+    firstRows(readerFor(file, sample, delimiter)).flatMap(({ cells }) => (cells[0].startsWith('#') ? [] : [cells]));
   const splitsRows = (delimiter: string): boolean => {
-    const widths = widthsBy(delimiter);
+    const widths = rowsBy(delimiter).map(({ length }) => length);
     const { width, rows } = usualWidth(widths);
     // Spaces separate numbers with decimal commas if they split every row and commas do not.
     return width > 1 && (delimiter !== ',' || rows === widths.length || !/\d,\d+ +-?\d|\d +-?\d+,\d/.test(sample));
   };
-  return DELIMITERS.find(splitsRows) ?? ';';
+  // A sign that only stands in a column of notes splits the rows too, but leaves their numbers stuck together.
+  const numbersBy = (delimiter: string): number => rowsBy(delimiter).flat().filter(isNumber).length;
+  const [best] = DELIMITERS.filter(splitsRows).sort((a, b) => numbersBy(b) - numbersBy(a));
+  return best ?? (splitsRows(SPACES) ? SPACES : ';');
 }
 
 export function textSheet(file: string, text: string): Sheet {

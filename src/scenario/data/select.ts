@@ -1,6 +1,7 @@
 import { InputError } from '../../errors/input-error.ts';
 import { suggest } from '../../errors/suggest.ts';
 import { evaluateColumns } from '../../model/expression/compile.ts';
+import { evaluateCondition } from '../../model/expression/condition.ts';
 import { type Expression, namesIn, partsOf } from '../../model/expression/expression.ts';
 import { parseExpression } from '../../model/expression/parse.ts';
 import type { Column } from '../../trial/trial.ts';
@@ -18,7 +19,8 @@ export interface Selection {
   readonly rows: Rows;
 }
 
-function evaluate(expression: Expression, table: Table, roles: Roles): Float64Array {
+/** The columns that an expression reads, by the names that it gives them. */
+function inputsOf(expression: Expression, table: Table, roles: Roles): (name: string) => Column {
   const rows = allRows(table);
   const quoted = new Set(partsOf(expression).flatMap((part) => (part.kind === 'text' ? [part.text] : [])));
   const columns = new Map<string, Column>();
@@ -34,13 +36,13 @@ function evaluate(expression: Expression, table: Table, roles: Roles): Float64Ar
     if (!isText) checkNumbers(table, cells, rows);
     columns.set(name, isText ? levelColumn(cells, rows) : numberColumn(cells, rows));
   }
-  return evaluateColumns(expression, (name) => columns.get(name) as Column, table.rowCount);
+  return (name) => columns.get(name) as Column;
 }
 
 function defineColumn(name: string, expression: Expression, table: Table, roles: Roles): Cells {
   const copied = expression.kind === 'name' && findColumn(table.columns, expression.name);
   if (copied) return { ...copied, name };
-  const numbers = evaluate(expression, table, roles);
+  const numbers = evaluateColumns(expression, inputsOf(expression, table, roles), table.rowCount);
   const textAt = (row: number): string => (Number.isNaN(numbers[row]) ? '' : String(numbers[row]));
   return { name, position: 1, numbers, spellings: [], textAt };
 }
@@ -64,6 +66,20 @@ function unskippedRows(table: Table, name: string | undefined, site: Site): Rows
   return kept;
 }
 
+/** A dose row has no DV, and `DV != 'BLQ'` must not cost a subject their doses: only a definite no leaves one out. */
+function rowsMeeting(condition: Expression, { table, roles, rows }: Selection): Rows {
+  const meets = evaluateCondition(condition, inputsOf(condition, table, roles), table.rowCount);
+  const kept = rows.filter((row) => meets[row] === 1);
+  const { amount, event, trial, id } = roles;
+  if (!amount) return kept;
+  const subjectAt = (row: number): string => `${trial?.textAt(row)}\n${id?.textAt(row) ?? row}`;
+  const staying = new Set(Array.from(kept, subjectAt));
+  const isDoseOrReset = (row: number): boolean => amount.numbers[row] > 0 || (event?.numbers[row] ?? 0) >= 3;
+  return rows.filter(
+    (row) => meets[row] === 1 || (meets[row] !== 0 && isDoseOrReset(row) && staying.has(subjectAt(row))),
+  );
+}
+
 export function select(original: Table, written: WrittenData, site: Site): Selection {
   const file = withHeader(original, written.header, site.at('header'));
   let table = file;
@@ -83,8 +99,7 @@ export function select(original: Table, written: WrittenData, site: Site): Selec
   const roles = findRoles(table, written.columns, site.at('columns'));
   const unskipped = unskippedRows(table, written.skipRows, site.at('skipRows'));
   if (written.where === undefined) return { table, roles, rows: unskipped };
-  const meets = evaluate(parseExpression(site.at('where').source()), table, roles);
-  const rows = unskipped.filter((row) => Boolean(meets[row]));
+  const rows = rowsMeeting(parseExpression(site.at('where').source()), { table, roles, rows: unskipped });
   if (rows.length === 0) site.at('where').fail(`no row of ${table.file} meets this condition`);
   return { table, roles, rows };
 }

@@ -19,7 +19,12 @@ export interface Subjects {
 
 function checkComplete({ table, rows }: Selection, cells: Cells | undefined, role: string): void {
   const row = cells && rows.find((at) => cells.textAt(at) === '');
-  if (row !== undefined) table.fail(row, cells, `this row has no ${role} (the column ${cells?.name})`);
+  if (row !== undefined)
+    table.fail(
+      row,
+      cells,
+      `this row has no ${role} (the column ${cells?.name}); fill it in, or leave such rows out with 'where'`,
+    );
 }
 
 /** What `--records` writes repeats its ids in each replicate, and those trials must not be run together. */
@@ -43,6 +48,8 @@ function identify(selection: Selection, sameSubjects: boolean): { subjectOf: Int
     const key = roles.id && `${roles.trial?.textAt(row) ?? ''}\n${sameSubjects ? group : ''}\n${roles.id.textAt(row)}`;
     subjectOf[at] = (key === undefined ? undefined : known.get(key)) ?? firstRows.push(row) - 1;
     if (key !== undefined) known.set(key, subjectOf[at]);
+    // A dose row may leave the group empty, so the first row that names one stands for the subject.
+    if (roles.group?.textAt(firstRows[subjectOf[at]]) === '') firstRows[subjectOf[at]] = row;
     const firstGroup = roles.group?.textAt(firstRows[subjectOf[at]]);
     if (group === firstGroup || (group === '' && !sameSubjects)) continue;
     table.fail(

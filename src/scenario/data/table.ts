@@ -2,7 +2,7 @@ import { InputError } from '../../errors/input-error.ts';
 import { decodeUtf8, shownPath } from '../files.ts';
 import type { Files } from '../plan/context.ts';
 import type { Site } from '../site.ts';
-import { type Cells, CellsBuilder, hasDecimalComma, numberIn } from './cells.ts';
+import { type Cells, CellsBuilder, hasDecimalComma, isNumber } from './cells.ts';
 import { findHeader } from './header.ts';
 import { isBlank, type Sheet, textSheet } from './rows.ts';
 import { isWorkbook, workbookSheet } from './workbook.ts';
@@ -23,7 +23,7 @@ const THOUSANDS_OR_DECIMALS = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
 /** A spelling whose value cannot be told, if the column has one. */
 function ambiguousIn({ spellings }: Cells, delimiter: string, fileHasCommas: boolean): string | undefined {
   const commas = spellings.filter(hasDecimalComma);
-  const points = spellings.filter((cell) => cell.includes('.') && !Number.isNaN(numberIn(cell)));
+  const points = spellings.filter((cell) => cell.includes('.') && isNumber(cell));
   const doubtful = (cell: string): boolean => THOUSANDS_OR_DECIMALS.test(cell);
   if (commas.length > 0 && points.length > 0) return [...commas, ...points].find(doubtful);
   const suspects = delimiter === ';' ? (fileHasCommas ? points : []) : commas;

@@ -2,7 +2,7 @@ import { suggest } from '../../errors/suggest.ts';
 import type { Column } from '../../trial/trial.ts';
 import type { WrittenData } from '../schema/data.ts';
 import type { Site } from '../site.ts';
-import type { Cells } from './cells.ts';
+import { type Cells, numberIn } from './cells.ts';
 import {
   allRows,
   byCodePoint,
@@ -45,8 +45,8 @@ export function listedFirst(listed: readonly string[] = []): (levels: string[]) 
 }
 
 export interface Typing {
-  /** `labels` may mix numbers with text. What is `unused` is not checked at all. */
-  readonly expect: 'unused' | 'either' | 'labels' | 'numbers';
+  /** `labels` may mix numbers with text, and `ids` go by their spelling too. What is `unused` is not checked at all. */
+  readonly expect: 'unused' | 'either' | 'labels' | 'ids' | 'numbers';
   readonly order?: readonly string[];
 }
 
@@ -57,13 +57,16 @@ export function expectation(names: readonly string[], usage: Usage, observed = f
   return isUsed(names, usage) ? 'either' : 'unused';
 }
 
+/** Whether two spellings, such as 01 and 001, are one number. */
+const numbersCoincide = ({ spellings }: Cells): boolean => new Set(spellings.map(numberIn)).size < spellings.length;
+
 /** A column as numbers, or else as levels in code-point order. */
 export function typedColumn(table: Table, cells: Cells, rows: Rows, { expect, order }: Typing): Column {
   if (!order) {
     const hasText = firstTextRow(cells, rows) !== undefined;
     const mustBeNumbers = expect === 'numbers' || (expect === 'either' && (!hasText || looksNumeric(cells, rows)));
     if (mustBeNumbers) checkNumbers(table, cells, rows);
-    if (!hasText) return numberColumn(cells, rows);
+    if (!hasText && !(expect === 'ids' && numbersCoincide(cells))) return numberColumn(cells, rows);
   }
   const column = levelColumn(cells, rows, (levels) => listedFirst(order)(levels.sort(byCodePoint)));
   if (!order && expect === 'either') checkLetterCase(table, cells, rows, column.levels);

@@ -16,21 +16,24 @@ const NAMING_KEYS = new Set(
   'formula where expression output averageOver strata inclusion per amount mean median sd min max when to'.split(' '),
 );
 
+/** The keys under which a scenario gives names their values. */
+const VALUE_KEYS = new Set(['covariates', 'regressors', 'values', 'fixed', 'initial', 'variables']);
+
 /** Gathers the names in some of a scenario's elements. */
 export function usageIn(elements: unknown, models: readonly Model[]): Usage {
   const mentioned = new Set<string>();
   const defined = new Set<string>();
-  const visit = (value: unknown): void => {
+  const visit = (value: unknown, parent = ''): void => {
     if (typeof value === 'string') {
       mentioned.add(value);
       for (const [name, quoted] of value.matchAll(/`([^`]+)`|[\p{L}_][\p{L}\p{N}_.]*/gu)) mentioned.add(quoted ?? name);
     } else if (Array.isArray(value)) {
-      value.forEach(visit);
+      for (const item of value) visit(item);
     } else if (typeof value === 'object' && value !== null) {
       for (const [key, item] of Object.entries(value)) {
-        defined.add(key);
+        if (typeof item === 'object' || VALUE_KEYS.has(parent)) defined.add(key);
         if (key === 'regressors') visit(Object.values(item));
-        if (NAMING_KEYS.has(key) || typeof item === 'object') visit(item);
+        if (NAMING_KEYS.has(key) || typeof item === 'object') visit(item, key);
       }
     }
   };

@@ -15,6 +15,7 @@ import { FORMULA_KEYS } from '../schema/formula.ts';
 import { METHOD_KEYS } from '../schema/method.ts';
 import type { Site } from '../site.ts';
 import type { Files } from './context.ts';
+import { isOutcome } from './evaluation/context.ts';
 import { planFormula } from './formula.ts';
 import { planMethod } from './method/index.ts';
 import { planModel } from './model.ts';
@@ -103,11 +104,8 @@ function planWhere(site: Site, shape: TrialShape): { where: Expression; outcomes
   const where = parseExpression(site.source());
   checkExpression(where, shape.columns);
   const names = namesIn(where).map(({ name }) => name);
-  const isOutcome = (name: string): boolean =>
-    shape.columns.some(
-      (column) => column.name === name && (column.role === 'outcome' || column.role === 'timeToEvent'),
-    );
-  return { where, outcomes: names.filter(isOutcome) };
+  const outcomes = shape.columns.filter(isOutcome).map(({ name }) => name);
+  return { where, outcomes: names.filter((name) => outcomes.includes(name)) };
 }
 
 export function planAnalysis(

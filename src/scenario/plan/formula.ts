@@ -6,6 +6,8 @@ import { codeTerms } from '../../estimate/formula/syntax/terms.ts';
 import type { TrialShape } from '../../trial/shape.ts';
 import type { WrittenFormula } from '../schema/formula.ts';
 import type { Site } from '../site.ts';
+import { checkBelowLimit } from './below-limit.ts';
+import { isOutcome } from './evaluation/context.ts';
 import { checkVariable, type FormulaColumns, formulaColumns, refuse } from './formula/columns.ts';
 import { planContrasts } from './formula/contrasts.ts';
 import { planRegression } from './formula/regression.ts';
@@ -28,6 +30,7 @@ export function planFormula(
   if (repeated) refuse(repeated, `${response.label} is the response, so it cannot be a predictor too`);
   const model = planRegression(formula, written, site, columns);
   const names = columnsRead(variables);
+  checkBelowLimit(written.belowLimit, site, names.map(columns.get), shape);
   const fixed = codeTerms(
     model.kind === 'cox' ? { ...formula.fixed, intercept: true } : formula.fixed,
     columns.isFactor,
@@ -43,12 +46,13 @@ export function planFormula(
       columns: names,
       releveled: columns.releveled,
       ...planRows(response, variables, columns),
-      belowLimit: planBelowLimit(written, site, names, columns),
+      belowLimit: written.belowLimit,
+      computed: variables.filter(({ expression }) => expression.kind !== 'name'),
       contrasts,
     },
     outline: {
       name,
-      reads: names.filter((column) => ['outcome', 'timeToEvent'].includes(columns.get(column).role)),
+      reads: names.filter((column) => isOutcome(columns.get(column))),
       terms: [...terms.terms, ...contrasts.map((contrast) => contrast.name)],
       unlisted: terms.unlisted,
       likelihood: describeLikelihood(response, model, written),
@@ -83,7 +87,7 @@ function planRows(
   columns: FormulaColumns,
 ): Pick<FormulaPlan, 'perSubject' | 'rowsOf'> {
   const read = (variable: Variable) => variable.columns.map(columns.get);
-  const outcomes = read(response).filter(({ role }) => role === 'outcome' || role === 'timeToEvent');
+  const outcomes = read(response).filter(isOutcome);
   const rowsOf = outcomes.find(({ perSubject }) => !perSubject)?.name;
   const ofSubjects = outcomes.length > 0 && read(response).every(({ perSubject }) => perSubject);
   for (const variable of variables) {
@@ -103,28 +107,6 @@ function planRows(
     }
   }
   return { perSubject: variables.flatMap(read).every(({ perSubject }) => perSubject), rowsOf };
-}
-
-function planBelowLimit(
-  { belowLimit }: WrittenFormula,
-  site: Site,
-  names: readonly string[],
-  columns: FormulaColumns,
-): FormulaPlan['belowLimit'] {
-  const censored = names.find((name) => columns.get(name).censored);
-  if (censored !== undefined && belowLimit === undefined) {
-    site
-      .at('formula')
-      .fail(
-        `'${censored}' has a limit of quantification, so say what a value below it counts as: 'belowLimit' is half, limit, zero or missing`,
-      );
-  }
-  if (censored === undefined && belowLimit !== undefined) {
-    site
-      .at('belowLimit')
-      .failAtKey("'belowLimit' has no effect: no column of this formula has a limit of quantification");
-  }
-  return belowLimit;
 }
 
 /** Poisson counts are negative binomial ones, and a model without random effects is a Laplace fit that is exact. */

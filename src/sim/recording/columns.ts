@@ -53,3 +53,13 @@ export function isCensored({ groups }: SimulationPlan, output: number): boolean 
 export function regressorCourses({ groups }: SimulationPlan, regressor: number): RegressorCourse[] {
   return groups.map(({ regressors }) => regressors[regressor] as RegressorCourse);
 }
+
+/** Each group's value of a regressor that never changes, and so has one value per subject too. */
+export function constantValues(plan: SimulationPlan, regressor: number): number[] | undefined {
+  const courses = regressorCourses(plan, regressor);
+  const isStopped = plan.groups.some(({ stopTreatment }) =>
+    stopTreatment?.regressors.some(({ index }) => index === regressor),
+  );
+  if (isStopped || courses.some(({ values }) => values.length > 1)) return undefined;
+  return courses.map(({ values }) => values[0]);
+}

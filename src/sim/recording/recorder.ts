@@ -7,7 +7,7 @@ import { type GroupPlan, type SimulationPlan, totalSize } from '../plan.ts';
 import { entryStream, entryTime } from '../subjects/accrual.ts';
 import { isIrregular } from '../subjects/visits.ts';
 import { createCellWriter } from './cells.ts';
-import { isCensored, type RowColumn, regressorCourses, rowColumns } from './columns.ts';
+import { constantValues, isCensored, type RowColumn, regressorCourses, rowColumns } from './columns.ts';
 import { DoseTable } from './doses.ts';
 import { Layout } from './layout.ts';
 import { RowTable } from './table.ts';
@@ -43,6 +43,7 @@ export class Recorder {
     );
     this.subjects = new Map([
       ...designColumns(plan, subjectCount),
+      ...constantRegressors(plan),
       ...this.traitColumns.map(
         ({ trait, values }) => [plan.traits[trait].name, { values, levels: plan.traits[trait].levels }] as const,
       ),
@@ -141,6 +142,15 @@ export function firstIds({ groups, sameSubjects }: SimulationPlan): number[] {
   return groups.map(({ size }) => {
     next += size;
     return sameSubjects ? 1 : next - size;
+  });
+}
+
+function constantRegressors(plan: SimulationPlan): [string, Column][] {
+  return rowColumns(plan).flatMap((column): [string, Column][] => {
+    const byGroup = column.kind === 'regressor' && constantValues(plan, column.index);
+    if (!byGroup) return [];
+    const values = plan.groups.flatMap(({ size }, group) => new Array<number>(size).fill(byGroup[group]));
+    return [[column.name, { values: Float64Array.from(values) }]];
   });
 }
 

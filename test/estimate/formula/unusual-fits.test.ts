@@ -111,7 +111,6 @@ describe('rank deficiency', () => {
 });
 
 test.for([
-  [{ formula: 'log(noise) ~ time' }, 'log(noise) is not a finite number in every row'],
   [{ formula: 'y ~ log(dose)' }, 'log(dose) is not a finite number in every row'],
   [{ formula: 'count ~ time', family: 'binomial' }, 'must be 0 or 1'],
   [{ formula: 'y ~ time', family: 'poisson' }, 'whole number'],

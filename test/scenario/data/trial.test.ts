@@ -95,6 +95,8 @@ describe('files as people save them', () => {
         .map((line, row) => `"${row || ''}",${line}`)
         .join('\n'),
     ],
+    ['with a sign in every note', CLEAN.replaceAll('\n', ',a|b; c\n').replace('a|b; c', 'NOTE')],
+    ['with a row commented out', `${CLEAN}#7,drug,4,9\n`],
     ['sorted by anything else', 'ID,GROUP,TIME,DV\n01,placebo,2,\n001,drug,10,-3\n001,drug,0,2.25\n01,placebo,0,1.5\n'],
   ])('%s', async (_, text) => {
     expect(essence(await read(text))).toEqual(ESSENCE);
@@ -110,6 +112,24 @@ describe('files as people save them', () => {
   it('with a column in another letter case than the formula has it', async () => {
     const trial = await read('SCORE,AGE\n1,20\n2,30\n4,35\n', {}, { analyses: { a: { formula: 'score ~ age' } } });
     expect(spelt(trial.subjects.get('age'))).toEqual([20, 30, 35]);
+  });
+
+  it('with a contrast at a column in another letter case', async () => {
+    const contrasts = { c: { factor: 'arm', level: 1, reference: 0, at: { visit: 2 } } };
+    const analyses = { a: { formula: 'DV ~ arm * visit', contrasts } };
+    expect(spelt((await read('DV,ARM,VISIT\n1,0,1\n2,1,2\n', {}, { analyses })).rows.get('visit'))).toEqual([1, 2]);
+  });
+
+  it.each([
+    ['a flag that is spelt like a usual name', 'SUBJ,AVAL,FL\n1,1,Y\n2,2,Y\n3,3,N\n', 'SUBJ', [1, 2, 3]],
+    ['a column named C', 'C,DV\nA,1\nC,2\n', 'C', ['A', 'C']],
+    ['ids that start with C', 'CID,DV\nA1,1\nC3,2\n', 'ID', ['A1', 'C3']],
+    ['a label that starts with #', 'NAME,DV\nA1,1\n#2,2\n', 'NAME', ['A1', '#2']],
+    ["ids that are one number, under the column's own name", CLEAN, 'ID', ['01', '001']],
+    ['yes and no in a column named Y', 'X,Y\n1,yes\n2,no\n', 'Y', ['yes', 'no']],
+    ['no group on a dose row', 'ID,AMT,DV,GROUP\n1,100,.,.\n1,.,2,a\n', 'group', ['a']],
+  ])('with %s', async (_, text, column, values) => {
+    expect(spelt((await read(text)).subjects.get(column))).toEqual(values);
   });
 
   it('reads any numbers back, whatever the separator', async () => {
@@ -183,6 +203,17 @@ describe('where, define and order', () => {
     });
     expect(spelt(trial.subjects.get('twice'))).toEqual([18, 22]);
     expect(trial.groups).toEqual(['a', 'b']);
+  });
+
+  it.each([
+    ["DV != 'BLQ'", [100, 200], [9, 7]],
+    ["AMT > 150 || DV == '7'", [200], [7]],
+    ["ID == 1 && DV != 'BLQ'", [100], [9]],
+    ["!(TIME == 0 || DV == 'BLQ')", [], [9, 7]],
+  ])('%s loses no dose for a missing value', async (where, doses, values) => {
+    const trial = await read('ID,TIME,AMT,DV\n1,0,100,.\n1,1,.,9\n1,9,.,BLQ\n2,0,200,.\n2,1,.,7\n', { where });
+    expect([...(trial.doses?.amount ?? [])]).toEqual(doses);
+    expect(spelt(trial.rows.get('DV'))).toEqual(values);
   });
 
   it('keeps apart the ids of different trials', async () => {

@@ -37,7 +37,7 @@ test.each([
   ['it: §{output: f, at: 8, change: ratio}', "'f' is not recorded at time 0, which 'change' takes as its 'baseline'"],
   ['it: {output: y, at: 8, §baseline: 4}', "'baseline' has no effect without 'change'"],
   ['it: {output: y, take: max, §at: 8}', "'at' has no effect on 'take: max'"],
-  ['it: {output: y, take: last, §partial: true}', "'partial' has no effect on 'take: last'"],
+  ['it: {output: y, take: last, §partial: false}', "'partial' has no effect on 'take: last'"],
   ['it: {output: y, take: max, between: §[5, 7]}', "'y' is not recorded between 5 and 7"],
   ['it: {output: y, take: max, between: §[8, 0]}', "'between' runs backwards"],
   ['it: §{output: y, take: timeAbove}', "needs a 'threshold'"],
@@ -54,7 +54,7 @@ test.each([
   ['it: {§doses: sum}', 'this trial has no doses'],
   ['it: {output: y, take: max, §occasion: 2}', 'this trial has no occasions'],
   ['it: {analysis: §early, output: f, at: 9}', "unknown analysis 'early'"],
-  ['§WT: {expression: 1}', "the trial already has a column 'WT'"],
+  ['§group: {expression: 1}', "the trial already has a column 'group'"],
 ])('outcome %s', (outcome, message) => expectRefusal(`${TRIAL}outcomes: {${outcome}}`, message));
 
 test('an outcome of an output with a limit must say what is below it', () =>
@@ -142,7 +142,6 @@ test.each([
   ['spending: pocock, §futility: [0]', "'futility' needs a direction"],
   ['alternative: less, §futility: [0]', "'futility' needs 'spending'"],
   ['alternative: less, spending: pocock, futility: §[0, 1]', 'each look but the last: 1, not 2'],
-  ['spending: pocock, adjust: §hochberg', 'use holm, bonferroni or sequence'],
 ])('at looks, %s', (keys, message) =>
   expectRefusal(`${TRIAL}${ENDPOINTS}looks: {by: time, at: [5, 9]}\ncomparisons: {it: {${MEAN}, ${keys}}}`, message),
 );

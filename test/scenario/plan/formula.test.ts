@@ -76,7 +76,7 @@ test.for([
   ['formula: "y ~ us(time | id) + (1 | race)"', '(1', 'cannot stand beside us()'],
   ['formula: "y ~ us(id | time)"', 'id', 'the order is us(visit | id)'],
   ['formula: "y ~ us(time | id)", family: poisson', 'family', 'for a normal response'],
-  ['formula: "y ~ time", reml: false', 'reml', 'has no effect'],
+  ['formula: "y ~ time", reml: true', 'reml', 'has no effect'],
   ['formula: "y ~ time", belowLimit: half', 'belowLimit', 'has no effect'],
   [contrast('factor: race, level: a, reference: b'), 'race', "not a column of the formula's fixed terms"],
   [contrast('factor: group, level: activ, reference: placebo'), 'activ', "did you mean 'active'?"],
@@ -94,7 +94,7 @@ test('an output with a limit needs a rule for it', async () => {
       'formula: y ~ time',
       TRIAL.replace('[0, 2, 10]', '[0, 2, 10], lloq: 9').replace('at: 10', 'at: 10, belowLimit: half'),
     ),
-  ).rejects.toThrow("'belowLimit' is half, limit, zero or missing");
+  ).rejects.toThrow('belowLimit: half, limit, zero or missing');
 });
 
 test('with the same subjects in every group, an id is no series of visits', async () => {

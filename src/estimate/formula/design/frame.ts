@@ -33,27 +33,39 @@ export const CONDITION_LEVELS: readonly string[] = ['FALSE', 'TRUE'];
 export function selectFrame(trial: Trial, plan: FormulaPlan): Frame {
   const sources = plan.columns.map((name) => sourceOf(trial, name, plan));
   const firstRow = plan.perSubject ? countUpTo(trial.subjectCount) : trial.firstRow;
-  const rows = firstRow[trial.subjectCount];
   const lacking = {
     subjects: trial.omitted?.slice() ?? new Uint8Array(trial.subjectCount),
-    rows: new Uint8Array(rows),
+    rows: new Uint8Array(firstRow[trial.subjectCount]),
   };
   for (const { column, perSubject } of sources)
     markMissing(column.values, perSubject ? lacking.subjects : lacking.rows);
-  const { subject, row, subjects } = listComplete(firstRow, lacking.subjects, lacking.rows);
-  const columns = new Map<string, Column>();
-  for (const { name, column, perSubject } of sources) {
-    const { values, levels, seen } = column;
-    const at = perSubject ? subject : row;
-    const isWhole = !perSubject && row.length === rows;
-    columns.set(name, {
-      values: isWhole ? values.subarray(0, rows) : gather(values, at),
-      levels,
-      seen: seen && gather(seen, at),
-    });
-  }
-  const rowsLeftOut = countOffered(trial, plan) - row.length;
-  return { length: row.length, columns, subject, row: plan.perSubject ? undefined : row, subjects, rowsLeftOut };
+  const complete = (): Omit<Frame, 'rowsLeftOut'> & { readonly row: Int32Array } => {
+    const { subject, row, subjects } = listComplete(firstRow, lacking.subjects, lacking.rows);
+    const columns = new Map<string, Column>();
+    for (const { name, column, perSubject } of sources) {
+      const { values, levels, seen } = column;
+      const at = perSubject ? subject : row;
+      const isWhole = !perSubject && row.length === lacking.rows.length;
+      columns.set(name, {
+        values: isWhole ? values.subarray(0, row.length) : gather(values, at),
+        levels,
+        seen: seen && gather(seen, at),
+      });
+    }
+    return { length: row.length, columns, subject, row, subjects };
+  };
+  const first = complete();
+  const undefinedAt = plan.computed.flatMap((variable) => rowsWithout(first, variable));
+  for (const at of undefinedAt) lacking.rows[first.row[at]] = 1;
+  const frame = undefinedAt.length > 0 ? complete() : first;
+  const rowsLeftOut = countOffered(trial, plan) - frame.length;
+  return { ...frame, row: plan.perSubject ? undefined : frame.row, rowsLeftOut };
+}
+
+/** As in R, a value that does not exist, such as the log of a negative number, is missing. */
+function rowsWithout(table: Table, { expression }: Variable): number[] {
+  const values = evaluateColumns(expression, (name) => columnOf(table, name), table.length);
+  return values.includes(Number.NaN) ? [...values.keys()].filter((row) => Number.isNaN(values[row])) : [];
 }
 
 function countUpTo(last: number): Int32Array {
@@ -118,7 +130,7 @@ export function columnOf({ columns }: Table, name: string): Column {
   return column;
 }
 
-/** A variable as numbers. R would drop a row whose log does not exist, and so bias the fit; here the fit fails. */
+/** A variable as numbers. An infinite one, such as the log of 0, fails the fit, as in R. */
 export function numbersOf(table: Table, { expression, label }: Variable): Float64Array {
   const plain = expression.kind === 'name' ? columnOf(table, expression.name) : undefined;
   const values =

@@ -153,8 +153,12 @@ function planLikelihoodRatio(
     hypothesis: planHypothesis({ alpha: written.alpha }, site, { ...ANY_NUMBER, uncertain: false }),
   } as const;
   const full = analyses[analysis];
+  // These tests have no direction, and may say so.
+  const undirected = (['alternative', 'benefit'] as const).filter(
+    (key) => written[key] === 'two-sided' || written[key] === 'either',
+  );
   if (written.against === undefined) {
-    allowOnly(written, site, ['analysis', 'test', 'alpha'], 'the test of individual model averaging');
+    allowOnly(written, site, ['analysis', 'test', 'alpha', ...undirected], 'the test of individual model averaging');
     if (!full.averaged)
       site.at('analysis').fail(`'test: ima' needs an analysis with 'averageOver', which '${full.name}' lacks`);
     if (!full.terms.includes('thetaMix'))
@@ -162,7 +166,7 @@ function planLikelihoodRatio(
     checkLikelihood(full, site.at('analysis'));
     return { ...common, against: 'base', df: 1 };
   }
-  allowOnly(written, site, ['analysis', 'against', 'df', 'alpha'], 'a likelihood ratio');
+  allowOnly(written, site, ['analysis', 'against', 'df', 'alpha', ...undirected], 'a likelihood ratio');
   const at: Site = site.at('against');
   const against = indexOfName(written.against, analyses, 'analysis', at);
   const nested = analyses[against];

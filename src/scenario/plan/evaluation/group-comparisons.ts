@@ -121,16 +121,11 @@ function chooseTest(
   return test;
 }
 
-function checkAdjustment({ adjust, spending, equivalence }: WrittenComparison, site: Site, test: GroupTest): void {
+function checkAdjustment({ adjust, equivalence }: WrittenComparison, site: Site, test: GroupTest): void {
   if (adjust === 'dunnett' && test !== 't')
     site.fail(`Dunnett's test pools the variance, so it needs 'test: t', not ${test}; holm suits any test`);
   if (adjust === 'dunnett' && equivalence)
     site.fail("Dunnett's test has no form for equivalence: use holm or bonferroni");
-  if (spending && (adjust === 'dunnett' || adjust === 'hochberg')) {
-    site.fail(
-      `${adjust} holds its level for one test, not over looks: with 'spending', use holm, bonferroni or sequence`,
-    );
-  }
 }
 
 function planGroups(

@@ -12,6 +12,8 @@ import type {
 } from '../../../outcomes/plan.ts';
 import { rowColumn } from '../../../trial/columns.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
+import { usageIn } from '../../data/usage.ts';
+import type { WrittenAnalysis } from '../../schema/analyses.ts';
 import type { WrittenEvaluation, WrittenOutcome } from '../../schema/evaluation.ts';
 import type { Site } from '../../site.ts';
 import { type EvaluationContext, isOutcome, isOutput, lastTimes } from './context.ts';
@@ -20,16 +22,31 @@ import { planChange, planRecords, planWindow } from './records.ts';
 
 const TIMES_TO_EVENT: readonly WrittenOutcome['take'][] = ['timeToEvent', 'timeToAbove', 'timeToBelow'];
 
+type WrittenScope = WrittenEvaluation & { readonly analyses?: Readonly<Record<string, WrittenAnalysis>> };
+
+/** An outcome may take a column's name, as in `death: {output: death, …}`, unless an analysis could then mean either. */
+function mayShadow({ name, role }: ColumnShape, outcome: WrittenOutcome, { analyses = {} }: WrittenScope): boolean {
+  // A model has many parameters that a user never thinks of as columns.
+  if (role === 'parameter') return true;
+  if (role === 'design' || outcome.occasion === 'each') return false;
+  if (Object.values(analyses).some(({ method }) => method)) return false;
+  // A formula can read a time to event only in Surv(), where the column would make no sense.
+  const reading = Object.values(analyses).map(({ formula, where }) =>
+    TIMES_TO_EVENT.includes(outcome.take) ? { where } : { formula, where },
+  );
+  return !usageIn(reading, []).mentioned.has(name);
+}
+
 /** The columns that the outcomes add to a trial, for analyses to read. */
-export function outcomeColumns(written: WrittenEvaluation, site: Site, shape: TrialShape): ColumnShape[] {
+export function outcomeColumns(written: WrittenScope, site: Site, shape: TrialShape): ColumnShape[] {
   return site
     .at('outcomes')
     .entries(written.outcomes)
-    .map(([name, { output, analysis, take, occasion }, at]) => {
-      // A model has many parameters that a user never thinks of as columns, so an outcome may take the name of one.
-      if (shape.columns.some((column) => column.name === name && column.role !== 'parameter' && !isOutcome(column))) {
+    .map(([name, outcome, at]) => {
+      const { output, analysis, take, occasion } = outcome;
+      const namesake = shape.columns.find((column) => column.name === name && !isOutcome(column));
+      if (namesake && !mayShadow(namesake, outcome, written))
         at.failAtKey(`the trial already has a column '${name}'; give the outcome another name`);
-      }
       const levels = analysis ? undefined : shape.columns.find((column) => column.name === output)?.levels;
       return {
         name,
@@ -121,7 +138,8 @@ function planEvent(
   }
   // Only a count may be above 1: for the others it is more likely a code, such as 2 for a death.
   const isValid = (value: number): boolean => value === 0 || value === 1 || (take === 'eventCount' && value > 1);
-  const odd = data && rowColumn(data, column.name).values.find((value) => !isValid(value) && !Number.isNaN(value));
+  const marks = data && rowColumn(data, column.name).values;
+  const odd = marks?.find((value) => !isValid(value) && !Number.isNaN(value));
   if (odd !== undefined) {
     const remedy = `make such a column under 'data.define', as in ${column.name} == ${odd}`;
     site
@@ -129,7 +147,8 @@ function planEvent(
       .fail(`an event's column holds 1 at an event and 0 otherwise, but '${column.name}' has ${odd}: ${remedy}`);
   }
   const due = shape.groups.map((_, group) => (!shape.simulated || column.times?.[group]?.length ? 0 : Infinity));
-  const ends = shape.simulated ? (column.intervalCensored ? 'lastVisit' : 'anyTime') : 'lastRow';
+  const simulatedEnd = column.intervalCensored ? 'lastVisit' : 'anyTime';
+  const ends = marks ? (marks.includes(0) ? 'lastRow' : 'lastRowOfAll') : simulatedEnd;
   return { kind: 'event', output: column.name, take, ends, due };
 }
 
@@ -169,7 +188,7 @@ function planExpression(
   allowOnly(written, site, ['expression', 'missing'], 'an expression');
   const expression = parseExpression(site.at('expression').source());
   const columns = new Map(shape.columns.filter((column) => !isOutcome(column)).map((column) => [column.name, column]));
-  // In an outcome that takes a parameter's name, that name is still the parameter.
+  // In an outcome that takes a column's name, that name is still the column.
   for (const column of outcomes) if (column.name !== name || !columns.has(name)) columns.set(column.name, column);
   const used = namesIn(expression).map(({ name: input, place }) => {
     const column = columns.get(input);

@@ -3,6 +3,7 @@ import { WITHOUT_BASELINE } from '../../../outcomes/values/records.ts';
 import type { ColumnShape } from '../../../trial/shape.ts';
 import type { WrittenOutcome } from '../../schema/evaluation.ts';
 import type { Site } from '../../site.ts';
+import { checkBelowLimit } from '../below-limit.ts';
 import type { EvaluationContext } from './context.ts';
 import { allowOnly } from './keys.ts';
 import { plannedVisits, recordedVisits, requireTime, timeRestarts, timesWithin, type Visits } from './record-times.ts';
@@ -22,7 +23,8 @@ export function planRecords(
   { column, take }: { readonly column: ColumnShape; readonly take: Take },
   context: EvaluationContext,
 ): RecordsOutcome & Pick<OutcomePlan, 'due'> {
-  checkKeys(written, site, column, take);
+  checkKeys(written, site, take);
+  checkBelowLimit(written.belowLimit, site, [column], context.shape);
   const outcome: RecordsOutcome = {
     kind: 'records',
     output: column.name,
@@ -39,22 +41,15 @@ export function planRecords(
   return { ...outcome, due, stayUntil: needs.stay ? stayUntil : undefined, carryTo: needs.carry ? carryTo : undefined };
 }
 
-function checkKeys(written: WrittenOutcome, site: Site, { name, censored }: ColumnShape, take: Take): void {
+function checkKeys(written: WrittenOutcome, site: Site, take: Take): void {
   const allowed: (keyof WrittenOutcome)[] = ['output', 'change', 'baseline', 'missing', 'belowLimit', 'occasion'];
   allowed.push(...(take === 'at' ? (['at'] as const) : (['take', 'between'] as const)));
   if (WITH_THRESHOLD.includes(take)) allowed.push('threshold');
-  if (!SINGLE_RECORDS.includes(take)) allowed.push('partial');
+  // What needs no whole window is partial already, and may say so.
+  if (!SINGLE_RECORDS.includes(take) || (take !== 'at' && written.partial)) allowed.push('partial');
   allowOnly(written, site, allowed, take === 'at' ? "a value 'at' one time" : `'take: ${take}'`);
   if (WITH_THRESHOLD.includes(take) && written.threshold === undefined)
     site.fail(`'take: ${take}' needs a 'threshold'`);
-  if (censored && !written.belowLimit) {
-    site.fail(
-      `'${name}' has a limit of quantification, so say what values below it are: belowLimit: half, limit, zero or missing`,
-    );
-  }
-  if (!censored && written.belowLimit) {
-    site.at('belowLimit').failAtKey(`'belowLimit' has no effect: '${name}' has no limit of quantification`);
-  }
 }
 
 export function planWindow({ between }: WrittenOutcome, site: Site): readonly [number, number] {

@@ -36,7 +36,8 @@ export function planRegression(
           : "us(), ar1() and cs() are for a normal response; with a 'family', write a random term such as (1 | id)",
       );
   }
-  if (written.reml !== undefined && !('reml' in model)) {
+  // The other models are fitted by maximum likelihood, which `reml: false` may say beside a mixed model's.
+  if (written.reml && !('reml' in model)) {
     site.at('reml').failAtKey("'reml' has no effect here: it is for linear mixed models and MMRM");
   }
   return model;
@@ -44,7 +45,7 @@ export function planRegression(
 
 function planResponse(
   formula: Formula,
-  { family, reml = true }: WrittenFormula,
+  { family, reml = true, where }: WrittenFormula & { readonly where?: unknown },
   columns: FormulaColumns,
 ): RegressionModel {
   const { response } = formula;
@@ -61,7 +62,7 @@ function planResponse(
   if (repeated) {
     forbid(others, 'a formula can have only one of us(), ar1() and cs()');
     forbid(bars, `a random term cannot stand beside ${repeated.structure}()`);
-    return { kind: 'repeated', reml, ...planRepeated(repeated, columns) };
+    return { kind: 'repeated', reml, ...planRepeated(repeated, columns, where !== undefined) };
   }
   if (bars.length === 0) return family ? { kind: 'generalized', family } : { kind: 'linear' };
   const random = planRandom(bars, columns);
@@ -84,19 +85,22 @@ function planRandom(bars: readonly SpecialOf<'random'>[], columns: FormulaColumn
   });
 }
 
-function planRepeated({ structure, visit, subject }: RepeatedMeasures, columns: FormulaColumns): RepeatedMeasures {
-  if (visit.columns.every((name) => columns.get(name).perSubject)) {
+function planRepeated(
+  { structure, visit, subject }: RepeatedMeasures,
+  columns: FormulaColumns,
+  isFiltered: boolean,
+): RepeatedMeasures {
+  const { shape } = columns;
+  // Where an id stands for several of the trial's subjects, or a larger unit has the covariance, they are its visits.
+  const isOneSubject = subject.label === 'id' && !shape.sameSubjects;
+  const isConstant = visit.columns.every((name) => columns.get(name).perSubject);
+  if (isConstant && (isOneSubject || visit.label === 'id')) {
     refuse(
       visit,
       `${visit.label} is the same in all of a subject's rows, so it cannot tell their visits apart; the order is ${structure}(visit | id)`,
     );
   }
-  if (
-    columns.shape.sameSubjects &&
-    columns.shape.groups.length > 1 &&
-    subject.label === 'id' &&
-    !visit.columns.includes('group')
-  ) {
+  if (shape.sameSubjects && shape.groups.length > 1 && subject.label === 'id' && !isConstant && !isFiltered) {
     refuse(
       subject.variables[0],
       `with sameSubjects each id has its visits in every group: write ${structure}(${visit.label} | id:group)`,

@@ -1,0 +1,95 @@
+import { gather } from '../../trial/select.ts';
+import type { ColumnShape } from '../../trial/shape.ts';
+import type { Column, Trial } from '../../trial/trial.ts';
+import type { Cells } from './cells.ts';
+import { checkLetterCase, levelColumn, type Rows } from './columns.ts';
+import { constantRows, type Layout } from './layout.ts';
+import type { Selection } from './select.ts';
+import type { Source } from './sources.ts';
+import type { Subjects } from './subjects.ts';
+import { distinctValues, listedFirst, type Orders, typedColumn } from './typing.ts';
+
+/** A file's rows, sorted into subjects and laid out as a trial's. */
+interface Arranged {
+  readonly selection: Selection;
+  readonly subjects: Subjects;
+  readonly layout: Layout;
+}
+
+function designColumns({ selection: { table, roles }, subjects }: Arranged, orders: Orders): Map<string, Column> {
+  const firstRows = gather(subjects.rows, subjects.first.subarray(0, subjects.count));
+  const labels = (cells: Cells | undefined, only: string): Column => {
+    if (!cells) return { values: new Float64Array(subjects.count), levels: [only] };
+    const rows = constantRows(subjects, cells, false) ?? firstRows;
+    const column = levelColumn(cells, rows, listedFirst(orders.get(cells)));
+    if (!orders.has(cells)) checkLetterCase(table, cells, subjects.rows, column.levels);
+    return column;
+  };
+  return new Map([
+    ['id', subjects.ids],
+    ['group', labels(roles.group, 'all')],
+    ['trial', labels(roles.trial, '1')],
+  ]);
+}
+
+function withCensoring(column: Column, { roles }: Selection, rows: Rows): Column {
+  const sides = roles.censored?.numbers;
+  const censored = sides && Int8Array.from(rows, (row, at) => (Number.isNaN(column.values[at]) ? 0 : sides[row] || 0));
+  if (!censored?.some(Boolean)) return column;
+  return { ...column, censored, limit: roles.limit && gather(roles.limit.numbers, rows) };
+}
+
+/** A source's value in each row and, if it is constant within subjects, for each subject. */
+function readSource(
+  { cells, typing, observed }: Source,
+  { selection, subjects, layout }: Arranged,
+): { ofRows: Column; ofSubjects?: Column } {
+  const rows = layout.rowsOf.get(cells) ?? layout.rows;
+  const constant = constantRows(subjects, cells, observed);
+  // Typed together, so that a subject's value and their rows' have the same levels.
+  const both = new Int32Array(rows.length + (constant?.length ?? 0));
+  both.set(rows);
+  both.set(constant ?? [], rows.length);
+  const { values, levels } = typedColumn(selection.table, cells, both, typing);
+  const part = (at: Rows, from: number): Column => {
+    const column = { values: values.subarray(from, from + at.length), levels };
+    return observed ? withCensoring(column, selection, at) : column;
+  };
+  return { ofRows: part(rows, 0), ofSubjects: constant && part(constant, rows.length) };
+}
+
+/** The trial without its doses, and what its columns are like. */
+export function assemble(
+  arranged: Arranged,
+  sources: readonly Source[],
+  orders: Orders,
+): { trial: Trial; columns: ColumnShape[] } {
+  const { subjects, layout } = arranged;
+  const time = gather(subjects.time, layout.rows);
+  const perSubject = designColumns(arranged, orders);
+  const perRow = new Map<string, Column>();
+  const columns: ColumnShape[] = [];
+  for (const [name, { levels }] of perSubject) columns.push({ name, role: 'design', perSubject: true, levels });
+  columns.push({ name: 'time', role: 'design', perSubject: false, distinct: distinctValues({ values: time }) });
+  if (subjects.occasion) {
+    const occasion = { values: gather(subjects.occasion, layout.rows) };
+    perRow.set('occasion', occasion);
+    columns.push({ name: 'occasion', role: 'design', perSubject: false, distinct: distinctValues(occasion) });
+  }
+  const designNames = columns.map(({ name }) => name);
+  for (const source of sources) {
+    const { ofRows, ofSubjects } = readSource(source, arranged);
+    const shape = { levels: ofRows.levels, censored: Boolean(ofRows.censored), distinct: distinctValues(ofRows) };
+    for (const name of source.names.filter((own) => !designNames.includes(own))) {
+      perRow.set(name, ofRows);
+      if (ofSubjects) perSubject.set(name, ofSubjects);
+      columns.push({ name, role: 'data', perSubject: Boolean(ofSubjects), ...shape });
+    }
+  }
+  const groups = perSubject.get('group')?.levels ?? [];
+  const { firstRow } = layout;
+  return {
+    trial: { groups, subjectCount: subjects.count, subjects: perSubject, firstRow, time, rows: perRow },
+    columns,
+  };
+}

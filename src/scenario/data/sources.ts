@@ -1,0 +1,61 @@
+import { type Cells, isNumber } from './cells.ts';
+import { masked } from './observations.ts';
+import type { RecordKinds } from './records.ts';
+import type { Selection } from './select.ts';
+import { expectation, type Orders, type Typing } from './typing.ts';
+import { namesOf, type Usage } from './usage.ts';
+
+/** One column of the trial, and where its values come from. */
+export interface Source {
+  readonly names: readonly string[];
+  readonly cells: Cells;
+  readonly typing: Typing;
+  readonly observed: boolean;
+}
+
+/** Which of a file's cells are observations. */
+interface Observations {
+  readonly kinds: RecordKinds;
+  readonly observed: readonly Cells[];
+  readonly longForm: readonly Cells[];
+}
+
+/** The file's one column of observations is also that of a model with one, whatever either calls it. */
+function observationNames({ table }: Selection, usage: Usage): string[] {
+  const taken = table.columns.flatMap((cells) => namesOf(cells, table.columns, usage));
+  const lone = usage.models.flatMap(({ observations }) => (observations.length === 1 ? [observations[0].name] : []));
+  return [...new Set(['observation', ...lone])].filter((name) => !taken.includes(name));
+}
+
+/** One source for each of the file's own columns. */
+export function ownSources(
+  selection: Selection,
+  { kinds, observed, longForm }: Observations,
+  orders: Orders,
+  usage: Usage,
+): Source[] {
+  const { table, roles } = selection;
+  const labels = [roles.group, roles.trial, roles.occasion, roles.observationId];
+  return table.columns.map((cells) => {
+    const names = namesOf(cells, table.columns, usage);
+    if (cells === roles.observationId) names.push('observationId');
+    const isSplit = cells === roles.observation && longForm.length > 0;
+    if (cells === roles.observation && !isSplit) names.push(...observationNames(selection, usage));
+    const isObserved = observed.includes(cells);
+    const own = isObserved ? names.filter((name) => !longForm.some((split) => split.name === name)) : names;
+    // Words alone, such as yes and no, are categories for a formula, even in a column named Y.
+    const measures = isObserved && !isSplit && (usage.models.length > 0 || cells.spellings.some(isNumber));
+    const expect = cells === roles.id ? 'ids' : labels.includes(cells) ? 'labels' : expectation(own, usage, measures);
+    return {
+      names: own,
+      cells: isObserved ? masked(cells, kinds.observes) : cells,
+      observed: isObserved && !isSplit,
+      typing: { expect, order: orders.get(cells) },
+    };
+  });
+}
+
+/** One observation of the long form. */
+export function splitSource(cells: Cells, usage: Usage): Source {
+  return { names: [cells.name], cells, observed: true, typing: { expect: expectation([cells.name], usage, true) } };
+}
