@@ -150,7 +150,7 @@ export async function loadScenario(file: string, options: LoadOptions): Promise<
   const bytes = readLimited(path, LIMITS.textBytes, UNPLACED);
   if (ext.toLowerCase() === '.mlxtran') {
     const place = { file: shownPath(path), line: 1, column: 1 };
-    return scenarioFrom(fromObject(monolixScenario(path, files, siteAt(place)), place.file), name, files, options);
+    return scenarioFrom(monolixScenario(path, files, siteAt(place)), name, files, options);
   }
   return scenarioFrom(parseYaml(fileSource(file, decodeUtf8(bytes, path, UNPLACED))), name, files, options);
 }

@@ -7,6 +7,7 @@ import { createTitration } from './dosing/titration.ts';
 import { Events } from './observation/events.ts';
 import { Observer } from './observation/observer.ts';
 import type { Sampler } from './observation/series.ts';
+import { withIntegratedRates } from './observation/varying-rates.ts';
 import type { SimulationPlan } from './plan.ts';
 import { createSampler, createVariableSampler } from './samplers.ts';
 import { Individuals } from './subjects/individuals.ts';
@@ -18,7 +19,9 @@ export interface Engine {
   readonly samplers: readonly Sampler[];
 }
 
-export function compileEngine({ model, outputs, events, tolerances }: SimulationPlan): Engine {
+export function compileEngine(plan: SimulationPlan): Engine {
+  const { outputs, events, tolerances } = plan;
+  const model = withIntegratedRates(plan);
   const samplers = outputs.map((output) =>
     output.kind === 'variable'
       ? createVariableSampler(model.variables[output.variable])

@@ -153,3 +153,46 @@ it('finds that nobody qualifies without running a trial', async () => {
   const { source } = await pointOf(`${LINE}${LINE_VALUES}size: 5\ninclusion: base > 100\noutputs: {y: {times: 0}}`);
   expect(() => tryEnrolment(source.simulation, 1)).toThrow(/none of .* candidates met 'inclusion'/);
 });
+
+it('records once at a listed time that a variable lands on', async () => {
+  const trial = await trialOf(
+    `${LINE}${LINE_VALUES}size: 1\nsweep: {weeks: [12, 24]}\noutputs: {y: {times: [0, 12, $weeks]}}`,
+  );
+  expect(rows(trial, 'time')).toEqual([0, 12]);
+});
+
+it.each([
+  ['typical', 'accepted'],
+  ['population', "confirm that with 'scales: {omega_base: log}'"],
+])('asks for the scale of a vague SD only if effects are drawn: %s', async (source, outcome) => {
+  const parameters = LINE_VALUES.replace(
+    '{values',
+    `{source: ${source}-uncertain, standardErrors: {omega_base: 9}, values`,
+  );
+  expect(await failure(`${LINE}${parameters}size: 1\noutputs: {y: {times: 0}}`)).toContain(outcome);
+});
+
+describe('transition rates that change', () => {
+  const chain = (equations, more) =>
+    trialOf(
+      `${model(`[LONGITUDINAL]\ninput = {x}\nEQUATION:\n${equations}\nDEFINITION:
+      s = {type=categorical, categories={0, 1}, dependence=Markov, P(s_1=0) = 1
+      transitionRate(0, 1) = up, transitionRate(1, 0) = down}`)}size: 4000\noutputs: {s: {times: [0, 10, 20]}}\n${more}`,
+    );
+
+  it('add up between records', async () => {
+    const trial = await chain(
+      'depot(target=A)\nddt_A = -0.2*A\nup = x*A\ndown = 0',
+      'regressors: {x: 0.2}\ntreatments: [{amount: 1, times: 0}]',
+    );
+    expectMean(at(trial, 's', 10), 1 - Math.exp(-(1 - Math.exp(-2))));
+    expectMean(at(trial, 's', 20), 1 - Math.exp(-(1 - Math.exp(-4))));
+  });
+
+  it('hold until a regressor changes', async () => {
+    const trial = await chain('up = x\ndown = 0.1', 'regressors: {x: {times: [0, 10], values: [0.1, 0]}}');
+    const share = (1 - Math.exp(-2)) / 2;
+    expectMean(at(trial, 's', 10), share);
+    expectMean(at(trial, 's', 20), share * Math.exp(-1));
+  });
+});

@@ -36,17 +36,23 @@ export function checkNesting(depth: number, place: Place): void {
 }
 
 /** An object has no lines, so the path of keys stands in for the file. */
-export function fromObject(value: unknown, path: string, depth = 0): Written {
-  const place = { file: path, line: 1, column: 1 };
+const pathAsPlace = (path: string): Place => ({ file: path, line: 1, column: 1 });
+
+export function fromObject(value: unknown, path: string, placeOf = pathAsPlace, depth = 0): Written {
+  const place = placeOf(path);
   checkNesting(depth, place);
   if (Array.isArray(value)) {
-    return { kind: 'list', place, items: value.map((item, at) => fromObject(item, `${path}[${at}]`, depth + 1)) };
+    return {
+      kind: 'list',
+      place,
+      items: value.map((item, at) => fromObject(item, `${path}[${at}]`, placeOf, depth + 1)),
+    };
   }
   if (typeof value === 'object' && value !== null) {
     const entries = new Map<string, { keyPlace: Place; value: Written }>();
     for (const [key, item] of value instanceof Map ? value : Object.entries(value)) {
       if (item === undefined) continue;
-      const written = fromObject(item, `${path}.${key}`, depth + 1);
+      const written = fromObject(item, `${path}.${key}`, placeOf, depth + 1);
       entries.set(String(key), { keyPlace: written.place, value: written });
     }
     return { kind: 'map', place, entries };

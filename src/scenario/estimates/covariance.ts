@@ -1,8 +1,10 @@
-import { cholesky } from '../../numerics/dense.ts';
+import { symmetricEigen } from '../../numerics/eigen.ts';
 import type { Covariance } from './estimates.ts';
 
 /** The most that printing a correlation to three digits changes it. */
 const ROUNDING = 5e-4;
+/** The least eigenvalue that a mended matrix is left with, so that it can be inverted. */
+const LEAST_EIGENVALUE = 1e-8;
 
 /**
  * Builds a covariance matrix from printed figures. Their rounding can leave it slightly indefinite, so the correlations
@@ -15,12 +17,13 @@ export function covarianceFrom(
   const names = [...errors.keys()];
   const n = names.length;
   if (n === 0) return undefined;
-  const shrunk = (by: number): Float64Array =>
-    Float64Array.from(
-      names.flatMap((a) => names.map((b) => (a === b ? 1 : (correlation(a, b) + correlation(b, a)) / 2 / (1 + by)))),
-    );
-  const mendings = [0, ...[1e-6, 1e-4, 1e-3, 1e-2, 0.1, 0.3, 1].map((share) => share * n * ROUNDING)];
-  const correlations = shrunk(mendings.find((by) => cholesky(shrunk(by), n)) ?? 0);
+  const printed = names.map((a) => names.map((b) => (a === b ? 1 : (correlation(a, b) + correlation(b, a)) / 2)));
+  const eigenvalues = new Float64Array(n);
+  symmetricEigen(Float64Array.from(printed.flat()), n, eigenvalues, new Float64Array(n * n));
+  // Dividing the correlations by 1 + s turns each eigenvalue λ into (λ + s)/(1 + s).
+  const shortfall = LEAST_EIGENVALUE - Math.min(...eigenvalues);
+  const shrinkage = shortfall > 0 && shortfall <= n * ROUNDING ? shortfall : 0;
   const sds = [...errors.values()];
-  return { names, matrix: correlations.map((value, cell) => value * (sds[Math.floor(cell / n)] * sds[cell % n])) };
+  const cells = printed.flatMap((row, i) => row.map((r, j) => (i === j ? r : r / (1 + shrinkage)) * (sds[i] * sds[j])));
+  return { names, matrix: Float64Array.from(cells) };
 }

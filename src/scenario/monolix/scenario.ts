@@ -1,9 +1,10 @@
 import { basename } from 'node:path';
-import { InputError } from '../../errors/input-error.ts';
+import { InputError, type Place } from '../../errors/input-error.ts';
 import type { Source } from '../../errors/source.ts';
 import { suggest } from '../../errors/suggest.ts';
 import type { Model } from '../../model/ir/model.ts';
 import { asExpression, asKeyword, fieldsOf, literalOf } from '../../model/syntax/fields.ts';
+import { fromObject, type Written } from '../document/written.ts';
 import type { Files } from '../plan/context.ts';
 import { modelInFile } from '../plan/model.ts';
 import type { Site } from '../site.ts';
@@ -14,14 +15,26 @@ import { projectFields } from './project.ts';
 const withoutVariables = (text: string): string => text.replaceAll('$', '$$$$');
 
 /** The scenario that refits a Monolix project by SAEM, from the project's own starting values. */
-export function monolixScenario(path: string, files: Files, site: Site): object {
+export function monolixScenario(path: string, files: Files, site: Site): Written {
   const project = files.text(path, site);
   const model = modelInFile(path, site, files);
   const data = monolixData(project, model, files);
-  return {
+  const scenario = {
     model: withoutVariables(basename(path)),
     data: { ...data, file: withoutVariables(data.file) },
     analyses: { refit: { method: 'saem', ...startingValues(project, model) } },
+  };
+  return fromObject(scenario, '', originsIn(project));
+}
+
+/** The part of the project from which each key of the scenario was made, for errors to point at. */
+function originsIn(project: Source): (path: string) => Place {
+  const parameters = projectFields(project, 'PARAMETER');
+  const data = projectFields(project, 'DATAFILE', 'FILEINFO').need('file').place;
+  return (path) => {
+    const [, key, , , parameter] = path.split('.');
+    if (key === 'analyses') return parameters.oneOf(parameter)?.place ?? parameters.place;
+    return key === 'data' ? data : project.placeAt(0);
   };
 }
 

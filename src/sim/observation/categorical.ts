@@ -1,3 +1,5 @@
+import { dependsOn } from '../../model/ir/dependence.ts';
+import type { Graph } from '../../model/ir/graph.ts';
 import type { Categorical } from '../../model/ir/model.ts';
 import { multiply } from '../../numerics/dense.ts';
 import { uniformAt } from '../../numerics/random.ts';
@@ -6,12 +8,14 @@ import { shown } from '../cohort.ts';
 import type { Sampler } from './series.ts';
 
 /** Categorical and ordinal observations, and Markov chains, whose first record has the plain probabilities. */
-export function createCategoricalSampler({ categories, probabilities, markov }: Categorical): Sampler {
+export function createCategoricalSampler(graph: Graph, { categories, probabilities, markov }: Categorical): Sampler {
   const n = categories.length;
   const { codes } = codeCategories(categories);
   const transitions = markov?.continuousTime ? new Transitions(n) : undefined;
+  const entries = markov?.matrix.flat() ?? [];
+  const integrated = entries.some(dependsOn(graph, ['cumulativeHazard']));
   return {
-    nodes: [...probabilities, ...(markov?.matrix.flat() ?? [])],
+    nodes: [...probabilities, ...entries],
     draw({ out, outAt, offsets, times, stream, subject, values, valuesAt, from, to }) {
       for (let record = from; record < to; record++) {
         let source = out;
@@ -19,7 +23,9 @@ export function createCategoricalSampler({ categories, probabilities, markov }: 
         if (markov && record > 0) {
           at += n;
           if (transitions) {
-            const reason = transitions.over(out, at, times[record] - times[record - 1]);
+            const reason = integrated
+              ? transitions.between(out, outAt + offsets[record - 1] + n, at)
+              : transitions.over(out, at, times[record] - times[record - 1]);
             if (reason) return { record, reason };
             source = transitions.matrix;
             at = 0;
@@ -46,6 +52,7 @@ class Transitions {
   matrix: Float64Array;
   private spare: Float64Array;
   private readonly jumps: Float64Array;
+  private readonly gains: Float64Array;
   private readonly n: number;
 
   constructor(n: number) {
@@ -53,6 +60,19 @@ class Transitions {
     this.matrix = new Float64Array(n * n);
     this.spare = new Float64Array(n * n);
     this.jumps = new Float64Array(n * n);
+    this.gains = new Float64Array(n * n);
+  }
+
+  /** As `over`, at the mean rates between two records, from their integrals at each. */
+  between(integrals: Float64Array, earlier: number, later: number): string | undefined {
+    const { n, gains } = this;
+    gains.fill(0);
+    for (let cell = 0; cell < n * n; cell++) {
+      const gain = Math.max(integrals[later + cell] - integrals[earlier + cell], 0);
+      gains[cell] += gain;
+      gains[Math.floor(cell / n) * (n + 1)] -= gain;
+    }
+    return this.over(gains, 0, 1);
   }
 
   /** Fills `matrix`, or says why it cannot. */

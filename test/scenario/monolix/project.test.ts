@@ -58,8 +58,8 @@ const DATA = `subject no,hour,dose (mg),value,kind,z,x,skip,CMT,GROUP
 2,4,.,5.5,1,3,4,0,2,b
 `;
 
-const load = (project: string) =>
-  loadScenario(join(folderWith({ 'p$1.mlxtran': project, 'data/trial.csv': DATA }), 'p$1.mlxtran'), { command: 'fit' });
+const load = (project: string, data = DATA) =>
+  loadScenario(join(folderWith({ 'p$1.mlxtran': project, 'data/trial.csv': data }), 'p$1.mlxtran'), { command: 'fit' });
 
 test("a project's data are read as Monolix reads them", async () => {
   const scenario = await load(PROJECT);
@@ -76,9 +76,23 @@ test("a project's data are read as Monolix reads them", async () => {
   });
 });
 
+test('a steady state is nbdoses earlier doses', async () => {
+  const project = PROJECT.replace('CMT, GROUP', 'ss, every').replace(
+    'skip = {use=ignoredline}',
+    'ss = {use=steadystate, nbdoses=2}\nevery = {use=interdoseinterval}',
+  );
+  const data = 'id,t,dose,y,kind,z,x,skip,ss,every\n1,0,100,.,.,1,2,.,1,12\n1,4,.,5,1,1,2,.,.,.\n1,4,.,7,2,1,2,.,.,.\n';
+  const { doses } = (await load(project, data)).plan({}).source.trial;
+  expect([[...doses.time], [...doses.steadyState]]).toEqual([
+    [-24, -12, 0],
+    [0, 0, 0],
+  ]);
+});
+
 test.each([
   ['value=10, method=MLE', 'value=10, method=MAP', '36:27: method=MAP is not supported'],
   ['V_pop = {value', 'v_pop = {value', "36:1: the model has no parameter 'v_pop'; did you mean 'V_pop'?"],
+  ['omega_V = {value=1', 'omega_V = {value=-1', '37:1: '],
   ['model = y', 'model = Cc', "33:9: the model has no observation 'Cc'"],
   ['use=time', 'use=tme', "9:13: unknown use of a column 'tme'; did you mean 'time'?"],
   ['z = {use=regressor}\nskip', '\nskip', "24:16: the project's [CONTENT] has no column for the regressor 'z'"],

@@ -8,7 +8,7 @@ import type { FollowedEvent, GroupPlan, Output, SimulationPlan } from '../../../
 import { distinctTimes, indexOfTime } from '../../../sim/times.ts';
 import { expandNumbers } from '../../range.ts';
 import type { Site } from '../../site.ts';
-import { planTimes } from './values.ts';
+import { planTimes, planVisitTimes } from './values.ts';
 import { type FullGroup, type Placed, refuseKeys, type Written } from './written.ts';
 
 type WrittenOutput = Placed<Written<'outputs'>[string]>;
@@ -63,7 +63,7 @@ function planSeriesTimes({ value, site }: WrittenOutput, output: number, recorde
   const { name, categories } = outputDefinition(recorded, output);
   refuseKeys(value, site, ['until', 'terminal'], `is for events, and '${name}' is not one`);
   if (categories) refuseKeys(value, site, ['lloq'], `does not apply to '${name}', which has categories`);
-  const times = planTimes(value.times ?? site.fail(`'${name}' needs 'times'`), site.at('times'));
+  const times = planVisitTimes(value.times ?? site.fail(`'${name}' needs 'times'`), site.at('times'));
   if (!value.eachOccasion) return times;
   const { starts } = recorded.occasions ?? site.at('eachOccasion').failAtKey("'eachOccasion' needs 'occasions'");
   return starts.flatMap((_, period) => inOccasion(times, site.at('times'), starts, period));

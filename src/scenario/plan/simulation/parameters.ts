@@ -24,8 +24,9 @@ export function planParameters(written: Written<'parameters'>, site: Site, model
     return value ?? Number.NaN;
   });
   applyOverrides(values, given);
-  const uncertainty = planUncertainty(written, site, { model, values, estimates, isGiven });
-  return { values: Array.from(values), randomEffects: source.startsWith('population'), uncertainty };
+  const randomEffects = source.startsWith('population');
+  const uncertainty = planUncertainty(written, site, { model, values, estimates, isGiven, randomEffects });
+  return { values: Array.from(values), randomEffects, uncertainty };
 }
 
 /** The `values` of a `parameters` element. */

@@ -20,6 +20,7 @@ interface Known {
   readonly estimates?: Estimates;
   /** The parameters under `values`, which take no uncertainty from a file. */
   readonly isGiven: ReadonlySet<number>;
+  readonly randomEffects: boolean;
 }
 
 /** The covariance of some parameters on their own scale, and where it was written. */
@@ -150,6 +151,11 @@ function takenFromFile({ model, isGiven }: Known, names: readonly string[]): { p
   );
 }
 
+/** A typical source has no use for the spread of the random effects. */
+function matters({ model, randomEffects }: Known, parameter: number): boolean {
+  return randomEffects || !['sd', 'variance', 'correlation'].includes(model.parameters[parameter].role);
+}
+
 /** Two sets of parameters, each independent of the other. */
 function sideBySide(first?: Covariance, second?: Covariance): Covariance | undefined {
   if (!first || !second) return first ?? second;
@@ -166,7 +172,7 @@ function fileCovariance(known: Known, stated: readonly number[], site: Site): Co
   if (!known.estimates?.covariance) return undefined;
   const unstated = (names: readonly string[]): ReturnType<typeof takenFromFile> =>
     takenFromFile(known, names).filter(({ parameter }) => !stated.includes(parameter));
-  const [unsure] = unstated(known.estimates.withoutError);
+  const [unsure] = unstated(known.estimates.withoutError).filter(({ parameter }) => matters(known, parameter));
   if (unsure) {
     const { name } = known.model.parameters[unsure.parameter];
     site.fail(`'${name}' was estimated, but has no standard error: give it a value under 'values' to hold it fixed`);
@@ -225,7 +231,8 @@ function statedScales(written: Written<'parameters'>, site: Site, model: Model):
 }
 
 /** The delta method scales each standard error, and leaves the correlations as they are. */
-function normalUncertainty(covariance: Covariance, stated: StatedScales, { model, values }: Known): Uncertainty {
+function normalUncertainty(covariance: Covariance, stated: StatedScales, known: Known): Uncertainty {
+  const { model, values } = known;
   const { parameters, at, site } = covariance;
   const n = parameters.length;
   const factor = correlationFactor(covariance, model);
@@ -241,7 +248,7 @@ function normalUncertainty(covariance: Covariance, stated: StatedScales, { model
         `'${parameter.name}' is ${value}, but to be drawn on the ${scale.kind} scale it must be ${range}`,
       );
     }
-    if (!stated.has(index)) refuseGuess(model, parameter, value, error, site);
+    if (!stated.has(index) && matters(known, index)) refuseGuess(model, parameter, value, error, site);
     for (let j = 0; j <= i; j++) factor[i * n + j] *= error / scaleSlope(scale, value);
     return scale;
   });

@@ -1,4 +1,4 @@
-import { InputError } from '../../../errors/input-error.ts';
+import { formatPlace, InputError } from '../../../errors/input-error.ts';
 import { LIMITS } from '../../../errors/limits.ts';
 import { checkExpression, compileExpression, type ExpressionVariable } from '../../../model/expression/compile.ts';
 import { type Expression, namesIn } from '../../../model/expression/expression.ts';
@@ -6,7 +6,7 @@ import { parseExpression } from '../../../model/expression/parse.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import { isBefore } from '../../../numerics/same-time.ts';
 import type { Quantity } from '../../../sim/plan.ts';
-
+import { distinctTimes } from '../../../sim/times.ts';
 import { expandNumbers, type Range } from '../../range.ts';
 import type { Site } from '../../site.ts';
 
@@ -24,6 +24,16 @@ export function planTimes(written: WrittenTimes, site: Site): number[] {
   const repeated = times.find((time, index) => index > 0 && !isBefore(times[index - 1], time));
   if (repeated !== undefined) site.fail(`the time ${repeated} is listed twice`);
   return times;
+}
+
+/** The same, but a variable may land on a time that is listed anyway, as `$weeks` can in [0, 12, $weeks]. */
+export function planVisitTimes(written: WrittenTimes, site: Site): number[] {
+  if (!Array.isArray(written)) return planTimes(written, site);
+  // A variable's value is spelt somewhere other than where it is used.
+  const isSpeltHere = (at: Site): boolean => formatPlace(at.source().placeAt(0)) === formatPlace(at.place);
+  const literal = written.filter((_, index) => isSpeltHere(site.at(index)));
+  if (literal.length > 0) planTimes(literal, site);
+  return distinctTimes(expandTimes(written, site));
 }
 
 /** Times whose order matters, because something else is listed beside them. */
