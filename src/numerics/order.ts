@@ -1,3 +1,5 @@
+import { allocate } from './slab.ts';
+
 /** Past this many values in a bucket, insertion is slower than a comparison sort. */
 const CROWDED = 32;
 
@@ -53,7 +55,7 @@ function deal(values: Float64Array): Buckets {
  */
 export function ascendingOrder(values: Float64Array): Int32Array {
   const { bucket, place, starts, crowded } = deal(values);
-  const all = new Int32Array(values.length);
+  const all = allocate(Int32Array, values.length);
   for (let index = 0; index < all.length; index++) all[starts[bucket[index]] + place[index]] = index;
   const order = all.subarray(0, starts[starts.length - 1]);
   if (crowded) sortCrowded(order, starts, values);

@@ -1,3 +1,4 @@
+import { allocate } from '../numerics/slab.ts';
 import { subjectColumn } from '../trial/columns.ts';
 import type { Trial } from '../trial/trial.ts';
 
@@ -16,12 +17,11 @@ export function samplesOf(trial: Trial, outcome: string, order?: Int32Array): Sa
   const length = trial.subjectCount;
   const sizes = trial.groups.map(() => 0);
   for (let subject = 0; subject < length; subject++) sizes[group[subject] | 0]++;
-  // Each group has a stretch of three arrays, which share one buffer: making a buffer costs as much as a t test.
-  const buffer = new ArrayBuffer(13 * length);
+  // Each group has a stretch of these.
   const all = {
-    values: new Float64Array(buffer, 0, length),
-    subjects: new Int32Array(buffer, 8 * length, length),
-    seen: new Uint8Array(buffer, 12 * length, length),
+    values: allocate(Float64Array, length),
+    subjects: allocate(Int32Array, length),
+    seen: allocate(Uint8Array, length),
   };
   const starts = sizes.map(() => 0);
   for (let index = 1; index < sizes.length; index++) starts[index] = starts[index - 1] + sizes[index - 1];

@@ -1,4 +1,5 @@
 import { ascendingOrder } from '../../numerics/order.ts';
+import { allocate } from '../../numerics/slab.ts';
 import { rowColumn, subjectColumn } from '../../trial/columns.ts';
 import type { Trial } from '../../trial/trial.ts';
 import type { Look, Moment } from '../findings.ts';
@@ -65,7 +66,7 @@ function countedTimes(
   const events = rowColumn(trial, counted.output).values;
   let count = 0;
   for (let row = 0; row < trial.firstRow[trial.subjectCount]; row++) count += +(events[row] > 0);
-  const times = new Float64Array(count);
+  const times = allocate(Float64Array, count);
   for (let subject = 0, event = 0; subject < trial.subjectCount; subject++) {
     for (let row = trial.firstRow[subject]; row < trial.firstRow[subject + 1]; row++) {
       if (events[row] > 0) times[event++] = entry[subject] + trial.time[row];

@@ -1,4 +1,5 @@
 import { normalQuantile } from '../../numerics/distributions.ts';
+import { allocate } from '../../numerics/slab.ts';
 import { type Test, tResult, type Untestable, untestable } from './test.ts';
 
 /** Each subject's time to event and group, and the two groups to compare. */
@@ -24,7 +25,7 @@ interface Tally {
 
 /** The log-rank test, with Cox's hazard ratio and its Wald interval. A stratum is subjects in order of time. */
 export function logRankTest(lifetimes: Lifetimes, strata: readonly Int32Array[]): Test | Untestable {
-  const odds = new Float64Array(lifetimes.time.length);
+  const odds = allocate(Float64Array, lifetimes.time.length);
   const tally: Tally = { events: 0, observed: 0, expected: 0, variance: 0, odds, informative: 0 };
   for (const stratum of strata) addStratum(tally, lifetimes, stratum);
   if (!(tally.variance > 0)) return untestable('no event was seen while both groups were followed');

@@ -1,3 +1,4 @@
+import { allocate } from '../../numerics/slab.ts';
 import { rowColumn } from '../../trial/columns.ts';
 import type { Column, Trial } from '../../trial/trial.ts';
 import type { EventOutcome } from '../plan.ts';
@@ -10,8 +11,8 @@ import type { Cutoff } from './times.ts';
 export function eventOutcome({ output, take, ends }: EventOutcome, trial: Trial, cutoff?: Cutoff): Column {
   const { subjectCount, firstRow, time } = trial;
   const events = rowColumn(trial, output).values;
-  const values = new Float64Array(subjectCount);
-  const seen = take === 'timeToEvent' ? new Uint8Array(subjectCount) : undefined;
+  const values = allocate(Float64Array, subjectCount);
+  const seen = take === 'timeToEvent' ? allocate(Uint8Array, subjectCount) : undefined;
   const { time: look = Infinity, entry: entries } = cutoff ?? {};
   const [counts, endsAtLook, followsAll] = [take === 'eventCount', ends === 'anyTime', ends === 'lastRowOfAll'];
   const endsAtLastRow = followsAll || ends === 'lastRow';

@@ -33,26 +33,23 @@ export function outcomeColumn(outcome: OutcomePlan, view: View): Column {
     for (let subject = 0; subject < values.length; subject++)
       if (Number.isNaN(values[subject])) values[subject] = fallback;
   }
-  const firstRow = isPerOccasion(outcome) ? view.seen().firstRow : undefined;
-  for (const subject of notYetDue(outcome.due, view)) {
-    if (firstRow) values.fill(Number.NaN, firstRow[subject], firstRow[subject + 1]);
-    else values[subject] = Number.NaN;
-  }
+  if (view.cutoff || outcome.due.includes(Infinity)) clearNotYetDue(values, outcome, view);
   return column;
 }
 
-function notYetDue(due: readonly number[], { whole, cutoff }: View): number[] {
-  const subjects: number[] = [];
-  if (!cutoff && !due.includes(Infinity)) return subjects;
+function clearNotYetDue(values: Float64Array, outcome: OutcomePlan, view: View): void {
+  const { whole, cutoff } = view;
+  const { due } = outcome;
+  const firstRow = isPerOccasion(outcome) ? view.seen().firstRow : undefined;
   const group = subjectColumn(whole, 'group').values;
   const { time, entry } = cutoff ?? { time: Number.MAX_VALUE, entry: new Float64Array(whole.subjectCount) };
-  const hasWindows = plannedTimes(whole) !== whole.time;
+  const lateAt = plannedTimes(whole) === whole.time ? undefined : cutoff;
   for (let subject = 0; subject < whole.subjectCount; subject++) {
     const wait = due[group[subject] | 0];
-    if (entry[subject] + wait > time || (hasWindows && cutoff && isRunningLate(whole, subject, wait, cutoff)))
-      subjects.push(subject);
+    if (entry[subject] + wait <= time && !(lateAt && isRunningLate(whole, subject, wait, lateAt))) continue;
+    if (firstRow) values.fill(Number.NaN, firstRow[subject], firstRow[subject + 1]);
+    else values[subject] = Number.NaN;
   }
-  return subjects;
 }
 
 /** A visit that was planned by this time, and is still to come, is not yet missing. */

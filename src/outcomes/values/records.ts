@@ -16,6 +16,8 @@ interface Records {
   readonly values: Float64Array;
   readonly recorded: Float64Array;
   readonly dropsBaseline: boolean;
+  /** Whether each span's planned times ascend, so that a time can be looked up. */
+  readonly ordered: boolean;
 }
 
 /** The baseline's own change is fixed, so it would only distort these. */
@@ -39,6 +41,7 @@ export function recordsOutcome(outcome: RecordsOutcome, trial: Trial, fallback: 
     values: resolveBelowLimit(column, outcome.belowLimit),
     recorded: column.values,
     dropsBaseline: WITHOUT_BASELINE.has(take),
+    ordered: !trial.rows.has('nominalTime') && (occasion !== undefined || !trial.rows.has('occasion')),
   };
   const length = occasion === 'each' ? trial.firstRow[trial.subjectCount] : trial.subjectCount;
   const values = new Float64Array(length).fill(occasion === 'each' ? Number.NaN : fallback);
@@ -86,7 +89,7 @@ function forEachSpan(
 
 /** Fills the curve with the span's values in the outcome's window. False if the subject lacks the outcome. */
 function readCurve(records: Records, span: Span, curve: Curve): boolean {
-  const { outcome, trial, planned, values, dropsBaseline } = records;
+  const { outcome, trial, planned, values, dropsBaseline, ordered } = records;
   const { change, between, carryTo } = outcome;
   const { origin } = span;
   const baseline = change ? valueAt(records, span, origin + change.baseline) : 0;
@@ -96,8 +99,11 @@ function readCurve(records: Records, span: Span, curve: Curve): boolean {
 
   curve.length = 0;
   let latest = -1;
-  for (let row = span.first; row < span.end; row++) {
-    if (Number.isNaN(values[row]) || isBefore(to, planned[row])) continue;
+  // A value that is carried forward may come from before the window.
+  for (let row = carryTo ? span.first : firstRowFrom(records, span, from); row < span.end; row++) {
+    const isPast = isBefore(to, planned[row]);
+    if (isPast && ordered) break;
+    if (isPast || Number.isNaN(values[row])) continue;
     latest = row;
     if (isBefore(planned[row], from)) continue;
     if (change && dropsBaseline && sameTime(planned[row], origin + change.baseline)) continue;
@@ -111,10 +117,23 @@ function readCurve(records: Records, span: Span, curve: Curve): boolean {
   return curve.length > 0;
 }
 
-function valueAt({ planned, values }: Records, span: Span, time: number): number {
+/** No row of the span before this one is at that time or later. */
+function firstRowFrom({ planned, ordered }: Records, { first, end }: Span, time: number): number {
+  let low = first;
+  for (let high = ordered ? end : first; low < high; ) {
+    const middle = (low + high) >> 1;
+    if (isBefore(planned[middle], time)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+function valueAt(records: Records, span: Span, time: number): number {
+  const { planned, values, ordered } = records;
   let sum = 0;
   let count = 0;
-  for (let row = span.first; row < span.end; row++) {
+  for (let row = firstRowFrom(records, span, time); row < span.end; row++) {
+    if (ordered && isBefore(time, planned[row])) break;
     if (Number.isNaN(values[row]) || !sameTime(planned[row], time)) continue;
     sum += values[row];
     count++;
