@@ -28,6 +28,8 @@ export interface Cells {
   readonly numbers: Float64Array;
   /** The distinct spellings that were kept, which include every one that is not a number. */
   readonly spellings: readonly string[];
+  /** For a defined column, all those that it is worked out from. */
+  readonly inputs?: readonly Cells[];
   /** Empty where the cell is missing. */
   textAt(row: number): string;
 }

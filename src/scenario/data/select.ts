@@ -19,13 +19,16 @@ export interface Selection {
   readonly rows: Rows;
 }
 
+const columnNamed = (name: string, table: Table, roles: Roles): Cells | undefined =>
+  (Object.hasOwn(roles, name) && roles[name as Role]) || findColumn(table.columns, name);
+
 /** The columns that an expression reads, by the names that it gives them. */
 function inputsOf(expression: Expression, table: Table, roles: Roles): (name: string) => Column {
   const rows = allRows(table);
   const quoted = new Set(partsOf(expression).flatMap((part) => (part.kind === 'text' ? [part.text] : [])));
   const columns = new Map<string, Column>();
   for (const { name, place } of namesIn(expression)) {
-    const cells = (Object.hasOwn(roles, name) && roles[name as Role]) || findColumn(table.columns, name);
+    const cells = columnNamed(name, table, roles);
     const names = table.columns.map((column) => column.name);
     if (!cells)
       throw new InputError(`${table.file} has no column '${name}'${suggest(name, names)}; text goes in quotes`, place);
@@ -40,11 +43,13 @@ function inputsOf(expression: Expression, table: Table, roles: Roles): (name: st
 }
 
 function defineColumn(name: string, expression: Expression, table: Table, roles: Roles): Cells {
+  const direct = namesIn(expression).flatMap((input) => columnNamed(input.name, table, roles) ?? []);
+  const inputs = [...new Set(direct.flatMap((cells) => [cells, ...(cells.inputs ?? [])]))];
   const copied = expression.kind === 'name' && findColumn(table.columns, expression.name);
-  if (copied) return { ...copied, name };
+  if (copied) return { ...copied, name, inputs };
   const numbers = evaluateColumns(expression, inputsOf(expression, table, roles), table.rowCount);
   const textAt = (row: number): string => (Number.isNaN(numbers[row]) ? '' : String(numbers[row]));
-  return { name, position: 1, numbers, spellings: [], textAt };
+  return { name, position: 1, numbers, spellings: [], inputs, textAt };
 }
 
 function withHeader(table: Table, names: readonly string[] | undefined, site: Site): Table {

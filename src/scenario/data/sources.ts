@@ -1,7 +1,9 @@
 import { type Cells, isNumber } from './cells.ts';
+import { constantRows } from './layout.ts';
 import { masked } from './observations.ts';
 import type { RecordKinds } from './records.ts';
 import type { Selection } from './select.ts';
+import type { Subjects } from './subjects.ts';
 import { expectation, type Orders, type Typing } from './typing.ts';
 import { namesOf, type Usage } from './usage.ts';
 
@@ -15,6 +17,7 @@ export interface Source {
 
 /** Which of a file's cells are observations. */
 interface Observations {
+  readonly subjects: Subjects;
   readonly kinds: RecordKinds;
   readonly observed: readonly Cells[];
   readonly longForm: readonly Cells[];
@@ -27,14 +30,20 @@ function observationNames({ table }: Selection, usage: Usage): string[] {
   return [...new Set(['observation', ...lone])].filter((name) => !taken.includes(name));
 }
 
+/**
+ * Whether MDV and EVID speak for a column: one of observations, or defined from one. Where no column is known to hold
+ * the observations, any that changes within a subject may.
+ */
+function isMasked(cells: Cells, { roles }: Selection, { observed, subjects }: Observations): boolean {
+  if (observed.length > 0) return [cells, ...(cells.inputs ?? [])].some((input) => observed.includes(input));
+  if (!(roles.ignore || roles.event) || Object.values(roles).includes(cells)) return false;
+  return subjects.count === subjects.rows.length || !constantRows(subjects, cells, false);
+}
+
 /** One source for each of the file's own columns. */
-export function ownSources(
-  selection: Selection,
-  { kinds, observed, longForm }: Observations,
-  orders: Orders,
-  usage: Usage,
-): Source[] {
+export function ownSources(selection: Selection, observations: Observations, orders: Orders, usage: Usage): Source[] {
   const { table, roles } = selection;
+  const { kinds, observed, longForm } = observations;
   const labels = [roles.group, roles.trial, roles.occasion, roles.observationId];
   return table.columns.map((cells) => {
     const names = namesOf(cells, table.columns, usage);
@@ -48,7 +57,7 @@ export function ownSources(
     const expect = cells === roles.id ? 'ids' : labels.includes(cells) ? 'labels' : expectation(own, usage, measures);
     return {
       names: own,
-      cells: isObserved ? masked(cells, kinds.observes) : cells,
+      cells: isMasked(cells, selection, observations) ? masked(cells, kinds.observes) : cells,
       observed: isObserved && !isSplit,
       typing: { expect, order: orders.get(cells) },
     };

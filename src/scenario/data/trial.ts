@@ -38,7 +38,7 @@ function readTrial(
   const longForm = splitLongForm(selection, observedRows, written.observationIds, site.at('observationIds'), usage).map(
     (cells) => masked(cells, kinds.observes),
   );
-  const own = ownSources(selection, { kinds, observed, longForm }, orders, usage);
+  const own = ownSources(selection, { subjects, kinds, observed, longForm }, orders, usage);
   const layout = layOut(subjects, {
     kinds,
     keepsDoseRows: Boolean(subjects.occasion) || usage.models.some(({ regressors }) => regressors.length > 0),

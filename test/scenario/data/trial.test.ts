@@ -193,6 +193,21 @@ describe("NONMEM's layout", () => {
   });
 });
 
+describe('a row that MDV marks', () => {
+  const ROWS = '1,0,0,1,70\n1,1,4,0,70\n';
+  it('has no value in a column that is defined from the observation', async () => {
+    const { rows } = await read(`ID,TIME,DV,MDV,WT\n${ROWS}`, { define: { a: 'DV / 2', b: 'a + 1', c: 'WT + TIME' } });
+    expect(spelt(rows.get('b'))).toEqual([Number.NaN, 3]);
+    expect(spelt(rows.get('c'))).toEqual([70, 71]);
+  });
+
+  it('is left out even if no column is named as the observation', async () => {
+    const { rows } = await read(`ID,TIME,CONC,MDV,WT\n${ROWS}`);
+    expect(spelt(rows.get('CONC'))).toEqual([Number.NaN, 4]);
+    expect(spelt(rows.get('WT'))).toEqual([70, 70]);
+  });
+});
+
 describe('where, define and order', () => {
   it('filter and make columns, with ids as numbers', async () => {
     const trial = await read('ID,X,ARM\n9,1,b\n10,BLQ,a\n11,3,a\n12,4,c\n', {

@@ -215,9 +215,13 @@ function planForecast(
   output: string,
   written: WrittenOutcome,
   site: Site,
-  { analyses }: EvaluationContext,
+  { analyses, shape }: EvaluationContext,
 ): ForecastOutcome {
-  allowOnly(written, site, ['analysis', 'output', 'at', 'change', 'baseline', 'missing'], 'a forecast');
+  // A forecast is never below a limit, but like any outcome of such an output it may state a rule.
+  const limited = shape.columns.some(({ name, censored }) => name === output && censored)
+    ? (['belowLimit'] as const)
+    : [];
+  allowOnly(written, site, ['analysis', 'output', 'at', 'change', 'baseline', 'missing', ...limited], 'a forecast');
   const analysis = indexOfName(`${written.analysis}`, analyses, 'analysis', site.at('analysis'));
   const { name, forecasts } = analyses[analysis];
   if (forecasts.length === 0)
