@@ -196,3 +196,12 @@ describe('transition rates that change', () => {
     expectMean(at(trial, 's', 20), share * Math.exp(-1));
   });
 });
+
+it('doses by a covariate that the model works out', async () => {
+  const trial = await trialOf(`${model(`[COVARIATE]\ninput = WT\nEQUATION:\nBSA = sqrt(WT)/4
+    [LONGITUDINAL]\nEQUATION:\nCc = pkmodel(V=1, k=0)`)}size: 1
+covariates: {WT: 64}
+treatments: [{amount: 10, per: BSA, times: 0}, {amount: BSA^2, times: 1}]
+outputs: {Cc: {times: [0, 1]}}`);
+  expect(rows(trial, 'Cc')).toEqual([20, 24]);
+});

@@ -49,8 +49,8 @@ export class Dosing {
       this.factors = Array.from({ length: capacity }, () => new Float64Array(planned.length));
     }
     this.amounts = new Float64Array(capacity * treatments.length);
-    this.formulas = treatments.map(({ amount }) => compileQuantity(amount, plan.traits.slice(0, plan.covariateCount)));
-    this.known = new Float64Array(plan.covariateCount);
+    this.formulas = treatments.map(({ amount }) => compileQuantity(amount, plan.traits));
+    this.known = new Float64Array(plan.traits.length);
     this.skips = this.bases = treatments.map((_, index) => groupStream(cohort, 'missed dose', index));
     this.stopBase = groupStream(cohort, 'stop treatment');
   }

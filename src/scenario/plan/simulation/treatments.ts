@@ -23,8 +23,7 @@ export function planTreatments(
   return (written?.value ?? []).map((treatment, index) => {
     const site: Site = (written as Placed<unknown>).site.at(index);
     const { adm = 1, duration = 0, rate = 0, steadyState = 0, skip = 0, titration } = treatment;
-    const covariates = plan.traits.slice(0, plan.covariateCount);
-    const amount = planQuantity(treatment.amount, site.at('amount'), covariates);
+    const amount = planQuantity(treatment.amount, site.at('amount'), plan.traits);
     if (typeof amount === 'number' && amount < 0) site.at('amount').fail("'amount' cannot be negative");
     if (treatment.duration !== undefined)
       refuseKeys(treatment, site, ['rate'], "cannot stand beside 'duration': an infusion has one or the other");
@@ -36,7 +35,7 @@ export function planTreatments(
       place: site.place,
       times,
       amount,
-      per: treatment.per === undefined ? undefined : planPer(treatment.per, site.at('per'), covariates),
+      per: treatment.per === undefined ? undefined : planPer(treatment.per, site.at('per'), plan),
       adm,
       duration,
       rate,
@@ -55,16 +54,11 @@ export function planTreatments(
   });
 }
 
-function planPer(name: string, site: Site, covariates: DosingContext['plan']['traits']): number {
-  const trait = covariates.findIndex((covariate) => covariate.name === name);
-  if (trait < 0)
-    site.fail(
-      `there is no covariate '${name}'${suggest(
-        name,
-        covariates.map((covariate) => covariate.name),
-      )}`,
-    );
-  if (covariates[trait].levels) site.fail(`'${name}' holds categories, so it cannot multiply an amount`);
+function planPer(name: string, site: Site, { traits, covariateCount }: DosingContext['plan']): number {
+  const names = traits.map((trait) => trait.name);
+  const trait = names.indexOf(name);
+  if (trait < 0) site.fail(`there is no covariate '${name}'${suggest(name, names.slice(0, covariateCount))}`);
+  if (traits[trait].levels) site.fail(`'${name}' holds categories, so it cannot multiply an amount`);
   return trait;
 }
 
