@@ -1,3 +1,4 @@
+import { withIntegratedRates } from '../model/integrated-rates.ts';
 import { compileKernel } from '../model/kernel/compile.ts';
 import type { Kernel, SubjectJob } from '../model/kernel/kernel.ts';
 import { type Agenda, createAgenda, hasPersonalRegressors, scheduleOf } from './agenda.ts';
@@ -7,7 +8,6 @@ import { createTitration } from './dosing/titration.ts';
 import { Events } from './observation/events.ts';
 import { Observer } from './observation/observer.ts';
 import type { Sampler } from './observation/series.ts';
-import { withIntegratedRates } from './observation/varying-rates.ts';
 import type { SimulationPlan } from './plan.ts';
 import { createSampler, createVariableSampler } from './samplers.ts';
 import { Individuals } from './subjects/individuals.ts';
@@ -21,7 +21,9 @@ export interface Engine {
 
 export function compileEngine(plan: SimulationPlan): Engine {
   const { outputs, events, tolerances } = plan;
-  const model = withIntegratedRates(plan);
+  // The integrals start at time 0.
+  const startsEarly = plan.groups.some(({ visits }) => visits[0]?.time < 0);
+  const model = startsEarly ? plan.model : withIntegratedRates(plan.model, plan.occasions !== undefined);
   const samplers = outputs.map((output) =>
     output.kind === 'variable'
       ? createVariableSampler(model.variables[output.variable])

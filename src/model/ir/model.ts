@@ -107,7 +107,12 @@ export interface Categorical {
   /** One per category; for a Markov chain, those of its first state. */
   readonly probabilities: readonly NodeId[];
   /** `[from][to]`: probabilities per step, or rates in continuous time, whose diagonal is minus the row's sum. */
-  readonly markov?: { readonly continuousTime: boolean; readonly matrix: readonly (readonly NodeId[])[] };
+  readonly markov?: {
+    readonly continuousTime: boolean;
+    /** The rates are given by their integrals from time 0. */
+    readonly integrated?: boolean;
+    readonly matrix: readonly (readonly NodeId[])[];
+  };
 }
 
 export interface EventProcess {

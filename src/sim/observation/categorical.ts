@@ -1,5 +1,3 @@
-import { dependsOn } from '../../model/ir/dependence.ts';
-import type { Graph } from '../../model/ir/graph.ts';
 import type { Categorical } from '../../model/ir/model.ts';
 import { multiply } from '../../numerics/dense.ts';
 import { uniformAt } from '../../numerics/random.ts';
@@ -8,12 +6,11 @@ import { shown } from '../cohort.ts';
 import type { Sampler } from './series.ts';
 
 /** Categorical and ordinal observations, and Markov chains, whose first record has the plain probabilities. */
-export function createCategoricalSampler(graph: Graph, { categories, probabilities, markov }: Categorical): Sampler {
+export function createCategoricalSampler({ categories, probabilities, markov }: Categorical): Sampler {
   const n = categories.length;
   const { codes } = codeCategories(categories);
   const transitions = markov?.continuousTime ? new Transitions(n) : undefined;
   const entries = markov?.matrix.flat() ?? [];
-  const integrated = entries.some(dependsOn(graph, ['cumulativeHazard']));
   return {
     nodes: [...probabilities, ...entries],
     draw({ out, outAt, offsets, times, stream, subject, values, valuesAt, from, to }) {
@@ -23,7 +20,7 @@ export function createCategoricalSampler(graph: Graph, { categories, probabiliti
         if (markov && record > 0) {
           at += n;
           if (transitions) {
-            const reason = integrated
+            const reason = markov?.integrated
               ? transitions.between(out, outAt + offsets[record - 1] + n, at)
               : transitions.over(out, at, times[record] - times[record - 1]);
             if (reason) return { record, reason };
@@ -68,6 +65,7 @@ class Transitions {
     const { n, gains } = this;
     gains.fill(0);
     for (let cell = 0; cell < n * n; cell++) {
+      if (cell % (n + 1) === 0) continue;
       const gain = Math.max(integrals[later + cell] - integrals[earlier + cell], 0);
       gains[cell] += gain;
       gains[Math.floor(cell / n) * (n + 1)] -= gain;

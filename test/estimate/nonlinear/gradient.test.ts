@@ -61,6 +61,10 @@ ${DOSED}outputs: {y: {times: [1, 6, 13]}, z: {times: [1, 8]}}\n`,
     'up = exp(level)',
     'type=categorical, categories={1, 2, 3}, dependence=Markov, transitionRate(1,2) = up, transitionRate(2,1) = rate, transitionRate(2,3) = c, transitionRate(3,1) = rate',
   ),
+  'a Markov chain whose rates change': twoEffects(
+    'up = exp(level - c*t)',
+    'type=categorical, categories={1, 2}, dependence=Markov, transitionRate(1,2) = up, transitionRate(2,1) = rate',
+  ),
   'repeated events': twoEffects('h = rate*exp(level - c*t)', 'type=event, hazard=h', 'until: 4'),
   'interval-censored events': twoEffects(
     'h = rate*exp(level + c*t/4)',

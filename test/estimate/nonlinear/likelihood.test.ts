@@ -119,6 +119,16 @@ describe('discrete observations', () => {
     expect(fit.minus2LogLikelihood).toBeCloseTo(-2 * Math.log(0.5 * 0.5 ** 4 * 0.25 * 0.75 ** 3), 6);
   });
 
+  test('a chain whose rates fade together moves by their integrals', async () => {
+    const chain = direct(
+      'u, v',
+      'type=categorical, categories={1, 2}, dependence=Markov, transitionRate(1,2) = u*exp(-t), transitionRate(2,1) = v*exp(-t)',
+    );
+    const mixed = (from, to) => 1 - Math.exp(-0.9 * (Math.exp(-from) - Math.exp(-to)));
+    const chance = 0.5 * (0.7 / 0.9) * mixed(1, 2) * (0.2 / 0.9) * mixed(2, 5);
+    expect(await costOf(chain, 'ID,TIME,y 1,1,1 1,2,2 1,5,1', 'u: 0.7, v: 0.2')).toBeCloseTo(-2 * Math.log(chance), 4);
+  });
+
   test.each([0.1, 3, 400])('a chain in continuous time moves by the exponential of its rates, over %d', async (gap) => {
     const chain = direct(
       'u, v',

@@ -12,9 +12,9 @@ function patternOf(
     key += `|${design.key}|${variableOf.join()}|`;
     for (let at = 0; at < covariates.length; at++)
       if (readsCovariate[at % readsCovariate.length]) key += `${covariates[at]},`;
-    for (const { kind, value, bound, earlier } of records) {
+    for (const { kind, value, bound, earlier, move } of records) {
       const plain = kind === RecordKind.measured || kind === RecordKind.logDensity;
-      key += plain ? '|' : `|${kind} ${value} ${bound} ${earlier}`;
+      key += plain ? '|' : `|${kind} ${value} ${bound} ${earlier} ${move}`;
     }
   }
   return key;

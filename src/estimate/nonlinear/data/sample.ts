@@ -183,10 +183,10 @@ function placeRecords({ channels }: JointDensity, entries: readonly Entry[]): Pi
   const nodeOf = entries.some(({ since }) => since) ? new Map<Entry, number>() : undefined;
   let next = 0;
   return entries.map((entry) => {
-    const { kind, value, bound, earlier, since, request } = entry;
+    const { kind, value, bound, earlier, move, since, request } = entry;
     const node = next;
     next += channels.nodes[request.channel].length;
     nodeOf?.set(entry, node);
-    return { kind, node, value, bound, earlier: (since && nodeOf?.get(since)) ?? earlier };
+    return { kind, node, value, bound, earlier: (since && nodeOf?.get(since)) ?? earlier, move };
   });
 }

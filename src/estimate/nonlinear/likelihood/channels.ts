@@ -1,7 +1,9 @@
+import { withIntegratedRates } from '../../../model/integrated-rates.ts';
 import { GraphBuilder } from '../../../model/ir/builder.ts';
 import type { NodeId } from '../../../model/ir/graph.ts';
 import type { Model, Observation } from '../../../model/ir/model.ts';
 import { toFreeNode } from '../../../model/ir/scale.ts';
+import type { MethodPlan } from '../plan.ts';
 
 /** What the kernel works out at each kind of record. */
 export interface Channels {
@@ -12,7 +14,9 @@ export interface Channels {
   readonly first: readonly number[];
 }
 
-export function createChannels(model: Model): Channels {
+export function createChannels({ model: stated, occasionCovariates }: MethodPlan): Channels {
+  const byOccasion = occasionCovariates.length > 0 || stated.effects.some(({ level }) => level === 'occasion');
+  const model = withIntegratedRates(stated, byOccasion);
   const builder = new GraphBuilder(model.graph);
   const nodes: NodeId[][] = [];
   const first = model.observations.map((observation, index) => {

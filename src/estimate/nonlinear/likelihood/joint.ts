@@ -42,7 +42,7 @@ export class JointDensity {
   constructor(plan: MethodPlan) {
     this.plan = plan;
     this.stage = createFirstStage(plan);
-    this.channels = createChannels(plan.model);
+    this.channels = createChannels(plan);
     this.structure = describeStructure(this.channels, this.stage);
     this.classStage = compileStage(this.stage, this.stage.classNodes);
     this.job = { timeline: undefined, inputs: this.work, inputsAt: 0, out: this.work, outAt: 0 };

@@ -53,7 +53,7 @@ export const RecordKind = {
   logDensity: 2,
   /** The node is log survival, and so is the `earlier` one. `value` events came between them, or at least that many if `bound` is 1. */
   eventCount: 3,
-  /** The nodes are the rates among `bound` states. The chain made the move `earlier` (from · states + to) in the time `value`. */
+  /** The nodes are the rates among `bound` states. The chain made the `move` in the time `value`. If they are integrals, `earlier` is the first of those that they rose from; else it is -1. */
   transition: 4,
 } as const;
 
@@ -64,6 +64,8 @@ export interface ScoredRecord {
   readonly value: number;
   readonly bound: number;
   readonly earlier: number;
+  /** from · states + to. */
+  readonly move: number;
 }
 
 /** Copies the unit's parameters from a vector of the whole table to their places in its point. */
