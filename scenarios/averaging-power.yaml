@@ -38,6 +38,7 @@ analyses:
   standard:
     method: focei
     derived: {typicalEffect: effect}
+    truth: {typicalEffect: effect}
   averaged:
     method: focei
     averageOver: ARM
