@@ -64,10 +64,12 @@ function effectiveSize(pieces: readonly Float64Array[]): number {
     return lag === 0 ? 1 : 1 - (within - sum / count) / total;
   };
   let time = -1;
-  for (let lag = 0, ceiling = Infinity; lag + 1 < length; lag += 2) {
+  for (let lag = 0, pairs = 1, ceiling = Infinity; lag + 1 < length; lag += 2 * pairs) {
     ceiling = Math.min(ceiling, correlation(lag) + correlation(lag + 1));
     if (!(ceiling > 0)) break;
-    time += 2 * ceiling;
+    // Far out, one pair stands for several, or chains that disagree would take quadratic time.
+    pairs = 1 + Math.floor(lag / 100);
+    time += 2 * pairs * ceiling;
   }
   return total > 0 ? count / Math.max(time, 1 / Math.log10(count)) : Number.NaN;
 }
