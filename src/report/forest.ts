@@ -29,7 +29,8 @@ function rowOf({ comparison }: Effect, named: boolean): string {
 
 function guidesOf(panel: string, effects: readonly Effect[]): { nulls: Datum[]; margins: Datum[] } {
   const { comparison } = effects[0];
-  const none = comparison.measure === 'value' ? undefined : nullValue(comparison);
+  const none =
+    comparison.measure === 'value' || comparison.alternative === 'precision' ? undefined : nullValue(comparison);
   const margins = effects.flatMap(({ comparison }) =>
     comparison.alternative === 'precision' ? [] : comparison.margins,
   );

@@ -1,10 +1,11 @@
-import { stringify } from 'yaml';
+import { Document, isPair, isScalar, visit } from 'yaml';
 import type { Result } from '../result/result.ts';
 import { type Listing, paragraph, type Section } from './document.ts';
 import { counted } from './format.ts';
 import { tableOf, textColumn } from './table.ts';
 
 const LISTING_LETTERS = 20_000;
+const FLOW_LETTERS = 80;
 const MOST_LISTINGS = 8;
 
 export function aboutLine(result: Result): string {
@@ -20,6 +21,19 @@ export function aboutLine(result: Result): string {
 function listing(title: string, text: string): Listing {
   const cut = text.length > LISTING_LETTERS ? `${text.slice(0, LISTING_LETTERS)}\n… result.json has the rest.` : text;
   return { kind: 'listing', title, text: cut.trimEnd() };
+}
+
+/** Short lists and maps of plain values take one line each, as people write them. */
+function scenarioText(scenario: unknown): string {
+  const document = new Document(scenario ?? null, { aliasDuplicateObjects: false });
+  visit(document, {
+    Collection(_, node) {
+      const plain = node.items.every((item) => isScalar(isPair(item) ? item.value : item));
+      const text = plain ? JSON.stringify(node) : '';
+      node.flow = plain && text.length <= FLOW_LETTERS && !text.includes('\\n');
+    },
+  });
+  return document.toString({ lineWidth: 0, flowCollectionPadding: false });
 }
 
 function shellWord(text: string): string {
@@ -43,7 +57,7 @@ export function inputsSection(result: Result): Section {
         `trialsim ${result.version} gives this result again from these inputs, whose hash is ${digest.slice(0, 16)}.`,
       ),
       listing('', commandOf(result)),
-      listing('Scenario', stringify(scenario ?? null, { lineWidth: 0, aliasDuplicateObjects: false })),
+      listing('Scenario', scenarioText(scenario)),
       ...tableOf(files, [textColumn('File', ({ name }) => name), textColumn('SHA-256', ({ sha256 }) => sha256)], {
         file: 'result.json',
       }),

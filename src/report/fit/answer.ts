@@ -85,22 +85,35 @@ function startSentences({ starts }: FitResult): string[] {
   });
 }
 
+function because(reason: string | null): string {
+  return reason ? `: ${reason}.` : '.';
+}
+
 function cautionsOf({ fits, estimates }: FitResult): string[] {
-  return fits.flatMap(({ analysis, converged, boundary, reason, rowsLeftOut }) => {
+  const bounded = groupBy(
+    fits.filter(({ boundary }) => boundary),
+    ({ reason }) => reason,
+  );
+  const boundaries = [...bounded].map(([reason, own]) => {
+    const names = listOf(own.map(({ analysis }) => analysis));
+    return reason?.includes('on a boundary')
+      ? `In ${names}, ${reason}.`
+      : `${names} ended on a boundary${because(reason)}`;
+  });
+  const others = fits.flatMap(({ analysis, converged, reason, rowsLeftOut }) => {
     const unsaid = estimates
       .filter(
         (row) => row.analysis === analysis && row.mark !== null && row.mark !== 'fixed' && !reason?.includes(row.term),
       )
       .map(({ term, mark }) => `${term} (${mark})`);
-    const because = reason ? `: ${reason}.` : '.';
     const sentences = [
-      !converged && `${analysis} did not converge${because}`,
-      boundary && `${analysis} ended on a boundary${because}`,
+      !converged && `${analysis} did not converge${because(reason)}`,
       unsaid.length > 0 && `In ${analysis}, these are no ordinary estimates: ${listOf(unsaid)}.`,
       rowsLeftOut > 0 && `${analysis} leaves out ${counted(rowsLeftOut, 'row')} with a missing value.`,
     ];
     return sentences.filter(Boolean).join(' ') || [];
   });
+  return [...others, ...boundaries];
 }
 
 export function fitAnswer(result: FitResult): Answer {

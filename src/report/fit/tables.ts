@@ -15,7 +15,10 @@ export function comparisonTable({ comparisons }: FitResult, most = ALL): Table[]
     textColumn('Group', ({ group }) => group),
     numberColumn('Estimate', ({ estimate }) => formatNumber(estimate, 4)),
     numberColumn('Interval', ({ lower, upper }) => formatInterval(lower, upper)),
-    numberColumn('Statistic', ({ statistic }) => formatNumber(statistic, 4)),
+    numberColumn('Statistic', ({ test, statistic }) => (test === 'bayes' ? '' : formatNumber(statistic, 4))),
+    numberColumn('Posterior probability', ({ test, statistic }) =>
+      test === 'bayes' ? formatNumber(statistic, 4) : '',
+    ),
     numberColumn('df', ({ df }) => formatNumber(df)),
     numberColumn('p', ({ p }) => formatP(p)),
     textColumn('Result', ({ success, undecided }) => (success ? 'success' : undecided ? 'undecided' : 'no success')),
@@ -45,6 +48,11 @@ export function fitTable({ fits }: FitResult, most = ALL): Table[] {
   return tableOf(fits, columns, { file: 'fits.csv', most, note });
 }
 
+/** On these scales 0 is out of a term's range, so there is nothing to test. */
+function isTested({ p, scale }: Row<FitResult, 'estimates'>): boolean {
+  return p !== null && !['log', 'logit', 'probit'].includes(scale);
+}
+
 export function estimateTable({ estimates, fits }: FitResult, most = ALL): Table[] {
   const failed = new Set(fits.filter(({ converged }) => !converged).map(({ analysis }) => analysis));
   const columns: Column<Row<FitResult, 'estimates'>>[] = [
@@ -54,13 +62,14 @@ export function estimateTable({ estimates, fits }: FitResult, most = ALL): Table
     numberColumn('SE', ({ standardError }) => formatNumber(standardError)),
     numberColumn('95% interval', ({ lower, upper }) => formatInterval(lower, upper)),
     numberColumn('df', ({ df }) => formatNumber(df)),
-    // On these scales 0 is out of a term's range, so there is nothing to test.
-    numberColumn('p', ({ p, scale }) => (['log', 'logit', 'probit'].includes(scale) ? '' : formatP(p))),
+    numberColumn('p', (row) => (isTested(row) ? formatP(row.p) : '')),
     numberColumn('R-hat', ({ rhat }) => rhat?.toFixed(3) ?? ''),
     numberColumn('ESS', ({ ess }) => ess?.toFixed(0) ?? ''),
     textColumn('Note', ({ analysis, mark }) => mark ?? (failed.has(analysis) ? 'not converged' : '')),
   ];
-  return tableOf(estimates, columns, { file: 'estimates.csv', most });
+  const gaps = estimates.some(isTested) && estimates.some((row) => row.p !== null && !isTested(row));
+  const note = gaps ? 'p tests a term against 0, and is left out for terms that must be positive.' : '';
+  return tableOf(estimates, columns, { file: 'estimates.csv', most, note });
 }
 
 export function endpointTable({ endpoints }: FitResult, most = ALL): Table[] {

@@ -53,6 +53,15 @@ function inStretches<Item extends { time: number }>(rows: readonly Item[]): (Ite
   return rows.map((row, index) => ({ ...row, line: index < gap ? 'before' : 'after' }));
 }
 
+/** Where time starts again, in a new occasion, so does the subject's line. */
+function inOccasions<Item extends { id: string; time: number }>(rows: readonly Item[]): (Item & { line: string })[] {
+  let lines = 0;
+  return rows.map((row, index) => {
+    if (row.id !== rows[index - 1]?.id || row.time < rows[index - 1].time) lines++;
+    return { ...row, line: `${lines}` };
+  });
+}
+
 function bandFigure(output: string, all: Labelled<'outputs'>[], records: RecordViews, log: boolean): Figure[] {
   const profiles = records.profiles?.filter((row) => row.output === output) ?? [];
   const groups = distinct(all.map(({ group }) => group)).length;
@@ -93,9 +102,9 @@ function bandFigure(output: string, all: Labelled<'outputs'>[], records: RecordV
       },
       {
         mark: 'thinLine',
-        data: profiles
+        data: inOccasions(profiles)
           .filter(({ value }) => value >= floor)
-          .map((row) => ({ ...at({ ...row, view: '', line: row.id }), y: row.value })),
+          .map((row) => ({ ...at({ ...row, view: '' }), y: row.value })),
       },
       { mark: 'line', data: seen.map((row) => ({ ...at(row), y: row.p50 })) },
     ],

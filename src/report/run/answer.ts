@@ -12,10 +12,11 @@ import {
   listOf,
 } from '../format.ts';
 import { runCautions } from './cautions.ts';
-import { type EstimateEntry, keyEstimateSets, singledOut } from './key-terms.ts';
+import { type EstimateEntry, errorSd, keyEstimateSets, singledOut } from './key-terms.ts';
 import { extremes, formatRange, where } from './phrases.ts';
 import { sparedSentences } from './precision.ts';
-import { rateSentences } from './rate-sentences.ts';
+import { MOST_COMPARISONS, rateSentences } from './rate-sentences.ts';
+import { rateEntries } from './rates.ts';
 import { formatValue, type Sweep, subjectsOf, sweepOf } from './sweep.ts';
 
 function searchSentences(sweep: Sweep): string[] {
@@ -72,7 +73,7 @@ function estimateSentences(sweep: Sweep): string[] {
   const parts = [...groupBy(entries, ({ item }) => item)].map(([item, own]) => {
     const bias = own.length === 1 && own[0].row.bias !== null ? ` (bias ${formatNumber(own[0].row.bias, 2)})` : '';
     return `${formatRange(
-      own.map(({ row }) => row.sd ?? 0),
+      own.map(({ row }) => errorSd(row) ?? 0),
       formatNumber,
     )} by ${item}${bias}`;
   });
@@ -138,6 +139,21 @@ function forecastSentences(sweep: Sweep): string[] {
   return parts.length > 0 ? [`The forecasts' RMSE is ${listOf(parts)}.`] : [];
 }
 
+/** Agreements are written after what they compare, so the first comparisons' sentences seldom reach them. */
+function agreementSentences(sweep: Sweep): string[] {
+  const comparisons = [...groupBy(rateEntries(sweep), ({ row }) => row.name).values()].slice(MOST_COMPARISONS);
+  const parts = comparisons
+    .filter(([{ row }]) => row.test === 'agree')
+    .map(
+      (own) =>
+        `${formatRange(
+          own.map(({ row }) => row.rate),
+          formatPercent,
+        )} for ${own[0].row.of.join(' with ')}`,
+    );
+  return parts.length > 0 ? [`The chance of the same conclusion is ${listOf(parts)}.`] : [];
+}
+
 export function runAnswer(result: RunResult): Answer {
   const sweep = sweepOf(result);
   const answers = [searchSentences, rateSentences, estimateSentences, endpointSentences, describeTrial];
@@ -149,6 +165,7 @@ export function runAnswer(result: RunResult): Answer {
       result.partial ? `Partial run. ${lead}` : lead,
       ...rest,
       ...(found ? [`At ${search.variable} = ${formatValue(search.value ?? search.bestValue)}: ${found}`] : []),
+      ...agreementSentences(sweep),
       ...forecastSentences(sweep),
       ...durationSentences(sweep, result.timeUnit),
     ],

@@ -6,7 +6,7 @@ import { type Figure, figure, type Section, type Table } from '../document.ts';
 import { formatCount, formatNumber } from '../format.ts';
 import { type Column, numberColumn, tableOf, textColumn } from '../table.ts';
 import { arrange, axesToDraw, painter } from './arrange.ts';
-import { type EstimateEntry, keyEstimateSets, singledOut } from './key-terms.ts';
+import { type EstimateEntry, errorSd, keyEstimateSets, singledOut } from './key-terms.ts';
 import type { Sweep, SweepAxis } from './sweep.ts';
 import { estimateTable } from './tables.ts';
 
@@ -27,7 +27,7 @@ function onePointFigure(sets: readonly EstimateSet[]): Figure[] {
     .slice(0, MOST_TERMS)
     .flatMap(({ title, entries }) => entries.map((entry) => ({ ...entry, panel: title })));
   const at = ({ panel, item }: (typeof entries)[number]): Datum => ({ panel, y: item, series: item });
-  return figure('Estimates against the truth', ['The mean estimate, and one SD on each side.'], {
+  return figure('Estimates against the truth', ['The mean estimate, and one SD of its errors on each side.'], {
     x: { title: 'Estimate', free: true },
     y: { title: '' },
     noLegend: true,
@@ -40,7 +40,7 @@ function onePointFigure(sets: readonly EstimateSet[]): Figure[] {
       {
         mark: 'whisker',
         data: entries.map((entry) => {
-          const [x, x2] = spreadAbout(entry.row.mean, entry.row.sd);
+          const [x, x2] = spreadAbout(entry.row.mean, errorSd(entry.row));
           return { ...at(entry), x, x2 };
         }),
       },
@@ -60,12 +60,12 @@ function biasFigure({ title, entries }: EstimateSet, sweep: Sweep, axis?: SweepA
   const paint = painter(arrangement);
   return figure(
     `Bias and spread of ${title}`,
-    ['The mean error, and one SD of the estimates on each side.', arrangement.note],
+    ['The mean error, and one SD of the errors on each side.', arrangement.note],
     {
       ...paint.axes({ title: 'Estimate less the truth' }),
       layers: [
         { mark: 'rule', data: [paint.guide(0)] },
-        paint.ranges((entry) => spreadAbout(biasOf(entry), entry.row.sd)),
+        paint.ranges((entry) => spreadAbout(biasOf(entry), errorSd(entry.row))),
         ...paint.values(biasOf),
       ],
     },
@@ -80,16 +80,16 @@ function precisionFigure({ title, entries }: EstimateSet, sweep: Sweep, axis: Sw
   const toBeat = arrangement.placed.filter(({ series, along }) => series === first.item && along === first.along);
   return figure(
     `SD of ${title} against ${axis.title}`,
-    ['The SD of the estimates over the replicates: lower is more precise.', arrangement.note],
+    ['The SD of the errors over the replicates: lower is more precise.', arrangement.note],
     {
       ...paint.axes({ title: `SD of ${title}`, zero: true }),
       layers: [
         {
           mark: 'dashedRule',
-          data: toBeat.map(({ panel, row }) => ({ panel, y: row.sd })),
+          data: toBeat.map(({ panel, row }) => ({ panel, y: errorSd(row) })),
           label: `${first.item} at ${axis.title} = ${first.along}`,
         },
-        ...paint.values(({ row }) => row.sd),
+        ...paint.values(({ row }) => errorSd(row)),
       ],
     },
   );
@@ -140,15 +140,17 @@ function troubleTables({ points }: Sweep): Table[] {
     points.flatMap((point) => point.reasons),
     (row) => `${row.kind}\n${rowLabel(row)}\n${row.reason}`,
   );
+  const countOf = (own: PointResult['reasons']): number => sumOf(own, (row) => row.count);
+  const commonestFirst = [...reasons.values()].sort((a, b) => countOf(b) - countOf(a));
   const reasonColumns: Column<PointResult['reasons']>[] = [
     textColumn('Analysis or comparison', ([row]) => rowLabel(row)),
     textColumn('Status', ([{ kind }]) => kind),
     textColumn('Reason', ([{ reason }]) => reason),
-    numberColumn('Replicates', (own) => formatCount(sumOf(own, (row) => row.count))),
+    numberColumn('Replicates', (own) => formatCount(countOf(own))),
   ];
   return [
     ...tableOf(troubled, fitColumns, { file: 'analyses.csv', note }),
-    ...tableOf([...reasons.values()], reasonColumns, { file: 'reasons.csv', most: 20, note }),
+    ...tableOf(commonestFirst, reasonColumns, { file: 'reasons.csv', most: 20, note }),
   ];
 }
 

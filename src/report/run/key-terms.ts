@@ -13,6 +13,12 @@ export function isFixed({ sd, meanStandardError }: Estimate): boolean {
   return sd === 0 && meanStandardError === null;
 }
 
+/** The SD of the errors. That of the estimates also holds the truth's own spread, where each replicate draws it anew. */
+export function errorSd({ sd, bias, rmse, fits }: Estimate): number | null {
+  if (sd === null || bias === null || rmse === null) return sd;
+  return Math.sqrt((Math.max(0, rmse ** 2 - bias ** 2) * fits) / (fits - 1));
+}
+
 /** The terms that a comparison tests: its own, those chosen in its analysis, or the first that a larger model adds. */
 function testedTerms({ comparisons, estimates }: PointResult): Estimate[] {
   const termsOf = (name: string): Estimate[] => estimates.filter((row) => row.analysis === name && !isFixed(row));

@@ -1,6 +1,6 @@
 import { groupBy } from '../../result/group-by.ts';
 import { formatCount, formatNumber, listOf } from '../format.ts';
-import type { EstimateEntry } from './key-terms.ts';
+import { type EstimateEntry, errorSd } from './key-terms.ts';
 import { where } from './phrases.ts';
 import { formatValue, labelOf, type Sweep, type SweepAxis, subjectsOf } from './sweep.ts';
 
@@ -8,7 +8,7 @@ const MOST_CASES = 3;
 
 /** How far along the axis one analysis stays as precise as `standard`. */
 function reachClause(entries: readonly EstimateEntry[], standard: EstimateEntry, axis: SweepAxis): string {
-  const worse = entries.findIndex(({ row }) => (row.sd ?? Infinity) > (standard.row.sd ?? 0));
+  const worse = entries.findIndex(({ row }) => (errorSd(row) ?? Infinity) > (errorSd(standard.row) ?? 0));
   const { item } = entries[0];
   if (worse === 0) return `${item} does not match it`;
   const { point } = entries[(worse < 0 ? entries.length : worse) - 1];
@@ -29,6 +29,6 @@ export function sparedSentences(term: string, entries: readonly EstimateEntry[],
     if (!shrinking || rivals.length === 0) return [];
     const start = `${axis.title} = ${formatValue(axis.valueAt(standard.point))}${where(standard.point, { axes: others })}`;
     const clauses = rivals.map((rival) => reachClause(rival, standard, axis));
-    return `At ${start}, ${standard.item} estimates ${term} with an SD of ${formatNumber(standard.row.sd)}; ${listOf(clauses)}.`;
+    return `At ${start}, ${standard.item} estimates ${term} with an SD of ${formatNumber(errorSd(standard.row))}; ${listOf(clauses)}.`;
   });
 }

@@ -3,14 +3,14 @@ import { groupBy } from '../../result/group-by.ts';
 import { directionOf, nullValue } from '../criterion.ts';
 import { counted, formatCount, formatInterval, formatPercent, givenPercent, listOf } from '../format.ts';
 import { binomialBand } from './band.ts';
-import { extremes, formatRange } from './phrases.ts';
-import { directionsOf, type RateEntry, rateEntries } from './rates.ts';
+import { extremes, formatRange, where } from './phrases.ts';
+import { directionsOf, falseRateOf, falseRatesVary, type RateEntry, rateEntries } from './rates.ts';
 import { formatValue, labelOf, type Sweep, subjectsOf } from './sweep.ts';
 
 /** The power that trials are usually sized for. */
 export const USUAL_POWER = 0.8;
 
-const MOST_COMPARISONS = 3;
+export const MOST_COMPARISONS = 3;
 const MOST_LISTED = 6;
 const MOST_PARTS = 3;
 
@@ -68,15 +68,18 @@ function sweepSentence(entries: readonly RateEntry[], sweep: Sweep): string {
   return `The chance ${subject} ranges from ${part(least)} to ${part(most)}.`;
 }
 
-/** The smallest of the swept sizes that has the usual power, for each curve. */
+/** The smallest of the swept sizes, or else doses or effects, that has the usual power, for each curve. */
 function sizeSentences(entries: readonly RateEntry[], { axes }: Sweep): string[] {
-  const size = axes.find(({ sizes, numeric }) => sizes && numeric);
+  const size = axes.find(({ sizes, numeric }) => sizes && numeric) ?? axes.find(({ curve }) => curve);
   if (!size || entries[0].row.test === 'agree') return [];
   const others = axes.filter((axis) => axis !== size);
   const sizeOf = ({ point }: RateEntry): number => Number(size.valueAt(point));
   // A variable such as the number of controls removed makes the trial smaller.
-  const [atLeast, atMost] = extremes(entries, sizeOf).map(({ point }) => subjectsOf(point));
-  if (atMost <= atLeast) return [];
+  const [lowest, highest] = extremes(entries, sizeOf);
+  const rising = size.sizes
+    ? subjectsOf(highest.point) > subjectsOf(lowest.point)
+    : sizeOf(lowest) >= 0 && entries.every((entry) => sizeOf(entry) > sizeOf(lowest) || entry.row.rate < 0.5);
+  if (!rising) return [];
   const curves = [...groupBy(entries, ({ item, point }) => `${item}\n${labelOf(point, others)}`).values()];
   const firsts = curves.flatMap((curve) =>
     extremes(
@@ -107,12 +110,16 @@ function withUndecided(rows: readonly { undecided: number; rateWithUndecided: nu
   return any ? ` (${rangeOf(rows.map((row) => row.rateWithUndecided))} with the undecided)` : '';
 }
 
-function nullSentences(entries: readonly RateEntry[], { nullLabel }: Sweep): string[] {
+function nullSentences(entries: readonly RateEntry[], sweep: Sweep): string[] {
   const rows = entries.flatMap(({ falsePositives }) => falsePositives ?? []);
   if (rows.length === 0) return [];
-  return [
-    `With ${nullLabel}, its false-positive rate is ${rangeOf(rows.map(({ rate }) => rate))}${withUndecided(rows)}.`,
-  ];
+  const [least, most] = extremes(entries, falseRateOf).map(
+    (entry) => `${formatPercent(falseRateOf(entry))}${where(entry.point, sweep)}`,
+  );
+  const rates = falseRatesVary(entries)
+    ? `ranges from ${least} to ${most}`
+    : `is ${rangeOf(rows.map(({ rate }) => rate))}`;
+  return [`With ${sweep.nullLabel}, its false-positive rate ${rates}${withUndecided(rows)}.`];
 }
 
 function dealtSentence(entries: readonly RateEntry[]): string {
@@ -138,6 +145,8 @@ export function rateSentences(sweep: Sweep, only?: string): string[] {
     if (sweep.dealt && entries[0].row.test !== 'agree') return [dealtSentence(entries)];
     const rates = sweep.axes.length === 0 ? onePointSentence(entries) : sweepSentence(entries, sweep);
     const sentences = [rates, ...nullSentences(entries, sweep)];
-    return index === 0 ? [...sizeSentences(entries, sweep), ...sentences] : [sentences.join(' ')];
+    const all = [...sizeSentences(entries, sweep), ...sentences];
+    if (index === 0) return all;
+    return [(sweep.axes.length === 1 ? all : sentences).join(' ')];
   });
 }

@@ -1,6 +1,8 @@
+import { groupBy } from '../../result/group-by.ts';
 import type { PointResult, Row } from '../../result/result.ts';
 import { eitherWay, rowLabel } from '../criterion.ts';
 import type { Entry } from './arrange.ts';
+import { extremes } from './phrases.ts';
 import type { Sweep } from './sweep.ts';
 
 /** A comparison's row at one design point, with its null check. */
@@ -31,6 +33,18 @@ export function rateEntries({ points }: Sweep): RateEntry[] {
 
 export function undecidedShare({ row, point }: RateEntry): number {
   return row.undecided / point.replicates;
+}
+
+export function falseRateOf({ falsePositives }: RateEntry): number {
+  return falsePositives?.rate ?? 0;
+}
+
+/** Whether the false-positive rate of one row moves along the sweep by more than its Monte Carlo error. */
+export function falseRatesVary(entries: readonly RateEntry[]): boolean {
+  return [...groupBy(entries, ({ item }) => item).values()].some((own) => {
+    const [least, most] = extremes(own, falseRateOf).map(({ falsePositives }) => falsePositives);
+    return least !== undefined && most !== undefined && least.upper < most.lower;
+  });
 }
 
 /** The shares of the replicates that succeed on each side, where a success may lie on either. */

@@ -18,11 +18,15 @@ function groupsOf({ points }: Sweep): string[] {
 
 export function recordViews(sweep: Sweep, timeUnit: string | null): RecordViews {
   const { views, note } = courseExamples(sweep);
+  // A variable of the analysis alone leaves the records as they are, and one panel then stands for all.
+  const recordsOf = ({ point }: (typeof views)[number]): string =>
+    JSON.stringify([point.outputs, point.categories, point.survival, point.forecastErrors]);
+  const alike = views.length > 1 && !note && distinct(views.map(recordsOf)).length === 1;
   return {
-    views: views.map(({ label, point }) => ({ label, tables: point })),
+    views: (alike ? [{ ...views[0], label: '' }] : views).map(({ label, point }) => ({ label, tables: point })),
     groups: groupsOf(sweep),
     timeUnit,
-    note,
+    note: alike ? 'The same at every design point.' : note,
   };
 }
 
@@ -110,6 +114,7 @@ export function retentionSection(sweep: Sweep, timeUnit: string | null): Section
       ),
       ...sweptTable({ ...sweep, points: views.map(({ point }) => point) }, rowsOf, columns, {
         file: 'dropout.csv',
+        note: 'The intercept is that of the logistic model of leaving at a visit.',
       }),
     ],
   };

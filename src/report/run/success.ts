@@ -8,7 +8,7 @@ import { type Arrangement, arrange, axesToDraw, painter } from './arrange.ts';
 import { binomialBand } from './band.ts';
 import { USUAL_POWER } from './rate-sentences.ts';
 import { rateTable } from './rate-tables.ts';
-import { directionsOf, type RateEntry, rateEntries, undecidedShare } from './rates.ts';
+import { directionsOf, falseRatesVary, type RateEntry, rateEntries, undecidedShare } from './rates.ts';
 import type { Sweep } from './sweep.ts';
 
 const MOST_AXES = 4;
@@ -25,6 +25,7 @@ function rateFigure(title: string, arrangement: Arrangement<RateEntry>, dealt: b
     bothWays(entry) ? (directionsOf(entry)?.[which] ?? null) : null;
   const [{ row, point }] = placed;
   const band = dealt && row.alpha !== null ? binomialBand(row.alpha, point.replicates) : undefined;
+  const falseRates = paint.marks(({ falsePositives }) => falsePositives?.rate ?? null);
   const value: Axis = dealt
     ? { title: 'False-positive rate', format: 'percent', zero: true }
     : { title: 'Chance of success', format: 'percent', domain: RATE_DOMAIN };
@@ -36,16 +37,17 @@ function rateFigure(title: string, arrangement: Arrangement<RateEntry>, dealt: b
         data: band ? [paint.guide(...band)] : [],
         label: `in keeping with alpha ${givenPercent(row.alpha ?? 0)}: ${band?.map(formatPercent).join(' to ')}`,
       },
-      { mark: 'dashedRule', data: axis && !dealt ? [paint.guide(USUAL_POWER)] : [] },
+      {
+        mark: 'dashedRule',
+        data: axis && !dealt ? [paint.guide(USUAL_POWER)] : [],
+        label: `a power of ${givenPercent(USUAL_POWER)}`,
+      },
       paint.ranges(({ row }) => [row.lower, row.upper]),
       ...paint.values(({ row }) => row.rate),
       { mark: 'down', data: paint.marks((entry) => side(entry, 'lower')), label: 'successes with a lower estimate' },
       { mark: 'up', data: paint.marks((entry) => side(entry, 'higher')), label: 'successes with a higher estimate' },
-      {
-        mark: 'ring',
-        data: paint.marks(({ falsePositives }) => falsePositives?.rate ?? null),
-        label: 'false positives',
-      },
+      { mark: 'dashedLine', data: axis && falseRatesVary(placed) ? falseRates : [] },
+      { mark: 'ring', data: falseRates, label: 'false positives' },
       { mark: 'cross', data: paint.marks((entry) => undecidedShare(entry) || null), label: 'undecided' },
     ],
   });

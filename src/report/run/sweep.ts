@@ -13,6 +13,8 @@ export interface SweepAxis {
   readonly sizes: boolean;
   readonly levels: number;
   valueAt(point: PointResult): number | string;
+  /** Such as "n = 40", with each of its variables named. */
+  labelAt(point: PointResult): string;
 }
 
 export interface Sweep {
@@ -38,7 +40,7 @@ export function subjectsOf({ groups }: Pick<PointResult, 'groups'>): number {
 
 /** Such as "n = 40, weeks = 12"; empty without a sweep. */
 export function labelOf(point: PointResult, axes: readonly SweepAxis[]): string {
-  return joinLabels(...axes.map((axis) => `${axis.title} = ${formatValue(axis.valueAt(point))}`));
+  return joinLabels(...axes.map((axis) => axis.labelAt(point)));
 }
 
 function axisOf({ variables }: RunResult['axes'][number], points: readonly PointResult[]): SweepAxis {
@@ -50,13 +52,19 @@ function axisOf({ variables }: RunResult['axes'][number], points: readonly Point
   const numeric = telling !== undefined && points.every((point) => typeof point.variables[telling] === 'number');
   const valueAt = (point: PointResult): number | string =>
     numeric ? (point.variables[telling] as number) : shown.map((variable) => point.variables[variable]).join('/');
+  const labelAt = (point: PointResult): string =>
+    joinLabels(
+      ...shown.map(
+        (variable) => `${variable} = ${formatValue(numeric ? valueAt(point) : `${point.variables[variable]}`)}`,
+      ),
+    );
   const sizesOf = ({ groups }: PointResult): string => groups.map(({ size }) => size).join();
   // Sizes that vary at one value of this axis are moved by another, unless they also vary with the others held.
   const held = groupBy(points, (point) =>
     JSON.stringify(Object.entries(point.variables).filter(([key]) => !variables.includes(key))),
   );
   const sizes = variables.length === 1 && [...held.values()].some((line) => distinct(line.map(sizesOf)).length > 1);
-  return { title: shown.join('/'), numeric, curve: numeric && levels > 2, sizes, levels, valueAt };
+  return { title: shown.join('/'), numeric, curve: numeric && levels > 2, sizes, levels, valueAt, labelAt };
 }
 
 export function sweepOf({ axes, points, nullCheck }: RunResult): Sweep {

@@ -2,7 +2,7 @@ import type { PointResult, Row } from '../../result/result.ts';
 import type { Table } from '../document.ts';
 import { formatCount, formatInterval, formatNumber, formatPercent, givenPercent } from '../format.ts';
 import { type Column, columnsIf, numberColumn, type TableOptions, tableOf, textColumn } from '../table.ts';
-import { isFixed, keyEstimates } from './key-terms.ts';
+import { errorSd, isFixed, keyEstimates } from './key-terms.ts';
 import { formatValue, type Sweep } from './sweep.ts';
 
 const MOST_SWEPT_ROWS = 40;
@@ -65,10 +65,18 @@ export function estimateTable(sweep: Sweep, most?: number): Table[] {
     numberColumn('95% coverage', ({ coverage }) => formatPercent(coverage)),
   ];
   const narrowed = sweep.points.some((point) => rowsOf(point).length < point.estimates.length);
+  const drawn = sweep.points.some(({ estimates }) =>
+    estimates.some((row) => !isFixed(row) && (row.sd ?? 0) > 1.01 * (errorSd(row) ?? 0)),
+  );
+  const notes = [
+    drawn &&
+      'The truth differs between replicates: Truth is its mean, and SD includes its spread, which RMSE does not.',
+    narrowed && 'estimates.csv has the other terms.',
+  ];
   return sweptTable(sweep, rowsOf, columns, {
     file: 'estimates.csv',
     most,
-    note: narrowed ? 'estimates.csv has the other terms.' : '',
+    note: notes.filter(Boolean).join(' '),
   });
 }
 
