@@ -4,6 +4,7 @@ import { branch, createRandom, type Random, type Stream, streamAt } from '../../
 import type { FitContext } from '../fit.ts';
 import { CompleteDensity } from '../nonlinear/complete-density.ts';
 import { type Estimates, failure } from '../nonlinear/estimates.ts';
+import type { MarginalLikelihood } from '../nonlinear/likelihood/marginal.ts';
 import type { Unit } from '../nonlinear/likelihood/unit.ts';
 import { marginalOf, type Problem } from '../nonlinear/problem.ts';
 import { ImportanceLikelihood } from './importance.ts';
@@ -31,6 +32,8 @@ const LIKELIHOOD_DRAWS = 5000;
 const FEWEST_DRAWS_IN_ALL = 3000;
 /** A fit has converged when Newton's step on the sampled likelihood is under this many standard errors on every axis. */
 const SETTLED = 0.35;
+/** A step by quadrature that is under this many standard errors on every axis is not worth another evaluation. */
+const POLISHED = 0.18;
 
 function createSimulation(
   density: CompleteDensity,
@@ -91,22 +94,47 @@ function judge(
   if (!matrix) return { values: reached, settled: false };
   const isLevel = (slopes: Float64Array): boolean =>
     slopes.every((slope, k) => Math.abs(slope) < SETTLED * Math.sqrt(hessian[k * (n + 1)]));
-  const last = isLevel(gradient)
-    ? { point: origin, gradient }
-    : minimize(objective, origin, { curvature: (_, into) => into.set(hessian), maxIterations: 2, maxStep: 0.5 });
+  if (isLevel(gradient)) return { values: reached, covariance: { rows, matrix }, settled: true };
+  const last = minimize(objective, origin, {
+    curvature: (_, into) => into.set(hessian),
+    maxIterations: 2,
+    maxStep: 0.5,
+  });
   return { values: metric.move(reached, last.point), covariance: { rows, matrix }, settled: isLevel(last.gradient) };
 }
 
-function costAt(
-  problem: Problem,
-  proposals: readonly Proposal[],
-  values: Float64Array,
-  effort: Effort,
-  stream: Stream,
-): number {
-  const nodes = NODES[proposals.reduce((most, { unit }) => Math.max(most, unit.effectCount), 0)];
-  if (nodes && !effort.matchesMoments)
-    return marginalOf(problem, { method: 'agq', nodes }).evaluate(values, values.slice());
+/** Undefined where a unit has too many effects for quadrature. */
+function quadratureOf(problem: Problem, units: readonly Unit[]): MarginalLikelihood | undefined {
+  const nodes = NODES[units.reduce((most, { effectCount }) => Math.max(most, effectCount), 0)];
+  return nodes ? marginalOf(problem, { method: 'agq', nodes }) : undefined;
+}
+
+/** Quadrature gives the likelihood's gradient too, and Newton's step on it takes out most of the Monte Carlo error. */
+function polish(
+  quadrature: MarginalLikelihood,
+  metric: Metric,
+  reached: Float64Array,
+): Pick<Estimates, 'values' | 'cost'> {
+  const byRow = reached.slice();
+  const before = quadrature.evaluate(reached, byRow);
+  const step = metric.whiten(byRow).map((slope) => -slope);
+  const values = metric.move(reached, step);
+  const isWorthwhile = step.every(Number.isFinite) && step.some((entry) => Math.abs(entry) > POLISHED);
+  const cost = isWorthwhile ? quadrature.evaluate(values, byRow) : Infinity;
+  return cost < before ? { values, cost } : { values: reached, cost: before };
+}
+
+/** With every parameter fixed or on a boundary, only the likelihood is left to find. */
+function costInPlace(problem: Problem, units: readonly Unit[], values: Float64Array, stream: Stream): number {
+  const { joint } = problem.analysis;
+  const quadrature = joint.structure.kinked ? undefined : quadratureOf(problem, units);
+  if (quadrature) return quadrature.evaluate(values, values.slice());
+  const simulation = createSimulation(new CompleteDensity(joint), units, EFFORTS[1], createRandom(branch(stream, 0)));
+  const proposals = simulation.proposalsAt(values);
+  return proposals ? sampledCost(proposals, values, branch(stream, 1)) : Number.NaN;
+}
+
+function sampledCost(proposals: readonly Proposal[], values: Float64Array, stream: Stream): number {
   return new ImportanceLikelihood(proposals, LIKELIHOOD_DRAWS, stream).evaluate(values);
 }
 
@@ -116,26 +144,36 @@ function costAt(
  */
 export function refineBySaem(problem: Problem, first: Estimates, { seed, replicate }: FitContext): Estimates {
   const { plan, joint, history } = problem.analysis;
-  if (Number.isNaN(first.cost) || first.covariance?.rows.length === 0 || marginalOf(problem).exact) return first;
-  const density = new CompleteDensity(joint);
+  if (Number.isNaN(first.cost) || marginalOf(problem).exact) return first;
   const units = [...problem.sample.units, ...history];
+  const streams = branch(streamAt(seed, 'saem'), replicate);
+  if (first.estimated.length === 0 || first.covariance?.rows.length === 0)
+    return { ...first, cost: costInPlace(problem, units, first.values, streams) };
+  const density = new CompleteDensity(joint);
   const fail = (reason: string): Estimates => failure(reason, first.values, Number.NaN, first.estimated);
   let { values, covariance } = first;
   for (const [attempt, effort] of EFFORTS.entries()) {
     if (joint.structure.kinked && !effort.matchesMoments) continue;
-    const stream = branch(branch(streamAt(seed, 'saem'), replicate), attempt);
+    const stream = branch(streams, attempt);
     const simulation = createSimulation(density, units, effort, createRandom(branch(stream, 0)));
     covariance ??= covarianceFromScores(simulation.proposalsAt(values) ?? [], first, branch(stream, 1));
     const metric = metricOf(plan.parameters, covariance);
     if (!metric) return fail('the data do not inform every parameter');
-    const reached = iterate(simulation, values, metric);
+    const iterated = iterate(simulation, values, metric);
+    const quadrature = effort.matchesMoments ? undefined : quadratureOf(problem, units);
+    const polished = iterated && quadrature && polish(quadrature, metric, iterated);
+    const reached = polished?.values ?? iterated;
     const proposals = reached && simulation.proposalsAt(reached);
     if (!reached || !proposals) continue;
     const draws = Math.max(effort.draws, FEWEST_DRAWS_IN_ALL / units.length);
     const judged = judge(new ImportanceLikelihood(proposals, draws, branch(stream, 1)), metric, reached);
     if (judged.covariance && judged.settled) {
       const status = first.status === 'failed' ? { status: 'converged' as const, reason: undefined } : {};
-      const cost = costAt(problem, proposals, judged.values, effort, branch(stream, 2));
+      const cost =
+        judged.values === polished?.values
+          ? polished.cost
+          : (quadrature?.evaluate(judged.values, values.slice()) ??
+            sampledCost(proposals, judged.values, branch(stream, 2)));
       return { ...first, ...status, values: judged.values, cost, covariance: judged.covariance };
     }
     if (judged.covariance) [values, covariance] = [judged.values, judged.covariance];

@@ -66,6 +66,14 @@ describe('priors', () => {
   });
 
   it.each([
+    { distribution: 'halfNormal', sd: 10 },
+    { distribution: 'normal', mean: -1, sd: 100 },
+  ])('may be vague over a narrow range that their centre is outside: $distribution', async (mu) => {
+    const { analyses } = await planFor([[0.4, 0.5]], model('logitNormal'), { priors: { ...PRIORS, mu } });
+    expect(analyses).toHaveLength(1);
+  });
+
+  it.each([
     [{ priors: { mu: PRIORS.mu } }, /analyses\.posterior\.priors:.*no prior for 'omega', 'a'/],
     [
       { priors: { ...PRIORS, omega: { distribution: 'uniform', min: -1, max: 1 } } },

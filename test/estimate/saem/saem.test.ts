@@ -41,3 +41,12 @@ describe('SAEM reaches the exact maximum', () => {
       return { ...scenario, model };
     }));
 });
+
+it('gives the exact likelihood when every parameter is fixed', async () => {
+  const scenario = parse(readFileSync(`${CASES}/binary.yaml`, 'utf8'));
+  const fitWith = (analyses) => library.fit({ ...scenario, analyses }, { base: CASES, threads: 1 });
+  const reference = await fitWith({ exact: { method: 'agq', nodes: 21 } });
+  const fixed = Object.fromEntries(reference.estimates.map(({ term, estimate }) => [term, estimate]));
+  const { fits } = await fitWith({ saem: { method: 'saem', fixed } });
+  expect(fits[0].minus2LogLikelihood).toBeCloseTo(reference.fits[0].minus2LogLikelihood, 2);
+});

@@ -25,6 +25,9 @@ const NOT_FOR = {
   bayes: ['averageOver', 'covariateSearch', 'starts'],
 } as const;
 
+/** How far a normal log density falls over one SD. */
+const VAGUE_FALL = 0.5;
+
 export function refuseSamplingClashes(written: WrittenMethod, site: Site): void {
   const { method } = written;
   const unused = method === 'bayes' ? undefined : Object.keys(BAYES_KEYS).find((key) => key in written);
@@ -56,12 +59,17 @@ function readPrior(
   return { family, settings, onSquare: of !== undefined };
 }
 
-/** A prior with open tails is cut off at the ends of the range, if its centre is within. A uniform one must fit whole. */
+/**
+ * A prior with open tails is cut off at the ends of the range, if its centre is within or it is a normal one so wide as
+ * to be nearly flat there. A uniform one must fit whole.
+ */
 function checkRange(prior: Prior, site: Site, { name, scale }: PopulationParameter, bounded: PlannedParameter): void {
   const [least, most] = scaleRange(scale);
-  const { low, high, centre } = densityOf({ ...prior, onSquare: false });
-  const span = prior.family === 'uniform' ? [low, high] : [centre];
-  if (span.some((value) => value < least || value > most)) {
+  const { low, high, centre, log } = densityOf({ ...prior, onSquare: false });
+  const isOutside = (value: number): boolean => value < least || value > most;
+  const isNormal = prior.family === 'normal' || prior.family === 'halfNormal';
+  const isVague = isNormal && [least, most].every((end) => log(centre) - log(end) < VAGUE_FALL);
+  if (prior.family === 'uniform' ? isOutside(low) || isOutside(high) : isOutside(centre) && !isVague) {
     const range = most === Infinity ? `above ${least}` : `between ${least} and ${most}`;
     site.fail(`this prior lies outside the range of '${name}', which is ${range}`);
   }
