@@ -75,9 +75,11 @@ it('says who comes out higher in a direct comparison', async () => {
     strong: { covariates: { dose: 20 } },
   };
   const comparisons = { wins: { endpoint: 'meanChange', reference: 'drug', test: 'direct', alternative: 'less' } };
-  expect(answerOf(await simulate(twoArms({ groups, comparisons })))).toBe(
+  const result = await simulate(twoArms({ groups, comparisons }));
+  expect(answerOf(result)).toBe(
     'drug has a higher meanChange than weak in 100% and than strong in 0% of 100 replicates.',
   );
+  expect(await renderReport(result)).toContain('>drug above weak<');
 });
 
 it('warns of undecided replicates, with the reason', async () => {
@@ -116,6 +118,60 @@ it('says how many subjects a better analysis can spare', async () => {
   // The SDs are √(80/n) and √(16/n): 1.41 to beat, with 0.73 at n = 30 and 2.31 at n = 3.
   expect(answerOf(result)).toContain('paired matches it up to removed = 10 (20 fewer subjects).');
   expect(await figuresOf(result)).toContain('SD of groupactive against removed');
+});
+
+it("leaves the truth's own spread out of an estimate's SD", async () => {
+  const result = await simulate(
+    twoArms({
+      parameters: {
+        ...twoArms().parameters,
+        source: 'population-uncertain',
+        standardErrors: { slope: 1 },
+        scales: { slope: 'identity' },
+      },
+      analyses: { paired: { formula: 'change ~ group', truth: { groupactive: '8 * slope' } } },
+      comparisons: undefined,
+    }),
+  );
+  // The errors have an SD of √(16/20) = 0.894, good to 0.064 from 100 replicates; the estimates have one of 8.
+  expect(Math.abs(Number(answerOf(result).match(/an SD of ([\d.]+) /)[1]) - 0.894)).toBeLessThan(0.2);
+  expect(terminalSummary(result)).toContain('The truth differs between replicates');
+});
+
+it('names the smallest effect that is enough, for each comparison', async () => {
+  const { primary } = twoArms().comparisons;
+  const result = await simulate(
+    twoArms({ variables: { n: 20 }, sweep: { effect: [0, 0.1, 1] }, comparisons: { primary, rival: primary } }),
+  );
+  // The differences are 0, 0.9 and 9 standard errors.
+  for (const name of ['primary', 'rival'])
+    expect(answerOf(result)).toContain(`the smallest effect that gives ${name} a power of 80% is 1 `);
+});
+
+it('says where false positives rise, and draws records that no point changes once', async () => {
+  const primary = { ...twoArms().comparisons.primary, alternative: 'greater', margin: '$margin' };
+  const result = await simulate(
+    twoArms({ sweep: { margin: [-9, -1, 9] }, comparisons: { primary }, nullCheck: { effect: 0 } }),
+  );
+  expect(answerOf(result)).toContain('its false-positive rate ranges from 0% (margin = 9) to 100% (margin = -9).');
+  expect(await renderReport(result)).toContain('The same at every design point.');
+});
+
+it('says what a covariate search did, and a shared boundary once', async () => {
+  const fitted = await fitTrial(realTrial(folder), { base: folder, threads: 1 });
+  const bounded = { ...fitted.fits[0], boundary: true, reason: 'omega is on a boundary' };
+  const step = { analysis: 'one', step: 1, direction: 'forward', change: -9, p: 0.003 };
+  const result = {
+    ...fitted,
+    fits: ['one', 'two'].map((analysis) => ({ ...bounded, analysis })),
+    covariateSteps: [
+      { ...step, term: 'beta_age', taken: true },
+      { ...step, term: 'beta_sex', taken: false },
+    ],
+  };
+  expect(answerOf(result)).toContain('The covariate search of one added beta_age.');
+  expect(terminalSummary(result)).toContain('\nIn one and two, omega is on a boundary.\n');
+  expect(await renderReport(result)).toMatch(/beta_age.*<td>added<[\s\S]*beta_sex.*<td>left out</);
 });
 
 describe('a sweep', async () => {

@@ -8,6 +8,7 @@ type Comparison = Row<FitResult, 'comparisons'>;
 
 const MOST_SENTENCES = 4;
 const MOST_TERMS = 5;
+const MOST_MOVES = 10;
 /** In minus2LogLikelihood. */
 const SAME_OPTIMUM = 0.1;
 
@@ -85,6 +86,15 @@ function startSentences({ starts }: FitResult): string[] {
   });
 }
 
+function stepSentences({ covariateSteps }: FitResult): string[] {
+  return [...groupBy(covariateSteps, ({ analysis }) => analysis)].map(([analysis, steps]) => {
+    const moves = steps
+      .filter(({ taken }) => taken)
+      .map(({ direction, term }) => `${direction === 'forward' ? 'added' : 'removed'} ${term}`);
+    return `The covariate search of ${analysis} ${moves.length > 0 ? listOf(moves, MOST_MOVES) : 'left the model as it began'}.`;
+  });
+}
+
 function because(reason: string | null): string {
   return reason ? `: ${reason}.` : '.';
 }
@@ -120,7 +130,7 @@ export function fitAnswer(result: FitResult): Answer {
   const compared = result.comparisons.slice(0, MOST_SENTENCES).map(comparisonSentence);
   const sentences = [compared, fitSentences(result), endpointSentences(result)].find(({ length }) => length > 0) ?? [];
   return {
-    sentences: [...sentences, ...startSentences(result)],
+    sentences: [...sentences, ...stepSentences(result), ...startSentences(result)],
     cautions: [...cautionsOf(result), ...forecastCautions(result.comparisons)],
   };
 }

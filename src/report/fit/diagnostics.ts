@@ -8,6 +8,7 @@ import { formatLikelihood } from './tables.ts';
 
 type Plots = FitResult['plots'];
 
+const DECISIONS = { forward: ['left out', 'added'], backward: ['kept', 'removed'] };
 const MOST_OUTPUTS = 3;
 const MOST_PANELS = 12;
 /** A numeric covariate with no more values than this is drawn as categories. */
@@ -199,9 +200,12 @@ function stepTable(steps: FitResult['covariateSteps']): Table[] {
     textColumn('Term', ({ term }) => term),
     numberColumn('Change in -2 log L', ({ change }) => formatLikelihood(change)),
     numberColumn('p', ({ p }) => formatP(p)),
-    textColumn('Taken', ({ taken }) => (taken ? 'yes' : 'no')),
+    textColumn('Decision', ({ direction, taken }) => DECISIONS[direction][Number(taken)]),
   ];
-  return tableOf(steps, columns, { file: 'covariate-steps.csv' });
+  return tableOf(steps, columns, {
+    file: 'covariate-steps.csv',
+    note: 'Each step tries every candidate by the likelihood ratio, and moves one at most.',
+  });
 }
 
 /** How well one analysis describes its data. Unless `full`, the figures of single subjects are left out. */
@@ -218,6 +222,7 @@ export function diagnosticBlocks(result: FitResult, analysis: string, full: bool
     ),
   ];
   return [
+    ...stepTable(own(result.covariateSteps)),
     ...byOutput(own(result.predictiveCheck)).flatMap(([output, rows]) => predictiveFigure(output, rows, timeUnit)),
     ...byOutput(own(plots.residuals)).flatMap(([output, rows]) => [
       ...(full
@@ -228,6 +233,5 @@ export function diagnosticBlocks(result: FitResult, analysis: string, full: bool
     ...(full ? effectFigures(own(plots.effects)) : []),
     ...tableOf(own(result.shrinkage), shrinkage, { file: 'shrinkage.csv' }),
     ...startsFigure(own(result.starts)),
-    ...stepTable(own(result.covariateSteps)),
   ];
 }

@@ -19,6 +19,11 @@ export function errorSd({ sd, bias, rmse, fits }: Estimate): number | null {
   return Math.sqrt((Math.max(0, rmse ** 2 - bias ** 2) * fits) / (fits - 1));
 }
 
+/** The allowance for the RMSE is for rounding, where an estimate hardly moves. */
+export function hasDrawnTruth(row: Estimate): boolean {
+  return (row.sd ?? 0) > 1.01 * (errorSd(row) ?? 0) + 1e-6 * (row.rmse ?? 0);
+}
+
 /** The terms that a comparison tests: its own, those chosen in its analysis, or the first that a larger model adds. */
 function testedTerms({ comparisons, estimates }: PointResult): Estimate[] {
   const termsOf = (name: string): Estimate[] => estimates.filter((row) => row.analysis === name && !isFixed(row));

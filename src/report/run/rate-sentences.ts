@@ -1,10 +1,9 @@
 import { quantile } from '../../numerics/summaries.ts';
 import { groupBy } from '../../result/group-by.ts';
-import { directionOf, nullValue } from '../criterion.ts';
 import { counted, formatCount, formatInterval, formatPercent, givenPercent, listOf } from '../format.ts';
 import { binomialBand } from './band.ts';
 import { extremes, formatRange, where } from './phrases.ts';
-import { directionsOf, falseRateOf, falseRatesVary, type RateEntry, rateEntries } from './rates.ts';
+import { asksOfReference, directionsOf, falseRateOf, falseRatesVary, type RateEntry, rateEntries } from './rates.ts';
 import { formatValue, labelOf, type Sweep, subjectsOf } from './sweep.ts';
 
 /** The power that trials are usually sized for. */
@@ -28,11 +27,9 @@ function bracket(...parts: string[]): string {
   return parts.some(Boolean) ? ` (${parts.filter(Boolean).join('; ')})` : '';
 }
 
-/** A direct comparison of several groups below their reference asks how often the reference comes out on top. */
 function directSentence(entries: readonly RateEntry[], trials: string): string | undefined {
   const { row } = entries[0];
-  const plain = row.test === 'direct' && row.margins[0] === nullValue(row) && directionOf(row) < 0;
-  if (!plain || row.reference === null || row.group === null || entries.length < 2) return undefined;
+  if (!asksOfReference(entries)) return undefined;
   const parts = entries.map((entry) => `than ${entry.row.group} in ${formatPercent(entry.row.rate)}`);
   return `${row.reference} has a higher ${row.of[0]} ${listOf(parts)} of ${trials}.`;
 }

@@ -1,6 +1,6 @@
 import { groupBy } from '../../result/group-by.ts';
 import type { PointResult, Row } from '../../result/result.ts';
-import { eitherWay, rowLabel } from '../criterion.ts';
+import { directionOf, eitherWay, nullValue, rowLabel } from '../criterion.ts';
 import type { Entry } from './arrange.ts';
 import { extremes } from './phrases.ts';
 import type { Sweep } from './sweep.ts';
@@ -33,6 +33,13 @@ export function rateEntries({ points }: Sweep): RateEntry[] {
 
 export function undecidedShare({ row, point }: RateEntry): number {
   return row.undecided / point.replicates;
+}
+
+/** A direct comparison of several groups below their reference asks how often the reference comes out on top. */
+export function asksOfReference(entries: readonly RateEntry[]): boolean {
+  const { row } = entries[0];
+  const plain = row.test === 'direct' && row.margins[0] === nullValue(row) && directionOf(row) < 0;
+  return plain && row.reference !== null && row.group !== null && entries.length > 1;
 }
 
 export function falseRateOf({ falsePositives }: RateEntry): number {

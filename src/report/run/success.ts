@@ -8,7 +8,7 @@ import { type Arrangement, arrange, axesToDraw, painter } from './arrange.ts';
 import { binomialBand } from './band.ts';
 import { USUAL_POWER } from './rate-sentences.ts';
 import { rateTable } from './rate-tables.ts';
-import { directionsOf, falseRatesVary, type RateEntry, rateEntries, undecidedShare } from './rates.ts';
+import { asksOfReference, directionsOf, falseRatesVary, type RateEntry, rateEntries, undecidedShare } from './rates.ts';
 import type { Sweep } from './sweep.ts';
 
 const MOST_AXES = 4;
@@ -60,9 +60,10 @@ function onePointFigure(what: string, entries: readonly RateEntry[], dealt: bool
     },
   ] = entries;
   const alone = entries.every(({ row }) => row.name === name);
+  const lead = alone && asksOfReference(entries) ? `${entries[0].row.reference} above ` : '';
   const placed = entries
     .slice(0, MOST_ROWS)
-    .map((entry) => ({ ...entry, along: (alone && entry.row.group) || entry.item, panel: '', series: '' }));
+    .map((entry) => ({ ...entry, along: lead + ((alone && entry.row.group) || entry.item), panel: '', series: '' }));
   return rateFigure(`${what} of ${alone ? name : 'each comparison'}`, { placed, note: false }, dealt);
 }
 

@@ -2,7 +2,7 @@ import type { PointResult, Row } from '../../result/result.ts';
 import type { Table } from '../document.ts';
 import { formatCount, formatInterval, formatNumber, formatPercent, givenPercent } from '../format.ts';
 import { type Column, columnsIf, numberColumn, type TableOptions, tableOf, textColumn } from '../table.ts';
-import { errorSd, isFixed, keyEstimates } from './key-terms.ts';
+import { hasDrawnTruth, isFixed, keyEstimates } from './key-terms.ts';
 import { formatValue, type Sweep } from './sweep.ts';
 
 const MOST_SWEPT_ROWS = 40;
@@ -65,9 +65,7 @@ export function estimateTable(sweep: Sweep, most?: number): Table[] {
     numberColumn('95% coverage', ({ coverage }) => formatPercent(coverage)),
   ];
   const narrowed = sweep.points.some((point) => rowsOf(point).length < point.estimates.length);
-  const drawn = sweep.points.some(({ estimates }) =>
-    estimates.some((row) => !isFixed(row) && (row.sd ?? 0) > 1.01 * (errorSd(row) ?? 0)),
-  );
+  const drawn = sweep.points.some((point) => rowsOf(point).some(hasDrawnTruth));
   const notes = [
     drawn &&
       'The truth differs between replicates: Truth is its mean, and SD includes its spread, which RMSE does not.',
