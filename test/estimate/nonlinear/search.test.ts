@@ -202,6 +202,19 @@ size: 40\ntreatments: [{amount: 100, times: 0}]\noutputs: {y: {times: [0.5, 1, 2
   }
 });
 
+test("a subject's mode that a kink walls off is found from any start", async () => {
+  const lagged = model(`[INDIVIDUAL]\ninput = {T0, om, V0, oV}\nDEFINITION:
+Tlag = {distribution=logNormal, typical=T0, sd=om}\nV = {distribution=logNormal, typical=V0, sd=oV}
+[LONGITUDINAL]\ninput = {Tlag, V, ka, Cl, a}\nEQUATION:\nf = pkmodel(Tlag, ka, V, Cl)
+DEFINITION:\ny = {distribution=normal, prediction=f, errorModel=constant(a)}`);
+  const { fromTruth, fromNearby } = await fitsOf(
+    `${lagged}parameters: {values: {T0: 1, om: 0.3, V0: 10, oV: 0.2, ka: 1, Cl: 1, a: 0.3}}
+size: 10\ntreatments: [{amount: 100, times: 0}]\noutputs: {y: {times: [0.5, 1, 2, 4, 10]}}
+analyses: {fromTruth: {method: focei}, fromNearby: {method: focei, initial: {T0: 1.09, V0: 9.6, ka: 0.88}}}`,
+  );
+  expect(fromTruth.minus2LogLikelihood).toBeCloseTo(fromNearby.minus2LogLikelihood, 1);
+});
+
 describe('a covariate search', () => {
   const WITH_COVARIATES = curve('c, b1, b2, b3, x1, x2, x3', 'c + b1*x1 + b2*x2 + b3*x3');
   // The columns are orthogonal. Their sums of squares are 64, 1.44 and 0, and the residual's is 4.

@@ -10,6 +10,10 @@ export const MODE_TOLERANCE = { glance: 0.1, search: 3e-3, tight: 1e-6 } as cons
 const SHORT_MOVE = 2;
 const LARGEST_JUMP = 10;
 
+/** Where another mode is sought from, in SDs of an effect, and by how much it must lower a unit's cost to be taken. */
+const FAR_START = 1.5;
+const CLEARLY_BETTER = 0.5;
+
 /** Where each unit's record starts: its cost and score, then for each class its share, its mode and how that moves. */
 function recordStarts(units: readonly Unit[], classCount: number): Int32Array {
   const starts = new Int32Array(units.length + 1);
@@ -121,23 +125,40 @@ export class MarginalLikelihood implements Shareable {
 
   /**
    * A unit's cost may have several modes, and one that was followed from afar need not be the best. This seeks each
-   * again from zero at the anchor's values, anchors at the better, and says whether any changed.
+   * again from zero at the anchor's values, anchors at the better, and says whether any changed. A kink can wall off
+   * the best mode from zero too, so with kinks they are also sought from either side on each effect.
    */
   improveModes(): boolean {
     if (this.exact) return false;
-    const followed = this.anchored.slice();
-    const values = followed.slice(1, this.recordsAt);
+    const best = this.anchored.slice();
+    const effects = this.joint.structure.kinked ? this.joint.stage.effects.length : 0;
+    let improved = this.seekModes(best, MODE_TOLERANCE.glance, () => 0);
+    for (let effect = 0; effect < effects; effect++) {
+      for (const side of [-FAR_START, FAR_START]) {
+        improved = this.seekModes(best, CLEARLY_BETTER, (a) => (a === effect ? side : 0)) || improved;
+      }
+    }
+    this.anchored.set(best);
+    return improved;
+  }
+
+  /** Seeks every mode from the given start, and puts in `best` the units whose cost that lowers by more than `gain`. */
+  private seekModes(best: Float64Array, gain: number, startOf: (effect: number) => number): boolean {
     this.forget();
-    this.evaluateEach(values, MODE_TOLERANCE.glance);
+    for (const [index, { effectCount }] of this.units.entries()) {
+      for (let c = 0; c < this.classCosts.length; c++) {
+        for (let a = 0; a < effectCount; a++) this.anchored[this.classAt(index, c) + 1 + a] = startOf(a);
+      }
+    }
+    this.evaluateEach(best.slice(1, this.recordsAt), MODE_TOLERANCE.glance);
     let improved = false;
     for (let index = 0; index < this.units.length; index++) {
       const [at, end] = [this.recordsAt + this.starts[index], this.recordsAt + this.starts[index + 1]];
-      if (!(this.latest[at] < followed[at] - MODE_TOLERANCE.glance)) continue;
-      followed.set(this.latest.subarray(at, end), at);
-      followed[0] = Infinity;
+      if (!(this.latest[at] < best[at] - gain)) continue;
+      best.set(this.latest.subarray(at, end), at);
+      best[0] = Infinity;
       improved = true;
     }
-    this.anchored.set(followed);
     return improved;
   }
 
