@@ -6,8 +6,15 @@ export interface Estimates {
   readonly covariance?: Covariance;
   /** Estimated, but with no standard error: it would mislead to draw the others and hold these still. */
   readonly withoutError: readonly string[];
-  /** From a posterior: `count` rows, each with one value per name. */
-  readonly draws?: { readonly names: readonly string[]; readonly count: number; readonly values: Float64Array };
+  /** From a posterior. They are in a file of their own, which only an uncertain source needs. */
+  readonly readDraws?: () => Draws;
+}
+
+/** `count` rows, each with one value per name. */
+export interface Draws {
+  readonly names: readonly string[];
+  readonly count: number;
+  readonly values: Float64Array;
 }
 
 export interface Covariance {

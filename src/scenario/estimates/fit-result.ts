@@ -3,7 +3,7 @@ import { suggest } from '../../errors/suggest.ts';
 import type { Files } from '../plan/context.ts';
 import type { Site } from '../site.ts';
 import { covarianceFrom } from './covariance.ts';
-import type { Estimates } from './estimates.ts';
+import type { Draws, Estimates } from './estimates.ts';
 
 type Row = Readonly<Record<string, unknown>>;
 
@@ -60,11 +60,12 @@ export function readFitResult(path: string, written: string | undefined, site: S
   }
   const correlation = (a: string, b: string): number =>
     (covarianceOf?.(a, b) || 0) / Number(errors.get(a)) / Number(errors.get(b));
+  const draws = fit?.draws;
   return {
     values: new Map(terms.map(({ term, estimate }) => [String(term), estimate as number])),
     covariance: covarianceFrom(errors, correlation),
     withoutError,
-    draws: typeof fit?.draws === 'string' ? readDraws(files.resolve(fit.draws, path), fileSite, files) : undefined,
+    readDraws: typeof draws === 'string' ? () => readDraws(files.resolve(draws, path), fileSite, files) : undefined,
   };
 }
 
@@ -81,7 +82,7 @@ function covarianceLookup(row: Row | undefined, site: Site): ((a: string, b: str
 }
 
 /** Columns whose names start with a dot say which chain and iteration a row is. */
-function readDraws(path: string, site: Site, files: Files): Estimates['draws'] {
+function readDraws(path: string, site: Site, files: Files): Draws {
   return files.once(`draws ${path}`, () => {
     const text = new TextDecoder().decode(files.bytes(path, site));
     const [header = [], ...rows] = Papa.parse<string[]>(text, { delimiter: ',', skipEmptyLines: true }).data;

@@ -8,7 +8,7 @@ import { compileNodes } from '../../model/ir/emit.ts';
 import type { NodeId } from '../../model/ir/graph.ts';
 import { dot } from '../../numerics/dense.ts';
 import type { Site } from '../site.ts';
-import type { Covariance, Estimates } from './estimates.ts';
+import type { Covariance, Draws, Estimates } from './estimates.ts';
 
 /** NONMEM's control streams write THETA(1) and either triangle of OMEGA; its output has THETA1 and the lower one. */
 function spellingsOf(name: string): string[] {
@@ -46,13 +46,13 @@ export function renameEstimates(
   if (undefinedAt >= 0) entries[undefinedAt][2].fail(`this is ${values[undefinedAt]} at the file's estimates`);
   const readsAny = (root: NodeId, among: readonly string[]): boolean =>
     leavesOf(builder.graph, [root]).some(({ index }) => among.includes(sources[index]));
-  const { covariance, draws, withoutError } = estimates;
+  const { covariance, readDraws, withoutError } = estimates;
   const slopes = covariance?.names.map((source) => evaluate(differentiate(builder, roots, leafOf(source))));
   return {
     values: new Map(names.map((name, position) => [name, values[position]])),
     covariance: covariance && slopes && carryCovariance(covariance, names, slopes),
     withoutError: names.filter((_, position) => readsAny(roots[position], withoutError)),
-    draws: draws && { names, count: draws.count, values: carryDraws(draws, sources, point, roots, builder) },
+    readDraws: readDraws && (() => ({ names, ...carryDraws(readDraws(), sources, point, roots, builder) })),
   };
 }
 
@@ -78,12 +78,12 @@ function carryCovariance(
 }
 
 function carryDraws(
-  draws: NonNullable<Estimates['draws']>,
+  draws: Draws,
   sources: readonly string[],
   point: Float64Array,
   roots: readonly NodeId[],
   { graph }: GraphBuilder,
-): Float64Array {
+): Omit<Draws, 'names'> {
   const evaluate = compileNodes(graph, roots);
   const slots = draws.names.map((name) => sources.indexOf(name));
   const row = point.slice();
@@ -92,5 +92,5 @@ function carryDraws(
     for (const [column, slot] of slots.entries()) if (slot >= 0) row[slot] = draws.values[draw * slots.length + column];
     evaluate(row, values, draw * roots.length);
   }
-  return values;
+  return { count: draws.count, values };
 }

@@ -66,7 +66,7 @@ describe("a fit's result", () => {
   });
 
   test('gives whole rows of draws, also under other names', () => {
-    const draws = (names?: object) => read(FILES, 'out/result.json', { analysis: 'bayes', names }).draws;
+    const draws = (names?: object) => read(FILES, 'out/result.json', { analysis: 'bayes', names }).readDraws();
     expect(draws()).toEqual({ names: ['a', 'x,y'], count: 2, values: Float64Array.of(1, 10, 3, 20) });
     expect(draws({ product: 'a * `x,y`' })).toEqual({ names: ['product'], count: 2, values: Float64Array.of(10, 60) });
   });

@@ -184,8 +184,8 @@ function fileCovariance(known: Known, stated: readonly number[], site: Site): Co
 }
 
 function posteriorRows(known: Known, site: Site): Uncertainty | undefined {
-  if (!known.estimates?.draws) return undefined;
-  const { names, count, values } = known.estimates.draws;
+  if (!known.estimates?.readDraws) return undefined;
+  const { names, count, values } = known.estimates.readDraws();
   const taken = takenFromFile(known, names);
   if (taken.length === 0) return undefined;
   const columns = taken.map(({ position }) =>
