@@ -108,13 +108,34 @@ export function average(
   const base = maximizeOnce(even, shared, initial.with(mix, 0.5), maximizeBase);
   const known = initial.map((value, row) => (Number.isNaN(value) ? base.values[row] : value));
   const standard = new Search(target.likelihood, known.with(mix, 1), shared).descend(1e-2).values;
-  const full = maximizeFrom(target, [base.values, standard.with(mix, NEARLY_STANDARD)]);
+  const full = notBelow(target, base, maximizeFrom(target, [base.values, standard.with(mix, NEARLY_STANDARD)]));
   if (full.status === 'failed' || !onOtherHill(base, full)) return { full, base };
   // A base left on a lower hill would pass the difference in height off as an effect of the allocation.
   const again = maximizeFrom({ problem: even, likelihood: marginalOf(even), active: shared }, [
     full.values.with(mix, 0.5),
   ]);
-  return { full, base: better(base, again) };
+  if (better(base, again) === base) return { full, base };
+  return { full: notBelow(target, again, better(full, maximizeFrom(target, [again.values]))), base: again };
+}
+
+/**
+ * The full model holds the base, and so can be no worse. But a search starts a little way off any boundary, from where it
+ * may climb a lower hill. It is then made again, with the base's estimates on a boundary held there.
+ */
+function notBelow(target: Target, base: Estimates, full: Estimates): Estimates {
+  const held = [...base.marks].filter(([, mark]) => mark === 'boundary');
+  if (held.length === 0 || better(full, base) === full) return full;
+  const active = target.active.filter((row) => base.marks.get(row) !== 'boundary');
+  const found = maximizeFrom({ ...target, active }, [base.values]);
+  if (found.status === 'failed') return full;
+  const marks = new Map([...held, ...found.marks]);
+  return better(full, {
+    ...found,
+    status: 'boundary',
+    reason: found.reason ?? base.reason,
+    estimated: target.active,
+    marks,
+  });
 }
 
 /** Whether the full fit is the better by enough to matter, and lies far from the base by the base's standard errors. */
