@@ -85,6 +85,10 @@ describe('priors', () => {
       /priors\.a\.scale:.*takes shape and rate, not scale/,
     ],
     [{ priors: { ...PRIORS, mu: { ...PRIORS.mu, of: 'variance' } } }, /priors\.mu\.of:.*is for an SD/],
+    [
+      { priors: { ...PRIORS, a: { distribution: 'uniform', min: 1, max: 2 } }, initial: { a: 3 } },
+      /initial\.a:.*rules out/,
+    ],
     [{ fixed: { a: 1 } }, /priors\.a:.*'a' is fixed/],
     [{ method: 'focei' }, /'priors' is for method: bayes/],
     [{ history: { file: 'y.csv', weight: 1.5 } }, /history\.weight:.*must be at most 1/],

@@ -116,7 +116,7 @@ function planJointPrior(
   };
 }
 
-export function planBayes(written: WrittenBayes, site: Site, context: Context): BayesPlan {
+export function planBayes(written: WrittenMethod, site: Site, context: Context): BayesPlan {
   const { model, parameters } = context;
   const priors: (Prior | undefined)[] = parameters.map(() => undefined);
   for (const [name, stated, at] of site.at('priors').entries(written.priors)) {
@@ -124,6 +124,11 @@ export function planBayes(written: WrittenBayes, site: Site, context: Context): 
     if (parameters[source].fixed) at.failAtKey(`'${name}' is fixed, so it has no prior`);
     const prior = readPrior(stated, at, model.parameters[source]);
     checkRange(prior, at, model.parameters[source], parameters[source]);
+    const { low, high } = densityOf(prior);
+    const { initial } = parameters[source];
+    if (Object.hasOwn(written.initial ?? {}, name) && (initial < low || initial > high)) {
+      site.at('initial', name).fail(`the prior of '${name}' rules out this value: it runs from ${low} to ${high}`);
+    }
     priors[source] = prior;
   }
   const joint = written.priorFrom && planJointPrior(written.priorFrom, site.at('priorFrom'), priors, context);
