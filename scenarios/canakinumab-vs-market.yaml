@@ -5,7 +5,7 @@
 # is about the drugs, not about a trial.
 title: Canakinumab against the market in rheumatoid arthritis
 timeUnit: weeks
-replicates: 40000                # enough for each share to be within half a point
+replicates: 20000                # enough for each share to be within a point
 model: models/acr20-meta-analysis.txt
 
 parameters:

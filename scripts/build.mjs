@@ -46,6 +46,9 @@ const { metafile } = await build({
     js: "import { createRequire as requireFrom } from 'node:module';\nconst require = requireFrom(import.meta.url);",
   },
   define: { ENGINE_BUILD: JSON.stringify(hashOfSource()) },
+  // Names are kept, for profiles and stack traces.
+  minifyWhitespace: true,
+  lineLimit: 200,
   legalComments: 'none',
   logLevel: 'warning',
 });

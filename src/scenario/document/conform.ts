@@ -5,6 +5,7 @@ import type { Scalar, Written } from './written.ts';
 
 /** As much of JSON Schema as the scenario's schema uses to describe shapes. */
 export interface Schema {
+  readonly description?: string;
   readonly type?: string | readonly string[];
   readonly enum?: readonly unknown[];
   readonly properties?: Readonly<Record<string, Schema>>;

@@ -1,4 +1,4 @@
-import { Ajv, type ErrorObject } from 'ajv';
+import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import { suggest } from '../../errors/suggest.ts';
 import type { Site } from '../site.ts';
 import { conform, type Schema } from './conform.ts';
@@ -65,6 +65,51 @@ function refuse({ instancePath, keyword, params, data, parentSchema, message }: 
   }
 }
 
+/** The schema with the parts that none of the values use left open: compiling them all would take 0.15 s of each run. */
+function usedPart(schema: Schema, values: readonly unknown[]): Schema {
+  if (values.length === 0) return {};
+  const { properties = {}, additionalProperties: others, items } = schema;
+  const inside = values.flatMap((value) => (typeof value === 'object' && value ? Object.entries(value) : []));
+  const under = (wanted: (key: string) => boolean): unknown[] =>
+    inside.flatMap(([key, value]) => (wanted(key) ? [value] : []));
+  const used = Object.entries(properties).map(([name, part]) => [
+    name,
+    usedPart(
+      part,
+      under((key) => key === name),
+    ),
+  ]);
+  return {
+    ...schema,
+    description: undefined,
+    properties: Object.fromEntries(used),
+    ...(typeof others === 'object' && {
+      additionalProperties: usedPart(
+        others,
+        under((key) => !Object.hasOwn(properties, key)),
+      ),
+    }),
+    ...(items &&
+      !Array.isArray(items) && {
+        items: usedPart(
+          items as Schema,
+          under(() => true),
+        ),
+      }),
+  };
+}
+
+const validators = new Map<string, ValidateFunction>();
+
+/** The points of a sweep nearly always use the same keys, and so share one validator. */
+function validatorFor(schema: Schema, value: unknown): ValidateFunction {
+  const part = usedPart(schema, [value]);
+  const key = JSON.stringify(part);
+  const validator = validators.get(key) ?? ajv.compile(part);
+  validators.set(key, validator);
+  return validator;
+}
+
 export interface Valid<Value> {
   readonly value: Value;
   readonly site: Site;
@@ -76,7 +121,7 @@ export function validate<Value>(asWritten: Written, schema: object, lookup: Look
   const written = conform(asWritten, schema as Schema, lookup);
   const value = toPlain(written);
   const site = siteOf(written);
-  const fits = ajv.compile(schema);
+  const fits = validatorFor(schema as Schema, value);
   if (!fits(value)) {
     const errors = fits.errors ?? [];
     // A misspelt key also makes the right one go missing, and the spelling is the cause.
