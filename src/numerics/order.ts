@@ -63,6 +63,23 @@ export function ascendingOrder(values: Float64Array): Int32Array {
   return order;
 }
 
+/** The values that are so many from the least, counting from 1; undefined past the last that is not NaN. */
+export function orderStatistics(values: Float64Array, ranks: readonly number[]): (number | undefined)[] {
+  const { bucket, starts } = deal(values);
+  return ranks.map((rank) => {
+    if (rank > starts[starts.length - 1]) return undefined;
+    let own = 0;
+    for (let above = starts.length - 1; own + 1 < above; ) {
+      const middle = (own + above) >> 1;
+      if (starts[middle] < rank) own = middle;
+      else above = middle;
+    }
+    const members: number[] = [];
+    for (let at = bucket.indexOf(own); at >= 0; at = bucket.indexOf(own, at + 1)) members.push(values[at]);
+    return members.sort((a, b) => a - b || 0)[rank - 1 - starts[own]];
+  });
+}
+
 function sortCrowded(order: Int32Array, starts: Int32Array, values: Float64Array): void {
   for (let bucket = 0; bucket + 1 < starts.length; bucket++) {
     if (starts[bucket + 1] - starts[bucket] <= CROWDED) continue;

@@ -36,7 +36,8 @@ export function createScheduler(threads: number, expectedMs: number): Scheduler 
 
   function usefulThreads(): number {
     began ??= performance.now();
-    const work = Math.max(expectedMs, 2 * (performance.now() - began));
+    // Time that has passed counts for half: a job that was expected to be short may be all but done.
+    const work = Math.max(expectedMs, (performance.now() - began) / 2);
     return Math.max(1, Math.min(threads, Math.floor(work / WORK_PER_THREAD_MS)));
   }
 

@@ -1,4 +1,4 @@
-import { ascendingOrder } from '../../numerics/order.ts';
+import { orderStatistics } from '../../numerics/order.ts';
 import { allocate } from '../../numerics/slab.ts';
 import { rowColumn, subjectColumn } from '../../trial/columns.ts';
 import type { Trial } from '../../trial/trial.ts';
@@ -21,10 +21,7 @@ export function scheduleLooks(plan: LooksPlan, outcomes: readonly OutcomePlan[],
   });
   if (plan.by === 'time') return plan.at.map((time) => lookAt(time, true));
   const times = countedTimes(plan, outcomes, trial, entry);
-  const order = ascendingOrder(times);
-  return plan.at.map((count) =>
-    count <= order.length ? lookAt(times[order[count - 1]], true) : lookAt(endOf(trial).time, false),
-  );
+  return orderStatistics(times, plan.at).map((time) => lookAt(time ?? endOf(trial).time, time !== undefined));
 }
 
 /** When the last record is taken. */
