@@ -1,9 +1,8 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { renderReport, run } from '../dist/index.js';
-import { altered, freshFolder, PROGRAM, rounded, trialsim, workload } from './measure.mjs';
+import { altered, beside, freshFolder, PROGRAM, rounded, trialsim, workload } from './measure.mjs';
 
 /** Ten times the size may take this many times as long and still count as linear. */
 const LINEAR = 12;
@@ -45,8 +44,11 @@ function memory() {
 }
 
 function millionReplicates() {
-  const { seconds, megabytes } = trialsim('run', workload('survival-looks'), { replicates: 1_000_000, threads: 2 });
-  return { detail: `survival-looks: MB at the peak, in ${rounded(seconds)} s`, value: megabytes, most: 500 };
+  const { seconds, megabytes } = trialsim('run', beside('..', 'scenarios', 'canakinumab-vs-market.yaml'), {
+    replicates: 1_000_000,
+    threads: 2,
+  });
+  return { detail: `canakinumab: MB at the peak, in ${rounded(seconds)} s`, value: megabytes, most: 500 };
 }
 
 /** Simulated: ten visits a subject, with a level and a slope of their own. */
@@ -80,23 +82,25 @@ async function secondsOf(work) {
   return (performance.now() - started) / 1000;
 }
 
-async function journal() {
-  const least = [Infinity, Infinity];
-  // Both sides render a report, so that the difference is what is stored.
-  for (let round = 0; round < 6; round++) {
-    const stored = round % 2;
-    const options = { threads: 1, replicates: 20_000, out: stored ? freshFolder() : undefined };
-    const seconds = await secondsOf(() =>
-      run(workload('refit-lmm'), options).then((result) => stored || renderReport(result)),
-    );
-    least[stored] = Math.min(least[stored], seconds);
-  }
-  const detail = `refit-lmm: % more with the journal and the CSV files (${rounded(least[1])} s) than without (${rounded(least[0])} s)`;
-  return { detail, value: 100 * (least[1] / least[0] - 1), most: 5 };
+/** Every run is journalled, so the cost is the share of a profile that is spent storing blocks and reading them back. */
+function journal() {
+  const folder = freshFolder();
+  const profiling = ['--cpu-prof', `--cpu-prof-dir=${folder}`, '--cpu-prof-name=run.json'];
+  const words = ['run', workload('refit-lmm'), '--threads', '1', '--out', join(folder, 'out')];
+  execFileSync(process.execPath, [...profiling, PROGRAM, ...words], { stdio: 'ignore' });
+  const { nodes, samples } = JSON.parse(readFileSync(join(folder, 'run.json'), 'utf8'));
+  const byId = new Map(nodes.map((node) => [node.id, node]));
+  const within = new Set(
+    nodes.filter(({ callFrame }) => /^(store|readSeries)\d*$/.test(callFrame.functionName)).map(({ id }) => id),
+  );
+  if (within.size === 0) throw new Error("the profile has no function of the journal's: have they been renamed?");
+  for (const id of within) for (const child of byId.get(id).children ?? []) within.add(child);
+  const share = samples.filter((id) => within.has(id)).length / samples.length;
+  return { detail: "refit-lmm: % of the run's profile", value: 100 * share, most: 5 };
 }
 
 async function twoThreads() {
-  const replicates = 2000;
+  const replicates = 1200;
   const [one, two] = [1, 2].map((threads) => trialsim('run', workload('refit-focei'), { threads, replicates }).seconds);
   const words = () => [
     PROGRAM,
