@@ -15,7 +15,7 @@ const PER_LIKELIHOOD_ROW = 0.05;
 const PER_POSTERIOR_ROW = 1;
 
 /** Long enough to make journalling negligible, and short enough that threads finish together and a kill loses little. */
-const BLOCK_MS = 100;
+const BLOCK_MS = 300;
 const LARGEST_BLOCK = 512;
 
 function recordCount({ source, shape }: PointPlan): number {
