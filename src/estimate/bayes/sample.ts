@@ -28,8 +28,7 @@ function divideUnits({ analysis: { plan, joint, history, pooledHistory }, sample
   integrated: Unit[];
   sampled: Unit[];
 } {
-  const isExact = ({ effectCount, gaussian }: Unit): boolean =>
-    effectCount === 0 || (gaussian && joint.structure.linear);
+  const isExact = (unit: Unit): boolean => joint.isExact(unit);
   const conditional = plan.history?.conditional;
   const units = conditional ? [...sample.units, ...history] : sample.units;
   return {

@@ -47,7 +47,7 @@ export class Integrator {
     const { factor, step, onKink } = this.modes;
     const { gradient, hessian } = this.joint;
     // Only a sum over nodes is indifferent to what is left of the step to the mode.
-    const summed = this.approximation.method === 'agq' && this.approximation.nodes > 1 && !this.isExact(unit);
+    const summed = this.approximation.method === 'agq' && this.approximation.nodes > 1 && !this.joint.isExact(unit);
     this.correction = withRoom(this.correction, q + p);
     const { correction } = this;
     for (let k = 0; k < q + p; k++) correction[k] = summed && k < q ? gradient[k] : 0;
@@ -62,7 +62,7 @@ export class Integrator {
       if (onKink) this.modes.kink.follow(unit, k, sensitivity, k * q);
     }
     cost +=
-      this.isExact(unit) || (unit.gaussian && this.approximation.method === 'focei')
+      this.joint.isExact(unit) || (unit.gaussian && this.approximation.method === 'focei')
         ? this.correctByInformation(unit)
         : this.quadrature.correct(unit, latentClass, point, atPoint, factor, correction);
     for (let k = 0; k < p; k++) {
@@ -71,11 +71,6 @@ export class Integrator {
     }
     for (let a = 0; a < q; a++) point[a] += step[a];
     return cost + dot(correction, step, q);
-  }
-
-  /** Whether every approximation gives the integral itself. */
-  isExact(unit: Unit): boolean {
-    return unit.effectCount === 0 || (unit.gaussian && this.joint.structure.linear);
   }
 
   private withoutEffects(unit: Unit, latentClass: number, point: Float64Array): number {

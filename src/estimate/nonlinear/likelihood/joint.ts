@@ -74,6 +74,11 @@ export class JointDensity {
     return power * cost + squares / 2;
   }
 
+  /** Whether every approximation gives the integral over the unit's effects itself. */
+  isExact(unit: Unit): boolean {
+    return unit.effectCount === 0 || (unit.gaussian && this.structure.linear);
+  }
+
   directionsOf({ design: { occasionCount } }: Piece): Directions {
     if (this.directions[occasionCount] === undefined) {
       this.directions[occasionCount] = createDirections(this.plan, this.stage, this.channels, occasionCount);

@@ -64,7 +64,7 @@ export class MarginalLikelihood implements Shareable {
     this.approximation = approximation;
     this.crew = crew;
     this.integrator = new Integrator(joint, approximation);
-    this.exact = units.every((unit) => this.integrator.isExact(unit));
+    this.exact = units.every((unit) => joint.isExact(unit));
     this.starts = recordStarts(units, classes.length);
     this.recordsAt = 1 + joint.plan.parameters.length;
     const length = this.recordsAt + this.starts[units.length];
