@@ -48,11 +48,12 @@ function compile({ name, expression }: DerivedTerm, earlier: readonly DerivedTer
   };
 }
 
-/** NaN if a term that counts has no covariance. */
+/** A term on a boundary is held there, as it is in the fit's own covariance. NaN if nothing that varies has a say. */
 function deltaVariance(gradient: Float64Array, terms: readonly Term[], { covariance }: Fit): number {
   const varying = terms
     .map((term, slot) => ({ term, slope: gradient[slot] }))
-    .filter(({ term }) => term.mark !== 'fixed');
+    .filter(({ term }) => term.mark !== 'fixed' && term.mark !== 'boundary');
+  if (terms.some(({ mark }) => mark === 'boundary') && varying.every(({ slope }) => slope === 0)) return Number.NaN;
   if (varying.length === 1) return (varying[0].slope * varying[0].term.standardError) ** 2;
   if (!covariance || varying.length === 0) return Number.NaN;
   const at = varying.map(({ term }) => covariance.names.indexOf(term.name));

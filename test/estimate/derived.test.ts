@@ -9,6 +9,7 @@ const FIT = {
     { name: 'b', estimate: 2, standardError: 0.2, df: 30 },
     { name: 'held', estimate: 3, standardError: Number.NaN, df: Number.NaN, mark: 'fixed' },
     { name: 'lost', estimate: 1, standardError: Number.NaN, df: Number.NaN, mark: 'unidentified' },
+    { name: 'edge', estimate: 0, standardError: Number.NaN, df: Infinity, mark: 'boundary' },
   ],
   covariance: { names: ['b', 'a'], matrix: Float64Array.of(0.04, 0.03, 0.03, 0.25) },
 };
@@ -30,6 +31,11 @@ describe('derived terms', () => {
 
   it('follow one another back to the fitted terms, and take a fixed term as a constant', () => {
     expect(derive({ sum: 'a + b', back: 'held * (sum - b)' })).toMatchObject({ estimate: 18, standardError: 1.5 });
+  });
+
+  it('hold a term on its boundary, and have no error if nothing else counts', () => {
+    expect(derive({ sum: '2*a + edge' })).toMatchObject({ standardError: 1, mark: 'boundary' });
+    expect(derive({ share: 'edge / (edge + a)' })).toMatchObject({ estimate: 0, standardError: Number.NaN });
   });
 
   it('make up no error for a term that has none', () => {
