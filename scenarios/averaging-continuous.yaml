@@ -46,14 +46,11 @@ analyses:
   standard:
     method: focei
     fixed: $held
-    derived: {typicalEffect: effect_pop}
-    truth: {typicalEffect: 0}
+    truth: {effect_pop: 0}
   averaged:
     method: focei
     averageOver: ARM
     fixed: $held
-    derived: {typicalEffect: (2*thetaMix - 1)*effect_pop}    # the submodels can swap, so only this product has a meaning
-    truth: {typicalEffect: 0}
 
 comparisons:
   standard: {analysis: standard, against: placeboOnly}

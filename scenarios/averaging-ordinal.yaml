@@ -49,14 +49,11 @@ analyses:
   standard:
     method: laplace
     fixed: $held
-    derived: {typicalEffect: effect_pop}
-    truth: {typicalEffect: 0}
+    truth: {effect_pop: 0}
   averaged:
     method: laplace
     averageOver: ARM
     fixed: $held
-    derived: {typicalEffect: (2*thetaMix - 1)*effect_pop}    # the submodels can swap, so only this product has a meaning
-    truth: {typicalEffect: 0}
 
 comparisons:
   standard: {analysis: standard, against: placeboOnly}

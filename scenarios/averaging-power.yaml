@@ -35,15 +35,8 @@ groups:
 
 analyses:
   placeboOnly: {method: focei, fixed: {effect: 0}}
-  standard:
-    method: focei
-    derived: {typicalEffect: effect}
-    truth: {typicalEffect: effect}
-  averaged:
-    method: focei
-    averageOver: ARM
-    derived: {typicalEffect: (2*thetaMix - 1)*effect}
-    truth: {typicalEffect: effect}
+  standard: {method: focei}
+  averaged: {method: focei, averageOver: ARM}
 
 comparisons:
   standard: {analysis: standard, against: placeboOnly}

@@ -61,15 +61,12 @@ analyses:
     method: laplace
     fixed: $held
     initial: $start
-    derived: {typicalEffect: effect_pop}
-    truth: {typicalEffect: 0}
+    truth: {effect_pop: 0}
   averaged:
     method: laplace
     averageOver: ARM
     fixed: $held
     initial: $start
-    derived: {typicalEffect: (2*thetaMix - 1)*effect_pop}
-    truth: {typicalEffect: 0}
 comparisons:
   standard: {analysis: standard, against: placeboOnly}
   ima: {analysis: averaged, test: ima}

@@ -19,6 +19,8 @@ export interface AnalysisPlan {
   readonly simulatedTerms: readonly string[];
   /** Expressions of the simulated parameters, and of the terms before them in this list. */
   readonly truth: readonly { readonly term: string; readonly expression: Expression }[];
+  /** The terms that the scenario derives, or gives a truth. */
+  readonly chosen: readonly string[];
 }
 
 export function createFitter({ estimator, where, derived }: AnalysisPlan): Fitter {

@@ -10,7 +10,6 @@ export interface Layout {
   readonly outputs: readonly OutputLayout[];
   readonly events: readonly EventLayout[];
   readonly errors: readonly ForecastError[];
-  /** `chosen` are the terms that the scenario derives, or gives a truth. */
   readonly analyses: readonly { readonly name: string; readonly chosen: readonly string[] }[];
   readonly endpoints: readonly { readonly name: string; readonly outcome: string; readonly statistic: string }[];
   /** One for each of the findings' comparisons. */
@@ -25,10 +24,7 @@ export function layoutOf(plan: PointPlan): Layout {
     outputs: outputLayouts(plan),
     events: eventLayouts(plan),
     errors: forecastErrors(plan.evaluation),
-    analyses: plan.analyses.map(({ name, truth, derived }) => ({
-      name,
-      chosen: [...truth.map(({ term }) => term), ...derived.map((term) => term.name)],
-    })),
+    analyses: plan.analyses.map(({ name, chosen }) => ({ name, chosen })),
     endpoints: plan.evaluation.endpoints.map(({ name, outcome, statistic }) => ({ name, outcome, statistic })),
     comparisons: comparisonLayouts(plan),
     simulated: plan.shape.simulated,

@@ -1,4 +1,4 @@
-import { better, type Estimates } from './estimates.ts';
+import { better, type Estimates, failure } from './estimates.ts';
 import { loadParameters, type Unit } from './likelihood/unit.ts';
 import type { AveragingPlan } from './plan.ts';
 import { marginalOf, type Problem } from './problem.ts';
@@ -10,6 +10,9 @@ const NEARLY_STANDARD = 0.95;
 
 /** In standard errors. A file's base is fitted once, however often its subjects are dealt, so it can afford more. */
 const SHIFTS = { simulated: [3, -3], file: [3, -3, 1.5, -1.5, 6, -6] } as const;
+
+const ONE_ARM_DOSED =
+  'averaging offers the drug model to both arms, but only one has doses: give the other the same, which its covariate switches off';
 
 /** Applies `solve` to a problem's likelihood, unless it has the answer from an earlier trial with the same units. */
 export type Maximizer = (
@@ -93,6 +96,15 @@ function withoutArms(problem: Problem, arm: number): Problem {
   return { ...problem, sample: { ...problem.sample, units } };
 }
 
+/** A drug model that acts through doses cannot be offered to an arm that has none, and the test would not be valid. */
+function dosesOneArmOnly({ analysis: { plan }, sample: { units } }: Problem, arm: number): boolean {
+  if (!plan.model.routes.some(({ action }) => action === 'dose')) return false;
+  const pieces = units.flatMap((unit) => unit.pieces);
+  const dosed = pieces.filter(({ design }) => design.schedule.doses.some(({ amount }) => amount > 0));
+  const countArms = (some: typeof pieces): number => new Set(some.map(({ covariates }) => covariates[arm])).size;
+  return countArms(dosed) === 1 && countArms(pieces) === 2;
+}
+
 /**
  * Individual model averaging (Chasseloup, Tessier and Karlsson, 2021). The base has thetaMix at a half. The full model
  * starts both from the base and from the standard model, which is the mixture with thetaMix at 1.
@@ -102,7 +114,8 @@ export function average(
   initial: Float64Array,
   { mix, arm }: AveragingPlan,
   maximizeOnce: Maximizer,
-): { full: Estimates; base: Estimates } {
+): { full: Estimates; base?: Estimates } {
+  if (dosesOneArmOnly(target.problem, arm)) return { full: failure(ONE_ARM_DOSED, initial, Number.NaN, target.active) };
   const shared = target.active.filter((row) => row !== mix);
   const even = withoutArms(target.problem, arm);
   const base = maximizeOnce(even, shared, initial.with(mix, 0.5), maximizeBase);

@@ -17,6 +17,7 @@ import type { Site } from '../site.ts';
 import type { Files } from './context.ts';
 import { isOutcome } from './evaluation/context.ts';
 import { planFormula } from './formula.ts';
+import type { DrugEffect } from './method/drug-model.ts';
 import { planMethod } from './method/index.ts';
 import { planModel } from './model.ts';
 
@@ -30,7 +31,10 @@ export interface AnalysisContext {
   readonly files: Files;
 }
 
-type Estimator = Pick<AnalysisPlan, 'estimator' | 'outline'> & { readonly ownModel: boolean };
+type Estimator = Pick<AnalysisPlan, 'estimator' | 'outline'> & {
+  readonly ownModel: boolean;
+  readonly effects: readonly DrugEffect[];
+};
 
 function planEstimator(name: string, written: WrittenAnalysis, site: Site, context: AnalysisContext): Estimator {
   if ((written.formula === undefined) === (written.method === undefined)) {
@@ -42,21 +46,26 @@ function planEstimator(name: string, written: WrittenAnalysis, site: Site, conte
   if (stray) site.at(stray).failAtKey(`'${stray}' is for an analysis with a ${isFormula ? 'method' : 'formula'}`);
   if (isFormula) {
     const { plan, outline } = planFormula(written, site, { name, shape: context.shape });
-    return { estimator: { kind: 'formula', plan }, outline, ownModel: false };
+    return { estimator: { kind: 'formula', plan }, outline, ownModel: false, effects: [] };
   }
   const model =
     (written.model === undefined ? context.model : planModel(site.at('model'), context.files)) ??
     site.at('method').fail("there is no model to fit; give 'model' here or at the top of the scenario");
   const ownModel = model === context.model;
-  const { plan, outline } = planMethod(written, site, { ...context, name, model });
-  return { estimator: { kind: 'method', plan }, outline, ownModel };
+  const { plan, outline, effects } = planMethod(written, site, { ...context, name, model });
+  return { estimator: { kind: 'method', plan }, outline, ownModel, effects };
 }
 
 const hasTerm = ({ terms, unlisted }: AnalysisOutline, name: string): boolean =>
   terms.includes(name) || Boolean(unlisted?.test(name));
 
-function planDerived(written: WrittenAnalysis['derived'], site: Site, outline: AnalysisOutline): DerivedTerm[] {
-  const derived: DerivedTerm[] = [];
+function planDerived(
+  written: WrittenAnalysis['derived'],
+  site: Site,
+  outline: AnalysisOutline,
+  given: readonly DerivedTerm[],
+): DerivedTerm[] {
+  const derived = [...given];
   for (const [name, , at] of site.entries(written)) {
     if (outline.terms.includes(name)) at.failAtKey(`'${name}' is a term of this analysis already`);
     const expression = parseExpression(at.source());
@@ -91,6 +100,16 @@ function planTruth(
   });
 }
 
+/** Subjects that are dealt at random have no drug effect. */
+function effectTruth(
+  { name, size }: DrugEffect,
+  { simulated }: TrialShape,
+  simulatedTerms: readonly string[],
+): AnalysisPlan['truth'] {
+  if (!simulated) return [{ term: name, expression: { kind: 'number', value: 0, place: size.place } }];
+  return simulatedTerms.includes(size.name) ? [{ term: name, expression: size }] : [];
+}
+
 /** A derived term is known if all that it reads is. */
 function derivedTruth(derived: readonly DerivedTerm[], known: Set<string>): AnalysisPlan['truth'] {
   return derived.flatMap(({ name, expression }) => {
@@ -115,9 +134,12 @@ export function planAnalysis(
   context: AnalysisContext,
 ): AnalysisPlan {
   const { shape } = context;
-  const { estimator, outline: fitted, ownModel } = planEstimator(name, written, site, context);
+  const { estimator, outline: fitted, ownModel, effects } = planEstimator(name, written, site, context);
   const filter = written.where === undefined ? undefined : planWhere(site.at('where'), shape);
-  const derived = planDerived(written.derived, site.at('derived'), fitted);
+  const ownTerms = Object.keys(written.derived ?? {});
+  const unwritten = effects.filter((effect) => ![...fitted.terms, ...ownTerms].includes(effect.name));
+  const given = unwritten.map(({ size: _, ...term }) => term);
+  const derived = planDerived(written.derived, site.at('derived'), fitted, given);
   const outline = {
     ...fitted,
     reads: [...new Set([...fitted.reads, ...(filter?.outcomes ?? [])])],
@@ -125,6 +147,12 @@ export function planAnalysis(
   };
   const stated = planTruth(written.truth, site.at('truth'), outline, shape);
   const simulatedTerms = ownModel ? fitted.terms.filter((term) => Object.hasOwn(shape.parameters, term)) : [];
-  const truth = [...stated, ...derivedTruth(derived, new Set([...simulatedTerms, ...stated.map(({ term }) => term)]))];
-  return { name, outline, estimator, where: filter?.where, derived, simulatedTerms, truth };
+  const statedTerms = stated.map(({ term }) => term);
+  const implied = unwritten
+    .filter((effect) => !statedTerms.includes(effect.name))
+    .flatMap((effect) => effectTruth(effect, shape, simulatedTerms));
+  const known = [...stated, ...implied];
+  const truth = [...known, ...derivedTruth(derived, new Set([...simulatedTerms, ...known.map(({ term }) => term)]))];
+  const chosen = [...statedTerms, ...ownTerms];
+  return { name, outline, estimator, where: filter?.where, derived, simulatedTerms, truth, chosen };
 }

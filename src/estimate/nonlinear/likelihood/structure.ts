@@ -1,4 +1,5 @@
 import { GraphBuilder } from '../../../model/ir/builder.ts';
+import { degrees } from '../../../model/ir/degree.ts';
 import { dependsOn, leavesOf, neededNodes } from '../../../model/ir/dependence.ts';
 import type { Graph, Node, NodeId } from '../../../model/ir/graph.ts';
 import type { Model } from '../../../model/ir/model.ts';
@@ -101,22 +102,6 @@ function dynamicNodes({ states, delays, routes, startTime }: Model): NodeId[] {
   );
   const ofStates = states.flatMap(({ initial, derivative }) => [initial, derivative]);
   return [...ofStates, ...delays.map(({ lag }) => lag), ...ofRoutes, startTime].filter((node) => node !== undefined);
-}
-
-/** Each node's degree as a polynomial in some of the leaves, or Infinity if it is none. */
-function degrees(graph: Graph, ofLeaf: (node: Node) => number): number[] {
-  const degree: number[] = [];
-  const ofNode = (node: Node): number => {
-    if (!('operands' in node)) return ofLeaf(node);
-    const [a, b = 0, c = 0] = node.operands.map((operand) => degree[operand]);
-    if (node.op === 'add' || node.op === 'subtract' || node.op === 'negate') return Math.max(a, b);
-    if (node.op === 'multiply') return a + b;
-    if (node.op === 'divide' && b === 0) return a;
-    if (node.op === 'select' && a === 0) return Math.max(b, c);
-    return a + b + c === 0 ? 0 : Infinity;
-  };
-  for (const node of graph) degree.push(ofNode(node));
-  return degree;
 }
 
 /** Whether turning a variable's sign leaves `others` as they are, and at most turns the signs of `sds`. */

@@ -1,16 +1,13 @@
 import { suggest } from '../../../errors/suggest.ts';
-import { observedNodes } from '../../../estimate/nonlinear/likelihood/structure.ts';
-import type { DataBinding, PlannedParameter } from '../../../estimate/nonlinear/plan.ts';
+import type { DataBinding } from '../../../estimate/nonlinear/plan.ts';
 import { GraphBuilder } from '../../../model/ir/builder.ts';
-import { dependsOn } from '../../../model/ir/dependence.ts';
 import type { Model } from '../../../model/ir/model.ts';
-import { createSubstituter } from '../../../model/ir/substitute.ts';
 import type { TrialShape } from '../../../trial/shape.ts';
 import type { Trial } from '../../../trial/trial.ts';
 import type { Site } from '../../site.ts';
 import { columnNamed } from './binding.ts';
 
-const MIX = 'thetaMix';
+export const MIX = 'thetaMix';
 
 /** An even mixture misleads once an arm has this share of the subjects. */
 const UNEQUAL_SHARE = 0.6;
@@ -88,31 +85,4 @@ export function withMixture(model: Model, treatment: number, site: Site): Model 
 /** The trial's column then holds the arm, and the model's own covariate is never seen. */
 export function hideTreatment(binding: DataBinding, treatment: number): DataBinding {
   return { ...binding, covariates: binding.covariates.with(treatment, undefined) };
-}
-
-export function requireEffect(
-  model: Model,
-  treatment: number,
-  parameters: readonly PlannedParameter[],
-  site: Site,
-): void {
-  const builder = new GraphBuilder();
-  const inputOf = createSubstituter(
-    builder,
-    ({ kind, index }) =>
-      kind === 'parameter' && parameters[index].fixed ? builder.constant(parameters[index].initial) : undefined,
-    model.graph,
-  );
-  const inputs = model.inputs.map(({ node }) => inputOf(node));
-  const inline = createSubstituter(
-    builder,
-    ({ kind, index }) => (kind === 'input' ? inputs[index] : undefined),
-    model.graph,
-  );
-  const reads = dependsOn(builder.graph, ({ kind, index }) => kind === 'covariate' && index === treatment);
-  if (observedNodes(model).map(inline).some(reads)) return;
-  const withFixed = parameters.some(({ fixed }) => fixed) ? ', given its fixed parameters' : '';
-  site.fail(
-    `'${model.covariates[treatment].name}' changes nothing in the model's observations${withFixed}, so there is no drug effect to average over`,
-  );
 }

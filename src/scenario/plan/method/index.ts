@@ -10,10 +10,11 @@ import type { Trial } from '../../../trial/trial.ts';
 import type { WrittenMethod } from '../../schema/method.ts';
 import type { Site } from '../../site.ts';
 import type { Files } from '../context.ts';
-import { hideTreatment, requireEffect, treatmentCovariate, withMixture } from './averaging.ts';
+import { hideTreatment, treatmentCovariate, withMixture } from './averaging.ts';
 import { namesWithPriors, planBayes, refuseSamplingClashes } from './bayes.ts';
 import { bindColumns, bindModel, columnNamed, planReadings } from './binding.ts';
 import { planCovariateSearch } from './covariate-search.ts';
+import { type DrugEffect, drugEffects, requireEffect } from './drug-model.ts';
 import { planHistory } from './history.ts';
 import { namesStated, planParameters, readStatements } from './parameters.ts';
 
@@ -33,7 +34,7 @@ export function planMethod(
   written: WrittenMethod,
   site: Site,
   context: MethodContext,
-): { plan: MethodPlan; outline: AnalysisOutline } {
+): { plan: MethodPlan; outline: AnalysisOutline; effects: DrugEffect[] } {
   const { shape, trial, tolerances, files } = context;
   const { method = 'focei', averageOver } = written;
   refuseClashes(written, site);
@@ -84,7 +85,9 @@ export function planMethod(
   refuseImpossible(plan, site);
   // The rows that `where` leaves out need not fit the model, so those data are checked when they are fitted.
   checkData(plan, 'where' in written ? undefined : trial);
-  return { plan, outline: outlineOf(plan, context) };
+  const outline = outlineOf(plan, context);
+  const effects = treatment !== undefined && outline.averaged ? drugEffects(model, treatment, own, averageSite) : [];
+  return { plan, outline, effects };
 }
 
 function refuseClashes(written: WrittenMethod, site: Site): void {
