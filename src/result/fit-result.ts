@@ -4,6 +4,7 @@ import type { PointPlan } from '../scenario/scenario.ts';
 import type { CsvFile } from './csv.ts';
 import { diagnosticFiles, diagnosticPlots, diagnosticTables, profilesOf } from './fit/diagnostics.ts';
 import { comparisonRows, covarianceRows, estimateRows, fitRow } from './fit/estimates.ts';
+import { outcomeFiles } from './fit/outcomes.ts';
 import { densityRows, drawsFile, traceRows } from './fit/posterior.ts';
 import { createFold } from './fold.ts';
 import { headingOf, type ScenarioHeading } from './heading.ts';
@@ -19,7 +20,7 @@ interface FitParts {
   readonly diagnostics?: readonly (Diagnostics | undefined)[];
 }
 
-/** The result of `fit`, and the CSV files that hold more than it does: posterior draws and whole diagnostic tables. */
+/** The result of `fit`, and the CSV files that hold more than it does: posterior draws, and whole tables of subjects. */
 export function fitResult(scenario: ScenarioHeading, parts: FitParts): { result: FitResult; files: CsvFile[] } {
   const { version, plan, findings } = parts;
   if (plan.source.kind !== 'data') throw new Error('only a real trial has the result of a fit');
@@ -56,5 +57,10 @@ export function fitResult(scenario: ScenarioHeading, parts: FitParts): { result:
       densities: analyses.flatMap(({ analysis, fit, diagnostics }) => densityRows(analysis, fit, diagnostics)),
     },
   };
-  return { result, files: [...analyses.flatMap(({ draws }) => draws ?? []), ...diagnosticFiles(analyses)] };
+  const files = [
+    ...analyses.flatMap(({ draws }) => draws ?? []),
+    ...diagnosticFiles(analyses),
+    ...outcomeFiles(plan.evaluation.outcomes, findings, trial),
+  ];
+  return { result, files };
 }

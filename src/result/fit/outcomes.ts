@@ -1,0 +1,21 @@
+import type { Findings } from '../../outcomes/findings.ts';
+import type { OutcomePlan } from '../../outcomes/plan.ts';
+import { isPerOccasion } from '../../outcomes/values/outcome.ts';
+import { subjectColumn } from '../../trial/columns.ts';
+import type { Column, Trial } from '../../trial/trial.ts';
+import { type Cell, type CsvFile, csvFile } from '../csv.ts';
+
+/** A line for each subject, with each outcome that has one value per subject: their forecasts, for one. */
+export function outcomeFiles(outcomes: readonly OutcomePlan[], findings: Findings, trial: Trial): CsvFile[] {
+  const names = outcomes.filter((outcome) => !isPerOccasion(outcome)).map(({ name }) => name);
+  if (names.length === 0) return [];
+  const columns = [
+    subjectColumn(trial, 'id'),
+    subjectColumn(trial, 'group'),
+    ...names.map((name) => findings.outcomes.get(name) as Column),
+  ];
+  const rows = Array.from({ length: trial.subjectCount }, (_, subject) =>
+    columns.map(({ values, levels }): Cell => (levels ? levels[values[subject]] : values[subject])),
+  );
+  return [csvFile('outcomes.csv', ['id', 'group', ...names], rows)];
+}
