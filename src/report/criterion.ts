@@ -26,6 +26,11 @@ export function rowLabel({ name, group }: Pick<Compared, 'name' | 'group'>): str
   return group === null ? name : `${name}: ${group}`;
 }
 
+/** Under model averaging the labels can switch, so only these terms say what the drug does. */
+export function isDrugEffect({ term }: { readonly term: string }): boolean {
+  return /^drugEffect(_|$)/.test(term);
+}
+
 export function isRatio({ measure }: ComparisonDefinition): boolean {
   return measure?.endsWith('ratio') ?? false;
 }

@@ -4,7 +4,7 @@ import { fitAnswer } from './fit/answer.ts';
 import * as fitTables from './fit/tables.ts';
 import { shorten } from './format.ts';
 import { runAnswer } from './run/answer.ts';
-import { rateTable } from './run/rate-tables.ts';
+import { rateTables } from './run/rate-tables.ts';
 import { sweepOf } from './run/sweep.ts';
 import * as runTables from './run/tables.ts';
 
@@ -35,7 +35,7 @@ function tableText({ columns, note }: Table): string {
 function tablesOfRun(result: RunResult): Table[] {
   const sweep = sweepOf(result);
   const { searchTable, estimateTable, endpointTable, outputTable } = runTables;
-  for (const choice of [[searchTable, rateTable], [estimateTable, endpointTable], [outputTable]]) {
+  for (const choice of [[searchTable, rateTables], [estimateTable, endpointTable], [outputTable]]) {
     const tables = choice.flatMap((table) => table(sweep, MOST_ROWS));
     if (tables.length > 0) return tables;
   }

@@ -241,23 +241,23 @@ it('draws a concentration on a log scale too', async () => {
   expect(await figuresOf(await simulate(scenario))).toEqual(['Cc over time', 'Cc over time, on a log scale']);
 });
 
-it('calls the successes of dealt subjects false positives, and sets them against the band', async () => {
-  const { data, outcomes, endpoints } = realTrial(folder);
-  const comparisons = { primary: { endpoint: 'meanChange', reference: 'a' } };
-  const groups = { a: {}, b: {} };
-  const result = await simulate({
-    replicates: 200,
-    data: { ...data, where: "group == 'placebo'" },
-    groups,
-    outcomes,
-    endpoints,
-    comparisons,
-  });
-  expect(answerOf(result)).toMatch(
-    /^In 200 re-randomisations of the file's subjects, the false-positive rate of primary is /,
+it('gives the drug effect with the verdict of model averaging, and says why a late comparison is undecided', async () => {
+  const { comparisons, ...trial } = realTrial(folder);
+  const ima = { analysis: 'averaged', test: 'ima' };
+  const result = await fitTrial(
+    {
+      ...trial,
+      data: { ...trial.data, define: { ARM: "group == 'active'" } },
+      model: readFileSync('test/acceptance/cases/averaging/models/linear.txt', 'utf8'),
+      analyses: { averaged: { method: 'focei', averageOver: 'ARM' } },
+      outcomes: { ...trial.outcomes, final: { output: 'y', at: 26 } },
+      endpoints: { ...trial.endpoints, meanFinal: { outcome: 'final', statistic: 'mean' } },
+      comparisons: { ima, ...comparisons, b: ima, c: ima, late: { endpoint: 'meanFinal', reference: 'placebo' } },
+    },
+    { base: folder, threads: 1 },
   );
-  // R: binom.test(10, 200)$conf.int
-  expect(await renderReport(result)).toContain('in keeping with alpha 5%: 2.4% to 9.0%');
+  expect(answerOf(result)).toMatch(/^ima succeeds \(p .*\): with 95% intervals, averaged gives drugEffect 0\.\d+ \(0/);
+  expect(terminalSummary(result)).toContain('late: active cannot be decided: no subject of a group has the outcome.');
 });
 
 it('reports a fit with its verdict, its data, its estimates and its residuals', async () => {

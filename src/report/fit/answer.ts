@@ -1,6 +1,6 @@
 import { groupBy } from '../../result/group-by.ts';
 import type { FitResult, Row } from '../../result/result.ts';
-import { estimand, forecastCautions, rowLabel } from '../criterion.ts';
+import { estimand, forecastCautions, isDrugEffect, rowLabel } from '../criterion.ts';
 import type { Answer } from '../document.ts';
 import { counted, formatInterval, formatNumber, formatP, formatPercent, givenPercent, listOf } from '../format.ts';
 
@@ -26,7 +26,11 @@ function evidenceClause({ test, statistic, p }: Comparison): string {
   return p === null ? '' : `p ${formatP(p).replace(/^(<?)/, (sign) => `${sign || '='} `)}`;
 }
 
-function comparisonSentence(comparison: Comparison): string {
+function estimatePhrase({ term, estimate, lower, upper }: Row<FitResult, 'estimates'>): string {
+  return `${term} ${formatNumber(estimate)}${lower === null ? '' : ` (${formatInterval(lower, upper)})`}`;
+}
+
+function comparisonSentence(comparison: Comparison, { estimates }: FitResult): string {
   const { name, group, reference, success, undecided, estimate, measure, test, of } = comparison;
   if (undecided) return `${rowLabel(comparison)} cannot be decided: ${undecided}.`;
   if (test === 'agree')
@@ -36,14 +40,15 @@ function comparisonSentence(comparison: Comparison): string {
   const found = `: ${estimand(comparison, true)}${reference === null ? '' : ` against ${reference}`} is ${formatNumber(estimate)}`;
   if (test === 'likelihood-ratio')
     return `${verdict}: ${of[0]} ${success ? 'fits' : 'does not fit significantly'} better than ${of[1]} (${details}).`;
+  const effects = test === 'ima' ? estimates.filter((row) => row.analysis === of[0] && isDrugEffect(row)) : [];
+  if (effects.length > 0)
+    return `${verdict} (${details}): with 95% intervals, ${of[0]} gives ${listOf(effects.map(estimatePhrase))}.`;
   return `${verdict}${estimate === null || measure === null ? '' : found}${details && ` (${details})`}.`;
 }
 
 function estimateSentences({ estimates }: FitResult, analysis: string): string[] {
   const ordinary = estimates.filter((row) => row.analysis === analysis && row.mark === null && row.lower !== null);
-  const parts = ordinary.map(
-    ({ term, estimate, lower, upper }) => `${term} ${formatNumber(estimate)} (${formatInterval(lower, upper)})`,
-  );
+  const parts = ordinary.map(estimatePhrase);
   return parts.length > 0 ? [`With 95% intervals, ${analysis} gives ${listOf(parts, MOST_TERMS)}.`] : [];
 }
 
@@ -126,11 +131,26 @@ function cautionsOf({ fits, estimates }: FitResult): string[] {
   return [...others, ...boundaries];
 }
 
+function averagingCautions({ comparisons }: FitResult): string[] {
+  return comparisons.some(({ test }) => test === 'ima')
+    ? [
+        'In a small trial, model averaging may have more false positives than its alpha. A run that deals these subjects at random measures them.',
+      ]
+    : [];
+}
+
 export function fitAnswer(result: FitResult): Answer {
-  const compared = result.comparisons.slice(0, MOST_SENTENCES).map(comparisonSentence);
+  const describe = (comparison: Comparison): string => comparisonSentence(comparison, result);
+  const compared = result.comparisons.slice(0, MOST_SENTENCES).map(describe);
+  const undecided = result.comparisons.slice(MOST_SENTENCES).filter((row) => row.undecided);
   const sentences = [compared, fitSentences(result), endpointSentences(result)].find(({ length }) => length > 0) ?? [];
   return {
     sentences: [...sentences, ...stepSentences(result), ...startSentences(result)],
-    cautions: [...cautionsOf(result), ...forecastCautions(result.comparisons)],
+    cautions: [
+      ...undecided.slice(0, MOST_SENTENCES).map(describe),
+      ...cautionsOf(result),
+      ...forecastCautions(result.comparisons),
+      ...averagingCautions(result),
+    ],
   };
 }

@@ -9,6 +9,12 @@ export function formatLikelihood(value: number | null): string {
   return value?.toFixed(2) ?? '';
 }
 
+function verdictOf({ test, success, undecided }: Row<FitResult, 'comparisons'>): string {
+  if (undecided) return 'undecided';
+  if (test === 'agree') return success ? 'agree' : 'disagree';
+  return success ? 'success' : 'no success';
+}
+
 export function comparisonTable({ comparisons }: FitResult, most = ALL): Table[] {
   const columns: Column<Row<FitResult, 'comparisons'>>[] = [
     textColumn('Comparison', ({ name }) => name),
@@ -21,7 +27,7 @@ export function comparisonTable({ comparisons }: FitResult, most = ALL): Table[]
     ),
     numberColumn('df', ({ df }) => formatNumber(df)),
     numberColumn('p', ({ p }) => formatP(p)),
-    textColumn('Result', ({ success, undecided }) => (success ? 'success' : undecided ? 'undecided' : 'no success')),
+    textColumn('Result', verdictOf),
   ];
   return tableOf(comparisons, columns, { file: 'comparisons.csv', most });
 }
@@ -68,7 +74,13 @@ export function estimateTable({ estimates, fits }: FitResult, most = ALL): Table
     textColumn('Note', ({ analysis, mark }) => mark ?? (failed.has(analysis) ? 'not converged' : '')),
   ];
   const gaps = estimates.some(isTested) && estimates.some((row) => row.p !== null && !isTested(row));
-  const note = gaps ? 'p tests a term against 0, and is left out for terms that must be positive.' : '';
+  const note = [
+    gaps && 'p tests a term against 0, and is left out for terms that must be positive.',
+    estimates.some(({ term }) => term === 'thetaMix') &&
+      "Under model averaging, the drug model's own terms tell two kinds of subject apart, and not the arms.",
+  ]
+    .filter(Boolean)
+    .join(' ');
   return tableOf(estimates, columns, { file: 'estimates.csv', most, note });
 }
 

@@ -15,8 +15,8 @@ import { runCautions } from './cautions.ts';
 import { type EstimateEntry, errorSd, keyEstimateSets, singledOut } from './key-terms.ts';
 import { extremes, formatRange, where } from './phrases.ts';
 import { sparedSentences } from './precision.ts';
-import { MOST_COMPARISONS, rateSentences } from './rate-sentences.ts';
-import { rateEntries } from './rates.ts';
+import { MOST_COMPARISONS, rangeOf, rateSentences } from './rate-sentences.ts';
+import { type RateEntry, rateEntries } from './rates.ts';
 import { formatValue, type Sweep, subjectsOf, sweepOf } from './sweep.ts';
 
 function searchSentences(sweep: Sweep): string[] {
@@ -139,19 +139,26 @@ function forecastSentences(sweep: Sweep): string[] {
   return parts.length > 0 ? [`The forecasts' RMSE is ${listOf(parts)}.`] : [];
 }
 
+/** The comparisons that get no sentence of their own. */
+function laterComparisons(sweep: Sweep): RateEntry[][] {
+  return [...groupBy(rateEntries(sweep), ({ row }) => row.name).values()].slice(MOST_COMPARISONS);
+}
+
 /** Agreements are written after what they compare, so the first comparisons' sentences seldom reach them. */
 function agreementSentences(sweep: Sweep): string[] {
-  const comparisons = [...groupBy(rateEntries(sweep), ({ row }) => row.name).values()].slice(MOST_COMPARISONS);
-  const parts = comparisons
+  const parts = laterComparisons(sweep)
     .filter(([{ row }]) => row.test === 'agree')
-    .map(
-      (own) =>
-        `${formatRange(
-          own.map(({ row }) => row.rate),
-          formatPercent,
-        )} for ${own[0].row.of.join(' with ')}`,
-    );
+    .map((own) => `${rangeOf(own.map(({ row }) => row.rate))} for ${own[0].row.of.join(' with ')}`);
   return parts.length > 0 ? [`The chance of the same conclusion is ${listOf(parts)}.`] : [];
+}
+
+/** A test on forecasts need not keep to its alpha, so its rate is given wherever the test stands in the list. */
+function forecastTestSentences(sweep: Sweep): string[] {
+  const parts = laterComparisons(sweep).flatMap((own) => {
+    const rates = own.flatMap(({ row, spurious, falsePositives }) => (spurious ? row : falsePositives)?.rate ?? []);
+    return own[0].row.forecast && rates.length > 0 ? `${rangeOf(rates)} for ${own[0].row.name}` : [];
+  });
+  return parts.length > 0 ? [`Of the other tests on forecasts, the false-positive rate is ${listOf(parts)}.`] : [];
 }
 
 export function runAnswer(result: RunResult): Answer {
@@ -165,6 +172,7 @@ export function runAnswer(result: RunResult): Answer {
       result.partial ? `Partial run. ${lead}` : lead,
       ...rest,
       ...(found ? [`At ${search.variable} = ${formatValue(search.value ?? search.bestValue)}: ${found}`] : []),
+      ...forecastTestSentences(sweep),
       ...agreementSentences(sweep),
       ...forecastSentences(sweep),
       ...durationSentences(sweep, result.timeUnit),

@@ -1,5 +1,6 @@
 import { groupBy } from '../../result/group-by.ts';
 import type { PointResult, Row } from '../../result/result.ts';
+import { isDrugEffect } from '../criterion.ts';
 import type { Entry } from './arrange.ts';
 import type { Sweep } from './sweep.ts';
 
@@ -32,8 +33,7 @@ function testedTerms({ comparisons, estimates }: PointResult): Estimate[] {
     if (test !== 'ima' && test !== 'likelihood-ratio') return [];
     const chosen = termsOf(of[0]).filter((row) => row.chosen);
     if (chosen.length > 0) return chosen;
-    // Under model averaging the labels can switch, so only the drug effect that follows thetaMix has a meaning.
-    if (test === 'ima') return termsOf(of[0]).filter((_, index, terms) => terms[index - 1]?.term === 'thetaMix');
+    if (test === 'ima') return termsOf(of[0]).filter(isDrugEffect);
     const nested = new Set(termsOf(of[1]).map((row) => row.term));
     return termsOf(of[0])
       .filter((row) => !nested.has(row.term))

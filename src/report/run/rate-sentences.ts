@@ -3,7 +3,15 @@ import { groupBy } from '../../result/group-by.ts';
 import { counted, formatCount, formatInterval, formatPercent, givenPercent, listOf } from '../format.ts';
 import { binomialBand } from './band.ts';
 import { extremes, formatRange, where } from './phrases.ts';
-import { asksOfReference, directionsOf, falseRateOf, falseRatesVary, type RateEntry, rateEntries } from './rates.ts';
+import {
+  asksOfReference,
+  byKindOfSuccess,
+  directionsOf,
+  falseRateOf,
+  falseRatesVary,
+  type RateEntry,
+  rateEntries,
+} from './rates.ts';
 import { formatValue, labelOf, type Sweep, subjectsOf } from './sweep.ts';
 
 /** The power that trials are usually sized for. */
@@ -37,7 +45,9 @@ function directSentence(entries: readonly RateEntry[], trials: string): string |
 function onePointSentence(entries: readonly RateEntry[]): string {
   const [first] = entries;
   const { name, test, of, group, rate, lower, upper } = first.row;
-  const trials = counted(first.point.replicates, test === 'direct' ? 'replicate' : 'simulated trial');
+  const { source, replicates } = first.point;
+  const trial = source === 'dealt' ? 're-randomisation' : test === 'direct' ? 'replicate' : 'simulated trial';
+  const trials = counted(replicates, trial);
   const verb = test === 'agree' ? `${listOf(of)} agree` : `${name} succeeds`;
   if (entries.length === 1) {
     const details = bracket(
@@ -98,7 +108,7 @@ function sizeSentences(entries: readonly RateEntry[], { axes }: Sweep): string[]
   ];
 }
 
-function rangeOf(rates: readonly number[]): string {
+export function rangeOf(rates: readonly number[]): string {
   return formatRange(rates, formatPercent);
 }
 
@@ -137,9 +147,9 @@ function dealtSentence(entries: readonly RateEntry[]): string {
 /** The first comparison leads, or else the one named, and the next ones get a line each. */
 export function rateSentences(sweep: Sweep, only?: string): string[] {
   const wanted = rateEntries(sweep).filter(({ row }) => only === undefined || row.name === only);
-  const comparisons = [...groupBy(wanted, ({ row }) => row.name).values()];
+  const comparisons = [...groupBy(wanted, ({ row }) => row.name).values()].flatMap(byKindOfSuccess);
   return comparisons.slice(0, MOST_COMPARISONS).flatMap((entries, index) => {
-    if (sweep.dealt && entries[0].row.test !== 'agree') return [dealtSentence(entries)];
+    if (entries[0].spurious) return [dealtSentence(entries)];
     const rates = sweep.axes.length === 0 ? onePointSentence(entries) : sweepSentence(entries, sweep);
     const sentences = [rates, ...nullSentences(entries, sweep)];
     const all = [...sizeSentences(entries, sweep), ...sentences];

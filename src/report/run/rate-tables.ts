@@ -5,7 +5,7 @@ import { distinct, formatCount, formatInterval, formatNumber, formatPercent } fr
 import { type Column, columnsIf, numberColumn, tableOf, textColumn } from '../table.ts';
 import { axesToDraw } from './arrange.ts';
 import { greatest } from './phrases.ts';
-import { directionsOf, type RateEntry, rateEntries, undecidedShare } from './rates.ts';
+import { byKindOfSuccess, directionsOf, type RateEntry, rateEntries, undecidedShare } from './rates.ts';
 import { formatValue, labelOf, type Sweep, type SweepAxis } from './sweep.ts';
 import { axisColumns } from './tables.ts';
 
@@ -29,7 +29,7 @@ function rateList(entries: readonly RateEntry[], sweep: Sweep, most?: number): T
   const columns: Column<RateEntry>[] = [
     ...axisColumns(sweep),
     ...nameColumns(entries),
-    numberColumn(sweep.dealt ? 'False positives' : 'Success', ({ row }) => formatPercent(row.rate)),
+    numberColumn(entries[0].spurious ? 'False positives' : 'Success', ({ row }) => formatPercent(row.rate)),
     numberColumn('95% interval', ({ row }) => formatInterval(row.lower, row.upper, formatPercent)),
     numberColumn('Lower', (entry) => formatPercent(directionsOf(entry)?.lower)),
     numberColumn('Higher', (entry) => formatPercent(directionsOf(entry)?.higher)),
@@ -86,9 +86,12 @@ function rateGrid(entries: readonly RateEntry[], sweep: Sweep, axis: SweepAxis, 
   return tableOf(rows, columns, { file: 'comparisons.csv', most, note, keyOf: (own) => own });
 }
 
-export function rateTable(sweep: Sweep, most?: number): Table[] {
-  const entries = rateEntries(sweep);
+export function rateTable(entries: readonly RateEntry[], sweep: Sweep, most?: number): Table[] {
   const [axis] = axesToDraw(sweep, 1);
-  const grid = axis && entries.length > LONGEST_LIST && entries.length >= 2 * axis.levels && !sweep.dealt;
+  const grid = axis && entries.length > LONGEST_LIST && entries.length >= 2 * axis.levels && !entries[0].spurious;
   return grid ? rateGrid(entries, sweep, axis, most) : rateList(entries, sweep, most);
+}
+
+export function rateTables(sweep: Sweep, most?: number): Table[] {
+  return byKindOfSuccess(rateEntries(sweep)).flatMap((entries) => rateTable(entries, sweep, most));
 }

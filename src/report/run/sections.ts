@@ -7,7 +7,7 @@ import { survivalFigures } from '../records/survival.ts';
 import { searchSection, timingSection } from './design.ts';
 import { estimateSections } from './estimates.ts';
 import { endpointSection, recordViews, retentionSection } from './subjects.ts';
-import { successSection } from './success.ts';
+import { successSections } from './success.ts';
 import { courseExamples, type Sweep, sweepOf } from './sweep.ts';
 import { sweptTable } from './tables.ts';
 
@@ -37,7 +37,7 @@ export async function runSections(result: RunResult): Promise<Section[]> {
   const tested = sweep.points.some(({ comparisons }) => comparisons.length > 0);
   return [
     searchSection(sweep),
-    await successSection(sweep),
+    ...(await successSections(sweep)),
     timingSection(sweep, result.timeUnit),
     { heading: 'Forecasts', blocks: [...forecastFigures(records), ...errors] },
     effectSection(sweep),

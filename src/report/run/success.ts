@@ -8,7 +8,15 @@ import { type Arrangement, arrange, axesToDraw, painter } from './arrange.ts';
 import { binomialBand } from './band.ts';
 import { USUAL_POWER } from './rate-sentences.ts';
 import { rateTable } from './rate-tables.ts';
-import { asksOfReference, directionsOf, falseRatesVary, type RateEntry, rateEntries, undecidedShare } from './rates.ts';
+import {
+  asksOfReference,
+  byKindOfSuccess,
+  directionsOf,
+  falseRatesVary,
+  type RateEntry,
+  rateEntries,
+  undecidedShare,
+} from './rates.ts';
 import type { Sweep } from './sweep.ts';
 
 const MOST_AXES = 4;
@@ -17,16 +25,16 @@ const MOST_ROWS = 60;
 /** Successes on the rarer side are drawn apart once they are this share of the replicates. */
 const NOTABLE = 0.01;
 
-function rateFigure(title: string, arrangement: Arrangement<RateEntry>, dealt: boolean): Figure[] {
+function rateFigure(title: string, arrangement: Arrangement<RateEntry>): Figure[] {
   const { placed, axis, note } = arrangement;
   const paint = painter(arrangement);
   const bothWays = (entry: RateEntry): boolean => Math.min(...Object.values(directionsOf(entry) ?? [0])) >= NOTABLE;
   const side = (entry: RateEntry, which: 'lower' | 'higher'): number | null =>
     bothWays(entry) ? (directionsOf(entry)?.[which] ?? null) : null;
-  const [{ row, point }] = placed;
-  const band = dealt && row.alpha !== null ? binomialBand(row.alpha, point.replicates) : undefined;
+  const [{ row, point, spurious }] = placed;
+  const band = spurious && row.alpha !== null ? binomialBand(row.alpha, point.replicates) : undefined;
   const falseRates = paint.marks(({ falsePositives }) => falsePositives?.rate ?? null);
-  const value: Axis = dealt
+  const value: Axis = spurious
     ? { title: 'False-positive rate', format: 'percent', zero: true }
     : { title: 'Chance of success', format: 'percent', domain: RATE_DOMAIN };
   return figure(title, [`${axis ? 'Bands' : 'Lines'} are 95% Monte Carlo intervals.`, note], {
@@ -39,7 +47,7 @@ function rateFigure(title: string, arrangement: Arrangement<RateEntry>, dealt: b
       },
       {
         mark: 'dashedRule',
-        data: axis && !dealt ? [paint.guide(USUAL_POWER)] : [],
+        data: axis && !spurious ? [paint.guide(USUAL_POWER)] : [],
         label: `a power of ${givenPercent(USUAL_POWER)}`,
       },
       paint.ranges(({ row }) => [row.lower, row.upper]),
@@ -53,7 +61,7 @@ function rateFigure(title: string, arrangement: Arrangement<RateEntry>, dealt: b
   });
 }
 
-function onePointFigure(what: string, entries: readonly RateEntry[], dealt: boolean): Figure[] {
+function onePointFigure(what: string, entries: readonly RateEntry[]): Figure[] {
   const [
     {
       row: { name },
@@ -64,25 +72,26 @@ function onePointFigure(what: string, entries: readonly RateEntry[], dealt: bool
   const placed = entries
     .slice(0, MOST_ROWS)
     .map((entry) => ({ ...entry, along: lead + ((alone && entry.row.group) || entry.item), panel: '', series: '' }));
-  return rateFigure(`${what} of ${alone ? name : 'each comparison'}`, { placed, note: false }, dealt);
+  return rateFigure(`${what} of ${alone ? name : 'each comparison'}`, { placed, note: false });
 }
 
 function rateFigures(sweep: Sweep, entries: readonly RateEntry[]): Figure[] {
-  const what = sweep.dealt ? 'False-positive rate' : 'Chance of success';
+  const [{ spurious }] = entries;
+  const what = spurious ? 'False-positive rate' : 'Chance of success';
   // The band holds for one alpha only, and several comparisons of several groups crowd a chart that has panels too.
   const names = distinct(entries.map(({ row }) => row.name)).length;
   const items = distinct(entries.map(({ item }) => item)).length;
   const panelled = sweep.axes.length > 1 && sweep.axes.some(({ curve }) => curve);
-  const apart = !sweep.dealt && panelled && items > Math.max(MOST_TOGETHER, names) && names > 1;
-  const sets = [...groupBy(entries, ({ row }) => (apart ? row.name : sweep.dealt && row.alpha)).values()].slice(
+  const apart = !spurious && panelled && items > Math.max(MOST_TOGETHER, names) && names > 1;
+  const sets = [...groupBy(entries, ({ row }) => (apart ? row.name : spurious && row.alpha)).values()].slice(
     0,
     MOST_AXES,
   );
-  if (sweep.axes.length === 0) return sets.flatMap((set) => onePointFigure(what, set, sweep.dealt));
+  if (sweep.axes.length === 0) return sets.flatMap((set) => onePointFigure(what, set));
   return sets.flatMap((set, index) =>
     axesToDraw(sweep, index === 0 ? MOST_AXES : 1).flatMap((axis) => {
       const title = `${what}${apart ? ` of ${set[0].row.name}` : ''} ${axis ? `against ${axis.title}` : 'at each design point'}`;
-      return rateFigure(title, arrange(set, sweep, axis), sweep.dealt);
+      return rateFigure(title, arrange(set, sweep, axis));
     }),
   );
 }
@@ -119,12 +128,11 @@ function criteria(entries: readonly RateEntry[]): Block[] {
   });
 }
 
-export async function successSection(sweep: Sweep): Promise<Section> {
+async function rateSection(entries: readonly RateEntry[], sweep: Sweep): Promise<Section> {
+  const [{ spurious }] = entries;
   const searched = sweep.points.some(({ search }) => search.length > 0);
-  const heading = searched ? 'Success at the value found' : sweep.dealt ? 'False positives' : 'Success';
-  const entries = rateEntries(sweep);
-  if (entries.length === 0) return { heading, blocks: [] };
-  const summarised = sweep.points.length > (sweep.dealt ? 4 : MOST_ROWS);
+  const heading = searched ? 'Success at the value found' : spurious ? 'False positives' : 'Success';
+  const summarised = sweep.points.length > (spurious ? 4 : MOST_ROWS);
   const definitions = criteria(entries);
   // A few definitions help to read the charts, and many would push them off the page.
   const [before, after] = definitions.length <= MOST_TOGETHER ? [definitions, []] : [[], definitions];
@@ -134,9 +142,13 @@ export async function successSection(sweep: Sweep): Promise<Section> {
       ...before,
       ...(searched ? [] : rateFigures(sweep, entries)),
       ...(summarised ? await spreadTable(entries) : []),
-      ...rateTable(sweep),
+      ...rateTable(entries, sweep),
       ...after,
       ...(sweep.nullLabel ? [paragraph(`False positives are the successes with ${sweep.nullLabel}.`)] : []),
     ],
   };
+}
+
+export function successSections(sweep: Sweep): Promise<Section[]> {
+  return Promise.all(byKindOfSuccess(rateEntries(sweep)).map((entries) => rateSection(entries, sweep)));
 }

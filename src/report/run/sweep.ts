@@ -23,7 +23,7 @@ export interface Sweep {
   readonly axes: readonly SweepAxis[];
   /** The values of the null check, such as "effect = 0"; empty without one. */
   readonly nullLabel: string;
-  /** Whether a file's subjects were dealt into groups, so that every success is a false positive. */
+  /** Whether a file's subjects were dealt into groups. */
   readonly dealt: boolean;
 }
 

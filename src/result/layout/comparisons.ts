@@ -1,7 +1,7 @@
 import type { ComparisonPlan, GroupComparison, Hypothesis } from '../../outcomes/plan.ts';
 import type { PointPlan } from '../../scenario/scenario.ts';
 import type { ComparisonDefinition } from '../result.ts';
-import { restsOnForecast } from './forecasts.ts';
+import { addsEffect, comparedOutcomes } from './sources.ts';
 
 export interface ComparisonLayout {
   readonly name: string;
@@ -24,6 +24,7 @@ const BLANK = {
   overGroups: null,
   spending: null,
   forecast: false,
+  addedEffect: false,
 };
 
 function describeHypothesis(hypothesis: Hypothesis): Partial<ComparisonDefinition> {
@@ -45,9 +46,8 @@ function define(comparison: ComparisonPlan, { shape, analyses, evaluation }: Poi
   switch (comparison.kind) {
     case 'groups':
     case 'contrasts': {
-      const { name, outcome } = evaluation.endpoints[comparison.endpoint];
-      const forecast = restsOnForecast(evaluation, outcome);
-      const common = { of: [name], ...BLANK, ...describeHypothesis(comparison.hypothesis), forecast };
+      const { name } = evaluation.endpoints[comparison.endpoint];
+      const common = { of: [name], ...BLANK, ...describeHypothesis(comparison.hypothesis) };
       if (comparison.kind === 'contrasts') return { test: 'contrasts', ...common };
       return {
         test: comparison.test,
@@ -68,7 +68,6 @@ function define(comparison: ComparisonPlan, { shape, analyses, evaluation }: Poi
         ...describeHypothesis(comparison.hypothesis),
         term: comparison.term,
         measure: 'term',
-        forecast: outline.reads.some((outcome) => restsOnForecast(evaluation, outcome)),
       };
     }
     case 'likelihood': {
@@ -89,7 +88,14 @@ export function comparisonLayouts(plan: PointPlan): ComparisonLayout[] {
   return plan.evaluation.comparisons.flatMap((comparison) => {
     const { name, rows, sequential } = comparison;
     const overGroups = ('overGroups' in comparison && comparison.overGroups) || null;
-    const definition = { ...define(comparison, plan), overGroups, spending: sequential?.spending ?? null };
+    const outcomes = comparedOutcomes(comparison, plan);
+    const definition = {
+      ...define(comparison, plan),
+      overGroups,
+      spending: sequential?.spending ?? null,
+      forecast: outcomes.some(({ kind }) => kind === 'forecast'),
+      addedEffect: outcomes.some((outcome) => addsEffect(outcome, plan)),
+    };
     const looks = (sequential && plan.evaluation.looks?.at.map((_, look) => sequential.futility[look] ?? null)) ?? [];
     return rows.map((group) => ({ name, group, definition, looks }));
   });

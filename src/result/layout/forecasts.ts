@@ -1,24 +1,11 @@
 import type { EvaluationPlan, ForecastOutcome, OutcomePlan } from '../../outcomes/plan.ts';
+import { outcomesBehind } from './sources.ts';
 
 /** A subject's error is one outcome, or the difference of two. */
 export interface ForecastError {
   readonly name: string;
   readonly outcome: string;
   readonly less?: string;
-}
-
-/** The outcomes other than expressions from which the named one is computed. */
-function sourcesOf({ outcomes }: EvaluationPlan, name: string): OutcomePlan[] {
-  const found = new Set(outcomes.filter((outcome) => outcome.name === name));
-  for (const outcome of found) {
-    if (outcome.kind !== 'expression') continue;
-    for (const read of outcomes) if (outcome.reads.includes(read.name)) found.add(read);
-  }
-  return [...found].filter(({ kind }) => kind !== 'expression');
-}
-
-export function restsOnForecast(plan: EvaluationPlan, outcome: string): boolean {
-  return sourcesOf(plan, outcome).some(({ kind }) => kind === 'forecast');
 }
 
 function isFinalValue(outcome: OutcomePlan, { at }: ForecastOutcome): boolean {
@@ -39,7 +26,7 @@ export function forecastErrors(plan: EvaluationPlan): ForecastError[] {
   const { outcomes } = plan;
   const forecasts = outcomes.filter((outcome) => outcome.kind === 'forecast');
   const written = outcomes.filter(isDifference).flatMap(({ name }) => {
-    const sources = sourcesOf(plan, name);
+    const sources = outcomesBehind(plan, [name]);
     const final = forecasts.filter((forecast) => sources.some((source) => isFinalValue(source, forecast)));
     const squared = plan.endpoints.some(({ outcome, statistic }) => outcome === name && statistic === 'rms');
     const isError = final.some((forecast) => squared || sources.includes(forecast));

@@ -1,0 +1,30 @@
+import { namesIn } from '../../model/expression/expression.ts';
+import type { ComparisonPlan, EvaluationPlan, OutcomePlan } from '../../outcomes/plan.ts';
+import type { PointPlan } from '../../scenario/scenario.ts';
+
+/** The named outcomes, and all from which they are computed. */
+export function outcomesBehind({ outcomes }: EvaluationPlan, names: readonly string[]): OutcomePlan[] {
+  const found = new Set(outcomes.filter(({ name }) => names.includes(name)));
+  for (const outcome of found) {
+    if (outcome.kind !== 'expression') continue;
+    for (const read of outcomes) if (outcome.reads.includes(read.name)) found.add(read);
+  }
+  return [...found];
+}
+
+/** The outcomes on which a comparison rests. A joint one has none of its own. */
+export function comparedOutcomes(comparison: ComparisonPlan, { analyses, evaluation }: PointPlan): OutcomePlan[] {
+  if (comparison.kind === 'joint') return [];
+  const names =
+    'endpoint' in comparison
+      ? [evaluation.endpoints[comparison.endpoint].outcome]
+      : analyses[comparison.analysis].outline.reads;
+  return outcomesBehind(evaluation, names);
+}
+
+/** An expression that reads a real subject's group, such as `score - 2*ARM`, can put an effect into the data. */
+export function addsEffect(outcome: OutcomePlan, { shape }: PointPlan): boolean {
+  if (shape.simulated || outcome.kind !== 'expression') return false;
+  const dealt = ['group', ...shape.columns.flatMap(({ name, role }) => (role === 'covariate' ? name : []))];
+  return namesIn(outcome.expression).some(({ name }) => dealt.includes(name));
+}

@@ -1,0 +1,87 @@
+import { rmSync } from 'node:fs';
+import { afterAll, describe, expect, it } from 'vitest';
+import { run } from '../../src/index.ts';
+import { renderReport } from '../../src/report/html.ts';
+import { rateEntries } from '../../src/report/run/rates.ts';
+import { sweepOf } from '../../src/report/run/sweep.ts';
+import { terminalSummary } from '../../src/report/terminal.ts';
+import { realTrial, scratchFolder } from '../result/scenarios.ts';
+
+const folder = scratchFolder();
+afterAll(() => rmSync(folder, { recursive: true }));
+
+function deal(changes) {
+  const { data, outcomes, endpoints } = realTrial(folder);
+  const scenario = {
+    replicates: 200,
+    data: { ...data, where: "group == 'placebo'" },
+    groups: { a: { covariates: { ARM: 0 } }, b: { covariates: { ARM: 1 } } },
+    ...changes,
+    outcomes: { ...outcomes, ...changes.outcomes },
+    endpoints: { ...endpoints, ...changes.endpoints },
+  };
+  return run(scenario, { threads: 1, base: folder });
+}
+
+const against = (keys) => ({ endpoint: 'meanChange', reference: 'a', ...keys });
+
+it('calls the successes of dealt subjects false positives, and sets them against the band', async () => {
+  const result = await deal({ comparisons: { primary: against() } });
+  expect(terminalSummary(result)).toMatch(
+    /\nIn 200 re-randomisations of the file's subjects, the false-positive rate of primary is /,
+  );
+  // R: binom.test(10, 200)$conf.int
+  expect(await renderReport(result)).toContain('in keeping with alpha 5%: 2.4% to 9.0%');
+});
+
+describe('a claim that is true of groups dealt at random', async () => {
+  const falseClaims = {
+    lower: against({ alternative: 'less' }),
+    muchHigher: against({ alternative: 'greater', margin: 1 }),
+    both: { all: ['lower', 'notHigher'] },
+  };
+  const trueClaims = {
+    notHigher: against({ alternative: 'less', margin: 1 }),
+    notLower: against({ alternative: 'greater', margin: -1 }),
+    equivalent: against({ equivalence: [-1, 1] }),
+    alone: { endpoint: 'meanChange', test: 'direct', alternative: 'less', margin: 0 },
+    added: against({ endpoint: 'meanShifted' }),
+    either: { any: ['lower', 'notHigher'] },
+    same: { agree: ['lower', 'muchHigher'] },
+  };
+  const result = await deal({
+    outcomes: { shifted: { expression: 'change + 2*ARM' } },
+    endpoints: { meanShifted: { outcome: 'shifted', statistic: 'mean' } },
+    comparisons: { notHigher: trueClaims.notHigher, ...falseClaims, ...trueClaims },
+  });
+
+  it('is told from a false one', () => {
+    const spurious = rateEntries(sweepOf(result)).filter((entry) => entry.spurious);
+    expect(spurious.map(({ row }) => row.name)).toEqual(Object.keys(falseClaims));
+  });
+
+  it('has successes, in a section of their own', async () => {
+    expect(terminalSummary(result)).toMatch(/\nnotHigher succeeds for b in [\d.]+% of 200 re-randomisations/);
+    expect(await renderReport(result)).toMatch(/<h2[^>]*>Success<.*<h2[^>]*>False positives</s);
+  });
+});
+
+it('gives the false-positive rate of a test on forecasts, however late it is listed', async () => {
+  const model = `[LONGITUDINAL]
+input = {perKilo, weight, a}
+weight = {use=regressor}
+EQUATION:
+level = perKilo*weight
+DEFINITION:
+y = {distribution=normal, prediction=level, errorModel=constant(a)}`;
+  const result = await deal({
+    analyses: { early: { method: 'focei', model, where: 'time <= 4' } },
+    outcomes: { forecast: { analysis: 'early', output: 'level', at: 8 } },
+    endpoints: { predicted: { outcome: 'forecast', statistic: 'mean' } },
+    comparisons: { one: against(), two: against(), three: against(), early: against({ endpoint: 'predicted' }) },
+  });
+  const summary = terminalSummary(result);
+  const rate = (100 * result.points[0].comparisons[3].rate).toFixed(1);
+  expect(summary).toContain(`Of the other tests on forecasts, the false-positive rate is ${rate}% for early.`);
+  expect(summary).not.toContain('nullCheck');
+});
