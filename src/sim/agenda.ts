@@ -49,7 +49,10 @@ export function scheduleOf(cohort: Cohort, lane: number, agenda: Agenda, dosing:
     start: startTime(group),
     records,
     doses: dosing.personalDurations
-      ? dosing.doses.map((dose, position) => ({ ...dose, duration: dosing.durationOf(lane, position) }))
+      ? dosing.doses.map((dose, position) => ({
+          ...dose,
+          duration: dosing.durationOf(position, dosing.factors?.[lane][position] ?? 1),
+        }))
       : dosing.doses,
     regressors: group.regressors.map((_, regressor) => regressorCourse(cohort, lane, regressor)),
     occasionStarts,

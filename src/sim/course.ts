@@ -1,10 +1,10 @@
 import { withIntegratedRates } from '../model/integrated-rates.ts';
 import { compileKernel } from '../model/kernel/compile.ts';
-import type { Kernel, SubjectJob } from '../model/kernel/kernel.ts';
+import type { Dose, Kernel, SubjectJob } from '../model/kernel/kernel.ts';
 import { type Agenda, createAgenda, hasPersonalRegressors, scheduleOf } from './agenda.ts';
 import { type Cohort, failSubject } from './cohort.ts';
 import { Dosing } from './dosing/doses.ts';
-import { createTitration } from './dosing/titration.ts';
+import { createTitration, type DosingRules } from './dosing/titration.ts';
 import { Events } from './observation/events.ts';
 import { Observer } from './observation/observer.ts';
 import type { Sampler } from './observation/series.ts';
@@ -43,6 +43,7 @@ export class Course {
   private readonly drawVisits: () => void;
   private readonly agenda: Agenda;
   private readonly observer: Observer;
+  private readonly rules: DosingRules | undefined;
   private readonly jobs: readonly SubjectJob<unknown>[];
   /** Whether subjects need timelines of their own. */
   private readonly personal: boolean;
@@ -58,7 +59,8 @@ export class Course {
     this.agenda = createAgenda(group, samplers);
     this.observer = new Observer(cohort, this.agenda, samplers);
     this.personal = hasWindows(group) || this.dosing.personalDurations || hasPersonalRegressors(group);
-    const titrate = createTitration({ cohort, agenda: this.agenda, dosing: this.dosing, observer: this.observer });
+    const rules = createTitration({ cohort, agenda: this.agenda, dosing: this.dosing, observer: this.observer });
+    this.rules = rules;
     const timeline = this.personal ? undefined : this.timelineOf(0);
     this.jobs = Array.from({ length: cohort.capacity }, (_, lane) => ({
       timeline,
@@ -68,7 +70,7 @@ export class Course {
       out: this.observer.out,
       outAt: lane * this.agenda.width,
       events: this.events.clockFor(lane),
-      afterRecord: titrate && ((record: number) => titrate(lane, record)),
+      afterRecord: rules && ((record: number) => rules.afterRecord(lane, record)),
     }));
   }
 
@@ -84,6 +86,10 @@ export class Course {
     const failure = this.kernel.solveAll(cohort.count === jobs.length ? jobs : jobs.slice(0, cohort.count));
     if (failure) failSubject(cohort, failure.job, failure);
     this.observer.drawAll();
+  }
+
+  prescribedAt(lane: number, time: number): Dose[] {
+    return this.dosing.plannedAfter(lane, time, (treatment) => this.rules?.amountAt(lane, treatment, time));
   }
 
   private timelineOf(lane: number): unknown {

@@ -60,6 +60,12 @@ export function createSimulator(plan: SimulationPlan, { intercepts }: PreparedSi
     const drawDropout = createDropoutDraw(course.cohort, dropout, intercepts[index] ?? -Infinity);
     return { course, drawDropout, write: recorder.writerFor(course) };
   });
+  // Each group is one cohort, which holds its subjects until the next replicate.
+  const prescribedAt: Trial['prescribedAt'] = (subject, time) => {
+    let [group, lane] = [0, subject];
+    while (lane >= plan.groups[group].size) lane -= plan.groups[group++].size;
+    return groups[group].course.prescribedAt(lane, time);
+  };
   return {
     simulate(replicate: number): Simulated {
       const { values, redraws } = drawParameters(replicate);
@@ -74,7 +80,7 @@ export function createSimulator(plan: SimulationPlan, { intercepts }: PreparedSi
         });
         return count;
       });
-      return { trial: recorder.finish(), parameters: report(values), redraws, lost };
+      return { trial: { ...recorder.finish(), prescribedAt }, parameters: report(values), redraws, lost };
     },
   };
 }

@@ -30,6 +30,14 @@ export interface Doses {
   readonly rowsBefore: Int32Array;
 }
 
+export interface PrescribedDose {
+  readonly time: number;
+  readonly amount: number;
+  readonly adm: number;
+  readonly duration: number;
+  readonly steadyState: number;
+}
+
 /**
  * One trial, simulated or real. Its arrays are never changed by those who read it, and may be shared with other
  * trials or reused by the next replicate.
@@ -52,6 +60,8 @@ export interface Trial {
    */
   readonly rows: ReadonlyMap<string, Column>;
   readonly doses?: Doses;
+  /** Simulated trials only: a subject's doses after a time as they stood then, before any was changed, missed or stopped. */
+  readonly prescribedAt?: (subject: number, time: number) => readonly PrescribedDose[];
   /** Simulated trials only: the time after which each subject has no record because they left or died, or Infinity. */
   readonly leftAt?: Float64Array;
   /** After a `where`: 1 for each subject whom it leaves out. They keep their place, and have no rows. */

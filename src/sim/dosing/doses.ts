@@ -1,5 +1,6 @@
 import type { Dose } from '../../model/kernel/kernel.ts';
 import { branch, type Stream, uniformAt } from '../../numerics/random.ts';
+import { isBefore } from '../../numerics/same-time.ts';
 import { type Cohort, failSubject, groupStream, readTraits, shown, traitsAt } from '../cohort.ts';
 import type { Treatment } from '../plan.ts';
 import { compileQuantity, type Formula } from '../quantity.ts';
@@ -81,8 +82,8 @@ export class Dosing {
   /** Sets the amount, or else the factor, of a treatment's doses from `from` up to `to`, but for those that the subject does not take. */
   prescribe(lane: number, treatment: number, amount: number, from: number, to: number): void {
     const { cohort } = this;
-    const { times, per, skip, steadyState, place } = cohort.group.treatments[treatment];
-    const factor = per === undefined ? amount : amount * cohort.traits[traitsAt(cohort, lane, times[0]) + per];
+    const { times, skip, steadyState, place } = cohort.group.treatments[treatment];
+    const factor = this.factorOf(lane, treatment, amount);
     if (!(factor >= 0 && factor < Infinity)) {
       failSubject(cohort, lane, { place, time: times[from], reason: `the amount of a dose is ${shown(factor)}` });
     }
@@ -95,8 +96,30 @@ export class Dosing {
     }
   }
 
-  durationOf(lane: number, position: number): number {
+  /** The doses after a time, if each treatment keeps its amount: the `titrated` one, or else the first. */
+  plannedAfter(lane: number, time: number, titrated: (treatment: number) => number | undefined): Dose[] {
+    const { cohort, positions } = this;
+    if (!isBefore(time, Math.min(cohort.stoppedAt[lane], cohort.endedAt[lane]))) return [];
+    const factors = new Float64Array(this.doses.length).fill(1);
+    for (const [treatment, own] of this.factors ? positions.entries() : []) {
+      const amount = titrated(treatment) ?? this.amounts[lane * positions.length + treatment];
+      for (const position of own) factors[position] = this.factorOf(lane, treatment, amount);
+    }
+    return this.doses.flatMap((dose, position) => {
+      const factor = factors[position];
+      if (factor === 0 || !isBefore(time, dose.time)) return [];
+      return { ...dose, amount: dose.amount * factor, duration: this.durationOf(position, factor) };
+    });
+  }
+
+  durationOf(position: number, factor: number): number {
     const rate = this.rates[position];
-    return this.factors && rate > 0 ? this.factors[lane][position] / rate : this.doses[position].duration;
+    return rate > 0 ? factor / rate : this.doses[position].duration;
+  }
+
+  private factorOf(lane: number, treatment: number, amount: number): number {
+    const { cohort } = this;
+    const { times, per } = cohort.group.treatments[treatment];
+    return per === undefined ? amount : amount * cohort.traits[traitsAt(cohort, lane, times[0]) + per];
   }
 }

@@ -1,4 +1,5 @@
 import type { ExpressionVariable } from '../../model/expression/compile.ts';
+import { isBefore } from '../../numerics/same-time.ts';
 import type { Agenda } from '../agenda.ts';
 import { type Cohort, failSubject, readTraits } from '../cohort.ts';
 import type { Observer } from '../observation/observer.ts';
@@ -31,13 +32,22 @@ interface Stages {
   readonly observer: Observer;
 }
 
-/** What to do as soon as the kernel has written a record. Undefined for a group without dosing rules. */
-export function createTitration(stages: Stages): ((lane: number, record: number) => void) | undefined {
+export interface DosingRules {
+  /** What to do as soon as the kernel has written a record. */
+  afterRecord(lane: number, record: number): void;
+  /** The amount that the rules had set by a time, if they had set any. */
+  amountAt(lane: number, treatment: number, time: number): number | undefined;
+}
+
+/** Undefined for a group without dosing rules. */
+export function createTitration(stages: Stages): DosingRules | undefined {
   const { cohort, agenda } = stages;
+  const titrators = new Map<number, Titrator>();
   const due = new Map<number, ((lane: number) => void)[]>();
   for (const [treatment, { titration }] of cohort.group.treatments.entries()) {
     if (!titration) continue;
     const titrator = new Titrator(stages, treatment, titration);
+    titrators.set(treatment, titrator);
     for (const decision of titration.visits.keys()) {
       const record = Math.max(
         ...titration.series.map((series, read) => agenda.records[series][titrator.reads[read][decision]]),
@@ -46,9 +56,12 @@ export function createTitration(stages: Stages): ((lane: number, record: number)
     }
   }
   if (due.size === 0) return undefined;
-  return (lane, record) => {
-    const decisions = due.get(record);
-    if (decisions) for (const decide of decisions) decide(lane);
+  return {
+    afterRecord(lane, record): void {
+      const decisions = due.get(record);
+      if (decisions) for (const decide of decisions) decide(lane);
+    },
+    amountAt: (lane, treatment, time) => titrators.get(treatment)?.amountAt(lane, time),
   };
 }
 
@@ -102,7 +115,18 @@ class Titrator {
     const next = visits[this.titration.visits[decision + 1]];
     const from = countBefore(times, time, !this.beforeDose);
     const to = next ? countBefore(times, next.time + next.window[1], true) : times.length;
-    dosing.prescribe(lane, this.treatment, this.held[cell] ? 0 : this.amounts[cell] || 0, from, to);
+    dosing.prescribe(lane, this.treatment, this.given(cell), from, to);
+  }
+
+  amountAt(lane: number, time: number): number | undefined {
+    const { group, visitTimes } = this.stages.cohort;
+    const { visits } = this.titration;
+    const decision = visits.findLastIndex((visit) => !isBefore(time, visitTimes[lane * group.visits.length + visit]));
+    return decision < 0 ? undefined : this.given(lane * visits.length + decision);
+  }
+
+  private given(cell: number): number {
+    return this.held[cell] ? 0 : this.amounts[cell] || 0;
   }
 
   private observe(lane: number, decision: number, amount: number, time: number): void {

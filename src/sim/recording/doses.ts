@@ -68,7 +68,7 @@ export class DoseTable {
         time,
         dose.amount * factor,
         dose.adm,
-        dosing.durationOf(lane, position),
+        dosing.durationOf(position, factor),
         dose.steadyState,
         row - firstRow,
       );

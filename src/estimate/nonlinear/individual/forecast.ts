@@ -1,6 +1,9 @@
 import { RunError } from '../../../errors/run-error.ts';
 import type { NodeId } from '../../../model/ir/graph.ts';
 import type { Model } from '../../../model/ir/model.ts';
+import { isBefore } from '../../../numerics/same-time.ts';
+import type { Trial } from '../../../trial/trial.ts';
+import type { Clock } from '../data/clocks.ts';
 import { subjectLabel } from '../data/columns.ts';
 import type { JointDensity } from '../likelihood/joint.ts';
 import type { Problem } from '../problem.ts';
@@ -17,6 +20,16 @@ export function forecastNodes({ variables, observations }: Model): Map<string, N
       'prediction' in observation ? [[observation.name, observation.prediction] as const] : [],
     ),
   ]);
+}
+
+/** The doses received after a subject's last row would tell how they fared later, so those then prescribed stand in. */
+function withDosesForeseen(clock: Clock, { prescribedAt, firstRow, time }: Trial): Clock {
+  if (!prescribedAt) return clock;
+  const { subject, start } = clock;
+  const last = firstRow[subject + 1] > firstRow[subject] ? time[firstRow[subject + 1] - 1] : -Infinity;
+  const received = clock.doses.filter((dose) => !isBefore(last, dose.time));
+  const prescribed = prescribedAt(subject, last).filter((dose) => !isBefore(dose.time, start));
+  return { ...clock, doses: [...received, ...prescribed] };
 }
 
 /**
@@ -36,7 +49,7 @@ export function forecast(
   predictors.set(joint, known.set(output, predictor));
   const forecasts = new Float64Array(data.trial.subjectCount).fill(Number.NaN);
   for (const { subject, clocks, occasionKeys, individual } of subjects) {
-    const clock = clocks.findLast(({ start }) => start <= time) ?? clocks[0];
+    const clock = withDosesForeseen(clocks.findLast(({ start }) => start <= time) ?? clocks[0], data.trial);
     const solved = predictor.course(data, clock, occasionKeys, [{ time, channel: 0 }])(values, individual);
     if ('reason' in solved || !Number.isFinite(solved[0])) {
       const estimates = plan.parameters.map(({ name }, row) => `${name} = ${values[row].toPrecision(6)}`).join(', ');
