@@ -5,8 +5,8 @@ import type { Diagnostics } from '../diagnostics.ts';
 import type { Fit, FitContext, Term } from '../fit.ts';
 import { assembleFit } from '../nonlinear/assemble.ts';
 import { failure } from '../nonlinear/estimates.ts';
-import type { Start } from '../nonlinear/maximum-likelihood.ts';
-import { marginalOf, type Problem, rowsOf } from '../nonlinear/problem.ts';
+import { activeRows, type Start } from '../nonlinear/maximum-likelihood.ts';
+import { marginalOf, type Problem } from '../nonlinear/problem.ts';
 import { findStarts } from '../nonlinear/search/automatic-start.ts';
 import { NOT_FINITE } from '../nonlinear/search/search.ts';
 import { posteriorTerm } from '../posterior-term.ts';
@@ -56,9 +56,7 @@ function priorDensities(
 /** `method: bayes`. Estimates are posterior means, and the likelihood is the marginal one there. */
 export function estimateByBayes(plan: BayesPlan, problem: Problem, start: Start, { seed, replicate }: FitContext): Fit {
   const { parameters } = problem.analysis.plan;
-  const rows = rowsOf([...problem.sample.units, ...problem.analysis.history]).filter(
-    (row) => !start.inert.includes(row),
-  );
+  const rows = activeRows(problem, start);
   const starts = start.values.some(Number.isNaN) ? findStarts(problem, start.values) : [start.values];
   const population = new Population(plan, parameters, rows, starts[0]);
   const likelihood = marginalOf(problem);

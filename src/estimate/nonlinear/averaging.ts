@@ -11,8 +11,11 @@ const NEARLY_STANDARD = 0.95;
 /** In standard errors. A file's base is fitted once, however often its subjects are dealt, so it can afford more. */
 const SHIFTS = { simulated: [3, -3], file: [3, -3, 1.5, -1.5, 6, -6] } as const;
 
-const ONE_ARM_DOSED =
-  'averaging offers the drug model to both arms, but only one has doses: give the other the same, which its covariate switches off';
+/** Of a unit's slope by thetaMix, which is at most 2. */
+const NEGLIGIBLE = 1e-6;
+
+export const ACTS_IN_ONE_ARM =
+  'averaging offers the drug model to both arms, but it can act in only one: give the controls the same doses, which their covariate switches off';
 
 /** Applies `solve` to a problem's likelihood, unless it has the answer from an earlier trial with the same units. */
 export type Maximizer = (
@@ -96,13 +99,22 @@ function withoutArms(problem: Problem, arm: number): Problem {
   return { ...problem, sample: { ...problem.sample, units } };
 }
 
-/** A drug model that acts through doses cannot be offered to an arm that has none, and the test would not be valid. */
-function dosesOneArmOnly({ analysis: { plan }, sample: { units } }: Problem, arm: number): boolean {
-  if (!plan.model.routes.some(({ action }) => action === 'dose')) return false;
-  const pieces = units.flatMap((unit) => unit.pieces);
-  const dosed = pieces.filter(({ design }) => design.schedule.doses.some(({ amount }) => amount > 0));
-  const countArms = (some: typeof pieces): number => new Set(some.map(({ covariates }) => covariates[arm])).size;
-  return countArms(dosed) === 1 && countArms(pieces) === 2;
+/**
+ * Whether the submodels differ in one arm only, as when the drug acts through a dose that the controls lack. The base
+ * then knows the allocation, and the test is not valid. Where they are alike, thetaMix makes no difference to a unit.
+ */
+function actsInOneArm({ likelihood }: Target, values: Float64Array, { mix, arm }: AveragingPlan): boolean {
+  const { units } = likelihood;
+  likelihood.forget();
+  if (!Number.isFinite(likelihood.evaluate(values.with(mix, 0.5), new Float64Array(values.length)))) return false;
+  likelihood.anchor();
+  const steepest = new Map<number, number>();
+  for (const [at, { parameters, pieces }] of units.entries()) {
+    const [own, slope] = [pieces[0].covariates[arm], likelihood.scoreOf(at, parameters.indexOf(mix))];
+    steepest.set(own, Math.max(steepest.get(own) ?? 0, Math.abs(slope)));
+  }
+  const [least, most] = [Math.min(...steepest.values()), Math.max(...steepest.values())];
+  return most > NEGLIGIBLE && least < NEGLIGIBLE * most;
 }
 
 /**
@@ -112,16 +124,19 @@ function dosesOneArmOnly({ analysis: { plan }, sample: { units } }: Problem, arm
 export function average(
   target: Target,
   initial: Float64Array,
-  { mix, arm }: AveragingPlan,
+  averaging: AveragingPlan,
   maximizeOnce: Maximizer,
 ): { full: Estimates; base?: Estimates } {
-  if (dosesOneArmOnly(target.problem, arm)) return { full: failure(ONE_ARM_DOSED, initial, Number.NaN, target.active) };
+  const { mix, arm } = averaging;
   const shared = target.active.filter((row) => row !== mix);
   const even = withoutArms(target.problem, arm);
   const base = maximizeOnce(even, shared, initial.with(mix, 0.5), maximizeBase);
   const known = initial.map((value, row) => (Number.isNaN(value) ? base.values[row] : value));
   const standard = new Search(target.likelihood, known.with(mix, 1), shared).descend(1e-2).values;
-  const full = notBelow(target, base, maximizeFrom(target, [base.values, standard.with(mix, NEARLY_STANDARD)]));
+  if (actsInOneArm(target, standard, averaging))
+    return { full: failure(ACTS_IN_ONE_ARM, standard, Number.NaN, target.active) };
+  // The first start wins a tie. So where the submodels could trade labels, the one with the drug is the treated arm's.
+  const full = notBelow(target, base, maximizeFrom(target, [standard.with(mix, NEARLY_STANDARD), base.values]));
   if (full.status === 'failed' || !onOtherHill(base, full)) return { full, base };
   // A base left on a lower hill would pass the difference in height off as an effect of the allocation.
   const again = maximizeFrom({ problem: even, likelihood: marginalOf(even), active: shared }, [

@@ -4,6 +4,7 @@ import { estimateByBayes } from '../bayes/estimator.ts';
 import type { Fit, FitContext, Fitter } from '../fit.ts';
 import { refineBySaem } from '../saem/estimator.ts';
 import { assembleFit } from './assemble.ts';
+import { ACTS_IN_ONE_ARM } from './averaging.ts';
 import { DataMismatch } from './data/columns.ts';
 import { failure } from './estimates.ts';
 import { startOf } from './history.ts';
@@ -24,6 +25,7 @@ function createEstimator({ plan }: Analysis): Estimator {
   return (problem, start, context) => {
     const estimation = estimate(problem, start, context.restartFrom);
     const { reason, values } = estimation.estimates;
+    if (reason === ACTS_IN_ONE_ARM && !plan.binding.simulated) throw new InputError(reason, plan.binding.place);
     const trouble = reason === NOT_FINITE && !plan.binding.simulated ? locateTrouble(problem, values) : undefined;
     if (trouble) throw new InputError(`the model cannot be fitted to these data: ${trouble}`, plan.binding.place);
     if (plan.method !== 'saem') return assembleFit(problem, estimation);

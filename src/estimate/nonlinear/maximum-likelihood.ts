@@ -21,6 +21,11 @@ export interface Start {
   readonly inert: readonly number[];
 }
 
+/** The rows of the parameter table that are estimated. */
+export function activeRows({ sample, analysis }: Problem, { inert }: Start): number[] {
+  return rowsOf([...sample.units, ...analysis.history]).filter((row) => !inert.includes(row));
+}
+
 /** The estimator of `focei`, `laplace` and `agq`. It gives the same for a trial whatever trials came before. */
 export function createMaximumLikelihood(): (problem: Problem, start: Start, restartFrom?: Fit) => Estimation {
   let last: { readonly key: string; readonly estimates: Estimates } | undefined;
@@ -32,15 +37,15 @@ export function createMaximumLikelihood(): (problem: Problem, start: Start, rest
     if (last?.key !== key) last = { key, estimates: solve() };
     return last.estimates;
   };
-  return (problem, { values, inert }, restartFrom) => {
-    const { plan, history } = problem.analysis;
-    const active = rowsOf([...problem.sample.units, ...history]).filter((row) => !inert.includes(row));
+  return (problem, start, restartFrom) => {
+    const { plan } = problem.analysis;
+    const active = activeRows(problem, start);
     let likelihood: MarginalLikelihood | undefined;
     const targetOver = (rows: readonly number[]): Target => {
       likelihood ??= marginalOf(problem);
       return { problem, likelihood, active: rows };
     };
-    const initial = values.map((value, row) => {
+    const initial = start.values.map((value, row) => {
       const term = restartFrom?.terms.find(({ name }) => name === plan.parameters[row].name);
       const { low, high } = plan.parameters[row];
       return term && active.includes(row) && term.estimate >= low && term.estimate <= high ? term.estimate : value;

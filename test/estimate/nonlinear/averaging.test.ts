@@ -103,6 +103,45 @@ analyses: {averaged: {method: focei, averageOver: ARM}}`);
   });
 
   test('fails, and says why, if only one has', async () => {
-    expect(await fitWith(0)).toMatchObject({ status: 'failed', reason: expect.stringContaining('only one has doses') });
+    expect(await fitWith(0)).toMatchObject({
+      status: 'failed',
+      reason: expect.stringContaining('it can act in only one'),
+    });
   });
+});
+
+const PROPORTIONAL = model(`
+  [INDIVIDUAL]
+  input = {base_pop, omega_base}
+  DEFINITION:
+  base = {distribution=logNormal, typical=base_pop, sd=omega_base}
+  [LONGITUDINAL]
+  input = {base, effect, ARM, DOSE, a}
+  EQUATION:
+  level = base*(1 - ARM*DOSE*effect)
+  DEFINITION:
+  y = {distribution=normal, prediction=level, errorModel=constant(a)}`);
+
+/** Forty subjects, of whom the treated have half the level. */
+function halved(controlDose) {
+  const rows = Array.from({ length: 40 }, (_, id) =>
+    [0, 1, 2].map((time) => {
+      const y = 20 * Math.exp(0.3 * Math.sin(id)) * (id % 2 ? 0.5 : 1) + Math.cos(7 * id + 2 * time);
+      return `${id},${time},${id % 2},${id % 2 || controlDose},${y}`;
+    }),
+  );
+  return csv(`ID,TIME,ARM,DOSE,y ${rows.flat().join(' ')}`);
+}
+
+// Doubling the controls fits as well as halving the treated, and would give an effect of 1.
+test.each([0.4, -0.8])('a proportional effect keeps its labels, from a start of %d', async (effect) => {
+  const fit = await fitData(PROPORTIONAL, halved(1), `method: focei, averageOver: ARM, initial: {effect: ${effect}}`);
+  expect(estimatesOf(fit).thetaMix).toBeGreaterThan(0.5);
+  expect(estimatesOf(fit).drugEffect).toBeCloseTo(0.5, 1);
+});
+
+test('a file in which the drug acts through a covariate that is 0 in the controls is refused', async () => {
+  await expect(fitData(PROPORTIONAL, halved(0), 'method: focei, averageOver: ARM')).rejects.toThrow(
+    /:\d+:\d+: averaging offers the drug model to both arms/,
+  );
 });
