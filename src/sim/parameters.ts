@@ -105,6 +105,18 @@ function createPossibleTest(plan: SimulationPlan, { parameters }: Uncertainty): 
     plan.groups.every((group) => writeFactor(applyOverrides(values.slice(), group.parameters), factor));
 }
 
+/** The parameters whose value is not the same in every group and period. */
+export function differingParameters({ model, parameters, groups }: SimulationPlan): string[] {
+  const settings = groups.flatMap((group) =>
+    group.periods.map((period) =>
+      applyOverrides(Float64Array.from(parameters.values), [...group.parameters, ...period.parameters]),
+    ),
+  );
+  return model.parameters.flatMap(({ name }, index) =>
+    new Set(settings.map((values) => values[index])).size > 1 ? name : [],
+  );
+}
+
 /**
  * Names a draw's values. A parameter that all the groups set alike has their value; one that they set differently has
  * the value given for the trial, if any.

@@ -1,7 +1,7 @@
 import type { ColumnShape, TrialShape } from '../trial/shape.ts';
 import { eventDefinition } from './observation/events.ts';
 import { outputLevels } from './outputs.ts';
-import { createParameterReport } from './parameters.ts';
+import { createParameterReport, differingParameters } from './parameters.ts';
 import type { CovariateSource, SimulationPlan } from './plan.ts';
 import { constantValues, isCensored, type RowColumn, regressorCourses, rowColumns } from './recording/columns.ts';
 
@@ -31,6 +31,7 @@ export function shapeOf(plan: SimulationPlan): TrialShape {
     levels,
     uncertain: parameters.uncertainty !== undefined,
     parameters: createParameterReport(plan)(parameters.values),
+    differing: differingParameters(plan),
     routes: routes?.length ? routes : undefined,
   };
 }

@@ -18,6 +18,8 @@ export interface TrialShape {
   readonly routes?: readonly number[];
   /** The population parameters as given. */
   readonly parameters: Readonly<Record<string, number>>;
+  /** Those of them that differ between groups or regimens, and so have no one true value. */
+  readonly differing?: readonly string[];
 }
 
 export interface ColumnShape {

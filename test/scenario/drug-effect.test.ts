@@ -83,14 +83,16 @@ describe('the drug effect under averaging', () => {
   });
 
   test('is truly the simulated parameter, or 0 in subjects dealt at random', async () => {
-    const truthWith = async (source) => {
+    const truthWith = async (source, treated = '') => {
       const yaml = `${modelOf('level = b + ARM*E*t')}${source}
-groups: {control: {covariates: {ARM: 0}}, treated: {covariates: {ARM: 1}}}
+groups: {control: {covariates: {ARM: 0}}, treated: {covariates: {ARM: 1}${treated}}}
 analyses: {only: {method: focei, averageOver: ARM}}`;
       const { analyses, shape } = await planOf(yaml, { 'data.csv': DATA });
       return trueValues(analyses[0], shape.parameters).drugEffect;
     };
-    expect(await truthWith('parameters: {values: {b: 1, E: 3, a: 1}}\nsize: 5\noutputs: {y: {times: 1}}')).toBe(3);
+    const simulated = 'parameters: {values: {b: 1, E: 3, a: 1}}\nsize: 5\noutputs: {y: {times: 1}}';
+    expect(await truthWith(simulated)).toBe(3);
+    expect(await truthWith(simulated, ', parameters: {values: {E: 4}}')).toBeUndefined();
     expect(await truthWith('data: {file: data.csv}')).toBe(0);
   });
 });

@@ -146,7 +146,9 @@ export function planAnalysis(
     terms: [...fitted.terms, ...derived.map((term) => term.name)],
   };
   const stated = planTruth(written.truth, site.at('truth'), outline, shape);
-  const simulatedTerms = ownModel ? fitted.terms.filter((term) => Object.hasOwn(shape.parameters, term)) : [];
+  const hasOneValue = (term: string): boolean =>
+    Object.hasOwn(shape.parameters, term) && !shape.differing?.includes(term);
+  const simulatedTerms = ownModel ? fitted.terms.filter(hasOneValue) : [];
   const statedTerms = stated.map(({ term }) => term);
   const implied = unwritten
     .filter((effect) => !statedTerms.includes(effect.name))
