@@ -1,9 +1,7 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { afterAll, describe, expect, it } from 'vitest';
 import { run } from '../../src/index.ts';
 import { renderReport } from '../../src/report/html.ts';
-import { rateEntries } from '../../src/report/run/rates.ts';
-import { sweepOf } from '../../src/report/run/sweep.ts';
 import { terminalSummary } from '../../src/report/terminal.ts';
 import { realTrial, scratchFolder } from '../result/scenarios.ts';
 
@@ -23,6 +21,7 @@ function deal(changes) {
   return run(scenario, { threads: 1, base: folder });
 }
 
+const spuriousOf = ({ points }) => points[0].comparisons.flatMap(({ name, spurious }) => (spurious ? name : []));
 const against = (keys) => ({ endpoint: 'meanChange', reference: 'a', ...keys });
 
 it('calls the successes of dealt subjects false positives, and sets them against the band', async () => {
@@ -56,14 +55,50 @@ describe('a claim that is true of groups dealt at random', async () => {
   });
 
   it('is told from a false one', () => {
-    const spurious = rateEntries(sweepOf(result)).filter((entry) => entry.spurious);
-    expect(spurious.map(({ row }) => row.name)).toEqual(Object.keys(falseClaims));
+    expect(spuriousOf(result)).toEqual(Object.keys(falseClaims));
   });
 
   it('has successes, in a section of their own', async () => {
     expect(terminalSummary(result)).toMatch(/\nnotHigher succeeds for b in [\d.]+% of 200 re-randomisations/);
     expect(await renderReport(result)).toMatch(/<h2[^>]*>Success<.*<h2[^>]*>False positives</s);
   });
+});
+
+it('counts a term or a likelihood ratio as false only if it is about the groups', async () => {
+  const falseClaims = {
+    interaction: { analysis: 'both', term: 'time:groupb' },
+    contrast: { analysis: 'both', term: 'atEnd' },
+    derived: { analysis: 'both', term: 'twice' },
+    addsGroups: { analysis: 'both', against: 'timeOnly' },
+    parameter: { analysis: 'standard', term: 'effect' },
+    addsDrug: { analysis: 'standard', against: 'placebo' },
+  };
+  const trueClaims = {
+    trend: { analysis: 'both', term: 'time' },
+    addsTime: { analysis: 'timeOnly', against: 'level' },
+    shifted: { analysis: 'shifted', term: 'ARM' },
+    placeboSlope: { analysis: 'standard', term: 'slope_pop' },
+    addsSlope: { analysis: 'placebo', against: 'flat' },
+  };
+  const result = await deal({
+    replicates: 2,
+    model: readFileSync('test/acceptance/cases/averaging/models/linear.txt', 'utf8'),
+    analyses: {
+      both: {
+        formula: 'y ~ time * group',
+        contrasts: { atEnd: { factor: 'group', level: 'b', reference: 'a', at: { time: 8 } } },
+        derived: { twice: '2 * atEnd' },
+      },
+      timeOnly: { formula: 'y ~ time' },
+      level: { formula: 'y ~ 1' },
+      shifted: { formula: 'I(y - ARM) ~ ARM' },
+      standard: { method: 'focei' },
+      placebo: { method: 'focei', fixed: { effect: 0 } },
+      flat: { method: 'focei', fixed: { effect: 0, slope_pop: 0 } },
+    },
+    comparisons: { ...falseClaims, ...trueClaims },
+  });
+  expect(spuriousOf(result)).toEqual(Object.keys(falseClaims));
 });
 
 it('gives the false-positive rate of a test on forecasts, however late it is listed', async () => {

@@ -46,3 +46,13 @@ test("fit writes each subject's five HbA1c forecasts, which nothing after the in
   const [, ...interim] = await outcomesWith(() => undefined);
   expect(interim).toEqual(whole.map((cells) => cells.with(2, '')));
 });
+
+test('outcomes.csv says whether a time ended in its event', async () => {
+  const folder = scratch();
+  writeFileSync(join(folder, 'trial.csv'), 'ID,TIME,died\n1,26,1\n2,26,0\n');
+  const scenario = { data: { file: 'trial.csv' }, outcomes: { death: { output: 'died', take: 'timeToEvent' } } };
+  await library.fit(scenario, { base: folder, out: join(folder, 'out'), threads: 1 });
+  expect(outputsOf(join(folder, 'out'))['outcomes.csv']).toMatch(
+    /^id,group,death,death.event\n1,.*,26,1\n2,.*,26,0\n$/,
+  );
+});

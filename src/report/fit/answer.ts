@@ -104,6 +104,11 @@ function because(reason: string | null): string {
   return reason ? `: ${reason}.` : '.';
 }
 
+/** A derived term takes the mark of a part on a boundary, and may have an interval all the same. */
+function isUnusual({ mark, lower }: Row<FitResult, 'estimates'>): boolean {
+  return mark === 'boundary' ? lower === null : mark !== null && mark !== 'fixed';
+}
+
 function cautionsOf({ fits, estimates }: FitResult): string[] {
   const bounded = groupBy(
     fits.filter(({ boundary }) => boundary),
@@ -117,9 +122,7 @@ function cautionsOf({ fits, estimates }: FitResult): string[] {
   });
   const others = fits.flatMap(({ analysis, converged, reason, rowsLeftOut }) => {
     const unsaid = estimates
-      .filter(
-        (row) => row.analysis === analysis && row.mark !== null && row.mark !== 'fixed' && !reason?.includes(row.term),
-      )
+      .filter((row) => row.analysis === analysis && isUnusual(row) && !reason?.includes(row.term))
       .map(({ term, mark }) => `${term} (${mark})`);
     const sentences = [
       !converged && `${analysis} did not converge${because(reason)}`,

@@ -77,7 +77,7 @@ export function estimateTable({ estimates, fits }: FitResult, most = ALL): Table
   const note = [
     gaps && 'p tests a term against 0, and is left out for terms that must be positive.',
     estimates.some(({ term }) => term === 'thetaMix') &&
-      "Under model averaging, the drug model's own terms tell two kinds of subject apart, and not the arms.",
+      "Under model averaging, the model's own terms describe two kinds of subject, and not the arms.",
   ]
     .filter(Boolean)
     .join(' ');

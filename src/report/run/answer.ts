@@ -155,7 +155,7 @@ function agreementSentences(sweep: Sweep): string[] {
 /** A test on forecasts need not keep to its alpha, so its rate is given wherever the test stands in the list. */
 function forecastTestSentences(sweep: Sweep): string[] {
   const parts = laterComparisons(sweep).flatMap((own) => {
-    const rates = own.flatMap(({ row, spurious, falsePositives }) => (spurious ? row : falsePositives)?.rate ?? []);
+    const rates = own.flatMap(({ row, falsePositives }) => (row.spurious ? row : falsePositives)?.rate ?? []);
     return own[0].row.forecast && rates.length > 0 ? `${rangeOf(rates)} for ${own[0].row.name}` : [];
   });
   return parts.length > 0 ? [`Of the other tests on forecasts, the false-positive rate is ${listOf(parts)}.`] : [];

@@ -45,7 +45,7 @@ function liberalTests(sweep: Sweep): string[] {
 export function runCautions({ partial, nullCheck }: RunResult, sweep: Sweep): string[] {
   const undecided = worstReason(sweep, 'undecided');
   const redraws = sweep.points.reduce((sum, point) => sum + point.redraws, 0);
-  const unmeasured = rateEntries(sweep).flatMap(({ row, spurious }) => (spurious ? [] : row));
+  const unmeasured = rateEntries(sweep).flatMap(({ row }) => (row.spurious ? [] : row));
   const single =
     !partial && sweep.points.some(({ replicates, comparisons }) => replicates === 1 && comparisons.length > 0);
   return [

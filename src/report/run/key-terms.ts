@@ -32,8 +32,8 @@ function testedTerms({ comparisons, estimates }: PointResult): Estimate[] {
     if (term !== null) return termsOf(of[0]).filter((row) => row.term === term);
     if (test !== 'ima' && test !== 'likelihood-ratio') return [];
     const chosen = termsOf(of[0]).filter((row) => row.chosen);
+    if (test === 'ima') return termsOf(of[0]).filter((row) => row.chosen || isDrugEffect(row));
     if (chosen.length > 0) return chosen;
-    if (test === 'ima') return termsOf(of[0]).filter(isDrugEffect);
     const nested = new Set(termsOf(of[1]).map((row) => row.term));
     return termsOf(of[0])
       .filter((row) => !nested.has(row.term))

@@ -149,7 +149,7 @@ export function rateSentences(sweep: Sweep, only?: string): string[] {
   const wanted = rateEntries(sweep).filter(({ row }) => only === undefined || row.name === only);
   const comparisons = [...groupBy(wanted, ({ row }) => row.name).values()].flatMap(byKindOfSuccess);
   return comparisons.slice(0, MOST_COMPARISONS).flatMap((entries, index) => {
-    if (entries[0].spurious) return [dealtSentence(entries)];
+    if (entries[0].row.spurious) return [dealtSentence(entries)];
     const rates = sweep.axes.length === 0 ? onePointSentence(entries) : sweepSentence(entries, sweep);
     const sentences = [rates, ...nullSentences(entries, sweep)];
     const all = [...sizeSentences(entries, sweep), ...sentences];

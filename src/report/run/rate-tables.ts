@@ -29,7 +29,7 @@ function rateList(entries: readonly RateEntry[], sweep: Sweep, most?: number): T
   const columns: Column<RateEntry>[] = [
     ...axisColumns(sweep),
     ...nameColumns(entries),
-    numberColumn(entries[0].spurious ? 'False positives' : 'Success', ({ row }) => formatPercent(row.rate)),
+    numberColumn(entries[0].row.spurious ? 'False positives' : 'Success', ({ row }) => formatPercent(row.rate)),
     numberColumn('95% interval', ({ row }) => formatInterval(row.lower, row.upper, formatPercent)),
     numberColumn('Lower', (entry) => formatPercent(directionsOf(entry)?.lower)),
     numberColumn('Higher', (entry) => formatPercent(directionsOf(entry)?.higher)),
@@ -88,7 +88,7 @@ function rateGrid(entries: readonly RateEntry[], sweep: Sweep, axis: SweepAxis, 
 
 export function rateTable(entries: readonly RateEntry[], sweep: Sweep, most?: number): Table[] {
   const [axis] = axesToDraw(sweep, 1);
-  const grid = axis && entries.length > LONGEST_LIST && entries.length >= 2 * axis.levels && !entries[0].spurious;
+  const grid = axis && entries.length > LONGEST_LIST && entries.length >= 2 * axis.levels && !entries[0].row.spurious;
   return grid ? rateGrid(entries, sweep, axis, most) : rateList(entries, sweep, most);
 }
 

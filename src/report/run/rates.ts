@@ -2,7 +2,6 @@ import { groupBy } from '../../result/group-by.ts';
 import type { PointResult, Row } from '../../result/result.ts';
 import { directionOf, eitherWay, nullValue, rowLabel } from '../criterion.ts';
 import type { Entry } from './arrange.ts';
-import { isFalseOfDealtGroups } from './dealt.ts';
 import { extremes } from './phrases.ts';
 import type { Sweep } from './sweep.ts';
 
@@ -10,8 +9,6 @@ import type { Sweep } from './sweep.ts';
 export interface RateEntry extends Entry {
   readonly row: Row<PointResult, 'comparisons'>;
   readonly falsePositives?: Row<PointResult, 'falsePositives'>;
-  /** Whether each of its successes is a false positive. */
-  readonly spurious: boolean;
 }
 
 /** A group that a sweep has taken to no subjects has no rate to speak of. */
@@ -30,14 +27,13 @@ export function rateEntries({ points }: Sweep): RateEntry[] {
         member: row.group ?? undefined,
         row,
         falsePositives: point.falsePositives.find(({ name, group }) => name === row.name && group === row.group),
-        spurious: point.source === 'dealt' && isFalseOfDealtGroups(row, point),
       })),
   );
 }
 
 /** False positives and true successes share no sentence, chart or table. */
 export function byKindOfSuccess(entries: readonly RateEntry[]): RateEntry[][] {
-  return [...groupBy(entries, ({ spurious }) => spurious).values()];
+  return [...groupBy(entries, ({ row }) => row.spurious).values()];
 }
 
 export function undecidedShare({ row, point }: RateEntry): number {

@@ -31,7 +31,8 @@ function rateFigure(title: string, arrangement: Arrangement<RateEntry>): Figure[
   const bothWays = (entry: RateEntry): boolean => Math.min(...Object.values(directionsOf(entry) ?? [0])) >= NOTABLE;
   const side = (entry: RateEntry, which: 'lower' | 'higher'): number | null =>
     bothWays(entry) ? (directionsOf(entry)?.[which] ?? null) : null;
-  const [{ row, point, spurious }] = placed;
+  const [{ row, point }] = placed;
+  const { spurious } = row;
   const band = spurious && row.alpha !== null ? binomialBand(row.alpha, point.replicates) : undefined;
   const falseRates = paint.marks(({ falsePositives }) => falsePositives?.rate ?? null);
   const value: Axis = spurious
@@ -76,7 +77,7 @@ function onePointFigure(what: string, entries: readonly RateEntry[]): Figure[] {
 }
 
 function rateFigures(sweep: Sweep, entries: readonly RateEntry[]): Figure[] {
-  const [{ spurious }] = entries;
+  const { spurious } = entries[0].row;
   const what = spurious ? 'False-positive rate' : 'Chance of success';
   // The band holds for one alpha only, and several comparisons of several groups crowd a chart that has panels too.
   const names = distinct(entries.map(({ row }) => row.name)).length;
@@ -129,7 +130,7 @@ function criteria(entries: readonly RateEntry[]): Block[] {
 }
 
 async function rateSection(entries: readonly RateEntry[], sweep: Sweep): Promise<Section> {
-  const [{ spurious }] = entries;
+  const { spurious } = entries[0].row;
   const searched = sweep.points.some(({ search }) => search.length > 0);
   const heading = searched ? 'Success at the value found' : spurious ? 'False positives' : 'Success';
   const summarised = sweep.points.length > (spurious ? 4 : MOST_ROWS);

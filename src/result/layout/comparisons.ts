@@ -1,12 +1,14 @@
 import type { ComparisonPlan, GroupComparison, Hypothesis } from '../../outcomes/plan.ts';
 import type { PointPlan } from '../../scenario/scenario.ts';
 import type { ComparisonDefinition } from '../result.ts';
-import { addsEffect, comparedOutcomes } from './sources.ts';
+import { isSpurious } from './dealt.ts';
+import { comparedOutcomes } from './sources.ts';
 
 export interface ComparisonLayout {
   readonly name: string;
   readonly group: string | null;
   readonly definition: ComparisonDefinition;
+  readonly spurious: boolean;
   /** With `spending`, each look's futility bound, or null where it has none. Otherwise empty. */
   readonly looks: readonly (number | null)[];
 }
@@ -24,7 +26,6 @@ const BLANK = {
   overGroups: null,
   spending: null,
   forecast: false,
-  addedEffect: false,
 };
 
 function describeHypothesis(hypothesis: Hypothesis): Partial<ComparisonDefinition> {
@@ -88,15 +89,14 @@ export function comparisonLayouts(plan: PointPlan): ComparisonLayout[] {
   return plan.evaluation.comparisons.flatMap((comparison) => {
     const { name, rows, sequential } = comparison;
     const overGroups = ('overGroups' in comparison && comparison.overGroups) || null;
-    const outcomes = comparedOutcomes(comparison, plan);
     const definition = {
       ...define(comparison, plan),
       overGroups,
       spending: sequential?.spending ?? null,
-      forecast: outcomes.some(({ kind }) => kind === 'forecast'),
-      addedEffect: outcomes.some((outcome) => addsEffect(outcome, plan)),
+      forecast: comparedOutcomes(comparison, plan).some(({ kind }) => kind === 'forecast'),
     };
     const looks = (sequential && plan.evaluation.looks?.at.map((_, look) => sequential.futility[look] ?? null)) ?? [];
-    return rows.map((group) => ({ name, group, definition, looks }));
+    const spurious = isSpurious(comparison, plan);
+    return rows.map((group) => ({ name, group, definition, spurious, looks }));
   });
 }

@@ -1,4 +1,3 @@
-import { namesIn } from '../../model/expression/expression.ts';
 import type { ComparisonPlan, EvaluationPlan, OutcomePlan } from '../../outcomes/plan.ts';
 import type { PointPlan } from '../../scenario/scenario.ts';
 
@@ -20,11 +19,4 @@ export function comparedOutcomes(comparison: ComparisonPlan, { analyses, evaluat
       ? [evaluation.endpoints[comparison.endpoint].outcome]
       : analyses[comparison.analysis].outline.reads;
   return outcomesBehind(evaluation, names);
-}
-
-/** An expression that reads a real subject's group, such as `score - 2*ARM`, can put an effect into the data. */
-export function addsEffect(outcome: OutcomePlan, { shape }: PointPlan): boolean {
-  if (shape.simulated || outcome.kind !== 'expression') return false;
-  const dealt = ['group', ...shape.columns.flatMap(({ name, role }) => (role === 'covariate' ? name : []))];
-  return namesIn(outcome.expression).some(({ name }) => dealt.includes(name));
 }

@@ -36,6 +36,7 @@ const POINT_TABLES = {
     estimateP5: figure('Their 5th percentile.'),
     estimateP95: figure('Their 95th percentile.'),
     ...COMPARISON_DEFINITION,
+    spurious: flag('Whether every success is a false positive, as subjects were dealt into the groups at random.'),
   }),
   falsePositives: table("With a null check, each comparison's successes when there is no effect.", {
     ...COMPARED,

@@ -62,7 +62,6 @@ export const COMPARISON_DEFINITION = {
   overGroups: textOrNull('any or all, if its groups are made one row.'),
   spending: textOrNull('The function by which alpha is spent over the looks.'),
   forecast: flag('Whether it rests on individual forecasts.'),
-  addedEffect: flag('For real subjects, whether it rests on an outcome that is computed from their group.'),
 } as const;
 
 /** The tables that describe the subjects and their records, simulated or real. */

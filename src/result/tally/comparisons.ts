@@ -114,7 +114,7 @@ export function comparisonTable(
   tallies: ComparisonTally[],
   replicates: number,
 ): PointResult['comparisons'] {
-  return layout.comparisons.map(({ name, group, definition }, row) => {
+  return layout.comparisons.map(({ name, group, definition, spurious }, row) => {
     const { successes, successesLower, successesHigher, undecided, estimates } = tallies[row];
     const { mean, p5, p95 } = spreadOf(estimates);
     return {
@@ -127,6 +127,7 @@ export function comparisonTable(
       estimateP5: p5,
       estimateP95: p95,
       ...definition,
+      spurious,
     };
   });
 }

@@ -1,63 +1,17 @@
 import type { DerivedTerm } from '../../../estimate/derived.ts';
-import { observedNodes } from '../../../estimate/nonlinear/likelihood/structure.ts';
+import { type Holding, isLeaf, type Observed, observe, reads } from '../../../estimate/nonlinear/observed.ts';
 import type { PlannedParameter } from '../../../estimate/nonlinear/plan.ts';
 import type { ExpressionOf } from '../../../model/expression/expression.ts';
 import { parseExpression } from '../../../model/expression/parse.ts';
-import { GraphBuilder } from '../../../model/ir/builder.ts';
 import { degrees } from '../../../model/ir/degree.ts';
-import { dependsOn, leavesOf, neededNodes } from '../../../model/ir/dependence.ts';
-import type { Graph, LeafKind, Node, NodeId } from '../../../model/ir/graph.ts';
+import { dependsOn, neededNodes } from '../../../model/ir/dependence.ts';
 import type { Model } from '../../../model/ir/model.ts';
-import { createSubstituter } from '../../../model/ir/substitute.ts';
 import type { Site } from '../../site.ts';
 import { MIX } from './averaging.ts';
 
 /** The difference between the arms in one parameter of the drug model, which is its `size`. */
 export interface DrugEffect extends DerivedTerm {
   readonly size: ExpressionOf<'name'>;
-}
-
-/** What the observations depend on, down to the population parameters. */
-interface Observed {
-  readonly graph: Graph;
-  readonly roots: readonly NodeId[];
-}
-
-/** A number to put in place of a leaf, or undefined to keep it. */
-type Holding = (leaf: Node) => number | undefined;
-
-function isLeaf(kind: LeafKind, index: number): (node: Node) => boolean {
-  return (node) => node.op === 'leaf' && node.kind === kind && node.index === index;
-}
-
-function reads({ graph, roots }: Observed, kind: LeafKind, index: number): boolean {
-  return roots.some(dependsOn(graph, isLeaf(kind, index)));
-}
-
-function observe(model: Model, parameters: readonly PlannedParameter[], holding: Holding): Observed {
-  const builder = new GraphBuilder();
-  const inputOf = createSubstituter(
-    builder,
-    (leaf) => {
-      const fixed = leaf.kind === 'parameter' && parameters[leaf.index].fixed;
-      const value = fixed ? parameters[leaf.index].initial : holding(leaf);
-      return value === undefined ? undefined : builder.constant(value);
-    },
-    model.graph,
-  );
-  // A typical value that only goes to its logit and back is itself.
-  const inputs = model.inputs.map(({ node }) => {
-    const [only, ...others] = leavesOf(builder.graph, [inputOf(node)]);
-    const parameter = only?.kind === 'parameter' && others.length === 0 ? model.parameters[only.index] : undefined;
-    const isItself = parameter?.role === 'typical' && parameter.scale.kind !== 'identity';
-    return isItself ? builder.leaf('parameter', only.index) : inputOf(node);
-  });
-  const inline = createSubstituter(
-    builder,
-    ({ kind, index }) => (kind === 'input' ? inputs[index] : undefined),
-    model.graph,
-  );
-  return { graph: builder.graph, roots: observedNodes(model).map(inline) };
 }
 
 export function requireEffect(
@@ -108,7 +62,7 @@ function sizesOf(model: Model, treatment: number, parameters: readonly PlannedPa
   }, linear);
 }
 
-/** The submodels can trade labels, which changes a size and thetaMix, but not this product of them. */
+/** A size counts for the share by which the treated arm follows the drug model more than the control arm does. */
 export function drugEffects(
   model: Model,
   treatment: number,

@@ -1,0 +1,95 @@
+import type { AnalysisPlan } from '../../estimate/analysis.ts';
+import type { FormulaPlan } from '../../estimate/formula/plan.ts';
+import { isLeaf, observe, reads } from '../../estimate/nonlinear/observed.ts';
+import type { MethodPlan } from '../../estimate/nonlinear/plan.ts';
+import { namesIn } from '../../model/expression/expression.ts';
+import type { ComparisonPlan, Hypothesis } from '../../outcomes/plan.ts';
+import type { PointPlan } from '../../scenario/scenario.ts';
+import type { DealPlan } from '../../sim/deal.ts';
+import { comparedOutcomes } from './sources.ts';
+
+/** The columns that the dealing sets. */
+function dealtColumns({ covariates }: DealPlan): string[] {
+  return ['group', ...covariates.map(({ name }) => name)];
+}
+
+/** Non-inferiority and equivalence are true where there is no difference. */
+function isFalseAt(none: number, { alternative, benefit, margin, equivalence, precision }: Hypothesis): boolean {
+  if (precision) return false;
+  if (equivalence) return none <= equivalence[0] || none >= equivalence[1];
+  const side = alternative === 'two-sided' ? benefit : alternative === 'less' ? -1 : 1;
+  return side === 0 ? margin === none : side * (none - margin) <= 0;
+}
+
+/** R names a coefficient by its variables, each followed by any level: `time:groupactive`. */
+function isDealtCoefficient({ fixed, contrasts }: FormulaPlan, term: string, dealt: readonly string[]): boolean {
+  const contrast = contrasts.find(({ name }) => name === term);
+  if (contrast) return dealt.includes(contrast.column);
+  const variables = fixed.flat().filter(({ variable }) => variable.columns.some((column) => dealt.includes(column)));
+  return variables.some(({ variable: { label } }) => `:${term}`.includes(`:${label}`));
+}
+
+/** A parameter is of the groups if, at the covariates of one of them, nothing observed depends on it. */
+function isDealtParameter({ model, parameters }: MethodPlan, term: string, deal: DealPlan): boolean {
+  const row = parameters.findIndex(({ name }) => name === term);
+  const settings = [{ name: 'group', values: [...deal.groups.keys()] }, ...deal.covariates];
+  return settings.some(({ name, values }) => {
+    const covariate = model.covariates.findIndex((one) => one.name === name);
+    const isUnread = (value: number): boolean => {
+      const held = observe(model, parameters, (leaf) => (isLeaf('covariate', covariate)(leaf) ? value : undefined));
+      return !reads(held, 'parameter', row);
+    };
+    const codes = [...(model.covariates[covariate]?.categories?.keys() ?? values)];
+    return row >= 0 && covariate >= 0 && codes.some(isUnread) && !codes.every(isUnread);
+  });
+}
+
+function isDealtTerm(analysis: AnalysisPlan, term: string, deal: DealPlan): boolean {
+  const { estimator, derived } = analysis;
+  const expression = derived.find(({ name }) => name === term)?.expression;
+  if (expression) return namesIn(expression).some(({ name }) => isDealtTerm(analysis, name, deal));
+  return estimator.kind === 'formula'
+    ? isDealtCoefficient(estimator.plan, term, dealtColumns(deal))
+    : isDealtParameter(estimator.plan, term, deal);
+}
+
+function estimatedTerms({ estimator: { kind, plan }, outline }: AnalysisPlan): readonly string[] {
+  return kind === 'formula' ? outline.terms : plan.parameters.flatMap(({ name, fixed }) => (fixed ? [] : name));
+}
+
+/** An outcome or a response that reads the group, such as `score - 2*ARM`, can put a true effect into the data. */
+function addsEffect(comparison: ComparisonPlan, plan: PointPlan, deal: DealPlan): boolean {
+  const estimator = 'analysis' in comparison ? plan.analyses[comparison.analysis].estimator : undefined;
+  const expressions = [
+    ...comparedOutcomes(comparison, plan).flatMap((outcome) => ('expression' in outcome ? outcome.expression : [])),
+    ...(estimator?.kind === 'formula' ? [estimator.plan.response.expression] : []),
+  ];
+  return expressions.flatMap(namesIn).some(({ name }) => dealtColumns(deal).includes(name));
+}
+
+/** Whether every success is false: real subjects were dealt at random, and it claims that their groups differ. */
+export function isSpurious(comparison: ComparisonPlan, plan: PointPlan): boolean {
+  const { source, analyses, evaluation } = plan;
+  if (source.kind !== 'dealt' || addsEffect(comparison, plan, source.deal)) return false;
+  switch (comparison.kind) {
+    case 'groups':
+      return comparison.reference !== undefined && isFalseAt(comparison.ratio ? 1 : 0, comparison.hypothesis);
+    case 'contrasts':
+      return true;
+    case 'term':
+      return (
+        isDealtTerm(analyses[comparison.analysis], comparison.term, source.deal) && isFalseAt(0, comparison.hypothesis)
+      );
+    case 'likelihood': {
+      if (comparison.against === 'base') return true;
+      const [full, nested] = [analyses[comparison.analysis], estimatedTerms(analyses[comparison.against])];
+      return estimatedTerms(full).some((term) => !nested.includes(term) && isDealtTerm(full, term, source.deal));
+    }
+    case 'joint': {
+      const members = comparison.members.map((member) => isSpurious(evaluation.comparisons[member], plan));
+      return (
+        comparison.rule !== 'agree' && (comparison.rule === 'all' ? members.includes(true) : !members.includes(false))
+      );
+    }
+  }
+}
