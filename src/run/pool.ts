@@ -41,7 +41,9 @@ export function createPool(threads: number): Pool {
     },
     async close(): Promise<void> {
       closed = true;
-      await (await started)?.destroy();
+      const piscina = await started;
+      // A reply that is already on its way finds its task gone, and piscina raises that as an error of the pool.
+      await piscina?.on('error', () => {}).destroy();
     },
   };
 }
