@@ -2,11 +2,10 @@
 # The data are not bundled: docs/case-studies/model-averaging.md gives their source and columns.
 title: False positives on real cognition scores
 replicates: 1000
-variables: {data: paquid_cognition.csv, people: 500}
+variables: {data: paquid_cognition.csv}
 data:
   file: $data
   columns: {observation: IST}
-  where: id <= $people
 groups:
   control: {covariates: {ARM: 0}}
   treated: {covariates: {ARM: 1}}
