@@ -80,7 +80,7 @@ export function createSimulator(plan: SimulationPlan, { intercepts }: PreparedSi
         });
         return count;
       });
-      return { trial: { ...recorder.finish(), prescribedAt }, parameters: report(values), redraws, lost };
+      return { trial: recorder.finish(prescribedAt), parameters: report(values), redraws, lost };
     },
   };
 }

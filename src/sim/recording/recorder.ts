@@ -105,7 +105,7 @@ export class Recorder {
     if (!this.settled) this.rows.count = 0;
   }
 
-  finish(): Trial {
+  finish(prescribedAt: Trial['prescribedAt']): Trial {
     const { groups, subjectCount, subjects, firstRow, leftAt, entry, rows } = this;
     const columns = this.columns.map(({ name, levels }, index): [string, Column] => [
       name,
@@ -126,6 +126,7 @@ export class Recorder {
       time,
       rows: new Map(columns),
       doses: this.doses?.view(),
+      prescribedAt,
       leftAt,
       entry,
     };
