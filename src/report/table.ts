@@ -26,7 +26,8 @@ export interface TableOptions<Row> {
   /** The CSV file that has all the rows. */
   readonly file: string;
   readonly most?: number;
-  readonly note?: string;
+  /** One sentence, or those of several that apply. */
+  readonly note?: string | readonly (string | false)[];
   /** Rows with one key are kept or left out together, and those kept are spread evenly. */
   readonly keyOf?: (row: Row) => unknown;
 }
@@ -53,7 +54,7 @@ export function tableOf<Row>(
       columns: columns
         .map(({ title, numeric, cell }) => ({ title, numeric, cells: shown.map(cell) }))
         .filter(({ cells }) => cells.some(Boolean)),
-      note: [options.note, thinned].filter(Boolean).join(' '),
+      note: [options.note, thinned].flat().filter(Boolean).join(' '),
     },
   ];
 }

@@ -78,9 +78,7 @@ export function estimateTable({ estimates, fits }: FitResult, most = ALL): Table
     gaps && 'p tests a term against 0, and is left out for terms that must be positive.',
     estimates.some(({ term }) => term === 'thetaMix') &&
       "Under model averaging, the model's own terms describe two kinds of subject, and not the arms.",
-  ]
-    .filter(Boolean)
-    .join(' ');
+  ];
   return tableOf(estimates, columns, { file: 'estimates.csv', most, note });
 }
 

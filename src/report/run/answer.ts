@@ -145,16 +145,16 @@ function laterComparisons(sweep: Sweep): RateEntry[][] {
 }
 
 /** Agreements are written after what they compare, so the first comparisons' sentences seldom reach them. */
-function agreementSentences(sweep: Sweep): string[] {
-  const parts = laterComparisons(sweep)
+function agreementSentences(later: readonly RateEntry[][]): string[] {
+  const parts = later
     .filter(([{ row }]) => row.test === 'agree')
     .map((own) => `${rangeOf(own.map(({ row }) => row.rate))} for ${own[0].row.of.join(' with ')}`);
   return parts.length > 0 ? [`The chance of the same conclusion is ${listOf(parts)}.`] : [];
 }
 
 /** A test on forecasts need not keep to its alpha, so its rate is given wherever the test stands in the list. */
-function forecastTestSentences(sweep: Sweep): string[] {
-  const parts = laterComparisons(sweep).flatMap((own) => {
+function forecastTestSentences(later: readonly RateEntry[][]): string[] {
+  const parts = later.flatMap((own) => {
     const rates = own.flatMap(({ row, falsePositives }) => (row.spurious ? row : falsePositives)?.rate ?? []);
     return own[0].row.forecast && rates.length > 0 ? `${rangeOf(rates)} for ${own[0].row.name}` : [];
   });
@@ -167,13 +167,14 @@ export function runAnswer(result: RunResult): Answer {
   const [lead, ...rest] = answers.reduce<string[]>((found, answer) => (found.length > 0 ? found : answer(sweep)), []);
   const [search] = sweep.points.length === 1 ? sweep.points[0].search : [];
   const found = search ? rateSentences(sweep, search.comparison).join(' ') : '';
+  const later = laterComparisons(sweep);
   return {
     sentences: [
       result.partial ? `Partial run. ${lead}` : lead,
       ...rest,
       ...(found ? [`At ${search.variable} = ${formatValue(search.value ?? search.bestValue)}: ${found}`] : []),
-      ...forecastTestSentences(sweep),
-      ...agreementSentences(sweep),
+      ...forecastTestSentences(later),
+      ...agreementSentences(later),
       ...forecastSentences(sweep),
       ...durationSentences(sweep, result.timeUnit),
     ],

@@ -42,17 +42,20 @@ function liberalTests(sweep: Sweep): string[] {
   return parts.length > 0 ? [`Too many false positives, which also flatter the power: ${listOf(parts)}.`] : [];
 }
 
+function unmeasuredTests(sweep: Sweep): string[] {
+  return forecastCautions(rateEntries(sweep).flatMap(({ row }) => (row.spurious ? [] : row)));
+}
+
 export function runCautions({ partial, nullCheck }: RunResult, sweep: Sweep): string[] {
   const undecided = worstReason(sweep, 'undecided');
   const redraws = sweep.points.reduce((sum, point) => sum + point.redraws, 0);
-  const unmeasured = rateEntries(sweep).flatMap(({ row }) => (row.spurious ? [] : row));
   const single =
     !partial && sweep.points.some(({ replicates, comparisons }) => replicates === 1 && comparisons.length > 0);
   return [
     partial &&
       `This run is partial: ${formatCount(partial.done)} of ${counted(partial.wanted, 'replicate')} are done. Run it again to finish it.`,
     ...(undecided.length > 0 ? undecided : worstReason(sweep, 'failed')),
-    ...(nullCheck ? liberalTests(sweep) : forecastCautions(unmeasured)),
+    ...(nullCheck ? liberalTests(sweep) : unmeasuredTests(sweep)),
     redraws > 0 &&
       `${counted(redraws, 'draw')} of the parameters gave an impossible correlation matrix, and had to be repeated.`,
     single && 'One replicate cannot tell a chance of success. Set replicates to 1000 or more.',

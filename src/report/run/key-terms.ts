@@ -30,9 +30,9 @@ function testedTerms({ comparisons, estimates }: PointResult): Estimate[] {
   const termsOf = (name: string): Estimate[] => estimates.filter((row) => row.analysis === name && !isFixed(row));
   return comparisons.flatMap(({ test, of, term }) => {
     if (term !== null) return termsOf(of[0]).filter((row) => row.term === term);
-    if (test !== 'ima' && test !== 'likelihood-ratio') return [];
-    const chosen = termsOf(of[0]).filter((row) => row.chosen);
     if (test === 'ima') return termsOf(of[0]).filter((row) => row.chosen || isDrugEffect(row));
+    if (test !== 'likelihood-ratio') return [];
+    const chosen = termsOf(of[0]).filter((row) => row.chosen);
     if (chosen.length > 0) return chosen;
     const nested = new Set(termsOf(of[1]).map((row) => row.term));
     return termsOf(of[0])

@@ -66,7 +66,7 @@ export function estimateTable(sweep: Sweep, most?: number): Table[] {
   ];
   const narrowed = sweep.points.some((point) => rowsOf(point).length < point.estimates.length);
   const drawn = sweep.points.some((point) => rowsOf(point).some(hasDrawnTruth));
-  const notes = [
+  const note = [
     drawn &&
       'The truth differs between replicates: Truth is its mean, and SD includes its spread, which RMSE does not.',
     narrowed && 'estimates.csv has the other terms.',
@@ -74,7 +74,7 @@ export function estimateTable(sweep: Sweep, most?: number): Table[] {
   return sweptTable(sweep, rowsOf, columns, {
     file: 'estimates.csv',
     most,
-    note: notes.filter(Boolean).join(' '),
+    note,
   });
 }
 
