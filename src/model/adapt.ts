@@ -1,5 +1,5 @@
 import { GraphBuilder } from './ir/builder.ts';
-import { dependsOn, leavesOf } from './ir/dependence.ts';
+import { dependsOn, isLeaf, leavesOf } from './ir/dependence.ts';
 import type { Covariate, Model, Variable } from './ir/model.ts';
 import { rebuildModel } from './ir/rebuild.ts';
 
@@ -46,7 +46,7 @@ export function withoutIdleCovariates(model: Model, isGiven: (name: string) => b
   ]);
   const idle = model.covariates.filter(
     ({ name, probabilities }, position) =>
-      !probabilities && !isGiven(name) && !read.some(({ kind, index }) => kind === 'covariate' && index === position),
+      !probabilities && !isGiven(name) && !read.some(isLeaf('covariate', position)),
   );
   const isIdle = dependsOn(graph, ({ kind, index }) => kind === 'covariate' && idle.includes(model.covariates[index]));
   const subjectVariables = model.subjectVariables.filter(({ node }) => !isIdle(node));

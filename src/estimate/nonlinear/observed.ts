@@ -1,5 +1,5 @@
 import { GraphBuilder } from '../../model/ir/builder.ts';
-import { dependsOn, leavesOf } from '../../model/ir/dependence.ts';
+import { dependsOn, isLeaf, leavesOf } from '../../model/ir/dependence.ts';
 import type { Graph, LeafKind, Node, NodeId } from '../../model/ir/graph.ts';
 import type { Model } from '../../model/ir/model.ts';
 import { createSubstituter } from '../../model/ir/substitute.ts';
@@ -14,10 +14,6 @@ export interface Observed {
 
 /** A number to put in place of a leaf, or undefined to keep it. */
 export type Holding = (leaf: Node) => number | undefined;
-
-export function isLeaf(kind: LeafKind, index: number): (node: Node) => boolean {
-  return (node) => node.op === 'leaf' && node.kind === kind && node.index === index;
-}
 
 export function reads({ graph, roots }: Observed, kind: LeafKind, index: number): boolean {
   return roots.some(dependsOn(graph, isLeaf(kind, index)));

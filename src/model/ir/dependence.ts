@@ -2,6 +2,10 @@ import type { Graph, LeafKind, Node, NodeId } from './graph.ts';
 
 export type Leaf = Extract<Node, { op: 'leaf' }>;
 
+export function isLeaf(kind: LeafKind, index: number): (node: Node) => boolean {
+  return (node) => node.op === 'leaf' && node.kind === kind && node.index === index;
+}
+
 /**
  * The nodes that must be worked out to get the roots, operands first. A node that `isKnown` is left out, and so is
  * whatever only it needs.

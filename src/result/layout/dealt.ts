@@ -1,8 +1,9 @@
 import type { AnalysisPlan } from '../../estimate/analysis.ts';
 import type { FormulaPlan } from '../../estimate/formula/plan.ts';
-import { isLeaf, observe, reads } from '../../estimate/nonlinear/observed.ts';
+import { observe, reads } from '../../estimate/nonlinear/observed.ts';
 import type { MethodPlan } from '../../estimate/nonlinear/plan.ts';
 import { namesIn } from '../../model/expression/expression.ts';
+import { isLeaf } from '../../model/ir/dependence.ts';
 import type { ComparisonPlan, Hypothesis } from '../../outcomes/plan.ts';
 import type { PointPlan } from '../../scenario/scenario.ts';
 import type { DealPlan } from '../../sim/deal.ts';
@@ -14,11 +15,10 @@ function dealtColumns({ covariates }: DealPlan): string[] {
 }
 
 /** Non-inferiority and equivalence are true where there is no difference. */
-function isFalseAt(none: number, { alternative, benefit, margin, equivalence, precision }: Hypothesis): boolean {
+function isFalseAt(none: number, { benefit, margin, equivalence, precision }: Hypothesis): boolean {
   if (precision) return false;
   if (equivalence) return none <= equivalence[0] || none >= equivalence[1];
-  const side = alternative === 'two-sided' ? benefit : alternative === 'less' ? -1 : 1;
-  return side === 0 ? margin === none : side * (none - margin) <= 0;
+  return benefit === 0 ? margin === none : benefit * (none - margin) <= 0;
 }
 
 /** R names a coefficient by its variables, each followed by any level: `time:groupactive`. */
@@ -35,12 +35,12 @@ function isDealtParameter({ model, parameters }: MethodPlan, term: string, deal:
   const settings = [{ name: 'group', values: [...deal.groups.keys()] }, ...deal.covariates];
   return settings.some(({ name, values }) => {
     const covariate = model.covariates.findIndex((one) => one.name === name);
-    const isUnread = (value: number): boolean => {
+    if (row < 0 || covariate < 0) return false;
+    const isRead = Array.from(model.covariates[covariate].categories?.keys() ?? values, (value) => {
       const held = observe(model, parameters, (leaf) => (isLeaf('covariate', covariate)(leaf) ? value : undefined));
-      return !reads(held, 'parameter', row);
-    };
-    const codes = [...(model.covariates[covariate]?.categories?.keys() ?? values)];
-    return row >= 0 && covariate >= 0 && codes.some(isUnread) && !codes.every(isUnread);
+      return reads(held, 'parameter', row);
+    });
+    return isRead.includes(true) && isRead.includes(false);
   });
 }
 

@@ -138,8 +138,7 @@ export function planAnalysis(
   const filter = written.where === undefined ? undefined : planWhere(site.at('where'), shape);
   const ownTerms = Object.keys(written.derived ?? {});
   const unwritten = effects.filter((effect) => ![...fitted.terms, ...ownTerms].includes(effect.name));
-  const given = unwritten.map(({ size: _, ...term }) => term);
-  const derived = planDerived(written.derived, site.at('derived'), fitted, given);
+  const derived = planDerived(written.derived, site.at('derived'), fitted, unwritten);
   const outline = {
     ...fitted,
     reads: [...new Set([...fitted.reads, ...(filter?.outcomes ?? [])])],

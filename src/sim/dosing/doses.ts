@@ -103,7 +103,8 @@ export class Dosing {
     const factors = new Float64Array(this.doses.length).fill(1);
     for (const [treatment, own] of this.factors ? positions.entries() : []) {
       const amount = titrated(treatment) ?? this.amounts[lane * positions.length + treatment];
-      for (const position of own) factors[position] = this.factorOf(lane, treatment, amount);
+      const factor = this.factorOf(lane, treatment, amount);
+      for (const position of own) factors[position] = factor;
     }
     return this.doses.flatMap((dose, position) => {
       const factor = factors[position];

@@ -1,6 +1,6 @@
 import { GraphBuilder } from '../../../model/ir/builder.ts';
 import { degrees } from '../../../model/ir/degree.ts';
-import { dependsOn, leavesOf, neededNodes } from '../../../model/ir/dependence.ts';
+import { dependsOn, isLeaf, leavesOf, neededNodes } from '../../../model/ir/dependence.ts';
 import type { Graph, Node, NodeId } from '../../../model/ir/graph.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import { createSubstituter } from '../../../model/ir/substitute.ts';
@@ -66,9 +66,7 @@ export function describeStructure({ model, nodes }: Channels, stage: FirstStage)
     even: new Set(
       stage.free.filter((_, at) => isEven(graph, stage.effects.length + at, sds, [...others, ...stage.classNodes])),
     ),
-    readsCovariate: model.covariates.map((_, at) =>
-      leaves.some(({ kind, index }) => kind === 'covariate' && index === at),
-    ),
+    readsCovariate: model.covariates.map((_, at) => leaves.some(isLeaf('covariate', at))),
   };
 }
 
@@ -109,8 +107,7 @@ function isEven(graph: Graph, variable: number, sds: readonly NodeId[], others: 
   // The factor by which each node changes: 1, −1, or NaN for any other change.
   const factor: number[] = [];
   const ofNode = (node: Node): number => {
-    if (!('operands' in node))
-      return node.op === 'leaf' && node.kind === 'argument' && node.index === variable ? -1 : 1;
+    if (!('operands' in node)) return isLeaf('argument', variable)(node) ? -1 : 1;
     const [a, b = a, c = 1] = node.operands.map((operand) => factor[operand]);
     if (node.op === 'multiply' || node.op === 'divide' || node.op === 'abs') return a * b;
     if (node.op === 'add' || node.op === 'subtract' || node.op === 'negate') return a === b ? a : Number.NaN;

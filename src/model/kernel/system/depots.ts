@@ -1,5 +1,5 @@
 import { GraphBuilder } from '../../ir/builder.ts';
-import { dependsOn, leavesOf } from '../../ir/dependence.ts';
+import { dependsOn, isLeaf, leavesOf } from '../../ir/dependence.ts';
 import { differentiate } from '../../ir/differentiate.ts';
 import type { NodeId } from '../../ir/graph.ts';
 import type { Model } from '../../ir/model.ts';
@@ -20,7 +20,7 @@ export function findHiddenDepots(model: Model, scope: Scope, channels: readonly 
     ...doses.flatMap((route) => [route.fraction, ...timingNodes(route)]),
   ];
   const isHidden = (depot: number): boolean => {
-    const reads = dependsOn(g.graph, ({ kind, index }) => kind === 'state' && index === depot);
+    const reads = dependsOn(g.graph, isLeaf('state', depot));
     if (outside.some(reads) || model.delays.some(({ state }) => state === depot)) return false;
     const readers = scope.states.filter((index) => index !== depot && reads(model.states[index].derivative));
     if (readers.length !== 1) return false;

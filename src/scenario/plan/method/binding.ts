@@ -2,7 +2,7 @@ import { suggest } from '../../../errors/suggest.ts';
 import type { DataBinding } from '../../../estimate/nonlinear/plan.ts';
 import { withoutIdleCovariates, withParameters } from '../../../model/adapt.ts';
 import { bindInputs } from '../../../model/bind.ts';
-import { leavesOf } from '../../../model/ir/dependence.ts';
+import { isLeaf, leavesOf } from '../../../model/ir/dependence.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { Site } from '../../site.ts';
@@ -92,7 +92,7 @@ export function bindColumns(
       (name, at) => name && need(name, 'observation', model.observations[at].type === 'categorical'),
     ),
     covariates: model.covariates.map(({ name, categories, probabilities }, covariate) => {
-      const isRead = read.some(({ kind, index }) => kind === 'covariate' && index === covariate);
+      const isRead = read.some(isLeaf('covariate', covariate));
       const isLatent = probabilities && ['outcome', undefined].includes(columnNamed(shape, name)?.role);
       return isLatent || !isRead ? undefined : need(name, 'covariate', Boolean(categories));
     }),

@@ -1,10 +1,10 @@
 import type { DerivedTerm } from '../../../estimate/derived.ts';
-import { type Holding, isLeaf, type Observed, observe, reads } from '../../../estimate/nonlinear/observed.ts';
+import { type Holding, type Observed, observe, reads } from '../../../estimate/nonlinear/observed.ts';
 import type { PlannedParameter } from '../../../estimate/nonlinear/plan.ts';
 import type { ExpressionOf } from '../../../model/expression/expression.ts';
 import { parseExpression } from '../../../model/expression/parse.ts';
 import { degrees } from '../../../model/ir/degree.ts';
-import { dependsOn, neededNodes } from '../../../model/ir/dependence.ts';
+import { dependsOn, isLeaf, neededNodes } from '../../../model/ir/dependence.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import type { Site } from '../../site.ts';
 import { MIX } from './averaging.ts';
