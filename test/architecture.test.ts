@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { describe, expect, it } from 'vitest';
 
-const ENGINE = ['errors', 'numerics', 'trial', 'model', 'sim', 'estimate', 'outcomes'];
+const ENGINE = ['errors', 'numerics', 'trial', 'model', 'languages', 'sim', 'estimate', 'outcomes', 'conduct'];
 
 /** The folders whose code each may import. */
 const MAY_USE = {
@@ -10,9 +10,11 @@ const MAY_USE = {
   numerics: [],
   trial: ['errors', 'numerics'],
   model: ['errors', 'numerics'],
+  languages: ['errors', 'numerics', 'model'],
   sim: ['errors', 'numerics', 'trial', 'model'],
   estimate: ['errors', 'numerics', 'trial', 'model'],
-  outcomes: ['errors', 'numerics', 'trial', 'model'],
+  outcomes: ['errors', 'numerics', 'trial', 'model', 'conduct'],
+  conduct: ['errors', 'numerics', 'trial', 'model', 'sim', 'outcomes'],
   scenario: ENGINE,
   result: ENGINE,
   report: ['errors', 'numerics', 'result'],

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { extname } from 'node:path';
 import { InputError } from '../errors/input-error.ts';
+import { LIBRARY_PREFIX } from '../languages/mlxtran/library/library.ts';
 import type { Model } from '../model/ir/model.ts';
-import { LIBRARY_PREFIX } from '../model/library/library.ts';
 import { allSeries } from '../run/series.ts';
 import { studyOf } from '../run/study.ts';
 import { loadModel } from '../scenario/load.ts';

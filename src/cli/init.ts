@@ -3,7 +3,7 @@ import { basename, dirname, extname, join } from 'node:path';
 import { parse } from 'yaml';
 import { InputError } from '../errors/input-error.ts';
 import { suggest } from '../errors/suggest.ts';
-import { LIBRARY_PREFIX, libraryIndex, librarySource, libraryText } from '../model/library/library.ts';
+import { LIBRARY_PREFIX, libraryIndex, librarySource, libraryText } from '../languages/mlxtran/library/library.ts';
 import { isProjectFile } from '../scenario/monolix/project.ts';
 import { BUNDLED_FOLDER, bundledFile, bundledNames } from './bundled.ts';
 import { columns, print } from './messages.ts';

@@ -1,3 +1,5 @@
+import { endOf, entryTimes, scheduleLooks } from '../conduct/schedule.ts';
+import { TrialMonitor } from '../conduct/trial-monitor.ts';
 import type { FitContext, Fitter } from '../estimate/fit.ts';
 import type { Trial } from '../trial/trial.ts';
 import { rowsOfAll } from './comparisons/joint.ts';
@@ -6,8 +8,6 @@ import type { Reading } from './comparisons/reading.ts';
 import { endpointValue } from './endpoints.ts';
 import { Examination, type Setting } from './examination.ts';
 import type { EndpointValue, Findings, Verdict } from './findings.ts';
-import { endOf, entryTimes, scheduleLooks } from './looks/schedule.ts';
-import { TrialMonitor } from './looks/trial-monitor.ts';
 import type { EvaluationPlan, LooksPlan } from './plan.ts';
 
 export interface Evaluator {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { fileSource } from '../../src/errors/source.ts';
-import { compileModel } from '../../src/model/compile.ts';
+import { compileModel } from '../../src/languages/mlxtran/compile.ts';
 import { compile, evaluate, longitudinal, slopes, valueIn } from './evaluate.ts';
 
 test('comments, CRLF, a byte-order mark, free text and missing commas change nothing', () => {

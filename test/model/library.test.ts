@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { compileModel } from '../../src/model/compile.ts';
-import { libraryIndex, librarySource } from '../../src/model/library/library.ts';
-import { pharmacokineticModels } from '../../src/model/library/pharmacokinetics.ts';
+import { compileModel } from '../../src/languages/mlxtran/compile.ts';
+import { libraryIndex, librarySource } from '../../src/languages/mlxtran/library/library.ts';
+import { pharmacokineticModels } from '../../src/languages/mlxtran/library/pharmacokinetics.ts';
 import { evaluate, slopes, valueIn } from './evaluate.ts';
 
 const load = (name: string) => compileModel(librarySource(name));

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { cutAt } from '../../src/conduct/cut.ts';
 import { normalQuantile, tCdf } from '../../src/numerics/distributions.ts';
-import { cutAt } from '../../src/outcomes/looks/cut.ts';
 import { eventOutcome } from '../../src/outcomes/values/events.ts';
 import { errorsFrom, rowOf, simulation, valuesOf } from './support.ts';
 

@@ -1,10 +1,10 @@
 import type { Model } from '../ir/model.ts';
 import { createRecent } from '../recent.ts';
+import { createSolver, type Solver } from './event-loop/solver.ts';
 import type { Kernel, KernelRequest } from './kernel.ts';
 import { findScope } from './system/scope.ts';
 import { compileSystem } from './system/system.ts';
 import { buildTimeline, type Timeline } from './timeline.ts';
-import { createSolver, type Solver } from './walk/solver.ts';
 
 /** The points of a sweep mostly ask for the same kernels, and code that has been optimised is worth keeping. */
 const recentKernels = createRecent<Kernel<Timeline>>(32);

@@ -1,8 +1,8 @@
 import { InputError } from '../../errors/input-error.ts';
 import type { Source } from '../../errors/source.ts';
 import { suggest } from '../../errors/suggest.ts';
+import { asKeyword, asLabel, asList, asName, type Fields, fieldsOf } from '../../languages/mlxtran/syntax/fields.ts';
 import type { Model } from '../../model/ir/model.ts';
-import { asKeyword, asLabel, asList, asName, type Fields, fieldsOf } from '../../model/syntax/fields.ts';
 import type { Role } from '../schema/data.ts';
 import { projectPart } from './parts.ts';
 import { projectFields } from './project.ts';

@@ -1,6 +1,6 @@
 import { InputError } from '../../errors/input-error.ts';
+import { asLabel, asPath } from '../../languages/mlxtran/syntax/fields.ts';
 import type { Model } from '../../model/ir/model.ts';
-import { asLabel, asPath } from '../../model/syntax/fields.ts';
 import type { Files } from '../plan/context.ts';
 import { DATA_KEYS, type WrittenData } from '../schema/data.ts';
 import { type Content, namesInModel, passesForInput, ROLES, type Use } from './content.ts';

@@ -1,10 +1,10 @@
 import { basename, extname } from 'node:path';
 import { InputError } from '../../errors/input-error.ts';
 import type { Source } from '../../errors/source.ts';
+import { Fields } from '../../languages/mlxtran/syntax/fields.ts';
+import { readStatements } from '../../languages/mlxtran/syntax/statements.ts';
 import { TokenStream } from '../../model/expression/tokens.ts';
 import type { Model } from '../../model/ir/model.ts';
-import { Fields } from '../../model/syntax/fields.ts';
-import { readStatements } from '../../model/syntax/statements.ts';
 import type { Files } from '../plan/context.ts';
 import { between, projectPart } from './parts.ts';
 

@@ -1,8 +1,8 @@
 import { formatPlace } from '../../errors/input-error.ts';
 import type { Source } from '../../errors/source.ts';
-import { compileModel } from '../../model/compile.ts';
+import { compileModel } from '../../languages/mlxtran/compile.ts';
+import { LIBRARY_PREFIX, librarySource } from '../../languages/mlxtran/library/library.ts';
 import type { Model } from '../../model/ir/model.ts';
-import { LIBRARY_PREFIX, librarySource } from '../../model/library/library.ts';
 import { projectPart } from '../monolix/parts.ts';
 import { projectPaths } from '../monolix/project.ts';
 import type { Site } from '../site.ts';
