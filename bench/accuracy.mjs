@@ -21,8 +21,12 @@ const output = (program, args) => execFileSync(program, args, { encoding: 'utf8'
 
 function measure(name, folder) {
   const scenario = parse(readFileSync(beside('workloads', `${name}.yaml`), 'utf8'));
-  if (!scenario.model.includes('\n')) scenario.model = beside('workloads', scenario.model);
-  for (const parameter of PARAMETERS.get(name)) scenario.outputs[parameter] = { times: 0 };
+  if (!scenario.model.includes('\n')) {
+    scenario.model = beside('workloads', scenario.model);
+  }
+  for (const parameter of PARAMETERS.get(name)) {
+    scenario.outputs[parameter] = { times: 0 };
+  }
   scenario.groups.treated.size = SUBJECTS;
   const [file, out] = [join(folder, `${name}.yaml`), join(folder, name)];
   writeFileSync(file, stringify({ ...scenario, replicates: 1 }));

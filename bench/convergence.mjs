@@ -45,9 +45,15 @@ function isLocalMaximum(found, fitFrom, random) {
 
 function outcomeOf(found, best, isLocal) {
   const excess = found.minus2LogLikelihood - best.minus2LogLikelihood;
-  if (found.status === 'failed') return 'failed';
-  if (excess < SAME) return excess < -SAME ? 'higher' : 'same';
-  if (found.status !== 'converged') return 'marked';
+  if (found.status === 'failed') {
+    return 'failed';
+  }
+  if (excess < SAME) {
+    return excess < -SAME ? 'higher' : 'same';
+  }
+  if (found.status !== 'converged') {
+    return 'marked';
+  }
   return isLocal() ? 'local' : 'wrong';
 }
 
@@ -72,18 +78,26 @@ async function study(model) {
         estimate: initial * 3 ** (2 * random.uniform() - 1),
       }));
     const best = fitFrom();
-    if (best.status === 'failed') counts.failedFromTruth++;
+    if (best.status === 'failed') {
+      counts.failedFromTruth++;
+    }
     for (const [at, found] of Array.from({ length: STARTS_PER_TRIAL }, poorStart).map(fitFrom).entries()) {
       const outcome = outcomeOf(found, best, () => isLocalMaximum(found, fitFrom, random));
       counts[outcome]++;
-      if (outcome === 'same') continue;
+      if (outcome === 'same') {
+        continue;
+      }
       const excess = (found.minus2LogLikelihood - best.minus2LogLikelihood).toFixed(3);
       console.error(`${model}, trial ${replicate}, start ${at}: ${outcome} by ${excess} ${found.reason ?? ''}`);
     }
     const done = (replicate + 1) * STARTS_PER_TRIAL;
-    if (done % 100 === 0 && done < fits) console.error(`${model}, after ${done}: ${JSON.stringify(counts)}`);
+    if (done % 100 === 0 && done < fits) {
+      console.error(`${model}, after ${done}: ${JSON.stringify(counts)}`);
+    }
   }
   return { ...counts, seconds: Math.round(process.cpuUsage(started).user / 1e6) };
 }
 
-for (const model of MODELS) console.log(model, JSON.stringify(await study(model)));
+for (const model of MODELS) {
+  console.log(model, JSON.stringify(await study(model)));
+}

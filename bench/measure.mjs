@@ -38,7 +38,9 @@ export function trialsim(command, file, { threads = 1, replicates } = {}) {
     },
   );
   const seconds = (performance.now() - started) / 1000;
-  if (status !== 0) throw new Error(`trialsim ${words.join(' ')}: ${stderr}`);
+  if (status !== 0) {
+    throw new Error(`trialsim ${words.join(' ')}: ${stderr}`);
+  }
   const megabytes = Number([...stderr.matchAll(/^peak (\d+)/gm)].at(-1)[1]) / 1024;
   return { seconds, megabytes, out, result: JSON.parse(stdout) };
 }
@@ -56,7 +58,9 @@ export function fromR(script, ...words) {
 /** A copy of a workload that `change` has altered in place. */
 export function altered(name, change) {
   const scenario = parse(readFileSync(workload(name), 'utf8'));
-  if (!scenario.model.includes('\n')) scenario.model = beside('workloads', scenario.model);
+  if (!scenario.model.includes('\n')) {
+    scenario.model = beside('workloads', scenario.model);
+  }
   change(scenario);
   const file = join(freshFolder(), `${name}.yaml`);
   writeFileSync(file, stringify(scenario));

@@ -18,5 +18,7 @@ for (const name of names) {
   const met = value >= least && value <= most;
   const target = most === Infinity ? `≥ ${rounded(least)}` : `≤ ${rounded(most)}`;
   console.log(`| ${name} | ${rounded(value)}${met ? '' : ' (missed)'} | ${target} | ${detail} |`);
-  if (!met) process.exitCode = 1;
+  if (!met) {
+    process.exitCode = 1;
+  }
 }

@@ -97,8 +97,14 @@ function journal() {
   const within = new Set(
     nodes.filter(({ callFrame }) => /^(store|readSeries)\d*$/.test(callFrame.functionName)).map(({ id }) => id),
   );
-  if (within.size === 0) throw new Error("the profile has no function of the journal's: have they been renamed?");
-  for (const id of within) for (const child of byId.get(id).children ?? []) within.add(child);
+  if (within.size === 0) {
+    throw new Error("the profile has no function of the journal's: have they been renamed?");
+  }
+  for (const id of within) {
+    for (const child of byId.get(id).children ?? []) {
+      within.add(child);
+    }
+  }
   const share = samples.filter((id) => within.has(id)).length / samples.length;
   return { detail: "refit-lmm: % of the run's profile", value: 100 * share, most: 5 };
 }

@@ -9,7 +9,9 @@ import { build } from 'esbuild';
 function hashOfSource() {
   const hash = createHash('sha256').update(readFileSync('package-lock.json'));
   const files = readdirSync('src', { recursive: true }).filter((file) => file.endsWith('.ts'));
-  for (const file of files.sort()) hash.update(readFileSync(`src/${file}`));
+  for (const file of files.sort()) {
+    hash.update(readFileSync(`src/${file}`));
+  }
   return hash.digest('hex').slice(0, 16);
 }
 

@@ -62,13 +62,19 @@ async function load(
 ): Promise<Scenario> {
   const { seed, replicates, set, evaluate, base = '.', records, out, signal, onNote } = options;
   signal?.throwIfAborted();
-  if (records && out === undefined) throw new InputError("'records' needs a folder to write to, in 'out'");
-  if (evaluate && command === 'run') throw new InputError("'evaluate' is for fit, not for run");
+  if (records && out === undefined) {
+    throw new InputError("'records' needs a folder to write to, in 'out'");
+  }
+  if (evaluate && command === 'run') {
+    throw new InputError("'evaluate' is for fit, not for run");
+  }
   const loading = { command, seed, replicates, set, evaluate };
   const scenario = await (typeof source === 'string'
     ? loadScenario(source, loading)
     : scenarioFromObject(source, base, loading));
-  for (const note of scenario.notes) onNote?.(note);
+  for (const note of scenario.notes) {
+    onNote?.(note);
+  }
   return scenario;
 }
 
@@ -85,7 +91,9 @@ export async function run(source: ScenarioSource, options: RunOptions = {}): Pro
     ? runWithoutFolder(scenario, study, { ...options, threads })
     : withRenderer(threads, (renderer) => runInFolder(scenario, study, { ...options, threads, folder, renderer })));
   const failures = failuresOf(result);
-  if (failures.length > 0) throw new RunError(failures.join('\n'));
+  if (failures.length > 0) {
+    throw new RunError(failures.join('\n'));
+  }
   return result;
 }
 
@@ -113,7 +121,9 @@ export async function fit(source: ScenarioSource, options: FitOptions = {}): Pro
       onStopped: async (claim) => void publishStoppedFit(claim),
     });
   }
-  if (folder === undefined) return (await fitScenario(scenario, { threads, onProgress })).result;
+  if (folder === undefined) {
+    return (await fitScenario(scenario, { threads, onProgress })).result;
+  }
   return withRenderer(threads, (renderer) => fitInFolder(scenario, study, { ...options, threads, folder, renderer }));
 }
 

@@ -8,7 +8,9 @@ import { publishedScenarioSchema } from '../src/scenario/schema/publish.ts';
 const published = (name) => JSON.parse(readFileSync(`schemas/${name}.schema.json`, 'utf8'));
 
 function undescribedKeys(schema, path) {
-  if (typeof schema !== 'object') return [];
+  if (typeof schema !== 'object') {
+    return [];
+  }
   const own = Object.entries(schema.properties ?? {}).flatMap(([key, part]) => [
     ...(part.description ? [] : [`${path}.${key}`]),
     ...undescribedKeys(part, `${path}.${key}`),

@@ -16,19 +16,27 @@ export interface StudyArguments {
 }
 
 export function parseNumber(text: string): number {
-  if (text.trim() === '' || Number.isNaN(Number(text))) throw new InvalidArgumentError('It must be a whole number.');
+  if (text.trim() === '' || Number.isNaN(Number(text))) {
+    throw new InvalidArgumentError('It must be a whole number.');
+  }
   return Number(text);
 }
 
 export function parsePin(text: string, earlier: Pins = {}): Pins {
   const [, name, value] = /^\s*\$?([^=\s]+)\s*=(.+)$/s.exec(text) ?? [];
-  if (!name) throw new InvalidArgumentError('Write it as NAME=VALUE.');
-  if (Object.hasOwn(earlier, name)) throw new InvalidArgumentError(`'${name}' is already set.`);
+  if (!name) {
+    throw new InvalidArgumentError('Write it as NAME=VALUE.');
+  }
+  if (Object.hasOwn(earlier, name)) {
+    throw new InvalidArgumentError(`'${name}' is already set.`);
+  }
   return { ...earlier, [name]: value };
 }
 
 export function parseShard(text: string): Shard {
   const [, index, of] = (/^(\d+)\/(\d+)$/.exec(text) ?? []).map(Number);
-  if (!(index >= 1 && index <= of)) throw new InvalidArgumentError('Write it as I/N, with I from 1 to N.');
+  if (!(index >= 1 && index <= of)) {
+    throw new InvalidArgumentError('Write it as I/N, with I from 1 to N.');
+  }
   return { index, of };
 }

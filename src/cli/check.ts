@@ -80,8 +80,9 @@ function whatWouldRun(scenario: Scenario, { source }: PointPlan): string {
   const { points, replicates, search, seed } = scenario;
   const start = `"trialsim run" would ${source.kind === 'dealt' ? 'deal' : 'simulate'}`;
   const where = `at ${counted(points.length, 'design point')}`;
-  if (search)
+  if (search) {
     return `${start} up to ${counted(replicates, 'trial')} for each value tried, ${where}, with seed ${seed}.`;
+  }
   const trials = replicates * allSeries(studyOf(scenario, 'run', {})).length;
   return `${start} ${counted(trials, 'trial')}: ${counted(replicates, 'replicate')} ${where}, with seed ${seed}.`;
 }
@@ -90,14 +91,20 @@ export async function checkCommand(written: string, { set }: { readonly set?: Pi
   const file = written.startsWith(LIBRARY_PREFIX) ? written : findFile(written);
   const ending = extname(file).toLowerCase();
   if (!SCENARIO_ENDINGS.includes(ending)) {
-    if (set) throw new InputError(`--set pins a scenario's variables, and ${file} is a model`);
+    if (set) {
+      throw new InputError(`--set pins a scenario's variables, and ${file} is a model`);
+    }
     print(`${file} has a valid model.\n${table(modelLines(loadModel(file)))}`);
     // A Monolix project that names its data is also the scenario that refits it.
-    if (ending !== '.mlxtran' || !decodeText(readFileSync(file)).includes('<DATAFILE>')) return;
+    if (ending !== '.mlxtran' || !decodeText(readFileSync(file)).includes('<DATAFILE>')) {
+      return;
+    }
   }
   const scenario = await openScenario(file, { command: 'check', set });
   const plan = scenario.plan(scenario.points[0]);
-  if (plan.source.kind === 'simulated') tryEnrolment(plan.source.simulation, scenario.seed);
+  if (plan.source.kind === 'simulated') {
+    tryEnrolment(plan.source.simulation, scenario.seed);
+  }
   const lines = [...sweepLines(scenario), ...planLines(plan, scenario.points.length > 1)];
   print(
     `${written} is valid${scenario.title === scenario.name ? '.' : `: ${scenario.title}`}\n${table(lines)}\n${whatWouldRun(scenario, plan)}`,

@@ -44,8 +44,12 @@ async function work(job: CommandJob, { tell, ...supervisor }: Supervisor<Command
   const result = await (shard
     ? runShard(scenario, study, { ...options, onProgress, shard })
     : runInFolder(scenario, study, { ...options, onProgress }));
-  if (reused > 0) say(`Reused ${counted(reused, 'replicate')} of ${done.toLocaleString('en')}.`);
-  if (!result) return say(`Shard ${shard?.index} of ${shard?.of} is done. When all are: trialsim merge ${folder}`);
+  if (reused > 0) {
+    say(`Reused ${counted(reused, 'replicate')} of ${done.toLocaleString('en')}.`);
+  }
+  if (!result) {
+    return say(`Shard ${shard?.index} of ${shard?.of} is done. When all are: trialsim merge ${folder}`);
+  }
   showResult(result, folder, json);
   failIfFruitless(result);
 }

@@ -10,6 +10,8 @@ export async function fitCommand(
 ): Promise<void> {
   const { threads } = checkOptions(options);
   const file = findFile(written);
-  if (options.replicates !== undefined) say('A fit is made once, so --replicates has no effect.');
+  if (options.replicates !== undefined) {
+    say('A fit is made once, so --replicates has no effect.');
+  }
   await watchCommand({ ...options, command: 'fit', file, threads });
 }

@@ -32,7 +32,9 @@ function copyHere(copies: readonly Copy[]): void {
   for (const { path, contents } of copies) {
     const fresh = !existsSync(path);
     mkdirSync(dirname(path), { recursive: true });
-    if (fresh) writeFileSync(path, contents, { flag: 'wx' });
+    if (fresh) {
+      writeFileSync(path, contents, { flag: 'wx' });
+    }
     print(`${fresh ? 'Wrote' : 'Already here:'} ${path}`);
   }
 }
@@ -61,10 +63,18 @@ async function writeProjectScenario(project: string): Promise<void> {
 }
 
 export async function initCommand(name: string | undefined): Promise<void> {
-  if (name === undefined) return listBundled();
-  if (isProjectFile(name)) return writeProjectScenario(findFile(name));
+  if (name === undefined) {
+    return listBundled();
+  }
+  if (isProjectFile(name)) {
+    return writeProjectScenario(findFile(name));
+  }
   const file = bundledFile(name);
-  if (file) return copyScenario(file);
-  if (name.startsWith(LIBRARY_PREFIX) || libraryText(name) !== undefined) return copyModel(name);
+  if (file) {
+    return copyScenario(file);
+  }
+  if (name.startsWith(LIBRARY_PREFIX) || libraryText(name) !== undefined) {
+    return copyModel(name);
+  }
   throw new InputError(`nothing bundled is named '${name}'${suggest(basename(name, '.yaml'), bundledNames())}`);
 }

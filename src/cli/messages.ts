@@ -16,7 +16,9 @@ export function say(message: string): void {
 }
 
 export function printPieces(pieces: Iterable<string>): void {
-  for (const piece of pieces) output('stdout', piece);
+  for (const piece of pieces) {
+    output('stdout', piece);
+  }
 }
 
 export function print(text: string): void {
@@ -35,18 +37,26 @@ export function columns(rows: readonly (readonly [string, string])[]): string {
 const NO_ROOM = ['ENOSPC', 'EDQUOT', 'EFBIG'];
 
 function describe(error: unknown): string {
-  if (error instanceof InputError && error.place) return error.message;
-  if (error instanceof InputError || error instanceof RunError) return `trialsim: ${error.message}`;
+  if (error instanceof InputError && error.place) {
+    return error.message;
+  }
+  if (error instanceof InputError || error instanceof RunError) {
+    return `trialsim: ${error.message}`;
+  }
   const { code = '', syscall, message = error } = error as NodeJS.ErrnoException;
   if (NO_ROOM.includes(code)) {
     return `trialsim: there is no room to write (${message}). Make some, and give the same command to carry on.`;
   }
-  if (syscall) return `trialsim: ${message}`;
+  if (syscall) {
+    return `trialsim: ${message}`;
+  }
   return `trialsim: internal error: ${message}. With TRIALSIM_DEBUG=1 it shows where, for a bug report.`;
 }
 
 export function reportError(error: unknown): void {
   say(describe(error));
-  if (process.env.TRIALSIM_DEBUG) say(`${(error as Error).stack}`);
+  if (process.env.TRIALSIM_DEBUG) {
+    say(`${(error as Error).stack}`);
+  }
   process.exitCode = error instanceof InputError ? 2 : 1;
 }

@@ -11,13 +11,17 @@ const isFile = (path: string): boolean => existsSync(path) && !statSync(path).is
 /** The user's own file comes before a bundled scenario of that name, even if its ending was left off. */
 export function findFile(written: string): string {
   const own = [written, `${written}.yaml`].find(isFile);
-  if (own) return own;
+  if (own) {
+    return own;
+  }
   const bundled = bundledFile(written);
   if (bundled) {
     say(`Using the bundled scenario ${basename(bundled)}; "trialsim init ${written}" copies it here to edit.`);
     return bundled;
   }
-  if (existsSync(written)) throw new InputError(`${written} is a folder, not a file`);
+  if (existsSync(written)) {
+    throw new InputError(`${written} is a folder, not a file`);
+  }
   const scenarios = [...readdirSync('.').filter((name) => /\.ya?ml$/.test(name)), ...bundledNames()];
   const meant = nearest(written, scenarios) ?? nearest(basename(written, '.yaml'), scenarios);
   throw new InputError(`there is no file ${written}${meant ? `; did you mean '${meant}'?` : ''}`);
@@ -26,6 +30,8 @@ export function findFile(written: string): string {
 export async function openScenario(file: string, options: LoadOptions): Promise<Scenario> {
   const { loadScenario } = await import('../scenario/load.ts');
   const scenario = await loadScenario(file, options);
-  for (const note of scenario.notes) say(note);
+  for (const note of scenario.notes) {
+    say(note);
+  }
   return scenario;
 }

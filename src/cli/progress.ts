@@ -12,7 +12,9 @@ const CLEAR_LINE = '\r\x1b[K';
 function formatDuration(milliseconds: number): string {
   const seconds = Math.ceil(milliseconds / 1000);
   const minutes = Math.round(seconds / 60);
-  if (seconds < 100) return `${seconds} s`;
+  if (seconds < 100) {
+    return `${seconds} s`;
+  }
   return minutes < 100 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
@@ -42,16 +44,22 @@ export function createProgressBar(stream: NodeJS.WriteStream = process.stderr): 
     update(progress): void {
       const now = performance.now();
       const computed = progress.done - progress.reused;
-      if (computed > 0) first ??= { time: now, computed };
+      if (computed > 0) {
+        first ??= { time: now, computed };
+      }
       const due = drawnAt === undefined || now - drawnAt >= REDRAW_MS || progress.done === progress.total;
-      if (!stream.isTTY || !due) return;
+      if (!stream.isTTY || !due) {
+        return;
+      }
       drawnAt = now;
       const pace =
         first && now - first.time >= SHORTEST_PACED_MS ? (computed - first.computed) / (now - first.time) : undefined;
       redraw(stream, progressLine(progress, pace));
     },
     clear(): void {
-      if (drawnAt !== undefined) stream.write(CLEAR_LINE);
+      if (drawnAt !== undefined) {
+        stream.write(CLEAR_LINE);
+      }
       drawnAt = undefined;
     },
   };
@@ -75,19 +83,26 @@ export function createFitDisplay(stream: NodeJS.WriteStream = process.stderr): D
     timer = setTimeout(() => {
       const elapsed = performance.now() - began;
       isDrawn = stream.isTTY;
-      if (isDrawn) redraw(stream, fitLine(latest, elapsed));
-      else stream.write(`${fitLine(latest, elapsed)}\n`);
+      if (isDrawn) {
+        redraw(stream, fitLine(latest, elapsed));
+      } else {
+        stream.write(`${fitLine(latest, elapsed)}\n`);
+      }
       showAfter(isDrawn ? REDRAW_MS : Math.min(Math.max(elapsed / 10, LOG_PAUSE.shortest), LOG_PAUSE.longest), began);
     }, pause).unref();
   }
   return {
     update(progress): void {
       latest = progress;
-      if (!timer) showAfter(stream.isTTY ? REDRAW_MS : LOG_PAUSE.first, performance.now() - 1000 * progress.seconds);
+      if (!timer) {
+        showAfter(stream.isTTY ? REDRAW_MS : LOG_PAUSE.first, performance.now() - 1000 * progress.seconds);
+      }
     },
     clear(): void {
       clearTimeout(timer);
-      if (isDrawn) stream.write(CLEAR_LINE);
+      if (isDrawn) {
+        stream.write(CLEAR_LINE);
+      }
       [timer, isDrawn] = [undefined, false];
     },
   };

@@ -21,8 +21,13 @@ export async function runCommand(written: string, sbatchOptions: string[], optio
   if (!slurm && shards !== undefined) {
     throw new InputError('--shards goes with --slurm; for one shard, use --shard I/N');
   }
-  if (!slurm && options.throttle !== undefined) throw new InputError('--throttle goes with --slurm');
+  if (!slurm && options.throttle !== undefined) {
+    throw new InputError('--throttle goes with --slurm');
+  }
   const file = findFile(written);
-  if (slurm) await (await import('./slurm.ts')).slurmCommand(file, sbatchOptions, options);
-  else await watchCommand({ ...options, command: 'run', file, threads });
+  if (slurm) {
+    await (await import('./slurm.ts')).slurmCommand(file, sbatchOptions, options);
+  } else {
+    await watchCommand({ ...options, command: 'run', file, threads });
+  }
 }

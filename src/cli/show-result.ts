@@ -10,7 +10,9 @@ import { counted, print, printPieces, say } from './messages.ts';
 /** The table says this too. In JSON it is one null among many numbers. */
 function sayIfOutOfReach({ points }: RunResult): void {
   const missed = points.flatMap(({ search }) => search).filter(({ value }) => value === null);
-  if (missed.length === 0) return;
+  if (missed.length === 0) {
+    return;
+  }
   const { variable, power, bestPower, bestValue } = missed.reduce((a, b) => (b.bestPower > a.bestPower ? b : a));
   const where = points.length > 1 ? ` at ${counted(missed.length, 'design point')}` : '';
   say(
@@ -21,13 +23,19 @@ function sayIfOutOfReach({ points }: RunResult): void {
 export function showResult(result: Result, folder: string, json = false): void {
   if (json) {
     printPieces(resultText(result));
-    if (result.command === 'run') sayIfOutOfReach(result);
-  } else print(terminalSummary(result));
+    if (result.command === 'run') {
+      sayIfOutOfReach(result);
+    }
+  } else {
+    print(terminalSummary(result));
+  }
   say(`Report: ${join(folder, REPORT_FILE)}`);
 }
 
 /** The result stays written and shown, since it is what tells the user what went wrong. */
 export function failIfFruitless(result: Result): void {
   const failures = failuresOf(result);
-  if (failures.length > 0) throw new RunError(failures.join('\n'));
+  if (failures.length > 0) {
+    throw new RunError(failures.join('\n'));
+  }
 }

@@ -31,7 +31,11 @@ export async function slurmCommand(
     { ...study, shards },
     { ...options, folder, inputs: scenario.paths, runArguments, sbatchOptions },
   );
-  if (queued.length > 0) print(`Still in the queue: shards ${formatRanges(queued)} of ${shards}.`);
-  for (const array of arrays) print(`Submitted shards ${formatRanges(array.shards)} of ${shards} as job ${array.job}.`);
+  if (queued.length > 0) {
+    print(`Still in the queue: shards ${formatRanges(queued)} of ${shards}.`);
+  }
+  for (const array of arrays) {
+    print(`Submitted shards ${formatRanges(array.shards)} of ${shards} as job ${array.job}.`);
+  }
   print(`Submitted the merge as job ${merge}. It writes the results to ${folder}; the logs are in ${logs}.`);
 }

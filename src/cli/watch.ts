@@ -17,8 +17,9 @@ export async function watchCommand(job: CommandJob): Promise<void> {
   let done = 0;
   let parting = 'Stopped.';
   function onEvent(event: CommandEvent): void {
-    if ('fit' in event) fitDisplay.update(event.fit);
-    else if ('replicates' in event) {
+    if ('fit' in event) {
+      fitDisplay.update(event.fit);
+    } else if ('replicates' in event) {
       done = event.replicates.done;
       bar.update(event.replicates);
     } else {
@@ -31,24 +32,36 @@ export async function watchCommand(job: CommandJob): Promise<void> {
       job.command === 'run'
         ? counted(done, 'replicate')
         : (await import('../run/checkpoint.ts')).publishStoppedFit(claim) && 'the fit so far';
-    if (kept) parting = `Stopped, with ${kept} kept in ${claim.folder}. The same command carries on.`;
+    if (kept) {
+      parting = `Stopped, with ${kept} kept in ${claim.folder}. The same command carries on.`;
+    }
   }
 
   const interruption = new AbortController();
   const { signal } = interruption;
   const interrupt = (name: NodeJS.Signals): void => interruption.abort(name);
   // Under `timeout` one signal arrives twice, and the second must not cut the tidying short.
-  for (const name of SIGNALS) process.on(name, interrupt);
+  for (const name of SIGNALS) {
+    process.on(name, interrupt);
+  }
   try {
     await supervise('command.js', job, { signal, renders: !job.shard && job.threads > 1, onEvent, onStopped });
   } catch (error) {
     clear();
-    if (error !== signal.reason) reportError(error);
+    if (error !== signal.reason) {
+      reportError(error);
+    }
   }
   clear();
-  if (signal.aborted) say(parting);
-  for (const name of SIGNALS) process.off(name, interrupt);
-  if (!signal.aborted) return;
+  if (signal.aborted) {
+    say(parting);
+  }
+  for (const name of SIGNALS) {
+    process.off(name, interrupt);
+  }
+  if (!signal.aborted) {
+    return;
+  }
   // The first process of a container cannot kill itself, and ends with the status that a shell would give.
   process.exitCode = 128 + constants.signals[signal.reason as NodeJS.Signals];
   process.kill(process.pid, signal.reason);

@@ -19,9 +19,12 @@ export function cutAt(trial: Trial, cutoff: Cutoff, outputs: Outputs): Trial {
   const stillFollowed: number[] = [];
   for (let subject = 0; subject < subjectCount; subject++) {
     const unseen = firstUnseenRow(trial, subject, cutoff);
-    for (let row = trial.firstRow[subject]; row < unseen; row++) kept.push(row);
-    if (entry[subject] > time) omitted[subject] = 1;
-    else if (unseen < trial.firstRow[subject + 1] && outputs.followed.length > 0) {
+    for (let row = trial.firstRow[subject]; row < unseen; row++) {
+      kept.push(row);
+    }
+    if (entry[subject] > time) {
+      omitted[subject] = 1;
+    } else if (unseen < trial.firstRow[subject + 1] && outputs.followed.length > 0) {
       // Regressors and the occasion hold from the row before.
       kept.push(Math.max(trial.firstRow[subject], unseen - 1));
       stillFollowed.push(subject);
@@ -37,7 +40,9 @@ export function cutAt(trial: Trial, cutoff: Cutoff, outputs: Outputs): Trial {
     leftAt: leftAt?.map((left, subject) => (entry[subject] + left <= time ? left : Infinity)),
     omitted,
   };
-  for (const subject of stillFollowed) closeFollowUp(seen, trial, subject, cutoff, outputs);
+  for (const subject of stillFollowed) {
+    closeFollowUp(seen, trial, subject, cutoff, outputs);
+  }
   return seen;
 }
 
@@ -53,13 +58,17 @@ function closeFollowUp(
   const earlierRows = row - seen.firstRow[subject];
   seen.time[row] = Math.max(cutoff.time - cutoff.entry[subject], earlierRows > 0 ? seen.time[row - 1] : 0);
   plannedTimes(seen)[row] = seen.time[row];
-  for (const name of outputs) rowColumn(seen, name).values[row] = Number.NaN;
+  for (const name of outputs) {
+    rowColumn(seen, name).values[row] = Number.NaN;
+  }
   for (const name of followed) {
     const later = rowColumn(whole, name).values.subarray(
       whole.firstRow[subject] + earlierRows,
       whole.firstRow[subject + 1],
     );
-    if (!later.every(Number.isNaN)) rowColumn(seen, name).values[row] = 0;
+    if (!later.every(Number.isNaN)) {
+      rowColumn(seen, name).values[row] = 0;
+    }
   }
 }
 
@@ -68,7 +77,9 @@ function dosesBy(doses: Doses, subjectCount: number, { time, entry }: Cutoff): D
   const kept: number[] = [];
   for (let subject = 0; subject < subjectCount; subject++) {
     for (let dose = doses.first[subject]; dose < doses.first[subject + 1]; dose++) {
-      if (entry[subject] + Math.max(0, doses.time[dose]) <= time) kept.push(dose);
+      if (entry[subject] + Math.max(0, doses.time[dose]) <= time) {
+        kept.push(dose);
+      }
     }
     first[subject + 1] = kept.length;
   }

@@ -1,12 +1,12 @@
 import { normalCdf, normalQuantile } from '../numerics/distributions.ts';
 import { sequentialBound } from '../numerics/sequential-bounds.ts';
 import { hochbergLevel } from '../outcomes/comparisons/adjust.ts';
+import { type HypothesisResult, verdictOf } from '../outcomes/comparisons/hypothesis-test.ts';
 import { adjusted, asRows, groupOf, type TestPlan } from '../outcomes/comparisons/judge.ts';
-import { type Reading, verdictOf } from '../outcomes/comparisons/reading.ts';
-import type { Verdict } from '../outcomes/findings.ts';
 import type { Adjustment, Sequential } from '../outcomes/plan.ts';
+import type { Decision } from '../outcomes/replicate-result.ts';
 
-type Stop = NonNullable<Verdict['sequence']>['stopped'];
+type Stop = NonNullable<Decision['sequence']>['stopped'];
 
 /** Lan and DeMets's functions: how much of a one-sided level is spent by a fraction of the trial. */
 const SPENDING: Record<Sequential['spending'], (level: number, fraction: number) => number> = {
@@ -19,7 +19,7 @@ interface Course {
   /** The looks at which it could be tested. One at which it could not spends nothing. */
   readonly tested: { readonly fraction: number; readonly information: number }[];
   readonly bounds: number[];
-  reading: Reading;
+  reading: HypothesisResult;
   /** The bound last worked out at this look, since several steps ask for the same. */
   lastBound?: { readonly level: number; readonly bound: number };
   crossed: boolean;
@@ -45,26 +45,34 @@ export class Monitor {
 
   /** Whether later looks could change none of its rows. */
   get finished(): boolean {
-    if (this.looksTaken === 0) return false;
+    if (this.looksTaken === 0) {
+      return false;
+    }
     const { comparison, courses } = this;
     const rule = comparison.kind === 'groups' ? comparison.overGroups : undefined;
-    if (rule && courses.some(({ stopped }) => stopped === (rule === 'any' ? 'efficacy' : 'futility'))) return true;
+    if (rule && courses.some(({ stopped }) => stopped === (rule === 'any' ? 'efficacy' : 'futility'))) {
+      return true;
+    }
     return courses.every(({ stopped }) => stopped);
   }
 
   /** Takes the next look, given a reading for each member of the comparison's family. */
-  look(given: readonly Reading[]): void {
+  look(given: readonly HypothesisResult[]): void {
     // Hochberg's rule, like Dunnett's, gives no group a share of alpha, so its adjusted p-values meet the whole's bounds.
     const readings = this.adjust === 'hochberg' ? adjusted(this.comparison, given) : given;
     const look = this.looksTaken++;
-    if (look === 0) this.courses = readings.map((reading) => ({ tested: [], bounds: [], reading, crossed: false }));
+    if (look === 0) {
+      this.courses = readings.map((reading) => ({ tested: [], bounds: [], reading, crossed: false }));
+    }
     const open = this.courses.filter(({ stopped }) => !stopped);
     for (const course of open) {
       course.reading = readings[this.courses.indexOf(course)];
       course.lastBound = undefined;
       const { test } = course.reading;
       const fraction = this.at[look] / this.at[this.at.length - 1];
-      if (!('reason' in test)) course.tested.push({ fraction, information: test.information });
+      if (!('reason' in test)) {
+        course.tested.push({ fraction, information: test.information });
+      }
     }
     const crossed = this.crossingsAmong(open);
     for (const course of open) {
@@ -73,11 +81,15 @@ export class Monitor {
       const bound = this.ownBound(course, this.boundOf(course, others), given);
       course.bounds.push(Number.isFinite(bound) ? bound : Number.NaN);
     }
-    for (const course of open) course.crossed = crossed.includes(course);
-    for (const course of open) course.stopped = this.stopOf(course, look);
+    for (const course of open) {
+      course.crossed = crossed.includes(course);
+    }
+    for (const course of open) {
+      course.stopped = this.stopOf(course, look);
+    }
   }
 
-  verdicts(groups: readonly string[]): Verdict[] {
+  verdicts(groups: readonly string[]): Decision[] {
     const { comparison, courses } = this;
     const family = courses.map(({ reading, crossed, bounds, stopped = 'end' }, member) => {
       const row = { name: comparison.name, group: groupOf(comparison, member, groups), intervals: false };
@@ -89,7 +101,7 @@ export class Monitor {
   }
 
   /** For a row made of several groups, the lowest of their bounds at each look. An empty group has none. */
-  private jointSequence({ group, decision }: Verdict): Verdict['sequence'] {
+  private jointSequence({ group, decision }: Decision): Decision['sequence'] {
     const members = group === null ? this.courses : [];
     const bounds = Array.from({ length: this.looksTaken }, (_, look) => {
       const known = members.map((course) => course.bounds[look]).filter(Number.isFinite);
@@ -106,7 +118,9 @@ export class Monitor {
       const crossing = open.filter(
         (course) => !crossed.includes(course) && this.zOf(course.reading.p) > this.boundOf(course, crossed),
       );
-      if (crossing.length === 0) return crossed;
+      if (crossing.length === 0) {
+        return crossed;
+      }
       crossed.push(...crossing);
     }
   }
@@ -118,7 +132,9 @@ export class Monitor {
   /** The bound at this look, given the other groups that have crossed. NaN if the group is not tested. */
   private boundOf(course: Course, crossed: readonly Course[]): number {
     const level = this.levelOf(course, crossed) / this.sides;
-    if (level === 0 || 'reason' in course.reading.test) return Number.NaN;
+    if (level === 0 || 'reason' in course.reading.test) {
+      return Number.NaN;
+    }
     if (course.lastBound?.level !== level) {
       const spend = SPENDING[this.sequential.spending];
       const looks = course.tested.map(({ fraction, information }) => ({ spent: spend(level, fraction), information }));
@@ -128,12 +144,18 @@ export class Monitor {
   }
 
   /** Under Dunnett's and Hochberg's rules the adjusted z meets the bound, so the group's own z must go further. */
-  private ownBound(course: Course, bound: number, unadjusted: readonly Reading[]): number {
+  private ownBound(course: Course, bound: number, unadjusted: readonly HypothesisResult[]): number {
     const { test } = course.reading;
-    if ('reason' in test || !Number.isFinite(bound)) return bound;
+    if ('reason' in test || !Number.isFinite(bound)) {
+      return bound;
+    }
     const level = this.sides * normalCdf(-bound);
-    if (test.ownLevel) return this.zOf(test.ownLevel(level, this.comparison.hypothesis.alternative));
-    if (this.adjust !== 'hochberg') return bound;
+    if (test.ownLevel) {
+      return this.zOf(test.ownLevel(level, this.comparison.hypothesis.alternative));
+    }
+    if (this.adjust !== 'hochberg') {
+      return bound;
+    }
     const others = unadjusted.filter((_, member) => this.courses[member] !== course).map(({ p }) => p);
     return this.zOf(hochbergLevel(level, others));
   }
@@ -162,8 +184,12 @@ export class Monitor {
   private stopOf(course: Course, look: number): Stop | undefined {
     const { p, unadjusted = p, side } = course.reading;
     const { benefit } = this.comparison.hypothesis;
-    if (course.crossed && (benefit === 0 || side === benefit)) return 'efficacy';
-    if (look === this.at.length - 1) return 'end';
+    if (course.crossed && (benefit === 0 || side === benefit)) {
+      return 'efficacy';
+    }
+    if (look === this.at.length - 1) {
+      return 'end';
+    }
     const z = this.zOf(unadjusted) * (this.sides === 2 ? side * benefit : 1);
     const barred = this.gatesOf(course).some(({ stopped, crossed }) => stopped && !crossed);
     return course.crossed || barred || z < (this.sequential.futility[look] ?? -Infinity) ? 'futility' : undefined;

@@ -1,7 +1,7 @@
 import { orderStatistics } from '../numerics/order.ts';
 import { allocate } from '../numerics/slab.ts';
-import type { Look, Moment } from '../outcomes/findings.ts';
 import type { LooksPlan, OutcomePlan } from '../outcomes/plan.ts';
+import type { Look, Moment } from '../outcomes/replicate-result.ts';
 import { outcomeColumn } from '../outcomes/values/outcome.ts';
 import { rowColumn, subjectColumn } from '../trial/columns.ts';
 import type { Trial } from '../trial/trial.ts';
@@ -19,7 +19,9 @@ export function scheduleLooks(plan: LooksPlan, outcomes: readonly OutcomePlan[],
     subjects: countEntered(trial, entry, time),
     reached,
   });
-  if (plan.by === 'time') return plan.at.map((time) => lookAt(time, true));
+  if (plan.by === 'time') {
+    return plan.at.map((time) => lookAt(time, true));
+  }
   const times = countedTimes(plan, outcomes, trial, entry);
   return orderStatistics(times, plan.at).map((time) => lookAt(time ?? endOf(trial).time, time !== undefined));
 }
@@ -40,7 +42,9 @@ function lastRowTime({ firstRow, time }: Trial, subject: number): number {
 
 function countEntered(trial: Trial, entry: Float64Array, time: number): number {
   let count = 0;
-  for (let subject = 0; subject < trial.subjectCount; subject++) count += +(entry[subject] <= time);
+  for (let subject = 0; subject < trial.subjectCount; subject++) {
+    count += +(entry[subject] <= time);
+  }
   return count;
 }
 
@@ -62,11 +66,15 @@ function countedTimes(
   }
   const events = rowColumn(trial, counted.output).values;
   let count = 0;
-  for (let row = 0; row < trial.firstRow[trial.subjectCount]; row++) count += +(events[row] > 0);
+  for (let row = 0; row < trial.firstRow[trial.subjectCount]; row++) {
+    count += +(events[row] > 0);
+  }
   const times = allocate(Float64Array, count);
   for (let subject = 0, event = 0; subject < trial.subjectCount; subject++) {
     for (let row = trial.firstRow[subject]; row < trial.firstRow[subject + 1]; row++) {
-      if (events[row] > 0) times[event++] = entry[subject] + trial.time[row];
+      if (events[row] > 0) {
+        times[event++] = entry[subject] + trial.time[row];
+      }
     }
   }
   return times;

@@ -16,8 +16,11 @@ export function fileSource(file: string, text: string): Source {
       let low = 0;
       for (let high = lineStarts.length - 1; low < high; ) {
         const middle = (low + high + 1) >> 1;
-        if (lineStarts[middle] <= offset) low = middle;
-        else high = middle - 1;
+        if (lineStarts[middle] <= offset) {
+          low = middle;
+        } else {
+          high = middle - 1;
+        }
       }
       return { file, line: low + 1, column: offset - lineStarts[low] + 1 };
     },

@@ -8,7 +8,9 @@ export function nearest(written: string, names: Iterable<string>): string | unde
   let least = Math.max(2, Math.floor(written.length / 3)) + 1;
   for (const name of names) {
     const edits = distance(written.toLowerCase(), name.toLowerCase());
-    if (edits < least && edits < Math.max(written.length, name.length)) [best, least] = [name, edits];
+    if (edits < least && edits < Math.max(written.length, name.length)) {
+      [best, least] = [name, edits];
+    }
   }
   return best;
 }
@@ -17,7 +19,11 @@ export function nearest(written: string, names: Iterable<string>): string | unde
 export function suggest(written: string, names: Iterable<string>): string {
   const choices = [...names];
   const meant = nearest(written, choices);
-  if (meant !== undefined) return `; did you mean '${meant}'?`;
-  if (choices.length === 0) return '';
+  if (meant !== undefined) {
+    return `; did you mean '${meant}'?`;
+  }
+  if (choices.length === 0) {
+    return '';
+  }
   return `; the choices are ${choices.slice(0, MOST_LISTED).join(', ')}${choices.length > MOST_LISTED ? ', …' : ''}`;
 }

@@ -41,6 +41,8 @@ export function trueValues(plan: AnalysisPlan, parameters: Readonly<Record<strin
   const columnOf = (name: string): { values: number[] } => ({
     values: [Object.hasOwn(parameters, name) ? parameters[name] : (values.get(name) ?? Number.NaN)],
   });
-  for (const { term, expression } of plan.truth) values.set(term, evaluateColumns(expression, columnOf, 1)[0]);
+  for (const { term, expression } of plan.truth) {
+    values.set(term, evaluateColumns(expression, columnOf, 1)[0]);
+  }
   return Object.fromEntries(values);
 }

@@ -25,7 +25,9 @@ function compile({ name, expression }: DerivedTerm, earlier: readonly DerivedTer
   const nodes = new Map<string, number>();
   const lower = (part: Expression): number => {
     for (const { name: read } of namesIn(part)) {
-      if (nodes.has(read)) continue;
+      if (nodes.has(read)) {
+        continue;
+      }
       const derived = earlier.find((term) => term.name === read);
       nodes.set(read, derived ? lower(derived.expression) : builder.leaf('argument', reads.push(read) - 1));
     }
@@ -53,11 +55,19 @@ function deltaVariance(gradient: Float64Array, terms: readonly Term[], { covaria
   const varying = terms
     .map((term, slot) => ({ term, slope: gradient[slot] }))
     .filter(({ term }) => term.mark !== 'fixed' && term.mark !== 'boundary');
-  if (terms.some(({ mark }) => mark === 'boundary') && varying.every(({ slope }) => slope === 0)) return Number.NaN;
-  if (varying.length === 1) return (varying[0].slope * varying[0].term.standardError) ** 2;
-  if (!covariance || varying.length === 0) return Number.NaN;
+  if (terms.some(({ mark }) => mark === 'boundary') && varying.every(({ slope }) => slope === 0)) {
+    return Number.NaN;
+  }
+  if (varying.length === 1) {
+    return (varying[0].slope * varying[0].term.standardError) ** 2;
+  }
+  if (!covariance || varying.length === 0) {
+    return Number.NaN;
+  }
   const at = varying.map(({ term }) => covariance.names.indexOf(term.name));
-  if (at.includes(-1)) return Number.NaN;
+  if (at.includes(-1)) {
+    return Number.NaN;
+  }
   let variance = 0;
   for (const [i, row] of at.entries()) {
     for (const [j, column] of at.entries()) {
@@ -69,12 +79,16 @@ function deltaVariance(gradient: Float64Array, terms: readonly Term[], { covaria
 
 function derive({ name, reads, evaluate }: Compiled, fit: Fit): Term {
   const terms = reads.flatMap((read) => fit.terms.find((term) => term.name === read) ?? []);
-  if (terms.length < reads.length) return { name, estimate: Number.NaN, standardError: Number.NaN, df: Number.NaN };
+  if (terms.length < reads.length) {
+    return { name, estimate: Number.NaN, standardError: Number.NaN, df: Number.NaN };
+  }
   const sampled = terms.find(({ posterior }) => posterior)?.posterior;
   if (sampled) {
     const row = new Float64Array(terms.length);
     const atDraw = (_: number, draw: number): number => {
-      for (const [slot, { posterior, estimate }] of terms.entries()) row[slot] = posterior?.draws[draw] ?? estimate;
+      for (const [slot, { posterior, estimate }] of terms.entries()) {
+        row[slot] = posterior?.draws[draw] ?? estimate;
+      }
       return evaluate(row)[0];
     };
     return posteriorTerm(name, sampled.draws.map(atDraw), sampled.chains);

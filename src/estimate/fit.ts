@@ -3,7 +3,7 @@ import type { Trial } from '../trial/trial.ts';
 import type { Diagnostics } from './diagnostics.ts';
 import type { FittedFormula } from './formula/nesting.ts';
 import type { Monitor, Position } from './monitor.ts';
-import type { Crew } from './nonlinear/likelihood/crew.ts';
+import type { ThreadPool } from './nonlinear/likelihood/thread-pool.ts';
 import type { Problem } from './nonlinear/problem.ts';
 
 export interface Term {
@@ -65,7 +65,7 @@ export interface FitContext {
   /** A nested analysis that fitted better than this one did, to start again from. */
   readonly restartFrom?: Fit;
   /** For one large fit. It changes no result. */
-  readonly crew?: Crew;
+  readonly crew?: ThreadPool;
   /** For the fit of a real trial. It is given the way to make the unfinished fit at a position, or before there is any. */
   monitor?(unfinishedAt: (position?: Position) => Fit): Monitor;
 }

@@ -7,7 +7,9 @@ import type { Column, Trial } from '../trial/trial.ts';
 
 /** A file's column that is one mark, such as Y, or else empty is about the rows that bear it, not their subjects. */
 function flagsRows(column: Column | undefined): boolean {
-  if (!column?.values.includes(Number.NaN)) return false;
+  if (!column?.values.includes(Number.NaN)) {
+    return false;
+  }
   const mark = column.values.find((value) => !Number.isNaN(value));
   return column.values.every((value) => value === mark || Number.isNaN(value));
 }
@@ -35,7 +37,9 @@ export function applyWhere(trial: Trial, condition: Expression): Trial {
   for (let subject = 0; subject < subjectCount; subject++) {
     let stays = bySubject && values[subject] === 1;
     for (let row = firstRow[subject]; row < firstRow[subject + 1]; row++) {
-      if (values[bySubject ? subject : row] !== 1) continue;
+      if (values[bySubject ? subject : row] !== 1) {
+        continue;
+      }
       keep[row] = 1;
       stays = true;
     }

@@ -7,7 +7,9 @@ import { rebuildModel } from './ir/rebuild.ts';
 export function withRecordable(model: Model, names: ReadonlySet<string>): Model {
   const isWanted = ({ name }: { name: string }): boolean =>
     names.has(name) && !model.variables.some((variable) => variable.name === name);
-  if (![...model.subjectVariables, ...model.covariates].some(isWanted)) return model;
+  if (![...model.subjectVariables, ...model.covariates].some(isWanted)) {
+    return model;
+  }
   const builder = new GraphBuilder(model.graph);
   const covariates = model.covariates.map(
     ({ name, place, categories }, index): Variable => ({
@@ -37,7 +39,9 @@ export function withRecordable(model: Model, names: ReadonlySet<string>): Model 
  */
 export function withoutIdleCovariates(model: Model, isGiven: (name: string) => boolean): Model {
   const { graph } = model;
-  if (model.covariates.every(({ name, probabilities }) => probabilities || isGiven(name))) return model;
+  if (model.covariates.every(({ name, probabilities }) => probabilities || isGiven(name))) {
+    return model;
+  }
   const isIndividual = dependsOn(graph, ['parameter', 'effect']);
   const read = leavesOf(graph, [
     ...model.inputs.map(({ node }) => node),
@@ -56,7 +60,9 @@ export function withoutIdleCovariates(model: Model, isGiven: (name: string) => b
 /** An input of [COVARIATE], such as a reference weight, is a population parameter if it is given as one. */
 export function withParameters(model: Model, isParameter: (name: string) => boolean): Model {
   const moved = model.covariates.filter(({ name, categories }) => !categories && isParameter(name));
-  if (moved.length === 0) return model;
+  if (moved.length === 0) {
+    return model;
+  }
   const added = moved.map(({ name, place }) => ({ name, place, role: 'direct', scale: { kind: 'identity' } }) as const);
   return takeCovariates({ ...model, parameters: [...model.parameters, ...added] }, moved);
 }
@@ -65,9 +71,13 @@ export function withParameters(model: Model, isParameter: (name: string) => bool
 function takeCovariates(model: Model, taken: readonly Covariate[]): Model {
   const covariates = model.covariates.filter((covariate) => !taken.includes(covariate));
   return rebuildModel({ ...model, covariates }, ({ kind, index }, builder) => {
-    if (kind !== 'covariate') return undefined;
+    if (kind !== 'covariate') {
+      return undefined;
+    }
     const covariate = model.covariates[index];
-    if (!taken.includes(covariate)) return builder.leaf(kind, covariates.indexOf(covariate));
+    if (!taken.includes(covariate)) {
+      return builder.leaf(kind, covariates.indexOf(covariate));
+    }
     return builder.leaf(
       'parameter',
       model.parameters.findIndex(({ name }) => name === covariate.name),

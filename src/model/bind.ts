@@ -20,7 +20,9 @@ export function bindInputs(model: Model, supplied: Supplied): Model {
   const [covariateNames, regressorNames] = [new Set(supplied.covariates), new Set(supplied.regressors)];
   const regressors = model.parameters.filter(({ name }) => regressorNames.has(name));
   const covariates = model.parameters.filter(({ name }) => covariateNames.has(name) && !regressorNames.has(name));
-  if (covariates.length + regressors.length === 0) return model;
+  if (covariates.length + regressors.length === 0) {
+    return model;
+  }
   const key = [covariates, regressors].map((list) => list.map(({ name }) => name)).join(';');
   const known = bound.get(model) ?? new Map<string, Model>();
   const result = known.get(key) ?? rebind(model, covariates, regressors);
@@ -37,7 +39,9 @@ function refuseReaders(model: Model, readers: readonly NodeId[], names: readonly
     .filter(({ kind }) => kind === 'parameter' || kind === 'input')
     .map((leaf) => nameOf(model, leaf));
   const offender = names.find(({ name }) => read.includes(name));
-  if (offender) throw new InputError(`'${offender.name}' ${reason}`, offender.place);
+  if (offender) {
+    throw new InputError(`'${offender.name}' ${reason}`, offender.place);
+  }
 }
 
 function rebind(model: Model, newCovariates: readonly Named[], newRegressors: readonly Named[]): Model {
@@ -60,10 +64,14 @@ function rebind(model: Model, newCovariates: readonly Named[], newRegressors: re
   );
   return rebuildModel({ ...model, parameters, covariates, regressors, inputs }, (leaf, builder) => {
     const { kind } = leaf;
-    if (kind !== 'parameter' && kind !== 'input') return undefined;
+    if (kind !== 'parameter' && kind !== 'input') {
+      return undefined;
+    }
     const name = nameOf(model, leaf);
     const kept = (kind === 'input' ? asInput : asParameter).get(name);
-    if (kept !== undefined) return builder.leaf(kind, kept);
+    if (kept !== undefined) {
+      return builder.leaf(kind, kept);
+    }
     return kind === 'input'
       ? builder.leaf('regressor', asRegressor.get(name))
       : builder.leaf('covariate', asCovariate.get(name));

@@ -7,7 +7,9 @@ export function createRecent<Value>(most: number): (key: unknown, make: () => Va
     const value = kept.get(text) ?? make();
     kept.delete(text);
     kept.set(text, value);
-    if (kept.size > most) kept.delete(kept.keys().next().value as string);
+    if (kept.size > most) {
+      kept.delete(kept.keys().next().value as string);
+    }
     return value;
   };
 }

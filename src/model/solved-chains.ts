@@ -15,8 +15,12 @@ export function withSolvedChains(model: Model, inputsChange: boolean): Model {
   const g = new GraphBuilder(model.graph);
   const observations = [...model.observations];
   for (const [index, chain] of model.observations.entries()) {
-    if (chain.type !== 'categorical' || !chain.markov?.continuousTime) continue;
-    if (!chain.markov.matrix.flat().some(varies)) continue;
+    if (chain.type !== 'categorical' || !chain.markov?.continuousTime) {
+      continue;
+    }
+    if (!chain.markov.matrix.flat().some(varies)) {
+      continue;
+    }
     const matrix = addForwardEquations(g, observations, index, chain.markov.matrix);
     observations[index] = { ...chain, markov: { continuousTime: false, solved: true, matrix } };
   }
@@ -32,7 +36,13 @@ function addForwardEquations(g: GraphBuilder, observations: Observation[], chain
   };
   const matrix = states.map((from) => {
     const reached = new Set([from]);
-    for (const via of reached) for (const to of states) if (rates[via][to] !== g.zero) reached.add(to);
+    for (const via of reached) {
+      for (const to of states) {
+        if (rates[via][to] !== g.zero) {
+          reached.add(to);
+        }
+      }
+    }
     const moving = reached.size > 1 ? [...reached] : [];
     const row = states.map((to) => {
       const change = moving.includes(to)
@@ -40,15 +50,18 @@ function addForwardEquations(g: GraphBuilder, observations: Observation[], chain
         : g.zero;
       return g.add(to === from ? g.one : g.zero, change);
     });
-    for (const to of moving) add(chainName, g.sum(states.map((via) => g.multiply(row[via], rates[via][to]))));
+    for (const to of moving) {
+      add(chainName, g.sum(states.map((via) => g.multiply(row[via], rates[via][to]))));
+    }
     // The solver's error can take a probability that has all but vanished just below 0.
     const sizes = row.map((probability) => g.apply('abs', probability));
     return sizes.map((size) => g.divide(size, g.sum(sizes)));
   });
   // Each rate is also a hazard of its own, which the kernel reports if it is negative.
   for (const from of states) {
-    for (const to of states.filter((other) => other !== from && rates[from][other] !== g.zero))
+    for (const to of states.filter((other) => other !== from && rates[from][other] !== g.zero)) {
       add(`transitionRate(${categories[from]}, ${categories[to]})`, rates[from][to]);
+    }
   }
   return matrix;
 }

@@ -21,7 +21,9 @@ export function correlatedTail(correlation: readonly (readonly number[])[]): Max
   // For each bin, the share of the heights up to it, and the tail that the higher ones make.
   const below = shares.slice();
   const above = new Float64Array(shares.length);
-  for (let bin = 1; bin < shares.length; bin++) below[bin] += below[bin - 1];
+  for (let bin = 1; bin < shares.length; bin++) {
+    below[bin] += below[bin - 1];
+  }
   for (let bin = shares.length - 1; bin > 0; bin--) {
     above[bin - 1] = above[bin] + (shares[bin] && shares[bin] * normalCdf((HALF_BINS - bin) * BIN_WIDTH));
   }
@@ -44,7 +46,9 @@ function tabulateHeights(matrix: Float64Array, count: number): Float64Array {
   for (let point = 0; point < pointCount; point++) {
     for (let i = 0; i < count; i++) {
       let sum = 0;
-      for (let k = 0; k < columns.length; k++) sum += factor[i * count + columns[k]] * points[k][point];
+      for (let k = 0; k < columns.length; k++) {
+        sum += factor[i * count + columns[k]] * points[k][point];
+      }
       normals[i] = sum;
     }
     for (let j = 0; j < count; j++) {
@@ -52,7 +56,9 @@ function tabulateHeights(matrix: Float64Array, count: number): Float64Array {
       let height = -HALF_BINS * BIN_WIDTH;
       for (let i = 0; i < count; i++) {
         const overtaken = own + (normals[i] - own) * slopes[i * count + j];
-        if (i !== j && overtaken > height) height = overtaken;
+        if (i !== j && overtaken > height) {
+          height = overtaken;
+        }
       }
       const position = Math.min(height / BIN_WIDTH, HALF_BINS) + HALF_BINS;
       const bin = Math.floor(position);
@@ -84,7 +90,9 @@ function normalPoints(count: number, dimension: number): Float64Array {
 function prime(rank: number): number {
   const primes: number[] = [];
   for (let candidate = 2; primes.length < rank; candidate++) {
-    if (primes.every((divisor) => candidate % divisor !== 0)) primes.push(candidate);
+    if (primes.every((divisor) => candidate % divisor !== 0)) {
+      primes.push(candidate);
+    }
   }
   return primes[rank - 1];
 }

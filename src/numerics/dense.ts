@@ -26,14 +26,20 @@ export function cholesky(matrix: Float64Array, n: number, tolerance = 0): boolea
     for (let j = 0; j < i; j++) {
       const above = j * n;
       let sum = matrix[row + j];
-      for (let k = 0; k < j; k++) sum -= matrix[row + k] * matrix[above + k];
+      for (let k = 0; k < j; k++) {
+        sum -= matrix[row + k] * matrix[above + k];
+      }
       matrix[row + j] = sum / matrix[above + j];
       matrix[above + i] = 0;
     }
     let pivot = matrix[row + i];
     const least = tolerance * Math.abs(pivot);
-    for (let k = 0; k < i; k++) pivot -= matrix[row + k] * matrix[row + k];
-    if (!(pivot > least)) return false;
+    for (let k = 0; k < i; k++) {
+      pivot -= matrix[row + k] * matrix[row + k];
+    }
+    if (!(pivot > least)) {
+      return false;
+    }
     matrix[row + i] = Math.sqrt(pivot);
   }
   return true;
@@ -49,16 +55,26 @@ export function choleskySemidefinite(matrix: Float64Array, n: number, tolerance 
     const row = j * n;
     const diagonal = matrix[row + j];
     let pivot = diagonal;
-    for (let k = 0; k < j; k++) pivot -= matrix[row + k] * matrix[row + k];
-    if (!(pivot >= -tolerance * Math.abs(diagonal))) return -1;
+    for (let k = 0; k < j; k++) {
+      pivot -= matrix[row + k] * matrix[row + k];
+    }
+    if (!(pivot >= -tolerance * Math.abs(diagonal))) {
+      return -1;
+    }
     const root = pivot > tolerance * diagonal ? Math.sqrt(pivot) : 0;
-    if (root > 0) rank++;
+    if (root > 0) {
+      rank++;
+    }
     matrix[row + j] = root;
     for (let i = j + 1; i < n; i++) {
       let sum = matrix[i * n + j];
-      for (let k = 0; k < j; k++) sum -= matrix[i * n + k] * matrix[row + k];
+      for (let k = 0; k < j; k++) {
+        sum -= matrix[i * n + k] * matrix[row + k];
+      }
       // In a semi-definite matrix, what is left of a covariance is bounded by what is left of the two variances.
-      if (root === 0 && sum * sum > 2 * tolerance * diagonal * matrix[i * n + i]) return -1;
+      if (root === 0 && sum * sum > 2 * tolerance * diagonal * matrix[i * n + i]) {
+        return -1;
+      }
       matrix[i * n + j] = root > 0 ? sum / root : 0;
       matrix[row + i] = 0;
     }
@@ -72,9 +88,13 @@ export function choleskySemidefinite(matrix: Float64Array, n: number, tolerance 
  */
 export function choleskyUpdate(factor: Float64Array, n: number, vector: Float64Array): void {
   for (let j = 0; j < n; j++) {
-    if (vector[j] === 0) continue;
+    if (vector[j] === 0) {
+      continue;
+    }
     const pivot = Math.sqrt(factor[j * n + j] ** 2 + vector[j] ** 2);
-    if (pivot === 0) continue;
+    if (pivot === 0) {
+      continue;
+    }
     const cosine = factor[j * n + j] / pivot;
     const sine = vector[j] / pivot;
     factor[j * n + j] = pivot;
@@ -90,7 +110,9 @@ export function choleskyUpdate(factor: Float64Array, n: number, vector: Float64A
 export function solveLower(factor: Float64Array, n: number, vector: Float64Array, offset = 0): void {
   for (let i = 0; i < n; i++) {
     let sum = vector[offset + i];
-    for (let k = 0; k < i; k++) sum -= factor[i * n + k] * vector[offset + k];
+    for (let k = 0; k < i; k++) {
+      sum -= factor[i * n + k] * vector[offset + k];
+    }
     vector[offset + i] = sum / factor[i * n + i];
   }
 }
@@ -99,7 +121,9 @@ export function solveLower(factor: Float64Array, n: number, vector: Float64Array
 export function solveUpper(factor: Float64Array, n: number, vector: Float64Array, offset = 0): void {
   for (let i = n - 1; i >= 0; i--) {
     let sum = vector[offset + i];
-    for (let k = i + 1; k < n; k++) sum -= factor[k * n + i] * vector[offset + k];
+    for (let k = i + 1; k < n; k++) {
+      sum -= factor[k * n + i] * vector[offset + k];
+    }
     vector[offset + i] = sum / factor[i * n + i];
   }
 }
@@ -117,7 +141,9 @@ export function choleskyInverse(factor: Float64Array, n: number, inverse: Float6
     for (let i = j; i >= 0; i--) {
       const reciprocal = 1 / factor[i * n + i];
       let sum = i === j ? reciprocal : 0;
-      for (let k = i + 1; k < n; k++) sum -= factor[k * n + i] * inverse[j * n + k];
+      for (let k = i + 1; k < n; k++) {
+        sum -= factor[k * n + i] * inverse[j * n + k];
+      }
       inverse[i * n + j] = inverse[j * n + i] = sum * reciprocal;
     }
   }
@@ -149,7 +175,9 @@ export function multiply(
   for (let i = 0; i < rows; i++) {
     for (let j = 0; j < columns; j++) {
       let sum = 0;
-      for (let k = 0; k < inner; k++) sum += a[i * inner + k] * b[k * columns + j];
+      for (let k = 0; k < inner; k++) {
+        sum += a[i * inner + k] * b[k * columns + j];
+      }
       out[i * columns + j] = sum;
     }
   }
@@ -160,13 +188,21 @@ export function quadraticForm(matrix: Float64Array, vector: Float64Array): numbe
   const n = vector.length;
   let sum = 0;
   for (let i = 0; i < n; i++) {
-    if (vector[i] === 0) continue;
-    for (let j = 0; j < n; j++) sum += vector[i] * matrix[i * n + j] * vector[j];
+    if (vector[i] === 0) {
+      continue;
+    }
+    for (let j = 0; j < n; j++) {
+      sum += vector[i] * matrix[i * n + j] * vector[j];
+    }
   }
   return sum;
 }
 
 /** Copies the lower triangle into the upper. */
 export function mirrorLower(matrix: Float64Array, n: number): void {
-  for (let i = 1; i < n; i++) for (let j = 0; j < i; j++) matrix[j * n + i] = matrix[i * n + j];
+  for (let i = 1; i < n; i++) {
+    for (let j = 0; j < i; j++) {
+      matrix[j * n + i] = matrix[i * n + j];
+    }
+  }
 }

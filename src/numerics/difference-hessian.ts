@@ -34,7 +34,11 @@ export function differenceHessian(
       visit?.(i, -weight);
     }
     moved[i] = point[i];
-    for (let j = 0; j < n; j++) hessian[i * n + j] = finite ? (above[j] - below[j]) * weight : Number.NaN;
-    for (let j = 0; j < i; j++) hessian[i * n + j] = hessian[j * n + i] = (hessian[i * n + j] + hessian[j * n + i]) / 2;
+    for (let j = 0; j < n; j++) {
+      hessian[i * n + j] = finite ? (above[j] - below[j]) * weight : Number.NaN;
+    }
+    for (let j = 0; j < i; j++) {
+      hessian[i * n + j] = hessian[j * n + i] = (hessian[i * n + j] + hessian[j * n + i]) / 2;
+    }
   }
 }

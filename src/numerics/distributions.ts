@@ -23,7 +23,9 @@ export function normalCdf(z: number): number {
 
 /** log Φ(z), which stays finite where Φ underflows. */
 export function logNormalCdf(z: number): number {
-  if (z > 0) return Math.log1p(-normalCdf(-z));
+  if (z > 0) {
+    return Math.log1p(-normalCdf(-z));
+  }
   return Math.log(0.5 * erfcx(-z * Math.SQRT1_2)) - 0.5 * z * z;
 }
 
@@ -33,8 +35,12 @@ export function normalQuantile(p: number): number {
 
 /** P(T ≤ t) for Student's t. With infinite `df` it is the normal. */
 export function tCdf(t: number, df: number): number {
-  if (Number.isNaN(t) || !(df > 0)) return Number.NaN;
-  if (df > NORMAL_DF) return normalCdf(t);
+  if (Number.isNaN(t) || !(df > 0)) {
+    return Number.NaN;
+  }
+  if (df > NORMAL_DF) {
+    return normalCdf(t);
+  }
   const square = t * t;
   // The smaller of the two equivalent arguments is the one that is known to full precision.
   const bothTails =
@@ -45,13 +51,19 @@ export function tCdf(t: number, df: number): number {
 }
 
 export function tQuantile(p: number, df: number): number {
-  if (!(df > 0)) return Number.NaN;
+  if (!(df > 0)) {
+    return Number.NaN;
+  }
   return df > NORMAL_DF || p === 0 || p === 1 ? normalQuantile(p) : tQuantileOf(p, df);
 }
 
 /** P(χ² > x). */
 export function chiSquareTail(x: number, df: number): number {
-  if (Number.isNaN(x) || !(df > 0)) return Number.NaN;
-  if (x <= 0) return 1;
+  if (Number.isNaN(x) || !(df > 0)) {
+    return Number.NaN;
+  }
+  if (x <= 0) {
+    return 1;
+  }
   return x === Number.POSITIVE_INFINITY ? 0 : gammainc(x / 2, df / 2, true, true);
 }

@@ -7,7 +7,9 @@ import { symmetricEigen } from './eigen.ts';
  */
 export function gaussHermite(n: number): { nodes: Float64Array; weights: Float64Array } {
   const recurrence = new Float64Array(n * n);
-  for (let k = 1; k < n; k++) recurrence[k * n + k - 1] = recurrence[(k - 1) * n + k] = Math.sqrt(k);
+  for (let k = 1; k < n; k++) {
+    recurrence[k * n + k - 1] = recurrence[(k - 1) * n + k] = Math.sqrt(k);
+  }
   const nodes = new Float64Array(n);
   symmetricEigen(recurrence, n, nodes, new Float64Array(n * n));
   nodes.sort();

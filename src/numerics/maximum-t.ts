@@ -33,7 +33,9 @@ export function maximumTTail(t: number, df: number, normalTail: MaximumTail): nu
 /** The t that the largest of so many statistics is above with this chance. It lies between one's own and Bonferroni's. */
 export function maximumTQuantile(chance: number, df: number, count: number, normalTail: MaximumTail): number {
   const [low, high] = [-tQuantile(chance, df), -tQuantile(chance / count, df)];
-  if (!Number.isFinite(high)) return high;
+  if (!Number.isFinite(high)) {
+    return high;
+  }
   return findRoot((t) => Math.log(maximumTTail(t, df, normalTail) / chance), low, high, 1e-5 * (1 + Math.abs(high)));
 }
 
@@ -54,7 +56,9 @@ export function sharedFactorTail(loadings: readonly number[], sides: 1 | 2): Max
       for (let index = 0; index < loadings.length; index++) {
         if (index === 0 || loadings[index] !== loadings[index - 1]) {
           one = normalCdf((loadings[index] * shared - level) / spreads[index]);
-          if (sides === 2) one += normalCdf((-loadings[index] * shared - level) / spreads[index]);
+          if (sides === 2) {
+            one += normalCdf((-loadings[index] * shared - level) / spreads[index]);
+          }
         }
         any += (1 - any) * one;
       }
@@ -84,7 +88,11 @@ function interpolated(f: (level: number) => number, lowest: number): MaximumTail
         term = f((first + point) * SPACING);
         known.set(first + point, term);
       }
-      for (let other = 0; other < LAGRANGE.length; other++) if (other !== point) term *= position - first - other;
+      for (let other = 0; other < LAGRANGE.length; other++) {
+        if (other !== point) {
+          term *= position - first - other;
+        }
+      }
       sum += LAGRANGE[point] * term;
     }
     return sum;

@@ -5,7 +5,9 @@ export function createMemo<Value>(capacity: number): (key: string, compute: () =
     let value = known.get(key);
     if (value === undefined) {
       value = compute();
-      if (known.size >= capacity) known.clear();
+      if (known.size >= capacity) {
+        known.clear();
+      }
       known.set(key, value);
     }
     return value;

@@ -66,19 +66,30 @@ export function minimize(objective: Objective, start: Float64Array, options: Min
   let fresh = true;
   let iterations = 0;
   for (; iterations < maxIterations && Number.isFinite(here.value); iterations++) {
-    if (fresh && curvature) curvature(here.point, hessian);
-    else if (fresh) setDiagonal(hessian, n, 1);
+    if (fresh && curvature) {
+      curvature(here.point, hessian);
+    } else if (fresh) {
+      setDiagonal(hessian, n, 1);
+    }
     promised = newtonStep(hessian, here, options, work, step);
-    if (!(promised >= tolerance)) break;
+    if (!(promised >= tolerance)) {
+      break;
+    }
     const share = Math.min(1, maxStep / (options.lengthOf ?? largestMove)(step));
     if (!searchLine(objective, here, step, share, options, next)) {
       here.value = objective(here.point, here.gradient);
-      if (fresh) break;
+      if (fresh) {
+        break;
+      }
       fresh = true;
       continue;
     }
-    if (share < 0.5 && here.value - next.value > 0.9 * promised * share * (2 - share)) maxStep *= 2;
-    if (!newton) updateHessian(hessian, here, next, fresh && !curvature, step, work);
+    if (share < 0.5 && here.value - next.value > 0.9 * promised * share * (2 - share)) {
+      maxStep *= 2;
+    }
+    if (!newton) {
+      updateHessian(hessian, here, next, fresh && !curvature, step, work);
+    }
     [here, next] = [next, here];
     fresh = newton || (curvature !== undefined && (iterations + 1) % (STALE_AFTER + 2 * n) === 0);
   }
@@ -90,13 +101,17 @@ function largestMove(step: Float64Array): number {
 }
 
 function clamp(value: number, index: number, { lower, upper }: MinimizeOptions): number {
-  if (lower && value < lower[index]) return lower[index];
+  if (lower && value < lower[index]) {
+    return lower[index];
+  }
   return upper && value > upper[index] ? upper[index] : value;
 }
 
 function setDiagonal(matrix: Float64Array, n: number, value: number): void {
   matrix.fill(0);
-  for (let i = 0; i < n; i++) matrix[i * n + i] = value;
+  for (let i = 0; i < n; i++) {
+    matrix[i * n + i] = value;
+  }
 }
 
 /** Writes the step to the model's minimum over the variables not held at a bound, and gives the fall it promises. */
@@ -111,17 +126,29 @@ function newtonStep(
   const blocked = (i: number, move: number): boolean =>
     move < 0 ? point[i] === options.lower?.[i] : move > 0 && point[i] === options.upper?.[i];
   let free: number[] = [];
-  for (let i = 0; i < n; i++) if (!blocked(i, -gradient[i])) free.push(i);
+  for (let i = 0; i < n; i++) {
+    if (!blocked(i, -gradient[i])) {
+      free.push(i);
+    }
+  }
   for (;;) {
     const size = free.length;
-    if (!factorShifted(hessian, n, free, factor)) return Number.NaN;
+    if (!factorShifted(hessian, n, free, factor)) {
+      return Number.NaN;
+    }
     const solution = new Float64Array(size);
-    for (let k = 0; k < size; k++) solution[k] = -gradient[free[k]];
+    for (let k = 0; k < size; k++) {
+      solution[k] = -gradient[free[k]];
+    }
     choleskySolve(factor, size, solution);
     step.fill(0);
-    for (let k = 0; k < size; k++) step[free[k]] = solution[k];
+    for (let k = 0; k < size; k++) {
+      step[free[k]] = solution[k];
+    }
     free = free.filter((i) => !blocked(i, step[i]));
-    if (free.length === size) return -dot(gradient, step) / 2;
+    if (free.length === size) {
+      return -dot(gradient, step) / 2;
+    }
   }
 }
 
@@ -132,20 +159,30 @@ function newtonStep(
 function factorShifted(hessian: Float64Array, n: number, free: readonly number[], factor: Float64Array): boolean {
   const size = free.length;
   let largest = 0;
-  for (const i of free) largest = Math.max(largest, Math.abs(hessian[i * n + i]));
+  for (const i of free) {
+    largest = Math.max(largest, Math.abs(hessian[i * n + i]));
+  }
   const raise = (i: number, shift: number): number =>
     hessian[i * n + i] + shift * Math.max(Math.abs(hessian[i * n + i]), largest > 0 ? 1e-8 * largest : 1);
   const attempt = (shift: number): boolean => {
     for (let a = 0; a < size; a++) {
-      for (let b = 0; b < a; b++) factor[a * size + b] = hessian[free[a] * n + free[b]];
+      for (let b = 0; b < a; b++) {
+        factor[a * size + b] = hessian[free[a] * n + free[b]];
+      }
       factor[a * size + a] = raise(free[a], shift);
     }
     return cholesky(factor, size, 1e-13);
   };
-  if (attempt(0)) return true;
+  if (attempt(0)) {
+    return true;
+  }
   for (let shift = 1e-6; shift < 1e12; shift *= 2) {
-    if (!attempt(shift)) continue;
-    for (const i of free) hessian[i * n + i] = raise(i, 2 * shift);
+    if (!attempt(shift)) {
+      continue;
+    }
+    for (const i of free) {
+      hessian[i * n + i] = raise(i, 2 * shift);
+    }
     return attempt(0);
   }
   return false;
@@ -172,10 +209,14 @@ function searchLine(
       length /= 4;
       continue;
     }
-    if (change <= SUFFICIENT_FALL * slope) return true;
+    if (change <= SUFFICIENT_FALL * slope) {
+      return true;
+    }
     const noise = ROUNDING * Math.abs(here.value);
     // Where the values can no longer tell better from worse, the slopes still can.
-    if (-slope < noise) return change < noise && Math.abs(dot(next.gradient, step)) < -0.9 * dot(here.gradient, step);
+    if (-slope < noise) {
+      return change < noise && Math.abs(dot(next.gradient, step)) < -0.9 * dot(here.gradient, step);
+    }
     length *= Math.max(0.1, Math.min(0.5, -slope / (2 * (change - slope))));
   }
   return false;
@@ -192,18 +233,28 @@ function updateHessian(
 ): void {
   const n = s.length;
   const y = to.gradient.map((slope, i) => slope - from.gradient[i]);
-  for (let i = 0; i < n; i++) s[i] = to.point[i] - from.point[i];
+  for (let i = 0; i < n; i++) {
+    s[i] = to.point[i] - from.point[i];
+  }
   let sy = dot(s, y);
-  if (rescale && sy > 0) setDiagonal(hessian, n, dot(y, y) / sy);
+  if (rescale && sy > 0) {
+    setDiagonal(hessian, n, dot(y, y) / sy);
+  }
   multiply(hessian, s, n, n, 1, bs);
   const sbs = dot(s, bs);
-  if (!(sbs > 0)) return;
+  if (!(sbs > 0)) {
+    return;
+  }
   if (sy < 0.2 * sbs) {
     const share = (0.8 * sbs) / (sbs - sy);
-    for (let i = 0; i < n; i++) y[i] = share * y[i] + (1 - share) * bs[i];
+    for (let i = 0; i < n; i++) {
+      y[i] = share * y[i] + (1 - share) * bs[i];
+    }
     sy = 0.2 * sbs;
   }
   for (let i = 0; i < n; i++) {
-    for (let j = 0; j < n; j++) hessian[i * n + j] += (y[i] * y[j]) / sy - (bs[i] * bs[j]) / sbs;
+    for (let j = 0; j < n; j++) {
+      hessian[i * n + j] += (y[i] * y[j]) / sy - (bs[i] * bs[j]) / sbs;
+    }
   }
 }

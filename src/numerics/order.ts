@@ -24,12 +24,18 @@ function deal(values: Float64Array): Buckets {
   let most = -Infinity;
   for (let index = 0; index < length; index++) {
     const value = values[index];
-    if (value < least) least = value;
-    if (value > most) most = value;
+    if (value < least) {
+      least = value;
+    }
+    if (value > most) {
+      most = value;
+    }
   }
   // With an infinite or empty range, the product below is NaN or 0, which puts every value in the first bucket.
   const scale = (count - 1) / (most - least);
-  if (space.length < 2 * length + count + 2) space = new Int32Array(2 * length + count + 2);
+  if (space.length < 2 * length + count + 2) {
+    space = new Int32Array(2 * length + count + 2);
+  }
   const bucket = space.subarray(0, length);
   const place = space.subarray(length, 2 * length);
   const starts = space.subarray(2 * length, 2 * length + count + 2).fill(0);
@@ -42,7 +48,9 @@ function deal(values: Float64Array): Buckets {
   let crowded = false;
   for (let next = 1, sum = 0; next <= count; next++) {
     const size = starts[next];
-    if (size > CROWDED) crowded = true;
+    if (size > CROWDED) {
+      crowded = true;
+    }
     sum += size;
     starts[next] = sum;
   }
@@ -56,9 +64,13 @@ function deal(values: Float64Array): Buckets {
 export function ascendingOrder(values: Float64Array): Int32Array {
   const { bucket, place, starts, crowded } = deal(values);
   const all = allocate(Int32Array, values.length);
-  for (let index = 0; index < all.length; index++) all[starts[bucket[index]] + place[index]] = index;
+  for (let index = 0; index < all.length; index++) {
+    all[starts[bucket[index]] + place[index]] = index;
+  }
   const order = all.subarray(0, starts[starts.length - 1]);
-  if (crowded) sortCrowded(order, starts, values);
+  if (crowded) {
+    sortCrowded(order, starts, values);
+  }
   sortByInsertion(order, values);
   return order;
 }
@@ -66,7 +78,9 @@ export function ascendingOrder(values: Float64Array): Int32Array {
 /** 0, 1, 2, and so on. */
 export function firstIndices(count: number): Int32Array {
   const indices = allocate(Int32Array, count);
-  for (let index = 0; index < count; index++) indices[index] = index;
+  for (let index = 0; index < count; index++) {
+    indices[index] = index;
+  }
   return indices;
 }
 
@@ -74,25 +88,36 @@ export function firstIndices(count: number): Int32Array {
 export function orderStatistics(values: Float64Array, ranks: readonly number[]): (number | undefined)[] {
   const { bucket, starts } = deal(values);
   return ranks.map((rank) => {
-    if (rank > starts[starts.length - 1]) return undefined;
+    if (rank > starts[starts.length - 1]) {
+      return undefined;
+    }
     let own = 0;
     for (let above = starts.length - 1; own + 1 < above; ) {
       const middle = (own + above) >> 1;
-      if (starts[middle] < rank) own = middle;
-      else above = middle;
+      if (starts[middle] < rank) {
+        own = middle;
+      } else {
+        above = middle;
+      }
     }
     const members: number[] = [];
-    for (let at = bucket.indexOf(own); at >= 0; at = bucket.indexOf(own, at + 1)) members.push(values[at]);
+    for (let at = bucket.indexOf(own); at >= 0; at = bucket.indexOf(own, at + 1)) {
+      members.push(values[at]);
+    }
     return members.sort((a, b) => a - b || 0)[rank - 1 - starts[own]];
   });
 }
 
 function sortCrowded(order: Int32Array, starts: Int32Array, values: Float64Array): void {
   for (let bucket = 0; bucket + 1 < starts.length; bucket++) {
-    if (starts[bucket + 1] - starts[bucket] <= CROWDED) continue;
+    if (starts[bucket + 1] - starts[bucket] <= CROWDED) {
+      continue;
+    }
     const members = order.subarray(starts[bucket], starts[bucket + 1]);
     const isTied = members.every((index) => values[index] === values[members[0]]);
-    if (!isTied) members.sort((a, b) => values[a] - values[b] || 0);
+    if (!isTied) {
+      members.sort((a, b) => values[a] - values[b] || 0);
+    }
   }
 }
 
@@ -106,7 +131,9 @@ function sortByInsertion(order: Int32Array, values: Float64Array): void {
       continue;
     }
     let place = next;
-    for (; place > 0 && values[order[place - 1]] > value; place--) order[place] = order[place - 1];
+    for (; place > 0 && values[order[place - 1]] > value; place--) {
+      order[place] = order[place - 1];
+    }
     order[place] = index;
   }
 }

@@ -42,17 +42,25 @@ export function createPartialLikelihood(data: SurvivalData): PartialLikelihood {
     let logLikelihood = 0;
     for (let start = 0, end = 0; start < order.length; start = end) {
       const first = order[start];
-      if (start === 0 || stratum[first] !== stratum[order[start - 1]]) clear(atRisk);
+      if (start === 0 || stratum[first] !== stratum[order[start - 1]]) {
+        clear(atRisk);
+      }
       let events = 0;
       for (; end < order.length && time[order[end]] === time[first] && stratum[order[end]] === stratum[first]; end++) {
         const row = order[end];
         const weight = Math.exp(predictor[row]);
         add(atRisk, weight, design, row * columns);
-        if (!seen[row]) continue;
-        if (events++ === 0) clear(tied);
+        if (!seen[row]) {
+          continue;
+        }
+        if (events++ === 0) {
+          clear(tied);
+        }
         add(tied, weight, design, row * columns);
         logLikelihood += predictor[row];
-        for (let i = 0; i < columns; i++) gradient[i] += design[row * columns + i];
+        for (let i = 0; i < columns; i++) {
+          gradient[i] += design[row * columns + i];
+        }
       }
       for (let event = 0; event < events; event++) {
         const gone = event / events;
@@ -76,12 +84,18 @@ export function createPartialLikelihood(data: SurvivalData): PartialLikelihood {
 function reversedInStrata(order: Int32Array, stratum: ArrayLike<number>): Int32Array {
   const ends: number[] = [];
   for (let row = 0; row < order.length; row++) {
-    while (ends.length <= stratum[row]) ends.push(0);
+    while (ends.length <= stratum[row]) {
+      ends.push(0);
+    }
     ends[stratum[row]]++;
   }
-  for (let code = 1; code < ends.length; code++) ends[code] += ends[code - 1];
+  for (let code = 1; code < ends.length; code++) {
+    ends[code] += ends[code - 1];
+  }
   const rows = allocate(Int32Array, order.length);
-  for (let rank = 0; rank < order.length; rank++) rows[--ends[stratum[order[rank]]]] = order[rank];
+  for (let rank = 0; rank < order.length; rank++) {
+    rows[--ends[stratum[order[rank]]]] = order[rank];
+  }
   return rows;
 }
 
@@ -90,11 +104,17 @@ function linearPredictor({ design, columns, offset }: SurvivalData, beta: Float6
   let largest = Number.NEGATIVE_INFINITY;
   for (let row = 0; row < into.length; row++) {
     let sum = offset ? offset[row] : 0;
-    for (let i = 0; i < columns; i++) sum += design[row * columns + i] * beta[i];
+    for (let i = 0; i < columns; i++) {
+      sum += design[row * columns + i] * beta[i];
+    }
     into[row] = sum;
-    if (sum > largest) largest = sum;
+    if (sum > largest) {
+      largest = sum;
+    }
   }
-  for (let row = 0; row < into.length; row++) into[row] -= largest;
+  for (let row = 0; row < into.length; row++) {
+    into[row] -= largest;
+  }
 }
 
 function emptySums(columns: number): HazardSums {
@@ -104,8 +124,12 @@ function emptySums(columns: number): HazardSums {
 function clear(sums: HazardSums): void {
   sums.weight = 0;
   // This runs once for each event, and for so few cells a loop is faster than `fill`.
-  for (let i = 0; i < sums.first.length; i++) sums.first[i] = 0;
-  for (let cell = 0; cell < sums.second.length; cell++) sums.second[cell] = 0;
+  for (let i = 0; i < sums.first.length; i++) {
+    sums.first[i] = 0;
+  }
+  for (let cell = 0; cell < sums.second.length; cell++) {
+    sums.second[cell] = 0;
+  }
 }
 
 function add(sums: HazardSums, weight: number, design: Float64Array, rowStart: number): void {
@@ -114,6 +138,8 @@ function add(sums: HazardSums, weight: number, design: Float64Array, rowStart: n
   for (let i = 0; i < columns; i++) {
     const weighted = weight * design[rowStart + i];
     sums.first[i] += weighted;
-    for (let j = 0; j <= i; j++) sums.second[i * columns + j] += weighted * design[rowStart + j];
+    for (let j = 0; j <= i; j++) {
+      sums.second[i * columns + j] += weighted * design[rowStart + j];
+    }
   }
 }

@@ -84,11 +84,17 @@ function normalAtEdge(firstBits: number, { rowKey, columnKey }: Stream, row: num
   for (let bits = firstBits, key = rowKey; ; ) {
     const layer = bits & 255;
     const x = pointInLayer(bits);
-    if (Math.abs(x) < EDGES[layer + 1]) return x;
+    if (Math.abs(x) < EDGES[layer + 1]) {
+      return x;
+    }
     key = mix((key + GOLDEN) | 0);
     const height = toUniform(word(key, columnKey, row, column));
-    if (layer === 0) return Math.sign(x) * normalTail(createRandom({ rowKey: key ^ columnKey, columnKey: bits ^ row }));
-    if (HEIGHTS[layer] + height * (HEIGHTS[layer + 1] - HEIGHTS[layer]) < bell(x)) return x;
+    if (layer === 0) {
+      return Math.sign(x) * normalTail(createRandom({ rowKey: key ^ columnKey, columnKey: bits ^ row }));
+    }
+    if (HEIGHTS[layer] + height * (HEIGHTS[layer + 1] - HEIGHTS[layer]) < bell(x)) {
+      return x;
+    }
     bits = word(key, ~columnKey, row, column);
   }
 }
@@ -96,7 +102,9 @@ function normalAtEdge(firstBits: number, { rowKey, columnKey }: Stream, row: num
 function normalTail(random: Random): number {
   for (;;) {
     const excess = -Math.log(random.uniform()) / TAIL_START;
-    if (-2 * Math.log(random.uniform()) > excess * excess) return TAIL_START + excess;
+    if (-2 * Math.log(random.uniform()) > excess * excess) {
+      return TAIL_START + excess;
+    }
   }
 }
 
@@ -111,7 +119,9 @@ class Cursor implements Random {
 
   private advance(): void {
     this.column = (this.column + 1) & 0xffff;
-    if (this.column === 0) this.row++;
+    if (this.column === 0) {
+      this.row++;
+    }
   }
 
   uniform(): number {
@@ -133,7 +143,9 @@ export function createRandom(stream: Stream): Random {
 /** The numbers below `count` in random order. Its first entries do not depend on how many of them are used. */
 export function permutation(stream: Stream, count: number): Int32Array {
   const order = new Int32Array(count);
-  for (let index = 0; index < count; index++) order[index] = index;
+  for (let index = 0; index < count; index++) {
+    order[index] = index;
+  }
   for (let index = 0; index < count - 1; index++) {
     const other = index + Math.floor(uniformAt(stream, index, 0) * (count - index));
     const chosen = order[other];

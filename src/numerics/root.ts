@@ -8,7 +8,9 @@ export function findRoot(f: (x: number) => number, low: number, high: number, to
   let [previous, previousValue] = [low, f(low)];
   let [x, value] = [high, f(high)];
   const lowSign = Math.sign(previousValue);
-  if (lowSign * value >= 0) return Math.abs(previousValue) < Math.abs(value) ? low : high;
+  if (lowSign * value >= 0) {
+    return Math.abs(previousValue) < Math.abs(value) ? low : high;
+  }
   let [lastStep, stepBefore] = [Infinity, Infinity];
   for (let step = 0; step < MOST_STEPS && value !== 0 && high - low > tolerance; step++) {
     const secant = x - (value * (x - previous)) / (value - previousValue);
@@ -17,8 +19,11 @@ export function findRoot(f: (x: number) => number, low: number, high: number, to
     const next = usable ? Math.min(Math.max(secant, low + tolerance / 2), high - tolerance / 2) : (low + high) / 2;
     [stepBefore, lastStep] = [lastStep, Math.abs(next - x)];
     [previous, previousValue, x, value] = [x, value, next, f(next)];
-    if (Math.sign(value) === lowSign) low = x;
-    else high = x;
+    if (Math.sign(value) === lowSign) {
+      low = x;
+    } else {
+      high = x;
+    }
   }
   return x;
 }

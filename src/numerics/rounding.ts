@@ -33,7 +33,9 @@ export function withoutRounding(value: number, rounding: number): number {
 /** The largest sum of squared deviations that rounding alone can give. */
 export function roundingSquares(numbers: Rounded): number {
   let sum = 0;
-  for (let index = 0; index < numbers.values.length; index++) sum += roundingAt(numbers, index) ** 2;
+  for (let index = 0; index < numbers.values.length; index++) {
+    sum += roundingAt(numbers, index) ** 2;
+  }
   return sum;
 }
 
@@ -45,7 +47,9 @@ export function timeRounding(times: ArrayLike<number>): number {
   let sum = 0;
   let count = 0;
   for (let index = 0; index < times.length; index++) {
-    if (!Number.isFinite(times[index])) continue;
+    if (!Number.isFinite(times[index])) {
+      continue;
+    }
     sum += Math.abs(times[index]);
     count++;
   }
@@ -63,8 +67,12 @@ export function laterAmong(times: Float64Array, order: Int32Array): IsLater {
   let rounding: number | undefined;
   return (time, other) => {
     const gap = time - other;
-    if (gap > clear) return true;
-    if (!(gap > 0)) return false;
+    if (gap > clear) {
+      return true;
+    }
+    if (!(gap > 0)) {
+      return false;
+    }
     rounding ??= timeRounding([...new Set(Array.from(order, (index) => times[index]))]);
     return gap > rounding;
   };
@@ -75,7 +83,9 @@ export function mergeTies(times: Float64Array, order: Int32Array): Float64Array 
   const isLater = laterAmong(times, order);
   const merged = times.slice();
   for (let rank = 1; rank < order.length; rank++) {
-    if (!isLater(times[order[rank]], times[order[rank - 1]])) merged[order[rank]] = merged[order[rank - 1]];
+    if (!isLater(times[order[rank]], times[order[rank - 1]])) {
+      merged[order[rank]] = merged[order[rank - 1]];
+    }
   }
   return merged;
 }

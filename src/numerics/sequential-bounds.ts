@@ -51,7 +51,9 @@ export function sequentialBound(looks: readonly SpentLook[], sides: 1 | 2): numb
 
 function stageAt(looks: readonly SpentLook[], sides: 1 | 2): Stage {
   const look = looks[looks.length - 1];
-  if (looks.length === 1) return { bound: -normalQuantile(look.spent), before: START, correlation: 0 };
+  if (looks.length === 1) {
+    return { bound: -normalQuantile(look.spent), before: START, correlation: 0 };
+  }
   return remember(`${sides} ${looks.map(({ spent, information }) => `${spent} ${information}`)}`, () => {
     const previous = looks[looks.length - 2];
     // Estimated information can fall from one look to the next; the looks are then as alike as if it had risen.
@@ -78,7 +80,9 @@ function survivors({ bound, before, correlation }: Stage, sides: 1 | 2, next: nu
       let density = 0;
       for (let from = 0; from < before.z.length; from++) {
         const step = (at - correlation * before.z[from]) / spread;
-        if (Math.abs(step) < REACH) density += before.mass[from] * normalDensity(step);
+        if (Math.abs(step) < REACH) {
+          density += before.mass[from] * normalDensity(step);
+        }
       }
       z.push(at);
       mass.push((density / spread) * radius * WEIGHTS[node]);
@@ -91,13 +95,17 @@ function boundSpending(before: Survivors, correlation: number, earlier: number, 
   // The bound is no higher than if this look stood alone, and no lower than if all that crossed before would cross now.
   const highest = -normalQuantile(spent - earlier);
   const lowest = -normalQuantile(spent + (sides - 1) * earlier);
-  if (!(highest - lowest > 1e-7 && highest < REACH)) return highest;
+  if (!(highest - lowest > 1e-7 && highest < REACH)) {
+    return highest;
+  }
   const spread = Math.sqrt(1 - correlation * correlation);
   const excess = (bound: number): number => {
     let crossing = 0;
     for (let from = 0; from < before.z.length; from++) {
       const step = (correlation * before.z[from] - bound) / spread;
-      if (step > -REACH) crossing += before.mass[from] * normalCdf(step);
+      if (step > -REACH) {
+        crossing += before.mass[from] * normalCdf(step);
+      }
     }
     // On the normal scale the chance of crossing is nearly straight in the bound.
     return normalQuantile(crossing) + highest;

@@ -34,22 +34,36 @@ export function analysePattern(
   let work = 0;
   const include = (column: number, rows: Int32Array, from: number, to: number): void => {
     for (let at = from; at < to; at++) {
-      if (lastSeenIn[rows[at]] === column) continue;
+      if (lastSeenIn[rows[at]] === column) {
+        continue;
+      }
       lastSeenIn[rows[at]] = column;
       row[count++] = rows[at];
     }
   };
   for (let j = 0; j < order; j++) {
-    if (count + order > row.length) row = doubled(row);
+    if (count + order > row.length) {
+      row = doubled(row);
+    }
     lastSeenIn[j] = row[count++] = j;
-    for (let c = firstClique[j]; c >= 0; c = nextClique[c]) include(j, cliques, c * size, (c + 1) * size);
-    for (let c = firstChild[j]; c >= 0; c = nextChild[c]) include(j, row, start[c] + 1, start[c + 1]);
+    for (let c = firstClique[j]; c >= 0; c = nextClique[c]) {
+      include(j, cliques, c * size, (c + 1) * size);
+    }
+    for (let c = firstChild[j]; c >= 0; c = nextChild[c]) {
+      include(j, row, start[c] + 1, start[c + 1]);
+    }
     start[j + 1] = count;
     const length = count - start[j];
     work += (length * length) / 2;
-    if (work > mostWork) return undefined;
-    if (length > 2) row.subarray(start[j], count).sort();
-    if (length === 1) continue;
+    if (work > mostWork) {
+      return undefined;
+    }
+    if (length > 2) {
+      row.subarray(start[j], count).sort();
+    }
+    if (length === 1) {
+      continue;
+    }
     nextChild[j] = firstChild[row[start[j] + 1]];
     firstChild[row[start[j] + 1]] = j;
   }
@@ -68,8 +82,11 @@ export function positionOf({ start, row }: SparsePattern, i: number, j: number):
   let high = Math.min(start[j + 1] - 1, low + i - j);
   while (row[high] !== i) {
     const middle = (low + high) >> 1;
-    if (row[middle] < i) low = middle + 1;
-    else high = middle;
+    if (row[middle] < i) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
   }
   return high;
 }
@@ -81,13 +98,22 @@ export function sparseCholesky(pattern: SparsePattern, values: Float64Array): vo
     const end = start[j + 1];
     const root = Math.sqrt(values[start[j]]);
     values[start[j]] = root;
-    for (let a = start[j] + 1; a < end; a++) values[a] /= root;
+    for (let a = start[j] + 1; a < end; a++) {
+      values[a] /= root;
+    }
     for (let a = start[j] + 1; a < end; a++) {
       const k = row[a];
       const weight = values[a];
       const shift = start[k] - a;
-      if (start[k + 1] - shift === end) for (let b = a; b < end; b++) values[b + shift] -= weight * values[b];
-      else for (let b = a; b < end; b++) values[positionOf(pattern, row[b], k)] -= weight * values[b];
+      if (start[k + 1] - shift === end) {
+        for (let b = a; b < end; b++) {
+          values[b + shift] -= weight * values[b];
+        }
+      } else {
+        for (let b = a; b < end; b++) {
+          values[positionOf(pattern, row[b], k)] -= weight * values[b];
+        }
+      }
     }
   }
 }
@@ -104,7 +130,9 @@ export function sparseSolveLower(
     for (let c = 0; c < width; c++) {
       const solved = b[j * width + c] * reciprocal;
       b[j * width + c] = solved;
-      for (let a = start[j] + 1; a < start[j + 1]; a++) b[row[a] * width + c] -= factor[a] * solved;
+      for (let a = start[j] + 1; a < start[j + 1]; a++) {
+        b[row[a] * width + c] -= factor[a] * solved;
+      }
     }
   }
 }
@@ -120,7 +148,9 @@ export function sparseSolveUpper(
     const reciprocal = 1 / factor[start[j]];
     for (let c = 0; c < width; c++) {
       let sum = b[j * width + c];
-      for (let a = start[j] + 1; a < start[j + 1]; a++) sum -= factor[a] * b[row[a] * width + c];
+      for (let a = start[j] + 1; a < start[j + 1]; a++) {
+        sum -= factor[a] * b[row[a] * width + c];
+      }
       b[j * width + c] = sum * reciprocal;
     }
   }
@@ -133,7 +163,9 @@ export function sparseLogDeterminant(
   powers?: Float64Array,
 ): number {
   let sum = 0;
-  for (let j = 0; j < order; j++) sum += (powers ? powers[j] : 1) * Math.log(factor[start[j]]);
+  for (let j = 0; j < order; j++) {
+    sum += (powers ? powers[j] : 1) * Math.log(factor[start[j]]);
+  }
   return 2 * sum;
 }
 
@@ -143,7 +175,9 @@ export function selectedInverse(pattern: SparsePattern, factor: Float64Array, in
   for (let j = order - 1; j >= 0; j--) {
     const first = start[j];
     const end = start[j + 1];
-    for (let a = first + 1; a < end; a++) inverse[a] = 0;
+    for (let a = first + 1; a < end; a++) {
+      inverse[a] = 0;
+    }
     for (let a = first + 1; a < end; a++) {
       const k = row[a];
       const shift = start[k] - a;

@@ -5,7 +5,9 @@ export function mean(values: ArrayLike<number>): number {
   // Summing about the first value keeps the mean of equal values exact, and so their variance 0.
   const origin = Number.isFinite(values[0]) ? values[0] : 0;
   let sum = 0;
-  for (let index = 0; index < values.length; index++) sum += values[index] - origin;
+  for (let index = 0; index < values.length; index++) {
+    sum += values[index] - origin;
+  }
   return origin + sum / values.length;
 }
 
@@ -29,11 +31,15 @@ export function standardDeviation(values: ArrayLike<number>): number {
 
 /** R's default quantile (type 7) of values in ascending order; NaN if there are none. */
 export function quantileOfSorted(sorted: ArrayLike<number>, p: number): number {
-  if (sorted.length === 0) return Number.NaN;
+  if (sorted.length === 0) {
+    return Number.NaN;
+  }
   const position = (sorted.length - 1) * p;
   const below = Math.floor(position);
   const share = position - below;
-  if (share === 0 || sorted[below] === sorted[below + 1]) return sorted[below];
+  if (share === 0 || sorted[below] === sorted[below + 1]) {
+    return sorted[below];
+  }
   return (1 - share) * sorted[below] + share * sorted[below + 1];
 }
 

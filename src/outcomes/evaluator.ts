@@ -2,16 +2,16 @@ import { endOf, entryTimes, scheduleLooks } from '../conduct/schedule.ts';
 import { TrialMonitor } from '../conduct/trial-monitor.ts';
 import type { FitContext, Fitter } from '../estimate/fit.ts';
 import type { Trial } from '../trial/trial.ts';
+import type { HypothesisResult } from './comparisons/hypothesis-test.ts';
 import { rowsOfAll } from './comparisons/joint.ts';
 import { judge, readingsOf, type TestPlan } from './comparisons/judge.ts';
-import type { Reading } from './comparisons/reading.ts';
+import { DataCut, type Setting } from './data-cut.ts';
 import { endpointValue } from './endpoints.ts';
-import { Examination, type Setting } from './examination.ts';
-import type { EndpointValue, Findings, Verdict } from './findings.ts';
 import type { EvaluationPlan, LooksPlan } from './plan.ts';
+import type { Decision, EndpointValue, ReplicateResult } from './replicate-result.ts';
 
 export interface Evaluator {
-  evaluate(trial: Trial, context: FitContext): Findings;
+  evaluate(trial: Trial, context: FitContext): ReplicateResult;
 }
 
 /** Applies a plan's outcomes, analyses, endpoints and comparisons to trial after trial, simulated or real. */
@@ -23,9 +23,11 @@ export function createEvaluator(
   return {
     evaluate(trial, context) {
       const setting = { plan, fitters, trial, context };
-      if (plan.looks) return followLooks(setting, plan.looks);
-      const findings = conclude(new Examination(setting), intervals);
-      return trial.entry ? { ...findings, end: endOf(trial) } : findings;
+      if (plan.looks) {
+        return followLooks(setting, plan.looks);
+      }
+      const replicateResult = conclude(new DataCut(setting), intervals);
+      return trial.entry ? { ...replicateResult, end: endOf(trial) } : replicateResult;
     },
   };
 }
@@ -34,19 +36,19 @@ export function createEvaluator(
  * Takes the looks until the trial ends. Where the plan asks for it, the trial is followed a second time with its futility
  * bounds ignored, and the two share each look's analyses.
  */
-function followLooks(setting: Setting, timing: LooksPlan): Findings {
+function followLooks(setting: Setting, timing: LooksPlan): ReplicateResult {
   const { plan, trial } = setting;
   const entry = entryTimes(trial);
   const looks = scheduleLooks(timing, plan.outcomes, trial);
   const obeying = new TrialMonitor(plan.comparisons, timing, trial.groups, 'obeyed');
   const ignoring = timing.alsoIgnoringFutility && new TrialMonitor(plan.comparisons, timing, trial.groups, 'ignored');
-  let findings: Findings | undefined;
-  let ignoringFutility: Verdict[] | undefined;
+  let replicateResult: ReplicateResult | undefined;
+  let ignoringFutility: Decision[] | undefined;
   for (let look = 0; ; look++) {
     const { time, subjects } = looks[look];
-    const examination = new Examination(setting, { time, entry });
-    const readings = new Map<TestPlan, Reading[]>();
-    const read = (comparison: TestPlan): Reading[] => {
+    const examination = new DataCut(setting, { time, entry });
+    const readings = new Map<TestPlan, HypothesisResult[]>();
+    const read = (comparison: TestPlan): HypothesisResult[] => {
       examination.take(timing.steps);
       const own = readings.get(comparison) ?? readingsOf(comparison, examination);
       readings.set(comparison, own);
@@ -56,19 +58,24 @@ function followLooks(setting: Setting, timing: LooksPlan): Findings {
       monitor.look(read);
       return look === looks.length - 1 || monitor.endsEarly;
     };
-    if (!findings && ends(obeying))
-      findings = { ...conclude(examination, false, obeying), looks, end: { time, subjects } };
-    if (ignoring && !ignoringFutility && ends(ignoring)) ignoringFutility = verdictsOf(examination, false, ignoring);
-    if (findings && (!ignoring || ignoringFutility)) return { ...findings, ignoringFutility };
+    if (!replicateResult && ends(obeying)) {
+      replicateResult = { ...conclude(examination, false, obeying), looks, end: { time, subjects } };
+    }
+    if (ignoring && !ignoringFutility && ends(ignoring)) {
+      ignoringFutility = verdictsOf(examination, false, ignoring);
+    }
+    if (replicateResult && (!ignoring || ignoringFutility)) {
+      return { ...replicateResult, ignoringFutility };
+    }
   }
 }
 
-function conclude(examination: Examination, intervals: boolean, monitor?: TrialMonitor): Findings {
+function conclude(examination: DataCut, intervals: boolean, monitor?: TrialMonitor): ReplicateResult {
   const comparisons = verdictsOf(examination, intervals, monitor);
   return { outcomes: examination.outcomes, fits: examination.fits, endpoints: endpointsOf(examination), comparisons };
 }
 
-function endpointsOf(examination: Examination): EndpointValue[] {
+function endpointsOf(examination: DataCut): EndpointValue[] {
   const values: EndpointValue[] = [];
   for (const endpoint of examination.plan.endpoints) {
     examination.samplesOf(endpoint.outcome).forEach((sample, index) => {
@@ -80,7 +87,7 @@ function endpointsOf(examination: Examination): EndpointValue[] {
 }
 
 /** Finishes the analyses, and tests once each comparison that the monitor has not followed. */
-function verdictsOf(examination: Examination, intervals: boolean, monitor?: TrialMonitor): Verdict[] {
+function verdictsOf(examination: DataCut, intervals: boolean, monitor?: TrialMonitor): Decision[] {
   const { steps, comparisons } = examination.plan;
   examination.take(steps);
   return rowsOfAll(

@@ -26,11 +26,17 @@ export function kaplanMeier(times: Float64Array, seen: ArrayLike<number>, lowest
   let greenwood = 0;
   for (let start = 0, end = 1; start < times.length && share >= lowest; start = end++) {
     let events = seen[order[start]];
-    for (; end < times.length && !isLater(times[order[end]], times[order[end - 1]]); end++) events += seen[order[end]];
-    if (events === 0) continue;
+    for (; end < times.length && !isLater(times[order[end]], times[order[end - 1]]); end++) {
+      events += seen[order[end]];
+    }
+    if (events === 0) {
+      continue;
+    }
     const atRisk = times.length - start;
     share *= 1 - events / atRisk;
-    if (events < atRisk) greenwood += events / (atRisk * (atRisk - events));
+    if (events < atRisk) {
+      greenwood += events / (atRisk * (atRisk - events));
+    }
     time.push(times[order[start]]);
     survival.push(share);
     variance.push(share * share * greenwood);
@@ -39,7 +45,11 @@ export function kaplanMeier(times: Float64Array, seen: ArrayLike<number>, lowest
 }
 
 function isAscending(times: Float64Array): boolean {
-  for (let index = 1; index < times.length; index++) if (times[index] < times[index - 1]) return false;
+  for (let index = 1; index < times.length; index++) {
+    if (times[index] < times[index - 1]) {
+      return false;
+    }
+  }
   return true;
 }
 
@@ -47,7 +57,9 @@ function isAscending(times: Float64Array): boolean {
 export function medianSurvival(times: Float64Array, seen: ArrayLike<number>): number {
   const { time, survival } = kaplanMeier(times, seen, 0.5 - ROUNDING);
   const step = survival.findIndex((share) => share < 0.5 + ROUNDING);
-  if (step < 0) return Number.NaN;
+  if (step < 0) {
+    return Number.NaN;
+  }
   return survival[step] > 0.5 - ROUNDING && step + 1 < time.length ? (time[step] + time[step + 1]) / 2 : time[step];
 }
 

@@ -142,7 +142,7 @@ export interface Sequential {
 
 export type ComparisonPlan = {
   readonly name: string;
-  /** The group of each of its rows in the findings. */
+  /** The group of each of its rows in the replicate result. */
   readonly rows: readonly (string | null)[];
   readonly sequential?: Sequential;
 } & (GroupComparison | ContrastComparison | TermComparison | LikelihoodComparison | JointComparison);

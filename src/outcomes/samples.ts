@@ -18,7 +18,9 @@ export function samplesOf(trial: Trial, outcome: string, order?: Int32Array): Sa
   const group = subjectColumn(trial, 'group').values;
   const length = trial.subjectCount;
   const sizes = trial.groups.map(() => 0);
-  for (let subject = 0; subject < length; subject++) sizes[group[subject] | 0]++;
+  for (let subject = 0; subject < length; subject++) {
+    sizes[group[subject] | 0]++;
+  }
   // Each group has a stretch of these.
   const all = {
     values: allocate(Float64Array, length),
@@ -27,16 +29,24 @@ export function samplesOf(trial: Trial, outcome: string, order?: Int32Array): Sa
     rounding: rounding && allocate(Float64Array, length),
   };
   const starts = sizes.map(() => 0);
-  for (let index = 1; index < sizes.length; index++) starts[index] = starts[index - 1] + sizes[index - 1];
+  for (let index = 1; index < sizes.length; index++) {
+    starts[index] = starts[index - 1] + sizes[index - 1];
+  }
   const ends = starts.slice();
   for (let rank = 0; rank < (order ? order.length : length); rank++) {
     const subject = order ? order[rank] : rank;
-    if (Number.isNaN(values[subject])) continue;
+    if (Number.isNaN(values[subject])) {
+      continue;
+    }
     const place = ends[group[subject] | 0]++;
     all.subjects[place] = subject;
     all.values[place] = values[subject];
-    if (seen) all.seen[place] = seen[subject];
-    if (rounding && all.rounding) all.rounding[place] = rounding[subject];
+    if (seen) {
+      all.seen[place] = seen[subject];
+    }
+    if (rounding && all.rounding) {
+      all.rounding[place] = rounding[subject];
+    }
   }
   return starts.map((start, index) => ({
     subjects: all.subjects.subarray(start, ends[index]),
@@ -63,7 +73,9 @@ export function pairedDifferences(trial: Trial, sample: Sample, reference: Sampl
   const rounding: number[] = [];
   sample.subjects.forEach((subject, place) => {
     const other = places.get(id[subject]);
-    if (other === undefined) return;
+    if (other === undefined) {
+      return;
+    }
     differences.push(sample.values[place] - reference.values[other]);
     rounding.push(roundingAt(sample, place) + roundingAt(reference, other));
   });
@@ -79,8 +91,11 @@ export function stratify(trial: Trial, columns: readonly string[], subjects: Int
       const parts = new Map<number, number[]>();
       for (const subject of stratum) {
         const part = parts.get(values[subject]);
-        if (part) part.push(subject);
-        else if (!Number.isNaN(values[subject])) parts.set(values[subject], [subject]);
+        if (part) {
+          part.push(subject);
+        } else if (!Number.isNaN(values[subject])) {
+          parts.set(values[subject], [subject]);
+        }
       }
       return Array.from(parts.values(), (part) => new Int32Array(part));
     });

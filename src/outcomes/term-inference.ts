@@ -8,7 +8,9 @@ const OWN_SCALE: Scale = { kind: 'identity' };
 /** The value that has this share of the term's confidence, or of its posterior, below it. NaN if there is none. */
 export function termLimit(term: Term, share: number): number {
   const { estimate, standardError, df, posterior, scale = OWN_SCALE } = term;
-  if (posterior) return share > 0 && share < 1 ? quantile(posterior.draws, share) : scaleRange(scale)[share];
+  if (posterior) {
+    return share > 0 && share < 1 ? quantile(posterior.draws, share) : scaleRange(scale)[share];
+  }
   const freeError = standardError / scaleSlope(scale, estimate);
   return fromFree(scale, toFree(scale, estimate) + tQuantile(share, df) * freeError);
 }

@@ -44,9 +44,15 @@ export function nullValue(definition: ComparisonDefinition): number {
 
 /** What the comparison estimates, such as "difference in meanChange". */
 export function estimand({ measure, of, term, test }: ComparisonDefinition, article = false): string {
-  if (measure === 'term') return `${term} in ${of[0]}`;
-  if (measure === 'value') return of[0];
-  if (measure?.startsWith('difference of')) return `${article ? 'the ' : ''}${measure} (in place of ${of[0]})`;
+  if (measure === 'term') {
+    return `${term} in ${of[0]}`;
+  }
+  if (measure === 'value') {
+    return of[0];
+  }
+  if (measure?.startsWith('difference of')) {
+    return `${article ? 'the ' : ''}${measure} (in place of ${of[0]})`;
+  }
   const what = test === 'logrank' ? measure : `${measure} ${measure === 'difference' ? 'in' : 'of'} ${of[0]}`;
   return `${article ? 'the ' : ''}${what}`;
 }
@@ -57,7 +63,9 @@ export function eitherWay({ benefit }: ComparisonDefinition): boolean {
 }
 
 export function directionOf({ alternative, benefit }: ComparisonDefinition): number {
-  if (alternative === 'less' || benefit === 'lower') return -1;
+  if (alternative === 'less' || benefit === 'lower') {
+    return -1;
+  }
   return alternative === 'greater' || benefit === 'higher' ? 1 : 0;
 }
 
@@ -67,7 +75,9 @@ function formatMargin(margin: number): string {
 
 function claimOf(definition: ComparisonDefinition): string {
   const [first, second] = definition.margins.map(formatMargin);
-  if (definition.alternative === 'equivalence') return `lies between ${first} and ${second}`;
+  if (definition.alternative === 'equivalence') {
+    return `lies between ${first} and ${second}`;
+  }
   return `${['is below', 'differs from', 'is above'][directionOf(definition) + 1]} ${first}`;
 }
 
@@ -75,11 +85,18 @@ function testClause(definition: ComparisonDefinition): string {
   const { test, of, reference, alternative, alpha, margins } = definition;
   const level = formatGiven(alpha ?? 0);
   const sided = `at ${alternative === 'two-sided' ? 'two' : 'one'}-sided alpha ${level}`;
-  if (test === 'all' || test === 'any') return `${test} of ${listOf(of)} ${test === 'all' ? 'succeed' : 'succeeds'}`;
-  if (test === 'agree') return `${listOf(of)} come to the same conclusion`;
-  if (test === 'likelihood-ratio')
+  if (test === 'all' || test === 'any') {
+    return `${test} of ${listOf(of)} ${test === 'all' ? 'succeed' : 'succeeds'}`;
+  }
+  if (test === 'agree') {
+    return `${listOf(of)} come to the same conclusion`;
+  }
+  if (test === 'likelihood-ratio') {
     return `${of[0]} fits better than ${of[1]}, by the likelihood ratio at alpha ${level}`;
-  if (test === 'ima') return `individual model averaging in ${of[0]} finds a drug effect, at alpha ${level}`;
+  }
+  if (test === 'ima') {
+    return `individual model averaging in ${of[0]} finds a drug effect, at alpha ${level}`;
+  }
   if (test === 'contrasts') {
     const trend = ['falls', 'changes', 'rises'][directionOf(definition) + 1];
     return `${of[0]} ${trend} with dose in one of the candidate shapes, by the multiple contrast test ${sided}`;
@@ -89,9 +106,15 @@ function testClause(definition: ComparisonDefinition): string {
     return `the interval of ${subject} lies between ${listOf(margins.map(formatMargin))} times the estimate, at alpha ${level}`;
   }
   const claim = `${subject} ${claimOf(definition)}`;
-  if (test === 'direct') return `${claim}, with no test`;
-  if (test === 'bayes') return `${claim}, with a posterior probability above ${formatGiven(1 - (alpha ?? 0))}`;
-  if (alternative === 'equivalence') return `${claim}, by two one-sided tests at alpha ${level}`;
+  if (test === 'direct') {
+    return `${claim}, with no test`;
+  }
+  if (test === 'bayes') {
+    return `${claim}, with a posterior probability above ${formatGiven(1 - (alpha ?? 0))}`;
+  }
+  if (alternative === 'equivalence') {
+    return `${claim}, by two one-sided tests at alpha ${level}`;
+  }
   return `${claim}, ${test === 'term' ? '' : `by ${NAMES[test]} `}${sided}`;
 }
 
@@ -112,7 +135,9 @@ export function forecastCautions(comparisons: readonly Compared[]): string[] {
   const names = distinct(
     comparisons.filter(({ forecast, alpha }) => forecast && alpha !== null).map(({ name }) => name),
   );
-  if (names.length === 0) return [];
+  if (names.length === 0) {
+    return [];
+  }
   return [
     `A test on forecasts (${listOf(names)}) may have more false positives than its alpha. A run with a nullCheck measures them.`,
   ];

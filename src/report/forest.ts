@@ -19,7 +19,9 @@ const MOST_PANELS = 8;
 function panelOf({ comparison }: Effect, all: readonly Effect[]): string {
   const forecasts = all.some((effect) => effect.comparison.forecast);
   const { measure, reference, term } = comparison;
-  if (term !== null) return term;
+  if (term !== null) {
+    return term;
+  }
   return forecasts && reference !== null ? `forecast and final ${measure}s` : estimand(comparison);
 }
 
@@ -48,7 +50,9 @@ function endsOf(
   const mirrored = (end: number): number | null =>
     value === null ? null : log ? (value * value) / end : 2 * value - end;
   const bounded = lower !== null && !(log && lower === 0);
-  if (!bounded && upper !== null) return { from: mirrored(upper), to: upper, open: 'left' };
+  if (!bounded && upper !== null) {
+    return { from: mirrored(upper), to: upper, open: 'left' };
+  }
   return bounded && upper === null ? { from: lower, to: mirrored(lower), open: 'right' } : { from: lower, to: upper };
 }
 

@@ -13,9 +13,13 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
 
 /** To so many significant digits, though never rounding away digits before the point. Empty if there is none. */
 export function formatNumber(value: Figure, digits = 3): string {
-  if (value === null || value === undefined) return '';
+  if (value === null || value === undefined) {
+    return '';
+  }
   const size = Math.abs(value);
-  if (size !== 0 && (size < 1e-4 || size >= 1e9)) return value.toExponential(digits - 1);
+  if (size !== 0 && (size < 1e-4 || size >= 1e9)) {
+    return value.toExponential(digits - 1);
+  }
   return Number.isInteger(value) || size >= 10 ** digits - 1 ? value.toFixed(0) : value.toPrecision(digits);
 }
 
@@ -26,9 +30,15 @@ export function formatGiven(value: number): string {
 
 /** Only all is 100%, and only none is 0%. */
 export function formatPercent(share: Figure): string {
-  if (share === null || share === undefined) return '';
-  if (share === 0 || share === 1) return `${share * 100}%`;
-  if (share < 0.0005) return '<0.1%';
+  if (share === null || share === undefined) {
+    return '';
+  }
+  if (share === 0 || share === 1) {
+    return `${share * 100}%`;
+  }
+  if (share < 0.0005) {
+    return '<0.1%';
+  }
   return share >= 0.9995 ? '>99.9%' : `${(share * 100).toFixed(1)}%`;
 }
 
@@ -42,8 +52,12 @@ export function formatP(p: Figure): string {
 
 export function formatInterval(lower: Figure, upper: Figure, format: (value: Figure) => string = formatNumber): string {
   const [from, to] = [format(lower), format(upper)];
-  if (from && to) return `${from} to ${to}`;
-  if (from) return `above ${from}`;
+  if (from && to) {
+    return `${from} to ${to}`;
+  }
+  if (from) {
+    return `above ${from}`;
+  }
   return to && `below ${to}`;
 }
 

@@ -76,7 +76,9 @@ export async function renderReport(result: Result, pause?: () => Promise<void>):
   const answer = result.command === 'run' ? runAnswer(result) : fitAnswer(result);
   const sections = result.command === 'run' ? await runSections(result) : fitSections(result);
   let body = '';
-  for (const section of [...sections, inputsSection(result)]) body += await sectionHtml(section, pause);
+  for (const section of [...sections, inputsSection(result)]) {
+    body += await sectionHtml(section, pause);
+  }
   return `<!doctype html>
 <html lang="en">
 <head>

@@ -10,7 +10,9 @@ const MOST_LISTINGS = 8;
 
 export function aboutLine(result: Result): string {
   const made = `trialsim ${result.version}`;
-  if (result.command === 'fit') return `One trial, analysed by ${made}`;
+  if (result.command === 'fit') {
+    return `One trial, analysed by ${made}`;
+  }
   const { points, replicates, partial, seed } = result;
   const each = points.length > 1 ? ` at each of ${counted(points.length, 'design point')}` : '';
   const searched = points.some(({ search }) => search.length > 0) ? 'up to ' : '';

@@ -40,7 +40,9 @@ export function tableOf<Row>(
   columns: readonly Column<Row>[],
   options: TableOptions<Row>,
 ): Table[] {
-  if (rows.length === 0) return [];
+  if (rows.length === 0) {
+    return [];
+  }
   const { most = MOST_ROWS, keyOf = () => 0 } = options;
   const blocks = [...groupBy(rows, keyOf).values()];
   const shown = evenlySpaced(blocks, Math.max(1, Math.floor((most * blocks.length) / rows.length)))

@@ -33,7 +33,9 @@ function tablesOfRun(result: RunResult): Table[] {
   const { searchTable, estimateTable, endpointTable, outputTable } = runTables;
   for (const choice of [[searchTable, rateTables], [estimateTable, endpointTable], [outputTable]]) {
     const tables = choice.flatMap((table) => table(sweep, MOST_ROWS));
-    if (tables.length > 0) return tables;
+    if (tables.length > 0) {
+      return tables;
+    }
   }
   return [];
 }

@@ -22,7 +22,11 @@ export function namesUnidentified(reason: string | null): boolean {
 /** A sentence on what to try after a fit that failed, or that left terms unidentified, for this reason. */
 export function adviceFor(reason: string | null): string {
   const known = Object.entries(FAILURES).find(([, text]) => text === reason)?.[0] as keyof typeof FAILURES | undefined;
-  if (known) return `${REMEDIES[known]} (see ${HELP_PAGE}).`;
-  if (namesUnidentified(reason)) return `Hold such a term 'fixed', or leave it out of the model (see ${HELP_PAGE}).`;
+  if (known) {
+    return `${REMEDIES[known]} (see ${HELP_PAGE}).`;
+  }
+  if (namesUnidentified(reason)) {
+    return `Hold such a term 'fixed', or leave it out of the model (see ${HELP_PAGE}).`;
+  }
   return `For what to try, see ${HELP_PAGE}.`;
 }

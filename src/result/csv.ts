@@ -13,8 +13,12 @@ const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
  * leading apostrophe, as OWASP advises; a name such as `-1` is harmless, and is left alone.
  */
 export function csvCell(value: Cell): string {
-  if (typeof value === 'number') return Number.isFinite(value) ? `${value}` : '';
-  if (typeof value !== 'string') return `${value ?? ''}`;
+  if (typeof value === 'number') {
+    return Number.isFinite(value) ? `${value}` : '';
+  }
+  if (typeof value !== 'string') {
+    return `${value ?? ''}`;
+  }
   const inert = FORMULA.test(value) && !NUMBER.test(value) ? `'${value}` : value;
   return /[",\r\n]|^\s|\s$/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }

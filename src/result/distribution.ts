@@ -87,14 +87,18 @@ function makeRoom(distribution: Distribution, capacity: number): void {
 /** Appends those of a sample that reach the floor. It may be the distribution's own. */
 function sift(distribution: Distribution, { values, ranks }: Sample, count: number): void {
   for (let index = 0; index < count; index++) {
-    if (ranks[index] < distribution.floor) continue;
+    if (ranks[index] < distribution.floor) {
+      continue;
+    }
     distribution.values[distribution.size] = values[index];
     distribution.ranks[distribution.size++] = ranks[index];
   }
 }
 
 function raiseFloor(distribution: Distribution, total: number, atLeast: number): void {
-  if (total < distribution.ceiling && distribution.floor >= atLeast) return;
+  if (total < distribution.ceiling && distribution.floor >= atLeast) {
+    return;
+  }
   while (total >= distribution.ceiling || distribution.floor < atLeast) {
     distribution.floor++;
     distribution.ceiling *= 2;
@@ -108,8 +112,12 @@ function raiseFloor(distribution: Distribution, total: number, atLeast: number):
 export function addRanked(distribution: Distribution, value: number, ranks: Ranks, subject = 0): void {
   addValue(distribution.moments, value);
   const rank = rankOf(ranks, subject);
-  if (rank < distribution.floor || !Number.isFinite(value)) return;
-  if (distribution.size === distribution.values.length) makeRoom(distribution, 2 * distribution.size + 2);
+  if (rank < distribution.floor || !Number.isFinite(value)) {
+    return;
+  }
+  if (distribution.size === distribution.values.length) {
+    makeRoom(distribution, 2 * distribution.size + 2);
+  }
   distribution.values[distribution.size] = value;
   distribution.ranks[distribution.size++] = rank;
   // Earlier blocks are taken to be as full as a lower confidence limit on this one, so that late blocks stay small.
@@ -124,13 +132,21 @@ export function mergeDistributions(distribution: Distribution, later: Sample): v
   mergeMoments(distribution.moments, later.moments);
   raiseFloor(distribution, copying ? 0 : countOf(distribution.moments), later.floor);
   let needed = distribution.size;
-  for (let index = 0; index < later.size; index++) if (later.ranks[index] >= distribution.floor) needed++;
-  if (needed > distribution.values.length) makeRoom(distribution, copying ? needed : 2 * needed);
+  for (let index = 0; index < later.size; index++) {
+    if (later.ranks[index] >= distribution.floor) {
+      needed++;
+    }
+  }
+  if (needed > distribution.values.length) {
+    makeRoom(distribution, copying ? needed : 2 * needed);
+  }
   sift(distribution, later, later.size);
 }
 
 function percentilesOf(distribution: Readonly<Distribution>): readonly (number | null)[] {
-  if (distribution.percentiles) return distribution.percentiles;
+  if (distribution.percentiles) {
+    return distribution.percentiles;
+  }
   const sorted = sampleOf(distribution).sort();
   return [0.05, 0.25, 0.5, 0.75, 0.95].map((p) => finite(quantileOfSorted(sorted, p)));
 }
@@ -162,7 +178,9 @@ export function sampleBytes(count: number): number {
 /** Gives empty distributions the room for so many values each, in one piece, so that none leaves garbage by growing. */
 export function reserveSamples(distributions: readonly Distribution[], count: number): void {
   const capacity = capacityFor(count);
-  if (capacity <= SMALL_VALUES.length) return;
+  if (capacity <= SMALL_VALUES.length) {
+    return;
+  }
   const values = new Float64Array(capacity * distributions.length);
   const ranks = new Uint8Array(values.length);
   for (const [index, distribution] of distributions.entries()) {

@@ -1,6 +1,6 @@
 import type { Diagnostics } from '../estimate/diagnostics.ts';
 import type { Fit } from '../estimate/fit.ts';
-import type { Findings } from '../outcomes/findings.ts';
+import type { ReplicateResult } from '../outcomes/replicate-result.ts';
 import type { PointPlan, Scenario } from '../scenario/scenario.ts';
 import type { CsvFile } from './csv.ts';
 import { diagnosticFiles, diagnosticPlots, diagnosticTables, profilesOf } from './fit/diagnostics.ts';
@@ -17,7 +17,7 @@ import { FIT_SCHEMA, FIT_TABLE_NAMES } from './schema/fit.ts';
 interface FitParts {
   readonly version: string;
   readonly plan: PointPlan;
-  readonly findings: Findings;
+  readonly replicateResult: ReplicateResult;
   /** One for each analysis. By default, each fit is asked for its own. */
   readonly diagnostics?: readonly (Diagnostics | undefined)[];
 }
@@ -27,11 +27,13 @@ export function fitResult(
   scenario: ScenarioHeading & Pick<Scenario, 'evaluated'>,
   parts: FitParts,
 ): { result: FitResult; files: CsvFile[] } {
-  const { version, plan, findings } = parts;
-  if (plan.source.kind !== 'data') throw new Error('only a real trial has the result of a fit');
+  const { version, plan, replicateResult } = parts;
+  if (plan.source.kind !== 'data') {
+    throw new Error('only a real trial has the result of a fit');
+  }
   const { trial } = plan.source;
   const { evaluated } = scenario;
-  const analyses = findings.fits.map((fit, index) => ({
+  const analyses = replicateResult.fits.map((fit, index) => ({
     analysis: plan.analyses[index].name,
     fit,
     diagnostics: parts.diagnostics?.[index] ?? fit.diagnose?.() ?? {},
@@ -39,7 +41,7 @@ export function fitResult(
   }));
   const layout = layoutOf(plan);
   const fold = createFold(layout);
-  fold.add({ index: 0, trial, findings, truth: [], redraws: 0 });
+  fold.add({ index: 0, trial, replicateResult, truth: [], redraws: 0 });
   const result: FitResult = {
     command: 'fit',
     ...headingOf(scenario, version),
@@ -49,14 +51,14 @@ export function fitResult(
     ),
     estimates: analyses.flatMap(({ analysis, fit }) => estimateRows(analysis, fit)),
     covariances: analyses.flatMap(({ analysis, fit }) => covarianceRows(analysis, fit)),
-    endpoints: findings.endpoints.map(({ name, group, n, value }) => ({
+    endpoints: replicateResult.endpoints.map(({ name, group, n, value }) => ({
       name,
       group,
       ...endpointDefinition(layout, name),
       n,
       value: finite(value),
     })),
-    comparisons: comparisonRows(layout, findings),
+    comparisons: comparisonRows(layout, replicateResult),
     ...recordTables(layout, fold.tally),
     ...diagnosticTables(analyses),
     plots: {
@@ -69,7 +71,7 @@ export function fitResult(
   const files = [
     ...analyses.flatMap(({ draws }) => draws ?? []),
     ...diagnosticFiles(analyses),
-    ...outcomeFiles(plan.evaluation.outcomes, findings, trial),
+    ...outcomeFiles(plan.evaluation.outcomes, replicateResult, trial),
   ];
   return { result, files };
 }

@@ -7,7 +7,7 @@ import {
   ranksOf,
   sampleBytes,
 } from './distribution.ts';
-import type { Layout } from './layout.ts';
+import type { TallyLayout } from './layout.ts';
 import { type AnalysisTally, addFit, mergeAnalysis, noAnalysis } from './tally/analyses.ts';
 import {
   addEnd,
@@ -72,7 +72,7 @@ const SAMPLED_REPLICATES = 10_000;
 /** The most memory that the samples of outputs may take at once. */
 const MOST_SAMPLE_BYTES = 100_000_000;
 
-function noTally(layout: Layout): Tally {
+function noTally(layout: TallyLayout): Tally {
   return {
     first: 0,
     count: 0,
@@ -93,23 +93,35 @@ function endpointAt({ endpoints }: Tally, row: number, { name, group }: { name: 
   return endpoints[row].values;
 }
 
-function addFindings(tally: Tally, layout: Layout, replicate: Replicate, ranks: Ranks): void {
-  const { findings } = replicate;
-  for (const [index, analysis] of tally.analyses.entries()) addFit(analysis, index, replicate, ranks);
-  for (const [row, endpoint] of findings.endpoints.entries()) {
+function addFindings(tally: Tally, layout: TallyLayout, replicate: Replicate, ranks: Ranks): void {
+  const { replicateResult } = replicate;
+  for (const [index, analysis] of tally.analyses.entries()) {
+    addFit(analysis, index, replicate, ranks);
+  }
+  for (const [row, endpoint] of replicateResult.endpoints.entries()) {
     addRanked(endpointAt(tally, row, endpoint), endpoint.value, ranks);
   }
-  for (const [row, comparison] of tally.comparisons.entries()) addVerdict(comparison, row, findings, ranks);
-  for (const [index, family] of layout.families?.entries() ?? []) addFamily(tally.families[index], family, findings);
-  if (findings.end) addEnd(tally.end, findings.end, ranks);
+  for (const [row, comparison] of tally.comparisons.entries()) {
+    addVerdict(comparison, row, replicateResult, ranks);
+  }
+  for (const [index, family] of layout.families?.entries() ?? []) {
+    addFamily(tally.families[index], family, replicateResult);
+  }
+  if (replicateResult.end) {
+    addEnd(tally.end, replicateResult.end, ranks);
+  }
 }
 
 function mergeEach<Part, Later>(parts: Part[], later: Later[], merge: (part: Part, later: Later) => void): void {
-  for (const [index, part] of parts.entries()) merge(part, later[index]);
+  for (const [index, part] of parts.entries()) {
+    merge(part, later[index]);
+  }
 }
 
 function mergeTallies(tally: Tally, later: StoredTally, isMerged?: CellFilter): void {
-  if (tally.count === 0) tally.first = later.first;
+  if (tally.count === 0) {
+    tally.first = later.first;
+  }
   tally.count += later.count;
   tally.redraws += later.redraws;
   mergeEach(tally.groups, later.groups, mergeGroup);
@@ -130,7 +142,7 @@ function mergeTallies(tally: Tally, later: StoredTally, isMerged?: CellFilter): 
  * the blocks several times, for some of those times each.
  */
 export function mergeBlocks(
-  layout: Layout,
+  layout: TallyLayout,
   replicates: number,
   blocks: (pass: number) => Iterable<StoredTally>,
   mostBytes = MOST_SAMPLE_BYTES,
@@ -143,36 +155,51 @@ export function mergeBlocks(
   const tally = noTally(layout);
   for (let pass = 0; pass < passes; pass++) {
     const isOwn = (cell: number): boolean => cell % passes === pass;
-    for (const [index, output] of layout.outputs.entries()) reserveCells(tally.outputs[index], output, counts, isOwn);
-    for (const block of blocks(pass)) {
-      if (pass === 0) mergeTallies(tally, block, isOwn);
-      else mergeEach(tally.outputs, block.outputs, (output, later) => mergeCells(output, later, isOwn));
+    for (const [index, output] of layout.outputs.entries()) {
+      reserveCells(tally.outputs[index], output, counts, isOwn);
     }
-    if (passes > 1) for (const output of tally.outputs) settleCells(output, isOwn);
+    for (const block of blocks(pass)) {
+      if (pass === 0) {
+        mergeTallies(tally, block, isOwn);
+      } else {
+        mergeEach(tally.outputs, block.outputs, (output, later) => mergeCells(output, later, isOwn));
+      }
+    }
+    if (passes > 1) {
+      for (const output of tally.outputs) {
+        settleCells(output, isOwn);
+      }
+    }
   }
   return tally;
 }
 
-function copyOf(layout: Layout, tally: StoredTally): Tally {
+function copyOf(layout: TallyLayout, tally: StoredTally): Tally {
   const copy = noTally(layout);
   mergeTallies(copy, tally);
   return copy;
 }
 
 /** Going on from `earlier`, the first part of a block, gives the same bits as folding the block in one go. */
-export function createFold(layout: Layout, earlier?: StoredTally): Fold {
+export function createFold(layout: TallyLayout, earlier?: StoredTally): Fold {
   const tally = earlier ? copyOf(layout, earlier) : noTally(layout);
   const addGroups = groupAdder(layout, tally.groups);
   const outputAdders = layout.outputs.map((output, index) => outputAdder(output, tally.outputs[index]));
   return {
     add(replicate: Replicate): void {
       const { index, trial } = replicate;
-      if (tally.count++ === 0) tally.first = index;
+      if (tally.count++ === 0) {
+        tally.first = index;
+      }
       tally.redraws += replicate.redraws;
       const ranks = ranksOf(index, tally.first);
       addGroups(replicate);
-      for (const addOutput of outputAdders) addOutput(trial, ranks);
-      for (const [event, own] of layout.events.entries()) addEvents(tally.events[event], own, replicate, ranks);
+      for (const addOutput of outputAdders) {
+        addOutput(trial, ranks);
+      }
+      for (const [event, own] of layout.events.entries()) {
+        addEvents(tally.events[event], own, replicate, ranks);
+      }
       addFindings(tally, layout, replicate, ranks);
     },
     tally,

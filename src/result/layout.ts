@@ -4,7 +4,7 @@ import { type ForecastError, forecastErrors } from './layout/forecasts.ts';
 import { type EventLayout, eventLayouts, type OutputLayout, outputLayouts } from './layout/records.ts';
 
 /** All that a point's tables need to know of its plan. It is small, so that a journal can hold it. */
-export interface Layout {
+export interface TallyLayout {
   readonly variables: Variables;
   readonly groups: readonly { readonly name: string; readonly size: number }[];
   readonly outputs: readonly OutputLayout[];
@@ -16,14 +16,14 @@ export interface Layout {
     readonly successLevel?: string;
   }[];
   readonly endpoints: readonly { readonly name: string; readonly outcome: string; readonly statistic: string }[];
-  /** One for each of the findings' comparisons. */
+  /** One for each of the replicate result's comparisons. */
   readonly comparisons: readonly ComparisonLayout[];
   /** Journals of earlier versions have none. */
   readonly families?: readonly FamilyLayout[];
   readonly simulated: boolean;
 }
 
-export function layoutOf(plan: PointPlan): Layout {
+export function layoutOf(plan: PointPlan): TallyLayout {
   const comparisons = comparisonLayouts(plan);
   return {
     variables: plan.variables,

@@ -11,16 +11,24 @@ export function noMoments(): Moments {
 
 /** A value that is not finite is passed over. */
 export function addValue(moments: Moments, value: number): void {
-  if (!Number.isFinite(value)) return;
-  if (moments[0]++ === 0) moments[1] = value;
+  if (!Number.isFinite(value)) {
+    return;
+  }
+  if (moments[0]++ === 0) {
+    moments[1] = value;
+  }
   const deviation = value - moments[1];
   moments[2] += deviation;
   moments[3] += deviation * deviation;
 }
 
 export function mergeMoments(moments: Moments, [n, origin, sum, squares]: Readonly<Moments>): void {
-  if (n === 0) return;
-  if (moments[0] === 0) moments[1] = origin;
+  if (n === 0) {
+    return;
+  }
+  if (moments[0] === 0) {
+    moments[1] = origin;
+  }
   const shift = origin - moments[1];
   moments[0] += n;
   moments[2] += sum + n * shift;

@@ -13,7 +13,9 @@ export interface PackedSamples {
 
 export function packSamples(samples: readonly Sample[]): PackedSamples {
   const starts = new Uint32Array(samples.length + 1);
-  for (const [index, { size }] of samples.entries()) starts[index + 1] = starts[index] + size;
+  for (const [index, { size }] of samples.entries()) {
+    starts[index + 1] = starts[index] + size;
+  }
   const packed = {
     moments: new Float64Array(4 * samples.length),
     floors: new Uint8Array(samples.length),

@@ -1,9 +1,9 @@
 import type { Search } from '../scenario/scenario.ts';
 import { spreadOf } from './distribution.ts';
 import type { Tally } from './fold.ts';
-import type { Layout } from './layout.ts';
+import type { TallyLayout } from './layout.ts';
 import { type Counts, rateOf } from './rate.ts';
-import { finite, type PointResult, type RecordTables, type Row } from './result.ts';
+import { finite, type PointResult, type RecordTables, type ResultRow } from './result.ts';
 import { analysisTables } from './tally/analyses.ts';
 import { comparisonTable, durationRows, durationShares, lookTable } from './tally/comparisons.ts';
 import type { Reasons } from './tally/counts.ts';
@@ -25,15 +25,15 @@ interface PointExtras {
   readonly point: number;
   /** Each group's dropout intercept. */
   readonly intercepts?: readonly (number | null)[];
-  readonly nullCheck?: { readonly layout: Layout; readonly tally: Tally };
+  readonly nullCheck?: { readonly layout: TallyLayout; readonly tally: Tally };
   readonly search?: SearchOutcome;
 }
 
-export function comparisonCounts(layout: Layout, tally: Tally): PointResult['comparisons'] {
+export function comparisonCounts(layout: TallyLayout, tally: Tally): PointResult['comparisons'] {
   return comparisonTable(layout, tally.comparisons, tally.count);
 }
 
-export function recordTables(layout: Layout, tally: Tally): RecordTables {
+export function recordTables(layout: TallyLayout, tally: Tally): RecordTables {
   const { groups, forecastErrors } = groupTables(layout, tally.groups);
   return {
     groups,
@@ -43,13 +43,13 @@ export function recordTables(layout: Layout, tally: Tally): RecordTables {
   };
 }
 
-export function endpointDefinition(layout: Layout, name: string): { outcome: string; summary: string } {
+export function endpointDefinition(layout: TallyLayout, name: string): { outcome: string; summary: string } {
   const [{ outcome, statistic }] = layout.endpoints.filter((endpoint) => endpoint.name === name);
   return { outcome, summary: statistic };
 }
 
-function reasonTable(layout: Layout, { analyses, comparisons }: Tally): PointResult['reasons'] {
-  type Reason = Row<PointResult, 'reasons'>;
+function reasonTable(layout: TallyLayout, { analyses, comparisons }: Tally): PointResult['reasons'] {
+  type Reason = ResultRow<PointResult, 'reasons'>;
   const rows = (kind: Reason['kind'], name: string, group: string | null, reasons: Reasons): Reason[] =>
     Array.from(reasons, ([reason, count]) => ({ kind, name, group, reason, count })).sort((a, b) => b.count - a.count);
   return [
@@ -60,7 +60,9 @@ function reasonTable(layout: Layout, { analyses, comparisons }: Tally): PointRes
 }
 
 function falsePositiveTable(nullCheck: PointExtras['nullCheck']): PointResult['falsePositives'] {
-  if (!nullCheck || nullCheck.tally.count === 0) return [];
+  if (!nullCheck || nullCheck.tally.count === 0) {
+    return [];
+  }
   const replicates = nullCheck.tally.count;
   // That two comparisons agree is no false positive.
   return comparisonCounts(nullCheck.layout, nullCheck.tally).flatMap(
@@ -78,7 +80,9 @@ function falsePositiveTable(nullCheck: PointExtras['nullCheck']): PointResult['f
 }
 
 function searchTables(outcome: SearchOutcome | undefined): Pick<PointResult, 'search' | 'searchCurve'> {
-  if (!outcome || outcome.tried.length === 0) return { search: [], searchCurve: [] };
+  if (!outcome || outcome.tried.length === 0) {
+    return { search: [], searchCurve: [] };
+  }
   const { variable, comparison, group, power } = outcome.search;
   const { value, lower, upper } = outcome;
   const searchCurve = outcome.tried
@@ -90,14 +94,14 @@ function searchTables(outcome: SearchOutcome | undefined): Pick<PointResult, 'se
   return { search: [{ variable, value, lower, upper, comparison, group, power, ...found }], searchCurve };
 }
 
-function durationTable(layout: Layout, tally: Tally): PointResult['durations'] {
+function durationTable(layout: TallyLayout, tally: Tally): PointResult['durations'] {
   return [
     ...durationRows(null, null, tally.end),
     ...layout.comparisons.flatMap(({ name, group }, row) => durationRows(name, group, tally.comparisons[row].end)),
   ];
 }
 
-export function pointResult(layout: Layout, tally: Tally, extras: PointExtras): PointResult {
+export function pointResult(layout: TallyLayout, tally: Tally, extras: PointExtras): PointResult {
   const replicates = tally.count;
   return {
     point: extras.point,

@@ -9,13 +9,13 @@ export type FitResult = FromSchema<typeof FIT_SCHEMA>;
 export type Result = RunResult | FitResult;
 
 /** One row of a table, as in `Row<PointResult, 'comparisons'>`. */
-export type Row<Tables, Name extends keyof Tables> = Tables[Name] extends readonly (infer Item)[] ? Item : never;
+export type ResultRow<Tables, Name extends keyof Tables> = Tables[Name] extends readonly (infer Item)[] ? Item : never;
 
 /** The tables that describe the records of a point or of a real trial. */
 export type RecordTables = Pick<PointResult, 'groups' | 'outputs' | 'categories' | 'survival' | 'forecastErrors'>;
 
 /** What a comparison tests, which the rows of `run` and of `fit` both record. */
-export type ComparisonDefinition = Pick<Row<PointResult, 'comparisons'>, keyof typeof COMPARISON_DEFINITION>;
+export type ComparisonDefinition = Pick<ResultRow<PointResult, 'comparisons'>, keyof typeof COMPARISON_DEFINITION>;
 
 /** JSON has neither NaN, infinity nor −0, and a result is the same before and after it is stored. */
 export function finite(value: number | null | undefined): number | null {

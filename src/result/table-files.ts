@@ -31,7 +31,9 @@ function* sweptLines(
   yield csvLine(['point', ...variables.map((name) => `variables.${name}`), ...fields]);
   for (const point of points) {
     const key = csvLine([point.point, ...cellsOf(point.variables, variables)]).slice(0, -1);
-    for (const row of rowsOf(point)) yield `${key},${csvLine(cellsOf(row, fields))}`;
+    for (const row of rowsOf(point)) {
+      yield `${key},${csvLine(cellsOf(row, fields))}`;
+    }
   }
 }
 

@@ -5,7 +5,9 @@ export const SURVIVAL_STEPS = { simulated: 50, real: 300 } as const;
 
 /** At most `count` of the items, the first and the last among them. */
 export function evenlySpaced<Item>(items: readonly Item[], count: number): Item[] {
-  if (items.length <= count) return [...items];
+  if (items.length <= count) {
+    return [...items];
+  }
   const step = (items.length - 1) / Math.max(1, count - 1);
   return Array.from({ length: count }, (_, index) => items[Math.round(index * step)]);
 }

@@ -40,8 +40,12 @@ export function fitSoFar(folder: string, study: Study): FitResult | undefined {
 export function publishStoppedFit({ folder, lock: { store, drafts, hash } }: Claim): boolean {
   const study = readStudy(folder);
   const result = study?.hash === hash && fitSoFar(folder, study);
-  if (!result) return false;
+  if (!result) {
+    return false;
+  }
   const stored = writtenOutputs(store).includes(RESULT_FILE) ? readJson<FitResult>(folder, RESULT_FILE) : undefined;
-  if (!stored || stored.interrupted) publishTables(result, openOutputs(folder, { store, drafts, reads: study.reads }));
+  if (!stored || stored.interrupted) {
+    publishTables(result, openOutputs(folder, { store, drafts, reads: study.reads }));
+  }
   return true;
 }

@@ -24,13 +24,19 @@ export function readSeries(
   onBlock?: (summary: BlockSummary) => void,
 ): { head: SeriesHead; tally: Tally } | undefined {
   const head = journal.read(headEntry(series));
-  if (!head) return undefined;
+  if (!head) {
+    return undefined;
+  }
   const tally = mergeBlocks(head.layout, replicates, function* (pass) {
     for (const block of blocksOf(head.blockSize, replicates)) {
       const summary = journal.readAtMost(summaryEntry(series, block));
-      if (!summary) continue;
+      if (!summary) {
+        continue;
+      }
       yield summary.tally;
-      if (pass === 0) onBlock?.(summary);
+      if (pass === 0) {
+        onBlock?.(summary);
+      }
     }
   });
   return tally.count > 0 ? { head, tally } : undefined;
@@ -49,7 +55,9 @@ export function* pointSeries(study: Study, journal: Journal): Generator<PointSer
   for (const [index, declared] of study.scenario.points.entries()) {
     const point = index + 1;
     const searched = study.scenario.search && journal.read(searchEntry(study, point));
-    if (study.scenario.search && !searched) continue;
+    if (study.scenario.search && !searched) {
+      continue;
+    }
     const variables = searched?.variables ?? declared;
     yield { series: { point, variables }, nullSeries: nullOf?.(variables), search: searched?.outcome };
   }
@@ -58,16 +66,24 @@ export function* pointSeries(study: Study, journal: Journal): Generator<PointSer
 export function isComplete(study: Study, journal: Journal): boolean {
   const holds = (series: Series, records: boolean): boolean => {
     const head = journal.read(headEntry(series));
-    if (!head) return false;
+    if (!head) {
+      return false;
+    }
     for (const block of blocksOf(head.blockSize, study.scenario.replicates)) {
-      if (!journal.has(summaryEntry(series, block))) return false;
-      if (records && !journal.has(recordsEntry(series, block))) return false;
+      if (!journal.has(summaryEntry(series, block))) {
+        return false;
+      }
+      if (records && !journal.has(recordsEntry(series, block))) {
+        return false;
+      }
     }
     return true;
   };
   let complete = 0;
   for (const { series, nullSeries } of pointSeries(study, journal)) {
-    if (holds(series, study.records) && (!nullSeries || holds(nullSeries, false))) complete++;
+    if (holds(series, study.records) && (!nullSeries || holds(nullSeries, false))) {
+      complete++;
+    }
   }
   return complete === study.scenario.points.length;
 }
@@ -79,7 +95,9 @@ export function collect(study: Study, journal: Journal, onBlock?: (summary: Bloc
   let done = 0;
   for (const { series, nullSeries, search } of pointSeries(study, journal)) {
     const own = readSeries(journal, series, scenario.replicates, onBlock);
-    if (!own) continue;
+    if (!own) {
+      continue;
+    }
     const atNull = nullSeries && readSeries(journal, nullSeries, scenario.replicates);
     done += own.tally.count + (atNull?.tally.count ?? 0);
     points.push(

@@ -45,8 +45,11 @@ function expectedReplicates(study: Study): number {
 /** One file holds the records of all points, whose columns may differ. */
 function allRecordColumns(scenario: Scenario): string[] {
   const columns = new Set<string>();
-  for (const variables of scenario.points)
-    for (const name of recordColumns(scenario.plan(variables))) columns.add(name);
+  for (const variables of scenario.points) {
+    for (const name of recordColumns(scenario.plan(variables))) {
+      columns.add(name);
+    }
+  }
   return [...columns];
 }
 
@@ -64,9 +67,13 @@ function computeSearches({ scenario, study, journal, compute, lanes, columns }: 
   const own = [...points.keys()].filter((index) => !shard || index % shard.of === shard.index - 1);
   return inLanes(own, lanes, async (index) => {
     const answer = await searchPoint(study, index + 1, journal, compute);
-    if (columns) await compute(answer, { replicates, recordColumns: columns, counted: replicates });
+    if (columns) {
+      await compute(answer, { replicates, recordColumns: columns, counted: replicates });
+    }
     const nullSeries = nullOf?.(answer.variables);
-    if (!nullSeries || nullsBegun.has(keyOf(nullSeries))) return;
+    if (!nullSeries || nullsBegun.has(keyOf(nullSeries))) {
+      return;
+    }
     nullsBegun.add(keyOf(nullSeries));
     await compute(nullSeries, { replicates });
   });
@@ -118,6 +125,10 @@ export async function computeStudy(
     stop.abort();
     await scheduler.close();
   }
-  if (done < total) onProgress?.({ done, reused, total: done });
-  if (shard) journal.write(finishedEntry(study, shard), true);
+  if (done < total) {
+    onProgress?.({ done, reused, total: done });
+  }
+  if (shard) {
+    journal.write(finishedEntry(study, shard), true);
+  }
 }

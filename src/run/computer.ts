@@ -51,9 +51,15 @@ function needsOf(journal: Journal, series: Series, block: Block, { recordColumns
 
 function store(journal: Journal, series: Series, { head, block }: BlockTask, { summary, records }: BlockWork): void {
   // The head waits for a block, so that a run that fails at once leaves no journal.
-  if (!journal.has(headEntry(series))) journal.write(headEntry(series), head);
-  if (summary) journal.write(summaryEntry(series, block), summary);
-  if (records) journal.write(recordsEntry(series, block), records);
+  if (!journal.has(headEntry(series))) {
+    journal.write(headEntry(series), head);
+  }
+  if (summary) {
+    journal.write(summaryEntry(series, block), summary);
+  }
+  if (records) {
+    journal.write(recordsEntry(series, block), records);
+  }
 }
 
 export function createComputer(setting: ComputerSetting): Computer {
@@ -77,7 +83,9 @@ export function createComputer(setting: ComputerSetting): Computer {
       setting.onReplicates(computed, Math.max(0, first + count - Math.max(first, counted) - computed));
 
     for (const block of blocksOf(blockSize, replicates)) {
-      if (shard && turn++ % shard.of !== shard.index - 1) continue;
+      if (shard && turn++ % shard.of !== shard.index - 1) {
+        continue;
+      }
       const needs = needsOf(journal, series, block, demand);
       if (storedHead && !needs.summary && !needs.recordColumns) {
         report(block, 0);

@@ -23,12 +23,16 @@ const LARGEST_BLOCK = 512;
 const BYTES = { thread: 50e6, subject: 90, time: 1200, record: 25, formula: 150, method: 600 };
 
 function recordCount({ source, shape }: PointPlan): number {
-  if (source.kind !== 'simulated') return shape.groups.reduce((sum, { size }) => sum + 5 * size, 0);
+  if (source.kind !== 'simulated') {
+    return shape.groups.reduce((sum, { size }) => sum + 5 * size, 0);
+  }
   return plannedRecords(shape);
 }
 
 function analysisCost({ estimator, outline }: AnalysisPlan, records: number): number {
-  if (estimator.kind === 'formula') return PER_FORMULA_FIT + records * PER_FORMULA_ROW;
+  if (estimator.kind === 'formula') {
+    return PER_FORMULA_FIT + records * PER_FORMULA_ROW;
+  }
   const { states } = estimator.plan.model;
   return records * (outline.bayesian ? PER_POSTERIOR_ROW : PER_LIKELIHOOD_ROW) * (1 + states.length);
 }
@@ -47,7 +51,9 @@ export function replicateCost(plan: PointPlan): number {
 export function blockSizeOf(plan: PointPlan): number {
   const cost = replicateCost(plan);
   let size = LARGEST_BLOCK;
-  while (size > 1 && size * cost > BLOCK_MS) size /= 2;
+  while (size > 1 && size * cost > BLOCK_MS) {
+    size /= 2;
+  }
   return size;
 }
 

@@ -1,4 +1,4 @@
-import type { Shareable } from '../estimate/nonlinear/likelihood/crew.ts';
+import type { Shareable } from '../estimate/nonlinear/likelihood/thread-pool.ts';
 
 /** The slots of the integers through which a crew's threads take turns. */
 export const Board = {
@@ -29,6 +29,8 @@ export function takeChunks(board: Int32Array, current: () => Shareable): void {
     } catch {
       Atomics.store(board, Board.failed, 1);
     }
-    if (Atomics.add(board, Board.done, 1) + 1 === chunks) Atomics.notify(board, Board.done);
+    if (Atomics.add(board, Board.done, 1) + 1 === chunks) {
+      Atomics.notify(board, Board.done);
+    }
   }
 }

@@ -1,7 +1,7 @@
 import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
-import type { SharedLikelihood } from '../estimate/nonlinear/likelihood/crew.ts';
 import { JointDensity } from '../estimate/nonlinear/likelihood/joint.ts';
 import { MarginalLikelihood } from '../estimate/nonlinear/likelihood/marginal.ts';
+import type { SharedLikelihood } from '../estimate/nonlinear/likelihood/thread-pool.ts';
 import { Board, takeChunks } from './crew-board.ts';
 
 const board: Int32Array = workerData;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { RunError } from '../errors/run-error.ts';
-import type { Crew, Shareable } from '../estimate/nonlinear/likelihood/crew.ts';
+import type { Shareable, ThreadPool } from '../estimate/nonlinear/likelihood/thread-pool.ts';
 import { packageRoot } from '../scenario/package-root.ts';
 import { Board, evaluateChunk, takeChunks } from './crew-board.ts';
 
@@ -24,7 +24,10 @@ interface Usage {
  * Spreads the units of a fit's likelihoods over threads, which meet in shared memory: a fit is synchronous, and cannot
  * wait for messages. Timing decides who evaluates a unit, and has no bearing on the result.
  */
-export function createCrew(threads: number, patience: number = WORTH_THREADS): Crew & { dismiss(): Promise<void> } {
+export function createCrew(
+  threads: number,
+  patience: number = WORTH_THREADS,
+): ThreadPool & { dismiss(): Promise<void> } {
   const board = new Int32Array(new SharedArrayBuffer(Board.length * Int32Array.BYTES_PER_ELEMENT));
   const usages = new WeakMap<Shareable, Usage>();
   const workers: Worker[] = [];
@@ -37,7 +40,9 @@ export function createCrew(threads: number, patience: number = WORTH_THREADS): C
       workers.push(worker.on('error', (error) => (crash ??= error)));
     }
     const description = likelihood.describe();
-    for (const worker of workers) worker.postMessage(description);
+    for (const worker of workers) {
+      worker.postMessage(description);
+    }
     return sent++;
   };
 
@@ -51,13 +56,19 @@ export function createCrew(threads: number, patience: number = WORTH_THREADS): C
         const started = performance.now();
         evaluateChunk(likelihood, chunk, chunks);
         usage.spent += performance.now() - started;
-        if (usage.spent >= allowed) usage.index = send(likelihood);
+        if (usage.spent >= allowed) {
+          usage.index = send(likelihood);
+        }
       }
-      if (usage.index !== undefined) runRound(board, likelihood, usage.index, chunks);
+      if (usage.index !== undefined) {
+        runRound(board, likelihood, usage.index, chunks);
+      }
     },
     async dismiss(): Promise<void> {
       await Promise.all(workers.map((worker) => worker.terminate()));
-      if (crash) throw crash;
+      if (crash) {
+        throw crash;
+      }
     },
   };
 }
@@ -79,5 +90,7 @@ function runRound(board: Int32Array, likelihood: Shareable, index: number, chunk
     }
   }
   // Doing it again here throws the error where it can be reported.
-  if (Atomics.exchange(board, Board.failed, 0)) likelihood.evaluateUnits(0, likelihood.unitCount);
+  if (Atomics.exchange(board, Board.failed, 0)) {
+    likelihood.evaluateUnits(0, likelihood.unitCount);
+  }
 }

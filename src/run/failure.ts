@@ -1,14 +1,16 @@
 import { adviceFor } from '../result/advice.ts';
-import type { FitResult, PointResult, Result, Row, RunResult } from '../result/result.ts';
+import type { FitResult, PointResult, Result, ResultRow, RunResult } from '../result/result.ts';
 
 function commonestReason(
   points: readonly PointResult[],
-  kind: Row<PointResult, 'reasons'>['kind'],
+  kind: ResultRow<PointResult, 'reasons'>['kind'],
   name: string,
 ): string {
   const counts = new Map<string, number>();
   for (const row of points.flatMap(({ reasons }) => reasons)) {
-    if (row.kind === kind && row.name === name) counts.set(row.reason, (counts.get(row.reason) ?? 0) + row.count);
+    if (row.kind === kind && row.name === name) {
+      counts.set(row.reason, (counts.get(row.reason) ?? 0) + row.count);
+    }
   }
   return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0] ?? 'no reason was given';
 }

@@ -66,12 +66,18 @@ function createMonitor(
     },
     stage<Value>(name: string, work: () => Value): Value {
       const [key, outer] = [nextKey(name), scope];
-      if (stages.has(key)) return structuredClone(stages.get(key)) as Value;
+      if (stages.has(key)) {
+        return structuredClone(stages.get(key)) as Value;
+      }
       scope = { path: key, count: 0 };
       const value = work();
       scope = outer;
       for (const parts of [stages, climbs]) {
-        for (const part of parts.keys()) if (part.startsWith(`${key}/`)) parts.delete(part);
+        for (const part of parts.keys()) {
+          if (part.startsWith(`${key}/`)) {
+            parts.delete(part);
+          }
+        }
       }
       stages.set(key, structuredClone(value));
       onStage();
@@ -95,7 +101,9 @@ export function followFits({ earlier, save, onProgress }: Following): (analysis:
         // An earlier attempt that is only replayed must not take the place of a later one.
         const state: AnalysisState =
           known?.attempt === attempt ? known : { attempt, iteration: known?.iteration ?? 0, rows: known?.rows };
-        if (attempt >= (known?.attempt ?? 0)) checkpoint.analyses.set(analysis, state);
+        if (attempt >= (known?.attempt ?? 0)) {
+          checkpoint.analyses.set(analysis, state);
+        }
         const report = (cost: number): void => {
           const seconds = (performance.now() - began) / 1000;
           onProgress?.({ analysis, iteration: state.iteration, objective: finite(2 * cost), seconds });
@@ -110,9 +118,13 @@ export function followFits({ earlier, save, onProgress }: Following): (analysis:
           const onStep = (position?: Position): void => {
             state.iteration++;
             // The first estimates are kept at once.
-            if (position && !state.best) savedAt = -Infinity;
+            if (position && !state.best) {
+              savedAt = -Infinity;
+            }
             // A step without a cost is SAEM's, which only ever follows the search whose estimates it improves.
-            if (position && !(position.cost > (state.best?.cost ?? Infinity))) state.best = position;
+            if (position && !(position.cost > (state.best?.cost ?? Infinity))) {
+              state.best = position;
+            }
             saveIfDue();
             try {
               report(position?.cost ?? Number.NaN);
@@ -126,7 +138,9 @@ export function followFits({ earlier, save, onProgress }: Following): (analysis:
         report(state.best?.cost ?? Number.NaN);
         const fit = fitter.fit(trial, { ...context, monitor });
         state.rows = analysisRows(analysis, fit);
-        if (state.iteration > 0) save?.(checkpoint);
+        if (state.iteration > 0) {
+          save?.(checkpoint);
+        }
         return fit;
       },
     };

@@ -24,7 +24,9 @@ export interface FitOptions extends Following {
 }
 
 function realTrial({ source }: PointPlan): Trial {
-  if (source.kind !== 'data') throw new Error('a fit needs real data');
+  if (source.kind !== 'data') {
+    throw new Error('a fit needs real data');
+  }
   return source.trial;
 }
 
@@ -40,12 +42,12 @@ export async function fitScenario(
   const { seed } = scenario;
   const crew = threads > 1 ? createCrew(threads) : undefined;
   try {
-    const findings = evaluator.evaluate(realTrial(plan), { seed, replicate: 0, crew });
-    const diagnostics = findings.fits.map((fit) => ({
+    const replicateResult = evaluator.evaluate(realTrial(plan), { seed, replicate: 0, crew });
+    const diagnostics = replicateResult.fits.map((fit) => ({
       ...fit.diagnose?.(),
       predictiveCheck: predictiveCheck(fit, seed),
     }));
-    return fitResult(scenario, { version: VERSION, plan, findings, diagnostics });
+    return fitResult(scenario, { version: VERSION, plan, replicateResult, diagnostics });
   } finally {
     await crew?.dismiss();
   }
@@ -54,7 +56,9 @@ export async function fitScenario(
 function publishRecords(plan: PointPlan, outputs: Outputs): void {
   const columns = recordColumns(plan);
   const file = streamRecords(outputs, columns);
-  for (const lines of recordLines(realTrial(plan), { plan, columns, point: 1, replicate: 1 })) file.add(lines);
+  for (const lines of recordLines(realTrial(plan), { plan, columns, point: 1, replicate: 1 })) {
+    file.add(lines);
+  }
   file.finish();
 }
 
@@ -66,15 +70,23 @@ export function fitInFolder(
 ): Promise<FitResult> {
   return inFolder(study, WHOLE, { ...options, inputs: scenario.paths }, async ({ store, drafts, outputs }) => {
     const earlier = readCheckpoint(openJournal(store, study.hash, WHOLE));
-    if (earlier) options.onNote?.('Going on from the estimates of an interrupted fit.');
+    if (earlier) {
+      options.onNote?.('Going on from the estimates of an interrupted fit.');
+    }
     const save: Following['save'] = (checkpoint) => writeCheckpoint(store, drafts, study.hash, checkpoint);
     const { result, files } = await fitScenario(scenario, { ...options, earlier, save }).catch((error) => {
       // Bad input must leave nothing in the way of the corrected fit.
-      if (error instanceof InputError) removeCheckpoint(store, drafts);
+      if (error instanceof InputError) {
+        removeCheckpoint(store, drafts);
+      }
       throw error;
     });
-    for (const { name, text } of files) outputs.write(name, [text]);
-    if (study.records) publishRecords(scenario.plan(scenario.points[0]), outputs);
+    for (const { name, text } of files) {
+      outputs.write(name, [text]);
+    }
+    if (study.records) {
+      publishRecords(scenario.plan(scenario.points[0]), outputs);
+    }
     await publishResult(result, outputs, options.renderer);
     removeCheckpoint(store, drafts);
     return result;

@@ -21,6 +21,8 @@ await serve<FitJob, FitEvent, FitResult>(async (job, { tell, ...supervisor }) =>
   const { study, plan, paths, threads, folder, force } = job;
   const scenario = { ...study.scenario, paths, notes: [], plan: () => plan };
   const options = { threads, onProgress: (progress: FitProgress) => tell({ progress }) };
-  if (folder === undefined) return (await fitScenario(scenario, options)).result;
+  if (folder === undefined) {
+    return (await fitScenario(scenario, options)).result;
+  }
   return fitInFolder(scenario, study, { ...options, ...supervisor, folder, force, onNote: (note) => tell({ note }) });
 });

@@ -15,7 +15,9 @@ type WholeNumbers = Partial<Record<keyof typeof RANGES, number>>;
 export function checkOptions(options: WholeNumbers): { readonly threads: number } {
   for (const [name, [least, most]] of Object.entries(RANGES)) {
     const value = options[name as keyof WholeNumbers];
-    if (value === undefined || (Number.isInteger(value) && value >= least && value <= most)) continue;
+    if (value === undefined || (Number.isInteger(value) && value >= least && value <= most)) {
+      continue;
+    }
     const range = name === 'seed' ? 'of at most 15 digits' : `from ${least} to ${most.toLocaleString('en')}`;
     throw new InputError(`${name} must be a whole number ${range}, not ${value}`);
   }

@@ -32,7 +32,9 @@ export function createPool(threads: number): Pool {
     async run<Name extends TaskName>(name: Name, input: TaskInput<Name>): Promise<TaskOutput<Name>> {
       started ??= startPiscina(threads);
       const piscina = await started;
-      if (closed) throw new Error('the pool is closed');
+      if (closed) {
+        throw new Error('the pool is closed');
+      }
       return outputOf(await piscina.run({ name, input }).catch(explainCrash));
     },
     async close(): Promise<void> {

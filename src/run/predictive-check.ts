@@ -47,7 +47,9 @@ interface Replica {
  */
 export function predictiveCheck(fit: Fit, seed: number): Row[] | undefined {
   const { problem } = fit;
-  if (!problem) return undefined;
+  if (!problem) {
+    return undefined;
+  }
   const { model, parameters } = problem.analysis.plan;
   const terms = parameters.map((parameter) => fit.terms.find((term) => term.name === parameter.name));
   const valuesAt = (simulation: number): Float64Array =>
@@ -58,7 +60,9 @@ export function predictiveCheck(fit: Fit, seed: number): Row[] | undefined {
   const outputs = model.observations.flatMap((observation, index): Output | [] => {
     const { name, type } = observation;
     const column = problem.sample.data.observations[index];
-    if (!column || (type !== 'continuous' && type !== 'count')) return [];
+    if (!column || (type !== 'continuous' && type !== 'count')) {
+      return [];
+    }
     return {
       name,
       column,
@@ -66,7 +70,9 @@ export function predictiveCheck(fit: Fit, seed: number): Row[] | undefined {
       stream: streamAt(seed, 'predictive check', name),
     };
   });
-  if (outputs.length === 0) return [];
+  if (outputs.length === 0) {
+    return [];
+  }
   const { records, draw } = createReplica(problem, outputs);
   const simulated = Array.from({ length: SIMULATIONS }, (_, simulation) => draw(simulation, valuesAt(simulation)));
   return outputs.flatMap(({ name, column }, at) =>
@@ -93,7 +99,9 @@ function createReplica({ analysis: { joint, plan }, sample }: Problem, outputs: 
         const wanted = rows
           .flatMap((own, channel) => own.map((row) => ({ row, channel })))
           .sort((a, b) => a.row - b.row);
-        if (wanted.length === 0) return [];
+        if (wanted.length === 0) {
+          return [];
+        }
         const offsets = outputs.map((): number[] => []);
         let offset = 0;
         for (const { channel } of wanted) {
@@ -127,7 +135,7 @@ function createReplica({ analysis: { joint, plan }, sample }: Problem, outputs: 
         let valuesAt = 0;
         for (const [subject, one] of series.entries()) {
           const [{ out }, offsets, times] = [jobs[subject], one.offsets[at], one.times[at]];
-          if (!failed.has(subject))
+          if (!failed.has(subject)) {
             sampler.draw({
               out,
               outAt: 0,
@@ -140,6 +148,7 @@ function createReplica({ analysis: { joint, plan }, sample }: Problem, outputs: 
               from: 0,
               to: times.length,
             });
+          }
           valuesAt += times.length;
         }
         return values;
@@ -149,7 +158,9 @@ function createReplica({ analysis: { joint, plan }, sample }: Problem, outputs: 
 }
 
 function drawClass(joint: JointDensity, clock: Clock, parameters: Float64Array, uniform: number): number {
-  if (joint.stage.classes.length === 1) return 0;
+  if (joint.stage.classes.length === 1) {
+    return 0;
+  }
   const classes = classProbabilitiesOf(joint, clock, parameters).map((share, index) => ({ share, index }));
   return pickByShare(classes, uniform).index;
 }

@@ -22,7 +22,9 @@ function* joined(pieces: Iterable<string>): Generator<string> {
   let text = '';
   for (const piece of pieces) {
     text += piece;
-    if (text.length < PIECE_CHARACTERS) continue;
+    if (text.length < PIECE_CHARACTERS) {
+      continue;
+    }
     yield text;
     text = '';
   }
@@ -39,7 +41,9 @@ function* jsonPieces(value: unknown, depth: number): Generator<string> {
   const [open, close] = isList ? '[]' : '{}';
   let count = 0;
   for (const [key, part] of isList ? value.entries() : Object.entries(value)) {
-    if (part === undefined && !isList) continue;
+    if (part === undefined && !isList) {
+      continue;
+    }
     yield `${count++ > 0 ? ',' : open}${line} ${isList ? '' : `${JSON.stringify(key)}: `}`;
     yield* jsonPieces(part, depth + 1);
   }
@@ -57,7 +61,9 @@ export function streamRecords(outputs: Outputs, columns: readonly string[]): Ret
 }
 
 export function publishTables(result: Result, outputs: Outputs): void {
-  for (const { name, pieces } of tableFiles(result)) outputs.write(name, joined(pieces));
+  for (const { name, pieces } of tableFiles(result)) {
+    outputs.write(name, joined(pieces));
+  }
   outputs.write(RESULT_FILE, resultText(result));
 }
 
@@ -73,12 +79,18 @@ function publishRecords(study: Study, journal: Journal, outputs: Outputs): void 
   let file: ReturnType<Outputs['stream']> | undefined;
   for (const { series } of pointSeries(study, journal)) {
     const head = journal.read(headEntry(series));
-    if (!head) throw new RunError(DAMAGED);
+    if (!head) {
+      throw new RunError(DAMAGED);
+    }
     for (const block of blocksOf(head.blockSize, study.scenario.replicates)) {
       const records = journal.read(recordsEntry(series, block));
-      if (!records) throw new RunError(DAMAGED);
+      if (!records) {
+        throw new RunError(DAMAGED);
+      }
       file ??= streamRecords(outputs, records.columns);
-      for (const chunk of records.chunks) file.add(inflateRawSync(chunk));
+      for (const chunk of records.chunks) {
+        file.add(inflateRawSync(chunk));
+      }
     }
   }
   file?.finish();
@@ -93,11 +105,19 @@ export async function publishRun(
 ): Promise<RunResult> {
   const files = REPLICATE_FILES.map(({ name, header }) => outputs.stream(name, header));
   const result = collect(study, journal, ({ lines }) => {
-    for (const [index, file] of files.entries()) file.add(lines[index]);
+    for (const [index, file] of files.entries()) {
+      file.add(lines[index]);
+    }
   });
-  if (result.partial) throw new RunError(DAMAGED);
-  for (const file of files) file.finish();
-  if (study.records) publishRecords(study, journal, outputs);
+  if (result.partial) {
+    throw new RunError(DAMAGED);
+  }
+  for (const file of files) {
+    file.finish();
+  }
+  if (study.records) {
+    publishRecords(study, journal, outputs);
+  }
   await publishResult(result, outputs, renderer);
   return result;
 }

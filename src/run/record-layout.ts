@@ -46,7 +46,9 @@ interface Contents {
 
 /** Whether subjects can leave or miss visits. A file could not otherwise tell the one from the other. */
 function canBeAbsent({ source }: PointPlan): boolean {
-  if (source.kind !== 'simulated') return false;
+  if (source.kind !== 'simulated') {
+    return false;
+  }
   return source.simulation.groups.some(
     ({ dropout, visits, followed }) =>
       dropout !== undefined || visits.some(({ skip }) => skip > 0) || followed.some(({ terminal }) => terminal),
@@ -149,8 +151,12 @@ function standardColumns(columns: readonly ColumnShape[], { observed, dosed, lim
 
 /** Individual parameters and latent classes are left out: a fit of the file would take them as known. */
 function isPlain({ name, role }: ColumnShape, isTaken: (name: string) => boolean): boolean {
-  if (role === 'design') return !DESIGN_ROLES.includes(name);
-  if (role === 'data') return !isTaken(name) && name !== 'observation';
+  if (role === 'design') {
+    return !DESIGN_ROLES.includes(name);
+  }
+  if (role === 'data') {
+    return !isTaken(name) && name !== 'observation';
+  }
   return role === 'covariate' || role === 'regressor' || role === 'output';
 }
 

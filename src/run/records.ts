@@ -32,11 +32,15 @@ export function* recordLines(trial: Trial, options: RecordOptions): Generator<st
   let chunk = '';
   for (let subject = 0; subject < trial.subjectCount; subject++) {
     chunk += writer.subjectLines(subject);
-    if (chunk.length < CHUNK_CHARACTERS) continue;
+    if (chunk.length < CHUNK_CHARACTERS) {
+      continue;
+    }
     yield chunk;
     chunk = '';
   }
-  if (chunk) yield chunk;
+  if (chunk) {
+    yield chunk;
+  }
 }
 
 function cellOf(value: number, levels?: readonly string[]): string {
@@ -88,12 +92,16 @@ class LineWriter {
       const { values, levels } = subjectColumn(trial, field.name);
       this.setValue(field, values[subject], levels);
     }
-    if (trial.leftAt) this.set(LEFT_AT, cellOf(trial.leftAt[subject]));
+    if (trial.leftAt) {
+      this.set(LEFT_AT, cellOf(trial.leftAt[subject]));
+    }
     this.group = subjectColumn(trial, 'group').values[subject];
     let lines = '';
     let entered = false;
     const enter = (at: number, row: number): void => {
-      if (!entered && at >= 0) lines += this.entryLines(row, first, end);
+      if (!entered && at >= 0) {
+        lines += this.entryLines(row, first, end);
+      }
       entered ||= at >= 0;
     };
     for (let row = first, dose = doses?.first[subject] ?? 0; row <= end; row++) {
@@ -103,7 +111,9 @@ class LineWriter {
         this.setOwnRegressors(doses, dose);
         lines += this.line(doseCells(doses, dose));
       }
-      if (row === end) break;
+      if (row === end) {
+        break;
+      }
       enter(time[row], row);
       lines += this.rowLines(row);
     }
@@ -121,7 +131,9 @@ class LineWriter {
     let lines = '';
     for (const [index, { name }] of layout.observations.entries()) {
       const { values, levels, censored, limit } = trial.rows.get(name) as Column;
-      if (Number.isNaN(values[row])) continue;
+      if (Number.isNaN(values[row])) {
+        continue;
+      }
       lines += this.line({
         ...observationCells(name, index, cellOf(values[row], levels)),
         [DV_LEVEL]: this.rankCell(name, values[row]),
@@ -136,11 +148,15 @@ class LineWriter {
   private entryLines(row: number, first: number, end: number): string {
     let lines = '';
     for (const [index, { name, isEvent }] of this.layout.observations.entries()) {
-      if (!isEvent) continue;
+      if (!isEvent) {
+        continue;
+      }
       const seen = (this.trial.rows.get(name) as Column).values
         .subarray(first, end)
         .findIndex((value) => !Number.isNaN(value));
-      if (seen < 0 || this.trial.time[first + seen] <= 0) continue;
+      if (seen < 0 || this.trial.time[first + seen] <= 0) {
+        continue;
+      }
       this.setBetweenRows(0, row, first, end);
       lines += this.line(observationCells(name, index, '0'));
     }
@@ -157,7 +173,9 @@ class LineWriter {
       const { values, levels, linear } = rows.get(field.name) as Column;
       let value = field.holds && row >= first ? values[row] : Number.NaN;
       // Only visits have windows, so anything between them happens as planned.
-      if (field.name === 'nominalTime') value = at;
+      if (field.name === 'nominalTime') {
+        value = at;
+      }
       if (linear?.[this.group] && row < next && next < end && isBefore(time[row], time[next])) {
         value += ((values[next] - value) * (at - time[row])) / (time[next] - time[row]);
       }
@@ -169,14 +187,17 @@ class LineWriter {
   private setSides(row: number | undefined): void {
     for (const { header, name } of this.layout.sided) {
       const sides = this.trial.rows.get(name)?.sides;
-      for (const [side, suffix] of SIDE_SUFFIXES.entries())
+      for (const [side, suffix] of SIDE_SUFFIXES.entries()) {
         this.set(header + suffix, sides && row !== undefined ? cellOf(sides[side].values[row]) : MISSING);
+      }
     }
   }
 
   private setValue({ header, name }: Field, value: number, levels: readonly string[] | undefined): void {
     this.set(header, cellOf(value, levels));
-    if (levels) this.set(header + LEVEL_SUFFIX, this.rankCell(name, value));
+    if (levels) {
+      this.set(header + LEVEL_SUFFIX, this.rankCell(name, value));
+    }
   }
 
   private rankCell(name: string, value: number): string {
@@ -184,20 +205,28 @@ class LineWriter {
   }
 
   private setOwnRegressors({ regressors }: Doses, dose: number): void {
-    if (!regressors) return;
+    if (!regressors) {
+      return;
+    }
     for (const { header, name } of this.layout.perRow) {
       const value = regressors.get(name)?.[dose] ?? Number.NaN;
-      if (!Number.isNaN(value)) this.set(header, cellOf(value));
+      if (!Number.isNaN(value)) {
+        this.set(header, cellOf(value));
+      }
     }
   }
 
   private set(header: string, cell: string): void {
     const position = this.positions.get(header);
-    if (position !== undefined) this.cells[position] = cell;
+    if (position !== undefined) {
+      this.cells[position] = cell;
+    }
   }
 
   private line(standard: StandardCells): string {
-    for (const header in BLANK) this.set(header, `${standard[header] ?? BLANK[header]}`);
+    for (const header in BLANK) {
+      this.set(header, `${standard[header] ?? BLANK[header]}`);
+    }
     return `${this.prefix}${this.cells.join(',')}\n`;
   }
 }
@@ -208,7 +237,9 @@ function observationCells(name: string, index: number, value: string): StandardC
 
 function doseCells(doses: Doses, dose: number): StandardCells {
   const { amount, adm, duration, steadyState, reset, steadyRate, superposed } = doses;
-  if (Number.isNaN(amount[dose])) return { EVID: 3 };
+  if (Number.isNaN(amount[dose])) {
+    return { EVID: 3 };
+  }
   const isSteady = steadyState[dose] > 0 || steadyRate?.[dose];
   return {
     EVID: reset[dose] ? 4 : 1,

@@ -26,7 +26,9 @@ export async function withRenderer<Value>(
   threads: number,
   work: (renderer: Renderer) => Promise<Value>,
 ): Promise<Value> {
-  if (threads === 1) return work(OWN_THREAD_RENDERER);
+  if (threads === 1) {
+    return work(OWN_THREAD_RENDERER);
+  }
   const pool = createPool(1);
   // Whatever stops the loading stops the rendering too, and is reported from there.
   pool.run('preloadCharts', null).catch(() => {});

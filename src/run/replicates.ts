@@ -50,9 +50,12 @@ type Simulate = ReturnType<typeof createSimulator>['simulate'];
 
 function trialMaker({ plan, head, seed }: BlockTask): Simulate {
   const { source, shape } = plan;
-  if (source.kind === 'simulated' && head.prepared)
+  if (source.kind === 'simulated' && head.prepared) {
     return createSimulator(source.simulation, head.prepared, seed).simulate;
-  if (source.kind !== 'dealt') throw new Error('a real trial has no replicates');
+  }
+  if (source.kind !== 'dealt') {
+    throw new Error('a real trial has no replicates');
+  }
   const dealer = createDealer(source.deal, seed);
   const lost = shape.groups.map(() => 0);
   return (replicate) => ({ trial: dealer.deal(replicate), parameters: shape.parameters, redraws: 0, lost });
@@ -79,7 +82,9 @@ function compile(task: BlockTask): Compiled {
   };
   compiledSeries.delete(key);
   compiledSeries.set(key, compiled);
-  if (compiledSeries.size > KEPT_COMPILED) compiledSeries.delete([...compiledSeries.keys()][0]);
+  if (compiledSeries.size > KEPT_COMPILED) {
+    compiledSeries.delete([...compiledSeries.keys()][0]);
+  }
   return compiled;
 }
 
@@ -99,11 +104,13 @@ function gatherSummary(task: BlockTask, { evaluator }: Compiled, earlier?: Block
   return {
     from: block.first + (earlier?.tally.count ?? 0),
     add(index, { parameters, ...made }): void {
-      const findings = evaluator.evaluate(made.trial, { seed, replicate: index });
+      const replicateResult = evaluator.evaluate(made.trial, { seed, replicate: index });
       const truth = plan.analyses.map((analysis) => trueValues(analysis, parameters));
-      const replicate = { index, ...made, findings, truth };
+      const replicate = { index, ...made, replicateResult, truth };
       fold.add(replicate);
-      for (const [file, text] of linesOf(replicate).entries()) lines[file] += text;
+      for (const [file, text] of linesOf(replicate).entries()) {
+        lines[file] += text;
+      }
     },
     finish: () => ({ tally: fold.finish(), lines }),
   };
@@ -121,7 +128,9 @@ function gatherRecords({ plan, point, block }: BlockTask, columns: readonly stri
     add(index, { trial }): void {
       for (const lines of recordLines(trial, { plan, columns, point, replicate: index + 1 })) {
         text += lines;
-        if (text.length >= CHUNK_CHARACTERS) flush();
+        if (text.length >= CHUNK_CHARACTERS) {
+          flush();
+        }
       }
     },
     finish(): BlockRecords {
@@ -141,9 +150,15 @@ export function runBlock(task: BlockTask): BlockWork {
   for (let index = Math.min(end, ...gatherers.map(({ from }) => from)); index < end; index++) {
     try {
       const made = compiled.simulate(index);
-      for (const gatherer of gatherers) if (index >= gatherer.from) gatherer.add(index, made);
+      for (const gatherer of gatherers) {
+        if (index >= gatherer.from) {
+          gatherer.add(index, made);
+        }
+      }
     } catch (error) {
-      if (!(error instanceof RunError)) throw error;
+      if (!(error instanceof RunError)) {
+        throw error;
+      }
       const values = Object.entries(plan.variables).map(([name, value]) => `, ${name} = ${value}`);
       throw new RunError(`${error.message} (replicate ${index + 1}${values.join('')})`);
     }

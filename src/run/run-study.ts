@@ -21,7 +21,9 @@ export function runInFolder(
 ): Promise<RunResult> {
   return inFolder(study, WHOLE, { ...options, inputs: scenario.paths }, async ({ store, drafts, outputs }) => {
     const journal = openJournal(store, study.hash, WHOLE, drafts);
-    if (!options.force) refuseUnlike(journal.origins);
+    if (!options.force) {
+      refuseUnlike(journal.origins);
+    }
     await computeStudy(scenario, study, journal, options);
     return publishRun(study, journal, outputs, options.renderer);
   });

@@ -50,7 +50,9 @@ export function createScheduler(threads: number, expectedMs: number, cancellable
     // With every thread in use, each has a second task queued, for when this thread is busy.
     const room = useful > 1 && useful === threads ? 2 * threads : useful;
     waiting.sort((a, b) => a.rank - b.rank);
-    for (; !closed && running < room && waiting.length > 0; running++) waiting.shift()?.admit();
+    for (; !closed && running < room && waiting.length > 0; running++) {
+      waiting.shift()?.admit();
+    }
   }
 
   async function run<Name extends TaskName>(
@@ -59,7 +61,9 @@ export function createScheduler(threads: number, expectedMs: number, cancellable
     cost: number,
   ): Promise<TaskOutput<Name>> {
     try {
-      if (cancellable || usefulThreads() > 1 || cost > LONGEST_INLINE_MS) return await pool.run(name, input);
+      if (cancellable || usefulThreads() > 1 || cost > LONGEST_INLINE_MS) {
+        return await pool.run(name, input);
+      }
       ranHere = true;
       await nextTurn();
       return await perform(name, input);
@@ -80,7 +84,9 @@ export function createScheduler(threads: number, expectedMs: number, cancellable
     },
     async close(): Promise<void> {
       closed = true;
-      if (ranHere) await perform('forgetCompiled', null);
+      if (ranHere) {
+        await perform('forgetCompiled', null);
+      }
       await pool.close();
     },
   };
@@ -94,7 +100,9 @@ export async function inLanes<Item>(
 ): Promise<void> {
   let next = 0;
   const lane = async (): Promise<void> => {
-    while (next < items.length) await work(items[next++]);
+    while (next < items.length) {
+      await work(items[next++]);
+    }
   };
   await Promise.all(Array.from({ length: Math.min(lanes, items.length) }, lane));
 }

@@ -1,5 +1,5 @@
 import type { StoredTally } from '../result/fold.ts';
-import type { Layout } from '../result/layout.ts';
+import type { TallyLayout } from '../result/layout.ts';
 import type { SearchOutcome } from '../result/point.ts';
 import type { Variables } from '../scenario/scenario.ts';
 import type { Entry } from './store/journal.ts';
@@ -15,7 +15,7 @@ export interface Series {
 /** What the replicates of a series share, worked out once. */
 export interface SeriesHead {
   readonly blockSize: number;
-  readonly layout: Layout;
+  readonly layout: TallyLayout;
   readonly prepared: { readonly intercepts: readonly (number | null)[] } | undefined;
 }
 
@@ -81,7 +81,9 @@ export const finishedEntry = ({ scenario, records }: Study, { index, of }: Shard
 /** Gives the series of a null check at any values. Where that is a design point itself, it is not run twice. */
 export function nullSeriesOf({ scenario }: Study): ((variables: Variables) => Series) | undefined {
   const { nullCheck, search, points } = scenario;
-  if (!nullCheck) return undefined;
+  if (!nullCheck) {
+    return undefined;
+  }
   const designPoints = new Map(search ? [] : points.map((variables, index) => [JSON.stringify(variables), index + 1]));
   return (values) => {
     const variables = { ...values, ...nullCheck };
@@ -94,7 +96,9 @@ export function allSeries(study: Study): Series[] {
   const { points } = study.scenario;
   const nullOf = nullSeriesOf(study);
   const series = points.map((variables, index) => ({ point: index + 1, variables }));
-  if (!nullOf) return series;
+  if (!nullOf) {
+    return series;
+  }
   const nulls = points.map(nullOf).filter(({ point }) => point === 0);
   return [...series, ...new Map(nulls.map((each) => [keyOf(each), each])).values()];
 }

@@ -20,9 +20,13 @@ function slurm(command: string, words: readonly string[], input?: string): strin
     encoding: 'utf8',
     maxBuffer: 1 << 30,
   });
-  if (status === 0) return stdout;
+  if (status === 0) {
+    return stdout;
+  }
   const absent = (error as NodeJS.ErrnoException | undefined)?.code === 'ENOENT';
-  if (absent) throw new RunError(`--slurm needs Slurm's ${command} on the PATH; with another scheduler, use --shard`);
+  if (absent) {
+    throw new RunError(`--slurm needs Slurm's ${command} on the PATH; with another scheduler, use --shard`);
+  }
   throw new RunError(`${command} failed: ${stderr?.trim() || error?.message}`);
 }
 
@@ -39,7 +43,9 @@ export function clustersIn(options: readonly string[]): string | undefined {
 export function sbatch(options: readonly string[], script: string): Job {
   const reply = slurm('sbatch', [...options, '--parsable'], script);
   const [, id, cluster = clustersIn(options)] = /^(\d+)(?:;(.+))?$/m.exec(reply) ?? [];
-  if (!id) throw new RunError(`sbatch gave no job number${reply.trim() && `, but: ${reply.trim()}`}`);
+  if (!id) {
+    throw new RunError(`sbatch gave no job number${reply.trim() && `, but: ${reply.trim()}`}`);
+  }
   return { id, cluster };
 }
 

@@ -73,12 +73,16 @@ function logOption(logs: string, pattern: string): string {
 }
 
 function checkRequest({ folder, sbatchOptions }: SlurmRequest): void {
-  if (resolve(folder).includes('\\')) throw new InputError('Slurm cannot write logs to a path with a backslash in it');
+  if (resolve(folder).includes('\\')) {
+    throw new InputError('Slurm cannot write logs to a path with a backslash in it');
+  }
   if (sbatchOptions.length > 0 && !sbatchOptions[0].startsWith('-')) {
     throw new InputError(`'${sbatchOptions[0]}' is no option of sbatch; the number of shards is given with --shards`);
   }
   const reserved = sbatchOptions.find((option) => /^(-a|--ar|--wr)/.test(option));
-  if (!reserved) return;
+  if (!reserved) {
+    return;
+  }
   throw new InputError(
     `trialsim makes the job array itself, so sbatch cannot be given ${reserved}; see --shards and --throttle`,
   );
@@ -88,7 +92,9 @@ function checkRequest({ folder, sbatchOptions }: SlurmRequest): void {
 function refuseChangeOfOrder(folder: string, order: string): void {
   const earlier = readJson<Jobs>(storeOf(folder), JOBS_FILE);
   const [task] = earlier && earlier.order !== order ? queuedTasks(earlier.arrays) : [];
-  if (!task) return;
+  if (!task) {
+    return;
+  }
   throw new InputError(
     `job ${task.array.id} is still in the queue for ${folder}, with other options; let it end, or cancel it`,
   );
@@ -96,8 +102,12 @@ function refuseChangeOfOrder(folder: string, order: string): void {
 
 function refuseChangeOfCluster([queued]: readonly Job[], { folder, sbatchOptions }: SlurmRequest): void {
   const wanted = clustersIn(sbatchOptions);
-  if (!queued || !wanted || wanted === queued.cluster) return;
-  if (queued.cluster && wanted.split(',').some((name) => name === queued.cluster || name === 'all')) return;
+  if (!queued || !wanted || wanted === queued.cluster) {
+    return;
+  }
+  if (queued.cluster && wanted.split(',').some((name) => name === queued.cluster || name === 'all')) {
+    return;
+  }
   throw new InputError(
     `job ${queued.id} is still in the queue for ${folder}, on ${queued.cluster ?? 'this cluster'}; ` +
       'submit to that one, let it end, or cancel it',

@@ -28,10 +28,18 @@ const isUnfinished = (result: Result): boolean =>
 /** The stored result, unless it is an interrupted fit's, or the run has since been asked for other replicates. */
 function finishedResult(folder: string, study: Study | undefined): Result | undefined {
   const result = readJson<Result>(folder, RESULT_FILE);
-  if (!result) return undefined;
-  if (result.format > 1) throw new InputError(`${folder} was written by a later version of trialsim`);
-  if (result.format !== 1 || !result.inputs) return undefined;
-  if (!study) return result;
+  if (!result) {
+    return undefined;
+  }
+  if (result.format > 1) {
+    throw new InputError(`${folder} was written by a later version of trialsim`);
+  }
+  if (result.format !== 1 || !result.inputs) {
+    return undefined;
+  }
+  if (!study) {
+    return result;
+  }
   const current =
     result.inputs.digest === study.scenario.digest &&
     (result.command === 'fit' ? !result.interrupted : result.replicates === study.scenario.replicates);
@@ -41,7 +49,9 @@ function finishedResult(folder: string, study: Study | undefined): Result | unde
 function resultSoFar(folder: string, study: Study): Result {
   const result =
     study.command === 'fit' ? fitSoFar(folder, study) : collect(study, openJournal(storeOf(folder), study.hash, WHOLE));
-  if (result && (result.command === 'fit' || result.points.length > 0)) return result;
+  if (result && (result.command === 'fit' || result.points.length > 0)) {
+    return result;
+  }
   throw new RunError(`the ${study.command} in ${folder} has not come far enough to report on`);
 }
 
@@ -63,7 +73,9 @@ export async function rebuildReport({ folder, onNote }: Destination): Promise<Re
       !existsSync(drafts) ||
       readStudy(folder)?.hash !== study?.hash ||
       (isUnfinished(result) && finishedResult(folder, study));
-    if (isOvertaken) return await rebuildReport({ folder, onNote });
+    if (isOvertaken) {
+      return await rebuildReport({ folder, onNote });
+    }
     openOutputs(folder, { store, drafts, onNote }).write(REPORT_FILE, [report]);
     return result;
   } finally {
@@ -73,7 +85,9 @@ export async function rebuildReport({ folder, onNote }: Destination): Promise<Re
 
 /** The shards, out of so many, that have work left. If all claim to have finished, a file has been damaged since. */
 export function missingShards(study: Study, journal: Journal, of: number): number[] {
-  if (isComplete(study, journal)) return [];
+  if (isComplete(study, journal)) {
+    return [];
+  }
   const all = Array.from({ length: of }, (_, index) => index + 1);
   const unfinished = all.filter((index) => !journal.has(finishedEntry(study, { index, of })));
   return unfinished.length > 0 ? unfinished : all;
@@ -83,12 +97,18 @@ export function missingShards(study: Study, journal: Journal, of: number): numbe
 export function mergeShards(destination: Destination): Promise<RunResult> {
   const { folder, force } = destination;
   const study = readStudy(folder) ?? refuseAsEmpty(folder);
-  if (study.command !== 'run') throw new InputError(`${folder} holds a fit, which has no shards`);
+  if (study.command !== 'run') {
+    throw new InputError(`${folder} holds a fit, which has no shards`);
+  }
   const journal = openJournal(storeOf(folder), study.hash, WHOLE);
-  if (!force) refuseUnlike(journal.origins);
+  if (!force) {
+    refuseUnlike(journal.origins);
+  }
   const missing = missingShards(study, journal, study.shards ?? 1);
   if (missing.length > 0) {
-    if (!study.shards) throw new InputError(`the run in ${folder} is unfinished; give its command again to carry on`);
+    if (!study.shards) {
+      throw new InputError(`the run in ${folder} is unfinished; give its command again to carry on`);
+    }
     const which = missing.length === 1 ? `shard ${missing[0]}` : `shards ${formatRanges(missing)}`;
     throw new InputError(
       `${which} of ${study.shards} ${missing.length === 1 ? 'is' : 'are'} missing or unfinished in ${folder}; ` +

@@ -42,11 +42,15 @@ export async function supervise<Event, Output>(
     signal.addEventListener('abort', abort);
     held.stopListening = () => signal.removeEventListener('abort', abort);
     const receive = async (message: Message<Event, Output>): Promise<void> => {
-      if (message.kind === 'claim') [held.claim, held.stopHeartbeat] = [message.claim, keepAlive(message.claim.lock)];
-      else if (signal.aborted) return;
-      else if (message.kind === 'event') onEvent(message.event);
-      else if (message.kind === 'reply') resolve(outputOf(message.reply));
-      else {
+      if (message.kind === 'claim') {
+        [held.claim, held.stopHeartbeat] = [message.claim, keepAlive(message.claim.lock)];
+      } else if (signal.aborted) {
+        return;
+      } else if (message.kind === 'event') {
+        onEvent(message.event);
+      } else if (message.kind === 'reply') {
+        resolve(outputOf(message.reply));
+      } else {
         const betweenCharts = async (): Promise<void> => nextTurn().then(() => signal.throwIfAborted());
         worker.postMessage(await (await loadReport()).renderReport(message.result, betweenCharts));
       }
@@ -54,10 +58,11 @@ export async function supervise<Event, Output>(
     worker.on('message', (message) => receive(message).catch(reject)).on('error', reject);
   });
   // Whatever stops the loading stops the rendering too, and is reported from there.
-  if (renders)
+  if (renders) {
     loadReport()
       .then(({ preloadCharts }) => preloadCharts())
       .catch(() => {});
+  }
   try {
     return await replied.catch(explainCrash);
   } finally {
@@ -65,9 +70,13 @@ export async function supervise<Event, Output>(
     await Promise.race([worker.terminate(), sleep(PATIENCE_MS, undefined, { ref: false })]);
     held.stopHeartbeat?.();
     try {
-      if (held.claim && isHeld(held.claim.lock)) await onStopped?.(held.claim);
+      if (held.claim && isHeld(held.claim.lock)) {
+        await onStopped?.(held.claim);
+      }
     } finally {
-      if (held.claim) endClaim(held.claim);
+      if (held.claim) {
+        endClaim(held.claim);
+      }
     }
   }
 }

@@ -36,7 +36,9 @@ function cgroupQuotas({ read }: Machine): number[] {
         const [quota, period] = read(posix.join(CGROUPS, group, 'cpu.max')).split(' ');
         return Number(quota) / Number(period);
       }
-      if (!controllers.split(',').includes('cpu')) return Number.NaN;
+      if (!controllers.split(',').includes('cpu')) {
+        return Number.NaN;
+      }
       const setting = (name: string): number => Number(read(posix.join(CGROUPS, controllers, group, name)));
       return setting('cpu.cfs_quota_us') / setting('cpu.cfs_period_us');
     }),

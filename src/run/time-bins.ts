@@ -65,14 +65,18 @@ const positionsIn = ({ start, end }: Stretch): number[] => Array.from({ length: 
 /** Joins neighbouring stretches across ever wider gaps, but for gaps that are too wide for the stretches beside them. */
 function joinIntoClusters(samples: Samples, stretches: readonly Stretch[]): Stretch[] {
   const [startBefore, endAfter]: number[][] = [[], []];
-  for (const { start, end } of stretches) [startBefore[end], endAfter[start]] = [start, end];
+  for (const { start, end } of stretches) {
+    [startBefore[end], endAfter[start]] = [start, end];
+  }
   const separates = (cut: number): boolean => {
     const spreads = [
       { start: startBefore[cut], end: cut },
       { start: cut, end: endAfter[cut] },
     ].flatMap((side) => (sizeOf(side) >= SMALLEST_CLUSTER ? widthOf(samples, side, 0.25, 0.75) : []));
     const reach = spreads.length === 2 ? REACH.large : REACH.small;
-    if (gapBefore(samples, cut) > reach * Math.min(...spreads)) return true;
+    if (gapBefore(samples, cut) > reach * Math.min(...spreads)) {
+      return true;
+    }
     endAfter[startBefore[cut]] = endAfter[cut];
     startBefore[endAfter[cut]] = startBefore[cut];
     return false;
@@ -82,14 +86,18 @@ function joinIntoClusters(samples: Samples, stretches: readonly Stretch[]): Stre
     .map(({ start }) => start)
     .sort((a, b) => gapBefore(samples, a) - gapBefore(samples, b));
   // A stretch that has grown may reach across a gap that it could not before.
-  for (let before = Infinity; cuts.length < before; ) [before, cuts] = [cuts.length, cuts.filter(separates)];
+  for (let before = Infinity; cuts.length < before; ) {
+    [before, cuts] = [cuts.length, cuts.filter(separates)];
+  }
   return [0, ...cuts.sort((a, b) => a - b)].map((start) => ({ start, end: endAfter[start] }));
 }
 
 /** Times that are rounded, or happen to bunch, make one visit look like several clusters, but with different subjects. */
 function isOneVisit(samples: Samples, stretch: Stretch): boolean {
   const [width, clearance] = [widthOf(samples, stretch), clearanceOf(samples, stretch)];
-  if (width >= clearance) return false;
+  if (width >= clearance) {
+    return false;
+  }
   const cut = widestCut(samples, positionsIn(stretch).slice(1));
   const isTight = width < clearance / 2 && width <= Math.abs(timeAt(samples, stretch, 0.5)) / 2;
   // Chance leaves wider gaps among few observations, and in the tails.
@@ -108,7 +116,9 @@ function visitsIn(samples: Samples): Stretch[] {
     const reach = start === 0 ? Infinity : gapBefore(samples, start);
     let longest = { start, end: start + 1 };
     for (let end = start + 2; end <= times.length && times[end - 1] - times[start] < reach; end++) {
-      if (times[end - 1] === times[start] || isOneVisit(samples, { start, end })) longest = { start, end };
+      if (times[end - 1] === times[start] || isOneVisit(samples, { start, end })) {
+        longest = { start, end };
+      }
     }
     visits.push(longest);
   }
@@ -119,16 +129,22 @@ function visitsIn(samples: Samples): Stretch[] {
 function divide(samples: Samples, stretch: Stretch, size: number): Stretch[] {
   const isCluster =
     widthOf(samples, stretch) <= clearanceOf(samples, stretch) * (repeatsSubjects(samples, stretch) ? 0.25 : 2);
-  if (isCluster || sizeOf(stretch) < 2 * size) return [stretch];
+  if (isCluster || sizeOf(stretch) < 2 * size) {
+    return [stretch];
+  }
   const quarter = Math.floor(sizeOf(stretch) / 4);
   const cut = widestCut(samples, positionsIn({ start: stretch.start + quarter, end: stretch.end - quarter + 1 }));
-  if (gapBefore(samples, cut) === 0) return [stretch];
+  if (gapBefore(samples, cut) === 0) {
+    return [stretch];
+  }
   return partsOf(stretch, cut).flatMap((part) => divide(samples, part, size));
 }
 
 /** The positions of the observations in each bin, in order of time. */
 export function timeBins(times: readonly number[], subjects: readonly number[]): number[][] {
-  if (times.length === 0) return [];
+  if (times.length === 0) {
+    return [];
+  }
   const order = Array.from(times.keys()).sort((a, b) => times[a] - times[b]);
   const samples = { times: order.map((at) => times[at]), subjects: order.map((at) => subjects[at]) };
   const whole = { start: 0, end: order.length };

@@ -29,16 +29,21 @@ export interface Design extends Pick<Scenario, 'axes' | 'points' | 'nullCheck' |
 
 function mapUnder({ entries, place }: Mapping, key: string): Mapping {
   const value = entries.get(key)?.value;
-  if (value?.kind === 'map') return value;
-  if (!value || (value.kind === 'scalar' && value.value === null)) return { kind: 'map', place, entries: new Map() };
+  if (value?.kind === 'map') {
+    return value;
+  }
+  if (!value || (value.kind === 'scalar' && value.value === null)) {
+    return { kind: 'map', place, entries: new Map() };
+  }
   throw new InputError(`'${key}' must be a map, as in {name: value}`, value.place);
 }
 
 function readPinned(set: Variables, known: readonly string[]): Definitions {
   return new Map(
     Object.entries(set).map(([name, value]): [string, Written] => {
-      if (!known.includes(name))
+      if (!known.includes(name)) {
         throw new InputError(`cannot set '${name}': the scenario has no such variable${suggest(name, known)}`);
+      }
       const file = `--set ${name}`;
       return [
         name,
@@ -51,7 +56,9 @@ function readPinned(set: Variables, known: readonly string[]): Definitions {
 function checkPointsFit(axes: readonly (readonly Variables[])[], shared: Variables, place: Place): void {
   const sizeOf = (variables: Variables): number => JSON.stringify(variables).length;
   const perPoint = axes.reduce((sum, steps) => sum + mean(steps.map(sizeOf)), sizeOf(shared));
-  if (axes.reduce((total, { length }) => total * length, perPoint) <= LIMITS.pointVariableBytes) return;
+  if (axes.reduce((total, { length }) => total * length, perPoint) <= LIMITS.pointVariableBytes) {
+    return;
+  }
   const limit = `${LIMITS.pointVariableBytes / 1e6} MB`;
   throw new InputError(`the variables of all these design points together are past the limit of ${limit}`, place);
 }
@@ -86,8 +93,9 @@ export function readDesign(root: Mapping, set: Variables): Design {
   const nullValues = Array.from(
     mapUnder(root, 'nullCheck').entries,
     ([name, { keyPlace, value }]): [string, Written] => {
-      if (!used.has(name))
+      if (!used.has(name)) {
         throw new InputError(`the scenario uses no variable '${name}'${suggest(name, used)}`, keyPlace);
+      }
       return [name, evaluate(value, fixedLookup)];
     },
   );

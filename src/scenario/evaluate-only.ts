@@ -34,7 +34,9 @@ export function evaluablePart(root: Mapping): { root: Mapping; leftOut: string[]
 export function withoutEstimation(point: PointPlan, site: Site): PointPlan {
   const analyses = point.analyses.map((analysis) => {
     const { name, estimator } = analysis;
-    if (estimator.kind !== 'method') return analysis;
+    if (estimator.kind !== 'method') {
+      return analysis;
+    }
     const { parameters, model } = estimator.plan;
     const unknown = parameters.slice(0, model.parameters.length).filter(({ initial }) => Number.isNaN(initial));
     if (unknown.length > 0) {

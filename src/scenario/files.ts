@@ -29,7 +29,9 @@ export function readLimited(path: string, limit: number, site: Refuser): Uint8Ar
   let fault: string;
   try {
     const stats = statSync(path);
-    if (stats.isFile() && stats.size <= limit) return readFileSync(path);
+    if (stats.isFile() && stats.size <= limit) {
+      return readFileSync(path);
+    }
     fault = stats.isFile() ? `it is past the limit of ${limit / 1e6} MB` : 'it is not a file';
   } catch (error) {
     const { code = '', message } = error as NodeJS.ErrnoException;
@@ -67,7 +69,9 @@ export interface RecordingFiles extends Files {
 
 function memoIn(made: Map<string, unknown>): Files['once'] {
   return <Value>(key: string, make: () => Value): Value => {
-    if (!made.has(key)) made.set(key, make());
+    if (!made.has(key)) {
+      made.set(key, make());
+    }
     return made.get(key) as Value;
   };
 }

@@ -53,7 +53,9 @@ function createPlanner(
       try {
         return plan(variables);
       } catch (error) {
-        if (!(error instanceof InputError) || variables === design.points[0]) throw error;
+        if (!(error instanceof InputError) || variables === design.points[0]) {
+          throw error;
+        }
         // The first point was fine, so the cause lies in what differs here.
         const differing = Object.entries(variables).filter(([name, value]) => value !== design.points[0][name]);
         throw new InputError(
@@ -71,23 +73,30 @@ function checkPoints(
   design: Design,
   planner: Planner,
 ): Search | undefined {
-  if (search)
+  if (search) {
     checkSearchVariable(search, site.at('search'), design.declared, [...design.swept, ...Object.keys(design.pinned)]);
+  }
   let planned: Search | undefined;
   let rows = 0;
   for (const variables of design.points) {
     const plan = planner.check(variables);
     rows += summaryRows(plan);
-    if (rows > LIMITS.summaryRows)
+    if (rows > LIMITS.summaryRows) {
       site.fail(
         'the result would pass the limit of a million rows of summary; ask for fewer design points or output times',
       );
-    if (design.nullCheck) planner.check({ ...variables, ...design.nullCheck });
-    if (!search) continue;
+    }
+    if (design.nullCheck) {
+      planner.check({ ...variables, ...design.nullCheck });
+    }
+    if (!search) {
+      continue;
+    }
     planned = planSearch(search, site.at('search'), plan);
     const [least, greatest] = planned.between;
-    for (const value of [least, least + planned.by, greatest])
+    for (const value of [least, least + planned.by, greatest]) {
       planner.check({ ...variables, [search.variable]: value });
+    }
   }
   return planned;
 }
@@ -96,7 +105,9 @@ function checkFitsOnce(root: Mapping, { points }: Design): void {
   const stray = ['search', 'nullCheck', 'replicates', ...(points.length > 1 ? ['sweep'] : [])].find((key) =>
     root.entries.has(key),
   );
-  if (!stray) return;
+  if (!stray) {
+    return;
+  }
   const advice = stray === 'sweep' ? '; pick one point with --set' : '';
   throw new InputError(
     `'fit' analyses the data once, so '${stray}' does not apply${advice}`,
@@ -124,8 +135,9 @@ function scenarioFrom(
   options: LoadOptions,
   stored?: StoredResults,
 ): Scenario {
-  if (root.kind !== 'map')
+  if (root.kind !== 'map') {
     throw new InputError("a scenario is a map of keys, such as 'model:'; 'trialsim init' lists examples", root.place);
+  }
   const design = readDesign(root, options.set ?? {});
   const header = validate<WrittenHeader>(
     withKeys(root, (key) => Object.hasOwn(HEADER.properties, key)),
@@ -134,10 +146,14 @@ function scenarioFrom(
   );
   const evaluable = options.evaluate ? evaluablePart(root) : undefined;
   const planner = createPlanner(evaluable?.root ?? root, design, files, options);
-  if (options.command === 'fit' && root.entries.has('data') && !root.entries.has('groups')) checkFitsOnce(root, design);
+  if (options.command === 'fit' && root.entries.has('data') && !root.entries.has('groups')) {
+    checkFitsOnce(root, design);
+  }
   const search = checkPoints(header, design, planner);
   // A search plans further points as it goes.
-  if (!search) files.endPlanning();
+  if (!search) {
+    files.endPlanning();
+  }
   const used = files.used();
   const { title = name, timeUnit = null, seed = 1, replicates = 1 } = header.value;
   return {
@@ -192,6 +208,8 @@ export async function scenarioFromObject(scenario: unknown, folder: string, opti
 /** A model by itself: a file, a Monolix project or `lib:NAME`. */
 export function loadModel(fileOrName: string): Model {
   const place = { file: fileOrName, line: 1, column: 1 };
-  if (fileOrName.startsWith(LIBRARY_PREFIX)) return compileModel(librarySource(fileOrName, place));
+  if (fileOrName.startsWith(LIBRARY_PREFIX)) {
+    return compileModel(librarySource(fileOrName, place));
+  }
   return modelInFile(resolve(fileOrName), siteAt(place), createFiles(resolve('.')));
 }

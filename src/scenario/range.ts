@@ -25,16 +25,24 @@ export function expandNumbers(
   site: Site,
   limit: { readonly most: number; readonly of: string },
 ): number[] {
-  if (typeof written === 'number') return [written];
+  if (typeof written === 'number') {
+    return [written];
+  }
   if (!('from' in written)) {
     site.expandsTo(written.length);
     return [...written];
   }
   const { from, to, by } = written;
-  if (by === 0) site.at('by').fail("'by' cannot be 0");
+  if (by === 0) {
+    site.at('by').fail("'by' cannot be 0");
+  }
   const steps = lastStepOf(written);
-  if (steps < 0) site.fail(`steps of ${by} from ${from} never reach ${to}`);
-  if (steps >= limit.most) site.fail(`this range is past the limit of ${limit.most.toLocaleString('en')} ${limit.of}`);
+  if (steps < 0) {
+    site.fail(`steps of ${by} from ${from} never reach ${to}`);
+  }
+  if (steps >= limit.most) {
+    site.fail(`this range is past the limit of ${limit.most.toLocaleString('en')} ${limit.of}`);
+  }
   site.expandsTo(steps + 1);
   return Array.from({ length: steps + 1 }, (_, step) => valueAtStep(written, step));
 }

@@ -25,7 +25,9 @@ export function sweptNames(sweep: Mapping): string[] {
   const names: string[] = [];
   for (const [axis, { keyPlace, value }] of sweep.entries) {
     for (const name of isListOfMaps(value) ? (value.items[0] as Mapping).entries.keys() : [axis]) {
-      if (names.includes(name)) throw new InputError(`two axes of the sweep set '${name}'`, keyPlace);
+      if (names.includes(name)) {
+        throw new InputError(`two axes of the sweep set '${name}'`, keyPlace);
+      }
       checkVariableName(name, keyPlace);
       names.push(name);
     }
@@ -65,7 +67,9 @@ const keyOf = (step: Definitions): string =>
 function pin(steps: readonly Definitions[], name: string, value: Written): Definitions[] {
   const wanted = JSON.stringify(toPlain(value));
   const matching = steps.filter((step) => JSON.stringify(toPlain(step.get(name) ?? value)) === wanted);
-  if (matching.length > 0) return matching;
+  if (matching.length > 0) {
+    return matching;
+  }
   const replaced = steps.map((step) => new Map([...step, [name, value]]));
   return [...new Map(replaced.map((step) => [keyOf(step), step])).values()];
 }
@@ -76,11 +80,14 @@ export function readAxes(sweep: Mapping, lookup: Lookup, pinned: Definitions): A
     let steps = isListOfMaps(value)
       ? stepsTogether(name, value, lookup)
       : valuesAlone(name, value, lookup).map((item): Definitions => new Map([[name, item]]));
-    if (new Set(steps.map(keyOf)).size < steps.length)
+    if (new Set(steps.map(keyOf)).size < steps.length) {
       throw new InputError(`the axis '${name}' repeats a step`, keyPlace);
+    }
     const variables = [...steps[0].keys()];
     for (const [variable, pinnedValue] of pinned) {
-      if (variables.includes(variable)) steps = pin(steps, variable, pinnedValue);
+      if (variables.includes(variable)) {
+        steps = pin(steps, variable, pinnedValue);
+      }
     }
     pointCount *= steps.length;
     if (pointCount > LIMITS.designPoints) {

@@ -34,14 +34,18 @@ export function definitionsIn(map: Mapping): Map<string, Written> {
 }
 
 export function checkVariableName(name: string, place: Place): void {
-  if (/^[A-Za-z_]\w*$/.test(name)) return;
+  if (/^[A-Za-z_]\w*$/.test(name)) {
+    return;
+  }
   throw new InputError(`'${name}' cannot name a variable: use letters, digits and _, with no $ or digit first`, place);
 }
 
 /** A variable's value, with other variables filled in and its arithmetic done. */
 export function evaluate(written: Written, lookup: Lookup): Written {
   const value = conform(written, ANY_VALUE, lookup);
-  if (value.kind === 'scalar' && value.value === null) throw new InputError('a variable needs a value', value.place);
+  if (value.kind === 'scalar' && value.value === null) {
+    throw new InputError('a variable needs a value', value.place);
+  }
   return value;
 }
 
@@ -53,10 +57,13 @@ export function createLookup(given: Definitions, definitions: Definitions, withh
   const known = new Map(given);
   const underWay = new Set<string>();
   const find: Lookup = (name, usedAt) => {
-    if (withheld.includes(name))
+    if (withheld.includes(name)) {
       throw new InputError(`$${name} is swept, and this has one value for the whole run`, usedAt);
+    }
     const value = known.get(name);
-    if (value) return value;
+    if (value) {
+      return value;
+    }
     const definition = definitions.get(name);
     if (!definition) {
       const advice = suggest(name, [...given.keys(), ...definitions.keys()]);
@@ -65,8 +72,9 @@ export function createLookup(given: Definitions, definitions: Definitions, withh
         usedAt,
       );
     }
-    if (underWay.has(name))
+    if (underWay.has(name)) {
       throw new InputError(`$${name} is defined by itself: ${[...underWay, name].join(' → ')}`, usedAt);
+    }
     checkNesting(underWay.add(name).size, usedAt);
     const evaluated = evaluate(definition, lookup);
     underWay.delete(name);
@@ -80,7 +88,9 @@ export function createLookup(given: Definitions, definitions: Definitions, withh
     const { size, depth } = extentOf(value);
     checkNesting(depth, usedAt);
     used += size;
-    if (used > LIMITS.textBytes) throw new InputError(`$${name} takes the scenario past the limit of 10 MB`, usedAt);
+    if (used > LIMITS.textBytes) {
+      throw new InputError(`$${name} takes the scenario past the limit of 10 MB`, usedAt);
+    }
     return value;
   };
   return lookup;

@@ -1,6 +1,6 @@
 import type { Model } from '../model/ir/model.ts';
 import type { RecordRequest, RegressorCourse, Schedule } from '../model/kernel/kernel.ts';
-import { type Cohort, traitsAt } from './cohort.ts';
+import { type Batch, traitsAt } from './batch.ts';
 import type { Dosing } from './dosing/doses.ts';
 import type { Sampler } from './observation/series.ts';
 import { hasBothSides } from './outputs.ts';
@@ -35,7 +35,9 @@ export function createAgenda(plan: SimulationPlan, group: GroupPlan, samplers: r
   const [records, offsets, otherOffsets] = [perRecord(), perRecord(), perRecord()];
   let width = 0;
   for (const [record, { channel, owner, index, isOther }] of order.entries()) {
-    if (isOther || otherOffsets[owner][index] < 0) otherOffsets[owner][index] = width;
+    if (isOther || otherOffsets[owner][index] < 0) {
+      otherOffsets[owner][index] = width;
+    }
     if (!isOther) {
       records[owner][index] = record;
       offsets[owner][index] = width;
@@ -60,13 +62,15 @@ export function startTime(
   const waits =
     model.startsAtFirstRecord && model.states.length > 0 && model.startTime === undefined && followed.length === 0;
   let start = waits ? (visits[0]?.time ?? 0) : Math.min(0, visits[0]?.time ?? 0);
-  for (const { times } of treatments) start = Math.min(start, times[0]);
+  for (const { times } of treatments) {
+    start = Math.min(start, times[0]);
+  }
   return start;
 }
 
 /** What the subject in a lane is to go through. */
-export function scheduleOf(cohort: Cohort, lane: number, agenda: Agenda, dosing: Dosing): Schedule {
-  const { plan, group, visitTimes } = cohort;
+export function scheduleOf(batch: Batch, lane: number, agenda: Agenda, dosing: Dosing): Schedule {
+  const { plan, group, visitTimes } = batch;
   const records = agenda.order.map(({ visit, channel, beforeDose }): RecordRequest => {
     const time = visitTimes[lane * group.visits.length + visit];
     return { time, channel, dosesBefore: beforeDose ? 0 : undefined };
@@ -81,7 +85,7 @@ export function scheduleOf(cohort: Cohort, lane: number, agenda: Agenda, dosing:
           duration: dosing.durationOf(position, dosing.factors?.[lane][position] ?? 1),
         }))
       : dosing.doses,
-    regressors: group.regressors.map((_, regressor) => regressorCourse(cohort, lane, regressor)),
+    regressors: group.regressors.map((_, regressor) => regressorCourse(batch, lane, regressor)),
     occasionStarts,
     resets: washouts(plan),
     followUp: plan.events.map((_, event) => group.followed.find((followed) => followed.event === event)?.until ?? 0),
@@ -96,18 +100,22 @@ export function hasPersonalRegressors({ regressors, stopTreatment }: GroupPlan):
   return regressors.some((regressor) => 'trait' in regressor) || Boolean(stopTreatment?.regressors.length);
 }
 
-export function regressorCourse(cohort: Cohort, lane: number, regressor: number): RegressorCourse {
-  const { group, traits } = cohort;
+export function regressorCourse(batch: Batch, lane: number, regressor: number): RegressorCourse {
+  const { group, traits } = batch;
   const course = group.regressors[regressor];
   if ('trait' in course) {
-    const times = cohort.plan.occasions?.starts ?? [0];
-    return { times, values: times.map((time) => traits[traitsAt(cohort, lane, time) + course.trait]), linear: false };
+    const times = batch.plan.occasions?.starts ?? [0];
+    return { times, values: times.map((time) => traits[traitsAt(batch, lane, time) + course.trait]), linear: false };
   }
-  const stoppedAt = cohort.stoppedAt[lane];
+  const stoppedAt = batch.stoppedAt[lane];
   const after = group.stopTreatment?.regressors.find(({ index }) => index === regressor);
-  if (!after || stoppedAt === Infinity) return course;
+  if (!after || stoppedAt === Infinity) {
+    return course;
+  }
   const kept = countBefore(course.times, stoppedAt);
-  if (kept === 0) return { times: [0, stoppedAt], values: [course.values[0], after.value], linear: false };
+  if (kept === 0) {
+    return { times: [0, stoppedAt], values: [course.values[0], after.value], linear: false };
+  }
   return {
     times: [...Array.from(course.times).slice(0, kept), stoppedAt],
     values: [...Array.from(course.values).slice(0, kept), after.value],

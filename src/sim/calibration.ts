@@ -1,6 +1,6 @@
 import { InputError } from '../errors/input-error.ts';
 import { createRecent } from '../model/recent.ts';
-import { createCohort, forEachCohort, shown } from './cohort.ts';
+import { createBatch, forEachBatch, shown } from './batch.ts';
 import { Course, compileEngine, type Engine } from './course.ts';
 import { createRisks, type Risks, type VisitDropout, writeRisks } from './dropout.ts';
 import { type GroupPlan, type SimulationPlan, totalSize } from './plan.ts';
@@ -56,11 +56,15 @@ function averageRounds(samples: readonly Sample[], rate: number, dropout: VisitD
   let intercept = 0;
   let variance = 0;
   for (let round = 1; ; round++) {
-    for (const sample of samples) sample.redraw(round);
+    for (const sample of samples) {
+      sample.redraw(round);
+    }
     const root = solveRound(samples, rate, intercept, dropout);
     intercept += (root.intercept - intercept) / round;
     variance += root.variance;
-    if (round >= FEWEST_ROUNDS && Math.sqrt(variance) / round < STANDARD_ERROR) return intercept;
+    if (round >= FEWEST_ROUNDS && Math.sqrt(variance) / round < STANDARD_ERROR) {
+      return intercept;
+    }
   }
 }
 
@@ -85,19 +89,19 @@ function stratumOf(whole: SimulationPlan, planned: GroupPlan, weight: number): S
 function createSample({ plan, weight, repeats }: Stratum, dropout: VisitDropout, engine: Engine, seed: number): Sample {
   const [group] = plan.groups;
   const { size } = group;
-  const cohort = createCohort(plan, group, seed, size);
-  const course = new Course(cohort, engine);
+  const batch = createBatch(plan, group, seed, size);
+  const course = new Course(batch, engine);
   const enrol = createEnrolment(plan, engine, seed);
   const parameters = Float64Array.from(plan.parameters.values);
-  const risks = createRisks(cohort, dropout, size * repeats);
+  const risks = createRisks(batch, dropout, size * repeats);
   const redraw = (round: number): void => {
     for (let repeat = 0, subject = 0; repeat < repeats; repeat++) {
       // Negative replicates belong to no trial.
       const replicate = -(round * repeats + repeat);
-      forEachCohort(cohort, replicate, enrol(replicate, parameters)[0], 1, () => {
+      forEachBatch(batch, replicate, enrol(replicate, parameters)[0], 1, () => {
         course.run(parameters);
-        writeRisks(cohort, dropout, risks, subject);
-        subject += cohort.count;
+        writeRisks(batch, dropout, risks, subject);
+        subject += batch.count;
       });
     }
   };
@@ -117,11 +121,17 @@ function solveRound(
     const { share, slope, variance } = expectedLoss(samples, intercept);
     const step = (rate - share) / slope;
     // Convergence is quadratic, so one more step from this near leaves an error below the tolerance.
-    if (step * step < 100 * ROOT_TOLERANCE && Math.abs(rate - share) < 0.01)
+    if (step * step < 100 * ROOT_TOLERANCE && Math.abs(rate - share) < 0.01) {
       return { intercept: intercept + step, variance };
-    if (Math.abs(rate - share) < ROOT_TOLERANCE * rate) return { intercept, variance };
-    if (share < rate) low = intercept;
-    else high = intercept;
+    }
+    if (Math.abs(rate - share) < ROOT_TOLERANCE * rate) {
+      return { intercept, variance };
+    }
+    if (share < rate) {
+      low = intercept;
+    } else {
+      high = intercept;
+    }
     const next = intercept + Math.sign(rate - share) * Math.min(reach, Math.abs(step) || reach);
     intercept = next > low && next < high ? next : (low + high) / 2;
     if (intercept <= low || intercept >= high) {

@@ -1,5 +1,5 @@
 import { labelValue } from '../model/expression/lower.ts';
-import { shown } from './cohort.ts';
+import { shown } from './batch.ts';
 
 /** How far from 0, 1 or a sum of 1 rounding may take probabilities. */
 const PROBABILITY_ROUNDING = 1e-9;
@@ -12,7 +12,9 @@ export function probabilityFault(probabilities: ArrayLike<number>, at: number, c
     total += probabilities[at + category];
     least = Math.min(least, probabilities[at + category]);
   }
-  if (least >= -PROBABILITY_ROUNDING && Math.abs(total - 1) <= PROBABILITY_ROUNDING) return undefined;
+  if (least >= -PROBABILITY_ROUNDING && Math.abs(total - 1) <= PROBABILITY_ROUNDING) {
+    return undefined;
+  }
   const listed = Array.from({ length: count }, (_, category) => shown(probabilities[at + category])).join(', ');
   return `has the probabilities ${listed}, which ${least >= 0 ? 'do not add up to 1' : 'are not all from 0 to 1'}`;
 }
@@ -22,7 +24,9 @@ export function pickCategory(probabilities: ArrayLike<number>, at: number, count
   let rest = uniform;
   for (let category = 0; category < count - 1; category++) {
     rest -= probabilities[at + category];
-    if (rest < 0) return category;
+    if (rest < 0) {
+      return category;
+    }
   }
   return count - 1;
 }
@@ -33,6 +37,8 @@ export function pickCategory(probabilities: ArrayLike<number>, at: number, count
  */
 export function codeCategories(categories: readonly string[]): { codes: number[]; levels?: readonly string[] } {
   const numbers = categories.map(labelValue);
-  if (!numbers.some(Number.isNaN) && new Set(numbers).size === numbers.length) return { codes: numbers };
+  if (!numbers.some(Number.isNaN) && new Set(numbers).size === numbers.length) {
+    return { codes: numbers };
+  }
   return { codes: categories.map((_, index) => index), levels: categories };
 }

@@ -2,7 +2,7 @@ import { compileKernel } from '../model/kernel/compile.ts';
 import type { Kernel, SubjectJob } from '../model/kernel/kernel.ts';
 import { withSolvedChains } from '../model/solved-chains.ts';
 import { type Agenda, createAgenda, hasPersonalRegressors, scheduleOf } from './agenda.ts';
-import { type Cohort, failSubject } from './cohort.ts';
+import { type Batch, failSubject } from './batch.ts';
 import { Dosing } from './dosing/doses.ts';
 import { createTitration, type DosingRules } from './dosing/titration.ts';
 import { Events } from './observation/events.ts';
@@ -31,9 +31,9 @@ export function compileEngine(plan: SimulationPlan): Engine {
   return { samplers, kernel: compileKernel(model, { channels, directions: [], order: 0, events, tolerances }) };
 }
 
-/** Takes the candidates in a cohort through the trial, as if none dropped out. */
+/** Takes the candidates in a batch through the trial, as if none dropped out. */
 export class Course {
-  readonly cohort: Cohort;
+  readonly batch: Batch;
   readonly dosing: Dosing;
   readonly rules: DosingRules | undefined;
   readonly events: Events;
@@ -46,23 +46,23 @@ export class Course {
   /** Whether subjects need timelines of their own. */
   private readonly personal: boolean;
 
-  constructor(cohort: Cohort, { kernel, samplers }: Engine) {
-    const { plan, group } = cohort;
-    this.cohort = cohort;
+  constructor(batch: Batch, { kernel, samplers }: Engine) {
+    const { plan, group } = batch;
+    this.batch = batch;
     this.kernel = kernel;
-    this.individuals = new Individuals(cohort);
-    this.drawVisits = createVisitDraw(cohort);
-    this.dosing = new Dosing(cohort);
-    this.events = new Events(cohort);
+    this.individuals = new Individuals(batch);
+    this.drawVisits = createVisitDraw(batch);
+    this.dosing = new Dosing(batch);
+    this.events = new Events(batch);
     this.agenda = createAgenda(plan, group, samplers);
-    this.observer = new Observer(cohort, this.agenda, samplers);
+    this.observer = new Observer(batch, this.agenda, samplers);
     this.personal = hasWindows(group) || this.dosing.personalDurations || hasPersonalRegressors(group);
-    const rules = createTitration({ cohort, agenda: this.agenda, dosing: this.dosing, observer: this.observer });
+    const rules = createTitration({ batch, agenda: this.agenda, dosing: this.dosing, observer: this.observer });
     this.rules = rules;
     const timeline = this.personal ? undefined : this.timelineOf(0);
-    this.jobs = Array.from({ length: cohort.capacity }, (_, lane) => ({
+    this.jobs = Array.from({ length: batch.capacity }, (_, lane) => ({
       timeline,
-      inputs: cohort.inputs,
+      inputs: batch.inputs,
       inputsAt: lane * group.periods.length * plan.model.inputs.length,
       doseFactors: this.dosing.factors?.[lane],
       out: this.observer.out,
@@ -73,25 +73,33 @@ export class Course {
   }
 
   run(parameters: Float64Array): void {
-    const { cohort, jobs } = this;
+    const { batch, jobs } = this;
     this.individuals.draw(parameters);
     this.dosing.draw();
-    if (cohort.group.series.length + cohort.group.followed.length === 0) return;
+    if (batch.group.series.length + batch.group.followed.length === 0) {
+      return;
+    }
     this.drawVisits();
     this.events.begin();
     this.observer.begin();
-    if (this.personal) for (let lane = 0; lane < cohort.count; lane++) jobs[lane].timeline = this.timelineOf(lane);
-    const failure = this.kernel.solveAll(cohort.count === jobs.length ? jobs : jobs.slice(0, cohort.count));
-    if (failure) failSubject(cohort, failure.job, failure);
+    if (this.personal) {
+      for (let lane = 0; lane < batch.count; lane++) {
+        jobs[lane].timeline = this.timelineOf(lane);
+      }
+    }
+    const failure = this.kernel.solveAll(batch.count === jobs.length ? jobs : jobs.slice(0, batch.count));
+    if (failure) {
+      failSubject(batch, failure.job, failure);
+    }
     this.observer.drawAll();
   }
 
   /** Whether no treatment has stopped. The record at which a rule stops one was still taken on it. */
   isOnTreatment(lane: number, time: number): boolean {
-    return time < this.cohort.stoppedAt[lane] && !this.rules?.hasStoppedBefore(lane, time);
+    return time < this.batch.stoppedAt[lane] && !this.rules?.hasStoppedBefore(lane, time);
   }
 
   private timelineOf(lane: number): unknown {
-    return this.kernel.prepare(scheduleOf(this.cohort, lane, this.agenda, this.dosing));
+    return this.kernel.prepare(scheduleOf(this.batch, lane, this.agenda, this.dosing));
   }
 }

@@ -47,8 +47,9 @@ export function createDealer(plan: DealPlan, seed: number): Dealer {
       const taken = Int32Array.from(hands, (hand) => Math.floor(hand / groups.length));
       const trial = !replace && taken.length === source.subjectCount ? source : takeSubjects(source, taken, renumbered);
       const subjects = new Map(trial.subjects).set('group', { values: group, levels: names });
-      for (const { name, levels, values } of covariates)
+      for (const { name, levels, values } of covariates) {
         subjects.set(name, { values: group.map((index) => values[index]), levels });
+      }
       const stream = branch(entries, replicate);
       const entry =
         accrual && group.map((_, subject) => entryTime(accrual, group.length * uniformAt(stream, subject, 0)));
@@ -83,12 +84,14 @@ function createHands(
 /** For lists that `first` divides among subjects: where the taken subjects' entries are, and how they divide. */
 function takeEntries(first: Int32Array, taken: Int32Array): { first: Int32Array; at: Int32Array } {
   const starts = new Int32Array(taken.length + 1);
-  for (const [place, subject] of taken.entries())
+  for (const [place, subject] of taken.entries()) {
     starts[place + 1] = starts[place] + first[subject + 1] - first[subject];
+  }
   const at = new Int32Array(starts[taken.length]);
   for (const [place, subject] of taken.entries()) {
-    for (let entry = starts[place]; entry < starts[place + 1]; entry++)
+    for (let entry = starts[place]; entry < starts[place + 1]; entry++) {
       at[entry] = first[subject] + entry - starts[place];
+    }
   }
   return { first: starts, at };
 }

@@ -1,5 +1,5 @@
 import { branch, type Stream, uniformAt } from '../numerics/random.ts';
-import { type Cohort, groupStream, visitsLived } from './cohort.ts';
+import { type Batch, groupStream, visitsLived } from './batch.ts';
 import { type Dropout, lastTime } from './plan.ts';
 
 export type VisitDropout = Extract<Dropout, { kind: 'visits' }>;
@@ -14,31 +14,35 @@ export interface Risks {
   readonly width: number;
 }
 
-export function createRisks({ group }: Cohort, { output }: VisitDropout, subjects: number): Risks {
+export function createRisks({ group }: Batch, { output }: VisitDropout, subjects: number): Risks {
   const series = group.series.findIndex((candidate) => candidate.output === output);
   const width = group.series[series].visits.length - 1;
   return { series, counts: new Int32Array(subjects), scores: new Float64Array(subjects * width), width };
 }
 
-/** Those of a cohort, as the subjects from `first` on. */
-export function writeRisks(cohort: Cohort, { previous, current }: VisitDropout, risks: Risks, first: number): void {
-  const { group, missed, count } = cohort;
+/** Those of a batch, as the subjects from `first` on. */
+export function writeRisks(batch: Batch, { previous, current }: VisitDropout, risks: Risks, first: number): void {
+  const { group, missed, count } = batch;
   const { counts, scores, width } = risks;
   const { visits, lloq } = group.series[risks.series];
-  const values = cohort.values[risks.series];
+  const values = batch.values[risks.series];
   const mayMiss = visits.some((visit) => group.visits[visit].skip > 0);
   for (let lane = 0; lane < count; lane++) {
-    const lived = visitsLived(cohort, lane, visits);
+    const lived = visitsLived(batch, lane, visits);
     const valuesAt = lane * visits.length;
     const scoresAt = (first + lane) * width;
     let last = Math.max(values[valuesAt], lloq);
     for (let k = 1; k < lived; k++) {
       const value = Math.max(values[valuesAt + k], lloq);
       scores[scoresAt + k - 1] = previous * last + current * value;
-      if (!mayMiss || !missed[lane * group.visits.length + visits[k]]) last = value;
+      if (!mayMiss || !missed[lane * group.visits.length + visits[k]]) {
+        last = value;
+      }
     }
     // One who is about to die may leave all the same: sparing them would make the censoring informative.
-    if (lived > 0 && lived <= width) scores[scoresAt + lived - 1] = (previous + current) * last;
+    if (lived > 0 && lived <= width) {
+      scores[scoresAt + lived - 1] = (previous + current) * last;
+    }
     counts[first + lane] = Math.min(lived, width);
   }
 }
@@ -47,36 +51,42 @@ export function writeRisks(cohort: Cohort, { previous, current }: VisitDropout, 
  * Fills in `leftAt`, and returns how many drop out. A subject leaves when their chance of having stayed so long falls
  * below their one uniform draw.
  */
-export function createDropoutDraw(cohort: Cohort, dropout: Dropout | undefined, intercept: number): () => number {
-  if (!dropout) return () => 0;
-  const base = groupStream(cohort, 'dropout');
-  if (dropout.kind === 'exponential') return () => leaveByHazard(cohort, branch(base, cohort.replicate), dropout.rate);
-  const risks = createRisks(cohort, dropout, cohort.capacity);
+export function createDropoutDraw(batch: Batch, dropout: Dropout | undefined, intercept: number): () => number {
+  if (!dropout) {
+    return () => 0;
+  }
+  const base = groupStream(batch, 'dropout');
+  if (dropout.kind === 'exponential') {
+    return () => leaveByHazard(batch, branch(base, batch.replicate), dropout.rate);
+  }
+  const risks = createRisks(batch, dropout, batch.capacity);
   return () => {
-    writeRisks(cohort, dropout, risks, 0);
-    return leaveAtVisits(cohort, branch(base, cohort.replicate), risks, intercept);
+    writeRisks(batch, dropout, risks, 0);
+    return leaveAtVisits(batch, branch(base, batch.replicate), risks, intercept);
   };
 }
 
-function leaveByHazard({ group, count, candidates, leftAt, endedAt }: Cohort, stream: Stream, rate: number): number {
+function leaveByHazard({ group, count, candidates, leftAt, endedAt }: Batch, stream: Stream, rate: number): number {
   const hazard = -Math.log1p(-rate) / lastTime(group);
   let lost = 0;
   for (let lane = 0; lane < count; lane++) {
     const uniform = uniformAt(stream, candidates[lane], 0);
     const time = uniform > 1 - rate ? -Math.log(uniform) / hazard : Infinity;
     leftAt[lane] = time < endedAt[lane] ? time : Infinity;
-    if (time < endedAt[lane]) lost++;
+    if (time < endedAt[lane]) {
+      lost++;
+    }
   }
   return lost;
 }
 
 function leaveAtVisits(
-  cohort: Cohort,
+  batch: Batch,
   stream: Stream,
   { series, counts, scores, width }: Risks,
   intercept: number,
 ): number {
-  const { group, count, candidates, leftAt, visitTimes } = cohort;
+  const { group, count, candidates, leftAt, visitTimes } = batch;
   const { visits } = group.series[series];
   let lost = 0;
   leftAt.fill(Infinity);
@@ -85,12 +95,20 @@ function leaveAtVisits(
     const faced = counts[lane];
     let ratio = uniformAt(stream, candidates[lane], 0);
     let highest = -Infinity;
-    for (let k = 0; k < faced; k++) if (scores[at + k] > highest) highest = scores[at + k];
+    for (let k = 0; k < faced; k++) {
+      if (scores[at + k] > highest) {
+        highest = scores[at + k];
+      }
+    }
     // Most would stay even if every visit had the highest odds, which takes one exponential to see.
-    if (ratio < 1 - faced * Math.exp(intercept + highest)) continue;
+    if (ratio < 1 - faced * Math.exp(intercept + highest)) {
+      continue;
+    }
     for (let k = 0; k < faced; k++) {
       ratio *= 1 + Math.exp(intercept + scores[at + k]);
-      if (ratio <= 1) continue;
+      if (ratio <= 1) {
+        continue;
+      }
       leftAt[lane] = visitTimes[lane * group.visits.length + visits[k]];
       lost++;
       break;

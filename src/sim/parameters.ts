@@ -15,7 +15,9 @@ export interface ParameterDraw {
 }
 
 export function applyOverrides(values: Float64Array, overrides: readonly Override[]): Float64Array {
-  for (const { index, value } of overrides) values[index] = value;
+  for (const { index, value } of overrides) {
+    values[index] = value;
+  }
   return values;
 }
 
@@ -34,13 +36,19 @@ export function compileEffectFactor(model: Model): (parameters: Float64Array, fa
   return (parameters, factor) => {
     evaluate(parameters, spreads);
     factor.fill(0);
-    for (let effect = 0; effect < n; effect++) factor[effect * n + effect] = 1;
+    for (let effect = 0; effect < n; effect++) {
+      factor[effect * n + effect] = 1;
+    }
     for (const [index, { effects: pair }] of correlations.entries()) {
       factor[Math.max(...pair) * n + Math.min(...pair)] = spreads[n + index];
     }
     // Factoring the correlations, not the covariances, lets an SD be 0.
-    if (choleskySemidefinite(factor, n) < 0) return false;
-    for (let cell = 0; cell < n * n; cell++) factor[cell] *= spreads[Math.floor(cell / n)];
+    if (choleskySemidefinite(factor, n) < 0) {
+      return false;
+    }
+    for (let cell = 0; cell < n * n; cell++) {
+      factor[cell] *= spreads[Math.floor(cell / n)];
+    }
     return true;
   };
 }
@@ -49,13 +57,17 @@ export function compileEffectFactor(model: Model): (parameters: Float64Array, fa
 export function createParameterDraw(plan: SimulationPlan, seed: number): (replicate: number) => ParameterDraw {
   const { uncertainty } = plan.parameters;
   const values = Float64Array.from(plan.parameters.values);
-  if (!uncertainty) return () => ({ values, redraws: 0 });
+  if (!uncertainty) {
+    return () => ({ values, redraws: 0 });
+  }
   const draw = createAttempt(plan, uncertainty, seed);
   const isPossible = createPossibleTest(plan, uncertainty);
   return (replicate) => {
     for (let redraws = 0; redraws < MOST_REDRAWS; redraws++) {
       draw(replicate, redraws, values);
-      if (isPossible(values)) return { values, redraws };
+      if (isPossible(values)) {
+        return { values, redraws };
+      }
     }
     throw new InputError(
       `${MOST_REDRAWS} draws of the parameters in a row were impossible: out of range, or with correlations that ` +
@@ -74,7 +86,9 @@ function createAttempt(plan: SimulationPlan, uncertainty: Uncertainty, seed: num
     const { columns } = uncertainty;
     return (replicate, attempt, values) => {
       const row = Math.floor(uniformAt(branch(stream, replicate), 0, attempt) * columns[0].length);
-      for (const [position, parameter] of parameters.entries()) values[parameter] = columns[position][row];
+      for (const [position, parameter] of parameters.entries()) {
+        values[parameter] = columns[position][row];
+      }
     };
   }
   const { scales, factor } = uncertainty;
@@ -86,7 +100,9 @@ function createAttempt(plan: SimulationPlan, uncertainty: Uncertainty, seed: num
     for (let i = 0; i < n; i++) {
       z[i] = normalAt(branch(streams[i], replicate), 0, attempt);
       let free = centres[i];
-      for (let j = 0; j <= i; j++) free += factor[i * n + j] * z[j];
+      for (let j = 0; j <= i; j++) {
+        free += factor[i * n + j] * z[j];
+      }
       values[parameters[i]] = fromFree(scales[i], free);
     }
   };
@@ -97,7 +113,9 @@ function createPossibleTest(plan: SimulationPlan, { parameters }: Uncertainty): 
   const ranges = parameters.map((parameter) => scaleRange(model.parameters[parameter].scale));
   const inRange = (values: Float64Array): boolean =>
     parameters.every((parameter, i) => values[parameter] >= ranges[i][0] && values[parameter] <= ranges[i][1]);
-  if (model.correlations.length === 0 || !plan.parameters.randomEffects) return inRange;
+  if (model.correlations.length === 0 || !plan.parameters.randomEffects) {
+    return inRange;
+  }
   const writeFactor = compileEffectFactor(model);
   const factor = new Float64Array(model.effects.length ** 2);
   return (values) =>
@@ -133,10 +151,14 @@ export function createParameterReport(plan: SimulationPlan): (values: ArrayLike<
   const drawn = plan.parameters.uncertainty?.parameters.filter(
     (parameter) => !shared.some(({ index }) => index === parameter),
   );
-  if (!drawn) return () => asGiven;
+  if (!drawn) {
+    return () => asGiven;
+  }
   return (values) => {
     const named = { ...asGiven };
-    for (const parameter of drawn) named[names[parameter]] = values[parameter];
+    for (const parameter of drawn) {
+      named[names[parameter]] = values[parameter];
+    }
     return named;
   };
 }

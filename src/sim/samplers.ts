@@ -1,8 +1,8 @@
 import type { Continuous, Model, Observation, Variable } from '../model/ir/model.ts';
 import { normalAt } from '../numerics/random.ts';
 import { fromFree, toFree } from '../numerics/scale.ts';
+import { shown } from './batch.ts';
 import { codeCategories } from './categories.ts';
-import { shown } from './cohort.ts';
 import { createCategoricalSampler } from './observation/categorical.ts';
 import { createCountSampler } from './observation/counts.ts';
 import type { Sampler } from './observation/series.ts';
@@ -29,7 +29,9 @@ export function createVariableSampler({ node, categories }: Variable): Sampler {
     draw({ out, outAt, offsets, values, valuesAt, from, to }) {
       for (let record = from; record < to; record++) {
         const value = out[outAt + offsets[record]];
-        if (!Number.isFinite(value)) return { record, reason: `is ${value}` };
+        if (!Number.isFinite(value)) {
+          return { record, reason: `is ${value}` };
+        }
         values[valuesAt + record] = codes ? codes[value] : value;
       }
       return undefined;

@@ -72,14 +72,18 @@ function eventShape(plan: SimulationPlan, event: number): ColumnShape {
 function traitShape(plan: SimulationPlan, trait: number): ColumnShape {
   const { name, levels, per } = plan.traits[trait];
   const shape = { name, levels, perSubject: per === 'subject' };
-  if (trait >= plan.covariateCount) return { ...shape, role: 'parameter' };
+  if (trait >= plan.covariateCount) {
+    return { ...shape, role: 'parameter' };
+  }
   const sources = plan.groups.flatMap(({ size, periods }) =>
     periods.map(({ covariates }) => ({
       weight: size,
       shares: sharesOf(covariates.find((covariate) => covariate.trait === trait)),
     })),
   );
-  if (sources.some(({ shares }) => !shares)) return { ...shape, role: 'covariate' };
+  if (sources.some(({ shares }) => !shares)) {
+    return { ...shape, role: 'covariate' };
+  }
   const weighted = sources.flatMap(({ weight, shares = [] }) =>
     shares.map(([value, share]): Share => [value, weight * share]),
   );
@@ -109,7 +113,9 @@ export function tally(
 ): Pick<ColumnShape, 'distinct' | 'shares'> {
   const values = levels ? [...levels.keys()] : distinct(weighted.map(([value]) => value));
   const totals = new Map<number, number>();
-  for (const [value, weight] of weighted) totals.set(value, (totals.get(value) ?? 0) + weight);
+  for (const [value, weight] of weighted) {
+    totals.set(value, (totals.get(value) ?? 0) + weight);
+  }
   const total = weighted.reduce((sum, [, weight]) => sum + weight, 0);
   return {
     distinct: levels ? undefined : values,

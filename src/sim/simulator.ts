@@ -1,6 +1,6 @@
 import type { Trial } from '../trial/trial.ts';
+import { createBatch, forEachBatch } from './batch.ts';
 import { calibrateIntercept } from './calibration.ts';
-import { createCohort, forEachCohort } from './cohort.ts';
 import { Course, compileEngine } from './course.ts';
 import { createDropoutDraw } from './dropout.ts';
 import { createParameterDraw, createParameterReport } from './parameters.ts';
@@ -32,8 +32,12 @@ export interface Simulator {
 
 export function prepareSimulation(plan: SimulationPlan, seed: number): PreparedSimulation {
   const intercepts = plan.dropouts.map((dropout, index) => {
-    if (dropout.kind !== 'visits') return null;
-    if ('intercept' in dropout.target) return dropout.target.intercept;
+    if (dropout.kind !== 'visits') {
+      return null;
+    }
+    if ('intercept' in dropout.target) {
+      return dropout.target.intercept;
+    }
     const groups = plan.groups.filter((group) => group.dropout === index && group.size > 0);
     const { rate } = dropout.target;
     return rate === 0 || groups.length === 0 ? null : calibrateIntercept(plan, groups, dropout, rate, seed);
@@ -43,7 +47,9 @@ export function prepareSimulation(plan: SimulationPlan, seed: number): PreparedS
 
 /** Enrols the first replicate's subjects and no more, to show early that too few meet `inclusion`. */
 export function tryEnrolment(plan: SimulationPlan, seed: number): void {
-  if (!plan.groups.some(({ inclusion }) => inclusion)) return;
+  if (!plan.groups.some(({ inclusion }) => inclusion)) {
+    return;
+  }
   createEnrolment(plan, compileEngine(plan), seed)(0, createParameterDraw(plan, seed)(0).values);
 }
 
@@ -61,9 +67,9 @@ export function createSimulator(
   const recorder = new Recorder(plan);
   const ids = firstIds(plan);
   const groups = plan.groups.map((group, index) => {
-    const course = new Course(createCohort(plan, group, seed, Math.min(Math.max(group.size, 1), batchSize)), engine);
+    const course = new Course(createBatch(plan, group, seed, Math.min(Math.max(group.size, 1), batchSize)), engine);
     const dropout = group.dropout === undefined ? undefined : plan.dropouts[group.dropout];
-    const drawDropout = createDropoutDraw(course.cohort, dropout, intercepts[index] ?? -Infinity);
+    const drawDropout = createDropoutDraw(course.batch, dropout, intercepts[index] ?? -Infinity);
     return { course, drawDropout, write: recorder.writerFor(course) };
   });
   return {
@@ -73,7 +79,7 @@ export function createSimulator(
       recorder.begin();
       const lost = groups.map(({ course, drawDropout, write }, index) => {
         let count = 0;
-        forEachCohort(course.cohort, replicate, candidates[index], ids[index], () => {
+        forEachBatch(course.batch, replicate, candidates[index], ids[index], () => {
           course.run(values);
           count += drawDropout();
           write();

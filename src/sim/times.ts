@@ -5,8 +5,11 @@ export function countBefore(times: ArrayLike<number>, time: number, orAt = false
   let low = 0;
   for (let high = times.length; low < high; ) {
     const middle = (low + high) >> 1;
-    if (orAt ? !isBefore(time, times[middle]) : isBefore(times[middle], time)) low = middle + 1;
-    else high = middle;
+    if (orAt ? !isBefore(time, times[middle]) : isBefore(times[middle], time)) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
   }
   return low;
 }

@@ -40,14 +40,20 @@ export function prescribedAfter(
   subject: number,
   now: number,
 ): PrescribedDose[] {
-  if (!isBefore(now, until[subject])) return [];
+  if (!isBefore(now, until[subject])) {
+    return [];
+  }
   const factors = new Map<number, number>();
   for (let order = first[subject]; order < first[subject + 1]; order++) {
-    if (!isBefore(now, time[order])) factors.set(treatment[order], factor[order]);
+    if (!isBefore(now, time[order])) {
+      factors.set(treatment[order], factor[order]);
+    }
   }
   return planned[group].flatMap((dose) => {
     const own = factors.get(dose.treatment) ?? 1;
-    if (own === 0 || !isBefore(now, dose.time)) return [];
+    if (own === 0 || !isBefore(now, dose.time)) {
+      return [];
+    }
     const { time, adm, steadyState } = dose;
     return { time, adm, steadyState, amount: dose.amount * own, duration: durationOf(dose, own) };
   });

@@ -5,7 +5,9 @@ export function gather<Values extends Float64Array | Int32Array | Int8Array | Ui
   at: ArrayLike<number>,
 ): Values {
   const to = new (from.constructor as new (length: number) => Values)(at.length);
-  for (let index = 0; index < at.length; index++) to[index] = from[at[index]];
+  for (let index = 0; index < at.length; index++) {
+    to[index] = from[at[index]];
+  }
   return to;
 }
 
@@ -56,9 +58,15 @@ function placeAmongKept(trial: Trial, doses: Doses, keptBefore: Int32Array): Dos
 export function keepRows(trial: Trial, keep: Uint8Array): Trial {
   const rowCount = trial.firstRow[trial.subjectCount];
   const keptBefore = new Int32Array(rowCount + 1);
-  for (let row = 0; row < rowCount; row++) keptBefore[row + 1] = keptBefore[row] + (keep[row] ? 1 : 0);
+  for (let row = 0; row < rowCount; row++) {
+    keptBefore[row + 1] = keptBefore[row] + (keep[row] ? 1 : 0);
+  }
   const kept = new Int32Array(keptBefore[rowCount]);
-  for (let row = 0; row < rowCount; row++) if (keep[row]) kept[keptBefore[row]] = row;
+  for (let row = 0; row < rowCount; row++) {
+    if (keep[row]) {
+      kept[keptBefore[row]] = row;
+    }
+  }
   return {
     ...trial,
     firstRow: trial.firstRow.subarray(0, trial.subjectCount + 1).map((row) => keptBefore[row]),

@@ -13,6 +13,8 @@ describe('cases with independent right answers', () => {
     const error = await runCase(library, one).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(library.InputError);
     const message = error.message.replaceAll(one.scenario, '').toLowerCase();
-    for (const word of one.refusal) expect(message).toContain(word.toLowerCase());
+    for (const word of one.refusal) {
+      expect(message).toContain(word.toLowerCase());
+    }
   });
 });

@@ -28,13 +28,16 @@ export async function runCase(library, { command, scenario, args, checks }) {
     const result = await library[command](scenario, { set: pins, threads: Number(threads), evaluate, out });
     return checks.map((check) => ({ ...check, ...compare(rowsFor(check, result, out), check) }));
   } finally {
-    if (out) rmSync(out, { recursive: true });
+    if (out) {
+      rmSync(out, { recursive: true });
+    }
   }
 }
 
 function rowsFor({ point, table, file }, result, out) {
-  if (file)
+  if (file) {
     return Papa.parse(readFileSync(join(out, file), 'utf8').trimEnd(), { header: true, dynamicTyping: true }).data;
+  }
   const scopes = result.points?.filter(({ variables }) => fits(variables, point)) ?? [result];
   return scopes.flatMap((scope) => scope[table]);
 }
@@ -47,11 +50,19 @@ const fits = (row, wanted = {}) =>
 /** Our value for a check, and the share of its tolerance that the difference takes up: above 1, it fails. */
 function compare(table, { where, field, between, value, absolute = 0, relative = 0 }) {
   const rows = table.filter((row) => fits(row, where));
-  if (rows.length !== 1) return { found: `${rows.length} rows`, used: Infinity };
+  if (rows.length !== 1) {
+    return { found: `${rows.length} rows`, used: Infinity };
+  }
   const found = rows[0][field];
   const centre = between ? (between[0] + between[1]) / 2 : value;
-  if (found === centre) return { found, used: 0 };
-  if (typeof found !== 'number' || typeof centre !== 'number') return { found, used: Infinity };
-  if (between) return { found, used: found >= between[0] && found <= between[1] ? 0 : Infinity };
+  if (found === centre) {
+    return { found, used: 0 };
+  }
+  if (typeof found !== 'number' || typeof centre !== 'number') {
+    return { found, used: Infinity };
+  }
+  if (between) {
+    return { found, used: found >= between[0] && found <= between[1] ? 0 : Infinity };
+  }
   return { found, used: Math.abs(found - centre) / (absolute + relative * Math.abs(value)) };
 }

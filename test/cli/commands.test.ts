@@ -78,7 +78,9 @@ describe('fit', () => {
     expect(estimate).toBeCloseTo(Number(inRun), 6);
 
     const written = outputsOf(out);
-    for (const name of ['report.html', 'journal']) rmSync(join(out, name), { recursive: true });
+    for (const name of ['report.html', 'journal']) {
+      rmSync(join(out, name), { recursive: true });
+    }
     expect(trialsim(['report', out]).status).toBe(0);
     expect(outputsOf(out)).toEqual(written);
   });

@@ -14,7 +14,9 @@ function refusalOf(name: string, text: string): InputError | undefined {
   try {
     compileModel(fileSource(name, text));
   } catch (error) {
-    if (error instanceof InputError && error.place) return error;
+    if (error instanceof InputError && error.place) {
+      return error;
+    }
     throw error;
   }
 }
@@ -45,7 +47,9 @@ test('damaged text compiles or gives a located error, and never crashes', () => 
     fc.array(damage, { minLength: 1, maxLength: 3 }),
     (model, edits) => {
       const damaged = [...model];
-      for (const [at, removed, inserted] of edits) damaged.splice(at % damaged.length, removed, inserted);
+      for (const [at, removed, inserted] of edits) {
+        damaged.splice(at % damaged.length, removed, inserted);
+      }
       expect(() => refusalOf('m.txt', damaged.join(''))).not.toThrow();
     },
   );

@@ -10,7 +10,9 @@ const page = (name: string) => readFileSync(new URL(`../../docs/${name}.md`, imp
 test.each(['model-language', 'model-library'])('the models in %s.md compile', (name) => {
   const models = [...page(name).matchAll(/```mlxtran\n(.*?)```/gs)];
   expect(models).not.toEqual([]);
-  for (const [, text] of models) expect(compileModel(fileSource(name, text), librarySource).parameters).not.toEqual([]);
+  for (const [, text] of models) {
+    expect(compileModel(fileSource(name, text), librarySource).parameters).not.toEqual([]);
+  }
 });
 
 test('the manual names every function', () => {

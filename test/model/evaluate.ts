@@ -20,8 +20,12 @@ export function evaluate(model: Model, nodes: readonly number[], given: Record<s
   };
   const values: number[] = [];
   const read = ({ kind, index }) => {
-    if (kind === 'input') return evaluate(model, [model.inputs[index].node], given)[0];
-    if (kind !== 'effect') return given[lists[kind]?.[index].name ?? kind] ?? 0;
+    if (kind === 'input') {
+      return evaluate(model, [model.inputs[index].node], given)[0];
+    }
+    if (kind !== 'effect') {
+      return given[lists[kind]?.[index].name ?? kind] ?? 0;
+    }
     const { name, level } = model.effects[index];
     return given[`${level === 'id' ? 'eta' : 'kappa'}_${name}`] ?? 0;
   };
@@ -32,7 +36,9 @@ export function evaluate(model: Model, nodes: readonly number[], given: Record<s
 
 export function valueIn(model: Model, name: string, given: Record<string, number> = {}): number {
   const variable = [...model.variables, ...model.subjectVariables].find((candidate) => candidate.name === name);
-  if (!variable) throw new Error(`no variable ${name}`);
+  if (!variable) {
+    throw new Error(`no variable ${name}`);
+  }
   return evaluate(model, [variable.node], given)[0];
 }
 

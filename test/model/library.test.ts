@@ -18,7 +18,9 @@ test('every pharmacokinetic model has the parameters and compartments that its n
 test('every other model that is listed compiles', () => {
   const names = libraryIndex().filter(({ name }) => !name.startsWith('ROUTE'));
   expect(names.length).toBeGreaterThan(10);
-  for (const { name } of names) expect(load(name).outputs).not.toEqual([]);
+  for (const { name } of names) {
+    expect(load(name).outputs).not.toEqual([]);
+  }
 });
 
 test('clearances between compartments balance at equal concentrations', () => {
@@ -41,7 +43,9 @@ test.each([
 ])('red cells start at the steady state of glucose %d', (glucose, hba1c) => {
   const model = load('hba1c_method4');
   const given = { MPG: glucose / 18.016 };
-  for (const { name, initial } of model.states) given[name] = evaluate(model, [initial], given)[0];
+  for (const { name, initial } of model.states) {
+    given[name] = evaluate(model, [initial], given)[0];
+  }
   expect(valueIn(model, 'H', given)).toBeCloseTo(hba1c, 3);
   expect(Math.max(...Object.values(slopes(model, given)).map(Math.abs))).toBeLessThan(1e-12);
 });

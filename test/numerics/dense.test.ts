@@ -12,9 +12,13 @@ import {
 const definite = fc.integer({ min: 1, max: 7 }).chain((n) =>
   fc.array(fc.integer({ min: -9, max: 9 }), { minLength: n * n, maxLength: n * n }).map((root) => {
     const matrix = new Float64Array(n * n);
-    for (let i = 0; i < n; i++)
-      for (let j = 0; j < n; j++)
-        for (let k = 0; k < n; k++) matrix[i * n + j] += root[i * n + k] * root[j * n + k] + Number(i === j);
+    for (let i = 0; i < n; i++) {
+      for (let j = 0; j < n; j++) {
+        for (let k = 0; k < n; k++) {
+          matrix[i * n + j] += root[i * n + k] * root[j * n + k] + Number(i === j);
+        }
+      }
+    }
     return { n, matrix };
   }),
 );
@@ -26,7 +30,9 @@ test('solves and inverses undo the matrix', () => {
       expect(cholesky(factor, n)).toBe(true);
       choleskyInverse(factor, n, inverse);
       multiply(matrix, inverse, n, n, n, product);
-      for (let row = 0; row < n; row++) choleskySolve(factor, n, matrix, row * n);
+      for (let row = 0; row < n; row++) {
+        choleskySolve(factor, n, matrix, row * n);
+      }
       for (let at = 0; at < n * n; at++) {
         expect(product[at]).toBeCloseTo(Number(at % (n + 1) === 0), 10);
         expect(matrix[at]).toBeCloseTo(Number(at % (n + 1) === 0), 10);

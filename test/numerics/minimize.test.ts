@@ -36,5 +36,7 @@ test('backs away from where the objective does not exist', () => {
 test('differences give the Hessian', () => {
   const hessian = new Float64Array(4);
   curvature(Float64Array.of(1, 1), hessian);
-  for (const [at, exact] of [802, -400, -400, 200].entries()) expect(hessian[at]).toBeCloseTo(exact, 4);
+  for (const [at, exact] of [802, -400, -400, 200].entries()) {
+    expect(hessian[at]).toBeCloseTo(exact, 4);
+  }
 });

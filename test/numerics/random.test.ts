@@ -8,7 +8,9 @@ const stream = streamAt(1, 'test');
 /** Pearson's test that cells are equally likely. Too even a spread fails as well. */
 function expectEven(cells, draws, cellOf) {
   const counts = new Float64Array(cells);
-  for (let draw = 0; draw < draws; draw++) counts[cellOf(draw)]++;
+  for (let draw = 0; draw < draws; draw++) {
+    counts[cellOf(draw)]++;
+  }
   const statistic = counts.reduce((sum, count) => sum + (count - draws / cells) ** 2, 0) / (draws / cells);
   const p = chiSquareTail(statistic, cells - 1);
   expect(Math.min(p, 1 - p)).toBeGreaterThan(1e-4);
@@ -39,7 +41,9 @@ describe('addressed draws', () => {
     const beyond = limits.map(() => 0);
     for (let draw = 0; draw < draws; draw++) {
       const size = Math.abs(normalAt(stream, draw, 9));
-      for (let limit = 0; size > limits[limit]; limit++) beyond[limit]++;
+      for (let limit = 0; size > limits[limit]; limit++) {
+        beyond[limit]++;
+      }
     }
     for (const [index, limit] of limits.entries()) {
       const expected = 2 * draws * normalCdf(-limit);

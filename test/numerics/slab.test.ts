@@ -10,5 +10,7 @@ test('arrays of any type and size start as zeros, and never overlap', () => {
     expect(array.every((value) => value === 0)).toBe(true);
     array.fill(index + 1);
   }
-  for (const [index, array] of arrays.entries()) expect(array.every((value) => value === index + 1)).toBe(true);
+  for (const [index, array] of arrays.entries()) {
+    expect(array.every((value) => value === index + 1)).toBe(true);
+  }
 });

@@ -26,9 +26,18 @@ test('the sparse factor, solves and inverse agree with the dense ones', () => {
         dense[i * ORDER + j] += value;
         sparse[positionOf(pattern, i, j)] += value;
       };
-      for (let i = 0; i < ORDER; i++) add(i, i, 1);
-      for (const rows of cliques)
-        for (const i of rows) for (const j of rows) if (j <= i) add(i, j, Math.cos(i) * Math.cos(j));
+      for (let i = 0; i < ORDER; i++) {
+        add(i, i, 1);
+      }
+      for (const rows of cliques) {
+        for (const i of rows) {
+          for (const j of rows) {
+            if (j <= i) {
+              add(i, j, Math.cos(i) * Math.cos(j));
+            }
+          }
+        }
+      }
       cholesky(dense, ORDER);
       sparseCholesky(pattern, sparse);
       expect(sparseLogDeterminant(pattern, sparse)).toBeCloseTo(logDeterminant(dense, ORDER), 10);
@@ -42,8 +51,9 @@ test('the sparse factor, solves and inverse agree with the dense ones', () => {
       selectedInverse(pattern, sparse, selected);
       for (let j = 0; j < ORDER; j++) {
         expect(solved[j]).toBeCloseTo(expected[j], 10);
-        for (let at = pattern.start[j]; at < pattern.start[j + 1]; at++)
+        for (let at = pattern.start[j]; at < pattern.start[j + 1]; at++) {
           expect(selected[at]).toBeCloseTo(inverse[pattern.row[at] * ORDER + j], 10);
+        }
       }
     }),
     { seed: 1, numRuns: 40 },
@@ -64,6 +74,7 @@ test('compressed rows are as many as the rank, and keep the cross-product', () =
     [1, 1, 0],
     [2, 3, 10],
     [3, 3, 2],
-  ])
+  ]) {
     expect(product(a, b)).toBeCloseTo(sum, 10);
+  }
 });

@@ -143,7 +143,9 @@ comparisons: {c: {endpoint: alive, reference: a, ${keys}}}`,
   });
 
   test('is undecided before any event, and beyond a group’s follow-up', async () => {
-    for (const at of [0.5, 6.5]) expect(rowOf(await compared(at, 'test: milestone'), 'c').decision).toBe('undecided');
+    for (const at of [0.5, 6.5]) {
+      expect(rowOf(await compared(at, 'test: milestone'), 'c').decision).toBe('undecided');
+    }
   });
 
   test('must be chosen', () => expect(compared(4, 'alpha: 0.05')).rejects.toThrow(/milestone.*logrank/));

@@ -125,7 +125,9 @@ comparisons:\n  ${comparisons.join('\n  ')}\n`;
     );
     const yaml = `${trial(`a: ${arm(60)}, b: ${arm(50, 10.524401)}`, rows)}analyses: {linear: {formula: final ~ group}}`;
     const replicates = (await simulation(yaml)).replicates(1500);
-    for (const { name } of replicates[0].comparisons) expect(errorsFrom(0.025, replicates, name), name).toBeLessThan(4);
+    for (const { name } of replicates[0].comparisons) {
+      expect(errorsFrom(0.025, replicates, name), name).toBeLessThan(4);
+    }
   });
 
   test('multiple contrasts keep their level with no dose response', async () => {

@@ -38,15 +38,23 @@ comparisons:
     for (let subject = 0; subject < trial.subjectCount; subject++) {
       const isLater = (own) => entry[subject] + own > after;
       for (let row = firstRow[subject]; row < firstRow[subject + 1]; row++) {
-        if (!isLater(time[row])) continue;
+        if (!isLater(time[row])) {
+          continue;
+        }
         time[row] += 5;
         rows.get('y').values[row] += 1000;
-        for (const event of ['death', 'bleed']) rows.get(event).values[row] = 1 - rows.get(event).values[row];
+        for (const event of ['death', 'bleed']) {
+          rows.get(event).values[row] = 1 - rows.get(event).values[row];
+        }
       }
       for (let dose = doses.first[subject]; dose < doses.first[subject + 1]; dose++) {
-        if (isLater(doses.time[dose])) doses.amount[dose] = 999;
+        if (isLater(doses.time[dose])) {
+          doses.amount[dose] = 999;
+        }
       }
-      if (isLater(leftAt[subject])) leftAt[subject] += 5;
+      if (isLater(leftAt[subject])) {
+        leftAt[subject] += 5;
+      }
     }
     return trial;
   }
@@ -274,6 +282,8 @@ comparisons:\n  ${comparisons.join('\n  ')}\n`;
     const alone = evaluate(trialOf(700)).comparisons;
     const all = replicates(1200);
     expect(all[700].comparisons).toEqual(alone);
-    for (const name of ['term', 'family']) expect(errorsFrom(0.2, all, name)).toBeLessThan(4);
+    for (const name of ['term', 'family']) {
+      expect(errorsFrom(0.2, all, name)).toBeLessThan(4);
+    }
   });
 });

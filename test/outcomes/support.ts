@@ -27,7 +27,9 @@ parameters:
 /** The plan of a scenario. With `csv`, that is its data.csv, and it is planned for `fit`. */
 export async function planOf(yaml, csv?) {
   const folder = scratch();
-  if (csv) writeFileSync(join(folder, 'data.csv'), csv);
+  if (csv) {
+    writeFileSync(join(folder, 'data.csv'), csv);
+  }
   writeFileSync(join(folder, 'trial.yaml'), yaml);
   const scenario = await loadScenario(join(folder, 'trial.yaml'), { command: csv ? 'fit' : 'run' });
   return scenario.plan(scenario.points[0]);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { laterAmong } from '../../src/numerics/rounding.ts';
 import { adjustP } from '../../src/outcomes/comparisons/adjust.ts';
-import { read, verdictOf } from '../../src/outcomes/comparisons/reading.ts';
+import { read, verdictOf } from '../../src/outcomes/comparisons/hypothesis-test.ts';
 import { kaplanMeier, medianSurvival, survivalAt } from '../../src/outcomes/kaplan-meier.ts';
 import { contrastsTest } from '../../src/outcomes/tests/contrasts.ts';
 import { logRankTest } from '../../src/outcomes/tests/logrank.ts';
@@ -19,15 +19,20 @@ function verdict(subject, alternative = 'two-sided', margin = 0) {
 
 function expectNear(ours, written, relative = 1e-8) {
   const theirs = Number(`${written}`.replace('Inf', 'Infinity'));
-  if (theirs === 0 || !Number.isFinite(theirs)) expect(ours).toBe(theirs);
-  else expect(Math.abs(ours / theirs - 1), `${ours} against ${theirs}`).toBeLessThan(relative);
+  if (theirs === 0 || !Number.isFinite(theirs)) {
+    expect(ours).toBe(theirs);
+  } else {
+    expect(Math.abs(ours / theirs - 1), `${ours} against ${theirs}`).toBeLessThan(relative);
+  }
 }
 
 function expectAsInR(subject, sides, { margin = 0, intervalPrecision = 1e-8 } = {}) {
   for (const { alternative, p, interval } of sides) {
     const ours = verdict(subject, alternative, margin);
     expectNear(ours.p, p);
-    if (!interval) continue;
+    if (!interval) {
+      continue;
+    }
     expectNear(ours.lower, interval[0], intervalPrecision);
     expectNear(ours.upper, interval[1], intervalPrecision);
   }
@@ -66,7 +71,9 @@ describe.each(reference.binary)('the table $table', ({ table: [count, n, otherCo
   test('with a margin, the score interval is where p reaches alpha', () => {
     const subject = scoreTest(...groups, [-0.1]);
     const { lower, upper } = verdict(subject);
-    for (const end of [lower, upper]) expect(verdict(subject, 'two-sided', end).p).toBeCloseTo(0.05, 8);
+    for (const end of [lower, upper]) {
+      expect(verdict(subject, 'two-sided', end).p).toBeCloseTo(0.05, 8);
+    }
   });
 });
 

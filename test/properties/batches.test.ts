@@ -8,9 +8,13 @@ import { planOf, replicator } from './support.ts';
 const SHARED = ['plan', 'group', 'kernel', 'timeline'];
 
 function buffersOf(value, found = new Set<object>()): Float64Array[] {
-  if (typeof value !== 'object' || value === null || found.has(value)) return [];
+  if (typeof value !== 'object' || value === null || found.has(value)) {
+    return [];
+  }
   found.add(value);
-  if (ArrayBuffer.isView(value)) return value instanceof Float64Array ? [value] : [];
+  if (ArrayBuffer.isView(value)) {
+    return value instanceof Float64Array ? [value] : [];
+  }
   return Object.entries(value).flatMap(([key, part]) => (SHARED.includes(key) ? [] : buffersOf(part, found)));
 }
 

@@ -86,7 +86,9 @@ describe('a column of dates in an order that is not stated', () => {
       const cells = hours.map((hour) => new Date(+start + hour * 3_600_000));
       const rows = ['ID,DATE,TIME', ...cells.map((at) => `1,${numeric(at, style)},${at.toISOString().slice(11, 16)}`)];
       const refusal = await refusalOf(trialIn(rows.join('\n')));
-      if (refusal !== 'accepted') expect(refusal).toContain(`'dates: ${style.order}'`);
+      if (refusal !== 'accepted') {
+        expect(refusal).toContain(`'dates: ${style.order}'`);
+      }
       const trial = await trialIn(rows.join('\n'), refusal === 'accepted' ? {} : { dates: style.order });
       expect([...trial.time]).toEqual(hours);
     });

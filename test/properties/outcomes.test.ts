@@ -12,7 +12,9 @@ const groupOf = (subject) => (subject % 2 ? 'b' : 'a');
 function expectSameTests(actual, expected) {
   expect(actual.comparisons.map(({ decision }) => decision)).toEqual(expected.comparisons.map((row) => row.decision));
   expected.comparisons.forEach(({ p, decision }, row) => {
-    if (decision !== 'undecided') expect(actual.comparisons[row].p).toBeCloseTo(p, 7);
+    if (decision !== 'undecided') {
+      expect(actual.comparisons[row].p).toBeCloseTo(p, 7);
+    }
   });
 }
 
@@ -99,7 +101,9 @@ comparisons:
         const exact = await findings(({ time }) => time, 3);
         const actual = await findings(({ entry, time }) => since(entry, time, unit), 0.3 * unit);
         expectSameTests(actual, exact);
-        for (const name of ['past', 'reached']) expect(valuesOf(actual, name)).toEqual(valuesOf(exact, name));
+        for (const name of ['past', 'reached']) {
+          expect(valuesOf(actual, name)).toEqual(valuesOf(exact, name));
+        }
         const rounded = ({ endpoints }, scale) =>
           endpoints.map(({ name, value }) => (name === 'median' ? value / scale : value).toFixed(6));
         expect(rounded(actual, unit / 10)).toEqual(rounded(exact, 1));
@@ -127,7 +131,9 @@ analyses: {late: {formula: y ~ 1, where: time >= ${3 * step}}}`,
         };
         const exact = await findings((_, visit) => visit, 1);
         const actual = await findings(({ entry }, visit) => since(entry, visit, unit), unit / 10);
-        for (const name of ['at', 'total', 'carried']) expect(valuesOf(actual, name)).toEqual(valuesOf(exact, name));
+        for (const name of ['at', 'total', 'carried']) {
+          expect(valuesOf(actual, name)).toEqual(valuesOf(exact, name));
+        }
         expect(actual.fits[0].observations).toBe(exact.fits[0].observations);
       }),
       RUNS,
@@ -183,7 +189,9 @@ ${takes.map((take) => `  ${take}: {output: A, take: ${take}, between: [${from}, 
           timeOfMax: from + Math.ceil(ends.indexOf(Math.max(...ends)) / 2),
         };
         const [findings] = replicates(1);
-        for (const take of takes) expect(valuesOf(findings, take)[0], take).toBeCloseTo(expected[take], 5);
+        for (const take of takes) {
+          expect(valuesOf(findings, take)[0], take).toBeCloseTo(expected[take], 5);
+        }
       },
     ),
     RUNS,

@@ -8,7 +8,9 @@ function outcomeOf(replicate: () => unknown) {
   try {
     return replicate();
   } catch (error) {
-    if (error instanceof RunError) return error.message;
+    if (error instanceof RunError) {
+      return error.message;
+    }
     throw error;
   }
 }
@@ -19,7 +21,11 @@ it('gives a replicate the same bits alone and after any others, failed ones incl
     const plan = await planOf(scenarioOf(design, PLAIN, true));
     const alone = outcomeOf(() => replicator(plan, design.seed)(0));
     const used = replicator(plan, design.seed);
-    for (const replicate of earlier) if (typeof outcomeOf(() => used(replicate)) === 'string') failures++;
+    for (const replicate of earlier) {
+      if (typeof outcomeOf(() => used(replicate)) === 'string') {
+        failures++;
+      }
+    }
     expect(outcomeOf(() => used(0))).toEqual(alone);
   };
   const others = fc.array(fc.integer({ min: 0, max: 50 }), { minLength: 2, maxLength: 4 });

@@ -12,7 +12,9 @@ const executablePath = (process.env.PATH ?? '')
   .flatMap((folder) => ['chromium', 'chromium-browser'].map((name) => join(folder, name)))
   .find(existsSync);
 
-if (!executablePath) console.warn('The test of the report in a browser is skipped: there is no chromium on PATH.');
+if (!executablePath) {
+  console.warn('The test of the report in a browser is skipped: there is no chromium on PATH.');
+}
 
 const TITLE = '</title><script>document.title = "run"</script> & co';
 const GROUPS = ['constructor', '</svg><img src=x>', `=1+1 "a" 'b' \\`, 'a.b[0]'];
@@ -49,7 +51,9 @@ describe.skipIf(!executablePath)('the report in Chromium', () => {
 
   afterAll(async () => {
     await browser?.close();
-    if (folder) rmSync(folder, { recursive: true });
+    if (folder) {
+      rmSync(folder, { recursive: true });
+    }
   });
 
   it('asks for nothing but itself, and has no errors', () => {

@@ -44,6 +44,8 @@ test('the answer leads with the false positives that ignore futility', async () 
 test("for several groups it gives the family's rate, not one group's", async () => {
   const result = await library.run(scenario(['low', 'high']), { threads: 1 });
   const { families, falsePositives } = result.points[0];
-  for (const own of falsePositives) expect(families[0].anyFalse).toBeGreaterThan(own.rateIgnoringFutility);
+  for (const own of falsePositives) {
+    expect(families[0].anyFalse).toBeGreaterThan(own.rateIgnoringFutility);
+  }
   expect(terminalSummary(result)).toContain(`in any group is ${formatPercent(families[0].anyFalse)} (95% Monte Carlo`);
 });

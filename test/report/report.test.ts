@@ -12,7 +12,9 @@ afterAll(() => rmSync(folder, { recursive: true }));
 // Vega reports a chart that it cannot draw as asked on the console, and carries on.
 const complaints = [vi.spyOn(console, 'warn'), vi.spyOn(console, 'error')];
 afterEach(() => {
-  for (const spy of complaints) expect(spy).not.toHaveBeenCalled();
+  for (const spy of complaints) {
+    expect(spy).not.toHaveBeenCalled();
+  }
 });
 afterAll(() => vi.restoreAllMocks());
 
@@ -144,8 +146,9 @@ it('names the smallest effect that is enough, for each comparison', async () => 
     twoArms({ variables: { n: 20 }, sweep: { effect: [0, 0.1, 1] }, comparisons: { primary, rival: primary } }),
   );
   // The differences are 0, 0.9 and 9 standard errors.
-  for (const name of ['primary', 'rival'])
+  for (const name of ['primary', 'rival']) {
     expect(answerOf(result)).toContain(`the smallest effect that gives ${name} a power of 80% is 1 `);
+  }
 });
 
 it('says where false positives rise, and draws records that no point changes once', async () => {

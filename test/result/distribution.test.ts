@@ -13,7 +13,9 @@ import {
 
 function momentsOf(values) {
   const moments = noMoments();
-  for (const value of values) addValue(moments, value);
+  for (const value of values) {
+    addValue(moments, value);
+  }
   return moments;
 }
 
@@ -30,7 +32,9 @@ function block(first, count, subjects, valueAt, distribution = noDistribution(),
 
 function merged(blocks) {
   const whole = noDistribution();
-  for (const part of blocks) mergeDistributions(whole, part);
+  for (const part of blocks) {
+    mergeDistributions(whole, part);
+  }
   return whole;
 }
 
@@ -77,8 +81,9 @@ describe('percentiles', () => {
       [p5, 120.95],
       [p50, 1200.5],
       [p95, 2280.05],
-    ])
+    ]) {
       expect(found).toBeCloseTo(wanted, 9);
+    }
   });
 
   it('come from at least 1,000 values, spread evenly over the replicates, while late blocks are nearly empty', () => {

@@ -98,7 +98,9 @@ it('pools Kaplan-Meier curves that follow the hazard under censoring', async () 
   const point = await pointOf(survival({ replicates: 200, dropout: { mechanism: 'MCAR', rate: 0.6 } }));
   const curve = point.survival.filter(({ group }) => group === 'control');
   expect(curve.length).toBeGreaterThan(40);
-  for (const { time, survival } of curve) expect(Math.abs(survival - 2 ** (-time / 12))).toBeLessThan(0.03);
+  for (const { time, survival } of curve) {
+    expect(Math.abs(survival - 2 ** (-time / 12))).toBeLessThan(0.03);
+  }
 });
 
 it('splits the successes over the looks, and gives the expected size and duration', async () => {
@@ -128,8 +130,9 @@ output = pain`;
     outputs: { pain: { times: 0 } },
   });
   expect(categories.map(({ category }) => category)).toEqual(['2', '5', '9']);
-  for (const [index, share] of [0.1, 0.3, 0.6].entries())
+  for (const [index, share] of [0.1, 0.3, 0.6].entries()) {
     expect(Math.abs(categories[index].share - share)).toBeLessThan(0.02);
+  }
 });
 
 it('gives the tables of a fit, with its criteria and the rows left out', async () => {

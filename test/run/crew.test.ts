@@ -22,7 +22,9 @@ size: 50\ntreatments: [{amount: 300, times: 0}]\noutputs: {y: {times: [0.5, 2, 6
         unitCount: likelihood.unitCount,
         describe: () => likelihood.describe(),
         evaluateUnits(from, to) {
-          if (leftToOthers === 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
+          if (leftToOthers === 0) {
+            Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
+          }
           own.evaluated += to - from;
           likelihood.evaluateUnits(from, to);
         },

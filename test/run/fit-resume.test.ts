@@ -55,12 +55,18 @@ async function lines(analyses: object) {
 async function fitFor(steps: number, scenario: object, out?: string) {
   const seen = [];
   const onProgress = (progress) => {
-    if (progress.analysis === seen.at(-1)?.analysis) steps--;
+    if (progress.analysis === seen.at(-1)?.analysis) {
+      steps--;
+    }
     seen.push(progress);
-    if (steps === 0) throw 'stopped';
+    if (steps === 0) {
+      throw 'stopped';
+    }
   };
   const result = await library.fit(scenario, { out, threads: 1, onProgress }).catch((error) => {
-    if (error !== 'stopped') throw error;
+    if (error !== 'stopped') {
+      throw error;
+    }
   });
   return { result, seen };
 }

@@ -19,7 +19,9 @@ import { library, MEANS, outputsOf, runInto, scratch, storeFiles, trialsim, vari
 function write(folder: string, hash: string, files: Record<string, string>, options = {}) {
   return inFolder({ format: 1, hash } as never, WHOLE, { folder, ...options }, async ({ store, outputs }) => {
     openJournal(store, hash, WHOLE).write({ name: 'block', count: 1 }, 0);
-    for (const [name, text] of Object.entries(files)) outputs.write(name, [text]);
+    for (const [name, text] of Object.entries(files)) {
+      outputs.write(name, [text]);
+    }
     outputs.removeStale('records.csv');
   });
 }
@@ -53,7 +55,9 @@ test("force destroys nothing of the user's, even under a name that trialsim need
   const folder = scratch();
   mkdirSync(join(folder, 'journal'));
   const own = ['notes.txt', 'result.json', 'result.json.kept', 'journal/diary.journal', 'journal/study.json'];
-  for (const name of own) writeFileSync(join(folder, name), `my ${name}`);
+  for (const name of own) {
+    writeFileSync(join(folder, name), `my ${name}`);
+  }
   const notes: string[] = [];
   await expect(write(folder, 'a', {}, { force: true })).rejects.toThrow('study.json');
   expect(readFileSync(join(folder, 'journal/study.json'), 'utf8')).toBe('my journal/study.json');
@@ -96,7 +100,9 @@ test('inputs under the names of results stay where they are, in a run and in a m
   const cwd = scratch();
   const scenario = variant(MEANS, { replicates: 2 });
   const own = { 'groups.csv': scenario.model, 'points.csv': JSON.stringify({ ...scenario, model: 'groups.csv' }) };
-  for (const [name, text] of Object.entries(own)) writeFileSync(join(cwd, name), text);
+  for (const [name, text] of Object.entries(own)) {
+    writeFileSync(join(cwd, name), text);
+  }
   expect(trialsim(['run', 'points.csv', '--out', '.', '--force', '--shard', '1/1'], { cwd }).status).toBe(0);
   expect(trialsim(['merge', '.'], { cwd }).stderr).toContain('is written to trialsim-groups.csv');
   const { outputs } = await runInto(cwd, join(cwd, 'points.csv'));
@@ -115,7 +121,9 @@ test('a run recovers from journal files that are empty or cut off, with no force
     ['.json', 9],
     ['.journal', 0],
   ] as const) {
-    for (const file of storeFiles(out, ending)) truncateSync(file, length);
+    for (const file of storeFiles(out, ending)) {
+      truncateSync(file, length);
+    }
     expect(await runInto(out, MEANS, { replicates: 5 })).toMatchObject({ computed: ending === '.journal' ? 5 : 0 });
     expect(outputsOf(out)).toEqual(outputs);
   }

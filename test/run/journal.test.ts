@@ -12,7 +12,9 @@ const INDICES = [0, 1, 2, 3, 4];
 function writtenJournal() {
   const folder = scratch();
   const journal = openJournal(folder, 'abc', 'whole');
-  for (const index of INDICES) journal.write(entry(index), value(index));
+  for (const index of INDICES) {
+    journal.write(entry(index), value(index));
+  }
   return { folder, file: join(folder, readdirSync(folder)[0]) };
 }
 
@@ -55,7 +57,9 @@ test('a changed byte loses entries, and never gives a wrong one', () => {
 
 test('of the entries of one name, the longest that fits is taken', () => {
   const journal = openJournal(scratch(), 'abc', 'whole');
-  for (const count of [3, 8, 5]) journal.write(entry(0, count), count);
+  for (const count of [3, 8, 5]) {
+    journal.write(entry(0, count), count);
+  }
   expect([2, 3, 7, 9].map((count) => journal.readAtMost(entry(0, count)))).toEqual([undefined, 3, 5, 8]);
   expect(journal.has(entry(0, 7))).toBe(false);
 });

@@ -21,7 +21,9 @@ test('a packed distribution merges as the distribution itself does', () => {
   const property = fc.property(fc.array(fc.array(fc.double(), { maxLength: 60, size: 'max' })), (lists) => {
     const cells = lists.map((values) => {
       const cell = noDistribution(8);
-      for (const [subject, value] of values.entries()) addRanked(cell, value, ranksOf(0, 0), subject);
+      for (const [subject, value] of values.entries()) {
+        addRanked(cell, value, ranksOf(0, 0), subject);
+      }
       return cell;
     });
     const packed = packSamples(cells);
@@ -77,6 +79,7 @@ test("the percentiles of a term are those of the replicates' own estimates", asy
     [p5, 1],
     [p50, 10],
     [p95, 19],
-  ])
+  ]) {
     expect(found).toBeCloseTo(sorted[at], 10);
+  }
 });

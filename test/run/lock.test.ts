@@ -35,7 +35,9 @@ test('shards share a folder with each other only', async () => {
   const releases = [await lock(folder, 'abc', 'shard-1-of-2'), await lock(folder, 'abc', 'shard-2-of-2')];
   const rivals = [lock(folder, 'abc', WHOLE), lock(folder, 'abc', 'shard-1-of-2'), lock(folder, 'xyz', 'shard-3-of-3')];
   await Promise.all(rivals.map((rival) => expect(rival).rejects.toThrow(`another trialsim (process ${process.pid}`)));
-  for (const release of releases) release();
+  for (const release of releases) {
+    release();
+  }
 });
 
 test.each([

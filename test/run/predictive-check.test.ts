@@ -19,11 +19,14 @@ test("the bands centre on the model's own percentiles, and show a wrong model", 
     '10 90',
   ]);
   // An observation is normal with SD 5, and 1.28155 is the standard normal's 90th percentile.
-  for (const { percentile, median } of rows)
+  for (const { percentile, median } of rows) {
     expect(Math.abs(median - 20 - (5 * 1.28155 * (percentile - 50)) / 40)).toBeLessThan(0.2);
+  }
   // The median of 300 has the standard error 1.2533 σ / √300.
   expect((rows[1].upper - rows[1].lower) / ((2 * 1.645 * 1.2533 * 5) / Math.sqrt(300))).toBeCloseTo(1, 0.3);
-  for (const { observed, upper } of rows.slice(3)) expect(observed).toBeGreaterThan(upper);
+  for (const { observed, upper } of rows.slice(3)) {
+    expect(observed).toBeGreaterThan(upper);
+  }
 });
 
 test('simulated values are held at the limit of quantification, as the data are', async () => {

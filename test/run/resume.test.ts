@@ -43,7 +43,9 @@ test('killed at random moments, a run ends with the bytes of an uninterrupted on
     await sleep(100 * random.uniform());
     child.kill('SIGKILL');
     await ended;
-    if (existsSync(join(out, 'result.json'))) break;
+    if (existsSync(join(out, 'result.json'))) {
+      break;
+    }
   }
   const { outputs, computed } = await runInto(out, MEANS, LONG);
   expect(computed).toBeLessThan(3000);
@@ -108,7 +110,9 @@ test('a replicate is the same in a run of 10 and of 100, and its records can be 
   const many = (await runInto(long, MEANS, { replicates: 100, ...RECORDS })).outputs;
   const few = (await runInto(short, MEANS, { replicates: 10, ...RECORDS })).outputs;
   expect(few['records.csv'].split('\n')).toHaveLength(1 + 10 * 20 + 1);
-  for (const name of ['records.csv', 'replicate-comparisons.csv']) expect(many[name].startsWith(few[name])).toBe(true);
+  for (const name of ['records.csv', 'replicate-comparisons.csv']) {
+    expect(many[name].startsWith(few[name])).toBe(true);
+  }
 });
 
 test('an unfinished run is reported as partial', async () => {
@@ -148,7 +152,9 @@ test('a run whose readers have gone finishes all the same', async () => {
   const out = scratch();
   const scenario = saved(variant(MEANS, { replicates: 3, variables: { n: 10, effect: 8, unused: 1 } }));
   const child = spawn(process.execPath, [PROGRAM, 'run', scenario, '--json', '--out', out]);
-  for (const stream of [child.stdout, child.stderr]) stream.destroy();
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.destroy();
+  }
   expect(await once(child, 'exit')).toEqual([0, null]);
   expect(Object.keys(outputsOf(out))).toContain('report.html');
 });

@@ -28,7 +28,9 @@ describe('a z test of 20 to 400 subjects, each size with the first subjects of t
   const successes = Array.from({ length: POOL }, (_, trial) => {
     let sum = 0;
     return Uint8Array.from({ length: TO + 1 }, (_, size) => {
-      if (size > 0) sum += EFFECT + normalAt(stream, trial, size);
+      if (size > 0) {
+        sum += EFFECT + normalAt(stream, trial, size);
+      }
       return Number(sum > 1.959964 * Math.sqrt(size));
     });
   });
@@ -130,7 +132,9 @@ test('on any curve, the search ends with a step that it has run in full, and an 
     });
     const { replicates, successes } = probes.find((probe) => probe.step === shown);
     expect([replicates, successes / replicates >= power]).toEqual([size.replicates, step !== null]);
-    if (step !== null) expect([lower <= step, step <= (upper ?? size.lastStep)]).toEqual([true, true]);
+    if (step !== null) {
+      expect([lower <= step, step <= (upper ?? size.lastStep)]).toEqual([true, true]);
+    }
     expect(probes.length).toBeLessThan(100);
   });
   await fc.assert(property, { seed: 1, numRuns: 1000 });

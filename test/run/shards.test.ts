@@ -32,7 +32,9 @@ test('one, two and three threads, and three shards, write the same bytes', async
     expect(started).toHaveBeenCalledTimes(threads + 1);
   }
   const folder = scratch();
-  for (const index of [3, 1, 2]) await shard(REFIT, folder, index, 3, { records: true });
+  for (const index of [3, 1, 2]) {
+    await shard(REFIT, folder, index, 3, { records: true });
+  }
   expect(trialsim(['merge', folder, '--json'])).toMatchObject({ status: 0, stdout: outputs['result.json'] });
   expect(outputsOf(folder)).toEqual(outputs);
 });
@@ -71,7 +73,9 @@ test('a search is sharded by design point', async () => {
   const search = { variable: 'n', between: [5, 70], comparison: 'primary', power: 0.8 };
   const file = saved(variant(MEANS, { replicates: 200, variables: { n: 10 }, sweep: { effect: [8, 12] }, search }));
   const computed = [];
-  for (const index of [1, 2, 3]) computed.push(await shard(file, folder, index, 3, { records: true }));
+  for (const index of [1, 2, 3]) {
+    computed.push(await shard(file, folder, index, 3, { records: true }));
+  }
   expect(computed.map((count) => count > 0)).toEqual([true, true, false]);
   await mergeShards({ folder });
   expect(outputsOf(folder)).toEqual((await runInto(scratch(), file, { records: true })).outputs);

@@ -89,8 +89,9 @@ function mockClusters() {
     squeue:
       'echo "squeue $*" >> calls; case "$*" in *--clusters=west*) printf "CLUSTER: west\\n101 5\\n102 1\\n";; esac',
   };
-  for (const [name, text] of Object.entries(scripts))
+  for (const [name, text] of Object.entries(scripts)) {
     writeFileSync(join(cwd, name), `#!/bin/sh\n${text}\n`, { mode: 0o755 });
+  }
   const submit = (...options: string[]) =>
     trialsim(['run', MEANS, '--slurm', '--shards', '1002', '--out', 'out', '--', ...options], {
       cwd,

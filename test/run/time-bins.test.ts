@@ -53,8 +53,12 @@ test('each visit is a bin, whatever the schedule, the numbers, the scatter and i
       const random = createRandom(streamAt(seed, 'bins'));
       const room = (planned[1] - planned[0]) / 10;
       const offset = (visit: number) => {
-        if (scatter === 'normal') return 0.4 * room * random.normal();
-        if (scatter === 'uniform') return room * (2 * random.uniform() - 1);
+        if (scatter === 'normal') {
+          return 0.4 * room * random.normal();
+        }
+        if (scatter === 'uniform') {
+          return room * (2 * random.uniform() - 1);
+        }
         return planned[visit] === 0 ? 0 : (room / 2) * Math.round(4 * random.uniform() - 2);
       };
       const counts = planned.map(() => Math.ceil((most * (2 + random.uniform())) / 3));
@@ -92,7 +96,9 @@ test.each([
   expect(bins.length).toBeGreaterThanOrEqual(8);
   expect(bins.length).toBeLessThanOrEqual(20);
   expect(bins.flat()).toHaveLength(samples.length);
-  for (const [at, bin] of bins.slice(1).entries()) expect(bin[0].time).toBeGreaterThan(bins[at].at(-1).time);
+  for (const [at, bin] of bins.slice(1).entries()) {
+    expect(bin[0].time).toBeGreaterThan(bins[at].at(-1).time);
+  }
 });
 
 test('thousands of times whose gaps keep widening are binned in order, each once', () => {

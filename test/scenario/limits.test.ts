@@ -79,7 +79,9 @@ analyses: {fit: ${analysis}}`;
 
 test('an object that holds one list many times over is refused', async () => {
   let times: unknown = ['x'.repeat(1000)];
-  for (let level = 0; level < 12; level++) times = Array(9).fill(times);
+  for (let level = 0; level < 12; level++) {
+    times = Array(9).fill(times);
+  }
   await expect(scenarioFromObject({ times }, '.', { command: 'run' })).rejects.toThrow('past the limit of 10 MB');
 });
 

@@ -24,7 +24,9 @@ async function refusal(keys, { data = DATA, text = TREATED, files = {} } = {}) {
     () => new Error('nothing was refused'),
     (thrown) => thrown,
   );
-  if (error.name !== 'InputError') throw error;
+  if (error.name !== 'InputError') {
+    throw error;
+  }
   expect(error.place.line).toBe(4);
   return { reason: error.reason, at: yaml.split('\n')[3].slice(error.place.column - 1) };
 }

@@ -28,7 +28,9 @@ function people(trial, group) {
 describe('random numbers', () => {
   it('give a replicate that does not depend on which came before', async () => {
     const [one, other] = [await simulator(scenario()), await simulator(scenario())];
-    for (let replicate = 0; replicate < 10; replicate++) one(replicate);
+    for (let replicate = 0; replicate < 10; replicate++) {
+      one(replicate);
+    }
     expect(one(7)).toEqual(other(7));
     expect(people(one(8).trial, 'a')).not.toEqual(people(one(7).trial, 'a'));
   });

@@ -49,7 +49,9 @@ it('observes a concentration on the log scale long after it has fallen below the
 size: 1
 treatments: [{amount: 100, times: 0}]
 outputs: {y: {times: [5, 12, 24, 48, 96]}}`);
-  for (const value of rows(trial, 'y').slice(2)) expect(value >= 0 && value < 1e-7).toBe(true);
+  for (const value of rows(trial, 'y').slice(2)) {
+    expect(value >= 0 && value < 1e-7).toBe(true);
+  }
 });
 
 describe("a model's covariates", () => {

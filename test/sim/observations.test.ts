@@ -123,11 +123,12 @@ describe('categories', () => {
     [1e9, [5 / 42, 3 / 42, 34 / 42]],
   ])('move in continuous time, at %d times the rates', async (speed, shares) => {
     const states = at(await trialOf(observing(chain, 'y: {times: [1, 1.5, 3.5]}', `m: ${speed}`)), 'y', 3.5);
-    for (const [index, share] of shares.entries())
+    for (const [index, share] of shares.entries()) {
       expectMean(
         states.map((state) => state === index + 1),
         share,
       );
+    }
   });
 });
 

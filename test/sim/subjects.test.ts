@@ -159,8 +159,9 @@ groups: {control: {size: 40}, active: {size: 80}}`)}`;
       const { trial } = simulate(replicate);
       const [groups, sexes, old] = ['group', 'SEX', 'OLD'].map((name) => subjects(trial, name));
       const excess = {};
-      for (const [i, group] of groups.entries())
+      for (const [i, group] of groups.entries()) {
         excess[sexes[i] + old[i]] = (excess[sexes[i] + old[i]] ?? 0) + (group === 'active' ? 1 : -2);
+      }
       // A stratum can start and end inside a block.
       expect(Math.max(...Object.values(excess).map(Math.abs))).toBeLessThanOrEqual(4);
       expect(new Set(subjects(trial, 'AGE')).size).toBe(120);

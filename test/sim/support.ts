@@ -32,8 +32,9 @@ export const BOLUS = `${model(`
 
 export function scenarioFile(text, files = {}) {
   const folder = scratch();
-  for (const [name, content] of Object.entries({ ...files, 'trial.yaml': text }))
+  for (const [name, content] of Object.entries({ ...files, 'trial.yaml': text })) {
     writeFileSync(join(folder, name), content);
+  }
   return join(folder, 'trial.yaml');
 }
 

@@ -18,9 +18,13 @@ function writeCurvature(objective: Objective, point: Float64Array, hessian: Floa
   const factor = new Float64Array(n * n);
   for (let raise = 0; ; raise = Math.max(1e-3, 4 * raise)) {
     hessian.set(measured);
-    for (let k = 0; k < n; k++) hessian[k * (n + 1)] += raise * (Math.abs(measured[k * (n + 1)]) || 1);
+    for (let k = 0; k < n; k++) {
+      hessian[k * (n + 1)] += raise * (Math.abs(measured[k * (n + 1)]) || 1);
+    }
     factor.set(hessian);
-    if (cholesky(factor, n, 1e-10)) return factor;
+    if (cholesky(factor, n, 1e-10)) {
+      return factor;
+    }
   }
 }
 
@@ -45,17 +49,23 @@ export function approximate(
     };
     likelihood.forget();
     const start = population.pointAt(values);
-    if (!Number.isFinite(objective(start, gradient))) return [];
+    if (!Number.isFinite(objective(start, gradient))) {
+      return [];
+    }
     const curvature = (point: Float64Array, hessian: Float64Array): void =>
       void writeCurvature(posterior, point, hessian);
     const options = { curvature, tolerance: 1e-3, maxStep: longestStep(population) };
     const first = minimize(objective, start, options);
-    if (!likelihood.improveModes()) return first;
+    if (!likelihood.improveModes()) {
+      return first;
+    }
     least = Infinity;
     return minimize(objective, first.point, options);
   });
   const [best] = found.sort((a, b) => a.value - b.value);
-  if (!best) return undefined;
+  if (!best) {
+    return undefined;
+  }
   const factor = new Float64Array(n * n);
   choleskyInverse(writeCurvature(posterior, best.point, new Float64Array(n * n)), n, factor);
   cholesky(factor, n);

@@ -17,14 +17,18 @@ export class Coordinate {
 
   of(value: number): number {
     const { low, high } = this;
-    if (low === -Infinity) return high === Infinity ? value : -Math.log(high - value);
+    if (low === -Infinity) {
+      return high === Infinity ? value : -Math.log(high - value);
+    }
     return Math.log(high === Infinity ? value - low : (value - low) / (high - value));
   }
 
   /** Gives the value at x. */
   move(x: number): number {
     const { low, high } = this;
-    if (low === -Infinity && high === Infinity) return x;
+    if (low === -Infinity && high === Infinity) {
+      return x;
+    }
     if (low === -Infinity || high === Infinity) {
       this.bend = high === Infinity ? 1 : -1;
       this.slope = Math.exp(this.bend * x);

@@ -26,8 +26,12 @@ const DENSITY_POINTS = 60;
 
 function faultOf(terms: readonly Term[], { divergent, draws }: Posterior): string | undefined {
   const checks = terms.flatMap(({ posterior }) => posterior ?? []);
-  if (divergent >= MOST_DIVERGENT * draws[0].length) return 'one transition in a hundred or more diverged';
-  if (!checks.every(({ rhat }) => rhat < MOST_RHAT)) return 'the chains disagree (R-hat); try more warmup and draws';
+  if (divergent >= MOST_DIVERGENT * draws[0].length) {
+    return 'one transition in a hundred or more diverged';
+  }
+  if (!checks.every(({ rhat }) => rhat < MOST_RHAT)) {
+    return 'the chains disagree (R-hat); try more warmup and draws';
+  }
   const enough = checks.every(({ bulkEss, tailEss }) => Math.min(bulkEss, tailEss) >= FEWEST_EFFECTIVE_DRAWS);
   return enough ? undefined : 'there are too few effective draws; try more draws';
 }
@@ -61,8 +65,9 @@ export function estimateByBayes(plan: BayesPlan, problem: Problem, start: Start,
   const population = new Population(plan, parameters, rows, starts[0]);
   const likelihood = marginalOf(problem);
   const approximation = approximate(population, likelihood, starts);
-  if (!approximation)
+  if (!approximation) {
     return assembleFit(problem, { estimates: failure(FAILURES.notFinite, starts[0], Number.NaN, rows) });
+  }
 
   const sampler = new Sampler(problem, population, approximation);
   const stream = branch(streamAt(seed, 'posterior'), replicate);
@@ -78,7 +83,9 @@ export function estimateByBayes(plan: BayesPlan, problem: Problem, start: Start,
   const { posterior, terms, reason } = attempt(0);
 
   const values = starts[0].slice();
-  for (const [at, row] of rows.entries()) values[row] = terms[at].estimate;
+  for (const [at, row] of rows.entries()) {
+    values[row] = terms[at].estimate;
+  }
   const fit = assembleFit(problem, {
     estimates: {
       status: reason ? 'failed' : 'converged',

@@ -41,7 +41,9 @@ export class Population {
   /** The array is reused by the next call. */
   valuesAt(point: Float64Array): Float64Array {
     const { rows, coordinates, values } = this;
-    for (let at = 0; at < rows.length; at++) values[rows[at]] = coordinates[at].move(point[at]);
+    for (let at = 0; at < rows.length; at++) {
+      values[rows[at]] = coordinates[at].move(point[at]);
+    }
     return values;
   }
 

@@ -54,7 +54,9 @@ export class PriorCost {
       return prior ? densityOf(prior) : marginOf(joint as JointPrior, parameters[row]);
     });
     this.apart = rows.flatMap((row, at) => (joint?.sources.includes(row) ? [] : at));
-    if (!joint) return;
+    if (!joint) {
+      return;
+    }
     const factor = joint.covariance.slice();
     cholesky(factor, joint.sources.length);
     this.joint = { ...joint, factor, offsets: joint.mean.slice(), pulls: joint.mean.slice() };
@@ -68,7 +70,9 @@ export class PriorCost {
       cost -= this.margins[at].log(values[row]);
       byRow[row] -= this.margins[at].slope(values[row]);
     }
-    if (!this.joint) return cost;
+    if (!this.joint) {
+      return cost;
+    }
     const { sources, mean, factor, offsets, pulls } = this.joint;
     for (const [at, row] of sources.entries()) {
       pulls[at] = offsets[at] = toFree(this.parameters[row].scale, values[row]) - mean[at];

@@ -105,7 +105,9 @@ const root = (square: number): number => Math.sqrt(Math.max(square, 0));
 /** The prior as a density of the parameter itself. */
 export function densityOf({ family, settings, onSquare }: Prior): Density {
   const density = FAMILIES[family].create(...settings);
-  if (!onSquare) return density;
+  if (!onSquare) {
+    return density;
+  }
   return {
     low: root(density.low),
     high: root(density.high),

@@ -77,7 +77,9 @@ export class Sampler {
     const effects = [...this.effects.values()];
     const objective = population.posterior((values, byRow, point, gradient) => {
       let cost = marginal.evaluate(values, byRow);
-      for (const unit of effects) cost += unit.add(values, byRow, point, gradient);
+      for (const unit of effects) {
+        cost += unit.add(values, byRow, point, gradient);
+      }
       return cost;
     });
     const centre = new Float64Array(this.size);
@@ -95,8 +97,12 @@ export class Sampler {
       const chances: number[] = [];
       const keep = (point: Float64Array, draw: number): void => {
         const values = population.valuesAt(point);
-        for (const [at, row] of population.rows.entries()) draws[at][draw] = values[row];
-        if (checkEvery > 0 && draw % checkEvery === 0) chances.push(this.check(values, point, checking));
+        for (const [at, row] of population.rows.entries()) {
+          draws[at][draw] = values[row];
+        }
+        if (checkEvery > 0 && draw % checkEvery === 0) {
+          chances.push(this.check(values, point, checking));
+        }
       };
       const whitening = new Whitening(centre, approximation.factor);
       const divergent = runChain(objective, whitening, settings, createRandom(branch(stream, chain)), keep);

@@ -37,7 +37,9 @@ export class SampledEffects {
   place(values: Float64Array, sampled: Float64Array): number {
     const { point, unit } = this;
     loadParameters(unit, values, point);
-    for (let a = 0; a < unit.effectCount; a++) point[a] = sampled[this.offset + a];
+    for (let a = 0; a < unit.effectCount; a++) {
+      point[a] = sampled[this.offset + a];
+    }
     solveUpper(this.factor, unit.effectCount, point);
     return this.map.place(point);
   }
@@ -48,9 +50,13 @@ export class SampledEffects {
     const { effectCount: q, parameters } = this.unit;
     const cost = this.costAt(values, sampled);
     this.map.pull(point, slope);
-    for (let k = 0; k < parameters.length; k++) byRow[parameters[k]] += slope[q + k];
+    for (let k = 0; k < parameters.length; k++) {
+      byRow[parameters[k]] += slope[q + k];
+    }
     solveLower(this.factor, q, slope);
-    for (let a = 0; a < q; a++) gradient[this.offset + a] = slope[a];
+    for (let a = 0; a < q; a++) {
+      gradient[this.offset + a] = slope[a];
+    }
     return cost;
   }
 
@@ -64,8 +70,14 @@ export class SampledEffects {
     const logWeight = mixture.costAt(offset) - this.costAt(values, sampled);
     const drawn = mixture.draw(random);
     entries.fill(0);
-    for (let a = 0; a < q; a++) for (let b = a; b < q; b++) entries[a] += factor[b * q + a] * drawn.offset[b];
-    if (Math.log(random.uniform()) < drawn.cost - this.costAt(values, sampled) - logWeight) return true;
+    for (let a = 0; a < q; a++) {
+      for (let b = a; b < q; b++) {
+        entries[a] += factor[b * q + a] * drawn.offset[b];
+      }
+    }
+    if (Math.log(random.uniform()) < drawn.cost - this.costAt(values, sampled) - logWeight) {
+      return true;
+    }
     entries.set(before);
     return false;
   }
@@ -80,11 +92,14 @@ export class SampledEffects {
     let cost = Infinity;
     for (let latentClass = 0; latentClass < density.joint.stage.classes.length; latentClass++) {
       const own = density.cost(unit, latentClass, point, 1);
-      if (own === Infinity) continue;
+      if (own === Infinity) {
+        continue;
+      }
       const share = cost === Infinity ? 1 : 1 / (1 + Math.exp(own - cost));
       const { gradient } = density.joint;
-      for (let k = 0; k < slope.length; k++)
+      for (let k = 0; k < slope.length; k++) {
         slope[k] = share === 1 ? gradient[k] : slope[k] + share * (gradient[k] - slope[k]);
+      }
       cost = share === 1 ? own : Math.min(cost, own) - Math.log1p(Math.exp(-Math.abs(own - cost)));
     }
     return cost;

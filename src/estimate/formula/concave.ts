@@ -35,12 +35,18 @@ export function maximiseConcave(logLikelihood: LogLikelihood, start: Float64Arra
   const first = factor.slice();
   const tolerance = Math.max(1e-11, 1e-13 * (first[0] ?? 0));
   for (let iteration = 0, lastRise = Number.POSITIVE_INFINITY; iteration < MOST_ITERATIONS; iteration++) {
-    for (let at = 0; at < factor.length; at++) factor[at] += RIDGE * first[at];
-    if (!cholesky(factor, p)) break;
+    for (let at = 0; at < factor.length; at++) {
+      factor[at] += RIDGE * first[at];
+    }
+    if (!cholesky(factor, p)) {
+      break;
+    }
     step.set(gradient);
     choleskySolve(factor, p, step);
     const rise = dot(gradient, step) / 2;
-    for (let j = 0; j < p; j++) coefficients[j] += step[j];
+    for (let j = 0; j < p; j++) {
+      coefficients[j] += step[j];
+    }
     if (rise < tolerance) {
       const covariance = new Float64Array(p * p);
       choleskyInverse(factor, p, covariance);
@@ -50,7 +56,9 @@ export function maximiseConcave(logLikelihood: LogLikelihood, start: Float64Arra
     const floor = value - 1e-9 * (1 + Math.abs(value));
     value = logLikelihood(coefficients, gradient, factor);
     for (let halving = 1; !(value >= floor) && halving <= MOST_HALVINGS; halving++) {
-      for (let j = 0; j < p; j++) coefficients[j] -= step[j] / 2 ** halving;
+      for (let j = 0; j < p; j++) {
+        coefficients[j] -= step[j] / 2 ** halving;
+      }
       value = logLikelihood(coefficients, gradient, factor);
     }
     lastRise = rise;
@@ -66,7 +74,9 @@ function findSeparation(
 ): Maximum['separation'] {
   cholesky(first, p);
   const runaways = [...Array(p).keys()].filter((j) => (first[j * p + j] / factor[j * p + j]) ** 2 > RUNAWAY_GROWTH);
-  if (runaways.length === 0) return undefined;
+  if (runaways.length === 0) {
+    return undefined;
+  }
   const firstCovariance = new Float64Array(p * p);
   choleskyInverse(first, p, firstCovariance);
   return {

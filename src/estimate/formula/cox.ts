@@ -33,17 +33,23 @@ export function readSurvival(
   const firstEvent = new Float64Array(count).fill(Number.POSITIVE_INFINITY);
   let events = 0;
   for (let row = 0; row < time.length; row++) {
-    if (!seen[row]) continue;
+    if (!seen[row]) {
+      continue;
+    }
     events++;
     firstEvent[stratum[row]] = Math.min(firstEvent[stratum[row]], time[row]);
   }
-  if (events === 0) throw new Unfittable('there are no events');
+  if (events === 0) {
+    throw new Unfittable('there are no events');
+  }
   return { time, order, seen, stratum, firstEvent, events };
 }
 
 function ownIndicator(frame: Frame, { expression, label }: Variable): Uint8Array {
   const seen = expression.kind === 'name' && columnOf(frame, expression.name).seen;
-  if (!seen) throw new Error(`'${label}' is not a time to event`);
+  if (!seen) {
+    throw new Error(`'${label}' is not a time to event`);
+  }
   return seen;
 }
 
@@ -52,7 +58,9 @@ function eventIndicator(frame: Frame, status: Variable): Float64Array {
   const column = valuesOf(frame, status);
   const values = column.levels?.includes('TRUE') ? column.values : numbersOf(frame, status);
   const seen = values.includes(2) ? values.map((value) => value - 1) : values;
-  if (seen.every((value) => value === 0 || value === 1)) return seen;
+  if (seen.every((value) => value === 0 || value === 1)) {
+    return seen;
+  }
   throw new Unfittable(`${status.label} must be 1 for an event and 0 for a censored time`);
 }
 
@@ -62,17 +70,29 @@ function eventIndicator(frame: Frame, status: Variable): Float64Array {
  */
 export function centreInStrata({ matrix }: Design, { time, stratum, firstEvent }: Survival): SparseRows {
   const atRisk: number[] = [];
-  for (let row = 0; row < time.length; row++) if (time[row] >= firstEvent[stratum[row]]) atRisk.push(row);
+  for (let row = 0; row < time.length; row++) {
+    if (time[row] >= firstEvent[stratum[row]]) {
+      atRisk.push(row);
+    }
+  }
   const sizes = new Float64Array(firstEvent.length);
-  for (const row of atRisk) sizes[stratum[row]]++;
+  for (const row of atRisk) {
+    sizes[stratum[row]]++;
+  }
   const slots = denseColumns(matrix).map((raw, column) => {
     // Measuring from a value of the stratum leaves exact zeros where the column is constant in it.
     const origin = new Float64Array(sizes.length);
     const mean = new Float64Array(sizes.length);
     const values = new Float64Array(raw.length);
-    for (const row of atRisk) origin[stratum[row]] = raw[row];
-    for (const row of atRisk) mean[stratum[row]] += (raw[row] - origin[stratum[row]]) / sizes[stratum[row]];
-    for (const row of atRisk) values[row] = raw[row] - origin[stratum[row]] - mean[stratum[row]];
+    for (const row of atRisk) {
+      origin[stratum[row]] = raw[row];
+    }
+    for (const row of atRisk) {
+      mean[stratum[row]] += (raw[row] - origin[stratum[row]]) / sizes[stratum[row]];
+    }
+    for (const row of atRisk) {
+      values[row] = raw[row] - origin[stratum[row]] - mean[stratum[row]];
+    }
     return { column, values };
   });
   return { ...matrix, slots };
@@ -85,8 +105,11 @@ export function fitCox(
 ): Estimates {
   const { rows, columns } = matrix;
   const design = new Float64Array(rows * columns);
-  for (const [j, values] of denseColumns(matrix).entries())
-    for (let row = 0; row < rows; row++) design[row * columns + j] = values[row];
+  for (const [j, values] of denseColumns(matrix).entries()) {
+    for (let row = 0; row < rows; row++) {
+      design[row * columns + j] = values[row];
+    }
+  }
   const likelihood = createPartialLikelihood({ time, order, seen, stratum, offset, design, columns });
   const { coefficients, covariance, logLikelihood, separation } = maximiseConcave(
     likelihood,

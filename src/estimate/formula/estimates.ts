@@ -51,7 +51,9 @@ export function varianceNames(effects: readonly string[], grouping: string): str
 export function varianceTerms(names: readonly string[], covariance: Float64Array, singular: boolean): VarianceTerm[] {
   const size = Math.sqrt(covariance.length);
   const terms: VarianceTerm[] = [];
-  for (let i = 0; i < size; i++) terms.push(deviationTerm(names[i], Math.sqrt(covariance[i * size + i])));
+  for (let i = 0; i < size; i++) {
+    terms.push(deviationTerm(names[i], Math.sqrt(covariance[i * size + i])));
+  }
   for (let i = 0; i < size; i++) {
     for (let j = i + 1; j < size; j++) {
       const correlation = Math.max(-1, Math.min(1, covariance[j * size + i] / (terms[i].estimate * terms[j].estimate)));
@@ -66,7 +68,15 @@ export function varianceTerms(names: readonly string[], covariance: Float64Array
 export function blockDiagonal(first: Float64Array, second: Float64Array): Float64Array {
   const [a, b] = [Math.sqrt(first.length), Math.sqrt(second.length)];
   const matrix = new Float64Array((a + b) ** 2);
-  for (let i = 0; i < a; i++) for (let j = 0; j < a; j++) matrix[i * (a + b) + j] = first[i * a + j];
-  for (let i = 0; i < b; i++) for (let j = 0; j < b; j++) matrix[(a + i) * (a + b) + a + j] = second[i * b + j];
+  for (let i = 0; i < a; i++) {
+    for (let j = 0; j < a; j++) {
+      matrix[i * (a + b) + j] = first[i * a + j];
+    }
+  }
+  for (let i = 0; i < b; i++) {
+    for (let j = 0; j < b; j++) {
+      matrix[(a + i) * (a + b) + a + j] = second[i * b + j];
+    }
+  }
   return matrix;
 }

@@ -36,7 +36,9 @@ function rowSlopes(rows: number): RowSlopes {
 }
 
 export function binomial(response: Float64Array): Family {
-  if (response.some((y) => y !== 0 && y !== 1)) throw new Unfittable('a binomial response must be 0 or 1');
+  if (response.some((y) => y !== 0 && y !== 1)) {
+    throw new Unfittable('a binomial response must be 0 or 1');
+  }
   const slopes = rowSlopes(response.length);
   const { score, weight, weightSlope } = slopes;
   const evaluate = (predictor: Float64Array): number => {
@@ -51,9 +53,13 @@ export function binomial(response: Float64Array): Family {
       score[row] = (2 * response[row] - 1) * (expected ? rare : 1 - rare);
       weight[row] = rare * (1 - rare);
       weightSlope[row] = weight[row] * (eta > 0 ? 2 * rare - 1 : 1 - 2 * rare);
-      if (!expected) sum -= Math.abs(eta);
+      if (!expected) {
+        sum -= Math.abs(eta);
+      }
       product *= 1 + odds;
-      if (product < 1e200) continue;
+      if (product < 1e200) {
+        continue;
+      }
       sum -= Math.log(product);
       product = 1;
     }
@@ -65,7 +71,9 @@ export function binomial(response: Float64Array): Family {
 function sumOfLogFactorials(counts: Float64Array): number {
   let sum = 0;
   for (const y of counts) {
-    if (y < 0 || !Number.isInteger(y)) throw new Unfittable('a count must be a whole number, and not negative');
+    if (y < 0 || !Number.isInteger(y)) {
+      throw new Unfittable('a count must be a whole number, and not negative');
+    }
     sum += y < LOG_FACTORIALS.length ? LOG_FACTORIALS[y] : logGamma(y + 1);
   }
   return sum;
@@ -124,7 +132,9 @@ export function negativeBinomial(response: Float64Array): NegativeBinomial {
         const y = response[row];
         const shrunk = means[row] / (1 + alpha * means[row]);
         slope -= 2 * (means[row] ** 2 * logRemainder(alpha * means[row]) - y * shrunk);
-        if (!through) continue;
+        if (!through) {
+          continue;
+        }
         slope -= through.slopeInScore[row] * score[row] * shrunk;
         slope += through.slopeInWeight[row] * weight[row] * (y / (1 + alpha * y) - 2 * shrunk);
       }
@@ -136,10 +146,18 @@ export function negativeBinomial(response: Float64Array): NegativeBinomial {
 /** How many of the counts exceed 0, 1, 2 and so on. */
 function countExceeding(counts: Float64Array): Float64Array {
   const largest = counts.reduce((most, count) => Math.max(most, count), 0);
-  if (largest > LARGEST_DISPERSED_COUNT) throw new Unfittable('a count is past the limit of 10 million');
+  if (largest > LARGEST_DISPERSED_COUNT) {
+    throw new Unfittable('a count is past the limit of 10 million');
+  }
   const exceeding = new Float64Array(largest);
-  for (const count of counts) if (count > 0) exceeding[count - 1]++;
-  for (let k = largest - 2; k >= 0; k--) exceeding[k] += exceeding[k + 1];
+  for (const count of counts) {
+    if (count > 0) {
+      exceeding[count - 1]++;
+    }
+  }
+  for (let k = largest - 2; k >= 0; k--) {
+    exceeding[k] += exceeding[k + 1];
+  }
   return exceeding;
 }
 

@@ -26,7 +26,9 @@ export function createFormulaFitter(plan: FormulaPlan): Fitter {
       try {
         return { ...fitFrame(plan, trial, frame, context), ...counts, formula: new FittedFormula(plan, frame) };
       } catch (error) {
-        if (!(error instanceof Unfittable)) throw error;
+        if (!(error instanceof Unfittable)) {
+          throw error;
+        }
         const nothing = { terms: [], minus2LogLikelihood: Number.NaN, parameterCount: 0, bicCount: frame.length };
         return { status: 'failed', reason: error.message, ...nothing, ...counts };
       }
@@ -40,7 +42,9 @@ function fitFrame(
   frame: Frame,
   { restartFrom }: FitContext,
 ): Omit<Fit, 'subjects' | 'observations' | 'rowsLeftOut'> {
-  if (frame.length === 0) throw new Unfittable('no row has all the values that the formula needs');
+  if (frame.length === 0) {
+    throw new Unfittable('no row has all the values that the formula needs');
+  }
   const { model } = plan;
   const design = buildDesign(frame, plan.fixed);
   const survival = model.kind === 'cox' ? readSurvival(frame, plan.response, model) : undefined;
@@ -92,7 +96,9 @@ function estimate(regression: Regression, model: RegressionModel): Estimates {
 
 /** A binomial response may be two categories, of which the second is the success. */
 function responseOf(frame: Frame, { response, model }: FormulaPlan): Float64Array {
-  if (!('family' in model) || model.family !== 'binomial') return numbersOf(frame, response);
+  if (!('family' in model) || model.family !== 'binomial') {
+    return numbersOf(frame, response);
+  }
   const column = valuesOf(frame, response);
   return response.kind === 'factor' ? Float64Array.from(toFactor(column).codes) : column.values;
 }

@@ -24,10 +24,14 @@ export class GeneralizedLeastSquares {
   solve(): boolean {
     const { size, matrix, factor, coefficients } = this;
     const p = size - 1;
-    if (!cholesky(matrix, size)) return false;
+    if (!cholesky(matrix, size)) {
+      return false;
+    }
     for (let i = 0; i < p; i++) {
       coefficients[i] = matrix[p * size + i];
-      for (let j = 0; j <= i; j++) factor[i * p + j] = matrix[i * size + j];
+      for (let j = 0; j <= i; j++) {
+        factor[i * p + j] = matrix[i * size + j];
+      }
     }
     solveUpper(factor, p, coefficients);
     choleskyInverse(factor, p, this.covariance);
@@ -45,8 +49,9 @@ export class GeneralizedLeastSquares {
     const { size, coefficients, covariance } = this;
     const p = size - 1;
     for (let i = 0; i < p; i++) {
-      for (let j = 0; j < p; j++)
+      for (let j = 0; j < p; j++) {
         slope[i * size + j] = weight * coefficients[i] * coefficients[j] + (reml ? covariance[i * p + j] : 0);
+      }
       slope[i * size + p] = slope[p * size + i] = -weight * coefficients[i];
     }
     slope[p * size + p] = weight;

@@ -25,7 +25,9 @@ function fitPlain(regression: Regression, name: FamilyName): PlainFit {
 /** A model with variances starts from the plain fit, unless that is perfect and leaves them nothing to explain. */
 export function startFromPlain(regression: Regression, name: FamilyName): PlainFit {
   const plain = fitPlain(regression, name);
-  if (plain.separation && plain.logLikelihood > -1e-6) throw new Unfittable('the data are completely separated');
+  if (plain.separation && plain.logLikelihood > -1e-6) {
+    throw new Unfittable('the data are completely separated');
+  }
   return plain;
 }
 
@@ -54,14 +56,18 @@ export function holdRunaways(
     const distance = coefficients[j] - plain.coefficients[j];
     value -= (distance * distance) / 2;
     gradient[j] -= distance;
-    if (information) information[j * coefficients.length + j] += 1;
+    if (information) {
+      information[j * coefficients.length + j] += 1;
+    }
   }
   return value;
 }
 
 /** R's `glm`, and MASS's `glm.nb`. */
 export function fitGeneralized(regression: Regression, name: FamilyName): Estimates {
-  if (name === 'negativeBinomial') return fitNegativeBinomial(regression, startFromPlain(regression, name));
+  if (name === 'negativeBinomial') {
+    return fitNegativeBinomial(regression, startFromPlain(regression, name));
+  }
   const { coefficients, covariance, logLikelihood, separation, family } = fitPlain(regression, name);
   return {
     coefficients,
@@ -116,7 +122,9 @@ function fitNegativeBinomial(regression: Regression, plain: PlainFit): Estimates
     information,
   );
   holdRunaways(plain, coefficients, score, information);
-  if (!cholesky(information, p)) throw new Unfittable('the information matrix is singular');
+  if (!cholesky(information, p)) {
+    throw new Unfittable('the information matrix is singular');
+  }
   const covariance = new Float64Array(p * p);
   choleskyInverse(information, p, covariance);
   return {

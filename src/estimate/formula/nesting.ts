@@ -30,8 +30,9 @@ export class FittedFormula {
       scalings: new Map([...smaller.frame.scalings, ...this.frame.scalings]),
     };
     const [inner, outer] = [smaller.plan.model, this.plan.model];
-    if ('family' in inner && 'family' in outer && inner.family === 'negativeBinomial' && outer.family === 'poisson')
+    if ('family' in inner && 'family' in outer && inner.family === 'negativeBinomial' && outer.family === 'poisson') {
       return 'its overdispersion';
+    }
     return fixedBeyond(smaller.plan, this, table) ?? covarianceBeyond(inner, outer, table);
   }
 }
@@ -41,10 +42,13 @@ function fixedBeyond(smaller: FormulaPlan, { plan: larger, frame }: FittedFormul
   const { model, response } = larger;
   const survival = model.kind === 'cox' ? readSurvival(frame, response, model) : undefined;
   const term = firstBeyond(smaller.fixed, larger.fixed, table, survival);
-  if (term)
+  if (term) {
     return term.length === 0 ? 'its intercept' : `its term ${productLabel(term.map(({ variable }) => variable))}`;
+  }
   const labels = ({ offsets }: FormulaPlan): string => `${offsets.map(({ label }) => label)}`;
-  if (labels(smaller) === labels(larger)) return undefined;
+  if (labels(smaller) === labels(larger)) {
+    return undefined;
+  }
   const [own, other] = [smaller, larger].map((plan) => offsetOf(table, plan));
   const values = new Float64Array(table.length).map((_, row) => (own?.[row] ?? 0) - (other?.[row] ?? 0));
   // No column of a file has an empty name.
@@ -65,7 +69,9 @@ function firstBeyond(
     `${term.map(({ variable, full }) => `${full} ${variable.kind} ${variable.label}`)}`;
   const shared = new Set(others.map(keyOf));
   const own = terms.filter((term) => !shared.has(keyOf(term)));
-  if (own.length === 0) return undefined;
+  if (own.length === 0) {
+    return undefined;
+  }
   // An MMRM takes its visits as a factor under the label that another formula gives the number.
   const apart = own.map((term) =>
     term.map(({ variable, full }) => ({ full, variable: { ...variable, label: ` ${variable.label}` } })),
@@ -99,8 +105,12 @@ function covarianceBeyond(smaller: RegressionModel, larger: RegressionModel, tab
 
 /** Compound symmetry is a random intercept, and an unstructured covariance a random effect of each visit. */
 function randomTermsOf(model: RegressionModel): readonly RandomTerm[] {
-  if ('random' in model) return model.random;
-  if (model.kind !== 'repeated' || model.structure === 'ar1') return [];
+  if ('random' in model) {
+    return model.random;
+  }
+  if (model.kind !== 'repeated' || model.structure === 'ar1') {
+    return [];
+  }
   const terms = [model.structure === 'cs' ? INTERCEPT : [{ variable: model.visit, full: true }]];
   return [{ terms, grouping: model.subject }];
 }

@@ -26,9 +26,13 @@ export interface LeastSquares {
 
 export function leastSquares({ matrix, gram }: Basis, response: Float64Array, offset?: Float64Array): LeastSquares {
   const factor = gram.slice();
-  if (!cholesky(factor, matrix.columns)) throw new Unfittable('the columns of the design are nearly dependent');
+  if (!cholesky(factor, matrix.columns)) {
+    throw new Unfittable('the columns of the design are nearly dependent');
+  }
   const residuals = response.slice();
-  if (offset) addMultiple(offset, -1, residuals);
+  if (offset) {
+    addMultiple(offset, -1, residuals);
+  }
   const coefficients = new Float64Array(matrix.columns);
   const size = dot(residuals, residuals);
   let sumOfSquares = size;
@@ -40,14 +44,18 @@ export function leastSquares({ matrix, gram }: Basis, response: Float64Array, of
     combineColumns(matrix, step, residuals, residuals);
     sumOfSquares = dot(residuals, residuals);
     // A second pass recovers the digits that the normal equations lose when the residuals are small beside the mean.
-    if (sumOfSquares > 1e-4 * size) break;
+    if (sumOfSquares > 1e-4 * size) {
+      break;
+    }
   }
   return { coefficients, factor, residuals, sumOfSquares };
 }
 
 /** The start of every normal model: the others fit its residuals, which keeps large means out of their sums. */
 export function fitMean({ basis, response, offset, roundingSquares }: Regression): LeastSquares {
-  if (basis.matrix.rows <= basis.matrix.columns) throw new Unfittable('there are no more rows than coefficients');
+  if (basis.matrix.rows <= basis.matrix.columns) {
+    throw new Unfittable('there are no more rows than coefficients');
+  }
   const fit = leastSquares(basis, response, offset);
   if (fit.sumOfSquares <= roundingSquares()) {
     throw new Unfittable('the model fits the response exactly, so it has no residual variance');

@@ -18,7 +18,11 @@ export function listResiduals(
   // Multiples of an irrational number fall evenly, and keep no step with groups that alternate.
   const isListed = (subject: number): boolean => (subject * Math.SQRT2) % 1 < MOST_ROWS / frame.length;
   const listed: number[] = [];
-  for (let at = 0; at < frame.length; at++) if (isListed(frame.subject[at])) listed.push(at);
+  for (let at = 0; at < frame.length; at++) {
+    if (isListed(frame.subject[at])) {
+      listed.push(at);
+    }
+  }
   return listed.map((at) => ({
     output,
     id: ids.levels?.[ids.values[frame.subject[at]]] ?? `${ids.values[frame.subject[at]]}`,

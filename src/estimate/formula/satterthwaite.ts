@@ -5,7 +5,9 @@ import { deltaCovariance, type VarianceOptimum } from './variance-search.ts';
 /** What follows from a normal model's variance parameters, in one array: the variance terms, then Cov(β). */
 export function joinObserved(variances: readonly VarianceTerm[], covariance: Float64Array): Float64Array {
   const observed = new Float64Array(variances.length + covariance.length);
-  for (let at = 0; at < variances.length; at++) observed[at] = variances[at].estimate;
+  for (let at = 0; at < variances.length; at++) {
+    observed[at] = variances[at].estimate;
+  }
   observed.set(covariance, variances.length);
   return observed;
 }
@@ -30,8 +32,9 @@ export function normalInference(
     covariance: blockDiagonal(ofCoefficients, ofVariances),
     degreesOfFreedom(weights: Float64Array): number {
       const variance = quadraticForm(ofCoefficients, weights);
-      for (let at = 0; at < gradient.length; at++)
+      for (let at = 0; at < gradient.length; at++) {
         gradient[at] = quadraticForm(coefficientSlopes[at], weights) / variance;
+      }
       return 2 / quadraticForm(covariance, gradient);
     },
   };

@@ -10,16 +10,24 @@ export interface LinearTerm {
 }
 
 export function coefficientTerm(name: string, column: number, { combinations, aliases }: Basis): LinearTerm {
-  if (aliases.has(column)) return { name, weights: 'aliased' };
+  if (aliases.has(column)) {
+    return { name, weights: 'aliased' };
+  }
   const weights = new Float64Array(combinations.length);
-  for (let k = 0; k < weights.length; k++) weights[k] = combinations[k][column];
+  for (let k = 0; k < weights.length; k++) {
+    weights[k] = combinations[k][column];
+  }
   return { name, weights };
 }
 
 /** `ofDesign` are weights on the design's coefficients, if the data had every level that they need. */
 export function contrastTerm(name: string, ofDesign: Float64Array | undefined, basis: Basis): LinearTerm {
-  if (!ofDesign) return { name, weights: 'unidentified' };
-  if (!isEstimable(basis, ofDesign)) return { name, weights: 'aliased' };
+  if (!ofDesign) {
+    return { name, weights: 'unidentified' };
+  }
+  if (!isEstimable(basis, ofDesign)) {
+    return { name, weights: 'aliased' };
+  }
   return { name, weights: Float64Array.from(basis.combinations, (combination) => dot(combination, ofDesign)) };
 }
 
@@ -62,7 +70,11 @@ function draftLinear({ name, weights }: LinearTerm, estimates: Estimates): Draft
     return { term: { name, estimate: Number.NaN, df: Number.NaN, mark }, parts: [] };
   }
   const parts: { at: number; weight: number }[] = [];
-  for (let at = 0; at < weights.length; at++) if (weights[at] !== 0) parts.push({ at, weight: weights[at] });
+  for (let at = 0; at < weights.length; at++) {
+    if (weights[at] !== 0) {
+      parts.push({ at, weight: weights[at] });
+    }
+  }
   const df = estimates.degreesOfFreedom?.(weights) ?? Number.POSITIVE_INFINITY;
   return { term: { name, estimate: dot(weights, estimates.coefficients), df }, parts };
 }
@@ -73,8 +85,11 @@ function covarianceOf(drafts: readonly Draft[], ofEstimates: Float64Array, order
   for (let i = 0; i < size; i++) {
     for (let j = 0; j <= i; j++) {
       let sum = 0;
-      for (const a of drafts[i].parts)
-        for (const b of drafts[j].parts) sum += a.weight * ofEstimates[a.at * order + b.at] * b.weight;
+      for (const a of drafts[i].parts) {
+        for (const b of drafts[j].parts) {
+          sum += a.weight * ofEstimates[a.at * order + b.at] * b.weight;
+        }
+      }
       matrix[i * size + j] = matrix[j * size + i] = sum;
     }
   }

@@ -46,11 +46,16 @@ export function searchVariances(problem: VarianceProblem): VarianceOptimum {
     const minimum = descend(problem, start);
     const converged = minimum.promised < NEAR_ENOUGH;
     const optimum = converged && measureCurvature(problem, settleOnBoundary(problem, minimum));
-    if (optimum) return optimum;
+    if (optimum) {
+      return optimum;
+    }
     if (minimum.point.some((value) => Math.abs(value) > UNBOUNDED)) {
       reason = 'the likelihood rises without limit, as for an output that has no residual error';
-    } else if (converged) reason = 'the data cannot tell the variances apart';
-    else reason = 'the search for the variances did not converge';
+    } else if (converged) {
+      reason = 'the data cannot tell the variances apart';
+    } else {
+      reason = 'the search for the variances did not converge';
+    }
     const from = Number.isFinite(minimum.value) ? minimum.point : problem.start;
     start = from.map((value, at) => (at < problem.roots ? value / 2 + 0.2 * attempt : value));
   }
@@ -73,25 +78,33 @@ function descend({ deviance, roots }: VarianceProblem, start: Float64Array): Min
       gradient = undefined;
     },
   });
-  if (!gradient) deviance(minimum.point, minimum.gradient);
+  if (!gradient) {
+    deviance(minimum.point, minimum.gradient);
+  }
   return minimum;
 }
 
 /** Rounding in the gradient grows with the square of the largest root, which is about the exponential of its variable. */
 function differenceStep(point: Float64Array, roots: number): number {
   let step = 1e-6;
-  for (let at = 0; at < roots; at++) step = Math.max(step, 5e-9 * Math.exp(Math.abs(point[at])));
+  for (let at = 0; at < roots; at++) {
+    step = Math.max(step, 5e-9 * Math.exp(Math.abs(point[at])));
+  }
   return step;
 }
 
 function settleOnBoundary({ deviance, roots }: VarianceProblem, minimum: Minimum): Minimum {
   const { point, gradient } = minimum;
   const small = [...Array(roots).keys()].filter((at) => Math.abs(point[at]) < SMALL_ROOT);
-  if (small.length === 0) return minimum;
+  if (small.length === 0) {
+    return minimum;
+  }
   for (const at of small) {
     const found = point[at];
     point[at] = 0;
-    if (!(deviance(point, gradient) <= minimum.value + NEGLIGIBLE)) point[at] = found;
+    if (!(deviance(point, gradient) <= minimum.value + NEGLIGIBLE)) {
+      point[at] = found;
+    }
   }
   return { ...minimum, value: deviance(point, gradient) };
 }
@@ -109,17 +122,27 @@ function measureCurvature(
   };
   differenceHessian(deviance, point, hessian, { step: differenceStep(point, roots), gradient, visit });
   // At zero the curvature may vanish, and nothing depends on it.
-  for (let at = 0; at < roots; at++) if (point[at] === 0) hessian[at * k + at] += 10 / FLAT;
+  for (let at = 0; at < roots; at++) {
+    if (point[at] === 0) {
+      hessian[at * k + at] += 10 / FLAT;
+    }
+  }
   const covariance = invertCurvature(hessian, k);
-  if (!covariance || point.some((_, at) => covariance[at * k + at] > FLAT)) return undefined;
-  if (quadraticForm(covariance, gradient) / 4 > NEAR_ENOUGH) return undefined;
+  if (!covariance || point.some((_, at) => covariance[at * k + at] > FLAT)) {
+    return undefined;
+  }
+  if (quadraticForm(covariance, gradient) / 4 > NEAR_ENOUGH) {
+    return undefined;
+  }
   deviance(point, gradient);
   return { point, deviance: value, covariance, observed, slopes };
 }
 
 /** The covariance of the estimates from the deviance's Hessian, which is spoilt, if that is positive definite. */
 export function invertCurvature(hessian: Float64Array, order: number): Float64Array | undefined {
-  if (!cholesky(hessian, order)) return undefined;
+  if (!cholesky(hessian, order)) {
+    return undefined;
+  }
   const inverse = new Float64Array(order * order);
   choleskyInverse(hessian, order, inverse);
   return inverse.map((value) => 2 * value);
@@ -135,11 +158,19 @@ export function deltaCovariance(slopes: readonly Float64Array[], covariance: Flo
     row.fill(0);
     for (let a = 0; a < k; a++) {
       const slope = slopes[a][i];
-      if (slope !== 0 && Number.isFinite(slope)) for (let b = 0; b < k; b++) row[b] += slope * covariance[a * k + b];
+      if (slope !== 0 && Number.isFinite(slope)) {
+        for (let b = 0; b < k; b++) {
+          row[b] += slope * covariance[a * k + b];
+        }
+      }
     }
     for (let b = 0; b < k; b++) {
       const column = slopes[b];
-      for (let j = 0; j < size; j++) if (Number.isFinite(column[j])) result[i * size + j] += row[b] * column[j];
+      for (let j = 0; j < size; j++) {
+        if (Number.isFinite(column[j])) {
+          result[i * size + j] += row[b] * column[j];
+        }
+      }
     }
   }
   return result;

@@ -44,7 +44,9 @@ export function assembleFit(problem: Problem, { estimates, base, starts, covaria
     rowsLeftOut,
     base: base && assembleFit(problem, { estimates: base }),
   };
-  if (status === 'failed') return { ...fit, diagnose: () => ({ starts, covariateSteps }) };
+  if (status === 'failed') {
+    return { ...fit, diagnose: () => ({ starts, covariateSteps }) };
+  }
   let found: FittedSubject[] | undefined;
   const modes = (): FittedSubject[] => {
     found ??= conditionalModes(problem, values);

@@ -32,7 +32,11 @@ function drugRows({ likelihood: { joint, units }, active }: Target, values: Floa
       const point = new Float64Array(unit.effectCount + unit.parameters.length).fill(0.1);
       loadParameters(unit, values, point);
       joint.cost(unit, latentClass, point, 1);
-      for (const [at, row] of unit.parameters.entries()) if (joint.gradient[unit.effectCount + at] !== 0) rows.add(row);
+      for (const [at, row] of unit.parameters.entries()) {
+        if (joint.gradient[unit.effectCount + at] !== 0) {
+          rows.add(row);
+        }
+      }
     }
     return rows;
   });
@@ -46,7 +50,9 @@ function drugRows({ likelihood: { joint, units }, active }: Target, values: Floa
 export function maximizeMixture(target: Target, initial: Float64Array): Estimates {
   const { parameters, binding } = target.problem.analysis.plan;
   const first = maximize(target, initial);
-  if (first.status === 'failed') return first;
+  if (first.status === 'failed') {
+    return first;
+  }
   const { rows = [], matrix = [] } = first.covariance ?? {};
   const isFree = (row: number): boolean => parameters[row].scale.kind === 'identity';
   const drug = drugRows(target, first.values);
@@ -107,7 +113,9 @@ function withoutArms(problem: Problem, arm: number): Problem {
 function actsInOneArm({ likelihood }: Target, values: Float64Array, { mix, arm }: AveragingPlan): boolean {
   const { units } = likelihood;
   likelihood.forget();
-  if (!Number.isFinite(likelihood.evaluate(values.with(mix, 0.5), new Float64Array(values.length)))) return false;
+  if (!Number.isFinite(likelihood.evaluate(values.with(mix, 0.5), new Float64Array(values.length)))) {
+    return false;
+  }
   likelihood.anchor();
   const steepest = new Map<number, number>();
   for (const [at, { parameters, pieces }] of units.entries()) {
@@ -137,16 +145,21 @@ export function average(
     'standard',
     () => searchFrom({ ...target, active: shared }, known.with(mix, 1)).descend(1e-2).values,
   );
-  if (actsInOneArm(target, standard, averaging))
+  if (actsInOneArm(target, standard, averaging)) {
     return { full: failure(ACTS_IN_ONE_ARM, standard, Number.NaN, target.active) };
+  }
   // The first start wins a tie. So where the submodels could trade labels, the one with the drug is the treated arm's.
   const full = notBelow(target, base, maximizeFrom(target, [standard.with(mix, NEARLY_STANDARD), base.values]));
-  if (full.status === 'failed' || !onOtherHill(base, full)) return { full, base };
+  if (full.status === 'failed' || !onOtherHill(base, full)) {
+    return { full, base };
+  }
   // A base left on a lower hill would pass the difference in height off as an effect of the allocation.
   const again = maximizeFrom({ problem: even, likelihood: marginalOf(even), active: shared }, [
     full.values.with(mix, 0.5),
   ]);
-  if (better(base, again) === base) return { full, base };
+  if (better(base, again) === base) {
+    return { full, base };
+  }
   return { full: notBelow(target, again, better(full, maximizeFrom(target, [again.values]))), base: again };
 }
 
@@ -156,10 +169,14 @@ export function average(
  */
 function notBelow(target: Target, base: Estimates, full: Estimates): Estimates {
   const held = [...base.marks].filter(([, mark]) => mark === 'boundary');
-  if (held.length === 0 || better(full, base) === full) return full;
+  if (held.length === 0 || better(full, base) === full) {
+    return full;
+  }
   const active = target.active.filter((row) => base.marks.get(row) !== 'boundary');
   const found = maximizeFrom({ ...target, active }, [base.values]);
-  if (found.status === 'failed') return full;
+  if (found.status === 'failed') {
+    return full;
+  }
   const marks = new Map([...held, ...found.marks]);
   return better(full, {
     ...found,
@@ -172,7 +189,9 @@ function notBelow(target: Target, base: Estimates, full: Estimates): Estimates {
 
 /** Whether the full fit is the better by enough to matter, and lies far from the base by the base's standard errors. */
 function onOtherHill(base: Estimates, full: Estimates): boolean {
-  if (base.status !== 'converged' || !base.covariance) return true;
+  if (base.status !== 'converged' || !base.covariance) {
+    return true;
+  }
   const { rows, matrix } = base.covariance;
   const isFar = (row: number, at: number): boolean =>
     (full.values[row] - base.values[row]) ** 2 > 4 * matrix[at * (rows.length + 1)];

@@ -10,13 +10,19 @@ export function checkData(plan: MethodPlan, trial: Trial | undefined): void {
   const check = (file: Trial, binding: DataBinding): void => {
     // The columns that outcomes or a dealing into groups will add are not there yet.
     const names = [...binding.covariates, ...binding.regressors];
-    if (names.some((name) => name !== undefined && !file.rows.has(name) && !file.subjects.has(name))) return;
+    if (names.some((name) => name !== undefined && !file.rows.has(name) && !file.subjects.has(name))) {
+      return;
+    }
     try {
       readSample(new JointDensity(plan), readModelData(file, binding, plan.model, plan.levels));
     } catch (error) {
       throw error instanceof DataMismatch ? new InputError(error.message, binding.place) : error;
     }
   };
-  if (trial) check(trial, plan.binding);
-  if (plan.history) check(plan.history.trial, plan.history.binding);
+  if (trial) {
+    check(trial, plan.binding);
+  }
+  if (plan.history) {
+    check(plan.history.trial, plan.history.binding);
+  }
 }

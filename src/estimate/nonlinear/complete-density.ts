@@ -62,7 +62,9 @@ export class CompleteDensity {
 
   private withClass(unit: Unit, latentClass: number, point: Float64Array, order: 0 | 1, cost: number): number {
     const { classes, free, effects } = this.joint.stage;
-    if (classes.length === 1) return cost;
+    if (classes.length === 1) {
+      return cost;
+    }
     const probability = this.classProbability(unit, latentClass, point);
     for (let k = 0; order === 1 && k < free.length; k++) {
       const slope = this.probabilities[latentClass * (1 + free.length) + 1 + k];
@@ -82,7 +84,9 @@ export class CompleteDensity {
       const starts = known?.map(({ mode }) => mode) ?? this.searchModes(unit, latentClass, point);
       const peaks = byShare(starts.map((start) => this.approximateFrom(unit, latentClass, point, start)));
       const kept = byShare(peaks.filter(({ share }) => share > LEAST_PEAK * peaks[0].share));
-      if (kept.length === 0) return [];
+      if (kept.length === 0) {
+        return [];
+      }
       const cost = kept[0].cost + Math.log(kept[0].share / this.classProbability(unit, latentClass, point));
       return { ...kept[0], latentClass, cost, peaks: kept };
     });
@@ -90,7 +94,9 @@ export class CompleteDensity {
   }
 
   private searchModes(unit: Unit, latentClass: number, point: Float64Array): Float64Array[] {
-    if (this.joint.isExact(unit)) return [new Float64Array(unit.effectCount)];
+    if (this.joint.isExact(unit)) {
+      return [new Float64Array(unit.effectCount)];
+    }
     return this.integrator.search.findModes(unit, latentClass, point).map(({ effects }) => effects);
   }
 
@@ -118,11 +124,17 @@ export class CompleteDensity {
   drawNormal(unit: Unit, latentClass: number, point: Float64Array, random: Random): void {
     const { modes } = this.integrator;
     const q = unit.effectCount;
-    if (q === 0) return;
+    if (q === 0) {
+      return;
+    }
     modes.find(unit, latentClass, point.fill(0, 0, q), Infinity);
-    for (let a = 0; a < q; a++) point[a] = random.normal();
+    for (let a = 0; a < q; a++) {
+      point[a] = random.normal();
+    }
     solveUpper(modes.factor, q, point);
-    for (let a = 0; a < q; a++) point[a] += modes.step[a];
+    for (let a = 0; a < q; a++) {
+      point[a] += modes.step[a];
+    }
   }
 
   private classProbability(unit: Unit, latentClass: number, point: Float64Array): number {
@@ -144,7 +156,9 @@ export function pickByShare<Item extends { readonly share: number }>(items: read
   let left = uniform;
   for (const item of items) {
     left -= item.share;
-    if (left <= 0) return item;
+    if (left <= 0) {
+      return item;
+    }
   }
   return items[0];
 }

@@ -31,7 +31,9 @@ function spreadOf(
     sdNodes[effect < own ? effect : own + ((effect - own) % (effects.length - own))],
   ]);
   const role = leaf && !another ? plan.model.parameters[free[leaf.index - effects.length]].role : undefined;
-  if (role !== 'sd' && role !== 'variance') return undefined;
+  if (role !== 'sd' && role !== 'variance') {
+    return undefined;
+  }
   return { at: unit.pieces[0].variableOf[leaf.index], power: role === 'sd' ? 1 : 0.5 };
 }
 
@@ -58,7 +60,9 @@ export class EffectMap {
     this.stretch = new Float64Array(q).fill(1);
     const spreads = Array.from(mode, (_, effect) => spreadOf(joint, unit, effect));
     for (const [effect, spread] of spreads.entries()) {
-      if (!spread || !(centring[effect] * origin[spread.at] > 0)) continue;
+      if (!spread || !(centring[effect] * origin[spread.at] > 0)) {
+        continue;
+      }
       this.centrings.push({
         effect,
         at: spread.at,
@@ -68,20 +72,28 @@ export class EffectMap {
     }
     for (const [k, row] of unit.parameters.entries()) {
       const at = q + k;
-      if (spreads.some((spread) => spread?.at === at)) continue;
+      if (spreads.some((spread) => spread?.at === at)) {
+        continue;
+      }
       const scale = scales[row];
       const slopes = sensitivity.slice(k * q, (k + 1) * q).map((entry) => entry * scaleSlope(scale, origin[at]));
-      if (slopes.some(Boolean)) this.shears.push({ at, scale, reference: toFree(scale, origin[at]), slopes });
+      if (slopes.some(Boolean)) {
+        this.shears.push({ at, scale, reference: toFree(scale, origin[at]), slopes });
+      }
     }
   }
 
   /** Turns the offsets in a unit's point into its effects, and gives minus the logarithm of the Jacobian. */
   place(point: Float64Array): number {
     const { mode, stretch } = this;
-    for (let a = 0; a < mode.length; a++) point[a] += mode[a];
+    for (let a = 0; a < mode.length; a++) {
+      point[a] += mode[a];
+    }
     for (const { at, scale, reference, slopes } of this.shears) {
       const change = toFree(scale, point[at]) - reference;
-      for (let a = 0; a < mode.length; a++) point[a] += slopes[a] * change;
+      for (let a = 0; a < mode.length; a++) {
+        point[a] += slopes[a] * change;
+      }
     }
     let cost = 0;
     for (const { effect, at, reference, exponent } of this.centrings) {
@@ -101,7 +113,9 @@ export class EffectMap {
     }
     for (const { at, scale, slopes } of this.shears) {
       let along = 0;
-      for (let a = 0; a < slopes.length; a++) along += slopes[a] * gradient[a];
+      for (let a = 0; a < slopes.length; a++) {
+        along += slopes[a] * gradient[a];
+      }
       gradient[at] += along / scaleSlope(scale, point[at]);
     }
   }

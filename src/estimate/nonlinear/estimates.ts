@@ -21,6 +21,8 @@ export function failure(reason: string, values: Float64Array, cost: number, esti
 /** A converged fit beats one that failed, and then the higher likelihood wins. The first wins within `margin` of cost. */
 export function better(first: Estimates, second: Estimates, margin = 1e-4): Estimates {
   const [firstFailed, secondFailed] = [first.status === 'failed', second.status === 'failed'];
-  if (firstFailed !== secondFailed) return firstFailed ? second : first;
+  if (firstFailed !== secondFailed) {
+    return firstFailed ? second : first;
+  }
   return second.cost < first.cost - margin || Number.isNaN(first.cost) ? second : first;
 }

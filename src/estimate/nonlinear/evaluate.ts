@@ -3,9 +3,9 @@ import { FAILURES } from '../failures.ts';
 import type { Fit, FitContext } from '../fit.ts';
 import { exactCostAt } from '../saem/exact-cost.ts';
 import { assembleFit } from './assemble.ts';
+import { locateTrouble } from './diagnosis.ts';
 import { activeRows } from './maximum-likelihood.ts';
 import { initialValues, marginalOf, type Problem } from './problem.ts';
-import { locateTrouble } from './trouble.ts';
 
 /** Estimates nothing: gives the fit at the plan's starting values, with the likelihood that its method would report. */
 export function evaluateAtStart(problem: Problem, context: FitContext): Fit {

@@ -8,6 +8,7 @@ import { refineBySaem } from '../saem/estimator.ts';
 import { assembleFit } from './assemble.ts';
 import { ACTS_IN_ONE_ARM } from './averaging.ts';
 import { DataMismatch } from './data/columns.ts';
+import { locateTrouble } from './diagnosis.ts';
 import { failure } from './estimates.ts';
 import { evaluateAtStart } from './evaluate.ts';
 import { startOf } from './history.ts';
@@ -16,26 +17,31 @@ import { createMaximumLikelihood, type Start } from './maximum-likelihood.ts';
 import type { MethodPlan } from './plan.ts';
 import { type Analysis, compileAnalysis, initialValues, type Problem, poseProblem } from './problem.ts';
 import { doTracesMatter, TRACE } from './traces.ts';
-import { locateTrouble } from './trouble.ts';
 
 /** A way to estimate. `assembleFit` makes what it finds into a fit. */
 export type Estimator = (problem: Problem, start: Start, context: FitContext) => Fit;
 
 function createEstimator({ plan }: Analysis): Estimator {
   const { bayes } = plan;
-  if (bayes) return (problem, start, context) => estimateByBayes(bayes, problem, start, context);
+  if (bayes) {
+    return (problem, start, context) => estimateByBayes(bayes, problem, start, context);
+  }
   const estimate = createMaximumLikelihood();
   return (problem, start, context) => {
     const estimation = estimate(problem, start, context.restartFrom);
     const { reason, values } = estimation.estimates;
-    if (reason === ACTS_IN_ONE_ARM && !plan.binding.simulated) throw new InputError(reason, plan.binding.place);
+    if (reason === ACTS_IN_ONE_ARM && !plan.binding.simulated) {
+      throw new InputError(reason, plan.binding.place);
+    }
     const trouble =
       reason === FAILURES.notFinite && !plan.binding.simulated ? locateTrouble(problem, values) : undefined;
     if (trouble) {
       const message = `the model cannot be fitted to these data from any start that was tried: ${trouble} (see ${HELP_PAGE})`;
       throw new InputError(message, plan.binding.place);
     }
-    if (plan.method !== 'saem') return assembleFit(problem, estimation);
+    if (plan.method !== 'saem') {
+      return assembleFit(problem, estimation);
+    }
     return assembleFit(problem, { ...estimation, estimates: refineBySaem(problem, estimation.estimates, context) });
   };
 }
@@ -60,7 +66,9 @@ function compileMethod(plan: MethodPlan): Method {
   return {
     analysis,
     fit(problem, context): Fit {
-      if (plan.evaluateOnly) return evaluateAtStart({ ...problem, analysis }, context);
+      if (plan.evaluateOnly) {
+        return evaluateAtStart({ ...problem, analysis }, context);
+      }
       start ??= problem.monitor.stage('history', () => startOf(analysis));
       return estimate({ ...problem, analysis }, start, context);
     },
@@ -75,14 +83,20 @@ export function createMethodFitter(plan: MethodPlan): Fitter {
   /** A fit that ignores traces of the states stands only if they make no difference where it ends. */
   const fitChecked = (problem: Problem, context: FitContext): Fit => {
     const mayHaveTraces = analysis.plan.trace && problem.sample.units.some((unit) => analysis.joint.isStepwise(unit));
-    if (!mayHaveTraces) return quick.fit(problem, context);
+    if (!mayHaveTraces) {
+      return quick.fit(problem, context);
+    }
     strict ??= compileMethod(plan);
     try {
       const fit = quick.fit(problem, context);
-      if (!doTracesMatter(problem, strict.analysis.joint, fit)) return fit;
+      if (!doTracesMatter(problem, strict.analysis.joint, fit)) {
+        return fit;
+      }
     } catch (error) {
       // A refusal may be due to a lost trace too.
-      if (!(error instanceof InputError)) throw error;
+      if (!(error instanceof InputError)) {
+        throw error;
+      }
     }
     return strict.fit(problem, context);
   };
@@ -92,8 +106,12 @@ export function createMethodFitter(plan: MethodPlan): Fitter {
       try {
         problem = { ...poseProblem(analysis, trial, context.seed), crew: context.crew };
       } catch (error) {
-        if (!(error instanceof DataMismatch)) throw error;
-        if (!plan.binding.simulated) throw new InputError(error.message, plan.binding.place);
+        if (!(error instanceof DataMismatch)) {
+          throw error;
+        }
+        if (!plan.binding.simulated) {
+          throw new InputError(error.message, plan.binding.place);
+        }
         const counts = { parameterCount: 0, bicCount: 0, subjects: 0, observations: 0, rowsLeftOut: 0 };
         return { status: 'failed', reason: error.reason, terms: [], minus2LogLikelihood: Number.NaN, ...counts };
       }
@@ -109,7 +127,9 @@ export function createMethodFitter(plan: MethodPlan): Fitter {
           plan.binding.place,
         );
       }
-      if (plan.evaluateOnly) return fitChecked(problem, context);
+      if (plan.evaluateOnly) {
+        return fitChecked(problem, context);
+      }
       const monitor = context.monitor?.((position) => unfinishedFit(problem, position)) ?? problem.monitor;
       return fitChecked({ ...problem, monitor }, context);
     },

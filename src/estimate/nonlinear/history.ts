@@ -9,7 +9,9 @@ import { Search } from './search/search.ts';
 export function startOf(analysis: Analysis): Start {
   const { plan, joint, pooledHistory } = analysis;
   const initial = initialValues(plan);
-  if (!plan.history || pooledHistory.length === 0) return { values: initial, inert: [] };
+  if (!plan.history || pooledHistory.length === 0) {
+    return { values: initial, inert: [] };
+  }
   const own = plan.model.parameters.length;
   const guess = initial.some(Number.isNaN) ? guessFromHistory(plan, plan.history) : initial;
   const likelihood = new MarginalLikelihood(joint, pooledHistory, approximationOf(plan));

@@ -32,9 +32,13 @@ export function createMaximumLikelihood(): (problem: Problem, start: Start, rest
   // Dealing a file's subjects again leaves some likelihoods as they were: the placebo model's, or an even mixture's.
   const maximizeOnce: Maximizer = (problem, active, initial, solver) => {
     const solve = (): Estimates => solver({ problem, likelihood: marginalOf(problem), active }, initial);
-    if (problem.sample.data.binding.simulated) return solve();
+    if (problem.sample.data.binding.simulated) {
+      return solve();
+    }
     const key = `${problem.seed} ${active} ${initial}\n${fingerprint(problem.analysis.joint, problem.sample.units)}`;
-    if (last?.key !== key) last = { key, estimates: solve() };
+    if (last?.key !== key) {
+      last = { key, estimates: solve() };
+    }
     return last.estimates;
   };
   return (problem, start, restartFrom) => {

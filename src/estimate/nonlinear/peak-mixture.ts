@@ -48,20 +48,28 @@ export class Mixture {
     const { centre, factor, constant } = terms.length > 1 ? pickByShare(terms, random.uniform()) : terms[0];
     const q = centre.length;
     let product = 1;
-    for (let k = 0; k < DEGREES / 2; k++) product *= random.uniform();
+    for (let k = 0; k < DEGREES / 2; k++) {
+      product *= random.uniform();
+    }
     const widen = Math.sqrt(DEGREES / (-2 * Math.log(product)));
     const offset = new Float64Array(q);
-    for (let a = 0; a < q; a++) offset[a] = widen * random.normal();
+    for (let a = 0; a < q; a++) {
+      offset[a] = widen * random.normal();
+    }
     const squares = dot(offset, offset);
     solveUpper(factor, q, offset);
-    for (let a = 0; a < q; a++) offset[a] += centre[a];
+    for (let a = 0; a < q; a++) {
+      offset[a] += centre[a];
+    }
     return { offset, centre, cost: terms.length > 1 ? this.costAt(offset) : constant + tailCost(squares, q) };
   }
 
   /** A draw's image through its centre is as likely a draw, and cancels the error that is odd about that centre. */
   mirror({ offset, centre, cost }: Variate): Variate {
     const image = new Float64Array(offset.length);
-    for (let a = 0; a < image.length; a++) image[a] = 2 * centre[a] - offset[a];
+    for (let a = 0; a < image.length; a++) {
+      image[a] = 2 * centre[a] - offset[a];
+    }
     return { offset: image, centre, cost: this.terms.length > 1 ? this.costAt(image) : cost };
   }
 
@@ -73,7 +81,9 @@ export class Mixture {
   /** As a variate's `cost`. */
   costAt(offset: Float64Array): number {
     let density = 0;
-    for (const term of this.terms) density += Math.exp(-costIn(term, offset));
+    for (const term of this.terms) {
+      density += Math.exp(-costIn(term, offset));
+    }
     return -Math.log(density);
   }
 }
@@ -87,7 +97,9 @@ function costIn({ centre, factor, constant }: Term, offset: Float64Array): numbe
   let squares = 0;
   for (let a = 0; a < q; a++) {
     let along = 0;
-    for (let b = a; b < q; b++) along += factor[b * q + a] * (offset[b] - centre[b]);
+    for (let b = a; b < q; b++) {
+      along += factor[b * q + a] * (offset[b] - centre[b]);
+    }
     squares += along * along;
   }
   return constant + tailCost(squares, q);

@@ -3,10 +3,10 @@ import { type Monitor, UNMONITORED } from '../monitor.ts';
 import { readModelData } from './data/columns.ts';
 import { poolUnits } from './data/pool.ts';
 import { readSample, type Sample } from './data/sample.ts';
-import type { Crew } from './likelihood/crew.ts';
 import type { Approximation } from './likelihood/integrator.ts';
 import { JointDensity } from './likelihood/joint.ts';
 import { MarginalLikelihood } from './likelihood/marginal.ts';
+import type { ThreadPool } from './likelihood/thread-pool.ts';
 import type { Unit } from './likelihood/unit.ts';
 import type { MethodPlan } from './plan.ts';
 
@@ -25,7 +25,7 @@ export interface Problem {
   readonly sample: Sample;
   /** For an estimator that draws random numbers. */
   readonly seed: number;
-  readonly crew?: Crew;
+  readonly crew?: ThreadPool;
   readonly monitor: Monitor;
 }
 
@@ -61,7 +61,11 @@ export function marginalOf(
 /** The rows of the parameter table on which some unit depends: those that are not fixed. */
 export function rowsOf(units: readonly Unit[]): number[] {
   const rows = new Set<number>();
-  for (const { parameters } of units) for (const row of parameters) rows.add(row);
+  for (const { parameters } of units) {
+    for (const row of parameters) {
+      rows.add(row);
+    }
+  }
   return [...rows].sort((a, b) => a - b);
 }
 

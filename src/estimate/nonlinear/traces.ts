@@ -37,7 +37,9 @@ export function doTracesMatter({ analysis, sample }: Problem, strict: JointDensi
         return { latentClass, point: typical.point.with(at >> 1, at % 2 ? OUTLYING : -OUTLYING) };
       });
       // Where no state becomes a trace, the two agree to the last bit.
-      if (!differs(unit, [typical, ...outlying], 0)) return false;
+      if (!differs(unit, [typical, ...outlying], 0)) {
+        return false;
+      }
       const modes = unit.effectCount > 0 ? search.findModes(unit, latentClass, typical.point) : [];
       const atModes = modes.map(({ effects }) => ({ latentClass, point: pointOf(unit, values, effects) }));
       return differs(unit, modes.length > 0 ? atModes : [typical], HARMLESS);

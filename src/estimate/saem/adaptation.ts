@@ -34,7 +34,9 @@ export function adapt(
     const proposal = new Proposal(density, unit, values, [found]);
     const draws = proposal.drawPairs(random, PAIRS);
     const weights = normalised(proposal.logWeights(draws, values));
-    if (!weights) break;
+    if (!weights) {
+      break;
+    }
     const { mode, latentClass } = found;
     const effects = draws.map(({ variate }) => variate.offset.map((offset, a) => mode[a] + offset));
     const peaks = found.peaks.map((peak, term) => {
@@ -44,11 +46,15 @@ export function adapt(
       return movePeak(peak, effects, own);
     });
     const heaviest = weights.indexOf(Math.max(...weights));
-    if (weights[heaviest] > HEAVY_DRAW) peaks.push(...peakAt(density, unit, latentClass, values, effects[heaviest]));
+    if (weights[heaviest] > HEAVY_DRAW) {
+      peaks.push(...peakAt(density, unit, latentClass, values, effects[heaviest]));
+    }
     const total = peaks.reduce((sum, { share }) => sum + share, 0);
     const shared = peaks.map((peak) => ({ ...peak, share: peak.share / total }));
     found = { ...found, mode: peaks[0].mode, factor: peaks[0].factor, peaks: shared };
-    if (1 / dot(weights, weights) > draws.length * (EFFICIENT.atFirst - round * EFFICIENT.lessByRound)) break;
+    if (1 / dot(weights, weights) > draws.length * (EFFICIENT.atFirst - round * EFFICIENT.lessByRound)) {
+      break;
+    }
   }
   return found;
 }
@@ -80,26 +86,35 @@ export function followMass(
   const gradients = draws.map(() => new Float64Array(size));
   joint.costs(unit, sites, 1, (index, cost) => {
     const gradient = joint.gradient.subarray(0, size);
-    if (!(Number.isFinite(cost) && gradient.every(Number.isFinite))) return;
+    if (!(Number.isFinite(cost) && gradient.every(Number.isFinite))) {
+      return;
+    }
     logWeights[index] = draws[index].variate.cost - cost;
     gradients[index].set(gradient);
   });
   const weights = normalised(logWeights);
-  if (!weights || 1 / dot(weights, weights) < KEPT * q) return found;
+  if (!weights || 1 / dot(weights, weights) < KEPT * q) {
+    return found;
+  }
   const means = new Float64Array(size).map((_, k) =>
     gradients.reduce((sum, gradient, at) => sum + weights[at] * gradient[k], 0),
   );
   const covariances = new Float64Array(size * q);
   for (const [at, gradient] of gradients.entries()) {
     for (let k = 0; k < size; k++) {
-      for (let a = 0; a < q; a++)
+      for (let a = 0; a < q; a++) {
         covariances[k * q + a] += weights[at] * (gradient[k] - means[k]) * (gradient[a] - means[a]);
+      }
     }
   }
   const factor = covariances.slice(0, q * q);
-  if (!cholesky(factor, q)) return found;
+  if (!cholesky(factor, q)) {
+    return found;
+  }
   const sensitivity = covariances.slice(q * q).map((covariance) => -covariance);
-  for (let at = 0; at < sensitivity.length; at += q) choleskySolve(factor, q, sensitivity, at);
+  for (let at = 0; at < sensitivity.length; at += q) {
+    choleskySolve(factor, q, sensitivity, at);
+  }
   return { ...found, sensitivity, centring: explainedShares(found.factor, q) };
 }
 
@@ -116,7 +131,9 @@ function movePeak(peak: Peak, effects: readonly Float64Array[], weights: Float64
   const q = peak.mode.length;
   const mass = weights.reduce((sum, weight) => sum + weight);
   const effective = mass ** 2 / dot(weights, weights);
-  if (!(effective > 0 && effective < Infinity)) return peak;
+  if (!(effective > 0 && effective < Infinity)) {
+    return peak;
+  }
   const gain = effective / (effective + KEPT * q);
   const covariance = new Float64Array(q * q);
   choleskyInverse(peak.factor, q, covariance);
@@ -126,14 +143,24 @@ function movePeak(peak: Peak, effects: readonly Float64Array[], weights: Float64
     for (let a = 0; a < q; a++) {
       const weighted = ((gain * weights[at]) / mass) * (drawn[a] - peak.mode[a]);
       shift[a] += weighted;
-      for (let b = 0; b <= a; b++) root[a * q + b] += weighted * (drawn[b] - peak.mode[b]);
+      for (let b = 0; b <= a; b++) {
+        root[a * q + b] += weighted * (drawn[b] - peak.mode[b]);
+      }
     }
   }
-  for (let a = 0; a < q; a++) for (let b = 0; b <= a; b++) root[a * q + b] -= shift[a] * shift[b];
+  for (let a = 0; a < q; a++) {
+    for (let b = 0; b <= a; b++) {
+      root[a * q + b] -= shift[a] * shift[b];
+    }
+  }
   const factor = new Float64Array(q * q);
-  if (!cholesky(root, q)) return peak;
+  if (!cholesky(root, q)) {
+    return peak;
+  }
   choleskyInverse(root, q, factor);
-  if (!cholesky(factor, q)) return peak;
+  if (!cholesky(factor, q)) {
+    return peak;
+  }
   return { mode: peak.mode.map((centre, a) => centre + shift[a]), factor, share: (peak.share + mass) / 2 };
 }
 

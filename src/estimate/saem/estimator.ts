@@ -58,7 +58,9 @@ function createSimulation(
   const isPlain = suitsQuadrature(density.joint, first);
   const isAdapted = !matcher && !isPlain;
   const improve = (unit: Unit, values: Float64Array, found: Conditional): Conditional => {
-    if (matcher) return matcher.match(unit, values, found, random);
+    if (matcher) {
+      return matcher.match(unit, values, found, random);
+    }
     return isAdapted ? followMass(density, unit, values, adapt(density, unit, values, found, random), random) : found;
   };
   const proposalsAt = (values: Float64Array, areLast = false): Proposal[] | undefined =>
@@ -81,7 +83,9 @@ function covarianceFromScores(
   for (const [index, { unit }] of proposals.entries()) {
     const { meanScore } = likelihood.weigh(index, values);
     const slopes = rows.map((row) => meanScore[unit.parameters.indexOf(row)] ?? 0);
-    for (let at = 0; at < n * n; at++) information[at] += unit.weight * slopes[Math.floor(at / n)] * slopes[at % n];
+    for (let at = 0; at < n * n; at++) {
+      information[at] += unit.weight * slopes[Math.floor(at / n)] * slopes[at % n];
+    }
   }
   const matrix = inverseOf(information);
   return matrix && { rows, matrix };
@@ -108,10 +112,14 @@ function judge(
   objective(origin, gradient);
   differenceHessian(objective, origin, hessian, { step: 0.01, gradient });
   const covariance = metric.covarianceAt(reached, hessian);
-  if (!covariance) return { values: reached, settled: false };
+  if (!covariance) {
+    return { values: reached, settled: false };
+  }
   const isLevel = (slopes: Float64Array): boolean =>
     slopes.every((slope, k) => Math.abs(slope) < SETTLED * Math.sqrt(hessian[k * (n + 1)]));
-  if (isLevel(gradient)) return { values: reached, covariance, settled: true };
+  if (isLevel(gradient)) {
+    return { values: reached, covariance, settled: true };
+  }
   const last = minimize(objective, origin, {
     curvature: (_, into) => into.set(hessian),
     maxIterations: 2,
@@ -155,33 +163,45 @@ function attempt(
   const units = unitsOf(problem);
   const unsettled = { values: start.values, covariance: start.covariance, settled: false };
   const conditionals = conditionalsAt(density, units, start.values);
-  if (!conditionals) return unsettled;
+  if (!conditionals) {
+    return unsettled;
+  }
   const simulation = createSimulation(density, units, conditionals, effort, createRandom(branch(stream, 0)));
   const covariance =
     start.covariance ?? covarianceFromScores(simulation.proposalsAt(start.values) ?? [], start, branch(stream, 1));
   const metric = metricOf(problem.analysis.plan, density.scales, { values: start.values, covariance });
-  if (!metric) return undefined;
+  if (!metric) {
+    return undefined;
+  }
   const iterated = iterate(simulation, problem.monitor.climb(start.values, metric.rows), metric);
-  if (!iterated) return { ...unsettled, covariance };
+  if (!iterated) {
+    return { ...unsettled, covariance };
+  }
   const moving = {
     ...unsettled,
     values: iterated.values,
     covariance: metric.covarianceAt(iterated.values),
     isMoving: true,
   };
-  if (simulation.isAdapted && !iterated.isAtRest) return moving;
+  if (simulation.isAdapted && !iterated.isAtRest) {
+    return moving;
+  }
   let quadrature: MarginalLikelihood | undefined;
   if (!effort.matchesMoments && !simulation.isAdapted) {
     const atEnd = conditionalsAt(density, units, iterated.values);
     quadrature = atEnd && quadratureOf(problem, atEnd);
     // Some unit has gained a mode on the way, which no proposal has covered.
-    if (!quadrature) return moving;
+    if (!quadrature) {
+      return moving;
+    }
   }
   const polished = quadrature && polish(quadrature, metric, iterated.values);
   const reached = polished?.values ?? iterated.values;
   const draws = Math.max(effort.draws, FEWEST_DRAWS_IN_ALL / units.length);
   const judged = judge(new ImportanceLikelihood(iterated.proposals, draws, branch(stream, 1)), metric, reached);
-  if (!judged.covariance) return { ...unsettled, covariance };
+  if (!judged.covariance) {
+    return { ...unsettled, covariance };
+  }
   return judged.values === polished?.values ? { ...judged, cost: polished.cost } : judged;
 }
 
@@ -190,21 +210,30 @@ function attempt(
  * stay there, since the approximation is exact to second order in an SD of zero.
  */
 export function refineBySaem(problem: Problem, first: Estimates, context: FitContext): Estimates {
-  if (Number.isNaN(first.cost) || marginalOf(problem).exact) return first;
+  if (Number.isNaN(first.cost) || marginalOf(problem).exact) {
+    return first;
+  }
   // With every parameter fixed or on a boundary, only the likelihood is left to find.
-  if (first.estimated.length === 0 || first.covariance?.rows.length === 0)
+  if (first.estimated.length === 0 || first.covariance?.rows.length === 0) {
     return { ...first, cost: exactCostAt(problem, first.values, context) };
+  }
   const fail = (reason: string): Estimates => failure(reason, first.values, Number.NaN, first.estimated);
   const density = new CompleteDensity(problem.analysis.joint, steppingScales(problem, first));
   let start = first;
   for (let level = Number(problem.analysis.joint.structure.sharplyKinked), repeats = 0; level < EFFORTS.length; ) {
     const stream = branch(streamOf(context), level + repeats * (EFFORTS.length + 1));
     const end = problem.monitor.stage('SAEM', () => attempt(problem, density, start, EFFORTS[level], stream));
-    if (!end) return fail(FAILURES.uninformed);
+    if (!end) {
+      return fail(FAILURES.uninformed);
+    }
     const { values, covariance } = end;
     start = { ...first, values, covariance };
-    if (!end.isMoving || ++repeats > MOST_REPEATS) level++;
-    if (!end.settled) continue;
+    if (!end.isMoving || ++repeats > MOST_REPEATS) {
+      level++;
+    }
+    if (!end.settled) {
+      continue;
+    }
     const kept = first.status === 'failed' ? { status: 'converged' as const, reason: undefined } : first;
     const cost = end.cost ?? exactCostAt(problem, values, context);
     return { ...start, status: kept.status, reason: kept.reason, cost };

@@ -40,7 +40,9 @@ export function suitsQuadrature({ structure }: JointDensity, conditionals: Condi
 }
 
 export function quadratureOf(problem: Problem, conditionals: Conditionals): MarginalLikelihood | undefined {
-  if (!suitsQuadrature(problem.analysis.joint, conditionals)) return undefined;
+  if (!suitsQuadrature(problem.analysis.joint, conditionals)) {
+    return undefined;
+  }
   return marginalOf(problem, { method: 'agq', nodes: NODES[mostEffects(conditionals)] });
 }
 
@@ -51,9 +53,13 @@ export function exactCostAt(problem: Problem, values: Float64Array, context: Fit
   const density = new CompleteDensity(problem.analysis.joint);
   const units = unitsOf(problem);
   const conditionals = conditionalsAt(density, units, values);
-  if (!conditionals) return Number.NaN;
+  if (!conditionals) {
+    return Number.NaN;
+  }
   const quadrature = quadratureOf(problem, conditionals);
-  if (quadrature) return quadrature.evaluateAtBestModes(values, values.slice(), MODE_TOLERANCE.search);
+  if (quadrature) {
+    return quadrature.evaluateAtBestModes(values, values.slice(), MODE_TOLERANCE.search);
+  }
   const stream = branch(streamOf(context), LIKELIHOOD_BRANCH);
   return units.reduce((cost, unit, index) => {
     const random = createRandom(branch(stream, index));

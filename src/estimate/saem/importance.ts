@@ -48,7 +48,9 @@ export function sampledCost(proposal: Proposal, values: Float64Array, random: Ra
   for (let pairs = PAIRS.batch; ; pairs += PAIRS.batch) {
     const logWeights = proposal.logWeights(proposal.drawPairs(random, PAIRS.batch), values);
     const greatest = Math.max(reference, ...logWeights);
-    if (greatest === -Infinity) return Infinity;
+    if (greatest === -Infinity) {
+      return Infinity;
+    }
     sum *= Math.exp(reference - greatest);
     squares *= Math.exp(2 * (reference - greatest));
     reference = greatest;
@@ -59,6 +61,8 @@ export function sampledCost(proposal: Proposal, values: Float64Array, random: Ra
     }
     const error = 2 * proposal.unit.weight * Math.sqrt(Math.max(squares / sum ** 2 - 1 / pairs, 0));
     const isEnough = error * Math.sqrt(unitCount) < WANTED_ERROR || pairs >= (error < POOR ? PAIRS.usual : PAIRS.most);
-    if (isEnough) return -reference - Math.log(sum / pairs);
+    if (isEnough) {
+      return -reference - Math.log(sum / pairs);
+    }
   }
 }

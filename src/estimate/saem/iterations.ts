@@ -34,7 +34,9 @@ class Chains {
     this.proposals = proposals;
     this.simulation = simulation;
     this.states = proposals.map((proposal) => proposal.draw(simulation.random));
-    for (let step = 0; step < BURN_IN; step++) this.advance(values);
+    for (let step = 0; step < BURN_IN; step++) {
+      this.advance(values);
+    }
   }
 
   /** The simulation step. Writes the gradient of the complete data's cost, averaged over the picks it might have made. */
@@ -43,11 +45,17 @@ class Chains {
     byRow?.fill(0);
     for (const [index, proposal] of this.proposals.entries()) {
       const draws = [this.states[index]];
-      for (let count = 0; count < candidates; count++) draws.push(proposal.draw(random));
+      for (let count = 0; count < candidates; count++) {
+        draws.push(proposal.draw(random));
+      }
       const weighted = new WeightedDraws(proposal, draws, values, byRow ? 1 : 0, (draw, share) => {
-        if (share === 1 || random.uniform() < share) this.states[index] = draw;
+        if (share === 1 || random.uniform() < share) {
+          this.states[index] = draw;
+        }
       });
-      if (byRow) weighted.addTo(byRow);
+      if (byRow) {
+        weighted.addTo(byRow);
+      }
     }
   }
 }
@@ -69,21 +77,26 @@ export function iterate(simulation: Simulation, climb: Climb, metric: Metric): I
   const stepAt = (chains: Chains, gain: number): Float64Array => {
     chains.advance(values, byRow);
     const step = metric.whiten(values, byRow).map((slope) => -slope);
-    if (step.every(Number.isFinite))
+    if (step.every(Number.isFinite)) {
       values = metric.move(
         values,
         step.map((entry) => gain * entry),
       );
+    }
     climb.step(values, Number.NaN);
     return step;
   };
   const rounds = simulation.isAdapted ? 1 : EXPLORATION.rounds;
   for (let round = 0; ; round++) {
     const proposals = simulation.proposalsAt(values, round === rounds);
-    if (!proposals) return undefined;
+    if (!proposals) {
+      return undefined;
+    }
     const chains = new Chains(proposals, values, simulation);
     if (round < rounds) {
-      for (let count = 0; count < EXPLORATION.iterations / rounds; count++) stepAt(chains, EXPLORATION.gain);
+      for (let count = 0; count < EXPLORATION.iterations / rounds; count++) {
+        stepAt(chains, EXPLORATION.gain);
+      }
       continue;
     }
     let squares = 0;
@@ -93,7 +106,9 @@ export function iterate(simulation: Simulation, climb: Climb, metric: Metric): I
       steps.push(step);
       squares += dot(step, step) / step.length;
       // Doubled, for the chains' autocorrelation.
-      if (count >= SMOOTHING.fewest && (2 * squares) / count ** 2 < SMOOTHING.error ** 2) break;
+      if (count >= SMOOTHING.fewest && (2 * squares) / count ** 2 < SMOOTHING.error ** 2) {
+        break;
+      }
     }
     return { values, proposals, isAtRest: isLevel(steps.slice(steps.length >> 1)) };
   }

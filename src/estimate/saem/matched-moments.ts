@@ -53,11 +53,15 @@ export class MomentMatcher {
         for (const [at, { input, variable }] of stage.slopes.entries()) {
           rows[input][piece.variableOf[occasion * stage.variableCount + variable]] = slopes[at];
         }
-        for (const row of rows) addEquation(row, q, normal, moves);
+        for (const row of rows) {
+          addEquation(row, q, normal, moves);
+        }
       }
     }
     cholesky(normal, q);
-    for (let at = 0; at < moves.length; at += q) choleskySolve(normal, q, moves, at);
+    for (let at = 0; at < moves.length; at += q) {
+      choleskySolve(normal, q, moves, at);
+    }
     return moves;
   }
 }
@@ -66,7 +70,11 @@ export class MomentMatcher {
 function addEquation(row: Float64Array, q: number, normal: Float64Array, moves: Float64Array): void {
   const squares = Math.hypot(...row.subarray(0, q)) ** 2;
   for (let a = 0; a < q && squares > 0; a++) {
-    for (let b = 0; b < q; b++) normal[a * q + b] += (row[a] * row[b]) / squares;
-    for (let k = q; k < row.length; k++) moves[(k - q) * q + a] -= (row[a] * row[k]) / squares;
+    for (let b = 0; b < q; b++) {
+      normal[a * q + b] += (row[a] * row[b]) / squares;
+    }
+    for (let k = q; k < row.length; k++) {
+      moves[(k - q) * q + a] -= (row[a] * row[k]) / squares;
+    }
   }
 }

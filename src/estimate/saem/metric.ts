@@ -11,7 +11,9 @@ const LONGEST_STEP = 1.5;
 function decompose(entries: Float64Array): CholeskyDecomposition | undefined {
   const n = Math.sqrt(entries.length);
   const matrix = Matrix.from1DArray(n, n, entries);
-  if (!entries.every(Number.isFinite)) return undefined;
+  if (!entries.every(Number.isFinite)) {
+    return undefined;
+  }
   const cholesky = new CholeskyDecomposition(Matrix.add(matrix, matrix.transpose()).div(2));
   return cholesky.isPositiveDefinite() ? cholesky : undefined;
 }
@@ -46,7 +48,9 @@ export function metricOf(
 ): Metric | undefined {
   const root = covariance && decompose(covariance.matrix)?.lowerTriangularMatrix;
   const precision = covariance && inverseOf(covariance.matrix);
-  if (!covariance || !root || !precision) return undefined;
+  if (!covariance || !root || !precision) {
+    return undefined;
+  }
   const { rows } = covariance;
   const scales = rows.map((row, at): Scale => {
     const scale = wanted[row];

@@ -73,21 +73,29 @@ export class Proposal {
     const readSite = (side: number, cost: number): void => {
       const { component, variate } = draws[first + side];
       const { point, mapCost } = sites[side];
-      if (!Number.isFinite(cost + mapCost)) return;
+      if (!Number.isFinite(cost + mapCost)) {
+        return;
+      }
       if (order === 1) {
         const { gradient } = density.joint;
         component.map.pull(point, gradient);
-        for (let k = 0; k < score.length; k++) score[k] = gradient[q + k];
+        for (let k = 0; k < score.length; k++) {
+          score[k] = gradient[q + k];
+        }
       }
       read(first + side, variate.cost - component.logShare - cost - mapCost, score);
     };
-    for (const { point } of sites) loadParameters(unit, values, point);
+    for (const { point } of sites) {
+      loadParameters(unit, values, point);
+    }
     for (; first < draws.length; first += 2) {
       const pair = first + 1 < draws.length ? sites : [sites[0]];
       for (let side = 0; side < pair.length; side++) {
         const { component, variate } = draws[first + side];
         const site = pair[side];
-        for (let a = 0; a < q; a++) site.point[a] = variate.offset[a];
+        for (let a = 0; a < q; a++) {
+          site.point[a] = variate.offset[a];
+        }
         site.latentClass = component.latentClass;
         site.mapCost = component.map.place(site.point);
       }
@@ -131,7 +139,9 @@ export class WeightedDraws {
       const weight = Math.exp(logWeight - this.greatest);
       this.total += weight;
       const share = weight / this.total;
-      for (let k = 0; k < meanScore.length; k++) meanScore[k] += share * (score[k] - meanScore[k]);
+      for (let k = 0; k < meanScore.length; k++) {
+        meanScore[k] += share * (score[k] - meanScore[k]);
+      }
       offer?.(draws[index], share);
     });
   }
@@ -143,6 +153,8 @@ export class WeightedDraws {
   /** Adds the mean score, at the unit's weight, to a gradient by the table's rows. */
   addTo(byRow: Float64Array): void {
     const { weight, parameters } = this.unit;
-    for (let k = 0; k < this.meanScore.length; k++) byRow[parameters[k]] += weight * this.meanScore[k];
+    for (let k = 0; k < this.meanScore.length; k++) {
+      byRow[parameters[k]] += weight * this.meanScore[k];
+    }
   }
 }

@@ -25,12 +25,18 @@ export function steppingScales(problem: Problem, start: Estimates): Scale[] {
     const isOpen = roleOf(plan, row) === 'direct' && scales[row].kind === 'identity' && values[row] > 0;
     return isOpen && Math.sqrt(matrix[at * (rows.length + 1)]) > WELL_KNOWN * values[row];
   });
-  if (doubtful.length === 0) return scales;
+  if (doubtful.length === 0) {
+    return scales;
+  }
   const likelihood = marginalOf(problem);
-  if (Number.isFinite(likelihood.evaluate(values, values.slice()))) likelihood.anchor();
+  if (Number.isFinite(likelihood.evaluate(values, values.slice()))) {
+    likelihood.anchor();
+  }
   const costAlong = (row: number, tried: readonly Scale[]): number => {
     const metric = metricOf(plan, tried, start);
-    if (!metric) return Number.NaN;
+    if (!metric) {
+      return Number.NaN;
+    }
     const direction = metric.whiten(values, new Float64Array(values.length).with(row, 1));
     const error = Math.hypot(...direction);
     // The step changes the value by no more than its own size, to first order.
@@ -38,7 +44,9 @@ export function steppingScales(problem: Problem, start: Estimates): Scale[] {
     return likelihood.evaluate(metric.move(values, step), values.slice());
   };
   for (const row of doubtful) {
-    if (costAlong(row, scales.with(row, LOG)) < costAlong(row, scales) - STRAIGHTER) scales[row] = LOG;
+    if (costAlong(row, scales.with(row, LOG)) < costAlong(row, scales) - STRAIGHTER) {
+      scales[row] = LOG;
+    }
   }
   return scales;
 }

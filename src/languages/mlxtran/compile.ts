@@ -58,8 +58,9 @@ function isFile(statement: Statement): statement is Assignment {
 /** The included model comes first, so that its regressors keep their order. */
 function withIncludedFile(piece: Section, include: Include | undefined): Section[] {
   const included = piece.header.filter(isFile).flatMap(({ value }) => {
-    if (!include)
+    if (!include) {
       throw new InputError("'file' cannot be used here: only a model's main file can name another", value.place);
+    }
     return parseSections(include(asPath(value), value.place)).flatMap((inner) => withIncludedFile(inner, undefined));
   });
   return [...included, { ...piece, header: piece.header.filter((statement) => !isFile(statement)) }];
@@ -72,9 +73,12 @@ function readOutputs(sections: readonly Section[], available: readonly Named[]):
   for (const statement of sections.flatMap((section) => section.outputs)) {
     const [{ name: key, value }] = new Fields([statement], 'OUTPUT:', statement.place).only(['output', 'table']).all;
     for (const { name, place } of asList(value).map(asName)) {
-      if (!names.has(name))
+      if (!names.has(name)) {
         throw new InputError(`the model does not define the output '${name}'${suggest(name, names)}`, place);
-      if (key === 'output') outputs.add(name);
+      }
+      if (key === 'output') {
+        outputs.add(name);
+      }
     }
   }
   return [...outputs];

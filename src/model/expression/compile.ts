@@ -24,7 +24,9 @@ export function lowerOver(expression: Expression, variables: readonly Expression
   const mayBeMissing = new Set<NodeId>();
   const lookup = (name: string): Binding | undefined => {
     const slot = slots.get(name);
-    if (slot === undefined) return undefined;
+    if (slot === undefined) {
+      return undefined;
+    }
     const node = builder.leaf('argument', slot);
     mayBeMissing.add(node);
     return { node, levels: variables[slot].levels, numeric: builder.leaf('argument', variables.length + slot) };
@@ -53,12 +55,16 @@ export function compileExpression(
 ): (values: ArrayLike<number>) => number {
   const { graph, strictRoot: root } = lowerOver(expression, variables);
   const constant = graph[root];
-  if (constant.op === 'constant') return () => constant.value;
+  if (constant.op === 'constant') {
+    return () => constant.value;
+  }
   const count = variables.length;
   const labels: Float64Array[] = [];
   const { statements, values } = emitNodes(graph, [root], {
     leaf: ({ index }) => {
-      if (index < count) return `values[${index}]`;
+      if (index < count) {
+        return `values[${index}]`;
+      }
       const table = labels.push(Float64Array.from(variables[index - count].levels ?? [], labelValue)) - 1;
       return `labels[${table}][values[${index - count}]]`;
     },
@@ -107,7 +113,9 @@ export function evaluateColumns(
   const row = new Float64Array(columns.length);
   const results = new Float64Array(length);
   for (let index = 0; index < length; index++) {
-    for (let slot = 0; slot < columns.length; slot++) row[slot] = columns[slot].values[index];
+    for (let slot = 0; slot < columns.length; slot++) {
+      row[slot] = columns[slot].values[index];
+    }
     results[index] = evaluate(row);
   }
   return results;

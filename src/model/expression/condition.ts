@@ -8,6 +8,8 @@ export function evaluateCondition(
   length: number,
 ): Float64Array {
   const { values } = evaluateRounded(condition, columnOf, length);
-  for (let row = 0; row < length; row++) values[row] = Math.abs(Math.sign(values[row]));
+  for (let row = 0; row < length; row++) {
+    values[row] = Math.abs(Math.sign(values[row]));
+  }
   return values;
 }

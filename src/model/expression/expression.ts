@@ -20,7 +20,9 @@ export function partsOf(expression: Expression): Expression[] {
   const parts: Expression[] = [];
   const visit = (part: Expression): void => {
     parts.push(part);
-    if ('operands' in part) part.operands.forEach(visit);
+    if ('operands' in part) {
+      part.operands.forEach(visit);
+    }
   };
   visit(expression);
   return parts;
@@ -30,7 +32,9 @@ export function partsOf(expression: Expression): Expression[] {
 export function namesIn(expression: Expression): { readonly name: string; readonly place: Place }[] {
   const places = new Map<string, Place>();
   for (const part of partsOf(expression)) {
-    if (part.kind === 'name' && !places.has(part.name)) places.set(part.name, part.place);
+    if (part.kind === 'name' && !places.has(part.name)) {
+      places.set(part.name, part.place);
+    }
   }
   return Array.from(places, ([name, place]) => ({ name, place }));
 }

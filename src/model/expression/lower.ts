@@ -43,7 +43,9 @@ export function lowerExpression(expression: Expression, builder: GraphBuilder, s
       return scope.call?.(expression) ?? lowerCall(expression, builder, scope);
     case 'unary': {
       const operand = lowerExpression(expression.operands[0], builder, scope);
-      if (expression.operator === '-') return builder.negate(operand);
+      if (expression.operator === '-') {
+        return builder.negate(operand);
+      }
       scope.tested?.(operand);
       return builder.apply('not', operand);
     }
@@ -54,13 +56,17 @@ export function lowerExpression(expression: Expression, builder: GraphBuilder, s
 
 function bindingOf({ name, place }: ExpressionOf<'name'>, scope: Scope): Binding {
   const binding = scope.lookup(name);
-  if (binding) return binding;
+  if (binding) {
+    return binding;
+  }
   throw new InputError(scope.explain?.(name) ?? `unknown name '${name}'${suggest(name, scope.names())}`, place);
 }
 
 function lowerName(expression: ExpressionOf<'name'>, builder: GraphBuilder, scope: Scope): NodeId {
   const { node, levels, numeric } = bindingOf(expression, scope);
-  if (!levels?.length) return node;
+  if (!levels?.length) {
+    return node;
+  }
   const word = levels.find((level) => Number.isNaN(labelValue(level)));
   if (word !== undefined) {
     const { name, place } = expression;
@@ -107,7 +113,9 @@ function lowerChain({ operators, operands }: ExpressionOf<'chain'>, builder: Gra
     .map((operand) => lowerExpression(operand, builder, scope))
     .reduce((left, right, position) => {
       const operator = operators[position - 1];
-      if (operator in ARITHMETIC) return builder.apply(ARITHMETIC[operator as keyof typeof ARITHMETIC], left, right);
+      if (operator in ARITHMETIC) {
+        return builder.apply(ARITHMETIC[operator as keyof typeof ARITHMETIC], left, right);
+      }
       scope.tested?.(left);
       scope.tested?.(right);
       return CONDITIONS[operator as keyof typeof CONDITIONS](builder, left, right);
@@ -117,21 +125,30 @@ function lowerChain({ operators, operands }: ExpressionOf<'chain'>, builder: Gra
 /** `==` or `!=` where the sides are categories. Undefined where they are numbers. */
 function compareCategories(chain: ExpressionOf<'chain'>, builder: GraphBuilder, scope: Scope): NodeId | undefined {
   const [operator] = chain.operators;
-  if (operator !== '==' && operator !== '!=') return undefined;
+  if (operator !== '==' && operator !== '!=') {
+    return undefined;
+  }
   const [left, right] = chain.operands;
   const same = isCategory(left, right, builder, scope) ?? isCategory(right, left, builder, scope);
   return same === undefined || operator === '==' ? same : builder.apply('not', same);
 }
 
 function isCategory(variable: Expression, other: Expression, builder: GraphBuilder, scope: Scope): NodeId | undefined {
-  if (variable.kind === 'text' && other.kind === 'text')
+  if (variable.kind === 'text' && other.kind === 'text') {
     return variable.text === other.text ? builder.one : builder.zero;
-  if (variable.kind !== 'name') return undefined;
+  }
+  if (variable.kind !== 'name') {
+    return undefined;
+  }
   const { node, levels } = bindingOf(variable, scope);
   const equals = (value: number): NodeId => builder.apply('equal', node, builder.constant(value));
   if (!levels) {
-    if (other.kind !== 'text') return undefined;
-    if (!Number.isNaN(labelValue(other.text))) return equals(labelValue(other.text));
+    if (other.kind !== 'text') {
+      return undefined;
+    }
+    if (!Number.isNaN(labelValue(other.text))) {
+      return equals(labelValue(other.text));
+    }
     throw new InputError(`'${variable.name}' holds numbers, so it is never '${other.text}'`, other.place);
   }
   if (other.kind === 'name') {
@@ -139,14 +156,20 @@ function isCategory(variable: Expression, other: Expression, builder: GraphBuild
     if (!second && levels.includes(other.name)) {
       throw new InputError(`put the category in quotes: ${variable.name} == '${other.name}'`, other.place);
     }
-    if (!second?.levels || levels.length === 0) return undefined;
+    if (!second?.levels || levels.length === 0) {
+      return undefined;
+    }
     const positions = new Map(second.levels.map((level, position) => [level, position]));
     const translated = levels.map((level) => builder.constant(positions.get(level) ?? -1));
     return builder.apply('equal', builder.choose(node, translated), second.node);
   }
   const hasWords = levels.some((level) => Number.isNaN(labelValue(level)));
   const label = other.kind === 'text' ? other.text : other.kind === 'number' && hasWords ? `${other.value}` : undefined;
-  if (label === undefined) return undefined;
-  if (levels.includes(label)) return equals(levels.indexOf(label));
+  if (label === undefined) {
+    return undefined;
+  }
+  if (levels.includes(label)) {
+    return equals(levels.indexOf(label));
+  }
   throw new InputError(`'${variable.name}' has no category '${label}'${suggest(label, levels)}`, other.place);
 }

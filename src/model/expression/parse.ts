@@ -30,7 +30,9 @@ const OPERATOR_HINTS = new Map([
 export function parseExpression(source: Source): Expression {
   const tokens = new TokenStream(source, 'expression');
   const expression = readExpression(tokens);
-  if (tokens.peek().kind !== 'end') tokens.unexpected('an operator', operatorHint(tokens));
+  if (tokens.peek().kind !== 'end') {
+    tokens.unexpected('an operator', operatorHint(tokens));
+  }
   return expression;
 }
 
@@ -45,13 +47,17 @@ export function readExpression(tokens: TokenStream): Expression {
 }
 
 function readChain(tokens: TokenStream, level: number): Expression {
-  if (level === PRECEDENCE.length) return readUnary(tokens);
+  if (level === PRECEDENCE.length) {
+    return readUnary(tokens);
+  }
   const operands = [readChain(tokens, level + 1)];
   const operators: BinaryOperator[] = [];
   while (tokens.peek().kind === 'symbol') {
     const { text } = tokens.peek();
     const operator = SPELLINGS.get(text) ?? (text as BinaryOperator);
-    if (!PRECEDENCE[level].includes(operator)) break;
+    if (!PRECEDENCE[level].includes(operator)) {
+      break;
+    }
     if (PRECEDENCE[level] === COMPARISONS && operators.length > 0) {
       tokens.fail("comparisons cannot be chained: join them with '&&', as in a < x && x < b");
     }
@@ -67,7 +73,9 @@ function readUnary(tokens: TokenStream): Expression {
   if (token.kind === 'symbol' && ['-', '+', '!', '~'].includes(token.text)) {
     tokens.next();
     const operand = tokens.nested(() => readUnary(tokens));
-    if (token.text === '+') return operand;
+    if (token.text === '+') {
+      return operand;
+    }
     return {
       kind: 'unary',
       operator: token.text === '-' ? '-' : '!',
@@ -76,8 +84,12 @@ function readUnary(tokens: TokenStream): Expression {
     };
   }
   const base = readOperand(tokens);
-  if (tokens.at('**')) tokens.unexpected('an operator', operatorHint(tokens));
-  if (!tokens.accept('^')) return base;
+  if (tokens.at('**')) {
+    tokens.unexpected('an operator', operatorHint(tokens));
+  }
+  if (!tokens.accept('^')) {
+    return base;
+  }
   const exponent = tokens.nested(() => readUnary(tokens));
   return { kind: 'chain', operators: ['^'], operands: [base, exponent], place: base.place };
 }
@@ -85,8 +97,12 @@ function readUnary(tokens: TokenStream): Expression {
 function readOperand(tokens: TokenStream): Expression {
   const token = tokens.peek();
   const place = tokens.placeOf(token);
-  if (token.kind === 'number') return { kind: 'number', value: Number(tokens.next().text), place };
-  if (token.kind === 'text') return { kind: 'text', text: tokens.next().text, place };
+  if (token.kind === 'number') {
+    return { kind: 'number', value: Number(tokens.next().text), place };
+  }
+  if (token.kind === 'text') {
+    return { kind: 'text', text: tokens.next().text, place };
+  }
   if (tokens.accept('(')) {
     const inside = tokens.nested(() => readExpression(tokens));
     close(tokens, `')' to close the bracket at line ${place.line}, column ${place.column}`);
@@ -96,10 +112,13 @@ function readOperand(tokens: TokenStream): Expression {
     tokens.unexpected("a number, a name or '('");
   }
   const name = tokens.next().text;
-  if (!tokens.accept('(')) return { kind: 'name', name, place };
+  if (!tokens.accept('(')) {
+    return { kind: 'name', name, place };
+  }
   const operands: Expression[] = [];
-  do operands.push(tokens.nested(() => readExpression(tokens)));
-  while (tokens.accept(','));
+  do {
+    operands.push(tokens.nested(() => readExpression(tokens)));
+  } while (tokens.accept(','));
   close(tokens, `',' or ')' in the call of ${name}`);
   const indices = operands.flatMap((operand) => (operand.kind === 'number' ? [operand.value] : []));
   if (INDEXED_NAMES.has(name) && indices.length === operands.length) {
@@ -109,5 +128,7 @@ function readOperand(tokens: TokenStream): Expression {
 }
 
 function close(tokens: TokenStream, wanted: string): void {
-  if (!tokens.accept(')')) tokens.unexpected(wanted, operatorHint(tokens));
+  if (!tokens.accept(')')) {
+    tokens.unexpected(wanted, operatorHint(tokens));
+  }
 }

@@ -58,7 +58,9 @@ export function evaluateRounded(
   const rounding = new Float64Array(length);
   const censored = new Uint8Array(length);
   for (let row = 0; row < length; row++) {
-    for (const step of steps) step(row);
+    for (const step of steps) {
+      step(row);
+    }
     values[row] = registers.value[root];
     rounding[row] = registers.rounding[root];
     censored[row] = registers.censored[root];
@@ -73,12 +75,20 @@ function stepsTo(root: NodeId, graph: Graph, inputs: readonly Input[], registers
   const steps: Step[] = [];
   for (let id = root; id >= 0; id--) {
     const node = graph[id];
-    if (!needed.has(id)) continue;
-    if (node.op === 'constant') store(registers, id, node.value, 0);
-    else if (node.op === 'leaf') steps.push(readStep(id, node.index, inputs, registers));
-    else {
-      for (const operand of node.operands) needed.add(operand);
-      if (hasTimes && ARITHMETIC.has(node.op)) steps.push(censoringStep(id, node.operands, registers));
+    if (!needed.has(id)) {
+      continue;
+    }
+    if (node.op === 'constant') {
+      store(registers, id, node.value, 0);
+    } else if (node.op === 'leaf') {
+      steps.push(readStep(id, node.index, inputs, registers));
+    } else {
+      for (const operand of node.operands) {
+        needed.add(operand);
+      }
+      if (hasTimes && ARITHMETIC.has(node.op)) {
+        steps.push(censoringStep(id, node.operands, registers));
+      }
       steps.push(operatorStep(id, node.op, node.operands, registers));
     }
   }
@@ -96,7 +106,9 @@ function readStep(id: NodeId, argument: number, inputs: readonly Input[], regist
     const numbers = levels.map(labelValue);
     return (row) => store(registers, id, numbers[values[row]] ?? Number.NaN, 0);
   }
-  if (!seen) return (row) => store(registers, id, values[row], rounding ? rounding[row] : 0);
+  if (!seen) {
+    return (row) => store(registers, id, values[row], rounding ? rounding[row] : 0);
+  }
   const ofTimes = timeRounding(values);
   return (row) => {
     store(registers, id, values[row], ofTimes);
@@ -163,7 +175,11 @@ function compare({ value, rounding, censored }: Registers, a: NodeId, b: NodeId)
     Math.abs(gap) <= Math.max(rounding[a], rounding[b]) &&
     !(Number.isSafeInteger(value[a]) && Number.isSafeInteger(value[b]));
   const side = isTie ? 0 : Math.sign(gap);
-  if (censored[a]) return side >= 0 && !censored[b] ? 1 : Number.NaN;
-  if (censored[b]) return side <= 0 ? -1 : Number.NaN;
+  if (censored[a]) {
+    return side >= 0 && !censored[b] ? 1 : Number.NaN;
+  }
+  if (censored[b]) {
+    return side <= 0 ? -1 : Number.NaN;
+  }
   return side;
 }

@@ -46,7 +46,9 @@ export class TokenStream {
   }
 
   peek(distance = 0): Token {
-    while (this.ahead.length <= distance) this.ahead.push(this.scan());
+    while (this.ahead.length <= distance) {
+      this.ahead.push(this.scan());
+    }
     return this.ahead[distance];
   }
 
@@ -62,7 +64,9 @@ export class TokenStream {
 
   accept(text: string): boolean {
     const found = this.at(text);
-    if (found) this.next();
+    if (found) {
+      this.next();
+    }
     return found;
   }
 
@@ -88,7 +92,9 @@ export class TokenStream {
 
   /** Parses something that is one level deeper. */
   nested<Result>(parse: () => Result): Result {
-    if (++this.depth > LIMITS.nesting) this.fail(`this is nested past the limit of ${LIMITS.nesting} levels`);
+    if (++this.depth > LIMITS.nesting) {
+      this.fail(`this is nested past the limit of ${LIMITS.nesting} levels`);
+    }
     const result = parse();
     this.depth--;
     return result;
@@ -104,18 +110,24 @@ export class TokenStream {
   private match(pattern: RegExp): string | undefined {
     pattern.lastIndex = this.offset;
     const text = pattern.exec(this.source.text)?.[0];
-    if (text !== undefined) this.offset += text.length;
+    if (text !== undefined) {
+      this.offset += text.length;
+    }
     return text;
   }
 
   private scan(): Token {
     const previousEnd = this.offset;
-    while (this.match(BLANK[this.dialect]));
+    while (this.match(BLANK[this.dialect])) {}
     const start = this.offset;
-    if (start >= this.source.text.length) return { kind: 'end', text: '', start: previousEnd, end: previousEnd };
+    if (start >= this.source.text.length) {
+      return { kind: 'end', text: '', start: previousEnd, end: previousEnd };
+    }
     const token = (kind: Token['kind'], pattern: RegExp): Token | undefined => {
       const text = this.match(pattern);
-      if (text === undefined) return undefined;
+      if (text === undefined) {
+        return undefined;
+      }
       return { kind, text: kind === 'text' || text[0] === '`' ? text.slice(1, -1) : text, start, end: this.offset };
     };
     return (
@@ -130,7 +142,9 @@ export class TokenStream {
   /** Commas are optional, so `100mg` would otherwise pass for two items of a list. */
   private standingAlone(number: Token | undefined): Token | undefined {
     const letters = number && this.match(NAME.model);
-    if (!letters) return number;
+    if (!letters) {
+      return number;
+    }
     const [product, word] = [`${number.text}*${letters}`, number.text + letters];
     return this.fail(
       `${word} is neither a number nor a name: write ${product} for a product, '${word}' for a category`,

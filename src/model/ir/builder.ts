@@ -5,7 +5,9 @@ import { simplify } from './simplify.ts';
 const COMMUTATIVE: ReadonlySet<Operator> = new Set(['add', 'multiply', 'equal', 'and', 'or', 'min', 'max']);
 
 function keyOf(node: Node): string {
-  if (node.op === 'constant') return `${node.value}`;
+  if (node.op === 'constant') {
+    return `${node.value}`;
+  }
   return node.op === 'leaf' ? `${node.kind} ${node.index}` : `${node.op} ${node.operands}`;
 }
 
@@ -19,7 +21,9 @@ export class GraphBuilder {
   /** The nodes of `base` keep their ids, and `base` is left as it is. */
   constructor(base: Graph = []) {
     this.nodes = [...base];
-    for (const [id, node] of base.entries()) this.ids.set(keyOf(node), id);
+    for (const [id, node] of base.entries()) {
+      this.ids.set(keyOf(node), id);
+    }
     this.zero = this.constant(0);
     this.one = this.constant(1);
   }
@@ -51,8 +55,12 @@ export class GraphBuilder {
 
   apply(op: Operator, ...operands: NodeId[]): NodeId {
     const values = operands.map((operand) => this.constantOf(operand));
-    if (!values.includes(undefined)) return this.constant(OPERATIONS[op](...(values as [number, number, number])));
-    if (COMMUTATIVE.has(op) && operands[0] > operands[1]) operands.reverse();
+    if (!values.includes(undefined)) {
+      return this.constant(OPERATIONS[op](...(values as [number, number, number])));
+    }
+    if (COMMUTATIVE.has(op) && operands[0] > operands[1]) {
+      operands.reverse();
+    }
     return simplify(this, op, operands) ?? this.intern({ op, operands });
   }
 

@@ -14,10 +14,14 @@ export function neededNodes(graph: Graph, roots: Iterable<NodeId>, isKnown?: (id
   const needed = new Set<NodeId>();
   const waiting = [...roots];
   for (let id = waiting.pop(); id !== undefined; id = waiting.pop()) {
-    if (needed.has(id) || isKnown?.(id)) continue;
+    if (needed.has(id) || isKnown?.(id)) {
+      continue;
+    }
     needed.add(id);
     const node = graph[id];
-    if ('operands' in node) waiting.push(...node.operands);
+    if ('operands' in node) {
+      waiting.push(...node.operands);
+    }
   }
   return [...needed].sort((a, b) => a - b);
 }
@@ -42,8 +46,11 @@ export function dependsOn(
   return (id) => {
     while (answers.length <= id) {
       const node = graph[answers.length];
-      if (node.op === 'constant') answers.push(false);
-      else answers.push(node.op === 'leaf' ? matches(node) : node.operands.some((operand) => answers[operand]));
+      if (node.op === 'constant') {
+        answers.push(false);
+      } else {
+        answers.push(node.op === 'leaf' ? matches(node) : node.operands.some((operand) => answers[operand]));
+      }
     }
     return answers[id];
   };

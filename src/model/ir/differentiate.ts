@@ -18,14 +18,22 @@ export function createDifferentiator(
   const tangents: NodeId[] = [];
   const derive = (id: NodeId): NodeId => {
     const node = builder.graph[id];
-    if (node.op === 'constant') return builder.zero;
-    if (node.op === 'leaf') return tangentOf(node, id) ?? builder.zero;
+    if (node.op === 'constant') {
+      return builder.zero;
+    }
+    if (node.op === 'leaf') {
+      return tangentOf(node, id) ?? builder.zero;
+    }
     const changes = node.operands.map((operand) => tangents[operand]);
-    if (changes.every((change) => change === builder.zero)) return builder.zero;
+    if (changes.every((change) => change === builder.zero)) {
+      return builder.zero;
+    }
     return chainRule(builder, node.op, id, node.operands, changes);
   };
   return (root) => {
-    for (const id of neededNodes(builder.graph, [root], (known) => known in tangents)) tangents[id] = derive(id);
+    for (const id of neededNodes(builder.graph, [root], (known) => known in tangents)) {
+      tangents[id] = derive(id);
+    }
     return tangents[root];
   };
 }
@@ -53,7 +61,9 @@ function chainRule(
       // Every direction shares the one division.
       const reciprocal = g.divide(g.one, b);
       const change = g.multiply(g.subtract(da, g.multiply(value, db)), reciprocal);
-      if (db === g.zero || g.graph[b].op === 'leaf') return change;
+      if (db === g.zero || g.graph[b].op === 'leaf') {
+        return change;
+      }
       // The denominator of Emax/(1 + EC50/C) is infinite at C = 0.
       return unlessZero(g, reciprocal, change);
     }
@@ -85,7 +95,9 @@ function powerRule(g: GraphBuilder, value: NodeId, [base, exponent]: NodeId[], [
   const atZero = g.apply('equal', base, g.zero);
   // Dividing the value by the base saves a second call of pow.
   const slope = g.select(atZero, g.apply('equal', exponent, g.one), g.divide(g.multiply(exponent, value), base));
-  if (dExponent === g.zero) return g.multiply(slope, dBase);
+  if (dExponent === g.zero) {
+    return g.multiply(slope, dBase);
+  }
   const logBase = g.apply('log', g.select(atZero, g.one, base));
   return g.add(g.multiply(slope, dBase), g.multiply(g.multiply(value, logBase), dExponent));
 }

@@ -55,7 +55,11 @@ export function emitNodes(graph: Graph, roots: readonly NodeId[], options: EmitO
   const uses = new Map<NodeId, number>(roots.map((root) => [root, Infinity]));
   for (const id of order) {
     const node = graph[id];
-    if ('operands' in node) for (const operand of node.operands) uses.set(operand, (uses.get(operand) ?? 0) + 1);
+    if ('operands' in node) {
+      for (const operand of node.operands) {
+        uses.set(operand, (uses.get(operand) ?? 0) + 1);
+      }
+    }
   }
   const codes = new Map<NodeId, string>();
   const depths = new Map<NodeId, number>();

@@ -35,7 +35,9 @@ export function rebuildModel(model: Model, replace?: (leaf: Leaf, builder: Graph
 }
 
 function copyRoute(route: Route, copy: Copy): Route {
-  if (route.action !== 'dose') return route;
+  if (route.action !== 'dose') {
+    return route;
+  }
   const { fraction, lag, duration, transit } = route;
   return {
     ...route,

@@ -14,7 +14,9 @@ export function simplify(builder: GraphBuilder, op: Operator, operands: readonly
     case 'add':
       return a === zero ? b : b === zero ? a : undefined;
     case 'subtract':
-      if (a === b) return zero;
+      if (a === b) {
+        return zero;
+      }
       return b === zero ? a : a === zero ? builder.negate(b) : undefined;
     case 'multiply':
       return scaled(builder, a, b) ?? scaled(builder, b, a);
@@ -30,7 +32,9 @@ export function simplify(builder: GraphBuilder, op: Operator, operands: readonly
     case 'or':
       return decided(builder, op, a, b) ?? decided(builder, op, b, a);
     case 'select':
-      if (builder.constantOf(a) !== undefined) return a === zero ? c : b;
+      if (builder.constantOf(a) !== undefined) {
+        return a === zero ? c : b;
+      }
       return b === c ? b : undefined;
     default:
       return undefined;
@@ -39,25 +43,43 @@ export function simplify(builder: GraphBuilder, op: Operator, operands: readonly
 
 function scaled(builder: GraphBuilder, factor: NodeId, other: NodeId): NodeId | undefined {
   const value = builder.constantOf(factor);
-  if (value === 0) return factor;
+  if (value === 0) {
+    return factor;
+  }
   return value === 1 ? other : value === -1 ? builder.negate(other) : undefined;
 }
 
 function decided(builder: GraphBuilder, op: 'and' | 'or', known: NodeId, other: NodeId): NodeId | undefined {
   const value = builder.constantOf(known);
-  if (value === undefined) return undefined;
-  if (op === 'and' && value === 0) return builder.zero;
-  if (op === 'or' && value !== 0) return builder.one;
+  if (value === undefined) {
+    return undefined;
+  }
+  if (op === 'and' && value === 0) {
+    return builder.zero;
+  }
+  if (op === 'or' && value !== 0) {
+    return builder.one;
+  }
   return CONDITIONS.has(builder.graph[other].op) ? other : undefined;
 }
 
 function unrolledPower(builder: GraphBuilder, base: NodeId, exponent: number | undefined): NodeId | undefined {
-  if (exponent === undefined || Math.abs(exponent) > LARGEST_UNROLLED_POWER) return undefined;
-  if (!Number.isInteger(2 * exponent)) return undefined;
+  if (exponent === undefined || Math.abs(exponent) > LARGEST_UNROLLED_POWER) {
+    return undefined;
+  }
+  if (!Number.isInteger(2 * exponent)) {
+    return undefined;
+  }
   const raise = (power: number): NodeId => {
-    if (power < 0) return builder.divide(builder.one, raise(-power));
-    if (power === 0) return builder.one;
-    if (power === 0.5) return builder.apply('sqrt', base);
+    if (power < 0) {
+      return builder.divide(builder.one, raise(-power));
+    }
+    if (power === 0) {
+      return builder.one;
+    }
+    if (power === 0.5) {
+      return builder.apply('sqrt', base);
+    }
     return power % 2 === 0 ? builder.square(raise(power / 2)) : builder.multiply(raise(power - 1), base);
   };
   return raise(exponent);

@@ -14,12 +14,18 @@ export function createSubstituter(
   const rebuilt: NodeId[] = [];
   const rebuild = (id: NodeId): NodeId => {
     const node = from[id];
-    if (node.op === 'constant') return builder.constant(node.value);
-    if (node.op === 'leaf') return replace(node) ?? builder.leaf(node.kind, node.index);
+    if (node.op === 'constant') {
+      return builder.constant(node.value);
+    }
+    if (node.op === 'leaf') {
+      return replace(node) ?? builder.leaf(node.kind, node.index);
+    }
     return builder.apply(node.op, ...node.operands.map((operand) => rebuilt[operand]));
   };
   return (root) => {
-    for (const id of neededNodes(from, [root], (known) => known in rebuilt)) rebuilt[id] = rebuild(id);
+    for (const id of neededNodes(from, [root], (known) => known in rebuilt)) {
+      rebuilt[id] = rebuild(id);
+    }
     return rebuilt[root];
   };
 }

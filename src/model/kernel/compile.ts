@@ -25,11 +25,15 @@ function createKernel(model: Model, request: KernelRequest): Kernel<Timeline> {
   const solvers = new Map<string, Solver>();
   let usual: Solver | undefined;
   const solverFor = ({ sloping }: Timeline): Solver => {
-    if (sloping.length === 0 && usual) return usual;
+    if (sloping.length === 0 && usual) {
+      return usual;
+    }
     const solver =
       solvers.get(sloping.join()) ?? createSolver(compileSystem(model, request, scope, sloping), request.path);
     solvers.set(sloping.join(), solver);
-    if (sloping.length === 0) usual = solver;
+    if (sloping.length === 0) {
+      usual = solver;
+    }
     return solver;
   };
   const m = request.order > 0 ? request.directions.length : 0;
@@ -42,9 +46,13 @@ function createKernel(model: Model, request: KernelRequest): Kernel<Timeline> {
     solveAll(jobs) {
       for (let from = 0, to = 0; from < jobs.length; from = to) {
         const solver = solverFor(jobs[from].timeline);
-        while (to < jobs.length && solverFor(jobs[to].timeline) === solver) to++;
+        while (to < jobs.length && solverFor(jobs[to].timeline) === solver) {
+          to++;
+        }
         const failure = solver.solveRange(jobs, from, to);
-        if (failure) return failure;
+        if (failure) {
+          return failure;
+        }
       }
       return undefined;
     },

@@ -69,10 +69,16 @@ export function buildTimeline(schedule: Schedule, rules: TimelineRules): Timelin
   const changes = listChanges(schedule, scope);
   const merger = new Merger(schedule, rules);
   let end = records.length > 0 ? records[records.length - 1].time : -Infinity;
-  for (const change of changes) if (change.action === Action.unfollow) end = Math.max(end, change.time);
+  for (const change of changes) {
+    if (change.action === Action.unfollow) {
+      end = Math.max(end, change.time);
+    }
+  }
   for (let record = 0, dose = 0, change = 0; ; ) {
     const time = Math.min(timeAt(records, record), timeAt(usedDoses, dose), timeAt(changes, change));
-    if (time > end && !sameTime(time, end)) break;
+    if (time > end && !sameTime(time, end)) {
+      break;
+    }
     const [endRecord, endDose] = [endOfInstant(records, record, time), endOfInstant(usedDoses, dose, time)];
     const firstDose = dose;
     for (const last = endOfInstant(changes, change, time); change < last; change++) {
@@ -99,34 +105,49 @@ function timeAt(list: readonly { readonly time: number }[], position: number): n
 
 function endOfInstant(list: readonly { readonly time: number }[], from: number, time: number): number {
   let end = from;
-  while (end < list.length && (list[end].time <= time || sameTime(list[end].time, time))) end++;
+  while (end < list.length && (list[end].time <= time || sameTime(list[end].time, time))) {
+    end++;
+  }
   return end;
 }
 
 /** The first position that does not come before its instant's washout or new occasion. */
 function pastEarly(list: readonly { readonly beforeBreak?: boolean }[], from: number, end: number): number {
   let position = from;
-  while (position < end && list[position].beforeBreak) position++;
+  while (position < end && list[position].beforeBreak) {
+    position++;
+  }
   return position;
 }
 
 function slopes({ linear, values }: RegressorCourse): boolean {
-  for (let knot = 1; linear && knot < values.length; knot++) if (values[knot] !== values[0]) return true;
+  for (let knot = 1; linear && knot < values.length; knot++) {
+    if (values[knot] !== values[0]) {
+      return true;
+    }
+  }
   return false;
 }
 
 /** Everything but doses and records. A regressor's first value holds from minus infinity. */
 function listChanges(schedule: Schedule, scope: Scope): Entry[] {
   const changes: Entry[] = [];
-  for (const index of scope.regressors) addKnots(changes, index, schedule.regressors[index]);
-  for (const [position, time] of schedule.occasionStarts.entries())
+  for (const index of scope.regressors) {
+    addKnots(changes, index, schedule.regressors[index]);
+  }
+  for (const [position, time] of schedule.occasionStarts.entries()) {
     changes.push(entry(time, Action.occasion, position + 1));
-  for (const time of schedule.resets) changes.push(entry(time, Action.washout, 0));
+  }
+  for (const time of schedule.resets) {
+    changes.push(entry(time, Action.washout, 0));
+  }
   for (const [index, { event, channels, chain }] of scope.hazards.entries()) {
     const read = (record: RecordRequest): boolean => channels.includes(record.channel);
     const end = (event === undefined ? schedule.records.findLast(read)?.time : schedule.followUp?.[event]) ?? 0;
     const start = chain === undefined ? 0 : (schedule.records.find(read)?.time ?? 0);
-    if (end > start) changes.push(entry(start, Action.follow, index), entry(end, Action.unfollow, index));
+    if (end > start) {
+      changes.push(entry(start, Action.follow, index), entry(end, Action.unfollow, index));
+    }
   }
   const sorted = changes.every(({ time }, position) => position === 0 || changes[position - 1].time <= time);
   return sorted ? changes : changes.sort((a, b) => (a.time === b.time ? 0 : a.time - b.time));
@@ -138,7 +159,9 @@ function addKnots(changes: Entry[], index: number, { times, values, linear }: Re
   for (let knot = 0; knot < times.length; knot++) {
     const runs = linear && knot + 1 < times.length && !sameTime(times[knot], times[knot + 1]);
     const slope = runs ? (values[knot + 1] - values[knot]) / (times[knot + 1] - times[knot]) : 0;
-    if (slope === 0 && held.slope === 0 && values[knot] === held.value) continue;
+    if (slope === 0 && held.slope === 0 && values[knot] === held.value) {
+      continue;
+    }
     held = entry(times[knot], Action.regressor, index, values[knot], slope);
     changes.push(held);
   }
@@ -160,7 +183,9 @@ class Merger {
 
   addChange(change: Entry, time: number): void {
     const added = change.time === time ? change : entry(time, change.action, change.index, change.value, change.slope);
-    if (added.action === Action.regressor) this.knots[added.index] = added;
+    if (added.action === Action.regressor) {
+      this.knots[added.index] = added;
+    }
     this.entries.push(added);
   }
 
@@ -178,24 +203,38 @@ class Merger {
     // A record just before a dose at steady state is its trough, so that state is reached first.
     let [replacing, hasTrough] = [-1, false];
     for (let dose = firstDose; dose < endDose; dose++) {
-      if (!isSteady(doses[dose])) continue;
+      if (!isSteady(doses[dose])) {
+        continue;
+      }
       this.longestInterval = Math.max(this.longestInterval, doses[dose].steadyState);
-      if (doses[dose].superposed) continue;
-      if (replacing < 0) replacing = dose;
+      if (doses[dose].superposed) {
+        continue;
+      }
+      if (replacing < 0) {
+        replacing = dose;
+      }
       hasTrough ||= doses[dose].steadyState > 0;
     }
-    if (hasTrough) this.addDoseEntry(time, Action.steadyState, replacing);
+    if (hasTrough) {
+      this.addDoseEntry(time, Action.steadyState, replacing);
+    }
     const count = endDose - firstDose;
     let given = firstDose;
     let offset = this.written;
     const give = (until: number): void => {
       for (let dose = given; dose < until; dose++) {
-        if (doses[dose].superposed || (dose === replacing && !hasTrough))
+        if (doses[dose].superposed || (dose === replacing && !hasTrough)) {
           this.addDoseEntry(time, Action.steadyState, dose);
-        if (doses[dose].steadyRate === undefined) this.addDoseEntry(time, Action.dose, dose);
+        }
+        if (doses[dose].steadyRate === undefined) {
+          this.addDoseEntry(time, Action.dose, dose);
+        }
       }
-      for (; given < until; given++)
-        if (clearingAdms.has(doses[given].adm)) this.entries.push(entry(time, Action.clear, given));
+      for (; given < until; given++) {
+        if (clearingAdms.has(doses[given].adm)) {
+          this.entries.push(entry(time, Action.clear, given));
+        }
+      }
     };
     // Early records take the turn -1, since any other also follows the lagged doses that arrive at this instant.
     for (let turn = -1; turn <= count && firstRecord < endRecord; turn++) {
@@ -203,7 +242,9 @@ class Merger {
       for (let record = firstRecord; record < endRecord; record++) {
         const { dosesBefore = Infinity, channel } = records[record];
         if (turn === (dosesBefore <= alreadyGiven ? -1 : Math.min(dosesBefore - alreadyGiven, count))) {
-          if (turn > 0) give(firstDose + turn);
+          if (turn > 0) {
+            give(firstDose + turn);
+          }
           this.addRecord(time, record, turn < 0 ? Action.earlyRecord : Action.record, offset);
         }
         offset += channelSizes[channel];
@@ -224,19 +265,25 @@ class Merger {
 
   /** Adds an entry for which alone the regressors have these values, and returns its position. */
   private addWithRegressors(added: Entry, regressors: ArrayLike<number> | undefined): number {
-    if (!regressors) return this.entries.push(added) - 1;
+    if (!regressors) {
+      return this.entries.push(added) - 1;
+    }
     const { time } = added;
     const restored: Entry[] = [];
     for (const regressor of this.rules.scope.regressors) {
       const knot = this.knots[regressor];
       const course = knot.slope === 0 ? knot.value : knot.value + knot.slope * (time - knot.time);
       const own = regressors[regressor] ?? course;
-      if (own === course) continue;
+      if (own === course) {
+        continue;
+      }
       this.entries.push(entry(time, Action.regressor, regressor, own));
       restored.push(entry(time, Action.regressor, regressor, course, knot.slope));
     }
     const position = this.entries.push(added) - 1;
-    for (const knot of restored) this.entries.push(knot);
+    for (const knot of restored) {
+      this.entries.push(knot);
+    }
     return position;
   }
 }

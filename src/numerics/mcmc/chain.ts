@@ -57,11 +57,17 @@ function warmUp(
   let spread = whitening.newSpread();
   for (let iteration = 1; iteration <= warmup; iteration++) {
     // The metric is to fit one mode, and not the distance between them.
-    if (iteration > ends[ends.length - 1]) jump();
+    if (iteration > ends[ends.length - 1]) {
+      jump();
+    }
     tuner.update(acceptance - sampler.transition(tuner.step).acceptance);
     onTransition?.();
-    if (iteration > ends[0]) spread.add(sampler.point);
-    if (iteration <= ends[0] || !ends.includes(iteration)) continue;
+    if (iteration > ends[0]) {
+      spread.add(sampler.point);
+    }
+    if (iteration <= ends[0] || !ends.includes(iteration)) {
+      continue;
+    }
     sampler.moveTo(whitening.adapt(spread, sampler.point));
     spread = whitening.newSpread();
     tuner = new StepTuner(tuner.settled);
@@ -84,14 +90,17 @@ export function runChain(
   }
   const original = new Float64Array(whitening.size);
   const jump = (): void => {
-    if (settings.jump?.(whitening.toOriginal(sampler.point, original), random))
+    if (settings.jump?.(whitening.toOriginal(sampler.point, original), random)) {
       sampler.moveTo(whitening.toWhite(original));
+    }
   };
   const step = warmUp(sampler, whitening, settings, jump);
   let divergent = 0;
   for (let draw = 0; draw < settings.draws; draw++) {
     jump();
-    if (sampler.transition(step).diverged) divergent++;
+    if (sampler.transition(step).diverged) {
+      divergent++;
+    }
     settings.onTransition?.();
     keep(whitening.toOriginal(sampler.point, original), draw);
   }

@@ -34,8 +34,12 @@ function rankNormalise(draws: Float64Array): Float64Array {
   const scores = scoresFor(draws.length);
   const normal = new Float64Array(draws.length);
   for (let first = 0, last = 0; first < order.length; first = ++last) {
-    while (last + 1 < order.length && draws[order[last + 1]] === draws[order[first]]) last++;
-    for (let at = first; at <= last; at++) normal[order[at]] = scores[first + last];
+    while (last + 1 < order.length && draws[order[last + 1]] === draws[order[first]]) {
+      last++;
+    }
+    for (let at = first; at <= last; at++) {
+      normal[order[at]] = scores[first + last];
+    }
   }
   return normal;
 }
@@ -59,14 +63,18 @@ function effectiveSize(pieces: readonly Float64Array[]): number {
   const correlation = (lag: number): number => {
     let sum = 0;
     for (const [at, piece] of pieces.entries()) {
-      for (let k = lag; k < length; k++) sum += (piece[k] - means[at]) * (piece[k - lag] - means[at]);
+      for (let k = lag; k < length; k++) {
+        sum += (piece[k] - means[at]) * (piece[k - lag] - means[at]);
+      }
     }
     return lag === 0 ? 1 : 1 - (within - sum / count) / total;
   };
   let time = -1;
   for (let lag = 0, pairs = 1, ceiling = Infinity; lag + 1 < length; lag += 2 * pairs) {
     ceiling = Math.min(ceiling, correlation(lag) + correlation(lag + 1));
-    if (!(ceiling > 0)) break;
+    if (!(ceiling > 0)) {
+      break;
+    }
     // Far out, one pair stands for several, or chains that disagree would take quadratic time.
     pairs = 1 + Math.floor(lag / 100);
     time += 2 * pairs * ceiling;

@@ -52,7 +52,9 @@ class Stretch {
       leadsOn(this.first, next.last, this.sum, next.sum) &&
       leadsOn(this.first, next.first, this.sum, next.first) &&
       leadsOn(this.last, next.last, this.last, next.sum);
-    for (let k = 0; k < this.sum.length; k++) this.sum[k] += next.sum[k];
+    for (let k = 0; k < this.sum.length; k++) {
+      this.sum[k] += next.sum[k];
+    }
     this.last.set(next.last);
     this.logWeight = logSum(this.logWeight, next.logWeight);
     return goesOn;
@@ -102,9 +104,13 @@ export class Nuts {
   transition(step: number): { acceptance: number; diverged: boolean } {
     const { whole, ends, random } = this;
     const { momentum } = ends[0];
-    for (let k = 0; k < momentum.length; k++) momentum[k] = random.normal();
+    for (let k = 0; k < momentum.length; k++) {
+      momentum[k] = random.normal();
+    }
     ends[1].momentum.set(momentum);
-    for (const end of ends) end.position.copy(whole.drawn);
+    for (const end of ends) {
+      end.position.copy(whole.drawn);
+    }
     whole.start(whole.drawn, momentum, 0);
     this.energy = whole.drawn.cost + dot(momentum, momentum) / 2;
     this.steps = this.accepted = 0;
@@ -112,21 +118,35 @@ export class Nuts {
     const added = this.halves[MOST_DOUBLINGS];
     for (let depth = 0, facing = 1; depth < MOST_DOUBLINGS; depth++) {
       const side = random.uniform() < 0.5 ? 0 : 1;
-      if (side !== facing) [whole.first, whole.last, facing] = [whole.last, whole.first, side];
-      if (!this.build(depth, side, side ? step : -step, added)) break;
-      if (Math.log(random.uniform()) < added.logWeight - whole.logWeight) whole.drawn.copy(added.drawn);
-      if (!whole.join(added)) break;
+      if (side !== facing) {
+        [whole.first, whole.last, facing] = [whole.last, whole.first, side];
+      }
+      if (!this.build(depth, side, side ? step : -step, added)) {
+        break;
+      }
+      if (Math.log(random.uniform()) < added.logWeight - whole.logWeight) {
+        whole.drawn.copy(added.drawn);
+      }
+      if (!whole.join(added)) {
+        break;
+      }
     }
     return { acceptance: this.accepted / this.steps, diverged: this.diverged };
   }
 
   /** Adds 2^depth steps at one end. False if they turn back on themselves or diverge. */
   private build(depth: number, side: number, step: number, into: Stretch): boolean {
-    if (depth === 0) return this.leapfrog(side, step, into);
+    if (depth === 0) {
+      return this.leapfrog(side, step, into);
+    }
     const second = this.halves[depth - 1];
-    if (!this.build(depth - 1, side, step, into) || !this.build(depth - 1, side, step, second)) return false;
+    if (!this.build(depth - 1, side, step, into) || !this.build(depth - 1, side, step, second)) {
+      return false;
+    }
     const goesOn = into.join(second);
-    if (Math.log(this.random.uniform()) < second.logWeight - into.logWeight) into.drawn.copy(second.drawn);
+    if (Math.log(this.random.uniform()) < second.logWeight - into.logWeight) {
+      into.drawn.copy(second.drawn);
+    }
     return goesOn;
   }
 
@@ -138,7 +158,9 @@ export class Nuts {
       point[k] += step * momentum[k];
     }
     position.cost = this.objective(point, gradient);
-    for (let k = 0; k < point.length; k++) momentum[k] -= (step * gradient[k]) / 2;
+    for (let k = 0; k < point.length; k++) {
+      momentum[k] -= (step * gradient[k]) / 2;
+    }
     const logWeight = this.energy - position.cost - dot(momentum, momentum) / 2;
     this.steps++;
     if (!(Math.abs(logWeight) < DIVERGENCE)) {

@@ -25,9 +25,13 @@ export class Whitening {
     const { dense, centre, factor, scales } = this;
     for (let i = 0; i < dense; i++) {
       original[i] = centre[i];
-      for (let j = 0; j <= i; j++) original[i] += factor[i * dense + j] * white[j];
+      for (let j = 0; j <= i; j++) {
+        original[i] += factor[i * dense + j] * white[j];
+      }
     }
-    for (let i = dense; i < white.length; i++) original[i] = centre[i] + scales[i] * white[i];
+    for (let i = dense; i < white.length; i++) {
+      original[i] = centre[i] + scales[i] * white[i];
+    }
     return original;
   }
 
@@ -46,9 +50,13 @@ export class Whitening {
       const cost = objective(this.toOriginal(white, original), gradient);
       for (let j = 0; j < dense; j++) {
         gradient[j] *= factor[j * dense + j];
-        for (let i = j + 1; i < dense; i++) gradient[j] += factor[i * dense + j] * gradient[i];
+        for (let i = j + 1; i < dense; i++) {
+          gradient[j] += factor[i * dense + j] * gradient[i];
+        }
       }
-      for (let i = dense; i < gradient.length; i++) gradient[i] *= scales[i];
+      for (let i = dense; i < gradient.length; i++) {
+        gradient[i] *= scales[i];
+      }
       return cost;
     };
   }
@@ -57,8 +65,12 @@ export class Whitening {
   adapt(spread: Spread, point: Float64Array): Float64Array {
     const { dense, size, factor, scales } = this;
     const root = spread.covariance();
-    if (!cholesky(root, dense)) return point;
-    for (let i = 0; i < dense; i++) root.fill(0, i * dense + i + 1, (i + 1) * dense);
+    if (!cholesky(root, dense)) {
+      return point;
+    }
+    for (let i = 0; i < dense; i++) {
+      root.fill(0, i * dense + i + 1, (i + 1) * dense);
+    }
     multiply(factor.slice(), root, dense, dense, dense, factor);
     const moved = point.slice();
     solveLower(root, dense, moved);
@@ -100,7 +112,11 @@ class Spread {
       sums[i] += point[i];
       squares[i] += point[i] * point[i];
     }
-    for (let i = 0; i < dense; i++) for (let j = 0; j < i; j++) products[i * dense + j] += point[i] * point[j];
+    for (let i = 0; i < dense; i++) {
+      for (let j = 0; j < i; j++) {
+        products[i * dense + j] += point[i] * point[j];
+      }
+    }
   }
 
   variance(i: number): number {
@@ -112,7 +128,9 @@ class Spread {
     const { count, dense, sums, products } = this;
     return products.map((product, at) => {
       const [i, j] = [Math.floor(at / dense), at % dense];
-      if (j >= i) return i === j ? this.variance(i) : 0;
+      if (j >= i) {
+        return i === j ? this.variance(i) : 0;
+      }
       return (product - (sums[i] * sums[j]) / count) / (count + PRIOR_DRAWS + 10 * dense);
     });
   }

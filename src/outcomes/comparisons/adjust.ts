@@ -6,7 +6,9 @@ export function adjustP(raw: readonly number[], method: Exclude<Adjustment, 'dun
   const p = raw.map((value) => (Number.isNaN(value) ? 1 : value));
   const adjusted = p.map((value) => value * count);
   const order = [...p.keys()];
-  if (method !== 'sequence') order.sort((a, b) => p[a] - p[b]);
+  if (method !== 'sequence') {
+    order.sort((a, b) => p[a] - p[b]);
+  }
   if (method === 'hochberg') {
     let least = 1;
     for (let rank = count - 1; rank >= 0; rank--) {
@@ -26,6 +28,8 @@ export function adjustP(raw: readonly number[], method: Exclude<Adjustment, 'dun
 /** The p-value below which Hochberg's rule rejects a hypothesis at this level, given the p-values of the others. */
 export function hochbergLevel(level: number, others: readonly number[]): number {
   let rank = 1;
-  while (others.filter((p) => !(p < level / rank)).length >= rank) rank++;
+  while (others.filter((p) => !(p < level / rank)).length >= rank) {
+    rank++;
+  }
   return level / rank;
 }

@@ -3,8 +3,8 @@ import { type MaximumTail, maximumTQuantile, maximumTTail, sharedFactorTail } fr
 import { createMemo } from '../../numerics/memo.ts';
 import { laterAmong, roundingOf } from '../../numerics/rounding.ts';
 import { subjectColumn } from '../../trial/columns.ts';
+import type { DataCut } from '../data-cut.ts';
 import { countOnes, endpointRounding, endpointValue } from '../endpoints.ts';
-import type { Examination } from '../examination.ts';
 import { kaplanMeier, type Milestone, survivalAt } from '../kaplan-meier.ts';
 import type { Alternative, ContrastComparison, EndpointPlan, GroupComparison, GroupTest } from '../plan.ts';
 import { logsOf, pairedDifferences, type Sample, stratify, type Values } from '../samples.ts';
@@ -19,7 +19,7 @@ import { directTest, exponentiated, type Test, type Untestable, untestable } fro
 interface Basis {
   readonly comparison: GroupComparison;
   readonly endpoint: EndpointPlan;
-  readonly examination: Examination;
+  readonly examination: DataCut;
 }
 
 type SampleTest = (group: Sample, reference: Sample, basis: Basis) => Test | Untestable;
@@ -27,7 +27,9 @@ type SampleTest = (group: Sample, reference: Sample, basis: Basis) => Test | Unt
 const TWO_GROUPS: Record<Exclude<GroupTest, 'logrank'>, SampleTest> = {
   direct: (group, reference, { comparison, endpoint }) => {
     const [own, other] = [endpointValue(endpoint, group), endpointValue(endpoint, reference)];
-    if (comparison.ratio) return directTest(own / other, roundingOf(own / other));
+    if (comparison.ratio) {
+      return directTest(own / other, roundingOf(own / other));
+    }
     return directTest(own - other, endpointRounding(group, own) + endpointRounding(reference, other));
   },
   welch: (group, reference, { endpoint }) =>
@@ -54,11 +56,13 @@ const remember = createMemo<MaximumTail>(256);
 const NOBODY = 'no subject of a group has the outcome';
 
 /** A test for each group of the comparison's family. Under Dunnett's adjustment, their p-values are adjusted. */
-export function groupTests(comparison: GroupComparison, examination: Examination): (Test | Untestable)[] {
+export function groupTests(comparison: GroupComparison, examination: DataCut): (Test | Untestable)[] {
   const { test } = comparison;
   const endpoint = examination.plan.endpoints[comparison.endpoint];
   const basis = { comparison, endpoint, examination };
-  if (test === 'logrank') return logRankTests(basis);
+  if (test === 'logrank') {
+    return logRankTests(basis);
+  }
   const samples = examination.samplesOf(endpoint.outcome);
   const lacking = untestable(examination.failures.get(endpoint.outcome) ?? NOBODY);
   const groups = comparison.family.map((group) => samples[group]);
@@ -66,20 +70,28 @@ export function groupTests(comparison: GroupComparison, examination: Examination
     groups.map((group) => (group.values.length > 0 ? testOf(group) : lacking));
 
   if (comparison.reference === undefined) {
-    if (test === 'direct') return ifAnybody((group) => valueTest(endpointValue(endpoint, group), group));
+    if (test === 'direct') {
+      return ifAnybody((group) => valueTest(endpointValue(endpoint, group), group));
+    }
     return ifAnybody((group) => fromScale(oneSampleTest(moments(group, endpoint)), endpoint));
   }
   const reference = samples[comparison.reference];
-  if (reference.values.length === 0) return groups.map(() => lacking);
-  if (comparison.adjust === 'dunnett') return ifAnybody(dunnettTest(groups, reference, endpoint));
+  if (reference.values.length === 0) {
+    return groups.map(() => lacking);
+  }
+  if (comparison.adjust === 'dunnett') {
+    return ifAnybody(dunnettTest(groups, reference, endpoint));
+  }
   return ifAnybody((group) => TWO_GROUPS[test](group, reference, basis));
 }
 
-export function doseResponseTest(comparison: ContrastComparison, examination: Examination): Test | Untestable {
+export function doseResponseTest(comparison: ContrastComparison, examination: DataCut): Test | Untestable {
   const endpoint = examination.plan.endpoints[comparison.endpoint];
   const samples = examination.samplesOf(endpoint.outcome);
   const groups = comparison.groups.map((group) => moments(samples[group], endpoint));
-  if (groups.some(({ n }) => n === 0)) return untestable(examination.failures.get(endpoint.outcome) ?? NOBODY);
+  if (groups.some(({ n }) => n === 0)) {
+    return untestable(examination.failures.get(endpoint.outcome) ?? NOBODY);
+  }
   return contrastsTest(groups, comparison.shapes);
 }
 
@@ -101,7 +113,9 @@ function dunnettTest(
   };
   return (group) => {
     const test = fromScale(studentTest(moments(group, endpoint), control, pooled), endpoint);
-    if ('reason' in test) return test;
+    if ('reason' in test) {
+      return test;
+    }
     return {
       ...test,
       ownLevel,
@@ -119,7 +133,9 @@ function dunnettTest(
 function logRankTests({ comparison, endpoint, examination }: Basis): (Test | Untestable)[] {
   const { family, reference, strata } = comparison;
   const { values: time, seen } = subjectColumn(examination.whole, endpoint.outcome);
-  if (!seen || reference === undefined) throw new Error('a log-rank test needs a time to event and a reference');
+  if (!seen || reference === undefined) {
+    throw new Error('a log-rank test needs a time to event and a reference');
+  }
   const groups = subjectColumn(examination.whole, 'group').values;
   const order = examination.orderOf(endpoint.outcome);
   const subjects = stratify(examination.whole, strata, order);

@@ -1,22 +1,22 @@
-import type { Examination } from '../examination.ts';
-import type { Verdict } from '../findings.ts';
+import type { DataCut } from '../data-cut.ts';
 import type { ComparisonPlan, JointComparison } from '../plan.ts';
+import type { Decision } from '../replicate-result.ts';
 import { likelihoodRatioTest, termTest } from '../tests/fits.ts';
 import type { Test, Untestable } from '../tests/test.ts';
 import { adjustP } from './adjust.ts';
 import { doseResponseTest, groupTests } from './group-tests.ts';
+import { bareVerdict, type HypothesisResult, read, verdictOf } from './hypothesis-test.ts';
 import { NO_SUBJECTS, overGroups } from './joint.ts';
-import { bareVerdict, type Reading, read, verdictOf } from './reading.ts';
 
 /** A comparison that reads the trial, and not other comparisons. */
 export type TestPlan = Exclude<ComparisonPlan, JointComparison>;
 
 /** One for each group of the comparison's family, or a single one. */
-export function readingsOf(comparison: TestPlan, examination: Examination): Reading[] {
+export function readingsOf(comparison: TestPlan, examination: DataCut): HypothesisResult[] {
   return testsOf(comparison, examination).map((test) => read(test, comparison.hypothesis));
 }
 
-function testsOf(comparison: TestPlan, examination: Examination): (Test | Untestable)[] {
+function testsOf(comparison: TestPlan, examination: DataCut): (Test | Untestable)[] {
   switch (comparison.kind) {
     case 'groups':
       return groupTests(comparison, examination);
@@ -30,7 +30,7 @@ function testsOf(comparison: TestPlan, examination: Examination): (Test | Untest
 }
 
 /** The rows of a comparison that is tested once. */
-export function judge(comparison: TestPlan, examination: Examination, intervals: boolean): Verdict[] {
+export function judge(comparison: TestPlan, examination: DataCut, intervals: boolean): Decision[] {
   const { name, hypothesis } = comparison;
   const readings = adjusted(comparison, readingsOf(comparison, examination));
   const verdicts = readings.map((reading, member) => {
@@ -41,8 +41,10 @@ export function judge(comparison: TestPlan, examination: Examination, intervals:
 }
 
 /** Dunnett's readings come adjusted. */
-export function adjusted(comparison: TestPlan, readings: readonly Reading[]): readonly Reading[] {
-  if (comparison.kind !== 'groups' || !comparison.adjust || comparison.adjust === 'dunnett') return readings;
+export function adjusted(comparison: TestPlan, readings: readonly HypothesisResult[]): readonly HypothesisResult[] {
+  if (comparison.kind !== 'groups' || !comparison.adjust || comparison.adjust === 'dunnett') {
+    return readings;
+  }
   const raw = readings.map(({ p }) => p);
   return adjustP(raw, comparison.adjust).map((p, member) => ({ ...readings[member], p, unadjusted: raw[member] }));
 }
@@ -52,10 +54,14 @@ export function groupOf(comparison: TestPlan, member: number, groups: readonly s
 }
 
 /** The verdicts of a comparison's family as its rows: made one, or with those of its empty groups among them. */
-export function asRows(comparison: TestPlan, family: Verdict[]): Verdict[] {
+export function asRows(comparison: TestPlan, family: Decision[]): Decision[] {
   const { name, rows } = comparison;
-  if (comparison.kind === 'groups' && comparison.overGroups) return [overGroups(name, comparison.overGroups, family)];
-  if (family.length === rows.length) return family;
+  if (comparison.kind === 'groups' && comparison.overGroups) {
+    return [overGroups(name, comparison.overGroups, family)];
+  }
+  if (family.length === rows.length) {
+    return family;
+  }
   return rows.map(
     (group) =>
       family.find((verdict) => verdict.group === group) ?? {

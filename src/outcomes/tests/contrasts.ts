@@ -19,7 +19,9 @@ export function contrastsTest(groups: readonly Moments[], shapes: readonly (read
   const contrasts = standardised.map((shape) => weightedProduct(shape, means, sizes));
   const standardError = Math.sqrt(variance);
   const single = meansTest({ estimate: contrasts[0], standardError, df, information: Number.NaN }, means[0]);
-  if ('reason' in single) return untestable(single.reason);
+  if ('reason' in single) {
+    return untestable(single.reason);
+  }
 
   const tailFor = (alternative: Alternative): MaximumTail => {
     const all = alternative === 'two-sided' ? standardised.flatMap((s) => [s, s.map((x) => -x)]) : standardised;

@@ -29,8 +29,12 @@ interface Tally {
 export function logRankTest(lifetimes: Lifetimes, strata: readonly Int32Array[]): Test | Untestable {
   const odds = allocate(Float64Array, lifetimes.time.length);
   const tally: Tally = { events: 0, observed: 0, expected: 0, variance: 0, odds, informative: 0 };
-  for (const stratum of strata) addStratum(tally, lifetimes, stratum);
-  if (!(tally.variance > 0)) return untestable('no event was seen while both groups were followed');
+  for (const stratum of strata) {
+    addStratum(tally, lifetimes, stratum);
+  }
+  if (!(tally.variance > 0)) {
+    return untestable('no event was seen while both groups were followed');
+  }
   const z = (tally.observed - tally.expected) / Math.sqrt(tally.variance);
   const { logRatio, standardError } = fitHazardRatio(tally);
   return {
@@ -62,7 +66,9 @@ function addStratum(
     ownEvents += isOwn * seen[subject];
     otherEvents += isOther * seen[subject];
     const events = ownEvents + otherEvents;
-    if (events === 0 || (rank > 0 && !isLater(time[subject], time[order[rank - 1]]))) continue;
+    if (events === 0 || (rank > 0 && !isLater(time[subject], time[order[rank - 1]]))) {
+      continue;
+    }
     tally.events += events;
     if (ownAtRisk > 0 && otherAtRisk > 0) {
       const atRisk = ownAtRisk + otherAtRisk;
@@ -101,7 +107,9 @@ function fitHazardRatio(tally: Tally): { logRatio: number; standardError: number
       information += share * (1 - share);
     }
     step = score / information;
-    if (!(Math.abs(step) > 1e-7 && reach > 1e-7)) break;
+    if (!(Math.abs(step) > 1e-7 && reach > 1e-7)) {
+      break;
+    }
   }
   return { logRatio: logRatio + step, standardError: 1 / Math.sqrt(information) };
 }

@@ -58,8 +58,14 @@ function differenceTest(group: Moments, reference: Moments, standardError: numbe
 /** `size` is that of the means: as in R, an error within their rounding is none. */
 export function meansTest(wald: Wald, size: number): Test | Untestable {
   const { estimate, standardError, df } = wald;
-  if (!Number.isFinite(estimate)) return untestable('a value is infinite, or has no logarithm');
-  if (df === 0) return untestable('too few subjects to estimate the variance', estimate);
-  if (!(standardError > 10 * Number.EPSILON * Math.abs(size))) return untestable('the values do not vary', estimate);
+  if (!Number.isFinite(estimate)) {
+    return untestable('a value is infinite, or has no logarithm');
+  }
+  if (df === 0) {
+    return untestable('too few subjects to estimate the variance', estimate);
+  }
+  if (!(standardError > 10 * Number.EPSILON * Math.abs(size))) {
+    return untestable('the values do not vary', estimate);
+  }
   return waldTest(wald);
 }

@@ -38,7 +38,9 @@ export function fisherTest(group: Responders, reference: Responders): Test {
 function oddsRatioLimit(logWeights: readonly number[], seen: number, share: number): number {
   const isLower = share < 0.5;
   const level = isLower ? share : 1 - share;
-  if (level === 0 || seen === (isLower ? 0 : logWeights.length - 1)) return isLower ? 0 : Infinity;
+  if (level === 0 || seen === (isLower ? 0 : logWeights.length - 1)) {
+    return isLower ? 0 : Infinity;
+  }
   const excess = (logOdds: number): number => {
     const tilted = logWeights.map((weight, count) => weight + count * logOdds);
     return normalQuantile(exactResult(tilted, seen, isLower ? 'greater' : 'less', 0).p) - normalQuantile(level);
@@ -76,7 +78,9 @@ function exactResult(
   for (let count = 0; count < logWeights.length; count++) {
     const weight = Math.exp(logWeights[count] - highest);
     const inTail = alternative === 'less' ? count <= seen : count >= seen;
-    if (alternative === 'two-sided' ? weight <= ceiling : inTail) extreme += weight;
+    if (alternative === 'two-sided' ? weight <= ceiling : inTail) {
+      extreme += weight;
+    }
     all += weight;
   }
   return { statistic: Number.NaN, p: extreme / all, direction };
@@ -101,7 +105,9 @@ export function scoreTest(group: Responders, reference: Responders, margins: rea
     information: group.n + reference.n,
     against: (difference, alternative) => tResult(z(difference), Infinity, alternative),
     limit: (share) => {
-      if (share === 0 || share === 1) return 2 * share - 1;
+      if (share === 0 || share === 1) {
+        return 2 * share - 1;
+      }
       if (margins.every((margin) => margin === 0)) {
         const standardError = Math.sqrt((own * (1 - own)) / group.n + (other * (1 - other)) / reference.n);
         return Math.max(-1, Math.min(1, estimate + normalQuantile(share) * standardError));

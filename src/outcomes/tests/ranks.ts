@@ -48,7 +48,9 @@ function rankSum(
   let ties = 0;
   for (let start = 0, end = 1; start < order.length; start = end++) {
     let chosen = +isChosen(order[start]);
-    for (; end < order.length && areTied(order[end - 1], order[end]); end++) chosen += +isChosen(order[end]);
+    for (; end < order.length && areTied(order[end - 1], order[end]); end++) {
+      chosen += +isChosen(order[end]);
+    }
     const size = end - start;
     sum += (chosen * (start + end + 1)) / 2;
     ties += size * (size * size - 1);
@@ -58,7 +60,9 @@ function rankSum(
 
 /** The normal approximation, with the continuity correction. */
 function correctedTest(excess: number, variance: number, estimate: number, information: number): Test | Untestable {
-  if (!(variance > 0)) return untestable('the values do not vary', estimate);
+  if (!(variance > 0)) {
+    return untestable('the values do not vary', estimate);
+  }
   return {
     estimate,
     df: Number.NaN,

@@ -64,7 +64,9 @@ export function waldTest({ estimate, standardError, df, information }: Wald): Te
 /** A test made on logs, as one of the ratio. */
 export function exponentiated(test: Test | Untestable): Test | Untestable {
   const estimate = Math.exp(test.estimate);
-  if ('reason' in test) return untestable(test.reason, estimate);
+  if ('reason' in test) {
+    return untestable(test.reason, estimate);
+  }
   return {
     ...test,
     estimate,
@@ -75,7 +77,9 @@ export function exponentiated(test: Test | Untestable): Test | Untestable {
 
 /** No test: the estimate is taken at its word, but is not beyond a margin that is within its `rounding` error. */
 export function directTest(estimate: number, rounding: number): Test | Untestable {
-  if (Number.isNaN(estimate)) return untestable('the endpoint does not exist in a group');
+  if (Number.isNaN(estimate)) {
+    return untestable('the endpoint does not exist in a group');
+  }
   return {
     estimate,
     df: Number.NaN,

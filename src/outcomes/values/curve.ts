@@ -50,13 +50,17 @@ export const SUMMARIES: Record<Summary | CurveSummary, (curve: Curve, threshold:
 
 /** A bound on the rounding error that a summary inherits from the curve's values, or from its times. */
 export function inheritedRounding(take: string, { times, length, rounding }: Curve, ofTimes: number): number {
-  if (TIMES.has(take)) return ofTimes;
+  if (TIMES.has(take)) {
+    return ofTimes;
+  }
   return rounding * (take === 'auc' ? times[length - 1] - times[0] : take === 'sum' ? length : 1);
 }
 
 function sum({ values, length }: Curve): number {
   let total = 0;
-  for (let point = 0; point < length; point++) total += values[point];
+  for (let point = 0; point < length; point++) {
+    total += values[point];
+  }
   return total;
 }
 
@@ -69,8 +73,11 @@ function excess({ values, rounding }: Curve, point: number, level: number): numb
 /** The first of the highest points, or with `sign` -1 of the lowest. */
 function peak(curve: Curve, sign: 1 | -1): number {
   let best = 0;
-  for (let point = 1; point < curve.length; point++)
-    if (sign * excess(curve, point, curve.values[best]) > 0) best = point;
+  for (let point = 1; point < curve.length; point++) {
+    if (sign * excess(curve, point, curve.values[best]) > 0) {
+      best = point;
+    }
+  }
   return best;
 }
 
@@ -89,13 +96,19 @@ function timeBeyond(curve: Curve, threshold: number, sign: 1 | -1): number {
     const before = sign * excess(curve, point - 1, threshold);
     const after = sign * excess(curve, point, threshold);
     const [low, high] = before < after ? [before, after] : [after, before];
-    if (high > 0) total += (times[point] - times[point - 1]) * (low >= 0 ? 1 : high / (high - low));
+    if (high > 0) {
+      total += (times[point] - times[point - 1]) * (low >= 0 ? 1 : high / (high - low));
+    }
   }
   return total;
 }
 
 /** The first point strictly beyond the threshold, or -1. */
 export function firstBeyond(curve: Curve, threshold: number, sign: 1 | -1): number {
-  for (let point = 0; point < curve.length; point++) if (sign * excess(curve, point, threshold) > 0) return point;
+  for (let point = 0; point < curve.length; point++) {
+    if (sign * excess(curve, point, threshold) > 0) {
+      return point;
+    }
+  }
   return -1;
 }

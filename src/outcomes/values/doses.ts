@@ -12,16 +12,23 @@ export function dosesOutcome({ take, between, adm, stayUntil }: DosesOutcome, tr
   const curve = emptyCurve();
   for (let subject = 0; subject < trial.subjectCount; subject++) {
     const known = leftAt?.[subject] ?? (stayUntil ? lastTime(trial, subject) : Infinity);
-    if (stayUntil && isBefore(known, stayUntil[group[subject]])) continue;
+    if (stayUntil && isBefore(known, stayUntil[group[subject]])) {
+      continue;
+    }
     const until = Math.min(between[1], known);
     curve.length = 0;
     for (let dose = doses?.first[subject] ?? 0; doses && dose < doses.first[subject + 1]; dose++) {
       const counts = doses.amount[dose] > 0 && (adm === undefined || doses.adm[dose] === adm);
       const time = doses.time[dose];
-      if (counts && !isBefore(time, between[0]) && !isBefore(until, time)) addPoint(curve, time, doses.amount[dose]);
+      if (counts && !isBefore(time, between[0]) && !isBefore(until, time)) {
+        addPoint(curve, time, doses.amount[dose]);
+      }
     }
-    if (take === 'count') values[subject] = curve.length;
-    else if (take === 'sum' || curve.length > 0) values[subject] = SUMMARIES[take](curve, Number.NaN);
+    if (take === 'count') {
+      values[subject] = curve.length;
+    } else if (take === 'sum' || curve.length > 0) {
+      values[subject] = SUMMARIES[take](curve, Number.NaN);
+    }
   }
   return { values };
 }
@@ -29,6 +36,8 @@ export function dosesOutcome({ take, between, adm, stayUntil }: DosesOutcome, tr
 /** Of a subject's rows and doses. */
 function lastTime({ firstRow, time, doses }: Trial, subject: number): number {
   const ofRows = firstRow[subject + 1] > firstRow[subject] ? time[firstRow[subject + 1] - 1] : -Infinity;
-  if (!doses || doses.first[subject + 1] === doses.first[subject]) return ofRows;
+  if (!doses || doses.first[subject + 1] === doses.first[subject]) {
+    return ofRows;
+  }
   return Math.max(ofRows, doses.time[doses.first[subject + 1] - 1]);
 }

@@ -23,18 +23,27 @@ export function eventOutcome({ output, take, ends }: EventOutcome, trial: Trial,
     let end = followsAll && firstRow[subject + 1] > firstRow[subject] ? 0 : Number.NaN;
     let closed = false;
     for (let row = firstRow[subject]; row < firstRow[subject + 1]; row++) {
-      if (Number.isNaN(events[row])) continue;
+      if (Number.isNaN(events[row])) {
+        continue;
+      }
       if (entry + time[row] > look) {
-        if (endsAtLook) end = look - entry;
+        if (endsAtLook) {
+          end = look - entry;
+        }
         break;
       }
       count += events[row];
       end = time[row];
       closed = events[row] === 0 && end > 0;
-      if (seen && count > 0) break;
+      if (seen && count > 0) {
+        break;
+      }
     }
-    if (seen && count > 0) seen[subject] = 1;
-    else if (endsAtLastRow && !closed && !Number.isNaN(end)) end = time[firstRow[subject + 1] - 1];
+    if (seen && count > 0) {
+      seen[subject] = 1;
+    } else if (endsAtLastRow && !closed && !Number.isNaN(end)) {
+      end = time[firstRow[subject + 1] - 1];
+    }
     values[subject] = counts && !Number.isNaN(end) ? count : end;
   }
   const rounding = take === 'followUp' ? new Float64Array(subjectCount).fill(timeRounding(values)) : undefined;
@@ -50,7 +59,9 @@ export function firstEvent(parts: readonly Column[], subjectCount: number): Colu
     let censoring = Infinity;
     for (const part of parts) {
       const time = part.values[subject];
-      if (part.seen?.[subject] && time < event) event = time;
+      if (part.seen?.[subject] && time < event) {
+        event = time;
+      }
       censoring = Math.min(censoring, time);
     }
     seen[subject] = event < Infinity ? 1 : 0;

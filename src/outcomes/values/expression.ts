@@ -17,9 +17,13 @@ export function expressionOutcome({ expression, keepsCensoring }: ExpressionOutc
     : undefined;
   for (const input of inputs) {
     for (let subject = 0; subject < values.length; subject++) {
-      if (!Number.isNaN(input.values[subject]) || input.tooEarly?.[subject]) continue;
+      if (!Number.isNaN(input.values[subject]) || input.tooEarly?.[subject]) {
+        continue;
+      }
       values[subject] = Number.NaN;
-      if (tooEarly) tooEarly[subject] = 0;
+      if (tooEarly) {
+        tooEarly[subject] = 0;
+      }
     }
   }
   // A number that `missing` supplies is not censored.

@@ -30,11 +30,15 @@ export function outcomeColumn(outcome: OutcomePlan, view: View): Column {
   const { fallback } = outcome;
   // An outcome of records has its fallback already, on just the rows where it belongs.
   if (!Number.isNaN(fallback) && outcome.kind !== 'records') {
-    for (let subject = 0; subject < values.length; subject++)
-      if (Number.isNaN(values[subject]) && !(tooEarly?.[subject] && isStillFollowed(view, subject)))
+    for (let subject = 0; subject < values.length; subject++) {
+      if (Number.isNaN(values[subject]) && !(tooEarly?.[subject] && isStillFollowed(view, subject))) {
         values[subject] = fallback;
+      }
+    }
   }
-  if (view.cutoff || outcome.due.includes(Infinity)) clearNotYetDue(values, outcome, view);
+  if (view.cutoff || outcome.due.includes(Infinity)) {
+    clearNotYetDue(values, outcome, view);
+  }
   return column;
 }
 
@@ -52,9 +56,14 @@ function clearNotYetDue(values: Float64Array, outcome: OutcomePlan, view: View):
   const lateAt = plannedTimes(whole) === whole.time ? undefined : cutoff;
   for (let subject = 0; subject < whole.subjectCount; subject++) {
     const wait = due[group[subject] | 0];
-    if (entry[subject] + wait <= time && !(lateAt && isRunningLate(whole, subject, wait, lateAt))) continue;
-    if (firstRow) values.fill(Number.NaN, firstRow[subject], firstRow[subject + 1]);
-    else values[subject] = Number.NaN;
+    if (entry[subject] + wait <= time && !(lateAt && isRunningLate(whole, subject, wait, lateAt))) {
+      continue;
+    }
+    if (firstRow) {
+      values.fill(Number.NaN, firstRow[subject], firstRow[subject + 1]);
+    } else {
+      values[subject] = Number.NaN;
+    }
   }
 }
 
@@ -62,7 +71,9 @@ function clearNotYetDue(values: Float64Array, outcome: OutcomePlan, view: View):
 function isRunningLate(trial: Trial, subject: number, time: number, cutoff: Cutoff): boolean {
   const planned = plannedTimes(trial);
   for (let row = firstUnseenRow(trial, subject, cutoff); row < trial.firstRow[subject + 1]; row++) {
-    if (!isBefore(time, planned[row])) return true;
+    if (!isBefore(time, planned[row])) {
+      return true;
+    }
   }
   return false;
 }
@@ -89,9 +100,13 @@ function valuesOf(outcome: OutcomePlan, view: View): Column {
 }
 
 function forecast({ output, at, change }: ForecastOutcome, fit: Fit): Column {
-  if (!fit.forecast) throw new Error(`the fit cannot forecast '${output}'`);
+  if (!fit.forecast) {
+    throw new Error(`the fit cannot forecast '${output}'`);
+  }
   const values = fit.forecast(output, at).slice();
-  if (!change) return { values };
+  if (!change) {
+    return { values };
+  }
   const baselines = fit.forecast(output, change.baseline);
   return {
     values: values.map((value, subject) => relate(value, baselines[subject], change)),

@@ -37,8 +37,12 @@ interface Records {
 export const WITHOUT_BASELINE: ReadonlySet<string> = new Set(['min', 'max', 'timeOfMin', 'timeOfMax', 'mean', 'sum']);
 
 export function relate(value: number, baseline: number, change: Change | undefined): number {
-  if (!change) return value;
-  if (change.form === 'difference') return value - baseline;
+  if (!change) {
+    return value;
+  }
+  if (change.form === 'difference') {
+    return value - baseline;
+  }
   return change.form === 'ratio' ? value / baseline : (100 * (value - baseline)) / baseline;
 }
 
@@ -69,7 +73,9 @@ export function recordsOutcome(outcome: RecordsOutcome, trial: Trial, fallback: 
   if (take === 'timeToAbove' || take === 'timeToBelow') {
     const seen = new Uint8Array(length);
     forEachSpan(trial, occasion, (span, slot) => {
-      if (!readCurve(records, span, curve)) return;
+      if (!readCurve(records, span, curve)) {
+        return;
+      }
       const point = firstBeyond(curve, threshold, take === 'timeToAbove' ? 1 : -1);
       values[slot] = curve.times[point < 0 ? curve.length - 1 : point];
       seen[slot] = point < 0 ? 0 : 1;
@@ -82,7 +88,9 @@ export function recordsOutcome(outcome: RecordsOutcome, trial: Trial, fallback: 
   forEachSpan(trial, occasion, (span, slot) => {
     const value = readCurve(records, span, curve) ? summarise(curve, threshold) : Number.NaN;
     values[slot] = Number.isNaN(value) ? fallback : value;
-    if (!rounding || Number.isNaN(value)) return;
+    if (!rounding || Number.isNaN(value)) {
+      return;
+    }
     const ofTimes = roundingOf(trial.time[span.end - 1], outcome.timeRounding);
     rounding[slot] = inheritedRounding(take, curve, ofTimes);
   });
@@ -104,8 +112,11 @@ function forEachSpan(
       continue;
     }
     for (const span of occasionsOf(trial, subject)) {
-      if (occasion === 'each') visit(span, span.first);
-      else if (span.number === occasion) visit(span, subject);
+      if (occasion === 'each') {
+        visit(span, span.first);
+      } else if (span.number === occasion) {
+        visit(span, subject);
+      }
     }
   }
 }
@@ -116,31 +127,52 @@ function readCurve(records: Records, span: Span, curve: Curve): boolean {
   const { change, between, carryTo, timeRounding } = outcome;
   const { origin } = span;
   const baseline = change ? valueAt(records, span, origin + change.baseline) : 0;
-  if (Number.isNaN(baseline)) return false;
+  if (Number.isNaN(baseline)) {
+    return false;
+  }
   const from = origin + between[0] - timeRounding;
   const to = origin + between[1] + timeRounding;
 
   curve.length = 0;
-  if (change) curve.rounding = roundingOfChange(baseline, change);
+  if (change) {
+    curve.rounding = roundingOfChange(baseline, change);
+  }
   let latest = -1;
   // A value that is carried forward may come from before the window.
   for (let row = carryTo ? span.first : firstRowFrom(records, span, from); row < span.end; row++) {
     const isPast = isBefore(to, planned[row]);
-    if (isPast && ordered) break;
-    if (isPast) continue;
+    if (isPast && ordered) {
+      break;
+    }
+    if (isPast) {
+      continue;
+    }
     const hasValue = !Number.isNaN(values[row]);
-    if (hasValue) latest = row;
-    if (isBefore(planned[row], from)) continue;
-    if (sides && !Object.is(sides[0][row], sides[1][row])) addJump(records, span, row, baseline, curve);
-    else if (hasValue && !(change && isDroppedBaseline(records, span, row)))
+    if (hasValue) {
+      latest = row;
+    }
+    if (isBefore(planned[row], from)) {
+      continue;
+    }
+    if (sides && !Object.is(sides[0][row], sides[1][row])) {
+      addJump(records, span, row, baseline, curve);
+    } else if (hasValue && !(change && isDroppedBaseline(records, span, row))) {
       addPoint(curve, trial.time[row] - origin, relate(values[row], baseline, change));
+    }
   }
-  if (outcome.needed && !fillMissedVisits(records, span, baseline, curve)) return false;
-  if (curve.length > 0 && !hasLeft(records, span)) return true;
-  if (!carryTo || latest < 0) return false;
+  if (outcome.needed && !fillMissedVisits(records, span, baseline, curve)) {
+    return false;
+  }
+  if (curve.length > 0 && !hasLeft(records, span)) {
+    return true;
+  }
+  if (!carryTo || latest < 0) {
+    return false;
+  }
   for (const time of carryTo[records.group[span.subject]]) {
-    if (isBefore(planned[latest] + timeRounding, origin + time))
+    if (isBefore(planned[latest] + timeRounding, origin + time)) {
       addPoint(curve, time, relate(values[latest], baseline, change));
+    }
   }
   return curve.length > 0;
 }
@@ -155,23 +187,39 @@ function fillMissedVisits(records: Records, span: Span, baseline: number, curve:
   let row = span.first;
   for (const time of needed?.[records.group[span.subject]]?.[(span.number ?? 1) - 1] ?? []) {
     const due = span.origin + time;
-    if (isBefore(leftAt, due)) break;
+    if (isBefore(leftAt, due)) {
+      break;
+    }
     let isAttended = false;
     for (; row < span.end; row++) {
-      if (Number.isNaN(recorded[row])) continue;
-      if (isBefore(due + timeRounding, planned[row])) break;
+      if (Number.isNaN(recorded[row])) {
+        continue;
+      }
+      if (isBefore(due + timeRounding, planned[row])) {
+        break;
+      }
       isAttended = isAt(planned[row], due, timeRounding);
-      if (!Number.isNaN(values[row])) last = values[row];
+      if (!Number.isNaN(values[row])) {
+        last = values[row];
+      }
     }
-    if (isAttended) continue;
-    if (!carryTo || Number.isNaN(last)) return false;
+    if (isAttended) {
+      continue;
+    }
+    if (!carryTo || Number.isNaN(last)) {
+      return false;
+    }
     insertPoint(curve, time, relate(last, baseline, change));
   }
   return true;
 }
 
 function lastValueTime({ planned, values }: Records, { first, end }: Span): number {
-  for (let row = end - 1; row >= first; row--) if (!Number.isNaN(values[row])) return planned[row];
+  for (let row = end - 1; row >= first; row--) {
+    if (!Number.isNaN(values[row])) {
+      return planned[row];
+    }
+  }
   return -Infinity;
 }
 
@@ -183,9 +231,13 @@ function isDroppedBaseline({ outcome, planned, dropsBaseline }: Records, { origi
 /** Adds a row at which a dose makes the values jump. The other side of a baseline is no baseline. */
 function addJump(records: Records, span: Span, row: number, baseline: number, curve: Curve): void {
   const { outcome, trial, values, recorded } = records;
-  if (Number.isNaN(recorded[row])) return;
+  if (Number.isNaN(recorded[row])) {
+    return;
+  }
   for (const value of acrossDose(records, span, row)) {
-    if (Number.isNaN(value) || (value === values[row] && isDroppedBaseline(records, span, row))) continue;
+    if (Number.isNaN(value) || (value === values[row] && isDroppedBaseline(records, span, row))) {
+      continue;
+    }
     addPoint(curve, trial.time[row] - span.origin, relate(value, baseline, outcome.change));
   }
 }
@@ -199,7 +251,9 @@ function acrossDose(records: Records, span: Span, row: number): number[] {
     sameTime(records.planned[row], span.origin + (Number.isFinite(between[side]) ? between[side] : visits[side]));
   // The last value of a subject who leaves at a dose is to be like the others', and not that dose's peak.
   const closes = isAtEdge(1) || (take === 'last' && isBefore(records.planned[row], span.origin + visits[1]));
-  if (isAtEdge(0)) return [closes ? records.values[row] : after[row]];
+  if (isAtEdge(0)) {
+    return [closes ? records.values[row] : after[row]];
+  }
   return closes ? [before[row]] : [before[row], after[row]];
 }
 
@@ -212,8 +266,11 @@ function firstRowFrom({ planned, ordered }: Records, { first, end }: Span, time:
   let low = first;
   for (let high = ordered ? end : first; low < high; ) {
     const middle = (low + high) >> 1;
-    if (isBefore(planned[middle], time)) low = middle + 1;
-    else high = middle;
+    if (isBefore(planned[middle], time)) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
   }
   return low;
 }
@@ -224,8 +281,12 @@ function valueAt(records: Records, span: Span, time: number): number {
   let sum = 0;
   let count = 0;
   for (let row = firstRowFrom(records, span, time - timeRounding); row < span.end; row++) {
-    if (ordered && isBefore(time + timeRounding, planned[row])) break;
-    if (Number.isNaN(values[row]) || !isAt(planned[row], time, timeRounding)) continue;
+    if (ordered && isBefore(time + timeRounding, planned[row])) {
+      break;
+    }
+    if (Number.isNaN(values[row]) || !isAt(planned[row], time, timeRounding)) {
+      continue;
+    }
     sum += values[row];
     count++;
   }
@@ -234,11 +295,17 @@ function valueAt(records: Records, span: Span, time: number): number {
 
 /** Real data does not say who left, so there it is whoever has no record at the window's end or later. */
 function hasLeft({ outcome, trial, group, planned, recorded }: Records, span: Span): boolean {
-  if (!outcome.stayUntil) return false;
+  if (!outcome.stayUntil) {
+    return false;
+  }
   const until = span.origin + outcome.stayUntil[group[span.subject]] - outcome.timeRounding;
-  if (trial.leftAt && !isBefore(trial.leftAt[span.subject], until)) return false;
+  if (trial.leftAt && !isBefore(trial.leftAt[span.subject], until)) {
+    return false;
+  }
   for (let row = span.end - 1; row >= span.first; row--) {
-    if (!Number.isNaN(recorded[row]) && !isBefore(planned[row], until)) return false;
+    if (!Number.isNaN(recorded[row]) && !isBefore(planned[row], until)) {
+      return false;
+    }
   }
   return true;
 }

@@ -13,8 +13,12 @@ export interface Cutoff {
 export function firstUnseenRow({ firstRow, time }: Trial, subject: number, cutoff: Cutoff): number {
   const entry = cutoff.entry[subject];
   let row = firstRow[subject];
-  if (entry > cutoff.time) return row;
-  while (row < firstRow[subject + 1] && entry + time[row] <= cutoff.time) row++;
+  if (entry > cutoff.time) {
+    return row;
+  }
+  while (row < firstRow[subject + 1] && entry + time[row] <= cutoff.time) {
+    row++;
+  }
   return row;
 }
 
@@ -41,8 +45,9 @@ export function occasionsOf(trial: Trial, subject: number): (Span & { readonly n
   for (let row = trial.firstRow[subject]; row < trial.firstRow[subject + 1]; row++) {
     const number = numbers?.[row] ?? 1;
     const previous = spans.at(-1);
-    if (previous?.number === number) previous.end++;
-    else {
+    if (previous?.number === number) {
+      previous.end++;
+    } else {
       const goesOn = previous && planned[row] > planned[previous.first] && trial.time[row] >= trial.time[row - 1];
       spans.push({ subject, first: row, end: row + 1, origin: goesOn ? planned[row] : 0, number });
     }

@@ -9,9 +9,12 @@ function swatch(mark: Mark, { colour, dash }: Pen): string {
   if (Object.hasOwn(SHAPES, mark)) {
     return `<path transform="translate(12,7) scale(4.5)" d="${SHAPES[mark as Shape]}" fill="none" stroke="${colour}" stroke-width="0.3"/>`;
   }
-  if (mark === 'bar' || mark === 'shade')
+  if (mark === 'bar' || mark === 'shade') {
     return `<path d="M2,1h20v12h-20z" fill="${mark === 'bar' ? colour : SHADE}"/>`;
-  if (mark === 'dot' || mark === 'speck') return `<circle cx="12" cy="7" r="3.5" fill="${colour}"/>`;
+  }
+  if (mark === 'dot' || mark === 'speck') {
+    return `<circle cx="12" cy="7" r="3.5" fill="${colour}"/>`;
+  }
   const dashes = mark === 'dashedLine' || mark === 'dashedRule' ? DASH : dash;
   const width = colour === INK ? 1.5 : 3;
   return `<path d="M0,7h24" stroke="${colour}" stroke-width="${width}" stroke-dasharray="${dashes.join(' ') || 'none'}"/>`;

@@ -121,8 +121,11 @@ function wrap(text: string, letters: number): string[] {
   const lines: string[] = [];
   for (const part of text.split(/(?<=,) /)) {
     const last = lines.at(-1);
-    if (last !== undefined && last.length + part.length < letters) lines[lines.length - 1] = `${last} ${part}`;
-    else lines.push(part);
+    if (last !== undefined && last.length + part.length < letters) {
+      lines[lines.length - 1] = `${last} ${part}`;
+    } else {
+      lines.push(part);
+    }
   }
   return lines.slice(0, 3).map((line) => shorten(line, letters));
 }

@@ -1,12 +1,12 @@
 import { adviceFor, namesUnidentified } from '../../result/advice.ts';
 import { groupBy } from '../../result/group-by.ts';
-import type { FitResult, Row } from '../../result/result.ts';
+import type { FitResult, ResultRow } from '../../result/result.ts';
 import { estimand, forecastCautions, isDrugEffect, rowLabel, successSentences } from '../criterion.ts';
 import type { Answer } from '../document.ts';
 import { counted, formatInterval, formatNumber, formatP, formatPercent, givenPercent, listOf } from '../format.ts';
 import { evaluationSentences } from './evaluated.ts';
 
-type Comparison = Row<FitResult, 'comparisons'>;
+type Comparison = ResultRow<FitResult, 'comparisons'>;
 
 const MOST_SENTENCES = 4;
 const MOST_TERMS = 5;
@@ -16,35 +16,43 @@ const SAME_OPTIMUM = 0.1;
 
 function intervalClause({ lower, upper, alpha, alternative, test }: Comparison): string {
   const interval = formatInterval(lower, upper);
-  if (!interval || alpha === null) return '';
+  if (!interval || alpha === null) {
+    return '';
+  }
   const level = givenPercent(1 - (alternative === 'equivalence' ? 2 : 1) * alpha);
   return `${test === 'bayes' ? 'credible' : level} interval ${interval}`;
 }
 
 function evidenceClause({ test, statistic, p }: Comparison): string {
   // That every draw agrees is no certainty.
-  if (test === 'bayes')
+  if (test === 'bayes') {
     return statistic === 1 ? 'every posterior draw agrees' : `posterior probability ${formatPercent(statistic)}`;
+  }
   return p === null ? '' : `p ${formatP(p).replace(/^(<?)/, (sign) => `${sign || '='} `)}`;
 }
 
-function estimatePhrase({ term, estimate, lower, upper }: Row<FitResult, 'estimates'>): string {
+function estimatePhrase({ term, estimate, lower, upper }: ResultRow<FitResult, 'estimates'>): string {
   return `${term} ${formatNumber(estimate)}${lower === null ? '' : ` (${formatInterval(lower, upper)})`}`;
 }
 
 function comparisonSentence(comparison: Comparison, { estimates }: FitResult): string {
   const { name, group, reference, success, undecided, estimate, measure, test, of } = comparison;
-  if (undecided) return `${rowLabel(comparison)} cannot be decided: ${undecided}.`;
-  if (test === 'agree')
+  if (undecided) {
+    return `${rowLabel(comparison)} cannot be decided: ${undecided}.`;
+  }
+  if (test === 'agree') {
     return `${listOf(of)} ${success ? 'agree' : 'disagree'}${group === null ? '' : ` for ${group}`}.`;
+  }
   const verdict = `${name} ${success ? 'succeeds' : 'does not succeed'}${group === null ? '' : ` for ${group}`}`;
   const details = [intervalClause(comparison), evidenceClause(comparison)].filter(Boolean).join('; ');
   const found = `: ${estimand(comparison, true)}${reference === null ? '' : ` against ${reference}`} is ${formatNumber(estimate)}`;
-  if (test === 'likelihood-ratio')
+  if (test === 'likelihood-ratio') {
     return `${verdict}: ${of[0]} ${success ? 'fits' : 'does not fit significantly'} better than ${of[1]} (${details}).`;
+  }
   const effects = test === 'ima' ? estimates.filter((row) => row.analysis === of[0] && isDrugEffect(row)) : [];
-  if (effects.length > 0)
+  if (effects.length > 0) {
     return `${verdict} (${details}): with 95% intervals, ${of[0]} gives ${listOf(effects.map(estimatePhrase))}.`;
+  }
   return `${verdict}${estimate === null || measure === null ? '' : found}${details && ` (${details})`}.`;
 }
 
@@ -57,7 +65,9 @@ function estimateSentences({ estimates }: FitResult, analysis: string): string[]
 function fitSentences(result: FitResult): string[] {
   const { fits } = result;
   const converged = fits.filter((fit) => fit.converged);
-  if (converged.length === 0) return fits.length > 0 ? ['No fit converged, so there are no estimates to rely on.'] : [];
+  if (converged.length === 0) {
+    return fits.length > 0 ? ['No fit converged, so there are no estimates to rely on.'] : [];
+  }
   const [{ analysis, subjects, observations }] = converged;
   const all = fits.length === 2 ? 'Both' : `All ${fits.length}`;
   const which = converged.length === fits.length ? all : `${converged.length} of ${fits.length}`;
@@ -70,13 +80,14 @@ function fitSentences(result: FitResult): string[] {
 
 function endpointSentences({ endpoints, groups }: FitResult): string[] {
   const first = endpoints.filter(({ name, value }) => name === endpoints[0].name && value !== null);
-  if (first.length === 0)
+  if (first.length === 0) {
     return [
       `The data hold ${counted(
         groups.reduce((sum, { size }) => sum + size, 0),
         'subject',
       )}.`,
     ];
+  }
   return [
     `${first[0].name} is ${listOf(first.map(({ value, group }) => `${formatNumber(value)}${groups.length > 1 ? ` in ${group}` : ''}`))}.`,
   ];
@@ -107,7 +118,7 @@ function because(reason: string | null): string {
 }
 
 /** A derived term takes the mark of a part on a boundary, and may have an interval all the same. */
-function isUnusual({ mark, lower }: Row<FitResult, 'estimates'>): boolean {
+function isUnusual({ mark, lower }: ResultRow<FitResult, 'estimates'>): boolean {
   return mark === 'boundary' ? lower === null : mark !== null && mark !== 'fixed';
 }
 
@@ -118,7 +129,9 @@ function cautionsOf({ fits, estimates }: FitResult): string[] {
   );
   const boundaries = [...bounded].map(([reason, own]) => {
     const names = listOf(own.map(({ analysis }) => analysis));
-    if (namesUnidentified(reason)) return `In ${names}, ${reason}. ${adviceFor(reason)}`;
+    if (namesUnidentified(reason)) {
+      return `In ${names}, ${reason}. ${adviceFor(reason)}`;
+    }
     return reason?.includes('on a boundary')
       ? `In ${names}, ${reason}.`
       : `${names} ended on a boundary${because(reason)}`;

@@ -1,5 +1,5 @@
 import { groupBy } from '../../result/group-by.ts';
-import type { FitResult, Row } from '../../result/result.ts';
+import type { FitResult, ResultRow } from '../../result/result.ts';
 import type { Datum } from '../chart/plot.ts';
 import { type Block, type Figure, figure, type Table } from '../document.ts';
 import { distinct, formatNumber, formatP, formatPercent, joinLabels, timeTitle } from '../format.ts';
@@ -98,7 +98,7 @@ function individualFigure(
 }
 
 function predictiveFigure(output: string, rows: FitResult['predictiveCheck'], timeUnit: string | null): Figure[] {
-  const at = ({ percentile, time }: Row<FitResult, 'predictiveCheck'>): Datum => ({
+  const at = ({ percentile, time }: ResultRow<FitResult, 'predictiveCheck'>): Datum => ({
     series: `percentile ${percentile}`,
     x: time,
   });
@@ -194,7 +194,7 @@ function startsFigure(starts: FitResult['starts']): Figure[] {
 }
 
 function stepTable(steps: FitResult['covariateSteps']): Table[] {
-  const columns: Column<Row<FitResult, 'covariateSteps'>>[] = [
+  const columns: Column<ResultRow<FitResult, 'covariateSteps'>>[] = [
     numberColumn('Covariate search, step', ({ step }) => `${step}`),
     textColumn('Direction', ({ direction }) => direction),
     textColumn('Term', ({ term }) => term),
@@ -215,7 +215,7 @@ export function diagnosticBlocks(result: FitResult, analysis: string, full: bool
   const { plots, timeUnit } = result;
   const byOutput = <Item extends { output: string }>(rows: Item[]): [string, Item[]][] =>
     [...groupBy(rows, ({ output }) => output)].slice(0, MOST_OUTPUTS);
-  const shrinkage: Column<Row<FitResult, 'shrinkage'>>[] = [
+  const shrinkage: Column<ResultRow<FitResult, 'shrinkage'>>[] = [
     textColumn('Random effect', ({ effect }) => effect),
     numberColumn('Shrinkage', ({ shrinkage }) =>
       shrinkage !== null && shrinkage < 0 ? `${formatNumber(100 * shrinkage, 2)}%` : formatPercent(shrinkage),

@@ -1,13 +1,17 @@
-import type { FitResult, Row } from '../../result/result.ts';
+import type { FitResult, ResultRow } from '../../result/result.ts';
 import { counted, formatNumber, listOf } from '../format.ts';
 import { formatLikelihood } from './tables.ts';
 
-function likelihoodSentences(fit: Row<FitResult, 'fits'>): string[] {
+function likelihoodSentences(fit: ResultRow<FitResult, 'fits'>): string[] {
   const { analysis, observations, subjects, minus2LogLikelihood: ours, storedMinus2LogLikelihood: stored } = fit;
-  if (ours === null) return [];
+  if (ours === null) {
+    return [];
+  }
   const data = `${counted(observations, 'observation')} of ${counted(subjects, 'subject')}`;
   const found = `In ${analysis}, -2 log L is ${formatLikelihood(ours)} on ${data}.`;
-  if (stored === undefined) return [found];
+  if (stored === undefined) {
+    return [found];
+  }
   const error = fit.storedStandardError
     ? `, with a Monte Carlo error of ${formatNumber(fit.storedStandardError, 2)}`
     : '';
@@ -17,7 +21,9 @@ function likelihoodSentences(fit: Row<FitResult, 'fits'>): string[] {
 
 /** The answer of `fit --evaluate`. It is empty for any other fit. */
 export function evaluationSentences({ evaluated, fits }: FitResult): string[] {
-  if (!evaluated) return [];
+  if (!evaluated) {
+    return [];
+  }
   const { at, leftOut } = evaluated;
   return [
     `Nothing was estimated: these figures are at the ${at}.`,

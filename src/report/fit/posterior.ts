@@ -1,5 +1,5 @@
 import { groupBy } from '../../result/group-by.ts';
-import type { FitResult, Row } from '../../result/result.ts';
+import type { FitResult, ResultRow } from '../../result/result.ts';
 import type { Datum, Plot } from '../chart/plot.ts';
 import { type Figure, figure } from '../document.ts';
 import { distinct } from '../format.ts';
@@ -16,7 +16,7 @@ function firstTerms<Item extends { term: string }>(rows: readonly Item[]): Item[
   return [...groupBy(rows, ({ term }) => term).values()].slice(0, MOST_TERMS).flat();
 }
 
-function curveOf({ term, values, densities }: Row<Plots, 'densities'>, series?: string): Datum[] {
+function curveOf({ term, values, densities }: ResultRow<Plots, 'densities'>, series?: string): Datum[] {
   return values.map((x, index) => ({ panel: term, series, x, y: densities[index] }));
 }
 

@@ -1,4 +1,4 @@
-import type { FitResult, Row } from '../../result/result.ts';
+import type { FitResult, ResultRow } from '../../result/result.ts';
 import type { Table } from '../document.ts';
 import { formatCount, formatInterval, formatNumber, formatP } from '../format.ts';
 import { type Column, numberColumn, tableOf, textColumn } from '../table.ts';
@@ -9,14 +9,18 @@ export function formatLikelihood(value: number | null): string {
   return value?.toFixed(2) ?? '';
 }
 
-function verdictOf({ test, success, undecided }: Row<FitResult, 'comparisons'>): string {
-  if (undecided) return 'undecided';
-  if (test === 'agree') return success ? 'agree' : 'disagree';
+function verdictOf({ test, success, undecided }: ResultRow<FitResult, 'comparisons'>): string {
+  if (undecided) {
+    return 'undecided';
+  }
+  if (test === 'agree') {
+    return success ? 'agree' : 'disagree';
+  }
   return success ? 'success' : 'no success';
 }
 
 export function comparisonTable({ comparisons }: FitResult, most = ALL): Table[] {
-  const columns: Column<Row<FitResult, 'comparisons'>>[] = [
+  const columns: Column<ResultRow<FitResult, 'comparisons'>>[] = [
     textColumn('Comparison', ({ name }) => name),
     textColumn('Group', ({ group }) => group),
     numberColumn('Estimate', ({ estimate }) => formatNumber(estimate, 4)),
@@ -33,7 +37,7 @@ export function comparisonTable({ comparisons }: FitResult, most = ALL): Table[]
 }
 
 export function fitTable({ fits }: FitResult, most = ALL): Table[] {
-  const columns: Column<Row<FitResult, 'fits'>>[] = [
+  const columns: Column<ResultRow<FitResult, 'fits'>>[] = [
     textColumn('Analysis', ({ analysis }) => analysis),
     textColumn('Status', ({ converged, boundary, evaluated }) =>
       evaluated ? 'not estimated' : boundary ? 'on a boundary' : converged ? 'converged' : 'failed',
@@ -59,13 +63,13 @@ export function fitTable({ fits }: FitResult, most = ALL): Table[] {
 }
 
 /** On these scales 0 is out of a term's range, so there is nothing to test. */
-function isTested({ p, scale }: Row<FitResult, 'estimates'>): boolean {
+function isTested({ p, scale }: ResultRow<FitResult, 'estimates'>): boolean {
   return p !== null && !['log', 'logit', 'probit'].includes(scale);
 }
 
 export function estimateTable({ estimates, fits, evaluated }: FitResult, most = ALL): Table[] {
   const failed = new Set(fits.filter((fit) => !fit.converged && !fit.evaluated).map(({ analysis }) => analysis));
-  const columns: Column<Row<FitResult, 'estimates'>>[] = [
+  const columns: Column<ResultRow<FitResult, 'estimates'>>[] = [
     textColumn('Analysis', ({ analysis }) => (fits.length > 1 ? analysis : '')),
     textColumn('Term', ({ term }) => term),
     numberColumn(evaluated ? 'Value' : 'Estimate', ({ estimate }) => formatNumber(estimate, 4)),
@@ -87,7 +91,7 @@ export function estimateTable({ estimates, fits, evaluated }: FitResult, most = 
 }
 
 export function endpointTable({ endpoints }: FitResult, most = ALL): Table[] {
-  const columns: Column<Row<FitResult, 'endpoints'>>[] = [
+  const columns: Column<ResultRow<FitResult, 'endpoints'>>[] = [
     textColumn('Endpoint', ({ name }) => name),
     textColumn('Group', ({ group }) => group),
     numberColumn('Subjects', ({ n }) => formatCount(n)),

@@ -1,4 +1,4 @@
-import type { RecordTables, Row } from '../../result/result.ts';
+import type { RecordTables, ResultRow } from '../../result/result.ts';
 import { type Figure, figure } from '../document.ts';
 import { formatCount, formatNumber, joinLabels } from '../format.ts';
 import { type Column, numberColumn, textColumn } from '../table.ts';
@@ -22,7 +22,7 @@ export function forecastFigures(records: RecordViews): Figure[] {
   });
 }
 
-export const FORECAST_COLUMNS: readonly Column<Row<RecordTables, 'forecastErrors'>>[] = [
+export const FORECAST_COLUMNS: readonly Column<ResultRow<RecordTables, 'forecastErrors'>>[] = [
   textColumn('Error', ({ name }) => name),
   textColumn('Group', ({ group }) => group),
   numberColumn('Subjects', ({ n }) => formatCount(n)),

@@ -17,7 +17,9 @@ const DECADES = 5;
 
 /** With a panel for each group, the last of the points has to stand for all. */
 function withinPanels<Item extends { view: string; group: string }>(rows: Item[], most: number): Item[] {
-  if (distinct(rows.map(({ view, group }) => `${view}\n${group}`)).length <= most) return rows;
+  if (distinct(rows.map(({ view, group }) => `${view}\n${group}`)).length <= most) {
+    return rows;
+  }
   const last = rows.filter(({ view }) => view === rows.at(-1)?.view);
   const groups = new Set(distinct(last.map(({ group }) => group)).slice(0, MOST_PANELS));
   return last.filter(({ group }) => groups.has(group));
@@ -25,7 +27,9 @@ function withinPanels<Item extends { view: string; group: string }>(rows: Item[]
 
 /** A model does not say which outputs are concentrations. Under doses, one that swings widely above 0 is taken for one. */
 function isConcentration(rows: readonly Labelled<'outputs'>[], records: RecordViews): boolean {
-  if (!rowsOf(records, 'groups').some(({ dosed }) => dosed)) return false;
+  if (!rowsOf(records, 'groups').some(({ dosed }) => dosed)) {
+    return false;
+  }
   const medians = rows.map(({ p50 }) => p50 ?? 0);
   const highest = medians.reduce((most, median) => Math.max(most, median), 0);
   const whole = rows.every(({ p5, p95 }) => Number.isInteger(p5) && Number.isInteger(p95));
@@ -57,7 +61,9 @@ function inStretches<Item extends { time: number }>(rows: readonly Item[]): (Ite
 function inOccasions<Item extends { id: string; time: number }>(rows: readonly Item[]): (Item & { line: string })[] {
   let lines = 0;
   return rows.map((row, index) => {
-    if (row.id !== rows[index - 1]?.id || row.time < rows[index - 1].time) lines++;
+    if (row.id !== rows[index - 1]?.id || row.time < rows[index - 1].time) {
+      lines++;
+    }
     return { ...row, line: `${lines}` };
   });
 }
@@ -159,8 +165,12 @@ export function outputBlocks(records: RecordViews): (Figure | Paragraph)[] {
   const drawn = (telling.length > 0 ? telling : outputs).slice(0, MOST_OUTPUTS);
   const figures = drawn.flatMap(([output, rows]) => {
     const shares = categories.get(output);
-    if (shares) return categoryFigure(output, shares, records);
-    if (rows.every(({ time }) => time === rows[0].time)) return singleTimeFigure(output, rows, records);
+    if (shares) {
+      return categoryFigure(output, shares, records);
+    }
+    if (rows.every(({ time }) => time === rows[0].time)) {
+      return singleTimeFigure(output, rows, records);
+    }
     const scales = isConcentration(rows, records) ? [false, true] : [false];
     return scales.flatMap((log) => bandFigure(output, rows, records, log));
   });

@@ -1,4 +1,4 @@
-import type { RecordTables, Row } from '../../result/result.ts';
+import type { RecordTables, ResultRow } from '../../result/result.ts';
 
 /** The records of the design points that are drawn, or of the one real trial. */
 export interface RecordViews {
@@ -11,7 +11,7 @@ export interface RecordViews {
   readonly profiles?: readonly { output: string; id: string; group: string; time: number; value: number }[];
 }
 
-export type Labelled<Name extends keyof RecordTables> = Row<RecordTables, Name> & { readonly view: string };
+export type Labelled<Name extends keyof RecordTables> = ResultRow<RecordTables, Name> & { readonly view: string };
 
 export const MOST_OUTPUTS = 6;
 

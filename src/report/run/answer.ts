@@ -22,7 +22,9 @@ import { formatValue, type Sweep, subjectsOf, sweepOf } from './sweep.ts';
 
 function searchSentences(sweep: Sweep): string[] {
   const searches = sweep.points.flatMap((point) => point.search.map((row) => ({ point, ...row })));
-  if (searches.length === 0) return [];
+  if (searches.length === 0) {
+    return [];
+  }
   const [first] = searches;
   const goal = `gives ${first.comparison} a power of ${givenPercent(first.power)}${first.group === null ? '' : ` for ${first.group}`}`;
   const found = searches.flatMap(({ value, ...rest }) => (value === null ? [] : { value, ...rest }));
@@ -31,7 +33,9 @@ function searchSentences(sweep: Sweep): string[] {
   const ceiling =
     best &&
     `the best found is ${formatPercent(best.bestPower)}, at ${first.variable} = ${formatValue(best.bestValue)}${where(best.point, sweep)}`;
-  if (found.length === 0) return [`No value of ${first.variable} in the range searched ${goal}: ${ceiling}.`];
+  if (found.length === 0) {
+    return [`No value of ${first.variable} in the range searched ${goal}: ${ceiling}.`];
+  }
   const smallest = `The smallest ${first.variable} that ${goal}`;
   if (searches.length === 1) {
     const interval = formatInterval(first.lower, first.upper, (value) =>
@@ -51,7 +55,9 @@ function searchSentences(sweep: Sweep): string[] {
 /** Where no term is singled out, the question is how well the model is recovered. */
 function coverageSentences(entries: readonly EstimateEntry[], sweep: Sweep): string[] {
   const covered = entries.filter(({ row }) => row.coverage !== null && row.fits > 1);
-  if (covered.length < 2) return [];
+  if (covered.length < 2) {
+    return [];
+  }
   const [least, most] = extremes(covered, ({ row }) => row.coverage ?? 0).map(
     ({ row, point }) => `${formatPercent(row.coverage)} for ${row.term} in ${row.analysis}${where(point, sweep)}`,
   );
@@ -68,9 +74,13 @@ function estimateSentences(sweep: Sweep): string[] {
         sweep,
       )
     : [];
-  if (coverage.length > 0) return coverage;
+  if (coverage.length > 0) {
+    return coverage;
+  }
   const entries = set?.entries.filter(({ row }) => row.sd !== null) ?? [];
-  if (entries.length === 0) return [];
+  if (entries.length === 0) {
+    return [];
+  }
   const parts = [...groupBy(entries, ({ item }) => item)].map(([item, own]) => {
     const bias = own.length === 1 && own[0].row.bias !== null ? ` (bias ${formatNumber(own[0].row.bias, 2)})` : '';
     return `${formatRange(
@@ -90,14 +100,18 @@ function endpointSentences(sweep: Sweep): string[] {
     point.endpoints.filter(({ mean }) => mean !== null).map((row) => ({ point, ...row })),
   );
   const entries = all.filter(({ name }) => name === all[0].name);
-  if (entries.length === 0) return [];
+  if (entries.length === 0) {
+    return [];
+  }
   const format =
     entries[0].summary === 'proportion' || entries[0].summary === 'survival' ? formatPercent : formatNumber;
   const several = entries[0].point.groups.length > 1;
   const part = ({ mean, group, point, n }: (typeof entries)[number]): string =>
     `${format(mean)}${several ? ` in ${group}` : ''}${where(point, sweep)}` +
     (n < point.replicates ? ` (over the ${counted(n, 'trial')} in which it exists)` : '');
-  if (entries.length <= 6) return [`On average, ${entries[0].name} is ${listOf(entries.map(part))}.`];
+  if (entries.length <= 6) {
+    return [`On average, ${entries[0].name} is ${listOf(entries.map(part))}.`];
+  }
   return [
     `On average, ${entries[0].name} ranges from ${extremes(entries, ({ mean }) => mean ?? 0)
       .map(part)
@@ -106,7 +120,9 @@ function endpointSentences(sweep: Sweep): string[] {
 }
 
 function describeTrial({ points }: Sweep): string[] {
-  if (points.length === 0) return ['No replicate has finished yet.'];
+  if (points.length === 0) {
+    return ['No replicate has finished yet.'];
+  }
   const [{ groups, replicates, outputs }] = points;
   const trials = `${counted(replicates, 'trial')} of ${counted(subjectsOf(points[0]), 'subject')}`;
   const medians = points.flatMap((point) =>
@@ -124,7 +140,9 @@ function describeTrial({ points }: Sweep): string[] {
 
 function durationSentences({ points }: Sweep, timeUnit: string | null): string[] {
   const trial = points.length === 1 ? points[0].durations.find(({ name }) => name === null) : undefined;
-  if (!trial) return [];
+  if (!trial) {
+    return [];
+  }
   const duration = timeUnit ? `after ${formatNumber(trial.mean)} ${timeUnit}` : `at time ${formatNumber(trial.mean)}`;
   return [`On average the trial ends ${duration}, with ${formatNumber(trial.meanSubjects)} subjects.`];
 }

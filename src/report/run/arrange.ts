@@ -50,8 +50,12 @@ function curveKeys(items: number, axis: SweepAxis, others: readonly SweepAxis[])
     const byLevels = others.toSorted((a, b) => b.levels - a.levels);
     return { along, series: labelBy(byLevels.slice(0, 1)), panel: labelBy(byLevels.slice(1)) };
   }
-  if (items <= MOST_SERIES) return { along, series: itemOf, panel: labelBy(others) };
-  if (others.length > 0) return { along, series: labelBy(others), panel: itemOf };
+  if (items <= MOST_SERIES) {
+    return { along, series: itemOf, panel: labelBy(others) };
+  }
+  if (others.length > 0) {
+    return { along, series: labelBy(others), panel: itemOf };
+  }
   return { along, series: ({ item, member }) => member ?? item, panel: ({ family }) => family ?? '' };
 }
 
@@ -127,9 +131,12 @@ export function painter<Item>({ placed, axis }: Arrangement<Item>): Painter<Item
 
 /** The axes to draw against, sizes first. Where none makes a curve, one chart with a row for each point is clearer. */
 export function axesToDraw({ axes, dealt }: Sweep, most: number): (SweepAxis | undefined)[] {
-  if (axes.length === 0) return [];
-  if (dealt ? axes.every(({ sizes, curve }) => !(sizes && curve)) : axes.every(({ curve }) => !curve))
+  if (axes.length === 0) {
+    return [];
+  }
+  if (dealt ? axes.every(({ sizes, curve }) => !(sizes && curve)) : axes.every(({ curve }) => !curve)) {
     return [undefined];
+  }
   return axes
     .filter(({ curve }) => curve)
     .sort((a, b) => Number(b.sizes) - Number(a.sizes))

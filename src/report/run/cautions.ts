@@ -18,11 +18,14 @@ function worstReason(sweep: Sweep, kind: 'failed' | 'undecided'): string[] {
       share: rows.reduce((sum, { count }) => sum + count, 0) / point.replicates,
     }));
   });
-  if (tallies.length === 0) return [];
+  if (tallies.length === 0) {
+    return [];
+  }
   const { point, label, reason, share } = greatest(tallies, (tally) => tally.share);
   const amount = `${tallies.length > 1 ? 'up to ' : ''}${formatPercent(share)} of replicates${where(point, sweep)}`;
-  if (kind === 'failed')
+  if (kind === 'failed') {
     return [`The fit of ${label} failed in ${amount}, most often because: ${reason}. ${adviceFor(reason)}`];
+  }
   return [
     `${label} was undecided in ${amount}, most often because: ${reason}. An undecided replicate counts as no success.`,
   ];
@@ -32,7 +35,9 @@ function worstReason(sweep: Sweep, kind: 'failed' | 'undecided'): string[] {
 function liberalTests(sweep: Sweep): string[] {
   const checks = rateEntries(sweep).flatMap(
     ({ item, point, row: { name, alpha, adjust }, falsePositives, familywise }) => {
-      if (!falsePositives || alpha === null) return [];
+      if (!falsePositives || alpha === null) {
+        return [];
+      }
       // An adjusted comparison promises its alpha for all of its groups together.
       return { point, alpha, ...(adjust && familywise ? { item: name, ...familywise } : { item, ...falsePositives }) };
     },

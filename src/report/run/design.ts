@@ -1,5 +1,5 @@
 import { groupBy } from '../../result/group-by.ts';
-import type { PointResult, Row } from '../../result/result.ts';
+import type { PointResult, ResultRow } from '../../result/result.ts';
 import { type Datum, RATE_DOMAIN } from '../chart/plot.ts';
 import { rowLabel } from '../criterion.ts';
 import { type Figure, figure, type Section, type Table } from '../document.ts';
@@ -12,7 +12,9 @@ import { searchTable, sweptTable } from './tables.ts';
 function searchCurves(sweep: Sweep): Figure[] {
   const { views, note } = examplesOf(sweep);
   const searches = views.flatMap(({ label, point }) => point.search.map((search) => ({ label, search })));
-  if (searches.length === 0) return [];
+  if (searches.length === 0) {
+    return [];
+  }
   const { variable, power } = searches[0].search;
   const tried = views.flatMap(({ label, point }) =>
     point.searchCurve.map((row) => ({ ...row, at: { panel: label, series: '', x: row.value } })),
@@ -129,7 +131,7 @@ function durationFigure(sweep: Sweep, timeUnit: string | null): Figure[] {
 }
 
 function lookTable(sweep: Sweep): Table[] {
-  const columns: Column<Row<PointResult, 'looks'>>[] = [
+  const columns: Column<ResultRow<PointResult, 'looks'>>[] = [
     textColumn('Comparison', rowLabel),
     numberColumn('Look', ({ look }) => `${look}`),
     numberColumn('Mean time', ({ meanTime }) => formatNumber(meanTime)),
@@ -145,7 +147,7 @@ function lookTable(sweep: Sweep): Table[] {
 }
 
 function durationTable(sweep: Sweep, timeUnit: string | null): Table[] {
-  const columns: Column<Row<PointResult, 'durations'>>[] = [
+  const columns: Column<ResultRow<PointResult, 'durations'>>[] = [
     textColumn('Comparison', ({ name, group }) => name && rowLabel({ name, group })),
     numberColumn('Expected subjects', ({ meanSubjects }) => formatNumber(meanSubjects)),
     numberColumn(timeTitle(timeUnit, 'Expected duration'), ({ mean }) => formatNumber(mean)),

@@ -97,10 +97,14 @@ function precisionFigure({ title, entries }: EstimateSet, sweep: Sweep, axis: Sw
 
 function estimateFigures(sweep: Sweep): Figure[] {
   const sets = keyEstimateSets(sweep);
-  if (sweep.axes.length === 0) return onePointFigure(sets);
+  if (sweep.axes.length === 0) {
+    return onePointFigure(sets);
+  }
   const [axis] = axesToDraw(sweep, 1);
   const tested = sweep.points.some(({ comparisons }) => comparisons.length > 0);
-  if (tested && sweep.points.every((point) => singledOut(point).length === 0)) return [];
+  if (tested && sweep.points.every((point) => singledOut(point).length === 0)) {
+    return [];
+  }
   return sets.slice(0, MOST_SWEPT_TERMS).flatMap((set) => {
     const compared = set.entries.some(({ item, row }) => item !== set.entries[0].item && row.truth !== null);
     return [

@@ -1,10 +1,10 @@
 import { groupBy } from '../../result/group-by.ts';
-import type { PointResult, Row } from '../../result/result.ts';
+import type { PointResult, ResultRow } from '../../result/result.ts';
 import { isDrugEffect } from '../criterion.ts';
 import type { Entry } from './arrange.ts';
 import type { Sweep } from './sweep.ts';
 
-type Estimate = Row<PointResult, 'estimates'>;
+type Estimate = ResultRow<PointResult, 'estimates'>;
 
 export interface EstimateEntry extends Entry {
   readonly row: Estimate;
@@ -16,7 +16,9 @@ export function isFixed({ sd, meanStandardError }: Estimate): boolean {
 
 /** The SD of the errors. That of the estimates also holds the truth's own spread, where each replicate draws it anew. */
 export function errorSd({ sd, bias, rmse, fits }: Estimate): number | null {
-  if (sd === null || bias === null || rmse === null) return sd;
+  if (sd === null || bias === null || rmse === null) {
+    return sd;
+  }
   return Math.sqrt((Math.max(0, rmse ** 2 - bias ** 2) * fits) / (fits - 1));
 }
 
@@ -29,11 +31,19 @@ export function hasDrawnTruth(row: Estimate): boolean {
 function testedTerms({ comparisons, estimates }: PointResult): Estimate[] {
   const termsOf = (name: string): Estimate[] => estimates.filter((row) => row.analysis === name && !isFixed(row));
   return comparisons.flatMap(({ test, of, term }) => {
-    if (term !== null) return termsOf(of[0]).filter((row) => row.term === term);
-    if (test === 'ima') return termsOf(of[0]).filter((row) => row.chosen || isDrugEffect(row));
-    if (test !== 'likelihood-ratio') return [];
+    if (term !== null) {
+      return termsOf(of[0]).filter((row) => row.term === term);
+    }
+    if (test === 'ima') {
+      return termsOf(of[0]).filter((row) => row.chosen || isDrugEffect(row));
+    }
+    if (test !== 'likelihood-ratio') {
+      return [];
+    }
     const chosen = termsOf(of[0]).filter((row) => row.chosen);
-    if (chosen.length > 0) return chosen;
+    if (chosen.length > 0) {
+      return chosen;
+    }
     const nested = new Set(termsOf(of[1]).map((row) => row.term));
     return termsOf(of[0])
       .filter((row) => !nested.has(row.term))
@@ -54,7 +64,9 @@ export function singledOut(point: PointResult): Estimate[] {
 /** The estimates that the study is about: those singled out, or else those with a truth, the most shared first. */
 export function keyEstimates(point: PointResult): Estimate[] {
   const key = singledOut(point);
-  if (key.length > 0) return key;
+  if (key.length > 0) {
+    return key;
+  }
   const known = groupBy(
     point.estimates.filter((row) => row.truth !== null && !isFixed(row)),
     ({ term }) => term,
@@ -71,7 +83,9 @@ export function keyEstimateSets({
   const rows = [...groupBy(entries, ({ row }) => `${row.analysis}\n${row.term}`).values()];
   const onePerAnalysis = groupBy(rows, ([{ row }]) => row.analysis).size === rows.length;
   const sets = groupBy(rows, (own) => {
-    if (dealt) return '';
+    if (dealt) {
+      return '';
+    }
     const truths = own.map(({ row }) => row.truth?.toPrecision(6));
     return onePerAnalysis && truths.every(Boolean) ? truths.join() : own[0].row.term;
   });

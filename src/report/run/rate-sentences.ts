@@ -29,8 +29,12 @@ const rateOf = ({ row }: RateEntry): number => row.rate;
 /** Harm must not pass for success, so a test that may succeed either way says which way it did. */
 function directionClause(entry: RateEntry): string {
   const sides = directionsOf(entry);
-  if (!sides || entry.row.successes === 0) return '';
-  if (sides.lower === 0 || sides.higher === 0) return `all ${sides.lower === 0 ? 'higher' : 'lower'}`;
+  if (!sides || entry.row.successes === 0) {
+    return '';
+  }
+  if (sides.lower === 0 || sides.higher === 0) {
+    return `all ${sides.lower === 0 ? 'higher' : 'lower'}`;
+  }
   return `${formatPercent(sides.lower)} lower and ${formatPercent(sides.higher)} higher`;
 }
 
@@ -44,7 +48,9 @@ function monteCarloInterval({ lower, upper }: Rate): string {
 
 function directSentence(entries: readonly RateEntry[], trials: string): string | undefined {
   const { row } = entries[0];
-  if (!asksOfReference(entries)) return undefined;
+  if (!asksOfReference(entries)) {
+    return undefined;
+  }
   const parts = entries.map((entry) => `than ${entry.row.group} in ${formatPercent(entry.row.rate)}`);
   return `${row.reference} has a higher ${row.of[0]} ${listOf(parts)} of ${trials}.`;
 }
@@ -62,8 +68,9 @@ function onePointSentence(entries: readonly RateEntry[]): string {
   }
   const part = (entry: RateEntry): string =>
     `${formatPercent(entry.row.rate)} for ${entry.row.group}${bracket(directionClause(entry))}`;
-  if (entries.length > MOST_LISTED)
+  if (entries.length > MOST_LISTED) {
     return `Of ${trials}, ${verb} in between ${extremes(entries, rateOf).map(part).join(' and ')}.`;
+  }
   return directSentence(entries, trials) ?? `Of ${trials}, ${verb} in ${listOf(entries.map(part))}.`;
 }
 
@@ -73,16 +80,22 @@ function sweepSentence(entries: readonly RateEntry[], sweep: Sweep): string {
   const part = (entry: RateEntry): string =>
     `${formatPercent(entry.row.rate)}${groups ? ` for ${entry.row.group}` : ''}${bracket(labelOf(entry.point, sweep.axes), directionClause(entry))}`;
   const subject = test === 'agree' ? `that ${listOf(of)} agree` : `that ${name} succeeds`;
-  if (entries.length <= MOST_PARTS) return `The chance ${subject} is ${listOf(entries.map(part))}.`;
+  if (entries.length <= MOST_PARTS) {
+    return `The chance ${subject} is ${listOf(entries.map(part))}.`;
+  }
   const [least, most] = extremes(entries, rateOf);
-  if (least === most) return `The chance ${subject} is ${formatPercent(least.row.rate)} at every design point.`;
+  if (least === most) {
+    return `The chance ${subject} is ${formatPercent(least.row.rate)} at every design point.`;
+  }
   return `The chance ${subject} ranges from ${part(least)} to ${part(most)}.`;
 }
 
 /** The smallest of the swept sizes, or else doses or effects, that has the usual power, for each curve. */
 function sizeSentences(entries: readonly RateEntry[], { axes }: Sweep): string[] {
   const size = axes.find(({ sizes, numeric }) => sizes && numeric) ?? axes.find(({ curve }) => curve);
-  if (!size || entries[0].row.test === 'agree') return [];
+  if (!size || entries[0].row.test === 'agree') {
+    return [];
+  }
   const others = axes.filter((axis) => axis !== size);
   const sizeOf = ({ point }: RateEntry): number => Number(size.valueAt(point));
   // A variable such as the number of controls removed makes the trial smaller.
@@ -90,7 +103,9 @@ function sizeSentences(entries: readonly RateEntry[], { axes }: Sweep): string[]
   const rising = size.sizes
     ? subjectsOf(highest.point) > subjectsOf(lowest.point)
     : sizeOf(lowest) >= 0 && entries.every((entry) => sizeOf(entry) > sizeOf(lowest) || entry.row.rate < 0.5);
-  if (!rising) return [];
+  if (!rising) {
+    return [];
+  }
   const curves = [...groupBy(entries, ({ item, point }) => `${item}\n${labelOf(point, others)}`).values()];
   const firsts = curves.flatMap((curve) =>
     extremes(
@@ -98,15 +113,21 @@ function sizeSentences(entries: readonly RateEntry[], { axes }: Sweep): string[]
       sizeOf,
     ).slice(0, 1),
   );
-  if (firsts.length === 0) return [];
+  if (firsts.length === 0) {
+    return [];
+  }
   const groups = entries.some(({ item }) => item !== entries[0].item);
   const part = (entry: RateEntry): string =>
     `${formatValue(sizeOf(entry))}${groups ? ` for ${entry.row.group}` : ''}${bracket(labelOf(entry.point, others), directionClause(entry))}`;
   const [least, most] = extremes(firsts, sizeOf);
   const lead = `Of the values tried, the smallest ${size.title} that gives ${least.row.name} a power of ${givenPercent(USUAL_POWER)}`;
   const rest = firsts.length < curves.length ? '; elsewhere none does' : '';
-  if (firsts.length <= MOST_PARTS) return [`${lead} is ${listOf(firsts.map(part))}${rest}.`];
-  if (least !== most) return [`${lead} ranges from ${part(least)} to ${part(most)}${rest}.`];
+  if (firsts.length <= MOST_PARTS) {
+    return [`${lead} is ${listOf(firsts.map(part))}${rest}.`];
+  }
+  if (least !== most) {
+    return [`${lead} ranges from ${part(least)} to ${part(most)}${rest}.`];
+  }
   return [
     `${lead} is ${formatValue(sizeOf(least))} in ${rest ? `${firsts.length} of the` : 'all'} ${curves.length} cases${rest}.`,
   ];
@@ -124,7 +145,9 @@ function withUndecided(rows: readonly { undecided: number; rateWithUndecided: nu
 function nullSentences(ofGroups: readonly RateEntry[], sweep: Sweep): string[] {
   const entries = withFamilywise(ofGroups);
   const rows = entries.flatMap(({ falsePositives }) => falsePositives ?? []);
-  if (rows.length === 0) return [];
+  if (rows.length === 0) {
+    return [];
+  }
   const [least, most] = extremes(entries, falseRateOf).map(
     (entry) => `${formatPercent(falseRateOf(entry))}${where(entry.point, sweep)}`,
   );
@@ -156,7 +179,9 @@ function dealtSentence(entries: readonly RateEntry[]): string {
   const median =
     entries.length > MOST_PARTS ? `, with a median of ${formatPercent(quantile(entries.map(rateOf), 0.5))}` : '';
   const rates = `the false-positive rate of ${row.name} is ${rangeOf(entries.map(rateOf))}${median}${withUndecided(rows)}`;
-  if (row.alpha === null) return `With the file's subjects dealt into groups at random, ${rates}.`;
+  if (row.alpha === null) {
+    return `With the file's subjects dealt into groups at random, ${rates}.`;
+  }
   const high = entries.filter(
     (entry) => entry.row.rate > binomialBand(entry.row.alpha ?? 0, entry.point.replicates)[1],
   ).length;
@@ -170,11 +195,15 @@ export function rateSentences(sweep: Sweep, only?: string): string[] {
   const wanted = rateEntries(sweep).filter(({ row }) => only === undefined || row.name === only);
   const comparisons = [...groupBy(wanted, ({ row }) => row.name).values()].flatMap(byKindOfSuccess);
   return comparisons.slice(0, MOST_COMPARISONS).flatMap((entries, index) => {
-    if (entries[0].row.spurious) return [dealtSentence(entries)];
+    if (entries[0].row.spurious) {
+      return [dealtSentence(entries)];
+    }
     const rates = sweep.axes.length === 0 ? onePointSentence(entries) : sweepSentence(entries, sweep);
     const sentences = [rates, ...familySentences(entries, sweep), ...nullSentences(entries, sweep)];
     const all = [...sizeSentences(entries, sweep), ...sentences];
-    if (index === 0) return all;
+    if (index === 0) {
+      return all;
+    }
     return [(sweep.axes.length === 1 ? all : sentences).join(' ')];
   });
 }

@@ -1,6 +1,6 @@
 import { groupBy } from '../../result/group-by.ts';
 import type { Rate } from '../../result/rate.ts';
-import type { PointResult, Row } from '../../result/result.ts';
+import type { PointResult, ResultRow } from '../../result/result.ts';
 import { evenlySpaced } from '../../result/thin.ts';
 import type { Table } from '../document.ts';
 import { distinct, formatCount, formatInterval, formatNumber, formatPercent } from '../format.ts';
@@ -104,7 +104,7 @@ export function rateTable(entries: readonly RateEntry[], sweep: Sweep, most?: nu
 /** Those of these entries' comparisons that have several groups. */
 export function familyTable(entries: readonly RateEntry[], sweep: Sweep): Table[] {
   const names = new Set(entries.map(({ row }) => row.name));
-  const columns: Column<Row<Required<PointResult>, 'families'>>[] = [
+  const columns: Column<ResultRow<Required<PointResult>, 'families'>>[] = [
     textColumn('Comparison', ({ name }) => name),
     numberColumn('Any group succeeds', ({ any }) => formatPercent(any)),
     numberColumn('All groups succeed', ({ all }) => formatPercent(all)),

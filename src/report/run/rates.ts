@@ -1,6 +1,6 @@
 import { groupBy } from '../../result/group-by.ts';
 import { type Rate, rateOf } from '../../result/rate.ts';
-import type { PointResult, Row } from '../../result/result.ts';
+import type { PointResult, ResultRow } from '../../result/result.ts';
 import { directionOf, eitherWay, nullValue, rowLabel } from '../criterion.ts';
 import type { Entry } from './arrange.ts';
 import { extremes } from './phrases.ts';
@@ -14,7 +14,7 @@ export interface FalseRate extends Rate {
 
 /** A comparison's row at one design point, with its null check. */
 export interface RateEntry extends Entry {
-  readonly row: Row<PointResult, 'comparisons'>;
+  readonly row: ResultRow<PointResult, 'comparisons'>;
   readonly falsePositives?: FalseRate;
   /** For a row of one group among several, the false positives in any of them. */
   readonly familywise?: FalseRate;
@@ -30,7 +30,9 @@ function falseRatesOf(
   { name, group }: RateEntry['row'],
 ): Pick<RateEntry, 'falsePositives' | 'familywise'> {
   const own = point.falsePositives.find((row) => row.name === name && row.group === group);
-  if (!own) return {};
+  if (!own) {
+    return {};
+  }
   const { replicates, rateIgnoringFutility = null } = own;
   const at = (share: number): FalseRate => ({
     replicates,
@@ -44,7 +46,10 @@ function falseRatesOf(
   };
 }
 
-export function familyOf({ families }: PointResult, name: string): Row<Required<PointResult>, 'families'> | undefined {
+export function familyOf(
+  { families }: PointResult,
+  name: string,
+): ResultRow<Required<PointResult>, 'families'> | undefined {
   return families?.find((family) => family.name === name);
 }
 
@@ -98,6 +103,8 @@ export function falseRatesVary(entries: readonly RateEntry[]): boolean {
 
 /** The shares of the replicates that succeed on each side, where a success may lie on either. */
 export function directionsOf({ row, point }: RateEntry): { lower: number; higher: number } | undefined {
-  if (!eitherWay(row) || row.successesLower + row.successesHigher < row.successes) return undefined;
+  if (!eitherWay(row) || row.successesLower + row.successesHigher < row.successes) {
+    return undefined;
+  }
   return { lower: row.successesLower / point.replicates, higher: row.successesHigher / point.replicates };
 }

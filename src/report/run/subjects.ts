@@ -1,5 +1,5 @@
 import { groupBy } from '../../result/group-by.ts';
-import type { PointResult, Row } from '../../result/result.ts';
+import type { PointResult, ResultRow } from '../../result/result.ts';
 import { BOX_CAPTION, boxLayers } from '../boxes.ts';
 import { type Figure, figure, type Section } from '../document.ts';
 import { distinct, formatCount, formatNumber, formatPercent, timeTitle } from '../format.ts';
@@ -31,7 +31,9 @@ export function recordViews(sweep: Sweep, timeUnit: string | null): RecordViews 
 }
 
 function boxFigure(sweep: Sweep): Figure[] {
-  if (sweep.points.every(({ replicates }) => replicates === 1)) return [];
+  if (sweep.points.every(({ replicates }) => replicates === 1)) {
+    return [];
+  }
   const { views, note } = examplesOf(sweep, groupsOf(sweep).length > 6 ? 2 : 4);
   const swept = views.length > 1;
   const all = distinct(views.flatMap(({ point }) => point.endpoints.map(({ name }) => name)));
@@ -61,7 +63,9 @@ function boxFigure(sweep: Sweep): Figure[] {
 /** With nothing to test, how an endpoint moves along the sweep is the answer. */
 function endpointCurves(sweep: Sweep): Figure[] {
   const axis = sweep.axes.find(({ curve, sizes }) => curve && !sizes);
-  if (!axis || sweep.points.some(({ comparisons }) => comparisons.some(({ alpha }) => alpha !== null))) return [];
+  if (!axis || sweep.points.some(({ comparisons }) => comparisons.some(({ alpha }) => alpha !== null))) {
+    return [];
+  }
   const entries = sweep.points.flatMap((point) => point.endpoints.map((row) => ({ point, item: row.group, row })));
   return [...groupBy(entries, ({ row }) => row.name)].slice(0, MOST_CURVES).flatMap(([name, own]) => {
     const arrangement = arrange(own, sweep, axis);
@@ -88,7 +92,7 @@ export function retentionSection(sweep: Sweep, timeUnit: string | null): Section
   const data = views.flatMap(({ label, point }) =>
     point.retention.map(({ group, time, share }) => ({ panel: label, series: group, x: time, y: share })),
   );
-  const columns: Column<Row<PointResult, 'dropout'> & { size: number }>[] = [
+  const columns: Column<ResultRow<PointResult, 'dropout'> & { size: number }>[] = [
     textColumn('Group', ({ group }) => group),
     numberColumn('Subjects', ({ size }) => formatCount(size)),
     numberColumn('Lost', ({ rate }) => formatPercent(rate)),

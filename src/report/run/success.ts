@@ -88,7 +88,9 @@ function rateFigures(sweep: Sweep, entries: readonly RateEntry[]): Figure[] {
     0,
     MOST_AXES,
   );
-  if (sweep.axes.length === 0) return sets.flatMap((set) => onePointFigure(what, set));
+  if (sweep.axes.length === 0) {
+    return sets.flatMap((set) => onePointFigure(what, set));
+  }
   return sets.flatMap((set, index) =>
     axesToDraw(sweep, index === 0 ? MOST_AXES : 1).flatMap((axis) => {
       const title = `${what}${apart ? ` of ${set[0].row.name}` : ''} ${axis ? `against ${axis.title}` : 'at each design point'}`;

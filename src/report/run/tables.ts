@@ -1,4 +1,4 @@
-import type { PointResult, Row } from '../../result/result.ts';
+import type { PointResult, ResultRow } from '../../result/result.ts';
 import type { Table } from '../document.ts';
 import { formatCount, formatInterval, formatNumber, formatPercent, givenPercent } from '../format.ts';
 import { type Column, columnsIf, numberColumn, type TableOptions, tableOf, textColumn } from '../table.ts';
@@ -32,7 +32,7 @@ export function sweptTable<Item>(
 }
 
 export function searchTable(sweep: Sweep, most?: number): Table[] {
-  type Search = Row<PointResult, 'search'>;
+  type Search = ResultRow<PointResult, 'search'>;
   const given = (value: number | null | undefined): string => (typeof value === 'number' ? formatValue(value) : '');
   const columns: Column<Search>[] = [
     textColumn('Variable', ({ variable }) => variable),
@@ -52,7 +52,7 @@ export function estimateTable(sweep: Sweep, most?: number): Table[] {
     const key = sweep.points.length > 1 ? keyEstimates(point) : [];
     return key.length > 0 ? key : point.estimates.filter((row) => !isFixed(row));
   };
-  const columns: Column<Row<PointResult, 'estimates'>>[] = [
+  const columns: Column<ResultRow<PointResult, 'estimates'>>[] = [
     textColumn('Analysis', ({ analysis }) => analysis),
     textColumn('Term', ({ term }) => term),
     numberColumn('Fits', ({ fits }) => formatCount(fits)),
@@ -79,7 +79,7 @@ export function estimateTable(sweep: Sweep, most?: number): Table[] {
 }
 
 export function endpointTable(sweep: Sweep, most?: number): Table[] {
-  type Endpoint = Row<PointResult, 'endpoints'>;
+  type Endpoint = ResultRow<PointResult, 'endpoints'>;
   const gaps = sweep.points.some(({ endpoints, replicates }) => endpoints.some(({ n }) => n < replicates));
   const columns: Column<Endpoint>[] = [
     textColumn('Endpoint', ({ name }) => name),
@@ -96,7 +96,7 @@ export function endpointTable(sweep: Sweep, most?: number): Table[] {
 }
 
 export function outputTable(sweep: Sweep, most?: number): Table[] {
-  const columns: Column<Row<PointResult, 'outputs'>>[] = [
+  const columns: Column<ResultRow<PointResult, 'outputs'>>[] = [
     textColumn('Output', ({ output }) => output),
     textColumn('Group', ({ group }) => group),
     numberColumn('Time', ({ time }) => formatValue(time)),

@@ -15,7 +15,9 @@ const MOST = { residuals: 600, profiles: 60, records: 40, individuals: 12, curve
 
 export function profilesOf({ name: output, categories }: OutputLayout, trial: Trial): Plots['profiles'] {
   const values = trial.rows.get(output)?.values;
-  if (!values || categories.length > 0) return [];
+  if (!values || categories.length > 0) {
+    return [];
+  }
   const ids = subjectColumn(trial, 'id');
   const groups = subjectColumn(trial, 'group').values;
   const subjects = Array.from({ length: trial.subjectCount }, (_, subject) => subject);

@@ -1,16 +1,16 @@
 import type { AnalysisOutline, Fit } from '../../estimate/fit.ts';
-import type { Findings } from '../../outcomes/findings.ts';
+import type { ReplicateResult } from '../../outcomes/replicate-result.ts';
 import { termInterval, termP } from '../../outcomes/term-inference.ts';
 import type { Evaluated } from '../../scenario/scenario.ts';
-import type { Layout } from '../layout.ts';
-import { type FitResult, finite, type Row } from '../result.ts';
+import type { TallyLayout } from '../layout.ts';
+import { type FitResult, finite, type ResultRow } from '../result.ts';
 
 export function fitRow(
   { name: analysis, successLevel }: Pick<AnalysisOutline, 'name' | 'successLevel'>,
   fit: Fit,
   draws: string | null,
   evaluated?: Evaluated,
-): Row<FitResult, 'fits'> {
+): ResultRow<FitResult, 'fits'> {
   const { status, subjects, observations, rowsLeftOut, minus2LogLikelihood, parameterCount, bicCount } = fit;
   const stored = evaluated?.stored;
   return {
@@ -59,13 +59,15 @@ export function estimateRows(analysis: string, fit: Fit): FitResult['estimates']
 }
 
 export function covarianceRows(analysis: string, { covariance }: Fit): FitResult['covariances'] {
-  if (!covariance) return [];
+  if (!covariance) {
+    return [];
+  }
   const { names, matrix } = covariance;
   const rows = names.map((_, row) => Array.from(matrix.subarray(row * names.length, (row + 1) * names.length), finite));
   return [{ analysis, names: [...names], matrix: rows }];
 }
 
-export function comparisonRows(layout: Layout, { comparisons }: Findings): FitResult['comparisons'] {
+export function comparisonRows(layout: TallyLayout, { comparisons }: ReplicateResult): FitResult['comparisons'] {
   return comparisons.map((verdict, row) => ({
     name: verdict.name,
     group: verdict.group,

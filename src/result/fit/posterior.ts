@@ -23,7 +23,9 @@ function sampledTerms({ terms }: Fit): SampledTerm[] {
 /** The file is numbered, since an analysis's name may not be a safe file name. Its columns are those of R's posterior. */
 export function drawsFile(fit: Fit, analysis: number): CsvFile | undefined {
   const terms = sampledTerms(fit);
-  if (terms.length === 0) return undefined;
+  if (terms.length === 0) {
+    return undefined;
+  }
   const { draws, chains } = terms[0].posterior;
   const perChain = draws.length / chains;
   const rows = Array.from(draws, (_, draw) => [
@@ -56,7 +58,9 @@ function densityOf(draws: Float64Array): { values: number[]; densities: number[]
     let [sum, weights] = [0, 0];
     SMOOTHING.forEach((weight, offset) => {
       const count = counts[bin + offset - (SMOOTHING.length - 1) / 2];
-      if (count === undefined) return;
+      if (count === undefined) {
+        return;
+      }
       sum += weight * count;
       weights += weight;
     });

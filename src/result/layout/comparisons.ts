@@ -16,7 +16,7 @@ export interface ComparisonLayout {
 /** A comparison of several groups. */
 export interface FamilyLayout {
   readonly name: string;
-  /** Its rows among the findings' comparisons, less those of groups without subjects. */
+  /** Its rows among the replicate result's comparisons, less those of groups without subjects. */
   readonly rows: readonly number[];
   /** Whether a success is false when there is no effect. That two comparisons agree is not. */
   readonly claimsEffect: boolean;
@@ -39,8 +39,12 @@ const BLANK = {
 
 function describeHypothesis(hypothesis: Hypothesis): Partial<ComparisonDefinition> {
   const { alternative, alpha, margin, benefit, equivalence, precision } = hypothesis;
-  if (equivalence) return { alternative: 'equivalence', alpha, margins: [...equivalence] };
-  if (precision) return { alternative: 'precision', alpha, margins: [...precision] };
+  if (equivalence) {
+    return { alternative: 'equivalence', alpha, margins: [...equivalence] };
+  }
+  if (precision) {
+    return { alternative: 'precision', alpha, margins: [...precision] };
+  }
   const sign = alternative === 'two-sided' ? ['lower', 'either', 'higher'][benefit + 1] : null;
   return { alternative, alpha, margins: [margin], benefit: sign };
 }
@@ -58,11 +62,19 @@ const LOCATIONS: Partial<Record<GroupTest, 'mean' | 'median'>> = {
 const SYNONYMS: Partial<Record<Statistic, Statistic>> = { proportion: 'mean', quantile: 'median' };
 
 function measureOf({ test, ratio, reference }: GroupComparison, statistic: Statistic): string {
-  if (reference === undefined) return 'value';
+  if (reference === undefined) {
+    return 'value';
+  }
   const location = LOCATIONS[test];
-  if (!ratio && location && location !== (SYNONYMS[statistic] ?? statistic)) return `difference of ${location}s`;
-  if (!ratio) return 'difference';
-  if (test === 'logrank') return 'hazard ratio';
+  if (!ratio && location && location !== (SYNONYMS[statistic] ?? statistic)) {
+    return `difference of ${location}s`;
+  }
+  if (!ratio) {
+    return 'difference';
+  }
+  if (test === 'logrank') {
+    return 'hazard ratio';
+  }
   return test === 'fisher' || test === 'mcnemar' ? 'odds ratio' : 'ratio';
 }
 
@@ -72,7 +84,9 @@ function define(comparison: ComparisonPlan, { shape, analyses, evaluation }: Poi
     case 'contrasts': {
       const { name, statistic } = evaluation.endpoints[comparison.endpoint];
       const common = { of: [name], ...BLANK, ...describeHypothesis(comparison.hypothesis) };
-      if (comparison.kind === 'contrasts') return { test: 'contrasts', ...common };
+      if (comparison.kind === 'contrasts') {
+        return { test: 'contrasts', ...common };
+      }
       return {
         test: comparison.test,
         ...common,
@@ -130,7 +144,9 @@ export function familyLayouts({ evaluation, shape }: PointPlan, layouts: readonl
   return evaluation.comparisons.flatMap((comparison) => {
     const { name, kind } = comparison;
     const joined = kind === 'groups' ? comparison.family : kind === 'joint' ? comparison.groups : [];
-    if (Math.max(comparison.rows.length, joined.length) < 2) return [];
+    if (Math.max(comparison.rows.length, joined.length) < 2) {
+      return [];
+    }
     const rows = layouts.flatMap((layout, row) => (layout.name === name && !isEmpty(layout.group) ? row : []));
     return { name, rows, claimsEffect: kind !== 'joint' || comparison.rule !== 'agree' };
   });

@@ -16,15 +16,21 @@ function dealtColumns({ covariates }: DealPlan): string[] {
 
 /** Non-inferiority and equivalence are true where there is no difference. */
 function isFalseAt(none: number, { benefit, margin, equivalence, precision }: Hypothesis): boolean {
-  if (precision) return false;
-  if (equivalence) return none <= equivalence[0] || none >= equivalence[1];
+  if (precision) {
+    return false;
+  }
+  if (equivalence) {
+    return none <= equivalence[0] || none >= equivalence[1];
+  }
   return benefit === 0 ? margin === none : benefit * (none - margin) <= 0;
 }
 
 /** R names a coefficient by its variables, each followed by any level: `time:groupactive`. */
 function isDealtCoefficient({ fixed, contrasts }: FormulaPlan, term: string, dealt: readonly string[]): boolean {
   const contrast = contrasts.find(({ name }) => name === term);
-  if (contrast) return dealt.includes(contrast.column);
+  if (contrast) {
+    return dealt.includes(contrast.column);
+  }
   const variables = fixed.flat().filter(({ variable }) => variable.columns.some((column) => dealt.includes(column)));
   return variables.some(({ variable: { label } }) => `:${term}`.includes(`:${label}`));
 }
@@ -35,7 +41,9 @@ function isDealtParameter({ model, parameters }: MethodPlan, term: string, deal:
   const settings = [{ name: 'group', values: [...deal.groups.keys()] }, ...deal.covariates];
   return settings.some(({ name, values }) => {
     const covariate = model.covariates.findIndex((one) => one.name === name);
-    if (row < 0 || covariate < 0) return false;
+    if (row < 0 || covariate < 0) {
+      return false;
+    }
     const isRead = Array.from(model.covariates[covariate].categories?.keys() ?? values, (value) => {
       const held = observe(model, parameters, (leaf) => (isLeaf('covariate', covariate)(leaf) ? value : undefined));
       return reads(held, 'parameter', row);
@@ -47,7 +55,9 @@ function isDealtParameter({ model, parameters }: MethodPlan, term: string, deal:
 function isDealtTerm(analysis: AnalysisPlan, term: string, deal: DealPlan): boolean {
   const { estimator, derived } = analysis;
   const expression = derived.find(({ name }) => name === term)?.expression;
-  if (expression) return namesIn(expression).some(({ name }) => isDealtTerm(analysis, name, deal));
+  if (expression) {
+    return namesIn(expression).some(({ name }) => isDealtTerm(analysis, name, deal));
+  }
   return estimator.kind === 'formula'
     ? isDealtCoefficient(estimator.plan, term, dealtColumns(deal))
     : isDealtParameter(estimator.plan, term, deal);
@@ -70,7 +80,9 @@ function addsEffect(comparison: ComparisonPlan, plan: PointPlan, deal: DealPlan)
 /** Whether every success is false: real subjects were dealt at random, and it claims that their groups differ. */
 export function isSpurious(comparison: ComparisonPlan, plan: PointPlan): boolean {
   const { source, analyses, evaluation } = plan;
-  if (source.kind !== 'dealt' || addsEffect(comparison, plan, source.deal)) return false;
+  if (source.kind !== 'dealt' || addsEffect(comparison, plan, source.deal)) {
+    return false;
+  }
   switch (comparison.kind) {
     case 'groups':
       return comparison.reference !== undefined && isFalseAt(comparison.ratio ? 1 : 0, comparison.hypothesis);
@@ -81,7 +93,9 @@ export function isSpurious(comparison: ComparisonPlan, plan: PointPlan): boolean
         isDealtTerm(analyses[comparison.analysis], comparison.term, source.deal) && isFalseAt(0, comparison.hypothesis)
       );
     case 'likelihood': {
-      if (comparison.against === 'base') return true;
+      if (comparison.against === 'base') {
+        return true;
+      }
       const [full, nested] = [analyses[comparison.analysis], estimatedTerms(analyses[comparison.against])];
       return estimatedTerms(full).some((term) => !nested.includes(term) && isDealtTerm(full, term, source.deal));
     }

@@ -38,7 +38,9 @@ export function forecastErrors(plan: EvaluationPlan): ForecastError[] {
       const sameForm = (outcome: OutcomePlan): boolean =>
         outcome.kind === 'records' && JSON.stringify(outcome.change) === JSON.stringify(forecast.change);
       const finals = outcomes.filter((outcome) => isFinalValue(outcome, forecast) && sameForm(outcome));
-      if (finals.length !== 1) return [];
+      if (finals.length !== 1) {
+        return [];
+      }
       return [{ name: `${forecast.name} - ${finals[0].name}`, outcome: forecast.name, less: finals[0].name }];
     });
   return [...written.map(({ name }) => ({ name, outcome: name })), ...paired];

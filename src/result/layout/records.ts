@@ -42,13 +42,19 @@ function binCentres(sorted: Float64Array): number[] {
 
 function realOutput({ name, levels }: ColumnShape, trial: Trial, groupCount: number): OutputLayout[] {
   const values = trial.rows.get(name)?.values;
-  if (!values) return [];
+  if (!values) {
+    return [];
+  }
   // Missing times sort last. `filter` would box every time, which takes four times the memory.
   const sorted = trial.time.map((time, row) => (Number.isNaN(values[row]) ? Number.NaN : time)).sort();
   const times = sorted.subarray(0, sorted.findLastIndex((time) => !Number.isNaN(time)) + 1);
   const visits = times.filter((time, index) => time !== times[index - 1]);
   const seen = new Set<number>();
-  for (const value of values) if (!Number.isNaN(value) && seen.add(value).size > MOST_CATEGORIES) break;
+  for (const value of values) {
+    if (!Number.isNaN(value) && seen.add(value).size > MOST_CATEGORIES) {
+      break;
+    }
+  }
   const few = seen.size <= MOST_CATEGORIES && times.length > 4 * seen.size && [...seen].every(Number.isInteger);
   return [
     {
@@ -68,7 +74,9 @@ function responsesOf({ evaluation, analyses }: PointPlan): { name: string | unde
         : [],
     ),
     ...analyses.flatMap(({ estimator: { kind, plan } }) => {
-      if (kind === 'formula') return plan.model.kind === 'cox' ? [] : { name: plan.response.columns[0], event: false };
+      if (kind === 'formula') {
+        return plan.model.kind === 'cox' ? [] : { name: plan.response.columns[0], event: false };
+      }
       return plan.binding.observations.map((name, index) => ({
         name,
         event: plan.model.observations[index].type === 'event',

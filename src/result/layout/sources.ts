@@ -5,15 +5,23 @@ import type { PointPlan } from '../../scenario/scenario.ts';
 export function outcomesBehind({ outcomes }: EvaluationPlan, names: readonly string[]): OutcomePlan[] {
   const found = new Set(outcomes.filter(({ name }) => names.includes(name)));
   for (const outcome of found) {
-    if (!('reads' in outcome)) continue;
-    for (const read of outcomes) if (outcome.reads.includes(read.name)) found.add(read);
+    if (!('reads' in outcome)) {
+      continue;
+    }
+    for (const read of outcomes) {
+      if (outcome.reads.includes(read.name)) {
+        found.add(read);
+      }
+    }
   }
   return [...found];
 }
 
 /** The outcomes on which a comparison rests. A joint one has none of its own. */
 export function comparedOutcomes(comparison: ComparisonPlan, { analyses, evaluation }: PointPlan): OutcomePlan[] {
-  if (comparison.kind === 'joint') return [];
+  if (comparison.kind === 'joint') {
+    return [];
+  }
   const names =
     'endpoint' in comparison
       ? [evaluation.endpoints[comparison.endpoint].outcome]

@@ -8,7 +8,7 @@ import {
   type Ranks,
   spreadOf,
 } from '../distribution.ts';
-import type { Layout } from '../layout.ts';
+import type { TallyLayout } from '../layout.ts';
 import {
   addValue,
   countOf,
@@ -52,7 +52,9 @@ export function noAnalysis(): AnalysisTally {
 
 function termTally({ terms }: AnalysisTally, name: string): Required<TermTally> {
   const known = terms.get(name);
-  if (known) return known as Required<TermTally>;
+  if (known) {
+    return known as Required<TermTally>;
+  }
   const [estimates, standardErrors, truths, errors] = MOMENTS.map(noMoments);
   const fresh = {
     boundary: 0,
@@ -73,9 +75,13 @@ function addCoverage(tally: TermTally, term: Term, truth: number): void {
   // A t quantile is slow, and the normal interval that lies inside its interval settles most replicates.
   const hasT = Number.isFinite(term.df);
   const inner = termInterval(hasT ? { ...term, df: Infinity } : term, COVERAGE);
-  if (Number.isNaN(inner.lower) || Number.isNaN(inner.upper)) return;
+  if (Number.isNaN(inner.lower) || Number.isNaN(inner.upper)) {
+    return;
+  }
   tally.intervals++;
-  if (holds(inner) || (hasT && holds(termInterval(term, COVERAGE)))) tally.covered++;
+  if (holds(inner) || (hasT && holds(termInterval(term, COVERAGE)))) {
+    tally.covered++;
+  }
 }
 
 /** Under separation an estimate is wherever the iterations stopped, and would swamp the mean. */
@@ -84,18 +90,26 @@ function isEstimated({ estimate, mark }: Term): boolean {
 }
 
 export function addFit(tally: AnalysisTally, analysis: number, replicate: Replicate, ranks: Ranks): void {
-  const fit: Fit = replicate.findings.fits[analysis];
+  const fit: Fit = replicate.replicateResult.fits[analysis];
   tally.rowsLeftOut += fit.rowsLeftOut;
-  if (fit.status !== 'converged') countReason(tally[fit.status], fit.reason);
+  if (fit.status !== 'converged') {
+    countReason(tally[fit.status], fit.reason);
+  }
   for (const term of fit.terms) {
     const own = termTally(tally, term.name);
-    if (fit.status === 'failed' || !isEstimated(term)) continue;
-    if (fit.status === 'boundary') own.boundary++;
+    if (fit.status === 'failed' || !isEstimated(term)) {
+      continue;
+    }
+    if (fit.status === 'boundary') {
+      own.boundary++;
+    }
     addValue(own.estimates, term.estimate);
     addRanked(own.sample, term.estimate, ranks);
     addValue(own.standardErrors, term.standardError);
     const truth = trueValue(replicate, analysis, term.name);
-    if (Number.isNaN(truth)) continue;
+    if (Number.isNaN(truth)) {
+      continue;
+    }
     addValue(own.truths, truth);
     addValue(own.errors, term.estimate - truth);
     addCoverage(own, term, truth);
@@ -111,8 +125,12 @@ export function mergeAnalysis(tally: AnalysisTally, later: AnalysisTally): void 
     own.boundary += term.boundary;
     own.intervals += term.intervals;
     own.covered += term.covered;
-    for (const key of MOMENTS) mergeMoments(own[key], term[key]);
-    if (term.sample) mergeDistributions(own.sample, term.sample);
+    for (const key of MOMENTS) {
+      mergeMoments(own[key], term[key]);
+    }
+    if (term.sample) {
+      mergeDistributions(own.sample, term.sample);
+    }
   }
 }
 
@@ -122,7 +140,7 @@ function percentilesOf(sample = noDistribution()): Record<'p5' | 'p50' | 'p95', 
 }
 
 export function analysisTables(
-  layout: Layout,
+  layout: TallyLayout,
   tallies: AnalysisTally[],
   replicates: number,
 ): Pick<PointResult, 'estimates' | 'analyses'> {

@@ -1,4 +1,4 @@
-import type { Findings, Moment } from '../../outcomes/findings.ts';
+import type { Moment, ReplicateResult } from '../../outcomes/replicate-result.ts';
 import {
   addRanked,
   type Distribution,
@@ -10,10 +10,10 @@ import {
 } from '../distribution.ts';
 import { histogram } from '../histogram.ts';
 import type { ComparisonLayout } from '../layout/comparisons.ts';
-import type { Layout } from '../layout.ts';
+import type { TallyLayout } from '../layout.ts';
 import { addValue, type Moments, meanOf, mergeMoments, noMoments } from '../moments.ts';
 import { rateOf } from '../rate.ts';
-import { finite, type PointResult, type Row } from '../result.ts';
+import { finite, type PointResult, type ResultRow } from '../result.ts';
 import { countReason, mergeReasons, type Reasons, totalOf } from './counts.ts';
 
 const DURATION_BINS = 30;
@@ -79,45 +79,66 @@ export function noComparison({ looks }: ComparisonLayout): ComparisonTally {
   };
 }
 
-export function addVerdict(tally: ComparisonTally, row: number, findings: Findings, ranks: Ranks): void {
-  const { comparisons, ignoringFutility = comparisons, looks } = findings;
+export function addVerdict(tally: ComparisonTally, row: number, replicateResult: ReplicateResult, ranks: Ranks): void {
+  const { comparisons, ignoringFutility = comparisons, looks } = replicateResult;
   const verdict = comparisons[row];
-  if (ignoringFutility[row].decision === 'success') tally.successesIgnoringFutility++;
-  if (verdict.decision === 'undecided') countReason(tally.undecided, verdict.reason);
+  if (ignoringFutility[row].decision === 'success') {
+    tally.successesIgnoringFutility++;
+  }
+  if (verdict.decision === 'undecided') {
+    countReason(tally.undecided, verdict.reason);
+  }
   if (verdict.decision === 'success') {
     tally.successes++;
-    if (verdict.side < 0) tally.successesLower++;
-    if (verdict.side > 0) tally.successesHigher++;
+    if (verdict.side < 0) {
+      tally.successesLower++;
+    }
+    if (verdict.side > 0) {
+      tally.successesHigher++;
+    }
   }
   addRanked(tally.estimates, verdict.estimate, ranks);
-  if (!verdict.sequence || !looks || tally.looks.length === 0) return;
+  if (!verdict.sequence || !looks || tally.looks.length === 0) {
+    return;
+  }
   const { bounds, stopped } = verdict.sequence;
   bounds.forEach((bound, look) => {
     const own = tally.looks[look];
     addValue(own.bounds, bound);
     addValue(own.times, looks[look].time);
     addValue(own.subjects, looks[look].subjects);
-    if (!looks[look].reached) own.short++;
-    if (look < bounds.length - 1) return;
-    if (stopped !== 'end') own[stopped]++;
+    if (!looks[look].reached) {
+      own.short++;
+    }
+    if (look < bounds.length - 1) {
+      return;
+    }
+    if (stopped !== 'end') {
+      own[stopped]++;
+    }
     addEnd(tally.end, looks[look], ranks);
   });
 }
 
 export function mergeComparison(tally: ComparisonTally, later: ComparisonTally): void {
-  for (const key of ['successes', 'successesLower', 'successesHigher', 'successesIgnoringFutility'] as const)
+  for (const key of ['successes', 'successesLower', 'successesHigher', 'successesIgnoringFutility'] as const) {
     tally[key] += later[key];
+  }
   mergeReasons(tally.undecided, later.undecided);
   mergeDistributions(tally.estimates, later.estimates);
   mergeEnd(tally.end, later.end);
   tally.looks.forEach((own, look) => {
-    for (const key of ['efficacy', 'futility', 'short'] as const) own[key] += later.looks[look][key];
-    for (const key of ['bounds', 'times', 'subjects'] as const) mergeMoments(own[key], later.looks[look][key]);
+    for (const key of ['efficacy', 'futility', 'short'] as const) {
+      own[key] += later.looks[look][key];
+    }
+    for (const key of ['bounds', 'times', 'subjects'] as const) {
+      mergeMoments(own[key], later.looks[look][key]);
+    }
   });
 }
 
 export function comparisonTable(
-  layout: Layout,
+  layout: TallyLayout,
   tallies: ComparisonTally[],
   replicates: number,
 ): PointResult['comparisons'] {
@@ -139,7 +160,7 @@ export function comparisonTable(
   });
 }
 
-export function lookTable(layout: Layout, tallies: ComparisonTally[], replicates: number): PointResult['looks'] {
+export function lookTable(layout: TallyLayout, tallies: ComparisonTally[], replicates: number): PointResult['looks'] {
   return layout.comparisons.flatMap(({ name, group, looks }, row) =>
     tallies[row].looks.map(({ bounds, efficacy, futility, times, subjects, short }, look) => ({
       name,
@@ -160,7 +181,7 @@ export function durationRows(
   name: string | null,
   group: string | null,
   end: EndTally,
-): Row<PointResult, 'durations'>[] {
+): ResultRow<PointResult, 'durations'>[] {
   return end.times.size === 0
     ? []
     : [{ name, group, meanSubjects: finite(meanOf(end.subjects)), ...spreadOf(end.times) }];

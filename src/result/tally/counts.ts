@@ -6,7 +6,9 @@ export function countReason(reasons: Reasons, reason = 'no reason given', count 
 }
 
 export function mergeReasons(reasons: Reasons, later: Reasons): void {
-  for (const [reason, count] of later) countReason(reasons, reason, count);
+  for (const [reason, count] of later) {
+    countReason(reasons, reason, count);
+  }
 }
 
 export function totalOf(reasons: Reasons): number {
@@ -18,5 +20,7 @@ export function zeros(length: number): number[] {
 }
 
 export function mergeCounts(counts: number[], later: readonly number[]): void {
-  for (let index = 0; index < later.length; index++) counts[index] += later[index];
+  for (let index = 0; index < later.length; index++) {
+    counts[index] += later[index];
+  }
 }

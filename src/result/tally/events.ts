@@ -3,7 +3,7 @@ import { subjectColumn } from '../../trial/columns.ts';
 import type { Trial } from '../../trial/trial.ts';
 import { addRanked, type Distribution, noDistribution, type Ranks, rankOf, sampleOf } from '../distribution.ts';
 import type { EventLayout } from '../layout/records.ts';
-import type { Layout } from '../layout.ts';
+import type { TallyLayout } from '../layout.ts';
 import { addValue } from '../moments.ts';
 import type { RecordTables } from '../result.ts';
 import { evenlySpaced, SURVIVAL_STEPS } from '../thin.ts';
@@ -15,47 +15,64 @@ export type EventTally = Distribution[];
 /** With this many subjects, a pooled curve is within about 0.015 of that of all of them. */
 const SAMPLED_SUBJECTS = 4000;
 
-export function noEvents({ groups }: Layout): EventTally {
+export function noEvents({ groups }: TallyLayout): EventTally {
   return groups.map(() => noDistribution(SAMPLED_SUBJECTS));
 }
 
 function signed(time: number, seen: boolean): number {
-  if (seen) return Math.max(0, time);
+  if (seen) {
+    return Math.max(0, time);
+  }
   return time > 0 ? -time : Number.NaN;
 }
 
 function firstEvent({ firstRow, time }: Trial, counts: Float64Array, subject: number): number {
   let followed = Number.NaN;
   for (let row = firstRow[subject]; row < firstRow[subject + 1]; row++) {
-    if (counts[row] > 0) return signed(time[row], true);
-    if (counts[row] === 0) followed = time[row];
+    if (counts[row] > 0) {
+      return signed(time[row], true);
+    }
+    if (counts[row] === 0) {
+      followed = time[row];
+    }
   }
   return signed(followed, false);
 }
 
-export function addEvents(tally: EventTally, event: EventLayout, { trial, findings }: Replicate, ranks: Ranks): void {
+export function addEvents(
+  tally: EventTally,
+  event: EventLayout,
+  { trial, replicateResult }: Replicate,
+  ranks: Ranks,
+): void {
   const ofOutput = event.kind === 'output';
-  const column = (ofOutput ? trial.rows : findings.outcomes).get(event.name);
-  if (!column) return;
+  const column = (ofOutput ? trial.rows : replicateResult.outcomes).get(event.name);
+  if (!column) {
+    return;
+  }
   const { values, seen } = column;
   const groups = subjectColumn(trial, 'group').values;
   for (let subject = 0; subject < trial.subjectCount; subject++) {
     const times = tally[groups[subject] | 0];
     // Nearly all subjects are outside the sample, and need only be counted.
-    if (ofOutput && rankOf(ranks, subject) < times.floor) addValue(times.moments, 0);
-    else
+    if (ofOutput && rankOf(ranks, subject) < times.floor) {
+      addValue(times.moments, 0);
+    } else {
       addRanked(
         times,
         ofOutput ? firstEvent(trial, values, subject) : signed(values[subject], seen?.[subject] !== 0),
         ranks,
         subject,
       );
+    }
   }
 }
 
 function curveOf(distribution: Distribution, steps: number): { time: number; survival: number }[] {
   const values = sampleOf(distribution);
-  if (values.length === 0) return [];
+  if (values.length === 0) {
+    return [];
+  }
   const times = values.map(Math.abs);
   const { time, survival, end } = kaplanMeier(
     times,
@@ -67,7 +84,7 @@ function curveOf(distribution: Distribution, steps: number): { time: number; sur
   return [{ time: 0, survival: 1 }, ...evenlySpaced(drops, steps), ...tail];
 }
 
-export function survivalTable(layout: Layout, tallies: EventTally[]): RecordTables['survival'] {
+export function survivalTable(layout: TallyLayout, tallies: EventTally[]): RecordTables['survival'] {
   const steps = layout.simulated ? SURVIVAL_STEPS.simulated : SURVIVAL_STEPS.real;
   return layout.events.flatMap(({ name, kind }, event) =>
     layout.groups.flatMap((group, index) =>

@@ -1,6 +1,6 @@
-import type { Findings, Verdict } from '../../outcomes/findings.ts';
+import type { Decision, ReplicateResult } from '../../outcomes/replicate-result.ts';
 import type { FamilyLayout } from '../layout/comparisons.ts';
-import type { Layout } from '../layout.ts';
+import type { TallyLayout } from '../layout.ts';
 import type { PointResult } from '../result.ts';
 
 /** In how many replicates any, or all, of a comparison's groups succeeded. */
@@ -14,24 +14,32 @@ export function noFamily(): FamilyTally {
   return { any: 0, all: 0, anyIgnoringFutility: 0 };
 }
 
-const isSuccess = ({ decision }: Verdict): boolean => decision === 'success';
+const isSuccess = ({ decision }: Decision): boolean => decision === 'success';
 
-export function addFamily(tally: FamilyTally, { rows }: FamilyLayout, findings: Findings): void {
-  const { comparisons, ignoringFutility = comparisons } = findings;
-  const groupsIn = (verdicts: readonly Verdict[]): Verdict[] =>
+export function addFamily(tally: FamilyTally, { rows }: FamilyLayout, replicateResult: ReplicateResult): void {
+  const { comparisons, ignoringFutility = comparisons } = replicateResult;
+  const groupsIn = (verdicts: readonly Decision[]): Decision[] =>
     rows.flatMap((row) => verdicts[row].groups ?? verdicts[row]);
   const groups = groupsIn(comparisons);
-  if (groups.some(isSuccess)) tally.any++;
-  if (groups.length > 0 && groups.every(isSuccess)) tally.all++;
-  if (groupsIn(ignoringFutility).some(isSuccess)) tally.anyIgnoringFutility++;
+  if (groups.some(isSuccess)) {
+    tally.any++;
+  }
+  if (groups.length > 0 && groups.every(isSuccess)) {
+    tally.all++;
+  }
+  if (groupsIn(ignoringFutility).some(isSuccess)) {
+    tally.anyIgnoringFutility++;
+  }
 }
 
 export function mergeFamily(tally: FamilyTally, later: FamilyTally): void {
-  for (const key of ['any', 'all', 'anyIgnoringFutility'] as const) tally[key] += later[key];
+  for (const key of ['any', 'all', 'anyIgnoringFutility'] as const) {
+    tally[key] += later[key];
+  }
 }
 
 interface Tallied {
-  readonly layout: Layout;
+  readonly layout: TallyLayout;
   readonly tally: { readonly count: number; readonly families: readonly FamilyTally[] };
 }
 

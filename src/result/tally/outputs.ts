@@ -12,7 +12,7 @@ import {
   spreadOf,
 } from '../distribution.ts';
 import type { OutputLayout } from '../layout/records.ts';
-import type { Layout } from '../layout.ts';
+import type { TallyLayout } from '../layout.ts';
 import { addValue } from '../moments.ts';
 import { type PackedSamples, packSamples, sampleAt } from '../packed-samples.ts';
 import { finite, type RecordTables } from '../result.ts';
@@ -63,21 +63,35 @@ function addSubject(tally: OutputTally, records: Records, subject: number, first
   let bin = firstCell;
   for (let row = firstRow[subject], end = firstRow[subject + 1]; row < end; row++) {
     const value = values[row];
-    if (Number.isNaN(value)) continue;
+    if (Number.isNaN(value)) {
+      continue;
+    }
     const time = times[row];
     if (time > ends[bin]) {
-      do bin++;
-      while (time > ends[bin]);
+      do {
+        bin++;
+      } while (time > ends[bin]);
     } else {
       // In real data, time may restart with an occasion.
-      while (bin > firstCell && time <= ends[bin - 1]) bin--;
+      while (bin > firstCell && time <= ends[bin - 1]) {
+        bin--;
+      }
     }
     const cell = cells[bin];
-    if (rank < cell.floor) addValue(cell.moments, value);
-    else addRanked(cell, values[row], ranks, subject);
-    if (!counting) continue;
-    if (censored?.[row]) tally.censored[bin]++;
-    if (categories.length > 0) tally.categories[bin * categories.length + categories.indexOf(value)]++;
+    if (rank < cell.floor) {
+      addValue(cell.moments, value);
+    } else {
+      addRanked(cell, values[row], ranks, subject);
+    }
+    if (!counting) {
+      continue;
+    }
+    if (censored?.[row]) {
+      tally.censored[bin]++;
+    }
+    if (categories.length > 0) {
+      tally.categories[bin * categories.length + categories.indexOf(value)]++;
+    }
   }
 }
 
@@ -95,7 +109,9 @@ export function outputAdder(output: OutputLayout, tally: OutputTally): (trial: T
   const categories = output.categories.map(({ value }) => value);
   return (trial, ranks) => {
     const column = trial.rows.get(output.name);
-    if (!column) return;
+    if (!column) {
+      return;
+    }
     const { values, censored } = column;
     const times = trial.rows.get('nominalTime')?.values ?? trial.time;
     const records = { firstRow: trial.firstRow, times, ends, values, censored, categories, ranks };
@@ -127,12 +143,18 @@ export function mergeCells(
   isMerged: CellFilter = () => true,
 ): void {
   for (const [index, cell] of cells.entries()) {
-    if (isMerged(index)) mergeDistributions(cell, Array.isArray(later) ? later[index] : sampleAt(later, index));
+    if (isMerged(index)) {
+      mergeDistributions(cell, Array.isArray(later) ? later[index] : sampleAt(later, index));
+    }
   }
 }
 
 export function settleCells({ cells }: OutputTally, isSettled: CellFilter): void {
-  for (const [index, cell] of cells.entries()) if (isSettled(index)) cells[index] = settled(cell);
+  for (const [index, cell] of cells.entries()) {
+    if (isSettled(index)) {
+      cells[index] = settled(cell);
+    }
+  }
 }
 
 /** The counts are merged for every cell. */
@@ -142,7 +164,10 @@ export function mergeOutput(tally: OutputTally, later: StoredOutput, isMerged?: 
   mergeCounts(tally.categories, later.categories);
 }
 
-export function outputTables(layout: Layout, tallies: OutputTally[]): Pick<RecordTables, 'outputs' | 'categories'> {
+export function outputTables(
+  layout: TallyLayout,
+  tallies: OutputTally[],
+): Pick<RecordTables, 'outputs' | 'categories'> {
   const tables: Pick<RecordTables, 'outputs' | 'categories'> = { outputs: [], categories: [] };
   layout.outputs.forEach(({ name, times, categories }, output) => {
     const tally = tallies[output];
@@ -152,7 +177,9 @@ export function outputTables(layout: Layout, tallies: OutputTally[]): Pick<Recor
       for (const time of own.map((planned) => planned + 0)) {
         const at = cell++;
         const { n, mean, sd, p5, p25, p50, p75, p95 } = spreadOf(tally.cells[at]);
-        if (n === 0 && !layout.simulated) continue;
+        if (n === 0 && !layout.simulated) {
+          continue;
+        }
         // A row that is made by spreading two objects takes six times the memory of this one.
         tables.outputs.push({
           output: name,

@@ -1,4 +1,4 @@
-import type { Findings } from '../../outcomes/findings.ts';
+import type { ReplicateResult } from '../../outcomes/replicate-result.ts';
 import type { Trial } from '../../trial/trial.ts';
 
 export interface Replicate {
@@ -6,7 +6,7 @@ export interface Replicate {
   readonly index: number;
   /** The whole trial, as simulated or dealt. */
   readonly trial: Trial;
-  readonly findings: Findings;
+  readonly replicateResult: ReplicateResult;
   /** For each analysis, the true values of those of its terms that have one. */
   readonly truth: readonly Readonly<Record<string, number>>[];
   readonly redraws: number;

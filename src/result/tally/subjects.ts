@@ -1,6 +1,6 @@
 import { sameTime } from '../../numerics/same-time.ts';
 import { subjectColumn } from '../../trial/columns.ts';
-import type { Layout } from '../layout.ts';
+import type { TallyLayout } from '../layout.ts';
 import { addValue, countOf, type Moments, meanOf, mergeMoments, noMoments, rootMeanSquareOf } from '../moments.ts';
 import { finite, type PointResult, type RecordTables } from '../result.ts';
 import { mergeCounts, zeros } from './counts.ts';
@@ -16,11 +16,11 @@ export interface GroupTally {
   readonly errors: Moments[];
 }
 
-function visitsOf({ outputs, simulated }: Layout, group: number): number[] {
+function visitsOf({ outputs, simulated }: TallyLayout, group: number): number[] {
   return simulated ? [...new Set(outputs.flatMap(({ times }) => times[group]))].sort((a, b) => a - b) : [];
 }
 
-export function noGroups(layout: Layout): GroupTally[] {
+export function noGroups(layout: TallyLayout): GroupTally[] {
   return layout.groups.map((_, group) => ({
     lost: 0,
     dosed: false,
@@ -29,25 +29,33 @@ export function noGroups(layout: Layout): GroupTally[] {
   }));
 }
 
-export function groupAdder(layout: Layout, tallies: GroupTally[]): (replicate: Replicate) => void {
+export function groupAdder(layout: TallyLayout, tallies: GroupTally[]): (replicate: Replicate) => void {
   const visits = layout.groups.map((_, group) => visitsOf(layout, group));
-  return ({ trial, findings, lost = [] }) => {
+  return ({ trial, replicateResult, lost = [] }) => {
     const { doses, leftAt, subjectCount } = trial;
     const groups = subjectColumn(trial, 'group').values;
-    for (const [group, count] of lost.entries()) tallies[group].lost += count;
+    for (const [group, count] of lost.entries()) {
+      tallies[group].lost += count;
+    }
     for (let subject = 0; doses && subject < subjectCount; subject++) {
-      if (doses.first[subject + 1] > doses.first[subject]) tallies[groups[subject] | 0].dosed = true;
+      if (doses.first[subject + 1] > doses.first[subject]) {
+        tallies[groups[subject] | 0].dosed = true;
+      }
     }
     for (let subject = 0; leftAt && layout.outputs.length > 0 && subject < subjectCount; subject++) {
       const left = leftAt[subject];
-      if (left === Infinity) continue;
+      if (left === Infinity) {
+        continue;
+      }
       const group = groups[subject] | 0;
       const missed = visits[group].findIndex((time) => time > left && !sameTime(time, left));
-      if (missed >= 0) tallies[group].leavers[missed]++;
+      if (missed >= 0) {
+        tallies[group].leavers[missed]++;
+      }
     }
     layout.errors.forEach(({ outcome, less }, error) => {
-      const finals = less === undefined ? undefined : findings.outcomes.get(less)?.values;
-      findings.outcomes.get(outcome)?.values.forEach((value, subject) => {
+      const finals = less === undefined ? undefined : replicateResult.outcomes.get(less)?.values;
+      replicateResult.outcomes.get(outcome)?.values.forEach((value, subject) => {
         addValue(tallies[groups[subject]].errors[error], value - (finals?.[subject] ?? 0));
       });
     });
@@ -58,10 +66,15 @@ export function mergeGroup(tally: GroupTally, later: GroupTally): void {
   tally.lost += later.lost;
   tally.dosed ||= later.dosed;
   mergeCounts(tally.leavers, later.leavers);
-  for (const [index, error] of tally.errors.entries()) mergeMoments(error, later.errors[index]);
+  for (const [index, error] of tally.errors.entries()) {
+    mergeMoments(error, later.errors[index]);
+  }
 }
 
-export function groupTables(layout: Layout, tallies: GroupTally[]): Pick<RecordTables, 'groups' | 'forecastErrors'> {
+export function groupTables(
+  layout: TallyLayout,
+  tallies: GroupTally[],
+): Pick<RecordTables, 'groups' | 'forecastErrors'> {
   return {
     groups: layout.groups.map(({ name, size }, group) => ({ group: name, size, dosed: tallies[group].dosed })),
     forecastErrors: layout.errors.flatMap(({ name }, error) =>
@@ -74,8 +87,14 @@ export function groupTables(layout: Layout, tallies: GroupTally[]): Pick<RecordT
   };
 }
 
-export function retentionTable(layout: Layout, tallies: GroupTally[], replicates: number): PointResult['retention'] {
-  if (tallies.every(({ lost }) => lost === 0)) return [];
+export function retentionTable(
+  layout: TallyLayout,
+  tallies: GroupTally[],
+  replicates: number,
+): PointResult['retention'] {
+  if (tallies.every(({ lost }) => lost === 0)) {
+    return [];
+  }
   return layout.groups.flatMap(({ name, size }, group) => {
     let staying = size * replicates;
     return (size === 0 ? [] : visitsOf(layout, group)).map((time, visit) => {

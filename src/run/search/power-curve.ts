@@ -64,7 +64,9 @@ export function fitPowerCurve(
   const slope = fitted - caution / Math.sqrt(total * spread);
   return (rate) => {
     const rise = normalQuantile(Math.min(1, Math.max(0, rate))) - meanProbit;
-    if (points.length > 1 && slope > 0) return Math.exp(meanPlace + rise / slope) - offset;
+    if (points.length > 1 && slope > 0) {
+      return Math.exp(meanPlace + rise / slope) - offset;
+    }
     return rise > 0 ? Number.POSITIVE_INFINITY : Number.NEGATIVE_INFINITY;
   };
 }

@@ -30,7 +30,9 @@ export async function searchPoint(study: Study, point: number, journal: Journal,
       const stored = readSeries(journal, seriesAt(at), count);
       const rows = stored ? comparisonCounts(stored.head.layout, stored.tally) : [];
       const row = rows.find(({ name, group }) => name === search.comparison && group === search.group);
-      if (!row) throw new Error(`the comparison '${search.comparison}' has no counts at ${valueAt(at)}`);
+      if (!row) {
+        throw new Error(`the comparison '${search.comparison}' has no counts at ${valueAt(at)}`);
+      }
       return { successes: row.successes, undecided: row.undecided };
     },
   });
@@ -40,6 +42,8 @@ export async function searchPoint(study: Study, point: number, journal: Journal,
   const outcome = { search, value: orNull(step), lower: orNull(lower), upper: orNull(upper), tried };
   const answer = seriesAt(shown);
   const entry = searchEntry(study, point);
-  if (!journal.has(entry)) journal.write(entry, { outcome, variables: answer.variables });
+  if (!journal.has(entry)) {
+    journal.write(entry, { outcome, variables: answer.variables });
+  }
   return answer;
 }

@@ -79,12 +79,18 @@ async function scout(search: Search): Promise<void> {
   await probeAt(search, spread, SCOUT_SHARE);
   for (let unclear = 0; unclear < UNCLEAR_SCOUTS; ) {
     const crossing = search.probes.findIndex((probe) => rateOf(probe) >= power);
-    if (crossing <= 0) return;
+    if (crossing <= 0) {
+      return;
+    }
     const [below, above] = [search.probes[crossing - 1].step, search.probes[crossing].step];
-    if (above - below === 1) return;
+    if (above - below === 1) {
+      return;
+    }
     await probeAt(search, [Math.floor((below + above) / 2)], SCOUT_SHARE);
     const middle = search.probes[crossing];
-    if (middle.successes < middle.replicates && sideOf(middle, power) === 0) unclear++;
+    if (middle.successes < middle.replicates && sideOf(middle, power) === 0) {
+      unclear++;
+    }
   }
 }
 
@@ -111,17 +117,25 @@ function nextInFull(search: Search): number | undefined {
   const reaching = smallestReaching(search);
   const high = reaching ? reaching.step - 1 : lastStep;
   const low = lowestOpen(search, high);
-  if (low > high) return undefined;
+  if (low > high) {
+    return undefined;
+  }
   const stepAt = fitPowerCurve(search);
   // Each miss aims the next run further off, so that a flat curve is not crossed step by step.
   const boldness = (full.length ** 2 * standardError(power, replicates)) / 4;
-  if (!reaching) return clamp(Math.ceil(stepAt(power + boldness)), low, high);
+  if (!reaching) {
+    return clamp(Math.ceil(stepAt(power + boldness)), low, high);
+  }
   const spent = search.probes.reduce((sum, probe) => sum + probe.replicates, 0);
   const estimate = Math.ceil(stepAt(power));
   const worthTrying = full.length === 1 || estimate <= high;
-  if (worthTrying && spent + replicates <= BUDGET * replicates) return clamp(estimate, low, high);
+  if (worthTrying && spent + replicates <= BUDGET * replicates) {
+    return clamp(estimate, low, high);
+  }
   // Beyond the budget, only an answer that has clearly more power than was asked for is improved on.
-  if (sideOf(reaching, power) === 0) return undefined;
+  if (sideOf(reaching, power) === 0) {
+    return undefined;
+  }
   return Math.floor((clamp(stepAt(power - 2 * boldness), low, high) + high) / 2);
 }
 
@@ -129,10 +143,15 @@ async function settle(search: Search): Promise<void> {
   for (;;) {
     const step = nextInFull(search);
     const best = highest(search);
-    if (step !== undefined) await probeAt(search, [step], 1);
-    else if (smallestReaching(search) || best.replicates === search.replicates) return;
+    if (step !== undefined) {
+      await probeAt(search, [step], 1);
+    } else if (smallestReaching(search) || best.replicates === search.replicates) {
+      return;
+    }
     // The power may peak inside the range, so a scout that looks best of all is followed up.
-    else await probeAt(search, [best.step], (3 * best.replicates) / search.replicates);
+    else {
+      await probeAt(search, [best.step], (3 * best.replicates) / search.replicates);
+    }
   }
 }
 
@@ -149,10 +168,14 @@ function limitOf(search: Search, side: -1 | 1): number | null {
   const { lastStep, power, replicates } = search;
   const full = inFull(search);
   const reached = full.find((probe) => (side < 0 ? sideOf(probe, power) >= 0 : sideOf(probe, power) > 0));
-  if (!reached && !smallestReaching(search)) return null;
+  if (!reached && !smallestReaching(search)) {
+    return null;
+  }
   const high = reached?.step ?? lastStep + 1;
   const low = lowestOpen(search, high - 1);
-  if (side < 0 && mayBeNearCeiling(search)) return low > lastStep ? null : low;
+  if (side < 0 && mayBeNearCeiling(search)) {
+    return low > lastStep ? null : low;
+  }
   // The rate whose Wilson limit is the power is the one at which the score test of that power just rejects.
   const rate = power + side * normalQuantile(0.975) * standardError(power, replicates);
   const step = clamp(Math.ceil(fitPowerCurve(search, LIMIT_CAUTION)(rate)), low, high);

@@ -22,7 +22,9 @@ export function replaceFile(drafts: string, file: string, contents: string | Uin
 }
 
 export function removeFile(drafts: string, file: string): void {
-  if (lstatSync(file, { throwIfNoEntry: false })?.isDirectory() ?? true) return;
+  if (lstatSync(file, { throwIfNoEntry: false })?.isDirectory() ?? true) {
+    return;
+  }
   const draft = draftPath(drafts);
   renameSync(file, draft);
   rmSync(draft);
@@ -34,7 +36,9 @@ export function removeDrafts(drafts: string): void {
   try {
     renameSync(drafts, doomed);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
+    if ((error as NodeJS.ErrnoException).code !== 'ENOENT') {
+      throw error;
+    }
   }
   rmSync(doomed, { recursive: true, force: true });
 }
@@ -49,12 +53,16 @@ const CUT_OFF = /^(?:[{[\0]|\s*$)/;
 /** Nothing if there is no such file, or if it was cut off. */
 export function readJson<Value>(folder: string, name: string): Value | undefined {
   const file = join(folder, name);
-  if (!existsSync(file)) return undefined;
+  if (!existsSync(file)) {
+    return undefined;
+  }
   const text = readFileSync(file, 'utf8');
   try {
     return JSON.parse(text);
   } catch {
-    if (CUT_OFF.test(text)) return undefined;
+    if (CUT_OFF.test(text)) {
+      return undefined;
+    }
     throw new InputError(`${file} was not written by trialsim; move it away, or use another folder`);
   }
 }

@@ -17,7 +17,9 @@ export function storeOf(folder: string): string {
 
 export function readStudy(folder: string): Study | undefined {
   const study = readJson<Study>(storeOf(folder), STUDY_FILE);
-  if (study && study.format !== 1) throw new InputError(`${folder} was written by a later version of trialsim`);
+  if (study && study.format !== 1) {
+    throw new InputError(`${folder} was written by a later version of trialsim`);
+  }
   return study;
 }
 
@@ -49,7 +51,9 @@ function isVacant(folder: string): boolean {
 
 function refuseIfTaken(folder: string, hash: string): void {
   const stored = hashIn(folder);
-  if (stored ? stored === hash : isVacant(folder)) return;
+  if (stored ? stored === hash : isVacant(folder)) {
+    return;
+  }
   throw new InputError(
     stored
       ? `${folder} holds results from other inputs, another seed or another build of trialsim; ` +
@@ -68,8 +72,14 @@ export interface Claim {
 
 /** Takes away what trialsim wrote for any other run, and nothing else. */
 function removeOtherRuns({ folder, lock }: Claim, outputs: Outputs): void {
-  if (hashIn(folder) !== lock.hash) outputs.removeStale();
-  for (const { file, hash } of journalFiles(lock.store)) if (hash !== lock.hash) removeFile(lock.drafts, file);
+  if (hashIn(folder) !== lock.hash) {
+    outputs.removeStale();
+  }
+  for (const { file, hash } of journalFiles(lock.store)) {
+    if (hash !== lock.hash) {
+      removeFile(lock.drafts, file);
+    }
+  }
 }
 
 function removeIfEmpty(folder: string): void {
@@ -85,9 +95,15 @@ export function endClaim({ folder, lock, madeHere }: Claim): void {
   const { store, part, drafts } = lock;
   const isFruitless =
     part === WHOLE && isHeld(lock) && namesIn(store).every((name) => name === STUDY_FILE || isPassing(name));
-  if (isFruitless && readStudy(folder)?.hash === lock.hash) removeFile(drafts, join(store, STUDY_FILE));
+  if (isFruitless && readStudy(folder)?.hash === lock.hash) {
+    removeFile(drafts, join(store, STUDY_FILE));
+  }
   release(lock);
-  if (isFruitless) for (const made of madeHere ? [store, folder] : [store]) removeIfEmpty(made);
+  if (isFruitless) {
+    for (const made of madeHere ? [store, folder] : [store]) {
+      removeIfEmpty(made);
+    }
+  }
 }
 
 export interface Destination {
@@ -107,14 +123,20 @@ export async function inFolder<Value>(
   { folder, force, inputs, onNote, onClaim }: Destination,
   work: (claimed: { readonly store: string; readonly drafts: string; readonly outputs: Outputs }) => Promise<Value>,
 ): Promise<Value> {
-  if (folder === '') throw new InputError('the name of the results folder is empty');
+  if (folder === '') {
+    throw new InputError('the name of the results folder is empty');
+  }
   const store = storeOf(folder);
   for (const path of [folder, store]) {
-    if (existsSync(path) && !statSync(path).isDirectory()) throw new InputError(`${path} is a file, not a folder`);
+    if (existsSync(path) && !statSync(path).isDirectory()) {
+      throw new InputError(`${path} is a file, not a folder`);
+    }
   }
   const reads = inputs ? namesRead(folder, inputs) : (study.reads ?? []);
   refuseToReplaceInputs(folder, reads, writtenOutputs(store), study.records);
-  if (!force) refuseIfTaken(folder, study.hash);
+  if (!force) {
+    refuseIfTaken(folder, study.hash);
+  }
   const lock = newLock(store, study.hash, part);
   const claim = { folder, lock, madeHere: !existsSync(folder) };
   onClaim?.(claim);
@@ -124,12 +146,17 @@ export async function inFolder<Value>(
   try {
     const { drafts } = lock;
     const outputs = openOutputs(folder, { store, drafts, reads, onNote });
-    if (force) removeOtherRuns(claim, outputs);
-    else refuseIfTaken(folder, study.hash);
+    if (force) {
+      removeOtherRuns(claim, outputs);
+    } else {
+      refuseIfTaken(folder, study.hash);
+    }
     writeJson(drafts, join(store, STUDY_FILE), { ...study, reads });
     return await work({ store, drafts, outputs });
   } catch (error) {
-    if (isHeld(lock)) throw error;
+    if (isHeld(lock)) {
+      throw error;
+    }
     throw new RunError(`${folder} was removed, or taken over by another trialsim while this one was suspended`);
   } finally {
     stopHeartbeat();

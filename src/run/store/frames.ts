@@ -42,7 +42,9 @@ export function* listFrames(file: string): Generator<[name: string, frame: Frame
       const head = readBytes(descriptor, start, HEAD_BYTES);
       const nameLength = head.readUInt32LE(8);
       const length = HEAD_BYTES + nameLength + head.readUInt32LE(12);
-      if (nameLength === 0 || start + length > size) return;
+      if (nameLength === 0 || start + length > size) {
+        return;
+      }
       const name = readBytes(descriptor, start + HEAD_BYTES, nameLength).toString();
       yield [name, { file, start, length, count: head.readUInt32LE(4) }];
       start += length;

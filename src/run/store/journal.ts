@@ -79,12 +79,16 @@ export function openJournal(folder: string, hash: string, part: string, drafts: 
   for (const fileName of readdirSync(folder).sort()) {
     const file = join(folder, fileName);
     const origin = fileName.endsWith(JOURNAL_ENDING) ? readOrigin(file) : undefined;
-    if (!origin) continue;
+    if (!origin) {
+      continue;
+    }
     if (origin.hash !== hash) {
       throw new InputError(`${file} comes from other inputs, another seed or another build of trialsim; take it away`);
     }
     origins.push(origin);
-    for (const [name, frame] of listFrames(file)) remember(name, frame);
+    for (const [name, frame] of listFrames(file)) {
+      remember(name, frame);
+    }
   }
 
   const file = join(folder, `${part}.${randomBytes(4).toString('hex')}${JOURNAL_ENDING}`);
@@ -94,7 +98,9 @@ export function openJournal(folder: string, hash: string, part: string, drafts: 
     const candidates = (frames.get(name) ?? []).filter((frame) => frame.count >= least && frame.count <= count);
     for (const frame of candidates.sort((a, b) => b.count - a.count)) {
       const payload = readFrame(frame);
-      if (payload) return payload;
+      if (payload) {
+        return payload;
+      }
     }
     return undefined;
   }
@@ -122,7 +128,9 @@ export function openJournal(folder: string, hash: string, part: string, drafts: 
 /** Major versions of Node, and processors, differ in the last digit of functions such as `Math.pow`. */
 export function refuseUnlike(origins: readonly Origin[]): void {
   const kinds = new Set(origins.map(({ node, architecture }) => `Node ${node.split('.')[0]} on ${architecture}`));
-  if (kinds.size < 2) return;
+  if (kinds.size < 2) {
+    return;
+  }
   throw new InputError(
     `this run would mix replicates from ${[...kinds].join(' and ')}, whose arithmetic can differ in the last digits; ` +
       'keep to one, start afresh with another --out, or accept the mixture with --force',

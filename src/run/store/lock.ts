@@ -56,8 +56,12 @@ function isRunning(pid: number): boolean {
 
 function isAlive(folder: string, name: string, { pid, serial, host }: Holder): boolean {
   const touched = statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  if (Date.now() - touched > SILENCE_MS) return false;
-  if (host !== encodeURIComponent(hostname())) return true;
+  if (Date.now() - touched > SILENCE_MS) {
+    return false;
+  }
+  if (host !== encodeURIComponent(hostname())) {
+    return true;
+  }
   return Number(pid) === process.pid ? serial.startsWith(PROCESS_MARK) : isRunning(Number(pid));
 }
 
@@ -70,8 +74,12 @@ export function release({ file }: Pick<Lock, 'file'>): void {
 function liveHolders({ store, file }: Lock): Holder[] {
   return readdirSync(store).flatMap((name) => {
     const holder = LOCK_NAME.exec(name)?.groups as Holder | undefined;
-    if (!holder || join(store, name) === file) return [];
-    if (isAlive(store, name, holder)) return [holder];
+    if (!holder || join(store, name) === file) {
+      return [];
+    }
+    if (isAlive(store, name, holder)) {
+      return [holder];
+    }
     release({ file: join(store, name) });
     return [];
   });
@@ -88,7 +96,9 @@ export async function acquire(lock: Lock): Promise<void> {
     const rival = liveHolders(lock).find(
       (other) => other.hash !== hash || other.part === part || other.part === WHOLE || part === WHOLE,
     );
-    if (!rival) break;
+    if (!rival) {
+      break;
+    }
     release(lock);
     if (attempt === ATTEMPTS) {
       throw new RunError(
@@ -106,7 +116,11 @@ export async function acquire(lock: Lock): Promise<void> {
   }
   // Drafts can outlast a lock that was deleted by hand, and `report` writes drafts without one.
   const others = readdirSync(store).filter((name) => name.endsWith(DRAFT_ENDING) && join(store, name) !== drafts);
-  if (part === WHOLE) for (const name of others) removeDrafts(join(store, name));
+  if (part === WHOLE) {
+    for (const name of others) {
+      removeDrafts(join(store, name));
+    }
+  }
 }
 
 /** False once another process has taken the lock for dead. */

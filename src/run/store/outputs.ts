@@ -36,14 +36,18 @@ export function writtenOutputs(store: string): string[] {
 
 /** The same for every path that leads to one file. */
 function identityOf(path: string): string | undefined {
-  if (!existsSync(path)) return undefined;
+  if (!existsSync(path)) {
+    return undefined;
+  }
   const { dev, ino } = statSync(path, { bigint: true });
   return `${dev} ${ino}`;
 }
 
 /** The names in a folder under which one of the `inputs` lies, through links too. */
 export function namesRead(folder: string, inputs: readonly string[]): string[] {
-  if (!existsSync(folder)) return [];
+  if (!existsSync(folder)) {
+    return [];
+  }
   const identities = new Set(inputs.flatMap((path) => identityOf(path) ?? []));
   return readdirSync(folder).filter((name) => identities.has(identityOf(join(folder, name)) ?? ''));
 }
@@ -57,7 +61,9 @@ export function refuseToReplaceInputs(
 ): void {
   const replaced = [...written, RESULT_FILE, REPORT_FILE, ...(records ? [RECORDS_FILE] : [])];
   const name = reads.find((read) => replaced.includes(read));
-  if (!name) return;
+  if (!name) {
+    return;
+  }
   throw new InputError(
     `this command reads ${join(folder, name)}, which its results would replace; choose another --out`,
   );
@@ -82,7 +88,9 @@ const isTaken = (path: string): boolean => lstatSync(path, { throwIfNoEntry: fal
 
 function moveAside(file: string): string {
   let aside = `${file}.kept`;
-  for (let copy = 2; isTaken(aside); copy++) aside = `${file}.kept${copy}`;
+  for (let copy = 2; isTaken(aside); copy++) {
+    aside = `${file}.kept${copy}`;
+  }
   renameSync(file, aside);
   return aside;
 }
@@ -120,7 +128,9 @@ export function openOutputs(folder: string, { store, drafts, reads = [], onNote 
   return {
     write(name, pieces): void {
       const draft = draftPath(drafts);
-      for (const piece of pieces) appendFileSync(draft, piece);
+      for (const piece of pieces) {
+        appendFileSync(draft, piece);
+      }
       publish(draft, name);
     },
     stream(name, header) {
@@ -128,21 +138,31 @@ export function openOutputs(folder: string, { store, drafts, reads = [], onNote 
       let begun = false;
       return {
         add(lines): void {
-          if (lines.length === 0) return;
-          if (!begun) appendFileSync(draft, header);
+          if (lines.length === 0) {
+            return;
+          }
+          if (!begun) {
+            appendFileSync(draft, header);
+          }
           begun = true;
           appendFileSync(draft, lines);
         },
         finish(): void {
-          if (begun) publish(draft, name);
+          if (begun) {
+            publish(draft, name);
+          }
         },
       };
     },
     removeStale(except): void {
       const written = writtenOutputs(store);
       const stale = written.filter((name) => !fresh.has(name) && name !== except);
-      for (const name of stale) removeFile(drafts, join(folder, basename(name)));
-      if (stale.length > 0) list(written.filter((name) => !stale.includes(name)));
+      for (const name of stale) {
+        removeFile(drafts, join(folder, basename(name)));
+      }
+      if (stale.length > 0) {
+        list(written.filter((name) => !stale.includes(name)));
+      }
     },
   };
 }

@@ -21,14 +21,21 @@ interface Arranged {
 function designColumns({ selection: { table, roles }, subjects }: Arranged, orders: Orders): Map<string, Column> {
   const firstRows = gather(subjects.rows, subjects.first.subarray(0, subjects.count));
   const labels = (cells: Cells | undefined, only: string): Column => {
-    if (!cells) return { values: new Float64Array(subjects.count), levels: [only] };
+    if (!cells) {
+      return { values: new Float64Array(subjects.count), levels: [only] };
+    }
     const rows = constantRows(subjects, cells, false) ?? firstRows;
     const column = levelColumn(cells, rows, listedFirst(orders.get(cells)));
-    if (!orders.has(cells)) checkLookalikes(table, cells, subjects.rows, column.levels);
+    if (!orders.has(cells)) {
+      checkLookalikes(table, cells, subjects.rows, column.levels);
+    }
     return column;
   };
-  for (const cells of [roles.id, roles.group, roles.trial, roles.occasion])
-    if (cells) checkErrorCells(table, cells, subjects.rows, orders.get(cells));
+  for (const cells of [roles.id, roles.group, roles.trial, roles.occasion]) {
+    if (cells) {
+      checkErrorCells(table, cells, subjects.rows, orders.get(cells));
+    }
+  }
   return new Map([
     ['id', subjects.ids],
     ['group', labels(roles.group, 'all')],
@@ -40,7 +47,9 @@ function withCensoring(column: Column, { roles }: Selection, rows: Rows): Column
   const sides = roles.censored?.numbers;
   const censored =
     sides && new Int8Array(rows.length).map((_, at) => (Number.isNaN(column.values[at]) ? 0 : sides[rows[at]] || 0));
-  if (!censored?.some(Boolean)) return column;
+  if (!censored?.some(Boolean)) {
+    return column;
+  }
   return { ...column, censored, limit: roles.limit && gather(roles.limit.numbers, rows) };
 }
 
@@ -67,7 +76,9 @@ function readSource(
 function attachSides(columns: Map<string, Column>): void {
   for (const [name, column] of columns) {
     const [before, after] = SIDE_SUFFIXES.map((suffix) => columns.get(name + suffix));
-    if (before && after) columns.set(name, { ...column, sides: [before, after] });
+    if (before && after) {
+      columns.set(name, { ...column, sides: [before, after] });
+    }
   }
 }
 
@@ -82,7 +93,9 @@ export function assemble(
   const perSubject = designColumns(arranged, orders);
   const perRow = new Map<string, Column>();
   const columns: ColumnShape[] = [];
-  for (const [name, { levels }] of perSubject) columns.push({ name, role: 'design', perSubject: true, levels });
+  for (const [name, { levels }] of perSubject) {
+    columns.push({ name, role: 'design', perSubject: true, levels });
+  }
   columns.push({ name: 'time', role: 'design', perSubject: false, distinct: distinctValues({ values: time }) });
   if (subjects.occasion) {
     const occasion = { values: gather(subjects.occasion, layout.rows) };
@@ -92,7 +105,9 @@ export function assemble(
   const designNames = columns.map(({ name }) => name);
   for (const source of sources) {
     const names = source.names.filter((own) => !designNames.includes(own));
-    if (names.length === 0) continue;
+    if (names.length === 0) {
+      continue;
+    }
     const { ofRows, ofSubjects } = readSource(source, arranged);
     const shape = {
       levels: ofRows.levels,
@@ -102,11 +117,15 @@ export function assemble(
     };
     for (const name of names) {
       perRow.set(name, ofRows);
-      if (ofSubjects) perSubject.set(name, ofSubjects);
+      if (ofSubjects) {
+        perSubject.set(name, ofSubjects);
+      }
       columns.push({ name, role: 'data', perSubject: Boolean(ofSubjects), ...shape });
     }
   }
-  if (isRecords(arranged.selection.table)) attachSides(perRow);
+  if (isRecords(arranged.selection.table)) {
+    attachSides(perRow);
+  }
   const groups = perSubject.get('group')?.levels ?? [];
   const { firstRow } = layout;
   const left = isRecords(arranged.selection.table) ? perSubject.get(LEFT_AT) : undefined;

@@ -25,7 +25,9 @@ const ZONE = /^(?:Z|UTC|GMT|(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d))?)$/i;
 
 function zoneOffset(text: string): number {
   const zone = ZONE.exec(text);
-  if (!zone) return Number.NaN;
+  if (!zone) {
+    return Number.NaN;
+  }
   const [, sign, hours = 0, minutes = 0] = zone;
   return (sign === '-' ? -1 : 1) * (Number(hours) * HOUR + Number(minutes) * 60_000);
 }
@@ -33,8 +35,12 @@ function zoneOffset(text: string): number {
 /** `8:30`, `08:30:15.5`, `8:30 PM`, `8 pm` or `08:30+01:00`. The hours of a stopwatch may pass 24, or be negative. */
 function parseClock(text: string): ClockTime | undefined {
   const [, sign, written, minutes, seconds = '0', half, zone] = CLOCK.exec(text) ?? [];
-  if (!minutes && !half) return undefined;
-  if (half && (sign || Number(written) > 12)) return undefined;
+  if (!minutes && !half) {
+    return undefined;
+  }
+  if (half && (sign || Number(written) > 12)) {
+    return undefined;
+  }
   const hours = half ? (Number(written) % 12) + (half.toLowerCase() === 'p' ? 12 : 0) : Number(written);
   const size = hours * HOUR + Number(minutes ?? 0) * 60_000 + Math.round(Number(seconds.replace(',', '.')) * 1000);
   const offset = zone ? zoneOffset(zone) : undefined;
@@ -48,7 +54,9 @@ const DATE_AND_CLOCK = /^(\d+[a-z]{3}\d+(?=:)|.{5,30}?\d(?=,? |T))(?:,? |[T:])(\
 export function splitMoment(cell: string): Moment {
   const text = cell.replace(/\s+/g, ' ');
   const alone = parseClock(text);
-  if (alone) return { clock: alone };
+  if (alone) {
+    return { clock: alone };
+  }
   const [, date, rest = ''] = DATE_AND_CLOCK.exec(text) ?? [];
   const clock = parseClock(rest);
   return clock && clock.milliseconds <= DAY ? { date, clock } : { date: text };
@@ -64,7 +72,9 @@ const monthNamed = (word: string): number =>
 const LAST_SHORT_YEAR = 50;
 
 function daysSince1970(yearText: string, month: number, dayText: string): number {
-  if (![2, 4].includes(yearText.length) || dayText.length > 2) return Number.NaN;
+  if (![2, 4].includes(yearText.length) || dayText.length > 2) {
+    return Number.NaN;
+  }
   const [short, day] = [Number(yearText), Number(dayText)];
   const year = yearText.length === 4 ? short : short + (short <= LAST_SHORT_YEAR ? 2000 : 1900);
   const date = new Date(Date.UTC(year, month - 1, day));
@@ -83,18 +93,26 @@ const THREE_PARTS = /^(\d+|[a-z]+)[-/., ]{0,2}((?<!\d)\d+|(?<![a-z])[a-z]+)[-/.,
  * order; it only says whether `04-Mar-21` starts with its year.
  */
 export function dayOf(text: string, order?: DateOrder): number {
-  if (isDayCount(text)) return Number(text);
+  if (isDayCount(text)) {
+    return Number(text);
+  }
   const iso = ISO_DATE.exec(text)?.slice(1).filter(Boolean);
-  if (iso && order !== 'ydm') return daysSince1970(iso[0], Number(iso[1]), iso[2]);
+  if (iso && order !== 'ydm') {
+    return daysSince1970(iso[0], Number(iso[1]), iso[2]);
+  }
   const parts = iso ?? THREE_PARTS.exec(text.replace(/(?<=\d)(st|nd|rd|th)\b/i, ''))?.slice(1);
-  if (!parts) return Number.NaN;
+  if (!parts) {
+    return Number.NaN;
+  }
   const word = parts.find((part) => /^[a-z]/i.test(part));
   if (word) {
     const [first, last] = parts.toSpliced(parts.indexOf(word), 1);
     const yearFirst = first.length === 4 || (last.length < 4 && parts[0] !== word && order?.[0] === 'y');
     return yearFirst ? daysSince1970(first, monthNamed(word), last) : daysSince1970(last, monthNamed(word), first);
   }
-  if (!order) return Number.NaN;
+  if (!order) {
+    return Number.NaN;
+  }
   const [year, month, day] = [...'ymd'].map((letter) => parts[order.indexOf(letter)]);
   return daysSince1970(year, Number(month), day);
 }

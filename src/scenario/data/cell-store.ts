@@ -21,7 +21,9 @@ export class CellStore {
   /** A workbook's row may stop short of the last column. */
   addRow(cells: readonly string[]): void {
     for (let column = 0; column < this.width; column++) {
-      if (this.pending.push(cells[column] ?? '') === BLOCK_CELLS) this.closeBlock();
+      if (this.pending.push(cells[column] ?? '') === BLOCK_CELLS) {
+        this.closeBlock();
+      }
     }
   }
 
@@ -34,7 +36,9 @@ export class CellStore {
       text = cells.join('');
     }
     const ends = new (text.length < 2 ** 16 ? Uint16Array : Uint32Array)(cells.length + 1);
-    for (let at = 0; at < cells.length; at++) ends[at + 1] = ends[at] + cells[at].length;
+    for (let at = 0; at < cells.length; at++) {
+      ends[at + 1] = ends[at] + cells[at].length;
+    }
     this.texts.push(text);
     this.ends.push(ends);
     this.pending = [];

@@ -54,15 +54,21 @@ export interface SpeltNumber {
 /** Takes a number apart that may have a decimal comma, thousands separators, a typeset minus or Fortran's exponent. */
 export function parseNumber(cell: string): SpeltNumber | undefined {
   const parts = cell.length <= LONGEST_NUMBER && NUMBER.exec(cell);
-  if (!parts) return undefined;
+  if (!parts) {
+    return undefined;
+  }
   const [, sign, before = '', mark, after = '', exponent = '0'] = parts;
   // A mark that comes twice, as in 1,250,000, is no decimal mark.
   const isSeparator = mark !== undefined && before.includes(mark);
   const [whole, decimals] = isSeparator ? [before + mark + after, ''] : [before, after];
   const separator = GROUPED.exec(whole)?.[1];
-  if ((!separator && /\D/.test(whole)) || (mark === ',' && after === '')) return undefined;
+  if ((!separator && /\D/.test(whole)) || (mark === ',' && after === '')) {
+    return undefined;
+  }
   const size = labelValue(`${whole.replace(/\D/g, '')}.${decimals}e${exponent.replace('−', '-')}`);
-  if (!Number.isFinite(size)) return undefined;
+  if (!Number.isFinite(size)) {
+    return undefined;
+  }
   return { value: sign === '' || sign === '+' ? size : -size, decimalMark: isSeparator ? undefined : mark, separator };
 }
 

@@ -3,12 +3,12 @@ import type { Column } from '../../trial/trial.ts';
 import type { Role } from '../schema/data.ts';
 import { type Cells, isDressedNumber, isErrorCell, isNumber, isStrength, standsForNumber } from './cells.ts';
 import { doubtfulMarkIn } from './decimal-marks.ts';
-import type { Table } from './table.ts';
+import type { DataTable } from './table.ts';
 
 /** Indices of a table's rows. */
 export type Rows = Int32Array;
 
-export const allRows = ({ rowCount }: Table): Rows => new Int32Array(rowCount).map((_, row) => row);
+export const allRows = ({ rowCount }: DataTable): Rows => new Int32Array(rowCount).map((_, row) => row);
 
 const isTextAt = (cells: Cells, row: number): boolean => Number.isNaN(cells.numbers[row]) && cells.textAt(row) !== '';
 
@@ -27,13 +27,20 @@ const MOST_DRESSED_LEVELS = 10;
 export function looksNumeric(cells: Cells, rows: Rows): boolean {
   let [numbers, texts] = [0, 0];
   for (const row of rows) {
-    if (!Number.isNaN(cells.numbers[row])) numbers++;
-    else if (cells.textAt(row) !== '') texts++;
+    if (!Number.isNaN(cells.numbers[row])) {
+      numbers++;
+    } else if (cells.textAt(row) !== '') {
+      texts++;
+    }
   }
   const { spellings } = cells;
-  if (spellings.length <= MOST_DRESSED_LEVELS && spellings.every(isStrength)) return false;
+  if (spellings.length <= MOST_DRESSED_LEVELS && spellings.every(isStrength)) {
+    return false;
+  }
   const plain = spellings.filter(isNumber).length;
-  if (numbers > texts || (numbers > 0 && 2 * plain > spellings.length)) return true;
+  if (numbers > texts || (numbers > 0 && 2 * plain > spellings.length)) {
+    return true;
+  }
   const numeric = plain + spellings.filter(isDressedNumber).length;
   const words = spellings.length - numeric - spellings.filter(standsForNumber).length;
   return words === 0 ? numeric > 0 : numeric - plain > Math.max(MOST_DRESSED_LEVELS, words);
@@ -43,8 +50,9 @@ function adviceOn(text: string, name: string, role?: Role): string {
   const otherwise = role
     ? `if ${name} means something else, say 'columns: {${role}: false}'`
     : `if ${name} holds categories, list them under 'order'`;
-  if (isErrorCell(text))
+  if (isErrorCell(text)) {
     return "it is a spreadsheet's error: mend the formula, or leave the cell empty if the value is missing";
+  }
   if (isDressedNumber(text)) {
     const doubt = text.endsWith('%') ? 'a percentage may be meant as it stands or as a share of 1, so ' : '';
     return `${doubt}write the number alone; ${otherwise}`;
@@ -52,12 +60,14 @@ function adviceOn(text: string, name: string, role?: Role): string {
   if (/^[<>]|^(bl[oq]+|bql|lloq|nd|nq)$/i.test(text)) {
     return 'for a value beyond a limit, give the limit and put 1 (below) or -1 (above) in a CENS column, or leave the cell empty';
   }
-  if (/^\d+([:/-]\d+)+/.test(text)) return 'give dates and clock times as the time elapsed';
+  if (/^\d+([:/-]\d+)+/.test(text)) {
+    return 'give dates and clock times as the time elapsed';
+  }
   return `correct it, or leave the cell empty if the value is missing; ${otherwise}`;
 }
 
 /** Refuses text, and numbers whose value is in doubt, in those rows. `role` is one that asks for numbers there. */
-export function checkNumbers(table: Table, cells: Cells, rows: Rows, role?: Role): void {
+export function checkNumbers(table: DataTable, cells: Cells, rows: Rows, role?: Role): void {
   const row = firstTextRow(cells, rows);
   if (row !== undefined) {
     const text = cells.textAt(row);
@@ -78,10 +88,14 @@ export function checkNumbers(table: Table, cells: Cells, rows: Rows, role?: Role
 }
 
 /** Refuses a spreadsheet's error among categories, unless the scenario names it. */
-export function checkErrorCells(table: Table, cells: Cells, rows: Rows, named: readonly string[] = []): void {
-  if (cells.rankAt) return;
+export function checkErrorCells(table: DataTable, cells: Cells, rows: Rows, named: readonly string[] = []): void {
+  if (cells.rankAt) {
+    return;
+  }
   const row = rows.find((at) => isErrorCell(cells.textAt(at)) && !named.includes(cells.textAt(at)));
-  if (row === undefined) return;
+  if (row === undefined) {
+    return;
+  }
   const text = cells.textAt(row);
   table.fail(row, cells, `'${text}' in the column ${cells.name} is no value; ${adviceOn(text, cells.name)}`);
 }
@@ -91,7 +105,9 @@ export const numberColumn = ({ numbers }: Cells, rows: Rows): Column => ({ value
 /** Strings themselves sort by UTF-16 units, which put emoji before some letters. */
 export function byCodePoint(a: string, b: string): number {
   let at = 0;
-  while (at < a.length && a[at] === b[at]) at++;
+  while (at < a.length && a[at] === b[at]) {
+    at++;
+  }
   return (a.codePointAt(at) ?? -1) - (b.codePointAt(at) ?? -1);
 }
 
@@ -109,8 +125,14 @@ export function levelColumn(
   }
   const levels = arrange([...appearance.keys()]);
   const codes = new Int32Array(levels.length);
-  for (const [code, level] of levels.entries()) codes[appearance.get(level) as number] = code;
-  for (let at = 0; at < values.length; at++) if (values[at] >= 0) values[at] = codes[values[at]];
+  for (const [code, level] of levels.entries()) {
+    codes[appearance.get(level) as number] = code;
+  }
+  for (let at = 0; at < values.length; at++) {
+    if (values[at] >= 0) {
+      values[at] = codes[values[at]];
+    }
+  }
   return { values, levels };
 }
 
@@ -122,8 +144,10 @@ export const skeletonOf = (label: string): string =>
     .replace(/[\u0300-\u036f\p{Cc}\p{Cf}\s]|(?<=\p{L})\.$/gu, '');
 
 /** `placebo` beside `Placebo` is nearly always a slip, which would silently split a group. */
-export function checkLookalikes(table: Table, cells: Cells, rows: Rows, levels: readonly string[]): void {
-  if (cells.rankAt) return;
+export function checkLookalikes(table: DataTable, cells: Cells, rows: Rows, levels: readonly string[]): void {
+  if (cells.rankAt) {
+    return;
+  }
   const first = new Map<string, string>();
   for (const level of levels) {
     const twin = first.get(skeletonOf(level));

@@ -26,9 +26,13 @@ export function findMarks(textAt: (row: number) => string, rowCount: number): Ma
   let numbersLessTexts = 0;
   for (let row = 0; row < rowCount; row++) {
     const cell = textAt(row);
-    if (cell === '') continue;
+    if (cell === '') {
+      continue;
+    }
     numbersLessTexts++;
-    if (WHOLE.test(cell)) continue;
+    if (WHOLE.test(cell)) {
+      continue;
+    }
     const mark = doubtfulMarkIn(cell);
     if (mark) {
       doubtful.add(mark);
@@ -36,9 +40,15 @@ export function findMarks(textAt: (row: number) => string, rowCount: number): Ma
       decimal.add('.');
     } else {
       const number = parseNumber(cell);
-      if (!number) numbersLessTexts -= 2;
-      if (number?.decimalMark) decimal.add(number.decimalMark);
-      if (number?.separator) separating.add(number.separator);
+      if (!number) {
+        numbersLessTexts -= 2;
+      }
+      if (number?.decimalMark) {
+        decimal.add(number.decimalMark);
+      }
+      if (number?.separator) {
+        separating.add(number.separator);
+      }
     }
   }
   return { decimal, separating, doubtful, mostlyNumbers: numbersLessTexts > 0 };
@@ -54,11 +64,19 @@ export interface FileMarks {
 
 function isSettled(mark: string, own: Marks, { delimiter, columns }: FileMarks): boolean {
   // A workbook's true numbers have decimal points, whatever its text has.
-  if (own.separating.has(mark)) return !own.decimal.has(mark) && (mark === ',' || delimiter !== undefined);
-  if (own.decimal.has(mark)) return true;
+  if (own.separating.has(mark)) {
+    return !own.decimal.has(mark) && (mark === ',' || delimiter !== undefined);
+  }
+  if (own.decimal.has(mark)) {
+    return true;
+  }
   const all = [own, ...columns()];
-  if (all.some(({ separating }) => separating.has(mark))) return false;
-  if (all.some(({ decimal }) => decimal.has(mark))) return true;
+  if (all.some(({ separating }) => separating.has(mark))) {
+    return false;
+  }
+  if (all.some(({ decimal }) => decimal.has(mark))) {
+    return true;
+  }
   const mayHaveDecimalCommas = all.some(
     ({ decimal, doubtful }) => decimal.has(',') || (delimiter !== ',' && doubtful.has(',')),
   );

@@ -16,39 +16,57 @@ function isRoundingOf(exact: number, duration: number, written: string): boolean
 function checkDoseRow({ table, roles }: Selection, events: Events, row: number): void {
   const value = (role: Role): number => events.value(role, row);
   const refuse = (role: Role, reason: string): never => table.fail(row, roles[role], reason);
-  if (!roles.amount) refuse('event', "this row is a dose, but the file has no AMT column; name it under 'columns'");
+  if (!roles.amount) {
+    refuse('event', "this row is a dose, but the file has no AMT column; name it under 'columns'");
+  }
   for (const role of ['rate', 'duration'] as const) {
-    if (value(role) >= 0) continue;
+    if (value(role) >= 0) {
+      continue;
+    }
     const { name } = roles[role] ?? {};
     const advice = `give it Tk0 in its absorption or depot macro, and ${name} 0 here`;
     refuse(role, `a negative ${name} leaves the infusion to the model; ${advice}`);
   }
   for (const role of ['amount', 'additional', 'interval', 'adm'] as const) {
-    if (value(role) < 0) refuse(role, `${roles[role]?.name} cannot be negative`);
+    if (value(role) < 0) {
+      refuse(role, `${roles[role]?.name} cannot be negative`);
+    }
   }
   for (const role of ['additional', 'adm'] as const) {
-    if (!Number.isInteger(value(role))) refuse(role, `${roles[role]?.name} must be a whole number`);
+    if (!Number.isInteger(value(role))) {
+      refuse(role, `${roles[role]?.name} must be a whole number`);
+    }
   }
   const [rate, duration, amount] = [value('rate'), value('duration'), value('amount')];
   const classic = classicRoute(value('event'));
   const bolus = `${roles.event?.name} ${value('event')} is a bolus by route ${classic}`;
-  if (classic && rate + duration > 0) refuse('event', `${bolus}, but this row has a rate or a duration; make it 1`);
-  if (classic && ![0, classic].includes(value('adm')))
+  if (classic && rate + duration > 0) {
+    refuse('event', `${bolus}, but this row has a rate or a duration; make it 1`);
+  }
+  if (classic && ![0, classic].includes(value('adm'))) {
     refuse('adm', `${bolus}, but ${roles.adm?.name} is ${value('adm')}`);
+  }
   if (isEndless(events, row)) {
     const extra = (['interval', 'additional', 'duration'] as const).find((role) => value(role) > 0);
-    if (extra)
+    if (extra) {
       refuse(
         extra,
         `a steady state with a rate and no amount is a constant infusion, which has no ${roles[extra]?.name}`,
       );
+    }
     return;
   }
-  if (Number.isNaN(roles.amount?.numbers[row])) refuse('amount', 'this dose has no amount');
-  for (const role of ['additional', 'steadyState'] as const) {
-    if (value(role) > 0 && value('interval') === 0) refuse(role, `${roles[role]?.name} needs the dosing interval, II`);
+  if (Number.isNaN(roles.amount?.numbers[row])) {
+    refuse('amount', 'this dose has no amount');
   }
-  if (rate > 0 && amount === 0) refuse('rate', 'an infusion with a rate needs an amount');
+  for (const role of ['additional', 'steadyState'] as const) {
+    if (value(role) > 0 && value('interval') === 0) {
+      refuse(role, `${roles[role]?.name} needs the dosing interval, II`);
+    }
+  }
+  if (rate > 0 && amount === 0) {
+    refuse('rate', 'an infusion with a rate needs an amount');
+  }
   if (
     roles.duration &&
     rate > 0 &&
@@ -67,12 +85,16 @@ export function checkDoses(selection: Selection, events: Events, earlierDoses: n
   const { table, roles, rows } = selection;
   let count = 0;
   for (const row of rows) {
-    if (!events.isDose(row)) continue;
+    if (!events.isDose(row)) {
+      continue;
+    }
     checkDoseRow(selection, events, row);
     count += 1 + events.value('additional', row) + (events.value('steadyState', row) > 0 ? earlierDoses : 0);
-    if (count > LIMITS.recordsPerTrial)
+    if (count > LIMITS.recordsPerTrial) {
       table.fail(row, roles.additional, 'these doses pass the limit of 100 million records in one trial');
-    if (count > LIMITS.dataDoses)
+    }
+    if (count > LIMITS.dataDoses) {
       table.fail(row, roles.additional, `these doses pass the limit of ${LIMITS.dataDoses / 1e6} million in a file`);
+    }
   }
 }

@@ -50,8 +50,11 @@ const replacesState = ({ events }: Dosing, row: number): boolean =>
 /** The spans of a subject's rows within which time does not go back. */
 function clocksOf({ rows, first, time }: Subjects, subject: number): [start: number, end: number][] {
   const starts = [first[subject]];
-  for (let at = first[subject] + 1; at < first[subject + 1]; at++)
-    if (time[rows[at]] < time[rows[at - 1]]) starts.push(at);
+  for (let at = first[subject] + 1; at < first[subject + 1]; at++) {
+    if (time[rows[at]] < time[rows[at - 1]]) {
+      starts.push(at);
+    }
+  }
   return starts.map((start, index) => [start, starts[index + 1] ?? first[subject + 1]]);
 }
 
@@ -68,8 +71,12 @@ function cancellations(dosing: Dosing, start: number, end: number): number[] {
     const time = subjects.time[row];
     const later = replacedAt.get(events.route(row)) ?? [];
     until[at - start] = Math.min(resetAt, later.findLast((other) => isBefore(time, other)) ?? Infinity);
-    if (events.isReset(row)) resetAt = time;
-    if (!replacesState(dosing, row) || written.rules === 'monolix') continue;
+    if (events.isReset(row)) {
+      resetAt = time;
+    }
+    if (!replacesState(dosing, row) || written.rules === 'monolix') {
+      continue;
+    }
     later.push(time);
     replacedAt.set(events.route(row), later);
   }
@@ -79,7 +86,9 @@ function cancellations(dosing: Dosing, start: number, end: number): number[] {
 /** Refuses a steady state whose `earlier` doses reach back to before the equations start. */
 function checkRoom({ selection, subjects, events, start }: Dosing, row: number, earlier: number): void {
   const first = subjects.time[row] - earlier * events.value('interval', row);
-  if (!isBefore(first, start)) return;
+  if (!isBefore(first, start)) {
+    return;
+  }
   selection.table.fail(
     row,
     selection.roles.steadyState,
@@ -96,8 +105,11 @@ function clockDoses(dosing: Dosing, subject: number, start: number, end: number)
     let low = start;
     for (let high = end; low < high; ) {
       const middle = (low + high) >> 1;
-      if (isBefore(time[rows[middle]], when)) low = middle + 1;
-      else high = middle;
+      if (isBefore(time[rows[middle]], when)) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
     }
     return low;
   };
@@ -107,11 +119,17 @@ function clockDoses(dosing: Dosing, subject: number, start: number, end: number)
   for (let at = start, since = start; at < end; at++) {
     const row = rows[at];
     // With `dosesFirst`, a dose passes the samples of its time, but not those before a reset or of another occasion.
-    if (events.isReset(row) || (at > start && occasion?.[row] !== occasion?.[rows[at - 1]])) since = at;
-    if (!events.isDose(row) && !events.isReset(row)) continue;
+    if (events.isReset(row) || (at > start && occasion?.[row] !== occasion?.[rows[at - 1]])) {
+      since = at;
+    }
+    if (!events.isDose(row) && !events.isReset(row)) {
+      continue;
+    }
     const own = keptAt(written.dosesFirst ? Math.max(since, firstFrom(time[row])) : at);
     const firstStep = isPeriodic(dosing, row) ? -earlier : 0;
-    if (firstStep < 0) checkRoom(dosing, row, earlier);
+    if (firstStep < 0) {
+      checkRoom(dosing, row, earlier);
+    }
     const lastStep = events.isDose(row) ? events.value('additional', row) : 0;
     for (let step = firstStep; step <= lastStep; step++) {
       const when = time[row] + step * events.value('interval', row);
@@ -142,11 +160,17 @@ function withWashouts(dosing: Dosing, doses: Given[], rowTimes: readonly number[
   doses.sort((a, b) => a.rowsBefore - b.rowsBefore || dueAt(a) - dueAt(b) || a.time - b.time);
   let washedOutAt = Number.NaN;
   for (const [position, dose] of doses.entries()) {
-    if (dose.step > 0 || !replacesState(dosing, dose.row)) continue;
+    if (dose.step > 0 || !replacesState(dosing, dose.row)) {
+      continue;
+    }
     const isFirst = !sameTime(dueAt(dose), washedOutAt);
     washedOutAt = dueAt(dose);
-    if (!isFirst && dose.step < 0) dose.reset = false;
-    if (!isFirst || position === 0) continue;
+    if (!isFirst && dose.step < 0) {
+      dose.reset = false;
+    }
+    if (!isFirst || position === 0) {
+      continue;
+    }
     dose.reset = true;
     const isPassed = (time: number): boolean => isBefore(dose.time, time) && isBefore(time, washedOutAt);
     if (dosing.needsUnbrokenTime && (isBefore(dose.time, doses[position - 1].time) || rowTimes.some(isPassed))) {
@@ -162,13 +186,18 @@ function withWashouts(dosing: Dosing, doses: Given[], rowTimes: readonly number[
 
 export function readDoses(dosing: Dosing): Doses | undefined {
   const { selection, subjects, events, regressors } = dosing;
-  if (!selection.rows.some((row) => events.isDose(row) || events.isReset(row))) return undefined;
+  if (!selection.rows.some((row) => events.isDose(row) || events.isReset(row))) {
+    return undefined;
+  }
   checkDoses(selection, events, standIns(dosing) ?? 0);
   const first = new Int32Array(subjects.count + 1);
   const all: Given[] = [];
   for (let subject = 0; subject < subjects.count; subject++) {
-    for (const [start, end] of clocksOf(subjects, subject))
-      for (const dose of clockDoses(dosing, subject, start, end)) all.push(dose);
+    for (const [start, end] of clocksOf(subjects, subject)) {
+      for (const dose of clockDoses(dosing, subject, start, end)) {
+        all.push(dose);
+      }
+    }
     first[subject + 1] = all.length;
   }
   const column = (of: (dose: Given) => number): Float64Array =>

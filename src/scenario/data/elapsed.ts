@@ -4,7 +4,7 @@ import type { Rows } from './columns.ts';
 import { computedCells } from './computed.ts';
 import { subjectKey } from './roles.ts';
 import type { Selection } from './select.ts';
-import type { Table } from './table.ts';
+import type { DataTable } from './table.ts';
 import { LEAVE_OUT, type TimeRules, timeSources } from './time-sources.ts';
 
 /** A time column that was worked out from dates or clock times. */
@@ -38,23 +38,29 @@ function remembering<Value>(read: (text: string) => Value): (text: string) => Va
   const known = new Map<string, Value>();
   return (text) => {
     const value = known.get(text) ?? read(text);
-    if (known.size < MOST_REMEMBERED) known.set(text, value);
+    if (known.size < MOST_REMEMBERED) {
+      known.set(text, value);
+    }
     return value;
   };
 }
 
 /** The order that reads the most dates. It is refused if another reads as many, and differently. */
-function inferOrder(table: Table, cells: Cells, firstRowOf: ReadonlyMap<string, number>): DateOrder | undefined {
+function inferOrder(table: DataTable, cells: Cells, firstRowOf: ReadonlyMap<string, number>): DateOrder | undefined {
   const open = [...firstRowOf.keys()].filter((text) => Number.isNaN(dayOf(text)));
   const readings = DATE_ORDERS.map((order) => {
     const days = open.map((text) => (/^\d{4}-\d\d-\d\d$/.test(text) ? Number.NaN : dayOf(text, order)));
     return { order, days, count: days.filter(Number.isFinite).length };
   });
   const most = Math.max(...readings.map(({ count }) => count));
-  if (most === 0) return undefined;
+  if (most === 0) {
+    return undefined;
+  }
   const best = readings.filter(({ count }) => count === most);
   const doubtful = open.find((_, at) => best.some(({ days }) => !Object.is(days[at], best[0].days[at])));
-  if (doubtful === undefined) return best[0].order;
+  if (doubtful === undefined) {
+    return best[0].order;
+  }
   return table.fail(
     firstRowOf.get(doubtful) as number,
     cells,
@@ -72,7 +78,9 @@ function dayReader(
   const firstRowOf = new Map<string, number>();
   for (const row of rows) {
     const text = dateAt(row);
-    if (text && !firstRowOf.has(text)) firstRowOf.set(text, row);
+    if (text && !firstRowOf.has(text)) {
+      firstRowOf.set(text, row);
+    }
   }
   const given = stated ?? ORDER_BY_NAME[cells.name.toUpperCase()];
   const order = given ?? inferOrder(table, cells, firstRowOf);
@@ -92,10 +100,13 @@ function dayReader(
 /** A clock time that has no zone could be in any of those that the others name. */
 function checkZones({ table, rows }: Selection, cells: Cells, momentAt: (row: number) => Moment): void {
   const zoned = rows.find((row) => Boolean(momentAt(row).clock?.offset));
-  if (zoned === undefined) return;
+  if (zoned === undefined) {
+    return;
+  }
   const bare = rows.find((row) => cells.textAt(row) !== '' && momentAt(row).clock?.offset === undefined);
-  if (bare !== undefined)
+  if (bare !== undefined) {
     table.fail(bare, cells, `'${cells.textAt(bare)}' has no time zone, but '${cells.textAt(zoned)}' has one`);
+  }
 }
 
 /** Reads the time from a row's midnight, in UTC. A plain number is in hours. */
@@ -104,13 +115,19 @@ function clockReader(cells: Cells, date: Cells | undefined, momentAt: (row: numb
   return (row) => {
     const [text, hours] = [cells.textAt(row), cells.numbers[row]];
     const fault = (reason: string): Fault => ({ cells, reason: `'${text}' in the column ${cells.name} ${reason}` });
-    if (text === '') return { cells, reason: `this row has no time (the column ${cells.name})` };
+    if (text === '') {
+      return { cells, reason: `this row has no time (the column ${cells.name})` };
+    }
     const { milliseconds = Math.round(hours * HOUR * 1000) / 1000, offset = 0 } = momentAt(row).clock ?? {};
-    if (Number.isNaN(milliseconds)) return fault('is no clock time, such as 8:30 or 8:30 PM');
-    if (hasColons && !Number.isNaN(hours) && /[.,](?!00)[0-5]\d$/.test(text))
+    if (Number.isNaN(milliseconds)) {
+      return fault('is no clock time, such as 8:30 or 8:30 PM');
+    }
+    if (hasColons && !Number.isNaN(hours) && /[.,](?!00)[0-5]\d$/.test(text)) {
       return fault('may be hours and minutes, or a decimal; write it with a colon, like the others');
-    if (date && (milliseconds < 0 || milliseconds > DAY))
+    }
+    if (date && (milliseconds < 0 || milliseconds > DAY)) {
       return fault(`is no time of day; if it is the time elapsed, leave ${date.name} out with ${LEAVE_OUT}`);
+    }
     return milliseconds - offset;
   };
 }
@@ -126,10 +143,14 @@ function dateReader(
   const { order, dayIn } = dayReader(selection, cells, (row) => momentAt(row).date, stated);
   return (row) => {
     const text = cells.textAt(row);
-    if (text === '') return { cells, reason: `this row has no date (the column ${cells.name})` };
+    if (text === '') {
+      return { cells, reason: `this row has no date (the column ${cells.name})` };
+    }
     const { date = '', clock } = momentAt(row);
     const day = dayIn(date);
-    if (!Number.isNaN(day)) return day * DAY + (alone && clock ? clock.milliseconds - (clock.offset ?? 0) : 0);
+    if (!Number.isNaN(day)) {
+      return day * DAY + (alone && clock ? clock.milliseconds - (clock.offset ?? 0) : 0);
+    }
     const kind = order ? `date in the order ${order}` : 'date with a day, a month and a year, such as 2021-03-04';
     return { cells, reason: `'${text}' in the column ${cells.name} is no ${kind}` };
   };
@@ -140,7 +161,9 @@ export function elapsedTime(selection: Selection, rules: TimeRules): Elapsed | u
   const { table, roles, rows } = selection;
   const momentIn = remembering(splitMoment);
   const sources = timeSources(selection, rules, momentIn);
-  if (!sources) return undefined;
+  if (!sources) {
+    return undefined;
+  }
   const { date, clock } = sources;
   const momentsOf = (cells: Cells) => (row: number) => momentIn(cells.textAt(row));
   const timed = (clock ?? date) as Cells;
@@ -154,15 +177,20 @@ export function elapsedTime(selection: Selection, rules: TimeRules): Elapsed | u
   for (const row of rows) {
     const parts = readers.map((read) => read(row));
     const fault = parts.find((part) => typeof part !== 'number');
-    if (fault) faults.set(row, fault);
-    else moments[row] = (parts as number[]).reduce((sum, part) => sum + part);
+    if (fault) {
+      faults.set(row, fault);
+    } else {
+      moments[row] = (parts as number[]).reduce((sum, part) => sum + part);
+    }
   }
   const keyAt = (row: number): string => subjectKey(roles, row, rules.sameSubjects) ?? String(row);
   const countedIn = (kept: Rows): Elapsed => {
     const earliest = new Map<string, number>();
     for (const row of kept) {
       const key = keyAt(row);
-      if (moments[row] < (earliest.get(key) ?? Infinity)) earliest.set(key, moments[row]);
+      if (moments[row] < (earliest.get(key) ?? Infinity)) {
+        earliest.set(key, moments[row]);
+      }
     }
     const numbers = moments.map((moment, row) => (moment - (earliest.get(keyAt(row)) ?? moment)) / HOUR);
     const column = computedCells(roles.time?.name ?? 'time', numbers);
@@ -173,16 +201,20 @@ export function elapsedTime(selection: Selection, rules: TimeRules): Elapsed | u
 
 /** A column of lengths of time, with those written as `12:00` in hours, as NM-TRAN reads II. */
 export function withClockLengths(cells: Cells): Cells {
-  if (!cells.spellings.some((text) => text.includes(':'))) return cells;
+  if (!cells.spellings.some((text) => text.includes(':'))) {
+    return cells;
+  }
   const hoursIn = (text: string): number =>
     /^[\d:]+$/.test(text) ? (splitMoment(text).clock?.milliseconds ?? Number.NaN) / HOUR : Number.NaN;
   const numbers = cells.numbers.map((value, row) => (Number.isNaN(value) ? hoursIn(cells.textAt(row)) : value));
   return changed(cells, { numbers });
 }
 
-export function checkElapsed(table: Table, { faults }: Elapsed, rows: Rows, advice: string): void {
+export function checkElapsed(table: DataTable, { faults }: Elapsed, rows: Rows, advice: string): void {
   const row = rows.find((at) => faults.has(at));
-  if (row === undefined) return;
+  if (row === undefined) {
+    return;
+  }
   const { cells, reason } = faults.get(row) as Fault;
   table.fail(row, cells, `${reason}; correct it, or ${advice}`);
 }

@@ -38,15 +38,21 @@ const usedWidth = (cells: readonly string[]): number => cells.findLastIndex((cel
 /** NONMEM's header starts with `#` or `C`, so that NONMEM passes over it. */
 function namesIn(cells: readonly string[], width: number): string[] {
   const [first, ...rest] = cells;
-  if (/^[#@C]$/.test(first) && usedWidth(cells) > width) return rest;
-  if (/^C ?ID$/.test(first) && !rest.some((name) => /^id$/i.test(name))) return ['ID', ...rest];
+  if (/^[#@C]$/.test(first) && usedWidth(cells) > width) {
+    return rest;
+  }
+  if (/^C ?ID$/.test(first) && !rest.some((name) => /^id$/i.test(name))) {
+    return ['ID', ...rest];
+  }
   return [first.replace(/^(?:[#@]\s*|C (?=[A-Z]+$))/, ''), ...rest];
 }
 
 /** The row that names the columns, below any titles and notes: the fullest that comes before the numbers start. */
 export function findHeader({ file, read }: Sheet): Header {
   const rows = firstRows(read);
-  if (rows.length === 0) throw new InputError('this file is empty', { file, line: 1, column: 1 });
+  if (rows.length === 0) {
+    throw new InputError('this file is empty', { file, line: 1, column: 1 });
+  }
   const { width } = usualWidth(rows.map(({ cells }) => cells.length));
   const usualFill = usualWidth(rows.map(({ cells }) => filled(cells))).width;
   // A cell such as Y is a column's name only in a row without numbers: among them it is a flag.
@@ -65,8 +71,9 @@ export function findHeader({ file, read }: Sheet): Header {
   if (names.filter(isNumber).length * 2 >= filled(names)) {
     throw new InputError('the first row must name the columns, and this one holds numbers', { file, line, column: 1 });
   }
-  if (names.length > LIMITS.dataColumns)
+  if (names.length > LIMITS.dataColumns) {
     throw new InputError(`this is past the limit of ${LIMITS.dataColumns} columns`, { file, line, column: 1 });
+  }
   const below = rows.filter((row) => row.line > line && row.cells.length === width).map((row) => row.cells[0]);
   const firstNamed = names.findIndex((name) => name !== '');
   // A header that starts with C only so that NONMEM passes over it says that rows are set aside in the same way.

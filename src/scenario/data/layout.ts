@@ -39,11 +39,15 @@ export function layOut(subjects: Subjects, { kinds, keepsDoseRows, longForm, tel
     for (let at = subjects.first[subject]; at < subjects.first[subject + 1]; at++) {
       const row = subjects.rows[at];
       const kind = longForm.findIndex((cells) => cells.textAt(row) !== '');
-      if (kinds.isDose(row) || kinds.isReset(row)) open = false;
+      if (kinds.isDose(row) || kinds.isReset(row)) {
+        open = false;
+      }
       if (open && kind >= 0 && alike(rows[count - 1], row) && longForm[kind].textAt(sources[kind][count - 1]) === '') {
         sources[kind][count - 1] = row;
       } else if (keepsDoseRows || !kinds.onlyDoses(row)) {
-        for (const source of sources) source[count] = row;
+        for (const source of sources) {
+          source[count] = row;
+        }
         rows[count++] = row;
         open = kind >= 0;
       }
@@ -63,9 +67,14 @@ export function constantRows({ count, rows, first }: Subjects, cells: Cells, onc
     for (let at = first[subject]; at < first[subject + 1]; at++) {
       const row = rows[at];
       const text = cells.textAt(row);
-      if (text === '') continue;
-      if (found === undefined) found = row;
-      else if (once || (text !== cells.textAt(found) && cells.numbers[row] !== cells.numbers[found])) return undefined;
+      if (text === '') {
+        continue;
+      }
+      if (found === undefined) {
+        found = row;
+      } else if (once || (text !== cells.textAt(found) && cells.numbers[row] !== cells.numbers[found])) {
+        return undefined;
+      }
     }
     chosen[subject] = found ?? rows[first[subject]];
   }

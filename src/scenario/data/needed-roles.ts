@@ -16,7 +16,9 @@ import { isRead, type Usage } from './usage.ts';
 export function dependsOnTime(model: Model): boolean {
   const isProcess = (observation: Model['observations'][number]): boolean =>
     observation.type === 'event' || (observation.type === 'categorical' && Boolean(observation.markov?.continuousTime));
-  if (model.observations.some(isProcess)) return true;
+  if (model.observations.some(isProcess)) {
+    return true;
+  }
   return leavesOf(model.graph, observedNodes(model)).some(({ kind }) => kind === 'time' || kind === 'state');
 }
 
@@ -24,9 +26,13 @@ const HHMM = /^([01]\d|2[0-4])[0-5]\d$/;
 
 /** Refuses times such as 0800 and 0930, which as numbers would be 130 apart. */
 function checkNoBareClockTimes({ table, roles: { time }, rows }: Selection): void {
-  if (!time?.spellings.every((text) => HHMM.test(text))) return;
+  if (!time?.spellings.every((text) => HHMM.test(text))) {
+    return;
+  }
   const row = rows.find((at) => /^0[1-9]/.test(time.textAt(at)));
-  if (row === undefined) return;
+  if (row === undefined) {
+    return;
+  }
   table.fail(
     row,
     time,
@@ -47,8 +53,12 @@ export function checkTimeIsWhole(
 ): void {
   const { table, roles, rows } = selection;
   const { time, date } = roles;
-  if (!isElapsed(time) && columns.time === undefined) checkNoBareClockTimes(selection);
-  if (!isElapsed(time) || columns.date !== undefined) return;
+  if (!isElapsed(time) && columns.time === undefined) {
+    checkNoBareClockTimes(selection);
+  }
+  if (!isElapsed(time) || columns.date !== undefined) {
+    return;
+  }
   const taken = Object.values(roles);
   const find = (test: (cells: Cells) => boolean): Cells | undefined =>
     table.columns.find(
@@ -61,17 +71,19 @@ export function checkTimeIsWhole(
     );
   if (!time.dated && rows.every((row) => time.numbers[row] < 24)) {
     const days = find(({ name, spellings }) => NAMES_A_DAY.test(name) || isCalendarDate(spellings[0]));
-    if (days)
+    if (days) {
       site.fail(
         `the clock times in ${table.file} have no date, but ${days.name} may hold their days; say 'columns: {date: ${days.name}}' if so, or {date: false} if not`,
       );
+    }
   } else if (date && !time.written) {
     const isTimeOrNumber = (text: string): boolean => isNumber(text) || splitMoment(text).clock !== undefined;
     const other = find((cells) => !isRead(cells, table.columns, usage) && cells.spellings.every(isTimeOrNumber));
-    if (other)
+    if (other) {
       site.fail(
         `${table.file} has no TIME column, so ${date.name} or ${other.name} may hold the time; name it with 'columns: {time: NAME}'`,
       );
+    }
   }
 }
 

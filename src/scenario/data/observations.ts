@@ -29,9 +29,13 @@ export function checkCensoring(
   usage: Usage,
 ): void {
   const cells = roles.censored;
-  if (!cells || observed.length > 0 || !hasEventLayout(roles) || isRead(cells, table.columns, usage)) return;
+  if (!cells || observed.length > 0 || !hasEventLayout(roles) || isRead(cells, table.columns, usage)) {
+    return;
+  }
   const row = rows.find((at) => value('censored', at) !== 0 && observes(at));
-  if (row === undefined) return;
+  if (row === undefined) {
+    return;
+  }
   table.fail(
     row,
     cells,
@@ -42,9 +46,13 @@ export function checkCensoring(
 function checkOneKind(selection: Selection, observedRows: Rows, usage: Usage): void {
   const { table, roles } = selection;
   const kinds = roles.observationId ?? findColumn(table.columns, 'CMT');
-  if (!kinds || isUsed([...namesOf(kinds, table.columns, usage), 'observationId'], usage)) return;
+  if (!kinds || isUsed([...namesOf(kinds, table.columns, usage), 'observationId'], usage)) {
+    return;
+  }
   const other = observedRows.find((row) => kinds.textAt(row) !== kinds.textAt(observedRows[0]));
-  if (other === undefined) return;
+  if (other === undefined) {
+    return;
+  }
   const example = `{${kinds.textAt(observedRows[0])}: y1, ${kinds.textAt(other)}: y2}`;
   const role = roles.observationId ? '' : `'columns: {observationId: ${kinds.name}}' and `;
   table.fail(
@@ -66,9 +74,12 @@ export function splitLongForm(
     table,
     roles: { observation, observationId: kinds },
   } = selection;
-  if (written && !(observation && kinds))
+  if (written && !(observation && kinds)) {
     site.failAtKey(`${table.file} needs both a DV and a DVID column for this; name them under 'columns'`);
-  if (!observation) return [];
+  }
+  if (!observation) {
+    return [];
+  }
   const present = kinds ? levelColumn(kinds, observedRows).levels : [];
   const namesThemselves = present.length > 0 && !present.some(isNumber);
   if (!kinds || !(written || namesThemselves)) {
@@ -78,10 +89,15 @@ export function splitLongForm(
   const nameOf = new Map(written ? [] : present.map((kind) => [kind, kind]));
   for (const [kind, name, at] of site.entries(written)) {
     const spellings = kinds.spellings.filter((cell) => cell === kind || numberIn(cell) === numberIn(kind));
-    if (spellings.length === 0) at.failAtKey(`${kinds.name} is never ${kind}${suggest(kind, kinds.spellings)}`);
-    if (table.columns.some((cells) => cells.name === name && cells !== observation))
+    if (spellings.length === 0) {
+      at.failAtKey(`${kinds.name} is never ${kind}${suggest(kind, kinds.spellings)}`);
+    }
+    if (table.columns.some((cells) => cells.name === name && cells !== observation)) {
       at.fail(`${table.file} has a column '${name}' already`);
-    for (const cell of spellings) nameOf.set(cell, name);
+    }
+    for (const cell of spellings) {
+      nameOf.set(cell, name);
+    }
   }
   const stray = observedRows.find((row) => !nameOf.has(kinds.textAt(row)));
   if (stray !== undefined) {

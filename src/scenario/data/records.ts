@@ -54,9 +54,12 @@ const RXODE2_EVENTS: Readonly<Record<number, string>> = {
 };
 
 function adviceOnCode(role: Role, code: number): string {
-  if (role === 'event' && RXODE2_EVENTS[code]) return `which is not supported: in rxode2 it ${RXODE2_EVENTS[code]}`;
-  if (role === 'event' && code > 100 && Number.isInteger(code))
+  if (role === 'event' && RXODE2_EVENTS[code]) {
+    return `which is not supported: in rxode2 it ${RXODE2_EVENTS[code]}`;
+  }
+  if (role === 'event' && code > 100 && Number.isInteger(code)) {
     return "but of rxode2's classic codes only a bolus (101, 201, …) is supported; give EVID 1, with ADM, RATE and SS";
+  }
   return `but can only be ${CODES[role]?.join(', ')}; if the column means something else, say 'columns: {${role}: false}'`;
 }
 
@@ -70,7 +73,9 @@ export function readEvents(roles: Roles): Events {
     value,
     isDose(row) {
       const code = stated(row);
-      if (Number.isNaN(code)) return value('amount', row) !== 0 || infusesForEver(row);
+      if (Number.isNaN(code)) {
+        return value('amount', row) !== 0 || infusesForEver(row);
+      }
       return code === 1 || code === 4 || classicRoute(code) > 0;
     },
     isReset: (row) => stated(row) === 3 || stated(row) === 4,
@@ -86,15 +91,18 @@ export function checkEvents(
 ): void {
   for (const role of NUMERIC_ROLES) {
     const cells = roles[role];
-    if (!cells) continue;
+    if (!cells) {
+      continue;
+    }
     // Infinite limits are how nlmixr2 says that there is none.
     const finite = role === 'limit' ? rows.filter((row) => !/^[+-]?inf$/i.test(cells.textAt(row))) : rows;
     checkNumbers(table, cells, finite, role);
     const codes = CODES[role];
     const isKnown = (code: number): boolean => codes?.includes(code) || (role === 'event' && classicRoute(code) > 0);
     const row = codes && rows.find((at) => !isKnown(value(role, at)));
-    if (row !== undefined)
+    if (row !== undefined) {
       table.fail(row, cells, `${cells.name} is ${value(role, row)}, ${adviceOnCode(role, value(role, row))}`);
+    }
   }
   const isOverruled = (row: number): boolean => isMonolix && !isReset(row);
   const stray = roles.event && rows.find((row) => value('amount', row) !== 0 && !isDose(row) && !isOverruled(row));

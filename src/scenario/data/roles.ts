@@ -2,7 +2,7 @@ import { suggest } from '../../errors/suggest.ts';
 import type { Role, WrittenData } from '../schema/data.ts';
 import type { Site } from '../site.ts';
 import type { Cells } from './cells.ts';
-import type { Table } from './table.ts';
+import type { DataTable } from './table.ts';
 
 export type Roles = Readonly<Partial<Record<Role, Cells>>>;
 
@@ -47,7 +47,7 @@ export function findColumn(columns: readonly Cells[], name: string): Cells | und
   return alike.length === 1 ? alike[0] : alike.find((column) => column.name === name);
 }
 
-export function requireColumn({ file, columns }: Table, name: string, fail: (reason: string) => never): Cells {
+export function requireColumn({ file, columns }: DataTable, name: string, fail: (reason: string) => never): Cells {
   const names = columns.map((column) => column.name);
   return findColumn(columns, name) ?? fail(`${file} has no column '${name}'${suggest(name, names)}`);
 }
@@ -60,23 +60,30 @@ export function subjectKey({ id, trial, group }: Roles, row: number, sameSubject
   return id && `${trial?.textAt(row) ?? ''}\n${sameSubjects ? group?.textAt(row) : ''}\n${id.textAt(row)}`;
 }
 
-export function findRoles(table: Table, written: WrittenData['columns'] = {}, site: Site): Roles {
+export function findRoles(table: DataTable, written: WrittenData['columns'] = {}, site: Site): Roles {
   const roles: Partial<Record<Role, Cells>> = {};
   for (const [role, name, at] of site.entries(written)) {
-    if (name === true) at.fail('give the name of a column, or false for none');
-    if (typeof name === 'string') roles[role as Role] = requireColumn(table, name, (reason) => at.fail(reason));
+    if (name === true) {
+      at.fail('give the name of a column, or false for none');
+    }
+    if (typeof name === 'string') {
+      roles[role as Role] = requireColumn(table, name, (reason) => at.fail(reason));
+    }
   }
   const free = table.columns.filter((column) => !Object.values(roles).includes(column));
   for (const [role, names] of Object.entries(USUAL_NAMES) as [Role, readonly string[]][]) {
     const needed = DEPENDS_ON[role];
     if (needed && !roles[needed]) {
-      if (roles[role]) site.at(role).failAtKey(`'${role}' means nothing without a column for '${needed}'`);
+      if (roles[role]) {
+        site.at(role).failAtKey(`'${role}' means nothing without a column for '${needed}'`);
+      }
     } else if (written[role] === undefined) {
       const [alike = []] = names
         .map((name) => free.filter((column) => column.name.toUpperCase() === name))
         .filter(({ length }) => length > 0);
-      if (alike.length > 1)
+      if (alike.length > 1) {
         site.fail(`both ${alike[0].name} and ${alike[1].name} could be the ${role}; say which under 'columns'`);
+      }
       roles[role] = alike[0];
     }
   }

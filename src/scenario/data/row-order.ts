@@ -35,7 +35,9 @@ function periodStart(rows: Rows, at: number, { events, time, occasion }: Chronol
 /** Cuts a subject's rows, in the file's order, at each reset that takes the time of its occasion back. */
 export function splitAtRestarts(rows: Rows, chronology: Chronology): Rows[] {
   const { events, time, occasion } = chronology;
-  if (!rows.some(events.isReset)) return [rows];
+  if (!rows.some(events.isReset)) {
+    return [rows];
+  }
   const starts = [0];
   const latest = new Map<number | undefined, number>();
   for (const [at, row] of rows.entries()) {
@@ -52,8 +54,12 @@ export function splitAtRestarts(rows: Rows, chronology: Chronology): Rows[] {
 export function checkRestarts([first, ...later]: readonly Rows[], { selection, events }: Chronology): void {
   const isAct = (row: number): boolean => acts(events, row);
   const [restart] = later[0] ?? [];
-  if (restart === undefined || first.some(isAct) || !later.every((rows) => rows.every(isAct))) return;
-  if (!later.some((rows) => rows.some(events.isDose))) return;
+  if (restart === undefined || first.some(isAct) || !later.every((rows) => rows.every(isAct))) {
+    return;
+  }
+  if (!later.some((rows) => rows.some(events.isDose))) {
+    return;
+  }
   selection.table.fail(
     restart,
     selection.roles.event,
@@ -66,7 +72,9 @@ const hasClockTimesAlone = ({ roles: { time } }: Selection): boolean => isElapse
 /** Clock times cannot be sorted: 1:00 after 23:00 may be on the next day. */
 export function checkClockTimes(rows: Rows, { selection, time, occasion }: Chronology): void {
   const { table, roles } = selection;
-  if (!hasClockTimesAlone(selection)) return;
+  if (!hasClockTimesAlone(selection)) {
+    return;
+  }
   const previous = new Map<number | undefined, number>();
   for (const row of rows) {
     const before = previous.get(occasion?.[row]) ?? row;
@@ -89,10 +97,16 @@ function findTwinDoses(
 ): [number, number] | undefined {
   const lastOfRoute = new Map<number, number>();
   for (const row of rows) {
-    if (events.isReset(row)) lastOfRoute.clear();
-    if (!events.isDose(row)) continue;
+    if (events.isReset(row)) {
+      lastOfRoute.clear();
+    }
+    if (!events.isDose(row)) {
+      continue;
+    }
     const twin = lastOfRoute.get(events.route(row));
-    if (twin !== undefined && sameTime(time[twin], time[row]) && apart(twin, row)) return [twin, row];
+    if (twin !== undefined && sameTime(time[twin], time[row]) && apart(twin, row)) {
+      return [twin, row];
+    }
     lastOfRoute.set(events.route(row), row);
   }
   return undefined;
@@ -106,7 +120,9 @@ function rankOccasions(rows: Rows, { selection, time }: Chronology, occasion: Fl
     spans.set(occasion[row], [Math.min(start, time[row]), Math.max(end, time[row])]);
   }
   // A morning that the file lists after an evening is on a later day.
-  if (hasClockTimesAlone(selection)) return new Map(Array.from(spans.keys(), (value, at) => [value, at]));
+  if (hasClockTimesAlone(selection)) {
+    return new Map(Array.from(spans.keys(), (value, at) => [value, at]));
+  }
   const byStart = [...spans].sort(([a, aSpan], [b, bSpan]) => aSpan[0] - bSpan[0] || a - b);
   const oneClock = byStart.every(([, [start]], at) => at === 0 || start >= byStart[at - 1][1][1]);
   return new Map(byStart.map(([value], at) => [value, oneClock ? at : value]));
@@ -115,12 +131,20 @@ function rankOccasions(rows: Rows, { selection, time }: Chronology, occasion: Fl
 /** Whether rows that are in order of time hold occasions that each start at one time, as a sorted crossover does. */
 function interleavesOccasions(rows: Rows, chronology: Chronology): boolean {
   const { time, occasion } = chronology;
-  if (!occasion) return false;
+  if (!occasion) {
+    return false;
+  }
   const differ = (a: number, b: number): boolean => occasion[a] !== occasion[b];
   const starts = new Map<number, number>();
-  for (const row of rows) if (!starts.has(occasion[row])) starts.set(occasion[row], time[row]);
+  for (const row of rows) {
+    if (!starts.has(occasion[row])) {
+      starts.set(occasion[row], time[row]);
+    }
+  }
   const changes = rows.filter((row, at) => at > 0 && differ(row, rows[at - 1])).length;
-  if (changes < starts.size) return false;
+  if (changes < starts.size) {
+    return false;
+  }
   return new Set(starts.values()).size < starts.size || findTwinDoses(rows, chronology, differ) !== undefined;
 }
 
@@ -128,7 +152,9 @@ function interleavesOccasions(rows: Rows, chronology: Chronology): boolean {
 export function sortRows(rows: Rows, chronology: Chronology): void {
   const { time, occasion } = chronology;
   const ascends = rows.every((row, at) => at === 0 || time[row] >= time[rows[at - 1]]);
-  if (ascends && !interleavesOccasions(rows, chronology)) return;
+  if (ascends && !interleavesOccasions(rows, chronology)) {
+    return;
+  }
   const ranks = occasion && rankOccasions(rows, chronology, occasion);
   const rankAt = (row: number): number => ranks?.get(occasion?.[row] as number) ?? 0;
   rows.sort((a, b) => rankAt(a) - rankAt(b) || time[a] - time[b] || a - b);
@@ -151,11 +177,15 @@ export function checkSortedDoses(sorted: Rows, written: Rows, chronology: Chrono
   // Where time goes back from one occasion to the next, the doses on either side are on different clocks.
   let start = 0;
   for (let end = 1; end <= sorted.length; end++) {
-    if (end < sorted.length && time[sorted[end]] >= time[sorted[end - 1]]) continue;
+    if (end < sorted.length && time[sorted[end]] >= time[sorted[end - 1]]) {
+      continue;
+    }
     const clock = sorted.subarray(start, end);
     start = end;
     const twins = findTwinDoses(clock, chronology, (a, b) => differ(a, b) || stretchOf(a) !== stretchOf(b));
-    if (!twins) continue;
+    if (!twins) {
+      continue;
+    }
     const [a, b] = twins.sort((x, y) => x - y);
     const doses = `the doses on lines ${table.lineOf(a)} and ${table.lineOf(b)} would both be given at time ${time[b]}`;
     table.fail(

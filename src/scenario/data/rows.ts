@@ -29,7 +29,9 @@ function readSpaced(text: string): RowReader {
     for (const [, row] of text.matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g)) {
       line++;
       const cells = Array.from(row.matchAll(/"([^"]*)"|\S+/g), ([bare, quoted]) => (quoted ?? bare).trim());
-      if (cells.length > 0 && !visit(cells, line)) return;
+      if (cells.length > 0 && !visit(cells, line)) {
+        return;
+      }
     }
   };
 }
@@ -44,12 +46,19 @@ function readDelimited(file: string, text: string, delimiter: string): RowReader
       fastMode: false,
       step({ data, errors }, parser): void {
         const line = next++;
-        if (errors.length > 0)
+        if (errors.length > 0) {
           throw new InputError('a quotation mark in this row is not closed', { file, line, column: 1 });
-        for (const cell of data) if (cell.includes('\n')) next += cell.split('\n').length - 1;
+        }
+        for (const cell of data) {
+          if (cell.includes('\n')) {
+            next += cell.split('\n').length - 1;
+          }
+        }
         // The parser sees no quotes in a cell that is padded.
         const cells = data.map((cell) => (cell[0] === ' ' ? cell.trim().replace(/^"(.*)"$/, '$1') : cell).trim());
-        if (!isBlank(cells) && !visit(cells, line)) parser.abort();
+        if (!isBlank(cells) && !visit(cells, line)) {
+          parser.abort();
+        }
       },
     });
   };
@@ -67,7 +76,9 @@ export function firstRows(read: RowReader): { cells: string[]; line: number }[] 
 /** The commonest number of cells in a row, and how many rows have it. */
 export function usualWidth(widths: readonly number[]): { width: number; rows: number } {
   const counts = new Map<number, number>();
-  for (const width of widths) counts.set(width, (counts.get(width) ?? 0) + 1);
+  for (const width of widths) {
+    counts.set(width, (counts.get(width) ?? 0) + 1);
+  }
   const [width, rows] = [...counts].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0] ?? [0, 0];
   return { width, rows };
 }
@@ -97,8 +108,9 @@ function checkLineLengths(file: string, text: string): void {
   const lineEnd = lineEndOf(text);
   for (let start = 0, line = 1; text.length - start > LIMITS.textBytes; line++) {
     const end = text.indexOf(lineEnd, start);
-    if (end < 0 || end - start > LIMITS.textBytes)
+    if (end < 0 || end - start > LIMITS.textBytes) {
       throw new InputError(`this line is past the limit of ${LIMITS.textBytes / 1e6} MB`, { file, line, column: 1 });
+    }
     start = end + 1;
   }
 }

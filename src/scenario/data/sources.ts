@@ -36,8 +36,12 @@ function observationNames({ table }: Selection, usage: Usage): string[] {
  * the observations, any that changes within a subject may.
  */
 function isMasked(cells: Cells, { roles }: Selection, { observed, subjects, kinds }: Observations): boolean {
-  if (observed.length > 0) return [cells, ...(cells.inputs ?? [])].some((input) => observed.includes(input));
-  if (!(roles.ignore || roles.event || kinds.hasPlaceholders) || Object.values(roles).includes(cells)) return false;
+  if (observed.length > 0) {
+    return [cells, ...(cells.inputs ?? [])].some((input) => observed.includes(input));
+  }
+  if (!(roles.ignore || roles.event || kinds.hasPlaceholders) || Object.values(roles).includes(cells)) {
+    return false;
+  }
   return subjects.count === subjects.rows.length || !constantRows(subjects, cells, false);
 }
 
@@ -82,9 +86,13 @@ export function ownSources(selection: Selection, observations: Observations, ord
   const labels = [roles.group, roles.trial, roles.occasion, roles.observationId];
   return keptColumns(selection, usage).map((cells) => {
     const names = namesOf(cells, table.columns, usage);
-    if (cells === roles.observationId) names.push('observationId');
+    if (cells === roles.observationId) {
+      names.push('observationId');
+    }
     const isSplit = cells === roles.observation && longForm.length > 0;
-    if (cells === roles.observation && !isSplit) names.push(...observationNames(selection, usage));
+    if (cells === roles.observation && !isSplit) {
+      names.push(...observationNames(selection, usage));
+    }
     const isObserved = observed.includes(cells);
     const own = isObserved ? names.filter((name) => !longForm.some((split) => split.name === name)) : names;
     // Words alone, such as yes and no, are categories for a formula, even in a column named Y.

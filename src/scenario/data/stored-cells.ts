@@ -29,7 +29,9 @@ function numbersOf(textAt: Cells['textAt'], rowCount: number, { separating }: Ma
 
 function spellingsOf(textAt: Cells['textAt'], rowCount: number): string[] {
   const seen = new Set(['']);
-  for (let row = 0; row < rowCount && seen.size <= MOST_SPELLINGS; row++) seen.add(textAt(row));
+  for (let row = 0; row < rowCount && seen.size <= MOST_SPELLINGS; row++) {
+    seen.add(textAt(row));
+  }
   return [...seen].slice(1);
 }
 
@@ -48,7 +50,9 @@ export function storedColumns(
     columns: lazy(() => allMarks.map((marks) => marks()).filter(({ mostlyNumbers }) => mostlyNumbers)),
   };
   return names.flatMap((name, column) => {
-    if (name === '' || (isRecords && name.endsWith(LEVEL_SUFFIX))) return [];
+    if (name === '' || (isRecords && name.endsWith(LEVEL_SUFFIX))) {
+      return [];
+    }
     const ranks = ranksOf(name);
     const rankAt = (row: number): number => numberIn(store.cell(row, ranks));
     const textAt = (row: number): string => {

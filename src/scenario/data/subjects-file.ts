@@ -9,7 +9,7 @@ import { findColumn } from './roles.ts';
 import { type Selection, select } from './select.ts';
 import { keptColumns } from './sources.ts';
 import { type Subjects, sortIntoSubjects } from './subjects.ts';
-import { readTable, type Table } from './table.ts';
+import { type DataTable, readTable } from './table.ts';
 import { expectation, typedColumn } from './typing.ts';
 import { isRead, isUsed, namesOf, type Usage, usageKey } from './usage.ts';
 
@@ -31,13 +31,15 @@ const covariatesIn = (selection: Selection, usage: Usage): Cells[] =>
   );
 
 /** Dates and clock times only tell which of a subject's values is the first, so they are read only if that is in doubt. */
-function arrange(file: Table, written: WrittenSubjects, site: Site, usage: Usage): [Selection, Subjects] {
+function arrange(file: DataTable, written: WrittenSubjects, site: Site, usage: Usage): [Selection, Subjects] {
   const readWith = (columns: WrittenSubjects['columns']): [Selection, Subjects] => {
     const selection = select(file, { ...written, columns }, site, RULES);
     return [selection, sortIntoSubjects(selection, RULES)];
   };
   const { columns = {}, dates } = written;
-  if (dates || columns.date || columns.time) return readWith(columns);
+  if (dates || columns.date || columns.time) {
+    return readWith(columns);
+  }
   const time = findColumn(file.columns, 'TIME');
   const hasText = time && firstTextRow(time, allRows(file)) !== undefined;
   const [selection, subjects] = readWith({ ...columns, date: false, ...(hasText && { time: false }) });
@@ -59,10 +61,13 @@ export function readSubjects(written: WrittenSubjects, site: Site, files: Files,
       });
       const used = isUsed(names, usage);
       const lacking = used ? baseline.find((row) => cells.textAt(row) === '') : undefined;
-      if (lacking !== undefined)
+      if (lacking !== undefined) {
         table.fail(lacking, cells, `this subject has no ${cells.name}; fill it in, or remove the subject`);
+      }
       const column = typedColumn(table, cells, baseline, { expect: expectation(names, usage) });
-      for (const name of names) columns.set(name, column);
+      for (const name of names) {
+        columns.set(name, column);
+      }
     }
     return { count, columns };
   });

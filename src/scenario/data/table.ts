@@ -14,7 +14,7 @@ import { storedColumns, withTwinsGuarded } from './stored-cells.ts';
 import { isWorkbook, workbookSheet } from './workbook.ts';
 
 /** A data file's cells, with no meaning given to them yet. */
-export interface Table {
+export interface DataTable {
   readonly file: string;
   readonly rowCount: number;
   readonly columns: readonly Cells[];
@@ -39,9 +39,13 @@ interface Body {
 }
 
 function renamed({ names }: Header, file: string, written: WrittenData['header'], site: Site): readonly string[] {
-  if (!written) return names;
+  if (!written) {
+    return names;
+  }
   const count = names.filter((name) => name !== '').length;
-  if (written.length !== count) site.fail(`the header has ${written.length} names, but ${file} has ${count} columns`);
+  if (written.length !== count) {
+    site.fail(`the header has ${written.length} names, but ${file} has ${count} columns`);
+  }
   let next = 0;
   return names.map((name) => name && written[next++]);
 }
@@ -61,19 +65,26 @@ function readBody(sheet: Sheet, written: WrittenFile, site: Site): Body {
     throw new InputError(reason, { file, line, column: 1 });
   };
   sheet.read((cells, line) => {
-    if (line <= header.line || header.isComment(cells)) return true;
-    if (cells[0] === header.cells[0] && cells.every((cell, at) => cell === header.cells[at])) return true;
+    if (line <= header.line || header.isComment(cells)) {
+      return true;
+    }
+    if (cells[0] === header.cells[0] && cells.every((cell, at) => cell === header.cells[at])) {
+      return true;
+    }
     if (isFlagged(cells)) {
       flagged++;
       return true;
     }
     const isShort = cells.length < width && delimiter !== undefined;
-    if (isShort || (cells.length > width && !isBlank(cells.slice(width))))
+    if (isShort || (cells.length > width && !isBlank(cells.slice(width)))) {
       refuse(line, `this row has ${cells.length} cells, but the header on line ${header.line} names ${width} columns`);
-    if (lines.push(line) > LIMITS.dataRows)
+    }
+    if (lines.push(line) > LIMITS.dataRows) {
       refuse(line, `this is past the limit of ${LIMITS.dataRows / 1e6} million rows`);
-    if (lines.length * width > LIMITS.dataCells)
+    }
+    if (lines.length * width > LIMITS.dataCells) {
       refuse(line, `this is past the limit of ${LIMITS.dataCells / 1e6} million cells`);
+    }
     store.addRow(cells);
     return true;
   });
@@ -87,7 +98,7 @@ function readBody(sheet: Sheet, written: WrittenFile, site: Site): Body {
   return { file, delimiter, headerLine: header.line, names: ownNames, store, lines: Int32Array.from(lines), flagged };
 }
 
-function toTable({ file, delimiter, headerLine, names, store, lines }: Body): Table {
+function toTable({ file, delimiter, headerLine, names, store, lines }: Body): DataTable {
   const columns = withTwinsGuarded(storedColumns(store, names, lines.length, delimiter), ({ name, position }) => {
     const reason = `two columns are named '${name}'; rename one in the file, or all under 'header'`;
     throw new InputError(reason, { file, line: headerLine, column: position });
@@ -99,14 +110,17 @@ function toTable({ file, delimiter, headerLine, names, store, lines }: Body): Ta
 }
 
 function openSheet(written: string, site: Site, files: Files): Sheet {
-  if (isWorkbook(written)) return workbookSheet(written, site, files);
+  if (isWorkbook(written)) {
+    return workbookSheet(written, site, files);
+  }
   const path = files.resolve(written);
-  if (/\.(xls|xlsb|ods|sas7bdat|xpt|sav|dta|rds|rdata|parquet|gz|zip)$/i.test(path))
+  if (/\.(xls|xlsb|ods|sas7bdat|xpt|sav|dta|rds|rdata|parquet|gz|zip)$/i.test(path)) {
     site.fail(`${shownPath(path)} is in a format that cannot be read; save it as CSV or xlsx`);
+  }
   return textSheet(shownPath(path), decodeText(files.bytes(path, site)));
 }
 
-export function readTable(written: WrittenFile, site: Site, files: Files): Table {
+export function readTable(written: WrittenFile, site: Site, files: Files): DataTable {
   return files.whilePlanning(`table ${JSON.stringify([written.file, written.header, written.rules])}`, () => {
     const body = readBody(openSheet(written.file, site.at('file'), files), written, site);
     if (body.flagged > 0) {
@@ -118,4 +132,4 @@ export function readTable(written: WrittenFile, site: Site, files: Files): Table
 }
 
 /** Whether `--records` wrote the table. */
-export const isRecords = ({ columns }: Table): boolean => isRecordsFile(columns.map(({ name }) => name));
+export const isRecords = ({ columns }: DataTable): boolean => isRecordsFile(columns.map(({ name }) => name));

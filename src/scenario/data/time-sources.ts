@@ -27,7 +27,9 @@ const passesADay = ({ numbers }: Cells): boolean => numbers.some((hours) => hour
 /** A workbook may hold one date-time twice, shown once as its date and once as its time. */
 function checkSameDates({ table, rows }: Selection, time: Cells, date: Cells, momentIn: MomentReader): void {
   const row = rows.find((at) => momentIn(date.textAt(at)).date !== momentIn(time.textAt(at)).date);
-  if (row === undefined) return;
+  if (row === undefined) {
+    return;
+  }
   const reason = `${time.name} holds a date of its own, '${time.textAt(row)}', so ${date.name} cannot be the date too`;
   table.fail(row, date, reason);
 }
@@ -76,7 +78,9 @@ function checkTimeIsElapsed(
   }
   const advice = `write times of day with a colon, as 8:30, or say ${LEAVE_OUT} if it is the time elapsed`;
   const row = firstRowAgainstDates(selection, time, (at) => momentIn(date.textAt(at)).date, rules);
-  if (row !== undefined) table.fail(row, time, `${time.name} goes back while ${date.name} advances; ${advice}`);
+  if (row !== undefined) {
+    table.fail(row, time, `${time.name} goes back while ${date.name} advances; ${advice}`);
+  }
 }
 
 /** The columns that the dates and the clock times come from. Undefined if the time is a plain number. */
@@ -87,21 +91,35 @@ export function timeSources(
 ): { date?: Cells; clock?: Cells } | undefined {
   const { roles, rows } = selection;
   const { time } = roles;
-  if (!time && !rules.dateIsNamed && !(roles.id && rules.timeMatters)) return undefined;
-  if (roles.date?.hasTwin && !rules.dateIsNamed && time && passesADay(time)) return undefined;
+  if (!time && !rules.dateIsNamed && !(roles.id && rules.timeMatters)) {
+    return undefined;
+  }
+  if (roles.date?.hasTwin && !rules.dateIsNamed && time && passesADay(time)) {
+    return undefined;
+  }
   const date = roles.date && rows.some((row) => roles.date?.textAt(row) !== '') ? roles.date : undefined;
-  if (!time) return date && { date };
+  if (!time) {
+    return date && { date };
+  }
   if (firstTextRow(time, rows) !== undefined) {
     const some = (test: (moment: Moment) => boolean): boolean =>
       rows.some((row) => Number.isNaN(time.numbers[row]) && test(momentIn(time.textAt(row))));
     if (some((moment) => isCalendarDate(moment.date))) {
-      if (date && rules.dateIsNamed) checkSameDates(selection, time, date, momentIn);
+      if (date && rules.dateIsNamed) {
+        checkSameDates(selection, time, date, momentIn);
+      }
       return { date: time };
     }
-    if (some((moment) => moment.clock !== undefined)) return { date, clock: time };
+    if (some((moment) => moment.clock !== undefined)) {
+      return { date, clock: time };
+    }
   }
-  if (!date) return undefined;
-  if (rules.dateIsNamed) return date === time ? { date } : { date, clock: time };
+  if (!date) {
+    return undefined;
+  }
+  if (rules.dateIsNamed) {
+    return date === time ? { date } : { date, clock: time };
+  }
   checkTimeIsElapsed(selection, time, date, rules, momentIn);
   return undefined;
 }

@@ -42,17 +42,20 @@ function remarkOnRoles(
       `${table.file}: ${duration.name} is taken as the duration of each infusion; 'columns: {duration: false}' keeps it a covariate.`,
     );
   }
-  if (isElapsed(roles.time) && !roles.time.written && written.columns?.date === undefined)
+  if (isElapsed(roles.time) && !roles.time.written && written.columns?.date === undefined) {
     files.remark(
       `${table.file}: ${roles.date?.name} is taken as the time, in hours since each subject's earliest row.`,
     );
-  if (kinds.hasPlaceholders)
+  }
+  if (kinds.hasPlaceholders) {
     files.remark(`${table.file}: the zeros on dose rows are placeholders, and no observations.`);
+  }
   const isBounded = (row: number): boolean => kinds.value('limit', row) !== 0 && kinds.value('censored', row) === 0;
-  if (limit && written.rules !== 'monolix' && rows.some((row) => isBounded(row) && kinds.observes(row)))
+  if (limit && written.rules !== 'monolix' && rows.some((row) => isBounded(row) && kinds.observes(row))) {
     files.remark(
       `${table.file}: ${limit.name} counts only on censored rows, as in Monolix; it truncates no distribution.`,
     );
+  }
 }
 
 function readTrial(
@@ -121,7 +124,9 @@ export function planData(stated: WrittenData, site: Site, context: DataContext):
     return readTrial(select(table, written, site, { sameSubjects, timeMatters }), { stated, written }, site, context);
   });
   const sizes = trial.groups.map(() => 0);
-  for (const group of trial.subjects.get('group')?.values ?? []) sizes[group]++;
+  for (const group of trial.subjects.get('group')?.values ?? []) {
+    sizes[group]++;
+  }
   const groups = trial.groups.map((name, group) => ({ name, size: sizes[group] }));
   const routes = [...new Set(trial.doses?.adm.filter((_, dose) => !Number.isNaN(trial.doses?.amount[dose])))];
   return {

@@ -19,7 +19,7 @@ import {
 } from './columns.ts';
 import { requireColumn } from './roles.ts';
 import type { Selection } from './select.ts';
-import type { Table } from './table.ts';
+import type { DataTable } from './table.ts';
 import { isUsed, type Usage } from './usage.ts';
 
 export type Orders = ReadonlyMap<Cells, readonly string[]>;
@@ -30,9 +30,12 @@ export function readOrders({ table, roles }: Selection, written: WrittenData['or
       const cells = (name === 'group' && roles.group) || requireColumn(table, name, (reason) => at.failAtKey(reason));
       const present = levelColumn(cells, allRows(table)).levels;
       for (const [index, level] of levels.entries()) {
-        if (!present.includes(level))
+        if (!present.includes(level)) {
           at.at(index).fail(`the column ${cells.name} has no '${level}'${suggest(level, present)}`);
-        if (levels.indexOf(level) < index) at.at(index).fail(`'${level}' is listed twice`);
+        }
+        if (levels.indexOf(level) < index) {
+          at.at(index).fail(`'${level}' is listed twice`);
+        }
       }
       return [cells, levels];
     }),
@@ -60,19 +63,29 @@ const IN_FACTOR = /\bfactor\(\s*`?([^`()]*?)`?\s*\)/g;
 
 export function expectation(names: readonly string[], usage: Usage, observed = false): Typing['expect'] {
   const declared = usage.models.flatMap(({ covariates, observations }) => [...covariates, ...observations]);
-  if (declared.some((item) => names.includes(item.name) && 'categories' in item && item.categories)) return 'labels';
-  if (observed) return 'numbers';
-  if (!isUsed(names, usage)) return 'unused';
+  if (declared.some((item) => names.includes(item.name) && 'categories' in item && item.categories)) {
+    return 'labels';
+  }
+  if (observed) {
+    return 'numbers';
+  }
+  if (!isUsed(names, usage)) {
+    return 'unused';
+  }
   const inFactors = [...usage.mentioned].flatMap((text) => Array.from(text.matchAll(IN_FACTOR), ([, name]) => name));
   return inFactors.some((name) => names.includes(name)) ? 'factor' : 'either';
 }
 
 /** Whether two spellings in those rows, such as 01 and 001, are one number. */
 function numbersCoincide({ numbers, textAt }: Cells, rows: Rows): boolean {
-  if (rows.every((row) => textAt(row) === String(numbers[row]))) return false;
+  if (rows.every((row) => textAt(row) === String(numbers[row]))) {
+    return false;
+  }
   const firstRowOf = new Map<number, number>();
   return rows.some((row) => {
-    if (!firstRowOf.has(numbers[row])) firstRowOf.set(numbers[row], row);
+    if (!firstRowOf.has(numbers[row])) {
+      firstRowOf.set(numbers[row], row);
+    }
     return textAt(row) !== textAt(firstRowOf.get(numbers[row]) as number);
   });
 }
@@ -85,18 +98,26 @@ function holdsCodes(cells: Cells, rows: Rows): boolean {
 
 /** The levels in those rows, in the order of the run whose records these are; undefined for any other column. */
 function recordedOrder({ rankAt, textAt }: Cells, rows: Rows): string[] | undefined {
-  if (!rankAt) return undefined;
+  if (!rankAt) {
+    return undefined;
+  }
   const ranks = new Map<string, number>();
   for (const row of rows) {
-    if (textAt(row) === '' || ranks.has(textAt(row))) continue;
-    if (!(rankAt(row) > 0)) return undefined;
+    if (textAt(row) === '' || ranks.has(textAt(row))) {
+      continue;
+    }
+    if (!(rankAt(row) > 0)) {
+      return undefined;
+    }
     ranks.set(textAt(row), rankAt(row));
   }
   return ranks.size > 0 ? [...ranks].sort((a, b) => a[1] - b[1]).map(([level]) => level) : undefined;
 }
 
-function holdsNumbers(table: Table, cells: Cells, rows: Rows, expect: Typing['expect']): boolean {
-  if (expect !== 'numbers' && holdsCodes(cells, rows)) return false;
+function holdsNumbers(table: DataTable, cells: Cells, rows: Rows, expect: Typing['expect']): boolean {
+  if (expect !== 'numbers' && holdsCodes(cells, rows)) {
+    return false;
+  }
   const hasText = firstTextRow(cells, rows) !== undefined;
   const mayBeEither = expect === 'either' || (expect === 'factor' && !cells.spellings.every(isDressedNumber));
   if (expect === 'numbers' || (mayBeEither && (!hasText || looksNumeric(cells, rows)))) {
@@ -107,12 +128,18 @@ function holdsNumbers(table: Table, cells: Cells, rows: Rows, expect: Typing['ex
 }
 
 /** A column as numbers, or else as levels in code-point order. */
-export function typedColumn(table: Table, cells: Cells, rows: Rows, { expect, order }: Typing): Column {
+export function typedColumn(table: DataTable, cells: Cells, rows: Rows, { expect, order }: Typing): Column {
   const recorded = recordedOrder(cells, rows);
-  if (!order && !recorded && holdsNumbers(table, cells, rows, expect)) return numberColumn(cells, rows);
+  if (!order && !recorded && holdsNumbers(table, cells, rows, expect)) {
+    return numberColumn(cells, rows);
+  }
   const column = levelColumn(cells, rows, (levels) => listedFirst(order)(recorded ?? levels.sort(byCodePoint)));
-  if (expect !== 'unused' && column.levels.some(isErrorCell)) checkErrorCells(table, cells, rows, order);
-  if (!order && (expect === 'either' || expect === 'factor')) checkLookalikes(table, cells, rows, column.levels);
+  if (expect !== 'unused' && column.levels.some(isErrorCell)) {
+    checkErrorCells(table, cells, rows, order);
+  }
+  if (!order && (expect === 'either' || expect === 'factor')) {
+    checkLookalikes(table, cells, rows, column.levels);
+  }
   return column;
 }
 
@@ -130,8 +157,14 @@ export const survivesAsLevels = (levels: readonly string[]): boolean =>
 const MOST_DISTINCT = 1000;
 
 export function distinctValues({ values, levels }: Column): number[] | undefined {
-  if (levels) return undefined;
+  if (levels) {
+    return undefined;
+  }
   const distinct = new Set<number>();
-  for (const value of values) if (!Number.isNaN(value) && distinct.add(value).size > MOST_DISTINCT) return undefined;
+  for (const value of values) {
+    if (!Number.isNaN(value) && distinct.add(value).size > MOST_DISTINCT) {
+      return undefined;
+    }
+  }
   return [...distinct].sort((a, b) => a - b);
 }

@@ -32,17 +32,29 @@ export function usageIn(elements: unknown, models: readonly Model[]): Usage {
   const visit = (value: unknown, parent = ''): void => {
     if (typeof value === 'string') {
       mentioned.add(value);
-      for (const [name, quoted] of value.matchAll(/`([^`]+)`|[\p{L}_][\p{L}\p{N}_.]*/gu)) mentioned.add(quoted ?? name);
+      for (const [name, quoted] of value.matchAll(/`([^`]+)`|[\p{L}_][\p{L}\p{N}_.]*/gu)) {
+        mentioned.add(quoted ?? name);
+      }
     } else if (Array.isArray(value)) {
-      for (const item of value) visit(item);
+      for (const item of value) {
+        visit(item);
+      }
     } else if (typeof value === 'object' && value !== null) {
       for (const [key, item] of Object.entries(value)) {
-        if (typeof item === 'object' || VALUE_KEYS.has(parent)) defined.add(key);
+        if (typeof item === 'object' || VALUE_KEYS.has(parent)) {
+          defined.add(key);
+        }
         if (key === 'regressors') {
           visit(Object.values(item));
-          for (const column of Object.values(item)) if (typeof column === 'string') readAsRegressors.add(column);
+          for (const column of Object.values(item)) {
+            if (typeof column === 'string') {
+              readAsRegressors.add(column);
+            }
+          }
         }
-        if (NAMING_KEYS.has(key) || typeof item === 'object') visit(item, key);
+        if (NAMING_KEYS.has(key) || typeof item === 'object') {
+          visit(item, key);
+        }
       }
     }
   };
@@ -50,17 +62,27 @@ export function usageIn(elements: unknown, models: readonly Model[]): Usage {
   for (const { covariates, regressors, observations, parameters } of models) {
     // A direct input is a covariate if the data have it.
     const direct = parameters.filter(({ role }) => role === 'direct');
-    for (const { name } of [...covariates, ...regressors, ...observations, ...direct]) mentioned.add(name);
-    for (const { name } of [...covariates, ...regressors, ...observations]) defined.delete(name);
-    for (const { name } of regressors) readAsRegressors.add(name);
-    for (const { name } of [...direct, ...covariates]) otherInputs.add(name);
+    for (const { name } of [...covariates, ...regressors, ...observations, ...direct]) {
+      mentioned.add(name);
+    }
+    for (const { name } of [...covariates, ...regressors, ...observations]) {
+      defined.delete(name);
+    }
+    for (const { name } of regressors) {
+      readAsRegressors.add(name);
+    }
+    for (const { name } of [...direct, ...covariates]) {
+      otherInputs.add(name);
+    }
   }
   return { mentioned, defined, regressors: readAsRegressors, otherInputs, models };
 }
 
 /** The names that a column goes by: its own and, where that is not used, those that differ only in letter case. */
 export function namesOf(cells: Cells, columns: readonly Cells[], { mentioned, defined }: Usage): string[] {
-  if (mentioned.has(cells.name)) return [cells.name];
+  if (mentioned.has(cells.name)) {
+    return [cells.name];
+  }
   const lower = cells.name.toLowerCase();
   const others = [...mentioned].filter(
     (name) => name.toLowerCase() === lower && !defined.has(name) && findColumn(columns, name) === cells,

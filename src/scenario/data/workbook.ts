@@ -16,9 +16,12 @@ export const isWorkbook = (path: string): boolean => WORKBOOK.test(path);
 /** Unpacks one part of an archive. Its size is known beforehand, so one that is too large costs nothing. */
 function unpack(archive: Uint8Array, part: string, file: string, site: Site): Uint8Array | undefined {
   const filter = ({ name, originalSize }: { name: string; originalSize: number }): boolean => {
-    if (name.toLowerCase() !== part.toLowerCase()) return false;
-    if (originalSize > LIMITS.dataBytes)
+    if (name.toLowerCase() !== part.toLowerCase()) {
+      return false;
+    }
+    if (originalSize > LIMITS.dataBytes) {
       site.fail(`unpacked, ${file} is past the limit of ${LIMITS.dataBytes / 1e6} MB; save it as CSV`);
+    }
     return true;
   };
   try {
@@ -37,7 +40,9 @@ export function workbookSheet(fileAndSheet: string, site: Site, files: Files): S
     try {
       return read();
     } catch (error) {
-      if (!(error instanceof DamagedWorkbook)) throw error;
+      if (!(error instanceof DamagedWorkbook)) {
+        throw error;
+      }
       return site.fail(`${file} is not an Excel workbook that can be read; it may be damaged, or have a password`);
     }
   };
@@ -48,11 +53,13 @@ export function workbookSheet(fileAndSheet: string, site: Site, files: Files): S
     return (visit) => orRefuse(() => readRows(bytes, workbook, visit));
   };
   const all = [...workbook.sheets.keys()];
-  if (wanted !== undefined && !all.includes(wanted))
+  if (wanted !== undefined && !all.includes(wanted)) {
     site.fail(`${file} has no sheet '${wanted}'${suggest(wanted, all)}`);
+  }
   const candidates = wanted === undefined ? all : [wanted];
   const names = candidates.length > 1 ? all.filter((name) => firstRows(readerOf(name)).length > 0) : candidates;
-  if (names.length > 1)
+  if (names.length > 1) {
     site.fail(`${file} has several sheets (${names.join(', ')}); name one after the file, as in .xlsx#${names[0]}`);
+  }
   return { file, read: readerOf(names[0]) };
 }

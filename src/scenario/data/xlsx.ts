@@ -24,7 +24,9 @@ export class DamagedWorkbook extends Error {}
 const localName = (tag: string): string => tag.slice(tag.indexOf(':') + 1);
 
 function parseXml(bytes: Uint8Array | undefined, { open, text, close, isDone }: XmlHandlers): void {
-  if (!bytes) return;
+  if (!bytes) {
+    return;
+  }
   const parser = new Parser();
   parser.on('openTag', (tag, attributes, decode) => open?.(localName(tag), attributes, decode));
   parser.on('closeTag', (tag) => close?.(localName(tag)));
@@ -36,7 +38,9 @@ function parseXml(bytes: Uint8Array | undefined, { open, text, close, isDone }: 
   const decoder = new TextDecoder();
   for (let at = 0; at < bytes.length; at += CHUNK_BYTES) {
     parser.write(decoder.decode(bytes.subarray(at, at + CHUNK_BYTES), { stream: true }));
-    if (isDone?.()) return;
+    if (isDone?.()) {
+      return;
+    }
   }
   parser.end();
 }
@@ -53,12 +57,16 @@ class TextGatherer {
   }
 
   add(text: string): void {
-    if (this.isInside) this.text += text;
+    if (this.isInside) {
+      this.text += text;
+    }
   }
 
   close(tag: string): void {
     this.isInside = false;
-    if (tag === 'rPh') this.isPhonetic = false;
+    if (tag === 'rPh') {
+      this.isPhonetic = false;
+    }
   }
 
   /** Characters that XML cannot hold are written as `_x000D_`. */
@@ -74,17 +82,27 @@ type NumberKind = 'plain' | 'percent' | 'date' | 'clock';
 
 function builtInKind(id: number): NumberKind {
   const within = (...ranges: [number, number][]): boolean => ranges.some(([low, high]) => id >= low && id <= high);
-  if (within([9, 10])) return 'percent';
-  if (within([18, 21], [32, 33], [45, 47])) return 'clock';
+  if (within([9, 10])) {
+    return 'percent';
+  }
+  if (within([18, 21], [32, 33], [45, 47])) {
+    return 'clock';
+  }
   return within([14, 22], [27, 36], [50, 58], [71, 81]) ? 'date' : 'plain';
 }
 
 function kindOfFormat(code: string): NumberKind {
   // Quoted and escaped text, padding, colours and locales are no part of the pattern, but [h] is.
   const pattern = code.replace(/"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]|general/gi, '');
-  if (/[dy]/i.test(pattern)) return 'date';
-  if (/[hs]/i.test(pattern)) return 'clock';
-  if (/m/i.test(pattern)) return 'date';
+  if (/[dy]/i.test(pattern)) {
+    return 'date';
+  }
+  if (/[hs]/i.test(pattern)) {
+    return 'clock';
+  }
+  if (/m/i.test(pattern)) {
+    return 'date';
+  }
   return pattern.includes('%') ? 'percent' : 'plain';
 }
 
@@ -98,11 +116,17 @@ function readStyles(bytes: Uint8Array | undefined): NumberKind[] {
       const { numFmtId, formatCode = '' } = attributes();
       const id = Number(numFmtId);
       inCellStyles ||= tag === 'cellXfs';
-      if (tag === 'numFmt') custom.set(id, kindOfFormat(decode(formatCode)));
-      if (tag === 'xf' && inCellStyles) kinds.push(custom.get(id) ?? builtInKind(id));
+      if (tag === 'numFmt') {
+        custom.set(id, kindOfFormat(decode(formatCode)));
+      }
+      if (tag === 'xf' && inCellStyles) {
+        kinds.push(custom.get(id) ?? builtInKind(id));
+      }
     },
     close(tag): void {
-      if (tag === 'cellXfs') inCellStyles = false;
+      if (tag === 'cellXfs') {
+        inCellStyles = false;
+      }
     },
   });
   return kinds;
@@ -130,8 +154,12 @@ const shortIso = (iso: string): string => iso.replace(/(\.000)?Z$/, '').replace(
 function spellTime(days: number, kind: 'date' | 'clock', dayZero: number): string {
   const milliseconds = Math.round(days * MILLISECONDS_IN_DAY);
   const date = new Date(dayZero + milliseconds);
-  if (days < 0 || Number.isNaN(date.getTime())) return '########';
-  if (days >= (kind === 'date' ? 1 : MOST_ELAPSED_DAYS)) return shortIso(date.toISOString());
+  if (days < 0 || Number.isNaN(date.getTime())) {
+    return '########';
+  }
+  if (days >= (kind === 'date' ? 1 : MOST_ELAPSED_DAYS)) {
+    return shortIso(date.toISOString());
+  }
   return String(Math.floor(milliseconds / 3_600_000)).padStart(2, '0') + shortIso(date.toISOString().slice(-11));
 }
 
@@ -160,13 +188,19 @@ export function readWorkbook(part: (name: string) => Uint8Array | undefined): Wo
   parseXml(part('xl/workbook.xml'), {
     open(tag, attributes, decode): void {
       const { name = '', date1904 = '', ...rest } = attributes();
-      if (tag === 'workbookPr' && /^(1|true)$/.test(date1904)) dayZero = Date.UTC(1904, 0, 1);
+      if (tag === 'workbookPr' && /^(1|true)$/.test(date1904)) {
+        dayZero = Date.UTC(1904, 0, 1);
+      }
       const key = Object.entries(rest).find(([attribute]) => attribute.endsWith(':id'))?.[1];
       const relation = tag === 'sheet' && relations.find(({ id, type }) => id === key && type === 'worksheet');
-      if (relation) sheets.set(decode(name).normalize(), relation.target);
+      if (relation) {
+        sheets.set(decode(name).normalize(), relation.target);
+      }
     },
   });
-  if (sheets.size === 0) throw new DamagedWorkbook('no sheets');
+  if (sheets.size === 0) {
+    throw new DamagedWorkbook('no sheets');
+  }
   const related = (kind: string): Uint8Array | undefined =>
     part(relations.find(({ type }) => type === kind)?.target ?? `xl/${kind}.xml`);
   return {
@@ -178,14 +212,26 @@ export function readWorkbook(part: (name: string) => Uint8Array | undefined): Wo
 }
 
 function spellCell(value: string, type: string, style: number, { strings, styles, dayZero }: Workbook): string {
-  if (value === '') return '';
-  if (type === 's') return strings[Number(value)] ?? '#REF!';
-  if (type === 'b') return /^(1|true)$/.test(value) ? 'TRUE' : 'FALSE';
-  if (type === 'd') return shortIso(value);
+  if (value === '') {
+    return '';
+  }
+  if (type === 's') {
+    return strings[Number(value)] ?? '#REF!';
+  }
+  if (type === 'b') {
+    return /^(1|true)$/.test(value) ? 'TRUE' : 'FALSE';
+  }
+  if (type === 'd') {
+    return shortIso(value);
+  }
   const number = Number(value);
-  if (type !== 'n' || Number.isNaN(number)) return value;
+  if (type !== 'n' || Number.isNaN(number)) {
+    return value;
+  }
   const kind = styles[style] ?? 'plain';
-  if (kind === 'percent') return `${Number((100 * number).toPrecision(15))}%`;
+  if (kind === 'percent') {
+    return `${Number((100 * number).toPrecision(15))}%`;
+  }
   return kind === 'plain' ? String(number) : spellTime(number, kind, dayZero);
 }
 
@@ -194,7 +240,9 @@ const MOST_COLUMNS = 16_384;
 /** The column of an address such as `AB12`, from 0. */
 function columnOf(address: string): number {
   let column = 0;
-  for (let at = 0; address.charCodeAt(at) > 64; at++) column = 26 * column + (address.charCodeAt(at) & 31);
+  for (let at = 0; address.charCodeAt(at) > 64; at++) {
+    column = 26 * column + (address.charCodeAt(at) & 31);
+  }
   return column - 1;
 }
 
@@ -225,17 +273,29 @@ export function readRows(
     // A program that writes formulas need not work them out, and such a cell is not an empty one.
     const text =
       hasFormula && value === '' && type !== 'str' ? '#UNCALCULATED!' : spellCell(value, type, style, workbook);
-    if (text === '') return;
-    if (column < cells.length || column >= MOST_COLUMNS) throw new DamagedWorkbook('a cell is out of place');
-    while (cells.length < column) cells.push('');
+    if (text === '') {
+      return;
+    }
+    if (column < cells.length || column >= MOST_COLUMNS) {
+      throw new DamagedWorkbook('a cell is out of place');
+    }
+    while (cells.length < column) {
+      cells.push('');
+    }
     cells.push(text);
     const lastRow = merges.get(address);
-    if (lastRow) reaching.set(column, { text, lastRow });
+    if (lastRow) {
+      reaching.set(column, { text, lastRow });
+    }
   };
   const endRow = (): void => {
     for (const [at, { text, lastRow }] of reaching) {
-      while (line <= lastRow && cells.length <= at) cells.push('');
-      if (line <= lastRow) cells[at] ||= text;
+      while (line <= lastRow && cells.length <= at) {
+        cells.push('');
+      }
+      if (line <= lastRow) {
+        cells[at] ||= text;
+      }
     }
     isDone ||= !visit(cells, line);
   };
@@ -243,8 +303,12 @@ export function readRows(
     open(tag, attributes): void {
       gatherer.open(tag);
       hasFormula ||= tag === 'f';
-      if (tag === 'row') [line, column, cells] = [Number(attributes().r ?? line + 1), -1, []];
-      if (tag !== 'c') return;
+      if (tag === 'row') {
+        [line, column, cells] = [Number(attributes().r ?? line + 1), -1, []];
+      }
+      if (tag !== 'c') {
+        return;
+      }
       const { r = '', s = 0, t = 'n' } = attributes();
       address = r;
       [column, style, type, hasFormula] = [r ? columnOf(r) : column + 1, Number(s), t, false];
@@ -252,8 +316,12 @@ export function readRows(
     text: (text) => gatherer.add(text),
     close(tag): void {
       gatherer.close(tag);
-      if (tag === 'c') endCell();
-      if (tag === 'row' && cells.length > 0) endRow();
+      if (tag === 'c') {
+        endCell();
+      }
+      if (tag === 'row' && cells.length > 0) {
+        endRow();
+      }
       isDone ||= tag === 'sheetData';
     },
     isDone: () => isDone,

@@ -15,7 +15,9 @@ export interface Schema {
 }
 
 function schemaOfKey({ properties, additionalProperties }: Schema, key: string): Schema {
-  if (properties && Object.hasOwn(properties, key)) return properties[key];
+  if (properties && Object.hasOwn(properties, key)) {
+    return properties[key];
+  }
   return typeof additionalProperties === 'object' ? additionalProperties : {};
 }
 
@@ -27,15 +29,22 @@ function conformScalar(scalar: Scalar, schema: Schema, inPair: boolean): Written
   const types = [schema.type ?? []].flat();
   const takesNumber = types.includes('number') || types.includes('integer');
   const { value, source, place } = scalar;
-  if (value === null)
+  if (value === null) {
     return types.includes('object') && !takesNumber ? { kind: 'map', place, entries: new Map() } : scalar;
-  if (typeof value === 'string' && takesNumber) return evaluateArithmetic(scalar, types.includes('string'));
+  }
+  if (typeof value === 'string' && takesNumber) {
+    return evaluateArithmetic(scalar, types.includes('string'));
+  }
   if (typeof value === 'number' && takesNumber) {
     // Only the ends of an interval may be infinite.
-    if (Number.isFinite(value) || (inPair && !Number.isNaN(value))) return scalar;
+    if (Number.isFinite(value) || (inPair && !Number.isNaN(value))) {
+      return scalar;
+    }
     throw new InputError(`${source.text} is not a finite number`, place);
   }
-  if (!types.includes('string') || (typeof value === 'boolean' && types.includes('boolean'))) return scalar;
+  if (!types.includes('string') || (typeof value === 'boolean' && types.includes('boolean'))) {
+    return scalar;
+  }
   const chosen = schema.enum?.find((choice) => String(choice).toLowerCase() === source.text.toLowerCase());
   return { ...scalar, value: typeof chosen === 'string' ? chosen : source.text };
 }
@@ -59,7 +68,9 @@ export function conform(written: Written, schema: Schema, lookup: Lookup | undef
     return { ...written, entries: new Map(entries) };
   }
   const filled = lookup ? substitute(written, lookup) : written;
-  if (filled.kind === 'scalar') return conformScalar(filled, schema, inPair);
+  if (filled.kind === 'scalar') {
+    return conformScalar(filled, schema, inPair);
+  }
   // A list or a map whose parts the schema says nothing of is shared, not copied.
   const describesParts = schema.items || schema.properties || schema.additionalProperties;
   return describesParts ? conform(filled, schema, undefined, inPair) : filled;

@@ -25,7 +25,9 @@ class WrittenSite implements Site {
 
   private child(step: string | number): WrittenSite {
     const entry = this.written?.kind === 'map' ? this.written.entries.get(String(step)) : undefined;
-    if (entry) return new WrittenSite(entry.value, entry.keyPlace, this.made);
+    if (entry) {
+      return new WrittenSite(entry.value, entry.keyPlace, this.made);
+    }
     const item = this.written?.kind === 'list' ? this.written.items[Number(step)] : undefined;
     return new WrittenSite(item, item?.place ?? this.place, this.made);
   }
@@ -40,7 +42,9 @@ class WrittenSite implements Site {
 
   expandsTo(count: number): void {
     this.made.times += count;
-    if (this.made.times <= LIMITS.plannedTimes) return;
+    if (this.made.times <= LIMITS.plannedTimes) {
+      return;
+    }
     this.fail(
       `this is past the limit of ${LIMITS.plannedTimes.toLocaleString('en')} planned times, over all groups together`,
     );
@@ -51,7 +55,9 @@ class WrittenSite implements Site {
   }
 
   entries<Value>(map: Readonly<Record<string, Value>> | undefined): [name: string, value: Value, site: Site][] {
-    if (!map) return [];
+    if (!map) {
+      return [];
+    }
     const inOrder = this.written?.kind === 'map' ? this.written.entries.keys() : [];
     const names = [...new Set([...inOrder, ...Object.keys(map)])].filter((name) => Object.hasOwn(map, name));
     return names.map((name) => [name, map[name], this.child(name)]);

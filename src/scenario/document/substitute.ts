@@ -9,7 +9,9 @@ const REFERENCE = /\$(?:\$|([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})/g;
 
 /** The variables that a value mentions. */
 export function referencesIn({ value }: Scalar): string[] {
-  if (typeof value !== 'string') return [];
+  if (typeof value !== 'string') {
+    return [];
+  }
   return Array.from(value.matchAll(REFERENCE), (match) => match[1] ?? match[2]).filter(Boolean);
 }
 
@@ -25,7 +27,9 @@ function spell(variable: Written, name: string, following: string, place: Place)
 /** A value with its variables filled in. Its positions stay those of the text as written. */
 export function substitute(scalar: Scalar, lookup: Lookup): Written {
   const { value, source } = scalar;
-  if (typeof value !== 'string' || !value.includes('$')) return scalar;
+  if (typeof value !== 'string' || !value.includes('$')) {
+    return scalar;
+  }
   const pasted: { from: number; to: number; writtenAt: number; resumesAt: number }[] = [];
   let text = '';
   let copied = 0;
@@ -40,13 +44,17 @@ export function substitute(scalar: Scalar, lookup: Lookup): Written {
     copied = match.index + match[0].length;
     const from = text.length;
     text += variable ? spell(variable, name, value.slice(copied, copied + 80), place) : '$';
-    if (text.length > LIMITS.textBytes) throw new InputError('variables take this past the limit of 10 MB', place);
+    if (text.length > LIMITS.textBytes) {
+      throw new InputError('variables take this past the limit of 10 MB', place);
+    }
     pasted.push({ from, to: text.length, writtenAt: match.index, resumesAt: copied });
   }
   text += value.slice(copied);
   const placeAt = (offset: number): Place => {
     const last = pasted.findLast(({ from }) => from <= offset);
-    if (!last) return source.placeAt(offset);
+    if (!last) {
+      return source.placeAt(offset);
+    }
     return source.placeAt(offset < last.to ? last.writtenAt : last.resumesAt + offset - last.to);
   };
   return { ...scalar, value: text, quoted: pasted.length === 0 && scalar.quoted, source: { text, placeAt } };

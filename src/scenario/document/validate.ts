@@ -29,8 +29,12 @@ const TYPE_NAMES: Readonly<Record<string, string>> = {
 const COMPARISONS: Readonly<Record<string, string>> = { '>=': 'at least', '>': 'above', '<=': 'at most', '<': 'below' };
 
 function describe(value: unknown): string {
-  if (Array.isArray(value)) return 'a list';
-  if (typeof value === 'object') return value ? 'a map' : 'empty';
+  if (Array.isArray(value)) {
+    return 'a list';
+  }
+  if (typeof value === 'object') {
+    return value ? 'a map' : 'empty';
+  }
   return typeof value === 'string' ? `'${value.slice(0, 60)}'` : String(value);
 }
 
@@ -67,7 +71,9 @@ function refuse({ instancePath, keyword, params, data, parentSchema, message }: 
 
 /** The schema with the parts that none of the values use left open: compiling them all would take 0.15 s of each run. */
 function usedPart(schema: Schema, values: readonly unknown[]): Schema {
-  if (values.length === 0) return {};
+  if (values.length === 0) {
+    return {};
+  }
   const { properties = {}, additionalProperties: others, items } = schema;
   const inside = values.flatMap((value) => (typeof value === 'object' && value ? Object.entries(value) : []));
   const under = (wanted: (key: string) => boolean): unknown[] =>

@@ -34,7 +34,9 @@ export function scalarAt(given: Scalar['value'], place: Place, quoted = false): 
 }
 
 export function checkNesting(depth: number, place: Place): void {
-  if (depth > LIMITS.nesting) throw new InputError(`this is past the limit of nesting ${LIMITS.nesting} deep`, place);
+  if (depth > LIMITS.nesting) {
+    throw new InputError(`this is past the limit of nesting ${LIMITS.nesting} deep`, place);
+  }
 }
 
 /** How much a value stands for, with every repeat of a shared part counted. */
@@ -48,17 +50,28 @@ const extents = new WeakMap<List | Mapping, Extent>();
 
 /** Takes time in proportion to the distinct parts, however often they are repeated. */
 export function extentOf(written: Written): Extent {
-  if (written.kind === 'scalar') return { size: 1 + written.source.text.length, depth: 0 };
+  if (written.kind === 'scalar') {
+    return { size: 1 + written.source.text.length, depth: 0 };
+  }
   const known = extents.get(written);
-  if (known) return known;
+  if (known) {
+    return known;
+  }
   const extent = { size: 1, depth: 0 };
   const add = (key: string, part: Written): void => {
     const { size, depth } = extentOf(part);
     extent.size += key.length + size;
     extent.depth = Math.max(extent.depth, depth + 1);
   };
-  if (written.kind === 'list') for (const item of written.items) add('', item);
-  else for (const [key, { value }] of written.entries) add(key, value);
+  if (written.kind === 'list') {
+    for (const item of written.items) {
+      add('', item);
+    }
+  } else {
+    for (const [key, { value }] of written.entries) {
+      add(key, value);
+    }
+  }
   extents.set(written, extent);
   return extent;
 }
@@ -76,14 +89,18 @@ export function fromObject(root: unknown, rootPath: string, placeOf = pathAsPlac
     const place = placeOf(path);
     checkNesting(depth, place);
     size += typeof value === 'string' ? value.length + 1 : VALUE_SIZE;
-    if (size > LIMITS.textBytes) throw new InputError('this takes the scenario past the limit of 10 MB', place);
+    if (size > LIMITS.textBytes) {
+      throw new InputError('this takes the scenario past the limit of 10 MB', place);
+    }
     if (Array.isArray(value)) {
       return { kind: 'list', place, items: value.map((item, at) => convert(item, `${path}[${at}]`, depth + 1)) };
     }
     if (typeof value === 'object' && value !== null) {
       const entries = new Map<string, { keyPlace: Place; value: Written }>();
       for (const [key, item] of value instanceof Map ? value : Object.entries(value)) {
-        if (item === undefined) continue;
+        if (item === undefined) {
+          continue;
+        }
         const written = convert(item, `${path}.${key}`, depth + 1);
         entries.set(String(key).normalize(), { keyPlace: written.place, value: written });
       }
@@ -98,15 +115,27 @@ export function fromObject(root: unknown, rootPath: string, placeOf = pathAsPlac
 }
 
 export function toPlain(written: Written): unknown {
-  if (written.kind === 'scalar') return written.value;
-  if (written.kind === 'list') return written.items.map(toPlain);
+  if (written.kind === 'scalar') {
+    return written.value;
+  }
+  if (written.kind === 'list') {
+    return written.items.map(toPlain);
+  }
   return Object.fromEntries(Array.from(written.entries, ([key, { value }]) => [key, toPlain(value)]));
 }
 
 export function* scalarsIn(written: Written): Generator<Scalar> {
-  if (written.kind === 'scalar') yield written;
-  else if (written.kind === 'list') for (const item of written.items) yield* scalarsIn(item);
-  else for (const { value } of written.entries.values()) yield* scalarsIn(value);
+  if (written.kind === 'scalar') {
+    yield written;
+  } else if (written.kind === 'list') {
+    for (const item of written.items) {
+      yield* scalarsIn(item);
+    }
+  } else {
+    for (const { value } of written.entries.values()) {
+      yield* scalarsIn(value);
+    }
+  }
 }
 
 export function withKeys(map: Mapping, wanted: (key: string) => boolean): Mapping {
@@ -115,7 +144,11 @@ export function withKeys(map: Mapping, wanted: (key: string) => boolean): Mappin
 
 /** Holds all that the tree means: the order of keys and the spelling of values, but no comment or layout. */
 export function canonical(written: Written): unknown {
-  if (written.kind === 'scalar') return [written.source.text, typeof written.value, written.quoted];
-  if (written.kind === 'list') return { list: written.items.map(canonical) };
+  if (written.kind === 'scalar') {
+    return [written.source.text, typeof written.value, written.quoted];
+  }
+  if (written.kind === 'list') {
+    return { list: written.items.map(canonical) };
+  }
   return { map: Array.from(written.entries, ([key, { value }]) => [key, canonical(value)]) };
 }

@@ -34,7 +34,11 @@ function alignedSource(node: Scalar.Parsed, text: string, file: Source): Source 
     let at = isBlock ? file.text.indexOf('\n', start) + 1 : start + (node.type === 'PLAIN' ? 0 : 1);
     for (let index = 0; index < text.length; index++) {
       const isSpace = text[index] <= ' ';
-      if (!isSpace) while (at < end && file.text[at] !== text[index]) at++;
+      if (!isSpace) {
+        while (at < end && file.text[at] !== text[index]) {
+          at++;
+        }
+      }
       aligned[index] = isSpace ? at : at++;
     }
     aligned[text.length] = at;
@@ -52,7 +56,9 @@ function alignedSource(node: Scalar.Parsed, text: string, file: Source): Source 
 /** `{f: max(a, b)}` and `{a: 0,5}` are two entries to YAML, the second without a value. */
 function checkNotSplit(map: YAMLMap.Parsed, file: Source): void {
   const split = map.flow && map.items.find(({ value }, at) => value === null && at > 0);
-  if (!split) return;
+  if (!split) {
+    return;
+  }
   throw new InputError(
     `'${String(split.key)}' has no value. Inside { } a comma starts a new entry: put a value that holds a comma in quotes, write decimals with a point, and leave a space after each colon`,
     file.placeAt(split.key.range[0]),
@@ -69,14 +75,26 @@ function toWritten(root: ParsedNode, file: Source): Written {
     const own = new Set<string>();
     for (const pair of node.items) {
       const keyPlace = file.placeAt(pair.key.range[0]);
-      if (!isScalar(pair.key)) throw new InputError('a key must be a name', keyPlace);
+      if (!isScalar(pair.key)) {
+        throw new InputError('a key must be a name', keyPlace);
+      }
       const key = pair.key.source;
-      if (own.has(key)) throw new InputError(`'${key}' is given twice`, keyPlace);
+      if (own.has(key)) {
+        throw new InputError(`'${key}' is given twice`, keyPlace);
+      }
       own.add(key);
       const value = pair.value ? convert(pair.value, depth + 1) : scalarAt(null, keyPlace);
-      if (key !== '<<') entries.set(key, { keyPlace, value });
-      else if (value.kind !== 'map') throw new InputError("'<<' takes the alias of one map", keyPlace);
-      else for (const [name, entry] of value.entries) if (!own.has(name)) entries.set(name, entry);
+      if (key !== '<<') {
+        entries.set(key, { keyPlace, value });
+      } else if (value.kind !== 'map') {
+        throw new InputError("'<<' takes the alias of one map", keyPlace);
+      } else {
+        for (const [name, entry] of value.entries) {
+          if (!own.has(name)) {
+            entries.set(name, entry);
+          }
+        }
+      }
     }
     return { kind: 'map', place, entries };
   };
@@ -86,24 +104,32 @@ function toWritten(root: ParsedNode, file: Source): Written {
     checkNesting(depth, place);
     if (isAlias(node)) {
       const anchor = anchors.get(node.source);
-      if (!anchor) throw new InputError(`no anchor '&${node.source}' stands above this alias`, place);
+      if (!anchor) {
+        throw new InputError(`no anchor '&${node.source}' stands above this alias`, place);
+      }
       const extent = extentOf(anchor);
       checkNesting(depth + extent.depth, place);
       size += extent.size;
-      if (size > LIMITS.textBytes) throw new InputError('aliases make this scenario pass the limit of 10 MB', place);
+      if (size > LIMITS.textBytes) {
+        throw new InputError('aliases make this scenario pass the limit of 10 MB', place);
+      }
       return anchor;
     }
     size++;
     let written: Written;
-    if (isMap(node)) written = convertMap(node, place, depth);
-    else if (isSeq(node)) written = { kind: 'list', place, items: node.items.map((item) => convert(item, depth + 1)) };
-    else {
+    if (isMap(node)) {
+      written = convertMap(node, place, depth);
+    } else if (isSeq(node)) {
+      written = { kind: 'list', place, items: node.items.map((item) => convert(item, depth + 1)) };
+    } else {
       size += node.source.length;
       const value = node.value as number | string | boolean | null;
       const source = alignedSource(node, node.source, file);
       written = { kind: 'scalar', place, value, source, quoted: node.type !== 'PLAIN' };
     }
-    if (node.anchor) anchors.set(node.anchor, written);
+    if (node.anchor) {
+      anchors.set(node.anchor, written);
+    }
     return written;
   };
 
@@ -116,15 +142,21 @@ function checkTokens(file: Source): void {
   let offset = 0;
   let values = 0;
   for (const token of new Lexer().lex(file.text)) {
-    if ((token === '[' || token === '{') && ++depth > LIMITS.nesting) checkNesting(depth, file.placeAt(offset));
-    if (token === ']' || token === '}') depth--;
+    if ((token === '[' || token === '{') && ++depth > LIMITS.nesting) {
+      checkNesting(depth, file.placeAt(offset));
+    }
+    if (token === ']' || token === '}') {
+      depth--;
+    }
     if (STARTS_VALUE.has(token) && ++values > LIMITS.writtenValues) {
       throw new InputError(
         'this is past the limit of a million values; a range takes fewer than a list',
         file.placeAt(offset),
       );
     }
-    if (file.text.startsWith(token, offset)) offset += token.length;
+    if (file.text.startsWith(token, offset)) {
+      offset += token.length;
+    }
   }
 }
 
@@ -135,10 +167,14 @@ export function parseYaml(file: Source): Written {
   const [fault] = [...document.errors, ...document.warnings];
   if (fault) {
     const place = file.placeAt(fault.pos[0]);
-    if (fault.code === 'RESOURCE_EXHAUSTION') checkNesting(Number.POSITIVE_INFINITY, place);
+    if (fault.code === 'RESOURCE_EXHAUSTION') {
+      checkNesting(Number.POSITIVE_INFINITY, place);
+    }
     const cause = fault.code === 'MULTIPLE_DOCS' ? 'a file holds one scenario' : fault.message;
     throw new InputError(`not valid YAML: ${cause}${fault.code in ADVICE ? `; ${ADVICE[fault.code]}` : ''}`, place);
   }
-  if (!document.contents) throw new InputError('there is nothing here', file.placeAt(0));
+  if (!document.contents) {
+    throw new InputError('there is nothing here', file.placeAt(0));
+  }
   return toWritten(document.contents, file);
 }

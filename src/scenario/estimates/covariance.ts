@@ -18,7 +18,9 @@ export function covarianceFrom(
 ): Covariance | undefined {
   const names = [...errors.keys()];
   const n = names.length;
-  if (n === 0) return undefined;
+  if (n === 0) {
+    return undefined;
+  }
   const printed = names.map((a) => names.map((b) => (a === b ? 1 : (correlation(a, b) + correlation(b, a)) / 2)));
   const eigenvalues = new Float64Array(n);
   symmetricEigen(
@@ -44,7 +46,9 @@ export function withoutCorrelations({ names, matrix }: Covariance): Covariance {
 export function requireCorrelations({ names, matrix }: Covariance, rows: readonly number[], site: Site): void {
   for (const i of rows) {
     const j = rows.find((other) => Number.isNaN(matrix[i * names.length + other]));
-    if (j === undefined) continue;
+    if (j === undefined) {
+      continue;
+    }
     const which = i === j ? `the terms that make up '${names[i]}'` : `'${names[i]}' and '${names[j]}'`;
     site.fail(
       `these results have standard errors, but lack the correlations of ${which}: put the file that holds them beside the estimates, or say 'correlations: none' to take the estimates as independent`,

@@ -30,12 +30,14 @@ function parseJson(path: string, site: Site, files: Files): unknown {
 
 function chooseAnalysis(names: readonly string[], written: string | undefined, site: Site): string {
   if (written === undefined) {
-    if (names.length > 1)
+    if (names.length > 1) {
       site.fail(`this result holds several analyses: choose one of ${names.join(', ')} with 'analysis'`);
+    }
     return names[0];
   }
-  if (!names.includes(written))
+  if (!names.includes(written)) {
     site.at('analysis').fail(`the result has no analysis '${written}'${suggest(written, names)}`);
+  }
   return written;
 }
 
@@ -44,19 +46,25 @@ export function readFitResult(path: string, written: string | undefined, site: S
   const fileSite: Site = site.at('from');
   const result = files.once(`json ${path}`, () => parseJson(path, fileSite, files));
   const format = (result as Row | null)?.format;
-  if (typeof format === 'number' && format > 1)
+  if (typeof format === 'number' && format > 1) {
     fileSite.fail(`this result has format ${format}, and needs a later trialsim`);
-  if ((result as Row | null)?.interrupted)
+  }
+  if ((result as Row | null)?.interrupted) {
     fileSite.fail('this fit was interrupted: give its command again to finish it');
+  }
   const analyses = [...new Set(rowsOf(result, 'estimates').map(({ analysis }) => String(analysis)))];
-  if (analyses.length === 0)
+  if (analyses.length === 0) {
     fileSite.fail("this file holds no estimates: it must be the result of 'trialsim fit' with an analysis");
+  }
   const analysis = chooseAnalysis(analyses, written, site);
   const own = (table: string): Row[] => rowsOf(result, table).filter((row) => String(row.analysis) === analysis);
   const [fit] = own('fits');
-  if (fit?.evaluated) fileSite.fail('this result is of --evaluate, which estimates nothing');
-  if (fit?.converged === false)
+  if (fit?.evaluated) {
+    fileSite.fail('this result is of --evaluate, which estimates nothing');
+  }
+  if (fit?.converged === false) {
     fileSite.fail(`the analysis '${analysis}' did not converge, so its estimates cannot be used`);
+  }
 
   const terms = own('estimates').filter(({ estimate }) => typeof estimate === 'number');
   const covarianceOf = covarianceLookup(own('covariances')[0], fileSite);
@@ -65,8 +73,11 @@ export function readFitResult(path: string, written: string | undefined, site: S
   for (const { term, standardError, mark } of terms) {
     const name = String(term);
     const error = covarianceOf ? Math.sqrt(covarianceOf(name, name)) : Number(standardError ?? Number.NaN);
-    if (error > 0) errors.set(name, error);
-    else if (Number(standardError) > 0 || (mark && mark !== 'boundary' && mark !== 'fixed')) withoutError.push(name);
+    if (error > 0) {
+      errors.set(name, error);
+    } else if (Number(standardError) > 0 || (mark && mark !== 'boundary' && mark !== 'fixed')) {
+      withoutError.push(name);
+    }
   }
   const correlation = (a: string, b: string): number =>
     (covarianceOf?.(a, b) ?? Number.NaN) / Number(errors.get(a)) / Number(errors.get(b));
@@ -94,12 +105,15 @@ function scalesOf(terms: readonly Row[], written: Row | undefined): Map<string, 
 
 /** NaN for a term that the matrix lacks. */
 function covarianceLookup(row: Row | undefined, site: Site): ((a: string, b: string) => number) | undefined {
-  if (!row) return undefined;
+  if (!row) {
+    return undefined;
+  }
   const { names, matrix } = row;
   const fits = (list: unknown): list is unknown[] =>
     Array.isArray(list) && Array.isArray(names) && list.length === names.length;
-  if (!fits(names) || !fits(matrix) || !matrix.every(fits))
+  if (!fits(names) || !fits(matrix) || !matrix.every(fits)) {
     site.fail("this result's covariance matrix does not match its names");
+  }
   const positions = new Map(names.map((name, position) => [name, position]));
   return (a, b) => Number(matrix[positions.get(a) ?? -1]?.[positions.get(b) ?? -1] ?? Number.NaN);
 }
@@ -110,10 +124,14 @@ function readDraws(path: string, site: Site, files: Files): Draws {
     const text = decodeText(files.bytes(path, site));
     const [header = [], ...rows] = Papa.parse<string[]>(text, { delimiter: ',', skipEmptyLines: true }).data;
     const columns = [...header.keys()].filter((column) => !header[column].startsWith('.'));
-    if (rows.length === 0) site.fail('the file of posterior draws beside this result is empty');
+    if (rows.length === 0) {
+      site.fail('the file of posterior draws beside this result is empty');
+    }
     const values = Float64Array.from(rows.flatMap((row) => columns.map((column) => Number(row[column] || Number.NaN))));
     const damaged = rows.findIndex((row) => row.length !== header.length);
-    if (damaged >= 0) site.fail(`row ${damaged + 2} of the posterior draws beside this result is incomplete`);
+    if (damaged >= 0) {
+      site.fail(`row ${damaged + 2} of the posterior draws beside this result is incomplete`);
+    }
     return { names: columns.map((column) => header[column]), count: rows.length, values };
   });
 }

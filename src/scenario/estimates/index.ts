@@ -40,7 +40,9 @@ export function readEstimates(
     );
   }
   const read = files.once(`estimates ${JSON.stringify([path, analysis])}`, () => {
-    if (ending === '.json') return readFitResult(path, analysis, site, files);
+    if (ending === '.json') {
+      return readFitResult(path, analysis, site, files);
+    }
     return (ending === '.ext' ? readNonmem : readMonolixResults)(path, fileSite, files);
   });
   const isIndependent = correlations === 'none' && read.covariance;
@@ -51,17 +53,23 @@ export function readEstimates(
 /** The file that holds the estimates, where a folder or a project was named. */
 function locate(path: string, site: Site, files: Files): string {
   const ending = extname(path).toLowerCase();
-  if (['.json', '.ext'].includes(ending) || basename(path) === MONOLIX_ESTIMATES) return path;
+  if (['.json', '.ext'].includes(ending) || basename(path) === MONOLIX_ESTIMATES) {
+    return path;
+  }
   if (ending === '.mlxtran') {
     const folder = resultFolderOf(files.text(path, site), path);
     const estimates = files.resolve(join(folder, MONOLIX_ESTIMATES), path);
-    if (files.exists(estimates)) return estimates;
+    if (files.exists(estimates)) {
+      return estimates;
+    }
     site.fail(
       `this project has no results: ${folder}/${MONOLIX_ESTIMATES} is not beside it, and <PARAMETER> holds only starting values`,
     );
   }
   const inside = [MONOLIX_ESTIMATES, 'result.json'].map((name) => join(path, name)).find((file) => files.exists(file));
-  if (inside) return inside;
+  if (inside) {
+    return inside;
+  }
   const kinds = "a result.json of 'trialsim fit', a Monolix project or result folder, or a NONMEM .ext file";
   return site.fail(
     files.exists(path) ? `estimates come from ${kinds}` : `there is no '${basename(path)}'; expected ${kinds}`,

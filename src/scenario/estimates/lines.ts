@@ -16,7 +16,8 @@ export function linesOf(source: Source, separator: RegExp): Line[] {
 
 export function numberIn({ cells, place }: Line, column: number): number {
   const value = Number(cells[column] || Number.NaN);
-  if (!Number.isFinite(value))
+  if (!Number.isFinite(value)) {
     throw new InputError(`expected a number in column ${column + 1}, but found '${cells[column] ?? ''}'`, place);
+  }
   return value;
 }

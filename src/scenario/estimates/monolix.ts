@@ -20,8 +20,9 @@ export function readMonolixResults(path: string, site: Site, files: Files): Esti
   const source = files.text(path, site);
   const [header, ...rows] = linesOf(source, MONOLIX_SEPARATOR);
   const [nameColumn, valueColumn] = ['parameter', 'value'].map((name) => header?.cells.indexOf(name) ?? -1);
-  if (nameColumn < 0 || valueColumn < 0)
+  if (nameColumn < 0 || valueColumn < 0) {
     throw new InputError("expected the columns 'parameter' and 'value'", source.placeAt(0));
+  }
   const values = new Map(rows.map((row) => [row.cells[nameColumn], numberIn(row, valueColumn)]));
   const [best] = METHODS.map(({ column, suffix }) => {
     const cells = rows.map(({ cells }) => [cells[nameColumn], cells[header.cells.indexOf(column)] ?? ''] as const);
@@ -43,7 +44,9 @@ export function readMonolixResults(path: string, site: Site, files: Files): Esti
  */
 function correlationLookup(lines: readonly Line[]): (a: string, b: string) => number {
   const ragged = lines.find(({ cells }) => cells.length !== lines.length + 1);
-  if (ragged) throw new InputError(`expected a name and ${lines.length} numbers on this line`, ragged.place);
+  if (ragged) {
+    throw new InputError(`expected a name and ${lines.length} numbers on this line`, ragged.place);
+  }
   const positions = new Map(lines.map(({ cells }, position) => [cells[0], position]));
   const cell = (a: string, b: string): number =>
     Number(lines[positions.get(a) ?? -1]?.cells[(positions.get(b) ?? Number.NaN) + 1] || Number.NaN);

@@ -15,8 +15,9 @@ function lastTable(source: Source): { title: string; rowOf(key: string): Map<str
   const lines = linesOf(source, /\s+/);
   const start = lines.findLastIndex(({ cells }) => cells[0] === 'TABLE');
   const [title, header, ...rows]: (Line | undefined)[] = lines.slice(Math.max(start, 0));
-  if (start < 0 || !header)
+  if (start < 0 || !header) {
     throw new InputError("expected NONMEM's 'TABLE NO.' and a line of names", source.placeAt(0));
+  }
   const isParameter = (name: string): boolean => /^(THETA|OMEGA|SIGMA)/.test(name);
   const rowOf = (key: string): Map<string, number> | undefined => {
     const row = rows.find((line) => line?.cells[0] === key);
@@ -31,8 +32,9 @@ function lastTable(source: Source): { title: string; rowOf(key: string): Map<str
 export function readNonmem(path: string, site: Site, files: Files): Estimates {
   const table = lastTable(files.text(path, site));
   const values = table.rowOf(ESTIMATES_ROW);
-  if (!values)
+  if (!values) {
     site.fail(`the last table of this file has no row ${ESTIMATES_ROW}: the run did not reach final estimates`);
+  }
   const matrixIn = (ending: string): ((a: string, b: string) => number | undefined) => {
     const file = path.replace(/ext$/i, (own) => (own === 'EXT' ? ending.toUpperCase() : ending));
     const beside = files.exists(file) ? lastTable(files.text(file, site)) : undefined;
@@ -47,11 +49,15 @@ export function readNonmem(path: string, site: Site, files: Files): Estimates {
   for (const name of values.keys()) {
     const variance = covariances(name, name);
     const error = variance === undefined ? (printed?.get(name) ?? 0) : Math.sqrt(variance);
-    if (error > 0 && error < ERROR_OF_FIXED) errors.set(name, error);
+    if (error > 0 && error < ERROR_OF_FIXED) {
+      errors.set(name, error);
+    }
   }
   const correlation = (a: string, b: string): number => {
     const covariance = covariances(a, b);
-    if (covariance === undefined) return correlations(a, b) ?? Number.NaN;
+    if (covariance === undefined) {
+      return correlations(a, b) ?? Number.NaN;
+    }
     return covariance / Number(errors.get(a)) / Number(errors.get(b));
   };
   return { values, covariance: covarianceFrom(errors, correlation), withoutError: [] };

@@ -42,7 +42,9 @@ export function renameEstimates(
   };
   const values = evaluate(roots);
   const undefinedAt = values.findIndex((value) => !Number.isFinite(value));
-  if (undefinedAt >= 0) entries[undefinedAt][2].fail(`this is ${values[undefinedAt]} at the file's estimates`);
+  if (undefinedAt >= 0) {
+    entries[undefinedAt][2].fail(`this is ${values[undefinedAt]} at the file's estimates`);
+  }
   const readsAny = (root: NodeId, among: readonly string[]): boolean =>
     leavesOf(builder.graph, [root]).some(({ index }) => among.includes(sources[index]));
   const { covariance, readDraws, withoutError, scales } = estimates;
@@ -74,7 +76,9 @@ function carryCovariance(
   const varying = names
     .map((name, position) => ({ name, gradient: Float64Array.from(slopes, (slope) => slope[position]) }))
     .filter(({ gradient }) => gradient.some((slope) => slope !== 0));
-  if (varying.length === 0) return undefined;
+  if (varying.length === 0) {
+    return undefined;
+  }
   // A covariance that is not known spoils only the cells that depend on it.
   const along = (gradient: Float64Array, term: (k: number) => number): number =>
     gradient.reduce((sum, slope, k) => (slope === 0 ? sum : sum + slope * term(k)), 0);
@@ -98,7 +102,11 @@ function carryDraws(
   const row = point.slice();
   const values = new Float64Array(draws.count * roots.length);
   for (let draw = 0; draw < draws.count; draw++) {
-    for (const [column, slot] of slots.entries()) if (slot >= 0) row[slot] = draws.values[draw * slots.length + column];
+    for (const [column, slot] of slots.entries()) {
+      if (slot >= 0) {
+        row[slot] = draws.values[draw * slots.length + column];
+      }
+    }
     evaluate(row, values, draw * roots.length);
   }
   return { count: draws.count, values };

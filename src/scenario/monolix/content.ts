@@ -70,17 +70,21 @@ function readColumns(project: Source, header: readonly string[]): UsedColumn[] {
   const columns: UsedColumn[] = [];
   for (const definition of projectFields(project, 'DATAFILE', 'CONTENT').all) {
     const { name, place } = definition;
-    if (!header.includes(name))
+    if (!header.includes(name)) {
       throw new InputError(`the header has no column '${name}'${suggest(name, header)}`, place);
+    }
     const fields = fieldsOf(definition);
-    if (/^dat[e123]$/i.test(asLabel(fields.need('use'))))
+    if (/^dat[e123]$/i.test(asLabel(fields.need('use')))) {
       throw new InputError(
         "a project's date column is not supported: write a scenario whose 'data' gives it the role 'date'",
         place,
       );
+    }
     const use = asKeyword(fields.need('use'), 'use of a column', USES);
     const first = !REPEATABLE.includes(use) && columns.find((column) => column.use === use);
-    if (first) throw new InputError(`only one column can have use=${use}, and ${first.name} has it`, fields.place);
+    if (first) {
+      throw new InputError(`only one column can have use=${use}, and ${first.name} has it`, fields.place);
+    }
     columns.push({ name, use, fields: fields.only(['use', ...(OPTIONS[use] ?? [])]) });
   }
   return columns.sort((a, b) => header.indexOf(a.name) - header.indexOf(b.name));
@@ -88,10 +92,16 @@ function readColumns(project: Source, header: readonly string[]): UsedColumn[] {
 
 /** `dataType` labels plots. Any other setting could change what is fitted, so it cannot be passed over. */
 function checkSettings(project: Source): void {
-  if (!/^[ \t]*\[SETTINGS\]/m.test(projectPart(project, 'DATAFILE')?.text ?? '')) return;
+  if (!/^[ \t]*\[SETTINGS\]/m.test(projectPart(project, 'DATAFILE')?.text ?? '')) {
+    return;
+  }
   for (const { name, value, place } of projectFields(project, 'DATAFILE', 'SETTINGS').all) {
-    if (name === 'dataType') continue;
-    if (!name.startsWith('regressor')) throw new InputError(`the data setting '${name}' is not supported`, place);
+    if (name === 'dataType') {
+      continue;
+    }
+    if (!name.startsWith('regressor')) {
+      throw new InputError(`the data setting '${name}' is not supported`, place);
+    }
     if (asLabel(value).toLowerCase() !== 'lastcarriedforward') {
       throw new InputError(
         `${name} = ${asLabel(value)} is not supported: a regressor in a data file holds until its next value`,
@@ -105,8 +115,9 @@ function checkSettings(project: Source): void {
 function pairObservations(project: Source, { fields }: UsedColumn, model: Model): Content['pairs'] {
   const fit = projectFields(project, 'FIT').only(['data', 'model']);
   const [data, modelled] = [asList(fit.need('data')), asList(fit.need('model')).map(asName)];
-  if (data.length !== modelled.length)
+  if (data.length !== modelled.length) {
     throw new InputError("<FIT> needs as many names in 'model' as in 'data'", fit.need('model').place);
+  }
   const labelsOf = (...keys: string[]): string[] =>
     keys
       .flatMap((key) => fields.get(key) ?? [])
@@ -117,8 +128,9 @@ function pairObservations(project: Source, { fields }: UsedColumn, model: Model)
   const pairs = new Map<string, string | undefined>(ids.map((id) => [id, undefined]));
   const observations = model.observations.map(({ name }) => name);
   for (const [position, { name, place }] of modelled.entries()) {
-    if (!observations.includes(name))
+    if (!observations.includes(name)) {
       throw new InputError(`the model has no observation '${name}'${suggest(name, observations)}`, place);
+    }
     const label = asLabel(data[position]);
     pairs.set(ids[names.indexOf(label)] ?? label, name);
   }
@@ -128,7 +140,9 @@ function pairObservations(project: Source, { fields }: UsedColumn, model: Model)
 function refuseFilter(project: Source): void {
   const part = projectPart(project, 'DATAFILE');
   const filter = part && /^[ \t]*\[(?!FILEINFO|CONTENT|SETTINGS)(\w+)\]/m.exec(part.text);
-  if (!filter) return;
+  if (!filter) {
+    return;
+  }
   throw new InputError(
     `[${filter[1]}] is not supported: write a scenario that names this project as its 'model', and filter with 'where'`,
     part.placeAt(filter.index),
@@ -144,7 +158,9 @@ export function readContent(project: Source, model: Model): Content {
   const header = written.filter((name) => !/^EMPTY_*$/.test(name) || columns.some((column) => column.name === name));
   const columnFor: Content['columnFor'] = (use) => columns.find((column) => column.use === use);
   const observation = columnFor('observation');
-  if (!observation) throw new InputError('no column of [CONTENT] has use=observation', file.place);
+  if (!observation) {
+    throw new InputError('no column of [CONTENT] has use=observation', file.place);
+  }
   const pairs = pairObservations(project, observation, model);
   return { file, header, columns, pairs, columnFor, refuseFilter: () => refuseFilter(project) };
 }
@@ -153,15 +169,19 @@ export function readContent(project: Source, model: Model): Content {
 export function namesInModel({ columns, pairs, columnFor }: Content, model: Model): Map<string, string> {
   const regressors = columns.filter(({ use }) => use === 'regressor');
   const missing = model.regressors[regressors.length];
-  if (missing)
+  if (missing) {
     throw new InputError(`the project's [CONTENT] has no column for the regressor '${missing.name}'`, missing.place);
+  }
   const names = new Map(model.regressors.map(({ name }, position) => [regressors[position].name, name]));
   const observed = columnFor('observationType') ? undefined : [...pairs.values()].find(Boolean);
   for (const { name, use } of columns) {
     // Monolix offers the occasion as a covariate too.
-    if (use === 'covariate' || (use === 'occasion' && model.covariates.some((covariate) => covariate.name === name)))
+    if (use === 'covariate' || (use === 'occasion' && model.covariates.some((covariate) => covariate.name === name))) {
       names.set(name, name);
-    if (use === 'observation' && observed) names.set(name, observed);
+    }
+    if (use === 'observation' && observed) {
+      names.set(name, observed);
+    }
   }
   return names;
 }

@@ -40,7 +40,9 @@ function renameColumns(content: Content, model: Model): string[] {
   const names = namesInModel(content, model);
   const used = new Set(content.columns.filter(({ use }) => use !== 'ignore').map(({ name }) => name));
   return content.header.map((name) => {
-    if (!used.has(name)) return `${name}.ignored`;
+    if (!used.has(name)) {
+      return `${name}.ignored`;
+    }
     return names.get(name) ?? (passesForInput(name, model) ? `${name}.column` : name);
   });
 }
@@ -49,8 +51,9 @@ function renameColumns(content: Content, model: Model): string[] {
 export function monolixData(content: Content, model: Model, files: Files): WrittenData {
   content.refuseFilter();
   const written = content.file.need('file');
-  if (!files.exists(files.resolve(asPath(written))))
+  if (!files.exists(files.resolve(asPath(written)))) {
     throw new InputError(`there is no data file '${asPath(written)}'`, written.place);
+  }
   const header = renameColumns(content, model);
   const keys = keysOfUses(content, (name) => header[content.header.indexOf(name)]);
   const noRoles = Object.fromEntries(Object.keys(DATA_KEYS.columns.properties).map((role) => [role, false]));

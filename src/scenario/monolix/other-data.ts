@@ -2,7 +2,7 @@
 import type { Model } from '../../model/ir/model.ts';
 import { changed, numberIn } from '../data/cells.ts';
 import { USUAL_NAMES } from '../data/roles.ts';
-import { isRecords, readTable, type Table } from '../data/table.ts';
+import { type DataTable, isRecords, readTable } from '../data/table.ts';
 import { type Usage, usageIn } from '../data/usage.ts';
 import type { Files } from '../plan/context.ts';
 import type { Role, WrittenData } from '../schema/data.ts';
@@ -14,7 +14,7 @@ import { projectPaths } from './project.ts';
 
 interface Reading {
   readonly written: WrittenData;
-  readonly table: Table;
+  readonly table: DataTable;
   readonly usage: Usage;
   readonly files: Files;
   readonly site: Site;
@@ -24,7 +24,7 @@ interface Pairing {
   readonly content: Content;
   readonly model: Model;
   readonly written: WrittenData;
-  readonly table: Table;
+  readonly table: DataTable;
   /** For each of the table's columns, the project's column that it is, if any. */
   readonly matched: readonly (string | undefined)[];
 }
@@ -32,7 +32,7 @@ interface Pairing {
 /** Monolix writes a header with an underscore for each character that a name cannot have. */
 const spelling = (name: string): string => name.replace(/[^A-Za-z0-9]/g, '_').toLowerCase();
 
-function matchByName({ columns }: Table, { header }: Content): Pairing['matched'] {
+function matchByName({ columns }: DataTable, { header }: Content): Pairing['matched'] {
   const spare = header.filter((own) => !columns.some(({ name }) => name === own));
   return columns.map(({ name }) =>
     header.includes(name) ? name : spare.find((own) => spelling(own) === spelling(name)),
@@ -43,7 +43,9 @@ function matchByName({ columns }: Table, { header }: Content): Pairing['matched'
 function headerFor({ content, model, written, table, matched }: Pairing, { mentioned }: Usage): string[] {
   const names = table.columns.map(({ name }) => name);
   // With both a header and roles, the scenario has named the columns for itself.
-  if (written.header && written.columns) return names;
+  if (written.header && written.columns) {
+    return names;
+  }
   const { where, skipRows, define = {}, columns = {}, order = {}, drop = [] } = written;
   const texts = [where, skipRows, ...Object.values(define), ...Object.values(columns), ...Object.keys(order), ...drop];
   const readByData = usageIn(texts, []).mentioned;
@@ -51,13 +53,21 @@ function headerFor({ content, model, written, table, matched }: Pairing, { menti
   const supplied = [...names.filter((_, at) => !matched[at]), ...Object.keys(define)];
   return names.map((name, at) => {
     const own = matched[at];
-    if (own === undefined) return name;
+    if (own === undefined) {
+      return name;
+    }
     const use = content.columns.find((column) => column.name === own)?.use ?? 'ignore';
     const wanted = inModel.get(own);
     // A model's only observation is found by its role, so its column keeps the name that the scenario may know it by.
-    if (use === 'observation' && model.observations.length === 1) return name;
-    if (wanted) return supplied.includes(wanted) ? name : wanted;
-    if (readByData.has(name)) return name;
+    if (use === 'observation' && model.observations.length === 1) {
+      return name;
+    }
+    if (wanted) {
+      return supplied.includes(wanted) ? name : wanted;
+    }
+    if (readByData.has(name)) {
+      return name;
+    }
     const isIdleRoute = spelling(name) === 'cmt' && use === 'ignore' && !mentioned.has(name);
     return isIdleRoute || passesForInput(name, model) ? `${name}.${use === 'ignore' ? 'ignored' : 'column'}` : name;
   });
@@ -94,14 +104,16 @@ function merge(pairing: Pairing, usage: Usage, files: Files): WrittenData {
   for (const [use, role] of Object.entries(ROLES)) {
     const name = content.columns.find((column) => column.use === use)?.name;
     const isUsual = header.some((other) => USUAL_NAMES[role].includes(other.toUpperCase()));
-    if (name && !matched.includes(name) && stated[role] === undefined && !isUsual)
+    if (name && !matched.includes(name) && stated[role] === undefined && !isUsual) {
       files.remark(`${table.file} lacks the project's ${name}, so no column has the role '${role}'.`);
+    }
   }
   const flag = content.columnFor('ignoredLine')?.name;
-  if (flag && !matched.includes(flag) && written.skipRows === undefined)
+  if (flag && !matched.includes(flag) && written.skipRows === undefined) {
     files.remark(
       `${table.file} lacks the project's ${flag}, so no row is left out; 'skipRows' can name another column.`,
     );
+  }
   const kinds = table.columns[header.indexOf(String(columns.observationId))];
   const ids = observationIds && kinds && { observationIds: idsPresent(observationIds, kinds.spellings) };
   return { ...keys, ...ids, ...written, header, columns };
@@ -110,10 +122,14 @@ function merge(pairing: Pairing, usage: Usage, files: Files): WrittenData {
 function withUsesOf(model: Model, path: string, reading: Reading): WrittenData {
   const { written, table, usage, files, site } = reading;
   const project = files.text(path, site);
-  if (!projectPart(project, 'DATAFILE')) return written;
+  if (!projectPart(project, 'DATAFILE')) {
+    return written;
+  }
   const content = readContent(project, model);
   const isOwnFile = files.resolve(dataFileOf(content), path) === files.resolve(written.file);
-  if (isOwnFile && written.where === undefined) content.refuseFilter();
+  if (isOwnFile && written.where === undefined) {
+    content.refuseFilter();
+  }
   const isInOrder = isOwnFile && table.columns.length === content.header.length;
   const matched = isInOrder ? content.header : matchByName(table, content);
   return merge({ content, model, written, table, matched }, usage, files);
@@ -132,7 +148,9 @@ export function readForModels(
   const projects = [...projectPaths(files)].filter(([model]) => usage.models.includes(model));
   const written = projects.length > 0 ? ({ rules: 'monolix', dosesFirst: true, ...data } as const) : data;
   const table = readTable(written, site, files);
-  if (projects.length === 0 || isRecords(table)) return { written: data, table };
+  if (projects.length === 0 || isRecords(table)) {
+    return { written: data, table };
+  }
   const [first, ...others] = projects.map(([model, path]) =>
     withUsesOf(model, path, { written, table, usage, files, site }),
   );

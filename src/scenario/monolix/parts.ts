@@ -5,7 +5,9 @@ const TAG = /^[ \t\uFEFF]*<[A-Z_]+>/m;
 /** The text after the first match of `start`, up to the next match of `end`. */
 export function between(source: Source, start: RegExp, end: RegExp): Source | undefined {
   const heading = start.exec(source.text);
-  if (!heading) return undefined;
+  if (!heading) {
+    return undefined;
+  }
   const from = heading.index + heading[0].length;
   const rest = source.text.slice(from);
   return { text: rest.slice(0, end.exec(rest)?.index), placeAt: (offset) => source.placeAt(from + offset) };

@@ -18,11 +18,14 @@ export function projectFields(project: Source, tag: string, section?: string): F
   const part = projectPart(project, tag);
   const text = part && section ? between(part, new RegExp(`^[ \\t]*\\[${section}\\]`, 'm'), /^[ \t]*\[[A-Z]/m) : part;
   const owner = section ? `[${section}]` : `<${tag}>`;
-  if (!text)
+  if (!text) {
     throw new InputError(`this is no complete Monolix project of 2018 or later: it lacks ${owner}`, project.placeAt(0));
+  }
   const tokens = new TokenStream(text, 'model');
   const fields = new Fields(readStatements(tokens), owner, text.placeAt(0));
-  if (tokens.peek().kind !== 'end') tokens.unexpected(`'key = value' in ${owner}`);
+  if (tokens.peek().kind !== 'end') {
+    tokens.unexpected(`'key = value' in ${owner}`);
+  }
   return fields;
 }
 

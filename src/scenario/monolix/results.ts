@@ -32,7 +32,9 @@ function readLikelihood(source: Source): StoredLikelihood | undefined {
 /** Undefined for a project that was never run. */
 export function storedResults(path: string, site: Site, files: Files): StoredResults | undefined {
   const estimates = files.resolve(join(resultFolderOf(files.text(path, site), path), MONOLIX_ESTIMATES), path);
-  if (!files.exists(estimates)) return undefined;
+  if (!files.exists(estimates)) {
+    return undefined;
+  }
   const likelihood = files.resolve('LogLikelihood/logLikelihood.txt', estimates);
   return {
     values: readMonolixResults(estimates, site, files).values,

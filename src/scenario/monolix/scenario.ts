@@ -47,7 +47,9 @@ function originsIn(project: Source): (path: string) => Place {
   const data = projectFields(project, 'DATAFILE', 'FILEINFO').need('file').place;
   return (path) => {
     const [, key, , , parameter] = path.split('.');
-    if (key === 'analyses') return parameters.oneOf(parameter)?.place ?? parameters.place;
+    if (key === 'analyses') {
+      return parameters.oneOf(parameter)?.place ?? parameters.place;
+    }
     return key === 'data' ? data : project.placeAt(0);
   };
 }
@@ -65,7 +67,9 @@ function startingValues(
     const { name, place } = parameter;
     const fields = fieldsOf(parameter).only(['value', 'method']);
     const value = literalOf(asExpression(fields.need('value')));
-    if (value === undefined) throw new InputError('expected a number', fields.need('value').place);
+    if (value === undefined) {
+      throw new InputError('expected a number', fields.need('value').place);
+    }
     const written = fields.get('method');
     const method = written ? asKeyword(written, 'method', ['MLE', 'FIXED', 'MAP']) : 'MLE';
     if (method === 'MAP') {
@@ -75,9 +79,11 @@ function startingValues(
       );
     }
     // Monolix lists an error model's exponent as fixed even where the model has none.
-    if (names.includes(name)) (method === 'FIXED' ? fixed : initial).set(name, stored?.get(name) ?? value);
-    else if (method !== 'FIXED')
+    if (names.includes(name)) {
+      (method === 'FIXED' ? fixed : initial).set(name, stored?.get(name) ?? value);
+    } else if (method !== 'FIXED') {
       throw new InputError(`the model has no parameter '${name}'${suggest(name, names)}`, place);
+    }
   }
   const lacking = [...initial.keys()].find((name) => stored && !stored.has(name));
   const stray = [...(stored?.keys() ?? [])].find((name) => !parameters.oneOf(name));

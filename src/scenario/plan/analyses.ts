@@ -45,7 +45,9 @@ function planEstimator(name: string, written: WrittenAnalysis, site: Site, conte
   const isFormula = written.formula !== undefined;
   const [own, other] = isFormula ? [FORMULA_KEYS, { ...METHOD_KEYS, model: 0 }] : [METHOD_KEYS, FORMULA_KEYS];
   const stray = Object.keys(written).find((key) => key in other && !(key in own));
-  if (stray) site.at(stray).failAtKey(`'${stray}' is for an analysis with a ${isFormula ? 'method' : 'formula'}`);
+  if (stray) {
+    site.at(stray).failAtKey(`'${stray}' is for an analysis with a ${isFormula ? 'method' : 'formula'}`);
+  }
   if (isFormula) {
     const { plan, outline } = planFormula(written, site, { name, shape: context.shape });
     return { estimator: { kind: 'formula', plan }, outline, ownModel: false, effects: [] };
@@ -69,7 +71,9 @@ function planDerived(
 ): DerivedTerm[] {
   const derived = [...given];
   for (const [name, , at] of site.entries(written)) {
-    if (outline.terms.includes(name)) at.failAtKey(`'${name}' is a term of this analysis already`);
+    if (outline.terms.includes(name)) {
+      at.failAtKey(`'${name}' is a term of this analysis already`);
+    }
     const expression = parseExpression(at.source());
     const earlier = derived.map((term) => term.name);
     const reads = namesIn(expression);
@@ -91,8 +95,9 @@ function planTruth(
   { parameters }: TrialShape,
 ): AnalysisPlan['truth'] {
   return site.entries(written).map(([term, , at]) => {
-    if (!hasTerm(outline, term))
+    if (!hasTerm(outline, term)) {
       at.failAtKey(`the analysis '${outline.name}' has no term '${term}'${suggest(term, outline.terms)}`);
+    }
     const expression = parseExpression(at.source());
     checkExpression(
       expression,
@@ -108,14 +113,18 @@ function effectTruth(
   { simulated }: TrialShape,
   simulatedTerms: readonly string[],
 ): AnalysisPlan['truth'] {
-  if (!simulated) return [{ term: name, expression: { kind: 'number', value: 0, place: size.place } }];
+  if (!simulated) {
+    return [{ term: name, expression: { kind: 'number', value: 0, place: size.place } }];
+  }
   return simulatedTerms.includes(size.name) ? [{ term: name, expression: size }] : [];
 }
 
 /** A derived term is known if all that it reads is. */
 function derivedTruth(derived: readonly DerivedTerm[], known: Set<string>): AnalysisPlan['truth'] {
   return derived.flatMap(({ name, expression }) => {
-    if (known.has(name) || !namesIn(expression).every((read) => known.has(read.name))) return [];
+    if (known.has(name) || !namesIn(expression).every((read) => known.has(read.name))) {
+      return [];
+    }
     known.add(name);
     return [{ term: name, expression }];
   });
@@ -136,7 +145,9 @@ function checkRecordCount(estimator: AnalysisPlan['estimator'], site: Site, { sh
   const read = kind === 'formula' ? estimator.plan.columns : estimator.plan.binding.observations;
   const columns = shape.columns.filter(({ name }) => read.includes(name));
   const [records, most] = [trial?.time.length ?? plannedRecords({ ...shape, columns }), LIMITS.recordsAnalysed[kind]];
-  if (records <= most) return;
+  if (records <= most) {
+    return;
+  }
   const limit = `the limit of ${most.toLocaleString('en')} for an analysis with '${kind}'`;
   site.failAtKey(`this would fit ${records.toLocaleString('en')} records, which is past ${limit}`);
 }

@@ -18,6 +18,7 @@ export function checkBelowLimit(
       `'${limited.name}' has a limit of quantification (lloq), so say what a value below it counts as: belowLimit: half, limit, zero or missing`,
     );
   }
-  if (!limited && rule && simulated)
+  if (!limited && rule && simulated) {
     site.at('belowLimit').failAtKey("'belowLimit' has no effect: what this reads has no limit of quantification");
+  }
 }

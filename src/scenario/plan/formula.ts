@@ -25,10 +25,13 @@ export function planFormula(
   const { response } = formula;
   const predictors = predictorsOf(formula);
   const variables = [response, ...(formula.survival?.status ? [formula.survival.status] : []), ...predictors];
-  for (const variable of variables)
+  for (const variable of variables) {
     checkVariable(variable, columns, variable === response && formula.survival !== undefined);
+  }
   const repeated = predictors.find(({ label }) => label === response.label);
-  if (repeated) refuse(repeated, `${response.label} is the response, so it cannot be a predictor too`);
+  if (repeated) {
+    refuse(repeated, `${response.label} is the response, so it cannot be a predictor too`);
+  }
   const model = planRegression(formula, written, site, columns);
   const names = columnsRead(variables);
   checkBelowLimit(written.belowLimit, site, names.map(columns.get), shape);
@@ -127,8 +130,9 @@ function describeLikelihood(
   { family, belowLimit }: WrittenFormula,
 ): string {
   const of = `${response.label.replace(/^I\((.*)\)$/, '$1')}${belowLimit ? ` with belowLimit: ${belowLimit}` : ''}`;
-  if (model.kind !== 'cox')
+  if (model.kind !== 'cox') {
     return `a ${family === undefined ? 'normal' : family === 'binomial' ? family : 'count'} regression's of ${of}`;
+  }
   const strata = model.strata.map(({ label }) => label).sort();
   return `the partial likelihood of ${of}${model.status ? ` and ${model.status.label}` : ''}${strata.length > 0 ? ` within ${strata.join(' and ')}` : ''}`;
 }

@@ -19,8 +19,12 @@ export function planModel(site: Site, files: Files): Model {
   if (MODEL_TEXT.test(written)) {
     return files.once(`model at ${formatPlace(site.place)}: ${written}`, () => compileWithFiles(source, files));
   }
-  if (written === '') site.fail(`'model' needs a file, ${LIBRARY_PREFIX}NAME, or the text of a model`);
-  if (!written.startsWith(LIBRARY_PREFIX)) return modelInFile(files.resolve(written), site, files);
+  if (written === '') {
+    site.fail(`'model' needs a file, ${LIBRARY_PREFIX}NAME, or the text of a model`);
+  }
+  if (!written.startsWith(LIBRARY_PREFIX)) {
+    return modelInFile(files.resolve(written), site, files);
+  }
   return files.once(`model ${written}`, () => compileModel(librarySource(written, site.place)));
 }
 
@@ -29,7 +33,9 @@ export function modelInFile(path: string, site: Site, files: Files): Model {
   return files.once(`model in ${path}`, () => {
     const source = files.text(path, site);
     const inProject = projectPart(source, 'MODEL');
-    if (!inProject) return compileWithFiles(source, files, path);
+    if (!inProject) {
+      return compileWithFiles(source, files, path);
+    }
     const model = { ...compileWithFiles(inProject, files, path), startsAtFirstRecord: true };
     projectPaths(files).set(model, path);
     return model;
@@ -38,7 +44,9 @@ export function modelInFile(path: string, site: Site, files: Files): Model {
 
 function compileWithFiles(source: Source, files: Files, beside?: string): Model {
   return compileModel(source, (written, place) => {
-    if (written.startsWith(LIBRARY_PREFIX)) return librarySource(written, place);
+    if (written.startsWith(LIBRARY_PREFIX)) {
+      return librarySource(written, place);
+    }
     return files.text(files.resolve(written, beside), siteAt(place));
   });
 }

@@ -51,32 +51,43 @@ function planRealTrial(
     sameSubjects: written.sameSubjects,
   });
   if (groups) {
-    if (command === 'fit')
+    if (command === 'fit') {
       site
         .at('groups')
         .failAtKey(
           "'groups' deals the subjects at random, which is for 'trialsim run'; 'fit' takes its groups from the file",
         );
+    }
     const dealt = planDeal(written, site, { trial, shape, sampling: data.sampling });
     return { source: { kind: 'dealt', deal: dealt.plan }, shape: dealt.shape, trial };
   }
-  if (command === 'run')
+  if (command === 'run') {
     site
       .at('data')
       .failAtKey(
         "to analyse these data as they are, use 'trialsim fit'; 'run' needs 'groups' to deal the subjects into",
       );
-  if (data.sampling) site.at('data', 'sampling').failAtKey("'sampling' is for 'trialsim run', with 'groups'");
+  }
+  if (data.sampling) {
+    site.at('data', 'sampling').failAtKey("'sampling' is for 'trialsim run', with 'groups'");
+  }
   const stray = Object.keys(SIMULATION_KEYS).find((key) => key in written && !ALSO_FOR_DATA.includes(key));
-  if (stray) site.at(stray).failAtKey(`'${stray}' describes a simulation, but this trial comes from 'data'`);
+  if (stray) {
+    site.at(stray).failAtKey(`'${stray}' describes a simulation, but this trial comes from 'data'`);
+  }
   return { source: { kind: 'data', trial }, shape, trial };
 }
 
 function planOrigin(written: WrittenPoint, site: Site, model: Model | undefined, context: PointContext): Origin {
-  if (written.data) return planRealTrial(written, site, model, context);
-  if (context.command === 'fit')
+  if (written.data) {
+    return planRealTrial(written, site, model, context);
+  }
+  if (context.command === 'fit') {
     site.fail("'fit' needs 'data', a real trial; to simulate this scenario, use 'trialsim run'");
-  if (!model) site.fail("the scenario needs a 'model' to simulate, or 'data' to analyse");
+  }
+  if (!model) {
+    site.fail("the scenario needs a 'model' to simulate, or 'data' to analyse");
+  }
   const { plan, shape } = planSimulation(written, site, { model, files: context.files });
   return { source: { kind: 'simulated', simulation: plan }, shape };
 }

@@ -11,14 +11,16 @@ export function checkSearchVariable(
   declared: readonly string[],
   fixed: readonly string[],
 ): void {
-  if (fixed.includes(variable))
+  if (fixed.includes(variable)) {
     site.at('variable').fail(`'${variable}' is swept or set, so it cannot be searched for too`);
+  }
   if (!declared.includes(variable)) {
     site.at('variable').fail(`'${variable}' is not declared under 'variables'${suggest(variable, declared)}`);
   }
   const [least, greatest] = between;
-  if (!(least < greatest && Number.isFinite(greatest - least)))
+  if (!(least < greatest && Number.isFinite(greatest - least))) {
     site.at('between').fail('give two finite values, the least first');
+  }
 }
 
 export function planSearch(written: WrittenSearch, site: Site, { evaluation }: PointPlan): Search {
@@ -36,6 +38,8 @@ export function planSearch(written: WrittenSearch, site: Site, { evaluation }: P
       .at('group')
       .fail(`'${comparison}' has no row for the group '${written.group}'${suggest(written.group, groups)}`);
   }
-  if (by > between[1] - between[0]) site.at('by').fail(`a step of ${by} is wider than the range; give a smaller 'by'`);
+  if (by > between[1] - between[0]) {
+    site.at('by').fail(`a step of ${by} is wider than the range; give a smaller 'by'`);
+  }
   return { variable, between: [between[0], between[1]], by, comparison, group: written.group ?? rows[0], power };
 }

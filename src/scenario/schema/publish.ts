@@ -19,7 +19,9 @@ function widenParts(schema: Schema): Schema {
 function widen(schema: Schema): Schema {
   const { description, ...strict } = widenParts(schema);
   const types = [strict.type ?? []].flat();
-  if (types.length === 0) return { description, ...strict };
+  if (types.length === 0) {
+    return { description, ...strict };
+  }
   if (types.includes('string') && !strict.enum) {
     return { description, ...strict, type: [...new Set([...types, 'number'])] };
   }

@@ -1,6 +1,6 @@
 import { branch, type Stream, uniformAt } from '../../numerics/random.ts';
 import { durationOf, type PlannedDose } from '../../trial/prescriptions.ts';
-import { type Cohort, failSubject, groupStream, readTraits, shown, traitsAt } from '../cohort.ts';
+import { type Batch, failSubject, groupStream, readTraits, shown, traitsAt } from '../batch.ts';
 import type { Treatment } from '../plan.ts';
 import { compileQuantity, type Formula } from '../quantity.ts';
 
@@ -23,7 +23,7 @@ export function plannedDoses(treatments: readonly Treatment[]): PlannedDose[] {
   return doses.sort((a, b) => a.time - b.time);
 }
 
-/** A group's planned doses, and how much of each the subjects of a cohort take. */
+/** A group's planned doses, and how much of each the subjects of a batch take. */
 export class Dosing {
   /** All treatments together, in order of time. */
   readonly doses: readonly PlannedDose[];
@@ -35,23 +35,24 @@ export class Dosing {
   readonly amounts: Float64Array;
   /** Whether the length of some infusion depends on the subject's amount. */
   readonly personalDurations: boolean;
-  private readonly cohort: Cohort;
+  private readonly batch: Batch;
   private readonly formulas: readonly Formula[];
   private readonly known: Float64Array;
   private readonly bases: readonly Stream[];
   private skips: readonly Stream[];
   private readonly stopBase: Stream;
 
-  constructor(cohort: Cohort) {
-    const { plan, group, capacity } = cohort;
+  constructor(batch: Batch) {
+    const { plan, group, capacity } = batch;
     const { treatments, stopTreatment } = group;
     const planned = plannedDoses(treatments);
-    this.cohort = cohort;
+    this.batch = batch;
     this.doses = planned;
     this.positions = treatments.map(({ times }) => new Int32Array(times.length));
     const placed = treatments.map(() => 0);
-    for (const [position, { treatment }] of planned.entries())
+    for (const [position, { treatment }] of planned.entries()) {
       this.positions[treatment][placed[treatment]++] = position;
+    }
     this.personalDurations = planned.some(({ rate }) => rate > 0);
     if (treatments.some((treatment) => stopTreatment || treatment.skip > 0 || isPersonal(treatment))) {
       this.factors = Array.from({ length: capacity }, () => new Float64Array(planned.length));
@@ -59,26 +60,28 @@ export class Dosing {
     this.amounts = new Float64Array(capacity * treatments.length);
     this.formulas = treatments.map(({ amount }) => compileQuantity(amount, plan.traits));
     this.known = new Float64Array(plan.traits.length);
-    this.skips = this.bases = treatments.map((_, index) => groupStream(cohort, 'missed dose', index));
-    this.stopBase = groupStream(cohort, 'stop treatment');
+    this.skips = this.bases = treatments.map((_, index) => groupStream(batch, 'missed dose', index));
+    this.stopBase = groupStream(batch, 'stop treatment');
   }
 
   draw(): void {
-    const { cohort, known } = this;
-    const { treatments, stopTreatment } = cohort.group;
+    const { batch, known } = this;
+    const { treatments, stopTreatment } = batch.group;
     if (stopTreatment) {
-      const stream = branch(this.stopBase, cohort.replicate);
-      for (let lane = 0; lane < cohort.count; lane++) {
-        cohort.stoppedAt[lane] = -Math.log(uniformAt(stream, cohort.candidates[lane], 0)) / stopTreatment.hazard;
+      const stream = branch(this.stopBase, batch.replicate);
+      for (let lane = 0; lane < batch.count; lane++) {
+        batch.stoppedAt[lane] = -Math.log(uniformAt(stream, batch.candidates[lane], 0)) / stopTreatment.hazard;
       }
     }
-    if (!this.factors) return;
-    this.skips = this.bases.map((base) => branch(base, cohort.replicate));
-    for (let lane = 0; lane < cohort.count; lane++) {
+    if (!this.factors) {
+      return;
+    }
+    this.skips = this.bases.map((base) => branch(base, batch.replicate));
+    for (let lane = 0; lane < batch.count; lane++) {
       for (let index = 0; index < treatments.length; index++) {
         const treatment = treatments[index];
         const factor = isPersonal(treatment)
-          ? this.formulas[index](readTraits(cohort, lane, treatment.times[0], known.length, known))
+          ? this.formulas[index](readTraits(batch, lane, treatment.times[0], known.length, known))
           : 1;
         this.amounts[lane * treatments.length + index] = factor;
         this.prescribe(lane, index, factor, 0, treatment.times.length);
@@ -88,18 +91,18 @@ export class Dosing {
 
   /** Sets the amount, or else the factor, of a treatment's doses from `from` up to `to`, but for those that the subject does not take. */
   prescribe(lane: number, treatment: number, amount: number, from: number, to: number): void {
-    const { cohort } = this;
-    const { times, skip, steadyState, place } = cohort.group.treatments[treatment];
+    const { batch } = this;
+    const { times, skip, steadyState, place } = batch.group.treatments[treatment];
     const factor = this.factorOf(lane, treatment, amount);
     if (!(factor >= 0 && factor < Infinity)) {
-      failSubject(cohort, lane, { place, time: times[from], reason: `the amount of a dose is ${shown(factor)}` });
+      failSubject(batch, lane, { place, time: times[from], reason: `the amount of a dose is ${shown(factor)}` });
     }
     const factors = (this.factors as readonly Float64Array[])[lane];
     const positions = this.positions[treatment];
     for (let dose = from; dose < to; dose++) {
       const canMiss = skip > 0 && (dose > 0 || steadyState === 0);
-      const missed = canMiss && uniformAt(this.skips[treatment], cohort.candidates[lane], dose) < skip;
-      factors[positions[dose]] = missed || times[dose] > cohort.stoppedAt[lane] ? 0 : factor;
+      const missed = canMiss && uniformAt(this.skips[treatment], batch.candidates[lane], dose) < skip;
+      factors[positions[dose]] = missed || times[dose] > batch.stoppedAt[lane] ? 0 : factor;
     }
   }
 
@@ -108,8 +111,8 @@ export class Dosing {
   }
 
   factorOf(lane: number, treatment: number, amount: number): number {
-    const { cohort } = this;
-    const { times, per } = cohort.group.treatments[treatment];
-    return per === undefined ? amount : amount * cohort.traits[traitsAt(cohort, lane, times[0]) + per];
+    const { batch } = this;
+    const { times, per } = batch.group.treatments[treatment];
+    return per === undefined ? amount : amount * batch.traits[traitsAt(batch, lane, times[0]) + per];
   }
 }

@@ -1,7 +1,7 @@
 import type { ExpressionVariable } from '../../model/expression/compile.ts';
 import { isBefore } from '../../numerics/same-time.ts';
 import type { Agenda } from '../agenda.ts';
-import { type Cohort, failSubject, readTraits } from '../cohort.ts';
+import { type Batch, failSubject, readTraits } from '../batch.ts';
 import type { Observer } from '../observation/observer.ts';
 import { outputLevels } from '../outputs.ts';
 import type { DosingRule, GroupPlan, SimulationPlan, Titration } from '../plan.ts';
@@ -29,7 +29,7 @@ export function ruleVariables(
 }
 
 interface Stages {
-  readonly cohort: Cohort;
+  readonly batch: Batch;
   readonly agenda: Agenda;
   readonly dosing: Dosing;
   readonly observer: Observer;
@@ -45,11 +45,13 @@ export interface DosingRules {
 
 /** Undefined for a group without dosing rules. */
 export function createTitration(stages: Stages): DosingRules | undefined {
-  const { cohort, agenda } = stages;
+  const { batch, agenda } = stages;
   const titrators = new Map<number, Titrator>();
   const due = new Map<number, ((lane: number) => void)[]>();
-  for (const [treatment, { titration }] of cohort.group.treatments.entries()) {
-    if (!titration) continue;
+  for (const [treatment, { titration }] of batch.group.treatments.entries()) {
+    if (!titration) {
+      continue;
+    }
     const titrator = new Titrator(stages, treatment, titration);
     titrators.set(treatment, titrator);
     for (const decision of titration.visits.keys()) {
@@ -59,12 +61,18 @@ export function createTitration(stages: Stages): DosingRules | undefined {
       due.set(record, [...(due.get(record) ?? []), (lane) => titrator.decide(lane, decision)]);
     }
   }
-  if (due.size === 0) return undefined;
+  if (due.size === 0) {
+    return undefined;
+  }
   const all = [...titrators.values()];
   return {
     afterRecord(lane, record): void {
       const decisions = due.get(record);
-      if (decisions) for (const decide of decisions) decide(lane);
+      if (decisions) {
+        for (const decide of decisions) {
+          decide(lane);
+        }
+      }
     },
     amountAfter: (lane, treatment, decision) => (titrators.get(treatment) as Titrator).amountAfter(lane, decision),
     hasStoppedBefore: (lane, time) => all.some((titrator) => titrator.hasStoppedBefore(lane, time)),
@@ -87,7 +95,7 @@ class Titrator {
   private readonly beforeDose: boolean;
 
   constructor(stages: Stages, treatment: number, titration: Titration) {
-    const { plan, group, capacity } = stages.cohort;
+    const { plan, group, capacity } = stages.batch;
     const series = titration.series.map((index) => group.series[index]);
     const variables = ruleVariables(plan, series);
     this.stages = stages;
@@ -107,16 +115,18 @@ class Titrator {
   }
 
   decide(lane: number, decision: number): void {
-    const { cohort, dosing } = this.stages;
-    const { treatments, visits } = cohort.group;
+    const { batch, dosing } = this.stages;
+    const { treatments, visits } = batch.group;
     const cell = lane * this.titration.visits.length + decision;
     const visit = lane * visits.length + this.titration.visits[decision];
-    const time = cohort.visitTimes[visit];
+    const time = batch.visitTimes[visit];
     const before = decision > 0 ? this.amounts[cell - 1] : dosing.amounts[lane * treatments.length + this.treatment];
     this.observe(lane, decision, before, time);
     this.amounts[cell] = before;
     this.held[cell] = decision > 0 ? this.held[cell - 1] : 0;
-    if (!cohort.missed[visit] && !Number.isNaN(before)) this.applyRules(lane, cell, time);
+    if (!batch.missed[visit] && !Number.isNaN(before)) {
+      this.applyRules(lane, cell, time);
+    }
     const { times } = treatments[this.treatment];
     const next = visits[this.titration.visits[decision + 1]];
     const from = countBefore(times, time, !this.beforeDose);
@@ -130,22 +140,22 @@ class Titrator {
   }
 
   hasStoppedBefore(lane: number, time: number): boolean {
-    const { group, visitTimes } = this.stages.cohort;
+    const { group, visitTimes } = this.stages.batch;
     const { visits } = this.titration;
     const decision = visits.findLastIndex((visit) => isBefore(visitTimes[lane * group.visits.length + visit], time));
     return decision >= 0 && Number.isNaN(this.amounts[lane * visits.length + decision]);
   }
 
   private observe(lane: number, decision: number, amount: number, time: number): void {
-    const { cohort, observer } = this.stages;
+    const { batch, observer } = this.stages;
     const { known, reads } = this;
-    const { covariateCount } = cohort.plan;
-    readTraits(cohort, lane, time, covariateCount, known);
+    const { covariateCount } = batch.plan;
+    readTraits(batch, lane, time, covariateCount, known);
     for (const [read, series] of this.titration.series.entries()) {
       const record = reads[read][decision];
       observer.draw(lane, series, decision > 0 ? reads[read][decision - 1] + 1 : 0, record + 1);
-      const { visits, lloq } = cohort.group.series[series];
-      known[covariateCount + read] = Math.max(cohort.values[series][lane * visits.length + record], lloq);
+      const { visits, lloq } = batch.group.series[series];
+      known[covariateCount + read] = Math.max(batch.values[series][lane * visits.length + record], lloq);
     }
     known[known.length - 2] = amount;
     known[known.length - 1] = time;
@@ -153,11 +163,15 @@ class Titrator {
 
   /** Steps up and down can lead back to 0 or to the first amount, which rounding must not turn into another. */
   private withoutRounding(lane: number, cell: number, amount: number): number {
-    const { cohort, dosing } = this.stages;
-    if (Math.abs(amount) < AMOUNT_ROUNDING * this.amounts[cell]) return 0;
+    const { batch, dosing } = this.stages;
+    if (Math.abs(amount) < AMOUNT_ROUNDING * this.amounts[cell]) {
+      return 0;
+    }
     const isAlike = (other: number): boolean => Math.abs(other - amount) <= AMOUNT_ROUNDING * amount;
-    const first = dosing.amounts[lane * cohort.group.treatments.length + this.treatment];
-    if (isAlike(first)) return first;
+    const first = dosing.amounts[lane * batch.group.treatments.length + this.treatment];
+    if (isAlike(first)) {
+      return first;
+    }
     // 0.1 + 0.2 is then the 0.3 that a condition names.
     const decimal = Number(amount.toPrecision(DECIMAL_DIGITS));
     return Math.abs(decimal - amount) <= 4 * Number.EPSILON * amount ? decimal : amount;
@@ -169,16 +183,21 @@ class Titrator {
     this.held[cell] = 0;
     for (const { rule, applies, next } of this.rules) {
       const condition = applies(known);
-      if (condition === 0) continue;
+      if (condition === 0) {
+        continue;
+      }
       const amount = Math.min(
         Math.max(this.withoutRounding(lane, cell, next(known)), this.limits[0](known)),
         this.limits[1](known),
       );
       if (!Number.isFinite(condition + amount)) {
-        failSubject(this.stages.cohort, lane, { place: rule.when.place, time, reason: 'this rule gives no number' });
+        failSubject(this.stages.batch, lane, { place: rule.when.place, time, reason: 'this rule gives no number' });
       }
-      if (rule.action === 'hold') this.held[cell] = 1;
-      else this.amounts[cell] = rule.action === 'stop' ? Number.NaN : amount;
+      if (rule.action === 'hold') {
+        this.held[cell] = 1;
+      } else {
+        this.amounts[cell] = rule.action === 'stop' ? Number.NaN : amount;
+      }
       return;
     }
   }

@@ -1,8 +1,8 @@
 import type { Categorical } from '../../model/ir/model.ts';
 import { multiply } from '../../numerics/dense.ts';
 import { uniformAt } from '../../numerics/random.ts';
+import { shown } from '../batch.ts';
 import { codeCategories, pickCategory, probabilityFault } from '../categories.ts';
-import { shown } from '../cohort.ts';
 import type { Sampler } from './series.ts';
 
 /** Categorical and ordinal observations, and Markov chains, whose first record has the plain probabilities. */
@@ -21,14 +21,18 @@ export function createCategoricalSampler({ categories, probabilities, markov }: 
           at += n;
           if (transitions) {
             const reason = transitions.over(out, at, times[record] - times[record - 1]);
-            if (reason) return { record, reason };
+            if (reason) {
+              return { record, reason };
+            }
             source = transitions.matrix;
             at = 0;
           }
           at += n * codes.indexOf(values[valuesAt + record - 1]);
         }
         const reason = probabilityFault(source, at, n);
-        if (reason) return { record, reason };
+        if (reason) {
+          return { record, reason };
+        }
         values[valuesAt + record] = codes[pickCategory(source, at, n, uniformAt(stream, subject, record))];
       }
       return undefined;
@@ -62,8 +66,11 @@ class Transitions {
     let fastest = 0;
     for (let cell = 0; cell < n * n; cell++) {
       const rate = rates[at + cell];
-      if (cell % (n + 1) === 0) fastest = Math.max(fastest, -rate);
-      else if (!(rate >= 0 && rate < Infinity)) return `has a transition rate of ${shown(rate)}`;
+      if (cell % (n + 1) === 0) {
+        fastest = Math.max(fastest, -rate);
+      } else if (!(rate >= 0 && rate < Infinity)) {
+        return `has a transition rate of ${shown(rate)}`;
+      }
     }
     const doublings = Math.max(0, Math.ceil(Math.log2(2 * fastest * time)));
     const step = time / 2 ** doublings;
@@ -73,7 +80,9 @@ class Transitions {
     this.matrix.fill(0);
     for (let term = SERIES_TERMS; term > 0; term--) {
       this.multiplyBy(jumps);
-      for (let cell = 0; cell < n * n; cell++) this.matrix[cell] = this.matrix[cell] / term + (cell % (n + 1) ? 0 : 1);
+      for (let cell = 0; cell < n * n; cell++) {
+        this.matrix[cell] = this.matrix[cell] / term + (cell % (n + 1) ? 0 : 1);
+      }
     }
     this.normaliseRows();
     for (let doubling = 0; doubling < doublings; doubling++) {
@@ -94,8 +103,12 @@ class Transitions {
     const { n, matrix } = this;
     for (let start = 0; start < n * n; start += n) {
       let total = 0;
-      for (let cell = start; cell < start + n; cell++) total += matrix[cell];
-      for (let cell = start; cell < start + n; cell++) matrix[cell] /= total;
+      for (let cell = start; cell < start + n; cell++) {
+        total += matrix[cell];
+      }
+      for (let cell = start; cell < start + n; cell++) {
+        matrix[cell] /= total;
+      }
     }
   }
 }

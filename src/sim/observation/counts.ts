@@ -2,7 +2,7 @@ import { dependsOn, neededNodes } from '../../model/ir/dependence.ts';
 import { compileNodes, emitNodes, instantiate } from '../../model/ir/emit.ts';
 import type { Graph, NodeId } from '../../model/ir/graph.ts';
 import { uniformAt } from '../../numerics/random.ts';
-import { shown } from '../cohort.ts';
+import { shown } from '../batch.ts';
 import type { Sampler } from './series.ts';
 
 /** The log of the probability of a count, given the kernel's numbers for a record. */
@@ -28,9 +28,13 @@ export function createCountSampler(graph: Graph, logMass: NodeId): Sampler {
       for (let record = from; record < to; record++) {
         const at = outAt + offsets[record];
         // A search stops early, and so would never see a sum above 1. The first series of an array is summed in full.
-        if (valuesAt === 0 && !walk.addsUp(out, at)) return { record, reason: walk.fault() };
+        if (valuesAt === 0 && !walk.addsUp(out, at)) {
+          return { record, reason: walk.fault() };
+        }
         const count = walk.invert(out, at, uniformAt(stream, subject, record));
-        if (count < 0) return { record, reason: walk.fault() };
+        if (count < 0) {
+          return { record, reason: walk.fault() };
+        }
         values[valuesAt + record] = count;
       }
       return undefined;
@@ -55,12 +59,16 @@ function splitAtCount(graph: Graph, logMass: NodeId): { nodes: NodeId[]; evaluat
   const tabulated = parts.filter((id) => !readsMore(id));
   const table = new Float64Array(SMALL_COUNTS * tabulated.length);
   const tabulate = compileNodes(graph, tabulated, () => 0);
-  for (let count = 0; count < SMALL_COUNTS; count++) tabulate([count], table, count * tabulated.length);
+  for (let count = 0; count < SMALL_COUNTS; count++) {
+    tabulate([count], table, count * tabulated.length);
+  }
   const body = (looksUp: readonly NodeId[]): string => {
     const { statements, values } = emitNodes(graph, [logMass], {
       leaf: () => 'count',
       known: (id) => {
-        if (nodes.includes(id)) return `out[at + ${nodes.indexOf(id)}]`;
+        if (nodes.includes(id)) {
+          return `out[at + ${nodes.indexOf(id)}]`;
+        }
         return looksUp.includes(id) ? `table[count * ${looksUp.length} + ${looksUp.indexOf(id)}]` : undefined;
       },
     });
@@ -87,8 +95,12 @@ class MassWalk {
   /** -1 if the probabilities fall short. */
   invert(out: Float64Array, at: number, uniform: number): number {
     const count = this.search(out, at, uniform);
-    if (count >= 0) return count;
-    if (this.total > 1 - MASS_ROUNDING) return this.search(out, at, uniform * this.total);
+    if (count >= 0) {
+      return count;
+    }
+    if (this.total > 1 - MASS_ROUNDING) {
+      return this.search(out, at, uniform * this.total);
+    }
     return this.isAllAtZero(out, at) ? 0 : -1;
   }
 
@@ -98,7 +110,9 @@ class MassWalk {
   }
 
   fault(): string {
-    if (this.undefinedAt === 0) return 'has a probability that is negative or not a number, for a count of 0';
+    if (this.undefinedAt === 0) {
+      return 'has a probability that is negative or not a number, for a count of 0';
+    }
     const sum = this.total > 1 ? 'more than 1' : `${shown(this.total)}, not 1`;
     const gap = this.undefinedAt < 0 ? '' : `; that of ${this.undefinedAt} is negative or not a number`;
     return `has probabilities that add up to ${sum}${gap}`;
@@ -114,27 +128,38 @@ class MassWalk {
     this.undefinedAt = -1;
     for (let count = 0; count < SMALL_COUNTS; count++) {
       this.add(out, at, count);
-      if (this.total >= target) return count;
+      if (this.total >= target) {
+        return count;
+      }
     }
     const mode = this.findMode(out, at);
     for (let step = 0, gap = 0; step < MOST_TERMS && gap < LONGEST_GAP; step++) {
       const before = this.total;
       this.add(out, at, mode + step);
-      if (this.total >= target) return mode + step;
+      if (this.total >= target) {
+        return mode + step;
+      }
       if (mode - step > SMALL_COUNTS) {
         this.add(out, at, mode - step - 1);
-        if (this.total >= target) return mode - step - 1;
+        if (this.total >= target) {
+          return mode - step - 1;
+        }
       }
       gap = this.total - before > NEGLIGIBLE_MASS ? 0 : gap + 1;
-      if (gap > 0 && (this.total > 1 - MASS_ROUNDING || this.isAllAtZero(out, at))) break;
+      if (gap > 0 && (this.total > 1 - MASS_ROUNDING || this.isAllAtZero(out, at))) {
+        break;
+      }
     }
     return -1;
   }
 
   private add(out: Float64Array, at: number, count: number): void {
     const mass = Math.exp(this.logMass(out, at, count));
-    if (mass >= 0) this.total += mass;
-    else if (this.undefinedAt < 0) this.undefinedAt = count;
+    if (mass >= 0) {
+      this.total += mass;
+    } else if (this.undefinedAt < 0) {
+      this.undefinedAt = count;
+    }
   }
 
   /** By doubling and then halving, to where the probabilities stop rising. */
@@ -142,11 +167,16 @@ class MassWalk {
     const rises = (count: number): boolean => this.logMass(out, at, count + 1) > this.logMass(out, at, count);
     let low = SMALL_COUNTS;
     let high = SMALL_COUNTS;
-    for (; high < LARGEST_MODE && rises(high); high *= 2) low = high + 1;
+    for (; high < LARGEST_MODE && rises(high); high *= 2) {
+      low = high + 1;
+    }
     while (low < high) {
       const middle = Math.floor((low + high) / 2);
-      if (rises(middle)) low = middle + 1;
-      else high = middle;
+      if (rises(middle)) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
     }
     return high;
   }

@@ -1,7 +1,7 @@
 import type { EventProcess, Named } from '../../model/ir/model.ts';
 import type { EventClock } from '../../model/kernel/kernel.ts';
 import { branch, type Stream, uniformAt } from '../../numerics/random.ts';
-import { type Cohort, failSubject, groupStream } from '../cohort.ts';
+import { type Batch, failSubject, groupStream } from '../batch.ts';
 import type { SimulationPlan } from '../plan.ts';
 
 /** More events than this for one subject mean a hazard that has run away. */
@@ -14,7 +14,7 @@ export function eventDefinition(
   return model.observations[events[event]] as Named & EventProcess;
 }
 
-/** One event output's times in a cohort. Each lane has room for `room` of them, which grows as needed. */
+/** One event output's times in a batch. Each lane has room for `room` of them, which grows as needed. */
 export interface EventTimes {
   readonly counts: Int32Array;
   times: Float64Array;
@@ -33,17 +33,17 @@ interface Process extends EventTimes {
 export class Events {
   /** For each of the plan's events. */
   readonly processes: readonly Process[];
-  private readonly cohort: Cohort;
+  private readonly batch: Batch;
 
-  constructor(cohort: Cohort) {
-    const { plan, group, capacity } = cohort;
-    this.cohort = cohort;
+  constructor(batch: Batch) {
+    const { plan, group, capacity } = batch;
+    this.batch = batch;
     this.processes = plan.events.map((_, event) => {
       const { name, maxEvents } = eventDefinition(plan, event);
       const followed = group.followed.find((candidate) => candidate.event === event);
       const terminal = followed?.terminal ?? false;
       const most = !followed ? 0 : terminal ? 1 : Math.min(maxEvents, MOST_EVENTS + 1);
-      const base = groupStream(cohort, 'event', name);
+      const base = groupStream(batch, 'event', name);
       return {
         counts: new Int32Array(capacity),
         times: new Float64Array(capacity),
@@ -57,25 +57,27 @@ export class Events {
   }
 
   begin(): void {
-    if (this.processes.length > 0) this.cohort.endedAt.fill(Infinity);
+    if (this.processes.length > 0) {
+      this.batch.endedAt.fill(Infinity);
+    }
     for (const process of this.processes) {
-      process.stream = branch(process.base, this.cohort.replicate);
+      process.stream = branch(process.base, this.batch.replicate);
       process.counts.fill(0);
     }
   }
 
   clockFor(lane: number): EventClock | undefined {
-    return this.processes.length > 0 ? new LaneClock(this.cohort, this.processes, lane) : undefined;
+    return this.processes.length > 0 ? new LaneClock(this.batch, this.processes, lane) : undefined;
   }
 }
 
 class LaneClock implements EventClock {
-  private readonly cohort: Cohort;
+  private readonly batch: Batch;
   private readonly processes: readonly Process[];
   private readonly lane: number;
 
-  constructor(cohort: Cohort, processes: readonly Process[], lane: number) {
-    this.cohort = cohort;
+  constructor(batch: Batch, processes: readonly Process[], lane: number) {
+    this.batch = batch;
     this.processes = processes;
     this.lane = lane;
   }
@@ -83,15 +85,19 @@ class LaneClock implements EventClock {
   nextGap(index: number): number {
     const { counts, most, stream } = this.processes[index];
     const count = counts[this.lane];
-    return count < most ? -Math.log(uniformAt(stream, this.cohort.candidates[this.lane], count)) : Infinity;
+    return count < most ? -Math.log(uniformAt(stream, this.batch.candidates[this.lane], count)) : Infinity;
   }
 
   happened(index: number, time: number): boolean {
     const process = this.processes[index];
     const count = process.counts[this.lane]++;
-    if (count === process.room) this.makeRoom(index, time);
+    if (count === process.room) {
+      this.makeRoom(index, time);
+    }
     process.times[this.lane * process.room + count] = time;
-    if (process.terminal) this.cohort.endedAt[this.lane] = time;
+    if (process.terminal) {
+      this.batch.endedAt[this.lane] = time;
+    }
     return !process.terminal;
   }
 
@@ -99,9 +105,9 @@ class LaneClock implements EventClock {
     const process = this.processes[index];
     const { times, room, counts } = process;
     if (room >= MOST_EVENTS) {
-      const { name, place } = eventDefinition(this.cohort.plan, index);
+      const { name, place } = eventDefinition(this.batch.plan, index);
       const reason = `'${name}' is past the limit of ${MOST_EVENTS.toLocaleString('en')} events for one subject`;
-      failSubject(this.cohort, this.lane, { place, time, reason });
+      failSubject(this.batch, this.lane, { place, time, reason });
     }
     process.room = Math.min(4 * room, MOST_EVENTS);
     process.times = new Float64Array(counts.length * process.room);

@@ -2,8 +2,8 @@ import { namesIn } from '../../model/expression/expression.ts';
 import { branch, type Stream } from '../../numerics/random.ts';
 import { allocate } from '../../numerics/slab.ts';
 import type { Agenda } from '../agenda.ts';
+import { type Batch, candidateStream, failSubject, groupStream, isPooled, visitsLived } from '../batch.ts';
 import { codeCategories } from '../categories.ts';
-import { type Cohort, candidateStream, failSubject, groupStream, isPooled, visitsLived } from '../cohort.ts';
 import { outputDefinition } from '../outputs.ts';
 import { hasWindows } from '../subjects/visits.ts';
 import type { Sampler, Series } from './series.ts';
@@ -18,26 +18,26 @@ interface Channel {
   stream: Stream;
 }
 
-/** Turns what the kernel wrote for a cohort into its recorded values. */
+/** Turns what the kernel wrote for a batch into its recorded values. */
 export class Observer {
   readonly out: Float64Array;
-  private readonly cohort: Cohort;
+  private readonly batch: Batch;
   private readonly width: number;
   private readonly otherOffsets: readonly Int32Array[];
   private readonly channels: readonly Channel[];
   private readonly windows: boolean;
 
-  constructor(cohort: Cohort, agenda: Agenda, samplers: readonly Sampler[]) {
-    const { plan, group } = cohort;
+  constructor(batch: Batch, agenda: Agenda, samplers: readonly Sampler[]) {
+    const { plan, group } = batch;
     const screened = group.inclusion && isPooled(plan) ? namesIn(group.inclusion).map(({ name }) => name) : [];
-    this.cohort = cohort;
+    this.batch = batch;
     this.width = agenda.width;
     this.otherOffsets = agenda.otherOffsets;
-    this.out = new Float64Array(cohort.capacity * agenda.width);
+    this.out = new Float64Array(batch.capacity * agenda.width);
     this.windows = hasWindows(group);
     this.channels = group.series.map(({ output, visits }, index) => {
       const { name } = plan.outputs[output];
-      const stream = groupStream(cohort, 'observation', name);
+      const stream = groupStream(batch, 'observation', name);
       const series = {
         out: this.out,
         outAt: 0,
@@ -45,27 +45,31 @@ export class Observer {
         times: Float64Array.from(visits, (visit) => group.visits[visit].time),
         stream,
         subject: 0,
-        values: cohort.values[index],
+        values: batch.values[index],
         valuesAt: 0,
         from: 0,
         to: 0,
       };
-      const screeningBase = screened.includes(name) ? candidateStream(cohort, 'screening', name) : undefined;
+      const screeningBase = screened.includes(name) ? candidateStream(batch, 'screening', name) : undefined;
       return { sampler: samplers[output], series, visits, base: stream, screeningBase, stream };
     });
   }
 
-  /** Before anything is drawn for the cohort's replicate. */
+  /** Before anything is drawn for the batch's replicate. */
   begin(): void {
-    for (const channel of this.channels) channel.stream = branch(channel.base, this.cohort.replicate);
+    for (const channel of this.channels) {
+      channel.stream = branch(channel.base, this.batch.replicate);
+    }
   }
 
   /** Every series of every subject, as far as they live. */
   drawAll(): void {
-    const { cohort, channels } = this;
+    const { batch, channels } = this;
     for (let index = 0; index < channels.length; index++) {
       const { visits } = channels[index];
-      for (let lane = 0; lane < cohort.count; lane++) this.draw(lane, index, 0, visitsLived(cohort, lane, visits));
+      for (let lane = 0; lane < batch.count; lane++) {
+        this.draw(lane, index, 0, visitsLived(batch, lane, visits));
+      }
     }
   }
 
@@ -74,35 +78,42 @@ export class Observer {
    * need not be finite, as the log of a concentration before the first dose is not.
    */
   onSide(index: number, beforeDose: boolean): Float64Array {
-    const { cohort, out, width } = this;
-    const series = cohort.group.series[index];
-    if (series.beforeDose === beforeDose) return cohort.values[index];
+    const { batch, out, width } = this;
+    const series = batch.group.series[index];
+    if (series.beforeDose === beforeDose) {
+      return batch.values[index];
+    }
     const offsets = this.otherOffsets[index];
-    const { categories } = outputDefinition(cohort.plan, series.output);
+    const { categories } = outputDefinition(batch.plan, series.output);
     const codes = categories && codeCategories(categories).codes;
-    const values = allocate(Float64Array, cohort.count * offsets.length);
-    for (let lane = 0, cell = 0; lane < cohort.count; lane++) {
-      for (const offset of offsets) values[cell++] = out[lane * width + offset];
+    const values = allocate(Float64Array, batch.count * offsets.length);
+    for (let lane = 0, cell = 0; lane < batch.count; lane++) {
+      for (const offset of offsets) {
+        values[cell++] = out[lane * width + offset];
+      }
     }
     return codes ? values.map((value) => codes[value]) : values;
   }
 
   draw(lane: number, index: number, from: number, to: number): void {
-    const { cohort } = this;
+    const { batch } = this;
     const channel = this.channels[index];
     const { series, visits, screeningBase } = channel;
     series.outAt = lane * this.width;
     series.valuesAt = lane * visits.length;
-    series.subject = cohort.candidates[lane];
+    series.subject = batch.candidates[lane];
     if (this.windows) {
-      const at = lane * cohort.group.visits.length;
-      for (let record = Math.max(from - 1, 0); record < to; record++)
-        series.times[record] = cohort.visitTimes[at + visits[record]];
+      const at = lane * batch.group.visits.length;
+      for (let record = Math.max(from - 1, 0); record < to; record++) {
+        series.times[record] = batch.visitTimes[at + visits[record]];
+      }
     }
     if (screeningBase && from === 0 && to > 0) {
-      this.sample(lane, index, branch(screeningBase, cohort.replicate), 0, 1);
+      this.sample(lane, index, branch(screeningBase, batch.replicate), 0, 1);
       this.sample(lane, index, channel.stream, 1, to);
-    } else this.sample(lane, index, channel.stream, from, to);
+    } else {
+      this.sample(lane, index, channel.stream, from, to);
+    }
   }
 
   private sample(lane: number, index: number, stream: Stream, from: number, to: number): void {
@@ -111,8 +122,10 @@ export class Observer {
     series.from = from;
     series.to = to;
     const fault = sampler.draw(series);
-    if (!fault) return;
-    const { name, place } = outputDefinition(this.cohort.plan, this.cohort.group.series[index].output);
-    failSubject(this.cohort, lane, { place, time: series.times[fault.record], reason: `'${name}' ${fault.reason}` });
+    if (!fault) {
+      return;
+    }
+    const { name, place } = outputDefinition(this.batch.plan, this.batch.group.series[index].output);
+    failSubject(this.batch, lane, { place, time: series.times[fault.record], reason: `'${name}' ${fault.reason}` });
   }
 }

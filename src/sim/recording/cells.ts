@@ -1,13 +1,13 @@
 import type { RegressorCourse } from '../../model/kernel/kernel.ts';
 import { regressorCourse } from '../agenda.ts';
-import { type Cohort, periodAt, traitsAt } from '../cohort.ts';
+import { type Batch, periodAt, traitsAt } from '../batch.ts';
 import type { Course } from '../course.ts';
 import { countBefore } from '../times.ts';
 import type { RowColumn, SideColumn } from './columns.ts';
 import type { Layout } from './layout.ts';
 import type { RowTable } from './table.ts';
 
-/** Fills one column for a cohort, whose first subject's rows start at `firstRow[first]`. */
+/** Fills one column for a batch, whose first subject's rows start at `firstRow[first]`. */
 export type CellWriter = (firstRow: Int32Array, first: number) => void;
 
 type ValueAt = (time: number, lane: number, row: number) => number;
@@ -20,30 +20,32 @@ export function createCellWriter(
   column: RowColumn | SideColumn,
   index: number,
 ): CellWriter | undefined {
-  const { cohort } = course;
-  const { plan, group } = cohort;
+  const { batch } = course;
+  const { plan, group } = batch;
   const { planned } = layout;
   const byTime =
     (valueAt: ValueAt): CellWriter =>
     (firstRow, first) => {
       const values = table.values[index];
-      for (let lane = 0, row = firstRow[first]; lane < cohort.count; lane++) {
-        for (; row < firstRow[first + lane + 1]; row++) values[row] = valueAt(table.time[row], lane, row);
+      for (let lane = 0, row = firstRow[first]; lane < batch.count; lane++) {
+        for (; row < firstRow[first + lane + 1]; row++) {
+          values[row] = valueAt(table.time[row], lane, row);
+        }
       }
     };
   switch (column.kind) {
     case 'event':
       return undefined;
     case 'output':
-      return createOutputWriter(cohort, layout, table, column.index, index, (series) => cohort.values[series]);
+      return createOutputWriter(batch, layout, table, column.index, index, (series) => batch.values[series]);
     case 'side':
-      return createOutputWriter(cohort, layout, table, column.index, index, (series) =>
+      return createOutputWriter(batch, layout, table, column.index, index, (series) =>
         course.observer.onSide(series, column.beforeDose),
       );
     case 'regressor':
-      return byTime((time, lane) => regressorAt(regressorCourse(cohort, lane, column.index), time));
+      return byTime((time, lane) => regressorAt(regressorCourse(batch, lane, column.index), time));
     case 'trait':
-      return byTime((time, lane) => cohort.traits[traitsAt(cohort, lane, time) + column.index]);
+      return byTime((time, lane) => batch.traits[traitsAt(batch, lane, time) + column.index]);
     case 'occasion':
       return byTime((time) => periodAt(plan, time) + 1);
     case 'period':
@@ -60,34 +62,39 @@ export function createCellWriter(
 }
 
 function createOutputWriter(
-  cohort: Cohort,
+  batch: Batch,
   layout: Layout,
   table: RowTable,
   output: number,
   column: number,
   valuesOf: (series: number) => Float64Array,
 ): CellWriter {
-  const series = cohort.group.series.findIndex((one) => one.output === output);
-  const lloq = cohort.group.series[series]?.lloq ?? -Infinity;
+  const series = batch.group.series.findIndex((one) => one.output === output);
+  const lloq = batch.group.series[series]?.lloq ?? -Infinity;
   const { records, visits } = layout.planned;
-  const fillsRows = layout.regularTimes !== undefined && cohort.group.series[series]?.visits.length === visits.length;
+  const fillsRows = layout.regularTimes !== undefined && batch.group.series[series]?.visits.length === visits.length;
   return (firstRow, first) => {
-    const [from, to] = [firstRow[first], firstRow[first + cohort.count]];
+    const [from, to] = [firstRow[first], firstRow[first + batch.count]];
     const values = table.values[column];
-    if (series < 0) values.fill(Number.NaN, from, to);
-    else if (fillsRows && to - from === cohort.count * visits.length)
+    if (series < 0) {
+      values.fill(Number.NaN, from, to);
+    } else if (fillsRows && to - from === batch.count * visits.length) {
       values.set(valuesOf(series).subarray(0, to - from), from);
-    else copyRecords(cohort, valuesOf(series), series, records[series], table.planned, values, firstRow, first);
+    } else {
+      copyRecords(batch, valuesOf(series), series, records[series], table.planned, values, firstRow, first);
+    }
     const censored = table.censored[column];
     for (let row = from; censored && row < to; row++) {
       censored[row] = values[row] < lloq ? 1 : 0;
-      if (censored[row]) values[row] = lloq;
+      if (censored[row]) {
+        values[row] = lloq;
+      }
     }
   };
 }
 
 function copyRecords(
-  cohort: Cohort,
+  batch: Batch,
   drawn: Float64Array,
   series: number,
   records: Int32Array,
@@ -96,21 +103,28 @@ function copyRecords(
   firstRow: Int32Array,
   first: number,
 ): void {
-  const width = cohort.group.series[series].visits.length;
-  for (let lane = 0, row = firstRow[first]; lane < cohort.count; lane++) {
+  const width = batch.group.series[series].visits.length;
+  for (let lane = 0, row = firstRow[first]; lane < batch.count; lane++) {
     const end = firstRow[first + lane + 1];
     for (; row < end; row++) {
       const record = planned[row] < 0 ? -1 : records[planned[row]];
-      if (record < 0) values[row] = Number.NaN;
-      else values[row] = drawn[lane * width + record];
+      if (record < 0) {
+        values[row] = Number.NaN;
+      } else {
+        values[row] = drawn[lane * width + record];
+      }
     }
   }
 }
 
 function regressorAt({ times, values, linear }: RegressorCourse, time: number): number {
   const next = countBefore(times, time, true);
-  if (next === 0) return values[0];
-  if (!linear || next === times.length) return values[next - 1];
+  if (next === 0) {
+    return values[0];
+  }
+  if (!linear || next === times.length) {
+    return values[next - 1];
+  }
   return (
     values[next - 1] + ((values[next] - values[next - 1]) * (time - times[next - 1])) / (times[next] - times[next - 1])
   );

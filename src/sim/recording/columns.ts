@@ -78,6 +78,8 @@ export function constantValues(plan: SimulationPlan, regressor: number): number[
   const isStopped = plan.groups.some(({ stopTreatment }) =>
     stopTreatment?.regressors.some(({ index }) => index === regressor),
   );
-  if (isStopped || courses.some(({ values }) => values.length > 1)) return undefined;
+  if (isStopped || courses.some(({ values }) => values.length > 1)) {
+    return undefined;
+  }
   return courses.map(({ values }) => values[0]);
 }

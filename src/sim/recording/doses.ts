@@ -32,9 +32,9 @@ export class DoseTable {
     };
   }
 
-  /** Those of a cohort whose rows are laid out, as the subjects from `first` on. */
+  /** Those of a batch whose rows are laid out, as the subjects from `first` on. */
   write(course: Course, rows: RowTable, planned: PlannedRows, firstRow: Int32Array, first: number): void {
-    for (let lane = 0; lane < course.cohort.count; lane++) {
+    for (let lane = 0; lane < course.batch.count; lane++) {
       this.count = this.doses.first[first + lane];
       this.writeSubject(course, lane, rows, planned, firstRow[first + lane], firstRow[first + lane + 1]);
       this.doses.first[first + lane + 1] = this.count;
@@ -42,7 +42,7 @@ export class DoseTable {
   }
 
   private writeSubject(
-    { cohort, dosing }: Course,
+    { batch, dosing }: Course,
     lane: number,
     rows: RowTable,
     planned: PlannedRows,
@@ -55,15 +55,23 @@ export class DoseTable {
     let washout = 0;
     for (let position = 0; position <= dosing.doses.length; position++) {
       const dose = position < dosing.doses.length ? dosing.doses[position] : undefined;
-      const time = Math.min(dose?.time ?? Infinity, cohort.endedAt[lane]);
+      const time = Math.min(dose?.time ?? Infinity, batch.endedAt[lane]);
       for (; washout < washouts.length && !isBefore(time, washouts[washout]); washout++) {
-        while (row < end && isBefore(rows.time[row], washouts[washout])) row++;
+        while (row < end && isBefore(rows.time[row], washouts[washout])) {
+          row++;
+        }
         this.add(washouts[washout], Number.NaN, 1, 0, 0, row - firstRow);
       }
-      if (!dose || dose.time > time) break;
+      if (!dose || dose.time > time) {
+        break;
+      }
       const factor = factors ? factors[position] : 1;
-      if (factor === 0) continue;
-      while (row < end && comesFirst(rows, planned, row, time)) row++;
+      if (factor === 0) {
+        continue;
+      }
+      while (row < end && comesFirst(rows, planned, row, time)) {
+        row++;
+      }
       this.add(
         time,
         dose.amount * factor,
@@ -111,6 +119,8 @@ export class DoseTable {
 }
 
 function comesFirst(rows: RowTable, planned: PlannedRows, row: number, doseTime: number): boolean {
-  if (isBefore(rows.time[row], doseTime)) return true;
+  if (isBefore(rows.time[row], doseTime)) {
+    return true;
+  }
   return rows.planned[row] >= 0 && planned.beforeDose[rows.planned[row]] === 1 && !isBefore(doseTime, rows.time[row]);
 }

@@ -1,5 +1,5 @@
 import { isBefore } from '../../numerics/same-time.ts';
-import type { Cohort } from '../cohort.ts';
+import type { Batch } from '../batch.ts';
 import type { Course } from '../course.ts';
 import type { Events, EventTimes } from '../observation/events.ts';
 import type { GroupPlan } from '../plan.ts';
@@ -20,20 +20,27 @@ function planRows({ visits, series, treatments }: GroupPlan): PlannedRows {
   const BEFORE = 1;
   const AFTER = 2;
   const sides = new Uint8Array(visits.length);
-  for (const one of series) for (const visit of one.visits) sides[visit] |= one.beforeDose ? BEFORE : AFTER;
+  for (const one of series) {
+    for (const visit of one.visits) {
+      sides[visit] |= one.beforeDose ? BEFORE : AFTER;
+    }
+  }
   const firstRows: number[] = [];
   const rows: { visit: number; beforeDose: boolean }[] = [];
   for (const [visit, { time }] of visits.entries()) {
     firstRows.push(rows.length);
     const split = sides[visit] === BEFORE + AFTER && treatments.some(({ times }) => indexOfTime(times, time) >= 0);
-    if (split) rows.push({ visit, beforeDose: true });
+    if (split) {
+      rows.push({ visit, beforeDose: true });
+    }
     rows.push({ visit, beforeDose: sides[visit] === BEFORE });
   }
   firstRows.push(rows.length);
   const records = series.map((one) => {
     const onRows = new Int32Array(rows.length).fill(-1);
-    for (const [record, visit] of one.visits.entries())
+    for (const [record, visit] of one.visits.entries()) {
       onRows[one.beforeDose ? firstRows[visit] : firstRows[visit + 1] - 1] = record;
+    }
     return onRows;
   });
   return {
@@ -46,7 +53,7 @@ function planRows({ visits, series, treatments }: GroupPlan): PlannedRows {
 /** Lays out each subject's rows: their times, and the values of their events. */
 export class Layout {
   readonly planned: PlannedRows;
-  private readonly cohort: Cohort;
+  private readonly batch: Batch;
   private readonly table: RowTable;
   private readonly marks: Marks;
   private readonly events: Events;
@@ -54,8 +61,8 @@ export class Layout {
   readonly regularTimes?: Float64Array;
 
   constructor(course: Course, table: RowTable) {
-    const { plan, group } = course.cohort;
-    this.cohort = course.cohort;
+    const { plan, group } = course.batch;
+    this.batch = course.batch;
     this.events = course.events;
     this.table = table;
     this.planned = planRows(group);
@@ -65,14 +72,15 @@ export class Layout {
     }
   }
 
-  /** Adds the cohort's rows to the table, and notes where each subject's end, from `ends[at]` on. */
+  /** Adds the batch's rows to the table, and notes where each subject's end, from `ends[at]` on. */
   write(ends: Int32Array, at: number): void {
-    const { cohort, table, regularTimes } = this;
-    if (regularTimes) writeRegular(cohort, regularTimes, table, ends, at);
-    else if (this.marks.single && this.planned.visits.length === 0)
-      writeSurvival(cohort, this.events.processes[0], table, ends, at);
-    else {
-      for (let lane = 0; lane < cohort.count; lane++) {
+    const { batch, table, regularTimes } = this;
+    if (regularTimes) {
+      writeRegular(batch, regularTimes, table, ends, at);
+    } else if (this.marks.single && this.planned.visits.length === 0) {
+      writeSurvival(batch, this.events.processes[0], table, ends, at);
+    } else {
+      for (let lane = 0; lane < batch.count; lane++) {
         this.writeSubject(lane);
         ends[at + lane] = table.count;
       }
@@ -80,23 +88,31 @@ export class Layout {
   }
 
   private writeSubject(lane: number): void {
-    const { cohort, table, marks } = this;
-    const { visitTimes, missed } = cohort;
+    const { batch, table, marks } = this;
+    const { visitTimes, missed } = batch;
     const { visits } = this.planned;
-    const end = Math.min(cohort.leftAt[lane], cohort.endedAt[lane]);
+    const end = Math.min(batch.leftAt[lane], batch.endedAt[lane]);
     marks.gather(lane, end);
     table.reserve(visits.length + marks.count);
     const first = table.count;
-    const visitsAt = lane * cohort.group.visits.length;
+    const visitsAt = lane * batch.group.visits.length;
     let mark = 0;
     for (let row = 0; row < visits.length; row++) {
       const time = visitTimes[visitsAt + visits[row]];
-      if (time > end) break;
-      if (missed[visitsAt + visits[row]]) continue;
-      while (mark < marks.count && isBefore(marks.times[mark], time)) this.writeMark(mark++, first);
+      if (time > end) {
+        break;
+      }
+      if (missed[visitsAt + visits[row]]) {
+        continue;
+      }
+      while (mark < marks.count && isBefore(marks.times[mark], time)) {
+        this.writeMark(mark++, first);
+      }
       this.addRow(time, row);
     }
-    while (mark < marks.count) this.writeMark(mark++, first);
+    while (mark < marks.count) {
+      this.writeMark(mark++, first);
+    }
   }
 
   private addRow(time: number, planned: number): void {
@@ -104,7 +120,9 @@ export class Layout {
     const row = table.count++;
     table.time[row] = time;
     table.planned[row] = planned;
-    for (let event = this.cohort.plan.events.length - 1; event >= 0; event--) table.values[event][row] = Number.NaN;
+    for (let event = this.batch.plan.events.length - 1; event >= 0; event--) {
+      table.values[event][row] = Number.NaN;
+    }
   }
 
   /** On the last row, if that is of the same time and has room. */
@@ -116,15 +134,19 @@ export class Layout {
       last >= firstRow &&
       !isBefore(table.time[last], marks.times[mark]) &&
       (column < 0 || Number.isNaN(table.values[column][last]));
-    if (!fits) this.addRow(marks.times[mark], -1);
-    if (column >= 0) table.values[column][table.count - 1] = marks.values[mark];
+    if (!fits) {
+      this.addRow(marks.times[mark], -1);
+    }
+    if (column >= 0) {
+      table.values[column][table.count - 1] = marks.values[mark];
+    }
   }
 }
 
 // The two commonest layouts have loops of their own, which are several times as fast.
 
 function writeRegular(
-  { count, leftAt }: Cohort,
+  { count, leftAt }: Batch,
   times: Float64Array,
   table: RowTable,
   ends: Int32Array,
@@ -145,7 +167,7 @@ function writeRegular(
 }
 
 function writeSurvival(
-  { group, count, leftAt }: Cohort,
+  { group, count, leftAt }: Batch,
   { counts, times }: EventTimes,
   table: RowTable,
   ends: Int32Array,

@@ -1,5 +1,5 @@
 import { startTime } from '../agenda.ts';
-import type { Cohort } from '../cohort.ts';
+import type { Batch } from '../batch.ts';
 import type { Course } from '../course.ts';
 import { type Events, eventDefinition } from '../observation/events.ts';
 import { type FollowedEvent, type GroupPlan, lastTime, type SimulationPlan } from '../plan.ts';
@@ -18,7 +18,9 @@ function landmarks({ model, occasions }: SimulationPlan, group: GroupPlan): numb
     model.startTime === undefined &&
     !group.treatments.some(({ times }) => times[0] === start);
   const times = [...changes, ...(occasions?.starts ?? [])].map((time) => Math.max(time, earliest));
-  if (startsUnseen || group.stopTreatment?.regressors.length) times.push(start);
+  if (startsUnseen || group.stopTreatment?.regressors.length) {
+    times.push(start);
+  }
   return distinctTimes(times).filter((time) => time <= last);
 }
 
@@ -33,14 +35,14 @@ export class Marks {
   readonly possible: boolean;
   /** Whether each has exactly one: a single event's time, or else the end of its follow-up. */
   readonly single: boolean;
-  private readonly cohort: Cohort;
+  private readonly batch: Batch;
   private readonly events: Events;
   private readonly landmarks: readonly number[];
   private readonly mostEvents: readonly number[];
 
-  constructor({ cohort, events }: Course) {
-    const { plan, group } = cohort;
-    this.cohort = cohort;
+  constructor({ batch, events }: Course) {
+    const { plan, group } = batch;
+    this.batch = batch;
     this.events = events;
     this.landmarks = landmarks(plan, group);
     this.mostEvents = group.followed.map(({ event, terminal }) =>
@@ -53,18 +55,21 @@ export class Marks {
 
   /** For a subject whose records stop at `end`. */
   gather(lane: number, end: number): void {
-    const { landmarks, cohort } = this;
-    const { followed, stopTreatment } = cohort.group;
+    const { landmarks, batch } = this;
+    const { followed, stopTreatment } = batch.group;
     this.count = 0;
     for (let index = 0; index < landmarks.length && landmarks[index] <= end; index++) {
       this.add(landmarks[index], -1, 0);
     }
-    if (stopTreatment && cohort.stoppedAt[lane] <= Math.min(end, stopTreatment.until)) {
-      this.add(cohort.stoppedAt[lane], -1, 0);
+    if (stopTreatment && batch.stoppedAt[lane] <= Math.min(end, stopTreatment.until)) {
+      this.add(batch.stoppedAt[lane], -1, 0);
     }
     for (let index = 0; index < followed.length; index++) {
-      if (followed[index].assessments) this.markAssessments(lane, followed[index], this.mostEvents[index]);
-      else this.markEvents(lane, followed[index], this.mostEvents[index], end);
+      if (followed[index].assessments) {
+        this.markAssessments(lane, followed[index], this.mostEvents[index]);
+      } else {
+        this.markEvents(lane, followed[index], this.mostEvents[index], end);
+      }
     }
   }
 
@@ -72,26 +77,35 @@ export class Marks {
   private markEvents(lane: number, { event, until }: FollowedEvent, most: number, end: number): void {
     const { counts, times, room } = this.events.processes[event];
     let seen = 0;
-    for (; seen < counts[lane] && times[lane * room + seen] <= end; seen++)
+    for (; seen < counts[lane] && times[lane * room + seen] <= end; seen++) {
       this.add(times[lane * room + seen], event, 1);
-    if (seen < most) this.add(Math.max(Math.min(until, end), 0), event, 0);
+    }
+    if (seen < most) {
+      this.add(Math.max(Math.min(until, end), 0), event, 0);
+    }
   }
 
   /** At each assessment, a 1 for each event since the one before, or else a 0. */
   private markAssessments(lane: number, { event, terminal, assessments = [] }: FollowedEvent, most: number): void {
     const { counts, times, room } = this.events.processes[event];
-    const { leftAt, endedAt } = this.cohort;
+    const { leftAt, endedAt } = this.batch;
     const attended = countBefore(
       assessments,
       terminal && counts[lane] > 0 ? leftAt[lane] : Math.min(leftAt[lane], endedAt[lane]),
       true,
     );
-    if (attended === 0) this.add(0, event, 0);
+    if (attended === 0) {
+      this.add(0, event, 0);
+    }
     for (let assessment = 0, seen = 0; assessment < attended && seen < most; assessment++) {
       const time = assessments[assessment];
       const before = seen;
-      for (; seen < counts[lane] && times[lane * room + seen] <= time; seen++) this.add(time, event, 1);
-      if (seen === before) this.add(time, event, 0);
+      for (; seen < counts[lane] && times[lane * room + seen] <= time; seen++) {
+        this.add(time, event, 1);
+      }
+      if (seen === before) {
+        this.add(time, event, 0);
+      }
     }
   }
 

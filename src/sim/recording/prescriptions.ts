@@ -23,24 +23,26 @@ export class PrescriptionTable {
     };
   }
 
-  /** Those of a cohort, as the subjects from `firstSubject` on. */
-  write({ cohort, dosing, rules }: Course, firstSubject: number): void {
+  /** Those of a batch, as the subjects from `firstSubject` on. */
+  write({ batch, dosing, rules }: Course, firstSubject: number): void {
     const { first, time, treatment, factor, until } = this.table;
-    const { treatments, visits } = cohort.group;
+    const { treatments, visits } = batch.group;
     let count = first[firstSubject];
     const add = (lane: number, index: number, from: number, amount: number): void => {
       time[count] = from;
       treatment[count] = index;
       factor[count++] = dosing.factorOf(lane, index, amount);
     };
-    for (let lane = 0; lane < cohort.count; lane++) {
-      const end = Math.min(cohort.stoppedAt[lane], cohort.endedAt[lane]);
+    for (let lane = 0; lane < batch.count; lane++) {
+      const end = Math.min(batch.stoppedAt[lane], batch.endedAt[lane]);
       for (let index = 0; dosing.factors && index < treatments.length; index++) {
         add(lane, index, -Infinity, dosing.amounts[lane * treatments.length + index]);
         const decisions = treatments[index].titration?.visits;
         for (let decision = 0; rules && decisions && decision < decisions.length; decision++) {
-          const from = cohort.visitTimes[lane * visits.length + decisions[decision]];
-          if (from < end) add(lane, index, from, rules.amountAfter(lane, index, decision));
+          const from = batch.visitTimes[lane * visits.length + decisions[decision]];
+          if (from < end) {
+            add(lane, index, from, rules.amountAfter(lane, index, decision));
+          }
         }
       }
       until[firstSubject + lane] = end;

@@ -1,7 +1,7 @@
 import { branch, type Stream, uniformAt } from '../../numerics/random.ts';
 import type { Column, Trial } from '../../trial/trial.ts';
 import { washouts } from '../agenda.ts';
-import type { Cohort } from '../cohort.ts';
+import type { Batch } from '../batch.ts';
 import type { Course } from '../course.ts';
 import { type GroupPlan, type SimulationPlan, totalSize } from '../plan.ts';
 import { entryStream, entryTime } from '../subjects/accrual.ts';
@@ -21,7 +21,7 @@ import { Layout } from './layout.ts';
 import { PrescriptionTable } from './prescriptions.ts';
 import { RowTable } from './table.ts';
 
-/** Writes cohorts, in order, into the arrays of one trial, which the next replicate writes over. */
+/** Writes batches, in order, into the arrays of one trial, which the next replicate writes over. */
 export class Recorder {
   private readonly plan: SimulationPlan;
   private readonly subjectCount: number;
@@ -71,55 +71,75 @@ export class Recorder {
         (column) => (column.kind === 'output' || column.kind === 'side') && isCensored(plan, column.index),
       ),
     );
-    if (washouts(plan).length > 0 || groups.some(({ treatments }) => treatments.length > 0))
+    if (washouts(plan).length > 0 || groups.some(({ treatments }) => treatments.length > 0)) {
       this.doses = new DoseTable(plan, subjectCount);
-    if (this.doses) this.prescriptions = new PrescriptionTable(plan, subjectCount);
+    }
+    if (this.doses) {
+      this.prescriptions = new PrescriptionTable(plan, subjectCount);
+    }
     this.firstRow = new Int32Array(subjectCount + 1);
     this.leftAt = new Float64Array(subjectCount);
-    if (plan.accrual) this.entry = new Float64Array(subjectCount);
+    if (plan.accrual) {
+      this.entry = new Float64Array(subjectCount);
+    }
   }
 
-  /** A function that adds the course's cohort, as it then stands, to the trial. */
+  /** A function that adds the course's batch, as it then stands, to the trial. */
   writerFor(course: Course): () => void {
-    const { cohort } = course;
+    const { batch } = course;
     const { rows, firstRow, doses } = this;
     const layout = new Layout(course, rows);
     const cellWriters = [...this.columns, ...this.sides].flatMap(
       (column, index) => createCellWriter(course, layout, rows, column, index) ?? [],
     );
-    const entries = entryStream(cohort);
+    const entries = entryStream(batch);
     this.dosesAsPlanned &&= !course.dosing.factors;
     return () => {
       const first = this.written;
-      if (!this.settled) layout.write(firstRow, first + 1);
-      if (!this.settled || !this.dosesAsPlanned) doses?.write(course, rows, layout.planned, firstRow, first);
+      if (!this.settled) {
+        layout.write(firstRow, first + 1);
+      }
+      if (!this.settled || !this.dosesAsPlanned) {
+        doses?.write(course, rows, layout.planned, firstRow, first);
+      }
       this.prescriptions?.write(course, first);
-      for (const writeCells of cellWriters) writeCells(firstRow, first);
-      this.writeSubjects(cohort, first);
-      this.writeEntries(cohort, branch(entries, cohort.replicate), first);
-      this.written += cohort.count;
+      for (const writeCells of cellWriters) {
+        writeCells(firstRow, first);
+      }
+      this.writeSubjects(batch, first);
+      this.writeEntries(batch, branch(entries, batch.replicate), first);
+      this.written += batch.count;
     };
   }
 
-  private writeSubjects({ count, traits, group, leftAt, endedAt }: Cohort, first: number): void {
+  private writeSubjects({ count, traits, group, leftAt, endedAt }: Batch, first: number): void {
     const stride = group.periods.length * this.plan.traits.length;
     for (const { trait, values } of this.traitColumns) {
-      for (let lane = 0; lane < count; lane++) values[first + lane] = traits[lane * stride + trait];
+      for (let lane = 0; lane < count; lane++) {
+        values[first + lane] = traits[lane * stride + trait];
+      }
     }
-    for (let lane = 0; lane < count; lane++) this.leftAt[first + lane] = Math.min(leftAt[lane], endedAt[lane]);
+    for (let lane = 0; lane < count; lane++) {
+      this.leftAt[first + lane] = Math.min(leftAt[lane], endedAt[lane]);
+    }
   }
 
-  private writeEntries({ count, candidates }: Cohort, stream: Stream, first: number): void {
+  private writeEntries({ count, candidates }: Batch, stream: Stream, first: number): void {
     const { entry, subjectCount } = this;
     const { accrual } = this.plan;
-    if (!entry || !accrual) return;
-    for (let lane = 0; lane < count; lane++)
+    if (!entry || !accrual) {
+      return;
+    }
+    for (let lane = 0; lane < count; lane++) {
       entry[first + lane] = entryTime(accrual, subjectCount * uniformAt(stream, candidates[lane], 0));
+    }
   }
 
   begin(): void {
     this.written = 0;
-    if (!this.settled) this.rows.count = 0;
+    if (!this.settled) {
+      this.rows.count = 0;
+    }
   }
 
   private columnAt(index: number, sides?: Column['sides']): Column {
@@ -176,7 +196,9 @@ export function firstIds({ groups, sameSubjects }: SimulationPlan): number[] {
 function constantRegressors(plan: SimulationPlan): [string, Column][] {
   return rowColumns(plan).flatMap((column): [string, Column][] => {
     const byGroup = column.kind === 'regressor' && constantValues(plan, column.index);
-    if (!byGroup) return [];
+    if (!byGroup) {
+      return [];
+    }
     const values = plan.groups.flatMap(({ size }, group) => new Array<number>(size).fill(byGroup[group]));
     return [[column.name, { values: Float64Array.from(values) }]];
   });

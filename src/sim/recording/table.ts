@@ -20,7 +20,9 @@ export class RowTable {
   /** Makes room for that many more rows. */
   reserve(more: number): void {
     const needed = this.count + more;
-    if (needed <= this.time.length) return;
+    if (needed <= this.time.length) {
+      return;
+    }
     if (this.count > LIMITS.recordsPerTrial) {
       throw new RunError(
         `events took a trial past the limit of ${LIMITS.recordsPerTrial.toLocaleString('en')} records`,

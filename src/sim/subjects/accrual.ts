@@ -1,5 +1,5 @@
 import type { Stream } from '../../numerics/random.ts';
-import { candidateStream } from '../cohort.ts';
+import { candidateStream } from '../batch.ts';
 import type { Accrual } from '../plan.ts';
 
 /** Column 0 is how far through recruitment each candidate enters, as a share of all the subjects. */
@@ -13,7 +13,9 @@ export function entryTime({ times, rates }: Accrual, entered: number): number {
   let piece = 0;
   for (; piece < times.length - 1; piece++) {
     const inPiece = rates[piece] * (times[piece + 1] - times[piece]);
-    if (rest < inPiece) break;
+    if (rest < inPiece) {
+      break;
+    }
     rest -= inPiece;
   }
   return times[piece] + rest / rates[piece];

@@ -1,7 +1,7 @@
 import { normalCdf, normalQuantile } from '../../numerics/distributions.ts';
 import { branch, normalAt, permutation, type Stream, uniformAt } from '../../numerics/random.ts';
+import { type Batch, candidateStream, failSubject, shown } from '../batch.ts';
 import { pickCategory, probabilityFault } from '../categories.ts';
-import { type Cohort, candidateStream, failSubject, shown } from '../cohort.ts';
 import type { CovariatePlan, Quantity, SubjectFile } from '../plan.ts';
 import { compileQuantity, type Formula } from '../quantity.ts';
 
@@ -9,27 +9,27 @@ import { compileQuantity, type Formula } from '../quantity.ts';
 type Draw = (known: Float64Array, stream: Stream, candidate: number) => number | string;
 
 /** Fills in one period's covariates, among the traits of every lane. */
-export function createCovariateDraw(cohort: Cohort, period: number): () => void {
-  const { plan, group, traits, candidates } = cohort;
+export function createCovariateDraw(batch: Batch, period: number): () => void {
+  const { plan, group, traits, candidates } = batch;
   const variables = plan.traits.slice(0, plan.covariateCount);
   const compile = (quantity: Quantity): Formula => compileQuantity(quantity, variables);
-  const rowOf = group.file ? createRowPicker(cohort, group.file) : () => 0;
+  const rowOf = group.file ? createRowPicker(batch, group.file) : () => 0;
   const steps = group.periods[period].covariates.map((covariate) => ({
     covariate,
     draw: createDraw(covariate, compile, rowOf),
-    base: candidateStream(cohort, 'covariate', variables[covariate.trait].name),
+    base: candidateStream(batch, 'covariate', variables[covariate.trait].name),
   }));
   const known = new Float64Array(plan.covariateCount);
   return () => {
-    const streams = steps.map(({ base }) => branch(base, cohort.replicate));
-    for (let lane = 0; lane < cohort.count; lane++) {
+    const streams = steps.map(({ base }) => branch(base, batch.replicate));
+    for (let lane = 0; lane < batch.count; lane++) {
       const at = (lane * group.periods.length + period) * plan.traits.length;
       for (let step = 0; step < steps.length; step++) {
         const { trait, place } = steps[step].covariate;
         const value = steps[step].draw(known, streams[step], candidates[lane]);
         if (typeof value === 'string') {
           const drawn = steps.slice(0, step).map(({ covariate }) => covariate.trait);
-          failSubject(cohort, lane, { place, drawn, reason: `'${variables[trait].name}' ${value}` });
+          failSubject(batch, lane, { place, drawn, reason: `'${variables[trait].name}' ${value}` });
         }
         known[trait] = traits[at + trait] = value;
       }
@@ -77,7 +77,9 @@ function rangeFault(min: number, max: number): string {
 function createCategoryDraw(values: readonly number[], formulas: readonly Formula[]): Draw {
   const probabilities = new Float64Array(values.length);
   return (known, stream, candidate) => {
-    for (let category = 0; category < values.length; category++) probabilities[category] = formulas[category](known);
+    for (let category = 0; category < values.length; category++) {
+      probabilities[category] = formulas[category](known);
+    }
     return (
       probabilityFault(probabilities, 0, values.length) ??
       values[pickCategory(probabilities, 0, values.length, uniformAt(stream, candidate, 0))]
@@ -91,12 +93,18 @@ function createNormalDraw(kind: 'normal' | 'lognormal', [middle, spread, lowest,
   return (known, stream, candidate) => {
     const mean = toNormal(middle(known));
     const sd = spread(known);
-    if (!Number.isFinite(mean)) return `has a ${kind === 'normal' ? 'mean' : 'median'} of ${shown(middle(known))}`;
-    if (!(sd >= 0 && sd < Infinity)) return `has an sd of ${shown(sd)}`;
+    if (!Number.isFinite(mean)) {
+      return `has a ${kind === 'normal' ? 'mean' : 'median'} of ${shown(middle(known))}`;
+    }
+    if (!(sd >= 0 && sd < Infinity)) {
+      return `has an sd of ${shown(sd)}`;
+    }
     const min = lowest(known);
     const max = highest(known);
     const value = fromNormal(mean + sd * normalAt(stream, candidate, 0));
-    if (value >= min && value <= max) return value;
+    if (value >= min && value <= max) {
+      return value;
+    }
     // Keeping a draw that lands inside, and drawing the rest from the truncated law, gives exactly that law.
     const z = truncatedNormal(
       (toNormal(min) - mean) / sd,
@@ -111,23 +119,29 @@ function createNormalDraw(kind: 'normal' | 'lognormal', [middle, spread, lowest,
 
 /** By inversion, in the lower tail, where probabilities keep their digits. */
 function truncatedNormal(low: number, high: number, uniform: number): number {
-  if (low > 0 && high > 0) return -truncatedNormal(-high, -low, uniform);
+  if (low > 0 && high > 0) {
+    return -truncatedNormal(-high, -low, uniform);
+  }
   const below = normalCdf(low);
   return normalQuantile(below + uniform * (normalCdf(high) - below));
 }
 
 /** The row of the subjects' file that a candidate is. */
-function createRowPicker(cohort: Cohort, { rows, sampling }: SubjectFile): (candidate: number) => number {
-  if (sampling === 'order') return (candidate) => candidate;
-  const base = candidateStream(cohort, 'row');
+function createRowPicker(batch: Batch, { rows, sampling }: SubjectFile): (candidate: number) => number {
+  if (sampling === 'order') {
+    return (candidate) => candidate;
+  }
+  const base = candidateStream(batch, 'row');
   let replicate = Number.NaN;
   let stream = base;
   let order: Int32Array | undefined;
   return (candidate) => {
-    if (replicate !== cohort.replicate) {
-      replicate = cohort.replicate;
+    if (replicate !== batch.replicate) {
+      replicate = batch.replicate;
       stream = branch(base, replicate);
-      if (sampling === 'shuffle') order = permutation(stream, rows);
+      if (sampling === 'shuffle') {
+        order = permutation(stream, rows);
+      }
     }
     return order ? order[candidate] : Math.floor(uniformAt(stream, candidate, 0) * rows);
   };

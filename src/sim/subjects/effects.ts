@@ -1,6 +1,6 @@
 import type { RandomEffect } from '../../model/ir/model.ts';
 import { branch, normalAt, type Stream, streamAt } from '../../numerics/random.ts';
-import { type Cohort, candidateStream, groupStream } from '../cohort.ts';
+import { type Batch, candidateStream, groupStream } from '../batch.ts';
 import { compileEffectFactor } from '../parameters.ts';
 
 /** Draws the model's random effects, at the levels that the trial gives them. */
@@ -14,11 +14,11 @@ export class EffectDraw {
   private readonly factor: Float64Array;
   private readonly normals: Float64Array;
 
-  constructor(cohort: Cohort) {
-    const { model, levels, parameters } = cohort.plan;
+  constructor(batch: Batch) {
+    const { model, levels, parameters } = batch.plan;
     const effects = parameters.randomEffects ? model.effects : [];
     const meanings = effects.map(({ level }) => levels[level]);
-    this.streams = this.bases = effects.map((effect) => effectStream(cohort, effect));
+    this.streams = this.bases = effects.map((effect) => effectStream(batch, effect));
     this.bySubject = Int32Array.from(meanings, (meaning) => Number(levels.id === 'subject' && meaning !== 'group'));
     this.byPeriod = Int32Array.from(meanings, (meaning) => Number(meaning === 'occasion'));
     this.writeFactor = effects.length > 0 ? compileEffectFactor(model) : () => true;
@@ -37,15 +37,21 @@ export class EffectDraw {
     for (let i = 0; i < n; i++) {
       normals[i] = normalAt(streams[i], Math.imul(bySubject[i], candidate), Math.imul(byPeriod[i], period));
       let effect = 0;
-      for (let j = 0; j <= i; j++) effect += factor[i * n + j] * normals[j];
+      for (let j = 0; j <= i; j++) {
+        effect += factor[i * n + j] * normals[j];
+      }
       into[at + i] = effect;
     }
   }
 }
 
-function effectStream(cohort: Cohort, { name, level }: RandomEffect): Stream {
-  const { levels } = cohort.plan;
-  if (levels[level] === 'group') return groupStream(cohort, 'effect', level, name);
-  if (levels.id === 'trial') return streamAt(cohort.seed, 'trial', 'effect', level, name);
-  return candidateStream(cohort, 'effect', level, name);
+function effectStream(batch: Batch, { name, level }: RandomEffect): Stream {
+  const { levels } = batch.plan;
+  if (levels[level] === 'group') {
+    return groupStream(batch, 'effect', level, name);
+  }
+  if (levels.id === 'trial') {
+    return streamAt(batch.seed, 'trial', 'effect', level, name);
+  }
+  return candidateStream(batch, 'effect', level, name);
 }

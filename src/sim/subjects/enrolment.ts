@@ -1,5 +1,5 @@
 import { InputError } from '../../errors/input-error.ts';
-import { isPooled } from '../cohort.ts';
+import { isPooled } from '../batch.ts';
 import type { Engine } from '../course.ts';
 import { type GroupPlan, type SimulationPlan, totalSize } from '../plan.ts';
 import { createScreens, SCREENED_AT_ONCE } from './screening.ts';
@@ -48,7 +48,9 @@ function createRecruiter(
 ): Recruit {
   const enrolled = new Int32Array(count).map((_, index) => index);
   const inclusion = groups[0]?.inclusion;
-  if (!inclusion || count === 0) return () => enrolled;
+  if (!inclusion || count === 0) {
+    return () => enrolled;
+  }
   const screens = groups.flatMap((group) => createScreens(plan, group, inclusion, engine, seed));
   const { file, name } = groups[0];
   const available = file && file.sampling !== 'replace' ? file.rows : Infinity;
@@ -65,10 +67,16 @@ function createRecruiter(
         );
       }
       const batch = Math.min(SCREENED_AT_ONCE, available - tried);
-      for (let lane = 0; lane < batch; lane++) waiting[lane] = tried++;
+      for (let lane = 0; lane < batch; lane++) {
+        waiting[lane] = tried++;
+      }
       let qualified: Int32Array = waiting.subarray(0, batch);
-      for (const screen of screens) qualified = screen(replicate, parameters, qualified);
-      for (let index = 0; index < qualified.length && found < count; index++) enrolled[found++] = qualified[index];
+      for (const screen of screens) {
+        qualified = screen(replicate, parameters, qualified);
+      }
+      for (let index = 0; index < qualified.length && found < count; index++) {
+        enrolled[found++] = qualified[index];
+      }
     }
     return enrolled;
   };

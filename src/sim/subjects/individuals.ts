@@ -3,8 +3,8 @@ import type { Leaf } from '../../model/ir/dependence.ts';
 import { type CompiledNodes, compileNodes } from '../../model/ir/emit.ts';
 import type { Covariate } from '../../model/ir/model.ts';
 import { branch, type Stream, uniformAt } from '../../numerics/random.ts';
+import { type Batch, candidateStream, failSubject, shown } from '../batch.ts';
 import { codeCategories, pickCategory, probabilityFault } from '../categories.ts';
-import { type Cohort, candidateStream, failSubject, shown } from '../cohort.ts';
 import { applyOverrides } from '../parameters.ts';
 import type { SimulationPlan } from '../plan.ts';
 import { createCovariateDraw } from './covariates.ts';
@@ -27,9 +27,9 @@ interface Latent {
   stream: Stream;
 }
 
-/** Draws who the subjects of a cohort are: their covariates, random effects, latent classes and so their inputs. */
+/** Draws who the subjects of a batch are: their covariates, random effects, latent classes and so their inputs. */
 export class Individuals {
-  private readonly cohort: Cohort;
+  private readonly batch: Batch;
   private readonly drawCovariates: readonly (() => void)[];
   /** Constant covariates are written to every lane once. */
   private readonly constantCovariates: boolean;
@@ -44,12 +44,12 @@ export class Individuals {
   private readonly effectsAt: number;
   private readonly evaluate: CompiledNodes;
 
-  constructor(cohort: Cohort) {
-    const { plan, group } = cohort;
+  constructor(batch: Batch) {
+    const { plan, group } = batch;
     const { model, parameters } = plan;
-    this.cohort = cohort;
-    this.drawCovariates = group.periods.map((_, period) => createCovariateDraw(cohort, period));
-    this.effects = new EffectDraw(cohort);
+    this.batch = batch;
+    this.drawCovariates = group.periods.map((_, period) => createCovariateDraw(batch, period));
+    this.effects = new EffectDraw(batch);
     this.effectsAt = model.parameters.length + model.covariates.length;
     this.leaves = new Float64Array(this.effectsAt + model.effects.length);
     const slotOf = ({ kind, index }: Leaf): number =>
@@ -59,9 +59,10 @@ export class Individuals {
     for (const [index, covariate] of model.covariates.entries()) {
       const slot = model.parameters.length + index;
       const trait = plan.traits.slice(0, plan.covariateCount).findIndex(({ name }) => name === covariate.name);
-      if (trait >= 0) this.supplied.push({ slot, trait, categoryOf: categoryLookup(plan, trait, covariate) });
-      else if (covariate.probabilities) {
-        const base = candidateStream(cohort, 'class', covariate.name);
+      if (trait >= 0) {
+        this.supplied.push({ slot, trait, categoryOf: categoryLookup(plan, trait, covariate) });
+      } else if (covariate.probabilities) {
+        const base = candidateStream(batch, 'class', covariate.name);
         const evaluate = compileNodes(model.graph, covariate.probabilities, slotOf);
         const probabilities = new Float64Array(covariate.probabilities.length);
         this.latent.push({ slot, covariate, evaluate, probabilities, base, stream: base });
@@ -73,26 +74,32 @@ export class Individuals {
   }
 
   draw(parameters: Float64Array): void {
-    const { cohort, leaves } = this;
-    const fresh = cohort.count > this.lanesDrawn;
-    this.lanesDrawn = Math.max(this.lanesDrawn, cohort.count);
-    if (this.constant && !fresh) return;
-    for (const latent of this.latent) latent.stream = branch(latent.base, cohort.replicate);
-    for (const [period, { parameters: overrides }] of cohort.group.periods.entries()) {
+    const { batch, leaves } = this;
+    const fresh = batch.count > this.lanesDrawn;
+    this.lanesDrawn = Math.max(this.lanesDrawn, batch.count);
+    if (this.constant && !fresh) {
+      return;
+    }
+    for (const latent of this.latent) {
+      latent.stream = branch(latent.base, batch.replicate);
+    }
+    for (const [period, { parameters: overrides }] of batch.group.periods.entries()) {
       leaves.set(parameters);
-      this.effects.begin(cohort.replicate, applyOverrides(leaves, cohort.group.parameters));
+      this.effects.begin(batch.replicate, applyOverrides(leaves, batch.group.parameters));
       applyOverrides(leaves, overrides);
-      if (fresh || !this.constantCovariates) this.drawCovariates[period]();
+      if (fresh || !this.constantCovariates) {
+        this.drawCovariates[period]();
+      }
       this.drawInputs(period);
     }
   }
 
   private drawInputs(period: number): void {
-    const { cohort, leaves, supplied, latent, effects, effectsAt, evaluate } = this;
-    const { plan, traits, inputs, candidates } = cohort;
-    const periodCount = cohort.group.periods.length;
+    const { batch, leaves, supplied, latent, effects, effectsAt, evaluate } = this;
+    const { plan, traits, inputs, candidates } = batch;
+    const periodCount = batch.group.periods.length;
     const inputCount = plan.model.inputs.length;
-    for (let lane = 0; lane < cohort.count; lane++) {
+    for (let lane = 0; lane < batch.count; lane++) {
       const row = lane * periodCount + period;
       const at = row * plan.traits.length;
       for (let covariate = 0; covariate < supplied.length; covariate++) {
@@ -106,38 +113,44 @@ export class Individuals {
       evaluate(leaves, traits, at + plan.covariateCount);
       for (let input = 0; input < inputCount; input++) {
         const value = traits[at + plan.covariateCount + input];
-        if (!Number.isFinite(value)) this.failInput(lane, input, value);
+        if (!Number.isFinite(value)) {
+          this.failInput(lane, input, value);
+        }
         inputs[row * inputCount + input] = value;
       }
     }
   }
 
   private categoryAt(lane: number, at: number, trait: number, categoryOf: ReadonlyMap<number, number>): number {
-    const value = this.cohort.traits[at + trait];
+    const value = this.batch.traits[at + trait];
     const category = categoryOf.get(value);
-    if (category !== undefined) return category;
-    const { name } = this.cohort.plan.traits[trait];
-    const place = this.cohort.plan.model.covariates.find((covariate) => covariate.name === name)?.place;
+    if (category !== undefined) {
+      return category;
+    }
+    const { name } = this.batch.plan.traits[trait];
+    const place = this.batch.plan.model.covariates.find((covariate) => covariate.name === name)?.place;
     return this.failCovariate(lane, place, `'${name}' has no category ${shown(value)}`);
   }
 
   private drawClass(lane: number, { slot, covariate, evaluate, probabilities, stream }: Latent): number {
-    const { cohort, leaves } = this;
+    const { batch, leaves } = this;
     evaluate(leaves, probabilities, 0);
     const fault = probabilityFault(probabilities, 0, probabilities.length);
-    if (fault) this.failCovariate(lane, covariate.place, `'${covariate.name}' ${fault}`);
-    leaves[slot] = pickCategory(probabilities, 0, probabilities.length, uniformAt(stream, cohort.candidates[lane], 0));
+    if (fault) {
+      this.failCovariate(lane, covariate.place, `'${covariate.name}' ${fault}`);
+    }
+    leaves[slot] = pickCategory(probabilities, 0, probabilities.length, uniformAt(stream, batch.candidates[lane], 0));
     return leaves[slot];
   }
 
   private failCovariate(lane: number, place: Place | undefined, reason: string): never {
-    const drawn = Array.from({ length: this.cohort.plan.covariateCount }, (_, trait) => trait);
-    return failSubject(this.cohort, lane, { place, reason, drawn });
+    const drawn = Array.from({ length: this.batch.plan.covariateCount }, (_, trait) => trait);
+    return failSubject(this.batch, lane, { place, reason, drawn });
   }
 
   private failInput(lane: number, input: number, value: number): never {
-    const { name, place } = this.cohort.plan.model.inputs[input];
-    return failSubject(this.cohort, lane, { place, reason: `'${name}' is ${value}` });
+    const { name, place } = this.batch.plan.model.inputs[input];
+    return failSubject(this.batch, lane, { place, reason: `'${name}' is ${value}` });
   }
 }
 
@@ -146,7 +159,9 @@ function categoryLookup(
   trait: number,
   { categories }: Covariate,
 ): Map<number, number> | undefined {
-  if (!categories) return undefined;
+  if (!categories) {
+    return undefined;
+  }
   const { levels } = plan.traits[trait];
   const codes = levels ? categories.map((category) => levels.indexOf(category)) : codeCategories(categories).codes;
   return new Map(codes.map((code, category) => [code, category]));

@@ -1,6 +1,6 @@
 import { compileExpression, type ExpressionVariable } from '../../model/expression/compile.ts';
 import { type Expression, namesIn } from '../../model/expression/expression.ts';
-import { type Cohort, createCohort, forEachCohort, readTraits } from '../cohort.ts';
+import { type Batch, createBatch, forEachBatch, readTraits } from '../batch.ts';
 import { Course, type Engine } from '../course.ts';
 import { outputLevels } from '../outputs.ts';
 import type { GroupPlan, SimulationPlan } from '../plan.ts';
@@ -39,14 +39,14 @@ export function createScreens(
   const plain = criteriaOf(inclusion).filter(isPlain);
   const screens: Screen[] = [];
   if (plain.length > 0) {
-    const cohort = createCohort(plan, { ...group, series: [] }, seed, SCREENED_AT_ONCE);
-    screens.push(createScreen(cohort, plain, covariates, createCovariateDraw(cohort, 0)));
+    const batch = createBatch(plan, { ...group, series: [] }, seed, SCREENED_AT_ONCE);
+    screens.push(createScreen(batch, plain, covariates, createCovariateDraw(batch, 0)));
   }
   if (!isPlain(inclusion)) {
-    const cohort = createCohort(plan, untilScreened(plan, group, inclusion), seed, SCREENED_AT_ONCE);
-    const course = new Course(cohort, engine);
-    const variables = inclusionVariables(plan, cohort.group.series);
-    screens.push(createScreen(cohort, [inclusion], variables, (parameters) => course.run(parameters)));
+    const batch = createBatch(plan, untilScreened(plan, group, inclusion), seed, SCREENED_AT_ONCE);
+    const course = new Course(batch, engine);
+    const variables = inclusionVariables(plan, batch.group.series);
+    screens.push(createScreen(batch, [inclusion], variables, (parameters) => course.run(parameters)));
   }
   return screens;
 }
@@ -58,26 +58,28 @@ function criteriaOf(condition: Expression): Expression[] {
 }
 
 function createScreen(
-  cohort: Cohort,
+  batch: Batch,
   criteria: readonly Expression[],
   variables: readonly ExpressionVariable[],
   simulate: (parameters: Float64Array) => void,
 ): Screen {
-  const { series } = cohort.group;
+  const { series } = batch.group;
   const tests = criteria.map((criterion) => compileExpression(criterion, variables));
   const known = new Float64Array(variables.length);
   const traitCount = variables.length - series.length;
   const passes = (test: (values: Float64Array) => number): boolean => Boolean(test(known));
   return (replicate, parameters, candidates) => {
     let count = 0;
-    forEachCohort(cohort, replicate, candidates, candidates[0] + 1, () => {
+    forEachBatch(batch, replicate, candidates, candidates[0] + 1, () => {
       simulate(parameters);
-      for (let lane = 0; lane < cohort.count; lane++) {
-        readTraits(cohort, lane, -Infinity, traitCount, known);
+      for (let lane = 0; lane < batch.count; lane++) {
+        readTraits(batch, lane, -Infinity, traitCount, known);
         for (let index = 0; index < series.length; index++) {
-          known[traitCount + index] = Math.max(cohort.values[index][lane], series[index].lloq);
+          known[traitCount + index] = Math.max(batch.values[index][lane], series[index].lloq);
         }
-        if (tests.every(passes)) candidates[count++] = cohort.candidates[lane];
+        if (tests.every(passes)) {
+          candidates[count++] = batch.candidates[lane];
+        }
       }
     });
     return candidates.subarray(0, count);

@@ -1,5 +1,5 @@
 import { branch, streamAt, uniformAt } from '../../numerics/random.ts';
-import { createCohort, forEachCohort, traitsAt } from '../cohort.ts';
+import { createBatch, forEachBatch, traitsAt } from '../batch.ts';
 import type { SimulationPlan } from '../plan.ts';
 import { entryStream } from './accrual.ts';
 import { createCovariateDraw } from './covariates.ts';
@@ -17,25 +17,31 @@ export function createAllocation(
 ): (replicate: number, candidates: Int32Array) => Int32Array[] {
   const even = evenList(plan.groups.map(({ size }) => size));
   const members = plan.groups.map(({ size }) => new Int32Array(size));
-  if (even.length === 0) return () => members;
-  const cohort = createCohort(plan, plan.groups[even[0]], seed, even.length);
-  const drawCovariates = createCovariateDraw(cohort, 0);
-  const bases = [entryStream(cohort), streamAt(seed, 'pool', 'allocation')];
+  if (even.length === 0) {
+    return () => members;
+  }
+  const batch = createBatch(plan, plan.groups[even[0]], seed, even.length);
+  const drawCovariates = createCovariateDraw(batch, 0);
+  const bases = [entryStream(batch), streamAt(seed, 'pool', 'allocation')];
   const width = strata.length + 1;
   const keys = new Float64Array(even.length * width);
   const byKeys = (a: number, b: number): number => {
     let key = 0;
-    while (key < strata.length && keys[a * width + key] === keys[b * width + key]) key++;
+    while (key < strata.length && keys[a * width + key] === keys[b * width + key]) {
+      key++;
+    }
     return keys[a * width + key] - keys[b * width + key];
   };
   return (replicate, candidates) => {
     const [entries, shuffles] = bases.map((base) => branch(base, replicate));
     let cell = 0;
-    forEachCohort(cohort, replicate, candidates, 1, () => {
+    forEachBatch(batch, replicate, candidates, 1, () => {
       drawCovariates();
-      for (let lane = 0; lane < cohort.count; lane++) {
-        for (const trait of strata) keys[cell++] = cohort.traits[traitsAt(cohort, lane, -Infinity) + trait];
-        keys[cell++] = uniformAt(entries, cohort.candidates[lane], 0);
+      for (let lane = 0; lane < batch.count; lane++) {
+        for (const trait of strata) {
+          keys[cell++] = batch.traits[traitsAt(batch, lane, -Infinity) + trait];
+        }
+        keys[cell++] = uniformAt(entries, batch.candidates[lane], 0);
       }
     });
     const list = even.slice();

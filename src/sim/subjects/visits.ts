@@ -1,5 +1,5 @@
 import { branch, uniformAt } from '../../numerics/random.ts';
-import { type Cohort, groupStream } from '../cohort.ts';
+import { type Batch, groupStream } from '../batch.ts';
 import type { GroupPlan, Visit } from '../plan.ts';
 
 /** Enough to tell any two visits apart, and too few to show rounding. */
@@ -14,19 +14,19 @@ export function isIrregular({ skip, window }: Visit): boolean {
 }
 
 /** Decides which visits each subject misses, and when the others take place. */
-export function createVisitDraw(cohort: Cohort): () => void {
-  const { group, candidates, missed, visitTimes } = cohort;
+export function createVisitDraw(batch: Batch): () => void {
+  const { group, candidates, missed, visitTimes } = batch;
   const planned = group.visits.flatMap((visit, index) => (isIrregular(visit) ? { ...visit, index } : []));
   // A visit's stream is named for its time, so that another output's visits do not shift it; and for that time as a
   // share of the furthest one's, so that the unit of time does not either.
   const furthest = planned.reduce((most, { time }) => Math.max(most, Math.abs(time)), Number.MIN_VALUE);
   const irregular = planned.map((visit) => {
-    return { ...visit, base: groupStream(cohort, 'visit', (visit.time / furthest).toPrecision(NAME_DIGITS)) };
+    return { ...visit, base: groupStream(batch, 'visit', (visit.time / furthest).toPrecision(NAME_DIGITS)) };
   });
   return () => {
     for (const { time, window, skip, index, base } of irregular) {
-      const stream = branch(base, cohort.replicate);
-      for (let lane = 0; lane < cohort.count; lane++) {
+      const stream = branch(base, batch.replicate);
+      for (let lane = 0; lane < batch.count; lane++) {
         const cell = lane * group.visits.length + index;
         missed[cell] = uniformAt(stream, candidates[lane], 0) < skip ? 1 : 0;
         visitTimes[cell] = time + window[0] + (window[1] - window[0]) * uniformAt(stream, candidates[lane], 1);

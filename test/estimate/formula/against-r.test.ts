@@ -19,7 +19,11 @@ test.for(FITS)('$analysis.formula', async ({ analysis, deviance, parameters, ter
   for (const [name, [estimate, standardError, df]] of Object.entries(terms)) {
     const term = termOf(fit, name);
     expect(Math.abs(term.estimate - estimate) / (standardError ?? Math.max(1, estimate)), name).toBeLessThan(2e-4);
-    if (standardError) expect(term.standardError / standardError, name).toBeCloseTo(1, 4);
-    if (standardError) expect(1 / term.df / (df ? 1 / df : 1), name).toBeCloseTo(df ? 1 : 0, 2);
+    if (standardError) {
+      expect(term.standardError / standardError, name).toBeCloseTo(1, 4);
+    }
+    if (standardError) {
+      expect(1 / term.df / (df ? 1 / df : 1), name).toBeCloseTo(df ? 1 : 0, 2);
+    }
   }
 });

@@ -38,6 +38,8 @@ export async function fitOf(analysis, rows?, context = {}) {
 
 export function termOf(fit, name) {
   const term = fit.terms.find((term) => term.name === name);
-  if (!term) throw new Error(`no term ${name} among ${fit.terms.map((term) => term.name)}; ${fit.reason}`);
+  if (!term) {
+    throw new Error(`no term ${name} among ${fit.terms.map((term) => term.name)}; ${fit.reason}`);
+  }
   return term;
 }

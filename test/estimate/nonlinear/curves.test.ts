@@ -53,7 +53,9 @@ test.each([
     `method: focei, initial: ${JSON.stringify(initial)}`,
   );
   expect(fit.status).toBe('converged');
-  for (const [name, value] of Object.entries(truth)) expect(estimatesOf(fit)[name] / value).toBeCloseTo(1, 5);
+  for (const [name, value] of Object.entries(truth)) {
+    expect(estimatesOf(fit)[name] / value).toBeCloseTo(1, 5);
+  }
 });
 
 test('data without noise fail with that reason, and with the advice taken they converge', async () => {

@@ -115,5 +115,7 @@ test.each([
   const [byPooled, byWhole] = [values.slice(), values.slice()];
   expect(pooled.units.length).toBeLessThanOrEqual(most);
   expect(pooled.evaluate(values, byPooled, 1e-9)).toBeCloseTo(whole.evaluate(values, byWhole, 1e-9), 8);
-  for (const [row, slope] of byWhole.entries()) expect(byPooled[row]).toBeCloseTo(slope, 7);
+  for (const [row, slope] of byWhole.entries()) {
+    expect(byPooled[row]).toBeCloseTo(slope, 7);
+  }
 });

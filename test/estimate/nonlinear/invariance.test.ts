@@ -51,7 +51,9 @@ test('a sigmoid curve has the same tests, with starts or without', async () => {
   await check(10, unit, unit, fc.boolean(), async (ofY, ofX, started) => {
     const fit = await fitIn(ofY, ofX, started);
     expect(fit).toMatchObject({ status: 'converged' });
-    for (const name of ['Emax', 'D50']) expect(Math.abs(zOf(fit, name) / zOf(plain, name))).toBeCloseTo(1, 3);
+    for (const name of ['Emax', 'D50']) {
+      expect(Math.abs(zOf(fit, name) / zOf(plain, name))).toBeCloseTo(1, 3);
+    }
   });
 });
 

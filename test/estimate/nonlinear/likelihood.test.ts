@@ -17,7 +17,9 @@ function multinormalCost(residuals, covariance) {
     cost += normalCost(pivot.at(-1), 0, Math.sqrt(pivot[i]));
     for (const row of rows.slice(i + 1)) {
       const factor = row[i] / pivot[i];
-      for (const j of row.keys()) row[j] -= factor * pivot[j];
+      for (const j of row.keys()) {
+        row[j] -= factor * pivot[j];
+      }
     }
   }
   return cost;

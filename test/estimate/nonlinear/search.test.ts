@@ -48,7 +48,9 @@ describe('starts', () => {
     const fit = await fitData(ORAL, THEOPHYLLINE, `method: focei, ${keys}`);
     expect(fit.status).toBe('converged');
     expect(fit.minus2LogLikelihood).toBeCloseTo(BEST_COST, 4);
-    for (const [name, value] of Object.entries(BEST)) expect(termOf(fit, name).estimate / value).toBeCloseTo(1, 3);
+    for (const [name, value] of Object.entries(BEST)) {
+      expect(termOf(fit, name).estimate / value).toBeCloseTo(1, 3);
+    }
     expect(termOf(fit, 'V_pop').standardError / 1.482704).toBeCloseTo(1, 2);
   });
 

@@ -38,7 +38,9 @@ export async function planOf(yaml, files = {}) {
 
 /** The file's trial, or a simulated one. */
 export function trialOf({ source }, replicate = 0) {
-  if (source.kind === 'data') return source.trial;
+  if (source.kind === 'data') {
+    return source.trial;
+  }
   const { simulate } = createSimulator(source.simulation, prepareSimulation(source.simulation, 1), 1);
   return simulate(replicate).trial;
 }

@@ -19,8 +19,9 @@ function lower(text: string) {
 /** The value and its first three derivatives by x. */
 function derivatives({ builder, root }: ReturnType<typeof lower>) {
   const nodes = [root];
-  for (let order = 0; order < 3; order++)
+  for (let order = 0; order < 3; order++) {
     nodes.push(...differentiate(builder, [nodes[order]], builder.leaf('argument', 0)));
+  }
   const run = compileNodes(builder.graph, nodes);
   return (...point: number[]) => {
     const out = new Float64Array(4);

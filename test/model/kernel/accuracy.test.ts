@@ -165,7 +165,9 @@ describe.each(SOLVERS)('under the default tolerances, by the %s path', (path) =>
     const [, byEffect, , ofEmpty] = solve(
       given(model, { values, outputs: ['X', 'Y'], directions: ['effect'], order: 1, times: [2], path }),
     );
-    if (unit <= 1) expectClose([byEffect], [(Math.exp(-2) - Math.exp(-6)) / 2], 1e-3, 0);
+    if (unit <= 1) {
+      expectClose([byEffect], [(Math.exp(-2) - Math.exp(-6)) / 2], 1e-3, 0);
+    }
     expectClose([ofEmpty], [2 ** 2.5 / 2.5], 1e-3, 0);
   });
 

@@ -43,7 +43,9 @@ describe.each([
       const [exact, ...solved] = (['closed-form', 'explicit', 'stiff', 'vector'] as const).map((path) =>
         solve({ model, values: drawn, outputs: ['Cc', 'Ce'], ...given, path }),
       );
-      for (const solution of solved) expectClose(solution, exact, 1e-7, 1e-8);
+      for (const solution of solved) {
+        expectClose(solution, exact, 1e-7, 1e-8);
+      }
     };
     fc.assert(fc.property(regimen, values, agree), RUNS);
   });

@@ -70,7 +70,9 @@ describe('numbers', () => {
       const numbers = whole.map((value) => value / 10 ** decimals);
       const cells = numbers.map((value) => value.toLocaleString(locale));
       const outcome = await refusalOfX(cells, ';');
-      if (outcome !== 'accepted') return void expect(outcome).toContain('may have a decimal mark');
+      if (outcome !== 'accepted') {
+        return void expect(outcome).toContain('may have a decimal mark');
+      }
       expect(await columnX(cells, ';')).toEqual(numbers);
       accepted++;
     });

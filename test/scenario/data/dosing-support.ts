@@ -33,7 +33,9 @@ export async function residualsOf(model, rows, data = {}, analysis = {}) {
   const plan = (await loaded(rows, { model, data: { file: 'trial.csv', ...data }, analyses })).plan({});
   const fit = createFitter(plan.analyses[0]).fit(plan.source.trial, { seed: 1, replicate: 0 });
   const residuals = fit.diagnose?.().residuals;
-  if (!residuals) throw new Error(`no fit: ${fit.reason}`);
+  if (!residuals) {
+    throw new Error(`no fit: ${fit.reason}`);
+  }
   return residuals.toSorted((a, b) => a.observed - b.observed);
 }
 

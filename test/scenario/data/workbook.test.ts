@@ -96,7 +96,12 @@ describe('a workbook', () => {
   });
 
   it('is refused if it is damaged', async () => {
-    for (const book of ['DV\n1\n', workbook({ data: [number(1)] }).slice(0, 300), workbook({ data: ['<c><v>1</c>'] })])
+    for (const book of [
+      'DV\n1\n',
+      workbook({ data: [number(1)] }).slice(0, 300),
+      workbook({ data: ['<c><v>1</c>'] }),
+    ]) {
       expect(await refusal(book, FILE)).toContain('is not an Excel workbook that can be read');
+    }
   });
 });

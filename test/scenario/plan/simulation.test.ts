@@ -117,7 +117,9 @@ const FAULTS = {
 describe('planning a simulation', () => {
   it.each(Object.entries(FAULTS))('says where and why for faults in %s', async (topic, faults) => {
     const messages = [];
-    for (const fault of faults) messages.push(`${fault}\n  → ${await failure(withKeys(fault))}\n`);
+    for (const fault of faults) {
+      messages.push(`${fault}\n  → ${await failure(withKeys(fault))}\n`);
+    }
     expect(messages.filter((message) => !message.includes('→ InputError'))).toEqual([]);
     await expect(messages.join('\n')).toMatchFileSnapshot(`refusals/${topic}.txt`);
   });

@@ -59,8 +59,9 @@ export function findBasis(design: SparseRows): Basis {
     const shared = coordinates(progress, gram.subarray(j * p, (j + 1) * p));
     let own = Math.sqrt(norms[j] ** 2 - dot(shared, shared));
     let length = norms[j];
-    if (own ** 2 > NEARLY_DEPENDENT * length ** 2) kept.set(j, rank);
-    else {
+    if (own ** 2 > NEARLY_DEPENDENT * length ** 2) {
+      kept.set(j, rank);
+    } else {
       const column = combineColumns(design, combination);
       const remainder = length > 0 ? orthogonalise(progress, combination, shared) : new Float64Array(0);
       own = length = Math.sqrt(dot(remainder, remainder));
@@ -106,8 +107,12 @@ function orthogonalise(progress: Progress, combination: Float64Array, shared: Fl
   const takeAway = (amounts: Float64Array): Float64Array => {
     for (let k = combinations.length - 1; k >= 0; k--) {
       const amount = amounts[k] / factor[k][k];
-      for (let i = 0; i < k; i++) amounts[i] -= amount * factor[k][i];
-      for (let j = 0; j < combination.length; j++) combination[j] -= amount * combinations[k][j];
+      for (let i = 0; i < k; i++) {
+        amounts[i] -= amount * factor[k][i];
+      }
+      for (let j = 0; j < combination.length; j++) {
+        combination[j] -= amount * combinations[k][j];
+      }
     }
     return combineColumns(design, combination);
   };
@@ -122,7 +127,9 @@ function rewrite(
 ): SparseRows {
   const place = new Int32Array(design.columns);
   const scale = new Float64Array(design.columns);
-  for (const [j, k] of kept) [place[j], scale[j]] = [k, combinations[k][j]];
+  for (const [j, k] of kept) {
+    [place[j], scale[j]] = [k, combinations[k][j]];
+  }
   const slots = [
     ...(kept.size > 0 ? design.slots.map((slot) => moveSlot(slot, place, scale)) : []),
     ...Array.from(replaced, ([column, values]) => ({ column, values })),
@@ -145,8 +152,11 @@ function moveSlot({ column, values }: Slot, place: Int32Array, scale: Float64Arr
 function gramOf(factor: readonly Float64Array[]): Float64Array {
   const n = factor.length;
   const gram = new Float64Array(n * n);
-  for (let i = 0; i < n; i++)
-    for (let j = 0; j <= i; j++) gram[i * n + j] = gram[j * n + i] = dot(factor[j], factor[i]);
+  for (let i = 0; i < n; i++) {
+    for (let j = 0; j <= i; j++) {
+      gram[i * n + j] = gram[j * n + i] = dot(factor[j], factor[i]);
+    }
+  }
   return gram;
 }
 

@@ -45,22 +45,32 @@ export function contrastWeights(
     const given = new Map([...at, [column, compared]]);
     const valuesFor = (name: string): readonly number[] => {
       const data = columnOf(frame, name);
-      if (given.has(name)) return [data.levels?.indexOf(`${given.get(name)}`) ?? Number(given.get(name))];
+      if (given.has(name)) {
+        return [data.levels?.indexOf(`${given.get(name)}`) ?? Number(given.get(name))];
+      }
       return factors.includes(name) ? partitionBy(data).distinct : [mean(data.values)];
     };
     const cells = nestedCells(frame, nests, valuesFor);
-    if (cells.length === 0) return undefined;
+    if (cells.length === 0) {
+      return undefined;
+    }
     for (const [index, term] of terms.entries()) {
       const names = columnsRead(term.map(({ variable }) => variable));
       // Any other term is the same in both means.
-      if (!names.some((name) => name === column || linked.includes(name))) continue;
+      if (!names.some((name) => name === column || linked.includes(name))) {
+        continue;
+      }
       const grid = names
         .filter((name) => !linked.includes(name))
         .map((name) => [name, valuesFor(name)] as const)
         .reduce((so, [name, values]) => extend(so, name, () => values), cells);
       const means = columnMeans(term, design.firstColumn[index], grid, frame, design);
-      if (!means) return undefined;
-      for (const [j, value] of means.entries()) weights[j] += sign * value;
+      if (!means) {
+        return undefined;
+      }
+      for (const [j, value] of means.entries()) {
+        weights[j] += sign * value;
+      }
     }
   }
   return weights;
@@ -113,7 +123,9 @@ function columnMeans(
   const data = new Map(
     term.map(({ variable }) => [variable, onGrid(grid, variable, design.factors.get(variable.label))]),
   );
-  if ([...data.values()].some((values) => 'codes' in values && values.codes.includes(-1))) return undefined;
+  if ([...data.values()].some((values) => 'codes' in values && values.codes.includes(-1))) {
+    return undefined;
+  }
   const slot = termSlot(term, firstColumn, grid.length, (variable) => data.get(variable) as Factor | Float64Array);
   const total = cells.reduce((sum, { weight }) => sum + weight, 0);
   const shares = Float64Array.from(cells, ({ weight }) => weight / total);
@@ -123,7 +135,9 @@ function columnMeans(
 /** A variable on the grid, coded as it was in the fit; a level that the fit did not see is -1. */
 function onGrid(grid: Table, variable: Variable, fitted: Factor | undefined): Factor | Float64Array {
   const column = valuesOf(grid, variable);
-  if (!fitted) return column.values;
+  if (!fitted) {
+    return column.values;
+  }
   const { codes, levels } = toFactor(column);
   return { ...fitted, codes: codes.map((code) => fitted.levels.indexOf(levels[code])) };
 }

@@ -20,15 +20,24 @@ export function buildDesign(table: Table, terms: readonly ModelTerm[]): Design {
   const factors = new Map<string, Factor>();
   const numbers = new Map<string, Float64Array>();
   for (const { variable } of terms.flat()) {
-    if (factors.has(variable.label) || numbers.has(variable.label)) continue;
+    if (factors.has(variable.label) || numbers.has(variable.label)) {
+      continue;
+    }
     const column = valuesOf(table, variable);
-    if (column.levels || variable.kind === 'factor') factors.set(variable.label, toFactor(column));
-    else numbers.set(variable.label, column.values);
+    if (column.levels || variable.kind === 'factor') {
+      factors.set(variable.label, toFactor(column));
+    } else {
+      numbers.set(variable.label, column.values);
+    }
   }
   const levelsOf = ({ label }: Variable): readonly string[] | undefined => factors.get(label)?.levels;
   const firstColumn = [0];
-  for (const [at, term] of terms.entries()) firstColumn.push(firstColumn[at] + columnCount(term, levelsOf));
-  if (firstColumn[terms.length] > MOST_COLUMNS) throw new Unfittable('the design is past the limit of 2,000 columns');
+  for (const [at, term] of terms.entries()) {
+    firstColumn.push(firstColumn[at] + columnCount(term, levelsOf));
+  }
+  if (firstColumn[terms.length] > MOST_COLUMNS) {
+    throw new Unfittable('the design is past the limit of 2,000 columns');
+  }
   const dataOf = ({ label }: Variable): Factor | Float64Array =>
     factors.get(label) ?? (numbers.get(label) as Float64Array);
   const slots = terms.flatMap((term, at) =>
@@ -55,17 +64,25 @@ export function termSlot(
   let values: Float64Array | undefined;
   for (const { variable } of term) {
     const data = dataOf(variable);
-    if (data instanceof Float64Array) values = values ? multiplyRows(values, data, values) : data.slice();
+    if (data instanceof Float64Array) {
+      values = values ? multiplyRows(values, data, values) : data.slice();
+    }
   }
   values ??= new Float64Array(rows).fill(1);
   let column: Int32Array | undefined;
   let stride = 1;
   for (const { variable, full } of term) {
     const data = dataOf(variable);
-    if (data instanceof Float64Array) continue;
+    if (data instanceof Float64Array) {
+      continue;
+    }
     const dropped = full ? 0 : 1;
-    if (dropped) clearReference(data.codes, values);
-    if (data.count - dropped === 1) continue;
+    if (dropped) {
+      clearReference(data.codes, values);
+    }
+    if (data.count - dropped === 1) {
+      continue;
+    }
     column ??= new Int32Array(rows).fill(firstColumn);
     shiftColumns(data.codes, dropped, stride, column);
     stride *= data.count - dropped;
@@ -74,9 +91,15 @@ export function termSlot(
 }
 
 function clearReference(codes: Int32Array, values: Float64Array): void {
-  for (let row = 0; row < codes.length; row++) if (codes[row] === 0) values[row] = 0;
+  for (let row = 0; row < codes.length; row++) {
+    if (codes[row] === 0) {
+      values[row] = 0;
+    }
+  }
 }
 
 function shiftColumns(codes: Int32Array, dropped: number, stride: number, column: Int32Array): void {
-  for (let row = 0; row < codes.length; row++) column[row] += stride * Math.max(0, codes[row] - dropped);
+  for (let row = 0; row < codes.length; row++) {
+    column[row] += stride * Math.max(0, codes[row] - dropped);
+  }
 }

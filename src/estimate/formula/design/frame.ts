@@ -43,8 +43,9 @@ export function selectFrame(trial: Trial, plan: FormulaPlan): Frame {
     subjects: trial.omitted?.slice() ?? new Uint8Array(trial.subjectCount),
     rows: new Uint8Array(firstRow[trial.subjectCount]),
   };
-  for (const { column, perSubject } of sources)
+  for (const { column, perSubject } of sources) {
     markMissing(column.values, perSubject ? lacking.subjects : lacking.rows);
+  }
   const scalings = scalingsOf(trial, plan);
   const complete = (): Omit<Frame, 'rowsLeftOut'> & { readonly row: Int32Array } => {
     const { subject, row, subjects } = listComplete(firstRow, lacking.subjects, lacking.rows);
@@ -64,7 +65,9 @@ export function selectFrame(trial: Trial, plan: FormulaPlan): Frame {
   };
   const first = complete();
   const undefinedAt = plan.computed.flatMap((variable) => rowsWithout(first, variable));
-  for (const at of undefinedAt) lacking.rows[first.row[at]] = 1;
+  for (const at of undefinedAt) {
+    lacking.rows[first.row[at]] = 1;
+  }
   const frame = undefinedAt.length > 0 ? complete() : first;
   const rowsLeftOut = countOffered(trial, plan) - frame.length;
   return { ...frame, row: plan.perSubject ? undefined : frame.row, rowsLeftOut };
@@ -74,7 +77,9 @@ export function selectFrame(trial: Trial, plan: FormulaPlan): Frame {
 function scalingsOf(trial: Trial, plan: FormulaPlan): Map<string, Scaling> {
   const scalings = new Map<string, Scaling>();
   for (const { scaled, ...variable } of plan.computed) {
-    if (!scaled) continue;
+    if (!scaled) {
+      continue;
+    }
     const columns = [...variable.columns, ...(plan.rowsOf === undefined ? [] : [plan.rowsOf])];
     const own = selectFrame(trial, { ...plan, columns, computed: [variable] });
     scalings.set(scaled.key, scalingOf(evaluateOn(own, variable), scaled));
@@ -90,12 +95,18 @@ function rowsWithout(table: Table, variable: Variable): number[] {
 
 function evaluateOn(table: Table, { expression, kind }: Variable): Float64Array {
   const read = (name: string): Column => columnOf(table, name);
-  if (kind === 'condition') return evaluateRounded(expression, read, table.length).values;
+  if (kind === 'condition') {
+    return evaluateRounded(expression, read, table.length).values;
+  }
   return evaluateColumns(expression, read, table.length);
 }
 
 function markMissing(values: Float64Array, marks: Uint8Array): void {
-  for (let at = 0; at < marks.length; at++) if (Number.isNaN(values[at])) marks[at] = 1;
+  for (let at = 0; at < marks.length; at++) {
+    if (Number.isNaN(values[at])) {
+      marks[at] = 1;
+    }
+  }
 }
 
 function listComplete(
@@ -108,21 +119,29 @@ function listComplete(
   let length = 0;
   let subjects = 0;
   for (let subject = 0; subject < lackingSubjects.length; subject++) {
-    if (lackingSubjects[subject]) continue;
+    if (lackingSubjects[subject]) {
+      continue;
+    }
     const before = length;
     for (let row = firstRow[subject], end = firstRow[subject + 1]; row < end; row++) {
-      if (lackingRows[row]) continue;
+      if (lackingRows[row]) {
+        continue;
+      }
       subjectOf[length] = subject;
       rowOf[length++] = row;
     }
-    if (length > before) subjects++;
+    if (length > before) {
+      subjects++;
+    }
   }
   return { subject: subjectOf.subarray(0, length), row: rowOf.subarray(0, length), subjects };
 }
 
 /** The rows that the formula would have if no value were missing. */
 function countOffered({ subjectCount, firstRow, omitted, rows }: Trial, { perSubject, rowsOf }: FormulaPlan): number {
-  if (perSubject) return subjectCount - (omitted?.reduce((count, mark) => count + mark, 0) ?? 0);
+  if (perSubject) {
+    return subjectCount - (omitted?.reduce((count, mark) => count + mark, 0) ?? 0);
+  }
   const values = rowsOf === undefined ? undefined : rows.get(rowsOf)?.values.subarray(0, firstRow[subjectCount]);
   return values?.reduce((count, value) => count + (Number.isNaN(value) ? 0 : 1), 0) ?? firstRow[subjectCount];
 }
@@ -140,13 +159,17 @@ function sourceOf(
     const codes = column.levels?.map((level) => levels.indexOf(level)) ?? [];
     return { name, column: { values: column.values.map((code) => codes[code] ?? Number.NaN), levels }, perSubject };
   }
-  if (!column.censored || !plan.belowLimit) return { name, column, perSubject };
+  if (!column.censored || !plan.belowLimit) {
+    return { name, column, perSubject };
+  }
   return { name, column: { values: resolveBelowLimit(column, plan.belowLimit) }, perSubject };
 }
 
 export function columnOf({ columns }: Table, name: string): Column {
   const column = columns.get(name);
-  if (!column) throw new Error(`the frame has no column '${name}'`);
+  if (!column) {
+    throw new Error(`the frame has no column '${name}'`);
+  }
   return column;
 }
 
@@ -157,7 +180,9 @@ export function numbersOf(table: Table, variable: Variable): Float64Array {
   const raw = plain && !plain.levels ? plain.values : evaluateOn(table, variable);
   const scaling = scaled && table.scalings.get(scaled.key);
   const values = scaling ? raw.map((value) => (value - scaling.centre) / scaling.spread) : raw;
-  if (!Number.isFinite(dot(values, values))) throw new Unfittable(`${label} is not a finite number in every row`);
+  if (!Number.isFinite(dot(values, values))) {
+    throw new Unfittable(`${label} is not a finite number in every row`);
+  }
   return values;
 }
 
@@ -170,7 +195,9 @@ export function roundingSquaresOf(table: Table, { expression, scaled }: Variable
 }
 
 export function offsetOf(table: Table, { offsets }: FormulaPlan): Float64Array | undefined {
-  if (offsets.length === 0) return undefined;
+  if (offsets.length === 0) {
+    return undefined;
+  }
   return offsets
     .map((offset) => numbersOf(table, offset))
     .reduce((sum, next) => sum.map((value, row) => value + next[row]));
@@ -180,7 +207,9 @@ export function offsetOf(table: Table, { offsets }: FormulaPlan): Float64Array |
 export function valuesOf(table: Table, variable: Variable): Column {
   const { expression, kind } = variable;
   const plain = expression.kind === 'name' && kind !== 'number' ? columnOf(table, expression.name) : undefined;
-  if (plain?.levels) return plain;
+  if (plain?.levels) {
+    return plain;
+  }
   return { values: numbersOf(table, variable), levels: kind === 'condition' ? CONDITION_LEVELS : undefined };
 }
 

@@ -24,9 +24,17 @@ function rankLevels(values: Float64Array, levels: number, codes: Int32Array): nu
   codes.set(values);
   const rankOf = new Int32Array(levels);
   const distinct: number[] = [];
-  for (let row = 0; row < codes.length; row++) rankOf[codes[row]] = 1;
-  for (let level = 0; level < levels; level++) if (rankOf[level]) rankOf[level] = distinct.push(level) - 1;
-  if (distinct.length < levels) recode(codes, rankOf);
+  for (let row = 0; row < codes.length; row++) {
+    rankOf[codes[row]] = 1;
+  }
+  for (let level = 0; level < levels; level++) {
+    if (rankOf[level]) {
+      rankOf[level] = distinct.push(level) - 1;
+    }
+  }
+  if (distinct.length < levels) {
+    recode(codes, rankOf);
+  }
   return distinct;
 }
 
@@ -35,7 +43,9 @@ function rankNumbers(values: Float64Array, codes: Int32Array): number[] {
   const rankOf = new Int32Array(met.length);
   const distinct: number[] = [];
   for (const code of [...met.keys()].sort((a, b) => met[a] - met[b])) {
-    if (distinct.length === 0 || !printAlike(met[code], distinct[distinct.length - 1])) distinct.push(met[code]);
+    if (distinct.length === 0 || !printAlike(met[code], distinct[distinct.length - 1])) {
+      distinct.push(met[code]);
+    }
     rankOf[code] = distinct.length - 1;
   }
   recode(codes, rankOf);
@@ -62,7 +72,9 @@ function numberAsMet(values: Float64Array, codes: Int32Array): number[] {
 }
 
 function recode(codes: Int32Array, newCodes: Int32Array): void {
-  for (let row = 0; row < codes.length; row++) codes[row] = newCodes[codes[row]];
+  for (let row = 0; row < codes.length; row++) {
+    codes[row] = newCodes[codes[row]];
+  }
 }
 
 /** As in R, 0.1 + 0.2 and 0.3 are one level. Whole numbers, such as long ids, always stay apart. */
@@ -73,8 +85,12 @@ function printAlike(a: number, b: number): boolean {
 /** The members of each class, in the order of `rows`, which by default is their own. */
 export function classesOf({ codes, count }: Partition, rows?: Int32Array): Classes {
   const start = new Int32Array(count + 1);
-  for (let row = 0; row < codes.length; row++) start[codes[row] + 1]++;
-  for (let code = 0; code < count; code++) start[code + 1] += start[code];
+  for (let row = 0; row < codes.length; row++) {
+    start[codes[row] + 1]++;
+  }
+  for (let code = 0; code < count; code++) {
+    start[code + 1] += start[code];
+  }
   const next = start.slice();
   const members = new Int32Array(codes.length);
   for (let at = 0; at < codes.length; at++) {

@@ -16,12 +16,18 @@ export function findNests(
   frame: Table,
   terms: readonly ModelTerm[],
 ): Nests {
-  if (factors.length < 2) return new Map();
+  if (factors.length < 2) {
+    return new Map();
+  }
   const partitions = factors.map((name) => partitionBy(columnOf(frame, name)));
   const byFormula = factors.map((name) => enclosingInFormula(name, terms));
   const isNested = (inner: number, outer: number): boolean => {
-    if (inner === outer || partitions[outer].count < 2) return false;
-    if (cross(partitions[inner], partitions[outer]).count === partitions[inner].count) return true;
+    if (inner === outer || partitions[outer].count < 2) {
+      return false;
+    }
+    if (cross(partitions[inner], partitions[outer]).count === partitions[inner].count) {
+      return true;
+    }
     const isMutual = byFormula[outer].includes(factors[inner]);
     return factors[inner] !== compared && byFormula[inner].includes(factors[outer]) && !isMutual;
   };

@@ -21,10 +21,18 @@ export function addProducts(left: Slot, right: Slot, stride: number, out: Float6
   const { column: line, values: a } = left;
   const { column, values: b } = right;
   if (typeof line === 'number') {
-    if (typeof column === 'number') out[line * stride + column] += dot(a, b);
-    else scatterProducts(a, b, column, 1, line * stride, out);
-  } else if (typeof column === 'number') scatterProducts(a, b, line, stride, column, out);
-  else for (let row = 0; row < a.length; row++) out[line[row] * stride + column[row]] += a[row] * b[row];
+    if (typeof column === 'number') {
+      out[line * stride + column] += dot(a, b);
+    } else {
+      scatterProducts(a, b, column, 1, line * stride, out);
+    }
+  } else if (typeof column === 'number') {
+    scatterProducts(a, b, line, stride, column, out);
+  } else {
+    for (let row = 0; row < a.length; row++) {
+      out[line[row] * stride + column[row]] += a[row] * b[row];
+    }
+  }
 }
 
 /** out[index · stride + offset] += a · b, row by row. */
@@ -52,17 +60,26 @@ export function scatterProducts(
 
 /** Adds to each row of `out` the slot's value times the coefficient of its column. */
 export function addWeighted({ column, values }: Slot, coefficients: Float64Array, out: Float64Array): void {
-  if (typeof column === 'number') addMultiple(values, coefficients[column], out);
-  else for (let row = 0; row < out.length; row++) out[row] += values[row] * coefficients[column[row]];
+  if (typeof column === 'number') {
+    addMultiple(values, coefficients[column], out);
+  } else {
+    for (let row = 0; row < out.length; row++) {
+      out[row] += values[row] * coefficients[column[row]];
+    }
+  }
 }
 
 /** out += weight · values. */
 export function addMultiple(values: Float64Array, weight: number, out: Float64Array): void {
-  for (let row = 0; row < out.length; row++) out[row] += values[row] * weight;
+  for (let row = 0; row < out.length; row++) {
+    out[row] += values[row] * weight;
+  }
 }
 
 export function scaleRows(values: Float64Array, factor: number): void {
-  for (let row = 0; row < values.length; row++) values[row] *= factor;
+  for (let row = 0; row < values.length; row++) {
+    values[row] *= factor;
+  }
 }
 
 /** out = a · b, row by row. */
@@ -71,7 +88,9 @@ export function multiplyRows(
   b: Float64Array,
   out: Float64Array = new Float64Array(a.length),
 ): Float64Array {
-  for (let row = 0; row < out.length; row++) out[row] = a[row] * b[row];
+  for (let row = 0; row < out.length; row++) {
+    out[row] = a[row] * b[row];
+  }
   return out;
 }
 
@@ -82,9 +101,14 @@ export function combineColumns(
   offset?: Float64Array,
   out: Float64Array = new Float64Array(rows),
 ): Float64Array {
-  if (!offset) out.fill(0);
-  else if (offset !== out) out.set(offset);
-  for (const slot of slots) addWeighted(slot, coefficients, out);
+  if (!offset) {
+    out.fill(0);
+  } else if (offset !== out) {
+    out.set(offset);
+  }
+  for (const slot of slots) {
+    addWeighted(slot, coefficients, out);
+  }
   return out;
 }
 
@@ -96,7 +120,9 @@ export function combineRows(
 ): Float64Array {
   out.fill(0);
   const vector = { column: 0, values };
-  for (const slot of slots) addProducts(slot, vector, 1, out);
+  for (const slot of slots) {
+    addProducts(slot, vector, 1, out);
+  }
   return out;
 }
 
@@ -110,7 +136,9 @@ export function crossProduct(
   const weighted = weights && new Float64Array(rows);
   for (const [a, slot] of slots.entries()) {
     const left = weights ? { column: slot.column, values: multiplyRows(slot.values, weights, weighted) } : slot;
-    for (let b = 0; b <= a; b++) addProducts(left, slots[b], columns, out);
+    for (let b = 0; b <= a; b++) {
+      addProducts(left, slots[b], columns, out);
+    }
   }
   for (let i = 0; i < columns; i++) {
     for (let j = 0; j < i; j++) {
@@ -127,8 +155,11 @@ export function denseColumns({ rows, columns, slots }: SparseRows): Float64Array
   for (const { column, values } of slots) {
     if (typeof column === 'number') {
       const earlier = dense[column];
-      if (earlier) addMultiple(values, 1, earlier);
-      else dense[column] = values;
+      if (earlier) {
+        addMultiple(values, 1, earlier);
+      } else {
+        dense[column] = values;
+      }
       continue;
     }
     for (let row = 0; row < rows; row++) {

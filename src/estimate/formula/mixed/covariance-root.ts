@@ -35,7 +35,11 @@ export function createCovarianceRoot({ blocks, width, columns }: RandomEffects):
     lowerTriangle(size).map(([i, j]) => (offset + i) * width + offset + j),
   );
   const isSingular = ({ offset, size }: Block): boolean => {
-    for (let i = offset; i < offset + size; i++) if (matrix[i * width + i] === 0) return true;
+    for (let i = offset; i < offset + size; i++) {
+      if (matrix[i * width + i] === 0) {
+        return true;
+      }
+    }
     return false;
   };
   return {
@@ -43,15 +47,20 @@ export function createCovarianceRoot({ blocks, width, columns }: RandomEffects):
     slopes,
     variableCount: elements.length,
     moveTo(point: Float64Array): void {
-      for (let at = 0; at < elements.length; at++) matrix[elements[at]] = Math.sinh(point[at]);
+      for (let at = 0; at < elements.length; at++) {
+        matrix[elements[at]] = Math.sinh(point[at]);
+      }
     },
     writeGradient(gradient: Float64Array): void {
-      for (let at = 0; at < elements.length; at++)
+      for (let at = 0; at < elements.length; at++) {
         gradient[at] = slopes[elements[at]] * Math.sqrt(1 + matrix[elements[at]] ** 2);
+      }
     },
     load(effect: number, values: Float64Array): void {
       values.fill(0);
-      for (let a = effect; a < width; a++) addMultiple(columns[a], matrix[a * width + effect], values);
+      for (let a = effect; a < width; a++) {
+        addMultiple(columns[a], matrix[a * width + effect], values);
+      }
     },
     terms: (sigma) =>
       blocks.flatMap((block) =>
@@ -70,14 +79,20 @@ export function createCovarianceRoot({ blocks, width, columns }: RandomEffects):
 function rootOf(covariance: Float64Array, size: number): Float64Array | undefined {
   for (let share = 1; share > 0.1; share *= 0.9) {
     const root = covariance.map((value, at) => (at % (size + 1) === 0 ? value : share * value));
-    if (cholesky(root, size, 0.05)) return root;
+    if (cholesky(root, size, 0.05)) {
+      return root;
+    }
   }
   return undefined;
 }
 
 function lowerTriangle(size: number): [row: number, column: number][] {
   const elements: [number, number][] = [];
-  for (let i = 0; i < size; i++) for (let j = 0; j <= i; j++) elements.push([i, j]);
+  for (let i = 0; i < size; i++) {
+    for (let j = 0; j <= i; j++) {
+      elements.push([i, j]);
+    }
+  }
   return elements;
 }
 
@@ -86,9 +101,15 @@ function covarianceOf({ offset, size, units }: Block, root: Float64Array, width:
   const covariance = new Float64Array(size * size);
   const column = new Float64Array(size);
   for (let k = 0; k < size; k++) {
-    for (let i = 0; i < size; i++) column[i] = sigma * root[(offset + i) * width + offset + k];
+    for (let i = 0; i < size; i++) {
+      column[i] = sigma * root[(offset + i) * width + offset + k];
+    }
     solveUpper(units, size, column);
-    for (let i = 0; i < size; i++) for (let j = 0; j < size; j++) covariance[i * size + j] += column[i] * column[j];
+    for (let i = 0; i < size; i++) {
+      for (let j = 0; j < size; j++) {
+        covariance[i * size + j] += column[i] * column[j];
+      }
+    }
   }
   return covariance;
 }
@@ -112,6 +133,8 @@ function covarianceIn(fit: Fit, { names, size, units }: Block): Float64Array {
   multiply(covariance, units, size, size, size, half);
   const transposed = units.map((_, at) => units[(at % size) * size + Math.floor(at / size)]);
   multiply(transposed, half, size, size, size, covariance);
-  for (let i = 0; i < size; i++) covariance[i * size + i] += RESTART_VARIANCE;
+  for (let i = 0; i < size; i++) {
+    covariance[i * size + i] += RESTART_VARIANCE;
+  }
   return covariance;
 }

@@ -29,11 +29,14 @@ export function formCrossProducts(effects: RandomEffects, x: SparseRows, y: Floa
   const withData = new Float64Array(effectCount(strata) * m);
   for (const [a, values] of columns.entries()) {
     const slot = { column: spreadOverRows(cells, effectsOfCell, width, a), values };
-    for (const data of [...x.slots, { column: m - 1, values: y }]) addProducts(slot, data, m, withData);
+    for (const data of [...x.slots, { column: m - 1, values: y }]) {
+      addProducts(slot, data, m, withData);
+    }
     for (let b = 0; b <= a; b++) {
       scatterProducts(values, columns[b], cells.codes, width * width, a * width + b, withinCells);
-      for (let cell = 0; cell < withinCells.length; cell += width * width)
+      for (let cell = 0; cell < withinCells.length; cell += width * width) {
         withinCells[cell + b * width + a] = withinCells[cell + a * width + b];
+      }
     }
   }
   return { width, strata, effectsOfCell, withinCells, withData };
@@ -47,15 +50,18 @@ export function poolSubjects(products: CrossProducts): CrossProducts {
   const { width, strata, withinCells, withData } = products;
   const subjects = strata[0].levels;
   const alike = strata.length === 1 ? findAlike(withinCells, width * width, subjects / 4) : undefined;
-  if (!alike) return products;
+  if (!alike) {
+    return products;
+  }
   const { start, members } = classesOf(alike);
   const length = withData.length / subjects;
   const pools = Array.from({ length: alike.count }, (_, pool) => {
     const size = start[pool + 1] - start[pool];
     const rows = new Float64Array(size * length);
     for (let at = 0; at < size; at++) {
-      for (let j = 0, from = members[start[pool] + at] * length; j < length; j++)
+      for (let j = 0, from = members[start[pool] + at] * length; j < length; j++) {
         rows[j * size + at] = withData[from + j];
+      }
     }
     return { size, example: members[start[pool]], rows: compressRows(rows, length) };
   });
@@ -74,7 +80,9 @@ export function poolSubjects(products: CrossProducts): CrossProducts {
     pooled.withData.set(rows, level * length);
     pooled.multiplicity.fill(size / (end - level), level * width, end * width);
     const within = withinCells.subarray(example * width * width, (example + 1) * width * width);
-    for (; level < end; level++) pooled.withinCells.set(within, level * width * width);
+    for (; level < end; level++) {
+      pooled.withinCells.set(within, level * width * width);
+    }
   }
   return pooled;
 }
@@ -86,14 +94,21 @@ function findAlike(values: Float64Array, length: number, most: number): Partitio
   let count = 0;
   for (let run = 0; run < codes.length; run++) {
     let hash = 0;
-    for (let j = 0; j < length; j++) hash = hash * Math.SQRT1_2 + values[run * length + j];
+    for (let j = 0; j < length; j++) {
+      hash = hash * Math.SQRT1_2 + values[run * length + j];
+    }
     const earlier = firstWithHash.get(hash);
     let equal = earlier !== undefined;
-    for (let j = 0; equal && j < length; j++)
+    for (let j = 0; equal && j < length; j++) {
       equal = values[run * length + j] === values[(earlier as number) * length + j];
+    }
     codes[run] = equal ? codes[earlier as number] : count++;
-    if (earlier === undefined) firstWithHash.set(hash, run);
-    if (count > most) return undefined;
+    if (earlier === undefined) {
+      firstWithHash.set(hash, run);
+    }
+    if (count > most) {
+      return undefined;
+    }
   }
   return { codes, count };
 }

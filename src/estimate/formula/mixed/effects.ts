@@ -48,15 +48,21 @@ export function layOutEffects(frame: Frame, random: readonly RandomTerm[]): Rand
     .map(({ label, variables }) => ({ label, ...partitionOf(frame, variables) }))
     .sort((a, b) => b.count - a.count);
   const width = designs.reduce((sum, { names }) => sum + names.length, 0);
-  if (width > MOST_EFFECTS) throw new Unfittable('the random terms are past the limit of 30 effects in a row');
+  if (width > MOST_EFFECTS) {
+    throw new Unfittable('the random terms are past the limit of 30 effects in a row');
+  }
   const columns: Float64Array[] = [];
   const blocks: Block[] = [];
   const strata: Stratum[] = [];
   for (const { label, count: levels } of groupings) {
-    if (levels < 2) throw new Unfittable(`a random term needs more than one level of ${label}`);
+    if (levels < 2) {
+      throw new Unfittable(`a random term needs more than one level of ${label}`);
+    }
     const offset = columns.length;
     for (const [at, design] of designs.entries()) {
-      if (random[at].grouping.label !== label) continue;
+      if (random[at].grouping.label !== label) {
+        continue;
+      }
       const { values, units } = standardise(design, label);
       const names = varianceNames(design.names, label);
       blocks[at] = { offset: columns.length, size: values.length, levels, units, names };
@@ -74,7 +80,9 @@ function standardise({ matrix }: Design, grouping: string): { values: Float64Arr
   const values = denseColumns(matrix);
   const units = new Float64Array(size * size);
   const deficient = (): Unfittable => new Unfittable(`a random term of ${grouping} is rank-deficient`);
-  if (size === 0) throw deficient();
+  if (size === 0) {
+    throw deficient();
+  }
   for (const [i, column] of values.entries()) {
     const whole = column.slice();
     for (let j = 0; j < i; j++) {
@@ -82,9 +90,13 @@ function standardise({ matrix }: Design, grouping: string): { values: Float64Arr
       addMultiple(values[j], -units[i * size + j], column);
     }
     const own = Math.sqrt(dot(column, column) / rows);
-    if (isAliased(own * Math.sqrt(rows), whole)) throw deficient();
+    if (isAliased(own * Math.sqrt(rows), whole)) {
+      throw deficient();
+    }
     units[i * size + i] = own;
-    if (own !== 1) scaleRows(column, 1 / own);
+    if (own !== 1) {
+      scaleRows(column, 1 / own);
+    }
   }
   return { values, units };
 }
@@ -99,9 +111,13 @@ function listEffects(
   for (const [at, { first, size, offset }] of strata.entries()) {
     const { codes } = groupings[at];
     for (let row = 0, last = -1; row < codes.length; row++) {
-      if (cells.codes[row] === last) continue;
+      if (cells.codes[row] === last) {
+        continue;
+      }
       last = cells.codes[row];
-      for (let k = 0; k < size; k++) effects[last * width + offset + k] = first + codes[row] * size + k;
+      for (let k = 0; k < size; k++) {
+        effects[last * width + offset + k] = first + codes[row] * size + k;
+      }
     }
   }
   return effects;
@@ -110,7 +126,9 @@ function listEffects(
 /** For each row, the element `at` of the `width` that a table has for each cell. */
 export function spreadOverRows({ codes }: Partition, table: Int32Array, width: number, at: number): Int32Array {
   const values = new Int32Array(codes.length);
-  for (let row = 0; row < codes.length; row++) values[row] = table[codes[row] * width + at];
+  for (let row = 0; row < codes.length; row++) {
+    values[row] = table[codes[row] * width + at];
+  }
   return values;
 }
 

@@ -45,14 +45,20 @@ export function fitGeneralizedMixed(
     deviance(point: Float64Array, gradient: Float64Array): number {
       root.moveTo(point);
       coefficients.set(point.subarray(roots));
-      if (dispersed) dispersion = point[roots - 1];
+      if (dispersed) {
+        dispersion = point[roots - 1];
+      }
       dispersed?.setDispersion(DISPERSION.value(dispersion));
       const value = laplace.evaluate(combineColumns(basis.matrix, coefficients, offset, fixed));
       root.writeGradient(gradient);
-      if (dispersed) gradient[roots - 1] = dispersed.devianceSlope(laplace) * DISPERSION.slope(dispersion);
+      if (dispersed) {
+        gradient[roots - 1] = dispersed.devianceSlope(laplace) * DISPERSION.slope(dispersion);
+      }
       combineRows(basis.matrix, laplace.slopeInFixed, gradient.subarray(roots));
       const held = holdRunaways(plain, coefficients, score.fill(0));
-      for (let j = 0; j < score.length; j++) gradient[roots + j] -= 2 * score[j];
+      for (let j = 0; j < score.length; j++) {
+        gradient[roots + j] -= 2 * score[j];
+      }
       return value - 2 * held;
     },
   });

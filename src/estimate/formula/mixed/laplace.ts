@@ -73,8 +73,12 @@ export class LaplaceDeviance {
   /** The deviance at the root's present value. Writes the slopes, the root's too. */
   evaluate(fixed: Float64Array): number {
     const { pattern, factor, inverse } = this.precision;
-    for (const [effect, { values }] of this.loadings.entries()) this.root.load(effect, values);
-    if (this.settled) this.anticipateModes(fixed);
+    for (const [effect, { values }] of this.loadings.entries()) {
+      this.root.load(effect, values);
+    }
+    if (this.settled) {
+      this.anticipateModes(fixed);
+    }
     const penalised = this.findModes(fixed);
     this.settled = !Number.isNaN(penalised);
     if (!this.settled) {
@@ -92,7 +96,9 @@ export class LaplaceDeviance {
     const { predictor, ofRows } = this;
     const { score, weight } = this.family;
     this.predict(fixed, ofRows);
-    for (let row = 0; row < ofRows.length; row++) score[row] -= weight[row] * (ofRows[row] - predictor[row]);
+    for (let row = 0; row < ofRows.length; row++) {
+      score[row] -= weight[row] * (ofRows[row] - predictor[row]);
+    }
     this.findStep();
     addMultiple(this.step, 1, this.modes);
   }
@@ -103,12 +109,16 @@ export class LaplaceDeviance {
     let value = this.penalisedDeviance(fixed);
     for (let iteration = 0; iteration < MOST_ITERATIONS && Number.isFinite(value); iteration++) {
       this.findStep();
-      if (dot(step, step) < MODE_TOLERANCE ** 2 * step.length) return value;
+      if (dot(step, step) < MODE_TOLERANCE ** 2 * step.length) {
+        return value;
+      }
       const ceiling = value + 1e-9 * (1 + Math.abs(value));
       for (let share = 1; Math.abs(share) > 1e-12; share = -Math.abs(share) / 2) {
         addMultiple(step, share, modes);
         value = this.penalisedDeviance(fixed);
-        if (value <= ceiling) break;
+        if (value <= ceiling) {
+          break;
+        }
       }
     }
     return Number.NaN;
@@ -116,7 +126,9 @@ export class LaplaceDeviance {
 
   private predict(fixed: Float64Array, predictor: Float64Array): void {
     predictor.set(fixed);
-    for (const loading of this.loadings) addWeighted(loading, this.modes, predictor);
+    for (const loading of this.loadings) {
+      addWeighted(loading, this.modes, predictor);
+    }
   }
 
   private penalisedDeviance(fixed: Float64Array): number {
@@ -128,10 +140,14 @@ export class LaplaceDeviance {
   private findStep(): void {
     const { loadings, modes, step, precision, ofRows } = this;
     resetToIdentity(precision);
-    for (let at = 0; at < step.length; at++) step[at] = -modes[at];
+    for (let at = 0; at < step.length; at++) {
+      step[at] = -modes[at];
+    }
     for (const [a, { values, positions }] of loadings.entries()) {
       multiplyRows(values, this.family.weight, ofRows);
-      for (let b = 0; b <= a; b++) scatterProducts(ofRows, loadings[b].values, positions[b], 1, 0, precision.factor);
+      for (let b = 0; b <= a; b++) {
+        scatterProducts(ofRows, loadings[b].values, positions[b], 1, 0, precision.factor);
+      }
     }
     sparseCholesky(precision.pattern, precision.factor);
     this.solveFor(this.family.score);
@@ -140,7 +156,9 @@ export class LaplaceDeviance {
   /** step = A⁻¹ (step + Λ'Z' v). */
   private solveFor(v: Float64Array): void {
     const { pattern, factor } = this.precision;
-    for (const { column, values } of this.loadings) scatterProducts(values, v, column, 1, 0, this.step);
+    for (const { column, values } of this.loadings) {
+      scatterProducts(values, v, column, 1, 0, this.step);
+    }
     sparseSolveLower(pattern, factor, this.step, 1);
     sparseSolveUpper(pattern, factor, this.step, 1);
   }
@@ -151,9 +169,12 @@ export class LaplaceDeviance {
     slopeInWeight.fill(0);
     for (const { values, spread, positions } of loadings) {
       spread.fill(0);
-      for (const [b, other] of loadings.entries())
+      for (const [b, other] of loadings.entries()) {
         addWeighted({ column: positions[b], values: other.values }, this.precision.inverse, spread);
-      for (let row = 0; row < spread.length; row++) slopeInWeight[row] += spread[row] * values[row];
+      }
+      for (let row = 0; row < spread.length; row++) {
+        slopeInWeight[row] += spread[row] * values[row];
+      }
     }
     this.step.fill(0);
     this.solveFor(multiplyRows(slopeInWeight, this.family.weightSlope, this.ofRows));
@@ -164,7 +185,9 @@ export class LaplaceDeviance {
     const { loadings, step, modes, slopeInFixed, slopeInScore, slopeInWeight, ofRows } = this;
     const { score, weight, weightSlope } = this.family;
     slopeInScore.fill(0);
-    for (const loading of loadings) addWeighted(loading, step, slopeInScore);
+    for (const loading of loadings) {
+      addWeighted(loading, step, slopeInScore);
+    }
     for (let row = 0; row < score.length; row++) {
       slopeInFixed[row] = slopeInWeight[row] * weightSlope[row] - slopeInScore[row] * weight[row] - 2 * score[row];
     }
@@ -173,7 +196,9 @@ export class LaplaceDeviance {
         ofRows[row] =
           slopeInFixed[row] * modes[column[row]] + score[row] * step[column[row]] + 2 * weight[row] * spread[row];
       }
-      for (let a = b; a < width; a++) this.root.slopes[a * width + b] = dot(columns[a], ofRows);
+      for (let a = b; a < width; a++) {
+        this.root.slopes[a * width + b] = dot(columns[a], ofRows);
+      }
     }
   }
 }

@@ -17,21 +17,28 @@ export function momentEstimates(
   rows: number,
 ): Float64Array[] | undefined {
   const [{ levels }] = strata;
-  if (strata.length > 1) return undefined;
+  if (strata.length > 1) {
+    return undefined;
+  }
   root.moveTo(Float64Array.from(root.pointFor(undefined)));
   deviance.evaluate();
   const n = rows / levels;
   const ratio = (i: number, j: number): number => Number(i === j) - (root.slopes[i * width + j] * (1 + n)) / (2 * rows);
   let between = 0;
-  for (let i = 0; i < width; i++) between += ratio(i, i);
+  for (let i = 0; i < width; i++) {
+    between += ratio(i, i);
+  }
   // The residual variance within levels, over the one that was profiled out.
   const within = (n - between) / (n - width);
-  if (!(n > width && within > 0)) return undefined;
+  if (!(n > width && within > 0)) {
+    return undefined;
+  }
   return blocks.map(({ offset, size }) => {
     const covariance = new Float64Array(size * size);
     for (let i = 0; i < size; i++) {
-      for (let j = 0; j <= i; j++)
+      for (let j = 0; j <= i; j++) {
         covariance[i * size + j] = ((ratio(offset + i, offset + j) * (1 + n)) / within - Number(i === j)) / n;
+      }
       covariance[i * size + i] = Math.max(covariance[i * size + i], LEAST_VARIANCE);
     }
     return covariance;

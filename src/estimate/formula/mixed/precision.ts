@@ -16,7 +16,9 @@ const MOST_WORK = 5e9;
 
 export function createPrecision(effects: number, effectsOfCell: Int32Array, width: number): Precision {
   const pattern = analysePattern(effects, effectsOfCell, width, MOST_WORK);
-  if (!pattern) throw new Unfittable('the smaller of the crossed factors is past the limit of about 3,000 effects');
+  if (!pattern) {
+    throw new Unfittable('the smaller of the crossed factors is past the limit of about 3,000 effects');
+  }
   const positions = new Int32Array(effectsOfCell.length * width);
   for (let cell = 0; cell < effectsOfCell.length; cell += width) {
     for (let a = 0; a < width; a++) {
@@ -36,5 +38,7 @@ export function createPrecision(effects: number, effectsOfCell: Int32Array, widt
 
 export function resetToIdentity({ pattern: { order, start }, factor }: Precision): void {
   factor.fill(0);
-  for (let j = 0; j < order; j++) factor[start[j]] = 1;
+  for (let j = 0; j < order; j++) {
+    factor[start[j]] = 1;
+  }
 }

@@ -58,7 +58,9 @@ export class ProfiledDeviance {
     this.scaleData();
     sparseSolveLower(pattern, factor, modes, m);
     this.reduceTotal();
-    if (!solution.solve()) return Number.NaN;
+    if (!solution.solve()) {
+      return Number.NaN;
+    }
     sparseSolveUpper(pattern, factor, modes, m);
     selectedInverse(pattern, factor, precision.inverse);
     solution.writeSlope(this.reml, residualDf / solution.sumOfSquares, this.slopeInQ);
@@ -90,7 +92,9 @@ export class ProfiledDeviance {
       const line = (cell + a) * width;
       for (let b = 0; b < width; b++) {
         let sum = 0;
-        for (let c = b; c < width; c++) sum += withinCells[line + c] * lambda[c * width + b];
+        for (let c = b; c < width; c++) {
+          sum += withinCells[line + c] * lambda[c * width + b];
+        }
         ofCell[a * width + b] = sum;
       }
     }
@@ -107,7 +111,9 @@ export class ProfiledDeviance {
       for (let a = 0; a < width; a++) {
         for (let b = 0; b <= a; b++) {
           let sum = 0;
-          for (let c = a; c < width; c++) sum += lambda[c * width + a] * ofCell[c * width + b];
+          for (let c = a; c < width; c++) {
+            sum += lambda[c * width + a] * ofCell[c * width + b];
+          }
           factor[positions[(cell + a) * width + b]] += sum;
         }
       }
@@ -126,7 +132,9 @@ export class ProfiledDeviance {
         for (let b = 0; b <= a; b++) {
           const weight = lambda[(offset + a) * width + offset + b];
           for (let level = 0, at = first * m; level < levels; level++, at += size * m) {
-            for (let j = 0; j < m; j++) modes[at + b * m + j] += weight * withData[at + a * m + j];
+            for (let j = 0; j < m; j++) {
+              modes[at + b * m + j] += weight * withData[at + a * m + j];
+            }
           }
         }
       }
@@ -141,7 +149,11 @@ export class ProfiledDeviance {
     for (let at = 0; at < modes.length; at += m) {
       for (let i = 0; i < m; i++) {
         const value = modes[at + i];
-        if (value !== 0) for (let j = 0; j <= i; j++) matrix[i * m + j] -= value * modes[at + j];
+        if (value !== 0) {
+          for (let j = 0; j <= i; j++) {
+            matrix[i * m + j] -= value * modes[at + j];
+          }
+        }
       }
     }
   }
@@ -156,7 +168,9 @@ export class ProfiledDeviance {
         for (let b = 0; b <= a; b++) {
           let sum = 0;
           for (let level = 0, at = first * m; level < levels; level++, at += size * m) {
-            for (let j = 0; j < m; j++) sum += withData[at + a * m + j] * weightedModes[at + b * m + j];
+            for (let j = 0; j < m; j++) {
+              sum += withData[at + a * m + j] * weightedModes[at + b * m + j];
+            }
           }
           this.root.slopes[(offset + a) * width + offset + b] -= 2 * sum;
         }
@@ -179,8 +193,12 @@ export class ProfiledDeviance {
           const left = effectsOfCell[cell + c] * m;
           const right = effectsOfCell[cell + b] * m;
           let sum = count * inverse[positions[(cell + c) * width + b]];
-          for (let j = 0; j < m; j++) sum += modes[left + j] * weightedModes[right + j];
-          for (let a = b; a < width; a++) slopes[a * width + b] += 2 * ofCell[a * width + c] * sum;
+          for (let j = 0; j < m; j++) {
+            sum += modes[left + j] * weightedModes[right + j];
+          }
+          for (let a = b; a < width; a++) {
+            slopes[a * width + b] += 2 * ofCell[a * width + c] * sum;
+          }
         }
       }
     }

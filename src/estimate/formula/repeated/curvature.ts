@@ -26,21 +26,26 @@ export class ElementCurvature {
     this.count = elements.length;
     this.visits = Math.sqrt(deviance.covariance.length);
     this.elementAt = new Int32Array(deviance.covariance.length);
-    for (const [element, place] of elements.entries()) this.elementAt[place] = element;
+    for (const [element, place] of elements.entries()) {
+      this.elementAt[place] = element;
+    }
     this.blend = new Float64Array(deviance.covariance.length);
     this.packed = (m * (m + 1)) / 2;
     this.products = new Float64Array(elements.length * this.packed);
     this.weights = new Float64Array(this.packed);
     for (let a = 0, at = 0; a < m; a++) {
-      for (let b = 0; b <= a; b++, at++)
+      for (let b = 0; b <= a; b++, at++) {
         this.weights[at] = a === m - 1 ? (b < a ? 2 : 0) : deviance.reml ? (b < a ? 2 : 1) : 0;
+      }
     }
   }
 
   /** Fisher's scoring matrix with β known: cheap, and always positive definite. */
   writeExpected(hessian: Float64Array): void {
     hessian.fill(0);
-    for (const pattern of this.deviance.patterns) this.addTraces(pattern, 0, pattern.subjects, hessian);
+    for (const pattern of this.deviance.patterns) {
+      this.addTraces(pattern, 0, pattern.subjects, hessian);
+    }
     mirrorLower(hessian, this.count);
   }
 
@@ -57,8 +62,9 @@ export class ElementCurvature {
     for (let r = 0; r < count; r++) {
       for (let s = 0; s <= r; s++) {
         let sum = 0;
-        for (let at = (from * (from + 1)) / 2; at < packed; at++)
+        for (let at = (from * (from + 1)) / 2; at < packed; at++) {
           sum += weights[at] * products[r * packed + at] * products[s * packed + at];
+        }
         hessian[r * count + s] -= sum;
       }
     }
@@ -70,9 +76,13 @@ export class ElementCurvature {
     const { factor, size } = this.deviance.solution;
     const p = size - 1;
     for (let a = 0, at = element * this.packed; a < p; a++) {
-      for (let b = 0; b <= a; b++, at++) slope[a * p + b] = slope[b * p + a] = this.products[at];
+      for (let b = 0; b <= a; b++, at++) {
+        slope[a * p + b] = slope[b * p + a] = this.products[at];
+      }
     }
-    for (let a = 0; a < p; a++) solveUpper(factor, p, slope, a * p);
+    for (let a = 0; a < p; a++) {
+      solveUpper(factor, p, slope, a * p);
+    }
     for (let a = 0; a < p; a++) {
       for (let b = 0; b < a; b++) {
         const below = slope[a * p + b];
@@ -80,7 +90,9 @@ export class ElementCurvature {
         slope[b * p + a] = below;
       }
     }
-    for (let a = 0; a < p; a++) solveUpper(factor, p, slope, a * p);
+    for (let a = 0; a < p; a++) {
+      solveUpper(factor, p, slope, a * p);
+    }
   }
 
   /** Adds tr(V_r W V_s N) to the lower triangle, where N is a weighted sum of M and W. */
@@ -93,7 +105,9 @@ export class ElementCurvature {
     const { count, elementAt } = this;
     const t = visits.length;
     const n = this.blend;
-    for (let at = 0; at < w.length; at++) n[at] = ofSpread * spread[at] + ofPrecision * w[at];
+    for (let at = 0; at < w.length; at++) {
+      n[at] = ofSpread * spread[at] + ofPrecision * w[at];
+    }
     for (let i = 0; i < t; i++) {
       for (let j = 0; j <= i; j++) {
         const line = elementAt[visits[i] * this.visits + visits[j]] * count;
@@ -124,7 +138,9 @@ export class ElementCurvature {
           for (let a = from, at = first; a < m; a++) {
             const ofLeft = share * weighted[left + a];
             const ofRight = share * weighted[right + a];
-            for (let b = 0; b <= a; b++) products[at++] += ofLeft * weighted[right + b] + ofRight * weighted[left + b];
+            for (let b = 0; b <= a; b++) {
+              products[at++] += ofLeft * weighted[right + b] + ofRight * weighted[left + b];
+            }
           }
         }
       }

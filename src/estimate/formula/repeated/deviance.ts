@@ -61,7 +61,9 @@ export class RepeatedDeviance {
       value += pattern.subjects * this.invert(pattern);
       this.addCrossProduct(pattern);
     }
-    if (Number.isNaN(value) || !solution.solve()) return Number.NaN;
+    if (Number.isNaN(value) || !solution.solve()) {
+      return Number.NaN;
+    }
     this.slopes.fill(0);
     for (const pattern of this.patterns) {
       this.standardise(pattern);
@@ -74,9 +76,14 @@ export class RepeatedDeviance {
   private invert({ visits, precision }: PatternState): number {
     const { factor, covariance } = this;
     const t = visits.length;
-    for (let j = 0; j < t; j++)
-      for (let k = 0; k <= j; k++) factor[j * t + k] = covariance[visits[j] * this.visits + visits[k]];
-    if (!cholesky(factor, t, SINGULAR)) return Number.NaN;
+    for (let j = 0; j < t; j++) {
+      for (let k = 0; k <= j; k++) {
+        factor[j * t + k] = covariance[visits[j] * this.visits + visits[k]];
+      }
+    }
+    if (!cholesky(factor, t, SINGULAR)) {
+      return Number.NaN;
+    }
     choleskyInverse(factor, t, precision);
     return logDeterminant(factor, t);
   }
@@ -90,14 +97,22 @@ export class RepeatedDeviance {
       for (let k = 0; k < t; k++) {
         for (let a = 0; a < m; a++) {
           const value = data[subject + k * m + a];
-          if (value !== 0) for (let j = 0; j < t; j++) weighted[subject + j * m + a] += precision[k * t + j] * value;
+          if (value !== 0) {
+            for (let j = 0; j < t; j++) {
+              weighted[subject + j * m + a] += precision[k * t + j] * value;
+            }
+          }
         }
       }
     }
     for (let line = 0; line < data.length; line += m) {
       for (let a = 0; a < m; a++) {
         const value = data[line + a];
-        if (value !== 0) for (let b = 0; b <= a; b++) matrix[a * m + b] += value * weighted[line + b];
+        if (value !== 0) {
+          for (let b = 0; b <= a; b++) {
+            matrix[a * m + b] += value * weighted[line + b];
+          }
+        }
       }
     }
   }
@@ -118,7 +133,9 @@ export class RepeatedDeviance {
       for (let k = 0; k <= j; k++) {
         let sum = 0;
         for (let subject = 0; subject < weighted.length; subject += t * m) {
-          for (let a = from; a < m; a++) sum += weighted[subject + j * m + a] * weighted[subject + k * m + a];
+          for (let a = from; a < m; a++) {
+            sum += weighted[subject + j * m + a] * weighted[subject + k * m + a];
+          }
         }
         spread[j * t + k] = spread[k * t + j] = sum;
         // The lower triangle takes the slope in both of a pair of elements.

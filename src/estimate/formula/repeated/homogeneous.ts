@@ -12,7 +12,9 @@ const STARTING_CORRELATION = 0.4;
  */
 export function fitHomogeneous(deviance: RepeatedDeviance, positions: readonly number[] | undefined): CovarianceFit {
   const { covariance, slopes, solution, patterns } = deviance;
-  if (patterns.every(({ visits }) => visits.length < 2)) throw new Unfittable('no subject has two visits');
+  if (patterns.every(({ visits }) => visits.length < 2)) {
+    throw new Unfittable('no subject has two visits');
+  }
   const visits = Math.sqrt(covariance.length);
   const scale: Scale = { kind: 'logit', min: positions ? -1 : -1 / (visits - 1), max: 1 };
   const power = (j: number, k: number): number =>
@@ -25,15 +27,20 @@ export function fitHomogeneous(deviance: RepeatedDeviance, positions: readonly n
     observe: () => joinObserved(variances(), solution.covariance),
     deviance(point: Float64Array, gradient: Float64Array): number {
       [variance, rho] = [Math.exp(point[0]), fromFree(scale, point[1])];
-      for (let j = 0; j < visits; j++)
-        for (let k = 0; k <= j; k++) covariance[j * visits + k] = variance * rho ** power(j, k);
+      for (let j = 0; j < visits; j++) {
+        for (let k = 0; k <= j; k++) {
+          covariance[j * visits + k] = variance * rho ** power(j, k);
+        }
+      }
       const value = deviance.evaluate();
       gradient.fill(0);
       for (let j = 0; j < visits; j++) {
         for (let k = 0; k <= j; k++) {
           const slope = slopes[j * visits + k];
           gradient[0] += slope * covariance[j * visits + k];
-          if (k < j) gradient[1] += slope * variance * power(j, k) * rho ** (power(j, k) - 1);
+          if (k < j) {
+            gradient[1] += slope * variance * power(j, k) * rho ** (power(j, k) - 1);
+          }
         }
       }
       gradient[1] *= scaleSlope(scale, rho);

@@ -24,7 +24,9 @@ export function fitRepeated(regression: Regression, model: RepeatedMeasures, rem
       : fitHomogeneous(deviance, model.structure === 'ar1' ? positionsOf(levels, model.schedule) : undefined);
   const units = fit.variances.map(({ scale }) => (scale?.kind === 'log' ? unit : 1));
   for (const values of [fit.observed, ...fit.slopes]) {
-    for (let at = 0; at < values.length; at++) values[at] *= at < units.length ? units[at] : unit * unit;
+    for (let at = 0; at < values.length; at++) {
+      values[at] *= at < units.length ? units[at] : unit * unit;
+    }
   }
   const coefficients = mean.coefficients.map((value, j) => value + unit * deviance.solution.coefficients[j]);
   return {

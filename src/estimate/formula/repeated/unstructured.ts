@@ -22,9 +22,13 @@ export function fitUnstructured(deviance: RepeatedDeviance, names: readonly stri
   const k = elements.length;
   const curvature = new ElementCurvature(deviance, elements);
   const objective: Objective = (point, gradient) => {
-    for (let at = 0; at < k; at++) covariance[elements[at]] = point[at];
+    for (let at = 0; at < k; at++) {
+      covariance[elements[at]] = point[at];
+    }
     const value = deviance.evaluate();
-    for (let at = 0; at < k; at++) gradient[at] = slopes[elements[at]];
+    for (let at = 0; at < k; at++) {
+      gradient[at] = slopes[elements[at]];
+    }
     return value;
   };
   const factor = new Float64Array(k * k);
@@ -35,9 +39,13 @@ export function fitUnstructured(deviance: RepeatedDeviance, names: readonly stri
     maxIterations: MOST_ITERATIONS,
     tolerance: 1e-8,
     curvature(_, hessian): void {
-      if (step > 0) curvature.writeObserved(hessian, step > ROUGH_STEPS);
+      if (step > 0) {
+        curvature.writeObserved(hessian, step > ROUGH_STEPS);
+      }
       factor.set(hessian);
-      if (step++ === 0 || !cholesky(factor, k)) curvature.writeExpected(hessian);
+      if (step++ === 0 || !cholesky(factor, k)) {
+        curvature.writeExpected(hessian);
+      }
     },
   });
   curvature.writeObserved(factor, true);
@@ -66,14 +74,19 @@ function writeResidualCovariance({ patterns, covariance, solution }: RepeatedDev
       for (let k = 0; k <= j; k++) {
         const place = visits[j] * order + visits[k];
         counts[place] += subjects;
-        for (let y = m - 1; y < data.length; y += visits.length * m)
+        for (let y = m - 1; y < data.length; y += visits.length * m) {
           covariance[place] += data[y + j * m] * data[y + k * m];
+        }
       }
     }
   }
-  for (let place = 0; place < counts.length; place++) covariance[place] /= counts[place];
+  for (let place = 0; place < counts.length; place++) {
+    covariance[place] /= counts[place];
+  }
   for (let visit = 0; visit < order; visit++) {
-    if (covariance[visit * order + visit] > 1e-20) continue;
+    if (covariance[visit * order + visit] > 1e-20) {
+      continue;
+    }
     throw new Unfittable("the response does not vary at one visit; if that is the baseline, leave it out with 'where'");
   }
 }
@@ -82,7 +95,9 @@ function writeResidualCovariance({ patterns, covariance, solution }: RepeatedDev
 function startingPoint(covariance: Float64Array, elements: readonly number[], visits: number): Float64Array {
   for (let share = 1; ; share *= 0.9) {
     const shrunk = covariance.map((value, place) => (place % (visits + 1) === 0 ? value : share * value || 0));
-    if (cholesky(shrunk.slice(), visits, 1e-4)) return Float64Array.from(elements, (place) => shrunk[place]);
+    if (cholesky(shrunk.slice(), visits, 1e-4)) {
+      return Float64Array.from(elements, (place) => shrunk[place]);
+    }
   }
 }
 
@@ -96,7 +111,9 @@ function writeTermSlopes(terms: Float64Array, visits: number, i: number, j: numb
   }
   slope[i] = 0.5 / terms[i];
   for (let other = 0; other < visits; other++) {
-    if (other === i) continue;
+    if (other === i) {
+      continue;
+    }
     const at = correlationAt(Math.min(i, other), Math.max(i, other));
     slope[at] = (-0.5 * terms[at]) / terms[i] ** 2;
   }

@@ -25,7 +25,9 @@ export const MOST_VISITS = { us: 50, ar1: 500, cs: 500 } as const;
 export function findAttendance(frame: Frame, model: RepeatedMeasures, x: SparseRows, y: Float64Array): Attendance {
   const visit = toFactor(valuesOf(frame, model.visit));
   const most = MOST_VISITS[model.structure];
-  if (visit.count > most) throw new Unfittable(`${model.structure}() is past its limit of ${most} different visits`);
+  if (visit.count > most) {
+    throw new Unfittable(`${model.structure}() is past its limit of ${most} different visits`);
+  }
   const subject = partitionOf(frame, model.subject.variables);
   const rowsOf = classesOf(subject, classesOf(visit).members);
   const alike = findPatterns(rowsOf, visit, model);
@@ -47,11 +49,15 @@ function gatherPattern(
   const { start, members } = rowsOf;
   const count = subjects.length;
   const visits: number[] = [];
-  for (let at = start[subjects[0]]; at < start[subjects[0] + 1]; at++) visits.push(visit.codes[members[at]]);
+  for (let at = start[subjects[0]]; at < start[subjects[0] + 1]; at++) {
+    visits.push(visit.codes[members[at]]);
+  }
   const columns = new Float64Array(count * visits.length * m);
   const rows = new Int32Array(count);
   for (let k = 0; k < visits.length; k++) {
-    for (let at = 0; at < count; at++) rows[at] = members[start[subjects[at]] + k];
+    for (let at = 0; at < count; at++) {
+      rows[at] = members[start[subjects[at]] + k];
+    }
     for (const { column, values } of slots) {
       for (let at = 0; at < count; at++) {
         const j = typeof column === 'number' ? column : column[rows[at]];
@@ -72,8 +78,9 @@ function findPatterns({ start, members }: Classes, visit: Factor, model: Repeate
     let node = 0;
     for (let at = start[subject], last = -1; at < start[subject + 1]; at++) {
       const code = visit.codes[members[at]];
-      if (code === last)
+      if (code === last) {
         throw new Unfittable(`one ${model.subject.label} has two rows with the same ${model.visit.label}`);
+      }
       children[node][code] ??= children.push([]) - 1;
       node = children[node][code];
       last = code;

@@ -7,7 +7,9 @@ const SIGNIFICANT_DIGITS = 15;
 
 /** A number as R prints it in a name: to 15 digits, and with an exponent where that is shorter. */
 export function numberLabel(value: number): string {
-  if (Number.isInteger(value) && Math.abs(value) < 1e5) return `${value}`;
+  if (Number.isInteger(value) && Math.abs(value) < 1e5) {
+    return `${value}`;
+  }
   const rounded = Number(value.toPrecision(SIGNIFICANT_DIGITS));
   const scientific = rounded.toExponential().replace(/(?<=e[+-])\d$/, '0$&');
   const fixed = `${rounded}`;
@@ -27,9 +29,17 @@ export function deparse(written: string): string {
 }
 
 function print({ kind, text }: Token, afterOperand: boolean): string {
-  if (kind === 'number') return numberLabel(Number(text));
-  if (kind === 'text') return JSON.stringify(text);
-  if (kind === 'name') return SYNTACTIC_NAME.test(text) ? text : `\`${text}\``;
-  if (text === ',') return ', ';
+  if (kind === 'number') {
+    return numberLabel(Number(text));
+  }
+  if (kind === 'text') {
+    return JSON.stringify(text);
+  }
+  if (kind === 'name') {
+    return SYNTACTIC_NAME.test(text) ? text : `\`${text}\``;
+  }
+  if (text === ',') {
+    return ', ';
+  }
   return afterOperand && !UNSPACED.includes(text) ? ` ${text} ` : text;
 }

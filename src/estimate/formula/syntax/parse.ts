@@ -22,9 +22,13 @@ const FOREIGN_SIGNS = /'[^']*'|"[^"]*"|`[^`]*`|(%[^\s%]{0,8}%)|(?<![\p{L}\p{N}_.
 /** Parses an R formula. What R allows and this does not is refused by name. */
 export function parseFormula(source: Source): Formula {
   const tokens = new TokenStream(source, 'expression');
-  if (source.text.length > MOST_CHARACTERS) tokens.fail('this formula is past the limit of 20,000 characters');
+  if (source.text.length > MOST_CHARACTERS) {
+    tokens.fail('this formula is past the limit of 20,000 characters');
+  }
   refuseForeignSigns(source);
-  if (tokens.at('~')) tokens.fail("a formula needs a response before the '~', as in y ~ group");
+  if (tokens.at('~')) {
+    tokens.fail("a formula needs a response before the '~', as in y ~ group");
+  }
   const left = tokens.at('Surv') && tokens.at('(', 1) ? readSurvival(tokens) : { response: readResponse(tokens) };
   tokens.expect('~');
   const { products, intercept = true, specials } = readRightSide(tokens);
@@ -38,7 +42,9 @@ export function parseFormula(source: Source): Formula {
 /** The column of an MMRM's visits is a factor in the fixed terms too; I(time) is still the number. */
 function withVisitAsFactor(formula: Formula): Formula {
   const repeated = formula.specials.find((special) => special.kind === 'repeated');
-  if (!repeated) return formula;
+  if (!repeated) {
+    return formula;
+  }
   const visit: Variable = { ...repeated.visit, kind: repeated.visit.kind === 'condition' ? 'condition' : 'factor' };
   const products = formula.fixed.products.map((product) =>
     product.map((variable) => (variable.label === visit.label ? visit : variable)),
@@ -55,10 +61,13 @@ function readResponse(tokens: TokenStream): Variable {
 
 /** How many tokens the next name takes up, with its arguments if it has any. */
 function lengthOfCall(tokens: TokenStream): number {
-  if (!tokens.at('(', 1)) return 1;
+  if (!tokens.at('(', 1)) {
+    return 1;
+  }
   let length = 2;
-  for (let depth = 1; depth > 0 && tokens.peek(length).kind !== 'end'; length++)
+  for (let depth = 1; depth > 0 && tokens.peek(length).kind !== 'end'; length++) {
     depth += Number(tokens.at('(', length)) - Number(tokens.at(')', length));
+  }
   return length;
 }
 
@@ -67,7 +76,9 @@ function readSurvival(tokens: TokenStream): Pick<Formula, 'response' | 'survival
   tokens.next();
   const response = readArgument(tokens);
   const status = tokens.accept(',') ? readArgument(tokens) : undefined;
-  if (tokens.at(',')) tokens.fail('Surv(start, stop, event) is not supported: write Surv(time, status)');
+  if (tokens.at(',')) {
+    tokens.fail('Surv(start, stop, event) is not supported: write Surv(time, status)');
+  }
   tokens.expect(')');
   return { response, survival: { status } };
 }
@@ -75,12 +86,17 @@ function readSurvival(tokens: TokenStream): Pick<Formula, 'response' | 'survival
 function refuseForeignSigns(source: Source): void {
   for (const { 1: operator, 2: dot, 3: namespace, index } of source.text.matchAll(FOREIGN_SIGNS)) {
     const place = source.placeAt(index);
-    if (operator)
+    if (operator) {
       throw new InputError(
         `${operator} is not supported${operator === '%in%' ? ": write a/b to nest, and '||' to join conditions" : ''}`,
         place,
       );
-    if (dot) throw new InputError("'.' for all other columns is not supported: name them", place);
-    if (namespace) throw new InputError("leave out the package's name and the '::'", place);
+    }
+    if (dot) {
+      throw new InputError("'.' for all other columns is not supported: name them", place);
+    }
+    if (namespace) {
+      throw new InputError("leave out the package's name and the '::'", place);
+    }
   }
 }

@@ -54,7 +54,9 @@ function add(left: Sum, right: Sum, tokens: TokenStream): Sum {
 }
 
 function subtract(left: Sum, right: Sum, tokens: TokenStream, sign: Token): Sum {
-  if (right.specials.length > 0) tokens.fail('only a fixed term can be taken away', sign);
+  if (right.specials.length > 0) {
+    tokens.fail('only a fixed term can be taken away', sign);
+  }
   const removed = new Set(right.products.map(productLabel));
   return {
     products: left.products.filter((product) => !removed.has(productLabel(product))),
@@ -94,17 +96,24 @@ function readInteraction(reader: Reader): Sum {
 function readPower(reader: Reader): Sum {
   const { tokens } = reader;
   const sum = readOperand(reader);
-  if (!tokens.at('^')) return sum;
+  if (!tokens.at('^')) {
+    return sum;
+  }
   const sign = tokens.next();
   const base = productsOf(sum, tokens, sign);
   const power = Number(tokens.peek().text);
   // R would quietly read x^2 as x.
-  if (base.length === 1)
+  if (base.length === 1) {
     tokens.fail(`in a formula '^' crosses terms; for a power, write I(${productLabel(base[0])}^2)`, sign);
-  if (!Number.isInteger(power) || power < 2) tokens.unexpected('a whole number above 1');
+  }
+  if (!Number.isInteger(power) || power < 2) {
+    tokens.unexpected('a whole number above 1');
+  }
   tokens.next();
   let products = base;
-  for (let order = 1; order < Math.min(power, base.length); order++) products = interact(base, products, reader);
+  for (let order = 1; order < Math.min(power, base.length); order++) {
+    products = interact(base, products, reader);
+  }
   return { products, specials: sum.specials };
 }
 
@@ -119,7 +128,9 @@ function productsOf({ products, specials, intercept }: Sum, tokens: TokenStream,
     };
     tokens.fail(`${what[added.kind]} can only be added, with '+'`, sign);
   }
-  if (intercept !== undefined) tokens.fail('0 and 1 can only be added or taken away; put arithmetic in I()', sign);
+  if (intercept !== undefined) {
+    tokens.fail('0 and 1 can only be added or taken away; put arithmetic in I()', sign);
+  }
   return products;
 }
 
@@ -132,7 +143,9 @@ function interact(left: readonly Product[], right: readonly Product[], { tokens,
 }
 
 function checkCount(terms: number, tokens: TokenStream): void {
-  if (terms > MOST_TERMS) tokens.fail(`this formula is past the limit of ${MOST_TERMS} terms`);
+  if (terms > MOST_TERMS) {
+    tokens.fail(`this formula is past the limit of ${MOST_TERMS} terms`);
+  }
 }
 
 function readOperand(reader: Reader): Sum {
@@ -140,17 +153,26 @@ function readOperand(reader: Reader): Sum {
   const token = tokens.peek();
   if (token.kind === 'number') {
     const value = Number(tokens.next().text);
-    if (value !== 0 && value !== 1)
+    if (value !== 0 && value !== 1) {
       tokens.fail('the only numbers of a formula are 0 and 1; put arithmetic in I()', token);
+    }
     return { ...EMPTY, intercept: value === 1 };
   }
-  if (tokens.at('(')) return tokens.nested(() => readBracket(reader));
-  if (token.kind !== 'name') tokens.unexpected('a term');
+  if (tokens.at('(')) {
+    return tokens.nested(() => readBracket(reader));
+  }
+  if (token.kind !== 'name') {
+    tokens.unexpected('a term');
+  }
   const special = tokens.at('(', 1) && readSpecialCall(tokens);
-  if (special && special.kind !== 'strata') return { ...EMPTY, specials: [special] };
+  if (special && special.kind !== 'strata') {
+    return { ...EMPTY, specials: [special] };
+  }
   const read = special ? stratumFactor(special.variables) : readVariable(tokens);
   const known = variables.find(({ label }) => label === read.label);
-  if (!known) checkCount(variables.push(read), tokens);
+  if (!known) {
+    checkCount(variables.push(read), tokens);
+  }
   return { products: [[known ?? read]], specials: special ? [special] : [] };
 }
 
@@ -170,11 +192,17 @@ function readBracket(reader: Reader): Sum {
     tokens.expect(')', "'+' or ')'");
     return inside;
   }
-  if (inside.specials.length > 0) tokens.fail("only plain terms can stand before a '|'");
+  if (inside.specials.length > 0) {
+    tokens.fail("only plain terms can stand before a '|'");
+  }
   const uncorrelated = tokens.accept('||');
-  if (!uncorrelated) tokens.expect('|', "'+' or '|'");
+  if (!uncorrelated) {
+    tokens.expect('|', "'+' or '|'");
+  }
   const effects = { intercept: inside.intercept ?? true, products: inside.products };
-  if (!effects.intercept && effects.products.length === 0) tokens.fail('this random term has no effects');
+  if (!effects.intercept && effects.products.length === 0) {
+    tokens.fail('this random term has no effects');
+  }
   const specials = readGroupings(tokens).flatMap((grouping) =>
     (uncorrelated ? oneByOne(effects) : [effects]).map(
       (effects): Special => ({ kind: 'random', effects, grouping, place }),
@@ -187,7 +215,9 @@ function readBracket(reader: Reader): Sum {
 /** Whether the bracket that opens next has a bar of its own. */
 function holdsBar(tokens: TokenStream): boolean {
   for (let ahead = 1, depth = 1; depth > 0 && tokens.peek(ahead).kind !== 'end'; ahead++) {
-    if (depth === 1 && (tokens.at('|', ahead) || tokens.at('||', ahead))) return true;
+    if (depth === 1 && (tokens.at('|', ahead) || tokens.at('||', ahead))) {
+      return true;
+    }
     depth += Number(tokens.at('(', ahead)) - Number(tokens.at(')', ahead));
   }
   return false;
@@ -203,36 +233,48 @@ function oneByOne({ intercept, products }: Expansion): Expansion[] {
 /** `a/b` is `b:a` and `a`, as lme4 names them. */
 function readGroupings(tokens: TokenStream): Grouping[] {
   const groupings = [readGrouping(tokens, [])];
-  while (tokens.accept('/')) checkCount(groupings.unshift(readGrouping(tokens, groupings[0].variables)), tokens);
+  while (tokens.accept('/')) {
+    checkCount(groupings.unshift(readGrouping(tokens, groupings[0].variables)), tokens);
+  }
   return groupings;
 }
 
 function readGrouping(tokens: TokenStream, within: readonly Variable[]): Grouping {
   const own = [readVariable(tokens)];
-  while (tokens.accept(':')) own.push(readVariable(tokens));
+  while (tokens.accept(':')) {
+    own.push(readVariable(tokens));
+  }
   const variables = [...own, ...within];
   return { label: productLabel(variables), variables };
 }
 
 function readSpecialCall(tokens: TokenStream): Special | undefined {
   const name = tokens.peek().text;
-  if (name !== 'offset' && name !== 'strata' && !STRUCTURES.includes(name)) return undefined;
+  if (name !== 'offset' && name !== 'strata' && !STRUCTURES.includes(name)) {
+    return undefined;
+  }
   const place = tokens.placeOf(tokens.next());
   tokens.next();
   let special: Special;
-  if (name === 'offset') special = { kind: name, variable: readArgument(tokens), place };
-  else if (name === 'strata') {
+  if (name === 'offset') {
+    special = { kind: name, variable: readArgument(tokens), place };
+  } else if (name === 'strata') {
     const variables = [readArgument(tokens)];
-    while (tokens.accept(',')) variables.push(readArgument(tokens));
+    while (tokens.accept(',')) {
+      variables.push(readArgument(tokens));
+    }
     special = { kind: name, variables, place };
   } else {
     const example = `as in ${name}(visit | id)`;
-    if (tokens.peek().kind !== 'name') tokens.unexpected(`the column of the visits, ${example}`);
+    if (tokens.peek().kind !== 'name') {
+      tokens.unexpected(`the column of the visits, ${example}`);
+    }
     const visit = readVariable(tokens);
     tokens.expect('|', `'|', ${example}`);
     const subject = readGrouping(tokens, []);
-    if (tokens.at('/'))
+    if (tokens.at('/')) {
       tokens.fail(`a separate covariance matrix for each group is not supported; write it ${example}`);
+    }
     special = { kind: 'repeated', structure: name as VisitStructure, visit, subject, place };
   }
   tokens.expect(')');

@@ -41,7 +41,9 @@ export function columnNames(
   term: ModelTerm,
   levelsOf: (variable: Variable) => readonly string[] | undefined,
 ): string[] {
-  if (term.length === 0) return ['(Intercept)'];
+  if (term.length === 0) {
+    return ['(Intercept)'];
+  }
   return term
     .map(({ variable, full }) =>
       (levelsOf(variable)?.slice(full ? 0 : 1) ?? ['']).map(

@@ -36,7 +36,9 @@ const ARITHMETIC: readonly string[] = ['+', '-', '*', '/', '^'];
 /** Reads a column's name, or a call such as `log(x)`, `I(x^2)` or `factor(x)`. */
 export function readVariable(tokens: TokenStream): Variable {
   const first = tokens.peek();
-  if (first.kind !== 'name') tokens.unexpected('a column');
+  if (first.kind !== 'name') {
+    tokens.unexpected('a column');
+  }
   const place = tokens.placeOf(first);
   tokens.next();
   if (!tokens.accept('(')) {
@@ -44,11 +46,17 @@ export function readVariable(tokens: TokenStream): Variable {
     return { label, expression: { kind: 'name', name: first.text, place }, columns: [first.text], kind: 'column' };
   }
   const name = first.text;
-  if (name === 'scale') return readScaled(tokens, first);
+  if (name === 'scale') {
+    return readScaled(tokens, first);
+  }
   const isFactor = name === 'factor' || name === 'as.factor';
-  if (!isFactor && name !== 'I' && !TRANSFORMS.includes(name)) tokens.fail(refusal(name), first);
+  if (!isFactor && name !== 'I' && !TRANSFORMS.includes(name)) {
+    tokens.fail(refusal(name), first);
+  }
   const inside = readArgument(tokens);
-  if (tokens.at(',')) tokens.fail(`${name}() takes one argument here${isFactor ? `; ${REFERENCE_ADVICE}` : ''}`);
+  if (tokens.at(',')) {
+    tokens.fail(`${name}() takes one argument here${isFactor ? `; ${REFERENCE_ADVICE}` : ''}`);
+  }
   const label = deparse(tokens.source.text.slice(first.start, tokens.expect(')').end));
   if (TRANSFORMS.includes(name)) {
     return {
@@ -70,13 +78,19 @@ function readScaled(tokens: TokenStream, first: Token): Variable {
   while (tokens.accept(',')) {
     const isNamed = tokens.at('=', 1);
     const key = [...open].find((name) => !isNamed || tokens.at(name));
-    if (!key) return tokens.unexpected("'center =' or 'scale ='");
+    if (!key) {
+      return tokens.unexpected("'center =' or 'scale ='");
+    }
     open.delete(key);
-    if (isNamed) tokens.next();
+    if (isNamed) {
+      tokens.next();
+    }
     tokens.accept('=');
     const { kind, text } = tokens.peek();
     const value = kind === 'number' ? Number(text) : TRUTHS.get(text);
-    if (value === undefined || (key === 'scale' && value === 0)) tokens.unexpected('TRUE, FALSE or a number above 0');
+    if (value === undefined || (key === 'scale' && value === 0)) {
+      tokens.unexpected('TRUE, FALSE or a number above 0');
+    }
     given[key] = value;
     tokens.next();
   }
@@ -88,9 +102,13 @@ function readScaled(tokens: TokenStream, first: Token): Variable {
 export function readArgument(tokens: TokenStream): Variable {
   const start = tokens.peek().start;
   const expression = tokens.nested(() => readExpression(tokens));
-  if (tokens.at('=')) tokens.fail("a formula takes no named arguments; to compare, write '=='");
+  if (tokens.at('=')) {
+    tokens.fail("a formula takes no named arguments; to compare, write '=='");
+  }
   const columns = namesIn(expression).map(({ name }) => name);
-  if (columns.length === 0) throw new InputError('this uses no column', expression.place);
+  if (columns.length === 0) {
+    throw new InputError('this uses no column', expression.place);
+  }
   partsOf(expression).forEach(refuseLooseNegation);
   partsOf(expression).forEach(refuseInnerCall);
   const label = deparse(tokens.source.text.slice(start, tokens.peek().start));
@@ -98,7 +116,9 @@ export function readArgument(tokens: TokenStream): Variable {
 }
 
 function kindOf(expression: Expression): Variable['kind'] {
-  if (expression.kind === 'name') return 'column';
+  if (expression.kind === 'name') {
+    return 'column';
+  }
   const comparison = expression.kind === 'chain' && !ARITHMETIC.includes(expression.operators[0]);
   return comparison || isNegation(expression) ? 'condition' : 'number';
 }
@@ -109,20 +129,30 @@ function isNegation(expression: Expression): boolean {
 
 /** R negates all of `!a > b`, and an expression only the `a`. */
 function refuseLooseNegation(part: Expression): void {
-  if (part.kind !== 'chain' || LOGICAL.includes(part.operators[0])) return;
+  if (part.kind !== 'chain' || LOGICAL.includes(part.operators[0])) {
+    return;
+  }
   const negation = part.operands.slice(0, -1).find(isNegation);
-  if (negation) throw new InputError("put all that '!' negates in brackets, as in !(x > 0)", negation.place);
+  if (negation) {
+    throw new InputError("put all that '!' negates in brackets, as in !(x > 0)", negation.place);
+  }
 }
 
 function refuseInnerCall(part: Expression): void {
-  if (part.kind !== 'call' || !['scale', 'factor', 'I'].includes(part.name)) return;
+  if (part.kind !== 'call' || !['scale', 'factor', 'I'].includes(part.name)) {
+    return;
+  }
   const advice = part.name === 'scale' ? 'write the centre and scale out, as in (x - 50)/10' : 'leave it out';
   throw new InputError(`${part.name}() cannot stand inside an expression: ${advice}`, part.place);
 }
 
 function refusal(name: string): string {
-  if (SPECIALS.includes(name)) return `${name}() cannot stand here`;
+  if (SPECIALS.includes(name)) {
+    return `${name}() cannot stand here`;
+  }
   const advice = UNSUPPORTED.get(name);
-  if (advice) return `${name}() is not supported: ${advice}`;
+  if (advice) {
+    return `${name}() is not supported: ${advice}`;
+  }
   return `${name}() is not a function of formulas${suggest(name, ['factor', 'I', 'scale', ...TRANSFORMS, ...SPECIALS])}`;
 }

@@ -76,16 +76,24 @@ export function readClocks(joint: JointDensity, data: ModelData, subject: number
     for (; doses && dose < doses.first[subject + 1] && firstRow + doses.rowsBefore[dose] <= row; dose++) {
       addDose(reach(doses.time[dose], row, doses.reset[dose] === 1 && joint.structure.forgetsAtReset), data, dose, row);
     }
-    if (row === endRow) break;
+    if (row === endRow) {
+      break;
+    }
     const clock = reach(time[row], row, false);
     clock.endRow = row + 1;
     noteOccasion(joint, data, clock, row);
   }
-  if (clocks.length === 0) reach(0, firstRow, false);
+  if (clocks.length === 0) {
+    reach(0, firstRow, false);
+  }
   for (const clock of clocks) {
-    if (clock.occasions.length === 0) noteOccasion(joint, data, clock, nearestRow(data, clock));
+    if (clock.occasions.length === 0) {
+      noteOccasion(joint, data, clock, nearestRow(data, clock));
+    }
     markDosesBeforeBreaks(clock);
-    if (startsAtFirstRecord && !binding.hasStartRows) clock.start = firstRecordTime(data, clock);
+    if (startsAtFirstRecord && !binding.hasStartRows) {
+      clock.start = firstRecordTime(data, clock);
+    }
   }
   return clocks;
 }
@@ -96,7 +104,9 @@ function firstRecordTime(
   { firstRow, endRow, doses, resets, start }: Clock,
 ): number {
   let row = firstRow;
-  while (row < endRow && observations.every((column) => !column || Number.isNaN(column.values[row]))) row++;
+  while (row < endRow && observations.every((column) => !column || Number.isNaN(column.values[row]))) {
+    row++;
+  }
   const first = Math.min(row < endRow ? trial.time[row] : Infinity, doses[0]?.time ?? Infinity, resets[0] ?? Infinity);
   return first < Infinity ? first : start;
 }
@@ -113,12 +123,20 @@ function addDose(clock: OpenClock, data: ModelData, dose: number, rowAfter: numb
     clock.resets.push(time);
     clock.breaks.push({ time, firstRow: rowAfter, firstDose: clock.doses.length });
   }
-  if (Number.isNaN(amount)) return;
+  if (Number.isNaN(amount)) {
+    return;
+  }
   const steadyState = doses.steadyState[dose];
   let given: Dose = { time, amount, adm: doses.adm[dose], duration: doses.duration[dose], steadyState };
-  if (doses.superposed?.[dose]) given = { ...given, superposed: true };
-  if (doses.steadyRate?.[dose]) given = { ...given, steadyRate: doses.steadyRate[dose] };
-  if (doses.regressors) given = { ...given, regressors: regressorsOfDose(data, clock.subject, dose, rowAfter) };
+  if (doses.superposed?.[dose]) {
+    given = { ...given, superposed: true };
+  }
+  if (doses.steadyRate?.[dose]) {
+    given = { ...given, steadyRate: doses.steadyRate[dose] };
+  }
+  if (doses.regressors) {
+    given = { ...given, regressors: regressorsOfDose(data, clock.subject, dose, rowAfter) };
+  }
   clock.doses.push(given);
   clock.rowAfterDose.push(rowAfter);
 }
@@ -126,22 +144,27 @@ function addDose(clock: OpenClock, data: ModelData, dose: number, rowAfter: numb
 /** Those on the dose's own row, if it has any. One that the row leaves empty holds from the row before. */
 function regressorsOfDose(data: ModelData, subject: number, dose: number, rowAfter: number): number[] | undefined {
   const own = data.doseRegressors.map((values) => values?.[dose] ?? Number.NaN);
-  if (own.every(Number.isNaN)) return undefined;
+  if (own.every(Number.isNaN)) {
+    return undefined;
+  }
   const row = Math.min(rowAfter, data.trial.firstRow[subject + 1] - 1);
   return own.map((value, index) => (Number.isNaN(value) ? data.regressors[index].values[row] : value));
 }
 
 /** Whether there are breaks at a time, and something comes before them all. */
 function precedesBreaks({ breaks }: Clock, time: number, precedes: (found: Break) => boolean): boolean {
-  if (breaks.length === 0) return false;
+  if (breaks.length === 0) {
+    return false;
+  }
   const here = breaks.filter((found) => sameTime(found.time, time));
   return here.length > 0 && here.every(precedes);
 }
 
 function markDosesBeforeBreaks(clock: OpenClock): void {
   for (const [index, dose] of clock.doses.entries()) {
-    if (precedesBreaks(clock, dose.time, ({ firstDose }) => index < firstDose))
+    if (precedesBreaks(clock, dose.time, ({ firstDose }) => index < firstDose)) {
       clock.doses[index] = { ...dose, beforeBreak: true };
+    }
   }
 }
 
@@ -149,17 +172,23 @@ function noteOccasion(joint: JointDensity, data: ModelData, clock: OpenClock, ro
   const { occasions, subject } = clock;
   const key = data.occasion?.[row] || 0;
   const last = occasions.at(-1);
-  if (last?.key === key && joint.plan.occasionCovariates.length === 0) return;
+  if (last?.key === key && joint.plan.occasionCovariates.length === 0) {
+    return;
+  }
   const covariates = data.covariates.map((column) => column?.values[column.perRow ? row : subject] ?? 0);
   if (last?.key !== key) {
     occasions.push({ firstRow: row, key, covariates });
     // A dose comes just ahead of its own row, so those ahead of the occasion's first row are the occasion's.
     const firstDose = clock.rowAfterDose.findLastIndex((rowAfter) => rowAfter < row) + 1;
-    if (last) clock.breaks.push({ time: data.trial.time[row], firstRow: row, firstDose });
+    if (last) {
+      clock.breaks.push({ time: data.trial.time[row], firstRow: row, firstDose });
+    }
     return;
   }
   const changed = covariates.findIndex((value, index) => value !== last.covariates[index]);
-  if (changed < 0) return;
+  if (changed < 0) {
+    return;
+  }
   throw new DataMismatch(
     `the covariate '${data.binding.covariates[changed]}' changes within an occasion`,
     `it does for subject ${subjectLabel(data.trial, subject)} at time ${data.trial.time[row]}; declare it in [LONGITUDINAL] with {use=regressor}`,
@@ -179,12 +208,19 @@ function dosesBefore({ doses, rowAfterDose }: Clock, row: number, time: number):
   let next = 0;
   for (let end = doses.length; next < end; ) {
     const middle = (next + end) >> 1;
-    if (rowAfterDose[middle] > row) end = middle;
-    else next = middle + 1;
+    if (rowAfterDose[middle] > row) {
+      end = middle;
+    } else {
+      next = middle + 1;
+    }
   }
-  if (next === doses.length || !sameTime(doses[next].time, time)) return undefined;
+  if (next === doses.length || !sameTime(doses[next].time, time)) {
+    return undefined;
+  }
   let count = 0;
-  while (count < next && sameTime(doses[next - 1 - count].time, time)) count++;
+  while (count < next && sameTime(doses[next - 1 - count].time, time)) {
+    count++;
+  }
   return count;
 }
 
@@ -196,8 +232,12 @@ export function scheduleOf(data: ModelData, clock: Clock, records: readonly Reco
   const courseOf = (values: Float64Array, linear: boolean): RegressorCourse => {
     const course = { times: [first < clock.endRow ? time[first] : clock.start], values: [values[first]], linear };
     for (let row = first + 1; row < clock.endRow; row++) {
-      if (!linear && values[row] === values[row - 1]) continue;
-      if (!sameTime(time[row], course.times[course.times.length - 1])) course.times.push(time[row]);
+      if (!linear && values[row] === values[row - 1]) {
+        continue;
+      }
+      if (!sameTime(time[row], course.times[course.times.length - 1])) {
+        course.times.push(time[row]);
+      }
       course.values[course.times.length - 1] = values[row];
     }
     return course;

@@ -38,7 +38,9 @@ export function subjectLabel(trial: Trial, subject: number, column = 'id'): stri
 
 export function readModelData(trial: Trial, binding: DataBinding, model: Model, levels: Levels): ModelData {
   const covariates = binding.covariates.map((name, index) => {
-    if (name === undefined) return undefined;
+    if (name === undefined) {
+      return undefined;
+    }
     const perRow = !trial.subjects.has(name);
     const column = perRow ? filledIn(trial, rowColumn(trial, name)) : subjectColumn(trial, name);
     return { values: asCategories(column, name, model.covariates[index].categories).values, perRow };
@@ -49,7 +51,9 @@ export function readModelData(trial: Trial, binding: DataBinding, model: Model, 
     trial,
     binding,
     observations: binding.observations.map((name, index) => {
-      if (name === undefined) return undefined;
+      if (name === undefined) {
+        return undefined;
+      }
       const observation = model.observations[index];
       const categories = 'categories' in observation ? observation.categories : undefined;
       return asCategories(rowColumn(trial, name), observation.name, categories);
@@ -70,7 +74,9 @@ function asNumbers(column: Column): Column {
 }
 
 function asCategories(column: Column, name: string, categories: readonly string[] | undefined): Column {
-  if (!categories) return asNumbers(column);
+  if (!categories) {
+    return asNumbers(column);
+  }
   const { values, levels } = column;
   const known = new Map<number, number>([[Number.NaN, Number.NaN]]);
   const recode = (value: number): number => {
@@ -91,8 +97,16 @@ function filledIn({ subjectCount, firstRow }: Trial, column: Column): Column {
   const values = column.values.slice(0, firstRow[subjectCount]);
   for (let subject = 0; subject < subjectCount; subject++) {
     const [first, end] = [firstRow[subject], firstRow[subject + 1]];
-    for (let row = first + 1; row < end; row++) if (Number.isNaN(values[row])) values[row] = values[row - 1];
-    for (let row = end - 2; row >= first; row--) if (Number.isNaN(values[row])) values[row] = values[row + 1];
+    for (let row = first + 1; row < end; row++) {
+      if (Number.isNaN(values[row])) {
+        values[row] = values[row - 1];
+      }
+    }
+    for (let row = end - 2; row >= first; row--) {
+      if (Number.isNaN(values[row])) {
+        values[row] = values[row + 1];
+      }
+    }
   }
   return { ...column, values };
 }
@@ -111,6 +125,10 @@ export function isComplete({ trial, covariates, regressors }: ModelData, subject
 /** The rows from `first` up to `end` that have a value. */
 export function recordedRows({ values }: Column, first: number, end: number): number[] {
   const rows: number[] = [];
-  for (let row = first; row < end; row++) if (!Number.isNaN(values[row])) rows.push(row);
+  for (let row = first; row < end; row++) {
+    if (!Number.isNaN(values[row])) {
+      rows.push(row);
+    }
+  }
   return rows;
 }

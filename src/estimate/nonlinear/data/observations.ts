@@ -32,15 +32,24 @@ interface Series {
 export function readEntries({ model, first }: Channels, data: ModelData, clock: Clock): Entry[] {
   const lists = model.observations.map((observation, index) => {
     const column = data.observations[index];
-    if (!column) return [];
+    if (!column) {
+      return [];
+    }
     const rows = recordedRows(column, clock.firstRow, clock.endRow);
     const series = { data, clock, name: observation.name, column, rows, channel: first[index] };
-    if (observation.type === 'continuous') return rows.map((row) => continuousEntry(series, observation, row));
+    if (observation.type === 'continuous') {
+      return rows.map((row) => continuousEntry(series, observation, row));
+    }
     const censored = rows.find((row) => column.censored?.[row]);
-    if (censored !== undefined) mismatch(series, censored, 'is censored, which only a continuous observation can be');
-    if (observation.type === 'categorical') return categoricalEntries(series, observation);
-    if (observation.type === 'event')
+    if (censored !== undefined) {
+      mismatch(series, censored, 'is censored, which only a continuous observation can be');
+    }
+    if (observation.type === 'categorical') {
+      return categoricalEntries(series, observation);
+    }
+    if (observation.type === 'event') {
       return eventEntries(series, observation, Boolean(model.startsAtFirstRecord) && !data.binding.simulated);
+    }
     return rows.map((row) => entry(series, row, { observed: wholeNumber(series, row) }));
   });
   return lists.length === 1 ? lists[0] : lists.flat().sort((a, b) => a.request.time - b.request.time || a.row - b.row);
@@ -87,20 +96,28 @@ function continuousEntry(series: Series, { scale }: Continuous, row: number): En
   const [low, high] = scaleRange(scale);
   const stated = limit?.[row] ?? Number.NaN;
   const far = Number.isNaN(stated) ? -side * Infinity : toFree(scale, Math.min(Math.max(stated, low), high));
-  if (!(side * (value - far) > 0)) mismatch(series, row, 'is censored, with a limit on the wrong side of it');
+  if (!(side * (value - far) > 0)) {
+    mismatch(series, row, 'is censored, with a limit on the wrong side of it');
+  }
   return entry(series, row, { kind: RecordKind.censored, value: Math.min(value, far), bound: Math.max(value, far) });
 }
 
 function categoricalEntries(series: Series, { categories: { length: states }, markov }: Categorical): Entry[] {
   const { rows, column, data } = series;
   const entries = rows.map((row, at) => {
-    if (!markov || at === 0) return entry(series, row, { offset: column.values[row] });
+    if (!markov || at === 0) {
+      return entry(series, row, { offset: column.values[row] });
+    }
     const move = column.values[rows[at - 1]] * states + column.values[row];
-    if (!markov.continuousTime) return entry(series, row, { offset: states + move });
+    if (!markov.continuousTime) {
+      return entry(series, row, { offset: states + move });
+    }
     const value = Math.max(0, data.trial.time[row] - data.trial.time[rows[at - 1]]);
     return entry(series, row, { offset: states, kind: RecordKind.transition, value, bound: states, move });
   });
-  if (!markov?.solved || rows.length === 0) return entries;
+  if (!markov?.solved || rows.length === 0) {
+    return entries;
+  }
   // A record that reads a step's probability, and scores nothing, marks where the first step starts.
   const from = column.values[rows[0]];
   return entries.toSpliced(
@@ -114,27 +131,41 @@ function categoricalEntries(series: Series, { categories: { length: states }, ma
 function eventEntries(series: Series, { maxEvents, intervalCensored }: EventProcess, fromFirstRow: boolean): Entry[] {
   const { time } = series.data.trial;
   const [first] = series.rows;
-  if (fromFirstRow && series.column.values[first] > 0)
+  if (fromFirstRow && series.column.values[first] > 0) {
     mismatch(
       series,
       first,
       "is an event on the subject's first row of it, but in a Monolix project that row starts follow-up and must hold 0",
     );
+  }
   // The events at each instant, up to the last that there can be: follow-up ends there.
   const instants: { row: number; count: number }[] = [];
   let total = 0;
   for (const row of series.rows) {
     const count = wholeNumber(series, row);
-    if (count > 1 && !intervalCensored) mismatch(series, row, 'is neither 0 nor 1');
-    if (time[row] < 0) mismatch(series, row, 'comes before time 0, and no follow-up can start earlier');
-    if (total + count > maxEvents) mismatch(series, row, 'is one event more than maxEventNumber allows');
-    if (total === maxEvents) continue;
+    if (count > 1 && !intervalCensored) {
+      mismatch(series, row, 'is neither 0 nor 1');
+    }
+    if (time[row] < 0) {
+      mismatch(series, row, 'comes before time 0, and no follow-up can start earlier');
+    }
+    if (total + count > maxEvents) {
+      mismatch(series, row, 'is one event more than maxEventNumber allows');
+    }
+    if (total === maxEvents) {
+      continue;
+    }
     total += count;
     const last = instants.at(-1);
-    if (last && sameTime(time[last.row], time[row])) last.count += count;
-    else instants.push({ row, count });
+    if (last && sameTime(time[last.row], time[row])) {
+      last.count += count;
+    } else {
+      instants.push({ row, count });
+    }
   }
-  if (instants.length === 0) return [];
+  if (instants.length === 0) {
+    return [];
+  }
   const request = { time: fromFirstRow ? time[first] : 0, channel: series.channel };
   const opening = entry(series, first, { kind: RecordKind.eventCount, request });
   if (!intervalCensored) {
@@ -142,7 +173,9 @@ function eventEntries(series: Series, { maxEvents, intervalCensored }: EventProc
       Array.from({ length: count }, () => entry(series, row, { offset: 1 })),
     );
     const last = instants[instants.length - 1].row;
-    if (request.time === 0) return [...events, entry(series, last, {})];
+    if (request.time === 0) {
+      return [...events, entry(series, last, {})];
+    }
     return [opening, ...events, entry(series, last, { kind: RecordKind.eventCount, since: opening })];
   }
   const entries = [opening];

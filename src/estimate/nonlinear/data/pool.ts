@@ -10,8 +10,11 @@ function patternOf(
   let key = `${effectCount} ${parameters.join()} ${power}`;
   for (const { design, variableOf, covariates, records } of pieces) {
     key += `|${design.key}|${variableOf.join()}|`;
-    for (let at = 0; at < covariates.length; at++)
-      if (readsCovariate[at % readsCovariate.length]) key += `${covariates[at]},`;
+    for (let at = 0; at < covariates.length; at++) {
+      if (readsCovariate[at % readsCovariate.length]) {
+        key += `${covariates[at]},`;
+      }
+    }
     for (const { kind, value, bound, earlier, move } of records) {
       const plain = kind === RecordKind.measured || kind === RecordKind.logDensity;
       key += plain ? '|' : `|${kind} ${value} ${bound} ${earlier} ${move}`;
@@ -22,8 +25,13 @@ function patternOf(
 
 function measuredValues({ pieces }: Unit): number[] {
   const values: number[] = [];
-  for (const { records } of pieces)
-    for (const { kind, value } of records) if (kind === RecordKind.measured) values.push(value);
+  for (const { records } of pieces) {
+    for (const { kind, value } of records) {
+      if (kind === RecordKind.measured) {
+        values.push(value);
+      }
+    }
+  }
   return values;
 }
 
@@ -42,17 +50,23 @@ export function fingerprint(joint: JointDensity, units: readonly Unit[]): string
 export function poolUnits(joint: JointDensity, units: readonly Unit[]): readonly Unit[] {
   const { structure, stage, plan } = joint;
   const quadratic = (structure.linear || stage.effects.length === 0) && stage.classes.length === 1;
-  if (!quadratic && plan.model.observations.every(({ type }) => type === 'continuous')) return units;
+  if (!quadratic && plan.model.observations.every(({ type }) => type === 'continuous')) {
+    return units;
+  }
   const groups = new Map<string, Unit[]>();
   for (const unit of units) {
     const key = patternOf(joint, unit);
-    if (!groups.get(key)?.push(unit)) groups.set(key, [unit]);
+    if (!groups.get(key)?.push(unit)) {
+      groups.set(key, [unit]);
+    }
   }
   return [...groups.values()].flatMap((group) => {
     const [first] = group;
     const weight = group.reduce((sum, unit) => sum + unit.weight, 0);
     const size = measuredValues(first).length;
-    if (size === 0) return [{ ...first, weight }];
+    if (size === 0) {
+      return [{ ...first, weight }];
+    }
     return quadratic && first.gaussian && group.length > size + 1 ? withSameMoments(group, weight) : group;
   });
 }
@@ -66,10 +80,14 @@ function withSameMoments(group: readonly Unit[], weight: number): readonly Unit[
   const root = new Float64Array(d * d);
   for (const [i, row] of rows.entries()) {
     for (let j = 0; j < d; j++) {
-      for (let k = 0; k <= j; k++) root[j * d + k] += shares[i] * (row[j] - mean[j]) * (row[k] - mean[k]);
+      for (let k = 0; k <= j; k++) {
+        root[j * d + k] += shares[i] * (row[j] - mean[j]) * (row[k] - mean[k]);
+      }
     }
   }
-  if (!mean.every(Number.isFinite) || choleskySemidefinite(root, d, 1e-14) < 0) return group;
+  if (!mean.every(Number.isFinite) || choleskySemidefinite(root, d, 1e-14) < 0) {
+    return group;
+  }
   const constant = group.reduce((sum, unit, i) => sum + shares[i] * unit.constant, 0);
   return Array.from({ length: d + 1 }, (_, corner) => {
     // Helmert's contrasts, scaled to a variance of 1 over the corners.

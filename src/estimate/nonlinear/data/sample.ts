@@ -36,7 +36,9 @@ interface Part {
 
 /** Subjects with the same key share their effects. */
 export function unitKey({ plan, stage }: JointDensity, { trial, binding }: ModelData, subject: number): number {
-  if (plan.levels.id === 'trial' && stage.effects.length > 0) return subjectColumn(trial, 'trial').values[subject];
+  if (plan.levels.id === 'trial' && stage.effects.length > 0) {
+    return subjectColumn(trial, 'trial').values[subject];
+  }
   return binding.sameSubjects ? subjectColumn(trial, 'id').values[subject] : subject;
 }
 
@@ -49,9 +51,13 @@ export function readSample(joint: JointDensity, data: ModelData, history?: Histo
   for (let subject = 0; subject < trial.subjectCount; subject++) {
     let count = 0;
     for (const column of data.observations) {
-      if (column) count += recordedRows(column, trial.firstRow[subject], trial.firstRow[subject + 1]).length;
+      if (column) {
+        count += recordedRows(column, trial.firstRow[subject], trial.firstRow[subject + 1]).length;
+      }
     }
-    if (count === 0) continue;
+    if (count === 0) {
+      continue;
+    }
     if (!isComplete(data, subject)) {
       rowsLeftOut += count;
       continue;
@@ -59,7 +65,9 @@ export function readSample(joint: JointDensity, data: ModelData, history?: Histo
     observations += count;
     people.add(binding.sameSubjects ? ids[subject] : subject);
     const key = unitKey(joint, data, subject);
-    if (!grouped.get(key)?.push(subject)) grouped.set(key, [subject]);
+    if (!grouped.get(key)?.push(subject)) {
+      grouped.set(key, [subject]);
+    }
   }
   const designs = new Map<string, Design>();
   const read = Array.from(grouped.values(), (subjects) => readUnit(joint, data, subjects, designs, history));
@@ -75,7 +83,9 @@ function readParts(joint: JointDensity, data: ModelData, subjects: readonly numb
     const rows = history ? free.map(rowOf) : free;
     for (const clock of readClocks(joint, data, subject)) {
       const entries = readEntries(joint.channels, data, clock);
-      if (entries.length > 0) parts.push({ clock, occasions: clock.occasions, entries, rows });
+      if (entries.length > 0) {
+        parts.push({ clock, occasions: clock.occasions, entries, rows });
+      }
     }
   }
   return joint.structure.memoryless ? regroup(parts) : parts;
@@ -91,7 +101,11 @@ function readUnit(
   const { free, effects, idEffectCount } = joint.stage;
   const parts = readParts(joint, data, subjects, history);
   const keys = new Set<number>();
-  for (const { occasions } of parts) for (const { key } of occasions) keys.add(key);
+  for (const { occasions } of parts) {
+    for (const { key } of occasions) {
+      keys.add(key);
+    }
+  }
   const occasionKeys = [...keys];
   const parameters = history ? [...new Set(parts.flatMap(({ rows }) => rows))] : free;
   const effectCount = idEffectCount + occasionKeys.length * (effects.length - idEffectCount);
@@ -131,7 +145,9 @@ export function stageArrays(
   const covariates = new Float64Array(occasions.length * plan.model.covariates.length);
   for (const [at, occasion] of occasions.entries()) {
     const shift = occasionKeys.indexOf(occasion.key) * (effects.length - idEffectCount);
-    for (let k = 0; k < effects.length; k++) variableOf[at * variableCount + k] = k < idEffectCount ? k : k + shift;
+    for (let k = 0; k < effects.length; k++) {
+      variableOf[at * variableCount + k] = k < idEffectCount ? k : k + shift;
+    }
     variableOf.set(places, at * variableCount + effects.length);
     covariates.set(occasion.covariates, at * occasion.covariates.length);
   }
@@ -140,17 +156,22 @@ export function stageArrays(
 
 /** Where nothing is carried from one record to the next, all those with the same inputs can be one piece. */
 function regroup(parts: Part[]): Part[] {
-  if (parts.length === 1 && parts[0].occasions.length === 1) return parts;
+  if (parts.length === 1 && parts[0].occasions.length === 1) {
+    return parts;
+  }
   const groups = new Map<string, Part>();
   for (const { clock, occasions, entries, rows } of parts) {
     for (const entry of entries) {
       const occasion = occasions.findLast(({ firstRow }) => firstRow <= entry.row) ?? occasions[0];
       const key = `${occasion.key} ${occasion.covariates} ${rows}`;
-      if (!groups.get(key)?.entries.push(entry))
+      if (!groups.get(key)?.entries.push(entry)) {
         groups.set(key, { clock, occasions: [occasion], entries: [entry], rows });
+      }
     }
   }
-  for (const { entries } of groups.values()) entries.sort((a, b) => a.request.time - b.request.time);
+  for (const { entries } of groups.values()) {
+    entries.sort((a, b) => a.request.time - b.request.time);
+  }
   return [...groups.values()];
 }
 
@@ -179,9 +200,13 @@ function designOf({ channels }: JointDensity, schedule: Schedule, designs: Map<s
     beforeBreak,
   } of doses) {
     key += ` ${time}/${amount}/${adm}/${duration}/${steadyState}/${steadyRate}/${own}`;
-    if (superposed || beforeBreak) key += `/${superposed}/${beforeBreak}`;
+    if (superposed || beforeBreak) {
+      key += `/${superposed}/${beforeBreak}`;
+    }
   }
-  for (const { times, values, linear } of regressors) key += ` ${times};${values};${linear}`;
+  for (const { times, values, linear } of regressors) {
+    key += ` ${times};${values};${linear}`;
+  }
   let design = designs.get(key);
   if (!design) {
     const nodeCount = records.reduce((count, { channel }) => count + channels.nodes[channel].length, 0);

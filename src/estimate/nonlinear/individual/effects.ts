@@ -37,7 +37,9 @@ export function effectTables(
     for (const [position, { key }] of occasions.entries()) {
       for (const [at, effect] of names.entries()) {
         const which = `${unit} ${at} ${at < stage.idEffectCount ? '' : key}`;
-        if (seen.has(which)) continue;
+        if (seen.has(which)) {
+          continue;
+        }
         seen.add(which);
         const mode = out[2 * count * position + at];
         effects.push({ id, effect, mode, covariates });

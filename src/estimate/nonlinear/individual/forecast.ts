@@ -25,7 +25,9 @@ export function forecastNodes({ variables, observations }: Model): Map<string, N
 
 /** The doses received after a subject's last row would tell how they fared later, so those then prescribed stand in. */
 function withDosesForeseen(clock: Clock, { prescriptions, subjects, firstRow, time }: Trial): Clock {
-  if (!prescriptions) return clock;
+  if (!prescriptions) {
+    return clock;
+  }
   const { subject, start } = clock;
   const last = firstRow[subject + 1] > firstRow[subject] ? time[firstRow[subject + 1] - 1] : -Infinity;
   const received = clock.doses.filter((dose) => !isBefore(last, dose.time));

@@ -31,7 +31,9 @@ export function conditionalModes(
     Math.max(0, probabilities.indexOf(Math.max(...probabilities)));
   const subjects: FittedSubject[] = [];
   for (let subject = 0; subject < data.trial.subjectCount; subject++) {
-    if (data.trial.omitted?.[subject] || !isComplete(data, subject)) continue;
+    if (data.trial.omitted?.[subject] || !isComplete(data, subject)) {
+      continue;
+    }
     const clocks = readClocks(joint, data, subject);
     const unit = unitOf.get(unitKey(joint, data, subject));
     const modes = unit === undefined ? undefined : joint.stage.classes.map((_, at) => likelihood.modeOf(unit, at));

@@ -50,13 +50,17 @@ export function predictionTables(
   const curves: Table<'curves'> = [];
   for (const [index, observation] of model.observations.entries()) {
     const column = data.observations[index];
-    if (observation.type !== 'continuous' || !column) continue;
+    if (observation.type !== 'continuous' || !column) {
+      continue;
+    }
     const output = observation.name;
     for (const [position, fitted] of subjects.entries()) {
       const group = subjectLabel(data.trial, fitted.subject, 'group');
       for (const { clock, id, from } of labelledClocks(data, fitted)) {
         const rows = recordedRows(column, clock.firstRow, clock.endRow).filter((row) => !column.censored?.[row]);
-        if (rows.length === 0) continue;
+        if (rows.length === 0) {
+          continue;
+        }
         const requests = rows.map((row) => requestAtRow(data, clock, row, first[index]));
         for (const [at, { point, mean, sd }] of predict(fitted, clock, requests, observation).entries()) {
           const observed = column.values[rows[at]];
@@ -69,9 +73,13 @@ export function predictionTables(
             weighted: (toFree(observation.scale, observed) - mean) / sd,
           });
         }
-        if (position >= CURVE_SUBJECTS) continue;
+        if (position >= CURVE_SUBJECTS) {
+          continue;
+        }
         const grid = gridOf(from, requests).map((time) => ({ time, channel: first[index] }));
-        for (const { point } of predict(fitted, clock, grid, observation)) curves.push({ output, id, ...point });
+        for (const { point } of predict(fitted, clock, grid, observation)) {
+          curves.push({ output, id, ...point });
+        }
       }
     }
   }
@@ -90,8 +98,9 @@ function labelledClocks({ trial }: ModelData, { subject, clocks }: FittedSubject
   const id = subjectLabel(trial, subject);
   const stretches: Clock[][] = [];
   for (const clock of clocks.filter(({ firstRow, endRow }) => firstRow < endRow)) {
-    if (stretches.length === 0 || isBefore(trial.time[clock.firstRow], trial.time[clock.firstRow - 1]))
+    if (stretches.length === 0 || isBefore(trial.time[clock.firstRow], trial.time[clock.firstRow - 1])) {
       stretches.push([]);
+    }
     stretches[stretches.length - 1].push(clock);
   }
   const occasions = trial.rows.get('occasion')?.values;

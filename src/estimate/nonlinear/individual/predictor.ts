@@ -51,7 +51,9 @@ export class Predictor {
     const failed = new Set<number>();
     for (let from = 0; from < jobs.length; from++) {
       from += this.kernel.solveAll(jobs.slice(from))?.job ?? Infinity;
-      if (from < jobs.length) failed.add(from);
+      if (from < jobs.length) {
+        failed.add(from);
+      }
     }
     return failed;
   }
@@ -87,9 +89,15 @@ export function bindStage(
   const point = new Float64Array(effectCount + free.length);
   const out = new Float64Array(occasions.length * width);
   return (values, { latentClass, effects }) => {
-    for (let k = 0; k < effectCount; k++) point[k] = k < effects.length ? effects[k] : 0;
-    for (let k = 0; k < free.length; k++) point[effectCount + k] = values[free[k]];
-    for (let at = 0; at < occasions.length; at++) evaluate(point, arrays, at, classes[latentClass], out, at * width, 0);
+    for (let k = 0; k < effectCount; k++) {
+      point[k] = k < effects.length ? effects[k] : 0;
+    }
+    for (let k = 0; k < free.length; k++) {
+      point[effectCount + k] = values[free[k]];
+    }
+    for (let at = 0; at < occasions.length; at++) {
+      evaluate(point, arrays, at, classes[latentClass], out, at * width, 0);
+    }
     return out;
   };
 }

@@ -16,13 +16,21 @@ export function logCensoredMass(
   const b = bound === Infinity ? bound : (bound - prediction) * w;
   const near = logNormalCdf(a > 0 ? -a : b);
   const logMass = near + Math.log(-Math.expm1(logNormalCdf(a > 0 ? -b : a) - near));
-  if (!moments) return logMass;
-  for (let k = 0; k < 4; k++) moments[k] = 0;
+  if (!moments) {
+    return logMass;
+  }
+  for (let k = 0; k < 4; k++) {
+    moments[k] = 0;
+  }
   for (let end = 0; end < 2 && logMass !== 0; end++) {
     const z = end === 0 ? a : b;
-    if (!Number.isFinite(z)) continue;
+    if (!Number.isFinite(z)) {
+      continue;
+    }
     let term = (2 * end - 1) * Math.exp(-(z * z + LOG_TWO_PI) / 2 - logMass);
-    for (let k = 0; k < 4; k++, term *= z) moments[k] += term;
+    for (let k = 0; k < 4; k++, term *= z) {
+      moments[k] += term;
+    }
   }
   return logMass;
 }
@@ -47,8 +55,12 @@ export function censoredShare(
   logCensoredMass(record, prediction, sd, moments);
   const [m0, m1, m2, m3] = [moments[0], moments[1], moments[2], moments[3]];
   const share = m1 + m0 * m0;
-  if (!(share > 1e-100)) return NONE;
-  if (share >= 1) return WHOLE;
+  if (!(share > 1e-100)) {
+    return NONE;
+  }
+  if (share >= 1) {
+    return WHOLE;
+  }
   const byShift = m0 - m2 - m0 * m1 - 2 * m0 * share;
   const byStretch = m1 - m3 - m1 * m1 - 2 * m0 * (m2 + m0 * m1);
   return { share, byPrediction: -byShift / (share * Math.abs(sd)), bySd: -byStretch / (share * sd) };

@@ -53,7 +53,9 @@ export function createDirections(
   const linksOf = (entries: readonly { input: number; variable: number; effect?: number }[], firstSlot = 0): Link[] =>
     entries.flatMap(({ input, variable, effect = 0 }, at) =>
       directions.flatMap(({ input: moved, occasion = 0 }, direction) => {
-        if (moved !== input) return [];
+        if (moved !== input) {
+          return [];
+        }
         const base = occasion * stage.variableCount;
         const slot = occasion * derivativeCount + firstSlot + at;
         return { direction, variable: base + variable, effect: base + effect, slot };

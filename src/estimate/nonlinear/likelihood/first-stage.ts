@@ -56,8 +56,12 @@ export function createFirstStage({ model, parameters, binding }: MethodPlan): Fi
   const rebuild = createSubstituter(
     builder,
     ({ kind, index }) => {
-      if (kind === 'effect') return effectNodes[effects.indexOf(index)] ?? builder.zero;
-      if (kind !== 'parameter') return undefined;
+      if (kind === 'effect') {
+        return effectNodes[effects.indexOf(index)] ?? builder.zero;
+      }
+      if (kind !== 'parameter') {
+        return undefined;
+      }
       const { fixed, initial } = parameters[index];
       return fixed ? builder.constant(initial) : variables[effects.length + free.indexOf(index)];
     },
@@ -157,7 +161,9 @@ function latentClasses(
 ): { values: Float64Array; probability: NodeId }[] {
   let classes = [{ values: new Float64Array(model.covariates.length), probability: builder.one }];
   for (const [covariate, { probabilities }] of model.covariates.entries()) {
-    if (!probabilities || !isLatent[covariate]) continue;
+    if (!probabilities || !isLatent[covariate]) {
+      continue;
+    }
     classes = classes.flatMap(({ values, probability }) =>
       probabilities.map((node, category) => ({
         values: values.with(covariate, category),
@@ -174,7 +180,9 @@ export function compileStage(
   second: readonly NodeId[] = [],
 ): StageFunction {
   const leaf = ({ kind, index }: Leaf): string => {
-    if (kind === 'argument') return `point[variableOf[occasion * ${stage.variableCount} + ${index}]]`;
+    if (kind === 'argument') {
+      return `point[variableOf[occasion * ${stage.variableCount} + ${index}]]`;
+    }
     return stage.isLatent[index] ? `latent[${index}]` : `covariates[occasion * ${stage.isLatent.length} + ${index}]`;
   };
   const { statements, values } = emitNodes(stage.graph, [...first, ...second], { leaf });

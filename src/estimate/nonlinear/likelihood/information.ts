@@ -38,8 +38,12 @@ export class ExpectedInformation {
   /** Writes H. */
   write({ effectCount: q, pieces, power }: Unit, matrix: Float64Array): void {
     const { work } = this.joint;
-    for (let k = 0; k < q * q; k++) matrix[k] = 0;
-    for (let k = 0; k < q; k++) matrix[k * q + k] = 1;
+    for (let k = 0; k < q * q; k++) {
+      matrix[k] = 0;
+    }
+    for (let k = 0; k < q; k++) {
+      matrix[k * q + k] = 1;
+    }
     for (let index = 0, at = 0, to = 0; index < pieces.length; index++) {
       const piece = pieces[index];
       const directions = this.joint.directionsOf(piece);
@@ -74,7 +78,9 @@ export class ExpectedInformation {
       const byInput = r * r + 2 * r;
       this.scratch = withRoom(this.scratch, byInput + count);
       const { scratch, byInputs } = this;
-      for (let k = 0; k < byInput + count; k++) scratch[k] = 0;
+      for (let k = 0; k < byInput + count; k++) {
+        scratch[k] = 0;
+      }
       for (const a of effectSlopes) {
         const row = variableOf[a.variable] * q;
         for (const b of effectSlopes) {
@@ -102,27 +108,39 @@ export class ExpectedInformation {
   }
 
   private shareOf(record: ScoredRecord, prediction: number, sd: number): InformationShare {
-    if (record.kind === RecordKind.censored) return censoredShare(record, prediction, sd, this.moments);
+    if (record.kind === RecordKind.censored) {
+      return censoredShare(record, prediction, sd, this.moments);
+    }
     return isCertain(record.value, prediction, sd) ? NONE : WHOLE;
   }
 
   private sumRecords({ records }: Piece, r: number, at: number, width: number, power: number, to: number): void {
     const { work } = this.joint;
     const { byInputs } = this;
-    for (let k = 0; k < r * r; k++) byInputs[to + k] = 0;
+    for (let k = 0; k < r * r; k++) {
+      byInputs[to + k] = 0;
+    }
     for (const record of records) {
       const f = at + record.node * width;
       const s = f + width;
       const { share } = this.shareOf(record, work[f], work[s]);
-      if (share === 0) continue;
+      if (share === 0) {
+        continue;
+      }
       const precision = (power * share) / (work[s] * work[s]);
       for (let i = 0; i < r; i++) {
         const byF = precision * work[f + 1 + i];
         const byS = 2 * precision * work[s + 1 + i];
-        for (let j = 0; j <= i; j++) byInputs[to + i * r + j] += byF * work[f + 1 + j] + byS * work[s + 1 + j];
+        for (let j = 0; j <= i; j++) {
+          byInputs[to + i * r + j] += byF * work[f + 1 + j] + byS * work[s + 1 + j];
+        }
       }
     }
-    for (let i = 1; i < r; i++) for (let j = 0; j < i; j++) byInputs[to + j * r + i] = byInputs[to + i * r + j];
+    for (let i = 1; i < r; i++) {
+      for (let j = 0; j < i; j++) {
+        byInputs[to + j * r + i] = byInputs[to + i * r + j];
+      }
+    }
   }
 
   /** The gradient of ½ tr(W E) by the inputs, with W held still. */
@@ -137,7 +155,9 @@ export class ExpectedInformation {
       const f = at + record.node * width;
       const s = f + width;
       const { share, byPrediction, bySd } = this.shareOf(record, work[f], work[s]);
-      if (share === 0) continue;
+      if (share === 0) {
+        continue;
+      }
       const precision = share / (work[s] * work[s]);
       let trace = 0;
       for (let i = 0; i < r; i++) {

@@ -54,9 +54,13 @@ export class Integrator {
     const p = unit.parameters.length;
     this.score = withRoom(this.score, p);
     this.sensitivity = withRoom(this.sensitivity, p * q);
-    if (q === 0) return this.withoutEffects(unit, latentClass, point);
+    if (q === 0) {
+      return this.withoutEffects(unit, latentClass, point);
+    }
     const atPoint = this.findMode(unit, latentClass, point, tolerance);
-    if (!Number.isFinite(atPoint)) return atPoint;
+    if (!Number.isFinite(atPoint)) {
+      return atPoint;
+    }
     const { score, sensitivity } = this;
     const { factor, step, onKink } = this.modes;
     const { gradient, hessian } = this.joint;
@@ -64,25 +68,35 @@ export class Integrator {
     const summed = this.approximation.method === 'agq' && this.approximation.nodes > 1 && !this.joint.isExact(unit);
     this.correction = withRoom(this.correction, q + p);
     const { correction } = this;
-    for (let k = 0; k < q + p; k++) correction[k] = summed && k < q ? gradient[k] : 0;
+    for (let k = 0; k < q + p; k++) {
+      correction[k] = summed && k < q ? gradient[k] : 0;
+    }
     let cost = summed ? atPoint : atPoint + dot(gradient, step, q) / 2;
     for (let k = 0; k < p; k++) {
       score[k] = gradient[q + k];
       for (let a = 0; a < q; a++) {
-        if (!summed) score[k] += hessian[(q + k) * q + a] * step[a];
+        if (!summed) {
+          score[k] += hessian[(q + k) * q + a] * step[a];
+        }
         sensitivity[k * q + a] = -hessian[(q + k) * q + a];
       }
       choleskySolve(factor, q, sensitivity, k * q);
-      if (onKink) this.modes.kink.follow(unit, k, sensitivity, k * q);
+      if (onKink) {
+        this.modes.kink.follow(unit, k, sensitivity, k * q);
+      }
     }
     cost += this.takesInformation(unit)
       ? this.correctByInformation(unit)
       : this.quadrature.correct(unit, latentClass, point, atPoint, factor, correction);
     for (let k = 0; k < p; k++) {
       score[k] += correction[q + k];
-      for (let a = 0; a < q; a++) score[k] += correction[a] * sensitivity[k * q + a];
+      for (let a = 0; a < q; a++) {
+        score[k] += correction[a] * sensitivity[k * q + a];
+      }
     }
-    for (let a = 0; a < q; a++) point[a] += step[a];
+    for (let a = 0; a < q; a++) {
+      point[a] += step[a];
+    }
     return cost + dot(correction, step, q);
   }
 
@@ -95,14 +109,21 @@ export class Integrator {
 
   private findMode(unit: Unit, latentClass: number, point: Float64Array, tolerance: number): number {
     const { modes } = this;
-    if (this.joint.isStepwise(unit)) this.approach(unit, latentClass, point, tolerance);
+    if (this.joint.isStepwise(unit)) {
+      this.approach(unit, latentClass, point, tolerance);
+    }
     let cost = modes.find(unit, latentClass, point, tolerance);
-    if (!Number.isFinite(cost) && point.subarray(0, unit.effectCount).some(Boolean))
+    if (!Number.isFinite(cost) && point.subarray(0, unit.effectCount).some(Boolean)) {
       cost = modes.find(unit, latentClass, point.fill(0, 0, unit.effectCount), tolerance);
-    if (Number.isFinite(cost) || !this.joint.structure.kinked) return cost;
+    }
+    if (Number.isFinite(cost) || !this.joint.structure.kinked) {
+      return cost;
+    }
     // A typical lag time may be past a sample that shows drug, which leaves no density but at shorter ones.
     const [best] = this.search.findModes(unit, latentClass, point.fill(0, 0, unit.effectCount));
-    if (!best) return cost;
+    if (!best) {
+      return cost;
+    }
     point.set(best.effects);
     return modes.find(unit, latentClass, point, tolerance);
   }
@@ -117,12 +138,16 @@ export class Integrator {
       return stalls;
     };
     const cost = scoring.find(unit, latentClass, point, Math.max(tolerance, SCORING_TOLERANCE), isSlow);
-    for (let a = 0; a < unit.effectCount && Number.isFinite(cost); a++) point[a] += scoring.step[a];
+    for (let a = 0; a < unit.effectCount && Number.isFinite(cost); a++) {
+      point[a] += scoring.step[a];
+    }
   }
 
   private withoutEffects(unit: Unit, latentClass: number, point: Float64Array): number {
     const cost = this.joint.cost(unit, latentClass, point, 1);
-    for (let k = 0; k < unit.parameters.length; k++) this.score[k] = this.joint.gradient[k];
+    for (let k = 0; k < unit.parameters.length; k++) {
+      this.score[k] = this.joint.gradient[k];
+    }
     return cost;
   }
 
@@ -131,7 +156,9 @@ export class Integrator {
     this.matrix = withRoom(this.matrix, q * q);
     this.inverse = withRoom(this.inverse, q * q);
     this.information.write(unit, this.matrix);
-    if (!cholesky(this.matrix, q)) return Number.NaN;
+    if (!cholesky(this.matrix, q)) {
+      return Number.NaN;
+    }
     choleskyInverse(this.matrix, q, this.inverse);
     this.information.addGradient(unit, this.inverse, this.correction);
     return logDeterminant(this.matrix, q) / 2;

@@ -9,7 +9,9 @@ import { loadParameters, type Piece, type Unit } from './unit.ts';
 
 /** Gives the array itself if it is long enough, else a longer one with its contents. */
 export function withRoom(array: Float64Array, length: number): Float64Array {
-  if (array.length >= length) return array;
+  if (array.length >= length) {
+    return array;
+  }
   const longer = new Float64Array(Math.max(length, 2 * array.length));
   longer.set(array);
   return longer;
@@ -89,10 +91,14 @@ export class JointDensity {
       const piece = unit.pieces[index];
       const { directions } = this.evaluatorOf(piece, wanted === SCORING);
       const end = at + sizeOf(piece, directions, order);
-      if (end > this.work.length) this.work = withRoom(this.work, end);
+      if (end > this.work.length) {
+        this.work = withRoom(this.work, end);
+      }
       this.prepare(job, piece, directions, latentClass, point, order, at);
       this.failure = directions.kernel(order).solve(job);
-      if (this.failure) return Number.NaN;
+      if (this.failure) {
+        return Number.NaN;
+      }
       at = end;
     }
     return this.score(unit, point, wanted, 0);
@@ -104,7 +110,9 @@ export class JointDensity {
    */
   costs(unit: Unit, sites: readonly Site[], order: 0 | 1, read: (index: number, cost: number) => void): void {
     let size = 0;
-    for (const piece of unit.pieces) size += sizeOf(piece, this.directionsOf(piece), order);
+    for (const piece of unit.pieces) {
+      size += sizeOf(piece, this.directionsOf(piece), order);
+    }
     this.work = withRoom(this.work, 2 * size);
     for (let first = 0; first < sites.length; first += 2) {
       const solved = first + 1 < sites.length && this.solvePair(unit, sites, first, order, size);
@@ -145,12 +153,24 @@ export class JointDensity {
 
   private startDerivatives({ effectCount: q, parameters }: Unit, point: Float64Array, withHessian: boolean): void {
     const size = q + parameters.length;
-    if (size > this.gradient.length) this.gradient = new Float64Array(size);
-    for (let k = 0; k < size; k++) this.gradient[k] = k < q ? point[k] : 0;
-    if (!withHessian) return;
-    if (size * q > this.hessian.length) this.hessian = new Float64Array(size * q);
-    for (let k = 0; k < size * q; k++) this.hessian[k] = 0;
-    for (let k = 0; k < q; k++) this.hessian[k * q + k] = 1;
+    if (size > this.gradient.length) {
+      this.gradient = new Float64Array(size);
+    }
+    for (let k = 0; k < size; k++) {
+      this.gradient[k] = k < q ? point[k] : 0;
+    }
+    if (!withHessian) {
+      return;
+    }
+    if (size * q > this.hessian.length) {
+      this.hessian = new Float64Array(size * q);
+    }
+    for (let k = 0; k < size * q; k++) {
+      this.hessian[k] = 0;
+    }
+    for (let k = 0; k < q; k++) {
+      this.hessian[k * q + k] = 1;
+    }
   }
 
   /** Solves the site `first` into the start of the work, and the next one `size` further on. False if either fails. */
@@ -162,7 +182,9 @@ export class JointDensity {
         const { latentClass, point } = sites[first + side];
         this.prepare(this.jobs[side], piece, directions, latentClass, point, order, at + side * size);
       }
-      if (directions.kernel(order).solveAll(this.jobs)) return false;
+      if (directions.kernel(order).solveAll(this.jobs)) {
+        return false;
+      }
       at += sizeOf(piece, directions, order);
     }
     return true;
@@ -197,19 +219,27 @@ export class JointDensity {
   private score(unit: Unit, point: Float64Array, wanted: Order | typeof SCORING, from: number): number {
     const { effectCount, pieces, power } = unit;
     const order = wanted === SCORING ? 1 : wanted;
-    if (order > 0) this.startDerivatives(unit, point, wanted > 1);
+    if (order > 0) {
+      this.startDerivatives(unit, point, wanted > 1);
+    }
     let cost = unit.constant;
     for (let index = 0, at = from; index < pieces.length; index++) {
       const piece = pieces[index];
       const { directions, scorer } = this.evaluatorOf(piece, wanted === SCORING);
       const { width } = directions.kernel(order);
       cost += scorer.score(piece.records, this.work, at + directions.stageSize, width);
-      if (order > 0) this.addGradient(piece, directions, scorer, power, at + directions.inputsSize);
-      if (wanted > 1) this.addHessian(piece, directions, scorer, unit, at + directions.inputsSize);
+      if (order > 0) {
+        this.addGradient(piece, directions, scorer, power, at + directions.inputsSize);
+      }
+      if (wanted > 1) {
+        this.addHessian(piece, directions, scorer, unit, at + directions.inputsSize);
+      }
       at += directions.stageSize + piece.design.nodeCount * width;
     }
     let squares = 0;
-    for (let k = 0; k < effectCount; k++) squares += point[k] * point[k];
+    for (let k = 0; k < effectCount; k++) {
+      squares += point[k] * point[k];
+    }
     return power * cost + squares / 2;
   }
 

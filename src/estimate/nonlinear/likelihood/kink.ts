@@ -53,27 +53,37 @@ export class Kink {
       return { length: at, cost, slope: dot(gradient, step, q), effects: point.slice(0, q), gradient };
     };
     const probe = (at: number): Probe => {
-      for (let k = 0; k < q; k++) point[k] = from[k] + at * step[k];
+      for (let k = 0; k < q; k++) {
+        point[k] = from[k] + at * step[k];
+      }
       return read(at, joint.cost(unit, latentClass, point, this.order));
     };
     const gap = GAP / Math.sqrt(dot(step, step, q));
     let low = read(0, start);
     const descent = low.slope;
     let high = probe(length);
-    if (high.cost < start + 1e-4 * length * descent && !(high.slope > -descent))
+    if (high.cost < start + 1e-4 * length * descent && !(high.slope > -descent)) {
       return { cost: high.cost, onKink: false };
+    }
     for (let probes = 0, side = -1; high.length - low.length > 1.01 * gap; probes++) {
-      if (probes === MOST_PROBES) return undefined;
+      if (probes === MOST_PROBES) {
+        return undefined;
+      }
       const width = high.length - low.length;
       const meeting = (high.cost - low.cost - high.slope * width) / (low.slope - high.slope);
       const isSound = high.slope > 0 && meeting > -gap && meeting < width + gap && probes % 8 !== 7;
       // Aiming a little past the kink closes the bracket from the side that has not moved.
       const along = isSound ? Math.min(Math.max(meeting + (side * gap) / 2, gap / 2), width - gap / 2) : width / 2;
       const next = probe(low.length + along);
-      if (next.cost < start && Math.abs(next.slope) < -0.1 * descent) return { cost: next.cost, onKink: false };
+      if (next.cost < start && Math.abs(next.slope) < -0.1 * descent) {
+        return { cost: next.cost, onKink: false };
+      }
       side = next.slope < 0 && next.cost < low.cost + GAP ? 1 : -1;
-      if (side > 0) low = next;
-      else high = next;
+      if (side > 0) {
+        low = next;
+      } else {
+        high = next;
+      }
     }
     const onKink = high.slope > 0 && high.cost < start + 1e-3;
     // The side with the gentler slope is likely to have the larger share in the mixture.
@@ -94,7 +104,9 @@ export class Kink {
     choleskySolve(factor, q, scaledNormal);
     const share = -dot(near.gradient, scaledNormal, q) / dot(normal, scaledNormal, q);
     const held = share > 0 ? Math.min(share, 1) : 0;
-    for (let k = 0; k < normal.length; k++) this.joint.gradient[k] = near.gradient[k] + held * normal[k];
+    for (let k = 0; k < normal.length; k++) {
+      this.joint.gradient[k] = near.gradient[k] + held * normal[k];
+    }
     this.farShare = held;
     return held === share;
   }
@@ -111,6 +123,8 @@ export class Kink {
   follow({ effectCount: q }: Unit, parameter: number, rows: Float64Array, at: number): void {
     const { normal, scaledNormal } = this;
     const off = (normal[q + parameter] + dot(normal, rows.subarray(at), q)) / dot(normal, scaledNormal, q);
-    for (let k = 0; k < q; k++) rows[at + k] -= off * scaledNormal[k];
+    for (let k = 0; k < q; k++) {
+      rows[at + k] -= off * scaledNormal[k];
+    }
   }
 }

@@ -1,8 +1,8 @@
 import { type Scale, scaleSlope, toFree } from '../../../numerics/scale.ts';
 import { locationScales } from '../location-scales.ts';
-import { type Crew, portableUnits, type Shareable, type SharedLikelihood } from './crew.ts';
 import { type Approximation, Integrator } from './integrator.ts';
 import { type JointDensity, pointOf } from './joint.ts';
+import { portableUnits, type Shareable, type SharedLikelihood, type ThreadPool } from './thread-pool.ts';
 import { loadParameters, type Unit } from './unit.ts';
 
 /** How near its mode each unit must get, in posterior SDs. What is left is corrected for, to first order. */
@@ -50,7 +50,7 @@ export class MarginalLikelihood implements Shareable {
   readonly exact: boolean;
   readonly unitCount: number;
   private readonly approximation: Approximation;
-  private readonly crew: Crew | undefined;
+  private readonly crew: ThreadPool | undefined;
   private readonly integrator: Integrator;
   private readonly starts: Int32Array;
   /** The header, the parameters' values, and the units' records: of the last evaluation and of the anchor. */
@@ -71,7 +71,7 @@ export class MarginalLikelihood implements Shareable {
     joint: JointDensity,
     units: readonly Unit[],
     approximation: Approximation,
-    { crew, memory }: { crew?: Crew; memory?: SharedArrayBuffer } = {},
+    { crew, memory }: { crew?: ThreadPool; memory?: SharedArrayBuffer } = {},
   ) {
     const { classes, classNodes } = joint.stage;
     this.joint = joint;
@@ -95,30 +95,41 @@ export class MarginalLikelihood implements Shareable {
     this.probabilities = new Float64Array(classNodes.length);
     this.classScores = new Float64Array(classes.length * size);
     this.classCosts = new Float64Array(classes.length);
-    if (!memory) this.forget();
+    if (!memory) {
+      this.forget();
+    }
   }
 
   /** `values` and `gradient` have an entry for each row of the parameter table. Not finite where the model is not. */
   evaluate(values: Float64Array, gradient: Float64Array, tolerance: number = MODE_TOLERANCE.search): number {
     const { units, latest } = this;
     this.load(values, tolerance, false);
-    if (this.crew) this.crew.share(this);
-    else this.measureMoves();
+    if (this.crew) {
+      this.crew.share(this);
+    } else {
+      this.measureMoves();
+    }
     gradient.fill(0);
     let cost = 0;
     for (let index = 0; index < units.length && Number.isFinite(cost); index++) {
       const { weight, parameters } = units[index];
       const at = this.recordsAt + this.starts[index];
-      if (!this.crew) this.evaluateUnit(index);
+      if (!this.crew) {
+        this.evaluateUnit(index);
+      }
       cost += weight * latest[at];
-      for (let k = 0; k < parameters.length; k++) gradient[parameters[k]] += weight * latest[at + 1 + k];
+      for (let k = 0; k < parameters.length; k++) {
+        gradient[parameters[k]] += weight * latest[at + 1 + k];
+      }
     }
     return cost;
   }
 
   evaluateUnits(from: number, to: number): void {
     this.measureMoves();
-    for (let index = from; index < to; index++) this.evaluateUnit(index);
+    for (let index = from; index < to; index++) {
+      this.evaluateUnit(index);
+    }
   }
 
   describe(): SharedLikelihood {
@@ -143,12 +154,16 @@ export class MarginalLikelihood implements Shareable {
    */
   improveModes(): boolean {
     const { latest, anchored } = this;
-    if (this.exact || anchored[Header.tolerance] === Infinity) return false;
+    if (this.exact || anchored[Header.tolerance] === Infinity) {
+      return false;
+    }
     this.searchEach(anchored.subarray(Header.length, this.recordsAt), anchored[Header.tolerance]);
     let changed = false;
     for (let index = 0; index < this.units.length; index++) {
       const [at, end] = [this.recordsAt + this.starts[index], this.endOf(index)];
-      if (!Number.isFinite(latest[at])) continue;
+      if (!Number.isFinite(latest[at])) {
+        continue;
+      }
       changed ||= Math.abs(latest[at] - anchored[at]) > NOTICEABLE;
       anchored.set(latest.subarray(at, end), at);
     }
@@ -169,7 +184,9 @@ export class MarginalLikelihood implements Shareable {
    */
   jump(): number {
     const { latest, anchored } = this;
-    if (!this.joint.structure.kinked || anchored[Header.tolerance] === Infinity) return 0;
+    if (!this.joint.structure.kinked || anchored[Header.tolerance] === Infinity) {
+      return 0;
+    }
     let total = 0;
     for (let index = 0; index < this.units.length; index++) {
       const { parameters, weight } = this.units[index];
@@ -183,7 +200,9 @@ export class MarginalLikelihood implements Shareable {
       const unexplained = latest[at] - anchored[at] - (before + after) / 2;
       const isJump =
         Math.abs(unexplained) > Math.abs(after - before) / 2 && Math.abs(before) + Math.abs(after) < SHORT_MOVE;
-      if (isJump && Math.abs(unexplained) < LARGEST_JUMP) total += weight * unexplained;
+      if (isJump && Math.abs(unexplained) < LARGEST_JUMP) {
+        total += weight * unexplained;
+      }
     }
     return total;
   }
@@ -196,13 +215,16 @@ export class MarginalLikelihood implements Shareable {
     const { anchored, integrator } = this;
     const values = anchored.subarray(Header.length, this.recordsAt);
     return this.units.flatMap((unit, index) => {
-      if (!anchored[this.endOf(index) - Trailer.hasRivals] || this.classCosts.length > 1) return [];
+      if (!anchored[this.endOf(index) - Trailer.hasRivals] || this.classCosts.length > 1) {
+        return [];
+      }
       const [, ...rivals] = integrator.search.findModes(unit, 0, pointOf(unit, values, this.modeOf(index, 0).effects));
       return rivals.flatMap(({ effects }) => {
         const cost = integrator.integrate(unit, 0, pointOf(unit, values, effects), MODE_TOLERANCE.search);
         const gradient = new Float64Array(values.length);
-        for (const [k, row] of unit.parameters.entries())
+        for (const [k, row] of unit.parameters.entries()) {
           gradient[row] = unit.weight * (integrator.score[k] - this.scoreOf(index, k));
+        }
         return Number.isFinite(cost)
           ? { cost: unit.weight * (cost - anchored[this.recordsAt + this.starts[index]]), gradient }
           : [];
@@ -227,8 +249,11 @@ export class MarginalLikelihood implements Shareable {
   /** Evaluates every unit at its best mode, even after one that is not finite, and sums nothing. */
   private searchEach(values: Float64Array, tolerance: number): void {
     this.load(values, tolerance, true);
-    if (this.crew) this.crew.share(this);
-    else this.evaluateUnits(0, this.unitCount);
+    if (this.crew) {
+      this.crew.share(this);
+    } else {
+      this.evaluateUnits(0, this.unitCount);
+    }
   }
 
   private load(values: Float64Array, tolerance: number, searches: boolean): void {
@@ -269,11 +294,14 @@ export class MarginalLikelihood implements Shareable {
     loadParameters(unit, this.values, this.point);
     latest[end - Trailer.leeway] = searches ? DRIFT.most : leeway - this.driftOf(index);
     latest[end - Trailer.hasRivals] = searches ? 0 : anchored[end - Trailer.hasRivals];
-    if (this.classCosts.length > 1) latest[at] = this.mixClasses(index, at + 1, searches);
-    else {
+    if (this.classCosts.length > 1) {
+      latest[at] = this.mixClasses(index, at + 1, searches);
+    } else {
       latest[at] = this.integrateClass(index, 0, searches);
       latest[this.classAt(index, 0)] = 1;
-      for (let k = 0; k < unit.parameters.length; k++) latest[at + 1 + k] = integrator.score[k];
+      for (let k = 0; k < unit.parameters.length; k++) {
+        latest[at + 1 + k] = integrator.score[k];
+      }
     }
   }
 
@@ -291,9 +319,13 @@ export class MarginalLikelihood implements Shareable {
   /** A history with many copies of a parameter has few units that any one of them touches. */
   private isAsAnchored({ parameters }: Unit): boolean {
     const { latest, anchored } = this;
-    if (anchored[Header.tolerance] > latest[Header.tolerance]) return false;
+    if (anchored[Header.tolerance] > latest[Header.tolerance]) {
+      return false;
+    }
     for (let k = 0; k < parameters.length; k++) {
-      if (latest[Header.length + parameters[k]] !== anchored[Header.length + parameters[k]]) return false;
+      if (latest[Header.length + parameters[k]] !== anchored[Header.length + parameters[k]]) {
+        return false;
+      }
     }
     return true;
   }
@@ -303,14 +335,20 @@ export class MarginalLikelihood implements Shareable {
     const unit = this.units[index];
     const { effectCount: q, parameters } = unit;
     const at = this.classAt(index, latentClass) + 1;
-    for (let a = 0; a < q; a++) point[a] = anchored[at + a];
+    for (let a = 0; a < q; a++) {
+      point[a] = anchored[at + a];
+    }
     for (let k = 0; k < parameters.length; k++) {
       const change = this.moves[parameters[k]];
-      for (let a = 0; a < q; a++) point[a] += change * anchored[at + q + k * q + a];
+      for (let a = 0; a < q; a++) {
+        point[a] += change * anchored[at + q + k * q + a];
+      }
     }
     if (searches) {
       const modes = integrator.search.findModes(unit, latentClass, point);
-      if (modes.length > 0) point.set(modes[0].effects);
+      if (modes.length > 0) {
+        point.set(modes[0].effects);
+      }
       if (modes.length > 1) {
         const end = this.endOf(index);
         latest[end - Trailer.hasRivals] = 1;
@@ -322,8 +360,12 @@ export class MarginalLikelihood implements Shareable {
     }
     const cost = integrator.integrate(unit, latentClass, point, latest[Header.tolerance]);
     const found = Number.isFinite(cost);
-    for (let a = 0; a < q; a++) latest[at + a] = found ? point[a] : 0;
-    for (let k = 0; k < parameters.length * q; k++) latest[at + q + k] = found ? integrator.sensitivity[k] : 0;
+    for (let a = 0; a < q; a++) {
+      latest[at + a] = found ? point[a] : 0;
+    }
+    for (let k = 0; k < parameters.length * q; k++) {
+      latest[at + q + k] = found ? integrator.sensitivity[k] : 0;
+    }
     return cost;
   }
 
@@ -338,26 +380,42 @@ export class MarginalLikelihood implements Shareable {
     let least = Infinity;
     for (let c = 0; c < classCosts.length; c++) {
       const probability = probabilities[c * stride];
-      if (!(probability >= 0)) return Number.NaN;
-      if (probability === 0) latest.fill(0, this.classAt(index, c), this.classAt(index, c + 1));
+      if (!(probability >= 0)) {
+        return Number.NaN;
+      }
+      if (probability === 0) {
+        latest.fill(0, this.classAt(index, c), this.classAt(index, c + 1));
+      }
       classCosts[c] = probability === 0 ? Infinity : this.integrateClass(index, c, searches);
-      for (let k = 0; k < p; k++) classScores[c * p + k] = this.integrator.score[k];
+      for (let k = 0; k < p; k++) {
+        classScores[c * p + k] = this.integrator.score[k];
+      }
       least = Math.min(least, classCosts[c]);
     }
     let total = 0;
-    for (let k = 0; k < p; k++) latest[scoreAt + k] = 0;
+    for (let k = 0; k < p; k++) {
+      latest[scoreAt + k] = 0;
+    }
     for (let c = 0; c < classCosts.length; c++) {
       const density = Math.exp(least - classCosts[c]);
       const share = probabilities[c * stride] * density;
       latest[this.classAt(index, c)] = share;
       total += share;
-      if (share > 0) for (let k = 0; k < p; k++) latest[scoreAt + k] += share * classScores[c * p + k];
+      if (share > 0) {
+        for (let k = 0; k < p; k++) {
+          latest[scoreAt + k] += share * classScores[c * p + k];
+        }
+      }
       for (let k = 0; k < free.length; k++) {
         latest[scoreAt + pieces[0].variableOf[effects.length + k] - q] -= density * probabilities[c * stride + 1 + k];
       }
     }
-    for (let k = 0; k < p; k++) latest[scoreAt + k] /= total;
-    for (let c = 0; c < classCosts.length; c++) latest[this.classAt(index, c)] /= total;
+    for (let k = 0; k < p; k++) {
+      latest[scoreAt + k] /= total;
+    }
+    for (let c = 0; c < classCosts.length; c++) {
+      latest[this.classAt(index, c)] /= total;
+    }
     return least - Math.log(total);
   }
 }

@@ -106,14 +106,18 @@ export class ModeSearch {
     const last = searches[latentClass];
     if (last?.joint !== this.joint || last.point.some((entry, k) => entry !== known.point[k])) {
       const origin = known.point.slice(0, q + unit.parameters.length);
-      if (!this.searchBriefly(known)) this.searchThoroughly(known);
+      if (!this.searchBriefly(known)) {
+        this.searchThoroughly(known);
+      }
       searches[latentClass] = { joint: this.joint, point: origin, modes: known.modes, effort: known.effort };
       lastSearches.set(unit, searches);
     }
     const { modes, effort } = searches[latentClass];
     [known.modes, known.effort] = [modes, effort];
     const start = copyOf(point, q);
-    if (start.some(Boolean)) this.descend(known, start);
+    if (start.some(Boolean)) {
+      this.descend(known, start);
+    }
     return known.modes.filter(({ cost }) => cost < known.modes[0].cost + NEGLIGIBLE);
   }
 
@@ -123,9 +127,13 @@ export class ModeSearch {
     const isFlattened = this.joint.structure.kinked || isCensored(known.unit);
     const isPlain = (): boolean => known.modes.length === 1 && known.mostSteps <= FEW_STEPS;
     this.descend(known, copyOf(known.point, known.unit.effectCount));
-    if (isFlattened || !isPlain()) return false;
+    if (isFlattened || !isPlain()) {
+      return false;
+    }
     const { radius, chance } = this.judgeBest(known);
-    if (!(chance > UNLIKELY)) return false;
+    if (!(chance > UNLIKELY)) {
+      return false;
+    }
     this.screen(known, radius, 0);
     return isPlain();
   }
@@ -135,10 +143,14 @@ export class ModeSearch {
     for (let round = 0; round < MOST_ROUNDS; round++) {
       const before = known.modes[0]?.cost ?? Infinity;
       this.screen(known, this.judgeBest(known).radius, round);
-      if (known.modes.length === 0) return;
+      if (known.modes.length === 0) {
+        return;
+      }
       this.descendFromBeside(known);
       // The more modes have turned up, the more are likely to be left.
-      if (known.modes[0].cost > before - TIE && known.modes.length <= round + 2) return;
+      if (known.modes[0].cost > before - TIE && known.modes.length <= round + 2) {
+        return;
+      }
     }
   }
 
@@ -147,7 +159,9 @@ export class ModeSearch {
    * chance. Other effects can gain little more than that on the data, so those of a better mode are within its root.
    */
   private judgeBest({ unit, latentClass, point, modes }: Landscape): { radius: number; chance: number } {
-    if (modes.length === 0) return { radius: RADIUS.most, chance: 0 };
+    if (modes.length === 0) {
+      return { radius: RADIUS.most, chance: 0 };
+    }
     const q = unit.effectCount;
     point.set(modes[0].effects);
     const { squares, count } = squaredResiduals(this.joint, unit, latentClass, point);
@@ -171,13 +185,17 @@ export class ModeSearch {
       point: own,
     }));
     this.joint.costs(unit, sites, 0, (index, cost) => {
-      if (Number.isFinite(cost)) screened.push({ effects: sites[index].point, cost });
+      if (Number.isFinite(cost)) {
+        screened.push({ effects: sites[index].point, cost });
+      }
     });
     const starts = byIsolation(screened, modes, unit.effectCount).slice(
       0,
       Math.min(2 + effort.descents * unit.effectCount, MOST_DESCENTS),
     );
-    for (const { effects } of starts) this.descend(known, effects);
+    for (const { effects } of starts) {
+      this.descend(known, effects);
+    }
   }
 
   /** Moves each effect in turn, with the others following as they do in the conditional distribution. */
@@ -188,11 +206,12 @@ export class ModeSearch {
     choleskyInverse(factor, q, covariance);
     for (let row = 0; row < q; row++) {
       const sd = Math.sqrt(covariance[row * (q + 1)]);
-      for (const distance of known.effort.beside.flatMap((length) => [-length, length]))
+      for (const distance of known.effort.beside.flatMap((length) => [-length, length])) {
         this.descend(
           known,
           effects.map((u, a) => u + (distance / sd) * covariance[row * q + a]),
         );
+      }
     }
   }
 
@@ -206,7 +225,9 @@ export class ModeSearch {
     const leadsToKnown = (cost: number): boolean => modes.some((mode) => cost > mode.cost - TIE && isAimedAt(mode));
     const isFutile = (cost: number, squaredLength: number): boolean => {
       // The step promises half its squared length. A slow descent that twice as much would not save is given up.
-      if (++steps > MANY_STEPS && cost - squaredLength > modes[0]?.cost + NEGLIGIBLE) return true;
+      if (++steps > MANY_STEPS && cost - squaredLength > modes[0]?.cost + NEGLIGIBLE) {
+        return true;
+      }
       return leadsToKnown(cost);
     };
     point.set(start);
@@ -217,7 +238,9 @@ export class ModeSearch {
       cost = finder.find(unit, latentClass, point, TOLERANCE.newton, isFutile);
     }
     // A descent that is stuck beside a known mode must not take its place.
-    if (!Number.isFinite(cost) || leadsToKnown(cost)) return;
+    if (!Number.isFinite(cost) || leadsToKnown(cost)) {
+      return;
+    }
     const found = { effects: point.slice(0, q), cost, factor: finder.factor.slice(0, q * q) };
     known.modes = [...modes.filter((mode) => !isAimedAt(mode)), found].sort((a, b) => a.cost - b.cost);
   }
@@ -230,7 +253,9 @@ function isCensored({ gaussian, pieces }: Unit): boolean {
 /** A search makes many arrays that it does not keep, and `slice` would take a tenth of a fit's time over them. */
 function copyOf(array: Float64Array, length: number = array.length): Float64Array {
   const copy = allocate(Float64Array, length);
-  for (let k = 0; k < length; k++) copy[k] = array[k];
+  for (let k = 0; k < length; k++) {
+    copy[k] = array[k];
+  }
   return copy;
 }
 
@@ -255,9 +280,13 @@ function pointsToScreen(
   const count = q === 1 ? 0 : q * effort.scattered;
   for (let k = 0; k < count; k++) {
     const point = copyOf(centre);
-    for (let a = 0; a < q; a++) point[a] = normalAt(SCATTER, round * count + k, a);
+    for (let a = 0; a < q; a++) {
+      point[a] = normalAt(SCATTER, round * count + k, a);
+    }
     const stretch = radius * Math.sqrt((k + 1) / count / dot(point, point, q));
-    for (let a = 0; a < q; a++) point[a] *= stretch;
+    for (let a = 0; a < q; a++) {
+      point[a] *= stretch;
+    }
     points.push(point);
   }
   return points;
@@ -278,11 +307,17 @@ function byIsolation(candidates: readonly Candidate[], modes: readonly Mode[], q
 function nearestBetter({ effects, cost }: Candidate, others: readonly Candidate[], q: number): number {
   let nearest = Number.MAX_VALUE;
   for (let at = 0; at < others.length; at++) {
-    if (others[at].cost >= cost) continue;
+    if (others[at].cost >= cost) {
+      continue;
+    }
     const other = others[at].effects;
     let squares = 0;
-    for (let a = 0; a < q; a++) squares += (effects[a] - other[a]) * (effects[a] - other[a]);
-    if (squares < nearest) nearest = squares;
+    for (let a = 0; a < q; a++) {
+      squares += (effects[a] - other[a]) * (effects[a] - other[a]);
+    }
+    if (squares < nearest) {
+      nearest = squares;
+    }
   }
   return nearest;
 }
@@ -293,7 +328,9 @@ function distanceTo({ effects, factor }: Mode, point: Float64Array, step: Float6
   let [posterior, prior] = [0, 0];
   for (let a = 0; a < q; a++) {
     let along = 0;
-    for (let b = a; b < q; b++) along += factor[b * q + a] * (point[b] + step[b] - effects[b]);
+    for (let b = a; b < q; b++) {
+      along += factor[b * q + a] * (point[b] + step[b] - effects[b]);
+    }
     posterior += along * along;
     prior += (point[a] + step[a] - effects[a]) ** 2;
   }

@@ -51,7 +51,9 @@ export class ModeFinder {
     isFutile?: (cost: number, squaredLength: number) => boolean,
   ): number {
     const cost = this.descend(unit, latentClass, point, tolerance, isFutile);
-    if (!(this.onKink && this.kink.farShare > 0.5 && Number.isFinite(cost))) return cost;
+    if (!(this.onKink && this.kink.farShare > 0.5 && Number.isFinite(cost))) {
+      return cost;
+    }
     // The two sides differ in curvature. That of the larger share counts, whichever side the search came from.
     const crossed = this.kink.cross(unit, latentClass, point);
     return Number.isNaN(this.newtonStep(unit)) ? Number.NaN : crossed;
@@ -75,24 +77,35 @@ export class ModeFinder {
     this.onKink = false;
     let radius = joint.structure.linear ? Infinity : FIRST_RADIUS;
     for (let steps = 0, trusted = 0; Number.isFinite(cost); steps++) {
-      if (steps > 0 && order === SCORING && !joint.structure.sharplyKinked && !this.onKink) this.applySecant(q, point);
+      if (steps > 0 && order === SCORING && !joint.structure.sharplyKinked && !this.onKink) {
+        this.applySecant(q, point);
+      }
       const squaredLength = this.newtonStep(unit);
-      if (Number.isNaN(squaredLength) || isFutile?.(cost, squaredLength)) return Number.NaN;
-      if (squaredLength < tolerance * tolerance) return cost;
+      if (Number.isNaN(squaredLength) || isFutile?.(cost, squaredLength)) {
+        return Number.NaN;
+      }
+      if (squaredLength < tolerance * tolerance) {
+        return cost;
+      }
       if (
         squaredLength < TRUSTED_STEP ** 2 &&
         (this.onKink || !joint.structure.kinked) &&
         ++trusted > MOST_TRUSTED_STEPS
-      )
+      ) {
         return cost;
-      if (steps === MOST_STEPS) break;
+      }
+      if (steps === MOST_STEPS) {
+        break;
+      }
       let length = 1;
       for (let k = 0; k < q; k++) {
         from[k] = point[k];
         secant[k] = joint.gradient[k];
         length = Math.min(length, radius / Math.abs(step[k]));
       }
-      if (length < 1) radius *= 2;
+      if (length < 1) {
+        radius *= 2;
+      }
       const lower =
         joint.structure.kinked && !this.onKink && squaredLength < NEAR_KINK ** 2
           ? this.searchToKink(unit, latentClass, point, cost, length)
@@ -100,7 +113,9 @@ export class ModeFinder {
       if (lower === undefined) {
         // The cost jumps here, or is too noisy to go on.
         this.onKink = false;
-        for (let k = 0; k < q; k++) point[k] = from[k];
+        for (let k = 0; k < q; k++) {
+          point[k] = from[k];
+        }
         cost = joint.cost(unit, latentClass, point, order);
         break;
       }
@@ -122,14 +137,19 @@ export class ModeFinder {
     for (let a = 0; a < q; a++) {
       secant[a] = gradient[a] - secant[a];
       secant[q + a] = 0;
-      for (let b = 0; b < q; b++) secant[q + a] += hessian[a * q + b] * (point[b] - from[b]);
+      for (let b = 0; b < q; b++) {
+        secant[q + a] += hessian[a * q + b] * (point[b] - from[b]);
+      }
       met += secant[a] * (point[a] - from[a]);
       expected += secant[q + a] * (point[a] - from[a]);
     }
-    if (!(expected < SECANT.longestStep ** 2 && met > SECANT.leastShare * expected && expected > 0)) return;
+    if (!(expected < SECANT.longestStep ** 2 && met > SECANT.leastShare * expected && expected > 0)) {
+      return;
+    }
     for (let a = 0; a < q; a++) {
-      for (let b = 0; b < q; b++)
+      for (let b = 0; b < q; b++) {
         hessian[a * q + b] += (secant[a] * secant[b]) / met - (secant[q + a] * secant[q + b]) / expected;
+      }
     }
   }
 
@@ -138,10 +158,16 @@ export class ModeFinder {
     const { factor, step } = this;
     const { gradient, hessian } = this.joint;
     const q = unit.effectCount;
-    for (let k = 0; k < q * q; k++) factor[k] = hessian[k];
-    if (!cholesky(factor, q) && !this.factorStandIn(unit)) return Number.NaN;
+    for (let k = 0; k < q * q; k++) {
+      factor[k] = hessian[k];
+    }
+    if (!cholesky(factor, q) && !this.factorStandIn(unit)) {
+      return Number.NaN;
+    }
     this.onKink &&= this.kink.mixSides(unit, factor);
-    for (let k = 0; k < q; k++) step[k] = -gradient[k];
+    for (let k = 0; k < q; k++) {
+      step[k] = -gradient[k];
+    }
     choleskySolve(factor, q, step);
     return -dot(step, gradient, q);
   }
@@ -154,8 +180,12 @@ export class ModeFinder {
       return cholesky(factor, q);
     }
     for (let shift = 1; shift < 1e12; shift *= 4) {
-      for (let k = 0; k < q * q; k++) factor[k] = this.joint.hessian[k] + (k % (q + 1) === 0 ? shift : 0);
-      if (cholesky(factor, q)) return true;
+      for (let k = 0; k < q * q; k++) {
+        factor[k] = this.joint.hessian[k] + (k % (q + 1) === 0 ? shift : 0);
+      }
+      if (cholesky(factor, q)) {
+        return true;
+      }
     }
     return false;
   }
@@ -182,10 +212,14 @@ export class ModeFinder {
   ): number | undefined {
     this.onKink = false;
     for (let attempt = 0, length = firstLength; attempt < MOST_BACKTRACKS; attempt++) {
-      for (let k = 0; k < unit.effectCount; k++) point[k] = this.from[k] + length * this.step[k];
+      for (let k = 0; k < unit.effectCount; k++) {
+        point[k] = this.from[k] + length * this.step[k];
+      }
       const tried = this.joint.cost(unit, latentClass, point, this.order);
       const change = tried - cost;
-      if (change < -1e-4 * length * slope || (slope < TRUSTED_STEP ** 2 && change < TRUSTED_STEP ** 2)) return tried;
+      if (change < -1e-4 * length * slope || (slope < TRUSTED_STEP ** 2 && change < TRUSTED_STEP ** 2)) {
+        return tried;
+      }
       const parabola = (length * slope) / (2 * (change + length * slope));
       length *= parabola > 0.1 ? Math.min(parabola, 0.5) : 0.1;
     }

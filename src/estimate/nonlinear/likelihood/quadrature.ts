@@ -73,21 +73,29 @@ export class Quadrature {
   ): number {
     const q = unit.effectCount;
     const size = q + unit.parameters.length;
-    if (q > this.scratch.vector.length || size > this.scratch.sum.length) this.scratch = new Scratch(q, size);
+    if (q > this.scratch.vector.length || size > this.scratch.sum.length) {
+      this.scratch = new Scratch(q, size);
+    }
     const { pair, centre, matrix, axes, values } = this.scratch;
     // Differences must be taken between solutions of one order, since a solver's steps depend on it.
-    if (this.joint.structure.integrated) this.joint.cost(unit, latentClass, point, 1);
+    if (this.joint.structure.integrated) {
+      this.joint.cost(unit, latentClass, point, 1);
+    }
     for (let k = 0; k < size; k++) {
       pair[0].point[k] = pair[1].point[k] = point[k];
       centre[k] = this.joint.gradient[k];
     }
     pair[0].latentClass = pair[1].latentClass = latentClass;
-    for (let k = 0; k < q * q; k++) matrix[k] = k % (q + 1) === 0 ? 1 : 0;
+    for (let k = 0; k < q * q; k++) {
+      matrix[k] = k % (q + 1) === 0 ? 1 : 0;
+    }
     const fromNodes = this.nodes.length > 1 ? this.sumNodes(unit, point, cost, factor, gradient) : 0;
     symmetricEigen(matrix, q, values, axes);
     for (let axis = 0; axis < q; axis++) {
       solveUpper(factor, q, axes, axis * q);
-      if (!this.addCurvatureGradient(unit, point, axis, gradient)) return Number.NaN;
+      if (!this.addCurvatureGradient(unit, point, axis, gradient)) {
+        return Number.NaN;
+      }
     }
     return fromNodes + logDeterminant(factor, q) / 2;
   }
@@ -107,20 +115,34 @@ export class Quadrature {
     const { pair, centre, sum, vector, matrix, axes: moments } = this.scratch;
     const q = unit.effectCount;
     const size = q + unit.parameters.length;
-    for (let k = 0; k < size; k++) sum[k] = 0;
-    for (let k = 0; k < q * q; k++) moments[k] = 0;
+    for (let k = 0; k < size; k++) {
+      sum[k] = 0;
+    }
+    for (let k = 0; k < q * q; k++) {
+      moments[k] = 0;
+    }
     let total = 0;
     const logFactors = [0, 0];
     const add = (side: number, costAtNode: number): void => {
       const weight = Math.exp(logFactors[side] - costAtNode);
       // Far nodes may lie where the model has no value, and the data no density.
-      if (!(weight > 1e-300)) return;
+      if (!(weight > 1e-300)) {
+        return;
+      }
       const { z } = pair[side];
       total += weight;
-      for (let k = 0; k < size; k++) sum[k] += weight * joint.gradient[k];
-      for (let k = 0; k < q; k++) vector[k] = weight * joint.gradient[k];
+      for (let k = 0; k < size; k++) {
+        sum[k] += weight * joint.gradient[k];
+      }
+      for (let k = 0; k < q; k++) {
+        vector[k] = weight * joint.gradient[k];
+      }
       solveLower(factor, q, vector);
-      for (let a = 0; a < q; a++) for (let b = 0; b <= a; b++) moments[a * q + b] += z[a] * vector[b];
+      for (let a = 0; a < q; a++) {
+        for (let b = 0; b <= a; b++) {
+          moments[a * q + b] += z[a] * vector[b];
+        }
+      }
     };
     for (let node = 0, count = nodes.length ** q; node < count; node++) {
       const side = node % 2;
@@ -131,12 +153,20 @@ export class Quadrature {
         logFactors[side] += logWeights[rest % nodes.length];
       }
       solveUpper(factor, q, vector);
-      for (let k = 0; k < q; k++) moved[k] = point[k] + vector[k];
-      if (side === 1 || node === count - 1) joint.costs(unit, side === 1 ? pair : [pair[0]], 1, add);
+      for (let k = 0; k < q; k++) {
+        moved[k] = point[k] + vector[k];
+      }
+      if (side === 1 || node === count - 1) {
+        joint.costs(unit, side === 1 ? pair : [pair[0]], 1, add);
+      }
     }
-    for (let k = 0; k < size; k++) gradient[k] += sum[k] / total - centre[k];
+    for (let k = 0; k < size; k++) {
+      gradient[k] += sum[k] / total - centre[k];
+    }
     for (let a = 0; a < q; a++) {
-      for (let b = 0; b <= a; b++) matrix[b * q + a] = matrix[a * q + b] -= moments[a * q + b] / total;
+      for (let b = 0; b <= a; b++) {
+        matrix[b * q + a] = matrix[a * q + b] -= moments[a * q + b] / total;
+      }
     }
     return -Math.log(total);
   }
@@ -148,21 +178,28 @@ export class Quadrature {
     const q = unit.effectCount;
     const step = Math.max(SMOOTH_STEP, joint.structure.integrated ? joint.plan.tolerances.relative ** 0.25 : 0);
     const along = (slopes: Float64Array): number => dot(axes, slopes, q, axis * q);
-    if (!this.gradientsBeside(unit, point, axis, step, near)) return false;
+    if (!this.gradientsBeside(unit, point, axis, step, near)) {
+      return false;
+    }
     // v' H v is 1, unless the differences straddle a kink, across which they mean nothing.
     let misfit = Math.abs((along(near[1]) - along(near[0])) / (2 * step) - 1);
     let [first, middle, last] = [near[0], centre, near[1]];
     if (joint.structure.kinked && misfit > MISFIT.smooth && this.gradientsBeside(unit, point, axis, 2 * step, far)) {
       for (const side of [0, 1]) {
         const curvature = (4 * along(near[side]) - along(far[side]) - 3 * along(centre)) / (2 * step * (2 * side - 1));
-        if (!(Math.abs(curvature - 1) < misfit)) continue;
+        if (!(Math.abs(curvature - 1) < misfit)) {
+          continue;
+        }
         misfit = Math.abs(curvature - 1);
         [first, middle, last] = [centre, near[side], far[side]];
       }
     }
-    if (joint.structure.kinked && misfit > MISFIT.usable) return true;
-    for (let k = 0; k < q + unit.parameters.length; k++)
+    if (joint.structure.kinked && misfit > MISFIT.usable) {
+      return true;
+    }
+    for (let k = 0; k < q + unit.parameters.length; k++) {
       gradient[k] += (values[axis] * (first[k] - 2 * middle[k] + last[k])) / (2 * step * step);
+    }
     return true;
   }
 
@@ -184,7 +221,9 @@ export class Quadrature {
     let finite = true;
     joint.costs(unit, pair, 1, (side, cost) => {
       finite &&= Number.isFinite(cost);
-      for (let k = 0; k < q + unit.parameters.length; k++) into[side][k] = joint.gradient[k];
+      for (let k = 0; k < q + unit.parameters.length; k++) {
+        into[side][k] = joint.gradient[k];
+      }
     });
     return finite;
   }

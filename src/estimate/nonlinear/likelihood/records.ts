@@ -35,8 +35,16 @@ export class RecordScorer {
   score(records: readonly ScoredRecord[], out: Float64Array, at: number, width: number): number {
     const { gradient, hessian, randomCount } = this;
     this.width = width;
-    if (width > 1) for (let i = 0; i < gradient.length; i++) gradient[i] = 0;
-    if (width > 1 + this.count || this.scoring) for (let i = 0; i < hessian.length; i++) hessian[i] = 0;
+    if (width > 1) {
+      for (let i = 0; i < gradient.length; i++) {
+        gradient[i] = 0;
+      }
+    }
+    if (width > 1 + this.count || this.scoring) {
+      for (let i = 0; i < hessian.length; i++) {
+        hessian[i] = 0;
+      }
+    }
     let cost = 0;
     // One logarithm serves many records.
     let sdProduct = 1;
@@ -48,7 +56,9 @@ export class RecordScorer {
         continue;
       }
       const sd = out[f + width];
-      if (isCertain(record.value, out[f], sd)) continue;
+      if (isCertain(record.value, out[f], sd)) {
+        continue;
+      }
       const w = 1 / sd;
       const z = (record.value - out[f]) * w;
       cost += (z * z + LOG_TWO_PI) / 2;
@@ -57,22 +67,35 @@ export class RecordScorer {
         cost += Math.log(sdProduct);
         sdProduct = 1;
       }
-      if (this.scoring) this.chain(out, f, f + width, -z * w, (1 - z * z) * w, w * w, 0, 2 * w * w);
-      else if (width > 1)
+      if (this.scoring) {
+        this.chain(out, f, f + width, -z * w, (1 - z * z) * w, w * w, 0, 2 * w * w);
+      } else if (width > 1) {
         this.chain(out, f, f + width, -z * w, (1 - z * z) * w, w * w, 2 * z * w * w, (3 * z * z - 1) * w * w);
+      }
     }
     for (let i = 1; i < randomCount; i++) {
-      for (let j = 0; j < i; j++) hessian[j * randomCount + i] = hessian[i * randomCount + j];
+      for (let j = 0; j < i; j++) {
+        hessian[j * randomCount + i] = hessian[i * randomCount + j];
+      }
     }
     return sdProduct === 1 ? cost : cost + Math.log(sdProduct);
   }
 
   private scoreOther(record: ScoredRecord, out: Float64Array, node: number, at: number): number {
-    if (record.kind === RecordKind.censored) return this.scoreCensored(record, out, node);
-    if (record.kind === RecordKind.eventCount) return this.scoreEvents(record, out, node, at);
-    if (record.kind === RecordKind.transition) return this.scoreTransition(record, out, node);
-    if (this.scoring) this.chain(out, node, node, -1, 0, 1, 0, 0);
-    else this.subtract(out, node);
+    if (record.kind === RecordKind.censored) {
+      return this.scoreCensored(record, out, node);
+    }
+    if (record.kind === RecordKind.eventCount) {
+      return this.scoreEvents(record, out, node, at);
+    }
+    if (record.kind === RecordKind.transition) {
+      return this.scoreTransition(record, out, node);
+    }
+    if (this.scoring) {
+      this.chain(out, node, node, -1, 0, 1, 0, 0);
+    } else {
+      this.subtract(out, node);
+    }
     return -out[node];
   }
 
@@ -80,20 +103,27 @@ export class RecordScorer {
     const { moments } = this;
     const s = f + this.width;
     const logMass = logCensoredMass(record, out[f], out[s], this.width > 1 ? moments : undefined);
-    if (this.width === 1 || logMass === 0) return -logMass;
+    if (this.width === 1 || logMass === 0) {
+      return -logMass;
+    }
     const [m0, m1, m2, m3] = [moments[0], moments[1], moments[2], moments[3]];
     const w = 1 / Math.abs(out[s]);
     const signed = 1 / out[s];
     const mixed = (m2 - m0 + m0 * m1) * w * signed;
     const [byPrediction, bySd] = [(m1 + m0 * m0) * w * w, (m3 - 2 * m1 + m1 * m1) * w * w];
-    if (this.scoring) this.chain(out, f, s, m0 * w, m1 * signed, Math.max(byPrediction, 0), 0, Math.max(bySd, 0));
-    else this.chain(out, f, s, m0 * w, m1 * signed, byPrediction, mixed, bySd);
+    if (this.scoring) {
+      this.chain(out, f, s, m0 * w, m1 * signed, Math.max(byPrediction, 0), 0, Math.max(bySd, 0));
+    } else {
+      this.chain(out, f, s, m0 * w, m1 * signed, byPrediction, mixed, bySd);
+    }
     return -logMass;
   }
 
   /** The events of an interval are Poisson, with the cumulative hazard x over it as their mean. */
   private scoreEvents({ value: n, bound, earlier }: ScoredRecord, out: Float64Array, end: number, at: number): number {
-    if (earlier < 0) return 0;
+    if (earlier < 0) {
+      return 0;
+    }
     const start = at + earlier * this.width;
     const x = out[start] - out[end];
     let [cost, slope, bend] = [x, 1, 0];
@@ -106,7 +136,9 @@ export class RecordScorer {
       slope -= n / x;
       bend = n / (x * x);
     }
-    if (this.width > 1) this.chain(out, start, end, slope, -slope, bend, -bend, bend);
+    if (this.width > 1) {
+      this.chain(out, start, end, slope, -slope, bend, -bend, bend);
+    }
     return cost;
   }
 
@@ -116,7 +148,9 @@ export class RecordScorer {
     const probabilities = transitionProbabilities(rates, states, value, { directions: count, width });
     const at = move * width;
     const p = probabilities[at];
-    if (width > 1) this.chain(probabilities, at, at, -1 / p, 0, 1 / (p * p), 0, 0);
+    if (width > 1) {
+      this.chain(probabilities, at, at, -1 / p, 0, 1 / (p * p), 0, 0);
+    }
     return -Math.log(p);
   }
 
@@ -132,9 +166,13 @@ export class RecordScorer {
     css: number,
   ): void {
     const { gradient, hessian, count, randomCount } = this;
-    for (let i = 0; i < count; i++) gradient[i] += cf * out[f + 1 + i] + cs * out[s + 1 + i];
+    for (let i = 0; i < count; i++) {
+      gradient[i] += cf * out[f + 1 + i] + cs * out[s + 1 + i];
+    }
     const isSecondOrder = this.width > 1 + count;
-    if (!isSecondOrder && !this.scoring) return;
+    if (!isSecondOrder && !this.scoring) {
+      return;
+    }
     for (let i = 0, row = 1 + count; i < count; row += ++i) {
       const byF = cff * out[f + 1 + i] + cfs * out[s + 1 + i];
       const byS = cfs * out[f + 1 + i] + css * out[s + 1 + i];
@@ -147,11 +185,19 @@ export class RecordScorer {
 
   private subtract(out: Float64Array, node: number): void {
     const { gradient, hessian, count, randomCount, width } = this;
-    if (width === 1) return;
-    for (let i = 0; i < count; i++) gradient[i] -= out[node + 1 + i];
-    if (width === 1 + count) return;
+    if (width === 1) {
+      return;
+    }
+    for (let i = 0; i < count; i++) {
+      gradient[i] -= out[node + 1 + i];
+    }
+    if (width === 1 + count) {
+      return;
+    }
     for (let i = 0, row = node + 1 + count; i < count; row += ++i) {
-      for (let j = 0, end = Math.min(i + 1, randomCount); j < end; j++) hessian[i * randomCount + j] -= out[row + j];
+      for (let j = 0, end = Math.min(i + 1, randomCount); j < end; j++) {
+        hessian[i * randomCount + j] -= out[row + j];
+      }
     }
   }
 }

@@ -15,7 +15,9 @@ export function squaredResiduals(
     at += joint.directionsOf(piece).stageSize;
     for (const { kind, node, value } of piece.records) {
       const [prediction, sd] = [joint.work[at + node], joint.work[at + node + 1]];
-      if (kind !== RecordKind.measured || isCertain(value, prediction, sd)) continue;
+      if (kind !== RecordKind.measured || isCertain(value, prediction, sd)) {
+        continue;
+      }
       squares += ((value - prediction) / sd) ** 2;
       count++;
     }

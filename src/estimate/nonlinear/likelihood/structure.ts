@@ -87,9 +87,12 @@ function isState(node: Node): boolean {
 /** Everything that the observations' distributions may depend on. */
 export function observedNodes(model: Model): NodeId[] {
   const own = model.observations.flatMap((observation) => {
-    if (observation.type === 'continuous') return [observation.prediction, observation.sd];
-    if (observation.type === 'categorical')
+    if (observation.type === 'continuous') {
+      return [observation.prediction, observation.sd];
+    }
+    if (observation.type === 'categorical') {
       return [...observation.probabilities, ...(observation.markov?.matrix.flat() ?? [])];
+    }
     return observation.type === 'count' ? observation.logMass : observation.hazard;
   });
   return [...own, ...dynamicNodes(model)];
@@ -117,12 +120,20 @@ function isEven(graph: Graph, variable: number, sds: readonly NodeId[], others: 
   // The factor by which each node changes: 1, −1, or NaN for any other change.
   const factor: number[] = [];
   const ofNode = (node: Node): number => {
-    if (!('operands' in node)) return isLeaf('argument', variable)(node) ? -1 : 1;
+    if (!('operands' in node)) {
+      return isLeaf('argument', variable)(node) ? -1 : 1;
+    }
     const [a, b = a, c = 1] = node.operands.map((operand) => factor[operand]);
-    if (node.op === 'multiply' || node.op === 'divide' || node.op === 'abs') return a * b;
-    if (node.op === 'add' || node.op === 'subtract' || node.op === 'negate') return a === b ? a : Number.NaN;
+    if (node.op === 'multiply' || node.op === 'divide' || node.op === 'abs') {
+      return a * b;
+    }
+    if (node.op === 'add' || node.op === 'subtract' || node.op === 'negate') {
+      return a === b ? a : Number.NaN;
+    }
     return a === 1 && b === 1 && c === 1 ? 1 : Number.NaN;
   };
-  for (const id of neededNodes(graph, [...sds, ...others])) factor[id] = ofNode(graph[id]);
+  for (const id of neededNodes(graph, [...sds, ...others])) {
+    factor[id] = ofNode(graph[id]);
+  }
   return sds.every((id) => Math.abs(factor[id]) === 1) && others.every((id) => factor[id] === 1);
 }

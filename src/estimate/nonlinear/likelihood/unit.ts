@@ -71,5 +71,7 @@ export interface ScoredRecord {
 /** Copies the unit's parameters from a vector of the whole table to their places in its point. */
 export function loadParameters(unit: Unit, values: Float64Array, point: Float64Array): void {
   const { effectCount, parameters } = unit;
-  for (let k = 0; k < parameters.length; k++) point[effectCount + k] = values[parameters[k]];
+  for (let k = 0; k < parameters.length; k++) {
+    point[effectCount + k] = values[parameters[k]];
+  }
 }

@@ -43,9 +43,15 @@ function scanForStarts(problem: Problem, known: Float64Array, near?: Float64Arra
   const spreads = unknown.filter((row) => SPREADS.has(roleOf(plan, row)));
   const errors = spreads.filter((row) => roleOf(plan, row) === 'error');
   const shapes = unknown.filter((row) => !spreads.includes(row) && roleOf(plan, row) !== 'correlation');
-  if (near) for (const row of shapes) guess[row] = near[row];
+  if (near) {
+    for (const row of shapes) {
+      guess[row] = near[row];
+    }
+  }
   return (shapes.length > 0 ? typicalCurves(problem, guess, shapes) : [guess]).map((values) => {
-    for (const row of [...errors, ...spreads, ...errors]) walkSpread(likelihood, values, row);
+    for (const row of [...errors, ...spreads, ...errors]) {
+      walkSpread(likelihood, values, row);
+    }
     return values;
   });
 }
@@ -71,7 +77,9 @@ function typicalPlan(plan: MethodPlan): MethodPlan {
   const builder = new GraphBuilder(model.graph);
   const [parameters, inputs] = [[...model.parameters], [...model.inputs]];
   const observations = model.observations.map((observation): Model['observations'][number] => {
-    if (observation.type !== 'continuous') return observation;
+    if (observation.type !== 'continuous') {
+      return observation;
+    }
     const { name, place } = observation;
     const node = builder.leaf(
       'parameter',
@@ -80,8 +88,9 @@ function typicalPlan(plan: MethodPlan): MethodPlan {
     return { ...observation, sd: builder.leaf('input', inputs.push({ name, place, node }) - 1) };
   });
   const table = parameters.map(({ name, role, scale }, source): PlannedParameter => {
-    if (source >= model.parameters.length)
+    if (source >= model.parameters.length) {
       return { name, source, scale, low: 0, high: Infinity, initial: 1, fixed: false };
+    }
     const planned = plan.parameters[source];
     return SPREADS.has(role) || role === 'correlation'
       ? { ...planned, fixed: true, initial: plainGuess(plan, planned) }
@@ -100,8 +109,9 @@ function observedSds({ joint: { channels }, plan }: Analysis, units: readonly Un
   const values = new Map<number, number[]>(channels.first.map((channel) => [channel, []]));
   for (const { design, records } of units.flatMap(({ pieces }) => pieces)) {
     for (const [at, { kind, value }] of records.entries()) {
-      if (kind === RecordKind.measured && Number.isFinite(value))
+      if (kind === RecordKind.measured && Number.isFinite(value)) {
         values.get(design.schedule.records[at].channel)?.push(value);
+      }
     }
   }
   return plan.model.observations.flatMap(({ type }, at) =>
@@ -127,7 +137,9 @@ function typicalCurves(
   const active = rowsOf(likelihood.units).filter((row) => row >= own || shapes.includes(row));
   const scanned = shapes.filter((row) => roleOf(full.plan, row) !== 'coefficient');
   const kept = distinctCurves(likelihood, first, scanned, active, extremeScales(likelihood.units, sds));
-  if (kept.length === 0) return [guess];
+  if (kept.length === 0) {
+    return [guess];
+  }
   const { parameters } = full.plan;
   return kept
     .slice(0, MOST_STARTS)
@@ -153,19 +165,24 @@ function distinctCurves(
   for (let attempt = 0; attempt <= RANDOM_SCANS.ordinary + RANDOM_SCANS.perScale * scales.length; attempt++) {
     const from = attempt === 0 ? guess : scatter(likelihood.joint.plan, guess, scanned, scales, random);
     const curve = new Search(likelihood, scan(likelihood, from, scanned, scales), active).descend(1e-3);
-    if (!Number.isNaN(curve.cost)) curves.push(curve);
+    if (!Number.isNaN(curve.cost)) {
+      curves.push(curve);
+    }
     if (
       likelihood.joint.isStepwise(likelihood.units[0]) &&
       curves.length === AGREEING_SCANS * (1 + scales.length) &&
       curves.every(({ cost, values }) => Math.abs(cost - curve.cost) < 0.1 && !differ(values, curve.values))
-    )
+    ) {
       break;
+    }
   }
   // Rounding keeps the plain scan ahead of random ones that end as well.
   curves.sort((a, b) => Math.round(10 * (a.cost - b.cost)));
   const kept: Float64Array[] = [];
   for (const { cost, values } of curves) {
-    if (cost < curves[0].cost + NEAR_BEST && kept.every((other) => differ(values, other))) kept.push(values);
+    if (cost < curves[0].cost + NEAR_BEST && kept.every((other) => differ(values, other))) {
+      kept.push(values);
+    }
   }
   return kept;
 }
@@ -184,17 +201,23 @@ function walkSpread(likelihood: MarginalLikelihood, values: Float64Array, row: n
   const worthwhile = 1 + likelihood.units.length / 4;
   for (let step = 0; step < MOST_SPREAD_STEPS; step++) {
     const cost = costAt(values[row] / 3);
-    if (!(cost < least - worthwhile)) break;
+    if (!(cost < least - worthwhile)) {
+      break;
+    }
     [values[row], least] = [values[row] / 3, cost];
   }
-  if (values[row] < start) return;
+  if (values[row] < start) {
+    return;
+  }
   for (let step = 0, value = start; step < MOST_SPREAD_STEPS; step++, value *= 3) {
     const cost = costAt(3 * value);
     if (cost > least + 1) {
       values[row] = value;
       return;
     }
-    if (cost < least - 1) values[row] = 3 * value;
+    if (cost < least - 1) {
+      values[row] = 3 * value;
+    }
     least = Math.min(least, cost);
   }
 }

@@ -49,7 +49,9 @@ export function createAxis(
       : Number.isFinite(a) || Number.isFinite(b)
         ? beyond(Number.isFinite(a) ? a : b, Number.isFinite(a) ? 1 : -1, at, toFree(scale, initial), scale, mirrored)
         : unbounded(at, scale);
-  if (scale.kind === 'identity') return axis;
+  if (scale.kind === 'identity') {
+    return axis;
+  }
   const value = (x: number): number => Math.min(Math.max(fromFree(scale, axis.value(x)), low), high);
   return { ...axis, value, slope: (x) => axis.slope(x) * scaleSlope(scale, value(x)) };
 }

@@ -7,9 +7,17 @@ export type Basis = readonly Float64Array[];
 export function combine(directions: Basis, weights: ArrayLike<number>, origin?: Float64Array): Float64Array {
   const sum = new Float64Array(origin?.length ?? directions[0].length);
   for (const [at, direction] of directions.entries()) {
-    if (weights[at] !== 0) for (let k = 0; k < sum.length; k++) sum[k] += weights[at] * direction[k];
+    if (weights[at] !== 0) {
+      for (let k = 0; k < sum.length; k++) {
+        sum[k] += weights[at] * direction[k];
+      }
+    }
   }
-  if (origin) for (let k = 0; k < sum.length; k++) sum[k] += origin[k];
+  if (origin) {
+    for (let k = 0; k < sum.length; k++) {
+      sum[k] += origin[k];
+    }
+  }
   return sum;
 }
 

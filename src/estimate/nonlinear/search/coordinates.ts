@@ -41,9 +41,13 @@ export class Coordinates {
       return createAxis(parameter, role, start[row], structure.even.has(source) || signed.has(row));
     });
     this.blocks = blocks.flatMap((block) => {
-      if (!block) return [];
+      if (!block) {
+        return [];
+      }
       const rows = block.rows.map((row) => active.indexOf(row));
-      for (const [at, axis] of angleAxes(block, start).entries()) axes[rows[at]] = axis;
+      for (const [at, axis] of angleAxes(block, start).entries()) {
+        axes[rows[at]] = axis;
+      }
       return { rows, sds: block.sds.map((row) => (signed.has(row) ? active.indexOf(row) : -1)) };
     });
     this.active = active;
@@ -58,9 +62,13 @@ export class Coordinates {
   values(point: Float64Array): Float64Array {
     const { active, axes } = this;
     const values = this.base.slice();
-    for (let k = 0; k < axes.length; k++) values[active[k]] = axes[k].value(point[k]);
+    for (let k = 0; k < axes.length; k++) {
+      values[active[k]] = axes[k].value(point[k]);
+    }
     for (const block of this.blocks) {
-      for (const [at, value] of this.correlations(block, point).entries()) values[active[block.rows[at]]] = value;
+      for (const [at, value] of this.correlations(block, point).entries()) {
+        values[active[block.rows[at]]] = value;
+      }
     }
     return values;
   }

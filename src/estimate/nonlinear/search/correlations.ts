@@ -28,7 +28,9 @@ export function correlatedSets(plan: MethodPlan): number[][] {
   let sets = model.effects.map((_, effect) => [effect]);
   for (const { effects, value } of model.correlations) {
     const parameter = parameters[parameterAt(plan, value)];
-    if (parameter?.fixed && parameter.initial === 0) continue;
+    if (parameter?.fixed && parameter.initial === 0) {
+      continue;
+    }
     const isTied = (set: number[]): boolean => effects.some((effect) => set.includes(effect));
     sets = [...sets.filter((set) => !isTied(set)), sets.filter(isTied).flat()];
   }
@@ -63,9 +65,14 @@ export function angleAxes({ sds, rows }: CorrelationBlock, values: Float64Array)
   const root = new Float64Array(n * n);
   // A start that is singular, or no correlation matrix at all, is drawn towards the identity.
   for (let shrink = 1; ; shrink *= 0.9) {
-    for (let i = 0, at = 0; i < n; i++)
-      for (let j = 0; j <= i; j++) root[i * n + j] = i === j ? 1 : shrink * values[rows[at++]];
-    if (cholesky(root, n, 1e-4) || shrink < 1e-3) break;
+    for (let i = 0, at = 0; i < n; i++) {
+      for (let j = 0; j <= i; j++) {
+        root[i * n + j] = i === j ? 1 : shrink * values[rows[at++]];
+      }
+    }
+    if (cholesky(root, n, 1e-4) || shrink < 1e-3) {
+      break;
+    }
   }
   const foldNear = (x: number): number => (Math.PI * (Math.floor((ANGLE * x) / Math.PI) + 0.5)) / ANGLE;
   const axes: Axis[] = [];
@@ -91,8 +98,9 @@ export function correlationsOf(angles: readonly number[], signs: readonly number
       left *= Math.cos(angles[at]);
     }
     row.push(left);
-    for (const above of root)
+    for (const above of root) {
       correlations.push(CORRELATION_LIMIT * above.reduce((sum, entry, k) => sum + entry * row[k], 0));
+    }
     root.push(row);
   }
   return correlations;

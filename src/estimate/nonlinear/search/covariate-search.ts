@@ -46,9 +46,12 @@ export function searchCovariates(
         .filter(({ p }) => (adding ? p < level : p > level))
         .sort((a, b) => (adding ? a.p - b.p : b.p - a.p) || a.change - b.change);
       const step = (steps.at(-1)?.step ?? 0) + 1;
-      for (const { term, change, p } of trials)
+      for (const { term, change, p } of trials) {
         steps.push({ step, direction, term, change, p, taken: term === taken?.term });
-      if (!taken) break;
+      }
+      if (!taken) {
+        break;
+      }
       [chosen, estimates] = [taken.next, taken.fitted];
     }
   }

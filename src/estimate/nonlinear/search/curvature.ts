@@ -24,7 +24,9 @@ const DOUBT = 1e-2;
 type Manner = 'fine' | 'rough';
 
 function differencesFor(manner: Manner, integrated: boolean): Differences {
-  if (manner === 'rough') return { step: 0.5, slack: 2, longest: 0.5, central: true };
+  if (manner === 'rough') {
+    return { step: 0.5, slack: 2, longest: 0.5, central: true };
+  }
   return { step: integrated ? 4e-3 : 1e-3, slack: 10, longest: 0.02, central: false };
 }
 
@@ -67,7 +69,9 @@ export function measureCurvature(
   const differences = differencesFor(manner, surface.likelihood.joint.structure.integrated);
   const guess = estimateInformation(surface, point)?.norms() ?? new Float64Array(n);
   const hessian = hessianAlongCoordinates(surface, point, gradient, guess, differences);
-  if (!hessian.every(Number.isFinite)) return undefined;
+  if (!hessian.every(Number.isFinite)) {
+    return undefined;
+  }
   const diagonal = point.map((_, k) => hessian[k * n + k]);
   const spans = surface.spans(point);
   if (diagonal.every((entry, k) => entry * (WIDEST * spans[k]) ** 2 > 1) && cholesky(hessian, n, WELL_CONDITIONED)) {
@@ -75,10 +79,14 @@ export function measureCurvature(
     return { diagonal, curved: basis, basis, flat: [], downward: [], doubtful: false };
   }
   const axes = principalAxes(surface, point, diagonal, spans);
-  if (!axes) return undefined;
+  if (!axes) {
+    return undefined;
+  }
   const directions = axes.map(({ direction }) => direction);
   const { hessian: whitened, bend } = hessianAlongAxes(surface, point, gradient, directions, differences);
-  if (!whitened.every(Number.isFinite)) return undefined;
+  if (!whitened.every(Number.isFinite)) {
+    return undefined;
+  }
   const { weak, ...parts } = decompose(whitened, axes, spans, manner === 'fine' ? 1e-5 : 1e-4);
   return { diagonal, ...parts, doubtful: weak || bend * distanceToGo(parts.curved, gradient) > DOUBT };
 }

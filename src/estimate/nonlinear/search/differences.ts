@@ -38,7 +38,9 @@ export function hessianAlongCoordinates(
   const objective: Objective = (z, byZ) => {
     const moved = point.map((x, k) => x + z[k] * lengths[k]);
     const cost = surface.probe(moved, byZ);
-    for (let k = 0; k < n; k++) byZ[k] *= lengths[k];
+    for (let k = 0; k < n; k++) {
+      byZ[k] *= lengths[k];
+    }
     return cost;
   };
   const scaled = new Float64Array(n * n);
@@ -49,8 +51,9 @@ export function hessianAlongCoordinates(
       const curvature = Math.abs(scaled[k * n + k]);
       return limit(length / (Number.isNaN(curvature) ? 2 * slack * slack : Math.sqrt(curvature)), k);
     });
-    if (attempt === 3 || better.every((length, k) => length < slack * lengths[k] && lengths[k] < slack * length))
+    if (attempt === 3 || better.every((length, k) => length < slack * lengths[k] && lengths[k] < slack * length)) {
       return scaled.map((entry, at) => entry / lengths[Math.floor(at / n)] / lengths[at % n]);
+    }
     lengths = better;
   }
 }
@@ -80,7 +83,9 @@ export function hessianAlongAxes(
   const slopes = new Float64Array(n);
   const change = (axis: Float64Array, length: number): Float64Array => {
     const cost = surface.probe(combine([axis], [length], point), slopes);
-    for (let k = 0; k < n; k++) slopes[k] = Number.isNaN(cost) ? cost : (slopes[k] - gradient[k]) / length;
+    for (let k = 0; k < n; k++) {
+      slopes[k] = Number.isNaN(cost) ? cost : (slopes[k] - gradient[k]) / length;
+    }
     return Float64Array.from(axes, (other) => dot(other, slopes));
   };
   const columnOf = (axis: Float64Array, length: number): Column => {
@@ -97,9 +102,13 @@ export function hessianAlongAxes(
     // Differences that are meant to span kinks are lopsided by design.
     for (const factor of central ? [] : RETRIES) {
       const length = factor * first.length;
-      if (best.lopsided < LOPSIDED || length < least || length > most) continue;
+      if (best.lopsided < LOPSIDED || length < least || length > most) {
+        continue;
+      }
       const column = columnOf(axis, length);
-      if (column.lopsided < best.lopsided) best = column;
+      if (column.lopsided < best.lopsided) {
+        best = column;
+      }
     }
     return best;
   });

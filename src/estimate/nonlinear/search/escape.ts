@@ -28,7 +28,9 @@ export function offSaddle(
     let length = Math.min(1, 2 / reach);
     do {
       const moved = combine([direction], [side * length], point);
-      if (surface.probe(moved, unused) < cost - NOTICEABLE) return moved;
+      if (surface.probe(moved, unused) < cost - NOTICEABLE) {
+        return moved;
+      }
       length /= 3;
     } while (length > SHORTEST_MOVE);
   }
@@ -56,11 +58,17 @@ export function offPlateau(
         const length = (side * strides * WALK.stride) / fastest;
         const moved = point.map((x, k) => (isScaled(k) ? x * Math.exp(length * rates[k]) : x + length * rates[k]));
         const there = surface.probe(moved, unused);
-        if (there < best.cost) best = { point: moved, cost: there };
-        if (!(there < cost + WALK.rise)) break;
+        if (there < best.cost) {
+          best = { point: moved, cost: there };
+        }
+        if (!(there < cost + WALK.rise)) {
+          break;
+        }
       }
     }
-    if (best.point) break;
+    if (best.point) {
+      break;
+    }
   }
   return best.point;
 }
@@ -88,17 +96,25 @@ export function offStair(
       const moved = from.point.with(k, from.point[k] + (side * STAIRS.longest * spans[k]) / STAIRS.ratio ** at);
       const there = surface.probe(moved, unused);
       // The stair that it started from has been reached.
-      if (Math.abs(there - from.cost) < NOTICEABLE) return;
-      if (there < best.cost - WALK.gain) best = { point: moved, cost: there };
+      if (Math.abs(there - from.cost) < NOTICEABLE) {
+        return;
+      }
+      if (there < best.cost - WALK.gain) {
+        best = { point: moved, cost: there };
+      }
     }
   };
   for (let sweep = 0; sweep < STAIRS.sweeps; sweep++) {
     const before = best;
     for (const k of entries) {
       const from = best;
-      for (const side of [-1, 1]) tryAround(from, k, side);
+      for (const side of [-1, 1]) {
+        tryAround(from, k, side);
+      }
     }
-    if (best === before) break;
+    if (best === before) {
+      break;
+    }
   }
   return best.point === point ? undefined : best.point;
 }

@@ -43,7 +43,9 @@ export function findUnidentified(
     const profile = profileOf(curved, k);
     const isSuspect =
       errors[k] > HOPELESS_ERROR * spans[k] || !linear || linear.lengthOf(profile) ** 2 < 1 / UNEXPLAINED;
-    if (!isSuspect || isParabolic(surface, point, cost, profile)) continue;
+    if (!isSuspect || isParabolic(surface, point, cost, profile)) {
+      continue;
+    }
     entries.push(k);
     directions.push(profile);
   }

@@ -13,7 +13,9 @@ const LEAST_SHARE = 1e-7;
 /** At the anchor, which must be at the point: from the units' scores if there are enough, or else from the records. */
 export function estimateInformation(surface: Surface, point: Float64Array): InformationRoot | undefined {
   const root = informationInScores(surface, point) ?? informationInRecords(surface, point);
-  if (root) surface.noteScales(root.norms().map((norm) => 1 / norm));
+  if (root) {
+    surface.noteScales(root.norms().map((norm) => 1 / norm));
+  }
   return root;
 }
 
@@ -21,17 +23,24 @@ export function estimateInformation(surface: Surface, point: Float64Array): Info
 function informationInScores(surface: Surface, point: Float64Array): InformationRoot | undefined {
   const { likelihood } = surface;
   const n = point.length;
-  if (likelihood.units.length < 2 * n + 5) return undefined;
+  if (likelihood.units.length < 2 * n + 5) {
+    return undefined;
+  }
   const slopes = surface.slopesByRow(point);
   const root = new InformationRoot(n);
   const [score, informing] = [new Float64Array(n), new Float64Array(n)];
   for (const [index, { weight, parameters }] of likelihood.units.entries()) {
     score.fill(0);
     for (let at = 0; at < parameters.length; at++) {
-      for (const { entry, slope } of slopes[parameters[at]])
+      for (const { entry, slope } of slopes[parameters[at]]) {
         score[entry] += Math.sqrt(weight) * slope * likelihood.scoreOf(index, at);
+      }
     }
-    for (let k = 0; k < n; k++) if (score[k] !== 0) informing[k]++;
+    for (let k = 0; k < n; k++) {
+      if (score[k] !== 0) {
+        informing[k]++;
+      }
+    }
     root.add(score);
   }
   return root.isFinite && informing.every((count) => count >= FEWEST_INFORMING_UNITS) ? root : undefined;
@@ -57,19 +66,30 @@ export function informationInRecords(surface: Surface, point: Float64Array): Inf
     for (const latentClass of joint.stage.classes.keys()) {
       const { probability, effects } = likelihood.modeOf(index, latentClass);
       const weight = Math.sqrt(unit.weight * probability);
-      if (!(weight > 0)) continue;
+      if (!(weight > 0)) {
+        continue;
+      }
       unitPoint.set(effects);
-      for (let i = 0; i < size; i++) for (let a = 0; a < q; a++) factor[i * size + a] = i === a ? weight : 0;
+      for (let i = 0; i < size; i++) {
+        for (let a = 0; a < q; a++) {
+          factor[i * size + a] = i === a ? weight : 0;
+        }
+      }
       const computed = visitJacobian(joint, unit, latentClass, unitPoint, (byUnit) => {
         row.fill(0);
-        for (let a = 0; a < effectCount; a++) row[a] = weight * byUnit[a];
+        for (let a = 0; a < effectCount; a++) {
+          row[a] = weight * byUnit[a];
+        }
         for (let at = 0; at < parameters.length; at++) {
-          for (const { entry, slope } of slopes[parameters[at]])
+          for (const { entry, slope } of slopes[parameters[at]]) {
             row[q + entry] += weight * slope * byUnit[effectCount + at];
+          }
         }
         choleskyUpdate(factor, size, row);
       });
-      if (!computed) return undefined;
+      if (!computed) {
+        return undefined;
+      }
     }
   }
   // The modes account for half of the information on an effect's SD, and the determinant for the rest.

@@ -23,7 +23,9 @@ export function visitJacobian(
   point: Float64Array,
   visit: RowVisitor,
 ): boolean {
-  if (!Number.isFinite(joint.cost(unit, latentClass, point, 1))) return false;
+  if (!Number.isFinite(joint.cost(unit, latentClass, point, 1))) {
+    return false;
+  }
   const { work } = joint;
   const row = new Float64Array(point.length);
   let at = 0;
@@ -35,8 +37,9 @@ export function visitJacobian(
     const [links, output] = [at + directions.inputsSize, at + directions.stageSize];
     const chain = (byInputs: Float64Array, from: number, factor: number): Float64Array => {
       row.fill(0);
-      for (const { direction, variable, slot } of directions.slopes)
+      for (const { direction, variable, slot } of directions.slopes) {
         row[piece.variableOf[variable]] += factor * byInputs[from + direction] * work[links + slot];
+      }
       return row;
     };
     const power = Math.sqrt(unit.power);

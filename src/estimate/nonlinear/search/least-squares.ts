@@ -67,7 +67,9 @@ function linearise(surface: Surface, point: Float64Array): Linearisation | undef
   const n = point.length;
   const gradient = new Float64Array(n);
   const value = surface.probe(point, gradient);
-  if (Number.isNaN(value)) return undefined;
+  if (Number.isNaN(value)) {
+    return undefined;
+  }
   const [values, slopes] = [surface.values(point), surface.slopesByRow(point)];
   const root = new InformationRoot(n);
   const found: Linearisation = { point, gradient, value, predictions: [], precisions: [], rows: [], root };
@@ -79,12 +81,17 @@ function linearise(surface: Surface, point: Float64Array): Linearisation | undef
     loadParameters(unit, values, unitPoint);
     visitJacobian(joint, unit, 0, unitPoint, (byUnit, prediction, sd) => {
       row.fill(0);
-      for (let at = 0; at < parameters.length; at++)
-        for (const { entry, slope } of slopes[parameters[at]]) row[entry] += weight * slope * byUnit[at];
+      for (let at = 0; at < parameters.length; at++) {
+        for (const { entry, slope } of slopes[parameters[at]]) {
+          row[entry] += weight * slope * byUnit[at];
+        }
+      }
       if (prediction !== undefined && sd !== undefined) {
         found.predictions.push(prediction);
         found.precisions.push(weight / sd);
-        for (let k = 0; k < n; k++) found.rows.push(row[k]);
+        for (let k = 0; k < n; k++) {
+          found.rows.push(row[k]);
+        }
       }
       root.add(row);
     });
@@ -99,8 +106,12 @@ function bendOf(from: Linearisation, to: Linearisation, step: Float64Array, damp
   const pull = new Float64Array(n);
   for (let i = 0; i < predictions.length && to.predictions.length === predictions.length; i++) {
     let strayed = (to.predictions[i] - predictions[i]) * precisions[i];
-    for (let k = 0; k < n; k++) strayed -= rows[i * n + k] * step[k];
-    for (let k = 0; k < n; k++) pull[k] += rows[i * n + k] * strayed;
+    for (let k = 0; k < n; k++) {
+      strayed -= rows[i * n + k] * step[k];
+    }
+    for (let k = 0; k < n; k++) {
+      pull[k] += rows[i * n + k] * strayed;
+    }
   }
   return damped.step(pull);
 }
@@ -132,7 +143,9 @@ export function descendByLeastSquares(surface: Surface, start: Float64Array, tol
   const isCurve = (k: number): boolean => surface.role(k) !== 'error';
   const rough = ROUGH_ERROR * Math.max(1, first.predictions.length);
   const fitted = iterate(surface, first, { enough: rough, aim: rough, isHeld: isCurve });
-  if (fitted.end === 'exact') return fitted;
+  if (fitted.end === 'exact') {
+    return fitted;
+  }
   return iterate(surface, fitted, { enough: tolerance, aim: tolerance ** 2, isHeld: () => false });
 }
 
@@ -148,13 +161,17 @@ function iterate(surface: Surface, start: Linearisation, { enough, aim, isHeld }
     const root = restrained.withRidge(restrained.norms().map((norm, k) => (isHeld(k) ? HOLD * norm : 0)));
     const left = root.promise(gradient);
     converged = left < enough;
-    if (left < aim) break;
+    if (left < aim) {
+      break;
+    }
     const damped = root.withRidge(scaling.map((scale) => Math.sqrt(damping) * scale));
     const step = damped.step(gradient).map((move, k) => (isHeld(k) ? 0 : move));
     const promised = -dot(gradient, step) - root.lengthOf(step) ** 2 / 2;
     const next = takeBentStep(surface, here, step, promised, damped, scaling);
     if (!next) {
-      if (converged && growth >= LAST_GROWTH) break;
+      if (converged && growth >= LAST_GROWTH) {
+        break;
+      }
       damping *= growth;
       growth *= 2;
       continue;
@@ -164,14 +181,20 @@ function iterate(surface: Surface, start: Linearisation, { enough, aim, isHeld }
     const share = (value - next.value) / promised;
     const easing = Math.max(0.1, 1 - (2 * share - 1) ** 3);
     // Damping that holds nothing back stays, since it keeps rounding error from moving a ridge's parameters along it.
-    if (easing > 1 || promised < 0.999 * left) damping = Math.max(LEAST_DAMPING, damping * easing);
+    if (easing > 1 || promised < 0.999 * left) {
+      damping = Math.max(LEAST_DAMPING, damping * easing);
+    }
     growth = 2;
-    if (next.value < lastGain.value - enough) lastGain = { trial, value: next.value };
+    if (next.value < lastGain.value - enough) {
+      lastGain = { trial, value: next.value };
+    }
     // A parameter whose column fades is damped by what the column was, or it would run off to where it has no effect.
     const rescale = meanPrecision(next) / meanPrecision(here);
     scaling = next.root.norms().map((norm, k) => Math.max(norm, rescale * scaling[k]));
     here = next;
-    if (rescale > 1 && isExact(here)) return { ...here, end: 'exact' };
+    if (rescale > 1 && isExact(here)) {
+      return { ...here, end: 'exact' };
+    }
   }
   return { ...here, end: converged ? 'converged' : 'stalled' };
 }
@@ -186,11 +209,17 @@ function takeBentStep(
   scaling: Float64Array,
 ): Linearisation | undefined {
   const straight = linearise(surface, combine([step], [1], here.point));
-  if (!straight) return undefined;
+  if (!straight) {
+    return undefined;
+  }
   const bend = bendOf(here, straight, step, damped);
   const size = (move: Float64Array): number => Math.hypot(...move.map((entry, k) => entry * scaling[k]));
-  if (!(size(bend) <= MOST_BEND * size(step))) return undefined;
-  if (here.value - straight.value > GOOD_FALL * promised) return straight;
+  if (!(size(bend) <= MOST_BEND * size(step))) {
+    return undefined;
+  }
+  if (here.value - straight.value > GOOD_FALL * promised) {
+    return straight;
+  }
   const bent = linearise(surface, combine([step, bend], [1, 1], here.point));
   return bent && bent.value < here.value ? bent : undefined;
 }

@@ -50,7 +50,9 @@ function concludeHighest(target: Target, searches: Search[]): Estimates {
   for (const search of searches.sort((a, b) => Math.trunc(1000 * (height(a) - height(b))))) {
     const estimates = concludeAmongNeighbours(target, searches.length > 1 ? search.resume() : search);
     best = best ? better(best, estimates) : estimates;
-    if (best.status !== 'failed') break;
+    if (best.status !== 'failed') {
+      break;
+    }
   }
   return best as Estimates;
 }
@@ -62,12 +64,20 @@ function concludeAmongNeighbours(target: Target, first: Search): Estimates {
   for (let tries = 0; starts.length > 0 && tries < MOST_NEIGHBOURS; tries++) {
     const { values, changesMode } = starts.shift() as Neighbour;
     const search = searchFrom(target, values, true);
-    if (changesMode && !search.improveModes()) continue;
+    if (changesMode && !search.improveModes()) {
+      continue;
+    }
     search.descend(RETURNED.tolerance);
-    if (search.cost > best.cost && isWithin(RETURNED.distance, search.values, best)) continue;
-    if (!(search.descend(HIGHER).cost < best.cost - HIGHER)) continue;
+    if (search.cost > best.cost && isWithin(RETURNED.distance, search.values, best)) {
+      continue;
+    }
+    if (!(search.descend(HIGHER).cost < best.cost - HIGHER)) {
+      continue;
+    }
     const estimates = search.descend().conclude();
-    if (better(best, estimates, HIGHER) === best) continue;
+    if (better(best, estimates, HIGHER) === best) {
+      continue;
+    }
     best = estimates;
     starts.unshift(...search.neighbours);
   }
@@ -84,19 +94,24 @@ export function maximize(target: Target, initial: Float64Array): Estimates {
   const { problem, likelihood, active } = target;
   const starts = initial.some(Number.isNaN) ? findStarts(problem, initial) : [initial];
   let best = maximizeFrom(target, starts);
-  if (best.status !== 'failed' && mayBeWalledOff(target, initial, best))
+  if (best.status !== 'failed' && mayBeWalledOff(target, initial, best)) {
     best = withStartsFromData(target, initial, best);
+  }
   // A plateau may be where a poor start led. In a mixture it is more often the classes' being alike.
   const onPlateau =
     best.status !== 'failed' && likelihood.joint.stage.classes.length === 1 && countUnidentified(best) > 0;
-  if ((best.status !== 'failed' && !onPlateau) || best.reason === FAILURES.exact) return best;
+  if ((best.status !== 'failed' && !onPlateau) || best.reason === FAILURES.exact) {
+    return best;
+  }
   if (active.some((row) => !Number.isNaN(initial[row]))) {
     const other = maximizeFrom(target, startsFromData(target, initial));
     // One that does about as well may be the same curve under other labels, such as absorption and elimination exchanged.
     const gain = countUnidentified(other) < countUnidentified(best) ? CLEAR_GAIN.identified : CLEAR_GAIN.otherwise;
     best = better(best, other, onPlateau ? gain : undefined);
   }
-  if (best.status !== 'failed') return best;
+  if (best.status !== 'failed') {
+    return best;
+  }
   return better(
     best,
     maximizeFrom(
@@ -120,7 +135,9 @@ function startsFromData({ problem, active }: Target, initial: Float64Array, near
  */
 function mayBeWalledOff({ problem, likelihood }: Target, initial: Float64Array, { cost }: Estimates): boolean {
   const { joint, units } = likelihood;
-  if (!joint.structure.sharplyKinked || initial.some(Number.isNaN) || joint.isStepwise(units[0])) return false;
+  if (!joint.structure.sharplyKinked || initial.some(Number.isNaN) || joint.isStepwise(units[0])) {
+    return false;
+  }
   likelihood.forget();
   return !(likelihood.evaluate(initial, initial.slice()) - cost < FAR_START * problem.sample.observations);
 }
@@ -139,7 +156,9 @@ function withStartsFromData(target: Target, initial: Float64Array, first: Estima
         return search;
       })
       .filter(({ cost, values }) => cost < first.cost - gainFor(values) / 2);
-    if (higher.length === 0) return first;
+    if (higher.length === 0) {
+      return first;
+    }
     const other = concludeHighest(target, higher);
     return better(first, other, gainFor(other.values));
   });
@@ -159,7 +178,9 @@ export function disperse(
   const random = createRandom(branch(streamAt(problem.seed, 'starts'), attempt));
   const { rows = [], matrix = [] } = first?.covariance ?? {};
   return centre.map((value, row) => {
-    if (!active.includes(row)) return value;
+    if (!active.includes(row)) {
+      return value;
+    }
     const { scale, low, high } = problem.analysis.plan.parameters[row];
     const error = Math.sqrt(matrix[rows.indexOf(row) * (rows.length + 1)] ?? 0) / scaleSlope(scale, value);
     const spread =

@@ -32,7 +32,9 @@ export function neighbouringStarts(
   curvature: Curvature,
   found: Estimates,
 ): Neighbour[] {
-  if (surface.likelihood.exact) return [];
+  if (surface.likelihood.exact) {
+    return [];
+  }
   return [
     ...beyondRivalModes(surface, point, curvature).map((values) => ({ values, changesMode: true })),
     ...(isSparse(surface) ? alongWeakSds(surface, found) : []).map((values) => ({ values, changesMode: false })),
@@ -46,7 +48,9 @@ function beyondRivalModes(surface: Surface, point: Float64Array, curvature: Curv
     .rivalModes()
     .map(({ cost, gradient: byRow }) => {
       const gradient = new Float64Array(point.length);
-      for (const { row, entry, slope } of slopes) gradient[entry] += slope * byRow[row];
+      for (const { row, entry, slope } of slopes) {
+        gradient[entry] += slope * byRow[row];
+      }
       const step = newtonStep(curvature, gradient);
       return { step, change: cost + dot(step, gradient) / 2 };
     })
@@ -62,7 +66,9 @@ function beyondRivalModes(surface: Surface, point: Float64Array, curvature: Curv
 function isSparse({ likelihood: { units } }: Surface): boolean {
   let spare = 0;
   for (const { gaussian, pieces, effectCount } of units) {
-    if (gaussian) spare += pieces.reduce((sum, { records }) => sum + records.length, 0) - SPARSE * effectCount;
+    if (gaussian) {
+      spare += pieces.reduce((sum, { records }) => sum + records.length, 0) - SPARSE * effectCount;
+    }
   }
   return spare < 0;
 }
@@ -76,7 +82,9 @@ function alongWeakSds({ likelihood }: Surface, { values, covariance }: Estimates
   const sds = rows.filter((row) => SPREADS.has(roleOf(plan, row)));
   const moved = (by: number, distance: number): Float64Array =>
     values.map((value, row) => {
-      if (!sds.includes(row)) return value;
+      if (!sds.includes(row)) {
+        return value;
+      }
       const { low, high } = plan.parameters[row];
       const wanted = value + (distance * covarianceOf(row, by)) / errorOf(by);
       return Math.min(Math.max(wanted, low + WEAK_SDS.share * (value - low)), high);

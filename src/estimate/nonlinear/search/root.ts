@@ -28,7 +28,9 @@ export class InformationRoot {
   withRidge(roots: Float64Array): InformationRoot {
     const raised = new InformationRoot(this.order, this.factor.slice());
     const row = new Float64Array(this.order);
-    for (const [k, root] of roots.entries()) raised.add(row.fill(0).fill(root, k, k + 1));
+    for (const [k, root] of roots.entries()) {
+      raised.add(row.fill(0).fill(root, k, k + 1));
+    }
     return raised;
   }
 

@@ -20,8 +20,11 @@ export function extremeScales(units: readonly Unit[], observedSds: readonly numb
   const largest: number[] = [];
   for (const { design } of units.flatMap(({ pieces }) => pieces)) {
     const { records, regressors } = design.schedule;
-    for (const [at, values] of [records.map(({ time }) => time), ...regressors.map(({ values }) => values)].entries())
-      for (const value of Array.from(values)) largest[at] = Math.max(largest[at] ?? 0, Math.abs(value) || 0);
+    for (const [at, values] of [records.map(({ time }) => time), ...regressors.map(({ values }) => values)].entries()) {
+      for (const value of Array.from(values)) {
+        largest[at] = Math.max(largest[at] ?? 0, Math.abs(value) || 0);
+      }
+    }
   }
   return [...observedSds, ...largest].filter((size) => size > 0 && Math.abs(Math.log10(size)) > DECADES.ordinary + 0.5);
 }
@@ -43,7 +46,9 @@ export function scatter(
 ): Float64Array {
   const centres = [1, ...scales.flatMap((scale) => [scale, 1 / scale])];
   return values.map((value, row) => {
-    if (!rows.includes(row)) return value;
+    if (!rows.includes(row)) {
+      return value;
+    }
     const choices = centres
       .flatMap((centre) => magnitudes(parameters[row], DECADES.scatter, centre))
       .filter((choice) => choice > 0 || parameters[row].high <= 0);
@@ -75,7 +80,9 @@ export function scan(
       const distance = (value: number): number => Math.abs(Math.log(Math.abs(value / (values[row] || 1))));
       for (const value of magnitudes(parameters[row], decades).sort((a, b) => distance(a) - distance(b))) {
         const cost = costAt(values.with(row, value));
-        if (cost < least - 1) [values[row], least, improved] = [value, cost, true];
+        if (cost < least - 1) {
+          [values[row], least, improved] = [value, cost, true];
+        }
       }
     }
   }

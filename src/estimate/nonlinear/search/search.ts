@@ -65,7 +65,9 @@ export class Search {
     this.surface = new Surface(likelihood, monitor.climb(start, active), active);
     this.point = this.surface.coordinates.start();
     this.gradient = new Float64Array(active.length);
-    if (!keepsModes) likelihood.forget();
+    if (!keepsModes) {
+      likelihood.forget();
+    }
     this.level = this.surface.settle(this.point, this.gradient);
   }
 
@@ -79,7 +81,9 @@ export class Search {
 
   /** Takes the likelihood back from another search, whose anchor would lead the units to lesser modes here. */
   resume(): this {
-    if (Number.isNaN(this.level)) return this;
+    if (Number.isNaN(this.level)) {
+      return this;
+    }
     this.surface.likelihood.evaluateAtBestModes(this.values, this.values);
     this.settle();
     return this;
@@ -87,27 +91,37 @@ export class Search {
 
   /** Goes downhill until less than `tolerance` is promised. It judges nothing. */
   descend(tolerance: number = PROMISED.search, measured?: Basis): this {
-    if (this.point.length === 0 || Number.isNaN(this.level)) return this;
+    if (this.point.length === 0 || Number.isNaN(this.level)) {
+      return this;
+    }
     if (isLeastSquares(this.surface) && !measured) {
       const descent = descendByLeastSquares(this.surface, this.point, tolerance);
       [this.point, this.gradient, this.level] = [descent.point, descent.gradient, descent.value];
       this.isExact = descent.end === 'exact';
-      if (descent.end !== 'stalled') return this;
+      if (descent.end !== 'stalled') {
+        return this;
+      }
     }
     for (let burst = 0, stretch = 1; !this.surface.isSpent; burst++) {
       const basis = burst === 0 && measured ? measured : this.estimateBasis();
-      if (!basis) break;
+      if (!basis) {
+        break;
+      }
       const distance = distanceToGo(basis, this.gradient);
       if (measured || burst >= FAR.steps || distance < FAR.distance) {
         const most = 10 + 2 * this.point.length;
-        if (this.takeQuasiNewtonSteps(basis, tolerance, most) < most) break;
+        if (this.takeQuasiNewtonSteps(basis, tolerance, most) < most) {
+          break;
+        }
         continue;
       }
       // Far from the maximum the information changes faster than updates can follow, so it is estimated at each step.
       // The scores overstate it there, so steps are stretched while the cost falls along them as if it were straight.
       const before = this.level;
       const stretched = basis.map((direction) => combine([direction], [Math.sqrt(stretch)]));
-      if (this.takeQuasiNewtonSteps(stretched, tolerance, 1) === 0) break;
+      if (this.takeQuasiNewtonSteps(stretched, tolerance, 1) === 0) {
+        break;
+      }
       stretch = before - this.level > STRAIGHT * stretch * distance ** 2 ? 2 * stretch : Math.max(1, stretch / 2);
     }
     return this;
@@ -116,19 +130,28 @@ export class Search {
   /** Goes on until the gradient and the measured curvature show a maximum, or gives the reason why they do not. */
   conclude(): Estimates {
     const { surface } = this;
-    if (Number.isNaN(this.settle())) return this.fail(FAILURES.notFinite);
+    if (Number.isNaN(this.settle())) {
+      return this.fail(FAILURES.notFinite);
+    }
     this.improveModes();
     let rough = false;
     for (let round = 0; round < MOST_ROUNDS; round++) {
-      if (this.isExact) return this.fail(FAILURES.exact);
+      if (this.isExact) {
+        return this.fail(FAILURES.exact);
+      }
       const before = this.settle();
-      if (Number.isNaN(before)) break;
+      if (Number.isNaN(before)) {
+        break;
+      }
       const curvature = measureCurvature(surface, this.point, this.gradient, rough ? 'rough' : 'fine');
-      if (!curvature) return this.fail(FAILURES.atEdge);
+      if (!curvature) {
+        return this.fail(FAILURES.atEdge);
+      }
       const step = newtonStep(curvature, this.gradient);
       const promised = -dot(step, this.gradient) / 2;
-      if (!surface.isSpent && this.moveTo(offSaddle(surface, this.point, this.level, this.gradient, curvature)))
+      if (!surface.isSpent && this.moveTo(offSaddle(surface, this.point, this.level, this.gradient, curvature))) {
         continue;
+      }
       if (
         promised > (rough ? PROMISED.rough : PROMISED.converged) ||
         curvature.downward.some(({ reach }) => reach < PLATEAU)
@@ -137,19 +160,31 @@ export class Search {
         if (
           before - this.level > Math.min(Math.max(promised, PROMISED.converged) / 10, PROMISED.rough) &&
           !surface.isSpent
-        )
+        ) {
           continue;
-        if (rough) return this.fail(FAILURES.noMaximum);
+        }
+        if (rough) {
+          return this.fail(FAILURES.noMaximum);
+        }
         rough = true;
       } else if (!this.pinFolds(curvature, this.takeIfNoWorse(step))) {
         // Near a ridge that bends, the curvature along it is only as small as the gradient across it.
-        if (curvature.doubtful && promised > 1e-11 && round < MOST_ROUNDS / 2 && before - this.level > promised / 2)
+        if (curvature.doubtful && promised > 1e-11 && round < MOST_ROUNDS / 2 && before - this.level > promised / 2) {
           continue;
-        if (this.improveModes()) continue;
+        }
+        if (this.improveModes()) {
+          continue;
+        }
         const unidentified = findUnidentified(surface, this.point, this.level, curvature);
-        if (round < MOST_ROUNDS / 2 && this.moveTo(offPlateau(surface, this.point, this.level, unidentified))) continue;
-        if (this.moveTo(offStair(surface, this.point, this.level, curvature))) continue;
-        if (isOnPlateau(surface, unidentified, curvature)) return this.fail(FAILURES.plateau);
+        if (round < MOST_ROUNDS / 2 && this.moveTo(offPlateau(surface, this.point, this.level, unidentified))) {
+          continue;
+        }
+        if (this.moveTo(offStair(surface, this.point, this.level, curvature))) {
+          continue;
+        }
+        if (isOnPlateau(surface, unidentified, curvature)) {
+          return this.fail(FAILURES.plateau);
+        }
         const estimates = summarise(surface, this.point, this.finalCost(), curvature, unidentified.entries);
         this.neighbours = neighbouringStarts(surface, this.point, curvature, estimates);
         return estimates;
@@ -161,7 +196,9 @@ export class Search {
   /** Which side of a kink a followed mode lies on can depend on the path, so such a cost is worked out afresh. */
   private finalCost(): number {
     const { likelihood } = this.surface;
-    if (!likelihood.joint.structure.kinked) return this.cost;
+    if (!likelihood.joint.structure.kinked) {
+      return this.cost;
+    }
     return likelihood.evaluateAtBestModes(this.values, this.values);
   }
 
@@ -176,8 +213,12 @@ export class Search {
 
   /** Goes on downhill if some unit has a better mode than the one that was followed, and says whether one had. */
   improveModes(): boolean {
-    if (!this.surface.likelihood.improveModes()) return false;
-    if (this.modeSearches++ < MOST_MODE_SEARCHES) return this.moveTo(this.point);
+    if (!this.surface.likelihood.improveModes()) {
+      return false;
+    }
+    if (this.modeSearches++ < MOST_MODE_SEARCHES) {
+      return this.moveTo(this.point);
+    }
     // The maximum is where a unit's two modes are equally good, and each of them leads to the side of the other.
     this.settle();
     return false;
@@ -199,14 +240,22 @@ export class Search {
     const objective: Objective = (z, byZ) => {
       const move = z.map((entry, k) => entry - best.z[k]);
       const distance = Math.max(Math.hypot(...move), lengthOf(move));
-      if (distance > 0 && distance < NEGLIGIBLE) return Number.NaN;
+      if (distance > 0 && distance < NEGLIGIBLE) {
+        return Number.NaN;
+      }
       const cost = surface.explore(combine(basis, z, origin), this.gradient);
-      if (cost < best.level) [best.z, best.level] = [z.slice(), cost];
-      for (let k = 0; k < n; k++) byZ[k] = dot(basis[k], this.gradient);
+      if (cost < best.level) {
+        [best.z, best.level] = [z.slice(), cost];
+      }
+      for (let k = 0; k < n; k++) {
+        byZ[k] = dot(basis[k], this.gradient);
+      }
       return cost;
     };
     const curvature = (_: Float64Array, hessian: Float64Array): void => {
-      for (let at = 0; at < n * n; at++) hessian[at] = at % (n + 1) === 0 ? 1 : 0;
+      for (let at = 0; at < n * n; at++) {
+        hessian[at] = at % (n + 1) === 0 ? 1 : 0;
+      }
     };
     const { iterations } = minimize(objective, new Float64Array(n), { curvature, lengthOf, tolerance, maxIterations });
     [this.point, this.level] = [combine(basis, best.z, origin), best.level];
@@ -218,7 +267,9 @@ export class Search {
     const moved = this.point.map((x, k) => x + step[k]);
     const gradient = new Float64Array(step.length);
     const cost = this.surface.probe(moved, gradient);
-    if (!(cost <= this.level + 1e-6)) return step;
+    if (!(cost <= this.level + 1e-6)) {
+      return step;
+    }
     this.surface.stepTo(cost);
     [this.point, this.gradient, this.level] = [moved, gradient, cost];
     return step.fill(0);
@@ -226,7 +277,9 @@ export class Search {
 
   /** Goes on downhill from a point, if there is one. */
   private moveTo(point: Float64Array | undefined): boolean {
-    if (!point) return false;
+    if (!point) {
+      return false;
+    }
     this.point = point;
     this.settle();
     this.descend();
@@ -241,10 +294,14 @@ export class Search {
     const entries = Array.from(point.keys()).filter((k) => {
       const fold = surface.axis(k).foldNear(point[k]);
       const distance = Math.abs(point[k] + step[k] - fold);
-      if (!(distance < 0.5 && diagonal[k] > 0 && diagonal[k] * distance * distance < 2 * PROMISED.fold)) return false;
+      if (!(distance < 0.5 && diagonal[k] > 0 && diagonal[k] * distance * distance < 2 * PROMISED.fold)) {
+        return false;
+      }
       return surface.probe(point.with(k, fold), gradient) < this.level + PROMISED.fold;
     });
-    if (entries.length === 0) return false;
+    if (entries.length === 0) {
+      return false;
+    }
     this.point = surface.pin(point, entries);
     this.gradient = new Float64Array(this.point.length);
     return true;

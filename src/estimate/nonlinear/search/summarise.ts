@@ -27,8 +27,9 @@ export function summarise(
   // A correlation on its boundary was kept a hair inside it.
   for (const row of pinned) {
     const { low, high } = parameters[row];
-    if (high - low <= 2)
+    if (high - low <= 2) {
       values[row] = [low, high].find((end) => Math.abs(end) === 1 && Math.abs(values[row] - end) < 1e-8) ?? values[row];
+    }
   }
   return {
     status: marks.size > 0 ? 'boundary' : 'converged',
@@ -75,7 +76,11 @@ function covarianceOf(
   const matrix = new Float64Array(m * m);
   for (const direction of curved) {
     const moves = rows.map((row) => slopes[row].reduce((sum, { entry, slope }) => sum + slope * direction[entry], 0));
-    for (let i = 0; i < m; i++) for (let j = 0; j < m; j++) matrix[i * m + j] += moves[i] * moves[j];
+    for (let i = 0; i < m; i++) {
+      for (let j = 0; j < m; j++) {
+        matrix[i * m + j] += moves[i] * moves[j];
+      }
+    }
   }
   return { rows, matrix };
 }

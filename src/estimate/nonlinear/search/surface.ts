@@ -66,7 +66,9 @@ export class Surface {
 
   /** Takes some entries out of the search, at their nearest folds, and gives what is left of the point. */
   pin(point: Float64Array, entries: readonly number[]): Float64Array {
-    for (const k of entries) this.whole[this.moving[k]] = this.axis(k).foldNear(point[k]);
+    for (const k of entries) {
+      this.whole[this.moving[k]] = this.axis(k).foldNear(point[k]);
+    }
     this.moving = this.moving.filter((_, k) => !entries.includes(k));
     return point.filter((_, k) => !entries.includes(k));
   }
@@ -75,8 +77,12 @@ export class Surface {
   probe(point: Float64Array, gradient: Float64Array, tolerance: number = MODE_TOLERANCE.search): number {
     const cost = this.likelihood.evaluate(this.values(point), this.byRow, tolerance);
     gradient.fill(0);
-    for (const { row, entry, slope } of this.slopes(point)) gradient[entry] += slope * this.byRow[row];
-    if (!(Number.isFinite(cost) && gradient.every(Number.isFinite))) return Number.NaN;
+    for (const { row, entry, slope } of this.slopes(point)) {
+      gradient[entry] += slope * this.byRow[row];
+    }
+    if (!(Number.isFinite(cost) && gradient.every(Number.isFinite))) {
+      return Number.NaN;
+    }
     this.lastJump = this.likelihood.jump();
     return cost - this.jumps - this.lastJump;
   }
@@ -85,14 +91,18 @@ export class Surface {
   explore(point: Float64Array, gradient: Float64Array): number {
     this.explored++;
     const cost = this.probe(point, gradient);
-    if (cost < this.anchorCost) this.stepTo(cost);
+    if (cost < this.anchorCost) {
+      this.stepTo(cost);
+    }
     return cost;
   }
 
   /** As `probe`, and anchors here. */
   settle(point: Float64Array, gradient: Float64Array, tolerance?: number): number {
     const cost = this.probe(point, gradient, tolerance);
-    if (!Number.isNaN(cost)) this.anchorAt(cost);
+    if (!Number.isNaN(cost)) {
+      this.anchorAt(cost);
+    }
     return cost;
   }
 
@@ -103,7 +113,9 @@ export class Surface {
   spans(point: Float64Array): Float64Array {
     return point.map((x, k) => {
       const { hasUnits, start } = this.axis(k);
-      if (!hasUnits) return 1;
+      if (!hasUnits) {
+        return 1;
+      }
       return SIZES_IN_A_SPAN * (Math.max(Math.abs(x), Math.abs(start), 1 / this.sharpest[this.moving[k]] || 0) || 1);
     });
   }
@@ -117,7 +129,9 @@ export class Surface {
     for (let k = 0; k < point.length && this.likelihood.joint.structure.integrated; k++) {
       const { hasUnits, start } = this.axis(k);
       const nearsZero = point[k] * move[k] < 0 && point[k] / start > TO_ZERO.little && start !== 0;
-      if (hasUnits && nearsZero && this.role(k) === 'direct') spans[k] = TO_ZERO.span * Math.abs(point[k]);
+      if (hasUnits && nearsZero && this.role(k) === 'direct') {
+        spans[k] = TO_ZERO.span * Math.abs(point[k]);
+      }
     }
     return inSpans(move, spans);
   }
@@ -125,14 +139,18 @@ export class Surface {
   /** Takes note of each entry's standard error, were all the others known, for `spans`. */
   noteScales(scales: Float64Array): void {
     for (const [k, column] of this.moving.entries()) {
-      if (scales[k] < Infinity && !(this.sharpest[column] > 1 / scales[k])) this.sharpest[column] = 1 / scales[k];
+      if (scales[k] < Infinity && !(this.sharpest[column] > 1 / scales[k])) {
+        this.sharpest[column] = 1 / scales[k];
+      }
     }
   }
 
   /** For each row of the parameter table, its derivatives by the point's entries. */
   slopesByRow(point: Float64Array): Slope[][] {
     const byRow = Array.from(this.byRow, (): Slope[] => []);
-    for (const slope of this.slopes(point)) byRow[slope.row].push(slope);
+    for (const slope of this.slopes(point)) {
+      byRow[slope.row].push(slope);
+    }
     return byRow;
   }
 
@@ -151,7 +169,9 @@ export class Surface {
   }
 
   private expand(point: Float64Array): Float64Array {
-    for (const [k, column] of this.moving.entries()) this.whole[column] = point[k];
+    for (const [k, column] of this.moving.entries()) {
+      this.whole[column] = point[k];
+    }
     return this.whole;
   }
 }

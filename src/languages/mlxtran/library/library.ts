@@ -41,7 +41,9 @@ export function libraryText(name: string): string | undefined {
 export function librarySource(written: string, place?: Place): Source {
   const name = bareName(written);
   const text = libraryText(name);
-  if (text !== undefined) return fileSource(LIBRARY_PREFIX + name, text);
+  if (text !== undefined) {
+    return fileSource(LIBRARY_PREFIX + name, text);
+  }
   const meant = nearest(
     name,
     entries().map((entry) => entry.name),

@@ -97,6 +97,8 @@ const PARAMETER = new RegExp(
 /** The same for names that list the same parameters in another order. */
 export function spellingKey(name: string): string {
   const [, model, parameters] = /^(.*cpt_)(.*)$/.exec(name) ?? [];
-  if (model === undefined) return name;
+  if (model === undefined) {
+    return name;
+  }
   return `${model}${parameters.match(PARAMETER)?.sort()} ${parameters.replace(PARAMETER, '')}`;
 }

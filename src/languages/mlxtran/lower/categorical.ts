@@ -15,7 +15,9 @@ interface Rate {
 
 /** The left side of a statement, which names it among the equations of its definition. */
 function leftSide(statement: Probability | Pair): string {
-  if (statement.kind === 'pair') return `${statement.name}(${statement.members.map(asLabel).join(', ')})`;
+  if (statement.kind === 'pair') {
+    return `${statement.name}(${statement.members.map(asLabel).join(', ')})`;
+  }
   const show = ({ variable, relation, category }: Outcome): string => variable.name + relation + asLabel(category);
   const probability = `P(${show(statement)}${statement.given ? `|${show(statement.given)}` : ''})`;
   return statement.link === 'identity' ? probability : `${statement.link}(${probability})`;
@@ -59,9 +61,13 @@ export function lowerCategorical(
   }
   const chained =
     rates[0] ?? stated.find(({ statement }) => statement.given || statement.variable.name === `${name}_1`);
-  if (chained) throw new InputError(`${leftSide(chained.statement)} needs dependence=Markov`, chained.statement.place);
+  if (chained) {
+    throw new InputError(`${leftSide(chained.statement)} needs dependence=Markov`, chained.statement.place);
+  }
   const foreign = stated.find(({ statement }) => statement.variable.name !== name);
-  if (foreign) throw new InputError(`expected a probability of ${name} itself`, foreign.statement.variable.place);
+  if (foreign) {
+    throw new InputError(`expected a probability of ${name} itself`, foreign.statement.variable.place);
+  }
   return {
     type: 'categorical',
     categories,
@@ -80,8 +86,9 @@ function markovChain(
   const rows = categories.map((): Stated[] => []);
   for (const one of stated) {
     const { variable, given } = one.statement;
-    if (variable.name === `${name}_1` && !given) first.push(one);
-    else if (variable.name !== name || given?.variable.name !== `${name}_p` || given.relation !== '=') {
+    if (variable.name === `${name}_1` && !given) {
+      first.push(one);
+    } else if (variable.name !== name || given?.variable.name !== `${name}_p` || given.relation !== '=') {
       const forms = `P(${name}=j|${name}_p=i), or P(${name}_1=j) for the first state`;
       throw new InputError(`a probability of a Markov chain is written ${forms}`, one.statement.place);
     } else if (rates.length > 0) {
@@ -89,7 +96,9 @@ function markovChain(
         'a Markov chain has either transition probabilities or transitionRate, not both',
         one.statement.place,
       );
-    } else rows[categoryIndex(given.category, name, categories)].push(one);
+    } else {
+      rows[categoryIndex(given.category, name, categories)].push(one);
+    }
   }
   const probabilities =
     first.length > 0
@@ -113,9 +122,12 @@ function rateMatrix(
   const matrix = categories.map(() => categories.map(() => g.zero));
   for (const { statement, node } of rates) {
     const [from, to] = statement.members.map((member) => categoryIndex(member, name, categories));
-    if (from === to) throw new InputError('the rate of staying follows from the others: leave it out', statement.place);
-    if ((g.constantOf(node) ?? 0) < 0)
+    if (from === to) {
+      throw new InputError('the rate of staying follows from the others: leave it out', statement.place);
+    }
+    if ((g.constantOf(node) ?? 0) < 0) {
       throw new InputError('a transition rate cannot be negative', statement.value.place);
+    }
     matrix[from][to] = node;
   }
   return matrix.map((row, from) => row.with(from, g.negate(g.sum(row))));

@@ -12,7 +12,9 @@ interface NameBook {
  * a model that has a bioavailability F.
  */
 export function quoteCategories(expression: Expression, book: NameBook): Expression {
-  if (!('operands' in expression)) return expression;
+  if (!('operands' in expression)) {
+    return expression;
+  }
   let operands = expression.operands.map((operand) => quoteCategories(operand, book));
   if (expression.kind === 'chain' && ['==', '!='].includes(expression.operators[0])) {
     const [left, right] = operands;
@@ -22,11 +24,15 @@ export function quoteCategories(expression: Expression, book: NameBook): Express
 }
 
 function asCategoryOf(variable: Expression, other: Expression, book: NameBook): Expression {
-  if (variable.kind !== 'name') return other;
+  if (variable.kind !== 'name') {
+    return other;
+  }
   const categories = book.categoriesOf(variable.name);
   const { place } = other;
   if (!categories) {
-    if (other.kind !== 'text' || !book.isVariable(variable.name)) return other;
+    if (other.kind !== 'text' || !book.isVariable(variable.name)) {
+      return other;
+    }
     const declaration = `${variable.name} = {type=categorical, categories={…}}`;
     throw new InputError(
       `to compare '${variable.name}' with a category, declare it after 'input': ${declaration}`,
@@ -37,6 +43,8 @@ function asCategoryOf(variable: Expression, other: Expression, book: NameBook): 
     return { kind: 'text', text: other.name, place };
   }
   const number = literalOf(other);
-  if (number === undefined) return other;
+  if (number === undefined) {
+    return other;
+  }
   return { kind: 'text', text: categories.find((label) => Number(label) === number) ?? `${number}`, place };
 }

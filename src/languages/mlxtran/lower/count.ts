@@ -17,27 +17,36 @@ export function lowerCount(observation: Named, body: readonly Statement[], { dra
   const mass = { name: `P(${observation.name}=k)`, place: observation.place };
   const counters = new Set<string>();
   const steps = stepsOf(body, (statement) => {
-    if (statement.kind !== 'probability') return refuseAmongEquations(statement);
+    if (statement.kind !== 'probability') {
+      return refuseAmongEquations(statement);
+    }
     counters.add(counterOf(statement, observation));
     return [massEquation(g, mass.name, statement)];
   });
-  if (counters.size === 0)
+  if (counters.size === 0) {
     throw new InputError(`a count needs its mass function: ${mass.name} = … or log(${mass.name}) = …`, mass.place);
+  }
   // Where no branch gives a mass, it is 0.
   const isConditional = !steps.some((step) => step.kind === 'equation' && step.name === mass.name);
-  if (isConditional) steps.unshift(assignment(mass, { kind: 'number', value: -Infinity, place: mass.place }));
+  if (isConditional) {
+    steps.unshift(assignment(mass, { kind: 'number', value: -Infinity, place: mass.place }));
+  }
   const { variables } = solveEquations(steps, draft, {
     ...scope,
     has: (name) => counters.has(name) || scope.has(name),
     lookup: (name) => (counters.has(name) ? { node: g.leaf('observed') } : scope.lookup(name)),
   });
   const logMass = variables.get(mass.name)?.node as NodeId;
-  if (!dependsOn(g.graph, ['observed'])(logMass)) throw new InputError(`${mass.name} does not depend on k`, mass.place);
+  if (!dependsOn(g.graph, ['observed'])(logMass)) {
+    throw new InputError(`${mass.name} does not depend on k`, mass.place);
+  }
   return { type: 'count', logMass };
 }
 
 function counterOf({ variable, relation, category, given, link, place }: Probability, { name }: Named): string {
-  if (given) throw new InputError('Markov dependence is not supported for counts', place);
+  if (given) {
+    throw new InputError('Markov dependence is not supported for counts', place);
+  }
   if (variable.name === name && relation === '=' && category.kind === 'name' && ['identity', 'log'].includes(link)) {
     return category.name;
   }
@@ -56,10 +65,15 @@ function massEquation(g: GraphBuilder, name: string, { link, value, place }: Pro
 function logOfProduct(g: GraphBuilder, product: NodeId): NodeId {
   const split = (id: NodeId, depth: number): { log: NodeId; rest: NodeId } => {
     const node = g.graph[id];
-    if (node.op === 'exp') return { log: node.operands[0], rest: g.one };
-    if (node.op === 'power')
+    if (node.op === 'exp') {
+      return { log: node.operands[0], rest: g.one };
+    }
+    if (node.op === 'power') {
       return { log: g.multiply(node.operands[1], g.apply('log', node.operands[0])), rest: g.one };
-    if ((node.op !== 'multiply' && node.op !== 'divide') || depth === DEEPEST_REWRITE) return { log: g.zero, rest: id };
+    }
+    if ((node.op !== 'multiply' && node.op !== 'divide') || depth === DEEPEST_REWRITE) {
+      return { log: g.zero, rest: id };
+    }
     const [a, b] = node.operands.map((operand) => split(operand, depth + 1));
     return {
       log: g.apply(node.op === 'multiply' ? 'add' : 'subtract', a.log, b.log),
@@ -79,7 +93,9 @@ function guardZeroCounts(g: GraphBuilder, logMass: NodeId): NodeId {
       const weight = node.operands.find((operand) => readsCount(operand) && !g.operandsOf(operand, 'log'));
       return weight === undefined ? id : g.select(g.apply('equal', weight, g.zero), g.zero, id);
     }
-    if ((node.op !== 'add' && node.op !== 'subtract') || depth === DEEPEST_REWRITE) return id;
+    if ((node.op !== 'add' && node.op !== 'subtract') || depth === DEEPEST_REWRITE) {
+      return id;
+    }
     return g.apply(node.op, ...node.operands.map((operand) => guard(operand, depth + 1)));
   };
   return guard(logMass, 0);

@@ -18,24 +18,30 @@ export function regroupedCovariate(definition: Assignment, draft: Draft): Equati
   const levels = groups.map((group) => group.name);
   const reference = fields.get('reference');
   // The coefficients say which category is the reference, by giving it 0.
-  if (reference) categoryIndex(reference, name, levels);
+  if (reference) {
+    categoryIndex(reference, name, levels);
+  }
   declareCategories(draft, definition, levels);
   const expression = { kind: 'name', ...source } as const;
   const lower: Equation['lower'] = (environment) => {
     const { node, levels: original } = environment.lookup(source.name) ?? { node: environment.lower(expression) };
-    if (!original)
+    if (!original) {
       throw new InputError(`'${source.name}' is not categorical: transform it under EQUATION:`, source.place);
+    }
     const targets = new Map<number, NodeId>();
     for (const [position, { value }] of groups.entries()) {
       for (const member of asList(value)) {
         const index = categoryIndex(member, source.name, original);
-        if (targets.has(index))
+        if (targets.has(index)) {
           throw new InputError(`'${original[index]}' is in two categories of ${name}`, member.place);
+        }
         targets.set(index, draft.builder.constant(position));
       }
     }
     const left = original.find((_, index) => !targets.has(index));
-    if (left !== undefined) throw new InputError(`'${left}' of ${source.name} is in no category of ${name}`, place);
+    if (left !== undefined) {
+      throw new InputError(`'${left}' of ${source.name} is in no category of ${name}`, place);
+    }
     return {
       node: draft.builder.choose(
         node,
@@ -58,8 +64,9 @@ export function latentCovariate(definition: Assignment, draft: Draft): Equation 
   const levels = asCategories(fields.need('categories'));
   declareCategories(draft, definition, levels);
   const foreign = statements.find(({ variable, given }) => variable.name !== name || given);
-  if (foreign)
+  if (foreign) {
     throw new InputError(`expected a probability of ${name} itself, as in P(${name}=${levels[0]})`, foreign.place);
+  }
   const lower: Equation['lower'] = (environment) => {
     const stated = statements.map((statement) => ({ statement, node: environment.lower(statement.value) }));
     const probabilities = categoryProbabilities(draft, stated, levels, definition);

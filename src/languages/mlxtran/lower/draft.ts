@@ -34,9 +34,12 @@ export const PROBABILITY_SCALE: Scale = { kind: 'logit', min: 0, max: 1 };
 /** If the node is just a population parameter, records what it is for. The first use decides. */
 export function noteRole(draft: Draft, id: NodeId, role: PopulationParameter['role'], scale: Scale): void {
   const node = draft.builder.graph[id];
-  if (node.op !== 'leaf') return;
-  if (node.kind === 'input') noteRole(draft, draft.inputs[node.index].node, role, scale);
-  else if (node.kind === 'parameter' && draft.parameters[node.index].role === 'direct') {
+  if (node.op !== 'leaf') {
+    return;
+  }
+  if (node.kind === 'input') {
+    noteRole(draft, draft.inputs[node.index].node, role, scale);
+  } else if (node.kind === 'parameter' && draft.parameters[node.index].role === 'direct') {
     draft.parameters[node.index] = { ...draft.parameters[node.index], role, scale };
   }
 }
@@ -44,6 +47,8 @@ export function noteRole(draft: Draft, id: NodeId, role: PopulationParameter['ro
 /** Adds a name to those that may be defined only once. */
 export function claimName(taken: Map<string, Named>, named: Named): void {
   const earlier = taken.get(named.name);
-  if (earlier) throw new InputError(`'${named.name}' is already defined, at line ${earlier.place.line}`, named.place);
+  if (earlier) {
+    throw new InputError(`'${named.name}' is already defined, at line ${earlier.place.line}`, named.place);
+  }
   taken.set(named.name, named);
 }

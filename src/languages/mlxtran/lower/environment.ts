@@ -51,8 +51,9 @@ export function createEnvironment(draft: Draft, scope: ModelScope): Environment 
       }),
     constant(value, what) {
       const number = draft.builder.constantOf(environment.lower(value));
-      if (number === undefined || Number.isNaN(number))
+      if (number === undefined || Number.isNaN(number)) {
         throw new InputError(`${what} must be a fixed number`, value.place);
+      }
       return number;
     },
   };

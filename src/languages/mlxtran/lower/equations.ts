@@ -20,7 +20,9 @@ export function stepsOf(statements: readonly Statement[], other: (statement: Sta
       const branches = statement.branches.map(({ condition, body }) => ({ condition, body: stepsOf(body, other) }));
       return [{ ...statement, branches }];
     }
-    if (statement.kind !== 'assignment' || statement.value.kind === 'braces') return other(statement);
+    if (statement.kind !== 'assignment' || statement.value.kind === 'braces') {
+      return other(statement);
+    }
     return [assignment(statement, statement.value)];
   });
 }
@@ -39,8 +41,13 @@ export function refuseAmongEquations(statement: Statement): never {
 /** Where each name is first set. */
 export function namesSetBy(steps: readonly Step[], found = new Map<string, Named>()): Map<string, Named> {
   for (const step of steps) {
-    if (step.kind === 'if') for (const { body } of step.branches) namesSetBy(body, found);
-    else if (!found.has(step.name)) found.set(step.name, { name: step.name, place: step.place });
+    if (step.kind === 'if') {
+      for (const { body } of step.branches) {
+        namesSetBy(body, found);
+      }
+    } else if (!found.has(step.name)) {
+      found.set(step.name, { name: step.name, place: step.place });
+    }
   }
   return found;
 }
@@ -69,7 +76,9 @@ export function solveEquations(steps: readonly Step[], draft: Draft, outer: Mode
         return version ? values.get(version) : outer.lookup(name);
       },
     });
-  for (const version of inOrderOfNeed(versions)) values.set(version, version.lower(environmentOf(version.reads)));
+  for (const version of inOrderOfNeed(versions)) {
+    values.set(version, version.lower(environmentOf(version.reads)));
+  }
   const environment = environmentOf();
   const variables = new Map<string, Variable>();
   for (const named of own.values()) {
@@ -91,13 +100,16 @@ function inOrderOfNeed({ all, current }: Versions): Set<Version> {
     const next = needs.pop();
     if (!next) {
       stack.pop();
-      if (version) ordered.add(version);
+      if (version) {
+        ordered.add(version);
+      }
     } else if (!ordered.has(next)) {
-      if (open.has(next))
+      if (open.has(next)) {
         refuseCycle(
           [...open].filter((member) => !ordered.has(member)),
           next,
         );
+      }
       open.add(next);
       stack.push({ version: next, needs: needsOf(next) });
     }

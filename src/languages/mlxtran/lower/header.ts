@@ -23,30 +23,44 @@ export function readHeader(section: Section, draft: Draft): Header {
   for (const statement of section.header.flatMap(unnestInputs)) {
     if (statement.kind === 'assignment' && INPUT_LISTS.includes(statement.name)) {
       for (const input of asList(statement.value).map(asName)) {
-        if (!inputs.has(input.name)) inputs.set(input.name, input);
-        if (statement.name === 'regressor') regressors.add(input.name);
+        if (!inputs.has(input.name)) {
+          inputs.set(input.name, input);
+        }
+        if (statement.name === 'regressor') {
+          regressors.add(input.name);
+        }
       }
-    } else if (statement.kind === 'assignment' && statement.value.kind === 'braces') declarations.push(statement);
-    else throw new InputError("this needs a block heading above it, such as 'EQUATION:'", statement.place);
+    } else if (statement.kind === 'assignment' && statement.value.kind === 'braces') {
+      declarations.push(statement);
+    } else {
+      throw new InputError("this needs a block heading above it, such as 'EQUATION:'", statement.place);
+    }
   }
   const categories = new Map<string, readonly string[]>();
   for (const declaration of declarations) {
     const kind = declare(declaration, inputs);
-    if (kind === 'regressor') regressors.add(declaration.name);
-    if (kind !== 'categorical') continue;
+    if (kind === 'regressor') {
+      regressors.add(declaration.name);
+    }
+    if (kind !== 'categorical') {
+      continue;
+    }
     const listed = asCategories(fieldsOf(declaration).need('categories'));
     declareCategories(draft, declaration, listed);
     categories.set(declaration.name, listed);
   }
   const [misplaced] = section.name === 'LONGITUDINAL' ? [] : regressors;
-  if (misplaced) throw new InputError('only [LONGITUDINAL] can read a regressor', inputs.get(misplaced)?.place);
+  if (misplaced) {
+    throw new InputError('only [LONGITUDINAL] can read a regressor', inputs.get(misplaced)?.place);
+  }
   return { inputs, regressors, categories };
 }
 
 /** Older models have `input = {parameter = {…}, regressor = {…}}`. */
 function unnestInputs(statement: Statement): readonly Statement[] {
-  if (statement.kind !== 'assignment' || statement.name !== 'input' || statement.value.kind !== 'braces')
+  if (statement.kind !== 'assignment' || statement.name !== 'input' || statement.value.kind !== 'braces') {
     return [statement];
+  }
   const inner = statement.value.statements;
   return inner.every((list) => list.kind === 'assignment' && INPUT_LISTS.includes(list.name)) ? inner : [statement];
 }
@@ -54,22 +68,26 @@ function unnestInputs(statement: Statement): readonly Statement[] {
 function declare(declaration: Assignment, inputs: Header['inputs']): string {
   const { name, place } = declaration;
   if (!inputs.has(name)) {
-    if (nearest(name, INPUT_LISTS) === 'input' && inputs.size === 0)
+    if (nearest(name, INPUT_LISTS) === 'input' && inputs.size === 0) {
       throw new InputError(`unknown list '${name}'; did you mean 'input'?`, place);
+    }
     const hint = name === 'output' ? "; it belongs under 'OUTPUT:'" : suggest(name, inputs.keys());
     throw new InputError(`'${name}' is declared, but is not in this section's 'input'${hint}`, place);
   }
   const fields = fieldsOf(declaration).only(['use', 'type', 'categories']);
   const { name: key, value } = fields.needOneOf('use', 'type');
   const kind = asKeyword(value, key, key === 'use' ? ['regressor'] : ['categorical', 'continuous']);
-  if (kind !== 'categorical') fields.only([key]);
+  if (kind !== 'categorical') {
+    fields.only([key]);
+  }
   return kind;
 }
 
 export function declareCategories(draft: Draft, { name, place }: Named, categories: readonly string[]): void {
   const earlier = draft.categories.get(name);
-  if (!earlier) draft.categories.set(name, categories);
-  else if (JSON.stringify(earlier.toSorted()) !== JSON.stringify(categories.toSorted())) {
+  if (!earlier) {
+    draft.categories.set(name, categories);
+  } else if (JSON.stringify(earlier.toSorted()) !== JSON.stringify(categories.toSorted())) {
     throw new InputError(`'${name}' must have the same categories as elsewhere: ${earlier.join(', ')}`, place);
   }
 }
@@ -77,7 +95,9 @@ export function declareCategories(draft: Draft, { name, place }: Named, categori
 /** The statements under DEFINITION:. */
 export function definitionsOf(section: Section): Assignment[] {
   return section.definitions.map((statement) => {
-    if (statement.kind === 'assignment') return statement;
+    if (statement.kind === 'assignment') {
+      return statement;
+    }
     throw new InputError("expected a definition, as in 'name = {…}'; equations go under EQUATION:", statement.place);
   });
 }

@@ -36,11 +36,17 @@ export function individualParameter(definition: Assignment): Equation {
     const shift = g.sum([...covariateEffects(fields, environment), ...randomEffects(definition, fields, environment)]);
     if (key === 'mean') {
       const typical = g.operandsOf(centre, 'log')?.[0];
-      if (typical !== undefined) noteRole(draft, typical, 'typical', LOG_SCALE);
+      if (typical !== undefined) {
+        noteRole(draft, typical, 'typical', LOG_SCALE);
+      }
       return { node: fromFreeNode(g, scale, g.add(centre, shift)) };
     }
-    if (shift === g.zero) return { node: centre };
-    if (scale.kind === 'log') return { node: g.multiply(centre, g.apply('exp', shift)) };
+    if (shift === g.zero) {
+      return { node: centre };
+    }
+    if (scale.kind === 'log') {
+      return { node: g.multiply(centre, g.apply('exp', shift)) };
+    }
     return { node: fromFreeNode(g, scale, g.add(toFreeNode(g, scale, centre), shift)) };
   };
   return { kind: 'equation', name: definition.name, place: definition.place, reads, lower };
@@ -50,10 +56,14 @@ function covariateEffects(fields: Fields, { draft, lookup, lower }: Environment)
   fields.requireWith('covariate', 'coefficient');
   fields.requireWith('coefficient', 'covariate');
   const written = fields.get('coefficient');
-  if (!written) return [];
+  if (!written) {
+    return [];
+  }
   const covariates = asList(fields.need('covariate')).map(asName);
   let coefficients = asList(written);
-  if (covariates.length === 1 && coefficients.length > 1) coefficients = [written];
+  if (covariates.length === 1 && coefficients.length > 1) {
+    coefficients = [written];
+  }
   if (coefficients.length !== covariates.length) {
     throw new InputError(
       `expected ${covariates.length} coefficients, one for each covariate, not ${coefficients.length}`,
@@ -62,7 +72,9 @@ function covariateEffects(fields: Fields, { draft, lookup, lower }: Environment)
   }
   return covariates.map((covariate, position) => {
     const values = asList(coefficients[position]).map(lower);
-    for (const value of values) noteRole(draft, value, 'coefficient', IDENTITY);
+    for (const value of values) {
+      noteRole(draft, value, 'coefficient', IDENTITY);
+    }
     const binding = lookup(covariate.name);
     const slope = binding?.levels ? undefined : lower({ kind: 'name', ...covariate });
     if (values.length !== (binding?.levels?.length ?? 1)) {
@@ -71,7 +83,9 @@ function covariateEffects(fields: Fields, { draft, lookup, lower }: Environment)
         : 'one coefficient, unless it is declared with {type=categorical, categories={…}}';
       throw new InputError(`'${covariate.name}' takes ${wanted}`, coefficients[position].place);
     }
-    if (slope !== undefined) return draft.builder.multiply(values[0], slope);
+    if (slope !== undefined) {
+      return draft.builder.multiply(values[0], slope);
+    }
     return draft.builder.choose(binding?.node as NodeId, values);
   });
 }
@@ -84,11 +98,12 @@ function readLevel(value: Value): RandomEffect['level'] {
   if (first.kind !== 'name' || first.name.toLowerCase() !== 'id' || factors.some(({ kind }) => kind !== 'name')) {
     throw new InputError("a level of variability is 'id' or 'id*occ'", level.place);
   }
-  if (factors.length > 2)
+  if (factors.length > 2) {
     throw new InputError(
       "occasions nested in occasions are not supported: the levels are 'id' and 'id*occ'",
       level.place,
     );
+  }
   return factors.length === 1 ? 'id' : 'occasion';
 }
 
@@ -96,11 +111,14 @@ function randomEffects({ name, place }: Named, fields: Fields, { draft, lower }:
   const g = draft.builder;
   const spread = fields.needOneOf(...SPREADS);
   fields.oneOf('no-variability', 'varlevel');
-  if (spread.name === 'no-variability') return [];
+  if (spread.name === 'no-variability') {
+    return [];
+  }
   const written = fields.get('varlevel');
   const levels = written ? asList(written).map(readLevel) : ['id' as const];
-  if (new Set(levels).size < levels.length)
+  if (new Set(levels).size < levels.length) {
     throw new InputError("each of 'id' and 'id*occ' can be listed once", written?.place);
+  }
   const spreads = asList(spread.value);
   if (spreads.length !== levels.length) {
     throw new InputError(
@@ -110,8 +128,9 @@ function randomEffects({ name, place }: Named, fields: Fields, { draft, lower }:
   }
   return levels.map((level, position) => {
     const value = lower(spreads[position]);
-    if ((g.constantOf(value) ?? 0) < 0)
+    if ((g.constantOf(value) ?? 0) < 0) {
       throw new InputError(`'${spread.name}' cannot be negative`, spreads[position].place);
+    }
     noteRole(draft, value, spread.name === 'sd' ? 'sd' : 'variance', LOG_SCALE);
     const sd = spread.name === 'sd' ? value : g.apply('sqrt', value);
     // An SD that differs between subjects multiplies an effect whose own SD is 1.
@@ -133,14 +152,20 @@ export function lowerCorrelations(definition: Assignment, { draft, lower }: Envi
   const indexOf = (member: Expression): number => {
     const name = asLabel(member);
     const index = indices.get(name);
-    if (index !== undefined) return index;
+    if (index !== undefined) {
+      return index;
+    }
     const reason = `'${name}' has no random effect at the level ${level === 'id' ? 'id' : 'id*occ'}`;
     throw new InputError(reason + suggest(name, indices.keys()), member.place);
   };
   for (const { name, members, value: formula, place } of body.filter((item): item is Pair => item.kind === 'pair')) {
-    if (name !== 'r') throw new InputError('a correlation is written r(a, b) = value', place);
+    if (name !== 'r') {
+      throw new InputError('a correlation is written r(a, b) = value', place);
+    }
     const effects = [indexOf(members[0]), indexOf(members[1])] as const;
-    if (effects[0] === effects[1]) throw new InputError('a correlation needs two different parameters', place);
+    if (effects[0] === effects[1]) {
+      throw new InputError('a correlation needs two different parameters', place);
+    }
     if (draft.correlations.some((other) => effects.every((effect) => other.effects.includes(effect)))) {
       throw new InputError(`the correlation of ${members.map(asLabel).join(' and ')} is given twice`, place);
     }
@@ -148,8 +173,9 @@ export function lowerCorrelations(definition: Assignment, { draft, lower }: Envi
     if (leavesOf(draft.builder.graph, [value]).some(({ kind }) => kind !== 'parameter')) {
       throw new InputError('a correlation can depend on population parameters only', formula.place);
     }
-    if (Math.abs(draft.builder.constantOf(value) ?? 0) > 1)
+    if (Math.abs(draft.builder.constantOf(value) ?? 0) > 1) {
       throw new InputError('a correlation lies between -1 and 1', formula.place);
+    }
     noteRole(draft, value, 'correlation', { kind: 'fisher' });
     draft.correlations.push({ effects, value, place });
   }

@@ -57,7 +57,9 @@ export class Kinetics {
     const { place } = fields;
     const [lag, fraction, duration, ka, rate, meanTime] = ABSORPTION_KEYS.map((key) => fields.expression(key));
     const entry = ka ? this.hiddenState({ name: `the depot of ${this.states[state].name}`, place }) : state;
-    if (ka) this.transfer(entry, state, ka);
+    if (ka) {
+      this.transfer(entry, state, ka);
+    }
     this.routes.push(({ draft: { builder }, lower }) => ({
       action: 'dose',
       adm,
@@ -76,7 +78,9 @@ export class Kinetics {
     fields.requireWith('Km', 'Vm');
     const rate = ({ draft: { builder: g }, lower }: Environment): NodeId => {
       const [amount, size] = [g.leaf('state', state), volume ? lower(volume) : g.one];
-      if (key !== 'Vm') return g.multiply(key === 'k' ? lower(value) : g.divide(lower(value), size), amount);
+      if (key !== 'Vm') {
+        return g.multiply(key === 'k' ? lower(value) : g.divide(lower(value), size), amount);
+      }
       // Vm·C/(Km + C), with one division in place of two.
       return g.divide(g.multiply(lower(value), amount), g.add(g.multiply(lower(fields.need('Km')), size), amount));
     };
@@ -85,7 +89,9 @@ export class Kinetics {
 
   /** Ce′ = ke0·(C − Ce). */
   equilibrate({ state, volume }: Compartment, effect: Named, ke0: Expression): void {
-    if (this.indexByName.has(effect.name)) throw new InputError(`'${effect.name}' is already a state`, effect.place);
+    if (this.indexByName.has(effect.name)) {
+      throw new InputError(`'${effect.name}' is already a state`, effect.place);
+    }
     const to = this.namedState(effect);
     const rate = ({ draft: { builder: g }, lower }: Environment): NodeId => {
       const concentration = g.divide(g.leaf('state', state), volume ? lower(volume) : g.one);
@@ -100,8 +106,12 @@ export class Kinetics {
     const totals = [...own];
     for (const { from, to, rate } of this.flows) {
       const flow = rate(environment);
-      if (from !== undefined) totals[from] = g.subtract(totals[from], flow);
-      if (to !== undefined) totals[to] = g.add(totals[to], flow);
+      if (from !== undefined) {
+        totals[from] = g.subtract(totals[from], flow);
+      }
+      if (to !== undefined) {
+        totals[to] = g.add(totals[to], flow);
+      }
     }
     return totals;
   }

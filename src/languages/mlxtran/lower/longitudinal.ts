@@ -38,8 +38,11 @@ export function lowerLongitudinal(section: Section, header: Header, stage: Subje
   );
   const own = namesSetBy(steps);
   const kinetics = new Kinetics();
-  for (const { name, place } of own.values())
-    if (/^ddt_./.test(name)) kinetics.namedState({ name: name.slice('ddt_'.length), place });
+  for (const { name, place } of own.values()) {
+    if (/^ddt_./.test(name)) {
+      kinetics.namedState({ name: name.slice('ddt_'.length), place });
+    }
+  }
   const concentrations = applyMacros(section.equations.filter(isMacro), kinetics);
   const namedStates = Array.from(kinetics.indexByName.values(), (index) => ({
     ...kinetics.states[index],
@@ -86,18 +89,24 @@ function refuseClashes(
   const taken = new Map(own);
   for (const state of states) {
     const assigned = own.get(state.name);
-    if (assigned)
+    if (assigned) {
       throw new InputError(
         `'${state.name}' is a state, so it cannot be set; its initial value is ${state.name}_0`,
         assigned.place,
       );
+    }
     claimName(taken, state);
   }
-  for (const named of others) claimName(taken, named);
-  for (const named of taken.values()) refuseRedefinition(named, header, stage);
+  for (const named of others) {
+    claimName(taken, named);
+  }
+  for (const named of taken.values()) {
+    refuseRedefinition(named, header, stage);
+  }
   const reserved = [...header.inputs.values(), ...taken.values()].find(({ name }) => BUILT_IN_NAMES.has(name));
-  if (reserved)
+  if (reserved) {
     throw new InputError(`'${reserved.name}' is built in, so it cannot be an input or be defined`, reserved.place);
+  }
 }
 
 /** The section's inputs as it reads them: as regressors, or as constants handed over by the first stage. */
@@ -106,11 +115,12 @@ function lowerInputs(header: Header, stage: SubjectStage, draft: Draft): Variabl
   return Array.from(header.inputs.values(), (input) => {
     if (header.regressors.has(input.name)) {
       const other = stage.defined.get(input.name) ?? stage.given.get(input.name);
-      if (other)
+      if (other) {
         throw new InputError(
           `'${input.name}' is constant for a subject (line ${other.place.line}), so it cannot be a regressor`,
           input.place,
         );
+      }
       return { ...input, node: draft.builder.leaf('regressor', regressors++) };
     }
     const value = resolveInput(input, stage, draft);
@@ -125,9 +135,13 @@ function outerScope(
   { builder }: Draft,
 ): Pick<ModelScope, 'lookup' | 'has' | 'names'> {
   const bindings = new Map(variables.map((variable) => [variable.name, bindingOf(variable)]));
-  for (const [name, kind] of BUILT_IN_NAMES) bindings.set(name, { node: builder.leaf(kind) });
+  for (const [name, kind] of BUILT_IN_NAMES) {
+    bindings.set(name, { node: builder.leaf(kind) });
+  }
   for (const state of kinetics.indexByName.keys()) {
-    if (!bindings.has(`${state}_0`)) bindings.set(`${state}_0`, { node: builder.zero });
+    if (!bindings.has(`${state}_0`)) {
+      bindings.set(`${state}_0`, { node: builder.zero });
+    }
   }
   return { lookup: (name) => bindings.get(name), has: (name) => bindings.has(name), names: () => bindings.keys() };
 }
@@ -151,8 +165,9 @@ function lowerStates(kinetics: Kinetics, variables: ReadonlyMap<string, Variable
 
 function startTimeOf(variables: ReadonlyMap<string, Variable>, { builder }: Draft): NodeId | undefined {
   const [start, second] = ['t_0', 't0'].flatMap((name) => variables.get(name) ?? []);
-  if (second && second.node !== start.node)
+  if (second && second.node !== start.node) {
     throw new InputError("'t0' and 't_0' both mean the start: keep one", second.place);
+  }
   if (start && leavesOf(builder.graph, [start.node]).some(({ kind }) => kind !== 'input' && kind !== 'regressor')) {
     throw new InputError(`the start ${start.name} cannot depend on time, a dose or a state`, start.place);
   }

@@ -35,27 +35,37 @@ const MACROS = new Map<string, (system: System, fields: Fields, macro: Macro) =>
 /** Applies the macros to the kinetics, and gives the equations of the concentrations that they name. */
 export function applyMacros(macros: readonly Macro[], kinetics: Kinetics): Equation[] {
   const unknown = macros.find(({ name }) => !MACROS.has(name));
-  if (unknown)
+  if (unknown) {
     throw new InputError(`unknown macro '${unknown.name}'${suggest(unknown.name, MACROS.keys())}`, unknown.place);
+  }
   const system: System = { kinetics, compartments: new Map(), concentrations: [] };
   for (const [name, apply] of MACROS) {
-    for (const macro of macros)
-      if (macro.name === name) apply(system, new Fields(macro.arguments, name, macro.place), macro);
+    for (const macro of macros) {
+      if (macro.name === name) {
+        apply(system, new Fields(macro.arguments, name, macro.place), macro);
+      }
+    }
   }
   return system.concentrations;
 }
 
 function wholeNumber(given: Assignment | undefined): number {
-  if (!given) return 1;
+  if (!given) {
+    return 1;
+  }
   const number = literalOf(asExpression(given.value));
-  if (number !== undefined && Number.isInteger(number) && number >= 1) return number;
+  if (number !== undefined && Number.isInteger(number) && number >= 1) {
+    return number;
+  }
   throw new InputError(`'${given.name}' must be a whole number from 1 up`, given.value.place);
 }
 
 function compartmentAt({ compartments }: System, fields: Fields, key = 'cmt'): Compartment {
   const number = wholeNumber(fields.oneOf(key));
   const found = compartments.get(number);
-  if (found) return found;
+  if (found) {
+    return found;
+  }
   const place = fields.get(key)?.place ?? fields.place;
   throw new InputError(
     `there is no compartment ${number}: declare it with compartment(cmt=${number}, amount=…)`,
@@ -66,7 +76,9 @@ function compartmentAt({ compartments }: System, fields: Fields, key = 'cmt'): C
 function stateNamed({ kinetics }: System, value: Value): number {
   const { name, place } = asName(value);
   const state = kinetics.indexByName.get(name);
-  if (state !== undefined) return state;
+  if (state !== undefined) {
+    return state;
+  }
   const reason = `'${name}' is not a state: it has no ddt_${name}, and is no compartment's amount`;
   throw new InputError(reason + suggest(name, kinetics.indexByName.keys()), place);
 }
@@ -80,7 +92,9 @@ function defineConcentration(system: System, { name, place }: Named, { state, vo
 
 function createCompartment(system: System, number: number, fields: Fields): Compartment {
   const { kinetics, compartments } = system;
-  if (compartments.has(number)) throw new InputError(`compartment ${number} is declared twice`, fields.place);
+  if (compartments.has(number)) {
+    throw new InputError(`compartment ${number} is declared twice`, fields.place);
+  }
   const [amount, concentration] = [fields.get('amount'), fields.get('concentration')];
   const state = amount
     ? kinetics.namedState(asName(amount))
@@ -90,7 +104,9 @@ function createCompartment(system: System, number: number, fields: Fields): Comp
   }
   const created = { state, volume: fields.expression('volume') };
   compartments.set(number, created);
-  if (concentration) defineConcentration(system, asName(concentration), created);
+  if (concentration) {
+    defineConcentration(system, asName(concentration), created);
+  }
   return created;
 }
 
@@ -114,7 +130,9 @@ function peripheral(system: System, fields: Fields): void {
   }
   const [out, back] = system.compartments.has(rates[0].from) ? rates : rates.toReversed();
   const central = system.compartments.get(out.from);
-  if (!central) throw new InputError(`neither compartment ${out.to} nor ${out.from} is declared`, fields.place);
+  if (!central) {
+    throw new InputError(`neither compartment ${out.to} nor ${out.from} is declared`, fields.place);
+  }
   const { state } = createCompartment(system, out.to, fields);
   system.kinetics.transfer(central.state, state, out.constant);
   system.kinetics.transfer(state, central.state, back.constant);
@@ -138,12 +156,16 @@ function pkmodel(system: System, fields: Fields, { results, place }: Macro): voi
     const [out, back] = [`k1${number}`, `k${number}1`];
     fields.requireWith(out, back);
     fields.requireWith(back, out);
-    if (!fields.get(out)) continue;
+    if (!fields.get(out)) {
+      continue;
+    }
     const state = kinetics.hiddenState({ name: `compartment ${number}`, place });
     kinetics.transfer(central.state, state, asExpression(fields.need(out)));
     kinetics.transfer(state, central.state, asExpression(fields.need(back)));
   }
-  if (ke0) kinetics.equilibrate(central, results[1], ke0);
+  if (ke0) {
+    kinetics.equilibrate(central, results[1], ke0);
+  }
 }
 
 function effect(system: System, fields: Fields): void {
@@ -173,7 +195,9 @@ function elimination(system: System, fields: Fields): void {
 function transfer(system: System, fields: Fields): void {
   fields.only(['from', 'to', 'kt']);
   const [from, to] = [compartmentAt(system, fields, 'from'), compartmentAt(system, fields, 'to')];
-  if (from === to) throw new InputError("transfer needs different compartments for 'from' and 'to'", fields.place);
+  if (from === to) {
+    throw new InputError("transfer needs different compartments for 'from' and 'to'", fields.place);
+  }
   system.kinetics.transfer(from.state, to.state, asExpression(fields.need('kt')));
 }
 

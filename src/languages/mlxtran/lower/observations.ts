@@ -23,7 +23,9 @@ export function lowerObservation(definition: Assignment, environment: Environmen
   const type = written
     ? asKeyword(written, 'type of observation', ['continuous', 'count', 'categorical', 'event'])
     : 'continuous';
-  if (type === 'categorical') return { ...named, ...lowerCategorical(named, settings, equations, environment) };
+  if (type === 'categorical') {
+    return { ...named, ...lowerCategorical(named, settings, equations, environment) };
+  }
   if (type === 'count') {
     settings.only(['type']);
     return { ...named, ...lowerCount(named, equations, environment) };
@@ -96,15 +98,19 @@ function lowerEvent(fields: Fields, { draft, lower, constant }: Environment): Ev
   const positive = (key: string): number | undefined => {
     const value = fields.get(key);
     const number = value && constant(value, `'${key}'`);
-    if (number !== undefined && number <= 0) throw new InputError(`'${key}' must be above 0`, value?.place);
+    if (number !== undefined && number <= 0) {
+      throw new InputError(`'${key}' must be above 0`, value?.place);
+    }
     return number;
   };
   const hazard = lower(fields.need('hazard'));
-  if ((draft.builder.constantOf(hazard) ?? 0) < 0)
+  if ((draft.builder.constantOf(hazard) ?? 0) < 0) {
     throw new InputError('a hazard cannot be negative', fields.need('hazard').place);
+  }
   const maxEvents = positive('maxEventNumber') ?? Infinity;
-  if (maxEvents !== Math.floor(maxEvents))
+  if (maxEvents !== Math.floor(maxEvents)) {
     throw new InputError("'maxEventNumber' must be a whole number", fields.need('maxEventNumber').place);
+  }
   const eventType = fields.get('eventType');
   const intervalCensored =
     eventType !== undefined && asKeyword(eventType, 'eventType', ['exact', 'intervalCensored']) !== 'exact';

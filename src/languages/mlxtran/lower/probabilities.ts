@@ -27,7 +27,9 @@ function tailsOf(g: GraphBuilder, link: Link, node: NodeId): Tails {
     return { link, linear: node, lower: g.apply(inverse, node), upper: g.apply(inverse, g.negate(node)) };
   }
   const odds = link === 'identity' ? g.operandsOf(node, 'invlogit')?.[0] : undefined;
-  if (odds !== undefined) return tailsOf(g, 'logit', odds);
+  if (odds !== undefined) {
+    return tailsOf(g, 'logit', odds);
+  }
   const lower = link === 'log' ? g.apply('exp', node) : node;
   return { link, linear: node, lower, upper: g.subtract(g.one, lower) };
 }
@@ -44,7 +46,9 @@ function between(g: GraphBuilder, from: Tails, to: Tails): NodeId {
     return g.multiply(g.multiply(to.lower, from.upper), gap);
   }
   const fromBelow = g.subtract(to.lower, from.lower);
-  if (from.link !== 'probit' || to.link !== 'probit') return fromBelow;
+  if (from.link !== 'probit' || to.link !== 'probit') {
+    return fromBelow;
+  }
   return g.select(g.apply('less', g.zero, from.linear), g.subtract(from.upper, to.upper), fromBelow);
 }
 
@@ -63,9 +67,12 @@ function arrange(
     if (index < 0 || (cumulative && index === categories.length - 1)) {
       throw new InputError('this probability is 0 or 1 whatever the parameters: leave it out', place);
     }
-    if (known.has(index))
+    if (known.has(index)) {
       throw new InputError(`the probability of the category '${categories[index]}' is given twice`, place);
-    if (link === 'identity') noteRole(draft, node, 'probability', PROBABILITY_SCALE);
+    }
+    if (link === 'identity') {
+      noteRole(draft, node, 'probability', PROBABILITY_SCALE);
+    }
     const tails = tailsOf(g, link, node);
     known.set(index, { ...(relation.startsWith('>') ? swapped(g, tails) : tails), cumulative });
   }
@@ -84,7 +91,11 @@ export function categoryProbabilities(
   // Where one category is certain, as a chain's first or absorbing state is, the others need no statement.
   if ([...known.values()].some(({ lower, cumulative }) => lower === g.one && !cumulative)) {
     const never = { ...tailsOf(g, 'identity', g.zero), cumulative: false };
-    for (const index of categories.keys()) if (!known.has(index)) known.set(index, never);
+    for (const index of categories.keys()) {
+      if (!known.has(index)) {
+        known.set(index, never);
+      }
+    }
   }
   const missing = categories.flatMap((_, index) => (known.has(index) ? [] : [index]));
   const [rest] = missing;
@@ -101,7 +112,9 @@ export function categoryProbabilities(
     probabilities[index] = tails.cumulative && soFar ? between(g, soFar, tails) : tails.lower;
     soFar = tails.cumulative || !soFar ? tails : tailsOf(g, 'identity', g.add(soFar.lower, tails.lower));
   }
-  if (rest !== undefined) probabilities[rest] = soFar?.upper ?? g.one;
+  if (rest !== undefined) {
+    probabilities[rest] = soFar?.upper ?? g.one;
+  }
   refuseImpossible(g, probabilities, owner.place);
   return probabilities;
 }

@@ -19,9 +19,12 @@ function readKind(fields: Fields): Kind {
   const names = Object.keys(DISTRIBUTIONS) as (keyof typeof DISTRIBUTIONS)[];
   const kind = DISTRIBUTIONS[written ? asKeyword(written, 'distribution', names) : 'normal'];
   const transformation = fields.get('transformation');
-  if (!transformation) return kind;
-  if (kind !== 'identity')
+  if (!transformation) {
+    return kind;
+  }
+  if (kind !== 'identity') {
     throw new InputError("'transformation' goes with distribution=normal only", transformation.place);
+  }
   return asKeyword(transformation, 'transformation', Object.values(DISTRIBUTIONS));
 }
 
@@ -31,10 +34,14 @@ export function readScale(fields: Fields, { constant }: Environment): Scale {
   const [low, high] = [fields.get('min'), fields.get('max')];
   if (kind === 'identity' || kind === 'log') {
     const bound = low ?? high;
-    if (bound) throw new InputError("only logitNormal and probitNormal have 'min' and 'max'", bound.place);
+    if (bound) {
+      throw new InputError("only logitNormal and probitNormal have 'min' and 'max'", bound.place);
+    }
     return { kind };
   }
   const [min, max] = [low ? constant(low, "'min'") : 0, high ? constant(high, "'max'") : 1];
-  if (!(min < max)) throw new InputError(`'min' (${min}) must be below 'max' (${max})`, (high ?? low)?.place);
+  if (!(min < max)) {
+    throw new InputError(`'min' (${min}) must be below 'max' (${max})`, (high ?? low)?.place);
+  }
   return { kind, min, max };
 }

@@ -24,13 +24,20 @@ export class SpecialFunctions {
   }
 
   lower(call: Call, environment: Environment): NodeId | undefined {
-    if (call.name === 'delay') return this.delay(call, environment);
-    if (call.name === 'pkmodel')
+    if (call.name === 'delay') {
+      return this.delay(call, environment);
+    }
+    if (call.name === 'pkmodel') {
       throw new InputError('pkmodel stands alone in its equation, as in Cc = pkmodel(V, Cl)', call.place);
-    if (call.name !== 'bsmm' && call.name !== 'wsmm') return undefined;
+    }
+    if (call.name !== 'bsmm' && call.name !== 'wsmm') {
+      return undefined;
+    }
     const { draft } = environment;
     const { models, weights } = readMixture(call, environment);
-    if (call.name === 'bsmm') return draft.builder.choose(this.choice(call, weights, draft), models);
+    if (call.name === 'bsmm') {
+      return draft.builder.choose(this.choice(call, weights, draft), models);
+    }
     return draft.builder.sum(models.map((model, position) => draft.builder.multiply(weights[position], model)));
   }
 
@@ -47,8 +54,12 @@ export class SpecialFunctions {
         written.place,
       );
     }
-    if (lag === builder.zero) return builder.leaf('state', state);
-    if ((builder.constantOf(lag) ?? 0) < 0) throw new InputError('a delay cannot be negative', written.place);
+    if (lag === builder.zero) {
+      return builder.leaf('state', state);
+    }
+    if ((builder.constantOf(lag) ?? 0) < 0) {
+      throw new InputError('a delay cannot be negative', written.place);
+    }
     const known = this.delays.findIndex((delay) => delay.state === state && delay.lag === lag);
     return builder.leaf('delayed', known >= 0 ? known : this.delays.push({ state, lag }) - 1);
   }
@@ -57,7 +68,9 @@ export class SpecialFunctions {
   private choice({ place }: Call, weights: readonly NodeId[], draft: Draft): NodeId {
     const { builder, inputs } = draft;
     const known = this.choices.get(`${weights}`);
-    if (known !== undefined) return known;
+    if (known !== undefined) {
+      return known;
+    }
     const inFirstStage = createSubstituter(builder, ({ kind, index }) =>
       kind === 'input' ? inputs[index].node : undefined,
     );
@@ -76,12 +89,17 @@ function readMixture(
   { draft, lower }: Environment,
 ): { models: NodeId[]; weights: NodeId[] } {
   const g = draft.builder;
-  if (operands.length < 3)
+  if (operands.length < 3) {
     throw new InputError(`${name} takes models and their probabilities, as in ${name}(f1, p, f2, 1 - p)`, place);
+  }
   const nodes = operands.map(lower);
   const [models, weights] = [0, 1].map((parity) => nodes.filter((_, position) => position % 2 === parity));
-  if (weights.length < models.length) weights.push(g.subtract(g.one, g.sum(weights)));
-  for (const weight of weights) noteRole(draft, weight, 'probability', PROBABILITY_SCALE);
+  if (weights.length < models.length) {
+    weights.push(g.subtract(g.one, g.sum(weights)));
+  }
+  for (const weight of weights) {
+    noteRole(draft, weight, 'probability', PROBABILITY_SCALE);
+  }
   refuseImpossible(g, weights, place);
   return { models, weights };
 }

@@ -28,11 +28,19 @@ function definitionBodies(section: Section): Statement[] {
 export function createSubjectStage(covariate: Section, { inputs }: Header, individual: Section): SubjectStage {
   const covariateNames = new Set(inputs.keys());
   for (const statement of definitionBodies(covariate)) {
-    if (statement.kind === 'probability') for (const { name } of namesIn(statement.value)) covariateNames.delete(name);
+    if (statement.kind === 'probability') {
+      for (const { name } of namesIn(statement.value)) {
+        covariateNames.delete(name);
+      }
+    }
   }
   for (const statement of definitionBodies(individual)) {
-    if (statement.kind !== 'assignment' || statement.name !== 'covariate') continue;
-    for (const value of asList(statement.value)) covariateNames.add(asName(value).name);
+    if (statement.kind !== 'assignment' || statement.name !== 'covariate') {
+      continue;
+    }
+    for (const value of asList(statement.value)) {
+      covariateNames.add(asName(value).name);
+    }
   }
   return { covariateNames, given: new Map(), defined: new Map() };
 }
@@ -45,7 +53,9 @@ export function resolveInput({ name, place }: Named, stage: SubjectStage, draft:
   if (known && categories && !known.categories) {
     throw new InputError(`'${name}' is declared categorical, but line ${known.place.line} gives it a number`, place);
   }
-  if (known) return known;
+  if (known) {
+    return known;
+  }
   const named = { name, place, ...(categories && { categories }) };
   const node =
     categories || stage.covariateNames.has(name)
@@ -61,30 +71,43 @@ export function bindingOf({ node, categories }: Variable): Binding {
 
 /** A categorical input, with its categories numbered as one section lists them. */
 function inOrder({ node, levels }: Binding, listed: readonly string[] | undefined, { builder }: Draft): Binding {
-  if (!levels || !listed || listed.every((label, position) => label === levels[position])) return { node, levels };
+  if (!levels || !listed || listed.every((label, position) => label === levels[position])) {
+    return { node, levels };
+  }
   const positions = levels.map((label) => builder.constant(listed.indexOf(label)));
   return { node: builder.choose(node, positions), levels: listed };
 }
 
 export function explainMissingInput(name: string, stage: SubjectStage, section: Section): string | undefined {
-  if (!stage.given.has(name) && !stage.defined.has(name)) return undefined;
+  if (!stage.given.has(name) && !stage.defined.has(name)) {
+    return undefined;
+  }
   return `'${name}' belongs to another section: add it to the 'input' of [${section.name}]`;
 }
 
 /** Refuses a name that a section sets although it comes from elsewhere. */
 export function refuseRedefinition({ name, place }: Named, header: Header, stage: SubjectStage): void {
   const input = header.inputs.get(name) ?? stage.given.get(name);
-  if (input)
+  if (input) {
     throw new InputError(`'${name}' is an input (line ${input.place.line}), so it cannot also be defined`, place);
+  }
   const earlier = stage.defined.get(name);
-  if (earlier) throw new InputError(`'${name}' is already defined, at line ${earlier.place.line}`, place);
+  if (earlier) {
+    throw new InputError(`'${name}' is already defined, at line ${earlier.place.line}`, place);
+  }
 }
 
 function equationOf(definition: Assignment, section: Section, draft: Draft): Equation {
   const keys = bodyOf(definition).flatMap((statement) => (statement.kind === 'assignment' ? [statement.name] : []));
-  if (keys.includes('transform')) return regroupedCovariate(definition, draft);
-  if (keys.includes('type') || keys.includes('categories')) return latentCovariate(definition, draft);
-  if (section.name === 'INDIVIDUAL') return individualParameter(definition);
+  if (keys.includes('transform')) {
+    return regroupedCovariate(definition, draft);
+  }
+  if (keys.includes('type') || keys.includes('categories')) {
+    return latentCovariate(definition, draft);
+  }
+  if (section.name === 'INDIVIDUAL') {
+    return individualParameter(definition);
+  }
   const advice = `list '${definition.name}' as an input, and give its distribution under the scenario's 'covariates'`;
   throw new InputError(`a distribution in [COVARIATE] is not supported: ${advice}`, definition.place);
 }
@@ -96,8 +119,12 @@ export function lowerSubjectSection(section: Section, header: Header, stage: Sub
   const equations = stepsOf(section.equations, refuseAmongEquations);
   const defined = definitions.filter((one) => !isCorrelation(one)).map((one) => equationOf(one, section, draft));
   const own = namesSetBy(equations);
-  for (const definition of defined) claimName(own, definition);
-  for (const named of own.values()) refuseRedefinition(named, header, stage);
+  for (const definition of defined) {
+    claimName(own, definition);
+  }
+  for (const named of own.values()) {
+    refuseRedefinition(named, header, stage);
+  }
   const inputs = new Map(
     Array.from(header.inputs, ([name, input]) => [
       name,
@@ -111,6 +138,10 @@ export function lowerSubjectSection(section: Section, header: Header, stage: Sub
     explain: (name) =>
       name === 't' ? `time can be read in [LONGITUDINAL] only` : explainMissingInput(name, stage, section),
   });
-  for (const correlation of definitions.filter(isCorrelation)) lowerCorrelations(correlation, environment);
-  for (const [name, variable] of variables) stage.defined.set(name, variable);
+  for (const correlation of definitions.filter(isCorrelation)) {
+    lowerCorrelations(correlation, environment);
+  }
+  for (const [name, variable] of variables) {
+    stage.defined.set(name, variable);
+  }
 }

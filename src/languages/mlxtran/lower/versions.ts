@@ -59,8 +59,9 @@ export class Versions {
       for (const version of step.kind === 'if' ? this.merge(step) : [this.fromEquation(step)]) {
         const { name, place } = version;
         const previous = this.current.get(name);
-        if (!before.has(name)) before.set(name, previous);
-        else if (step.kind !== 'if' && previous && this.unread.has(previous) && !repeats(step, lastSteps.get(name))) {
+        if (!before.has(name)) {
+          before.set(name, previous);
+        } else if (step.kind !== 'if' && previous && this.unread.has(previous) && !repeats(step, lastSteps.get(name))) {
           throw new InputError(
             `'${name}' is already set at line ${previous.place.line}, and that value is never used`,
             place,
@@ -74,7 +75,11 @@ export class Versions {
   }
 
   private add(version: Version): Version {
-    for (const earlier of version.reads.values()) if (earlier) this.unread.delete(earlier);
+    for (const earlier of version.reads.values()) {
+      if (earlier) {
+        this.unread.delete(earlier);
+      }
+    }
     this.unread.add(version);
     this.all.push(version);
     return version;
@@ -117,8 +122,11 @@ export class Versions {
         // Where every earlier branch sets the name too, their tests come first and need not be repeated.
         list.push({ test: list.length === position ? test : taken, value: this.current.get(name) as Version });
         alternatives.set(name, list);
-        if (previous) this.current.set(name, previous);
-        else this.current.delete(name);
+        if (previous) {
+          this.current.set(name, previous);
+        } else {
+          this.current.delete(name);
+        }
       }
       anyEarlier = this.combine(condition, [anyEarlier, test], (earlier, holds) => g.apply('or', earlier, holds));
     }

@@ -15,7 +15,9 @@ export class Fields {
     this.owner = owner;
     this.place = place;
     for (const statement of statements) {
-      if (statement.kind !== 'assignment') throw new InputError(`expected 'key=value' in ${owner}`, statement.place);
+      if (statement.kind !== 'assignment') {
+        throw new InputError(`expected 'key=value' in ${owner}`, statement.place);
+      }
       if (this.byKey.has(statement.name)) {
         throw new InputError(`'${statement.name}' is given twice in ${owner}`, statement.place);
       }
@@ -30,21 +32,26 @@ export class Fields {
   /** Refuses any other key. */
   only(keys: readonly string[]): this {
     const unknown = this.all.find(({ name }) => !keys.includes(name));
-    if (!unknown) return this;
+    if (!unknown) {
+      return this;
+    }
     throw new InputError(`${this.owner} has no '${unknown.name}'${suggest(unknown.name, keys)}`, unknown.place);
   }
 
   /** The one of these keys that is given, if any. */
   oneOf(...keys: string[]): Assignment | undefined {
     const [first, second] = keys.flatMap((key) => this.byKey.get(key) ?? []);
-    if (second)
+    if (second) {
       throw new InputError(`${this.owner} cannot have both '${first.name}' and '${second.name}'`, second.place);
+    }
     return first;
   }
 
   needOneOf(...keys: string[]): Assignment {
     const found = this.oneOf(...keys);
-    if (found) return found;
+    if (found) {
+      return found;
+    }
     throw new InputError(`${this.owner} needs ${keys.map((key) => `'${key}'`).join(' or ')}`, this.place);
   }
 
@@ -65,13 +72,17 @@ export class Fields {
   requireWith(key: string, ...others: string[]): void {
     const given = this.byKey.get(key);
     const missing = others.find((other) => !this.byKey.has(other));
-    if (given && missing) throw new InputError(`'${key}' needs '${missing}' as well, in ${this.owner}`, given.place);
+    if (given && missing) {
+      throw new InputError(`'${key}' needs '${missing}' as well, in ${this.owner}`, given.place);
+    }
   }
 }
 
 /** The statements of `name = {…}`. */
 export function bodyOf({ name, value }: Assignment): readonly Statement[] {
-  if (value.kind === 'braces') return value.statements;
+  if (value.kind === 'braces') {
+    return value.statements;
+  }
   throw new InputError(
     `expected a definition in braces, as in ${name} = {…}; equations go under EQUATION:`,
     value.place,
@@ -84,46 +95,68 @@ export function fieldsOf(definition: Assignment): Fields {
 
 /** A list's values. One value needs no braces. */
 export function asList(value: Value): Value[] {
-  if (value.kind !== 'braces') return [value];
+  if (value.kind !== 'braces') {
+    return [value];
+  }
   return value.statements.map((statement) => {
-    if (statement.kind === 'item') return statement.value;
+    if (statement.kind === 'item') {
+      return statement.value;
+    }
     throw new InputError("expected a plain list; is a '}' missing before this?", statement.place);
   });
 }
 
 export function asExpression(value: Value): Expression {
-  if (value.kind !== 'braces') return value;
+  if (value.kind !== 'braces') {
+    return value;
+  }
   const [only, ...more] = asList(value);
-  if (!only || more.length > 0) throw new InputError('expected one value, not a list', value.place);
+  if (!only || more.length > 0) {
+    throw new InputError('expected one value, not a list', value.place);
+  }
   return asExpression(only);
 }
 
 export function asName(value: Value): Named {
   const expression = asExpression(value);
-  if (expression.kind !== 'name') throw new InputError('expected a name', value.place);
+  if (expression.kind !== 'name') {
+    throw new InputError('expected a name', value.place);
+  }
   return { name: expression.name, place: expression.place };
 }
 
 /** A word, a number or a text in quotes. */
 export function asLabel(value: Value): string {
   const expression = asExpression(value);
-  if (expression.kind === 'name') return expression.name;
-  if (expression.kind === 'text') return expression.text;
+  if (expression.kind === 'name') {
+    return expression.name;
+  }
+  if (expression.kind === 'text') {
+    return expression.text;
+  }
   const number = literalOf(expression);
-  if (number === undefined) throw new InputError('expected a word, a number or a text in quotes', value.place);
+  if (number === undefined) {
+    throw new InputError('expected a word, a number or a text in quotes', value.place);
+  }
   return `${number}`;
 }
 
 /** `'model.txt'`, or `{path='model.txt'}` as Monolix 2024 writes it. */
 export function asPath(value: Value): string {
-  if (value.kind !== 'braces') return asLabel(value);
+  if (value.kind !== 'braces') {
+    return asLabel(value);
+  }
   return asLabel(new Fields(value.statements, "'file'", value.place).only(['path']).need('path'));
 }
 
 /** The value of a number as written, with its sign. */
 export function literalOf(expression: Expression): number | undefined {
-  if (expression.kind === 'number') return expression.value;
-  if (expression.kind !== 'unary' || expression.operator !== '-') return undefined;
+  if (expression.kind === 'number') {
+    return expression.value;
+  }
+  if (expression.kind !== 'unary' || expression.operator !== '-') {
+    return undefined;
+  }
   const [operand] = expression.operands;
   return operand.kind === 'number' ? -operand.value : undefined;
 }
@@ -132,8 +165,9 @@ export function literalOf(expression: Expression): number | undefined {
 export function asKeyword<const Choice extends string>(value: Value, what: string, choices: readonly Choice[]): Choice {
   const written = asLabel(value);
   const choice = choices.find((known) => known.toLowerCase() === written.toLowerCase());
-  if (choice === undefined)
+  if (choice === undefined) {
     throw new InputError(`unknown ${what} '${written}'${suggest(written, choices)}`, value.place);
+  }
   return choice;
 }
 
@@ -142,10 +176,14 @@ export function asCategories(value: Value): string[] {
   const labels = new Set<string>();
   for (const item of asList(value)) {
     const label = asLabel(item);
-    if (labels.has(label)) throw new InputError(`the category '${label}' is listed twice`, item.place);
+    if (labels.has(label)) {
+      throw new InputError(`the category '${label}' is listed twice`, item.place);
+    }
     labels.add(label);
   }
-  if (labels.size === 0) throw new InputError('the list of categories is empty', value.place);
+  if (labels.size === 0) {
+    throw new InputError('the list of categories is empty', value.place);
+  }
   return [...labels];
 }
 
@@ -153,7 +191,8 @@ export function asCategories(value: Value): string[] {
 export function categoryIndex(value: Value, variable: string, categories: readonly string[]): number {
   const label = asLabel(value);
   const index = categories.indexOf(label);
-  if (index < 0)
+  if (index < 0) {
     throw new InputError(`'${variable}' has no category '${label}'${suggest(label, categories)}`, value.place);
+  }
   return index;
 }

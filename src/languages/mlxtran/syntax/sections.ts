@@ -33,13 +33,16 @@ export function parseSections(source: Source): Section[] {
   let name: SectionName = 'LONGITUDINAL';
   while (tokens.peek().kind !== 'end') {
     let part: Part = 'header';
-    if (tokens.at('[')) name = readSectionName(tokens);
-    else if (atHeading(tokens) && tokens.at('DESCRIPTION')) {
+    if (tokens.at('[')) {
+      name = readSectionName(tokens);
+    } else if (atHeading(tokens) && tokens.at('DESCRIPTION')) {
       // Above the first section, even a line that starts with "PK:" is prose.
       const isPreface = pieces.length === 0 && source.text.search(NEXT_SECTION) >= 0;
       tokens.skipText(tokens.peek(1), isPreface ? NEXT_SECTION : NEXT_HEADING);
       continue;
-    } else if (atHeading(tokens)) part = readBlockName(tokens);
+    } else if (atHeading(tokens)) {
+      part = readBlockName(tokens);
+    }
     const none: Statement[] = [];
     pieces.push({
       name,
@@ -74,7 +77,9 @@ function readSectionName(tokens: TokenStream): SectionName {
     throw new InputError(`a [POPULATION] section is not supported: ${advice}`, place);
   }
   const section = SECTIONS.find((known) => known === name);
-  if (!section) throw new InputError(`unknown section [${name}]${suggest(name, SECTIONS)}`, place);
+  if (!section) {
+    throw new InputError(`unknown section [${name}]${suggest(name, SECTIONS)}`, place);
+  }
   tokens.expect(']');
   return section;
 }
@@ -82,7 +87,9 @@ function readSectionName(tokens: TokenStream): SectionName {
 function readBlockName(tokens: TokenStream): Part {
   const { name, place } = readName(tokens);
   const part = BLOCKS.get(name);
-  if (!part) throw new InputError(`unknown block '${name}'${suggest(name, [...BLOCKS.keys(), 'DESCRIPTION'])}`, place);
+  if (!part) {
+    throw new InputError(`unknown block '${name}'${suggest(name, [...BLOCKS.keys(), 'DESCRIPTION'])}`, place);
+  }
   tokens.expect(':');
   return part;
 }

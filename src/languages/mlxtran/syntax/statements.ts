@@ -28,24 +28,40 @@ export function atHeading(tokens: TokenStream): boolean {
 /** Reads up to the next heading. */
 export function readStatements(tokens: TokenStream): Statement[] {
   const statements: Statement[] = [];
-  while (!atHeading(tokens)) statements.push(readStatement(tokens));
+  while (!atHeading(tokens)) {
+    statements.push(readStatement(tokens));
+  }
   return statements;
 }
 
 export function readName(tokens: TokenStream, wanted = 'a name'): Named {
-  if (tokens.peek().kind !== 'name') tokens.unexpected(wanted);
+  if (tokens.peek().kind !== 'name') {
+    tokens.unexpected(wanted);
+  }
   return { place: tokens.placeOf(), name: tokens.next().text };
 }
 
 function readStatement(tokens: TokenStream): Statement {
   const stray = BRANCH_ENDS.find((word) => tokens.at(word));
-  if (stray) tokens.fail(`this '${stray}' has no 'if'`);
-  if (tokens.at('if')) return readConditional(tokens, readStatement);
-  if (tokens.at('{')) return readMacroWithResults(tokens);
+  if (stray) {
+    tokens.fail(`this '${stray}' has no 'if'`);
+  }
+  if (tokens.at('if')) {
+    return readConditional(tokens, readStatement);
+  }
+  if (tokens.at('{')) {
+    return readMacroWithResults(tokens);
+  }
   const target = readName(tokens, "an equation, as in 'name = value'");
-  if (tokens.at('(')) return readMacro(tokens, target, []);
-  if (tokens.at('~')) tokens.fail("a random variable written with '~' is not supported: define it under DEFINITION:");
-  if (!tokens.accept('=')) tokens.unexpected(`'=' after '${target.name}'`);
+  if (tokens.at('(')) {
+    return readMacro(tokens, target, []);
+  }
+  if (tokens.at('~')) {
+    tokens.fail("a random variable written with '~' is not supported: define it under DEFINITION:");
+  }
+  if (!tokens.accept('=')) {
+    tokens.unexpected(`'=' after '${target.name}'`);
+  }
   const statement: Statement =
     tokens.at('pkmodel') && tokens.at('(', 1)
       ? readMacro(tokens, readName(tokens), [target])
@@ -63,7 +79,9 @@ function readBraces(tokens: TokenStream): Braces {
   const statements: Statement[] = [];
   tokens.nested(() => {
     while (!tokens.accept('}')) {
-      if (atHeading(tokens)) tokens.unexpected(`'}' to close the brace at line ${place.line}, column ${place.column}`);
+      if (atHeading(tokens)) {
+        tokens.unexpected(`'}' to close the brace at line ${place.line}, column ${place.column}`);
+      }
       statements.push(readField(tokens));
     }
   });
@@ -78,7 +96,9 @@ function readField(tokens: TokenStream): Statement {
 
 function readBareField(tokens: TokenStream): Statement {
   const place = tokens.placeOf();
-  if (tokens.at('if')) return readConditional(tokens, readField);
+  if (tokens.at('if')) {
+    return readConditional(tokens, readField);
+  }
   if (tokens.peek().kind !== 'symbol' && tokens.at('=', 1)) {
     const name = tokens.next().text;
     tokens.next();
@@ -90,8 +110,12 @@ function readBareField(tokens: TokenStream): Statement {
   }
   if (tokens.at('(', 1)) {
     const link = LINKS.find((name) => tokens.at(name) && tokens.at('P', 2) && tokens.at('(', 3));
-    if (link || tokens.at('P')) return readProbability(tokens, link ?? 'identity');
-    if (tokens.at('r') || tokens.at('transitionRate')) return readPair(tokens);
+    if (link || tokens.at('P')) {
+      return readProbability(tokens, link ?? 'identity');
+    }
+    if (tokens.at('r') || tokens.at('transitionRate')) {
+      return readPair(tokens);
+    }
   }
   return { kind: 'item', value: readValue(tokens), place };
 }
@@ -101,12 +125,18 @@ function readConditional(tokens: TokenStream, readInside: (tokens: TokenStream) 
   const branches: { condition?: Expression; body: Statement[] }[] = [];
   tokens.nested(() => {
     for (let opening = tokens.next(); opening.text !== 'end'; opening = tokens.next()) {
-      if (branches.length > 0 && !branches.at(-1)?.condition) tokens.fail("only 'end' can follow an 'else'", opening);
+      if (branches.length > 0 && !branches.at(-1)?.condition) {
+        tokens.fail("only 'end' can follow an 'else'", opening);
+      }
       const condition = opening.text === 'else' ? undefined : readExpression(tokens);
-      if (condition && operatorHint(tokens)) tokens.unexpected('an operator', operatorHint(tokens));
+      if (condition && operatorHint(tokens)) {
+        tokens.unexpected('an operator', operatorHint(tokens));
+      }
       const body: Statement[] = [];
       while (!BRANCH_ENDS.some((word) => tokens.at(word))) {
-        if (atHeading(tokens) || tokens.at('}')) tokens.unexpected(`'end' to close the 'if' at line ${place.line}`);
+        if (atHeading(tokens) || tokens.at('}')) {
+          tokens.unexpected(`'end' to close the 'if' at line ${place.line}`);
+        }
         body.push(readInside(tokens));
       }
       branches.push({ condition, body });
@@ -123,7 +153,9 @@ function readMacroWithResults(tokens: TokenStream): Macro {
     tokens.accept(',');
   }
   tokens.expect('=');
-  if (!tokens.at('pkmodel')) tokens.unexpected('pkmodel, which alone gives several results');
+  if (!tokens.at('pkmodel')) {
+    tokens.unexpected('pkmodel, which alone gives several results');
+  }
   return readMacro(tokens, readName(tokens), results);
 }
 
@@ -144,8 +176,12 @@ function readCategory(tokens: TokenStream): Expression {
   const place = tokens.placeOf();
   const sign = tokens.accept('-') ? -1 : 1;
   const { kind } = tokens.peek();
-  if (kind === 'number') return { kind, value: sign * Number(tokens.next().text), place };
-  if (kind === 'text' && sign > 0) return { kind, text: tokens.next().text, place };
+  if (kind === 'number') {
+    return { kind, value: sign * Number(tokens.next().text), place };
+  }
+  if (kind === 'text' && sign > 0) {
+    return { kind, text: tokens.next().text, place };
+  }
   return sign > 0 ? { kind: 'name', ...readName(tokens, 'a category') } : tokens.unexpected('a number');
 }
 
@@ -158,10 +194,14 @@ function readOutcome(tokens: TokenStream): Outcome {
 function readProbability(tokens: TokenStream, link: Link): Probability {
   const place = tokens.placeOf();
   const brackets = link === 'identity' ? 1 : 2;
-  for (let opened = 0; opened < 2 * brackets; opened++) tokens.next();
+  for (let opened = 0; opened < 2 * brackets; opened++) {
+    tokens.next();
+  }
   const outcome = readOutcome(tokens);
   const given = tokens.accept('|') ? readOutcome(tokens) : undefined;
-  for (let closed = 0; closed < brackets; closed++) tokens.expect(')');
+  for (let closed = 0; closed < brackets; closed++) {
+    tokens.expect(')');
+  }
   tokens.expect('=');
   return { kind: 'probability', link, ...outcome, given, value: readExpression(tokens), place };
 }

@@ -28,7 +28,9 @@ export function createRewriter(
   return (root) => {
     for (const id of neededNodes(g.graph, [root], (known) => rewritten.has(known) || !affected(known))) {
       const node = g.graph[id];
-      if ('operands' in node) rewritten.set(id, rule(node.op, node.operands.map(current)));
+      if ('operands' in node) {
+        rewritten.set(id, rule(node.op, node.operands.map(current)));
+      }
     }
     return current(root);
   };
@@ -38,11 +40,19 @@ export function createRewriter(
 export function isAffine(g: GraphBuilder, roots: readonly NodeId[], varies: NodeTest): boolean {
   return neededNodes(g.graph, roots, (id) => !varies(id)).every((id) => {
     const node = g.graph[id];
-    if (!('operands' in node)) return true;
+    if (!('operands' in node)) {
+      return true;
+    }
     const [first, second] = node.operands;
-    if (node.op === 'multiply') return !varies(first) || !varies(second);
-    if (node.op === 'divide') return !varies(second);
-    if (node.op === 'select') return !varies(first);
+    if (node.op === 'multiply') {
+      return !varies(first) || !varies(second);
+    }
+    if (node.op === 'divide') {
+      return !varies(second);
+    }
+    if (node.op === 'select') {
+      return !varies(first);
+    }
     return node.op === 'add' || node.op === 'subtract' || node.op === 'negate';
   });
 }
@@ -73,7 +83,9 @@ export function isFiniteNode(g: GraphBuilder, node: NodeId): NodeId {
 /** (eᶻ − 1)/z, the mean of exp over [0, z]. Near 0 the quotient and its derivatives cancel, so the series is used. */
 export function meanExponential(g: GraphBuilder, z: NodeId): NodeId {
   let series = g.one;
-  for (let k = 8; k > 1; k--) series = g.add(g.one, g.multiply(times(g, 1 / k, z), series));
+  for (let k = 8; k > 1; k--) {
+    series = g.add(g.one, g.multiply(times(g, 1 / k, z), series));
+  }
   const small = g.apply('less', g.apply('abs', z), g.constant(0.03));
   return g.select(small, series, g.divide(g.subtract(g.apply('exp', z), g.one), z));
 }

@@ -79,7 +79,9 @@ function emitPieces(
   const known = (id: NodeId): string | undefined => (spilled.has(id) ? `${name}[${spilled.get(id)}]` : undefined);
   const pieces = results.map((ids) => {
     const { statements, values } = emitNodes(graph, ids, { leaf, known });
-    for (const id of ids) spilled.set(id, spilled.size);
+    for (const id of ids) {
+      spilled.set(id, spilled.size);
+    }
     return `${statements}\n${ids.map((id, position) => `${known(id)} = ${values[position]};`).join('\n')}`;
   });
   return { pieces, spilled };

@@ -69,8 +69,14 @@ export class Layout {
   constructor(directions: number, order: number, curved: number = directions) {
     this.curved = curved;
     const count = order > 0 ? directions : 0;
-    for (let i = 0; i < count; i++) this.parts.push([i]);
-    for (let i = 0; i < count && order > 1; i++) for (let j = 0; j <= i; j++) this.parts.push([i, j]);
+    for (let i = 0; i < count; i++) {
+      this.parts.push([i]);
+    }
+    for (let i = 0; i < count && order > 1; i++) {
+      for (let j = 0; j <= i; j++) {
+        this.parts.push([i, j]);
+      }
+    }
     this.width = 1 + this.parts.length;
     this.derivatives = Array.from({ length: count }, (_, direction) =>
       createDifferentiator(this.g, (leaf) => this.tangents.get(leaf.index)?.[direction]),
@@ -114,7 +120,9 @@ export class Layout {
 
   /** A slot that stands for a formula, once the assignments added to `program` have run. */
   define(node: NodeId, program: Assignment[]): NodeId {
-    if (!('operands' in this.g.graph[node])) return node;
+    if (!('operands' in this.g.graph[node])) {
+      return node;
+    }
     const slot = this.reserve(this.width);
     const stored = (part: NodeId, position: number): NodeId =>
       this.g.constantOf(part) === undefined ? this.read(slot.at + position) : part;
@@ -143,10 +151,14 @@ export class Layout {
 
   supportOf(nodes: readonly NodeId[]): Support {
     const support = new Set<number>();
-    if (this.width === 1) return support;
+    if (this.width === 1) {
+      return support;
+    }
     for (const leaf of leavesOf(this.g.graph, nodes)) {
       for (const [direction, tangent] of this.tangents.get(leaf.index)?.entries() ?? []) {
-        if (tangent !== this.g.zero) support.add(direction);
+        if (tangent !== this.g.zero) {
+          support.add(direction);
+        }
       }
     }
     return support;
@@ -157,7 +169,9 @@ export class Layout {
   }
 
   private derive(node: NodeId, directions: readonly number[]): NodeId {
-    if (!this.isWanted(directions)) return this.g.zero;
+    if (!this.isWanted(directions)) {
+      return this.g.zero;
+    }
     return directions.reduce((id, direction) => this.derivatives[direction](id), node);
   }
 
@@ -171,7 +185,9 @@ export class Layout {
     const count = this.derivatives.length;
     this.jets.set(at, jet);
     this.tangents.set(at, jet.slice(1, 1 + count));
-    if (this.parts.length === count) return;
+    if (this.parts.length === count) {
+      return;
+    }
     const second = (i: number, j: number): NodeId => (j > i ? second(j, i) : jet[1 + count + (i * (i + 1)) / 2 + j]);
     for (let i = 0; i < count; i++) {
       this.tangents.set(

@@ -16,7 +16,9 @@ export function cutIntoPieces(graph: Graph, roots: readonly NodeId[], size: numb
   for (const id of operations) {
     const node = graph[id];
     for (const operand of 'operands' in node ? node.operands : []) {
-      if (pieceOf.get(operand) !== pieceOf.get(id)) passed.add(operand);
+      if (pieceOf.get(operand) !== pieceOf.get(id)) {
+        passed.add(operand);
+      }
     }
   }
   return Array.from({ length: Math.ceil(operations.length / size) }, (_, piece) => {

@@ -50,7 +50,11 @@ export class VectorEmitter implements VectorTools {
   }
 
   emit(...instructions: Bytes[]): void {
-    for (const instruction of instructions) for (const byte of instruction) this.code.push(byte);
+    for (const instruction of instructions) {
+      for (const byte of instruction) {
+        this.code.push(byte);
+      }
+    }
   }
 
   gather(at: number, pair: number): void {
@@ -59,7 +63,9 @@ export class VectorEmitter implements VectorTools {
   }
 
   scatter(at: number, pair: number): void {
-    for (const lane of [0, 1]) this.emit(I.get(2 * pair + lane), this.readPlace(at, pair), I.storeLane(8 * at, lane));
+    for (const lane of [0, 1]) {
+      this.emit(I.get(2 * pair + lane), this.readPlace(at, pair), I.storeLane(8 * at, lane));
+    }
   }
 
   readPlace(at: number, pair: number): Value {
@@ -72,7 +78,9 @@ export class VectorEmitter implements VectorTools {
       const { op, operands } = this.graph[id] as { op: Operator; operands: readonly NodeId[] };
       const value = this.hold(this.apply(op, operands));
       this.held.set(id, value);
-      if (results.includes(id)) this.emit(I.zero, value, I.store(this.address(this.ofNode, id, pair)));
+      if (results.includes(id)) {
+        this.emit(I.zero, value, I.store(this.address(this.ofNode, id, pair)));
+      }
     }
   }
 
@@ -85,7 +93,9 @@ export class VectorEmitter implements VectorTools {
     ]) {
       this.start(pair);
       this.emit(...group.flatMap(({ node }) => [I.zero, this.number(node)]));
-      for (const { at } of group.toReversed()) this.emit(I.store(this.address(this.ofPlace, at, pair)));
+      for (const { at } of group.toReversed()) {
+        this.emit(I.store(this.address(this.ofPlace, at, pair)));
+      }
     }
   }
 
@@ -100,14 +110,21 @@ export class VectorEmitter implements VectorTools {
   }
 
   private apply(op: Operator, operands: readonly NodeId[]): Value {
-    if (among(LOGIC, op)) return [...operands.flatMap((id) => this.mask(id)), ...I[op]];
-    if (op === 'select')
+    if (among(LOGIC, op)) {
+      return [...operands.flatMap((id) => this.mask(id)), ...I[op]];
+    }
+    if (op === 'select') {
       return [...this.number(operands[1]), ...this.number(operands[2]), ...this.mask(operands[0]), ...I.bitSelect];
+    }
     const numbers = operands.map((id) => this.number(id));
-    if (among(ARITHMETIC, op) || among(COMPARISONS, op)) return [...numbers.flat(), ...I[op]];
+    if (among(ARITHMETIC, op) || among(COMPARISONS, op)) {
+      return [...numbers.flat(), ...I[op]];
+    }
     const [x, y] = numbers;
-    if (op === 'exp') return exponential(this, x);
-    if (op === 'invlogit')
+    if (op === 'exp') {
+      return exponential(this, x);
+    }
+    if (op === 'invlogit') {
       return [
         ...this.constant(1),
         ...this.constant(1),
@@ -115,7 +132,10 @@ export class VectorEmitter implements VectorTools {
         ...I.add,
         ...I.divide,
       ];
-    if (op !== 'log' && op !== 'power') return this.callByLane(op, numbers);
+    }
+    if (op !== 'log' && op !== 'power') {
+      return this.callByLane(op, numbers);
+    }
     const log = logarithm(this, x);
     const result = this.setLocal(op === 'log' ? log : exponential(this, [...log, ...y, ...I.multiply]));
     // JavaScript decides the special cases, such as 0⁰, for the lanes that have them.
@@ -135,7 +155,9 @@ export class VectorEmitter implements VectorTools {
   }
 
   private callByLane(name: Operator, operands: readonly Value[]): Value {
-    if (!this.imports.some((item) => item.name === name)) this.imports.push({ name, arity: operands.length });
+    if (!this.imports.some((item) => item.name === name)) {
+      this.imports.push({ name, arity: operands.length });
+    }
     const call = I.call(this.imports.findIndex((item) => item.name === name));
     const inLane = (lane: number): Value => [
       ...operands.flatMap((operand) => [...operand, ...I.extractLane(lane)]),
@@ -161,9 +183,13 @@ export class VectorEmitter implements VectorTools {
   private read(id: NodeId): Value {
     const node = this.graph[id];
     if (!this.held.has(id)) {
-      if (node.op === 'constant') this.held.set(id, this.hold(this.constant(node.value)));
-      else if (node.op === 'leaf') this.held.set(id, this.hold(this.readPlace(node.index, this.pair)));
-      else this.held.set(id, this.hold([...I.zero, ...I.load(this.address(this.ofNode, id, this.pair))]));
+      if (node.op === 'constant') {
+        this.held.set(id, this.hold(this.constant(node.value)));
+      } else if (node.op === 'leaf') {
+        this.held.set(id, this.hold(this.readPlace(node.index, this.pair)));
+      } else {
+        this.held.set(id, this.hold([...I.zero, ...I.load(this.address(this.ofNode, id, this.pair))]));
+      }
     }
     return this.held.get(id) as Value;
   }

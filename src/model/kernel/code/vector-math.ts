@@ -24,9 +24,13 @@ const [add, subtract, multiply, divide] = [I.add, I.subtract, I.multiply, I.divi
 
 /** By Estrin's scheme, whose chain of dependent operations is short. */
 function polynomial(tools: VectorTools, coefficients: readonly Value[], x: Value): Value {
-  if (coefficients.length === 1) return coefficients[0];
+  if (coefficients.length === 1) {
+    return coefficients[0];
+  }
   const pairs = coefficients.flatMap((low, i) => {
-    if (i % 2 === 1) return [];
+    if (i % 2 === 1) {
+      return [];
+    }
     return [i + 1 < coefficients.length ? add(low, multiply(coefficients[i + 1], x)) : low];
   });
   return polynomial(tools, pairs, pairs.length > 1 ? tools.hold(multiply(x, x)) : x);
@@ -42,7 +46,9 @@ export function exponential(tools: VectorTools, argument: Value): Value {
   const k = hold(subtract(biased, magic));
   const r = hold(subtract(subtract(x, multiply(k, constant(LN2.high))), multiply(k, constant(LN2.low))));
   const taylor = [1];
-  for (let n = 1; n <= 12; n++) taylor.push(taylor[n - 1] / n);
+  for (let n = 1; n <= 12; n++) {
+    taylor.push(taylor[n - 1] / n);
+  }
   return multiply(polynomial(tools, taylor.map(constant), r), [...biased, ...I.shiftLeft(MANTISSA_BITS)]);
 }
 

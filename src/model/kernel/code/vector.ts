@@ -27,22 +27,32 @@ export function compileVectorLoop(
   const roots = assignments.map(({ node }) => node);
   const emitter = new VectorEmitter(graph, pairs, scratchAt);
   const eachPair = (emit: (pair: number) => void): void => {
-    for (let pair = 0; pair < pairs; pair++) emit(pair);
+    for (let pair = 0; pair < pairs; pair++) {
+      emit(pair);
+    }
   };
   for (const id of neededNodes(graph, roots)) {
     const node = graph[id];
-    if (node.op === 'leaf') eachPair((pair) => emitter.gather(node.index, pair));
+    if (node.op === 'leaf') {
+      eachPair((pair) => emitter.gather(node.index, pair));
+    }
   }
   emitter.emit(I.loop);
-  for (const piece of cutIntoPieces(graph, roots, PIECE_SIZE)) eachPair((pair) => emitter.compute(piece, pair));
+  for (const piece of cutIntoPieces(graph, roots, PIECE_SIZE)) {
+    eachPair((pair) => emitter.compute(piece, pair));
+  }
   eachPair((pair) => emitter.assign(assignments, pair));
   eachPair((pair) => emitter.emit(emitter.readPlace(At.done, pair), pair > 0 ? I.or : []));
   emitter.emit(I.repeatWhileZero);
-  for (const { at } of assignments) eachPair((pair) => emitter.scatter(at, pair));
+  for (const { at } of assignments) {
+    eachPair((pair) => emitter.scatter(at, pair));
+  }
   const { imports, code } = emitter;
   const module = new WebAssembly.Module(
     encodeModule({ imports, addresses: 2 * pairs, vectors: emitter.mostLocals, code }),
   );
-  for (const [value, address] of emitter.constants) new Float64Array(memory.buffer, address, 2).fill(value);
+  for (const [value, address] of emitter.constants) {
+    new Float64Array(memory.buffer, address, 2).fill(value);
+  }
   return new WebAssembly.Instance(module, { host: { ...OPERATIONS, memory } }).exports.run as VectorLoop;
 }

@@ -8,15 +8,20 @@ const THRESHOLD_WEIGHT = 100;
 
 /** Sets the conditions on time to what holds from now on. */
 export function crossSwitch(run: Run): void {
-  if (++run.interruptions > MOST_INTERRUPTIONS)
+  if (++run.interruptions > MOST_INTERRUPTIONS) {
     run.fail('conditions on time have changed more than a million times in one subject');
+  }
   jumpAt(run, run.read(run.system.equations.nextSwitch), () => {
     run.stale = true;
   });
 }
 
 export function hasCrossed({ frame, system }: Run): boolean {
-  for (const { flipped } of system.shift.thresholds) if (frame[flipped.at]) return true;
+  for (const { flipped } of system.shift.thresholds) {
+    if (frame[flipped.at]) {
+      return true;
+    }
+  }
   return false;
 }
 
@@ -28,10 +33,14 @@ export function crossThresholds(run: Run): void {
   const { frame, system } = run;
   const { thresholds, moment, margin } = system.shift;
   run.interruptions += THRESHOLD_WEIGHT;
-  if (run.interruptions > MOST_INTERRUPTIONS) run.fail('a condition on a state keeps flipping back and forth');
+  if (run.interruptions > MOST_INTERRUPTIONS) {
+    run.fail('a condition on a state keeps flipping back and forth');
+  }
   const crossed = thresholds.filter(({ flipped }) => frame[flipped.at]);
   const unflip = (): void => {
-    for (const { flipped } of crossed) frame[flipped.at] = 0;
+    for (const { flipped } of crossed) {
+      frame[flipped.at] = 0;
+    }
   };
   sampleNow(run);
   run.clear(moment);

@@ -20,7 +20,9 @@ export function giveDose(run: Run, dose: Dose, factor: number): void {
       scheduleArrival(run, route);
     }
   }
-  if (system.readsDoses) noteJump(run);
+  if (system.readsDoses) {
+    noteJump(run);
+  }
   deliverDue(run);
 }
 
@@ -34,7 +36,9 @@ export function announceDose(run: Run, dose: Dose, factor: number, time: number)
   frame[At.doseDuration] = dose.duration;
   run.stale ||= system.readsDoses;
   const routes = system.administrations.get(dose.adm)?.routes ?? NO_ROUTES;
-  if (routes.length === 0) return routes;
+  if (routes.length === 0) {
+    return routes;
+  }
   if (!frame[At.running]) {
     run.fail(`a dose comes before t_0 (${run.startAt}), where the equations start`, routes[0].place);
   }
@@ -47,7 +51,9 @@ export function forgetDoses(run: Run, states: readonly StateEquation[]): void {
   run.pending = run.pending.filter(({ state }) => !states.includes(state));
   run.inTransit = run.inTransit.filter(({ state }) => !states.includes(state));
   for (const { infusion } of states) {
-    if (!infusion) continue;
+    if (!infusion) {
+      continue;
+    }
     run.clear(infusion.rate);
     run.frame[infusion.count.at] = 0;
   }
@@ -55,7 +61,9 @@ export function forgetDoses(run: Run, states: readonly StateEquation[]): void {
 
 function checkAmount(run: Run, route: RoutePrograms): void {
   const amount = run.frame[run.system.dose.amount.at];
-  if (!Number.isFinite(amount)) run.fail(`the dose times its fraction p is ${amount}`, route.place);
+  if (!Number.isFinite(amount)) {
+    run.fail(`the dose times its fraction p is ${amount}`, route.place);
+  }
 }
 
 /** Schedules all that the last dose does by one route. Returns the time by which it has all arrived. */
@@ -73,15 +81,22 @@ export function scheduleArrival(run: Run, route: RoutePrograms): number {
       route.place,
     );
   }
-  if (route.transit) return scheduleTransit(run, route, route.transit);
+  if (route.transit) {
+    return scheduleTransit(run, route, route.transit);
+  }
   const [start, end] = [run.read(dose.start), run.read(dose.end)];
-  if (sameTime(start[0], end[0])) scheduleLump(run, route.state, start, run.read(dose.amount));
-  else scheduleInfusion(run, route.state, start, end, run.read(dose.rate));
+  if (sameTime(start[0], end[0])) {
+    scheduleLump(run, route.state, start, run.read(dose.amount));
+  } else {
+    scheduleInfusion(run, route.state, start, end, run.read(dose.rate));
+  }
   return end[0];
 }
 
 function checkTime(run: Run, route: RoutePrograms, name: string, value: number): void {
-  if (!(value >= 0 && value < Infinity)) run.fail(`${name} is ${value}; it must be 0 or more`, route.place);
+  if (!(value >= 0 && value < Infinity)) {
+    run.fail(`${name} is ${value}; it must be 0 or more`, route.place);
+  }
 }
 
 function scheduleLump(run: Run, state: StateEquation, timing: Jet, amount: Jet): void {
@@ -93,8 +108,11 @@ function scheduleInfusion(run: Run, state: StateEquation, start: Jet, end: Jet, 
   const change = (sign: number): void => {
     run.frame[infusion.count.at] += sign;
     // Rates that are added and taken away again would leave a trickle of rounding error.
-    if (run.frame[infusion.count.at] === 0) run.clear(infusion.rate);
-    else run.add(infusion.rate, rate, sign);
+    if (run.frame[infusion.count.at] === 0) {
+      run.clear(infusion.rate);
+    } else {
+      run.add(infusion.rate, rate, sign);
+    }
   };
   run.schedule({ timing: start, kind: 'input', state, apply: () => change(1) });
   run.schedule({ timing: end, kind: 'input', state, apply: () => change(-1) });
@@ -108,7 +126,9 @@ export function infuseSteadily(run: Run, dose: Dose, rate: number, until: number
     const kind = other ? 'several macros at once' : 'a macro with Tk0 or transit compartments';
     run.fail(`a constant infusion at steady state cannot go to ${kind}`, route.place);
   }
-  if (route) scheduleInfusion(run, route.state, [now], [until], [rate]);
+  if (route) {
+    scheduleInfusion(run, route.state, [now], [until], [rate]);
+  }
 }
 
 function scheduleTransit(

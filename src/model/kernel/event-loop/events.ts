@@ -6,8 +6,9 @@ import { Action } from '../timeline.ts';
 import { MOST_INTERRUPTIONS, type Run } from './run.ts';
 
 function countEvent(run: Run, { name, place }: HazardPrograms): void {
-  if (++run.interruptions > MOST_INTERRUPTIONS)
+  if (++run.interruptions > MOST_INTERRUPTIONS) {
     run.fail(`'${name}' has happened more than a million times in one subject`, place);
+  }
 }
 
 /** Exponential times, for a subject whose whole timeline is the follow-up of one constant hazard. */
@@ -19,7 +20,9 @@ export function followAlone(run: Run, hazard: HazardPrograms, end: number): void
   run.refresh();
   forecast(frame);
   const level = frame[levelAt];
-  if (!(level >= 0 && level < Infinity)) failHazard(run, hazard, level);
+  if (!(level >= 0 && level < Infinity)) {
+    failHazard(run, hazard, level);
+  }
   const clock = job.events as EventClock;
   for (let time = clock.nextGap(0) / level; time <= end && clock.happened(0, time); time += clock.nextGap(0) / level) {
     frame[At.time] = time;
@@ -31,12 +34,16 @@ export function follow(run: Run, hazard: HazardPrograms): void {
   run.frame[hazard.followed.at] = 1;
   run.following++;
   run.jumped = true;
-  if (hazard.event !== undefined) aimAtNextEvent(run, hazard, hazard.event, 0);
+  if (hazard.event !== undefined) {
+    aimAtNextEvent(run, hazard, hazard.event, 0);
+  }
 }
 
 export function unfollow(run: Run, hazard: HazardPrograms): void {
   const { frame } = run;
-  if (!frame[hazard.followed.at]) return;
+  if (!frame[hazard.followed.at]) {
+    return;
+  }
   frame[hazard.followed.at] = 0;
   frame[hazard.target.at] = Infinity;
   run.following--;
@@ -45,21 +52,30 @@ export function unfollow(run: Run, hazard: HazardPrograms): void {
 
 function aimAtNextEvent(run: Run, hazard: HazardPrograms, event: number, from: number): void {
   const gap = run.job.events?.nextGap(event) ?? Infinity;
-  if (gap === Infinity) unfollow(run, hazard);
-  else run.frame[hazard.target.at] = from + gap;
+  if (gap === Infinity) {
+    unfollow(run, hazard);
+  } else {
+    run.frame[hazard.target.at] = from + gap;
+  }
 }
 
 /** Ends the segment at the first event of a hazard with a closed form, if one comes before its stop. */
 export function forecastEvents(run: Run): void {
   const { frame } = run;
   for (const hazard of run.system.hazards) {
-    if (!frame[hazard.followed.at]) continue;
+    if (!frame[hazard.followed.at]) {
+      continue;
+    }
     let time = hasHappened(run, hazard) ? frame[At.time] : Infinity;
     if (hazard.exact) {
       hazard.exact.forecast(frame);
       const level = frame[hazard.exact.levelAt];
-      if (!(level >= 0 && level < Infinity)) failHazard(run, hazard, level);
-      if (frame[At.result] < time && level > 0) time = Math.max(frame[At.result], frame[At.time]);
+      if (!(level >= 0 && level < Infinity)) {
+        failHazard(run, hazard, level);
+      }
+      if (frame[At.result] < time && level > 0) {
+        time = Math.max(frame[At.result], frame[At.time]);
+      }
     }
     if (time <= run.stop) {
       run.stop = time;
@@ -76,9 +92,13 @@ export function failHazard(run: Run, { name, place }: Pick<HazardPrograms, 'name
 export function accumulateHazards(run: Run): void {
   const { frame } = run;
   for (const hazard of run.system.hazards) {
-    if (!hazard.exact || !frame[hazard.followed.at]) continue;
+    if (!hazard.exact || !frame[hazard.followed.at]) {
+      continue;
+    }
     hazard.exact.accumulate(frame);
-    if (!Number.isFinite(frame[hazard.slot.at])) failHazard(run, hazard, Number.NaN);
+    if (!Number.isFinite(frame[hazard.slot.at])) {
+      failHazard(run, hazard, Number.NaN);
+    }
   }
 }
 
@@ -90,7 +110,9 @@ export function hasHappened({ frame }: Run, { target, slot }: HazardPrograms): b
 export function reportEvents(run: Run): void {
   const { frame, job } = run;
   for (const hazard of run.system.hazards) {
-    if (hazard.event === undefined || !(hazard === run.due || hasHappened(run, hazard))) continue;
+    if (hazard.event === undefined || !(hazard === run.due || hasHappened(run, hazard))) {
+      continue;
+    }
     countEvent(run, hazard);
     // What a leap has added beyond this event counts towards the next.
     frame[hazard.slot.at] = Math.max(frame[hazard.slot.at], frame[hazard.target.at]);
@@ -102,7 +124,9 @@ export function reportEvents(run: Run): void {
     }
   }
   // With nothing left to follow or to record, the rest of the way need not be solved.
-  if (run.following === 0 && run.cursor > job.timeline.lastRecord) run.cursor = job.timeline.entries.length;
+  if (run.following === 0 && run.cursor > job.timeline.lastRecord) {
+    run.cursor = job.timeline.entries.length;
+  }
 }
 
 /** Blanks the records that the subject does not live to give. */
@@ -111,9 +135,13 @@ function abandon(run: Run): void {
   const { width, equations } = run.system;
   for (let position = run.cursor; position <= timeline.lastRecord; position++) {
     const { action, channel, offset } = timeline.entries[position];
-    if (action !== Action.record && action !== Action.earlyRecord) continue;
+    if (action !== Action.record && action !== Action.earlyRecord) {
+      continue;
+    }
     const end = (offset + equations.channels[channel].length) * width;
-    for (let at = offset * width; at < end; at++) out[outAt + at] = Number.NaN;
+    for (let at = offset * width; at < end; at++) {
+      out[outAt + at] = Number.NaN;
+    }
   }
   run.cursor = timeline.entries.length;
 }

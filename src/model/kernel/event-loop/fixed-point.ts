@@ -59,11 +59,15 @@ export function settle(map: PeriodMap, states: Float64Array): number {
     const floors = peaks.map((peak, i) => (absolute === undefined ? negligible[i] * peak : absolute / relative));
     const scales = sizes.map((size, i) => Math.max(size, floors[i]));
     const doublings = map.linear ? MOST_DOUBLINGS : Math.min(3 + 3 * round, MOST_DOUBLINGS);
-    if (!jump || !map.linear) jump = geometricSum(linearise(map, states, next, scales), scales.length, doublings);
+    if (!jump || !map.linear) {
+      jump = geometricSum(linearise(map, states, next, scales), scales.length, doublings);
+    }
     const { sum, complete } = jump;
     const moves = jumpAhead(map, sum, states, next);
     restless = moves.findIndex((move) => !Number.isFinite(move));
-    if (restless >= 0) return restless;
+    if (restless >= 0) {
+      return restless;
+    }
     const patient = round < MOST_ROUNDS / 2;
     const errors = moves.map((move, i) => {
       largest[i] = Math.max(largest[i], peaks[i]);
@@ -72,7 +76,9 @@ export function settle(map: PeriodMap, states: Float64Array): number {
       return Math.abs(move) / (patient ? tolerance : 30 * tolerance + VANISHED * largest[i]);
     });
     restless = errors.indexOf(Math.max(...errors));
-    if (!complete) continue;
+    if (!complete) {
+      continue;
+    }
     if (errors[restless] > 1) {
       const unsettled = [...errors.keys()].filter((i) => errors[i] > 1);
       const isDying = (i: number): boolean =>
@@ -85,8 +91,9 @@ export function settle(map: PeriodMap, states: Float64Array): number {
       continue;
     }
     // Derivatives obey the same linear equation, but their right side is right only once the values are.
-    for (let extra = 0; extra < (map.linear ? 1 : 2) * map.order; extra++)
+    for (let extra = 0; extra < (map.linear ? 1 : 2) * map.order; extra++) {
       jumpAhead(map, sum, states, map.after(states));
+    }
     return -1;
   }
   return restless;
@@ -107,7 +114,9 @@ function linearise(
     const scale = [scales[j], Math.max(...scales)].find((size) => size > SMALLEST_SIZE) ?? 1;
     moved[j * width] += DIFFERENCE * scale;
     const reached = after(moved);
-    for (let i = 0; i < n; i++) matrix[i * n + j] = (reached[i * width] - next[i * width]) / (DIFFERENCE * scale);
+    for (let i = 0; i < n; i++) {
+      matrix[i * n + j] = (reached[i * width] - next[i * width]) / (DIFFERENCE * scale);
+    }
   }
   return matrix;
 }
@@ -120,9 +129,13 @@ function geometricSum(matrix: Float64Array, n: number, doublings: number): Jump 
     const vanished = matrix.every((entry) => Math.abs(entry) < 1e-14);
     // Only the diagonal is free of the states' units.
     const growing = matrix.some((entry, at) => at % (n + 1) === 0 && Math.abs(entry) > 4);
-    if (vanished || growing) return { sum, complete: true };
+    if (vanished || growing) {
+      return { sum, complete: true };
+    }
     multiply(matrix, sum, n, n, n, product);
-    for (let at = 0; at < n * n; at++) sum[at] += product[at];
+    for (let at = 0; at < n * n; at++) {
+      sum[at] += product[at];
+    }
     multiply(matrix, matrix, n, n, n, product);
     matrix.set(product);
   }
@@ -138,7 +151,9 @@ function jumpAhead(
 ): number[] {
   const n = states.length / width;
   const [gains, moves] = [allocate(Float64Array, states.length), allocate(Float64Array, states.length)];
-  for (let at = 0; at < states.length; at++) gains[at] = next[at] - states[at];
+  for (let at = 0; at < states.length; at++) {
+    gains[at] = next[at] - states[at];
+  }
   multiply(sum, gains, n, n, width, moves);
   const ofValues: number[] = [];
   for (let at = 0; at < states.length; at++) {
@@ -147,7 +162,9 @@ function jumpAhead(
     // A linearisation can overshoot to a negative amount, where saturable terms have a pole.
     const overshoots = !linear && isValue && states[at] >= 0 && next[at] > 0 && reached <= 0;
     states[at] = overshoots ? Math.min(next[at] / 10, Number.EPSILON * next[at] - reached) : reached;
-    if (isValue) ofValues.push(moves[at]);
+    if (isValue) {
+      ofValues.push(moves[at]);
+    }
   }
   return ofValues;
 }

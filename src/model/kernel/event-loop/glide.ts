@@ -20,8 +20,9 @@ export type Glide = (position: Position) => void;
 export function compileGlide(system: System, frame: Float64Array): Glide | undefined {
   const { closedForm, channels, equations } = system;
 
-  if (system.evolves && (!closedForm || closedForm.hasSource || equations.hasSwitches || system.hazards.length > 0))
+  if (system.evolves && (!closedForm || closedForm.hasSource || equations.hasSwitches || system.hazards.length > 0)) {
     return undefined;
+  }
   const boluses = [...system.administrations].flatMap(([adm, { routes }]) =>
     routes[0]?.bolus && !system.readsDoses ? { adm, bolus: routes[0].bolus } : [],
   );

@@ -33,7 +33,9 @@ export function resetIntegrator(run: Run, integrator: Integrator): void {
   run.allowance = ALLOWANCE.least;
   run.frame[At.budget] = ALLOWANCE.least;
   run.frame[At.step] = Infinity;
-  for (const { at } of integrator.problem.peaks) run.frame[at] = 0;
+  for (const { at } of integrator.problem.peaks) {
+    run.frame[at] = 0;
+  }
 }
 
 /** Returns whether there are steps to take. There are none if the leap over an infinite hazard has passed an event. */
@@ -41,15 +43,23 @@ export function beginSegment(run: Run, integrator: Integrator): boolean {
   const { frame } = run;
   const { signals } = run.system;
   run.steps = 0;
-  if (frame[At.step] === Infinity) frame[At.step] = frame[At.span] / 16;
-  if (!run.jumped) return true;
+  if (frame[At.step] === Infinity) {
+    frame[At.step] = frame[At.span] / 16;
+  }
+  if (!run.jumped) {
+    return true;
+  }
   run.jumped = false;
   frame[At.stepsSinceJump] = 0;
   frame[At.longestStep] = frame[At.horizon] / integrator.leastSteps;
-  if (signals) frame[At.longestStep] = Math.min(frame[At.longestStep], longestStepByDelays(run, signals));
+  if (signals) {
+    frame[At.longestStep] = Math.min(frame[At.longestStep], longestStepByDelays(run, signals));
+  }
   sampleNow(run);
   integrator.restart(frame);
-  if (Number.isFinite(frame[At.result])) return true;
+  if (Number.isFinite(frame[At.result])) {
+    return true;
+  }
   const leap = Math.max(LEAP.ofSpan * frame[At.span], LEAP.ofTime * Math.abs(frame[At.time]));
   frame[At.step] = frame[At.elapsed] = Math.min(leap, frame[At.span] / 4);
   integrator.leap(frame);
@@ -58,16 +68,21 @@ export function beginSegment(run: Run, integrator: Integrator): boolean {
   const finite = (i: number): boolean =>
     [...run.read(unknowns[i].slot), ...run.read(keptSlopes[i])].every(Number.isFinite);
   const culprit = unknowns.find((_, i) => !finite(i));
-  if (!culprit) return !hasEvent(run);
+  if (!culprit) {
+    return !hasEvent(run);
+  }
   frame[At.elapsed] = 0;
-  if ('followed' in culprit) failHazard(run, culprit, Number.NaN);
+  if ('followed' in culprit) {
+    failHazard(run, culprit, Number.NaN);
+  }
   run.fail(`'${culprit.name}' or its rate of change is not finite`, culprit.place);
 }
 
 /** Solves the segment in JavaScript. */
 export function integrate(run: Run): void {
-  do takeSteps(run);
-  while (!review(run));
+  do {
+    takeSteps(run);
+  } while (!review(run));
 }
 
 /** The JavaScript back end's loop: steps until one needs a review. */
@@ -76,8 +91,11 @@ export function takeSteps(run: Run): void {
   const signals = needsSignals(run) ? run.system.signals : undefined;
   const stepper = run.stepper as Stepper;
   do {
-    if (signals) attemptWithSignals(run, stepper, signals);
-    else stepper.attempt(frame);
+    if (signals) {
+      attemptWithSignals(run, stepper, signals);
+    } else {
+      stepper.attempt(frame);
+    }
   } while (frame[At.done] === 0);
 }
 
@@ -92,7 +110,9 @@ function attemptWithSignals(run: Run, stepper: Stepper, signals: SignalPrograms)
     sample(run, signals, now + stepper.fractions[stage] * size, () => stage > 0);
     for (const [position, { at }] of problem.stageSignals[stage].entries()) {
       const from = problem.stageSignals[0][position].at;
-      for (let part = 0; part < system.width; part++) frame[at + part] = frame[from + part];
+      for (let part = 0; part < system.width; part++) {
+        frame[at + part] = frame[from + part];
+      }
     }
   }
   const ends = (): number[][] =>
@@ -102,8 +122,12 @@ function attemptWithSignals(run: Run, stepper: Stepper, signals: SignalPrograms)
     ]);
   const before = ends();
   stepper.attempt(frame);
-  if (frame[At.elapsed] === elapsed) return;
-  for (const [delay, after] of ends().entries()) run.histories[delay].push([now, size, ...before[delay], ...after]);
+  if (frame[At.elapsed] === elapsed) {
+    return;
+  }
+  for (const [delay, after] of ends().entries()) {
+    run.histories[delay].push([now, size, ...before[delay], ...after]);
+  }
 }
 
 /** Looks at why the steps stopped. Returns whether the segment is over; if not, the solver is set to go on. */
@@ -116,7 +140,9 @@ export function review(run: Run): boolean {
     const rates = hazards.map(({ position }) => frame[keptSlopes[position].at]);
     failHazard(run, hazards[rates.indexOf(Math.min(...rates))], -1);
   }
-  if (frame[At.budget] <= 0) renewBudget(run, integrator);
+  if (frame[At.budget] <= 0) {
+    renewBudget(run, integrator);
+  }
   return frame[At.elapsed] === frame[At.span] || hasCrossed(run) || hasEvent(run);
 }
 
@@ -128,7 +154,9 @@ function renewBudget(run: Run, integrator: Integrator): void {
   const { frame } = run;
   const stepper = chooseStepper(run, integrator);
   run.steps += run.allowance;
-  if (stepper === run.stepper) checkProgress(run, integrator);
+  if (stepper === run.stepper) {
+    checkProgress(run, integrator);
+  }
   run.allowance = stepper === run.stepper ? Math.min(2 * run.allowance, ALLOWANCE.most) : ALLOWANCE.least;
   run.stepper = stepper;
   frame[At.budget] = run.allowance;
@@ -136,17 +164,25 @@ function renewBudget(run: Run, integrator: Integrator): void {
 
 /** The choice rests on the subject's own numbers alone, so it is the same on every machine and in every lane. */
 function chooseStepper({ frame, stepper }: Run, { explicit, stiff, maySwitch, findStiffness }: Integrator): Stepper {
-  if (!maySwitch) return stepper as Stepper;
-  if (stepper === explicit && frame[At.span] < WORTHWHILE_STEPS * frame[At.step]) return explicit;
+  if (!maySwitch) {
+    return stepper as Stepper;
+  }
+  if (stepper === explicit && frame[At.span] < WORTHWHILE_STEPS * frame[At.step]) {
+    return explicit;
+  }
   findStiffness(frame);
-  if (stepper === explicit) return frame[At.result] > STIFFNESS.enter ? stiff : explicit;
+  if (stepper === explicit) {
+    return frame[At.result] > STIFFNESS.enter ? stiff : explicit;
+  }
   return frame[At.result] < STIFFNESS.leave ? explicit : stiff;
 }
 
 function checkProgress(run: Run, { problem: { unknowns, keptSlopes } }: Integrator): void {
   const { frame } = run;
   const stalled = !(frame[At.step] > Math.max(1e-15 * frame[At.elapsed], 1e-100 * frame[At.span]));
-  if (!stalled && run.steps < MOST_STEPS) return;
+  if (!stalled && run.steps < MOST_STEPS) {
+    return;
+  }
   const floor = frame[At.absoluteTolerance] / frame[At.relativeTolerance] + SMALLEST_SIZE;
   const paces = unknowns.map(({ slot }, i) => Math.abs(frame[keptSlopes[i].at]) / (floor + Math.abs(frame[slot.at])));
   const { name, place } = unknowns[Math.max(0, paces.indexOf(Math.max(...paces)))];

@@ -96,23 +96,33 @@ export class Lanes {
         const lane = this.idle.pop() as Lane;
         lane.job = next;
         this.attend(lane, jobs[next++])?.waiting.push(lane);
-      } else if (queue.waiting.length > 0) this.step(queue);
-      else return this.failure;
+      } else if (queue.waiting.length > 0) {
+        this.step(queue);
+      } else {
+        return this.failure;
+      }
     }
   }
 
   private step(queue: Queue): void {
     const { waiting } = queue;
-    if (!queue.loop && queue.width > 1) this.compile(queue);
+    if (!queue.loop && queue.width > 1) {
+      this.compile(queue);
+    }
     const count = Math.min(waiting.length, queue.width);
     // A lane with no subject repeats the last, and writes the same numbers over it.
     const address = (lane: number): number => waiting[Math.min(lane, count - 1)].address;
-    if (queue.loop) queue.loop(address(0), address(1), address(2), address(3));
-    else takeSteps(waiting[0].run);
+    if (queue.loop) {
+      queue.loop(address(0), address(1), address(2), address(3));
+    } else {
+      takeSteps(waiting[0].run);
+    }
     for (let position = count - 1; position >= 0; position--) {
       const lane = waiting[position];
       const next = lane.run.frame[At.done] === 0 ? queue : this.attend(lane);
-      if (next === queue) continue;
+      if (next === queue) {
+        continue;
+      }
       waiting.splice(position, 1);
       next?.waiting.push(lane);
     }
@@ -123,16 +133,23 @@ export class Lanes {
     const { run } = lane;
     try {
       const midway = !job && !review(run);
-      if (job) begin(run, job);
-      else if (!midway) arrive(run);
+      if (job) {
+        begin(run, job);
+      } else if (!midway) {
+        arrive(run);
+      }
       while (midway || walk(run)) {
-        if (!needsSignals(run)) return run.stepper === this.stiff.stepper ? this.stiff : this.explicit;
+        if (!needsSignals(run)) {
+          return run.stepper === this.stiff.stepper ? this.stiff : this.explicit;
+        }
         integrate(run);
         arrive(run);
       }
     } catch (thrown) {
       const failure = failureOf(thrown);
-      if (!this.failure || lane.job < this.failure.job) this.failure = { ...failure, job: lane.job };
+      if (!this.failure || lane.job < this.failure.job) {
+        this.failure = { ...failure, job: lane.job };
+      }
     }
     this.idle.push(lane);
     return undefined;
@@ -146,7 +163,8 @@ export class Lanes {
       assignments.map(({ node }) => node),
     ).length;
     queue.width = size > MOST_NODES.forOnePair ? 1 : size > MOST_NODES.forTwoPairs ? 2 : queue.width;
-    if (queue.width > 1)
+    if (queue.width > 1) {
       queue.loop = compileVectorLoop(graph, assignments, queue.width / 2, this.memory, queue.scratchAt);
+    }
   }
 }

@@ -48,7 +48,9 @@ class Halt {
 }
 
 export function failureOf(thrown: unknown): Failure {
-  if (thrown instanceof Halt) return thrown.failure;
+  if (thrown instanceof Halt) {
+    return thrown.failure;
+  }
   throw thrown;
 }
 
@@ -103,7 +105,9 @@ export class Run {
   }
 
   refresh(): void {
-    if (!this.stale) return;
+    if (!this.stale) {
+      return;
+    }
     this.system.refresh(this.frame);
     this.stale = false;
     this.modes = 'unknown';
@@ -121,20 +125,28 @@ export class Run {
   /** The jets that stand together from a slot on. */
   read({ at }: Slot, count = 1): number[] {
     const jet: number[] = [];
-    for (let part = 0; part < count * this.system.width; part++) jet.push(this.frame[at + part]);
+    for (let part = 0; part < count * this.system.width; part++) {
+      jet.push(this.frame[at + part]);
+    }
     return jet;
   }
 
   write(at: number, jet: Jet): void {
-    for (let part = 0; part < jet.length; part++) this.frame[at + part] = jet[part];
+    for (let part = 0; part < jet.length; part++) {
+      this.frame[at + part] = jet[part];
+    }
   }
 
   add({ at }: Slot, jet: Jet, factor = 1): void {
-    for (let part = 0; part < jet.length; part++) this.frame[at + part] += factor * jet[part];
+    for (let part = 0; part < jet.length; part++) {
+      this.frame[at + part] += factor * jet[part];
+    }
   }
 
   clear({ at }: Slot): void {
-    for (let part = 0; part < this.system.width; part++) this.frame[at + part] = 0;
+    for (let part = 0; part < this.system.width; part++) {
+      this.frame[at + part] = 0;
+    }
   }
 
   fail(reason: string, place?: Place): never {

@@ -16,8 +16,12 @@ const NUDGE = 1e-11;
 /** Works out the signals now. At a jump in a delayed state they have the old value until its echo is delivered. */
 export function sampleNow(run: Run): void {
   const { signals } = run.system;
-  if (!signals) return;
-  if (run.seated !== run.inTransit) seatDoses(run, signals);
+  if (!signals) {
+    return;
+  }
+  if (run.seated !== run.inTransit) {
+    seatDoses(run, signals);
+  }
   const awaited = (delay: number): boolean =>
     run.pending.some((delivery) => delivery.delay === delay && run.hasReached(delivery.timing[0]));
   sample(run, signals, run.frame[At.time], awaited);
@@ -36,7 +40,11 @@ function seatDoses(run: Run, { transits }: SignalPrograms): void {
     run.overflow = run.overflow.filter((other) => other !== dose);
     run.write(newest.amount.at, dose?.jets ?? NO_TRANSIT.flatMap((value) => [value, ...new Array(width - 1).fill(0)]));
   }
-  for (const stage of integrator?.problem.stageSignals ?? []) for (const slot of stage) run.clear(slot);
+  for (const stage of integrator?.problem.stageSignals ?? []) {
+    for (const slot of stage) {
+      run.clear(slot);
+    }
+  }
 }
 
 /** `fromBefore` says, for each delay, which side of a jump in its history to take. */
@@ -47,7 +55,9 @@ export function sample(run: Run, signals: SignalPrograms, time: number, fromBefo
     run.clear(signal);
     run.clear(slope);
     for (const dose of run.overflow) {
-      if (dose.signal !== signal) continue;
+      if (dose.signal !== signal) {
+        continue;
+      }
       run.write(run.system.dose.amount.at, dose.jets);
       add(frame);
     }
@@ -66,8 +76,11 @@ function pieceAt(history: readonly Jet[], time: number): Jet {
   let low = 0;
   for (let high = history.length - 1; low < high; ) {
     const middle = (low + high + 1) >> 1;
-    if (history[middle][0] <= time) low = middle;
-    else high = middle - 1;
+    if (history[middle][0] <= time) {
+      low = middle;
+    } else {
+      high = middle - 1;
+    }
   }
   return history[low];
 }
@@ -87,22 +100,29 @@ export function longestStepByDelays(run: Run, signals: SignalPrograms): number {
   for (const { findLag, state } of signals.delays) {
     findLag(run.frame);
     const lag = run.frame[signals.lag.at];
-    if (!(lag >= 0 && lag < Infinity))
+    if (!(lag >= 0 && lag < Infinity)) {
       run.fail(`the delay of '${state.name}' is ${lag}; it must be 0 or more`, state.place);
-    if (lag > 0) longest = Math.min(longest, lag / STEPS_PER_DELAY);
+    }
+    if (lag > 0) {
+      longest = Math.min(longest, lag / STEPS_PER_DELAY);
+    }
   }
   return longest;
 }
 
 /** Makes the solver stop where a jump that happens now comes back through each delay. */
 export function scheduleEchoes(run: Run, signals: SignalPrograms, timing: Jet | undefined, generation: number): void {
-  if (generation >= ECHOES || !run.frame[At.running]) return;
+  if (generation >= ECHOES || !run.frame[At.running]) {
+    return;
+  }
   run.refresh();
   for (const [delay, { findLag, state }] of signals.delays.entries()) {
     findLag(run.frame);
     const echo = run.read(signals.lag).map((part, k) => part + (k === 0 ? run.frame[At.time] : (timing?.[k] ?? 0)));
     const known = run.pending.some((other) => other.delay === delay && sameTime(other.timing[0], echo[0]));
-    if (known || !(echo[0] > run.frame[At.time]) || run.hasReached(echo[0])) continue;
+    if (known || !(echo[0] > run.frame[At.time]) || run.hasReached(echo[0])) {
+      continue;
+    }
     run.schedule({ timing: echo, kind: 'echo', state, delay, generation: generation + 1, apply: () => {} });
   }
 }

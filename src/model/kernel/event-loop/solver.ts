@@ -49,7 +49,9 @@ function createScalarSolver(system: System): Solver {
     solveRange(jobs, from, to) {
       for (let job = from; job < to; job++) {
         const failure = solveAlone(run, jobs[job]);
-        if (failure) return { ...failure, job };
+        if (failure) {
+          return { ...failure, job };
+        }
       }
       return undefined;
     },

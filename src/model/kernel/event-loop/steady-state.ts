@@ -37,25 +37,34 @@ export function reachSteadyState(run: Run, firstDose: number): void {
   const dosed = regimens.flatMap(({ dose, factor }) =>
     announceDose(run, dose, factor, frame[At.time] - dose.steadyState),
   );
-  if (dosed.length === 0) return;
+  if (dosed.length === 0) {
+    return;
+  }
   const states = system.settling(dosed.map(({ state }) => state));
-  if (system.equations.delays.length > 0)
+  if (system.equations.delays.length > 0) {
     run.fail('steady-state doses cannot be used with delay(); give the earlier doses', dosed[0].place);
+  }
   const period = commonPeriod(run, regimens);
   const { superposed } = regimens[0].dose;
-  if (!superposed) forgetDoses(run, states);
+  if (!superposed) {
+    forgetDoses(run, states);
+  }
   writeStates(run, states, (superposed ? superposedStates : settledStates)(run, states, regimens, period));
   scheduleEarlierDoses(run, regimens, period);
 }
 
 function readStates({ frame, system: { width } }: Run, states: readonly StateEquation[]): Float64Array {
   const values = allocate(Float64Array, states.length * width);
-  for (let at = 0; at < values.length; at++) values[at] = frame[states[Math.floor(at / width)].slot.at + (at % width)];
+  for (let at = 0; at < values.length; at++) {
+    values[at] = frame[states[Math.floor(at / width)].slot.at + (at % width)];
+  }
   return values;
 }
 
 function writeStates({ frame, system: { width } }: Run, states: readonly StateEquation[], values: Float64Array): void {
-  for (let at = 0; at < values.length; at++) frame[states[Math.floor(at / width)].slot.at + (at % width)] = values[at];
+  for (let at = 0; at < values.length; at++) {
+    frame[states[Math.floor(at / width)].slot.at + (at % width)] = values[at];
+  }
 }
 
 /**
@@ -118,7 +127,9 @@ function regimensFrom({ job }: Run, first: number): Regimen[] {
     const dose = doses[index];
     const factor = job.doseFactors?.[index] ?? 1;
     const joins = index === first || (!superposed && !dose.superposed && dose.beforeBreak === beforeBreak);
-    if (joins && isSteady(dose) && factor !== 0) regimens.push({ dose, factor });
+    if (joins && isSteady(dose) && factor !== 0) {
+      regimens.push({ dose, factor });
+    }
   }
   return regimens;
 }
@@ -135,7 +146,9 @@ function withOwnRegressors(run: Run, { regressors }: Dose, act: () => void): voi
   const slots = run.system.equations.slots.regressorsAt;
   const held = slots.map((at) => frame[at + Knot.value]);
   const set = (values: ArrayLike<number>): void => {
-    for (const [index, at] of slots.entries()) frame[at + Knot.value] = values[index];
+    for (const [index, at] of slots.entries()) {
+      frame[at + Knot.value] = values[index];
+    }
     run.stale = true;
     noteJump(run);
   };
@@ -147,10 +160,14 @@ function withOwnRegressors(run: Run, { regressors }: Dose, act: () => void): voi
 function commonPeriod(run: Run, regimens: readonly Regimen[]): number {
   const intervals = periodic(regimens).map(({ dose }) => dose.steadyState);
   // Any span is a period of a constant infusion. The timeline's own is in the model's unit of time.
-  if (intervals.length === 0) return run.frame[At.horizon] || 1;
+  if (intervals.length === 0) {
+    return run.frame[At.horizon] || 1;
+  }
   const longest = Math.max(...intervals);
   for (let period = longest; period === longest || period <= MOST_DOSES * Math.min(...intervals); period += longest) {
-    if (intervals.every((interval) => sameTime(period, Math.round(period / interval) * interval))) return period;
+    if (intervals.every((interval) => sameTime(period, Math.round(period / interval) * interval))) {
+      return period;
+    }
   }
   return run.fail(`steady-state doses every ${intervals.join(' and every ')} have no common period`);
 }
@@ -177,11 +194,15 @@ function snapshot(run: Run): () => void {
 function scheduleEarlierDoses(run: Run, regimens: readonly Regimen[], period: number): void {
   const now = run.frame[At.time];
   const repeated = periodic(regimens);
-  if (repeated.length === 0) return;
+  if (repeated.length === 0) {
+    return;
+  }
   for (const { dose, factor } of repeated) {
     withOwnRegressors(run, dose, () => {
       for (let back = 1, arrived = now; arrived >= now; back++) {
-        if (back > MOST_DOSES) run.fail(`at steady state, more than ${MOST_DOSES} doses would be on their way at once`);
+        if (back > MOST_DOSES) {
+          run.fail(`at steady state, more than ${MOST_DOSES} doses would be on their way at once`);
+        }
         const routes = announceDose(run, dose, factor, now - back * dose.steadyState);
         arrived = Math.max(...routes.map((route) => scheduleArrival(run, route)));
       }
@@ -189,7 +210,11 @@ function scheduleEarlierDoses(run: Run, regimens: readonly Regimen[], period: nu
   }
   // Judged one period on, so that a delivery is left for this period exactly when the last one would have left it.
   const isPast = (time: number): boolean => time < now && !sameTime(time + period, now + period);
-  for (const delivery of run.pending) if (isPast(delivery.timing[0]) && delivery.kind === 'input') delivery.apply();
+  for (const delivery of run.pending) {
+    if (isPast(delivery.timing[0]) && delivery.kind === 'input') {
+      delivery.apply();
+    }
+  }
   run.pending = run.pending.filter(({ timing }) => !isPast(timing[0]));
   const last = repeated.reduce((a, b) => (b.dose.steadyState <= a.dose.steadyState ? b : a));
   announceDose(run, last.dose, last.factor, now - last.dose.steadyState);
@@ -200,7 +225,9 @@ function passPeriod(run: Run, regimens: readonly Regimen[], period: number): voi
   const { frame, system } = run;
   const now = frame[At.time];
   run.following = 0;
-  for (const { followed, target } of system.hazards) [frame[followed.at], frame[target.at]] = [0, Infinity];
+  for (const { followed, target } of system.hazards) {
+    [frame[followed.at], frame[target.at]] = [0, Infinity];
+  }
   for (const at of system.equations.slots.regressorsAt) {
     frame[at + Knot.value] += frame[at + Knot.slope] * (now - frame[at + Knot.time]);
     frame[at + Knot.slope] = 0;
@@ -208,14 +235,21 @@ function passPeriod(run: Run, regimens: readonly Regimen[], period: number): voi
   run.stale = true;
   frame[At.relativeTolerance] *= TIGHTENING;
   frame[At.absoluteTolerance] *= TIGHTENING;
-  if (system.integrator) resetIntegrator(run, system.integrator);
+  if (system.integrator) {
+    resetIntegrator(run, system.integrator);
+  }
   frame[At.horizon] ||= period;
-  for (const { dose, factor } of regimens)
-    if (dose.steadyRate !== undefined) infuseSteadily(run, dose, factor * dose.steadyRate, now + period);
+  for (const { dose, factor } of regimens) {
+    if (dose.steadyRate !== undefined) {
+      infuseSteadily(run, dose, factor * dose.steadyRate, now + period);
+    }
+  }
   const doses: { regimen: Regimen; time: number }[] = [];
   for (const regimen of periodic(regimens)) {
     const interval = regimen.dose.steadyState;
-    for (let k = 0; k < Math.round(period / interval); k++) doses.push({ regimen, time: now + k * interval });
+    for (let k = 0; k < Math.round(period / interval); k++) {
+      doses.push({ regimen, time: now + k * interval });
+    }
   }
   for (const { regimen, time } of doses.sort((a, b) => a.time - b.time)) {
     travel(run, time);

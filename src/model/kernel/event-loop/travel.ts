@@ -16,18 +16,30 @@ export function depart(run: Run, until: number): boolean {
   deliverDue(run);
   makeCurrent(run);
   let stop = frame[At.running] ? until : Math.min(until, run.startAt);
-  if (run.pending.length > 0) stop = Math.min(stop, run.pending[0].timing[0]);
-  if (frame[system.nextSwitchAt] < stop) stop = frame[system.nextSwitchAt];
+  if (run.pending.length > 0) {
+    stop = Math.min(stop, run.pending[0].timing[0]);
+  }
+  if (frame[system.nextSwitchAt] < stop) {
+    stop = frame[system.nextSwitchAt];
+  }
   run.stop = sameTime(stop, until) ? until : stop;
   run.due = undefined;
-  if (run.following > 0) forecastEvents(run);
+  if (run.following > 0) {
+    forecastEvents(run);
+  }
   frame[At.span] = run.stop - frame[At.time];
   const { closedForm, integrator } = system;
   const moves = frame[At.span] > 0;
-  if (moves && closedForm && frame[At.running]) propagate(run, closedForm);
+  if (moves && closedForm && frame[At.running]) {
+    propagate(run, closedForm);
+  }
   if (moves && integrator && (frame[At.running] || (run.following > 0 && integrator.problem.hazards.length > 0))) {
-    if (beginSegment(run, integrator)) return true;
-  } else frame[At.elapsed] = frame[At.span];
+    if (beginSegment(run, integrator)) {
+      return true;
+    }
+  } else {
+    frame[At.elapsed] = frame[At.span];
+  }
   arrive(run);
   return false;
 }
@@ -41,24 +53,36 @@ export function arrive(run: Run): void {
     frame[At.span] = frame[At.elapsed];
   }
   frame[At.elapsed] = 0;
-  if (run.following > 0) accumulateHazards(run);
+  if (run.following > 0) {
+    accumulateHazards(run);
+  }
   frame[At.time] = run.stop;
-  if (hasCrossed(run)) crossThresholds(run);
-  if (run.hasReached(frame[system.nextSwitchAt])) crossSwitch(run);
-  if (run.following > 0) reportEvents(run);
+  if (hasCrossed(run)) {
+    crossThresholds(run);
+  }
+  if (run.hasReached(frame[system.nextSwitchAt])) {
+    crossSwitch(run);
+  }
+  if (run.following > 0) {
+    reportEvents(run);
+  }
 }
 
 /** Goes all the way to a time, in JavaScript. */
 export function travel(run: Run, until: number): void {
   while (run.frame[At.time] < until) {
-    if (!depart(run, until)) continue;
+    if (!depart(run, until)) {
+      continue;
+    }
     integrate(run);
     arrive(run);
   }
 }
 
 export function findModes(run: Run, closedForm: ClosedForm): void {
-  if (run.modes !== 'unknown') return;
+  if (run.modes !== 'unknown') {
+    return;
+  }
   closedForm.decompose(run.frame);
   run.modes = run.frame[At.result] > 0 ? 'distinct' : 'close';
   run.transitionSpan = run.integralSpan = Number.NaN;
@@ -70,9 +94,13 @@ function propagate(run: Run, closedForm: ClosedForm): void {
   findModes(run, closedForm);
   if (span !== run.transitionSpan) {
     run.transitionSpan = span;
-    if (run.modes === 'distinct') closedForm.findTransition(frame);
+    if (run.modes === 'distinct') {
+      closedForm.findTransition(frame);
+    }
     if (run.modes === 'close' || frame[At.result] < 0) {
-      if (!closedForm.squaring(frame)) run.fail('a rate constant is not finite', run.system.states[0].place);
+      if (!closedForm.squaring(frame)) {
+        run.fail('a rate constant is not finite', run.system.states[0].place);
+      }
       run.integralSpan = span;
     }
   }
@@ -81,7 +109,9 @@ function propagate(run: Run, closedForm: ClosedForm): void {
     closedForm.decay(frame);
     return;
   }
-  if (span !== run.integralSpan) closedForm.findIntegral(frame);
+  if (span !== run.integralSpan) {
+    closedForm.findIntegral(frame);
+  }
   run.integralSpan = span;
   closedForm.decayWithInflow(frame);
 }

@@ -32,9 +32,17 @@ export function begin(run: Run, job: SubjectJob<Timeline>): void {
   forgetLastDose(run);
   enterOccasion(run, 0);
   const { entries, lastRecord } = job.timeline;
-  if (system.loneHazard && entries.length === 2 && lastRecord < 0 && entries[0].action === Action.follow && job.events)
+  if (
+    system.loneHazard &&
+    entries.length === 2 &&
+    lastRecord < 0 &&
+    entries[0].action === Action.follow &&
+    job.events
+  ) {
     followAlone(run, system.loneHazard, entries[1].time);
-  else if (system.evolves && entries.length > 0) beginEvolving(run);
+  } else if (system.evolves && entries.length > 0) {
+    beginEvolving(run);
+  }
 }
 
 function beginEvolving(run: Run): void {
@@ -44,23 +52,34 @@ function beginEvolving(run: Run): void {
   frame[At.elapsed] = 0;
   run.following = run.interruptions = 0;
   run.jumped = true;
-  if (run.pending.length + run.inTransit.length > 0) forgetDoses(run, system.states);
+  if (run.pending.length + run.inTransit.length > 0) {
+    forgetDoses(run, system.states);
+  }
   system.forget(frame);
-  while (run.cursor < entries.length && entries[run.cursor].time === -Infinity) act(run, entries[run.cursor++]);
+  while (run.cursor < entries.length && entries[run.cursor].time === -Infinity) {
+    act(run, entries[run.cursor++]);
+  }
   run.startAt = start;
   if (system.findStart) {
     system.findStart(frame);
     run.startAt = frame[At.time] = frame[system.shift.moment.at];
-    if (!Number.isFinite(run.startAt)) run.fail(`t_0 is ${run.startAt}`, system.states[0].place);
+    if (!Number.isFinite(run.startAt)) {
+      run.fail(`t_0 is ${run.startAt}`, system.states[0].place);
+    }
   }
   frame[At.time] = Math.min(run.startAt, entries[run.cursor]?.time ?? Infinity);
   frame[At.horizon] = Math.max(entries[entries.length - 1].time - frame[At.time], longestInterval);
-  if (!system.integrator) return;
+  if (!system.integrator) {
+    return;
+  }
   const tightening = system.equations.delays.length > 0 ? DELAY_TIGHTENING : 1;
   frame[At.relativeTolerance] = tightening * system.tolerances.relative;
   frame[At.absoluteTolerance] = tightening * (system.tolerances.absolute ?? 0);
-  for (const noise of system.integrator.problem.noises)
-    if (noise) frame[noise.at] = STATE_NOISE * frame[At.absoluteTolerance];
+  for (const noise of system.integrator.problem.noises) {
+    if (noise) {
+      frame[noise.at] = STATE_NOISE * frame[At.absoluteTolerance];
+    }
+  }
   resetIntegrator(run, system.integrator);
 }
 
@@ -74,12 +93,18 @@ export function walk(run: Run): boolean {
   while (run.cursor < entries.length) {
     if (run.glide && entries[run.cursor].action <= Action.dose && mayGlide(run)) {
       run.glide(run);
-      if (run.cursor === entries.length) break;
+      if (run.cursor === entries.length) {
+        break;
+      }
     }
     const entry = entries[run.cursor];
-    if (!system.evolves) frame[At.time] = entry.time;
+    if (!system.evolves) {
+      frame[At.time] = entry.time;
+    }
     if (entry.time > frame[At.time]) {
-      if (depart(run, entry.time)) return true;
+      if (depart(run, entry.time)) {
+        return true;
+      }
     } else {
       run.cursor++;
       act(run, entry);
@@ -90,9 +115,13 @@ export function walk(run: Run): boolean {
 
 function mayGlide(run: Run): boolean {
   const { closedForm } = run.system;
-  if (run.job.afterRecord || run.pending.length > 0 || !run.frame[At.running]) return false;
+  if (run.job.afterRecord || run.pending.length > 0 || !run.frame[At.running]) {
+    return false;
+  }
   run.refresh();
-  if (closedForm) findModes(run, closedForm);
+  if (closedForm) {
+    findModes(run, closedForm);
+  }
   return !closedForm || run.modes === 'distinct';
 }
 
@@ -101,7 +130,9 @@ function act(run: Run, entry: Entry): void {
   switch (entry.action) {
     case Action.record:
     case Action.earlyRecord:
-      if (system.evolves && entry.action === Action.record) deliverDue(run);
+      if (system.evolves && entry.action === Action.record) {
+        deliverDue(run);
+      }
       makeCurrent(run);
       sampleNow(run);
       frame[At.observed] = entry.value;
@@ -114,7 +145,9 @@ function act(run: Run, entry: Entry): void {
       break;
     case Action.dose: {
       const factor = job.doseFactors ? job.doseFactors[entry.index] : 1;
-      if (factor !== 0) giveDose(run, job.timeline.doses[entry.index], factor);
+      if (factor !== 0) {
+        giveDose(run, job.timeline.doses[entry.index], factor);
+      }
       break;
     }
     default:
@@ -133,30 +166,45 @@ function writeRecord({ frame, system, job }: Run, { channel, offset }: Entry): v
     for (let i = 0; i < noises.length; i++) {
       const { at } = unknowns[i].slot;
       const noise = noises[i];
-      if (noise && frame[at] < 0 && frame[at] > -frame[noise.at]) strays = [...(strays ?? []), at];
+      if (noise && frame[at] < 0 && frame[at] > -frame[noise.at]) {
+        strays = [...(strays ?? []), at];
+      }
     }
   }
-  if (strays) for (const at of strays) frame[at] *= -1;
+  if (strays) {
+    for (const at of strays) {
+      frame[at] *= -1;
+    }
+  }
   system.channels[channel](frame, job.out, job.outAt + offset * system.width);
-  if (strays) for (const at of strays) frame[at] *= -1;
+  if (strays) {
+    for (const at of strays) {
+      frame[at] *= -1;
+    }
+  }
 }
 
 /** The rarer entries, apart so that the common ones make a small loop. */
 function change(run: Run, { action, index, time, value, slope }: Entry): void {
   const { frame, system, job } = run;
-  if (action === Action.follow) follow(run, system.hazards[index]);
-  else if (action === Action.unfollow) unfollow(run, system.hazards[index]);
-  else if (action === Action.steadyState) reachSteadyState(run, index);
-  else {
+  if (action === Action.follow) {
+    follow(run, system.hazards[index]);
+  } else if (action === Action.unfollow) {
+    unfollow(run, system.hazards[index]);
+  } else if (action === Action.steadyState) {
+    reachSteadyState(run, index);
+  } else {
     if (action === Action.regressor) {
       const at = system.equations.slots.regressorsAt[index];
       frame[at + Knot.value] = value;
       frame[at + Knot.slope] = slope;
       frame[at + Knot.time] = slope === 0 ? 0 : time;
       run.stale = true;
-    } else if (action === Action.occasion) enterOccasion(run, index);
-    else if (action === Action.washout) washOut(run);
-    else if (job.doseFactors?.[index] !== 0) {
+    } else if (action === Action.occasion) {
+      enterOccasion(run, index);
+    } else if (action === Action.washout) {
+      washOut(run);
+    } else if (job.doseFactors?.[index] !== 0) {
       makeCurrent(run);
       system.administrations.get(job.timeline.doses[index].adm)?.clear?.(frame);
     }
@@ -168,8 +216,12 @@ function enterOccasion(run: Run, occasion: number): void {
   const { frame, job } = run;
   const { inputCount, inputsAt, equations } = run.system;
   const from = job.inputsAt + occasion * inputCount;
-  for (let input = 0; input < inputCount; input++) frame[inputsAt + input] = job.inputs[from + input];
-  for (const seed of equations.slots.seeds) frame[seed.at] = seed.occasion === occasion ? 1 : 0;
+  for (let input = 0; input < inputCount; input++) {
+    frame[inputsAt + input] = job.inputs[from + input];
+  }
+  for (const seed of equations.slots.seeds) {
+    frame[seed.at] = seed.occasion === occasion ? 1 : 0;
+  }
   run.stale = true;
 }
 

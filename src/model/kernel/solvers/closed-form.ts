@@ -42,7 +42,9 @@ export interface ClosedForm {
 
 export function compileClosedForm(equations: Equations, order: number): ClosedForm | undefined {
   const system = findLinearSystem(equations);
-  if (!system) return undefined;
+  if (!system) {
+    return undefined;
+  }
   const { layout } = equations;
   const { g } = layout;
   const transfers = placeTransfers(layout, system);
@@ -91,7 +93,9 @@ function placeTransfers(layout: Layout, { matrix, between }: LinearSystem): Tran
   return matrix.flatMap((row, to) =>
     row.flatMap((_, from) => {
       const way = between(to, from);
-      if (way.length === 0) return [];
+      if (way.length === 0) {
+        return [];
+      }
       const support = layout.supportOf(way.flatMap((i) => way.map((j) => matrix[i][j])));
       return { to, from, transition: layout.jet(support), integral: layout.jet(support) };
     }),
@@ -115,7 +119,9 @@ function decompose(
       g,
       block.map((i) => block.map((j) => matrix[i][j])),
     );
-    for (const [position, state] of block.entries()) rates[state] = values[position];
+    for (const [position, state] of block.entries()) {
+      rates[state] = values[position];
+    }
   }
   const decomposition: Assignment[] = [];
   const keptRates = rates.map((rate) => layout.define(rate, decomposition));

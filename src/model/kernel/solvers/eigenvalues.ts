@@ -7,7 +7,9 @@ export const LARGEST_BLOCK = 3;
 
 /** The eigenvalues of a matrix of order 1 to 3, as formulas that give NaN where they are not real. */
 export function eigenvalues(g: GraphBuilder, a: readonly Vector[]): NodeId[] {
-  if (a.length === 1) return [a[0][0]];
+  if (a.length === 1) {
+    return [a[0][0]];
+  }
   const minor = (i: number, j: number, k: number, l: number): NodeId =>
     g.subtract(g.multiply(a[i][k], a[j][l]), g.multiply(a[i][l], a[j][k]));
   const trace = g.sum(a.map((row, i) => row[i]));

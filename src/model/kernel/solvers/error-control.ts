@@ -79,7 +79,9 @@ function byAbsoluteTolerance(problem: Problem, { values, errors }: StepEnd): Err
   const { layout, unknowns } = problem;
   const { g } = layout;
   const ratios = unknowns.map(({ depot }, i) => {
-    if (depot) return [];
+    if (depot) {
+      return [];
+    }
     const [before, after, error] = [problem.values[i], values[i], errors[i]].map((node) =>
       controlledJet(problem, node),
     );
@@ -106,7 +108,9 @@ function byOwnSizes(problem: Problem, step: StepEnd): ErrorControl {
         : stateFloor(problem, step, i),
   );
   const ratios = unknowns.map(({ depot }, i): Ratio[] => {
-    if (depot) return [];
+    if (depot) {
+      return [];
+    }
     const nodes = [problem.values[i], step.values[i], step.slopes[i], step.errors[i]];
     const [before, after, slope, error] = nodes.map((node) => controlledJet(problem, node));
     const { size: floor, trace, delayIfEmpty } = floors[i];
@@ -115,7 +119,9 @@ function byOwnSizes(problem: Problem, step: StepEnd): ErrorControl {
     const ofValue = trace === g.zero ? ofSize : greater(g, ofSize, trace);
     const derivativeFloor = g.add(floor, times(g, SMALL_ELASTICITY, ofValue));
     return error.map((part, k) => {
-      if (k === 0) return [part, g.add(floor, ofValue)];
+      if (k === 0) {
+        return [part, g.add(floor, ofValue)];
+      }
       const growth = g.multiply(delayIfEmpty, g.apply('abs', slope[k]));
       const own = g.add(relativeToMean(problem, before[k], after[k]), growth);
       return [part, g.add(own, g.multiply(derivativeFloor, perParameters[k - 1]))];
@@ -155,9 +161,13 @@ function mayCycle(problem: Problem): NodeId {
   let any = g.zero;
   for (let i = 0; i < slopes.length; i++) {
     for (let j = 0; j < i; j++) {
-      if (!reads[i](slopes[j]) || !reads[j](slopes[i])) continue;
+      if (!reads[i](slopes[j]) || !reads[j](slopes[i])) {
+        continue;
+      }
       const loop = g.multiply(effect(i, j), effect(j, i));
-      if (varies(loop)) any = g.apply('or', any, g.apply('less', loop, g.zero));
+      if (varies(loop)) {
+        any = g.apply('or', any, g.apply('less', loop, g.zero));
+      }
     }
   }
   return any;
@@ -195,7 +205,9 @@ function stateFloor(problem: Problem, step: StepEnd, i: number): Floor {
     g.multiply(times(g, part, relative), peak),
   );
   const track = (accepted: NodeId): Assignment[] => {
-    if (!noise) return [];
+    if (!noise) {
+      return [];
+    }
     const depth = g.add(noise.node, times(g, STRAY_FLOORS, g.add(rounding, trace)));
     const strays = g.apply('and', g.apply('less', value, g.zero), g.apply('less', abs(value), depth));
     return [{ at: noise.at, node: g.select(accepted, g.select(strays, depth, g.zero), noise.node) }];

@@ -25,16 +25,28 @@ export function findLinearSystem({ layout, states, signals, readsTime }: Equatio
   const { g } = layout;
   const list = [...states.values()];
   const slopes = list.map(({ slope }) => slope);
-  if (list.length > MOST_STATES || signals.length > 0 || slopes.some(readsTime)) return undefined;
-  if (!isAffine(g, slopes, layout.reads(list.map(({ slot }) => slot.at)))) return undefined;
+  if (list.length > MOST_STATES || signals.length > 0 || slopes.some(readsTime)) {
+    return undefined;
+  }
+  if (!isAffine(g, slopes, layout.reads(list.map(({ slot }) => slot.at)))) {
+    return undefined;
+  }
   const columns = list.map(({ slot }) => differentiate(g, slopes, slot.node));
   const matrix = list.map((_, i) => columns.map((column) => column[i]));
   const indices = [...list.keys()];
   const feeds = matrix.map((row, i) => row.map((entry, j) => i === j || entry !== g.zero));
-  for (const k of indices) for (const i of indices) for (const j of indices) feeds[i][j] ||= feeds[i][k] && feeds[k][j];
+  for (const k of indices) {
+    for (const i of indices) {
+      for (const j of indices) {
+        feeds[i][j] ||= feeds[i][k] && feeds[k][j];
+      }
+    }
+  }
   const between = (i: number, j: number): number[] => indices.filter((k) => feeds[i][k] && feeds[k][j]);
   const blocks = indices.map((i) => between(i, i)).filter((block, i) => block[0] === i);
-  if (blocks.some((block) => block.length > LARGEST_BLOCK)) return undefined;
+  if (blocks.some((block) => block.length > LARGEST_BLOCK)) {
+    return undefined;
+  }
   const without = (nodes: Vector, leaves: Vector): NodeId[] =>
     replaced(
       g,

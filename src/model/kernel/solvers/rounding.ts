@@ -51,7 +51,9 @@ export function cancellingSizes(g: GraphBuilder, roots: readonly NodeId[]): Node
   };
   for (const id of neededNodes(g.graph, roots)) {
     const node = g.graph[id];
-    if ('operands' in node) sizes.set(id, sizeOf(id, node.op, node.operands));
+    if ('operands' in node) {
+      sizes.set(id, sizeOf(id, node.op, node.operands));
+    }
   }
   return roots.map(cancelling);
 }

@@ -19,7 +19,9 @@ export function factorise(g: GraphBuilder, matrix: readonly Vector[]): (right: V
     const step = { pivot, inverse: g.divide(g.one, rows[pivot][pivot]), below: below(pivot), beside: beside(pivot) };
     for (const i of step.below) {
       rows[i][pivot] = g.multiply(rows[i][pivot], step.inverse);
-      for (const j of step.beside) rows[i][j] = g.subtract(rows[i][j], g.multiply(rows[i][pivot], rows[pivot][j]));
+      for (const j of step.beside) {
+        rows[i][j] = g.subtract(rows[i][j], g.multiply(rows[i][pivot], rows[pivot][j]));
+      }
     }
     steps.push(step);
     left.delete(pivot);
@@ -27,7 +29,9 @@ export function factorise(g: GraphBuilder, matrix: readonly Vector[]): (right: V
   return (right) => {
     const x = [...right];
     for (const { pivot, below } of steps) {
-      for (const i of below) x[i] = g.subtract(x[i], g.multiply(rows[i][pivot], x[pivot]));
+      for (const i of below) {
+        x[i] = g.subtract(x[i], g.multiply(rows[i][pivot], x[pivot]));
+      }
     }
     for (const { pivot, inverse, beside } of steps.toReversed()) {
       const rest = g.sum(beside.map((j) => g.multiply(rows[pivot][j], x[j])));

@@ -53,11 +53,17 @@ export function compileSquaring(layout: Layout, matrix: readonly Vector[], trans
   return (frame) => {
     findNorm(frame);
     const doublings = Math.max(0, Math.ceil(Math.log2(2 * frame[At.result] * frame[At.span])));
-    if (!Number.isFinite(doublings)) return false;
+    if (!Number.isFinite(doublings)) {
+      return false;
+    }
     frame[h.at] = frame[At.span] / 2 ** doublings;
     clear(frame);
-    for (frame[divisor.at] = TAYLOR_TERMS; frame[divisor.at] >= 0; frame[divisor.at]--) horner(frame);
-    for (let round = 0; round < doublings; round++) double(frame);
+    for (frame[divisor.at] = TAYLOR_TERMS; frame[divisor.at] >= 0; frame[divisor.at]--) {
+      horner(frame);
+    }
+    for (let round = 0; round < doublings; round++) {
+      double(frame);
+    }
     return true;
   };
 }

@@ -24,7 +24,9 @@ export function attemptSize({ layout, hazards, keptSlopes }: Problem): NodeId {
   for (const { event, target, slot, position } of hazards) {
     // Newton's step towards the next event.
     const hazard = g.apply('abs', keptSlopes[position].node);
-    if (event !== undefined) size = lesser(g, g.divide(g.subtract(target.node, slot.node), hazard), size);
+    if (event !== undefined) {
+      size = lesser(g, g.divide(g.subtract(target.node, slot.node), hazard), size);
+    }
   }
   return size;
 }
@@ -99,14 +101,18 @@ function withExactDepots(problem: Problem, size: NodeId, { values, damping }: St
   const { g } = problem.layout;
   const exact = [...values];
   for (const [i, { depot, slot }] of problem.unknowns.entries()) {
-    if (!depot) continue;
+    if (!depot) {
+      continue;
+    }
     const exponent = g.multiply(depot.rate, size);
     const drains = g.apply('less', g.constant(LEAST_DRAIN), g.apply('abs', exponent));
     const isSolved = g.apply('and', drains, g.apply('not', depot.isInfused));
     exact[i] = g.select(isSolved, g.multiply(slot.node, g.apply('exp', exponent)), values[i]);
     const missed = g.select(isSolved, g.divide(g.subtract(exact[i], values[i]), depot.rate), g.zero);
     for (const [j, slope] of problem.slopesAt(problem.now).entries()) {
-      if (j === i) continue;
+      if (j === i) {
+        continue;
+      }
       const gain = lineOf(g, slope, slot.node).slope;
       exact[j] = g.add(exact[j], g.multiply(g.multiply(gain, damping[j]), missed));
     }

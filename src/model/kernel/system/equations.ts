@@ -170,7 +170,9 @@ function draftEquations(model: Model, request: KernelRequest, scope: Scope, slop
 function placeTransits(model: Model, layout: Layout, slots: Slots): Map<number, TransitInput> {
   const transits = new Map<number, TransitInput>();
   for (const [index, route] of model.routes.entries()) {
-    if (route.action !== 'dose' || !route.transit || !slots.states.has(route.state)) continue;
+    if (route.action !== 'dose' || !route.transit || !slots.states.has(route.state)) {
+      continue;
+    }
     transits.set(index, { newest: placeTransit(layout, new Set()), signal: layout.jet() });
   }
   return transits;
@@ -189,15 +191,20 @@ function spreadSupports(
   for (const [index, slot] of slots.states) {
     drivers.set(slot, [derivatives.get(index) as NodeId, slots.bind(model.states[index].initial)]);
   }
-  if (model.startTime !== undefined && slots.states.size > 0) times.push(slots.bind(model.startTime));
+  if (model.startTime !== undefined && slots.states.size > 0) {
+    times.push(slots.bind(model.startTime));
+  }
   for (const [index, route] of model.routes.entries()) {
     const slot = route.action === 'dose' && slots.states.get(route.state);
-    if (!slot) continue;
+    if (!slot) {
+      continue;
+    }
     const transit = transits.get(index);
     times.push(...timingNodes(route).map((node) => slots.bind(node)));
     drivers.get(slot)?.push(slots.bind(route.fraction));
-    for (const part of transit ? [transit.signal, ...Object.values(transit.newest)] : [])
+    for (const part of transit ? [transit.signal, ...Object.values(transit.newest)] : []) {
       drivers.set(part, [slots.bind(route.fraction)]);
+    }
   }
   for (const [index, signal] of slots.delayed) {
     times.push(slots.bind(model.delays[index].lag));
@@ -280,7 +287,9 @@ function doseRoutes(
   const bind = (node: NodeId): NodeId => hoister.exact(slots.bind(node));
   return model.routes.flatMap((route, index) => {
     const state = route.action === 'dose' && states.get(route.state);
-    if (!state) return [];
+    if (!state) {
+      return [];
+    }
     const { adm, place, fraction, lag, duration, transit } = route;
     const input = transits.get(index) as TransitInput;
     return {

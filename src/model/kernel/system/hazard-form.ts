@@ -36,28 +36,44 @@ export function findHazardForm(
     };
   const combine = (id: NodeId): HazardForm | undefined => {
     const node = g.graph[id];
-    if (!('operands' in node)) return forms.get(id);
+    if (!('operands' in node)) {
+      return forms.get(id);
+    }
     const [first, second] = node.operands;
     const [a, b, c] = node.operands.map(formOf);
     if (node.op === 'exp' && isAffine(g, [first], readsTime)) {
       const { intercept, slope } = lineOf(g, first, time);
       return { scale: g.one, power: g.zero, offset: intercept, rate: slope };
     }
-    if (node.op === 'multiply') return product(g, a, b);
-    if (node.op === 'divide') return product(g, a, raise(b, g.constant(-1)));
-    if (node.op === 'sqrt') return raise(a, g.constant(0.5));
-    if (node.op === 'power' && !readsTime(second)) return raise(a, second);
-    if (node.op !== 'select' || readsTime(first) || !b || !c) return undefined;
+    if (node.op === 'multiply') {
+      return product(g, a, b);
+    }
+    if (node.op === 'divide') {
+      return product(g, a, raise(b, g.constant(-1)));
+    }
+    if (node.op === 'sqrt') {
+      return raise(a, g.constant(0.5));
+    }
+    if (node.op === 'power' && !readsTime(second)) {
+      return raise(a, second);
+    }
+    if (node.op !== 'select' || readsTime(first) || !b || !c) {
+      return undefined;
+    }
     const pick = (key: keyof HazardForm): NodeId => g.select(first, b[key], c[key]);
     return { scale: pick('scale'), power: pick('power'), offset: pick('offset'), rate: pick('rate') };
   };
-  for (const id of neededNodes(g.graph, [hazard], (known) => !readsTime(known))) forms.set(id, combine(id));
+  for (const id of neededNodes(g.graph, [hazard], (known) => !readsTime(known))) {
+    forms.set(id, combine(id));
+  }
   const form = formOf(hazard);
   return form && (form.power === g.zero || (form.rate === g.zero && form.offset === g.zero)) ? form : undefined;
 }
 
 function product(g: GraphBuilder, a: HazardForm | undefined, b: HazardForm | undefined): HazardForm | undefined {
-  if (!a || !b) return undefined;
+  if (!a || !b) {
+    return undefined;
+  }
   const sum = (key: keyof HazardForm): NodeId => g.add(a[key], b[key]);
   return { scale: g.multiply(a.scale, b.scale), power: sum('power'), offset: sum('offset'), rate: sum('rate') };
 }

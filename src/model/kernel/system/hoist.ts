@@ -18,8 +18,12 @@ export function createHoister(layout: Layout, changes: NodeTest): Hoister {
   const coefficients: Assignment[] = [];
   const hoisted = new Map<NodeId, NodeId>();
   const hoist = (node: NodeId): NodeId => {
-    if (changes(node)) return node;
-    if (!hoisted.has(node)) hoisted.set(node, layout.define(node, coefficients));
+    if (changes(node)) {
+      return node;
+    }
+    if (!hoisted.has(node)) {
+      hoisted.set(node, layout.define(node, coefficients));
+    }
     return hoisted.get(node) as NodeId;
   };
   const keep = (op: Operator, operands: NodeId[]): NodeId => g.apply(op, ...operands.map(hoist));

@@ -24,7 +24,9 @@ export interface Scope {
 
 /** What a route reads to say when its dose arrives. */
 export function timingNodes(route: Route): NodeId[] {
-  if (route.action !== 'dose') return [];
+  if (route.action !== 'dose') {
+    return [];
+  }
   return [route.lag, route.duration, route.transit?.rate, route.transit?.meanTime].filter((node) => node !== undefined);
 }
 
@@ -53,7 +55,9 @@ function hazardUses(model: Model, request: KernelRequest): HazardUse[] {
   // The integrals of a chain are solved together.
   const withItsChain = (observation: number): number[] => {
     const { chain } = use(observation);
-    if (chain === undefined) return [observation];
+    if (chain === undefined) {
+      return [observation];
+    }
     return model.observations.flatMap((other, index) => (other.type === 'event' && other.chain === chain ? index : []));
   };
   const readBy = request.channels.map((nodes) =>
@@ -74,7 +78,9 @@ function reachedLeaves(model: Model, roots: readonly NodeId[]): Leaf[] {
   const reached = new Set<Leaf>(leavesOf(model.graph, roots));
   const expanded = new Set<number>();
   const reach = (nodes: readonly NodeId[]): void => {
-    for (const leaf of leavesOf(model.graph, nodes)) reached.add(leaf);
+    for (const leaf of leavesOf(model.graph, nodes)) {
+      reached.add(leaf);
+    }
   };
   for (const { kind, index } of reached) {
     if (kind === 'delayed') {

@@ -44,7 +44,9 @@ export function compileSignals(equations: Equations, dose: DoseSlots): SignalPro
     return { ...delay, recall: write(delay.signal, past, g.zero), findLag };
   });
   const transits = equations.routes.flatMap(({ transit }) => {
-    if (!transit) return [];
+    if (!transit) {
+      return [];
+    }
     const input = transitInput(layout, dose, query.node);
     const { signal, newest } = transit;
     return {

@@ -55,12 +55,24 @@ export function placeLeaves(
     return g.select(g.apply('equal', bind(lag), g.zero), now.node, then.node);
   };
   const replace = ({ kind, index }: Leaf): NodeId | undefined => {
-    if (kind === 'input') return inputs[index].node;
-    if (kind === 'regressor') return regressor(index);
-    if (kind === 'state') return states.get(index)?.node;
-    if (kind === 'delayed') return past(index);
-    if (kind === 'cumulativeHazard') return hazards[scope.hazards.findIndex((use) => use.observation === index)].node;
-    if (kind in At) return layout.read(At[kind as keyof typeof At]);
+    if (kind === 'input') {
+      return inputs[index].node;
+    }
+    if (kind === 'regressor') {
+      return regressor(index);
+    }
+    if (kind === 'state') {
+      return states.get(index)?.node;
+    }
+    if (kind === 'delayed') {
+      return past(index);
+    }
+    if (kind === 'cumulativeHazard') {
+      return hazards[scope.hazards.findIndex((use) => use.observation === index)].node;
+    }
+    if (kind in At) {
+      return layout.read(At[kind as keyof typeof At]);
+    }
     throw new Error(`a longitudinal formula reads a leaf of the kind '${kind}'`);
   };
   const bind: (node: NodeId) => NodeId = createSubstituter(g, replace, model.graph);
@@ -79,7 +91,9 @@ function seedInputs(layout: Layout, inputs: readonly Slot[], directions: KernelR
   const { g } = layout;
   const seeds: { at: number; occasion: number }[] = [];
   const units = directions.map(({ occasion }) => {
-    if (occasion === undefined) return g.one;
+    if (occasion === undefined) {
+      return g.one;
+    }
     const { at, node } = layout.plain();
     seeds.push({ at, occasion });
     return node;

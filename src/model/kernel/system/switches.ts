@@ -58,22 +58,40 @@ export class Switches {
   private rewrite(op: Operator, operands: NodeId[]): NodeId {
     const { g } = this.layout;
     const [a, b] = operands;
-    if (!STEPS_AND_KINKS.has(op)) return g.apply(op, ...operands);
+    if (!STEPS_AND_KINKS.has(op)) {
+      return g.apply(op, ...operands);
+    }
     const onStates = operands.some(this.readsStates);
-    if (!onStates && !operands.some(this.readsTime)) return g.apply(op, ...operands);
+    if (!onStates && !operands.some(this.readsTime)) {
+      return g.apply(op, ...operands);
+    }
     const onLine = !onStates && isAffine(g, op === 'remainder' ? [g.divide(a, b)] : operands, this.readsTime);
     this.unresolved ||= !onStates && !onLine;
-    if (!onLine && (this.layout.width === 1 || !WATCHED.has(op))) return g.apply(op, ...operands);
+    if (!onLine && (this.layout.width === 1 || !WATCHED.has(op))) {
+      return g.apply(op, ...operands);
+    }
     const compare = (how: Operator, x: NodeId, y: NodeId): NodeId =>
       onLine ? this.comparison(how, x, y) : this.threshold(how, x, y);
     const below = (x: NodeId, y: NodeId): NodeId => compare('less', x, y);
     const ceiling = (x: NodeId): NodeId => g.negate(this.floor(g.negate(x)));
-    if (op === 'floor') return this.floor(a);
-    if (op === 'ceil') return ceiling(a);
-    if (op === 'abs') return g.select(below(a, g.zero), g.negate(a), a);
-    if (op === 'min') return g.select(below(a, b), a, b);
-    if (op === 'max') return g.select(below(a, b), b, a);
-    if (op !== 'remainder') return compare(op, a, b);
+    if (op === 'floor') {
+      return this.floor(a);
+    }
+    if (op === 'ceil') {
+      return ceiling(a);
+    }
+    if (op === 'abs') {
+      return g.select(below(a, g.zero), g.negate(a), a);
+    }
+    if (op === 'min') {
+      return g.select(below(a, b), a, b);
+    }
+    if (op === 'max') {
+      return g.select(below(a, b), b, a);
+    }
+    if (op !== 'remainder') {
+      return compare(op, a, b);
+    }
     const quotient = g.divide(a, b);
     return g.subtract(a, g.multiply(b, g.select(below(quotient, g.zero), ceiling(quotient), this.floor(quotient))));
   }
@@ -83,7 +101,9 @@ export class Switches {
     const condition = g.apply(op, a, b);
     const known = this.thresholds.find((threshold) => threshold.condition === condition);
     const flipped = known?.flipped ?? this.layout.plain();
-    if (!known) this.thresholds.push({ condition, margin: g.subtract(b, a), flipped });
+    if (!known) {
+      this.thresholds.push({ condition, margin: g.subtract(b, a), flipped });
+    }
     return g.apply('not', g.apply('equal', condition, flipped.node));
   }
 
@@ -115,7 +135,9 @@ export class Switches {
   private add(value: NodeId, willChange: NodeId, when: NodeId): NodeId {
     const { g } = this.layout;
     const made = this.made.get(value);
-    if (made !== undefined) return made;
+    if (made !== undefined) {
+      return made;
+    }
     const slot = this.layout.plain();
     this.settings.push({ at: slot.at, node: value });
     this.changes.push(g.select(willChange, when, g.constant(Infinity)));

@@ -120,7 +120,9 @@ function compileMotion(
 ): Pick<System, 'closedForm' | 'integrator'> {
   const { path, order } = request;
   const unknowns = [...equations.states.values(), ...equations.hazards.filter(({ form }) => !form)];
-  if (unknowns.length === 0) return { closedForm: undefined, integrator: undefined };
+  if (unknowns.length === 0) {
+    return { closedForm: undefined, integrator: undefined };
+  }
   const mayBeClosed = unknowns.length === equations.states.size && (path ?? 'closed-form') === 'closed-form';
   const closedForm = mayBeClosed ? compileClosedForm(equations, order) : undefined;
   return {
@@ -139,8 +141,13 @@ function createSettling({ layout, states }: Equations): System['settling'] {
   const readersOf = ({ slot }: StateEquation): StateEquation[] => list.filter((_, i) => reads[i].has(slot.at));
   const fedBy = (sources: readonly StateEquation[], leftOut: readonly StateEquation[]): StateEquation[] => {
     const reached = new Set(sources);
-    for (const state of reached)
-      for (const reader of readersOf(state)) if (!leftOut.includes(reader)) reached.add(reader);
+    for (const state of reached) {
+      for (const reader of readersOf(state)) {
+        if (!leftOut.includes(reader)) {
+          reached.add(reader);
+        }
+      }
+    }
     return [...reached];
   };
   let totals: StateEquation[] | undefined;
@@ -154,7 +161,9 @@ function createSettling({ layout, states }: Equations): System['settling'] {
 function compileHazard({ layout }: Equations, hazard: HazardEquation): HazardPrograms {
   const { g } = layout;
   const { form, slot, target } = hazard;
-  if (!form) return { ...hazard, exact: undefined };
+  if (!form) {
+    return { ...hazard, exact: undefined };
+  }
   const [time, span] = [layout.read(At.time), layout.read(At.span)];
   const level = layout.plain();
   const next =
@@ -171,7 +180,9 @@ function compileAdministrations(model: Model, equations: Equations, dose: DoseSl
   const { layout, states } = equations;
   const administration = (adm: number): Administration => {
     const clearing = model.routes.flatMap((route) => {
-      if (route.adm !== adm || route.action === 'dose') return [];
+      if (route.adm !== adm || route.action === 'dose') {
+        return [];
+      }
       const targets = route.states.flatMap((index) => states.get(index) ?? []);
       return [
         targets.flatMap(({ slot, initial }) => layout.assign(slot, route.action === 'reset' ? initial : layout.g.zero)),

@@ -54,7 +54,11 @@ function findLinearAmounts(g: GraphBuilder, { states }: Model, scope: Scope): Se
     );
   for (let count = 0; count !== linear.size; ) {
     count = linear.size;
-    for (const state of linear) if (readsOthers(state)) linear.delete(state);
+    for (const state of linear) {
+      if (readsOthers(state)) {
+        linear.delete(state);
+      }
+    }
   }
   return linear;
 }

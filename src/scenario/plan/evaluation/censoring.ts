@@ -21,11 +21,15 @@ export function computedTimeIn(
 ): { readonly at: ExpressionOf<'name'>; readonly time: string } | undefined {
   if (expression.kind === 'name') {
     const column = columnOf(expression.name);
-    if (isCompared && (column?.role === 'timeToEvent' || column?.keepsCensoring)) return undefined;
+    if (isCompared && (column?.role === 'timeToEvent' || column?.keepsCensoring)) {
+      return undefined;
+    }
     const time = column?.role === 'timeToEvent' ? column.name : column?.computedFrom;
     return time === undefined ? undefined : { at: expression, time };
   }
-  if (!('operands' in expression)) return undefined;
+  if (!('operands' in expression)) {
+    return undefined;
+  }
   const isKept =
     expression.kind === 'chain' &&
     (COMPARISONS.includes(expression.operators[0]) || (isCompared && risesWithOneTime(expression, columnOf)));
@@ -36,15 +40,21 @@ export function computedTimeIn(
 function risesWithOneTime({ operators, operands }: ExpressionOf<'chain'>, columnOf: ColumnOf): boolean {
   const isTime = (column?: ColumnShape): boolean => column?.role === 'timeToEvent' || Boolean(column?.computedFrom);
   const timed = operands.filter((operand) => namesIn(operand).some(({ name }) => isTime(columnOf(name))));
-  if (timed.length !== 1) return false;
+  if (timed.length !== 1) {
+    return false;
+  }
   const sign = operators[operands.indexOf(timed[0]) - 1];
-  if (['+', '-'].includes(operators[0])) return sign !== '-';
+  if (['+', '-'].includes(operators[0])) {
+    return sign !== '-';
+  }
   const isProduct = ['*', '/'].includes(operators[0]) && sign !== '/';
   return isProduct && operands.every((other) => other === timed[0] || isPositiveNumber(other));
 }
 
 function isPositiveNumber(expression: Expression): boolean {
-  if (expression.kind !== 'chain') return expression.kind === 'number' && expression.value > 0;
+  if (expression.kind !== 'chain') {
+    return expression.kind === 'number' && expression.value > 0;
+  }
   return ['*', '/'].includes(expression.operators[0]) && expression.operands.every(isPositiveNumber);
 }
 
@@ -59,7 +69,9 @@ export function lostCensoring(what: string, time: string): string {
 
 export function refuseComputedTimes(condition: Expression, { columns }: TrialShape): void {
   const found = computedTimeIn(condition, (name) => columns.find((column) => column.name === name));
-  if (!found) return;
+  if (!found) {
+    return;
+  }
   const { at, time } = found;
   throw new InputError(lostCensoring(at.name === time ? 'this condition' : `'${at.name}'`, time), at.place);
 }
@@ -69,11 +81,14 @@ export function planParts(inputs: readonly OutcomePlan[], site: Site, shape: Tri
   const parts = [...new Set(inputs.flatMap((input) => (input.kind === 'firstOf' ? input.parts : input)))];
   const [first] = parts;
   for (const part of parts) {
-    if (startOf(part) !== startOf(first))
+    if (startOf(part) !== startOf(first)) {
       site.fail(`'${first.name}' and '${part.name}' count their times from the starts of different occasions`);
+    }
     for (const [group, { name }] of shape.simulated ? shape.groups.entries() : []) {
       const [own, other] = [first, part].map((one) => followedUntil(one, group, shape));
-      if (own === undefined || other === undefined || sameTime(own, other)) continue;
+      if (own === undefined || other === undefined || sameTime(own, other)) {
+        continue;
+      }
       site.fail(
         `'${first.name}' is followed until ${own} and '${part.name}' until ${other}` +
           `${shape.groups.length > 1 ? ` in group '${name}'` : ''}, so only some events would count after ` +
@@ -86,13 +101,17 @@ export function planParts(inputs: readonly OutcomePlan[], site: Site, shape: Tri
 
 /** The occasion from whose start an outcome's times count. */
 export function startOf(outcome: OutcomePlan): number | string {
-  if (outcome.kind === 'firstOf') return startOf(outcome.parts[0]);
+  if (outcome.kind === 'firstOf') {
+    return startOf(outcome.parts[0]);
+  }
   return (outcome.kind === 'records' && outcome.occasion) || 1;
 }
 
 function followedUntil(outcome: OutcomePlan, group: number, shape: TrialShape): number | undefined {
   const column = shape.columns.find(({ name }) => 'output' in outcome && name === outcome.output);
-  if (!column || outcome.kind !== 'records') return column?.times?.[group].at(-1);
+  if (!column || outcome.kind !== 'records') {
+    return column?.times?.[group].at(-1);
+  }
   const visits = plannedVisits(column, shape, outcome.occasion).find((one) => one.group === group);
   return visits && timesWithin(visits, outcome.between).at(-1);
 }

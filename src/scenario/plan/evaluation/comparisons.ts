@@ -73,9 +73,12 @@ function planJoint(
     members.map((member) => plans[member]),
     site.at(rule),
   );
-  if (!overGroups) return { kind: 'joint', rule, members, groups: rows, rows };
-  if (rows[0] === null)
+  if (!overGroups) {
+    return { kind: 'joint', rule, members, groups: rows, rows };
+  }
+  if (rows[0] === null) {
     site.at('overGroups').failAtKey("'overGroups' has no effect: these comparisons have one row each");
+  }
   const groups = rows.filter((group) => shape.groups.some(({ name, size }) => name === group && size > 0));
   return { kind: 'joint', rule, members, groups, overGroups, rows: [null] };
 }
@@ -83,9 +86,13 @@ function planJoint(
 /** The groups that the members have in common. A row without a group goes with any. */
 function sharedRows(members: readonly ComparisonPlan[], site: Site): readonly (string | null)[] {
   const grouped = members.map(({ rows }) => rows).filter((rows) => rows[0] !== null);
-  if (grouped.length === 0) return [null];
+  if (grouped.length === 0) {
+    return [null];
+  }
   const shared = grouped[0].filter((group) => grouped.every((rows) => rows.includes(group)));
-  if (shared.length > 0) return shared;
+  if (shared.length > 0) {
+    return shared;
+  }
   return site.fail(
     "these are joined group by group, but have no group in common; 'overGroups' makes a comparison one row, which goes with any",
   );
@@ -107,12 +114,16 @@ function planTest(
       written.test === 'contrasts' || (!written.test && written.shapes) ? planContrasts : planGroupComparison;
     return plan(written, site, { ...endpoints[index], index }, context.shape);
   }
-  if (written.analysis === undefined)
+  if (written.analysis === undefined) {
     site.fail("a comparison needs an 'endpoint', an 'analysis', or one of 'all', 'any' and 'agree'");
+  }
   const analysis = indexOfName(written.analysis, context.analyses, 'analysis', site.at('analysis'));
-  if (written.term !== undefined) return planTerm({ analysis, term: written.term }, written, site, context);
-  if (written.against !== undefined || written.test === 'ima')
+  if (written.term !== undefined) {
+    return planTerm({ analysis, term: written.term }, written, site, context);
+  }
+  if (written.against !== undefined || written.test === 'ima') {
     return planLikelihoodRatio(analysis, written, site, context);
+  }
   return site.fail(
     "say what is tested of the analysis: a 'term', its likelihood 'against' a nested analysis, or 'test: ima'",
   );
@@ -125,8 +136,9 @@ function planTerm(
   { analyses, shape }: EvaluationContext,
 ): TermComparison {
   const { name, terms, unlisted, bayesian } = analyses[analysis];
-  if (!terms.includes(term) && !unlisted?.test(term))
+  if (!terms.includes(term) && !unlisted?.test(term)) {
     site.at('term').fail(`'${name}' has no term '${term}'${suggest(term, terms)}`);
+  }
   const [first] = shape.groups;
   if (first.size === 0 && !bayesian && shape.groups.some((group) => term.split(':').includes(`group${group.name}`))) {
     site
@@ -136,9 +148,11 @@ function planTerm(
       );
   }
   const common = ['analysis', 'term', 'alternative', 'benefit', 'margin', 'equivalence', 'precision'] as const;
-  if (bayesian)
+  if (bayesian) {
     allowOnly(written, site, [...common, 'probability'], "a Bayesian term, whose success is a posterior 'probability'");
-  else allowOnly(written, site, [...common, 'alpha', 'spending', 'futility'], "a term's t or z test");
+  } else {
+    allowOnly(written, site, [...common, 'alpha', 'spending', 'futility'], "a term's t or z test");
+  }
   const directional = bayesian ? 'a posterior probability' : undefined;
   const hypothesis = planHypothesis(written, site, {
     ...ANY_NUMBER,
@@ -167,10 +181,12 @@ function planLikelihoodRatio(
   );
   if (written.against === undefined) {
     allowOnly(written, site, ['analysis', 'test', 'alpha', ...undirected], 'the test of individual model averaging');
-    if (!full.averaged)
+    if (!full.averaged) {
       site.at('analysis').fail(`'test: ima' needs an analysis with 'averageOver', which '${full.name}' lacks`);
-    if (!full.terms.includes('thetaMix'))
+    }
+    if (!full.terms.includes('thetaMix')) {
       site.at('analysis').fail(`'${full.name}' fixes thetaMix, which is what 'test: ima' tests`);
+    }
     checkLikelihood(full, site.at('analysis'));
     return { ...common, against: 'base', df: 1 };
   }
@@ -178,7 +194,9 @@ function planLikelihoodRatio(
   const at: Site = site.at('against');
   const against = indexOfName(written.against, analyses, 'analysis', at);
   const nested = analyses[against];
-  if (against === analysis) at.fail(`'${full.name}' cannot be tested against itself`);
+  if (against === analysis) {
+    at.fail(`'${full.name}' cannot be tested against itself`);
+  }
   checkLikelihood(full, site.at('analysis'));
   checkLikelihood(nested, at);
   if (full.likelihood !== nested.likelihood) {
@@ -194,13 +212,17 @@ function planLikelihoodRatio(
     at.fail(`'${nested.name}' is the larger model: make it the 'analysis', and test it 'against' '${full.name}'`);
   }
   const freed = full.fixed?.find((term) => nested.terms.includes(term) && !nested.fixed?.includes(term));
-  if (freed)
+  if (freed) {
     at.fail(`'${nested.name}' is not nested in '${full.name}': it estimates '${freed}', which '${full.name}' fixes`);
+  }
   return { ...common, against, df: written.df, place: shape.simulated ? undefined : at.place };
 }
 
 function checkLikelihood({ name, restricted, bayesian }: AnalysisOutline, site: Site): void {
-  if (bayesian) site.fail(`'${name}' is a Bayesian fit, which has no likelihood ratio: test a 'term' of it`);
-  if (restricted)
+  if (bayesian) {
+    site.fail(`'${name}' is a Bayesian fit, which has no likelihood ratio: test a 'term' of it`);
+  }
+  if (restricted) {
     site.fail(`'${name}' is fitted by REML, whose likelihoods cannot be compared: give both analyses 'reml: false'`);
+  }
 }

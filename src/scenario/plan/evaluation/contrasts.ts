@@ -26,16 +26,24 @@ export function planContrasts(
       .at('endpoint')
       .fail(`contrasts are of a mean or a geometricMean, and '${endpoint.name}' is a ${endpoint.statistic}`);
   }
-  if (shape.sameSubjects) site.at('test').fail("contrasts are for independent groups, not 'sameSubjects'");
-  if (!written.doses) site.fail("contrasts need each group's dose, such as doses: {placebo: 0, low: 10, high: 40}");
-  if (!written.shapes) site.fail('contrasts need candidate shapes, such as shapes: [dose, dose / (5 + dose)]');
+  if (shape.sameSubjects) {
+    site.at('test').fail("contrasts are for independent groups, not 'sameSubjects'");
+  }
+  if (!written.doses) {
+    site.fail("contrasts need each group's dose, such as doses: {placebo: 0, low: 10, high: 40}");
+  }
+  if (!written.shapes) {
+    site.fail('contrasts need candidate shapes, such as shapes: [dose, dose / (5 + dose)]');
+  }
   const dosed = site
     .at('doses')
     .entries(written.doses)
     .map(([name, dose, at]) => ({ group: indexOfName(name, shape.groups, 'group', at), dose }))
     .filter(({ group }) => shape.groups[group].size > 0);
   const doses = dosed.map(({ dose }) => dose);
-  if (new Set(doses).size < 2) site.at('doses').fail('contrasts need groups with at least two different doses');
+  if (new Set(doses).size < 2) {
+    site.at('doses').fail('contrasts need groups with at least two different doses');
+  }
   return {
     kind: 'contrasts',
     endpoint: endpoint.index,
@@ -49,7 +57,11 @@ function shapeAt(doses: readonly number[], site: Site): number[] {
   const shape = compileExpression(parseExpression(site.source()), [{ name: 'dose' }]);
   const values = doses.map((dose) => shape([dose]));
   const undefinedAt = values.findIndex((value) => !Number.isFinite(value));
-  if (undefinedAt >= 0) site.fail(`this shape has no finite value at dose ${doses[undefinedAt]}`);
-  if (new Set(values).size < 2) site.fail('this shape is the same at every dose');
+  if (undefinedAt >= 0) {
+    site.fail(`this shape has no finite value at dose ${doses[undefinedAt]}`);
+  }
+  if (new Set(values).size < 2) {
+    site.fail('this shape is the same at every dose');
+  }
   return values;
 }

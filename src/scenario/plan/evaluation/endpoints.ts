@@ -23,7 +23,9 @@ export function planEndpoint(
   const key = statistic === 'quantile' ? 'p' : statistic === 'survival' ? 'at' : undefined;
   allowOnly(written, site, key ? ['outcome', 'statistic', key] : ['outcome', 'statistic'], `'statistic: ${statistic}'`);
   const argument = key ? written[key] : Number.NaN;
-  if (argument === undefined) return site.fail(`'statistic: ${statistic}' needs '${key}'`);
+  if (argument === undefined) {
+    return site.fail(`'statistic: ${statistic}' needs '${key}'`);
+  }
   const planned = outcomes[index];
   const source = planned.kind === 'firstOf' ? planned.parts[0] : planned;
   if (key === 'at' && shape.simulated && 'output' in source) {
@@ -33,8 +35,9 @@ export function planEndpoint(
         shape.columns.filter((column) => column.name === source.output),
       ),
     );
-    if (isBefore(end, argument))
+    if (isBefore(end, argument)) {
       site.at('at').fail(`'${source.output}' is followed only until ${end}, so survival at ${argument} is unknown`);
+    }
   }
   return { name, outcome, statistic, argument, place: site.at('statistic').place };
 }
@@ -54,7 +57,9 @@ function checkStatistic(
   { name, role, perSubject, levels, computedFrom }: ColumnShape,
   site: Site,
 ): void {
-  if (computedFrom) site.at('outcome').fail(lostCensoring(`'${name}'`, computedFrom));
+  if (computedFrom) {
+    site.at('outcome').fail(lostCensoring(`'${name}'`, computedFrom));
+  }
   if (levels) {
     const remedy = `make an outcome such as {expression: ${name} == '${levels[0]}'}`;
     site.at('outcome').fail(`'${name}' holds categories, not numbers: ${remedy}`);

@@ -82,8 +82,9 @@ function precisionTest(written: WrittenComparison, site: Site, { name, statistic
     ['endpoint', 'groups', 'precision', 'alpha', 'overGroups'],
     "the 'precision' of each group's endpoint",
   );
-  if (!MEANS.includes(statistic))
+  if (!MEANS.includes(statistic)) {
     site.at('endpoint').fail(`'precision' is for a mean or a geometricMean, and '${name}' is a ${statistic}`);
+  }
   return 't';
 }
 
@@ -106,21 +107,27 @@ function chooseTest(
       `say how '${name}' is tested: 'test: milestone' compares survival at ${argument}, and 'test: logrank' the whole curves`,
     );
   }
-  if (!test)
+  if (!test) {
     at.fail(`there is no usual test of a ${statistic}: write 'test: direct' to compare the values as they are`);
-  if (test === 'ima' || test === 'contrasts') at.fail(`'test: ${test}' is for an 'analysis', not an 'endpoint'`);
+  }
+  if (test === 'ima' || test === 'contrasts') {
+    at.fail(`'test: ${test}' is for an 'analysis', not an 'endpoint'`);
+  }
   const { statistics, keys, paired } = TESTS[test];
   if (statistics && !statistics.includes(statistic)) {
     const advice =
       statistic === 'survival' ? 'its tests are milestone and logrank' : `its usual test is ${usual ?? 'direct'}`;
     at.fail(`'${test}' is no test of a ${statistic}, which '${name}' is; ${advice}`);
   }
-  if (paired && !shape.sameSubjects) at.fail(`'${test}' is a paired test, which needs 'sameSubjects: true'`);
+  if (paired && !shape.sameSubjects) {
+    at.fail(`'${test}' is a paired test, which needs 'sameSubjects: true'`);
+  }
   if (written.reference === undefined && test !== 'direct') {
     site.fail("name the 'reference' group; or, to hold each group's endpoint against a 'margin', write 'test: direct'");
   }
-  if (test === 'fisher' && MARGINS.some((key) => key in written))
+  if (test === 'fisher' && MARGINS.some((key) => key in written)) {
     site.fail("Fisher's test has no margin: use 'test: score'");
+  }
   allowOnly(
     written,
     site,
@@ -132,10 +139,12 @@ function chooseTest(
 }
 
 function checkAdjustment({ adjust, equivalence }: WrittenComparison, site: Site, test: GroupTest): void {
-  if (adjust === 'dunnett' && test !== 't')
+  if (adjust === 'dunnett' && test !== 't') {
     site.fail(`Dunnett's test pools the variance, so it needs 'test: t', not ${test}; holm suits any test`);
-  if (adjust === 'dunnett' && equivalence)
+  }
+  if (adjust === 'dunnett' && equivalence) {
     site.fail("Dunnett's test has no form for equivalence: use holm or bonferroni");
+  }
 }
 
 function planGroups(
@@ -146,13 +155,16 @@ function planGroups(
 ): number[] {
   if (!written.groups) {
     const others = [...shape.groups.keys()].filter((group) => group !== reference);
-    if (others.length === 0)
+    if (others.length === 0) {
       site.at('reference').fail(`'${written.reference}' is the only group, so there is none to compare with it`);
+    }
     return others;
   }
   refuseRepeats(written.groups, site.at('groups'));
   return written.groups.map((name, place) => {
-    if (name === written.reference) site.at('groups', place).fail(`'${name}' is the reference`);
+    if (name === written.reference) {
+      site.at('groups', place).fail(`'${name}' is the reference`);
+    }
     return indexOfName(name, shape.groups, 'group', site.at('groups', place));
   });
 }
@@ -162,8 +174,12 @@ function planStrata({ strata = [] }: WrittenComparison, site: Site, shape: Trial
   refuseRepeats(strata, site.at('strata'));
   for (const [place, name] of strata.entries()) {
     const { role, computedFrom } = covariates[indexOfName(name, covariates, 'covariate', site.at('strata', place))];
-    if (role === 'timeToEvent') site.at('strata', place).fail(`'${name}' is a time to event, and no covariate`);
-    if (computedFrom) site.at('strata', place).fail(lostCensoring(`'${name}'`, computedFrom));
+    if (role === 'timeToEvent') {
+      site.at('strata', place).fail(`'${name}' is a time to event, and no covariate`);
+    }
+    if (computedFrom) {
+      site.at('strata', place).fail(lostCensoring(`'${name}'`, computedFrom));
+    }
   }
   return strata;
 }

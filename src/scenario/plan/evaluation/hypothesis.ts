@@ -29,7 +29,9 @@ export function planHypothesis(written: WrittenComparison, site: Site, tested: T
       precision: planLimits('precision', written, site, tested),
     };
   }
-  if (written.equivalence) return { ...plain, equivalence: planLimits('equivalence', written, site, tested) };
+  if (written.equivalence) {
+    return { ...plain, equivalence: planLimits('equivalence', written, site, tested) };
+  }
   const { margin = tested.null } = written;
   checkRange(margin, site.at('margin'), tested);
   return { ...plain, margin, ...planDirection(written, site, tested) };
@@ -49,7 +51,9 @@ function planDirection(
   }
   const sign = benefit ? SIGNS[benefit] : 0;
   if (tested.directional) {
-    if (sign === 0) site.fail(`${tested.directional} needs a direction: 'alternative: less' or 'alternative: greater'`);
+    if (sign === 0) {
+      site.fail(`${tested.directional} needs a direction: 'alternative: less' or 'alternative: greater'`);
+    }
     return { alternative: sign < 0 ? 'less' : 'greater', benefit: sign };
   }
   if (tested.uncertain && !benefit) {
@@ -68,20 +72,30 @@ function planLimits(
 ): [number, number] {
   const others = ['margin', 'alternative', 'benefit', 'equivalence'] as const;
   const clash = others.find((other) => other !== key && written[other] !== undefined);
-  if (clash) site.at(clash).failAtKey(`'${clash}' has no effect beside '${key}'`);
+  if (clash) {
+    site.at(clash).failAtKey(`'${clash}' has no effect beside '${key}'`);
+  }
   const [low, high] = written[key] ?? [];
-  if (!(low < high)) site.at(key).fail(`the lower limit of '${key}' must come first`);
+  if (!(low < high)) {
+    site.at(key).fail(`the lower limit of '${key}' must come first`);
+  }
   if (key === 'precision' && !(low < 1 && high > 1)) {
     site
       .at(key)
       .fail("the limits of 'precision' are multiples of the estimate on either side of 1, such as [0.6, 1.4]");
   }
-  if (key === 'equivalence') for (const limit of [low, high]) checkRange(limit, site.at(key), tested);
+  if (key === 'equivalence') {
+    for (const limit of [low, high]) {
+      checkRange(limit, site.at(key), tested);
+    }
+  }
   return [low, high];
 }
 
 function checkRange(value: number, site: Site, { range: [low, high] }: Tested): void {
-  if (value > low && value < high) return;
+  if (value > low && value < high) {
+    return;
+  }
   site.fail(
     high === Infinity
       ? `a ratio is above 0, and cannot be ${value}`
@@ -97,15 +111,19 @@ export function planSequential(
 ): Sequential | undefined {
   const { spending, futility } = written;
   if (!spending) {
-    if (futility)
+    if (futility) {
       site
         .at('futility')
         .failAtKey("'futility' needs 'spending': without it a comparison is tested only at the last look");
+    }
     return undefined;
   }
-  if (!looks) return site.at('spending').failAtKey("'spending' needs 'looks', at the top of the scenario");
-  if (hypothesis.precision)
+  if (!looks) {
+    return site.at('spending').failAtKey("'spending' needs 'looks', at the top of the scenario");
+  }
+  if (hypothesis.precision) {
     site.at('spending').failAtKey("'spending' has no effect beside 'precision', which is no test");
+  }
   if (futility && hypothesis.benefit === 0 && !hypothesis.equivalence) {
     site
       .at('futility')

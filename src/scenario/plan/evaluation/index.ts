@@ -78,8 +78,12 @@ function neededAtLooks(
   outcomes: readonly OutcomePlan[],
   endpoints: readonly EndpointPlan[],
 ): number[] {
-  if (!comparison.sequential) return [];
-  if (comparison.kind === 'term') return [outcomes.length + comparison.analysis];
+  if (!comparison.sequential) {
+    return [];
+  }
+  if (comparison.kind === 'term') {
+    return [outcomes.length + comparison.analysis];
+  }
   return comparison.kind === 'groups'
     ? indicesOf([endpoints[comparison.endpoint].outcome, ...comparison.strata], outcomes)
     : [];

@@ -12,7 +12,9 @@ export function allowOnly<Written extends object>(
   form: string,
 ): void {
   for (const key of Object.keys(written)) {
-    if (!allowed.includes(key as keyof Written)) site.at(key).failAtKey(`'${key}' has no effect on ${form}`);
+    if (!allowed.includes(key as keyof Written)) {
+      site.at(key).failAtKey(`'${key}' has no effect on ${form}`);
+    }
   }
 }
 
@@ -24,13 +26,17 @@ export function indexOfName(
   site: Site,
 ): number {
   const index = among.findIndex((candidate) => candidate.name === name);
-  if (index >= 0) return index;
+  if (index >= 0) {
+    return index;
+  }
   const names = among.map((candidate) => candidate.name);
   return site.fail(`unknown ${kind} '${name}'${suggest(name, names) || '; there is none in this scenario'}`);
 }
 
 export function refuseRepeats(names: readonly string[], site: Site): void {
   names.forEach((name, place) => {
-    if (names.indexOf(name) < place) site.at(place).fail(`'${name}' is listed twice`);
+    if (names.indexOf(name) < place) {
+      site.at(place).fail(`'${name}' is listed twice`);
+    }
   });
 }

@@ -17,21 +17,29 @@ export function planLooks(
   { shape, accrual }: EvaluationContext,
 ): Omit<LooksPlan, 'steps' | keyof Stopping> {
   const { by, at } = written;
-  if (!shape.simulated) site.failAtKey("'looks' need a simulated trial: real data has no calendar times");
-  if (by !== 'events') allowOnly(written, site, ['by', 'at', 'stopWith'], `looks by ${by}`);
+  if (!shape.simulated) {
+    site.failAtKey("'looks' need a simulated trial: real data has no calendar times");
+  }
+  if (by !== 'events') {
+    allowOnly(written, site, ['by', 'at', 'stopWith'], `looks by ${by}`);
+  }
   at.forEach((value, look) => {
-    if (look > 0 && value <= at[look - 1])
+    if (look > 0 && value <= at[look - 1]) {
       site.at('at', look).fail(`looks must increase, but ${value} follows ${at[look - 1]}`);
-    if (by !== 'time' && !Number.isInteger(value))
+    }
+    if (by !== 'time' && !Number.isInteger(value)) {
       site.at('at', look).fail(`a look comes at a whole number of ${by}, not ${value}`);
+    }
   });
   const last = at[at.length - 1];
   const lastSite: Site = site.at('at', at.length - 1);
   const subjects = shape.groups.reduce((sum, { size }) => sum + size, 0);
-  if (by === 'subjects' && last > subjects)
+  if (by === 'subjects' && last > subjects) {
     lastSite.fail(`this look needs ${last} subjects, but the trial has only ${subjects}`);
-  if (by === 'subjects' && !accrual)
+  }
+  if (by === 'subjects' && !accrual) {
     site.at('by').fail("looks by subjects need 'accrual': without it, all subjects finish together");
+  }
   const events = by === 'events' ? planCounted(written, site, { outcomes, columns }, shape) : undefined;
   if (events && last > events.most) {
     lastSite.fail(
@@ -61,20 +69,27 @@ function planCounted(
   const subjectsWho = (count: (group: number) => boolean): number =>
     shape.groups.reduce((sum, { size }, group) => sum + (count(group) ? size : 0), 0);
   if (outcome !== undefined) {
-    if (output !== undefined)
+    if (output !== undefined) {
       site.at('outcome').failAtKey("looks count the events of an 'output' or of an 'outcome', not of both");
+    }
     const index = indexOfName(outcome, columns, 'outcome', site.at('outcome'));
-    if (columns[index].role !== 'timeToEvent') site.at('outcome').fail(`'${outcome}' is not a time to event`);
-    if (startOf(outcomes[index]) !== 1)
+    if (columns[index].role !== 'timeToEvent') {
+      site.at('outcome').fail(`'${outcome}' is not a time to event`);
+    }
+    if (startOf(outcomes[index]) !== 1) {
       site
         .at('outcome')
         .fail(`'${outcome}' counts from the start of a later occasion, and a look needs times from entry`);
+    }
     return { counted: { outcome: index }, most: subjectsWho((group) => outcomes[index].due[group] < Infinity) };
   }
-  if (output === undefined) site.fail("looks by events need the 'output' whose events are counted");
+  if (output === undefined) {
+    site.fail("looks by events need the 'output' whose events are counted");
+  }
   const { role, times, mostEvents = Infinity } = findOutput(output, site.at('output'), shape);
-  if (role !== 'event')
+  if (role !== 'event') {
     site.at('output').fail(`'${output}' is not an event; to count crossings of a threshold, name their 'outcome'`);
+  }
   return { counted: { output }, most: mostEvents * subjectsWho((group) => Boolean(times?.[group]?.length)) };
 }
 

@@ -13,18 +13,23 @@ export function dependencyOrder(nodes: readonly Dependent[], wanted: Iterable<nu
   const order = new Set<number>();
   const path: number[] = [];
   const visit = (index: number): void => {
-    if (order.has(index)) return;
+    if (order.has(index)) {
+      return;
+    }
     const site: Site = nodes[index].site;
     if (path.includes(index)) {
       const circle = [...path.slice(path.indexOf(index)), index].map((step) => nodes[step].name);
       site.fail(`'${nodes[index].name}' depends on itself: ${circle.join(' → ')}`);
     }
-    if (path.push(index) > LIMITS.nesting)
+    if (path.push(index) > LIMITS.nesting) {
       site.fail(`these depend on each other past the limit of ${LIMITS.nesting} deep`);
+    }
     nodes[index].needs.forEach(visit);
     path.pop();
     order.add(index);
   };
-  for (const index of wanted) visit(index);
+  for (const index of wanted) {
+    visit(index);
+  }
   return [...order];
 }

@@ -19,9 +19,15 @@ export function isTimeToEvent({ take, firstOf }: WrittenOutcome): boolean {
 /** An outcome may take a column's name, as in `death: {output: death, …}`, unless an analysis could then mean either. */
 function mayShadow({ name, role }: ColumnShape, outcome: WrittenOutcome, { analyses = {} }: WrittenScope): boolean {
   // A model has many parameters that a user never thinks of as columns.
-  if (role === 'parameter') return true;
-  if (role === 'design' || outcome.occasion === 'each') return false;
-  if (Object.values(analyses).some(({ method }) => method)) return false;
+  if (role === 'parameter') {
+    return true;
+  }
+  if (role === 'design' || outcome.occasion === 'each') {
+    return false;
+  }
+  if (Object.values(analyses).some(({ method }) => method)) {
+    return false;
+  }
   // A formula can read a time to event only in Surv(), where the column would make no sense.
   const reading = Object.values(analyses).map(({ formula, where }) =>
     isTimeToEvent(outcome) ? { where } : { formula, where },
@@ -35,8 +41,9 @@ export function outcomeColumns(written: WrittenScope, site: Site, shape: TrialSh
   const columns = entries.map(([name, outcome, at]): ColumnShape => {
     const { output, analysis, occasion } = outcome;
     const namesake = shape.columns.find((column) => column.name === name && !isOutcome(column));
-    if (namesake && !mayShadow(namesake, outcome, written))
+    if (namesake && !mayShadow(namesake, outcome, written)) {
       at.failAtKey(`the trial already has a column '${name}'; give the outcome another name`);
+    }
     const levels = analysis ? undefined : shape.columns.find((column) => column.name === output)?.levels;
     return { name, levels, role: isTimeToEvent(outcome) ? 'timeToEvent' : 'outcome', perSubject: occasion !== 'each' };
   });
@@ -57,7 +64,9 @@ function withComputedTimes(columns: readonly ColumnShape[], entries: readonly En
   for (const index of dependencyOrder(nodes)) {
     const { expression } = nodes[index];
     const found = expression && computedTimeIn(expression, columnOf);
-    if (!found) continue;
+    if (!found) {
+      continue;
+    }
     const keepsCensoring = !computedTimeIn(expression, columnOf, true);
     marked[index] = { ...marked[index], computedFrom: found.time, keepsCensoring };
   }

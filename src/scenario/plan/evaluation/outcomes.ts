@@ -29,12 +29,21 @@ export function planOutcome(
   context: EvaluationContext,
 ): OutcomePlan {
   const common = { name, fallback: planFallback(written, site), due: context.shape.groups.map(() => 0) };
-  if (written.expression !== undefined) return { ...common, ...planExpression(name, written, site, columns, context) };
-  if (written.firstOf) return { ...common, ...planFirstOf(written.firstOf, written, site, columns) };
-  if (written.doses) return { ...common, ...planDoses(written.doses, written, site, context) };
-  if (written.output === undefined)
+  if (written.expression !== undefined) {
+    return { ...common, ...planExpression(name, written, site, columns, context) };
+  }
+  if (written.firstOf) {
+    return { ...common, ...planFirstOf(written.firstOf, written, site, columns) };
+  }
+  if (written.doses) {
+    return { ...common, ...planDoses(written.doses, written, site, context) };
+  }
+  if (written.output === undefined) {
     return site.fail("an outcome needs an 'output', an 'expression', 'firstOf' or 'doses'");
-  if (written.analysis !== undefined) return { ...common, ...planForecast(written.output, written, site, context) };
+  }
+  if (written.analysis !== undefined) {
+    return { ...common, ...planForecast(written.output, written, site, context) };
+  }
 
   const column = findOutput(written.output, site.at('output'), context.shape);
   const { take } = written;
@@ -42,22 +51,30 @@ export function planOutcome(
   if (take === 'timeToEvent' || take === 'eventCount' || take === 'followUp') {
     return { ...common, ...planEvent({ column, take }, written, site, context) };
   }
-  if (column.role === 'event')
+  if (column.role === 'event') {
     site.fail(`'${column.name}' is an event, so it needs 'take: timeToEvent', eventCount or followUp`);
-  if (!take && written.at === undefined)
+  }
+  if (!take && written.at === undefined) {
     site.fail(`say which value of '${column.name}' this is: 'at' a time, or what to 'take'`);
+  }
   return { ...common, ...planRecords(written, site, { column, take: take ?? 'at' }, context) };
 }
 
 function planFallback(written: WrittenOutcome, site: Site): number {
   const { missing = 'exclude', take } = written;
   const at: Site = site.at('missing');
-  if (missing === 'exclude') return Number.NaN;
+  if (missing === 'exclude') {
+    return Number.NaN;
+  }
   if (typeof missing === 'string' && missing !== 'last') {
     at.fail(`'missing' is exclude, last or a number, not '${missing}'`);
   }
-  if (isTimeToEvent(written)) at.failAtKey("'missing' has no effect on a time to event, which is censored instead");
-  if (typeof missing === 'number') return missing;
+  if (isTimeToEvent(written)) {
+    at.failAtKey("'missing' has no effect on a time to event, which is censored instead");
+  }
+  if (typeof missing === 'number') {
+    return missing;
+  }
   if (written.output === undefined || written.analysis !== undefined || take === 'eventCount' || take === 'followUp') {
     const remedy = written.expression === undefined ? '' : '; put it on the outcomes that the expression reads';
     at.fail(`only an output's records can be carried forward${remedy}`);
@@ -72,7 +89,9 @@ export function findOutput(name: string, site: Site, shape: TrialShape): ColumnS
   const column = outputs.find((candidate) => candidate.name === name);
   if (!column) {
     const isCovariate = shape.columns.some((other) => other.name === name && other.perSubject && !isOutcome(other));
-    if (isCovariate) site.fail(`'${name}' is no output, but one value per subject: write {expression: ${name}}`);
+    if (isCovariate) {
+      site.fail(`'${name}' is no output, but one value per subject: write {expression: ${name}}`);
+    }
     const names = outputs.map((output) => output.name);
     site.fail(`'${name}' is not among the ${shape.simulated ? "'outputs'" : "data's columns"}${suggest(name, names)}`);
   }
@@ -85,7 +104,9 @@ function checkCategories(
   { take = 'last', change, missing }: WrittenOutcome,
   site: Site,
 ): void {
-  if (!levels || ((take === 'first' || take === 'last') && !change && typeof missing !== 'number')) return;
+  if (!levels || ((take === 'first' || take === 'last') && !change && typeof missing !== 'number')) {
+    return;
+  }
   const remedy = `take its value 'at' a time, and compare that in an expression, as in final == '${levels[0]}'`;
   site.at('output').fail(`'${name}' holds categories, not numbers: ${remedy}`);
 }
@@ -127,7 +148,9 @@ function planFirstOf(
   allowOnly(written, site, ['firstOf'], "'firstOf'");
   refuseRepeats(names, site.at('firstOf'));
   for (const [place, name] of names.entries()) {
-    if (outcomes.some((outcome) => outcome.name === name && outcome.role === 'timeToEvent')) continue;
+    if (outcomes.some((outcome) => outcome.name === name && outcome.role === 'timeToEvent')) {
+      continue;
+    }
     const at = site.at('firstOf', place);
     const times = outcomes.filter(({ role }) => role === 'timeToEvent').map((outcome) => outcome.name);
     const example = `{output: ${name}, take: timeToEvent}`;
@@ -153,9 +176,12 @@ function planDoses(
   );
   const { adm } = written;
   const routes = new Set(data ? data.doses?.adm : shape.routes);
-  if (routes.size === 0) site.at('doses').failAtKey('this trial has no doses');
-  if (adm !== undefined && !routes.has(adm))
+  if (routes.size === 0) {
+    site.at('doses').failAtKey('this trial has no doses');
+  }
+  if (adm !== undefined && !routes.has(adm)) {
     site.at('adm').fail(`no dose has adm ${adm}; they have ${[...routes].join(', ')}`);
+  }
   const between = planWindow(written, site);
   // Records that say who left are those of a simulation, whose window ended at its last visit.
   const recordedEnd = data?.leftAt ? plannedTimes(data).reduce((last, time) => Math.max(last, time || 0), 0) : Infinity;
@@ -185,7 +211,11 @@ function planExpression(
   const expression = parseExpression(site.at('expression').source());
   const columns = new Map(shape.columns.filter((column) => !isOutcome(column)).map((column) => [column.name, column]));
   // In an outcome that takes a column's name, that name is still the column.
-  for (const column of outcomes) if (column.name !== name || !columns.has(name)) columns.set(column.name, column);
+  for (const column of outcomes) {
+    if (column.name !== name || !columns.has(name)) {
+      columns.set(column.name, column);
+    }
+  }
   const used = namesIn(expression).map(({ name: input, place }) => {
     const column = columns.get(input);
     if (column && !column.perSubject) {
@@ -222,10 +252,14 @@ function planForecast(
   allowOnly(written, site, ['analysis', 'output', 'at', 'change', 'baseline', 'missing', ...limited], 'a forecast');
   const analysis = indexOfName(`${written.analysis}`, analyses, 'analysis', site.at('analysis'));
   const { name, forecasts } = analyses[analysis];
-  if (forecasts.length === 0)
+  if (forecasts.length === 0) {
     site.at('analysis').fail(`'${name}' makes no forecasts; they come from an analysis with a 'method'`);
-  if (!forecasts.includes(output))
+  }
+  if (!forecasts.includes(output)) {
     site.at('output').fail(`'${name}' cannot forecast '${output}'${suggest(output, forecasts)}`);
-  if (written.at === undefined) site.fail("a forecast needs the time that it is 'at'");
+  }
+  if (written.at === undefined) {
+    site.fail("a forecast needs the time that it is 'at'");
+  }
   return { kind: 'forecast', analysis, output, at: written.at, change: planChange(written, site) };
 }

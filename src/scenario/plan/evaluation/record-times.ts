@@ -27,7 +27,9 @@ export function plannedVisits(output: ColumnShape, shape: TrialShape, occasion: 
   const occasions = occasion === undefined ? undefined : shape.columns.find(({ name }) => name === 'occasion');
   const visits = (output.times ?? []).flatMap((all, group) =>
     (occasions?.times?.[group] ?? [0]).flatMap((start, index, starts) => {
-      if (typeof occasion === 'number' && occasion !== index + 1) return [];
+      if (typeof occasion === 'number' && occasion !== index + 1) {
+        return [];
+      }
       const within = (time: number): boolean =>
         (index === 0 || !isBefore(time, start)) && isBefore(time, starts[index + 1] ?? Infinity);
       return [{ group, occasion: index + 1, origin: index === 0 ? 0 : start, times: all.filter(within), rounding: 0 }];
@@ -43,13 +45,19 @@ export function recordedVisits(output: string, data: Trial, occasion: Occasion, 
   const planned = plannedTimes(data);
   const times = new Set<number>();
   for (let subject = 0; subject < data.subjectCount; subject++) {
-    if (group !== undefined && groups[subject] !== group) continue;
+    if (group !== undefined && groups[subject] !== group) {
+      continue;
+    }
     const spans =
       occasion === undefined
         ? [{ first: data.firstRow[subject], end: data.firstRow[subject + 1], origin: 0 }]
         : occasionsOf(data, subject).filter(({ number }) => occasion === 'each' || number === occasion);
     for (const { first, end, origin } of spans) {
-      for (let row = first; row < end; row++) if (!Number.isNaN(values[row])) times.add(planned[row] - origin);
+      for (let row = first; row < end; row++) {
+        if (!Number.isNaN(values[row])) {
+          times.add(planned[row] - origin);
+        }
+      }
     }
   }
   const rounding = timeRoundingOf(data);
@@ -76,8 +84,11 @@ export function timeRoundingOf(data: Trial | undefined): number {
 /** Whether some subject's time goes back; with `within`, between two rows on which that column is the same. */
 export function timeRestarts({ subjectCount, firstRow, time }: Trial, within?: Column): boolean {
   for (let subject = 0; subject < subjectCount; subject++) {
-    for (let row = firstRow[subject] + 1; row < firstRow[subject + 1]; row++)
-      if (time[row] < time[row - 1] && within?.values[row] === within?.values[row - 1]) return true;
+    for (let row = firstRow[subject] + 1; row < firstRow[subject + 1]; row++) {
+      if (time[row] < time[row - 1] && within?.values[row] === within?.values[row - 1]) {
+        return true;
+      }
+    }
   }
   return false;
 }
@@ -91,7 +102,9 @@ export function timesWithin({ origin, times, rounding }: Visits, [from, to]: rea
 
 /** `subject` begins the message, as in "'y'". */
 export function requireTime(visits: Visits, time: number, subject: string, site: Site, remedy = ''): void {
-  if (timesWithin(visits, [time, time]).length > 0) return;
+  if (timesWithin(visits, [time, time]).length > 0) {
+    return;
+  }
   const { origin, times } = visits;
   const nearest = [times.findLast((visit) => visit < origin + time), times.find((visit) => visit > origin + time)]
     .filter((visit) => visit !== undefined)

@@ -77,22 +77,33 @@ export function planRecords(
 function checkKeys(written: WrittenOutcome, site: Site, take: Take): void {
   const allowed: (keyof WrittenOutcome)[] = ['output', 'change', 'baseline', 'missing', 'belowLimit', 'occasion'];
   allowed.push(...(take === 'at' ? (['at'] as const) : (['take', 'between'] as const)));
-  if (WITH_THRESHOLD.includes(take)) allowed.push('threshold');
+  if (WITH_THRESHOLD.includes(take)) {
+    allowed.push('threshold');
+  }
   // What needs no whole window is partial already, and may say so.
-  if (!SINGLE_RECORDS.includes(take) || (take !== 'at' && written.partial)) allowed.push('partial');
+  if (!SINGLE_RECORDS.includes(take) || (take !== 'at' && written.partial)) {
+    allowed.push('partial');
+  }
   allowOnly(written, site, allowed, take === 'at' ? "a value 'at' one time" : `'take: ${take}'`);
-  if (WITH_THRESHOLD.includes(take) && written.threshold === undefined)
+  if (WITH_THRESHOLD.includes(take) && written.threshold === undefined) {
     site.fail(`'take: ${take}' needs a 'threshold'`);
+  }
 }
 
 export function planWindow({ between }: WrittenOutcome, site: Site): readonly [number, number] {
-  if (!between) return [-Infinity, Infinity];
-  if (between[0] > between[1]) site.at('between').fail(`'between' runs backwards, from ${between[0]} to ${between[1]}`);
+  if (!between) {
+    return [-Infinity, Infinity];
+  }
+  if (between[0] > between[1]) {
+    site.at('between').fail(`'between' runs backwards, from ${between[0]} to ${between[1]}`);
+  }
   return [between[0], between[1]];
 }
 
 export function planChange({ change, baseline }: WrittenOutcome, site: Site): Change | undefined {
-  if (!change && baseline !== undefined) site.at('baseline').failAtKey("'baseline' has no effect without 'change'");
+  if (!change && baseline !== undefined) {
+    site.at('baseline').failAtKey("'baseline' has no effect without 'change'");
+  }
   return change && { form: change, baseline: baseline ?? 0 };
 }
 
@@ -118,11 +129,18 @@ function planOccasion(
     return undefined;
   }
   const at: Site = site.at('occasion');
-  if (!shape.columns.some(({ name }) => name === 'occasion')) at.failAtKey('this trial has no occasions');
-  if (typeof occasion === 'number') return occasion;
-  if (occasion !== 'each') at.fail(`'occasion' is a number or 'each', not '${occasion}'`);
-  if (CROSSINGS.includes(take))
+  if (!shape.columns.some(({ name }) => name === 'occasion')) {
+    at.failAtKey('this trial has no occasions');
+  }
+  if (typeof occasion === 'number') {
+    return occasion;
+  }
+  if (occasion !== 'each') {
+    at.fail(`'occasion' is a number or 'each', not '${occasion}'`);
+  }
+  if (CROSSINGS.includes(take)) {
     at.fail('a time to event is one value per subject, so it needs the number of one occasion');
+  }
   return occasion;
 }
 
@@ -131,7 +149,9 @@ type Schedule = Pick<OutcomePlan, 'due'> & Pick<RecordsOutcome, 'stayUntil' | 'c
 
 /** A missed visit would leave a sum too small, and so would one at an end of an area. */
 function neededVisits({ take, between }: RecordsOutcome, planned: () => readonly Visits[]): RecordsOutcome['needed'] {
-  if (take !== 'sum' && !SPANS.includes(take)) return undefined;
+  if (take !== 'sum' && !SPANS.includes(take)) {
+    return undefined;
+  }
   const needed: number[][][] = [];
   for (const visits of planned()) {
     needed[visits.group] ??= [];
@@ -155,7 +175,9 @@ function remarkIfShortened(
   const [all, own] = [timesWithin(visits, [-Infinity, Infinity]), timesWithin(visits, between)];
   const [first, last] = [own[0], own[own.length - 1]];
   const lost = [first > all[0] ? first - between[0] : 0, last < all[all.length - 1] ? between[1] - last : 0];
-  if (lost[0] + lost[1] <= MOST_LOST * (last - first)) return;
+  if (lost[0] + lost[1] <= MOST_LOST * (last - first)) {
+    return;
+  }
   const [from, to] = [first, last].map((time) => Number(time.toPrecision(12)));
   files.remark(
     `the ${take} of ${subject} between ${between[0]} and ${between[1]} covers only ${from} to ${to}, its output times in that window; add output times at the window's ends to cover it all.`,
@@ -169,7 +191,9 @@ function simulatedSchedule(
   { shape, files }: EvaluationContext,
 ): Schedule {
   const all = plannedVisits(column, shape, outcome.occasion);
-  if (all.length === 0) site.at('occasion').fail(`'${column.name}' is not recorded in occasion ${outcome.occasion}`);
+  if (all.length === 0) {
+    site.at('occasion').fail(`'${column.name}' is not recorded in occasion ${outcome.occasion}`);
+  }
   const [{ times: usual }] = all;
   const alike = all.every(
     ({ times }) => times.length === usual.length && times.every((time, visit) => time === usual[visit]),
@@ -177,7 +201,9 @@ function simulatedSchedule(
   const windows = all.map((visits) => {
     const subject = `'${column.name}'${alike ? '' : ` in group '${shape.groups[visits.group].name}'`}`;
     const times = checkedTimes(outcome, site, visits, subject);
-    if (SPANS.includes(outcome.take) && times.length > 1) remarkIfShortened(outcome, visits, subject, files);
+    if (SPANS.includes(outcome.take) && times.length > 1) {
+      remarkIfShortened(outcome, visits, subject, files);
+    }
     const needed = outcome.take === 'first' ? times[0] : times[times.length - 1];
     const due =
       visits.origin + Math.max(0, CROSSINGS.includes(outcome.take) ? 0 : needed, outcome.change?.baseline ?? 0);
@@ -186,7 +212,9 @@ function simulatedSchedule(
   if (SPANS.includes(outcome.take) && windows.every(({ times }) => times.length === 1)) {
     site.fail(`'${column.name}' has only one time in this window, so its ${outcome.take} would always be 0`);
   }
-  if (outcome.occasion && TO_THE_END.includes(outcome.take)) refuseLostEnd(outcome, site, column, shape);
+  if (outcome.occasion && TO_THE_END.includes(outcome.take)) {
+    refuseLostEnd(outcome, site, column, shape);
+  }
   const byGroup = shape.groups.map((_, index) => windows.filter(({ group }) => group === index));
   const carryTo = byGroup.map((own) => [...new Set(own.flatMap(({ times }) => times))].sort((a, b) => a - b));
   return {
@@ -211,16 +239,21 @@ function refuseLostEnd(
   const all = plannedVisits(column, shape, 'each');
   for (const [index, own] of all.entries()) {
     const next = all[index + 1];
-    if (occasion !== 'each' && occasion !== own.occasion) continue;
-    if (next?.group !== own.group || next.occasion !== own.occasion + 1 || !sameTime(next.times[0], next.origin))
+    if (occasion !== 'each' && occasion !== own.occasion) {
       continue;
+    }
+    if (next?.group !== own.group || next.occasion !== own.occasion + 1 || !sameTime(next.times[0], next.origin)) {
+      continue;
+    }
     const length = next.origin - own.origin;
     const isWanted =
       sameTime(between[1], length) ||
       all.some(
         (other) => other.group === own.group && timesWithin(other, between).some((time) => sameTime(time, length)),
       );
-    if (!isWanted) continue;
+    if (!isWanted) {
+      continue;
+    }
     const last = Number(timesWithin(own, between).at(-1)?.toPrecision(12));
     site
       .at('occasion')
@@ -250,7 +283,9 @@ function recordedSchedule(
   const reaches = (time: number): boolean => visits.times.some((visit) => time - visits.rounding <= visit);
   const begun = reaches(between[0]);
   const times = begun ? checkedTimes(outcome, site, visits, subject) : [];
-  if (!begun && change && visits.times.length > 0) requireBaseline(change, site, visits, subject);
+  if (!begun && change && visits.times.length > 0) {
+    requireBaseline(change, site, visits, subject);
+  }
   // Records that say who left are those of a simulation, whose window ended at its last visit.
   const end = (data?.leftAt && times.at(-1)) ?? between[1];
   // Until the data reach it, a number for the missing would make everyone a failure.
@@ -272,10 +307,16 @@ function checkedTimes(
   visits: Visits,
   subject: string,
 ): number[] {
-  if (take === 'at') requireTime(visits, between[0], subject, site.at('at'));
-  if (change) requireBaseline(change, site, visits, subject);
+  if (take === 'at') {
+    requireTime(visits, between[0], subject, site.at('at'));
+  }
+  if (change) {
+    requireBaseline(change, site, visits, subject);
+  }
   const times = timesWithin(visits, between);
-  if (times.length === 0) site.at('between').fail(`${subject} is not recorded between ${between[0]} and ${between[1]}`);
+  if (times.length === 0) {
+    site.at('between').fail(`${subject} is not recorded between ${between[0]} and ${between[1]}`);
+  }
   if (
     change &&
     WITHOUT_BASELINE.has(take) &&

@@ -31,15 +31,18 @@ export function formulaColumns({ response }: Formula, shape: TrialShape): Formul
   const releveled = new Map<string, readonly string[]>();
   for (const column of shape.columns) {
     const levels = formulaLevels(column, shape);
-    if (!levels || levels === column.levels) continue;
+    if (!levels || levels === column.levels) {
+      continue;
+    }
     releveled.set(column.name, levels);
     byName.set(column.name, { ...column, levels });
   }
   const outputs = response.columns.map((name) => byName.get(name));
   const times = outputs.find((column) => column?.role === 'output')?.times;
   const planned = byName.get('nominalTime') ?? byName.get('time');
-  if (times && planned)
+  if (times && planned) {
     byName.set(planned.name, { ...planned, distinct: [...new Set(times.flat())].sort((a, b) => a - b) });
+  }
   const get = (name: string): ColumnShape => byName.get(name) as ColumnShape;
   const own = ({ expression }: Variable): ColumnShape | undefined =>
     expression.kind === 'name' ? get(expression.name) : undefined;
@@ -50,10 +53,14 @@ export function formulaColumns({ response }: Formula, shape: TrialShape): Formul
     isFactor: (variable) =>
       variable.kind === 'column' ? own(variable)?.levels !== undefined : variable.kind !== 'number',
     levelsOf(variable: Variable): readonly string[] | undefined {
-      if (variable.kind === 'condition') return CONDITION_LEVELS;
+      if (variable.kind === 'condition') {
+        return CONDITION_LEVELS;
+      }
       const column = own(variable);
       // An id's levels are left to the trial.
-      if (column?.levels) return column.levels.length > 0 ? column.levels : undefined;
+      if (column?.levels) {
+        return column.levels.length > 0 ? column.levels : undefined;
+      }
       return column?.distinct && [...new Set(column.distinct.map(numberLabel))];
     },
   };
@@ -66,7 +73,9 @@ export function refuse({ expression }: Variable, reason: string): never {
 export function checkVariable(variable: Variable, { shape, get }: FormulaColumns, inSurv: boolean): void {
   const names = shape.columns.map(({ name }) => name);
   for (const { name, place } of namesIn(variable.expression)) {
-    if (!names.includes(name)) throw new InputError(`there is no column '${name}'${suggest(name, names)}`, place);
+    if (!names.includes(name)) {
+      throw new InputError(`there is no column '${name}'${suggest(name, names)}`, place);
+    }
     if (get(name).role === 'timeToEvent' && !(inSurv && variable.kind === 'column')) {
       throw new InputError(
         `'${name}' is a time to event, which may be censored: it can only be the response of a Cox model, as in Surv(${name}) ~ group`,
@@ -75,7 +84,9 @@ export function checkVariable(variable: Variable, { shape, get }: FormulaColumns
     }
     // As the time of Surv(time, status), it has a status of its own.
     const { computedFrom } = get(name);
-    if (computedFrom && !inSurv) throw new InputError(lostCensoring(`'${name}'`, computedFrom), place);
+    if (computedFrom && !inSurv) {
+      throw new InputError(lostCensoring(`'${name}'`, computedFrom), place);
+    }
     if (name === 'time' && variable.kind === 'factor' && names.includes('nominalTime')) {
       throw new InputError(
         "visits have windows, so every subject's times differ: use nominalTime for the planned ones",
@@ -83,12 +94,15 @@ export function checkVariable(variable: Variable, { shape, get }: FormulaColumns
       );
     }
   }
-  if (variable.expression.kind !== 'name' || variable.kind === 'number')
+  if (variable.expression.kind !== 'name' || variable.kind === 'number') {
     checkExpression(variable.expression, shape.columns);
+  }
 }
 
 /** For a response, an offset or a time, where a column of text will not do. */
 export function checkNumeric(variable: Variable, columns: FormulaColumns, role: string): void {
-  if (variable.kind === 'factor') refuse(variable, `${role} must be a number, not a factor`);
+  if (variable.kind === 'factor') {
+    refuse(variable, `${role} must be a number, not a factor`);
+  }
   checkExpression(variable.expression, columns.shape.columns);
 }

@@ -24,7 +24,9 @@ function planContrast(
   site: Site,
   { fixed, columns, taken }: Context,
 ): Contrast {
-  if (taken.includes(name)) site.failAtKey(`the formula already has a term named '${name}'`);
+  if (taken.includes(name)) {
+    site.failAtKey(`the formula already has a term named '${name}'`);
+  }
   const variables = fixed.flat().map(({ variable }) => variable);
   const predictors = columnsRead(variables);
   const unknown = (column: string): string => {
@@ -44,27 +46,37 @@ function planContrast(
       return level ?? here.fail(`'${column}' has no level '${value}'${suggest(`${value}`, levels)}`);
     }
     const number = labelValue(`${value}`);
-    if (Number.isNaN(number)) here.fail(`'${column}' holds numbers, so it is never '${value}'`);
+    if (Number.isNaN(number)) {
+      here.fail(`'${column}' holds numbers, so it is never '${value}'`);
+    }
     const isFactor = variables.some(
       ({ kind, expression }) => kind === 'factor' && expression.kind === 'name' && expression.name === column,
     );
     const labels = isFactor ? distinct?.map(numberLabel) : undefined;
-    if (labels && !labels.includes(numberLabel(number)))
+    if (labels && !labels.includes(numberLabel(number))) {
       here.fail(`'${column}' is a factor here, with no level ${value}${suggest('', labels)}`);
+    }
     return number;
   };
   const { factor: column } = written;
-  if (!predictors.includes(column)) site.at('factor').fail(unknown(column));
+  if (!predictors.includes(column)) {
+    site.at('factor').fail(unknown(column));
+  }
   const level = readValue(column, written.level, site.at('level'));
   const reference = readValue(column, written.reference, site.at('reference'));
-  if (level === reference) site.at('reference').fail('a level cannot be compared with itself');
+  if (level === reference) {
+    site.at('reference').fail('a level cannot be compared with itself');
+  }
   const at = site
     .at('at')
     .entries(written.at)
     .map(([other, value, here]) => {
-      if (other === column)
+      if (other === column) {
         here.failAtKey(`'${column}' is what this contrast compares, so it cannot be held at one value`);
-      if (!predictors.includes(other)) here.failAtKey(unknown(other));
+      }
+      if (!predictors.includes(other)) {
+        here.failAtKey(unknown(other));
+      }
       return [other, readValue(other, value, here)] as const;
     });
   return { name, column, level, reference, at: new Map(at) };

@@ -15,7 +15,9 @@ function specialsOf<Kind extends Special['kind']>({ specials }: Formula, kind: K
 }
 
 function forbid(specials: readonly Special[], reason: string): void {
-  if (specials.length > 0) throw new InputError(reason, specials[0].place);
+  if (specials.length > 0) {
+    throw new InputError(reason, specials[0].place);
+  }
 }
 
 /** Which kind of regression a formula and its keys ask for. */
@@ -25,7 +27,9 @@ export function planRegression(
   site: Site,
   columns: FormulaColumns,
 ): RegressionModel {
-  for (const { variable } of specialsOf(formula, 'offset')) checkNumeric(variable, columns, 'an offset');
+  for (const { variable } of specialsOf(formula, 'offset')) {
+    checkNumeric(variable, columns, 'an offset');
+  }
   const model = formula.survival ? planCox(formula, columns) : planResponse(formula, written, columns);
   if (written.family !== undefined && !('family' in model)) {
     site
@@ -50,8 +54,9 @@ function planResponse(
 ): RegressionModel {
   const { response } = formula;
   forbid(specialsOf(formula, 'strata'), 'strata() is for a Cox model, whose response is Surv(…)');
-  if (family !== 'binomial' || !columns.isFactor(response)) checkNumeric(response, columns, 'the response');
-  else if (response.kind === 'column' && columns.levelsOf(response)?.length !== 2) {
+  if (family !== 'binomial' || !columns.isFactor(response)) {
+    checkNumeric(response, columns, 'the response');
+  } else if (response.kind === 'column' && columns.levelsOf(response)?.length !== 2) {
     refuse(
       response,
       `a binomial response has two categories; name the success, as in I(${response.label} == '${columns.levelsOf(response)?.at(-1)}')`,
@@ -64,7 +69,9 @@ function planResponse(
     forbid(bars, `a random term cannot stand beside ${repeated.structure}()`);
     return { kind: 'repeated', reml, ...planRepeated(repeated, columns, where !== undefined) };
   }
-  if (bars.length === 0) return family ? { kind: 'generalized', family } : { kind: 'linear' };
+  if (bars.length === 0) {
+    return family ? { kind: 'generalized', family } : { kind: 'linear' };
+  }
   const random = planRandom(bars, columns);
   return family ? { kind: 'generalizedMixed', random, family } : { kind: 'mixed', random, reml };
 }
@@ -118,7 +125,9 @@ function planRepeated(
 
 /** Labels that nobody has put in order go by the numbers in them, so that 'Week 10' comes after 'Week 2'. */
 function inOrderOfVisits(labels: readonly string[]): readonly string[] {
-  if (labels.some((label, at) => at > 0 && label < labels[at - 1])) return labels;
+  if (labels.some((label, at) => at > 0 && label < labels[at - 1])) {
+    return labels;
+  }
   const padded = (label: string): string => label.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
   return labels.toSorted((a, b) => (padded(a) < padded(b) ? -1 : 1));
 }
@@ -131,8 +140,9 @@ function planCox(formula: Formula, columns: FormulaColumns): RegressionModel {
     'a Cox model cannot have random effects or a covariance structure; strata(x) gives each level its own baseline',
   );
   const isTimeToEvent = response.columns.some((name) => columns.get(name).role === 'timeToEvent');
-  if (isTimeToEvent && status)
+  if (isTimeToEvent && status) {
     refuse(status, `${response.label} knows its own censoring: write Surv(${response.label})`);
+  }
   if (!isTimeToEvent && !status) {
     refuse(
       response,
@@ -141,7 +151,9 @@ function planCox(formula: Formula, columns: FormulaColumns): RegressionModel {
   }
   checkNumeric(response, columns, 'a time');
   const isLogical = status?.kind === 'column' && `${columns.levelsOf(status)}` === `${CONDITION_LEVELS}`;
-  if (status && !isLogical) checkNumeric(status, columns, 'a status');
+  if (status && !isLogical) {
+    checkNumeric(status, columns, 'a status');
+  }
   const strata = specialsOf(formula, 'strata').flatMap(({ variables }) => variables);
   // Each interaction with the strata names them again.
   return { kind: 'cox', status, strata: [...new Map(strata.map((one) => [one.label, one])).values()] };

@@ -4,9 +4,13 @@ import { type FormulaColumns, refuse } from './columns.ts';
 
 /** The level that a binomial response counts as a success: of two categories, the second. */
 export function planSuccessLevel(response: Variable, columns: FormulaColumns): string | undefined {
-  if (!columns.isFactor(response)) return '1';
+  if (!columns.isFactor(response)) {
+    return '1';
+  }
   const levels = columns.levelsOf(response);
-  if (levels?.length !== 2) return undefined;
+  if (levels?.length !== 2) {
+    return undefined;
+  }
   const [failure, success] = levels;
   const { name, ordered, role } = columns.get(response.columns[0]);
   // R sorts as a dictionary does, or by code point, as its locale says; so neither order can be taken for granted.

@@ -24,18 +24,23 @@ export function listTerms(
     columns.isFactor(variable) ? (columns.levelsOf(variable) ?? UNKNOWN_LEVELS) : undefined;
   const namesOf = (terms: readonly ModelTerm[], most: number, what: string): string[] => {
     const count = terms.reduce((sum, term) => sum + columnCount(term, levelsOf), 0);
-    if (count > most)
+    if (count > most) {
       site.fail(
         `this formula has ${count.toLocaleString('en')} ${what}, past the limit of ${most.toLocaleString('en')}`,
       );
+    }
     return terms.flatMap((term) => columnNames(term, levelsOf));
   };
   const names = namesOf(model.kind === 'cox' ? fixed.slice(1) : fixed, MOST_COLUMNS, 'coefficients');
   for (const { terms, grouping } of 'random' in model ? model.random : []) {
     names.push(...varianceNames(namesOf(terms, MOST_EFFECTS, 'effects in one random term'), grouping.label));
   }
-  if (model.kind === 'linear' || model.kind === 'mixed') names.push('sigma');
-  if ('family' in model && model.family === 'negativeBinomial') names.push('theta');
+  if (model.kind === 'linear' || model.kind === 'mixed') {
+    names.push('sigma');
+  }
+  if ('family' in model && model.family === 'negativeBinomial') {
+    names.push('theta');
+  }
   if (model.kind === 'repeated') {
     // 'where' may yet bring too many visits within the limit.
     const visits = model.schedule && model.schedule.length <= MOST_VISITS.us ? model.schedule : UNKNOWN_LEVELS;
@@ -43,10 +48,11 @@ export function listTerms(
   }
   const terms = names.filter((name) => !name.includes(ANY_LEVEL));
   const twice = terms.toSorted().find((name, at, sorted) => name === sorted[at + 1]);
-  if (twice !== undefined)
+  if (twice !== undefined) {
     site.fail(
       `two terms of this formula would both be named '${twice}'; rename a column, or wrap it in I() or factor()`,
     );
+  }
   const patterns = new Set(names.filter((name) => name.includes(ANY_LEVEL)).map(toPattern));
   return { terms, unlisted: patterns.size > 0 ? new RegExp(`^(?:${[...patterns].join('|')})$`) : undefined };
 }

@@ -32,16 +32,24 @@ export function treatmentCovariate(
         : `the model has no covariate '${name}'${suggest(name, names)}`,
     );
   }
-  if (!column) site.fail(`the trial has no column '${name}' to say which arm each subject is in`);
-  if (!column.perSubject) site.fail(`'${name}' changes within subjects, and averaging needs it to be 0 or 1 for each`);
-  if (model.parameters.some((parameter) => parameter.name === MIX))
+  if (!column) {
+    site.fail(`the trial has no column '${name}' to say which arm each subject is in`);
+  }
+  if (!column.perSubject) {
+    site.fail(`'${name}' changes within subjects, and averaging needs it to be 0 or 1 for each`);
+  }
+  if (model.parameters.some((parameter) => parameter.name === MIX)) {
     site.fail(`averaging adds the term '${MIX}', which the model has already`);
+  }
   const values = column.levels ?? column.distinct ?? ['values from a distribution'];
   const categories = model.covariates[names.indexOf(name)].categories ?? [];
   const other = [...values, ...categories].find((value) => Number(value) !== 0 && Number(value) !== 1);
-  if (other !== undefined) site.fail(`averaging needs '${name}' to be 0 or 1, but it has ${other}`);
-  if (values.length < 2)
+  if (other !== undefined) {
+    site.fail(`averaging needs '${name}' to be 0 or 1, but it has ${other}`);
+  }
+  if (values.length < 2) {
     site.fail(`averaging needs '${name}' to be 0 in one arm and 1 in the other, but it is always ${values[0]}`);
+  }
   const known =
     (column.role === 'data' && trial?.subjects.get(name)?.values.filter((value) => !Number.isNaN(value))) || undefined;
   const count = known?.length ?? shape.groups.reduce((sum, { size }) => sum + size, 0);

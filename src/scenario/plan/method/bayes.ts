@@ -32,9 +32,13 @@ const VAGUE_FALL = 0.5;
 export function refuseSamplingClashes(written: WrittenMethod, site: Site): void {
   const { method } = written;
   const unused = method === 'bayes' ? undefined : Object.keys(BAYES_KEYS).find((key) => key in written);
-  if (unused) site.at(unused).failAtKey(`'${unused}' is for method: bayes`);
+  if (unused) {
+    site.at(unused).failAtKey(`'${unused}' is for method: bayes`);
+  }
   const clash = (method === 'saem' || method === 'bayes') && NOT_FOR[method].find((key) => key in written);
-  if (clash) site.at(clash).failAtKey(`'${clash}' cannot go with method: ${method}; use focei, laplace or agq`);
+  if (clash) {
+    site.at(clash).failAtKey(`'${clash}' cannot go with method: ${method}; use focei, laplace or agq`);
+  }
 }
 
 /** Names that a prior shows to be parameters, and so no columns of the data. */
@@ -50,13 +54,18 @@ function readPrior(
 ): Prior {
   const { keys } = FAMILIES[family];
   const stray = Object.keys(given).find((key) => !keys.includes(key));
-  if (stray) site.at(stray).failAtKey(`a ${family} prior takes ${keys.join(' and ')}, not ${stray}`);
+  if (stray) {
+    site.at(stray).failAtKey(`a ${family} prior takes ${keys.join(' and ')}, not ${stray}`);
+  }
   const settings = keys.map(
     (key) => (given as Record<string, number>)[key] ?? site.fail(`a ${family} prior needs '${key}'`),
   );
-  if (family === 'uniform' && !(settings[0] < settings[1])) site.at('max').fail("'max' must be above 'min'");
-  if (of && role !== 'sd' && role !== 'error')
+  if (family === 'uniform' && !(settings[0] < settings[1])) {
+    site.at('max').fail("'max' must be above 'min'");
+  }
+  if (of && role !== 'sd' && role !== 'error') {
     site.at('of').failAtKey(`'of: variance' is for an SD, which '${name}' is not`);
+  }
   return { family, settings, onSquare: of !== undefined };
 }
 
@@ -91,31 +100,39 @@ function planJointPrior(
   const known = covariance?.names ?? [];
   const open = parameters.filter(({ fixed, source }) => !fixed && !taken[source]).map(({ name }) => name);
   const terms = written.terms ?? open.filter((name) => known.includes(name));
-  if (terms.length === 0) site.fail('this result has no standard error for any parameter that lacks a prior');
+  if (terms.length === 0) {
+    site.fail('this result has no standard error for any parameter that lacks a prior');
+  }
   const members = terms.map((name, position) => {
     const at: Site = site.at('terms', position);
     const source = parameterNamed(model, name, (reason) => at.fail(reason));
-    if (!open.includes(name) || terms.indexOf(name) < position)
+    if (!open.includes(name) || terms.indexOf(name) < position) {
       at.fail(`'${name}' ${parameters[source].fixed ? 'is fixed' : 'has a prior already'}`);
-    if (!known.includes(name))
+    }
+    if (!known.includes(name)) {
       at.fail(`the result has no standard error for '${name}'${values.has(name) ? '' : suggest(name, known)}`);
+    }
     const [{ scale }, value] = [parameters[source], values.get(name) as number];
-    if (!Number.isFinite(toFree(scale, value))) at.fail(`the result's ${value} is outside the range of '${name}'`);
+    if (!Number.isFinite(toFree(scale, value))) {
+      at.fail(`the result's ${value} is outside the range of '${name}'`);
+    }
     return { source, row: known.indexOf(name), mean: toFree(scale, value), slope: scaleSlope(scale, value) };
   });
-  if (covariance)
+  if (covariance) {
     requireCorrelations(
       covariance,
       members.map(({ row }) => row),
       site.at('file'),
     );
+  }
   const entries = members.flatMap((a) =>
     members.map(
       (b) => ((written.inflate ?? 1) * (covariance?.matrix[a.row * known.length + b.row] ?? 0)) / (a.slope * b.slope),
     ),
   );
-  if (!cholesky(Float64Array.from(entries), members.length))
+  if (!cholesky(Float64Array.from(entries), members.length)) {
     site.fail('the covariance of these terms is not positive definite');
+  }
   return {
     sources: members.map(({ source }) => source),
     mean: Float64Array.from(members, ({ mean }) => mean),
@@ -128,7 +145,9 @@ export function planBayes(written: WrittenMethod, site: Site, context: Context):
   const priors: (Prior | undefined)[] = parameters.map(() => undefined);
   for (const [name, stated, at] of site.at('priors').entries(written.priors)) {
     const source = parameterNamed(model, name, (reason) => at.failAtKey(reason));
-    if (parameters[source].fixed) at.failAtKey(`'${name}' is fixed, so it has no prior`);
+    if (parameters[source].fixed) {
+      at.failAtKey(`'${name}' is fixed, so it has no prior`);
+    }
     const prior = readPrior(stated, at, model.parameters[source]);
     checkRange(prior, at, model.parameters[source], parameters[source]);
     const { low, high } = densityOf(prior);
@@ -140,8 +159,9 @@ export function planBayes(written: WrittenMethod, site: Site, context: Context):
   }
   const joint = written.priorFrom && planJointPrior(written.priorFrom, site.at('priorFrom'), priors, context);
   const estimated = parameters.filter(({ fixed }) => !fixed);
-  if (estimated.length === 0)
+  if (estimated.length === 0) {
     site.at('fixed').failAtKey('every parameter is fixed, so there is no posterior to draw from');
+  }
   const lacking = estimated.filter(({ source }) => !priors[source] && !joint?.sources.includes(source));
   if (lacking.length > 0) {
     const names = lacking.map(({ name }) => `'${name}'`).join(', ');

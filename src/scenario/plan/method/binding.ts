@@ -34,9 +34,12 @@ export function planReadings(
   );
   return new Map(
     site.entries(written).map(([name, column, at]) => {
-      if (!names.includes(name)) at.failAtKey(`the model has no regressor '${name}'${suggest(name, names)}`);
-      if (!columnNamed(shape, column))
+      if (!names.includes(name)) {
+        at.failAtKey(`the model has no regressor '${name}'${suggest(name, names)}`);
+      }
+      if (!columnNamed(shape, column)) {
         at.fail(`the trial has no output or column '${column}'${suggest(column, columnNames(shape))}`);
+      }
       return [name, column];
     }),
   );
@@ -68,7 +71,9 @@ export function bindColumns(
 ): DataBinding {
   const need = (name: string, kind: string, categorical: boolean): string => {
     const column = columnNamed(shape, name);
-    if (!column) site.fail(`the model's ${kind} '${name}' is not in ${what}${suggest(name, columnNames(shape))}`);
+    if (!column) {
+      site.fail(`the model's ${kind} '${name}' is not in ${what}${suggest(name, columnNames(shape))}`);
+    }
     const text = column.levels?.find((level) => Number.isNaN(Number(level)));
     if (text !== undefined && !categorical) {
       site.fail(`the model's ${kind} '${name}' is a number, but in ${what} it holds '${text}'`);
@@ -120,7 +125,9 @@ function observationColumns(
     .filter(({ role }) => ['data', 'output', 'event'].includes(role))
     .map(({ name }) => name);
   const columns = observations.map(({ name }) => {
-    if (recorded.includes(name)) return name;
+    if (recorded.includes(name)) {
+      return name;
+    }
     return observations.length === 1 && recorded.includes('observation') ? 'observation' : undefined;
   });
   const lacking = observations.filter((_, at) => columns[at] === undefined);
@@ -142,9 +149,13 @@ function observationColumns(
 
 /** A model with no states has no use for doses, and may be fitted to a trial that gives them. */
 function checkDoses({ routes, states }: Model, { routes: given }: TrialShape, site: Site, what: string): void {
-  if (!given || states.length === 0) return;
+  if (!given || states.length === 0) {
+    return;
+  }
   const unreceived = given.find((adm) => !routes.some((route) => route.adm === adm));
-  if (unreceived !== undefined) site.fail(`no macro of the model receives the doses with adm ${unreceived} in ${what}`);
+  if (unreceived !== undefined) {
+    site.fail(`no macro of the model receives the doses with adm ${unreceived} in ${what}`);
+  }
   if (given.length === 0 && routes.some(({ action }) => action === 'dose')) {
     site.fail(
       `the model takes doses, but there are none in ${what}: a file holds them in a column AMT, or as columns: {amount: NAME} says`,

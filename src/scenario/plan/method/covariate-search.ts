@@ -12,8 +12,12 @@ export function planCovariateSearch(
 ): CovariateSearchPlan {
   const { direction = 'both', enter = 0.05, stay = 0.01 } = written;
   const unused = direction === 'forward' ? 'stay' : direction === 'backward' ? 'enter' : undefined;
-  if (unused && unused in written) site.at(unused).failAtKey(`'${unused}' has no effect in a ${direction} search`);
-  if (written.candidates.length === 0) site.at('candidates').fail('list the coefficients to choose among');
+  if (unused && unused in written) {
+    site.at(unused).failAtKey(`'${unused}' has no effect in a ${direction} search`);
+  }
+  if (written.candidates.length === 0) {
+    site.at('candidates').fail('list the coefficients to choose among');
+  }
   const seen = new Set<number>();
   const candidates = written.candidates.map((candidate, position) => {
     const names = [candidate].flat();
@@ -21,10 +25,15 @@ export function planCovariateSearch(
       const at: Site = site.at('candidates', position, inner);
       const row = parameterNamed(model, name, (reason) => at.fail(reason));
       const { fixed, scale, low, high } = parameters[row];
-      if (fixed) at.fail(`'${name}' is fixed, so it cannot be a candidate`);
-      if (scale.kind !== 'identity' || low > 0 || high < 0)
+      if (fixed) {
+        at.fail(`'${name}' is fixed, so it cannot be a candidate`);
+      }
+      if (scale.kind !== 'identity' || low > 0 || high < 0) {
         at.fail(`'${name}' cannot be 0, as a candidate is while it is left out`);
-      if (seen.has(row)) at.fail(`'${name}' is listed twice`);
+      }
+      if (seen.has(row)) {
+        at.fail(`'${name}' is listed twice`);
+      }
       seen.add(row);
       return row;
     });

@@ -21,7 +21,9 @@ export function requireEffect(
   site: Site,
 ): void {
   const observed = observe(model, parameters, () => undefined);
-  if (reads(observed, 'covariate', treatment)) return;
+  if (reads(observed, 'covariate', treatment)) {
+    return;
+  }
   const withFixed = parameters.some(({ fixed }) => fixed) ? ', given its fixed parameters' : '';
   site.fail(
     `'${model.covariates[treatment].name}' changes nothing in the model's observations${withFixed}, so there is no drug effect to average over`,
@@ -55,7 +57,9 @@ function sizesOf(model: Model, treatment: number, parameters: readonly PlannedPa
     const zeroed = typical((leaf) => (rows.some((row) => isLeaf('parameter', row)(leaf)) ? 0 : undefined));
     return !reads(zeroed, 'covariate', treatment);
   };
-  if (!cancelEffect(linear)) return [];
+  if (!cancelEffect(linear)) {
+    return [];
+  }
   return linear.reduce((kept, row) => {
     const fewer = kept.filter((other) => other !== row);
     return cancelEffect(fewer) ? fewer : kept;

@@ -38,15 +38,22 @@ export function planHistory(
   const own: OwnParameter[] = [];
   for (const { name, column, site: at } of named) {
     const source = parameterNamed(model, name, (reason) => (column ? at.failAtKey(reason) : at.fail(reason)));
-    if (parameters[source].fixed) at.fail(`'${name}' is fixed, so the history can have no copy of its own to estimate`);
-    if (own.some((other) => other.source === source)) at.fail(`'${name}' is listed twice`);
+    if (parameters[source].fixed) {
+      at.fail(`'${name}' is fixed, so the history can have no copy of its own to estimate`);
+    }
+    if (own.some((other) => other.source === source)) {
+      at.fail(`'${name}' is listed twice`);
+    }
     const suffixes = column === undefined ? undefined : labelsOf(column, trial, shape, at);
     const rows = new Map<string, number>();
     const copyOf = Int32Array.from({ length: trial.subjectCount }, (_, subject) => {
       const copy = `${name}_history${suffixes ? `_${suffixes[subject]}` : ''}`;
-      if (parameters.some((parameter) => parameter.name === copy))
+      if (parameters.some((parameter) => parameter.name === copy)) {
         at.fail(`the copy would be named '${copy}', as a parameter is already`);
-      if (!rows.has(copy)) rows.set(copy, parameters.length + copies.push({ ...parameters[source], name: copy }) - 1);
+      }
+      if (!rows.has(copy)) {
+        rows.set(copy, parameters.length + copies.push({ ...parameters[source], name: copy }) - 1);
+      }
       return rows.get(copy) as number;
     });
     own.push({ source, copyOf });
@@ -56,8 +63,12 @@ export function planHistory(
 }
 
 function labelsOf(name: string, trial: Trial, shape: TrialShape, site: Site): string[] {
-  if (!columnNamed(shape, name)) site.fail(`the history has no column '${name}'${suggest(name, columnNames(shape))}`);
+  if (!columnNamed(shape, name)) {
+    site.fail(`the history has no column '${name}'${suggest(name, columnNames(shape))}`);
+  }
   const column = trial.subjects.get(name);
-  if (!column) site.fail(`'${name}' changes within a subject, who can have only one copy of a parameter`);
+  if (!column) {
+    site.fail(`'${name}' changes within a subject, who can have only one copy of a parameter`);
+  }
   return Array.from(column.values, (value) => (Number.isNaN(value) ? 'NA' : (column.levels?.[value] ?? String(value))));
 }

@@ -52,7 +52,9 @@ export function planMethod(
     averageOver === undefined ? undefined : treatmentCovariate(averageOver, averageSite, bound, shape, trial);
   const model = treatment === undefined ? bound : withMixture(bound, treatment, averageSite);
   const own = planParameters(model, statements, shape);
-  if (treatment !== undefined) requireEffect(model, treatment, own, averageSite);
+  if (treatment !== undefined) {
+    requireEffect(model, treatment, own, averageSite);
+  }
   const binding = bindColumns(
     model,
     shape,
@@ -91,11 +93,16 @@ export function planMethod(
 }
 
 function refuseClashes(written: WrittenMethod, site: Site): void {
-  if (written.nodes !== undefined && written.method !== 'agq') site.at('nodes').failAtKey("'nodes' is for method: agq");
-  if (written.averageOver === undefined) return;
+  if (written.nodes !== undefined && written.method !== 'agq') {
+    site.at('nodes').failAtKey("'nodes' is for method: agq");
+  }
+  if (written.averageOver === undefined) {
+    return;
+  }
   for (const key of ['history', 'covariateSearch'] as const) {
-    if (written[key])
+    if (written[key]) {
       site.at(key).failAtKey(`'${key}' cannot go with 'averageOver', whose test is of one model in one trial`);
+    }
   }
 }
 
@@ -110,10 +117,11 @@ function refuseImpossible({ model, binding, history, levels, nodes }: MethodPlan
       );
   }
   const halfSeen = history && model.covariates.find((_, at) => isLatent(at) !== isLatent(at, history.binding));
-  if (halfSeen)
+  if (halfSeen) {
     site
       .at('history')
       .fail(`the class '${halfSeen.name}' must be a column of both the trial and the history, or of neither`);
+  }
   if (nodes ** model.effects.length > MOST_NODES) {
     const limit = `the limit of ${MOST_NODES.toLocaleString('en')} nodes for one subject`;
     site.at('nodes').fail(`${nodes} nodes for each of ${model.effects.length} random effects is past ${limit}`);

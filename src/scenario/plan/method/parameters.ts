@@ -43,17 +43,25 @@ function readFixed(written: WrittenMethod['fixed'], site: Site, files: Files): S
   );
   if (written?.from === undefined) {
     const stray = FROM_KEYS.find((key) => written && key in written);
-    if (stray) site.at(stray).failAtKey(`'${stray}' needs 'from', the result to take values from`);
+    if (stray) {
+      site.at(stray).failAtKey(`'${stray}' needs 'from', the result to take values from`);
+    }
     return fixed;
   }
   const terms = written.terms ?? Object.keys(written.names ?? {});
-  if (terms.length === 0) site.fail('say which parameters to take from the result, as in terms: [ka_pop, V_pop]');
+  if (terms.length === 0) {
+    site.fail('say which parameters to take from the result, as in terms: [ka_pop, V_pop]');
+  }
   const { values } = readEstimates(written.from, written, site, files);
   for (const [position, name] of terms.entries()) {
     const at: Site = written.terms ? site.at('terms', position) : site.at('names', name);
     const value = values.get(name);
-    if (value === undefined) at.fail(`the result has no estimate of '${name}'${suggest(name, values.keys())}`);
-    if (fixed.has(name)) at.fail(`'${name}' is fixed twice`);
+    if (value === undefined) {
+      at.fail(`the result has no estimate of '${name}'${suggest(name, values.keys())}`);
+    }
+    if (fixed.has(name)) {
+      at.fail(`'${name}' is fixed twice`);
+    }
     fixed.set(name, { value, site: at });
   }
   return fixed;
@@ -66,7 +74,9 @@ export function parameterNamed(
   fail: (reason: string) => never,
 ): number {
   const index = parameters.findIndex((parameter) => parameter.name === name);
-  if (index >= 0) return index;
+  if (index >= 0) {
+    return index;
+  }
   const has = (list: readonly { name: string }[]): boolean => list.some((named) => named.name === name);
   const kind = has(covariates)
     ? 'a covariate'
@@ -86,17 +96,21 @@ export function parameterNamed(
 
 export function planParameters(model: Model, statements: Statements, shape: TrialShape): PlannedParameter[] {
   for (const names of Object.values(statements) as Stated<unknown>[]) {
-    for (const [name, { site }] of names) parameterNamed(model, name, (reason) => site.failAtKey(reason));
+    for (const [name, { site }] of names) {
+      parameterNamed(model, name, (reason) => site.failAtKey(reason));
+    }
   }
   return model.parameters.map((parameter, source) => {
     const { name } = parameter;
     const { scale, low, high, admits } = rangeOf(parameter, statements);
     const [initial, fixed] = [statements.initial.get(name), statements.fixed.get(name)];
-    if (fixed && initial && initial.value !== fixed.value)
+    if (fixed && initial && initial.value !== fixed.value) {
       initial.site.failAtKey(`'${name}' is fixed, so it has no starting value`);
+    }
     const given = fixed ?? initial;
-    if (given && !admits(given.value))
+    if (given && !admits(given.value)) {
       given.site.fail(`'${name}' must be ${rangeInWords(low, high)}, not ${given.value}`);
+    }
     const simulated = Object.hasOwn(shape.parameters, name) ? shape.parameters[name] : Number.NaN;
     const value = given?.value ?? (admits(simulated) ? simulated : Number.NaN);
     return { name, source, scale, low, high, initial: value, fixed: Boolean(fixed) };
@@ -104,7 +118,9 @@ export function planParameters(model: Model, statements: Statements, shape: Tria
 }
 
 function rangeInWords(low: number, high: number): string {
-  if (low === -Infinity) return high === Infinity ? 'a finite number' : `below ${high}`;
+  if (low === -Infinity) {
+    return high === Infinity ? 'a finite number' : `below ${high}`;
+  }
   return high === Infinity ? `above ${low}` : `between ${low} and ${high}`;
 }
 
@@ -117,14 +133,18 @@ function rangeOf(
     kind === undefined || kind === own.kind ? own : kind === 'logit' ? { kind, min: 0, max: 1 } : { kind };
   const [[ownLow, ownHigh], [scaleLow, scaleHigh]] = [scaleRange(own), scaleRange(scale)];
   const [least, most] = [Math.max(ownLow, scaleLow), Math.min(ownHigh, scaleHigh)];
-  if (!(least < most))
+  if (!(least < most)) {
     scales.get(name)?.site.fail(`'${name}' is ${rangeInWords(ownLow, ownHigh)}, so it has no ${kind}`);
+  }
   const stated = bounds.get(name);
   const [from, to] = stated?.value ?? [least, most];
-  if (!(from < to)) stated?.site.fail(`the lower bound of '${name}' must be below its upper one`);
+  if (!(from < to)) {
+    stated?.site.fail(`the lower bound of '${name}' must be below its upper one`);
+  }
   const [low, high] = [Math.max(from, least), Math.min(to, most)];
-  if (!(low < high))
+  if (!(low < high)) {
     stated?.site.fail(`'${name}' is ${rangeInWords(least, most)}, which leaves nothing within these bounds`);
+  }
   // An SD may be 0, and a probability 1, but a typical value is never at the end of its scale.
   const isOpen = role === 'typical' || role === 'direct' || role === 'coefficient';
   const admits = (value: number): boolean =>

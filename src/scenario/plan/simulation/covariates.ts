@@ -19,9 +19,12 @@ export type Definition = Stated | { readonly column: Column };
 
 /** The labels that a definition can give. Undefined for one that gives any number. */
 function labelsOf({ value, site }: Placed<Definition>): readonly string[] | undefined {
-  if (typeof value !== 'object') return [`${value}`];
-  if ('column' in value)
+  if (typeof value !== 'object') {
+    return [`${value}`];
+  }
+  if ('column' in value) {
     return value.column.levels ?? distinct(value.column.values.filter(Number.isFinite))?.map(String);
+  }
   return (
     value.categories &&
     site
@@ -33,9 +36,13 @@ function labelsOf({ value, site }: Placed<Definition>): readonly string[] | unde
 
 /** A covariate's levels, in code-point order, from its definitions in all groups. Undefined if it holds numbers. */
 export function covariateLevels(definitions: readonly Placed<Definition>[], inModel?: Covariate): string[] | undefined {
-  if (inModel && !codeCategories(inModel.categories ?? []).levels) return undefined;
+  if (inModel && !codeCategories(inModel.categories ?? []).levels) {
+    return undefined;
+  }
   const labels = new Set(definitions.flatMap((definition) => labelsOf(definition) ?? []));
-  if (!inModel && ![...labels].some((label) => Number.isNaN(labelValue(label)))) return undefined;
+  if (!inModel && ![...labels].some((label) => Number.isNaN(labelValue(label)))) {
+    return undefined;
+  }
   return [...labels].sort(byCodePoint);
 }
 
@@ -55,7 +62,9 @@ export function planCovariates(
 ): CovariatePlan[] {
   const planned = new Map<string, CovariatePlan>();
   const plan = (name: string, readers: readonly string[]): void => {
-    if (planned.has(name)) return;
+    if (planned.has(name)) {
+      return;
+    }
     const definition = definitions.get(name) as Placed<Definition>;
     if (readers.includes(name)) {
       definition.site.fail(
@@ -65,10 +74,14 @@ export function planCovariates(
     const trait = variables.findIndex((variable) => variable.name === name);
     const subject = { ...variables[trait], inModel: inModel.find((covariate) => covariate.name === name), variables };
     const source = planSource(definition, subject);
-    for (const read of covariatesRead(source)) plan(read, [...readers, name]);
+    for (const read of covariatesRead(source)) {
+      plan(read, [...readers, name]);
+    }
     planned.set(name, { ...source, trait, place: definition.site.place });
   };
-  for (const name of definitions.keys()) plan(name, []);
+  for (const name of definitions.keys()) {
+    plan(name, []);
+  }
   return [...planned.values()];
 }
 
@@ -96,14 +109,20 @@ function planSource({ value, site }: Placed<Definition>, subject: Subject): Cova
       value: isFormula ? planQuantity(value, site, variables) : codeOf(`${value}`, site, subject),
     };
   }
-  if ('column' in value) return planColumn(value.column, site, subject);
-  if (value.categories) return planCategories(value, site, subject);
+  if ('column' in value) {
+    return planColumn(value.column, site, subject);
+  }
+  if (value.categories) {
+    return planCategories(value, site, subject);
+  }
   if (levels || (inModel?.categories && value.distribution)) {
     site.fail(
       `'${name}' has the categories ${(inModel?.categories ?? levels)?.join(', ')}: give one of them, or 'categories'`,
     );
   }
-  if (value.expression === undefined) return planDistribution(value, site, variables);
+  if (value.expression === undefined) {
+    return planDistribution(value, site, variables);
+  }
   refuseKeys(value, site, ['distribution', 'mean', 'median', 'sd', 'min', 'max'], "cannot stand beside 'expression'");
   return { kind: 'value', value: planQuantity(value.expression, site.at('expression'), variables) };
 }
@@ -128,7 +147,9 @@ function planColumn(column: Column, site: Site, subject: Subject): CovariateSour
   }
   const codes = new Map<number, number>([[Number.NaN, Number.NaN]]);
   const recode = (value: number): number => {
-    if (!codes.has(value)) codes.set(value, codeOf(column.levels?.[value] ?? `${value}`, site, subject));
+    if (!codes.has(value)) {
+      codes.set(value, codeOf(column.levels?.[value] ?? `${value}`, site, subject));
+    }
     return codes.get(value) as number;
   };
   const values =
@@ -147,7 +168,9 @@ function planCategories(written: Distribution, site: Site, subject: Subject): Co
   const probabilities = entries.map(([, probability, at]) => planQuantity(probability, at, subject.variables));
   if (probabilities.every((probability) => typeof probability === 'number')) {
     const fault = probabilityFault(probabilities, 0, probabilities.length);
-    if (fault) site.at('categories').fail(`'${subject.name}' ${fault}`);
+    if (fault) {
+      site.at('categories').fail(`'${subject.name}' ${fault}`);
+    }
   }
   return { kind: 'categories', values: entries.map(([label, , at]) => codeOf(label, at, subject)), probabilities };
 }
@@ -168,16 +191,26 @@ function planDistribution(
     (['mean', 'median', 'sd'] as const).filter((key) => !needed.includes(key)),
     `does not apply: ${takes}`,
   );
-  for (const key of NEEDED[kind]) if (written[key] === undefined) site.fail(`'${key}' is missing: ${takes}`);
+  for (const key of NEEDED[kind]) {
+    if (written[key] === undefined) {
+      site.fail(`'${key}' is missing: ${takes}`);
+    }
+  }
   const read = (key: 'mean' | 'median' | 'sd' | 'min' | 'max', absent = Number.NaN): Quantity =>
     written[key] === undefined ? absent : planQuantity(written[key], site.at(key), variables);
   const [min, max] = [read('min', -Infinity), read('max', Infinity)];
-  if (typeof min === 'number' && typeof max === 'number' && min > max)
+  if (typeof min === 'number' && typeof max === 'number' && min > max) {
     site.at('min').fail(`'min' is above 'max', which is ${max}`);
-  if (kind === 'uniform') return { kind, min, max };
+  }
+  if (kind === 'uniform') {
+    return { kind, min, max };
+  }
   const [median, sd] = [read(NEEDED[kind][0]), read('sd')];
-  if (typeof sd === 'number' && sd < 0) site.at('sd').fail("'sd' cannot be negative");
-  if (kind === 'lognormal' && typeof median === 'number' && median <= 0)
+  if (typeof sd === 'number' && sd < 0) {
+    site.at('sd').fail("'sd' cannot be negative");
+  }
+  if (kind === 'lognormal' && typeof median === 'number' && median <= 0) {
     site.at('median').fail("'median' must be above 0");
+  }
   return { kind, median, sd, min, max };
 }

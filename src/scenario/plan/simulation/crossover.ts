@@ -13,12 +13,17 @@ export interface Regimen extends Placed<Written<'regimens'>[string]> {
 }
 
 export function planOccasions({ occasions, levels }: WrittenSimulation, top: Site): SimulationPlan['occasions'] {
-  if (!occasions) return undefined;
+  if (!occasions) {
+    return undefined;
+  }
   const site: Site = top.at('occasions');
-  if (levels?.occasion === 'group')
+  if (levels?.occasion === 'group') {
     site.failAtKey("'occasions' cannot be used when 'levels' makes each group an occasion");
+  }
   const starts = planOrderedTimes(occasions.times, site.at('times'));
-  if (starts[0] !== 0) site.at('times').fail(`the first occasion starts at 0, not ${starts[0]}`);
+  if (starts[0] !== 0) {
+    site.at('times').fail(`the first occasion starts at 0, not ${starts[0]}`);
+  }
   return { starts, washout: occasions.washout ?? false };
 }
 
@@ -37,12 +42,18 @@ export function planSequences(
   );
   const sequences = groups.map(({ name, own, site }) => {
     const at: Site = site.at('sequence');
-    if (!own.sequence)
+    if (!own.sequence) {
       return regimens.size === 0 ? [] : site.fail(`group '${name}' needs a 'sequence' of the regimens`);
-    if (regimens.size === 0) at.failAtKey("'sequence' names regimens, but the scenario has no 'regimens'");
-    if (!occasionCount) at.failAtKey("'sequence' needs 'occasions', to say when each period starts");
-    if (own.sequence.length !== occasionCount)
+    }
+    if (regimens.size === 0) {
+      at.failAtKey("'sequence' names regimens, but the scenario has no 'regimens'");
+    }
+    if (!occasionCount) {
+      at.failAtKey("'sequence' needs 'occasions', to say when each period starts");
+    }
+    if (own.sequence.length !== occasionCount) {
       at.fail(`this sequence has ${own.sequence.length} regimens, for ${occasionCount} occasions`);
+    }
     return own.sequence.map(
       (label, period) =>
         regimens.get(`${label}`) ??
@@ -50,7 +61,9 @@ export function planSequences(
     );
   });
   for (const [name, regimen] of regimens) {
-    if (!sequences.flat().includes(regimen)) regimen.site.failAtKey(`no group's 'sequence' has the regimen '${name}'`);
+    if (!sequences.flat().includes(regimen)) {
+      regimen.site.failAtKey(`no group's 'sequence' has the regimen '${name}'`);
+    }
   }
   return sequences;
 }

@@ -32,8 +32,9 @@ export function planDeal(
   const why = "has no effect with 'data', as nothing is simulated";
   refuseKeys(written, site, simulating, why);
   const listed = fullGroups(written, site);
-  for (const group of listed)
+  for (const group of listed) {
     refuseKeys<Record<string, unknown>>(group.own, group.site, [...simulating, 'sequence'], why);
+  }
   const replace = sampling === 'replace';
   const groups = planSizes(listed, trial, replace);
   const covariates = [...new Set(listed.flatMap((group) => [...group.covariates.keys()]))].map((name) =>
@@ -74,7 +75,9 @@ function planSizes(groups: readonly FullGroup[], trial: Trial, replace: boolean)
     const remedy = replace ? "give every group a 'size'" : "'sampling: replace' under 'data' can draw more than that";
     site.fail(`the groups need ${stated + unsized.length} subjects, but the data have ${available}: ${remedy}`);
   }
-  if (stated + unsized.length === 0) site.fail('the trial has no subjects: every group has a size of 0');
+  if (stated + unsized.length === 0) {
+    site.fail('the trial has no subjects: every group has a size of 0');
+  }
   if ((stated * Math.max(trial.time.length, 1)) / trial.subjectCount > LIMITS.recordsPerTrial) {
     site.fail(`this takes the trial past the limit of ${LIMITS.recordsPerTrial.toLocaleString('en')} records`);
   }
@@ -88,8 +91,9 @@ function planCovariate(name: string, groups: readonly FullGroup[], top: Site): D
   const definitions = groups.map((group) => {
     const { value, site } =
       group.covariates.get(name) ?? group.site.fail(`the covariate '${name}' has no value${inGroup(group, top)}`);
-    if (['id', 'group', 'trial', 'time'].includes(name))
+    if (['id', 'group', 'trial', 'time'].includes(name)) {
       site.failAtKey(`'${name}' is a column that the trial has already`);
+    }
     return typeof value === 'object'
       ? site.fail("with 'data', a group's covariate is one number or category")
       : { value, site };

@@ -37,8 +37,9 @@ export function checkSizes(written: readonly FullGroup[], groups: readonly Group
       );
     }
   }
-  if (totalSize(groups) === 0)
+  if (totalSize(groups) === 0) {
     (written[0].size?.site ?? written[0].site).fail('the trial has no subjects: every group has a size of 0');
+  }
 }
 
 /** Groups that share their candidates cannot choose them differently. */
@@ -47,11 +48,16 @@ export function checkPool(
   top: Site,
   groups: readonly FullGroup[],
 ): void {
-  if (sameSubjects && randomisation)
+  if (sameSubjects && randomisation) {
     top.at('randomisation').failAtKey("there is nothing to randomise with 'sameSubjects'");
-  if (!sameSubjects && !randomisation) return;
+  }
+  if (!sameSubjects && !randomisation) {
+    return;
+  }
   const why = `cannot differ by group with '${sameSubjects ? 'sameSubjects' : 'randomisation'}': put it at the top`;
-  for (const { own, site } of groups) refuseKeys(own, site, ['subjects', 'inclusion'], why);
+  for (const { own, site } of groups) {
+    refuseKeys(own, site, ['subjects', 'inclusion'], why);
+  }
 }
 
 export function planRandomisation(
@@ -65,8 +71,12 @@ export function planRandomisation(
     plan.groups[0].periods[0].covariates.find(({ trait }) => names[trait] === name) as CovariatePlan;
   const traits = strata.map((name, index) => {
     const at: Site = site.at('strata', index);
-    if (!names.includes(name)) at.fail(`there is no covariate '${name}'${suggest(name, names)}`);
-    if (strata.indexOf(name) < index) at.fail(`'${name}' is listed twice`);
+    if (!names.includes(name)) {
+      at.fail(`there is no covariate '${name}'${suggest(name, names)}`);
+    }
+    if (strata.indexOf(name) < index) {
+      at.fail(`'${name}' is listed twice`);
+    }
     const { kind, trait } = planOf(name);
     if (kind === 'normal' || kind === 'lognormal' || kind === 'uniform') {
       at.fail(`'${name}' is continuous: stratify on a covariate such as {expression: ${name} >= 65}`);
@@ -76,9 +86,12 @@ export function planRandomisation(
       const differs =
         plan.traits[planOf(source).trait].per === 'occasion' ||
         written.some(({ own }) => Object.hasOwn(own.covariates ?? {}, source));
-      if (differs)
+      if (differs) {
         at.fail(`strata are known before randomisation, so '${source}' cannot be set by a group or a regimen`);
-      for (const read of covariatesRead(planOf(source))) sources.add(read);
+      }
+      for (const read of covariatesRead(planOf(source))) {
+        sources.add(read);
+      }
     }
     return trait;
   });
@@ -91,12 +104,18 @@ export function planAccrual(written: Written<'accrual'>, site: Site, subjects: n
     refuseKeys(written, site, ['times', 'rates'], "cannot stand beside 'duration'");
     return { times: [0], rates: [subjects / duration] };
   }
-  if (written.times === undefined || !rates) return site.fail("accrual needs 'duration', or 'times' and 'rates'");
+  if (written.times === undefined || !rates) {
+    return site.fail("accrual needs 'duration', or 'times' and 'rates'");
+  }
   const times = planOrderedTimes(written.times, site.at('times'));
-  if (times[0] !== 0) site.at('times').fail(`the first rate begins at 0, not ${times[0]}`);
-  if (rates.length !== times.length)
+  if (times[0] !== 0) {
+    site.at('times').fail(`the first rate begins at 0, not ${times[0]}`);
+  }
+  if (rates.length !== times.length) {
     site.at('rates').fail(`there are ${rates.length} rates, for ${times.length} times`);
-  if (rates.at(-1) === 0)
+  }
+  if (rates.at(-1) === 0) {
     site.at('rates', rates.length - 1).fail('the last rate goes on until all have entered, so it cannot be 0');
+  }
   return { times, rates };
 }

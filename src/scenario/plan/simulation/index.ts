@@ -118,8 +118,9 @@ function planPeriods(
   { model, plans }: Population,
   count: number,
 ): Period[] {
-  if (sequence.length === 0)
+  if (sequence.length === 0) {
     return Array.from({ length: count }, () => ({ covariates: plans[group][0], parameters: [] }));
+  }
   return sequence.map((regimen, period) => ({
     covariates: plans[group][period],
     parameters: planRegimenParameters(regimen, model),

@@ -30,11 +30,16 @@ export function listOutputs(
       const names = [...model.observations, ...model.variables].map((candidate) => candidate.name);
       site.failAtKey(`the model has no variable or observation '${name}'${suggest(name, names)}`);
     }
-    if (reserved.includes(name))
+    if (reserved.includes(name)) {
       site.failAtKey(`'${name}' is a column that the trial has already: rename it in the model`);
-    if (observation < 0) outputs.push({ name, kind: 'variable', variable, bothSides: windowed.includes(name) });
-    else if (model.observations[observation].type === 'event') events.push(observation);
-    else outputs.push({ name, kind: 'observation', observation });
+    }
+    if (observation < 0) {
+      outputs.push({ name, kind: 'variable', variable, bothSides: windowed.includes(name) });
+    } else if (model.observations[observation].type === 'event') {
+      events.push(observation);
+    } else {
+      outputs.push({ name, kind: 'observation', observation });
+    }
   }
   return { outputs, events };
 }
@@ -63,9 +68,13 @@ export function planRecords(group: FullGroup, recorded: Recorded): Pick<GroupPla
 function planSeriesTimes({ value, site }: WrittenOutput, output: number, recorded: Recorded): number[] {
   const { name, categories } = outputDefinition(recorded, output);
   refuseKeys(value, site, ['until', 'terminal'], `is for events, and '${name}' is not one`);
-  if (categories) refuseKeys(value, site, ['lloq'], `does not apply to '${name}', which has categories`);
+  if (categories) {
+    refuseKeys(value, site, ['lloq'], `does not apply to '${name}', which has categories`);
+  }
   const times = planVisitTimes(value.times ?? site.fail(`'${name}' needs 'times'`), site.at('times'));
-  if (!value.eachOccasion) return times;
+  if (!value.eachOccasion) {
+    return times;
+  }
   const { starts } = recorded.occasions ?? site.at('eachOccasion').failAtKey("'eachOccasion' needs 'occasions'");
   return starts.flatMap((_, period) => inOccasion(times, site.at('times'), starts, period));
 }
@@ -79,7 +88,9 @@ export function inOccasion(times: readonly number[], site: Site, starts: readonl
       `${outside} is outside occasion ${period + 1}: these times count from its start${outside < 0 ? '' : `, and the next begins at ${length}`}`,
     );
   }
-  if (period > 0) site.expandsTo(times.length);
+  if (period > 0) {
+    site.expandsTo(times.length);
+  }
   return times.map((time) => starts[period] + time);
 }
 
@@ -90,8 +101,9 @@ function planFollowUp(
 ): Omit<FollowedEvent, 'event'> {
   const { name, maxEvents, intervalCensored, intervalLength, rightCensoringTime = Infinity } = event;
   refuseKeys(value, site, ['lloq', 'beforeDose', 'eachOccasion'], `does not apply to the event '${name}'`);
-  if (!intervalCensored)
+  if (!intervalCensored) {
     refuseKeys(value, site, ['times'], `does not apply to the event '${name}': give 'until', the end of follow-up`);
+  }
   if (maxEvents === 1 && besideOthers && value.terminal === undefined) {
     site.fail(
       `say whether '${name}' ends the subject's other records and doses, as death does: 'terminal: true' or 'false'`,
@@ -106,8 +118,12 @@ function planFollowUp(
     return { until, terminal, assessments: endingAt(assessments, until) };
   }
   const until = Math.min(value.until ?? Infinity, rightCensoringTime);
-  if (until === Infinity) site.fail(`the event '${name}' needs 'until', the end of follow-up`);
-  if (!intervalCensored) return { until, terminal };
+  if (until === Infinity) {
+    site.fail(`the event '${name}' needs 'until', the end of follow-up`);
+  }
+  if (!intervalCensored) {
+    return { until, terminal };
+  }
   const by =
     intervalLength ?? site.fail(`'${name}' is interval-censored: give 'times' here, or intervalLength in the model`);
   const grid = expandNumbers({ from: 0, to: until, by }, site, { most: LIMITS.summaryRows, of: 'times' });

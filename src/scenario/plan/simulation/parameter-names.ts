@@ -5,14 +5,17 @@ import type { Site } from '../../site.ts';
 /** Finds the population parameter that a key, or else a value, names. */
 export function parameterIndex(model: Model, name: string, site: Site, atKey = true): number {
   const index = model.parameters.findIndex((parameter) => parameter.name === name);
-  if (index >= 0) return index;
+  if (index >= 0) {
+    return index;
+  }
   const has = (list: readonly { name: string }[]): boolean => list.some((named) => named.name === name);
   const names = model.parameters.map((parameter) => parameter.name);
   let reason = `the model has no parameter '${name}'${suggest(name, names)}`;
-  if (has(model.covariates)) reason = `'${name}' is a covariate here, so its value belongs under 'covariates' alone`;
-  else if (has(model.regressors))
+  if (has(model.covariates)) {
+    reason = `'${name}' is a covariate here, so its value belongs under 'covariates' alone`;
+  } else if (has(model.regressors)) {
     reason = `'${name}' is a regressor here, so its value belongs under 'regressors' alone`;
-  else if (has(model.inputs) || has(model.subjectVariables)) {
+  } else if (has(model.inputs) || has(model.subjectVariables)) {
     reason = `'${name}' is an individual parameter, which the model works out${suggest(`${name}_pop`, names)}`;
   }
   return atKey ? site.failAtKey(reason) : site.fail(reason);
@@ -23,7 +26,9 @@ export function smallestFailingSet(count: number, fails: (subset: readonly numbe
   let kept = Array.from({ length: count }, (_, index) => index);
   for (let index = 0; index < count; index++) {
     const fewer = kept.filter((other) => other !== index);
-    if (fails(fewer)) kept = fewer;
+    if (fails(fewer)) {
+      kept = fewer;
+    }
   }
   return kept;
 }

@@ -12,15 +12,20 @@ import { type FullGroup, inGroup, refuseKeys, type Written } from './written.ts'
 
 export function planParameters(written: Written<'parameters'>, site: Site, model: Model, files: Files): ParameterPlan {
   const { from, names, source = 'population' } = written;
-  if (from === undefined)
+  if (from === undefined) {
     refuseKeys(written, site, ['analysis', 'names'], "says how to read 'from', which is not given");
-  for (const [name, , at] of site.at('names').entries(names)) parameterIndex(model, name, at);
+  }
+  for (const [name, , at] of site.at('names').entries(names)) {
+    parameterIndex(model, name, at);
+  }
   const estimates = from === undefined ? undefined : readEstimates(from, written, site, files);
   const given = planOverrides(written, site, model);
   const isGiven = new Set(given.map(({ index }) => index));
   const values = Float64Array.from(model.parameters, (parameter, index) => {
     const value = isGiven.has(index) ? undefined : estimates?.values.get(parameter.name);
-    if (value !== undefined) checkRange(parameter, value, site.at('from'));
+    if (value !== undefined) {
+      checkRange(parameter, value, site.at('from'));
+    }
     return value ?? Number.NaN;
   });
   applyOverrides(values, given);
@@ -58,7 +63,9 @@ const ROLES: Record<PopulationParameter['role'], string> = {
 
 function checkRange({ name, role, scale }: PopulationParameter, value: number, site: Site): void {
   const [low, high] = scaleRange(scale);
-  if (value >= low && value <= high) return;
+  if (value >= low && value <= high) {
+    return;
+  }
   const range = high === Infinity ? 'that cannot be negative' : `from ${low} to ${high}`;
   site.fail(`'${name}' is ${value}, but it is ${ROLES[role]} ${range}`);
 }
@@ -77,17 +84,23 @@ export function checkGroupParameters(
   for (const period of group.periods) {
     const inPeriod = applyOverrides(values.slice(), period.parameters);
     const missing = model.parameters.filter((_, index) => Number.isNaN(inPeriod[index]));
-    if (missing.length === 0) continue;
+    if (missing.length === 0) {
+      continue;
+    }
     const other = missing.some(({ role }) => role === 'direct') ? ", or under 'covariates' or 'regressors'" : '';
     const list = missing.map(({ name }) => `'${name}'`).join(', ');
     site.fail(
       `no value for ${list}${where}: give ${missing.length > 1 ? 'each' : 'it'} one under 'parameters.values'${other}`,
     );
   }
-  if (model.correlations.length === 0) return;
+  if (model.correlations.length === 0) {
+    return;
+  }
   const isPossible = (correlations: Model['correlations']): boolean =>
     compileEffectFactor({ ...model, correlations })(values, new Float64Array(model.effects.length ** 2));
-  if (isPossible(model.correlations)) return;
+  if (isPossible(model.correlations)) {
+    return;
+  }
   const among = (effects: readonly number[]): Model['correlations'] =>
     model.correlations.filter((correlation) => correlation.effects.every((effect) => effects.includes(effect)));
   const effects = smallestFailingSet(model.effects.length, (subset) => !isPossible(among(subset)));

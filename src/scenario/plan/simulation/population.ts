@@ -66,7 +66,9 @@ export function planPopulation(groups: readonly FullGroup[], top: Site, given: G
     };
   });
   for (const [index, group] of groups.entries()) {
-    for (const period of definitions[index]) checkComplete(period, names, model, group, top);
+    for (const period of definitions[index]) {
+      checkComplete(period, names, model, group, top);
+    }
   }
   return {
     model,
@@ -111,12 +113,17 @@ function checkName(
   const fail = (reason: string): never =>
     isColumn ? site.fail(`this file's column ${reason}`) : site.failAtKey(reason);
   const has = (list: readonly { name: string }[]): boolean => list.some((named) => named.name === name);
-  if (reserved.includes(name))
+  if (reserved.includes(name)) {
     fail(`'${name}' is a column that the trial has already: give the covariate another name`);
-  if (regressors.has(name)) fail(`'${name}' is given both as a covariate and as a regressor`);
+  }
+  if (regressors.has(name)) {
+    fail(`'${name}' is given both as a covariate and as a regressor`);
+  }
   const isDefined =
     has(model.inputs) || has(model.subjectVariables) || has(model.observations) || (!isColumn && has(model.variables));
-  if (isDefined && !has(readAs(model))) fail(`'${name}' is worked out by the model, so it cannot be a covariate too`);
+  if (isDefined && !has(readAs(model))) {
+    fail(`'${name}' is worked out by the model, so it cannot be a covariate too`);
+  }
 }
 
 function checkComplete(
@@ -128,12 +135,15 @@ function checkComplete(
 ): void {
   const needed = model.covariates.filter(({ probabilities }) => !probabilities).map(({ name }) => name);
   const missing = [...needed, ...names].find((name) => !period.has(name));
-  if (missing === undefined) return;
+  if (missing === undefined) {
+    return;
+  }
   const unread = [...period.keys()].filter((name) => !readAs(model).some((covariate) => covariate.name === name));
   const misspelt = nearest(missing, unread);
   const stray = misspelt === undefined ? undefined : period.get(misspelt);
-  if (stray)
+  if (stray) {
     stray.site.fail(`the covariate '${missing}' has no value${inGroup(group, top)}; is '${misspelt}' meant to be it?`);
+  }
   const site: Site = group.own.covariates || group.site !== top ? group.site.at('covariates') : top.at('covariates');
   site.fail(`the covariate '${missing}' has no value${inGroup(group, top)}: give it one under 'covariates'`);
 }

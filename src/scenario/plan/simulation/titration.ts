@@ -30,19 +30,24 @@ export function planTitration(
     site.failAtKey("dosing rules call the dose 'amount', so no covariate or output can have that name");
   }
   const { steps } = written;
-  if (steps?.some((step, index) => index > 0 && step <= steps[index - 1]))
+  if (steps?.some((step, index) => index > 0 && step <= steps[index - 1])) {
     site.at('steps').fail("'steps' must increase");
+  }
   const rules = written.rules.map((rule, index) =>
     planRule(rule, site.at('rules', index), steps, variables, plan.model),
   );
-  if (!rules.some(({ action }) => action === 'step'))
+  if (!rules.some(({ action }) => action === 'step')) {
     refuseKeys(written, site, ['steps'], "is for rules that raise or lower without 'by' or 'factor'");
+  }
   const covariates = plan.traits.slice(0, plan.covariateCount);
   const min = planQuantity(written.min ?? 0, site.at('min'), covariates);
   const max = planQuantity(written.max ?? Infinity, site.at('max'), covariates);
-  if (typeof min === 'number' && min < 0) site.at('min').fail("'min' cannot be negative");
-  if (typeof min === 'number' && typeof max === 'number' && min > max)
+  if (typeof min === 'number' && min < 0) {
+    site.at('min').fail("'min' cannot be negative");
+  }
+  if (typeof min === 'number' && typeof max === 'number' && min > max) {
     site.at('max').fail(`'max' is below 'min', which is ${min}`);
+  }
   const read = new Set(
     rules.flatMap((rule) => [...namesRead(rule.when), ...(rule.action === 'set' ? namesRead(rule.to) : [])]),
   );
@@ -52,7 +57,9 @@ export function planTitration(
   if (series.length === 0) {
     site.at('rules').fail(`these rules read none of the group's outputs${suggest('', context.outputs.keys())}`);
   }
-  if (isBefore(doseTimes[doseTimes.length - 1], at[0])) site.at('at').fail('no dose comes after these visits');
+  if (isBefore(doseTimes[doseTimes.length - 1], at[0])) {
+    site.at('at').fail('no dose comes after these visits');
+  }
   return {
     visits: at.map((time) => findVisit(time, site.at('at'), series, doseTimes, context)),
     series,
@@ -72,7 +79,9 @@ function findVisit(
   const visit = records.visits.findIndex((candidate) => sameTime(candidate.time, time));
   for (const { output, visits } of read.map((index) => records.series[index])) {
     const { name } = plan.outputs[output];
-    if (!visits.includes(visit)) site.fail(`the rules read '${name}', which is not recorded at ${time}`);
+    if (!visits.includes(visit)) {
+      site.fail(`the rules read '${name}', which is not recorded at ${time}`);
+    }
     const written = outputs.get(name);
     if (written?.value.beforeDose === undefined && indexOfTime(doseTimes, time) >= 0) {
       written?.site.fail(
@@ -94,10 +103,14 @@ function planRule(
   const { action, by, factor, to } = written;
   const when = planCondition(site.at('when'), variables, model);
   const misplaced = `does not go with the action '${action}'`;
-  if (action !== 'set') refuseKeys(written, site, ['to'], misplaced);
+  if (action !== 'set') {
+    refuseKeys(written, site, ['to'], misplaced);
+  }
   if (action !== 'raise' && action !== 'lower') {
     refuseKeys(written, site, ['by', 'factor'], misplaced);
-    if (action !== 'set') return { when, action };
+    if (action !== 'set') {
+      return { when, action };
+    }
     return { when, action, to: planQuantity(to ?? site.fail("the action 'set' needs 'to'"), site.at('to'), variables) };
   }
   const direction = action === 'raise' ? 1 : -1;
@@ -106,8 +119,9 @@ function planRule(
     return { when, action: 'change', factor: 1, shift: direction * by };
   }
   if (factor !== undefined) {
-    if ((factor - 1) * direction < 0)
+    if ((factor - 1) * direction < 0) {
       site.at('factor').fail(`to ${action} the amount, 'factor' must be ${direction > 0 ? 'above' : 'below'} 1`);
+    }
     return { when, action: 'change', factor, shift: 0 };
   }
   return {

@@ -15,11 +15,15 @@ interface Changes {
 export function planTraits({ model, covariates }: Population, changes: Changes): Trait[] {
   const varying = new Set(changes.covariates);
   for (const covariate of changes.periods.flatMap((period) => period.covariates)) {
-    if (covariatesRead(covariate).some((name) => varying.has(name))) varying.add(covariates[covariate.trait].name);
+    if (covariatesRead(covariate).some((name) => varying.has(name))) {
+      varying.add(covariates[covariate.trait].name);
+    }
   }
   const overridden = new Set(changes.periods.flatMap(({ parameters }) => parameters.map(({ index }) => index)));
   const varies = dependsOn(model.graph, ({ kind, index }) => {
-    if (kind === 'effect') return changes.effects && model.effects[index].level === 'occasion';
+    if (kind === 'effect') {
+      return changes.effects && model.effects[index].level === 'occasion';
+    }
     return kind === 'covariate'
       ? varying.has(model.covariates[index].name)
       : kind === 'parameter' && overridden.has(index);

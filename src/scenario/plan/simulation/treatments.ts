@@ -24,11 +24,15 @@ export function planTreatments(
     const site: Site = (written as Placed<unknown>).site.at(index);
     const { adm = 1, duration = 0, rate = 0, steadyState = 0, skip = 0, titration } = treatment;
     const amount = planQuantity(treatment.amount, site.at('amount'), plan.traits);
-    if (typeof amount === 'number' && amount < 0) site.at('amount').fail("'amount' cannot be negative");
-    if (treatment.duration !== undefined)
+    if (typeof amount === 'number' && amount < 0) {
+      site.at('amount').fail("'amount' cannot be negative");
+    }
+    if (treatment.duration !== undefined) {
       refuseKeys(treatment, site, ['rate'], "cannot stand beside 'duration': an infusion has one or the other");
-    if (titration)
+    }
+    if (titration) {
       refuseKeys(treatment, site, ['rate'], "cannot stand beside 'titration': give the infusion's 'duration'");
+    }
     checkRoute(plan.model, adm, site.at('adm'));
     const times = timesOf(treatment.times, site.at('times'));
     return {
@@ -57,16 +61,23 @@ export function planTreatments(
 function planPer(name: string, site: Site, { traits, covariateCount }: DosingContext['plan']): number {
   const names = traits.map((trait) => trait.name);
   const trait = names.indexOf(name);
-  if (trait < 0) site.fail(`there is no covariate '${name}'${suggest(name, names.slice(0, covariateCount))}`);
-  if (traits[trait].levels) site.fail(`'${name}' holds categories, so it cannot multiply an amount`);
+  if (trait < 0) {
+    site.fail(`there is no covariate '${name}'${suggest(name, names.slice(0, covariateCount))}`);
+  }
+  if (traits[trait].levels) {
+    site.fail(`'${name}' holds categories, so it cannot multiply an amount`);
+  }
   return trait;
 }
 
 function checkRoute(model: Model, adm: number, site: Site): void {
-  if (model.routes.some((route) => route.adm === adm)) return;
+  if (model.routes.some((route) => route.adm === adm)) {
+    return;
+  }
   const routes = [...new Set(model.routes.map((route) => route.adm))];
-  if (routes.length > 0)
+  if (routes.length > 0) {
     site.fail(`no macro of the model receives doses of adm ${adm}; it has adm ${routes.join(', ')}`);
+  }
   const nodes = [...model.variables.map(({ node }) => node), ...model.states.map(({ derivative }) => derivative)];
   if (
     !leavesOf(model.graph, nodes).some(
@@ -84,7 +95,9 @@ export function planStopTreatment(
   model: Model,
   treated: boolean,
 ): StopTreatment | undefined {
-  if (!written) return undefined;
+  if (!written) {
+    return undefined;
+  }
   const { value, site } = written;
   const regressors = site
     .at('regressors')
@@ -92,10 +105,11 @@ export function planStopTreatment(
     .map(([name, after, at]) => {
       const index = regressorIndex(model, name, at);
       const course = group.regressors[index];
-      if ('trait' in course)
+      if ('trait' in course) {
         at.failAtKey(`'${name}' is given as a covariate, which cannot change: give it under 'regressors'`);
-      else if (course.linear)
+      } else if (course.linear) {
         at.failAtKey(`'${name}' is interpolated linearly, so it cannot jump when treatment stops`);
+      }
       return { index, value: after };
     });
   if (!treated && regressors.length === 0) {
@@ -104,6 +118,8 @@ export function planStopTreatment(
     );
   }
   const until = lastTime(group);
-  if (until <= 0) site.failAtKey("'stopTreatment' needs an output after time 0");
+  if (until <= 0) {
+    site.failAtKey("'stopTreatment' needs an output after time 0");
+  }
   return { hazard: -Math.log1p(-value.rate) / until, until, regressors };
 }

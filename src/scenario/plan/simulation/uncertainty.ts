@@ -1,7 +1,7 @@
 import type { Model, PopulationParameter } from '../../../model/ir/model.ts';
 import { choleskySemidefinite } from '../../../numerics/dense.ts';
 import { type Scale, scaleRange, scaleSlope, toFree } from '../../../numerics/scale.ts';
-import { shown } from '../../../sim/cohort.ts';
+import { shown } from '../../../sim/batch.ts';
 import type { Uncertainty } from '../../../sim/plan.ts';
 import { requireCorrelations } from '../../estimates/covariance.ts';
 import type { Estimates } from '../../estimates/estimates.ts';
@@ -40,12 +40,18 @@ export function planUncertainty(written: Written<'parameters'>, site: Site, know
   const scales = statedScales(written, site, known.model);
   if (!written.source?.endsWith('uncertain')) {
     // A scenario that switches between sources keeps its uncertainty, which must still be sound.
-    if (stated) correlationFactor(uncertainOnly(stated), known.model);
+    if (stated) {
+      correlationFactor(uncertainOnly(stated), known.model);
+    }
     return undefined;
   }
   const rows = stated ? undefined : posteriorRows(known, site.at('from'));
-  if (rows) refuseKeys(written, site, ['scales', 'correlations'], 'has no effect, as whole posterior draws are used');
-  if (rows) return rows;
+  if (rows) {
+    refuseKeys(written, site, ['scales', 'correlations'], 'has no effect, as whole posterior draws are used');
+  }
+  if (rows) {
+    return rows;
+  }
   const covariance = sideBySide(stated, fileCovariance(known, stated?.parameters ?? [], site.at('from')));
   if (!covariance) {
     const lack = known.estimates ? "'from' has none for these parameters, so " : '';
@@ -54,8 +60,9 @@ export function planUncertainty(written: Written<'parameters'>, site: Site, know
       .fail(`'${written.source}' needs uncertainty: ${lack}give 'standardErrors' or 'covariance'`);
   }
   for (const [parameter, { site: at }] of scales) {
-    if (!covariance.parameters.includes(parameter))
+    if (!covariance.parameters.includes(parameter)) {
       at.failAtKey(`'${known.model.parameters[parameter].name}' has no uncertainty, so it needs no scale`);
+    }
   }
   return normalUncertainty(uncertainOnly(covariance), scales, known);
 }
@@ -63,12 +70,15 @@ export function planUncertainty(written: Written<'parameters'>, site: Site, know
 function statedCovariance(written: Written<'parameters'>, site: Site, known: Known): Covariance | undefined {
   const indexOf = (name: string, at: Site, atKey: boolean): number => {
     const index = parameterIndex(known.model, name, at, atKey);
-    if (Number.isNaN(known.values[index])) at.fail(`'${name}' has no value for the whole trial to be uncertain about`);
+    if (Number.isNaN(known.values[index])) {
+      at.fail(`'${name}' has no value for the whole trial to be uncertain about`);
+    }
     return index;
   };
   const { correlations: pairs = 'none', from } = written;
-  if (typeof pairs === 'string' && pairs !== 'none')
+  if (typeof pairs === 'string' && pairs !== 'none') {
     site.at('correlations').fail(`'correlations' is a list, or none, but not '${pairs}'`);
+  }
   // `none` may speak of the file alone.
   const ofStated = pairs === 'none' && from !== undefined ? [] : ['correlations' as const];
   if (written.covariance) {
@@ -116,9 +126,15 @@ function planCorrelations(
       return position >= 0 ? position : at.at(side).fail(`'${entry[side]}' has no standard error`);
     });
     const value = planQuantity(entry[2], at.at(2), []) as number;
-    if (Math.abs(value) > 1) at.at(2).fail(`a correlation is from -1 to 1, not ${value}`);
-    if (i === j) at.fail('a correlation is between two different parameters');
-    if (correlations.has(`${i} ${j}`)) at.fail(`the correlation of '${entry[0]}' and '${entry[1]}' is given twice`);
+    if (Math.abs(value) > 1) {
+      at.at(2).fail(`a correlation is from -1 to 1, not ${value}`);
+    }
+    if (i === j) {
+      at.fail('a correlation is between two different parameters');
+    }
+    if (correlations.has(`${i} ${j}`)) {
+      at.fail(`the correlation of '${entry[0]}' and '${entry[1]}' is given twice`);
+    }
     correlations.set(`${i} ${j}`, value).set(`${j} ${i}`, value);
   }
   return correlations;
@@ -131,14 +147,21 @@ function fromMatrix(
 ): Covariance {
   const n = names.length;
   const repeated = names.findIndex((name, index) => names.indexOf(name) < index);
-  if (repeated >= 0) site.at('names', repeated).fail(`'${names[repeated]}' is listed twice`);
-  if (matrix.length !== n) site.at('matrix').fail(`the matrix has ${matrix.length} rows, for ${n} names`);
+  if (repeated >= 0) {
+    site.at('names', repeated).fail(`'${names[repeated]}' is listed twice`);
+  }
+  if (matrix.length !== n) {
+    site.at('matrix').fail(`the matrix has ${matrix.length} rows, for ${n} names`);
+  }
   for (const [i, row] of matrix.entries()) {
-    if (row.length !== n) site.at('matrix', i).fail(`this row has ${row.length} numbers, for ${n} names`);
-    if (row[i] < 0)
+    if (row.length !== n) {
+      site.at('matrix', i).fail(`this row has ${row.length} numbers, for ${n} names`);
+    }
+    if (row[i] < 0) {
       site
         .at('matrix', i, i)
         .fail(`the matrix is not positive semi-definite: the variance of '${names[i]}' is negative`);
+    }
     for (let j = 0; j < i; j++) {
       const most = Math.sqrt(row[i] * matrix[j][j]);
       if (Math.abs(row[j] - matrix[j][i]) > ASYMMETRY * most) {
@@ -148,8 +171,9 @@ function fromMatrix(
             `the matrix is not symmetric: '${names[i]}' with '${names[j]}' is ${row[j]} here, and ${matrix[j][i]} above`,
           );
       }
-      if (most === 0 && row[j] !== 0)
+      if (most === 0 && row[j] !== 0) {
         site.at('matrix', i, j).fail('the matrix is not positive semi-definite: a variance of 0 allows no covariance');
+      }
     }
   }
   return { parameters, at: (i, j) => matrix[i][j], site: site.at('matrix') };
@@ -169,10 +193,14 @@ function matters({ model, randomEffects }: Known, parameter: number): boolean {
 
 /** Two sets of parameters, each independent of the other. */
 function sideBySide(first?: Covariance, second?: Covariance): Covariance | undefined {
-  if (!first || !second) return first ?? second;
+  if (!first || !second) {
+    return first ?? second;
+  }
   const n = first.parameters.length;
   const at = (i: number, j: number): number => {
-    if (i < n && j < n) return first.at(i, j);
+    if (i < n && j < n) {
+      return first.at(i, j);
+    }
     return i >= n && j >= n ? second.at(i - n, j - n) : 0;
   };
   return { parameters: [...first.parameters, ...second.parameters], at, site: first.site };
@@ -180,7 +208,9 @@ function sideBySide(first?: Covariance, second?: Covariance): Covariance | undef
 
 /** Of the parameters whose uncertainty the scenario does not state itself. */
 function fileCovariance(known: Known, stated: readonly number[], site: Site): Covariance | undefined {
-  if (!known.estimates?.covariance) return undefined;
+  if (!known.estimates?.covariance) {
+    return undefined;
+  }
   const unstated = (names: readonly string[]): ReturnType<typeof takenFromFile> =>
     takenFromFile(known, names).filter(({ parameter }) => !stated.includes(parameter));
   const [unsure] = unstated(known.estimates.withoutError).filter(({ parameter }) => matters(known, parameter));
@@ -206,10 +236,14 @@ function fileCovariance(known: Known, stated: readonly number[], site: Site): Co
 }
 
 function posteriorRows(known: Known, site: Site): Uncertainty | undefined {
-  if (!known.estimates?.readDraws) return undefined;
+  if (!known.estimates?.readDraws) {
+    return undefined;
+  }
   const { names, count, values } = known.estimates.readDraws();
   const taken = takenFromFile(known, names);
-  if (taken.length === 0) return undefined;
+  if (taken.length === 0) {
+    return undefined;
+  }
   const columns = taken.map(({ position }) =>
     new Float64Array(count).map((_, row) => values[row * names.length + position]),
   );
@@ -227,7 +261,9 @@ function correlationFactor({ parameters, at, site }: Covariance, model: Model): 
     return choleskySemidefinite(matrix, among.length) < 0 ? undefined : matrix;
   };
   const factor = factorOf([...parameters.keys()]);
-  if (factor) return factor;
+  if (factor) {
+    return factor;
+  }
   const names = smallestFailingSet(parameters.length, (among) => !factorOf(among)).map(
     (i) => model.parameters[parameters[i]].name,
   );
@@ -275,8 +311,12 @@ function normalUncertainty(covariance: Covariance, stated: StatedScales, known: 
       );
     }
     const isChosen = stated.has(index) || stored?.isDefault === false;
-    if (!isChosen && matters(known, index)) refuseGuess(model, { ...parameter, scale }, value, error, site);
-    for (let j = 0; j <= i; j++) factor[i * n + j] *= error / scaleSlope(scale, value);
+    if (!isChosen && matters(known, index)) {
+      refuseGuess(model, { ...parameter, scale }, value, error, site);
+    }
+    for (let j = 0; j <= i; j++) {
+      factor[i * n + j] *= error / scaleSlope(scale, value);
+    }
     return scale;
   });
   return { kind: 'normal', parameters, scales, factor, place: site.place };

@@ -14,7 +14,9 @@ export type WrittenTimes = number | readonly number[] | Range;
 
 function expandTimes(written: WrittenTimes, site: Site): number[] {
   const times = expandNumbers(written, site, { most: LIMITS.summaryRows, of: 'times' });
-  if (times.length === 0) site.fail('this list of times is empty');
+  if (times.length === 0) {
+    site.fail('this list of times is empty');
+  }
   return times;
 }
 
@@ -22,17 +24,23 @@ function expandTimes(written: WrittenTimes, site: Site): number[] {
 export function planTimes(written: WrittenTimes, site: Site): number[] {
   const times = expandTimes(written, site).sort((a, b) => a - b);
   const repeated = times.find((time, index) => index > 0 && !isBefore(times[index - 1], time));
-  if (repeated !== undefined) site.fail(`the time ${repeated} is listed twice`);
+  if (repeated !== undefined) {
+    site.fail(`the time ${repeated} is listed twice`);
+  }
   return times;
 }
 
 /** The same, but a variable may land on a time that is listed anyway, as `$weeks` can in [0, 12, $weeks]. */
 export function planVisitTimes(written: WrittenTimes, site: Site): number[] {
-  if (!Array.isArray(written)) return planTimes(written, site);
+  if (!Array.isArray(written)) {
+    return planTimes(written, site);
+  }
   // A variable's value is spelt somewhere other than where it is used.
   const isSpeltHere = (at: Site): boolean => formatPlace(at.source().placeAt(0)) === formatPlace(at.place);
   const literal = written.filter((_, index) => isSpeltHere(site.at(index)));
-  if (literal.length > 0) planTimes(literal, site);
+  if (literal.length > 0) {
+    planTimes(literal, site);
+  }
   return distinctTimes(expandTimes(written, site));
 }
 
@@ -40,7 +48,9 @@ export function planVisitTimes(written: WrittenTimes, site: Site): number[] {
 export function planOrderedTimes(written: WrittenTimes, site: Site): number[] {
   const times = expandTimes(written, site);
   const index = times.findIndex((time, position) => position > 0 && !isBefore(times[position - 1], time));
-  if (index >= 0) site.at(index).fail(`times must increase, but ${times[index]} follows ${times[index - 1]}`);
+  if (index >= 0) {
+    site.at(index).fail(`times must increase, but ${times[index]} follows ${times[index - 1]}`);
+  }
   return times;
 }
 
@@ -63,9 +73,13 @@ export function planCondition(site: Site, variables: readonly ExpressionVariable
 
 /** An expression that reads nothing becomes its value, so that it can be checked now. */
 export function planQuantity(written: number | string, site: Site, variables: readonly ExpressionVariable[]): Quantity {
-  if (typeof written === 'number') return written;
+  if (typeof written === 'number') {
+    return written;
+  }
   const expression = planExpression(site, variables);
-  if (namesIn(expression).length > 0) return expression;
+  if (namesIn(expression).length > 0) {
+    return expression;
+  }
   const value = compileExpression(expression, [])([]);
   return Number.isFinite(value) ? value : site.fail(`this comes to ${value}`);
 }

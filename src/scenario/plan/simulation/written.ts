@@ -39,10 +39,14 @@ export function fullGroups(written: WrittenSimulation, top: Site): FullGroup[] {
   const listed: [string, WrittenGroup, Site][] = written.groups
     ? top.at('groups').entries(written.groups)
     : [['all', {}, top]];
-  if (listed.length === 0) top.at('groups').fail("'groups' is empty: name at least one, or leave the key out");
+  if (listed.length === 0) {
+    top.at('groups').fail("'groups' is empty: name at least one, or leave the key out");
+  }
   return listed.map(([name, own, site]) => {
     const whole = <Value>(key: string, shared?: Value, mine?: Value): Placed<Value> | undefined => {
-      if (mine !== undefined) return { value: mine, site: site.at(key) };
+      if (mine !== undefined) {
+        return { value: mine, site: site.at(key) };
+      }
       return shared === undefined ? undefined : { value: shared, site: top.at(key) };
     };
     const byName = <Value>(key: string, shared?: Record<string, Value>, mine?: Record<string, Value>): Names<Value> =>
@@ -73,7 +77,9 @@ export function refuseKeys<Value extends object>(
   why: string,
 ): void {
   const key = keys.find((candidate) => value[candidate] !== undefined);
-  if (key !== undefined) site.at(key).failAtKey(`'${key}' ${why}`);
+  if (key !== undefined) {
+    site.at(key).failAtKey(`'${key}' ${why}`);
+  }
 }
 
 /** " in group 'x'", where there is more than one group to tell apart. */

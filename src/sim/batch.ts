@@ -5,15 +5,15 @@ import { type GroupPlan, recordsPerSubject, type SimulationPlan } from './plan.t
 import { countBefore } from './times.ts';
 
 const MOST_LANES = 512;
-/** A cohort's arrays should stay in the processor's cache. */
+/** A batch's arrays should stay in the processor's cache. */
 const MOST_CELLS = 1 << 16;
 const FEWEST_LANES = 16;
 
 /**
- * Some subjects of one group, simulated together a stage at a time, each in a lane of these arrays. One cohort serves
+ * Some subjects of one group, simulated together a stage at a time, each in a lane of these arrays. One batch serves
  * all of a group's subjects in turn, in every replicate, so that nothing is allocated for a subject.
  */
-export interface Cohort {
+export interface Batch {
   readonly plan: SimulationPlan;
   readonly group: GroupPlan;
   readonly seed: number;
@@ -40,7 +40,7 @@ export interface Cohort {
   readonly leftAt: Float64Array;
 }
 
-export function createCohort(plan: SimulationPlan, group: GroupPlan, seed: number, wanted: number): Cohort {
+export function createBatch(plan: SimulationPlan, group: GroupPlan, seed: number, wanted: number): Batch {
   const cells = recordsPerSubject(group);
   const capacity = Math.min(wanted, MOST_LANES, Math.max(FEWEST_LANES, Math.floor(MOST_CELLS / cells)));
   const lanes = (width: number): Float64Array => new Float64Array(capacity * width);
@@ -65,30 +65,34 @@ export function createCohort(plan: SimulationPlan, group: GroupPlan, seed: numbe
   };
 }
 
-/** Fills the cohort with candidates, as many times as it takes. `firstId` is the id of the first of them. */
-export function forEachCohort(
-  cohort: Cohort,
+/** Fills the batch with candidates, as many times as it takes. `firstId` is the id of the first of them. */
+export function forEachBatch(
+  batch: Batch,
   replicate: number,
   candidates: Int32Array,
   firstId: number,
   visit: () => void,
 ): void {
-  cohort.replicate = replicate;
-  for (let first = 0; first < candidates.length; first += cohort.capacity) {
-    cohort.count = Math.min(cohort.capacity, candidates.length - first);
-    cohort.firstId = firstId + first;
-    cohort.candidates.set(
-      cohort.count === candidates.length ? candidates : candidates.subarray(first, first + cohort.count),
+  batch.replicate = replicate;
+  for (let first = 0; first < candidates.length; first += batch.capacity) {
+    batch.count = Math.min(batch.capacity, candidates.length - first);
+    batch.firstId = firstId + first;
+    batch.candidates.set(
+      batch.count === candidates.length ? candidates : candidates.subarray(first, first + batch.count),
     );
     visit();
   }
 }
 
 /** How many of some visits come before the subject's terminal event. */
-export function visitsLived({ group, visitTimes, endedAt }: Cohort, lane: number, visits: readonly number[]): number {
+export function visitsLived({ group, visitTimes, endedAt }: Batch, lane: number, visits: readonly number[]): number {
   let count = visits.length;
-  if (endedAt[lane] === Infinity) return count;
-  while (count > 0 && visitTimes[lane * group.visits.length + visits[count - 1]] > endedAt[lane]) count--;
+  if (endedAt[lane] === Infinity) {
+    return count;
+  }
+  while (count > 0 && visitTimes[lane * group.visits.length + visits[count - 1]] > endedAt[lane]) {
+    count--;
+  }
   return count;
 }
 
@@ -97,20 +101,16 @@ export function periodAt({ occasions }: SimulationPlan, time: number): number {
 }
 
 /** Where in `traits` are those that the subject in a lane has at a time. */
-export function traitsAt({ plan, group }: Cohort, lane: number, time: number): number {
+export function traitsAt({ plan, group }: Batch, lane: number, time: number): number {
   return (lane * group.periods.length + periodAt(plan, time)) * plan.traits.length;
 }
 
 /** Copies the first `count` of them, for a formula to read. */
-export function readTraits(
-  cohort: Cohort,
-  lane: number,
-  time: number,
-  count: number,
-  into: Float64Array,
-): Float64Array {
-  const at = traitsAt(cohort, lane, time);
-  for (let trait = 0; trait < count; trait++) into[trait] = cohort.traits[at + trait];
+export function readTraits(batch: Batch, lane: number, time: number, count: number, into: Float64Array): Float64Array {
+  const at = traitsAt(batch, lane, time);
+  for (let trait = 0; trait < count; trait++) {
+    into[trait] = batch.traits[at + trait];
+  }
   return into;
 }
 
@@ -119,7 +119,7 @@ export function isPooled(plan: SimulationPlan): boolean {
   return plan.sameSubjects || plan.randomisation !== undefined;
 }
 
-type Owner = Pick<Cohort, 'plan' | 'seed'> & { readonly group: { readonly name: string } };
+type Owner = Pick<Batch, 'plan' | 'seed'> & { readonly group: { readonly name: string } };
 
 /** For what happens to subjects in a group. Branch it by replicate. */
 export function groupStream({ seed, group }: Owner, ...purpose: (string | number)[]): Stream {
@@ -140,16 +140,16 @@ interface Trouble {
 }
 
 /** Stops the run, with all that a user needs to find the cause. */
-export function failSubject(cohort: Cohort, lane: number, { reason, place, time, drawn }: Trouble): never {
-  const { plan, group } = cohort;
-  const at = traitsAt(cohort, lane, time ?? -Infinity);
+export function failSubject(batch: Batch, lane: number, { reason, place, time, drawn }: Trouble): never {
+  const { plan, group } = batch;
+  const at = traitsAt(batch, lane, time ?? -Infinity);
   const values = plan.traits.flatMap(({ name, levels, per }, trait) => {
-    const value = cohort.traits[at + trait];
+    const value = batch.traits[at + trait];
     return per === 'hidden' || drawn?.includes(trait) === false ? [] : [`${name} = ${levels?.[value] ?? shown(value)}`];
   });
   const when = time === undefined ? '' : `, time ${shown(time)}`;
   throw new RunError(
-    `${place ? `${formatPlace(place)}: ` : ''}${reason}, in group '${group.name}', subject ${cohort.firstId + lane}` +
+    `${place ? `${formatPlace(place)}: ` : ''}${reason}, in group '${group.name}', subject ${batch.firstId + lane}` +
       `${when}${values.length > 0 ? `, with ${values.join(', ')}` : ''}`,
   );
 }

@@ -8,15 +8,20 @@ export function locateTrouble({ analysis: { joint }, sample }: Problem, values: 
   for (const [index, unit] of sample.units.entries()) {
     const point = new Float64Array(unit.effectCount + unit.parameters.length);
     loadParameters(unit, values, point);
-    if (joint.stage.classes.some((_, latentClass) => Number.isFinite(joint.cost(unit, latentClass, point, 0))))
+    if (joint.stage.classes.some((_, latentClass) => Number.isFinite(joint.cost(unit, latentClass, point, 0)))) {
       continue;
+    }
     const { subjects } = sample.members[index];
     const level = joint.plan.levels.id === 'trial' && subjects.length > 1 ? 'trial' : 'id';
     const who = `${level === 'id' ? 'subject' : 'trial'} ${subjectLabel(sample.data.trial, subjects[0], level)}`;
-    if (joint.failure) return `${who}, time ${joint.failure.time}: ${joint.failure.reason}`;
+    if (joint.failure) {
+      return `${who}, time ${joint.failure.time}: ${joint.failure.reason}`;
+    }
     for (const piece of unit.pieces) {
       for (const [at, record] of piece.records.entries()) {
-        if (Number.isFinite(joint.cost({ ...unit, pieces: [{ ...piece, records: [record] }] }, 0, point, 0))) continue;
+        if (Number.isFinite(joint.cost({ ...unit, pieces: [{ ...piece, records: [record] }] }, 0, point, 0))) {
+          continue;
+        }
         const { time, channel } = piece.design.schedule.records[at];
         const { name } = model.observations[first.findLastIndex((start) => start <= channel)];
         const node = joint.directionsOf(piece).stageSize + record.node;
@@ -28,11 +33,15 @@ export function locateTrouble({ analysis: { joint }, sample }: Problem, values: 
 }
 
 function causeOf({ kind, value }: ScoredRecord, prediction: number, sd: number): string {
-  if (kind !== RecordKind.measured && kind !== RecordKind.censored) return 'has no probability under the model';
-  if (kind === RecordKind.measured && !Number.isFinite(value))
+  if (kind !== RecordKind.measured && kind !== RecordKind.censored) {
+    return 'has no probability under the model';
+  }
+  if (kind === RecordKind.measured && !Number.isFinite(value)) {
     return 'is at the end of the range of its distribution, where it has no density';
-  if (!Number.isFinite(prediction))
+  }
+  if (!Number.isFinite(prediction)) {
     return 'has a prediction that is not a number, or is outside the range of its distribution';
+  }
   return sd === 0
     ? 'differs from its prediction, and the error model gives it an SD of zero'
     : 'has an SD that is not a number';

@@ -18,7 +18,7 @@ export interface Shareable {
 }
 
 /** Other threads that share the work of one large fit. */
-export interface Crew {
+export interface ThreadPool {
   /** Returns when every unit has been evaluated, by this thread or another. */
   share(likelihood: Shareable): void;
 }

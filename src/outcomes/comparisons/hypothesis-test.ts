@@ -1,9 +1,9 @@
-import type { Verdict } from '../findings.ts';
 import type { Hypothesis } from '../plan.ts';
+import type { Decision } from '../replicate-result.ts';
 import type { Test, TestResult, Untestable } from '../tests/test.ts';
 
 /** A test held against a hypothesis, before any correction for looks. */
-export interface Reading {
+export interface HypothesisResult {
   readonly test: Test | Untestable;
   readonly statistic: number;
   /** NaN if there is no test. */
@@ -15,10 +15,14 @@ export interface Reading {
 
 const SIDES = { less: -1, greater: 1 } as const;
 
-export function read(test: Test | Untestable, hypothesis: Hypothesis): Reading {
-  if ('reason' in test) return { test, statistic: Number.NaN, p: Number.NaN, side: 0 };
+export function read(test: Test | Untestable, hypothesis: Hypothesis): HypothesisResult {
+  if ('reason' in test) {
+    return { test, statistic: Number.NaN, p: Number.NaN, side: 0 };
+  }
   const { alternative, margin, equivalence, precision } = hypothesis;
-  if (precision) return readPrecision(test, hypothesis, precision);
+  if (precision) {
+    return readPrecision(test, hypothesis, precision);
+  }
   if (equivalence) {
     const sides: TestResult[] = [test.against(equivalence[0], 'greater'), test.against(equivalence[1], 'less')];
     const { statistic, p } = sides[0].p > sides[1].p ? sides[0] : sides[1];
@@ -29,28 +33,37 @@ export function read(test: Test | Untestable, hypothesis: Hypothesis): Reading {
   return { test, statistic, p, unadjusted, side };
 }
 
-function readPrecision(test: Test, hypothesis: Hypothesis, [low, high]: readonly [number, number]): Reading {
+function readPrecision(test: Test, hypothesis: Hypothesis, [low, high]: readonly [number, number]): HypothesisResult {
   const within = interval(test, hypothesis).every((end) => end / test.estimate >= low && end / test.estimate <= high);
   return { test: { ...test, nominal: true }, statistic: Number.NaN, p: within ? 0 : 1, side: 0 };
 }
 
 /** The interval that agrees with the test. For equivalence it leaves alpha on each side. */
 function interval(test: Test | Untestable, { alternative, alpha, equivalence }: Hypothesis): [number, number] {
-  if ('reason' in test || !test.limit) return [Number.NaN, Number.NaN];
+  if ('reason' in test || !test.limit) {
+    return [Number.NaN, Number.NaN];
+  }
   const tail = alternative === 'two-sided' && !equivalence ? alpha / 2 : alpha;
   return [test.limit(alternative === 'less' ? 0 : tail), test.limit(alternative === 'greater' ? 1 : 1 - tail)];
 }
 
 /** Which row a verdict is, and whether it is to have an interval. */
-export interface Row {
+export interface ComparisonRow {
   readonly name: string;
   readonly group: string | null;
   readonly intervals: boolean;
 }
 
-export function verdictOf(row: Row, reading: Reading, hypothesis: Hypothesis, significant: boolean): Verdict {
+export function verdictOf(
+  row: ComparisonRow,
+  reading: HypothesisResult,
+  hypothesis: Hypothesis,
+  significant: boolean,
+): Decision {
   const { test, statistic, p, side } = reading;
-  if ('reason' in test) return { ...bareVerdict(row, 'undecided'), reason: test.reason, estimate: test.estimate };
+  if ('reason' in test) {
+    return { ...bareVerdict(row, 'undecided'), reason: test.reason, estimate: test.estimate };
+  }
   const [lower, upper] = row.intervals ? interval(test, hypothesis) : [Number.NaN, Number.NaN];
   return {
     name: row.name,
@@ -67,7 +80,10 @@ export function verdictOf(row: Row, reading: Reading, hypothesis: Hypothesis, si
 }
 
 /** A decision with no numbers of its own. */
-export function bareVerdict({ name, group }: Pick<Row, 'name' | 'group'>, decision: Verdict['decision']): Verdict {
+export function bareVerdict(
+  { name, group }: Pick<ComparisonRow, 'name' | 'group'>,
+  decision: Decision['decision'],
+): Decision {
   const none = Number.NaN;
   return {
     name,

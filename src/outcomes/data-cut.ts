@@ -20,7 +20,7 @@ export interface Setting {
 const WORSE = 1e-3;
 
 /** The outcomes and fits of a trial, whole or at a look, worked out step by step. */
-export class Examination implements View {
+export class DataCut implements View {
   readonly plan: EvaluationPlan;
   readonly whole: Trial;
   readonly fits: Fit[] = [];
@@ -50,8 +50,11 @@ export class Examination implements View {
   /** Takes those of the steps that have not been taken. */
   take(steps: readonly Step[]): void {
     for (const step of steps) {
-      if (step.kind === 'analysis') this.fits[step.index] ??= this.fit(step.index, step.nested);
-      else this.addOutcome(this.plan.outcomes[step.index]);
+      if (step.kind === 'analysis') {
+        this.fits[step.index] ??= this.fit(step.index, step.nested);
+      } else {
+        this.addOutcome(this.plan.outcomes[step.index]);
+      }
     }
   }
 
@@ -74,30 +77,47 @@ export class Examination implements View {
     const fitter = fitters[analysis];
     let best = fitter.fit(this.seen(), context);
     for (const restartFrom of nested.map((index) => this.fits[index])) {
-      if (restartFrom.status === 'failed' || restartFrom.observations !== best.observations) continue;
-      if (best.status !== 'failed' && best.minus2LogLikelihood < restartFrom.minus2LogLikelihood + WORSE) continue;
+      if (restartFrom.status === 'failed' || restartFrom.observations !== best.observations) {
+        continue;
+      }
+      if (best.status !== 'failed' && best.minus2LogLikelihood < restartFrom.minus2LogLikelihood + WORSE) {
+        continue;
+      }
       const again = fitter.fit(this.seen(), { ...context, restartFrom });
-      if (again.status === 'failed') continue;
-      if (best.status === 'failed' || again.minus2LogLikelihood < best.minus2LogLikelihood) best = again;
+      if (again.status === 'failed') {
+        continue;
+      }
+      if (best.status === 'failed' || again.minus2LogLikelihood < best.minus2LogLikelihood) {
+        best = again;
+      }
     }
     return best;
   }
 
   private addOutcome(outcome: OutcomePlan): void {
     const { name } = outcome;
-    if (this.outcomes.has(name)) return;
+    if (this.outcomes.has(name)) {
+      return;
+    }
     const failure = this.failureBehind(outcome);
-    if (failure) this.failures.set(name, failure);
+    if (failure) {
+      this.failures.set(name, failure);
+    }
     const column = failure
       ? { values: new Float64Array(this.whole.subjectCount).fill(Number.NaN) }
       : outcomeColumn(outcome, this);
     this.outcomes.set(name, column);
-    if (isPerOccasion(outcome)) this.cut = { ...this.seen(), rows: new Map(this.seen().rows).set(name, column) };
-    else this.subjects.set(name, column);
+    if (isPerOccasion(outcome)) {
+      this.cut = { ...this.seen(), rows: new Map(this.seen().rows).set(name, column) };
+    } else {
+      this.subjects.set(name, column);
+    }
   }
 
   private failureBehind(outcome: OutcomePlan): string | undefined {
-    if (outcome.kind === 'expression') return outcome.reads.map((name) => this.failures.get(name)).find(Boolean);
+    if (outcome.kind === 'expression') {
+      return outcome.reads.map((name) => this.failures.get(name)).find(Boolean);
+    }
     return outcome.kind === 'forecast' ? failureOf(this.fits[outcome.analysis]) : undefined;
   }
 }

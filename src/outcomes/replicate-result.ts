@@ -2,15 +2,15 @@ import type { Fit } from '../estimate/fit.ts';
 import type { Column } from '../trial/trial.ts';
 
 /** All that is learnt from one trial. Each list has the same rows, in the same order, in every replicate of a point. */
-export interface Findings {
+export interface ReplicateResult {
   /** As last seen: one value for each of the whole trial's subjects, unless the outcome is of each occasion. */
   readonly outcomes: ReadonlyMap<string, Column>;
   /** In the order of the plan's analyses. */
   readonly fits: readonly Fit[];
   readonly endpoints: readonly EndpointValue[];
-  readonly comparisons: readonly Verdict[];
+  readonly comparisons: readonly Decision[];
   /** The same rows had no futility bound been obeyed, where the plan asks for them. */
-  readonly ignoringFutility?: readonly Verdict[];
+  readonly ignoringFutility?: readonly Decision[];
   /** Every planned look, also those after the trial stopped. */
   readonly looks?: readonly Look[];
   /** With looks or accrual: where the trial ended, which is early if the comparisons of `stopWith` had stopped. */
@@ -38,7 +38,7 @@ export interface EndpointValue {
 }
 
 /** Numbers that do not apply are NaN. Intervals are worked out only when the evaluator is asked for them. */
-export interface Verdict {
+export interface Decision {
   readonly name: string;
   readonly group: string | null;
   readonly decision: 'success' | 'failure' | 'undecided';
@@ -53,7 +53,7 @@ export interface Verdict {
   readonly df: number;
   readonly p: number;
   /** With `overGroups`, the verdicts of the single groups. */
-  readonly groups?: readonly Verdict[];
+  readonly groups?: readonly Decision[];
   /**
    * With `spending`: the bound on its own z at each look that it got to (NaN where it could not be tested), and why it
    * stopped at the last of them. A stop for harm counts as futility.
