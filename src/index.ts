@@ -1,17 +1,17 @@
 import { InputError } from './errors/input-error.ts';
 import { RunError } from './errors/run-error.ts';
+import { publishStoppedFit } from './node/checkpoint.ts';
+import { checkOptions } from './node/options.ts';
+import { OWN_THREAD_RENDERER, withRenderer } from './node/renderer.ts';
+import { runInFolder, runWithoutFolder } from './node/run-study.ts';
+import type { FitEvent, FitJob } from './node/threads/fit-worker.ts';
+import { supervise } from './node/threads/supervisor.ts';
 import type { FitResult, Result, RunResult } from './result/result.ts';
-import { publishStoppedFit } from './run/checkpoint.ts';
 import type { Progress } from './run/compute.ts';
 import { failuresOf } from './run/failure.ts';
 import type { FitProgress } from './run/fit-monitor.ts';
 import { fitInFolder, fitScenario } from './run/fit-study.ts';
-import type { FitEvent, FitJob } from './run/fit-worker.ts';
-import { checkOptions } from './run/options.ts';
-import { OWN_THREAD_RENDERER, withRenderer } from './run/renderer.ts';
-import { runInFolder, runWithoutFolder } from './run/run-study.ts';
 import { studyOf } from './run/study.ts';
-import { supervise } from './run/supervisor.ts';
 import { loadScenario, scenarioFromObject } from './scenario/load.ts';
 import type { Scenario, Variables } from './scenario/scenario.ts';
 

@@ -15,12 +15,14 @@ const MAY_USE = {
   estimate: ['errors', 'numerics', 'trial', 'model'],
   outcomes: ['errors', 'numerics', 'trial', 'model', 'conduct'],
   conduct: ['errors', 'numerics', 'trial', 'model', 'sim', 'outcomes'],
-  scenario: ENGINE,
+  formats: [...ENGINE, 'scenario'],
+  scenario: [...ENGINE, 'formats', 'node'],
   result: ENGINE,
   report: ['errors', 'numerics', 'result'],
-  run: [...ENGINE, 'scenario', 'result', 'report'],
-  cli: [...ENGINE, 'scenario', 'result', 'report', 'run'],
-  'index.ts': [...ENGINE, 'scenario', 'result', 'report', 'run'],
+  run: [...ENGINE, 'formats', 'scenario', 'result', 'report', 'node'],
+  node: [...ENGINE, 'formats', 'scenario', 'result', 'report', 'run'],
+  cli: [...ENGINE, 'formats', 'scenario', 'result', 'report', 'run', 'node'],
+  'index.ts': [...ENGINE, 'formats', 'scenario', 'result', 'report', 'run', 'node'],
 };
 
 /** Besides those, the folders whose types it may name. */

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { packageRoot } from '../scenario/package-root.ts';
+import { packageRoot } from '../node/package-root.ts';
 
 export const BUNDLED_FOLDER = join(packageRoot, 'scenarios');
 

@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { extname } from 'node:path';
 import { InputError } from '../errors/input-error.ts';
+import { decodeText } from '../formats/text.ts';
 import { LIBRARY_PREFIX } from '../languages/mlxtran/library/library.ts';
 import type { Model } from '../model/ir/model.ts';
 import { allSeries } from '../run/series.ts';
 import { studyOf } from '../run/study.ts';
 import { loadModel } from '../scenario/load.ts';
 import type { PointPlan, Scenario } from '../scenario/scenario.ts';
-import { decodeText } from '../scenario/text.ts';
 import { tryEnrolment } from '../sim/simulator.ts';
 import type { Pins } from './arguments.ts';
 import { columns, counted, print } from './messages.ts';

@@ -1,8 +1,8 @@
+import { type Supervisor, serve } from '../node/threads/supervised.ts';
 import type { Progress } from '../run/compute.ts';
 import type { FitProgress } from '../run/fit-monitor.ts';
 import type { Shard } from '../run/series.ts';
 import { defaultFolder, studyOf } from '../run/study.ts';
-import { type Supervisor, serve } from '../run/supervised.ts';
 import type { StudyArguments } from './arguments.ts';
 import { counted, redirectOutput, type Stream, say } from './messages.ts';
 import { openScenario } from './open-scenario.ts';
@@ -35,7 +35,7 @@ async function work(job: CommandJob, { tell, ...supervisor }: Supervisor<Command
     showResult(result, folder, json);
     return failIfFruitless(result);
   }
-  const { runInFolder, runShard } = await import('../run/run-study.ts');
+  const { runInFolder, runShard } = await import('../node/run-study.ts');
   let [done, reused] = [0, 0];
   const onProgress = (replicates: Progress): void => {
     ({ done, reused } = replicates);

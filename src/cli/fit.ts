@@ -1,4 +1,4 @@
-import { checkOptions } from '../run/options.ts';
+import { checkOptions } from '../node/options.ts';
 import type { StudyArguments } from './arguments.ts';
 import { say } from './messages.ts';
 import { findFile } from './open-scenario.ts';

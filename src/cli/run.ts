@@ -1,5 +1,5 @@
 import { InputError } from '../errors/input-error.ts';
-import { checkOptions } from '../run/options.ts';
+import { checkOptions } from '../node/options.ts';
 import type { Shard } from '../run/series.ts';
 import type { StudyArguments } from './arguments.ts';
 import { findFile } from './open-scenario.ts';

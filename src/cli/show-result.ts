@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { RunError } from '../errors/run-error.ts';
+import { resultText } from '../node/publish.ts';
+import { REPORT_FILE } from '../node/store/outputs.ts';
 import { terminalSummary } from '../report/terminal.ts';
 import type { Result, RunResult } from '../result/result.ts';
 import { failuresOf } from '../run/failure.ts';
-import { resultText } from '../run/publish.ts';
-import { REPORT_FILE } from '../run/store/outputs.ts';
 import { counted, print, printPieces, say } from './messages.ts';
 
 /** The table says this too. In JSON it is one null among many numbers. */

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
-import { formatRanges } from '../run/ranges.ts';
-import { submitToSlurm } from '../run/slurm.ts';
-import { readStudy } from '../run/store/folder.ts';
+import { formatRanges } from '../node/ranges.ts';
+import { submitToSlurm } from '../node/slurm/submit.ts';
+import { readStudy } from '../node/store/folder.ts';
 import { defaultFolder, studyOf } from '../run/study.ts';
 import type { StudyArguments } from './arguments.ts';
 import { print } from './messages.ts';

@@ -1,4 +1,4 @@
-import { mergeShards, rebuildReport } from '../run/stored.ts';
+import { mergeShards, rebuildReport } from '../node/stored.ts';
 import { say } from './messages.ts';
 import { failIfFruitless, showResult } from './show-result.ts';
 

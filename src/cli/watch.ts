@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
-import type { Claim } from '../run/store/folder.ts';
-import { supervise } from '../run/supervisor.ts';
+import type { Claim } from '../node/store/folder.ts';
+import { supervise } from '../node/threads/supervisor.ts';
 import type { CommandEvent, CommandJob } from './command-worker.ts';
 import { counted, reportError, say } from './messages.ts';
 import { createFitDisplay, createProgressBar } from './progress.ts';
@@ -31,7 +31,7 @@ export async function watchCommand(job: CommandJob): Promise<void> {
     const kept =
       job.command === 'run'
         ? counted(done, 'replicate')
-        : (await import('../run/checkpoint.ts')).publishStoppedFit(claim) && 'the fit so far';
+        : (await import('../node/checkpoint.ts')).publishStoppedFit(claim) && 'the fit so far';
     if (kept) {
       parting = `Stopped, with ${kept} kept in ${claim.folder}. The same command carries on.`;
     }

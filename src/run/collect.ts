@@ -1,3 +1,4 @@
+import type { Journal } from '../node/store/journal.ts';
 import { mergeBlocks, type Tally } from '../result/fold.ts';
 import { pointResult, type SearchOutcome } from '../result/point.ts';
 import type { PointResult, RunResult } from '../result/result.ts';
@@ -13,7 +14,6 @@ import {
   searchEntry,
   summaryEntry,
 } from './series.ts';
-import type { Journal } from './store/journal.ts';
 import type { Study } from './study.ts';
 
 /** Merges, in order, as much as the journal has of a series' first so many replicates. */

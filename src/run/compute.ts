@@ -1,4 +1,6 @@
 import { once } from 'node:events';
+import { type Journal, refuseUnlike, thisOrigin } from '../node/store/journal.ts';
+import { memoryAllowed } from '../node/threads/machine.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { type Computer, createComputer } from './computer.ts';
 import { replicateCost, threadsThatFit } from './cost.ts';
@@ -7,9 +9,7 @@ import { createScheduler, inLanes } from './scheduler.ts';
 import { USUAL_COST } from './search/search.ts';
 import { searchPoint } from './search/search-point.ts';
 import { allSeries, finishedEntry, keyOf, nullSeriesOf, type Shard } from './series.ts';
-import { type Journal, refuseUnlike, thisOrigin } from './store/journal.ts';
 import type { Study } from './study.ts';
-import { memoryAllowed } from './threads.ts';
 
 /** In replicates, over all design points. */
 export interface Progress {

@@ -1,3 +1,4 @@
+import type { Journal } from '../node/store/journal.ts';
 import type { PointPlan, Scenario } from '../scenario/scenario.ts';
 import { blockSizeOf, replicateCost } from './cost.ts';
 import type { BlockTask, BlockWork } from './replicates.ts';
@@ -12,7 +13,6 @@ import {
   type Shard,
   summaryEntry,
 } from './series.ts';
-import type { Journal } from './store/journal.ts';
 
 export interface ComputerSetting {
   readonly scenario: Scenario;

@@ -1,23 +1,23 @@
 import { InputError } from '../errors/input-error.ts';
 import { createFitter } from '../estimate/analysis.ts';
+import { readCheckpoint, removeCheckpoint, writeCheckpoint } from '../node/checkpoint.ts';
+import { publishResult, streamRecords } from '../node/publish.ts';
+import type { Renderer } from '../node/renderer.ts';
+import { type Destination, inFolder } from '../node/store/folder.ts';
+import { openJournal } from '../node/store/journal.ts';
+import { WHOLE } from '../node/store/lock.ts';
+import type { Outputs } from '../node/store/outputs.ts';
+import { createCrew } from '../node/threads/likelihood-pool.ts';
+import { VERSION } from '../node/version.ts';
 import { createEvaluator } from '../outcomes/evaluator.ts';
 import { fitResult } from '../result/fit-result.ts';
 import type { FitResult } from '../result/result.ts';
 import type { PointPlan, Scenario } from '../scenario/scenario.ts';
 import type { Trial } from '../trial/trial.ts';
-import { readCheckpoint, removeCheckpoint, writeCheckpoint } from './checkpoint.ts';
-import { createCrew } from './crew.ts';
 import { type Following, followFits } from './fit-monitor.ts';
 import { predictiveCheck } from './predictive-check.ts';
-import { publishResult, streamRecords } from './publish.ts';
 import { recordColumns, recordLines } from './records.ts';
-import type { Renderer } from './renderer.ts';
-import { type Destination, inFolder } from './store/folder.ts';
-import { openJournal } from './store/journal.ts';
-import { WHOLE } from './store/lock.ts';
-import type { Outputs } from './store/outputs.ts';
 import type { Study } from './study.ts';
-import { VERSION } from './version.ts';
 
 export interface FitOptions extends Following {
   readonly threads: number;

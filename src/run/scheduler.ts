@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { createPool } from './pool.ts';
+import { createPool } from '../node/threads/pool.ts';
 import { perform, type TaskInput, type TaskName, type TaskOutput } from './tasks.ts';
 
 /** A thread pays for its start, and for warming up its code, only with about this much work to do. */

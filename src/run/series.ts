@@ -1,8 +1,8 @@
+import type { Entry } from '../node/store/journal.ts';
 import type { StoredTally } from '../result/fold.ts';
 import type { TallyLayout } from '../result/layout.ts';
 import type { SearchOutcome } from '../result/point.ts';
 import type { Variables } from '../scenario/scenario.ts';
-import type { Entry } from './store/journal.ts';
 import type { Study } from './study.ts';
 
 /** The replicates at one set of values: a design point, a value that a search tries, or a null check. */

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
+import { BUILD, VERSION } from '../node/version.ts';
 import type { Scenario } from '../scenario/scenario.ts';
-import { BUILD, VERSION } from './version.ts';
 
 const HASH_DIGITS = 10;
 

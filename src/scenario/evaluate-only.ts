@@ -1,7 +1,7 @@
 import { InputError } from '../errors/input-error.ts';
+import type { Site } from '../errors/site.ts';
 import { type Mapping, withKeys } from './document/written.ts';
 import type { PointPlan } from './scenario.ts';
-import type { Site } from './site.ts';
 
 function mapAt({ entries }: Mapping, key: string): Mapping | undefined {
   const value = entries.get(key)?.value;

@@ -1,4 +1,4 @@
-import type { Site } from './site.ts';
+import type { Site } from '../errors/site.ts';
 
 export interface Range {
   readonly from: number;

@@ -1,14 +1,14 @@
+import type { Cells } from '../../formats/table/cells.ts';
+import { isRecords } from '../../formats/table/table.ts';
 import { LEFT_AT, SIDE_SUFFIXES } from '../../trial/records-file.ts';
 import { gather } from '../../trial/select.ts';
 import type { ColumnShape } from '../../trial/shape.ts';
 import type { Column, Trial } from '../../trial/trial.ts';
-import type { Cells } from './cells.ts';
 import { checkErrorCells, checkLookalikes, levelColumn, type Rows } from './columns.ts';
 import { constantRows, type Layout } from './layout.ts';
 import type { Selection } from './select.ts';
 import type { Source } from './sources.ts';
 import type { Subjects } from './subjects.ts';
-import { isRecords } from './table.ts';
 import { distinctValues, listedFirst, type Orders, typedColumn } from './typing.ts';
 
 /** A file's rows, sorted into subjects and laid out as a trial's. */

@@ -1,9 +1,16 @@
+import {
+  type Cells,
+  isDressedNumber,
+  isErrorCell,
+  isNumber,
+  isStrength,
+  standsForNumber,
+} from '../../formats/table/cells.ts';
+import { doubtfulMarkIn } from '../../formats/table/decimal-marks.ts';
+import type { DataTable } from '../../formats/table/table.ts';
 import { gather } from '../../trial/select.ts';
 import type { Column } from '../../trial/trial.ts';
 import type { Role } from '../schema/data.ts';
-import { type Cells, isDressedNumber, isErrorCell, isNumber, isStrength, standsForNumber } from './cells.ts';
-import { doubtfulMarkIn } from './decimal-marks.ts';
-import type { DataTable } from './table.ts';
 
 /** Indices of a table's rows. */
 export type Rows = Int32Array;

@@ -1,4 +1,4 @@
-import type { Cells } from './cells.ts';
+import type { Cells } from '../../formats/table/cells.ts';
 
 /** A column of numbers that were worked out, and so have no spellings of their own. */
 export function computedCells(name: string, numbers: Float64Array): Cells {

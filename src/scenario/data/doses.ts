@@ -1,7 +1,7 @@
+import type { Cells } from '../../formats/table/cells.ts';
 import { isBefore, sameTime } from '../../numerics/same-time.ts';
 import type { Doses } from '../../trial/trial.ts';
 import type { Role, WrittenData } from '../schema/data.ts';
-import type { Cells } from './cells.ts';
 import { checkDoses, isEndless } from './dose-checks.ts';
 import type { Events } from './records.ts';
 import type { Selection } from './select.ts';

@@ -1,10 +1,10 @@
+import { type Cells, changed } from '../../formats/table/cells.ts';
+import type { DataTable } from '../../formats/table/table.ts';
 import { DATE_ORDERS, DAY, type DateOrder, dayOf, HOUR, isDayCount, type Moment, splitMoment } from './calendar.ts';
-import { type Cells, changed } from './cells.ts';
 import type { Rows } from './columns.ts';
 import { computedCells } from './computed.ts';
 import { subjectKey } from './roles.ts';
 import type { Selection } from './select.ts';
-import type { DataTable } from './table.ts';
 import { LEAVE_OUT, type TimeRules, timeSources } from './time-sources.ts';
 
 /** A time column that was worked out from dates or clock times. */

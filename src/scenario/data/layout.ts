@@ -1,4 +1,4 @@
-import type { Cells } from './cells.ts';
+import type { Cells } from '../../formats/table/cells.ts';
 import type { Rows } from './columns.ts';
 import type { RecordKinds } from './records.ts';
 import type { Subjects } from './subjects.ts';

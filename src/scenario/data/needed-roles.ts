@@ -1,10 +1,10 @@
+import type { Site } from '../../errors/site.ts';
 import { observedNodes } from '../../estimate/nonlinear/likelihood/structure.ts';
+import { type Cells, isNumber } from '../../formats/table/cells.ts';
 import { leavesOf } from '../../model/ir/dependence.ts';
 import type { Model } from '../../model/ir/model.ts';
 import type { WrittenData } from '../schema/data.ts';
-import type { Site } from '../site.ts';
 import { splitMoment } from './calendar.ts';
-import { type Cells, isNumber } from './cells.ts';
 import { isElapsed } from './elapsed.ts';
 import { constantRows } from './layout.ts';
 import type { RecordKinds } from './records.ts';

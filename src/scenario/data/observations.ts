@@ -1,7 +1,7 @@
+import type { Site } from '../../errors/site.ts';
 import { suggest } from '../../errors/suggest.ts';
+import { type Cells, isNumber, numberIn } from '../../formats/table/cells.ts';
 import type { WrittenData } from '../schema/data.ts';
-import type { Site } from '../site.ts';
-import { type Cells, isNumber, numberIn } from './cells.ts';
 import { levelColumn, type Rows } from './columns.ts';
 import type { RecordKinds } from './records.ts';
 import { findColumn, hasEventLayout } from './roles.ts';

@@ -1,5 +1,5 @@
+import type { Cells } from '../../formats/table/cells.ts';
 import type { Role } from '../schema/data.ts';
-import type { Cells } from './cells.ts';
 import { checkNumbers } from './columns.ts';
 import type { Roles } from './roles.ts';
 import type { Selection } from './select.ts';

@@ -1,10 +1,11 @@
 /** Columns that NONMEM, Monolix or rxode2 would act on, but that have no role here. None may be passed over in silence. */
+
+import type { Cells } from '../../formats/table/cells.ts';
+import { isRecords } from '../../formats/table/table.ts';
 import type { Role, WrittenData } from '../schema/data.ts';
-import type { Cells } from './cells.ts';
 import { CODES, classicRoute, type Events, type RecordKinds } from './records.ts';
 import { findColumn, hasEventLayout } from './roles.ts';
 import type { Selection } from './select.ts';
-import { isRecords } from './table.ts';
 import { isRead, type Usage } from './usage.ts';
 
 /** NONMEM's data items that change what a row is, with the values at which they do nothing, and all they can have. */

@@ -1,8 +1,8 @@
+import type { Site } from '../../errors/site.ts';
 import { suggest } from '../../errors/suggest.ts';
+import type { Cells } from '../../formats/table/cells.ts';
+import type { DataTable } from '../../formats/table/table.ts';
 import type { Role, WrittenData } from '../schema/data.ts';
-import type { Site } from '../site.ts';
-import type { Cells } from './cells.ts';
-import type { DataTable } from './table.ts';
 
 export type Roles = Readonly<Partial<Record<Role, Cells>>>;
 

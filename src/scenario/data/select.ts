@@ -1,5 +1,8 @@
 import { InputError } from '../../errors/input-error.ts';
+import type { Site } from '../../errors/site.ts';
 import { suggest } from '../../errors/suggest.ts';
+import type { Cells } from '../../formats/table/cells.ts';
+import type { DataTable } from '../../formats/table/table.ts';
 import { evaluateCondition } from '../../model/expression/condition.ts';
 import { type Expression, namesIn, partsOf } from '../../model/expression/expression.ts';
 import { parseExpression } from '../../model/expression/parse.ts';
@@ -7,8 +10,6 @@ import { evaluateRounded } from '../../model/expression/rounded.ts';
 import { withoutRounding } from '../../numerics/rounding.ts';
 import type { Column } from '../../trial/trial.ts';
 import type { Role, WrittenData } from '../schema/data.ts';
-import type { Site } from '../site.ts';
-import type { Cells } from './cells.ts';
 import {
   allRows,
   checkErrorCells,
@@ -23,7 +24,6 @@ import { computedCells } from './computed.ts';
 import { type Elapsed, elapsedTime, isElapsed, withClockLengths } from './elapsed.ts';
 import { readEvents } from './records.ts';
 import { findColumn, findRoles, type Roles, requireColumn, subjectKey } from './roles.ts';
-import type { DataTable } from './table.ts';
 import type { TimeRules } from './time-sources.ts';
 
 /** A table with its defined columns, their roles, and the rows that `where` keeps. */

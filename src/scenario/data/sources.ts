@@ -1,5 +1,5 @@
+import { type Cells, isNumber } from '../../formats/table/cells.ts';
 import { LEFT_AT, SIDE_SUFFIXES } from '../../trial/records-file.ts';
-import { type Cells, isNumber } from './cells.ts';
 import { constantRows } from './layout.ts';
 import { masked } from './observations.ts';
 import type { RecordKinds } from './records.ts';

@@ -1,15 +1,15 @@
+import type { Site } from '../../errors/site.ts';
+import type { Cells } from '../../formats/table/cells.ts';
+import { type DataTable, readTable } from '../../formats/table/table.ts';
 import type { Column } from '../../trial/trial.ts';
 import type { Files } from '../plan/context.ts';
 import type { WrittenData } from '../schema/data.ts';
-import type { Site } from '../site.ts';
-import type { Cells } from './cells.ts';
 import { allRows, firstTextRow } from './columns.ts';
 import { constantRows } from './layout.ts';
 import { findColumn } from './roles.ts';
 import { type Selection, select } from './select.ts';
 import { keptColumns } from './sources.ts';
 import { type Subjects, sortIntoSubjects } from './subjects.ts';
-import { type DataTable, readTable } from './table.ts';
 import { expectation, typedColumn } from './typing.ts';
 import { isRead, isUsed, namesOf, type Usage, usageKey } from './usage.ts';
 

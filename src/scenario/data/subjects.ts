@@ -1,7 +1,7 @@
 import { LIMITS } from '../../errors/limits.ts';
+import type { Cells } from '../../formats/table/cells.ts';
 import { TRIAL_MARKS } from '../../trial/records-file.ts';
 import type { Column } from '../../trial/trial.ts';
-import type { Cells } from './cells.ts';
 import { checkNumbers, levelColumn, type Rows } from './columns.ts';
 import { checkElapsed, isElapsed } from './elapsed.ts';
 import { readEvents } from './records.ts';

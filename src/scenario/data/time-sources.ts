@@ -1,6 +1,7 @@
 /** Which columns a file's time comes from, where it has dates or clock times. */
+
+import type { Cells } from '../../formats/table/cells.ts';
 import { DATE_ORDERS, type DateOrder, dayOf, isDayCount, type Moment } from './calendar.ts';
-import type { Cells } from './cells.ts';
 import { firstTextRow } from './columns.ts';
 import { readEvents } from './records.ts';
 import { subjectKey } from './roles.ts';

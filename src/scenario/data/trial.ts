@@ -1,9 +1,10 @@
+import type { Site } from '../../errors/site.ts';
+import { isRecords } from '../../formats/table/table.ts';
 import type { ColumnShape, Levels, TrialShape } from '../../trial/shape.ts';
 import type { Trial } from '../../trial/trial.ts';
 import { readForModels } from '../monolix/other-data.ts';
 import type { Files } from '../plan/context.ts';
 import type { WrittenData } from '../schema/data.ts';
-import type { Site } from '../site.ts';
 import { assemble } from './assemble.ts';
 import { readDoses } from './doses.ts';
 import { isElapsed } from './elapsed.ts';
@@ -15,7 +16,6 @@ import { checkCompartments, checkReserved } from './reserved.ts';
 import { type Selection, select } from './select.ts';
 import { likelyObservations, ownSources, regressorColumns, splitSource } from './sources.ts';
 import { sortIntoSubjects } from './subjects.ts';
-import { isRecords } from './table.ts';
 import { readOrders } from './typing.ts';
 import { fixedStart, isUsed, type Usage, usageKey } from './usage.ts';
 

@@ -1,8 +1,9 @@
+import type { Site } from '../../errors/site.ts';
 import { suggest } from '../../errors/suggest.ts';
+import { type Cells, isDressedNumber, isErrorCell, isMissing, standsForNumber } from '../../formats/table/cells.ts';
+import type { DataTable } from '../../formats/table/table.ts';
 import type { Column } from '../../trial/trial.ts';
 import type { WrittenData } from '../schema/data.ts';
-import type { Site } from '../site.ts';
-import { type Cells, isDressedNumber, isErrorCell, isMissing, standsForNumber } from './cells.ts';
 import {
   allRows,
   byCodePoint,
@@ -19,7 +20,6 @@ import {
 } from './columns.ts';
 import { requireColumn } from './roles.ts';
 import type { Selection } from './select.ts';
-import type { DataTable } from './table.ts';
 import { isUsed, type Usage } from './usage.ts';
 
 export type Orders = ReadonlyMap<Cells, readonly string[]>;

@@ -1,5 +1,5 @@
+import type { Cells } from '../../formats/table/cells.ts';
 import type { Model } from '../../model/ir/model.ts';
-import type { Cells } from './cells.ts';
 import { findColumn } from './roles.ts';
 
 /** How a scenario uses a file's columns. A column that nothing reads may hold anything. */

@@ -1,7 +1,7 @@
 import { InputError, type Place } from '../../errors/input-error.ts';
 import { LIMITS } from '../../errors/limits.ts';
+import type { Site } from '../../errors/site.ts';
 import type { Source } from '../../errors/source.ts';
-import type { Site } from '../site.ts';
 import type { Written } from './written.ts';
 
 class WrittenSite implements Site {

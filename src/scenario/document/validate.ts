@@ -1,6 +1,6 @@
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
+import type { Site } from '../../errors/site.ts';
 import { suggest } from '../../errors/suggest.ts';
-import type { Site } from '../site.ts';
 import { conform, type Schema } from './conform.ts';
 import { siteOf } from './locate.ts';
 import type { Lookup } from './substitute.ts';

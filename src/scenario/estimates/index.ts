@@ -1,12 +1,12 @@
 import { basename, extname, join } from 'node:path';
-import { resultFolderOf } from '../monolix/project.ts';
+import type { Site } from '../../errors/site.ts';
+import { withoutCorrelations } from '../../formats/estimates/covariance.ts';
+import type { Estimates } from '../../formats/estimates/estimates.ts';
+import { readFitResult } from '../../formats/estimates/fit-result.ts';
+import { MONOLIX_ESTIMATES, readMonolixResults } from '../../formats/estimates/monolix.ts';
+import { readNonmem } from '../../formats/estimates/nonmem.ts';
+import { resultFolderOf } from '../../formats/monolix/project.ts';
 import type { Files } from '../plan/context.ts';
-import type { Site } from '../site.ts';
-import { withoutCorrelations } from './covariance.ts';
-import type { Estimates } from './estimates.ts';
-import { readFitResult } from './fit-result.ts';
-import { MONOLIX_ESTIMATES, readMonolixResults } from './monolix.ts';
-import { readNonmem } from './nonmem.ts';
 import { renameEstimates } from './rename.ts';
 
 interface EstimatesOptions {

@@ -1,3 +1,5 @@
+import type { Site } from '../../errors/site.ts';
+import type { Covariance, Draws, Estimates, StoredScale } from '../../formats/estimates/estimates.ts';
 import type { Expression } from '../../model/expression/expression.ts';
 import { lowerExpression } from '../../model/expression/lower.ts';
 import { parseExpression } from '../../model/expression/parse.ts';
@@ -6,8 +8,6 @@ import { leavesOf } from '../../model/ir/dependence.ts';
 import { differentiate } from '../../model/ir/differentiate.ts';
 import { compileNodes } from '../../model/ir/emit.ts';
 import type { NodeId } from '../../model/ir/graph.ts';
-import type { Site } from '../site.ts';
-import type { Covariance, Draws, Estimates, StoredScale } from './estimates.ts';
 
 /** NONMEM's control streams write THETA(1) and either triangle of OMEGA; its output has THETA1 and the lower one. */
 function spellingsOf(name: string): string[] {

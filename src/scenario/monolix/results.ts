@@ -1,11 +1,11 @@
 import { join } from 'node:path';
+import type { Site } from '../../errors/site.ts';
 import type { Source } from '../../errors/source.ts';
-import { linesOf } from '../estimates/lines.ts';
-import { MONOLIX_ESTIMATES, MONOLIX_SEPARATOR, readMonolixResults } from '../estimates/monolix.ts';
+import { linesOf } from '../../formats/estimates/lines.ts';
+import { MONOLIX_ESTIMATES, MONOLIX_SEPARATOR, readMonolixResults } from '../../formats/estimates/monolix.ts';
+import { resultFolderOf } from '../../formats/monolix/project.ts';
 import type { Files } from '../plan/context.ts';
 import type { StoredLikelihood } from '../scenario.ts';
-import type { Site } from '../site.ts';
-import { resultFolderOf } from './project.ts';
 
 /** What Monolix left in a project's result folder. */
 export interface StoredResults {

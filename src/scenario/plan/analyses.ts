@@ -1,5 +1,6 @@
 import { InputError } from '../../errors/input-error.ts';
 import { LIMITS } from '../../errors/limits.ts';
+import type { Site } from '../../errors/site.ts';
 import { suggest } from '../../errors/suggest.ts';
 import type { AnalysisPlan } from '../../estimate/analysis.ts';
 import type { DerivedTerm } from '../../estimate/derived.ts';
@@ -14,7 +15,6 @@ import type { Trial } from '../../trial/trial.ts';
 import type { WrittenAnalysis } from '../schema/analyses.ts';
 import { FORMULA_KEYS } from '../schema/formula.ts';
 import { METHOD_KEYS } from '../schema/method.ts';
-import type { Site } from '../site.ts';
 import type { Files } from './context.ts';
 import { refuseComputedTimes } from './evaluation/censoring.ts';
 import { isOutcome } from './evaluation/context.ts';

@@ -1,6 +1,6 @@
+import type { Site } from '../../errors/site.ts';
 import type { BelowLimit } from '../../trial/below-limit.ts';
 import type { ColumnShape, TrialShape } from '../../trial/shape.ts';
-import type { Site } from '../site.ts';
 
 /**
  * An outcome or a formula that reads these columns needs a rule if one has a limit. On real data the rule is always

@@ -1,5 +1,5 @@
+import type { Site } from '../../errors/site.ts';
 import type { Source } from '../../errors/source.ts';
-import type { Site } from '../site.ts';
 
 /** The files that a scenario names. Each is read once, however many design points use it, and counts in the run's hash. */
 export interface Files {

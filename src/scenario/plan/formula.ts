@@ -1,3 +1,4 @@
+import type { Site } from '../../errors/site.ts';
 import type { AnalysisOutline } from '../../estimate/fit.ts';
 import { columnsRead } from '../../estimate/formula/design/frame.ts';
 import type { FormulaPlan, ModelTerm, Variable } from '../../estimate/formula/plan.ts';
@@ -5,7 +6,6 @@ import { type Formula, parseFormula } from '../../estimate/formula/syntax/parse.
 import { codeTerms } from '../../estimate/formula/syntax/terms.ts';
 import type { TrialShape } from '../../trial/shape.ts';
 import type { WrittenFormula } from '../schema/formula.ts';
-import type { Site } from '../site.ts';
 import { checkBelowLimit } from './below-limit.ts';
 import { isOutcome } from './evaluation/context.ts';
 import { checkVariable, type FormulaColumns, formulaColumns, refuse } from './formula/columns.ts';

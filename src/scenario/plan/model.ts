@@ -1,11 +1,11 @@
 import { formatPlace } from '../../errors/input-error.ts';
+import type { Site } from '../../errors/site.ts';
 import type { Source } from '../../errors/source.ts';
+import { projectPart } from '../../formats/monolix/parts.ts';
+import { projectPaths } from '../../formats/monolix/project.ts';
 import { compileModel } from '../../languages/mlxtran/compile.ts';
 import { LIBRARY_PREFIX, librarySource } from '../../languages/mlxtran/library/library.ts';
 import type { Model } from '../../model/ir/model.ts';
-import { projectPart } from '../monolix/parts.ts';
-import { projectPaths } from '../monolix/project.ts';
-import type { Site } from '../site.ts';
 import { siteAt } from '../site-at.ts';
 import type { Files } from './context.ts';
 

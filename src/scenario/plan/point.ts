@@ -1,3 +1,4 @@
+import type { Site } from '../../errors/site.ts';
 import type { Model } from '../../model/ir/model.ts';
 import { DEFAULT_TOLERANCES } from '../../model/kernel/kernel.ts';
 import type { TrialShape } from '../../trial/shape.ts';
@@ -7,7 +8,6 @@ import { usageIn } from '../data/usage.ts';
 import type { LoadOptions, PointPlan, Variables } from '../scenario.ts';
 import type { WrittenPoint } from '../schema/scenario.ts';
 import { SIMULATION_KEYS } from '../schema/simulation.ts';
-import type { Site } from '../site.ts';
 import { planAnalysis } from './analyses.ts';
 import type { Files } from './context.ts';
 import { outcomeColumns, planEvaluation } from './evaluation/index.ts';

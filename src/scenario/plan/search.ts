@@ -1,7 +1,7 @@
+import type { Site } from '../../errors/site.ts';
 import { suggest } from '../../errors/suggest.ts';
 import type { PointPlan, Search } from '../scenario.ts';
 import type { WrittenHeader } from '../schema/scenario.ts';
-import type { Site } from '../site.ts';
 
 type WrittenSearch = NonNullable<WrittenHeader['search']>;
 

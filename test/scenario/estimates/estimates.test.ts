@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { fileSource } from '../../../src/errors/source.ts';
+import { createFiles } from '../../../src/formats/files.ts';
 import { cholesky } from '../../../src/numerics/dense.ts';
 import { readEstimates } from '../../../src/scenario/estimates/index.ts';
-import { createFiles } from '../../../src/scenario/files.ts';
 import { siteAt } from '../../../src/scenario/site-at.ts';
 import { folderWith } from './folder.ts';
 

@@ -1,9 +1,9 @@
 import { InputError } from '../../../errors/input-error.ts';
+import type { Site } from '../../../errors/site.ts';
 import { type Expression, type ExpressionOf, namesIn } from '../../../model/expression/expression.ts';
 import { sameTime } from '../../../numerics/same-time.ts';
 import type { FirstOfOutcome, OutcomePlan } from '../../../outcomes/plan.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
-import type { Site } from '../../site.ts';
 import { plannedVisits, timesWithin } from './record-times.ts';
 
 const COMPARISONS: readonly string[] = ['<', '<=', '>', '>=', '==', '!='];

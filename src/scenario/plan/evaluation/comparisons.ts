@@ -1,3 +1,4 @@
+import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import type { AnalysisOutline } from '../../../estimate/fit.ts';
 import type {
@@ -9,7 +10,6 @@ import type {
 } from '../../../outcomes/plan.ts';
 import type { TrialShape } from '../../../trial/shape.ts';
 import type { WrittenComparison, WrittenEvaluation } from '../../schema/evaluation.ts';
-import type { Site } from '../../site.ts';
 import type { EvaluationContext } from './context.ts';
 import { planContrasts } from './contrasts.ts';
 import { planGroupComparison } from './group-comparisons.ts';

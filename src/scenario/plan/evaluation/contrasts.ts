@@ -1,9 +1,9 @@
+import type { Site } from '../../../errors/site.ts';
 import { compileExpression } from '../../../model/expression/compile.ts';
 import { parseExpression } from '../../../model/expression/parse.ts';
 import type { ContrastComparison } from '../../../outcomes/plan.ts';
 import type { TrialShape } from '../../../trial/shape.ts';
 import type { WrittenComparison } from '../../schema/evaluation.ts';
-import type { Site } from '../../site.ts';
 import { type Compared, MEANS } from './group-comparisons.ts';
 import { ANY_NUMBER, planHypothesis } from './hypothesis.ts';
 import { allowOnly, indexOfName } from './keys.ts';

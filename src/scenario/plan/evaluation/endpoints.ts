@@ -1,8 +1,8 @@
+import type { Site } from '../../../errors/site.ts';
 import { isBefore } from '../../../numerics/same-time.ts';
 import type { EndpointPlan, OutcomePlan, Statistic } from '../../../outcomes/plan.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { WrittenEndpoint } from '../../schema/evaluation.ts';
-import type { Site } from '../../site.ts';
 import { lostCensoring } from './censoring.ts';
 import { isOutcome, isOutput, lastTimes } from './context.ts';
 import { allowOnly, type Entry, indexOfName } from './keys.ts';

@@ -1,6 +1,6 @@
+import type { Site } from '../../../errors/site.ts';
 import type { Hypothesis, Sequential } from '../../../outcomes/plan.ts';
 import type { WrittenComparison, WrittenLooks } from '../../schema/evaluation.ts';
-import type { Site } from '../../site.ts';
 
 /** What a test is of. */
 export interface Tested {

@@ -1,6 +1,6 @@
+import type { Site } from '../../../errors/site.ts';
 import type { ComparisonPlan, EndpointPlan, EvaluationPlan, OutcomePlan, Step } from '../../../outcomes/plan.ts';
 import type { WrittenEvaluation } from '../../schema/evaluation.ts';
-import type { Site } from '../../site.ts';
 import { planParts } from './censoring.ts';
 import { planComparisons } from './comparisons.ts';
 import type { EvaluationContext } from './context.ts';

@@ -1,5 +1,5 @@
+import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
-import type { Site } from '../../site.ts';
 
 /** The name, the value and the site of one entry of a map. */
 export type Entry<Written> = readonly [name: string, written: Written, site: Site];

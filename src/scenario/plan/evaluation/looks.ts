@@ -1,7 +1,7 @@
+import type { Site } from '../../../errors/site.ts';
 import type { ComparisonPlan, LooksPlan, OutcomePlan } from '../../../outcomes/plan.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { WrittenLooks } from '../../schema/evaluation.ts';
-import type { Site } from '../../site.ts';
 import { startOf } from './censoring.ts';
 import { type EvaluationContext, isOutput, lastTimes } from './context.ts';
 import { allowOnly, indexOfName, refuseRepeats } from './keys.ts';

@@ -1,5 +1,5 @@
 import { LIMITS } from '../../../errors/limits.ts';
-import type { Site } from '../../site.ts';
+import type { Site } from '../../../errors/site.ts';
 
 export interface Dependent {
   readonly name: string;

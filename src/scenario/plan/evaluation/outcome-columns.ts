@@ -1,10 +1,10 @@
+import type { Site } from '../../../errors/site.ts';
 import { namesIn } from '../../../model/expression/expression.ts';
 import { parseExpression } from '../../../model/expression/parse.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import { usageIn } from '../../data/usage.ts';
 import type { WrittenAnalysis } from '../../schema/analyses.ts';
 import type { WrittenEvaluation, WrittenOutcome } from '../../schema/evaluation.ts';
-import type { Site } from '../../site.ts';
 import { computedTimeIn } from './censoring.ts';
 import { isOutcome } from './context.ts';
 import type { Entry } from './keys.ts';

@@ -1,4 +1,5 @@
 import { InputError } from '../../../errors/input-error.ts';
+import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import { checkExpression } from '../../../model/expression/compile.ts';
 import { namesIn } from '../../../model/expression/expression.ts';
@@ -15,7 +16,6 @@ import { plannedTimes } from '../../../outcomes/values/times.ts';
 import { rowColumn } from '../../../trial/columns.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { WrittenOutcome } from '../../schema/evaluation.ts';
-import type { Site } from '../../site.ts';
 import { type EvaluationContext, isOutcome, isOutput, lastTimes } from './context.ts';
 import { allowOnly, type Entry, indexOfName, refuseRepeats } from './keys.ts';
 import { isTimeToEvent } from './outcome-columns.ts';

@@ -1,10 +1,10 @@
+import type { Site } from '../../../errors/site.ts';
 import { roundingOf } from '../../../numerics/rounding.ts';
 import { sameTime } from '../../../numerics/same-time.ts';
 import type { Change, OutcomePlan, RecordsOutcome } from '../../../outcomes/plan.ts';
 import { WITHOUT_BASELINE } from '../../../outcomes/values/records.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { WrittenEvaluation, WrittenOutcome } from '../../schema/evaluation.ts';
-import type { Site } from '../../site.ts';
 import { checkBelowLimit } from '../below-limit.ts';
 import type { EvaluationContext } from './context.ts';
 import { allowOnly } from './keys.ts';

@@ -1,10 +1,10 @@
+import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import { columnsRead } from '../../../estimate/formula/design/frame.ts';
 import type { Contrast, ModelTerm } from '../../../estimate/formula/plan.ts';
 import { numberLabel } from '../../../estimate/formula/syntax/deparse.ts';
 import { labelValue } from '../../../model/expression/lower.ts';
 import type { WrittenContrast, WrittenFormula } from '../../schema/formula.ts';
-import type { Site } from '../../site.ts';
 import type { FormulaColumns } from './columns.ts';
 
 interface Context {

@@ -1,11 +1,11 @@
 import { InputError } from '../../../errors/input-error.ts';
+import type { Site } from '../../../errors/site.ts';
 import { CONDITION_LEVELS } from '../../../estimate/formula/design/frame.ts';
 import type { RandomTerm, RegressionModel, RepeatedMeasures } from '../../../estimate/formula/plan.ts';
 import type { Formula } from '../../../estimate/formula/syntax/parse.ts';
 import type { Special } from '../../../estimate/formula/syntax/right-side.ts';
 import { codeTerms, productLabel } from '../../../estimate/formula/syntax/terms.ts';
 import type { WrittenFormula } from '../../schema/formula.ts';
-import type { Site } from '../../site.ts';
 import { checkNumeric, type FormulaColumns, refuse } from './columns.ts';
 
 type SpecialOf<Kind extends Special['kind']> = Extract<Special, { kind: Kind }>;

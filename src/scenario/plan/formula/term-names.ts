@@ -1,3 +1,4 @@
+import type { Site } from '../../../errors/site.ts';
 import type { AnalysisOutline } from '../../../estimate/fit.ts';
 import { columnCount, MOST_COLUMNS } from '../../../estimate/formula/design/design.ts';
 import { varianceNames } from '../../../estimate/formula/estimates.ts';
@@ -6,7 +7,6 @@ import type { ModelTerm, RegressionModel, Variable } from '../../../estimate/for
 import { unstructuredNames } from '../../../estimate/formula/repeated/repeated.ts';
 import { MOST_VISITS } from '../../../estimate/formula/repeated/visits.ts';
 import { columnNames } from '../../../estimate/formula/syntax/terms.ts';
-import type { Site } from '../../site.ts';
 import type { FormulaColumns } from './columns.ts';
 
 /** Stands in a name for a level that only a trial will tell. Two of them, so that one is left beside a reference. */

@@ -1,10 +1,10 @@
+import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import type { DataBinding } from '../../../estimate/nonlinear/plan.ts';
 import { GraphBuilder } from '../../../model/ir/builder.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import type { TrialShape } from '../../../trial/shape.ts';
 import type { Trial } from '../../../trial/trial.ts';
-import type { Site } from '../../site.ts';
 import { columnNamed } from './binding.ts';
 
 export const MIX = 'thetaMix';

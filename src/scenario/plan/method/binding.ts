@@ -1,3 +1,4 @@
+import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import type { DataBinding } from '../../../estimate/nonlinear/plan.ts';
 import { withoutIdleCovariates, withParameters } from '../../../model/adapt.ts';
@@ -5,7 +6,6 @@ import { bindInputs } from '../../../model/bind.ts';
 import { isLeaf, leavesOf } from '../../../model/ir/dependence.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
-import type { Site } from '../../site.ts';
 
 /** Regressors by the model's names, each with the column that it is read from. */
 export type Readings = ReadonlyMap<string, string>;

@@ -1,7 +1,7 @@
+import type { Site } from '../../../errors/site.ts';
 import type { CovariateSearchPlan, PlannedParameter } from '../../../estimate/nonlinear/plan.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import type { WrittenMethod } from '../../schema/method.ts';
-import type { Site } from '../../site.ts';
 import { parameterNamed } from './parameters.ts';
 
 export function planCovariateSearch(

@@ -1,3 +1,4 @@
+import type { Site } from '../../../errors/site.ts';
 import type { DerivedTerm } from '../../../estimate/derived.ts';
 import { type Holding, type Observed, observe, reads } from '../../../estimate/nonlinear/observed.ts';
 import type { PlannedParameter } from '../../../estimate/nonlinear/plan.ts';
@@ -6,7 +7,6 @@ import { parseExpression } from '../../../model/expression/parse.ts';
 import { degrees } from '../../../model/ir/degree.ts';
 import { dependsOn, isLeaf, neededNodes } from '../../../model/ir/dependence.ts';
 import type { Model } from '../../../model/ir/model.ts';
-import type { Site } from '../../site.ts';
 import { MIX } from './averaging.ts';
 
 /** The difference between the arms in one parameter of the drug model, which is its `size`. */

@@ -1,3 +1,4 @@
+import type { Site } from '../../../errors/site.ts';
 import type { AnalysisOutline } from '../../../estimate/fit.ts';
 import { checkData } from '../../../estimate/nonlinear/check-data.ts';
 import { forecastNodes } from '../../../estimate/nonlinear/individual/forecast.ts';
@@ -8,7 +9,6 @@ import type { Tolerances } from '../../../model/kernel/kernel.ts';
 import type { TrialShape } from '../../../trial/shape.ts';
 import type { Trial } from '../../../trial/trial.ts';
 import type { WrittenMethod } from '../../schema/method.ts';
-import type { Site } from '../../site.ts';
 import type { Files } from '../context.ts';
 import { hideTreatment, treatmentCovariate, withMixture } from './averaging.ts';
 import { namesWithPriors, planBayes, refuseSamplingClashes } from './bayes.ts';

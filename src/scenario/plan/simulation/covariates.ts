@@ -1,3 +1,4 @@
+import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import type { ExpressionVariable } from '../../../model/expression/compile.ts';
 import { labelValue } from '../../../model/expression/lower.ts';
@@ -7,7 +8,6 @@ import type { CovariatePlan, CovariateSource, Quantity } from '../../../sim/plan
 import { distinct } from '../../../sim/shape.ts';
 import type { Column } from '../../../trial/trial.ts';
 import { byCodePoint } from '../../data/columns.ts';
-import type { Site } from '../../site.ts';
 import { namesRead, planQuantity } from './values.ts';
 import { type Names, type Placed, refuseKeys, type Written } from './written.ts';
 

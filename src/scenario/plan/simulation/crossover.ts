@@ -1,8 +1,8 @@
+import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import type { Override, SimulationPlan } from '../../../sim/plan.ts';
 import type { WrittenSimulation } from '../../schema/simulation.ts';
-import type { Site } from '../../site.ts';
 import { planOverrides } from './parameters.ts';
 import { planOrderedTimes } from './values.ts';
 import { type FullGroup, type Names, namesAt, type Placed, type Written } from './written.ts';

@@ -1,4 +1,5 @@
 import { LIMITS } from '../../../errors/limits.ts';
+import type { Site } from '../../../errors/site.ts';
 import { labelValue } from '../../../model/expression/lower.ts';
 import type { DealPlan } from '../../../sim/deal.ts';
 import { totalSize } from '../../../sim/plan.ts';
@@ -7,7 +8,6 @@ import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { Trial } from '../../../trial/trial.ts';
 import type { WrittenData } from '../../schema/data.ts';
 import { SIMULATION_KEYS, type WrittenSimulation } from '../../schema/simulation.ts';
-import type { Site } from '../../site.ts';
 import { covariateLevels } from './covariates.ts';
 import { planAccrual } from './enrolment.ts';
 import { type FullGroup, fullGroups, inGroup, refuseKeys } from './written.ts';

@@ -1,7 +1,7 @@
+import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import { outputLevels } from '../../../sim/outputs.ts';
 import { type Dropout, type GroupPlan, lastTime, type SimulationPlan } from '../../../sim/plan.ts';
-import type { Site } from '../../site.ts';
 import { type Placed, refuseKeys, type Written } from './written.ts';
 
 type Recorded = Pick<SimulationPlan, 'model' | 'outputs'>;

@@ -1,4 +1,5 @@
 import { LIMITS } from '../../../errors/limits.ts';
+import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import {
   type Accrual,
@@ -9,7 +10,6 @@ import {
   totalSize,
 } from '../../../sim/plan.ts';
 import type { WrittenSimulation } from '../../schema/simulation.ts';
-import type { Site } from '../../site.ts';
 import { covariatesRead } from './covariates.ts';
 import { planOrderedTimes } from './values.ts';
 import { type FullGroup, refuseKeys, type Written } from './written.ts';

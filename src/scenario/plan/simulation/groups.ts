@@ -1,7 +1,7 @@
+import type { Site } from '../../../errors/site.ts';
 import { startTime } from '../../../sim/agenda.ts';
 import type { GroupPlan, Period, SimulationPlan, SubjectFile } from '../../../sim/plan.ts';
 import { inclusionVariables } from '../../../sim/subjects/screening.ts';
-import type { Site } from '../../site.ts';
 import type { Regimen } from './crossover.ts';
 import { planDropout } from './dropout.ts';
 import { planRecords } from './outputs.ts';

@@ -1,4 +1,5 @@
 import { LIMITS } from '../../../errors/limits.ts';
+import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import type { EventProcess, Model } from '../../../model/ir/model.ts';
 import { isBefore } from '../../../numerics/same-time.ts';
@@ -7,7 +8,6 @@ import { outputDefinition } from '../../../sim/outputs.ts';
 import type { FollowedEvent, GroupPlan, Output, SimulationPlan } from '../../../sim/plan.ts';
 import { distinctTimes, indexOfTime } from '../../../sim/times.ts';
 import { expandNumbers } from '../../range.ts';
-import type { Site } from '../../site.ts';
 import { planTimes, planVisitTimes } from './values.ts';
 import { type FullGroup, type Placed, refuseKeys, type Written } from './written.ts';
 

@@ -1,6 +1,6 @@
+import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import type { Model } from '../../../model/ir/model.ts';
-import type { Site } from '../../site.ts';
 
 /** Finds the population parameter that a key, or else a value, names. */
 export function parameterIndex(model: Model, name: string, site: Site, atKey = true): number {

@@ -1,3 +1,4 @@
+import type { Site } from '../../../errors/site.ts';
 import { nearest } from '../../../errors/suggest.ts';
 import { withoutIdleCovariates, withParameters, withRecordable } from '../../../model/adapt.ts';
 import { bindInputs } from '../../../model/bind.ts';
@@ -6,7 +7,6 @@ import type { Model } from '../../../model/ir/model.ts';
 import type { CovariatePlan, SubjectFile } from '../../../sim/plan.ts';
 import { readSubjects } from '../../data/subjects-file.ts';
 import type { Usage } from '../../data/usage.ts';
-import type { Site } from '../../site.ts';
 import type { Files } from '../context.ts';
 import { covariateLevels, type Definition, planCovariates } from './covariates.ts';
 import type { Regimen } from './crossover.ts';

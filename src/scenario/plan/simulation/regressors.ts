@@ -1,7 +1,7 @@
+import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import type { RegressorPlan, Trait } from '../../../sim/plan.ts';
-import type { Site } from '../../site.ts';
 import { planOrderedTimes } from './values.ts';
 import { type FullGroup, inGroup } from './written.ts';
 

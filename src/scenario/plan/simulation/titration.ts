@@ -1,3 +1,4 @@
+import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import type { ExpressionVariable } from '../../../model/expression/compile.ts';
 import type { Model } from '../../../model/ir/model.ts';
@@ -5,7 +6,6 @@ import { isBefore, sameTime } from '../../../numerics/same-time.ts';
 import { ruleVariables } from '../../../sim/dosing/titration.ts';
 import type { DosingRule, GroupPlan, SimulationPlan, Titration } from '../../../sim/plan.ts';
 import { indexOfTime } from '../../../sim/times.ts';
-import type { Site } from '../../site.ts';
 import { namesRead, planCondition, planQuantity } from './values.ts';
 import { type FullGroup, refuseKeys, type Written } from './written.ts';
 

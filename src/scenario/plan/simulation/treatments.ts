@@ -1,8 +1,8 @@
+import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import { leavesOf } from '../../../model/ir/dependence.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import { type GroupPlan, lastTime, type StopTreatment, type Treatment } from '../../../sim/plan.ts';
-import type { Site } from '../../site.ts';
 import { inOccasion } from './outputs.ts';
 import { regressorIndex } from './regressors.ts';
 import { type DosingContext, planTitration } from './titration.ts';

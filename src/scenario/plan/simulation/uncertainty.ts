@@ -1,11 +1,11 @@
+import type { Site } from '../../../errors/site.ts';
+import { requireCorrelations } from '../../../formats/estimates/covariance.ts';
+import type { Estimates } from '../../../formats/estimates/estimates.ts';
 import type { Model, PopulationParameter } from '../../../model/ir/model.ts';
 import { choleskySemidefinite } from '../../../numerics/dense.ts';
 import { type Scale, scaleRange, scaleSlope, toFree } from '../../../numerics/scale.ts';
 import { shown } from '../../../sim/batch.ts';
 import type { Uncertainty } from '../../../sim/plan.ts';
-import { requireCorrelations } from '../../estimates/covariance.ts';
-import type { Estimates } from '../../estimates/estimates.ts';
-import type { Site } from '../../site.ts';
 import { parameterIndex, smallestFailingSet } from './parameter-names.ts';
 import { planQuantity } from './values.ts';
 import { refuseKeys, type Written } from './written.ts';

@@ -1,5 +1,6 @@
 import { formatPlace, InputError } from '../../../errors/input-error.ts';
 import { LIMITS } from '../../../errors/limits.ts';
+import type { Site } from '../../../errors/site.ts';
 import { checkExpression, compileExpression, type ExpressionVariable } from '../../../model/expression/compile.ts';
 import { type Expression, namesIn } from '../../../model/expression/expression.ts';
 import { parseExpression } from '../../../model/expression/parse.ts';
@@ -8,7 +9,6 @@ import { isBefore } from '../../../numerics/same-time.ts';
 import type { Quantity } from '../../../sim/plan.ts';
 import { distinctTimes } from '../../../sim/times.ts';
 import { expandNumbers, type Range } from '../../range.ts';
-import type { Site } from '../../site.ts';
 
 export type WrittenTimes = number | readonly number[] | Range;
 

@@ -1,7 +1,7 @@
+import type { Site } from '../../../errors/site.ts';
 import { isBefore } from '../../../numerics/same-time.ts';
 import type { GroupPlan, Visit } from '../../../sim/plan.ts';
 import { indexOfTime } from '../../../sim/times.ts';
-import type { Site } from '../../site.ts';
 import { planTimes } from './values.ts';
 import type { FullGroup } from './written.ts';
 

@@ -1,5 +1,5 @@
+import type { Site } from '../../../errors/site.ts';
 import type { WrittenGroup, WrittenSimulation } from '../../schema/simulation.ts';
-import type { Site } from '../../site.ts';
 
 /** Something that the user wrote, and where. */
 export interface Placed<Value> {

@@ -1,0 +1,54 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { RunResult } from '../result/result.ts';
+import { collect } from '../run/collect.ts';
+import { type ComputeOptions, computeStudy } from '../run/compute.ts';
+import type { Shard } from '../run/series.ts';
+import type { Study } from '../run/study.ts';
+import type { Scenario } from '../scenario/scenario.ts';
+import { publishRun } from './publish.ts';
+import type { Renderer } from './renderer.ts';
+import { type Destination, inFolder } from './store/folder.ts';
+import { openJournal, refuseUnlike } from './store/journal.ts';
+import { WHOLE } from './store/lock.ts';
+
+/** Computes what the folder's journal lacks, and writes the results and the report. */
+export function runInFolder(
+  scenario: Scenario,
+  study: Study,
+  options: ComputeOptions & Destination & { readonly renderer: Renderer },
+): Promise<RunResult> {
+  return inFolder(study, WHOLE, { ...options, inputs: scenario.paths }, async ({ store, drafts, outputs }) => {
+    const journal = openJournal(store, study.hash, WHOLE, drafts);
+    if (!options.force) {
+      refuseUnlike(journal.origins);
+    }
+    await computeStudy(scenario, study, journal, options);
+    return publishRun(study, journal, outputs, options.renderer);
+  });
+}
+
+/** Computes one shard's share into the folder's journal. */
+export function runShard(
+  scenario: Scenario,
+  study: Study,
+  options: ComputeOptions & Destination & { readonly shard: Shard },
+): Promise<void> {
+  const part = `shard-${options.shard.index}-of-${options.shard.of}`;
+  return inFolder(study, part, { ...options, inputs: scenario.paths }, ({ store, drafts }) =>
+    computeStudy(scenario, study, openJournal(store, study.hash, part, drafts), options),
+  );
+}
+
+/** Gives the result alone. The journal, which keeps memory flat, is a temporary one. */
+export async function runWithoutFolder(scenario: Scenario, study: Study, options: ComputeOptions): Promise<RunResult> {
+  const store = mkdtempSync(join(tmpdir(), 'trialsim-'));
+  try {
+    const journal = openJournal(store, study.hash, WHOLE);
+    await computeStudy(scenario, study, journal, options);
+    return collect(study, journal);
+  } finally {
+    rmSync(store, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,36 @@
+import type { Shareable } from '../../estimate/nonlinear/likelihood/thread-pool.ts';
+
+/** The slots of the integers through which a crew's threads take turns. */
+export const Board = {
+  /** Counts the evaluations. Idle threads wait for it to change. */
+  round: 0,
+  /** Which of the likelihoods that were sent is being evaluated. */
+  likelihood: 1,
+  chunks: 2,
+  /** The chunks that nobody has taken. Whoever lowers it from above zero has taken one. */
+  untaken: 3,
+  done: 4,
+  /** Set by a thread whose chunk threw. */
+  failed: 5,
+  length: 6,
+} as const;
+
+export function evaluateChunk(likelihood: Shareable, chunk: number, chunks: number): void {
+  const { unitCount } = likelihood;
+  likelihood.evaluateUnits(Math.floor((chunk * unitCount) / chunks), Math.floor(((chunk + 1) * unitCount) / chunks));
+}
+
+/** Evaluates chunks until all are taken. The round cannot end while one is held, so only then is the likelihood read. */
+export function takeChunks(board: Int32Array, current: () => Shareable): void {
+  for (let left = Atomics.sub(board, Board.untaken, 1); left > 0; left = Atomics.sub(board, Board.untaken, 1)) {
+    const chunks = Atomics.load(board, Board.chunks);
+    try {
+      evaluateChunk(current(), left - 1, chunks);
+    } catch {
+      Atomics.store(board, Board.failed, 1);
+    }
+    if (Atomics.add(board, Board.done, 1) + 1 === chunks) {
+      Atomics.notify(board, Board.done);
+    }
+  }
+}

@@ -1,0 +1,96 @@
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import { RunError } from '../../errors/run-error.ts';
+import type { Shareable, ThreadPool } from '../../estimate/nonlinear/likelihood/thread-pool.ts';
+import { packageRoot } from '../package-root.ts';
+import { Board, evaluateChunk, takeChunks } from './control-block.ts';
+
+/** Threads cost about this many milliseconds to start, so a likelihood has to take as long before it gets them. */
+const WORTH_THREADS = 200;
+/** An evaluation shorter than this many milliseconds is over before another thread wakes. */
+const WORTH_WAKING = 0.5;
+const CHUNKS_PER_THREAD = 8;
+/** In milliseconds. Only a thread that has died, for want of memory, takes so long over one chunk. */
+const LONGEST_CHUNK = 600_000;
+
+interface Usage {
+  spent: number;
+  rounds: number;
+  /** Its number among those sent to the threads. */
+  index?: number;
+}
+
+/**
+ * Spreads the units of a fit's likelihoods over threads, which meet in shared memory: a fit is synchronous, and cannot
+ * wait for messages. Timing decides who evaluates a unit, and has no bearing on the result.
+ */
+export function createCrew(
+  threads: number,
+  patience: number = WORTH_THREADS,
+): ThreadPool & { dismiss(): Promise<void> } {
+  const board = new Int32Array(new SharedArrayBuffer(Board.length * Int32Array.BYTES_PER_ELEMENT));
+  const usages = new WeakMap<Shareable, Usage>();
+  const workers: Worker[] = [];
+  let sent = 0;
+  let crash: unknown;
+
+  const send = (likelihood: Shareable): number => {
+    while (workers.length < threads - 1) {
+      const worker = new Worker(join(packageRoot, 'dist', 'crew.js'), { workerData: board });
+      workers.push(worker.on('error', (error) => (crash ??= error)));
+    }
+    const description = likelihood.describe();
+    for (const worker of workers) {
+      worker.postMessage(description);
+    }
+    return sent++;
+  };
+
+  return {
+    share(likelihood: Shareable): void {
+      const usage = usages.get(likelihood) ?? { spent: 0, rounds: 0 };
+      usages.set(likelihood, usage);
+      const chunks = Math.min(likelihood.unitCount, threads * CHUNKS_PER_THREAD);
+      const allowed = Math.max(patience, ++usage.rounds * WORTH_WAKING);
+      for (let chunk = 0; chunk < chunks && usage.index === undefined; chunk++) {
+        const started = performance.now();
+        evaluateChunk(likelihood, chunk, chunks);
+        usage.spent += performance.now() - started;
+        if (usage.spent >= allowed) {
+          usage.index = send(likelihood);
+        }
+      }
+      if (usage.index !== undefined) {
+        runRound(board, likelihood, usage.index, chunks);
+      }
+    },
+    async dismiss(): Promise<void> {
+      await Promise.all(workers.map((worker) => worker.terminate()));
+      if (crash) {
+        throw crash;
+      }
+    },
+  };
+}
+
+function runRound(board: Int32Array, likelihood: Shareable, index: number, chunks: number): void {
+  Atomics.store(board, Board.likelihood, index);
+  Atomics.store(board, Board.chunks, chunks);
+  Atomics.store(board, Board.done, 0);
+  Atomics.store(board, Board.untaken, chunks);
+  Atomics.add(board, Board.round, 1);
+  Atomics.notify(board, Board.round);
+  takeChunks(board, () => likelihood);
+  for (let done = Atomics.load(board, Board.done); done < chunks; done = Atomics.load(board, Board.done)) {
+    if (
+      Atomics.wait(board, Board.done, done, LONGEST_CHUNK) === 'timed-out' &&
+      Atomics.load(board, Board.done) === done
+    ) {
+      throw new RunError('a thread of the fit stopped answering, perhaps for want of memory; try fewer --threads');
+    }
+  }
+  // Doing it again here throws the error where it can be reported.
+  if (Atomics.exchange(board, Board.failed, 0)) {
+    likelihood.evaluateUnits(0, likelihood.unitCount);
+  }
+}

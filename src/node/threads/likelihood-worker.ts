@@ -1,0 +1,27 @@
+import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from 'node:worker_threads';
+import { JointDensity } from '../../estimate/nonlinear/likelihood/joint.ts';
+import { MarginalLikelihood } from '../../estimate/nonlinear/likelihood/marginal.ts';
+import type { SharedLikelihood } from '../../estimate/nonlinear/likelihood/thread-pool.ts';
+import { Board, takeChunks } from './control-block.ts';
+
+const board: Int32Array = workerData;
+const likelihoods: MarginalLikelihood[] = [];
+
+/** A likelihood is sent before the board names it. */
+function current(): MarginalLikelihood {
+  const index = Atomics.load(board, Board.likelihood);
+  while (likelihoods.length <= index) {
+    const sent: SharedLikelihood = receiveMessageOnPort(parentPort as MessagePort)?.message;
+    const { plan, units, approximation, memory } = sent;
+    likelihoods.push(new MarginalLikelihood(new JointDensity(plan), units, approximation, { memory }));
+  }
+  return likelihoods[index];
+}
+
+for (let round = 0; ; ) {
+  Atomics.wait(board, Board.round, round);
+  round = Atomics.load(board, Board.round);
+  // Read before a chunk is taken, so that nobody waits for that.
+  current();
+  takeChunks(board, current);
+}

@@ -1,0 +1,97 @@
+import { copyFileSync, statSync, truncateSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { formatRanges } from '../../src/node/ranges.ts';
+import { runShard } from '../../src/node/run-study.ts';
+import { mergeShards } from '../../src/node/stored.ts';
+import { studyOf } from '../../src/run/study.ts';
+import { loadScenario } from '../../src/scenario/load.ts';
+import {
+  library,
+  MEANS,
+  outputsOf,
+  REFIT,
+  runInto,
+  saved,
+  scratch,
+  storeFiles,
+  trialsim,
+  variant,
+} from '../run/harness.ts';
+
+/** Gives the number of replicates that the shard computed. */
+async function shard(file: string, folder: string, index: number, of: number, { seed = 1, records = false } = {}) {
+  const scenario = await loadScenario(file, { command: 'run', seed });
+  let computed = 0;
+  await runShard(scenario, studyOf(scenario, 'run', { records, shards: of }), {
+    folder,
+    shard: { index, of },
+    threads: 1,
+    onProgress: ({ done, reused }) => (computed = done - reused),
+  });
+  return computed;
+}
+
+test('one, two and three threads, and three shards, write the same bytes', async () => {
+  const { outputs } = await runInto(scratch(), REFIT, { records: true });
+  for (const threads of [2, 3]) {
+    const started = vi.fn();
+    process.on('worker', started);
+    expect((await runInto(scratch(), REFIT, { records: true, threads })).outputs).toEqual(outputs);
+    process.off('worker', started);
+    // One more draws the charts.
+    expect(started).toHaveBeenCalledTimes(threads + 1);
+  }
+  const folder = scratch();
+  for (const index of [3, 1, 2]) {
+    await shard(REFIT, folder, index, 3, { records: true });
+  }
+  expect(trialsim(['merge', folder, '--json'])).toMatchObject({ status: 0, stdout: outputs['result.json'] });
+  expect(outputsOf(folder)).toEqual(outputs);
+});
+
+test('shards that run at once divide the work, and a merge names those that are missing', async () => {
+  const folder = scratch();
+  const file = saved(
+    variant(MEANS, { replicates: 600, sweep: { n: [5, 6] }, variables: { effect: 8 }, nullCheck: { effect: 0 } }),
+  );
+  const early = await Promise.all([1, 4].map((index) => shard(file, folder, index, 5)));
+  expect(() => mergeShards({ folder })).toThrow('shards 2-3,5 of 5 are missing or unfinished');
+  const late = await Promise.all([2, 3, 5].map((index) => shard(file, folder, index, 5)));
+  expect([...early, ...late].reduce((sum, count) => sum + count)).toBe(4 * 600);
+  expect(Math.min(...early, ...late)).toBeGreaterThan(0);
+  expect(await mergeShards({ folder })).toEqual(await library.run(file));
+
+  const [damaged] = storeFiles(folder, '.journal').filter((name) => basename(name).startsWith('shard-3'));
+  truncateSync(damaged, Math.floor(statSync(damaged).size / 2));
+  expect(() => mergeShards({ folder })).toThrow('shard 3 of 5 is missing');
+});
+
+test('shards of different inputs are neither run into one folder nor merged', async () => {
+  const [folder, other] = [scratch(), scratch()];
+  await shard(MEANS, folder, 1, 2);
+  await expect(shard(MEANS, folder, 2, 2, { seed: 2 })).rejects.toThrow(
+    'holds results from other inputs, another seed',
+  );
+  await shard(MEANS, other, 2, 2, { seed: 2 });
+  const [foreign] = storeFiles(other, '.journal');
+  copyFileSync(foreign, join(folder, 'journal', basename(foreign)));
+  expect(() => mergeShards({ folder })).toThrow(`${basename(foreign)} comes from other inputs`);
+});
+
+test('a search is sharded by design point', async () => {
+  const folder = scratch();
+  const search = { variable: 'n', between: [5, 70], comparison: 'primary', power: 0.8 };
+  const file = saved(variant(MEANS, { replicates: 200, variables: { n: 10 }, sweep: { effect: [8, 12] }, search }));
+  const computed = [];
+  for (const index of [1, 2, 3]) {
+    computed.push(await shard(file, folder, index, 3, { records: true }));
+  }
+  expect(computed.map((count) => count > 0)).toEqual([true, true, false]);
+  await mergeShards({ folder });
+  expect(outputsOf(folder)).toEqual((await runInto(scratch(), file, { records: true })).outputs);
+});
+
+test('numbers are listed as ranges', () => {
+  expect([[1], [1, 2, 3, 7, 9, 10]].map(formatRanges)).toEqual(['1', '1-3,7,9-10']);
+});
