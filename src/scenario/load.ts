@@ -3,9 +3,10 @@ import { dirname, parse, resolve } from 'node:path';
 import { stringify } from 'yaml';
 import { InputError } from '../errors/input-error.ts';
 import { LIMITS } from '../errors/limits.ts';
+import { siteAt } from '../errors/site-at.ts';
 import { fileSource } from '../errors/source.ts';
-import { createFiles, type RecordingFiles, readLimited, shownPath, sourceText } from '../formats/files.ts';
 import { isProjectFile } from '../formats/monolix/project.ts';
+import { createFiles, type RecordingFiles, readLimited, shownPath, sourceText } from '../formats/recording-files.ts';
 import { compileModel } from '../languages/mlxtran/compile.ts';
 import { LIBRARY_PREFIX, librarySource } from '../languages/mlxtran/library/library.ts';
 import type { Model } from '../model/ir/model.ts';
@@ -21,7 +22,6 @@ import { planPoint, summaryRows } from './plan/point.ts';
 import { checkSearchVariable, planSearch } from './plan/search.ts';
 import type { LoadOptions, PointPlan, Scenario, Search, Variables } from './scenario.ts';
 import { HEADER, SCENARIO, VARIABLE_KEYS, type WrittenHeader, type WrittenPoint } from './schema/scenario.ts';
-import { siteAt } from './site-at.ts';
 
 const UNPLACED = {
   fail(reason: string): never {

@@ -1,9 +1,9 @@
 // Comparisons and outcomes that read fits. The fits are scripted, so that each kind of trouble can be had at will.
 import { describe, expect, test } from 'vitest';
+import { siteAt } from '../../src/errors/site-at.ts';
 import { createEvaluator } from '../../src/outcomes/evaluator.ts';
 import { termInterval } from '../../src/outcomes/term-inference.ts';
 import { planEvaluation } from '../../src/scenario/plan/evaluation/index.ts';
-import { siteAt } from '../../src/scenario/site-at.ts';
 
 const fitOf = (more = {}) => ({
   status: 'converged',

@@ -1,7 +1,7 @@
 import Papa from 'papaparse';
 import type { Site } from '../../errors/site.ts';
 import { suggest } from '../../errors/suggest.ts';
-import type { Files } from '../../scenario/plan/context.ts';
+import type { Files } from '../files.ts';
 import { decodeText } from '../text.ts';
 import { covarianceFrom } from './covariance.ts';
 import type { Draws, Estimates, StoredScale } from './estimates.ts';

@@ -1,6 +1,6 @@
 import { InputError } from '../../errors/input-error.ts';
 import type { Site } from '../../errors/site.ts';
-import type { Files } from '../../scenario/plan/context.ts';
+import type { Files } from '../files.ts';
 import { covarianceFrom } from './covariance.ts';
 import type { Estimates } from './estimates.ts';
 import { type Line, linesOf, numberIn } from './lines.ts';

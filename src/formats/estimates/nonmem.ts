@@ -1,7 +1,7 @@
 import { InputError } from '../../errors/input-error.ts';
 import type { Site } from '../../errors/site.ts';
 import type { Source } from '../../errors/source.ts';
-import type { Files } from '../../scenario/plan/context.ts';
+import type { Files } from '../files.ts';
 import { covarianceFrom } from './covariance.ts';
 import type { Estimates } from './estimates.ts';
 import { type Line, linesOf, numberIn } from './lines.ts';

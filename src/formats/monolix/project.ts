@@ -5,7 +5,7 @@ import { Fields } from '../../languages/mlxtran/syntax/fields.ts';
 import { readStatements } from '../../languages/mlxtran/syntax/statements.ts';
 import { TokenStream } from '../../model/expression/tokens.ts';
 import type { Model } from '../../model/ir/model.ts';
-import type { Files } from '../../scenario/plan/context.ts';
+import type { Files } from '../files.ts';
 import { between, projectPart } from './parts.ts';
 
 export const isProjectFile = (path: string): boolean => extname(path).toLowerCase() === '.mlxtran';

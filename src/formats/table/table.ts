@@ -1,10 +1,10 @@
 import { InputError } from '../../errors/input-error.ts';
 import { LIMITS } from '../../errors/limits.ts';
 import type { Site } from '../../errors/site.ts';
-import type { Files } from '../../scenario/plan/context.ts';
 import type { WrittenData } from '../../scenario/schema/data.ts';
 import { isRecordsFile } from '../../trial/records-file.ts';
-import { shownPath } from '../files.ts';
+import type { Files } from '../files.ts';
+import { shownPath } from '../recording-files.ts';
 import { decodeText } from '../text.ts';
 import { isWorkbook, workbookSheet } from '../workbook/workbook.ts';
 import { CellStore } from './cell-store.ts';

@@ -3,8 +3,8 @@ import { InputError } from '../../errors/input-error.ts';
 import { LIMITS } from '../../errors/limits.ts';
 import type { Site } from '../../errors/site.ts';
 import { suggest } from '../../errors/suggest.ts';
-import type { Files } from '../../scenario/plan/context.ts';
-import { shownPath } from '../files.ts';
+import type { Files } from '../files.ts';
+import { shownPath } from '../recording-files.ts';
 import { firstRows, type RowReader, type Sheet } from '../table/rows.ts';
 import { DamagedWorkbook, readRows, readWorkbook } from './xlsx.ts';
 

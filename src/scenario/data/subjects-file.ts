@@ -1,8 +1,8 @@
 import type { Site } from '../../errors/site.ts';
+import type { Files } from '../../formats/files.ts';
 import type { Cells } from '../../formats/table/cells.ts';
 import { type DataTable, readTable } from '../../formats/table/table.ts';
 import type { Column } from '../../trial/trial.ts';
-import type { Files } from '../plan/context.ts';
 import type { WrittenData } from '../schema/data.ts';
 import { allRows, firstTextRow } from './columns.ts';
 import { constantRows } from './layout.ts';

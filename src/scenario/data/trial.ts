@@ -1,9 +1,9 @@
 import type { Site } from '../../errors/site.ts';
+import type { Files } from '../../formats/files.ts';
 import { isRecords } from '../../formats/table/table.ts';
 import type { ColumnShape, Levels, TrialShape } from '../../trial/shape.ts';
 import type { Trial } from '../../trial/trial.ts';
 import { readForModels } from '../monolix/other-data.ts';
-import type { Files } from '../plan/context.ts';
 import type { WrittenData } from '../schema/data.ts';
 import { assemble } from './assemble.ts';
 import { readDoses } from './doses.ts';

@@ -5,8 +5,8 @@ import type { Estimates } from '../../formats/estimates/estimates.ts';
 import { readFitResult } from '../../formats/estimates/fit-result.ts';
 import { MONOLIX_ESTIMATES, readMonolixResults } from '../../formats/estimates/monolix.ts';
 import { readNonmem } from '../../formats/estimates/nonmem.ts';
+import type { Files } from '../../formats/files.ts';
 import { resultFolderOf } from '../../formats/monolix/project.ts';
-import type { Files } from '../plan/context.ts';
 import { renameEstimates } from './rename.ts';
 
 interface EstimatesOptions {

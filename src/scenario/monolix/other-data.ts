@@ -1,8 +1,8 @@
 /** A scenario may give a project's model data of its own. What the project says of its columns then holds for those. */
 
 import type { Site } from '../../errors/site.ts';
+import type { Files } from '../../formats/files.ts';
 import { type Content, namesInModel, passesForInput, ROLES, readContent } from '../../formats/monolix/content.ts';
-import { dataFileOf, keysOfUses } from '../../formats/monolix/data.ts';
 import { projectPart } from '../../formats/monolix/parts.ts';
 import { projectPaths } from '../../formats/monolix/project.ts';
 import { changed, numberIn } from '../../formats/table/cells.ts';
@@ -10,8 +10,8 @@ import { type DataTable, isRecords, readTable } from '../../formats/table/table.
 import type { Model } from '../../model/ir/model.ts';
 import { USUAL_NAMES } from '../data/roles.ts';
 import { type Usage, usageIn } from '../data/usage.ts';
-import type { Files } from '../plan/context.ts';
 import type { Role, WrittenData } from '../schema/data.ts';
+import { dataFileOf, keysOfUses } from './data.ts';
 
 interface Reading {
   readonly written: WrittenData;

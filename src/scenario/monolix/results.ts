@@ -3,8 +3,8 @@ import type { Site } from '../../errors/site.ts';
 import type { Source } from '../../errors/source.ts';
 import { linesOf } from '../../formats/estimates/lines.ts';
 import { MONOLIX_ESTIMATES, MONOLIX_SEPARATOR, readMonolixResults } from '../../formats/estimates/monolix.ts';
+import type { Files } from '../../formats/files.ts';
 import { resultFolderOf } from '../../formats/monolix/project.ts';
-import type { Files } from '../plan/context.ts';
 import type { StoredLikelihood } from '../scenario.ts';
 
 /** What Monolix left in a project's result folder. */

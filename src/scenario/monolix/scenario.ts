@@ -3,14 +3,14 @@ import { InputError, type Place } from '../../errors/input-error.ts';
 import type { Site } from '../../errors/site.ts';
 import type { Source } from '../../errors/source.ts';
 import { suggest } from '../../errors/suggest.ts';
+import type { Files } from '../../formats/files.ts';
 import { readContent } from '../../formats/monolix/content.ts';
-import { monolixData } from '../../formats/monolix/data.ts';
 import { projectFields } from '../../formats/monolix/project.ts';
 import { asExpression, asKeyword, fieldsOf, literalOf } from '../../languages/mlxtran/syntax/fields.ts';
 import type { Model } from '../../model/ir/model.ts';
 import { fromObject, type Written } from '../document/written.ts';
-import type { Files } from '../plan/context.ts';
 import { modelInFile } from '../plan/model.ts';
+import { monolixData } from './data.ts';
 
 /** In a scenario, a single dollar sign starts a variable. */
 const withoutVariables = (text: string): string => text.replaceAll('$', '$$$$');

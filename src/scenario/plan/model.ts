@@ -1,13 +1,13 @@
 import { formatPlace } from '../../errors/input-error.ts';
 import type { Site } from '../../errors/site.ts';
+import { siteAt } from '../../errors/site-at.ts';
 import type { Source } from '../../errors/source.ts';
+import type { Files } from '../../formats/files.ts';
 import { projectPart } from '../../formats/monolix/parts.ts';
 import { projectPaths } from '../../formats/monolix/project.ts';
 import { compileModel } from '../../languages/mlxtran/compile.ts';
 import { LIBRARY_PREFIX, librarySource } from '../../languages/mlxtran/library/library.ts';
 import type { Model } from '../../model/ir/model.ts';
-import { siteAt } from '../site-at.ts';
-import type { Files } from './context.ts';
 
 /** No file name holds a line break or a section's heading. */
 const MODEL_TEXT = /\n|\[LONGITUDINAL\]/;

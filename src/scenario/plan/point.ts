@@ -1,4 +1,5 @@
 import type { Site } from '../../errors/site.ts';
+import type { Files } from '../../formats/files.ts';
 import type { Model } from '../../model/ir/model.ts';
 import { DEFAULT_TOLERANCES } from '../../model/kernel/kernel.ts';
 import type { TrialShape } from '../../trial/shape.ts';
@@ -9,7 +10,6 @@ import type { LoadOptions, PointPlan, Variables } from '../scenario.ts';
 import type { WrittenPoint } from '../schema/scenario.ts';
 import { SIMULATION_KEYS } from '../schema/simulation.ts';
 import { planAnalysis } from './analyses.ts';
-import type { Files } from './context.ts';
 import { outcomeColumns, planEvaluation } from './evaluation/index.ts';
 import { planModel } from './model.ts';
 import { planDeal, planSimulation } from './simulation/index.ts';

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
+import { siteAt } from '../../../src/errors/site-at.ts';
 import { fileSource } from '../../../src/errors/source.ts';
 import { createFiles } from '../../../src/formats/files.ts';
 import { cholesky } from '../../../src/numerics/dense.ts';
 import { readEstimates } from '../../../src/scenario/estimates/index.ts';
-import { siteAt } from '../../../src/scenario/site-at.ts';
 import { folderWith } from './folder.ts';
 
 /** A site whose places are the keys that lead to it. */

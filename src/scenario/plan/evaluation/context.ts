@@ -1,7 +1,7 @@
 import type { AnalysisOutline } from '../../../estimate/fit.ts';
+import type { Files } from '../../../formats/files.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { Trial } from '../../../trial/trial.ts';
-import type { Files } from '../context.ts';
 
 export interface EvaluationContext {
   readonly shape: TrialShape;

@@ -4,13 +4,13 @@ import type { BayesPlan, JointPrior } from '../../../estimate/bayes/plan.ts';
 import { densityOf, FAMILIES, type Prior } from '../../../estimate/bayes/priors.ts';
 import type { PlannedParameter } from '../../../estimate/nonlinear/plan.ts';
 import { requireCorrelations } from '../../../formats/estimates/covariance.ts';
+import type { Files } from '../../../formats/files.ts';
 import type { Model, PopulationParameter } from '../../../model/ir/model.ts';
 import { cholesky } from '../../../numerics/dense.ts';
 import { scaleRange, scaleSlope, toFree } from '../../../numerics/scale.ts';
 import { readEstimates } from '../../estimates/index.ts';
 import { BAYES_KEYS, type WrittenBayes, type WrittenPrior } from '../../schema/bayes.ts';
 import type { WrittenMethod } from '../../schema/method.ts';
-import type { Files } from '../context.ts';
 import { parameterNamed } from './parameters.ts';
 
 interface Context {

@@ -1,13 +1,13 @@
 import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import type { HistoryPlan, OwnParameter, PlannedParameter } from '../../../estimate/nonlinear/plan.ts';
+import type { Files } from '../../../formats/files.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import type { Levels, TrialShape } from '../../../trial/shape.ts';
 import type { Trial } from '../../../trial/trial.ts';
 import { planData } from '../../data/trial.ts';
 import { usageIn } from '../../data/usage.ts';
 import type { WrittenMethod } from '../../schema/method.ts';
-import type { Files } from '../context.ts';
 import { bindColumns, columnNamed, columnNames, type Readings } from './binding.ts';
 import { parameterNamed } from './parameters.ts';
 

@@ -1,12 +1,12 @@
 import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import type { PlannedParameter } from '../../../estimate/nonlinear/plan.ts';
+import type { Files } from '../../../formats/files.ts';
 import type { Model, PopulationParameter } from '../../../model/ir/model.ts';
 import { type Scale, scaleRange } from '../../../numerics/scale.ts';
 import type { TrialShape } from '../../../trial/shape.ts';
 import { readEstimates } from '../../estimates/index.ts';
 import type { WrittenMethod } from '../../schema/method.ts';
-import type { Files } from '../context.ts';
 
 type Stated<Value> = ReadonlyMap<string, { readonly value: Value; readonly site: Site }>;
 

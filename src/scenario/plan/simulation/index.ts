@@ -1,4 +1,5 @@
 import type { Site } from '../../../errors/site.ts';
+import type { Files } from '../../../formats/files.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import { DEFAULT_TOLERANCES } from '../../../model/kernel/kernel.ts';
 import { type Period, type SimulationPlan, totalSize } from '../../../sim/plan.ts';
@@ -7,7 +8,6 @@ import type { TrialShape } from '../../../trial/shape.ts';
 import { usageIn } from '../../data/usage.ts';
 import type { WrittenEvaluation } from '../../schema/evaluation.ts';
 import type { WrittenSimulation } from '../../schema/simulation.ts';
-import type { Files } from '../context.ts';
 import { windowedOutputs } from '../evaluation/records.ts';
 import { planOccasions, planRegimenParameters, planSequences, type Regimen } from './crossover.ts';
 import { checkPool, checkSizes, planAccrual, planRandomisation } from './enrolment.ts';

@@ -1,11 +1,11 @@
 import type { Site } from '../../../errors/site.ts';
+import type { Files } from '../../../formats/files.ts';
 import { leavesOf } from '../../../model/ir/dependence.ts';
 import type { Model, PopulationParameter } from '../../../model/ir/model.ts';
 import { scaleRange } from '../../../numerics/scale.ts';
 import { applyOverrides, compileEffectFactor } from '../../../sim/parameters.ts';
 import type { GroupPlan, Override, ParameterPlan } from '../../../sim/plan.ts';
 import { readEstimates } from '../../estimates/index.ts';
-import type { Files } from '../context.ts';
 import { parameterIndex, smallestFailingSet } from './parameter-names.ts';
 import { planUncertainty } from './uncertainty.ts';
 import { type FullGroup, inGroup, refuseKeys, type Written } from './written.ts';

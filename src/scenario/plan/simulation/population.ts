@@ -1,5 +1,6 @@
 import type { Site } from '../../../errors/site.ts';
 import { nearest } from '../../../errors/suggest.ts';
+import type { Files } from '../../../formats/files.ts';
 import { withoutIdleCovariates, withParameters, withRecordable } from '../../../model/adapt.ts';
 import { bindInputs } from '../../../model/bind.ts';
 import type { ExpressionVariable } from '../../../model/expression/compile.ts';
@@ -7,7 +8,6 @@ import type { Model } from '../../../model/ir/model.ts';
 import type { CovariatePlan, SubjectFile } from '../../../sim/plan.ts';
 import { readSubjects } from '../../data/subjects-file.ts';
 import type { Usage } from '../../data/usage.ts';
-import type { Files } from '../context.ts';
 import { covariateLevels, type Definition, planCovariates } from './covariates.ts';
 import type { Regimen } from './crossover.ts';
 import { type FullGroup, inGroup, type Names, type Placed } from './written.ts';

@@ -1,5 +1,5 @@
-import { InputError, type Place } from '../errors/input-error.ts';
-import type { Site } from '../errors/site.ts';
+import { InputError, type Place } from './input-error.ts';
+import type { Site } from './site.ts';
 
 /** A site for a place outside the scenario, such as the line of a model that names a file. */
 export function siteAt(place: Place): Site {

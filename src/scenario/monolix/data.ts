@@ -1,9 +1,9 @@
 import { InputError } from '../../errors/input-error.ts';
+import type { Files } from '../../formats/files.ts';
+import { type Content, namesInModel, passesForInput, ROLES, type Use } from '../../formats/monolix/content.ts';
 import { asLabel, asPath } from '../../languages/mlxtran/syntax/fields.ts';
 import type { Model } from '../../model/ir/model.ts';
-import type { Files } from '../../scenario/plan/context.ts';
-import { DATA_KEYS, type WrittenData } from '../../scenario/schema/data.ts';
-import { type Content, namesInModel, passesForInput, ROLES, type Use } from './content.ts';
+import { DATA_KEYS, type WrittenData } from '../schema/data.ts';
 
 /** The project's own file, with its sheet if it is a workbook. The path starts from the project's folder. */
 export function dataFileOf({ file }: Content): string {
