@@ -2,19 +2,20 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { describe, expect, it } from 'vitest';
 
-const ENGINE = ['errors', 'numerics', 'trial', 'model', 'languages', 'sim', 'estimate', 'outcomes', 'conduct'];
+const ENGINE = ['errors', 'keys', 'numerics', 'trial', 'model', 'languages', 'sim', 'estimate', 'outcomes', 'conduct'];
 
 /** The folders whose code each may import. */
 const MAY_USE = {
   errors: [],
+  keys: ['errors'],
   numerics: [],
   trial: ['errors', 'numerics'],
   model: ['errors', 'numerics'],
   languages: ['errors', 'numerics', 'model'],
-  sim: ['errors', 'numerics', 'trial', 'model'],
-  estimate: ['errors', 'numerics', 'trial', 'model'],
-  outcomes: ['errors', 'numerics', 'trial', 'model', 'conduct'],
-  conduct: ['errors', 'numerics', 'trial', 'model', 'sim', 'outcomes'],
+  sim: ['errors', 'keys', 'numerics', 'trial', 'model'],
+  estimate: ['errors', 'keys', 'numerics', 'trial', 'model'],
+  outcomes: ['errors', 'keys', 'numerics', 'trial', 'model', 'conduct'],
+  conduct: ['errors', 'keys', 'numerics', 'trial', 'model', 'sim', 'outcomes'],
   formats: [...ENGINE, 'scenario'],
   scenario: [...ENGINE, 'formats', 'node'],
   result: ENGINE,

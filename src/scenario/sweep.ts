@@ -1,11 +1,11 @@
 import { InputError } from '../errors/input-error.ts';
 import { LIMITS } from '../errors/limits.ts';
+import { element, RANGE_KEYS } from '../keys/schema.ts';
 import type { Lookup } from './document/substitute.ts';
 import { substitute } from './document/substitute.ts';
 import { validate } from './document/validate.ts';
 import { canonical, type List, type Mapping, scalarAt, toPlain, type Written } from './document/written.ts';
 import { expandNumbers, type Range } from './range.ts';
-import { element, RANGE_KEYS } from './schema/parts.ts';
 import { checkVariableName, type Definitions, definitionsIn, evaluate } from './variables.ts';
 
 /** One axis of a sweep: at each of its steps, the values of the variables that move together. */

@@ -1,7 +1,7 @@
 import type { FromSchema } from 'json-schema-to-ts';
+import { element, named, text } from '../../keys/schema.ts';
 import { FORMULA_KEYS } from './formula.ts';
 import { METHOD_KEYS } from './method.ts';
-import { element, named, text } from './parts.ts';
 
 const ANALYSIS = element('A model fitted to each trial: an R `formula`, or an Mlxtran model by a `method`.', {
   ...FORMULA_KEYS,

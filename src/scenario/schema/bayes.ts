@@ -1,5 +1,5 @@
 import type { FromSchema } from 'json-schema-to-ts';
-import { choice, element, integer, list, named, number, text } from './parts.ts';
+import { choice, element, integer, list, named, number, text } from '../../keys/schema.ts';
 
 const positive = (description: string) => number(description, { exclusiveMinimum: 0 });
 

@@ -1,4 +1,4 @@
-import { choice, element, interval, list, named, number, text } from './parts.ts';
+import { choice, element, interval, list, named, number, text } from '../../keys/schema.ts';
 
 const PROBABILITY = { exclusiveMinimum: 0, exclusiveMaximum: 1 } as const;
 

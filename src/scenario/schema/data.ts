@@ -1,5 +1,5 @@
 import type { FromSchema } from 'json-schema-to-ts';
-import { choice, element, flag, integer, list, named, text } from './parts.ts';
+import { choice, element, flag, integer, list, named, text } from '../../keys/schema.ts';
 
 const role = (meaning: string) =>
   ({ type: ['string', 'boolean'], description: `${meaning} \`false\` says that no column has this role.` }) as const;

@@ -1,7 +1,7 @@
 import type { FromSchema } from 'json-schema-to-ts';
+import { named } from '../../keys/schema.ts';
 import { COMPARISON, LOOKS } from './comparisons.ts';
 import { ENDPOINT, OUTCOME } from './outcomes.ts';
-import { named } from './parts.ts';
 
 export const EVALUATION_KEYS = {
   outcomes: named('Values of each subject, by name.', OUTCOME),

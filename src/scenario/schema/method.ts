@@ -1,7 +1,7 @@
 import type { FromSchema } from 'json-schema-to-ts';
+import { choice, element, flag, integer, interval, list, named, number, text } from '../../keys/schema.ts';
 import { BAYES_KEYS } from './bayes.ts';
 import { DATA_KEYS } from './data.ts';
-import { choice, element, flag, integer, interval, list, named, number, text } from './parts.ts';
 
 const FIXED = {
   ...element('Parameters that are held at a value, and not estimated.', {

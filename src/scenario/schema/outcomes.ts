@@ -1,4 +1,4 @@
-import { choice, element, flag, integer, interval, list, number, text } from './parts.ts';
+import { choice, element, flag, integer, interval, list, number, text } from '../../keys/schema.ts';
 
 export const BELOW_LIMIT = choice('What a value below the limit of quantification counts as.', [
   'half',

@@ -1,4 +1,4 @@
-import { choice, element, flag, list, named, number, numbers, text } from './parts.ts';
+import { choice, element, flag, list, named, number, numbers, text } from '../../keys/schema.ts';
 
 export const OUTPUTS = named(
   'What is recorded, by its name in the model: a variable, an observation or an event.',

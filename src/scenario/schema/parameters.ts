@@ -1,4 +1,4 @@
-import { choice, element, list, named, number, text } from './parts.ts';
+import { choice, element, list, named, number, text } from '../../keys/schema.ts';
 
 const VALUES = named('Values of population parameters, by name.', number('The value.'));
 

@@ -1,8 +1,8 @@
 import type { FromSchema } from 'json-schema-to-ts';
+import { element, integer, interval, named, number, RANGE_KEYS, text } from '../../keys/schema.ts';
 import { ANALYSES, type WrittenAnalysis } from './analyses.ts';
 import { DATA, type WrittenData } from './data.ts';
 import { EVALUATION_KEYS, type WrittenEvaluation } from './evaluation.ts';
-import { element, integer, interval, named, number, RANGE_KEYS, text } from './parts.ts';
 import { SIMULATION_KEYS, type WrittenSimulation } from './simulation.ts';
 
 const SEARCH = element(

@@ -1,7 +1,7 @@
 import type { FromSchema, JSONSchema } from 'json-schema-to-ts';
+import { choice, element, flag, integer, list, named, number, numbers } from '../../keys/schema.ts';
 import { DROPOUT, OUTPUTS, VISITS } from './outputs.ts';
 import { OWN_PARAMETERS, PARAMETERS } from './parameters.ts';
-import { choice, element, flag, integer, list, named, number, numbers } from './parts.ts';
 import { ACCRUAL, COVARIATES, INCLUSION, RANDOMISATION, REGRESSORS, SUBJECTS } from './subjects.ts';
 import { STOP_TREATMENT, TREATMENTS } from './treatments.ts';
 

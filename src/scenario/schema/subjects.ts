@@ -1,5 +1,5 @@
+import { choice, element, integer, list, named, number, numbers, text } from '../../keys/schema.ts';
 import { DATA_KEYS } from './data.ts';
-import { choice, element, integer, list, named, number, numbers, text } from './parts.ts';
 
 /** A number, or an expression of the covariates. */
 export const quantity = (description: string) => ({ type: ['number', 'string'], description }) as const;

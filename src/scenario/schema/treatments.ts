@@ -1,4 +1,4 @@
-import { choice, element, integer, list, named, number, numbers, text } from './parts.ts';
+import { choice, element, integer, list, named, number, numbers, text } from '../../keys/schema.ts';
 import { quantity } from './subjects.ts';
 
 const RULE = element(

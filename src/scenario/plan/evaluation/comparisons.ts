@@ -1,6 +1,7 @@
 import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import type { AnalysisOutline } from '../../../estimate/fit.ts';
+import { allowOnly, indexOfName, refuseRepeats } from '../../../keys/checks.ts';
 import type {
   ComparisonPlan,
   EndpointPlan,
@@ -14,7 +15,6 @@ import type { EvaluationContext } from './context.ts';
 import { planContrasts } from './contrasts.ts';
 import { planGroupComparison } from './group-comparisons.ts';
 import { ANY_NUMBER, planHypothesis, planSequential } from './hypothesis.ts';
-import { allowOnly, indexOfName, refuseRepeats } from './keys.ts';
 import { dependencyOrder } from './order.ts';
 
 const RULES = ['all', 'any', 'agree'] as const;

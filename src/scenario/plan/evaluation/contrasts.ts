@@ -1,4 +1,5 @@
 import type { Site } from '../../../errors/site.ts';
+import { allowOnly, indexOfName } from '../../../keys/checks.ts';
 import { compileExpression } from '../../../model/expression/compile.ts';
 import { parseExpression } from '../../../model/expression/parse.ts';
 import type { ContrastComparison } from '../../../outcomes/plan.ts';
@@ -6,7 +7,6 @@ import type { TrialShape } from '../../../trial/shape.ts';
 import type { WrittenComparison } from '../../schema/evaluation.ts';
 import { type Compared, MEANS } from './group-comparisons.ts';
 import { ANY_NUMBER, planHypothesis } from './hypothesis.ts';
-import { allowOnly, indexOfName } from './keys.ts';
 
 /** The test step of MCP-Mod. */
 export function planContrasts(

@@ -1,11 +1,11 @@
 import type { Site } from '../../../errors/site.ts';
+import { allowOnly, indexOfName, type NamedValue } from '../../../keys/checks.ts';
 import { isBefore } from '../../../numerics/same-time.ts';
 import type { EndpointPlan, OutcomePlan, Statistic } from '../../../outcomes/plan.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { WrittenEndpoint } from '../../schema/evaluation.ts';
 import { lostCensoring } from './censoring.ts';
 import { isOutcome, isOutput, lastTimes } from './context.ts';
-import { allowOnly, type Entry, indexOfName } from './keys.ts';
 
 function isSurvival(statistic: Statistic): boolean {
   return statistic === 'medianSurvival' || statistic === 'survival';
@@ -13,7 +13,7 @@ function isSurvival(statistic: Statistic): boolean {
 
 /** `columns` are those of `outcomes`. */
 export function planEndpoint(
-  [name, written, site]: Entry<WrittenEndpoint>,
+  [name, written, site]: NamedValue<WrittenEndpoint>,
   { outcomes, columns }: { readonly outcomes: readonly OutcomePlan[]; readonly columns: readonly ColumnShape[] },
   shape: TrialShape,
 ): EndpointPlan {

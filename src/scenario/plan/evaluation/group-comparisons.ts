@@ -1,10 +1,10 @@
 import type { Site } from '../../../errors/site.ts';
+import { allowOnly, indexOfName, refuseRepeats } from '../../../keys/checks.ts';
 import type { ComparisonPlan, EndpointPlan, GroupComparison, GroupTest, Statistic } from '../../../outcomes/plan.ts';
 import type { TrialShape } from '../../../trial/shape.ts';
 import type { WrittenComparison } from '../../schema/evaluation.ts';
 import { lostCensoring } from './censoring.ts';
 import { ANY_NUMBER, planHypothesis, type Tested } from './hypothesis.ts';
-import { allowOnly, indexOfName, refuseRepeats } from './keys.ts';
 
 type Key = keyof WrittenComparison;
 

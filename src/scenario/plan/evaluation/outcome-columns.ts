@@ -1,4 +1,5 @@
 import type { Site } from '../../../errors/site.ts';
+import type { NamedValue } from '../../../keys/checks.ts';
 import { namesIn } from '../../../model/expression/expression.ts';
 import { parseExpression } from '../../../model/expression/parse.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
@@ -7,7 +8,6 @@ import type { WrittenAnalysis } from '../../schema/analyses.ts';
 import type { WrittenEvaluation, WrittenOutcome } from '../../schema/evaluation.ts';
 import { computedTimeIn } from './censoring.ts';
 import { isOutcome } from './context.ts';
-import type { Entry } from './keys.ts';
 import { dependencyOrder } from './order.ts';
 
 type WrittenScope = WrittenEvaluation & { readonly analyses?: Readonly<Record<string, WrittenAnalysis>> };
@@ -51,7 +51,10 @@ export function outcomeColumns(written: WrittenScope, site: Site, shape: TrialSh
 }
 
 /** Marks the expressions that compute with a time to event, or with another expression that does. */
-function withComputedTimes(columns: readonly ColumnShape[], entries: readonly Entry<WrittenOutcome>[]): ColumnShape[] {
+function withComputedTimes(
+  columns: readonly ColumnShape[],
+  entries: readonly NamedValue<WrittenOutcome>[],
+): ColumnShape[] {
   const marked = [...columns];
   const indices = new Map(columns.map(({ name }, index) => [name, index]));
   const columnOf = (name: string): ColumnShape | undefined => marked[indices.get(name) ?? -1];

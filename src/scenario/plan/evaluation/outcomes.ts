@@ -1,6 +1,7 @@
 import { InputError } from '../../../errors/input-error.ts';
 import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
+import { allowOnly, indexOfName, type NamedValue, refuseRepeats } from '../../../keys/checks.ts';
 import { checkExpression } from '../../../model/expression/compile.ts';
 import { namesIn } from '../../../model/expression/expression.ts';
 import { parseExpression } from '../../../model/expression/parse.ts';
@@ -17,14 +18,13 @@ import { rowColumn } from '../../../trial/columns.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { WrittenOutcome } from '../../schema/evaluation.ts';
 import { type EvaluationContext, isOutcome, isOutput, lastTimes } from './context.ts';
-import { allowOnly, type Entry, indexOfName, refuseRepeats } from './keys.ts';
 import { isTimeToEvent } from './outcome-columns.ts';
 import { timeRoundingOf } from './record-times.ts';
 import { planChange, planRecords, planWindow } from './records.ts';
 
 /** `columns` are those of all the outcomes. One that reads others is completed by `withInputs`, once they are planned. */
 export function planOutcome(
-  [name, written, site]: Entry<WrittenOutcome>,
+  [name, written, site]: NamedValue<WrittenOutcome>,
   columns: readonly ColumnShape[],
   context: EvaluationContext,
 ): OutcomePlan {

@@ -1,4 +1,5 @@
 import type { Site } from '../../../errors/site.ts';
+import { allowOnly } from '../../../keys/checks.ts';
 import { roundingOf } from '../../../numerics/rounding.ts';
 import { sameTime } from '../../../numerics/same-time.ts';
 import type { Change, OutcomePlan, RecordsOutcome } from '../../../outcomes/plan.ts';
@@ -7,7 +8,6 @@ import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { WrittenEvaluation, WrittenOutcome } from '../../schema/evaluation.ts';
 import { checkBelowLimit } from '../below-limit.ts';
 import type { EvaluationContext } from './context.ts';
-import { allowOnly } from './keys.ts';
 import {
   plannedVisits,
   recordedVisits,

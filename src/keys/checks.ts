@@ -1,8 +1,8 @@
-import type { Site } from '../../../errors/site.ts';
-import { suggest } from '../../../errors/suggest.ts';
+import type { Site } from '../errors/site.ts';
+import { suggest } from '../errors/suggest.ts';
 
 /** The name, the value and the site of one entry of a map. */
-export type Entry<Written> = readonly [name: string, written: Written, site: Site];
+export type NamedValue<Written> = readonly [name: string, written: Written, site: Site];
 
 /** Refuses any key but these. `form` finishes "… has no effect on". */
 export function allowOnly<Written extends object>(
