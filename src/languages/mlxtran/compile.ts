@@ -3,6 +3,7 @@ import type { Source } from '../../errors/source.ts';
 import { suggest } from '../../errors/suggest.ts';
 import type { Model, Named } from '../../model/ir/model.ts';
 import { rebuildModel } from '../../model/ir/rebuild.ts';
+import { CONVENTIONS, VOCABULARY } from './conventions.ts';
 import { createDraft } from './lower/draft.ts';
 import { readHeader } from './lower/header.ts';
 import { lowerLongitudinal } from './lower/longitudinal.ts';
@@ -39,6 +40,8 @@ export function compileModel(source: Source, include?: Include): Model {
   ]);
   const { graph } = builder;
   return rebuildModel({
+    conventions: CONVENTIONS,
+    vocabulary: VOCABULARY,
     graph,
     parameters,
     covariates,

@@ -1,38 +1,39 @@
 import type { Place } from '../../errors/input-error.ts';
 import type { Scale } from '../../numerics/scale.ts';
+import type { Conventions, Vocabulary } from './conventions.ts';
 import type { Graph, NodeId } from './graph.ts';
 
 /**
- * A checked and lowered model, as plain data. It has two stages. `inputs` turn population parameters, covariates and
- * random effects into one subject's constants; everything else reads those constants, time, regressors and states.
+ * A checked and lowered model, as plain data, in no language. It has two stages. The first stage turns population
+ * parameters, covariates and random effects into `inputs`, which are constant for a subject within an occasion. The
+ * second stage is everything else: it reads those inputs, time, regressors, doses and states.
  */
 export interface Model {
+  readonly conventions: Conventions;
+  readonly vocabulary: Vocabulary;
   readonly graph: Graph;
   readonly parameters: readonly PopulationParameter[];
   readonly covariates: readonly Covariate[];
   readonly regressors: readonly Named[];
   readonly effects: readonly RandomEffect[];
   readonly correlations: readonly Correlation[];
-  /** Individual parameters, and the population parameters and covariates that [LONGITUDINAL] reads directly. */
+  /** Individual parameters, and the population parameters and covariates that the second stage reads directly. */
   readonly inputs: readonly Variable[];
-  /** Transformed covariates, and individual parameters that [LONGITUDINAL] does not read: of the first stage too. */
+  /** The first stage's other names: transformed covariates, and individual parameters that the second does not read. */
   readonly subjectVariables: readonly Variable[];
-  /** Every name of [LONGITUDINAL] that can be an output, states and inputs included. */
+  /** Every name of the second stage that can be an output, states and inputs included. */
   readonly variables: readonly Variable[];
-  /** Declared by `ddt_` or by a PK macro: macros are lowered to states, derivatives and routes. */
+  /** The unknowns of the differential equations. Compartments are states too: the kernel finds their closed forms. */
   readonly states: readonly State[];
-  readonly delays: readonly { readonly state: number; readonly lag: NodeId }[];
+  readonly delays: readonly Delay[];
   readonly routes: readonly Route[];
-  /** `t_0`. */
+  /** The time at which the states have their initial values. Without it, `conventions.start` decides. */
   readonly startTime?: NodeId;
-  /**
-   * Without `t_0`, a subject starts at their first dose or observation, and never at an entry at time 0. An event is
-   * followed from the subject's first record of it.
-   */
   readonly startsAtFirstRecord?: boolean;
+  /** The author says that the equations are stiff. */
   readonly stiffHint: boolean;
   readonly observations: readonly Observation[];
-  /** The names under OUTPUT:, in order. */
+  /** The names that the model itself lists as its outputs, in order. */
   readonly outputs: readonly string[];
 }
 
@@ -49,12 +50,13 @@ export interface Variable extends Named {
 export interface PopulationParameter extends Named {
   /** `direct`: an input that equations read, of which the model says nothing more. */
   readonly role: 'typical' | 'coefficient' | 'sd' | 'variance' | 'correlation' | 'error' | 'probability' | 'direct';
+  /** The scale on which it is free to take any value. */
   readonly scale: Scale;
 }
 
 export interface Covariate extends Named {
   readonly categories?: readonly string[];
-  /** One per category, where the model itself gives them: a latent class, or the choice that `bsmm` makes. */
+  /** One per category, for a latent class: the model itself says how likely each category is. */
   readonly probabilities?: readonly NodeId[];
 }
 
@@ -76,14 +78,21 @@ export interface State extends Named {
   readonly derivative: NodeId;
 }
 
-/** What one macro does with the doses of one `adm`. First-order absorption is a dose into a depot state. */
+/** A state's value a constant `lag` ago, which formulas read as a `delayed` leaf. */
+export interface Delay {
+  readonly state: number;
+  readonly lag: NodeId;
+}
+
+/** One thing that the doses of one `adm` do. First-order absorption is a dose into a depot state. */
 export type Route = { readonly adm: number; readonly place: Place } & (
   | {
       readonly action: 'dose';
       readonly state: number;
+      /** The bioavailability, which multiplies the amount. */
       readonly fraction: NodeId;
       readonly lag: NodeId;
-      /** `Tk0`. */
+      /** Zero-order absorption: every dose enters at a constant rate over this time. */
       readonly duration?: NodeId;
       readonly transit?: { readonly rate: NodeId; readonly meanTime: NodeId };
     }
@@ -102,7 +111,7 @@ export interface Continuous {
 
 export interface Count {
   readonly type: 'count';
-  /** Reads the `observed` leaf. */
+  /** The logarithm of the probability of the count in the `observed` leaf. */
   readonly logMass: NodeId;
 }
 

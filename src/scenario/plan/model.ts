@@ -36,7 +36,12 @@ export function modelInFile(path: string, site: Site, files: Files): Model {
     if (!inProject) {
       return compileWithFiles(source, files, path);
     }
-    const model = { ...compileWithFiles(inProject, files, path), startsAtFirstRecord: true };
+    const stated = compileWithFiles(inProject, files, path);
+    const model: Model = {
+      ...stated,
+      conventions: { ...stated.conventions, start: 'firstRecord' },
+      startsAtFirstRecord: true,
+    };
     projectPaths(files).set(model, path);
     return model;
   });

@@ -36,27 +36,6 @@ export function createRewriter(
   };
 }
 
-/** Whether the roots are of the form a + Σ b·x in the leaves x that `varies` looks for. */
-export function isAffine(g: GraphBuilder, roots: readonly NodeId[], varies: NodeTest): boolean {
-  return neededNodes(g.graph, roots, (id) => !varies(id)).every((id) => {
-    const node = g.graph[id];
-    if (!('operands' in node)) {
-      return true;
-    }
-    const [first, second] = node.operands;
-    if (node.op === 'multiply') {
-      return !varies(first) || !varies(second);
-    }
-    if (node.op === 'divide') {
-      return !varies(second);
-    }
-    if (node.op === 'select') {
-      return !varies(first);
-    }
-    return node.op === 'add' || node.op === 'subtract' || node.op === 'negate';
-  });
-}
-
 /** The a and b of a node that is a + b·x. */
 export function lineOf(g: GraphBuilder, node: NodeId, x: NodeId): { intercept: NodeId; slope: NodeId } {
   return { intercept: replaced(g, [node], [[x, g.zero]])[0], slope: differentiate(g, [node], x)[0] };

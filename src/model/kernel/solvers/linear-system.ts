@@ -1,6 +1,7 @@
+import { isAffine } from '../../ir/degree.ts';
 import { differentiate } from '../../ir/differentiate.ts';
 import type { NodeId } from '../../ir/graph.ts';
-import { isAffine, replaced } from '../code/formulas.ts';
+import { replaced } from '../code/formulas.ts';
 import type { Equations } from '../system/equations.ts';
 import { LARGEST_BLOCK } from './eigenvalues.ts';
 import type { Vector } from './method.ts';
@@ -28,7 +29,7 @@ export function findLinearSystem({ layout, states, signals, readsTime }: Equatio
   if (list.length > MOST_STATES || signals.length > 0 || slopes.some(readsTime)) {
     return undefined;
   }
-  if (!isAffine(g, slopes, layout.reads(list.map(({ slot }) => slot.at)))) {
+  if (!isAffine(g.graph, slopes, layout.reads(list.map(({ slot }) => slot.at)))) {
     return undefined;
   }
   const columns = list.map(({ slot }) => differentiate(g, slopes, slot.node));

@@ -1,7 +1,8 @@
 import type { GraphBuilder } from '../../ir/builder.ts';
+import { isAffine } from '../../ir/degree.ts';
 import { neededNodes } from '../../ir/dependence.ts';
 import type { NodeId } from '../../ir/graph.ts';
-import { isAffine, lineOf, meanExponential, type NodeTest } from '../code/formulas.ts';
+import { lineOf, meanExponential, type NodeTest } from '../code/formulas.ts';
 
 /**
  * scale · t^power · exp(offset + rate · t), of which `power` or `rate` is the constant 0: the exponential, Weibull and
@@ -41,7 +42,7 @@ export function findHazardForm(
     }
     const [first, second] = node.operands;
     const [a, b, c] = node.operands.map(formOf);
-    if (node.op === 'exp' && isAffine(g, [first], readsTime)) {
+    if (node.op === 'exp' && isAffine(g.graph, [first], readsTime)) {
       const { intercept, slope } = lineOf(g, first, time);
       return { scale: g.one, power: g.zero, offset: intercept, rate: slope };
     }

@@ -1,5 +1,6 @@
+import { isAffine } from '../../ir/degree.ts';
 import type { NodeId, Operator } from '../../ir/graph.ts';
-import { createRewriter, isAffine, lesser, lineOf, type NodeTest, times } from '../code/formulas.ts';
+import { createRewriter, lesser, lineOf, type NodeTest, times } from '../code/formulas.ts';
 import { type Assignment, At, type Layout, type Slot } from '../code/layout.ts';
 
 /** A relative step in time that passes whatever `sameTime` counts as now. */
@@ -65,7 +66,7 @@ export class Switches {
     if (!onStates && !operands.some(this.readsTime)) {
       return g.apply(op, ...operands);
     }
-    const onLine = !onStates && isAffine(g, op === 'remainder' ? [g.divide(a, b)] : operands, this.readsTime);
+    const onLine = !onStates && isAffine(g.graph, op === 'remainder' ? [g.divide(a, b)] : operands, this.readsTime);
     this.unresolved ||= !onStates && !onLine;
     if (!onLine && (this.layout.width === 1 || !WATCHED.has(op))) {
       return g.apply(op, ...operands);

@@ -1,8 +1,9 @@
 import { GraphBuilder } from '../../ir/builder.ts';
+import { isAffine } from '../../ir/degree.ts';
 import { dependsOn, isLeaf, leavesOf } from '../../ir/dependence.ts';
 import type { NodeId } from '../../ir/graph.ts';
 import type { Model } from '../../ir/model.ts';
-import { isAffine, lineOf, type NodeTest } from '../code/formulas.ts';
+import { lineOf, type NodeTest } from '../code/formulas.ts';
 import { type Scope, timingNodes } from './scope.ts';
 
 /**
@@ -31,7 +32,7 @@ export function findUnseenStates(model: Model, scope: Scope, channels: readonly 
   );
   const isDepot = (depot: number): boolean =>
     doses.some(({ state }) => state === depot) &&
-    isAffine(g, scope.states.map(slopeOf), reads(depot)) &&
+    isAffine(g.graph, scope.states.map(slopeOf), reads(depot)) &&
     lineOf(g, slopeOf(depot), g.leaf('state', depot)).intercept === g.zero &&
     leavesOf(g.graph, [slopeOf(depot)]).every(({ kind, index }) =>
       kind === 'state' ? index === depot : kind !== 'delayed',
@@ -45,7 +46,7 @@ function findLinearAmounts(g: GraphBuilder, { states }: Model, scope: Scope): Se
   const readsStates = dependsOn(g.graph, ['state']);
   const linear = new Set(
     scope.states.filter(
-      (state) => states[state].initial === g.zero && isAffine(g, [states[state].derivative], readsStates),
+      (state) => states[state].initial === g.zero && isAffine(g.graph, [states[state].derivative], readsStates),
     ),
   );
   const readsOthers = (state: number): boolean =>

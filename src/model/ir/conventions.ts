@@ -1,0 +1,33 @@
+/** The rules on which modelling languages differ. A model carries those of the language that it was written in. */
+export interface Conventions {
+  /**
+   * Where a subject's states start, in a model with no `startTime`. With `entry` that is time 0 in a simulated trial or
+   * a model with events, and otherwise the first row. With `firstRecord` it is the first dose or observation, and an
+   * event is followed from the subject's first record of it.
+   */
+  readonly start: 'entry' | 'firstRecord';
+  /** What an infusion keeps when its route's `fraction` scales the amount. The other one gives way. */
+  readonly infusionKeeps: 'duration' | 'rate';
+  /** Which of the two rows of data around an interval gives the regressors that hold during it. */
+  readonly regressorsFrom: 'intervalStart' | 'intervalEnd';
+}
+
+/** How a language spells the things that messages speak of. The comments give each one's use in a sentence. */
+export interface Vocabulary {
+  /** The model's `startTime`: "a dose comes before …". */
+  readonly startTime: string;
+  /** What declares a route, as a noun that takes "a" and a plural "s": "no … of the model receives doses". */
+  readonly route: string;
+  /** A route's `fraction`, `duration`, `transit.rate` and `transit.meanTime`: "… is -1". */
+  readonly fraction: string;
+  readonly duration: string;
+  readonly transitRate: string;
+  readonly transitTime: string;
+  /** An event's `maxEvents` and `intervalLength`. */
+  readonly maxEvents: string;
+  readonly intervalLength: string;
+  /** The level of an effect that is drawn for each occasion: "the model has … effects". */
+  readonly occasionLevel: string;
+  /** Advice on what to add to a model that lacks one of these, as a clause that ends a message. */
+  readonly howToAdd: { readonly regressor: string; readonly observation: string; readonly route: string };
+}
