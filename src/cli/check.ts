@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { extname } from 'node:path';
 import { InputError } from '../errors/input-error.ts';
 import { decodeText } from '../formats/text.ts';
-import { LIBRARY_PREFIX } from '../languages/mlxtran/library/library.ts';
+import { LIBRARY_PREFIX } from '../languages/library/library.ts';
 import type { Model } from '../model/ir/model.ts';
 import { allSeries } from '../run/series.ts';
 import { studyOf } from '../run/study.ts';

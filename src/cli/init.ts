@@ -4,7 +4,7 @@ import { parse } from 'yaml';
 import { InputError } from '../errors/input-error.ts';
 import { suggest } from '../errors/suggest.ts';
 import { isProjectFile } from '../formats/monolix/project.ts';
-import { LIBRARY_PREFIX, libraryIndex, librarySource, libraryText } from '../languages/mlxtran/library/library.ts';
+import { LIBRARY_PREFIX, libraryIndex, librarySource, libraryText } from '../languages/library/library.ts';
 import { BUNDLED_FOLDER, bundledFile, bundledNames } from './bundled.ts';
 import { columns, print } from './messages.ts';
 import { findFile, openScenario } from './open-scenario.ts';

@@ -1,5 +1,5 @@
 import { fileSource } from '../../src/errors/source.ts';
-import { compileModel } from '../../src/languages/mlxtran/compile.ts';
+import { compileModel } from '../../src/languages/languages.ts';
 import { compileNodes } from '../../src/model/ir/emit.ts';
 import type { Model } from '../../src/model/ir/model.ts';
 

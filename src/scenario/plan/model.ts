@@ -5,18 +5,16 @@ import type { Source } from '../../errors/source.ts';
 import type { Files } from '../../formats/files.ts';
 import { projectPart } from '../../formats/monolix/parts.ts';
 import { projectPaths } from '../../formats/monolix/project.ts';
-import { compileModel } from '../../languages/mlxtran/compile.ts';
-import { LIBRARY_PREFIX, librarySource } from '../../languages/mlxtran/library/library.ts';
+import { compileModel, languageOf } from '../../languages/languages.ts';
+import { LIBRARY_PREFIX, librarySource } from '../../languages/library/library.ts';
 import type { Model } from '../../model/ir/model.ts';
-
-/** No file name holds a line break or a section's heading. */
-const MODEL_TEXT = /\n|\[LONGITUDINAL\]/;
 
 /** The model that a `model` key gives: a file, a Monolix project, `lib:NAME`, or the text itself. */
 export function planModel(site: Site, files: Files): Model {
   const source = site.source();
   const written = source.text.trim();
-  if (MODEL_TEXT.test(written)) {
+  // No file's name holds a line break or the marks of a language.
+  if (written.includes('\n') || languageOf(written)) {
     return files.once(`model at ${formatPlace(site.place)}: ${written}`, () => compileWithFiles(source, files));
   }
   if (written === '') {

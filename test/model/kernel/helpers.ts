@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { fileSource } from '../../../src/errors/source.ts';
-import { compileModel } from '../../../src/languages/mlxtran/compile.ts';
+import { compileModel } from '../../../src/languages/languages.ts';
 import { GraphBuilder } from '../../../src/model/ir/builder.ts';
 import { compileKernel } from '../../../src/model/kernel/compile.ts';
 import type { Dose, Failure, KernelRequest, Schedule } from '../../../src/model/kernel/kernel.ts';

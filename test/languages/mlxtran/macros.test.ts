@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { evaluate, longitudinal, slopes, valueIn } from './evaluate.ts';
+import { evaluate, longitudinal, slopes, valueIn } from '../../model/evaluate.ts';
 
 test('macros become the flows between states, in whatever order they stand', () => {
   const model = longitudinal(

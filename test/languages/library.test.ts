@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { compileModel } from '../../src/languages/mlxtran/compile.ts';
-import { libraryIndex, librarySource } from '../../src/languages/mlxtran/library/library.ts';
-import { pharmacokineticModels } from '../../src/languages/mlxtran/library/pharmacokinetics.ts';
-import { evaluate, slopes, valueIn } from './evaluate.ts';
+import { compileModel } from '../../src/languages/languages.ts';
+import { libraryIndex, librarySource } from '../../src/languages/library/library.ts';
+import { pharmacokineticModels } from '../../src/languages/library/pharmacokinetics.ts';
+import { evaluate, slopes, valueIn } from '../model/evaluate.ts';
 
 const load = (name: string) => compileModel(librarySource(name));
 

@@ -1,8 +1,9 @@
-import { InputError, type Place } from '../../errors/input-error.ts';
+import { InputError } from '../../errors/input-error.ts';
 import type { Source } from '../../errors/source.ts';
 import { suggest } from '../../errors/suggest.ts';
 import type { Model, Named } from '../../model/ir/model.ts';
 import { rebuildModel } from '../../model/ir/rebuild.ts';
+import type { Include, Language } from '../language.ts';
 import { CONVENTIONS, VOCABULARY } from './conventions.ts';
 import { createDraft } from './lower/draft.ts';
 import { readHeader } from './lower/header.ts';
@@ -12,11 +13,12 @@ import { asList, asName, asPath, Fields } from './syntax/fields.ts';
 import { mergeSection, parseSections } from './syntax/sections.ts';
 import type { Assignment, Section, Statement } from './syntax/syntax.ts';
 
-/** Finds the model that `file = '…'` names. */
-type Include = (written: string, place: Place) => Source;
+export const MLXTRAN: Language = {
+  recognises: (text) => /\[(?:COVARIATE|INDIVIDUAL|LONGITUDINAL)\]/.test(text),
+  compile,
+};
 
-/** Parses, checks and lowers Mlxtran. Whatever is wrong with it is an InputError with its place. */
-export function compileModel(source: Source, include?: Include): Model {
+function compile(source: Source, include?: Include): Model {
   const pieces = parseSections(source).flatMap((piece) => withIncludedFile(piece, include));
   if (!pieces.some(({ name }) => name === 'LONGITUDINAL')) {
     throw new InputError('the model has no [LONGITUDINAL] section', source.placeAt(0));

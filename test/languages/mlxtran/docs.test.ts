@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { fileSource } from '../../src/errors/source.ts';
-import { compileModel } from '../../src/languages/mlxtran/compile.ts';
-import { librarySource } from '../../src/languages/mlxtran/library/library.ts';
-import { FUNCTIONS } from '../../src/model/expression/functions.ts';
+import { fileSource } from '../../../src/errors/source.ts';
+import { compileModel } from '../../../src/languages/languages.ts';
+import { librarySource } from '../../../src/languages/library/library.ts';
+import { FUNCTIONS } from '../../../src/model/expression/functions.ts';
 
 const page = (name: string) => readFileSync(new URL(`../../docs/${name}.md`, import.meta.url), 'utf8');
 

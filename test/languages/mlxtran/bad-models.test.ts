@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { InputError } from '../../src/errors/input-error.ts';
-import { fileSource } from '../../src/errors/source.ts';
-import { compileModel } from '../../src/languages/mlxtran/compile.ts';
-import { libraryText } from '../../src/languages/mlxtran/library/library.ts';
+import { InputError } from '../../../src/errors/input-error.ts';
+import { fileSource } from '../../../src/errors/source.ts';
+import { compileModel } from '../../../src/languages/languages.ts';
+import { libraryText } from '../../../src/languages/library/library.ts';
 
 const FOLDER = new URL('../fixtures/bad-models/', import.meta.url);
 const FILES = readdirSync(FOLDER).sort();

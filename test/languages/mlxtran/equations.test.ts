@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { fileSource } from '../../src/errors/source.ts';
-import { compileModel } from '../../src/languages/mlxtran/compile.ts';
-import { compile, evaluate, longitudinal, slopes, valueIn } from './evaluate.ts';
+import { fileSource } from '../../../src/errors/source.ts';
+import { compileModel } from '../../../src/languages/languages.ts';
+import { compile, evaluate, longitudinal, slopes, valueIn } from '../../model/evaluate.ts';
 
 test('comments, CRLF, a byte-order mark, free text and missing commas change nothing', () => {
   const text = `\uFEFFDESCRIPTION: it's {odd} # text\nf = [1]: 50%\nPK: one compartment\ninput = {z}\n[LONGITUDINAL] ; one\ninput = {a b}\nEQUATION:\nf = a ; two\n  * b\n`;

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { bindInputs } from '../../src/model/bind.ts';
-import { compile, evaluate, longitudinal, valueIn } from './evaluate.ts';
+import { bindInputs } from '../../../src/model/bind.ts';
+import { compile, evaluate, longitudinal, valueIn } from '../../model/evaluate.ts';
 
 const individual = (inputs: string, body: string) =>
   compile(`[INDIVIDUAL]\ninput = {${inputs}}\n${body}\n[LONGITUDINAL]\ninput = {V}`);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { evaluate, longitudinal } from './evaluate.ts';
+import { evaluate, longitudinal } from '../../model/evaluate.ts';
 
 function observe(inputs: string, fields: string) {
   const model = longitudinal(inputs, `DEFINITION:\ny = {${fields}}`);

@@ -1,6 +1,6 @@
-import { InputError, type Place } from '../../../errors/input-error.ts';
-import { fileSource, type Source } from '../../../errors/source.ts';
-import { nearest } from '../../../errors/suggest.ts';
+import { InputError, type Place } from '../../errors/input-error.ts';
+import { fileSource, type Source } from '../../errors/source.ts';
+import { nearest } from '../../errors/suggest.ts';
 import type { LibraryEntry } from './entry.ts';
 import { HBA1C_MODELS } from './hba1c.ts';
 import { pharmacokineticModels, spellingKey } from './pharmacokinetics.ts';

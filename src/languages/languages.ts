@@ -1,0 +1,17 @@
+import type { Source } from '../errors/source.ts';
+import type { Model } from '../model/ir/model.ts';
+import type { Include, Language } from './language.ts';
+import { MLXTRAN } from './mlxtran/mlxtran.ts';
+
+/** Every language, in the order in which they are asked whether a text is theirs. */
+const LANGUAGES = { mlxtran: MLXTRAN } as const satisfies Record<string, Language>;
+
+/** The language whose marks a text bears. A file's name is no guide, since every program's users write `.txt` and `.mod`. */
+export function languageOf(text: string): Language | undefined {
+  return Object.values<Language>(LANGUAGES).find((language) => language.recognises(text));
+}
+
+/** Compiles a model in any language. Text with no marks is read as Mlxtran, whose older models have no sections. */
+export function compileModel(source: Source, include?: Include): Model {
+  return (languageOf(source.text) ?? LANGUAGES.mlxtran).compile(source, include);
+}
