@@ -1,5 +1,6 @@
 import type { Model } from '../model/ir/model.ts';
 import type { RecordRequest, RegressorCourse, Schedule } from '../model/kernel/kernel.ts';
+import { buildSchedule, type SubjectHistory, startTime as startOfSubject } from '../model/schedule.ts';
 import { type Batch, traitsAt } from './batch.ts';
 import type { Dosing } from './dosing/doses.ts';
 import type { Sampler } from './observation/series.ts';
@@ -54,18 +55,13 @@ function doseArrivals({ model }: SimulationPlan, { visits, treatments }: GroupPl
   return visits.map(({ time }) => treatments.some(({ times }) => isLagged || indexOfTime(times, time) >= 0));
 }
 
-/** The first dose or record. Entry, at time 0, counts as one, unless the model's states wait for a real one. */
+/** When the states of a group's subjects take their initial values. */
 export function startTime(
   model: Model,
   { visits, treatments, followed }: Pick<GroupPlan, 'visits' | 'treatments' | 'followed'>,
 ): number {
-  const waits =
-    model.startsAtFirstRecord && model.states.length > 0 && model.startTime === undefined && followed.length === 0;
-  let start = waits ? (visits[0]?.time ?? 0) : Math.min(0, visits[0]?.time ?? 0);
-  for (const { times } of treatments) {
-    start = Math.min(start, times[0]);
-  }
-  return start;
+  const first = Math.min(visits[0]?.time ?? 0, ...treatments.map(({ times }) => times[0]));
+  return startOfSubject(model, first, { simulated: true, hasEvents: followed.length > 0 });
 }
 
 /** What the subject in a lane is to go through. */
@@ -75,10 +71,8 @@ export function scheduleOf(batch: Batch, lane: number, agenda: Agenda, dosing: D
     const time = visitTimes[lane * group.visits.length + visit];
     return { time, channel, dosesBefore: beforeDose ? 0 : undefined };
   });
-  const occasionStarts = plan.occasions?.starts.slice(1) ?? [];
-  return {
+  const history: SubjectHistory = {
     start: startTime(plan.model, group),
-    records,
     doses: dosing.personalDurations
       ? dosing.doses.map((dose, position) => ({
           ...dose,
@@ -86,10 +80,11 @@ export function scheduleOf(batch: Batch, lane: number, agenda: Agenda, dosing: D
         }))
       : dosing.doses,
     regressors: group.regressors.map((_, regressor) => regressorCourse(batch, lane, regressor)),
-    occasionStarts,
-    resets: washouts(plan),
+    occasionStarts: plan.occasions?.starts.slice(1).map((time) => ({ time })) ?? [],
+    washouts: washouts(plan).map((time) => ({ time })),
     followUp: plan.events.map((_, event) => group.followed.find((followed) => followed.event === event)?.until ?? 0),
   };
+  return buildSchedule(history, records);
 }
 
 export function washouts({ occasions }: SimulationPlan): readonly number[] {

@@ -44,6 +44,8 @@ export interface Dose {
   readonly superposed?: boolean;
   /** The regressors on the dose's own row, where they may differ from the course. */
   readonly regressors?: ArrayLike<number>;
+  /** For a dose from a table, the first row below it. `buildSchedule` reads it to keep the table's order. */
+  readonly rowAfter?: number;
   /** Whether it comes before the washout or the new occasion of its instant. Such doses are that instant's first. */
   readonly beforeBreak?: boolean;
 }
@@ -51,6 +53,8 @@ export interface Dose {
 export interface RecordRequest {
   readonly time: number;
   readonly channel: number;
+  /** For a record of a table, its row. `buildSchedule` turns it into `dosesBefore` and `beforeBreak`. */
+  readonly row?: number;
   /**
    * How many of the doses at this same instant come before the record. By default all; 0 puts lagged ones after it too.
    */

@@ -1,4 +1,5 @@
-import type { Dose, RecordRequest, RegressorCourse, Schedule } from '../../../model/kernel/kernel.ts';
+import type { Dose, RecordRequest, Schedule } from '../../../model/kernel/kernel.ts';
+import { type Break, buildSchedule, courseThrough, startTime } from '../../../model/schedule.ts';
 import { sameTime } from '../../../numerics/same-time.ts';
 import { subjectColumn } from '../../../trial/columns.ts';
 import type { Doses } from '../../../trial/trial.ts';
@@ -12,61 +13,44 @@ export interface Occasion {
   readonly covariates: readonly number[];
 }
 
-/** A washout or the start of an occasion, with its place among the rows and the clock's doses of its instant. */
-interface Break {
-  readonly time: number;
-  readonly firstRow: number;
-  readonly firstDose: number;
-}
-
-/** A stretch of one subject's rows and doses that owes nothing to those before: time restarts, or all is washed out. */
+/**
+ * A stretch of one subject's rows and doses that owes nothing to those before it, because time restarts or everything
+ * is washed out. Each clock becomes one schedule.
+ */
 export interface Clock {
   readonly subject: number;
   readonly firstRow: number;
-  readonly endRow: number;
-  readonly start: number;
-  readonly doses: readonly Dose[];
-  /** For each dose, the first row that comes after it. */
-  readonly rowAfterDose: readonly number[];
-  readonly resets: readonly number[];
-  readonly occasions: readonly Occasion[];
-  readonly breaks: readonly Break[];
-}
-
-interface OpenClock extends Clock {
   endRow: number;
   start: number;
   readonly doses: Dose[];
-  readonly rowAfterDose: number[];
-  readonly resets: number[];
+  readonly washouts: Break[];
   readonly occasions: Occasion[];
-  readonly breaks: Break[];
+  /** The start of each occasion after the first. */
+  readonly occasionStarts: Break[];
 }
 
-/** Walks through a complete subject's rows and doses in the order in which they apply. There is always a clock. */
+/** Reads a complete subject's rows and doses in the order in which they apply. There is always at least one clock. */
 export function readClocks(joint: JointDensity, data: ModelData, subject: number): Clock[] {
   const { trial, binding } = data;
   const { doses, time } = trial;
   const [firstRow, endRow] = [trial.firstRow[subject], trial.firstRow[subject + 1]];
-  const { observations, startsAtFirstRecord } = joint.plan.model;
-  const hasEvent = observations.some(({ type }) => type === 'event');
-  const fromZero = startsAtFirstRecord ? binding.simulated && hasEvent : binding.simulated || hasEvent;
-  const clocks: OpenClock[] = [];
+  const { model } = joint.plan;
+  const origin = { simulated: binding.simulated, hasEvents: model.observations.some(({ type }) => type === 'event') };
+  const clocks: Clock[] = [];
   let now = Infinity;
-  const reach = (next: number, row: number, washout: boolean): OpenClock => {
+  const clockAt = (next: number, row: number, washout: boolean): Clock => {
     const restarts = next < now && !sameTime(next, now);
     if (restarts || washout) {
-      const start = restarts && fromZero ? Math.min(0, next) : next;
+      const start = restarts ? startTime(model, next, origin) : next;
       clocks.push({
         subject,
         firstRow: row,
         endRow: row,
         start,
         doses: [],
-        rowAfterDose: [],
-        resets: [],
+        washouts: [],
         occasions: [],
-        breaks: [],
+        occasionStarts: [],
       });
     }
     now = next;
@@ -74,24 +58,24 @@ export function readClocks(joint: JointDensity, data: ModelData, subject: number
   };
   for (let row = firstRow, dose = doses?.first[subject] ?? 0; row <= endRow; row++) {
     for (; doses && dose < doses.first[subject + 1] && firstRow + doses.rowsBefore[dose] <= row; dose++) {
-      addDose(reach(doses.time[dose], row, doses.reset[dose] === 1 && joint.structure.forgetsAtReset), data, dose, row);
+      const forgetsAll = doses.reset[dose] === 1 && joint.structure.forgetsAtReset;
+      addDose(clockAt(doses.time[dose], row, forgetsAll), data, dose, row);
     }
     if (row === endRow) {
       break;
     }
-    const clock = reach(time[row], row, false);
+    const clock = clockAt(time[row], row, false);
     clock.endRow = row + 1;
     noteOccasion(joint, data, clock, row);
   }
   if (clocks.length === 0) {
-    reach(0, firstRow, false);
+    clockAt(0, firstRow, false);
   }
   for (const clock of clocks) {
     if (clock.occasions.length === 0) {
       noteOccasion(joint, data, clock, nearestRow(data, clock));
     }
-    markDosesBeforeBreaks(clock);
-    if (startsAtFirstRecord && !binding.hasStartRows) {
+    if (model.conventions.start === 'firstRecord' && !binding.hasStartRows) {
       clock.start = firstRecordTime(data, clock);
     }
   }
@@ -101,13 +85,14 @@ export function readClocks(joint: JointDensity, data: ModelData, subject: number
 /** The time of the clock's first dose, reset or observation. A row that only holds regressors is none of these. */
 function firstRecordTime(
   { trial, observations }: ModelData,
-  { firstRow, endRow, doses, resets, start }: Clock,
+  { firstRow, endRow, doses, washouts, start }: Clock,
 ): number {
   let row = firstRow;
   while (row < endRow && observations.every((column) => !column || Number.isNaN(column.values[row]))) {
     row++;
   }
-  const first = Math.min(row < endRow ? trial.time[row] : Infinity, doses[0]?.time ?? Infinity, resets[0] ?? Infinity);
+  const firstObservation = row < endRow ? trial.time[row] : Infinity;
+  const first = Math.min(firstObservation, doses[0]?.time ?? Infinity, washouts[0]?.time ?? Infinity);
   return first < Infinity ? first : start;
 }
 
@@ -116,18 +101,17 @@ function nearestRow({ trial }: ModelData, { firstRow, subject }: Clock): number 
   return Math.min(firstRow, trial.firstRow[subject + 1] - 1);
 }
 
-function addDose(clock: OpenClock, data: ModelData, dose: number, rowAfter: number): void {
+function addDose(clock: Clock, data: ModelData, dose: number, rowAfter: number): void {
   const doses = data.trial.doses as Doses;
   const [time, amount] = [doses.time[dose], doses.amount[dose]];
   if (doses.reset[dose]) {
-    clock.resets.push(time);
-    clock.breaks.push({ time, firstRow: rowAfter, firstDose: clock.doses.length });
+    clock.washouts.push({ time, before: { row: rowAfter, dose: clock.doses.length } });
   }
   if (Number.isNaN(amount)) {
     return;
   }
   const steadyState = doses.steadyState[dose];
-  let given: Dose = { time, amount, adm: doses.adm[dose], duration: doses.duration[dose], steadyState };
+  let given: Dose = { time, amount, adm: doses.adm[dose], duration: doses.duration[dose], steadyState, rowAfter };
   if (doses.superposed?.[dose]) {
     given = { ...given, superposed: true };
   }
@@ -138,10 +122,9 @@ function addDose(clock: OpenClock, data: ModelData, dose: number, rowAfter: numb
     given = { ...given, regressors: regressorsOfDose(data, clock.subject, dose, rowAfter) };
   }
   clock.doses.push(given);
-  clock.rowAfterDose.push(rowAfter);
 }
 
-/** Those on the dose's own row, if it has any. One that the row leaves empty holds from the row before. */
+/** The regressors on the dose's own row, if it has any. One that the row leaves empty holds from the row before. */
 function regressorsOfDose(data: ModelData, subject: number, dose: number, rowAfter: number): number[] | undefined {
   const own = data.doseRegressors.map((values) => values?.[dose] ?? Number.NaN);
   if (own.every(Number.isNaN)) {
@@ -151,24 +134,7 @@ function regressorsOfDose(data: ModelData, subject: number, dose: number, rowAft
   return own.map((value, index) => (Number.isNaN(value) ? data.regressors[index].values[row] : value));
 }
 
-/** Whether there are breaks at a time, and something comes before them all. */
-function precedesBreaks({ breaks }: Clock, time: number, precedes: (found: Break) => boolean): boolean {
-  if (breaks.length === 0) {
-    return false;
-  }
-  const here = breaks.filter((found) => sameTime(found.time, time));
-  return here.length > 0 && here.every(precedes);
-}
-
-function markDosesBeforeBreaks(clock: OpenClock): void {
-  for (const [index, dose] of clock.doses.entries()) {
-    if (precedesBreaks(clock, dose.time, ({ firstDose }) => index < firstDose)) {
-      clock.doses[index] = { ...dose, beforeBreak: true };
-    }
-  }
-}
-
-function noteOccasion(joint: JointDensity, data: ModelData, clock: OpenClock, row: number): void {
+function noteOccasion(joint: JointDensity, data: ModelData, clock: Clock, row: number): void {
   const { occasions, subject } = clock;
   const key = data.occasion?.[row] || 0;
   const last = occasions.at(-1);
@@ -179,9 +145,9 @@ function noteOccasion(joint: JointDensity, data: ModelData, clock: OpenClock, ro
   if (last?.key !== key) {
     occasions.push({ firstRow: row, key, covariates });
     // A dose comes just ahead of its own row, so those ahead of the occasion's first row are the occasion's.
-    const firstDose = clock.rowAfterDose.findLastIndex((rowAfter) => rowAfter < row) + 1;
+    const dose = clock.doses.findLastIndex(({ rowAfter = row }) => rowAfter < row) + 1;
     if (last) {
-      clock.breaks.push({ time: data.trial.time[row], firstRow: row, firstDose });
+      clock.occasionStarts.push({ time: data.trial.time[row], before: { row, dose } });
     }
     return;
   }
@@ -195,59 +161,25 @@ function noteOccasion(joint: JointDensity, data: ModelData, clock: OpenClock, ro
   );
 }
 
-/** A request at one of the clock's rows, which knows that row's regressors and its place among the doses. */
-export function requestAtRow(data: ModelData, clock: Clock, row: number, channel: number, observed = 0): RecordRequest {
-  const time = data.trial.time[row];
+/** A request for a record at one of the clock's rows, with that row's regressors. */
+export function requestAtRow(
+  data: ModelData,
+  _clock: Clock,
+  row: number,
+  channel: number,
+  observed = 0,
+): RecordRequest {
   const regressors = data.regressors.length > 0 ? data.regressors.map(({ values }) => values[row]) : undefined;
-  const beforeBreak = precedesBreaks(clock, time, ({ firstRow }) => row < firstRow);
-  return { time, channel, observed, dosesBefore: dosesBefore(clock, row, time), regressors, beforeBreak };
-}
-
-/** Undefined unless a dose at the same instant comes after the row. */
-function dosesBefore({ doses, rowAfterDose }: Clock, row: number, time: number): number | undefined {
-  let next = 0;
-  for (let end = doses.length; next < end; ) {
-    const middle = (next + end) >> 1;
-    if (rowAfterDose[middle] > row) {
-      end = middle;
-    } else {
-      next = middle + 1;
-    }
-  }
-  if (next === doses.length || !sameTime(doses[next].time, time)) {
-    return undefined;
-  }
-  let count = 0;
-  while (count < next && sameTime(doses[next - 1 - count].time, time)) {
-    count++;
-  }
-  return count;
+  return { time: data.trial.time[row], channel, observed, regressors, row };
 }
 
 /** `records` must be in order of time. Regressors hold their last value for ever. */
 export function scheduleOf(data: ModelData, clock: Clock, records: readonly RecordRequest[]): Schedule {
-  const { time } = data.trial;
   const group = subjectColumn(data.trial, 'group').values[clock.subject];
   const first = nearestRow(data, clock);
-  const courseOf = (values: Float64Array, linear: boolean): RegressorCourse => {
-    const course = { times: [first < clock.endRow ? time[first] : clock.start], values: [values[first]], linear };
-    for (let row = first + 1; row < clock.endRow; row++) {
-      if (!linear && values[row] === values[row - 1]) {
-        continue;
-      }
-      if (!sameTime(time[row], course.times[course.times.length - 1])) {
-        course.times.push(time[row]);
-      }
-      course.values[course.times.length - 1] = values[row];
-    }
-    return course;
-  };
-  return {
-    start: clock.start,
-    records,
-    doses: clock.doses,
-    regressors: data.regressors.map(({ values, linear }) => courseOf(values, linear?.[group] ?? false)),
-    occasionStarts: clock.occasions.slice(1).map(({ firstRow }) => time[firstRow]),
-    resets: clock.resets,
-  };
+  const times = first < clock.endRow ? data.trial.time.subarray(first, clock.endRow) : [clock.start];
+  const regressors = data.regressors.map(({ values, linear }) =>
+    courseThrough(times, values.subarray(first), linear?.[group] ?? false),
+  );
+  return buildSchedule({ ...clock, regressors }, records);
 }

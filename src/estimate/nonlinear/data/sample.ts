@@ -1,4 +1,5 @@
 import type { RecordRequest, Schedule } from '../../../model/kernel/kernel.ts';
+import { buildSchedule } from '../../../model/schedule.ts';
 import { subjectColumn } from '../../../trial/columns.ts';
 import type { JointDensity } from '../likelihood/joint.ts';
 import { type Design, type Piece, RecordKind, type Unit } from '../likelihood/unit.ts';
@@ -179,7 +180,7 @@ function regroup(parts: Part[]): Part[] {
 function bareSchedule(records: readonly RecordRequest[]): Schedule {
   const [{ time, regressors = [] }] = records;
   const courses = Array.from(regressors, (value) => ({ times: [time], values: [value], linear: false }));
-  return { start: time, records, doses: [], regressors: courses, occasionStarts: [], resets: [] };
+  return buildSchedule({ start: time, doses: [], regressors: courses, occasionStarts: [], washouts: [] }, records);
 }
 
 function designOf({ channels }: JointDensity, schedule: Schedule, designs: Map<string, Design>): Design {

@@ -1,0 +1,94 @@
+/**
+ * The one builder of a subject's schedule. The simulator reads a history off its plan, and the estimators read one off
+ * their table. When the subject starts, and in what order things happen at one time, is decided here for both.
+ */
+import { isBefore, sameTime } from '../numerics/same-time.ts';
+import type { Model } from './ir/model.ts';
+import type { Dose, RecordRequest, RegressorCourse, Schedule } from './kernel/kernel.ts';
+
+/** A washout, or the start of an occasion. */
+export interface Break {
+  readonly time: number;
+  /** The first row and the first dose after the break, if it comes from a table. Otherwise it is first at its time. */
+  readonly before?: { readonly row: number; readonly dose: number };
+}
+
+/** What happens to a subject, whatever is recorded of it. Each list is in order of time. */
+export interface SubjectHistory extends Pick<Schedule, 'start' | 'doses' | 'regressors' | 'followUp'> {
+  readonly washouts: readonly Break[];
+  /** The start of each occasion after the first. */
+  readonly occasionStarts: readonly Break[];
+}
+
+/**
+ * When the states take their initial values, for a subject whose first dose or record is at `first`. A simulated
+ * subject enters the trial at time 0, and a hazard runs from there, unless the model waits for the first record.
+ */
+export function startTime(model: Model, first: number, subject: { simulated: boolean; hasEvents: boolean }): number {
+  const { simulated, hasEvents } = subject;
+  const statesCanWait = model.states.length > 0 && model.startTime === undefined && !hasEvents;
+  const fromZero = model.conventions.start === 'firstRecord' ? simulated && !statesCanWait : simulated || hasEvents;
+  return fromZero ? Math.min(0, first) : first;
+}
+
+/** `records` must be in order of time. Doses and records that come from a table keep its order at one time. */
+export function buildSchedule(history: SubjectHistory, records: readonly RecordRequest[]): Schedule {
+  const { start, doses, regressors, washouts, occasionStarts, followUp } = history;
+  const breaks = [...washouts, ...occasionStarts];
+  const placeDose = (dose: Dose, index: number): Dose =>
+    dose.rowAfter !== undefined && precedesBreaks(breaks, dose.time, 'dose', index)
+      ? { ...dose, beforeBreak: true }
+      : dose;
+  let nextDose = 0;
+  const placeRecord = (record: RecordRequest): RecordRequest => {
+    const { time, channel, observed, regressors, row } = record;
+    if (row === undefined) {
+      return record;
+    }
+    while (nextDose < doses.length && isBefore(doses[nextDose].time, time)) {
+      nextDose++;
+    }
+    const dosesBefore = countDosesAbove(doses, nextDose, time, row);
+    return { time, channel, observed, regressors, dosesBefore, beforeBreak: precedesBreaks(breaks, time, 'row', row) };
+  };
+  return {
+    start,
+    records: records.map(placeRecord),
+    doses: breaks.length > 0 ? doses.map(placeDose) : doses,
+    regressors,
+    occasionStarts: occasionStarts.map(({ time }) => time),
+    resets: washouts.map(({ time }) => time),
+    followUp,
+  };
+}
+
+/** Whether there are breaks at this time, and the row or dose at `position` comes before all of them. */
+function precedesBreaks(breaks: readonly Break[], time: number, kind: 'row' | 'dose', position: number): boolean {
+  const here = breaks.filter((found) => sameTime(found.time, time));
+  return here.length > 0 && here.every(({ before }) => before && position < before[kind]);
+}
+
+/** How many of the doses at this time, which begin at `first`, stand above a row. Undefined if they all do. */
+function countDosesAbove(doses: readonly Dose[], first: number, time: number, row: number): number | undefined {
+  for (let dose = first; dose < doses.length && sameTime(doses[dose].time, time); dose++) {
+    if ((doses[dose].rowAfter ?? row) > row) {
+      return dose - first;
+    }
+  }
+  return undefined;
+}
+
+/** The course of a regressor through its values at ascending times. Of several values at one time, the last holds. */
+export function courseThrough(times: ArrayLike<number>, values: ArrayLike<number>, linear: boolean): RegressorCourse {
+  const course = { times: [times[0]], values: [values[0]], linear };
+  for (let knot = 1; knot < times.length; knot++) {
+    if (!linear && values[knot] === values[knot - 1]) {
+      continue;
+    }
+    if (!sameTime(times[knot], course.times[course.times.length - 1])) {
+      course.times.push(times[knot]);
+    }
+    course.values[course.times.length - 1] = values[knot];
+  }
+  return course;
+}
