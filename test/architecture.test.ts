@@ -14,7 +14,7 @@ const MAY_USE = {
   languages: ['errors', 'numerics', 'model'],
   sim: ['errors', 'keys', 'numerics', 'trial', 'model'],
   estimate: ['errors', 'keys', 'numerics', 'trial', 'model'],
-  outcomes: ['errors', 'keys', 'numerics', 'trial', 'model', 'conduct'],
+  outcomes: ['errors', 'keys', 'numerics', 'trial', 'model'],
   conduct: ['errors', 'keys', 'numerics', 'trial', 'model', 'sim', 'outcomes'],
   formats: [...ENGINE, 'scenario'],
   scenario: [...ENGINE, 'formats', 'node'],
@@ -27,7 +27,7 @@ const MAY_USE = {
 };
 
 /** Besides those, the folders whose types it may name. */
-const MAY_NAME = { outcomes: ['estimate'], result: ['scenario'] };
+const MAY_NAME = { outcomes: ['estimate'], conduct: ['estimate'], result: ['scenario'] };
 
 const folderOf = (file) => relative('src', file).split(sep)[0];
 

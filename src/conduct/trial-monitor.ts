@@ -3,12 +3,12 @@ import { rowsOfAll } from '../outcomes/comparisons/joint.ts';
 import type { TestPlan } from '../outcomes/comparisons/judge.ts';
 import type { ComparisonPlan, LooksPlan } from '../outcomes/plan.ts';
 import type { Decision } from '../outcomes/replicate-result.ts';
-import { Monitor } from './monitor.ts';
+import { ComparisonMonitor } from './comparison-monitor.ts';
 
 /** Follows all the comparisons of one trial through its looks, and tells when the trial ends. */
 export class TrialMonitor {
   /** By the index of the comparison. One without `spending` has none. */
-  private readonly monitors: readonly (Monitor | undefined)[];
+  private readonly monitors: readonly (ComparisonMonitor | undefined)[];
 
   constructor(
     private readonly comparisons: readonly ComparisonPlan[],
@@ -21,7 +21,11 @@ export class TrialMonitor {
       if (!sequential || comparison.kind === 'joint') {
         return undefined;
       }
-      return new Monitor(comparison, futility === 'obeyed' ? sequential : { ...sequential, futility: [] }, timing.at);
+      return new ComparisonMonitor(
+        comparison,
+        futility === 'obeyed' ? sequential : { ...sequential, futility: [] },
+        timing.at,
+      );
     });
   }
 

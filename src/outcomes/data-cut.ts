@@ -1,10 +1,10 @@
-import { cutAt } from '../conduct/cut.ts';
 import type { Fit, FitContext, Fitter } from '../estimate/fit.ts';
 import { ascendingOrder } from '../numerics/order.ts';
 import { subjectColumn } from '../trial/columns.ts';
 import type { Column, Trial } from '../trial/trial.ts';
 import type { EvaluationPlan, OutcomePlan, Step } from './plan.ts';
 import { type Sample, samplesOf } from './samples.ts';
+import { cutAt } from './trial-at-look.ts';
 import { isPerOccasion, outcomeColumn, type View } from './values/outcome.ts';
 import type { Cutoff } from './values/times.ts';
 

@@ -1,3 +1,4 @@
+import { createEvaluator } from '../conduct/evaluator.ts';
 import { InputError } from '../errors/input-error.ts';
 import { createFitter } from '../estimate/analysis.ts';
 import { readCheckpoint, removeCheckpoint, writeCheckpoint } from '../node/checkpoint.ts';
@@ -9,7 +10,6 @@ import { WHOLE } from '../node/store/lock.ts';
 import type { Outputs } from '../node/store/outputs.ts';
 import { createCrew } from '../node/threads/likelihood-pool.ts';
 import { VERSION } from '../node/version.ts';
-import { createEvaluator } from '../outcomes/evaluator.ts';
 import { fitResult } from '../result/fit-result.ts';
 import type { FitResult } from '../result/result.ts';
 import type { PointPlan, Scenario } from '../scenario/scenario.ts';

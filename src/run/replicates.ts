@@ -1,12 +1,12 @@
 import { deflateRawSync } from 'node:zlib';
+import { createEvaluator } from '../conduct/evaluator.ts';
+import { createRerandomiser } from '../conduct/rerandomise.ts';
 import { RunError } from '../errors/run-error.ts';
 import { createFitter, trueValues } from '../estimate/analysis.ts';
-import { createEvaluator } from '../outcomes/evaluator.ts';
 import { createFold } from '../result/fold.ts';
 import { layoutOf } from '../result/layout.ts';
 import { REPLICATE_FILES, replicateWriter } from '../result/replicate-files.ts';
 import type { PointPlan } from '../scenario/scenario.ts';
-import { createDealer } from '../sim/deal.ts';
 import { createSimulator, prepareSimulation } from '../sim/simulator.ts';
 import { blockSizeOf } from './cost.ts';
 import { recordLines } from './records.ts';
@@ -56,7 +56,7 @@ function trialMaker({ plan, head, seed }: BlockTask): Simulate {
   if (source.kind !== 'dealt') {
     throw new Error('a real trial has no replicates');
   }
-  const dealer = createDealer(source.deal, seed);
+  const dealer = createRerandomiser(source.deal, seed);
   const lost = shape.groups.map(() => 0);
   return (replicate) => ({ trial: dealer.deal(replicate), parameters: shape.parameters, redraws: 0, lost });
 }

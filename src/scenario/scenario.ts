@@ -1,6 +1,6 @@
+import type { RerandomisationPlan } from '../conduct/rerandomise.ts';
 import type { AnalysisPlan } from '../estimate/analysis.ts';
 import type { EvaluationPlan } from '../outcomes/plan.ts';
-import type { DealPlan } from '../sim/deal.ts';
 import type { SimulationPlan } from '../sim/plan.ts';
 import type { TrialShape } from '../trial/shape.ts';
 import type { Trial } from '../trial/trial.ts';
@@ -12,7 +12,7 @@ export interface PointPlan {
   readonly variables: Variables;
   readonly source:
     | { readonly kind: 'simulated'; readonly simulation: SimulationPlan }
-    | { readonly kind: 'dealt'; readonly deal: DealPlan }
+    | { readonly kind: 'dealt'; readonly deal: RerandomisationPlan }
     | { readonly kind: 'data'; readonly trial: Trial };
   readonly shape: TrialShape;
   readonly analyses: readonly AnalysisPlan[];

@@ -131,7 +131,7 @@ export function candidateStream(owner: Owner, ...purpose: (string | number)[]): 
   return isPooled(owner.plan) ? streamAt(owner.seed, 'pool', ...purpose) : groupStream(owner, ...purpose);
 }
 
-interface Trouble {
+interface SubjectFailure {
   readonly reason: string;
   readonly place?: Place;
   readonly time?: number;
@@ -140,7 +140,7 @@ interface Trouble {
 }
 
 /** Stops the run, with all that a user needs to find the cause. */
-export function failSubject(batch: Batch, lane: number, { reason, place, time, drawn }: Trouble): never {
+export function failSubject(batch: Batch, lane: number, { reason, place, time, drawn }: SubjectFailure): never {
   const { plan, group } = batch;
   const at = traitsAt(batch, lane, time ?? -Infinity);
   const values = plan.traits.flatMap(({ name, levels, per }, trait) => {

@@ -1,10 +1,10 @@
 import { InputError } from '../errors/input-error.ts';
 import { createRecent } from '../model/recent.ts';
 import { createBatch, forEachBatch, shown } from './batch.ts';
-import { Course, compileEngine, type Engine } from './course.ts';
+import { BatchSimulator, type CompiledModel, compileForSimulation } from './batch-simulator.ts';
 import { createRisks, type Risks, type VisitDropout, writeRisks } from './dropout.ts';
 import { type GroupPlan, type SimulationPlan, totalSize } from './plan.ts';
-import { createEnrolment } from './subjects/enrolment.ts';
+import { createEnrolment } from './subjects/recruitment.ts';
 
 /** A quarter of the 0.002 within which the rate is promised. */
 const STANDARD_ERROR = 0.0005;
@@ -46,7 +46,7 @@ export function calibrateIntercept(
   const total = totalSize(groups);
   const strata = groups.map((group) => stratumOf(plan, group, group.size / total));
   return recentIntercepts([strata, dropout, rate, seed], () => {
-    const engine = compileEngine(plan);
+    const engine = compileForSimulation(plan);
     const samples = strata.map((stratum) => createSample(stratum, dropout, engine, seed));
     return averageRounds(samples, rate, dropout);
   });
@@ -86,11 +86,16 @@ function stratumOf(whole: SimulationPlan, planned: GroupPlan, weight: number): S
   return { plan, weight, repeats };
 }
 
-function createSample({ plan, weight, repeats }: Stratum, dropout: VisitDropout, engine: Engine, seed: number): Sample {
+function createSample(
+  { plan, weight, repeats }: Stratum,
+  dropout: VisitDropout,
+  engine: CompiledModel,
+  seed: number,
+): Sample {
   const [group] = plan.groups;
   const { size } = group;
   const batch = createBatch(plan, group, seed, size);
-  const course = new Course(batch, engine);
+  const course = new BatchSimulator(batch, engine);
   const enrol = createEnrolment(plan, engine, seed);
   const parameters = Float64Array.from(plan.parameters.values);
   const risks = createRisks(batch, dropout, size * repeats);

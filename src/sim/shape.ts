@@ -87,7 +87,7 @@ function traitShape(plan: SimulationPlan, trait: number): ColumnShape {
   const weighted = sources.flatMap(({ weight, shares = [] }) =>
     shares.map(([value, share]): Share => [value, weight * share]),
   );
-  return { ...shape, role: 'covariate', ...tally(weighted, levels) };
+  return { ...shape, role: 'covariate', ...covariateShares(weighted, levels) };
 }
 
 type Share = readonly [value: number, weight: number];
@@ -107,7 +107,7 @@ function sharesOf(source: CovariateSource | undefined): Share[] | undefined {
 }
 
 /** A covariate's `distinct` and `shares`, from how many subjects have each value. */
-export function tally(
+export function covariateShares(
   weighted: readonly Share[],
   levels?: readonly string[],
 ): Pick<ColumnShape, 'distinct' | 'shares'> {

@@ -1,12 +1,12 @@
 import type { Trial } from '../trial/trial.ts';
 import { createBatch, forEachBatch } from './batch.ts';
+import { BatchSimulator, compileForSimulation } from './batch-simulator.ts';
 import { calibrateIntercept } from './calibration.ts';
-import { Course, compileEngine } from './course.ts';
 import { createDropoutDraw } from './dropout.ts';
 import { createParameterDraw, createParameterReport } from './parameters.ts';
 import type { SimulationPlan } from './plan.ts';
 import { firstIds, Recorder } from './recording/recorder.ts';
-import { createEnrolment } from './subjects/enrolment.ts';
+import { createEnrolment } from './subjects/recruitment.ts';
 
 /** What all the replicates of a design point share, as plain data. */
 export interface PreparedSimulation {
@@ -50,7 +50,7 @@ export function tryEnrolment(plan: SimulationPlan, seed: number): void {
   if (!plan.groups.some(({ inclusion }) => inclusion)) {
     return;
   }
-  createEnrolment(plan, compileEngine(plan), seed)(0, createParameterDraw(plan, seed)(0).values);
+  createEnrolment(plan, compileForSimulation(plan), seed)(0, createParameterDraw(plan, seed)(0).values);
 }
 
 /** `batchSize` limits how many subjects are simulated together. It changes no result. */
@@ -60,14 +60,17 @@ export function createSimulator(
   seed: number,
   batchSize = Infinity,
 ): Simulator {
-  const engine = compileEngine(plan);
+  const engine = compileForSimulation(plan);
   const drawParameters = createParameterDraw(plan, seed);
   const report = createParameterReport(plan);
   const enrol = createEnrolment(plan, engine, seed);
   const recorder = new Recorder(plan);
   const ids = firstIds(plan);
   const groups = plan.groups.map((group, index) => {
-    const course = new Course(createBatch(plan, group, seed, Math.min(Math.max(group.size, 1), batchSize)), engine);
+    const course = new BatchSimulator(
+      createBatch(plan, group, seed, Math.min(Math.max(group.size, 1), batchSize)),
+      engine,
+    );
     const dropout = group.dropout === undefined ? undefined : plan.dropouts[group.dropout];
     const drawDropout = createDropoutDraw(course.batch, dropout, intercepts[index] ?? -Infinity);
     return { course, drawDropout, write: recorder.writerFor(course) };

@@ -1,7 +1,7 @@
 // Comparisons and outcomes that read fits. The fits are scripted, so that each kind of trouble can be had at will.
 import { describe, expect, test } from 'vitest';
+import { createEvaluator } from '../../src/conduct/evaluator.ts';
 import { siteAt } from '../../src/errors/site-at.ts';
-import { createEvaluator } from '../../src/outcomes/evaluator.ts';
 import { termInterval } from '../../src/outcomes/term-inference.ts';
 import { planEvaluation } from '../../src/scenario/plan/evaluation/index.ts';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
-import { Course } from '../../src/sim/course.ts';
+import { BatchSimulator } from '../../src/sim/batch-simulator.ts';
 import { type Design, designs, draws, scenarioOf } from './designs.ts';
 import { planOf, replicator } from './support.ts';
 
@@ -20,9 +20,9 @@ function buffersOf(value, found = new Set<object>()): Float64Array[] {
 
 /** Before each batch, puts NaN in every cell that an earlier batch has written. */
 function poisonBuffers() {
-  const { run } = Course.prototype;
+  const { run } = BatchSimulator.prototype;
   const unused = new WeakMap<Float64Array, Float64Array>();
-  return vi.spyOn(Course.prototype, 'run').mockImplementation(function (this: Course, parameters) {
+  return vi.spyOn(BatchSimulator.prototype, 'run').mockImplementation(function (this: BatchSimulator, parameters) {
     for (const buffer of buffersOf(this)) {
       const original = unused.get(buffer) ?? buffer.slice();
       unused.set(buffer, original);

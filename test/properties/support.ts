@@ -1,5 +1,5 @@
+import { createEvaluator } from '../../src/conduct/evaluator.ts';
 import { createFitter } from '../../src/estimate/analysis.ts';
-import { createEvaluator } from '../../src/outcomes/evaluator.ts';
 import { scenarioFromObject } from '../../src/scenario/load.ts';
 import { createSimulator, prepareSimulation } from '../../src/sim/simulator.ts';
 

@@ -1,7 +1,7 @@
 import type { ComparisonPlan, GroupComparison, GroupTest, Hypothesis, Statistic } from '../../outcomes/plan.ts';
 import type { PointPlan } from '../../scenario/scenario.ts';
 import type { ComparisonDefinition } from '../result.ts';
-import { isSpurious } from './dealt.ts';
+import { isSpurious } from './rerandomised.ts';
 import { comparedOutcomes } from './sources.ts';
 
 export interface ComparisonLayout {

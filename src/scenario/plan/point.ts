@@ -12,7 +12,7 @@ import { SIMULATION_KEYS } from '../schema/simulation.ts';
 import { planAnalysis } from './analyses.ts';
 import { outcomeColumns, planEvaluation } from './evaluation/index.ts';
 import { planModel } from './model.ts';
-import { planDeal, planSimulation } from './simulation/index.ts';
+import { planRerandomisation, planSimulation } from './simulation/index.ts';
 
 interface PointContext {
   readonly command: LoadOptions['command'];
@@ -58,7 +58,7 @@ function planRealTrial(
           "'groups' deals the subjects at random, which is for 'trialsim run'; 'fit' takes its groups from the file",
         );
     }
-    const dealt = planDeal(written, site, { trial, shape, sampling: data.sampling });
+    const dealt = planRerandomisation(written, site, { trial, shape, sampling: data.sampling });
     return { source: { kind: 'dealt', deal: dealt.plan }, shape: dealt.shape, trial };
   }
   if (command === 'run') {

@@ -1,10 +1,10 @@
 import type { RegressorCourse } from '../../model/kernel/kernel.ts';
 import { regressorCourse } from '../agenda.ts';
 import { type Batch, periodAt, traitsAt } from '../batch.ts';
-import type { Course } from '../course.ts';
+import type { BatchSimulator } from '../batch-simulator.ts';
 import { countBefore } from '../times.ts';
 import type { RowColumn, SideColumn } from './columns.ts';
-import type { Layout } from './layout.ts';
+import type { RowWriter } from './row-writer.ts';
 import type { RowTable } from './table.ts';
 
 /** Fills one column for a batch, whose first subject's rows start at `firstRow[first]`. */
@@ -14,8 +14,8 @@ type ValueAt = (time: number, lane: number, row: number) => number;
 
 /** Events are written with the rows themselves, and need none. */
 export function createCellWriter(
-  course: Course,
-  layout: Layout,
+  course: BatchSimulator,
+  layout: RowWriter,
   table: RowTable,
   column: RowColumn | SideColumn,
   index: number,
@@ -63,7 +63,7 @@ export function createCellWriter(
 
 function createOutputWriter(
   batch: Batch,
-  layout: Layout,
+  layout: RowWriter,
   table: RowTable,
   output: number,
   column: number,

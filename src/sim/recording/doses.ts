@@ -1,10 +1,10 @@
 import { isBefore } from '../../numerics/same-time.ts';
 import type { Doses } from '../../trial/trial.ts';
 import { washouts } from '../agenda.ts';
-import type { Course } from '../course.ts';
+import type { BatchSimulator } from '../batch-simulator.ts';
 import type { SimulationPlan } from '../plan.ts';
 
-import type { PlannedRows } from './layout.ts';
+import type { PlannedRows } from './row-writer.ts';
 import type { RowTable } from './table.ts';
 
 /** The doses that were given, and the washouts. The arrays outlive a replicate. */
@@ -33,7 +33,7 @@ export class DoseTable {
   }
 
   /** Those of a batch whose rows are laid out, as the subjects from `first` on. */
-  write(course: Course, rows: RowTable, planned: PlannedRows, firstRow: Int32Array, first: number): void {
+  write(course: BatchSimulator, rows: RowTable, planned: PlannedRows, firstRow: Int32Array, first: number): void {
     for (let lane = 0; lane < course.batch.count; lane++) {
       this.count = this.doses.first[first + lane];
       this.writeSubject(course, lane, rows, planned, firstRow[first + lane], firstRow[first + lane + 1]);
@@ -42,7 +42,7 @@ export class DoseTable {
   }
 
   private writeSubject(
-    { batch, dosing }: Course,
+    { batch, dosing }: BatchSimulator,
     lane: number,
     rows: RowTable,
     planned: PlannedRows,

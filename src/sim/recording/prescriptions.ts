@@ -1,5 +1,5 @@
 import type { Prescriptions } from '../../trial/prescriptions.ts';
-import type { Course } from '../course.ts';
+import type { BatchSimulator } from '../batch-simulator.ts';
 import { plannedDoses } from '../dosing/doses.ts';
 import type { SimulationPlan } from '../plan.ts';
 
@@ -24,7 +24,7 @@ export class PrescriptionTable {
   }
 
   /** Those of a batch, as the subjects from `firstSubject` on. */
-  write({ batch, dosing, rules }: Course, firstSubject: number): void {
+  write({ batch, dosing, rules }: BatchSimulator, firstSubject: number): void {
     const { first, time, treatment, factor, until } = this.table;
     const { treatments, visits } = batch.group;
     let count = first[firstSubject];

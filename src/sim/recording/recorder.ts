@@ -2,7 +2,7 @@ import { branch, type Stream, uniformAt } from '../../numerics/random.ts';
 import type { Column, Trial } from '../../trial/trial.ts';
 import { washouts } from '../agenda.ts';
 import type { Batch } from '../batch.ts';
-import type { Course } from '../course.ts';
+import type { BatchSimulator } from '../batch-simulator.ts';
 import { type GroupPlan, type SimulationPlan, totalSize } from '../plan.ts';
 import { entryStream, entryTime } from '../subjects/accrual.ts';
 import { isIrregular } from '../subjects/visits.ts';
@@ -17,8 +17,8 @@ import {
   sideColumns,
 } from './columns.ts';
 import { DoseTable } from './doses.ts';
-import { Layout } from './layout.ts';
 import { PrescriptionTable } from './prescriptions.ts';
+import { RowWriter } from './row-writer.ts';
 import { RowTable } from './table.ts';
 
 /** Writes batches, in order, into the arrays of one trial, which the next replicate writes over. */
@@ -85,10 +85,10 @@ export class Recorder {
   }
 
   /** A function that adds the course's batch, as it then stands, to the trial. */
-  writerFor(course: Course): () => void {
+  writerFor(course: BatchSimulator): () => void {
     const { batch } = course;
     const { rows, firstRow, doses } = this;
-    const layout = new Layout(course, rows);
+    const layout = new RowWriter(course, rows);
     const cellWriters = [...this.columns, ...this.sides].flatMap(
       (column, index) => createCellWriter(course, layout, rows, column, index) ?? [],
     );

@@ -1,7 +1,7 @@
 import { compileExpression, type ExpressionVariable } from '../../model/expression/compile.ts';
 import { type Expression, namesIn } from '../../model/expression/expression.ts';
 import { type Batch, createBatch, forEachBatch, readTraits } from '../batch.ts';
-import { Course, type Engine } from '../course.ts';
+import { BatchSimulator, type CompiledModel } from '../batch-simulator.ts';
 import { outputLevels } from '../outputs.ts';
 import type { GroupPlan, SimulationPlan } from '../plan.ts';
 import { createCovariateDraw } from './covariates.ts';
@@ -30,7 +30,7 @@ export function createScreens(
   plan: SimulationPlan,
   group: GroupPlan,
   inclusion: Expression,
-  engine: Engine,
+  engine: CompiledModel,
   seed: number,
 ): Screen[] {
   const covariates = plan.traits.slice(0, plan.covariateCount);
@@ -44,7 +44,7 @@ export function createScreens(
   }
   if (!isPlain(inclusion)) {
     const batch = createBatch(plan, untilScreened(plan, group, inclusion), seed, SCREENED_AT_ONCE);
-    const course = new Course(batch, engine);
+    const course = new BatchSimulator(batch, engine);
     const variables = inclusionVariables(plan, batch.group.series);
     screens.push(createScreen(batch, [inclusion], variables, (parameters) => course.run(parameters)));
   }

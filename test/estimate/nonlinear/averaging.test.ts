@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { createRerandomiser } from '../../../src/conduct/rerandomise.ts';
 import { createFitter } from '../../../src/estimate/analysis.ts';
-import { createDealer } from '../../../src/sim/deal.ts';
 import { library } from '../../run/harness.ts';
 import { CONTEXT, caseData, csv, estimatesOf, fitData, fitsOf, model, planOf, termOf, trialOf } from './support.ts';
 
@@ -33,7 +33,7 @@ describe('individual model averaging', () => {
       ...files,
       'data.csv': data,
     });
-    const { deal } = createDealer(plan.source.deal, 1);
+    const { deal } = createRerandomiser(plan.source.deal, 1);
     const [placebo, even, averaged] = plan.analyses.map((analysis) => {
       const used = createFitter(analysis);
       const first = used.fit(deal(0), CONTEXT);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { createEvaluator } from '../../../src/conduct/evaluator.ts';
 import { createFitter } from '../../../src/estimate/analysis.ts';
-import { createEvaluator } from '../../../src/outcomes/evaluator.ts';
 import { CONTEXT, model, planOf, trialOf } from './support.ts';
 
 // Nothing is cleared, so the level is the sum of the doses so far.

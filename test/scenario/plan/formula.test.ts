@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { createEvaluator } from '../../../src/conduct/evaluator.ts';
 import { createFitter } from '../../../src/estimate/analysis.ts';
-import { createEvaluator } from '../../../src/outcomes/evaluator.ts';
 import { createSimulator, prepareSimulation } from '../../../src/sim/simulator.ts';
 import { MODEL, planOf } from '../../outcomes/support.ts';
 

@@ -18,7 +18,7 @@ import { type Population, planPopulation } from './population.ts';
 import { planTraits } from './traits.ts';
 import { type FullGroup, fullGroups, namesAt } from './written.ts';
 
-export { planDeal } from './deal.ts';
+export { planRerandomisation } from './rerandomise.ts';
 
 interface Context {
   readonly model: Model;

@@ -27,7 +27,7 @@ interface Course {
 }
 
 /** Follows one comparison with `spending` through the looks of one trial. */
-export class Monitor {
+export class ComparisonMonitor {
   private courses: Course[] = [];
   private looksTaken = 0;
   private readonly sides: 1 | 2;

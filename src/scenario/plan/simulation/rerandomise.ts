@@ -1,9 +1,9 @@
+import type { RerandomisationPlan } from '../../../conduct/rerandomise.ts';
 import { LIMITS } from '../../../errors/limits.ts';
 import type { Site } from '../../../errors/site.ts';
 import { labelValue } from '../../../model/expression/lower.ts';
-import type { DealPlan } from '../../../sim/deal.ts';
 import { totalSize } from '../../../sim/plan.ts';
-import { tally } from '../../../sim/shape.ts';
+import { covariateShares } from '../../../sim/shape.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { Trial } from '../../../trial/trial.ts';
 import type { WrittenData } from '../../schema/data.ts';
@@ -21,11 +21,11 @@ interface Data {
 }
 
 /** For `run` with `data`: how the file's subjects are dealt into the groups. */
-export function planDeal(
+export function planRerandomisation(
   written: WrittenSimulation & { readonly data?: WrittenData },
   site: Site,
   { trial, shape, sampling }: Data,
-): { plan: DealPlan; shape: TrialShape } {
+): { plan: RerandomisationPlan; shape: TrialShape } {
   const simulating = (Object.keys(SIMULATION_KEYS) as (keyof WrittenSimulation)[]).filter(
     (key) => !DEALING_KEYS.includes(key),
   );
@@ -49,7 +49,7 @@ export function planDeal(
         role: 'covariate',
         perSubject: true,
         levels,
-        ...tally(
+        ...covariateShares(
           values.map((value, group) => [value, groups[group].size]),
           levels,
         ),
@@ -66,7 +66,7 @@ export function planDeal(
 }
 
 /** Groups without a size share what the others leave, the first ones taking any remainder. */
-function planSizes(groups: readonly FullGroup[], trial: Trial, replace: boolean): DealPlan['groups'] {
+function planSizes(groups: readonly FullGroup[], trial: Trial, replace: boolean): RerandomisationPlan['groups'] {
   const available = trial.subjectCount - (trial.omitted?.reduce((total, flag) => total + flag, 0) ?? 0);
   const unsized = groups.filter(({ size }) => !size);
   const stated = totalSize(groups.map(({ size }) => ({ size: size?.value ?? 0 })));
@@ -87,7 +87,11 @@ function planSizes(groups: readonly FullGroup[], trial: Trial, replace: boolean)
   }));
 }
 
-function planCovariate(name: string, groups: readonly FullGroup[], top: Site): DealPlan['covariates'][number] {
+function planCovariate(
+  name: string,
+  groups: readonly FullGroup[],
+  top: Site,
+): RerandomisationPlan['covariates'][number] {
   const definitions = groups.map((group) => {
     const { value, site } =
       group.covariates.get(name) ?? group.site.fail(`the covariate '${name}' has no value${inGroup(group, top)}`);

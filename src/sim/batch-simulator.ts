@@ -14,12 +14,12 @@ import { Individuals } from './subjects/individuals.ts';
 import { createVisitDraw, hasWindows } from './subjects/visits.ts';
 
 /** A plan's compiled model, which all its groups share. */
-export interface Engine {
+export interface CompiledModel {
   readonly kernel: Kernel;
   readonly samplers: readonly Sampler[];
 }
 
-export function compileEngine(plan: SimulationPlan): Engine {
+export function compileForSimulation(plan: SimulationPlan): CompiledModel {
   const { outputs, events, tolerances } = plan;
   const model = withSolvedChains(plan.model, plan.occasions !== undefined);
   const samplers = outputs.map((output) =>
@@ -32,7 +32,7 @@ export function compileEngine(plan: SimulationPlan): Engine {
 }
 
 /** Takes the candidates in a batch through the trial, as if none dropped out. */
-export class Course {
+export class BatchSimulator {
   readonly batch: Batch;
   readonly dosing: Dosing;
   readonly rules: DosingRules | undefined;
@@ -46,7 +46,7 @@ export class Course {
   /** Whether subjects need timelines of their own. */
   private readonly personal: boolean;
 
-  constructor(batch: Batch, { kernel, samplers }: Engine) {
+  constructor(batch: Batch, { kernel, samplers }: CompiledModel) {
     const { plan, group } = batch;
     this.batch = batch;
     this.kernel = kernel;

@@ -1,11 +1,11 @@
 import { isBefore } from '../../numerics/same-time.ts';
 import type { Batch } from '../batch.ts';
-import type { Course } from '../course.ts';
+import type { BatchSimulator } from '../batch-simulator.ts';
 import type { Events, EventTimes } from '../observation/events.ts';
 import type { GroupPlan } from '../plan.ts';
 import { isIrregular } from '../subjects/visits.ts';
 import { indexOfTime } from '../times.ts';
-import { Marks } from './marks.ts';
+import { ExtraRows } from './extra-rows.ts';
 import type { RowTable } from './table.ts';
 
 /** The rows of a subject who attends every visit. A visit has two if it records both before and after a dose. */
@@ -51,22 +51,22 @@ function planRows({ visits, series, treatments }: GroupPlan): PlannedRows {
 }
 
 /** Lays out each subject's rows: their times, and the values of their events. */
-export class Layout {
+export class RowWriter {
   readonly planned: PlannedRows;
   private readonly batch: Batch;
   private readonly table: RowTable;
-  private readonly marks: Marks;
+  private readonly marks: ExtraRows;
   private readonly events: Events;
   /** The planned rows' times, if each subject's rows are the first so many of those. */
   readonly regularTimes?: Float64Array;
 
-  constructor(course: Course, table: RowTable) {
+  constructor(course: BatchSimulator, table: RowTable) {
     const { plan, group } = course.batch;
     this.batch = course.batch;
     this.events = course.events;
     this.table = table;
     this.planned = planRows(group);
-    this.marks = new Marks(course);
+    this.marks = new ExtraRows(course);
     if (!this.marks.possible && plan.events.length === 0 && !group.visits.some(isIrregular)) {
       this.regularTimes = Float64Array.from(this.planned.visits, (visit) => group.visits[visit].time);
     }

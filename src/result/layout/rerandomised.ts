@@ -1,3 +1,4 @@
+import type { RerandomisationPlan } from '../../conduct/rerandomise.ts';
 import type { AnalysisPlan } from '../../estimate/analysis.ts';
 import type { FormulaPlan } from '../../estimate/formula/plan.ts';
 import { observe, reads } from '../../estimate/nonlinear/observed.ts';
@@ -6,11 +7,10 @@ import { namesIn } from '../../model/expression/expression.ts';
 import { isLeaf } from '../../model/ir/dependence.ts';
 import type { ComparisonPlan, Hypothesis } from '../../outcomes/plan.ts';
 import type { PointPlan } from '../../scenario/scenario.ts';
-import type { DealPlan } from '../../sim/deal.ts';
 import { comparedOutcomes } from './sources.ts';
 
 /** The columns that the dealing sets. */
-function dealtColumns({ covariates }: DealPlan): string[] {
+function dealtColumns({ covariates }: RerandomisationPlan): string[] {
   return ['group', ...covariates.map(({ name }) => name)];
 }
 
@@ -36,7 +36,7 @@ function isDealtCoefficient({ fixed, contrasts }: FormulaPlan, term: string, dea
 }
 
 /** A parameter is of the groups if, at the covariates of one of them, nothing observed depends on it. */
-function isDealtParameter({ model, parameters }: MethodPlan, term: string, deal: DealPlan): boolean {
+function isDealtParameter({ model, parameters }: MethodPlan, term: string, deal: RerandomisationPlan): boolean {
   const row = parameters.findIndex(({ name }) => name === term);
   const settings = [{ name: 'group', values: [...deal.groups.keys()] }, ...deal.covariates];
   return settings.some(({ name, values }) => {
@@ -52,7 +52,7 @@ function isDealtParameter({ model, parameters }: MethodPlan, term: string, deal:
   });
 }
 
-function isDealtTerm(analysis: AnalysisPlan, term: string, deal: DealPlan): boolean {
+function isDealtTerm(analysis: AnalysisPlan, term: string, deal: RerandomisationPlan): boolean {
   const { estimator, derived } = analysis;
   const expression = derived.find(({ name }) => name === term)?.expression;
   if (expression) {
@@ -68,7 +68,7 @@ function estimatedTerms({ estimator: { kind, plan }, outline }: AnalysisPlan): r
 }
 
 /** An outcome or a response that reads the group, such as `score - 2*ARM`, can put a true effect into the data. */
-function addsEffect(comparison: ComparisonPlan, plan: PointPlan, deal: DealPlan): boolean {
+function addsEffect(comparison: ComparisonPlan, plan: PointPlan, deal: RerandomisationPlan): boolean {
   const estimator = 'analysis' in comparison ? plan.analyses[comparison.analysis].estimator : undefined;
   const expressions = [
     ...comparedOutcomes(comparison, plan).flatMap((outcome) => ('expression' in outcome ? outcome.expression : [])),

@@ -1,6 +1,6 @@
 import { startTime } from '../agenda.ts';
 import type { Batch } from '../batch.ts';
-import type { Course } from '../course.ts';
+import type { BatchSimulator } from '../batch-simulator.ts';
 import { type Events, eventDefinition } from '../observation/events.ts';
 import { type FollowedEvent, type GroupPlan, lastTime, type SimulationPlan } from '../plan.ts';
 import { countBefore, distinctTimes } from '../times.ts';
@@ -25,7 +25,7 @@ function landmarks({ model, occasions }: SimulationPlan, group: GroupPlan): numb
 }
 
 /** What one subject's rows must show besides their visits: landmarks and events, in order of time. */
-export class Marks {
+export class ExtraRows {
   readonly times: number[] = [];
   /** The event's column, or -1 for a landmark. */
   readonly columns: number[] = [];
@@ -40,7 +40,7 @@ export class Marks {
   private readonly landmarks: readonly number[];
   private readonly mostEvents: readonly number[];
 
-  constructor({ batch, events }: Course) {
+  constructor({ batch, events }: BatchSimulator) {
     const { plan, group } = batch;
     this.batch = batch;
     this.events = events;

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { cutAt } from '../../src/conduct/cut.ts';
 import { normalQuantile, tCdf } from '../../src/numerics/distributions.ts';
+import { cutAt } from '../../src/outcomes/trial-at-look.ts';
 import { eventOutcome } from '../../src/outcomes/values/events.ts';
-import { errorsFrom, rowOf, simulation, valuesOf } from './support.ts';
+import { errorsFrom, rowOf, simulation, valuesOf } from '../outcomes/support.ts';
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { createDealer } from '../../src/sim/deal.ts';
-import { doses, everyone, expectMean, failure, pointOf, rows, subjects } from './support.ts';
+import { createRerandomiser } from '../../src/conduct/rerandomise.ts';
+import { doses, everyone, expectMean, failure, pointOf, rows, subjects } from '../sim/support.ts';
 
 const FILES = {
   'real.csv': `ID,TIME,DV,AMT,ARM\n${['a', 'b', 'c', 'd', 'e'].map((id, i) => `${id},0,.,${10 * (i + 1)},9\n${id},1,${i + 1},0,9\n`).join('')}`,
@@ -10,7 +10,7 @@ const dealing = (groups, sampling = '') => `data: {file: real.csv${sampling}}\ng
 
 async function dealer(...options) {
   const { source, shape } = await pointOf(dealing(...options), FILES);
-  return { ...createDealer(source.deal, 1), file: source.deal.trial, shape };
+  return { ...createRerandomiser(source.deal, 1), file: source.deal.trial, shape };
 }
 
 describe('dealing real subjects', () => {

@@ -1,14 +1,14 @@
-import { endOf, entryTimes, scheduleLooks } from '../conduct/schedule.ts';
-import { TrialMonitor } from '../conduct/trial-monitor.ts';
 import type { FitContext, Fitter } from '../estimate/fit.ts';
+import type { HypothesisResult } from '../outcomes/comparisons/hypothesis-test.ts';
+import { rowsOfAll } from '../outcomes/comparisons/joint.ts';
+import { judge, readingsOf, type TestPlan } from '../outcomes/comparisons/judge.ts';
+import { DataCut, type Setting } from '../outcomes/data-cut.ts';
+import { endpointValue } from '../outcomes/endpoints.ts';
+import type { EvaluationPlan, LooksPlan } from '../outcomes/plan.ts';
+import type { Decision, EndpointValue, ReplicateResult } from '../outcomes/replicate-result.ts';
 import type { Trial } from '../trial/trial.ts';
-import type { HypothesisResult } from './comparisons/hypothesis-test.ts';
-import { rowsOfAll } from './comparisons/joint.ts';
-import { judge, readingsOf, type TestPlan } from './comparisons/judge.ts';
-import { DataCut, type Setting } from './data-cut.ts';
-import { endpointValue } from './endpoints.ts';
-import type { EvaluationPlan, LooksPlan } from './plan.ts';
-import type { Decision, EndpointValue, ReplicateResult } from './replicate-result.ts';
+import { endOf, entryTimes, scheduleLooks } from './schedule.ts';
+import { TrialMonitor } from './trial-monitor.ts';
 
 export interface Evaluator {
   evaluate(trial: Trial, context: FitContext): ReplicateResult;

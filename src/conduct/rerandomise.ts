@@ -1,11 +1,11 @@
 import { branch, permutation, streamAt, uniformAt } from '../numerics/random.ts';
+import { type Accrual, totalSize } from '../sim/plan.ts';
+import { entryTime } from '../sim/subjects/accrual.ts';
 import { gather, gatherColumn, gatherDoses } from '../trial/select.ts';
 import type { Column, Doses, Trial } from '../trial/trial.ts';
-import { type Accrual, totalSize } from './plan.ts';
-import { entryTime } from './subjects/accrual.ts';
 
 /** How to deal the subjects of a real trial into new groups at random. */
-export interface DealPlan {
+export interface RerandomisationPlan {
   readonly trial: Trial;
   readonly groups: readonly { readonly name: string; readonly size: number }[];
   /** Each has one value for each group, and stands in for any column of its name. */
@@ -20,12 +20,12 @@ export interface DealPlan {
   readonly accrual?: Accrual;
 }
 
-export interface Dealer {
+export interface Rerandomiser {
   /** The subjects keep the file's order. If each is dealt once, the trial shares the file's arrays. */
   deal(replicate: number): Trial;
 }
 
-export function createDealer(plan: DealPlan, seed: number): Dealer {
+export function createRerandomiser(plan: RerandomisationPlan, seed: number): Rerandomiser {
   const { groups, covariates, replace, accrual } = plan;
   const names = groups.map(({ name }) => name);
   const replaced = ['group', ...covariates.map(({ name }) => name)];
@@ -60,7 +60,7 @@ export function createDealer(plan: DealPlan, seed: number): Dealer {
 
 /** Each place in the trial as subject × groups + group, so that sorting the numbers puts them in the file's order. */
 function createHands(
-  { groups, replace }: DealPlan,
+  { groups, replace }: RerandomisationPlan,
   pool: Int32Array,
   seed: number,
 ): (replicate: number) => Float64Array {

@@ -1,8 +1,8 @@
-import type { LooksPlan } from '../outcomes/plan.ts';
-import { type Cutoff, firstUnseenRow, plannedTimes } from '../outcomes/values/times.ts';
 import { rowColumn } from '../trial/columns.ts';
 import { gather, gatherColumn, gatherDoses } from '../trial/select.ts';
 import type { Doses, Trial } from '../trial/trial.ts';
+import type { LooksPlan } from './plan.ts';
+import { type Cutoff, firstUnseenRow, plannedTimes } from './values/times.ts';
 
 type Outputs = Pick<LooksPlan, 'outputs' | 'followed'>;
 

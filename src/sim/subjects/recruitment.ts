@@ -1,6 +1,6 @@
 import { InputError } from '../../errors/input-error.ts';
 import { isPooled } from '../batch.ts';
-import type { Engine } from '../course.ts';
+import type { CompiledModel } from '../batch-simulator.ts';
 import { type GroupPlan, type SimulationPlan, totalSize } from '../plan.ts';
 import { createScreens, SCREENED_AT_ONCE } from './screening.ts';
 import { createAllocation } from './strata.ts';
@@ -12,7 +12,7 @@ const BENEFIT_OF_DOUBT = 20;
 /** For each group, the candidates who join it. The arrays are reused. */
 export type Enrol = (replicate: number, parameters: Float64Array) => readonly Int32Array[];
 
-export function createEnrolment(plan: SimulationPlan, engine: Engine, seed: number): Enrol {
+export function createEnrolment(plan: SimulationPlan, engine: CompiledModel, seed: number): Enrol {
   const { groups, randomisation } = plan;
   const recruiterOf = (among: readonly GroupPlan[], count: number): Recruit =>
     createRecruiter(plan, among, count, engine, seed);
@@ -43,7 +43,7 @@ function createRecruiter(
   plan: SimulationPlan,
   groups: readonly GroupPlan[],
   count: number,
-  engine: Engine,
+  engine: CompiledModel,
   seed: number,
 ): Recruit {
   const enrolled = new Int32Array(count).map((_, index) => index);
