@@ -1,8 +1,8 @@
 import { normalCdf, normalQuantile } from '../numerics/distributions.ts';
 import { sequentialBound } from '../numerics/sequential-bounds.ts';
 import { hochbergLevel } from '../outcomes/comparisons/adjust.ts';
-import { type HypothesisResult, verdictOf } from '../outcomes/comparisons/hypothesis-test.ts';
-import { adjusted, asRows, groupOf, type TestPlan } from '../outcomes/comparisons/judge.ts';
+import { adjusted, asRows, groupOf, type TestPlan } from '../outcomes/comparisons/decide.ts';
+import { decisionOf, type HypothesisResult } from '../outcomes/comparisons/hypothesis-test.ts';
 import type { Adjustment, Sequential } from '../outcomes/plan.ts';
 import type { Decision } from '../outcomes/replicate-result.ts';
 
@@ -93,7 +93,7 @@ export class ComparisonMonitor {
     const { comparison, courses } = this;
     const family = courses.map(({ reading, crossed, bounds, stopped = 'end' }, member) => {
       const row = { name: comparison.name, group: groupOf(comparison, member, groups), intervals: false };
-      return { ...verdictOf(row, reading, comparison.hypothesis, crossed), sequence: { bounds, stopped } };
+      return { ...decisionOf(row, reading, comparison.hypothesis, crossed), sequence: { bounds, stopped } };
     });
     return asRows(comparison, family).map((row) =>
       row.sequence ? row : { ...row, sequence: this.jointSequence(row) },

@@ -1,7 +1,7 @@
 import type { FitContext, Fitter } from '../estimate/fit.ts';
+import { decideOnce, resultsOf, type TestPlan } from '../outcomes/comparisons/decide.ts';
 import type { HypothesisResult } from '../outcomes/comparisons/hypothesis-test.ts';
 import { rowsOfAll } from '../outcomes/comparisons/joint.ts';
-import { judge, readingsOf, type TestPlan } from '../outcomes/comparisons/judge.ts';
 import { DataCut, type Setting } from '../outcomes/data-cut.ts';
 import { endpointValue } from '../outcomes/endpoints.ts';
 import type { EvaluationPlan, LooksPlan } from '../outcomes/plan.ts';
@@ -50,7 +50,7 @@ function followLooks(setting: Setting, timing: LooksPlan): ReplicateResult {
     const readings = new Map<TestPlan, HypothesisResult[]>();
     const read = (comparison: TestPlan): HypothesisResult[] => {
       examination.take(timing.steps);
-      const own = readings.get(comparison) ?? readingsOf(comparison, examination);
+      const own = readings.get(comparison) ?? resultsOf(comparison, examination);
       readings.set(comparison, own);
       return own;
     };
@@ -92,6 +92,6 @@ function verdictsOf(examination: DataCut, intervals: boolean, monitor?: TrialMon
   examination.take(steps);
   return rowsOfAll(
     comparisons,
-    (test, index) => monitor?.verdictsOf(index) ?? judge(test, examination, intervals),
+    (test, index) => monitor?.verdictsOf(index) ?? decideOnce(test, examination, intervals),
   ).flat();
 }

@@ -1,6 +1,6 @@
-import { bareVerdict, type HypothesisResult } from '../outcomes/comparisons/hypothesis-test.ts';
+import type { TestPlan } from '../outcomes/comparisons/decide.ts';
+import { bareDecision, type HypothesisResult } from '../outcomes/comparisons/hypothesis-test.ts';
 import { rowsOfAll } from '../outcomes/comparisons/joint.ts';
-import type { TestPlan } from '../outcomes/comparisons/judge.ts';
 import type { ComparisonPlan, LooksPlan } from '../outcomes/plan.ts';
 import type { Decision } from '../outcomes/replicate-result.ts';
 import { ComparisonMonitor } from './comparison-monitor.ts';
@@ -66,7 +66,9 @@ export class TrialMonitor {
   private rowsSoFar({ name, rows }: TestPlan, index: number): Decision[] {
     const verdicts = this.verdictsOf(index);
     return rows.map((group, row) =>
-      verdicts && verdicts[row].sequence?.stopped !== 'end' ? verdicts[row] : bareVerdict({ name, group }, 'undecided'),
+      verdicts && verdicts[row].sequence?.stopped !== 'end'
+        ? verdicts[row]
+        : bareDecision({ name, group }, 'undecided'),
     );
   }
 }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { laterAmong } from '../../src/numerics/rounding.ts';
 import { adjustP } from '../../src/outcomes/comparisons/adjust.ts';
-import { read, verdictOf } from '../../src/outcomes/comparisons/hypothesis-test.ts';
+import { decisionOf, testHypothesis } from '../../src/outcomes/comparisons/hypothesis-test.ts';
 import { kaplanMeier, medianSurvival, survivalAt } from '../../src/outcomes/kaplan-meier.ts';
 import { contrastsTest } from '../../src/outcomes/tests/contrasts.ts';
 import { logRankTest } from '../../src/outcomes/tests/logrank.ts';
@@ -12,9 +12,9 @@ import reference from '../fixtures/outcomes/reference.json';
 
 const momentsOf = (values) => momentsOfSample({ values });
 
-function verdict(subject, alternative = 'two-sided', margin = 0) {
+function decision(subject, alternative = 'two-sided', margin = 0) {
   const hypothesis = { alternative, margin, alpha: 0.05, benefit: 0 };
-  return verdictOf({ name: '', group: null, intervals: true }, read(subject, hypothesis), hypothesis, false);
+  return decisionOf({ name: '', group: null, intervals: true }, testHypothesis(subject, hypothesis), hypothesis, false);
 }
 
 function expectNear(ours, written, relative = 1e-8) {
@@ -28,7 +28,7 @@ function expectNear(ours, written, relative = 1e-8) {
 
 function expectAsInR(subject, sides, { margin = 0, intervalPrecision = 1e-8 } = {}) {
   for (const { alternative, p, interval } of sides) {
-    const ours = verdict(subject, alternative, margin);
+    const ours = decision(subject, alternative, margin);
     expectNear(ours.p, p);
     if (!interval) {
       continue;
@@ -60,7 +60,7 @@ describe.each(reference.binary)('the table $table', ({ table: [count, n, otherCo
     expectAsInR(mcnemarTest([...Array(count).fill(1), ...Array(otherCount).fill(-1), 0, 0]), r.mcnemar);
   });
   test('Farrington and Manning', () => {
-    expectNear(verdict(scoreTest(...groups, [-0.1]), 'greater', -0.1).statistic, r.marginZ, 1e-6);
+    expectNear(decision(scoreTest(...groups, [-0.1]), 'greater', -0.1).statistic, r.marginZ, 1e-6);
   });
   test("without a margin, the interval is prop.test's", () => {
     // prop.test(c(15, 8), c(40, 38), correct = FALSE)$conf.int
@@ -70,9 +70,9 @@ describe.each(reference.binary)('the table $table', ({ table: [count, n, otherCo
   });
   test('with a margin, the score interval is where p reaches alpha', () => {
     const subject = scoreTest(...groups, [-0.1]);
-    const { lower, upper } = verdict(subject);
+    const { lower, upper } = decision(subject);
     for (const end of [lower, upper]) {
-      expect(verdict(subject, 'two-sided', end).p).toBeCloseTo(0.05, 8);
+      expect(decision(subject, 'two-sided', end).p).toBeCloseTo(0.05, 8);
     }
   });
 });
@@ -128,10 +128,10 @@ test.each(reference.contrasts)(
   ({ shapes, n, ...r }) => {
     const groups = n.map((size, group) => ({ n: size, mean: r.means[group], squares: r.squares[group] }));
     const mirrored = groups.map((group) => ({ ...group, mean: -group.mean }));
-    expectNear(verdict(contrastsTest(groups, shapes), 'greater').statistic, r.t);
-    expectNear(verdict(contrastsTest(groups, shapes), 'greater').p, r.greater, 5e-3);
-    expectNear(verdict(contrastsTest(mirrored, shapes), 'less').p, r.greater, 5e-3);
-    expectNear(verdict(contrastsTest(groups, shapes)).p, r.twoSided, 5e-3);
+    expectNear(decision(contrastsTest(groups, shapes), 'greater').statistic, r.t);
+    expectNear(decision(contrastsTest(groups, shapes), 'greater').p, r.greater, 5e-3);
+    expectNear(decision(contrastsTest(mirrored, shapes), 'less').p, r.greater, 5e-3);
+    expectNear(decision(contrastsTest(groups, shapes)).p, r.twoSided, 5e-3);
   },
 );
 
@@ -145,15 +145,18 @@ describe('data that allow no test', () => {
     ['a value is infinite, or has no logarithm', welchTest(momentsOf([1, Infinity]), momentsOf([1, 2]))],
     ['every subject has the same outcome', scoreTest(none, none, [0])],
     ['no event was seen while both groups were followed', logRank([1, 2], [0, 1], [1, 0])],
-  ])('%s (%#)', (reason, subject) => expect(verdict(subject)).toMatchObject({ decision: 'undecided', reason }));
+  ])('%s (%#)', (reason, subject) => expect(decision(subject)).toMatchObject({ decision: 'undecided', reason }));
 
   test('exact tests, and the score test with a margin, are decided all the same', () => {
-    expect([verdict(fisherTest(none, none)).p, verdict(mcnemarTest([0, 0])).p]).toEqual([1, 1]);
-    expect(verdict(scoreTest(none, none, [-0.1]), 'greater', -0.1).statistic).toBeCloseTo(0.1 / Math.sqrt(0.09 / 5), 6);
+    expect([decision(fisherTest(none, none)).p, decision(mcnemarTest([0, 0])).p]).toEqual([1, 1]);
+    expect(decision(scoreTest(none, none, [-0.1]), 'greater', -0.1).statistic).toBeCloseTo(
+      0.1 / Math.sqrt(0.09 / 5),
+      6,
+    );
   });
 
   test('the log-rank test is decided when the hazard ratio is 0', () => {
-    const { estimate, p } = verdict(logRank([5, 5, 1, 2], [0, 0, 1, 1], [1, 1, 0, 0]));
+    const { estimate, p } = decision(logRank([5, 5, 1, 2], [0, 0, 1, 1], [1, 1, 0, 0]));
     // O - E = -(1/2 + 2/3), and V = 1/4 + 2/9.
     expect(estimate).toBe(0);
     expect(p).toBeCloseTo(0.089555, 6);

@@ -15,7 +15,7 @@ export interface HypothesisResult {
 
 const SIDES = { less: -1, greater: 1 } as const;
 
-export function read(test: Test | Untestable, hypothesis: Hypothesis): HypothesisResult {
+export function testHypothesis(test: Test | Untestable, hypothesis: Hypothesis): HypothesisResult {
   if ('reason' in test) {
     return { test, statistic: Number.NaN, p: Number.NaN, side: 0 };
   }
@@ -54,7 +54,7 @@ export interface ComparisonRow {
   readonly intervals: boolean;
 }
 
-export function verdictOf(
+export function decisionOf(
   row: ComparisonRow,
   reading: HypothesisResult,
   hypothesis: Hypothesis,
@@ -62,7 +62,7 @@ export function verdictOf(
 ): Decision {
   const { test, statistic, p, side } = reading;
   if ('reason' in test) {
-    return { ...bareVerdict(row, 'undecided'), reason: test.reason, estimate: test.estimate };
+    return { ...bareDecision(row, 'undecided'), reason: test.reason, estimate: test.estimate };
   }
   const [lower, upper] = row.intervals ? interval(test, hypothesis) : [Number.NaN, Number.NaN];
   return {
@@ -80,7 +80,7 @@ export function verdictOf(
 }
 
 /** A decision with no numbers of its own. */
-export function bareVerdict(
+export function bareDecision(
   { name, group }: Pick<ComparisonRow, 'name' | 'group'>,
   decision: Decision['decision'],
 ): Decision {

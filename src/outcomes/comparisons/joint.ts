@@ -1,7 +1,7 @@
 import type { ComparisonPlan, JointComparison } from '../plan.ts';
 import type { Decision } from '../replicate-result.ts';
-import { bareVerdict, type ComparisonRow } from './hypothesis-test.ts';
-import type { TestPlan } from './judge.ts';
+import type { TestPlan } from './decide.ts';
+import { bareDecision, type ComparisonRow } from './hypothesis-test.ts';
 
 /** The whole is undecided only if its undecided parts could turn it. */
 function decide(rule: JointComparison['rule'], parts: readonly Decision[]): Decision['decision'] {
@@ -58,7 +58,7 @@ function join(
   rule: JointComparison['rule'],
   parts: readonly Decision[],
 ): Decision {
-  const verdict = bareVerdict(row, decide(rule, parts));
+  const verdict = bareDecision(row, decide(rule, parts));
   if (verdict.decision !== 'undecided') {
     return verdict;
   }

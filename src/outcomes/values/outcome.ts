@@ -6,7 +6,7 @@ import type { ForecastOutcome, OutcomePlan } from '../plan.ts';
 import { dosesOutcome } from './doses.ts';
 import { eventOutcome, firstEvent } from './events.ts';
 import { expressionOutcome } from './expression.ts';
-import { recordsOutcome, relate, roundingOfChange } from './records.ts';
+import { recordsOutcome, relate, roundingOfChange } from './records/read.ts';
 import { type Cutoff, firstUnseenRow, plannedTimes } from './times.ts';
 
 export function isPerOccasion(outcome: OutcomePlan): boolean {

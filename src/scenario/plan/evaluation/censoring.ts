@@ -3,8 +3,8 @@ import type { Site } from '../../../errors/site.ts';
 import { type Expression, type ExpressionOf, namesIn } from '../../../model/expression/expression.ts';
 import { sameTime } from '../../../numerics/same-time.ts';
 import type { FirstOfOutcome, OutcomePlan } from '../../../outcomes/plan.ts';
+import { plannedVisits, timesWithin } from '../../../outcomes/values/records/visits.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
-import { plannedVisits, timesWithin } from './record-times.ts';
 
 const COMPARISONS: readonly string[] = ['<', '<=', '>', '>=', '==', '!='];
 

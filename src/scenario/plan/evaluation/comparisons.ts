@@ -2,6 +2,7 @@ import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import type { AnalysisOutline } from '../../../estimate/fit.ts';
 import { allowOnly, indexOfName, refuseRepeats } from '../../../keys/checks.ts';
+import type { EvaluationContext } from '../../../outcomes/context.ts';
 import type {
   ComparisonPlan,
   EndpointPlan,
@@ -11,7 +12,6 @@ import type {
 } from '../../../outcomes/plan.ts';
 import type { TrialShape } from '../../../trial/shape.ts';
 import type { WrittenComparison, WrittenEvaluation } from '../../schema/evaluation.ts';
-import type { EvaluationContext } from './context.ts';
 import { planContrasts } from './contrasts.ts';
 import { planGroupComparison } from './group-comparisons.ts';
 import { ANY_NUMBER, planHypothesis, planSequential } from './hypothesis.ts';

@@ -1,11 +1,11 @@
 import type { Site } from '../../../errors/site.ts';
 import { allowOnly, indexOfName, type NamedValue } from '../../../keys/checks.ts';
 import { isBefore } from '../../../numerics/same-time.ts';
+import { isOutcome, isOutput, lastTimes } from '../../../outcomes/context.ts';
 import type { EndpointPlan, OutcomePlan, Statistic } from '../../../outcomes/plan.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { WrittenEndpoint } from '../../schema/evaluation.ts';
 import { lostCensoring } from './censoring.ts';
-import { isOutcome, isOutput, lastTimes } from './context.ts';
 
 function isSurvival(statistic: Statistic): boolean {
   return statistic === 'medianSurvival' || statistic === 'survival';

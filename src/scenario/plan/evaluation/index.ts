@@ -1,9 +1,9 @@
 import type { Site } from '../../../errors/site.ts';
+import type { EvaluationContext } from '../../../outcomes/context.ts';
 import type { ComparisonPlan, EndpointPlan, EvaluationPlan, OutcomePlan, Step } from '../../../outcomes/plan.ts';
 import type { WrittenEvaluation } from '../../schema/evaluation.ts';
 import { planParts } from './censoring.ts';
 import { planComparisons } from './comparisons.ts';
-import type { EvaluationContext } from './context.ts';
 import { planEndpoint } from './endpoints.ts';
 import { planLooks, planStopping } from './looks.ts';
 import { type Dependent, dependencyOrder } from './order.ts';

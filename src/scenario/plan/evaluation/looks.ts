@@ -1,10 +1,10 @@
 import type { Site } from '../../../errors/site.ts';
 import { allowOnly, indexOfName, refuseRepeats } from '../../../keys/checks.ts';
+import { type EvaluationContext, isOutput, lastTimes } from '../../../outcomes/context.ts';
 import type { ComparisonPlan, LooksPlan, OutcomePlan } from '../../../outcomes/plan.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { WrittenLooks } from '../../schema/evaluation.ts';
 import { startOf } from './censoring.ts';
-import { type EvaluationContext, isOutput, lastTimes } from './context.ts';
 import { findOutput } from './outcomes.ts';
 
 type Stopping = Pick<LooksPlan, 'stopWith' | 'alsoIgnoringFutility'>;

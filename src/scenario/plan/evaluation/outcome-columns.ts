@@ -2,12 +2,12 @@ import type { Site } from '../../../errors/site.ts';
 import type { NamedValue } from '../../../keys/checks.ts';
 import { namesIn } from '../../../model/expression/expression.ts';
 import { parseExpression } from '../../../model/expression/parse.ts';
+import { isOutcome } from '../../../outcomes/context.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import { usageIn } from '../../data/usage.ts';
 import type { WrittenAnalysis } from '../../schema/analyses.ts';
 import type { WrittenEvaluation, WrittenOutcome } from '../../schema/evaluation.ts';
 import { computedTimeIn } from './censoring.ts';
-import { isOutcome } from './context.ts';
 import { dependencyOrder } from './order.ts';
 
 type WrittenScope = WrittenEvaluation & { readonly analyses?: Readonly<Record<string, WrittenAnalysis>> };

@@ -5,6 +5,7 @@ import { allowOnly, indexOfName, type NamedValue, refuseRepeats } from '../../..
 import { checkExpression } from '../../../model/expression/compile.ts';
 import { namesIn } from '../../../model/expression/expression.ts';
 import { parseExpression } from '../../../model/expression/parse.ts';
+import { type EvaluationContext, isOutcome, isOutput, lastTimes } from '../../../outcomes/context.ts';
 import type {
   DosesOutcome,
   EventOutcome,
@@ -13,13 +14,12 @@ import type {
   ForecastOutcome,
   OutcomePlan,
 } from '../../../outcomes/plan.ts';
+import { timeRoundingOf } from '../../../outcomes/values/records/visits.ts';
 import { plannedTimes } from '../../../outcomes/values/times.ts';
 import { rowColumn } from '../../../trial/columns.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { WrittenOutcome } from '../../schema/evaluation.ts';
-import { type EvaluationContext, isOutcome, isOutput, lastTimes } from './context.ts';
 import { isTimeToEvent } from './outcome-columns.ts';
-import { timeRoundingOf } from './record-times.ts';
 import { planChange, planRecords, planWindow } from './records.ts';
 
 /** `columns` are those of all the outcomes. One that reads others is completed by `withInputs`, once they are planned. */

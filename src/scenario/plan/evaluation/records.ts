@@ -2,12 +2,10 @@ import type { Site } from '../../../errors/site.ts';
 import { allowOnly } from '../../../keys/checks.ts';
 import { roundingOf } from '../../../numerics/rounding.ts';
 import { sameTime } from '../../../numerics/same-time.ts';
+import type { EvaluationContext } from '../../../outcomes/context.ts';
 import type { Change, OutcomePlan, RecordsOutcome } from '../../../outcomes/plan.ts';
-import { WITHOUT_BASELINE } from '../../../outcomes/values/records.ts';
-import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
-import type { WrittenEvaluation, WrittenOutcome } from '../../schema/evaluation.ts';
-import { checkBelowLimit } from '../below-limit.ts';
-import type { EvaluationContext } from './context.ts';
+import { checkBelowLimit } from '../../../outcomes/values/below-limit.ts';
+import { WITHOUT_BASELINE } from '../../../outcomes/values/records/read.ts';
 import {
   plannedVisits,
   recordedVisits,
@@ -17,7 +15,9 @@ import {
   timesWithin,
   type Visits,
   visitsInRecords,
-} from './record-times.ts';
+} from '../../../outcomes/values/records/visits.ts';
+import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
+import type { WrittenEvaluation, WrittenOutcome } from '../../schema/evaluation.ts';
 
 type Take = RecordsOutcome['take'];
 

@@ -1,10 +1,10 @@
-import { roundingOf } from '../../numerics/rounding.ts';
-import { isBefore, sameTime } from '../../numerics/same-time.ts';
-import { allocate } from '../../numerics/slab.ts';
-import { resolveBelowLimit } from '../../trial/below-limit.ts';
-import { rowColumn, subjectColumn } from '../../trial/columns.ts';
-import type { Column, Trial } from '../../trial/trial.ts';
-import type { Change, RecordsOutcome } from '../plan.ts';
+import { roundingOf } from '../../../numerics/rounding.ts';
+import { isBefore, sameTime } from '../../../numerics/same-time.ts';
+import { allocate } from '../../../numerics/slab.ts';
+import { resolveBelowLimit } from '../../../trial/below-limit.ts';
+import { rowColumn, subjectColumn } from '../../../trial/columns.ts';
+import type { Column, Trial } from '../../../trial/trial.ts';
+import type { Change, RecordsOutcome } from '../../plan.ts';
 import {
   addPoint,
   type Curve,
@@ -14,8 +14,8 @@ import {
   insertPoint,
   SUMMARIES,
   TIMES,
-} from './curve.ts';
-import { occasionsOf, plannedTimes, type Span } from './times.ts';
+} from '../curve.ts';
+import { occasionsOf, plannedTimes, type Span } from '../times.ts';
 
 /** What an outcome reads of a trial. */
 interface Records {

@@ -1,11 +1,11 @@
 import type { Site } from '../../../errors/site.ts';
 import { timeRounding } from '../../../numerics/rounding.ts';
 import { isBefore } from '../../../numerics/same-time.ts';
-import type { RecordsOutcome } from '../../../outcomes/plan.ts';
-import { occasionsOf, plannedTimes } from '../../../outcomes/values/times.ts';
 import { rowColumn, subjectColumn } from '../../../trial/columns.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { Column, Trial } from '../../../trial/trial.ts';
+import type { RecordsOutcome } from '../../plan.ts';
+import { occasionsOf, plannedTimes } from '../times.ts';
 
 /** When an output is recorded in one group, or in one occasion of it. */
 export interface Visits {

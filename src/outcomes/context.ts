@@ -1,14 +1,14 @@
-import type { AnalysisOutline } from '../../../estimate/fit.ts';
-import type { Files } from '../../../formats/files.ts';
-import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
-import type { Trial } from '../../../trial/trial.ts';
+import type { AnalysisOutline } from '../estimate/fit.ts';
+import type { ColumnShape, TrialShape } from '../trial/shape.ts';
+import type { Trial } from '../trial/trial.ts';
 
 export interface EvaluationContext {
   readonly shape: TrialShape;
   readonly analyses: readonly AnalysisOutline[];
   readonly accrual: boolean;
   readonly nullCheck: boolean;
-  readonly files: Pick<Files, 'remark'>;
+  /** Takes a remark for the user on input that is valid but may not be what they meant. */
+  readonly files: { remark(text: string): void };
   /** The file's trial, if the subjects are real. */
   readonly data?: Trial;
 }

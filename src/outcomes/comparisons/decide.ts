@@ -5,15 +5,15 @@ import { likelihoodRatioTest, termTest } from '../tests/fits.ts';
 import type { Test, Untestable } from '../tests/test.ts';
 import { adjustP } from './adjust.ts';
 import { doseResponseTest, groupTests } from './group-tests.ts';
-import { bareVerdict, type HypothesisResult, read, verdictOf } from './hypothesis-test.ts';
+import { bareDecision, decisionOf, type HypothesisResult, testHypothesis } from './hypothesis-test.ts';
 import { NO_SUBJECTS, overGroups } from './joint.ts';
 
 /** A comparison that reads the trial, and not other comparisons. */
 export type TestPlan = Exclude<ComparisonPlan, JointComparison>;
 
 /** One for each group of the comparison's family, or a single one. */
-export function readingsOf(comparison: TestPlan, examination: DataCut): HypothesisResult[] {
-  return testsOf(comparison, examination).map((test) => read(test, comparison.hypothesis));
+export function resultsOf(comparison: TestPlan, examination: DataCut): HypothesisResult[] {
+  return testsOf(comparison, examination).map((test) => testHypothesis(test, comparison.hypothesis));
 }
 
 function testsOf(comparison: TestPlan, examination: DataCut): (Test | Untestable)[] {
@@ -30,12 +30,12 @@ function testsOf(comparison: TestPlan, examination: DataCut): (Test | Untestable
 }
 
 /** The rows of a comparison that is tested once. */
-export function judge(comparison: TestPlan, examination: DataCut, intervals: boolean): Decision[] {
+export function decideOnce(comparison: TestPlan, examination: DataCut, intervals: boolean): Decision[] {
   const { name, hypothesis } = comparison;
-  const readings = adjusted(comparison, readingsOf(comparison, examination));
+  const readings = adjusted(comparison, resultsOf(comparison, examination));
   const verdicts = readings.map((reading, member) => {
     const row = { name, group: groupOf(comparison, member, examination.whole.groups), intervals };
-    return verdictOf(row, reading, hypothesis, reading.p < hypothesis.alpha);
+    return decisionOf(row, reading, hypothesis, reading.p < hypothesis.alpha);
   });
   return asRows(comparison, verdicts);
 }
@@ -65,7 +65,7 @@ export function asRows(comparison: TestPlan, family: Decision[]): Decision[] {
   return rows.map(
     (group) =>
       family.find((verdict) => verdict.group === group) ?? {
-        ...bareVerdict({ name, group }, 'undecided'),
+        ...bareDecision({ name, group }, 'undecided'),
         reason: NO_SUBJECTS,
       },
   );
