@@ -1,15 +1,30 @@
-/** Remembers the results of a pure computation by key. It forgets them all when full, so memory stays flat. */
-export function createMemo<Value>(capacity: number): (key: string, compute: () => Value) => Value {
-  const known = new Map<string, Value>();
-  return (key, compute) => {
-    let value = known.get(key);
-    if (value === undefined) {
-      value = compute();
-      if (known.size >= capacity) {
-        known.clear();
-      }
-      known.set(key, value);
+/** Keeps the results of a pure computation for the keys that were used last, so that memory stays flat. */
+export class BoundedCache<Value> {
+  /** A Map keeps the order of insertion, so the key that has gone unused longest comes first. */
+  private readonly kept = new Map<string, Value>();
+  private readonly capacity: number;
+
+  constructor(capacity: number) {
+    this.capacity = capacity;
+  }
+
+  get(key: string, compute: () => Value): Value {
+    const { kept } = this;
+    const value = kept.get(key) ?? compute();
+    kept.delete(key);
+    kept.set(key, value);
+    if (kept.size > this.capacity) {
+      kept.delete(kept.keys().next().value as string);
     }
     return value;
-  };
+  }
+
+  clear(): void {
+    this.kept.clear();
+  }
+}
+
+/** A key for plain data, by its content. JSON alone would write both infinities and NaN as null. */
+export function contentKey(data: unknown): string {
+  return JSON.stringify(data, (_, value) => (typeof value === 'number' ? `${value}` : value));
 }

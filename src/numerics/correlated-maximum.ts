@@ -1,7 +1,7 @@
+import { BoundedCache } from './cache.ts';
 import { choleskySemidefinite } from './dense.ts';
 import { normalCdf, normalQuantile } from './distributions.ts';
 import type { MaximumTail } from './maximum-t.ts';
-import { createMemo } from './memo.ts';
 
 const BIN_WIDTH = 1 / 32;
 const HALF_BINS = 256;
@@ -69,7 +69,7 @@ function tabulateHeights(matrix: Float64Array, count: number): Float64Array {
   return shares;
 }
 
-const remember = createMemo<Float64Array>(64);
+const knownCoordinates = new BoundedCache<Float64Array>(64);
 
 /** One coordinate of Hammersley's points, on the normal scale. */
 function normalPoints(count: number, dimension: number): Float64Array {
@@ -83,7 +83,7 @@ function normalPoints(count: number, dimension: number): Float64Array {
     }
     return normalQuantile(share + unit / 2);
   };
-  return remember(`${count} ${base}`, () => Float64Array.from({ length: count }, coordinate));
+  return knownCoordinates.get(`${count} ${base}`, () => Float64Array.from({ length: count }, coordinate));
 }
 
 /** Counted from 1. */

@@ -16,6 +16,13 @@ export function dot(a: Float64Array, b: Float64Array, length: number = a.length,
   return even + odd + (i < length ? a[fromA + i] * b[fromB + i] : 0);
 }
 
+/** out += weight · values. */
+export function addMultiple(values: Float64Array, weight: number, out: Float64Array): void {
+  for (let at = 0; at < out.length; at++) {
+    out[at] += values[at] * weight;
+  }
+}
+
 /**
  * Overwrites a symmetric matrix A, of which only the lower triangle is read, with L such that L L' = A, and zeros above.
  * False, with the matrix spoilt, unless each pivot is above `tolerance` times its diagonal element of A.

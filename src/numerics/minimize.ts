@@ -1,4 +1,7 @@
-import { cholesky, choleskySolve, dot, multiply } from './dense.ts';
+import { dot, multiply } from './dense.ts';
+import { backtrackShare, SUFFICIENT_FALL, solveNewtonStep } from './newton.ts';
+import { ridgeCholesky } from './ridge.ts';
+import { allocate } from './slab.ts';
 
 /** Gives the value at `point` and writes the gradient there. A value that is not finite means "not so far". */
 export type Objective = (point: Float64Array, gradient: Float64Array) => number;
@@ -35,7 +38,6 @@ export interface Minimum {
   readonly iterations: number;
 }
 
-const SUFFICIENT_FALL = 1e-4;
 /** Updates that have not converged in this many steps, and two for each variable, start again from `curvature`. */
 const STALE_AFTER = 10;
 const MOST_BACKTRACKS = 30;
@@ -71,7 +73,7 @@ export function minimize(objective: Objective, start: Float64Array, options: Min
     } else if (fresh) {
       setDiagonal(hessian, n, 1);
     }
-    promised = newtonStep(hessian, here, options, work, step);
+    promised = boundedNewtonStep(hessian, here, options, work, step);
     if (!(promised >= tolerance)) {
       break;
     }
@@ -115,7 +117,7 @@ function setDiagonal(matrix: Float64Array, n: number, value: number): void {
 }
 
 /** Writes the step to the model's minimum over the variables not held at a bound, and gives the fall it promises. */
-function newtonStep(
+function boundedNewtonStep(
   hessian: Float64Array,
   { point, gradient }: Evaluated,
   options: MinimizeOptions,
@@ -133,21 +135,22 @@ function newtonStep(
   }
   for (;;) {
     const size = free.length;
-    if (!factorShifted(hessian, n, free, factor)) {
+    if (!factorFreePart(hessian, n, free, factor)) {
       return Number.NaN;
     }
-    const solution = new Float64Array(size);
+    const freeGradient = allocate(Float64Array, size);
+    const solution = allocate(Float64Array, size);
     for (let k = 0; k < size; k++) {
-      solution[k] = -gradient[free[k]];
+      freeGradient[k] = gradient[free[k]];
     }
-    choleskySolve(factor, size, solution);
+    const squaredLength = solveNewtonStep(factor, size, freeGradient, solution);
     step.fill(0);
     for (let k = 0; k < size; k++) {
       step[free[k]] = solution[k];
     }
     free = free.filter((i) => !blocked(i, step[i]));
     if (free.length === size) {
-      return -dot(gradient, step) / 2;
+      return squaredLength / 2;
     }
   }
 }
@@ -156,36 +159,25 @@ function newtonStep(
  * Factors the free variables' part of the Hessian. If that is not positive definite, the Hessian's diagonal is raised
  * for good, since updates cannot mend it, and by twice what is just enough, which would leave it nearly singular.
  */
-function factorShifted(hessian: Float64Array, n: number, free: readonly number[], factor: Float64Array): boolean {
+function factorFreePart(hessian: Float64Array, n: number, free: readonly number[], factor: Float64Array): boolean {
   const size = free.length;
+  const part = size === n ? hessian : new Float64Array(size * size);
   let largest = 0;
+  for (let a = 0; a < size; a++) {
+    largest = Math.max(largest, Math.abs(hessian[free[a] * (n + 1)]));
+    for (let b = 0; b <= a; b++) {
+      part[a * size + b] = hessian[free[a] * n + free[b]];
+    }
+  }
+  const unit = (diagonal: number): number => Math.max(Math.abs(diagonal), largest > 0 ? 1e-8 * largest : 1);
+  const ridge = ridgeCholesky(part, size, factor, { first: 1e-6, growth: 2, limit: 1e12, tolerance: 1e-13, unit });
+  if (!(ridge > 0)) {
+    return ridge === 0;
+  }
   for (const i of free) {
-    largest = Math.max(largest, Math.abs(hessian[i * n + i]));
+    hessian[i * (n + 1)] += 2 * ridge * unit(hessian[i * (n + 1)]);
   }
-  const raise = (i: number, shift: number): number =>
-    hessian[i * n + i] + shift * Math.max(Math.abs(hessian[i * n + i]), largest > 0 ? 1e-8 * largest : 1);
-  const attempt = (shift: number): boolean => {
-    for (let a = 0; a < size; a++) {
-      for (let b = 0; b < a; b++) {
-        factor[a * size + b] = hessian[free[a] * n + free[b]];
-      }
-      factor[a * size + a] = raise(free[a], shift);
-    }
-    return cholesky(factor, size, 1e-13);
-  };
-  if (attempt(0)) {
-    return true;
-  }
-  for (let shift = 1e-6; shift < 1e12; shift *= 2) {
-    if (!attempt(shift)) {
-      continue;
-    }
-    for (const i of free) {
-      hessian[i * n + i] = raise(i, 2 * shift);
-    }
-    return attempt(0);
-  }
-  return false;
+  return factorFreePart(hessian, n, free, factor);
 }
 
 function searchLine(
@@ -217,7 +209,7 @@ function searchLine(
     if (-slope < noise) {
       return change < noise && Math.abs(dot(next.gradient, step)) < -0.9 * dot(here.gradient, step);
     }
-    length *= Math.max(0.1, Math.min(0.5, -slope / (2 * (change - slope))));
+    length *= backtrackShare(change, slope);
   }
   return false;
 }

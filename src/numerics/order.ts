@@ -1,3 +1,4 @@
+import { firstWhere } from './binary-search.ts';
 import { allocate } from './slab.ts';
 
 /** Past this many values in a bucket, insertion is slower than a comparison sort. */
@@ -91,15 +92,7 @@ export function orderStatistics(values: Float64Array, ranks: readonly number[]):
     if (rank > starts[starts.length - 1]) {
       return undefined;
     }
-    let own = 0;
-    for (let above = starts.length - 1; own + 1 < above; ) {
-      const middle = (own + above) >> 1;
-      if (starts[middle] < rank) {
-        own = middle;
-      } else {
-        above = middle;
-      }
-    }
+    const own = firstWhere(1, starts.length - 1, (next) => starts[next] >= rank) - 1;
     const members: number[] = [];
     for (let at = bucket.indexOf(own); at >= 0; at = bucket.indexOf(own, at + 1)) {
       members.push(values[at]);

@@ -2,8 +2,9 @@
  * Bounds for repeated z tests on accumulating data, by Armitage, McPherson and Rowe's recursion: the density of z
  * among the trials that go on is carried from look to look by quadrature.
  */
+
+import { BoundedCache } from './cache.ts';
 import { normalCdf, normalDensity, normalQuantile } from './distributions.ts';
-import { createMemo } from './memo.ts';
 import { findRoot } from './root.ts';
 
 export interface SpentLook {
@@ -42,7 +43,7 @@ const REACH = 9;
 
 const START: Survivors = { z: [0], mass: [1] };
 
-const remember = createMemo<Stage>(512);
+const knownStages = new BoundedCache<Stage>(512);
 
 /** The upper bound at the last of these looks. With two sides, the lower bounds mirror the upper. */
 export function sequentialBound(looks: readonly SpentLook[], sides: 1 | 2): number {
@@ -54,7 +55,7 @@ function stageAt(looks: readonly SpentLook[], sides: 1 | 2): Stage {
   if (looks.length === 1) {
     return { bound: -normalQuantile(look.spent), before: START, correlation: 0 };
   }
-  return remember(`${sides} ${looks.map(({ spent, information }) => `${spent} ${information}`)}`, () => {
+  return knownStages.get(`${sides} ${looks.map(({ spent, information }) => `${spent} ${information}`)}`, () => {
     const previous = looks[looks.length - 2];
     // Estimated information can fall from one look to the next; the looks are then as alike as if it had risen.
     const ratio = Math.min(previous.information / look.information, look.information / previous.information);

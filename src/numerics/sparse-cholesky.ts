@@ -1,3 +1,5 @@
+import { firstWhere } from './binary-search.ts';
+
 /**
  * Cholesky factors of sparse matrices, in the order given. A matrix is its lower triangle's values on a pattern:
  * column j holds `row[start[j]]` up to `row[start[j + 1]]`, ascending, so its diagonal comes first.
@@ -78,17 +80,9 @@ function doubled(values: Int32Array): Int32Array<ArrayBuffer> {
 
 /** Where the element of row i and column j <= i is kept. It must be in the pattern. */
 export function positionOf({ start, row }: SparsePattern, i: number, j: number): number {
-  let low = start[j];
-  let high = Math.min(start[j + 1] - 1, low + i - j);
-  while (row[high] !== i) {
-    const middle = (low + high) >> 1;
-    if (row[middle] < i) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return high;
+  // In a column without gaps, the row is as far down as it can be.
+  const last = Math.min(start[j + 1] - 1, start[j] + i - j);
+  return row[last] === i ? last : firstWhere(start[j], last, (at) => row[at] >= i);
 }
 
 /** Overwrites a positive definite matrix with its factor L. Another matrix leaves NaN. */

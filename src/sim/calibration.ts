@@ -1,5 +1,6 @@
 import { InputError } from '../errors/input-error.ts';
-import { createRecent } from '../model/recent.ts';
+import { BoundedCache, contentKey } from '../numerics/cache.ts';
+import { NewtonBracket } from '../numerics/newton.ts';
 import { createBatch, forEachBatch, shown } from './batch.ts';
 import { BatchSimulator, type CompiledModel, compileForSimulation } from './batch-simulator.ts';
 import { createRisks, type Risks, type VisitDropout, writeRisks } from './dropout.ts';
@@ -14,7 +15,7 @@ const FEWEST_ROUNDS = 2;
 const ROOT_TOLERANCE = 1e-6;
 
 /** The points of a sweep or a search mostly differ in size alone, and then have the same intercept. */
-const recentIntercepts = createRecent<number>(32);
+const recentIntercepts = new BoundedCache<number>(32);
 
 /** One group as a trial of its own, which a round simulates `repeats` times. */
 interface Stratum {
@@ -45,7 +46,7 @@ export function calibrateIntercept(
 ): number {
   const total = totalSize(groups);
   const strata = groups.map((group) => stratumOf(plan, group, group.size / total));
-  return recentIntercepts([strata, dropout, rate, seed], () => {
+  return recentIntercepts.get(contentKey([strata, dropout, rate, seed]), () => {
     const engine = compileForSimulation(plan);
     const samples = strata.map((stratum) => createSample(stratum, dropout, engine, seed));
     return averageRounds(samples, rate, dropout);
@@ -120,9 +121,8 @@ function solveRound(
   start: number,
   { place }: VisitDropout,
 ): { intercept: number; variance: number } {
-  let low = -Infinity;
-  let high = Infinity;
-  for (let intercept = start, reach = 1; ; reach *= 2) {
+  const bracket = new NewtonBracket(1);
+  for (let intercept = start; ; ) {
     const { share, slope, variance } = expectedLoss(samples, intercept);
     const step = (rate - share) / slope;
     // Convergence is quadratic, so one more step from this near leaves an error below the tolerance.
@@ -132,14 +132,8 @@ function solveRound(
     if (Math.abs(rate - share) < ROOT_TOLERANCE * rate) {
       return { intercept, variance };
     }
-    if (share < rate) {
-      low = intercept;
-    } else {
-      high = intercept;
-    }
-    const next = intercept + Math.sign(rate - share) * Math.min(reach, Math.abs(step) || reach);
-    intercept = next > low && next < high ? next : (low + high) / 2;
-    if (intercept <= low || intercept >= high) {
+    intercept = bracket.next(intercept, step);
+    if (Number.isNaN(intercept)) {
       throw new InputError(`no intercept loses ${shown(rate)} of the subjects; the nearest is ${shown(share)}`, place);
     }
   }

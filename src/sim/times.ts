@@ -1,17 +1,9 @@
+import { firstWhere } from '../numerics/binary-search.ts';
 import { isBefore, sameTime } from '../numerics/same-time.ts';
 
 /** How many of some ascending times are before `time`, or with `orAt` not after it. */
 export function countBefore(times: ArrayLike<number>, time: number, orAt = false): number {
-  let low = 0;
-  for (let high = times.length; low < high; ) {
-    const middle = (low + high) >> 1;
-    if (orAt ? !isBefore(time, times[middle]) : isBefore(times[middle], time)) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
+  return firstWhere(0, times.length, (at) => (orAt ? isBefore(time, times[at]) : !isBefore(times[at], time)));
 }
 
 /** Where a time stands among ascending ones, or -1. */

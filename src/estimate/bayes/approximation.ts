@@ -1,6 +1,7 @@
 import { cholesky, choleskyInverse } from '../../numerics/dense.ts';
 import { differenceHessian } from '../../numerics/difference-hessian.ts';
 import { minimize, type Objective } from '../../numerics/minimize.ts';
+import { addRidge, type RidgeSchedule, ridgeCholesky } from '../../numerics/ridge.ts';
 import { type MarginalLikelihood, MODE_TOLERANCE } from '../nonlinear/likelihood/marginal.ts';
 import type { Population } from './population.ts';
 
@@ -10,22 +11,22 @@ export interface NormalApproximation {
   readonly factor: Float64Array;
 }
 
+const RIDGES: RidgeSchedule = {
+  first: 1e-3,
+  growth: 4,
+  limit: Infinity,
+  tolerance: 1e-10,
+  unit: (diagonal) => Math.abs(diagonal) || 1,
+};
+
 /** Writes the Hessian, with its diagonal raised until it is positive definite, and gives its Cholesky factor. */
 function writeCurvature(objective: Objective, point: Float64Array, hessian: Float64Array): Float64Array {
   const n = point.length;
   differenceHessian(objective, point, hessian);
-  const measured = hessian.map((entry) => (Number.isFinite(entry) ? entry : 0));
+  hessian.set(hessian.map((entry) => (Number.isFinite(entry) ? entry : 0)));
   const factor = new Float64Array(n * n);
-  for (let raise = 0; ; raise = Math.max(1e-3, 4 * raise)) {
-    hessian.set(measured);
-    for (let k = 0; k < n; k++) {
-      hessian[k * (n + 1)] += raise * (Math.abs(measured[k * (n + 1)]) || 1);
-    }
-    factor.set(hessian);
-    if (cholesky(factor, n, 1e-10)) {
-      return factor;
-    }
-  }
+  addRidge(hessian, n, ridgeCholesky(hessian, n, factor, RIDGES), RIDGES);
+  return factor;
 }
 
 /** From the best of the starts, with the effects integrated out by Laplace. Undefined if none has a density. */

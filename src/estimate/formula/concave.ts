@@ -1,4 +1,5 @@
-import { cholesky, choleskyInverse, choleskySolve, dot, quadraticForm } from '../../numerics/dense.ts';
+import { addMultiple, cholesky, choleskyInverse, quadraticForm } from '../../numerics/dense.ts';
+import { solveNewtonStep, takeHalvedStep } from '../../numerics/newton.ts';
 import { Unfittable } from './estimates.ts';
 
 /** Gives a concave log-likelihood, and writes its gradient and its information. */
@@ -19,7 +20,6 @@ export interface Maximum {
 export const SEPARATED = 'the data are separated, so some coefficients have no finite estimate';
 
 const MOST_ITERATIONS = 200;
-const MOST_HALVINGS = 40;
 /** This share of the first information is added to every later one, which separation would make singular. */
 const RIDGE = 1e-12;
 /** Separation makes a variance grow without limit; no ordinary fit's grows this many times from its start. */
@@ -35,32 +35,25 @@ export function maximiseConcave(logLikelihood: LogLikelihood, start: Float64Arra
   const first = factor.slice();
   const tolerance = Math.max(1e-11, 1e-13 * (first[0] ?? 0));
   for (let iteration = 0, lastRise = Number.POSITIVE_INFINITY; iteration < MOST_ITERATIONS; iteration++) {
-    for (let at = 0; at < factor.length; at++) {
-      factor[at] += RIDGE * first[at];
-    }
+    addMultiple(first, RIDGE, factor);
     if (!cholesky(factor, p)) {
       break;
     }
-    step.set(gradient);
-    choleskySolve(factor, p, step);
-    const rise = dot(gradient, step) / 2;
-    for (let j = 0; j < p; j++) {
-      coefficients[j] += step[j];
-    }
+    const rise =
+      solveNewtonStep(
+        factor,
+        p,
+        gradient.map((slope) => -slope),
+        step,
+      ) / 2;
     if (rise < tolerance) {
+      addMultiple(step, 1, coefficients);
       const covariance = new Float64Array(p * p);
       choleskyInverse(factor, p, covariance);
       const separation = rise > 1e-3 * lastRise ? findSeparation(first, factor, covariance, p) : undefined;
       return { coefficients, logLikelihood: value + rise, covariance, separation };
     }
-    const floor = value - 1e-9 * (1 + Math.abs(value));
-    value = logLikelihood(coefficients, gradient, factor);
-    for (let halving = 1; !(value >= floor) && halving <= MOST_HALVINGS; halving++) {
-      for (let j = 0; j < p; j++) {
-        coefficients[j] -= step[j] / 2 ** halving;
-      }
-      value = logLikelihood(coefficients, gradient, factor);
-    }
+    value = -takeHalvedStep(coefficients, step, -value, () => -logLikelihood(coefficients, gradient, factor));
     lastRise = rise;
   }
   throw new Unfittable('the search for the coefficients did not converge');

@@ -1,8 +1,8 @@
-import { cholesky, choleskySolve, dot } from '../../numerics/dense.ts';
+import { addMultiple, cholesky, choleskySolve, dot } from '../../numerics/dense.ts';
 import type { Fit } from '../fit.ts';
 import type { Basis } from './design/basis.ts';
 import type { Frame } from './design/frame.ts';
-import { addMultiple, combineColumns, combineRows, scaleRows } from './design/sparse-rows.ts';
+import { combineColumns, combineRows, scaleRows } from './design/sparse-rows.ts';
 import { Unfittable } from './estimates.ts';
 
 /** What every kind of regression is given. */

@@ -1,4 +1,5 @@
 import { CholeskyDecomposition, Matrix } from 'ml-matrix';
+import { Whitening } from '../../numerics/mcmc/whitening.ts';
 import { fromFree, type Scale, scaleRange, scaleSlope, toFree } from '../../numerics/scale.ts';
 import type { Estimates } from '../nonlinear/estimates.ts';
 import { OWN_SCALE } from '../nonlinear/location-scales.ts';
@@ -60,18 +61,15 @@ export function metricOf(
   });
   const slopesAt = (values: Float64Array): number[] => rows.map((row, at) => scaleSlope(scales[at], values[row]));
   const factor = root.divColumnVector(slopesAt(origin));
+  const whitening = new Whitening(new Float64Array(rows.length), Float64Array.from(factor.to1DArray()));
   const jacobianAt = (values: Float64Array): Matrix => factor.clone().mulColumnVector(slopesAt(values));
   return {
     rows,
     whiten: (values, byRow) =>
-      Float64Array.from(
-        Matrix.rowVector(rows.map((row) => byRow[row]))
-          .mmul(jacobianAt(values))
-          .to1DArray(),
-      ),
+      whitening.whitenGradient(Float64Array.from(slopesAt(values), (slope, at) => slope * byRow[rows[at]])),
     move(values, step): Float64Array {
       const share = Math.min(1, LONGEST_STEP / Math.hypot(...step));
-      const changes = factor.mmul(Matrix.columnVector(step)).mul(share).to1DArray();
+      const changes = whitening.toOriginal(step, new Float64Array(rows.length)).map((change) => share * change);
       const moved = values.slice();
       for (const [at, row] of rows.entries()) {
         const { low, high } = plan.parameters[row];

@@ -1,5 +1,5 @@
+import { BoundedCache, contentKey } from '../../numerics/cache.ts';
 import type { Model } from '../ir/model.ts';
-import { createRecent } from '../recent.ts';
 import { createSolver, type Solver } from './event-loop/solver.ts';
 import type { Kernel, KernelRequest } from './kernel.ts';
 import { findScope } from './system/scope.ts';
@@ -7,11 +7,11 @@ import { compileSystem } from './system/system.ts';
 import { buildTimeline, type Timeline } from './timeline.ts';
 
 /** The points of a sweep mostly ask for the same kernels, and code that has been optimised is worth keeping. */
-const recentKernels = createRecent<Kernel<Timeline>>(32);
+const recentKernels = new BoundedCache<Kernel<Timeline>>(32);
 
 /** The one kernel of the simulator and of every estimator. Its code is generated when it is first needed. */
 export function compileKernel(model: Model, request: KernelRequest): Kernel {
-  return recentKernels([model, request], () => createKernel(model, request));
+  return recentKernels.get(contentKey([model, request]), () => createKernel(model, request));
 }
 
 function createKernel(model: Model, request: KernelRequest): Kernel<Timeline> {

@@ -42,22 +42,28 @@ export class Whitening {
     return white;
   }
 
+  /** Overwrites a gradient by x with that by w. */
+  whitenGradient(gradient: Float64Array): Float64Array {
+    const { dense, factor, scales } = this;
+    for (let j = 0; j < dense; j++) {
+      gradient[j] *= factor[j * dense + j];
+      for (let i = j + 1; i < dense; i++) {
+        gradient[j] += factor[i * dense + j] * gradient[i];
+      }
+    }
+    for (let i = dense; i < gradient.length; i++) {
+      gradient[i] *= scales[i];
+    }
+    return gradient;
+  }
+
   /** The objective in whitened variables. It follows any later `adapt`. */
   wrap(objective: Objective): Objective {
     const original = new Float64Array(this.size);
-    const { dense, factor, scales } = this;
     return (white, gradient) => {
-      const cost = objective(this.toOriginal(white, original), gradient);
-      for (let j = 0; j < dense; j++) {
-        gradient[j] *= factor[j * dense + j];
-        for (let i = j + 1; i < dense; i++) {
-          gradient[j] += factor[i * dense + j] * gradient[i];
-        }
-      }
-      for (let i = dense; i < gradient.length; i++) {
-        gradient[i] *= scales[i];
-      }
-      return cost;
+      const value = objective(this.toOriginal(white, original), gradient);
+      this.whitenGradient(gradient);
+      return value;
     };
   }
 
@@ -67,9 +73,6 @@ export class Whitening {
     const root = spread.covariance();
     if (!cholesky(root, dense)) {
       return point;
-    }
-    for (let i = 0; i < dense; i++) {
-      root.fill(0, i * dense + i + 1, (i + 1) * dense);
     }
     multiply(factor.slice(), root, dense, dense, dense, factor);
     const moved = point.slice();

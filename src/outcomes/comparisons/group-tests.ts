@@ -1,6 +1,6 @@
+import { BoundedCache } from '../../numerics/cache.ts';
 import { tCdf } from '../../numerics/distributions.ts';
 import { type MaximumTail, maximumTQuantile, maximumTTail, sharedFactorTail } from '../../numerics/maximum-t.ts';
-import { createMemo } from '../../numerics/memo.ts';
 import { laterAmong, roundingOf } from '../../numerics/rounding.ts';
 import { subjectColumn } from '../../trial/columns.ts';
 import type { DataCut } from '../data-cut.ts';
@@ -51,7 +51,7 @@ const TWO_GROUPS: Record<Exclude<GroupTest, 'logrank'>, SampleTest> = {
   mcnemar: paired(({ values }) => mcnemarTest(values)),
 };
 
-const remember = createMemo<MaximumTail>(256);
+const knownTails = new BoundedCache<MaximumTail>(256);
 
 const NOBODY = 'no subject of a group has the outcome';
 
@@ -106,7 +106,7 @@ function dunnettTest(
   const pooled = pooledVariance([control, ...groups]);
   const loadings = groups.map(({ n }) => Math.sqrt(n / (n + control.n)));
   const tailOf = (sides: 1 | 2): MaximumTail =>
-    remember(`${sides} ${control.n} ${groups.map(({ n }) => n)}`, () => sharedFactorTail(loadings, sides));
+    knownTails.get(`${sides} ${control.n} ${groups.map(({ n }) => n)}`, () => sharedFactorTail(loadings, sides));
   const ownLevel = (level: number, alternative: Alternative): number => {
     const sides = alternative === 'two-sided' ? 2 : 1;
     return sides * tCdf(-maximumTQuantile(level, pooled.df, sides * groups.length, tailOf(sides)), pooled.df);

@@ -1,11 +1,11 @@
+import { BoundedCache } from '../../numerics/cache.ts';
 import { correlatedTail } from '../../numerics/correlated-maximum.ts';
 import { type MaximumTail, maximumTTail } from '../../numerics/maximum-t.ts';
-import { createMemo } from '../../numerics/memo.ts';
 import type { Alternative } from '../plan.ts';
 import { type Moments, meansTest, pooledVariance } from './means.ts';
 import { type Test, type Untestable, untestable } from './test.ts';
 
-const remember = createMemo<MaximumTail>(256);
+const knownTails = new BoundedCache<MaximumTail>(256);
 
 /**
  * The test step of MCP-Mod: the largest t among the contrasts that are optimal for the candidate shapes, against the
@@ -25,7 +25,7 @@ export function contrastsTest(groups: readonly Moments[], shapes: readonly (read
 
   const tailFor = (alternative: Alternative): MaximumTail => {
     const all = alternative === 'two-sided' ? standardised.flatMap((s) => [s, s.map((x) => -x)]) : standardised;
-    return remember(`${sizes} ${all.length} ${shapes}`, () =>
+    return knownTails.get(`${sizes} ${all.length} ${shapes}`, () =>
       correlatedTail(all.map((row) => all.map((column) => weightedProduct(row, column, sizes)))),
     );
   };

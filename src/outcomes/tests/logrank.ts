@@ -1,4 +1,5 @@
 import { normalQuantile } from '../../numerics/distributions.ts';
+import { NewtonBracket } from '../../numerics/newton.ts';
 import type { IsLater } from '../../numerics/rounding.ts';
 import { allocate } from '../../numerics/slab.ts';
 import { type Test, tResult, type Untestable, untestable } from './test.ts';
@@ -86,30 +87,30 @@ function addStratum(
   }
 }
 
+/** In the logarithm of the hazard ratio. */
+const LONGEST_FIRST_STEP = 2;
+
 /** With one 0/1 covariate, the partial likelihood needs only the odds, and no exponential for each subject. */
 function fitHazardRatio(tally: Tally): { logRatio: number; standardError: number } {
   const { observed, expected, variance, odds, informative } = tally;
   if (observed === 0 || observed === informative) {
     return { logRatio: observed === 0 ? -Infinity : Infinity, standardError: Number.NaN };
   }
-  let logRatio = 0;
-  let step = (observed - expected) / variance;
-  let information = variance;
-  for (let reach = 2; ; reach *= 0.95) {
-    // Newton's steps overshoot where the likelihood is flat, so each must be shorter than the last could be.
-    logRatio += Math.max(-reach, Math.min(reach, step));
+  const bracket = new NewtonBracket(LONGEST_FIRST_STEP);
+  const petoEstimate = (observed - expected) / variance;
+  for (let logRatio = Math.max(-LONGEST_FIRST_STEP, Math.min(LONGEST_FIRST_STEP, petoEstimate)); ; ) {
     const ratio = Math.exp(logRatio);
     let score = observed;
-    information = 0;
+    let information = 0;
     for (let event = 0; event < informative; event++) {
       const share = (odds[event] * ratio) / (1 + odds[event] * ratio);
       score -= share;
       information += share * (1 - share);
     }
-    step = score / information;
-    if (!(Math.abs(step) > 1e-7 && reach > 1e-7)) {
-      break;
+    const step = score / information;
+    if (!(Math.abs(step) > 1e-7)) {
+      return { logRatio: logRatio + step, standardError: 1 / Math.sqrt(information) };
     }
+    logRatio = bracket.next(logRatio, step);
   }
-  return { logRatio: logRatio + step, standardError: 1 / Math.sqrt(information) };
 }

@@ -1,4 +1,5 @@
 import type { Cells } from '../../formats/table/cells.ts';
+import { firstWhere } from '../../numerics/binary-search.ts';
 import { isBefore, sameTime } from '../../numerics/same-time.ts';
 import type { Doses } from '../../trial/trial.ts';
 import type { Role, WrittenData } from '../schema/data.ts';
@@ -101,18 +102,7 @@ function clockDoses(dosing: Dosing, subject: number, start: number, end: number)
   const { subjects, events, keptBefore, written } = dosing;
   const { rows, time, occasion } = subjects;
   const keptAt = (at: number): number => keptBefore[at] - keptBefore[subjects.first[subject]];
-  const firstFrom = (when: number): number => {
-    let low = start;
-    for (let high = end; low < high; ) {
-      const middle = (low + high) >> 1;
-      if (isBefore(time[rows[middle]], when)) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
-  };
+  const firstFrom = (when: number): number => firstWhere(start, end, (at) => !isBefore(time[rows[at]], when));
   const until = cancellations(dosing, start, end);
   const earlier = standIns(dosing) ?? 0;
   const doses: Given[] = [];

@@ -1,6 +1,7 @@
 import { dependsOn, neededNodes } from '../../model/ir/dependence.ts';
 import { compileNodes, emitNodes, instantiate } from '../../model/ir/emit.ts';
 import type { Graph, NodeId } from '../../model/ir/graph.ts';
+import { firstWhere } from '../../numerics/binary-search.ts';
 import { uniformAt } from '../../numerics/random.ts';
 import { shown } from '../batch.ts';
 import type { Sampler } from './series.ts';
@@ -170,14 +171,6 @@ class MassWalk {
     for (; high < LARGEST_MODE && rises(high); high *= 2) {
       low = high + 1;
     }
-    while (low < high) {
-      const middle = Math.floor((low + high) / 2);
-      if (rises(middle)) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return high;
+    return firstWhere(low, high, (count) => !rises(count));
   }
 }

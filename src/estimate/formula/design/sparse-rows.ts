@@ -1,4 +1,4 @@
-import { dot } from '../../../numerics/dense.ts';
+import { addMultiple, dot } from '../../../numerics/dense.ts';
 
 /** One entry of every row: its value, in the same column throughout or in each row's own. */
 export interface Slot {
@@ -66,13 +66,6 @@ export function addWeighted({ column, values }: Slot, coefficients: Float64Array
     for (let row = 0; row < out.length; row++) {
       out[row] += values[row] * coefficients[column[row]];
     }
-  }
-}
-
-/** out += weight · values. */
-export function addMultiple(values: Float64Array, weight: number, out: Float64Array): void {
-  for (let row = 0; row < out.length; row++) {
-    out[row] += values[row] * weight;
   }
 }
 

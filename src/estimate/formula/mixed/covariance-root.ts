@@ -1,6 +1,6 @@
-import { cholesky, multiply, solveUpper } from '../../../numerics/dense.ts';
+import { addMultiple, multiply, solveUpper } from '../../../numerics/dense.ts';
+import { shrinkCorrelations } from '../../../numerics/ridge.ts';
 import type { Fit } from '../../fit.ts';
-import { addMultiple } from '../design/sparse-rows.ts';
 import { type VarianceTerm, varianceTerms } from '../estimates.ts';
 import type { Block, RandomEffects } from './effects.ts';
 
@@ -69,21 +69,11 @@ export function createCovarianceRoot({ blocks, width, columns }: RandomEffects):
     isSingular: () => blocks.some(isSingular),
     pointFor: (covariances, deviation = 1) =>
       blocks.flatMap(({ size }, at) => {
-        const root = covariances && rootOf(covariances[at], size);
+        // A start's correlations are shrunk until it is well clear of singular.
+        const root = covariances && shrinkCorrelations(covariances[at], size, 0.05, 0.1)?.factor;
         return lowerTriangle(size).map(([i, j]) => Math.asinh(root ? root[i * size + j] : i === j ? deviation : 0));
       }),
   };
-}
-
-/** A Cholesky factor, after shrinking the correlations until there is one well clear of singular. */
-function rootOf(covariance: Float64Array, size: number): Float64Array | undefined {
-  for (let share = 1; share > 0.1; share *= 0.9) {
-    const root = covariance.map((value, at) => (at % (size + 1) === 0 ? value : share * value));
-    if (cholesky(root, size, 0.05)) {
-      return root;
-    }
-  }
-  return undefined;
 }
 
 function lowerTriangle(size: number): [row: number, column: number][] {

@@ -1,9 +1,9 @@
-import { dot } from '../../../numerics/dense.ts';
+import { addMultiple, dot } from '../../../numerics/dense.ts';
 import { isAliased } from '../design/basis.ts';
 import { buildDesign, type Design } from '../design/design.ts';
 import { type Frame, partitionOf } from '../design/frame.ts';
 import { cross, type Partition } from '../design/levels.ts';
-import { addMultiple, denseColumns, scaleRows } from '../design/sparse-rows.ts';
+import { denseColumns, scaleRows } from '../design/sparse-rows.ts';
 import { Unfittable, varianceNames } from '../estimates.ts';
 import type { RandomTerm } from '../plan.ts';
 

@@ -1,4 +1,5 @@
-import { dot } from '../../../numerics/dense.ts';
+import { addMultiple, dot } from '../../../numerics/dense.ts';
+import { takeHalvedStep } from '../../../numerics/newton.ts';
 import {
   selectedInverse,
   sparseCholesky,
@@ -6,7 +7,7 @@ import {
   sparseSolveLower,
   sparseSolveUpper,
 } from '../../../numerics/sparse-cholesky.ts';
-import { addMultiple, addWeighted, multiplyRows, type Slot, scatterProducts } from '../design/sparse-rows.ts';
+import { addWeighted, multiplyRows, type Slot, scatterProducts } from '../design/sparse-rows.ts';
 import type { Family } from '../families.ts';
 import type { CovarianceRoot } from './covariance-root.ts';
 import { effectCount, type RandomEffects, spreadOverRows } from './effects.ts';
@@ -112,14 +113,7 @@ export class LaplaceDeviance {
       if (dot(step, step) < MODE_TOLERANCE ** 2 * step.length) {
         return value;
       }
-      const ceiling = value + 1e-9 * (1 + Math.abs(value));
-      for (let share = 1; Math.abs(share) > 1e-12; share = -Math.abs(share) / 2) {
-        addMultiple(step, share, modes);
-        value = this.penalisedDeviance(fixed);
-        if (value <= ceiling) {
-          break;
-        }
-      }
+      value = takeHalvedStep(modes, step, value, () => this.penalisedDeviance(fixed));
     }
     return Number.NaN;
   }

@@ -1,5 +1,6 @@
 import { cholesky } from '../../../numerics/dense.ts';
 import { minimize, type Objective } from '../../../numerics/minimize.ts';
+import { shrinkCorrelations } from '../../../numerics/ridge.ts';
 import { Unfittable, varianceTerms } from '../estimates.ts';
 import { joinObserved } from '../satterthwaite.ts';
 import { invertCurvature, NEAR_ENOUGH } from '../variance-search.ts';
@@ -93,12 +94,9 @@ function writeResidualCovariance({ patterns, covariance, solution }: RepeatedDev
 
 /** Products over different subjects need not make a covariance matrix, so the correlations shrink until they do. */
 function startingPoint(covariance: Float64Array, elements: readonly number[], visits: number): Float64Array {
-  for (let share = 1; ; share *= 0.9) {
-    const shrunk = covariance.map((value, place) => (place % (visits + 1) === 0 ? value : share * value || 0));
-    if (cholesky(shrunk.slice(), visits, 1e-4)) {
-      return Float64Array.from(elements, (place) => shrunk[place]);
-    }
-  }
+  const known = covariance.map((value) => value || 0);
+  const shrunk = shrinkCorrelations(known, visits, 1e-4)?.shrunk ?? known;
+  return Float64Array.from(elements, (place) => shrunk[place]);
 }
 
 /** The slopes of the standard deviations and correlations in the covariance of visits i and j <= i. */

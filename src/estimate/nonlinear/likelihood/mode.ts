@@ -1,4 +1,6 @@
-import { cholesky, choleskySolve, dot } from '../../../numerics/dense.ts';
+import { cholesky } from '../../../numerics/dense.ts';
+import { backtrackShare, SUFFICIENT_FALL, solveNewtonStep } from '../../../numerics/newton.ts';
+import { ridgeCholesky } from '../../../numerics/ridge.ts';
 import { ExpectedInformation, isContinuous } from './information.ts';
 import { type JointDensity, SCORING, withRoom } from './joint.ts';
 import { Kink } from './kink.ts';
@@ -165,11 +167,7 @@ export class ModeFinder {
       return Number.NaN;
     }
     this.onKink &&= this.kink.mixSides(unit, factor);
-    for (let k = 0; k < q; k++) {
-      step[k] = -gradient[k];
-    }
-    choleskySolve(factor, q, step);
-    return -dot(step, gradient, q);
+    return solveNewtonStep(factor, q, gradient, step);
   }
 
   private factorStandIn(unit: Unit): boolean {
@@ -179,15 +177,7 @@ export class ModeFinder {
       this.information.write(unit, factor);
       return cholesky(factor, q);
     }
-    for (let shift = 1; shift < 1e12; shift *= 4) {
-      for (let k = 0; k < q * q; k++) {
-        factor[k] = this.joint.hessian[k] + (k % (q + 1) === 0 ? shift : 0);
-      }
-      if (cholesky(factor, q)) {
-        return true;
-      }
-    }
-    return false;
+    return ridgeCholesky(this.joint.hessian, q, factor, { first: 1, growth: 4, limit: 1e12 }) >= 0;
   }
 
   private searchToKink(
@@ -217,11 +207,10 @@ export class ModeFinder {
       }
       const tried = this.joint.cost(unit, latentClass, point, this.order);
       const change = tried - cost;
-      if (change < -1e-4 * length * slope || (slope < TRUSTED_STEP ** 2 && change < TRUSTED_STEP ** 2)) {
+      if (change < -SUFFICIENT_FALL * length * slope || (slope < TRUSTED_STEP ** 2 && change < TRUSTED_STEP ** 2)) {
         return tried;
       }
-      const parabola = (length * slope) / (2 * (change + length * slope));
-      length *= parabola > 0.1 ? Math.min(parabola, 0.5) : 0.1;
+      length *= backtrackShare(change, -length * slope);
     }
     return undefined;
   }

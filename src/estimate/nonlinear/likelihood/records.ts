@@ -1,9 +1,9 @@
 import gammainc from '@stdlib/math-base-special-gammainc';
 import gammaln from '@stdlib/math-base-special-gammaln';
 import { LOG_TWO_PI } from '../../../numerics/distributions.ts';
+import { transitionProbabilities } from '../../../numerics/matrix-exponential.ts';
 import { logCensoredMass } from './censoring.ts';
 import type { Directions } from './directions.ts';
-import { transitionProbabilities } from './transition.ts';
 import { RecordKind, type ScoredRecord } from './unit.ts';
 
 /** An observation that could not have been otherwise, such as a zero before the first dose under a proportional error. */

@@ -1,5 +1,5 @@
 import type { NodeId } from '../../../model/ir/graph.ts';
-import { cholesky } from '../../../numerics/dense.ts';
+import { shrinkCorrelations } from '../../../numerics/ridge.ts';
 import type { MethodPlan } from '../plan.ts';
 import { ANGLE, type Axis } from './axes.ts';
 
@@ -62,18 +62,14 @@ export function correlationBlock(
 /** One axis for each of the block's correlations, which starts at `values`. Its value is its angle. */
 export function angleAxes({ sds, rows }: CorrelationBlock, values: Float64Array): Axis[] {
   const n = sds.length;
-  const root = new Float64Array(n * n);
-  // A start that is singular, or no correlation matrix at all, is drawn towards the identity.
-  for (let shrink = 1; ; shrink *= 0.9) {
-    for (let i = 0, at = 0; i < n; i++) {
-      for (let j = 0; j <= i; j++) {
-        root[i * n + j] = i === j ? 1 : shrink * values[rows[at++]];
-      }
-    }
-    if (cholesky(root, n, 1e-4) || shrink < 1e-3) {
-      break;
+  const start = new Float64Array(n * n);
+  for (let i = 0, at = 0; i < n; i++) {
+    for (let j = 0; j <= i; j++) {
+      start[i * n + j] = i === j ? 1 : values[rows[at++]];
     }
   }
+  // A start that is singular, or no correlation matrix at all, is drawn towards the identity.
+  const root = shrinkCorrelations(start, n, 1e-4)?.factor ?? start;
   const foldNear = (x: number): number => (Math.PI * (Math.floor((ANGLE * x) / Math.PI) + 0.5)) / ANGLE;
   const axes: Axis[] = [];
   for (let i = 1; i < n; i++) {

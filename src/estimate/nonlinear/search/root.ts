@@ -1,5 +1,6 @@
 import { SingularValueDecomposition } from 'ml-matrix';
-import { choleskySolve, choleskyUpdate, dot, solveLower, solveUpper } from '../../../numerics/dense.ts';
+import { choleskyUpdate, dot, solveLower, solveUpper } from '../../../numerics/dense.ts';
+import { solveNewtonStep } from '../../../numerics/newton.ts';
 import type { Basis } from './basis.ts';
 
 /**
@@ -48,8 +49,8 @@ export class InformationRoot {
 
   /** Newton's step for this gradient. */
   step(gradient: Float64Array): Float64Array {
-    const step = gradient.map((slope) => -slope);
-    choleskySolve(this.factor, this.order, step);
+    const step = new Float64Array(this.order);
+    solveNewtonStep(this.factor, this.order, gradient, step);
     return step;
   }
 

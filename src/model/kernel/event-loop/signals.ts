@@ -1,3 +1,4 @@
+import { firstWhere } from '../../../numerics/binary-search.ts';
 import { sameTime } from '../../../numerics/same-time.ts';
 import { At } from '../code/layout.ts';
 import type { SignalPrograms } from '../system/signal-programs.ts';
@@ -73,16 +74,7 @@ export function sample(run: Run, signals: SignalPrograms, time: number, fromBefo
 
 /** The last piece that starts by this time. The first, the state's initial value, stands for all time before. */
 function pieceAt(history: readonly Jet[], time: number): Jet {
-  let low = 0;
-  for (let high = history.length - 1; low < high; ) {
-    const middle = (low + high + 1) >> 1;
-    if (history[middle][0] <= time) {
-      low = middle;
-    } else {
-      high = middle - 1;
-    }
-  }
-  return history[low];
+  return history[firstWhere(1, history.length, (piece) => history[piece][0] > time) - 1];
 }
 
 /** Makes each delayed state's present value its whole past. */

@@ -1,3 +1,4 @@
+import { firstWhere } from '../../../numerics/binary-search.ts';
 import { roundingOf } from '../../../numerics/rounding.ts';
 import { isBefore, sameTime } from '../../../numerics/same-time.ts';
 import { allocate } from '../../../numerics/slab.ts';
@@ -263,16 +264,7 @@ function isAt(time: number, other: number, rounding: number): boolean {
 
 /** No row of the span before this one is at that time or later. */
 function firstRowFrom({ planned, ordered }: Records, { first, end }: Span, time: number): number {
-  let low = first;
-  for (let high = ordered ? end : first; low < high; ) {
-    const middle = (low + high) >> 1;
-    if (isBefore(planned[middle], time)) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
+  return ordered ? firstWhere(first, end, (row) => !isBefore(planned[row], time)) : first;
 }
 
 function valueAt(records: Records, span: Span, time: number): number {
