@@ -61,7 +61,7 @@ const { metafile } = await build({
     command: 'src/cli/command-worker.ts',
     fit: 'src/node/threads/fit-worker.ts',
     worker: 'src/node/threads/pool-worker.ts',
-    crew: 'src/node/threads/likelihood-worker.ts',
+    likelihood: 'src/node/threads/likelihood-worker.ts',
   },
   outdir: 'dist',
   bundle: true,

@@ -1,18 +1,20 @@
 import { InputError } from './errors/input-error.ts';
 import { RunError } from './errors/run-error.ts';
 import { publishStoppedFit } from './node/checkpoint.ts';
-import { checkOptions } from './node/options.ts';
+import { sha256 } from './node/disk.ts';
+import { fitInFolder, fitOnThreads } from './node/fit-study.ts';
+import { loadScenario, scenarioFromObject } from './node/load.ts';
 import { OWN_THREAD_RENDERER, withRenderer } from './node/renderer.ts';
 import { runInFolder, runWithoutFolder } from './node/run-study.ts';
 import type { FitEvent, FitJob } from './node/threads/fit-worker.ts';
+import { defaultThreads } from './node/threads/machine.ts';
 import { supervise } from './node/threads/supervisor.ts';
 import type { FitResult, Result, RunResult } from './result/result.ts';
 import type { Progress } from './run/compute.ts';
-import { failuresOf } from './run/failure.ts';
+import { refuseIfFruitless } from './run/failure.ts';
 import type { FitProgress } from './run/fit-monitor.ts';
-import { fitInFolder, fitScenario } from './run/fit-study.ts';
+import { checkWholeNumbers } from './run/options.ts';
 import { studyOf } from './run/study.ts';
-import { loadScenario, scenarioFromObject } from './scenario/load.ts';
 import type { Scenario, Variables } from './scenario/scenario.ts';
 
 export type { Place } from './errors/input-error.ts';
@@ -83,26 +85,23 @@ async function load(
  * if the run cannot go on, or if an analysis or a comparison comes to nothing in every replicate.
  */
 export async function run(source: ScenarioSource, options: RunOptions = {}): Promise<RunResult> {
-  const { threads } = checkOptions(options);
-  const { out: folder } = options;
+  checkWholeNumbers(options);
+  const { threads = defaultThreads(), out: folder } = options;
   const scenario = await load(source, 'run', options);
-  const study = studyOf(scenario, 'run', options);
+  const study = studyOf(scenario, 'run', options, sha256);
   const result = await (folder === undefined
     ? runWithoutFolder(scenario, study, { ...options, threads })
     : withRenderer(threads, (renderer) => runInFolder(scenario, study, { ...options, threads, folder, renderer })));
-  const failures = failuresOf(result);
-  if (failures.length > 0) {
-    throw new RunError(failures.join('\n'));
-  }
+  refuseIfFruitless(result);
   return result;
 }
 
 /** Analyses the real trial in a scenario's `data`. A fit that fails is not an error: see `converged` in `fits`. */
 export async function fit(source: ScenarioSource, options: FitOptions = {}): Promise<FitResult> {
-  const { threads } = checkOptions(options);
-  const { out: folder, force, signal, onNote, onProgress } = options;
+  checkWholeNumbers(options);
+  const { threads = defaultThreads(), out: folder, force, signal, onNote, onProgress } = options;
   const scenario = await load(source, 'fit', options);
-  const study = studyOf(scenario, 'fit', options);
+  const study = studyOf(scenario, 'fit', options, sha256);
   if (signal) {
     const job: FitJob = {
       study,
@@ -122,7 +121,7 @@ export async function fit(source: ScenarioSource, options: FitOptions = {}): Pro
     });
   }
   if (folder === undefined) {
-    return (await fitScenario(scenario, { threads, onProgress })).result;
+    return (await fitOnThreads(scenario, { threads, onProgress })).result;
   }
   return withRenderer(threads, (renderer) => fitInFolder(scenario, study, { ...options, threads, folder, renderer }));
 }

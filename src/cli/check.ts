@@ -4,9 +4,9 @@ import { InputError } from '../errors/input-error.ts';
 import { decodeText } from '../formats/text.ts';
 import { LIBRARY_PREFIX } from '../languages/library/library.ts';
 import type { Model } from '../model/ir/model.ts';
+import { DISK } from '../node/disk.ts';
 import { allSeries } from '../run/series.ts';
-import { studyOf } from '../run/study.ts';
-import { loadModel } from '../scenario/load.ts';
+import { readModel } from '../scenario/load.ts';
 import type { PointPlan, Scenario } from '../scenario/scenario.ts';
 import { tryEnrolment } from '../sim/simulator.ts';
 import type { Pins } from './arguments.ts';
@@ -83,7 +83,7 @@ function whatWouldRun(scenario: Scenario, { source }: PointPlan): string {
   if (search) {
     return `${start} up to ${counted(replicates, 'trial')} for each value tried, ${where}, with seed ${seed}.`;
   }
-  const trials = replicates * allSeries(studyOf(scenario, 'run', {})).length;
+  const trials = replicates * allSeries({ scenario }).length;
   return `${start} ${counted(trials, 'trial')}: ${counted(replicates, 'replicate')} ${where}, with seed ${seed}.`;
 }
 
@@ -94,7 +94,7 @@ export async function checkCommand(written: string, { set }: { readonly set?: Pi
     if (set) {
       throw new InputError(`--set pins a scenario's variables, and ${file} is a model`);
     }
-    print(`${file} has a valid model.\n${table(modelLines(loadModel(file)))}`);
+    print(`${file} has a valid model.\n${table(modelLines(readModel(DISK, file)))}`);
     // A Monolix project that names its data is also the scenario that refits it.
     if (ending !== '.mlxtran' || !decodeText(readFileSync(file)).includes('<DATAFILE>')) {
       return;

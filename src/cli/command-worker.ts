@@ -1,12 +1,15 @@
+import { sha256 } from '../node/disk.ts';
+import { defaultFolder } from '../node/store/folder.ts';
 import { type Supervisor, serve } from '../node/threads/supervised.ts';
 import type { Progress } from '../run/compute.ts';
+import { refuseIfFruitless } from '../run/failure.ts';
 import type { FitProgress } from '../run/fit-monitor.ts';
 import type { Shard } from '../run/series.ts';
-import { defaultFolder, studyOf } from '../run/study.ts';
+import { studyOf } from '../run/study.ts';
 import type { StudyArguments } from './arguments.ts';
 import { counted, redirectOutput, type Stream, say } from './messages.ts';
 import { openScenario } from './open-scenario.ts';
-import { failIfFruitless, showResult } from './show-result.ts';
+import { showResult } from './show-result.ts';
 
 /** A `run` or a `fit` whose options have been checked. */
 export interface CommandJob extends StudyArguments {
@@ -26,14 +29,14 @@ async function work(job: CommandJob, { tell, ...supervisor }: Supervisor<Command
   redirectOutput((stream, text) => tell({ stream, text }));
   const { command, file, shard, json } = job;
   const scenario = await openScenario(file, job);
-  const study = studyOf(scenario, command, { ...job, shards: shard?.of });
+  const study = studyOf(scenario, command, { ...job, shards: shard?.of }, sha256);
   const folder = job.out ?? defaultFolder(study);
   const options = { ...job, ...supervisor, folder, onNote: say };
   if (command === 'fit') {
-    const { fitInFolder } = await import('../run/fit-study.ts');
+    const { fitInFolder } = await import('../node/fit-study.ts');
     const result = await fitInFolder(scenario, study, { ...options, onProgress: (fit) => tell({ fit }) });
     showResult(result, folder, json);
-    return failIfFruitless(result);
+    return refuseIfFruitless(result);
   }
   const { runInFolder, runShard } = await import('../node/run-study.ts');
   let [done, reused] = [0, 0];
@@ -51,7 +54,7 @@ async function work(job: CommandJob, { tell, ...supervisor }: Supervisor<Command
     return say(`Shard ${shard?.index} of ${shard?.of} is done. When all are: trialsim merge ${folder}`);
   }
   showResult(result, folder, json);
-  failIfFruitless(result);
+  refuseIfFruitless(result);
 }
 
 await serve(work);

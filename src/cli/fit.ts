@@ -1,4 +1,5 @@
-import { checkOptions } from '../node/options.ts';
+import { defaultThreads } from '../node/threads/machine.ts';
+import { checkWholeNumbers } from '../run/options.ts';
 import type { StudyArguments } from './arguments.ts';
 import { say } from './messages.ts';
 import { findFile } from './open-scenario.ts';
@@ -8,7 +9,8 @@ export async function fitCommand(
   written: string,
   options: StudyArguments & { readonly evaluate?: boolean },
 ): Promise<void> {
-  const { threads } = checkOptions(options);
+  checkWholeNumbers(options);
+  const { threads = defaultThreads() } = options;
   const file = findFile(written);
   if (options.replicates !== undefined) {
     say('A fit is made once, so --replicates has no effect.');

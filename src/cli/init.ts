@@ -5,6 +5,7 @@ import { InputError } from '../errors/input-error.ts';
 import { suggest } from '../errors/suggest.ts';
 import { isProjectFile } from '../formats/monolix/project.ts';
 import { LIBRARY_PREFIX, libraryIndex, librarySource, libraryText } from '../languages/library/library.ts';
+import { DISK } from '../node/disk.ts';
 import { BUNDLED_FOLDER, bundledFile, bundledNames } from './bundled.ts';
 import { columns, print } from './messages.ts';
 import { findFile, openScenario } from './open-scenario.ts';
@@ -58,7 +59,7 @@ async function writeProjectScenario(project: string): Promise<void> {
   await openScenario(project, { command: 'fit' });
   const { projectScenarioText } = await import('../scenario/load.ts');
   const path = `${basename(project, extname(project))}.yaml`;
-  copyHere([{ path, contents: Buffer.from(projectScenarioText(project)) }]);
+  copyHere([{ path, contents: Buffer.from(projectScenarioText(DISK, project)) }]);
   print(`Next: trialsim fit ${path}`);
 }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError, Option } from 'commander';
-import { VERSION } from '../node/version.ts';
+import { VERSION } from '../run/version.ts';
 import { parseNumber, parsePin, parseShard } from './arguments.ts';
 import { reportError } from './messages.ts';
 

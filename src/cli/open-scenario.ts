@@ -28,7 +28,7 @@ export function findFile(written: string): string {
 }
 
 export async function openScenario(file: string, options: LoadOptions): Promise<Scenario> {
-  const { loadScenario } = await import('../scenario/load.ts');
+  const { loadScenario } = await import('../node/load.ts');
   const scenario = await loadScenario(file, options);
   for (const note of scenario.notes) {
     say(note);

@@ -1,5 +1,6 @@
 import { InputError } from '../errors/input-error.ts';
-import { checkOptions } from '../node/options.ts';
+import { defaultThreads } from '../node/threads/machine.ts';
+import { checkWholeNumbers } from '../run/options.ts';
 import type { Shard } from '../run/series.ts';
 import type { StudyArguments } from './arguments.ts';
 import { findFile } from './open-scenario.ts';
@@ -13,8 +14,8 @@ interface RunArguments extends StudyArguments {
 }
 
 export async function runCommand(written: string, sbatchOptions: string[], options: RunArguments): Promise<void> {
-  const { shard, slurm, shards } = options;
-  const { threads } = checkOptions({ ...options, shards: shard?.of ?? shards });
+  const { shard, slurm, shards, threads = defaultThreads() } = options;
+  checkWholeNumbers({ ...options, shards: shard?.of ?? shards });
   if (!slurm && sbatchOptions.length > 0) {
     throw new InputError(`run takes one file, but '${sbatchOptions[0]}' follows it`);
   }

@@ -1,10 +1,8 @@
 import { join } from 'node:path';
-import { RunError } from '../errors/run-error.ts';
 import { resultText } from '../node/publish.ts';
 import { REPORT_FILE } from '../node/store/outputs.ts';
 import { terminalSummary } from '../report/terminal.ts';
 import type { Result, RunResult } from '../result/result.ts';
-import { failuresOf } from '../run/failure.ts';
 import { counted, print, printPieces, say } from './messages.ts';
 
 /** The table says this too. In JSON it is one null among many numbers. */
@@ -30,12 +28,4 @@ export function showResult(result: Result, folder: string, json = false): void {
     print(terminalSummary(result));
   }
   say(`Report: ${join(folder, REPORT_FILE)}`);
-}
-
-/** The result stays written and shown, since it is what tells the user what went wrong. */
-export function failIfFruitless(result: Result): void {
-  const failures = failuresOf(result);
-  if (failures.length > 0) {
-    throw new RunError(failures.join('\n'));
-  }
 }

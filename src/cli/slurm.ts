@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
+import { sha256 } from '../node/disk.ts';
 import { formatRanges } from '../node/ranges.ts';
 import { submitToSlurm } from '../node/slurm/submit.ts';
-import { readStudy } from '../node/store/folder.ts';
-import { defaultFolder, studyOf } from '../run/study.ts';
+import { defaultFolder, readStudy } from '../node/store/folder.ts';
+import { studyOf } from '../run/study.ts';
 import type { StudyArguments } from './arguments.ts';
 import { print } from './messages.ts';
 import { openScenario } from './open-scenario.ts';
@@ -15,7 +16,7 @@ export async function slurmCommand(
   options: StudyArguments & { readonly shards?: number; readonly throttle?: number },
 ): Promise<void> {
   const scenario = await openScenario(file, { ...options, command: 'run' });
-  const study = studyOf(scenario, 'run', options);
+  const study = studyOf(scenario, 'run', options, sha256);
   const folder = options.out ?? defaultFolder(study);
   const shards = options.shards ?? readStudy(folder)?.shards ?? DEFAULT_SHARDS;
   // The seed and the replicates are spelt out, so that editing them in the file cannot reach shards that are waiting.

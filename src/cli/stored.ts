@@ -1,6 +1,7 @@
 import { mergeShards, rebuildReport } from '../node/stored.ts';
+import { refuseIfFruitless } from '../run/failure.ts';
 import { say } from './messages.ts';
-import { failIfFruitless, showResult } from './show-result.ts';
+import { showResult } from './show-result.ts';
 
 export async function reportCommand(folder: string, { json }: { readonly json?: boolean }): Promise<void> {
   showResult(await rebuildReport({ folder, onNote: say }), folder, json);
@@ -12,5 +13,5 @@ export async function mergeCommand(
 ): Promise<void> {
   const result = await mergeShards({ folder, force, onNote: say });
   showResult(result, folder, json);
-  failIfFruitless(result);
+  refuseIfFruitless(result);
 }

@@ -30,7 +30,7 @@ export async function watchCommand(job: CommandJob): Promise<void> {
   async function onStopped(claim: Claim): Promise<void> {
     const kept =
       job.command === 'run'
-        ? counted(done, 'replicate')
+        ? done > 0 && counted(done, 'replicate')
         : (await import('../node/checkpoint.ts')).publishStoppedFit(claim) && 'the fit so far';
     if (kept) {
       parting = `Stopped, with ${kept} kept in ${claim.folder}. The same command carries on.`;

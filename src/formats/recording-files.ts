@@ -1,66 +1,25 @@
-import { createHash } from 'node:crypto';
-import { existsSync, readFileSync, statSync } from 'node:fs';
-import { basename, dirname, posix, relative, resolve } from 'node:path';
+import { basename, dirname, join } from 'pathe';
 import { LIMITS } from '../errors/limits.ts';
 import type { Site } from '../errors/site.ts';
 import { fileSource, type Source } from '../errors/source.ts';
-import type { Scenario } from '../scenario/scenario.ts';
-import type { Files } from './files.ts';
-import { decodeText } from './text.ts';
+import { type FileSystem, readLimited, shownPath } from './file-system.ts';
+import type { Files, InputFile } from './files.ts';
+import { sourceText } from './text.ts';
 
 /** Larger files are recorded in a result by their hash alone. */
 const LONGEST_QUOTED = 50_000;
 
-const READ_FAULTS: Readonly<Record<string, string>> = {
-  ENOENT: 'there is no such file',
-  ENOTDIR: 'there is no such file',
-  EACCES: 'permission is denied',
-};
-
-type Refuser = Pick<Site, 'fail'>;
-
-/** A path as messages show it: from the working folder, if it is below that. */
-export function shownPath(path: string): string {
-  const fromHere = relative('.', path);
-  return fromHere.startsWith('..') ? path : fromHere;
-}
-
-export function readLimited(path: string, limit: number, site: Refuser): Uint8Array {
-  let fault: string;
-  try {
-    const stats = statSync(path);
-    if (stats.isFile() && stats.size <= limit) {
-      return readFileSync(path);
-    }
-    fault = stats.isFile() ? `it is past the limit of ${limit / 1e6} MB` : 'it is not a file';
-  } catch (error) {
-    const { code = '', message } = error as NodeJS.ErrnoException;
-    fault = READ_FAULTS[code] ?? message;
-  }
-  return site.fail(`cannot read ${shownPath(path)}: ${fault}`);
-}
-
-/**
- * The text of a scenario or a model. Its accents are composed, as those of a data file's cells are. YAML's parser knows
- * no lone carriage return, nor the no-break spaces that text copied from a page has as indentation and after a colon.
- */
-export function sourceText(bytes: Uint8Array): string {
-  return decodeText(bytes)
-    .normalize()
-    .replace(/\r(?!\n)/g, '\n')
-    .replace(/(?:^|[:,-])[ \u00a0]+/gm, (spaces) => spaces.replaceAll('\u00a0', ' '));
-}
-
 /** Linux tells a file name with composed accents from one with decomposed accents, which is how a Mac may save it. */
-function onDisk(folder: string, name: string): string {
-  const paths = [name, name.normalize('NFD')].map((spelt) => resolve(folder, spelt));
-  return paths.find(existsSync) ?? paths[0];
+function spellingThatExists(fileSystem: FileSystem, folder: string, name: string): string {
+  const paths = [name, name.normalize('NFD')].map((spelt) => fileSystem.resolve(folder, spelt));
+  return paths.find((path) => fileSystem.exists(path)) ?? paths[0];
 }
 
+/** Files that remember what was read from them, for the run's hash and its record of inputs. */
 export interface RecordingFiles extends Files {
   /** Every file read so far, in the order of reading. */
-  used(): Scenario['inputs']['files'];
-  /** Where those files are, and those read before. */
+  used(): InputFile[];
+  /** The absolute paths of those files, and of those that the caller read itself. */
   paths(): string[];
   remarks(): string[];
   /** Frees what `whilePlanning` has kept. */
@@ -76,35 +35,41 @@ function memoIn(made: Map<string, unknown>): Files['once'] {
   };
 }
 
-/** `readAlready` are the paths that the caller reads itself. */
-export function createFiles(folder: string, readAlready: readonly string[] = []): RecordingFiles {
+/** Written paths start from `folder`. `readAlready` are the paths that the caller reads itself. */
+export function createFiles(
+  fileSystem: FileSystem,
+  folder: string,
+  readAlready: readonly string[] = [],
+): RecordingFiles {
   const interim = new Map<string, unknown>();
-  const used = new Map<string, Scenario['inputs']['files'][number]>();
+  const used = new Map<string, InputFile>();
   const remarks = new Set<string>();
   const asWritten = new Map<string, string>();
   const read = (path: string, limit: number, site: Site): { bytes: Uint8Array; name: string; sha256: string } => {
-    const bytes = readLimited(path, limit, site);
-    return {
-      bytes,
-      name: asWritten.get(path) ?? basename(path),
-      sha256: createHash('sha256').update(bytes).digest('hex'),
-    };
+    const bytes = readLimited(fileSystem, path, limit, site);
+    return { bytes, name: asWritten.get(path) ?? basename(path), sha256: fileSystem.sha256(bytes) };
   };
   const once = memoIn(new Map());
   return {
     resolve(written, beside): string {
       const name = written.replaceAll('\\', '/');
-      const path = onDisk(beside === undefined ? folder : dirname(beside), name);
-      asWritten.set(path, beside === undefined ? name : posix.join(posix.dirname(asWritten.get(beside) ?? '.'), name));
+      const path = spellingThatExists(
+        fileSystem,
+        beside === undefined ? folder : fileSystem.resolve(beside, '..'),
+        name,
+      );
+      asWritten.set(path, beside === undefined ? name : join(dirname(asWritten.get(beside) ?? '.'), name));
       return path;
     },
-    exists: existsSync,
+    fileSystem,
+    exists: (path) => fileSystem.exists(path),
+    shown: (path) => shownPath(fileSystem, path),
     text: (path, site) =>
       once(`text ${path}`, (): Source => {
         const { bytes, name, sha256 } = read(path, LIMITS.textBytes, site);
         const text = sourceText(bytes);
         used.set(path, { name, sha256, ...(text.length <= LONGEST_QUOTED && { text }) });
-        return fileSource(shownPath(path), text);
+        return fileSource(shownPath(fileSystem, path), text);
       }),
     bytes(path, site): Uint8Array {
       const { bytes, name, sha256 } = read(path, LIMITS.dataBytes, site);

@@ -13,3 +13,14 @@ export function decodeText(bytes: Uint8Array): string {
   // The detector spells utf-16be as Python does, with one more hyphen.
   return legacyHookDecode(bytes, encoding?.replace('-16-', '-16'));
 }
+
+/**
+ * The text of a scenario or a model. Its accents are composed, as those of a data file's cells are. YAML's parser knows
+ * no lone carriage return, nor the no-break spaces that text copied from a page has as indentation and after a colon.
+ */
+export function sourceText(bytes: Uint8Array): string {
+  return decodeText(bytes)
+    .normalize()
+    .replace(/\r(?!\n)/g, '\n')
+    .replace(/(?:^|[:,-])[ \u00a0]+/gm, (spaces) => spaces.replaceAll('\u00a0', ' '));
+}

@@ -2,17 +2,18 @@ import { join } from 'node:path';
 import { interruptedFitResult } from '../result/fit-result.ts';
 import type { FitResult } from '../result/result.ts';
 import type { Checkpoint } from '../run/fit-monitor.ts';
+import type { Journal, JournalEntry } from '../run/journal.ts';
 import type { Study } from '../run/study.ts';
 import { publishTables } from './publish.ts';
 import { readJson, removeFile, replaceFile } from './store/draft.ts';
 import { type Claim, readStudy, storeOf } from './store/folder.ts';
-import { type Entry, JOURNAL_ENDING, type Journal, journalOf, openJournal } from './store/journal.ts';
+import { JOURNAL_ENDING, journalOf, openJournal } from './store/journal.ts';
 import { WHOLE } from './store/lock.ts';
 import { openOutputs, RESULT_FILE, writtenOutputs } from './store/outputs.ts';
 
 /** A fit's checkpoint is a journal file of one entry, which is replaced as the fit goes on. */
 const FILE = `fit${JOURNAL_ENDING}`;
-const ENTRY: Entry<Checkpoint> = { name: 'checkpoint', count: 0 };
+const ENTRY: JournalEntry<Checkpoint> = { name: 'checkpoint', count: 0 };
 
 export function readCheckpoint(journal: Journal): Checkpoint | undefined {
   return journal.read(ENTRY);

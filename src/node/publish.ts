@@ -5,10 +5,10 @@ import { REPLICATE_FILES } from '../result/replicate-files.ts';
 import type { Result, RunResult } from '../result/result.ts';
 import { tableFiles } from '../result/table-files.ts';
 import { collect, pointSeries } from '../run/collect.ts';
+import type { Journal } from '../run/journal.ts';
 import { blocksOf, headEntry, recordsEntry } from '../run/series.ts';
 import type { Study } from '../run/study.ts';
 import type { Renderer } from './renderer.ts';
-import type { Journal } from './store/journal.ts';
 import { type Outputs, RECORDS_FILE, REPORT_FILE, RESULT_FILE } from './store/outputs.ts';
 
 const DAMAGED = 'the journal was damaged during the run; the same command computes again what was lost';

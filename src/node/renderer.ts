@@ -1,5 +1,5 @@
 import type { Result } from '../result/result.ts';
-import { perform } from '../run/tasks.ts';
+import { NODE_HOST } from './run-host.ts';
 import { createPool } from './threads/pool.ts';
 
 export interface Renderer {
@@ -9,7 +9,7 @@ export interface Renderer {
 /** Copying a larger result to another thread costs more than loading the libraries again. */
 const MOST_ROWS_COPIED = 20_000;
 
-export const OWN_THREAD_RENDERER: Renderer = { render: (result) => perform('renderReport', result) };
+export const OWN_THREAD_RENDERER: Renderer = { render: (result) => NODE_HOST.perform('renderReport', result) };
 
 function rowsIn(result: Result): number {
   const tables = (result.command === 'run' ? result.points : [result]).flatMap((part) => Object.values(part));

@@ -9,9 +9,21 @@ import type { Study } from '../run/study.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { publishRun } from './publish.ts';
 import type { Renderer } from './renderer.ts';
+import { NODE_HOST } from './run-host.ts';
 import { type Destination, inFolder } from './store/folder.ts';
-import { openJournal, refuseUnlike } from './store/journal.ts';
+import { type FolderJournal, openJournal, refuseUnlike, thisOrigin } from './store/journal.ts';
 import { WHOLE } from './store/lock.ts';
+
+/** Adds to a journal on disk, unless that would mix the arithmetic of unlike machines. */
+function computeInto(
+  scenario: Scenario,
+  study: Study,
+  journal: FolderJournal,
+  options: ComputeOptions & Pick<Destination, 'force'>,
+): Promise<void> {
+  const beforeComputing = options.force ? undefined : () => refuseUnlike([...journal.origins, thisOrigin(study.hash)]);
+  return computeStudy(scenario, study, journal, NODE_HOST, { ...options, beforeComputing });
+}
 
 /** Computes what the folder's journal lacks, and writes the results and the report. */
 export function runInFolder(
@@ -24,7 +36,7 @@ export function runInFolder(
     if (!options.force) {
       refuseUnlike(journal.origins);
     }
-    await computeStudy(scenario, study, journal, options);
+    await computeInto(scenario, study, journal, options);
     return publishRun(study, journal, outputs, options.renderer);
   });
 }
@@ -37,7 +49,7 @@ export function runShard(
 ): Promise<void> {
   const part = `shard-${options.shard.index}-of-${options.shard.of}`;
   return inFolder(study, part, { ...options, inputs: scenario.paths }, ({ store, drafts }) =>
-    computeStudy(scenario, study, openJournal(store, study.hash, part, drafts), options),
+    computeInto(scenario, study, openJournal(store, study.hash, part, drafts), options),
   );
 }
 
@@ -46,7 +58,7 @@ export async function runWithoutFolder(scenario: Scenario, study: Study, options
   const store = mkdtempSync(join(tmpdir(), 'trialsim-'));
   try {
     const journal = openJournal(store, study.hash, WHOLE);
-    await computeStudy(scenario, study, journal, options);
+    await computeInto(scenario, study, journal, options);
     return collect(study, journal);
   } finally {
     rmSync(store, { recursive: true, force: true });

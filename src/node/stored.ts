@@ -3,6 +3,7 @@ import { InputError } from '../errors/input-error.ts';
 import { RunError } from '../errors/run-error.ts';
 import type { Result, RunResult } from '../result/result.ts';
 import { collect, isComplete } from '../run/collect.ts';
+import type { Journal } from '../run/journal.ts';
 import { finishedEntry } from '../run/series.ts';
 import type { Study } from '../run/study.ts';
 import { fitSoFar } from './checkpoint.ts';
@@ -11,7 +12,7 @@ import { formatRanges } from './ranges.ts';
 import { OWN_THREAD_RENDERER } from './renderer.ts';
 import { draftPath, readJson, removeDrafts } from './store/draft.ts';
 import { type Destination, hashIn, inFolder, readStudy, storeOf } from './store/folder.ts';
-import { type Journal, openJournal, refuseUnlike } from './store/journal.ts';
+import { openJournal, refuseUnlike } from './store/journal.ts';
 import { WHOLE } from './store/lock.ts';
 import { openOutputs, REPORT_FILE, RESULT_FILE } from './store/outputs.ts';
 

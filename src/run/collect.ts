@@ -1,8 +1,8 @@
-import type { Journal } from '../node/store/journal.ts';
 import { mergeBlocks, type Tally } from '../result/fold.ts';
 import { pointResult, type SearchOutcome } from '../result/point.ts';
 import type { PointResult, RunResult } from '../result/result.ts';
 import { runResult } from '../result/run-result.ts';
+import type { Journal } from './journal.ts';
 import {
   type BlockSummary,
   blocksOf,

@@ -1,9 +1,8 @@
-import { once } from 'node:events';
-import { type Journal, refuseUnlike, thisOrigin } from '../node/store/journal.ts';
-import { memoryAllowed } from '../node/threads/machine.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { type Computer, createComputer } from './computer.ts';
 import { replicateCost, threadsThatFit } from './cost.ts';
+import type { RunHost } from './host.ts';
+import type { Journal } from './journal.ts';
 import { recordColumns } from './records.ts';
 import { createScheduler, inLanes } from './scheduler.ts';
 import { USUAL_COST } from './search/search.ts';
@@ -23,9 +22,10 @@ export interface Progress {
 export interface ComputeOptions {
   readonly threads: number;
   readonly shard?: Shard;
-  readonly force?: boolean;
   readonly signal?: AbortSignal;
   onProgress?(progress: Progress): void;
+  /** May refuse the run. It is called before anything is computed, and not at all if the journal has everything. */
+  beforeComputing?(): void;
 }
 
 interface Work {
@@ -84,15 +84,16 @@ export async function computeStudy(
   scenario: Scenario,
   study: Study,
   journal: Journal,
+  host: RunHost,
   options: ComputeOptions,
 ): Promise<void> {
-  const { shard, force, signal, onProgress } = options;
+  const { shard, signal, onProgress, beforeComputing } = options;
   signal?.throwIfAborted();
   // Sizes mostly rise or fall along a sweep, so its ends stand for all its points.
   const ends = [...new Set([0, scenario.points.length - 1])].map((at) => scenario.plan(scenario.points[at]));
-  const threads = Math.min(...ends.map((plan) => threadsThatFit(plan, options.threads, memoryAllowed())));
+  const threads = Math.min(...ends.map((plan) => threadsThatFit(plan, options.threads, host.memoryAllowed())));
   const total = Math.ceil(expectedReplicates(study) / (shard?.of ?? 1));
-  const scheduler = createScheduler(threads, total * replicateCost(ends[0]), signal !== undefined);
+  const scheduler = createScheduler(host, threads, total * replicateCost(ends[0]), signal !== undefined);
   const stop = new AbortController();
   const cancel = (): void => stop.abort(signal?.reason);
   let [done, reused] = [0, 0];
@@ -103,7 +104,7 @@ export async function computeStudy(
     scheduler,
     shard: scenario.search ? undefined : shard,
     stop,
-    beforeComputing: () => force || refuseUnlike([...journal.origins, thisOrigin(study.hash)]),
+    beforeComputing,
     onReplicates(computed, found): void {
       done += computed + found;
       reused += found;
@@ -116,7 +117,7 @@ export async function computeStudy(
   try {
     onProgress?.({ done, reused, total });
     await Promise.race([
-      once(stop.signal, 'abort'),
+      new Promise((resolve) => stop.signal.addEventListener('abort', resolve)),
       scenario.search ? computeSearches(work, shard) : computeSweep(work),
     ]);
     stop.signal.throwIfAborted();

@@ -1,13 +1,13 @@
-import type { Journal } from '../node/store/journal.ts';
 import type { PointPlan, Scenario } from '../scenario/scenario.ts';
 import { blockSizeOf, replicateCost } from './cost.ts';
+import type { Journal } from './journal.ts';
 import type { BlockTask, BlockWork } from './replicates.ts';
 import type { Scheduler } from './scheduler.ts';
 import {
-  type Block,
   blocksOf,
   headEntry,
   keyOf,
+  type ReplicateBlock,
   recordsEntry,
   type Series,
   type Shard,
@@ -24,7 +24,7 @@ export interface ComputerSetting {
   /** Aborted when the run fails or is cancelled. */
   readonly stop: AbortController;
   /** Called before anything is computed, and not at all if the journal has everything. */
-  beforeComputing(): void;
+  beforeComputing?(): void;
   onReplicates(computed: number, reused: number): void;
 }
 
@@ -41,7 +41,7 @@ export type Computer = (series: Series, demand: Demand) => Promise<void>;
 
 type Needs = Pick<BlockTask, 'summary' | 'recordColumns'>;
 
-function needsOf(journal: Journal, series: Series, block: Block, { recordColumns }: Demand): Needs {
+function needsOf(journal: Journal, series: Series, block: ReplicateBlock, { recordColumns }: Demand): Needs {
   const summary = summaryEntry(series, block);
   return {
     summary: journal.has(summary) ? undefined : { earlier: journal.readAtMost(summary) },
@@ -79,7 +79,7 @@ export function createComputer(setting: ComputerSetting): Computer {
     let turn = blocksDealt;
     blocksDealt += Math.ceil(replicates / blockSize);
     const unfinished = new Set<Promise<void>>();
-    const report = ({ first, count }: Block, computed: number): void =>
+    const report = ({ first, count }: ReplicateBlock, computed: number): void =>
       setting.onReplicates(computed, Math.max(0, first + count - Math.max(first, counted) - computed));
 
     for (const block of blocksOf(blockSize, replicates)) {
@@ -91,7 +91,7 @@ export function createComputer(setting: ComputerSetting): Computer {
         report(block, 0);
         continue;
       }
-      setting.beforeComputing();
+      setting.beforeComputing?.();
       const shared = { plan: planned(), seed };
       const cost = replicateCost(shared.plan);
       head ??= await (await scheduler.start('prepareSeries', shared, { rank, cost })).output;

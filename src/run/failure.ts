@@ -1,3 +1,4 @@
+import { RunError } from '../errors/run-error.ts';
 import { adviceFor } from '../result/advice.ts';
 import type { FitResult, PointResult, Result, ResultRow, RunResult } from '../result/result.ts';
 
@@ -50,4 +51,12 @@ function fitFailures({ fits }: FitResult): string[] {
 /** Why a finished result must not pass for an answer. A rate of 0 from failed fits would read as low power. */
 export function failuresOf(result: Result): string[] {
   return result.command === 'run' ? runFailures(result) : fitFailures(result);
+}
+
+/** The command calls this last: the result stays written and shown, since it tells the user what went wrong. */
+export function refuseIfFruitless(result: Result): void {
+  const failures = failuresOf(result);
+  if (failures.length > 0) {
+    throw new RunError(failures.join('\n'));
+  }
 }

@@ -1,8 +1,8 @@
-import { deflateRawSync } from 'node:zlib';
 import { createEvaluator } from '../conduct/evaluator.ts';
 import { createRerandomiser } from '../conduct/rerandomise.ts';
 import { RunError } from '../errors/run-error.ts';
 import { createFitter, trueValues } from '../estimate/analysis.ts';
+import { BoundedCache } from '../numerics/cache.ts';
 import { createFold } from '../result/fold.ts';
 import { layoutOf } from '../result/layout.ts';
 import { REPLICATE_FILES, replicateWriter } from '../result/replicate-files.ts';
@@ -10,7 +10,7 @@ import type { PointPlan } from '../scenario/scenario.ts';
 import { createSimulator, prepareSimulation } from '../sim/simulator.ts';
 import { blockSizeOf } from './cost.ts';
 import { recordLines } from './records.ts';
-import type { Block, BlockRecords, BlockSummary, SeriesHead } from './series.ts';
+import type { BlockRecords, BlockSummary, ReplicateBlock, SeriesHead } from './series.ts';
 
 export interface SeriesTask {
   readonly plan: PointPlan;
@@ -22,7 +22,7 @@ export interface BlockTask extends SeriesTask {
   readonly key: string;
   readonly head: SeriesHead;
   readonly point: number;
-  readonly block: Block;
+  readonly block: ReplicateBlock;
   /** If the summary is wanted: with that of the block's first replicates, where an earlier run made one. */
   readonly summary?: { readonly earlier?: BlockSummary };
   /** If the records are wanted. */
@@ -33,6 +33,9 @@ export interface BlockWork {
   readonly summary?: BlockSummary;
   readonly records?: BlockRecords;
 }
+
+/** How the host packs the text of records for its journal. */
+export type Compress = (text: string) => Uint8Array;
 
 const KEPT_COMPILED = 4;
 const CHUNK_CHARACTERS = 1 << 18;
@@ -66,8 +69,8 @@ interface Compiled {
   readonly evaluator: ReturnType<typeof createEvaluator>;
 }
 
-/** The series that this thread has worked on last, the latest at the end. */
-const compiledSeries = new Map<string, Compiled>();
+/** The series that this thread has worked on last. */
+const compiledSeries = new BoundedCache<Compiled>(KEPT_COMPILED);
 
 /** What has been compiled for a large trial is large too, and gathering the result needs the room. */
 export function forgetCompiled(): void {
@@ -76,16 +79,10 @@ export function forgetCompiled(): void {
 
 function compile(task: BlockTask): Compiled {
   const { key, plan } = task;
-  const compiled = compiledSeries.get(key) ?? {
+  return compiledSeries.get(key, () => ({
     simulate: trialMaker(task),
     evaluator: createEvaluator(plan.evaluation, plan.analyses.map(createFitter), { intervals: false }),
-  };
-  compiledSeries.delete(key);
-  compiledSeries.set(key, compiled);
-  if (compiledSeries.size > KEPT_COMPILED) {
-    compiledSeries.delete([...compiledSeries.keys()][0]);
-  }
-  return compiled;
+  }));
 }
 
 /** Takes in a block's replicates one at a time. */
@@ -116,11 +113,15 @@ function gatherSummary(task: BlockTask, { evaluator }: Compiled, earlier?: Block
   };
 }
 
-function gatherRecords({ plan, point, block }: BlockTask, columns: readonly string[]): Gatherer<BlockRecords> {
+function gatherRecords(
+  { plan, point, block }: BlockTask,
+  columns: readonly string[],
+  compress: Compress,
+): Gatherer<BlockRecords> {
   const chunks: Uint8Array[] = [];
   let text = '';
   const flush = (): void => {
-    chunks.push(deflateRawSync(text, { level: 1 }));
+    chunks.push(compress(text));
     text = '';
   };
   return {
@@ -140,11 +141,11 @@ function gatherRecords({ plan, point, block }: BlockTask, columns: readonly stri
   };
 }
 
-export function runBlock(task: BlockTask): BlockWork {
+export function runBlock(task: BlockTask, compress: Compress): BlockWork {
   const { block, plan, recordColumns } = task;
   const compiled = compile(task);
   const summary = task.summary && gatherSummary(task, compiled, task.summary.earlier);
-  const records = recordColumns && gatherRecords(task, recordColumns);
+  const records = recordColumns && gatherRecords(task, recordColumns, compress);
   const gatherers = [records, summary].filter((gatherer) => gatherer !== undefined);
   const end = block.first + block.count;
   for (let index = Math.min(end, ...gatherers.map(({ from }) => from)); index < end; index++) {

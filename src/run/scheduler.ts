@@ -1,6 +1,5 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { createPool } from '../node/threads/pool.ts';
-import { perform, type TaskInput, type TaskName, type TaskOutput } from './tasks.ts';
+import type { RunHost } from './host.ts';
+import type { TaskInput, TaskName, TaskOutput } from './tasks.ts';
 
 /** A thread pays for its start, and for warming up its code, only with about this much work to do. */
 const WORK_PER_THREAD_MS = 400;
@@ -30,8 +29,8 @@ export interface Scheduler {
  * A small job stays on this thread, unless it is `cancellable`: a task can be cut short only from another thread. A job
  * spreads to more threads as it is expected, or turns out, to be larger.
  */
-export function createScheduler(threads: number, expectedMs: number, cancellable: boolean): Scheduler {
-  const pool = createPool(threads);
+export function createScheduler(host: RunHost, threads: number, expectedMs: number, cancellable: boolean): Scheduler {
+  const pool = host.createPool?.(threads);
   const waiting: { readonly rank: number; admit(): void }[] = [];
   let began: number | undefined;
   let running = 0;
@@ -61,16 +60,17 @@ export function createScheduler(threads: number, expectedMs: number, cancellable
     cost: number,
   ): Promise<TaskOutput<Name>> {
     try {
-      if (cancellable || usefulThreads() > 1 || cost > LONGEST_INLINE_MS) {
+      const needsThread = cancellable || usefulThreads() > 1 || cost > LONGEST_INLINE_MS;
+      if (pool && needsThread) {
         return await pool.run(name, input);
       }
       ranHere = true;
-      await nextTurn();
-      return await perform(name, input);
+      await host.nextTurn();
+      return await host.perform(name, input);
     } finally {
       running--;
       // Whoever waited for this task gets to ask for the next before the room is given away.
-      setImmediate(admitWaiting);
+      host.nextTurn().then(admitWaiting);
     }
   }
 
@@ -85,9 +85,9 @@ export function createScheduler(threads: number, expectedMs: number, cancellable
     async close(): Promise<void> {
       closed = true;
       if (ranHere) {
-        await perform('forgetCompiled', null);
+        await host.perform('forgetCompiled', null);
       }
-      await pool.close();
+      await pool?.close();
     },
   };
 }

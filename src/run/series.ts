@@ -1,8 +1,8 @@
-import type { Entry } from '../node/store/journal.ts';
 import type { StoredTally } from '../result/fold.ts';
 import type { TallyLayout } from '../result/layout.ts';
 import type { SearchOutcome } from '../result/point.ts';
 import type { Variables } from '../scenario/scenario.ts';
+import type { JournalEntry } from './journal.ts';
 import type { Study } from './study.ts';
 
 /** The replicates at one set of values: a design point, a value that a search tries, or a null check. */
@@ -20,7 +20,7 @@ export interface SeriesHead {
 }
 
 /** The replicates from `first` on. Blocks start at multiples of the block size, and only the last may be short. */
-export interface Block {
+export interface ReplicateBlock {
   readonly first: number;
   readonly count: number;
 }
@@ -33,7 +33,7 @@ export interface BlockSummary {
 
 export interface BlockRecords {
   readonly columns: readonly string[];
-  /** Whole lines of CSV, deflated. */
+  /** Whole lines of CSV, as the host compressed them. */
   readonly chunks: readonly Uint8Array[];
 }
 
@@ -43,7 +43,7 @@ export interface Shard {
   readonly of: number;
 }
 
-export function* blocksOf(blockSize: number, replicates: number): Generator<Block> {
+export function* blocksOf(blockSize: number, replicates: number): Generator<ReplicateBlock> {
   for (let first = 0; first < replicates; first += blockSize) {
     yield { first, count: Math.min(blockSize, replicates - first) };
   }
@@ -51,14 +51,14 @@ export function* blocksOf(blockSize: number, replicates: number): Generator<Bloc
 
 export const keyOf = ({ point, variables }: Series): string => `${point} ${JSON.stringify(variables)}`;
 
-export const headEntry = (series: Series): Entry<SeriesHead> => ({ name: `series ${keyOf(series)}`, count: 0 });
+export const headEntry = (series: Series): JournalEntry<SeriesHead> => ({ name: `series ${keyOf(series)}`, count: 0 });
 
-export const summaryEntry = (series: Series, { first, count }: Block): Entry<BlockSummary> => ({
+export const summaryEntry = (series: Series, { first, count }: ReplicateBlock): JournalEntry<BlockSummary> => ({
   name: `block ${first} ${keyOf(series)}`,
   count,
 });
 
-export const recordsEntry = (series: Series, { first, count }: Block): Entry<BlockRecords> => ({
+export const recordsEntry = (series: Series, { first, count }: ReplicateBlock): JournalEntry<BlockRecords> => ({
   name: `records ${first} ${keyOf(series)}`,
   count,
 });
@@ -67,19 +67,19 @@ export const recordsEntry = (series: Series, { first, count }: Block): Entry<Blo
 export const searchEntry = (
   { scenario }: Study,
   point: number,
-): Entry<{ readonly outcome: SearchOutcome; readonly variables: Variables }> => ({
+): JournalEntry<{ readonly outcome: SearchOutcome; readonly variables: Variables }> => ({
   name: `search ${point}`,
   count: scenario.replicates,
 });
 
 /** Says that a shard has done all of its share. */
-export const finishedEntry = ({ scenario, records }: Study, { index, of }: Shard): Entry<true> => ({
+export const finishedEntry = ({ scenario, records }: Study, { index, of }: Shard): JournalEntry<true> => ({
   name: `finished ${index}/${of}${records ? ' with records' : ''}`,
   count: scenario.replicates,
 });
 
 /** Gives the series of a null check at any values. Where that is a design point itself, it is not run twice. */
-export function nullSeriesOf({ scenario }: Study): ((variables: Variables) => Series) | undefined {
+export function nullSeriesOf({ scenario }: Pick<Study, 'scenario'>): ((variables: Variables) => Series) | undefined {
   const { nullCheck, search, points } = scenario;
   if (!nullCheck) {
     return undefined;
@@ -92,7 +92,7 @@ export function nullSeriesOf({ scenario }: Study): ((variables: Variables) => Se
 }
 
 /** Every series of a study without a search, each once. */
-export function allSeries(study: Study): Series[] {
+export function allSeries(study: Pick<Study, 'scenario'>): Series[] {
   const { points } = study.scenario;
   const nullOf = nullSeriesOf(study);
   const series = points.map((variables, index) => ({ point: index + 1, variables }));

@@ -1,7 +1,6 @@
-import { createHash } from 'node:crypto';
-import { join } from 'node:path';
-import { BUILD, VERSION } from '../node/version.ts';
+import type { FileSystem } from '../formats/file-system.ts';
 import type { Scenario } from '../scenario/scenario.ts';
+import { BUILD, VERSION } from './version.ts';
 
 const HASH_DIGITS = 10;
 
@@ -24,14 +23,8 @@ export function studyOf(
   { plan: _plan, notes: _notes, paths: _paths, ...scenario }: Scenario,
   command: Study['command'],
   { records = false, shards }: { readonly records?: boolean; readonly shards?: number },
+  sha256: FileSystem['sha256'],
 ): Study {
-  const hash = createHash('sha256')
-    .update(JSON.stringify([command, scenario.digest, scenario.seed, BUILD]))
-    .digest('hex')
-    .slice(0, HASH_DIGITS);
+  const hash = sha256(JSON.stringify([command, scenario.digest, scenario.seed, BUILD])).slice(0, HASH_DIGITS);
   return { format: 1, version: VERSION, command, hash, records, shards, scenario };
-}
-
-export function defaultFolder({ scenario, hash }: Study): string {
-  return join('results', `${scenario.name}-${hash}`);
 }

@@ -1,12 +1,13 @@
-import { createHash } from 'node:crypto';
-import { dirname, parse, resolve } from 'node:path';
+import { parse } from 'pathe';
 import { stringify } from 'yaml';
 import { InputError } from '../errors/input-error.ts';
 import { LIMITS } from '../errors/limits.ts';
 import { siteAt } from '../errors/site-at.ts';
 import { fileSource } from '../errors/source.ts';
+import { type FileSystem, readLimited } from '../formats/file-system.ts';
 import { isProjectFile } from '../formats/monolix/project.ts';
-import { createFiles, type RecordingFiles, readLimited, shownPath, sourceText } from '../formats/recording-files.ts';
+import { createFiles, type RecordingFiles } from '../formats/recording-files.ts';
+import { sourceText } from '../formats/text.ts';
 import { compileModel } from '../languages/languages.ts';
 import { LIBRARY_PREFIX, librarySource } from '../languages/library/library.ts';
 import type { Model } from '../model/ir/model.ts';
@@ -115,17 +116,11 @@ function checkFitsOnce(root: Mapping, { points }: Design): void {
   );
 }
 
-function digestOf(
-  root: Mapping,
-  pinned: Variables,
-  files: Scenario['inputs']['files'],
-  { evaluate }: LoadOptions,
-): string {
+function digestOf(root: Mapping, pinned: Variables, files: RecordingFiles, { evaluate }: LoadOptions): string {
   const meaning = canonical(withKeys(root, (key) => key !== 'seed' && key !== 'replicates'));
   const set = Object.entries(pinned).sort(([a], [b]) => (a < b ? -1 : 1));
-  return createHash('sha256')
-    .update(JSON.stringify([meaning, set, files.map(({ sha256 }) => sha256), ...(evaluate ? ['evaluate'] : [])]))
-    .digest('hex');
+  const hashes = files.used().map(({ sha256 }) => sha256);
+  return files.fileSystem.sha256(JSON.stringify([meaning, set, hashes, ...(evaluate ? ['evaluate'] : [])]));
 }
 
 function scenarioFrom(
@@ -154,7 +149,6 @@ function scenarioFrom(
   if (!search) {
     files.endPlanning();
   }
-  const used = files.used();
   const { title = name, timeUnit = null, seed = 1, replicates = 1 } = header.value;
   return {
     name,
@@ -172,21 +166,21 @@ function scenarioFrom(
       stored: stored?.likelihood,
     },
     notes: [...design.notes, ...files.remarks()],
-    inputs: { scenario: toPlain(root), set: design.pinned, files: used },
+    inputs: { scenario: toPlain(root), set: design.pinned, files: files.used() },
     paths: files.paths(),
-    digest: digestOf(root, design.pinned, used, options),
+    digest: digestOf(root, design.pinned, files, options),
     plan: planner.plan,
   };
 }
 
 /** Reads and checks a scenario file, or a Monolix project as the scenario that refits it. */
-export async function loadScenario(file: string, options: LoadOptions): Promise<Scenario> {
-  const path = resolve(file);
+export function readScenario(fileSystem: FileSystem, file: string, options: LoadOptions): Scenario {
+  const path = fileSystem.resolve(file);
   const { name } = parse(path);
-  const files = createFiles(dirname(path), [path]);
-  const bytes = readLimited(path, LIMITS.textBytes, UNPLACED);
+  const files = createFiles(fileSystem, fileSystem.resolve(path, '..'), [path]);
+  const bytes = readLimited(fileSystem, path, LIMITS.textBytes, UNPLACED);
   if (isProjectFile(path)) {
-    const site = siteAt({ file: shownPath(path), line: 1, column: 1 });
+    const site = siteAt({ file: files.shown(path), line: 1, column: 1 });
     const stored = options.evaluate ? storedResults(path, site, files) : undefined;
     return scenarioFrom(monolixScenario(path, files, site, { stored: stored?.values }), name, files, options, stored);
   }
@@ -194,22 +188,33 @@ export async function loadScenario(file: string, options: LoadOptions): Promise<
 }
 
 /** The scenario that refits a Monolix project, as the text of a file in the working folder. */
-export function projectScenarioText(file: string): string {
-  const path = resolve(file);
-  const site = siteAt({ file: shownPath(path), line: 1, column: 1 });
-  return stringify(toPlain(monolixScenario(path, createFiles(dirname(path)), site, { folder: resolve('.') })));
+export function projectScenarioText(fileSystem: FileSystem, file: string): string {
+  const path = fileSystem.resolve(file);
+  const files = createFiles(fileSystem, fileSystem.resolve(path, '..'));
+  const site = siteAt({ file: files.shown(path), line: 1, column: 1 });
+  return stringify(toPlain(monolixScenario(path, files, site, { folder: '.' })));
 }
 
-/** As `loadScenario`, for a scenario that a program made. Its paths start from `folder`. */
-export async function scenarioFromObject(scenario: unknown, folder: string, options: LoadOptions): Promise<Scenario> {
-  return scenarioFrom(fromObject(scenario, 'scenario'), 'scenario', createFiles(resolve(folder)), options);
+/** As `readScenario`, for a scenario that a program made. Its paths start from `folder`. */
+export function readScenarioObject(
+  fileSystem: FileSystem,
+  scenario: unknown,
+  folder: string,
+  options: LoadOptions,
+): Scenario {
+  return scenarioFrom(
+    fromObject(scenario, 'scenario'),
+    'scenario',
+    createFiles(fileSystem, fileSystem.resolve(folder)),
+    options,
+  );
 }
 
 /** A model by itself: a file, a Monolix project or `lib:NAME`. */
-export function loadModel(fileOrName: string): Model {
+export function readModel(fileSystem: FileSystem, fileOrName: string): Model {
   const place = { file: fileOrName, line: 1, column: 1 };
   if (fileOrName.startsWith(LIBRARY_PREFIX)) {
     return compileModel(librarySource(fileOrName, place));
   }
-  return modelInFile(resolve(fileOrName), siteAt(place), createFiles(resolve('.')));
+  return modelInFile(fileSystem.resolve(fileOrName), siteAt(place), createFiles(fileSystem, '.'));
 }

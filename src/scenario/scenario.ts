@@ -1,5 +1,6 @@
 import type { RerandomisationPlan } from '../conduct/rerandomise.ts';
 import type { AnalysisPlan } from '../estimate/analysis.ts';
+import type { InputFile } from '../formats/files.ts';
 import type { EvaluationPlan } from '../outcomes/plan.ts';
 import type { SimulationPlan } from '../sim/plan.ts';
 import type { TrialShape } from '../trial/shape.ts';
@@ -65,7 +66,7 @@ export interface Scenario {
   readonly inputs: {
     readonly scenario: unknown;
     readonly set: Variables;
-    readonly files: readonly { readonly name: string; readonly sha256: string; readonly text?: string }[];
+    readonly files: readonly InputFile[];
   };
   /** Where the files that it reads are, its own included. */
   readonly paths: readonly string[];

@@ -2,8 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { sourceText } from '../../src/formats/files.ts';
-import { decodeText } from '../../src/formats/text.ts';
+import { decodeText, sourceText } from '../../src/formats/text.ts';
 import { library, scratch, trialsim } from '../run/harness.ts';
 
 const ABOVE_LATIN_1 = { '€': '\x80', Š: '\x8a', œ: '\x9c', '–': '\x96' };

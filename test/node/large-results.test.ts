@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { scenarioFromObject } from '../../src/node/load.ts';
 import { resultText } from '../../src/node/publish.ts';
 import { addRanked, mergeDistributions, noDistribution, ranksOf, sampleOf } from '../../src/result/distribution.ts';
 import { mergeBlocks } from '../../src/result/fold.ts';
 import { packSamples, sampleAt } from '../../src/result/packed-samples.ts';
 import { pointResult } from '../../src/result/point.ts';
 import { prepareSeries, runBlock } from '../../src/run/replicates.ts';
-import { scenarioFromObject } from '../../src/scenario/load.ts';
 import { MEANS, variant } from '../run/harness.ts';
 
 test('a result written in pieces is the JSON of the whole', () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { createFitter } from '../../src/estimate/analysis.ts';
-import { createCrew } from '../../src/node/threads/likelihood-pool.ts';
+import { createLikelihoodPool } from '../../src/node/threads/likelihood-pool.ts';
 import { CONTEXT, model, oral, planOf, trialOf } from '../estimate/nonlinear/support.ts';
 
 test('a fit that other threads help with has the same bits as one made alone', async () => {
@@ -12,7 +12,7 @@ size: 50\ntreatments: [{amount: 300, times: 0}]\noutputs: {y: {times: [0.5, 2, 6
     const { terms, covariance, minus2LogLikelihood } = createFitter(plan.analyses[0]).fit(trial, { ...CONTEXT, crew });
     return { terms, covariance, minus2LogLikelihood };
   };
-  const crew = createCrew(2, 0);
+  const crew = createLikelihoodPool(2, 0);
   let leftToOthers = 0;
   // This thread dawdles until the other has started and taken some units.
   const watched = new WeakMap();
@@ -38,6 +38,6 @@ size: 50\ntreatments: [{amount: 300, times: 0}]\noutputs: {y: {times: [0.5, 2, 6
     expect(figures(dawdling)).toEqual(figures());
     expect(leftToOthers).toBeGreaterThan(0);
   } finally {
-    await crew.dismiss();
+    await crew.close();
   }
 });

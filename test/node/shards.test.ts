@@ -1,11 +1,12 @@
 import { copyFileSync, statSync, truncateSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { sha256 } from '../../src/node/disk.ts';
+import { loadScenario } from '../../src/node/load.ts';
 import { formatRanges } from '../../src/node/ranges.ts';
 import { runShard } from '../../src/node/run-study.ts';
 import { mergeShards } from '../../src/node/stored.ts';
 import { studyOf } from '../../src/run/study.ts';
-import { loadScenario } from '../../src/scenario/load.ts';
 import {
   library,
   MEANS,
@@ -23,7 +24,7 @@ import {
 async function shard(file: string, folder: string, index: number, of: number, { seed = 1, records = false } = {}) {
   const scenario = await loadScenario(file, { command: 'run', seed });
   let computed = 0;
-  await runShard(scenario, studyOf(scenario, 'run', { records, shards: of }), {
+  await runShard(scenario, studyOf(scenario, 'run', { records, shards: of }, sha256), {
     folder,
     shard: { index, of },
     threads: 1,

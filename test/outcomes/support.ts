@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createEvaluator } from '../../src/conduct/evaluator.ts';
 import { createFitter } from '../../src/estimate/analysis.ts';
-import { loadScenario } from '../../src/scenario/load.ts';
+import { loadScenario } from '../../src/node/load.ts';
 import { createSimulator, prepareSimulation } from '../../src/sim/simulator.ts';
 import { scratch } from '../run/harness.ts';
 

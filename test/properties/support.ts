@@ -1,6 +1,6 @@
 import { createEvaluator } from '../../src/conduct/evaluator.ts';
 import { createFitter } from '../../src/estimate/analysis.ts';
-import { scenarioFromObject } from '../../src/scenario/load.ts';
+import { scenarioFromObject } from '../../src/node/load.ts';
 import { createSimulator, prepareSimulation } from '../../src/sim/simulator.ts';
 
 export async function planOf(written) {

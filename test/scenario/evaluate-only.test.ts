@@ -2,10 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
+import { loadScenario, scenarioFromObject } from '../../src/node/load.ts';
 import { terminalSummary } from '../../src/report/terminal.ts';
 import { failuresOf } from '../../src/run/failure.ts';
-import { fitScenario } from '../../src/run/fit-study.ts';
-import { loadScenario, scenarioFromObject } from '../../src/scenario/load.ts';
+import { fitScenario } from '../../src/run/fit.ts';
 import { folderWith } from './estimates/folder.ts';
 
 const MODEL = `[INDIVIDUAL]
@@ -56,7 +56,7 @@ function integrated({ level_pop, omega, a }) {
 }
 
 const OPTIONS = { command: 'fit', evaluate: true } as const;
-const resultOf = async (scenario) => (await fitScenario(await scenario, { threads: 1 })).result;
+const resultOf = async (scenario) => fitScenario(await scenario, {}).result;
 const scenarioWith = (analyses: object, more = {}, options: object = OPTIONS) =>
   scenarioFromObject(
     { model: MODEL, data: { file: 'levels.csv' }, analyses, ...more },

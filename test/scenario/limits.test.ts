@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { loadScenario, scenarioFromObject } from '../../src/node/load.ts';
 import { threadsThatFit } from '../../src/run/cost.ts';
-import { loadScenario, scenarioFromObject } from '../../src/scenario/load.ts';
 import { scratch } from '../run/harness.ts';
 
 const MODEL = `model: |

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { InputError } from '../../src/errors/input-error.ts';
-import { loadScenario, scenarioFromObject } from '../../src/scenario/load.ts';
+import { loadScenario, scenarioFromObject } from '../../src/node/load.ts';
 import { scratch } from '../run/harness.ts';
 
 const BASE = `model: |

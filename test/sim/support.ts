@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { loadScenario } from '../../src/node/load.ts';
 import { mean, standardDeviation } from '../../src/numerics/summaries.ts';
-import { loadScenario } from '../../src/scenario/load.ts';
 import { createSimulator, prepareSimulation } from '../../src/sim/simulator.ts';
 import { scratch } from '../run/harness.ts';
 

@@ -3,11 +3,10 @@ import type { Source } from '../../errors/source.ts';
 import { suggest } from '../../errors/suggest.ts';
 import { asKeyword, asLabel, asList, asName, type Fields, fieldsOf } from '../../languages/mlxtran/syntax/fields.ts';
 import type { Model } from '../../model/ir/model.ts';
-import type { Role } from '../../scenario/schema/data.ts';
 import { projectPart } from './parts.ts';
 import { projectFields } from './project.ts';
 
-/** The role of each of Monolix's uses of a column. */
+/** For each of Monolix's uses of a column, the key of a scenario's `data.columns` that means the same. */
 export const ROLES = {
   identifier: 'id',
   time: 'time',
@@ -25,7 +24,7 @@ export const ROLES = {
   censored: 'censored',
   limit: 'limit',
   occasion: 'occasion',
-} as const satisfies Record<string, Role>;
+} as const;
 
 /** A nominal time serves Monolix's plots alone. */
 const USES = [

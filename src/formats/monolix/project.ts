@@ -1,4 +1,4 @@
-import { basename, extname } from 'node:path';
+import { basename, extname } from 'pathe';
 import { InputError } from '../../errors/input-error.ts';
 import type { Source } from '../../errors/source.ts';
 import { Fields } from '../../languages/mlxtran/syntax/fields.ts';

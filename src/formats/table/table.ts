@@ -1,10 +1,8 @@
 import { InputError } from '../../errors/input-error.ts';
 import { LIMITS } from '../../errors/limits.ts';
 import type { Site } from '../../errors/site.ts';
-import type { WrittenData } from '../../scenario/schema/data.ts';
 import { isRecordsFile } from '../../trial/records-file.ts';
 import type { Files } from '../files.ts';
-import { shownPath } from '../recording-files.ts';
 import { decodeText } from '../text.ts';
 import { isWorkbook, workbookSheet } from '../workbook/workbook.ts';
 import { CellStore } from './cell-store.ts';
@@ -25,7 +23,11 @@ export interface DataTable {
 }
 
 /** The keys of `data` that bear on how its file is read. */
-type WrittenFile = Pick<WrittenData, 'file' | 'header' | 'rules'>;
+interface WrittenFile {
+  readonly file: string;
+  readonly header?: readonly string[];
+  readonly rules?: string;
+}
 
 /** The rows below a header. It holds no reference to the file's text, which may be large. */
 interface Body {
@@ -38,7 +40,7 @@ interface Body {
   readonly flagged: number;
 }
 
-function renamed({ names }: Header, file: string, written: WrittenData['header'], site: Site): readonly string[] {
+function renamed({ names }: Header, file: string, written: WrittenFile['header'], site: Site): readonly string[] {
   if (!written) {
     return names;
   }
@@ -115,9 +117,9 @@ function openSheet(written: string, site: Site, files: Files): Sheet {
   }
   const path = files.resolve(written);
   if (/\.(xls|xlsb|ods|sas7bdat|xpt|sav|dta|rds|rdata|parquet|gz|zip)$/i.test(path)) {
-    site.fail(`${shownPath(path)} is in a format that cannot be read; save it as CSV or xlsx`);
+    site.fail(`${files.shown(path)} is in a format that cannot be read; save it as CSV or xlsx`);
   }
-  return textSheet(shownPath(path), decodeText(files.bytes(path, site)));
+  return textSheet(files.shown(path), decodeText(files.bytes(path, site)));
 }
 
 export function readTable(written: WrittenFile, site: Site, files: Files): DataTable {

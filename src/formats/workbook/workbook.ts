@@ -4,7 +4,6 @@ import { LIMITS } from '../../errors/limits.ts';
 import type { Site } from '../../errors/site.ts';
 import { suggest } from '../../errors/suggest.ts';
 import type { Files } from '../files.ts';
-import { shownPath } from '../recording-files.ts';
 import { firstRows, type RowReader, type Sheet } from '../table/rows.ts';
 import { DamagedWorkbook, readRows, readWorkbook } from './xlsx.ts';
 
@@ -34,7 +33,7 @@ function unpack(archive: Uint8Array, part: string, file: string, site: Site): Ui
 export function workbookSheet(fileAndSheet: string, site: Site, files: Files): Sheet {
   const [, written, wanted] = WORKBOOK.exec(fileAndSheet) as RegExpExecArray;
   const path = files.resolve(written);
-  const file = shownPath(path);
+  const file = files.shown(path);
   const archive = files.bytes(path, site);
   const orRefuse = <Value>(read: () => Value): Value => {
     try {

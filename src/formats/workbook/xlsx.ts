@@ -236,6 +236,8 @@ function spellCell(value: string, type: string, style: number, { strings, styles
 }
 
 const MOST_COLUMNS = 16_384;
+/** The name of the element that holds a sheet's cells. */
+const SHEET_DATA = new TextEncoder().encode('sheetData');
 
 /** The column of an address such as `AB12`, from 0. */
 function columnOf(address: string): number {
@@ -248,9 +250,9 @@ function columnOf(address: string): number {
 
 /** For each cell that is merged with some below it, by its address, the last row that it covers. */
 function mergedDown(sheet: Uint8Array): Map<string, number> {
-  const bytes = Buffer.from(sheet.buffer, sheet.byteOffset, sheet.length);
   // The merges are listed after the cells, and are needed before them.
-  const tail = bytes.toString('latin1', Math.max(0, bytes.lastIndexOf('sheetData')));
+  const endOfCells = sheet.findLastIndex((_, at) => SHEET_DATA.every((byte, offset) => sheet[at + offset] === byte));
+  const tail = new TextDecoder().decode(sheet.subarray(Math.max(0, endOfCells)));
   const merges = tail.matchAll(/mergeCell\s+ref="([A-Z]+\d+):[A-Z]+(\d+)"/g);
   return new Map(Array.from(merges, ([, address, lastRow]) => [address, Number(lastRow)]));
 }

@@ -10,6 +10,10 @@ import { namesRead, type Outputs, openOutputs, refuseToReplaceInputs, writtenOut
 
 const STUDY_FILE = 'study.json';
 
+export function defaultFolder({ scenario, hash }: Study): string {
+  return join('results', `${scenario.name}-${hash}`);
+}
+
 /** Where a results folder keeps all that is not for reading: the journal, the locks and the study's description. */
 export function storeOf(folder: string): string {
   return join(folder, 'journal');

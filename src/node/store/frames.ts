@@ -10,7 +10,7 @@ const HEAD_BYTES = 16;
 const CHECKSUM_BYTES = 4;
 
 /** Where a frame lies. Until it has been read, nothing says that it is sound. */
-export interface Frame {
+export interface JournalFrame {
   readonly file: string;
   readonly start: number;
   readonly length: number;
@@ -34,7 +34,7 @@ function readBytes(descriptor: number, start: number, length: number): Buffer {
 }
 
 /** The names and places of a file's frames, up to the first that was cut short. Payloads are skipped. */
-export function* listFrames(file: string): Generator<[name: string, frame: Frame]> {
+export function* listFrames(file: string): Generator<[name: string, frame: JournalFrame]> {
   const descriptor = openSync(file, 'r');
   try {
     const { size } = fstatSync(descriptor);
@@ -55,7 +55,7 @@ export function* listFrames(file: string): Generator<[name: string, frame: Frame
 }
 
 /** The frame's payload, or nothing if it is damaged. */
-export function readFrame({ file, start, length }: Frame): Buffer | undefined {
+export function readFrame({ file, start, length }: JournalFrame): Buffer | undefined {
   const descriptor = openSync(file, 'r');
   try {
     const frame = readBytes(descriptor, start, length);

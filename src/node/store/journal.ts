@@ -3,8 +3,9 @@ import { appendFileSync, closeSync, constants, openSync, readdirSync } from 'nod
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { InputError } from '../../errors/input-error.ts';
+import type { Journal, JournalEntry } from '../../run/journal.ts';
 import { replaceFile } from './draft.ts';
-import { encodeFrame, type Frame, listFrames, readFrame } from './frames.ts';
+import { encodeFrame, type JournalFrame, listFrames, readFrame } from './frames.ts';
 
 export const JOURNAL_ENDING = '.journal';
 const ORIGIN = 'origin';
@@ -16,27 +17,13 @@ export interface Origin {
   readonly architecture: string;
 }
 
-/** The address of a value in the journal. Entries of one name differ in how many replicates they cover. */
-export interface Entry<Value> {
-  readonly name: string;
-  readonly count: number;
-  /** Never set: it carries the type of what is stored. */
-  readonly value?: Value;
-}
-
 /**
- * All that has been computed for a run. Every process appends to a new file of its own and reads those of the others,
- * so no process can damage what another wrote, and a torn end needs no repair.
+ * A journal in a folder. Every process appends to a new file of its own and reads those of the others, so no process
+ * can damage what another wrote, and a torn end needs no repair.
  */
-export interface Journal {
-  /** Of the files that were there when it was opened. */
+export interface FolderJournal extends Journal {
+  /** The origins of the files that were there when the journal was opened. */
   readonly origins: readonly Origin[];
-  /** Whether the entry is there, and sound. */
-  has(entry: Entry<unknown>): boolean;
-  read<Value>(entry: Entry<Value>): Value | undefined;
-  /** The sound entry of that name that covers the most replicates, but no more than `entry` does. */
-  readAtMost<Value>(entry: Entry<Value>): Value | undefined;
-  write<Value>(entry: Entry<Value>, value: Value): void;
 }
 
 export function thisOrigin(hash: string): Origin {
@@ -67,14 +54,15 @@ function originFrame(hash: string): Buffer {
 }
 
 /** The bytes of a journal file with one entry, for a value that is replaced again and again. */
-export function journalOf<Value>(hash: string, { name, count }: Entry<Value>, value: Value): Buffer {
+export function journalOf<Value>(hash: string, { name, count }: JournalEntry<Value>, value: Value): Buffer {
   return Buffer.concat([originFrame(hash), encodeFrame(name, count, serialize(value))]);
 }
 
 /** Opens the files in `folder`. What is written goes to a file whose name starts with `part`, begun in `drafts`. */
-export function openJournal(folder: string, hash: string, part: string, drafts: string = folder): Journal {
-  const frames = new Map<string, Frame[]>();
-  const remember = (name: string, frame: Frame): void => void frames.set(name, [...(frames.get(name) ?? []), frame]);
+export function openJournal(folder: string, hash: string, part: string, drafts: string = folder): FolderJournal {
+  const frames = new Map<string, JournalFrame[]>();
+  const remember = (name: string, frame: JournalFrame): void =>
+    void frames.set(name, [...(frames.get(name) ?? []), frame]);
   const origins: Origin[] = [];
   for (const fileName of readdirSync(folder).sort()) {
     const file = join(folder, fileName);
@@ -94,7 +82,7 @@ export function openJournal(folder: string, hash: string, part: string, drafts: 
   const file = join(folder, `${part}.${randomBytes(4).toString('hex')}${JOURNAL_ENDING}`);
   let size = 0;
 
-  function payloadOf({ name, count }: Entry<unknown>, least = count): Buffer | undefined {
+  function payloadOf({ name, count }: JournalEntry<unknown>, least = count): Buffer | undefined {
     const candidates = (frames.get(name) ?? []).filter((frame) => frame.count >= least && frame.count <= count);
     for (const frame of candidates.sort((a, b) => b.count - a.count)) {
       const payload = readFrame(frame);

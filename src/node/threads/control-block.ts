@@ -1,7 +1,7 @@
 import type { Shareable } from '../../estimate/nonlinear/likelihood/thread-pool.ts';
 
-/** The slots of the integers through which a crew's threads take turns. */
-export const Board = {
+/** The slots of the integers through which a thread pool's threads take turns. */
+export const Control = {
   /** Counts the evaluations. Idle threads wait for it to change. */
   round: 0,
   /** Which of the likelihoods that were sent is being evaluated. */
@@ -21,16 +21,20 @@ export function evaluateChunk(likelihood: Shareable, chunk: number, chunks: numb
 }
 
 /** Evaluates chunks until all are taken. The round cannot end while one is held, so only then is the likelihood read. */
-export function takeChunks(board: Int32Array, current: () => Shareable): void {
-  for (let left = Atomics.sub(board, Board.untaken, 1); left > 0; left = Atomics.sub(board, Board.untaken, 1)) {
-    const chunks = Atomics.load(board, Board.chunks);
+export function takeChunks(controlBlock: Int32Array, current: () => Shareable): void {
+  for (
+    let left = Atomics.sub(controlBlock, Control.untaken, 1);
+    left > 0;
+    left = Atomics.sub(controlBlock, Control.untaken, 1)
+  ) {
+    const chunks = Atomics.load(controlBlock, Control.chunks);
     try {
       evaluateChunk(current(), left - 1, chunks);
     } catch {
-      Atomics.store(board, Board.failed, 1);
+      Atomics.store(controlBlock, Control.failed, 1);
     }
-    if (Atomics.add(board, Board.done, 1) + 1 === chunks) {
-      Atomics.notify(board, Board.done);
+    if (Atomics.add(controlBlock, Control.done, 1) + 1 === chunks) {
+      Atomics.notify(controlBlock, Control.done);
     }
   }
 }

@@ -1,8 +1,8 @@
 import type { FitResult } from '../../result/result.ts';
 import type { FitProgress } from '../../run/fit-monitor.ts';
-import { fitInFolder, fitScenario } from '../../run/fit-study.ts';
 import type { Study } from '../../run/study.ts';
 import type { PointPlan } from '../../scenario/scenario.ts';
+import { fitInFolder, fitOnThreads } from '../fit-study.ts';
 import { serve } from './supervised.ts';
 
 /** A fit of the library that can be cancelled. */
@@ -22,7 +22,7 @@ await serve<FitJob, FitEvent, FitResult>(async (job, { tell, ...supervisor }) =>
   const scenario = { ...study.scenario, paths, notes: [], plan: () => plan };
   const options = { threads, onProgress: (progress: FitProgress) => tell({ progress }) };
   if (folder === undefined) {
-    return (await fitScenario(scenario, options)).result;
+    return (await fitOnThreads(scenario, options)).result;
   }
   return fitInFolder(scenario, study, { ...options, ...supervisor, folder, force, onNote: (note) => tell({ note }) });
 });

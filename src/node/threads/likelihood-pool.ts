@@ -3,7 +3,7 @@ import { Worker } from 'node:worker_threads';
 import { RunError } from '../../errors/run-error.ts';
 import type { Shareable, ThreadPool } from '../../estimate/nonlinear/likelihood/thread-pool.ts';
 import { packageRoot } from '../package-root.ts';
-import { Board, evaluateChunk, takeChunks } from './control-block.ts';
+import { Control, evaluateChunk, takeChunks } from './control-block.ts';
 
 /** Threads cost about this many milliseconds to start, so a likelihood has to take as long before it gets them. */
 const WORTH_THREADS = 200;
@@ -24,11 +24,11 @@ interface Usage {
  * Spreads the units of a fit's likelihoods over threads, which meet in shared memory: a fit is synchronous, and cannot
  * wait for messages. Timing decides who evaluates a unit, and has no bearing on the result.
  */
-export function createCrew(
+export function createLikelihoodPool(
   threads: number,
   patience: number = WORTH_THREADS,
-): ThreadPool & { dismiss(): Promise<void> } {
-  const board = new Int32Array(new SharedArrayBuffer(Board.length * Int32Array.BYTES_PER_ELEMENT));
+): ThreadPool & { close(): Promise<void> } {
+  const controlBlock = new Int32Array(new SharedArrayBuffer(Control.length * Int32Array.BYTES_PER_ELEMENT));
   const usages = new WeakMap<Shareable, Usage>();
   const workers: Worker[] = [];
   let sent = 0;
@@ -36,7 +36,7 @@ export function createCrew(
 
   const send = (likelihood: Shareable): number => {
     while (workers.length < threads - 1) {
-      const worker = new Worker(join(packageRoot, 'dist', 'crew.js'), { workerData: board });
+      const worker = new Worker(join(packageRoot, 'dist', 'likelihood.js'), { workerData: controlBlock });
       workers.push(worker.on('error', (error) => (crash ??= error)));
     }
     const description = likelihood.describe();
@@ -61,10 +61,10 @@ export function createCrew(
         }
       }
       if (usage.index !== undefined) {
-        runRound(board, likelihood, usage.index, chunks);
+        runRound(controlBlock, likelihood, usage.index, chunks);
       }
     },
-    async dismiss(): Promise<void> {
+    async close(): Promise<void> {
       await Promise.all(workers.map((worker) => worker.terminate()));
       if (crash) {
         throw crash;
@@ -73,24 +73,28 @@ export function createCrew(
   };
 }
 
-function runRound(board: Int32Array, likelihood: Shareable, index: number, chunks: number): void {
-  Atomics.store(board, Board.likelihood, index);
-  Atomics.store(board, Board.chunks, chunks);
-  Atomics.store(board, Board.done, 0);
-  Atomics.store(board, Board.untaken, chunks);
-  Atomics.add(board, Board.round, 1);
-  Atomics.notify(board, Board.round);
-  takeChunks(board, () => likelihood);
-  for (let done = Atomics.load(board, Board.done); done < chunks; done = Atomics.load(board, Board.done)) {
+function runRound(controlBlock: Int32Array, likelihood: Shareable, index: number, chunks: number): void {
+  Atomics.store(controlBlock, Control.likelihood, index);
+  Atomics.store(controlBlock, Control.chunks, chunks);
+  Atomics.store(controlBlock, Control.done, 0);
+  Atomics.store(controlBlock, Control.untaken, chunks);
+  Atomics.add(controlBlock, Control.round, 1);
+  Atomics.notify(controlBlock, Control.round);
+  takeChunks(controlBlock, () => likelihood);
+  for (
+    let done = Atomics.load(controlBlock, Control.done);
+    done < chunks;
+    done = Atomics.load(controlBlock, Control.done)
+  ) {
     if (
-      Atomics.wait(board, Board.done, done, LONGEST_CHUNK) === 'timed-out' &&
-      Atomics.load(board, Board.done) === done
+      Atomics.wait(controlBlock, Control.done, done, LONGEST_CHUNK) === 'timed-out' &&
+      Atomics.load(controlBlock, Control.done) === done
     ) {
       throw new RunError('a thread of the fit stopped answering, perhaps for want of memory; try fewer --threads');
     }
   }
   // Doing it again here throws the error where it can be reported.
-  if (Atomics.exchange(board, Board.failed, 0)) {
+  if (Atomics.exchange(controlBlock, Control.failed, 0)) {
     likelihood.evaluateUnits(0, likelihood.unitCount);
   }
 }

@@ -2,14 +2,14 @@ import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from '
 import { JointDensity } from '../../estimate/nonlinear/likelihood/joint.ts';
 import { MarginalLikelihood } from '../../estimate/nonlinear/likelihood/marginal.ts';
 import type { SharedLikelihood } from '../../estimate/nonlinear/likelihood/thread-pool.ts';
-import { Board, takeChunks } from './control-block.ts';
+import { Control, takeChunks } from './control-block.ts';
 
-const board: Int32Array = workerData;
+const controlBlock: Int32Array = workerData;
 const likelihoods: MarginalLikelihood[] = [];
 
-/** A likelihood is sent before the board names it. */
+/** A likelihood is sent before the control block names it. */
 function current(): MarginalLikelihood {
-  const index = Atomics.load(board, Board.likelihood);
+  const index = Atomics.load(controlBlock, Control.likelihood);
   while (likelihoods.length <= index) {
     const sent: SharedLikelihood = receiveMessageOnPort(parentPort as MessagePort)?.message;
     const { plan, units, approximation, memory } = sent;
@@ -19,9 +19,9 @@ function current(): MarginalLikelihood {
 }
 
 for (let round = 0; ; ) {
-  Atomics.wait(board, Board.round, round);
-  round = Atomics.load(board, Board.round);
+  Atomics.wait(controlBlock, Control.round, round);
+  round = Atomics.load(controlBlock, Control.round);
   // Read before a chunk is taken, so that nobody waits for that.
   current();
-  takeChunks(board, current);
+  takeChunks(controlBlock, current);
 }

@@ -1,6 +1,7 @@
-import { perform, type TaskInput, type TaskName } from '../../run/tasks.ts';
+import type { TaskInput, TaskName } from '../../run/tasks.ts';
+import { NODE_HOST } from '../run-host.ts';
 import { type Reply, replyOf } from './reply.ts';
 
 export default function work(task: { name: TaskName; input: TaskInput<TaskName> }): Promise<Reply<unknown>> {
-  return replyOf(() => perform(task.name, task.input));
+  return replyOf(() => NODE_HOST.perform(task.name, task.input));
 }

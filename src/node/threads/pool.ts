@@ -1,14 +1,9 @@
 import { join } from 'node:path';
 import type { Piscina } from 'piscina';
+import type { TaskPool } from '../../run/host.ts';
 import type { TaskInput, TaskName, TaskOutput } from '../../run/tasks.ts';
 import { packageRoot } from '../package-root.ts';
 import { explainCrash, outputOf } from './reply.ts';
-
-export interface Pool {
-  run<Name extends TaskName>(name: Name, input: TaskInput<Name>): Promise<TaskOutput<Name>>;
-  /** Ends the threads at once. Unfinished tasks are rejected. */
-  close(): Promise<void>;
-}
 
 async function startPiscina(maxThreads: number): Promise<Piscina> {
   const { Piscina } = await import('piscina');
@@ -25,7 +20,7 @@ async function startPiscina(maxThreads: number): Promise<Piscina> {
 }
 
 /** Threads start as tasks call for them, so a pool that is never used costs nothing. */
-export function createPool(threads: number): Pool {
+export function createPool(threads: number): TaskPool {
   let started: Promise<Piscina> | undefined;
   let closed = false;
   return {

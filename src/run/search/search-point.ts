@@ -1,9 +1,9 @@
-import type { Journal } from '../../node/store/journal.ts';
 import { comparisonCounts } from '../../result/point.ts';
 import { lastStepOf, valueAtStep } from '../../scenario/range.ts';
 import type { Search } from '../../scenario/scenario.ts';
 import { readSeries } from '../collect.ts';
 import type { Computer } from '../computer.ts';
+import type { Journal } from '../journal.ts';
 import { type Series, searchEntry } from '../series.ts';
 import type { Study } from '../study.ts';
 import { searchGrid } from './search.ts';

@@ -1,4 +1,4 @@
-import { basename, extname, join } from 'node:path';
+import { basename, extname, join } from 'pathe';
 import type { Site } from '../../errors/site.ts';
 import { withoutCorrelations } from '../../formats/estimates/covariance.ts';
 import type { Estimates } from '../../formats/estimates/estimates.ts';
@@ -66,7 +66,9 @@ function locate(path: string, site: Site, files: Files): string {
       `this project has no results: ${folder}/${MONOLIX_ESTIMATES} is not beside it, and <PARAMETER> holds only starting values`,
     );
   }
-  const inside = [MONOLIX_ESTIMATES, 'result.json'].map((name) => join(path, name)).find((file) => files.exists(file));
+  const inside = [MONOLIX_ESTIMATES, 'result.json']
+    .map((name) => files.fileSystem.resolve(path, name))
+    .find((file) => files.exists(file));
   if (inside) {
     return inside;
   }

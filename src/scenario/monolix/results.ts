@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { join } from 'pathe';
 import type { Site } from '../../errors/site.ts';
 import type { Source } from '../../errors/source.ts';
 import { linesOf } from '../../formats/estimates/lines.ts';

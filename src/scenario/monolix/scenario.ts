@@ -1,4 +1,3 @@
-import { dirname, relative } from 'node:path';
 import { InputError, type Place } from '../../errors/input-error.ts';
 import type { Site } from '../../errors/site.ts';
 import type { Source } from '../../errors/source.ts';
@@ -27,9 +26,10 @@ export function monolixScenario(
   path: string,
   files: Files,
   site: Site,
-  { stored, folder = dirname(path) }: ScenarioOptions = {},
+  { stored, folder = files.fileSystem.resolve(path, '..') }: ScenarioOptions = {},
 ): Written {
-  const pathTo = (file: string): string => withoutVariables(relative(folder, file).replaceAll('\\', '/'));
+  const pathTo = (file: string): string =>
+    withoutVariables(files.fileSystem.relative(folder, file).replaceAll('\\', '/'));
   const project = files.text(path, site);
   const model = modelInFile(path, site, files);
   const data = monolixData(readContent(project, model), model, files);

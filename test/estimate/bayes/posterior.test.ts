@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { createFitter } from '../../../src/estimate/analysis.ts';
 import { densityOf } from '../../../src/estimate/bayes/priors.ts';
+import { scenarioFromObject } from '../../../src/node/load.ts';
 import { chiSquareTail } from '../../../src/numerics/distributions.ts';
 import { createRandom, streamAt } from '../../../src/numerics/random.ts';
-import { scenarioFromObject } from '../../../src/scenario/load.ts';
 import { scratch } from '../../run/harness.ts';
 
 const model = (distribution, equation = 'f = level') => `[INDIVIDUAL]

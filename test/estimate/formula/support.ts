@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createFitter } from '../../../src/estimate/analysis.ts';
-import { scenarioFromObject } from '../../../src/scenario/load.ts';
+import { scenarioFromObject } from '../../../src/node/load.ts';
 import { scratch } from '../../run/harness.ts';
 
 export const REFERENCE = join(import.meta.dirname, 'reference');

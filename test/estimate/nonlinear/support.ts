@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { createFitter } from '../../../src/estimate/analysis.ts';
-import { loadScenario } from '../../../src/scenario/load.ts';
+import { loadScenario } from '../../../src/node/load.ts';
 import { createSimulator, prepareSimulation } from '../../../src/sim/simulator.ts';
 import { model, scenarioFile } from '../../sim/support.ts';
 

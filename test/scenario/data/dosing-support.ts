@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../../src/errors/input-error.ts';
 import { createFitter } from '../../../src/estimate/analysis.ts';
-import { scenarioFromObject } from '../../../src/scenario/load.ts';
+import { scenarioFromObject } from '../../../src/node/load.ts';
 import { scratch } from '../../run/harness.ts';
 
 /** A model of the concentration Cc, whose only parameter is its residual SD. */

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../../src/errors/input-error.ts';
-import { scenarioFromObject } from '../../../src/scenario/load.ts';
+import { scenarioFromObject } from '../../../src/node/load.ts';
 import { scratch } from '../../run/harness.ts';
 
 export function load(contents, data = {}, scenario = {}) {

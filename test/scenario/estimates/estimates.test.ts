@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { siteAt } from '../../../src/errors/site-at.ts';
 import { fileSource } from '../../../src/errors/source.ts';
-import { createFiles } from '../../../src/formats/files.ts';
+import { createFiles } from '../../../src/formats/recording-files.ts';
+import { DISK } from '../../../src/node/disk.ts';
 import { cholesky } from '../../../src/numerics/dense.ts';
 import { readEstimates } from '../../../src/scenario/estimates/index.ts';
 import { folderWith } from './folder.ts';
@@ -17,7 +18,7 @@ function siteOf(path: string, text = '') {
 }
 
 const read = (contents: Record<string, string>, from: string, options = {}) =>
-  readEstimates(from, options, siteOf('parameters'), createFiles(folderWith(contents)));
+  readEstimates(from, options, siteOf('parameters'), createFiles(DISK, folderWith(contents)));
 
 const near = (values: number[]) => values.map((value) => expect.closeTo(value, 12));
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { scenarioFromObject } from '../../../src/scenario/load.ts';
+import { scenarioFromObject } from '../../../src/node/load.ts';
 import { folderWith } from './folder.ts';
 
 const MODEL = '[LONGITUDINAL]\ninput = {a, b, c}\nEQUATION:\ny = a + b + c\n';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { loadScenario } from '../../../src/scenario/load.ts';
+import { loadScenario } from '../../../src/node/load.ts';
 import { folderWith } from '../estimates/folder.ts';
 
 const PROJECT = `<DATAFILE>

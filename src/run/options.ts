@@ -1,5 +1,4 @@
 import { InputError } from '../errors/input-error.ts';
-import { defaultThreads } from './threads/machine.ts';
 
 const RANGES = {
   seed: [Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER],
@@ -11,8 +10,8 @@ const RANGES = {
 
 type WholeNumbers = Partial<Record<keyof typeof RANGES, number>>;
 
-/** Refuses what is out of range among the options that the command and the library share, and settles the threads. */
-export function checkOptions(options: WholeNumbers): { readonly threads: number } {
+/** Refuses what is out of range among the options that the hosts share. */
+export function checkWholeNumbers(options: WholeNumbers): void {
   for (const [name, [least, most]] of Object.entries(RANGES)) {
     const value = options[name as keyof WholeNumbers];
     if (value === undefined || (Number.isInteger(value) && value >= least && value <= most)) {
@@ -21,5 +20,4 @@ export function checkOptions(options: WholeNumbers): { readonly threads: number 
     const range = name === 'seed' ? 'of at most 15 digits' : `from ${least} to ${most.toLocaleString('en')}`;
     throw new InputError(`${name} must be a whole number ${range}, not ${value}`);
   }
-  return { threads: options.threads ?? defaultThreads() };
 }
