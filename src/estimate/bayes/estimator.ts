@@ -2,12 +2,11 @@ import { covariance, Matrix } from 'ml-matrix';
 import { branch, streamAt } from '../../numerics/random.ts';
 import { quantile } from '../../numerics/summaries.ts';
 import type { Diagnostics } from '../diagnostics.ts';
+import type { Estimation } from '../estimators/estimator.ts';
 import { FAILURES } from '../failures.ts';
-import type { Fit, FitContext, Term } from '../fit.ts';
-import { assembleFit } from '../nonlinear/assemble.ts';
+import type { FitContext, Term } from '../fit.ts';
 import { failure } from '../nonlinear/estimates.ts';
-import { activeRows, type Start } from '../nonlinear/maximum-likelihood.ts';
-import { marginalOf, type Problem } from '../nonlinear/problem.ts';
+import type { Target } from '../nonlinear/problem.ts';
 import { findStarts } from '../nonlinear/search/automatic-start.ts';
 import { posteriorTerm } from '../posterior-term.ts';
 import { approximate } from './approximation.ts';
@@ -58,15 +57,18 @@ function priorDensities(
 }
 
 /** `method: bayes`. Estimates are posterior means, and the likelihood is the marginal one there. */
-export function estimateByBayes(plan: BayesPlan, problem: Problem, start: Start, { seed, replicate }: FitContext): Fit {
+export function estimateByBayes(
+  plan: BayesPlan,
+  { problem, likelihood, active: rows }: Target,
+  initial: Float64Array,
+  { seed, replicate }: FitContext,
+): Estimation {
   const { parameters } = problem.analysis.plan;
-  const rows = activeRows(problem, start);
-  const starts = start.values.some(Number.isNaN) ? findStarts(problem, start.values) : [start.values];
+  const starts = initial.some(Number.isNaN) ? findStarts(problem, initial) : [initial];
   const population = new Population(plan, parameters, rows, starts[0]);
-  const likelihood = marginalOf(problem);
   const approximation = approximate(population, likelihood, starts);
   if (!approximation) {
-    return assembleFit(problem, { estimates: failure(FAILURES.notFinite, starts[0], Number.NaN, rows) });
+    return { estimates: failure(FAILURES.notFinite, starts[0], Number.NaN, rows) };
   }
 
   const sampler = new Sampler(problem, population, approximation);
@@ -86,7 +88,7 @@ export function estimateByBayes(plan: BayesPlan, problem: Problem, start: Start,
   for (const [at, row] of rows.entries()) {
     values[row] = terms[at].estimate;
   }
-  const fit = assembleFit(problem, {
+  return {
     estimates: {
       status: reason ? 'failed' : 'converged',
       reason,
@@ -96,12 +98,12 @@ export function estimateByBayes(plan: BayesPlan, problem: Problem, start: Start,
       marks: new Map(),
       covariance: { rows, matrix: covarianceOf(posterior.draws) },
     },
-  });
-  return {
-    ...fit,
-    terms: fit.terms.map((term) => terms.find(({ name }) => name === term.name) ?? term),
-    predictiveP: posterior.predictiveP,
-    divergences: posterior.divergent,
-    diagnose: () => ({ ...fit.diagnose?.(), priorDensities: priorDensities(population, terms, posterior) }),
+    amend: (fit) => ({
+      ...fit,
+      terms: fit.terms.map((term) => terms.find(({ name }) => name === term.name) ?? term),
+      predictiveP: posterior.predictiveP,
+      divergences: posterior.divergent,
+      diagnose: () => ({ ...fit.diagnose?.(), priorDensities: priorDensities(population, terms, posterior) }),
+    }),
   };
 }

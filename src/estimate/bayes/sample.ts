@@ -6,7 +6,7 @@ import { CompleteDensity } from '../nonlinear/complete-density.ts';
 import { poolUnits } from '../nonlinear/data/pool.ts';
 import { MarginalLikelihood } from '../nonlinear/likelihood/marginal.ts';
 import type { Unit } from '../nonlinear/likelihood/unit.ts';
-import { approximationOf, type Problem } from '../nonlinear/problem.ts';
+import type { Problem } from '../nonlinear/problem.ts';
 import type { NormalApproximation } from './approximation.ts';
 import type { BayesPlan } from './plan.ts';
 import type { Population } from './population.ts';
@@ -59,7 +59,7 @@ export class Sampler {
     this.population = population;
     this.approximation = approximation;
     this.density = new CompleteDensity(joint);
-    this.marginal = new MarginalLikelihood(joint, integrated, approximationOf(plan));
+    this.marginal = new MarginalLikelihood(joint, integrated, plan.approximation);
     const values = population.valuesAt(approximation.mode);
     // With the anchor left here, the density is a function of the point alone, as the sampler needs.
     this.marginal.evaluateAtBestModes(values, values.slice());

@@ -1,10 +1,10 @@
+import type { Estimation } from '../estimators/estimator.ts';
 import type { Fit, Term } from '../fit.ts';
 import type { Estimates } from './estimates.ts';
 import { effectTables } from './individual/effects.ts';
 import { forecast } from './individual/forecast.ts';
 import { conditionalModes, type FittedSubject } from './individual/modes.ts';
 import { predictionTables } from './individual/predictions.ts';
-import type { Estimation } from './maximum-likelihood.ts';
 import type { MethodPlan } from './plan.ts';
 import type { Problem } from './problem.ts';
 

@@ -2,7 +2,7 @@ import { solveUpper } from '../../numerics/dense.ts';
 import type { Random } from '../../numerics/random.ts';
 import type { Scale } from '../../numerics/scale.ts';
 import { explainedShares, type Following } from './effect-map.ts';
-import { type Approximation, Integrator } from './likelihood/integrator.ts';
+import { EXPECTED_INFORMATION, Integrator } from './likelihood/integrator.ts';
 import { type JointDensity, pointOf, type Site } from './likelihood/joint.ts';
 import { MODE_TOLERANCE } from './likelihood/marginal.ts';
 import type { Unit } from './likelihood/unit.ts';
@@ -31,8 +31,6 @@ export interface Conditional extends Following {
 /** A lesser mode with less probability than this, beside the best, is left to the tails. */
 const LEAST_PEAK = 1e-3;
 
-const CHEAPEST: Approximation = { method: 'expected', nodes: 1 };
-
 /** The density of a unit's data, effects and latent class together, for the estimators that sample. */
 export class CompleteDensity {
   readonly joint: JointDensity;
@@ -44,7 +42,7 @@ export class CompleteDensity {
   constructor(joint: JointDensity, scales: readonly Scale[] = locationScales(joint.plan)) {
     this.joint = joint;
     this.scales = scales;
-    this.integrator = new Integrator(joint, CHEAPEST);
+    this.integrator = new Integrator(joint, EXPECTED_INFORMATION);
     this.probabilities = new Float64Array(joint.stage.classNodes.length);
   }
 

@@ -1,49 +1,47 @@
 import { InputError } from '../../errors/input-error.ts';
 import type { Trial } from '../../trial/trial.ts';
-import { estimateByBayes } from '../bayes/estimator.ts';
-import { FAILURES, HELP_PAGE } from '../failures.ts';
+import { estimatorNamed } from '../estimators/table.ts';
+import { FAILURES } from '../failures.ts';
 import type { Fit, FitContext, Fitter } from '../fit.ts';
 import type { Position } from '../monitor.ts';
-import { refineBySaem } from '../saem/estimator.ts';
 import { assembleFit } from './assemble.ts';
-import { ACTS_IN_ONE_ARM } from './averaging.ts';
 import { DataMismatch } from './data/columns.ts';
 import { locateTrouble } from './diagnosis.ts';
 import { failure } from './estimates.ts';
-import { evaluateAtStart } from './evaluate.ts';
-import { startOf } from './history.ts';
-import { MOST_NODES } from './likelihood/quadrature.ts';
-import { createMaximumLikelihood, type Start } from './maximum-likelihood.ts';
+import { type Start, startOf } from './history.ts';
+import { MOST_NODES, NODE_LIMIT } from './likelihood/quadrature.ts';
 import type { MethodPlan } from './plan.ts';
-import { type Analysis, compileAnalysis, initialValues, type Problem, poseProblem } from './problem.ts';
+import {
+  type Analysis,
+  compileAnalysis,
+  initialValues,
+  marginalOf,
+  type Problem,
+  poseProblem,
+  rowsOf,
+  targetOf,
+} from './problem.ts';
 import { doTracesMatter, TRACE } from './traces.ts';
 
-/** A way to estimate. `assembleFit` makes what it finds into a fit. */
-export type Estimator = (problem: Problem, start: Start, context: FitContext) => Fit;
+/** The rows of the parameter table on which the trial or its history depends. */
+const rowsInUse = ({ sample, analysis }: Problem): number[] => rowsOf([...sample.units, ...analysis.history]);
 
-function createEstimator({ plan }: Analysis): Estimator {
-  const { bayes } = plan;
-  if (bayes) {
-    return (problem, start, context) => estimateByBayes(bayes, problem, start, context);
+/** Estimates nothing: gives the fit at the plan's starting values, with the likelihood that its method would report. */
+function evaluateAtStart(problem: Problem, context: FitContext): Fit {
+  const { plan } = problem.analysis;
+  const values = initialValues(plan);
+  const likelihood = marginalOf(problem);
+  const { costAt } = estimatorNamed(plan.method);
+  const cost =
+    costAt && !likelihood.exact
+      ? costAt(problem, values, context)
+      : likelihood.evaluateAtBestModes(values, values.slice());
+  if (!Number.isFinite(cost)) {
+    const trouble = locateTrouble(problem, values);
+    throw new InputError(trouble ? `${FAILURES.notFinite}: ${trouble}` : FAILURES.notFinite, plan.binding.place);
   }
-  const estimate = createMaximumLikelihood();
-  return (problem, start, context) => {
-    const estimation = estimate(problem, start, context.restartFrom);
-    const { reason, values } = estimation.estimates;
-    if (reason === ACTS_IN_ONE_ARM && !plan.binding.simulated) {
-      throw new InputError(reason, plan.binding.place);
-    }
-    const trouble =
-      reason === FAILURES.notFinite && !plan.binding.simulated ? locateTrouble(problem, values) : undefined;
-    if (trouble) {
-      const message = `the model cannot be fitted to these data from any start that was tried: ${trouble} (see ${HELP_PAGE})`;
-      throw new InputError(message, plan.binding.place);
-    }
-    if (plan.method !== 'saem') {
-      return assembleFit(problem, estimation);
-    }
-    return assembleFit(problem, { ...estimation, estimates: refineBySaem(problem, estimation.estimates, context) });
-  };
+  const estimated = rowsInUse(problem);
+  return assembleFit(problem, { estimates: { status: 'converged', values, cost, estimated, marks: new Map() } });
 }
 
 /** Before any position is known, no term has an estimate. */
@@ -61,16 +59,25 @@ interface Method {
 
 function compileMethod(plan: MethodPlan): Method {
   const analysis = compileAnalysis(plan);
-  const estimate = createEstimator(analysis);
+  const estimate = estimatorNamed(plan.method).create(plan, plan.options);
   let start: Start | undefined;
   return {
     analysis,
-    fit(problem, context): Fit {
+    fit(posed, context): Fit {
+      const problem = { ...posed, analysis };
       if (plan.evaluateOnly) {
-        return evaluateAtStart({ ...problem, analysis }, context);
+        return evaluateAtStart(problem, context);
       }
       start ??= problem.monitor.stage('history', () => startOf(analysis));
-      return estimate({ ...problem, analysis }, start, context);
+      const { values, inert } = start;
+      const active = rowsInUse(problem).filter((row) => !inert.includes(row));
+      const initial = plan.parameters.map(({ name, low, high }, row) => {
+        const restart = context.restartFrom?.terms.find((term) => term.name === name)?.estimate ?? Number.NaN;
+        return active.includes(row) && restart >= low && restart <= high ? restart : values[row];
+      });
+      const estimation = estimate(targetOf(problem, active), Float64Array.from(initial), context);
+      const fit = assembleFit(problem, estimation);
+      return estimation.amend?.(fit) ?? fit;
     },
   };
 }
@@ -120,10 +127,9 @@ export function createMethodFitter(plan: MethodPlan): Fitter {
           estimates: failure('there are no observations to fit', initialValues(plan), Number.NaN, []),
         });
       }
-      if (problem.sample.units.some(({ effectCount }) => plan.nodes ** effectCount > MOST_NODES)) {
-        const limit = `the limit of ${MOST_NODES.toLocaleString('en')} nodes for one subject`;
+      if (problem.sample.units.some(({ effectCount }) => plan.approximation.nodes ** effectCount > MOST_NODES)) {
         throw new InputError(
-          `with the effects of every occasion, 'nodes' is past ${limit}; use fewer, or method: laplace`,
+          `with the effects of every occasion, 'nodes' is past ${NODE_LIMIT}; use fewer, or method: laplace`,
           plan.binding.place,
         );
       }

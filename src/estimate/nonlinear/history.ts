@@ -1,9 +1,15 @@
 import { MarginalLikelihood } from './likelihood/marginal.ts';
-import type { Start } from './maximum-likelihood.ts';
 import type { HistoryPlan, MethodPlan } from './plan.ts';
-import { type Analysis, approximationOf, compileAnalysis, initialValues, poseProblem, rowsOf } from './problem.ts';
+import { type Analysis, compileAnalysis, initialValues, poseProblem, rowsOf } from './problem.ts';
 import { findStarts } from './search/automatic-start.ts';
 import { Search } from './search/search.ts';
+
+/** Where an estimator starts: `values` is NaN where nothing is known. */
+export interface Start {
+  readonly values: Float64Array;
+  /** The history's own copies that nothing depends on, such as a potency for its controls. They are not estimated. */
+  readonly inert: readonly number[];
+}
 
 /** The plan's starting values or, with a history, its estimates from that alone. They depend on no trial. */
 export function startOf(analysis: Analysis): Start {
@@ -14,7 +20,7 @@ export function startOf(analysis: Analysis): Start {
   }
   const own = plan.model.parameters.length;
   const guess = initial.some(Number.isNaN) ? guessFromHistory(plan, plan.history) : initial;
-  const likelihood = new MarginalLikelihood(joint, pooledHistory, approximationOf(plan));
+  const likelihood = new MarginalLikelihood(joint, pooledHistory, plan.approximation);
   const gradient = guess.slice();
   const used = rowsOf(pooledHistory);
   // Away from the start, where a factor of zero may hide a dependence.

@@ -4,7 +4,8 @@ import type { Tolerances } from '../../model/kernel/kernel.ts';
 import type { Scale } from '../../numerics/scale.ts';
 import type { Levels } from '../../trial/shape.ts';
 import type { Trial } from '../../trial/trial.ts';
-import type { BayesPlan } from '../bayes/plan.ts';
+import type { EstimatorName } from '../estimators/table.ts';
+import type { Approximation } from './likelihood/integrator.ts';
 
 /** One row of the parameter table. A vector of `values` has one for each row, on the parameters' own scales. */
 export interface PlannedParameter {
@@ -67,12 +68,12 @@ export interface CovariateSearchPlan {
   readonly backward?: number;
 }
 
-/** An analysis that fits an Mlxtran model, as plain data. */
+/** An analysis that fits a model by a `method`, as plain data. */
 export interface MethodPlan {
-  readonly method: 'focei' | 'laplace' | 'agq' | 'saem' | 'bayes';
-  readonly bayes?: BayesPlan;
-  /** Quadrature nodes for each random effect. */
-  readonly nodes: number;
+  readonly method: EstimatorName;
+  /** What the estimator's own checks returned. */
+  readonly options?: unknown;
+  readonly approximation: Approximation;
   readonly model: Model;
   /** The model's parameters in its order, then the history's own copies. */
   readonly parameters: readonly PlannedParameter[];

@@ -29,6 +29,13 @@ export interface Problem {
   readonly monitor: Monitor;
 }
 
+/** A problem's likelihood, with the rows of the parameter table that are estimated. The other rows are held. */
+export interface Target {
+  readonly problem: Problem;
+  readonly likelihood: MarginalLikelihood;
+  readonly active: readonly number[];
+}
+
 export function compileAnalysis(plan: MethodPlan): Analysis {
   const { model, levels, history } = plan;
   const joint = new JointDensity(plan);
@@ -46,16 +53,16 @@ export function poseProblem(analysis: Analysis, trial: Trial, seed: number): Pro
   return { analysis, sample, seed, monitor: UNMONITORED };
 }
 
-export function approximationOf({ method, nodes }: MethodPlan): Approximation {
-  return { method: method === 'saem' ? 'expected' : method === 'bayes' ? 'laplace' : method, nodes };
-}
-
 /** The likelihood of the trial and its history, with like units pooled. It is of no use for individual effects. */
 export function marginalOf(
   { analysis: { plan, joint, pooledHistory }, sample, crew }: Problem,
-  approximation: Approximation = approximationOf(plan),
+  approximation: Approximation = plan.approximation,
 ): MarginalLikelihood {
   return new MarginalLikelihood(joint, [...poolUnits(joint, sample.units), ...pooledHistory], approximation, { crew });
+}
+
+export function targetOf(problem: Problem, active: readonly number[]): Target {
+  return { problem, likelihood: marginalOf(problem), active };
 }
 
 /** The rows of the parameter table on which some unit depends: those that are not fixed. */

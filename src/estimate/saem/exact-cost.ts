@@ -1,6 +1,7 @@
 import { branch, createRandom, type Stream, streamAt } from '../../numerics/random.ts';
 import type { FitContext } from '../fit.ts';
 import { CompleteDensity, type Conditional } from '../nonlinear/complete-density.ts';
+import { LAPLACE } from '../nonlinear/likelihood/integrator.ts';
 import type { JointDensity } from '../nonlinear/likelihood/joint.ts';
 import { type MarginalLikelihood, MODE_TOLERANCE } from '../nonlinear/likelihood/marginal.ts';
 import type { Unit } from '../nonlinear/likelihood/unit.ts';
@@ -43,7 +44,7 @@ export function quadratureOf(problem: Problem, conditionals: Conditionals): Marg
   if (!suitsQuadrature(problem.analysis.joint, conditionals)) {
     return undefined;
   }
-  return marginalOf(problem, { method: 'agq', nodes: NODES[mostEffects(conditionals)] });
+  return marginalOf(problem, { ...LAPLACE, nodes: NODES[mostEffects(conditionals)] });
 }
 
 export const streamOf = ({ seed, replicate }: FitContext): Stream => branch(streamAt(seed, 'saem'), replicate);

@@ -1,6 +1,7 @@
 import type { FromSchema } from 'json-schema-to-ts';
+import { ESTIMATORS } from '../../estimate/estimators/table.ts';
 import { choice, element, flag, integer, interval, list, named, number, text } from '../../keys/schema.ts';
-import { BAYES_KEYS } from './bayes.ts';
+import { keysOf, namesOf } from '../../keys/variants.ts';
 import { DATA_KEYS } from './data.ts';
 
 const FIXED = {
@@ -51,8 +52,7 @@ const COVARIATE_SEARCH = element(
 
 /** The keys of an analysis that fits an Mlxtran model. */
 export const METHOD_KEYS = {
-  method: choice('How the model is fitted.', ['focei', 'laplace', 'agq', 'saem', 'bayes']),
-  nodes: integer('For `agq`: quadrature nodes for each random effect. By default 7.', { minimum: 1, maximum: 100 }),
+  method: choice('How the model is fitted.', namesOf(ESTIMATORS)),
   initial: named(
     "Starting values. By default the simulation's, or else they are found from the data.",
     number('A value.'),
@@ -68,7 +68,7 @@ export const METHOD_KEYS = {
   history: HISTORY,
   averageOver: text('A 0/1 treatment covariate, over which the model is averaged individually.'),
   covariateSearch: COVARIATE_SEARCH,
-  ...BAYES_KEYS,
+  ...keysOf(ESTIMATORS),
 } as const;
 
 const METHOD = element('', METHOD_KEYS);

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { EXPECTED_INFORMATION, FOCEI, LAPLACE } from '../../../src/estimate/nonlinear/likelihood/integrator.ts';
 import { MarginalLikelihood } from '../../../src/estimate/nonlinear/likelihood/marginal.ts';
 import { compileAnalysis, initialValues, marginalOf, poseProblem } from '../../../src/estimate/nonlinear/problem.ts';
 import { LINE, LINE_VALUES, model, oral, planOf, trialOf } from './support.ts';
@@ -82,20 +83,15 @@ describe.each(Object.keys(CASES))('with %s', (name) => {
   test('the gradient of each approximation is that of its own value', async () => {
     const problem = await problemOf(CASES[name]);
     const values = initialValues(problem.analysis.plan);
-    for (const approximation of [
-      { method: 'focei' },
-      { method: 'expected' },
-      { method: 'laplace' },
-      { method: 'agq', nodes: 2 },
-    ]) {
-      const likelihood = marginalOf(problem, { nodes: 1, ...approximation });
+    for (const approximation of [FOCEI, EXPECTED_INFORMATION, LAPLACE, { ...LAPLACE, nodes: 2 }]) {
+      const likelihood = marginalOf(problem, approximation);
       const gradient = values.slice();
       likelihood.evaluate(values, gradient, 1e-9);
       likelihood.anchor();
       for (const [row, value] of values.entries()) {
         const costAt = (factor) => likelihood.evaluate(values.with(row, value * factor), values.slice(), 1e-9);
         const difference = (costAt(1.0002) - costAt(0.9998)) / 0.0004;
-        const what = `${approximation.method} by ${problem.analysis.plan.parameters[row].name}`;
+        const what = `${JSON.stringify(approximation)} by ${problem.analysis.plan.parameters[row].name}`;
         // Third derivatives are themselves differences, which sets this tolerance.
         expect(Math.abs(gradient[row] * value - difference), what).toBeLessThan(1e-3 * (1 + Math.abs(difference)));
       }
@@ -109,7 +105,7 @@ test.each([
 ])('pooling like units leaves the likelihood of %s as it is', async (_, yaml, most) => {
   const problem = await problemOf(yaml, 60);
   const values = initialValues(problem.analysis.plan).map((value) => 1.2 * value);
-  const approximation = { method: 'laplace', nodes: 1 };
+  const approximation = LAPLACE;
   const pooled = marginalOf(problem, approximation);
   const whole = new MarginalLikelihood(problem.analysis.joint, problem.sample.units, approximation);
   const [byPooled, byWhole] = [values.slice(), values.slice()];

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { createFitter } from '../../../src/estimate/analysis.ts';
+import { FOCEI, LAPLACE } from '../../../src/estimate/nonlinear/likelihood/integrator.ts';
 import { MarginalLikelihood } from '../../../src/estimate/nonlinear/likelihood/marginal.ts';
 import { compileAnalysis, initialValues, poseProblem } from '../../../src/estimate/nonlinear/problem.ts';
 import { normalCdf } from '../../../src/numerics/distributions.ts';
@@ -129,11 +130,7 @@ describe.each(Object.entries(CASES))('with %s', (_, given) => {
     const { units } = poseProblem(analysis, trialOf(plan), 1).sample;
     const values = initialValues(analysis.plan);
     const gradient = values.slice();
-    const approximation = fc.constantFrom(
-      { method: 'focei', nodes: 1 },
-      { method: 'laplace', nodes: 1 },
-      { method: 'agq', nodes: 3 },
-    );
+    const approximation = fc.constantFrom(FOCEI, LAPLACE, { ...LAPLACE, nodes: 3 });
     const factors = fc.array(fc.double({ min: 0.6, max: 1.6, noNaN: true }), { minLength: 5, maxLength: 5 });
     fc.assert(
       fc.property(approximation, fc.shuffledSubarray([...units], { minLength: 4 }), factors, (how, some, detour) => {

@@ -2,7 +2,7 @@ import { type Clock, readClocks } from '../data/clocks.ts';
 import { isComplete } from '../data/columns.ts';
 import { unitKey } from '../data/sample.ts';
 import { MarginalLikelihood } from '../likelihood/marginal.ts';
-import { approximationOf, type Problem } from '../problem.ts';
+import type { Problem } from '../problem.ts';
 import { classProbabilitiesOf, type Individual } from './predictor.ts';
 
 /** A subject of whom the model can say something, with their unit's conditional mode. */
@@ -21,10 +21,9 @@ export function conditionalModes(
   values: Float64Array,
 ): FittedSubject[] {
   const { data, units, members } = sample;
-  const { method } = approximationOf(plan);
   // Nodes add nothing to a mode, but they weigh the classes as the fit did.
-  const nodes = joint.stage.classes.length > 1 ? plan.nodes : 1;
-  const likelihood = new MarginalLikelihood(joint, units, { method, nodes }, { crew });
+  const nodes = joint.stage.classes.length > 1 ? plan.approximation.nodes : 1;
+  const likelihood = new MarginalLikelihood(joint, units, { ...plan.approximation, nodes }, { crew });
   likelihood.evaluateAtBestModes(values, values.slice());
   const unitOf = new Map(members.map(({ subjects }, unit) => [unitKey(joint, data, subjects[0]), unit]));
   const mostProbable = (probabilities: readonly number[]): number =>

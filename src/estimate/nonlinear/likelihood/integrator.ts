@@ -8,13 +8,16 @@ import type { Unit } from './unit.ts';
 
 /** How the effects are integrated out. */
 export interface Approximation {
-  /**
-   * `focei` takes the Hessian for a unit with censored values. `expected` takes the information there too, which is
-   * quicker and is never near singular. It serves as a start.
-   */
-  readonly method: 'focei' | 'expected' | 'laplace' | 'agq';
+  /** The units for which the expected information stands in for the Hessian by the effects. */
+  readonly informationFor: 'none' | 'uncensored' | 'continuous';
+  /** Quadrature nodes for each effect. */
   readonly nodes: number;
 }
+
+export const LAPLACE: Approximation = { informationFor: 'none', nodes: 1 };
+export const FOCEI: Approximation = { informationFor: 'uncensored', nodes: 1 };
+/** FOCEI, extended to censored values. It is quicker there, and never near singular, so it serves as a start. */
+export const EXPECTED_INFORMATION: Approximation = { informationFor: 'continuous', nodes: 1 };
 
 /** In posterior SDs: how near scoring takes a mode at best, and how near before it may be given up as slow. */
 const SCORING_TOLERANCE = 3e-3;
@@ -45,7 +48,7 @@ export class Integrator {
     this.modes = new ModeFinder(joint, 2);
     this.scoring = new ModeFinder(joint, SCORING);
     this.search = new ModeSearch(joint);
-    this.quadrature = new Quadrature(joint, approximation.method === 'agq' ? approximation.nodes : 1);
+    this.quadrature = new Quadrature(joint, approximation.nodes);
   }
 
   /** Starts from the point's effects, and leaves them at the mode. `tolerance` is the mode's, in posterior SDs. */
@@ -65,7 +68,7 @@ export class Integrator {
     const { factor, step, onKink } = this.modes;
     const { gradient, hessian } = this.joint;
     // Only a sum over nodes is indifferent to what is left of the step to the mode.
-    const summed = this.approximation.method === 'agq' && this.approximation.nodes > 1 && !this.joint.isExact(unit);
+    const summed = this.approximation.nodes > 1 && !this.joint.isExact(unit);
     this.correction = withRoom(this.correction, q + p);
     const { correction } = this;
     for (let k = 0; k < q + p; k++) {
@@ -101,10 +104,10 @@ export class Integrator {
   }
 
   private takesInformation(unit: Unit): boolean {
-    const { method } = this.approximation;
-    return (
-      this.joint.isExact(unit) || (method === 'focei' ? unit.gaussian : method === 'expected' && isContinuous(unit))
-    );
+    const { informationFor } = this.approximation;
+    const isChosen =
+      informationFor === 'continuous' ? isContinuous(unit) : informationFor === 'uncensored' && unit.gaussian;
+    return isChosen || this.joint.isExact(unit);
   }
 
   private findMode(unit: Unit, latentClass: number, point: Float64Array, tolerance: number): number {

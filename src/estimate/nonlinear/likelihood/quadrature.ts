@@ -6,6 +6,7 @@ import type { Unit } from './unit.ts';
 
 /** For one unit. */
 export const MOST_NODES = 1_000_000;
+export const NODE_LIMIT = 'the limit of 1,000,000 nodes for one subject';
 
 /**
  * Third derivatives are second differences of the exact gradient, over this many posterior SDs. Under a solver the step

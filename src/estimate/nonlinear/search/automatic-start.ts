@@ -3,6 +3,7 @@ import type { Model } from '../../../model/ir/model.ts';
 import { createRandom, streamAt } from '../../../numerics/random.ts';
 import { fromFree } from '../../../numerics/scale.ts';
 import { standardDeviation } from '../../../numerics/summaries.ts';
+import { FOCEI } from '../likelihood/integrator.ts';
 import { MarginalLikelihood } from '../likelihood/marginal.ts';
 import { RecordKind, type Unit } from '../likelihood/unit.ts';
 import type { MethodPlan, PlannedParameter } from '../plan.ts';
@@ -23,7 +24,6 @@ const MOST_STARTS = 3;
 /** A curve is a candidate if its cost is within this of the best. */
 const NEAR_BEST = 10;
 
-const LAPLACE = { method: 'focei', nodes: 1 } as const;
 const typicalAnalyses = new WeakMap<Analysis, Analysis>();
 
 /**
@@ -37,7 +37,7 @@ export function findStarts(problem: Problem, known: Float64Array, near?: Float64
 
 function scanForStarts(problem: Problem, known: Float64Array, near?: Float64Array): Float64Array[] {
   const { plan, joint, history } = problem.analysis;
-  const likelihood = new MarginalLikelihood(joint, thinned([...problem.sample.units, ...history]), LAPLACE);
+  const likelihood = new MarginalLikelihood(joint, thinned([...problem.sample.units, ...history]), FOCEI);
   const unknown = rowsOf(likelihood.units).filter((row) => Number.isNaN(known[row]));
   const guess = known.map((value, row) => (Number.isNaN(value) ? plainGuess(plan, plan.parameters[row]) : value));
   const spreads = unknown.filter((row) => SPREADS.has(roleOf(plan, row)));
@@ -128,7 +128,7 @@ function typicalCurves(
   typicalAnalyses.set(full, analysis);
   const own = full.plan.model.parameters.length;
   const all = [...poseProblem(analysis, sample.data.trial, seed).sample.units, ...analysis.history];
-  const likelihood = new MarginalLikelihood(analysis.joint, thinned(all), LAPLACE);
+  const likelihood = new MarginalLikelihood(analysis.joint, thinned(all), FOCEI);
   const sds = observedSds(analysis, likelihood.units);
   const first = Float64Array.of(...guess.subarray(0, own), ...sds);
   const shapes = [...new Set(unknown.map((row) => full.plan.parameters[row].source))].filter(

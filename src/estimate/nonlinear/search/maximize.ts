@@ -2,8 +2,7 @@ import { branch, createRandom, streamAt } from '../../../numerics/random.ts';
 import { fromFree, scaleSlope, toFree } from '../../../numerics/scale.ts';
 import { FAILURES } from '../../failures.ts';
 import { better, type Estimates } from '../estimates.ts';
-import type { MarginalLikelihood } from '../likelihood/marginal.ts';
-import type { Problem } from '../problem.ts';
+import type { Target } from '../problem.ts';
 import { findStarts } from './automatic-start.ts';
 import type { Neighbour } from './neighbours.ts';
 import { Search } from './search.ts';
@@ -21,13 +20,6 @@ const MOST_NEIGHBOURS = 12;
 const HIGHER = 4e-3;
 /** A coarse search that ends within this distance of a maximum, in standard errors, is on its way back there. */
 const RETURNED = { tolerance: 0.1, distance: 0.6 } as const;
-
-/** A likelihood, with the rows over which it is maximised. */
-export interface Target {
-  readonly problem: Problem;
-  readonly likelihood: MarginalLikelihood;
-  readonly active: readonly number[];
-}
 
 /** Climbs from each start, and takes only the highest to its end, unless that one fails. */
 export function maximizeFrom(target: Target, starts: readonly Float64Array[]): Estimates {

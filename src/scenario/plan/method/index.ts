@@ -1,24 +1,24 @@
 import type { Site } from '../../../errors/site.ts';
+import { ESTIMATORS, type EstimatorName, estimatorNamed } from '../../../estimate/estimators/table.ts';
 import type { AnalysisOutline } from '../../../estimate/fit.ts';
 import { checkData } from '../../../estimate/nonlinear/check-data.ts';
 import { forecastNodes } from '../../../estimate/nonlinear/individual/forecast.ts';
-import { MOST_NODES } from '../../../estimate/nonlinear/likelihood/quadrature.ts';
 import type { MethodPlan } from '../../../estimate/nonlinear/plan.ts';
+import { requireCorrelations } from '../../../formats/estimates/covariance.ts';
 import type { Files } from '../../../formats/files.ts';
+import { keysOf, listed, namesOf } from '../../../keys/variants.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import type { Tolerances } from '../../../model/kernel/kernel.ts';
 import type { TrialShape } from '../../../trial/shape.ts';
 import type { Trial } from '../../../trial/trial.ts';
+import { readEstimates } from '../../estimates/index.ts';
 import type { WrittenMethod } from '../../schema/method.ts';
 import { hideTreatment, treatmentCovariate, withMixture } from './averaging.ts';
-import { namesWithPriors, planBayes, refuseSamplingClashes } from './bayes.ts';
 import { bindColumns, bindModel, columnNamed, planReadings } from './binding.ts';
 import { planCovariateSearch } from './covariate-search.ts';
 import { type DrugEffect, drugEffects, requireEffect } from './drug-model.ts';
 import { planHistory } from './history.ts';
-import { namesStated, planParameters, readStatements } from './parameters.ts';
-
-const DEFAULT_NODES = 7;
+import { namesStated, parameterNamed, planParameters, readStatements } from './parameters.ts';
 
 export interface MethodContext {
   readonly name: string;
@@ -37,15 +37,15 @@ export function planMethod(
 ): { plan: MethodPlan; outline: AnalysisOutline; effects: DrugEffect[] } {
   const { shape, trial, tolerances, files } = context;
   const { method = 'focei', averageOver } = written;
-  refuseClashes(written, site);
-  refuseSamplingClashes(written, site);
+  const estimator = estimatorNamed(method);
+  refuseClashes(method, written, site);
   const statements = readStatements(written, site, files);
   const readings = planReadings(written.regressors, site.at('regressors'), context.model, shape);
   const bound = bindModel(
     context.model,
     shape,
     readings,
-    new Set([...namesStated(statements), ...namesWithPriors(written)]),
+    new Set([...namesStated(statements), ...(estimator.parametersNamed?.(written) ?? [])]),
   );
   const averageSite = site.at('averageOver');
   const treatment =
@@ -68,10 +68,28 @@ export function planMethod(
     planHistory(written.history, site.at('history'), { model, parameters: own, readings, levels, files });
   const changes = (name: string | undefined): boolean =>
     [shape, past?.shape ?? shape].some((one) => columnNamed(one, name)?.perSubject === false);
+  const {
+    approximation,
+    options,
+    likelihood = estimator.label,
+  } = estimator.plan(written, site, {
+    model,
+    parameters: own,
+    parameterNamed: (name, fail) => parameterNamed(model, name, fail),
+    hasInitial: (name) => statements.initial.has(name),
+    readEarlierFit(source, at) {
+      const { values, covariance } = readEstimates(source.file, source, at, files);
+      return {
+        values,
+        covariance,
+        requireCorrelations: (rows) => covariance && requireCorrelations(covariance, rows, at.at('file')),
+      };
+    },
+  });
   const plan: MethodPlan = {
     method,
-    bayes: method === 'bayes' ? planBayes(written, site, { model, parameters: own, files }) : undefined,
-    nodes: method === 'agq' ? (written.nodes ?? DEFAULT_NODES) : 1,
+    options,
+    approximation,
     model,
     parameters: [...own, ...(past?.history.weight ? past.copies : [])],
     binding: treatment === undefined ? binding : hideTreatment(binding, treatment),
@@ -87,14 +105,24 @@ export function planMethod(
   refuseImpossible(plan, site);
   // The rows that `where` leaves out need not fit the model, so those data are checked when they are fitted.
   checkData(plan, 'where' in written ? undefined : trial);
-  const outline = outlineOf(plan, context);
+  const outline = outlineOf(plan, likelihood, context);
   const effects = treatment !== undefined && outline.averaged ? drugEffects(model, treatment, own, averageSite) : [];
   return { plan, outline, effects };
 }
 
-function refuseClashes(written: WrittenMethod, site: Site): void {
-  if (written.nodes !== undefined && written.method !== 'agq') {
-    site.at('nodes').failAtKey("'nodes' is for method: agq");
+function refuseClashes(method: EstimatorName, written: WrittenMethod, site: Site): void {
+  const { keys = {}, refuses = [] } = estimatorNamed(method);
+  const stray = Object.keys(keysOf(ESTIMATORS)).find(
+    (key) => written[key as keyof WrittenMethod] !== undefined && !(key in keys),
+  );
+  if (stray) {
+    const owners = namesOf(ESTIMATORS).filter((name) => stray in (estimatorNamed(name).keys ?? {}));
+    site.at(stray).failAtKey(`'${stray}' is for method: ${listed(owners, 'or')}`);
+  }
+  const clash = refuses.find((key) => key in written);
+  if (clash) {
+    const others = namesOf(ESTIMATORS).filter((name) => !estimatorNamed(name).refuses?.includes(clash));
+    site.at(clash).failAtKey(`'${clash}' cannot go with method: ${method}; use ${listed(others, 'or')}`);
   }
   if (written.averageOver === undefined) {
     return;
@@ -106,7 +134,7 @@ function refuseClashes(written: WrittenMethod, site: Site): void {
   }
 }
 
-function refuseImpossible({ model, binding, history, levels, nodes }: MethodPlan, site: Site): void {
+function refuseImpossible({ model, binding, history, levels }: MethodPlan, site: Site): void {
   const isLatent = (at: number, { covariates } = binding): boolean => covariates[at] === undefined;
   const latent = model.covariates.find(({ probabilities }, at) => probabilities && isLatent(at));
   if (latent && levels.id === 'trial' && model.effects.length > 0) {
@@ -122,15 +150,10 @@ function refuseImpossible({ model, binding, history, levels, nodes }: MethodPlan
       .at('history')
       .fail(`the class '${halfSeen.name}' must be a column of both the trial and the history, or of neither`);
   }
-  if (nodes ** model.effects.length > MOST_NODES) {
-    const limit = `the limit of ${MOST_NODES.toLocaleString('en')} nodes for one subject`;
-    site.at('nodes').fail(`${nodes} nodes for each of ${model.effects.length} random effects is past ${limit}`);
-  }
 }
 
-function outlineOf(plan: MethodPlan, { name, shape }: MethodContext): AnalysisOutline {
-  const { method, nodes, model, parameters, binding, history, averaging } = plan;
-  const approximation = method !== 'agq' ? method : nodes > 1 ? `agq with ${nodes} nodes` : 'laplace';
+function outlineOf(plan: MethodPlan, likelihood: string, { name, shape }: MethodContext): AnalysisOutline {
+  const { method, model, parameters, binding, history, averaging } = plan;
   const weighting = history?.weight
     ? ` and a ${history.conditional ? 'conditional ' : ''}history at weight ${history.weight}`
     : '';
@@ -141,9 +164,9 @@ function outlineOf(plan: MethodPlan, { name, shape }: MethodContext): AnalysisOu
     ),
     terms: parameters.map((parameter) => parameter.name),
     fixed: parameters.filter(({ fixed }) => fixed).map((parameter) => parameter.name),
-    likelihood: approximation + weighting,
+    likelihood: likelihood + weighting,
     restricted: false,
-    bayesian: method === 'bayes',
+    bayesian: estimatorNamed(method).bayesian ?? false,
     averaged: averaging !== undefined && !parameters[averaging.mix].fixed,
     forecasts: [...forecastNodes(model).keys()],
   };

@@ -1,51 +1,16 @@
-import type { Site } from '../../../errors/site.ts';
-import { suggest } from '../../../errors/suggest.ts';
-import type { BayesPlan, JointPrior } from '../../../estimate/bayes/plan.ts';
-import { densityOf, FAMILIES, type Prior } from '../../../estimate/bayes/priors.ts';
-import type { PlannedParameter } from '../../../estimate/nonlinear/plan.ts';
-import { requireCorrelations } from '../../../formats/estimates/covariance.ts';
-import type { Files } from '../../../formats/files.ts';
-import type { Model, PopulationParameter } from '../../../model/ir/model.ts';
-import { cholesky } from '../../../numerics/dense.ts';
-import { scaleRange, scaleSlope, toFree } from '../../../numerics/scale.ts';
-import { readEstimates } from '../../estimates/index.ts';
-import { BAYES_KEYS, type WrittenBayes, type WrittenPrior } from '../../schema/bayes.ts';
-import type { WrittenMethod } from '../../schema/method.ts';
-import { parameterNamed } from './parameters.ts';
-
-interface Context {
-  readonly model: Model;
-  /** The model's own, in its order. */
-  readonly parameters: readonly PlannedParameter[];
-  readonly files: Files;
-}
-
-/** The keys that rest on a maximised likelihood that is free of Monte Carlo error. */
-const NOT_FOR = {
-  saem: ['averageOver', 'covariateSearch'],
-  bayes: ['averageOver', 'covariateSearch', 'starts'],
-} as const;
+import type { Site } from '../../errors/site.ts';
+import { suggest } from '../../errors/suggest.ts';
+import type { PopulationParameter } from '../../model/ir/model.ts';
+import { cholesky } from '../../numerics/dense.ts';
+import { scaleRange, scaleSlope, toFree } from '../../numerics/scale.ts';
+import type { EstimatorContext } from '../estimators/estimator.ts';
+import type { PlannedParameter } from '../nonlinear/plan.ts';
+import type { WrittenBayes, WrittenPrior } from './keys.ts';
+import type { BayesPlan, JointPrior } from './plan.ts';
+import { densityOf, FAMILIES, type Prior } from './priors.ts';
 
 /** How far a normal log density falls over one SD. */
 const VAGUE_FALL = 0.5;
-
-export function refuseSamplingClashes(written: WrittenMethod, site: Site): void {
-  const { method } = written;
-  const unused = method === 'bayes' ? undefined : Object.keys(BAYES_KEYS).find((key) => key in written);
-  if (unused) {
-    site.at(unused).failAtKey(`'${unused}' is for method: bayes`);
-  }
-  const clash = (method === 'saem' || method === 'bayes') && NOT_FOR[method].find((key) => key in written);
-  if (clash) {
-    site.at(clash).failAtKey(`'${clash}' cannot go with method: ${method}; use focei, laplace or agq`);
-  }
-}
-
-/** Names that a prior shows to be parameters, and so no columns of the data. */
-export const namesWithPriors = ({ priors = {}, priorFrom }: WrittenBayes): string[] => [
-  ...Object.keys(priors),
-  ...(priorFrom?.terms ?? []),
-];
 
 function readPrior(
   { distribution: family, of, ...given }: WrittenPrior,
@@ -93,10 +58,10 @@ function planJointPrior(
   written: NonNullable<WrittenBayes['priorFrom']>,
   site: Site,
   taken: readonly (Prior | undefined)[],
-  context: Context,
+  context: EstimatorContext,
 ): JointPrior {
-  const { model, parameters, files } = context;
-  const { values, covariance } = readEstimates(written.file, written, site, files);
+  const { parameters } = context;
+  const { values, covariance, requireCorrelations } = context.readEarlierFit(written, site);
   const known = covariance?.names ?? [];
   const open = parameters.filter(({ fixed, source }) => !fixed && !taken[source]).map(({ name }) => name);
   const terms = written.terms ?? open.filter((name) => known.includes(name));
@@ -105,7 +70,7 @@ function planJointPrior(
   }
   const members = terms.map((name, position) => {
     const at: Site = site.at('terms', position);
-    const source = parameterNamed(model, name, (reason) => at.fail(reason));
+    const source = context.parameterNamed(name, (reason) => at.fail(reason));
     if (!open.includes(name) || terms.indexOf(name) < position) {
       at.fail(`'${name}' ${parameters[source].fixed ? 'is fixed' : 'has a prior already'}`);
     }
@@ -118,13 +83,7 @@ function planJointPrior(
     }
     return { source, row: known.indexOf(name), mean: toFree(scale, value), slope: scaleSlope(scale, value) };
   });
-  if (covariance) {
-    requireCorrelations(
-      covariance,
-      members.map(({ row }) => row),
-      site.at('file'),
-    );
-  }
+  requireCorrelations(members.map(({ row }) => row));
   const entries = members.flatMap((a) =>
     members.map(
       (b) => ((written.inflate ?? 1) * (covariance?.matrix[a.row * known.length + b.row] ?? 0)) / (a.slope * b.slope),
@@ -140,11 +99,11 @@ function planJointPrior(
   };
 }
 
-export function planBayes(written: WrittenMethod, site: Site, context: Context): BayesPlan {
+export function planBayes(written: WrittenBayes, site: Site, context: EstimatorContext): BayesPlan {
   const { model, parameters } = context;
   const priors: (Prior | undefined)[] = parameters.map(() => undefined);
   for (const [name, stated, at] of site.at('priors').entries(written.priors)) {
-    const source = parameterNamed(model, name, (reason) => at.failAtKey(reason));
+    const source = context.parameterNamed(name, (reason) => at.failAtKey(reason));
     if (parameters[source].fixed) {
       at.failAtKey(`'${name}' is fixed, so it has no prior`);
     }
@@ -152,7 +111,7 @@ export function planBayes(written: WrittenMethod, site: Site, context: Context):
     checkRange(prior, at, model.parameters[source], parameters[source]);
     const { low, high } = densityOf(prior);
     const { initial } = parameters[source];
-    if (Object.hasOwn(written.initial ?? {}, name) && (initial < low || initial > high)) {
+    if (context.hasInitial(name) && (initial < low || initial > high)) {
       site.at('initial', name).fail(`the prior of '${name}' rules out this value: it runs from ${low} to ${high}`);
     }
     priors[source] = prior;

@@ -1,8 +1,11 @@
-import { better, type Estimates, failure } from './estimates.ts';
-import { loadParameters, type Unit } from './likelihood/unit.ts';
-import type { AveragingPlan } from './plan.ts';
-import { marginalOf, type Problem } from './problem.ts';
-import { disperse, maximize, maximizeFrom, searchFrom, type Target } from './search/maximize.ts';
+import { InputError } from '../../../errors/input-error.ts';
+import type { Estimation, Estimator } from '../../estimators/estimator.ts';
+import { better, type Estimates, failure } from '../estimates.ts';
+import { loadParameters, type Unit } from '../likelihood/unit.ts';
+import type { AveragingPlan } from '../plan.ts';
+import { type Problem, type Target, targetOf } from '../problem.ts';
+import { disperse, maximizeFrom, searchFrom } from '../search/maximize.ts';
+import { remembering } from './remembering.ts';
 
 /** The share of the standard fit's start: near 1, and yet free to move. */
 const NEARLY_STANDARD = 0.95;
@@ -13,16 +16,8 @@ const SHIFTS = { simulated: [3, -3], file: [3, -3, 1.5, -1.5, 6, -6] } as const;
 /** Of a unit's slope by thetaMix, which is at most 2. */
 const NEGLIGIBLE = 1e-6;
 
-export const ACTS_IN_ONE_ARM =
+const ACTS_IN_ONE_ARM =
   'averaging offers the drug model to both arms, but it can act in only one: give the controls the same doses, which their covariate switches off';
-
-/** Applies `solve` to a problem's likelihood, unless it has the answer from an earlier trial with the same units. */
-export type Maximizer = (
-  problem: Problem,
-  active: readonly number[],
-  initial: Float64Array,
-  solve: typeof maximize,
-) => Estimates;
 
 /** The rows that some class does not depend on: those of the drug model. */
 function drugRows({ likelihood: { joint, units }, active }: Target, values: Float64Array): number[] {
@@ -47,9 +42,8 @@ function drugRows({ likelihood: { joint, units }, active }: Target, values: Floa
  * A mixture with known shares often has one maximum near no effect, and one to either side. So the drug's parameters are
  * moved both ways from the first that is found, and to the other sign, with the others following as their covariances say.
  */
-export function maximizeMixture(target: Target, initial: Float64Array): Estimates {
+function searchOtherMaxima(target: Target, initial: Float64Array, first: Estimates): Estimates {
   const { parameters, binding } = target.problem.analysis.plan;
-  const first = maximize(target, initial);
   if (first.status === 'failed') {
     return first;
   }
@@ -81,9 +75,8 @@ export function maximizeMixture(target: Target, initial: Float64Array): Estimate
 }
 
 /** The base gets as many starts as the full model, or more starts could only raise the test's statistic. */
-function maximizeBase(target: Target, initial: Float64Array): Estimates {
-  let best = maximizeMixture(target, initial);
-  const first = best;
+function addBaseStarts(target: Target, initial: Float64Array, first: Estimates): Estimates {
+  let best = first;
   const centre = initial.map((value, row) => (Number.isNaN(value) ? first.values[row] : value));
   for (let attempt = 0; attempt < target.problem.analysis.plan.starts - 1; attempt++) {
     best = better(best, maximizeFrom(target, [disperse(target, centre, attempt, first)]));
@@ -130,37 +123,63 @@ function actsInOneArm({ likelihood }: Target, values: Float64Array, { mix, arm }
  * Individual model averaging (Chasseloup, Tessier and Karlsson, 2021). The base has thetaMix at a half. The full model
  * starts both from the base and from the standard model, which is the mixture with thetaMix at 1.
  */
-export function average(
+export function withAveraging(estimate: Estimator, averaging: AveragingPlan): Estimator {
+  const estimateMixture: Estimator = (target, initial, context) => ({
+    estimates: searchOtherMaxima(target, initial, estimate(target, initial, context).estimates),
+  });
+  const estimateKnownShares = remembering(estimateMixture);
+  const estimateBase = remembering((target, initial, context) => ({
+    estimates: addBaseStarts(target, initial, estimateMixture(target, initial, context).estimates),
+  }));
+  const { mix, arm } = averaging;
+  return (target, initial, context) => {
+    if (!target.active.includes(mix)) {
+      return estimateKnownShares(target, initial, context);
+    }
+    const shared = target.active.filter((row) => row !== mix);
+    const even = targetOf(withoutArms(target.problem, arm), shared);
+    return estimateFull(
+      target,
+      initial,
+      averaging,
+      even,
+      estimateBase(even, initial.with(mix, 0.5), context).estimates,
+    );
+  };
+}
+
+/** `even` is the likelihood of the base, and `base` its maximum. */
+function estimateFull(
   target: Target,
   initial: Float64Array,
   averaging: AveragingPlan,
-  maximizeOnce: Maximizer,
-): { full: Estimates; base?: Estimates } {
-  const { mix, arm } = averaging;
-  const shared = target.active.filter((row) => row !== mix);
-  const even = withoutArms(target.problem, arm);
-  const base = maximizeOnce(even, shared, initial.with(mix, 0.5), maximizeBase);
+  even: Target,
+  base: Estimates,
+): Estimation {
+  const { mix } = averaging;
+  const { binding } = target.problem.analysis.plan;
   const known = initial.map((value, row) => (Number.isNaN(value) ? base.values[row] : value));
   const standard = target.problem.monitor.stage(
     'standard',
-    () => searchFrom({ ...target, active: shared }, known.with(mix, 1)).descend(1e-2).values,
+    () => searchFrom({ ...target, active: even.active }, known.with(mix, 1)).descend(1e-2).values,
   );
   if (actsInOneArm(target, standard, averaging)) {
-    return { full: failure(ACTS_IN_ONE_ARM, standard, Number.NaN, target.active) };
+    if (!binding.simulated) {
+      throw new InputError(ACTS_IN_ONE_ARM, binding.place);
+    }
+    return { estimates: failure(ACTS_IN_ONE_ARM, standard, Number.NaN, target.active) };
   }
   // The first start wins a tie. So where the submodels could trade labels, the one with the drug is the treated arm's.
   const full = notBelow(target, base, maximizeFrom(target, [standard.with(mix, NEARLY_STANDARD), base.values]));
   if (full.status === 'failed' || !onOtherHill(base, full)) {
-    return { full, base };
+    return { estimates: full, base };
   }
   // A base left on a lower hill would pass the difference in height off as an effect of the allocation.
-  const again = maximizeFrom({ problem: even, likelihood: marginalOf(even), active: shared }, [
-    full.values.with(mix, 0.5),
-  ]);
+  const again = maximizeFrom(even, [full.values.with(mix, 0.5)]);
   if (better(base, again) === base) {
-    return { full, base };
+    return { estimates: full, base };
   }
-  return { full: notBelow(target, again, better(full, maximizeFrom(target, [again.values]))), base: again };
+  return { estimates: notBelow(target, again, better(full, maximizeFrom(target, [again.values]))), base: again };
 }
 
 /**

@@ -1,8 +1,8 @@
 import { chiSquareTail } from '../../../numerics/distributions.ts';
 import type { Diagnostics } from '../../diagnostics.ts';
+import type { Estimation, Estimator } from '../../estimators/estimator.ts';
 import type { Estimates } from '../estimates.ts';
 import type { CovariateSearchPlan } from '../plan.ts';
-import { maximize, type Target } from './maximize.ts';
 
 type Candidate = CovariateSearchPlan['candidates'][number];
 type Step = NonNullable<Diagnostics['covariateSteps']>[number];
@@ -11,19 +11,23 @@ type Step = NonNullable<Diagnostics['covariateSteps']>[number];
  * Stepwise selection by likelihood ratios (Jonsson and Karlsson, 1998). A candidate that is out has its parameters held
  * at zero. Forward steps each take the most significant candidate in; backward steps then take the least significant out.
  */
-export function searchCovariates(
-  target: Target,
-  initial: Float64Array,
+export function withCovariateSearch(estimate: Estimator, plan: CovariateSearchPlan): Estimator {
+  return (target, initial, context) =>
+    selectStepwise(plan, initial, (chosen, start) => {
+      const out = plan.candidates
+        .filter((candidate) => !chosen.includes(candidate))
+        .flatMap(({ parameters }) => parameters);
+      const active = target.active.filter((row) => !out.includes(row));
+      const held = start.map((value, row) => (out.includes(row) ? 0 : value));
+      return estimate({ ...target, active }, held, context).estimates;
+    });
+}
+
+function selectStepwise(
   { candidates, forward, backward }: CovariateSearchPlan,
-): { estimates: Estimates; steps: Step[] } {
-  const fitWith = (chosen: readonly Candidate[], start: Float64Array): Estimates => {
-    const out = candidates.filter((candidate) => !chosen.includes(candidate)).flatMap(({ parameters }) => parameters);
-    const active = target.active.filter((row) => !out.includes(row));
-    return maximize(
-      { ...target, active },
-      start.map((value, row) => (out.includes(row) ? 0 : value)),
-    );
-  };
+  initial: Float64Array,
+  fitWith: (chosen: readonly Candidate[], start: Float64Array) => Estimates,
+): Estimation {
   let chosen = forward === undefined ? candidates : [];
   let estimates = fitWith(chosen, initial);
   const steps: Step[] = [];
@@ -55,5 +59,5 @@ export function searchCovariates(
       [chosen, estimates] = [taken.next, taken.fitted];
     }
   }
-  return { estimates, steps };
+  return { estimates, covariateSteps: steps };
 }

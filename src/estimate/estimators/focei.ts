@@ -1,0 +1,10 @@
+import { FOCEI } from '../nonlinear/likelihood/integrator.ts';
+import { createMaximumLikelihood } from '../nonlinear/maximum-likelihood.ts';
+import type { EstimatorKind } from './estimator.ts';
+
+/** First-order conditional estimation with interaction. */
+export const focei = {
+  label: 'focei',
+  plan: () => ({ approximation: FOCEI }),
+  create: createMaximumLikelihood,
+} satisfies EstimatorKind;

@@ -1,0 +1,21 @@
+import { EXPECTED_INFORMATION } from '../nonlinear/likelihood/integrator.ts';
+import { createMaximumLikelihood } from '../nonlinear/maximum-likelihood.ts';
+import { refineBySaem } from '../saem/estimator.ts';
+import { exactCostAt } from '../saem/exact-cost.ts';
+import type { Estimator, EstimatorKind } from './estimator.ts';
+
+/** Stochastic approximation EM, from the maximum of an approximate likelihood on to that of the exact one. */
+export const saem = {
+  label: 'saem',
+  // These compare maximised likelihoods, which must be free of Monte Carlo error.
+  refuses: ['averageOver', 'covariateSearch'],
+  plan: () => ({ approximation: EXPECTED_INFORMATION }),
+  create(plan): Estimator {
+    const approximate = createMaximumLikelihood(plan);
+    return (target, initial, context) => {
+      const first = approximate(target, initial, context);
+      return { ...first, estimates: refineBySaem(target.problem, first.estimates, context) };
+    };
+  },
+  costAt: exactCostAt,
+} satisfies EstimatorKind;
