@@ -3,7 +3,7 @@ import { dependsOn, isLeaf, leavesOf } from './ir/dependence.ts';
 import type { Covariate, Model, Variable } from './ir/model.ts';
 import { rebuildModel } from './ir/rebuild.ts';
 
-/** Hands covariates and individual parameters of these names on to [LONGITUDINAL], where outputs are recorded. */
+/** Hands covariates and individual parameters of these names on to the second stage, where outputs are recorded. */
 export function withRecordable(model: Model, names: ReadonlySet<string>): Model {
   const isWanted = ({ name }: { name: string }): boolean =>
     names.has(name) && !model.variables.some((variable) => variable.name === name);
@@ -34,8 +34,8 @@ export function withRecordable(model: Model, names: ReadonlySet<string>): Model 
 }
 
 /**
- * Leaves out the covariates that are not given and on which nothing depends but their own transforms. A Monolix project
- * declares every covariate of its data, whether or not the model came to use it.
+ * Leaves out the covariates that are not given and on which nothing depends but their own transforms. A model may
+ * declare every covariate of its data, whether or not it came to use it.
  */
 export function withoutIdleCovariates(model: Model, isGiven: (name: string) => boolean): Model {
   const { graph } = model;
@@ -57,7 +57,7 @@ export function withoutIdleCovariates(model: Model, isGiven: (name: string) => b
   return idle.length === 0 ? model : takeCovariates({ ...model, subjectVariables }, idle);
 }
 
-/** An input of [COVARIATE], such as a reference weight, is a population parameter if it is given as one. */
+/** A covariate, such as a reference weight, is a population parameter if it is given as one. */
 export function withParameters(model: Model, isParameter: (name: string) => boolean): Model {
   const moved = model.covariates.filter(({ name, categories }) => !categories && isParameter(name));
   if (moved.length === 0) {
@@ -67,7 +67,7 @@ export function withParameters(model: Model, isParameter: (name: string) => bool
   return takeCovariates({ ...model, parameters: [...model.parameters, ...added] }, moved);
 }
 
-/** Whatever still reads one that is taken away then reads the parameter of its name. */
+/** Removes covariates from the model. A formula that still reads one of them then reads the parameter of the same name. */
 function takeCovariates(model: Model, taken: readonly Covariate[]): Model {
   const covariates = model.covariates.filter((covariate) => !taken.includes(covariate));
   return rebuildModel({ ...model, covariates }, ({ kind, index }, builder) => {

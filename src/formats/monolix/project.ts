@@ -2,7 +2,7 @@ import { basename, extname } from 'pathe';
 import { InputError } from '../../errors/input-error.ts';
 import type { Source } from '../../errors/source.ts';
 import { Fields } from '../../languages/mlxtran/syntax/fields.ts';
-import { readStatements } from '../../languages/mlxtran/syntax/statements.ts';
+import { DIALECT, readStatements } from '../../languages/mlxtran/syntax/statements.ts';
 import { TokenStream } from '../../model/expression/tokens.ts';
 import type { Model } from '../../model/ir/model.ts';
 import type { Files } from '../files.ts';
@@ -21,7 +21,7 @@ export function projectFields(project: Source, tag: string, section?: string): F
   if (!text) {
     throw new InputError(`this is no complete Monolix project of 2018 or later: it lacks ${owner}`, project.placeAt(0));
   }
-  const tokens = new TokenStream(text, 'model');
+  const tokens = new TokenStream(text, DIALECT);
   const fields = new Fields(readStatements(tokens), owner, text.placeAt(0));
   if (tokens.peek().kind !== 'end') {
     tokens.unexpected(`'key = value' in ${owner}`);

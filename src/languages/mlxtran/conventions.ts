@@ -1,7 +1,7 @@
 import type { Conventions, Vocabulary } from '../../model/ir/conventions.ts';
 
 /** Simulx's rules. A model that is read from a Monolix project starts at the first record instead. */
-export const CONVENTIONS: Conventions = { start: 'entry', infusionKeeps: 'duration', regressorsFrom: 'intervalStart' };
+export const CONVENTIONS: Conventions = { start: 'entry' };
 
 export const VOCABULARY: Vocabulary = {
   startTime: 't_0',

@@ -2,10 +2,9 @@ import { InputError } from '../../errors/input-error.ts';
 import type { Source } from '../../errors/source.ts';
 import { suggest } from '../../errors/suggest.ts';
 import type { Model, Named } from '../../model/ir/model.ts';
-import { rebuildModel } from '../../model/ir/rebuild.ts';
 import type { Include, Language } from '../language.ts';
 import { CONVENTIONS, VOCABULARY } from './conventions.ts';
-import { createDraft } from './lower/draft.ts';
+import { Draft } from './lower/draft.ts';
 import { readHeader } from './lower/header.ts';
 import { lowerLongitudinal } from './lower/longitudinal.ts';
 import { createSubjectStage, lowerSubjectSection } from './lower/subject.ts';
@@ -23,7 +22,7 @@ function compile(source: Source, include?: Include): Model {
   if (!pieces.some(({ name }) => name === 'LONGITUDINAL')) {
     throw new InputError('the model has no [LONGITUDINAL] section', source.placeAt(0));
   }
-  const draft = createDraft();
+  const draft = new Draft();
   const sections = (['COVARIATE', 'INDIVIDUAL', 'LONGITUDINAL'] as const).map((name) => mergeSection(pieces, name));
   const [covariate, individual, longitudinal] = sections;
   const headers = sections.map((section) => readHeader(section, draft));
@@ -32,28 +31,14 @@ function compile(source: Source, include?: Include): Model {
   lowerSubjectSection(individual, headers[1], stage, draft);
   const course = lowerLongitudinal(longitudinal, headers[2], stage, draft);
 
-  const { builder, parameters, covariates, effects, correlations, inputs } = draft;
   const subjectVariables = [...stage.defined.values()].filter(({ name }) => !headers[2].inputs.has(name));
   const outputs = readOutputs(sections, [
     ...course.observations,
     ...course.variables,
     ...subjectVariables,
-    ...covariates,
+    ...draft.covariates,
   ]);
-  const { graph } = builder;
-  return rebuildModel({
-    conventions: CONVENTIONS,
-    vocabulary: VOCABULARY,
-    graph,
-    parameters,
-    covariates,
-    effects,
-    correlations,
-    inputs,
-    subjectVariables,
-    ...course,
-    outputs,
-  });
+  return draft.finish({ conventions: CONVENTIONS, vocabulary: VOCABULARY, subjectVariables, ...course, outputs });
 }
 
 function isFile(statement: Statement): statement is Assignment {

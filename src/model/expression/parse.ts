@@ -1,5 +1,6 @@
 import type { Source } from '../../errors/source.ts';
 import type { BinaryOperator, Expression } from './expression.ts';
+import { FUNCTIONS } from './functions.ts';
 import { TokenStream } from './tokens.ts';
 
 const SPELLINGS = new Map<string, BinaryOperator>([
@@ -10,13 +11,8 @@ const SPELLINGS = new Map<string, BinaryOperator>([
 
 const COMPARISONS: readonly BinaryOperator[] = ['==', '!=', '<', '<=', '>', '>='];
 
-/** From the weakest. */
+/** The binary operators, from those that bind most weakly. */
 const PRECEDENCE: readonly (readonly BinaryOperator[])[] = [['||'], ['&&'], COMPARISONS, ['+', '-'], ['*', '/']];
-
-const KEYWORDS: ReadonlySet<string> = new Set(['if', 'elseif', 'else', 'end']);
-
-/** NONMEM's names hold their indices, as in OMEGA(1,1). */
-const INDEXED_NAMES: ReadonlySet<string> = new Set(['THETA', 'OMEGA', 'SIGMA']);
 
 const OPERATOR_HINTS = new Map([
   ['=', "compare with '=='"],
@@ -28,7 +24,7 @@ const OPERATOR_HINTS = new Map([
 
 /** Parses a text that is one expression and nothing else. */
 export function parseExpression(source: Source): Expression {
-  const tokens = new TokenStream(source, 'expression');
+  const tokens = new TokenStream(source);
   const expression = readExpression(tokens);
   if (tokens.peek().kind !== 'end') {
     tokens.unexpected('an operator', operatorHint(tokens));
@@ -108,7 +104,7 @@ function readOperand(tokens: TokenStream): Expression {
     close(tokens, `')' to close the bracket at line ${place.line}, column ${place.column}`);
     return inside;
   }
-  if (token.kind !== 'name' || (tokens.dialect === 'model' && KEYWORDS.has(token.text))) {
+  if (token.kind !== 'name' || tokens.dialect.keywords.includes(token.text)) {
     tokens.unexpected("a number, a name or '('");
   }
   const name = tokens.next().text;
@@ -121,7 +117,9 @@ function readOperand(tokens: TokenStream): Expression {
   } while (tokens.accept(','));
   close(tokens, `',' or ')' in the call of ${name}`);
   const indices = operands.flatMap((operand) => (operand.kind === 'number' ? [operand.value] : []));
-  if (INDEXED_NAMES.has(name) && indices.length === operands.length) {
+  // Some languages name parameters and states by capitals with indices, as in OMEGA(1,1). No function is spelt so.
+  const mayBeIndexed = /^[A-Z]+$/.test(name) && !FUNCTIONS.has(name.toLowerCase());
+  if (mayBeIndexed && indices.length === operands.length) {
     return { kind: 'name', name: `${name}(${indices.join(',')})`, place };
   }
   return { kind: 'call', name, operands, place };

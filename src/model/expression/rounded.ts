@@ -1,4 +1,5 @@
 import { type Rounded, roundingOf, timeRounding } from '../../numerics/rounding.ts';
+import { neededNodes } from '../ir/dependence.ts';
 import type { Graph, NodeId, Operator } from '../ir/graph.ts';
 import { OPERATIONS } from '../ir/operators.ts';
 import { lowerOver, perExpression } from './compile.ts';
@@ -11,7 +12,7 @@ export interface Input extends Rounded {
   readonly seen?: ArrayLike<number>;
 }
 
-/** For each node of a graph, in the row at hand. */
+/** What is known of each node of a graph in the row that is being evaluated. */
 interface Registers {
   readonly value: Float64Array;
   readonly rounding: Float64Array;
@@ -70,29 +71,19 @@ export function evaluateRounded(
 
 /** The steps of the nodes that the root needs, operands first. Constants are put in their registers at once. */
 function stepsTo(root: NodeId, graph: Graph, inputs: readonly Input[], registers: Registers): Step[] {
-  const needed = new Set([root]);
   const hasTimes = inputs.some(({ seen }) => seen);
-  const steps: Step[] = [];
-  for (let id = root; id >= 0; id--) {
+  return neededNodes(graph, [root]).flatMap((id) => {
     const node = graph[id];
-    if (!needed.has(id)) {
-      continue;
-    }
     if (node.op === 'constant') {
       store(registers, id, node.value, 0);
-    } else if (node.op === 'leaf') {
-      steps.push(readStep(id, node.index, inputs, registers));
-    } else {
-      for (const operand of node.operands) {
-        needed.add(operand);
-      }
-      if (hasTimes && ARITHMETIC.has(node.op)) {
-        steps.push(censoringStep(id, node.operands, registers));
-      }
-      steps.push(operatorStep(id, node.op, node.operands, registers));
+      return [];
     }
-  }
-  return steps.reverse();
+    if (node.op === 'leaf') {
+      return readStep(id, node.index, inputs, registers);
+    }
+    const step = operatorStep(id, node.op, node.operands, registers);
+    return hasTimes && ARITHMETIC.has(node.op) ? [step, censoringStep(id, node.operands, registers)] : step;
+  });
 }
 
 function store({ value, rounding }: Registers, id: NodeId, result: number, inherited: number): void {
@@ -171,9 +162,8 @@ function truth(value: number): number {
 function compare({ value, rounding, censored }: Registers, a: NodeId, b: NodeId): number {
   const gap = value[a] === value[b] ? 0 : value[a] - value[b];
   // Whole numbers are exact, however many digits they have: they may be ids.
-  const isTie =
-    Math.abs(gap) <= Math.max(rounding[a], rounding[b]) &&
-    !(Number.isSafeInteger(value[a]) && Number.isSafeInteger(value[b]));
+  const areWhole = Number.isSafeInteger(value[a]) && Number.isSafeInteger(value[b]);
+  const isTie = !areWhole && Math.abs(gap) <= Math.max(rounding[a], rounding[b]);
   const side = isTie ? 0 : Math.sign(gap);
   if (censored[a]) {
     return side >= 0 && !censored[b] ? 1 : Number.NaN;

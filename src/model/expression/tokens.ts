@@ -10,26 +10,43 @@ export interface Token {
   readonly end: number;
 }
 
-/** A model has comments. An expression by itself has none, and may name columns such as `Sepal.Length`. */
-type Dialect = 'model' | 'expression';
+/** How a language is split into tokens. The patterns are sticky. */
+export interface Dialect {
+  /** What a whole text is called in messages: "the end of the …". */
+  readonly noun: string;
+  /** White space and comments. */
+  readonly blank: RegExp;
+  readonly name: RegExp;
+  /** The words that can be no operand. */
+  readonly keywords: readonly string[];
+  /** What may have been meant by characters that start no token. These come before the hints of every dialect. */
+  readonly hints: readonly CharacterHint[];
+}
 
-const BLANK: Record<Dialect, RegExp> = { model: /\s+|;[^\r\n]*/y, expression: /\s+/y };
-const NAME: Record<Dialect, RegExp> = {
-  model: /[\p{L}_][\p{L}\p{N}_]*/uy,
-  expression: /[\p{L}_][\p{L}\p{N}_.]*|`[^`\r\n]+`/uy,
+type CharacterHint = readonly [characters: string, hint: string];
+
+export const WORD = /[\p{L}_][\p{L}\p{N}_]*/uy;
+
+/** An expression or a formula by itself. It has no comments, and may name columns such as `Sepal.Length`. */
+const EXPRESSION: Dialect = {
+  noun: 'expression',
+  blank: /\s+/y,
+  name: /[\p{L}_][\p{L}\p{N}_.]*|`[^`\r\n]+`/uy,
+  keywords: [],
+  hints: [],
 };
+
 const NUMBER = /(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?/y;
 const TEXT = /'[^'\r\n]*'|"[^"\r\n]*"/y;
 const SYMBOL = /[=!~<>]=|&&|\|\||\*\*|[-+*/^=<>!~&|(){}[\],:]/y;
 
-const CHARACTER_HINTS: readonly (readonly [characters: string, hint: string])[] = [
+const CHARACTER_HINTS: readonly CharacterHint[] = [
   ['\'"`', 'its quote is not closed on this line'],
   ['‘’“”', "use straight quotes, as in 'F'"],
   ['−–—', "write a minus sign as '-'"],
   ['×·', "write a product with '*'"],
   ['≤≥≠', "write '<=', '>=' or '!='"],
-  ['#', "in a model, a comment starts with ';'"],
-  ['%', "a remainder is rem(a, b), and in a model a comment starts with ';'"],
+  ['%', 'a remainder is rem(a, b)'],
 ];
 
 /** Reads tokens on demand, since a model holds free text that only its parser can tell from code. */
@@ -40,7 +57,7 @@ export class TokenStream {
   private offset = 0;
   private depth = 0;
 
-  constructor(source: Source, dialect: Dialect) {
+  constructor(source: Source, dialect: Dialect = EXPRESSION) {
     this.source = source;
     this.dialect = dialect;
   }
@@ -78,7 +95,7 @@ export class TokenStream {
     const token = this.peek();
     const written = this.source.text.slice(token.start, Math.min(token.end, token.start + 40));
     const found =
-      token.kind === 'end' ? `the end of the ${this.dialect}` : token.kind === 'text' ? written : `'${written}'`;
+      token.kind === 'end' ? `the end of the ${this.dialect.noun}` : token.kind === 'text' ? written : `'${written}'`;
     return this.fail(`expected ${wanted}, but found ${found}${hint ? `; ${hint}` : ''}`, token);
   }
 
@@ -118,7 +135,7 @@ export class TokenStream {
 
   private scan(): Token {
     const previousEnd = this.offset;
-    while (this.match(BLANK[this.dialect])) {}
+    while (this.match(this.dialect.blank)) {}
     const start = this.offset;
     if (start >= this.source.text.length) {
       return { kind: 'end', text: '', start: previousEnd, end: previousEnd };
@@ -132,7 +149,7 @@ export class TokenStream {
     };
     return (
       token('symbol', SYMBOL) ??
-      token('name', NAME[this.dialect]) ??
+      token('name', this.dialect.name) ??
       this.standingAlone(token('number', NUMBER)) ??
       token('text', TEXT) ??
       this.refuseCharacter()
@@ -141,7 +158,7 @@ export class TokenStream {
 
   /** Commas are optional, so `100mg` would otherwise pass for two items of a list. */
   private standingAlone(number: Token | undefined): Token | undefined {
-    const letters = number && this.match(NAME.model);
+    const letters = number && this.match(WORD);
     if (!letters) {
       return number;
     }
@@ -156,7 +173,9 @@ export class TokenStream {
     const code = this.source.text.codePointAt(this.offset) ?? 0;
     const character = String.fromCodePoint(code);
     const shown = /\p{C}/u.test(character) ? `U+${code.toString(16).toUpperCase().padStart(4, '0')}` : character;
-    const hint = CHARACTER_HINTS.find(([characters]) => characters.includes(character))?.[1];
+    const hint = [...this.dialect.hints, ...CHARACTER_HINTS].find(([characters]) =>
+      characters.includes(character),
+    )?.[1];
     throw new InputError(`unexpected character ${shown}${hint ? `: ${hint}` : ''}`, this.source.placeAt(this.offset));
   }
 }

@@ -6,10 +6,6 @@ export interface Conventions {
    * event is followed from the subject's first record of it.
    */
   readonly start: 'entry' | 'firstRecord';
-  /** What an infusion keeps when its route's `fraction` scales the amount. The other one gives way. */
-  readonly infusionKeeps: 'duration' | 'rate';
-  /** Which of the two rows of data around an interval gives the regressors that hold during it. */
-  readonly regressorsFrom: 'intervalStart' | 'intervalEnd';
 }
 
 /** How a language spells the things that messages speak of. The comments give each one's use in a sentence. */

@@ -33,6 +33,11 @@ export function leavesOf(graph: Graph, roots: Iterable<NodeId>): Leaf[] {
     .filter((node) => node.op === 'leaf');
 }
 
+/** Whether the roots read no leaves but those of the kinds listed. */
+export function readsOnly(graph: Graph, roots: Iterable<NodeId>, kinds: readonly LeafKind[]): boolean {
+  return leavesOf(graph, roots).every(({ kind }) => kinds.includes(kind));
+}
+
 /**
  * Tells whether a node reads a leaf of the kinds listed, or one that passes the test. Any number of questions cost one
  * pass over the graph, which may grow between them.

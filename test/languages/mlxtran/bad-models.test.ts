@@ -6,7 +6,7 @@ import { fileSource } from '../../../src/errors/source.ts';
 import { compileModel } from '../../../src/languages/languages.ts';
 import { libraryText } from '../../../src/languages/library/library.ts';
 
-const FOLDER = new URL('../fixtures/bad-models/', import.meta.url);
+const FOLDER = new URL('../../fixtures/bad-models/', import.meta.url);
 const FILES = readdirSync(FOLDER).sort();
 const read = (name: string) => readFileSync(new URL(name, FOLDER), 'utf8');
 
@@ -24,7 +24,7 @@ function refusalOf(name: string, text: string): InputError | undefined {
 test('each bad model is refused with its place and cause', async () => {
   const messages = FILES.map((name) => refusalOf(name, read(name))?.message);
   expect(messages).not.toContain(undefined);
-  await expect(`${messages.join('\n')}\n`).toMatchFileSnapshot('../fixtures/bad-models.messages.txt');
+  await expect(`${messages.join('\n')}\n`).toMatchFileSnapshot('../../fixtures/bad-models.messages.txt');
 });
 
 test.each([

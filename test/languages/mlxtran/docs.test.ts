@@ -5,7 +5,7 @@ import { compileModel } from '../../../src/languages/languages.ts';
 import { librarySource } from '../../../src/languages/library/library.ts';
 import { FUNCTIONS } from '../../../src/model/expression/functions.ts';
 
-const page = (name: string) => readFileSync(new URL(`../../docs/${name}.md`, import.meta.url), 'utf8');
+const page = (name: string) => readFileSync(new URL(`../../../docs/${name}.md`, import.meta.url), 'utf8');
 
 test.each(['model-language', 'model-library'])('the models in %s.md compile', (name) => {
   const models = [...page(name).matchAll(/```mlxtran\n(.*?)```/gs)];

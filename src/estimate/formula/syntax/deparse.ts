@@ -18,7 +18,7 @@ export function numberLabel(value: number): string {
 
 /** An expression that has been parsed, spaced and quoted as R prints it, which is how terms get their names. */
 export function deparse(written: string): string {
-  const tokens = new TokenStream(fileSource('', written), 'expression');
+  const tokens = new TokenStream(fileSource('', written));
   let printed = '';
   let afterOperand = false;
   for (let token = tokens.next(); token.kind !== 'end'; token = tokens.next()) {

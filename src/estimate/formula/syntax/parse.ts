@@ -21,7 +21,7 @@ const FOREIGN_SIGNS = /'[^']*'|"[^"]*"|`[^`]*`|(%[^\s%]{0,8}%)|(?<![\p{L}\p{N}_.
 
 /** Parses an R formula. What R allows and this does not is refused by name. */
 export function parseFormula(source: Source): Formula {
-  const tokens = new TokenStream(source, 'expression');
+  const tokens = new TokenStream(source);
   if (source.text.length > MOST_CHARACTERS) {
     tokens.fail('this formula is past the limit of 20,000 characters');
   }

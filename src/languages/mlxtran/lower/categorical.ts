@@ -1,4 +1,5 @@
 import { InputError } from '../../../errors/input-error.ts';
+import { categoryProbabilities } from '../../../model/build/probabilities.ts';
 import type { NodeId } from '../../../model/ir/graph.ts';
 import type { Categorical, Named } from '../../../model/ir/model.ts';
 import { asCategories, asKeyword, asLabel, categoryIndex, type Fields } from '../syntax/fields.ts';
@@ -6,11 +7,30 @@ import type { Outcome, Pair, Probability, Statement } from '../syntax/syntax.ts'
 import type { Draft } from './draft.ts';
 import type { Environment } from './environment.ts';
 import { assignment, refuseAmongEquations, solveEquations, stepsOf } from './equations.ts';
-import { categoryProbabilities, type Stated } from './probabilities.ts';
+
+/** A statement such as `logit(P(y <= 2)) = …`, with the value of its right side. */
+interface Stated {
+  readonly statement: Probability;
+  readonly node: NodeId;
+}
 
 interface Rate {
   readonly statement: Pair;
   readonly node: NodeId;
+}
+
+export function lowerProbabilities(
+  draft: Draft,
+  stated: readonly Stated[],
+  categories: readonly string[],
+  owner: Named,
+): NodeId[] {
+  const placed = stated.map(({ statement, node }) => ({
+    ...statement,
+    node,
+    category: categoryIndex(statement.category, statement.variable.name, categories),
+  }));
+  return categoryProbabilities(draft, placed, categories, owner);
 }
 
 /** The left side of a statement, which names it among the equations of its definition. */
@@ -71,7 +91,7 @@ export function lowerCategorical(
   return {
     type: 'categorical',
     categories,
-    probabilities: categoryProbabilities(draft, stated, categories, observation),
+    probabilities: lowerProbabilities(draft, stated, categories, observation),
   };
 }
 
@@ -102,23 +122,18 @@ function markovChain(
   }
   const probabilities =
     first.length > 0
-      ? categoryProbabilities(draft, first, categories, { name: `${name}_1`, place })
-      : categories.map(() => draft.builder.constant(1 / categories.length));
+      ? lowerProbabilities(draft, first, categories, { name: `${name}_1`, place })
+      : categories.map(() => draft.g.constant(1 / categories.length));
   const matrix =
     rates.length > 0
       ? rateMatrix(name, categories, rates, draft)
       : rows.map((row, from) =>
-          categoryProbabilities(draft, row, categories, { name: `${name} after ${categories[from]}`, place }),
+          lowerProbabilities(draft, row, categories, { name: `${name} after ${categories[from]}`, place }),
         );
   return { probabilities, markov: { continuousTime: rates.length > 0, matrix } };
 }
 
-function rateMatrix(
-  name: string,
-  categories: readonly string[],
-  rates: readonly Rate[],
-  { builder: g }: Draft,
-): NodeId[][] {
+function rateMatrix(name: string, categories: readonly string[], rates: readonly Rate[], { g }: Draft): NodeId[][] {
   const matrix = categories.map(() => categories.map(() => g.zero));
   for (const { statement, node } of rates) {
     const [from, to] = statement.members.map((member) => categoryIndex(member, name, categories));

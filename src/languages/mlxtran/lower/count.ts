@@ -1,4 +1,5 @@
 import { InputError } from '../../../errors/input-error.ts';
+import { guardZeroCounts, logOfProduct } from '../../../model/build/observations.ts';
 import type { GraphBuilder } from '../../../model/ir/builder.ts';
 import { dependsOn } from '../../../model/ir/dependence.ts';
 import type { NodeId } from '../../../model/ir/graph.ts';
@@ -8,12 +9,9 @@ import type { Environment } from './environment.ts';
 import { assignment, refuseAmongEquations, solveEquations, stepsOf } from './equations.ts';
 import type { Equation } from './versions.ts';
 
-/** How far into a mass function to look for products. Real ones are far shallower. */
-const DEEPEST_REWRITE = 12;
-
 /** The body of `y = {type=count, …}`: equations, some of which give P(y=k) or its log. */
 export function lowerCount(observation: Named, body: readonly Statement[], { draft, scope }: Environment): Count {
-  const g = draft.builder;
+  const { g } = draft;
   const mass = { name: `P(${observation.name}=k)`, place: observation.place };
   const counters = new Set<string>();
   const steps = stepsOf(body, (statement) => {
@@ -59,44 +57,4 @@ function massEquation(g: GraphBuilder, name: string, { link, value, place }: Pro
     return { node: guardZeroCounts(g, link === 'log' ? node : logOfProduct(g, node)) };
   };
   return { kind: 'equation', name, place, reads: [value], lower };
-}
-
-/** The log of exp(−λ)·λ^k/k!, factor by factor, so that a large count does not overflow on the way. */
-function logOfProduct(g: GraphBuilder, product: NodeId): NodeId {
-  const split = (id: NodeId, depth: number): { log: NodeId; rest: NodeId } => {
-    const node = g.graph[id];
-    if (node.op === 'exp') {
-      return { log: node.operands[0], rest: g.one };
-    }
-    if (node.op === 'power') {
-      return { log: g.multiply(node.operands[1], g.apply('log', node.operands[0])), rest: g.one };
-    }
-    if ((node.op !== 'multiply' && node.op !== 'divide') || depth === DEEPEST_REWRITE) {
-      return { log: g.zero, rest: id };
-    }
-    const [a, b] = node.operands.map((operand) => split(operand, depth + 1));
-    return {
-      log: g.apply(node.op === 'multiply' ? 'add' : 'subtract', a.log, b.log),
-      rest: g.apply(node.op, a.rest, b.rest),
-    };
-  };
-  const { log, rest } = split(product, 0);
-  return g.add(log, g.apply('log', rest));
-}
-
-/** Makes k·log(λ) zero at k = 0 even where λ is 0, as it is for a rate times t at the start. */
-function guardZeroCounts(g: GraphBuilder, logMass: NodeId): NodeId {
-  const readsCount = dependsOn(g.graph, ['observed']);
-  const guard = (id: NodeId, depth: number): NodeId => {
-    const node = g.graph[id];
-    if (node.op === 'multiply' && node.operands.some((operand) => g.operandsOf(operand, 'log'))) {
-      const weight = node.operands.find((operand) => readsCount(operand) && !g.operandsOf(operand, 'log'));
-      return weight === undefined ? id : g.select(g.apply('equal', weight, g.zero), g.zero, id);
-    }
-    if ((node.op !== 'add' && node.op !== 'subtract') || depth === DEEPEST_REWRITE) {
-      return id;
-    }
-    return g.apply(node.op, ...node.operands.map((operand) => guard(operand, depth + 1)));
-  };
-  return guard(logMass, 0);
 }

@@ -1,12 +1,10 @@
 import { InputError } from '../../../errors/input-error.ts';
-import { leavesOf } from '../../../model/ir/dependence.ts';
 import type { NodeId } from '../../../model/ir/graph.ts';
-import type { Named } from '../../../model/ir/model.ts';
 import { asCategories, asKeyword, asList, asName, bodyOf, categoryIndex, Fields, fieldsOf } from '../syntax/fields.ts';
 import type { Assignment, Probability } from '../syntax/syntax.ts';
+import { lowerProbabilities } from './categorical.ts';
 import type { Draft } from './draft.ts';
 import { declareCategories } from './header.ts';
-import { categoryProbabilities } from './probabilities.ts';
 import type { Equation } from './versions.ts';
 
 /** `t = {transform=DRUG, categories={A={a, b}, B=c}, reference=A}`. */
@@ -35,7 +33,7 @@ export function regroupedCovariate(definition: Assignment, draft: Draft): Equati
         if (targets.has(index)) {
           throw new InputError(`'${original[index]}' is in two categories of ${name}`, member.place);
         }
-        targets.set(index, draft.builder.constant(position));
+        targets.set(index, draft.g.constant(position));
       }
     }
     const left = original.find((_, index) => !targets.has(index));
@@ -43,7 +41,7 @@ export function regroupedCovariate(definition: Assignment, draft: Draft): Equati
       throw new InputError(`'${left}' of ${source.name} is in no category of ${name}`, place);
     }
     return {
-      node: draft.builder.choose(
+      node: draft.g.choose(
         node,
         original.map((_, index) => targets.get(index) as NodeId),
       ),
@@ -69,22 +67,8 @@ export function latentCovariate(definition: Assignment, draft: Draft): Equation 
   }
   const lower: Equation['lower'] = (environment) => {
     const stated = statements.map((statement) => ({ statement, node: environment.lower(statement.value) }));
-    const probabilities = categoryProbabilities(draft, stated, levels, definition);
-    return { node: addLatentCovariate(draft, definition, levels, probabilities), levels };
+    const probabilities = lowerProbabilities(draft, stated, levels, definition);
+    return { node: draft.addCovariate({ name, place, categories: levels, probabilities }), levels };
   };
   return { kind: 'equation', name, place, reads: statements.map(({ value }) => value), lower };
-}
-
-/** Gives the covariate's leaf. */
-export function addLatentCovariate(
-  draft: Draft,
-  { name, place }: Named,
-  categories: readonly string[],
-  probabilities: readonly NodeId[],
-): NodeId {
-  const { builder, covariates } = draft;
-  if (leavesOf(builder.graph, probabilities).some(({ kind }) => kind !== 'parameter' && kind !== 'covariate')) {
-    throw new InputError(`the probabilities of ${name} can depend on population parameters and covariates only`, place);
-  }
-  return builder.leaf('covariate', covariates.push({ name, place, categories, probabilities }) - 1);
 }

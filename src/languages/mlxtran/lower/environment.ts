@@ -43,14 +43,14 @@ export function createEnvironment(draft: Draft, scope: ModelScope): Environment 
     scope,
     lookup,
     lower: (value) =>
-      lowerExpression(prepareExpression(asExpression(value), draft, scope), draft.builder, {
+      lowerExpression(prepareExpression(asExpression(value), draft, scope), draft.g, {
         lookup,
         names,
         explain: (name) => scope.explain(name) ?? explainUnknown(name, scope),
         call: (call) => scope.call?.(call, environment),
       }),
     constant(value, what) {
-      const number = draft.builder.constantOf(environment.lower(value));
+      const number = draft.g.constantOf(environment.lower(value));
       if (number === undefined || Number.isNaN(number)) {
         throw new InputError(`${what} must be a fixed number`, value.place);
       }

@@ -63,7 +63,7 @@ interface Solution {
 export function solveEquations(steps: readonly Step[], draft: Draft, outer: ModelScope): Solution {
   const own = namesSetBy(steps);
   const has = (name: string): boolean => own.has(name) || outer.has(name);
-  const versions = new Versions(draft.builder, (expression) => prepareExpression(expression, draft, { has }));
+  const versions = new Versions(draft.g, (expression) => prepareExpression(expression, draft, { has }));
   versions.walk(steps);
   const values = new Map<Version, Binding>();
   const environmentOf = (reads?: Version['reads']): Environment =>

@@ -1,14 +1,13 @@
 import { InputError } from '../../../errors/input-error.ts';
 import { suggest } from '../../../errors/suggest.ts';
+import { LOG_SCALE } from '../../../model/build/model-builder.ts';
 import type { Expression } from '../../../model/expression/expression.ts';
-import { leavesOf } from '../../../model/ir/dependence.ts';
 import type { NodeId } from '../../../model/ir/graph.ts';
 import type { Named, RandomEffect } from '../../../model/ir/model.ts';
 import { fromFreeNode, toFreeNode } from '../../../model/ir/scale.ts';
 import type { Scale } from '../../../numerics/scale.ts';
 import { asExpression, asLabel, asList, asName, bodyOf, Fields, fieldsOf } from '../syntax/fields.ts';
 import type { Assignment, Pair, Value } from '../syntax/syntax.ts';
-import { LOG_SCALE, noteRole } from './draft.ts';
 import type { Environment } from './environment.ts';
 import { readScale } from './scales.ts';
 import type { Equation } from './versions.ts';
@@ -28,16 +27,16 @@ export function individualParameter(definition: Assignment): Equation {
   const reads = fields.all.filter(({ name }) => VALUES.includes(name)).flatMap(({ value }) => expressionsIn(value));
   const lower = (environment: Environment): { node: NodeId } => {
     const { draft } = environment;
-    const g = draft.builder;
+    const { g } = draft;
     const scale = readScale(fields, environment);
     const { name: key, value } = fields.needOneOf(...CENTRES);
     const centre = environment.lower(value);
-    noteRole(draft, centre, 'typical', key === 'mean' ? IDENTITY : scale);
+    draft.noteRole(centre, 'typical', key === 'mean' ? IDENTITY : scale);
     const shift = g.sum([...covariateEffects(fields, environment), ...randomEffects(definition, fields, environment)]);
     if (key === 'mean') {
       const typical = g.operandsOf(centre, 'log')?.[0];
       if (typical !== undefined) {
-        noteRole(draft, typical, 'typical', LOG_SCALE);
+        draft.noteRole(typical, 'typical', LOG_SCALE);
       }
       return { node: fromFreeNode(g, scale, g.add(centre, shift)) };
     }
@@ -73,7 +72,7 @@ function covariateEffects(fields: Fields, { draft, lookup, lower }: Environment)
   return covariates.map((covariate, position) => {
     const values = asList(coefficients[position]).map(lower);
     for (const value of values) {
-      noteRole(draft, value, 'coefficient', IDENTITY);
+      draft.noteRole(value, 'coefficient', IDENTITY);
     }
     const binding = lookup(covariate.name);
     const slope = binding?.levels ? undefined : lower({ kind: 'name', ...covariate });
@@ -84,9 +83,9 @@ function covariateEffects(fields: Fields, { draft, lookup, lower }: Environment)
       throw new InputError(`'${covariate.name}' takes ${wanted}`, coefficients[position].place);
     }
     if (slope !== undefined) {
-      return draft.builder.multiply(values[0], slope);
+      return draft.g.multiply(values[0], slope);
     }
-    return draft.builder.choose(binding?.node as NodeId, values);
+    return draft.g.choose(binding?.node as NodeId, values);
   });
 }
 
@@ -108,7 +107,7 @@ function readLevel(value: Value): RandomEffect['level'] {
 }
 
 function randomEffects({ name, place }: Named, fields: Fields, { draft, lower }: Environment): NodeId[] {
-  const g = draft.builder;
+  const { g } = draft;
   const spread = fields.needOneOf(...SPREADS);
   fields.oneOf('no-variability', 'varlevel');
   if (spread.name === 'no-variability') {
@@ -131,12 +130,8 @@ function randomEffects({ name, place }: Named, fields: Fields, { draft, lower }:
     if ((g.constantOf(value) ?? 0) < 0) {
       throw new InputError(`'${spread.name}' cannot be negative`, spreads[position].place);
     }
-    noteRole(draft, value, spread.name === 'sd' ? 'sd' : 'variance', LOG_SCALE);
-    const sd = spread.name === 'sd' ? value : g.apply('sqrt', value);
-    // An SD that differs between subjects multiplies an effect whose own SD is 1.
-    const shared = leavesOf(g.graph, [sd]).every(({ kind }) => kind === 'parameter');
-    const effect = g.leaf('effect', draft.effects.push({ name, place, level, sd: shared ? sd : g.one }) - 1);
-    return shared ? effect : g.multiply(sd, effect);
+    draft.noteRole(value, spread.name === 'sd' ? 'sd' : 'variance', LOG_SCALE);
+    return draft.addEffect({ name, place, level, sd: spread.name === 'sd' ? value : g.apply('sqrt', value) });
   });
 }
 
@@ -163,20 +158,6 @@ export function lowerCorrelations(definition: Assignment, { draft, lower }: Envi
       throw new InputError('a correlation is written r(a, b) = value', place);
     }
     const effects = [indexOf(members[0]), indexOf(members[1])] as const;
-    if (effects[0] === effects[1]) {
-      throw new InputError('a correlation needs two different parameters', place);
-    }
-    if (draft.correlations.some((other) => effects.every((effect) => other.effects.includes(effect)))) {
-      throw new InputError(`the correlation of ${members.map(asLabel).join(' and ')} is given twice`, place);
-    }
-    const value = lower(formula);
-    if (leavesOf(draft.builder.graph, [value]).some(({ kind }) => kind !== 'parameter')) {
-      throw new InputError('a correlation can depend on population parameters only', formula.place);
-    }
-    if (Math.abs(draft.builder.constantOf(value) ?? 0) > 1) {
-      throw new InputError('a correlation lies between -1 and 1', formula.place);
-    }
-    noteRole(draft, value, 'correlation', { kind: 'fisher' });
-    draft.correlations.push({ effects, value, place });
+    draft.addCorrelation({ effects, value: lower(formula), place }, formula.place);
   }
 }

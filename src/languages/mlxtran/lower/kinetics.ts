@@ -1,7 +1,8 @@
 import { InputError } from '../../../errors/input-error.ts';
+import type { Compartments } from '../../../model/build/compartments.ts';
 import type { Expression } from '../../../model/expression/expression.ts';
 import type { NodeId } from '../../../model/ir/graph.ts';
-import type { Named, Route } from '../../../model/ir/model.ts';
+import type { Named } from '../../../model/ir/model.ts';
 import type { Fields } from '../syntax/fields.ts';
 import type { Environment } from './environment.ts';
 
@@ -13,40 +14,38 @@ export interface Compartment {
   readonly volume?: Expression;
 }
 
-/** What a macro adds to the derivative of a state, once the equations that it reads have been lowered. */
-interface Flow {
-  readonly from?: number;
-  readonly to?: number;
-  rate(environment: Environment): NodeId;
+/** The state's amount over its volume, which is 1 if none is given. */
+export function concentrationIn(
+  { state, volume }: Compartment,
+  { draft: { g, compartments }, lower }: Environment,
+): NodeId {
+  return g.divide(compartments.amount(state), volume ? lower(volume) : g.one);
 }
 
-/** The states of a model, and what its macros do to them. */
+/**
+ * What the macros do to the compartments. Equations read the states that macros declare, and macros read the equations,
+ * so states are added at once, and flows and routes only once the equations are lowered.
+ */
 export class Kinetics {
-  readonly states: Named[] = [];
+  readonly compartments: Compartments;
   /** The states that equations can name. */
   readonly indexByName = new Map<string, number>();
-  readonly flows: Flow[] = [];
-  readonly routes: ((environment: Environment) => Route)[] = [];
+  readonly deferred: ((environment: Environment) => void)[] = [];
+
+  constructor(compartments: Compartments) {
+    this.compartments = compartments;
+  }
 
   /** A state may be named both by a macro and by a `ddt_`. */
   namedState(named: Named): number {
-    const index = this.indexByName.get(named.name) ?? this.hiddenState(named);
+    const index = this.indexByName.get(named.name) ?? this.compartments.add(named);
     this.indexByName.set(named.name, index);
     return index;
   }
 
-  /** Its name serves in messages only. */
-  hiddenState({ name, place }: Named): number {
-    return this.states.push({ name, place }) - 1;
-  }
-
   /** A first-order flow; without `to`, out of the system. */
   transfer(from: number, to: number | undefined, constant: Expression): void {
-    this.flows.push({
-      from,
-      to,
-      rate: ({ draft: { builder }, lower }) => builder.multiply(lower(constant), builder.leaf('state', from)),
-    });
+    this.deferred.push(({ lower }) => this.compartments.transfer(from, to, lower(constant)));
   }
 
   /** Doses of `adm` go into the state: at once, at a constant rate, or through a depot. */
@@ -56,63 +55,50 @@ export class Kinetics {
     fields.requireWith('Mtt', 'Ktr', 'ka');
     const { place } = fields;
     const [lag, fraction, duration, ka, rate, meanTime] = ABSORPTION_KEYS.map((key) => fields.expression(key));
-    const entry = ka ? this.hiddenState({ name: `the depot of ${this.states[state].name}`, place }) : state;
+    const entry = ka
+      ? this.compartments.add({ name: `the depot of ${this.compartments.states[state].name}`, place })
+      : state;
     if (ka) {
       this.transfer(entry, state, ka);
     }
-    this.routes.push(({ draft: { builder }, lower }) => ({
-      action: 'dose',
-      adm,
-      place,
-      state: entry,
-      fraction: fraction ? lower(fraction) : builder.one,
-      lag: lag ? lower(lag) : builder.zero,
-      ...(duration && { duration: lower(duration) }),
-      ...(rate && meanTime && { transit: { rate: lower(rate), meanTime: lower(meanTime) } }),
-    }));
+    this.deferred.push(({ draft: { g }, lower }) =>
+      this.compartments.routes.push({
+        action: 'dose',
+        adm,
+        place,
+        state: entry,
+        fraction: fraction ? lower(fraction) : g.one,
+        lag: lag ? lower(lag) : g.zero,
+        ...(duration && { duration: lower(duration) }),
+        ...(rate && meanTime && { transit: { rate: lower(rate), meanTime: lower(meanTime) } }),
+      }),
+    );
   }
 
   eliminate({ state, volume }: Compartment, fields: Fields): void {
     const { name: key, value } = fields.needOneOf('k', 'Cl', 'Vm');
     fields.requireWith('Vm', 'Km');
     fields.requireWith('Km', 'Vm');
-    const rate = ({ draft: { builder: g }, lower }: Environment): NodeId => {
-      const [amount, size] = [g.leaf('state', state), volume ? lower(volume) : g.one];
-      if (key !== 'Vm') {
-        return g.multiply(key === 'k' ? lower(value) : g.divide(lower(value), size), amount);
+    this.deferred.push(({ draft: { g }, lower }) => {
+      const size = volume ? lower(volume) : g.one;
+      if (key === 'Vm') {
+        this.compartments.saturate(state, lower(value), g.multiply(lower(fields.need('Km')), size));
+      } else {
+        this.compartments.transfer(state, undefined, key === 'k' ? lower(value) : g.divide(lower(value), size));
       }
-      // Vm·C/(Km + C), with one division in place of two.
-      return g.divide(g.multiply(lower(value), amount), g.add(g.multiply(lower(fields.need('Km')), size), amount));
-    };
-    this.flows.push({ from: state, rate });
+    });
   }
 
   /** Ce′ = ke0·(C − Ce). */
-  equilibrate({ state, volume }: Compartment, effect: Named, ke0: Expression): void {
+  equilibrate(source: Compartment, effect: Named, ke0: Expression): void {
     if (this.indexByName.has(effect.name)) {
       throw new InputError(`'${effect.name}' is already a state`, effect.place);
     }
     const to = this.namedState(effect);
-    const rate = ({ draft: { builder: g }, lower }: Environment): NodeId => {
-      const concentration = g.divide(g.leaf('state', state), volume ? lower(volume) : g.one);
-      return g.multiply(lower(ke0), g.subtract(concentration, g.leaf('state', to)));
-    };
-    this.flows.push({ to, rate });
-  }
-
-  /** Adds the flows to each state's own derivative. */
-  derivatives(own: readonly NodeId[], environment: Environment): NodeId[] {
-    const g = environment.draft.builder;
-    const totals = [...own];
-    for (const { from, to, rate } of this.flows) {
-      const flow = rate(environment);
-      if (from !== undefined) {
-        totals[from] = g.subtract(totals[from], flow);
-      }
-      if (to !== undefined) {
-        totals[to] = g.add(totals[to], flow);
-      }
-    }
-    return totals;
+    this.deferred.push((environment) => {
+      const { g } = environment.draft;
+      const gap = g.subtract(concentrationIn(source, environment), this.compartments.amount(to));
+      this.compartments.addRate(to, g.multiply(environment.lower(ke0), gap));
+    });
   }
 }

@@ -1,7 +1,7 @@
 import { InputError } from '../../../errors/input-error.ts';
-import { dependsOn, leavesOf } from '../../../model/ir/dependence.ts';
+import { dependsOn, readsOnly } from '../../../model/ir/dependence.ts';
 import type { LeafKind, NodeId } from '../../../model/ir/graph.ts';
-import type { Model, Named, State, Variable } from '../../../model/ir/model.ts';
+import type { Model, Named, Variable } from '../../../model/ir/model.ts';
 import { asKeyword } from '../syntax/fields.ts';
 import type { Assignment, Macro, Section, Statement } from '../syntax/syntax.ts';
 import { claimName, type Draft } from './draft.ts';
@@ -21,10 +21,7 @@ const BUILT_IN_NAMES = new Map<string, LeafKind>([
   ['inftDose', 'doseDuration'],
 ]);
 
-type Longitudinal = Pick<
-  Model,
-  'regressors' | 'variables' | 'states' | 'delays' | 'routes' | 'startTime' | 'stiffHint' | 'observations'
->;
+type Longitudinal = Pick<Model, 'variables' | 'startTime' | 'stiffHint' | 'observations'>;
 
 const isMacro = (statement: Statement): statement is Macro => statement.kind === 'macro';
 const isOdeType = (statement: Statement): statement is Assignment =>
@@ -37,17 +34,17 @@ export function lowerLongitudinal(section: Section, header: Header, stage: Subje
     refuseAmongEquations,
   );
   const own = namesSetBy(steps);
-  const kinetics = new Kinetics();
+  const kinetics = new Kinetics(draft.compartments);
   for (const { name, place } of own.values()) {
     if (/^ddt_./.test(name)) {
       kinetics.namedState({ name: name.slice('ddt_'.length), place });
     }
   }
   const concentrations = applyMacros(section.equations.filter(isMacro), kinetics);
-  const namedStates = Array.from(kinetics.indexByName.values(), (index) => ({
-    ...kinetics.states[index],
-    node: draft.builder.leaf('state', index),
-  }));
+  const namedStates = Array.from(kinetics.indexByName.values(), (index) => {
+    const { name, place } = draft.compartments.states[index];
+    return { name, place, node: draft.compartments.amount(index) };
+  });
   refuseClashes(own, namedStates, [...concentrations, ...definitions], header, stage);
 
   const inputs = lowerInputs(header, stage, draft);
@@ -67,14 +64,11 @@ export function lowerLongitudinal(section: Section, header: Header, stage: Subje
   const odeTypes = section.equations
     .filter(isOdeType)
     .map(({ value }) => asKeyword(value, 'odeType', ['stiff', 'nonStiff']));
+  lowerStates(kinetics, byName, environment);
   return {
-    regressors: [...header.inputs.values()].filter(({ name }) => header.regressors.has(name)),
     variables,
-    states: lowerStates(kinetics, byName, environment),
-    routes: kinetics.routes.map((route) => route(environment)),
     observations: definitions.map((definition) => lowerObservation(definition, environment)),
-    delays: special.delays,
-    startTime: kinetics.states.length > 0 ? startTimeOf(byName, draft) : undefined,
+    startTime: draft.compartments.states.length > 0 ? startTimeOf(byName, draft) : undefined,
     stiffHint: odeTypes.includes('stiff'),
   };
 }
@@ -111,7 +105,6 @@ function refuseClashes(
 
 /** The section's inputs as it reads them: as regressors, or as constants handed over by the first stage. */
 function lowerInputs(header: Header, stage: SubjectStage, draft: Draft): Variable[] {
-  let regressors = 0;
   return Array.from(header.inputs.values(), (input) => {
     if (header.regressors.has(input.name)) {
       const other = stage.defined.get(input.name) ?? stage.given.get(input.name);
@@ -121,10 +114,9 @@ function lowerInputs(header: Header, stage: SubjectStage, draft: Draft): Variabl
           input.place,
         );
       }
-      return { ...input, node: draft.builder.leaf('regressor', regressors++) };
+      return { ...input, node: draft.addRegressor(input) };
     }
-    const value = resolveInput(input, stage, draft);
-    return { ...value, node: draft.builder.leaf('input', draft.inputs.push(value) - 1) };
+    return draft.addInput(resolveInput(input, stage, draft));
   });
 }
 
@@ -132,43 +124,46 @@ function lowerInputs(header: Header, stage: SubjectStage, draft: Draft): Variabl
 function outerScope(
   variables: readonly Variable[],
   kinetics: Kinetics,
-  { builder }: Draft,
+  { g }: Draft,
 ): Pick<ModelScope, 'lookup' | 'has' | 'names'> {
   const bindings = new Map(variables.map((variable) => [variable.name, bindingOf(variable)]));
   for (const [name, kind] of BUILT_IN_NAMES) {
-    bindings.set(name, { node: builder.leaf(kind) });
+    bindings.set(name, { node: g.leaf(kind) });
   }
   for (const state of kinetics.indexByName.keys()) {
     if (!bindings.has(`${state}_0`)) {
-      bindings.set(`${state}_0`, { node: builder.zero });
+      bindings.set(`${state}_0`, { node: g.zero });
     }
   }
   return { lookup: (name) => bindings.get(name), has: (name) => bindings.has(name), names: () => bindings.keys() };
 }
 
-function lowerStates(kinetics: Kinetics, variables: ReadonlyMap<string, Variable>, environment: Environment): State[] {
-  const { builder } = environment.draft;
-  const own = kinetics.states.map(({ name }) => variables.get(`ddt_${name}`)?.node ?? builder.zero);
-  const derivatives = kinetics.derivatives(own, environment);
-  const readsState = dependsOn(builder.graph, ['state', 'delayed']);
-  return kinetics.states.map((state, index) => {
-    const initial = variables.get(`${state.name}_0`);
+/** Gives each state its `X_0` and its `ddt_X`, and then the macros' flows and routes. */
+function lowerStates(kinetics: Kinetics, variables: ReadonlyMap<string, Variable>, environment: Environment): void {
+  const { g, compartments } = environment.draft;
+  const readsState = dependsOn(g.graph, ['state', 'delayed']);
+  for (const [state, { name }] of compartments.states.entries()) {
+    const initial = variables.get(`${name}_0`);
     if (initial && readsState(initial.node)) {
       throw new InputError(
         `the initial value ${initial.name} cannot depend on a state; it may read another's X_0`,
         initial.place,
       );
     }
-    return { ...state, initial: initial?.node ?? builder.zero, derivative: derivatives[index] };
-  });
+    compartments.setInitial(state, initial?.node ?? g.zero);
+    compartments.addRate(state, variables.get(`ddt_${name}`)?.node ?? g.zero);
+  }
+  for (const apply of kinetics.deferred) {
+    apply(environment);
+  }
 }
 
-function startTimeOf(variables: ReadonlyMap<string, Variable>, { builder }: Draft): NodeId | undefined {
+function startTimeOf(variables: ReadonlyMap<string, Variable>, { g }: Draft): NodeId | undefined {
   const [start, second] = ['t_0', 't0'].flatMap((name) => variables.get(name) ?? []);
   if (second && second.node !== start.node) {
     throw new InputError("'t0' and 't_0' both mean the start: keep one", second.place);
   }
-  if (start && leavesOf(builder.graph, [start.node]).some(({ kind }) => kind !== 'input' && kind !== 'regressor')) {
+  if (start && !readsOnly(g.graph, [start.node], ['input', 'regressor'])) {
     throw new InputError(`the start ${start.name} cannot depend on time, a dose or a state`, start.place);
   }
   return start?.node;

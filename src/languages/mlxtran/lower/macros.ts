@@ -3,11 +3,13 @@ import { suggest } from '../../../errors/suggest.ts';
 import type { Named } from '../../../model/ir/model.ts';
 import { asExpression, asName, Fields, literalOf } from '../syntax/fields.ts';
 import type { Assignment, Macro, Value } from '../syntax/syntax.ts';
-import { ABSORPTION_KEYS, type Compartment, ELIMINATION_KEYS, type Kinetics } from './kinetics.ts';
+import { ABSORPTION_KEYS, type Compartment, concentrationIn, ELIMINATION_KEYS, type Kinetics } from './kinetics.ts';
 import type { Equation } from './versions.ts';
 
-interface System {
+/** What the macros of one model share. */
+interface MacroScope {
   readonly kinetics: Kinetics;
+  /** By the number that `cmt` gives. */
   readonly compartments: Map<number, Compartment>;
   readonly concentrations: Equation[];
 }
@@ -17,12 +19,12 @@ const CONTENTS = ['amount', 'volume', 'concentration'];
 const RATE_CONSTANT = /^k(?:(\d)(\d)|_(\d+)_(\d+))$/;
 
 /** In the order in which they are applied, so that a macro may be written above the compartment that it acts on. */
-const MACROS = new Map<string, (system: System, fields: Fields, macro: Macro) => void>([
+const MACROS = new Map<string, (scope: MacroScope, fields: Fields, macro: Macro) => void>([
   ['compartment', compartment],
   ['peripheral', peripheral],
   ['pkmodel', pkmodel],
   ['effect', effect],
-  ['iv', (system, fields) => absorption(system, fields.only([...ADM, 'cmt', 'Tlag', 'p']))],
+  ['iv', (scope, fields) => absorption(scope, fields.only([...ADM, 'cmt', 'Tlag', 'p']))],
   ['absorption', absorption],
   ['oral', absorption],
   ['depot', depot],
@@ -38,15 +40,15 @@ export function applyMacros(macros: readonly Macro[], kinetics: Kinetics): Equat
   if (unknown) {
     throw new InputError(`unknown macro '${unknown.name}'${suggest(unknown.name, MACROS.keys())}`, unknown.place);
   }
-  const system: System = { kinetics, compartments: new Map(), concentrations: [] };
+  const scope: MacroScope = { kinetics, compartments: new Map(), concentrations: [] };
   for (const [name, apply] of MACROS) {
     for (const macro of macros) {
       if (macro.name === name) {
-        apply(system, new Fields(macro.arguments, name, macro.place), macro);
+        apply(scope, new Fields(macro.arguments, name, macro.place), macro);
       }
     }
   }
-  return system.concentrations;
+  return scope.concentrations;
 }
 
 function wholeNumber(given: Assignment | undefined): number {
@@ -60,7 +62,7 @@ function wholeNumber(given: Assignment | undefined): number {
   throw new InputError(`'${given.name}' must be a whole number from 1 up`, given.value.place);
 }
 
-function compartmentAt({ compartments }: System, fields: Fields, key = 'cmt'): Compartment {
+function compartmentAt({ compartments }: MacroScope, fields: Fields, key = 'cmt'): Compartment {
   const number = wholeNumber(fields.oneOf(key));
   const found = compartments.get(number);
   if (found) {
@@ -73,7 +75,7 @@ function compartmentAt({ compartments }: System, fields: Fields, key = 'cmt'): C
   );
 }
 
-function stateNamed({ kinetics }: System, value: Value): number {
+function stateNamed({ kinetics }: MacroScope, value: Value): number {
   const { name, place } = asName(value);
   const state = kinetics.indexByName.get(name);
   if (state !== undefined) {
@@ -83,73 +85,71 @@ function stateNamed({ kinetics }: System, value: Value): number {
   throw new InputError(reason + suggest(name, kinetics.indexByName.keys()), place);
 }
 
-function defineConcentration(system: System, { name, place }: Named, { state, volume }: Compartment): void {
-  const lower: Equation['lower'] = ({ draft: { builder: g }, lower }) => ({
-    node: g.divide(g.leaf('state', state), volume ? lower(volume) : g.one),
-  });
-  system.concentrations.push({ kind: 'equation', name, place, reads: volume ? [volume] : [], lower });
+function defineConcentration(scope: MacroScope, { name, place }: Named, source: Compartment): void {
+  const lower: Equation['lower'] = (environment) => ({ node: concentrationIn(source, environment) });
+  scope.concentrations.push({ kind: 'equation', name, place, reads: source.volume ? [source.volume] : [], lower });
 }
 
-function createCompartment(system: System, number: number, fields: Fields): Compartment {
-  const { kinetics, compartments } = system;
+function createCompartment(scope: MacroScope, number: number, fields: Fields): Compartment {
+  const { kinetics, compartments } = scope;
   if (compartments.has(number)) {
     throw new InputError(`compartment ${number} is declared twice`, fields.place);
   }
   const [amount, concentration] = [fields.get('amount'), fields.get('concentration')];
   const state = amount
     ? kinetics.namedState(asName(amount))
-    : kinetics.hiddenState({ name: `compartment ${number}`, place: fields.place });
+    : kinetics.compartments.add({ name: `compartment ${number}`, place: fields.place });
   if ([...compartments.values()].some((other) => other.state === state)) {
-    throw new InputError(`'${kinetics.states[state].name}' is the amount of another compartment`, amount?.place);
+    throw new InputError(
+      `'${kinetics.compartments.states[state].name}' is the amount of another compartment`,
+      amount?.place,
+    );
   }
   const created = { state, volume: fields.expression('volume') };
   compartments.set(number, created);
   if (concentration) {
-    defineConcentration(system, asName(concentration), created);
+    defineConcentration(scope, asName(concentration), created);
   }
   return created;
 }
 
-function compartment(system: System, fields: Fields): void {
-  createCompartment(system, wholeNumber(fields.only(['cmt', ...CONTENTS]).oneOf('cmt')), fields);
+function compartment(scope: MacroScope, fields: Fields): void {
+  createCompartment(scope, wholeNumber(fields.only(['cmt', ...CONTENTS]).oneOf('cmt')), fields);
 }
 
-function peripheral(system: System, fields: Fields): void {
+function peripheral(scope: MacroScope, fields: Fields): void {
   const rates = fields.all.flatMap(({ name, value }) => {
     const [from, to] = RATE_CONSTANT.exec(name)?.slice(1).filter(Boolean).map(Number) ?? [];
     return from === undefined ? [] : [{ name, from, to, constant: asExpression(value) }];
   });
   fields.only([...CONTENTS, ...rates.map(({ name }) => name)]);
-  if (
-    rates.length !== 2 ||
-    rates[0].from !== rates[1].to ||
-    rates[0].to !== rates[1].from ||
-    rates[0].from === rates[0].to
-  ) {
+  const [first, second] = rates;
+  const goBothWays = rates.length === 2 && first.from === second.to && first.to === second.from;
+  if (!goBothWays || first.from === first.to) {
     throw new InputError('peripheral needs a rate constant each way, as in peripheral(k12, k21)', fields.place);
   }
-  const [out, back] = system.compartments.has(rates[0].from) ? rates : rates.toReversed();
-  const central = system.compartments.get(out.from);
+  const [out, back] = scope.compartments.has(first.from) ? rates : rates.toReversed();
+  const central = scope.compartments.get(out.from);
   if (!central) {
     throw new InputError(`neither compartment ${out.to} nor ${out.from} is declared`, fields.place);
   }
-  const { state } = createCompartment(system, out.to, fields);
-  system.kinetics.transfer(central.state, state, out.constant);
-  system.kinetics.transfer(state, central.state, back.constant);
+  const { state } = createCompartment(scope, out.to, fields);
+  scope.kinetics.transfer(central.state, state, out.constant);
+  scope.kinetics.transfer(state, central.state, back.constant);
 }
 
-function pkmodel(system: System, fields: Fields, { results, place }: Macro): void {
-  const { kinetics } = system;
+function pkmodel(scope: MacroScope, fields: Fields, { results, place }: Macro): void {
+  const { kinetics } = scope;
   fields.only(['V', ...ELIMINATION_KEYS, ...ABSORPTION_KEYS, 'k12', 'k21', 'k13', 'k31', 'ke0']);
   const ke0 = fields.expression('ke0');
   if (results.length !== (ke0 ? 2 : 1)) {
     throw new InputError('write Cc = pkmodel(…), or with an effect compartment {Cc, Ce} = pkmodel(…, ke0)', place);
   }
   const central = {
-    state: kinetics.hiddenState({ name: 'the central compartment', place }),
+    state: kinetics.compartments.add({ name: 'the central compartment', place }),
     volume: asExpression(fields.need('V')),
   };
-  defineConcentration(system, results[0], central);
+  defineConcentration(scope, results[0], central);
   kinetics.absorb(central.state, 1, fields);
   kinetics.eliminate(central, fields);
   for (const number of [2, 3]) {
@@ -159,7 +159,7 @@ function pkmodel(system: System, fields: Fields, { results, place }: Macro): voi
     if (!fields.get(out)) {
       continue;
     }
-    const state = kinetics.hiddenState({ name: `compartment ${number}`, place });
+    const state = kinetics.compartments.add({ name: `compartment ${number}`, place });
     kinetics.transfer(central.state, state, asExpression(fields.need(out)));
     kinetics.transfer(state, central.state, asExpression(fields.need(back)));
   }
@@ -168,43 +168,44 @@ function pkmodel(system: System, fields: Fields, { results, place }: Macro): voi
   }
 }
 
-function effect(system: System, fields: Fields): void {
+function effect(scope: MacroScope, fields: Fields): void {
   fields.only(['cmt', 'ke0', 'concentration']);
-  system.kinetics.equilibrate(
-    compartmentAt(system, fields),
+  scope.kinetics.equilibrate(
+    compartmentAt(scope, fields),
     asName(fields.need('concentration')),
     asExpression(fields.need('ke0')),
   );
 }
 
-function absorption(system: System, fields: Fields): void {
+function absorption(scope: MacroScope, fields: Fields): void {
   fields.only([...ADM, 'cmt', ...ABSORPTION_KEYS]);
-  system.kinetics.absorb(compartmentAt(system, fields).state, wholeNumber(fields.oneOf(...ADM)), fields);
+  scope.kinetics.absorb(compartmentAt(scope, fields).state, wholeNumber(fields.oneOf(...ADM)), fields);
 }
 
-function depot(system: System, fields: Fields): void {
+function depot(scope: MacroScope, fields: Fields): void {
   fields.only([...ADM, 'target', ...ABSORPTION_KEYS]);
-  system.kinetics.absorb(stateNamed(system, fields.need('target')), wholeNumber(fields.oneOf(...ADM)), fields);
+  scope.kinetics.absorb(stateNamed(scope, fields.need('target')), wholeNumber(fields.oneOf(...ADM)), fields);
 }
 
-function elimination(system: System, fields: Fields): void {
-  const { state, volume } = compartmentAt(system, fields.only(['cmt', 'V', ...ELIMINATION_KEYS]));
-  system.kinetics.eliminate({ state, volume: fields.expression('V') ?? volume }, fields);
+function elimination(scope: MacroScope, fields: Fields): void {
+  const { state, volume } = compartmentAt(scope, fields.only(['cmt', 'V', ...ELIMINATION_KEYS]));
+  scope.kinetics.eliminate({ state, volume: fields.expression('V') ?? volume }, fields);
 }
 
-function transfer(system: System, fields: Fields): void {
+function transfer(scope: MacroScope, fields: Fields): void {
   fields.only(['from', 'to', 'kt']);
-  const [from, to] = [compartmentAt(system, fields, 'from'), compartmentAt(system, fields, 'to')];
+  const [from, to] = [compartmentAt(scope, fields, 'from'), compartmentAt(scope, fields, 'to')];
   if (from === to) {
     throw new InputError("transfer needs different compartments for 'from' and 'to'", fields.place);
   }
-  system.kinetics.transfer(from.state, to.state, asExpression(fields.need('kt')));
+  scope.kinetics.transfer(from.state, to.state, asExpression(fields.need('kt')));
 }
 
-function emptyOrReset(system: System, fields: Fields, { name, place }: Macro): void {
-  const { kinetics } = system;
+function emptyOrReset(scope: MacroScope, fields: Fields, { name, place }: Macro): void {
+  const { kinetics } = scope;
   const adm = wholeNumber(fields.only([...ADM, 'target']).oneOf(...ADM));
   const target = fields.need('target');
-  const states = asName(target).name === 'all' ? [...kinetics.states.keys()] : [stateNamed(system, target)];
-  kinetics.routes.push(() => ({ action: name === 'empty' ? 'empty' : 'reset', adm, place, states }));
+  const states = asName(target).name === 'all' ? [...kinetics.compartments.states.keys()] : [stateNamed(scope, target)];
+  const action = name === 'empty' ? 'empty' : 'reset';
+  kinetics.deferred.push(() => kinetics.compartments.routes.push({ action, adm, place, states }));
 }

@@ -1,5 +1,6 @@
 import { InputError } from '../../../errors/input-error.ts';
-import type { GraphBuilder } from '../../../model/ir/builder.ts';
+import { LOG_SCALE } from '../../../model/build/model-builder.ts';
+import { combinedSd } from '../../../model/build/observations.ts';
 import type { NodeId } from '../../../model/ir/graph.ts';
 import type { Continuous, EventProcess, Observation } from '../../../model/ir/model.ts';
 import { fromFreeNode, toFreeNode } from '../../../model/ir/scale.ts';
@@ -7,7 +8,6 @@ import { asExpression, asKeyword, bodyOf, Fields, fieldsOf } from '../syntax/fie
 import type { Assignment, Statement, Value } from '../syntax/syntax.ts';
 import { lowerCategorical } from './categorical.ts';
 import { lowerCount } from './count.ts';
-import { LOG_SCALE, noteRole } from './draft.ts';
 import type { Environment } from './environment.ts';
 import { readScale } from './scales.ts';
 
@@ -35,36 +35,32 @@ export function lowerObservation(definition: Assignment, environment: Environmen
 
 interface ErrorModel {
   readonly parameters: readonly ('a' | 'b' | 'c')[];
-  /** From the constant and the proportional part. */
-  combine(g: GraphBuilder, a: NodeId, bF: NodeId): NodeId;
+  readonly adding: 'sds' | 'variances';
 }
 
-const added: ErrorModel['combine'] = (g, a, bF) => g.add(a, bF);
-const inQuadrature: ErrorModel['combine'] = (g, a, bF) => g.apply('sqrt', g.add(g.square(a), g.square(bF)));
-
 const ERROR_MODELS = {
-  constant: { parameters: ['a'], combine: added },
-  proportional: { parameters: ['b'], combine: added },
-  combined1: { parameters: ['a', 'b'], combine: added },
-  combined2: { parameters: ['a', 'b'], combine: inQuadrature },
-  proportionalc: { parameters: ['b', 'c'], combine: added },
-  combined1c: { parameters: ['a', 'b', 'c'], combine: added },
-  combined2c: { parameters: ['a', 'b', 'c'], combine: inQuadrature },
+  constant: { parameters: ['a'], adding: 'sds' },
+  proportional: { parameters: ['b'], adding: 'sds' },
+  combined1: { parameters: ['a', 'b'], adding: 'sds' },
+  combined2: { parameters: ['a', 'b'], adding: 'variances' },
+  proportionalc: { parameters: ['b', 'c'], adding: 'sds' },
+  combined1c: { parameters: ['a', 'b', 'c'], adding: 'sds' },
+  combined2c: { parameters: ['a', 'b', 'c'], adding: 'variances' },
 } as const satisfies Record<string, ErrorModel>;
 
 function errorParameter(value: Value, { draft, lower }: Environment): NodeId {
   const node = lower(value);
-  noteRole(draft, node, 'error', LOG_SCALE);
+  draft.noteRole(node, 'error', LOG_SCALE);
   return node;
 }
 
 /** The SD that an error model gives at a prediction, on the scale of the observation's distribution. */
 function errorSd(value: Value, prediction: NodeId, environment: Environment): NodeId {
-  const g = environment.draft.builder;
+  const { g } = environment.draft;
   const call = asExpression(value);
   const head = call.kind === 'call' ? ({ kind: 'name', name: call.name, place: call.place } as const) : call;
   const name = asKeyword(head, 'error model', Object.keys(ERROR_MODELS) as (keyof typeof ERROR_MODELS)[]);
-  const { parameters, combine }: ErrorModel = ERROR_MODELS[name];
+  const { parameters, adding }: ErrorModel = ERROR_MODELS[name];
   if (call.kind !== 'call' || call.operands.length !== parameters.length) {
     throw new InputError(
       `name this error model's parameters, as in ${name}(${parameters.join(', ')}), and list them under 'input'`,
@@ -75,21 +71,19 @@ function errorSd(value: Value, prediction: NodeId, environment: Environment): No
     (letter, position) => [letter, errorParameter(call.operands[position], environment)] as const,
   );
   const { a = g.zero, b = g.zero, c = g.one } = Object.fromEntries(given);
-  return combine(g, a, g.multiply(b, g.apply('power', prediction, c)));
+  return combinedSd(g, adding, a, g.multiply(b, g.apply('power', prediction, c)));
 }
 
 function lowerContinuous(fields: Fields, environment: Environment): Continuous {
   const scale = readScale(fields, environment);
   fields.only(['type', 'distribution', 'prediction', 'mean', 'errorModel', 'sd', 'min', 'max']);
-  const { builder } = environment.draft;
+  const { g } = environment.draft;
   const centre = fields.needOneOf('prediction', 'mean');
   const written = environment.lower(centre.value);
-  const prediction = centre.name === 'mean' ? fromFreeNode(builder, scale, written) : written;
+  const prediction = centre.name === 'mean' ? fromFreeNode(g, scale, written) : written;
   const { name: key, value } = fields.needOneOf('errorModel', 'sd');
   const sd =
-    key === 'sd'
-      ? errorParameter(value, environment)
-      : errorSd(value, toFreeNode(builder, scale, prediction), environment);
+    key === 'sd' ? errorParameter(value, environment) : errorSd(value, toFreeNode(g, scale, prediction), environment);
   return { type: 'continuous', scale, prediction, sd };
 }
 
@@ -104,7 +98,7 @@ function lowerEvent(fields: Fields, { draft, lower, constant }: Environment): Ev
     return number;
   };
   const hazard = lower(fields.need('hazard'));
-  if ((draft.builder.constantOf(hazard) ?? 0) < 0) {
+  if ((draft.g.constantOf(hazard) ?? 0) < 0) {
     throw new InputError('a hazard cannot be negative', fields.need('hazard').place);
   }
   const maxEvents = positive('maxEventNumber') ?? Infinity;

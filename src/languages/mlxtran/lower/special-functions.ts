@@ -1,20 +1,16 @@
 import { InputError } from '../../../errors/input-error.ts';
+import { PROBABILITY_SCALE } from '../../../model/build/model-builder.ts';
+import { refuseImpossible } from '../../../model/build/probabilities.ts';
 import type { ExpressionOf } from '../../../model/expression/expression.ts';
-import { leavesOf } from '../../../model/ir/dependence.ts';
 import type { NodeId } from '../../../model/ir/graph.ts';
-import type { Model } from '../../../model/ir/model.ts';
-import { createSubstituter } from '../../../model/ir/substitute.ts';
-import { addLatentCovariate } from './covariates.ts';
-import { type Draft, noteRole, PROBABILITY_SCALE } from './draft.ts';
+import type { Draft } from './draft.ts';
 import type { Environment } from './environment.ts';
 import type { Kinetics } from './kinetics.ts';
-import { refuseImpossible } from './probabilities.ts';
 
 type Call = ExpressionOf<'call'>;
 
 /** The functions that only [LONGITUDINAL] has: `delay`, `bsmm` and `wsmm`. */
 export class SpecialFunctions {
-  readonly delays: Model['delays'][number][] = [];
   /** Calls of `bsmm` with the same probabilities make the same choice. */
   private readonly choices = new Map<string, NodeId>();
   private readonly kinetics: Kinetics;
@@ -36,48 +32,30 @@ export class SpecialFunctions {
     const { draft } = environment;
     const { models, weights } = readMixture(call, environment);
     if (call.name === 'bsmm') {
-      return draft.builder.choose(this.choice(call, weights, draft), models);
+      return draft.g.choose(this.choice(call, weights, draft), models);
     }
-    return draft.builder.sum(models.map((model, position) => draft.builder.multiply(weights[position], model)));
+    return draft.g.sum(models.map((model, position) => draft.g.multiply(weights[position], model)));
   }
 
-  private delay({ operands, place }: Call, { draft: { builder }, lower }: Environment): NodeId {
+  private delay({ operands, place }: Call, { draft, lower }: Environment): NodeId {
     const [target, written] = operands;
     const state = target.kind === 'name' ? this.kinetics.indexByName.get(target.name) : undefined;
     if (operands.length !== 2 || state === undefined) {
       throw new InputError('delay takes a state and a time, as in delay(X, tau) where ddt_X is defined', place);
     }
-    const lag = lower(written);
-    if (leavesOf(builder.graph, [lag]).some(({ kind }) => kind !== 'input')) {
-      throw new InputError(
-        'a delay must be constant: it cannot depend on time, a regressor, a dose or a state',
-        written.place,
-      );
-    }
-    if (lag === builder.zero) {
-      return builder.leaf('state', state);
-    }
-    if ((builder.constantOf(lag) ?? 0) < 0) {
-      throw new InputError('a delay cannot be negative', written.place);
-    }
-    const known = this.delays.findIndex((delay) => delay.state === state && delay.lag === lag);
-    return builder.leaf('delayed', known >= 0 ? known : this.delays.push({ state, lag }) - 1);
+    return draft.compartments.delayed(state, lower(written), written.place);
   }
 
   /** The input that holds the index of the subject's model: a latent covariate. */
   private choice({ place }: Call, weights: readonly NodeId[], draft: Draft): NodeId {
-    const { builder, inputs } = draft;
     const known = this.choices.get(`${weights}`);
     if (known !== undefined) {
       return known;
     }
-    const inFirstStage = createSubstituter(builder, ({ kind, index }) =>
-      kind === 'input' ? inputs[index].node : undefined,
-    );
     const named = { name: this.choices.size === 0 ? 'bsmm' : `bsmm${this.choices.size + 1}`, place };
     const categories = weights.map((_, position) => `${position + 1}`);
-    const node = addLatentCovariate(draft, named, categories, weights.map(inFirstStage));
-    const choice = builder.leaf('input', inputs.push({ ...named, node, categories }) - 1);
+    const node = draft.addCovariate({ ...named, categories, probabilities: weights });
+    const choice = draft.addInput({ ...named, node, categories }).node;
     this.choices.set(`${weights}`, choice);
     return choice;
   }
@@ -88,7 +66,7 @@ function readMixture(
   { name, operands, place }: Call,
   { draft, lower }: Environment,
 ): { models: NodeId[]; weights: NodeId[] } {
-  const g = draft.builder;
+  const { g } = draft;
   if (operands.length < 3) {
     throw new InputError(`${name} takes models and their probabilities, as in ${name}(f1, p, f2, 1 - p)`, place);
   }
@@ -98,7 +76,7 @@ function readMixture(
     weights.push(g.subtract(g.one, g.sum(weights)));
   }
   for (const weight of weights) {
-    noteRole(draft, weight, 'probability', PROBABILITY_SCALE);
+    draft.noteRole(weight, 'probability', PROBABILITY_SCALE);
   }
   refuseImpossible(g, weights, place);
   return { models, weights };

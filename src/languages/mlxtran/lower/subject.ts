@@ -47,7 +47,6 @@ export function createSubjectStage(covariate: Section, { inputs }: Header, indiv
 
 /** What an input stands for: the value that an earlier section defines, or else a covariate or a parameter. */
 export function resolveInput({ name, place }: Named, stage: SubjectStage, draft: Draft): Variable {
-  const { builder, covariates, parameters } = draft;
   const categories = draft.categories.get(name);
   const known = stage.defined.get(name) ?? stage.given.get(name);
   if (known && categories && !known.categories) {
@@ -57,10 +56,7 @@ export function resolveInput({ name, place }: Named, stage: SubjectStage, draft:
     return known;
   }
   const named = { name, place, ...(categories && { categories }) };
-  const node =
-    categories || stage.covariateNames.has(name)
-      ? builder.leaf('covariate', covariates.push(named) - 1)
-      : builder.leaf('parameter', parameters.push({ name, place, role: 'direct', scale: { kind: 'identity' } }) - 1);
+  const node = categories || stage.covariateNames.has(name) ? draft.addCovariate(named) : draft.addParameter(named);
   stage.given.set(name, { ...named, node });
   return { ...named, node };
 }
@@ -70,12 +66,12 @@ export function bindingOf({ node, categories }: Variable): Binding {
 }
 
 /** A categorical input, with its categories numbered as one section lists them. */
-function inOrder({ node, levels }: Binding, listed: readonly string[] | undefined, { builder }: Draft): Binding {
+function inOrder({ node, levels }: Binding, listed: readonly string[] | undefined, { g }: Draft): Binding {
   if (!levels || !listed || listed.every((label, position) => label === levels[position])) {
     return { node, levels };
   }
-  const positions = levels.map((label) => builder.constant(listed.indexOf(label)));
-  return { node: builder.choose(node, positions), levels: listed };
+  const positions = levels.map((label) => g.constant(listed.indexOf(label)));
+  return { node: g.choose(node, positions), levels: listed };
 }
 
 export function explainMissingInput(name: string, stage: SubjectStage, section: Section): string | undefined {

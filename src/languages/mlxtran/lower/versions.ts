@@ -43,11 +43,11 @@ export class Versions {
   /** After `walk`, each name's last version. */
   readonly current = new Map<string, Version>();
   private readonly unread = new Set<Version>();
-  private readonly builder: GraphBuilder;
+  private readonly g: GraphBuilder;
   private readonly prepare: (expression: Expression) => Expression;
 
-  constructor(builder: GraphBuilder, prepare: (expression: Expression) => Expression) {
-    this.builder = builder;
+  constructor(g: GraphBuilder, prepare: (expression: Expression) => Expression) {
+    this.g = g;
     this.prepare = prepare;
   }
 
@@ -99,14 +99,14 @@ export class Versions {
   private combine(named: Named, parts: (Version | undefined)[], formula: (...nodes: NodeId[]) => NodeId): Version {
     const reads = new Map(parts.flatMap((part, position) => (part ? [[`${position}`, part] as const] : [])));
     const lower = ({ lookup }: Environment): Binding => ({
-      node: formula(...parts.map((_, position) => lookup(`${position}`)?.node ?? this.builder.zero)),
+      node: formula(...parts.map((_, position) => lookup(`${position}`)?.node ?? this.g.zero)),
     });
     return this.add({ name: named.name, place: named.place, reads, lower });
   }
 
   /** One version for each name that any branch sets. */
   private merge({ branches, place }: Conditional<Step>): Version[] {
-    const g = this.builder;
+    const g = this.g;
     const condition = { name: 'a condition', place };
     const alternatives = new Map<string, Alternative[]>();
     let anyEarlier: Version | undefined;
@@ -136,7 +136,7 @@ export class Versions {
   private select(alternatives: readonly Alternative[], fallback: Version | undefined): Version {
     let version = fallback;
     for (const { test, value } of alternatives.toReversed()) {
-      version = test ? this.combine(value, [test, value, version], (a, b, c) => this.builder.select(a, b, c)) : value;
+      version = test ? this.combine(value, [test, value, version], (a, b, c) => this.g.select(a, b, c)) : value;
     }
     return version as Version;
   }

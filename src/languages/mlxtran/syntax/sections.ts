@@ -2,7 +2,7 @@ import { InputError } from '../../../errors/input-error.ts';
 import type { Source } from '../../../errors/source.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import { TokenStream } from '../../../model/expression/tokens.ts';
-import { atHeading, readName, readStatements } from './statements.ts';
+import { atHeading, DIALECT, readName, readStatements } from './statements.ts';
 import type { Section, SectionName, Statement } from './syntax.ts';
 
 const SECTIONS: readonly SectionName[] = ['COVARIATE', 'INDIVIDUAL', 'LONGITUDINAL'];
@@ -28,7 +28,7 @@ const NEXT_HEADING = new RegExp(`^[ \\t]*(?:${SECTION_START}|${BLOCK_START})`, '
  * [LONGITUDINAL], as in older models.
  */
 export function parseSections(source: Source): Section[] {
-  const tokens = new TokenStream(source, 'model');
+  const tokens = new TokenStream(source, DIALECT);
   const pieces: Section[] = [];
   let name: SectionName = 'LONGITUDINAL';
   while (tokens.peek().kind !== 'end') {

@@ -1,23 +1,24 @@
+import type { Link } from '../../../model/build/probabilities.ts';
 import type { Expression } from '../../../model/expression/expression.ts';
 import { operatorHint, readExpression } from '../../../model/expression/parse.ts';
-import type { TokenStream } from '../../../model/expression/tokens.ts';
+import { type Dialect, type TokenStream, WORD } from '../../../model/expression/tokens.ts';
 import type { Named } from '../../../model/ir/model.ts';
-import type {
-  Assignment,
-  Braces,
-  Conditional,
-  Link,
-  Macro,
-  Outcome,
-  Pair,
-  Probability,
-  Statement,
-  Value,
-} from './syntax.ts';
+import type { Assignment, Braces, Conditional, Macro, Outcome, Pair, Probability, Statement, Value } from './syntax.ts';
 
 const LINKS: readonly Link[] = ['log', 'logit', 'probit'];
 const RELATIONS: readonly Outcome['relation'][] = ['=', '<=', '<', '>=', '>'];
 const BRANCH_ENDS = ['elseif', 'else', 'end'];
+
+export const DIALECT: Dialect = {
+  noun: 'model',
+  blank: /\s+|;[^\r\n]*/y,
+  name: WORD,
+  keywords: ['if', ...BRANCH_ENDS],
+  hints: [
+    ['#', "in a model, a comment starts with ';'"],
+    ['%', "a remainder is rem(a, b), and in a model a comment starts with ';'"],
+  ],
+};
 
 /** Whether a section, a block or the end of the text comes next. */
 export function atHeading(tokens: TokenStream): boolean {

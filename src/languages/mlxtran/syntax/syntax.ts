@@ -1,4 +1,5 @@
 import type { Place } from '../../../errors/input-error.ts';
+import type { Link, StatedProbability } from '../../../model/build/probabilities.ts';
 import type { Expression } from '../../../model/expression/expression.ts';
 import type { Named } from '../../../model/ir/model.ts';
 
@@ -39,12 +40,10 @@ export interface Macro extends Named {
   readonly results: readonly Named[];
 }
 
-export type Link = 'identity' | 'log' | 'logit' | 'probit';
-
 /** What stands inside `P( )`, such as `y <= 2`. */
 export interface Outcome {
   readonly variable: Named;
-  readonly relation: '=' | '<=' | '<' | '>=' | '>';
+  readonly relation: StatedProbability['relation'];
   readonly category: Expression;
 }
 

@@ -1,15 +1,18 @@
-import { InputError, type Place } from '../../../errors/input-error.ts';
-import type { GraphBuilder } from '../../../model/ir/builder.ts';
-import type { NodeId } from '../../../model/ir/graph.ts';
-import type { Named } from '../../../model/ir/model.ts';
-import { categoryIndex } from '../syntax/fields.ts';
-import type { Link, Probability } from '../syntax/syntax.ts';
-import { type Draft, noteRole, PROBABILITY_SCALE } from './draft.ts';
+import { InputError, type Place } from '../../errors/input-error.ts';
+import type { GraphBuilder } from '../ir/builder.ts';
+import type { NodeId } from '../ir/graph.ts';
+import type { Named } from '../ir/model.ts';
+import { type ModelBuilder, PROBABILITY_SCALE } from './model-builder.ts';
 
-/** A statement such as `logit(P(y <= 2)) = …`, with the value of its right side. */
-export interface Stated {
-  readonly statement: Probability;
+export type Link = 'identity' | 'log' | 'logit' | 'probit';
+
+/** link(P(y relation category)) = node, where `category` is a position among the categories. */
+export interface StatedProbability {
+  readonly link: Link;
+  readonly relation: '=' | '<=' | '<' | '>=' | '>';
+  readonly category: number;
   readonly node: NodeId;
+  readonly place: Place;
 }
 
 /** A probability and its complement, each computed so that it keeps its digits when it is small. */
@@ -52,17 +55,16 @@ function between(g: GraphBuilder, from: Tails, to: Tails): NodeId {
   return g.select(g.apply('less', g.zero, from.linear), g.subtract(from.upper, to.upper), fromBelow);
 }
 
-/** For each category, what is stated of it alone or of it and all below it. */
+/** By category, the probability that is stated: of that category alone, or of it and all below it. */
 function arrange(
-  draft: Draft,
-  stated: readonly Stated[],
+  model: ModelBuilder,
+  stated: readonly StatedProbability[],
   categories: readonly string[],
 ): Map<number, Tails & { cumulative: boolean }> {
-  const g = draft.builder;
+  const { g } = model;
   const known = new Map<number, Tails & { cumulative: boolean }>();
-  for (const { statement, node } of stated) {
-    const { variable, relation, category, link, place } = statement;
-    const index = categoryIndex(category, variable.name, categories) - (relation === '<' || relation === '>=' ? 1 : 0);
+  for (const { link, relation, category, node, place } of stated) {
+    const index = category - (relation === '<' || relation === '>=' ? 1 : 0);
     const cumulative = relation !== '=';
     if (index < 0 || (cumulative && index === categories.length - 1)) {
       throw new InputError('this probability is 0 or 1 whatever the parameters: leave it out', place);
@@ -71,7 +73,7 @@ function arrange(
       throw new InputError(`the probability of the category '${categories[index]}' is given twice`, place);
     }
     if (link === 'identity') {
-      noteRole(draft, node, 'probability', PROBABILITY_SCALE);
+      model.noteRole(node, 'probability', PROBABILITY_SCALE);
     }
     const tails = tailsOf(g, link, node);
     known.set(index, { ...(relation.startsWith('>') ? swapped(g, tails) : tails), cumulative });
@@ -81,13 +83,13 @@ function arrange(
 
 /** One probability for each category, from statements on all but one of them. */
 export function categoryProbabilities(
-  draft: Draft,
-  stated: readonly Stated[],
+  model: ModelBuilder,
+  stated: readonly StatedProbability[],
   categories: readonly string[],
   owner: Named,
 ): NodeId[] {
-  const g = draft.builder;
-  const known = arrange(draft, stated, categories);
+  const { g } = model;
+  const known = arrange(model, stated, categories);
   // Where one category is certain, as a chain's first or absorbing state is, the others need no statement.
   if ([...known.values()].some(({ lower, cumulative }) => lower === g.one && !cumulative)) {
     const never = { ...tailsOf(g, 'identity', g.zero), cumulative: false };
@@ -126,10 +128,8 @@ export function refuseImpossible(g: GraphBuilder, probabilities: readonly NodeId
   const values = probabilities.flatMap((node) => g.constantOf(node) ?? []);
   const total = values.reduce((sum, value) => sum + value, 0);
   const complete = values.length === probabilities.length;
-  if (
-    values.some((value) => !(value >= -ROUNDING && value <= 1 + ROUNDING)) ||
-    (complete && Math.abs(total - 1) > ROUNDING)
-  ) {
+  const inRange = values.every((value) => value >= -ROUNDING && value <= 1 + ROUNDING);
+  if (!inRange || (complete && Math.abs(total - 1) > ROUNDING)) {
     const shown = values.map((value) => Number(value.toPrecision(6))).join(', ');
     throw new InputError(`probabilities lie between 0 and 1 and add up to 1, but these come to ${shown}`, place);
   }
