@@ -65,7 +65,7 @@ export interface FitContext {
   /** A nested analysis that fitted better than this one did, to start again from. */
   readonly restartFrom?: Fit;
   /** For one large fit. It changes no result. */
-  readonly crew?: ThreadPool;
+  readonly threadPool?: ThreadPool;
   /** For the fit of a real trial. It is given the way to make the unfinished fit at a position, or before there is any. */
   monitor?(unfinishedAt: (position?: Position) => Fit): Monitor;
 }

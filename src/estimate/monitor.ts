@@ -1,25 +1,25 @@
 /** One sequence of steps over the population parameters, from one start. */
-export interface Climb {
+export interface SearchPath {
   /** Where to begin: the start that was asked for, or the point that an interrupted fit had reached from it. */
   readonly from: Float64Array;
   /**
-   * Reports an accepted step. `values` has every row of the parameter table, and is copied. `cost` is the negative
+   * Reports an accepted step. `values` has every row of the parameter table, and is copied. `nll` is the negative
    * log-likelihood there, or NaN if the method does not compute it at each step.
    */
-  step(values: Float64Array, cost: number): void;
+  step(values: Float64Array, nll: number): void;
 }
 
-/** Where a climb has come to. */
+/** Where a search path has come to. */
 export interface Position {
   readonly values: Float64Array;
-  readonly cost: number;
+  readonly nll: number;
   readonly active: readonly number[];
 }
 
 /** Follows the fit of a real trial, so that it can show its progress, and go on after an interruption. */
 export interface Monitor {
-  /** Begins a climb over the `active` rows of the parameter table. */
-  climb(start: Float64Array, active: readonly number[]): Climb;
+  /** Begins a search path over the `active` rows of the parameter table. */
+  beginPath(start: Float64Array, active: readonly number[]): SearchPath;
   /** Does a stage of the fit, unless an interrupted fit had finished it. What `work` gives must be plain data. */
   stage<Value>(name: string, work: () => Value): Value;
   /** Counts an iteration that gives no estimates to go on from, such as a sampler's. */
@@ -28,7 +28,7 @@ export interface Monitor {
 
 /** For the fits of replicates, which nobody follows. */
 export const UNMONITORED: Monitor = {
-  climb: (start) => ({ from: start, step: () => {} }),
+  beginPath: (start) => ({ from: start, step: () => {} }),
   stage: (_, work) => work(),
   iterate: () => {},
 };

@@ -23,14 +23,14 @@ interface AnalysisState {
 }
 
 /**
- * What a fit goes on from. A fit is deterministic, so its stages and climbs come in the same order every time, and each
+ * What a fit goes on from. A fit is deterministic, so its stages and search paths come in the same order every time, and each
  * is keyed by its place in that order, within the stage that holds it.
  */
 export interface Checkpoint {
   /** What each finished stage gave. */
   readonly stages: Map<string, unknown>;
-  /** The last point of each climb of the unfinished stages. */
-  readonly climbs: Map<string, Float64Array>;
+  /** The last point of each search path of the unfinished stages. */
+  readonly paths: Map<string, Float64Array>;
   readonly analyses: Map<string, AnalysisState>;
 }
 
@@ -43,23 +43,23 @@ export interface Following {
 /** The most work that an interruption loses, besides the step under way. */
 const SAVE_EVERY_MS = 250;
 
-/** Keys the stages and climbs of one fit, and replays those that the checkpoint has. */
+/** Keys the stages and search paths of one fit, and replays those that the checkpoint has. */
 function createMonitor(
   root: string,
-  { stages, climbs }: Checkpoint,
+  { stages, paths }: Checkpoint,
   onStep: (position?: Position) => void,
   onStage: () => void,
 ): Monitor {
   let scope = { path: root, count: 0 };
   const nextKey = (name: string): string => `${scope.path}/${scope.count++} ${name}`;
   return {
-    climb(start, active) {
+    beginPath(start, active) {
       const key = nextKey(`${active} from ${start}`);
       return {
-        from: climbs.get(key)?.slice() ?? start,
-        step(values, cost): void {
-          const position = { values: values.slice(), cost, active };
-          climbs.set(key, position.values);
+        from: paths.get(key)?.slice() ?? start,
+        step(values, nll): void {
+          const position = { values: values.slice(), nll, active };
+          paths.set(key, position.values);
           onStep(position);
         },
       };
@@ -72,7 +72,7 @@ function createMonitor(
       scope = { path: key, count: 0 };
       const value = work();
       scope = outer;
-      for (const parts of [stages, climbs]) {
+      for (const parts of [stages, paths]) {
         for (const part of parts.keys()) {
           if (part.startsWith(`${key}/`)) {
             parts.delete(part);
@@ -89,7 +89,7 @@ function createMonitor(
 
 /** Gives the function that makes a fitter report its progress, keep a checkpoint, and go on from an earlier one. */
 export function followFits({ earlier, save, onProgress }: Following): (analysis: string, fitter: Fitter) => Fitter {
-  const checkpoint = earlier ?? { stages: new Map(), climbs: new Map(), analyses: new Map<string, AnalysisState>() };
+  const checkpoint = earlier ?? { stages: new Map(), paths: new Map(), analyses: new Map<string, AnalysisState>() };
   const began = performance.now();
   let savedAt = -Infinity;
   return (analysis, fitter) => {
@@ -104,9 +104,9 @@ export function followFits({ earlier, save, onProgress }: Following): (analysis:
         if (attempt >= (known?.attempt ?? 0)) {
           checkpoint.analyses.set(analysis, state);
         }
-        const report = (cost: number): void => {
+        const report = (nll: number): void => {
           const seconds = (performance.now() - began) / 1000;
-          onProgress?.({ analysis, iteration: state.iteration, objective: finite(2 * cost), seconds });
+          onProgress?.({ analysis, iteration: state.iteration, objective: finite(2 * nll), seconds });
         };
         const monitor = (fitAt: (position?: Position) => Fit): Monitor => {
           const saveNow = (): void => {
@@ -121,13 +121,13 @@ export function followFits({ earlier, save, onProgress }: Following): (analysis:
             if (position && !state.best) {
               savedAt = -Infinity;
             }
-            // A step without a cost is SAEM's, which only ever follows the search whose estimates it improves.
-            if (position && !(position.cost > (state.best?.cost ?? Infinity))) {
+            // A step without an NLL is SAEM's, which only ever follows the search whose estimates it improves.
+            if (position && !(position.nll > (state.best?.nll ?? Infinity))) {
               state.best = position;
             }
             saveIfDue();
             try {
-              report(position?.cost ?? Number.NaN);
+              report(position?.nll ?? Number.NaN);
             } catch (error) {
               saveNow();
               throw error;
@@ -135,7 +135,7 @@ export function followFits({ earlier, save, onProgress }: Following): (analysis:
           };
           return createMonitor(JSON.stringify([analysis, attempt]), checkpoint, onStep, saveIfDue);
         };
-        report(state.best?.cost ?? Number.NaN);
+        report(state.best?.nll ?? Number.NaN);
         const fit = fitter.fit(trial, { ...context, monitor });
         state.rows = analysisRows(analysis, fit);
         if (state.iteration > 0) {

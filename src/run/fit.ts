@@ -30,7 +30,7 @@ export function fitScenario(
   const fitters = plan.analyses.map((analysis) => follow(analysis.name, createFitter(analysis)));
   const evaluator = createEvaluator(plan.evaluation, fitters, { intervals: true });
   const { seed } = scenario;
-  const replicateResult = evaluator.evaluate(realTrial(plan), { seed, replicate: 0, crew: threadPool });
+  const replicateResult = evaluator.evaluate(realTrial(plan), { seed, replicate: 0, threadPool });
   const diagnostics = replicateResult.fits.map((fit) => ({
     ...fit.diagnose?.(),
     predictiveCheck: predictiveCheck(fit, seed),

@@ -16,8 +16,8 @@ type Row = NonNullable<Diagnostics['predictiveCheck']>[number];
 
 const SIMULATIONS = 200;
 const PERCENTILES = [10, 50, 90];
-/** A larger trial is checked on evenly spaced units, of about this many. */
-const MOST_UNITS = 500;
+/** A larger trial is checked on evenly spaced clusters, of about this many. */
+const MOST_CLUSTERS = 500;
 
 /** An observation that is checked. */
 interface Output {
@@ -27,7 +27,7 @@ interface Output {
   readonly stream: Stream;
 }
 
-/** One output's records in the units that are checked. */
+/** One output's records in the clusters that are checked. */
 interface Records {
   readonly rows: readonly number[];
   /** Tells apart the subjects, and the occasions on which time starts again, that the rows belong to. */
@@ -88,12 +88,12 @@ export function predictiveCheck(fit: Fit, seed: number): Row[] | undefined {
 
 /** Each subject is solved once for all the outputs. */
 function createReplica({ analysis: { joint, plan }, sample }: Problem, outputs: readonly Output[]): Replica {
-  const { data, units, members } = sample;
+  const { data, clusters, members } = sample;
   const channels = outputs.map(({ sampler }) => sampler.nodes);
   const predictor = new Predictor(joint, plan.model, channels);
-  const stride = Math.ceil(units.length / MOST_UNITS);
-  const series = members.flatMap(({ subjects }, unit) =>
-    (unit % stride === 0 ? subjects : []).flatMap((subject) =>
+  const stride = Math.ceil(clusters.length / MOST_CLUSTERS);
+  const series = members.flatMap(({ subjects }, cluster) =>
+    (cluster % stride === 0 ? subjects : []).flatMap((subject) =>
       readClocks(joint, data, subject).flatMap((clock) => {
         const rows = outputs.map(({ column }) => recordedRows(column, clock.firstRow, clock.endRow));
         const wanted = rows
@@ -109,8 +109,8 @@ function createReplica({ analysis: { joint, plan }, sample }: Problem, outputs: 
           offset += channels[channel].length;
         }
         const requests = wanted.map(({ row, channel }) => requestAtRow(data, clock, row, channel));
-        const job = predictor.job(data, clock, members[unit].occasionKeys, requests);
-        return { unit, clock, rows, job, offsets, times: rows.map((own) => own.map((row) => data.trial.time[row])) };
+        const job = predictor.job(data, clock, members[cluster].occasionKeys, requests);
+        return { cluster, clock, rows, job, offsets, times: rows.map((own) => own.map((row) => data.trial.time[row])) };
       }),
     ),
   );
@@ -122,10 +122,12 @@ function createReplica({ analysis: { joint, plan }, sample }: Problem, outputs: 
     records,
     draw(simulation, parameters) {
       const [effects, classes] = [0, 1].map((purpose) => branch(branch(outputs[0].stream, simulation), purpose));
-      const jobs = series.map(({ unit, clock, job }) =>
+      const jobs = series.map(({ cluster, clock, job }) =>
         job(parameters, {
-          latentClass: drawClass(joint, clock, parameters, uniformAt(classes, unit, 0)),
-          effects: Array.from({ length: units[unit].effectCount }, (_, effect) => normalAt(effects, unit, effect)),
+          latentClass: drawClass(joint, clock, parameters, uniformAt(classes, cluster, 0)),
+          effects: Array.from({ length: clusters[cluster].effectCount }, (_, effect) =>
+            normalAt(effects, cluster, effect),
+          ),
         }),
       );
       const failed = predictor.solveAll(jobs);
@@ -158,7 +160,7 @@ function createReplica({ analysis: { joint, plan }, sample }: Problem, outputs: 
 }
 
 function drawClass(joint: JointDensity, clock: Clock, parameters: Float64Array, uniform: number): number {
-  if (joint.stage.classes.length === 1) {
+  if (joint.parameterModel.classes.length === 1) {
     return 0;
   }
   const classes = classProbabilitiesOf(joint, clock, parameters).map((share, index) => ({ share, index }));

@@ -8,36 +8,39 @@ test('a fit that other threads help with has the same bits as one made alone', a
 parameters: {values: {ka_pop: 1.5, omega_ka: 0.4, V_pop: 30, omega_V: 0.2, Cl_pop: 3, omega_Cl: 0.3, a: 0.2, b: 0.1}}
 size: 50\ntreatments: [{amount: 300, times: 0}]\noutputs: {y: {times: [0.5, 2, 6, 24]}}\nanalyses: {only: {method: focei}}`);
   const trial = trialOf(plan);
-  const figures = (crew?) => {
-    const { terms, covariance, minus2LogLikelihood } = createFitter(plan.analyses[0]).fit(trial, { ...CONTEXT, crew });
+  const figures = (threadPool?) => {
+    const { terms, covariance, minus2LogLikelihood } = createFitter(plan.analyses[0]).fit(trial, {
+      ...CONTEXT,
+      threadPool,
+    });
     return { terms, covariance, minus2LogLikelihood };
   };
-  const crew = createLikelihoodPool(2, 0);
+  const threadPool = createLikelihoodPool(2, 0);
   let leftToOthers = 0;
-  // This thread dawdles until the other has started and taken some units.
+  // This thread dawdles until the other has started and taken some clusters.
   const watched = new WeakMap();
   const dawdling = {
     share(likelihood) {
       const own = watched.get(likelihood) ?? {
-        unitCount: likelihood.unitCount,
+        clusterCount: likelihood.clusterCount,
         describe: () => likelihood.describe(),
-        evaluateUnits(from, to) {
+        evaluateClusters(from, to) {
           if (leftToOthers === 0) {
             Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
           }
           own.evaluated += to - from;
-          likelihood.evaluateUnits(from, to);
+          likelihood.evaluateClusters(from, to);
         },
       };
       watched.set(likelihood, Object.assign(own, { evaluated: 0 }));
-      crew.share(own);
-      leftToOthers += Math.max(0, own.unitCount - own.evaluated);
+      threadPool.share(own);
+      leftToOthers += Math.max(0, own.clusterCount - own.evaluated);
     },
   };
   try {
     expect(figures(dawdling)).toEqual(figures());
     expect(leftToOthers).toBeGreaterThan(0);
   } finally {
-    await crew.close();
+    await threadPool.close();
   }
 });

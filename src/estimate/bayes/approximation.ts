@@ -41,12 +41,12 @@ export function approximate(
   const found = starts.flatMap((values) => {
     let least = Infinity;
     const objective: Objective = (point, slope) => {
-      const cost = posterior(point, slope);
-      if (cost < least) {
-        least = cost;
+      const nll = posterior(point, slope);
+      if (nll < least) {
+        least = nll;
         likelihood.anchor();
       }
-      return cost;
+      return nll;
     };
     likelihood.forget();
     const start = population.pointAt(values);

@@ -93,7 +93,7 @@ export function estimateByBayes(
       status: reason ? 'failed' : 'converged',
       reason,
       values,
-      cost: likelihood.evaluateAtBestModes(values, values.slice()),
+      nll: likelihood.evaluateAtBestModes(values, values.slice()),
       estimated: rows,
       marks: new Map(),
       covariance: { rows, matrix: covarianceOf(posterior.draws) },

@@ -2,10 +2,10 @@ import type { Objective } from '../../numerics/minimize.ts';
 import type { PlannedParameter } from '../nonlinear/plan.ts';
 import { Coordinate } from './coordinates.ts';
 import type { BayesPlan } from './plan.ts';
-import { PriorCost } from './prior-cost.ts';
+import { PriorNll } from './prior-nll.ts';
 
 /** Minus the log likelihood at `values`. Writes its gradient by the table's rows, and by the point's later entries. */
-export type LikelihoodCost = (
+export type LikelihoodNll = (
   values: Float64Array,
   byRow: Float64Array,
   point: Float64Array,
@@ -15,14 +15,14 @@ export type LikelihoodCost = (
 /** The estimated population parameters: the first entries of a sampler's point, and their prior. */
 export class Population {
   readonly rows: readonly number[];
-  readonly prior: PriorCost;
+  readonly prior: PriorNll;
   readonly coordinates: readonly Coordinate[];
   /** The whole table, at the last point. */
   private readonly values: Float64Array;
 
   constructor(plan: BayesPlan, parameters: readonly PlannedParameter[], rows: readonly number[], known: Float64Array) {
     this.rows = rows;
-    this.prior = new PriorCost(plan, parameters, rows);
+    this.prior = new PriorNll(plan, parameters, rows);
     this.coordinates = this.prior.margins.map(({ low, high }, at) => {
       const parameter = parameters[rows[at]];
       return new Coordinate(Math.max(low, parameter.low), Math.min(high, parameter.high));
@@ -48,18 +48,18 @@ export class Population {
   }
 
   /** Minus the log posterior density of a point. */
-  posterior(likelihood: LikelihoodCost): Objective {
+  posterior(likelihood: LikelihoodNll): Objective {
     const { rows, coordinates, prior } = this;
     const byRow = new Float64Array(this.values.length);
     return (point, gradient) => {
       const values = this.valuesAt(point);
-      let cost = likelihood(values, byRow, point, gradient.fill(0)) + prior.add(values, byRow);
+      let nll = likelihood(values, byRow, point, gradient.fill(0)) + prior.add(values, byRow);
       for (let at = 0; at < rows.length; at++) {
         const { slope, bend } = coordinates[at];
-        cost -= Math.log(slope);
+        nll -= Math.log(slope);
         gradient[at] += byRow[rows[at]] * slope - bend;
       }
-      return cost;
+      return nll;
     };
   }
 }

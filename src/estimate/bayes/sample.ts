@@ -3,9 +3,9 @@ import { Whitening } from '../../numerics/mcmc/whitening.ts';
 import { branch, createRandom, type Random, type Stream } from '../../numerics/random.ts';
 import { mean } from '../../numerics/summaries.ts';
 import { CompleteDensity } from '../nonlinear/complete-density.ts';
-import { poolUnits } from '../nonlinear/data/pool.ts';
+import { poolClusters } from '../nonlinear/data/pool.ts';
+import type { Cluster } from '../nonlinear/likelihood/cluster.ts';
 import { MarginalLikelihood } from '../nonlinear/likelihood/marginal.ts';
-import type { Unit } from '../nonlinear/likelihood/unit.ts';
 import type { Problem } from '../nonlinear/problem.ts';
 import type { NormalApproximation } from './approximation.ts';
 import type { BayesPlan } from './plan.ts';
@@ -29,16 +29,16 @@ interface Chain extends Omit<Posterior, 'predictiveP'> {
 const PREDICTIVE_DRAWS = 400;
 
 /** Effects are integrated out where that is exact, and in a history whose marginal likelihood has the weight. */
-function divideUnits({ analysis: { plan, joint, history, pooledHistory }, sample }: Problem): {
-  integrated: Unit[];
-  sampled: Unit[];
+function divideClusters({ analysis: { plan, joint, history, pooledHistory }, sample }: Problem): {
+  integrated: Cluster[];
+  sampled: Cluster[];
 } {
-  const isExact = (unit: Unit): boolean => joint.isExact(unit);
+  const isExact = (cluster: Cluster): boolean => joint.isExact(cluster);
   const conditional = plan.history?.conditional;
-  const units = conditional ? [...sample.units, ...history] : sample.units;
+  const clusters = conditional ? [...sample.clusters, ...history] : sample.clusters;
   return {
-    integrated: [...poolUnits(joint, units.filter(isExact)), ...(conditional ? [] : pooledHistory)],
-    sampled: units.filter((unit) => !isExact(unit)),
+    integrated: [...poolClusters(joint, clusters.filter(isExact)), ...(conditional ? [] : pooledHistory)],
+    sampled: clusters.filter((cluster) => !isExact(cluster)),
   };
 }
 
@@ -49,12 +49,12 @@ export class Sampler {
   private readonly approximation: NormalApproximation;
   private readonly density: CompleteDensity;
   private readonly marginal: MarginalLikelihood;
-  private readonly effects: ReadonlyMap<Unit, SampledEffects>;
+  private readonly effects: ReadonlyMap<Cluster, SampledEffects>;
   private readonly size: number;
 
   constructor(problem: Problem, population: Population, approximation: NormalApproximation) {
     const { joint, plan } = problem.analysis;
-    const { integrated, sampled } = divideUnits(problem);
+    const { integrated, sampled } = divideClusters(problem);
     this.problem = problem;
     this.population = population;
     this.approximation = approximation;
@@ -63,11 +63,11 @@ export class Sampler {
     const values = population.valuesAt(approximation.mode);
     // With the anchor left here, the density is a function of the point alone, as the sampler needs.
     this.marginal.evaluateAtBestModes(values, values.slice());
-    const effects = new Map<Unit, SampledEffects>();
+    const effects = new Map<Cluster, SampledEffects>();
     this.size = population.rows.length;
-    for (const unit of sampled) {
-      effects.set(unit, new SampledEffects(this.density, unit, values, this.size));
-      this.size += unit.effectCount;
+    for (const cluster of sampled) {
+      effects.set(cluster, new SampledEffects(this.density, cluster, values, this.size));
+      this.size += cluster.effectCount;
     }
     this.effects = effects;
   }
@@ -76,20 +76,20 @@ export class Sampler {
     const { population, marginal, approximation } = this;
     const effects = [...this.effects.values()];
     const objective = population.posterior((values, byRow, point, gradient) => {
-      let cost = marginal.evaluate(values, byRow);
-      for (const unit of effects) {
-        cost += unit.add(values, byRow, point, gradient);
+      let nll = marginal.evaluate(values, byRow);
+      for (const cluster of effects) {
+        nll += cluster.add(values, byRow, point, gradient);
       }
-      return cost;
+      return nll;
     });
     const centre = new Float64Array(this.size);
     centre.set(approximation.mode);
     const { monitor, analysis } = this.problem;
     // Only the fit of a real trial reports the predictive check.
     const checkEvery = analysis.plan.binding.simulated ? 0 : Math.ceil((chains * length) / PREDICTIVE_DRAWS);
-    const multimodal = effects.filter((unit) => unit.hasSeveralModes);
+    const multimodal = effects.filter((cluster) => cluster.hasSeveralModes);
     const jump = (point: Float64Array, random: Random): boolean =>
-      multimodal.filter((unit) => unit.jump(population.valuesAt(point), point, random)).length > 0;
+      multimodal.filter((cluster) => cluster.jump(population.valuesAt(point), point, random)).length > 0;
     const settings = { warmup, draws: length, acceptance, onTransition: monitor.iterate, jump };
     const sampleChain = (chain: number): Chain => {
       const draws = population.rows.map(() => new Float64Array(length));
@@ -118,10 +118,12 @@ export class Sampler {
 
   private check(values: Float64Array, point: Float64Array, random: Random): number {
     const { density } = this;
-    const drawn = this.problem.sample.units.map((unit) => {
-      const effects = this.effects.get(unit);
+    const drawn = this.problem.sample.clusters.map((cluster) => {
+      const effects = this.effects.get(cluster);
       effects?.place(values, point);
-      return effects ? drawClass(density, unit, effects.point, random) : drawEffects(density, unit, values, random);
+      return effects
+        ? drawClass(density, cluster, effects.point, random)
+        : drawEffects(density, cluster, values, random);
     });
     return chanceOfLargerResiduals(density, drawn);
   }

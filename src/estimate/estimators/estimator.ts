@@ -63,5 +63,5 @@ export interface EstimatorKind<Options = undefined> extends Variant {
   plan(written: object, site: Site, context: EstimatorContext): EstimatorPlan<Options>;
   create(plan: MethodPlan, options: Options): Estimator;
   /** The negative log-likelihood that it reports at given values, if that is not the one of its `approximation`. */
-  costAt?(problem: Problem, values: Float64Array, context: FitContext): number;
+  nllAt?(problem: Problem, values: Float64Array, context: FitContext): number;
 }

@@ -1,7 +1,7 @@
 import { EXPECTED_INFORMATION } from '../nonlinear/likelihood/integrator.ts';
 import { createMaximumLikelihood } from '../nonlinear/maximum-likelihood.ts';
 import { refineBySaem } from '../saem/estimator.ts';
-import { exactCostAt } from '../saem/exact-cost.ts';
+import { exactNllAt } from '../saem/exact-nll.ts';
 import type { Estimator, EstimatorKind } from './estimator.ts';
 
 /** Stochastic approximation EM, from the maximum of an approximate likelihood on to that of the exact one. */
@@ -17,5 +17,5 @@ export const saem = {
       return { ...first, estimates: refineBySaem(target.problem, first.estimates, context) };
     };
   },
-  costAt: exactCostAt,
+  nllAt: exactNllAt,
 } satisfies EstimatorKind;

@@ -27,7 +27,7 @@ function termsOf({ parameters, model }: MethodPlan, { values, estimated, marks, 
 export function assembleFit(problem: Problem, { estimates, base, starts, covariateSteps }: Estimation): Fit {
   const { plan } = problem.analysis;
   const { subjects, observations, rowsLeftOut } = problem.sample;
-  const { status, reason, values, cost, estimated, covariance } = estimates;
+  const { status, reason, values, nll, estimated, covariance } = estimates;
   const fit: Fit = {
     status,
     reason,
@@ -36,7 +36,7 @@ export function assembleFit(problem: Problem, { estimates, base, starts, covaria
       names: covariance.rows.map((row) => plan.parameters[row].name),
       matrix: covariance.matrix,
     },
-    minus2LogLikelihood: 2 * cost,
+    minus2LogLikelihood: 2 * nll,
     parameterCount: estimated.length,
     bicCount: subjects,
     subjects,
@@ -57,7 +57,7 @@ export function assembleFit(problem: Problem, { estimates, base, starts, covaria
     problem,
     forecast: (output, time) => forecast(problem, values, modes(), output, time),
     diagnose() {
-      const observed = modes().filter(({ unit }) => unit !== undefined);
+      const observed = modes().filter(({ cluster }) => cluster !== undefined);
       return {
         ...predictionTables(problem, values, observed),
         ...effectTables(problem, values, observed),

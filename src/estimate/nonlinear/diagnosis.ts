@@ -1,14 +1,16 @@
 import { subjectLabel } from './data/columns.ts';
-import { loadParameters, RecordKind, type ScoredRecord } from './likelihood/unit.ts';
+import { loadParameters, RecordKind, type ScoredRecord } from './likelihood/cluster.ts';
 import type { Problem } from './problem.ts';
 
 /** Names the first record that has no density for the typical subject at these values, and says why. */
-export function locateTrouble({ analysis: { joint }, sample }: Problem, values: Float64Array): string | undefined {
-  const { model, first } = joint.channels;
-  for (const [index, unit] of sample.units.entries()) {
-    const point = new Float64Array(unit.effectCount + unit.parameters.length);
-    loadParameters(unit, values, point);
-    if (joint.stage.classes.some((_, latentClass) => Number.isFinite(joint.cost(unit, latentClass, point, 0)))) {
+export function diagnoseNonFinite({ analysis: { joint }, sample }: Problem, values: Float64Array): string | undefined {
+  const { model, first } = joint.observationModel;
+  for (const [index, cluster] of sample.clusters.entries()) {
+    const point = new Float64Array(cluster.effectCount + cluster.parameters.length);
+    loadParameters(cluster, values, point);
+    if (
+      joint.parameterModel.classes.some((_, latentClass) => Number.isFinite(joint.nll(cluster, latentClass, point, 0)))
+    ) {
       continue;
     }
     const { subjects } = sample.members[index];
@@ -17,14 +19,16 @@ export function locateTrouble({ analysis: { joint }, sample }: Problem, values: 
     if (joint.failure) {
       return `${who}, time ${joint.failure.time}: ${joint.failure.reason}`;
     }
-    for (const piece of unit.pieces) {
-      for (const [at, record] of piece.records.entries()) {
-        if (Number.isFinite(joint.cost({ ...unit, pieces: [{ ...piece, records: [record] }] }, 0, point, 0))) {
+    for (const timeCourse of cluster.timeCourses) {
+      for (const [at, record] of timeCourse.records.entries()) {
+        if (
+          Number.isFinite(joint.nll({ ...cluster, timeCourses: [{ ...timeCourse, records: [record] }] }, 0, point, 0))
+        ) {
           continue;
         }
-        const { time, channel } = piece.design.schedule.records[at];
+        const { time, channel } = timeCourse.design.schedule.records[at];
         const { name } = model.observations[first.findLastIndex((start) => start <= channel)];
-        const node = joint.directionsOf(piece).stageSize + record.node;
+        const node = joint.directionsOf(timeCourse).outputOffset + record.node;
         return `'${name}' of ${who} at time ${time} ${causeOf(record, joint.work[node], joint.work[node + 1])}`;
       }
     }

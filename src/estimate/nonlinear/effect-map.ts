@@ -1,13 +1,13 @@
 import { leavesOf } from '../../model/ir/dependence.ts';
 import { choleskyInverse } from '../../numerics/dense.ts';
 import { type Scale, scaleSlope, toFree } from '../../numerics/scale.ts';
+import type { Cluster } from './likelihood/cluster.ts';
 import type { JointDensity } from './likelihood/joint.ts';
-import type { Unit } from './likelihood/unit.ts';
 
-/** Where a unit's effects lie at some values of its parameters, and how they go along as those change. */
+/** Where a cluster's effects lie at some values of its parameters, and how they go along as those change. */
 export interface Following {
   readonly mode: Float64Array;
-  /** A row for each of the unit's parameters, and a column for each effect. */
+  /** A row for each of the cluster's parameters, and a column for each effect. */
   readonly sensitivity: Float64Array;
   /** For each effect: 1 keeps its size as its SD changes, and 0 keeps it in SDs. */
   readonly centring: Float64Array;
@@ -20,13 +20,13 @@ export function explainedShares(factor: Float64Array, q: number): Float64Array {
   return new Float64Array(q).map((_, effect) => Math.max(0, 1 - covariance[effect * (q + 1)]));
 }
 
-/** The place in the unit's point of the one parameter that an effect's SD is a power of, and that power. */
+/** The place in the cluster's point of the one parameter that an effect's SD is a power of, and that power. */
 function spreadOf(
-  { stage, plan }: JointDensity,
-  unit: Unit,
+  { parameterModel, plan }: JointDensity,
+  cluster: Cluster,
   effect: number,
 ): { at: number; power: number } | undefined {
-  const { idEffectCount: own, effects, sdNodes, free, graph } = stage;
+  const { idEffectCount: own, effects, sdNodes, free, graph } = parameterModel;
   const [leaf, another] = leavesOf(graph, [
     sdNodes[effect < own ? effect : own + ((effect - own) % (effects.length - own))],
   ]);
@@ -34,11 +34,11 @@ function spreadOf(
   if (role !== 'sd' && role !== 'variance') {
     return undefined;
   }
-  return { at: unit.pieces[0].variableOf[leaf.index], power: role === 'sd' ? 1 : 0.5 };
+  return { at: cluster.timeCourses[0].variableOf[leaf.index], power: role === 'sd' ? 1 : 0.5 };
 }
 
 /**
- * A change of variables from a unit's standardised effects u to offsets d that depend little on the parameters:
+ * A change of variables from a cluster's standardised effects u to offsets d that depend little on the parameters:
  * u = r^(−c) (û + S Δθ + d), where r is the effect's SD over its first value, c its centring, and parameters are on
  * the given `scales` in Δθ (Papaspiliopoulos, Roberts and Sköld, 2007). It leaves every integral over u as it is.
  */
@@ -48,17 +48,17 @@ export class EffectMap {
   private readonly shears: { at: number; scale: Scale; reference: number; slopes: Float64Array }[] = [];
   private readonly stretch: Float64Array;
 
-  /** `origin` is the unit's point at the values that `following` is for. */
+  /** `origin` is the cluster's point at the values that `following` is for. */
   constructor(
     { joint, scales }: { joint: JointDensity; scales: readonly Scale[] },
-    unit: Unit,
+    cluster: Cluster,
     origin: Float64Array,
     { mode, sensitivity, centring }: Following,
   ) {
-    const q = unit.effectCount;
+    const q = cluster.effectCount;
     this.mode = mode;
     this.stretch = new Float64Array(q).fill(1);
-    const spreads = Array.from(mode, (_, effect) => spreadOf(joint, unit, effect));
+    const spreads = Array.from(mode, (_, effect) => spreadOf(joint, cluster, effect));
     for (const [effect, spread] of spreads.entries()) {
       if (!spread || !(centring[effect] * origin[spread.at] > 0)) {
         continue;
@@ -70,7 +70,7 @@ export class EffectMap {
         exponent: spread.power * centring[effect],
       });
     }
-    for (const [k, row] of unit.parameters.entries()) {
+    for (const [k, row] of cluster.parameters.entries()) {
       const at = q + k;
       if (spreads.some((spread) => spread?.at === at)) {
         continue;
@@ -83,7 +83,7 @@ export class EffectMap {
     }
   }
 
-  /** Turns the offsets in a unit's point into its effects, and gives minus the logarithm of the Jacobian. */
+  /** Turns the offsets in a cluster's point into its effects, and gives minus the logarithm of the Jacobian. */
   place(point: Float64Array): number {
     const { mode, stretch } = this;
     for (let a = 0; a < mode.length; a++) {
@@ -95,17 +95,17 @@ export class EffectMap {
         point[a] += slopes[a] * change;
       }
     }
-    let cost = 0;
+    let nll = 0;
     for (const { effect, at, reference, exponent } of this.centrings) {
       const shrink = exponent * Math.log(point[at] / reference);
       stretch[effect] = Math.exp(-shrink);
       point[effect] *= stretch[effect];
-      cost += shrink;
+      nll += shrink;
     }
-    return cost;
+    return nll;
   }
 
-  /** Turns a cost's gradient at the point last placed into that by offsets and parameters, with the Jacobian's. */
+  /** Turns an NLL's gradient at the point last placed into that by offsets and parameters, with the Jacobian's. */
   pull(point: Float64Array, gradient: Float64Array): void {
     for (const { effect, at, exponent } of this.centrings) {
       gradient[at] += (exponent * (1 - gradient[effect] * point[effect])) / point[at];

@@ -6,7 +6,7 @@ import type { Fit, FitContext, Fitter } from '../fit.ts';
 import type { Position } from '../monitor.ts';
 import { assembleFit } from './assemble.ts';
 import { DataMismatch } from './data/columns.ts';
-import { locateTrouble } from './diagnosis.ts';
+import { diagnoseNonFinite } from './diagnosis.ts';
 import { failure } from './estimates.ts';
 import { type Start, startOf } from './history.ts';
 import { MOST_NODES, NODE_LIMIT } from './likelihood/quadrature.ts';
@@ -24,30 +24,30 @@ import {
 import { doTracesMatter, TRACE } from './traces.ts';
 
 /** The rows of the parameter table on which the trial or its history depends. */
-const rowsInUse = ({ sample, analysis }: Problem): number[] => rowsOf([...sample.units, ...analysis.history]);
+const rowsInUse = ({ sample, analysis }: Problem): number[] => rowsOf([...sample.clusters, ...analysis.history]);
 
 /** Estimates nothing: gives the fit at the plan's starting values, with the likelihood that its method would report. */
 function evaluateAtStart(problem: Problem, context: FitContext): Fit {
   const { plan } = problem.analysis;
   const values = initialValues(plan);
   const likelihood = marginalOf(problem);
-  const { costAt } = estimatorNamed(plan.method);
-  const cost =
-    costAt && !likelihood.exact
-      ? costAt(problem, values, context)
+  const { nllAt } = estimatorNamed(plan.method);
+  const nll =
+    nllAt && !likelihood.exact
+      ? nllAt(problem, values, context)
       : likelihood.evaluateAtBestModes(values, values.slice());
-  if (!Number.isFinite(cost)) {
-    const trouble = locateTrouble(problem, values);
-    throw new InputError(trouble ? `${FAILURES.notFinite}: ${trouble}` : FAILURES.notFinite, plan.binding.place);
+  if (!Number.isFinite(nll)) {
+    const diagnosis = diagnoseNonFinite(problem, values);
+    throw new InputError(diagnosis ? `${FAILURES.notFinite}: ${diagnosis}` : FAILURES.notFinite, plan.binding.place);
   }
   const estimated = rowsInUse(problem);
-  return assembleFit(problem, { estimates: { status: 'converged', values, cost, estimated, marks: new Map() } });
+  return assembleFit(problem, { estimates: { status: 'converged', values, nll, estimated, marks: new Map() } });
 }
 
 /** Before any position is known, no term has an estimate. */
 function unfinishedFit(problem: Problem, position?: Position): Fit {
-  const { values = initialValues(problem.analysis.plan), cost = Number.NaN, active = [] } = position ?? {};
-  const fit = assembleFit(problem, { estimates: failure('it was interrupted', values, cost, active) });
+  const { values = initialValues(problem.analysis.plan), nll = Number.NaN, active = [] } = position ?? {};
+  const fit = assembleFit(problem, { estimates: failure('it was interrupted', values, nll, active) });
   return position ? fit : { ...fit, terms: [] };
 }
 
@@ -89,7 +89,8 @@ export function createMethodFitter(plan: MethodPlan): Fitter {
   let strict: Method | undefined;
   /** A fit that ignores traces of the states stands only if they make no difference where it ends. */
   const fitChecked = (problem: Problem, context: FitContext): Fit => {
-    const mayHaveTraces = analysis.plan.trace && problem.sample.units.some((unit) => analysis.joint.isStepwise(unit));
+    const mayHaveTraces =
+      analysis.plan.trace && problem.sample.clusters.some((cluster) => analysis.joint.isStepwise(cluster));
     if (!mayHaveTraces) {
       return quick.fit(problem, context);
     }
@@ -111,7 +112,7 @@ export function createMethodFitter(plan: MethodPlan): Fitter {
     fit(trial: Trial, context: FitContext): Fit {
       let problem: Problem;
       try {
-        problem = { ...poseProblem(analysis, trial, context.seed), crew: context.crew };
+        problem = { ...poseProblem(analysis, trial, context.seed), threadPool: context.threadPool };
       } catch (error) {
         if (!(error instanceof DataMismatch)) {
           throw error;
@@ -122,12 +123,12 @@ export function createMethodFitter(plan: MethodPlan): Fitter {
         const counts = { parameterCount: 0, bicCount: 0, subjects: 0, observations: 0, rowsLeftOut: 0 };
         return { status: 'failed', reason: error.reason, terms: [], minus2LogLikelihood: Number.NaN, ...counts };
       }
-      if (problem.sample.units.length === 0) {
+      if (problem.sample.clusters.length === 0) {
         return assembleFit(problem, {
           estimates: failure('there are no observations to fit', initialValues(plan), Number.NaN, []),
         });
       }
-      if (problem.sample.units.some(({ effectCount }) => plan.approximation.nodes ** effectCount > MOST_NODES)) {
+      if (problem.sample.clusters.some(({ effectCount }) => plan.approximation.nodes ** effectCount > MOST_NODES)) {
         throw new InputError(
           `with the effects of every occasion, 'nodes' is past ${NODE_LIMIT}; use fewer, or method: laplace`,
           plan.binding.place,

@@ -1,7 +1,7 @@
 import { InputError } from '../../errors/input-error.ts';
 import type { Estimation, Estimator } from '../estimators/estimator.ts';
 import { FAILURES, HELP_PAGE } from '../failures.ts';
-import { locateTrouble } from './diagnosis.ts';
+import { diagnoseNonFinite } from './diagnosis.ts';
 import type { MethodPlan } from './plan.ts';
 import { maximize } from './search/maximize.ts';
 import { withAveraging } from './wrappers/averaging.ts';
@@ -21,9 +21,9 @@ export function createMaximumLikelihood({ averaging, covariateSearch, starts, bi
     const estimation = estimate(target, initial, context);
     const { reason, values } = estimation.estimates;
     // In a simulated trial this is one failed fit among many. In a file it is bad input, which the user can mend.
-    const trouble = reason === FAILURES.notFinite && !binding.simulated && locateTrouble(target.problem, values);
-    if (trouble) {
-      const message = `the model cannot be fitted to these data from any start that was tried: ${trouble} (see ${HELP_PAGE})`;
+    const diagnosis = reason === FAILURES.notFinite && !binding.simulated && diagnoseNonFinite(target.problem, values);
+    if (diagnosis) {
+      const message = `the model cannot be fitted to these data from any start that was tried: ${diagnosis} (see ${HELP_PAGE})`;
       throw new InputError(message, binding.place);
     }
     return estimation;

@@ -1,7 +1,7 @@
 import logGamma from '@stdlib/math-base-special-gammaln';
 import { dot, logDeterminant, solveUpper } from '../../numerics/dense.ts';
 import type { Random } from '../../numerics/random.ts';
-import { type Peak, pickByShare } from './complete-density.ts';
+import { type ModeApproximation, pickByShare } from './complete-density.ts';
 
 /** The tails of Student's t cover any conditional distribution of normal effects. */
 const DEGREES = 6;
@@ -20,8 +20,8 @@ export interface Variate {
   readonly offset: Float64Array;
   /** The centre of the term that it was drawn from. */
   readonly centre: Float64Array;
-  /** Minus the logarithm of the mixture's density, with the constant that the joint cost leaves out. */
-  readonly cost: number;
+  /** Minus the logarithm of the mixture's density, with the constant that the joint NLL leaves out. */
+  readonly nll: number;
 }
 
 /** An item's share of the draws, given its probability among `count` items. */
@@ -29,11 +29,11 @@ export function shareOfDraws(probability: number, count: number): number {
   return (probability + LEAST_SHARE) / (1 + LEAST_SHARE * count);
 }
 
-/** A mixture of t distributions, one about each peak, of a unit's effects as offsets from an origin. */
+/** A mixture of t distributions, one about each peak, of a cluster's effects as offsets from an origin. */
 export class Mixture {
   private readonly terms: readonly Term[];
 
-  constructor(peaks: readonly Peak[], origin: Float64Array) {
+  constructor(peaks: readonly ModeApproximation[], origin: Float64Array) {
     const q = origin.length;
     const ofTails = logGamma(DEGREES / 2) - logGamma((DEGREES + q) / 2) + (q / 2) * Math.log(DEGREES / 2);
     this.terms = peaks.map(({ mode, factor, share: probability }) => {
@@ -61,38 +61,38 @@ export class Mixture {
     for (let a = 0; a < q; a++) {
       offset[a] += centre[a];
     }
-    return { offset, centre, cost: terms.length > 1 ? this.costAt(offset) : constant + tailCost(squares, q) };
+    return { offset, centre, nll: terms.length > 1 ? this.nllAt(offset) : constant + tailNll(squares, q) };
   }
 
   /** A draw's image through its centre is as likely a draw, and cancels the error that is odd about that centre. */
-  mirror({ offset, centre, cost }: Variate): Variate {
+  mirror({ offset, centre, nll }: Variate): Variate {
     const image = new Float64Array(offset.length);
     for (let a = 0; a < image.length; a++) {
       image[a] = 2 * centre[a] - offset[a];
     }
-    return { offset: image, centre, cost: this.terms.length > 1 ? this.costAt(image) : cost };
+    return { offset: image, centre, nll: this.terms.length > 1 ? this.nllAt(image) : nll };
   }
 
   /** The probability that a draw came from one of the terms. */
-  responsibility(term: number, { offset, cost }: Variate): number {
-    return Math.exp(cost - costIn(this.terms[term], offset));
+  responsibility(term: number, { offset, nll }: Variate): number {
+    return Math.exp(nll - nllIn(this.terms[term], offset));
   }
 
-  /** As a variate's `cost`. */
-  costAt(offset: Float64Array): number {
+  /** As a variate's `nll`. */
+  nllAt(offset: Float64Array): number {
     let density = 0;
     for (const term of this.terms) {
-      density += Math.exp(-costIn(term, offset));
+      density += Math.exp(-nllIn(term, offset));
     }
     return -Math.log(density);
   }
 }
 
-function tailCost(squares: number, q: number): number {
+function tailNll(squares: number, q: number): number {
   return ((DEGREES + q) / 2) * Math.log1p(squares / DEGREES);
 }
 
-function costIn({ centre, factor, constant }: Term, offset: Float64Array): number {
+function nllIn({ centre, factor, constant }: Term, offset: Float64Array): number {
   const q = centre.length;
   let squares = 0;
   for (let a = 0; a < q; a++) {
@@ -102,5 +102,5 @@ function costIn({ centre, factor, constant }: Term, offset: Float64Array): numbe
     }
     squares += along * along;
   }
-  return constant + tailCost(squares, q);
+  return constant + tailNll(squares, q);
 }

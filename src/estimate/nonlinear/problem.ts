@@ -1,22 +1,22 @@
 import type { Trial } from '../../trial/trial.ts';
 import { type Monitor, UNMONITORED } from '../monitor.ts';
 import { readModelData } from './data/columns.ts';
-import { poolUnits } from './data/pool.ts';
+import { poolClusters } from './data/pool.ts';
 import { readSample, type Sample } from './data/sample.ts';
+import type { Cluster } from './likelihood/cluster.ts';
 import type { Approximation } from './likelihood/integrator.ts';
 import { JointDensity } from './likelihood/joint.ts';
 import { MarginalLikelihood } from './likelihood/marginal.ts';
 import type { ThreadPool } from './likelihood/thread-pool.ts';
-import type { Unit } from './likelihood/unit.ts';
 import type { MethodPlan } from './plan.ts';
 
 /** All of an analysis that is the same for every trial. */
 export interface Analysis {
   readonly plan: MethodPlan;
   readonly joint: JointDensity;
-  /** The history's units, with its weight in them. None at weight 0. */
-  readonly history: readonly Unit[];
-  readonly pooledHistory: readonly Unit[];
+  /** The history's clusters, with its weight in them. None at weight 0. */
+  readonly history: readonly Cluster[];
+  readonly pooledHistory: readonly Cluster[];
 }
 
 /** An analysis and one trial: what every estimator starts from. */
@@ -25,7 +25,7 @@ export interface Problem {
   readonly sample: Sample;
   /** For an estimator that draws random numbers. */
   readonly seed: number;
-  readonly crew?: ThreadPool;
+  readonly threadPool?: ThreadPool;
   readonly monitor: Monitor;
 }
 
@@ -39,11 +39,11 @@ export interface Target {
 export function compileAnalysis(plan: MethodPlan): Analysis {
   const { model, levels, history } = plan;
   const joint = new JointDensity(plan);
-  const units =
+  const clusters =
     history && history.weight > 0
-      ? readSample(joint, readModelData(history.trial, history.binding, model, levels), history).units
+      ? readSample(joint, readModelData(history.trial, history.binding, model, levels), history).clusters
       : [];
-  return { plan, joint, history: units, pooledHistory: poolUnits(joint, units) };
+  return { plan, joint, history: clusters, pooledHistory: poolClusters(joint, clusters) };
 }
 
 /** Throws a DataMismatch for values that do not fit the model. */
@@ -53,22 +53,24 @@ export function poseProblem(analysis: Analysis, trial: Trial, seed: number): Pro
   return { analysis, sample, seed, monitor: UNMONITORED };
 }
 
-/** The likelihood of the trial and its history, with like units pooled. It is of no use for individual effects. */
+/** The likelihood of the trial and its history, with like clusters pooled. It is of no use for individual effects. */
 export function marginalOf(
-  { analysis: { plan, joint, pooledHistory }, sample, crew }: Problem,
+  { analysis: { plan, joint, pooledHistory }, sample, threadPool }: Problem,
   approximation: Approximation = plan.approximation,
 ): MarginalLikelihood {
-  return new MarginalLikelihood(joint, [...poolUnits(joint, sample.units), ...pooledHistory], approximation, { crew });
+  return new MarginalLikelihood(joint, [...poolClusters(joint, sample.clusters), ...pooledHistory], approximation, {
+    threadPool,
+  });
 }
 
 export function targetOf(problem: Problem, active: readonly number[]): Target {
   return { problem, likelihood: marginalOf(problem), active };
 }
 
-/** The rows of the parameter table on which some unit depends: those that are not fixed. */
-export function rowsOf(units: readonly Unit[]): number[] {
+/** The rows of the parameter table on which some cluster depends: those that are not fixed. */
+export function rowsOf(clusters: readonly Cluster[]): number[] {
   const rows = new Set<number>();
-  for (const { parameters } of units) {
+  for (const { parameters } of clusters) {
     for (const row of parameters) {
       rows.add(row);
     }

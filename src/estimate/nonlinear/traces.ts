@@ -1,7 +1,7 @@
 import type { Fit } from '../fit.ts';
-import { type JointDensity, pointOf, type Site } from './likelihood/joint.ts';
+import type { Cluster } from './likelihood/cluster.ts';
+import { type ClassPoint, type JointDensity, pointOf } from './likelihood/joint.ts';
 import { ModeSearch } from './likelihood/mode-search.ts';
-import type { Unit } from './likelihood/unit.ts';
 import type { Problem } from './problem.ts';
 
 /**
@@ -10,39 +10,39 @@ import type { Problem } from './problem.ts';
  */
 export const TRACE = 1e-8;
 
-/** In a unit's cost. */
+/** In a cluster's NLL. */
 const HARMLESS = 1e-3;
 /** In SDs of an effect. */
 const OUTLYING = 3;
 
-/** Whether `strict`, which follows traces, gives some unit another cost at a mode than the fit's own density did. */
+/** Whether `strict`, which follows traces, gives some cluster another NLL at a mode than the fit's own density did. */
 export function doTracesMatter({ analysis, sample }: Problem, strict: JointDensity, { terms }: Fit): boolean {
   const { joint, plan, history } = analysis;
   const estimates = new Map(terms.map(({ name, estimate }) => [name, estimate]));
   const values = Float64Array.from(plan.parameters, ({ name, initial }) => estimates.get(name) ?? initial);
   const search = new ModeSearch(joint);
-  const differs = (unit: Unit, sites: readonly Site[], tolerance: number): boolean => {
-    const costs: number[] = [];
+  const differs = (cluster: Cluster, sites: readonly ClassPoint[], tolerance: number): boolean => {
+    const nlls: number[] = [];
     let found = false;
-    joint.costs(unit, sites, 0, (_, cost) => costs.push(cost));
-    strict.costs(unit, sites, 0, (index, cost) => {
-      found ||= !Object.is(cost, costs[index]) && !(Math.abs(cost - costs[index]) <= tolerance);
+    joint.nlls(cluster, sites, 0, (_, nll) => nlls.push(nll));
+    strict.nlls(cluster, sites, 0, (index, nll) => {
+      found ||= !Object.is(nll, nlls[index]) && !(Math.abs(nll - nlls[index]) <= tolerance);
     });
     return found;
   };
-  return [...sample.units, ...history].some((unit) =>
-    joint.stage.classes.some((_, latentClass) => {
-      const typical = { latentClass, point: pointOf(unit, values) };
-      const outlying = Array.from({ length: 2 * unit.effectCount }, (_, at) => {
+  return [...sample.clusters, ...history].some((cluster) =>
+    joint.parameterModel.classes.some((_, latentClass) => {
+      const typical = { latentClass, point: pointOf(cluster, values) };
+      const outlying = Array.from({ length: 2 * cluster.effectCount }, (_, at) => {
         return { latentClass, point: typical.point.with(at >> 1, at % 2 ? OUTLYING : -OUTLYING) };
       });
       // Where no state becomes a trace, the two agree to the last bit.
-      if (!differs(unit, [typical, ...outlying], 0)) {
+      if (!differs(cluster, [typical, ...outlying], 0)) {
         return false;
       }
-      const modes = unit.effectCount > 0 ? search.findModes(unit, latentClass, typical.point) : [];
-      const atModes = modes.map(({ effects }) => ({ latentClass, point: pointOf(unit, values, effects) }));
-      return differs(unit, modes.length > 0 ? atModes : [typical], HARMLESS);
+      const modes = cluster.effectCount > 0 ? search.findModes(cluster, latentClass, typical.point) : [];
+      const atModes = modes.map(({ effects }) => ({ latentClass, point: pointOf(cluster, values, effects) }));
+      return differs(cluster, modes.length > 0 ? atModes : [typical], HARMLESS);
     }),
   );
 }

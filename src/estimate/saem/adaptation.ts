@@ -1,9 +1,9 @@
 import { cholesky, choleskyInverse, choleskySolve, dot } from '../../numerics/dense.ts';
 import type { Random } from '../../numerics/random.ts';
-import type { CompleteDensity, Conditional, Peak } from '../nonlinear/complete-density.ts';
+import type { CompleteDensity, Conditional, ModeApproximation } from '../nonlinear/complete-density.ts';
 import { explainedShares } from '../nonlinear/effect-map.ts';
+import type { Cluster } from '../nonlinear/likelihood/cluster.ts';
 import { pointOf, SCORING } from '../nonlinear/likelihood/joint.ts';
-import type { Unit } from '../nonlinear/likelihood/unit.ts';
 import { Proposal } from './proposal.ts';
 
 const MOST_ROUNDS = 12;
@@ -24,14 +24,14 @@ const PAIRS_FOR_SLOPES = 30;
  */
 export function adapt(
   density: CompleteDensity,
-  unit: Unit,
+  cluster: Cluster,
   values: Float64Array,
   first: Conditional,
   random: Random,
 ): Conditional {
   let found = first;
-  for (let round = 0; round < MOST_ROUNDS && unit.effectCount > 0; round++) {
-    const proposal = new Proposal(density, unit, values, [found]);
+  for (let round = 0; round < MOST_ROUNDS && cluster.effectCount > 0; round++) {
+    const proposal = new Proposal(density, cluster, values, [found]);
     const draws = proposal.drawPairs(random, PAIRS);
     const weights = normalised(proposal.logWeights(draws, values));
     if (!weights) {
@@ -47,7 +47,7 @@ export function adapt(
     });
     const heaviest = weights.indexOf(Math.max(...weights));
     if (weights[heaviest] > HEAVY_DRAW) {
-      peaks.push(...peakAt(density, unit, latentClass, values, effects[heaviest]));
+      peaks.push(...peakAt(density, cluster, latentClass, values, effects[heaviest]));
     }
     const total = peaks.reduce((sum, { share }) => sum + share, 0);
     const shared = peaks.map((peak) => ({ ...peak, share: peak.share / total }));
@@ -65,31 +65,31 @@ export function adapt(
  */
 export function followMass(
   density: CompleteDensity,
-  unit: Unit,
+  cluster: Cluster,
   values: Float64Array,
   found: Conditional,
   random: Random,
 ): Conditional {
   const { joint } = density;
   const { mode, latentClass } = found;
-  const [q, size] = [unit.effectCount, unit.effectCount + unit.parameters.length];
-  const draws = new Proposal(density, unit, values, [found]).drawPairs(random, q * PAIRS_FOR_SLOPES);
+  const [q, size] = [cluster.effectCount, cluster.effectCount + cluster.parameters.length];
+  const draws = new Proposal(density, cluster, values, [found]).drawPairs(random, q * PAIRS_FOR_SLOPES);
   const sites = draws.map(({ variate }) => ({
     latentClass,
     point: pointOf(
-      unit,
+      cluster,
       values,
       variate.offset.map((offset, a) => mode[a] + offset),
     ),
   }));
   const logWeights = new Float64Array(draws.length).fill(-Infinity);
   const gradients = draws.map(() => new Float64Array(size));
-  joint.costs(unit, sites, 1, (index, cost) => {
+  joint.nlls(cluster, sites, 1, (index, nll) => {
     const gradient = joint.gradient.subarray(0, size);
-    if (!(Number.isFinite(cost) && gradient.every(Number.isFinite))) {
+    if (!(Number.isFinite(nll) && gradient.every(Number.isFinite))) {
       return;
     }
-    logWeights[index] = draws[index].variate.cost - cost;
+    logWeights[index] = draws[index].variate.nll - nll;
     gradients[index].set(gradient);
   });
   const weights = normalised(logWeights);
@@ -127,7 +127,7 @@ function normalised(logWeights: Float64Array): Float64Array | undefined {
 }
 
 /** Towards the weighted moments of the draws, the further the more of them count. */
-function movePeak(peak: Peak, effects: readonly Float64Array[], weights: Float64Array): Peak {
+function movePeak(peak: ModeApproximation, effects: readonly Float64Array[], weights: Float64Array): ModeApproximation {
   const q = peak.mode.length;
   const mass = weights.reduce((sum, weight) => sum + weight);
   const effective = mass ** 2 / dot(weights, weights);
@@ -167,14 +167,14 @@ function movePeak(peak: Peak, effects: readonly Float64Array[], weights: Float64
 /** As wide as the information at these effects says. None if the model has no derivatives there. */
 function peakAt(
   density: CompleteDensity,
-  unit: Unit,
+  cluster: Cluster,
   latentClass: number,
   values: Float64Array,
   mode: Float64Array,
-): Peak[] {
+): ModeApproximation[] {
   const { joint } = density;
-  const point = pointOf(unit, values, mode);
-  const cost = joint.cost(unit, latentClass, point, SCORING);
+  const point = pointOf(cluster, values, mode);
+  const nll = joint.nll(cluster, latentClass, point, SCORING);
   const factor = joint.hessian.slice(0, mode.length ** 2);
-  return Number.isFinite(cost) && cholesky(factor, mode.length) ? [{ mode, factor, share: NEW_SHARE }] : [];
+  return Number.isFinite(nll) && cholesky(factor, mode.length) ? [{ mode, factor, share: NEW_SHARE }] : [];
 }

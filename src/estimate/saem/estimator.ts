@@ -5,19 +5,19 @@ import { FAILURES } from '../failures.ts';
 import type { FitContext } from '../fit.ts';
 import { CompleteDensity, type Conditional } from '../nonlinear/complete-density.ts';
 import { type Estimates, failure } from '../nonlinear/estimates.ts';
+import type { Cluster } from '../nonlinear/likelihood/cluster.ts';
 import { type MarginalLikelihood, MODE_TOLERANCE } from '../nonlinear/likelihood/marginal.ts';
-import type { Unit } from '../nonlinear/likelihood/unit.ts';
 import { marginalOf, type Problem } from '../nonlinear/problem.ts';
 import { adapt, followMass } from './adaptation.ts';
 import {
   type Conditionals,
+  clustersOf,
   conditionalsAt,
-  exactCostAt,
+  exactNllAt,
   quadratureOf,
   streamOf,
   suitsQuadrature,
-  unitsOf,
-} from './exact-cost.ts';
+} from './exact-nll.ts';
 import { ImportanceLikelihood } from './importance.ts';
 import { iterate, type Simulation } from './iterations.ts';
 import { MomentMatcher } from './matched-moments.ts';
@@ -25,7 +25,7 @@ import { inverseOf, type Metric, metricOf } from './metric.ts';
 import { Proposal } from './proposal.ts';
 import { steppingScales } from './scales.ts';
 
-/** `draws` are each unit's, for the information. Each effort is tried if the one before does not settle. */
+/** `draws` are each cluster's, for the information. Each effort is tried if the one before does not settle. */
 interface Effort {
   readonly matchesMoments: boolean;
   readonly candidates: number;
@@ -49,7 +49,7 @@ const MOST_REPEATS = 3;
 /** Its proposals follow the modes of the `first` conditionals, but a followed mode can be lost where there are several. */
 function createSimulation(
   density: CompleteDensity,
-  units: readonly Unit[],
+  clusters: readonly Cluster[],
   first: Conditionals,
   effort: Effort,
   random: Random,
@@ -57,16 +57,18 @@ function createSimulation(
   const matcher = effort.matchesMoments ? new MomentMatcher(density) : undefined;
   const isPlain = suitsQuadrature(density.joint, first);
   const isAdapted = !matcher && !isPlain;
-  const improve = (unit: Unit, values: Float64Array, found: Conditional): Conditional => {
+  const improve = (cluster: Cluster, values: Float64Array, found: Conditional): Conditional => {
     if (matcher) {
-      return matcher.match(unit, values, found, random);
+      return matcher.match(cluster, values, found, random);
     }
-    return isAdapted ? followMass(density, unit, values, adapt(density, unit, values, found, random), random) : found;
+    return isAdapted
+      ? followMass(density, cluster, values, adapt(density, cluster, values, found, random), random)
+      : found;
   };
   const proposalsAt = (values: Float64Array, areLast = false): Proposal[] | undefined =>
-    conditionalsAt(density, units, values, areLast && !isPlain ? undefined : first)?.map((classes, index) => {
-      const improved = classes.map((found) => improve(units[index], values, found));
-      return new Proposal(density, units[index], values, improved);
+    conditionalsAt(density, clusters, values, areLast && !isPlain ? undefined : first)?.map((classes, index) => {
+      const improved = classes.map((found) => improve(clusters[index], values, found));
+      return new Proposal(density, clusters[index], values, improved);
     });
   return { proposalsAt, isAdapted, candidates: effort.candidates, random };
 }
@@ -80,11 +82,11 @@ function covarianceFromScores(
   const n = rows.length;
   const likelihood = new ImportanceLikelihood(proposals, EFFORTS[1].draws, stream);
   const information = new Float64Array(n * n);
-  for (const [index, { unit }] of proposals.entries()) {
+  for (const [index, { cluster }] of proposals.entries()) {
     const { meanScore } = likelihood.weigh(index, values);
-    const slopes = rows.map((row) => meanScore[unit.parameters.indexOf(row)] ?? 0);
+    const slopes = rows.map((row) => meanScore[cluster.parameters.indexOf(row)] ?? 0);
     for (let at = 0; at < n * n; at++) {
-      information[at] += unit.weight * slopes[Math.floor(at / n)] * slopes[at % n];
+      information[at] += cluster.weight * slopes[Math.floor(at / n)] * slopes[at % n];
     }
   }
   const matrix = inverseOf(information);
@@ -104,9 +106,9 @@ function judge(
   const byRow = reached.slice();
   const objective: Objective = (step, slope) => {
     const values = metric.move(reached, step);
-    const cost = likelihood.evaluate(values, byRow);
+    const nll = likelihood.evaluate(values, byRow);
     slope.set(metric.whiten(values, byRow));
-    return cost;
+    return nll;
   };
   const [origin, gradient, hessian] = [n, n, n * n].map((size) => new Float64Array(size));
   objective(origin, gradient);
@@ -134,22 +136,22 @@ function polish(
   quadrature: MarginalLikelihood,
   metric: Metric,
   reached: Float64Array,
-): Pick<Estimates, 'values' | 'cost'> {
+): Pick<Estimates, 'values' | 'nll'> {
   const byRow = reached.slice();
   const before = quadrature.evaluateAtBestModes(reached, byRow, MODE_TOLERANCE.search);
   const step = metric.whiten(reached, byRow).map((slope) => -slope);
   const values = metric.move(reached, step);
   const isWorthwhile = step.every(Number.isFinite) && step.some((entry) => Math.abs(entry) > POLISHED);
-  const cost = isWorthwhile ? quadrature.evaluate(values, byRow) : Infinity;
-  return cost < before ? { values, cost } : { values: reached, cost: before };
+  const nll = isWorthwhile ? quadrature.evaluate(values, byRow) : Infinity;
+  return nll < before ? { values, nll } : { values: reached, nll: before };
 }
 
-/** Where an effort ended. The cost is known if quadrature has been there. */
+/** Where an effort ended. The NLL is known if quadrature has been there. */
 interface Attempt extends Pick<Estimates, 'values' | 'covariance'> {
   readonly settled: boolean;
   /** The iterations have gone too far from where their proposals were made, and are worth repeating from here. */
   readonly isMoving?: boolean;
-  readonly cost?: number;
+  readonly nll?: number;
 }
 
 /** Undefined if the data do not inform every parameter. */
@@ -160,20 +162,20 @@ function attempt(
   effort: Effort,
   stream: Stream,
 ): Attempt | undefined {
-  const units = unitsOf(problem);
+  const clusters = clustersOf(problem);
   const unsettled = { values: start.values, covariance: start.covariance, settled: false };
-  const conditionals = conditionalsAt(density, units, start.values);
+  const conditionals = conditionalsAt(density, clusters, start.values);
   if (!conditionals) {
     return unsettled;
   }
-  const simulation = createSimulation(density, units, conditionals, effort, createRandom(branch(stream, 0)));
+  const simulation = createSimulation(density, clusters, conditionals, effort, createRandom(branch(stream, 0)));
   const covariance =
     start.covariance ?? covarianceFromScores(simulation.proposalsAt(start.values) ?? [], start, branch(stream, 1));
   const metric = metricOf(problem.analysis.plan, density.scales, { values: start.values, covariance });
   if (!metric) {
     return undefined;
   }
-  const iterated = iterate(simulation, problem.monitor.climb(start.values, metric.rows), metric);
+  const iterated = iterate(simulation, problem.monitor.beginPath(start.values, metric.rows), metric);
   if (!iterated) {
     return { ...unsettled, covariance };
   }
@@ -188,21 +190,21 @@ function attempt(
   }
   let quadrature: MarginalLikelihood | undefined;
   if (!effort.matchesMoments && !simulation.isAdapted) {
-    const atEnd = conditionalsAt(density, units, iterated.values);
+    const atEnd = conditionalsAt(density, clusters, iterated.values);
     quadrature = atEnd && quadratureOf(problem, atEnd);
-    // Some unit has gained a mode on the way, which no proposal has covered.
+    // Some cluster has gained a mode on the way, which no proposal has covered.
     if (!quadrature) {
       return moving;
     }
   }
   const polished = quadrature && polish(quadrature, metric, iterated.values);
   const reached = polished?.values ?? iterated.values;
-  const draws = Math.max(effort.draws, FEWEST_DRAWS_IN_ALL / units.length);
+  const draws = Math.max(effort.draws, FEWEST_DRAWS_IN_ALL / clusters.length);
   const judged = judge(new ImportanceLikelihood(iterated.proposals, draws, branch(stream, 1)), metric, reached);
   if (!judged.covariance) {
     return { ...unsettled, covariance };
   }
-  return judged.values === polished?.values ? { ...judged, cost: polished.cost } : judged;
+  return judged.values === polished?.values ? { ...judged, nll: polished.nll } : judged;
 }
 
 /**
@@ -210,17 +212,20 @@ function attempt(
  * stay there, since the approximation is exact to second order in an SD of zero.
  */
 export function refineBySaem(problem: Problem, first: Estimates, context: FitContext): Estimates {
-  if (Number.isNaN(first.cost) || marginalOf(problem).exact) {
+  if (Number.isNaN(first.nll) || marginalOf(problem).exact) {
     return first;
   }
   // With every parameter fixed or on a boundary, only the likelihood is left to find.
   if (first.estimated.length === 0 || first.covariance?.rows.length === 0) {
-    return { ...first, cost: exactCostAt(problem, first.values, context) };
+    return { ...first, nll: exactNllAt(problem, first.values, context) };
   }
   const fail = (reason: string): Estimates => failure(reason, first.values, Number.NaN, first.estimated);
   const density = new CompleteDensity(problem.analysis.joint, steppingScales(problem, first));
   let start = first;
-  for (let level = Number(problem.analysis.joint.structure.sharplyKinked), repeats = 0; level < EFFORTS.length; ) {
+  for (
+    let level = Number(problem.analysis.joint.structure.hasSharpBreakpoints), repeats = 0;
+    level < EFFORTS.length;
+  ) {
     const stream = branch(streamOf(context), level + repeats * (EFFORTS.length + 1));
     const end = problem.monitor.stage('SAEM', () => attempt(problem, density, start, EFFORTS[level], stream));
     if (!end) {
@@ -235,8 +240,8 @@ export function refineBySaem(problem: Problem, first: Estimates, context: FitCon
       continue;
     }
     const kept = first.status === 'failed' ? { status: 'converged' as const, reason: undefined } : first;
-    const cost = end.cost ?? exactCostAt(problem, values, context);
-    return { ...start, status: kept.status, reason: kept.reason, cost };
+    const nll = end.nll ?? exactNllAt(problem, values, context);
+    return { ...start, status: kept.status, reason: kept.reason, nll };
   }
   return fail(FAILURES.saemUnsettled);
 }

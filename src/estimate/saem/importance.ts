@@ -3,7 +3,7 @@ import { type Proposal, WeightedDraws } from './proposal.ts';
 
 /** The Monte Carlo error that is aimed for in −2 log L. */
 const WANTED_ERROR = 0.1;
-/** Pairs of draws for a unit: in a batch, at most as a rule, and at most if its own error is still over `POOR`. */
+/** Pairs of draws for a cluster: in a batch, at most as a rule, and at most if its own error is still over `POOR`. */
 const PAIRS = { batch: 250, usual: 2500, most: 10_000 } as const;
 const POOR = 0.06;
 
@@ -13,22 +13,22 @@ export class ImportanceLikelihood {
   private readonly pairs: number;
   private readonly stream: Stream;
 
-  constructor(proposals: readonly Proposal[], drawsPerUnit: number, stream: Stream) {
+  constructor(proposals: readonly Proposal[], drawsPerCluster: number, stream: Stream) {
     this.proposals = proposals;
-    this.pairs = Math.ceil(drawsPerUnit / 2);
+    this.pairs = Math.ceil(drawsPerCluster / 2);
     this.stream = stream;
   }
 
   /** Minus its weighted logarithm. It also writes its gradient. */
   evaluate(values: Float64Array, byRow: Float64Array): number {
     byRow.fill(0);
-    let cost = 0;
-    for (const [index, { unit }] of this.proposals.entries()) {
+    let nll = 0;
+    for (const [index, { cluster }] of this.proposals.entries()) {
       const draws = this.weigh(index, values);
-      cost += unit.weight * (Math.log(2 * this.pairs) - draws.logTotal);
+      nll += cluster.weight * (Math.log(2 * this.pairs) - draws.logTotal);
       draws.addTo(byRow);
     }
-    return cost;
+    return nll;
   }
 
   weigh(index: number, values: Float64Array): WeightedDraws {
@@ -42,8 +42,8 @@ export class ImportanceLikelihood {
   }
 }
 
-/** Minus the logarithm of the likelihood of one among `unitCount` units, with as many draws as its error calls for. */
-export function sampledCost(proposal: Proposal, values: Float64Array, random: Random, unitCount: number): number {
+/** Minus the logarithm of the likelihood of one among `clusterCount` clusters, with as many draws as its error calls for. */
+export function sampledNll(proposal: Proposal, values: Float64Array, random: Random, clusterCount: number): number {
   let [reference, sum, squares] = [-Infinity, 0, 0];
   for (let pairs = PAIRS.batch; ; pairs += PAIRS.batch) {
     const logWeights = proposal.logWeights(proposal.drawPairs(random, PAIRS.batch), values);
@@ -59,8 +59,9 @@ export function sampledCost(proposal: Proposal, values: Float64Array, random: Ra
       sum += weight;
       squares += weight * weight;
     }
-    const error = 2 * proposal.unit.weight * Math.sqrt(Math.max(squares / sum ** 2 - 1 / pairs, 0));
-    const isEnough = error * Math.sqrt(unitCount) < WANTED_ERROR || pairs >= (error < POOR ? PAIRS.usual : PAIRS.most);
+    const error = 2 * proposal.cluster.weight * Math.sqrt(Math.max(squares / sum ** 2 - 1 / pairs, 0));
+    const isEnough =
+      error * Math.sqrt(clusterCount) < WANTED_ERROR || pairs >= (error < POOR ? PAIRS.usual : PAIRS.most);
     if (isEnough) {
       return -reference - Math.log(sum / pairs);
     }

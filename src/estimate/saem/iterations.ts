@@ -1,7 +1,7 @@
 import { dot } from '../../numerics/dense.ts';
 import type { Random } from '../../numerics/random.ts';
 import { mean, standardDeviation } from '../../numerics/summaries.ts';
-import type { Climb } from '../monitor.ts';
+import type { SearchPath } from '../monitor.ts';
 import type { Metric } from './metric.ts';
 import { type Draw, type Proposal, WeightedDraws } from './proposal.ts';
 
@@ -15,7 +15,7 @@ const AT_REST = { drift: 0.5, errors: 3, batches: 10 };
 const BURN_IN = 2;
 
 export interface Simulation {
-  /** Undefined if the model has no value there for some unit. Those that `areLast` decide the estimates. */
+  /** Undefined if the model has no value there for some cluster. Those that `areLast` decide the estimates. */
   proposalsAt(values: Float64Array, areLast?: boolean): readonly Proposal[] | undefined;
   /** Whether proposals take so long to make that exploration should make them only once. */
   readonly isAdapted: boolean;
@@ -24,7 +24,7 @@ export interface Simulation {
   readonly random: Random;
 }
 
-/** A Markov chain for each unit's effects and class, which picks by weight among its state and some fresh draws. */
+/** A Markov chain for each cluster's effects and class, which picks by weight among its state and some fresh draws. */
 class Chains {
   private readonly proposals: readonly Proposal[];
   private readonly states: Draw[];
@@ -39,7 +39,7 @@ class Chains {
     }
   }
 
-  /** The simulation step. Writes the gradient of the complete data's cost, averaged over the picks it might have made. */
+  /** The simulation step. Writes the gradient of the complete data's NLL, averaged over the picks it might have made. */
   advance(values: Float64Array, byRow?: Float64Array): void {
     const { candidates, random } = this.simulation;
     byRow?.fill(0);
@@ -71,8 +71,8 @@ export interface Iterated {
  * Stochastic approximation EM whose maximisation is one Newton step (Gu and Kong, 1998), so that a parameter needs no
  * random effect, and the model no sufficient statistics. Undefined if the model has no value on the way.
  */
-export function iterate(simulation: Simulation, climb: Climb, metric: Metric): Iterated | undefined {
-  let values = climb.from;
+export function iterate(simulation: Simulation, path: SearchPath, metric: Metric): Iterated | undefined {
+  let values = path.from;
   const byRow = values.slice();
   const stepAt = (chains: Chains, gain: number): Float64Array => {
     chains.advance(values, byRow);
@@ -83,7 +83,7 @@ export function iterate(simulation: Simulation, climb: Climb, metric: Metric): I
         step.map((entry) => gain * entry),
       );
     }
-    climb.step(values, Number.NaN);
+    path.step(values, Number.NaN);
     return step;
   };
   const rounds = simulation.isAdapted ? 1 : EXPLORATION.rounds;

@@ -2,9 +2,9 @@ import { cholesky, choleskySolve } from '../../numerics/dense.ts';
 import type { Random } from '../../numerics/random.ts';
 import type { CompleteDensity, Conditional } from '../nonlinear/complete-density.ts';
 import { explainedShares } from '../nonlinear/effect-map.ts';
-import { compileStage, type StageFunction } from '../nonlinear/likelihood/first-stage.ts';
+import type { Cluster } from '../nonlinear/likelihood/cluster.ts';
 import { pointOf } from '../nonlinear/likelihood/joint.ts';
-import type { Unit } from '../nonlinear/likelihood/unit.ts';
+import { compileParameterFunction, type ParameterFunction } from '../nonlinear/likelihood/parameter-model.ts';
 import { adapt } from './adaptation.ts';
 
 /** An effect of which the data explain less, and which they move less in SDs, is left standardised. */
@@ -13,45 +13,45 @@ const INFORMED = { share: 0.15, shift: 0.5 };
 /**
  * Conditional distributions that are far from normal about their modes, as a random lag time makes them, are
  * approximated by their means and covariances instead. The effects then hold the individual parameters still as the
- * population's change, as in the classical SAEM, so that no kink in the data's density enters the score.
+ * population's change, as in the classical SAEM, so that no breakpoint in the data's density enters the score.
  */
 export class MomentMatcher {
   private readonly density: CompleteDensity;
-  private readonly slopes: StageFunction;
+  private readonly jacobian: ParameterFunction;
 
   constructor(density: CompleteDensity) {
-    const { stage } = density.joint;
+    const { parameterModel } = density.joint;
     this.density = density;
-    this.slopes = compileStage(
-      stage,
-      stage.slopes.map(({ node }) => node),
+    this.jacobian = compileParameterFunction(
+      parameterModel,
+      parameterModel.jacobian.map(({ node }) => node),
     );
   }
 
-  match(unit: Unit, values: Float64Array, first: Conditional, random: Random): Conditional {
-    const q = unit.effectCount;
-    const found = adapt(this.density, unit, values, first, random);
+  match(cluster: Cluster, values: Float64Array, first: Conditional, random: Random): Conditional {
+    const q = cluster.effectCount;
+    const found = adapt(this.density, cluster, values, first, random);
     const centring = explainedShares(found.factor, q).map((share, a) =>
       Number(share > INFORMED.share || Math.abs(found.mode[a]) > INFORMED.shift),
     );
-    const sensitivity = this.holdingInputs(unit, values, found).map((entry, at) => entry * centring[at % q]);
+    const sensitivity = this.holdingInputs(cluster, values, found).map((entry, at) => entry * centring[at % q]);
     return { ...found, centring, sensitivity };
   }
 
   /** The move of the effects, for each parameter, that changes the model's inputs least: by least squares. */
-  private holdingInputs(unit: Unit, values: Float64Array, { mode, latentClass }: Conditional): Float64Array {
-    const { stage } = this.density.joint;
-    const q = unit.effectCount;
-    const point = pointOf(unit, values, mode);
+  private holdingInputs(cluster: Cluster, values: Float64Array, { mode, latentClass }: Conditional): Float64Array {
+    const { parameterModel } = this.density.joint;
+    const q = cluster.effectCount;
+    const point = pointOf(cluster, values, mode);
     const normal = new Float64Array(q * q).map((_, cell) => (cell % (q + 1) === 0 ? 1e-8 : 0));
-    const moves = new Float64Array(unit.parameters.length * q);
-    const slopes = new Float64Array(stage.slopes.length);
-    for (const piece of unit.pieces) {
-      for (let occasion = 0; occasion < piece.design.occasionCount; occasion++) {
-        this.slopes(point, piece, occasion, stage.classes[latentClass], slopes, 0, 0);
-        const rows = stage.inputs.map(() => new Float64Array(point.length));
-        for (const [at, { input, variable }] of stage.slopes.entries()) {
-          rows[input][piece.variableOf[occasion * stage.variableCount + variable]] = slopes[at];
+    const moves = new Float64Array(cluster.parameters.length * q);
+    const jacobian = new Float64Array(parameterModel.jacobian.length);
+    for (const timeCourse of cluster.timeCourses) {
+      for (let occasion = 0; occasion < timeCourse.design.occasionCount; occasion++) {
+        this.jacobian(point, timeCourse, occasion, parameterModel.classes[latentClass], jacobian, 0, 0);
+        const rows = parameterModel.inputs.map(() => new Float64Array(point.length));
+        for (const [at, { input, variable }] of parameterModel.jacobian.entries()) {
+          rows[input][timeCourse.variableOf[occasion * parameterModel.variableCount + variable]] = jacobian[at];
         }
         for (const row of rows) {
           addEquation(row, q, normal, moves);
@@ -66,7 +66,7 @@ export class MomentMatcher {
   }
 }
 
-/** `row` is one input's gradient by the unit's point. It is scaled so that the input's units do not matter. */
+/** `row` is one input's gradient by the cluster's point. It is scaled so that the input's clusters do not matter. */
 function addEquation(row: Float64Array, q: number, normal: Float64Array, moves: Float64Array): void {
   const squares = Math.hypot(...row.subarray(0, q)) ** 2;
   for (let a = 0; a < q && squares > 0; a++) {

@@ -1,8 +1,8 @@
 import type { Random } from '../../numerics/random.ts';
 import { type CompleteDensity, type Conditional, pickByShare } from '../nonlinear/complete-density.ts';
 import { EffectMap } from '../nonlinear/effect-map.ts';
+import { type Cluster, loadParameters } from '../nonlinear/likelihood/cluster.ts';
 import { pointOf } from '../nonlinear/likelihood/joint.ts';
-import { loadParameters, type Unit } from '../nonlinear/likelihood/unit.ts';
 import { Mixture, shareOfDraws, type Variate } from '../nonlinear/peak-mixture.ts';
 
 /** What is proposed within one latent class. */
@@ -14,30 +14,30 @@ interface Component {
   readonly mixture: Mixture;
 }
 
-/** A unit's class, and its effects as an offset from their best mode. */
+/** A cluster's class, and its effects as an offset from their best mode. */
 export interface Draw {
   readonly component: Component;
   readonly variate: Variate;
 }
 
-/** Proposes one unit's effects from an approximation at some values, and weighs them at any others. */
+/** Proposes one cluster's effects from an approximation at some values, and weighs them at any others. */
 export class Proposal {
-  readonly unit: Unit;
+  readonly cluster: Cluster;
   private readonly density: CompleteDensity;
   private readonly components: readonly Component[];
-  /** The draws that are being weighed, as points of the unit, each with the cost of its change of variables. */
-  private readonly sites: { latentClass: number; readonly point: Float64Array; mapCost: number }[];
+  /** The draws that are being weighed, as points of the cluster, each with the NLL of its change of variables. */
+  private readonly sites: { latentClass: number; readonly point: Float64Array; mapNll: number }[];
   private readonly score: Float64Array;
 
-  constructor(density: CompleteDensity, unit: Unit, values: Float64Array, conditionals: readonly Conditional[]) {
-    this.unit = unit;
+  constructor(density: CompleteDensity, cluster: Cluster, values: Float64Array, conditionals: readonly Conditional[]) {
+    this.cluster = cluster;
     this.density = density;
-    this.sites = [0, 1].map(() => ({ latentClass: 0, point: pointOf(unit, values), mapCost: 0 }));
-    this.score = new Float64Array(unit.parameters.length);
+    this.sites = [0, 1].map(() => ({ latentClass: 0, point: pointOf(cluster, values), mapNll: 0 }));
+    this.score = new Float64Array(cluster.parameters.length);
     this.components = conditionals.map((conditional) => {
       const { latentClass, peaks, mode } = conditional;
       const share = shareOfDraws(conditional.share, conditionals.length);
-      const map = new EffectMap(density, unit, this.sites[0].point, conditional);
+      const map = new EffectMap(density, cluster, this.sites[0].point, conditional);
       return { latentClass, share, logShare: Math.log(share), map, mixture: new Mixture(peaks, mode) };
     });
   }
@@ -59,7 +59,7 @@ export class Proposal {
 
   /**
    * Gives `read` the logarithm of each draw's importance weight at `values`, unless it has none. At order 1 the `score`
-   * is the gradient of its cost by the unit's parameters, whose conditional mean is the marginal cost's (Fisher's identity).
+   * is the gradient of its NLL by the cluster's parameters, whose conditional mean is the marginal NLL's (Fisher's identity).
    */
   weigh(
     draws: readonly Draw[],
@@ -67,13 +67,13 @@ export class Proposal {
     order: 0 | 1,
     read: (index: number, logWeight: number, score: Float64Array) => void,
   ): void {
-    const { unit, sites, density, score } = this;
-    const q = unit.effectCount;
+    const { cluster, sites, density, score } = this;
+    const q = cluster.effectCount;
     let first = 0;
-    const readSite = (side: number, cost: number): void => {
+    const readSite = (side: number, nll: number): void => {
       const { component, variate } = draws[first + side];
-      const { point, mapCost } = sites[side];
-      if (!Number.isFinite(cost + mapCost)) {
+      const { point, mapNll } = sites[side];
+      if (!Number.isFinite(nll + mapNll)) {
         return;
       }
       if (order === 1) {
@@ -83,10 +83,10 @@ export class Proposal {
           score[k] = gradient[q + k];
         }
       }
-      read(first + side, variate.cost - component.logShare - cost - mapCost, score);
+      read(first + side, variate.nll - component.logShare - nll - mapNll, score);
     };
     for (const { point } of sites) {
-      loadParameters(unit, values, point);
+      loadParameters(cluster, values, point);
     }
     for (; first < draws.length; first += 2) {
       const pair = first + 1 < draws.length ? sites : [sites[0]];
@@ -97,9 +97,9 @@ export class Proposal {
           site.point[a] = variate.offset[a];
         }
         site.latentClass = component.latentClass;
-        site.mapCost = component.map.place(site.point);
+        site.mapNll = component.map.place(site.point);
       }
-      density.costs(unit, pair, order, readSite);
+      density.nlls(cluster, pair, order, readSite);
     }
   }
 
@@ -116,7 +116,7 @@ export class Proposal {
 /** The total weight of some draws, and the weighted mean of their scores. */
 export class WeightedDraws {
   readonly meanScore: Float64Array;
-  private readonly unit: Unit;
+  private readonly cluster: Cluster;
   private greatest = -Infinity;
   private total = 0;
 
@@ -128,8 +128,8 @@ export class WeightedDraws {
     order: 0 | 1,
     offer?: (draw: Draw, share: number) => void,
   ) {
-    const meanScore = new Float64Array(order * proposal.unit.parameters.length);
-    this.unit = proposal.unit;
+    const meanScore = new Float64Array(order * proposal.cluster.parameters.length);
+    this.cluster = proposal.cluster;
     this.meanScore = meanScore;
     proposal.weigh(draws, values, order, (index, logWeight, score) => {
       if (logWeight > this.greatest) {
@@ -150,9 +150,9 @@ export class WeightedDraws {
     return this.greatest + Math.log(this.total);
   }
 
-  /** Adds the mean score, at the unit's weight, to a gradient by the table's rows. */
+  /** Adds the mean score, at the cluster's weight, to a gradient by the table's rows. */
   addTo(byRow: Float64Array): void {
-    const { weight, parameters } = this.unit;
+    const { weight, parameters } = this.cluster;
     for (let k = 0; k < this.meanScore.length; k++) {
       byRow[parameters[k]] += weight * this.meanScore[k];
     }

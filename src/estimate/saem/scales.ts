@@ -10,7 +10,7 @@ const LOG: Scale = { kind: 'log' };
 const WELL_KNOWN = 0.1;
 /** The length of a trial step, in standard errors. */
 const TRIAL = 0.5;
-/** In cost: what the logarithm must gain on a trial step. */
+/** In NLL: what the logarithm must gain on a trial step. */
 const STRAIGHTER = 0.01;
 
 /**
@@ -32,7 +32,7 @@ export function steppingScales(problem: Problem, start: Estimates): Scale[] {
   if (Number.isFinite(likelihood.evaluate(values, values.slice()))) {
     likelihood.anchor();
   }
-  const costAlong = (row: number, tried: readonly Scale[]): number => {
+  const nllAlong = (row: number, tried: readonly Scale[]): number => {
     const metric = metricOf(plan, tried, start);
     if (!metric) {
       return Number.NaN;
@@ -44,7 +44,7 @@ export function steppingScales(problem: Problem, start: Estimates): Scale[] {
     return likelihood.evaluate(metric.move(values, step), values.slice());
   };
   for (const row of doubtful) {
-    if (costAlong(row, scales.with(row, LOG)) < costAlong(row, scales) - STRAIGHTER) {
+    if (nllAlong(row, scales.with(row, LOG)) < nllAlong(row, scales) - STRAIGHTER) {
       scales[row] = LOG;
     }
   }

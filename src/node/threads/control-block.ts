@@ -16,8 +16,11 @@ export const Control = {
 } as const;
 
 export function evaluateChunk(likelihood: Shareable, chunk: number, chunks: number): void {
-  const { unitCount } = likelihood;
-  likelihood.evaluateUnits(Math.floor((chunk * unitCount) / chunks), Math.floor(((chunk + 1) * unitCount) / chunks));
+  const { clusterCount } = likelihood;
+  likelihood.evaluateClusters(
+    Math.floor((chunk * clusterCount) / chunks),
+    Math.floor(((chunk + 1) * clusterCount) / chunks),
+  );
 }
 
 /** Evaluates chunks until all are taken. The round cannot end while one is held, so only then is the likelihood read. */

@@ -21,8 +21,8 @@ interface Usage {
 }
 
 /**
- * Spreads the units of a fit's likelihoods over threads, which meet in shared memory: a fit is synchronous, and cannot
- * wait for messages. Timing decides who evaluates a unit, and has no bearing on the result.
+ * Spreads the clusters of a fit's likelihoods over threads, which meet in shared memory: a fit is synchronous, and cannot
+ * wait for messages. Timing decides who evaluates a cluster, and has no bearing on the result.
  */
 export function createLikelihoodPool(
   threads: number,
@@ -50,7 +50,7 @@ export function createLikelihoodPool(
     share(likelihood: Shareable): void {
       const usage = usages.get(likelihood) ?? { spent: 0, rounds: 0 };
       usages.set(likelihood, usage);
-      const chunks = Math.min(likelihood.unitCount, threads * CHUNKS_PER_THREAD);
+      const chunks = Math.min(likelihood.clusterCount, threads * CHUNKS_PER_THREAD);
       const allowed = Math.max(patience, ++usage.rounds * WORTH_WAKING);
       for (let chunk = 0; chunk < chunks && usage.index === undefined; chunk++) {
         const started = performance.now();
@@ -95,6 +95,6 @@ function runRound(controlBlock: Int32Array, likelihood: Shareable, index: number
   }
   // Doing it again here throws the error where it can be reported.
   if (Atomics.exchange(controlBlock, Control.failed, 0)) {
-    likelihood.evaluateUnits(0, likelihood.unitCount);
+    likelihood.evaluateClusters(0, likelihood.clusterCount);
   }
 }

@@ -12,8 +12,8 @@ function current(): MarginalLikelihood {
   const index = Atomics.load(controlBlock, Control.likelihood);
   while (likelihoods.length <= index) {
     const sent: SharedLikelihood = receiveMessageOnPort(parentPort as MessagePort)?.message;
-    const { plan, units, approximation, memory } = sent;
-    likelihoods.push(new MarginalLikelihood(new JointDensity(plan), units, approximation, { memory }));
+    const { plan, clusters, approximation, memory } = sent;
+    likelihoods.push(new MarginalLikelihood(new JointDensity(plan), clusters, approximation, { memory }));
   }
   return likelihoods[index];
 }

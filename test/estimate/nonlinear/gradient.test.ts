@@ -89,8 +89,8 @@ describe.each(Object.keys(CASES))('with %s', (name) => {
       likelihood.evaluate(values, gradient, 1e-9);
       likelihood.anchor();
       for (const [row, value] of values.entries()) {
-        const costAt = (factor) => likelihood.evaluate(values.with(row, value * factor), values.slice(), 1e-9);
-        const difference = (costAt(1.0002) - costAt(0.9998)) / 0.0004;
+        const nllAt = (factor) => likelihood.evaluate(values.with(row, value * factor), values.slice(), 1e-9);
+        const difference = (nllAt(1.0002) - nllAt(0.9998)) / 0.0004;
         const what = `${JSON.stringify(approximation)} by ${problem.analysis.plan.parameters[row].name}`;
         // Third derivatives are themselves differences, which sets this tolerance.
         expect(Math.abs(gradient[row] * value - difference), what).toBeLessThan(1e-3 * (1 + Math.abs(difference)));
@@ -102,14 +102,14 @@ describe.each(Object.keys(CASES))('with %s', (name) => {
 test.each([
   ['a linear model', `${LINE}${LINE_VALUES}outputs: {y: {times: [0, 1, 3]}}\n`, 4],
   ['discrete data', CASES['a Markov chain'], 16],
-])('pooling like units leaves the likelihood of %s as it is', async (_, yaml, most) => {
+])('pooling like clusters leaves the likelihood of %s as it is', async (_, yaml, most) => {
   const problem = await problemOf(yaml, 60);
   const values = initialValues(problem.analysis.plan).map((value) => 1.2 * value);
   const approximation = LAPLACE;
   const pooled = marginalOf(problem, approximation);
-  const whole = new MarginalLikelihood(problem.analysis.joint, problem.sample.units, approximation);
+  const whole = new MarginalLikelihood(problem.analysis.joint, problem.sample.clusters, approximation);
   const [byPooled, byWhole] = [values.slice(), values.slice()];
-  expect(pooled.units.length).toBeLessThanOrEqual(most);
+  expect(pooled.clusters.length).toBeLessThanOrEqual(most);
   expect(pooled.evaluate(values, byPooled, 1e-9)).toBeCloseTo(whole.evaluate(values, byWhole, 1e-9), 8);
   for (const [row, slope] of byWhole.entries()) {
     expect(byPooled[row]).toBeCloseTo(slope, 7);

@@ -6,7 +6,7 @@ import { MarginalLikelihood } from '../../../src/estimate/nonlinear/likelihood/m
 import { compileAnalysis, initialValues, poseProblem } from '../../../src/estimate/nonlinear/problem.ts';
 import { normalCdf } from '../../../src/numerics/distributions.ts';
 import { createRandom, streamAt } from '../../../src/numerics/random.ts';
-import { fitData, model, normalCost, oral, planOf, trialOf } from './support.ts';
+import { fitData, model, normalNll, oral, planOf, trialOf } from './support.ts';
 
 const bateman = (t, ka, k, V) => (t > 0 ? ((100 * ka) / V / (ka - k)) * (Math.exp(-k * t) - Math.exp(-ka * t)) : 0);
 
@@ -84,9 +84,9 @@ function deviance(given, values, effects) {
   return values.reduce(
     (sum, y, at) => {
       const f = predict(times[at], first, second);
-      return sum + (y < limit ? -2 * Math.log(normalCdf((limit - f) / sd)) : normalCost(y, f, sd));
+      return sum + (y < limit ? -2 * Math.log(normalCdf((limit - f) / sd)) : normalNll(y, f, sd));
     },
-    normalCost(effects[0], 0, 1) + normalCost(effects[1], 0, 1),
+    normalNll(effects[0], 0, 1) + normalNll(effects[1], 0, 1),
   );
 }
 
@@ -96,9 +96,9 @@ function overGrid(given, values) {
   let [least, integral] = [Infinity, 0];
   for (let u = -5; u < 5; u += steps[0]) {
     for (let v = -5; v < 5; v += steps[1]) {
-      const cost = deviance(given, values, [u, v]);
-      least = Math.min(least, cost);
-      integral += Math.exp(-cost / 2) * steps[0] * steps[1];
+      const nll = deviance(given, values, [u, v]);
+      least = Math.min(least, nll);
+      integral += Math.exp(-nll / 2) * steps[0] * steps[1];
     }
   }
   return { least, integrated: -2 * Math.log(integral) };
@@ -127,15 +127,15 @@ describe.each(Object.entries(CASES))('with %s', (_, given) => {
     const yaml = `${modelOf(given)}data: {file: data.csv}\nanalyses: {only: {method: focei, initial: ${valuesOf(given)}}}`;
     const plan = await planOf(yaml, { 'data.csv': file });
     const analysis = compileAnalysis(plan.analyses[0].estimator.plan);
-    const { units } = poseProblem(analysis, trialOf(plan), 1).sample;
+    const { clusters } = poseProblem(analysis, trialOf(plan), 1).sample;
     const values = initialValues(analysis.plan);
     const gradient = values.slice();
     const approximation = fc.constantFrom(FOCEI, LAPLACE, { ...LAPLACE, nodes: 3 });
     const factors = fc.array(fc.double({ min: 0.6, max: 1.6, noNaN: true }), { minLength: 5, maxLength: 5 });
     fc.assert(
-      fc.property(approximation, fc.shuffledSubarray([...units], { minLength: 4 }), factors, (how, some, detour) => {
-        const apart = some.map((unit) =>
-          new MarginalLikelihood(analysis.joint, [unit], how).evaluateAtBestModes(values, gradient),
+      fc.property(approximation, fc.shuffledSubarray([...clusters], { minLength: 4 }), factors, (how, some, detour) => {
+        const apart = some.map((cluster) =>
+          new MarginalLikelihood(analysis.joint, [cluster], how).evaluateAtBestModes(values, gradient),
         );
         const together = new MarginalLikelihood(analysis.joint, some, how);
         together.evaluateAtBestModes(
@@ -146,7 +146,7 @@ describe.each(Object.entries(CASES))('with %s', (_, given) => {
         together.anchor();
         together.improveModes();
         expect(together.evaluate(values, gradient, 1e-6)).toBeCloseTo(
-          apart.reduce((sum, cost) => sum + cost),
+          apart.reduce((sum, nll) => sum + nll),
           3,
         );
       }),
@@ -170,7 +170,7 @@ test('a state that regrows from a trace is followed all the way down', async () 
   const times = [1, 20, 60, 100];
   const rows = times.map((t) => `1,${t},${Math.exp(logSize(t))}`);
   const fit = await fitData(tumour, ['ID,TIME,DV', ...rows].join('\n'), 'method: focei, fixed: {kill: 10, a: 0.1}');
-  const exact = times.reduce((sum, t) => sum + normalCost(0, 0, 0.1) + 2 * logSize(t), 0);
+  const exact = times.reduce((sum, t) => sum + normalNll(0, 0, 0.1) + 2 * logSize(t), 0);
   expect(fit.minus2LogLikelihood).toBeCloseTo(exact, 3);
 });
 

@@ -8,7 +8,7 @@ import { DataMismatch, type ModelData, subjectLabel } from './columns.ts';
 
 export interface Occasion {
   readonly firstRow: number;
-  /** Its value in the trial's column: equal keys in one unit share their effects. */
+  /** Its value in the trial's column: equal keys in one cluster share their effects. */
   readonly key: number;
   readonly covariates: readonly number[];
 }

@@ -3,19 +3,19 @@ import type { RecordRequest } from '../../../model/kernel/kernel.ts';
 import { sameTime } from '../../../numerics/same-time.ts';
 import { scaleRange, scaleSlope, toFree } from '../../../numerics/scale.ts';
 import type { Column } from '../../../trial/trial.ts';
-import type { Channels } from '../likelihood/channels.ts';
-import { RecordKind, type ScoredRecord } from '../likelihood/unit.ts';
+import { RecordKind, type ScoredRecord } from '../likelihood/cluster.ts';
+import type { ObservationModel } from '../likelihood/observation-model.ts';
 import { type Clock, requestAtRow } from './clocks.ts';
 import { DataMismatch, type ModelData, recordedRows, subjectLabel } from './columns.ts';
 
-/** A record before it has its place in a piece. */
-export interface Entry extends Omit<ScoredRecord, 'node'> {
+/** A record before it has its place in a time course. */
+export interface PendingRecord extends Omit<ScoredRecord, 'node'> {
   readonly row: number;
   readonly request: RecordRequest;
   /** The logarithm of the slope of the observation's scale. */
   readonly jacobian: number;
   /** For a count of events, the entry at the start of its interval. */
-  readonly since: Entry | undefined;
+  readonly since: PendingRecord | undefined;
 }
 
 /** One observation's recorded values on one clock. */
@@ -29,7 +29,7 @@ interface Series {
 }
 
 /** What each of the clock's observations puts into the likelihood, in order of time. */
-export function readEntries({ model, first }: Channels, data: ModelData, clock: Clock): Entry[] {
+export function readEntries({ model, first }: ObservationModel, data: ModelData, clock: Clock): PendingRecord[] {
   const lists = model.observations.map((observation, index) => {
     const column = data.observations[index];
     if (!column) {
@@ -66,7 +66,11 @@ function wholeNumber(series: Series, row: number): number {
 }
 
 /** `offset` picks among the observation's channels. */
-function entry(series: Series, row: number, parts: Partial<Entry> & { offset?: number; observed?: number }): Entry {
+function entry(
+  series: Series,
+  row: number,
+  parts: Partial<PendingRecord> & { offset?: number; observed?: number },
+): PendingRecord {
   const {
     kind = RecordKind.logDensity,
     value = 0,
@@ -82,7 +86,7 @@ function entry(series: Series, row: number, parts: Partial<Entry> & { offset?: n
   return { row, request, kind, value, bound, earlier, move, jacobian, since };
 }
 
-function continuousEntry(series: Series, { scale }: Continuous, row: number): Entry {
+function continuousEntry(series: Series, { scale }: Continuous, row: number): PendingRecord {
   const { values, censored, limit } = series.column;
   const value = toFree(scale, values[row]);
   const side = censored?.[row] ?? 0;
@@ -102,7 +106,7 @@ function continuousEntry(series: Series, { scale }: Continuous, row: number): En
   return entry(series, row, { kind: RecordKind.censored, value: Math.min(value, far), bound: Math.max(value, far) });
 }
 
-function categoricalEntries(series: Series, { categories: { length: states }, markov }: Categorical): Entry[] {
+function categoricalEntries(series: Series, { categories: { length: states }, markov }: Categorical): PendingRecord[] {
   const { rows, column, data } = series;
   const entries = rows.map((row, at) => {
     if (!markov || at === 0) {
@@ -128,7 +132,11 @@ function categoricalEntries(series: Series, { categories: { length: states }, ma
 }
 
 /** Follow-up starts at time 0 or, with `fromFirstRow`, at the first row, which must then be no event. */
-function eventEntries(series: Series, { maxEvents, intervalCensored }: EventProcess, fromFirstRow: boolean): Entry[] {
+function eventEntries(
+  series: Series,
+  { maxEvents, intervalCensored }: EventProcess,
+  fromFirstRow: boolean,
+): PendingRecord[] {
   const { time } = series.data.trial;
   const [first] = series.rows;
   if (fromFirstRow && series.column.values[first] > 0) {

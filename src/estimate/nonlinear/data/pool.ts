@@ -1,14 +1,14 @@
 import { choleskySemidefinite } from '../../../numerics/dense.ts';
+import { type Cluster, RecordKind } from '../likelihood/cluster.ts';
 import type { JointDensity } from '../likelihood/joint.ts';
-import { RecordKind, type Unit } from '../likelihood/unit.ts';
 
-/** Equal for units that differ at most in their measured values. */
+/** Equal for clusters that differ at most in their measured values. */
 function patternOf(
   { structure: { readsCovariate } }: JointDensity,
-  { effectCount, parameters, pieces, power }: Unit,
+  { effectCount, parameters, timeCourses, power }: Cluster,
 ): string {
   let key = `${effectCount} ${parameters.join()} ${power}`;
-  for (const { design, variableOf, covariates, records } of pieces) {
+  for (const { design, variableOf, covariates, records } of timeCourses) {
     key += `|${design.key}|${variableOf.join()}|`;
     for (let at = 0; at < covariates.length; at++) {
       if (readsCovariate[at % readsCovariate.length]) {
@@ -23,9 +23,9 @@ function patternOf(
   return key;
 }
 
-function measuredValues({ pieces }: Unit): number[] {
+function measuredValues({ timeCourses }: Cluster): number[] {
   const values: number[] = [];
-  for (const { records } of pieces) {
+  for (const { records } of timeCourses) {
     for (const { kind, value } of records) {
       if (kind === RecordKind.measured) {
         values.push(value);
@@ -35,34 +35,34 @@ function measuredValues({ pieces }: Unit): number[] {
   return values;
 }
 
-/** Equal for lists of units with the same likelihood, to the last bit. */
-export function fingerprint(joint: JointDensity, units: readonly Unit[]): string {
-  return units
-    .map((unit) => `${patternOf(joint, unit)} ${measuredValues(unit)} ${unit.weight} ${unit.constant}`)
+/** Equal for lists of clusters with the same likelihood, to the last bit. */
+export function fingerprint(joint: JointDensity, clusters: readonly Cluster[]): string {
+  return clusters
+    .map((cluster) => `${patternOf(joint, cluster)} ${measuredValues(cluster)} ${cluster.weight} ${cluster.constant}`)
     .join('\n');
 }
 
 /**
- * Fewer units with the same marginal likelihood. Units with the same discrete data become one, of greater weight. Where
- * the marginal cost is quadratic in the d observations, any number of units with one design become d + 1. The result
+ * Fewer clusters with the same marginal likelihood. Clusters with the same discrete data become one, of greater weight. Where
+ * the marginal NLL is quadratic in the d observations, any number of clusters with one design become d + 1. The result
  * is of no use for individual effects.
  */
-export function poolUnits(joint: JointDensity, units: readonly Unit[]): readonly Unit[] {
-  const { structure, stage, plan } = joint;
-  const quadratic = (structure.linear || stage.effects.length === 0) && stage.classes.length === 1;
+export function poolClusters(joint: JointDensity, clusters: readonly Cluster[]): readonly Cluster[] {
+  const { structure, parameterModel, plan } = joint;
+  const quadratic = (structure.linear || parameterModel.effects.length === 0) && parameterModel.classes.length === 1;
   if (!quadratic && plan.model.observations.every(({ type }) => type === 'continuous')) {
-    return units;
+    return clusters;
   }
-  const groups = new Map<string, Unit[]>();
-  for (const unit of units) {
-    const key = patternOf(joint, unit);
-    if (!groups.get(key)?.push(unit)) {
-      groups.set(key, [unit]);
+  const groups = new Map<string, Cluster[]>();
+  for (const cluster of clusters) {
+    const key = patternOf(joint, cluster);
+    if (!groups.get(key)?.push(cluster)) {
+      groups.set(key, [cluster]);
     }
   }
   return [...groups.values()].flatMap((group) => {
     const [first] = group;
-    const weight = group.reduce((sum, unit) => sum + unit.weight, 0);
+    const weight = group.reduce((sum, cluster) => sum + cluster.weight, 0);
     const size = measuredValues(first).length;
     if (size === 0) {
       return [{ ...first, weight }];
@@ -72,9 +72,9 @@ export function poolUnits(joint: JointDensity, units: readonly Unit[]): readonly
 }
 
 /** The corners of a regular simplex, stretched to have the group's mean and covariance. */
-function withSameMoments(group: readonly Unit[], weight: number): readonly Unit[] {
+function withSameMoments(group: readonly Cluster[], weight: number): readonly Cluster[] {
   const rows = group.map(measuredValues);
-  const shares = group.map((unit) => unit.weight / weight);
+  const shares = group.map((cluster) => cluster.weight / weight);
   const d = rows[0].length;
   const mean = rows[0].map((_, j) => rows.reduce((sum, row, i) => sum + shares[i] * row[j], 0));
   const root = new Float64Array(d * d);
@@ -88,7 +88,7 @@ function withSameMoments(group: readonly Unit[], weight: number): readonly Unit[
   if (!mean.every(Number.isFinite) || choleskySemidefinite(root, d, 1e-14) < 0) {
     return group;
   }
-  const constant = group.reduce((sum, unit, i) => sum + shares[i] * unit.constant, 0);
+  const constant = group.reduce((sum, cluster, i) => sum + shares[i] * cluster.constant, 0);
   return Array.from({ length: d + 1 }, (_, corner) => {
     // Helmert's contrasts, scaled to a variance of 1 over the corners.
     const z = mean.map(
@@ -96,10 +96,10 @@ function withSameMoments(group: readonly Unit[], weight: number): readonly Unit[
     );
     const values = mean.map((centre, j) => z.reduce((sum, along, k) => sum + root[j * d + k] * along, centre));
     let next = 0;
-    const pieces = group[0].pieces.map((piece) => ({
-      ...piece,
-      records: piece.records.map((record) => ({ ...record, value: values[next++] })),
+    const timeCourses = group[0].timeCourses.map((timeCourse) => ({
+      ...timeCourse,
+      records: timeCourse.records.map((record) => ({ ...record, value: values[next++] })),
     }));
-    return { ...group[0], pieces, constant, weight: weight / (d + 1) };
+    return { ...group[0], timeCourses, constant, weight: weight / (d + 1) };
   });
 }

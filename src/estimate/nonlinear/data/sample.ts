@@ -1,24 +1,24 @@
 import type { RecordRequest, Schedule } from '../../../model/kernel/kernel.ts';
 import { buildSchedule } from '../../../model/schedule.ts';
 import { subjectColumn } from '../../../trial/columns.ts';
+import { type Cluster, type Design, RecordKind, type TimeCourse } from '../likelihood/cluster.ts';
 import type { JointDensity } from '../likelihood/joint.ts';
-import { type Design, type Piece, RecordKind, type Unit } from '../likelihood/unit.ts';
 import type { HistoryPlan } from '../plan.ts';
 import { type Clock, type Occasion, readClocks, scheduleOf } from './clocks.ts';
 import { isComplete, type ModelData, recordedRows } from './columns.ts';
-import { type Entry, readEntries } from './observations.ts';
+import { type PendingRecord, readEntries } from './observations.ts';
 
-/** Who is in a unit, and the keys of its occasions in the order of their effects. */
+/** Who is in a cluster, and the keys of its occasions in the order of their effects. */
 export interface Membership {
   readonly subjects: readonly number[];
   readonly occasionKeys: readonly number[];
 }
 
-/** A trial as the likelihood sees it. Subjects with no observation are in no unit. */
+/** A trial as the likelihood sees it. Subjects with no observation are in no cluster. */
 export interface Sample {
   readonly data: ModelData;
-  readonly units: readonly Unit[];
-  /** One for each unit. */
+  readonly clusters: readonly Cluster[];
+  /** One for each cluster. */
   readonly members: readonly Membership[];
   readonly subjects: number;
   readonly observations: number;
@@ -26,18 +26,22 @@ export interface Sample {
   readonly rowsLeftOut: number;
 }
 
-/** What will be one piece. */
+/** What will be one time course. */
 interface Part {
   readonly clock: Clock;
   readonly occasions: readonly Occasion[];
-  readonly entries: Entry[];
-  /** The row of the parameter table for each of the first stage's free parameters. */
+  readonly entries: PendingRecord[];
+  /** The row of the parameter table for each of the parameter model's free parameters. */
   readonly rows: readonly number[];
 }
 
 /** Subjects with the same key share their effects. */
-export function unitKey({ plan, stage }: JointDensity, { trial, binding }: ModelData, subject: number): number {
-  if (plan.levels.id === 'trial' && stage.effects.length > 0) {
+export function clusterKey(
+  { plan, parameterModel }: JointDensity,
+  { trial, binding }: ModelData,
+  subject: number,
+): number {
+  if (plan.levels.id === 'trial' && parameterModel.effects.length > 0) {
     return subjectColumn(trial, 'trial').values[subject];
   }
   return binding.sameSubjects ? subjectColumn(trial, 'id').values[subject] : subject;
@@ -65,25 +69,25 @@ export function readSample(joint: JointDensity, data: ModelData, history?: Histo
     }
     observations += count;
     people.add(binding.sameSubjects ? ids[subject] : subject);
-    const key = unitKey(joint, data, subject);
+    const key = clusterKey(joint, data, subject);
     if (!grouped.get(key)?.push(subject)) {
       grouped.set(key, [subject]);
     }
   }
   const designs = new Map<string, Design>();
-  const read = Array.from(grouped.values(), (subjects) => readUnit(joint, data, subjects, designs, history));
-  const [units, members] = [read.map(({ unit }) => unit), read.map(({ members }) => members)];
-  return { data, units, members, subjects: people.size, observations, rowsLeftOut };
+  const read = Array.from(grouped.values(), (subjects) => readCluster(joint, data, subjects, designs, history));
+  const [clusters, members] = [read.map(({ cluster }) => cluster), read.map(({ members }) => members)];
+  return { data, clusters, members, subjects: people.size, observations, rowsLeftOut };
 }
 
 function readParts(joint: JointDensity, data: ModelData, subjects: readonly number[], history?: HistoryPlan): Part[] {
-  const { free } = joint.stage;
+  const { free } = joint.parameterModel;
   const parts: Part[] = [];
   for (const subject of subjects) {
     const rowOf = (row: number): number => history?.own.find(({ source }) => source === row)?.copyOf[subject] ?? row;
     const rows = history ? free.map(rowOf) : free;
     for (const clock of readClocks(joint, data, subject)) {
-      const entries = readEntries(joint.channels, data, clock);
+      const entries = readEntries(joint.observationModel, data, clock);
       if (entries.length > 0) {
         parts.push({ clock, occasions: clock.occasions, entries, rows });
       }
@@ -92,14 +96,14 @@ function readParts(joint: JointDensity, data: ModelData, subjects: readonly numb
   return joint.structure.memoryless ? regroup(parts) : parts;
 }
 
-function readUnit(
+function readCluster(
   joint: JointDensity,
   data: ModelData,
   subjects: readonly number[],
   designs: Map<string, Design>,
   history: HistoryPlan | undefined,
-): { unit: Unit; members: Membership } {
-  const { free, effects, idEffectCount } = joint.stage;
+): { cluster: Cluster; members: Membership } {
+  const { free, effects, idEffectCount } = joint.parameterModel;
   const parts = readParts(joint, data, subjects, history);
   const keys = new Set<number>();
   for (const { occasions } of parts) {
@@ -110,11 +114,11 @@ function readUnit(
   const occasionKeys = [...keys];
   const parameters = history ? [...new Set(parts.flatMap(({ rows }) => rows))] : free;
   const effectCount = idEffectCount + occasionKeys.length * (effects.length - idEffectCount);
-  const pieces = parts.map(({ clock, occasions, entries, rows }): Piece => {
+  const timeCourses = parts.map(({ clock, occasions, entries, rows }): TimeCourse => {
     const requests = entries.map(({ request }) => request);
     const schedule = joint.structure.memoryless ? bareSchedule(requests) : scheduleOf(data, clock, requests);
     const places = rows.map((row) => effectCount + parameters.indexOf(row));
-    const { variableOf, covariates } = stageArrays(joint, occasions, occasionKeys, places);
+    const { variableOf, covariates } = occasionArrays(joint, occasions, occasionKeys, places);
     return {
       design: designOf(joint, schedule, designs),
       variableOf,
@@ -123,25 +127,25 @@ function readUnit(
     };
   });
   const weight = history?.weight ?? 1;
-  const unit = {
+  const cluster = {
     effectCount,
     parameters: new Int32Array(parameters),
-    pieces,
+    timeCourses,
     weight: history?.conditional ? 1 : weight,
     power: history?.conditional ? weight : 1,
     constant: parts.reduce((sum, { entries }) => entries.reduce((total, { jacobian }) => total + jacobian, sum), 0),
-    gaussian: pieces.every(({ records }) => records.every(({ kind }) => kind === RecordKind.measured)),
+    gaussian: timeCourses.every(({ records }) => records.every(({ kind }) => kind === RecordKind.measured)),
   };
-  return { unit, members: { subjects, occasionKeys } };
+  return { cluster, members: { subjects, occasionKeys } };
 }
 
-/** What the first stage reads for some occasions. `places` says where the free parameters are in the unit's point. */
-export function stageArrays(
-  { stage: { effects, idEffectCount, variableCount }, plan }: JointDensity,
+/** What the parameter model reads for some occasions. `places` says where the free parameters are in the cluster's point. */
+export function occasionArrays(
+  { parameterModel: { effects, idEffectCount, variableCount }, plan }: JointDensity,
   occasions: readonly Occasion[],
   occasionKeys: readonly number[],
   places: readonly number[],
-): Pick<Piece, 'variableOf' | 'covariates'> {
+): Pick<TimeCourse, 'variableOf' | 'covariates'> {
   const variableOf = new Int32Array(occasions.length * variableCount);
   const covariates = new Float64Array(occasions.length * plan.model.covariates.length);
   for (const [at, occasion] of occasions.entries()) {
@@ -155,7 +159,7 @@ export function stageArrays(
   return { variableOf, covariates };
 }
 
-/** Where nothing is carried from one record to the next, all those with the same inputs can be one piece. */
+/** Where nothing is carried from one record to the next, all those with the same inputs can be one time course. */
 function regroup(parts: Part[]): Part[] {
   if (parts.length === 1 && parts[0].occasions.length === 1) {
     return parts;
@@ -183,7 +187,7 @@ function bareSchedule(records: readonly RecordRequest[]): Schedule {
   return buildSchedule({ start: time, doses: [], regressors: courses, occasionStarts: [], washouts: [] }, records);
 }
 
-function designOf({ channels }: JointDensity, schedule: Schedule, designs: Map<string, Design>): Design {
+function designOf({ observationModel }: JointDensity, schedule: Schedule, designs: Map<string, Design>): Design {
   const { start, records, doses, regressors, occasionStarts, resets } = schedule;
   let key = `${start} ${occasionStarts} ${resets}`;
   for (const { time, channel, observed, dosesBefore = '', regressors: own = '', beforeBreak } of records) {
@@ -210,20 +214,20 @@ function designOf({ channels }: JointDensity, schedule: Schedule, designs: Map<s
   }
   let design = designs.get(key);
   if (!design) {
-    const nodeCount = records.reduce((count, { channel }) => count + channels.nodes[channel].length, 0);
+    const nodeCount = records.reduce((count, { channel }) => count + observationModel.nodes[channel].length, 0);
     design = { key, schedule, occasionCount: occasionStarts.length + 1, nodeCount, timelines: [] };
     designs.set(key, design);
   }
   return design;
 }
 
-function placeRecords({ channels }: JointDensity, entries: readonly Entry[]): Piece['records'] {
-  const nodeOf = entries.some(({ since }) => since) ? new Map<Entry, number>() : undefined;
+function placeRecords({ observationModel }: JointDensity, entries: readonly PendingRecord[]): TimeCourse['records'] {
+  const nodeOf = entries.some(({ since }) => since) ? new Map<PendingRecord, number>() : undefined;
   let next = 0;
   return entries.map((entry) => {
     const { kind, value, bound, earlier, move, since, request } = entry;
     const node = next;
-    next += channels.nodes[request.channel].length;
+    next += observationModel.nodes[request.channel].length;
     nodeOf?.set(entry, node);
     return { kind, node, value, bound, earlier: (since && nodeOf?.get(since)) ?? earlier, move };
   });

@@ -2,10 +2,10 @@ import { standardDeviation } from '../../../numerics/summaries.ts';
 import type { Column } from '../../../trial/trial.ts';
 import type { Diagnostics } from '../../diagnostics.ts';
 import { type ModelData, subjectLabel } from '../data/columns.ts';
-import { compileStage } from '../likelihood/first-stage.ts';
+import { compileParameterFunction } from '../likelihood/parameter-model.ts';
 import type { Problem } from '../problem.ts';
 import type { FittedSubject } from './modes.ts';
-import { bindStage } from './predictor.ts';
+import { bindParameterFunction } from './predictor.ts';
 
 /** Columns of a file that are no covariates, however constant. */
 const BOOKKEEPING: ReadonlySet<string> = new Set(['id', 'trial', 'time', 'observation', 'dv']);
@@ -16,27 +16,27 @@ export function effectTables(
   values: Float64Array,
   subjects: readonly FittedSubject[],
 ): Diagnostics {
-  const { stage } = joint;
-  const count = stage.effects.length;
-  const evaluate = compileStage(stage, [...stage.effectNodes, ...stage.sdNodes]);
-  const names = stage.effects.map(
-    (effect, at) => plan.model.effects[effect].name + (at < stage.idEffectCount ? '' : ' (occasion)'),
+  const { parameterModel } = joint;
+  const count = parameterModel.effects.length;
+  const evaluate = compileParameterFunction(parameterModel, [...parameterModel.effectNodes, ...parameterModel.sdNodes]);
+  const names = parameterModel.effects.map(
+    (effect, at) => plan.model.effects[effect].name + (at < parameterModel.idEffectCount ? '' : ' (occasion)'),
   );
   const columns = plan.levels.id === 'trial' ? [] : covariateColumns(data);
   const effects: NonNullable<Diagnostics['effects']>[number][] = [];
   const standardised = names.map((): number[] => []);
   const seen = new Set<string>();
-  for (const { subject, clocks, individual, unit, occasionKeys } of subjects) {
+  for (const { subject, clocks, individual, cluster, occasionKeys } of subjects) {
     const id = subjectLabel(data.trial, subject, plan.levels.id === 'trial' ? 'trial' : 'id');
     const known = columns.filter(([, column]) => !Number.isNaN(column.values[subject]));
     const covariates = Object.fromEntries(
       known.map(([name, { values: own, levels }]) => [name, levels?.[own[subject]] ?? own[subject]]),
     );
     const occasions = clocks.flatMap((clock) => clock.occasions).filter(({ key }) => occasionKeys.includes(key));
-    const out = bindStage(joint, evaluate, 2 * count, occasions, occasionKeys)(values, individual);
+    const out = bindParameterFunction(joint, evaluate, 2 * count, occasions, occasionKeys)(values, individual);
     for (const [position, { key }] of occasions.entries()) {
       for (const [at, effect] of names.entries()) {
-        const which = `${unit} ${at} ${at < stage.idEffectCount ? '' : key}`;
+        const which = `${cluster} ${at} ${at < parameterModel.idEffectCount ? '' : key}`;
         if (seen.has(which)) {
           continue;
         }

@@ -27,7 +27,7 @@ export function predictionTables(
   values: Float64Array,
   subjects: readonly FittedSubject[],
 ): Diagnostics {
-  const { model, nodes, first } = joint.channels;
+  const { model, nodes, first } = joint.observationModel;
   const predictor = new Predictor(joint, model, nodes);
   const predict = (
     fitted: FittedSubject,

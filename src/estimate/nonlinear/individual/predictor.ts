@@ -4,11 +4,11 @@ import { compileKernel } from '../../../model/kernel/compile.ts';
 import type { Failure, Kernel, RecordRequest, SubjectJob } from '../../../model/kernel/kernel.ts';
 import { type Clock, type Occasion, scheduleOf } from '../data/clocks.ts';
 import type { ModelData } from '../data/columns.ts';
-import { stageArrays } from '../data/sample.ts';
-import { compileStage, type StageFunction } from '../likelihood/first-stage.ts';
+import { occasionArrays } from '../data/sample.ts';
 import type { JointDensity } from '../likelihood/joint.ts';
+import { compileParameterFunction, type ParameterFunction } from '../likelihood/parameter-model.ts';
 
-/** One unit's latent class and standardised effects. Effects past the end of the list are zero. */
+/** One cluster's latent class and standardised effects. Effects past the end of the list are zero. */
 export interface Individual {
   readonly latentClass: number;
   readonly effects: ArrayLike<number>;
@@ -22,17 +22,17 @@ export class Predictor {
   private readonly joint: JointDensity;
   private readonly channels: readonly (readonly NodeId[])[];
   private readonly kernel: Kernel;
-  private readonly inputs: StageFunction;
+  private readonly inputs: ParameterFunction;
 
   /** `model` is the plan's, with any nodes that the channels add to its graph. */
   constructor(joint: JointDensity, model: Model, channels: readonly (readonly NodeId[])[]) {
     this.joint = joint;
     this.channels = channels;
     this.kernel = compileKernel(model, { channels, directions: [], order: 0, tolerances: joint.plan.tolerances });
-    this.inputs = compileStage(joint.stage, joint.stage.inputs);
+    this.inputs = compileParameterFunction(joint.parameterModel, joint.parameterModel.inputs);
   }
 
-  /** The requests' nodes, one after another. `occasionKeys` are those of the subject's unit. */
+  /** The requests' nodes, one after another. `occasionKeys` are those of the subject's cluster. */
   course(
     data: ModelData,
     clock: Clock,
@@ -67,25 +67,31 @@ export class Predictor {
   ): OfIndividual<SubjectJob<unknown>> {
     const { joint, kernel } = this;
     const timeline = kernel.prepare(scheduleOf(data, clock, requests));
-    const inputsOf = bindStage(joint, this.inputs, joint.stage.inputs.length, clock.occasions, occasionKeys);
+    const inputsOf = bindParameterFunction(
+      joint,
+      this.inputs,
+      joint.parameterModel.inputs.length,
+      clock.occasions,
+      occasionKeys,
+    );
     const out = new Float64Array(requests.reduce((count, { channel }) => count + this.channels[channel].length, 0));
     return (values, individual) => ({ timeline, inputs: inputsOf(values, individual), inputsAt: 0, out, outAt: 0 });
   }
 }
 
-/** The `width` values of a function of the first stage, occasion after occasion. */
-export function bindStage(
+/** The `width` values of a function of the parameter model, occasion after occasion. */
+export function bindParameterFunction(
   joint: JointDensity,
-  evaluate: StageFunction,
+  evaluate: ParameterFunction,
   width: number,
   occasions: readonly Occasion[],
   occasionKeys: readonly number[],
 ): OfIndividual {
-  const { free, classes, idEffectCount, effects: modelEffects } = joint.stage;
+  const { free, classes, idEffectCount, effects: modelEffects } = joint.parameterModel;
   const keys = [...new Set([...occasionKeys, ...occasions.map(({ key }) => key)])];
   const effectCount = idEffectCount + keys.length * (modelEffects.length - idEffectCount);
   const places = free.map((_, at) => effectCount + at);
-  const arrays = stageArrays(joint, occasions, keys, places);
+  const arrays = occasionArrays(joint, occasions, keys, places);
   const point = new Float64Array(effectCount + free.length);
   const out = new Float64Array(occasions.length * width);
   return (values, { latentClass, effects }) => {
@@ -104,10 +110,10 @@ export function bindStage(
 
 /** A subject's probability of each latent class, before their observations are seen. */
 export function classProbabilitiesOf(joint: JointDensity, { occasions }: Clock, values: Float64Array): number[] {
-  const { classes, classNodes, free } = joint.stage;
-  const out = bindStage(
+  const { classes, classNodes, free } = joint.parameterModel;
+  const out = bindParameterFunction(
     joint,
-    joint.classStage,
+    joint.classProbabilities,
     classNodes.length,
     [occasions[0]],
     [],

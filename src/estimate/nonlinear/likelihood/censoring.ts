@@ -1,5 +1,5 @@
 import { LOG_TWO_PI, logNormalCdf } from '../../../numerics/distributions.ts';
-import type { ScoredRecord } from './unit.ts';
+import type { ScoredRecord } from './cluster.ts';
 
 /**
  * The logarithm of Φ(b) − Φ(a), for the ends a and b of a censored value's interval in SDs from its prediction. Its
@@ -45,7 +45,7 @@ export interface InformationShare {
 export const WHOLE: InformationShare = { share: 1, byPrediction: 0, bySd: 0 };
 export const NONE: InformationShare = { ...WHOLE, share: 0 };
 
-/** A censored value's share is its cost's curvature by the prediction, in SDs: 0 deep in its interval, and 1 far outside. */
+/** A censored value's share is its NLL's curvature by the prediction, in SDs: 0 deep in its interval, and 1 far outside. */
 export function censoredShare(
   record: ScoredRecord,
   prediction: number,

@@ -1,21 +1,21 @@
 import { censoredShare, type InformationShare, NONE, WHOLE } from './censoring.ts';
+import { type Cluster, RecordKind, type ScoredRecord, type TimeCourse } from './cluster.ts';
 import type { Directions } from './directions.ts';
 import { type JointDensity, withRoom } from './joint.ts';
 import { isCertain } from './records.ts';
-import { type Piece, RecordKind, type ScoredRecord, type Unit } from './unit.ts';
 
-/** Whether each of a unit's records has a prediction and an SD. */
-export function isContinuous({ gaussian, pieces }: Unit): boolean {
+/** Whether each of a cluster's records has a prediction and an SD. */
+export function isContinuous({ gaussian, timeCourses }: Cluster): boolean {
   return (
     gaussian ||
-    pieces.every(({ records }) =>
+    timeCourses.every(({ records }) =>
       records.every(({ kind }) => kind === RecordKind.measured || kind === RecordKind.censored),
     )
   );
 }
 
 /**
- * The expected information on a continuous unit's effects, which FOCEI puts in place of the Hessian:
+ * The expected information on a continuous cluster's effects, which FOCEI puts in place of the Hessian:
  *
  *     H = I + J' E J,    E = Σ (f′ f′' + 2 s′ s′') / s²
  *
@@ -25,7 +25,7 @@ export function isContinuous({ gaussian, pieces }: Unit): boolean {
  */
 export class ExpectedInformation {
   private readonly joint: JointDensity;
-  /** E, piece after piece. */
+  /** E, time course after time course. */
   private byInputs: Float64Array = new Float64Array(0);
   /** W = J H⁻¹ J', then W f′ and W s′, then the gradient by the inputs. */
   private scratch: Float64Array = new Float64Array(0);
@@ -36,7 +36,7 @@ export class ExpectedInformation {
   }
 
   /** Writes H. */
-  write({ effectCount: q, pieces, power }: Unit, matrix: Float64Array): void {
+  write({ effectCount: q, timeCourses, power }: Cluster, matrix: Float64Array): void {
     const { work } = this.joint;
     for (let k = 0; k < q * q; k++) {
       matrix[k] = 0;
@@ -44,65 +44,65 @@ export class ExpectedInformation {
     for (let k = 0; k < q; k++) {
       matrix[k * q + k] = 1;
     }
-    for (let index = 0, at = 0, to = 0; index < pieces.length; index++) {
-      const piece = pieces[index];
-      const directions = this.joint.directionsOf(piece);
-      const { randomCount: r, effectSlopes, inputsSize, stageSize } = directions;
+    for (let index = 0, at = 0, to = 0; index < timeCourses.length; index++) {
+      const timeCourse = timeCourses[index];
+      const directions = this.joint.directionsOf(timeCourse);
+      const { randomCount: r, effectJacobian, derivativesOffset, outputOffset } = directions;
       const { width } = directions.kernel(2);
       this.byInputs = withRoom(this.byInputs, to + r * r);
-      this.sumRecords(piece, r, at + stageSize, width, power, to);
-      for (const a of effectSlopes) {
-        const row = piece.variableOf[a.variable] * q;
-        const slope = work[at + inputsSize + a.slot];
-        for (const b of effectSlopes) {
-          matrix[row + piece.variableOf[b.variable]] +=
-            slope * this.byInputs[to + a.direction * r + b.direction] * work[at + inputsSize + b.slot];
+      this.sumRecords(timeCourse, r, at + outputOffset, width, power, to);
+      for (const a of effectJacobian) {
+        const row = timeCourse.variableOf[a.variable] * q;
+        const slope = work[at + derivativesOffset + a.slot];
+        for (const b of effectJacobian) {
+          matrix[row + timeCourse.variableOf[b.variable]] +=
+            slope * this.byInputs[to + a.direction * r + b.direction] * work[at + derivativesOffset + b.slot];
         }
       }
-      at += stageSize + piece.design.nodeCount * width;
+      at += outputOffset + timeCourse.design.nodeCount * width;
       to += r * r;
     }
   }
 
-  /** After `write`, adds the gradient of ½ log det H by the unit's point, given H⁻¹. */
-  addGradient(unit: Unit, inverse: Float64Array, gradient: Float64Array): void {
+  /** After `write`, adds the gradient of ½ log det H by the cluster's point, given H⁻¹. */
+  addGradient(cluster: Cluster, inverse: Float64Array, gradient: Float64Array): void {
     const { work } = this.joint;
-    const { effectCount: q, pieces, power } = unit;
-    for (let index = 0, at = 0, from = 0; index < pieces.length; index++) {
-      const piece = pieces[index];
-      const { variableOf } = piece;
-      const directions = this.joint.directionsOf(piece);
-      const { count, randomCount: r, slopes, effectSlopes, bends, stageSize } = directions;
+    const { effectCount: q, timeCourses, power } = cluster;
+    for (let index = 0, at = 0, from = 0; index < timeCourses.length; index++) {
+      const timeCourse = timeCourses[index];
+      const { variableOf } = timeCourse;
+      const directions = this.joint.directionsOf(timeCourse);
+      const { count, randomCount: r, jacobian, effectJacobian, secondDerivatives, outputOffset } = directions;
       const { width } = directions.kernel(2);
-      const links = at + directions.inputsSize;
+      const links = at + directions.derivativesOffset;
       const byInput = r * r + 2 * r;
       this.scratch = withRoom(this.scratch, byInput + count);
       const { scratch, byInputs } = this;
       for (let k = 0; k < byInput + count; k++) {
         scratch[k] = 0;
       }
-      for (const a of effectSlopes) {
+      for (const a of effectJacobian) {
         const row = variableOf[a.variable] * q;
-        for (const b of effectSlopes) {
+        for (const b of effectJacobian) {
           scratch[a.direction * r + b.direction] +=
             work[links + a.slot] * inverse[row + variableOf[b.variable]] * work[links + b.slot];
         }
       }
-      this.differentiateRecords(piece, directions, at + stageSize, width);
-      for (const { direction, variable, slot } of slopes) {
+      this.differentiateRecords(timeCourse, directions, at + outputOffset, width);
+      for (const { direction, variable, slot } of jacobian) {
         gradient[variableOf[variable]] += power * scratch[byInput + direction] * work[links + slot];
       }
       // J moves too: tr(H⁻¹ J' E dJ).
-      for (const { direction, variable, effect, slot } of bends) {
+      for (const { direction, variable, effect, slot } of secondDerivatives) {
         const row = variableOf[effect] * q;
         let sum = 0;
-        for (const b of effectSlopes) {
+        for (const b of effectJacobian) {
           sum +=
             byInputs[from + direction * r + b.direction] * work[links + b.slot] * inverse[row + variableOf[b.variable]];
         }
         gradient[variableOf[variable]] += sum * work[links + slot];
       }
-      at += stageSize + piece.design.nodeCount * width;
+      at += outputOffset + timeCourse.design.nodeCount * width;
       from += r * r;
     }
   }
@@ -114,7 +114,7 @@ export class ExpectedInformation {
     return isCertain(record.value, prediction, sd) ? NONE : WHOLE;
   }
 
-  private sumRecords({ records }: Piece, r: number, at: number, width: number, power: number, to: number): void {
+  private sumRecords({ records }: TimeCourse, r: number, at: number, width: number, power: number, to: number): void {
     const { work } = this.joint;
     const { byInputs } = this;
     for (let k = 0; k < r * r; k++) {
@@ -144,7 +144,7 @@ export class ExpectedInformation {
   }
 
   /** The gradient of ½ tr(W E) by the inputs, with W held still. */
-  private differentiateRecords({ records }: Piece, directions: Directions, at: number, width: number): void {
+  private differentiateRecords({ records }: TimeCourse, directions: Directions, at: number, width: number): void {
     const { work } = this.joint;
     const { scratch } = this;
     const { count, randomCount: r } = directions;

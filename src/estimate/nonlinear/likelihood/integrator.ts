@@ -1,14 +1,14 @@
 import { cholesky, choleskyInverse, choleskySolve, dot, logDeterminant } from '../../../numerics/dense.ts';
+import type { Cluster } from './cluster.ts';
 import { ExpectedInformation, isContinuous } from './information.ts';
 import { type JointDensity, SCORING, withRoom } from './joint.ts';
 import { ModeFinder } from './mode.ts';
 import { ModeSearch } from './mode-search.ts';
 import { Quadrature } from './quadrature.ts';
-import type { Unit } from './unit.ts';
 
 /** How the effects are integrated out. */
 export interface Approximation {
-  /** The units for which the expected information stands in for the Hessian by the effects. */
+  /** The clusters for which the expected information stands in for the Hessian by the effects. */
   readonly informationFor: 'none' | 'uncensored' | 'continuous';
   /** Quadrature nodes for each effect. */
   readonly nodes: number;
@@ -24,11 +24,11 @@ const SCORING_TOLERANCE = 3e-3;
 const NEAR = 0.05;
 const SLOW_CONTRACTION = 0.5;
 
-/** The marginal cost of one unit in one latent class, with its exact gradient. */
-export class Integrator {
-  /** By the unit's parameters. */
+/** The marginal NLL of one cluster in one latent class, with its exact gradient. */
+export class EffectIntegrator {
+  /** By the cluster's parameters. */
   score: Float64Array = new Float64Array(0);
-  /** How the mode moves: a row for each of the unit's parameters, and a column for each effect. */
+  /** How the mode moves: a row for each of the cluster's parameters, and a column for each effect. */
   sensitivity: Float64Array = new Float64Array(0);
   readonly modes: ModeFinder;
   readonly search: ModeSearch;
@@ -52,29 +52,29 @@ export class Integrator {
   }
 
   /** Starts from the point's effects, and leaves them at the mode. `tolerance` is the mode's, in posterior SDs. */
-  integrate(unit: Unit, latentClass: number, point: Float64Array, tolerance: number): number {
-    const q = unit.effectCount;
-    const p = unit.parameters.length;
+  integrate(cluster: Cluster, latentClass: number, point: Float64Array, tolerance: number): number {
+    const q = cluster.effectCount;
+    const p = cluster.parameters.length;
     this.score = withRoom(this.score, p);
     this.sensitivity = withRoom(this.sensitivity, p * q);
     if (q === 0) {
-      return this.withoutEffects(unit, latentClass, point);
+      return this.withoutEffects(cluster, latentClass, point);
     }
-    const atPoint = this.findMode(unit, latentClass, point, tolerance);
+    const atPoint = this.findMode(cluster, latentClass, point, tolerance);
     if (!Number.isFinite(atPoint)) {
       return atPoint;
     }
     const { score, sensitivity } = this;
-    const { factor, step, onKink } = this.modes;
+    const { factor, step, onBreakpoint } = this.modes;
     const { gradient, hessian } = this.joint;
     // Only a sum over nodes is indifferent to what is left of the step to the mode.
-    const summed = this.approximation.nodes > 1 && !this.joint.isExact(unit);
+    const summed = this.approximation.nodes > 1 && !this.joint.isExact(cluster);
     this.correction = withRoom(this.correction, q + p);
     const { correction } = this;
     for (let k = 0; k < q + p; k++) {
       correction[k] = summed && k < q ? gradient[k] : 0;
     }
-    let cost = summed ? atPoint : atPoint + dot(gradient, step, q) / 2;
+    let nll = summed ? atPoint : atPoint + dot(gradient, step, q) / 2;
     for (let k = 0; k < p; k++) {
       score[k] = gradient[q + k];
       for (let a = 0; a < q; a++) {
@@ -84,13 +84,13 @@ export class Integrator {
         sensitivity[k * q + a] = -hessian[(q + k) * q + a];
       }
       choleskySolve(factor, q, sensitivity, k * q);
-      if (onKink) {
-        this.modes.kink.follow(unit, k, sensitivity, k * q);
+      if (onBreakpoint) {
+        this.modes.breakpoint.follow(cluster, k, sensitivity, k * q);
       }
     }
-    cost += this.takesInformation(unit)
-      ? this.correctByInformation(unit)
-      : this.quadrature.correct(unit, latentClass, point, atPoint, factor, correction);
+    nll += this.takesInformation(cluster)
+      ? this.correctByInformation(cluster)
+      : this.quadrature.correct(cluster, latentClass, point, atPoint, factor, correction);
     for (let k = 0; k < p; k++) {
       score[k] += correction[q + k];
       for (let a = 0; a < q; a++) {
@@ -100,39 +100,39 @@ export class Integrator {
     for (let a = 0; a < q; a++) {
       point[a] += step[a];
     }
-    return cost + dot(correction, step, q);
+    return nll + dot(correction, step, q);
   }
 
-  private takesInformation(unit: Unit): boolean {
+  private takesInformation(cluster: Cluster): boolean {
     const { informationFor } = this.approximation;
     const isChosen =
-      informationFor === 'continuous' ? isContinuous(unit) : informationFor === 'uncensored' && unit.gaussian;
-    return isChosen || this.joint.isExact(unit);
+      informationFor === 'continuous' ? isContinuous(cluster) : informationFor === 'uncensored' && cluster.gaussian;
+    return isChosen || this.joint.isExact(cluster);
   }
 
-  private findMode(unit: Unit, latentClass: number, point: Float64Array, tolerance: number): number {
+  private findMode(cluster: Cluster, latentClass: number, point: Float64Array, tolerance: number): number {
     const { modes } = this;
-    if (this.joint.isStepwise(unit)) {
-      this.approach(unit, latentClass, point, tolerance);
+    if (this.joint.isStepwise(cluster)) {
+      this.approach(cluster, latentClass, point, tolerance);
     }
-    let cost = modes.find(unit, latentClass, point, tolerance);
-    if (!Number.isFinite(cost) && point.subarray(0, unit.effectCount).some(Boolean)) {
-      cost = modes.find(unit, latentClass, point.fill(0, 0, unit.effectCount), tolerance);
+    let nll = modes.find(cluster, latentClass, point, tolerance);
+    if (!Number.isFinite(nll) && point.subarray(0, cluster.effectCount).some(Boolean)) {
+      nll = modes.find(cluster, latentClass, point.fill(0, 0, cluster.effectCount), tolerance);
     }
-    if (Number.isFinite(cost) || !this.joint.structure.kinked) {
-      return cost;
+    if (Number.isFinite(nll) || !this.joint.structure.hasBreakpoints) {
+      return nll;
     }
     // A typical lag time may be past a sample that shows drug, which leaves no density but at shorter ones.
-    const [best] = this.search.findModes(unit, latentClass, point.fill(0, 0, unit.effectCount));
+    const [best] = this.search.findModes(cluster, latentClass, point.fill(0, 0, cluster.effectCount));
     if (!best) {
-      return cost;
+      return nll;
     }
     point.set(best.effects);
-    return modes.find(unit, latentClass, point, tolerance);
+    return modes.find(cluster, latentClass, point, tolerance);
   }
 
   /** Under a solver, several steps of scoring take less time than one of Newton's, which then has little left to do. */
-  private approach(unit: Unit, latentClass: number, point: Float64Array, tolerance: number): void {
+  private approach(cluster: Cluster, latentClass: number, point: Float64Array, tolerance: number): void {
     const { scoring } = this;
     let [steps, last] = [0, Infinity];
     const isSlow = (_: number, squaredLength: number): boolean => {
@@ -140,30 +140,30 @@ export class Integrator {
       last = squaredLength;
       return stalls;
     };
-    const cost = scoring.find(unit, latentClass, point, Math.max(tolerance, SCORING_TOLERANCE), isSlow);
-    for (let a = 0; a < unit.effectCount && Number.isFinite(cost); a++) {
+    const nll = scoring.find(cluster, latentClass, point, Math.max(tolerance, SCORING_TOLERANCE), isSlow);
+    for (let a = 0; a < cluster.effectCount && Number.isFinite(nll); a++) {
       point[a] += scoring.step[a];
     }
   }
 
-  private withoutEffects(unit: Unit, latentClass: number, point: Float64Array): number {
-    const cost = this.joint.cost(unit, latentClass, point, 1);
-    for (let k = 0; k < unit.parameters.length; k++) {
+  private withoutEffects(cluster: Cluster, latentClass: number, point: Float64Array): number {
+    const nll = this.joint.nll(cluster, latentClass, point, 1);
+    for (let k = 0; k < cluster.parameters.length; k++) {
       this.score[k] = this.joint.gradient[k];
     }
-    return cost;
+    return nll;
   }
 
-  private correctByInformation(unit: Unit): number {
-    const q = unit.effectCount;
+  private correctByInformation(cluster: Cluster): number {
+    const q = cluster.effectCount;
     this.matrix = withRoom(this.matrix, q * q);
     this.inverse = withRoom(this.inverse, q * q);
-    this.information.write(unit, this.matrix);
+    this.information.write(cluster, this.matrix);
     if (!cholesky(this.matrix, q)) {
       return Number.NaN;
     }
     choleskyInverse(this.matrix, q, this.inverse);
-    this.information.addGradient(unit, this.inverse, this.correction);
+    this.information.addGradient(cluster, this.inverse, this.correction);
     return logDeterminant(this.matrix, q) / 2;
   }
 }

@@ -1,43 +1,43 @@
 import { type Scale, scaleSlope, toFree } from '../../../numerics/scale.ts';
 import { locationScales } from '../location-scales.ts';
-import { type Approximation, Integrator } from './integrator.ts';
+import { type Cluster, loadParameters } from './cluster.ts';
+import { type Approximation, EffectIntegrator } from './integrator.ts';
 import { type JointDensity, pointOf } from './joint.ts';
-import { portableUnits, type Shareable, type SharedLikelihood, type ThreadPool } from './thread-pool.ts';
-import { loadParameters, type Unit } from './unit.ts';
+import { portableClusters, type Shareable, type SharedLikelihood, type ThreadPool } from './thread-pool.ts';
 
-/** How near its mode each unit must get, in posterior SDs. What is left is corrected for, to first order. */
+/** How near its mode each cluster must get, in posterior SDs. What is left is corrected for, to first order. */
 export const MODE_TOLERANCE = { search: 3e-3, tight: 1e-6 } as const;
 
-/** In a unit's cost. Only over a short move can a jump be told from a bend. */
+/** In a cluster's NLL. Only over a short move can a jump be told from a bend. */
 const SHORT_MOVE = 2;
 const LARGEST_JUMP = 10;
 
-/** A change in a unit's cost that shows it to be at another mode. */
+/** A change in a cluster's NLL that shows it to be at another mode. */
 const NOTICEABLE = 1e-3;
 
-/** How far a unit's cost may drift before its modes are searched again: at most, and as a share of the best one's lead. */
+/** How far a cluster's NLL may drift before its modes are searched again: at most, and as a share of the best one's lead. */
 const DRIFT = { most: 0.5, ofLead: 0.2 } as const;
 
-/** Counted back from the end of a unit's record: how much further it may drift, and 1 if it had several modes. */
+/** Counted back from the end of a cluster's record: how much further it may drift, and 1 if it had several modes. */
 const Trailer = { leeway: 2, hasRivals: 1, length: 2 } as const;
 
 /** An evaluation starts with the tolerance of its modes, and 1 if it searches for the best ones. */
 const Header = { tolerance: 0, searches: 1, length: 2 } as const;
 
 /**
- * Where each unit's record starts: its cost and score; for each class its share, its mode and how that moves; and last
+ * Where each cluster's record starts: its NLL and score; for each class its share, its mode and how that moves; and last
  * its trailer.
  */
-function recordStarts(units: readonly Unit[], classCount: number): Int32Array {
-  const starts = new Int32Array(units.length + 1);
-  for (const [index, { effectCount: q, parameters }] of units.entries()) {
+function recordStarts(clusters: readonly Cluster[], classCount: number): Int32Array {
+  const starts = new Int32Array(clusters.length + 1);
+  for (const [index, { effectCount: q, parameters }] of clusters.entries()) {
     starts[index + 1] = starts[index] + (1 + parameters.length) * (1 + classCount * q) + classCount + Trailer.length;
   }
   return starts;
 }
 
 /**
- * Minus the logarithm of the weighted marginal likelihood of some units, with its gradient. Effects are integrated out
+ * Minus the logarithm of the weighted marginal likelihood of some clusters, with its gradient. Effects are integrated out
  * within each latent class, and the classes are then mixed.
  *
  * Each search for a mode starts from the *anchor*: an earlier evaluation's mode, moved along its derivative by the
@@ -45,15 +45,15 @@ function recordStarts(units: readonly Unit[], classCount: number): Int32Array {
  */
 export class MarginalLikelihood implements Shareable {
   readonly joint: JointDensity;
-  readonly units: readonly Unit[];
+  readonly clusters: readonly Cluster[];
   /** No approximation is involved: the model is linear in its effects, or has none. */
   readonly exact: boolean;
-  readonly unitCount: number;
+  readonly clusterCount: number;
   private readonly approximation: Approximation;
-  private readonly crew: ThreadPool | undefined;
-  private readonly integrator: Integrator;
+  private readonly threadPool: ThreadPool | undefined;
+  private readonly integrator: EffectIntegrator;
   private readonly starts: Int32Array;
-  /** The header, the parameters' values, and the units' records: of the last evaluation and of the anchor. */
+  /** The header, the parameters' values, and the clusters' records: of the last evaluation and of the anchor. */
   private readonly latest: Float64Array;
   private readonly anchored: Float64Array;
   private readonly values: Float64Array;
@@ -64,37 +64,38 @@ export class MarginalLikelihood implements Shareable {
   private readonly point: Float64Array;
   private readonly probabilities: Float64Array;
   private readonly classScores: Float64Array;
-  private readonly classCosts: Float64Array;
+  private readonly classNlls: Float64Array;
 
-  /** Give a `crew` to share the work with, or as one of a crew the `memory` of the likelihood that is shared. */
+  /** Give a `threadPool` to share the work with, or as one of a thread pool the `memory` of the likelihood that is shared. */
   constructor(
     joint: JointDensity,
-    units: readonly Unit[],
+    clusters: readonly Cluster[],
     approximation: Approximation,
-    { crew, memory }: { crew?: ThreadPool; memory?: SharedArrayBuffer } = {},
+    { threadPool, memory }: { threadPool?: ThreadPool; memory?: SharedArrayBuffer } = {},
   ) {
-    const { classes, classNodes } = joint.stage;
+    const { classes, classNodes } = joint.parameterModel;
     this.joint = joint;
-    this.units = units;
-    this.unitCount = units.length;
+    this.clusters = clusters;
+    this.clusterCount = clusters.length;
     this.approximation = approximation;
-    this.crew = crew;
-    this.integrator = new Integrator(joint, approximation);
-    this.exact = units.every((unit) => joint.isExact(unit));
-    this.starts = recordStarts(units, classes.length);
+    this.threadPool = threadPool;
+    this.integrator = new EffectIntegrator(joint, approximation);
+    this.exact = clusters.every((cluster) => joint.isExact(cluster));
+    this.starts = recordStarts(clusters, classes.length);
     this.recordsAt = Header.length + joint.plan.parameters.length;
-    const length = this.recordsAt + this.starts[units.length];
-    const buffer = memory ?? new (crew ? SharedArrayBuffer : ArrayBuffer)(2 * length * Float64Array.BYTES_PER_ELEMENT);
+    const length = this.recordsAt + this.starts[clusters.length];
+    const buffer =
+      memory ?? new (threadPool ? SharedArrayBuffer : ArrayBuffer)(2 * length * Float64Array.BYTES_PER_ELEMENT);
     this.latest = new Float64Array(buffer, 0, length);
     this.anchored = new Float64Array(buffer, this.latest.byteLength);
     this.values = this.latest.subarray(Header.length, this.recordsAt);
     this.scales = locationScales(joint.plan);
     this.moves = new Float64Array(this.values.length);
-    const size = units.reduce((most, unit) => Math.max(most, unit.effectCount + unit.parameters.length), 0);
+    const size = clusters.reduce((most, cluster) => Math.max(most, cluster.effectCount + cluster.parameters.length), 0);
     this.point = new Float64Array(size);
     this.probabilities = new Float64Array(classNodes.length);
     this.classScores = new Float64Array(classes.length * size);
-    this.classCosts = new Float64Array(classes.length);
+    this.classNlls = new Float64Array(classes.length);
     if (!memory) {
       this.forget();
     }
@@ -102,39 +103,44 @@ export class MarginalLikelihood implements Shareable {
 
   /** `values` and `gradient` have an entry for each row of the parameter table. Not finite where the model is not. */
   evaluate(values: Float64Array, gradient: Float64Array, tolerance: number = MODE_TOLERANCE.search): number {
-    const { units, latest } = this;
+    const { clusters, latest } = this;
     this.load(values, tolerance, false);
-    if (this.crew) {
-      this.crew.share(this);
+    if (this.threadPool) {
+      this.threadPool.share(this);
     } else {
       this.measureMoves();
     }
     gradient.fill(0);
-    let cost = 0;
-    for (let index = 0; index < units.length && Number.isFinite(cost); index++) {
-      const { weight, parameters } = units[index];
+    let nll = 0;
+    for (let index = 0; index < clusters.length && Number.isFinite(nll); index++) {
+      const { weight, parameters } = clusters[index];
       const at = this.recordsAt + this.starts[index];
-      if (!this.crew) {
-        this.evaluateUnit(index);
+      if (!this.threadPool) {
+        this.evaluateCluster(index);
       }
-      cost += weight * latest[at];
+      nll += weight * latest[at];
       for (let k = 0; k < parameters.length; k++) {
         gradient[parameters[k]] += weight * latest[at + 1 + k];
       }
     }
-    return cost;
+    return nll;
   }
 
-  evaluateUnits(from: number, to: number): void {
+  evaluateClusters(from: number, to: number): void {
     this.measureMoves();
     for (let index = from; index < to; index++) {
-      this.evaluateUnit(index);
+      this.evaluateCluster(index);
     }
   }
 
   describe(): SharedLikelihood {
     const memory = this.latest.buffer as SharedArrayBuffer;
-    return { plan: this.joint.plan, units: portableUnits(this.units), approximation: this.approximation, memory };
+    return {
+      plan: this.joint.plan,
+      clusters: portableClusters(this.clusters),
+      approximation: this.approximation,
+      memory,
+    };
   }
 
   /** Makes the last evaluation, which must have been finite, the one that later ones start from. */
@@ -148,8 +154,8 @@ export class MarginalLikelihood implements Shareable {
   }
 
   /**
-   * A unit's cost may have several modes, and one that was followed from afar need not be the best. This searches for
-   * the best at the anchor's values, anchors there, and says whether any cost changed. A unit is passed over if it has
+   * A cluster's NLL may have several modes, and one that was followed from afar need not be the best. This searches for
+   * the best at the anchor's values, anchors there, and says whether any NLL changed. A cluster is passed over if it has
    * hardly moved since it was last searched.
    */
   improveModes(): boolean {
@@ -159,7 +165,7 @@ export class MarginalLikelihood implements Shareable {
     }
     this.searchEach(anchored.subarray(Header.length, this.recordsAt), anchored[Header.tolerance]);
     let changed = false;
-    for (let index = 0; index < this.units.length; index++) {
+    for (let index = 0; index < this.clusters.length; index++) {
       const [at, end] = [this.recordsAt + this.starts[index], this.endOf(index)];
       if (!Number.isFinite(latest[at])) {
         continue;
@@ -170,7 +176,7 @@ export class MarginalLikelihood implements Shareable {
     return changed;
   }
 
-  /** The cost with every unit at its best mode, whatever was evaluated before. It becomes the anchor. */
+  /** The NLL with every cluster at its best mode, whatever was evaluated before. It becomes the anchor. */
   evaluateAtBestModes(values: Float64Array, gradient: Float64Array, tolerance: number = MODE_TOLERANCE.tight): number {
     this.forget();
     this.searchEach(values, tolerance);
@@ -179,17 +185,17 @@ export class MarginalLikelihood implements Shareable {
   }
 
   /**
-   * The part of the change in cost from the anchor to the last evaluation that is no slope but a jump. The cost of a unit
-   * with kinks jumps when its mode crosses one, for the curvature differs on the two sides.
+   * The part of the change in NLL from the anchor to the last evaluation that is no slope but a jump. The NLL of a cluster
+   * with breakpoints jumps when its mode crosses one, for the curvature differs on the two sides.
    */
   jump(): number {
     const { latest, anchored } = this;
-    if (!this.joint.structure.kinked || anchored[Header.tolerance] === Infinity) {
+    if (!this.joint.structure.hasBreakpoints || anchored[Header.tolerance] === Infinity) {
       return 0;
     }
     let total = 0;
-    for (let index = 0; index < this.units.length; index++) {
-      const { parameters, weight } = this.units[index];
+    for (let index = 0; index < this.clusters.length; index++) {
+      const { parameters, weight } = this.clusters[index];
       const at = this.recordsAt + this.starts[index];
       let [before, after] = [0, 0];
       for (const [k, row] of parameters.entries()) {
@@ -208,51 +214,55 @@ export class MarginalLikelihood implements Shareable {
   }
 
   /**
-   * At the anchor, for each lesser mode of a unit that the last search found to have several: how the cost and its
-   * gradient would change were the unit there. There are none for a model with latent classes.
+   * At the anchor, for each lesser mode of a cluster that the last search found to have several: how the NLL and its
+   * gradient would change were the cluster there. There are none for a model with latent classes.
    */
-  rivalModes(): { cost: number; gradient: Float64Array }[] {
+  rivalModes(): { nll: number; gradient: Float64Array }[] {
     const { anchored, integrator } = this;
     const values = anchored.subarray(Header.length, this.recordsAt);
-    return this.units.flatMap((unit, index) => {
-      if (!anchored[this.endOf(index) - Trailer.hasRivals] || this.classCosts.length > 1) {
+    return this.clusters.flatMap((cluster, index) => {
+      if (!anchored[this.endOf(index) - Trailer.hasRivals] || this.classNlls.length > 1) {
         return [];
       }
-      const [, ...rivals] = integrator.search.findModes(unit, 0, pointOf(unit, values, this.modeOf(index, 0).effects));
+      const [, ...rivals] = integrator.search.findModes(
+        cluster,
+        0,
+        pointOf(cluster, values, this.modeOf(index, 0).effects),
+      );
       return rivals.flatMap(({ effects }) => {
-        const cost = integrator.integrate(unit, 0, pointOf(unit, values, effects), MODE_TOLERANCE.search);
+        const nll = integrator.integrate(cluster, 0, pointOf(cluster, values, effects), MODE_TOLERANCE.search);
         const gradient = new Float64Array(values.length);
-        for (const [k, row] of unit.parameters.entries()) {
-          gradient[row] = unit.weight * (integrator.score[k] - this.scoreOf(index, k));
+        for (const [k, row] of cluster.parameters.entries()) {
+          gradient[row] = cluster.weight * (integrator.score[k] - this.scoreOf(index, k));
         }
-        return Number.isFinite(cost)
-          ? { cost: unit.weight * (cost - anchored[this.recordsAt + this.starts[index]]), gradient }
+        return Number.isFinite(nll)
+          ? { nll: cluster.weight * (nll - anchored[this.recordsAt + this.starts[index]]), gradient }
           : [];
       });
     });
   }
 
-  /** Of the anchor: the unit's derivative by one of its `parameters`, without its weight. */
-  scoreOf(unit: number, parameter: number): number {
-    return this.anchored[this.recordsAt + this.starts[unit] + 1 + parameter];
+  /** Of the anchor: the cluster's derivative by one of its `parameters`, without its weight. */
+  scoreOf(cluster: number, parameter: number): number {
+    return this.anchored[this.recordsAt + this.starts[cluster] + 1 + parameter];
   }
 
   /** Of the anchor: the posterior probability of a latent class, and the standardised effects' mode in it. */
-  modeOf(unit: number, latentClass: number): { probability: number; effects: Float64Array } {
-    const at = this.classAt(unit, latentClass);
+  modeOf(cluster: number, latentClass: number): { probability: number; effects: Float64Array } {
+    const at = this.classAt(cluster, latentClass);
     return {
       probability: this.anchored[at],
-      effects: this.anchored.slice(at + 1, at + 1 + this.units[unit].effectCount),
+      effects: this.anchored.slice(at + 1, at + 1 + this.clusters[cluster].effectCount),
     };
   }
 
-  /** Evaluates every unit at its best mode, even after one that is not finite, and sums nothing. */
+  /** Evaluates every cluster at its best mode, even after one that is not finite, and sums nothing. */
   private searchEach(values: Float64Array, tolerance: number): void {
     this.load(values, tolerance, true);
-    if (this.crew) {
-      this.crew.share(this);
+    if (this.threadPool) {
+      this.threadPool.share(this);
     } else {
-      this.evaluateUnits(0, this.unitCount);
+      this.evaluateClusters(0, this.clusterCount);
     }
   }
 
@@ -271,43 +281,45 @@ export class MarginalLikelihood implements Shareable {
     }
   }
 
-  private endOf(unit: number): number {
-    return this.recordsAt + this.starts[unit + 1];
+  private endOf(cluster: number): number {
+    return this.recordsAt + this.starts[cluster + 1];
   }
 
-  private classAt(unit: number, latentClass: number): number {
-    const { effectCount: q, parameters } = this.units[unit];
-    return this.recordsAt + this.starts[unit] + 1 + parameters.length + latentClass * (1 + q * (1 + parameters.length));
+  private classAt(cluster: number, latentClass: number): number {
+    const { effectCount: q, parameters } = this.clusters[cluster];
+    return (
+      this.recordsAt + this.starts[cluster] + 1 + parameters.length + latentClass * (1 + q * (1 + parameters.length))
+    );
   }
 
-  private evaluateUnit(index: number): void {
+  private evaluateCluster(index: number): void {
     const { latest, anchored, integrator } = this;
-    const unit = this.units[index];
+    const cluster = this.clusters[index];
     const at = this.recordsAt + this.starts[index];
     const end = this.endOf(index);
     const leeway = anchored[end - Trailer.leeway];
-    const searches = latest[Header.searches] === 1 && !(leeway > 0) && !this.joint.isExact(unit);
-    if (!searches && this.isAsAnchored(unit)) {
+    const searches = latest[Header.searches] === 1 && !(leeway > 0) && !this.joint.isExact(cluster);
+    if (!searches && this.isAsAnchored(cluster)) {
       latest.set(anchored.subarray(at, end), at);
       return;
     }
-    loadParameters(unit, this.values, this.point);
+    loadParameters(cluster, this.values, this.point);
     latest[end - Trailer.leeway] = searches ? DRIFT.most : leeway - this.driftOf(index);
     latest[end - Trailer.hasRivals] = searches ? 0 : anchored[end - Trailer.hasRivals];
-    if (this.classCosts.length > 1) {
+    if (this.classNlls.length > 1) {
       latest[at] = this.mixClasses(index, at + 1, searches);
     } else {
       latest[at] = this.integrateClass(index, 0, searches);
       latest[this.classAt(index, 0)] = 1;
-      for (let k = 0; k < unit.parameters.length; k++) {
+      for (let k = 0; k < cluster.parameters.length; k++) {
         latest[at + 1 + k] = integrator.score[k];
       }
     }
   }
 
-  /** How far the unit's cost would move from the anchor's, to first order, if no parameter's move made up for another's. */
+  /** How far the cluster's NLL would move from the anchor's, to first order, if no parameter's move made up for another's. */
   private driftOf(index: number): number {
-    const { parameters } = this.units[index];
+    const { parameters } = this.clusters[index];
     let drift = 0;
     for (let k = 0; k < parameters.length; k++) {
       const row = Header.length + parameters[k];
@@ -316,8 +328,8 @@ export class MarginalLikelihood implements Shareable {
     return drift;
   }
 
-  /** A history with many copies of a parameter has few units that any one of them touches. */
-  private isAsAnchored({ parameters }: Unit): boolean {
+  /** A history with many copies of a parameter has few clusters that any one of them touches. */
+  private isAsAnchored({ parameters }: Cluster): boolean {
     const { latest, anchored } = this;
     if (anchored[Header.tolerance] > latest[Header.tolerance]) {
       return false;
@@ -332,8 +344,8 @@ export class MarginalLikelihood implements Shareable {
 
   private integrateClass(index: number, latentClass: number, searches: boolean): number {
     const { latest, anchored, point, integrator } = this;
-    const unit = this.units[index];
-    const { effectCount: q, parameters } = unit;
+    const cluster = this.clusters[index];
+    const { effectCount: q, parameters } = cluster;
     const at = this.classAt(index, latentClass) + 1;
     for (let a = 0; a < q; a++) {
       point[a] = anchored[at + a];
@@ -345,7 +357,7 @@ export class MarginalLikelihood implements Shareable {
       }
     }
     if (searches) {
-      const modes = integrator.search.findModes(unit, latentClass, point);
+      const modes = integrator.search.findModes(cluster, latentClass, point);
       if (modes.length > 0) {
         point.set(modes[0].effects);
       }
@@ -354,31 +366,31 @@ export class MarginalLikelihood implements Shareable {
         latest[end - Trailer.hasRivals] = 1;
         latest[end - Trailer.leeway] = Math.min(
           latest[end - Trailer.leeway],
-          DRIFT.ofLead * (modes[1].cost - modes[0].cost),
+          DRIFT.ofLead * (modes[1].nll - modes[0].nll),
         );
       }
     }
-    const cost = integrator.integrate(unit, latentClass, point, latest[Header.tolerance]);
-    const found = Number.isFinite(cost);
+    const nll = integrator.integrate(cluster, latentClass, point, latest[Header.tolerance]);
+    const found = Number.isFinite(nll);
     for (let a = 0; a < q; a++) {
       latest[at + a] = found ? point[a] : 0;
     }
     for (let k = 0; k < parameters.length * q; k++) {
       latest[at + q + k] = found ? integrator.sensitivity[k] : 0;
     }
-    return cost;
+    return nll;
   }
 
   private mixClasses(index: number, scoreAt: number, searches: boolean): number {
-    const { latest, probabilities, classCosts, classScores } = this;
-    const unit = this.units[index];
-    const { effectCount: q, parameters, pieces } = unit;
-    const { effects, free, classes } = this.joint.stage;
+    const { latest, probabilities, classNlls, classScores } = this;
+    const cluster = this.clusters[index];
+    const { effectCount: q, parameters, timeCourses } = cluster;
+    const { effects, free, classes } = this.joint.parameterModel;
     const p = parameters.length;
     const stride = 1 + free.length;
-    this.joint.classStage(this.point, pieces[0], 0, classes[0], probabilities, 0, 0);
+    this.joint.classProbabilities(this.point, timeCourses[0], 0, classes[0], probabilities, 0, 0);
     let least = Infinity;
-    for (let c = 0; c < classCosts.length; c++) {
+    for (let c = 0; c < classNlls.length; c++) {
       const probability = probabilities[c * stride];
       if (!(probability >= 0)) {
         return Number.NaN;
@@ -386,18 +398,18 @@ export class MarginalLikelihood implements Shareable {
       if (probability === 0) {
         latest.fill(0, this.classAt(index, c), this.classAt(index, c + 1));
       }
-      classCosts[c] = probability === 0 ? Infinity : this.integrateClass(index, c, searches);
+      classNlls[c] = probability === 0 ? Infinity : this.integrateClass(index, c, searches);
       for (let k = 0; k < p; k++) {
         classScores[c * p + k] = this.integrator.score[k];
       }
-      least = Math.min(least, classCosts[c]);
+      least = Math.min(least, classNlls[c]);
     }
     let total = 0;
     for (let k = 0; k < p; k++) {
       latest[scoreAt + k] = 0;
     }
-    for (let c = 0; c < classCosts.length; c++) {
-      const density = Math.exp(least - classCosts[c]);
+    for (let c = 0; c < classNlls.length; c++) {
+      const density = Math.exp(least - classNlls[c]);
       const share = probabilities[c * stride] * density;
       latest[this.classAt(index, c)] = share;
       total += share;
@@ -407,13 +419,14 @@ export class MarginalLikelihood implements Shareable {
         }
       }
       for (let k = 0; k < free.length; k++) {
-        latest[scoreAt + pieces[0].variableOf[effects.length + k] - q] -= density * probabilities[c * stride + 1 + k];
+        latest[scoreAt + timeCourses[0].variableOf[effects.length + k] - q] -=
+          density * probabilities[c * stride + 1 + k];
       }
     }
     for (let k = 0; k < p; k++) {
       latest[scoreAt + k] /= total;
     }
-    for (let c = 0; c < classCosts.length; c++) {
+    for (let c = 0; c < classNlls.length; c++) {
       latest[this.classAt(index, c)] /= total;
     }
     return least - Math.log(total);

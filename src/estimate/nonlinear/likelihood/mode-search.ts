@@ -2,18 +2,18 @@ import { choleskyInverse, dot } from '../../../numerics/dense.ts';
 import { chiSquareTail } from '../../../numerics/distributions.ts';
 import { normalAt, streamAt } from '../../../numerics/random.ts';
 import { allocate } from '../../../numerics/slab.ts';
+import { type Cluster, RecordKind } from './cluster.ts';
 import { type JointDensity, SCORING } from './joint.ts';
 import { ModeFinder } from './mode.ts';
 import { squaredResiduals } from './residuals.ts';
-import { RecordKind, type Unit } from './unit.ts';
 
-/** Some standardised effects, which the unit's parameters may follow, and the joint cost there. */
+/** Some standardised effects, which the cluster's parameters may follow, and the joint NLL there. */
 interface Candidate {
   readonly effects: Float64Array;
-  readonly cost: number;
+  readonly nll: number;
 }
 
-/** A local minimum of a unit's joint cost. */
+/** A local minimum of a cluster's joint NLL. */
 export interface Mode extends Candidate {
   /** The Cholesky factor of the Hessian. */
   readonly factor: Float64Array;
@@ -34,8 +34,8 @@ interface Effort {
 
 const BRIEF: Effort = { alongAxes: 2, scattered: 2, descents: 0, basin: 0.7, beside: [] };
 const THOROUGH: Effort = { alongAxes: 12, scattered: 24, descents: 2, basin: 0.4, beside: [2.5] };
-/** The modes on the two sides of a kink may be very near each other, and one may be reached only from well beyond it. */
-const ACROSS_KINKS: Effort = { ...THOROUGH, basin: 0.05, beside: [2.5, 5] };
+/** The modes on the two sides of a breakpoint may be very near each other, and one may be reached only from well beyond it. */
+const ACROSS_BREAKPOINTS: Effort = { ...THOROUGH, basin: 0.05, beside: [2.5, 5] };
 
 /** How far from zero points are screened, in SDs of the effects: at most, and at least where residuals set no bound. */
 const RADIUS = { most: 6, withoutBound: 4 } as const;
@@ -44,26 +44,26 @@ const UNLIKELY = 0.02;
 /** Scoring needs no more steps than this where the model is nearly linear in its effects. */
 const FEW_STEPS = 8;
 const MANY_STEPS = 12;
-/** A mode whose cost is so much above the best has no weight. */
+/** A mode whose NLL is so much above the best has no weight. */
 const NEGLIGIBLE = 10;
-/** Costs that differ by less are equal but for a solver's error. */
+/** NLLs that differ by less are equal but for a solver's error. */
 const TIE = 1e-4;
 const TOLERANCE = { scoring: 0.1, newton: 3e-3 } as const;
 const MOST_ROUNDS = 6;
 const MOST_DESCENTS = 10;
 
-/** The same for every unit and every fit, so that a search depends on the unit's data and the parameters alone. */
+/** The same for every cluster and every fit, so that a search depends on the cluster's data and the parameters alone. */
 const SCATTER = streamAt(0, 'modes');
 
-/** For each class of a unit. The likelihood, the modes and the forecasts of a fit all ask for the same search. */
+/** For each class of a cluster. The likelihood, the modes and the forecasts of a fit all ask for the same search. */
 const lastSearches = new WeakMap<
-  Unit,
+  Cluster,
   { joint: JointDensity; point: Float64Array; modes: readonly Mode[]; effort: Effort }[]
 >();
 
-/** What a search has learnt of one unit's cost, in one latent class. */
+/** What a search has learnt of one cluster's NLL, in one latent class. */
 interface Landscape {
-  readonly unit: Unit;
+  readonly cluster: Cluster;
   readonly latentClass: number;
   readonly point: Float64Array;
   /** The best first. */
@@ -73,7 +73,7 @@ interface Landscape {
 }
 
 /**
- * Searches for all the modes of a unit's effects (see docs/methods/nonlinear-mixed-effects.md). Costs are screened at
+ * Searches for all the modes of a cluster's effects (see docs/methods/nonlinear-mixed-effects.md). NLLs are screened at
  * fixed points, and descents start from those that are furthest from any better one, as the best of each basin is. A
  * brief search is enough where it shows one mode that fits the data and that every descent runs straight to.
  */
@@ -89,28 +89,28 @@ export class ModeSearch {
   }
 
   /**
-   * The modes that have any weight, the best first. The search starts from zero, and so depends on the unit's data and
+   * The modes that have any weight, the best first. The search starts from zero, and so depends on the cluster's data and
    * parameters alone. The effects in its `point` matter only if they lead to a mode that it has missed.
    */
-  findModes(unit: Unit, latentClass: number, point: Float64Array): readonly Mode[] {
-    const q = unit.effectCount;
+  findModes(cluster: Cluster, latentClass: number, point: Float64Array): readonly Mode[] {
+    const q = cluster.effectCount;
     const known: Landscape = {
-      unit,
+      cluster,
       latentClass,
       point: copyOf(point).fill(0, 0, q),
       modes: [],
       effort: BRIEF,
       mostSteps: 0,
     };
-    const searches = lastSearches.get(unit) ?? [];
+    const searches = lastSearches.get(cluster) ?? [];
     const last = searches[latentClass];
     if (last?.joint !== this.joint || last.point.some((entry, k) => entry !== known.point[k])) {
-      const origin = known.point.slice(0, q + unit.parameters.length);
+      const origin = known.point.slice(0, q + cluster.parameters.length);
       if (!this.searchBriefly(known)) {
         this.searchThoroughly(known);
       }
       searches[latentClass] = { joint: this.joint, point: origin, modes: known.modes, effort: known.effort };
-      lastSearches.set(unit, searches);
+      lastSearches.set(cluster, searches);
     }
     const { modes, effort } = searches[latentClass];
     [known.modes, known.effort] = [modes, effort];
@@ -118,15 +118,15 @@ export class ModeSearch {
     if (start.some(Boolean)) {
       this.descend(known, start);
     }
-    return known.modes.filter(({ cost }) => cost < known.modes[0].cost + NEGLIGIBLE);
+    return known.modes.filter(({ nll }) => nll < known.modes[0].nll + NEGLIGIBLE);
   }
 
   /** Gives whether that is enough. */
   private searchBriefly(known: Landscape): boolean {
-    // Floors and limits of quantification flatten the cost, so that plain descents say nothing of what lies beyond.
-    const isFlattened = this.joint.structure.kinked || isCensored(known.unit);
+    // Floors and limits of quantification flatten the NLL, so that plain descents say nothing of what lies beyond.
+    const isFlattened = this.joint.structure.hasBreakpoints || isCensored(known.cluster);
     const isPlain = (): boolean => known.modes.length === 1 && known.mostSteps <= FEW_STEPS;
-    this.descend(known, copyOf(known.point, known.unit.effectCount));
+    this.descend(known, copyOf(known.point, known.cluster.effectCount));
     if (isFlattened || !isPlain()) {
       return false;
     }
@@ -139,16 +139,16 @@ export class ModeSearch {
   }
 
   private searchThoroughly(known: Landscape): void {
-    known.effort = this.joint.structure.sharplyKinked ? ACROSS_KINKS : THOROUGH;
+    known.effort = this.joint.structure.hasSharpBreakpoints ? ACROSS_BREAKPOINTS : THOROUGH;
     for (let round = 0; round < MOST_ROUNDS; round++) {
-      const before = known.modes[0]?.cost ?? Infinity;
+      const before = known.modes[0]?.nll ?? Infinity;
       this.screen(known, this.judgeBest(known).radius, round);
       if (known.modes.length === 0) {
         return;
       }
       this.descendFromBeside(known);
       // The more modes have turned up, the more are likely to be left.
-      if (known.modes[0].cost > before - TIE && known.modes.length <= round + 2) {
+      if (known.modes[0].nll > before - TIE && known.modes.length <= round + 2) {
         return;
       }
     }
@@ -158,40 +158,40 @@ export class ModeSearch {
    * The squares of the best mode's residuals and effects add up to about a chi-squared variable, which gives their
    * chance. Other effects can gain little more than that on the data, so those of a better mode are within its root.
    */
-  private judgeBest({ unit, latentClass, point, modes }: Landscape): { radius: number; chance: number } {
+  private judgeBest({ cluster, latentClass, point, modes }: Landscape): { radius: number; chance: number } {
     if (modes.length === 0) {
       return { radius: RADIUS.most, chance: 0 };
     }
-    const q = unit.effectCount;
+    const q = cluster.effectCount;
     point.set(modes[0].effects);
-    const { squares, count } = squaredResiduals(this.joint, unit, latentClass, point);
+    const { squares, count } = squaredResiduals(this.joint, cluster, latentClass, point);
     const misfit = squares + dot(point, point, q);
     // Rounded, so that the last digits of the mode do not move the points.
     const radius = Math.min(Math.ceil(2 * Math.sqrt(misfit + 1)) / 2, RADIUS.most);
     const chance = Math.min(
-      chiSquareTail(misfit, unit.gaussian ? count : count + q),
+      chiSquareTail(misfit, cluster.gaussian ? count : count + q),
       chiSquareTail(misfit - squares, q),
     );
-    return { radius: unit.gaussian ? radius : Math.max(radius, RADIUS.withoutBound), chance };
+    return { radius: cluster.gaussian ? radius : Math.max(radius, RADIUS.withoutBound), chance };
   }
 
   private screen(known: Landscape, radius: number, round: number): void {
-    const { unit, latentClass, point, modes, effort } = known;
-    const centre = modes[0]?.effects ?? new Float64Array(unit.effectCount);
+    const { cluster, latentClass, point, modes, effort } = known;
+    const centre = modes[0]?.effects ?? new Float64Array(cluster.effectCount);
     const screened: Candidate[] = [];
     point.set(centre);
-    const sites = pointsToScreen(point, unit.effectCount, radius, effort, round).map((own) => ({
+    const sites = pointsToScreen(point, cluster.effectCount, radius, effort, round).map((own) => ({
       latentClass,
       point: own,
     }));
-    this.joint.costs(unit, sites, 0, (index, cost) => {
-      if (Number.isFinite(cost)) {
-        screened.push({ effects: sites[index].point, cost });
+    this.joint.nlls(cluster, sites, 0, (index, nll) => {
+      if (Number.isFinite(nll)) {
+        screened.push({ effects: sites[index].point, nll });
       }
     });
-    const starts = byIsolation(screened, modes, unit.effectCount).slice(
+    const starts = byIsolation(screened, modes, cluster.effectCount).slice(
       0,
-      Math.min(2 + effort.descents * unit.effectCount, MOST_DESCENTS),
+      Math.min(2 + effort.descents * cluster.effectCount, MOST_DESCENTS),
     );
     for (const { effects } of starts) {
       this.descend(known, effects);
@@ -217,37 +217,37 @@ export class ModeSearch {
 
   /** Adds the mode that a start leads to, if it is new. Only one that has weight is found exactly. */
   private descend(known: Landscape, start: Float64Array): void {
-    const { unit, latentClass, point, modes, effort } = known;
-    const q = unit.effectCount;
+    const { cluster, latentClass, point, modes, effort } = known;
+    const q = cluster.effectCount;
     let finder = this.scoring;
     let steps = 0;
     const isAimedAt = (mode: Mode): boolean => distanceTo(mode, point, finder.step) < effort.basin;
-    const leadsToKnown = (cost: number): boolean => modes.some((mode) => cost > mode.cost - TIE && isAimedAt(mode));
-    const isFutile = (cost: number, squaredLength: number): boolean => {
+    const leadsToKnown = (nll: number): boolean => modes.some((mode) => nll > mode.nll - TIE && isAimedAt(mode));
+    const isFutile = (nll: number, squaredLength: number): boolean => {
       // The step promises half its squared length. A slow descent that twice as much would not save is given up.
-      if (++steps > MANY_STEPS && cost - squaredLength > modes[0]?.cost + NEGLIGIBLE) {
+      if (++steps > MANY_STEPS && nll - squaredLength > modes[0]?.nll + NEGLIGIBLE) {
         return true;
       }
-      return leadsToKnown(cost);
+      return leadsToKnown(nll);
     };
     point.set(start);
-    let cost = finder.find(unit, latentClass, point, TOLERANCE.scoring, isFutile);
+    let nll = finder.find(cluster, latentClass, point, TOLERANCE.scoring, isFutile);
     known.mostSteps = Math.max(known.mostSteps, steps);
-    if (cost < (modes[0]?.cost ?? Infinity) + NEGLIGIBLE) {
+    if (nll < (modes[0]?.nll ?? Infinity) + NEGLIGIBLE) {
       finder = this.newton;
-      cost = finder.find(unit, latentClass, point, TOLERANCE.newton, isFutile);
+      nll = finder.find(cluster, latentClass, point, TOLERANCE.newton, isFutile);
     }
     // A descent that is stuck beside a known mode must not take its place.
-    if (!Number.isFinite(cost) || leadsToKnown(cost)) {
+    if (!Number.isFinite(nll) || leadsToKnown(nll)) {
       return;
     }
-    const found = { effects: point.slice(0, q), cost, factor: finder.factor.slice(0, q * q) };
-    known.modes = [...modes.filter((mode) => !isAimedAt(mode)), found].sort((a, b) => a.cost - b.cost);
+    const found = { effects: point.slice(0, q), nll, factor: finder.factor.slice(0, q * q) };
+    known.modes = [...modes.filter((mode) => !isAimedAt(mode)), found].sort((a, b) => a.nll - b.nll);
   }
 }
 
-function isCensored({ gaussian, pieces }: Unit): boolean {
-  return !gaussian && pieces.some(({ records }) => records.some(({ kind }) => kind === RecordKind.censored));
+function isCensored({ gaussian, timeCourses }: Cluster): boolean {
+  return !gaussian && timeCourses.some(({ records }) => records.some(({ kind }) => kind === RecordKind.censored));
 }
 
 /** A search makes many arrays that it does not keep, and `slice` would take a tenth of a fit's time over them. */
@@ -259,7 +259,7 @@ function copyOf(array: Float64Array, length: number = array.length): Float64Arra
   return copy;
 }
 
-/** Copies of a unit's point: moved along the axis of each of its `q` effects, and scattered about zero. Each round has its own. */
+/** Copies of a cluster's point: moved along the axis of each of its `q` effects, and scattered about zero. Each round has its own. */
 function pointsToScreen(
   centre: Float64Array,
   q: number,
@@ -303,11 +303,11 @@ function byIsolation(candidates: readonly Candidate[], modes: readonly Mode[], q
   return ranked.sort((a, b) => b.nearest - a.nearest).map(({ candidate }) => candidate);
 }
 
-/** The squared distance to the nearest of the others that has a lower cost. */
-function nearestBetter({ effects, cost }: Candidate, others: readonly Candidate[], q: number): number {
+/** The squared distance to the nearest of the others that has a lower NLL. */
+function nearestBetter({ effects, nll }: Candidate, others: readonly Candidate[], q: number): number {
   let nearest = Number.MAX_VALUE;
   for (let at = 0; at < others.length; at++) {
-    if (others[at].cost >= cost) {
+    if (others[at].nll >= nll) {
       continue;
     }
     const other = others[at].effects;

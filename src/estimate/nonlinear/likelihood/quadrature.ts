@@ -1,10 +1,10 @@
 import { dot, logDeterminant, solveLower, solveUpper } from '../../../numerics/dense.ts';
 import { symmetricEigen } from '../../../numerics/eigen.ts';
 import { gaussHermite } from '../../../numerics/gauss-hermite.ts';
+import type { Cluster } from './cluster.ts';
 import type { JointDensity } from './joint.ts';
-import type { Unit } from './unit.ts';
 
-/** For one unit. */
+/** For one cluster. */
 export const MOST_NODES = 1_000_000;
 export const NODE_LIMIT = 'the limit of 1,000,000 nodes for one subject';
 
@@ -17,7 +17,7 @@ const SMOOTH_STEP = 0.01;
 /** How far differences may miss the known curvature before one-sided ones are tried, and before none are used. */
 const MISFIT = { smooth: 0.002, usable: 0.03 } as const;
 
-/** Arrays for units of one size. */
+/** Arrays for clusters of one size. */
 class Scratch {
   /** Two sites, since they are solved in pairs, and the standardised node of each. */
   readonly pair: readonly { latentClass: number; readonly point: Float64Array; readonly z: Float64Array }[];
@@ -46,8 +46,8 @@ class Scratch {
 
 /**
  * Adaptive Gauss-Hermite quadrature (Pinheiro and Bates, 1995), of which Laplace's approximation is the case of one
- * node. With H = L L' the Hessian of the cost g at the mode û, the nodes are û + L⁻ᵀ z. Each method gives what is to be
- * added to g(û), and adds its gradient by the unit's point, the move of L included.
+ * node. With H = L L' the Hessian of the NLL g at the mode û, the nodes are û + L⁻ᵀ z. Each method gives what is to be
+ * added to g(û), and adds its gradient by the cluster's point, the move of L included.
  */
 export class Quadrature {
   private readonly joint: JointDensity;
@@ -63,24 +63,24 @@ export class Quadrature {
     this.logWeights = weights.map((weight, at) => Math.log(weight) + (nodes[at] * nodes[at]) / 2);
   }
 
-  /** The joint density must have been evaluated last at the point, where its cost was `cost`. */
+  /** The joint density must have been evaluated last at the point, where its NLL was `nll`. */
   correct(
-    unit: Unit,
+    cluster: Cluster,
     latentClass: number,
     point: Float64Array,
-    cost: number,
+    nll: number,
     factor: Float64Array,
     gradient: Float64Array,
   ): number {
-    const q = unit.effectCount;
-    const size = q + unit.parameters.length;
+    const q = cluster.effectCount;
+    const size = q + cluster.parameters.length;
     if (q > this.scratch.vector.length || size > this.scratch.sum.length) {
       this.scratch = new Scratch(q, size);
     }
     const { pair, centre, matrix, axes, values } = this.scratch;
     // Differences must be taken between solutions of one order, since a solver's steps depend on it.
     if (this.joint.structure.integrated) {
-      this.joint.cost(unit, latentClass, point, 1);
+      this.joint.nll(cluster, latentClass, point, 1);
     }
     for (let k = 0; k < size; k++) {
       pair[0].point[k] = pair[1].point[k] = point[k];
@@ -90,11 +90,11 @@ export class Quadrature {
     for (let k = 0; k < q * q; k++) {
       matrix[k] = k % (q + 1) === 0 ? 1 : 0;
     }
-    const fromNodes = this.nodes.length > 1 ? this.sumNodes(unit, point, cost, factor, gradient) : 0;
+    const fromNodes = this.nodes.length > 1 ? this.sumNodes(cluster, point, nll, factor, gradient) : 0;
     symmetricEigen(matrix, q, values, axes);
     for (let axis = 0; axis < q; axis++) {
       solveUpper(factor, q, axes, axis * q);
-      if (!this.addCurvatureGradient(unit, point, axis, gradient)) {
+      if (!this.addCurvatureGradient(cluster, point, axis, gradient)) {
         return Number.NaN;
       }
     }
@@ -106,16 +106,16 @@ export class Quadrature {
    * of z (L⁻¹ ∇g)'. This leaves N in the scratch matrix.
    */
   private sumNodes(
-    unit: Unit,
+    cluster: Cluster,
     point: Float64Array,
-    cost: number,
+    nll: number,
     factor: Float64Array,
     gradient: Float64Array,
   ): number {
     const { joint, nodes, logWeights } = this;
     const { pair, centre, sum, vector, matrix, axes: moments } = this.scratch;
-    const q = unit.effectCount;
-    const size = q + unit.parameters.length;
+    const q = cluster.effectCount;
+    const size = q + cluster.parameters.length;
     for (let k = 0; k < size; k++) {
       sum[k] = 0;
     }
@@ -124,8 +124,8 @@ export class Quadrature {
     }
     let total = 0;
     const logFactors = [0, 0];
-    const add = (side: number, costAtNode: number): void => {
-      const weight = Math.exp(logFactors[side] - costAtNode);
+    const add = (side: number, nllAtNode: number): void => {
+      const weight = Math.exp(logFactors[side] - nllAtNode);
       // Far nodes may lie where the model has no value, and the data no density.
       if (!(weight > 1e-300)) {
         return;
@@ -148,7 +148,7 @@ export class Quadrature {
     for (let node = 0, count = nodes.length ** q; node < count; node++) {
       const side = node % 2;
       const { z, point: moved } = pair[side];
-      logFactors[side] = cost;
+      logFactors[side] = nll;
       for (let k = 0, rest = node; k < q; k++, rest = (rest / nodes.length) | 0) {
         vector[k] = z[k] = nodes[rest % nodes.length];
         logFactors[side] += logWeights[rest % nodes.length];
@@ -158,7 +158,7 @@ export class Quadrature {
         moved[k] = point[k] + vector[k];
       }
       if (side === 1 || node === count - 1) {
-        joint.costs(unit, side === 1 ? pair : [pair[0]], 1, add);
+        joint.nlls(cluster, side === 1 ? pair : [pair[0]], 1, add);
       }
     }
     for (let k = 0; k < size; k++) {
@@ -173,19 +173,23 @@ export class Quadrature {
   }
 
   /** Adds ½ λ ∇(v' H v) for one of N's eigenvalues λ and the direction v that goes with it. */
-  private addCurvatureGradient(unit: Unit, point: Float64Array, axis: number, gradient: Float64Array): boolean {
+  private addCurvatureGradient(cluster: Cluster, point: Float64Array, axis: number, gradient: Float64Array): boolean {
     const { joint } = this;
     const { centre, near, far, axes, values } = this.scratch;
-    const q = unit.effectCount;
+    const q = cluster.effectCount;
     const step = Math.max(SMOOTH_STEP, joint.structure.integrated ? joint.plan.tolerances.relative ** 0.25 : 0);
     const along = (slopes: Float64Array): number => dot(axes, slopes, q, axis * q);
-    if (!this.gradientsBeside(unit, point, axis, step, near)) {
+    if (!this.gradientsBeside(cluster, point, axis, step, near)) {
       return false;
     }
-    // v' H v is 1, unless the differences straddle a kink, across which they mean nothing.
+    // v' H v is 1, unless the differences straddle a breakpoint, across which they mean nothing.
     let misfit = Math.abs((along(near[1]) - along(near[0])) / (2 * step) - 1);
     let [first, middle, last] = [near[0], centre, near[1]];
-    if (joint.structure.kinked && misfit > MISFIT.smooth && this.gradientsBeside(unit, point, axis, 2 * step, far)) {
+    if (
+      joint.structure.hasBreakpoints &&
+      misfit > MISFIT.smooth &&
+      this.gradientsBeside(cluster, point, axis, 2 * step, far)
+    ) {
       for (const side of [0, 1]) {
         const curvature = (4 * along(near[side]) - along(far[side]) - 3 * along(centre)) / (2 * step * (2 * side - 1));
         if (!(Math.abs(curvature - 1) < misfit)) {
@@ -195,10 +199,10 @@ export class Quadrature {
         [first, middle, last] = [centre, near[side], far[side]];
       }
     }
-    if (joint.structure.kinked && misfit > MISFIT.usable) {
+    if (joint.structure.hasBreakpoints && misfit > MISFIT.usable) {
       return true;
     }
-    for (let k = 0; k < q + unit.parameters.length; k++) {
+    for (let k = 0; k < q + cluster.parameters.length; k++) {
       gradient[k] += (values[axis] * (first[k] - 2 * middle[k] + last[k])) / (2 * step * step);
     }
     return true;
@@ -206,7 +210,7 @@ export class Quadrature {
 
   /** Writes the gradients a step back along an axis, and a step forth. False where the model has no value. */
   private gradientsBeside(
-    unit: Unit,
+    cluster: Cluster,
     point: Float64Array,
     axis: number,
     step: number,
@@ -214,15 +218,15 @@ export class Quadrature {
   ): boolean {
     const { joint } = this;
     const { pair, axes } = this.scratch;
-    const q = unit.effectCount;
+    const q = cluster.effectCount;
     for (let k = 0; k < q; k++) {
       pair[0].point[k] = point[k] - step * axes[axis * q + k];
       pair[1].point[k] = point[k] + step * axes[axis * q + k];
     }
     let finite = true;
-    joint.costs(unit, pair, 1, (side, cost) => {
-      finite &&= Number.isFinite(cost);
-      for (let k = 0; k < q + unit.parameters.length; k++) {
+    joint.nlls(cluster, pair, 1, (side, nll) => {
+      finite &&= Number.isFinite(nll);
+      for (let k = 0; k < q + cluster.parameters.length; k++) {
         into[side][k] = joint.gradient[k];
       }
     });

@@ -3,15 +3,15 @@ import gammaln from '@stdlib/math-base-special-gammaln';
 import { LOG_TWO_PI } from '../../../numerics/distributions.ts';
 import { transitionProbabilities } from '../../../numerics/matrix-exponential.ts';
 import { logCensoredMass } from './censoring.ts';
+import { RecordKind, type ScoredRecord } from './cluster.ts';
 import type { Directions } from './directions.ts';
-import { RecordKind, type ScoredRecord } from './unit.ts';
 
 /** An observation that could not have been otherwise, such as a zero before the first dose under a proportional error. */
 export function isCertain(value: number, prediction: number, sd: number): boolean {
   return value === prediction && (sd === 0 || !Number.isFinite(value));
 }
 
-/** Minus the log density of a piece's records, from the kernel's output, with derivatives in the kernel's directions. */
+/** Minus the log density of a time course's records, from the kernel's output, with derivatives in the kernel's directions. */
 export class RecordScorer {
   readonly gradient: Float64Array;
   /** A row for each direction and a column for each random one. */
@@ -45,14 +45,14 @@ export class RecordScorer {
         hessian[i] = 0;
       }
     }
-    let cost = 0;
+    let nll = 0;
     // One logarithm serves many records.
     let sdProduct = 1;
     for (let index = 0; index < records.length; index++) {
       const record = records[index];
       const f = at + record.node * width;
       if (record.kind !== RecordKind.measured) {
-        cost += this.scoreOther(record, out, f, at);
+        nll += this.scoreOther(record, out, f, at);
         continue;
       }
       const sd = out[f + width];
@@ -61,10 +61,10 @@ export class RecordScorer {
       }
       const w = 1 / sd;
       const z = (record.value - out[f]) * w;
-      cost += (z * z + LOG_TWO_PI) / 2;
+      nll += (z * z + LOG_TWO_PI) / 2;
       sdProduct *= Math.abs(sd);
       if (sdProduct > 1e100 || sdProduct < 1e-100) {
-        cost += Math.log(sdProduct);
+        nll += Math.log(sdProduct);
         sdProduct = 1;
       }
       if (this.scoring) {
@@ -78,7 +78,7 @@ export class RecordScorer {
         hessian[j * randomCount + i] = hessian[i * randomCount + j];
       }
     }
-    return sdProduct === 1 ? cost : cost + Math.log(sdProduct);
+    return sdProduct === 1 ? nll : nll + Math.log(sdProduct);
   }
 
   private scoreOther(record: ScoredRecord, out: Float64Array, node: number, at: number): number {
@@ -126,20 +126,20 @@ export class RecordScorer {
     }
     const start = at + earlier * this.width;
     const x = out[start] - out[end];
-    let [cost, slope, bend] = [x, 1, 0];
+    let [nll, slope, bend] = [x, 1, 0];
     if (bound === 1) {
-      cost = -Math.log(n === 1 ? -Math.expm1(-x) : gammainc(x, n, true, false));
-      slope = -Math.exp((n - 1) * Math.log(x) - x - gammaln(n) + cost);
+      nll = -Math.log(n === 1 ? -Math.expm1(-x) : gammainc(x, n, true, false));
+      slope = -Math.exp((n - 1) * Math.log(x) - x - gammaln(n) + nll);
       bend = slope * (slope + (n - 1) / x - 1);
     } else if (n > 0) {
-      cost += gammaln(n + 1) - n * Math.log(x);
+      nll += gammaln(n + 1) - n * Math.log(x);
       slope -= n / x;
       bend = n / (x * x);
     }
     if (this.width > 1) {
       this.chain(out, start, end, slope, -slope, bend, -bend, bend);
     }
-    return cost;
+    return nll;
   }
 
   private scoreTransition({ value, bound: states, move }: ScoredRecord, out: Float64Array, node: number): number {
@@ -154,7 +154,7 @@ export class RecordScorer {
     return -Math.log(p);
   }
 
-  /** Adds the derivatives of a cost c(f, s), given its own by f and by s, where f and s are nodes of `out`. */
+  /** Adds the derivatives of an NLL c(f, s), given its own by f and by s, where f and s are nodes of `out`. */
   private chain(
     out: Float64Array,
     f: number,

@@ -1,19 +1,19 @@
+import { type Cluster, RecordKind } from './cluster.ts';
 import type { JointDensity } from './joint.ts';
 import { isCertain } from './records.ts';
-import { RecordKind, type Unit } from './unit.ts';
 
-/** The sum of a unit's squared standardised residuals at a point, and the number of measured values that have one. */
+/** The sum of a cluster's squared standardised residuals at a point, and the number of measured values that have one. */
 export function squaredResiduals(
   joint: JointDensity,
-  unit: Unit,
+  cluster: Cluster,
   latentClass: number,
   point: Float64Array,
 ): { squares: number; count: number } {
-  joint.cost(unit, latentClass, point, 0);
+  joint.nll(cluster, latentClass, point, 0);
   let [squares, count, at] = [0, 0, 0];
-  for (const piece of unit.pieces) {
-    at += joint.directionsOf(piece).stageSize;
-    for (const { kind, node, value } of piece.records) {
+  for (const timeCourse of cluster.timeCourses) {
+    at += joint.directionsOf(timeCourse).outputOffset;
+    for (const { kind, node, value } of timeCourse.records) {
       const [prediction, sd] = [joint.work[at + node], joint.work[at + node + 1]];
       if (kind !== RecordKind.measured || isCertain(value, prediction, sd)) {
         continue;
@@ -21,7 +21,7 @@ export function squaredResiduals(
       squares += ((value - prediction) / sd) ** 2;
       count++;
     }
-    at += piece.design.nodeCount;
+    at += timeCourse.design.nodeCount;
   }
   return { squares, count };
 }

@@ -4,22 +4,22 @@ import { dependsOn, isLeaf, leavesOf, neededNodes } from '../../../model/ir/depe
 import type { Graph, Node, NodeId } from '../../../model/ir/graph.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import { createSubstituter } from '../../../model/ir/substitute.ts';
-import type { Channels } from './channels.ts';
-import type { FirstStage } from './first-stage.ts';
+import type { ObservationModel } from './observation-model.ts';
+import type { ParameterModel } from './parameter-model.ts';
 
 /** What the form of a model's equations lets an estimator take for granted. */
 export interface Structure {
   /**
    * Every observation is continuous, with a prediction that is linear in the effects and an SD that is free of them.
-   * A Gaussian unit's marginal likelihood is then exact.
+   * A Gaussian cluster's marginal likelihood is then exact.
    */
   readonly linear: boolean;
   /** Whether values may come from a solver, and so be smooth only to within its tolerance. */
   readonly integrated: boolean;
-  /** Whether a cost may have kinks that move with the effects, as it has with a random lag time. */
-  readonly kinked: boolean;
+  /** Whether an NLL may have breakpoints that move with the effects, as it has with a random lag time. */
+  readonly hasBreakpoints: boolean;
   /** Whether they are of the sharp kind, where an effect itself sets a time or a threshold. Others are floors on states. */
-  readonly sharplyKinked: boolean;
+  readonly hasSharpBreakpoints: boolean;
   /** A record depends on its own time and regressors, and on nothing that came before. */
   readonly memoryless: boolean;
   /** A reset of the states leaves no trace of what came before. */
@@ -35,18 +35,18 @@ export interface Structure {
 const STEPS: ReadonlySet<string> = new Set(['less', 'lessOrEqual', 'floor', 'ceil']);
 const BRANCHES: ReadonlySet<string> = new Set([...STEPS, 'min', 'max', 'abs']);
 
-export function describeStructure({ model, nodes }: Channels, stage: FirstStage): Structure {
-  const builder = new GraphBuilder(stage.graph);
+export function describeStructure({ model, nodes }: ObservationModel, parameterModel: ParameterModel): Structure {
+  const builder = new GraphBuilder(parameterModel.graph);
   const inline = createSubstituter(
     builder,
-    ({ kind, index }) => (kind === 'input' ? stage.inputs[index] : undefined),
+    ({ kind, index }) => (kind === 'input' ? parameterModel.inputs[index] : undefined),
     model.graph,
   );
   const { graph } = builder;
   const dynamics = dynamicNodes(model).map(inline);
   const channels = nodes.map((channel) => channel.map(inline));
   const isEffect = (node: Node): boolean =>
-    node.op === 'leaf' && node.kind === 'argument' && node.index < stage.effects.length;
+    node.op === 'leaf' && node.kind === 'argument' && node.index < parameterModel.effects.length;
   const readsEffect = dependsOn(graph, isEffect);
   const readsState = dependsOn(graph, isState);
   const statesVary = dynamics.some(readsEffect);
@@ -54,7 +54,7 @@ export function describeStructure({ model, nodes }: Channels, stage: FirstStage)
   const continuous = model.observations.every(({ type }) => type === 'continuous');
   const hasEvents = model.observations.some(({ type }) => type === 'event');
   const hasChain = model.observations.some((observation) => 'markov' in observation && observation.markov);
-  const leaves = leavesOf(graph, [...dynamics, ...channels.flat(), ...stage.classNodes]);
+  const leaves = leavesOf(graph, [...dynamics, ...channels.flat(), ...parameterModel.classNodes]);
   const recalls = hasEvents || leaves.some(({ kind }) => kind.startsWith('dose') || kind === 'delayed');
   const sds = model.observations.flatMap((observation) => ('sd' in observation ? [inline(observation.sd)] : []));
   const others = [
@@ -68,14 +68,18 @@ export function describeStructure({ model, nodes }: Channels, stage: FirstStage)
   return {
     linear: continuous && channels.every(([prediction, sd]) => degree[prediction] <= 1 && degree[sd] === 0),
     integrated: model.states.length > 0 || hasEvents,
-    kinked: movesTimes || branches.some((id) => degree[id] > 0),
-    sharplyKinked: movesTimes || branches.some((id) => readsEffect(id) && !readsState(id)),
+    hasBreakpoints: movesTimes || branches.some((id) => degree[id] > 0),
+    hasSharpBreakpoints: movesTimes || branches.some((id) => readsEffect(id) && !readsState(id)),
     memoryless: model.states.length === 0 && !recalls,
     forgetsAtReset: !recalls && !hasChain,
     even: new Set(
-      stage.free.filter((_, at) => isEven(graph, stage.effects.length + at, sds, [...others, ...stage.classNodes])),
+      parameterModel.free.filter((_, at) =>
+        isEven(graph, parameterModel.effects.length + at, sds, [...others, ...parameterModel.classNodes]),
+      ),
     ),
-    thresholds: new Set(stage.free.filter((_, at) => inSteps.some(isLeaf('argument', stage.effects.length + at)))),
+    thresholds: new Set(
+      parameterModel.free.filter((_, at) => inSteps.some(isLeaf('argument', parameterModel.effects.length + at))),
+    ),
     readsCovariate: model.covariates.map((_, at) => leaves.some(isLeaf('covariate', at))),
   };
 }

@@ -1,38 +1,38 @@
 import type { MethodPlan } from '../plan.ts';
+import type { Cluster, Design } from './cluster.ts';
 import type { Approximation } from './integrator.ts';
-import type { Design, Unit } from './unit.ts';
 
-/** All that another thread needs to evaluate a marginal likelihood's units, in place. It can be cloned. */
+/** All that another thread needs to evaluate a marginal likelihood's clusters, in place. It can be cloned. */
 export interface SharedLikelihood {
   readonly plan: MethodPlan;
-  readonly units: readonly Unit[];
+  readonly clusters: readonly Cluster[];
   readonly approximation: Approximation;
   readonly memory: SharedArrayBuffer;
 }
 
 export interface Shareable {
-  readonly unitCount: number;
-  /** Each unit's result goes to its own place and depends on no other's, so it does not matter who evaluates which. */
-  evaluateUnits(from: number, to: number): void;
+  readonly clusterCount: number;
+  /** Each cluster's result goes to its own place and depends on no other's, so it does not matter who evaluates which. */
+  evaluateClusters(from: number, to: number): void;
   describe(): SharedLikelihood;
 }
 
 /** Other threads that share the work of one large fit. */
 export interface ThreadPool {
-  /** Returns when every unit has been evaluated, by this thread or another. */
+  /** Returns when every cluster has been evaluated, by this thread or another. */
   share(likelihood: Shareable): void;
 }
 
-/** The units without their timelines, which belong to one thread's kernels. */
-export function portableUnits(units: readonly Unit[]): Unit[] {
+/** The clusters without their timelines, which belong to one thread's kernels. */
+export function portableClusters(clusters: readonly Cluster[]): Cluster[] {
   const copies = new Map<Design, Design>();
   const copyOf = (design: Design): Design => {
     const copy = copies.get(design) ?? { ...design, key: '', timelines: [] };
     copies.set(design, copy);
     return copy;
   };
-  return units.map((unit) => ({
-    ...unit,
-    pieces: unit.pieces.map((piece) => ({ ...piece, design: copyOf(piece.design) })),
+  return clusters.map((cluster) => ({
+    ...cluster,
+    timeCourses: cluster.timeCourses.map((timeCourse) => ({ ...timeCourse, design: copyOf(timeCourse.design) })),
   }));
 }

@@ -3,17 +3,17 @@ import type { Model } from '../../../model/ir/model.ts';
 import { createRandom, streamAt } from '../../../numerics/random.ts';
 import { fromFree } from '../../../numerics/scale.ts';
 import { standardDeviation } from '../../../numerics/summaries.ts';
+import { type Cluster, RecordKind } from '../likelihood/cluster.ts';
 import { FOCEI } from '../likelihood/integrator.ts';
 import { MarginalLikelihood } from '../likelihood/marginal.ts';
-import { RecordKind, type Unit } from '../likelihood/unit.ts';
 import type { MethodPlan, PlannedParameter } from '../plan.ts';
 import { type Analysis, compileAnalysis, type Problem, poseProblem, rowsOf } from '../problem.ts';
 import { roleOf, SPREADS } from './roles.ts';
 import { extremeScales, isInside, scan, scatter } from './scan.ts';
 import { Search } from './search.ts';
 
-/** A start needs no more units than these. */
-const MOST_UNITS = 60;
+/** A start needs no more clusters than these. */
+const MOST_CLUSTERS = 60;
 /** An SD is multiplied or divided by 3 at most this many times. */
 const MOST_SPREAD_STEPS = 60;
 /** The random scans: for data in ordinary units, and more for each of their scales that is not. */
@@ -21,7 +21,7 @@ const RANDOM_SCANS = { ordinary: 6, perScale: 6 } as const;
 /** Where a solver makes scans slow, the rest are not tried if the first few all end at one curve. */
 const AGREEING_SCANS = 3;
 const MOST_STARTS = 3;
-/** A curve is a candidate if its cost is within this of the best. */
+/** A curve is a candidate if its NLL is within this of the best. */
 const NEAR_BEST = 10;
 
 const typicalAnalyses = new WeakMap<Analysis, Analysis>();
@@ -37,8 +37,8 @@ export function findStarts(problem: Problem, known: Float64Array, near?: Float64
 
 function scanForStarts(problem: Problem, known: Float64Array, near?: Float64Array): Float64Array[] {
   const { plan, joint, history } = problem.analysis;
-  const likelihood = new MarginalLikelihood(joint, thinned([...problem.sample.units, ...history]), FOCEI);
-  const unknown = rowsOf(likelihood.units).filter((row) => Number.isNaN(known[row]));
+  const likelihood = new MarginalLikelihood(joint, thinned([...problem.sample.clusters, ...history]), FOCEI);
+  const unknown = rowsOf(likelihood.clusters).filter((row) => Number.isNaN(known[row]));
   const guess = known.map((value, row) => (Number.isNaN(value) ? plainGuess(plan, plan.parameters[row]) : value));
   const spreads = unknown.filter((row) => SPREADS.has(roleOf(plan, row)));
   const errors = spreads.filter((row) => roleOf(plan, row) === 'error');
@@ -50,15 +50,15 @@ function scanForStarts(problem: Problem, known: Float64Array, near?: Float64Arra
   }
   return (shapes.length > 0 ? typicalCurves(problem, guess, shapes) : [guess]).map((values) => {
     for (const row of [...errors, ...spreads, ...errors]) {
-      walkSpread(likelihood, values, row);
+      tuneSpread(likelihood, values, row);
     }
     return values;
   });
 }
 
-function thinned(units: readonly Unit[]): Unit[] {
-  const count = Math.min(units.length, MOST_UNITS);
-  return Array.from({ length: count }, (_, at) => units[Math.floor((at * units.length) / count)]);
+function thinned(clusters: readonly Cluster[]): Cluster[] {
+  const count = Math.min(clusters.length, MOST_CLUSTERS);
+  return Array.from({ length: count }, (_, at) => clusters[Math.floor((at * clusters.length) / count)]);
 }
 
 function plainGuess(plan: MethodPlan, parameter: PlannedParameter): number {
@@ -105,9 +105,9 @@ function typicalPlan(plan: MethodPlan): MethodPlan {
 }
 
 /** The SD of each continuous observation's values, on its scale. */
-function observedSds({ joint: { channels }, plan }: Analysis, units: readonly Unit[]): number[] {
-  const values = new Map<number, number[]>(channels.first.map((channel) => [channel, []]));
-  for (const { design, records } of units.flatMap(({ pieces }) => pieces)) {
+function observedSds({ joint: { observationModel }, plan }: Analysis, clusters: readonly Cluster[]): number[] {
+  const values = new Map<number, number[]>(observationModel.first.map((channel) => [channel, []]));
+  for (const { design, records } of clusters.flatMap(({ timeCourses }) => timeCourses)) {
     for (const [at, { kind, value }] of records.entries()) {
       if (kind === RecordKind.measured && Number.isFinite(value)) {
         values.get(design.schedule.records[at].channel)?.push(value);
@@ -115,7 +115,7 @@ function observedSds({ joint: { channels }, plan }: Analysis, units: readonly Un
     }
   }
   return plan.model.observations.flatMap(({ type }, at) =>
-    type === 'continuous' ? standardDeviation(values.get(channels.first[at]) ?? []) || 1 : [],
+    type === 'continuous' ? standardDeviation(values.get(observationModel.first[at]) ?? []) || 1 : [],
   );
 }
 
@@ -127,16 +127,16 @@ function typicalCurves(
   const analysis = typicalAnalyses.get(full) ?? compileAnalysis(typicalPlan(full.plan));
   typicalAnalyses.set(full, analysis);
   const own = full.plan.model.parameters.length;
-  const all = [...poseProblem(analysis, sample.data.trial, seed).sample.units, ...analysis.history];
+  const all = [...poseProblem(analysis, sample.data.trial, seed).sample.clusters, ...analysis.history];
   const likelihood = new MarginalLikelihood(analysis.joint, thinned(all), FOCEI);
-  const sds = observedSds(analysis, likelihood.units);
+  const sds = observedSds(analysis, likelihood.clusters);
   const first = Float64Array.of(...guess.subarray(0, own), ...sds);
   const shapes = [...new Set(unknown.map((row) => full.plan.parameters[row].source))].filter(
     (row) => !analysis.plan.parameters[row].fixed,
   );
-  const active = rowsOf(likelihood.units).filter((row) => row >= own || shapes.includes(row));
+  const active = rowsOf(likelihood.clusters).filter((row) => row >= own || shapes.includes(row));
   const scanned = shapes.filter((row) => roleOf(full.plan, row) !== 'coefficient');
-  const kept = distinctCurves(likelihood, first, scanned, active, extremeScales(likelihood.units, sds));
+  const kept = distinctCurves(likelihood, first, scanned, active, extremeScales(likelihood.clusters, sds));
   if (kept.length === 0) {
     return [guess];
   }
@@ -165,22 +165,22 @@ function distinctCurves(
   for (let attempt = 0; attempt <= RANDOM_SCANS.ordinary + RANDOM_SCANS.perScale * scales.length; attempt++) {
     const from = attempt === 0 ? guess : scatter(likelihood.joint.plan, guess, scanned, scales, random);
     const curve = new Search(likelihood, scan(likelihood, from, scanned, scales), active).descend(1e-3);
-    if (!Number.isNaN(curve.cost)) {
+    if (!Number.isNaN(curve.nll)) {
       curves.push(curve);
     }
     if (
-      likelihood.joint.isStepwise(likelihood.units[0]) &&
+      likelihood.joint.isStepwise(likelihood.clusters[0]) &&
       curves.length === AGREEING_SCANS * (1 + scales.length) &&
-      curves.every(({ cost, values }) => Math.abs(cost - curve.cost) < 0.1 && !differ(values, curve.values))
+      curves.every(({ nll, values }) => Math.abs(nll - curve.nll) < 0.1 && !differ(values, curve.values))
     ) {
       break;
     }
   }
   // Rounding keeps the plain scan ahead of random ones that end as well.
-  curves.sort((a, b) => Math.round(10 * (a.cost - b.cost)));
+  curves.sort((a, b) => Math.round(10 * (a.nll - b.nll)));
   const kept: Float64Array[] = [];
-  for (const { cost, values } of curves) {
-    if (cost < curves[0].cost + NEAR_BEST && kept.every((other) => differ(values, other))) {
+  for (const { nll, values } of curves) {
+    if (nll < curves[0].nll + NEAR_BEST && kept.every((other) => differ(values, other))) {
       kept.push(values);
     }
   }
@@ -188,36 +188,36 @@ function distinctCurves(
 }
 
 /** Sets an SD to the largest of its magnitudes that does nearly as well as the best: a start near zero tends to stay there. */
-function walkSpread(likelihood: MarginalLikelihood, values: Float64Array, row: number): void {
+function tuneSpread(likelihood: MarginalLikelihood, values: Float64Array, row: number): void {
   const parameter = likelihood.joint.plan.parameters[row];
   const gradient = values.slice();
-  const costAt = (value: number): number => {
-    const cost = isInside(parameter, value) ? likelihood.evaluate(values.with(row, value), gradient) : Number.NaN;
-    return Number.isNaN(cost) ? Infinity : cost;
+  const nllAt = (value: number): number => {
+    const nll = isInside(parameter, value) ? likelihood.evaluate(values.with(row, value), gradient) : Number.NaN;
+    return Number.isNaN(nll) ? Infinity : nll;
   };
-  let least = costAt(values[row]);
+  let least = nllAt(values[row]);
   const start = values[row];
   // A few values that equal their predictions would draw an SD down for ever, each by the same small gain.
-  const worthwhile = 1 + likelihood.units.length / 4;
+  const worthwhile = 1 + likelihood.clusters.length / 4;
   for (let step = 0; step < MOST_SPREAD_STEPS; step++) {
-    const cost = costAt(values[row] / 3);
-    if (!(cost < least - worthwhile)) {
+    const nll = nllAt(values[row] / 3);
+    if (!(nll < least - worthwhile)) {
       break;
     }
-    [values[row], least] = [values[row] / 3, cost];
+    [values[row], least] = [values[row] / 3, nll];
   }
   if (values[row] < start) {
     return;
   }
   for (let step = 0, value = start; step < MOST_SPREAD_STEPS; step++, value *= 3) {
-    const cost = costAt(3 * value);
-    if (cost > least + 1) {
+    const nll = nllAt(3 * value);
+    if (nll > least + 1) {
       values[row] = value;
       return;
     }
-    if (cost < least - 1) {
+    if (nll < least - 1) {
       values[row] = 3 * value;
     }
-    least = Math.min(least, cost);
+    least = Math.min(least, nll);
   }
 }

@@ -14,7 +14,7 @@ import {
 const ANGLE_STEP = 1e-5;
 
 /** The derivative of a row of the parameter table by one of the coordinates that move. */
-export interface Slope {
+export interface JacobianEntry {
   readonly row: number;
   readonly entry: number;
   readonly slope: number;
@@ -74,22 +74,22 @@ export class Coordinates {
   }
 
   /** The values' derivatives by the coordinates listed in `moving`. */
-  slopes(point: Float64Array, moving: readonly number[]): Slope[] {
-    const slopes: Slope[] = [];
+  jacobian(point: Float64Array, moving: readonly number[]): JacobianEntry[] {
+    const jacobian: JacobianEntry[] = [];
     for (const [entry, k] of moving.entries()) {
       const block = this.blocks.find(({ rows }) => rows.includes(k));
       if (!block) {
-        slopes.push({ row: this.active[k], entry, slope: this.axes[k].slope(point[k]) });
+        jacobian.push({ row: this.active[k], entry, slope: this.axes[k].slope(point[k]) });
         continue;
       }
       const [above, below] = [1, -1].map((side) =>
         this.correlations(block, point.with(k, point[k] + side * ANGLE_STEP)),
       );
       for (const [at, position] of block.rows.entries()) {
-        slopes.push({ row: this.active[position], entry, slope: (above[at] - below[at]) / (2 * ANGLE_STEP) });
+        jacobian.push({ row: this.active[position], entry, slope: (above[at] - below[at]) / (2 * ANGLE_STEP) });
       }
     }
-    return slopes;
+    return jacobian;
   }
 
   private correlations({ rows, sds }: CorrelationBlock, point: Float64Array): number[] {

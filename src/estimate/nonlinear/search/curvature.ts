@@ -20,7 +20,7 @@ export const UNEXPLAINED = 1e3;
 /** A share of the curvature that an unfinished search could account for. */
 const DOUBT = 1e-2;
 
-/** `rough` differences are long enough to see past the kinks of a likelihood. */
+/** `rough` differences are long enough to see past the breakpoints of a likelihood. */
 type Manner = 'fine' | 'rough';
 
 function differencesFor(manner: Manner, integrated: boolean): Differences {
@@ -33,13 +33,13 @@ function differencesFor(manner: Manner, integrated: boolean): Differences {
 /** The Hessian in the search's coordinates, as directions that it does not couple. */
 export interface Curvature {
   readonly diagonal: Float64Array;
-  /** Those in which the cost curves, up or down. Their outer products add up to the covariance. */
+  /** Those in which the NLL curves, up or down. Their outer products add up to the covariance. */
   readonly curved: Basis;
   /** Those, and the flat ones at a safe length, for a search to go on from. */
   readonly basis: Basis;
   /** Those in which it does not curve. A parameter that one moves by a fair part of its standard error is not identified. */
   readonly flat: Basis;
-  /** Steepest first. `reach` is the most that any coordinate moves along one, in spans, as the cost falls by a half. */
+  /** Steepest first. `reach` is the most that any coordinate moves along one, in spans, as the NLL falls by a half. */
   readonly downward: readonly { readonly direction: Float64Array; readonly reach: number }[];
   /** Whether it may differ at the maximum, as it does when a ridge or a valley that bends is seen from beside it. */
   readonly doubtful: boolean;

@@ -37,11 +37,11 @@ export function hessianAlongCoordinates(
   let lengths = precisions.map((precision, k) => limit(1 / precision, k));
   const objective: Objective = (z, byZ) => {
     const moved = point.map((x, k) => x + z[k] * lengths[k]);
-    const cost = surface.probe(moved, byZ);
+    const nll = surface.probe(moved, byZ);
     for (let k = 0; k < n; k++) {
       byZ[k] *= lengths[k];
     }
-    return cost;
+    return nll;
   };
   const scaled = new Float64Array(n * n);
   for (let attempt = 0; ; attempt++) {
@@ -82,9 +82,9 @@ export function hessianAlongAxes(
   const spans = surface.spans(point);
   const slopes = new Float64Array(n);
   const change = (axis: Float64Array, length: number): Float64Array => {
-    const cost = surface.probe(combine([axis], [length], point), slopes);
+    const nll = surface.probe(combine([axis], [length], point), slopes);
     for (let k = 0; k < n; k++) {
-      slopes[k] = Number.isNaN(cost) ? cost : (slopes[k] - gradient[k]) / length;
+      slopes[k] = Number.isNaN(nll) ? nll : (slopes[k] - gradient[k]) / length;
     }
     return Float64Array.from(axes, (other) => dot(other, slopes));
   };
@@ -99,7 +99,7 @@ export function hessianAlongAxes(
     const most = Math.min(1, longest / inSpans(axis, spans));
     const first = columnOf(axis, Math.max(Math.min(step, most), least));
     let best = first;
-    // Differences that are meant to span kinks are lopsided by design.
+    // Differences that are meant to span breakpoints are lopsided by design.
     for (const factor of central ? [] : RETRIES) {
       const length = factor * first.length;
       if (best.lopsided < LOPSIDED || length < least || length > most) {

@@ -5,20 +5,20 @@ import type { Curvature } from './curvature.ts';
 import type { Unidentified } from './identify.ts';
 import type { Surface } from './surface.ts';
 
-/** A fall in cost that is more than noise. */
+/** A fall in NLL that is more than noise. */
 const NOTICEABLE = 2e-5;
 /** In standard errors. */
 const SHORTEST_MOVE = 0.014;
-/** A plateau is walked in at most `strides` of this length in the logarithms, and no further once the cost has risen. */
+/** A plateau is walked in at most `strides` of this length in the logarithms, and no further once the NLL has risen. */
 const WALK = { stride: 2, strides: 25, rise: 1, gain: 1e-3 } as const;
 /** Stairs are tried at distances that shrink by this `ratio`, from the `longest` in spans, in at most so many `sweeps`. */
 const STAIRS = { longest: 10, ratio: 1.15, distances: 200, sweeps: 10 } as const;
 
-/** Along a direction in which the cost curves down. */
+/** Along a direction in which the NLL curves down. */
 export function offSaddle(
   surface: Surface,
   point: Float64Array,
-  cost: number,
+  nll: number,
   gradient: Float64Array,
   { downward }: Curvature,
 ): Float64Array | undefined {
@@ -28,7 +28,7 @@ export function offSaddle(
     let length = Math.min(1, 2 / reach);
     do {
       const moved = combine([direction], [side * length], point);
-      if (surface.probe(moved, unused) < cost - NOTICEABLE) {
+      if (surface.probe(moved, unused) < nll - NOTICEABLE) {
         return moved;
       }
       length /= 3;
@@ -44,12 +44,12 @@ export function offSaddle(
 export function offPlateau(
   surface: Surface,
   point: Float64Array,
-  cost: number,
+  nll: number,
   { entries, directions }: Unidentified,
 ): Float64Array | undefined {
   const unused = new Float64Array(point.length);
   const isScaled = (k: number): boolean => surface.axis(k).hasUnits === true && point[k] !== 0;
-  let best: { point?: Float64Array; cost: number } = { cost: cost - WALK.gain };
+  let best: { point?: Float64Array; nll: number } = { nll: nll - WALK.gain };
   for (const direction of directions) {
     const rates = direction.map((move, k) => (entries.includes(k) ? move / (isScaled(k) ? point[k] : 1) : 0));
     const fastest = Math.max(...rates.map(Math.abs));
@@ -58,10 +58,10 @@ export function offPlateau(
         const length = (side * strides * WALK.stride) / fastest;
         const moved = point.map((x, k) => (isScaled(k) ? x * Math.exp(length * rates[k]) : x + length * rates[k]));
         const there = surface.probe(moved, unused);
-        if (there < best.cost) {
-          best = { point: moved, cost: there };
+        if (there < best.nll) {
+          best = { point: moved, nll: there };
         }
-        if (!(there < cost + WALK.rise)) {
+        if (!(there < nll + WALK.rise)) {
           break;
         }
       }
@@ -74,13 +74,13 @@ export function offPlateau(
 }
 
 /**
- * Down the stairs of a parameter that has no derivative anywhere, such as a change point in `if x < m`. Only the cost's
+ * Down the stairs of a parameter that has no derivative anywhere, such as a change point in `if x < m`. Only the NLL's
  * values can show the way.
  */
 export function offStair(
   surface: Surface,
   point: Float64Array,
-  cost: number,
+  nll: number,
   { diagonal }: Curvature,
 ): Float64Array | undefined {
   const unused = new Float64Array(point.length);
@@ -90,17 +90,17 @@ export function offStair(
   const entries = [...point.keys()].filter(
     (k) => diagonal[k] === 0 && thresholds.has(parameters[surface.row(k)].source),
   );
-  let best = { point, cost };
+  let best = { point, nll };
   const tryAround = (from: typeof best, k: number, side: number): void => {
     for (let at = 0; at < STAIRS.distances; at++) {
       const moved = from.point.with(k, from.point[k] + (side * STAIRS.longest * spans[k]) / STAIRS.ratio ** at);
       const there = surface.probe(moved, unused);
       // The stair that it started from has been reached.
-      if (Math.abs(there - from.cost) < NOTICEABLE) {
+      if (Math.abs(there - from.nll) < NOTICEABLE) {
         return;
       }
-      if (there < best.cost - WALK.gain) {
-        best = { point: moved, cost: there };
+      if (there < best.nll - WALK.gain) {
+        best = { point: moved, nll: there };
       }
     }
   };

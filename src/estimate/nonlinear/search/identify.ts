@@ -25,7 +25,7 @@ export interface Unidentified {
 export function findUnidentified(
   surface: Surface,
   point: Float64Array,
-  cost: number,
+  nll: number,
   { curved, flat, downward }: Curvature,
 ): Unidentified {
   const n = point.length;
@@ -43,7 +43,7 @@ export function findUnidentified(
     const profile = profileOf(curved, k);
     const isSuspect =
       errors[k] > HOPELESS_ERROR * spans[k] || !linear || linear.lengthOf(profile) ** 2 < 1 / UNEXPLAINED;
-    if (!isSuspect || isParabolic(surface, point, cost, profile)) {
+    if (!isSuspect || isParabolic(surface, point, nll, profile)) {
       continue;
     }
     entries.push(k);
@@ -52,11 +52,11 @@ export function findUnidentified(
   return { entries, directions };
 }
 
-function isParabolic(surface: Surface, point: Float64Array, cost: number, profile: Float64Array): boolean {
+function isParabolic(surface: Surface, point: Float64Array, nll: number, profile: Float64Array): boolean {
   const gradient = new Float64Array(point.length);
   const expected = (PROBE * PROBE) / 2;
   return [PROBE, -PROBE].every((length) => {
-    const rise = surface.probe(combine([profile], [length], point), gradient) - cost;
+    const rise = surface.probe(combine([profile], [length], point), gradient) - nll;
     return rise > expected / 10 && rise < expected * 10;
   });
 }

@@ -1,16 +1,16 @@
 /** Estimates of the information from first derivatives alone. They guide the search, and are a yardstick for the Hessian. */
 import { choleskyUpdate } from '../../../numerics/dense.ts';
-import { loadParameters } from '../likelihood/unit.ts';
+import { loadParameters } from '../likelihood/cluster.ts';
 import { visitJacobian } from './jacobian.ts';
 import { InformationRoot } from './root.ts';
 import type { Surface } from './surface.ts';
 
-/** The scores' spread stands in for the information only where each parameter has this many units to inform it. */
-const FEWEST_INFORMING_UNITS = 5;
+/** The scores' spread stands in for the information only where each parameter has this many clusters to inform it. */
+const FEWEST_INFORMING_CLUSTERS = 5;
 /** Scores are only as exact as the modes, so a search takes no direction to have less than this share of a column's length. */
 const LEAST_SHARE = 1e-7;
 
-/** At the anchor, which must be at the point: from the units' scores if there are enough, or else from the records. */
+/** At the anchor, which must be at the point: from the clusters' scores if there are enough, or else from the records. */
 export function estimateInformation(surface: Surface, point: Float64Array): InformationRoot | undefined {
   const root = informationInScores(surface, point) ?? informationInRecords(surface, point);
   if (root) {
@@ -19,20 +19,20 @@ export function estimateInformation(surface: Surface, point: Float64Array): Info
   return root;
 }
 
-/** The sum of the outer products of the units' scores (Berndt, Hall, Hall and Hausman, 1974). */
+/** The sum of the outer products of the clusters' scores (Berndt, Hall, Hall and Hausman, 1974). */
 function informationInScores(surface: Surface, point: Float64Array): InformationRoot | undefined {
   const { likelihood } = surface;
   const n = point.length;
-  if (likelihood.units.length < 2 * n + 5) {
+  if (likelihood.clusters.length < 2 * n + 5) {
     return undefined;
   }
-  const slopes = surface.slopesByRow(point);
+  const jacobian = surface.jacobianByRow(point);
   const root = new InformationRoot(n);
   const [score, informing] = [new Float64Array(n), new Float64Array(n)];
-  for (const [index, { weight, parameters }] of likelihood.units.entries()) {
+  for (const [index, { weight, parameters }] of likelihood.clusters.entries()) {
     score.fill(0);
     for (let at = 0; at < parameters.length; at++) {
-      for (const { entry, slope } of slopes[parameters[at]]) {
+      for (const { entry, slope } of jacobian[parameters[at]]) {
         score[entry] += Math.sqrt(weight) * slope * likelihood.scoreOf(index, at);
       }
     }
@@ -43,7 +43,7 @@ function informationInScores(surface: Surface, point: Float64Array): Information
     }
     root.add(score);
   }
-  return root.isFinite && informing.every((count) => count >= FEWEST_INFORMING_UNITS) ? root : undefined;
+  return root.isFinite && informing.every((count) => count >= FEWEST_INFORMING_CLUSTERS) ? root : undefined;
 }
 
 /**
@@ -52,37 +52,37 @@ function informationInScores(surface: Surface, point: Float64Array): Information
  */
 export function informationInRecords(surface: Surface, point: Float64Array): InformationRoot | undefined {
   const { likelihood } = surface;
-  const { joint, units } = likelihood;
+  const { joint, clusters } = likelihood;
   const n = point.length;
   const values = surface.values(point);
-  const slopes = surface.slopesByRow(point);
-  const q = units.reduce((most, { effectCount }) => Math.max(most, effectCount), 0);
+  const jacobian = surface.jacobianByRow(point);
+  const q = clusters.reduce((most, { effectCount }) => Math.max(most, effectCount), 0);
   const size = q + n;
   const [factor, row] = [new Float64Array(size * size), new Float64Array(size)];
-  for (const [index, unit] of units.entries()) {
-    const { effectCount, parameters } = unit;
-    const unitPoint = new Float64Array(effectCount + parameters.length);
-    loadParameters(unit, values, unitPoint);
-    for (const latentClass of joint.stage.classes.keys()) {
+  for (const [index, cluster] of clusters.entries()) {
+    const { effectCount, parameters } = cluster;
+    const clusterPoint = new Float64Array(effectCount + parameters.length);
+    loadParameters(cluster, values, clusterPoint);
+    for (const latentClass of joint.parameterModel.classes.keys()) {
       const { probability, effects } = likelihood.modeOf(index, latentClass);
-      const weight = Math.sqrt(unit.weight * probability);
+      const weight = Math.sqrt(cluster.weight * probability);
       if (!(weight > 0)) {
         continue;
       }
-      unitPoint.set(effects);
+      clusterPoint.set(effects);
       for (let i = 0; i < size; i++) {
         for (let a = 0; a < q; a++) {
           factor[i * size + a] = i === a ? weight : 0;
         }
       }
-      const computed = visitJacobian(joint, unit, latentClass, unitPoint, (byUnit) => {
+      const computed = visitJacobian(joint, cluster, latentClass, clusterPoint, (byCluster) => {
         row.fill(0);
         for (let a = 0; a < effectCount; a++) {
-          row[a] = weight * byUnit[a];
+          row[a] = weight * byCluster[a];
         }
         for (let at = 0; at < parameters.length; at++) {
-          for (const { entry, slope } of slopes[parameters[at]]) {
-            row[q + entry] += weight * slope * byUnit[effectCount + at];
+          for (const { entry, slope } of jacobian[parameters[at]]) {
+            row[q + entry] += weight * slope * byCluster[effectCount + at];
           }
         }
         choleskyUpdate(factor, size, row);

@@ -1,10 +1,10 @@
+import { type Cluster, RecordKind } from '../likelihood/cluster.ts';
 import type { Directions } from '../likelihood/directions.ts';
 import type { JointDensity } from '../likelihood/joint.ts';
 import { isCertain, RecordScorer } from '../likelihood/records.ts';
-import { RecordKind, type Unit } from '../likelihood/unit.ts';
 
 /**
- * Gets a row of a unit's Jacobian, by the unit's point, which it may spoil. A row that is a prediction's gradient over
+ * Gets a row of a cluster's Jacobian, by the cluster's point, which it may spoil. A row that is a prediction's gradient over
  * its SD comes with the two.
  */
 export type RowVisitor = (row: Float64Array, prediction?: number, sd?: number) => void;
@@ -12,38 +12,38 @@ export type RowVisitor = (row: Float64Array, prediction?: number, sd?: number) =
 const scorers = new WeakMap<Directions, RecordScorer>();
 
 /**
- * Visits the rows of a matrix J such that J'J is the information in a unit's records, given its effects. A measured value
+ * Visits the rows of a matrix J such that J'J is the information in a cluster's records, given its effects. A measured value
  * with prediction f and SD s gives the rows f′/s and √2 s′/s, and any other record gives its score. False where the model
  * cannot be worked out.
  */
 export function visitJacobian(
   joint: JointDensity,
-  unit: Unit,
+  cluster: Cluster,
   latentClass: number,
   point: Float64Array,
   visit: RowVisitor,
 ): boolean {
-  if (!Number.isFinite(joint.cost(unit, latentClass, point, 1))) {
+  if (!Number.isFinite(joint.nll(cluster, latentClass, point, 1))) {
     return false;
   }
   const { work } = joint;
   const row = new Float64Array(point.length);
   let at = 0;
-  for (const piece of unit.pieces) {
-    const directions = joint.directionsOf(piece);
+  for (const timeCourse of cluster.timeCourses) {
+    const directions = joint.directionsOf(timeCourse);
     const scorer = scorers.get(directions) ?? new RecordScorer(directions, false);
     scorers.set(directions, scorer);
     const { width } = directions.kernel(1);
-    const [links, output] = [at + directions.inputsSize, at + directions.stageSize];
+    const [links, output] = [at + directions.derivativesOffset, at + directions.outputOffset];
     const chain = (byInputs: Float64Array, from: number, factor: number): Float64Array => {
       row.fill(0);
-      for (const { direction, variable, slot } of directions.slopes) {
-        row[piece.variableOf[variable]] += factor * byInputs[from + direction] * work[links + slot];
+      for (const { direction, variable, slot } of directions.jacobian) {
+        row[timeCourse.variableOf[variable]] += factor * byInputs[from + direction] * work[links + slot];
       }
       return row;
     };
-    const power = Math.sqrt(unit.power);
-    for (const record of piece.records) {
+    const power = Math.sqrt(cluster.power);
+    for (const record of timeCourse.records) {
       const f = output + record.node * width;
       const s = f + width;
       if (record.kind !== RecordKind.measured) {
@@ -54,7 +54,7 @@ export function visitJacobian(
         visit(chain(work, s + 1, (Math.SQRT2 * power) / work[s]));
       }
     }
-    at = output + piece.design.nodeCount * width;
+    at = output + timeCourse.design.nodeCount * width;
   }
   return true;
 }

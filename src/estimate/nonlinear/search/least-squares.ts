@@ -4,7 +4,7 @@
  */
 import { dot } from '../../../numerics/dense.ts';
 import type { Minimum } from '../../../numerics/minimize.ts';
-import { loadParameters } from '../likelihood/unit.ts';
+import { loadParameters } from '../likelihood/cluster.ts';
 import { combine } from './basis.ts';
 import { restrain } from './information.ts';
 import { visitJacobian } from './jacobian.ts';
@@ -54,7 +54,7 @@ interface Goal {
 }
 
 export function isLeastSquares({ likelihood: { joint } }: Surface): boolean {
-  const { effects, classes } = joint.stage;
+  const { effects, classes } = joint.parameterModel;
   return (
     effects.length === 0 &&
     classes.length === 1 &&
@@ -63,27 +63,27 @@ export function isLeastSquares({ likelihood: { joint } }: Surface): boolean {
 }
 
 function linearise(surface: Surface, point: Float64Array): Linearisation | undefined {
-  const { joint, units } = surface.likelihood;
+  const { joint, clusters } = surface.likelihood;
   const n = point.length;
   const gradient = new Float64Array(n);
   const value = surface.probe(point, gradient);
   if (Number.isNaN(value)) {
     return undefined;
   }
-  const [values, slopes] = [surface.values(point), surface.slopesByRow(point)];
+  const [values, jacobian] = [surface.values(point), surface.jacobianByRow(point)];
   const root = new InformationRoot(n);
   const found: Linearisation = { point, gradient, value, predictions: [], precisions: [], rows: [], root };
   const row = new Float64Array(n);
-  for (const unit of units) {
-    const { parameters } = unit;
-    const weight = Math.sqrt(unit.weight);
-    const unitPoint = new Float64Array(parameters.length);
-    loadParameters(unit, values, unitPoint);
-    visitJacobian(joint, unit, 0, unitPoint, (byUnit, prediction, sd) => {
+  for (const cluster of clusters) {
+    const { parameters } = cluster;
+    const weight = Math.sqrt(cluster.weight);
+    const clusterPoint = new Float64Array(parameters.length);
+    loadParameters(cluster, values, clusterPoint);
+    visitJacobian(joint, cluster, 0, clusterPoint, (byCluster, prediction, sd) => {
       row.fill(0);
       for (let at = 0; at < parameters.length; at++) {
-        for (const { entry, slope } of slopes[parameters[at]]) {
-          row[entry] += weight * slope * byUnit[at];
+        for (const { entry, slope } of jacobian[parameters[at]]) {
+          row[entry] += weight * slope * byCluster[at];
         }
       }
       if (prediction !== undefined && sd !== undefined) {

@@ -9,14 +9,14 @@ import { Search } from './search.ts';
 
 /** The SD of a dispersed start about the first, on a logarithmic scale, or as a share of the value. */
 const DISPERSION = 0.5;
-/** A start was far off if the cost fell by this much for each observation. */
+/** A start was far off if the NLL fell by this much for each observation. */
 const FAR_START = 0.4;
-/** In cost: what another start must gain on a fit that converged, if it identifies more of its terms or not. */
+/** In NLL: what another start must gain on a fit that converged, if it identifies more of its terms or not. */
 const CLEAR_GAIN = { identified: 1, otherwise: 5 } as const;
 /** In standard errors. Maxima so near each other are not one curve under two sets of labels. */
 const SAME_HILL = 3;
 const MOST_NEIGHBOURS = 12;
-/** In cost: what tells another maximum from the same one. */
+/** In NLL: what tells another maximum from the same one. */
 const HIGHER = 4e-3;
 /** A coarse search that ends within this distance of a maximum, in standard errors, is on its way back there. */
 const RETURNED = { tolerance: 0.1, distance: 0.6 } as const;
@@ -36,7 +36,7 @@ export function searchFrom({ problem, likelihood, active }: Target, start: Float
 }
 
 function concludeHighest(target: Target, searches: Search[]): Estimates {
-  const height = ({ cost }: Search): number => (Number.isNaN(cost) ? Number.MAX_VALUE : cost);
+  const height = ({ nll }: Search): number => (Number.isNaN(nll) ? Number.MAX_VALUE : nll);
   let best: Estimates | undefined;
   // The earlier start wins a tie.
   for (const search of searches.sort((a, b) => Math.trunc(1000 * (height(a) - height(b))))) {
@@ -60,10 +60,10 @@ function concludeAmongNeighbours(target: Target, first: Search): Estimates {
       continue;
     }
     search.descend(RETURNED.tolerance);
-    if (search.cost > best.cost && isWithin(RETURNED.distance, search.values, best)) {
+    if (search.nll > best.nll && isWithin(RETURNED.distance, search.values, best)) {
       continue;
     }
-    if (!(search.descend(HIGHER).cost < best.cost - HIGHER)) {
+    if (!(search.descend(HIGHER).nll < best.nll - HIGHER)) {
       continue;
     }
     const estimates = search.descend().conclude();
@@ -91,7 +91,7 @@ export function maximize(target: Target, initial: Float64Array): Estimates {
   }
   // A plateau may be where a poor start led. In a mixture it is more often the classes' being alike.
   const onPlateau =
-    best.status !== 'failed' && likelihood.joint.stage.classes.length === 1 && countUnidentified(best) > 0;
+    best.status !== 'failed' && likelihood.joint.parameterModel.classes.length === 1 && countUnidentified(best) > 0;
   if ((best.status !== 'failed' && !onPlateau) || best.reason === FAILURES.exact) {
     return best;
   }
@@ -122,16 +122,16 @@ function startsFromData({ problem, active }: Target, initial: Float64Array, near
 }
 
 /**
- * Before its lag has passed a prediction does not depend on it, so a search with kinks cannot see past a sample's time.
+ * Before its lag has passed a prediction does not depend on it, so a search with breakpoints cannot see past a sample's time.
  * One that came from afar may have been caught behind one. Only a closed form makes the scan for other starts cheap enough.
  */
-function mayBeWalledOff({ problem, likelihood }: Target, initial: Float64Array, { cost }: Estimates): boolean {
-  const { joint, units } = likelihood;
-  if (!joint.structure.sharplyKinked || initial.some(Number.isNaN) || joint.isStepwise(units[0])) {
+function mayBeWalledOff({ problem, likelihood }: Target, initial: Float64Array, { nll }: Estimates): boolean {
+  const { joint, clusters } = likelihood;
+  if (!joint.structure.hasSharpBreakpoints || initial.some(Number.isNaN) || joint.isStepwise(clusters[0])) {
     return false;
   }
   likelihood.forget();
-  return !(likelihood.evaluate(initial, initial.slice()) - cost < FAR_START * problem.sample.observations);
+  return !(likelihood.evaluate(initial, initial.slice()) - nll < FAR_START * problem.sample.observations);
 }
 
 /** The fit, unless a search from a start that the data suggest ends higher: clearly so, if it ends far away. */
@@ -142,12 +142,12 @@ function withStartsFromData(target: Target, initial: Float64Array, first: Estima
   return target.problem.monitor.stage('search', () => {
     const higher = starts
       .map((start) => {
-        // Modes that are followed from afar stay behind the kinks too.
+        // Modes that are followed from afar stay behind the breakpoints too.
         const search = searchFrom(target, start).descend();
         search.improveModes();
         return search;
       })
-      .filter(({ cost, values }) => cost < first.cost - gainFor(values) / 2);
+      .filter(({ nll, values }) => nll < first.nll - gainFor(values) / 2);
     if (higher.length === 0) {
       return first;
     }

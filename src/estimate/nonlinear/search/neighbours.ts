@@ -1,6 +1,6 @@
 /**
  * An approximate likelihood can have several maxima within a standard error or two, since it changes abruptly where a
- * unit's mode does. These are the points near a maximum from which a search may find another.
+ * cluster's mode does. These are the points near a maximum from which a search may find another.
  */
 import { dot } from '../../../numerics/dense.ts';
 import type { Estimates } from '../estimates.ts';
@@ -10,7 +10,7 @@ import { roleOf, SPREADS } from './roles.ts';
 import type { Surface } from './surface.ts';
 
 /**
- * At `most` so many rival modes are tried, of those that would raise the cost by less than the `margin`. The step to each is
+ * At `most` so many rival modes are tried, of those that would raise the NLL by less than the `margin`. The step to each is
  * lengthened, so that it lands on the far side of the wall.
  */
 const RIVALS = { most: 4, margin: 0.3, overshoot: 1.5 } as const;
@@ -21,7 +21,7 @@ const WEAK_SDS = { most: 2, distance: 2, share: 0.25 } as const;
 
 export interface Neighbour {
   readonly values: Float64Array;
-  /** Whether it is of interest only if some unit's best mode there is another. */
+  /** Whether it is of interest only if some cluster's best mode there is another. */
   readonly changesMode: boolean;
 }
 
@@ -41,18 +41,18 @@ export function neighbouringStarts(
   ];
 }
 
-/** Where Newton's step would lead were a unit at another of its modes, the most promising first. */
+/** Where Newton's step would lead were a cluster at another of its modes, the most promising first. */
 function beyondRivalModes(surface: Surface, point: Float64Array, curvature: Curvature): Float64Array[] {
-  const slopes = surface.slopes(point);
+  const jacobian = surface.jacobian(point);
   return surface.likelihood
     .rivalModes()
-    .map(({ cost, gradient: byRow }) => {
+    .map(({ nll, gradient: byRow }) => {
       const gradient = new Float64Array(point.length);
-      for (const { row, entry, slope } of slopes) {
+      for (const { row, entry, slope } of jacobian) {
         gradient[entry] += slope * byRow[row];
       }
       const step = newtonStep(curvature, gradient);
-      return { step, change: cost + dot(step, gradient) / 2 };
+      return { step, change: nll + dot(step, gradient) / 2 };
     })
     .filter(({ change }) => change < RIVALS.margin)
     .sort((a, b) => a.change - b.change)
@@ -63,11 +63,11 @@ function beyondRivalModes(surface: Surface, point: Float64Array, curvature: Curv
     });
 }
 
-function isSparse({ likelihood: { units } }: Surface): boolean {
+function isSparse({ likelihood: { clusters } }: Surface): boolean {
   let spare = 0;
-  for (const { gaussian, pieces, effectCount } of units) {
+  for (const { gaussian, timeCourses, effectCount } of clusters) {
     if (gaussian) {
-      spare += pieces.reduce((sum, { records }) => sum + records.length, 0) - SPARSE * effectCount;
+      spare += timeCourses.reduce((sum, { records }) => sum + records.length, 0) - SPARSE * effectCount;
     }
   }
   return spare < 0;

@@ -54,7 +54,7 @@ export class InformationRoot {
     return step;
   }
 
-  /** The fall in cost that Newton's step promises. */
+  /** The fall in NLL that Newton's step promises. */
   promise(gradient: Float64Array): number {
     const whitened = gradient.slice();
     solveLower(this.factor, this.order, whitened);

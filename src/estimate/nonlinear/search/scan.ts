@@ -1,7 +1,7 @@
 /** A coarse search over the powers of ten, for parameters of which only the range is known. */
 import type { Random } from '../../../numerics/random.ts';
+import type { Cluster } from '../likelihood/cluster.ts';
 import type { MarginalLikelihood } from '../likelihood/marginal.ts';
-import type { Unit } from '../likelihood/unit.ts';
 import type { MethodPlan, PlannedParameter } from '../plan.ts';
 
 /** In powers of ten on either side of 1: what a scan covers, what a random start does, and what ordinary units span. */
@@ -16,9 +16,9 @@ export function isInside({ low, high }: PlannedParameter, value: number): boolea
  * The sizes of the observations, times and regressors that are in units far from 1, such as mol/L or seconds. A parameter
  * may well be of such a size, or of its reciprocal.
  */
-export function extremeScales(units: readonly Unit[], observedSds: readonly number[]): number[] {
+export function extremeScales(clusters: readonly Cluster[], observedSds: readonly number[]): number[] {
   const largest: number[] = [];
-  for (const { design } of units.flatMap(({ pieces }) => pieces)) {
+  for (const { design } of clusters.flatMap(({ timeCourses }) => timeCourses)) {
     const { records, regressors } = design.schedule;
     for (const [at, values] of [records.map(({ time }) => time), ...regressors.map(({ values }) => values)].entries()) {
       for (const value of Array.from(values)) {
@@ -66,22 +66,22 @@ export function scan(
   const { parameters } = likelihood.joint.plan;
   const decades = scales.reduce<number>((sum, scale) => sum + Math.round(Math.abs(Math.log10(scale))), DECADES.scan);
   const [values, gradient] = [start.slice(), start.slice()];
-  const costAt = (tried: Float64Array): number => {
-    const cost = likelihood.evaluate(tried, gradient);
+  const nllAt = (tried: Float64Array): number => {
+    const nll = likelihood.evaluate(tried, gradient);
     // A lag past every sample beats an absurd curve, but no other parameter could then show the way on.
     const isDeadEnd = rows.length > 1 && rows.every((row) => gradient[row] === 0);
-    return Number.isFinite(cost) && !isDeadEnd ? cost : Infinity;
+    return Number.isFinite(nll) && !isDeadEnd ? nll : Infinity;
   };
-  let least = costAt(values);
+  let least = nllAt(values);
   for (let sweep = 0, improved = true; improved && sweep < MOST_SWEEPS; sweep++) {
     improved = false;
     for (const row of rows) {
       // Nearest first, so that on a plateau the least extreme value stays.
       const distance = (value: number): number => Math.abs(Math.log(Math.abs(value / (values[row] || 1))));
       for (const value of magnitudes(parameters[row], decades).sort((a, b) => distance(a) - distance(b))) {
-        const cost = costAt(values.with(row, value));
-        if (cost < least - 1) {
-          [values[row], least, improved] = [value, cost, true];
+        const nll = nllAt(values.with(row, value));
+        if (nll < least - 1) {
+          [values[row], least, improved] = [value, nll, true];
         }
       }
     }

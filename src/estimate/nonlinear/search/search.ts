@@ -14,13 +14,13 @@ import { type Neighbour, neighbouringStarts } from './neighbours.ts';
 import { summarise } from './summarise.ts';
 import { Surface } from './surface.ts';
 
-/** These are falls in cost that a quadratic model still promises. One of f is √(2f) standard errors from the maximum. */
+/** These are falls in NLL that a quadratic model still promises. One of f is √(2f) standard errors from the maximum. */
 const PROMISED = {
   /** Where the quasi-Newton search hands over to a step with the measured Hessian. */
   search: 2e-5,
   /** Where that Hessian is near enough to the one at the maximum. */
   converged: 2e-4,
-  /** The same, where kinks or a solver's noise let no search get further. */
+  /** The same, where breakpoints or a solver's noise let no search get further. */
   rough: 2e-2,
   /** For a parameter that is as good as on its boundary. */
   fold: 1e-4,
@@ -31,7 +31,7 @@ const PLATEAU = 5;
 const MOST_ROUNDS = 12;
 /** A search is far from the maximum by this `distance`, in standard errors, but for no more than so many `steps`. */
 const FAR = { distance: 3, steps: 8 } as const;
-/** A step is along a straight slope if the cost falls by this share of what its gradient alone promised. */
+/** A step is along a straight slope if the NLL falls by this share of what its gradient alone promised. */
 const STRAIGHT = 0.85;
 const MOST_MODE_SEARCHES = 5;
 /** In standard errors. A move this short tells nothing but noise. */
@@ -39,7 +39,7 @@ const NEGLIGIBLE = 1e-5;
 
 interface SearchOptions {
   readonly monitor?: Monitor;
-  /** Follows the units' modes from the likelihood's anchor, which must be near the start, and not from zero. */
+  /** Follows the clusters' modes from the likelihood's anchor, which must be near the start, and not from zero. */
   readonly keepsModes?: boolean;
 }
 
@@ -47,7 +47,7 @@ interface SearchOptions {
 export class Search {
   /** Once it has concluded at a maximum: the values from which another search might find a higher one. */
   neighbours: readonly Neighbour[] = [];
-  /** The cost as the surface gives it, without jumps. */
+  /** The NLL as the surface gives it, without jumps. */
   private level: number;
   private point: Float64Array;
   private gradient: Float64Array;
@@ -62,7 +62,7 @@ export class Search {
     active: readonly number[],
     { monitor = UNMONITORED, keepsModes = false }: SearchOptions = {},
   ) {
-    this.surface = new Surface(likelihood, monitor.climb(start, active), active);
+    this.surface = new Surface(likelihood, monitor.beginPath(start, active), active);
     this.point = this.surface.coordinates.start();
     this.gradient = new Float64Array(active.length);
     if (!keepsModes) {
@@ -71,7 +71,7 @@ export class Search {
     this.level = this.surface.settle(this.point, this.gradient);
   }
 
-  get cost(): number {
+  get nll(): number {
     return this.level + this.surface.jumps;
   }
 
@@ -79,7 +79,7 @@ export class Search {
     return this.surface.values(this.point);
   }
 
-  /** Takes the likelihood back from another search, whose anchor would lead the units to lesser modes here. */
+  /** Takes the likelihood back from another search, whose anchor would lead the clusters to lesser modes here. */
   resume(): this {
     if (Number.isNaN(this.level)) {
       return this;
@@ -116,7 +116,7 @@ export class Search {
         continue;
       }
       // Far from the maximum the information changes faster than updates can follow, so it is estimated at each step.
-      // The scores overstate it there, so steps are stretched while the cost falls along them as if it were straight.
+      // The scores overstate it there, so steps are stretched while the NLL falls along them as if it were straight.
       const before = this.level;
       const stretched = basis.map((direction) => combine([direction], [Math.sqrt(stretch)]));
       if (this.takeQuasiNewtonSteps(stretched, tolerance, 1) === 0) {
@@ -185,7 +185,7 @@ export class Search {
         if (isOnPlateau(surface, unidentified, curvature)) {
           return this.fail(FAILURES.plateau);
         }
-        const estimates = summarise(surface, this.point, this.finalCost(), curvature, unidentified.entries);
+        const estimates = summarise(surface, this.point, this.finalNll(), curvature, unidentified.entries);
         this.neighbours = neighbouringStarts(surface, this.point, curvature, estimates);
         return estimates;
       }
@@ -193,17 +193,17 @@ export class Search {
     return this.fail(FAILURES.unsettled);
   }
 
-  /** Which side of a kink a followed mode lies on can depend on the path, so such a cost is worked out afresh. */
-  private finalCost(): number {
+  /** Which side of a breakpoint a followed mode lies on can depend on the path, so such an NLL is worked out afresh. */
+  private finalNll(): number {
     const { likelihood } = this.surface;
-    if (!likelihood.joint.structure.kinked) {
-      return this.cost;
+    if (!likelihood.joint.structure.hasBreakpoints) {
+      return this.nll;
     }
     return likelihood.evaluateAtBestModes(this.values, this.values);
   }
 
   private fail(reason: string): Estimates {
-    return failure(reason, this.values, this.cost, this.surface.coordinates.active);
+    return failure(reason, this.values, this.nll, this.surface.coordinates.active);
   }
 
   private settle(): number {
@@ -211,7 +211,7 @@ export class Search {
     return this.level;
   }
 
-  /** Goes on downhill if some unit has a better mode than the one that was followed, and says whether one had. */
+  /** Goes on downhill if some cluster has a better mode than the one that was followed, and says whether one had. */
   improveModes(): boolean {
     if (!this.surface.likelihood.improveModes()) {
       return false;
@@ -219,7 +219,7 @@ export class Search {
     if (this.modeSearches++ < MOST_MODE_SEARCHES) {
       return this.moveTo(this.point);
     }
-    // The maximum is where a unit's two modes are equally good, and each of them leads to the side of the other.
+    // The maximum is where a cluster's two modes are equally good, and each of them leads to the side of the other.
     this.settle();
     return false;
   }
@@ -243,14 +243,14 @@ export class Search {
       if (distance > 0 && distance < NEGLIGIBLE) {
         return Number.NaN;
       }
-      const cost = surface.explore(combine(basis, z, origin), this.gradient);
-      if (cost < best.level) {
-        [best.z, best.level] = [z.slice(), cost];
+      const nll = surface.explore(combine(basis, z, origin), this.gradient);
+      if (nll < best.level) {
+        [best.z, best.level] = [z.slice(), nll];
       }
       for (let k = 0; k < n; k++) {
         byZ[k] = dot(basis[k], this.gradient);
       }
-      return cost;
+      return nll;
     };
     const curvature = (_: Float64Array, hessian: Float64Array): void => {
       for (let at = 0; at < n * n; at++) {
@@ -266,12 +266,12 @@ export class Search {
   private takeIfNoWorse(step: Float64Array): Float64Array {
     const moved = this.point.map((x, k) => x + step[k]);
     const gradient = new Float64Array(step.length);
-    const cost = this.surface.probe(moved, gradient);
-    if (!(cost <= this.level + 1e-6)) {
+    const nll = this.surface.probe(moved, gradient);
+    if (!(nll <= this.level + 1e-6)) {
       return step;
     }
-    this.surface.stepTo(cost);
-    [this.point, this.gradient, this.level] = [moved, gradient, cost];
+    this.surface.stepTo(nll);
+    [this.point, this.gradient, this.level] = [moved, gradient, nll];
     return step.fill(0);
   }
 

@@ -7,7 +7,7 @@ import type { Surface } from './surface.ts';
 export function summarise(
   surface: Surface,
   point: Float64Array,
-  cost: number,
+  nll: number,
   curvature: Curvature,
   unidentified: readonly number[],
 ): Estimates {
@@ -35,7 +35,7 @@ export function summarise(
     status: marks.size > 0 ? 'boundary' : 'converged',
     reason: reasons.filter(Boolean).join(', and ') || undefined,
     values,
-    cost,
+    nll,
     estimated: active,
     marks,
     covariance: covarianceOf(
@@ -72,10 +72,10 @@ function covarianceOf(
   rows: readonly number[],
 ): Estimates['covariance'] {
   const m = rows.length;
-  const slopes = surface.slopesByRow(point);
+  const jacobian = surface.jacobianByRow(point);
   const matrix = new Float64Array(m * m);
   for (const direction of curved) {
-    const moves = rows.map((row) => slopes[row].reduce((sum, { entry, slope }) => sum + slope * direction[entry], 0));
+    const moves = rows.map((row) => jacobian[row].reduce((sum, { entry, slope }) => sum + slope * direction[entry], 0));
     for (let i = 0; i < m; i++) {
       for (let j = 0; j < m; j++) {
         matrix[i * m + j] += moves[i] * moves[j];

@@ -1,7 +1,7 @@
-import type { Climb } from '../../monitor.ts';
+import type { SearchPath } from '../../monitor.ts';
 import { type MarginalLikelihood, MODE_TOLERANCE } from '../likelihood/marginal.ts';
 import { inSpans } from './basis.ts';
-import { Coordinates, type Slope } from './coordinates.ts';
+import { Coordinates, type JacobianEntry } from './coordinates.ts';
 import { type Role, roleOf } from './roles.ts';
 
 const SIZES_IN_A_SPAN = 100;
@@ -15,27 +15,27 @@ export class Surface {
   /** The coordinates that are not pinned. A `point` has one entry for each. */
   moving: readonly number[];
   /**
-   * The jumps that the anchor has crossed. Costs are given without them, since a search that took them for slopes would
+   * The jumps that the anchor has crossed. NLLs are given without them, since a search that took them for slopes would
    * stop at the first, with a gradient that is not zero.
    */
   jumps = 0;
   private lastJump = 0;
   private readonly whole: Float64Array;
   private readonly byRow: Float64Array;
-  private anchorCost = Infinity;
+  private anchorNll = Infinity;
   /** For each coordinate, the reciprocal of its least standard error so far. NaN until it has one. */
   private readonly sharpest: Float64Array;
-  private readonly climb: Climb;
+  private readonly path: SearchPath;
   private explored = 0;
 
-  constructor(likelihood: MarginalLikelihood, climb: Climb, active: readonly number[]) {
+  constructor(likelihood: MarginalLikelihood, path: SearchPath, active: readonly number[]) {
     this.likelihood = likelihood;
-    this.climb = climb;
-    this.coordinates = new Coordinates(likelihood.joint, climb.from, active);
+    this.path = path;
+    this.coordinates = new Coordinates(likelihood.joint, path.from, active);
     this.moving = active.map((_, k) => k);
     this.whole = this.coordinates.start();
     this.sharpest = this.whole.map(() => Number.NaN);
-    this.byRow = new Float64Array(climb.from.length);
+    this.byRow = new Float64Array(path.from.length);
   }
 
   /** Whether it has been explored for longer than any search that is getting somewhere. */
@@ -60,8 +60,8 @@ export class Surface {
     return this.coordinates.values(this.expand(point));
   }
 
-  slopes(point: Float64Array): Slope[] {
-    return this.coordinates.slopes(this.expand(point), this.moving);
+  jacobian(point: Float64Array): JacobianEntry[] {
+    return this.coordinates.jacobian(this.expand(point), this.moving);
   }
 
   /** Takes some entries out of the search, at their nearest folds, and gives what is left of the point. */
@@ -73,37 +73,37 @@ export class Surface {
     return point.filter((_, k) => !entries.includes(k));
   }
 
-  /** The cost and its gradient, leaving the anchor where it is. */
+  /** The NLL and its gradient, leaving the anchor where it is. */
   probe(point: Float64Array, gradient: Float64Array, tolerance: number = MODE_TOLERANCE.search): number {
-    const cost = this.likelihood.evaluate(this.values(point), this.byRow, tolerance);
+    const nll = this.likelihood.evaluate(this.values(point), this.byRow, tolerance);
     gradient.fill(0);
-    for (const { row, entry, slope } of this.slopes(point)) {
+    for (const { row, entry, slope } of this.jacobian(point)) {
       gradient[entry] += slope * this.byRow[row];
     }
-    if (!(Number.isFinite(cost) && gradient.every(Number.isFinite))) {
+    if (!(Number.isFinite(nll) && gradient.every(Number.isFinite))) {
       return Number.NaN;
     }
     this.lastJump = this.likelihood.jump();
-    return cost - this.jumps - this.lastJump;
+    return nll - this.jumps - this.lastJump;
   }
 
-  /** As `probe`, but the anchor follows the lowest cost. */
+  /** As `probe`, but the anchor follows the lowest NLL. */
   explore(point: Float64Array, gradient: Float64Array): number {
     this.explored++;
-    const cost = this.probe(point, gradient);
-    if (cost < this.anchorCost) {
-      this.stepTo(cost);
+    const nll = this.probe(point, gradient);
+    if (nll < this.anchorNll) {
+      this.stepTo(nll);
     }
-    return cost;
+    return nll;
   }
 
   /** As `probe`, and anchors here. */
   settle(point: Float64Array, gradient: Float64Array, tolerance?: number): number {
-    const cost = this.probe(point, gradient, tolerance);
-    if (!Number.isNaN(cost)) {
-      this.anchorAt(cost);
+    const nll = this.probe(point, gradient, tolerance);
+    if (!Number.isNaN(nll)) {
+      this.anchorAt(nll);
     }
-    return cost;
+    return nll;
   }
 
   /**
@@ -146,26 +146,26 @@ export class Surface {
   }
 
   /** For each row of the parameter table, its derivatives by the point's entries. */
-  slopesByRow(point: Float64Array): Slope[][] {
-    const byRow = Array.from(this.byRow, (): Slope[] => []);
-    for (const slope of this.slopes(point)) {
+  jacobianByRow(point: Float64Array): JacobianEntry[][] {
+    const byRow = Array.from(this.byRow, (): JacobianEntry[] => []);
+    for (const slope of this.jacobian(point)) {
       byRow[slope.row].push(slope);
     }
     return byRow;
   }
 
-  /** Anchors at the last point probed, which had this cost. */
-  anchorAt(cost: number): void {
-    this.anchorCost = cost;
+  /** Anchors at the last point probed, which had this NLL. */
+  anchorAt(nll: number): void {
+    this.anchorNll = nll;
     this.jumps += this.lastJump;
     this.lastJump = 0;
     this.likelihood.anchor();
   }
 
   /** Anchors at the last point probed, as a step of the search. */
-  stepTo(cost: number): void {
-    this.anchorAt(cost);
-    this.climb.step(this.coordinates.values(this.whole), cost + this.jumps);
+  stepTo(nll: number): void {
+    this.anchorAt(nll);
+    this.path.step(this.coordinates.values(this.whole), nll + this.jumps);
   }
 
   private expand(point: Float64Array): Float64Array {

@@ -1,7 +1,7 @@
 import { InputError } from '../../../errors/input-error.ts';
 import type { Estimation, Estimator } from '../../estimators/estimator.ts';
 import { better, type Estimates, failure } from '../estimates.ts';
-import { loadParameters, type Unit } from '../likelihood/unit.ts';
+import { type Cluster, loadParameters } from '../likelihood/cluster.ts';
 import type { AveragingPlan } from '../plan.ts';
 import { type Problem, type Target, targetOf } from '../problem.ts';
 import { disperse, maximizeFrom, searchFrom } from '../search/maximize.ts';
@@ -13,22 +13,22 @@ const NEARLY_STANDARD = 0.95;
 /** In standard errors. A file's base is fitted once, however often its subjects are dealt, so it can afford more. */
 const SHIFTS = { simulated: [3, -3], file: [3, -3, 1.5, -1.5, 6, -6] } as const;
 
-/** Of a unit's slope by thetaMix, which is at most 2. */
+/** Of a cluster's slope by thetaMix, which is at most 2. */
 const NEGLIGIBLE = 1e-6;
 
 const ACTS_IN_ONE_ARM =
   'averaging offers the drug model to both arms, but it can act in only one: give the controls the same doses, which their covariate switches off';
 
 /** The rows that some class does not depend on: those of the drug model. */
-function drugRows({ likelihood: { joint, units }, active }: Target, values: Float64Array): number[] {
-  const used = joint.stage.classes.map((_, latentClass) => {
+function drugRows({ likelihood: { joint, clusters }, active }: Target, values: Float64Array): number[] {
+  const used = joint.parameterModel.classes.map((_, latentClass) => {
     const rows = new Set<number>();
-    for (const unit of units) {
-      const point = new Float64Array(unit.effectCount + unit.parameters.length).fill(0.1);
-      loadParameters(unit, values, point);
-      joint.cost(unit, latentClass, point, 1);
-      for (const [at, row] of unit.parameters.entries()) {
-        if (joint.gradient[unit.effectCount + at] !== 0) {
+    for (const cluster of clusters) {
+      const point = new Float64Array(cluster.effectCount + cluster.parameters.length).fill(0.1);
+      loadParameters(cluster, values, point);
+      joint.nll(cluster, latentClass, point, 1);
+      for (const [at, row] of cluster.parameters.entries()) {
+        if (joint.gradient[cluster.effectCount + at] !== 0) {
           rows.add(row);
         }
       }
@@ -68,8 +68,8 @@ function searchOtherMaxima(target: Target, initial: Float64Array, first: Estimat
     );
   });
   return target.problem.monitor.stage('other hills', () => {
-    const climbs = starts.map((start) => searchFrom(target, start).descend(1e-2));
-    const [highest] = climbs.filter(({ cost }) => cost < first.cost - 1e-3).sort((a, b) => a.cost - b.cost);
+    const paths = starts.map((start) => searchFrom(target, start).descend(1e-2));
+    const [highest] = paths.filter(({ nll }) => nll < first.nll - 1e-3).sort((a, b) => a.nll - b.nll);
     return highest ? better(first, highest.descend().conclude()) : first;
   });
 }
@@ -87,32 +87,32 @@ function addBaseStarts(target: Target, initial: Float64Array, first: Estimates):
 /** With an even mixture the arms play no part. Leaving them out makes that so to the last bit. */
 function withoutArms(problem: Problem, arm: number): Problem {
   const count = problem.analysis.plan.model.covariates.length;
-  const units = problem.sample.units.map(
-    (unit): Unit => ({
-      ...unit,
-      pieces: unit.pieces.map((piece) => ({
-        ...piece,
-        covariates: piece.covariates.map((value, at) => (at % count === arm ? 0 : value)),
+  const clusters = problem.sample.clusters.map(
+    (cluster): Cluster => ({
+      ...cluster,
+      timeCourses: cluster.timeCourses.map((timeCourse) => ({
+        ...timeCourse,
+        covariates: timeCourse.covariates.map((value, at) => (at % count === arm ? 0 : value)),
       })),
     }),
   );
-  return { ...problem, sample: { ...problem.sample, units } };
+  return { ...problem, sample: { ...problem.sample, clusters } };
 }
 
 /**
  * Whether the submodels differ in one arm only, as when the drug acts through a dose that the controls lack. The base
- * then knows the allocation, and the test is not valid. Where they are alike, thetaMix makes no difference to a unit.
+ * then knows the allocation, and the test is not valid. Where they are alike, thetaMix makes no difference to a cluster.
  */
 function actsInOneArm({ likelihood }: Target, values: Float64Array, { mix, arm }: AveragingPlan): boolean {
-  const { units } = likelihood;
+  const { clusters } = likelihood;
   likelihood.forget();
   if (!Number.isFinite(likelihood.evaluate(values.with(mix, 0.5), new Float64Array(values.length)))) {
     return false;
   }
   likelihood.anchor();
   const steepest = new Map<number, number>();
-  for (const [at, { parameters, pieces }] of units.entries()) {
-    const [own, slope] = [pieces[0].covariates[arm], likelihood.scoreOf(at, parameters.indexOf(mix))];
+  for (const [at, { parameters, timeCourses }] of clusters.entries()) {
+    const [own, slope] = [timeCourses[0].covariates[arm], likelihood.scoreOf(at, parameters.indexOf(mix))];
     steepest.set(own, Math.max(steepest.get(own) ?? 0, Math.abs(slope)));
   }
   const [least, most] = [Math.min(...steepest.values()), Math.max(...steepest.values())];
@@ -214,5 +214,5 @@ function onOtherHill(base: Estimates, full: Estimates): boolean {
   const { rows, matrix } = base.covariance;
   const isFar = (row: number, at: number): boolean =>
     (full.values[row] - base.values[row]) ** 2 > 4 * matrix[at * (rows.length + 1)];
-  return base.cost - full.cost > 0.1 && rows.some(isFar);
+  return base.nll - full.nll > 0.1 && rows.some(isFar);
 }

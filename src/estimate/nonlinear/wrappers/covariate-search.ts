@@ -41,7 +41,7 @@ function selectStepwise(
         (candidate) => {
           const next = adding ? [...chosen, candidate] : chosen.filter((other) => other !== candidate);
           const fitted = fitWith(next, estimates.values);
-          const change = fitted.status === 'failed' ? Number.NaN : 2 * (fitted.cost - estimates.cost);
+          const change = fitted.status === 'failed' ? Number.NaN : 2 * (fitted.nll - estimates.nll);
           const p = chiSquareTail(Math.max(0, adding ? -change : change), candidate.parameters.length);
           return { term: candidate.name, next, fitted, change, p };
         },

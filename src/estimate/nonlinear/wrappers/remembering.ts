@@ -12,7 +12,7 @@ export function remembering(estimate: Estimator): Estimator {
     if (sample.data.binding.simulated) {
       return estimate(target, initial, context);
     }
-    const key = `${seed} ${target.active} ${initial}\n${fingerprint(analysis.joint, sample.units)}`;
+    const key = `${seed} ${target.active} ${initial}\n${fingerprint(analysis.joint, sample.clusters)}`;
     if (previous?.key !== key) {
       previous = { key, estimation: estimate(target, initial, context) };
     }

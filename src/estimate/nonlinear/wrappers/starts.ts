@@ -14,10 +14,10 @@ export function withMoreStarts(estimate: Estimator, count: number): Estimator {
     );
     const all = [first.estimates, ...others];
     const { parameters } = target.problem.analysis.plan;
-    const starts = all.map(({ status, cost, values }, at) => ({
+    const starts = all.map(({ status, nll, values }, at) => ({
       start: at + 1,
       converged: status !== 'failed',
-      minus2LogLikelihood: 2 * cost,
+      minus2LogLikelihood: 2 * nll,
       estimates: Object.fromEntries(active.map((row) => [parameters[row].name, values[row]])),
     }));
     return { ...first, estimates: all.reduce((best, next) => better(best, next)), starts };

@@ -6,7 +6,7 @@ import { withSolvedChains } from '../../../model/solved-chains.ts';
 import type { MethodPlan } from '../plan.ts';
 
 /** What the kernel works out at each kind of record. */
-export interface Channels {
+export interface ObservationModel {
   /** The model, with the channels' nodes added to its graph. */
   readonly model: Model;
   readonly nodes: readonly (readonly NodeId[])[];
@@ -14,7 +14,7 @@ export interface Channels {
   readonly first: readonly number[];
 }
 
-export function createChannels({ model: stated, occasionCovariates }: MethodPlan): Channels {
+export function createObservationModel({ model: stated, occasionCovariates }: MethodPlan): ObservationModel {
   const byOccasion = occasionCovariates.length > 0 || stated.effects.some(({ level }) => level === 'occasion');
   const model = withSolvedChains(stated, byOccasion);
   const builder = new GraphBuilder(model.graph);

@@ -1,43 +1,43 @@
 import { branch, createRandom, type Stream, streamAt } from '../../numerics/random.ts';
 import type { FitContext } from '../fit.ts';
 import { CompleteDensity, type Conditional } from '../nonlinear/complete-density.ts';
+import type { Cluster } from '../nonlinear/likelihood/cluster.ts';
 import { LAPLACE } from '../nonlinear/likelihood/integrator.ts';
 import type { JointDensity } from '../nonlinear/likelihood/joint.ts';
 import { type MarginalLikelihood, MODE_TOLERANCE } from '../nonlinear/likelihood/marginal.ts';
-import type { Unit } from '../nonlinear/likelihood/unit.ts';
 import { marginalOf, type Problem } from '../nonlinear/problem.ts';
 import { adapt } from './adaptation.ts';
-import { sampledCost } from './importance.ts';
+import { sampledNll } from './importance.ts';
 import { Proposal } from './proposal.ts';
 
-/** Quadrature nodes for the likelihood, by the number of effects in a unit. With more effects it is sampled. */
+/** Quadrature nodes for the likelihood, by the number of effects in a cluster. With more effects it is sampled. */
 const NODES = [1, 21, 11, 7, 5];
 /** The branch of a fit's stream that its likelihood is sampled from. Those before it are the efforts' own. */
 const LIKELIHOOD_BRANCH = 3;
 
-/** For each unit, those of its classes. */
+/** For each cluster, those of its classes. */
 export type Conditionals = readonly (readonly Conditional[])[];
 
-export const unitsOf = ({ sample, analysis }: Problem): Unit[] => [...sample.units, ...analysis.history];
+export const clustersOf = ({ sample, analysis }: Problem): Cluster[] => [...sample.clusters, ...analysis.history];
 
-/** Undefined if the model has no value for some unit. */
+/** Undefined if the model has no value for some cluster. */
 export function conditionalsAt(
   density: CompleteDensity,
-  units: readonly Unit[],
+  clusters: readonly Cluster[],
   values: Float64Array,
   nearby?: Conditionals,
 ): Conditionals | undefined {
-  const conditionals = units.map((unit, index) => density.conditionals(unit, values, nearby?.[index]));
+  const conditionals = clusters.map((cluster, index) => density.conditionals(cluster, values, nearby?.[index]));
   return conditionals.some(({ length }) => length === 0) ? undefined : conditionals;
 }
 
 const mostEffects = (conditionals: Conditionals): number =>
   conditionals.reduce((most, [{ mode }]) => Math.max(most, mode.length), 0);
 
-/** Whether one normal approximation can place each unit's nodes, and no unit has too many effects for them. */
+/** Whether one normal approximation can place each cluster's nodes, and no cluster has too many effects for them. */
 export function suitsQuadrature({ structure }: JointDensity, conditionals: Conditionals): boolean {
   const hasOneMode = conditionals.every((classes) => classes.every(({ peaks }) => peaks.length === 1));
-  return hasOneMode && !structure.kinked && mostEffects(conditionals) < NODES.length;
+  return hasOneMode && !structure.hasBreakpoints && mostEffects(conditionals) < NODES.length;
 }
 
 export function quadratureOf(problem: Problem, conditionals: Conditionals): MarginalLikelihood | undefined {
@@ -50,10 +50,10 @@ export function quadratureOf(problem: Problem, conditionals: Conditionals): Marg
 export const streamOf = ({ seed, replicate }: FitContext): Stream => branch(streamAt(seed, 'saem'), replicate);
 
 /** Minus the log-likelihood at given values, by quadrature or importance sampling. It depends on nothing else but the seed. */
-export function exactCostAt(problem: Problem, values: Float64Array, context: FitContext): number {
+export function exactNllAt(problem: Problem, values: Float64Array, context: FitContext): number {
   const density = new CompleteDensity(problem.analysis.joint);
-  const units = unitsOf(problem);
-  const conditionals = conditionalsAt(density, units, values);
+  const clusters = clustersOf(problem);
+  const conditionals = conditionalsAt(density, clusters, values);
   if (!conditionals) {
     return Number.NaN;
   }
@@ -62,9 +62,12 @@ export function exactCostAt(problem: Problem, values: Float64Array, context: Fit
     return quadrature.evaluateAtBestModes(values, values.slice(), MODE_TOLERANCE.search);
   }
   const stream = branch(streamOf(context), LIKELIHOOD_BRANCH);
-  return units.reduce((cost, unit, index) => {
+  return clusters.reduce((nll, cluster, index) => {
     const random = createRandom(branch(stream, index));
-    const adapted = conditionals[index].map((found) => adapt(density, unit, values, found, random));
-    return cost + unit.weight * sampledCost(new Proposal(density, unit, values, adapted), values, random, units.length);
+    const adapted = conditionals[index].map((found) => adapt(density, cluster, values, found, random));
+    return (
+      nll +
+      cluster.weight * sampledNll(new Proposal(density, cluster, values, adapted), values, random, clusters.length)
+    );
   }, 0);
 }

@@ -1,17 +1,17 @@
 import type { Schedule } from '../../../model/kernel/kernel.ts';
 
 /**
- * All the data that share the effects of one id: a subject, or under `levels: {id: trial}` a trial. Units are
- * independent. A unit's *point* holds its standardised effects, then the values of its `parameters`; gradients are in
+ * All the data that share the effects of one id: a subject, or under `levels: {id: trial}` a trial. Clusters are
+ * independent. A cluster's *point* holds its standardised effects, then the values of its `parameters`; gradients are in
  * the same order.
  */
-export interface Unit {
+export interface Cluster {
   /** The effects of the id, then those of each occasion. */
   readonly effectCount: number;
   /** The rows of the parameter table on which it depends. */
   readonly parameters: Int32Array;
-  readonly pieces: readonly Piece[];
-  /** The power of its marginal likelihood: a history's weight, or the number of like units that it stands for. */
+  readonly timeCourses: readonly TimeCourse[];
+  /** The power of its marginal likelihood: a history's weight, or the number of like clusters that it stands for. */
   readonly weight: number;
   /** The power of the data's density given the effects: a conditional history's weight, or 1. */
   readonly power: number;
@@ -22,16 +22,16 @@ export interface Unit {
 }
 
 /** What one call of the kernel covers. */
-export interface Piece {
+export interface TimeCourse {
   readonly design: Design;
-  /** Occasion after occasion, where each variable of the first stage stands in the unit's point. */
+  /** Occasion after occasion, where each variable of the parameter model stands in the cluster's point. */
   readonly variableOf: Int32Array;
   /** Occasion after occasion, the model's covariates. */
   readonly covariates: Float64Array;
   readonly records: readonly ScoredRecord[];
 }
 
-/** A schedule, shared by the pieces that have the same one. */
+/** A schedule, shared by the time courses that have the same one. */
 export interface Design {
   /** Equal for equal schedules. */
   readonly key: string;
@@ -59,7 +59,7 @@ export const RecordKind = {
 
 export interface ScoredRecord {
   readonly kind: (typeof RecordKind)[keyof typeof RecordKind];
-  /** The first of its nodes among those of the piece. */
+  /** The first of its nodes among those of the time course. */
   readonly node: number;
   readonly value: number;
   readonly bound: number;
@@ -68,9 +68,9 @@ export interface ScoredRecord {
   readonly move: number;
 }
 
-/** Copies the unit's parameters from a vector of the whole table to their places in its point. */
-export function loadParameters(unit: Unit, values: Float64Array, point: Float64Array): void {
-  const { effectCount, parameters } = unit;
+/** Copies the cluster's parameters from a vector of the whole table to their places in its point. */
+export function loadParameters(cluster: Cluster, values: Float64Array, point: Float64Array): void {
+  const { effectCount, parameters } = cluster;
   for (let k = 0; k < parameters.length; k++) {
     point[effectCount + k] = values[parameters[k]];
   }

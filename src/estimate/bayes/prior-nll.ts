@@ -37,7 +37,7 @@ function marginOf({ sources, mean, covariance }: JointPrior, { source, scale }: 
 }
 
 /** The prior of the rows of the parameter table that are estimated. */
-export class PriorCost {
+export class PriorNll {
   /** For each of those rows, its prior by itself. A history's own copy of a parameter has that parameter's. */
   readonly margins: readonly Density[];
   private readonly parameters: readonly PlannedParameter[];
@@ -64,14 +64,14 @@ export class PriorCost {
 
   /** Minus the log density, up to a constant. Its gradient is added to `byRow`. */
   add(values: Float64Array, byRow: Float64Array): number {
-    let cost = 0;
+    let nll = 0;
     for (const at of this.apart) {
       const row = this.rows[at];
-      cost -= this.margins[at].log(values[row]);
+      nll -= this.margins[at].log(values[row]);
       byRow[row] -= this.margins[at].slope(values[row]);
     }
     if (!this.joint) {
-      return cost;
+      return nll;
     }
     const { sources, mean, factor, offsets, pulls } = this.joint;
     for (const [at, row] of sources.entries()) {
@@ -81,9 +81,9 @@ export class PriorCost {
     for (const [at, row] of sources.entries()) {
       const { scale } = this.parameters[row];
       const slope = scaleSlope(scale, values[row]);
-      cost += Math.log(slope);
+      nll += Math.log(slope);
       byRow[row] += pulls[at] / slope + logSlopeChange(scale, values[row]);
     }
-    return cost + dot(offsets, pulls) / 2;
+    return nll + dot(offsets, pulls) / 2;
   }
 }

@@ -6,14 +6,14 @@ import type { Graph, NodeId } from '../../../model/ir/graph.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import { createSubstituter } from '../../../model/ir/substitute.ts';
 import type { MethodPlan } from '../plan.ts';
-import type { Piece } from './unit.ts';
+import type { TimeCourse } from './cluster.ts';
 
 /**
  * The model's inputs as functions of its *variables*: the standardised effects of the id, those of the occasion, and
  * the parameters that are not fixed, in that order. Variables are `argument` leaves. The random effects are L u, for
  * standard normal u and L L' their covariance, so that an SD of zero is an ordinary point.
  */
-export interface FirstStage {
+export interface ParameterModel {
   readonly graph: Graph;
   /** The model's random effects that reach an input: those of the id, then those of the occasion. */
   readonly effects: readonly number[];
@@ -26,9 +26,9 @@ export interface FirstStage {
   readonly effectNodes: readonly NodeId[];
   readonly sdNodes: readonly NodeId[];
   /** The first derivatives that are not zero, those by effects first. */
-  readonly slopes: readonly { readonly input: number; readonly variable: number; readonly node: NodeId }[];
+  readonly jacobian: readonly { readonly input: number; readonly variable: number; readonly node: NodeId }[];
   /** The same of the second derivatives by an effect and any variable. */
-  readonly bends: readonly { input: number; effect: number; variable: number; node: NodeId }[];
+  readonly secondDerivatives: readonly { input: number; effect: number; variable: number; node: NodeId }[];
   /** For each combination of latent categories, the covariates with those categories in their places. */
   readonly classes: readonly Float64Array[];
   /** For each class, its probability and then that probability's derivative by each free parameter. */
@@ -36,10 +36,10 @@ export interface FirstStage {
   readonly isLatent: readonly boolean[];
 }
 
-/** Writes two lists of nodes to `out`, for one occasion of a piece at a unit's point. */
-export type StageFunction = (
+/** Writes two lists of nodes to `out`, for one occasion of a time course at a cluster's point. */
+export type ParameterFunction = (
   point: Float64Array,
-  piece: Pick<Piece, 'variableOf' | 'covariates'>,
+  timeCourse: Pick<TimeCourse, 'variableOf' | 'covariates'>,
   occasion: number,
   latent: Float64Array,
   out: Float64Array,
@@ -47,7 +47,7 @@ export type StageFunction = (
   secondAt: number,
 ) => void;
 
-export function createFirstStage({ model, parameters, binding }: MethodPlan): FirstStage {
+export function createParameterModel({ model, parameters, binding }: MethodPlan): ParameterModel {
   const builder = new GraphBuilder();
   const effects = activeEffects(model, parameters);
   const free = model.parameters.flatMap((_, index) => (parameters[index].fixed ? [] : [index]));
@@ -137,20 +137,20 @@ function derivatives(
   inputs: readonly NodeId[],
   variables: readonly NodeId[],
   effectCount: number,
-): Pick<FirstStage, 'slopes' | 'bends'> {
-  const slopes = variables
+): Pick<ParameterModel, 'jacobian' | 'secondDerivatives'> {
+  const jacobian = variables
     .flatMap((leaf, variable) => differentiate(builder, inputs, leaf).map((node, input) => ({ input, variable, node })))
     .filter(({ node }) => node !== builder.zero);
-  const byEffect = slopes.filter(({ variable }) => variable < effectCount);
+  const byEffect = jacobian.filter(({ variable }) => variable < effectCount);
   const roots = byEffect.map(({ node }) => node);
-  const bends = variables
+  const secondDerivatives = variables
     .flatMap((leaf, variable) =>
       differentiate(builder, roots, leaf).map((node, at) => {
         return { input: byEffect[at].input, effect: byEffect[at].variable, variable, node };
       }),
     )
     .filter(({ node }) => node !== builder.zero);
-  return { slopes, bends };
+  return { jacobian, secondDerivatives };
 }
 
 function latentClasses(
@@ -174,18 +174,20 @@ function latentClasses(
   return classes;
 }
 
-export function compileStage(
-  stage: FirstStage,
+export function compileParameterFunction(
+  parameterModel: ParameterModel,
   first: readonly NodeId[],
   second: readonly NodeId[] = [],
-): StageFunction {
+): ParameterFunction {
   const leaf = ({ kind, index }: Leaf): string => {
     if (kind === 'argument') {
-      return `point[variableOf[occasion * ${stage.variableCount} + ${index}]]`;
+      return `point[variableOf[occasion * ${parameterModel.variableCount} + ${index}]]`;
     }
-    return stage.isLatent[index] ? `latent[${index}]` : `covariates[occasion * ${stage.isLatent.length} + ${index}]`;
+    return parameterModel.isLatent[index]
+      ? `latent[${index}]`
+      : `covariates[occasion * ${parameterModel.isLatent.length} + ${index}]`;
   };
-  const { statements, values } = emitNodes(stage.graph, [...first, ...second], { leaf });
+  const { statements, values } = emitNodes(parameterModel.graph, [...first, ...second], { leaf });
   const stores = values.map((value, at) =>
     at < first.length ? `out[firstAt + ${at}] = ${value};` : `out[secondAt + ${at - first.length}] = ${value};`,
   );
