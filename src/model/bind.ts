@@ -10,6 +10,7 @@ export interface Supplied {
   readonly regressors?: Iterable<string>;
 }
 
+/** Design points bind one model to the same names, and must then share one model, and so its kernels. */
 const bound = new WeakMap<Model, Map<string, Model>>();
 
 /**

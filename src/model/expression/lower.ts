@@ -15,13 +15,13 @@ export interface Binding {
 
 export interface Scope {
   lookup(name: string): Binding | undefined;
-  /** For suggestions. */
+  /** The names to suggest in place of an unknown one. */
   names(): Iterable<string>;
   /** Says what is wrong with an unknown name, where there is more to say than that it is unknown. */
   explain?(name: string): string | undefined;
   /** Lowers a function that only this scope has. */
   call?(call: ExpressionOf<'call'>): NodeId | undefined;
-  /** Hears of each number that a condition tests. A condition gives 0 or 1 even for NaN. */
+  /** Is called with each number that a condition tests, since the condition's 0 or 1 would hide a missing one. */
   tested?(node: NodeId): void;
 }
 

@@ -3,7 +3,7 @@ import type { GraphBuilder } from './builder.ts';
 import { type Leaf, neededNodes } from './dependence.ts';
 import type { NodeId, Operator } from './graph.ts';
 
-/** These flatten out, so an infinite operand, as in exp(log(0)), still has a finite value whose derivative is 0. */
+/** These functions flatten out, so an infinite operand, as in exp(log(0)), still has a finite value whose derivative is 0. */
 const SATURATING: ReadonlySet<Operator> = new Set(['exp', 'invlogit', 'normalCdf', 'logNormalCdf', 'tanh', 'atan']);
 
 /**
@@ -87,6 +87,7 @@ function chainRule(
   }
 }
 
+/** 0 where `test` is 0, and otherwise the value, which may be NaN or infinite there. */
 function unlessZero(g: GraphBuilder, test: NodeId, value: NodeId): NodeId {
   return g.select(g.apply('equal', test, g.zero), g.zero, value);
 }

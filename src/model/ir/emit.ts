@@ -37,7 +37,7 @@ interface EmitOptions {
   leaf(leaf: Leaf): string;
   /** The JavaScript that reads a node which is already worked out, such as one hoisted out of a loop. */
   known?(id: NodeId): string | undefined;
-  /** Locals are named by this and the node's id. */
+  /** A local's name is this prefix and the node's id. */
   readonly prefix?: string;
 }
 

@@ -55,7 +55,7 @@ export function namesSetBy(steps: readonly Step[], found = new Map<string, Named
 interface Solution {
   /** The last value of each name that the steps set. */
   readonly variables: ReadonlyMap<string, Variable>;
-  /** Sees those, and the outer scope. */
+  /** Reads those last values, and the names of the outer scope. */
   readonly environment: Environment;
 }
 
@@ -64,7 +64,7 @@ export function solveEquations(steps: readonly Step[], draft: Draft, outer: Mode
   const own = namesSetBy(steps);
   const has = (name: string): boolean => own.has(name) || outer.has(name);
   const versions = new Versions(draft.g, (expression) => prepareExpression(expression, draft, { has }));
-  versions.walk(steps);
+  versions.addSteps(steps);
   const values = new Map<Version, Binding>();
   const environmentOf = (reads?: Version['reads']): Environment =>
     createEnvironment(draft, {
@@ -88,7 +88,7 @@ export function solveEquations(steps: readonly Step[], draft: Draft, outer: Mode
   return { variables, environment };
 }
 
-/** Depth first, with a stack of its own, since a chain of equations may be longer than the call stack is deep. */
+/** The versions, each after those that it reads. The search has a stack of its own, since a chain of equations may be longer than the call stack is deep. */
 function inOrderOfNeed({ all, current }: Versions): Set<Version> {
   const needsOf = (version: Version): Version[] =>
     [...version.reads].flatMap(([name, earlier]) => earlier ?? current.get(name) ?? []).reverse();

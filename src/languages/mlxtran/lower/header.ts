@@ -8,10 +8,10 @@ import type { Draft } from './draft.ts';
 const INPUT_LISTS = ['input', 'parameter', 'regressor'];
 
 export interface Header {
-  /** Regressors included. */
+  /** Every name in the section's lists of inputs, regressors included. */
   readonly inputs: ReadonlyMap<string, Named>;
   readonly regressors: ReadonlySet<string>;
-  /** In the order that this section declares, which is that of its coefficients. */
+  /** Each categorical input's categories in the order that this section declares, which is that of its coefficients. */
   readonly categories: ReadonlyMap<string, readonly string[]>;
 }
 

@@ -26,11 +26,13 @@ export interface Version {
   lower(environment: Environment): Binding;
 }
 
+/** The value that one branch gives a name, and the test under which it does. An `else` has no test. */
 interface Alternative {
   readonly test: Version | undefined;
   readonly value: Version;
 }
 
+/** Whether an equation is a copy of the one before it, which published models have and which does no harm. */
 function repeats(equation: Equation, earlier: Step | undefined): boolean {
   const formula = ({ reads }: Equation): string =>
     JSON.stringify(reads, (key, value) => (key === 'place' ? undefined : value));
@@ -40,7 +42,7 @@ function repeats(equation: Equation, earlier: Step | undefined): boolean {
 /** Turns steps that may set a name several times, under conditions, into versions that each have one formula. */
 export class Versions {
   readonly all: Version[] = [];
-  /** After `walk`, each name's last version. */
+  /** After `addSteps`, each name's last version. */
   readonly current = new Map<string, Version>();
   private readonly unread = new Set<Version>();
   private readonly g: GraphBuilder;
@@ -51,17 +53,18 @@ export class Versions {
     this.prepare = prepare;
   }
 
-  /** Gives the version that each name had before these steps set it. */
-  walk(steps: readonly Step[]): Map<string, Version | undefined> {
+  /** Adds a version for each assignment and each `if`. Gives the version that each name had before these steps set it. */
+  addSteps(steps: readonly Step[]): Map<string, Version | undefined> {
     const before = new Map<string, Version | undefined>();
     const lastSteps = new Map<string, Step>();
     for (const step of steps) {
       for (const version of step.kind === 'if' ? this.merge(step) : [this.fromEquation(step)]) {
         const { name, place } = version;
         const previous = this.current.get(name);
+        const overwritesUnread = step.kind !== 'if' && previous && this.unread.has(previous);
         if (!before.has(name)) {
           before.set(name, previous);
-        } else if (step.kind !== 'if' && previous && this.unread.has(previous) && !repeats(step, lastSteps.get(name))) {
+        } else if (overwritesUnread && !repeats(step, lastSteps.get(name))) {
           throw new InputError(
             `'${name}' is already set at line ${previous.place.line}, and that value is never used`,
             place,
@@ -95,7 +98,7 @@ export class Versions {
     });
   }
 
-  /** A version computed from others, where an absent one is 0. */
+  /** A version that is a formula of other versions. An absent one among the `parts` counts as 0. */
   private combine(named: Named, parts: (Version | undefined)[], formula: (...nodes: NodeId[]) => NodeId): Version {
     const reads = new Map(parts.flatMap((part, position) => (part ? [[`${position}`, part] as const] : [])));
     const lower = ({ lookup }: Environment): Binding => ({
@@ -117,7 +120,7 @@ export class Versions {
       const taken = this.combine(condition, [anyEarlier, test], (earlier, holds) =>
         g.apply('and', g.apply('not', earlier), test ? holds : g.one),
       );
-      for (const [name, previous] of this.walk(body)) {
+      for (const [name, previous] of this.addSteps(body)) {
         const list = alternatives.get(name) ?? [];
         // Where every earlier branch sets the name too, their tests come first and need not be repeated.
         list.push({ test: list.length === position ? test : taken, value: this.current.get(name) as Version });

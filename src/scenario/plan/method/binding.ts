@@ -88,7 +88,7 @@ export function bindColumns(
   if (model.effects.some(({ level }) => level === 'occasion') && shape.levels.occasion === 'occasion') {
     if (!shape.simulated && !columnNamed(shape, 'occasion')) {
       site.fail(
-        `the model has id*occ effects, but there is no occasion in ${what}: name its column with columns: {occasion: NAME}`,
+        `the model has ${model.vocabulary.occasionLevel} effects, but there is no occasion in ${what}: name its column with columns: {occasion: NAME}`,
       );
     }
   }
@@ -109,17 +109,15 @@ export function bindColumns(
   };
 }
 
-/** A simulated trial may leave some of the model's observations unrecorded. A file must have all under OUTPUT:. */
+/** A simulated trial may leave some of the model's observations unrecorded. A file must have all that the model lists as outputs. */
 function observationColumns(
-  { observations, outputs }: Model,
+  { observations, outputs, vocabulary }: Model,
   shape: TrialShape,
   site: Site,
   what: string,
 ): (string | undefined)[] {
   if (observations.length === 0) {
-    site.fail(
-      'the model has no observation to fit: define one in [LONGITUDINAL], such as y = {distribution=normal, prediction=f, errorModel=constant(a)}',
-    );
+    site.fail(`the model has no observation to fit: ${vocabulary.howToAdd.observation}`);
   }
   const recorded = shape.columns
     .filter(({ role }) => ['data', 'output', 'event'].includes(role))
@@ -148,13 +146,18 @@ function observationColumns(
 }
 
 /** A model with no states has no use for doses, and may be fitted to a trial that gives them. */
-function checkDoses({ routes, states }: Model, { routes: given }: TrialShape, site: Site, what: string): void {
+function checkDoses(
+  { routes, states, vocabulary }: Model,
+  { routes: given }: TrialShape,
+  site: Site,
+  what: string,
+): void {
   if (!given || states.length === 0) {
     return;
   }
   const unreceived = given.find((adm) => !routes.some((route) => route.adm === adm));
   if (unreceived !== undefined) {
-    site.fail(`no macro of the model receives the doses with adm ${unreceived} in ${what}`);
+    site.fail(`no ${vocabulary.route} of the model receives the doses with adm ${unreceived} in ${what}`);
   }
   if (given.length === 0 && routes.some(({ action }) => action === 'dose')) {
     site.fail(

@@ -1,6 +1,6 @@
 import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
-import { leavesOf } from '../../../model/ir/dependence.ts';
+import { dependsOn } from '../../../model/ir/dependence.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import { type GroupPlan, lastTime, type StopTreatment, type Treatment } from '../../../sim/plan.ts';
 import { inOccasion } from './outputs.ts';
@@ -76,15 +76,13 @@ function checkRoute(model: Model, adm: number, site: Site): void {
   }
   const routes = [...new Set(model.routes.map((route) => route.adm))];
   if (routes.length > 0) {
-    site.fail(`no macro of the model receives doses of adm ${adm}; it has adm ${routes.join(', ')}`);
+    site.fail(
+      `no ${model.vocabulary.route} of the model receives doses of adm ${adm}; it has adm ${routes.join(', ')}`,
+    );
   }
   const nodes = [...model.variables.map(({ node }) => node), ...model.states.map(({ derivative }) => derivative)];
-  if (
-    !leavesOf(model.graph, nodes).some(
-      ({ kind }) => kind === 'doseTime' || kind === 'doseAmount' || kind === 'doseDuration',
-    )
-  ) {
-    site.fail('no macro of the model receives doses: it needs one such as depot, iv, oral or pkmodel');
+  if (!nodes.some(dependsOn(model.graph, ['doseTime', 'doseAmount', 'doseDuration']))) {
+    site.fail(`no ${model.vocabulary.route} of the model receives doses: ${model.vocabulary.howToAdd.route}`);
   }
 }
 
