@@ -4,8 +4,9 @@ import { dot } from './dense.ts';
 const ROUNDING = 1e-13;
 
 /**
- * As few rows as have the cross-product A'A, and at least one. A has `width` columns and is given column by column;
- * the result is row by row. It is a Cholesky factor with pivoting, which forms only the columns of A'A that it needs.
+ * A matrix with the same cross-product as A and as few rows as can be, but at least one. A has `width` columns and is
+ * given column by column; the result is row by row. It is a Cholesky factor with pivoting, which forms only the columns
+ * of A'A that it needs.
  */
 export function compressRows(columns: Float64Array, width: number): Float64Array {
   const height = columns.length / width;

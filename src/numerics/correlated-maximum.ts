@@ -9,9 +9,9 @@ const HALF_BINS = 256;
 const ALIKE = 1 - 1e-6;
 
 /**
- * For any correlation matrix, singular or not. Given how the others differ from it, normal j is the largest exactly
- * when it is above some height h, so the tail is Σⱼ E min(Φ(−level), Φ(−hⱼ)). The heights are the same at any level:
- * they are tabulated once, over a fixed set of quasi-random points.
+ * The tail of the largest of some normals with any correlation matrix, singular or not. Given how the others differ
+ * from it, normal j is the largest exactly when it is above some height hⱼ, so the tail is Σⱼ E min(Φ(−level), Φ(−hⱼ)).
+ * The heights are the same at any level: they are tabulated once, over a fixed set of quasi-random points.
  */
 export function correlatedTail(correlation: readonly (readonly number[])[]): MaximumTail {
   const distinct = [...correlation.keys()].filter((j) => correlation[j].findIndex((value) => value > ALIKE) === j);
@@ -37,7 +37,7 @@ function tabulateHeights(matrix: Float64Array, count: number): Float64Array {
   const factor = matrix.slice();
   choleskySemidefinite(factor, count, 1e-7);
   const columns = Array.from({ length: count }, (_, column) => column).filter((j) => factor[j * count + j] > 0);
-  // Enough for half a percent of the tail.
+  // So many points give the tail to half a percent.
   const pointCount = columns.length <= 3 ? 1024 : 4096;
   const points = columns.map((_, dimension) => normalPoints(pointCount, dimension));
   const slopes = matrix.map((correlation) => 1 / (1 - correlation));
@@ -86,7 +86,7 @@ function normalPoints(count: number, dimension: number): Float64Array {
   return knownCoordinates.get(`${count} ${base}`, () => Float64Array.from({ length: count }, coordinate));
 }
 
-/** Counted from 1. */
+/** The prime of this rank, where 2 is the first. */
 function prime(rank: number): number {
   const primes: number[] = [];
   for (let candidate = 2; primes.length < rank; candidate++) {

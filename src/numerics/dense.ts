@@ -1,9 +1,9 @@
 /**
- * Small dense algebra for inner loops: nothing here allocates. A matrix of order n is the first n * n values of a
+ * Small dense algebra for inner loops: nothing here need allocate. A matrix of order n is the first n * n values of a
  * Float64Array, row by row. A `factor` is the lower triangle that `cholesky` leaves.
  */
 
-/** Of `length` values of each, from the given offsets. */
+/** The inner product of `length` values of each array, from the given offsets. */
 export function dot(a: Float64Array, b: Float64Array, length: number = a.length, fromA = 0, fromB = 0): number {
   // Two sums, so that an addition need not wait for the one before.
   let even = 0;
@@ -24,8 +24,8 @@ export function addMultiple(values: Float64Array, weight: number, out: Float64Ar
 }
 
 /**
- * Overwrites a symmetric matrix A, of which only the lower triangle is read, with L such that L L' = A, and zeros above.
- * False, with the matrix spoilt, unless each pivot is above `tolerance` times its diagonal element of A.
+ * Overwrites a symmetric matrix A, of which only the lower triangle is read, with L such that L L' = A, and zeros
+ * above. False, with the matrix spoilt, unless each pivot is above `tolerance` times its diagonal element of A.
  */
 export function cholesky(matrix: Float64Array, n: number, tolerance = 0): boolean {
   for (let i = 0; i < n; i++) {
@@ -90,8 +90,8 @@ export function choleskySemidefinite(matrix: Float64Array, n: number, tolerance 
 }
 
 /**
- * Turns the factor of A into that of A + v v', by Givens's rotations, and spoils v. From a factor of zeros, the rows of a
- * matrix J give the factor of J'J with the accuracy of a QR decomposition, which forming J'J would halve.
+ * Turns the factor of A into that of A + v v', by Givens's rotations, and spoils v. From a factor of zeros, the rows of
+ * a matrix J give the factor of J'J with the accuracy of a QR decomposition, which forming J'J would halve.
  */
 export function choleskyUpdate(factor: Float64Array, n: number, vector: Float64Array): void {
   for (let j = 0; j < n; j++) {
@@ -141,8 +141,12 @@ export function choleskySolve(factor: Float64Array, n: number, vector: Float64Ar
   solveUpper(factor, n, vector, offset);
 }
 
-/** Writes both triangles of the inverse of A into `inverse`, which must not be `factor`. */
-export function choleskyInverse(factor: Float64Array, n: number, inverse: Float64Array): void {
+/** Both triangles of the inverse of A. A loop gives its own array as `inverse`, which must not be `factor`. */
+export function choleskyInverse(
+  factor: Float64Array,
+  n: number,
+  inverse: Float64Array = new Float64Array(n * n),
+): Float64Array {
   // From L' A⁻¹ = L⁻¹, whose upper triangle is known: each element needs only those below it and to its right.
   for (let j = n - 1; j >= 0; j--) {
     for (let i = j; i >= 0; i--) {
@@ -154,6 +158,7 @@ export function choleskyInverse(factor: Float64Array, n: number, inverse: Float6
       inverse[i * n + j] = inverse[j * n + i] = sum * reciprocal;
     }
   }
+  return inverse;
 }
 
 /** The logarithm of the determinant of A. */

@@ -1,4 +1,4 @@
-import { symmetricEigen } from './eigen.ts';
+import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
 
 /**
  * The rule of n nodes for the mean of a function of a standard normal variable, exact for polynomials of degree below
@@ -6,13 +6,11 @@ import { symmetricEigen } from './eigen.ts';
  * polynomials themselves, since eigenvectors would give the tiny outer ones no digits.
  */
 export function gaussHermite(n: number): { nodes: Float64Array; weights: Float64Array } {
-  const recurrence = new Float64Array(n * n);
+  const recurrence = Matrix.zeros(n, n);
   for (let k = 1; k < n; k++) {
-    recurrence[k * n + k - 1] = recurrence[(k - 1) * n + k] = Math.sqrt(k);
+    recurrence.set(k, k - 1, Math.sqrt(k)).set(k - 1, k, Math.sqrt(k));
   }
-  const nodes = new Float64Array(n);
-  symmetricEigen(recurrence, n, nodes, new Float64Array(n * n));
-  nodes.sort();
+  const nodes = Float64Array.from(new EigenvalueDecomposition(recurrence).realEigenvalues).sort();
   const weights = nodes.map((node) => {
     let [previous, current, squares] = [0, 1, 0];
     for (let k = 0; k < n; k++) {

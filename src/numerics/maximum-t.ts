@@ -30,7 +30,9 @@ export function maximumTTail(t: number, df: number, normalTail: MaximumTail): nu
   return ofOne > 0 ? Math.min(1, (tCdf(-t, df) * ofMaximum) / ofOne) : 0;
 }
 
-/** The t that the largest of so many statistics is above with this chance. It lies between one's own and Bonferroni's. */
+/**
+ * The t that the largest of so many statistics is above with this chance. It lies between one's own and Bonferroni's.
+ */
 export function maximumTQuantile(chance: number, df: number, count: number, normalTail: MaximumTail): number {
   const [low, high] = [-tQuantile(chance, df), -tQuantile(chance / count, df)];
   if (!Number.isFinite(high)) {
@@ -40,8 +42,8 @@ export function maximumTQuantile(chance: number, df: number, count: number, norm
 }
 
 /**
- * For normals whose correlations are products of their loadings, as in comparisons with one control (Dunnett). Given
- * the part that they share, they are independent. With two sides it is the largest absolute value.
+ * The tail of the largest of some normals whose correlations are products of their loadings, as in comparisons with one
+ * control (Dunnett). Given the part that they share, they are independent. Two sides take the largest absolute value.
  */
 export function sharedFactorTail(loadings: readonly number[], sides: 1 | 2): MaximumTail {
   const spreads = loadings.map((loading) => Math.sqrt(1 - loading * loading));
@@ -70,7 +72,7 @@ export function sharedFactorTail(loadings: readonly number[], sides: 1 | 2): Max
 }
 
 const SPACING = 1 / 4;
-/** Beyond this level, a multiple hardly changes, and the tail that it multiplies is 0 or 1. */
+/** Beyond this level, a `MaximumTail` hardly changes, and the one normal's tail that it multiplies is 0 or 1. */
 const FAR = 30;
 /** The reciprocal of each of six evenly spaced points' product of distances to the others. */
 const LAGRANGE = [-1 / 120, 1 / 24, -1 / 12, 1 / 12, -1 / 24, 1 / 120];

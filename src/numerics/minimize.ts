@@ -3,7 +3,7 @@ import { backtrackShare, SUFFICIENT_FALL, solveNewtonStep } from './newton.ts';
 import { ridgeCholesky } from './ridge.ts';
 import { allocate } from './slab.ts';
 
-/** Gives the value at `point` and writes the gradient there. A value that is not finite means "not so far". */
+/** Gives the value at `point` and writes the gradient there. Where the value is not finite, the search steps back. */
 export type Objective = (point: Float64Array, gradient: Float64Array) => number;
 
 export interface MinimizeOptions {
@@ -86,14 +86,16 @@ export function minimize(objective: Objective, start: Float64Array, options: Min
       fresh = true;
       continue;
     }
-    if (share < 0.5 && here.value - next.value > 0.9 * promised * share * (2 - share)) {
+    const fellAsPromised = here.value - next.value > 0.9 * promised * share * (2 - share);
+    if (share < 0.5 && fellAsPromised) {
       maxStep *= 2;
     }
     if (!newton) {
       updateHessian(hessian, here, next, fresh && !curvature, step, work);
     }
     [here, next] = [next, here];
-    fresh = newton || (curvature !== undefined && (iterations + 1) % (STALE_AFTER + 2 * n) === 0);
+    const isStale = (iterations + 1) % (STALE_AFTER + 2 * n) === 0;
+    fresh = newton || (curvature !== undefined && isStale);
   }
   return { ...here, converged: promised < tolerance, promised, iterations };
 }
@@ -205,7 +207,7 @@ function searchLine(
       return true;
     }
     const noise = ROUNDING * Math.abs(here.value);
-    // Where the values can no longer tell better from worse, the slopes still can.
+    // Where the values can no longer tell better from worse, the gradient still can.
     if (-slope < noise) {
       return change < noise && Math.abs(dot(next.gradient, step)) < -0.9 * dot(here.gradient, step);
     }
@@ -214,7 +216,10 @@ function searchLine(
   return false;
 }
 
-/** Powell's damping keeps the matrix definite where the objective curves the wrong way. s and y are as in the book. */
+/**
+ * Powell's damping keeps the matrix definite where the objective curves the wrong way. As in Nocedal and Wright,
+ * s is the step, y the change in gradient, and bs the Hessian times s.
+ */
 function updateHessian(
   hessian: Float64Array,
   from: Evaluated,

@@ -4,7 +4,7 @@ import { allocate } from './slab.ts';
 /** Past this many values in a bucket, insertion is slower than a comparison sort. */
 const CROWDED = 32;
 
-/** Values dealt into buckets of equal width. NaN has a last bucket of its own. */
+/** Values sorted into buckets of equal width. NaN has a last bucket of its own. */
 interface Buckets {
   /** The bucket of each value, and how many came into that bucket before it. */
   readonly bucket: Int32Array;
@@ -14,11 +14,11 @@ interface Buckets {
   readonly crowded: boolean;
 }
 
-/** Kept from call to call, since a trial with looks sorts several times in each replicate. */
+/** Scratch space for the buckets, which is reused since a trial with looks sorts several times in each replicate. */
 let space = new Int32Array(0);
 
-/** The result is good until the next call. */
-function deal(values: Float64Array): Buckets {
+/** The buckets are views of the scratch space, so they must not leave this file. */
+function fillBuckets(values: Float64Array): Buckets {
   const { length } = values;
   const count = 2 * length;
   let least = Infinity;
@@ -59,11 +59,11 @@ function deal(values: Float64Array): Buckets {
 }
 
 /**
- * The positions of the values in ascending order, without those of NaN. Values are dealt into buckets by size first,
+ * The positions of the values in ascending order, without those of NaN. Values are put into buckets by size first,
  * which for the few hundred of a trial is several times as fast as a comparison sort.
  */
 export function ascendingOrder(values: Float64Array): Int32Array {
-  const { bucket, place, starts, crowded } = deal(values);
+  const { bucket, place, starts, crowded } = fillBuckets(values);
   const all = allocate(Int32Array, values.length);
   for (let index = 0; index < all.length; index++) {
     all[starts[bucket[index]] + place[index]] = index;
@@ -85,9 +85,9 @@ export function firstIndices(count: number): Int32Array {
   return indices;
 }
 
-/** The values that are so many from the least, counting from 1; undefined past the last that is not NaN. */
+/** The value of each rank, where 1 is the least. NaN is left out, and a rank past the last value gives undefined. */
 export function orderStatistics(values: Float64Array, ranks: readonly number[]): (number | undefined)[] {
-  const { bucket, starts } = deal(values);
+  const { bucket, starts } = fillBuckets(values);
   return ranks.map((rank) => {
     if (rank > starts[starts.length - 1]) {
       return undefined;

@@ -99,7 +99,9 @@ function reversedInStrata(order: Int32Array, stratum: ArrayLike<number>): Int32A
   return rows;
 }
 
-/** Less its largest value, which cancels in the likelihood and keeps the hazards from overflowing. */
+/**
+ * Writes Xβ + offset less its largest value, which cancels in the likelihood and keeps the hazards from overflowing.
+ */
 function linearPredictor({ design, columns, offset }: SurvivalData, beta: Float64Array, into: Float64Array): void {
   let largest = Number.NEGATIVE_INFINITY;
   for (let row = 0; row < into.length; row++) {

@@ -26,7 +26,7 @@ function mix(bits: number): number {
   return x ^ (x >>> 16);
 }
 
-/** The row enters twice, so that no row is another one shifted along. */
+/** The 32 bits at an address. The row enters twice, so that no row is another one shifted along. */
 function word(rowKey: number, columnKey: number, row: number, column: number): number {
   const start = mix(row ^ rowKey);
   return mix(mix((start + columnKey + Math.imul(column, GOLDEN)) | 0) ^ start);
@@ -79,7 +79,7 @@ export function normalAt(stream: Stream, row: number, column: number): number {
   return Math.abs(x) < EDGES[(bits & 255) + 1] ? x : normalAtEdge(bits, stream, row, column);
 }
 
-/** For the one draw in 67 that falls where its layer overhangs the curve. Further bits come from under other keys. */
+/** Finishes the one draw in 67 that falls where its layer overhangs the curve, with more bits from derived keys. */
 function normalAtEdge(firstBits: number, { rowKey, columnKey }: Stream, row: number, column: number): number {
   for (let bits = firstBits, key = rowKey; ; ) {
     const layer = bits & 255;

@@ -1,4 +1,6 @@
-/** The share of a number's size that the arithmetic behind it may have spoilt: a few hundred units in the last place. */
+/**
+ * The share of a number's size that the arithmetic behind it may have spoilt: a few hundred units in the last place.
+ */
 export const ROUNDING = 1e-13;
 
 /** Times are often differences of far larger dates, so they have the wider tolerance of R's `timefix`. */
@@ -59,7 +61,7 @@ export function timeRounding(times: ArrayLike<number>): number {
 /** Whether one time is later than another by more than rounding. */
 export type IsLater = (time: number, other: number) => boolean;
 
-/** For survival times, of which `order` lists those that count, ascending. */
+/** Compares survival times within their tolerance for ties. `order` lists the times that count, ascending. */
 export function laterAmong(times: Float64Array, order: Int32Array): IsLater {
   const largest = Math.max(Math.abs(times[order[0]]), Math.abs(times[order[order.length - 1]]));
   const clear = TIME_ROUNDING * largest;

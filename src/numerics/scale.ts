@@ -5,7 +5,7 @@ export type Scale =
   | { readonly kind: 'identity' | 'log' | 'fisher' }
   | { readonly kind: 'logit' | 'probit'; readonly min: number; readonly max: number };
 
-/** Infinite at the ends of the scale's range, and NaN beyond them. */
+/** A value on its free scale: infinite at the ends of the scale's range, and NaN beyond them. */
 export function toFree(scale: Scale, value: number): number {
   switch (scale.kind) {
     case 'identity':

@@ -1,6 +1,6 @@
 import { normalQuantile } from './distributions.ts';
 
-/** NaN if there are no values. */
+/** The mean is NaN if there are no values. */
 export function mean(values: ArrayLike<number>): number {
   // Summing about the first value keeps the mean of equal values exact, and so their variance 0.
   const origin = Number.isFinite(values[0]) ? values[0] : 0;
@@ -20,7 +20,7 @@ export function sumOfSquares(values: ArrayLike<number>, about: number): number {
   return sum;
 }
 
-/** With n − 1 below; NaN for fewer than two values. */
+/** The sample variance, with the divisor n − 1. It is NaN for fewer than two values. */
 export function variance(values: ArrayLike<number>): number {
   return values.length < 2 ? Number.NaN : sumOfSquares(values, mean(values)) / (values.length - 1);
 }

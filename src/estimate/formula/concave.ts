@@ -1,6 +1,6 @@
 import { addMultiple, cholesky, choleskyInverse, quadraticForm } from '../../numerics/dense.ts';
 import { solveNewtonStep, takeHalvedStep } from '../../numerics/newton.ts';
-import { Unfittable } from './estimates.ts';
+import { Unfittable } from './unfittable.ts';
 
 /** Gives a concave log-likelihood, and writes its gradient and its information. */
 export type LogLikelihood = (coefficients: Float64Array, gradient: Float64Array, information: Float64Array) => number;
@@ -9,10 +9,11 @@ export interface Maximum {
   readonly coefficients: Float64Array;
   readonly logLikelihood: number;
   readonly covariance: Float64Array;
-  /** There if the likelihood rises for ever in some direction. The coefficients are then far along it. */
+  /** Present if the likelihood rises for ever in some direction. The coefficients are then far along it. */
   readonly separation?: {
     /** Coefficients that can be held where they are with no loss of fit, so that the rest have a maximum. */
     readonly runaways: readonly number[];
+    /** Whether a weighted sum of the coefficients has no finite estimate. */
     affects(weights: Float64Array): boolean;
   };
 }
@@ -43,13 +44,12 @@ export function maximiseConcave(logLikelihood: LogLikelihood, start: Float64Arra
       solveNewtonStep(
         factor,
         p,
-        gradient.map((slope) => -slope),
+        gradient.map((derivative) => -derivative),
         step,
       ) / 2;
     if (rise < tolerance) {
       addMultiple(step, 1, coefficients);
-      const covariance = new Float64Array(p * p);
-      choleskyInverse(factor, p, covariance);
+      const covariance = choleskyInverse(factor, p);
       const separation = rise > 1e-3 * lastRise ? findSeparation(first, factor, covariance, p) : undefined;
       return { coefficients, logLikelihood: value + rise, covariance, separation };
     }
@@ -70,8 +70,7 @@ function findSeparation(
   if (runaways.length === 0) {
     return undefined;
   }
-  const firstCovariance = new Float64Array(p * p);
-  choleskyInverse(first, p, firstCovariance);
+  const firstCovariance = choleskyInverse(first, p);
   return {
     runaways,
     affects: (weights) => quadraticForm(covariance, weights) > RUNAWAY_GROWTH * quadraticForm(firstCovariance, weights),

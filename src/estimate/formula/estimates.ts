@@ -1,8 +1,5 @@
 import type { Term } from '../fit.ts';
 
-/** Data that the model cannot be fitted to. Its message becomes the reason of a failed fit. */
-export class Unfittable extends Error {}
-
 export type VarianceTerm = Pick<Term, 'name' | 'estimate' | 'scale' | 'mark'>;
 
 /** One value for each row, on the scale of the response. */
@@ -14,17 +11,17 @@ export interface Predictions {
 }
 
 /** What each kind of regression gives. Coefficients and `weights` are those of the design's basis. */
-export interface Estimates {
+export interface RegressionEstimates {
   readonly coefficients: Float64Array;
   readonly variances: readonly VarianceTerm[];
-  /** Of the coefficients and then the variance terms. */
+  /** The covariance matrix of the coefficients and then the variance terms. */
   readonly covariance: Float64Array;
   readonly minus2LogLikelihood: number;
-  /** Where it is not the number of rows. */
+  /** The sample size in the BIC, where it is not the number of rows. */
   readonly bicCount?: number;
   /** Why the fit is on a boundary. */
   readonly boundary?: string;
-  /** Of a weighted sum of the coefficients. Without it, tests are z. */
+  /** The degrees of freedom of a weighted sum of the coefficients. Without this, tests are z tests. */
   degreesOfFreedom?(weights: Float64Array): number;
   /** Whether separated data leave that sum with no finite estimate. */
   isSeparated?(weights: Float64Array): boolean;

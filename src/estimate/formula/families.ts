@@ -1,46 +1,48 @@
 import logGamma from '@stdlib/math-base-special-gammaln';
-import { Unfittable } from './estimates.ts';
+import { Unfittable } from './unfittable.ts';
 
-/** Each row's log-likelihood as a function of its linear predictor. `weight` is minus the slope of `score`. */
-interface RowSlopes {
+/** Each row's log-likelihood as a function of its linear predictor. `weight` is minus the derivative of `score`. */
+interface RowDerivatives {
   readonly score: Float64Array;
   readonly weight: Float64Array;
-  readonly weightSlope: Float64Array;
+  readonly weightDerivative: Float64Array;
 }
 
 /** A distribution, with its link, for one set of responses. */
-export interface Family extends RowSlopes {
-  /** Gives the log-likelihood, with every constant, and writes the slopes. */
+export interface Family extends RowDerivatives {
+  /** Gives the log-likelihood, with every constant, and writes the derivatives. */
   evaluate(predictor: Float64Array): number;
   mean(predictor: number): number;
   variance(mean: number): number;
 }
 
-interface DevianceSlopes {
-  readonly slopeInScore: Float64Array;
-  readonly slopeInWeight: Float64Array;
+interface DevianceDerivatives {
+  readonly derivativeByScore: Float64Array;
+  readonly derivativeByWeight: Float64Array;
 }
 
 /** With variance μ + αμ². R's theta is 1/α, and α = 0 is the Poisson distribution. */
 export interface NegativeBinomial extends Family {
   setDispersion(alpha: number): void;
-  /** The slope in α, where it was last evaluated, of a deviance that may depend on the scores and weights as well. */
-  devianceSlope(through?: DevianceSlopes): number;
+  /**
+   * The derivative by α, where it was last evaluated, of a deviance that may depend on the scores and weights as well.
+   */
+  devianceDerivative(through?: DevianceDerivatives): number;
 }
 
 const LARGEST_DISPERSED_COUNT = 1e7;
 const LOG_FACTORIALS = new Float64Array(256).map((_, count) => logGamma(count + 1));
 
-function rowSlopes(rows: number): RowSlopes {
-  return { score: new Float64Array(rows), weight: new Float64Array(rows), weightSlope: new Float64Array(rows) };
+function rowDerivatives(rows: number): RowDerivatives {
+  return { score: new Float64Array(rows), weight: new Float64Array(rows), weightDerivative: new Float64Array(rows) };
 }
 
 export function binomial(response: Float64Array): Family {
   if (response.some((y) => y !== 0 && y !== 1)) {
     throw new Unfittable('a binomial response must be 0 or 1');
   }
-  const slopes = rowSlopes(response.length);
-  const { score, weight, weightSlope } = slopes;
+  const derivatives = rowDerivatives(response.length);
+  const { score, weight, weightDerivative } = derivatives;
   const evaluate = (predictor: Float64Array): number => {
     let sum = 0;
     let product = 1;
@@ -52,7 +54,7 @@ export function binomial(response: Float64Array): Family {
       const expected = eta > 0 === response[row] > 0;
       score[row] = (2 * response[row] - 1) * (expected ? rare : 1 - rare);
       weight[row] = rare * (1 - rare);
-      weightSlope[row] = weight[row] * (eta > 0 ? 2 * rare - 1 : 1 - 2 * rare);
+      weightDerivative[row] = weight[row] * (eta > 0 ? 2 * rare - 1 : 1 - 2 * rare);
       if (!expected) {
         sum -= Math.abs(eta);
       }
@@ -65,7 +67,7 @@ export function binomial(response: Float64Array): Family {
     }
     return sum - Math.log(product);
   };
-  return { ...slopes, evaluate, mean: (eta) => 1 / (1 + Math.exp(-eta)), variance: (mean) => mean * (1 - mean) };
+  return { ...derivatives, evaluate, mean: (eta) => 1 / (1 + Math.exp(-eta)), variance: (mean) => mean * (1 - mean) };
 }
 
 function sumOfLogFactorials(counts: Float64Array): number {
@@ -92,20 +94,20 @@ export function poisson(response: Float64Array): Family {
     }
     return sum;
   };
-  return { score, weight, weightSlope: weight, evaluate, mean: Math.exp, variance: (mean) => mean };
+  return { score, weight, weightDerivative: weight, evaluate, mean: Math.exp, variance: (mean) => mean };
 }
 
 /** Written with the sum of log(1 + kα) over k < y in place of gamma functions, so that it holds at α = 0 too. */
 export function negativeBinomial(response: Float64Array): NegativeBinomial {
   const logFactorials = sumOfLogFactorials(response);
   const exceeding = countExceeding(response);
-  const slopes = rowSlopes(response.length);
-  const { score, weight, weightSlope } = slopes;
+  const derivatives = rowDerivatives(response.length);
+  const { score, weight, weightDerivative } = derivatives;
   const means = new Float64Array(response.length);
   let alpha = 0;
   let constant = -logFactorials;
   return {
-    ...slopes,
+    ...derivatives,
     mean: Math.exp,
     variance: (mean) => mean * (1 + alpha * mean),
     setDispersion(value: number): void {
@@ -121,24 +123,24 @@ export function negativeBinomial(response: Float64Array): NegativeBinomial {
         means[row] = mean;
         score[row] = (y - mean) * shrink;
         weight[row] = mean * (1 + alpha * y) * shrink * shrink;
-        weightSlope[row] = weight[row] * (2 * shrink - 1);
+        weightDerivative[row] = weight[row] * (2 * shrink - 1);
         sum += y * predictor[row] - (alpha > 0 ? (y + 1 / alpha) * Math.log1p(alpha * mean) : mean);
       }
       return sum;
     },
-    devianceSlope(through?: DevianceSlopes): number {
-      let slope = -2 * exceeding.reduce((sum, rows, k) => sum + (rows * k) / (1 + k * alpha), 0);
+    devianceDerivative(through?: DevianceDerivatives): number {
+      let derivative = -2 * exceeding.reduce((sum, rows, k) => sum + (rows * k) / (1 + k * alpha), 0);
       for (let row = 0; row < response.length; row++) {
         const y = response[row];
         const shrunk = means[row] / (1 + alpha * means[row]);
-        slope -= 2 * (means[row] ** 2 * logRemainder(alpha * means[row]) - y * shrunk);
+        derivative -= 2 * (means[row] ** 2 * logRemainder(alpha * means[row]) - y * shrunk);
         if (!through) {
           continue;
         }
-        slope -= through.slopeInScore[row] * score[row] * shrunk;
-        slope += through.slopeInWeight[row] * weight[row] * (y / (1 + alpha * y) - 2 * shrunk);
+        derivative -= through.derivativeByScore[row] * score[row] * shrunk;
+        derivative += through.derivativeByWeight[row] * weight[row] * (y / (1 + alpha * y) - 2 * shrunk);
       }
-      return slope;
+      return derivative;
     },
   };
 }

@@ -1,11 +1,20 @@
 import type { Trial } from '../../trial/trial.ts';
 import type { Fit, FitContext, Fitter } from '../fit.ts';
-import { centreInStrata, fitCox, readSurvival } from './cox.ts';
+import { fitCox } from './cox.ts';
 import { findBasis } from './design/basis.ts';
 import { contrastWeights } from './design/contrast.ts';
 import { buildDesign, type Design } from './design/design.ts';
-import { type Frame, numbersOf, offsetOf, roundingSquaresOf, selectFrame, toFactor, valuesOf } from './design/frame.ts';
-import { type Estimates, Unfittable } from './estimates.ts';
+import {
+  type ModelFrame,
+  numbersOf,
+  offsetOf,
+  roundingSquaresOf,
+  selectFrame,
+  toFactor,
+  valuesOf,
+} from './design/frame.ts';
+import { centreInStrata, readSurvival } from './design/survival.ts';
+import type { RegressionEstimates } from './estimates.ts';
 import { fitGeneralized } from './generalized.ts';
 import { fitLinear } from './linear.ts';
 import { fitGeneralizedMixed } from './mixed/generalized-mixed.ts';
@@ -16,8 +25,9 @@ import type { Regression } from './regression.ts';
 import { fitRepeated } from './repeated/repeated.ts';
 import { listResiduals } from './residuals.ts';
 import { coefficientTerm, contrastTerm, tabulateTerms } from './terms.ts';
+import { Unfittable } from './unfittable.ts';
 
-/** Keeps nothing from one trial to the next. */
+/** The fitter keeps nothing from one trial to the next. */
 export function createFormulaFitter(plan: FormulaPlan): Fitter {
   return {
     fit(trial: Trial, context: FitContext): Fit {
@@ -39,7 +49,7 @@ export function createFormulaFitter(plan: FormulaPlan): Fitter {
 function fitFrame(
   plan: FormulaPlan,
   trial: Trial,
-  frame: Frame,
+  frame: ModelFrame,
   { restartFrom }: FitContext,
 ): Omit<Fit, 'subjects' | 'observations' | 'rowsLeftOut'> {
   if (frame.length === 0) {
@@ -79,7 +89,7 @@ function fitFrame(
   };
 }
 
-function estimate(regression: Regression, model: RegressionModel): Estimates {
+function estimate(regression: Regression, model: RegressionModel): RegressionEstimates {
   switch (model.kind) {
     case 'generalized':
       return fitGeneralized(regression, model.family);
@@ -95,7 +105,7 @@ function estimate(regression: Regression, model: RegressionModel): Estimates {
 }
 
 /** A binomial response may be two categories, of which the second is the success. */
-function responseOf(frame: Frame, { response, model }: FormulaPlan): Float64Array {
+function responseOf(frame: ModelFrame, { response, model }: FormulaPlan): Float64Array {
   if (!('family' in model) || model.family !== 'binomial') {
     return numbersOf(frame, response);
   }
@@ -103,7 +113,10 @@ function responseOf(frame: Frame, { response, model }: FormulaPlan): Float64Arra
   return response.kind === 'factor' ? Float64Array.from(toFactor(column).codes) : column.values;
 }
 
-/** R refuses such a design. A trial in which a rare category happens to be absent is still analysed, without it. */
+/**
+ * Names a factor that has one level. R refuses such a design, but a trial in which a rare category happens to be absent
+ * is still analysed, without it.
+ */
 function constantFactor({ factors }: Design): string | undefined {
   const constant = [...factors].find(([, { count }]) => count < 2);
   return constant && `${constant[0]} has only one level`;

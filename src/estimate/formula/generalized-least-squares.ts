@@ -4,7 +4,7 @@ import { cholesky, choleskyInverse, logDeterminant, solveUpper } from '../../num
 export class GeneralizedLeastSquares {
   /** The order of Q. */
   readonly size: number;
-  /** Takes the lower triangle of Q. */
+  /** The caller writes the lower triangle of Q here, and `solve` overwrites it with its Cholesky factor. */
   readonly matrix: Float64Array;
   /** The Cholesky factor of X'V⁻¹X, and that matrix's inverse. */
   readonly factor: Float64Array;
@@ -20,7 +20,7 @@ export class GeneralizedLeastSquares {
     this.coefficients = new Float64Array(columns);
   }
 
-  /** False if Q is not positive definite. */
+  /** Fills the coefficients, their covariance and the sum of squares. False if Q is not positive definite. */
   solve(): boolean {
     const { size, matrix, factor, coefficients } = this;
     const p = size - 1;
@@ -44,16 +44,16 @@ export class GeneralizedLeastSquares {
     return logDeterminant(this.factor, this.size - 1);
   }
 
-  /** Writes the slope in Q of `weight` times the sum of squares, plus the log determinant under REML. */
-  writeSlope(reml: boolean, weight: number, slope: Float64Array): void {
+  /** Writes the derivative by Q of `weight` times the sum of squares, plus the log determinant under REML. */
+  writeDerivative(reml: boolean, weight: number, derivative: Float64Array): void {
     const { size, coefficients, covariance } = this;
     const p = size - 1;
     for (let i = 0; i < p; i++) {
       for (let j = 0; j < p; j++) {
-        slope[i * size + j] = weight * coefficients[i] * coefficients[j] + (reml ? covariance[i * p + j] : 0);
+        derivative[i * size + j] = weight * coefficients[i] * coefficients[j] + (reml ? covariance[i * p + j] : 0);
       }
-      slope[i * size + p] = slope[p * size + i] = -weight * coefficients[i];
+      derivative[i * size + p] = derivative[p * size + i] = -weight * coefficients[i];
     }
-    slope[p * size + p] = weight;
+    derivative[p * size + p] = weight;
   }
 }

@@ -1,15 +1,16 @@
 import { cholesky, choleskyInverse } from '../../numerics/dense.ts';
 import { type LogLikelihood, type Maximum, maximiseConcave, SEPARATED } from './concave.ts';
 import { combineColumns, combineRows, crossProduct } from './design/sparse-rows.ts';
-import { blockDiagonal, type Estimates, type Predictions, Unfittable, type VarianceTerm } from './estimates.ts';
+import { blockDiagonal, type Predictions, type RegressionEstimates, type VarianceTerm } from './estimates.ts';
 import { binomial, type Family, negativeBinomial, poisson } from './families.ts';
 import type { FamilyName } from './plan.ts';
 import { leastSquares, type Regression } from './regression.ts';
+import { Unfittable } from './unfittable.ts';
 import { deltaCovariance, searchVariances } from './variance-search.ts';
 
 export const NOT_OVERDISPERSED = 'the counts vary no more than Poisson counts, so theta is infinite';
 
-/** The binomial or Poisson fit, from which models with more to them start. */
+/** The binomial or Poisson fit, from which the fits with a dispersion or random effects start. */
 interface PlainFit extends Maximum {
   readonly family: Family;
 }
@@ -43,7 +44,7 @@ function likelihoodOf({ basis: { matrix }, offset }: Regression, family: Family,
 
 /**
  * Data that are separated stay so in any larger model. This log-likelihood, to be added to that model's, tethers the
- * runaway coefficients where the plain fit left them; it adds its slopes too.
+ * runaway coefficients where the plain fit left them; it adds its derivatives too.
  */
 export function holdRunaways(
   plain: Maximum,
@@ -64,7 +65,7 @@ export function holdRunaways(
 }
 
 /** R's `glm`, and MASS's `glm.nb`. */
-export function fitGeneralized(regression: Regression, name: FamilyName): Estimates {
+export function fitGeneralized(regression: Regression, name: FamilyName): RegressionEstimates {
   if (name === 'negativeBinomial') {
     return fitNegativeBinomial(regression, startFromPlain(regression, name));
   }
@@ -80,11 +81,11 @@ export function fitGeneralized(regression: Regression, name: FamilyName): Estima
   };
 }
 
-/** The variable whose square, near zero, is the dispersion 1/theta. */
+/** The search's variable for the negative binomial: the square of its hyperbolic sine is the dispersion 1/theta. */
 export const DISPERSION = {
   start: 0.5,
   value: (root: number): number => Math.sinh(root) ** 2,
-  slope: (root: number): number => Math.sinh(2 * root),
+  derivative: (root: number): number => Math.sinh(2 * root),
   term: (root: number): VarianceTerm => ({
     name: 'theta',
     estimate: Math.sinh(root) ** -2,
@@ -94,7 +95,7 @@ export const DISPERSION = {
 } as const;
 
 /** The coefficients are profiled out. Their covariance is from the expected information, as in `glm.nb`. */
-function fitNegativeBinomial(regression: Regression, plain: PlainFit): Estimates {
+function fitNegativeBinomial(regression: Regression, plain: PlainFit): RegressionEstimates {
   const { basis, response, offset } = regression;
   const family = negativeBinomial(response);
   const likelihood = likelihoodOf(regression, family, plain);
@@ -105,13 +106,13 @@ function fitNegativeBinomial(regression: Regression, plain: PlainFit): Estimates
   const optimum = searchVariances({
     start: Float64Array.of(DISPERSION.start),
     roots: 1,
-    observe: () => Float64Array.of(DISPERSION.term(root).estimate),
+    deriveEstimates: () => Float64Array.of(DISPERSION.term(root).estimate),
     deviance(point: Float64Array, gradient: Float64Array): number {
       [root] = point;
       family.setDispersion(DISPERSION.value(root));
       ({ coefficients } = maximiseConcave(likelihood, coefficients));
       const value = likelihood(coefficients, score, information);
-      gradient[0] = family.devianceSlope() * DISPERSION.slope(root);
+      gradient[0] = family.devianceDerivative() * DISPERSION.derivative(root);
       return -2 * value;
     },
   });
@@ -125,12 +126,10 @@ function fitNegativeBinomial(regression: Regression, plain: PlainFit): Estimates
   if (!cholesky(information, p)) {
     throw new Unfittable('the information matrix is singular');
   }
-  const covariance = new Float64Array(p * p);
-  choleskyInverse(information, p, covariance);
   return {
     coefficients,
     variances: [DISPERSION.term(root)],
-    covariance: blockDiagonal(covariance, deltaCovariance(optimum.slopes, optimum.covariance)),
+    covariance: blockDiagonal(choleskyInverse(information, p), deltaCovariance(optimum.jacobian, optimum.covariance)),
     minus2LogLikelihood: optimum.deviance,
     boundary: plain.separation ? SEPARATED : root === 0 ? NOT_OVERDISPERSED : undefined,
     isSeparated: plain.separation?.affects,
@@ -138,7 +137,7 @@ function fitNegativeBinomial(regression: Regression, plain: PlainFit): Estimates
   };
 }
 
-/** With Pearson residuals. `predictor` is the linear predictor with the random effects, if there are any. */
+/** The fitted means and Pearson residuals. `predictor` is the linear predictor with the random effects, if any. */
 export function predictMeans(
   { basis, response, offset }: Regression,
   family: Family,

@@ -1,9 +1,10 @@
 /** Whether one fitted formula is a special case of another, which a likelihood ratio takes for granted. */
-import { centreInStrata, readSurvival } from './cox.ts';
+
 import { findBasis } from './design/basis.ts';
 import { buildDesign } from './design/design.ts';
-import { type Frame, offsetOf, partitionOf, type Table, valuesOf } from './design/frame.ts';
+import { type ColumnSet, type ModelFrame, offsetOf, partitionOf, valuesOf } from './design/frame.ts';
 import { cross } from './design/levels.ts';
+import { centreInStrata, readSurvival, type Survival } from './design/survival.ts';
 import type { FormulaPlan, ModelTerm, RandomTerm, RegressionModel, Variable } from './plan.ts';
 import { productLabel } from './syntax/terms.ts';
 
@@ -13,7 +14,7 @@ const INTERCEPT: ModelTerm = [];
 export class FittedFormula {
   constructor(
     readonly plan: FormulaPlan,
-    readonly frame: Frame,
+    readonly frame: ModelFrame,
   ) {}
 
   /** Two fits of as many rows may still be of different ones. */
@@ -24,7 +25,7 @@ export class FittedFormula {
 
   /** What a smaller formula of the same rows has that this one cannot express, if anything. */
   cannotExpress(smaller: FittedFormula): string | undefined {
-    const table: Table = {
+    const table: ColumnSet = {
       length: this.frame.length,
       columns: new Map([...smaller.frame.columns, ...this.frame.columns]),
       scalings: new Map([...smaller.frame.scalings, ...this.frame.scalings]),
@@ -37,8 +38,14 @@ export class FittedFormula {
   }
 }
 
-/** Two offsets may differ by what the larger formula's terms can make up, so their difference counts as one more term. */
-function fixedBeyond(smaller: FormulaPlan, { plan: larger, frame }: FittedFormula, table: Table): string | undefined {
+/**
+ * Two offsets may differ by what the larger formula's terms can make up, so their difference counts as one more term.
+ */
+function fixedBeyond(
+  smaller: FormulaPlan,
+  { plan: larger, frame }: FittedFormula,
+  table: ColumnSet,
+): string | undefined {
   const { model, response } = larger;
   const survival = model.kind === 'cox' ? readSurvival(frame, response, model) : undefined;
   const term = firstBeyond(smaller.fixed, larger.fixed, table, survival);
@@ -62,8 +69,8 @@ function fixedBeyond(smaller: FormulaPlan, { plan: larger, frame }: FittedFormul
 function firstBeyond(
   terms: readonly ModelTerm[],
   others: readonly ModelTerm[],
-  table: Table,
-  survival?: Parameters<typeof centreInStrata>[1],
+  table: ColumnSet,
+  survival?: Survival,
 ): ModelTerm | undefined {
   const keyOf = (term: ModelTerm): string =>
     `${term.map(({ variable, full }) => `${full} ${variable.kind} ${variable.label}`)}`;
@@ -84,7 +91,7 @@ function firstBeyond(
   );
 }
 
-function covarianceBeyond(smaller: RegressionModel, larger: RegressionModel, table: Table): string | undefined {
+function covarianceBeyond(smaller: RegressionModel, larger: RegressionModel, table: ColumnSet): string | undefined {
   const divideAlike = (first: readonly Variable[], second: readonly Variable[]): boolean => {
     const [own, other] = [partitionOf(table, first), partitionOf(table, second)];
     return own.count === other.count && cross(own, other).count === own.count;

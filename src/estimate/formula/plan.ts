@@ -6,7 +6,7 @@ export interface Variable {
   /** As R prints it. Variables with one label are one variable. */
   readonly label: string;
   readonly expression: Expression;
-  /** Those that the expression reads. */
+  /** The columns that the expression reads. */
   readonly columns: readonly string[];
   /** A `column` is a factor if it holds text. A `condition` is a factor of FALSE and TRUE. */
   readonly kind: 'column' | 'number' | 'condition' | 'factor';

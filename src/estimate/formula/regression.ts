@@ -1,14 +1,14 @@
 import { addMultiple, cholesky, choleskySolve, dot } from '../../numerics/dense.ts';
 import type { Fit } from '../fit.ts';
-import type { Basis } from './design/basis.ts';
-import type { Frame } from './design/frame.ts';
+import type { DesignBasis } from './design/basis.ts';
+import type { ModelFrame } from './design/frame.ts';
 import { combineColumns, combineRows, scaleRows } from './design/sparse-rows.ts';
-import { Unfittable } from './estimates.ts';
+import { Unfittable } from './unfittable.ts';
 
 /** What every kind of regression is given. */
 export interface Regression {
-  readonly frame: Frame;
-  readonly basis: Basis;
+  readonly frame: ModelFrame;
+  readonly basis: DesignBasis;
   readonly response: Float64Array;
   /** Residuals whose squares add up to no more than this are the response's rounding error. */
   roundingSquares(): number;
@@ -24,7 +24,11 @@ export interface LeastSquares {
   readonly sumOfSquares: number;
 }
 
-export function leastSquares({ matrix, gram }: Basis, response: Float64Array, offset?: Float64Array): LeastSquares {
+export function leastSquares(
+  { matrix, gram }: DesignBasis,
+  response: Float64Array,
+  offset?: Float64Array,
+): LeastSquares {
   const factor = gram.slice();
   if (!cholesky(factor, matrix.columns)) {
     throw new Unfittable('the columns of the design are nearly dependent');
@@ -51,7 +55,9 @@ export function leastSquares({ matrix, gram }: Basis, response: Float64Array, of
   return { coefficients, factor, residuals, sumOfSquares };
 }
 
-/** The start of every normal model: the others fit its residuals, which keeps large means out of their sums. */
+/**
+ * Least squares starts every normal model. Mixed models then fit its residuals, which keeps large means out of sums.
+ */
 export function fitMean({ basis, response, offset, roundingSquares }: Regression): LeastSquares {
   if (basis.matrix.rows <= basis.matrix.columns) {
     throw new Unfittable('there are no more rows than coefficients');

@@ -1,7 +1,7 @@
 import { dot } from '../../numerics/dense.ts';
 import type { Fit, Term } from '../fit.ts';
-import { type Basis, isEstimable } from './design/basis.ts';
-import type { Estimates } from './estimates.ts';
+import { type DesignBasis, isEstimable } from './design/basis.ts';
+import type { RegressionEstimates } from './estimates.ts';
 
 /** A coefficient or a contrast: its weights on the basis's coefficients, or why it has no estimate. */
 export interface LinearTerm {
@@ -9,7 +9,7 @@ export interface LinearTerm {
   readonly weights: Float64Array | 'aliased' | 'unidentified';
 }
 
-export function coefficientTerm(name: string, column: number, { combinations, aliases }: Basis): LinearTerm {
+export function coefficientTerm(name: string, column: number, { combinations, aliases }: DesignBasis): LinearTerm {
   if (aliases.has(column)) {
     return { name, weights: 'aliased' };
   }
@@ -20,8 +20,8 @@ export function coefficientTerm(name: string, column: number, { combinations, al
   return { name, weights };
 }
 
-/** `ofDesign` are weights on the design's coefficients, if the data had every level that they need. */
-export function contrastTerm(name: string, ofDesign: Float64Array | undefined, basis: Basis): LinearTerm {
+/** `ofDesign` holds the contrast's weights on the design's coefficients, or is undefined if the data lack a level. */
+export function contrastTerm(name: string, ofDesign: Float64Array | undefined, basis: DesignBasis): LinearTerm {
   if (!ofDesign) {
     return { name, weights: 'unidentified' };
   }
@@ -32,7 +32,7 @@ export function contrastTerm(name: string, ofDesign: Float64Array | undefined, b
 }
 
 /** A term before its standard error is known. An ordinary one is a weighted sum of some of the estimates. */
-interface Draft {
+interface PendingTerm {
   readonly term: Omit<Term, 'standardError'>;
   readonly parts: readonly { readonly at: number; readonly weight: number }[];
 }
@@ -41,30 +41,30 @@ interface Draft {
 export function tabulateTerms(
   coefficients: readonly LinearTerm[],
   contrasts: readonly LinearTerm[],
-  estimates: Estimates,
+  estimates: RegressionEstimates,
 ): Pick<Fit, 'terms' | 'covariance'> {
   const rank = estimates.coefficients.length;
-  const drafts = [
-    ...coefficients.map((term) => draftLinear(term, estimates)),
+  const pending = [
+    ...coefficients.map((term) => pendingLinear(term, estimates)),
     ...estimates.variances.map(
-      ({ name, estimate, scale, mark }, at): Draft => ({
+      ({ name, estimate, scale, mark }, at): PendingTerm => ({
         term: { name, estimate, df: Number.NaN, scale, mark },
         parts: [{ at: rank + at, weight: 1 }],
       }),
     ),
-    ...contrasts.map((term) => draftLinear(term, estimates)),
+    ...contrasts.map((term) => pendingLinear(term, estimates)),
   ];
-  const ordinary = drafts.filter(({ term }) => !term.mark);
+  const ordinary = pending.filter(({ term }) => !term.mark);
   const matrix = covarianceOf(ordinary, estimates.covariance, rank + estimates.variances.length);
   let next = 0;
-  const terms = drafts.map(({ term: { name, estimate, df, scale, mark } }): Term => {
+  const terms = pending.map(({ term: { name, estimate, df, scale, mark } }): Term => {
     const standardError = mark ? Number.NaN : Math.sqrt(matrix[next++ * (ordinary.length + 1)]);
     return { name, estimate, standardError, df, scale, mark };
   });
   return { terms, covariance: { names: ordinary.map(({ term }) => term.name), matrix } };
 }
 
-function draftLinear({ name, weights }: LinearTerm, estimates: Estimates): Draft {
+function pendingLinear({ name, weights }: LinearTerm, estimates: RegressionEstimates): PendingTerm {
   if (typeof weights === 'string' || estimates.isSeparated?.(weights)) {
     const mark = typeof weights === 'string' ? weights : 'separated';
     return { term: { name, estimate: Number.NaN, df: Number.NaN, mark }, parts: [] };
@@ -79,14 +79,14 @@ function draftLinear({ name, weights }: LinearTerm, estimates: Estimates): Draft
   return { term: { name, estimate: dot(weights, estimates.coefficients), df }, parts };
 }
 
-function covarianceOf(drafts: readonly Draft[], ofEstimates: Float64Array, order: number): Float64Array {
-  const size = drafts.length;
+function covarianceOf(pending: readonly PendingTerm[], ofEstimates: Float64Array, order: number): Float64Array {
+  const size = pending.length;
   const matrix = new Float64Array(size * size);
   for (let i = 0; i < size; i++) {
     for (let j = 0; j <= i; j++) {
       let sum = 0;
-      for (const a of drafts[i].parts) {
-        for (const b of drafts[j].parts) {
+      for (const a of pending[i].parts) {
+        for (const b of pending[j].parts) {
           sum += a.weight * ofEstimates[a.at * order + b.at] * b.weight;
         }
       }

@@ -1,35 +1,35 @@
 import { cholesky, choleskyInverse, quadraticForm } from '../../numerics/dense.ts';
 import { differenceHessian } from '../../numerics/difference-hessian.ts';
 import { type Minimum, minimize, type Objective } from '../../numerics/minimize.ts';
-import { Unfittable } from './estimates.ts';
+import { Unfittable } from './unfittable.ts';
 
 export interface VarianceProblem {
   /** −2 log-likelihood, in variables of like scale that are free to take any value. */
   readonly deviance: Objective;
   readonly start: Float64Array;
   /**
-   * The first so many variables are like standard deviations. The deviance is smooth across their zero, where a
+   * How many of the first variables are square roots of variances. The deviance is smooth across their zero, so a
    * minimum on the boundary is an ordinary one, and needs no constraint.
    */
   readonly roots: number;
   /** The estimates that follow from the point where the deviance was last evaluated. */
-  observe(): Float64Array;
+  deriveEstimates(): Float64Array;
 }
 
 export interface VarianceOptimum {
   /** The deviance was last evaluated here. */
   readonly point: Float64Array;
   readonly deviance: number;
-  /** Of the variables, from the curvature. */
+  /** The covariance of the search's variables, from the Hessian. */
   readonly covariance: Float64Array;
-  readonly observed: Float64Array;
-  /** For each variable, the slopes of what was observed. */
-  readonly slopes: readonly Float64Array[];
+  readonly estimates: Float64Array;
+  /** For each variable, the derivatives of the estimates by it. */
+  readonly jacobian: readonly Float64Array[];
 }
 
 /** A search that rounding stops is still accepted this close to the minimum. */
 export const NEAR_ENOUGH = 1e-5;
-/** A root this small is tried at zero, and left there if that costs less than `NEGLIGIBLE`. */
+/** A root this small is tried at zero, and left there if the deviance rises by less than `NEGLIGIBLE`. */
 const SMALL_ROOT = 0.05;
 const NEGLIGIBLE = 1e-8;
 /** Where a variable's variance is above this, the likelihood is flat. */
@@ -64,11 +64,11 @@ export function searchVariances(problem: VarianceProblem): VarianceOptimum {
 
 /** Leaves the deviance evaluated at the minimum. */
 function descend({ deviance, roots }: VarianceProblem, start: Float64Array): Minimum {
-  /** At the search's present point, unless differences have moved the deviance away from it. */
+  /** The gradient at the search's present point. Undefined once differences have evaluated the deviance elsewhere. */
   let gradient: Float64Array | undefined;
-  const remembering: Objective = (point, slopes) => {
-    gradient = slopes;
-    return deviance(point, slopes);
+  const remembering: Objective = (point, written) => {
+    gradient = written;
+    return deviance(point, written);
   };
   const minimum = minimize(remembering, start, {
     maxStep: 1,
@@ -84,7 +84,9 @@ function descend({ deviance, roots }: VarianceProblem, start: Float64Array): Min
   return minimum;
 }
 
-/** Rounding in the gradient grows with the square of the largest root, which is about the exponential of its variable. */
+/**
+ * Rounding in the gradient grows with the square of the largest root, which is about the exponential of its variable.
+ */
 function differenceStep(point: Float64Array, roots: number): number {
   let step = 1e-6;
   for (let at = 0; at < roots; at++) {
@@ -110,18 +112,18 @@ function settleOnBoundary({ deviance, roots }: VarianceProblem, minimum: Minimum
 }
 
 function measureCurvature(
-  { deviance, observe, roots }: VarianceProblem,
+  { deviance, deriveEstimates, roots }: VarianceProblem,
   { point, value, gradient }: Minimum,
 ): VarianceOptimum | undefined {
   const k = point.length;
-  const observed = observe();
-  const slopes: Float64Array[] = [];
+  const estimates = deriveEstimates();
+  const jacobian: Float64Array[] = [];
   const hessian = new Float64Array(k * k);
   const visit = (variable: number, weight: number): void => {
-    slopes[variable] = observe().map((moved, at) => weight * (moved - observed[at]));
+    jacobian[variable] = deriveEstimates().map((moved, at) => weight * (moved - estimates[at]));
   };
   differenceHessian(deviance, point, hessian, { step: differenceStep(point, roots), gradient, visit });
-  // At zero the curvature may vanish, and nothing depends on it.
+  // The curvature along a root at zero may vanish. No estimate depends on it, so it is raised to keep an inverse.
   for (let at = 0; at < roots; at++) {
     if (point[at] === 0) {
       hessian[at * k + at] += 10 / FLAT;
@@ -135,7 +137,7 @@ function measureCurvature(
     return undefined;
   }
   deviance(point, gradient);
-  return { point, deviance: value, covariance, observed, slopes };
+  return { point, deviance: value, covariance, estimates, jacobian };
 }
 
 /** The covariance of the estimates from the deviance's Hessian, which is spoilt, if that is positive definite. */
@@ -143,29 +145,27 @@ export function invertCurvature(hessian: Float64Array, order: number): Float64Ar
   if (!cholesky(hessian, order)) {
     return undefined;
   }
-  const inverse = new Float64Array(order * order);
-  choleskyInverse(hessian, order, inverse);
-  return inverse.map((value) => 2 * value);
+  return choleskyInverse(hessian, order).map((value) => 2 * value);
 }
 
-/** J V J', for `slopes` that hold the columns of J. A slope that does not exist counts as none. */
-export function deltaCovariance(slopes: readonly Float64Array[], covariance: Float64Array): Float64Array {
-  const k = slopes.length;
-  const size = slopes[0].length;
+/** J V J', where `jacobian` holds the columns of J. A derivative that does not exist counts as none. */
+export function deltaCovariance(jacobian: readonly Float64Array[], covariance: Float64Array): Float64Array {
+  const k = jacobian.length;
+  const size = jacobian[0].length;
   const result = new Float64Array(size * size);
   const row = new Float64Array(k);
   for (let i = 0; i < size; i++) {
     row.fill(0);
     for (let a = 0; a < k; a++) {
-      const slope = slopes[a][i];
-      if (slope !== 0 && Number.isFinite(slope)) {
+      const derivative = jacobian[a][i];
+      if (derivative !== 0 && Number.isFinite(derivative)) {
         for (let b = 0; b < k; b++) {
-          row[b] += slope * covariance[a * k + b];
+          row[b] += derivative * covariance[a * k + b];
         }
       }
     }
     for (let b = 0; b < k; b++) {
-      const column = slopes[b];
+      const column = jacobian[b];
       for (let j = 0; j < size; j++) {
         if (Number.isFinite(column[j])) {
           result[i * size + j] += row[b] * column[j];

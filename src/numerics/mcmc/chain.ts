@@ -10,11 +10,11 @@ export interface ChainSettings {
   readonly acceptance: number;
   /** Called after each transition, those of the warm-up included. */
   onTransition?(): void;
-  /** A further step that leaves the density as it is, for modes that trajectories cannot cross. Says if it moved the point. */
+  /** A further step that leaves the density as it is, for modes that trajectories cannot cross. True if it moved. */
   jump?(point: Float64Array, random: Random): boolean;
 }
 
-/** Chains start this many SDs apart, so that R-hat can tell whether they have met. */
+/** The starts of chains are spread over this many SDs, so that R-hat can tell whether they have met. */
 const DISPERSION = 2;
 /** Shares of the warm-up after which the metric is estimated afresh. Before the first, the chain finds its way. */
 const WINDOW_ENDS = [0.075, 0.15, 0.35, 0.85];
@@ -54,7 +54,7 @@ function warmUp(
 ): number {
   const ends = WINDOW_ENDS.map((share) => Math.floor(share * warmup));
   let tuner = new StepTuner(whitening.size ** -0.25);
-  let spread = whitening.newSpread();
+  let moments = whitening.newMoments();
   for (let iteration = 1; iteration <= warmup; iteration++) {
     // The metric is to fit one mode, and not the distance between them.
     if (iteration > ends[ends.length - 1]) {
@@ -63,13 +63,13 @@ function warmUp(
     tuner.update(acceptance - sampler.transition(tuner.step).acceptance);
     onTransition?.();
     if (iteration > ends[0]) {
-      spread.add(sampler.point);
+      moments.add(sampler.point);
     }
     if (iteration <= ends[0] || !ends.includes(iteration)) {
       continue;
     }
-    sampler.moveTo(whitening.adapt(spread, sampler.point));
-    spread = whitening.newSpread();
+    sampler.moveTo(whitening.adapt(moments, sampler.point));
+    moments = whitening.newMoments();
     tuner = new StepTuner(tuner.settled);
   }
   return tuner.settled;

@@ -1,3 +1,4 @@
+import { BoundedCache } from '../cache.ts';
 import { normalQuantile } from '../distributions.ts';
 import { ascendingOrder } from '../order.ts';
 import { mean, quantileOfSorted, variance } from '../summaries.ts';
@@ -19,14 +20,12 @@ function split(draws: Float64Array, chains: number): Float64Array[] {
   });
 }
 
-let lastScores = new Float64Array(0);
+const knownScores = new BoundedCache<Float64Array>(1);
 
 /** Normal scores by twice the rank, since ties share a mean rank. Every term of a fit needs the same ones. */
 function scoresFor(count: number): Float64Array {
-  if (lastScores.length !== 2 * count) {
-    lastScores = new Float64Array(2 * count).map((_, twice) => normalQuantile((twice / 2 + 5 / 8) / (count + 1 / 4)));
-  }
-  return lastScores;
+  const scoreAt = (_: number, twice: number): number => normalQuantile((twice / 2 + 5 / 8) / (count + 1 / 4));
+  return knownScores.get(`${count}`, () => new Float64Array(2 * count).map(scoreAt));
 }
 
 function rankNormalise(draws: Float64Array): Float64Array {

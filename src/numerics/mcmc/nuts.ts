@@ -6,9 +6,9 @@ const MOST_DOUBLINGS = 10;
 /** An error in energy this large means that the integrator has left the trajectory. */
 const DIVERGENCE = 1000;
 
-/** A point, with minus the log density there and its gradient. */
+/** A point, with the potential energy there (minus the log density) and its gradient. */
 class Position {
-  cost = Number.NaN;
+  potential = Number.NaN;
   readonly point: Float64Array;
   readonly gradient: Float64Array;
 
@@ -17,15 +17,15 @@ class Position {
     this.gradient = new Float64Array(size);
   }
 
-  copy({ point, gradient, cost }: Position): void {
+  copy({ point, gradient, potential }: Position): void {
     this.point.set(point);
     this.gradient.set(gradient);
-    this.cost = cost;
+    this.potential = potential;
   }
 }
 
-/** A stretch of trajectory: its momenta's sum, those at its ends, and one of its points drawn by weight. */
-class Stretch {
+/** A part of a trajectory: the sum of its momenta, the momenta at its ends, and one of its points drawn by weight. */
+class Subtree {
   logWeight = 0;
   first: Float64Array;
   last: Float64Array;
@@ -45,13 +45,13 @@ class Stretch {
     this.logWeight = logWeight;
   }
 
-  /** Takes in the stretch that follows, and tells whether the two still lead away from where they began. */
-  join(next: Stretch): boolean {
+  /** Appends the subtree that follows. False if the joined trajectory has made a U-turn. */
+  join(next: Subtree): boolean {
     // The checks across the seam catch a turn that the two halves hide between them.
     const goesOn =
-      leadsOn(this.first, next.last, this.sum, next.sum) &&
-      leadsOn(this.first, next.first, this.sum, next.first) &&
-      leadsOn(this.last, next.last, this.last, next.sum);
+      hasNoUTurn(this.first, next.last, this.sum, next.sum) &&
+      hasNoUTurn(this.first, next.first, this.sum, next.first) &&
+      hasNoUTurn(this.last, next.last, this.last, next.sum);
     for (let k = 0; k < this.sum.length; k++) {
       this.sum[k] += next.sum[k];
     }
@@ -61,7 +61,7 @@ class Stretch {
   }
 }
 
-function leadsOn(from: Float64Array, to: Float64Array, part: Float64Array, rest: Float64Array): boolean {
+function hasNoUTurn(from: Float64Array, to: Float64Array, part: Float64Array, rest: Float64Array): boolean {
   return dot(from, part) + dot(from, rest) > 0 && dot(to, part) + dot(to, rest) > 0;
 }
 
@@ -71,9 +71,9 @@ const logSum = (a: number, b: number): number => Math.max(a, b) + Math.log1p(Mat
 export class Nuts {
   private readonly objective: Objective;
   private readonly random: Random;
-  private readonly whole: Stretch;
-  /** By depth, the second half of the stretch being built. */
-  private readonly halves: Stretch[];
+  private readonly whole: Subtree;
+  /** By depth, the second half of the subtree being built. */
+  private readonly halves: Subtree[];
   private readonly ends: { position: Position; momentum: Float64Array }[];
   private energy = 0;
   private steps = 0;
@@ -83,8 +83,8 @@ export class Nuts {
   constructor(objective: Objective, size: number, random: Random) {
     this.objective = objective;
     this.random = random;
-    this.whole = new Stretch(size);
-    this.halves = Array.from({ length: MOST_DOUBLINGS + 1 }, () => new Stretch(size));
+    this.whole = new Subtree(size);
+    this.halves = Array.from({ length: MOST_DOUBLINGS + 1 }, () => new Subtree(size));
     this.ends = [0, 1].map(() => ({ position: new Position(size), momentum: new Float64Array(size) }));
   }
 
@@ -92,12 +92,12 @@ export class Nuts {
     return this.whole.drawn.point;
   }
 
-  /** Tells whether the density there can be worked out. */
+  /** Puts the chain at a point. False if the density or its gradient is not finite there. */
   moveTo(point: Float64Array): boolean {
     const { drawn } = this.whole;
     drawn.point.set(point);
-    drawn.cost = this.objective(drawn.point, drawn.gradient);
-    return Number.isFinite(drawn.cost) && drawn.gradient.every(Number.isFinite);
+    drawn.potential = this.objective(drawn.point, drawn.gradient);
+    return Number.isFinite(drawn.potential) && drawn.gradient.every(Number.isFinite);
   }
 
   /** One transition. `acceptance` is the mean Metropolis probability along it, by which the step is tuned. */
@@ -112,7 +112,7 @@ export class Nuts {
       end.position.copy(whole.drawn);
     }
     whole.start(whole.drawn, momentum, 0);
-    this.energy = whole.drawn.cost + dot(momentum, momentum) / 2;
+    this.energy = whole.drawn.potential + dot(momentum, momentum) / 2;
     this.steps = this.accepted = 0;
     this.diverged = false;
     const added = this.halves[MOST_DOUBLINGS];
@@ -135,7 +135,7 @@ export class Nuts {
   }
 
   /** Adds 2^depth steps at one end. False if they turn back on themselves or diverge. */
-  private build(depth: number, side: number, step: number, into: Stretch): boolean {
+  private build(depth: number, side: number, step: number, into: Subtree): boolean {
     if (depth === 0) {
       return this.leapfrog(side, step, into);
     }
@@ -150,18 +150,18 @@ export class Nuts {
     return goesOn;
   }
 
-  private leapfrog(side: number, step: number, into: Stretch): boolean {
+  private leapfrog(side: number, step: number, into: Subtree): boolean {
     const { position, momentum } = this.ends[side];
     const { point, gradient } = position;
     for (let k = 0; k < point.length; k++) {
       momentum[k] -= (step * gradient[k]) / 2;
       point[k] += step * momentum[k];
     }
-    position.cost = this.objective(point, gradient);
+    position.potential = this.objective(point, gradient);
     for (let k = 0; k < point.length; k++) {
       momentum[k] -= (step * gradient[k]) / 2;
     }
-    const logWeight = this.energy - position.cost - dot(momentum, momentum) / 2;
+    const logWeight = this.energy - position.potential - dot(momentum, momentum) / 2;
     this.steps++;
     if (!(Math.abs(logWeight) < DIVERGENCE)) {
       this.diverged = true;

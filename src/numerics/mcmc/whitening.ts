@@ -67,10 +67,10 @@ export class Whitening {
     };
   }
 
-  /** Takes in the spread of some whitened draws, and gives `point` in the new variables. */
-  adapt(spread: Spread, point: Float64Array): Float64Array {
+  /** Rescales the map to the moments of some whitened draws, and gives `point` in the new variables. */
+  adapt(moments: DrawMoments, point: Float64Array): Float64Array {
     const { dense, size, factor, scales } = this;
-    const root = spread.covariance();
+    const root = moments.covariance();
     if (!cholesky(root, dense)) {
       return point;
     }
@@ -78,23 +78,23 @@ export class Whitening {
     const moved = point.slice();
     solveLower(root, dense, moved);
     for (let i = dense; i < size; i++) {
-      const sd = Math.sqrt(spread.variance(i));
+      const sd = Math.sqrt(moments.variance(i));
       scales[i] *= sd;
       moved[i] /= sd;
     }
     return moved;
   }
 
-  newSpread(): Spread {
-    return new Spread(this.size, this.dense);
+  newMoments(): DrawMoments {
+    return new DrawMoments(this.size, this.dense);
   }
 }
 
-/** Draws that count for the metric as it was, against those of a window. */
+/** A window's covariance is shrunk towards the identity, as if by this many draws under the earlier metric. */
 const PRIOR_DRAWS = 10;
 
 /** Moments of whitened draws, which lie near 0, so that plain sums lose no digits. */
-class Spread {
+class DrawMoments {
   private count = 0;
   private readonly dense: number;
   private readonly sums: Float64Array;

@@ -1,13 +1,20 @@
 import { dot } from '../../../numerics/dense.ts';
-import { combineColumns, combineRows, crossProduct, type Slot, type SparseRows, scaleRows } from './sparse-rows.ts';
+import {
+  combineColumns,
+  combineRows,
+  crossProduct,
+  type SparseRows,
+  type SparseSlot,
+  scaleRows,
+} from './sparse-rows.ts';
 
 /**
  * Columns that span what a design's do, each of root mean square 1 and well clear of the others. Fits on them may use
  * cross-products without losing digits, and do not depend on the covariates' units.
  */
-export interface Basis {
+export interface DesignBasis {
   readonly matrix: SparseRows;
-  /** Its cross-product. */
+  /** The matrix's cross-product, X'X. */
   readonly gram: Float64Array;
   /** Each basis column, as a combination of the design's columns. */
   readonly combinations: readonly Float64Array[];
@@ -19,14 +26,14 @@ export interface Basis {
   readonly logScale: number;
 }
 
-/** A column with less than this share of its sum of squares to itself is replaced by that part. */
+/** If earlier columns explain all but this share of its sum of squares, a column is replaced by its residual. */
 const NEARLY_DEPENDENT = 1e-4;
-/** A column is aliased if what is its own is under these shares of its spread about its mean, or of its length. */
+/** A column is aliased if its residual is under these shares of its spread about its mean, or of its length. */
 const ALIASED = { ofSpread: 1e-7, ofLength: 1e-12 } as const;
 
 /**
- * Whether a column is aliased, if only a part of length `own` is not in earlier ones. R's `lm` sets that against the whole
- * column, so that a covariate's origin can decide. Here the whole counts only as a measure of its rounding error.
+ * Whether a column is aliased, when its residual on earlier ones has the length `own`. R's `lm` sets that against the
+ * whole column, so that a covariate's origin can decide. Here the whole counts only as a measure of its rounding error.
  */
 export function isAliased(own: number, column: Float64Array): boolean {
   const mean = column.reduce((sum, value) => sum + value, 0) / column.length;
@@ -35,18 +42,18 @@ export function isAliased(own: number, column: Float64Array): boolean {
 }
 
 /** A basis being built, with the rows of the Cholesky factor of its cross-product. */
-interface Progress {
+interface PartialBasis {
   readonly design: SparseRows;
   readonly combinations: Float64Array[];
   readonly factor: Float64Array[];
 }
 
 /** Takes the columns in order, as R does, so that of two alike the later is aliased. Uses up the design's arrays. */
-export function findBasis(design: SparseRows): Basis {
+export function findBasis(design: SparseRows): DesignBasis {
   const { columns: p, rows } = design;
   const gram = crossProduct(design);
   const norms = new Float64Array(p).map((_, j) => Math.sqrt(gram[j * p + j]));
-  const progress: Progress = { design, combinations: [], factor: [] };
+  const progress: PartialBasis = { design, combinations: [], factor: [] };
   const { combinations, factor } = progress;
   const aliases = new Map<number, Float64Array>();
   const kept = new Map<number, number>();
@@ -93,7 +100,7 @@ export function findBasis(design: SparseRows): Basis {
 }
 
 /** A vector's coordinates in the orthonormalised basis, and a zero, from its products with the design's columns. */
-function coordinates({ combinations, factor }: Progress, products: Float64Array): Float64Array {
+function coordinates({ combinations, factor }: PartialBasis, products: Float64Array): Float64Array {
   const result = new Float64Array(combinations.length + 1);
   for (let k = 0; k < combinations.length; k++) {
     result[k] = (dot(combinations[k], products) - dot(factor[k], result, k)) / factor[k][k];
@@ -102,7 +109,7 @@ function coordinates({ combinations, factor }: Progress, products: Float64Array)
 }
 
 /** Takes from a combination what the basis spans, and gives the column that is left. A second pass mends rounding. */
-function orthogonalise(progress: Progress, combination: Float64Array, shared: Float64Array): Float64Array {
+function orthogonalise(progress: PartialBasis, combination: Float64Array, shared: Float64Array): Float64Array {
   const { design, combinations, factor } = progress;
   const takeAway = (amounts: Float64Array): Float64Array => {
     for (let k = combinations.length - 1; k >= 0; k--) {
@@ -121,7 +128,7 @@ function orthogonalise(progress: Progress, combination: Float64Array, shared: Fl
 
 /** `kept` gives the place in the basis of each column that is only scaled; the `replaced` ones are dense. */
 function rewrite(
-  { design, combinations }: Progress,
+  { design, combinations }: PartialBasis,
   kept: ReadonlyMap<number, number>,
   replaced: ReadonlyMap<number, Float64Array>,
 ): SparseRows {
@@ -137,7 +144,7 @@ function rewrite(
   return { rows: design.rows, columns: combinations.length, slots };
 }
 
-function moveSlot({ column, values }: Slot, place: Int32Array, scale: Float64Array): Slot {
+function moveSlot({ column, values }: SparseSlot, place: Int32Array, scale: Float64Array): SparseSlot {
   if (typeof column === 'number') {
     scaleRows(values, scale[column]);
     return { column: place[column], values };
@@ -161,7 +168,7 @@ function gramOf(factor: readonly Float64Array[]): Float64Array {
 }
 
 /** Whether a weighted sum of the design's coefficients is the same whichever columns are taken as aliased. */
-export function isEstimable({ aliases, norms }: Basis, weights: Float64Array): boolean {
+export function isEstimable({ aliases, norms }: DesignBasis, weights: Float64Array): boolean {
   const size = Math.hypot(...weights.map((weight, j) => weight / (norms[j] || 1)));
-  return [...aliases].every(([j, nothing]) => Math.abs(dot(weights, nothing)) <= 1e-6 * size * (norms[j] || 1));
+  return [...aliases].every(([j, nullVector]) => Math.abs(dot(weights, nullVector)) <= 1e-6 * size * (norms[j] || 1));
 }

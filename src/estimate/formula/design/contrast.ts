@@ -1,21 +1,21 @@
 import { mean } from '../../../numerics/summaries.ts';
 import type { Contrast, ModelTerm, Variable } from '../plan.ts';
 import { type Design, termSlot } from './design.ts';
-import { columnOf, columnsRead, type Factor, type Table, toFactor, valuesOf } from './frame.ts';
-import { partitionBy } from './levels.ts';
+import { type ColumnSet, columnOf, columnsRead, type Factor, toFactor, valuesOf } from './frame.ts';
+import { cross, type Partition, partitionBy } from './levels.ts';
 import { findNests, type Nests, outermostFirst } from './nested-factors.ts';
 import { combineRows } from './sparse-rows.ts';
 
 /** One combination of some columns' values, with its weight in a least-squares mean. */
-interface Cell {
+interface GridCell {
   readonly values: ReadonlyMap<string, number>;
   readonly weight: number;
 }
 
 /** The values that a column takes in a cell. */
-type Axis = (cell: Cell) => readonly number[];
+type Axis = (cell: GridCell) => readonly number[];
 
-const ONE_CELL: readonly Cell[] = [{ values: new Map(), weight: 1 }];
+const ONE_CELL: readonly GridCell[] = [{ values: new Map(), weight: 1 }];
 
 /**
  * The weights on a design's coefficients that give a difference of least-squares means, or nothing if it needs a level
@@ -24,7 +24,7 @@ const ONE_CELL: readonly Cell[] = [{ values: new Map(), weight: 1 }];
  */
 export function contrastWeights(
   { column, level, reference, at }: Contrast,
-  frame: Table,
+  frame: ColumnSet,
   terms: readonly ModelTerm[],
   design: Design,
 ): Float64Array | undefined {
@@ -33,13 +33,13 @@ export function contrastWeights(
   const isFactor = (name: string): boolean => {
     const { levels, values } = columnOf(frame, name);
     // A number that the contrast sets may take a value that the data lack.
-    return (
-      levels !== undefined || categorical.includes(name) || (name !== column && !at.has(name) && hasTwoValues(values))
-    );
+    const isSet = name === column || at.has(name);
+    return levels !== undefined || categorical.includes(name) || (!isSet && hasTwoValues(values));
   };
   const factors = columnsRead(variables).filter(isFactor);
   const nests = findNests(factors, column, frame, terms);
   const linked = outermostFirst(nests);
+  const occurring = linked.map((_, position) => listOccurring(frame, nests, linked.slice(0, position + 1)));
   const weights = new Float64Array(design.names.length);
   for (const [sign, compared] of [[1, level] as const, [-1, reference] as const]) {
     const given = new Map([...at, [column, compared]]);
@@ -50,7 +50,7 @@ export function contrastWeights(
       }
       return factors.includes(name) ? partitionBy(data).distinct : [mean(data.values)];
     };
-    const cells = nestedCells(frame, nests, valuesFor);
+    const cells = nestedCells(occurring, valuesFor);
     if (cells.length === 0) {
       return undefined;
     }
@@ -82,7 +82,7 @@ function hasTwoValues(values: Float64Array): boolean {
 }
 
 /** Shares each cell's weight equally among the values that one more column takes in it. */
-function extend(cells: readonly Cell[], name: string, axis: Axis): readonly Cell[] {
+function extend(cells: readonly GridCell[], name: string, axis: Axis): readonly GridCell[] {
   return cells.flatMap((cell) =>
     axis(cell).map((value, _, { length }) => ({
       values: new Map(cell.values).set(name, value),
@@ -91,28 +91,49 @@ function extend(cells: readonly Cell[], name: string, axis: Axis): readonly Cell
   );
 }
 
-/** The combinations of the nested and the nesting factors that occur in the data. */
-function nestedCells(frame: Table, nests: Nests, valuesFor: (name: string) => readonly number[]): readonly Cell[] {
-  const order = outermostFirst(nests);
-  return order.reduce((cells, name, position) => {
-    const names = [...order.slice(0, position).filter((outer) => nests.get(name)?.includes(outer)), name];
-    const columns = names.map((own) => columnOf(frame, own).values);
-    const occurring = new Set(
-      Array.from({ length: frame.length }, (_, row) => `${columns.map((values) => values[row])}`),
-    );
+/** The combinations that the data have of one factor, the last of `names`, with the factors in which it is nested. */
+interface Occurring {
+  readonly names: readonly string[];
+  /** Each combination's values, joined by commas. */
+  readonly combinations: ReadonlySet<string>;
+}
+
+/** For the last of the `factors`, which are in the order of `outermostFirst`. */
+function listOccurring(frame: ColumnSet, nests: Nests, factors: readonly string[]): Occurring {
+  const inner = factors[factors.length - 1];
+  const names = factors.filter((name) => name === inner || nests.get(inner)?.includes(name));
+  const partitions = names.map((name) => partitionBy(columnOf(frame, name)));
+  const { codes, count } = partitions.reduce<Partition>(cross, partitions[0]);
+  const exampleRows = new Int32Array(count);
+  for (let row = 0; row < codes.length; row++) {
+    exampleRows[codes[row]] = row;
+  }
+  const valuesAt = (row: number): string => `${partitions.map((own) => own.distinct[own.codes[row]])}`;
+  return { names, combinations: new Set(Array.from(exampleRows, valuesAt)) };
+}
+
+/** The combinations of the nested and the nesting factors that occur in the data, among those that a mean asks for. */
+function nestedCells(
+  occurring: readonly Occurring[],
+  valuesFor: (name: string) => readonly number[],
+): readonly GridCell[] {
+  return occurring.reduce((cells, { names, combinations }) => {
+    const name = names[names.length - 1];
     const values = valuesFor(name);
     return extend(cells, name, (cell) =>
-      values.filter((value) => occurring.has(`${names.map((own) => cell.values.get(own) ?? value)}`)),
+      values.filter((value) => combinations.has(`${names.map((own) => cell.values.get(own) ?? value)}`)),
     );
   }, ONE_CELL);
 }
 
-/** The weighted mean over the cells of each of a term's columns, or nothing if one has a level that the fit did not see. */
+/**
+ * The weighted mean over the cells of each of a term's columns, or nothing if one has a level that the fit did not see.
+ */
 function columnMeans(
   term: ModelTerm,
   firstColumn: number,
-  cells: readonly Cell[],
-  frame: Table,
+  cells: readonly GridCell[],
+  frame: ColumnSet,
   design: Design,
 ): Float64Array | undefined {
   const columns = Array.from(cells[0].values.keys(), (name) => {
@@ -133,7 +154,7 @@ function columnMeans(
 }
 
 /** A variable on the grid, coded as it was in the fit; a level that the fit did not see is -1. */
-function onGrid(grid: Table, variable: Variable, fitted: Factor | undefined): Factor | Float64Array {
+function onGrid(grid: ColumnSet, variable: Variable, fitted: Factor | undefined): Factor | Float64Array {
   const column = valuesOf(grid, variable);
   if (!fitted) {
     return column.values;

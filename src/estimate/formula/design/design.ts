@@ -1,8 +1,8 @@
-import { Unfittable } from '../estimates.ts';
 import type { ModelTerm, Variable } from '../plan.ts';
 import { columnNames } from '../syntax/terms.ts';
-import { type Factor, type Table, toFactor, valuesOf } from './frame.ts';
-import { multiplyRows, type Slot, type SparseRows } from './sparse-rows.ts';
+import { Unfittable } from '../unfittable.ts';
+import { type ColumnSet, type Factor, toFactor, valuesOf } from './frame.ts';
+import { multiplyRows, type SparseRows, type SparseSlot } from './sparse-rows.ts';
 
 /** R's model matrix. */
 export interface Design {
@@ -16,7 +16,7 @@ export interface Design {
 
 export const MOST_COLUMNS = 2000;
 
-export function buildDesign(table: Table, terms: readonly ModelTerm[]): Design {
+export function buildDesign(table: ColumnSet, terms: readonly ModelTerm[]): Design {
   const factors = new Map<string, Factor>();
   const numbers = new Map<string, Float64Array>();
   for (const { variable } of terms.flat()) {
@@ -60,7 +60,7 @@ export function termSlot(
   firstColumn: number,
   rows: number,
   dataOf: (variable: Variable) => Factor | Float64Array,
-): Slot {
+): SparseSlot {
   let values: Float64Array | undefined;
   for (const { variable } of term) {
     const data = dataOf(variable);

@@ -7,22 +7,22 @@ import { resolveBelowLimit } from '../../../trial/below-limit.ts';
 import { subjectColumn } from '../../../trial/columns.ts';
 import { gather } from '../../../trial/select.ts';
 import type { Column, Trial } from '../../../trial/trial.ts';
-import { Unfittable } from '../estimates.ts';
 import type { FormulaPlan, Variable } from '../plan.ts';
 import { numberLabel } from '../syntax/deparse.ts';
+import { Unfittable } from '../unfittable.ts';
 import { cross, type Partition, partitionBy } from './levels.ts';
 import { type Scaling, scalingOf } from './scaling.ts';
 
 /** Columns of one length, with no missing value. They may be the trial's own, so they are never changed. */
-export interface Table {
+export interface ColumnSet {
   readonly length: number;
   readonly columns: ReadonlyMap<string, Column>;
-  /** Those of the variables in `scale()`. */
+  /** The centre and spread of each variable in `scale()`, by its key. */
   readonly scalings: ReadonlyMap<string, Scaling>;
 }
 
 /** The rows of a trial that have every value that a formula needs: R's model frame. */
-export interface Frame extends Table {
+export interface ModelFrame extends ColumnSet {
   /** Each row's subject, and its row in the trial unless there is one row per subject. */
   readonly subject: Int32Array;
   readonly row?: Int32Array;
@@ -36,7 +36,7 @@ export interface Factor extends Partition {
 
 export const CONDITION_LEVELS: readonly string[] = ['FALSE', 'TRUE'];
 
-export function selectFrame(trial: Trial, plan: FormulaPlan): Frame {
+export function selectFrame(trial: Trial, plan: FormulaPlan): ModelFrame {
   const sources = plan.columns.map((name) => sourceOf(trial, name, plan));
   const firstRow = plan.perSubject ? firstIndices(trial.subjectCount + 1) : trial.firstRow;
   const lacking = {
@@ -47,7 +47,7 @@ export function selectFrame(trial: Trial, plan: FormulaPlan): Frame {
     markMissing(column.values, perSubject ? lacking.subjects : lacking.rows);
   }
   const scalings = scalingsOf(trial, plan);
-  const complete = (): Omit<Frame, 'rowsLeftOut'> & { readonly row: Int32Array } => {
+  const complete = (): Omit<ModelFrame, 'rowsLeftOut'> & { readonly row: Int32Array } => {
     const { subject, row, subjects } = listComplete(firstRow, lacking.subjects, lacking.rows);
     const columns = new Map<string, Column>();
     for (const { name, column, perSubject } of sources) {
@@ -73,7 +73,9 @@ export function selectFrame(trial: Trial, plan: FormulaPlan): Frame {
   return { ...frame, row: plan.perSubject ? undefined : frame.row, rowsLeftOut };
 }
 
-/** As in R, a variable is scaled over all the rows that have it, also those that lack another of the formula's values. */
+/**
+ * As in R, a variable is scaled over all the rows that have it, also those that lack another of the formula's values.
+ */
 function scalingsOf(trial: Trial, plan: FormulaPlan): Map<string, Scaling> {
   const scalings = new Map<string, Scaling>();
   for (const { scaled, ...variable } of plan.computed) {
@@ -88,12 +90,12 @@ function scalingsOf(trial: Trial, plan: FormulaPlan): Map<string, Scaling> {
 }
 
 /** As in R, a value that does not exist, such as the log of a negative number, is missing. */
-function rowsWithout(table: Table, variable: Variable): number[] {
+function rowsWithout(table: ColumnSet, variable: Variable): number[] {
   const values = evaluateOn(table, variable);
   return values.includes(Number.NaN) ? [...values.keys()].filter((row) => Number.isNaN(values[row])) : [];
 }
 
-function evaluateOn(table: Table, { expression, kind }: Variable): Float64Array {
+function evaluateOn(table: ColumnSet, { expression, kind }: Variable): Float64Array {
   const read = (name: string): Column => columnOf(table, name);
   if (kind === 'condition') {
     return evaluateRounded(expression, read, table.length).values;
@@ -165,7 +167,7 @@ function sourceOf(
   return { name, column: { values: resolveBelowLimit(column, plan.belowLimit) }, perSubject };
 }
 
-export function columnOf({ columns }: Table, name: string): Column {
+export function columnOf({ columns }: ColumnSet, name: string): Column {
   const column = columns.get(name);
   if (!column) {
     throw new Error(`the frame has no column '${name}'`);
@@ -174,7 +176,7 @@ export function columnOf({ columns }: Table, name: string): Column {
 }
 
 /** A variable as numbers. An infinite one, such as the log of 0, fails the fit, as in R. */
-export function numbersOf(table: Table, variable: Variable): Float64Array {
+export function numbersOf(table: ColumnSet, variable: Variable): Float64Array {
   const { expression, label, scaled } = variable;
   const plain = expression.kind === 'name' ? columnOf(table, expression.name) : undefined;
   const raw = plain && !plain.levels ? plain.values : evaluateOn(table, variable);
@@ -187,14 +189,14 @@ export function numbersOf(table: Table, variable: Variable): Float64Array {
 }
 
 /** The largest sum of squared residuals that is no more than the rounding error of a variable. */
-export function roundingSquaresOf(table: Table, { expression, scaled }: Variable): number {
+export function roundingSquaresOf(table: ColumnSet, { expression, scaled }: Variable): number {
   const read = (name: string): Column => columnOf(table, name);
   const numbers = expression.kind === 'name' ? read(expression.name) : evaluateRounded(expression, read, table.length);
   const scaling = scaled && table.scalings.get(scaled.key);
   return roundingSquares(numbers) / (scaling?.spread ?? 1) ** 2;
 }
 
-export function offsetOf(table: Table, { offsets }: FormulaPlan): Float64Array | undefined {
+export function offsetOf(table: ColumnSet, { offsets }: FormulaPlan): Float64Array | undefined {
   if (offsets.length === 0) {
     return undefined;
   }
@@ -204,7 +206,7 @@ export function offsetOf(table: Table, { offsets }: FormulaPlan): Float64Array |
 }
 
 /** A variable as numbers, or with all the levels that it could take. */
-export function valuesOf(table: Table, variable: Variable): Column {
+export function valuesOf(table: ColumnSet, variable: Variable): Column {
   const { expression, kind } = variable;
   const plain = expression.kind === 'name' && kind !== 'number' ? columnOf(table, expression.name) : undefined;
   if (plain?.levels) {
@@ -219,8 +221,8 @@ export function toFactor(column: Column): Factor {
   return { codes, count, levels: distinct.map((value) => column.levels?.[value] ?? numberLabel(value)) };
 }
 
-/** Rows that agree on all the variables. */
-export function partitionOf(table: Table, variables: readonly Variable[]): Partition {
+/** Divides the rows into classes that agree on all the variables. */
+export function partitionOf(table: ColumnSet, variables: readonly Variable[]): Partition {
   const parts: Partition[] = variables.map((variable) => partitionBy(valuesOf(table, variable)));
   return parts.length > 0 ? parts.reduce(cross) : { codes: new Int32Array(table.length), count: 1 };
 }

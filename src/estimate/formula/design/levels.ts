@@ -13,7 +13,7 @@ export interface Classes {
   readonly members: Int32Array;
 }
 
-/** Rows by their value, with the classes in ascending order. */
+/** Divides the rows by their value, with the classes in ascending order. */
 export function partitionBy({ values, levels }: Column): Partition & { readonly distinct: readonly number[] } {
   const codes = new Int32Array(values.length);
   const distinct = levels ? rankLevels(values, levels.length, codes) : rankNumbers(values, codes);
@@ -52,7 +52,10 @@ function rankNumbers(values: Float64Array, codes: Int32Array): number[] {
   return distinct;
 }
 
-/** Visits come in cycles, so what followed a value last time usually spares the look-up. */
+/**
+ * Codes the values in the order of their first appearance, and gives the distinct ones. Visits come in cycles, so the
+ * value that followed this one last time usually spares the look-up.
+ */
 function numberAsMet(values: Float64Array, codes: Int32Array): number[] {
   const met = [values[0]];
   const followers = [0];

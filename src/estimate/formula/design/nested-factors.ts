@@ -1,5 +1,5 @@
 import type { ModelTerm } from '../plan.ts';
-import { columnOf, type Table } from './frame.ts';
+import { type ColumnSet, columnOf } from './frame.ts';
 import { cross, partitionBy } from './levels.ts';
 
 /** Each factor that is nested, with those in which it is. */
@@ -13,7 +13,7 @@ export type Nests = ReadonlyMap<string, readonly string[]>;
 export function findNests(
   factors: readonly string[],
   compared: string,
-  frame: Table,
+  frame: ColumnSet,
   terms: readonly ModelTerm[],
 ): Nests {
   if (factors.length < 2) {

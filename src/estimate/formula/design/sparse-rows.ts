@@ -1,7 +1,7 @@
 import { addMultiple, dot } from '../../../numerics/dense.ts';
 
 /** One entry of every row: its value, in the same column throughout or in each row's own. */
-export interface Slot {
+export interface SparseSlot {
   readonly column: number | Int32Array;
   readonly values: Float64Array;
 }
@@ -13,11 +13,11 @@ export interface Slot {
 export interface SparseRows {
   readonly rows: number;
   readonly columns: number;
-  readonly slots: readonly Slot[];
+  readonly slots: readonly SparseSlot[];
 }
 
 /** Adds each row's product of two slots to `out`, at the left one's column times `stride` plus the right one's. */
-export function addProducts(left: Slot, right: Slot, stride: number, out: Float64Array): void {
+export function addProducts(left: SparseSlot, right: SparseSlot, stride: number, out: Float64Array): void {
   const { column: line, values: a } = left;
   const { column, values: b } = right;
   if (typeof line === 'number') {
@@ -59,7 +59,7 @@ export function scatterProducts(
 }
 
 /** Adds to each row of `out` the slot's value times the coefficient of its column. */
-export function addWeighted({ column, values }: Slot, coefficients: Float64Array, out: Float64Array): void {
+export function addWeighted({ column, values }: SparseSlot, coefficients: Float64Array, out: Float64Array): void {
   if (typeof column === 'number') {
     addMultiple(values, coefficients[column], out);
   } else {

@@ -1,8 +1,9 @@
-import { addMultiple, multiply, solveUpper } from '../../../numerics/dense.ts';
+import { Matrix } from 'ml-matrix';
+import { addMultiple, solveUpper } from '../../../numerics/dense.ts';
 import { shrinkCorrelations } from '../../../numerics/ridge.ts';
 import type { Fit } from '../../fit.ts';
 import { type VarianceTerm, varianceTerms } from '../estimates.ts';
-import type { Block, RandomEffects } from './effects.ts';
+import type { RandomEffects, TermEffects } from './effects.ts';
 
 /**
  * Λ, the lower triangular root of the covariance of one row's effects (relative to sigma, in a linear model). Its
@@ -10,8 +11,8 @@ import type { Block, RandomEffects } from './effects.ts';
  */
 export interface CovarianceRoot {
   readonly matrix: Float64Array;
-  /** The deviance's slope in each element, for the likelihood to write. */
-  readonly slopes: Float64Array;
+  /** The deviance's derivative by each element, for the likelihood to write. */
+  readonly derivatives: Float64Array;
   readonly variableCount: number;
   moveTo(point: Float64Array): void;
   writeGradient(gradient: Float64Array): void;
@@ -19,22 +20,26 @@ export interface CovarianceRoot {
   load(effect: number, values: Float64Array): void;
   terms(sigma: number): VarianceTerm[];
   isSingular(): boolean;
-  /** The variables for each term's covariance, in its standardised units, or else for independent effects of that SD. */
+  /**
+   * The variables for each term's covariance, in its standardised units, or else for independent effects of that SD.
+   */
   pointFor(covariances: readonly Float64Array[] | undefined, deviation?: number): number[];
 }
 
 export const SINGULAR = 'a variance is zero, or a correlation is ±1';
 
-/** Of the effects that a nested fit lacks; a search that starts at zero would stay there. */
+/**
+ * Added to a nested fit's variances, since a search that starts at zero for an effect that it lacks would stay there.
+ */
 const RESTART_VARIANCE = 1e-3;
 
 export function createCovarianceRoot({ blocks, width, columns }: RandomEffects): CovarianceRoot {
   const matrix = new Float64Array(width * width);
-  const slopes = new Float64Array(width * width);
+  const derivatives = new Float64Array(width * width);
   const elements = blocks.flatMap(({ offset, size }) =>
     lowerTriangle(size).map(([i, j]) => (offset + i) * width + offset + j),
   );
-  const isSingular = ({ offset, size }: Block): boolean => {
+  const isSingular = ({ offset, size }: TermEffects): boolean => {
     for (let i = offset; i < offset + size; i++) {
       if (matrix[i * width + i] === 0) {
         return true;
@@ -44,7 +49,7 @@ export function createCovarianceRoot({ blocks, width, columns }: RandomEffects):
   };
   return {
     matrix,
-    slopes,
+    derivatives,
     variableCount: elements.length,
     moveTo(point: Float64Array): void {
       for (let at = 0; at < elements.length; at++) {
@@ -53,7 +58,7 @@ export function createCovarianceRoot({ blocks, width, columns }: RandomEffects):
     },
     writeGradient(gradient: Float64Array): void {
       for (let at = 0; at < elements.length; at++) {
-        gradient[at] = slopes[elements[at]] * Math.sqrt(1 + matrix[elements[at]] ** 2);
+        gradient[at] = derivatives[elements[at]] * Math.sqrt(1 + matrix[elements[at]] ** 2);
       }
     },
     load(effect: number, values: Float64Array): void {
@@ -87,7 +92,12 @@ function lowerTriangle(size: number): [row: number, column: number][] {
 }
 
 /** The covariance of a term's effects, in the units in which the formula has them. */
-function covarianceOf({ offset, size, units }: Block, root: Float64Array, width: number, sigma: number): Float64Array {
+function covarianceOf(
+  { offset, size, units }: TermEffects,
+  root: Float64Array,
+  width: number,
+  sigma: number,
+): Float64Array {
   const covariance = new Float64Array(size * size);
   const column = new Float64Array(size);
   for (let k = 0; k < size; k++) {
@@ -109,22 +119,17 @@ export function nestedCovariances({ blocks }: RandomEffects, nested: Fit | undef
   return nested && blocks.map((block) => covarianceIn(nested, block));
 }
 
-function covarianceIn(fit: Fit, { names, size, units }: Block): Float64Array {
+function covarianceIn(fit: Fit, { names, size, units }: TermEffects): Float64Array {
   const estimate = (name: string): number => fit.terms.find((term) => term.name === name)?.estimate || 0;
   const deviations = names.slice(0, size).map((name) => estimate(name) / (estimate('sigma') || 1));
-  const covariance = new Float64Array(size * size);
+  const covariance = Matrix.zeros(size, size);
   for (let i = 0, next = size; i < size; i++) {
     for (let j = i; j < size; j++) {
-      const correlation = i === j ? 1 : estimate(names[next++]);
-      covariance[i * size + j] = covariance[j * size + i] = correlation * deviations[i] * deviations[j];
+      const entry = (i === j ? 1 : estimate(names[next++])) * deviations[i] * deviations[j];
+      covariance.set(i, j, entry).set(j, i, entry);
     }
   }
-  const half = new Float64Array(size * size);
-  multiply(covariance, units, size, size, size, half);
-  const transposed = units.map((_, at) => units[(at % size) * size + Math.floor(at / size)]);
-  multiply(transposed, half, size, size, size, covariance);
-  for (let i = 0; i < size; i++) {
-    covariance[i * size + i] += RESTART_VARIANCE;
-  }
-  return covariance;
+  const scaling = Matrix.from1DArray(size, size, units);
+  const standardised = scaling.transpose().mmul(covariance.mmul(scaling));
+  return Float64Array.from(standardised.add(Matrix.eye(size, size, RESTART_VARIANCE)).to1DArray());
 }

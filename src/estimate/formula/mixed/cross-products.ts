@@ -1,13 +1,13 @@
 import { compressRows } from '../../../numerics/compress-rows.ts';
 import { classesOf, type Partition } from '../design/levels.ts';
 import { addProducts, type SparseRows, scatterProducts } from '../design/sparse-rows.ts';
-import { Unfittable } from '../estimates.ts';
-import { effectCount, type RandomEffects, type Stratum, spreadOverRows } from './effects.ts';
+import { Unfittable } from '../unfittable.ts';
+import { effectCount, type GroupingFactor, type RandomEffects, spreadOverRows } from './effects.ts';
 
 /** All that a linear mixed model needs of the rows, apart from [X y]'[X y]. */
 export interface CrossProducts {
   readonly width: number;
-  readonly strata: readonly Stratum[];
+  readonly factors: readonly GroupingFactor[];
   readonly effectsOfCell: Int32Array;
   /** Z'Z within each cell. */
   readonly withinCells: Float64Array;
@@ -20,13 +20,13 @@ export interface CrossProducts {
 const MOST_PRODUCTS = 5e7;
 
 export function formCrossProducts(effects: RandomEffects, x: SparseRows, y: Float64Array): CrossProducts {
-  const { width, strata, columns, cells, effectsOfCell } = effects;
+  const { width, factors, columns, cells, effectsOfCell } = effects;
   const m = x.columns + 1;
-  if (effectCount(strata) * m > MOST_PRODUCTS) {
+  if (effectCount(factors) * m > MOST_PRODUCTS) {
     throw new Unfittable('the random effects times the coefficients are past the limit of 50 million');
   }
   const withinCells = new Float64Array(cells.count * width * width);
-  const withData = new Float64Array(effectCount(strata) * m);
+  const withData = new Float64Array(effectCount(factors) * m);
   for (const [a, values] of columns.entries()) {
     const slot = { column: spreadOverRows(cells, effectsOfCell, width, a), values };
     for (const data of [...x.slots, { column: m - 1, values: y }]) {
@@ -39,7 +39,7 @@ export function formCrossProducts(effects: RandomEffects, x: SparseRows, y: Floa
       }
     }
   }
-  return { width, strata, effectsOfCell, withinCells, withData };
+  return { width, factors, effectsOfCell, withinCells, withData };
 }
 
 /**
@@ -47,9 +47,9 @@ export function formCrossProducts(effects: RandomEffects, x: SparseRows, y: Floa
  * Z'[X y]. So the hundreds who attended the same visits can be replaced by a few who have that cross-product.
  */
 export function poolSubjects(products: CrossProducts): CrossProducts {
-  const { width, strata, withinCells, withData } = products;
-  const subjects = strata[0].levels;
-  const alike = strata.length === 1 ? findAlike(withinCells, width * width, subjects / 4) : undefined;
+  const { width, factors, withinCells, withData } = products;
+  const subjects = factors[0].levels;
+  const alike = factors.length === 1 ? findAlike(withinCells, width * width, subjects / 4) : undefined;
   if (!alike) {
     return products;
   }
@@ -68,7 +68,7 @@ export function poolSubjects(products: CrossProducts): CrossProducts {
   const levels = pools.reduce((sum, { rows }) => sum + rows.length / length, 0);
   const pooled = {
     width,
-    strata: [{ ...strata[0], levels }],
+    factors: [{ ...factors[0], levels }],
     effectsOfCell: new Int32Array(levels * width).map((_, effect) => effect),
     withinCells: new Float64Array(levels * width * width),
     withData: new Float64Array(levels * length),

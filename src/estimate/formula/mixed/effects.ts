@@ -1,25 +1,26 @@
 import { addMultiple, dot } from '../../../numerics/dense.ts';
 import { isAliased } from '../design/basis.ts';
 import { buildDesign, type Design } from '../design/design.ts';
-import { type Frame, partitionOf } from '../design/frame.ts';
+import { type ModelFrame, partitionOf } from '../design/frame.ts';
 import { cross, type Partition } from '../design/levels.ts';
 import { denseColumns, scaleRows } from '../design/sparse-rows.ts';
-import { Unfittable, varianceNames } from '../estimates.ts';
+import { varianceNames } from '../estimates.ts';
 import type { RandomTerm } from '../plan.ts';
+import { Unfittable } from '../unfittable.ts';
 
 /** One random term's place among the `width` effects that act on a row. */
-export interface Block {
+export interface TermEffects {
   readonly offset: number;
   readonly size: number;
   readonly levels: number;
-  /** Of its variance terms. */
+  /** The names of its standard deviations and correlations. */
   readonly names: readonly string[];
   /** The term's columns as written are its standardised ones times the transpose of this lower triangle. */
   readonly units: Float64Array;
 }
 
 /** A grouping factor: level l has the effects from `first + l * size`, which act on a row from `offset`. */
-export interface Stratum {
+export interface GroupingFactor {
   readonly first: number;
   readonly levels: number;
   readonly size: number;
@@ -29,10 +30,10 @@ export interface Stratum {
 /** The matrix Z of a mixed model. A cell is a set of rows that share all their effects. */
 export interface RandomEffects {
   readonly width: number;
-  /** In the order of the formula. */
-  readonly blocks: readonly Block[];
-  /** The one with most levels first, so that nesting fills nothing in and crossing only among the smaller ones. */
-  readonly strata: readonly Stratum[];
+  /** The random terms, in the order of the formula. */
+  readonly blocks: readonly TermEffects[];
+  /** The factor with most levels is first, so that the Cholesky factor fills in only among smaller, crossed ones. */
+  readonly factors: readonly GroupingFactor[];
   /** What multiplies each of a row's effects. A term's columns are orthogonal, of root mean square 1. */
   readonly columns: readonly Float64Array[];
   readonly cells: Partition;
@@ -42,7 +43,7 @@ export interface RandomEffects {
 
 export const MOST_EFFECTS = 30;
 
-export function layOutEffects(frame: Frame, random: readonly RandomTerm[]): RandomEffects {
+export function layOutEffects(frame: ModelFrame, random: readonly RandomTerm[]): RandomEffects {
   const designs = random.map(({ terms }) => buildDesign(frame, terms));
   const groupings = [...new Map(random.map(({ grouping }) => [grouping.label, grouping])).values()]
     .map(({ label, variables }) => ({ label, ...partitionOf(frame, variables) }))
@@ -52,8 +53,8 @@ export function layOutEffects(frame: Frame, random: readonly RandomTerm[]): Rand
     throw new Unfittable('the random terms are past the limit of 30 effects in a row');
   }
   const columns: Float64Array[] = [];
-  const blocks: Block[] = [];
-  const strata: Stratum[] = [];
+  const blocks: TermEffects[] = [];
+  const factors: GroupingFactor[] = [];
   for (const { label, count: levels } of groupings) {
     if (levels < 2) {
       throw new Unfittable(`a random term needs more than one level of ${label}`);
@@ -68,13 +69,15 @@ export function layOutEffects(frame: Frame, random: readonly RandomTerm[]): Rand
       blocks[at] = { offset: columns.length, size: values.length, levels, units, names };
       columns.push(...values);
     }
-    strata.push({ first: effectCount(strata), levels, size: columns.length - offset, offset });
+    factors.push({ first: effectCount(factors), levels, size: columns.length - offset, offset });
   }
   const cells = groupings.slice(1).reduce(cross, groupings[0] as Partition);
-  return { width, blocks, strata, columns, cells, effectsOfCell: listEffects(cells, groupings, strata, width) };
+  return { width, blocks, factors, columns, cells, effectsOfCell: listEffects(cells, groupings, factors, width) };
 }
 
-/** By Gram and Schmidt. The search then does not depend on the origin or the unit of a slope's covariate. */
+/**
+ * Makes a term's columns orthonormal (Gram and Schmidt), so that the search depends on no covariate's origin or unit.
+ */
 function standardise({ matrix }: Design, grouping: string): { values: Float64Array[]; units: Float64Array } {
   const { rows, columns: size } = matrix;
   const values = denseColumns(matrix);
@@ -104,11 +107,11 @@ function standardise({ matrix }: Design, grouping: string): { values: Float64Arr
 function listEffects(
   cells: Partition,
   groupings: readonly Partition[],
-  strata: readonly Stratum[],
+  factors: readonly GroupingFactor[],
   width: number,
 ): Int32Array {
   const effects = new Int32Array(cells.count * width);
-  for (const [at, { first, size, offset }] of strata.entries()) {
+  for (const [at, { first, size, offset }] of factors.entries()) {
     const { codes } = groupings[at];
     for (let row = 0, last = -1; row < codes.length; row++) {
       if (cells.codes[row] === last) {
@@ -132,6 +135,6 @@ export function spreadOverRows({ codes }: Partition, table: Int32Array, width: n
   return values;
 }
 
-export function effectCount(strata: readonly Stratum[]): number {
-  return strata.reduce((sum, { levels, size }) => sum + levels * size, 0);
+export function effectCount(factors: readonly GroupingFactor[]): number {
+  return factors.reduce((sum, { levels, size }) => sum + levels * size, 0);
 }

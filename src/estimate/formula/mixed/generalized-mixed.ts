@@ -1,6 +1,6 @@
 import { SEPARATED } from '../concave.ts';
 import { combineColumns, combineRows } from '../design/sparse-rows.ts';
-import type { Estimates, VarianceTerm } from '../estimates.ts';
+import type { RegressionEstimates, VarianceTerm } from '../estimates.ts';
 import { negativeBinomial } from '../families.ts';
 import { DISPERSION, holdRunaways, NOT_OVERDISPERSED, predictMeans, startFromPlain } from '../generalized.ts';
 import type { FamilyName, RandomTerm } from '../plan.ts';
@@ -20,7 +20,7 @@ export function fitGeneralizedMixed(
   regression: Regression,
   random: readonly RandomTerm[],
   name: FamilyName,
-): Estimates {
+): RegressionEstimates {
   const { frame, basis, response, offset } = regression;
   const plain = startFromPlain(regression, name);
   const dispersed = name === 'negativeBinomial' ? negativeBinomial(response) : undefined;
@@ -41,7 +41,7 @@ export function fitGeneralizedMixed(
   const optimum = searchVariances({
     start: Float64Array.of(...start, ...coefficients),
     roots,
-    observe: () => Float64Array.of(...coefficients, ...variances().map(({ estimate }) => estimate)),
+    deriveEstimates: () => Float64Array.of(...coefficients, ...variances().map(({ estimate }) => estimate)),
     deviance(point: Float64Array, gradient: Float64Array): number {
       root.moveTo(point);
       coefficients.set(point.subarray(roots));
@@ -52,9 +52,9 @@ export function fitGeneralizedMixed(
       const value = laplace.evaluate(combineColumns(basis.matrix, coefficients, offset, fixed));
       root.writeGradient(gradient);
       if (dispersed) {
-        gradient[roots - 1] = dispersed.devianceSlope(laplace) * DISPERSION.slope(dispersion);
+        gradient[roots - 1] = dispersed.devianceDerivative(laplace) * DISPERSION.derivative(dispersion);
       }
-      combineRows(basis.matrix, laplace.slopeInFixed, gradient.subarray(roots));
+      combineRows(basis.matrix, laplace.derivativeByFixed, gradient.subarray(roots));
       const held = holdRunaways(plain, coefficients, score.fill(0));
       for (let j = 0; j < score.length; j++) {
         gradient[roots + j] -= 2 * score[j];
@@ -70,7 +70,7 @@ export function fitGeneralizedMixed(
   return {
     coefficients,
     variances: variances(),
-    covariance: deltaCovariance(optimum.slopes, optimum.covariance),
+    covariance: deltaCovariance(optimum.jacobian, optimum.covariance),
     minus2LogLikelihood: optimum.deviance,
     boundary: boundaries.find((reason) => typeof reason === 'string'),
     isSeparated: plain.separation?.affects,

@@ -7,7 +7,7 @@ import {
   sparseSolveLower,
   sparseSolveUpper,
 } from '../../../numerics/sparse-cholesky.ts';
-import { addWeighted, multiplyRows, type Slot, scatterProducts } from '../design/sparse-rows.ts';
+import { addWeighted, multiplyRows, type SparseSlot, scatterProducts } from '../design/sparse-rows.ts';
 import type { Family } from '../families.ts';
 import type { CovarianceRoot } from './covariance-root.ts';
 import { effectCount, type RandomEffects, spreadOverRows } from './effects.ts';
@@ -18,7 +18,7 @@ const MOST_ITERATIONS = 100;
 const MODE_TOLERANCE = 1e-11;
 
 /** One of the effects that act on each row. */
-interface Loading extends Slot {
+interface Loading extends SparseSlot {
   readonly column: Int32Array;
   /** Where A keeps the element of this effect and each of the row's others. */
   readonly positions: readonly Int32Array[];
@@ -28,15 +28,15 @@ interface Loading extends Slot {
 
 /**
  * Laplace's deviance, −2 log p(y | η) + u'u + log |A|, at the mode u, where η = fixed + ZΛu and A = I + Λ'Z'WZΛ.
- * Its exact slopes allow for the movement of the mode, through one more solve with A.
+ * Its exact derivatives allow for the movement of the mode, through one more solve with A.
  */
 export class LaplaceDeviance {
   /** η at the mode. */
   readonly predictor: Float64Array;
-  /** The deviance's slope in each row's fixed part, and in its score and its weight. */
-  readonly slopeInFixed: Float64Array;
-  readonly slopeInScore: Float64Array;
-  readonly slopeInWeight: Float64Array;
+  /** The deviance's derivative by each row's fixed part, and by its score and its weight. */
+  readonly derivativeByFixed: Float64Array;
+  readonly derivativeByScore: Float64Array;
+  readonly derivativeByWeight: Float64Array;
   private readonly effects: RandomEffects;
   private readonly root: CovarianceRoot;
   private readonly family: Family;
@@ -45,12 +45,12 @@ export class LaplaceDeviance {
   private readonly modes: Float64Array;
   private readonly step: Float64Array;
   private readonly ofRows: Float64Array;
-  /** Whether the arrays hold the mode of an earlier evaluation. */
+  /** Whether the arrays hold the mode of an earlier evaluation, which is then the start for the next. */
   private settled = false;
 
   constructor(effects: RandomEffects, root: CovarianceRoot, family: Family) {
     const { width, cells, columns } = effects;
-    const count = effectCount(effects.strata);
+    const count = effectCount(effects.factors);
     const perRow = (): Float64Array => new Float64Array(cells.codes.length);
     this.effects = effects;
     this.root = root;
@@ -63,15 +63,15 @@ export class LaplaceDeviance {
       positions: columns.map((_, b) => spreadOverRows(cells, this.precision.positions, width * width, a * width + b)),
     }));
     this.predictor = perRow();
-    this.slopeInFixed = perRow();
-    this.slopeInScore = perRow();
-    this.slopeInWeight = perRow();
+    this.derivativeByFixed = perRow();
+    this.derivativeByScore = perRow();
+    this.derivativeByWeight = perRow();
     this.ofRows = perRow();
     this.modes = new Float64Array(count);
     this.step = new Float64Array(count);
   }
 
-  /** The deviance at the root's present value. Writes the slopes, the root's too. */
+  /** The deviance at the root's present value. Writes the derivatives, the root's too. */
   evaluate(fixed: Float64Array): number {
     const { pattern, factor, inverse } = this.precision;
     for (const [effect, { values }] of this.loadings.entries()) {
@@ -88,7 +88,7 @@ export class LaplaceDeviance {
     }
     selectedInverse(pattern, factor, inverse);
     this.writeLeverages();
-    this.writeSlopes();
+    this.writeDerivatives();
     return penalised + sparseLogDeterminant(pattern, factor);
   }
 
@@ -104,7 +104,7 @@ export class LaplaceDeviance {
     addMultiple(this.step, 1, this.modes);
   }
 
-  /** Newton's method with step halving. Leaves the factor of A. */
+  /** Finds the modes by Newton's method, and gives the penalised deviance. `precision` then holds the factor of A. */
   private findModes(fixed: Float64Array): number {
     const { modes, step } = this;
     let value = this.penalisedDeviance(fixed);
@@ -157,41 +157,42 @@ export class LaplaceDeviance {
     sparseSolveUpper(pattern, factor, this.step, 1);
   }
 
-  /** Writes the slope of log |A| in each weight, and into `step` A⁻¹ times its slope in the modes. */
+  /** Writes the derivative of log |A| by each weight, and into `step` A⁻¹ times its derivative by the modes. */
   private writeLeverages(): void {
-    const { loadings, slopeInWeight } = this;
-    slopeInWeight.fill(0);
+    const { loadings, derivativeByWeight } = this;
+    derivativeByWeight.fill(0);
     for (const { values, spread, positions } of loadings) {
       spread.fill(0);
       for (const [b, other] of loadings.entries()) {
         addWeighted({ column: positions[b], values: other.values }, this.precision.inverse, spread);
       }
       for (let row = 0; row < spread.length; row++) {
-        slopeInWeight[row] += spread[row] * values[row];
+        derivativeByWeight[row] += spread[row] * values[row];
       }
     }
     this.step.fill(0);
-    this.solveFor(multiplyRows(slopeInWeight, this.family.weightSlope, this.ofRows));
+    this.solveFor(multiplyRows(derivativeByWeight, this.family.weightDerivative, this.ofRows));
   }
 
-  private writeSlopes(): void {
+  private writeDerivatives(): void {
     const { width, columns } = this.effects;
-    const { loadings, step, modes, slopeInFixed, slopeInScore, slopeInWeight, ofRows } = this;
-    const { score, weight, weightSlope } = this.family;
-    slopeInScore.fill(0);
+    const { loadings, step, modes, derivativeByFixed, derivativeByScore, derivativeByWeight, ofRows } = this;
+    const { score, weight, weightDerivative } = this.family;
+    derivativeByScore.fill(0);
     for (const loading of loadings) {
-      addWeighted(loading, step, slopeInScore);
+      addWeighted(loading, step, derivativeByScore);
     }
     for (let row = 0; row < score.length; row++) {
-      slopeInFixed[row] = slopeInWeight[row] * weightSlope[row] - slopeInScore[row] * weight[row] - 2 * score[row];
+      derivativeByFixed[row] =
+        derivativeByWeight[row] * weightDerivative[row] - derivativeByScore[row] * weight[row] - 2 * score[row];
     }
     for (const [b, { column, spread }] of loadings.entries()) {
       for (let row = 0; row < score.length; row++) {
         ofRows[row] =
-          slopeInFixed[row] * modes[column[row]] + score[row] * step[column[row]] + 2 * weight[row] * spread[row];
+          derivativeByFixed[row] * modes[column[row]] + score[row] * step[column[row]] + 2 * weight[row] * spread[row];
       }
       for (let a = b; a < width; a++) {
-        this.root.slopes[a * width + b] = dot(columns[a], ofRows);
+        this.root.derivatives[a * width + b] = dot(columns[a], ofRows);
       }
     }
   }

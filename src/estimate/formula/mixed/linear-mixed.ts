@@ -2,14 +2,14 @@ import { addWeighted, combineColumns } from '../design/sparse-rows.ts';
 import {
   blockDiagonal,
   deviationTerm,
-  type Estimates,
   type Predictions,
-  Unfittable,
+  type RegressionEstimates,
   type VarianceTerm,
 } from '../estimates.ts';
 import type { RandomTerm } from '../plan.ts';
 import { fitMean, type Regression } from '../regression.ts';
-import { joinObserved, normalInference } from '../satterthwaite.ts';
+import { joinEstimates, normalInference } from '../satterthwaite.ts';
+import { Unfittable } from '../unfittable.ts';
 import { searchVariances, type VarianceOptimum } from '../variance-search.ts';
 import { type CovarianceRoot, createCovarianceRoot, nestedCovariances, SINGULAR } from './covariance-root.ts';
 import { formCrossProducts, poolSubjects } from './cross-products.ts';
@@ -18,7 +18,11 @@ import { momentEstimates } from './moment-start.ts';
 import { ProfiledDeviance } from './profiled-deviance.ts';
 
 /** lme4's `lmer`, with lmerTest's degrees of freedom. */
-export function fitLinearMixed(regression: Regression, random: readonly RandomTerm[], reml: boolean): Estimates {
+export function fitLinearMixed(
+  regression: Regression,
+  random: readonly RandomTerm[],
+  reml: boolean,
+): RegressionEstimates {
   const { frame, basis } = regression;
   const { rows, columns } = basis.matrix;
   const effects = layOutEffects(frame, random);
@@ -41,8 +45,8 @@ export function fitLinearMixed(regression: Regression, random: readonly RandomTe
   const optimum = searchVariances({
     start: Float64Array.from(root.pointFor(start)),
     roots: root.variableCount,
-    observe: () =>
-      joinObserved(
+    deriveEstimates: () =>
+      joinEstimates(
         variances(),
         solution.covariance.map((value) => (value * solution.sumOfSquares) / residualDf),
       ),
@@ -80,12 +84,12 @@ function withResidualVariance(optimum: VarianceOptimum, terms: readonly Variance
   const power = (at: number): number => (at >= terms.length ? 1 : terms[at].scale?.kind === 'log' ? 0.5 : 0);
   return {
     ...optimum,
-    slopes: [...optimum.slopes, optimum.observed.map((value, at) => value * power(at))],
+    jacobian: [...optimum.jacobian, optimum.estimates.map((value, at) => value * power(at))],
     covariance: blockDiagonal(optimum.covariance, Float64Array.of(2 / df)),
   };
 }
 
-/** The predictions plus ZΛu. */
+/** Adds the random part, ZΛu, to the predictions. */
 function addEffects(
   predictions: Float64Array,
   { width, cells, effectsOfCell }: RandomEffects,

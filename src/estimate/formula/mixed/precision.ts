@@ -1,5 +1,5 @@
 import { analysePattern, positionOf, type SparsePattern } from '../../../numerics/sparse-cholesky.ts';
-import { Unfittable } from '../estimates.ts';
+import { Unfittable } from '../unfittable.ts';
 
 /** Room for A = I + Λ'Z'WZΛ, the precision of the standardised effects given the data. */
 export interface Precision {

@@ -14,9 +14,9 @@ import { effectCount } from './effects.ts';
 import { createPrecision, type Precision, resetToIdentity } from './precision.ts';
 
 /**
- * A linear mixed model's deviance with β and σ profiled out (Bates, Mächler, Bolker and Walker, 2015), and
- * its exact slopes in Λ. With D = [X y], S = Z'Z, B = Z'D and A = I + Λ'SΛ, the cross-product of D given the effects is
- * Q = D'D − B'Λ A⁻¹ Λ'B.
+ * A linear mixed model's deviance with β and σ profiled out (Bates, Mächler, Bolker and Walker, 2015), and its exact
+ * derivatives by Λ. With D = [X y], S = Z'Z, B = Z'D and A = I + Λ'SΛ, the cross-product of D given the effects is Q =
+ * D'D − B'Λ A⁻¹ Λ'B.
  */
 export class ProfiledDeviance {
   readonly solution: GeneralizedLeastSquares;
@@ -30,8 +30,8 @@ export class ProfiledDeviance {
   private readonly precision: Precision;
   /** SΛ in one cell. */
   private readonly ofCell: Float64Array;
-  /** Ω, the deviance's slope in Q, and E Ω. */
-  private readonly slopeInQ: Float64Array;
+  /** Ω, the deviance's derivative by Q, and E Ω. */
+  private readonly derivativeByQ: Float64Array;
   private readonly weightedModes: Float64Array;
 
   constructor(products: CrossProducts, root: CovarianceRoot, total: Float64Array, residualDf: number, reml: boolean) {
@@ -41,14 +41,14 @@ export class ProfiledDeviance {
     this.residualDf = residualDf;
     this.reml = reml;
     this.solution = new GeneralizedLeastSquares(Math.sqrt(total.length) - 1);
-    this.precision = createPrecision(effectCount(products.strata), products.effectsOfCell, products.width);
+    this.precision = createPrecision(effectCount(products.factors), products.effectsOfCell, products.width);
     this.modes = new Float64Array(products.withData.length);
     this.weightedModes = new Float64Array(products.withData.length);
     this.ofCell = new Float64Array(products.width ** 2);
-    this.slopeInQ = new Float64Array(total.length);
+    this.derivativeByQ = new Float64Array(total.length);
   }
 
-  /** The deviance at the root's present value. Writes the root's slopes. */
+  /** The deviance at the root's present value. Writes the root's derivatives. */
   evaluate(): number {
     const { solution, modes, residualDf, precision } = this;
     const { pattern, factor } = precision;
@@ -63,11 +63,11 @@ export class ProfiledDeviance {
     }
     sparseSolveUpper(pattern, factor, modes, m);
     selectedInverse(pattern, factor, precision.inverse);
-    solution.writeSlope(this.reml, residualDf / solution.sumOfSquares, this.slopeInQ);
-    multiply(modes, this.slopeInQ, pattern.order, m, m, this.weightedModes);
-    this.root.slopes.fill(0);
-    this.addSlopesThroughData();
-    this.addSlopesThroughPrecision();
+    solution.writeDerivative(this.reml, residualDf / solution.sumOfSquares, this.derivativeByQ);
+    multiply(modes, this.derivativeByQ, pattern.order, m, m, this.weightedModes);
+    this.root.derivatives.fill(0);
+    this.addDerivativesThroughData();
+    this.addDerivativesThroughPrecision();
     return (
       sparseLogDeterminant(pattern, factor, this.products.multiplicity) +
       (this.reml ? solution.logDeterminant() : 0) +
@@ -122,12 +122,12 @@ export class ProfiledDeviance {
 
   /** Writes Λ'B. */
   private scaleData(): void {
-    const { width, strata, withData } = this.products;
+    const { width, factors, withData } = this.products;
     const { modes } = this;
     const lambda = this.root.matrix;
     const m = this.solution.size;
     modes.fill(0);
-    for (const { first, levels, size, offset } of strata) {
+    for (const { first, levels, size, offset } of factors) {
       for (let a = 0; a < size; a++) {
         for (let b = 0; b <= a; b++) {
           const weight = lambda[(offset + a) * width + offset + b];
@@ -158,12 +158,12 @@ export class ProfiledDeviance {
     }
   }
 
-  /** −2 B Ω E'. */
-  private addSlopesThroughData(): void {
-    const { width, strata, withData } = this.products;
+  /** Adds −2 B Ω E' to the derivatives by Λ. */
+  private addDerivativesThroughData(): void {
+    const { width, factors, withData } = this.products;
     const { weightedModes } = this;
     const m = this.solution.size;
-    for (const { first, levels, size, offset } of strata) {
+    for (const { first, levels, size, offset } of factors) {
       for (let a = 0; a < size; a++) {
         for (let b = 0; b <= a; b++) {
           let sum = 0;
@@ -172,18 +172,18 @@ export class ProfiledDeviance {
               sum += withData[at + a * m + j] * weightedModes[at + b * m + j];
             }
           }
-          this.root.slopes[(offset + a) * width + offset + b] -= 2 * sum;
+          this.root.derivatives[(offset + a) * width + offset + b] -= 2 * sum;
         }
       }
     }
   }
 
-  /** 2 SΛ (A⁻¹ + E Ω E'). */
-  private addSlopesThroughPrecision(): void {
+  /** Adds 2 SΛ (A⁻¹ + E Ω E') to the derivatives by Λ. */
+  private addDerivativesThroughPrecision(): void {
     const { width, effectsOfCell, multiplicity } = this.products;
     const { modes, weightedModes, ofCell } = this;
     const { inverse, positions } = this.precision;
-    const { slopes } = this.root;
+    const { derivatives } = this.root;
     const m = this.solution.size;
     for (let cell = 0; cell < effectsOfCell.length; cell += width) {
       this.scaleCell(cell);
@@ -197,7 +197,7 @@ export class ProfiledDeviance {
             sum += modes[left + j] * weightedModes[right + j];
           }
           for (let a = b; a < width; a++) {
-            slopes[a * width + b] += 2 * ofCell[a * width + c] * sum;
+            derivatives[a * width + b] += 2 * ofCell[a * width + c] * sum;
           }
         }
       }

@@ -2,8 +2,8 @@ import { mirrorLower, solveUpper } from '../../../numerics/dense.ts';
 import type { PatternState, RepeatedDeviance } from './deviance.ts';
 
 /**
- * The second derivatives of a `RepeatedDeviance` in the elements of Σ, where it was last evaluated (Jennrich and
- * Schluchter, 1986). With V_r the derivative of Σ in its element r, and P_r the sum of the products that V_r picks from
+ * The second derivatives of a `RepeatedDeviance` by the elements of Σ, where it was last evaluated (Jennrich and
+ * Schluchter, 1986). With V_r the derivative of Σ by its element r, and P_r the sum of the products that V_r picks from
  * the weighted rows, they are the sum over patterns of tr(V_r W V_s (2M − nW)), less the products of P_r and P_s.
  */
 export class ElementCurvature {
@@ -49,7 +49,10 @@ export class ElementCurvature {
     mirrorLower(hessian, this.count);
   }
 
-  /** Unless `exact`, it leaves out the products of X with X: most of the work, and little of the sum in a large trial. */
+  /**
+   * Writes the Hessian. Unless `exact`, it leaves out the products of X with X, which are most of the work and, in a
+   * large trial, little of the sum.
+   */
   writeObserved(hessian: Float64Array, exact: boolean): void {
     const { count, packed, products, weights } = this;
     const from = exact ? 0 : this.deviance.solution.size - 1;
@@ -71,27 +74,27 @@ export class ElementCurvature {
     mirrorLower(hessian, count);
   }
 
-  /** After an exact `writeObserved`: writes the slope of Cov(β) in one element, which is L⁻ᵀ P_r L⁻¹. */
-  writeCovarianceSlope(element: number, slope: Float64Array): void {
+  /** After an exact `writeObserved`: writes the derivative of Cov(β) by one element, which is L⁻ᵀ P_r L⁻¹. */
+  writeCovarianceDerivative(element: number, derivative: Float64Array): void {
     const { factor, size } = this.deviance.solution;
     const p = size - 1;
     for (let a = 0, at = element * this.packed; a < p; a++) {
       for (let b = 0; b <= a; b++, at++) {
-        slope[a * p + b] = slope[b * p + a] = this.products[at];
+        derivative[a * p + b] = derivative[b * p + a] = this.products[at];
       }
     }
     for (let a = 0; a < p; a++) {
-      solveUpper(factor, p, slope, a * p);
+      solveUpper(factor, p, derivative, a * p);
     }
     for (let a = 0; a < p; a++) {
       for (let b = 0; b < a; b++) {
-        const below = slope[a * p + b];
-        slope[a * p + b] = slope[b * p + a];
-        slope[b * p + a] = below;
+        const below = derivative[a * p + b];
+        derivative[a * p + b] = derivative[b * p + a];
+        derivative[b * p + a] = below;
       }
     }
     for (let a = 0; a < p; a++) {
-      solveUpper(factor, p, slope, a * p);
+      solveUpper(factor, p, derivative, a * p);
     }
   }
 

@@ -15,7 +15,7 @@ export interface PatternState extends Pattern {
   readonly spread: Float64Array;
 }
 
-/** The best Σ of some structure, at which the deviance is left. What it observed is `joinObserved`. */
+/** The best Σ of some structure, at which the deviance is left. Its estimates are those of `joinEstimates`. */
 export interface CovarianceFit extends Omit<VarianceOptimum, 'point'> {
   readonly variances: readonly VarianceTerm[];
 }
@@ -23,14 +23,16 @@ export interface CovarianceFit extends Omit<VarianceOptimum, 'point'> {
 /** A pivot below this share of its variance means that a visit is a linear function of the others. */
 const SINGULAR = 1e-10;
 
-/** The deviance of repeated measures with any covariance, with β profiled out. Its slope in Σ is the sum of nW − M. */
+/**
+ * The deviance of repeated measures with any covariance, with β profiled out. Its derivative by Σ is the sum of nW − M.
+ */
 export class RepeatedDeviance {
   readonly solution: GeneralizedLeastSquares;
   readonly patterns: readonly PatternState[];
   readonly reml: boolean;
-  /** The lower triangle of Σ, for the caller to write, and the deviance's slope in each of its elements. */
+  /** The lower triangle of Σ, for the caller to write, and the deviance's derivative by each of its elements. */
   readonly covariance: Float64Array;
-  readonly slopes: Float64Array;
+  readonly derivatives: Float64Array;
   private readonly visits: number;
   private readonly constant: number;
   private readonly factor: Float64Array;
@@ -49,7 +51,7 @@ export class RepeatedDeviance {
     this.visits = visit.count;
     this.constant = (visit.codes.length - (reml ? columns : 0)) * LOG_TWO_PI;
     this.covariance = new Float64Array(visit.count ** 2);
-    this.slopes = new Float64Array(visit.count ** 2);
+    this.derivatives = new Float64Array(visit.count ** 2);
     this.factor = new Float64Array(visit.count ** 2);
   }
 
@@ -64,10 +66,10 @@ export class RepeatedDeviance {
     if (Number.isNaN(value) || !solution.solve()) {
       return Number.NaN;
     }
-    this.slopes.fill(0);
+    this.derivatives.fill(0);
     for (const pattern of this.patterns) {
       this.standardise(pattern);
-      this.addSlopes(pattern);
+      this.addDerivatives(pattern);
     }
     return value + solution.sumOfSquares + (this.reml ? solution.logDeterminant() : 0);
   }
@@ -88,7 +90,7 @@ export class RepeatedDeviance {
     return logDeterminant(factor, t);
   }
 
-  /** Leaves W [X y] in `weighted`. */
+  /** Adds the pattern's [X y]' W [X y] to Q, and writes W [X y] into `weighted`. */
   private addCrossProduct({ visits, data, precision, weighted }: PatternState): void {
     const { matrix, size: m } = this.solution;
     const t = visits.length;
@@ -125,7 +127,7 @@ export class RepeatedDeviance {
     }
   }
 
-  private addSlopes({ visits, subjects, precision, weighted, spread }: PatternState): void {
+  private addDerivatives({ visits, subjects, precision, weighted, spread }: PatternState): void {
     const m = this.solution.size;
     const t = visits.length;
     const from = this.reml ? 0 : m - 1;
@@ -138,8 +140,9 @@ export class RepeatedDeviance {
           }
         }
         spread[j * t + k] = spread[k * t + j] = sum;
-        // The lower triangle takes the slope in both of a pair of elements.
-        this.slopes[visits[j] * this.visits + visits[k]] += (j === k ? 1 : 2) * (subjects * precision[j * t + k] - sum);
+        // The lower triangle takes the derivative by both of a pair of elements.
+        this.derivatives[visits[j] * this.visits + visits[k]] +=
+          (j === k ? 1 : 2) * (subjects * precision[j * t + k] - sum);
       }
     }
   }

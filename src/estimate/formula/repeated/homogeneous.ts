@@ -1,6 +1,7 @@
 import { fromFree, type Scale, scaleSlope, toFree } from '../../../numerics/scale.ts';
-import { correlationTerm, deviationTerm, Unfittable, type VarianceTerm } from '../estimates.ts';
-import { joinObserved } from '../satterthwaite.ts';
+import { correlationTerm, deviationTerm, type VarianceTerm } from '../estimates.ts';
+import { joinEstimates } from '../satterthwaite.ts';
+import { Unfittable } from '../unfittable.ts';
 import { searchVariances } from '../variance-search.ts';
 import type { CovarianceFit, RepeatedDeviance } from './deviance.ts';
 
@@ -11,7 +12,7 @@ const STARTING_CORRELATION = 0.4;
  * or else compound symmetry.
  */
 export function fitHomogeneous(deviance: RepeatedDeviance, positions: readonly number[] | undefined): CovarianceFit {
-  const { covariance, slopes, solution, patterns } = deviance;
+  const { covariance, derivatives, solution, patterns } = deviance;
   if (patterns.every(({ visits }) => visits.length < 2)) {
     throw new Unfittable('no subject has two visits');
   }
@@ -24,7 +25,7 @@ export function fitHomogeneous(deviance: RepeatedDeviance, positions: readonly n
   const optimum = searchVariances({
     start: Float64Array.of(0, toFree(scale, rho)),
     roots: 0,
-    observe: () => joinObserved(variances(), solution.covariance),
+    deriveEstimates: () => joinEstimates(variances(), solution.covariance),
     deviance(point: Float64Array, gradient: Float64Array): number {
       [variance, rho] = [Math.exp(point[0]), fromFree(scale, point[1])];
       for (let j = 0; j < visits; j++) {
@@ -36,10 +37,10 @@ export function fitHomogeneous(deviance: RepeatedDeviance, positions: readonly n
       gradient.fill(0);
       for (let j = 0; j < visits; j++) {
         for (let k = 0; k <= j; k++) {
-          const slope = slopes[j * visits + k];
-          gradient[0] += slope * covariance[j * visits + k];
+          const derivative = derivatives[j * visits + k];
+          gradient[0] += derivative * covariance[j * visits + k];
           if (k < j) {
-            gradient[1] += slope * variance * power(j, k) * rho ** (power(j, k) - 1);
+            gradient[1] += derivative * variance * power(j, k) * rho ** (power(j, k) - 1);
           }
         }
       }

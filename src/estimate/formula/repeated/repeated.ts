@@ -1,5 +1,5 @@
 import { combineColumns, scaleRows } from '../design/sparse-rows.ts';
-import { type Estimates, type Predictions, varianceNames } from '../estimates.ts';
+import { type Predictions, type RegressionEstimates, varianceNames } from '../estimates.ts';
 import type { RepeatedMeasures } from '../plan.ts';
 import { fitMean, type Regression } from '../regression.ts';
 import { normalInference } from '../satterthwaite.ts';
@@ -9,7 +9,7 @@ import { fitUnstructured } from './unstructured.ts';
 import { findAttendance } from './visits.ts';
 
 /** R's `mmrm`. The search sees residuals of variance 1, whatever the response's `unit`. */
-export function fitRepeated(regression: Regression, model: RepeatedMeasures, reml: boolean): Estimates {
+export function fitRepeated(regression: Regression, model: RepeatedMeasures, reml: boolean): RegressionEstimates {
   const { frame, basis, response, offset } = regression;
   const { rows, columns } = basis.matrix;
   const mean = fitMean(regression);
@@ -23,7 +23,7 @@ export function fitRepeated(regression: Regression, model: RepeatedMeasures, rem
       ? fitUnstructured(deviance, unstructuredNames(model, levels))
       : fitHomogeneous(deviance, model.structure === 'ar1' ? positionsOf(levels, model.schedule) : undefined);
   const units = fit.variances.map(({ scale }) => (scale?.kind === 'log' ? unit : 1));
-  for (const values of [fit.observed, ...fit.slopes]) {
+  for (const values of [fit.estimates, ...fit.jacobian]) {
     for (let at = 0; at < values.length; at++) {
       values[at] *= at < units.length ? units[at] : unit * unit;
     }
@@ -31,7 +31,7 @@ export function fitRepeated(regression: Regression, model: RepeatedMeasures, rem
   const coefficients = mean.coefficients.map((value, j) => value + unit * deviance.solution.coefficients[j]);
   return {
     coefficients,
-    variances: fit.variances.map((term, at) => ({ ...term, estimate: fit.observed[at] })),
+    variances: fit.variances.map((term, at) => ({ ...term, estimate: fit.estimates[at] })),
     ...normalInference(fit, units.length),
     minus2LogLikelihood:
       fit.deviance + 2 * (reml ? rows - columns : rows) * Math.log(unit) + (reml ? basis.logScale : 0),
@@ -58,7 +58,7 @@ export function unstructuredNames({ visit, subject }: RepeatedMeasures, levels: 
   );
 }
 
-/** A visit that nobody attended still keeps its neighbours apart. */
+/** Each visit's place in the schedule, so that a visit that nobody attended still keeps its neighbours apart. */
 function positionsOf(levels: readonly string[], schedule: readonly string[] = []): number[] {
   const positions = levels.map((level) => schedule.indexOf(level));
   return positions.includes(-1) ? [...levels.keys()] : positions;

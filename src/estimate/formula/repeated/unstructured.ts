@@ -1,8 +1,9 @@
 import { cholesky } from '../../../numerics/dense.ts';
 import { minimize, type Objective } from '../../../numerics/minimize.ts';
 import { shrinkCorrelations } from '../../../numerics/ridge.ts';
-import { Unfittable, varianceTerms } from '../estimates.ts';
-import { joinObserved } from '../satterthwaite.ts';
+import { varianceTerms } from '../estimates.ts';
+import { joinEstimates } from '../satterthwaite.ts';
+import { Unfittable } from '../unfittable.ts';
 import { invertCurvature, NEAR_ENOUGH } from '../variance-search.ts';
 import { ElementCurvature } from './curvature.ts';
 import type { CovarianceFit, RepeatedDeviance } from './deviance.ts';
@@ -16,7 +17,7 @@ const ROUGH_STEPS = 6;
  * The covariance of two visits that nobody attended both of is left out.
  */
 export function fitUnstructured(deviance: RepeatedDeviance, names: readonly string[]): CovarianceFit {
-  const { covariance, slopes, solution } = deviance;
+  const { covariance, derivatives, solution } = deviance;
   const visits = Math.sqrt(covariance.length);
   writeResidualCovariance(deviance, visits);
   const elements = [...covariance.keys()].filter((place) => !Number.isNaN(covariance[place]));
@@ -28,7 +29,7 @@ export function fitUnstructured(deviance: RepeatedDeviance, names: readonly stri
     }
     const value = deviance.evaluate();
     for (let at = 0; at < k; at++) {
-      gradient[at] = slopes[elements[at]];
+      gradient[at] = derivatives[elements[at]];
     }
     return value;
   };
@@ -56,14 +57,14 @@ export function fitUnstructured(deviance: RepeatedDeviance, names: readonly stri
     throw new Unfittable('the covariance matrix of the visits is singular, as when too few subjects attend one');
   }
   const variances = varianceTerms(names, covariance, false);
-  const observed = joinObserved(variances, solution.covariance);
-  const elementSlopes = elements.map((place, element) => {
-    const slope = new Float64Array(observed.length);
-    writeTermSlopes(observed, visits, Math.floor(place / visits), place % visits, slope);
-    curvature.writeCovarianceSlope(element, slope.subarray(variances.length));
-    return slope;
+  const estimates = joinEstimates(variances, solution.covariance);
+  const jacobian = elements.map((place, element) => {
+    const derivative = new Float64Array(estimates.length);
+    writeTermDerivatives(estimates, visits, Math.floor(place / visits), place % visits, derivative);
+    curvature.writeCovarianceDerivative(element, derivative.subarray(variances.length));
+    return derivative;
   });
-  return { variances, deviance: value, observed, slopes: elementSlopes, covariance: ofElements };
+  return { variances, deviance: value, estimates, jacobian, covariance: ofElements };
 }
 
 /** The mean products of the least-squares residuals, in the lower triangle; NaN elsewhere, and where there are none. */
@@ -99,20 +100,26 @@ function startingPoint(covariance: Float64Array, elements: readonly number[], vi
   return Float64Array.from(elements, (place) => shrunk[place]);
 }
 
-/** The slopes of the standard deviations and correlations in the covariance of visits i and j <= i. */
-function writeTermSlopes(terms: Float64Array, visits: number, i: number, j: number, slope: Float64Array): void {
+/** The derivatives of the standard deviations and correlations by the covariance of visits i and j <= i. */
+function writeTermDerivatives(
+  terms: Float64Array,
+  visits: number,
+  i: number,
+  j: number,
+  derivative: Float64Array,
+): void {
   const correlationAt = (low: number, high: number): number =>
     visits * (low + 1) - (low * (low + 1)) / 2 + high - low - 1;
   if (i !== j) {
-    slope[correlationAt(j, i)] = 1 / (terms[i] * terms[j]);
+    derivative[correlationAt(j, i)] = 1 / (terms[i] * terms[j]);
     return;
   }
-  slope[i] = 0.5 / terms[i];
+  derivative[i] = 0.5 / terms[i];
   for (let other = 0; other < visits; other++) {
     if (other === i) {
       continue;
     }
     const at = correlationAt(Math.min(i, other), Math.max(i, other));
-    slope[at] = (-0.5 * terms[at]) / terms[i] ** 2;
+    derivative[at] = (-0.5 * terms[at]) / terms[i] ** 2;
   }
 }

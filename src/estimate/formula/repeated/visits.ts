@@ -1,13 +1,13 @@
 import { compressRows } from '../../../numerics/compress-rows.ts';
-import { type Factor, type Frame, partitionOf, toFactor, valuesOf } from '../design/frame.ts';
+import { type Factor, type ModelFrame, partitionOf, toFactor, valuesOf } from '../design/frame.ts';
 import { type Classes, classesOf, type Partition } from '../design/levels.ts';
-import type { Slot, SparseRows } from '../design/sparse-rows.ts';
-import { Unfittable } from '../estimates.ts';
+import type { SparseRows, SparseSlot } from '../design/sparse-rows.ts';
 import type { RepeatedMeasures } from '../plan.ts';
+import { Unfittable } from '../unfittable.ts';
 
 /** The subjects who attended one set of visits. */
 export interface Pattern {
-  /** Ascending. */
+  /** The visits' codes, ascending. */
   readonly visits: readonly number[];
   readonly subjects: number;
   /** The rows of [X y], visit by visit, of a few made-up subjects who have the same cross-products as the real ones. */
@@ -22,7 +22,7 @@ export interface Attendance {
 
 export const MOST_VISITS = { us: 50, ar1: 500, cs: 500 } as const;
 
-export function findAttendance(frame: Frame, model: RepeatedMeasures, x: SparseRows, y: Float64Array): Attendance {
+export function findAttendance(frame: ModelFrame, model: RepeatedMeasures, x: SparseRows, y: Float64Array): Attendance {
   const visit = toFactor(valuesOf(frame, model.visit));
   const most = MOST_VISITS[model.structure];
   if (visit.count > most) {
@@ -43,7 +43,7 @@ function gatherPattern(
   subjects: Int32Array,
   rowsOf: Classes,
   visit: Factor,
-  slots: readonly Slot[],
+  slots: readonly SparseSlot[],
   m: number,
 ): Pattern {
   const { start, members } = rowsOf;
@@ -68,7 +68,7 @@ function gatherPattern(
   return { visits, subjects: count, data: compressRows(columns, visits.length * m) };
 }
 
-/** Subjects by the visits that they attended, which are a path in a tree. */
+/** Divides the subjects by the visits that they attended. Each subject's visits are a path in a prefix tree. */
 function findPatterns({ start, members }: Classes, visit: Factor, model: RepeatedMeasures): Partition {
   const children: number[][] = [[]];
   const patternAt: number[] = [];
