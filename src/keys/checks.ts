@@ -1,18 +1,20 @@
 import type { Site } from '../errors/site.ts';
 import { suggest } from '../errors/suggest.ts';
+import type { Variant } from './variants.ts';
 
 /** The name, the value and the site of one entry of a map. */
 export type NamedValue<Written> = readonly [name: string, written: Written, site: Site];
 
-/** Refuses any key but these. `form` finishes "… has no effect on". */
+/** Refuses any key but these and the chosen variant's own. `form` finishes "… has no effect on". */
 export function allowOnly<Written extends object>(
   written: Written,
   site: Site,
   allowed: readonly (keyof Written)[],
   form: string,
+  { keys = {} }: Pick<Variant, 'keys'> = {},
 ): void {
   for (const key of Object.keys(written)) {
-    if (!allowed.includes(key as keyof Written)) {
+    if (!allowed.includes(key as keyof Written) && !Object.hasOwn(keys, key)) {
       site.at(key).failAtKey(`'${key}' has no effect on ${form}`);
     }
   }

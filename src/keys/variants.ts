@@ -39,7 +39,16 @@ export function keysOf<Each extends Variant>(table: Readonly<Record<string, Each
   return Object.assign({}, ...Object.values(table).map(({ keys }) => keys));
 }
 
+/** The variant that a stored result names. A result of another version may name one that this version lacks. */
+export function variantIn<Each extends Variant>(table: Readonly<Record<string, Each>>, name: string): Each | undefined {
+  return Object.hasOwn(table, name) ? table[name] : undefined;
+}
+
+export function labelIn(table: Readonly<Record<string, Variant>>, name: string): string {
+  return variantIn(table, name)?.label ?? name;
+}
+
 /** A list for a message, as in "a, b or c". */
-export function listed(words: readonly string[], conjunction: 'and' | 'or'): string {
+export function listed(words: readonly string[], conjunction: string): string {
   return words.length > 1 ? `${words.slice(0, -1).join(', ')} ${conjunction} ${words.at(-1)}` : words.join('');
 }

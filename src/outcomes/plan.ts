@@ -1,6 +1,12 @@
 import type { Place } from '../errors/input-error.ts';
 import type { Expression } from '../model/expression/expression.ts';
 import type { BelowLimit } from '../trial/below-limit.ts';
+import type { ADJUSTMENTS } from './comparisons/adjust.ts';
+import type { Endpoint } from './statistics/statistic.ts';
+import type { StatisticName } from './statistics/table.ts';
+import type { TestedGroups } from './tests/group-test.ts';
+import type { Hypothesis } from './tests/hypothesis.ts';
+import type { GroupTestName } from './tests/table.ts';
 
 /** What is done with each trial, as plain data. Groups, endpoints, analyses and comparisons go by their index. */
 export interface EvaluationPlan {
@@ -105,33 +111,8 @@ export interface ForecastOutcome {
   readonly change?: Change;
 }
 
-export type Statistic =
-  'mean' | 'geometricMean' | 'median' | 'sd' | 'rms' | 'quantile' | 'proportion' | 'medianSurvival' | 'survival';
-
-export interface EndpointPlan {
-  readonly name: string;
-  readonly outcome: string;
-  readonly statistic: Statistic;
-  /** The `p` of a quantile, or the `at` of survival. */
-  readonly argument: number;
-  /** For a fault that only the outcome's values can show. */
-  readonly place: Place;
-}
-
-export type Alternative = 'two-sided' | 'less' | 'greater';
-
-/** What counts as success. */
-export interface Hypothesis {
-  readonly alternative: Alternative;
-  /** For a posterior, 1 less the probability that it must exceed. */
-  readonly alpha: number;
-  readonly margin: number;
-  /** The side of the margin that is good: -1 lower, 1 higher, 0 either. */
-  readonly benefit: -1 | 0 | 1;
-  /** In place of a margin: two one-sided tests must put the true value between these. */
-  readonly equivalence?: readonly [number, number];
-  /** In place of a test: the confidence interval must lie between these multiples of the estimate. */
-  readonly precision?: readonly [number, number];
+export interface EndpointPlan extends Endpoint {
+  readonly statistic: StatisticName;
 }
 
 export interface Sequential {
@@ -147,33 +128,16 @@ export type ComparisonPlan = {
   readonly sequential?: Sequential;
 } & (GroupComparison | ContrastComparison | TermComparison | LikelihoodComparison | JointComparison);
 
-export type GroupTest =
-  | 'direct'
-  | 'welch'
-  | 't'
-  | 'wilcoxon'
-  | 'fisher'
-  | 'score'
-  | 'logrank'
-  | 'milestone'
-  | 'paired-t'
-  | 'signed-rank'
-  | 'mcnemar';
+export type Adjustment = keyof typeof ADJUSTMENTS;
 
-export type Adjustment = 'bonferroni' | 'holm' | 'hochberg' | 'dunnett' | 'sequence';
-
-export interface GroupComparison {
+export interface GroupComparison extends TestedGroups {
   readonly kind: 'groups';
   readonly endpoint: number;
-  readonly test: GroupTest;
-  /** Without one, each group stands alone. */
+  readonly test: GroupTestName;
+  /** What the test's `plan` returned. */
+  readonly options: unknown;
+  /** Without a reference, each group stands alone. */
   readonly reference?: number;
-  /** The groups compared, less any of size 0, which count neither in `adjust` nor in `overGroups`. */
-  readonly family: readonly number[];
-  readonly hypothesis: Hypothesis;
-  /** Whether the estimate is a ratio, whose null value is 1. */
-  readonly ratio: boolean;
-  readonly strata: readonly string[];
   readonly adjust?: Adjustment;
   readonly overGroups?: 'any' | 'all';
 }

@@ -1,27 +1,16 @@
+import { labelIn, variantIn } from '../keys/variants.ts';
+import { ADJUSTMENTS } from '../outcomes/comparisons/adjust.ts';
+import { type GroupTest, isRatio } from '../outcomes/tests/group-test.ts';
+import { GROUP_TESTS } from '../outcomes/tests/table.ts';
 import { groupBy } from '../result/group-by.ts';
 import type { ComparisonDefinition } from '../result/result.ts';
 import { distinct, formatGiven, joinLabels, listOf } from './format.ts';
 
 type Compared = ComparisonDefinition & { readonly name: string; readonly group: string | null };
 
-const NAMES: Readonly<Record<string, string>> = {
-  welch: "Welch's t test",
-  t: "Student's t test",
-  wilcoxon: "Wilcoxon's rank-sum test",
-  fisher: "Fisher's exact test",
-  score: 'the score test',
-  logrank: 'the log-rank test',
-  milestone: 'the milestone z test',
-  'paired-t': 'the paired t test',
-  'signed-rank': 'the signed-rank test',
-  mcnemar: "McNemar's test",
-  bonferroni: "Bonferroni's adjustment",
-  holm: "Holm's adjustment",
-  hochberg: "Hochberg's adjustment",
-  dunnett: "Dunnett's adjustment",
-  sequence: 'the groups tested in a fixed order',
-  'obrien-fleming': "O'Brien and Fleming's function",
-  pocock: "Pocock's function",
+const SPENDING_FUNCTIONS = {
+  'obrien-fleming': { label: "O'Brien and Fleming's function" },
+  pocock: { label: "Pocock's function" },
 };
 
 export function rowLabel({ name, group }: Pick<Compared, 'name' | 'group'>): string {
@@ -33,17 +22,18 @@ export function isDrugEffect({ term }: { readonly term: string }): boolean {
   return /^drugEffect(_|$)/.test(term);
 }
 
-export function isRatio({ measure }: ComparisonDefinition): boolean {
-  return measure?.endsWith('ratio') ?? false;
+/** Whether the estimate is held against the margin as it is. */
+export function hasNoTest({ measure, alpha }: ComparisonDefinition): boolean {
+  return measure !== null && alpha === null;
 }
 
 /** The estimate that means no effect. */
 export function nullValue(definition: ComparisonDefinition): number {
-  return isRatio(definition) ? 1 : 0;
+  return isRatio(definition.measure) ? 1 : 0;
 }
 
 /** What the comparison estimates, such as "difference in meanChange". */
-export function estimand({ measure, of, term, test }: ComparisonDefinition, article = false): string {
+export function estimand({ measure, of, term }: ComparisonDefinition, article = false): string {
   if (measure === 'term') {
     return `${term} in ${of[0]}`;
   }
@@ -53,7 +43,7 @@ export function estimand({ measure, of, term, test }: ComparisonDefinition, arti
   if (measure?.startsWith('difference of')) {
     return `${article ? 'the ' : ''}${measure} (in place of ${of[0]})`;
   }
-  const what = test === 'logrank' ? measure : `${measure} ${measure === 'difference' ? 'in' : 'of'} ${of[0]}`;
+  const what = measure === 'hazard ratio' ? measure : `${measure} ${measure === 'difference' ? 'in' : 'of'} ${of[0]}`;
   return `${article ? 'the ' : ''}${what}`;
 }
 
@@ -106,16 +96,16 @@ function testClause(definition: ComparisonDefinition): string {
     return `the interval of ${subject} lies between ${listOf(margins.map(formatMargin))} times the estimate, at alpha ${level}`;
   }
   const claim = `${subject} ${claimOf(definition)}`;
-  if (test === 'direct') {
+  if (hasNoTest(definition)) {
     return `${claim}, with no test`;
   }
-  if (test === 'bayes') {
+  if (test === 'bayes' || variantIn<GroupTest>(GROUP_TESTS, test)?.decidesBy === 'posterior') {
     return `${claim}, with a posterior probability above ${formatGiven(1 - (alpha ?? 0))}`;
   }
   if (alternative === 'equivalence') {
     return `${claim}, by two one-sided tests at alpha ${level}`;
   }
-  return `${claim}, ${test === 'term' ? '' : `by ${NAMES[test]} `}${sided}`;
+  return `${claim}, ${test === 'term' ? '' : `by ${labelIn(GROUP_TESTS, test)} `}${sided}`;
 }
 
 /** What counts as a success, as a clause. */
@@ -124,8 +114,8 @@ export function criterion(definition: ComparisonDefinition): string {
   return joinLabels(
     testClause(definition),
     strata.length > 0 && `stratified by ${listOf(strata)}`,
-    adjust && `with ${NAMES[adjust]}`,
-    spending && `spent over the looks by ${NAMES[spending]}`,
+    adjust && `with ${labelIn(ADJUSTMENTS, adjust)}`,
+    spending && `spent over the looks by ${labelIn(SPENDING_FUNCTIONS, spending)}`,
     overGroups && `for ${overGroups === 'any' ? 'at least one group' : 'every group'}`,
   );
 }

@@ -1,7 +1,8 @@
+import { isRatio } from '../outcomes/tests/group-test.ts';
 import { groupBy } from '../result/group-by.ts';
 import type { ComparisonDefinition } from '../result/result.ts';
 import type { Datum, Plot } from './chart/plot.ts';
-import { estimand, isRatio, nullValue, rowLabel } from './criterion.ts';
+import { estimand, nullValue, rowLabel } from './criterion.ts';
 import { type Figure, figure } from './document.ts';
 import { distinct } from './format.ts';
 
@@ -93,7 +94,7 @@ function forestPlot(effects: readonly Effect[], log: boolean): Plot {
 /** The comparisons' estimates against no effect and their margins, with ratios apart on a log scale. */
 export function forestFigures(caption: readonly (string | false)[], effects: readonly Effect[]): Figure[] {
   const estimated = effects.filter(({ comparison, value }) => comparison.measure !== null && value !== null);
-  return [...groupBy(estimated, ({ comparison }) => isRatio(comparison))].flatMap(([ratios, own]) =>
+  return [...groupBy(estimated, ({ comparison }) => isRatio(comparison.measure))].flatMap(([ratios, own]) =>
     figure(
       ratios ? 'Estimated ratios' : 'Estimated effects',
       [

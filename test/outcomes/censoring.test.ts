@@ -148,7 +148,7 @@ comparisons: {c: {endpoint: alive, reference: a, ${keys}}}`,
     }
   });
 
-  test('must be chosen', () => expect(compared(4, 'alpha: 0.05')).rejects.toThrow(/milestone.*logrank/));
+  test('must be chosen', () => expect(compared(4, 'alpha: 0.05')).rejects.toThrow(/logrank.*milestone/));
 });
 
 test('a look cannot count times that do not run from entry', () =>

@@ -1,7 +1,14 @@
-import type { Adjustment } from '../plan.ts';
+/** The values of a comparison's `adjust`. Dunnett's adjustment is made by the test itself. */
+export const ADJUSTMENTS = {
+  bonferroni: { label: "Bonferroni's adjustment" },
+  holm: { label: "Holm's adjustment" },
+  hochberg: { label: "Hochberg's adjustment" },
+  dunnett: { label: "Dunnett's adjustment" },
+  sequence: { label: 'the groups tested in a fixed order' },
+};
 
 /** Adjusted p-values as R's `p.adjust` gives them. One that is NaN stays so, and counts as 1 for the others. */
-export function adjustP(raw: readonly number[], method: Exclude<Adjustment, 'dunnett'>): number[] {
+export function adjustP(raw: readonly number[], method: Exclude<keyof typeof ADJUSTMENTS, 'dunnett'>): number[] {
   const count = raw.length;
   const p = raw.map((value) => (Number.isNaN(value) ? 1 : value));
   const adjusted = p.map((value) => value * count);

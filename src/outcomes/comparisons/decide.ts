@@ -11,49 +11,49 @@ import { NO_SUBJECTS, overGroups } from './joint.ts';
 /** A comparison that reads the trial, and not other comparisons. */
 export type TestPlan = Exclude<ComparisonPlan, JointComparison>;
 
-/** One for each group of the comparison's family, or a single one. */
-export function resultsOf(comparison: TestPlan, examination: DataCut): HypothesisResult[] {
-  return testsOf(comparison, examination).map((test) => testHypothesis(test, comparison.hypothesis));
+/** A result for each group of the comparison's family, or a single one if it has no groups. */
+export function resultsOf(comparison: TestPlan, cut: DataCut): HypothesisResult[] {
+  return testsOf(comparison, cut).map((test) => testHypothesis(test, comparison.hypothesis));
 }
 
-function testsOf(comparison: TestPlan, examination: DataCut): (Test | Untestable)[] {
+function testsOf(comparison: TestPlan, cut: DataCut): (Test | Untestable)[] {
   switch (comparison.kind) {
     case 'groups':
-      return groupTests(comparison, examination);
+      return groupTests(comparison, cut);
     case 'contrasts':
-      return [doseResponseTest(comparison, examination)];
+      return [doseResponseTest(comparison, cut)];
     case 'term':
-      return [termTest(examination.fits[comparison.analysis], comparison.term)];
+      return [termTest(cut.fits[comparison.analysis], comparison.term)];
     case 'likelihood':
-      return [likelihoodRatioTest(comparison, examination.fits)];
+      return [likelihoodRatioTest(comparison, cut.fits)];
   }
 }
 
 /** The rows of a comparison that is tested once. */
-export function decideOnce(comparison: TestPlan, examination: DataCut, intervals: boolean): Decision[] {
+export function decideOnce(comparison: TestPlan, cut: DataCut, intervals: boolean): Decision[] {
   const { name, hypothesis } = comparison;
-  const readings = adjusted(comparison, resultsOf(comparison, examination));
-  const verdicts = readings.map((reading, member) => {
-    const row = { name, group: groupOf(comparison, member, examination.whole.groups), intervals };
-    return decisionOf(row, reading, hypothesis, reading.p < hypothesis.alpha);
+  const results = adjusted(comparison, resultsOf(comparison, cut));
+  const decisions = results.map((result, member) => {
+    const row = { name, group: groupOf(comparison, member, cut.whole.groups), intervals };
+    return decisionOf(row, result, hypothesis, result.p < hypothesis.alpha);
   });
-  return asRows(comparison, verdicts);
+  return asRows(comparison, decisions);
 }
 
-/** Dunnett's readings come adjusted. */
-export function adjusted(comparison: TestPlan, readings: readonly HypothesisResult[]): readonly HypothesisResult[] {
+/** Dunnett's results come adjusted. */
+export function adjusted(comparison: TestPlan, results: readonly HypothesisResult[]): readonly HypothesisResult[] {
   if (comparison.kind !== 'groups' || !comparison.adjust || comparison.adjust === 'dunnett') {
-    return readings;
+    return results;
   }
-  const raw = readings.map(({ p }) => p);
-  return adjustP(raw, comparison.adjust).map((p, member) => ({ ...readings[member], p, unadjusted: raw[member] }));
+  const raw = results.map(({ p }) => p);
+  return adjustP(raw, comparison.adjust).map((p, member) => ({ ...results[member], p, unadjusted: raw[member] }));
 }
 
 export function groupOf(comparison: TestPlan, member: number, groups: readonly string[]): string | null {
   return comparison.kind === 'groups' ? groups[comparison.family[member]] : null;
 }
 
-/** The verdicts of a comparison's family as its rows: made one, or with those of its empty groups among them. */
+/** The decisions of a comparison's family as its rows: made one, or with those of its empty groups among them. */
 export function asRows(comparison: TestPlan, family: Decision[]): Decision[] {
   const { name, rows } = comparison;
   if (comparison.kind === 'groups' && comparison.overGroups) {
@@ -64,7 +64,7 @@ export function asRows(comparison: TestPlan, family: Decision[]): Decision[] {
   }
   return rows.map(
     (group) =>
-      family.find((verdict) => verdict.group === group) ?? {
+      family.find((row) => row.group === group) ?? {
         ...bareDecision({ name, group }, 'undecided'),
         reason: NO_SUBJECTS,
       },

@@ -1,5 +1,5 @@
-import type { Hypothesis } from '../plan.ts';
 import type { Decision } from '../replicate-result.ts';
+import type { Hypothesis } from '../tests/hypothesis.ts';
 import type { Test, TestResult, Untestable } from '../tests/test.ts';
 
 /** A test held against a hypothesis, before any correction for looks. */
@@ -21,7 +21,7 @@ export function testHypothesis(test: Test | Untestable, hypothesis: Hypothesis):
   }
   const { alternative, margin, equivalence, precision } = hypothesis;
   if (precision) {
-    return readPrecision(test, hypothesis, precision);
+    return testPrecision(test, hypothesis, precision);
   }
   if (equivalence) {
     const sides: TestResult[] = [test.against(equivalence[0], 'greater'), test.against(equivalence[1], 'less')];
@@ -33,9 +33,9 @@ export function testHypothesis(test: Test | Untestable, hypothesis: Hypothesis):
   return { test, statistic, p, unadjusted, side };
 }
 
-function readPrecision(test: Test, hypothesis: Hypothesis, [low, high]: readonly [number, number]): HypothesisResult {
+function testPrecision(test: Test, hypothesis: Hypothesis, [low, high]: readonly [number, number]): HypothesisResult {
   const within = interval(test, hypothesis).every((end) => end / test.estimate >= low && end / test.estimate <= high);
-  return { test: { ...test, nominal: true }, statistic: Number.NaN, p: within ? 0 : 1, side: 0 };
+  return { test: { ...test, lacksP: true }, statistic: Number.NaN, p: within ? 0 : 1, side: 0 };
 }
 
 /** The interval that agrees with the test. For equivalence it leaves alpha on each side. */
@@ -47,7 +47,7 @@ function interval(test: Test | Untestable, { alternative, alpha, equivalence }: 
   return [test.limit(alternative === 'less' ? 0 : tail), test.limit(alternative === 'greater' ? 1 : 1 - tail)];
 }
 
-/** Which row a verdict is, and whether it is to have an interval. */
+/** Which row a decision is, and whether it is to have an interval. */
 export interface ComparisonRow {
   readonly name: string;
   readonly group: string | null;
@@ -56,11 +56,11 @@ export interface ComparisonRow {
 
 export function decisionOf(
   row: ComparisonRow,
-  reading: HypothesisResult,
+  result: HypothesisResult,
   hypothesis: Hypothesis,
   significant: boolean,
 ): Decision {
-  const { test, statistic, p, side } = reading;
+  const { test, statistic, p, side } = result;
   if ('reason' in test) {
     return { ...bareDecision(row, 'undecided'), reason: test.reason, estimate: test.estimate };
   }
@@ -75,7 +75,7 @@ export function decisionOf(
     upper,
     statistic,
     df: Number.isFinite(test.df) ? test.df : Number.NaN,
-    p: test.nominal ? Number.NaN : p,
+    p: test.lacksP ? Number.NaN : p,
   };
 }
 

@@ -1,6 +1,5 @@
 import type { ComparisonPlan, JointComparison } from '../plan.ts';
 import type { Decision } from '../replicate-result.ts';
-import type { TestPlan } from './decide.ts';
 import { bareDecision, type ComparisonRow } from './hypothesis-test.ts';
 
 /** The whole is undecided only if its undecided parts could turn it. */
@@ -26,7 +25,7 @@ export const NO_SUBJECTS = 'a group has no subjects';
 /** The rows of each comparison, given those of the ones that are tests. */
 export function rowsOfAll(
   comparisons: readonly ComparisonPlan[],
-  rowsOfTest: (test: TestPlan, index: number) => Decision[],
+  rowsOfTest: (test: Exclude<ComparisonPlan, JointComparison>, index: number) => Decision[],
 ): Decision[][] {
   const known: Decision[][] = [];
   const rowsOf = (index: number): Decision[] => {
@@ -58,20 +57,20 @@ function join(
   rule: JointComparison['rule'],
   parts: readonly Decision[],
 ): Decision {
-  const verdict = bareDecision(row, decide(rule, parts));
-  if (verdict.decision !== 'undecided') {
-    return verdict;
+  const joined = bareDecision(row, decide(rule, parts));
+  if (joined.decision !== 'undecided') {
+    return joined;
   }
-  return { ...verdict, reason: parts.find(({ reason }) => reason)?.reason ?? NO_SUBJECTS };
+  return { ...joined, reason: parts.find(({ reason }) => reason)?.reason ?? NO_SUBJECTS };
 }
 
 /** The groups of one comparison as one row, with the p-value and the side of the group that settles it. */
 export function overGroups(name: string, rule: 'any' | 'all', groups: readonly Decision[]): Decision {
-  const verdict = { ...join({ name, group: null }, rule, groups), groups };
-  const settling = groups.filter(({ decision }) => decision === verdict.decision);
-  if (verdict.decision === 'undecided') {
-    return verdict;
+  const joined = { ...join({ name, group: null }, rule, groups), groups };
+  const settling = groups.filter(({ decision }) => decision === joined.decision);
+  if (joined.decision === 'undecided') {
+    return joined;
   }
   const { p, side } = settling.reduce((a, b) => ((rule === 'any' ? b.p < a.p : b.p > a.p) ? b : a));
-  return { ...verdict, p, side };
+  return { ...joined, p, side };
 }

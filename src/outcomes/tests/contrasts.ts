@@ -1,9 +1,9 @@
 import { BoundedCache } from '../../numerics/cache.ts';
 import { correlatedTail } from '../../numerics/correlated-maximum.ts';
 import { type MaximumTail, maximumTTail } from '../../numerics/maximum-t.ts';
-import type { Alternative } from '../plan.ts';
+import type { Alternative } from './hypothesis.ts';
 import { type Moments, meansTest, pooledVariance } from './means.ts';
-import { type Test, type Untestable, untestable } from './test.ts';
+import { type Test, UNKNOWN, type Untestable, untestable } from './test.ts';
 
 const knownTails = new BoundedCache<MaximumTail>(256);
 
@@ -30,9 +30,8 @@ export function contrastsTest(groups: readonly Moments[], shapes: readonly (read
     );
   };
   return {
-    estimate: Number.NaN,
+    ...UNKNOWN,
     df,
-    information: Number.NaN,
     against: (_margin, alternative) => {
       const [lowest, highest] = [Math.min(...contrasts), Math.max(...contrasts)];
       const falls = alternative === 'two-sided' ? -lowest > highest : alternative === 'less';
@@ -47,7 +46,10 @@ function weightedProduct(a: readonly number[], b: readonly number[], sizes: read
   return sizes.reduce((sum, size, group) => sum + size * a[group] * b[group], 0);
 }
 
-/** Centred and scaled over the subjects. Times the sizes, it is the optimal contrast, with one value's variance. */
+/**
+ * A shape, centred and scaled over the subjects. Multiplied by the groups' sizes it is the optimal contrast, whose
+ * variance is that of one subject's value.
+ */
 function standardise(shape: readonly number[], sizes: readonly number[]): number[] {
   const ones = sizes.map(() => 1);
   const centre = weightedProduct(shape, ones, sizes) / weightedProduct(ones, ones, sizes);

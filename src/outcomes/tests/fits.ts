@@ -5,8 +5,9 @@ import { chiSquareTail } from '../../numerics/distributions.ts';
 import { failureOf } from '../data-cut.ts';
 import type { LikelihoodComparison } from '../plan.ts';
 import { termLimit } from '../term-inference.ts';
-import { type Test, type Untestable, untestable, waldTest } from './test.ts';
+import { type Test, UNKNOWN, type Untestable, untestable, waldTest } from './test.ts';
 
+/** Why a term with each mark cannot be tested. One on a boundary can be. */
 const MARKS: Record<NonNullable<Term['mark']>, string | undefined> = {
   boundary: undefined,
   fixed: 'the term is fixed',
@@ -15,7 +16,7 @@ const MARKS: Record<NonNullable<Term['mark']>, string | undefined> = {
   unidentified: 'the data do not identify the term',
 };
 
-/** A ratio this far below zero is more than the noise of an approximate likelihood. */
+/** A likelihood-ratio statistic this far below zero is more than the noise of an approximate likelihood. */
 const CLEARLY_NEGATIVE = -1;
 
 /** A t or z test, or for a Bayesian fit the posterior probability. */
@@ -35,7 +36,7 @@ export function termTest(fit: Fit, name: string): Test | Untestable {
   }
   const limit = (share: number): number => termLimit(term, share);
   if (posterior) {
-    return { ...posteriorTest(estimate, posterior.draws), limit };
+    return { ...posteriorTest(estimate, posterior.draws), standardError, limit };
   }
   if (Number.isNaN(df)) {
     return untestable('the term is not one that is tested', estimate);
@@ -48,10 +49,9 @@ export function termTest(fit: Fit, name: string): Test | Untestable {
 
 function posteriorTest(estimate: number, draws: Float64Array): Test {
   return {
+    ...UNKNOWN,
     estimate,
-    df: Number.NaN,
-    information: Number.NaN,
-    nominal: true,
+    lacksP: true,
     against: (margin, alternative) => {
       const beyond = draws.filter((draw) => (alternative === 'less' ? draw < margin : draw > margin));
       const probability = beyond.length / draws.length;
@@ -68,7 +68,8 @@ export function likelihoodRatioTest(comparison: LikelihoodComparison, fits: read
     return untestable(failure ?? 'the base model was not fitted');
   }
   const isSameCount = full.observations === nested.observations && full.subjects === nested.subjects;
-  if (!isSameCount || (full.formula && nested.formula && !full.formula.hasSameResponses(nested.formula))) {
+  const responsesDiffer = full.formula && nested.formula && !full.formula.hasSameResponses(nested.formula);
+  if (!isSameCount || responsesDiffer) {
     const reason = 'the two analyses do not fit the same rows';
     if (!comparison.place) {
       return untestable(reason);
@@ -88,7 +89,7 @@ export function likelihoodRatioTest(comparison: LikelihoodComparison, fits: read
     return untestable('the larger model fits worse than the nested one');
   }
   const result = { statistic, p: chiSquareTail(statistic, df), direction: 0 };
-  return { estimate: Number.NaN, df, information: Number.NaN, against: () => result };
+  return { ...UNKNOWN, df, against: () => result };
 }
 
 /** Only the data can tell: `log(dose)` is within `factor(dose)`, and `dose` within `group` if each group has one dose. */

@@ -1,8 +1,30 @@
 import { normalQuantile } from '../../numerics/distributions.ts';
 import { NewtonBracket } from '../../numerics/newton.ts';
-import type { IsLater } from '../../numerics/rounding.ts';
+import { type IsLater, laterAmong } from '../../numerics/rounding.ts';
 import { allocate } from '../../numerics/slab.ts';
+import { subjectColumn } from '../../trial/columns.ts';
+import { stratify } from '../samples.ts';
+import type { GroupTest } from './group-test.ts';
 import { type Test, tResult, type Untestable, untestable } from './test.ts';
+
+export const logrank: GroupTest = {
+  label: 'the log-rank test',
+  takesStrata: true,
+  suits: ({ ofTimeToEvent }) => ofTimeToEvent === true,
+  measure: () => 'hazard ratio',
+  // It reads the whole trial in one order of time, which spares every look the splitting of it into samples.
+  compare({ comparison: { family, strata }, endpoint, cut }, reference) {
+    const { values: time, seen } = subjectColumn(cut.whole, endpoint.outcome);
+    if (!seen) {
+      throw new Error('a log-rank test needs a time to event');
+    }
+    const groups = subjectColumn(cut.whole, 'group').values;
+    const order = cut.orderOf(endpoint.outcome);
+    const subjects = stratify(cut.whole, strata, order);
+    const isLater = laterAmong(time, order);
+    return family.map((group) => logRankTest({ time, seen, isLater, groups, group, reference }, subjects));
+  },
+};
 
 /** Each subject's time to event and group, and the two groups to compare. */
 export interface Lifetimes {
@@ -15,7 +37,7 @@ export interface Lifetimes {
   readonly reference: number;
 }
 
-interface Tally {
+interface RiskSums {
   events: number;
   /** While both groups were at risk: the group's events, those expected, and the variance of their difference. */
   observed: number;
@@ -29,27 +51,29 @@ interface Tally {
 /** The log-rank test, with Cox's hazard ratio and its Wald interval. A stratum is subjects in order of time. */
 export function logRankTest(lifetimes: Lifetimes, strata: readonly Int32Array[]): Test | Untestable {
   const odds = allocate(Float64Array, lifetimes.time.length);
-  const tally: Tally = { events: 0, observed: 0, expected: 0, variance: 0, odds, informative: 0 };
+  const sums: RiskSums = { events: 0, observed: 0, expected: 0, variance: 0, odds, informative: 0 };
   for (const stratum of strata) {
-    addStratum(tally, lifetimes, stratum);
+    addStratum(sums, lifetimes, stratum);
   }
-  if (!(tally.variance > 0)) {
+  if (!(sums.variance > 0)) {
     return untestable('no event was seen while both groups were followed');
   }
-  const z = (tally.observed - tally.expected) / Math.sqrt(tally.variance);
-  const { logRatio, standardError } = fitHazardRatio(tally);
+  const z = (sums.observed - sums.expected) / Math.sqrt(sums.variance);
+  const { logRatio, standardError } = fitHazardRatio(sums);
   return {
     estimate: Math.exp(logRatio),
+    standardError,
+    onLogs: true,
     df: Number.NaN,
-    information: tally.events,
+    information: sums.events,
     against: (_margin, alternative) => tResult(z, Infinity, alternative),
     limit: (share) => Math.exp(logRatio + normalQuantile(share) * standardError),
   };
 }
 
-/** From the latest time back, so that those at risk are those passed so far. */
+/** Goes from the latest time back, so that the subjects at risk are those passed so far. */
 function addStratum(
-  tally: Tally,
+  sums: RiskSums,
   { time, seen, isLater, groups, group, reference }: Lifetimes,
   order: Int32Array,
 ): void {
@@ -70,15 +94,15 @@ function addStratum(
     if (events === 0 || (rank > 0 && !isLater(time[subject], time[order[rank - 1]]))) {
       continue;
     }
-    tally.events += events;
+    sums.events += events;
     if (ownAtRisk > 0 && otherAtRisk > 0) {
       const atRisk = ownAtRisk + otherAtRisk;
       const share = ownAtRisk / atRisk;
-      tally.observed += ownEvents;
-      tally.expected += events * share;
-      tally.variance += share * (1 - share) * (events === 1 ? 1 : (events * (atRisk - events)) / (atRisk - 1));
+      sums.observed += ownEvents;
+      sums.expected += events * share;
+      sums.variance += share * (1 - share) * (events === 1 ? 1 : (events * (atRisk - events)) / (atRisk - 1));
       for (let gone = 0; gone < events; gone++) {
-        tally.odds[tally.informative++] =
+        sums.odds[sums.informative++] =
           (events * ownAtRisk - gone * ownEvents) / (events * otherAtRisk - gone * otherEvents);
       }
     }
@@ -91,8 +115,8 @@ function addStratum(
 const LONGEST_FIRST_STEP = 2;
 
 /** With one 0/1 covariate, the partial likelihood needs only the odds, and no exponential for each subject. */
-function fitHazardRatio(tally: Tally): { logRatio: number; standardError: number } {
-  const { observed, expected, variance, odds, informative } = tally;
+function fitHazardRatio(sums: RiskSums): { logRatio: number; standardError: number } {
+  const { observed, expected, variance, odds, informative } = sums;
   if (observed === 0 || observed === informative) {
     return { logRatio: observed === 0 ? -Infinity : Infinity, standardError: Number.NaN };
   }

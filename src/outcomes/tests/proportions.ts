@@ -1,14 +1,56 @@
 import { normalQuantile } from '../../numerics/distributions.ts';
 import { findRoot } from '../../numerics/root.ts';
-import type { Alternative } from '../plan.ts';
+import type { Sample } from '../samples.ts';
+import type { Endpoint } from '../statistics/statistic.ts';
+import { isProportion } from '../statistics/statistic.ts';
+import { countOnes } from '../statistics/values.ts';
+import { byPairs, bySamples, type GroupTest } from './group-test.ts';
+import type { Alternative } from './hypothesis.ts';
 import { type Test, type TestResult, tResult, type Untestable, untestable } from './test.ts';
+
+export const fisher: GroupTest = {
+  label: "Fisher's exact test",
+  suits: isProportion,
+  measure: () => 'odds ratio',
+  plan(written, site) {
+    if ('margin' in written || 'equivalence' in written) {
+      site.fail("Fisher's test has no margin: use 'test: score'");
+    }
+  },
+  compare: bySamples((group, reference, { endpoint }) =>
+    fisherTest(responders(group, endpoint), responders(reference, endpoint)),
+  ),
+};
+
+export const score: GroupTest = {
+  label: 'the score test',
+  takesMargin: true,
+  suits: isProportion,
+  measure: () => 'difference',
+  compare: bySamples((group, reference, { comparison, endpoint }) => {
+    const { equivalence, margin } = comparison.hypothesis;
+    return scoreTest(responders(group, endpoint), responders(reference, endpoint), equivalence ?? [margin]);
+  }),
+};
+
+export const mcnemar: GroupTest = {
+  label: "McNemar's test",
+  paired: true,
+  suits: isProportion,
+  measure: () => 'difference',
+  compare: byPairs(({ values }) => mcnemarTest(values)),
+};
 
 export interface Responders {
   readonly count: number;
   readonly n: number;
 }
 
-/** Outcomes this nearly as likely as the one seen count as no more likely, as in R. */
+export function responders({ values }: Sample, endpoint: Endpoint): Responders {
+  return { count: countOnes(values, endpoint), n: values.length };
+}
+
+/** As in R, a table counts as no likelier than the one seen if its chance is within this factor of that one's. */
 const AS_LIKELY = 1 + 1e-7;
 
 /** Further than this from 0, a log odds ratio is infinite for any trial. */
@@ -25,8 +67,12 @@ export function fisherTest(group: Responders, reference: Responders): Test {
   }
   const seen = group.count - least;
   const direction = group.count / group.n - reference.count / reference.n;
+  const [a, b, c, d] = [group.count, group.n - group.count, reference.count, reference.n - reference.count];
   return {
-    estimate: (group.count * (reference.n - reference.count)) / ((group.n - group.count) * reference.count),
+    estimate: (a * d) / (b * c),
+    // Woolf's standard error, which an empty cell of the table makes infinite.
+    standardError: Math.sqrt(1 / a + 1 / b + 1 / c + 1 / d),
+    onLogs: true,
     df: Number.NaN,
     information: group.n + reference.n,
     against: (_margin, alternative) => exactResult(logWeights, seen, alternative, direction),
@@ -58,13 +104,17 @@ export function mcnemarTest(differences: Float64Array): Test {
   }
   return {
     estimate: (gained - lost) / differences.length,
+    standardError: Math.sqrt(gained + lost - (gained - lost) ** 2 / differences.length) / differences.length,
     df: Number.NaN,
     information: differences.length,
     against: (_margin, alternative) => exactResult(logWeights, gained, alternative, gained - lost),
   };
 }
 
-/** For a count whose possible values have these relative chances. Two-sided, it sums those no likelier than it. */
+/**
+ * The exact test of a count whose possible values have these logarithms of relative chances. Two-sided, it sums the
+ * chances of the values that are no likelier than the one `seen`.
+ */
 function exactResult(
   logWeights: readonly number[],
   seen: number,
@@ -99,8 +149,10 @@ export function scoreTest(group: Responders, reference: Responders, margins: rea
   }
   const z = (difference: number): number =>
     difference === estimate ? 0 : (estimate - difference) / Math.sqrt(nullVariance(group, reference, difference));
+  const standardError = Math.sqrt((own * (1 - own)) / group.n + (other * (1 - other)) / reference.n);
   return {
     estimate,
+    standardError,
     df: Number.NaN,
     information: group.n + reference.n,
     against: (difference, alternative) => tResult(z(difference), Infinity, alternative),
@@ -109,7 +161,6 @@ export function scoreTest(group: Responders, reference: Responders, margins: rea
         return 2 * share - 1;
       }
       if (margins.every((margin) => margin === 0)) {
-        const standardError = Math.sqrt((own * (1 - own)) / group.n + (other * (1 - other)) / reference.n);
         return Math.max(-1, Math.min(1, estimate + normalQuantile(share) * standardError));
       }
       return findRoot((difference) => z(difference) + normalQuantile(share), -1, 1);

@@ -1,7 +1,28 @@
 import { ascendingOrder } from '../../numerics/order.ts';
 import { type Rounded, roundingAt } from '../../numerics/rounding.ts';
 import { quantile } from '../../numerics/summaries.ts';
-import { type Test, tResult, type Untestable, untestable } from './test.ts';
+import { isLocation } from '../statistics/statistic.ts';
+import { byPairs, bySamples, type GroupTest } from './group-test.ts';
+import { type Test, tResult, UNKNOWN, type Untestable, untestable } from './test.ts';
+
+/** Whichever middle the endpoint is, the rank tests estimate medians. */
+const OF_MEDIANS: Pick<GroupTest, 'suits' | 'measure'> = {
+  suits: isLocation,
+  measure: ({ location }) => (location === 'median' ? 'difference' : 'difference of medians'),
+};
+
+export const wilcoxon: GroupTest = {
+  ...OF_MEDIANS,
+  label: "Wilcoxon's rank-sum test",
+  compare: bySamples(rankSumTest),
+};
+
+export const signedRank: GroupTest = {
+  ...OF_MEDIANS,
+  label: 'the signed-rank test',
+  paired: true,
+  compare: byPairs(signedRankTest),
+};
 
 /** Wilcoxon's rank-sum test. */
 export function rankSumTest(group: Rounded, reference: Rounded): Test | Untestable {
@@ -64,8 +85,8 @@ function correctedTest(excess: number, variance: number, estimate: number, infor
     return untestable('the values do not vary', estimate);
   }
   return {
+    ...UNKNOWN,
     estimate,
-    df: Number.NaN,
     information,
     against: (_margin, alternative) => {
       const toward = alternative === 'two-sided' ? Math.sign(excess) : alternative === 'greater' ? 1 : -1;

@@ -1,10 +1,10 @@
 import { tCdf, tQuantile } from '../../numerics/distributions.ts';
-import type { Alternative } from '../plan.ts';
+import type { Alternative } from './hypothesis.ts';
 
 export interface TestResult {
   readonly statistic: number;
   readonly p: number;
-  /** Where `p` is adjusted for other groups, the group's own. */
+  /** Where `p` is adjusted for other groups, the group's own p-value. */
   readonly unadjusted?: number;
   /** Positive if the evidence points above the margin, negative if below. */
   readonly direction: number;
@@ -13,11 +13,14 @@ export interface TestResult {
 /** What the data say of one quantity, ready to be held against any margin. */
 export interface Test {
   readonly estimate: number;
+  /** The standard error of the estimate, or with `onLogs` of its logarithm. NaN if the test gives none. */
+  readonly standardError: number;
+  readonly onLogs?: boolean;
   readonly df: number;
   /** What accumulates from look to look: events, subjects, or 1/SE². */
   readonly information: number;
   /** Whether `p` only serves to decide, and is no p-value. */
-  readonly nominal?: boolean;
+  readonly lacksP?: boolean;
   against(margin: number, alternative: Alternative): TestResult;
   /** Where `p` is adjusted for other groups, the group's own p at which the adjusted one reaches this level. */
   ownLevel?(level: number, alternative: Alternative): number;
@@ -25,8 +28,12 @@ export interface Test {
   limit?(share: number): number;
 }
 
+/** The numbers of a `Test`, for one that lacks some of them to start from. */
+export const UNKNOWN = { estimate: Number.NaN, standardError: Number.NaN, df: Number.NaN, information: Number.NaN };
+
+/** Data that allow no test, which leaves the comparison undecided. */
 export interface Untestable {
-  /** With no numbers of its own, so that replicates can be counted by it. */
+  /** It holds no numbers from the data, so that replicates can be counted by their reason. */
   readonly reason: string;
   readonly estimate: number;
 }
@@ -51,9 +58,11 @@ export interface Wald {
   readonly information: number;
 }
 
-export function waldTest({ estimate, standardError, df, information }: Wald): Test {
+/** The t test of an estimate with its standard error, or with infinite `df` the z test. */
+export function waldTest({ estimate, standardError, df, information }: Wald): Test & Required<Pick<Test, 'limit'>> {
   return {
     estimate,
+    standardError,
     df,
     information,
     against: (margin, alternative) => tResult((estimate - margin) / standardError, df, alternative),
@@ -61,7 +70,7 @@ export function waldTest({ estimate, standardError, df, information }: Wald): Te
   };
 }
 
-/** A test made on logs, as one of the ratio. */
+/** Turns the test of a difference of logarithms into the test of the ratio. */
 export function exponentiated(test: Test | Untestable): Test | Untestable {
   const estimate = Math.exp(test.estimate);
   if ('reason' in test) {
@@ -70,25 +79,8 @@ export function exponentiated(test: Test | Untestable): Test | Untestable {
   return {
     ...test,
     estimate,
+    onLogs: true,
     against: (margin, alternative) => test.against(Math.log(margin), alternative),
     limit: (share) => Math.exp(test.limit?.(share) ?? Number.NaN),
-  };
-}
-
-/** No test: the estimate is taken at its word, but is not beyond a margin that is within its `rounding` error. */
-export function directTest(estimate: number, rounding: number): Test | Untestable {
-  if (Number.isNaN(estimate)) {
-    return untestable('the endpoint does not exist in a group');
-  }
-  return {
-    estimate,
-    df: Number.NaN,
-    information: Number.NaN,
-    nominal: true,
-    against: (margin, alternative) => ({
-      statistic: Number.NaN,
-      p: (alternative === 'less' ? margin - estimate : estimate - margin) > rounding ? 0 : 1,
-      direction: estimate - margin,
-    }),
   };
 }

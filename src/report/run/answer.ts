@@ -1,3 +1,5 @@
+import { variantIn } from '../../keys/variants.ts';
+import { STATISTICS } from '../../outcomes/statistics/table.ts';
 import { groupBy } from '../../result/group-by.ts';
 import type { RunResult } from '../../result/result.ts';
 import { successSentences } from '../criterion.ts';
@@ -103,8 +105,7 @@ function endpointSentences(sweep: Sweep): string[] {
   if (entries.length === 0) {
     return [];
   }
-  const format =
-    entries[0].summary === 'proportion' || entries[0].summary === 'survival' ? formatPercent : formatNumber;
+  const format = variantIn(STATISTICS, entries[0].summary)?.isShare ? formatPercent : formatNumber;
   const several = entries[0].point.groups.length > 1;
   const part = ({ mean, group, point, n }: (typeof entries)[number]): string =>
     `${format(mean)}${several ? ` in ${group}` : ''}${where(point, sweep)}` +

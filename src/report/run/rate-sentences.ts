@@ -1,6 +1,7 @@
 import { quantile } from '../../numerics/summaries.ts';
 import { groupBy } from '../../result/group-by.ts';
 import type { Rate } from '../../result/rate.ts';
+import { hasNoTest } from '../criterion.ts';
 import { counted, formatCount, formatInterval, formatPercent, givenPercent, listOf } from '../format.ts';
 import { binomialBand } from './band.ts';
 import { extremes, formatRange, where } from './phrases.ts';
@@ -59,7 +60,7 @@ function onePointSentence(entries: readonly RateEntry[]): string {
   const [first] = entries;
   const { name, test, of, group, rate } = first.row;
   const { source, replicates } = first.point;
-  const trial = source === 'dealt' ? 're-randomisation' : test === 'direct' ? 'replicate' : 'simulated trial';
+  const trial = source === 'dealt' ? 're-randomisation' : hasNoTest(first.row) ? 'replicate' : 'simulated trial';
   const trials = counted(replicates, trial);
   const verb = test === 'agree' ? `${listOf(of)} agree` : `${name} succeeds`;
   if (entries.length === 1) {

@@ -1,7 +1,7 @@
 import { groupBy } from '../../result/group-by.ts';
 import { type Rate, rateOf } from '../../result/rate.ts';
 import type { PointResult, ResultRow } from '../../result/result.ts';
-import { directionOf, eitherWay, nullValue, rowLabel } from '../criterion.ts';
+import { directionOf, eitherWay, hasNoTest, nullValue, rowLabel } from '../criterion.ts';
 import type { Entry } from './arrange.ts';
 import { extremes } from './phrases.ts';
 import type { Sweep } from './sweep.ts';
@@ -85,7 +85,7 @@ export function undecidedShare({ row, point }: RateEntry): number {
 /** A direct comparison of several groups below their reference asks how often the reference comes out on top. */
 export function asksOfReference(entries: readonly RateEntry[]): boolean {
   const { row } = entries[0];
-  const plain = row.test === 'direct' && row.margins[0] === nullValue(row) && directionOf(row) < 0;
+  const plain = hasNoTest(row) && row.margins[0] === nullValue(row) && directionOf(row) < 0;
   return plain && row.reference !== null && row.group !== null && entries.length > 1;
 }
 

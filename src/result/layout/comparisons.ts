@@ -1,4 +1,6 @@
-import type { ComparisonPlan, GroupComparison, GroupTest, Hypothesis, Statistic } from '../../outcomes/plan.ts';
+import type { ComparisonPlan } from '../../outcomes/plan.ts';
+import type { Hypothesis } from '../../outcomes/tests/hypothesis.ts';
+import { GROUP_TESTS } from '../../outcomes/tests/table.ts';
 import type { PointPlan } from '../../scenario/scenario.ts';
 import type { ComparisonDefinition } from '../result.ts';
 import { isSpurious } from './rerandomised.ts';
@@ -49,40 +51,11 @@ function describeHypothesis(hypothesis: Hypothesis): Partial<ComparisonDefinitio
   return { alternative, alpha, margins: [margin], benefit: sign };
 }
 
-/** What the tests of location estimate, whichever statistic the endpoint has. */
-const LOCATIONS: Partial<Record<GroupTest, 'mean' | 'median'>> = {
-  welch: 'mean',
-  t: 'mean',
-  'paired-t': 'mean',
-  wilcoxon: 'median',
-  'signed-rank': 'median',
-};
-
-/** Only the median, among quantiles, has such a test. */
-const SYNONYMS: Partial<Record<Statistic, Statistic>> = { proportion: 'mean', quantile: 'median' };
-
-function measureOf({ test, ratio, reference }: GroupComparison, statistic: Statistic): string {
-  if (reference === undefined) {
-    return 'value';
-  }
-  const location = LOCATIONS[test];
-  if (!ratio && location && location !== (SYNONYMS[statistic] ?? statistic)) {
-    return `difference of ${location}s`;
-  }
-  if (!ratio) {
-    return 'difference';
-  }
-  if (test === 'logrank') {
-    return 'hazard ratio';
-  }
-  return test === 'fisher' || test === 'mcnemar' ? 'odds ratio' : 'ratio';
-}
-
 function define(comparison: ComparisonPlan, { shape, analyses, evaluation }: PointPlan): ComparisonDefinition {
   switch (comparison.kind) {
     case 'groups':
     case 'contrasts': {
-      const { name, statistic } = evaluation.endpoints[comparison.endpoint];
+      const { name } = evaluation.endpoints[comparison.endpoint];
       const common = { of: [name], ...BLANK, ...describeHypothesis(comparison.hypothesis) };
       if (comparison.kind === 'contrasts') {
         return { test: 'contrasts', ...common };
@@ -91,10 +64,10 @@ function define(comparison: ComparisonPlan, { shape, analyses, evaluation }: Poi
         test: comparison.test,
         ...common,
         reference: comparison.reference === undefined ? null : shape.groups[comparison.reference].name,
-        measure: measureOf(comparison, statistic),
+        measure: comparison.measure,
         strata: [...comparison.strata],
         adjust: comparison.adjust ?? null,
-        alpha: comparison.test === 'direct' ? null : common.alpha,
+        alpha: GROUP_TESTS[comparison.test].decidesBy === 'estimate' ? null : common.alpha,
       };
     }
     case 'term': {

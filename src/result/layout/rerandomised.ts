@@ -5,7 +5,9 @@ import { observe, reads } from '../../estimate/nonlinear/observed.ts';
 import type { MethodPlan } from '../../estimate/nonlinear/plan.ts';
 import { namesIn } from '../../model/expression/expression.ts';
 import { isLeaf } from '../../model/ir/dependence.ts';
-import type { ComparisonPlan, Hypothesis } from '../../outcomes/plan.ts';
+import type { ComparisonPlan } from '../../outcomes/plan.ts';
+import { isRatio } from '../../outcomes/tests/group-test.ts';
+import type { Hypothesis } from '../../outcomes/tests/hypothesis.ts';
 import type { PointPlan } from '../../scenario/scenario.ts';
 import { comparedOutcomes } from './sources.ts';
 
@@ -85,7 +87,9 @@ export function isSpurious(comparison: ComparisonPlan, plan: PointPlan): boolean
   }
   switch (comparison.kind) {
     case 'groups':
-      return comparison.reference !== undefined && isFalseAt(comparison.ratio ? 1 : 0, comparison.hypothesis);
+      return (
+        comparison.reference !== undefined && isFalseAt(isRatio(comparison.measure) ? 1 : 0, comparison.hypothesis)
+      );
     case 'contrasts':
       return true;
     case 'term':

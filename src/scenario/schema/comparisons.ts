@@ -1,4 +1,7 @@
 import { choice, element, interval, list, named, number, text } from '../../keys/schema.ts';
+import { keysOf, namesOf } from '../../keys/variants.ts';
+import { ADJUSTMENTS } from '../../outcomes/comparisons/adjust.ts';
+import { GROUP_TESTS } from '../../outcomes/tests/table.ts';
 
 const PROBABILITY = { exclusiveMinimum: 0, exclusiveMaximum: 1 } as const;
 
@@ -9,21 +12,12 @@ export const COMPARISON = element('Success or not, in each replicate.', {
   reference: text('The group that each other one is compared with.'),
   groups: names('The groups to compare. The default is all the others.'),
   test: choice('The test. The default follows from the endpoint’s statistic, but survival has none.', [
-    'direct',
-    'welch',
-    't',
-    'wilcoxon',
-    'fisher',
-    'score',
-    'logrank',
-    'milestone',
-    'paired-t',
-    'signed-rank',
-    'mcnemar',
+    ...namesOf(GROUP_TESTS),
     'contrasts',
     'ima',
   ]),
-  strata: names('The covariates within whose levels the log-rank test compares.'),
+  ...keysOf(GROUP_TESTS),
+  strata: names('The covariates within whose levels a stratified test compares.'),
   doses: named('For contrasts: the dose of each group that takes part.', number('The group’s dose.')),
   shapes: { ...names('For contrasts: the candidate dose-response shapes, as expressions of dose.'), maxItems: 50 },
   analysis: text('The analysis whose term or likelihood is tested.'),
@@ -46,7 +40,7 @@ export const COMPARISON = element('Success or not, in each replicate.', {
   benefit: choice('The sign that a two-sided success needs.', ['lower', 'higher', 'either']),
   equivalence: interval('Success is that two one-sided tests, each at alpha, put the true value between these limits.'),
   precision: interval('Success is a 1 - alpha confidence interval between these multiples of the estimate.'),
-  adjust: choice('Corrects over the comparison’s groups.', ['bonferroni', 'holm', 'hochberg', 'dunnett', 'sequence']),
+  adjust: choice('Corrects over the comparison’s groups.', namesOf(ADJUSTMENTS)),
   overGroups: choice('Makes the groups one row, which succeeds when any does or when all do.', ['any', 'all']),
   spending: choice('Tests at every look, and spends alpha by this Lan-DeMets function.', ['obrien-fleming', 'pocock']),
   futility: list('For each look but the last, a non-binding z bound, positive for benefit.', { type: 'number' }),

@@ -1,4 +1,6 @@
 import { choice, element, flag, integer, interval, list, number, text } from '../../keys/schema.ts';
+import { keysOf, namesOf } from '../../keys/variants.ts';
+import { STATISTICS } from '../../outcomes/statistics/table.ts';
 
 export const BELOW_LIMIT = choice('What a value below the limit of quantification counts as.', [
   'half',
@@ -66,19 +68,8 @@ export const ENDPOINT = element(
   'One value per group and replicate.',
   {
     outcome: text('The outcome that it summarises.'),
-    statistic: choice('The summary. medianSurvival and survival are Kaplan-Meier estimates, for a time to event.', [
-      'mean',
-      'geometricMean',
-      'median',
-      'sd',
-      'rms',
-      'quantile',
-      'proportion',
-      'medianSurvival',
-      'survival',
-    ]),
-    p: number('The probability of a quantile.', { minimum: 0, maximum: 1 }),
-    at: number('The time of survival.'),
+    statistic: choice('The summary. Those of a time to event are Kaplan-Meier estimates.', namesOf(STATISTICS)),
+    ...keysOf(STATISTICS),
   },
   ['outcome', 'statistic'],
 );

@@ -5,7 +5,7 @@ import { parseExpression } from '../../../model/expression/parse.ts';
 import type { ContrastComparison } from '../../../outcomes/plan.ts';
 import type { TrialShape } from '../../../trial/shape.ts';
 import type { WrittenComparison } from '../../schema/evaluation.ts';
-import { type Compared, MEANS } from './group-comparisons.ts';
+import { type Compared, requireMean } from './group-comparisons.ts';
 import { ANY_NUMBER, planHypothesis } from './hypothesis.ts';
 
 /** The test step of MCP-Mod. */
@@ -21,11 +21,7 @@ export function planContrasts(
     ['endpoint', 'test', 'doses', 'shapes', 'alternative', 'benefit', 'alpha'],
     'multiple contrasts',
   );
-  if (!MEANS.includes(endpoint.statistic)) {
-    site
-      .at('endpoint')
-      .fail(`contrasts are of a mean or a geometricMean, and '${endpoint.name}' is a ${endpoint.statistic}`);
-  }
+  requireMean(endpoint, site, 'contrasts are of');
   if (shape.sameSubjects) {
     site.at('test').fail("contrasts are for independent groups, not 'sameSubjects'");
   }

@@ -1,17 +1,16 @@
 import type { Site } from '../../../errors/site.ts';
 import { allowOnly, indexOfName, type NamedValue } from '../../../keys/checks.ts';
+import { listed, namesOf } from '../../../keys/variants.ts';
 import { isBefore } from '../../../numerics/same-time.ts';
 import { isOutcome, isOutput, lastTimes } from '../../../outcomes/context.ts';
-import type { EndpointPlan, OutcomePlan, Statistic } from '../../../outcomes/plan.ts';
+import type { EndpointPlan, OutcomePlan } from '../../../outcomes/plan.ts';
+import type { Statistic } from '../../../outcomes/statistics/statistic.ts';
+import { STATISTICS, type StatisticName } from '../../../outcomes/statistics/table.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { WrittenEndpoint } from '../../schema/evaluation.ts';
 import { lostCensoring } from './censoring.ts';
 
-function isSurvival(statistic: Statistic): boolean {
-  return statistic === 'medianSurvival' || statistic === 'survival';
-}
-
-/** `columns` are those of `outcomes`. */
+/** `columns` are the columns that the `outcomes` add to the trial. */
 export function planEndpoint(
   [name, written, site]: NamedValue<WrittenEndpoint>,
   { outcomes, columns }: { readonly outcomes: readonly OutcomePlan[]; readonly columns: readonly ColumnShape[] },
@@ -20,15 +19,18 @@ export function planEndpoint(
   const { outcome, statistic } = written;
   const index = findOutcome(outcome, site.at('outcome'), columns, shape);
   checkStatistic(statistic, columns[index], site);
-  const key = statistic === 'quantile' ? 'p' : statistic === 'survival' ? 'at' : undefined;
-  allowOnly(written, site, key ? ['outcome', 'statistic', key] : ['outcome', 'statistic'], `'statistic: ${statistic}'`);
+  const chosen: Statistic = STATISTICS[statistic];
+  allowOnly(written, site, ['outcome', 'statistic'], `'statistic: ${statistic}'`, chosen);
+  const key = Object.keys(chosen.keys ?? {}).at(0) as
+    | Exclude<keyof WrittenEndpoint, 'outcome' | 'statistic'>
+    | undefined;
   const argument = key ? written[key] : Number.NaN;
   if (argument === undefined) {
     return site.fail(`'statistic: ${statistic}' needs '${key}'`);
   }
   const planned = outcomes[index];
   const source = planned.kind === 'firstOf' ? planned.parts[0] : planned;
-  if (key === 'at' && shape.simulated && 'output' in source) {
+  if (key && chosen.ofTimeToEvent && shape.simulated && 'output' in source) {
     const end = Math.max(
       ...lastTimes(
         shape,
@@ -36,7 +38,9 @@ export function planEndpoint(
       ),
     );
     if (isBefore(end, argument)) {
-      site.at('at').fail(`'${source.output}' is followed only until ${end}, so survival at ${argument} is unknown`);
+      site
+        .at(key)
+        .fail(`'${source.output}' is followed only until ${end}, so ${chosen.label} at ${argument} is unknown`);
     }
   }
   return { name, outcome, statistic, argument, place: site.at('statistic').place };
@@ -53,7 +57,7 @@ function findOutcome(name: string, site: Site, columns: readonly ColumnShape[], 
 }
 
 function checkStatistic(
-  statistic: Statistic,
+  statistic: StatisticName,
   { name, role, perSubject, levels, computedFrom }: ColumnShape,
   site: Site,
 ): void {
@@ -71,18 +75,16 @@ function checkStatistic(
         `'${name}' has a value in each occasion, and an endpoint needs one per subject: give its 'occasion' a number`,
       );
   }
-  if (role === 'timeToEvent' && !isSurvival(statistic)) {
-    site
-      .at('statistic')
-      .fail(
-        `'${name}' is a time to event, whose ${statistic} would count censored times as events: use medianSurvival or survival`,
-      );
+  const ofTimes = namesOf(STATISTICS, ({ ofTimeToEvent }) => ofTimeToEvent);
+  const at: Site = site.at('statistic');
+  if (role === 'timeToEvent' && !ofTimes.includes(statistic)) {
+    at.fail(
+      `'${name}' is a time to event, whose ${statistic} would count censored times as events: use ${listed(ofTimes, 'or')}`,
+    );
   }
-  if (role !== 'timeToEvent' && isSurvival(statistic)) {
-    site
-      .at('statistic')
-      .fail(
-        `${statistic} is for a time to event (timeToEvent, timeToAbove, timeToBelow or firstOf), which '${name}' is not`,
-      );
+  if (role !== 'timeToEvent' && ofTimes.includes(statistic)) {
+    at.fail(
+      `${statistic} is for a time to event (timeToEvent, timeToAbove, timeToBelow or firstOf), which '${name}' is not`,
+    );
   }
 }

@@ -1,6 +1,11 @@
 import type { Site } from '../../../errors/site.ts';
 import { allowOnly, indexOfName, refuseRepeats } from '../../../keys/checks.ts';
-import type { ComparisonPlan, EndpointPlan, GroupComparison, GroupTest, Statistic } from '../../../outcomes/plan.ts';
+import { listed, namesOf } from '../../../keys/variants.ts';
+import type { ComparisonPlan, EndpointPlan, GroupComparison } from '../../../outcomes/plan.ts';
+import { isMean, type Statistic } from '../../../outcomes/statistics/statistic.ts';
+import { STATISTICS, testedStatistic } from '../../../outcomes/statistics/table.ts';
+import { type GroupTest, isRatio } from '../../../outcomes/tests/group-test.ts';
+import { GROUP_TESTS, type GroupTestName } from '../../../outcomes/tests/table.ts';
 import type { TrialShape } from '../../../trial/shape.ts';
 import type { WrittenComparison } from '../../schema/evaluation.ts';
 import { lostCensoring } from './censoring.ts';
@@ -11,32 +16,11 @@ type Key = keyof WrittenComparison;
 /** The endpoint of a comparison, with its index. */
 export type Compared = EndpointPlan & { readonly index: number };
 
-export const MEANS: readonly Statistic[] = ['mean', 'geometricMean'];
-const LOCATIONS: readonly Statistic[] = [...MEANS, 'median', 'proportion'];
-const SIGNIFICANCE: readonly Key[] = ['alpha', 'adjust', 'spending', 'futility'];
-const MARGINS: readonly Key[] = ['margin', 'equivalence'];
-
-/** The statistics that each test is for (any, if none are listed), and the keys that it adds. */
-const TESTS: Record<GroupTest, { statistics?: readonly Statistic[]; keys: readonly Key[]; paired?: true }> = {
-  direct: { keys: MARGINS },
-  welch: { statistics: LOCATIONS, keys: [...SIGNIFICANCE, ...MARGINS] },
-  t: { statistics: LOCATIONS, keys: [...SIGNIFICANCE, ...MARGINS] },
-  wilcoxon: { statistics: LOCATIONS, keys: SIGNIFICANCE },
-  fisher: { statistics: ['proportion'], keys: SIGNIFICANCE },
-  score: { statistics: ['proportion'], keys: [...SIGNIFICANCE, ...MARGINS] },
-  logrank: { statistics: ['medianSurvival', 'survival'], keys: [...SIGNIFICANCE, 'strata'] },
-  milestone: { statistics: ['survival'], keys: [...SIGNIFICANCE, ...MARGINS] },
-  'paired-t': { statistics: LOCATIONS, keys: [...SIGNIFICANCE, ...MARGINS], paired: true },
-  'signed-rank': { statistics: LOCATIONS, keys: SIGNIFICANCE, paired: true },
-  mcnemar: { statistics: ['proportion'], keys: SIGNIFICANCE, paired: true },
-};
-
-const DEFAULT_TESTS: Partial<Record<Statistic, readonly [apart: GroupTest, paired: GroupTest]>> = {
-  mean: ['welch', 'paired-t'],
-  geometricMean: ['welch', 'paired-t'],
-  median: ['wilcoxon', 'signed-rank'],
-  proportion: ['fisher', 'mcnemar'],
-  medianSurvival: ['logrank', 'logrank'],
+/** The keys that go with each way of deciding. */
+const DECIDING: Record<NonNullable<GroupTest['decidesBy']> | 'p', readonly Key[]> = {
+  p: ['alpha', 'adjust', 'spending', 'futility'],
+  posterior: ['probability'],
+  estimate: [],
 };
 
 export function planGroupComparison(
@@ -45,106 +29,127 @@ export function planGroupComparison(
   endpoint: Compared,
   shape: TrialShape,
 ): GroupComparison & Pick<ComparisonPlan, 'rows'> {
-  const test = written.precision ? precisionTest(written, site, endpoint) : chooseTest(written, site, endpoint, shape);
+  const name = written.precision ? precisionTest(written, site, endpoint) : chooseTest(written, site, endpoint, shape);
+  const test: GroupTest = GROUP_TESTS[name];
+  const options = written.precision ? undefined : planTest(name, written, site, shape);
   const reference =
     written.reference === undefined
       ? undefined
       : indexOfName(written.reference, shape.groups, 'group', site.at('reference'));
   const groups = planGroups(written, site, reference, shape);
-  const onLogs =
-    endpoint.statistic === 'geometricMean' && reference !== undefined && test !== 'wilcoxon' && test !== 'signed-rank';
-  const ratio = onLogs || test === 'fisher' || test === 'logrank';
-  const quantity: Pick<Tested, 'null' | 'range'> = ratio
-    ? { null: 1, range: [0, Infinity] }
-    : test === 'score' || test === 'milestone'
-      ? { null: 0, range: [-1, 1] }
-      : ANY_NUMBER;
-  const directional = test === 'direct' ? 'a direct comparison' : undefined;
+  const statistic = testedStatistic(endpoint);
+  const measure = reference === undefined ? 'value' : test.measure(statistic);
   return {
     kind: 'groups',
     rows: written.overGroups ? [null] : groups.map((group) => shape.groups[group].name),
     endpoint: endpoint.index,
-    test,
+    test: name,
+    options,
     reference,
     family: groups.filter((group) => shape.groups[group].size > 0),
-    hypothesis: planHypothesis(written, site, { ...quantity, directional, uncertain: shape.uncertain }),
-    ratio,
+    hypothesis: planHypothesis(written, site, {
+      ...rangeOf(measure, statistic),
+      directional: test.decidesBy && test.label,
+      bayesian: test.decidesBy === 'posterior',
+      uncertain: shape.uncertain,
+    }),
+    measure,
     strata: planStrata(written, site, shape),
     adjust: written.adjust,
     overGroups: written.overGroups,
   };
 }
 
-function precisionTest(written: WrittenComparison, site: Site, { name, statistic }: EndpointPlan): GroupTest {
+function rangeOf(measure: GroupComparison['measure'], { isShare }: Statistic): Pick<Tested, 'null' | 'range'> {
+  if (isRatio(measure)) {
+    return { null: 1, range: [0, Infinity] };
+  }
+  return isShare && measure !== 'value' ? { null: 0, range: [-1, 1] } : ANY_NUMBER;
+}
+
+function precisionTest(written: WrittenComparison, site: Site, endpoint: EndpointPlan): GroupTestName {
   allowOnly(
     written,
     site,
     ['endpoint', 'groups', 'precision', 'alpha', 'overGroups'],
     "the 'precision' of each group's endpoint",
   );
-  if (!MEANS.includes(statistic)) {
-    site.at('endpoint').fail(`'precision' is for a mean or a geometricMean, and '${name}' is a ${statistic}`);
-  }
+  requireMean(endpoint, site, "'precision' is for");
   return 't';
 }
 
-function chooseTest(
-  written: WrittenComparison,
-  site: Site,
-  { name, statistic: own, argument }: EndpointPlan,
-  shape: TrialShape,
-): GroupTest {
-  // No other quantile has a test: those of means and ranks are about the middle of the values.
-  const statistic = own === 'quantile' && argument === 0.5 ? 'median' : own;
-  const usual =
-    written.adjust === 'dunnett' && MEANS.includes(statistic) && !shape.sameSubjects
-      ? 't'
-      : DEFAULT_TESTS[statistic]?.[shape.sameSubjects ? 1 : 0];
-  const test = written.test ?? usual;
-  const at: Site = site.at('test');
-  if (!test && statistic === 'survival') {
-    at.fail(
-      `say how '${name}' is tested: 'test: milestone' compares survival at ${argument}, and 'test: logrank' the whole curves`,
-    );
+/** `use` begins the message, as in "contrasts are of". */
+export function requireMean({ name, statistic }: EndpointPlan, site: Site, use: string): void {
+  if (!isMean(STATISTICS[statistic])) {
+    site
+      .at('endpoint')
+      .fail(`${use} a ${listed(namesOf(STATISTICS, isMean), 'or a')}, and '${name}' is a ${statistic}`);
   }
-  if (!test) {
-    at.fail(`there is no usual test of a ${statistic}: write 'test: direct' to compare the values as they are`);
-  }
-  if (test === 'ima' || test === 'contrasts') {
-    at.fail(`'test: ${test}' is for an 'analysis', not an 'endpoint'`);
-  }
-  const { statistics, keys, paired } = TESTS[test];
-  if (statistics && !statistics.includes(statistic)) {
-    const advice =
-      statistic === 'survival' ? 'its tests are milestone and logrank' : `its usual test is ${usual ?? 'direct'}`;
-    at.fail(`'${test}' is no test of a ${statistic}, which '${name}' is; ${advice}`);
-  }
-  if (paired && !shape.sameSubjects) {
-    at.fail(`'${test}' is a paired test, which needs 'sameSubjects: true'`);
-  }
-  if (written.reference === undefined && test !== 'direct') {
-    site.fail("name the 'reference' group; or, to hold each group's endpoint against a 'margin', write 'test: direct'");
-  }
-  if (test === 'fisher' && MARGINS.some((key) => key in written)) {
-    site.fail("Fisher's test has no margin: use 'test: score'");
-  }
-  allowOnly(
-    written,
-    site,
-    ['endpoint', 'reference', 'groups', 'test', 'alternative', 'benefit', 'overGroups', ...keys],
-    `the ${test} test`,
-  );
-  checkAdjustment(written, site.at('adjust'), test);
-  return test;
 }
 
-function checkAdjustment({ adjust, equivalence }: WrittenComparison, site: Site, test: GroupTest): void {
-  if (adjust === 'dunnett' && test !== 't') {
-    site.fail(`Dunnett's test pools the variance, so it needs 'test: t', not ${test}; holm suits any test`);
+function chooseTest(written: WrittenComparison, site: Site, endpoint: EndpointPlan, shape: TrialShape): GroupTestName {
+  const at: Site = site.at('test');
+  const statistic = testedStatistic(endpoint);
+  const suited = namesOf<GroupTestName, GroupTest>(GROUP_TESTS, (test) => test.suits(statistic));
+  const real = suited.filter((name) => GROUP_TESTS[name].decidesBy !== 'estimate');
+  const isDunnett = written.adjust === 'dunnett' && isMean(statistic) && !shape.sameSubjects;
+  const named = statistic.usualTests?.[shape.sameSubjects ? 'paired' : 'independent'];
+  const usual = real.find((name) => (isDunnett ? GROUP_TESTS[name].takesDunnett : name === named));
+  const name = written.test ?? usual;
+  if (!name && real.length > 0) {
+    const choices = real.map((test) => `'test: ${test}' for the ${GROUP_TESTS[test].measure(statistic)}`);
+    at.fail(`say how '${endpoint.name}' is tested: ${listed(choices, 'or')}`);
   }
-  if (adjust === 'dunnett' && equivalence) {
-    site.fail("Dunnett's test has no form for equivalence: use holm or bonferroni");
+  if (!name) {
+    at.fail(
+      `there is no usual test of a ${endpoint.statistic}: write 'test: direct' to compare the values as they are`,
+    );
   }
+  if (name === 'ima' || name === 'contrasts') {
+    at.fail(`'test: ${name}' is for an 'analysis', not an 'endpoint'`);
+  }
+  if (!suited.includes(name)) {
+    const advice = usual ? `its usual test is ${usual}` : `it takes ${listed(suited, 'or')}`;
+    at.fail(`'${name}' is no test of a ${endpoint.statistic}, which '${endpoint.name}' is; ${advice}`);
+  }
+  return name;
+}
+
+/** Checks a comparison's keys against its test, and returns the test's own options. */
+function planTest(name: GroupTestName, written: WrittenComparison, site: Site, shape: TrialShape): unknown {
+  const test: GroupTest = GROUP_TESTS[name];
+  if (test.paired && !shape.sameSubjects) {
+    site.at('test').fail(`'${name}' is a paired test, which needs 'sameSubjects: true'`);
+  }
+  if (written.reference === undefined && !test.alone) {
+    const choices = testsThat(({ alone }) => alone);
+    site.fail(`name the 'reference' group; or, to hold each group's endpoint against a 'margin', write ${choices}`);
+  }
+  const options = test.plan?.(written, site, shape);
+  const allowed: Key[] = [
+    ...(['endpoint', 'groups', 'test', 'alternative', 'benefit', 'overGroups'] as const),
+    ...DECIDING[test.decidesBy ?? 'p'],
+    ...(test.compare ? (['reference'] as const) : []),
+    ...(test.takesMargin ? (['margin', 'equivalence'] as const) : []),
+    ...(test.takesStrata ? (['strata'] as const) : []),
+  ];
+  allowOnly(written, site, allowed, `the ${name} test`, test);
+  if (written.adjust === 'dunnett' && !test.takesDunnett) {
+    const choices = testsThat(({ takesDunnett }) => takesDunnett);
+    site
+      .at('adjust')
+      .fail(`Dunnett's test pools the variance, so it needs ${choices}, not ${name}; holm suits any test`);
+  }
+  if (written.adjust === 'dunnett' && written.equivalence) {
+    site.at('adjust').fail("Dunnett's test has no form for equivalence: use holm or bonferroni");
+  }
+  return options;
+}
+
+/** A list for a message, as in "'test: t' or 'test: welch'". */
+function testsThat(isWanted: (test: GroupTest) => unknown): string {
+  const choices = namesOf<GroupTestName, GroupTest>(GROUP_TESTS, isWanted).map((name) => `'test: ${name}'`);
+  return listed(choices, 'or');
 }
 
 function planGroups(

@@ -1,5 +1,6 @@
 import type { Site } from '../../../errors/site.ts';
-import type { Hypothesis, Sequential } from '../../../outcomes/plan.ts';
+import type { Sequential } from '../../../outcomes/plan.ts';
+import type { Hypothesis } from '../../../outcomes/tests/hypothesis.ts';
 import type { WrittenComparison, WrittenLooks } from '../../schema/evaluation.ts';
 
 /** What a test is of. */

@@ -1,0 +1,65 @@
+import { BoundedCache } from '../../numerics/cache.ts';
+import { tCdf } from '../../numerics/distributions.ts';
+import { type MaximumTail, maximumTQuantile, maximumTTail, sharedFactorTail } from '../../numerics/maximum-t.ts';
+import type { Sample } from '../samples.ts';
+import type { Statistic } from '../statistics/statistic.ts';
+import { bySamples, type GroupTest, testFamily } from './group-test.ts';
+import type { Alternative } from './hypothesis.ts';
+import { OF_MEANS, onOwnScale, pooledVariance, studentTest, testedMoments } from './means.ts';
+import type { Test, Untestable } from './test.ts';
+
+const knownTails = new BoundedCache<MaximumTail>(256);
+
+const compareEach = bySamples((group, reference, { statistic }) =>
+  onOwnScale(studentTest(testedMoments(group, statistic), testedMoments(reference, statistic)), statistic),
+);
+
+export const student: GroupTest = {
+  ...OF_MEANS,
+  label: "Student's t test",
+  takesDunnett: true,
+  compare(input, reference) {
+    const { comparison, endpoint, statistic, cut } = input;
+    const samples = cut.samplesOf(endpoint.outcome);
+    if (comparison.adjust !== 'dunnett' || samples[reference].values.length === 0) {
+      return compareEach(input, reference);
+    }
+    const family = comparison.family.map((group) => samples[group]);
+    return testFamily(input, dunnettTest(family, samples[reference], statistic));
+  },
+};
+
+/** Student's test with the variance pooled over the family, against the largest of the family's statistics. */
+function dunnettTest(
+  family: readonly Sample[],
+  reference: Sample,
+  statistic: Statistic,
+): (group: Sample) => Test | Untestable {
+  const control = testedMoments(reference, statistic);
+  const groups = family.map((group) => testedMoments(group, statistic)).filter(({ n }) => n > 0);
+  const pooled = pooledVariance([control, ...groups]);
+  const loadings = groups.map(({ n }) => Math.sqrt(n / (n + control.n)));
+  const tailOf = (sides: 1 | 2): MaximumTail =>
+    knownTails.get(`${sides} ${control.n} ${groups.map(({ n }) => n)}`, () => sharedFactorTail(loadings, sides));
+  const ownLevel = (level: number, alternative: Alternative): number => {
+    const sides = alternative === 'two-sided' ? 2 : 1;
+    return sides * tCdf(-maximumTQuantile(level, pooled.df, sides * groups.length, tailOf(sides)), pooled.df);
+  };
+  return (group) => {
+    const test = onOwnScale(studentTest(testedMoments(group, statistic), control, pooled), statistic);
+    if ('reason' in test) {
+      return test;
+    }
+    return {
+      ...test,
+      ownLevel,
+      against: (margin, alternative) => {
+        const result = test.against(margin, alternative);
+        const t = result.statistic;
+        const outward = alternative === 'two-sided' ? Math.abs(t) : alternative === 'less' ? -t : t;
+        const tail = tailOf(alternative === 'two-sided' ? 2 : 1);
+        return { ...result, p: maximumTTail(outward, pooled.df, tail), unadjusted: result.p };
+      },
+    };
+  };
+}

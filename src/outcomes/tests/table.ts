@@ -1,0 +1,25 @@
+import { direct } from './direct.ts';
+import type { GroupTest } from './group-test.ts';
+import { logrank } from './logrank.ts';
+import { pairedT, welch } from './means.ts';
+import { milestone } from './milestone.ts';
+import { fisher, mcnemar, score } from './proportions.ts';
+import { signedRank, wilcoxon } from './ranks.ts';
+import { student } from './student.ts';
+
+/** The values of a comparison's `test` that compare groups on an endpoint. */
+export const GROUP_TESTS = {
+  direct,
+  welch,
+  t: student,
+  wilcoxon,
+  fisher,
+  score,
+  logrank,
+  milestone,
+  'paired-t': pairedT,
+  'signed-rank': signedRank,
+  mcnemar,
+} satisfies Record<string, GroupTest>;
+
+export type GroupTestName = keyof typeof GROUP_TESTS;
