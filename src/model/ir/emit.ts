@@ -37,8 +37,6 @@ interface EmitOptions {
   leaf(leaf: Leaf): string;
   /** The JavaScript that reads a node which is already worked out, such as one hoisted out of a loop. */
   known?(id: NodeId): string | undefined;
-  /** A local's name is this prefix and the node's id. */
-  readonly prefix?: string;
 }
 
 interface Emitted {
@@ -50,7 +48,7 @@ interface Emitted {
 
 /** Straight-line JavaScript that works out the roots, to go inside the source given to `instantiate`. */
 export function emitNodes(graph: Graph, roots: readonly NodeId[], options: EmitOptions): Emitted {
-  const { leaf, known, prefix = 'v' } = options;
+  const { leaf, known } = options;
   const order = neededNodes(graph, roots, (id) => known?.(id) !== undefined);
   const uses = new Map<NodeId, number>(roots.map((root) => [root, Infinity]));
   for (const id of order) {
@@ -77,8 +75,8 @@ export function emitNodes(graph: Graph, roots: readonly NodeId[], options: EmitO
       codes.set(id, code);
       depths.set(id, depth);
     } else {
-      statements.push(`const ${prefix}${id} = ${code};`);
-      codes.set(id, `${prefix}${id}`);
+      statements.push(`const v${id} = ${code};`);
+      codes.set(id, `v${id}`);
     }
   }
   return { statements: statements.join('\n'), values: roots.map(codeOf) };

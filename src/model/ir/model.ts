@@ -29,7 +29,6 @@ export interface Model {
   readonly routes: readonly Route[];
   /** The time at which the states have their initial values. Without it, `conventions.start` decides. */
   readonly startTime?: NodeId;
-  readonly startsAtFirstRecord?: boolean;
   /** The author says that the equations are stiff. */
   readonly stiffHint: boolean;
   readonly observations: readonly Observation[];

@@ -35,11 +35,7 @@ export function modelInFile(path: string, site: Site, files: Files): Model {
       return compileWithFiles(source, files, path);
     }
     const stated = compileWithFiles(inProject, files, path);
-    const model: Model = {
-      ...stated,
-      conventions: { ...stated.conventions, start: 'firstRecord' },
-      startsAtFirstRecord: true,
-    };
+    const model: Model = { ...stated, conventions: { ...stated.conventions, start: 'firstRecord' } };
     projectPaths(files).set(model, path);
     return model;
   });

@@ -1,4 +1,4 @@
-import type { Categorical, Continuous, EventProcess } from '../../../model/ir/model.ts';
+import type { Categorical, Continuous, EventProcess, Model } from '../../../model/ir/model.ts';
 import type { RecordRequest } from '../../../model/kernel/kernel.ts';
 import { sameTime } from '../../../numerics/same-time.ts';
 import { scaleRange, scaleSlope, toFree } from '../../../numerics/scale.ts';
@@ -48,7 +48,7 @@ export function readEntries({ model, first }: ObservationModel, data: ModelData,
       return categoricalEntries(series, observation);
     }
     if (observation.type === 'event') {
-      return eventEntries(series, observation, Boolean(model.startsAtFirstRecord) && !data.binding.simulated);
+      return eventEntries(series, observation, model);
     }
     return rows.map((row) => entry(series, row, { observed: wholeNumber(series, row) }));
   });
@@ -131,14 +131,15 @@ function categoricalEntries(series: Series, { categories: { length: states }, ma
   );
 }
 
-/** Follow-up starts at time 0 or, with `fromFirstRow`, at the first row, which must then be no event. */
+/** Follow-up starts at time 0 or, where the model's conventions say so, at the first row, which must then be no event. */
 function eventEntries(
   series: Series,
   { maxEvents, intervalCensored }: EventProcess,
-  fromFirstRow: boolean,
+  { conventions, vocabulary }: Model,
 ): PendingRecord[] {
   const { time } = series.data.trial;
   const [first] = series.rows;
+  const fromFirstRow = conventions.start === 'firstRecord' && !series.data.binding.simulated;
   if (fromFirstRow && series.column.values[first] > 0) {
     mismatch(
       series,
@@ -158,7 +159,7 @@ function eventEntries(
       mismatch(series, row, 'comes before time 0, and no follow-up can start earlier');
     }
     if (total + count > maxEvents) {
-      mismatch(series, row, 'is one event more than maxEventNumber allows');
+      mismatch(series, row, `is one event more than ${vocabulary.maxEvents} allows`);
     }
     if (total === maxEvents) {
       continue;

@@ -68,7 +68,7 @@ function planGroup(
     treatments,
     stopTreatment: planStopTreatment(written.stopTreatment, { ...records, regressors }, model, treated),
     ...records,
-    visits: planVisits(written.visits, { ...records, treatments }, [
+    visits: planVisits(written.visits, { ...records, treatments, vocabulary: model.vocabulary }, [
       startTime(model, { ...records, treatments }),
       ...(frame.occasions?.starts ?? []),
     ]),

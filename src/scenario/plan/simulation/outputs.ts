@@ -1,6 +1,7 @@
 import { LIMITS } from '../../../errors/limits.ts';
 import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
+import type { Vocabulary } from '../../../model/ir/conventions.ts';
 import type { EventProcess, Model } from '../../../model/ir/model.ts';
 import { isBefore } from '../../../numerics/same-time.ts';
 import { eventDefinition } from '../../../sim/observation/events.ts';
@@ -60,7 +61,9 @@ export function planRecords(group: FullGroup, recorded: Recorded): Pick<GroupPla
   const followed = recorded.events.flatMap((_, event) => {
     const definition = eventDefinition(recorded, event);
     const written = group.outputs.get(definition.name);
-    return written ? { event, ...planFollowUp(written, definition, group.outputs.size > 1) } : [];
+    return written
+      ? { event, ...planFollowUp(written, definition, group.outputs.size > 1, recorded.model.vocabulary) }
+      : [];
   });
   return { series, visits: visitTimes.map((time) => ({ time, window: [0, 0], skip: 0 })), followed };
 }
@@ -98,6 +101,7 @@ function planFollowUp(
   { value, site }: WrittenOutput,
   event: EventProcess & { name: string },
   besideOthers: boolean,
+  vocabulary: Vocabulary,
 ): Omit<FollowedEvent, 'event'> {
   const { name, maxEvents, intervalCensored, intervalLength, rightCensoringTime = Infinity } = event;
   refuseKeys(value, site, ['lloq', 'beforeDose', 'eachOccasion'], `does not apply to the event '${name}'`);
@@ -125,7 +129,8 @@ function planFollowUp(
     return { until, terminal };
   }
   const by =
-    intervalLength ?? site.fail(`'${name}' is interval-censored: give 'times' here, or intervalLength in the model`);
+    intervalLength ??
+    site.fail(`'${name}' is interval-censored: give 'times' here, or ${vocabulary.intervalLength} in the model`);
   const grid = expandNumbers({ from: 0, to: until, by }, site, { most: LIMITS.summaryRows, of: 'times' });
   return { until, terminal, assessments: endingAt(grid, until) };
 }

@@ -1,11 +1,12 @@
 import type { Site } from '../../../errors/site.ts';
+import type { Model } from '../../../model/ir/model.ts';
 import { isBefore } from '../../../numerics/same-time.ts';
 import type { GroupPlan, Visit } from '../../../sim/plan.ts';
 import { indexOfTime } from '../../../sim/times.ts';
 import { planTimes } from './values.ts';
 import type { FullGroup } from './written.ts';
 
-type Schedule = Pick<GroupPlan, 'visits' | 'series' | 'treatments'>;
+type Schedule = Pick<GroupPlan, 'visits' | 'series' | 'treatments'> & Pick<Model, 'vocabulary'>;
 
 /** The group's visits, with their windows and their chances of being missed. `starts` are the trial's, then its occasions'. */
 export function planVisits(written: FullGroup['visits'], group: Schedule, starts: readonly number[]): readonly Visit[] {
@@ -76,7 +77,9 @@ function checkWindow(group: Schedule, visit: number, site: Site, starts: readonl
   }
   const crossed = starts.find((start) => isBefore(earliest, start) && isBefore(start, latest));
   if (isBefore(earliest, starts[0])) {
-    fail(`spans the start of the trial${starts[0] > 0 ? `'s model, at ${starts[0]}; give the model a t_0` : ''}`);
+    fail(
+      `spans the start of the trial${starts[0] > 0 ? `'s model, at ${starts[0]}; give the model a ${group.vocabulary.startTime}` : ''}`,
+    );
   }
   if (crossed !== undefined) {
     fail(`spans the start of ${crossed ? `an occasion, at ${crossed}` : 'the trial'}`);
