@@ -22,7 +22,8 @@ const contents = `
   export { createFitter } from './src/estimate/analysis.ts';
   export { branch, createRandom, streamAt } from './src/numerics/random.ts';
   export { loadScenario } from './src/scenario/load.ts';
-  export { createSimulator, prepareSimulation } from './src/sim/simulator.ts';`;
+  export { createPlannedTrials } from './src/conduct/planned-trials.ts';
+  export { prepareSimulation } from './src/sim/simulator.ts';`;
 await build({
   stdin: { contents, resolveDir: beside('..') },
   outfile,
@@ -60,7 +61,7 @@ function outcomeOf(found, best, isLocal) {
 async function study(model) {
   const scenario = await engine.loadScenario(beside('convergence', `${model}.yaml`), { command: 'run' });
   const { source, analyses } = await scenario.plan(scenario.points[0]);
-  const { simulate } = engine.createSimulator(
+  const simulate = engine.createPlannedTrials(
     source.simulation,
     engine.prepareSimulation(source.simulation, SEED),
     SEED,

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { extname } from 'node:path';
+import { tryEnrolment } from '../conduct/planned-trials.ts';
 import { InputError } from '../errors/input-error.ts';
 import { decodeText } from '../formats/text.ts';
 import { LIBRARY_PREFIX } from '../languages/library/library.ts';
@@ -8,7 +9,6 @@ import { DISK } from '../node/disk.ts';
 import { allSeries } from '../run/series.ts';
 import { readModel } from '../scenario/load.ts';
 import type { PointPlan, Scenario } from '../scenario/scenario.ts';
-import { tryEnrolment } from '../sim/simulator.ts';
 import type { Pins } from './arguments.ts';
 import { columns, counted, print } from './messages.ts';
 import { findFile, openScenario } from './open-scenario.ts';

@@ -5,30 +5,30 @@ import { adjusted, asRows, groupOf, type TestPlan } from '../outcomes/comparison
 import { decisionOf, type HypothesisResult } from '../outcomes/comparisons/hypothesis-test.ts';
 import type { Adjustment, Sequential } from '../outcomes/plan.ts';
 import type { Decision } from '../outcomes/replicate-result.ts';
+import { SPENDING_FUNCTIONS } from './spending/table.ts';
 
 type Stop = NonNullable<Decision['sequence']>['stopped'];
 
-/** Lan and DeMets's functions: how much of a one-sided level is spent by a fraction of the trial. */
-const SPENDING: Record<Sequential['spending'], (level: number, fraction: number) => number> = {
-  'obrien-fleming': (level, fraction) => 2 * normalCdf(normalQuantile(level / 2) / Math.sqrt(fraction)),
-  pocock: (level, fraction) => level * Math.log1p((Math.E - 1) * fraction),
-};
-
-/** One group, or a term, from look to look. */
-interface Course {
+/** One member of a comparison's family, a group or a term, from look to look. */
+interface Member {
   /** The looks at which it could be tested. One at which it could not spends nothing. */
   readonly tested: { readonly fraction: number; readonly information: number }[];
+  /** The bound on its own z at each look that it got to. */
   readonly bounds: number[];
-  reading: HypothesisResult;
-  /** The bound last worked out at this look, since several steps ask for the same. */
-  lastBound?: { readonly level: number; readonly bound: number };
+  latest: MemberAtLook;
   crossed: boolean;
   stopped?: Stop;
 }
 
+interface MemberAtLook {
+  readonly result: HypothesisResult;
+  /** The look's bound at each level that has been tried, as passing alpha on asks for the same ones again. */
+  readonly boundByLevel: Map<number, number>;
+}
+
 /** Follows one comparison with `spending` through the looks of one trial. */
 export class ComparisonMonitor {
-  private courses: Course[] = [];
+  private readonly members: Member[] = [];
   private looksTaken = 0;
   private readonly sides: 1 | 2;
   private readonly adjust: Adjustment | undefined;
@@ -48,52 +48,59 @@ export class ComparisonMonitor {
     if (this.looksTaken === 0) {
       return false;
     }
-    const { comparison, courses } = this;
+    const { comparison, members } = this;
     const rule = comparison.kind === 'groups' ? comparison.overGroups : undefined;
-    if (rule && courses.some(({ stopped }) => stopped === (rule === 'any' ? 'efficacy' : 'futility'))) {
+    if (rule && members.some(({ stopped }) => stopped === (rule === 'any' ? 'efficacy' : 'futility'))) {
       return true;
     }
-    return courses.every(({ stopped }) => stopped);
+    return members.every(({ stopped }) => stopped);
   }
 
-  /** Takes the next look, given a reading for each member of the comparison's family. */
+  /** Whether a member of the family is still to be tested. */
+  isOpen(index: number): boolean {
+    return !this.finished && !this.members[index]?.stopped;
+  }
+
+  /** Takes the next look, given a test result for each member of the comparison's family. */
   look(given: readonly HypothesisResult[]): void {
     // Hochberg's rule, like Dunnett's, gives no group a share of alpha, so its adjusted p-values meet the whole's bounds.
-    const readings = this.adjust === 'hochberg' ? adjusted(this.comparison, given) : given;
+    const results = this.adjust === 'hochberg' ? adjusted(this.comparison, given) : given;
     const look = this.looksTaken++;
-    if (look === 0) {
-      this.courses = readings.map((reading) => ({ tested: [], bounds: [], reading, crossed: false }));
-    }
-    const open = this.courses.filter(({ stopped }) => !stopped);
-    for (const course of open) {
-      course.reading = readings[this.courses.indexOf(course)];
-      course.lastBound = undefined;
-      const { test } = course.reading;
-      const fraction = this.at[look] / this.at[this.at.length - 1];
-      if (!('reason' in test)) {
-        course.tested.push({ fraction, information: test.information });
+    const fraction = this.at[look] / this.at[this.at.length - 1];
+    const open: Member[] = [];
+    for (const [index, result] of results.entries()) {
+      const latest = { result, boundByLevel: new Map<number, number>() };
+      this.members[index] ??= { tested: [], bounds: [], latest, crossed: false };
+      const member = this.members[index];
+      if (member.stopped) {
+        continue;
+      }
+      open.push(member);
+      member.latest = latest;
+      if (!('reason' in result.test)) {
+        member.tested.push({ fraction, information: result.test.information });
       }
     }
     const crossed = this.crossingsAmong(open);
-    for (const course of open) {
+    for (const member of open) {
       // The bound that decides a group is the one it has while the others cross without its help.
-      const others = crossed.includes(course) ? this.crossingsAmong(open.filter((other) => other !== course)) : crossed;
-      const bound = this.ownBound(course, this.boundOf(course, others), given);
-      course.bounds.push(Number.isFinite(bound) ? bound : Number.NaN);
+      const others = crossed.includes(member) ? this.crossingsAmong(open.filter((other) => other !== member)) : crossed;
+      const bound = this.ownBound(member, this.boundOf(member, others), given);
+      member.bounds.push(Number.isFinite(bound) ? bound : Number.NaN);
     }
-    for (const course of open) {
-      course.crossed = crossed.includes(course);
+    for (const member of open) {
+      member.crossed = crossed.includes(member);
     }
-    for (const course of open) {
-      course.stopped = this.stopOf(course, look);
+    for (const member of open) {
+      member.stopped = this.stopOf(member, look);
     }
   }
 
-  verdicts(groups: readonly string[]): Decision[] {
-    const { comparison, courses } = this;
-    const family = courses.map(({ reading, crossed, bounds, stopped = 'end' }, member) => {
-      const row = { name: comparison.name, group: groupOf(comparison, member, groups), intervals: false };
-      return { ...decisionOf(row, reading, comparison.hypothesis, crossed), sequence: { bounds, stopped } };
+  decisions(groups: readonly string[]): Decision[] {
+    const { comparison, members } = this;
+    const family = members.map(({ latest, crossed, bounds, stopped = 'end' }, index) => {
+      const row = { name: comparison.name, group: groupOf(comparison, index, groups), intervals: false };
+      return { ...decisionOf(row, latest.result, comparison.hypothesis, crossed), sequence: { bounds, stopped } };
     });
     return asRows(comparison, family).map((row) =>
       row.sequence ? row : { ...row, sequence: this.jointSequence(row) },
@@ -102,21 +109,21 @@ export class ComparisonMonitor {
 
   /** For a row made of several groups, the lowest of their bounds at each look. An empty group has none. */
   private jointSequence({ group, decision }: Decision): Decision['sequence'] {
-    const members = group === null ? this.courses : [];
+    const joined = group === null ? this.members : [];
     const bounds = Array.from({ length: this.looksTaken }, (_, look) => {
-      const known = members.map((course) => course.bounds[look]).filter(Number.isFinite);
+      const known = joined.map((member) => member.bounds[look]).filter(Number.isFinite);
       return known.length > 0 ? Math.min(...known) : Number.NaN;
     });
-    const futile = this.finished && this.looksTaken < this.at.length && members.length > 0;
+    const futile = this.finished && this.looksTaken < this.at.length && joined.length > 0;
     return { bounds, stopped: decision === 'success' ? 'efficacy' : futile ? 'futility' : 'end' };
   }
 
   /** The groups that crossed before, and those of these that cross now. Each passes its level on to the others. */
-  private crossingsAmong(open: readonly Course[]): Course[] {
-    const crossed = this.courses.filter((course) => course.crossed);
+  private crossingsAmong(open: readonly Member[]): Member[] {
+    const crossed = this.members.filter((member) => member.crossed);
     for (;;) {
       const crossing = open.filter(
-        (course) => !crossed.includes(course) && this.zOf(course.reading.p) > this.boundOf(course, crossed),
+        (member) => !crossed.includes(member) && this.zOf(member.latest.result.p) > this.boundOf(member, crossed),
       );
       if (crossing.length === 0) {
         return crossed;
@@ -130,22 +137,25 @@ export class ComparisonMonitor {
   }
 
   /** The bound at this look, given the other groups that have crossed. NaN if the group is not tested. */
-  private boundOf(course: Course, crossed: readonly Course[]): number {
-    const level = this.levelOf(course, crossed) / this.sides;
-    if (level === 0 || 'reason' in course.reading.test) {
+  private boundOf(member: Member, crossed: readonly Member[]): number {
+    const level = this.levelOf(member, crossed) / this.sides;
+    if (level === 0 || 'reason' in member.latest.result.test) {
       return Number.NaN;
     }
-    if (course.lastBound?.level !== level) {
-      const spend = SPENDING[this.sequential.spending];
-      const looks = course.tested.map(({ fraction, information }) => ({ spent: spend(level, fraction), information }));
-      course.lastBound = { level, bound: sequentialBound(looks, this.sides) };
+    const { boundByLevel } = member.latest;
+    let bound = boundByLevel.get(level);
+    if (bound === undefined) {
+      const { spent } = SPENDING_FUNCTIONS[this.sequential.spending];
+      const looks = member.tested.map(({ fraction, information }) => ({ spent: spent(level, fraction), information }));
+      bound = sequentialBound(looks, this.sides);
+      boundByLevel.set(level, bound);
     }
-    return course.lastBound.bound;
+    return bound;
   }
 
   /** Under Dunnett's and Hochberg's rules the adjusted z meets the bound, so the group's own z must go further. */
-  private ownBound(course: Course, bound: number, unadjusted: readonly HypothesisResult[]): number {
-    const { test } = course.reading;
+  private ownBound(member: Member, bound: number, unadjusted: readonly HypothesisResult[]): number {
+    const { test } = member.latest.result;
     if ('reason' in test || !Number.isFinite(bound)) {
       return bound;
     }
@@ -156,42 +166,44 @@ export class ComparisonMonitor {
     if (this.adjust !== 'hochberg') {
       return bound;
     }
-    const others = unadjusted.filter((_, member) => this.courses[member] !== course).map(({ p }) => p);
+    const others = unadjusted.filter((_, index) => this.members[index] !== member).map(({ p }) => p);
     return this.zOf(hochbergLevel(level, others));
   }
 
   /** The share of alpha that a group has, given those that have crossed (Maurer and Bretz). */
-  private levelOf(course: Course, crossed: readonly Course[]): number {
-    const { comparison, courses } = this;
+  private levelOf(member: Member, crossed: readonly Member[]): number {
+    const { comparison, members } = this;
     const { alpha } = comparison.hypothesis;
     switch (this.adjust) {
       case 'bonferroni':
-        return alpha / courses.length;
+        return alpha / members.length;
       case 'holm':
-        return alpha / (courses.length - crossed.length);
+        return alpha / (members.length - crossed.length);
       case 'sequence':
-        return this.gatesOf(course).every((gate) => crossed.includes(gate)) ? alpha : 0;
+        return this.gatesOf(member).every((gate) => crossed.includes(gate)) ? alpha : 0;
       default:
         return alpha;
     }
   }
 
   /** The groups that must cross before this one is tested. */
-  private gatesOf(course: Course): Course[] {
-    return this.adjust === 'sequence' ? this.courses.slice(0, this.courses.indexOf(course)) : [];
+  private gatesOf(member: Member): Member[] {
+    return this.adjust === 'sequence' ? this.members.slice(0, this.members.indexOf(member)) : [];
   }
 
-  private stopOf(course: Course, look: number): Stop | undefined {
-    const { p, unadjusted = p, side } = course.reading;
+  private stopOf(member: Member, look: number): Stop | undefined {
+    const { p, unadjusted = p, side } = member.latest.result;
     const { benefit } = this.comparison.hypothesis;
-    if (course.crossed && (benefit === 0 || side === benefit)) {
+    if (member.crossed && (benefit === 0 || side === benefit)) {
       return 'efficacy';
     }
     if (look === this.at.length - 1) {
       return 'end';
     }
     const z = this.zOf(unadjusted) * (this.sides === 2 ? side * benefit : 1);
-    const barred = this.gatesOf(course).some(({ stopped, crossed }) => stopped && !crossed);
-    return course.crossed || barred || z < (this.sequential.futility[look] ?? -Infinity) ? 'futility' : undefined;
+    const barred = this.gatesOf(member).some(({ stopped, crossed }) => stopped && !crossed);
+    const isFutile = z < (this.sequential.futility[look] ?? -Infinity);
+    // A member that has crossed, and did not succeed, has crossed on the side of harm.
+    return member.crossed || barred || isFutile ? 'futility' : undefined;
   }
 }

@@ -1,65 +1,76 @@
 import { orderStatistics } from '../numerics/order.ts';
 import { allocate } from '../numerics/slab.ts';
 import type { LooksPlan, OutcomePlan } from '../outcomes/plan.ts';
-import type { Look, Moment } from '../outcomes/replicate-result.ts';
+import type { Look } from '../outcomes/replicate-result.ts';
 import { outcomeColumn } from '../outcomes/values/outcome.ts';
 import { rowColumn, subjectColumn } from '../trial/columns.ts';
 import type { Trial } from '../trial/trial.ts';
+import { type Enrolment, groupSizes } from './enrolment.ts';
 
-/** Without accrual, everyone enters at once. */
-export function entryTimes(trial: Trial): Float64Array {
-  return trial.entry ?? new Float64Array(trial.subjectCount);
-}
+export type ScheduledLook = Pick<Look, 'time' | 'reached'>;
 
-/** When each look falls in this trial. */
-export function scheduleLooks(plan: LooksPlan, outcomes: readonly OutcomePlan[], trial: Trial): Look[] {
-  const entry = entryTimes(trial);
-  const lookAt = (time: number, reached: boolean): Look => ({
-    time,
-    subjects: countEntered(trial, entry, time),
-    reached,
-  });
-  if (plan.by === 'time') {
-    return plan.at.map((time) => lookAt(time, true));
+/** When each look falls if the enrolment stays as it is. Only the open groups' subjects and events are counted. */
+export function scheduleLooks(
+  looks: LooksPlan,
+  outcomes: readonly OutcomePlan[],
+  planned: Trial,
+  enrolment: Enrolment,
+): ScheduledLook[] {
+  if (looks.by === 'time') {
+    return looks.at.map((time) => ({ time, reached: true }));
   }
-  const times = countedTimes(plan, outcomes, trial, entry);
-  return orderStatistics(times, plan.at).map((time) => lookAt(time ?? endOf(trial).time, time !== undefined));
+  const times = looks.counted
+    ? orderStatistics(eventTimes(looks.counted, outcomes, planned, openEntries(planned, enrolment)), looks.at)
+    : timesBySubjects(looks, planned, enrolment);
+  return times.map((time) => ({ time: time ?? endOf(planned, enrolment.entry), reached: time !== undefined }));
 }
 
-/** When the last record is taken. */
-export function endOf(trial: Trial): Moment {
-  const entry = entryTimes(trial);
+/** The calendar time of the last record of those who enter. */
+export function endOf(trial: Trial, entry: Float64Array): number {
   let time = 0;
   for (let subject = 0; subject < trial.subjectCount; subject++) {
-    time = Math.max(time, entry[subject] + lastRowTime(trial, subject));
+    if (entry[subject] < Infinity) {
+      time = Math.max(time, entry[subject] + lastRowTime(trial, subject));
+    }
   }
-  return { time, subjects: trial.subjectCount };
+  return time;
 }
 
 function lastRowTime({ firstRow, time }: Trial, subject: number): number {
   return firstRow[subject + 1] > firstRow[subject] ? Math.max(0, time[firstRow[subject + 1] - 1]) : 0;
 }
 
-function countEntered(trial: Trial, entry: Float64Array, time: number): number {
-  let count = 0;
-  for (let subject = 0; subject < trial.subjectCount; subject++) {
-    count += +(entry[subject] <= time);
-  }
-  return count;
+/** The entry times, with NaN for the subjects of closed groups, which takes them out of every count. */
+function openEntries(planned: Trial, { entry, open }: Enrolment): Float64Array {
+  const group = subjectColumn(planned, 'group').values;
+  return open.includes(false) ? entry.map((time, subject) => (open[group[subject]] ? time : Number.NaN)) : entry;
 }
 
-/** The calendar time of each thing that the looks count, or NaN. */
-function countedTimes(
-  plan: LooksPlan,
+/**
+ * A look at a share of the planned subjects comes when that share of the open groups' subjects has finished. A look at
+ * all of them waits for the subjects of closed groups too.
+ */
+function timesBySubjects({ at, finish }: LooksPlan, planned: Trial, enrolment: Enrolment): (number | undefined)[] {
+  const group = subjectColumn(planned, 'group').values;
+  const finished = (entry: number, subject: number): number =>
+    entry + Math.max(finish[group[subject]], lastRowTime(planned, subject));
+  const openSize = groupSizes(planned).reduce((sum, size, index) => sum + (enrolment.open[index] ? size : 0), 0);
+  const counts = at.map((count) => Math.ceil((count * openSize) / planned.subjectCount));
+  const times = orderStatistics(openEntries(planned, enrolment).map(finished), counts);
+  if (openSize < planned.subjectCount && at.at(-1) === planned.subjectCount) {
+    const ends = enrolment.entry.map(finished).filter(Number.isFinite);
+    times[at.length - 1] = ends.reduce((latest, time) => Math.max(latest, time), 0);
+  }
+  return times;
+}
+
+/** The calendar time of each event that the looks count, or NaN. */
+function eventTimes(
+  counted: NonNullable<LooksPlan['counted']>,
   outcomes: readonly OutcomePlan[],
   trial: Trial,
   entry: Float64Array,
 ): Float64Array {
-  const { counted, finish } = plan;
-  if (!counted) {
-    const group = subjectColumn(trial, 'group').values;
-    return entry.map((start, subject) => start + Math.max(finish[group[subject]], lastRowTime(trial, subject)));
-  }
   if ('outcome' in counted) {
     const { values, seen } = outcomeColumn(outcomes[counted.outcome], { whole: trial, fits: [], seen: () => trial });
     return values.map((time, subject) => (seen?.[subject] ? entry[subject] + time : Number.NaN));

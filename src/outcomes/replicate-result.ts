@@ -1,9 +1,13 @@
 import type { Fit } from '../estimate/fit.ts';
-import type { Column } from '../trial/trial.ts';
+import type { Column, Trial } from '../trial/trial.ts';
 
 /** All that is learnt from one trial. Each list has the same rows, in the same order, in every replicate of a point. */
 export interface ReplicateResult {
-  /** As last seen: one value for each of the whole trial's subjects, unless the outcome is of each occasion. */
+  /** The subjects who were enrolled, each followed to the end. */
+  readonly trial: Trial;
+  /** How many each group enrolled, where that is not as planned. */
+  readonly sizes?: readonly number[];
+  /** As last seen: one value for each of that trial's subjects, unless the outcome is of each occasion. */
   readonly outcomes: ReadonlyMap<string, Column>;
   /** In the order of the plan's analyses. */
   readonly fits: readonly Fit[];
@@ -11,7 +15,7 @@ export interface ReplicateResult {
   readonly comparisons: readonly Decision[];
   /** The same rows had no futility bound been obeyed, where the plan asks for them. */
   readonly ignoringFutility?: readonly Decision[];
-  /** Every planned look, also those after the trial stopped. */
+  /** The looks that were taken. */
   readonly looks?: readonly Look[];
   /** With looks or accrual: where the trial ended, which is early if the comparisons of `stopWith` had stopped. */
   readonly end?: Moment;

@@ -1,5 +1,5 @@
 import { rowColumn } from '../trial/columns.ts';
-import { gather, gatherColumn, gatherDoses } from '../trial/select.ts';
+import { gather, gatherColumns, gatherDoses } from '../trial/select.ts';
 import type { Doses, Trial } from '../trial/trial.ts';
 import type { LooksPlan } from './plan.ts';
 import { type Cutoff, firstUnseenRow, plannedTimes } from './values/times.ts';
@@ -35,7 +35,7 @@ export function cutAt(trial: Trial, cutoff: Cutoff, outputs: Outputs): Trial {
     ...trial,
     firstRow,
     time: gather(trial.time, kept),
-    rows: new Map(Array.from(trial.rows, ([name, column]) => [name, gatherColumn(column, kept)])),
+    rows: gatherColumns(trial.rows, kept),
     doses: doses && dosesBy(doses, subjectCount, cutoff),
     leftAt: leftAt?.map((left, subject) => (entry[subject] + left <= time ? left : Infinity)),
     omitted,

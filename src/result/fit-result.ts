@@ -41,7 +41,7 @@ export function fitResult(
   }));
   const layout = layoutOf(plan);
   const fold = createFold(layout);
-  fold.add({ index: 0, trial, replicateResult, truth: [], redraws: 0 });
+  fold.add({ index: 0, replicateResult, truth: [], redraws: 0 });
   const result: FitResult = {
     command: 'fit',
     ...headingOf(scenario, version),

@@ -187,7 +187,7 @@ export function createFold(layout: TallyLayout, earlier?: StoredTally): Fold {
   const outputAdders = layout.outputs.map((output, index) => outputAdder(output, tally.outputs[index]));
   return {
     add(replicate: Replicate): void {
-      const { index, trial } = replicate;
+      const { index, replicateResult } = replicate;
       if (tally.count++ === 0) {
         tally.first = index;
       }
@@ -195,7 +195,7 @@ export function createFold(layout: TallyLayout, earlier?: StoredTally): Fold {
       const ranks = ranksOf(index, tally.first);
       addGroups(replicate);
       for (const addOutput of outputAdders) {
-        addOutput(trial, ranks);
+        addOutput(replicateResult.trial, ranks);
       }
       for (const [event, own] of layout.events.entries()) {
         addEvents(tally.events[event], own, replicate, ranks);

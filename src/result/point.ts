@@ -10,7 +10,7 @@ import type { Reasons } from './tally/counts.ts';
 import { survivalTable } from './tally/events.ts';
 import { familyTable } from './tally/families.ts';
 import { outputTables } from './tally/outputs.ts';
-import { groupTables, retentionTable } from './tally/subjects.ts';
+import { enrolledCounts, groupTables, retentionTable } from './tally/subjects.ts';
 
 export interface SearchOutcome {
   readonly search: Search;
@@ -34,7 +34,7 @@ export function comparisonCounts(layout: TallyLayout, tally: Tally): PointResult
 }
 
 export function recordTables(layout: TallyLayout, tally: Tally): RecordTables {
-  const { groups, forecastErrors } = groupTables(layout, tally.groups);
+  const { groups, forecastErrors } = groupTables(layout, tally.groups, tally.count);
   return {
     groups,
     ...outputTables(layout, tally.outputs),
@@ -103,6 +103,7 @@ function durationTable(layout: TallyLayout, tally: Tally): PointResult['duration
 
 export function pointResult(layout: TallyLayout, tally: Tally, extras: PointExtras): PointResult {
   const replicates = tally.count;
+  const enrolled = enrolledCounts(layout, tally.groups, replicates);
   return {
     point: extras.point,
     variables: { ...layout.variables },
@@ -121,9 +122,9 @@ export function pointResult(layout: TallyLayout, tally: Tally, extras: PointExtr
     ...analysisTables(layout, tally.analyses, replicates),
     reasons: reasonTable(layout, tally),
     ...recordTables(layout, tally),
-    dropout: layout.groups.map(({ name, size }, group) => ({
+    dropout: layout.groups.map(({ name }, group) => ({
       group: name,
-      rate: finite(tally.groups[group].lost / (size * replicates)),
+      rate: finite(tally.groups[group].lost / enrolled[group]),
       intercept: finite(extras.intercepts?.[group]),
     })),
     retention: retentionTable(layout, tally.groups, replicates),

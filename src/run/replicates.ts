@@ -1,13 +1,15 @@
-import { createEvaluator } from '../conduct/evaluator.ts';
+import { createEvaluator, type Evaluator } from '../conduct/evaluator.ts';
+import { createPlannedTrials, type PlannedTrial, type PlannedTrials } from '../conduct/planned-trials.ts';
 import { createRerandomiser } from '../conduct/rerandomise.ts';
 import { RunError } from '../errors/run-error.ts';
 import { createFitter, trueValues } from '../estimate/analysis.ts';
 import { BoundedCache } from '../numerics/cache.ts';
+import type { ReplicateResult } from '../outcomes/replicate-result.ts';
 import { createFold } from '../result/fold.ts';
 import { layoutOf } from '../result/layout.ts';
 import { REPLICATE_FILES, replicateWriter } from '../result/replicate-files.ts';
 import type { PointPlan } from '../scenario/scenario.ts';
-import { createSimulator, prepareSimulation } from '../sim/simulator.ts';
+import { prepareSimulation } from '../sim/simulator.ts';
 import { blockSizeOf } from './cost.ts';
 import { recordLines } from './records.ts';
 import type { BlockRecords, BlockSummary, ReplicateBlock, SeriesHead } from './series.ts';
@@ -49,24 +51,21 @@ export function prepareSeries({ plan, seed }: SeriesTask): SeriesHead {
   };
 }
 
-type Simulate = ReturnType<typeof createSimulator>['simulate'];
-
-function trialMaker({ plan, head, seed }: BlockTask): Simulate {
+function plannedTrialsOf({ plan, head, seed }: BlockTask): PlannedTrials {
   const { source, shape } = plan;
   if (source.kind === 'simulated' && head.prepared) {
-    return createSimulator(source.simulation, head.prepared, seed).simulate;
+    return createPlannedTrials(source.simulation, head.prepared, seed);
   }
   if (source.kind !== 'dealt') {
     throw new Error('a real trial has no replicates');
   }
-  const dealer = createRerandomiser(source.deal, seed);
-  const lost = shape.groups.map(() => 0);
-  return (replicate) => ({ trial: dealer.deal(replicate), parameters: shape.parameters, redraws: 0, lost });
+  const rerandomise = createRerandomiser(source.deal, seed);
+  return (replicate) => ({ trial: rerandomise(replicate), parameters: shape.parameters, redraws: 0 });
 }
 
 interface Compiled {
-  readonly simulate: Simulate;
-  readonly evaluator: ReturnType<typeof createEvaluator>;
+  readonly plannedTrials: PlannedTrials;
+  readonly evaluator: Evaluator;
 }
 
 /** The series that this thread has worked on last. */
@@ -80,7 +79,7 @@ export function forgetCompiled(): void {
 function compile(task: BlockTask): Compiled {
   const { key, plan } = task;
   return compiledSeries.get(key, () => ({
-    simulate: trialMaker(task),
+    plannedTrials: plannedTrialsOf(task),
     evaluator: createEvaluator(plan.evaluation, plan.analyses.map(createFitter), { intervals: false }),
   }));
 }
@@ -89,21 +88,21 @@ function compile(task: BlockTask): Compiled {
 interface Gatherer<Value> {
   /** The first replicate that it needs. */
   readonly from: number;
-  add(index: number, made: ReturnType<Simulate>): void;
+  /** `conduct` takes the trial through its looks and analyses, once for all who ask. */
+  add(index: number, planned: PlannedTrial, conduct: () => ReplicateResult): void;
   finish(): Value;
 }
 
-function gatherSummary(task: BlockTask, { evaluator }: Compiled, earlier?: BlockSummary): Gatherer<BlockSummary> {
-  const { plan, head, point, block, seed } = task;
+function gatherSummary(task: BlockTask, earlier?: BlockSummary): Gatherer<BlockSummary> {
+  const { plan, head, point, block } = task;
   const fold = createFold(head.layout, earlier?.tally);
   const linesOf = point > 0 ? replicateWriter(head.layout, point) : () => [];
   const lines = [...(earlier?.lines ?? REPLICATE_FILES.map(() => ''))];
   return {
     from: block.first + (earlier?.tally.count ?? 0),
-    add(index, { parameters, ...made }): void {
-      const replicateResult = evaluator.evaluate(made.trial, { seed, replicate: index });
+    add(index, { parameters, redraws }, conduct): void {
       const truth = plan.analyses.map((analysis) => trueValues(analysis, parameters));
-      const replicate = { index, ...made, replicateResult, truth };
+      const replicate = { index, redraws, replicateResult: conduct(), truth };
       fold.add(replicate);
       for (const [file, text] of linesOf(replicate).entries()) {
         lines[file] += text;
@@ -126,7 +125,9 @@ function gatherRecords(
   };
   return {
     from: block.first,
-    add(index, { trial }): void {
+    add(index, planned, conduct): void {
+      // Only looks can change who is enrolled, so records alone need no analysis without them.
+      const { trial } = plan.evaluation.looks ? conduct() : planned;
       for (const lines of recordLines(trial, { plan, columns, point, replicate: index + 1 })) {
         text += lines;
         if (text.length >= CHUNK_CHARACTERS) {
@@ -142,18 +143,23 @@ function gatherRecords(
 }
 
 export function runBlock(task: BlockTask, compress: Compress): BlockWork {
-  const { block, plan, recordColumns } = task;
-  const compiled = compile(task);
-  const summary = task.summary && gatherSummary(task, compiled, task.summary.earlier);
+  const { block, plan, recordColumns, seed } = task;
+  const { plannedTrials, evaluator } = compile(task);
+  const summary = task.summary && gatherSummary(task, task.summary.earlier);
   const records = recordColumns && gatherRecords(task, recordColumns, compress);
   const gatherers = [records, summary].filter((gatherer) => gatherer !== undefined);
   const end = block.first + block.count;
   for (let index = Math.min(end, ...gatherers.map(({ from }) => from)); index < end; index++) {
     try {
-      const made = compiled.simulate(index);
+      const planned = plannedTrials(index);
+      let result: ReplicateResult | undefined;
+      const conduct = (): ReplicateResult => {
+        result ??= evaluator.evaluate(planned.trial, { seed, replicate: index });
+        return result;
+      };
       for (const gatherer of gatherers) {
         if (index >= gatherer.from) {
-          gatherer.add(index, made);
+          gatherer.add(index, planned, conduct);
         }
       }
     } catch (error) {

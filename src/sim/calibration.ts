@@ -5,7 +5,7 @@ import { createBatch, forEachBatch, shown } from './batch.ts';
 import { BatchSimulator, type CompiledModel, compileForSimulation } from './batch-simulator.ts';
 import { createRisks, type Risks, type VisitDropout, writeRisks } from './dropout.ts';
 import { type GroupPlan, type SimulationPlan, totalSize } from './plan.ts';
-import { createEnrolment } from './subjects/recruitment.ts';
+import { createRecruiter } from './subjects/recruitment.ts';
 
 /** A quarter of the 0.002 within which the rate is promised. */
 const STANDARD_ERROR = 0.0005;
@@ -97,14 +97,14 @@ function createSample(
   const { size } = group;
   const batch = createBatch(plan, group, seed, size);
   const course = new BatchSimulator(batch, engine);
-  const enrol = createEnrolment(plan, engine, seed);
+  const recruit = createRecruiter(plan, [group], size, engine, seed);
   const parameters = Float64Array.from(plan.parameters.values);
   const risks = createRisks(batch, dropout, size * repeats);
   const redraw = (round: number): void => {
     for (let repeat = 0, subject = 0; repeat < repeats; repeat++) {
       // Negative replicates belong to no trial.
       const replicate = -(round * repeats + repeat);
-      forEachBatch(batch, replicate, enrol(replicate, parameters)[0], 1, () => {
+      forEachBatch(batch, replicate, recruit(replicate, parameters), 1, () => {
         course.run(parameters);
         writeRisks(batch, dropout, risks, subject);
         subject += batch.count;

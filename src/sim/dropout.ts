@@ -48,12 +48,12 @@ export function writeRisks(batch: Batch, { previous, current }: VisitDropout, ri
 }
 
 /**
- * Fills in `leftAt`, and returns how many drop out. A subject leaves when their chance of having stayed so long falls
+ * Fills in `leftAt`. A subject leaves when their chance of having stayed so long falls
  * below their one uniform draw.
  */
-export function createDropoutDraw(batch: Batch, dropout: Dropout | undefined, intercept: number): () => number {
+export function createDropoutDraw(batch: Batch, dropout: Dropout | undefined, intercept: number): () => void {
   if (!dropout) {
-    return () => 0;
+    return () => {};
   }
   const base = groupStream(batch, 'dropout');
   if (dropout.kind === 'exponential') {
@@ -62,22 +62,17 @@ export function createDropoutDraw(batch: Batch, dropout: Dropout | undefined, in
   const risks = createRisks(batch, dropout, batch.capacity);
   return () => {
     writeRisks(batch, dropout, risks, 0);
-    return leaveAtVisits(batch, branch(base, batch.replicate), risks, intercept);
+    leaveAtVisits(batch, branch(base, batch.replicate), risks, intercept);
   };
 }
 
-function leaveByHazard({ group, count, candidates, leftAt, endedAt }: Batch, stream: Stream, rate: number): number {
+function leaveByHazard({ group, count, candidates, leftAt, endedAt }: Batch, stream: Stream, rate: number): void {
   const hazard = -Math.log1p(-rate) / lastTime(group);
-  let lost = 0;
   for (let lane = 0; lane < count; lane++) {
     const uniform = uniformAt(stream, candidates[lane], 0);
     const time = uniform > 1 - rate ? -Math.log(uniform) / hazard : Infinity;
     leftAt[lane] = time < endedAt[lane] ? time : Infinity;
-    if (time < endedAt[lane]) {
-      lost++;
-    }
   }
-  return lost;
 }
 
 function leaveAtVisits(
@@ -85,10 +80,9 @@ function leaveAtVisits(
   stream: Stream,
   { series, counts, scores, width }: Risks,
   intercept: number,
-): number {
+): void {
   const { group, count, candidates, leftAt, visitTimes } = batch;
   const { visits } = group.series[series];
-  let lost = 0;
   leftAt.fill(Infinity);
   for (let lane = 0; lane < count; lane++) {
     const at = lane * width;
@@ -110,9 +104,7 @@ function leaveAtVisits(
         continue;
       }
       leftAt[lane] = visitTimes[lane * group.visits.length + visits[k]];
-      lost++;
       break;
     }
   }
-  return lost;
 }

@@ -1,12 +1,10 @@
 import type { Trial } from '../trial/trial.ts';
 import { createBatch, forEachBatch } from './batch.ts';
-import { BatchSimulator, compileForSimulation } from './batch-simulator.ts';
+import { BatchSimulator, type CompiledModel } from './batch-simulator.ts';
 import { calibrateIntercept } from './calibration.ts';
 import { createDropoutDraw } from './dropout.ts';
-import { createParameterDraw, createParameterReport } from './parameters.ts';
 import type { SimulationPlan } from './plan.ts';
-import { firstIds, Recorder } from './recording/recorder.ts';
-import { createEnrolment } from './subjects/recruitment.ts';
+import { Recorder } from './recording/recorder.ts';
 
 /** What all the replicates of a design point share, as plain data. */
 export interface PreparedSimulation {
@@ -14,21 +12,11 @@ export interface PreparedSimulation {
   readonly intercepts: readonly (number | null)[];
 }
 
-export interface Simulated {
-  /** Valid until the next replicate is simulated. */
-  readonly trial: Trial;
-  /** This replicate's population parameters. */
-  readonly parameters: Readonly<Record<string, number>>;
-  /** The impossible draws of them that were thrown away. */
-  readonly redraws: number;
-  /** For each group, how many dropped out. A terminal event is no dropout. */
-  readonly lost: readonly number[];
-}
-
-export interface Simulator {
-  /** Replicates count from 0. */
-  simulate(replicate: number): Simulated;
-}
+/**
+ * Takes the candidates that it is given, for each group, through the trial. A candidate's records depend on the replicate,
+ * the group and their own number alone, not on who else is given. The trial is valid until the next call.
+ */
+export type Simulator = (replicate: number, parameters: Float64Array, candidates: readonly Int32Array[]) => Trial;
 
 export function prepareSimulation(plan: SimulationPlan, seed: number): PreparedSimulation {
   const intercepts = plan.dropouts.map((dropout, index) => {
@@ -45,51 +33,35 @@ export function prepareSimulation(plan: SimulationPlan, seed: number): PreparedS
   return { intercepts: plan.groups.map(({ dropout }) => (dropout === undefined ? null : intercepts[dropout])) };
 }
 
-/** Enrols the first replicate's subjects and no more, to show early that too few meet `inclusion`. */
-export function tryEnrolment(plan: SimulationPlan, seed: number): void {
-  if (!plan.groups.some(({ inclusion }) => inclusion)) {
-    return;
-  }
-  createEnrolment(plan, compileForSimulation(plan), seed)(0, createParameterDraw(plan, seed)(0).values);
-}
-
 /** `batchSize` limits how many subjects are simulated together. It changes no result. */
 export function createSimulator(
   plan: SimulationPlan,
+  model: CompiledModel,
   { intercepts }: PreparedSimulation,
   seed: number,
   batchSize = Infinity,
 ): Simulator {
-  const engine = compileForSimulation(plan);
-  const drawParameters = createParameterDraw(plan, seed);
-  const report = createParameterReport(plan);
-  const enrol = createEnrolment(plan, engine, seed);
-  const recorder = new Recorder(plan);
-  const ids = firstIds(plan);
   const groups = plan.groups.map((group, index) => {
-    const course = new BatchSimulator(
-      createBatch(plan, group, seed, Math.min(Math.max(group.size, 1), batchSize)),
-      engine,
-    );
+    const batch = createBatch(plan, group, seed, Math.min(Math.max(group.size, 1), batchSize));
     const dropout = group.dropout === undefined ? undefined : plan.dropouts[group.dropout];
-    const drawDropout = createDropoutDraw(course.batch, dropout, intercepts[index] ?? -Infinity);
-    return { course, drawDropout, write: recorder.writerFor(course) };
+    const drawDropout = createDropoutDraw(batch, dropout, intercepts[index] ?? -Infinity);
+    return { simulator: new BatchSimulator(batch, model), drawDropout };
   });
-  return {
-    simulate(replicate: number): Simulated {
-      const { values, redraws } = drawParameters(replicate);
-      const candidates = enrol(replicate, values);
-      recorder.begin();
-      const lost = groups.map(({ course, drawDropout, write }, index) => {
-        let count = 0;
-        forEachBatch(course.batch, replicate, candidates[index], ids[index], () => {
-          course.run(values);
-          count += drawDropout();
-          write();
-        });
-        return count;
+  const simulators = groups.map(({ simulator }) => simulator);
+  let recorder: Recorder | undefined;
+  return (replicate, parameters, candidates) => {
+    const sizes = candidates.map(({ length }) => length);
+    // A recorder's arrays serve replicate after replicate, for as long as the groups' sizes stay the same.
+    const own = recorder?.hasSizes(sizes) ? recorder : new Recorder(plan, simulators, sizes);
+    recorder = own;
+    own.begin();
+    for (const [index, { simulator, drawDropout }] of groups.entries()) {
+      forEachBatch(simulator.batch, replicate, candidates[index], own.firstIds[index], () => {
+        simulator.run(parameters);
+        drawDropout();
+        own.writeBatch(index);
       });
-      return { trial: recorder.finish(), parameters: report(values), redraws, lost };
-    },
+    }
+    return own.finish();
   };
 }

@@ -1,3 +1,4 @@
+import type { Prescriptions } from './prescriptions.ts';
 import type { Column, Doses, Trial } from './trial.ts';
 
 export function gather<Values extends Float64Array | Int32Array | Int8Array | Uint8Array>(
@@ -43,6 +44,50 @@ export function gatherDoses(doses: Doses, first: Int32Array, at: ArrayLike<numbe
   };
 }
 
+export function gatherColumns(columns: ReadonlyMap<string, Column>, at: ArrayLike<number>): Map<string, Column> {
+  return new Map(Array.from(columns, ([name, column]) => [name, gatherColumn(column, at)]));
+}
+
+/** For a list that `first` divides among subjects: where the taken subjects' items are, and how they divide. */
+function itemsOf(first: Int32Array, taken: Int32Array): [first: Int32Array, at: Int32Array] {
+  const starts = new Int32Array(taken.length + 1);
+  for (let place = 0; place < taken.length; place++) {
+    starts[place + 1] = starts[place] + first[taken[place] + 1] - first[taken[place]];
+  }
+  const at = new Int32Array(starts[taken.length]);
+  for (let place = 0; place < taken.length; place++) {
+    for (let item = starts[place]; item < starts[place + 1]; item++) {
+      at[item] = first[taken[place]] + item - starts[place];
+    }
+  }
+  return [starts, at];
+}
+
+function takePrescriptions(all: Prescriptions, taken: Int32Array): Prescriptions {
+  const [first, at] = itemsOf(all.first, taken);
+  const orders = { time: gather(all.time, at), treatment: gather(all.treatment, at), factor: gather(all.factor, at) };
+  return { planned: all.planned, first, ...orders, until: gather(all.until, taken) };
+}
+
+/** A trial of just these subjects, in this order. They keep their ids, and one who is taken twice is there twice. */
+export function takeSubjects(trial: Trial, taken: Int32Array): Trial {
+  const { doses, prescriptions, leftAt, droppedOut, entry } = trial;
+  const [firstRow, rows] = itemsOf(trial.firstRow, taken);
+  return {
+    groups: trial.groups,
+    subjectCount: taken.length,
+    subjects: gatherColumns(trial.subjects, taken),
+    firstRow,
+    time: gather(trial.time, rows),
+    rows: gatherColumns(trial.rows, rows),
+    doses: doses && gatherDoses(doses, ...itemsOf(doses.first, taken)),
+    prescriptions: prescriptions && takePrescriptions(prescriptions, taken),
+    leftAt: leftAt && gather(leftAt, taken),
+    droppedOut: droppedOut && gather(droppedOut, taken),
+    entry: entry && gather(entry, taken),
+  };
+}
+
 function placeAmongKept(trial: Trial, doses: Doses, keptBefore: Int32Array): Doses {
   const rowsBefore = new Int32Array(doses.rowsBefore.length);
   for (let subject = 0; subject < trial.subjectCount; subject++) {
@@ -71,7 +116,7 @@ export function keepRows(trial: Trial, keep: Uint8Array): Trial {
     ...trial,
     firstRow: trial.firstRow.subarray(0, trial.subjectCount + 1).map((row) => keptBefore[row]),
     time: gather(trial.time, kept),
-    rows: new Map(Array.from(trial.rows, ([name, column]) => [name, gatherColumn(column, kept)])),
+    rows: gatherColumns(trial.rows, kept),
     doses: trial.doses && placeAmongKept(trial, trial.doses, keptBefore),
   };
 }

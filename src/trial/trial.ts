@@ -70,6 +70,8 @@ export interface Trial {
   readonly prescriptions?: Prescriptions;
   /** Simulated trials and their records: the time after which each subject has no record because they left or died, or Infinity. */
   readonly leftAt?: Float64Array;
+  /** Simulated trials with dropout: 1 for each subject who dropped out. A terminal event is no dropout. */
+  readonly droppedOut?: Uint8Array;
   /** After a `where`: 1 for each subject whom it leaves out. They keep their place, and have no rows. */
   readonly omitted?: Uint8Array;
   /** With accrual: the calendar time of each subject's time 0. */

@@ -62,7 +62,7 @@ comparisons:
   test('sees nothing after its calendar time, and all before it', async () => {
     const { trialOf, evaluate } = await simulation(BUSY);
     const numbersOf = (trial) => {
-      const { fits, ...findings } = evaluate(trial);
+      const { fits, trial: _followedToTheEnd, ...findings } = evaluate(trial);
       return structuredClone({ ...findings, terms: fits.map(({ terms }) => terms) });
     };
     const honest = numbersOf(trialOf());

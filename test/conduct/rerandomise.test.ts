@@ -6,17 +6,19 @@ const FILES = {
   'real.csv': `ID,TIME,DV,AMT,ARM\n${['a', 'b', 'c', 'd', 'e'].map((id, i) => `${id},0,.,${10 * (i + 1)},9\n${id},1,${i + 1},0,9\n`).join('')}`,
 };
 
-const dealing = (groups, sampling = '') => `data: {file: real.csv${sampling}}\ngroups: {${groups}}`;
+const scenario = (groups, sampling = '') => `data: {file: real.csv${sampling}}\ngroups: {${groups}}`;
 
-async function dealer(...options) {
-  const { source, shape } = await pointOf(dealing(...options), FILES);
-  return { ...createRerandomiser(source.deal, 1), file: source.deal.trial, shape };
+async function rerandomiser(...options) {
+  const { source, shape } = await pointOf(scenario(...options), FILES);
+  return { rerandomise: createRerandomiser(source.deal, 1), file: source.deal.trial, shape };
 }
 
-describe('dealing real subjects', () => {
+describe('re-randomising real subjects', () => {
   it("shares them out equally, with each group's covariates, and leaves the file's arrays as they are", async () => {
-    const { deal, file, shape } = await dealer('control: {covariates: {ARM: 0}}, treated: {covariates: {ARM: 1}}');
-    const trial = deal(0);
+    const { rerandomise, file, shape } = await rerandomiser(
+      'control: {covariates: {ARM: 0}}, treated: {covariates: {ARM: 1}}',
+    );
+    const trial = rerandomise(0);
     expect(shape.groups).toEqual([
       { name: 'control', size: 3 },
       { name: 'treated', size: 2 },
@@ -28,8 +30,8 @@ describe('dealing real subjects', () => {
     expect(trial.rows.has('ARM')).toBe(false);
     expect(trial.rows.get('DV')).toBe(file.rows.get('DV'));
     expect(subjects(trial, 'id')).toEqual(['a', 'b', 'c', 'd', 'e']);
-    expect(deal(0)).toEqual(trial);
-    const arms = Array.from({ length: 2000 }, (_, replicate) => subjects(deal(replicate), 'ARM'));
+    expect(rerandomise(0)).toEqual(trial);
+    const arms = Array.from({ length: 2000 }, (_, replicate) => subjects(rerandomise(replicate), 'ARM'));
     expectMean(
       arms.map((arm) => arm[4]),
       0.4,
@@ -44,7 +46,7 @@ describe('dealing real subjects', () => {
     ['some of them', 'x: {size: 1}, y: {size: 2}', '', 3],
     ['with replacement, as new subjects', 'x: {size: 10}, y: {size: 20}', ', sampling: replace', 30],
   ])('takes %s, each with their own rows and doses', async (_, groups, sampling, count) => {
-    const trial = (await dealer(groups, sampling)).deal(2);
+    const trial = (await rerandomiser(groups, sampling)).rerandomise(2);
     expect(['id', 'ID'].map((name) => new Set(subjects(trial, name)).size)).toEqual([count, count]);
     expect(subjects(trial, 'id', 'x')).toHaveLength(count / 3);
     expect(everyone(trial, (subject) => doses(trial, 'amount', subject)[0] / rows(trial, 'DV', subject)[0])).toEqual(
@@ -57,6 +59,6 @@ describe('dealing real subjects', () => {
     ['x: {dropout: {mechanism: MCAR, rate: 0.1}}', "2:14: 'dropout' has no effect with 'data'"],
     ['x: {covariates: {Z: 1}}, y: {}', "2:35: the covariate 'Z' has no value in group 'y'"],
   ])('refuses %s', async (groups, message) => {
-    expect(await failure(dealing(groups), FILES)).toContain(`InputError ${message}`);
+    expect(await failure(scenario(groups), FILES)).toContain(`InputError ${message}`);
   });
 });

@@ -1,9 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createEvaluator } from '../../src/conduct/evaluator.ts';
+import { createPlannedTrials } from '../../src/conduct/planned-trials.ts';
 import { createFitter } from '../../src/estimate/analysis.ts';
 import { loadScenario } from '../../src/node/load.ts';
-import { createSimulator, prepareSimulation } from '../../src/sim/simulator.ts';
+import { prepareSimulation } from '../../src/sim/simulator.ts';
 import { scratch } from '../run/harness.ts';
 
 /** A straight line with noise, an event with a constant hazard, and a place for doses. */
@@ -44,9 +45,9 @@ export async function findingsOn(csv, yaml) {
 
 export async function simulation(yaml, model = MODEL) {
   const plan = await planOf(model + yaml);
-  const simulator = createSimulator(plan.source.simulation, prepareSimulation(plan.source.simulation, 1), 1);
+  const simulate = createPlannedTrials(plan.source.simulation, prepareSimulation(plan.source.simulation, 1), 1);
   const evaluator = createEvaluator(plan.evaluation, plan.analyses.map(createFitter), { intervals: false });
-  const trialOf = (replicate = 0) => simulator.simulate(replicate).trial;
+  const trialOf = (replicate = 0) => simulate(replicate).trial;
   const evaluate = (trial) => evaluator.evaluate(trial, { seed: 1, replicate: 0 });
   const replicates = (count) => Array.from({ length: count }, (_, replicate) => evaluate(trialOf(replicate)));
   return { plan, trialOf, evaluate, replicates };

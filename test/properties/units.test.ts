@@ -18,7 +18,7 @@ const DIMENSIONS = {
 };
 
 /** What a replicate gives, in milligrams and hours, in three sets by how nearly the numbers must agree. */
-function inPlainUnits({ trial, lost, outcomes, fits, comparisons }, { amount, time }: Units) {
+function inPlainUnits({ trial, outcomes, fits, comparisons }, { amount, time }: Units) {
   const convert = (name: string, values: Float64Array) => {
     const [ofAmount, ofTime] = DIMENSIONS[name] ?? [0, 0];
     return Array.from(values, (value) => value / (amount ** ofAmount * time ** ofTime));
@@ -27,7 +27,7 @@ function inPlainUnits({ trial, lost, outcomes, fits, comparisons }, { amount, ti
   const { forecast = [], ...observed } = columns(outcomes);
   return {
     exact: {
-      lost,
+      droppedOut: trial.droppedOut,
       rows: trial.firstRow,
       doses: trial.doses.first,
       statuses: fits.map(({ status, reason, terms }) => [status, reason, terms.map(({ mark }) => mark)]),

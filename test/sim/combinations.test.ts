@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { tryEnrolment } from '../../src/sim/simulator.ts';
+import { tryEnrolment } from '../../src/conduct/planned-trials.ts';
 import {
   at,
   everyone,

@@ -37,7 +37,7 @@ describe('the intercept for a rate', () => {
 
 describe('a subject who leaves', () => {
   it('has no record of any output after the last visit attended', async () => {
-    const { trial, lost } = (
+    const { trial } = (
       await simulator(line('{mechanism: MCAR, output: y, intercept: 0}', 'size: 4000', '[0, 3, 6]'))
     )();
     const courses = everyone(trial, (subject) => `${trial.leftAt[subject]}: ${rows(trial, 'time', subject)}`);
@@ -46,7 +46,7 @@ describe('a subject who leaves', () => {
       Array.from(trial.leftAt, (time) => time === 3),
       0.25,
     );
-    expect(lost).toEqual([4000 - at(trial, 'y', 6).length]);
+    expect(trial.droppedOut.filter(Boolean).length).toBe(4000 - at(trial, 'y', 6).length);
   });
 });
 
@@ -65,14 +65,16 @@ dropout: ${dropout}`;
   it.each(['{mechanism: MCAR, rate: 0.5}', '{mechanism: MCAR, output: f, intercept: -1}'])(
     'censors without bias: %s',
     async (dropout) => {
-      const { trial, lost } = (await simulator(mortal(dropout)))();
+      const { trial } = (await simulator(mortal(dropout)))();
       const deaths = everyone(trial, (subject) => rows(trial, 'death', subject).at(-1));
       // Events less the cumulative hazard over the follow-up have a mean of 0.
       expectMean(
         deaths.map((died, subject) => died - 0.1 * rows(trial, 'time', subject).at(-1)),
         0,
       );
-      expect(lost[0]).toBe(deaths.filter((died, subject) => !died && trial.leftAt[subject] < Infinity).length);
+      expect(trial.droppedOut.filter(Boolean).length).toBe(
+        deaths.filter((died, subject) => !died && trial.leftAt[subject] < Infinity).length,
+      );
     },
   );
 

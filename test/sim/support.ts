@@ -1,9 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { createPlannedTrials } from '../../src/conduct/planned-trials.ts';
 import { loadScenario } from '../../src/node/load.ts';
 import { mean, standardDeviation } from '../../src/numerics/summaries.ts';
-import { createSimulator, prepareSimulation } from '../../src/sim/simulator.ts';
+import { prepareSimulation } from '../../src/sim/simulator.ts';
 import { scratch } from '../run/harness.ts';
 
 /** The `model` key, with these lines as the text. */
@@ -49,7 +50,7 @@ export async function simulator(text, files = {}, seed = 1) {
   // As a worker gets it.
   const plan = structuredClone(source.simulation);
   const prepared = prepareSimulation(plan, seed);
-  const { simulate } = createSimulator(plan, prepared, seed);
+  const simulate = createPlannedTrials(plan, prepared, seed);
   return Object.assign((replicate = 0) => structuredClone(simulate(replicate)), { shape, ...prepared });
 }
 

@@ -159,10 +159,20 @@ function durationTable(sweep: Sweep, timeUnit: string | null): Table[] {
   return sweptTable(sweep, rowsOf, columns, { file: 'durations.csv' });
 }
 
+function sizeTable(sweep: Sweep): Table[] {
+  const columns: Column<ResultRow<PointResult, 'groups'>>[] = [
+    textColumn('Group', ({ group }) => group),
+    numberColumn('Planned subjects', ({ size }) => formatCount(size)),
+    numberColumn('Expected subjects', ({ size, meanSize = size }) => formatNumber(meanSize)),
+  ];
+  const differs = sweep.points.some(({ groups }) => groups.some(({ size, meanSize = size }) => meanSize !== size));
+  return differs ? sweptTable(sweep, ({ groups }) => groups, columns, { file: 'groups.csv' }) : [];
+}
+
 export function timingSection(sweep: Sweep, timeUnit: string | null): Section {
   const looks = [...boundaryFigure(sweep), ...stoppingFigure(sweep), ...lookTable(sweep)];
   return {
     heading: looks.length > 0 ? 'Interim looks and duration' : 'Duration',
-    blocks: [...looks, ...durationFigure(sweep, timeUnit), ...durationTable(sweep, timeUnit)],
+    blocks: [...looks, ...durationFigure(sweep, timeUnit), ...durationTable(sweep, timeUnit), ...sizeTable(sweep)],
   };
 }

@@ -94,12 +94,12 @@ export function retentionSection(sweep: Sweep, timeUnit: string | null): Section
   );
   const columns: Column<ResultRow<PointResult, 'dropout'> & { size: number }>[] = [
     textColumn('Group', ({ group }) => group),
-    numberColumn('Subjects', ({ size }) => formatCount(size)),
+    numberColumn('Subjects', ({ size }) => formatCount(Math.round(size))),
     numberColumn('Lost', ({ rate }) => formatPercent(rate)),
     numberColumn('Intercept', ({ intercept }) => formatNumber(intercept)),
   ];
   const rowsOf = ({ dropout, groups }: PointResult) =>
-    dropout.map((row, index) => ({ ...row, size: groups[index].size }));
+    dropout.map((row, index) => ({ ...row, size: groups[index].meanSize ?? groups[index].size }));
   return {
     heading: 'Dropout',
     blocks: [

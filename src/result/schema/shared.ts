@@ -68,11 +68,15 @@ export const COMPARISON_DEFINITION = {
 
 /** The tables that describe the subjects and their records, simulated or real. */
 export const RECORD_TABLES = {
-  groups: table('One row per group.', {
-    group: GROUP,
-    size: integer('Its number of subjects.'),
-    dosed: flag('Whether it is given doses.'),
-  }),
+  groups: table(
+    'One row per group.',
+    {
+      group: GROUP,
+      size: integer('Its number of subjects, as planned.'),
+      dosed: flag('Whether it is given doses.'),
+    },
+    { meanSize: figure('The mean number that it enrolled, which is lower if it can stop or the trial can end first.') },
+  ),
   outputs: table('One row per output, group and time, over the records of all replicates.', {
     output: OUTPUT,
     group: GROUP,

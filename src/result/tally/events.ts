@@ -42,11 +42,11 @@ function firstEvent({ firstRow, time }: Trial, counts: Float64Array, subject: nu
 export function addEvents(
   tally: EventTally,
   event: EventLayout,
-  { trial, replicateResult }: Replicate,
+  { replicateResult: { trial, outcomes } }: Replicate,
   ranks: Ranks,
 ): void {
   const ofOutput = event.kind === 'output';
-  const column = (ofOutput ? trial.rows : replicateResult.outcomes).get(event.name);
+  const column = (ofOutput ? trial.rows : outcomes).get(event.name);
   if (!column) {
     return;
   }

@@ -1,17 +1,12 @@
 import type { ReplicateResult } from '../../outcomes/replicate-result.ts';
-import type { Trial } from '../../trial/trial.ts';
 
 export interface Replicate {
   /** From 0. */
   readonly index: number;
-  /** The whole trial, as simulated or dealt. */
-  readonly trial: Trial;
   readonly replicateResult: ReplicateResult;
   /** For each analysis, the true values of those of its terms that have one. */
   readonly truth: readonly Readonly<Record<string, number>>[];
   readonly redraws: number;
-  /** How many of each group dropped out. */
-  readonly lost?: readonly number[];
 }
 
 export function trueValue({ truth }: Replicate, analysis: number, term: string): number {

@@ -8,6 +8,8 @@ import type { Replicate } from './replicate.ts';
 
 /** What became of one group's subjects. */
 export interface GroupTally {
+  /** The subjects enrolled less those planned. Journals of format 1 lack it: their trials enrolled as planned. */
+  beyondPlan: number;
   lost: number;
   dosed: boolean;
   /** How many were first absent at each visit. */
@@ -22,6 +24,7 @@ function visitsOf({ outputs, simulated }: TallyLayout, group: number): number[] 
 
 export function noGroups(layout: TallyLayout): GroupTally[] {
   return layout.groups.map((_, group) => ({
+    beyondPlan: 0,
     lost: 0,
     dosed: false,
     leavers: zeros(visitsOf(layout, group).length),
@@ -31,11 +34,15 @@ export function noGroups(layout: TallyLayout): GroupTally[] {
 
 export function groupAdder(layout: TallyLayout, tallies: GroupTally[]): (replicate: Replicate) => void {
   const visits = layout.groups.map((_, group) => visitsOf(layout, group));
-  return ({ trial, replicateResult, lost = [] }) => {
-    const { doses, leftAt, subjectCount } = trial;
+  return ({ replicateResult }) => {
+    const { trial, sizes = [] } = replicateResult;
+    const { doses, leftAt, droppedOut, subjectCount } = trial;
     const groups = subjectColumn(trial, 'group').values;
-    for (const [group, count] of lost.entries()) {
-      tallies[group].lost += count;
+    for (const [group, size] of sizes.entries()) {
+      tallies[group].beyondPlan += size - layout.groups[group].size;
+    }
+    for (let subject = 0; droppedOut && subject < subjectCount; subject++) {
+      tallies[groups[subject] | 0].lost += droppedOut[subject];
     }
     for (let subject = 0; doses && subject < subjectCount; subject++) {
       if (doses.first[subject + 1] > doses.first[subject]) {
@@ -63,6 +70,7 @@ export function groupAdder(layout: TallyLayout, tallies: GroupTally[]): (replica
 }
 
 export function mergeGroup(tally: GroupTally, later: GroupTally): void {
+  tally.beyondPlan += later.beyondPlan ?? 0;
   tally.lost += later.lost;
   tally.dosed ||= later.dosed;
   mergeCounts(tally.leavers, later.leavers);
@@ -71,12 +79,24 @@ export function mergeGroup(tally: GroupTally, later: GroupTally): void {
   }
 }
 
+/** How many subjects each group enrolled, over all the replicates. */
+export function enrolledCounts(layout: TallyLayout, tallies: GroupTally[], replicates: number): number[] {
+  return layout.groups.map(({ size }, group) => size * replicates + tallies[group].beyondPlan);
+}
+
 export function groupTables(
   layout: TallyLayout,
   tallies: GroupTally[],
+  replicates: number,
 ): Pick<RecordTables, 'groups' | 'forecastErrors'> {
+  const enrolled = enrolledCounts(layout, tallies, replicates);
   return {
-    groups: layout.groups.map(({ name, size }, group) => ({ group: name, size, dosed: tallies[group].dosed })),
+    groups: layout.groups.map(({ name, size }, group) => ({
+      group: name,
+      size,
+      meanSize: finite(enrolled[group] / replicates),
+      dosed: tallies[group].dosed,
+    })),
     forecastErrors: layout.errors.flatMap(({ name }, error) =>
       layout.groups.map((group, index) => {
         const errors = tallies[index].errors[error];
@@ -95,11 +115,12 @@ export function retentionTable(
   if (tallies.every(({ lost }) => lost === 0)) {
     return [];
   }
-  return layout.groups.flatMap(({ name, size }, group) => {
-    let staying = size * replicates;
-    return (size === 0 ? [] : visitsOf(layout, group)).map((time, visit) => {
+  const enrolled = enrolledCounts(layout, tallies, replicates);
+  return layout.groups.flatMap(({ name }, group) => {
+    let staying = enrolled[group];
+    return (staying === 0 ? [] : visitsOf(layout, group)).map((time, visit) => {
       staying -= tallies[group].leavers[visit];
-      return { group: name, time, share: staying / (size * replicates) };
+      return { group: name, time, share: staying / enrolled[group] };
     });
   });
 }

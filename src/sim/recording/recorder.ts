@@ -1,10 +1,8 @@
-import { branch, type Stream, uniformAt } from '../../numerics/random.ts';
 import type { Column, Trial } from '../../trial/trial.ts';
 import { washouts } from '../agenda.ts';
 import type { Batch } from '../batch.ts';
 import type { BatchSimulator } from '../batch-simulator.ts';
 import { type GroupPlan, type SimulationPlan, totalSize } from '../plan.ts';
-import { entryStream, entryTime } from '../subjects/accrual.ts';
 import { isIrregular } from '../subjects/visits.ts';
 import { createCellWriter } from './cells.ts';
 import {
@@ -23,6 +21,11 @@ import { RowTable } from './table.ts';
 
 /** Writes batches, in order, into the arrays of one trial, which the next replicate writes over. */
 export class Recorder {
+  /** The id of each group's first subject. */
+  readonly firstIds: readonly number[];
+  private readonly sizes: readonly number[];
+  /** For each group, the function that adds its batch to the trial. */
+  private readonly writers: readonly (() => void)[];
   private readonly plan: SimulationPlan;
   private readonly subjectCount: number;
   private readonly groups: readonly string[];
@@ -37,17 +40,20 @@ export class Recorder {
   private readonly prescriptions?: PrescriptionTable;
   private readonly firstRow: Int32Array;
   private readonly leftAt: Float64Array;
-  private readonly entry?: Float64Array;
+  private readonly droppedOut?: Uint8Array;
   /** The subjects written so far. */
   private written = 0;
-  /** Whether the rows are those of the last replicate, as they are if nothing can change them. */
+  /** Whether the rows' times are in place: where nothing random can change them, they are written only once. */
   private settled = false;
-  private dosesAsPlanned = true;
+  private readonly dosesAsPlanned: boolean;
 
-  constructor(plan: SimulationPlan) {
-    const { groups } = plan;
+  constructor(design: SimulationPlan, simulators: readonly BatchSimulator[], sizes: readonly number[]) {
+    const groups = design.groups.map((group, index) => ({ ...group, size: sizes[index] }));
+    const plan = { ...design, groups };
     const subjectCount = totalSize(groups);
     this.plan = plan;
+    this.sizes = sizes;
+    this.firstIds = firstIds(plan);
     this.subjectCount = subjectCount;
     this.groups = groups.map(({ name }) => name);
     this.traitColumns = plan.traits.flatMap(({ per }, trait) =>
@@ -73,27 +79,31 @@ export class Recorder {
     );
     if (washouts(plan).length > 0 || groups.some(({ treatments }) => treatments.length > 0)) {
       this.doses = new DoseTable(plan, subjectCount);
-    }
-    if (this.doses) {
       this.prescriptions = new PrescriptionTable(plan, subjectCount);
     }
     this.firstRow = new Int32Array(subjectCount + 1);
     this.leftAt = new Float64Array(subjectCount);
-    if (plan.accrual) {
-      this.entry = new Float64Array(subjectCount);
-    }
+    this.droppedOut = plan.dropouts.length > 0 ? new Uint8Array(subjectCount) : undefined;
+    this.dosesAsPlanned = simulators.every(({ dosing }) => !dosing.factors);
+    this.writers = simulators.map((simulator) => this.writerFor(simulator));
   }
 
-  /** A function that adds the course's batch, as it then stands, to the trial. */
-  writerFor(course: BatchSimulator): () => void {
+  hasSizes(sizes: readonly number[]): boolean {
+    return sizes.every((size, group) => size === this.sizes[group]);
+  }
+
+  /** Adds a group's batch, as it now stands, to the trial. */
+  writeBatch(group: number): void {
+    this.writers[group]();
+  }
+
+  private writerFor(course: BatchSimulator): () => void {
     const { batch } = course;
     const { rows, firstRow, doses } = this;
     const layout = new RowWriter(course, rows);
     const cellWriters = [...this.columns, ...this.sides].flatMap(
       (column, index) => createCellWriter(course, layout, rows, column, index) ?? [],
     );
-    const entries = entryStream(batch);
-    this.dosesAsPlanned &&= !course.dosing.factors;
     return () => {
       const first = this.written;
       if (!this.settled) {
@@ -107,7 +117,6 @@ export class Recorder {
         writeCells(firstRow, first);
       }
       this.writeSubjects(batch, first);
-      this.writeEntries(batch, branch(entries, batch.replicate), first);
       this.written += batch.count;
     };
   }
@@ -122,16 +131,8 @@ export class Recorder {
     for (let lane = 0; lane < count; lane++) {
       this.leftAt[first + lane] = Math.min(leftAt[lane], endedAt[lane]);
     }
-  }
-
-  private writeEntries({ count, candidates }: Batch, stream: Stream, first: number): void {
-    const { entry, subjectCount } = this;
-    const { accrual } = this.plan;
-    if (!entry || !accrual) {
-      return;
-    }
-    for (let lane = 0; lane < count; lane++) {
-      entry[first + lane] = entryTime(accrual, subjectCount * uniformAt(stream, candidates[lane], 0));
+    for (let lane = 0; this.droppedOut && lane < count; lane++) {
+      this.droppedOut[first + lane] = leftAt[lane] < Infinity ? 1 : 0;
     }
   }
 
@@ -154,7 +155,7 @@ export class Recorder {
   }
 
   finish(): Trial {
-    const { groups, subjectCount, subjects, firstRow, leftAt, entry, rows } = this;
+    const { groups, subjectCount, subjects, firstRow, leftAt, droppedOut, rows } = this;
     const columns = this.columns.map((column, index): [string, Column] => {
       const side = this.sides.findIndex((one) => column.kind === 'output' && one.index === column.index);
       const before = this.columns.length + side;
@@ -175,7 +176,7 @@ export class Recorder {
       doses: this.doses?.view(),
       prescriptions: this.prescriptions?.view(),
       leftAt,
-      entry,
+      droppedOut,
     };
   }
 }
@@ -184,8 +185,7 @@ function hasFixedRows({ dropout, stopTreatment, followed, visits }: GroupPlan): 
   return dropout === undefined && !stopTreatment && followed.length === 0 && !visits.some(isIrregular);
 }
 
-/** The id of each group's first subject. */
-export function firstIds({ groups, sameSubjects }: SimulationPlan): number[] {
+function firstIds({ groups, sameSubjects }: SimulationPlan): number[] {
   let next = 1;
   return groups.map(({ size }) => {
     next += size;

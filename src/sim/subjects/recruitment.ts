@@ -1,45 +1,17 @@
 import { InputError } from '../../errors/input-error.ts';
-import { isPooled } from '../batch.ts';
 import type { CompiledModel } from '../batch-simulator.ts';
-import { type GroupPlan, type SimulationPlan, totalSize } from '../plan.ts';
+import type { GroupPlan, SimulationPlan } from '../plan.ts';
 import { createScreens, SCREENED_AT_ONCE } from './screening.ts';
-import { createAllocation } from './strata.ts';
 
 /** Screening gives up when fewer than one in this many qualify, once that is beyond chance. */
 const RAREST = 1000;
 const BENEFIT_OF_DOUBT = 20;
 
-/** For each group, the candidates who join it. The arrays are reused. */
-export type Enrol = (replicate: number, parameters: Float64Array) => readonly Int32Array[];
-
-export function createEnrolment(plan: SimulationPlan, engine: CompiledModel, seed: number): Enrol {
-  const { groups, randomisation } = plan;
-  const recruiterOf = (among: readonly GroupPlan[], count: number): Recruit =>
-    createRecruiter(plan, among, count, engine, seed);
-  if (!isPooled(plan)) {
-    const recruiters = groups.map((group) => recruiterOf([group], group.size));
-    return (replicate, parameters) => recruiters.map((recruit) => recruit(replicate, parameters));
-  }
-  const sizes = groups.map(({ size }) => size);
-  const count = randomisation ? totalSize(groups) : Math.max(...sizes);
-  const recruit = recruiterOf(
-    groups.filter(({ size }) => size > 0),
-    count,
-  );
-  if (!randomisation) {
-    return (replicate, parameters) => {
-      const candidates = recruit(replicate, parameters);
-      return sizes.map((size) => candidates.subarray(0, size));
-    };
-  }
-  const allocate = createAllocation(plan, randomisation, seed);
-  return (replicate, parameters) => allocate(replicate, recruit(replicate, parameters));
-}
-
+/** The candidates who qualify, by their place among those screened. The array is reused. */
 type Recruit = (replicate: number, parameters: Float64Array) => Int32Array;
 
 /** Takes candidates in turn, until `count` of them qualify in all the groups. */
-function createRecruiter(
+export function createRecruiter(
   plan: SimulationPlan,
   groups: readonly GroupPlan[],
   count: number,

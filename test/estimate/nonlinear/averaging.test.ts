@@ -27,18 +27,18 @@ describe('individual model averaging', () => {
     base: base?.terms,
   });
 
-  test('of dealt subjects gives the same whether or not earlier allocations were fitted', async () => {
+  test('of re-randomised subjects gives the same whether or not earlier allocations were fitted', async () => {
     const data = caseData('averaging/data/untreated-counts.csv').replace(/^([^,]*,[^,]*),[^,]*/gm, '$1');
     const plan = await planOf(`model: model.txt\ndata: {file: data.csv}\n${GROUPS}${ANALYSES}`, {
       ...files,
       'data.csv': data,
     });
-    const { deal } = createRerandomiser(plan.source.deal, 1);
+    const rerandomise = createRerandomiser(plan.source.deal, 1);
     const [placebo, even, averaged] = plan.analyses.map((analysis) => {
       const used = createFitter(analysis);
-      const first = used.fit(deal(0), CONTEXT);
-      const second = used.fit(deal(1), { seed: 1, replicate: 1 });
-      expect(figures(second)).toEqual(figures(createFitter(analysis).fit(deal(1), { seed: 1, replicate: 1 })));
+      const first = used.fit(rerandomise(0), CONTEXT);
+      const second = used.fit(rerandomise(1), { seed: 1, replicate: 1 });
+      expect(figures(second)).toEqual(figures(createFitter(analysis).fit(rerandomise(1), { seed: 1, replicate: 1 })));
       return [first, second];
     });
     expect(placebo[1].minus2LogLikelihood).toBe(placebo[0].minus2LogLikelihood);

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
+import { createPlannedTrials } from '../../../src/conduct/planned-trials.ts';
 import { createFitter } from '../../../src/estimate/analysis.ts';
 import { loadScenario } from '../../../src/node/load.ts';
-import { createSimulator, prepareSimulation } from '../../../src/sim/simulator.ts';
+import { prepareSimulation } from '../../../src/sim/simulator.ts';
 import { model, scenarioFile } from '../../sim/support.ts';
 
 export { LINE, LINE_VALUES, model } from '../../sim/support.ts';
@@ -41,7 +42,7 @@ export function trialOf({ source }, replicate = 0) {
   if (source.kind === 'data') {
     return source.trial;
   }
-  const { simulate } = createSimulator(source.simulation, prepareSimulation(source.simulation, 1), 1);
+  const simulate = createPlannedTrials(source.simulation, prepareSimulation(source.simulation, 1), 1);
   return simulate(replicate).trial;
 }
 

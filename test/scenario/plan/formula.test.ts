@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { createEvaluator } from '../../../src/conduct/evaluator.ts';
+import { createPlannedTrials } from '../../../src/conduct/planned-trials.ts';
 import { createFitter } from '../../../src/estimate/analysis.ts';
-import { createSimulator, prepareSimulation } from '../../../src/sim/simulator.ts';
+import { prepareSimulation } from '../../../src/sim/simulator.ts';
 import { MODEL, planOf } from '../../outcomes/support.ts';
 
 const TRIAL = `${MODEL}size: 20
@@ -48,7 +49,7 @@ test('levels that only a trial will tell are matched', async () => {
 
 test.for(['final ~ group + age', 'Surv(survival) ~ group'])('%s has a row for each subject', async (formula) => {
   const { source, analyses, evaluation } = await plan(`formula: "${formula}"`);
-  const { trial } = createSimulator(source.simulation, prepareSimulation(source.simulation, 1), 1).simulate(0);
+  const { trial } = createPlannedTrials(source.simulation, prepareSimulation(source.simulation, 1), 1)(0);
   const { fits } = createEvaluator(evaluation, analyses.map(createFitter), { intervals: false }).evaluate(trial, {
     seed: 1,
     replicate: 0,
@@ -115,7 +116,7 @@ outputs: {y: {times: 1}}
 analyses:
   a: {formula: y ~ 1, family: binomial}
 `);
-  const { trial } = createSimulator(source.simulation, prepareSimulation(source.simulation, 1), 1).simulate(0);
+  const { trial } = createPlannedTrials(source.simulation, prepareSimulation(source.simulation, 1), 1)(0);
   const [{ estimate, standardError }] = createFitter(analyses[0]).fit(trial, { seed: 1, replicate: 0 }).terms;
   expect(Math.abs(estimate - Math.log(9))).toBeLessThan(4 * standardError);
 });

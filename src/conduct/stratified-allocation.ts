@@ -1,8 +1,8 @@
-import { branch, streamAt, uniformAt } from '../../numerics/random.ts';
-import { createBatch, forEachBatch, traitsAt } from '../batch.ts';
-import type { SimulationPlan } from '../plan.ts';
+import { branch, streamAt, uniformAt } from '../numerics/random.ts';
+import { createBatch, forEachBatch, traitsAt } from '../sim/batch.ts';
+import type { SimulationPlan } from '../sim/plan.ts';
+import { createCovariateDraw } from '../sim/subjects/covariates.ts';
 import { entryStream } from './accrual.ts';
-import { createCovariateDraw } from './covariates.ts';
 
 type Randomisation = NonNullable<SimulationPlan['randomisation']>;
 
@@ -10,7 +10,7 @@ type Randomisation = NonNullable<SimulationPlan['randomisation']>;
  * Stratified randomisation in permuted blocks. One list of blocks runs through the strata in turn, and through each in
  * order of entry, so the groups are balanced within strata and still have exactly their sizes.
  */
-export function createAllocation(
+export function createStratifiedAllocation(
   plan: SimulationPlan,
   { strata, block }: Randomisation,
   seed: number,

@@ -1,0 +1,7 @@
+import type { Variant } from '../../keys/variants.ts';
+
+/** How a comparison spends its alpha over the looks. */
+export interface SpendingFunction extends Variant {
+  /** How much of a one-sided level is spent by a fraction of the trial. It must rise to the whole level at 1. */
+  spent(level: number, fraction: number): number;
+}

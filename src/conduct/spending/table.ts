@@ -1,0 +1,9 @@
+import { obrienFleming } from './obrien-fleming.ts';
+import { pocock } from './pocock.ts';
+import type { SpendingFunction } from './spending-function.ts';
+
+/** By the name that a comparison's `spending` gives. */
+export const SPENDING_FUNCTIONS: Readonly<Record<string, SpendingFunction>> = {
+  'obrien-fleming': obrienFleming,
+  pocock,
+};
