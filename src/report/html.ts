@@ -74,7 +74,7 @@ function answerHtml({ sentences, cautions }: Answer): string {
 /** One self-contained page, which depends on the result alone. `pause` is awaited before each chart and table. */
 export async function renderReport(result: Result, pause?: () => Promise<void>): Promise<string> {
   const answer = result.command === 'run' ? runAnswer(result) : fitAnswer(result);
-  const sections = result.command === 'run' ? await runSections(result) : fitSections(result);
+  const sections = result.command === 'run' ? runSections(result) : fitSections(result);
   let body = '';
   for (const section of [...sections, inputsSection(result)]) {
     body += await sectionHtml(section, pause);

@@ -1,5 +1,5 @@
+import { EigenvalueDecomposition } from 'ml-matrix';
 import type { Site } from '../../errors/site.ts';
-import { symmetricEigen } from '../../numerics/eigen.ts';
 import type { Covariance } from './estimates.ts';
 
 /** The most that printing a correlation to three digits changes it. */
@@ -22,13 +22,7 @@ export function covarianceFrom(
     return undefined;
   }
   const printed = names.map((a) => names.map((b) => (a === b ? 1 : (correlation(a, b) + correlation(b, a)) / 2)));
-  const eigenvalues = new Float64Array(n);
-  symmetricEigen(
-    Float64Array.from(printed.flat(), (r) => r || 0),
-    n,
-    eigenvalues,
-    new Float64Array(n * n),
-  );
+  const eigenvalues = new EigenvalueDecomposition(printed.map((row) => row.map((r) => r || 0))).realEigenvalues;
   // Dividing the correlations by 1 + s turns each eigenvalue λ into (λ + s)/(1 + s).
   const shortfall = LEAST_EIGENVALUE - Math.min(...eigenvalues);
   const shrinkage = shortfall > 0 && shortfall <= n * ROUNDING ? shortfall : 0;

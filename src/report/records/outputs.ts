@@ -1,3 +1,4 @@
+import { from, rolling } from 'arquero';
 import { groupBy } from '../../result/group-by.ts';
 import { evenlySpaced } from '../../result/thin.ts';
 import { BOX_CAPTION, boxLayers } from '../boxes.ts';
@@ -25,7 +26,9 @@ function withinPanels<Item extends { view: string; group: string }>(rows: Item[]
   return last.filter(({ group }) => groups.has(group));
 }
 
-/** A model does not say which outputs are concentrations. Under doses, one that swings widely above 0 is taken for one. */
+/**
+ * A model does not say which outputs are concentrations. Under doses, one that swings widely above 0 is taken for one.
+ */
 function isConcentration(rows: readonly Labelled<'outputs'>[], records: RecordViews): boolean {
   if (!rowsOf(records, 'groups').some(({ dosed }) => dosed)) {
     return false;
@@ -120,25 +123,19 @@ function bandFigure(output: string, all: Labelled<'outputs'>[], records: RecordV
 function categoryFigure(output: string, all: Labelled<'categories'>[], records: RecordViews): Figure[] {
   const shown = withinPanels(all, 9).toSorted((a, b) => a.time - b.time);
   const times = evenlySpaced(distinct(shown.map(({ time }) => time)), MOST_BARS);
-  const stacks = groupBy(
-    shown.filter(({ time }) => times.includes(time)),
-    ({ view, group, time }) => `${view}\n${group}\n${time}`,
-  );
-  const data = [...stacks.values()].flatMap((stack) => {
-    let end = 0;
-    return stack.map(({ view, group, time, category, share }) => {
-      const x = end;
-      end += share ?? 0;
-      const y = records.timeUnit ? `${formatNumber(time)} ${records.timeUnit}` : `time ${formatNumber(time)}`;
-      return {
-        panel: joinLabels(records.groups.length > 1 && group, view),
-        series: `${output} = ${category}`,
-        y,
-        x,
-        x2: end,
-      };
-    });
-  });
+  const shares = shown.filter(({ time }) => times.includes(time));
+  // Each bar ends at the running total of its stack.
+  const ends = from(shares, ['view', 'group', 'time', 'share'])
+    .groupby('view', 'group', 'time')
+    .derive({ end: rolling('(row) => op.sum(row.share)') })
+    .array('end') as (number | undefined)[];
+  const data = shares.map(({ view, group, time, category, share }, at) => ({
+    panel: joinLabels(records.groups.length > 1 && group, view),
+    series: `${output} = ${category}`,
+    y: records.timeUnit ? `${formatNumber(time)} ${records.timeUnit}` : `time ${formatNumber(time)}`,
+    x: (ends[at] ?? 0) - (share ?? 0),
+    x2: ends[at] ?? 0,
+  }));
   return figure(`Categories of ${output} over time`, [records.note], {
     x: { title: 'Share of subjects', format: 'percent', domain: RATE_DOMAIN },
     y: { title: '' },

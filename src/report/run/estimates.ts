@@ -1,5 +1,5 @@
-import { groupBy } from '../../result/group-by.ts';
-import type { PointResult } from '../../result/result.ts';
+import { desc, from, op } from 'arquero';
+import type { PointResult, ResultRow } from '../../result/result.ts';
 import type { Datum } from '../chart/plot.ts';
 import { rowLabel } from '../criterion.ts';
 import { type Figure, figure, type Section, type Table } from '../document.ts';
@@ -114,53 +114,58 @@ function estimateFigures(sweep: Sweep): Figure[] {
   });
 }
 
-function sumOf<Item>(rows: readonly Item[], measure: (row: Item) => number): number {
-  return rows.reduce((sum, row) => sum + measure(row), 0);
+const NOTE_OF_SUMS = 'Over all design points.';
+
+/** The analyses that failed, ended on a boundary or left rows out, summed over the design points. */
+function statusTable({ points }: Sweep): Table[] {
+  type AnalysisRow = ResultRow<PointResult, 'analyses'>;
+  const totals = from(
+    points.flatMap(({ analyses }) => analyses),
+    ['analysis', 'converged', 'boundary', 'failed', 'meanRowsLeftOut'],
+  )
+    .groupby('analysis')
+    .rollup({
+      converged: op.sum('converged'),
+      boundary: op.sum('boundary'),
+      failed: op.sum('failed'),
+      meanRowsLeftOut: op.mean('meanRowsLeftOut'),
+    })
+    .objects() as AnalysisRow[];
+  const columns: Column<AnalysisRow>[] = [
+    textColumn('Analysis', ({ analysis }) => analysis),
+    numberColumn('Converged', ({ converged }) => formatCount(converged)),
+    numberColumn('On a boundary', ({ boundary }) => formatCount(boundary)),
+    numberColumn('Failed', ({ failed }) => formatCount(failed)),
+    numberColumn('Mean rows left out', ({ meanRowsLeftOut }) => formatNumber(meanRowsLeftOut)),
+  ];
+  const shown = totals.filter(({ failed, boundary, meanRowsLeftOut }) => failed + boundary + meanRowsLeftOut > 0);
+  return tableOf(shown, columns, { file: 'analyses.csv', note: [points.length > 1 && NOTE_OF_SUMS] });
 }
 
-/** Summed over the design points. */
-function troubleTables({ points }: Sweep): Table[] {
-  type Analyses = PointResult['analyses'];
-  const note = points.length > 1 ? 'Over all design points.' : '';
-  const analyses = [
-    ...groupBy(
-      points.flatMap((point) => point.analyses),
-      ({ analysis }) => analysis,
-    ).values(),
+/** The reasons given, summed over the design points, with the commonest first. */
+function reasonTable({ points }: Sweep): Table[] {
+  type ReasonRow = ResultRow<PointResult, 'reasons'>;
+  const keys = ['kind', 'name', 'group', 'reason'];
+  const totals = from(
+    points.flatMap(({ reasons }) => reasons),
+    [...keys, 'count'],
+  )
+    .groupby(keys)
+    .rollup({ count: op.sum('count') })
+    .orderby(desc('count'))
+    .objects() as ReasonRow[];
+  const columns: Column<ReasonRow>[] = [
+    textColumn<ReasonRow>('Analysis or comparison', rowLabel),
+    textColumn('Status', ({ kind }) => kind),
+    textColumn('Reason', ({ reason }) => reason),
+    numberColumn('Replicates', ({ count }) => formatCount(count)),
   ];
-  const troubled = analyses.filter((own) =>
-    own.some(({ failed, boundary, meanRowsLeftOut }) => failed + boundary + meanRowsLeftOut > 0),
-  );
-  const count = (title: string, field: 'converged' | 'boundary' | 'failed'): Column<Analyses> =>
-    numberColumn(title, (own) => formatCount(sumOf(own, (row) => row[field])));
-  const fitColumns: Column<Analyses>[] = [
-    textColumn('Analysis', ([{ analysis }]) => analysis),
-    count('Converged', 'converged'),
-    count('On a boundary', 'boundary'),
-    count('Failed', 'failed'),
-    numberColumn('Mean rows left out', (own) => formatNumber(sumOf(own, (row) => row.meanRowsLeftOut) / own.length)),
-  ];
-  const reasons = groupBy(
-    points.flatMap((point) => point.reasons),
-    (row) => `${row.kind}\n${rowLabel(row)}\n${row.reason}`,
-  );
-  const countOf = (own: PointResult['reasons']): number => sumOf(own, (row) => row.count);
-  const commonestFirst = [...reasons.values()].sort((a, b) => countOf(b) - countOf(a));
-  const reasonColumns: Column<PointResult['reasons']>[] = [
-    textColumn('Analysis or comparison', ([row]) => rowLabel(row)),
-    textColumn('Status', ([{ kind }]) => kind),
-    textColumn('Reason', ([{ reason }]) => reason),
-    numberColumn('Replicates', (own) => formatCount(countOf(own))),
-  ];
-  return [
-    ...tableOf(troubled, fitColumns, { file: 'analyses.csv', note }),
-    ...tableOf(commonestFirst, reasonColumns, { file: 'reasons.csv', most: 20, note }),
-  ];
+  return tableOf(totals, columns, { file: 'reasons.csv', most: 20, note: [points.length > 1 && NOTE_OF_SUMS] });
 }
 
 export function estimateSections(sweep: Sweep): Section[] {
   return [
     { heading: 'Estimates', blocks: [...estimateFigures(sweep), ...estimateTable(sweep)] },
-    { heading: 'Failed fits, boundaries and rows left out', blocks: troubleTables(sweep) },
+    { heading: 'Failed fits, boundaries and rows left out', blocks: [...statusTable(sweep), ...reasonTable(sweep)] },
   ];
 }

@@ -27,7 +27,7 @@ function effectSection(sweep: Sweep): Section {
   return { heading: 'Effects', blocks: forestFigures(caption, effects) };
 }
 
-export async function runSections(result: RunResult): Promise<Section[]> {
+export function runSections(result: RunResult): Section[] {
   const sweep = sweepOf(result);
   const records = recordViews(sweep, result.timeUnit);
   const errors = sweptTable(sweep, ({ forecastErrors }) => forecastErrors, FORECAST_COLUMNS, {
@@ -37,7 +37,7 @@ export async function runSections(result: RunResult): Promise<Section[]> {
   const tested = sweep.points.some(({ comparisons }) => comparisons.length > 0);
   return [
     searchSection(sweep),
-    ...(await successSections(sweep)),
+    ...successSections(sweep),
     timingSection(sweep, result.timeUnit),
     { heading: 'Forecasts', blocks: [...forecastFigures(records), ...errors] },
     effectSection(sweep),

@@ -1,3 +1,4 @@
+import { from, op } from 'arquero';
 import { groupBy } from '../../result/group-by.ts';
 import { type Axis, RATE_DOMAIN } from '../chart/plot.ts';
 import { criterion } from '../criterion.ts';
@@ -100,13 +101,8 @@ function rateFigures(sweep: Sweep, entries: readonly RateEntry[]): Figure[] {
 }
 
 /** The five-number summary of each comparison's rate over the design points. */
-async function spreadTable(entries: readonly RateEntry[]): Promise<Table[]> {
-  const { table, op } = await import('arquero');
-  const items = distinct(entries.map(({ item }) => item));
-  const rates = table({
-    item: entries.map(({ item }) => items.indexOf(item)),
-    rate: entries.map(({ row }) => row.rate),
-  });
+function spreadTable(entries: readonly RateEntry[]): Table[] {
+  const rates = from(entries.map(({ item, row }) => ({ item, rate: row.rate })));
   const statistics = {
     Least: op.min('rate'),
     'Lower quartile': op.quantile('rate', 0.25),
@@ -118,7 +114,7 @@ async function spreadTable(entries: readonly RateEntry[]): Promise<Table[]> {
   const columns = Object.keys(statistics).map((name) =>
     numberColumn<Record<string, number>>(name, (row) => formatPercent(row[name])),
   );
-  return tableOf(rows, [textColumn('Over the design points', ({ item }) => items[item]), ...columns], {
+  return tableOf(rows, [textColumn('Over the design points', ({ item }) => `${item}`), ...columns], {
     file: 'comparisons.csv',
   });
 }
@@ -131,7 +127,7 @@ function criteria(entries: readonly RateEntry[]): Block[] {
   });
 }
 
-async function rateSection(entries: readonly RateEntry[], sweep: Sweep): Promise<Section> {
+function rateSection(entries: readonly RateEntry[], sweep: Sweep): Section {
   const { spurious } = entries[0].row;
   const searched = sweep.points.some(({ search }) => search.length > 0);
   const heading = searched ? 'Success at the value found' : spurious ? 'False positives' : 'Success';
@@ -147,7 +143,7 @@ async function rateSection(entries: readonly RateEntry[], sweep: Sweep): Promise
     blocks: [
       ...before,
       ...(searched ? [] : rateFigures(sweep, entries)),
-      ...(summarised ? await spreadTable(entries) : []),
+      ...(summarised ? spreadTable(entries) : []),
       ...rateTable(entries, sweep),
       ...familyTable(entries, sweep),
       ...after,
@@ -156,6 +152,6 @@ async function rateSection(entries: readonly RateEntry[], sweep: Sweep): Promise
   };
 }
 
-export function successSections(sweep: Sweep): Promise<Section[]> {
-  return Promise.all(byKindOfSuccess(rateEntries(sweep)).map((entries) => rateSection(entries, sweep)));
+export function successSections(sweep: Sweep): Section[] {
+  return byKindOfSuccess(rateEntries(sweep)).map((entries) => rateSection(entries, sweep));
 }
