@@ -10,6 +10,7 @@ import { finite } from './result.ts';
  */
 export interface Distribution {
   readonly moments: Moments;
+  /** The lowest rank that is sampled. */
   floor: number;
   /** The number of values at which the floor rises next. */
   ceiling: number;
@@ -17,12 +18,12 @@ export interface Distribution {
   size: number;
   values: Float64Array | number[];
   ranks: Uint8Array | number[];
-  /** What stands in for a sample that has been let go. */
+  /** The percentiles, once the sample has been let go to save memory. */
   readonly percentiles?: readonly (number | null)[];
 }
 
 /** What merging reads of a distribution. */
-export type Sample = Readonly<Pick<Distribution, 'moments' | 'floor' | 'size' | 'values' | 'ranks'>>;
+export type RankedSample = Readonly<Pick<Distribution, 'moments' | 'floor' | 'size' | 'values' | 'ranks'>>;
 
 export interface Spread {
   readonly n: number;
@@ -35,12 +36,15 @@ export interface Spread {
   readonly p95: number | null;
 }
 
-/** Seven standard deviations above the 1,000 values that percentiles are promised. */
+/** This target is seven standard deviations above 1,000, so a sample is all but sure to hold that many values. */
 const USUAL_TARGET = 1250;
 
 const NO_VALUES = new Float64Array(0);
 const NO_RANKS = new Uint8Array(0);
-/** A typed array takes 200 bytes of its own, which a million small samples cannot afford. These are cut to size instead. */
+/**
+ * A typed array takes 200 bytes of its own, which a million small samples cannot afford. They are slices of these plain
+ * arrays instead.
+ */
 const SMALL_VALUES = Array.from(new Float64Array(24).fill(0.5));
 const SMALL_RANKS = Array.from(new Uint8Array(24));
 const RANKS = streamAt(0, 'summary sample');
@@ -59,7 +63,9 @@ export function ranksOf(replicate: number, firstInBlock: number): Ranks {
   };
 }
 
-/** By Fibonacci hashing from the replicate's own hash, which spreads the ranks evenly over its subjects. */
+/**
+ * A subject's rank, by Fibonacci hashing from the replicate's hash, which spreads the ranks evenly over its subjects.
+ */
 export function rankOf({ hash }: Ranks, subject: number): number {
   return Math.clz32(hash + Math.imul(subject, 0x9e3779b9));
 }
@@ -84,8 +90,10 @@ function makeRoom(distribution: Distribution, capacity: number): void {
   }
 }
 
-/** Appends those of a sample that reach the floor. It may be the distribution's own. */
-function sift(distribution: Distribution, { values, ranks }: Sample, count: number): void {
+/**
+ * Appends the first `count` values of a sample whose ranks reach the floor. The sample may be the distribution's own.
+ */
+function sift(distribution: Distribution, { values, ranks }: RankedSample, count: number): void {
   for (let index = 0; index < count; index++) {
     if (ranks[index] < distribution.floor) {
       continue;
@@ -127,7 +135,7 @@ export function addRanked(distribution: Distribution, value: number, ranks: Rank
 }
 
 /** Merging into an empty distribution makes an exact copy with no room to spare, which is how a block is stored. */
-export function mergeDistributions(distribution: Distribution, later: Sample): void {
+export function mergeDistributions(distribution: Distribution, later: RankedSample): void {
   const copying = countOf(distribution.moments) === 0;
   mergeMoments(distribution.moments, later.moments);
   raiseFloor(distribution, copying ? 0 : countOf(distribution.moments), later.floor);
@@ -151,7 +159,7 @@ function percentilesOf(distribution: Readonly<Distribution>): readonly (number |
   return [0.05, 0.25, 0.5, 0.75, 0.95].map((p) => finite(quantileOfSorted(sorted, p)));
 }
 
-/** Keeps the spread, and lets the sample go. Nothing can be added afterwards. */
+/** Keeps the moments and percentiles, and lets the sample go. Nothing can be added afterwards. */
 export function settled(distribution: Readonly<Distribution>): Distribution {
   const { moments, floor, ceiling } = distribution;
   return {

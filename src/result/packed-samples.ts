@@ -1,8 +1,10 @@
-import type { Sample } from './distribution.ts';
+import type { RankedSample } from './distribution.ts';
 
-/** Many distributions in a few typed arrays. As objects they take several times as long to store, and as much memory. */
+/**
+ * Many distributions in a few typed arrays. As objects they take several times as long to store, and as much memory.
+ */
 export interface PackedSamples {
-  /** Four for each distribution. */
+  /** Each distribution's `Moments`, as four numbers in a row. */
   readonly moments: Float64Array;
   readonly floors: Uint8Array;
   /** Where each distribution's `values` and `ranks` begin, and then where the last one's end. */
@@ -11,7 +13,7 @@ export interface PackedSamples {
   readonly ranks: Uint8Array;
 }
 
-export function packSamples(samples: readonly Sample[]): PackedSamples {
+export function packSamples(samples: readonly RankedSample[]): PackedSamples {
   const starts = new Uint32Array(samples.length + 1);
   for (const [index, { size }] of samples.entries()) {
     starts[index + 1] = starts[index] + size;
@@ -34,7 +36,7 @@ export function packSamples(samples: readonly Sample[]): PackedSamples {
   return packed;
 }
 
-export function sampleAt({ moments, floors, starts, values, ranks }: PackedSamples, index: number): Sample {
+export function sampleAt({ moments, floors, starts, values, ranks }: PackedSamples, index: number): RankedSample {
   const [start, end, at] = [starts[index], starts[index + 1], 4 * index];
   return {
     moments: [moments[at], moments[at + 1], moments[at + 2], moments[at + 3]],

@@ -16,7 +16,7 @@ function fileName(table: string): string {
   return `${table.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}.csv`;
 }
 
-/** A list shares one cell. */
+/** A row's cells. The items of a list share one cell. */
 function cellsOf(row: TidyRow, fields: readonly string[]): Cell[] {
   return fields.map((field) => (Array.isArray(row[field]) ? row[field].join('; ') : (row[field] as Cell)));
 }

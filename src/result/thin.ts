@@ -12,7 +12,7 @@ export function evenlySpaced<Item>(items: readonly Item[], count: number): Item[
   return Array.from({ length: count }, (_, index) => items[Math.round(index * step)]);
 }
 
-/** More digits than any chart can show, in half the text. */
+/** Rounds to seven digits, which is more than any chart can show, and takes half the text. */
 export function forPlotting(value: number): number | null {
   return finite(Number(value.toPrecision(7)));
 }

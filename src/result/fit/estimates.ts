@@ -68,17 +68,17 @@ export function covarianceRows(analysis: string, { covariance }: Fit): FitResult
 }
 
 export function comparisonRows(layout: TallyLayout, { comparisons }: ReplicateResult): FitResult['comparisons'] {
-  return comparisons.map((verdict, row) => ({
-    name: verdict.name,
-    group: verdict.group,
-    estimate: finite(verdict.estimate),
-    lower: finite(verdict.lower),
-    upper: finite(verdict.upper),
-    statistic: finite(verdict.statistic),
-    df: finite(verdict.df),
-    p: finite(verdict.p),
-    success: verdict.decision === 'success',
-    undecided: verdict.decision === 'undecided' ? (verdict.reason ?? 'it cannot be computed') : null,
+  return comparisons.map((decided, row) => ({
+    name: decided.name,
+    group: decided.group,
+    estimate: finite(decided.estimate),
+    lower: finite(decided.lower),
+    upper: finite(decided.upper),
+    statistic: finite(decided.statistic),
+    df: finite(decided.df),
+    p: finite(decided.p),
+    success: decided.decision === 'success',
+    undecided: decided.decision === 'undecided' ? (decided.reason ?? 'it cannot be computed') : null,
     ...layout.comparisons[row].definition,
   }));
 }

@@ -8,7 +8,7 @@ export interface OutputLayout {
   readonly name: string;
   /** Each group's times, ascending. A record belongs to the nearest. */
   readonly times: readonly (readonly number[])[];
-  /** Empty unless it is categorical. */
+  /** Empty unless the output is categorical. */
   readonly categories: readonly { readonly name: string; readonly value: number }[];
 }
 
@@ -31,7 +31,10 @@ function categoriesOf(names: readonly string[], levelled: boolean): OutputLayout
   return names.map((name, index) => ({ name, value: levelled ? index : Number(name) }));
 }
 
-/** Evenly spaced quantiles, less any that would cut one visit in two, being much nearer the last than its neighbours are. */
+/**
+ * Evenly spaced quantiles, less any that would cut one visit in two, being much nearer the last than its neighbours
+ * are.
+ */
 function binCentres(sorted: Float64Array): number[] {
   const centres = distinct(
     Array.from({ length: TIME_BINS }, (_, bin) => quantileOfSorted(sorted, (bin + 0.5) / TIME_BINS)),
@@ -55,12 +58,13 @@ function realOutput({ name, levels }: ColumnShape, trial: Trial, groupCount: num
       break;
     }
   }
-  const few = seen.size <= MOST_CATEGORIES && times.length > 4 * seen.size && [...seen].every(Number.isInteger);
+  const areRepeated = seen.size <= MOST_CATEGORIES && times.length > 4 * seen.size;
+  const isCategorical = areRepeated && [...seen].every(Number.isInteger);
   return [
     {
       name,
       times: new Array(groupCount).fill(visits.length > MOST_VISITS ? binCentres(times) : [...visits]),
-      categories: categoriesOf(levels ?? (few ? distinct(seen).map(String) : []), levels !== undefined),
+      categories: categoriesOf(levels ?? (isCategorical ? distinct(seen).map(String) : []), levels !== undefined),
     },
   ];
 }

@@ -17,7 +17,7 @@ export function outcomesBehind({ outcomes }: EvaluationPlan, names: readonly str
   return [...found];
 }
 
-/** The outcomes on which a comparison rests. A joint one has none of its own. */
+/** The outcomes on which a comparison rests. A joint comparison has none of its own. */
 export function comparedOutcomes(comparison: ComparisonPlan, { analyses, evaluation }: PointPlan): OutcomePlan[] {
   if (comparison.kind === 'joint') {
     return [];

@@ -31,7 +31,7 @@ interface TermTally {
   readonly standardErrors: Moments;
   readonly truths: Moments;
   readonly errors: Moments;
-  /** Of the estimates, for their percentiles. Journals that earlier versions stored lack it. */
+  /** A sample of the estimates, for their percentiles. Journals that earlier versions stored lack it. */
   readonly sample?: Distribution;
 }
 
@@ -39,7 +39,9 @@ export interface AnalysisTally {
   rowsLeftOut: number;
   readonly boundary: Reasons;
   readonly failed: Reasons;
-  /** By name, since a covariate search or an absent level changes the terms from one replicate to the next. */
+  /**
+   * The terms go by name, since a covariate search or an absent level changes the terms from one replicate to the next.
+   */
   readonly terms: Map<string, TermTally>;
 }
 

@@ -21,6 +21,7 @@ const DURATION_BINS = 30;
 interface LookTally {
   efficacy: number;
   futility: number;
+  /** In how many replicates the trial ended before the look's count of events. */
   short: number;
   readonly bounds: Moments;
   readonly times: Moments;
@@ -81,27 +82,27 @@ export function noComparison({ looks }: ComparisonLayout): ComparisonTally {
 
 export function addVerdict(tally: ComparisonTally, row: number, replicateResult: ReplicateResult, ranks: Ranks): void {
   const { comparisons, ignoringFutility = comparisons, looks } = replicateResult;
-  const verdict = comparisons[row];
+  const decided = comparisons[row];
   if (ignoringFutility[row].decision === 'success') {
     tally.successesIgnoringFutility++;
   }
-  if (verdict.decision === 'undecided') {
-    countReason(tally.undecided, verdict.reason);
+  if (decided.decision === 'undecided') {
+    countReason(tally.undecided, decided.reason);
   }
-  if (verdict.decision === 'success') {
+  if (decided.decision === 'success') {
     tally.successes++;
-    if (verdict.side < 0) {
+    if (decided.side < 0) {
       tally.successesLower++;
     }
-    if (verdict.side > 0) {
+    if (decided.side > 0) {
       tally.successesHigher++;
     }
   }
-  addRanked(tally.estimates, verdict.estimate, ranks);
-  if (!verdict.sequence || !looks || tally.looks.length === 0) {
+  addRanked(tally.estimates, decided.estimate, ranks);
+  if (!decided.sequence || !looks || tally.looks.length === 0) {
     return;
   }
-  const { bounds, stopped } = verdict.sequence;
+  const { bounds, stopped } = decided.sequence;
   bounds.forEach((bound, look) => {
     const own = tally.looks[look];
     addValue(own.bounds, bound);

@@ -18,8 +18,8 @@ const isSuccess = ({ decision }: Decision): boolean => decision === 'success';
 
 export function addFamily(tally: FamilyTally, { rows }: FamilyLayout, replicateResult: ReplicateResult): void {
   const { comparisons, ignoringFutility = comparisons } = replicateResult;
-  const groupsIn = (verdicts: readonly Decision[]): Decision[] =>
-    rows.flatMap((row) => verdicts[row].groups ?? verdicts[row]);
+  const groupsIn = (decisions: readonly Decision[]): Decision[] =>
+    rows.flatMap((row) => decisions[row].groups ?? decisions[row]);
   const groups = groupsIn(comparisons);
   if (groups.some(isSuccess)) {
     tally.any++;

@@ -40,13 +40,13 @@ export function noOutput({ times, categories }: OutputLayout): OutputTally {
   return { cells, censored: zeros(cells.length), categories: zeros(cells.length * categories.length) };
 }
 
-/** The latest time that is nearest to each of `times`. */
+/** Where each time's bin ends: half way to the next time. */
 function binEnds(times: readonly number[]): number[] {
   return times.map((time, bin) => (bin + 1 < times.length ? (time + times[bin + 1]) / 2 : Infinity));
 }
 
 /** One output's column in one trial, and how its records are sorted into cells. */
-interface Records extends Column {
+interface OutputRecords extends Column {
   readonly firstRow: Int32Array;
   readonly times: Float64Array;
   readonly ends: Float64Array;
@@ -55,7 +55,7 @@ interface Records extends Column {
 }
 
 /** This loop sees every record of every replicate, so it calls `addRanked` only for those that may be sampled. */
-function addSubject(tally: OutputTally, records: Records, subject: number, firstCell: number): void {
+function addSubject(tally: OutputTally, records: OutputRecords, subject: number, firstCell: number): void {
   const { firstRow, times, ends, values, censored, categories, ranks } = records;
   const { cells } = tally;
   const rank = rankOf(ranks, subject);
@@ -157,7 +157,7 @@ export function settleCells({ cells }: OutputTally, isSettled: CellFilter): void
   }
 }
 
-/** The counts are merged for every cell. */
+/** Merges the samples of the cells that `isMerged` picks, and the counts of every cell. */
 export function mergeOutput(tally: OutputTally, later: StoredOutput, isMerged?: CellFilter): void {
   mergeCells(tally, later, isMerged);
   mergeCounts(tally.censored, later.censored);
@@ -180,7 +180,7 @@ export function outputTables(
         if (n === 0 && !layout.simulated) {
           continue;
         }
-        // A row that is made by spreading two objects takes six times the memory of this one.
+        // The fields are listed, since a row that is made by spreading two objects takes six times the memory.
         tables.outputs.push({
           output: name,
           group,
