@@ -26,7 +26,7 @@ it('sums failures and their reasons over the design points, with the commonest r
       reasons: [reason('failed', null, 'singular', 3), reason('undecided', 'high', 'no events', 6)],
     },
   ];
-  expect(tablesOf(points)).toEqual([['a|16|0|4|3.5'], ['a: high|undecided|no events|6', 'a|failed|singular|4']]);
+  expect(tablesOf(points)).toEqual([['a|16|0|4|3.50'], ['a: high|undecided|no events|6', 'a|failed|singular|4']]);
 });
 
 it('has no such tables without analyses', () => {
