@@ -24,14 +24,15 @@ function createKernel(model: Model, request: KernelRequest): Kernel<Timeline> {
   // Interpolating a regressor changes the equations, and may cost them their closed form.
   const solvers = new Map<string, Solver>();
   let usual: Solver | undefined;
-  const solverFor = ({ sloping }: Timeline): Solver => {
-    if (sloping.length === 0 && usual) {
+  const solverFor = ({ interpolated }: Timeline): Solver => {
+    if (interpolated.length === 0 && usual) {
       return usual;
     }
     const solver =
-      solvers.get(sloping.join()) ?? createSolver(compileSystem(model, request, scope, sloping), request.path);
-    solvers.set(sloping.join(), solver);
-    if (sloping.length === 0) {
+      solvers.get(interpolated.join()) ??
+      createSolver(compileSystem(model, request, scope, interpolated), request.path);
+    solvers.set(interpolated.join(), solver);
+    if (interpolated.length === 0) {
       usual = solver;
     }
     return solver;

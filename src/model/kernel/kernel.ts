@@ -3,7 +3,7 @@ import type { NodeId } from '../ir/graph.ts';
 
 /** What a kernel is compiled to compute. The simulator and every estimator ask for their own. */
 export interface KernelRequest {
-  /** For each kind of record, the longitudinal nodes to evaluate there. */
+  /** For each kind of record, the nodes to evaluate there. */
   readonly channels: readonly (readonly NodeId[])[];
   /** Inputs to differentiate by: in every occasion, or in the one given. */
   readonly directions: readonly { readonly input: number; readonly occasion?: number }[];
@@ -14,8 +14,8 @@ export interface KernelRequest {
   readonly events?: readonly number[];
   readonly tolerances: Tolerances;
   /**
-   * For tests that set one path against another; `explicit` and `stiff` run in JavaScript. By default the model
-   * decides.
+   * Forces a method, for tests that set one against another. `explicit` and `stiff` run in JavaScript. By default the
+   * model decides.
    */
   readonly path?: 'closed-form' | 'explicit' | 'stiff' | 'vector';
 }
@@ -34,7 +34,7 @@ export interface Dose {
   readonly time: number;
   readonly amount: number;
   readonly adm: number;
-  /** 0 for a bolus. */
+  /** The length of the infusion, or 0 for a bolus. */
   readonly duration: number;
   /** The interval of the doses given for ever before this one, or 0. */
   readonly steadyState: number;
@@ -59,13 +59,15 @@ export interface RecordRequest {
    * How many of the doses at this same instant come before the record. By default all; 0 puts lagged ones after it too.
    */
   readonly dosesBefore?: number;
+  /** The data's value at the record, for a density to read. */
   readonly observed?: number;
   /** The regressors on the record's own row, where they may differ from the course. */
   readonly regressors?: ArrayLike<number>;
-  /** As for a dose: a trough may be the last record of the occasion that ends at its time. */
+  /** Whether it comes before its instant's washout or new occasion: a trough may be the last record of the occasion that ends at its time. */
   readonly beforeBreak?: boolean;
 }
 
+/** A regressor's values at its knots. It holds each value until the next, or else goes there in a straight line. */
 export interface RegressorCourse {
   readonly times: ArrayLike<number>;
   readonly values: ArrayLike<number>;
@@ -76,7 +78,7 @@ export interface RegressorCourse {
  * All that happens to one subject on one clock, each list in order of time. Where time restarts, so does a schedule.
  */
 export interface Schedule {
-  /** Where the model has no `t_0`. */
+  /** When the states take their initial values, unless the model states its own start time. */
   readonly start: number;
   readonly records: readonly RecordRequest[];
   readonly doses: readonly Dose[];
@@ -106,6 +108,7 @@ export interface SubjectJob<Timeline> {
   afterRecord?: (record: number) => void;
 }
 
+/** The source of a subject's event times, and the receiver of its events. */
 export interface EventClock {
   /** How much more cumulative hazard brings the next event of the request's event `index`; Infinity for no more. */
   nextGap(index: number): number;

@@ -10,19 +10,19 @@ import { TSITOURAS } from '../../../src/model/kernel/solvers/tsitouras.ts';
 function localErrors(method: Method, size: number): [actual: number, estimated: number] {
   const g = new GraphBuilder();
   const [t, h, x, y] = [0, 1, 2, 3].map((index) => g.leaf('argument', index));
-  const slopesAt = (fraction: number, [u, v]: Vector) => {
+  const rhsAt = (fraction: number, [u, v]: Vector) => {
     const forcing = g.apply('sin', g.add(t, g.multiply(g.constant(fraction), h)));
     return [v, g.add(g.divide(g.multiply(g.constant(2), g.square(v)), u), g.multiply(g.square(u), forcing))];
   };
-  const slopes = slopesAt(0, [x, y]);
+  const rhs = rhsAt(0, [x, y]);
   const { values, errors } = method.step({
     g,
     size: h,
     values: [x, y],
-    slopes,
-    slopesAt,
-    jacobian: () => slopes.map((slope) => [x, y].flatMap((value) => differentiate(g, [slope], value))),
-    drift: () => differentiate(g, slopes, t),
+    rhs,
+    rhsAt,
+    jacobian: () => rhs.map((dxdt) => [x, y].flatMap((value) => differentiate(g, [dxdt], value))),
+    dfdt: () => differentiate(g, rhs, t),
   });
   const exact = (time: number) => [1 / (2 + Math.sin(time)), -Math.cos(time) / (2 + Math.sin(time)) ** 2];
   const out = new Float64Array(4);

@@ -1,10 +1,16 @@
 import { neededNodes } from '../../ir/dependence.ts';
 import { emitNodes, instantiate } from '../../ir/emit.ts';
 import type { Graph, NodeId } from '../../ir/graph.ts';
-import type { Assignment } from './layout.ts';
+import { type Assignment, At, type Jet } from './layout.ts';
 import { cutIntoPieces } from './pieces.ts';
 
+/** Generated code that changes a frame. */
 export type Program = (frame: Float64Array) => void;
+/** Generated code that returns a number, or 1 or 0 for a condition. It may change the frame too. */
+export type Query = (frame: Float64Array) => number;
+/** Generated code that returns new values, which its caller owns. */
+export type Reader<Values> = (frame: Float64Array) => Values;
+/** Generated code that fills its caller's array. */
 export type Writer = (frame: Float64Array, out: Float64Array, outAt: number) => void;
 
 /** V8 does not optimise a function of more than 60 kB of bytecode, and it then runs some thirty times slower. */
@@ -18,27 +24,49 @@ export function compileProgram(graph: Graph, ...phases: (readonly Assignment[])[
   return link('frame', blocks);
 }
 
+/** The result is worked out from the frame as it is before the assignments. */
+export function compileQuery(graph: Graph, result: NodeId, assignments: readonly Assignment[] = []): Query {
+  const all = [...assignments, { at: At.returned, node: result }];
+  const block = emitBlock(graph, all, 'query', (at) => `frame[${at}]`);
+  return link('frame', [block, { declarations: '', body: `return frame[${At.returned}];` }]);
+}
+
+/** Gives a number for each field that is one node, and a jet for each that is a list of nodes. */
+export function compileReader<Fields extends Record<string, NodeId | readonly NodeId[]>>(
+  graph: Graph,
+  fields: Fields,
+): Reader<{ [Name in keyof Fields]: Fields[Name] extends NodeId ? number : Jet }> {
+  const nodes: NodeId[] = [];
+  const read = (node: NodeId): string => `out[${nodes.push(node) - 1}]`;
+  const values = Object.entries(fields).map(
+    ([name, field]) => `${name}: ${typeof field === 'number' ? read(field) : `[${field.map(read)}]`}`,
+  );
+  const given = { write: compileWriter(graph, nodes), out: new Float64Array(nodes.length) };
+  return instantiate(`return (frame) => { write(frame, out, 0); return { ${values} }; };`, given);
+}
+
 /** Writes the nodes to `out`, one after another. */
 export function compileWriter(graph: Graph, nodes: readonly NodeId[]): Writer {
   const assignments = nodes.map((node, at) => ({ at, node }));
   return link('frame, out, outAt', [emitBlock(graph, assignments, 'write', (at) => `out[outAt + ${at}]`)]);
 }
 
-/** Puts off building a program that many runs never need. */
-export function lazily(build: () => Program): Program {
-  let program: Program | undefined;
+/** Puts off compiling code that many runs never need. */
+export function lazily<Result>(build: () => Reader<Result>): Reader<Result> {
+  let compiled: Reader<Result> | undefined;
   return (frame) => {
-    program ??= build();
-    program(frame);
+    compiled ??= build();
+    return compiled(frame);
   };
 }
 
-interface Block {
+/** JavaScript source: what goes once before a function, and what goes in its body. */
+interface CodeBlock {
   readonly declarations: string;
   readonly body: string;
 }
 
-function link<Linked>(parameters: string, blocks: readonly Block[]): Linked {
+function link<Linked>(parameters: string, blocks: readonly CodeBlock[]): Linked {
   const declarations = blocks.map((block) => block.declarations).join('');
   return instantiate(`${declarations}return (${parameters}) => {\n${blocks.map(({ body }) => body).join('\n')}\n};`);
 }
@@ -48,7 +76,7 @@ function emitBlock(
   assignments: readonly Assignment[],
   name: string,
   target: (at: number | string) => string,
-): Block {
+): CodeBlock {
   const roots = assignments.map(({ node }) => node);
   if (neededNodes(graph, roots).length + roots.length <= MOST_NODES) {
     const { statements, values } = emitNodes(graph, roots, { leaf });
@@ -69,7 +97,6 @@ function emitBlock(
 /** Cuts a long formula into pieces, which pass values on through the array called `name`. */
 function emitPieces(
   graph: Graph,
-
   roots: readonly NodeId[],
   name: string,
 ): { pieces: string[]; spilled: Map<NodeId, number> } {

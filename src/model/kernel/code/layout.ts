@@ -5,43 +5,60 @@ import type { NodeId } from '../../ir/graph.ts';
 
 /**
  * All the numbers of one subject are in one array, its frame. These come first in every frame; the rest are laid out
- * for the model. Generated code reads and writes the frame and nothing else, so no number is boxed to pass it.
+ * for the model. Generated code takes its arguments from the frame, so that no number is boxed to pass it.
  */
 export enum At {
-  /** The start of the segment: a stretch of time in which nothing jumps. */
+  /** The start and the length of the present segment: a stretch of time in which nothing jumps. */
   time,
   span,
-  /** Counted from the start of the segment, so that a tiny step late in a trial is not lost to rounding. */
+  /** The solver's time since the start of the segment, so that a tiny step late in a trial is not lost to rounding. */
   elapsed,
-  /** The step that the error estimate allows. */
+  /** The step that the error estimate allows, and the limit on any step. */
   step,
   longestStep,
-  /** The steps that the solver may take before its progress is reviewed. */
+  /** The steps that the solver may still take before its progress is reviewed. */
   budget,
   /** The attempts at an explicit step since the solver last restarted. */
   stepsSinceJump,
+  /** Not 0 once the steps must stop for a review. */
   done,
   relativeTolerance,
   /** 0 unless the user states one. */
   absoluteTolerance,
-  /** The length of the subject's whole course. */
+  /** The spans for which the frame holds a closed form's Φ and Ψ, or NaN. */
+  transitionSpan,
+  integralSpan,
+  /** The length of the subject's whole timeline. */
   horizon,
+  /** When the states leave their initial values. `running` is 1 from then on. */
+  startTime,
   running,
+  /** How many hazards are being followed. */
+  followedHazards,
+  /** The events and changes of conditions so far, which have a limit. */
+  interruptions,
+  /** The data's value at the record that is being written. */
   observed,
+  /** The last dose given. */
   doseTime,
   doseAmount,
   doseDuration,
-  /** What a program that works out one number gives. */
-  result,
+  /** Where a `Query` puts its number on the way out. Nothing else reads it. */
+  returned,
   end,
 }
 
-/** A place in the frame, and the leaf that reads it. */
+/** A value, its gradient, then its lower-triangular Hessian, as far as the request asks for them. */
+export type Jet = readonly number[];
+
+/** `width` numbers of the frame from `at` on, and the leaf that reads the first of them. */
 export interface Slot {
   readonly at: number;
+  readonly width: number;
   readonly node: NodeId;
 }
 
+/** Stores the value of a formula at a place in the frame. */
 export interface Assignment {
   readonly at: number;
   readonly node: NodeId;
@@ -51,18 +68,21 @@ export interface Assignment {
 export type Support = ReadonlySet<number>;
 
 /**
- * Lays out a frame, and lifts formulas to jets: a value, its gradient, then its lower-triangular Hessian. Solvers,
- * doses and outputs are all written for values alone and lifted here, which is how they get exact derivatives.
+ * Lays out a frame, and lifts formulas to jets. Solvers, doses and outputs are all written for values alone and lifted
+ * here, which is how they get exact derivatives.
  */
-export class Layout {
+export class FrameLayout {
   readonly g = new GraphBuilder();
+  /** The numbers in a jet, and in the frame so far. */
   readonly width: number;
   size: number = At.end;
   /** For each part of a jet after its value, the one or two directions it is a derivative in. */
   readonly parts: (readonly number[])[] = [];
   /** A second derivative is left at 0 unless one of its directions is among this many first ones. */
   private readonly curved: number;
+  /** For each direction, the function that differentiates a formula in it. */
   private readonly derivatives: ((id: NodeId) => NodeId)[];
+  /** By a place in the frame: the formulas of all the parts of its jet, and of its first derivatives alone. */
   private readonly jets = new Map<number, readonly NodeId[]>();
   private readonly tangents = new Map<number, readonly NodeId[]>();
 
@@ -93,12 +113,12 @@ export class Layout {
     return dependsOn(this.g.graph, ({ index }) => wanted.has(index));
   }
 
-  /** One number, with no derivatives. */
+  /** Reserves one number, with no derivatives. */
   plain(): Slot {
     return this.reserve(1);
   }
 
-  /** A whole jet. Its parts outside the support stay 0, and cost nothing. */
+  /** Reserves a whole jet. Its parts outside the support stay 0, and cost nothing. */
   jet(support: Support = new Set()): Slot {
     const slot = this.reserve(this.width);
     this.vary(slot, support);
@@ -118,7 +138,7 @@ export class Layout {
     this.tangents.set(slot.at, gradient.slice(0, this.derivatives.length));
   }
 
-  /** A slot that stands for a formula, once the assignments added to `program` have run. */
+  /** Returns a leaf that stands for a formula, once the assignments added to `program` have run. */
   define(node: NodeId, program: Assignment[]): NodeId {
     if (!('operands' in this.g.graph[node])) {
       return node;
@@ -131,6 +151,7 @@ export class Layout {
     return slot.node;
   }
 
+  /** The formulas of all the parts of a formula's jet. */
   lift(node: NodeId): NodeId[] {
     return [node, ...this.parts.map((directions) => this.derive(node, directions))];
   }
@@ -139,6 +160,7 @@ export class Layout {
     return this.derivatives.map((derivative) => derivative(node));
   }
 
+  /** Stores a formula's value in a slot, with those of its derivatives that are in the slot's support. */
   assign(slot: Slot, node: NodeId): Assignment[] {
     const jet = this.jets.get(slot.at);
     const derivatives = this.parts.flatMap((directions, part) =>
@@ -178,7 +200,7 @@ export class Layout {
   private reserve(length: number): Slot {
     const at = this.size;
     this.size += length;
-    return { at, node: this.read(at) };
+    return { at, width: length, node: this.read(at) };
   }
 
   private setJet({ at }: Slot, jet: readonly NodeId[]): void {

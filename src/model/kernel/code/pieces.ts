@@ -1,15 +1,15 @@
 import { neededNodes } from '../../ir/dependence.ts';
 import type { Graph, NodeId } from '../../ir/graph.ts';
 
-export interface Piece {
-  /** Its operations, in order. */
+export interface CodePiece {
+  /** The piece's operations, in order. */
   readonly operations: readonly NodeId[];
-  /** Those of them that are roots, or that a later piece reads. */
+  /** The operations that are roots, or that a later piece reads. */
   readonly results: readonly NodeId[];
 }
 
 /** Cuts the work of a long formula into pieces of at most `size` operations, to be run in order. */
-export function cutIntoPieces(graph: Graph, roots: readonly NodeId[], size: number): Piece[] {
+export function cutIntoPieces(graph: Graph, roots: readonly NodeId[], size: number): CodePiece[] {
   const operations = neededNodes(graph, roots).filter((id) => 'operands' in graph[id]);
   const pieceOf = new Map(operations.map((id, position) => [id, Math.floor(position / size)]));
   const passed = new Set(roots);

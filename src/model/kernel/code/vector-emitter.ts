@@ -1,6 +1,6 @@
 import type { Graph, NodeId, Operator } from '../../ir/graph.ts';
 import type { Assignment } from './layout.ts';
-import type { Piece } from './pieces.ts';
+import type { CodePiece } from './pieces.ts';
 import { exponential, isPositiveNormal, logarithm, type Value, type VectorTools } from './vector-math.ts';
 import { type Bytes, INSTRUCTIONS as I } from './wasm-encoder.ts';
 
@@ -34,11 +34,12 @@ export class VectorEmitter implements VectorTools {
   mostLocals = 1;
   private readonly graph: Graph;
   private readonly pairs: number;
+  /** The first scratch address that is not in use. */
   private free: number;
-  /** Addresses, each of one vector for each pair. */
+  /** The scratch addresses of nodes and of places in the frames. Each holds one vector for each pair of frames. */
   private readonly ofNode = new Map<NodeId, number>();
   private readonly ofPlace = new Map<number, number>();
-  /** What the current piece has in locals. */
+  /** The nodes that the current piece has in locals. */
   private held = new Map<NodeId, Value>();
   private locals = 0;
   private pair = 0;
@@ -57,6 +58,7 @@ export class VectorEmitter implements VectorTools {
     }
   }
 
+  /** Copies one place of a pair of frames into a scratch vector. `scatter` copies it back. */
   gather(at: number, pair: number): void {
     this.emit(I.zero, I.get(2 * pair + 1), I.get(2 * pair), I.loadFirstLane(8 * at), I.loadLane(8 * at, 1));
     this.emit(I.store(this.address(this.ofPlace, at, pair)));
@@ -72,7 +74,7 @@ export class VectorEmitter implements VectorTools {
     return [...I.zero, ...I.load(this.address(this.ofPlace, at, pair))];
   }
 
-  compute({ operations, results }: Piece, pair: number): void {
+  compute({ operations, results }: CodePiece, pair: number): void {
     this.start(pair);
     for (const id of operations) {
       const { op, operands } = this.graph[id] as { op: Operator; operands: readonly NodeId[] };
@@ -84,7 +86,7 @@ export class VectorEmitter implements VectorTools {
     }
   }
 
-  /** Old values that are assigned as they are must be read before they are written over. */
+  /** Stores the results. Those that only copy a place go first, all at once, before any place is written over. */
   assign(assignments: readonly Assignment[], pair: number): void {
     const isLeaf = ({ node }: Assignment): boolean => this.graph[node].op === 'leaf';
     for (const group of [
@@ -154,6 +156,7 @@ export class VectorEmitter implements VectorTools {
     return I.get(result);
   }
 
+  /** Calls JavaScript for each lane, for an operation that has no vector instruction. */
   private callByLane(name: Operator, operands: readonly Value[]): Value {
     if (!this.imports.some((item) => item.name === name)) {
       this.imports.push({ name, arity: operands.length });

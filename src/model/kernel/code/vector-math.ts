@@ -22,7 +22,7 @@ const operator =
   (...operands: Value[]): Value => [...operands.flat(), ...instruction];
 const [add, subtract, multiply, divide] = [I.add, I.subtract, I.multiply, I.divide].map(operator);
 
-/** By Estrin's scheme, whose chain of dependent operations is short. */
+/** Evaluates a polynomial by Estrin's scheme, whose chain of dependent operations is short. */
 function polynomial(tools: VectorTools, coefficients: readonly Value[], x: Value): Value {
   if (coefficients.length === 1) {
     return coefficients[0];
@@ -52,7 +52,7 @@ export function exponential(tools: VectorTools, argument: Value): Value {
   return multiply(polynomial(tools, taylor.map(constant), r), [...biased, ...I.shiftLeft(MANTISSA_BITS)]);
 }
 
-/** Where `logarithm` is valid: a mask. */
+/** The mask of the lanes in which `logarithm` is valid. */
 export function isPositiveNormal({ constant }: VectorTools, x: Value): Value {
   return [...constant(SMALLEST_NORMAL), ...x, ...I.lessOrEqual, ...x, ...constant(Infinity), ...I.less, ...I.and];
 }

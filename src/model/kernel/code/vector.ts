@@ -9,7 +9,7 @@ import { encodeModule, INSTRUCTIONS as I } from './wasm-encoder.ts';
 /** Repeats its assignments in several frames, given by their addresses, until `At.done` is not 0 in one of them. */
 export type VectorLoop = (...addresses: number[]) => void;
 
-/** About what sixteen registers can hold. Given a whole step at once, V8 spills more than it computes. */
+/** The operations in a piece: about what sixteen registers can hold. Given a whole step at once, V8 spills more than it computes. */
 const PIECE_SIZE = 60;
 
 /**

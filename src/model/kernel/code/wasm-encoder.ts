@@ -9,7 +9,7 @@ const END = 0x0b;
 /** The logarithm of a number's alignment, in bytes. */
 const ALIGNMENT = 3;
 
-/** LEB128. */
+/** A whole number in LEB128, seven bits to a byte. */
 function unsigned(value: number): Bytes {
   return value < 128 ? [value] : [(value & 127) | 128, ...unsigned(value >>> 7)];
 }

@@ -5,17 +5,17 @@ import { SMALLEST_SIZE } from '../solvers/error-control.ts';
 
 const MOST_ROUNDS = 50;
 
-/** Steps of differences, relative to the state. The map's own error must be well below this. */
+/** The step of a finite difference, relative to the state. The map's own error must be well below this. */
 const DIFFERENCE = 1e-4;
 
-/** 2²⁰ periods at a time. Further, rounding in a conserved total would add up to more than the tolerance. */
+/** A round goes at most 2²⁰ periods ahead. Any further, rounding in a conserved total would add up to more than the tolerance. */
 const MOST_DOUBLINGS = 20;
 
-/** A state that is rounding noise never settles to its own digits. This share of its largest size must do. */
+/** A state that is rounding noise never settles to its own digits. It may move by this share of its largest size. */
 const VANISHED = 1e-13;
 
-/** A smaller move counts as none. A state that dies out is left below this, where it still has a logarithm. */
-const GONE = 1e-250;
+/** A move smaller than this counts as none. A state that dies out is left below this, where it still has a logarithm. */
+const EXTINCT = 1e-250;
 
 /** Newton's method takes a state that is dying out to less than this share of itself in each round. */
 const COLLAPSE = 1e-3;
@@ -27,6 +27,7 @@ interface PeriodMap {
   peakOf(state: number): number;
   /** For each state, the share of its peak below which the map does not keep its digits. */
   readonly negligible: readonly number[];
+  /** The numbers in a jet, and the order of its derivatives. */
   readonly width: number;
   readonly order: number;
   readonly linear: boolean;
@@ -34,7 +35,7 @@ interface PeriodMap {
 }
 
 /** I + M + … + Mᴺ⁻¹. It is complete unless a larger N would be both allowed and different. */
-interface Jump {
+interface PowerSum {
   readonly sum: Float64Array;
   readonly complete: boolean;
 }
@@ -50,8 +51,8 @@ export function settle(map: PeriodMap, states: Float64Array): number {
   const { width, negligible } = map;
   const { relative, absolute } = map.tolerances;
   const largest = negligible.map(() => 0);
-  let restless = 0;
-  let jump: Jump | undefined;
+  let slowest = 0;
+  let jump: PowerSum | undefined;
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const next = map.after(states);
     const sizes = negligible.map((_, i) => Math.max(Math.abs(states[i * width]), Math.abs(next[i * width])));
@@ -64,29 +65,29 @@ export function settle(map: PeriodMap, states: Float64Array): number {
     }
     const { sum, complete } = jump;
     const moves = jumpAhead(map, sum, states, next);
-    restless = moves.findIndex((move) => !Number.isFinite(move));
-    if (restless >= 0) {
-      return restless;
+    slowest = moves.findIndex((move) => !Number.isFinite(move));
+    if (slowest >= 0) {
+      return slowest;
     }
     const patient = round < MOST_ROUNDS / 2;
     const errors = moves.map((move, i) => {
       largest[i] = Math.max(largest[i], peaks[i]);
-      const tolerance = relative * (floors[i] + Math.abs(states[i * width])) + GONE;
+      const tolerance = relative * (floors[i] + Math.abs(states[i * width])) + EXTINCT;
       // Where the drug accumulates a thousandfold, so does the solver's own error, and the last digits never settle.
       return Math.abs(move) / (patient ? tolerance : 30 * tolerance + VANISHED * largest[i]);
     });
-    restless = errors.indexOf(Math.max(...errors));
+    slowest = errors.indexOf(Math.max(...errors));
     if (!complete) {
       continue;
     }
-    if (errors[restless] > 1) {
+    if (errors[slowest] > 1) {
       const unsettled = [...errors.keys()].filter((i) => errors[i] > 1);
       const isDying = (i: number): boolean =>
         peaks[i] < VANISHED * largest[i] && Math.abs(states[i * width]) < COLLAPSE * Math.abs(next[i * width]);
-      // They would fall for dozens of rounds more. Any that has a source comes back in the next.
+      // Dying states would fall for dozens of rounds more, so they are ended now. One with a source comes back.
       for (const i of unsettled.every(isDying) ? unsettled : []) {
         states.fill(0, i * width, (i + 1) * width);
-        states[i * width] = GONE / 10;
+        states[i * width] = EXTINCT / 10;
       }
       continue;
     }
@@ -96,10 +97,10 @@ export function settle(map: PeriodMap, states: Float64Array): number {
     }
     return -1;
   }
-  return restless;
+  return slowest;
 }
 
-/** M, by differences on the states' `scales`. An empty state has no scale, and borrows the largest. */
+/** The Jacobian M, by finite differences on the states' `scales`. An empty state has no scale, and borrows the largest. */
 function linearise(
   { after, width }: PeriodMap,
   states: Float64Array,
@@ -122,7 +123,7 @@ function linearise(
 }
 
 /** Sums the powers of M by doubling N. */
-function geometricSum(matrix: Float64Array, n: number, doublings: number): Jump {
+function geometricSum(matrix: Float64Array, n: number, doublings: number): PowerSum {
   const sum = matrix.map((_, at) => (at % (n + 1) === 0 ? 1 : 0));
   const product = new Float64Array(n * n);
   for (let done = 0; done < doublings; done++) {
@@ -142,7 +143,7 @@ function geometricSum(matrix: Float64Array, n: number, doublings: number): Jump 
   return { sum, complete: doublings === MOST_DOUBLINGS };
 }
 
-/** Returns how far each value moves. */
+/** Moves the states by `sum` times their gain in one period. Returns how far each value moves. */
 function jumpAhead(
   { width, linear }: PeriodMap,
   sum: Float64Array,

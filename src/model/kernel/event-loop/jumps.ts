@@ -1,79 +1,82 @@
-import { At } from '../code/layout.ts';
-import type { Jet, Run } from './run.ts';
-import { sampleNow, scheduleEchoes, startHistories } from './signals.ts';
+import { At, type Jet } from '../code/layout.ts';
+import { hasReached, writeJet } from './frame.ts';
+import type { SubjectState } from './subject-state.ts';
 
-/** Notes that a state, or something that the equations read, has just jumped. */
-export function noteJump(run: Run, timing?: Jet, generation = 0): void {
-  run.jumped = true;
-  const { signals } = run.system;
-  if (signals) {
-    scheduleEchoes(run, signals, timing, generation);
+/** A jump comes back after each delay, one derivative smoother. After this many returns, error control is enough. */
+const MOST_GENERATIONS = 3;
+
+/**
+ * Notes that a state, or something that the equations read, has just jumped. `generation` counts the delays through
+ * which the jump has come.
+ */
+export function noteJump(subject: SubjectState, timing?: Jet, generation = 0): void {
+  subject.ode?.noteJump();
+  if (subject.forcing && generation < MOST_GENERATIONS && subject.frame[At.running]) {
+    subject.refreshCoefficients();
+    subject.forcing.scheduleDelayedJumps(timing, generation + 1);
   }
 }
 
-/** Makes a jump whose time may have derivatives, by shifting the unknowns to that time and back. */
-export function jumpAt(run: Run, timing: Jet, jump: () => void, generation = 0): void {
+/** Makes a jump whose time may have derivatives, by shifting the unknowns to that time and back: see `TimeShift`. */
+export function jumpAt(subject: SubjectState, timing: Jet, jump: () => void, generation = 0): void {
   const moves = timing.some((part, position) => position > 0 && part !== 0);
   if (moves) {
-    shift(run, timing, 0);
+    shiftTime(subject, timing, 'there');
   }
   jump();
   if (moves) {
-    shift(run, timing, 1);
+    shiftTime(subject, timing, 'back');
   }
-  noteJump(run, timing, generation);
+  noteJump(subject, timing, generation);
 }
 
-function shift(run: Run, timing: Jet, returning: 0 | 1): void {
-  const { shift } = run.system;
-  run.refresh();
-  sampleNow(run);
-  run.write(shift.moment.at, timing);
-  run.frame[shift.returning.at] = returning;
-  shift.run(run.frame);
+function shiftTime(subject: SubjectState, timing: Jet, direction: 'there' | 'back'): void {
+  const { frame, system } = subject;
+  subject.refreshCoefficients();
+  subject.forcing?.sampleNow();
+  writeJet(frame, system.shift.moment, timing);
+  frame[system.shift.returning.at] = direction === 'back' ? 1 : 0;
+  system.shift.apply(frame);
 }
 
-/** Brings the frame up to date, to be read. Until the start, every state has its initial value. */
-export function makeCurrent(run: Run): void {
-  run.refresh();
-  if (!run.frame[At.running]) {
-    initialise(run);
+/** Brings the frame up to date, so that it can be read. Until the start, every state has its initial value. */
+export function makeCurrent(subject: SubjectState): void {
+  subject.refreshCoefficients();
+  if (!subject.frame[At.running]) {
+    initialiseStates(subject);
   }
 }
 
-export function initialise(run: Run): void {
-  const { initialise, signals } = run.system;
-  initialise(run.frame);
-  if (signals) {
-    startHistories(run, signals);
-  }
+export function initialiseStates({ system, frame, forcing }: SubjectState): void {
+  system.initialise(frame);
+  forcing?.startHistories();
 }
 
 /** Starts the states if their time has come, and delivers whatever is due now. */
-export function deliverDue(run: Run): void {
-  if (!run.frame[At.running] && run.hasReached(run.startAt)) {
-    start(run);
+export function deliverDue(subject: SubjectState): void {
+  const { frame, deliveries } = subject;
+  if (!frame[At.running] && hasReached(frame, frame[At.startTime])) {
+    startStates(subject);
   }
-  while (run.pending.length > 0 && run.hasReached(run.pending[0].timing[0])) {
-    const delivery = run.pending[0];
+  while (deliveries.pending.length > 0 && hasReached(frame, deliveries.pending[0].timing[0])) {
+    const delivery = deliveries.pending[0];
     const deliver = (): void => {
-      run.pending.shift();
+      deliveries.dropFirst();
       delivery.apply();
     };
-    jumpAt(run, delivery.timing, deliver, delivery.generation);
+    jumpAt(subject, delivery.timing, deliver, delivery.generation);
   }
 }
 
-function start(run: Run): void {
-  const { frame, system } = run;
-  makeCurrent(run);
-  if (system.width > 1 && system.findStart) {
-    system.findStart(frame);
-    jumpAt(run, run.read(system.shift.moment), () => {
+function startStates(subject: SubjectState): void {
+  const { frame, system } = subject;
+  makeCurrent(subject);
+  if (system.width > 1 && system.readStart) {
+    jumpAt(subject, system.readStart(frame).time, () => {
       frame[At.running] = 1;
     });
   } else {
     frame[At.running] = 1;
-    noteJump(run);
+    noteJump(subject);
   }
 }

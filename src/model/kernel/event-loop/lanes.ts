@@ -7,23 +7,27 @@ import type { Failure, SubjectJob } from '../kernel.ts';
 import type { Integrator, Stepper } from '../solvers/integrator.ts';
 import type { System } from '../system/system.ts';
 import type { Timeline } from '../timeline.ts';
-import { integrate, review, takeSteps } from './integrate.ts';
-import { failureOf, Run } from './run.ts';
-import { needsSignals } from './signals.ts';
-import { arrive } from './travel.ts';
-import { begin, walk } from './walk.ts';
+import { EventLoop } from './event-loop.ts';
+import { failureOf } from './frame.ts';
+import type { OdeSolver } from './ode-solver.ts';
 
 const PAGE_BYTES = 65_536;
 
-/** A small step leaves the processor waiting, and two pairs fill the gaps; a large one has work enough of its own. */
+/**
+ * The sizes of a step's formula up to which two pairs of subjects, or one pair, share a vector loop. A small formula
+ * leaves the processor waiting, and a second pair fills the gaps; a large one has work enough of its own.
+ */
 const MOST_NODES = { forTwoPairs: 1650, forOnePair: 60_000 };
 
-/** For each method. Pages that are never touched cost nothing. */
+/** The scratch memory of each method's loop. Pages that are never touched cost nothing. */
 const SCRATCH_BYTES = 2 * VECTOR_BYTES * MOST_NODES.forOnePair;
 
 interface Lane {
-  readonly run: Run;
+  readonly events: EventLoop;
+  readonly ode: OdeSolver;
+  /** Where the subject's frame is in the WebAssembly memory. */
   readonly address: number;
+  /** The index of the job that the lane is solving. */
   job: number;
 }
 
@@ -32,7 +36,7 @@ interface Queue {
   readonly waiting: Lane[];
   readonly stepper: Stepper;
   readonly scratchAt: number;
-  /** How many its loop takes. It is 1, with no loop, if a step is too large for WebAssembly. */
+  /** How many subjects its loop takes. It is 1, with no loop, if a step is too large for WebAssembly. */
   width: number;
   loop: VectorLoop | undefined;
 }
@@ -50,7 +54,7 @@ export type JobFailure = Failure & { readonly job: number };
 
 /**
  * Solves several subjects at a time. Each has its own frame, clock and step size. The vector loop runs until one of
- * them needs attention; JavaScript then walks that one to its next segment, or puts the next subject in its place.
+ * them needs attention; its event loop then takes it to its next segment, or puts the next subject in its place.
  */
 export class Lanes {
   private readonly integrator: Integrator;
@@ -80,11 +84,12 @@ export class Lanes {
     this.stiff = queue(integrator.stiff, SCRATCH_BYTES);
     this.lanes = Array.from({ length: inFlight }, (_, lane) => {
       const address = 2 * SCRATCH_BYTES + lane * frameBytes;
-      return { run: new Run(system, new Float64Array(this.memory.buffer, address, system.frameSize)), address, job: 0 };
+      const events = new EventLoop(system, new Float64Array(this.memory.buffer, address, system.frameSize));
+      return { events, ode: events.subject.ode as OdeSolver, address, job: 0 };
     });
   }
 
-  /** Solves the jobs from `from` up to `to`. Gives the failure of the first that has one. */
+  /** Solves the jobs from `from` up to `to`. Returns the failure of the first job that has one. */
   solve(jobs: readonly SubjectJob<Timeline>[], from: number, to: number): JobFailure | undefined {
     const { explicit, stiff } = this;
     this.idle = [...this.lanes];
@@ -115,11 +120,11 @@ export class Lanes {
     if (queue.loop) {
       queue.loop(address(0), address(1), address(2), address(3));
     } else {
-      takeSteps(waiting[0].run);
+      waiting[0].ode.takeSteps();
     }
     for (let position = count - 1; position >= 0; position--) {
       const lane = waiting[position];
-      const next = lane.run.frame[At.done] === 0 ? queue : this.attend(lane);
+      const next = lane.events.subject.frame[At.done] === 0 ? queue : this.attend(lane);
       if (next === queue) {
         continue;
       }
@@ -128,22 +133,20 @@ export class Lanes {
     }
   }
 
-  /** Begins a job, or else goes on from where the loop stopped, until a method is needed. Frees the lane if none is. */
+  /**
+   * Starts a job, or else goes on from where the vector loop stopped. Returns the queue of the method that the subject
+   * needs next. If it needs none, it has finished or failed, and its lane is freed.
+   */
   private attend(lane: Lane, job?: SubjectJob<Timeline>): Queue | undefined {
-    const { run } = lane;
+    const { events, ode } = lane;
     try {
-      const midway = !job && !review(run);
-      if (job) {
-        begin(run, job);
-      } else if (!midway) {
-        arrive(run);
+      let isPaused = job ? events.start(job) : !ode.review() || events.resume();
+      // Forcing terms are worked out in JavaScript for each step, so such segments cannot run in the vector loop.
+      for (; isPaused && events.subject.forcing?.isActive; isPaused = events.resume()) {
+        ode.integrate();
       }
-      while (midway || walk(run)) {
-        if (!needsSignals(run)) {
-          return run.stepper === this.stiff.stepper ? this.stiff : this.explicit;
-        }
-        integrate(run);
-        arrive(run);
+      if (isPaused) {
+        return ode.isStiff ? this.stiff : this.explicit;
       }
     } catch (thrown) {
       const failure = failureOf(thrown);

@@ -2,14 +2,13 @@ import type { Failure, KernelRequest, SubjectJob } from '../kernel.ts';
 import type { Integrator } from '../solvers/integrator.ts';
 import type { System } from '../system/system.ts';
 import type { Timeline } from '../timeline.ts';
-import { integrate } from './integrate.ts';
+import { EventLoop } from './event-loop.ts';
+import { failureOf } from './frame.ts';
 import { type JobFailure, Lanes } from './lanes.ts';
-import { failureOf, Run } from './run.ts';
-import { arrive } from './travel.ts';
-import { begin, walk } from './walk.ts';
 
 type Job = SubjectJob<Timeline>;
 
+/** Solves the jobs of one compiled system. */
 export interface Solver {
   readonly isStepwise: boolean;
   solve(job: Job): Failure | undefined;
@@ -18,8 +17,8 @@ export interface Solver {
 
 /**
  * Vectors serve every model that is solved step by step, except those with delays, whose past is fetched for each step.
- * They do so even for a lone subject: the back ends' `exp` and `log` differ in the last digit, and company must change
- * nothing.
+ * They do so even for a lone subject: the back ends' `exp` and `log` differ in the last digit, and a subject's numbers
+ * must not depend on how many others are solved with it.
  */
 export function createSolver(system: System, path: KernelRequest['path']): Solver {
   const { integrator, equations } = system;
@@ -42,13 +41,13 @@ function createVectorSolver(system: System, integrator: Integrator): Solver {
 }
 
 function createScalarSolver(system: System): Solver {
-  const run = new Run(system);
+  const loop = new EventLoop(system);
   return {
     isStepwise: system.integrator !== undefined,
-    solve: (job) => solveAlone(run, job),
+    solve: (job) => solveAlone(loop, job),
     solveRange(jobs, from, to) {
       for (let job = from; job < to; job++) {
-        const failure = solveAlone(run, jobs[job]);
+        const failure = solveAlone(loop, jobs[job]);
         if (failure) {
           return { ...failure, job };
         }
@@ -58,12 +57,10 @@ function createScalarSolver(system: System): Solver {
   };
 }
 
-function solveAlone(run: Run, job: Job): Failure | undefined {
+function solveAlone(loop: EventLoop, job: Job): Failure | undefined {
   try {
-    begin(run, job);
-    while (walk(run)) {
-      integrate(run);
-      arrive(run);
+    for (let isPaused = loop.start(job); isPaused; isPaused = loop.resume()) {
+      loop.subject.ode?.integrate();
     }
     return undefined;
   } catch (thrown) {

@@ -1,11 +1,11 @@
 import type { GraphBuilder } from '../../ir/builder.ts';
 import type { NodeId } from '../../ir/graph.ts';
 import { lesser, meanExponential, times } from '../code/formulas.ts';
-import { compileProgram, lazily, type Program } from '../code/javascript.ts';
-import { type Assignment, At, type Layout, type Slot } from '../code/layout.ts';
+import { compileProgram, compileQuery, lazily, type Program, type Query } from '../code/javascript.ts';
+import { type Assignment, At, type FrameLayout } from '../code/layout.ts';
 import type { Equations } from '../system/equations.ts';
 import { eigenvalues } from './eigenvalues.ts';
-import { findLinearSystem, type LinearSystem } from './linear-system.ts';
+import { findLinearSystem, type LinearSystem, type Transfer } from './linear-system.ts';
 import type { Vector } from './method.ts';
 import { compileSquaring, type Squaring } from './squaring.ts';
 
@@ -18,24 +18,19 @@ const LEAST_SEPARATION = [1e-6, 2e-4, 3e-3];
 /** A sum of exponentials that is less than this share of its terms has too few digits left, as just after a dose. */
 const LEAST_REMAINDER = 1e-8;
 
-/** An entry of Φ = exp(A·span) and of Ψ, its integral over the span: the amount in `to` per unit in `from`. */
-export interface Transfer {
-  readonly to: number;
-  readonly from: number;
-  readonly transition: Slot;
-  readonly integral: Slot;
-}
-
 /** Moves linear kinetics over a span exactly: x ← Φ x + Ψ u. Φ and Ψ are kept while the span and the rates repeat. */
 export interface ClosedForm {
-  /** Finds the modes. The result is not positive if they are too close, or not real, for sums of exponentials. */
-  readonly decompose: Program;
-  /** The result is negative if the span is too short for sums of exponentials. */
-  readonly findTransition: Program;
+  /** Finds the modes. Returns whether they are real, and far enough apart for sums of exponentials. */
+  readonly decompose: Query;
+  /** Finds Φ from the modes. Returns 0 if the span is so short that the sums have lost their digits. */
+  readonly findTransition: Query;
+  /** Finds Ψ from the modes. */
   readonly findIntegral: Program;
   /** Finds both Φ and Ψ, for any rates. */
   readonly squaring: Squaring;
+  /** Whether anything flows in besides infusions. */
   readonly hasSource: boolean;
+  /** x ← Φ x, and x ← Φ x + Ψ u. */
   readonly decay: Program;
   readonly decayWithInflow: Program;
 }
@@ -48,18 +43,19 @@ export function compileClosedForm(equations: Equations, order: number): ClosedFo
   const { layout } = equations;
   const { g } = layout;
   const transfers = placeTransfers(layout, system);
-  const { decomposition, terms } = decompose(layout, system, transfers, LEAST_SEPARATION[order]);
+  const { decomposition, terms, isDistinct } = decompose(layout, system, transfers, LEAST_SEPARATION[order]);
   const span = layout.read(At.span);
   const modesOf = (course: (exponent: NodeId) => NodeId): Vector[] =>
     terms.map((modes) => modes.map(({ rate, weight }) => g.multiply(weight, course(g.multiply(rate, span)))));
   const summing = (key: 'transition' | 'integral', modes: readonly Vector[]): Assignment[] =>
     transfers.flatMap((transfer, position) => layout.assign(transfer[key], g.sum(modes[position])));
   const exponentials = modesOf((z) => g.apply('exp', z));
-  // What stays in a state starts from 1, and has nothing to cancel.
+  // A diagonal entry of Φ starts from 1, so its terms cannot cancel.
   const margin = exponentials
     .filter((_, position) => transfers[position].to !== transfers[position].from)
     .map((modes) => g.subtract(g.apply('abs', g.sum(modes)), times(g, LEAST_REMAINDER, cancellingSize(g, modes))))
     .reduce((least, one) => lesser(g, one, least), g.zero);
+  const keepsDigits = g.apply('not', g.apply('less', margin, g.zero));
   const slots = [...equations.states.values()].map(({ slot }) => slot);
   const moving = (inflow: Vector): Assignment[] =>
     slots.flatMap((slot, i) => {
@@ -71,8 +67,8 @@ export function compileClosedForm(equations: Equations, order: number): ClosedFo
       return layout.assign(slot, g.sum(arriving));
     });
   return {
-    decompose: compileProgram(g.graph, decomposition),
-    findTransition: compileProgram(g.graph, [...summing('transition', exponentials), { at: At.result, node: margin }]),
+    decompose: compileQuery(g.graph, isDistinct, decomposition),
+    findTransition: compileQuery(g.graph, keepsDigits, summing('transition', exponentials)),
     findIntegral: lazily(() => {
       const means = modesOf((z) => g.multiply(span, meanExponential(g, z)));
       return compileProgram(g.graph, summing('integral', means));
@@ -89,14 +85,14 @@ function cancellingSize(g: GraphBuilder, terms: Vector): NodeId {
   return g.sum(terms.slice(1).map((term) => g.apply('abs', term)));
 }
 
-function placeTransfers(layout: Layout, { matrix, between }: LinearSystem): Transfer[] {
+function placeTransfers(layout: FrameLayout, { matrix, between }: LinearSystem): Transfer[] {
   return matrix.flatMap((row, to) =>
     row.flatMap((_, from) => {
-      const way = between(to, from);
-      if (way.length === 0) {
+      const path = between(to, from);
+      if (path.length === 0) {
         return [];
       }
-      const support = layout.supportOf(way.flatMap((i) => way.map((j) => matrix[i][j])));
+      const support = layout.supportOf(path.flatMap((i) => path.map((j) => matrix[i][j])));
       return { to, from, transition: layout.jet(support), integral: layout.jet(support) };
     }),
   );
@@ -104,14 +100,14 @@ function placeTransfers(layout: Layout, { matrix, between }: LinearSystem): Tran
 
 /**
  * Sylvester's formula: exp(A t) = Σₖ exp(λₖ t) Πₗ (A − λₗ)/(λₖ − λₗ), over l ≠ k. An entry needs only the eigenvalues
- * of the states on its way. Each state stands for one eigenvalue of its block.
+ * of the states on its path. Each state stands for one eigenvalue of its block.
  */
 function decompose(
-  layout: Layout,
+  layout: FrameLayout,
   { matrix, blocks, between }: LinearSystem,
   transfers: readonly Transfer[],
   leastSeparation: number,
-): { decomposition: Assignment[]; terms: { rate: NodeId; weight: NodeId }[][] } {
+): { decomposition: Assignment[]; terms: { rate: NodeId; weight: NodeId }[][]; isDistinct: NodeId } {
   const { g } = layout;
   const rates: NodeId[] = [];
   for (const block of blocks) {
@@ -127,13 +123,13 @@ function decompose(
   const keptRates = rates.map((rate) => layout.define(rate, decomposition));
   let separation = g.one;
   const terms = transfers.map(({ to, from }) => {
-    const way = between(to, from);
-    return way.map((k) => {
+    const path = between(to, from);
+    return path.map((k) => {
       let column = matrix.map((_, i) => (i === from ? g.one : g.zero));
       let [denominator, gaps] = [g.one, g.one];
-      for (const l of way.filter((other) => other !== k)) {
+      for (const l of path.filter((other) => other !== k)) {
         const shifted = (i: number, j: number): NodeId => g.subtract(matrix[i][j], i === j ? rates[l] : g.zero);
-        column = column.map((_, i, old) => g.sum(way.map((j) => g.multiply(shifted(i, j), old[j]))));
+        column = column.map((_, i, old) => g.sum(path.map((j) => g.multiply(shifted(i, j), old[j]))));
         denominator = g.multiply(denominator, g.subtract(rates[k], rates[l]));
         gaps = g.multiply(gaps, relativeGap(g, rates[Math.min(k, l)], rates[Math.max(k, l)], layout.read(At.horizon)));
       }
@@ -145,11 +141,11 @@ function decompose(
     });
   });
   const real = g.apply('less', g.apply('abs', g.sum(rates)), g.constant(Infinity));
-  decomposition.push({
-    at: At.result,
-    node: g.select(real, g.subtract(separation, g.constant(leastSeparation)), g.zero),
-  });
-  return { decomposition, terms };
+  return {
+    decomposition,
+    terms,
+    isDistinct: g.apply('and', real, g.apply('less', g.constant(leastSeparation), separation)),
+  };
 }
 
 /** Two rates also count as close if both are too slow to tell apart within the horizon. */

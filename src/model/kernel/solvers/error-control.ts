@@ -9,7 +9,7 @@ import type { NodeId } from '../../ir/graph.ts';
 import { greater, lesser, times } from '../code/formulas.ts';
 import { type Assignment, At } from '../code/layout.ts';
 import type { StepEnd, Vector } from './method.ts';
-import type { Problem } from './problem.ts';
+import type { OdeProblem } from './problem.ts';
 import { cancellingSizes } from './rounding.ts';
 
 /** Smaller states are not followed, since their errors would underflow. */
@@ -36,7 +36,7 @@ const CROSSING_TIGHTENING = 100;
 /** An error in a cycle's size changes its period, so the error in its phase grows with the square of time. */
 const CYCLE_TIGHTENING = 10;
 
-/** In step × a state's own rate. */
+/** Where step × a state's own rate constant is above this, the explicit method is unstable. */
 const STABLE_STEP = 4;
 
 /** A cumulative hazard has no units. Below this it is controlled absolutely. */
@@ -51,31 +51,31 @@ const DERIVATIVE_SLACK = 100;
 /** A derivative is controlled absolutely where doubling its parameter would move the state by less than this share. */
 const SMALL_ELASTICITY = 1e-4;
 
-/** In floors, how far a step can carry a state below 0 by error alone: the error estimate is low across a kink. */
-const STRAY_FLOORS = 300;
+/** By how many floors a step can carry a state below 0 by error alone: the error estimate is low across a kink. */
+const UNDERSHOOT_FLOORS = 300;
 
 export interface ErrorControl {
   /** The mean square of the errors over their tolerances: of the values or of their derivatives, whichever is larger. */
   readonly error: NodeId;
-  /** Keeps the unknowns' peaks and noise up to date. */
+  /** Keeps the unknowns' peaks and undershoots up to date. */
   track(accepted: NodeId): Assignment[];
 }
 
 /** One part of one jet: its error, and the error that it is allowed. */
 type Ratio = readonly [error: NodeId, tolerance: NodeId];
 
-export function controlError(problem: Problem, step: StepEnd): ErrorControl {
+export function controlError(problem: OdeProblem, step: StepEnd): ErrorControl {
   return problem.followsOwnSizes ? byOwnSizes(problem, step) : byAbsoluteTolerance(problem, step);
 }
 
 /** The absolute tolerance of cumulative hazards. */
-export function hazardFloor({ layout, followsOwnSizes }: Problem): NodeId {
+export function hazardFloor({ layout, followsOwnSizes }: OdeProblem): NodeId {
   return followsOwnSizes
     ? times(layout.g, SMALL_HAZARD, layout.read(At.relativeTolerance))
     : layout.read(At.absoluteTolerance);
 }
 
-function byAbsoluteTolerance(problem: Problem, { values, errors }: StepEnd): ErrorControl {
+function byAbsoluteTolerance(problem: OdeProblem, { values, errors }: StepEnd): ErrorControl {
   const { layout, unknowns } = problem;
   const { g } = layout;
   const ratios = unknowns.map(({ depot }, i) => {
@@ -92,7 +92,7 @@ function byAbsoluteTolerance(problem: Problem, { values, errors }: StepEnd): Err
   return { error: largerMeanSquare(g, ratios), track: () => [] };
 }
 
-function byOwnSizes(problem: Problem, step: StepEnd): ErrorControl {
+function byOwnSizes(problem: OdeProblem, step: StepEnd): ErrorControl {
   const { layout, unknowns } = problem;
   const { g } = layout;
   const relative = layout.read(At.relativeTolerance);
@@ -111,8 +111,8 @@ function byOwnSizes(problem: Problem, step: StepEnd): ErrorControl {
     if (depot) {
       return [];
     }
-    const nodes = [problem.values[i], step.values[i], step.slopes[i], step.errors[i]];
-    const [before, after, slope, error] = nodes.map((node) => controlledJet(problem, node));
+    const nodes = [problem.values[i], step.values[i], step.rhs[i], step.errors[i]];
+    const [before, after, dxdt, error] = nodes.map((node) => controlledJet(problem, node));
     const { size: floor, trace, delayIfEmpty } = floors[i];
     // The size at the start is left out, or the stiff method could skip a fall of many powers of ten in one step.
     const ofSize = g.multiply(tightened, g.apply('abs', after[0]));
@@ -122,7 +122,7 @@ function byOwnSizes(problem: Problem, step: StepEnd): ErrorControl {
       if (k === 0) {
         return [part, g.add(floor, ofValue)];
       }
-      const growth = g.multiply(delayIfEmpty, g.apply('abs', slope[k]));
+      const growth = g.multiply(delayIfEmpty, g.apply('abs', dxdt[k]));
       const own = g.add(relativeToMean(problem, before[k], after[k]), growth);
       return [part, g.add(own, g.multiply(derivativeFloor, perParameters[k - 1]))];
     });
@@ -134,8 +134,8 @@ function byOwnSizes(problem: Problem, step: StepEnd): ErrorControl {
   };
 }
 
-/** By how much the relative tolerance falls in this step, which is the last of so many without a jump. */
-function tightening(problem: Problem, step: StepEnd, steps: NodeId): NodeId {
+/** By how much the relative tolerance falls in this step, which is the last of `steps` without a jump. */
+function tightening(problem: OdeProblem, step: StepEnd, steps: NodeId): NodeId {
   const { g } = problem.layout;
   const ofRun = lesser(g, greater(g, times(g, 1 / LONG_RUN.steps, steps), g.one), g.constant(LONG_RUN.most));
   const ofCycles = g.select(step.errorsAddUp ? mayCycle(problem) : g.zero, g.constant(CYCLE_TIGHTENING), g.one);
@@ -151,17 +151,17 @@ function tightening(problem: Problem, step: StepEnd, steps: NodeId): NodeId {
 }
 
 /** Whether some state feeds another that holds it back, as prey does a predator, by kinetics that are not linear. */
-function mayCycle(problem: Problem): NodeId {
+function mayCycle(problem: OdeProblem): NodeId {
   const { layout, unknowns, values } = problem;
   const { g } = layout;
-  const slopes = problem.slopesAt(problem.now);
+  const rhs = problem.rhsAt(problem.now);
   const reads = unknowns.map(({ slot }) => layout.reads([slot.at]));
   const varies = layout.reads(unknowns.map(({ slot }) => slot.at));
-  const effect = (of: number, on: number): NodeId => differentiate(g, [slopes[on]], values[of])[0];
+  const effect = (of: number, on: number): NodeId => differentiate(g, [rhs[on]], values[of])[0];
   let any = g.zero;
-  for (let i = 0; i < slopes.length; i++) {
+  for (let i = 0; i < rhs.length; i++) {
     for (let j = 0; j < i; j++) {
-      if (!reads[i](slopes[j]) || !reads[j](slopes[i])) {
+      if (!reads[i](rhs[j]) || !reads[j](rhs[i])) {
         continue;
       }
       const loop = g.multiply(effect(i, j), effect(j, i));
@@ -176,41 +176,41 @@ function mayCycle(problem: Problem): NodeId {
 /** The error that an unknown is allowed however small it is. */
 interface Floor extends Pick<ErrorControl, 'track'> {
   readonly size: NodeId;
-  /** The error that it is allowed as a trace of its peak, or 0. */
+  /** The error that the unknown is allowed once it is a mere trace of its peak, or 0. */
   readonly trace: NodeId;
-  /** How early or late its derivatives may be while it is 0 itself, and so gives them no floor. */
+  /** The error in time that the unknown's derivatives are allowed while its value is 0, and so gives them no floor. */
   readonly delayIfEmpty: NodeId;
 }
 
-function stateFloor(problem: Problem, step: StepEnd, i: number): Floor {
-  const { layout, unknowns, keptSlopes, peaks, noises } = problem;
+function stateFloor(problem: OdeProblem, step: StepEnd, i: number): Floor {
+  const { layout, unknowns, savedRhs, peaks, undershoots } = problem;
   const { g } = layout;
   const abs = (node: NodeId): NodeId => g.apply('abs', node);
   const relative = layout.read(At.relativeTolerance);
-  const [value, noise] = [step.values[i], noises[i]];
+  const [value, undershoot] = [step.values[i], undershoots[i]];
   const [cancelling, ownRate] = step.at([
-    ...cancellingSizes(g, [problem.slopes[i]]),
-    ...differentiate(g, [problem.slopes[i]], problem.values[i]),
+    ...cancellingSizes(g, [problem.rhs[i]]),
+    ...differentiate(g, [problem.rhs[i]], problem.values[i]),
   ]);
-  const ofClock = g.multiply(layout.read(At.elapsed), abs(keptSlopes[i].node));
+  const ofClock = g.multiply(layout.read(At.elapsed), abs(savedRhs[i].node));
   const rounded = g.add(g.multiply(step.size, cancelling), ofClock);
   const rounding = g.add(g.multiply(times(g, ROUNDING, step.damping[i]), rounded), g.constant(SMALLEST_SIZE));
   // A step beyond the explicit method's stability can seem to grow too.
   const stable = g.apply('less', g.multiply(step.size, abs(ownRate)), g.constant(STABLE_STEP));
   const share = g.add(times(g, GROWTH_DELAY, relative), g.constant(ROUNDING));
   const delay = g.select(stable, g.multiply(share, layout.read(At.span)), g.zero);
-  const growth = g.multiply(delay, outwardGain(g, value, keptSlopes[i].node, step.slopes[i]));
+  const growth = g.multiply(delay, outwardGain(g, value, savedRhs[i].node, step.rhs[i]));
   const peak = greater(g, abs(problem.values[i]), peaks[i].node);
   const [negligible, trace] = [unknowns[i].negligible, problem.trace].map((part) =>
     g.multiply(times(g, part, relative), peak),
   );
   const track = (accepted: NodeId): Assignment[] => {
-    if (!noise) {
+    if (!undershoot) {
       return [];
     }
-    const depth = g.add(noise.node, times(g, STRAY_FLOORS, g.add(rounding, trace)));
-    const strays = g.apply('and', g.apply('less', value, g.zero), g.apply('less', abs(value), depth));
-    return [{ at: noise.at, node: g.select(accepted, g.select(strays, depth, g.zero), noise.node) }];
+    const depth = g.add(undershoot.node, times(g, UNDERSHOOT_FLOORS, g.add(rounding, trace)));
+    const isUndershoot = g.apply('and', g.apply('less', value, g.zero), g.apply('less', abs(value), depth));
+    return [{ at: undershoot.at, node: g.select(accepted, g.select(isUndershoot, depth, g.zero), undershoot.node) }];
   };
   return {
     size: g.sum([negligible, rounding, growth]),
@@ -221,9 +221,9 @@ function stateFloor(problem: Problem, step: StepEnd, i: number): Floor {
 }
 
 /** How much faster a value moves away from 0 than it did, or 0 if it does not. */
-function outwardGain(g: GraphBuilder, value: NodeId, slopeBefore: NodeId, slopeAfter: NodeId): NodeId {
+function outwardGain(g: GraphBuilder, value: NodeId, dxdtBefore: NodeId, dxdtAfter: NodeId): NodeId {
   const side = g.select(g.apply('less', value, g.zero), g.constant(-1), g.one);
-  const [speed, gain] = [slopeAfter, g.subtract(slopeAfter, slopeBefore)].map((node) => g.multiply(side, node));
+  const [speed, gain] = [dxdtAfter, g.subtract(dxdtAfter, dxdtBefore)].map((node) => g.multiply(side, node));
   return greater(g, lesser(g, speed, gain), g.zero);
 }
 
@@ -233,15 +233,15 @@ function perParameter(g: GraphBuilder, parameter: NodeId): NodeId {
   return g.select(parameter, inverse, g.one);
 }
 
-function relativeToMean({ layout }: Problem, before: NodeId, after: NodeId): NodeId {
+function relativeToMean({ layout }: OdeProblem, before: NodeId, after: NodeId): NodeId {
   const { g } = layout;
   const halfRelative = times(g, 0.5, layout.read(At.relativeTolerance));
   return g.multiply(halfRelative, g.add(g.apply('abs', before), g.apply('abs', after)));
 }
 
 /** A value and its gradient. Second derivatives follow the first, except in transit input, whose start is rougher in each. */
-function controlledJet({ layout, stageSignals }: Problem, node: NodeId): Vector {
-  return stageSignals[0].length > 0 ? layout.lift(node) : [node, ...layout.gradient(node)];
+function controlledJet({ layout, stageForcings }: OdeProblem, node: NodeId): Vector {
+  return stageForcings[0].length > 0 ? layout.lift(node) : [node, ...layout.gradient(node)];
 }
 
 /** `ratios` holds each unknown's value, and then its derivatives. */

@@ -1,11 +1,11 @@
 import type { NodeId } from '../../ir/graph.ts';
 import { isFiniteNode, times } from '../code/formulas.ts';
-import { compileProgram, lazily, type Program } from '../code/javascript.ts';
+import { compileProgram, compileQuery, lazily, type Program, type Query } from '../code/javascript.ts';
 import { type Assignment, At } from '../code/layout.ts';
 import type { KernelRequest } from '../kernel.ts';
 import type { Equations, Unknown } from '../system/equations.ts';
 import type { Method, Vector } from './method.ts';
-import { Problem } from './problem.ts';
+import { OdeProblem } from './problem.ts';
 import { RODAS } from './rodas.ts';
 import { attemptSize, attemptStep } from './step-control.ts';
 import { TSITOURAS } from './tsitouras.ts';
@@ -13,7 +13,9 @@ import { TSITOURAS } from './tsitouras.ts';
 /** Error control cannot see a pulse between two stages, so equations that read time get at least this many steps. */
 const LEAST_STEPS = { autonomous: 0, timeVarying: 16, unresolvedConditions: 512 };
 
+/** One method, compiled for one problem. */
 export interface Stepper {
+  /** The distinct times of the stages, as fractions of the step. */
   readonly fractions: readonly number[];
   /** What one attempt at a step assigns, for the vector back end. */
   assignments(): readonly Assignment[];
@@ -21,21 +23,21 @@ export interface Stepper {
 }
 
 export interface Integrator {
-  readonly problem: Problem;
+  readonly problem: OdeProblem;
   readonly explicit: Stepper;
   readonly stiff: Stepper;
+  /** The method with which each subject starts, and whether a subject may change to the other. */
   readonly first: Stepper;
   readonly maySwitch: boolean;
-  /** Over the horizon. */
+  /** The least number of steps over a subject's whole timeline. */
   readonly leastSteps: number;
-  /** Works out the slopes anew after a jump. The result is finite if they all are. */
-  readonly restart: Program;
-  /** Crosses the first `At.elapsed` of a segment at whose start a slope is not finite. */
-  readonly leap: Program;
-  /** The result is the size of the next attempt. */
-  readonly findSize: Program;
-  /** The result is the step times the Jacobian's spectral radius. */
-  readonly findStiffness: Program;
+  /** Works out the right-hand side anew after a jump. Returns whether it is finite. */
+  readonly restart: Query;
+  /** Crosses the first `At.elapsed` of a segment at whose start the right-hand side is not finite. */
+  readonly crossSingularity: Program;
+  readonly nextStepSize: Query;
+  /** The step times the Jacobian's spectral radius. */
+  readonly stiffness: Query;
 }
 
 export function compileIntegrator(
@@ -45,17 +47,15 @@ export function compileIntegrator(
   stiffHint: boolean,
 ): Integrator {
   const { path } = request;
-  const problem = new Problem(equations, unknowns, request);
+  const problem = new OdeProblem(equations, unknowns, request);
   const { graph } = equations.layout.g;
   const stepper = (method: Method): Stepper => {
     let built: Assignment[] | undefined;
     const assignments = (): Assignment[] => (built ??= attemptStep(problem, method));
     return { fractions: method.fractions, assignments, attempt: lazily(() => compileProgram(graph, assignments())) };
   };
-  const finding = (build: (problem: Problem) => NodeId): Program =>
-    lazily(() => compileProgram(graph, [{ at: At.result, node: build(problem) }]));
   const [explicit, stiff] = [stepper(TSITOURAS), stepper(RODAS)];
-  const timeVarying = unknowns.some(({ slope }) => equations.readsTime(slope));
+  const timeVarying = unknowns.some(({ dxdt }) => equations.readsTime(dxdt));
   const kind = equations.unresolvedConditions ? 'unresolvedConditions' : timeVarying ? 'timeVarying' : 'autonomous';
   return {
     problem,
@@ -64,28 +64,29 @@ export function compileIntegrator(
     first: path === 'stiff' || (stiffHint && path !== 'explicit') ? stiff : explicit,
     maySwitch: path !== 'stiff' && path !== 'explicit',
     leastSteps: LEAST_STEPS[kind],
-    restart: compileProgram(graph, restarting(problem)),
-    leap: lazily(() => compileProgram(graph, leaping(problem))),
-    findSize: finding(attemptSize),
-    findStiffness: finding(stiffness),
+    restart: compileRestart(problem),
+    crossSingularity: lazily(() => compileProgram(graph, crossingSingularity(problem))),
+    nextStepSize: lazily(() => compileQuery(graph, attemptSize(problem))),
+    stiffness: lazily(() => compileQuery(graph, stiffness(problem))),
   };
 }
 
-function restarting(problem: Problem): Assignment[] {
-  const { layout, keptSlopes } = problem;
-  const assignments = problem.slopesAt(problem.now).flatMap((slope, i) => layout.assign(keptSlopes[i], slope));
-  return [...assignments, { at: At.result, node: layout.g.sum(assignments.map(({ node }) => node)) }];
+function compileRestart(problem: OdeProblem): Query {
+  const { layout, savedRhs } = problem;
+  const assignments = problem.rhsAt(problem.now).flatMap((dxdt, i) => layout.assign(savedRhs[i], dxdt));
+  const { g } = layout;
+  return compileQuery(g.graph, isFiniteNode(g, g.sum(assignments.map(({ node }) => node))), assignments);
 }
 
 /**
- * A slope such as a Weibull hazard of shape below 1 is infinite at the start and still has an integral. Over a short ε
+ * A rate such as a Weibull hazard of shape below 1 is infinite at the start and still has an integral. Over a short ε
  * it is a power law c·sᵖ, whose p shows in its values at ε and 2ε, and whose integral is ε·f(ε)/(1 + p).
  */
-function leaping(problem: Problem): Assignment[] {
+function crossingSingularity(problem: OdeProblem): Assignment[] {
   const { layout, unknowns } = problem;
   const { g } = layout;
   const [time, epsilon] = [layout.read(At.time), layout.read(At.elapsed)];
-  const [atStart, near, further] = [0, 1, 2].map((n) => problem.slopesAt(g.add(time, times(g, n, epsilon))));
+  const [atStart, near, further] = [0, 1, 2].map((n) => problem.rhsAt(g.add(time, times(g, n, epsilon))));
   return unknowns.flatMap(({ slot }, i) => {
     const regular = g.apply('or', isFiniteNode(g, atStart[i]), g.apply('equal', near[i], further[i]));
     const power = times(g, Math.LOG2E, g.apply('log', g.divide(further[i], near[i])));
@@ -96,10 +97,11 @@ function leaping(problem: Problem): Assignment[] {
 }
 
 /**
- * By the growth of a vector over four products with hJ, after three that turn it towards the fastest mode. Each unknown
- * is measured by its peak, if it has one, so that none outweighs the others by its units.
+ * Estimates the spectral radius of hJ by the power method: from the growth of a vector over four products with hJ, after
+ * three that turn it towards the fastest mode.
+ * Each unknown is measured by its peak, if it has one, so that none outweighs the others by its units.
  */
-function stiffness(problem: Problem): NodeId {
+function stiffness(problem: OdeProblem): NodeId {
   const { g } = problem.layout;
   const step = problem.layout.read(At.step);
   const jacobian = problem.jacobian();

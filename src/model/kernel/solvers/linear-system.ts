@@ -2,6 +2,7 @@ import { isAffine } from '../../ir/degree.ts';
 import { differentiate } from '../../ir/differentiate.ts';
 import type { NodeId } from '../../ir/graph.ts';
 import { replaced } from '../code/formulas.ts';
+import type { Slot } from '../code/layout.ts';
 import type { Equations } from '../system/equations.ts';
 import { LARGEST_BLOCK } from './eigenvalues.ts';
 import type { Vector } from './method.ts';
@@ -17,22 +18,30 @@ export interface LinearSystem {
   readonly hasSource: boolean;
   /** The sets of states that exchange with each other. Their eigenvalues together are those of A. */
   readonly blocks: readonly (readonly number[])[];
-  /** The states on any way from state j to state i, both included; none if there is no way. */
+  /** The states on any path from state j to state i, both included; none if there is no path. */
   between(i: number, j: number): number[];
 }
 
+/** An entry of Φ = exp(A·span) and of Ψ, its integral over the span: the amount in `to` per unit in `from`. */
+export interface Transfer {
+  readonly to: number;
+  readonly from: number;
+  readonly transition: Slot;
+  readonly integral: Slot;
+}
+
 /** The equations as a linear system, if they are one and it is small enough for a closed form. */
-export function findLinearSystem({ layout, states, signals, readsTime }: Equations): LinearSystem | undefined {
+export function findLinearSystem({ layout, states, forcings, readsTime }: Equations): LinearSystem | undefined {
   const { g } = layout;
   const list = [...states.values()];
-  const slopes = list.map(({ slope }) => slope);
-  if (list.length > MOST_STATES || signals.length > 0 || slopes.some(readsTime)) {
+  const rhs = list.map(({ dxdt }) => dxdt);
+  if (list.length > MOST_STATES || forcings.length > 0 || rhs.some(readsTime)) {
     return undefined;
   }
-  if (!isAffine(g.graph, slopes, layout.reads(list.map(({ slot }) => slot.at)))) {
+  if (!isAffine(g.graph, rhs, layout.reads(list.map(({ slot }) => slot.at)))) {
     return undefined;
   }
-  const columns = list.map(({ slot }) => differentiate(g, slopes, slot.node));
+  const columns = list.map(({ slot }) => differentiate(g, rhs, slot.node));
   const matrix = list.map((_, i) => columns.map((column) => column[i]));
   const indices = [...list.keys()];
   const feeds = matrix.map((row, i) => row.map((entry, j) => i === j || entry !== g.zero));
@@ -55,7 +64,7 @@ export function findLinearSystem({ layout, states, signals, readsTime }: Equatio
       leaves.map((leaf) => [leaf, g.zero]),
     );
   const inflow = without(
-    slopes,
+    rhs,
     list.map(({ slot }) => slot.node),
   );
   const sources = without(

@@ -8,20 +8,21 @@ export type Vector = readonly NodeId[];
 interface StepStart {
   readonly g: GraphBuilder;
   readonly size: NodeId;
+  /** x, and the right-hand side f(t, x). */
   readonly values: Vector;
-  readonly slopes: Vector;
+  readonly rhs: Vector;
   /** f at a fraction of the step, which must be one of the method's `fractions`. */
-  slopesAt(fraction: number, values: Vector): Vector;
+  rhsAt(fraction: number, values: Vector): Vector;
   /** ∂f/∂x, row by row. */
   jacobian(): readonly Vector[];
   /** ∂f/∂t. */
-  drift(): Vector;
+  dfdt(): Vector;
 }
 
 export interface StepResult {
   readonly values: Vector;
   readonly errors: Vector;
-  /** For each unknown, the share of an error in its slope that outlasts the step. It is small where the unknown is stiff. */
+  /** For each unknown, the share of an error in its right-hand side that outlasts the step. It is small where the unknown is stiff. */
   readonly damping: Vector;
   /** Whether the true error is near enough to the estimate to matter over hundreds of steps. */
   readonly errorsAddUp: boolean;
@@ -30,8 +31,8 @@ export interface StepResult {
 /** The end of a step that has yet to be accepted. */
 export interface StepEnd extends StepResult {
   readonly size: NodeId;
-  readonly slopes: Vector;
-  /** Formulas of the equations, as they stand there. */
+  readonly rhs: Vector;
+  /** Rewrites formulas of the time and the unknowns to give their values at the end of the step. */
   at(nodes: Vector): Vector;
 }
 

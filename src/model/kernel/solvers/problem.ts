@@ -2,7 +2,7 @@ import { neededNodes } from '../../ir/dependence.ts';
 import { createDifferentiator, differentiate } from '../../ir/differentiate.ts';
 import type { NodeId } from '../../ir/graph.ts';
 import { replaced } from '../code/formulas.ts';
-import { At, type Layout, type Slot } from '../code/layout.ts';
+import { At, type FrameLayout, type Slot } from '../code/layout.ts';
 import type { KernelRequest } from '../kernel.ts';
 import type { Equations, HazardEquation, Unknown } from '../system/equations.ts';
 import type { Vector } from './method.ts';
@@ -13,16 +13,17 @@ const COMPARISONS = ['less', 'lessOrEqual', 'min', 'max'] as const;
 const MOST_STAGES = 6;
 
 /** The equations that are solved step by step, as formulas at the time that the solver has reached. */
-export class Problem {
-  readonly layout: Layout;
+export class OdeProblem {
+  readonly layout: FrameLayout;
   readonly now: NodeId;
+  /** The unknowns x, and the right-hand side f(t, x). */
   readonly values: Vector;
-  readonly slopes: Vector;
+  readonly rhs: Vector;
   readonly thresholds: Equations['thresholds'];
-  /** The slopes at the end of the last step, which the next one starts from. */
-  readonly keptSlopes: readonly Slot[];
-  /** `[stage][signal]`. The first stage's are the slots that the equations themselves read. */
-  readonly stageSignals: readonly (readonly Slot[])[];
+  /** The right-hand side at the end of the last step, which the next one starts from. */
+  readonly savedRhs: readonly Slot[];
+  /** For each stage, the slots of the forcing terms at its time. The first stage's are the slots that the equations themselves read. */
+  readonly stageForcings: readonly (readonly Slot[])[];
   /** The hazards among the unknowns, with their positions. */
   readonly hazards: readonly (HazardEquation & { readonly position: number })[];
   readonly unknowns: readonly Unknown[];
@@ -33,75 +34,76 @@ export class Problem {
   /** The largest size that each unknown has had, if error control goes by own sizes. */
   readonly peaks: readonly Slot[];
   /** For each state that an output reads, how far below 0 the solver's error alone may have put it. */
-  readonly noises: readonly (Slot | undefined)[];
+  readonly undershoots: readonly (Slot | undefined)[];
   /** The input that each direction differentiates by. */
   readonly parameters: Vector;
   private readonly equations: Equations;
 
   constructor(equations: Equations, unknowns: readonly Unknown[], { tolerances, directions }: KernelRequest) {
-    const { layout, signals } = equations;
+    const { layout, forcings } = equations;
     const like = ({ node }: Slot): Slot => layout.jet(layout.supportOf([node]));
     this.equations = equations;
     this.unknowns = unknowns;
     this.layout = layout;
     this.now = layout.g.add(layout.read(At.time), layout.read(At.elapsed));
     this.values = unknowns.map(({ slot }) => slot.node);
-    this.slopes = unknowns.map(({ slope }) => slope);
+    this.rhs = unknowns.map(({ dxdt }) => dxdt);
     this.thresholds = equations.thresholds;
-    this.keptSlopes = unknowns.map(({ slot }) => like(slot));
+    this.savedRhs = unknowns.map(({ slot }) => like(slot));
     this.trace = tolerances.trace ?? 0;
     this.followsOwnSizes = tolerances.absolute === undefined;
     this.peaks = unknowns.map(() => layout.plain());
     const isShown = ({ at }: Slot): boolean => equations.channels.flat().some(layout.reads([at]));
-    this.noises = unknowns.map((unknown) =>
+    this.undershoots = unknowns.map((unknown) =>
       'followed' in unknown || !isShown(unknown.slot) ? undefined : layout.plain(),
     );
     this.parameters = directions.map(({ input }) => layout.read(equations.slots.inputsAt + input));
-    this.stageSignals = Array.from({ length: MOST_STAGES }, (_, stage) =>
-      signals.map(({ value }) => (stage === 0 ? value : like(value))),
+    this.stageForcings = Array.from({ length: MOST_STAGES }, (_, stage) =>
+      forcings.map(({ value }) => (stage === 0 ? value : like(value))),
     );
     this.hazards = equations.hazards
       .map((hazard) => ({ ...hazard, position: unknowns.indexOf(hazard) }))
       .filter(({ position }) => position >= 0);
   }
 
-  slopesAt(time: NodeId): NodeId[] {
-    return this.evaluate(this.slopes, time);
+  rhsAt(time: NodeId): NodeId[] {
+    return this.evaluate(this.rhs, time);
   }
 
-  /** Formulas of the equations at another time, with other values of the unknowns and a stage's signals. */
+  /** Rewrites formulas to give their values at another time, with other values of the unknowns and a stage's forcing terms. */
   evaluate(nodes: Vector, time: NodeId, values: Vector = this.values, stage = 0): NodeId[] {
     const pairs = (from: Vector, to: Vector): [NodeId, NodeId][] => from.map((node, i) => [node, to[i]]);
-    const signals = (at: number): Vector => this.stageSignals[at].map(({ node }) => node);
+    const forcings = (at: number): Vector => this.stageForcings[at].map(({ node }) => node);
     return replaced(this.layout.g, nodes, [
       [this.layout.read(At.time), time],
       ...pairs(this.values, values),
-      ...pairs(signals(0), signals(stage)),
+      ...pairs(forcings(0), forcings(stage)),
     ]);
   }
 
   jacobian(): Vector[] {
-    const slopes = this.slopesAt(this.now);
-    const columns = this.values.map((value) => differentiate(this.layout.g, slopes, value));
-    return slopes.map((_, i) => columns.map((column) => column[i]));
+    const rhs = this.rhsAt(this.now);
+    const columns = this.values.map((value) => differentiate(this.layout.g, rhs, value));
+    return rhs.map((_, i) => columns.map((column) => column[i]));
   }
 
   /** For each comparison in the equations that changes within a segment, the difference of its two sides. */
   conditionMargins(): NodeId[] {
-    const { layout, slopes, unknowns } = this;
+    const { layout, rhs, unknowns } = this;
     const { g } = layout;
     const varies = layout.reads([At.time, ...unknowns.map(({ slot }) => slot.at)]);
-    const margins = neededNodes(g.graph, slopes, (id) => !varies(id)).flatMap((id) => {
+    const margins = neededNodes(g.graph, rhs, (id) => !varies(id)).flatMap((id) => {
       const [a, b] = COMPARISONS.flatMap((op) => g.operandsOf(id, op) ?? []);
       return a === undefined ? [] : g.subtract(a, b);
     });
     return [...new Set(margins)];
   }
 
-  drift(): Vector {
+  /** ∂f/∂t, through the forcing terms too. */
+  dfdt(): Vector {
     const { g } = this.layout;
-    const rates = new Map(this.equations.signals.map(({ value, slope }) => [value.at, slope.node]));
+    const rates = new Map(this.equations.forcings.map(({ value, dxdt }) => [value.at, dxdt.node]));
     const derivative = createDifferentiator(g, ({ index }) => (index === At.elapsed ? g.one : rates.get(index)));
-    return this.slopesAt(this.now).map((slope) => derivative(slope));
+    return this.rhsAt(this.now).map((dxdt) => derivative(dxdt));
   }
 }

@@ -4,16 +4,7 @@ import { factorise } from './sparse-lu.ts';
 
 const GAMMA = 0.21193756319429014;
 const FRACTIONS = [0, 0.6358126895828704, 0.4095798393397535, 0.9769306725060716, 0.4288403609558664, 1, 1, 1];
-const DRIFT_WEIGHTS = [
-  GAMMA,
-  -0.42387512638858027,
-  -0.3384627126235924,
-  1.8046452872882734,
-  2.325825639765069,
-  0,
-  0,
-  0,
-];
+const TIME_WEIGHTS = [GAMMA, -0.42387512638858027, -0.3384627126235924, 1.8046452872882734, 2.325825639765069, 0, 0, 0];
 
 /** The a and c of Hairer and Wanner's form (IV.7.25), from the second stage on. Each later stage adds to the last. */
 const STAGE_WEIGHTS = [
@@ -45,21 +36,23 @@ const CORRECTION_WEIGHTS = [
  */
 export const RODAS: Method = {
   fractions: [...new Set(FRACTIONS)],
-  step({ g, size, values, slopes, slopesAt, jacobian, drift }) {
+  step({ g, size, values, rhs, rhsAt, jacobian, dfdt }) {
     const inverseSize = g.divide(g.one, size);
     const diagonal = times(g, 1 / GAMMA, inverseSize);
     const rates = jacobian();
     const matrix = rates.map((row, i) => row.map((entry, j) => g.subtract(i === j ? diagonal : g.zero, entry)));
     const solve = factorise(g, matrix);
-    const drifts = drift();
+    const timePartials = dfdt();
     const stages: Vector[] = [];
     let reached = values;
     for (const [stage, fraction] of FRACTIONS.entries()) {
-      const slope = stage === 0 ? slopes : slopesAt(fraction, reached);
+      const dxdt = stage === 0 ? rhs : rhsAt(fraction, reached);
       const earlier = stage === 0 ? values.map(() => g.zero) : combination(g, CORRECTION_WEIGHTS[stage - 1], stages);
-      const drifted = times(g, DRIFT_WEIGHTS[stage], size);
+      const timeWeight = times(g, TIME_WEIGHTS[stage], size);
       stages.push(
-        solve(slope.map((f, i) => g.sum([g.multiply(inverseSize, earlier[i]), g.multiply(drifted, drifts[i]), f]))),
+        solve(
+          dxdt.map((f, i) => g.sum([g.multiply(inverseSize, earlier[i]), g.multiply(timeWeight, timePartials[i]), f])),
+        ),
       );
       reached =
         stage < STAGE_WEIGHTS.length

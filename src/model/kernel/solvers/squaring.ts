@@ -1,22 +1,26 @@
 import type { GraphBuilder } from '../../ir/builder.ts';
 import type { NodeId } from '../../ir/graph.ts';
 import { isFiniteNode } from '../code/formulas.ts';
-import { compileProgram, lazily } from '../code/javascript.ts';
-import { At, type Layout } from '../code/layout.ts';
-import type { Transfer } from './closed-form.ts';
+import { compileProgram, compileQuery, lazily, type Program } from '../code/javascript.ts';
+import { At, type FrameLayout } from '../code/layout.ts';
+import type { Transfer } from './linear-system.ts';
 import type { Vector } from './method.ts';
 
 /** With ‖A h‖ at most 1/2, later terms of the series and of its second derivatives are below rounding. */
 const TAYLOR_TERMS = 15;
 
-/** Returns false if the rates are not finite. */
+/** Finds Φ and Ψ over the frame's span. Returns false if the rates are not finite. */
 export type Squaring = (frame: Float64Array) => boolean;
 
 /**
  * Φ and Ψ by scaling and squaring: Taylor's series over a short h, doubled up to the span. It divides by no difference
  * of rates, so it is right when they coincide, and for oscillations; but it is some twenty times slower.
  */
-export function compileSquaring(layout: Layout, matrix: readonly Vector[], transfers: readonly Transfer[]): Squaring {
+export function compileSquaring(
+  layout: FrameLayout,
+  matrix: readonly Vector[],
+  transfers: readonly Transfer[],
+): Squaring {
   const { g } = layout;
   const [h, divisor] = [layout.plain(), layout.plain()];
   const entries = (key: 'transition' | 'integral'): Vector[] =>
@@ -25,7 +29,7 @@ export function compileSquaring(layout: Layout, matrix: readonly Vector[], trans
     );
   const product = (left: readonly Vector[], right: readonly Vector[], { to, from }: Transfer): NodeId =>
     g.sum(left[to].map((entry, k) => g.multiply(entry, right[k][from])));
-  const program = (values: (transfer: Transfer) => [NodeId, NodeId]): ((frame: Float64Array) => void) =>
+  const program = (values: (transfer: Transfer) => [NodeId, NodeId]): Program =>
     lazily(() => {
       const assignments = transfers.flatMap((transfer) => {
         const [transition, integral] = values(transfer);
@@ -35,7 +39,7 @@ export function compileSquaring(layout: Layout, matrix: readonly Vector[], trans
     });
   const [phi, psi] = [entries('transition'), entries('integral')];
   const identity = ({ to, from }: Transfer): NodeId => (to === from ? g.one : g.zero);
-  const findNorm = lazily(() => compileProgram(g.graph, [{ at: At.result, node: balancedNorm(g, matrix) }]));
+  const norm = lazily(() => compileQuery(g.graph, balancedNorm(g, matrix)));
   const clear = program(() => [g.zero, g.zero]);
   // Horner's rule: Φ ← I + AΨ and Ψ ← Φ·h/k. A last round with Ψ kept brings Φ up to date.
   const horner = program((transfer) => {
@@ -51,8 +55,7 @@ export function compileSquaring(layout: Layout, matrix: readonly Vector[], trans
   ]);
 
   return (frame) => {
-    findNorm(frame);
-    const doublings = Math.max(0, Math.ceil(Math.log2(2 * frame[At.result] * frame[At.span])));
+    const doublings = Math.max(0, Math.ceil(Math.log2(2 * norm(frame) * frame[At.span])));
     if (!Number.isFinite(doublings)) {
       return false;
     }

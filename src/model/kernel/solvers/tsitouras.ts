@@ -26,16 +26,16 @@ const ERROR_WEIGHTS = [
 /** The explicit Runge-Kutta pair of orders 5 and 4 of Tsitouras (2011): Dormand and Prince's cost, with less error. */
 export const TSITOURAS: Method = {
   fractions: [...new Set(FRACTIONS)],
-  step({ g, size, values, slopes, slopesAt }) {
-    const stages: Vector[] = [slopes];
+  step({ g, size, values, rhs, rhsAt }) {
+    const stages: Vector[] = [rhs];
     let reached = values;
     for (const weights of STAGE_WEIGHTS) {
-      // The newest slope is added last, so that the rest of the sum need not wait for it.
+      // The newest stage is added last, so that the rest of the sum need not wait for it.
       const scaled = weights.map((weight) => times(g, weight, size));
       reached = values.map((value, i) =>
         g.sum([value, ...scaled.map((weight, j) => g.multiply(weight, stages[j][i]))]),
       );
-      stages.push(slopesAt(FRACTIONS[stages.length], reached));
+      stages.push(rhsAt(FRACTIONS[stages.length], reached));
     }
     const errors = combination(g, ERROR_WEIGHTS, stages).map((error) => g.multiply(size, error));
     return { values: reached, errors, damping: values.map(() => g.one), errorsAddUp: true };

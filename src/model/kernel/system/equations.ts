@@ -2,27 +2,27 @@ import type { Place } from '../../../errors/input-error.ts';
 import type { NodeId } from '../../ir/graph.ts';
 import type { Model, Named } from '../../ir/model.ts';
 import { lineOf, type NodeTest } from '../code/formulas.ts';
-import { type Assignment, At, Layout, type Slot, type Support } from '../code/layout.ts';
+import { type Assignment, At, FrameLayout, type Slot, type Support } from '../code/layout.ts';
 import type { KernelRequest } from '../kernel.ts';
 import { findHazardForm, type HazardForm } from './hazard-form.ts';
 import { createHoister, type Hoister } from './hoist.ts';
 import { type Scope, timingNodes } from './scope.ts';
-import { placeLeaves, type Slots } from './slots.ts';
+import { type LeafSlots, placeLeaves } from './slots.ts';
 import { Switches, type Threshold } from './switches.ts';
-import { placeTransit, type TransitSlots, transitInput } from './transit.ts';
-import { findUnseenStates } from './unseen-states.ts';
+import { placeTransit, type Transit, transitInput } from './transit.ts';
+import { findUnobservedStates } from './unobserved-states.ts';
 
 /**
- * An amount of drug that no output reads keeps its digits down to this share of its peak. Where traces are given up,
- * as a fit does until it checks its estimates without them, it is a trace much sooner than a state that is read.
+ * An amount of drug that no output reads keeps its digits down to this share of its peak. A fit first solves with
+ * `tolerances.trace`, which gives up the digits of every tiny state, and then the share is much larger.
  */
-const UNSEEN_SHARE = { strict: 1e-15, withTraces: 1e-3 };
+const UNOBSERVED_SHARE = { strict: 1e-15, withTraces: 1e-3 };
 
 /** A state or a cumulative hazard. */
 export interface Unknown extends Named {
   readonly slot: Slot;
-  /** Its whole derivative in time, doses included. */
-  readonly slope: NodeId;
+  /** Its whole rate of change, with infusions and transit input. */
+  readonly dxdt: NodeId;
   /** For a depot with a constant rate. It is solved in closed form, and needs no error control of its own. */
   readonly depot?: { readonly rate: NodeId; readonly isInfused: NodeId };
   /** The share of its own peak below which its digits are not kept, or 0. */
@@ -36,19 +36,20 @@ export interface StateEquation extends Unknown {
 }
 
 export interface HazardEquation extends Unknown {
+  /** The hazard's index among the request's events, if its event times are wanted. */
   readonly event: number | undefined;
-  /** 1 during follow-up. */
+  /** Holds 1 during follow-up, and otherwise 0. */
   readonly followed: Slot;
   /** The cumulative hazard at which the next event happens. */
   readonly target: Slot;
-  /** Without one, the hazard is integrated along with the states. */
+  /** The hazard's closed form. Without one, it is integrated along with the states. */
   readonly form: HazardForm | undefined;
 }
 
-/** The newest dose in transit is a term of the equations. Any number of earlier ones add up to a signal. */
+/** The newest dose in transit is a term of the equations. Any number of earlier ones add up to a forcing term. */
 interface TransitInput {
-  readonly newest: TransitSlots;
-  readonly signal: Slot;
+  readonly newest: Transit<Slot>;
+  readonly forcing: Slot;
 }
 
 export interface DoseRoute {
@@ -61,33 +62,35 @@ export interface DoseRoute {
   readonly transit: (TransitInput & { readonly rate: NodeId; readonly meanTime: NodeId }) | undefined;
 }
 
-export interface Delay {
+interface Delay {
   readonly state: StateEquation;
   readonly lag: NodeId;
-  readonly signal: Slot;
+  readonly forcing: Slot;
 }
 
 /** A model's equations as formulas over a frame, with its conditions on time and its coefficients taken out. */
 export interface Equations {
-  readonly layout: Layout;
-  readonly slots: Slots;
-  /** By the model's index. */
+  readonly layout: FrameLayout;
+  readonly slots: LeafSlots;
+  /** The states in scope, by their index in the model. */
   readonly states: ReadonlyMap<number, StateEquation>;
   readonly hazards: readonly HazardEquation[];
   readonly routes: readonly DoseRoute[];
   readonly delays: readonly Delay[];
-  /** What the equations read from the past, delayed states and transit input, and so must be given at each stage. */
-  readonly signals: readonly { readonly value: Slot; readonly slope: Slot }[];
+  /** The forcing terms: delayed states and transit input. They come from the past, and must be given at each stage. */
+  readonly forcings: readonly { readonly value: Slot; readonly dxdt: Slot }[];
   readonly channels: readonly (readonly NodeId[])[];
-  /** It is needed before the first coefficient is, so nothing is hoisted from it. */
+  /** The start time is needed before the first coefficient is, so nothing is hoisted from it. */
   readonly startTime: NodeId | undefined;
   /** The directions that move the time of a dose or of a switch. */
   readonly timing: Support;
   /** The phases that set the switches and the coefficients. */
   readonly refresh: readonly (readonly Assignment[])[];
+  /** The time at which a switch next changes. */
   readonly nextSwitch: Slot;
   readonly thresholds: readonly Threshold[];
   readonly hasSwitches: boolean;
+  /** Whether a condition on time could not be made a switch. */
   readonly unresolvedConditions: boolean;
   readonly readsTime: NodeTest;
 }
@@ -96,14 +99,14 @@ export interface Equations {
 interface Draft {
   readonly model: Model;
   readonly scope: Scope;
-  readonly layout: Layout;
-  readonly slots: Slots;
-  /** By the index of the route. */
+  readonly layout: FrameLayout;
+  readonly slots: LeafSlots;
+  /** The input of each route with transit, by the route's index. */
   readonly transits: ReadonlyMap<number, TransitInput>;
   readonly derivatives: ReadonlyMap<number, NodeId>;
   readonly hazards: readonly NodeId[];
   readonly switches: Switches;
-  /** Of all that changes within a segment, besides time. */
+  /** The places in the frame of all that changes within a segment, besides time. */
   readonly statesAt: readonly number[];
   readonly readsStates: NodeTest;
   readonly readsTime: NodeTest;
@@ -113,28 +116,31 @@ export function buildEquations(
   model: Model,
   request: KernelRequest,
   scope: Scope,
-  sloping: readonly number[],
+  interpolated: readonly number[],
 ): Equations {
-  const draft = draftEquations(model, request, scope, sloping);
+  const draft = draftEquations(model, request, scope, interpolated);
   const { layout, slots, transits, switches, readsTime } = draft;
   const timing = spreadSupports(draft, [switches.nextChange(), ...switches.thresholds.map(({ margin }) => margin)]);
 
   const hoister = createHoister(layout, layout.reads([...draft.statesAt, At.time, At.observed]));
   const hazards = hazardEquations(draft, hoister);
   const startTime = model.startTime === undefined || slots.states.size === 0 ? undefined : slots.bind(model.startTime);
-  // Where the solver may run before t_0, or t_0 has derivatives, the equations themselves must hold the states still.
+  // Where the solver may run before the states start, or their start time has derivatives, the equations themselves
+  // must hold the states still until then.
   const gated = hazards.some(({ form }) => !form) || layout.supportOf([startTime ?? layout.g.zero]).size > 0;
   const states = stateEquations(draft, hoister, gated, request);
   const routes = doseRoutes(draft, hoister, states);
-  const delays = [...slots.delayed].map(([index, signal]) => {
+  const delays = [...slots.delayed].map(([index, forcing]) => {
     const { state, lag } = model.delays[index];
-    return { state: states.get(state) as StateEquation, lag: hoister.exact(slots.bind(lag)), signal };
+    return { state: states.get(state) as StateEquation, lag: hoister.exact(slots.bind(lag)), forcing };
   });
   const channels = request.channels.map((nodes) => nodes.map((node) => hoister.exact(slots.bind(node))));
-  const signals = [...slots.delayed.values(), ...[...transits.values()].map(({ signal }) => signal)].map((value) => ({
-    value,
-    slope: layout.jet(layout.supportOf([value.node])),
-  }));
+  const forcings = [...slots.delayed.values(), ...[...transits.values()].map(({ forcing }) => forcing)].map(
+    (value) => ({
+      value,
+      dxdt: layout.jet(layout.supportOf([value.node])),
+    }),
+  );
   const thresholds = switches.thresholds.map(({ condition, margin, flipped }) => ({
     condition: hoister.fast(condition),
     margin: hoister.fast(margin),
@@ -145,7 +151,7 @@ export function buildEquations(
     ...switches.settings.map((setting) => [setting]),
     [...hoister.coefficients, ...layout.assign(nextSwitch, switches.nextChange())],
   ];
-  const parts = { states, hazards, routes, delays, signals, channels, startTime, timing, refresh, nextSwitch };
+  const parts = { states, hazards, routes, delays, forcings, channels, startTime, timing, refresh, nextSwitch };
   const conditions = {
     thresholds,
     hasSwitches: switches.settings.length > 0,
@@ -154,9 +160,9 @@ export function buildEquations(
   return { layout, slots, ...parts, ...conditions, readsTime };
 }
 
-function draftEquations(model: Model, request: KernelRequest, scope: Scope, sloping: readonly number[]): Draft {
-  const layout = new Layout(request.directions.length, request.order, request.curvedDirections);
-  const slots = placeLeaves(layout, model, request, scope, sloping);
+function draftEquations(model: Model, request: KernelRequest, scope: Scope, interpolated: readonly number[]): Draft {
+  const layout = new FrameLayout(request.directions.length, request.order, request.curvedDirections);
+  const slots = placeLeaves(layout, model, request, scope, interpolated);
   const statesAt = [...slots.states.values(), ...slots.delayed.values(), ...slots.hazards].map(({ at }) => at);
   const [readsStates, readsTime] = [layout.reads(statesAt), layout.reads([At.time])];
   const switches = new Switches(layout, readsStates);
@@ -167,20 +173,20 @@ function draftEquations(model: Model, request: KernelRequest, scope: Scope, slop
   return { model, scope, layout, slots, transits, derivatives, hazards, switches, statesAt, readsStates, readsTime };
 }
 
-function placeTransits(model: Model, layout: Layout, slots: Slots): Map<number, TransitInput> {
+function placeTransits(model: Model, layout: FrameLayout, slots: LeafSlots): Map<number, TransitInput> {
   const transits = new Map<number, TransitInput>();
   for (const [index, route] of model.routes.entries()) {
     if (route.action !== 'dose' || !route.transit || !slots.states.has(route.state)) {
       continue;
     }
-    transits.set(index, { newest: placeTransit(layout, new Set()), signal: layout.jet() });
+    transits.set(index, { newest: placeTransit(layout, new Set()), forcing: layout.jet() });
   }
   return transits;
 }
 
 /**
  * Gives each unknown the directions that can reach it, so that a depot carries no derivative by a clearance. Returns
- * those that move a time: every unknown has them, since all are carried to that time together.
+ * the directions that move the time of a jump. Every unknown has those, since all are shifted to that time together.
  */
 function spreadSupports(
   { model, layout, slots, transits, derivatives, hazards }: Draft,
@@ -202,13 +208,13 @@ function spreadSupports(
     const transit = transits.get(index);
     times.push(...timingNodes(route).map((node) => slots.bind(node)));
     drivers.get(slot)?.push(slots.bind(route.fraction));
-    for (const part of transit ? [transit.signal, ...Object.values(transit.newest)] : []) {
+    for (const part of transit ? [transit.forcing, ...Object.values(transit.newest)] : []) {
       drivers.set(part, [slots.bind(route.fraction)]);
     }
   }
-  for (const [index, signal] of slots.delayed) {
+  for (const [index, forcing] of slots.delayed) {
     times.push(slots.bind(model.delays[index].lag));
-    drivers.set(signal, [(slots.states.get(model.delays[index].state) as Slot).node]);
+    drivers.set(forcing, [(slots.states.get(model.delays[index].state) as Slot).node]);
   }
   for (let grown = true; grown; ) {
     grown = false;
@@ -229,28 +235,28 @@ function stateEquations(
 ): Map<number, StateEquation> {
   const { model, scope, layout, slots, transits, derivatives } = draft;
   const { g } = layout;
-  const { depots, fading } = findUnseenStates(model, scope, channels);
+  const { depots, linearAmounts } = findUnobservedStates(model, scope, channels);
   const equation = (index: number, slot: Slot): StateEquation => {
     const { name, place, initial } = model.states[index];
     const routes = [...model.routes.entries()].filter(([, route]) => route.action === 'dose' && route.state === index);
     const infusion =
       routes.length > 0 ? { rate: layout.jet(layout.supportOf([slot.node])), count: layout.plain() } : undefined;
-    const travelling = routes.flatMap(([route]) => transits.get(route) ?? []);
-    const terms = travelling.flatMap(({ newest, signal }) => [
+    const transitInputs = routes.flatMap(([route]) => transits.get(route) ?? []);
+    const terms = transitInputs.flatMap(({ newest, forcing }) => [
       transitInput(layout, newest, layout.read(At.time)),
-      signal.node,
+      forcing.node,
     ]);
     const input = g.sum([infusion?.rate.node ?? g.zero, ...terms]);
     const free = g.add(hoister.fast(derivatives.get(index) as NodeId), input);
-    const slope = gated ? g.select(layout.read(At.running), free, g.zero) : free;
-    const isDepot = infusion && depots.includes(index) && !layout.reads([At.time])(slope);
+    const dxdt = gated ? g.select(layout.read(At.running), free, g.zero) : free;
+    const isDepot = infusion && depots.includes(index) && !layout.reads([At.time])(dxdt);
     return {
       name,
       place,
       slot,
-      slope,
-      depot: isDepot ? { rate: lineOf(g, slope, slot.node).slope, isInfused: infusion.count.node } : undefined,
-      negligible: fading.includes(index) ? UNSEEN_SHARE[tolerances.trace ? 'withTraces' : 'strict'] : 0,
+      dxdt,
+      depot: isDepot ? { rate: lineOf(g, dxdt, slot.node).slope, isInfused: infusion.count.node } : undefined,
+      negligible: linearAmounts.includes(index) ? UNOBSERVED_SHARE[tolerances.trace ? 'withTraces' : 'strict'] : 0,
       infusion,
       initial: hoister.exact(slots.bind(initial)),
     };
@@ -273,9 +279,9 @@ function hazardEquations(
       rate: hoister.exact(found.rate),
     };
     const [followed, target] = [layout.plain(), layout.plain()];
-    const slope = g.select(followed.node, hoister.fast(hazard), g.zero);
+    const dxdt = g.select(followed.node, hoister.fast(hazard), g.zero);
     const slot = slots.hazards[position];
-    return { name, place, event, form, followed, target, slope, slot, negligible: 0 };
+    return { name, place, event, form, followed, target, dxdt, slot, negligible: 0 };
   });
 }
 

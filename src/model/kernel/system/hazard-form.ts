@@ -11,7 +11,7 @@ import { lineOf, meanExponential, type NodeTest } from '../code/formulas.ts';
 export interface HazardForm {
   readonly scale: NodeId;
   readonly power: NodeId;
-  /** Apart from the scale, since exp(offset) alone overflows in a hazard such as exp(tDose − t). */
+  /** It is kept apart from the scale, since exp(offset) alone overflows in a hazard such as exp(tDose − t). */
   readonly offset: NodeId;
   readonly rate: NodeId;
 }
@@ -79,7 +79,7 @@ function product(g: GraphBuilder, a: HazardForm | undefined, b: HazardForm | und
   return { scale: g.multiply(a.scale, b.scale), power: sum('power'), offset: sum('offset'), rate: sum('rate') };
 }
 
-/** The hazard at a time, but for its power of t. */
+/** The hazard at a time, without its factor t^power. */
 export function levelAt(g: GraphBuilder, { scale, offset, rate }: HazardForm, time: NodeId): NodeId {
   return g.multiply(scale, g.apply('exp', g.add(offset, g.multiply(rate, time))));
 }

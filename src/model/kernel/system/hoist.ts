@@ -1,19 +1,19 @@
 import type { NodeId, Operator } from '../../ir/graph.ts';
 import { createRewriter, type NodeTest } from '../code/formulas.ts';
-import type { Assignment, Layout } from '../code/layout.ts';
+import type { Assignment, FrameLayout } from '../code/layout.ts';
 
 /** Moves what holds through a segment out of formulas, into coefficients that are worked out only when it changes. */
 export interface Hoister {
   readonly coefficients: readonly Assignment[];
-  /** The formula with its rounding unchanged. */
+  /** Rewrites a formula to read the coefficients, with its rounding unchanged. */
   exact(node: NodeId): NodeId;
   /**
-   * Also multiplies by a coefficient's reciprocal in place of dividing by it: division is the slowest link of a stage.
+   * Does the same, but multiplies by a coefficient's reciprocal in place of dividing, which is a stage's slowest step.
    */
   fast(node: NodeId): NodeId;
 }
 
-export function createHoister(layout: Layout, changes: NodeTest): Hoister {
+export function createHoister(layout: FrameLayout, changes: NodeTest): Hoister {
   const { g } = layout;
   const coefficients: Assignment[] = [];
   const hoisted = new Map<NodeId, NodeId>();

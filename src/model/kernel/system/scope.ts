@@ -9,7 +9,7 @@ interface HazardUse extends Named {
   readonly hazard: NodeId;
   readonly event?: number;
   readonly channels: readonly number[];
-  /** If it serves a solved chain, it starts from 0 at each record of those channels. */
+  /** The Markov chain whose probability this integral is, if any. It then starts from 0 at each record of `channels`. */
   readonly chain: number | undefined;
 }
 
@@ -19,6 +19,7 @@ export interface Scope {
   readonly delays: readonly number[];
   readonly regressors: readonly number[];
   readonly hazards: readonly HazardUse[];
+  /** Whether anything reads the time, amount or duration of the last dose. */
   readonly readsDoses: boolean;
 }
 

@@ -2,23 +2,19 @@ import type { Leaf } from '../../ir/dependence.ts';
 import type { NodeId } from '../../ir/graph.ts';
 import type { Model } from '../../ir/model.ts';
 import { createSubstituter } from '../../ir/substitute.ts';
-import { At, type Layout, type Slot } from '../code/layout.ts';
+import { At, type FrameLayout, type Slot } from '../code/layout.ts';
 import type { KernelRequest } from '../kernel.ts';
 import type { Scope } from './scope.ts';
 
-/** A regressor takes three numbers of the frame: its value at its last knot, its slope from there, and that time. */
-export enum Knot {
-  value,
-  slope,
-  time,
-}
+/** A regressor's last knot: its value there, its slope from there on, and the knot's time. */
+type Knot = Readonly<Record<'value' | 'slope' | 'time', Slot>>;
 
 /** Where the model's leaves are in the frame. The maps are by the model's indices. */
-export interface Slots {
+export interface LeafSlots {
   readonly inputsAt: number;
   /** For each direction that belongs to one occasion, a number that is 1 during it and otherwise 0. */
   readonly seeds: readonly { readonly at: number; readonly occasion: number }[];
-  readonly regressorsAt: readonly number[];
+  readonly regressors: readonly Knot[];
   readonly states: ReadonlyMap<number, Slot>;
   readonly delayed: ReadonlyMap<number, Slot>;
   /** One for each of the scope's hazards. */
@@ -28,26 +24,33 @@ export interface Slots {
 }
 
 /**
- * `sloping` lists the regressors that are interpolated. The others hold, so what reads them is constant in a segment.
+ * Regressors that are not `interpolated` hold between their knots, so what reads them is constant in a segment.
  */
 export function placeLeaves(
-  layout: Layout,
+  layout: FrameLayout,
   model: Model,
   request: KernelRequest,
   scope: Scope,
-  sloping: readonly number[],
-): Slots {
+  interpolated: readonly number[],
+): LeafSlots {
   const { g } = layout;
   const inputs = model.inputs.map(() => layout.plain());
   const seeds = seedInputs(layout, inputs, request.directions);
-  const knots = model.regressors.map(() => [layout.plain(), layout.plain(), layout.plain()]);
+  const regressors = model.regressors.map(() => ({
+    value: layout.plain(),
+    slope: layout.plain(),
+    time: layout.plain(),
+  }));
   const states = new Map(scope.states.map((index) => [index, layout.jet()]));
   const delayed = new Map(scope.delays.map((index) => [index, layout.jet()]));
   const hazards = scope.hazards.map(() => layout.jet());
 
   const regressor = (index: number): NodeId => {
-    const [value, slope, time] = knots[index].map(({ node }) => node);
-    return sloping.includes(index) ? g.add(value, g.multiply(slope, g.subtract(layout.read(At.time), time))) : value;
+    const { value, slope, time } = regressors[index];
+    if (!interpolated.includes(index)) {
+      return value.node;
+    }
+    return g.add(value.node, g.multiply(slope.node, g.subtract(layout.read(At.time), time.node)));
   };
   const past = (index: number): NodeId => {
     const { state, lag } = model.delays[index];
@@ -73,21 +76,17 @@ export function placeLeaves(
     if (kind in At) {
       return layout.read(At[kind as keyof typeof At]);
     }
-    throw new Error(`a longitudinal formula reads a leaf of the kind '${kind}'`);
+    throw new Error(`a formula of the kernel reads a leaf of the kind '${kind}'`);
   };
   const bind: (node: NodeId) => NodeId = createSubstituter(g, replace, model.graph);
-  return {
-    inputsAt: inputs[0]?.at ?? 0,
-    seeds,
-    regressorsAt: knots.map(([{ at }]) => at),
-    states,
-    delayed,
-    hazards,
-    bind,
-  };
+  return { inputsAt: inputs[0]?.at ?? 0, seeds, regressors, states, delayed, hazards, bind };
 }
 
-function seedInputs(layout: Layout, inputs: readonly Slot[], directions: KernelRequest['directions']): Slots['seeds'] {
+function seedInputs(
+  layout: FrameLayout,
+  inputs: readonly Slot[],
+  directions: KernelRequest['directions'],
+): LeafSlots['seeds'] {
   const { g } = layout;
   const seeds: { at: number; occasion: number }[] = [];
   const units = directions.map(({ occasion }) => {

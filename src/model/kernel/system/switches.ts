@@ -1,23 +1,24 @@
 import { isAffine } from '../../ir/degree.ts';
 import type { NodeId, Operator } from '../../ir/graph.ts';
 import { createRewriter, lesser, lineOf, type NodeTest, times } from '../code/formulas.ts';
-import { type Assignment, At, type Layout, type Slot } from '../code/layout.ts';
+import { type Assignment, At, type FrameLayout, type Slot } from '../code/layout.ts';
 
 /** A relative step in time that passes whatever `sameTime` counts as now. */
 const JUST_AFTER = 2e-12;
 
+/** The operators whose changes on a state can be found as roots. */
 const WATCHED: ReadonlySet<Operator> = new Set(['less', 'lessOrEqual', 'min', 'max', 'abs']);
 const STEPS_AND_KINKS: ReadonlySet<Operator> = new Set([...WATCHED, 'equal', 'floor', 'ceil', 'remainder']);
 
 /**
  * A condition that stays in the equations, since it reads a state or is not on a line in t. Error control finds where
- * it changes well enough for values. Derivatives also need how that moment moves, so for them it is watched.
+ * it changes well enough for values. Derivatives also need how that moment moves, so for them it is found as a root.
  */
 export interface Threshold {
   readonly condition: NodeId;
   /** The difference of its two sides. */
   readonly margin: NodeId;
-  /** 1 from when it is crossed until that is dealt with. The equations meanwhile stand as they did before. */
+  /** Holds 1 from a crossing until the derivatives have had their jump. The condition meanwhile keeps its old value. */
   readonly flipped: Slot;
 }
 
@@ -27,19 +28,20 @@ export interface Threshold {
  * one stage of a step on the wrong side. Inner conditions go first, which makes `rem(t, 24) < 8` a line in t as well.
  */
 export class Switches {
-  /** To run in order: a switch may read earlier ones. */
+  /** The assignments that set the switches. They must run in order, since a switch may read earlier ones. */
   readonly settings: Assignment[] = [];
   /** Whether a condition on time is left in the equations because it is not on a line in t, as in `sin(t) > 0`. */
   unresolved = false;
   readonly thresholds: Threshold[] = [];
+  /** Rewrites a formula with switches and thresholds in place of its conditions. */
   readonly freeze: (id: NodeId) => NodeId;
   private readonly changes: NodeId[] = [];
   private readonly made = new Map<NodeId, NodeId>();
-  private readonly layout: Layout;
+  private readonly layout: FrameLayout;
   private readonly readsTime: NodeTest;
   private readonly readsStates: NodeTest;
 
-  constructor(layout: Layout, readsStates: NodeTest) {
+  constructor(layout: FrameLayout, readsStates: NodeTest) {
     this.layout = layout;
     this.readsStates = readsStates;
     this.readsTime = layout.reads([At.time]);

@@ -1,40 +1,53 @@
+import type { Vocabulary } from '../../ir/conventions.ts';
 import { leavesOf } from '../../ir/dependence.ts';
-
 import type { Model } from '../../ir/model.ts';
-import { compileProgram, compileWriter, type Program, type Writer } from '../code/javascript.ts';
-import { type Assignment, At, type Slot } from '../code/layout.ts';
+import {
+  compileProgram,
+  compileQuery,
+  compileReader,
+  compileWriter,
+  type Program,
+  type Query,
+  type Reader,
+  type Writer,
+} from '../code/javascript.ts';
+import { At, type Jet, type Slot } from '../code/layout.ts';
 import type { KernelRequest, Tolerances } from '../kernel.ts';
 import { type ClosedForm, compileClosedForm } from '../solvers/closed-form.ts';
 import { compileIntegrator, type Integrator } from '../solvers/integrator.ts';
-import { compileRoute, type DoseSlots, placeDose, type RoutePrograms } from './dose-programs.ts';
+import { compileRoute, type RoutePrograms } from './dose-programs.ts';
 import { buildEquations, type Equations, type HazardEquation, type StateEquation } from './equations.ts';
+import { compileForcing, type ForcingPrograms } from './forcing-programs.ts';
 import { integralOver, levelAt, timeToReach } from './hazard-form.ts';
 import type { Scope } from './scope.ts';
-import { compileShift, type Shift } from './shift.ts';
-import { compileSignals, type SignalPrograms } from './signal-programs.ts';
+import { compileTimeShift, type TimeShift } from './time-shift.ts';
+
+/** The programs of a hazard that has a closed form. */
+export interface ExactHazard {
+  /** The hazard now, without its power of time. It must be finite and not negative. */
+  readonly level: Query;
+  readonly nextEventTime: Query;
+  /** Adds the integral over the span to the cumulative hazard. */
+  readonly accumulate: Program;
+}
 
 export interface HazardPrograms extends HazardEquation {
-  /** For a hazard with a closed form. */
-  readonly exact?: {
-    /** Writes the hazard's level, and as the result the time of the next event. */
-    readonly forecast: Program;
-    readonly levelAt: number;
-    /** Adds the integral over the span. */
-    readonly accumulate: Program;
-  };
+  readonly exact: ExactHazard | undefined;
 }
 
 /** What the doses of one `adm` do. */
 interface Administration {
   readonly routes: readonly RoutePrograms[];
-  /** `empty` and `reset`. */
+  /** Empties or resets the states that such a dose clears. */
   readonly clear: Program | undefined;
 }
 
 /** Everything compiled for one request. It holds nothing of any subject. */
 export interface System {
   readonly equations: Equations;
+  readonly vocabulary: Vocabulary;
   readonly frameSize: number;
+  /** The numbers in a jet, and the order of its derivatives. */
   readonly width: number;
   readonly order: number;
   readonly tolerances: Tolerances;
@@ -47,48 +60,51 @@ export interface System {
   /** Whether anything is carried through time. If not, a record is a formula of its own time. */
   readonly evolves: boolean;
   /** The dosed states and all that they feed, but for running totals such as an area under the curve. */
-  settling(dosed: readonly StateEquation[]): StateEquation[];
-  readonly dose: DoseSlots;
+  settlingStates(dosed: readonly StateEquation[]): StateEquation[];
   readonly administrations: ReadonlyMap<number, Administration>;
-  /** Forgets the doses and hazards of the frame's last subject. */
-  readonly forget: Program;
+  /** Works out the switches and the coefficients. */
   readonly refresh: Program;
+  /** Gives the states their initial values. */
   readonly initialise: Program;
-  /** Writes `t_0` to the shift's `moment`. */
-  readonly findStart: Program | undefined;
+  /** For a model that states its own start time. */
+  readonly readStart: Reader<{ time: Jet }> | undefined;
   readonly channels: readonly Writer[];
-  /** For each channel, the integrals of the solved chains that it reads, which its records start again. */
-  readonly restarted: readonly (readonly Slot[])[];
-  readonly shift: Shift;
-  /** The only hazard, if it holds still and is all that the system has. */
-  readonly loneHazard: HazardPrograms | undefined;
-  readonly signals: SignalPrograms | undefined;
+  /** For each channel, the integrals of the Markov chains that it reads, which start from 0 again at its records. */
+  readonly chainIntegrals: readonly (readonly Slot[])[];
+  readonly shift: TimeShift;
+  /** The only hazard, if it is constant and is all that the system has. */
+  readonly soleHazard: HazardPrograms | undefined;
+  readonly forcing: ForcingPrograms | undefined;
   readonly closedForm: ClosedForm | undefined;
   readonly integrator: Integrator | undefined;
 }
 
-export function compileSystem(model: Model, request: KernelRequest, scope: Scope, sloping: readonly number[]): System {
-  const equations = buildEquations(model, request, scope, sloping);
+export function compileSystem(
+  model: Model,
+  request: KernelRequest,
+  scope: Scope,
+  interpolated: readonly number[],
+): System {
+  const equations = buildEquations(model, request, scope, interpolated);
   const { layout, startTime } = equations;
   const { graph } = layout.g;
   const states = [...equations.states.values()];
-  const dose = placeDose(equations);
-  const shift = compileShift(equations);
+  const shift = compileTimeShift(equations);
   const initial = states.flatMap((state) => layout.assign(state.slot, state.initial));
   const outputs = equations.channels.map((nodes) => nodes.flatMap((node) => layout.lift(node)));
   const programs = {
     hazards: equations.hazards.map((hazard) => compileHazard(equations, hazard)),
-    administrations: compileAdministrations(model, equations, dose),
-    forget: compileProgram(graph, forgetting(equations)),
+    administrations: compileAdministrations(model, equations),
     refresh: compileProgram(graph, ...equations.refresh),
     initialise: compileProgram(graph, initial),
-    findStart: startTime === undefined ? undefined : compileProgram(graph, layout.assign(shift.moment, startTime)),
+    readStart: startTime === undefined ? undefined : compileReader(graph, { time: layout.lift(startTime) }),
     channels: outputs.map((nodes) => compileWriter(graph, nodes)),
-    signals: equations.signals.length > 0 ? compileSignals(equations, dose) : undefined,
-    ...compileMotion(equations, request, model.stiffHint),
+    forcing: equations.forcings.length > 0 ? compileForcing(equations) : undefined,
+    ...compileSolver(equations, request, model.stiffHint),
   };
   return {
     equations,
+    vocabulary: model.vocabulary,
     frameSize: layout.size,
     width: layout.width,
     order: request.order,
@@ -99,21 +115,20 @@ export function compileSystem(model: Model, request: KernelRequest, scope: Scope
     readsDoses: scope.readsDoses,
     states,
     evolves: states.length + equations.hazards.length > 0,
-    settling: createSettling(equations),
-    dose,
-    restarted: request.channels.map((_, channel) =>
+    settlingStates: createSettling(equations),
+    chainIntegrals: request.channels.map((_, channel) =>
       equations.slots.hazards.filter(
         (_, i) => scope.hazards[i].chain !== undefined && scope.hazards[i].channels.includes(channel),
       ),
     ),
     shift,
-    loneHazard: hasLoneHazard(equations) ? programs.hazards[0] : undefined,
+    soleHazard: hasSoleHazard(equations) ? programs.hazards[0] : undefined,
     ...programs,
   };
 }
 
-/** A closed form if there is one, and if no hazard needs the solver anyway. */
-function compileMotion(
+/** Chooses a closed form if there is one, unless a hazard needs the ODE solver anyway. */
+function compileSolver(
   equations: Equations,
   request: KernelRequest,
   stiffHint: boolean,
@@ -131,13 +146,13 @@ function compileMotion(
   };
 }
 
-function hasLoneHazard({ states, hazards, hasSwitches, readsTime }: Equations): boolean {
-  return states.size === 0 && hazards.length === 1 && !hasSwitches && !readsTime(hazards[0].slope);
+function hasSoleHazard({ states, hazards, hasSwitches, readsTime }: Equations): boolean {
+  return states.size === 0 && hazards.length === 1 && !hasSwitches && !readsTime(hazards[0].dxdt);
 }
 
-function createSettling({ layout, states }: Equations): System['settling'] {
+function createSettling({ layout, states }: Equations): System['settlingStates'] {
   const list = [...states.values()];
-  const reads = list.map(({ slope }) => new Set(leavesOf(layout.g.graph, [slope]).map(({ index }) => index)));
+  const reads = list.map(({ dxdt }) => new Set(leavesOf(layout.g.graph, [dxdt]).map(({ index }) => index)));
   const readersOf = ({ slot }: StateEquation): StateEquation[] => list.filter((_, i) => reads[i].has(slot.at));
   const fedBy = (sources: readonly StateEquation[], leftOut: readonly StateEquation[]): StateEquation[] => {
     const reached = new Set(sources);
@@ -165,18 +180,17 @@ function compileHazard({ layout }: Equations, hazard: HazardEquation): HazardPro
     return { ...hazard, exact: undefined };
   }
   const [time, span] = [layout.read(At.time), layout.read(At.span)];
-  const level = layout.plain();
   const next =
     hazard.event === undefined ? g.constant(Infinity) : timeToReach(g, form, time, g.subtract(target.node, slot.node));
-  const forecast = compileProgram(g.graph, [
-    { at: level.at, node: levelAt(g, form, time) },
-    { at: At.result, node: next },
-  ]);
-  const accumulate = compileProgram(g.graph, layout.assign(slot, g.add(slot.node, integralOver(g, form, time, span))));
-  return { ...hazard, exact: { forecast, levelAt: level.at, accumulate } };
+  const exact = {
+    level: compileQuery(g.graph, levelAt(g, form, time)),
+    nextEventTime: compileQuery(g.graph, next),
+    accumulate: compileProgram(g.graph, layout.assign(slot, g.add(slot.node, integralOver(g, form, time, span)))),
+  };
+  return { ...hazard, exact };
 }
 
-function compileAdministrations(model: Model, equations: Equations, dose: DoseSlots): Map<number, Administration> {
+function compileAdministrations(model: Model, equations: Equations): Map<number, Administration> {
   const { layout, states } = equations;
   const administration = (adm: number): Administration => {
     const clearing = model.routes.flatMap((route) => {
@@ -189,24 +203,9 @@ function compileAdministrations(model: Model, equations: Equations, dose: DoseSl
       ];
     });
     return {
-      routes: equations.routes
-        .filter((route) => route.adm === adm)
-        .map((route) => compileRoute(equations, dose, route)),
+      routes: equations.routes.filter((route) => route.adm === adm).map((route) => compileRoute(equations, route)),
       clear: clearing.flat().length > 0 ? compileProgram(layout.g.graph, ...clearing) : undefined,
     };
   };
   return new Map([...new Set(model.routes.map(({ adm }) => adm))].map((adm) => [adm, administration(adm)]));
-}
-
-function forgetting({ layout, states, hazards, thresholds }: Equations): Assignment[] {
-  const infusions = [...states.values()].flatMap(({ infusion }) => (infusion ? [infusion.rate, infusion.count] : []));
-  const slots = [
-    ...infusions,
-    ...hazards.flatMap(({ slot, followed }) => [slot, followed]),
-    ...thresholds.map(({ flipped }) => flipped),
-  ];
-  return [
-    ...slots.flatMap((slot) => layout.assign(slot, layout.g.zero)),
-    ...hazards.map(({ target }) => ({ at: target.at, node: layout.g.constant(Infinity) })),
-  ];
 }

@@ -1,25 +1,19 @@
 import type { NodeId } from '../../ir/graph.ts';
-import type { Layout, Slot, Support } from '../code/layout.ts';
+import type { FrameLayout, Jet, Slot, Support } from '../code/layout.ts';
 
-/** A dose in transit. Its jets stand together in the frame, from `amount` on, so that they can be copied as one. */
-export interface TransitSlots {
-  readonly amount: Slot;
-  readonly start: Slot;
-  readonly rate: Slot;
-  readonly shape: Slot;
-  readonly logGammaShape: Slot;
+/** What sets the course of a dose in transit, as slots of the frame or as the jets that fill them. */
+export type Transit<Part> = Readonly<Record<'amount' | 'start' | 'rate' | 'shape' | 'logGammaShape', Part>>;
+
+/** Stands for no dose: an amount of 0, given so long ago that every term is finite. */
+export const NO_TRANSIT: Transit<Jet> = { amount: [0], start: [-1e100], rate: [1], shape: [1], logGammaShape: [0] };
+
+export function placeTransit(layout: FrameLayout, support: Support): Transit<Slot> {
+  const jet = (): Slot => layout.jet(support);
+  return { amount: jet(), start: jet(), rate: jet(), shape: jet(), logGammaShape: jet() };
 }
 
-/** The values of those slots for no dose: nothing, given so long ago that every term is finite. */
-export const NO_TRANSIT: readonly number[] = [0, -1e100, 1, 1, 0];
-
-export function placeTransit(layout: Layout, support: Support): TransitSlots {
-  const [amount, start, rate, shape, logGammaShape] = NO_TRANSIT.map(() => layout.jet(support));
-  return { amount, start, rate, shape, logGammaShape };
-}
-
-/** The amount times a gamma density of shape Mtt·Ktr and rate Ktr (Savic et al. 2007). */
-export function transitInput({ g }: Layout, dose: TransitSlots, time: NodeId): NodeId {
+/** The amount times a gamma density with the transit rate, and the mean transit time as its mean (Savic et al. 2007). */
+export function transitInput({ g }: FrameLayout, dose: Transit<Slot>, time: NodeId): NodeId {
   const x = g.multiply(dose.rate.node, g.subtract(time, dose.start.node));
   const power = g.multiply(g.subtract(dose.shape.node, g.one), g.apply('log', x));
   const density = g.apply('exp', g.subtract(g.subtract(power, x), dose.logGammaShape.node));

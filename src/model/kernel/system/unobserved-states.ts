@@ -10,14 +10,18 @@ import { type Scope, timingNodes } from './scope.ts';
  * The states that reach the outputs only through other states, and whose error control can be eased. Otherwise steps
  * would be spent on six digits of an amount that has long ceased to matter. All are by the model's indices.
  */
-export interface UnseenStates {
+export interface UnobservedStates {
   /** The states that only doses enter, that drain at first order, and that feed other states in proportion. */
   readonly depots: readonly number[];
   /** The amounts that follow the doses by linear kinetics, and so cannot grow back from a nadir. */
-  readonly fading: readonly number[];
+  readonly linearAmounts: readonly number[];
 }
 
-export function findUnseenStates(model: Model, scope: Scope, channels: readonly (readonly NodeId[])[]): UnseenStates {
+export function findUnobservedStates(
+  model: Model,
+  scope: Scope,
+  channels: readonly (readonly NodeId[])[],
+): UnobservedStates {
   const g = new GraphBuilder(model.graph);
   const doses = model.routes.filter((route) => route.action === 'dose');
   const outside = [
@@ -25,20 +29,20 @@ export function findUnseenStates(model: Model, scope: Scope, channels: readonly 
     ...scope.hazards.map(({ hazard }) => hazard),
     ...doses.flatMap((route) => [route.fraction, ...timingNodes(route)]),
   ];
-  const slopeOf = (state: number): NodeId => model.states[state].derivative;
+  const dxdtOf = (state: number): NodeId => model.states[state].derivative;
   const reads = (state: number): NodeTest => dependsOn(g.graph, isLeaf('state', state));
-  const unseen = scope.states.filter(
+  const unobserved = scope.states.filter(
     (state) => !outside.some(reads(state)) && !model.delays.some((delay) => delay.state === state),
   );
   const isDepot = (depot: number): boolean =>
     doses.some(({ state }) => state === depot) &&
-    isAffine(g.graph, scope.states.map(slopeOf), reads(depot)) &&
-    lineOf(g, slopeOf(depot), g.leaf('state', depot)).intercept === g.zero &&
-    leavesOf(g.graph, [slopeOf(depot)]).every(({ kind, index }) =>
+    isAffine(g.graph, scope.states.map(dxdtOf), reads(depot)) &&
+    lineOf(g, dxdtOf(depot), g.leaf('state', depot)).intercept === g.zero &&
+    leavesOf(g.graph, [dxdtOf(depot)]).every(({ kind, index }) =>
       kind === 'state' ? index === depot : kind !== 'delayed',
     );
   const linear = findLinearAmounts(g, model, scope);
-  return { depots: unseen.filter(isDepot), fading: unseen.filter((state) => linear.has(state)) };
+  return { depots: unobserved.filter(isDepot), linearAmounts: unobserved.filter((state) => linear.has(state)) };
 }
 
 /** The states that start empty, and whose rates are linear in each other with constant coefficients. */

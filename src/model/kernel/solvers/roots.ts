@@ -4,7 +4,7 @@ import { greater, lesser, times } from '../code/formulas.ts';
 import { At, type Slot } from '../code/layout.ts';
 import { hazardFloor } from './error-control.ts';
 import type { StepEnd, Vector } from './method.ts';
-import type { Problem } from './problem.ts';
+import type { OdeProblem } from './problem.ts';
 
 /** An event happens when the cumulative hazard is this near its target, relatively. */
 export const EVENT_PRECISION = 1e-9;
@@ -20,16 +20,17 @@ const CROSSING_PRECISION = { ofTolerance: 1e-3, least: 1e-13 };
 const HAZARD_NOISE = 100;
 
 /** A root at which the solver must stop. A step too far past it is refused, and the secant gives the next to try. */
-interface Watch {
+interface Root {
+  /** Whether the step has gone too far, and the size to try if it has. */
   readonly overshot: NodeId;
   readonly shortened: NodeId;
   readonly reached: NodeId;
-  /** Where to note that it is reached. */
+  /** The slot that is set to 1 when the root is reached. */
   readonly flag?: Slot;
 }
 
 /** Event times are roots of the cumulative hazard less its target. */
-export function watchEvents({ layout: { g }, hazards }: Problem, { size, values }: StepEnd): Watch[] {
+export function eventRoots({ layout: { g }, hazards }: OdeProblem, { size, values }: StepEnd): Root[] {
   return hazards
     .filter(({ event }) => event !== undefined)
     .map(({ target, slot, position }) => ({
@@ -42,7 +43,7 @@ export function watchEvents({ layout: { g }, hazards }: Problem, { size, values 
     }));
 }
 
-export function watchThresholds(problem: Problem, end: StepEnd): Watch[] {
+export function thresholdRoots(problem: OdeProblem, end: StepEnd): Root[] {
   const { layout, thresholds, now } = problem;
   const { g } = layout;
   const tolerated = times(g, CROSSING_PRECISION.ofTolerance, layout.read(At.relativeTolerance));
@@ -66,8 +67,8 @@ export function watchThresholds(problem: Problem, end: StepEnd): Watch[] {
  * A condition may begin and end between two stages of a step, as when a peak just passes a level, and error control
  * would not see it. So a step in which its margin turns round, beyond 0 by a parabola, is shortened to end at the turn.
  */
-export function watchExcursions(problem: Problem, end: StepEnd): Watch[] {
-  const { layout, values, keptSlopes, now } = problem;
+export function excursionRoots(problem: OdeProblem, end: StepEnd): Root[] {
+  const { layout, values, savedRhs, now } = problem;
   const { g } = layout;
   const variables = [layout.read(At.time), ...values];
   return problem.conditionMargins().map((margin) => {
@@ -75,13 +76,13 @@ export function watchExcursions(problem: Problem, end: StepEnd): Watch[] {
     const [[before, ...partialsBefore], [after, ...partialsAfter]] = [problem.evaluate(nodes, now), end.at(nodes)];
     // With this sign the margin starts above 0.
     const side = g.select(g.apply('less', before, g.zero), g.constant(-1), g.one);
-    const rate = (partials: Vector, slopes: Vector): NodeId =>
-      g.multiply(side, g.sum([g.one, ...slopes].map((slope, i) => g.multiply(partials[i], slope))));
+    const rate = (partials: Vector, rhs: Vector): NodeId =>
+      g.multiply(side, g.sum([g.one, ...rhs].map((dxdt, i) => g.multiply(partials[i], dxdt))));
     const first = rate(
       partialsBefore,
-      keptSlopes.map(({ node }) => node),
+      savedRhs.map(({ node }) => node),
     );
-    const last = rate(partialsAfter, end.slopes);
+    const last = rate(partialsAfter, end.rhs);
     const turn = g.multiply(end.size, g.divide(first, g.subtract(first, last)));
     const lowest = g.add(g.multiply(side, before), times(g, 0.5, g.multiply(first, turn)));
     const signs = [g.negate(first), last, g.multiply(side, before), g.multiply(side, after), g.negate(lowest)];
@@ -93,17 +94,18 @@ export function watchExcursions(problem: Problem, end: StepEnd): Watch[] {
   });
 }
 
-/** Those that may not be negative: all but the probabilities of solved chains, which alone read such integrals. */
-export function risingHazards({ layout, hazards }: Problem): Problem['hazards'] {
+/**
+ * The hazards that may not be negative. Markov chains' probabilities are integrated as hazards too, but they may fall.
+ * They are told apart as the only ones whose rates read such integrals.
+ */
+export function trueHazards({ layout, hazards }: OdeProblem): OdeProblem['hazards'] {
   const readsIntegrals = layout.reads(hazards.map(({ slot }) => slot.at));
-  return hazards.filter(({ slope }) => !readsIntegrals(slope));
+  return hazards.filter(({ dxdt }) => !readsIntegrals(dxdt));
 }
 
-export function isAnyHazardNegative(problem: Problem, { size, slopes }: StepEnd): NodeId {
+export function isAnyHazardNegative(problem: OdeProblem, { size, rhs }: StepEnd): NodeId {
   const { g } = problem.layout;
   const noise = times(g, -HAZARD_NOISE, hazardFloor(problem));
-  const falls = risingHazards(problem).map(({ position }) =>
-    g.apply('less', g.multiply(size, slopes[position]), noise),
-  );
+  const falls = trueHazards(problem).map(({ position }) => g.apply('less', g.multiply(size, rhs[position]), noise));
   return falls.reduce((any, one) => g.apply('or', any, one), g.zero);
 }
