@@ -6,7 +6,7 @@ import type { ColumnShape } from '../../trial/shape.ts';
 import type { Column, Trial } from '../../trial/trial.ts';
 import { checkErrorCells, checkLookalikes, levelColumn, type Rows } from './columns.ts';
 import { constantRows, type Layout } from './layout.ts';
-import type { Selection } from './select.ts';
+import type { Selection } from './selection.ts';
 import type { Source } from './sources.ts';
 import type { Subjects } from './subjects.ts';
 import { distinctValues, listedFirst, type Orders, typedColumn } from './typing.ts';

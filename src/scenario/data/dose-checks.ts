@@ -1,7 +1,7 @@
 import { LIMITS } from '../../errors/limits.ts';
 import type { Role } from '../schema/data.ts';
 import { classicRoute, type Events } from './records.ts';
-import type { Selection } from './select.ts';
+import type { Selection } from './selection.ts';
 
 /** Whether a dose row stands for an infusion that has run for ever, and ends there. */
 export const isEndless = ({ value }: Events, row: number): boolean =>

@@ -5,7 +5,7 @@ import type { Doses } from '../../trial/trial.ts';
 import type { Role, WrittenData } from '../schema/data.ts';
 import { checkDoses, isEndless } from './dose-checks.ts';
 import type { Events } from './records.ts';
-import type { Selection } from './select.ts';
+import type { Selection } from './selection.ts';
 import type { Subjects } from './subjects.ts';
 
 /** One dose or reset, of those that a row stands for. */

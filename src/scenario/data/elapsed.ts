@@ -4,7 +4,7 @@ import { DATE_ORDERS, DAY, type DateOrder, dayOf, HOUR, isDayCount, type Moment,
 import type { Rows } from './columns.ts';
 import { computedCells } from './computed.ts';
 import { subjectKey } from './roles.ts';
-import type { Selection } from './select.ts';
+import type { Selection } from './selection.ts';
 import { LEAVE_OUT, type TimeRules, timeSources } from './time-sources.ts';
 
 /** A time column that was worked out from dates or clock times. */

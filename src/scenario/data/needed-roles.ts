@@ -8,7 +8,7 @@ import { splitMoment } from './calendar.ts';
 import { isElapsed } from './elapsed.ts';
 import { constantRows } from './layout.ts';
 import type { RecordKinds } from './records.ts';
-import type { Selection } from './select.ts';
+import type { Selection } from './selection.ts';
 import type { Subjects } from './subjects.ts';
 import { isCalendarDate } from './time-sources.ts';
 import { isRead, type Usage } from './usage.ts';

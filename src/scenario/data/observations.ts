@@ -5,7 +5,7 @@ import type { WrittenData } from '../schema/data.ts';
 import { levelColumn, type Rows } from './columns.ts';
 import type { RecordKinds } from './records.ts';
 import { findColumn, hasEventLayout } from './roles.ts';
-import type { Selection } from './select.ts';
+import type { Selection } from './selection.ts';
 import { isRead, isUsed, namesOf, type Usage } from './usage.ts';
 
 /** The cells with every row but some made missing. */

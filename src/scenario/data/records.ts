@@ -2,7 +2,7 @@ import type { Cells } from '../../formats/table/cells.ts';
 import type { Role } from '../schema/data.ts';
 import { checkNumbers } from './columns.ts';
 import type { Roles } from './roles.ts';
-import type { Selection } from './select.ts';
+import type { Selection } from './selection.ts';
 
 /** What each of a table's rows does to its subject, by NONMEM's rules. */
 export interface Events {

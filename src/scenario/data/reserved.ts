@@ -5,7 +5,7 @@ import { isRecords } from '../../formats/table/table.ts';
 import type { Role, WrittenData } from '../schema/data.ts';
 import { CODES, classicRoute, type Events, type RecordKinds } from './records.ts';
 import { findColumn, hasEventLayout } from './roles.ts';
-import type { Selection } from './select.ts';
+import type { Selection } from './selection.ts';
 import { isRead, type Usage } from './usage.ts';
 
 /** NONMEM's data items that change what a row is, with the values at which they do nothing, and all they can have. */

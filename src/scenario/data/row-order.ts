@@ -2,7 +2,7 @@ import { isBefore, sameTime } from '../../numerics/same-time.ts';
 import type { Rows } from './columns.ts';
 import { isElapsed } from './elapsed.ts';
 import type { Events } from './records.ts';
-import type { Selection } from './select.ts';
+import type { Selection } from './selection.ts';
 
 /** What puts a subject's rows in order. The arrays go by the table's row. */
 export interface Chronology {

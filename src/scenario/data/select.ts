@@ -24,14 +24,8 @@ import { computedCells } from './computed.ts';
 import { type Elapsed, elapsedTime, isElapsed, withClockLengths } from './elapsed.ts';
 import { readEvents } from './records.ts';
 import { findColumn, findRoles, type Roles, requireColumn, subjectKey } from './roles.ts';
+import type { Selection } from './selection.ts';
 import type { TimeRules } from './time-sources.ts';
-
-/** A table with its defined columns, their roles, and the rows that `where` keeps. */
-export interface Selection {
-  readonly table: DataTable;
-  readonly roles: Roles;
-  readonly rows: Rows;
-}
 
 const columnNamed = (name: string, table: DataTable, roles: Roles): Cells | undefined =>
   (Object.hasOwn(roles, name) && roles[name as Role]) || findColumn(table.columns, name);

@@ -3,7 +3,7 @@ import { LEFT_AT, SIDE_SUFFIXES } from '../../trial/records-file.ts';
 import { constantRows } from './layout.ts';
 import { masked } from './observations.ts';
 import type { RecordKinds } from './records.ts';
-import type { Selection } from './select.ts';
+import type { Selection } from './selection.ts';
 import type { Subjects } from './subjects.ts';
 import { expectation, type Orders, type Typing } from './typing.ts';
 import { isUsed, namesOf, type Usage } from './usage.ts';

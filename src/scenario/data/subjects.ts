@@ -14,7 +14,7 @@ import {
   sortRows,
   splitAtRestarts,
 } from './row-order.ts';
-import type { Selection } from './select.ts';
+import type { Selection } from './selection.ts';
 
 /** The rows of a file, sorted into subjects and into the order in which things happened to each. */
 export interface Subjects {

@@ -5,7 +5,7 @@ import { DATE_ORDERS, type DateOrder, dayOf, isDayCount, type Moment } from './c
 import { firstTextRow } from './columns.ts';
 import { readEvents } from './records.ts';
 import { subjectKey } from './roles.ts';
-import type { Selection } from './select.ts';
+import type { Selection } from './selection.ts';
 
 export interface TimeRules {
   readonly order?: DateOrder;

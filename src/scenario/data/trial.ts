@@ -13,7 +13,8 @@ import { checkNeededRoles, checkTimeIsWhole, dependsOnTime } from './needed-role
 import { checkCensoring, masked, observationColumns, splitLongForm } from './observations.ts';
 import { checkEvents, classifyRecords, type RecordKinds, readEvents } from './records.ts';
 import { checkCompartments, checkReserved } from './reserved.ts';
-import { type Selection, select } from './select.ts';
+import { select } from './select.ts';
+import type { Selection } from './selection.ts';
 import { likelyObservations, ownSources, regressorColumns, splitSource } from './sources.ts';
 import { sortIntoSubjects } from './subjects.ts';
 import { readOrders } from './typing.ts';

@@ -19,7 +19,7 @@ import {
   skeletonOf,
 } from './columns.ts';
 import { requireColumn } from './roles.ts';
-import type { Selection } from './select.ts';
+import type { Selection } from './selection.ts';
 import { isUsed, type Usage } from './usage.ts';
 
 export type Orders = ReadonlyMap<Cells, readonly string[]>;
