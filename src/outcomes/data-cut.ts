@@ -5,7 +5,8 @@ import type { Column, Trial } from '../trial/trial.ts';
 import type { EvaluationPlan, OutcomePlan, Step } from './plan.ts';
 import { type Sample, samplesOf } from './samples.ts';
 import { cutAt } from './trial-at-look.ts';
-import { isPerOccasion, outcomeColumn, type View } from './values/outcome.ts';
+import type { View } from './values/kind.ts';
+import { isPerOccasion, outcomeColumn } from './values/outcome.ts';
 import type { Cutoff } from './values/times.ts';
 
 /** What stays the same from look to look. */
@@ -115,10 +116,8 @@ export class DataCut implements View {
   }
 
   private failureBehind(outcome: OutcomePlan): string | undefined {
-    if (outcome.kind === 'expression') {
-      return outcome.reads.map((name) => this.failures.get(name)).find(Boolean);
-    }
-    return outcome.kind === 'forecast' ? failureOf(this.fits[outcome.analysis]) : undefined;
+    const own = 'analysis' in outcome ? failureOf(this.fits[outcome.analysis]) : undefined;
+    return own ?? outcome.reads.map((name) => this.failures.get(name)).find(Boolean);
   }
 }
 

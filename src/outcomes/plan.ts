@@ -1,12 +1,11 @@
 import type { Place } from '../errors/input-error.ts';
-import type { Expression } from '../model/expression/expression.ts';
-import type { BelowLimit } from '../trial/below-limit.ts';
 import type { ADJUSTMENTS } from './comparisons/adjust.ts';
 import type { Endpoint } from './statistics/statistic.ts';
 import type { StatisticName } from './statistics/table.ts';
 import type { TestedGroups } from './tests/group-test.ts';
 import type { Hypothesis } from './tests/hypothesis.ts';
 import type { GroupTestName } from './tests/table.ts';
+import type { OutcomePlan } from './values/table.ts';
 
 /** What is done with each trial, as plain data. Groups, endpoints, analyses and comparisons go by their index. */
 export interface EvaluationPlan {
@@ -27,89 +26,7 @@ export type Step =
       readonly nested: readonly number[];
     };
 
-export type OutcomePlan = {
-  readonly name: string;
-  /** The value of a subject who lacks the outcome: NaN to leave them out. */
-  readonly fallback: number;
-  /** In each group, how long after entry a look may use it: Infinity where its output is not recorded. */
-  readonly due: readonly number[];
-} & (RecordsOutcome | EventOutcome | DosesOutcome | ExpressionOutcome | FirstOfOutcome | ForecastOutcome);
-
-export type Summary = 'first' | 'last' | 'min' | 'max' | 'mean' | 'sum';
-export type CurveSummary = Summary | 'auc' | 'timeOfMin' | 'timeOfMax' | 'timeAbove' | 'timeBelow';
-type Crossing = 'timeToAbove' | 'timeToBelow';
-
-export interface Change {
-  readonly form: 'difference' | 'ratio' | 'percent';
-  readonly baseline: number;
-}
-
-export interface RecordsOutcome {
-  readonly kind: 'records';
-  readonly output: string;
-  readonly take: 'at' | CurveSummary | Crossing;
-  /** Inclusive. For `at`, both ends are that time. */
-  readonly between: readonly [number, number];
-  /** How far a file's times may be from those of the window and the baseline, and still be the same. */
-  readonly timeRounding: number;
-  readonly threshold: number;
-  readonly change?: Change;
-  readonly belowLimit?: BelowLimit;
-  /** Works within the occasion of this number, or within each; times then count from the occasion's start. */
-  readonly occasion?: number | 'each';
-  /** In each group, the time until which a subject must have stayed. */
-  readonly stayUntil?: readonly number[];
-  /** By group and then occasion, where visits can be missed: the planned times without which it is lacking. */
-  readonly needed?: readonly (readonly (readonly number[])[])[];
-  /** In each group, the times to which a subject who lacks the outcome has their last value carried. */
-  readonly carryTo?: readonly (readonly number[])[];
-  /** For a summary that sees both sides of the doses: each group's first and last planned time in the window. */
-  readonly visitRange?: readonly (readonly [number, number])[];
-}
-
-export interface EventOutcome {
-  readonly kind: 'event';
-  readonly output: string;
-  readonly take: 'timeToEvent' | 'eventCount' | 'followUp';
-  /**
-   * Where follow-up can end. A look can end it at any time, or if events are interval-censored at the last visit before.
-   * In real data it may go on over rows that say nothing of the event, and if the file marks only the events, it does so
-   * for subjects who have no mark at all.
-   */
-  readonly ends: 'anyTime' | 'lastVisit' | 'lastRow' | 'lastRowOfAll';
-}
-
-export interface DosesOutcome {
-  readonly kind: 'doses';
-  readonly take: Summary | 'count';
-  readonly between: readonly [number, number];
-  readonly adm?: number;
-  readonly stayUntil?: readonly number[];
-}
-
-export interface ExpressionOutcome {
-  readonly kind: 'expression';
-  readonly expression: Expression;
-  /** The outcomes among its names. */
-  readonly reads: readonly string[];
-  /** Whether it is a time to event in another unit or from another origin, and so is censored with that time. */
-  readonly keepsCensoring?: boolean;
-}
-
-export interface FirstOfOutcome {
-  readonly kind: 'firstOf';
-  readonly reads: readonly string[];
-  /** The times to event of outputs behind those, so that a look can count its events before any outcome is worked out. */
-  readonly parts: readonly OutcomePlan[];
-}
-
-export interface ForecastOutcome {
-  readonly kind: 'forecast';
-  readonly analysis: number;
-  readonly output: string;
-  readonly at: number;
-  readonly change?: Change;
-}
+export type { OutcomePlan };
 
 export interface EndpointPlan extends Endpoint {
   readonly statistic: StatisticName;

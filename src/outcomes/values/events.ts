@@ -1,13 +1,68 @@
+import type { Site } from '../../errors/site.ts';
+import { allowOnly } from '../../keys/checks.ts';
+import { listed, namesOf } from '../../keys/variants.ts';
 import { timeRounding } from '../../numerics/rounding.ts';
 import { allocate } from '../../numerics/slab.ts';
 import { rowColumn } from '../../trial/columns.ts';
 import type { Column, Trial } from '../../trial/trial.ts';
-import type { EventOutcome } from '../plan.ts';
+import { isCrossing } from '../summaries/summary.ts';
+import { SUMMARIES } from '../summaries/table.ts';
+import { planOutput, type SharedKeys } from './keys.ts';
+import type { Outcome, OutcomeContext, OutcomeKind } from './kind.ts';
 import type { Cutoff } from './times.ts';
 
+export const EVENT_TAKES = ['timeToEvent', 'eventCount', 'followUp'] as const;
+
+export interface EventOutcome {
+  readonly output: string;
+  readonly take: (typeof EVENT_TAKES)[number];
+  /**
+   * Where follow-up can end. A look can end it at any time, or if events are interval-censored at the last visit before.
+   * In real data it may go on over rows that say nothing of the event, and if the file marks only the events, it does so
+   * for subjects who have no mark at all.
+   */
+  readonly ends: 'anyTime' | 'lastVisit' | 'lastRow' | 'lastRowOfAll';
+}
+
+export const event: OutcomeKind<EventOutcome> = {
+  label: 'an outcome of events',
+  chosenBy: { takes: EVENT_TAKES },
+  isTimeToEvent: ({ take }) => take === 'timeToEvent',
+  plan: planEvent,
+  values: (outcome, { whole, cutoff }) => eventOutcome(outcome, whole, cutoff),
+};
+
+function planEvent(
+  written: SharedKeys & Pick<EventOutcome, 'take'>,
+  site: Site,
+  { shape, data }: OutcomeContext,
+): EventOutcome & Pick<Outcome, 'due'> {
+  const { take } = written;
+  const column = planOutput(written, site, shape);
+  allowOnly(written, site, ['output', 'take', 'missing'], `'take: ${take}'`);
+  if (shape.simulated && column.role !== 'event') {
+    const crossings = listed(namesOf(SUMMARIES, isCrossing), 'or');
+    site.at('take').fail(`'${column.name}' is not an event; the time until it passes a level is ${crossings}`);
+  }
+  // Only a count may be above 1: for the others it is more likely a code, such as 2 for a death.
+  const isValid = (value: number): boolean => value === 0 || value === 1 || (take === 'eventCount' && value > 1);
+  const marks = data && rowColumn(data, column.name).values;
+  const odd = marks?.find((value) => !isValid(value) && !Number.isNaN(value));
+  if (odd !== undefined) {
+    const remedy = `make such a column under 'data.define', as in ${column.name} == ${odd}`;
+    site
+      .at('output')
+      .fail(`an event's column holds 1 at an event and 0 otherwise, but '${column.name}' has ${odd}: ${remedy}`);
+  }
+  const due = shape.groups.map((_, group) => (!shape.simulated || column.times?.[group]?.length ? 0 : Infinity));
+  const simulatedEnd = column.intervalCensored ? 'lastVisit' : 'anyTime';
+  const ends = marks ? (marks.includes(0) ? 'lastRow' : 'lastRowOfAll') : simulatedEnd;
+  return { output: column.name, take, ends, due };
+}
+
 /**
- * Missing for a subject of whose event nothing is recorded. It stops at a look by itself, which spares a survival
- * trial the copying of its rows at each.
+ * The outcome is missing for a subject of whose event nothing is recorded. It stops at a look by itself, which spares
+ * a survival trial the copying of its rows at each look.
  */
 export function eventOutcome({ output, take, ends }: EventOutcome, trial: Trial, cutoff?: Cutoff): Column {
   const { subjectCount, firstRow, time } = trial;
@@ -21,7 +76,7 @@ export function eventOutcome({ output, take, ends }: EventOutcome, trial: Trial,
     const entry = entries ? entries[subject] : 0;
     let count = 0;
     let end = followsAll && firstRow[subject + 1] > firstRow[subject] ? 0 : Number.NaN;
-    let closed = false;
+    let isCensoredByRow = false;
     for (let row = firstRow[subject]; row < firstRow[subject + 1]; row++) {
       if (Number.isNaN(events[row])) {
         continue;
@@ -34,38 +89,18 @@ export function eventOutcome({ output, take, ends }: EventOutcome, trial: Trial,
       }
       count += events[row];
       end = time[row];
-      closed = events[row] === 0 && end > 0;
+      isCensoredByRow = events[row] === 0 && end > 0;
       if (seen && count > 0) {
         break;
       }
     }
     if (seen && count > 0) {
       seen[subject] = 1;
-    } else if (endsAtLastRow && !closed && !Number.isNaN(end)) {
+    } else if (endsAtLastRow && !isCensoredByRow && !Number.isNaN(end)) {
       end = time[firstRow[subject + 1] - 1];
     }
     values[subject] = counts && !Number.isNaN(end) ? count : end;
   }
   const rounding = take === 'followUp' ? new Float64Array(subjectCount).fill(timeRounding(values)) : undefined;
   return { values, seen, rounding };
-}
-
-/** The earliest event of some times to event. With none, it is censored at the earliest censoring, or missing if one is. */
-export function firstEvent(parts: readonly Column[], subjectCount: number): Column {
-  const values = allocate(Float64Array, subjectCount);
-  const seen = allocate(Uint8Array, subjectCount);
-  for (let subject = 0; subject < subjectCount; subject++) {
-    let event = Infinity;
-    let censoring = Infinity;
-    for (const part of parts) {
-      const time = part.values[subject];
-      if (part.seen?.[subject] && time < event) {
-        event = time;
-      }
-      censoring = Math.min(censoring, time);
-    }
-    seen[subject] = event < Infinity ? 1 : 0;
-    values[subject] = event < Infinity ? event : censoring;
-  }
-  return { values, seen };
 }

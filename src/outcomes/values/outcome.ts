@@ -1,31 +1,18 @@
-import type { Fit } from '../../estimate/fit.ts';
 import { isBefore } from '../../numerics/same-time.ts';
 import { subjectColumn } from '../../trial/columns.ts';
 import type { Column, Trial } from '../../trial/trial.ts';
-import type { ForecastOutcome, OutcomePlan } from '../plan.ts';
-import { dosesOutcome } from './doses.ts';
-import { eventOutcome, firstEvent } from './events.ts';
-import { expressionOutcome } from './expression.ts';
-import { recordsOutcome, relate, roundingOfChange } from './records/read.ts';
+import type { OutcomeKind, View } from './kind.ts';
+import { OUTCOME_KINDS, type OutcomePlan } from './table.ts';
 import { type Cutoff, firstUnseenRow, plannedTimes } from './times.ts';
 
 export function isPerOccasion(outcome: OutcomePlan): boolean {
   return outcome.kind === 'records' && outcome.occasion === 'each';
 }
 
-/** A trial as it is known at some moment. */
-export interface View {
-  /** With the outcomes so far among its subjects' columns. Its rows and doses go on beyond a look. */
-  readonly whole: Trial;
-  readonly cutoff?: Cutoff;
-  readonly fits: readonly Fit[];
-  /** The same without anything after the look. It is cut only if asked for. */
-  seen(): Trial;
-}
-
 /** One value per subject; or with `occasion: each`, per row that is seen. */
 export function outcomeColumn(outcome: OutcomePlan, view: View): Column {
-  const column = valuesOf(outcome, view);
+  const kind: OutcomeKind = OUTCOME_KINDS[outcome.kind];
+  const column = kind.values(outcome, view, (other) => outcomeColumn(other as OutcomePlan, view));
   const { values, tooEarly } = column;
   const { fallback } = outcome;
   // An outcome of records has its fallback already, on just the rows where it belongs.
@@ -76,40 +63,4 @@ function isRunningLate(trial: Trial, subject: number, time: number, cutoff: Cuto
     }
   }
   return false;
-}
-
-function valuesOf(outcome: OutcomePlan, view: View): Column {
-  const { whole } = view;
-  switch (outcome.kind) {
-    case 'records':
-      return recordsOutcome(outcome, view.seen(), outcome.fallback);
-    case 'event':
-      return eventOutcome(outcome, whole, view.cutoff);
-    case 'doses':
-      return dosesOutcome(outcome, view.seen());
-    case 'expression':
-      return expressionOutcome(outcome, whole);
-    case 'firstOf':
-      return firstEvent(
-        outcome.parts.map((part) => outcomeColumn(part, view)),
-        whole.subjectCount,
-      );
-    case 'forecast':
-      return forecast(outcome, view.fits[outcome.analysis]);
-  }
-}
-
-function forecast({ output, at, change }: ForecastOutcome, fit: Fit): Column {
-  if (!fit.forecast) {
-    throw new Error(`the fit cannot forecast '${output}'`);
-  }
-  const values = fit.forecast(output, at).slice();
-  if (!change) {
-    return { values };
-  }
-  const baselines = fit.forecast(output, change.baseline);
-  return {
-    values: values.map((value, subject) => relate(value, baselines[subject], change)),
-    rounding: baselines.map((baseline) => roundingOfChange(baseline, change)),
-  };
 }

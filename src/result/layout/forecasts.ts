@@ -1,4 +1,4 @@
-import type { EvaluationPlan, ForecastOutcome, OutcomePlan } from '../../outcomes/plan.ts';
+import type { EvaluationPlan, OutcomePlan } from '../../outcomes/plan.ts';
 import { outcomesBehind } from './sources.ts';
 
 /** A subject's error is one outcome, or the difference of two. */
@@ -8,7 +8,7 @@ export interface ForecastError {
   readonly less?: string;
 }
 
-function isFinalValue(outcome: OutcomePlan, { at }: ForecastOutcome): boolean {
+function isFinalValue(outcome: OutcomePlan, { at }: OutcomePlan<'forecast'>): boolean {
   return outcome.kind === 'records' && outcome.take === 'at' && outcome.between[0] === at;
 }
 

@@ -113,11 +113,7 @@ export function outputLayouts(plan: PointPlan): OutputLayout[] {
 export function eventLayouts(plan: PointPlan): EventLayout[] {
   const followed = responsesOf(plan).flatMap(({ name, event }) => (event ? name : []));
   const outputs = plan.shape.columns.filter(({ name, role }) => role === 'event' || followed.includes(name));
-  const derived = plan.evaluation.outcomes.filter(
-    (outcome) =>
-      outcome.kind === 'firstOf' ||
-      (outcome.kind === 'records' && ['timeToAbove', 'timeToBelow'].includes(outcome.take)),
-  );
+  const derived = plan.evaluation.outcomes.filter(({ kind, isTimeToEvent }) => isTimeToEvent && kind !== 'event');
   return [
     ...outputs.map(({ name }): EventLayout => ({ name, kind: 'output' })),
     ...derived.map(({ name }): EventLayout => ({ name, kind: 'outcome' })),

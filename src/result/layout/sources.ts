@@ -5,9 +5,6 @@ import type { PointPlan } from '../../scenario/scenario.ts';
 export function outcomesBehind({ outcomes }: EvaluationPlan, names: readonly string[]): OutcomePlan[] {
   const found = new Set(outcomes.filter(({ name }) => names.includes(name)));
   for (const outcome of found) {
-    if (!('reads' in outcome)) {
-      continue;
-    }
     for (const read of outcomes) {
       if (outcome.reads.includes(read.name)) {
         found.add(read);

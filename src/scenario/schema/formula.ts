@@ -1,6 +1,6 @@
 import type { FromSchema } from 'json-schema-to-ts';
 import { choice, element, flag, named, text } from '../../keys/schema.ts';
-import { BELOW_LIMIT } from './outcomes.ts';
+import { BELOW_LIMIT } from '../../outcomes/values/keys.ts';
 
 const value = (description: string) => ({ type: ['number', 'string', 'boolean'], description }) as const;
 

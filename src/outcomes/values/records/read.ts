@@ -5,18 +5,12 @@ import { allocate } from '../../../numerics/slab.ts';
 import { resolveBelowLimit } from '../../../trial/below-limit.ts';
 import { rowColumn, subjectColumn } from '../../../trial/columns.ts';
 import type { Column, Trial } from '../../../trial/trial.ts';
-import type { Change, RecordsOutcome } from '../../plan.ts';
-import {
-  addPoint,
-  type Curve,
-  emptyCurve,
-  firstBeyond,
-  inheritedRounding,
-  insertPoint,
-  SUMMARIES,
-  TIMES,
-} from '../curve.ts';
+import { addPoint, type Curve, emptyCurve, insertPoint } from '../../summaries/curve.ts';
+import { isCrossing, type Summary } from '../../summaries/summary.ts';
+import { summaryOf } from '../../summaries/table.ts';
+import { relate, roundingOfChange } from '../change.ts';
 import { occasionsOf, plannedTimes, type Span } from '../times.ts';
+import type { RecordsOutcome } from './plan.ts';
 
 /** What an outcome reads of a trial. */
 interface Records {
@@ -24,38 +18,22 @@ interface Records {
   readonly trial: Trial;
   readonly group: Float64Array;
   readonly planned: Float64Array;
-  /** With a number, or none, for each value below the limit. */
+  /** The output's values, in which those below the limit are replaced by the outcome's rule. */
   readonly values: Float64Array;
   readonly recorded: Float64Array;
   /** The values just before and just after the doses, if the outcome sees both. */
   readonly sides?: readonly Float64Array[];
-  readonly dropsBaseline: boolean;
+  readonly summary: Summary;
   /** Whether each span's planned times ascend, so that a time can be looked up. */
   readonly ordered: boolean;
 }
 
-/** The baseline's own change is fixed, so it would only distort these. */
-export const WITHOUT_BASELINE: ReadonlySet<string> = new Set(['min', 'max', 'timeOfMin', 'timeOfMax', 'mean', 'sum']);
-
-export function relate(value: number, baseline: number, change: Change | undefined): number {
-  if (!change) {
-    return value;
-  }
-  if (change.form === 'difference') {
-    return value - baseline;
-  }
-  return change.form === 'ratio' ? value / baseline : (100 * (value - baseline)) / baseline;
-}
-
-/** The rounding error that a value inherits from the baseline to which it is related. */
-export function roundingOfChange(baseline: number, change: Change | undefined): number {
-  return change ? roundingOf(relate(2 * baseline, baseline, change)) : 0;
-}
-
 /** One value per subject; or with `occasion: each` one per row, on the first row of each occasion. */
 export function recordsOutcome(outcome: RecordsOutcome, trial: Trial, fallback: number): Column {
-  const { take, threshold, occasion } = outcome;
+  const { take, options, occasion } = outcome;
   const column = rowColumn(trial, outcome.output);
+  // Repeated observations at one time count as their mean, which categories do not have.
+  const summary = summaryOf(take === 'at' && column.levels ? 'last' : take);
   const records: Records = {
     outcome,
     trial,
@@ -64,36 +42,35 @@ export function recordsOutcome(outcome: RecordsOutcome, trial: Trial, fallback: 
     values: resolveBelowLimit(column, outcome.belowLimit),
     recorded: column.values,
     sides: outcome.visitRange && column.sides?.map((side) => resolveBelowLimit(side, outcome.belowLimit)),
-    dropsBaseline: WITHOUT_BASELINE.has(take),
+    summary,
     ordered: !trial.rows.has('nominalTime') && (occasion !== undefined || !trial.rows.has('occasion')),
   };
   const length = occasion === 'each' ? trial.firstRow[trial.subjectCount] : trial.subjectCount;
   const values = new Float64Array(length).fill(occasion === 'each' ? Number.NaN : fallback);
   const curve = emptyCurve();
 
-  if (take === 'timeToAbove' || take === 'timeToBelow') {
+  if (isCrossing(summary)) {
     const seen = new Uint8Array(length);
     forEachSpan(trial, occasion, (span, slot) => {
       if (!readCurve(records, span, curve)) {
         return;
       }
-      const point = firstBeyond(curve, threshold, take === 'timeToAbove' ? 1 : -1);
-      values[slot] = curve.times[point < 0 ? curve.length - 1 : point];
-      seen[slot] = point < 0 ? 0 : 1;
+      const time = summary.value(curve, options);
+      values[slot] = Number.isNaN(time) ? curve.times[curve.length - 1] : time;
+      seen[slot] = Number.isNaN(time) ? 0 : 1;
     });
     return { values, seen };
   }
-  // Repeated observations at one time count as their mean, which categories do not have.
-  const summarise = SUMMARIES[take !== 'at' ? take : column.levels ? 'last' : 'mean'];
-  const rounding = outcome.change || TIMES.has(take) ? allocate(Float64Array, length) : undefined;
+  const rounding = outcome.change || summary.isTime ? allocate(Float64Array, length) : undefined;
   forEachSpan(trial, occasion, (span, slot) => {
-    const value = readCurve(records, span, curve) ? summarise(curve, threshold) : Number.NaN;
+    const value = readCurve(records, span, curve) ? summary.value(curve, options) : Number.NaN;
     values[slot] = Number.isNaN(value) ? fallback : value;
     if (!rounding || Number.isNaN(value)) {
       return;
     }
-    const ofTimes = roundingOf(trial.time[span.end - 1], outcome.timeRounding);
-    rounding[slot] = inheritedRounding(take, curve, ofTimes);
+    rounding[slot] = summary.isTime
+      ? roundingOf(trial.time[span.end - 1], outcome.timeRounding)
+      : curve.rounding * (summary.magnification?.(curve) ?? 1);
   });
   return { values, rounding, levels: column.levels };
 }
@@ -224,9 +201,11 @@ function lastValueTime({ planned, values }: Records, { first, end }: Span): numb
   return -Infinity;
 }
 
-function isDroppedBaseline({ outcome, planned, dropsBaseline }: Records, { origin }: Span, row: number): boolean {
+function isDroppedBaseline({ outcome, planned, summary }: Records, { origin }: Span, row: number): boolean {
   const { change, timeRounding } = outcome;
-  return change !== undefined && dropsBaseline && isAt(planned[row], origin + change.baseline, timeRounding);
+  return (
+    change !== undefined && summary.dropsBaseline === true && isAt(planned[row], origin + change.baseline, timeRounding)
+  );
 }
 
 /** Adds a row at which a dose makes the values jump. The other side of a baseline is no baseline. */
@@ -246,12 +225,13 @@ function addJump(records: Records, span: Span, row: number, baseline: number, cu
 /** What a window sees where a dose makes the values jump: what follows at its start, what precedes at its end, else both. */
 function acrossDose(records: Records, span: Span, row: number): number[] {
   const [before, after] = records.sides ?? [];
-  const { between, take, visitRange = [] } = records.outcome;
+  const { between, visitRange = [] } = records.outcome;
   const visits = visitRange[records.group[span.subject]];
   const isAtEdge = (side: 0 | 1): boolean =>
     sameTime(records.planned[row], span.origin + (Number.isFinite(between[side]) ? between[side] : visits[side]));
   // The last value of a subject who leaves at a dose is to be like the others', and not that dose's peak.
-  const closes = isAtEdge(1) || (take === 'last' && isBefore(records.planned[row], span.origin + visits[1]));
+  const isEarly = isBefore(records.planned[row], span.origin + visits[1]);
+  const closes = isAtEdge(1) || (records.summary.needs === 'lastRecord' && isEarly);
   if (isAtEdge(0)) {
     return [closes ? records.values[row] : after[row]];
   }
@@ -262,7 +242,7 @@ function isAt(time: number, other: number, rounding: number): boolean {
   return Math.abs(time - other) <= rounding || sameTime(time, other);
 }
 
-/** No row of the span before this one is at that time or later. */
+/** The row at which to start a search for this time: no earlier row of the span is that late. */
 function firstRowFrom({ planned, ordered }: Records, { first, end }: Span, time: number): number {
   return ordered ? firstWhere(first, end, (row) => !isBefore(planned[row], time)) : first;
 }

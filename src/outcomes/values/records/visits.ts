@@ -4,17 +4,17 @@ import { isBefore } from '../../../numerics/same-time.ts';
 import { rowColumn, subjectColumn } from '../../../trial/columns.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { Column, Trial } from '../../../trial/trial.ts';
-import type { RecordsOutcome } from '../../plan.ts';
 import { occasionsOf, plannedTimes } from '../times.ts';
+import type { RecordsOutcome } from './plan.ts';
 
 /** When an output is recorded in one group, or in one occasion of it. */
 export interface Visits {
   readonly group: number;
-  /** From 1, which also stands for the whole trial. */
+  /** Occasions count from 1, which also stands for the whole trial. */
   readonly occasion: number;
   /** What an outcome's times count from. */
   readonly origin: number;
-  /** Ascending, and not counted from the origin. */
+  /** The times of the visits, ascending, and not counted from the origin. */
   readonly times: readonly number[];
   /** How far from one of these a time may be, and still be that time. */
   readonly rounding: number;
@@ -22,7 +22,7 @@ export interface Visits {
 
 type Occasion = RecordsOutcome['occasion'];
 
-/** Only for the groups and occasions in which the output is recorded at all. */
+/** A simulated output's visits, in the groups and occasions in which it is recorded at all. */
 export function plannedVisits(output: ColumnShape, shape: TrialShape, occasion: Occasion): Visits[] {
   const occasions = occasion === undefined ? undefined : shape.columns.find(({ name }) => name === 'occasion');
   const visits = (output.times ?? []).flatMap((all, group) =>
@@ -70,7 +70,7 @@ export function recordedVisits(output: string, data: Trial, occasion: Occasion, 
 export function visitsInRecords(output: string, data: Trial, shape: TrialShape, occasion: Occasion): Visits[] {
   const occasions = occasion === 'each' ? [...new Set(data.rows.get('occasion')?.values ?? [1])] : [occasion];
   return shape.groups.flatMap(({ name }, group) => {
-    // A group into which the subjects are dealt is none of the file's.
+    // A group into which the subjects are re-randomised is none of the file's.
     const own = data.groups.includes(name) ? data.groups.indexOf(name) : undefined;
     return occasions.map((number) => ({ ...recordedVisits(output, data, number, own), group }));
   });

@@ -1,9 +1,5 @@
 import { InputError } from '../../../errors/input-error.ts';
-import type { Site } from '../../../errors/site.ts';
 import { type Expression, type ExpressionOf, namesIn } from '../../../model/expression/expression.ts';
-import { sameTime } from '../../../numerics/same-time.ts';
-import type { FirstOfOutcome, OutcomePlan } from '../../../outcomes/plan.ts';
-import { plannedVisits, timesWithin } from '../../../outcomes/values/records/visits.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 
 const COMPARISONS: readonly string[] = ['<', '<=', '>', '>=', '==', '!='];
@@ -74,44 +70,4 @@ export function refuseComputedTimes(condition: Expression, { columns }: TrialSha
   }
   const { at, time } = found;
   throw new InputError(lostCensoring(at.name === time ? 'this condition' : `'${at.name}'`, time), at.place);
-}
-
-/** The times to event of outputs of which a `firstOf` is the earliest. They must be followed alike. */
-export function planParts(inputs: readonly OutcomePlan[], site: Site, shape: TrialShape): FirstOfOutcome['parts'] {
-  const parts = [...new Set(inputs.flatMap((input) => (input.kind === 'firstOf' ? input.parts : input)))];
-  const [first] = parts;
-  for (const part of parts) {
-    if (startOf(part) !== startOf(first)) {
-      site.fail(`'${first.name}' and '${part.name}' count their times from the starts of different occasions`);
-    }
-    for (const [group, { name }] of shape.simulated ? shape.groups.entries() : []) {
-      const [own, other] = [first, part].map((one) => followedUntil(one, group, shape));
-      if (own === undefined || other === undefined || sameTime(own, other)) {
-        continue;
-      }
-      site.fail(
-        `'${first.name}' is followed until ${own} and '${part.name}' until ${other}` +
-          `${shape.groups.length > 1 ? ` in group '${name}'` : ''}, so only some events would count after ` +
-          `${Math.min(own, other)}: give the parts of 'firstOf' the same 'until', or last visit`,
-      );
-    }
-  }
-  return parts;
-}
-
-/** The occasion from whose start an outcome's times count. */
-export function startOf(outcome: OutcomePlan): number | string {
-  if (outcome.kind === 'firstOf') {
-    return startOf(outcome.parts[0]);
-  }
-  return (outcome.kind === 'records' && outcome.occasion) || 1;
-}
-
-function followedUntil(outcome: OutcomePlan, group: number, shape: TrialShape): number | undefined {
-  const column = shape.columns.find(({ name }) => 'output' in outcome && name === outcome.output);
-  if (!column || outcome.kind !== 'records') {
-    return column?.times?.[group].at(-1);
-  }
-  const visits = plannedVisits(column, shape, outcome.occasion).find((one) => one.group === group);
-  return visits && timesWithin(visits, outcome.between).at(-1);
 }

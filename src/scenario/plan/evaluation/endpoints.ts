@@ -6,6 +6,7 @@ import { isOutcome, isOutput, lastTimes } from '../../../outcomes/context.ts';
 import type { EndpointPlan, OutcomePlan } from '../../../outcomes/plan.ts';
 import type { Statistic } from '../../../outcomes/statistics/statistic.ts';
 import { STATISTICS, type StatisticName } from '../../../outcomes/statistics/table.ts';
+import { timesToEvent } from '../../../outcomes/values/table.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { WrittenEndpoint } from '../../schema/evaluation.ts';
 import { lostCensoring } from './censoring.ts';
@@ -29,7 +30,7 @@ export function planEndpoint(
     return site.fail(`'statistic: ${statistic}' needs '${key}'`);
   }
   const planned = outcomes[index];
-  const source = planned.kind === 'firstOf' ? planned.parts[0] : planned;
+  const source = 'parts' in planned ? planned.parts[0] : planned;
   if (key && chosen.ofTimeToEvent && shape.simulated && 'output' in source) {
     const end = Math.max(
       ...lastTimes(
@@ -83,8 +84,6 @@ function checkStatistic(
     );
   }
   if (role !== 'timeToEvent' && ofTimes.includes(statistic)) {
-    at.fail(
-      `${statistic} is for a time to event (timeToEvent, timeToAbove, timeToBelow or firstOf), which '${name}' is not`,
-    );
+    at.fail(`${statistic} is for a time to event (${listed(timesToEvent(), 'or')}), which '${name}' is not`);
   }
 }

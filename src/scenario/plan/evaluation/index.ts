@@ -1,8 +1,9 @@
 import type { Site } from '../../../errors/site.ts';
 import type { EvaluationContext } from '../../../outcomes/context.ts';
 import type { ComparisonPlan, EndpointPlan, EvaluationPlan, OutcomePlan, Step } from '../../../outcomes/plan.ts';
+import type { OutcomeKind } from '../../../outcomes/values/kind.ts';
+import { OUTCOME_KINDS } from '../../../outcomes/values/table.ts';
 import type { WrittenEvaluation } from '../../schema/evaluation.ts';
-import { planParts } from './censoring.ts';
 import { planComparisons } from './comparisons.ts';
 import { planEndpoint } from './endpoints.ts';
 import { planLooks, planStopping } from './looks.ts';
@@ -42,7 +43,7 @@ export function planEvaluation(written: WrittenEvaluation, site: Site, context: 
   };
 }
 
-/** The outcomes, and then the analyses. */
+/** The graph of what reads what. Its nodes are the outcomes, and then the analyses. */
 function graphOf(
   outcomes: readonly OutcomePlan[],
   comparisons: readonly ComparisonPlan[],
@@ -53,7 +54,7 @@ function graphOf(
   const outcomeNodes = outcomes.map((outcome, index) => ({
     name: outcome.name,
     site: site.at('outcomes', outcome.name),
-    needs: outcome.kind === 'forecast' ? [ofAnalysis(outcome.analysis)] : inputsOf(outcome, outcomes),
+    needs: 'analysis' in outcome ? [ofAnalysis(outcome.analysis)] : indicesOf(outcome.reads, outcomes),
     step: { kind: 'outcome', index } as const,
   }));
   const analysisNodes = analyses.map(({ name, reads }, index) => {
@@ -67,7 +68,7 @@ function graphOf(
   return [...outcomeNodes, ...analysisNodes];
 }
 
-/** Of those names that are outcomes. */
+/** The indices of the outcomes among these names. */
 function indicesOf(names: readonly string[], outcomes: readonly OutcomePlan[]): number[] {
   return names.map((name) => outcomes.findIndex((outcome) => outcome.name === name)).filter((index) => index >= 0);
 }
@@ -89,22 +90,20 @@ function neededAtLooks(
     : [];
 }
 
-function inputsOf(outcome: OutcomePlan, outcomes: readonly OutcomePlan[]): number[] {
-  return indicesOf('reads' in outcome ? outcome.reads : [], outcomes);
-}
-
-/** An outcome that reads others is due when the last of them is, and a `firstOf` gets its parts. */
+/** An outcome that reads others is due when the last of them is, and its kind completes it from their plans. */
 function withInputs(outcomes: readonly OutcomePlan[], site: Site, { shape }: EvaluationContext): OutcomePlan[] {
   const planned = [...outcomes];
-  const nodes = outcomes.map((one) => ({ name: one.name, site: site.at(one.name), needs: inputsOf(one, outcomes) }));
+  const nodes = outcomes.map((one) => ({
+    name: one.name,
+    site: site.at(one.name),
+    needs: indicesOf(one.reads, outcomes),
+  }));
   for (const index of dependencyOrder(nodes)) {
     const outcome = planned[index];
     const inputs = nodes[index].needs.map((input) => planned[input]);
     const due = outcome.due.map((own, group) => Math.max(own, ...inputs.map((input) => input.due[group])));
-    planned[index] =
-      outcome.kind === 'firstOf'
-        ? { ...outcome, due, parts: planParts(inputs, nodes[index].site.at('firstOf'), shape) }
-        : { ...outcome, due };
+    const kind: OutcomeKind = OUTCOME_KINDS[outcome.kind];
+    planned[index] = { ...outcome, due, ...kind.withInputs?.(inputs, nodes[index].site, shape) };
   }
   return planned;
 }

@@ -2,10 +2,10 @@ import type { Site } from '../../../errors/site.ts';
 import { allowOnly, indexOfName, refuseRepeats } from '../../../keys/checks.ts';
 import { type EvaluationContext, isOutput, lastTimes } from '../../../outcomes/context.ts';
 import type { ComparisonPlan, LooksPlan, OutcomePlan } from '../../../outcomes/plan.ts';
+import { startOf } from '../../../outcomes/values/first-of.ts';
+import { findOutput } from '../../../outcomes/values/keys.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { WrittenLooks } from '../../schema/evaluation.ts';
-import { startOf } from './censoring.ts';
-import { findOutput } from './outcomes.ts';
 
 type Stopping = Pick<LooksPlan, 'stopWith' | 'alsoIgnoringFutility'>;
 

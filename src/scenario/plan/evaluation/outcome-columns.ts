@@ -3,6 +3,7 @@ import type { NamedValue } from '../../../keys/checks.ts';
 import { namesIn } from '../../../model/expression/expression.ts';
 import { parseExpression } from '../../../model/expression/parse.ts';
 import { isOutcome } from '../../../outcomes/context.ts';
+import { isTimeToEvent } from '../../../outcomes/values/table.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import { usageIn } from '../../data/usage.ts';
 import type { WrittenAnalysis } from '../../schema/analyses.ts';
@@ -11,10 +12,6 @@ import { computedTimeIn } from './censoring.ts';
 import { dependencyOrder } from './order.ts';
 
 type WrittenScope = WrittenEvaluation & { readonly analyses?: Readonly<Record<string, WrittenAnalysis>> };
-
-export function isTimeToEvent({ take, firstOf }: WrittenOutcome): boolean {
-  return firstOf !== undefined || take === 'timeToEvent' || take === 'timeToAbove' || take === 'timeToBelow';
-}
 
 /** An outcome may take a column's name, as in `death: {output: death, …}`, unless an analysis could then mean either. */
 function mayShadow({ name, role }: ColumnShape, outcome: WrittenOutcome, { analyses = {} }: WrittenScope): boolean {
