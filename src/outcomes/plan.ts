@@ -33,7 +33,8 @@ export interface EndpointPlan extends Endpoint {
 }
 
 export interface Sequential {
-  readonly spending: 'obrien-fleming' | 'pocock';
+  /** The name of a spending function in `conduct/spending/table.ts`. */
+  readonly spending: string;
   /** A z bound for each look but the last, or none. */
   readonly futility: readonly number[];
 }
