@@ -10,8 +10,8 @@ import {
 import type { TallyLayout } from './layout.ts';
 import { type AnalysisTally, addFit, mergeAnalysis, noAnalysis } from './tally/analyses.ts';
 import {
+  addDecision,
   addEnd,
-  addVerdict,
   type ComparisonTally,
   type EndTally,
   mergeComparison,
@@ -93,7 +93,7 @@ function endpointAt({ endpoints }: Tally, row: number, { name, group }: { name: 
   return endpoints[row].values;
 }
 
-function addFindings(tally: Tally, layout: TallyLayout, replicate: Replicate, ranks: Ranks): void {
+function addReplicateResult(tally: Tally, layout: TallyLayout, replicate: Replicate, ranks: Ranks): void {
   const { replicateResult } = replicate;
   for (const [index, analysis] of tally.analyses.entries()) {
     addFit(analysis, index, replicate, ranks);
@@ -102,7 +102,7 @@ function addFindings(tally: Tally, layout: TallyLayout, replicate: Replicate, ra
     addRanked(endpointAt(tally, row, endpoint), endpoint.value, ranks);
   }
   for (const [row, comparison] of tally.comparisons.entries()) {
-    addVerdict(comparison, row, replicateResult, ranks);
+    addDecision(comparison, row, replicateResult, ranks);
   }
   for (const [index, family] of layout.families?.entries() ?? []) {
     addFamily(tally.families[index], family, replicateResult);
@@ -200,7 +200,7 @@ export function createFold(layout: TallyLayout, earlier?: StoredTally): Fold {
       for (const [event, own] of layout.events.entries()) {
         addEvents(tally.events[event], own, replicate, ranks);
       }
-      addFindings(tally, layout, replicate, ranks);
+      addReplicateResult(tally, layout, replicate, ranks);
     },
     tally,
     finish: () => ({

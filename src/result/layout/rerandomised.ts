@@ -11,8 +11,8 @@ import type { Hypothesis } from '../../outcomes/tests/hypothesis.ts';
 import type { PointPlan } from '../../scenario/scenario.ts';
 import { comparedOutcomes } from './sources.ts';
 
-/** The columns that the dealing sets. */
-function dealtColumns({ covariates }: RerandomisationPlan): string[] {
+/** The columns that re-randomising sets. */
+function allocatedColumns({ covariates }: RerandomisationPlan): string[] {
   return ['group', ...covariates.map(({ name }) => name)];
 }
 
@@ -28,19 +28,29 @@ function isFalseAt(none: number, { benefit, margin, equivalence, precision }: Hy
 }
 
 /** R names a coefficient by its variables, each followed by any level: `time:groupactive`. */
-function isDealtCoefficient({ fixed, contrasts }: FormulaPlan, term: string, dealt: readonly string[]): boolean {
+function isAllocatedCoefficient(
+  { fixed, contrasts }: FormulaPlan,
+  term: string,
+  allocated: readonly string[],
+): boolean {
   const contrast = contrasts.find(({ name }) => name === term);
   if (contrast) {
-    return dealt.includes(contrast.column);
+    return allocated.includes(contrast.column);
   }
-  const variables = fixed.flat().filter(({ variable }) => variable.columns.some((column) => dealt.includes(column)));
+  const variables = fixed
+    .flat()
+    .filter(({ variable }) => variable.columns.some((column) => allocated.includes(column)));
   return variables.some(({ variable: { label } }) => `:${term}`.includes(`:${label}`));
 }
 
 /** A parameter is of the groups if, at the covariates of one of them, nothing observed depends on it. */
-function isDealtParameter({ model, parameters }: MethodPlan, term: string, deal: RerandomisationPlan): boolean {
+function isAllocatedParameter(
+  { model, parameters }: MethodPlan,
+  term: string,
+  rerandomisation: RerandomisationPlan,
+): boolean {
   const row = parameters.findIndex(({ name }) => name === term);
-  const settings = [{ name: 'group', values: [...deal.groups.keys()] }, ...deal.covariates];
+  const settings = [{ name: 'group', values: [...rerandomisation.groups.keys()] }, ...rerandomisation.covariates];
   return settings.some(({ name, values }) => {
     const covariate = model.covariates.findIndex((one) => one.name === name);
     if (row < 0 || covariate < 0) {
@@ -54,15 +64,15 @@ function isDealtParameter({ model, parameters }: MethodPlan, term: string, deal:
   });
 }
 
-function isDealtTerm(analysis: AnalysisPlan, term: string, deal: RerandomisationPlan): boolean {
+function isAllocatedTerm(analysis: AnalysisPlan, term: string, rerandomisation: RerandomisationPlan): boolean {
   const { estimator, derived } = analysis;
   const expression = derived.find(({ name }) => name === term)?.expression;
   if (expression) {
-    return namesIn(expression).some(({ name }) => isDealtTerm(analysis, name, deal));
+    return namesIn(expression).some(({ name }) => isAllocatedTerm(analysis, name, rerandomisation));
   }
   return estimator.kind === 'formula'
-    ? isDealtCoefficient(estimator.plan, term, dealtColumns(deal))
-    : isDealtParameter(estimator.plan, term, deal);
+    ? isAllocatedCoefficient(estimator.plan, term, allocatedColumns(rerandomisation))
+    : isAllocatedParameter(estimator.plan, term, rerandomisation);
 }
 
 function estimatedTerms({ estimator: { kind, plan }, outline }: AnalysisPlan): readonly string[] {
@@ -70,16 +80,16 @@ function estimatedTerms({ estimator: { kind, plan }, outline }: AnalysisPlan): r
 }
 
 /** An outcome or a response that reads the group, such as `score - 2*ARM`, can put a true effect into the data. */
-function addsEffect(comparison: ComparisonPlan, plan: PointPlan, deal: RerandomisationPlan): boolean {
+function addsEffect(comparison: ComparisonPlan, plan: PointPlan, rerandomisation: RerandomisationPlan): boolean {
   const estimator = 'analysis' in comparison ? plan.analyses[comparison.analysis].estimator : undefined;
   const expressions = [
     ...comparedOutcomes(comparison, plan).flatMap((outcome) => ('expression' in outcome ? outcome.expression : [])),
     ...(estimator?.kind === 'formula' ? [estimator.plan.response.expression] : []),
   ];
-  return expressions.flatMap(namesIn).some(({ name }) => dealtColumns(deal).includes(name));
+  return expressions.flatMap(namesIn).some(({ name }) => allocatedColumns(rerandomisation).includes(name));
 }
 
-/** Whether every success is false: real subjects were dealt at random, and it claims that their groups differ. */
+/** Whether every success is false: real subjects were allocated at random, and it claims that their groups differ. */
 export function isSpurious(comparison: ComparisonPlan, plan: PointPlan): boolean {
   const { source, analyses, evaluation } = plan;
   if (source.kind !== 'dealt' || addsEffect(comparison, plan, source.deal)) {
@@ -94,14 +104,15 @@ export function isSpurious(comparison: ComparisonPlan, plan: PointPlan): boolean
       return true;
     case 'term':
       return (
-        isDealtTerm(analyses[comparison.analysis], comparison.term, source.deal) && isFalseAt(0, comparison.hypothesis)
+        isAllocatedTerm(analyses[comparison.analysis], comparison.term, source.deal) &&
+        isFalseAt(0, comparison.hypothesis)
       );
     case 'likelihood': {
       if (comparison.against === 'base') {
         return true;
       }
       const [full, nested] = [analyses[comparison.analysis], estimatedTerms(analyses[comparison.against])];
-      return estimatedTerms(full).some((term) => !nested.includes(term) && isDealtTerm(full, term, source.deal));
+      return estimatedTerms(full).some((term) => !nested.includes(term) && isAllocatedTerm(full, term, source.deal));
     }
     case 'joint': {
       const members = comparison.members.map((member) => isSpurious(evaluation.comparisons[member], plan));

@@ -80,7 +80,7 @@ export function noComparison({ looks }: ComparisonLayout): ComparisonTally {
   };
 }
 
-export function addVerdict(tally: ComparisonTally, row: number, replicateResult: ReplicateResult, ranks: Ranks): void {
+export function addDecision(tally: ComparisonTally, row: number, replicateResult: ReplicateResult, ranks: Ranks): void {
   const { comparisons, ignoringFutility = comparisons, looks } = replicateResult;
   const decided = comparisons[row];
   if (ignoringFutility[row].decision === 'success') {
