@@ -36,7 +36,11 @@ export function approximate(
   starts: readonly Float64Array[],
 ): NormalApproximation | undefined {
   const n = population.rows.length;
-  const posterior = population.posterior((values, byRow) => likelihood.evaluate(values, byRow, MODE_TOLERANCE.tight));
+  let anchor = likelihood.createEvaluation();
+  const probed = likelihood.createEvaluation();
+  const posterior = population.posterior((values, byRow) =>
+    likelihood.evaluate(values, byRow, { from: anchor, into: probed, tolerance: MODE_TOLERANCE.tight }),
+  );
   const gradient = new Float64Array(n);
   const found = starts.flatMap((values) => {
     let least = Infinity;
@@ -44,11 +48,11 @@ export function approximate(
       const nll = posterior(point, slope);
       if (nll < least) {
         least = nll;
-        likelihood.anchor();
+        anchor.copy(probed);
       }
       return nll;
     };
-    likelihood.forget();
+    anchor = likelihood.createEvaluation();
     const start = population.pointAt(values);
     if (!Number.isFinite(objective(start, gradient))) {
       return [];
@@ -57,7 +61,7 @@ export function approximate(
       void writeCurvature(posterior, point, hessian);
     const options = { curvature, tolerance: 1e-3, maxStep: longestStep(population) };
     const first = minimize(objective, start, options);
-    if (!likelihood.improveModes()) {
+    if (!likelihood.improveModes(anchor)) {
       return first;
     }
     least = Infinity;

@@ -2,7 +2,7 @@ import { chiSquareTail } from '../../numerics/distributions.ts';
 import type { Random } from '../../numerics/random.ts';
 import { type CompleteDensity, pickByShare } from '../nonlinear/complete-density.ts';
 import type { Cluster } from '../nonlinear/likelihood/cluster.ts';
-import { pointOf } from '../nonlinear/likelihood/joint.ts';
+import { JointEvaluation, pointOf } from '../nonlinear/likelihood/joint.ts';
 import { squaredResiduals } from '../nonlinear/likelihood/residuals.ts';
 
 /** A cluster's effects and latent class in one posterior draw. */
@@ -33,8 +33,9 @@ export function drawClass(
   point: Float64Array,
   random: Random,
 ): ClusterDraw {
+  const evaluation = new JointEvaluation();
   const nlls = density.joint.parameterModel.classes.map((_, latentClass) =>
-    density.nll(cluster, latentClass, point, 0),
+    density.nll(cluster, latentClass, point, 0, evaluation),
   );
   const weights = nlls.map((nll) => Math.exp(Math.min(...nlls) - nll));
   const total = weights.reduce((sum, weight) => sum + weight);
@@ -47,10 +48,11 @@ export function drawClass(
  * given one draw. That sum is chi-squared for a replicate, so none need be simulated. NaN with no measured value.
  */
 export function chanceOfLargerResiduals({ joint }: CompleteDensity, draws: readonly ClusterDraw[]): number {
+  const evaluation = new JointEvaluation();
   let squares = 0;
   let count = 0;
   for (const { cluster, latentClass, point } of draws) {
-    const own = squaredResiduals(joint, cluster, latentClass, point);
+    const own = squaredResiduals(joint, cluster, latentClass, point, evaluation);
     squares += own.squares;
     count += own.count;
   }

@@ -6,6 +6,7 @@ import { CompleteDensity } from '../nonlinear/complete-density.ts';
 import { poolClusters } from '../nonlinear/data/pool.ts';
 import type { Cluster } from '../nonlinear/likelihood/cluster.ts';
 import { MarginalLikelihood } from '../nonlinear/likelihood/marginal.ts';
+import type { MarginalEvaluation } from '../nonlinear/likelihood/marginal-evaluation.ts';
 import type { Problem } from '../nonlinear/problem.ts';
 import type { NormalApproximation } from './approximation.ts';
 import type { BayesPlan } from './plan.ts';
@@ -49,6 +50,7 @@ export class Sampler {
   private readonly approximation: NormalApproximation;
   private readonly density: CompleteDensity;
   private readonly marginal: MarginalLikelihood;
+  private readonly atMode: MarginalEvaluation;
   private readonly effects: ReadonlyMap<Cluster, SampledEffects>;
   private readonly size: number;
 
@@ -61,8 +63,9 @@ export class Sampler {
     this.density = new CompleteDensity(joint);
     this.marginal = new MarginalLikelihood(joint, integrated, plan.approximation);
     const values = population.valuesAt(approximation.mode);
-    // With the anchor left here, the density is a function of the point alone, as the sampler needs.
-    this.marginal.evaluateAtBestModes(values, values.slice());
+    // With every mode followed from here, the density is a function of the point alone, as the sampler needs.
+    this.atMode = this.marginal.createEvaluation();
+    this.marginal.evaluateAtBestModes(values, values.slice(), { into: this.atMode });
     const effects = new Map<Cluster, SampledEffects>();
     this.size = population.rows.length;
     for (const cluster of sampled) {
@@ -76,7 +79,7 @@ export class Sampler {
     const { population, marginal, approximation } = this;
     const effects = [...this.effects.values()];
     const objective = population.posterior((values, byRow, point, gradient) => {
-      let nll = marginal.evaluate(values, byRow);
+      let nll = marginal.evaluate(values, byRow, { from: this.atMode });
       for (const cluster of effects) {
         nll += cluster.add(values, byRow, point, gradient);
       }

@@ -3,7 +3,7 @@ import type { Random } from '../../numerics/random.ts';
 import type { CompleteDensity } from '../nonlinear/complete-density.ts';
 import { EffectMap } from '../nonlinear/effect-map.ts';
 import { type Cluster, loadParameters } from '../nonlinear/likelihood/cluster.ts';
-import { pointOf } from '../nonlinear/likelihood/joint.ts';
+import { JointEvaluation, pointOf } from '../nonlinear/likelihood/joint.ts';
 import { Mixture } from '../nonlinear/peak-mixture.ts';
 
 /** One cluster's effects as entries of the sampler's point, which are near standard normal whatever the parameters are. */
@@ -18,6 +18,8 @@ export class SampledEffects {
   private readonly factor: Float64Array;
   private readonly map: EffectMap;
   private readonly slope: Float64Array;
+  private readonly stretch: Float64Array;
+  private readonly evaluation = new JointEvaluation();
 
   /** `values` are those at the posterior's mode. The cluster's entries start at `offset`. */
   constructor(density: CompleteDensity, cluster: Cluster, values: Float64Array, offset: number) {
@@ -30,6 +32,7 @@ export class SampledEffects {
     this.mixture = new Mixture(conditional.peaks, conditional.mode);
     this.factor = conditional.factor;
     this.map = new EffectMap(density, cluster, this.point, conditional);
+    this.stretch = new Float64Array(cluster.effectCount);
     this.slope = new Float64Array(this.point.length);
   }
 
@@ -41,7 +44,7 @@ export class SampledEffects {
       point[a] = sampled[this.offset + a];
     }
     solveUpper(this.factor, cluster.effectCount, point);
-    return this.map.place(point);
+    return this.map.place(point, this.stretch);
   }
 
   /** The cluster's NLL. Adds its gradient by the parameters to `byRow`, and writes that by its entries. */
@@ -49,7 +52,7 @@ export class SampledEffects {
     const { point, slope } = this;
     const { effectCount: q, parameters } = this.cluster;
     const nll = this.nllAt(values, sampled);
-    this.map.pull(point, slope);
+    this.map.pull(point, this.stretch, slope);
     for (let k = 0; k < parameters.length; k++) {
       byRow[parameters[k]] += slope[q + k];
     }
@@ -91,12 +94,12 @@ export class SampledEffects {
     const { density, cluster, point, slope } = this;
     let nll = Infinity;
     for (let latentClass = 0; latentClass < density.joint.parameterModel.classes.length; latentClass++) {
-      const own = density.nll(cluster, latentClass, point, 1);
+      const own = density.nll(cluster, latentClass, point, 1, this.evaluation);
       if (own === Infinity) {
         continue;
       }
       const share = nll === Infinity ? 1 : 1 / (1 + Math.exp(own - nll));
-      const { gradient } = density.joint;
+      const { gradient } = this.evaluation;
       for (let k = 0; k < slope.length; k++) {
         slope[k] = share === 1 ? gradient[k] : slope[k] + share * (gradient[k] - slope[k]);
       }

@@ -3,8 +3,8 @@ import type { Random } from '../../numerics/random.ts';
 import type { Scale } from '../../numerics/scale.ts';
 import { explainedShares, type Following } from './effect-map.ts';
 import type { Cluster } from './likelihood/cluster.ts';
-import { EffectIntegrator, EXPECTED_INFORMATION } from './likelihood/integrator.ts';
-import { type ClassPoint, type JointDensity, pointOf } from './likelihood/joint.ts';
+import { type ClassIntegral, EffectIntegrator, EXPECTED_INFORMATION } from './likelihood/integrator.ts';
+import { type ClassPoint, type JointDensity, type JointEvaluation, pointOf } from './likelihood/joint.ts';
 import { MODE_TOLERANCE } from './likelihood/marginal.ts';
 import { locationScales } from './location-scales.ts';
 
@@ -37,36 +37,63 @@ export class CompleteDensity {
   /** For each row of the parameter table, the scale on which effects follow it. */
   readonly scales: readonly Scale[];
   private readonly integrator: EffectIntegrator;
+  private readonly integral: ClassIntegral;
   private readonly probabilities: Float64Array;
+  private readonly probabilityGradients: Float64Array;
 
   constructor(joint: JointDensity, scales: readonly Scale[] = locationScales(joint.plan)) {
     this.joint = joint;
     this.scales = scales;
     this.integrator = new EffectIntegrator(joint, EXPECTED_INFORMATION);
+    this.integral = this.integrator.createResult();
     this.probabilities = new Float64Array(joint.parameterModel.classNodes.length);
+    this.probabilityGradients = new Float64Array(joint.parameterModel.classGradientNodes.length);
   }
 
-  /** The joint NLL and that of being in the class. At order 1 the gradient is left in `joint.gradient`. */
-  nll(cluster: Cluster, latentClass: number, point: Float64Array, order: 0 | 1): number {
-    return this.withClass(cluster, latentClass, point, order, this.joint.nll(cluster, latentClass, point, order));
+  /** The joint NLL and that of being in the class. At order 1, `into` gets the gradient. */
+  nll(cluster: Cluster, latentClass: number, point: Float64Array, order: 0 | 1, into: JointEvaluation): number {
+    return this.withClass(
+      cluster,
+      latentClass,
+      point,
+      order,
+      into,
+      this.joint.nll(cluster, latentClass, point, order, into),
+    );
   }
 
   /** The same for many sites, as `JointDensity.nlls` gives them. */
-  nlls(cluster: Cluster, sites: readonly ClassPoint[], order: 0 | 1, read: (index: number, nll: number) => void): void {
-    this.joint.nlls(cluster, sites, order, (index, nll) => {
-      read(index, this.withClass(cluster, sites[index].latentClass, sites[index].point, order, nll));
+  nlls(
+    cluster: Cluster,
+    sites: readonly ClassPoint[],
+    order: 0 | 1,
+    into: JointEvaluation,
+    read: (index: number, nll: number) => void,
+  ): void {
+    this.joint.nlls(cluster, sites, order, into, (index, nll) => {
+      read(index, this.withClass(cluster, sites[index].latentClass, sites[index].point, order, into, nll));
     });
   }
 
-  private withClass(cluster: Cluster, latentClass: number, point: Float64Array, order: 0 | 1, nll: number): number {
+  private withClass(
+    cluster: Cluster,
+    latentClass: number,
+    point: Float64Array,
+    order: 0 | 1,
+    into: JointEvaluation,
+    nll: number,
+  ): number {
     const { classes, free, effects } = this.joint.parameterModel;
     if (classes.length === 1) {
       return nll;
     }
     const probability = this.classProbability(cluster, latentClass, point);
+    if (order === 1) {
+      this.joint.classGradients(point, cluster.timeCourses[0], 0, classes[0], this.probabilityGradients, 0, 0);
+    }
     for (let k = 0; order === 1 && k < free.length; k++) {
-      const slope = this.probabilities[latentClass * (1 + free.length) + 1 + k];
-      this.joint.gradient[cluster.timeCourses[0].variableOf[effects.length + k]] -= slope / probability;
+      const slope = this.probabilityGradients[latentClass * free.length + k];
+      into.gradient[cluster.timeCourses[0].variableOf[effects.length + k]] -= slope / probability;
     }
     return nll - Math.log(probability);
   }
@@ -105,40 +132,40 @@ export class CompleteDensity {
     point: Float64Array,
     start: Float64Array,
   ): Following & { factor: Float64Array; nll: number } {
-    const { integrator } = this;
+    const { integrator, integral } = this;
     const q = cluster.effectCount;
     point.set(start);
-    const nll = integrator.integrate(cluster, latentClass, point, MODE_TOLERANCE.search);
+    const nll = integrator.integrate(cluster, latentClass, point, MODE_TOLERANCE.search, integral);
     return {
       nll,
       mode: point.slice(0, q),
-      factor: integrator.modes.factor.slice(0, q * q),
-      centring: explainedShares(integrator.modes.factor, q),
-      sensitivity: integrator.sensitivity.slice(0, q * cluster.parameters.length),
+      factor: integral.mode.factor.slice(0, q * q),
+      centring: explainedShares(integral.mode.factor, q),
+      sensitivity: integral.sensitivity.slice(0, q * cluster.parameters.length),
     };
   }
 
   /** Draws the effects in a cluster's point, whose NLL must be quadratic in them: one Newton step then finds their mean. */
   drawNormal(cluster: Cluster, latentClass: number, point: Float64Array, random: Random): void {
-    const { modes } = this.integrator;
+    const { mode } = this.integral;
     const q = cluster.effectCount;
     if (q === 0) {
       return;
     }
-    modes.find(cluster, latentClass, point.fill(0, 0, q), Infinity);
+    this.integrator.modes.find(cluster, latentClass, point.fill(0, 0, q), Infinity, mode);
     for (let a = 0; a < q; a++) {
       point[a] = random.normal();
     }
-    solveUpper(modes.factor, q, point);
+    solveUpper(mode.factor, q, point);
     for (let a = 0; a < q; a++) {
-      point[a] += modes.step[a];
+      point[a] += mode.step[a];
     }
   }
 
   private classProbability(cluster: Cluster, latentClass: number, point: Float64Array): number {
-    const { classes, free } = this.joint.parameterModel;
+    const { classes } = this.joint.parameterModel;
     this.joint.classProbabilities(point, cluster.timeCourses[0], 0, classes[0], this.probabilities, 0, 0);
-    return this.probabilities[latentClass * (1 + free.length)];
+    return this.probabilities[latentClass];
   }
 }
 

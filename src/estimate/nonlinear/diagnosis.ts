@@ -1,35 +1,40 @@
 import { subjectLabel } from './data/columns.ts';
-import { loadParameters, RecordKind, type ScoredRecord } from './likelihood/cluster.ts';
+import { RecordKind, type ScoredRecord } from './likelihood/cluster.ts';
+import { JointEvaluation, pointOf } from './likelihood/joint.ts';
 import type { Problem } from './problem.ts';
 
 /** Names the first record that has no density for the typical subject at these values, and says why. */
 export function diagnoseNonFinite({ analysis: { joint }, sample }: Problem, values: Float64Array): string | undefined {
   const { model, first } = joint.observationModel;
+  const density = new JointEvaluation();
   for (const [index, cluster] of sample.clusters.entries()) {
-    const point = new Float64Array(cluster.effectCount + cluster.parameters.length);
-    loadParameters(cluster, values, point);
+    const point = pointOf(cluster, values);
     if (
-      joint.parameterModel.classes.some((_, latentClass) => Number.isFinite(joint.nll(cluster, latentClass, point, 0)))
+      joint.parameterModel.classes.some((_, latentClass) =>
+        Number.isFinite(joint.nll(cluster, latentClass, point, 0, density)),
+      )
     ) {
       continue;
     }
     const { subjects } = sample.members[index];
     const level = joint.plan.levels.id === 'trial' && subjects.length > 1 ? 'trial' : 'id';
     const who = `${level === 'id' ? 'subject' : 'trial'} ${subjectLabel(sample.data.trial, subjects[0], level)}`;
-    if (joint.failure) {
-      return `${who}, time ${joint.failure.time}: ${joint.failure.reason}`;
+    if (density.failure) {
+      return `${who}, time ${density.failure.time}: ${density.failure.reason}`;
     }
     for (const timeCourse of cluster.timeCourses) {
       for (const [at, record] of timeCourse.records.entries()) {
         if (
-          Number.isFinite(joint.nll({ ...cluster, timeCourses: [{ ...timeCourse, records: [record] }] }, 0, point, 0))
+          Number.isFinite(
+            joint.nll({ ...cluster, timeCourses: [{ ...timeCourse, records: [record] }] }, 0, point, 0, density),
+          )
         ) {
           continue;
         }
         const { time, channel } = timeCourse.design.schedule.records[at];
         const { name } = model.observations[first.findLastIndex((start) => start <= channel)];
         const node = joint.directionsOf(timeCourse).outputOffset + record.node;
-        return `'${name}' of ${who} at time ${time} ${causeOf(record, joint.work[node], joint.work[node + 1])}`;
+        return `'${name}' of ${who} at time ${time} ${causeOf(record, density.work[node], density.work[node + 1])}`;
       }
     }
   }

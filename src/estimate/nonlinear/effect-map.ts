@@ -45,8 +45,7 @@ function spreadOf(
 export class EffectMap {
   private readonly mode: Float64Array;
   private readonly centrings: { effect: number; at: number; reference: number; exponent: number }[] = [];
-  private readonly shears: { at: number; scale: Scale; reference: number; slopes: Float64Array }[] = [];
-  private readonly stretch: Float64Array;
+  private readonly shears: { at: number; scale: Scale; reference: number; derivatives: Float64Array }[] = [];
 
   /** `origin` is the cluster's point at the values that `following` is for. */
   constructor(
@@ -57,7 +56,6 @@ export class EffectMap {
   ) {
     const q = cluster.effectCount;
     this.mode = mode;
-    this.stretch = new Float64Array(q).fill(1);
     const spreads = Array.from(mode, (_, effect) => spreadOf(joint, cluster, effect));
     for (const [effect, spread] of spreads.entries()) {
       if (!spread || !(centring[effect] * origin[spread.at] > 0)) {
@@ -76,23 +74,26 @@ export class EffectMap {
         continue;
       }
       const scale = scales[row];
-      const slopes = sensitivity.slice(k * q, (k + 1) * q).map((entry) => entry * scaleSlope(scale, origin[at]));
-      if (slopes.some(Boolean)) {
-        this.shears.push({ at, scale, reference: toFree(scale, origin[at]), slopes });
+      const derivatives = sensitivity.slice(k * q, (k + 1) * q).map((entry) => entry * scaleSlope(scale, origin[at]));
+      if (derivatives.some(Boolean)) {
+        this.shears.push({ at, scale, reference: toFree(scale, origin[at]), derivatives });
       }
     }
   }
 
-  /** Turns the offsets in a cluster's point into its effects, and gives minus the logarithm of the Jacobian. */
-  place(point: Float64Array): number {
-    const { mode, stretch } = this;
+  /**
+   * Turns the offsets in a cluster's point into its effects, and gives minus the logarithm of the Jacobian. `stretch`
+   * gets r^(−c) for each effect that is centred.
+   */
+  place(point: Float64Array, stretch: Float64Array): number {
+    const { mode } = this;
     for (let a = 0; a < mode.length; a++) {
       point[a] += mode[a];
     }
-    for (const { at, scale, reference, slopes } of this.shears) {
+    for (const { at, scale, reference, derivatives } of this.shears) {
       const change = toFree(scale, point[at]) - reference;
       for (let a = 0; a < mode.length; a++) {
-        point[a] += slopes[a] * change;
+        point[a] += derivatives[a] * change;
       }
     }
     let nll = 0;
@@ -105,16 +106,16 @@ export class EffectMap {
     return nll;
   }
 
-  /** Turns an NLL's gradient at the point last placed into that by offsets and parameters, with the Jacobian's. */
-  pull(point: Float64Array, gradient: Float64Array): void {
+  /** Turns an NLL's gradient at a placed point, with its `stretch`, into that by offsets and parameters, Jacobian included. */
+  pull(point: Float64Array, stretch: Float64Array, gradient: Float64Array): void {
     for (const { effect, at, exponent } of this.centrings) {
       gradient[at] += (exponent * (1 - gradient[effect] * point[effect])) / point[at];
-      gradient[effect] *= this.stretch[effect];
+      gradient[effect] *= stretch[effect];
     }
-    for (const { at, scale, slopes } of this.shears) {
+    for (const { at, scale, derivatives } of this.shears) {
       let along = 0;
-      for (let a = 0; a < slopes.length; a++) {
-        along += slopes[a] * gradient[a];
+      for (let a = 0; a < derivatives.length; a++) {
+        along += derivatives[a] * gradient[a];
       }
       gradient[at] += along / scaleSlope(scale, point[at]);
     }

@@ -1,6 +1,6 @@
 import type { Fit } from '../fit.ts';
 import type { Cluster } from './likelihood/cluster.ts';
-import { type ClassPoint, type JointDensity, pointOf } from './likelihood/joint.ts';
+import { type ClassPoint, type JointDensity, JointEvaluation, pointOf } from './likelihood/joint.ts';
 import { ModeSearch } from './likelihood/mode-search.ts';
 import type { Problem } from './problem.ts';
 
@@ -21,11 +21,12 @@ export function doTracesMatter({ analysis, sample }: Problem, strict: JointDensi
   const estimates = new Map(terms.map(({ name, estimate }) => [name, estimate]));
   const values = Float64Array.from(plan.parameters, ({ name, initial }) => estimates.get(name) ?? initial);
   const search = new ModeSearch(joint);
+  const density = new JointEvaluation();
   const differs = (cluster: Cluster, sites: readonly ClassPoint[], tolerance: number): boolean => {
     const nlls: number[] = [];
     let found = false;
-    joint.nlls(cluster, sites, 0, (_, nll) => nlls.push(nll));
-    strict.nlls(cluster, sites, 0, (index, nll) => {
+    joint.nlls(cluster, sites, 0, density, (_, nll) => nlls.push(nll));
+    strict.nlls(cluster, sites, 0, density, (index, nll) => {
       found ||= !Object.is(nll, nlls[index]) && !(Math.abs(nll - nlls[index]) <= tolerance);
     });
     return found;

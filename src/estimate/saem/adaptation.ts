@@ -3,7 +3,7 @@ import type { Random } from '../../numerics/random.ts';
 import type { CompleteDensity, Conditional, ModeApproximation } from '../nonlinear/complete-density.ts';
 import { explainedShares } from '../nonlinear/effect-map.ts';
 import type { Cluster } from '../nonlinear/likelihood/cluster.ts';
-import { pointOf, SCORING } from '../nonlinear/likelihood/joint.ts';
+import { JointEvaluation, pointOf, SCORING } from '../nonlinear/likelihood/joint.ts';
 import { Proposal } from './proposal.ts';
 
 const MOST_ROUNDS = 12;
@@ -84,8 +84,9 @@ export function followMass(
   }));
   const logWeights = new Float64Array(draws.length).fill(-Infinity);
   const gradients = draws.map(() => new Float64Array(size));
-  joint.nlls(cluster, sites, 1, (index, nll) => {
-    const gradient = joint.gradient.subarray(0, size);
+  const evaluation = new JointEvaluation();
+  joint.nlls(cluster, sites, 1, evaluation, (index, nll) => {
+    const gradient = evaluation.gradient.subarray(0, size);
     if (!(Number.isFinite(nll) && gradient.every(Number.isFinite))) {
       return;
     }
@@ -174,7 +175,8 @@ function peakAt(
 ): ModeApproximation[] {
   const { joint } = density;
   const point = pointOf(cluster, values, mode);
-  const nll = joint.nll(cluster, latentClass, point, SCORING);
-  const factor = joint.hessian.slice(0, mode.length ** 2);
+  const evaluation = new JointEvaluation();
+  const nll = joint.nll(cluster, latentClass, point, SCORING, evaluation);
+  const factor = evaluation.hessian.slice(0, mode.length ** 2);
   return Number.isFinite(nll) && cholesky(factor, mode.length) ? [{ mode, factor, share: NEW_SHARE }] : [];
 }

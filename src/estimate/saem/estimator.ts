@@ -138,11 +138,12 @@ function polish(
   reached: Float64Array,
 ): Pick<Estimates, 'values' | 'nll'> {
   const byRow = reached.slice();
-  const before = quadrature.evaluateAtBestModes(reached, byRow, MODE_TOLERANCE.search);
+  const from = quadrature.createEvaluation();
+  const before = quadrature.evaluateAtBestModes(reached, byRow, { into: from, tolerance: MODE_TOLERANCE.search });
   const step = metric.whiten(reached, byRow).map((slope) => -slope);
   const values = metric.move(reached, step);
   const isWorthwhile = step.every(Number.isFinite) && step.some((entry) => Math.abs(entry) > POLISHED);
-  const nll = isWorthwhile ? quadrature.evaluate(values, byRow) : Infinity;
+  const nll = isWorthwhile ? quadrature.evaluate(values, byRow, { from }) : Infinity;
   return nll < before ? { values, nll } : { values: reached, nll: before };
 }
 

@@ -59,7 +59,7 @@ export function exactNllAt(problem: Problem, values: Float64Array, context: FitC
   }
   const quadrature = quadratureOf(problem, conditionals);
   if (quadrature) {
-    return quadrature.evaluateAtBestModes(values, values.slice(), MODE_TOLERANCE.search);
+    return quadrature.evaluateAtBestModes(values, values.slice(), { tolerance: MODE_TOLERANCE.search });
   }
   const stream = branch(streamOf(context), LIKELIHOOD_BRANCH);
   return clusters.reduce((nll, cluster, index) => {

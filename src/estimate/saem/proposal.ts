@@ -2,7 +2,7 @@ import type { Random } from '../../numerics/random.ts';
 import { type CompleteDensity, type Conditional, pickByShare } from '../nonlinear/complete-density.ts';
 import { EffectMap } from '../nonlinear/effect-map.ts';
 import { type Cluster, loadParameters } from '../nonlinear/likelihood/cluster.ts';
-import { pointOf } from '../nonlinear/likelihood/joint.ts';
+import { JointEvaluation, pointOf } from '../nonlinear/likelihood/joint.ts';
 import { Mixture, shareOfDraws, type Variate } from '../nonlinear/peak-mixture.ts';
 
 /** What is proposed within one latent class. */
@@ -26,13 +26,24 @@ export class Proposal {
   private readonly density: CompleteDensity;
   private readonly components: readonly Component[];
   /** The draws that are being weighed, as points of the cluster, each with the NLL of its change of variables. */
-  private readonly sites: { latentClass: number; readonly point: Float64Array; mapNll: number }[];
+  private readonly sites: {
+    latentClass: number;
+    readonly point: Float64Array;
+    readonly stretch: Float64Array;
+    mapNll: number;
+  }[];
   private readonly score: Float64Array;
+  private readonly evaluation = new JointEvaluation();
 
   constructor(density: CompleteDensity, cluster: Cluster, values: Float64Array, conditionals: readonly Conditional[]) {
     this.cluster = cluster;
     this.density = density;
-    this.sites = [0, 1].map(() => ({ latentClass: 0, point: pointOf(cluster, values), mapNll: 0 }));
+    this.sites = [0, 1].map(() => ({
+      latentClass: 0,
+      point: pointOf(cluster, values),
+      stretch: new Float64Array(cluster.effectCount),
+      mapNll: 0,
+    }));
     this.score = new Float64Array(cluster.parameters.length);
     this.components = conditionals.map((conditional) => {
       const { latentClass, peaks, mode } = conditional;
@@ -72,13 +83,13 @@ export class Proposal {
     let first = 0;
     const readSite = (side: number, nll: number): void => {
       const { component, variate } = draws[first + side];
-      const { point, mapNll } = sites[side];
+      const { point, stretch, mapNll } = sites[side];
       if (!Number.isFinite(nll + mapNll)) {
         return;
       }
       if (order === 1) {
-        const { gradient } = density.joint;
-        component.map.pull(point, gradient);
+        const { gradient } = this.evaluation;
+        component.map.pull(point, stretch, gradient);
         for (let k = 0; k < score.length; k++) {
           score[k] = gradient[q + k];
         }
@@ -97,9 +108,9 @@ export class Proposal {
           site.point[a] = variate.offset[a];
         }
         site.latentClass = component.latentClass;
-        site.mapNll = component.map.place(site.point);
+        site.mapNll = component.map.place(site.point, site.stretch);
       }
-      density.nlls(cluster, pair, order, readSite);
+      density.nlls(cluster, pair, order, this.evaluation, readSite);
     }
   }
 

@@ -29,9 +29,8 @@ export function steppingScales(problem: Problem, start: Estimates): Scale[] {
     return scales;
   }
   const likelihood = marginalOf(problem);
-  if (Number.isFinite(likelihood.evaluate(values, values.slice()))) {
-    likelihood.anchor();
-  }
+  const atStart = likelihood.createEvaluation();
+  const from = Number.isFinite(likelihood.evaluate(values, values.slice(), { into: atStart })) ? atStart : undefined;
   const nllAlong = (row: number, tried: readonly Scale[]): number => {
     const metric = metricOf(plan, tried, start);
     if (!metric) {
@@ -41,7 +40,7 @@ export function steppingScales(problem: Problem, start: Estimates): Scale[] {
     const error = Math.hypot(...direction);
     // The step changes the value by no more than its own size, to first order.
     const step = direction.map((entry) => (entry / error) * Math.min(TRIAL, values[row] / error));
-    return likelihood.evaluate(metric.move(values, step), values.slice());
+    return likelihood.evaluate(metric.move(values, step), values.slice(), { from });
   };
   for (const row of doubtful) {
     if (nllAlong(row, scales.with(row, LOG)) < nllAlong(row, scales) - STRAIGHTER) {

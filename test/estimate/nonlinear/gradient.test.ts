@@ -86,10 +86,11 @@ describe.each(Object.keys(CASES))('with %s', (name) => {
     for (const approximation of [FOCEI, EXPECTED_INFORMATION, LAPLACE, { ...LAPLACE, nodes: 2 }]) {
       const likelihood = marginalOf(problem, approximation);
       const gradient = values.slice();
-      likelihood.evaluate(values, gradient, 1e-9);
-      likelihood.anchor();
+      const from = likelihood.createEvaluation();
+      likelihood.evaluate(values, gradient, { into: from, tolerance: 1e-9 });
       for (const [row, value] of values.entries()) {
-        const nllAt = (factor) => likelihood.evaluate(values.with(row, value * factor), values.slice(), 1e-9);
+        const nllAt = (factor) =>
+          likelihood.evaluate(values.with(row, value * factor), values.slice(), { from, tolerance: 1e-9 });
         const difference = (nllAt(1.0002) - nllAt(0.9998)) / 0.0004;
         const what = `${JSON.stringify(approximation)} by ${problem.analysis.plan.parameters[row].name}`;
         // Third derivatives are themselves differences, which sets this tolerance.
@@ -97,6 +98,22 @@ describe.each(Object.keys(CASES))('with %s', (name) => {
       }
     }
   });
+});
+
+test('an evaluation depends on the one that it starts from, and on no other', async () => {
+  const problem = await problemOf(CASES['a between-subject mixture of models']);
+  const values = initialValues(problem.analysis.plan);
+  const likelihood = marginalOf(problem);
+  const [from, first, again] = [0, 1, 2].map(() => likelihood.createEvaluation());
+  const scaled = (factor) => values.map((value) => factor * value);
+  likelihood.evaluateAtBestModes(values, values.slice(), { into: from });
+  const kept = from.buffer.slice(0);
+  expect(likelihood.evaluate(scaled(1.1), values.slice(), { from, into: first })).toBeGreaterThan(0);
+  likelihood.evaluateAtBestModes(scaled(0.3), values.slice());
+  expect(likelihood.evaluate(scaled(Number.NaN), values.slice(), { from, into: again })).toBeNaN();
+  likelihood.evaluate(scaled(1.1), values.slice(), { from, into: again });
+  expect(new Float64Array(again.buffer)).toEqual(new Float64Array(first.buffer));
+  expect(new Float64Array(from.buffer)).toEqual(new Float64Array(kept));
 });
 
 test.each([
@@ -110,7 +127,10 @@ test.each([
   const whole = new MarginalLikelihood(problem.analysis.joint, problem.sample.clusters, approximation);
   const [byPooled, byWhole] = [values.slice(), values.slice()];
   expect(pooled.clusters.length).toBeLessThanOrEqual(most);
-  expect(pooled.evaluate(values, byPooled, 1e-9)).toBeCloseTo(whole.evaluate(values, byWhole, 1e-9), 8);
+  expect(pooled.evaluate(values, byPooled, { tolerance: 1e-9 })).toBeCloseTo(
+    whole.evaluate(values, byWhole, { tolerance: 1e-9 }),
+    8,
+  );
   for (const [row, slope] of byWhole.entries()) {
     expect(byPooled[row]).toBeCloseTo(slope, 7);
   }

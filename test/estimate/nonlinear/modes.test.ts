@@ -138,14 +138,15 @@ describe.each(Object.entries(CASES))('with %s', (_, given) => {
           new MarginalLikelihood(analysis.joint, [cluster], how).evaluateAtBestModes(values, gradient),
         );
         const together = new MarginalLikelihood(analysis.joint, some, how);
+        const [far, followed] = [together.createEvaluation(), together.createEvaluation()];
         together.evaluateAtBestModes(
           values.map((value, row) => value * detour[row]),
           gradient,
+          { into: far },
         );
-        together.evaluate(values, gradient, 1e-6);
-        together.anchor();
-        together.improveModes();
-        expect(together.evaluate(values, gradient, 1e-6)).toBeCloseTo(
+        together.evaluate(values, gradient, { from: far, into: followed, tolerance: 1e-6 });
+        together.improveModes(followed);
+        expect(followed.nll).toBeCloseTo(
           apart.reduce((sum, nll) => sum + nll),
           3,
         );

@@ -24,7 +24,8 @@ export function conditionalModes(
   // Nodes add nothing to a mode, but they weigh the classes as the fit did.
   const nodes = joint.parameterModel.classes.length > 1 ? plan.approximation.nodes : 1;
   const likelihood = new MarginalLikelihood(joint, clusters, { ...plan.approximation, nodes }, { threadPool });
-  likelihood.evaluateAtBestModes(values, values.slice());
+  const found = likelihood.createEvaluation();
+  likelihood.evaluateAtBestModes(values, values.slice(), { into: found });
   const clusterOf = new Map(members.map(({ subjects }, cluster) => [clusterKey(joint, data, subjects[0]), cluster]));
   const mostProbable = (probabilities: readonly number[]): number =>
     Math.max(0, probabilities.indexOf(Math.max(...probabilities)));
@@ -36,7 +37,7 @@ export function conditionalModes(
     const clocks = readClocks(joint, data, subject);
     const cluster = clusterOf.get(clusterKey(joint, data, subject));
     const modes =
-      cluster === undefined ? undefined : joint.parameterModel.classes.map((_, at) => likelihood.modeOf(cluster, at));
+      cluster === undefined ? undefined : joint.parameterModel.classes.map((_, at) => found.modeOf(cluster, at));
     const latentClass = mostProbable(
       modes?.map(({ probability }) => probability) ?? classProbabilitiesOf(joint, clocks[0], values),
     );

@@ -12,7 +12,7 @@ import { Predictor } from './predictor.ts';
 const CURVE_SUBJECTS = 24;
 const CURVE_POINTS = 60;
 
-type Table<Name extends keyof Diagnostics> = NonNullable<Diagnostics[Name]>[number][];
+type DiagnosticRows<Name extends keyof Diagnostics> = NonNullable<Diagnostics[Name]>[number][];
 
 /** A prediction on the observation's own scale, and the individual one's mean and SD on the scale of its error. */
 interface Prediction {
@@ -38,7 +38,7 @@ export function predictionTables(
     const course = predictor.course(data, clock, fitted.occasionKeys, requests);
     const [own, typical] = [fitted.individual, { ...fitted.individual, effects: [] }].map((individual) => {
       const solved = course(values, individual);
-      return 'reason' in solved ? new Float64Array(2 * requests.length).fill(Number.NaN) : solved.slice();
+      return 'reason' in solved ? new Float64Array(2 * requests.length).fill(Number.NaN) : solved;
     });
     return requests.map(({ time }, at) => ({
       point: { time, population: fromFree(scale, typical[2 * at]), individual: fromFree(scale, own[2 * at]) },
@@ -46,8 +46,8 @@ export function predictionTables(
       sd: Math.abs(own[2 * at + 1]),
     }));
   };
-  const residuals: Table<'residuals'> = [];
-  const curves: Table<'curves'> = [];
+  const residuals: DiagnosticRows<'residuals'> = [];
+  const curves: DiagnosticRows<'curves'> = [];
   for (const [index, observation] of model.observations.entries()) {
     const column = data.observations[index];
     if (observation.type !== 'continuous' || !column) {

@@ -2,6 +2,7 @@ import type { NodeId } from '../../../model/ir/graph.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import { compileKernel } from '../../../model/kernel/compile.ts';
 import type { Failure, Kernel, RecordRequest, SubjectJob } from '../../../model/kernel/kernel.ts';
+import { allocate } from '../../../numerics/slab.ts';
 import { type Clock, type Occasion, scheduleOf } from '../data/clocks.ts';
 import type { ModelData } from '../data/columns.ts';
 import { occasionArrays } from '../data/sample.ts';
@@ -14,7 +15,7 @@ export interface Individual {
   readonly effects: ArrayLike<number>;
 }
 
-/** A function of the parameters and an individual. Each call overwrites the array that the last one gave. */
+/** A function of the parameters and an individual. Each call gives new arrays. */
 export type OfIndividual<Result = Float64Array> = (values: Float64Array, individual: Individual) => Result;
 
 /** Works out any of the model's nodes at any times, for given effects. */
@@ -74,8 +75,14 @@ export class Predictor {
       clock.occasions,
       occasionKeys,
     );
-    const out = new Float64Array(requests.reduce((count, { channel }) => count + this.channels[channel].length, 0));
-    return (values, individual) => ({ timeline, inputs: inputsOf(values, individual), inputsAt: 0, out, outAt: 0 });
+    const length = requests.reduce((count, { channel }) => count + this.channels[channel].length, 0);
+    return (values, individual) => ({
+      timeline,
+      inputs: inputsOf(values, individual),
+      inputsAt: 0,
+      out: allocate(Float64Array, length),
+      outAt: 0,
+    });
   }
 }
 
@@ -93,7 +100,6 @@ export function bindParameterFunction(
   const places = free.map((_, at) => effectCount + at);
   const arrays = occasionArrays(joint, occasions, keys, places);
   const point = new Float64Array(effectCount + free.length);
-  const out = new Float64Array(occasions.length * width);
   return (values, { latentClass, effects }) => {
     for (let k = 0; k < effectCount; k++) {
       point[k] = k < effects.length ? effects[k] : 0;
@@ -101,6 +107,7 @@ export function bindParameterFunction(
     for (let k = 0; k < free.length; k++) {
       point[effectCount + k] = values[free[k]];
     }
+    const out = allocate(Float64Array, occasions.length * width);
     for (let at = 0; at < occasions.length; at++) {
       evaluate(point, arrays, at, classes[latentClass], out, at * width, 0);
     }
@@ -110,13 +117,12 @@ export function bindParameterFunction(
 
 /** A subject's probability of each latent class, before their observations are seen. */
 export function classProbabilitiesOf(joint: JointDensity, { occasions }: Clock, values: Float64Array): number[] {
-  const { classes, classNodes, free } = joint.parameterModel;
-  const out = bindParameterFunction(
+  const probabilitiesOf = bindParameterFunction(
     joint,
     joint.classProbabilities,
-    classNodes.length,
+    joint.parameterModel.classes.length,
     [occasions[0]],
     [],
-  )(values, { latentClass: 0, effects: [] });
-  return classes.map((_, at) => out[at * (1 + free.length)]);
+  );
+  return Array.from(probabilitiesOf(values, { latentClass: 0, effects: [] }));
 }

@@ -1,12 +1,12 @@
 import { choleskySolve, dot } from '../../../numerics/dense.ts';
 import type { Cluster } from './cluster.ts';
-import { type JointDensity, type SCORING, withRoom } from './joint.ts';
+import { type JointDensity, type JointEvaluation, type SCORING, withRoom } from './joint.ts';
 
 /** The two sides of a breakpoint are looked at from this far apart, in SDs of the effects. */
 const GAP = 1e-6;
 const MOST_PROBES = 40;
 
-interface Probe {
+interface LinePoint {
   readonly length: number;
   readonly nll: number;
   readonly slope: number;
@@ -23,14 +23,17 @@ export class Breakpoint {
   /** The far side's share in the last mixture. */
   farShare = 0;
   private readonly joint: JointDensity;
+  /** The owner's evaluation, which these methods fill. */
+  private readonly density: JointEvaluation;
   private readonly order: 2 | typeof SCORING;
   /** The far side's gradient less the near side's, by the whole point: the breakpoint's normal. */
   private normal: Float64Array = new Float64Array(0);
   /** H⁻¹ times its part by the effects. */
   private scaledNormal: Float64Array = new Float64Array(0);
-  private sides: readonly [Probe, Probe] | undefined;
+  private sides: readonly [LinePoint, LinePoint] | undefined;
 
-  constructor(joint: JointDensity, order: 2 | typeof SCORING) {
+  constructor(joint: JointDensity, order: 2 | typeof SCORING, density: JointEvaluation) {
+    this.density = density;
     this.order = order;
     this.joint = joint;
   }
@@ -48,15 +51,15 @@ export class Breakpoint {
   ): { nll: number; onBreakpoint: boolean } | undefined {
     const { joint } = this;
     const q = cluster.effectCount;
-    const read = (at: number, nll: number): Probe => {
-      const gradient = joint.gradient.slice(0, q + cluster.parameters.length);
+    const read = (at: number, nll: number): LinePoint => {
+      const gradient = this.density.gradient.slice(0, q + cluster.parameters.length);
       return { length: at, nll, slope: dot(gradient, step, q), effects: point.slice(0, q), gradient };
     };
-    const probe = (at: number): Probe => {
+    const probe = (at: number): LinePoint => {
       for (let k = 0; k < q; k++) {
         point[k] = from[k] + at * step[k];
       }
-      return read(at, joint.nll(cluster, latentClass, point, this.order));
+      return read(at, joint.nll(cluster, latentClass, point, this.order, this.density));
     };
     const gap = GAP / Math.sqrt(dot(step, step, q));
     let low = read(0, start);
@@ -96,7 +99,7 @@ export class Breakpoint {
    * keeps to the breakpoint. False if that is one side's own, so that the step leaves it.
    */
   mixSides({ effectCount: q }: Cluster, factor: Float64Array): boolean {
-    const [near, far] = this.sides as readonly [Probe, Probe];
+    const [near, far] = this.sides as readonly [LinePoint, LinePoint];
     this.normal = far.gradient.map((slope, k) => slope - near.gradient[k]);
     this.scaledNormal = withRoom(this.scaledNormal, q);
     const { normal, scaledNormal } = this;
@@ -105,7 +108,7 @@ export class Breakpoint {
     const share = -dot(near.gradient, scaledNormal, q) / dot(normal, scaledNormal, q);
     const held = share > 0 ? Math.min(share, 1) : 0;
     for (let k = 0; k < normal.length; k++) {
-      this.joint.gradient[k] = near.gradient[k] + held * normal[k];
+      this.density.gradient[k] = near.gradient[k] + held * normal[k];
     }
     this.farShare = held;
     return held === share;
@@ -113,10 +116,10 @@ export class Breakpoint {
 
   /** Moves the point over to the far side, which becomes the near one, and evaluates the joint density there. */
   cross(cluster: Cluster, latentClass: number, point: Float64Array): number {
-    const [near, far] = this.sides as readonly [Probe, Probe];
+    const [near, far] = this.sides as readonly [LinePoint, LinePoint];
     this.sides = [far, near];
     point.set(far.effects);
-    return this.joint.nll(cluster, latentClass, point, this.order);
+    return this.joint.nll(cluster, latentClass, point, this.order, this.density);
   }
 
   /** Turns the mode's derivative by one of the cluster's parameters, from `at` in `rows`, so that it stays on the breakpoint. */

@@ -1,7 +1,7 @@
 import { censoredShare, type InformationShare, NONE, WHOLE } from './censoring.ts';
 import { type Cluster, RecordKind, type ScoredRecord, type TimeCourse } from './cluster.ts';
 import type { Directions } from './directions.ts';
-import { type JointDensity, withRoom } from './joint.ts';
+import { EMPTY, type JointDensity, type JointEvaluation, withRoom } from './joint.ts';
 import { isCertain } from './records.ts';
 
 /** Whether each of a cluster's records has a prediction and an SD. */
@@ -20,15 +20,18 @@ export function isContinuous({ gaussian, timeCourses }: Cluster): boolean {
  *     H = I + J' E J,    E = Σ (f′ f′' + 2 s′ s′') / s²
  *
  * f and s are a record's prediction and SD, ′ is the gradient by the model's inputs, and J is the inputs' Jacobian by
- * the effects. A censored value adds a share of its term. Both methods read what the joint density's last evaluation,
- * of order 2, left behind.
+ * the effects. A censored value adds a share of its term. Both methods read an evaluation of the joint density at order 2.
  */
 export class ExpectedInformation {
   private readonly joint: JointDensity;
   /** E, time course after time course. */
   private byInputs: Float64Array = new Float64Array(0);
-  /** W = J H⁻¹ J', then W f′ and W s′, then the gradient by the inputs. */
-  private scratch: Float64Array = new Float64Array(0);
+  /** For one time course: W = J H⁻¹ J'. */
+  private inputCovariance = EMPTY;
+  /** For one record: W f′ and 2 W s′, each over s². */
+  private alongPrediction = EMPTY;
+  private alongSd = EMPTY;
+  private inputGradient = EMPTY;
   private readonly moments = new Float64Array(4);
 
   constructor(joint: JointDensity) {
@@ -36,8 +39,7 @@ export class ExpectedInformation {
   }
 
   /** Writes H. */
-  write({ effectCount: q, timeCourses, power }: Cluster, matrix: Float64Array): void {
-    const { work } = this.joint;
+  write({ effectCount: q, timeCourses, power }: Cluster, { work }: JointEvaluation, matrix: Float64Array): void {
     for (let k = 0; k < q * q; k++) {
       matrix[k] = 0;
     }
@@ -50,7 +52,7 @@ export class ExpectedInformation {
       const { randomCount: r, effectJacobian, derivativesOffset, outputOffset } = directions;
       const { width } = directions.kernel(2);
       this.byInputs = withRoom(this.byInputs, to + r * r);
-      this.sumRecords(timeCourse, r, at + outputOffset, width, power, to);
+      this.sumRecords(timeCourse, work, r, at + outputOffset, width, power, to);
       for (const a of effectJacobian) {
         const row = timeCourse.variableOf[a.variable] * q;
         const slope = work[at + derivativesOffset + a.slot];
@@ -64,9 +66,8 @@ export class ExpectedInformation {
     }
   }
 
-  /** After `write`, adds the gradient of ½ log det H by the cluster's point, given H⁻¹. */
-  addGradient(cluster: Cluster, inverse: Float64Array, gradient: Float64Array): void {
-    const { work } = this.joint;
+  /** Adds the gradient of ½ log det H by the cluster's point, given H⁻¹. `write` must have had the same evaluation. */
+  addGradient(cluster: Cluster, { work }: JointEvaluation, inverse: Float64Array, gradient: Float64Array): void {
     const { effectCount: q, timeCourses, power } = cluster;
     for (let index = 0, at = 0, from = 0; index < timeCourses.length; index++) {
       const timeCourse = timeCourses[index];
@@ -74,23 +75,26 @@ export class ExpectedInformation {
       const directions = this.joint.directionsOf(timeCourse);
       const { count, randomCount: r, jacobian, effectJacobian, secondDerivatives, outputOffset } = directions;
       const { width } = directions.kernel(2);
-      const links = at + directions.derivativesOffset;
-      const byInput = r * r + 2 * r;
-      this.scratch = withRoom(this.scratch, byInput + count);
-      const { scratch, byInputs } = this;
-      for (let k = 0; k < byInput + count; k++) {
-        scratch[k] = 0;
+      const derivativesAt = at + directions.derivativesOffset;
+      this.inputCovariance = withRoom(this.inputCovariance, r * r);
+      this.inputGradient = withRoom(this.inputGradient, count);
+      const { inputCovariance, inputGradient, byInputs } = this;
+      for (let k = 0; k < r * r; k++) {
+        inputCovariance[k] = 0;
+      }
+      for (let k = 0; k < count; k++) {
+        inputGradient[k] = 0;
       }
       for (const a of effectJacobian) {
         const row = variableOf[a.variable] * q;
         for (const b of effectJacobian) {
-          scratch[a.direction * r + b.direction] +=
-            work[links + a.slot] * inverse[row + variableOf[b.variable]] * work[links + b.slot];
+          inputCovariance[a.direction * r + b.direction] +=
+            work[derivativesAt + a.slot] * inverse[row + variableOf[b.variable]] * work[derivativesAt + b.slot];
         }
       }
-      this.differentiateRecords(timeCourse, directions, at + outputOffset, width);
+      this.differentiateRecords(timeCourse, work, directions, at + outputOffset, width);
       for (const { direction, variable, slot } of jacobian) {
-        gradient[variableOf[variable]] += power * scratch[byInput + direction] * work[links + slot];
+        gradient[variableOf[variable]] += power * inputGradient[direction] * work[derivativesAt + slot];
       }
       // J moves too: tr(H⁻¹ J' E dJ).
       for (const { direction, variable, effect, slot } of secondDerivatives) {
@@ -98,9 +102,11 @@ export class ExpectedInformation {
         let sum = 0;
         for (const b of effectJacobian) {
           sum +=
-            byInputs[from + direction * r + b.direction] * work[links + b.slot] * inverse[row + variableOf[b.variable]];
+            byInputs[from + direction * r + b.direction] *
+            work[derivativesAt + b.slot] *
+            inverse[row + variableOf[b.variable]];
         }
-        gradient[variableOf[variable]] += sum * work[links + slot];
+        gradient[variableOf[variable]] += sum * work[derivativesAt + slot];
       }
       at += outputOffset + timeCourse.design.nodeCount * width;
       from += r * r;
@@ -114,8 +120,15 @@ export class ExpectedInformation {
     return isCertain(record.value, prediction, sd) ? NONE : WHOLE;
   }
 
-  private sumRecords({ records }: TimeCourse, r: number, at: number, width: number, power: number, to: number): void {
-    const { work } = this.joint;
+  private sumRecords(
+    { records }: TimeCourse,
+    work: Float64Array,
+    r: number,
+    at: number,
+    width: number,
+    power: number,
+    to: number,
+  ): void {
     const { byInputs } = this;
     for (let k = 0; k < r * r; k++) {
       byInputs[to + k] = 0;
@@ -144,13 +157,17 @@ export class ExpectedInformation {
   }
 
   /** The gradient of ½ tr(W E) by the inputs, with W held still. */
-  private differentiateRecords({ records }: TimeCourse, directions: Directions, at: number, width: number): void {
-    const { work } = this.joint;
-    const { scratch } = this;
+  private differentiateRecords(
+    { records }: TimeCourse,
+    work: Float64Array,
+    directions: Directions,
+    at: number,
+    width: number,
+  ): void {
     const { count, randomCount: r } = directions;
-    const wf = r * r;
-    const ws = wf + r;
-    const byInput = ws + r;
+    this.alongPrediction = withRoom(this.alongPrediction, r);
+    this.alongSd = withRoom(this.alongSd, r);
+    const { inputCovariance, inputGradient, alongPrediction, alongSd } = this;
     for (const record of records) {
       const f = at + record.node * width;
       const s = f + width;
@@ -164,11 +181,11 @@ export class ExpectedInformation {
         let byF = 0;
         let byS = 0;
         for (let j = 0; j < r; j++) {
-          byF += scratch[i * r + j] * work[f + 1 + j];
-          byS += scratch[i * r + j] * work[s + 1 + j];
+          byF += inputCovariance[i * r + j] * work[f + 1 + j];
+          byS += inputCovariance[i * r + j] * work[s + 1 + j];
         }
-        scratch[wf + i] = byF *= precision;
-        scratch[ws + i] = byS *= 2 * precision;
+        alongPrediction[i] = byF *= precision;
+        alongSd[i] = byS *= 2 * precision;
         trace += byF * work[f + 1 + i] + byS * work[s + 1 + i];
       }
       const alongF = (trace * byPrediction) / 2;
@@ -177,9 +194,9 @@ export class ExpectedInformation {
         let sum = alongF * work[f + 1 + k] + alongS * work[s + 1 + k];
         for (let j = 0; j < r; j++) {
           const entry = 1 + count + (j <= k ? ((k * (k + 1)) >> 1) + j : ((j * (j + 1)) >> 1) + k);
-          sum += scratch[wf + j] * work[f + entry] + scratch[ws + j] * work[s + entry];
+          sum += alongPrediction[j] * work[f + entry] + alongSd[j] * work[s + entry];
         }
-        scratch[byInput + k] += sum;
+        inputGradient[k] += sum;
       }
     }
   }

@@ -1,8 +1,8 @@
 import { cholesky, choleskyInverse, choleskySolve, dot, logDeterminant } from '../../../numerics/dense.ts';
 import type { Cluster } from './cluster.ts';
 import { ExpectedInformation, isContinuous } from './information.ts';
-import { type JointDensity, SCORING, withRoom } from './joint.ts';
-import { ModeFinder } from './mode.ts';
+import { EMPTY, type JointDensity, type JointEvaluation, SCORING, withRoom } from './joint.ts';
+import { type FoundMode, ModeFinder } from './mode.ts';
 import { ModeSearch } from './mode-search.ts';
 import { Quadrature } from './quadrature.ts';
 
@@ -24,22 +24,30 @@ const SCORING_TOLERANCE = 3e-3;
 const NEAR = 0.05;
 const SLOW_CONTRACTION = 0.5;
 
+/** What integrating one cluster's effects out found, within one latent class. Its caller owns it, and may reuse it. */
+export interface ClassIntegral {
+  /** The marginal NLL's gradient by the cluster's parameters. */
+  score: Float64Array;
+  /** How the mode moves: a row for each of the cluster's parameters, and a column for each effect. */
+  sensitivity: Float64Array;
+  readonly mode: FoundMode;
+}
+
 /** The marginal NLL of one cluster in one latent class, with its exact gradient. */
 export class EffectIntegrator {
-  /** By the cluster's parameters. */
-  score: Float64Array = new Float64Array(0);
-  /** How the mode moves: a row for each of the cluster's parameters, and a column for each effect. */
-  sensitivity: Float64Array = new Float64Array(0);
   readonly modes: ModeFinder;
   readonly search: ModeSearch;
   private readonly scoring: ModeFinder;
+  private readonly byScoring: FoundMode;
   private readonly joint: JointDensity;
   private readonly approximation: Approximation;
   private readonly information: ExpectedInformation;
   private readonly quadrature: Quadrature;
-  private correction: Float64Array = new Float64Array(0);
-  private matrix: Float64Array = new Float64Array(0);
-  private inverse: Float64Array = new Float64Array(0);
+  /** The gradient, by the cluster's point, of what the approximation adds to the joint NLL at the mode. */
+  private correction = EMPTY;
+  /** The expected information, and its inverse. */
+  private matrix = EMPTY;
+  private inverse = EMPTY;
 
   constructor(joint: JointDensity, approximation: Approximation) {
     this.joint = joint;
@@ -47,26 +55,37 @@ export class EffectIntegrator {
     this.information = new ExpectedInformation(joint);
     this.modes = new ModeFinder(joint, 2);
     this.scoring = new ModeFinder(joint, SCORING);
+    this.byScoring = this.scoring.createResult();
     this.search = new ModeSearch(joint);
     this.quadrature = new Quadrature(joint, approximation.nodes);
   }
 
+  createResult(): ClassIntegral {
+    return { score: EMPTY, sensitivity: EMPTY, mode: this.modes.createResult() };
+  }
+
   /** Starts from the point's effects, and leaves them at the mode. `tolerance` is the mode's, in posterior SDs. */
-  integrate(cluster: Cluster, latentClass: number, point: Float64Array, tolerance: number): number {
+  integrate(
+    cluster: Cluster,
+    latentClass: number,
+    point: Float64Array,
+    tolerance: number,
+    into: ClassIntegral,
+  ): number {
     const q = cluster.effectCount;
     const p = cluster.parameters.length;
-    this.score = withRoom(this.score, p);
-    this.sensitivity = withRoom(this.sensitivity, p * q);
+    into.score = withRoom(into.score, p);
+    into.sensitivity = withRoom(into.sensitivity, p * q);
     if (q === 0) {
-      return this.withoutEffects(cluster, latentClass, point);
+      return this.withoutEffects(cluster, latentClass, point, into);
     }
-    const atPoint = this.findMode(cluster, latentClass, point, tolerance);
+    const atPoint = this.findMode(cluster, latentClass, point, tolerance, into.mode);
     if (!Number.isFinite(atPoint)) {
       return atPoint;
     }
-    const { score, sensitivity } = this;
-    const { factor, step, onBreakpoint } = this.modes;
-    const { gradient, hessian } = this.joint;
+    const { score, sensitivity, mode } = into;
+    const { factor, step, onBreakpoint } = mode;
+    const { gradient, hessian } = mode.density;
     // Only a sum over nodes is indifferent to what is left of the step to the mode.
     const summed = this.approximation.nodes > 1 && !this.joint.isExact(cluster);
     this.correction = withRoom(this.correction, q + p);
@@ -85,12 +104,12 @@ export class EffectIntegrator {
       }
       choleskySolve(factor, q, sensitivity, k * q);
       if (onBreakpoint) {
-        this.modes.breakpoint.follow(cluster, k, sensitivity, k * q);
+        mode.breakpoint.follow(cluster, k, sensitivity, k * q);
       }
     }
     nll += this.takesInformation(cluster)
-      ? this.correctByInformation(cluster)
-      : this.quadrature.correct(cluster, latentClass, point, atPoint, factor, correction);
+      ? this.correctByInformation(cluster, mode.density)
+      : this.quadrature.correct(cluster, latentClass, point, atPoint, mode, correction);
     for (let k = 0; k < p; k++) {
       score[k] += correction[q + k];
       for (let a = 0; a < q; a++) {
@@ -110,14 +129,20 @@ export class EffectIntegrator {
     return isChosen || this.joint.isExact(cluster);
   }
 
-  private findMode(cluster: Cluster, latentClass: number, point: Float64Array, tolerance: number): number {
+  private findMode(
+    cluster: Cluster,
+    latentClass: number,
+    point: Float64Array,
+    tolerance: number,
+    into: FoundMode,
+  ): number {
     const { modes } = this;
     if (this.joint.isStepwise(cluster)) {
       this.approach(cluster, latentClass, point, tolerance);
     }
-    let nll = modes.find(cluster, latentClass, point, tolerance);
+    let nll = modes.find(cluster, latentClass, point, tolerance, into);
     if (!Number.isFinite(nll) && point.subarray(0, cluster.effectCount).some(Boolean)) {
-      nll = modes.find(cluster, latentClass, point.fill(0, 0, cluster.effectCount), tolerance);
+      nll = modes.find(cluster, latentClass, point.fill(0, 0, cluster.effectCount), tolerance, into);
     }
     if (Number.isFinite(nll) || !this.joint.structure.hasBreakpoints) {
       return nll;
@@ -128,7 +153,7 @@ export class EffectIntegrator {
       return nll;
     }
     point.set(best.effects);
-    return modes.find(cluster, latentClass, point, tolerance);
+    return modes.find(cluster, latentClass, point, tolerance, into);
   }
 
   /** Under a solver, several steps of scoring take less time than one of Newton's, which then has little left to do. */
@@ -140,30 +165,37 @@ export class EffectIntegrator {
       last = squaredLength;
       return stalls;
     };
-    const nll = scoring.find(cluster, latentClass, point, Math.max(tolerance, SCORING_TOLERANCE), isSlow);
+    const nll = scoring.find(
+      cluster,
+      latentClass,
+      point,
+      Math.max(tolerance, SCORING_TOLERANCE),
+      this.byScoring,
+      isSlow,
+    );
     for (let a = 0; a < cluster.effectCount && Number.isFinite(nll); a++) {
-      point[a] += scoring.step[a];
+      point[a] += this.byScoring.step[a];
     }
   }
 
-  private withoutEffects(cluster: Cluster, latentClass: number, point: Float64Array): number {
-    const nll = this.joint.nll(cluster, latentClass, point, 1);
+  private withoutEffects(cluster: Cluster, latentClass: number, point: Float64Array, into: ClassIntegral): number {
+    const nll = this.joint.nll(cluster, latentClass, point, 1, into.mode.density);
     for (let k = 0; k < cluster.parameters.length; k++) {
-      this.score[k] = this.joint.gradient[k];
+      into.score[k] = into.mode.density.gradient[k];
     }
     return nll;
   }
 
-  private correctByInformation(cluster: Cluster): number {
+  private correctByInformation(cluster: Cluster, density: JointEvaluation): number {
     const q = cluster.effectCount;
     this.matrix = withRoom(this.matrix, q * q);
     this.inverse = withRoom(this.inverse, q * q);
-    this.information.write(cluster, this.matrix);
+    this.information.write(cluster, density, this.matrix);
     if (!cholesky(this.matrix, q)) {
       return Number.NaN;
     }
     choleskyInverse(this.matrix, q, this.inverse);
-    this.information.addGradient(cluster, this.inverse, this.correction);
+    this.information.addGradient(cluster, density, this.inverse, this.correction);
     return logDeterminant(this.matrix, q) / 2;
   }
 }

@@ -12,6 +12,8 @@ import {
 import { RecordScorer } from './records.ts';
 import { describeStructure, type Structure } from './structure.ts';
 
+export const EMPTY: Float64Array = new Float64Array(0);
+
 /** Gives the array itself if it is long enough, else a longer one with its contents. */
 export function withRoom(array: Float64Array, length: number): Float64Array {
   if (array.length >= length) {
@@ -47,6 +49,18 @@ function sizeOf({ design }: TimeCourse, directions: Directions, order: Order): n
   return directions.outputOffset + design.nodeCount * directions.kernel(order).width;
 }
 
+/** What one evaluation of the joint density found. Its caller owns it, and may reuse it for clusters of any size. */
+export class JointEvaluation {
+  /** At order 1 or 2: the NLL's gradient by the cluster's point. */
+  gradient: Float64Array = EMPTY;
+  /** At order 2: its second derivatives, with a row for each variable of the point and a column for each effect. */
+  hessian: Float64Array = EMPTY;
+  /** For each time course: its inputs, their derivatives, and the kernel's output, at the offsets in its `Directions`. */
+  work: Float64Array = EMPTY;
+  /** Why the kernel gave up, if it did. */
+  failure: Failure | undefined = undefined;
+}
+
 /** What evaluates the time courses that have one number of occasions. */
 interface Evaluator {
   readonly directions: Directions;
@@ -55,24 +69,18 @@ interface Evaluator {
 
 /**
  * The one likelihood that every method shares: the joint density of a cluster's data and standardised effects u, within
- * one latent class. It is compiled once for an analysis. A *NLL* is minus the logarithm of a density.
+ * one latent class. It is compiled once for an analysis, and keeps nothing between evaluations.
  */
 export class JointDensity {
   readonly plan: MethodPlan;
   readonly parameterModel: ParameterModel;
   readonly observationModel: ObservationModel;
   readonly structure: Structure;
-  /** Writes, for each latent class, its probability and then its derivative by each of `stage.free`. */
+  /** These write the parameter model's `classNodes` and `classGradientNodes`. */
   readonly classProbabilities: ParameterFunction;
-  /** After order 1 or 2: the NLL's gradient by the cluster's point. */
-  gradient: Float64Array = new Float64Array(0);
-  /** After order 2: its second derivatives, with a row for each variable of the point and a column for each effect. */
-  hessian: Float64Array = new Float64Array(0);
-  /** Time course after time course of the last cluster: its inputs, their derivatives, and the kernel's output. */
-  work: Float64Array = new Float64Array(0);
-  /** Why the kernel last gave up. */
-  failure: Failure | undefined;
-  private readonly stages: ParameterFunction[] = [];
+  readonly classGradients: ParameterFunction;
+  /** By order of derivative, the function that writes the model's inputs. */
+  private readonly inputFunctions: ParameterFunction[] = [];
   private readonly evaluators: Evaluator[] = [];
   private readonly jobs: readonly SubjectJob<unknown>[];
 
@@ -82,52 +90,65 @@ export class JointDensity {
     this.observationModel = createObservationModel(plan);
     this.structure = describeStructure(this.observationModel, this.parameterModel);
     this.classProbabilities = compileParameterFunction(this.parameterModel, this.parameterModel.classNodes);
-    this.jobs = [0, 1].map(() => ({ timeline: undefined, inputs: this.work, inputsAt: 0, out: this.work, outAt: 0 }));
+    this.classGradients = compileParameterFunction(this.parameterModel, this.parameterModel.classGradientNodes);
+    this.jobs = [0, 1].map(() => ({ timeline: undefined, inputs: EMPTY, inputsAt: 0, out: EMPTY, outAt: 0 }));
   }
 
   /**
    * −power · log p(data | u) + u'u / 2 at the cluster's point. That is without the constant of u's density, which cancels
    * in every integral here, and without the cluster's `weight`. It is not finite where the model cannot be worked out.
    */
-  nll(cluster: Cluster, latentClass: number, point: Float64Array, wanted: Order | typeof SCORING): number {
+  nll(
+    cluster: Cluster,
+    latentClass: number,
+    point: Float64Array,
+    wanted: Order | typeof SCORING,
+    into: JointEvaluation,
+  ): number {
     const order = wanted === SCORING ? 1 : wanted;
     const job = this.jobs[0];
     for (let index = 0, at = 0; index < cluster.timeCourses.length; index++) {
       const timeCourse = cluster.timeCourses[index];
       const { directions } = this.evaluatorOf(timeCourse, wanted === SCORING);
       const end = at + sizeOf(timeCourse, directions, order);
-      if (end > this.work.length) {
-        this.work = withRoom(this.work, end);
+      if (end > into.work.length) {
+        into.work = withRoom(into.work, end);
       }
-      this.prepare(job, timeCourse, directions, latentClass, point, order, at);
-      this.failure = directions.kernel(order).solve(job);
-      if (this.failure) {
+      this.prepare(job, timeCourse, directions, latentClass, point, order, at, into);
+      into.failure = directions.kernel(order).solve(job);
+      if (into.failure) {
         return Number.NaN;
       }
       at = end;
     }
-    return this.score(cluster, point, wanted, 0);
+    return this.score(cluster, point, wanted, 0, into);
   }
 
   /**
-   * Gives `read` the NLL at each site in turn, with the `gradient` that goes with it. The solver steps two subjects in
-   * the time of one, so sites are solved in pairs.
+   * Gives `read` the NLL at each site in turn, while `into` holds that site's gradient. The solver steps two subjects
+   * in the time of one, so sites are solved in pairs.
    */
-  nlls(cluster: Cluster, sites: readonly ClassPoint[], order: 0 | 1, read: (index: number, nll: number) => void): void {
+  nlls(
+    cluster: Cluster,
+    sites: readonly ClassPoint[],
+    order: 0 | 1,
+    into: JointEvaluation,
+    read: (index: number, nll: number) => void,
+  ): void {
     let size = 0;
     for (const timeCourse of cluster.timeCourses) {
       size += sizeOf(timeCourse, this.directionsOf(timeCourse), order);
     }
-    this.work = withRoom(this.work, 2 * size);
+    into.work = withRoom(into.work, 2 * size);
     for (let first = 0; first < sites.length; first += 2) {
-      const solved = first + 1 < sites.length && this.solvePair(cluster, sites, first, order, size);
+      const solved = first + 1 < sites.length && this.solvePair(cluster, sites, first, order, size, into);
       for (let index = first; index < first + 2 && index < sites.length; index++) {
         const { latentClass, point } = sites[index];
         read(
           index,
           solved
-            ? this.score(cluster, point, order, (index - first) * size)
-            : this.nll(cluster, latentClass, point, order),
+            ? this.score(cluster, point, order, (index - first) * size, into)
+            : this.nll(cluster, latentClass, point, order, into),
         );
       }
     }
@@ -164,25 +185,30 @@ export class JointDensity {
     return this.evaluators[index];
   }
 
-  private startDerivatives({ effectCount: q, parameters }: Cluster, point: Float64Array, withHessian: boolean): void {
+  private startDerivatives(
+    { effectCount: q, parameters }: Cluster,
+    point: Float64Array,
+    withHessian: boolean,
+    into: JointEvaluation,
+  ): void {
     const size = q + parameters.length;
-    if (size > this.gradient.length) {
-      this.gradient = new Float64Array(size);
+    if (size > into.gradient.length) {
+      into.gradient = new Float64Array(size);
     }
     for (let k = 0; k < size; k++) {
-      this.gradient[k] = k < q ? point[k] : 0;
+      into.gradient[k] = k < q ? point[k] : 0;
     }
     if (!withHessian) {
       return;
     }
-    if (size * q > this.hessian.length) {
-      this.hessian = new Float64Array(size * q);
+    if (size * q > into.hessian.length) {
+      into.hessian = new Float64Array(size * q);
     }
     for (let k = 0; k < size * q; k++) {
-      this.hessian[k] = 0;
+      into.hessian[k] = 0;
     }
     for (let k = 0; k < q; k++) {
-      this.hessian[k * q + k] = 1;
+      into.hessian[k * q + k] = 1;
     }
   }
 
@@ -193,13 +219,14 @@ export class JointDensity {
     first: number,
     order: Order,
     size: number,
+    into: JointEvaluation,
   ): boolean {
     for (let index = 0, at = 0; index < timeCourses.length; index++) {
       const timeCourse = timeCourses[index];
       const directions = this.directionsOf(timeCourse);
       for (let side = 0; side < 2; side++) {
         const { latentClass, point } = sites[first + side];
-        this.prepare(this.jobs[side], timeCourse, directions, latentClass, point, order, at + side * size);
+        this.prepare(this.jobs[side], timeCourse, directions, latentClass, point, order, at + side * size, into);
       }
       if (directions.kernel(order).solveAll(this.jobs)) {
         return false;
@@ -218,11 +245,12 @@ export class JointDensity {
     point: Float64Array,
     order: Order,
     at: number,
+    into: JointEvaluation,
   ): void {
-    const { work } = this;
+    const { work } = into;
     const { inputs, jacobian, secondDerivatives, classes } = this.parameterModel;
     const { design } = timeCourse;
-    const evaluate = this.stages[order] ?? this.compileInputs(order);
+    const evaluate = this.inputFunctions[order] ?? this.compileInputs(order);
     for (let occasion = 0; occasion < design.occasionCount; occasion++) {
       const derivativesAt = at + directions.derivativesOffset + occasion * (jacobian.length + secondDerivatives.length);
       evaluate(point, timeCourse, occasion, classes[latentClass], work, at + occasion * inputs.length, derivativesAt);
@@ -235,23 +263,29 @@ export class JointDensity {
   }
 
   /** The NLL and its derivatives, from the cluster's solved time courses, which stand in the work from `from` on. */
-  private score(cluster: Cluster, point: Float64Array, wanted: Order | typeof SCORING, from: number): number {
+  private score(
+    cluster: Cluster,
+    point: Float64Array,
+    wanted: Order | typeof SCORING,
+    from: number,
+    into: JointEvaluation,
+  ): number {
     const { effectCount, timeCourses, power } = cluster;
     const order = wanted === SCORING ? 1 : wanted;
     if (order > 0) {
-      this.startDerivatives(cluster, point, wanted > 1);
+      this.startDerivatives(cluster, point, wanted > 1, into);
     }
     let nll = cluster.constant;
     for (let index = 0, at = from; index < timeCourses.length; index++) {
       const timeCourse = timeCourses[index];
       const { directions, scorer } = this.evaluatorOf(timeCourse, wanted === SCORING);
       const { width } = directions.kernel(order);
-      nll += scorer.score(timeCourse.records, this.work, at + directions.outputOffset, width);
+      nll += scorer.score(timeCourse.records, into.work, at + directions.outputOffset, width);
       if (order > 0) {
-        this.addGradient(timeCourse, directions, scorer, power, at + directions.derivativesOffset);
+        this.addGradient(timeCourse, directions, scorer, power, at + directions.derivativesOffset, into);
       }
       if (wanted > 1) {
-        this.addHessian(timeCourse, directions, scorer, cluster, at + directions.derivativesOffset);
+        this.addHessian(timeCourse, directions, scorer, cluster, at + directions.derivativesOffset, into);
       }
       at += directions.outputOffset + timeCourse.design.nodeCount * width;
     }
@@ -267,8 +301,8 @@ export class JointDensity {
     const derivatives = [jacobian, secondDerivatives]
       .slice(0, order)
       .flatMap((entries) => entries.map(({ node }) => node));
-    this.stages[order] = compileParameterFunction(this.parameterModel, inputs, derivatives);
-    return this.stages[order];
+    this.inputFunctions[order] = compileParameterFunction(this.parameterModel, inputs, derivatives);
+    return this.inputFunctions[order];
   }
 
   private addGradient(
@@ -277,8 +311,9 @@ export class JointDensity {
     by: RecordScorer,
     power: number,
     at: number,
+    into: JointEvaluation,
   ): void {
-    const { gradient, work } = this;
+    const { gradient, work } = into;
     for (let index = 0; index < jacobian.length; index++) {
       const { direction, variable, slot } = jacobian[index];
       gradient[variableOf[variable]] += power * by.gradient[direction] * work[at + slot];
@@ -291,8 +326,9 @@ export class JointDensity {
     by: RecordScorer,
     cluster: Cluster,
     at: number,
+    into: JointEvaluation,
   ): void {
-    const { hessian, work } = this;
+    const { hessian, work } = into;
     const { jacobian, effectJacobian, secondDerivatives, randomCount } = directions;
     const { effectCount: q, power } = cluster;
     for (let index = 0; index < effectJacobian.length; index++) {

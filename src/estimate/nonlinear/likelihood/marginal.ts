@@ -1,14 +1,15 @@
 import { type Scale, scaleSlope, toFree } from '../../../numerics/scale.ts';
 import { locationScales } from '../location-scales.ts';
 import { type Cluster, loadParameters } from './cluster.ts';
-import { type Approximation, EffectIntegrator } from './integrator.ts';
+import { type Approximation, type ClassIntegral, EffectIntegrator } from './integrator.ts';
 import { type JointDensity, pointOf } from './joint.ts';
+import { type ClusterOffsets, clusterOffsets, MarginalEvaluation } from './marginal-evaluation.ts';
 import { portableClusters, type Shareable, type SharedLikelihood, type ThreadPool } from './thread-pool.ts';
 
 /** How near its mode each cluster must get, in posterior SDs. What is left is corrected for, to first order. */
 export const MODE_TOLERANCE = { search: 3e-3, tight: 1e-6 } as const;
 
-/** In a cluster's NLL. Only over a short move can a jump be told from a bend. */
+/** A jump in a cluster's NLL can be told from curvature only over a move that changes the NLL by less than this. */
 const SHORT_MOVE = 2;
 const LARGEST_JUMP = 10;
 
@@ -18,30 +19,18 @@ const NOTICEABLE = 1e-3;
 /** How far a cluster's NLL may drift before its modes are searched again: at most, and as a share of the best one's lead. */
 const DRIFT = { most: 0.5, ofLead: 0.2 } as const;
 
-/** Counted back from the end of a cluster's record: how much further it may drift, and 1 if it had several modes. */
-const Trailer = { leeway: 2, hasRivals: 1, length: 2 } as const;
-
-/** An evaluation starts with the tolerance of its modes, and 1 if it searches for the best ones. */
-const Header = { tolerance: 0, searches: 1, length: 2 } as const;
-
-/**
- * Where each cluster's record starts: its NLL and score; for each class its share, its mode and how that moves; and last
- * its trailer.
- */
-function recordStarts(clusters: readonly Cluster[], classCount: number): Int32Array {
-  const starts = new Int32Array(clusters.length + 1);
-  for (const [index, { effectCount: q, parameters }] of clusters.entries()) {
-    starts[index + 1] = starts[index] + (1 + parameters.length) * (1 + classCount * q) + classCount + Trailer.length;
-  }
-  return starts;
+interface EvaluationOptions {
+  /** An earlier evaluation, whose modes are followed along their derivatives. Without one they start from zero. */
+  readonly from?: MarginalEvaluation;
+  /** Receives all that is found. It must not be `from`. */
+  readonly into?: MarginalEvaluation;
+  /** How near its mode each cluster must get, in posterior SDs. */
+  readonly tolerance?: number;
 }
 
 /**
- * Minus the logarithm of the weighted marginal likelihood of some clusters, with its gradient. Effects are integrated out
- * within each latent class, and the classes are then mixed.
- *
- * Each search for a mode starts from the *anchor*: an earlier evaluation's mode, moved along its derivative by the
- * parameters. A result therefore depends on the sequence of calls, and on nothing else.
+ * The weighted marginal NLL of some clusters, with its gradient. Effects are integrated out within each latent class,
+ * and the classes are then mixed. It keeps nothing between calls: a result depends on the values and on `from` alone.
  */
 export class MarginalLikelihood implements Shareable {
   readonly joint: JointDensity;
@@ -52,28 +41,29 @@ export class MarginalLikelihood implements Shareable {
   private readonly approximation: Approximation;
   private readonly threadPool: ThreadPool | undefined;
   private readonly integrator: EffectIntegrator;
-  private readonly starts: Int32Array;
-  /** The header, the parameters' values, and the clusters' records: of the last evaluation and of the anchor. */
-  private readonly latest: Float64Array;
-  private readonly anchored: Float64Array;
-  private readonly values: Float64Array;
+  private readonly offsets: ClusterOffsets;
   private readonly scales: readonly Scale[];
-  /** For each parameter, the move from the anchor that the modes are taken to follow. */
+  private readonly empty: MarginalEvaluation;
+  /** The `from` and `into` of the evaluation under way, where the threads of a pool can reach them. */
+  private readonly shared: readonly MarginalEvaluation[];
+  // The rest is scratch space, which means nothing between calls.
+  private readonly unwanted: MarginalEvaluation;
+  private readonly integrals: readonly ClassIntegral[];
+  /** For each parameter, the move since `from` that the modes are taken to follow. */
   private readonly moves: Float64Array;
-  private readonly recordsAt: number;
   private readonly point: Float64Array;
   private readonly probabilities: Float64Array;
-  private readonly classScores: Float64Array;
+  private readonly probabilityGradients: Float64Array;
   private readonly classNlls: Float64Array;
 
-  /** Give a `threadPool` to share the work with, or as one of a thread pool the `memory` of the likelihood that is shared. */
+  /** Give a `threadPool` to share the work with or, on one of its threads, the `memory` of the shared likelihood. */
   constructor(
     joint: JointDensity,
     clusters: readonly Cluster[],
     approximation: Approximation,
-    { threadPool, memory }: { threadPool?: ThreadPool; memory?: SharedArrayBuffer } = {},
+    { threadPool, memory }: { threadPool?: ThreadPool; memory?: SharedLikelihood['memory'] } = {},
   ) {
-    const { classes, classNodes } = joint.parameterModel;
+    const { classes, free } = joint.parameterModel;
     this.joint = joint;
     this.clusters = clusters;
     this.clusterCount = clusters.length;
@@ -81,132 +71,86 @@ export class MarginalLikelihood implements Shareable {
     this.threadPool = threadPool;
     this.integrator = new EffectIntegrator(joint, approximation);
     this.exact = clusters.every((cluster) => joint.isExact(cluster));
-    this.starts = recordStarts(clusters, classes.length);
-    this.recordsAt = Header.length + joint.plan.parameters.length;
-    const length = this.recordsAt + this.starts[clusters.length];
-    const buffer =
-      memory ?? new (threadPool ? SharedArrayBuffer : ArrayBuffer)(2 * length * Float64Array.BYTES_PER_ELEMENT);
-    this.latest = new Float64Array(buffer, 0, length);
-    this.anchored = new Float64Array(buffer, this.latest.byteLength);
-    this.values = this.latest.subarray(Header.length, this.recordsAt);
+    this.offsets = clusterOffsets(clusters, joint.plan.parameters.length, classes.length);
     this.scales = locationScales(joint.plan);
-    this.moves = new Float64Array(this.values.length);
+    this.empty = this.createEvaluation();
+    this.unwanted = this.createEvaluation();
+    this.shared = (threadPool || memory ? [0, 1] : []).map(
+      (at) => new MarginalEvaluation(this.offsets, (bytes) => memory?.[at] ?? new SharedArrayBuffer(bytes)),
+    );
+    this.integrals = classes.map(() => this.integrator.createResult());
+    this.moves = new Float64Array(this.scales.length);
     const size = clusters.reduce((most, cluster) => Math.max(most, cluster.effectCount + cluster.parameters.length), 0);
     this.point = new Float64Array(size);
-    this.probabilities = new Float64Array(classNodes.length);
-    this.classScores = new Float64Array(classes.length * size);
+    this.probabilities = new Float64Array(classes.length);
+    this.probabilityGradients = new Float64Array(classes.length * free.length);
     this.classNlls = new Float64Array(classes.length);
-    if (!memory) {
-      this.forget();
-    }
+  }
+
+  createEvaluation(): MarginalEvaluation {
+    return new MarginalEvaluation(this.offsets);
   }
 
   /** `values` and `gradient` have an entry for each row of the parameter table. Not finite where the model is not. */
-  evaluate(values: Float64Array, gradient: Float64Array, tolerance: number = MODE_TOLERANCE.search): number {
-    const { clusters, latest } = this;
-    this.load(values, tolerance, false);
-    if (this.threadPool) {
-      this.threadPool.share(this);
-    } else {
-      this.measureMoves();
-    }
-    gradient.fill(0);
-    let nll = 0;
-    for (let index = 0; index < clusters.length && Number.isFinite(nll); index++) {
-      const { weight, parameters } = clusters[index];
-      const at = this.recordsAt + this.starts[index];
-      if (!this.threadPool) {
-        this.evaluateCluster(index);
-      }
-      nll += weight * latest[at];
-      for (let k = 0; k < parameters.length; k++) {
-        gradient[parameters[k]] += weight * latest[at + 1 + k];
-      }
-    }
-    return nll;
+  evaluate(values: Float64Array, gradient: Float64Array, options: EvaluationOptions = {}): number {
+    const { from = this.empty, into = this.unwanted, tolerance = MODE_TOLERANCE.search } = options;
+    this.fill(values, tolerance, false, from, into);
+    return this.sum(into, gradient);
   }
 
-  evaluateClusters(from: number, to: number): void {
-    this.measureMoves();
-    for (let index = from; index < to; index++) {
-      this.evaluateCluster(index);
-    }
-  }
-
-  describe(): SharedLikelihood {
-    const memory = this.latest.buffer as SharedArrayBuffer;
-    return {
-      plan: this.joint.plan,
-      clusters: portableClusters(this.clusters),
-      approximation: this.approximation,
-      memory,
-    };
-  }
-
-  /** Makes the last evaluation, which must have been finite, the one that later ones start from. */
-  anchor(): void {
-    this.anchored.set(this.latest);
-  }
-
-  /** Drops the anchor, so that the next evaluation starts every mode from zero. */
-  forget(): void {
-    this.anchored.fill(0)[Header.tolerance] = Infinity;
+  /** As `evaluate`, but each cluster's modes are searched for from zero, and the best is taken. */
+  evaluateAtBestModes(
+    values: Float64Array,
+    gradient: Float64Array,
+    options: Omit<EvaluationOptions, 'from'> = {},
+  ): number {
+    const { into = this.unwanted, tolerance = MODE_TOLERANCE.tight } = options;
+    this.fill(values, tolerance, true, this.empty, into);
+    return this.sum(into, gradient);
   }
 
   /**
-   * A cluster's NLL may have several modes, and one that was followed from afar need not be the best. This searches for
-   * the best at the anchor's values, anchors there, and says whether any NLL changed. A cluster is passed over if it has
+   * A cluster's NLL may have several modes, and one that was followed from afar need not be the best. This moves each
+   * cluster of an evaluation to its best mode, and says whether any NLL changed. A cluster is passed over if it has
    * hardly moved since it was last searched.
    */
-  improveModes(): boolean {
-    const { latest, anchored } = this;
-    if (this.exact || anchored[Header.tolerance] === Infinity) {
+  improveModes(evaluation: MarginalEvaluation): boolean {
+    const searched = this.unwanted;
+    if (this.exact || evaluation.isEmpty) {
       return false;
     }
-    this.searchEach(anchored.subarray(Header.length, this.recordsAt), anchored[Header.tolerance]);
+    this.fill(evaluation.values, evaluation.tolerance[0], true, evaluation, searched);
     let changed = false;
-    for (let index = 0; index < this.clusters.length; index++) {
-      const [at, end] = [this.recordsAt + this.starts[index], this.endOf(index)];
-      if (!Number.isFinite(latest[at])) {
-        continue;
+    for (const [index, nll] of searched.nlls.entries()) {
+      if (Number.isFinite(nll)) {
+        changed ||= Math.abs(nll - evaluation.nlls[index]) > NOTICEABLE;
+        evaluation.copyCluster(searched, index);
       }
-      changed ||= Math.abs(latest[at] - anchored[at]) > NOTICEABLE;
-      anchored.set(latest.subarray(at, end), at);
     }
+    this.sum(evaluation, evaluation.values.slice());
     return changed;
   }
 
-  /** The NLL with every cluster at its best mode, whatever was evaluated before. It becomes the anchor. */
-  evaluateAtBestModes(values: Float64Array, gradient: Float64Array, tolerance: number = MODE_TOLERANCE.tight): number {
-    this.forget();
-    this.searchEach(values, tolerance);
-    this.anchor();
-    return this.evaluate(values, gradient, tolerance);
-  }
-
   /**
-   * The part of the change in NLL from the anchor to the last evaluation that is no slope but a jump. The NLL of a cluster
-   * with breakpoints jumps when its mode crosses one, for the curvature differs on the two sides.
+   * The part of the change in NLL between two evaluations that their gradients do not explain. The NLL of a cluster with
+   * breakpoints jumps when its mode crosses one, because the curvature differs on the two sides.
    */
-  jump(): number {
-    const { latest, anchored } = this;
-    if (!this.joint.structure.hasBreakpoints || anchored[Header.tolerance] === Infinity) {
+  jump(from: MarginalEvaluation, to: MarginalEvaluation): number {
+    if (!this.joint.structure.hasBreakpoints || from.isEmpty) {
       return 0;
     }
     let total = 0;
-    for (let index = 0; index < this.clusters.length; index++) {
-      const { parameters, weight } = this.clusters[index];
-      const at = this.recordsAt + this.starts[index];
+    for (const [index, { parameters, weight }] of this.clusters.entries()) {
       let [before, after] = [0, 0];
-      for (const [k, row] of parameters.entries()) {
-        const move = latest[Header.length + row] - anchored[Header.length + row];
-        before += anchored[at + 1 + k] * move;
-        after += latest[at + 1 + k] * move;
+      for (let k = 0; k < parameters.length; k++) {
+        const move = to.values[parameters[k]] - from.values[parameters[k]];
+        before += from.scoreOf(index, k) * move;
+        after += to.scoreOf(index, k) * move;
       }
-      const unexplained = latest[at] - anchored[at] - (before + after) / 2;
-      const isJump =
-        Math.abs(unexplained) > Math.abs(after - before) / 2 && Math.abs(before) + Math.abs(after) < SHORT_MOVE;
-      if (isJump && Math.abs(unexplained) < LARGEST_JUMP) {
+      const unexplained = to.nlls[index] - from.nlls[index] - (before + after) / 2;
+      const exceedsCurvature = Math.abs(unexplained) > Math.abs(after - before) / 2;
+      const isShortMove = Math.abs(before) + Math.abs(after) < SHORT_MOVE;
+      if (exceedsCurvature && isShortMove && Math.abs(unexplained) < LARGEST_JUMP) {
         total += weight * unexplained;
       }
     }
@@ -214,220 +158,210 @@ export class MarginalLikelihood implements Shareable {
   }
 
   /**
-   * At the anchor, for each lesser mode of a cluster that the last search found to have several: how the NLL and its
-   * gradient would change were the cluster there. There are none for a model with latent classes.
+   * For each lesser mode of a cluster that has several: how the NLL and its gradient would change were the cluster at
+   * that mode. There are none for a model with latent classes.
    */
-  rivalModes(): { nll: number; gradient: Float64Array }[] {
-    const { anchored, integrator } = this;
-    const values = anchored.subarray(Header.length, this.recordsAt);
+  rivalModes(evaluation: MarginalEvaluation): { nll: number; gradient: Float64Array }[] {
+    const { integrator, integrals } = this;
+    const { values } = evaluation;
     return this.clusters.flatMap((cluster, index) => {
-      if (!anchored[this.endOf(index) - Trailer.hasRivals] || this.classNlls.length > 1) {
+      if (!evaluation.multimodal[index] || integrals.length > 1) {
         return [];
       }
-      const [, ...rivals] = integrator.search.findModes(
-        cluster,
-        0,
-        pointOf(cluster, values, this.modeOf(index, 0).effects),
-      );
+      const best = pointOf(cluster, values, evaluation.modeOf(index, 0).effects);
+      const [, ...rivals] = integrator.search.findModes(cluster, 0, best);
       return rivals.flatMap(({ effects }) => {
-        const nll = integrator.integrate(cluster, 0, pointOf(cluster, values, effects), MODE_TOLERANCE.search);
+        const point = pointOf(cluster, values, effects);
+        const nll = integrator.integrate(cluster, 0, point, MODE_TOLERANCE.search, integrals[0]);
         const gradient = new Float64Array(values.length);
         for (const [k, row] of cluster.parameters.entries()) {
-          gradient[row] = cluster.weight * (integrator.score[k] - this.scoreOf(index, k));
+          gradient[row] = cluster.weight * (integrals[0].score[k] - evaluation.scoreOf(index, k));
         }
-        return Number.isFinite(nll)
-          ? { nll: cluster.weight * (nll - anchored[this.recordsAt + this.starts[index]]), gradient }
-          : [];
+        return Number.isFinite(nll) ? { nll: cluster.weight * (nll - evaluation.nlls[index]), gradient } : [];
       });
     });
   }
 
-  /** Of the anchor: the cluster's derivative by one of its `parameters`, without its weight. */
-  scoreOf(cluster: number, parameter: number): number {
-    return this.anchored[this.recordsAt + this.starts[cluster] + 1 + parameter];
+  evaluateClusters(first: number, end: number): void {
+    this.fillClusters(first, end, this.shared[0], this.shared[1]);
   }
 
-  /** Of the anchor: the posterior probability of a latent class, and the standardised effects' mode in it. */
-  modeOf(cluster: number, latentClass: number): { probability: number; effects: Float64Array } {
-    const at = this.classAt(cluster, latentClass);
-    return {
-      probability: this.anchored[at],
-      effects: this.anchored.slice(at + 1, at + 1 + this.clusters[cluster].effectCount),
-    };
+  describe(): SharedLikelihood {
+    const { joint, clusters, approximation, shared } = this;
+    const memory = shared.map(({ buffer }) => buffer as SharedArrayBuffer);
+    return { plan: joint.plan, clusters: portableClusters(clusters), approximation, memory };
   }
 
-  /** Evaluates every cluster at its best mode, even after one that is not finite, and sums nothing. */
-  private searchEach(values: Float64Array, tolerance: number): void {
-    this.load(values, tolerance, true);
-    if (this.threadPool) {
-      this.threadPool.share(this);
-    } else {
-      this.evaluateClusters(0, this.clusterCount);
-    }
-  }
-
-  private load(values: Float64Array, tolerance: number, searches: boolean): void {
-    this.latest[Header.tolerance] = tolerance;
-    this.latest[Header.searches] = Number(searches);
-    this.values.set(values);
-  }
-
-  /** An effect makes up for a typical value on its free scale. To follow a long move on its own scale would overshoot. */
-  private measureMoves(): void {
-    for (const [row, scale] of this.scales.entries()) {
-      const [from, to] = [this.anchored[Header.length + row], this.values[row]];
-      const move = scaleSlope(scale, from) * (toFree(scale, to) - toFree(scale, from));
-      this.moves[row] = Number.isFinite(move) ? move : 0;
-    }
-  }
-
-  private endOf(cluster: number): number {
-    return this.recordsAt + this.starts[cluster + 1];
-  }
-
-  private classAt(cluster: number, latentClass: number): number {
-    const { effectCount: q, parameters } = this.clusters[cluster];
-    return (
-      this.recordsAt + this.starts[cluster] + 1 + parameters.length + latentClass * (1 + q * (1 + parameters.length))
-    );
-  }
-
-  private evaluateCluster(index: number): void {
-    const { latest, anchored, integrator } = this;
-    const cluster = this.clusters[index];
-    const at = this.recordsAt + this.starts[index];
-    const end = this.endOf(index);
-    const leeway = anchored[end - Trailer.leeway];
-    const searches = latest[Header.searches] === 1 && !(leeway > 0) && !this.joint.isExact(cluster);
-    if (!searches && this.isAsAnchored(cluster)) {
-      latest.set(anchored.subarray(at, end), at);
+  private fill(
+    values: Float64Array,
+    tolerance: number,
+    seeksBest: boolean,
+    from: MarginalEvaluation,
+    into: MarginalEvaluation,
+  ): void {
+    const [sharedFrom, target = into] = this.shared;
+    target.values.set(values);
+    target.tolerance[0] = tolerance;
+    target.seeksBestModes[0] = Number(seeksBest);
+    if (!this.threadPool) {
+      this.fillClusters(0, this.clusterCount, from, into);
       return;
     }
-    loadParameters(cluster, this.values, this.point);
-    latest[end - Trailer.leeway] = searches ? DRIFT.most : leeway - this.driftOf(index);
-    latest[end - Trailer.hasRivals] = searches ? 0 : anchored[end - Trailer.hasRivals];
-    if (this.classNlls.length > 1) {
-      latest[at] = this.mixClasses(index, at + 1, searches);
-    } else {
-      latest[at] = this.integrateClass(index, 0, searches);
-      latest[this.classAt(index, 0)] = 1;
-      for (let k = 0; k < cluster.parameters.length; k++) {
-        latest[at + 1 + k] = integrator.score[k];
+    sharedFrom.copy(from);
+    this.threadPool.share(this);
+    into.copy(target);
+  }
+
+  /** Adds up the clusters, as far as the first that is not finite. */
+  private sum(evaluation: MarginalEvaluation, gradient: Float64Array): number {
+    const { clusters } = this;
+    const { nlls, scores } = evaluation;
+    gradient.fill(0);
+    let nll = 0;
+    for (let index = 0, at = 0; index < clusters.length && Number.isFinite(nll); index++) {
+      const { weight, parameters } = clusters[index];
+      nll += weight * nlls[index];
+      for (let k = 0; k < parameters.length; k++) {
+        gradient[parameters[k]] += weight * scores[at++];
+      }
+    }
+    evaluation.nll = nll;
+    return nll;
+  }
+
+  /** One cluster that is not finite decides the sum, so the rest are evaluated only where their best modes are sought. */
+  private fillClusters(first: number, end: number, from: MarginalEvaluation, into: MarginalEvaluation): void {
+    // An effect makes up for a typical value on its free scale. To follow a long move on its own scale would overshoot.
+    for (const [row, scale] of this.scales.entries()) {
+      const before = from.values[row];
+      const move = scaleSlope(scale, before) * (toFree(scale, into.values[row]) - toFree(scale, before));
+      this.moves[row] = Number.isFinite(move) ? move : 0;
+    }
+    for (let index = first; index < end; index++) {
+      this.fillCluster(index, from, into);
+      if (!Number.isFinite(into.nlls[index]) && !into.seeksBestModes[0]) {
+        return;
       }
     }
   }
 
-  /** How far the cluster's NLL would move from the anchor's, to first order, if no parameter's move made up for another's. */
-  private driftOf(index: number): number {
-    const { parameters } = this.clusters[index];
+  private fillCluster(index: number, from: MarginalEvaluation, into: MarginalEvaluation): void {
+    const cluster = this.clusters[index];
+    const { parameters } = cluster;
+    const searches = into.seeksBestModes[0] === 1 && !(from.leeways[index] > 0) && !this.joint.isExact(cluster);
+    // The drift is the change in NLL, to first order, if no parameter's move made up for another's.
     let drift = 0;
+    let isUnchanged = !from.isEmpty && from.tolerance[0] <= into.tolerance[0];
     for (let k = 0; k < parameters.length; k++) {
-      const row = Header.length + parameters[k];
-      drift += Math.abs(this.scoreOf(index, k) * (this.latest[row] - this.anchored[row]));
+      const move = into.values[parameters[k]] - from.values[parameters[k]];
+      drift += Math.abs(from.scoreOf(index, k) * move);
+      isUnchanged &&= move === 0;
     }
-    return drift;
+    // A history with many copies of a parameter has few clusters that any one of them touches.
+    if (isUnchanged && !searches) {
+      into.copyCluster(from, index);
+      return;
+    }
+    loadParameters(cluster, into.values, this.point);
+    into.leeways[index] = searches ? DRIFT.most : from.leeways[index] - drift;
+    into.multimodal[index] = searches ? 0 : from.multimodal[index];
+    if (this.integrals.length > 1) {
+      into.nlls[index] = this.mixClasses(index, searches, from, into);
+      return;
+    }
+    into.nlls[index] = this.integrateClass(index, 0, searches, from, into);
+    into.classShares[index] = 1;
+    for (let k = 0, at = this.offsets.scores[index]; k < parameters.length; k++) {
+      into.scores[at + k] = this.integrals[0].score[k];
+    }
   }
 
-  /** A history with many copies of a parameter has few clusters that any one of them touches. */
-  private isAsAnchored({ parameters }: Cluster): boolean {
-    const { latest, anchored } = this;
-    if (anchored[Header.tolerance] > latest[Header.tolerance]) {
-      return false;
-    }
-    for (let k = 0; k < parameters.length; k++) {
-      if (latest[Header.length + parameters[k]] !== anchored[Header.length + parameters[k]]) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  private integrateClass(index: number, latentClass: number, searches: boolean): number {
-    const { latest, anchored, point, integrator } = this;
+  /** Gives the cluster's NLL within one class, fills that class's entry of `integrals`, and stores its mode. */
+  private integrateClass(
+    index: number,
+    latentClass: number,
+    searches: boolean,
+    from: MarginalEvaluation,
+    into: MarginalEvaluation,
+  ): number {
+    const { point, integrator, offsets } = this;
     const cluster = this.clusters[index];
     const { effectCount: q, parameters } = cluster;
-    const at = this.classAt(index, latentClass) + 1;
+    const modeAt = offsets.modes[index] + latentClass * q;
+    const sensitivityAt = offsets.sensitivities[index] + latentClass * q * parameters.length;
     for (let a = 0; a < q; a++) {
-      point[a] = anchored[at + a];
+      point[a] = from.modes[modeAt + a];
     }
     for (let k = 0; k < parameters.length; k++) {
-      const change = this.moves[parameters[k]];
+      const move = this.moves[parameters[k]];
       for (let a = 0; a < q; a++) {
-        point[a] += change * anchored[at + q + k * q + a];
+        point[a] += move * from.sensitivities[sensitivityAt + k * q + a];
       }
     }
     if (searches) {
-      const modes = integrator.search.findModes(cluster, latentClass, point);
-      if (modes.length > 0) {
-        point.set(modes[0].effects);
-      }
-      if (modes.length > 1) {
-        const end = this.endOf(index);
-        latest[end - Trailer.hasRivals] = 1;
-        latest[end - Trailer.leeway] = Math.min(
-          latest[end - Trailer.leeway],
-          DRIFT.ofLead * (modes[1].nll - modes[0].nll),
-        );
+      const [best, second] = integrator.search.findModes(cluster, latentClass, point);
+      point.set(best?.effects ?? []);
+      if (second) {
+        into.multimodal[index] = 1;
+        into.leeways[index] = Math.min(into.leeways[index], DRIFT.ofLead * (second.nll - best.nll));
       }
     }
-    const nll = integrator.integrate(cluster, latentClass, point, latest[Header.tolerance]);
+    const integral = this.integrals[latentClass];
+    const nll = integrator.integrate(cluster, latentClass, point, into.tolerance[0], integral);
     const found = Number.isFinite(nll);
     for (let a = 0; a < q; a++) {
-      latest[at + a] = found ? point[a] : 0;
+      into.modes[modeAt + a] = found ? point[a] : 0;
     }
     for (let k = 0; k < parameters.length * q; k++) {
-      latest[at + q + k] = found ? integrator.sensitivity[k] : 0;
+      into.sensitivities[sensitivityAt + k] = found ? integral.sensitivity[k] : 0;
     }
     return nll;
   }
 
-  private mixClasses(index: number, scoreAt: number, searches: boolean): number {
-    const { latest, probabilities, classNlls, classScores } = this;
-    const cluster = this.clusters[index];
-    const { effectCount: q, parameters, timeCourses } = cluster;
-    const { effects, free, classes } = this.joint.parameterModel;
-    const p = parameters.length;
-    const stride = 1 + free.length;
-    this.joint.classProbabilities(this.point, timeCourses[0], 0, classes[0], probabilities, 0, 0);
+  /** Gives −log Σ P(class) · exp(−NLL in that class), and stores its gradient and the classes' posterior shares. */
+  private mixClasses(index: number, searches: boolean, from: MarginalEvaluation, into: MarginalEvaluation): number {
+    const { joint, offsets, probabilities, probabilityGradients, classNlls } = this;
+    const { scores, classShares } = into;
+    const { effectCount: q, parameters, timeCourses } = this.clusters[index];
+    const { effects, free, classes } = joint.parameterModel;
+    const [p, scoreAt, shareAt] = [parameters.length, offsets.scores[index], index * classes.length];
+    joint.classProbabilities(this.point, timeCourses[0], 0, classes[0], probabilities, 0, 0);
+    joint.classGradients(this.point, timeCourses[0], 0, classes[0], probabilityGradients, 0, 0);
+    if (probabilities.includes(0)) {
+      // A class that is ruled out is not integrated, and has no mode to follow.
+      into.modes.fill(0, offsets.modes[index], offsets.modes[index + 1]);
+      into.sensitivities.fill(0, offsets.sensitivities[index], offsets.sensitivities[index + 1]);
+    }
     let least = Infinity;
-    for (let c = 0; c < classNlls.length; c++) {
-      const probability = probabilities[c * stride];
-      if (!(probability >= 0)) {
+    for (let c = 0; c < classes.length; c++) {
+      if (!(probabilities[c] >= 0)) {
         return Number.NaN;
       }
-      if (probability === 0) {
-        latest.fill(0, this.classAt(index, c), this.classAt(index, c + 1));
-      }
-      classNlls[c] = probability === 0 ? Infinity : this.integrateClass(index, c, searches);
-      for (let k = 0; k < p; k++) {
-        classScores[c * p + k] = this.integrator.score[k];
-      }
+      classNlls[c] = probabilities[c] === 0 ? Infinity : this.integrateClass(index, c, searches, from, into);
       least = Math.min(least, classNlls[c]);
     }
     let total = 0;
     for (let k = 0; k < p; k++) {
-      latest[scoreAt + k] = 0;
+      scores[scoreAt + k] = 0;
     }
-    for (let c = 0; c < classNlls.length; c++) {
+    for (let c = 0; c < classes.length; c++) {
       const density = Math.exp(least - classNlls[c]);
-      const share = probabilities[c * stride] * density;
-      latest[this.classAt(index, c)] = share;
+      const share = probabilities[c] * density;
+      classShares[shareAt + c] = share;
       total += share;
-      if (share > 0) {
-        for (let k = 0; k < p; k++) {
-          latest[scoreAt + k] += share * classScores[c * p + k];
-        }
+      for (let k = 0; k < p && share > 0; k++) {
+        scores[scoreAt + k] += share * this.integrals[c].score[k];
       }
       for (let k = 0; k < free.length; k++) {
-        latest[scoreAt + timeCourses[0].variableOf[effects.length + k] - q] -=
-          density * probabilities[c * stride + 1 + k];
+        const parameter = timeCourses[0].variableOf[effects.length + k] - q;
+        scores[scoreAt + parameter] -= density * probabilityGradients[c * free.length + k];
       }
     }
     for (let k = 0; k < p; k++) {
-      latest[scoreAt + k] /= total;
+      scores[scoreAt + k] /= total;
     }
-    for (let c = 0; c < classNlls.length; c++) {
-      latest[this.classAt(index, c)] /= total;
+    for (let c = 0; c < classes.length; c++) {
+      classShares[shareAt + c] /= total;
     }
     return least - Math.log(total);
   }

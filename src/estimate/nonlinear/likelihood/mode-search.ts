@@ -3,8 +3,8 @@ import { chiSquareTail } from '../../../numerics/distributions.ts';
 import { normalAt, streamAt } from '../../../numerics/random.ts';
 import { allocate } from '../../../numerics/slab.ts';
 import { type Cluster, RecordKind } from './cluster.ts';
-import { type JointDensity, SCORING } from './joint.ts';
-import { ModeFinder } from './mode.ts';
+import { type JointDensity, JointEvaluation, SCORING } from './joint.ts';
+import { type FoundMode, ModeFinder } from './mode.ts';
 import { squaredResiduals } from './residuals.ts';
 
 /** Some standardised effects, which the cluster's parameters may follow, and the joint NLL there. */
@@ -62,7 +62,7 @@ const lastSearches = new WeakMap<
 >();
 
 /** What a search has learnt of one cluster's NLL, in one latent class. */
-interface Landscape {
+interface ModeSurvey {
   readonly cluster: Cluster;
   readonly latentClass: number;
   readonly point: Float64Array;
@@ -81,11 +81,16 @@ export class ModeSearch {
   private readonly joint: JointDensity;
   private readonly scoring: ModeFinder;
   private readonly newton: ModeFinder;
+  private readonly byScoring: FoundMode;
+  private readonly byNewton: FoundMode;
+  private readonly density = new JointEvaluation();
 
   constructor(joint: JointDensity) {
     this.joint = joint;
     this.scoring = new ModeFinder(joint, SCORING);
     this.newton = new ModeFinder(joint, 2);
+    this.byScoring = this.scoring.createResult();
+    this.byNewton = this.newton.createResult();
   }
 
   /**
@@ -94,7 +99,7 @@ export class ModeSearch {
    */
   findModes(cluster: Cluster, latentClass: number, point: Float64Array): readonly Mode[] {
     const q = cluster.effectCount;
-    const known: Landscape = {
+    const known: ModeSurvey = {
       cluster,
       latentClass,
       point: copyOf(point).fill(0, 0, q),
@@ -122,7 +127,7 @@ export class ModeSearch {
   }
 
   /** Gives whether that is enough. */
-  private searchBriefly(known: Landscape): boolean {
+  private searchBriefly(known: ModeSurvey): boolean {
     // Floors and limits of quantification flatten the NLL, so that plain descents say nothing of what lies beyond.
     const isFlattened = this.joint.structure.hasBreakpoints || isCensored(known.cluster);
     const isPlain = (): boolean => known.modes.length === 1 && known.mostSteps <= FEW_STEPS;
@@ -138,7 +143,7 @@ export class ModeSearch {
     return isPlain();
   }
 
-  private searchThoroughly(known: Landscape): void {
+  private searchThoroughly(known: ModeSurvey): void {
     known.effort = this.joint.structure.hasSharpBreakpoints ? ACROSS_BREAKPOINTS : THOROUGH;
     for (let round = 0; round < MOST_ROUNDS; round++) {
       const before = known.modes[0]?.nll ?? Infinity;
@@ -158,13 +163,13 @@ export class ModeSearch {
    * The squares of the best mode's residuals and effects add up to about a chi-squared variable, which gives their
    * chance. Other effects can gain little more than that on the data, so those of a better mode are within its root.
    */
-  private judgeBest({ cluster, latentClass, point, modes }: Landscape): { radius: number; chance: number } {
+  private judgeBest({ cluster, latentClass, point, modes }: ModeSurvey): { radius: number; chance: number } {
     if (modes.length === 0) {
       return { radius: RADIUS.most, chance: 0 };
     }
     const q = cluster.effectCount;
     point.set(modes[0].effects);
-    const { squares, count } = squaredResiduals(this.joint, cluster, latentClass, point);
+    const { squares, count } = squaredResiduals(this.joint, cluster, latentClass, point, this.density);
     const misfit = squares + dot(point, point, q);
     // Rounded, so that the last digits of the mode do not move the points.
     const radius = Math.min(Math.ceil(2 * Math.sqrt(misfit + 1)) / 2, RADIUS.most);
@@ -175,7 +180,7 @@ export class ModeSearch {
     return { radius: cluster.gaussian ? radius : Math.max(radius, RADIUS.withoutBound), chance };
   }
 
-  private screen(known: Landscape, radius: number, round: number): void {
+  private screen(known: ModeSurvey, radius: number, round: number): void {
     const { cluster, latentClass, point, modes, effort } = known;
     const centre = modes[0]?.effects ?? new Float64Array(cluster.effectCount);
     const screened: Candidate[] = [];
@@ -184,7 +189,7 @@ export class ModeSearch {
       latentClass,
       point: own,
     }));
-    this.joint.nlls(cluster, sites, 0, (index, nll) => {
+    this.joint.nlls(cluster, sites, 0, this.density, (index, nll) => {
       if (Number.isFinite(nll)) {
         screened.push({ effects: sites[index].point, nll });
       }
@@ -199,7 +204,7 @@ export class ModeSearch {
   }
 
   /** Moves each effect in turn, with the others following as they do in the conditional distribution. */
-  private descendFromBeside(known: Landscape): void {
+  private descendFromBeside(known: ModeSurvey): void {
     const { effects, factor } = known.modes[0];
     const q = effects.length;
     const covariance = new Float64Array(q * q);
@@ -216,12 +221,12 @@ export class ModeSearch {
   }
 
   /** Adds the mode that a start leads to, if it is new. Only one that has weight is found exactly. */
-  private descend(known: Landscape, start: Float64Array): void {
+  private descend(known: ModeSurvey, start: Float64Array): void {
     const { cluster, latentClass, point, modes, effort } = known;
     const q = cluster.effectCount;
-    let finder = this.scoring;
+    let reached = this.byScoring;
     let steps = 0;
-    const isAimedAt = (mode: Mode): boolean => distanceTo(mode, point, finder.step) < effort.basin;
+    const isAimedAt = (mode: Mode): boolean => distanceTo(mode, point, reached.step) < effort.basin;
     const leadsToKnown = (nll: number): boolean => modes.some((mode) => nll > mode.nll - TIE && isAimedAt(mode));
     const isFutile = (nll: number, squaredLength: number): boolean => {
       // The step promises half its squared length. A slow descent that twice as much would not save is given up.
@@ -231,17 +236,17 @@ export class ModeSearch {
       return leadsToKnown(nll);
     };
     point.set(start);
-    let nll = finder.find(cluster, latentClass, point, TOLERANCE.scoring, isFutile);
+    let nll = this.scoring.find(cluster, latentClass, point, TOLERANCE.scoring, reached, isFutile);
     known.mostSteps = Math.max(known.mostSteps, steps);
     if (nll < (modes[0]?.nll ?? Infinity) + NEGLIGIBLE) {
-      finder = this.newton;
-      nll = finder.find(cluster, latentClass, point, TOLERANCE.newton, isFutile);
+      reached = this.byNewton;
+      nll = this.newton.find(cluster, latentClass, point, TOLERANCE.newton, reached, isFutile);
     }
     // A descent that is stuck beside a known mode must not take its place.
     if (!Number.isFinite(nll) || leadsToKnown(nll)) {
       return;
     }
-    const found = { effects: point.slice(0, q), nll, factor: finder.factor.slice(0, q * q) };
+    const found = { effects: point.slice(0, q), nll, factor: reached.factor.slice(0, q * q) };
     known.modes = [...modes.filter((mode) => !isAimedAt(mode)), found].sort((a, b) => a.nll - b.nll);
   }
 }

@@ -31,8 +31,10 @@ export interface ParameterModel {
   readonly secondDerivatives: readonly { input: number; effect: number; variable: number; node: NodeId }[];
   /** For each combination of latent categories, the covariates with those categories in their places. */
   readonly classes: readonly Float64Array[];
-  /** For each class, its probability and then that probability's derivative by each free parameter. */
+  /** Each class's probability. */
   readonly classNodes: readonly NodeId[];
+  /** For each class, that probability's derivative by each free parameter. */
+  readonly classGradientNodes: readonly NodeId[];
   readonly isLatent: readonly boolean[];
 }
 
@@ -88,7 +90,8 @@ export function createParameterModel({ model, parameters, binding }: MethodPlan)
     sdNodes,
     ...derivatives(builder, inputs, variables, effects.length),
     classes: classes.map(({ values }) => values),
-    classNodes: classes.flatMap(({ probability }) => [probability, ...byParameter(probability)]),
+    classNodes: classes.map(({ probability }) => probability),
+    classGradientNodes: classes.flatMap(({ probability }) => byParameter(probability)),
     isLatent,
   };
 }

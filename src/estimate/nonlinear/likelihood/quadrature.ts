@@ -2,9 +2,10 @@ import { dot, logDeterminant, solveLower, solveUpper } from '../../../numerics/d
 import { symmetricEigen } from '../../../numerics/eigen.ts';
 import { gaussHermite } from '../../../numerics/gauss-hermite.ts';
 import type { Cluster } from './cluster.ts';
-import type { JointDensity } from './joint.ts';
+import { type JointDensity, JointEvaluation } from './joint.ts';
+import type { FoundMode } from './mode.ts';
 
-/** For one cluster. */
+/** The most nodes that one cluster's grid may have. */
 export const MOST_NODES = 1_000_000;
 export const NODE_LIMIT = 'the limit of 1,000,000 nodes for one subject';
 
@@ -18,7 +19,7 @@ const SMOOTH_STEP = 0.01;
 const MISFIT = { smooth: 0.002, usable: 0.03 } as const;
 
 /** Arrays for clusters of one size. */
-class Scratch {
+class QuadratureBuffers {
   /** Two sites, since they are solved in pairs, and the standardised node of each. */
   readonly pair: readonly { latentClass: number; readonly point: Float64Array; readonly z: Float64Array }[];
   readonly centre: Float64Array;
@@ -54,7 +55,8 @@ export class Quadrature {
   private readonly nodes: Float64Array;
   /** With the normal density divided out. */
   private readonly logWeights: Float64Array;
-  private scratch = new Scratch(0, 0);
+  private readonly density = new JointEvaluation();
+  private scratch = new QuadratureBuffers(0, 0);
 
   constructor(joint: JointDensity, nodeCount: number) {
     const { nodes, weights } = gaussHermite(nodeCount);
@@ -63,28 +65,29 @@ export class Quadrature {
     this.logWeights = weights.map((weight, at) => Math.log(weight) + (nodes[at] * nodes[at]) / 2);
   }
 
-  /** The joint density must have been evaluated last at the point, where its NLL was `nll`. */
+  /** The point is at the mode, where the joint NLL is `nll`. */
   correct(
     cluster: Cluster,
     latentClass: number,
     point: Float64Array,
     nll: number,
-    factor: Float64Array,
+    { factor, density: atMode }: FoundMode,
     gradient: Float64Array,
   ): number {
     const q = cluster.effectCount;
     const size = q + cluster.parameters.length;
     if (q > this.scratch.vector.length || size > this.scratch.sum.length) {
-      this.scratch = new Scratch(q, size);
+      this.scratch = new QuadratureBuffers(q, size);
     }
     const { pair, centre, matrix, axes, values } = this.scratch;
     // Differences must be taken between solutions of one order, since a solver's steps depend on it.
     if (this.joint.structure.integrated) {
-      this.joint.nll(cluster, latentClass, point, 1);
+      this.joint.nll(cluster, latentClass, point, 1, this.density);
     }
+    const atCentre = this.joint.structure.integrated ? this.density : atMode;
     for (let k = 0; k < size; k++) {
       pair[0].point[k] = pair[1].point[k] = point[k];
-      centre[k] = this.joint.gradient[k];
+      centre[k] = atCentre.gradient[k];
     }
     pair[0].latentClass = pair[1].latentClass = latentClass;
     for (let k = 0; k < q * q; k++) {
@@ -133,10 +136,10 @@ export class Quadrature {
       const { z } = pair[side];
       total += weight;
       for (let k = 0; k < size; k++) {
-        sum[k] += weight * joint.gradient[k];
+        sum[k] += weight * this.density.gradient[k];
       }
       for (let k = 0; k < q; k++) {
-        vector[k] = weight * joint.gradient[k];
+        vector[k] = weight * this.density.gradient[k];
       }
       solveLower(factor, q, vector);
       for (let a = 0; a < q; a++) {
@@ -158,7 +161,7 @@ export class Quadrature {
         moved[k] = point[k] + vector[k];
       }
       if (side === 1 || node === count - 1) {
-        joint.nlls(cluster, side === 1 ? pair : [pair[0]], 1, add);
+        joint.nlls(cluster, side === 1 ? pair : [pair[0]], 1, this.density, add);
       }
     }
     for (let k = 0; k < size; k++) {
@@ -224,10 +227,10 @@ export class Quadrature {
       pair[1].point[k] = point[k] + step * axes[axis * q + k];
     }
     let finite = true;
-    joint.nlls(cluster, pair, 1, (side, nll) => {
+    joint.nlls(cluster, pair, 1, this.density, (side, nll) => {
       finite &&= Number.isFinite(nll);
       for (let k = 0; k < q + cluster.parameters.length; k++) {
-        into[side][k] = joint.gradient[k];
+        into[side][k] = this.density.gradient[k];
       }
     });
     return finite;

@@ -7,7 +7,8 @@ export interface SharedLikelihood {
   readonly plan: MethodPlan;
   readonly clusters: readonly Cluster[];
   readonly approximation: Approximation;
-  readonly memory: SharedArrayBuffer;
+  /** The buffers of the evaluation that the modes start from, and of the one that is filled. */
+  readonly memory: readonly SharedArrayBuffer[];
 }
 
 export interface Shareable {

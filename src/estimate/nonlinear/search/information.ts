@@ -1,6 +1,6 @@
 /** Estimates of the information from first derivatives alone. They guide the search, and are a yardstick for the Hessian. */
 import { choleskyUpdate } from '../../../numerics/dense.ts';
-import { loadParameters } from '../likelihood/cluster.ts';
+import { JointEvaluation, pointOf } from '../likelihood/joint.ts';
 import { visitJacobian } from './jacobian.ts';
 import { InformationRoot } from './root.ts';
 import type { Surface } from './surface.ts';
@@ -33,7 +33,7 @@ function informationInScores(surface: Surface, point: Float64Array): Information
     score.fill(0);
     for (let at = 0; at < parameters.length; at++) {
       for (const { entry, slope } of jacobian[parameters[at]]) {
-        score[entry] += Math.sqrt(weight) * slope * likelihood.scoreOf(index, at);
+        score[entry] += Math.sqrt(weight) * slope * surface.anchor.scoreOf(index, at);
       }
     }
     for (let k = 0; k < n; k++) {
@@ -57,14 +57,14 @@ export function informationInRecords(surface: Surface, point: Float64Array): Inf
   const values = surface.values(point);
   const jacobian = surface.jacobianByRow(point);
   const q = clusters.reduce((most, { effectCount }) => Math.max(most, effectCount), 0);
+  const density = new JointEvaluation();
   const size = q + n;
   const [factor, row] = [new Float64Array(size * size), new Float64Array(size)];
   for (const [index, cluster] of clusters.entries()) {
     const { effectCount, parameters } = cluster;
-    const clusterPoint = new Float64Array(effectCount + parameters.length);
-    loadParameters(cluster, values, clusterPoint);
+    const clusterPoint = pointOf(cluster, values);
     for (const latentClass of joint.parameterModel.classes.keys()) {
-      const { probability, effects } = likelihood.modeOf(index, latentClass);
+      const { probability, effects } = surface.anchor.modeOf(index, latentClass);
       const weight = Math.sqrt(cluster.weight * probability);
       if (!(weight > 0)) {
         continue;
@@ -75,7 +75,7 @@ export function informationInRecords(surface: Surface, point: Float64Array): Inf
           factor[i * size + a] = i === a ? weight : 0;
         }
       }
-      const computed = visitJacobian(joint, cluster, latentClass, clusterPoint, (byCluster) => {
+      const computed = visitJacobian(joint, cluster, latentClass, clusterPoint, density, (byCluster) => {
         row.fill(0);
         for (let a = 0; a < effectCount; a++) {
           row[a] = weight * byCluster[a];

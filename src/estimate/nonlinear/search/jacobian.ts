@@ -1,6 +1,6 @@
 import { type Cluster, RecordKind } from '../likelihood/cluster.ts';
 import type { Directions } from '../likelihood/directions.ts';
-import type { JointDensity } from '../likelihood/joint.ts';
+import type { JointDensity, JointEvaluation } from '../likelihood/joint.ts';
 import { isCertain, RecordScorer } from '../likelihood/records.ts';
 
 /**
@@ -21,12 +21,13 @@ export function visitJacobian(
   cluster: Cluster,
   latentClass: number,
   point: Float64Array,
+  into: JointEvaluation,
   visit: RowVisitor,
 ): boolean {
-  if (!Number.isFinite(joint.nll(cluster, latentClass, point, 1))) {
+  if (!Number.isFinite(joint.nll(cluster, latentClass, point, 1, into))) {
     return false;
   }
-  const { work } = joint;
+  const { work } = into;
   const row = new Float64Array(point.length);
   let at = 0;
   for (const timeCourse of cluster.timeCourses) {
@@ -34,11 +35,11 @@ export function visitJacobian(
     const scorer = scorers.get(directions) ?? new RecordScorer(directions, false);
     scorers.set(directions, scorer);
     const { width } = directions.kernel(1);
-    const [links, output] = [at + directions.derivativesOffset, at + directions.outputOffset];
+    const [derivativesAt, output] = [at + directions.derivativesOffset, at + directions.outputOffset];
     const chain = (byInputs: Float64Array, from: number, factor: number): Float64Array => {
       row.fill(0);
       for (const { direction, variable, slot } of directions.jacobian) {
-        row[timeCourse.variableOf[variable]] += factor * byInputs[from + direction] * work[links + slot];
+        row[timeCourse.variableOf[variable]] += factor * byInputs[from + direction] * work[derivativesAt + slot];
       }
       return row;
     };

@@ -4,7 +4,8 @@
  */
 import { dot } from '../../../numerics/dense.ts';
 import type { Minimum } from '../../../numerics/minimize.ts';
-import { loadParameters } from '../likelihood/cluster.ts';
+import { JointEvaluation, pointOf } from '../likelihood/joint.ts';
+import type { MarginalEvaluation } from '../likelihood/marginal-evaluation.ts';
 import { combine } from './basis.ts';
 import { restrain } from './information.ts';
 import { visitJacobian } from './jacobian.ts';
@@ -35,6 +36,7 @@ interface Linearisation {
   readonly point: Float64Array;
   readonly gradient: Float64Array;
   readonly value: number;
+  readonly evaluation: MarginalEvaluation;
   readonly predictions: number[];
   readonly precisions: number[];
   readonly rows: number[];
@@ -66,20 +68,20 @@ function linearise(surface: Surface, point: Float64Array): Linearisation | undef
   const { joint, clusters } = surface.likelihood;
   const n = point.length;
   const gradient = new Float64Array(n);
-  const value = surface.probe(point, gradient);
+  const evaluation = surface.likelihood.createEvaluation();
+  const value = surface.probe(point, gradient, evaluation);
   if (Number.isNaN(value)) {
     return undefined;
   }
   const [values, jacobian] = [surface.values(point), surface.jacobianByRow(point)];
   const root = new InformationRoot(n);
-  const found: Linearisation = { point, gradient, value, predictions: [], precisions: [], rows: [], root };
+  const found: Linearisation = { point, gradient, value, evaluation, predictions: [], precisions: [], rows: [], root };
+  const density = new JointEvaluation();
   const row = new Float64Array(n);
   for (const cluster of clusters) {
     const { parameters } = cluster;
     const weight = Math.sqrt(cluster.weight);
-    const clusterPoint = new Float64Array(parameters.length);
-    loadParameters(cluster, values, clusterPoint);
-    visitJacobian(joint, cluster, 0, clusterPoint, (byCluster, prediction, sd) => {
+    visitJacobian(joint, cluster, 0, pointOf(cluster, values), density, (byCluster, prediction, sd) => {
       row.fill(0);
       for (let at = 0; at < parameters.length; at++) {
         for (const { entry, slope } of jacobian[parameters[at]]) {
@@ -138,7 +140,7 @@ export function descendByLeastSquares(surface: Surface, start: Float64Array, tol
     const gradient = start.slice();
     return { point: start, gradient, value: surface.settle(start, gradient), end: 'stalled' };
   }
-  surface.anchorAt(first.value);
+  surface.anchorAt(first.evaluation);
   // An error model that is far off would gain so much by each step as to hide what the curve lost by it.
   const isCurve = (k: number): boolean => surface.role(k) !== 'error';
   const rough = ROUGH_ERROR * Math.max(1, first.predictions.length);
@@ -176,7 +178,7 @@ function iterate(surface: Surface, start: Linearisation, { enough, aim, isHeld }
       growth *= 2;
       continue;
     }
-    surface.stepTo(next.value);
+    surface.stepTo(next.evaluation);
     // Nielsen's rule: the nearer the fall is to its promise, the more the damping eases.
     const share = (value - next.value) / promised;
     const easing = Math.max(0.1, 1 - (2 * share - 1) ** 3);
@@ -199,7 +201,7 @@ function iterate(surface: Surface, start: Linearisation, { enough, aim, isHeld }
   return { ...here, end: converged ? 'converged' : 'stalled' };
 }
 
-/** Undefined if the step is too long. Otherwise the surface was last probed where it ends. */
+/** Undefined if the step is too long. */
 function takeBentStep(
   surface: Surface,
   here: Linearisation,

@@ -2,6 +2,7 @@ import { branch, createRandom, streamAt } from '../../../numerics/random.ts';
 import { fromFree, scaleSlope, toFree } from '../../../numerics/scale.ts';
 import { FAILURES } from '../../failures.ts';
 import { better, type Estimates } from '../estimates.ts';
+import type { MarginalEvaluation } from '../likelihood/marginal-evaluation.ts';
 import type { Target } from '../problem.ts';
 import { findStarts } from './automatic-start.ts';
 import type { Neighbour } from './neighbours.ts';
@@ -31,8 +32,12 @@ export function maximizeFrom(target: Target, starts: readonly Float64Array[]): E
   );
 }
 
-export function searchFrom({ problem, likelihood, active }: Target, start: Float64Array, keepsModes = false): Search {
-  return new Search(likelihood, start, active, { monitor: problem.monitor, keepsModes });
+export function searchFrom(
+  { problem, likelihood, active }: Target,
+  start: Float64Array,
+  anchor?: MarginalEvaluation,
+): Search {
+  return new Search(likelihood, start, active, { monitor: problem.monitor, anchor });
 }
 
 function concludeHighest(target: Target, searches: Search[]): Estimates {
@@ -40,7 +45,7 @@ function concludeHighest(target: Target, searches: Search[]): Estimates {
   let best: Estimates | undefined;
   // The earlier start wins a tie.
   for (const search of searches.sort((a, b) => Math.trunc(1000 * (height(a) - height(b))))) {
-    const estimates = concludeAmongNeighbours(target, searches.length > 1 ? search.resume() : search);
+    const estimates = concludeAmongNeighbours(target, searches.length > 1 ? search.toBestModes() : search);
     best = best ? better(best, estimates) : estimates;
     if (best.status !== 'failed') {
       break;
@@ -55,7 +60,7 @@ function concludeAmongNeighbours(target: Target, first: Search): Estimates {
   const starts = [...first.neighbours];
   for (let tries = 0; starts.length > 0 && tries < MOST_NEIGHBOURS; tries++) {
     const { values, changesMode } = starts.shift() as Neighbour;
-    const search = searchFrom(target, values, true);
+    const search = searchFrom(target, values, first.anchor);
     if (changesMode && !search.improveModes()) {
       continue;
     }
@@ -130,7 +135,6 @@ function mayBeWalledOff({ problem, likelihood }: Target, initial: Float64Array, 
   if (!joint.structure.hasSharpBreakpoints || initial.some(Number.isNaN) || joint.isStepwise(clusters[0])) {
     return false;
   }
-  likelihood.forget();
   return !(likelihood.evaluate(initial, initial.slice()) - nll < FAR_START * problem.sample.observations);
 }
 

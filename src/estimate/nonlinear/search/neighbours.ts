@@ -45,7 +45,7 @@ export function neighbouringStarts(
 function beyondRivalModes(surface: Surface, point: Float64Array, curvature: Curvature): Float64Array[] {
   const jacobian = surface.jacobian(point);
   return surface.likelihood
-    .rivalModes()
+    .rivalModes(surface.anchor)
     .map(({ nll, gradient: byRow }) => {
       const gradient = new Float64Array(point.length);
       for (const { row, entry, slope } of jacobian) {

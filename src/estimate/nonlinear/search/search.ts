@@ -4,6 +4,7 @@ import { FAILURES } from '../../failures.ts';
 import { type Monitor, UNMONITORED } from '../../monitor.ts';
 import { type Estimates, failure } from '../estimates.ts';
 import { type MarginalLikelihood, MODE_TOLERANCE } from '../likelihood/marginal.ts';
+import type { MarginalEvaluation } from '../likelihood/marginal-evaluation.ts';
 import { type Basis, combine, distanceToGo } from './basis.ts';
 import { type Curvature, measureCurvature, newtonStep } from './curvature.ts';
 import { isOnPlateau, offPlateau, offSaddle, offStair } from './escape.ts';
@@ -39,8 +40,8 @@ const NEGLIGIBLE = 1e-5;
 
 interface SearchOptions {
   readonly monitor?: Monitor;
-  /** Follows the clusters' modes from the likelihood's anchor, which must be near the start, and not from zero. */
-  readonly keepsModes?: boolean;
+  /** An evaluation near the start, whose modes are followed. The search moves it along. By default modes start from zero. */
+  readonly anchor?: MarginalEvaluation;
 }
 
 /** One maximisation of a likelihood, from one start. */
@@ -60,14 +61,11 @@ export class Search {
     likelihood: MarginalLikelihood,
     start: Float64Array,
     active: readonly number[],
-    { monitor = UNMONITORED, keepsModes = false }: SearchOptions = {},
+    { monitor = UNMONITORED, anchor = likelihood.createEvaluation() }: SearchOptions = {},
   ) {
-    this.surface = new Surface(likelihood, monitor.beginPath(start, active), active);
+    this.surface = new Surface(likelihood, monitor.beginPath(start, active), active, anchor);
     this.point = this.surface.coordinates.start();
     this.gradient = new Float64Array(active.length);
-    if (!keepsModes) {
-      likelihood.forget();
-    }
     this.level = this.surface.settle(this.point, this.gradient);
   }
 
@@ -79,12 +77,16 @@ export class Search {
     return this.surface.values(this.point);
   }
 
-  /** Takes the likelihood back from another search, whose anchor would lead the clusters to lesser modes here. */
-  resume(): this {
+  get anchor(): MarginalEvaluation {
+    return this.surface.anchor;
+  }
+
+  /** Moves every cluster to its best mode, in place of the one that was followed. */
+  toBestModes(): this {
     if (Number.isNaN(this.level)) {
       return this;
     }
-    this.surface.likelihood.evaluateAtBestModes(this.values, this.values);
+    this.surface.likelihood.evaluateAtBestModes(this.values, this.values, { into: this.anchor });
     this.settle();
     return this;
   }
@@ -152,15 +154,12 @@ export class Search {
       if (!surface.isSpent && this.moveTo(offSaddle(surface, this.point, this.level, this.gradient, curvature))) {
         continue;
       }
-      if (
-        promised > (rough ? PROMISED.rough : PROMISED.converged) ||
-        curvature.downward.some(({ reach }) => reach < PLATEAU)
-      ) {
+      const isShortOfMaximum = promised > (rough ? PROMISED.rough : PROMISED.converged);
+      const isAtSaddle = curvature.downward.some(({ reach }) => reach < PLATEAU);
+      if (isShortOfMaximum || isAtSaddle) {
         this.descend(PROMISED.search / 100, curvature.basis);
-        if (
-          before - this.level > Math.min(Math.max(promised, PROMISED.converged) / 10, PROMISED.rough) &&
-          !surface.isSpent
-        ) {
+        const worthwhileFall = Math.min(Math.max(promised, PROMISED.converged) / 10, PROMISED.rough);
+        if (before - this.level > worthwhileFall && !surface.isSpent) {
           continue;
         }
         if (rough) {
@@ -169,7 +168,8 @@ export class Search {
         rough = true;
       } else if (!this.pinFolds(curvature, this.takeIfNoWorse(step))) {
         // Near a ridge that bends, the curvature along it is only as small as the gradient across it.
-        if (curvature.doubtful && promised > 1e-11 && round < MOST_ROUNDS / 2 && before - this.level > promised / 2) {
+        const isStillFalling = promised > 1e-11 && before - this.level > promised / 2;
+        if (curvature.doubtful && isStillFalling && round < MOST_ROUNDS / 2) {
           continue;
         }
         if (this.improveModes()) {
@@ -199,7 +199,7 @@ export class Search {
     if (!likelihood.joint.structure.hasBreakpoints) {
       return this.nll;
     }
-    return likelihood.evaluateAtBestModes(this.values, this.values);
+    return likelihood.evaluateAtBestModes(this.values, this.values, { into: this.anchor });
   }
 
   private fail(reason: string): Estimates {
@@ -213,7 +213,7 @@ export class Search {
 
   /** Goes on downhill if some cluster has a better mode than the one that was followed, and says whether one had. */
   improveModes(): boolean {
-    if (!this.surface.likelihood.improveModes()) {
+    if (!this.surface.likelihood.improveModes(this.anchor)) {
       return false;
     }
     if (this.modeSearches++ < MOST_MODE_SEARCHES) {
@@ -266,11 +266,12 @@ export class Search {
   private takeIfNoWorse(step: Float64Array): Float64Array {
     const moved = this.point.map((x, k) => x + step[k]);
     const gradient = new Float64Array(step.length);
-    const nll = this.surface.probe(moved, gradient);
+    const probed = this.surface.likelihood.createEvaluation();
+    const nll = this.surface.probe(moved, gradient, probed);
     if (!(nll <= this.level + 1e-6)) {
       return step;
     }
-    this.surface.stepTo(nll);
+    this.surface.stepTo(probed);
     [this.point, this.gradient, this.level] = [moved, gradient, nll];
     return step.fill(0);
   }

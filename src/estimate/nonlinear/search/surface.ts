@@ -1,5 +1,6 @@
 import type { SearchPath } from '../../monitor.ts';
-import { type MarginalLikelihood, MODE_TOLERANCE } from '../likelihood/marginal.ts';
+import type { MarginalLikelihood } from '../likelihood/marginal.ts';
+import type { MarginalEvaluation } from '../likelihood/marginal-evaluation.ts';
 import { inSpans } from './basis.ts';
 import { Coordinates, type JacobianEntry } from './coordinates.ts';
 import { type Role, roleOf } from './roles.ts';
@@ -19,7 +20,9 @@ export class Surface {
    * stop at the first, with a gradient that is not zero.
    */
   jumps = 0;
-  private lastJump = 0;
+  /** The evaluation that the modes of every probe start from. It follows the search. */
+  readonly anchor: MarginalEvaluation;
+  private readonly scratch: MarginalEvaluation;
   private readonly whole: Float64Array;
   private readonly byRow: Float64Array;
   private anchorNll = Infinity;
@@ -28,7 +31,9 @@ export class Surface {
   private readonly path: SearchPath;
   private explored = 0;
 
-  constructor(likelihood: MarginalLikelihood, path: SearchPath, active: readonly number[]) {
+  constructor(likelihood: MarginalLikelihood, path: SearchPath, active: readonly number[], anchor: MarginalEvaluation) {
+    this.anchor = anchor;
+    this.scratch = likelihood.createEvaluation();
     this.likelihood = likelihood;
     this.path = path;
     this.coordinates = new Coordinates(likelihood.joint, path.from, active);
@@ -74,8 +79,8 @@ export class Surface {
   }
 
   /** The NLL and its gradient, leaving the anchor where it is. */
-  probe(point: Float64Array, gradient: Float64Array, tolerance: number = MODE_TOLERANCE.search): number {
-    const nll = this.likelihood.evaluate(this.values(point), this.byRow, tolerance);
+  probe(point: Float64Array, gradient: Float64Array, into = this.scratch, tolerance?: number): number {
+    const nll = this.likelihood.evaluate(this.values(point), this.byRow, { from: this.anchor, into, tolerance });
     gradient.fill(0);
     for (const { row, entry, slope } of this.jacobian(point)) {
       gradient[entry] += slope * this.byRow[row];
@@ -83,25 +88,24 @@ export class Surface {
     if (!(Number.isFinite(nll) && gradient.every(Number.isFinite))) {
       return Number.NaN;
     }
-    this.lastJump = this.likelihood.jump();
-    return nll - this.jumps - this.lastJump;
+    return nll - this.jumps - this.likelihood.jump(this.anchor, into);
   }
 
   /** As `probe`, but the anchor follows the lowest NLL. */
   explore(point: Float64Array, gradient: Float64Array): number {
     this.explored++;
-    const nll = this.probe(point, gradient);
+    const nll = this.probe(point, gradient, this.scratch);
     if (nll < this.anchorNll) {
-      this.stepTo(nll);
+      this.stepTo(this.scratch);
     }
     return nll;
   }
 
   /** As `probe`, and anchors here. */
   settle(point: Float64Array, gradient: Float64Array, tolerance?: number): number {
-    const nll = this.probe(point, gradient, tolerance);
+    const nll = this.probe(point, gradient, this.scratch, tolerance);
     if (!Number.isNaN(nll)) {
-      this.anchorAt(nll);
+      this.anchorAt(this.scratch);
     }
     return nll;
   }
@@ -154,18 +158,18 @@ export class Surface {
     return byRow;
   }
 
-  /** Anchors at the last point probed, which had this NLL. */
-  anchorAt(nll: number): void {
-    this.anchorNll = nll;
-    this.jumps += this.lastJump;
-    this.lastJump = 0;
-    this.likelihood.anchor();
+  /** Anchors at a probe that was made from the present anchor. */
+  anchorAt(probed: MarginalEvaluation): void {
+    const jump = this.likelihood.jump(this.anchor, probed);
+    this.anchorNll = probed.nll - this.jumps - jump;
+    this.jumps += jump;
+    this.anchor.copy(probed);
   }
 
-  /** Anchors at the last point probed, as a step of the search. */
-  stepTo(nll: number): void {
-    this.anchorAt(nll);
-    this.path.step(this.coordinates.values(this.whole), nll + this.jumps);
+  /** As `anchorAt`, and reports it as a step of the search. */
+  stepTo(probed: MarginalEvaluation): void {
+    this.anchorAt(probed);
+    this.path.step(probed.values, probed.nll);
   }
 
   private expand(point: Float64Array): Float64Array {

@@ -2,6 +2,7 @@ import { InputError } from '../../../errors/input-error.ts';
 import type { Estimation, Estimator } from '../../estimators/estimator.ts';
 import { better, type Estimates, failure } from '../estimates.ts';
 import { type Cluster, loadParameters } from '../likelihood/cluster.ts';
+import { JointEvaluation } from '../likelihood/joint.ts';
 import type { AveragingPlan } from '../plan.ts';
 import { type Problem, type Target, targetOf } from '../problem.ts';
 import { disperse, maximizeFrom, searchFrom } from '../search/maximize.ts';
@@ -21,14 +22,15 @@ const ACTS_IN_ONE_ARM =
 
 /** The rows that some class does not depend on: those of the drug model. */
 function drugRows({ likelihood: { joint, clusters }, active }: Target, values: Float64Array): number[] {
+  const density = new JointEvaluation();
   const used = joint.parameterModel.classes.map((_, latentClass) => {
     const rows = new Set<number>();
     for (const cluster of clusters) {
       const point = new Float64Array(cluster.effectCount + cluster.parameters.length).fill(0.1);
       loadParameters(cluster, values, point);
-      joint.nll(cluster, latentClass, point, 1);
+      joint.nll(cluster, latentClass, point, 1, density);
       for (const [at, row] of cluster.parameters.entries()) {
-        if (joint.gradient[cluster.effectCount + at] !== 0) {
+        if (density.gradient[cluster.effectCount + at] !== 0) {
           rows.add(row);
         }
       }
@@ -105,14 +107,13 @@ function withoutArms(problem: Problem, arm: number): Problem {
  */
 function actsInOneArm({ likelihood }: Target, values: Float64Array, { mix, arm }: AveragingPlan): boolean {
   const { clusters } = likelihood;
-  likelihood.forget();
-  if (!Number.isFinite(likelihood.evaluate(values.with(mix, 0.5), new Float64Array(values.length)))) {
+  const even = likelihood.createEvaluation();
+  if (!Number.isFinite(likelihood.evaluate(values.with(mix, 0.5), values.slice(), { into: even }))) {
     return false;
   }
-  likelihood.anchor();
   const steepest = new Map<number, number>();
   for (const [at, { parameters, timeCourses }] of clusters.entries()) {
-    const [own, slope] = [timeCourses[0].covariates[arm], likelihood.scoreOf(at, parameters.indexOf(mix))];
+    const [own, slope] = [timeCourses[0].covariates[arm], even.scoreOf(at, parameters.indexOf(mix))];
     steepest.set(own, Math.max(steepest.get(own) ?? 0, Math.abs(slope)));
   }
   const [least, most] = [Math.min(...steepest.values()), Math.max(...steepest.values())];

@@ -1,0 +1,122 @@
+import type { Cluster } from './cluster.ts';
+
+/** Where each cluster's entries start in the arrays of an evaluation. A last entry gives each array's length. */
+export interface ClusterOffsets {
+  readonly rowCount: number;
+  readonly classCount: number;
+  readonly scores: Int32Array;
+  readonly modes: Int32Array;
+  readonly sensitivities: Int32Array;
+}
+
+export function clusterOffsets(clusters: readonly Cluster[], rowCount: number, classCount: number): ClusterOffsets {
+  const [scores, modes, sensitivities] = [0, 1, 2].map(() => new Int32Array(clusters.length + 1));
+  for (const [index, { effectCount: q, parameters }] of clusters.entries()) {
+    scores[index + 1] = scores[index] + parameters.length;
+    modes[index + 1] = modes[index] + classCount * q;
+    sensitivities[index + 1] = sensitivities[index] + classCount * q * parameters.length;
+  }
+  return { rowCount, classCount, scores, modes, sensitivities };
+}
+
+function copyRange(from: Float64Array, to: Float64Array, start: number, end: number): void {
+  for (let at = start; at < end; at++) {
+    to[at] = from[at];
+  }
+}
+
+/**
+ * All that one evaluation of a marginal likelihood found. A later evaluation may start its modes from it. The arrays are
+ * views of one buffer, so that the whole is copied at once, and threads can share it.
+ */
+export class MarginalEvaluation {
+  /** The weighted sum of `nlls`. */
+  nll = Number.NaN;
+  /** One value for each row of the parameter table. */
+  readonly values: Float64Array;
+  /** Each cluster's NLL, without its weight. */
+  readonly nlls: Float64Array;
+  /** Each cluster's gradient by its own parameters. */
+  readonly scores: Float64Array;
+  /** For each cluster, the posterior probability of each latent class. */
+  readonly classShares: Float64Array;
+  /** For each cluster and class, the mode of the standardised effects. */
+  readonly modes: Float64Array;
+  /** For each cluster, class and parameter, the mode's derivative by that parameter. */
+  readonly sensitivities: Float64Array;
+  /** How much further each cluster's NLL may drift before its modes are due to be searched again. */
+  readonly leeways: Float64Array;
+  /** 1 for a cluster whose last search found several modes. */
+  readonly multimodal: Float64Array;
+  readonly buffer: ArrayBufferLike;
+  /** Each holds one number, in the buffer: the modes' tolerance in posterior SDs, and 1 if the best modes were sought. */
+  readonly tolerance: Float64Array;
+  readonly seeksBestModes: Float64Array;
+  private readonly offsets: ClusterOffsets;
+  private readonly whole: Float64Array;
+
+  /** With a new buffer it is empty: every mode is zero. */
+  constructor(
+    offsets: ClusterOffsets,
+    bufferOf: (bytes: number) => ArrayBufferLike = (bytes) => new ArrayBuffer(bytes),
+  ) {
+    const { rowCount, classCount, scores, modes, sensitivities } = offsets;
+    const count = scores.length - 1;
+    const lengths = [
+      1,
+      1,
+      rowCount,
+      count,
+      count,
+      count,
+      count * classCount,
+      scores[count],
+      modes[count],
+      sensitivities[count],
+    ];
+    this.offsets = offsets;
+    this.buffer = bufferOf(lengths.reduce((sum, length) => sum + length) * Float64Array.BYTES_PER_ELEMENT);
+    this.whole = new Float64Array(this.buffer);
+    let end = 0;
+    const views = lengths.map((length) => {
+      end += length;
+      return this.whole.subarray(end - length, end);
+    });
+    [this.tolerance, this.seeksBestModes, this.values, this.nlls, this.leeways, this.multimodal] = views;
+    [this.classShares, this.scores, this.modes, this.sensitivities] = views.slice(6);
+  }
+
+  /** Whether nothing has been evaluated into it. */
+  get isEmpty(): boolean {
+    return this.tolerance[0] === 0;
+  }
+
+  copy(other: MarginalEvaluation): void {
+    this.whole.set(other.whole);
+    this.nll = other.nll;
+  }
+
+  copyCluster(other: MarginalEvaluation, index: number): void {
+    const { classCount, scores, modes, sensitivities } = this.offsets;
+    this.nlls[index] = other.nlls[index];
+    this.leeways[index] = other.leeways[index];
+    this.multimodal[index] = other.multimodal[index];
+    copyRange(other.classShares, this.classShares, index * classCount, (index + 1) * classCount);
+    copyRange(other.scores, this.scores, scores[index], scores[index + 1]);
+    copyRange(other.modes, this.modes, modes[index], modes[index + 1]);
+    copyRange(other.sensitivities, this.sensitivities, sensitivities[index], sensitivities[index + 1]);
+  }
+
+  /** A cluster's derivative by one of its `parameters`, without its weight. */
+  scoreOf(cluster: number, parameter: number): number {
+    return this.scores[this.offsets.scores[cluster] + parameter];
+  }
+
+  /** The posterior probability of a cluster's latent class, and a copy of the standardised effects' mode in it. */
+  modeOf(cluster: number, latentClass: number): { probability: number; effects: Float64Array } {
+    const { classCount, modes } = this.offsets;
+    const q = (modes[cluster + 1] - modes[cluster]) / classCount;
+    const at = modes[cluster] + latentClass * q;
+    return { probability: this.classShares[cluster * classCount + latentClass], effects: this.modes.slice(at, at + q) };
+  }
+}
