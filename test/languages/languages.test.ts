@@ -20,3 +20,8 @@ test('only the table of languages and the reader of Monolix projects import from
   const importers = sources('src').filter((file) => /from '[^']*\/mlxtran\//.test(readFileSync(file, 'utf8')));
   expect(importers.filter((file) => !file.includes('monolix'))).toEqual([join('src', 'languages', 'languages.ts')]);
 });
+
+test('the neutral model uses no word of Mlxtran, in its comments or its messages', () => {
+  const words = /\b(t_0|ddt_\w*|LONGITUDINAL|macros?|Tk0|Ktr|Mtt|bsmm|tDose|Mlxtran)\b/;
+  expect(sources('src/model').filter((file) => words.test(readFileSync(file, 'utf8')))).toEqual([]);
+});

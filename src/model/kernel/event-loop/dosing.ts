@@ -85,7 +85,7 @@ export function scheduleArrival(subject: SubjectState, route: RoutePrograms): nu
   return end[0];
 }
 
-/** Runs an infusion at a given rate from now until a time. As in NONMEM, no fraction or lag applies to it. */
+/** Runs an infusion at a given rate from now until a time. No fraction or lag applies to it. */
 export function infuseSteadily(subject: SubjectState, dose: Dose, rate: number, until: number): void {
   const now = subject.frame[At.time];
   const words = subject.system.vocabulary;

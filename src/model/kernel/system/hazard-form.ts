@@ -11,7 +11,7 @@ import { lineOf, meanExponential, type NodeTest } from '../code/formulas.ts';
 export interface HazardForm {
   readonly scale: NodeId;
   readonly power: NodeId;
-  /** It is kept apart from the scale, since exp(offset) alone overflows in a hazard such as exp(tDose − t). */
+  /** It is kept apart from the scale, since exp(offset) alone overflows in a hazard such as exp(time of the dose − t). */
   readonly offset: NodeId;
   readonly rate: NodeId;
 }
