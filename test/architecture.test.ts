@@ -19,7 +19,7 @@ const MAY_USE = {
   formats: [...ENGINE, 'scenario'],
   scenario: [...ENGINE, 'formats', 'node'],
   result: ENGINE,
-  report: ['errors', 'keys', 'outcomes', 'numerics', 'result'],
+  report: ['errors', 'keys', 'outcomes', 'conduct', 'numerics', 'result'],
   run: [...ENGINE, 'formats', 'scenario', 'result', 'report', 'node'],
   node: [...ENGINE, 'formats', 'scenario', 'result', 'report', 'run'],
   cli: [...ENGINE, 'formats', 'scenario', 'result', 'report', 'run', 'node'],

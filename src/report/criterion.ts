@@ -1,3 +1,4 @@
+import { SPENDING_FUNCTIONS } from '../conduct/spending/table.ts';
 import { labelIn, variantIn } from '../keys/variants.ts';
 import { ADJUSTMENTS } from '../outcomes/comparisons/adjust.ts';
 import { type GroupTest, isRatio } from '../outcomes/tests/group-test.ts';
@@ -7,11 +8,6 @@ import type { ComparisonDefinition } from '../result/result.ts';
 import { distinct, formatGiven, joinLabels, listOf } from './format.ts';
 
 type Compared = ComparisonDefinition & { readonly name: string; readonly group: string | null };
-
-const SPENDING_FUNCTIONS = {
-  'obrien-fleming': { label: "O'Brien and Fleming's function" },
-  pocock: { label: "Pocock's function" },
-};
 
 export function rowLabel({ name, group }: Pick<Compared, 'name' | 'group'>): string {
   return group === null ? name : `${name}: ${group}`;

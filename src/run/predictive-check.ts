@@ -8,7 +8,7 @@ import type { JointDensity } from '../estimate/nonlinear/likelihood/joint.ts';
 import type { Problem } from '../estimate/nonlinear/problem.ts';
 import { branch, normalAt, type Stream, streamAt, uniformAt } from '../numerics/random.ts';
 import { quantile, quantileOfSorted } from '../numerics/summaries.ts';
-import { createSampler } from '../sim/samplers.ts';
+import { createSampler } from '../sim/observation/samplers.ts';
 import type { Column, Trial } from '../trial/trial.ts';
 import { timeBins } from './time-bins.ts';
 

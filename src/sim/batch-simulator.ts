@@ -1,15 +1,15 @@
 import { compileKernel } from '../model/kernel/compile.ts';
 import type { Kernel, SubjectJob } from '../model/kernel/kernel.ts';
 import { withSolvedChains } from '../model/solved-chains.ts';
-import { type Agenda, createAgenda, hasPersonalRegressors, scheduleOf } from './agenda.ts';
 import { type Batch, failSubject } from './batch.ts';
 import { Dosing } from './dosing/doses.ts';
 import { createTitration, type DosingRules } from './dosing/titration.ts';
 import { Events } from './observation/events.ts';
 import { Observer } from './observation/observer.ts';
+import { createSampler, createVariableSampler } from './observation/samplers.ts';
 import type { Sampler } from './observation/series.ts';
 import type { SimulationPlan } from './plan.ts';
-import { createSampler, createVariableSampler } from './samplers.ts';
+import { hasPersonalRegressors, orderRecords, type RecordOrder, scheduleOf } from './subject-schedule.ts';
 import { Individuals } from './subjects/individuals.ts';
 import { createVisitDraw, hasWindows } from './subjects/visits.ts';
 
@@ -41,7 +41,7 @@ export class BatchSimulator {
   private readonly kernel: Kernel;
   private readonly individuals: Individuals;
   private readonly drawVisits: () => void;
-  private readonly agenda: Agenda;
+  private readonly recordOrder: RecordOrder;
   private readonly jobs: readonly SubjectJob<unknown>[];
   /** Whether subjects need timelines of their own. */
   private readonly personal: boolean;
@@ -54,10 +54,15 @@ export class BatchSimulator {
     this.drawVisits = createVisitDraw(batch);
     this.dosing = new Dosing(batch);
     this.events = new Events(batch);
-    this.agenda = createAgenda(plan, group, samplers);
-    this.observer = new Observer(batch, this.agenda, samplers);
+    this.recordOrder = orderRecords(plan, group, samplers);
+    this.observer = new Observer(batch, this.recordOrder, samplers);
     this.personal = hasWindows(group) || this.dosing.personalDurations || hasPersonalRegressors(group);
-    const rules = createTitration({ batch, agenda: this.agenda, dosing: this.dosing, observer: this.observer });
+    const rules = createTitration({
+      batch,
+      recordOrder: this.recordOrder,
+      dosing: this.dosing,
+      observer: this.observer,
+    });
     this.rules = rules;
     const timeline = this.personal ? undefined : this.timelineOf(0);
     this.jobs = Array.from({ length: batch.capacity }, (_, lane) => ({
@@ -66,7 +71,7 @@ export class BatchSimulator {
       inputsAt: lane * group.periods.length * plan.model.inputs.length,
       doseFactors: this.dosing.factors?.[lane],
       out: this.observer.out,
-      outAt: lane * this.agenda.width,
+      outAt: lane * this.recordOrder.width,
       events: this.events.clockFor(lane),
       afterRecord: rules && ((record: number) => rules.afterRecord(lane, record)),
     }));
@@ -100,6 +105,6 @@ export class BatchSimulator {
   }
 
   private timelineOf(lane: number): unknown {
-    return this.kernel.prepare(scheduleOf(this.batch, lane, this.agenda, this.dosing));
+    return this.kernel.prepare(scheduleOf(this.batch, lane, this.recordOrder, this.dosing));
   }
 }

@@ -27,12 +27,12 @@ export interface Batch {
   readonly candidates: Int32Array;
   /** The plan's traits, by lane and then period. */
   readonly traits: Float64Array;
-  /** The model's inputs, likewise. */
+  /** The model's inputs, by lane and then period. */
   readonly inputs: Float64Array;
   /** By lane and then visit. `missed` is 1 for a visit that does not take place. */
   readonly visitTimes: Float64Array;
   readonly missed: Uint8Array;
-  /** For each series, by lane and then visit. Those below an `lloq` are as drawn. */
+  /** For each series, by lane and then visit. Values below an `lloq` are not yet censored. */
   readonly values: readonly Float64Array[];
   /** The times of stopping treatment, of a terminal event, and of dropping out: Infinity for never. */
   readonly stoppedAt: Float64Array;
@@ -100,12 +100,12 @@ export function periodAt({ occasions }: SimulationPlan, time: number): number {
   return occasions ? Math.max(countBefore(occasions.starts, time, true) - 1, 0) : 0;
 }
 
-/** Where in `traits` are those that the subject in a lane has at a time. */
+/** Where a subject's traits at a time begin in `traits`. */
 export function traitsAt({ plan, group }: Batch, lane: number, time: number): number {
   return (lane * group.periods.length + periodAt(plan, time)) * plan.traits.length;
 }
 
-/** Copies the first `count` of them, for a formula to read. */
+/** Copies a subject's first `count` traits at a time, for a formula to read. */
 export function readTraits(batch: Batch, lane: number, time: number, count: number, into: Float64Array): Float64Array {
   const at = traitsAt(batch, lane, time);
   for (let trait = 0; trait < count; trait++) {
@@ -121,12 +121,12 @@ export function isPooled(plan: SimulationPlan): boolean {
 
 type Owner = Pick<Batch, 'plan' | 'seed'> & { readonly group: { readonly name: string } };
 
-/** For what happens to subjects in a group. Branch it by replicate. */
+/** The stream for what happens to subjects in a group. Branch it by replicate. */
 export function groupStream({ seed, group }: Owner, ...purpose: (string | number)[]): Stream {
   return streamAt(seed, 'group', group.name, ...purpose);
 }
 
-/** For what candidates bring with them, whichever group they join. */
+/** The stream for what candidates bring with them, whichever group they join. */
 export function candidateStream(owner: Owner, ...purpose: (string | number)[]): Stream {
   return isPooled(owner.plan) ? streamAt(owner.seed, 'pool', ...purpose) : groupStream(owner, ...purpose);
 }

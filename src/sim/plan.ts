@@ -4,6 +4,7 @@ import type { Model } from '../model/ir/model.ts';
 import type { RegressorCourse, Tolerances } from '../model/kernel/kernel.ts';
 import type { Scale } from '../numerics/scale.ts';
 import type { Levels } from '../trial/shape.ts';
+import type { Mechanism } from './dropout/table.ts';
 
 /** How to simulate one design point, checked and as plain data. */
 export interface SimulationPlan {
@@ -90,9 +91,9 @@ export interface GroupPlan {
 }
 
 export interface Period {
-  /** Each after those that it reads. */
+  /** Each covariate comes after those that it reads. */
   readonly covariates: readonly CovariatePlan[];
-  /** On top of the group's. */
+  /** These override the group's own. */
   readonly parameters: readonly Override[];
   readonly regimen?: number;
 }
@@ -117,7 +118,7 @@ export type CovariateSource =
   | { readonly kind: 'categories'; readonly values: readonly number[]; readonly probabilities: readonly Quantity[] }
   | { readonly kind: 'file'; readonly values: Float64Array; readonly distinct?: readonly number[] };
 
-/** A course for everyone, or the covariate that gives each subject a constant of their own. */
+/** The values that everyone has over time, or the covariate that gives each subject a constant of their own. */
 export type RegressorPlan = RegressorCourse | { readonly trait: number };
 
 export interface Treatment {
@@ -169,7 +170,7 @@ export interface SeriesPlan {
   /** Indices into the group's visits. */
   readonly visits: readonly number[];
   readonly beforeDose: boolean;
-  /** -Infinity for none. */
+  /** The lower limit of quantification, or -Infinity. */
   readonly lloq: number;
 }
 
@@ -189,16 +190,11 @@ export interface FollowedEvent {
   readonly assessments?: readonly number[];
 }
 
-export type Dropout = { readonly place: Place } & (
-  | { readonly kind: 'exponential'; readonly rate: number }
-  | {
-      readonly kind: 'visits';
-      readonly output: number;
-      readonly previous: number;
-      readonly current: number;
-      readonly target: { readonly intercept: number } | { readonly rate: number };
-    }
-);
+export interface Dropout {
+  readonly mechanism: Mechanism;
+  /** What that model's checks gave. */
+  readonly options: unknown;
+}
 
 /** Entry at `rates[i]` subjects per unit of time from `times[i]` on. */
 export interface Accrual {
@@ -211,7 +207,7 @@ export function lastTime({ visits, followed }: Pick<GroupPlan, 'visits' | 'follo
   return Math.max(visits.at(-1)?.time ?? 0, ...followed.map(({ until }) => until));
 }
 
-/** Doses included, and at least 1. An event counts once, or once for each assessment. */
+/** How many records a subject has, doses included, and at least 1. An event counts once, or once for each assessment. */
 export function recordsPerSubject({ series, treatments, followed }: GroupPlan): number {
   const counts = [
     ...series.map(({ visits }) => visits.length),

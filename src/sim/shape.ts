@@ -5,7 +5,7 @@ import { createParameterReport, differingParameters } from './parameters.ts';
 import type { CovariateSource, SimulationPlan } from './plan.ts';
 import { constantValues, isCensored, type RowColumn, regressorCourses, rowColumns } from './recording/columns.ts';
 
-/** As `ColumnShape.distinct` allows. */
+/** The most values that `ColumnShape.distinct` lists. */
 const MOST_DISTINCT = 1000;
 
 /** What every trial of a plan will have in it. */

@@ -1,8 +1,8 @@
+import { branch } from '../numerics/random.ts';
 import type { Trial } from '../trial/trial.ts';
-import { createBatch, forEachBatch } from './batch.ts';
+import { createBatch, forEachBatch, groupStream } from './batch.ts';
 import { BatchSimulator, type CompiledModel } from './batch-simulator.ts';
-import { calibrateIntercept } from './calibration.ts';
-import { createDropoutDraw } from './dropout.ts';
+import { dropoutModel } from './dropout/table.ts';
 import type { SimulationPlan } from './plan.ts';
 import { Recorder } from './recording/recorder.ts';
 
@@ -19,16 +19,9 @@ export interface PreparedSimulation {
 export type Simulator = (replicate: number, parameters: Float64Array, candidates: readonly Int32Array[]) => Trial;
 
 export function prepareSimulation(plan: SimulationPlan, seed: number): PreparedSimulation {
-  const intercepts = plan.dropouts.map((dropout, index) => {
-    if (dropout.kind !== 'visits') {
-      return null;
-    }
-    if ('intercept' in dropout.target) {
-      return dropout.target.intercept;
-    }
+  const intercepts = plan.dropouts.map(({ mechanism, options }, index) => {
     const groups = plan.groups.filter((group) => group.dropout === index && group.size > 0);
-    const { rate } = dropout.target;
-    return rate === 0 || groups.length === 0 ? null : calibrateIntercept(plan, groups, dropout, rate, seed);
+    return dropoutModel(mechanism).intercept?.(options, plan, groups, seed) ?? null;
   });
   return { intercepts: plan.groups.map(({ dropout }) => (dropout === undefined ? null : intercepts[dropout])) };
 }
@@ -44,8 +37,9 @@ export function createSimulator(
   const groups = plan.groups.map((group, index) => {
     const batch = createBatch(plan, group, seed, Math.min(Math.max(group.size, 1), batchSize));
     const dropout = group.dropout === undefined ? undefined : plan.dropouts[group.dropout];
-    const drawDropout = createDropoutDraw(batch, dropout, intercepts[index] ?? -Infinity);
-    return { simulator: new BatchSimulator(batch, model), drawDropout };
+    const drawDropout =
+      dropout && dropoutModel(dropout.mechanism).createDraw(dropout.options, batch, intercepts[index]);
+    return { simulator: new BatchSimulator(batch, model), drawDropout, dropoutStream: groupStream(batch, 'dropout') };
   });
   const simulators = groups.map(({ simulator }) => simulator);
   let recorder: Recorder | undefined;
@@ -55,10 +49,10 @@ export function createSimulator(
     const own = recorder?.hasSizes(sizes) ? recorder : new Recorder(plan, simulators, sizes);
     recorder = own;
     own.begin();
-    for (const [index, { simulator, drawDropout }] of groups.entries()) {
+    for (const [index, { simulator, drawDropout, dropoutStream }] of groups.entries()) {
       forEachBatch(simulator.batch, replicate, candidates[index], own.firstIds[index], () => {
         simulator.run(parameters);
-        drawDropout();
+        drawDropout?.(branch(dropoutStream, replicate));
         own.writeBatch(index);
       });
     }

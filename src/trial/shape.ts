@@ -8,7 +8,7 @@ export interface Levels {
 export interface TrialShape {
   readonly groups: readonly { readonly name: string; readonly size: number }[];
   readonly columns: readonly ColumnShape[];
-  /** False for real data, dealt into groups or not. */
+  /** False for real data, re-randomised or not. */
   readonly simulated: boolean;
   /** Whether the data are the records that a run wrote. */
   readonly fromRecords?: boolean;

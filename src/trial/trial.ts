@@ -3,7 +3,7 @@ import type { Prescriptions } from './prescriptions.ts';
 /** Numbers, or with `levels` the index of each value's level. NaN is missing. */
 export interface Column {
   readonly values: Float64Array;
-  /** The first is the reference. */
+  /** The first level is the reference. */
   readonly levels?: readonly string[];
   /** For a time to event: 1 where the event was seen, 0 where the time is censored. */
   readonly seen?: Uint8Array;
@@ -28,7 +28,7 @@ export interface Doses {
   readonly time: Float64Array;
   readonly amount: Float64Array;
   readonly adm: Int32Array;
-  /** 0 for a bolus. */
+  /** The length of an infusion, or 0 for a bolus. */
   readonly duration: Float64Array;
   /** The interval of a steady-state dose, or 0. */
   readonly steadyState: Float64Array;

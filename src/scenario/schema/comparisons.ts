@@ -1,3 +1,4 @@
+import { SPENDING_FUNCTIONS } from '../../conduct/spending/table.ts';
 import { choice, element, interval, list, named, number, text } from '../../keys/schema.ts';
 import { keysOf, namesOf } from '../../keys/variants.ts';
 import { ADJUSTMENTS } from '../../outcomes/comparisons/adjust.ts';
@@ -42,7 +43,7 @@ export const COMPARISON = element('Success or not, in each replicate.', {
   precision: interval('Success is a 1 - alpha confidence interval between these multiples of the estimate.'),
   adjust: choice('Corrects over the comparison’s groups.', namesOf(ADJUSTMENTS)),
   overGroups: choice('Makes the groups one row, which succeeds when any does or when all do.', ['any', 'all']),
-  spending: choice('Tests at every look, and spends alpha by this Lan-DeMets function.', ['obrien-fleming', 'pocock']),
+  spending: choice('Tests at every look, and spends alpha by this Lan-DeMets function.', namesOf(SPENDING_FUNCTIONS)),
   futility: list('For each look but the last, a non-binding z bound, positive for benefit.', { type: 'number' }),
 });
 

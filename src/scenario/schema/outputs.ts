@@ -1,4 +1,6 @@
-import { choice, element, flag, list, named, number, numbers, text } from '../../keys/schema.ts';
+import { choice, element, flag, list, named, number, numbers } from '../../keys/schema.ts';
+import { keysOf, namesOf } from '../../keys/variants.ts';
+import { DROPOUT_MODELS } from '../../sim/dropout/table.ts';
 
 export const OUTPUTS = named(
   'What is recorded, by its name in the model: a variable, an observation or an event.',
@@ -31,14 +33,12 @@ export const DROPOUT = element(
   'How subjects leave the trial.',
   {
     mechanism: choice(
-      'MCAR: whatever their values. MAR: on their previous value. MNAR: on the value that is then never seen.',
-      ['MCAR', 'MAR', 'MNAR'],
+      Object.entries(DROPOUT_MODELS)
+        .map(([name, { label }]) => `${name}: ${label}.`)
+        .join(' '),
+      namesOf(DROPOUT_MODELS),
     ),
-    output: text('The output at whose visits they leave. Without it, MCAR is an exponential leaving time.'),
-    previous: number('The log odds of leaving per unit of the previous value.'),
-    current: number('The log odds of leaving per unit of the current value.'),
-    intercept: number('The log odds of leaving at a visit when the values are 0.'),
-    rate: number('The expected share lost by the last visit.', { minimum: 0, exclusiveMaximum: 1 }),
+    ...keysOf(DROPOUT_MODELS),
   },
   ['mechanism'],
 );

@@ -1,18 +1,18 @@
 import type { ExpressionVariable } from '../../model/expression/compile.ts';
 import { isBefore } from '../../numerics/same-time.ts';
-import type { Agenda } from '../agenda.ts';
 import { type Batch, failSubject, readTraits } from '../batch.ts';
 import type { Observer } from '../observation/observer.ts';
 import { outputLevels } from '../outputs.ts';
 import type { DosingRule, GroupPlan, SimulationPlan, Titration } from '../plan.ts';
 import { compileQuantity, type Formula } from '../quantity.ts';
+import type { RecordOrder } from '../subject-schedule.ts';
 import { countBefore } from '../times.ts';
 import type { Dosing } from './doses.ts';
 
 /** Amounts this close, relative to their size, are the same step. */
 const AMOUNT_ROUNDING = 1e-9;
 
-/** No protocol writes an amount with more. */
+/** No protocol writes an amount with more significant digits than these. */
 const DECIMAL_DIGITS = 9;
 
 /** What the rules can read: the covariates, the outputs named, the amount so far and the visit's time. */
@@ -28,9 +28,12 @@ export function ruleVariables(
   ];
 }
 
-interface Stages {
+/** Where `amount` and `time` stand among those variables. */
+const [AMOUNT_FROM_END, TIME_FROM_END] = [-2, -1];
+
+interface BatchParts {
   readonly batch: Batch;
-  readonly agenda: Agenda;
+  readonly recordOrder: RecordOrder;
   readonly dosing: Dosing;
   readonly observer: Observer;
 }
@@ -43,20 +46,20 @@ export interface DosingRules {
   hasStoppedBefore(lane: number, time: number): boolean;
 }
 
-/** Undefined for a group without dosing rules. */
-export function createTitration(stages: Stages): DosingRules | undefined {
-  const { batch, agenda } = stages;
+/** A group's dosing rules, or undefined if it has none. */
+export function createTitration(parts: BatchParts): DosingRules | undefined {
+  const { batch, recordOrder } = parts;
   const titrators = new Map<number, Titrator>();
   const due = new Map<number, ((lane: number) => void)[]>();
   for (const [treatment, { titration }] of batch.group.treatments.entries()) {
     if (!titration) {
       continue;
     }
-    const titrator = new Titrator(stages, treatment, titration);
+    const titrator = new Titrator(parts, treatment, titration);
     titrators.set(treatment, titrator);
     for (const decision of titration.visits.keys()) {
       const record = Math.max(
-        ...titration.series.map((series, read) => agenda.records[series][titrator.reads[read][decision]]),
+        ...titration.series.map((series, read) => recordOrder.records[series][titrator.reads[read][decision]]),
       );
       due.set(record, [...(due.get(record) ?? []), (lane) => titrator.decide(lane, decision)]);
     }
@@ -83,22 +86,22 @@ export function createTitration(stages: Stages): DosingRules | undefined {
 class Titrator {
   /** For each series that the rules read, its record at each decision. */
   readonly reads: readonly (readonly number[])[];
-  private readonly stages: Stages;
+  private readonly parts: BatchParts;
   private readonly treatment: number;
   private readonly titration: Titration;
   private readonly rules: readonly { readonly rule: DosingRule; readonly applies: Formula; readonly next: Formula }[];
   private readonly limits: readonly Formula[];
   private readonly known: Float64Array;
-  /** By lane and decision, the amount after it: NaN once stopped. They are kept apart, as a solver may start again. */
+  /** By lane and decision, the amount after it: NaN once stopped. Each decision has its own, as a solver may start a subject again. */
   private readonly amounts: Float64Array;
   private readonly held: Uint8Array;
   private readonly beforeDose: boolean;
 
-  constructor(stages: Stages, treatment: number, titration: Titration) {
-    const { plan, group, capacity } = stages.batch;
+  constructor(parts: BatchParts, treatment: number, titration: Titration) {
+    const { plan, group, capacity } = parts.batch;
     const series = titration.series.map((index) => group.series[index]);
     const variables = ruleVariables(plan, series);
-    this.stages = stages;
+    this.parts = parts;
     this.treatment = treatment;
     this.titration = titration;
     this.reads = series.map(({ visits }) => titration.visits.map((visit) => countBefore(visits, visit)));
@@ -115,7 +118,7 @@ class Titrator {
   }
 
   decide(lane: number, decision: number): void {
-    const { batch, dosing } = this.stages;
+    const { batch, dosing } = this.parts;
     const { treatments, visits } = batch.group;
     const cell = lane * this.titration.visits.length + decision;
     const visit = lane * visits.length + this.titration.visits[decision];
@@ -140,14 +143,14 @@ class Titrator {
   }
 
   hasStoppedBefore(lane: number, time: number): boolean {
-    const { group, visitTimes } = this.stages.batch;
+    const { group, visitTimes } = this.parts.batch;
     const { visits } = this.titration;
     const decision = visits.findLastIndex((visit) => isBefore(visitTimes[lane * group.visits.length + visit], time));
     return decision >= 0 && Number.isNaN(this.amounts[lane * visits.length + decision]);
   }
 
   private observe(lane: number, decision: number, amount: number, time: number): void {
-    const { batch, observer } = this.stages;
+    const { batch, observer } = this.parts;
     const { known, reads } = this;
     const { covariateCount } = batch.plan;
     readTraits(batch, lane, time, covariateCount, known);
@@ -157,13 +160,13 @@ class Titrator {
       const { visits, lloq } = batch.group.series[series];
       known[covariateCount + read] = Math.max(batch.values[series][lane * visits.length + record], lloq);
     }
-    known[known.length - 2] = amount;
-    known[known.length - 1] = time;
+    known[known.length + AMOUNT_FROM_END] = amount;
+    known[known.length + TIME_FROM_END] = time;
   }
 
   /** Steps up and down can lead back to 0 or to the first amount, which rounding must not turn into another. */
-  private withoutRounding(lane: number, cell: number, amount: number): number {
-    const { batch, dosing } = this.stages;
+  private snapToEarlierAmount(lane: number, cell: number, amount: number): number {
+    const { batch, dosing } = this.parts;
     if (Math.abs(amount) < AMOUNT_ROUNDING * this.amounts[cell]) {
       return 0;
     }
@@ -187,11 +190,11 @@ class Titrator {
         continue;
       }
       const amount = Math.min(
-        Math.max(this.withoutRounding(lane, cell, next(known)), this.limits[0](known)),
+        Math.max(this.snapToEarlierAmount(lane, cell, next(known)), this.limits[0](known)),
         this.limits[1](known),
       );
       if (!Number.isFinite(condition + amount)) {
-        failSubject(this.stages.batch, lane, { place: rule.when.place, time, reason: 'this rule gives no number' });
+        failSubject(this.parts.batch, lane, { place: rule.when.place, time, reason: 'this rule gives no number' });
       }
       if (rule.action === 'hold') {
         this.held[cell] = 1;
@@ -205,7 +208,7 @@ class Titrator {
 
 /** The amount that a rule asks for, before the limits. */
 function compileAction(rule: DosingRule, variables: readonly ExpressionVariable[]): Formula {
-  const slot = variables.length - 2;
+  const slot = variables.length + AMOUNT_FROM_END;
   switch (rule.action) {
     case 'set':
       return compileQuantity(rule.to, variables);

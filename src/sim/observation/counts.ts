@@ -22,19 +22,19 @@ const MOST_TERMS = 3e7;
 /** Draws from any mass function, by inversion. */
 export function createCountSampler(graph: Graph, logMass: NodeId): Sampler {
   const { nodes, evaluate } = splitAtCount(graph, logMass);
-  const walk = new MassWalk(evaluate);
+  const inversion = new CountInversion(evaluate);
   return {
     nodes,
     draw({ out, outAt, offsets, stream, subject, values, valuesAt, from, to }) {
       for (let record = from; record < to; record++) {
         const at = outAt + offsets[record];
         // A search stops early, and so would never see a sum above 1. The first series of an array is summed in full.
-        if (valuesAt === 0 && !walk.addsUp(out, at)) {
-          return { record, reason: walk.fault() };
+        if (valuesAt === 0 && !inversion.addsUp(out, at)) {
+          return { record, reason: inversion.fault() };
         }
-        const count = walk.invert(out, at, uniformAt(stream, subject, record));
+        const count = inversion.invert(out, at, uniformAt(stream, subject, record));
         if (count < 0) {
-          return { record, reason: walk.fault() };
+          return { record, reason: inversion.fault() };
         }
         values[valuesAt + record] = count;
       }
@@ -83,7 +83,7 @@ function splitAtCount(graph: Graph, logMass: NodeId): { nodes: NodeId[]; evaluat
  * Adds up probabilities until they pass a target: the small counts in order, then outwards from the mode of the rest,
  * so that the work goes with the SD and not the mean. Any order gives the right law, so a wrong mode only costs time.
  */
-class MassWalk {
+class CountInversion {
   private readonly logMass: LogMass;
   private total = 0;
   /** The first count met whose probability is not a number, which is taken as 0: a binomial's, past its size. */
@@ -93,7 +93,7 @@ class MassWalk {
     this.logMass = logMass;
   }
 
-  /** -1 if the probabilities fall short. */
+  /** The count that a uniform draw picks, or -1 if the probabilities add up to less than the draw. */
   invert(out: Float64Array, at: number, uniform: number): number {
     const count = this.search(out, at, uniform);
     if (count >= 0) {
@@ -163,7 +163,7 @@ class MassWalk {
     }
   }
 
-  /** By doubling and then halving, to where the probabilities stop rising. */
+  /** Finds where the probabilities stop rising, by doubling the count and then halving the interval. */
   private findMode(out: Float64Array, at: number): number {
     const rises = (count: number): boolean => this.logMass(out, at, count + 1) > this.logMass(out, at, count);
     let low = SMALL_COUNTS;

@@ -21,7 +21,7 @@ export interface EventTimes {
   room: number;
 }
 
-interface Process extends EventTimes {
+interface EventDraw extends EventTimes {
   /** 0 for an event that the group does not follow. */
   readonly most: number;
   readonly terminal: boolean;
@@ -32,7 +32,7 @@ interface Process extends EventTimes {
 /** The cumulative hazard between events is a standard exponential, whatever the hazard; the kernel finds the times. */
 export class Events {
   /** For each of the plan's events. */
-  readonly processes: readonly Process[];
+  readonly processes: readonly EventDraw[];
   private readonly batch: Batch;
 
   constructor(batch: Batch) {
@@ -73,10 +73,10 @@ export class Events {
 
 class LaneClock implements EventClock {
   private readonly batch: Batch;
-  private readonly processes: readonly Process[];
+  private readonly processes: readonly EventDraw[];
   private readonly lane: number;
 
-  constructor(batch: Batch, processes: readonly Process[], lane: number) {
+  constructor(batch: Batch, processes: readonly EventDraw[], lane: number) {
     this.batch = batch;
     this.processes = processes;
     this.lane = lane;

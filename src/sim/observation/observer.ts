@@ -1,16 +1,16 @@
 import { namesIn } from '../../model/expression/expression.ts';
 import { branch, type Stream } from '../../numerics/random.ts';
 import { allocate } from '../../numerics/slab.ts';
-import type { Agenda } from '../agenda.ts';
 import { type Batch, candidateStream, failSubject, groupStream, isPooled, visitsLived } from '../batch.ts';
 import { codeCategories } from '../categories.ts';
 import { outputDefinition } from '../outputs.ts';
+import type { RecordOrder } from '../subject-schedule.ts';
 import { hasWindows } from '../subjects/visits.ts';
-import type { Sampler, Series } from './series.ts';
+import type { Sampler, SeriesDraw } from './series.ts';
 
-interface Channel {
+interface ObservedSeries {
   readonly sampler: Sampler;
-  readonly series: Series & { readonly times: Float64Array };
+  readonly series: SeriesDraw & { readonly times: Float64Array };
   readonly visits: readonly number[];
   readonly base: Stream;
   /** A candidate is screened once, so the value that `inclusion` saw is the same in whichever groups they join. */
@@ -24,24 +24,24 @@ export class Observer {
   private readonly batch: Batch;
   private readonly width: number;
   private readonly otherOffsets: readonly Int32Array[];
-  private readonly channels: readonly Channel[];
+  private readonly observed: readonly ObservedSeries[];
   private readonly windows: boolean;
 
-  constructor(batch: Batch, agenda: Agenda, samplers: readonly Sampler[]) {
+  constructor(batch: Batch, recordOrder: RecordOrder, samplers: readonly Sampler[]) {
     const { plan, group } = batch;
     const screened = group.inclusion && isPooled(plan) ? namesIn(group.inclusion).map(({ name }) => name) : [];
     this.batch = batch;
-    this.width = agenda.width;
-    this.otherOffsets = agenda.otherOffsets;
-    this.out = new Float64Array(batch.capacity * agenda.width);
+    this.width = recordOrder.width;
+    this.otherOffsets = recordOrder.otherOffsets;
+    this.out = new Float64Array(batch.capacity * recordOrder.width);
     this.windows = hasWindows(group);
-    this.channels = group.series.map(({ output, visits }, index) => {
+    this.observed = group.series.map(({ output, visits }, index) => {
       const { name } = plan.outputs[output];
       const stream = groupStream(batch, 'observation', name);
       const series = {
         out: this.out,
         outAt: 0,
-        offsets: agenda.offsets[index],
+        offsets: recordOrder.offsets[index],
         times: Float64Array.from(visits, (visit) => group.visits[visit].time),
         stream,
         subject: 0,
@@ -55,18 +55,18 @@ export class Observer {
     });
   }
 
-  /** Before anything is drawn for the batch's replicate. */
+  /** Branches the streams to the batch's replicate, which must come before any draw. */
   begin(): void {
-    for (const channel of this.channels) {
-      channel.stream = branch(channel.base, this.batch.replicate);
+    for (const own of this.observed) {
+      own.stream = branch(own.base, this.batch.replicate);
     }
   }
 
-  /** Every series of every subject, as far as they live. */
+  /** Draws every series of every subject, up to their terminal event. */
   drawAll(): void {
-    const { batch, channels } = this;
-    for (let index = 0; index < channels.length; index++) {
-      const { visits } = channels[index];
+    const { batch, observed } = this;
+    for (let index = 0; index < observed.length; index++) {
+      const { visits } = observed[index];
       for (let lane = 0; lane < batch.count; lane++) {
         this.draw(lane, index, 0, visitsLived(batch, lane, visits));
       }
@@ -97,8 +97,8 @@ export class Observer {
 
   draw(lane: number, index: number, from: number, to: number): void {
     const { batch } = this;
-    const channel = this.channels[index];
-    const { series, visits, screeningBase } = channel;
+    const own = this.observed[index];
+    const { series, visits, screeningBase } = own;
     series.outAt = lane * this.width;
     series.valuesAt = lane * visits.length;
     series.subject = batch.candidates[lane];
@@ -110,14 +110,14 @@ export class Observer {
     }
     if (screeningBase && from === 0 && to > 0) {
       this.sample(lane, index, branch(screeningBase, batch.replicate), 0, 1);
-      this.sample(lane, index, channel.stream, 1, to);
+      this.sample(lane, index, own.stream, 1, to);
     } else {
-      this.sample(lane, index, channel.stream, from, to);
+      this.sample(lane, index, own.stream, from, to);
     }
   }
 
   private sample(lane: number, index: number, stream: Stream, from: number, to: number): void {
-    const { sampler, series } = this.channels[index];
+    const { sampler, series } = this.observed[index];
     series.stream = stream;
     series.from = from;
     series.to = to;

@@ -2,7 +2,7 @@ import type { NodeId } from '../../model/ir/graph.ts';
 import type { Stream } from '../../numerics/random.ts';
 
 /** One subject's records of one output: where the kernel left its numbers, and where the values are to go. */
-export interface Series {
+export interface SeriesDraw {
   out: Float64Array;
   /** The sampler's nodes for record i start at `out[outAt + offsets[i]]`. */
   outAt: number;
@@ -20,7 +20,7 @@ export interface Series {
 }
 
 /** Why a record cannot be drawn, in words that follow the output's name. */
-export interface Fault {
+export interface DrawFault {
   readonly record: number;
   readonly reason: string;
 }
@@ -28,5 +28,5 @@ export interface Fault {
 export interface Sampler {
   /** What to ask of the kernel, as this output's channel. */
   readonly nodes: readonly NodeId[];
-  draw(series: Series): Fault | undefined;
+  draw(series: SeriesDraw): DrawFault | undefined;
 }

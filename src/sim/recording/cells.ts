@@ -1,7 +1,7 @@
 import type { RegressorCourse } from '../../model/kernel/kernel.ts';
-import { regressorCourse } from '../agenda.ts';
 import { type Batch, periodAt, traitsAt } from '../batch.ts';
 import type { BatchSimulator } from '../batch-simulator.ts';
+import { regressorCourse } from '../subject-schedule.ts';
 import { countBefore } from '../times.ts';
 import type { RowColumn, SideColumn } from './columns.ts';
 import type { RowWriter } from './row-writer.ts';
@@ -12,17 +12,17 @@ export type CellWriter = (firstRow: Int32Array, first: number) => void;
 
 type ValueAt = (time: number, lane: number, row: number) => number;
 
-/** Events are written with the rows themselves, and need none. */
+/** An event's column is written with the rows themselves, and so has no writer. */
 export function createCellWriter(
-  course: BatchSimulator,
-  layout: RowWriter,
+  simulator: BatchSimulator,
+  rowWriter: RowWriter,
   table: RowTable,
   column: RowColumn | SideColumn,
   index: number,
 ): CellWriter | undefined {
-  const { batch } = course;
+  const { batch } = simulator;
   const { plan, group } = batch;
-  const { planned } = layout;
+  const { planned } = rowWriter;
   const byTime =
     (valueAt: ValueAt): CellWriter =>
     (firstRow, first) => {
@@ -37,10 +37,10 @@ export function createCellWriter(
     case 'event':
       return undefined;
     case 'output':
-      return createOutputWriter(batch, layout, table, column.index, index, (series) => batch.values[series]);
+      return createOutputWriter(batch, rowWriter, table, column.index, index, (series) => batch.values[series]);
     case 'side':
-      return createOutputWriter(batch, layout, table, column.index, index, (series) =>
-        course.observer.onSide(series, column.beforeDose),
+      return createOutputWriter(batch, rowWriter, table, column.index, index, (series) =>
+        simulator.observer.onSide(series, column.beforeDose),
       );
     case 'regressor':
       return byTime((time, lane) => regressorAt(regressorCourse(batch, lane, column.index), time));
@@ -57,13 +57,13 @@ export function createCellWriter(
         table.planned[row] < 0 ? time : group.visits[planned.visits[table.planned[row]]].time,
       );
     case 'onTreatment':
-      return byTime((time, lane) => Number(course.isOnTreatment(lane, time)));
+      return byTime((time, lane) => Number(simulator.isOnTreatment(lane, time)));
   }
 }
 
 function createOutputWriter(
   batch: Batch,
-  layout: RowWriter,
+  rowWriter: RowWriter,
   table: RowTable,
   output: number,
   column: number,
@@ -71,8 +71,8 @@ function createOutputWriter(
 ): CellWriter {
   const series = batch.group.series.findIndex((one) => one.output === output);
   const lloq = batch.group.series[series]?.lloq ?? -Infinity;
-  const { records, visits } = layout.planned;
-  const fillsRows = layout.regularTimes !== undefined && batch.group.series[series]?.visits.length === visits.length;
+  const { records, visits } = rowWriter.planned;
+  const fillsRows = rowWriter.regularTimes !== undefined && batch.group.series[series]?.visits.length === visits.length;
   return (firstRow, first) => {
     const [from, to] = [firstRow[first], firstRow[first + batch.count]];
     const values = table.values[column];

@@ -1,9 +1,8 @@
 import { isBefore } from '../../numerics/same-time.ts';
 import type { Doses } from '../../trial/trial.ts';
-import { washouts } from '../agenda.ts';
 import type { BatchSimulator } from '../batch-simulator.ts';
 import type { SimulationPlan } from '../plan.ts';
-
+import { washouts } from '../subject-schedule.ts';
 import type { PlannedRows } from './row-writer.ts';
 import type { RowTable } from './table.ts';
 
@@ -32,11 +31,11 @@ export class DoseTable {
     };
   }
 
-  /** Those of a batch whose rows are laid out, as the subjects from `first` on. */
-  write(course: BatchSimulator, rows: RowTable, planned: PlannedRows, firstRow: Int32Array, first: number): void {
-    for (let lane = 0; lane < course.batch.count; lane++) {
+  /** Writes the doses of a batch whose rows are in place, as those of the subjects from `first` on. */
+  write(simulator: BatchSimulator, rows: RowTable, planned: PlannedRows, firstRow: Int32Array, first: number): void {
+    for (let lane = 0; lane < simulator.batch.count; lane++) {
       this.count = this.doses.first[first + lane];
-      this.writeSubject(course, lane, rows, planned, firstRow[first + lane], firstRow[first + lane + 1]);
+      this.writeSubject(simulator, lane, rows, planned, firstRow[first + lane], firstRow[first + lane + 1]);
       this.doses.first[first + lane + 1] = this.count;
     }
   }

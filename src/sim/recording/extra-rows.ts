@@ -1,22 +1,20 @@
-import { startTime } from '../agenda.ts';
 import type { Batch } from '../batch.ts';
 import type { BatchSimulator } from '../batch-simulator.ts';
 import { type Events, eventDefinition } from '../observation/events.ts';
 import { type FollowedEvent, type GroupPlan, lastTime, type SimulationPlan } from '../plan.ts';
+import { startTime } from '../subject-schedule.ts';
 import { countBefore, distinctTimes } from '../times.ts';
 
-/** The times that need a row whether or not anything is observed, for a fit to follow the course that was simulated. */
-function landmarks({ model, occasions }: SimulationPlan, group: GroupPlan): number[] {
+/** The times that need a row whether or not anything is observed, for a fit to follow what was simulated. */
+function designTimes({ model, occasions }: SimulationPlan, group: GroupPlan): number[] {
   const start = startTime(model, group);
   const earliest = model.startTime === undefined ? start : -Infinity;
   const last = lastTime(group);
-  const changes = group.regressors.flatMap((course) =>
-    'times' in course && course.times.length > 1 ? Array.from(course.times) : [],
+  const changes = group.regressors.flatMap((regressor) =>
+    'times' in regressor && regressor.times.length > 1 ? Array.from(regressor.times) : [],
   );
-  const startsUnseen =
-    model.states.length > 0 &&
-    model.startTime === undefined &&
-    !group.treatments.some(({ times }) => times[0] === start);
+  const startsWithDose = group.treatments.some(({ times }) => times[0] === start);
+  const startsUnseen = model.states.length > 0 && model.startTime === undefined && !startsWithDose;
   const times = [...changes, ...(occasions?.starts ?? [])].map((time) => Math.max(time, earliest));
   if (startsUnseen || group.stopTreatment?.regressors.length) {
     times.push(start);
@@ -24,57 +22,57 @@ function landmarks({ model, occasions }: SimulationPlan, group: GroupPlan): numb
   return distinctTimes(times).filter((time) => time <= last);
 }
 
-/** What one subject's rows must show besides their visits: landmarks and events, in order of time. */
+/** What one subject's rows must show besides their visits: changes in the design, and events, in order of time. */
 export class ExtraRows {
   readonly times: number[] = [];
-  /** The event's column, or -1 for a landmark. */
+  /** The event's column, or -1 for a change in the design. */
   readonly columns: number[] = [];
   readonly values: number[] = [];
   count = 0;
-  /** Whether any subject of the group can have one. */
+  /** Whether any subject of the group can have an extra row. */
   readonly possible: boolean;
-  /** Whether each has exactly one: a single event's time, or else the end of its follow-up. */
+  /** Whether each subject has exactly one extra row: at a single event's time, or else the end of its follow-up. */
   readonly single: boolean;
   private readonly batch: Batch;
   private readonly events: Events;
-  private readonly landmarks: readonly number[];
+  private readonly designTimes: readonly number[];
   private readonly mostEvents: readonly number[];
 
   constructor({ batch, events }: BatchSimulator) {
     const { plan, group } = batch;
     this.batch = batch;
     this.events = events;
-    this.landmarks = landmarks(plan, group);
+    this.designTimes = designTimes(plan, group);
     this.mostEvents = group.followed.map(({ event, terminal }) =>
       terminal ? 1 : eventDefinition(plan, event).maxEvents,
     );
-    this.possible = this.landmarks.length + group.followed.length > 0 || group.stopTreatment !== undefined;
+    this.possible = this.designTimes.length + group.followed.length > 0 || group.stopTreatment !== undefined;
     const lone = plan.events.length === 1 && this.mostEvents[0] === 1 && !group.followed[0].assessments;
-    this.single = lone && this.landmarks.length === 0 && !group.stopTreatment;
+    this.single = lone && this.designTimes.length === 0 && !group.stopTreatment;
   }
 
-  /** For a subject whose records stop at `end`. */
+  /** Lists the extra rows of a subject whose records stop at `end`. */
   gather(lane: number, end: number): void {
-    const { landmarks, batch } = this;
+    const { designTimes, batch } = this;
     const { followed, stopTreatment } = batch.group;
     this.count = 0;
-    for (let index = 0; index < landmarks.length && landmarks[index] <= end; index++) {
-      this.add(landmarks[index], -1, 0);
+    for (let index = 0; index < designTimes.length && designTimes[index] <= end; index++) {
+      this.add(designTimes[index], -1, 0);
     }
     if (stopTreatment && batch.stoppedAt[lane] <= Math.min(end, stopTreatment.until)) {
       this.add(batch.stoppedAt[lane], -1, 0);
     }
     for (let index = 0; index < followed.length; index++) {
       if (followed[index].assessments) {
-        this.markAssessments(lane, followed[index], this.mostEvents[index]);
+        this.addAssessments(lane, followed[index], this.mostEvents[index]);
       } else {
-        this.markEvents(lane, followed[index], this.mostEvents[index], end);
+        this.addEvents(lane, followed[index], this.mostEvents[index], end);
       }
     }
   }
 
   /** A 1 at each event, then a 0 at the end of follow-up if another could still have come. */
-  private markEvents(lane: number, { event, until }: FollowedEvent, most: number, end: number): void {
+  private addEvents(lane: number, { event, until }: FollowedEvent, most: number, end: number): void {
     const { counts, times, room } = this.events.processes[event];
     let seen = 0;
     for (; seen < counts[lane] && times[lane * room + seen] <= end; seen++) {
@@ -86,7 +84,7 @@ export class ExtraRows {
   }
 
   /** At each assessment, a 1 for each event since the one before, or else a 0. */
-  private markAssessments(lane: number, { event, terminal, assessments = [] }: FollowedEvent, most: number): void {
+  private addAssessments(lane: number, { event, terminal, assessments = [] }: FollowedEvent, most: number): void {
     const { counts, times, room } = this.events.processes[event];
     const { leftAt, endedAt } = this.batch;
     const attended = countBefore(

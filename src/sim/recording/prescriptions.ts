@@ -23,7 +23,7 @@ export class PrescriptionTable {
     };
   }
 
-  /** Those of a batch, as the subjects from `firstSubject` on. */
+  /** Writes the prescriptions of a batch, as those of the subjects from `firstSubject` on. */
   write({ batch, dosing, rules }: BatchSimulator, firstSubject: number): void {
     const { first, time, treatment, factor, until } = this.table;
     const { treatments, visits } = batch.group;

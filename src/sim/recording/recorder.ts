@@ -1,8 +1,8 @@
 import type { Column, Trial } from '../../trial/trial.ts';
-import { washouts } from '../agenda.ts';
 import type { Batch } from '../batch.ts';
 import type { BatchSimulator } from '../batch-simulator.ts';
 import { type GroupPlan, type SimulationPlan, totalSize } from '../plan.ts';
+import { washouts } from '../subject-schedule.ts';
 import { isIrregular } from '../subjects/visits.ts';
 import { createCellWriter } from './cells.ts';
 import {
@@ -32,7 +32,7 @@ export class Recorder {
   private readonly subjects: ReadonlyMap<string, Column>;
   private readonly traitColumns: readonly { readonly trait: number; readonly values: Float64Array }[];
   private readonly columns: readonly RowColumn[];
-  /** In the table, these follow the columns. */
+  /** In the row table, the sides of doses come after the columns. */
   private readonly sides: readonly SideColumn[];
   private readonly linear: readonly (readonly boolean[] | undefined)[];
   private readonly rows: RowTable;
@@ -97,22 +97,22 @@ export class Recorder {
     this.writers[group]();
   }
 
-  private writerFor(course: BatchSimulator): () => void {
-    const { batch } = course;
+  private writerFor(simulator: BatchSimulator): () => void {
+    const { batch } = simulator;
     const { rows, firstRow, doses } = this;
-    const layout = new RowWriter(course, rows);
+    const rowWriter = new RowWriter(simulator, rows);
     const cellWriters = [...this.columns, ...this.sides].flatMap(
-      (column, index) => createCellWriter(course, layout, rows, column, index) ?? [],
+      (column, index) => createCellWriter(simulator, rowWriter, rows, column, index) ?? [],
     );
     return () => {
       const first = this.written;
       if (!this.settled) {
-        layout.write(firstRow, first + 1);
+        rowWriter.write(firstRow, first + 1);
       }
       if (!this.settled || !this.dosesAsPlanned) {
-        doses?.write(course, rows, layout.planned, firstRow, first);
+        doses?.write(simulator, rows, rowWriter.planned, firstRow, first);
       }
-      this.prescriptions?.write(course, first);
+      this.prescriptions?.write(simulator, first);
       for (const writeCells of cellWriters) {
         writeCells(firstRow, first);
       }

@@ -55,19 +55,19 @@ export class RowWriter {
   readonly planned: PlannedRows;
   private readonly batch: Batch;
   private readonly table: RowTable;
-  private readonly marks: ExtraRows;
+  private readonly extraRows: ExtraRows;
   private readonly events: Events;
   /** The planned rows' times, if each subject's rows are the first so many of those. */
   readonly regularTimes?: Float64Array;
 
-  constructor(course: BatchSimulator, table: RowTable) {
-    const { plan, group } = course.batch;
-    this.batch = course.batch;
-    this.events = course.events;
+  constructor(simulator: BatchSimulator, table: RowTable) {
+    const { plan, group } = simulator.batch;
+    this.batch = simulator.batch;
+    this.events = simulator.events;
     this.table = table;
     this.planned = planRows(group);
-    this.marks = new ExtraRows(course);
-    if (!this.marks.possible && plan.events.length === 0 && !group.visits.some(isIrregular)) {
+    this.extraRows = new ExtraRows(simulator);
+    if (!this.extraRows.possible && plan.events.length === 0 && !group.visits.some(isIrregular)) {
       this.regularTimes = Float64Array.from(this.planned.visits, (visit) => group.visits[visit].time);
     }
   }
@@ -77,7 +77,7 @@ export class RowWriter {
     const { batch, table, regularTimes } = this;
     if (regularTimes) {
       writeRegular(batch, regularTimes, table, ends, at);
-    } else if (this.marks.single && this.planned.visits.length === 0) {
+    } else if (this.extraRows.single && this.planned.visits.length === 0) {
       writeSurvival(batch, this.events.processes[0], table, ends, at);
     } else {
       for (let lane = 0; lane < batch.count; lane++) {
@@ -88,15 +88,15 @@ export class RowWriter {
   }
 
   private writeSubject(lane: number): void {
-    const { batch, table, marks } = this;
+    const { batch, table, extraRows } = this;
     const { visitTimes, missed } = batch;
     const { visits } = this.planned;
     const end = Math.min(batch.leftAt[lane], batch.endedAt[lane]);
-    marks.gather(lane, end);
-    table.reserve(visits.length + marks.count);
+    extraRows.gather(lane, end);
+    table.reserve(visits.length + extraRows.count);
     const first = table.count;
     const visitsAt = lane * batch.group.visits.length;
-    let mark = 0;
+    let extra = 0;
     for (let row = 0; row < visits.length; row++) {
       const time = visitTimes[visitsAt + visits[row]];
       if (time > end) {
@@ -105,13 +105,13 @@ export class RowWriter {
       if (missed[visitsAt + visits[row]]) {
         continue;
       }
-      while (mark < marks.count && isBefore(marks.times[mark], time)) {
-        this.writeMark(mark++, first);
+      while (extra < extraRows.count && isBefore(extraRows.times[extra], time)) {
+        this.writeExtraRow(extra++, first);
       }
       this.addRow(time, row);
     }
-    while (mark < marks.count) {
-      this.writeMark(mark++, first);
+    while (extra < extraRows.count) {
+      this.writeExtraRow(extra++, first);
     }
   }
 
@@ -125,20 +125,18 @@ export class RowWriter {
     }
   }
 
-  /** On the last row, if that is of the same time and has room. */
-  private writeMark(mark: number, firstRow: number): void {
-    const { table, marks } = this;
-    const column = marks.columns[mark];
+  /** An event shares the last row if that is of the same time and does not hold this event already. */
+  private writeExtraRow(extra: number, firstRow: number): void {
+    const { table, extraRows } = this;
+    const column = extraRows.columns[extra];
     const last = table.count - 1;
-    const fits =
-      last >= firstRow &&
-      !isBefore(table.time[last], marks.times[mark]) &&
-      (column < 0 || Number.isNaN(table.values[column][last]));
-    if (!fits) {
-      this.addRow(marks.times[mark], -1);
+    const isSameTime = last >= firstRow && !isBefore(table.time[last], extraRows.times[extra]);
+    const hasRoom = column < 0 || Number.isNaN(table.values[column][last]);
+    if (!(isSameTime && hasRoom)) {
+      this.addRow(extraRows.times[extra], -1);
     }
     if (column >= 0) {
-      table.values[column][table.count - 1] = marks.values[mark];
+      table.values[column][table.count - 1] = extraRows.values[extra];
     }
   }
 }

@@ -5,7 +5,7 @@ import { pickCategory, probabilityFault } from '../categories.ts';
 import type { CovariatePlan, Quantity, SubjectFile } from '../plan.ts';
 import { compileQuantity, type Formula } from '../quantity.ts';
 
-/** Gives one subject's value, from the covariates before it. A text says why there is none. */
+/** Gives one subject's value, from the covariates before it. If there is no value, it gives the reason as text. */
 type Draw = (known: Float64Array, stream: Stream, candidate: number) => number | string;
 
 /** Fills in one period's covariates, among the traits of every lane. */
@@ -117,7 +117,7 @@ function createNormalDraw(kind: 'normal' | 'lognormal', [middle, spread, lowest,
   };
 }
 
-/** By inversion, in the lower tail, where probabilities keep their digits. */
+/** Draws a truncated standard normal by inversion, in the lower tail, where probabilities keep their digits. */
 function truncatedNormal(low: number, high: number, uniform: number): number {
   if (low > 0 && high > 0) {
     return -truncatedNormal(-high, -low, uniform);

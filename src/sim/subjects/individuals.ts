@@ -17,7 +17,7 @@ interface Supplied {
   readonly categoryOf?: ReadonlyMap<number, number>;
 }
 
-/** One that the model draws for itself. */
+/** A latent class: a covariate that the model draws for itself. */
 interface Latent {
   readonly slot: number;
   readonly covariate: Covariate;

@@ -15,7 +15,7 @@ export function createRecruiter(
   plan: SimulationPlan,
   groups: readonly GroupPlan[],
   count: number,
-  engine: CompiledModel,
+  compiled: CompiledModel,
   seed: number,
 ): Recruit {
   const enrolled = new Int32Array(count).map((_, index) => index);
@@ -23,7 +23,7 @@ export function createRecruiter(
   if (!inclusion || count === 0) {
     return () => enrolled;
   }
-  const screens = groups.flatMap((group) => createScreens(plan, group, inclusion, engine, seed));
+  const screens = groups.flatMap((group) => createScreens(plan, group, inclusion, compiled, seed));
   const { file, name } = groups[0];
   const available = file && file.sampling !== 'replace' ? file.rows : Infinity;
   const waiting = new Int32Array(SCREENED_AT_ONCE);

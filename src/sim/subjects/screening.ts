@@ -30,7 +30,7 @@ export function createScreens(
   plan: SimulationPlan,
   group: GroupPlan,
   inclusion: Expression,
-  engine: CompiledModel,
+  compiled: CompiledModel,
   seed: number,
 ): Screen[] {
   const covariates = plan.traits.slice(0, plan.covariateCount);
@@ -44,9 +44,9 @@ export function createScreens(
   }
   if (!isPlain(inclusion)) {
     const batch = createBatch(plan, untilScreened(plan, group, inclusion), seed, SCREENED_AT_ONCE);
-    const course = new BatchSimulator(batch, engine);
+    const simulator = new BatchSimulator(batch, compiled);
     const variables = inclusionVariables(plan, batch.group.series);
-    screens.push(createScreen(batch, [inclusion], variables, (parameters) => course.run(parameters)));
+    screens.push(createScreen(batch, [inclusion], variables, (parameters) => simulator.run(parameters)));
   }
   return screens;
 }

@@ -2,7 +2,7 @@ import { branch, uniformAt } from '../../numerics/random.ts';
 import { type Batch, groupStream } from '../batch.ts';
 import type { GroupPlan, Visit } from '../plan.ts';
 
-/** Enough to tell any two visits apart, and too few to show rounding. */
+/** Digits enough to tell any two visits apart, and too few to show rounding. */
 const NAME_DIGITS = 10;
 
 export function hasWindows({ visits }: GroupPlan): boolean {

@@ -1,9 +1,10 @@
 import type { Site } from '../../../errors/site.ts';
-import { startTime } from '../../../sim/agenda.ts';
+import { allowOnly } from '../../../keys/checks.ts';
+import { dropoutModel } from '../../../sim/dropout/table.ts';
 import type { GroupPlan, Period, SimulationPlan, SubjectFile } from '../../../sim/plan.ts';
+import { startTime } from '../../../sim/subject-schedule.ts';
 import { inclusionVariables } from '../../../sim/subjects/screening.ts';
 import type { Regimen } from './crossover.ts';
-import { planDropout } from './dropout.ts';
 import { planRecords } from './outputs.ts';
 import { checkGroupParameters, planOverrides } from './parameters.ts';
 import { planRegressors } from './regressors.ts';
@@ -92,12 +93,13 @@ function withDropouts(
       ...group,
       dropout: owners[index] === undefined ? undefined : elements.indexOf(owners[index]),
     })),
-    dropouts: elements.map((owner) =>
-      planDropout(
-        written[owner].dropout as Placed<Written<'dropout'>>,
-        groups.filter((_, index) => owners[index] === owner),
-        frame,
-      ),
-    ),
+    dropouts: elements.map((owner) => {
+      const { value, site } = written[owner].dropout as Placed<Written<'dropout'>>;
+      const { mechanism } = value;
+      const model = dropoutModel(mechanism);
+      allowOnly(value, site, ['mechanism'], `${mechanism} dropout`, model);
+      const sharing = groups.filter((_, index) => owners[index] === owner);
+      return { mechanism, options: model.plan(value, site, { ...frame, groups: sharing }) };
+    }),
   };
 }

@@ -1,11 +1,11 @@
-import type { Continuous, Model, Observation, Variable } from '../model/ir/model.ts';
-import { normalAt } from '../numerics/random.ts';
-import { fromFree, toFree } from '../numerics/scale.ts';
-import { shown } from './batch.ts';
-import { codeCategories } from './categories.ts';
-import { createCategoricalSampler } from './observation/categorical.ts';
-import { createCountSampler } from './observation/counts.ts';
-import type { Sampler } from './observation/series.ts';
+import type { Continuous, Model, Observation, Variable } from '../../model/ir/model.ts';
+import { normalAt } from '../../numerics/random.ts';
+import { fromFree, toFree } from '../../numerics/scale.ts';
+import { shown } from '../batch.ts';
+import { codeCategories } from '../categories.ts';
+import { createCategoricalSampler } from './categorical.ts';
+import { createCountSampler } from './counts.ts';
+import type { Sampler } from './series.ts';
 
 /** Draws an observation other than an event. Categories are coded as `codeCategories` says. */
 export function createSampler(model: Model, observation: Observation): Sampler {

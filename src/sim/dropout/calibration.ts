@@ -1,11 +1,11 @@
-import { InputError } from '../errors/input-error.ts';
-import { BoundedCache, contentKey } from '../numerics/cache.ts';
-import { NewtonBracket } from '../numerics/newton.ts';
-import { createBatch, forEachBatch, shown } from './batch.ts';
-import { BatchSimulator, type CompiledModel, compileForSimulation } from './batch-simulator.ts';
-import { createRisks, type Risks, type VisitDropout, writeRisks } from './dropout.ts';
-import { type GroupPlan, type SimulationPlan, totalSize } from './plan.ts';
-import { createRecruiter } from './subjects/recruitment.ts';
+import { InputError } from '../../errors/input-error.ts';
+import { BoundedCache, contentKey } from '../../numerics/cache.ts';
+import { NewtonBracket } from '../../numerics/newton.ts';
+import { createBatch, forEachBatch, shown } from '../batch.ts';
+import { BatchSimulator, type CompiledModel, compileForSimulation } from '../batch-simulator.ts';
+import { type GroupPlan, type SimulationPlan, totalSize } from '../plan.ts';
+import { createRecruiter } from '../subjects/recruitment.ts';
+import { createRisks, type Risks, type VisitDropout, writeRisks } from './risks.ts';
 
 /** A quarter of the 0.002 within which the rate is promised. */
 const STANDARD_ERROR = 0.0005;
@@ -18,14 +18,14 @@ const ROOT_TOLERANCE = 1e-6;
 const recentIntercepts = new BoundedCache<number>(32);
 
 /** One group as a trial of its own, which a round simulates `repeats` times. */
-interface Stratum {
+interface CalibrationGroup {
   readonly plan: SimulationPlan;
   readonly weight: number;
   readonly repeats: number;
 }
 
-/** Subjects of one group. */
-interface Sample {
+/** One round's subjects of one group. */
+interface CalibrationSample {
   /** The group's share of the subjects. */
   readonly weight: number;
   readonly risks: Risks;
@@ -45,15 +45,15 @@ export function calibrateIntercept(
   seed: number,
 ): number {
   const total = totalSize(groups);
-  const strata = groups.map((group) => stratumOf(plan, group, group.size / total));
-  return recentIntercepts.get(contentKey([strata, dropout, rate, seed]), () => {
-    const engine = compileForSimulation(plan);
-    const samples = strata.map((stratum) => createSample(stratum, dropout, engine, seed));
+  const parts = groups.map((group) => asOwnTrial(plan, group, group.size / total));
+  return recentIntercepts.get(contentKey([parts, dropout, rate, seed]), () => {
+    const compiled = compileForSimulation(plan);
+    const samples = parts.map((part) => createSample(part, dropout, compiled, seed));
     return averageRounds(samples, rate, dropout);
   });
 }
 
-function averageRounds(samples: readonly Sample[], rate: number, dropout: VisitDropout): number {
+function averageRounds(samples: readonly CalibrationSample[], rate: number, dropout: VisitDropout): number {
   let intercept = 0;
   let variance = 0;
   for (let round = 1; ; round++) {
@@ -69,7 +69,7 @@ function averageRounds(samples: readonly Sample[], rate: number, dropout: VisitD
   }
 }
 
-function stratumOf(whole: SimulationPlan, planned: GroupPlan, weight: number): Stratum {
+function asOwnTrial(whole: SimulationPlan, planned: GroupPlan, weight: number): CalibrationGroup {
   // The first rows of a file are the same people in every trial, so they are taken whole, again and again.
   const inOrder = planned.file?.sampling === 'order';
   const wanted = Math.ceil(ROUND_SIZE * weight) + 1;
@@ -88,16 +88,16 @@ function stratumOf(whole: SimulationPlan, planned: GroupPlan, weight: number): S
 }
 
 function createSample(
-  { plan, weight, repeats }: Stratum,
+  { plan, weight, repeats }: CalibrationGroup,
   dropout: VisitDropout,
-  engine: CompiledModel,
+  compiled: CompiledModel,
   seed: number,
-): Sample {
+): CalibrationSample {
   const [group] = plan.groups;
   const { size } = group;
   const batch = createBatch(plan, group, seed, size);
-  const course = new BatchSimulator(batch, engine);
-  const recruit = createRecruiter(plan, [group], size, engine, seed);
+  const simulator = new BatchSimulator(batch, compiled);
+  const recruit = createRecruiter(plan, [group], size, compiled, seed);
   const parameters = Float64Array.from(plan.parameters.values);
   const risks = createRisks(batch, dropout, size * repeats);
   const redraw = (round: number): void => {
@@ -105,7 +105,7 @@ function createSample(
       // Negative replicates belong to no trial.
       const replicate = -(round * repeats + repeat);
       forEachBatch(batch, replicate, recruit(replicate, parameters), 1, () => {
-        course.run(parameters);
+        simulator.run(parameters);
         writeRisks(batch, dropout, risks, subject);
         subject += batch.count;
       });
@@ -116,15 +116,15 @@ function createSample(
 
 /** Newton's method inside a bracket that widens until it holds the root. */
 function solveRound(
-  samples: readonly Sample[],
+  samples: readonly CalibrationSample[],
   rate: number,
   start: number,
   { place }: VisitDropout,
 ): { intercept: number; variance: number } {
   const bracket = new NewtonBracket(1);
   for (let intercept = start; ; ) {
-    const { share, slope, variance } = expectedLoss(samples, intercept);
-    const step = (rate - share) / slope;
+    const { share, derivative, variance } = expectedLoss(samples, intercept);
+    const step = (rate - share) / derivative;
     // Convergence is quadratic, so one more step from this near leaves an error below the tolerance.
     if (step * step < 100 * ROOT_TOLERANCE && Math.abs(rate - share) < 0.01) {
       return { intercept: intercept + step, variance };
@@ -141,16 +141,16 @@ function solveRound(
 
 /** The mean chance of leaving, its derivative by the intercept, and its Monte Carlo variance. */
 function expectedLoss(
-  samples: readonly Sample[],
+  samples: readonly CalibrationSample[],
   intercept: number,
-): { share: number; slope: number; variance: number } {
-  const loss = { share: 0, slope: 0, variance: 0 };
+): { share: number; derivative: number; variance: number } {
+  const loss = { share: 0, derivative: 0, variance: 0 };
   for (const { weight, risks } of samples) {
     const { counts, scores, width } = risks;
     const n = counts.length;
     let sum = 0;
     let squares = 0;
-    let slopes = 0;
+    let derivatives = 0;
     for (let subject = 0; subject < n; subject++) {
       let stays = 1;
       let chances = 0;
@@ -161,10 +161,10 @@ function expectedLoss(
       }
       sum += 1 - stays;
       squares += (1 - stays) ** 2;
-      slopes += stays * chances;
+      derivatives += stays * chances;
     }
     loss.share += (weight * sum) / n;
-    loss.slope += (weight * slopes) / n;
+    loss.derivative += (weight * derivatives) / n;
     loss.variance += (weight ** 2 * Math.max(squares - sum ** 2 / n, 0)) / (n * (n - 1));
   }
   return loss;

@@ -9,18 +9,18 @@ import type { GroupPlan, SimulationPlan } from './plan.ts';
 import { countBefore, indexOfTime } from './times.ts';
 
 /** A group's records in the order that the kernel takes them, and where it puts each. */
-export interface Agenda {
+export interface RecordOrder {
   readonly order: readonly { readonly visit: number; readonly channel: number; readonly beforeDose: boolean }[];
   /** For each series, the place of each of its records in `order`. */
   readonly records: readonly Int32Array[];
   /** For each series, where each record's numbers are among a subject's `width`. */
   readonly offsets: readonly Int32Array[];
-  /** The same on the other side of a dose, for a series that is seen on both. Where no dose can arrive, it is the same place. */
+  /** The offsets on the other side of a dose, for a series that is seen on both. Where no dose can arrive, they are `offsets`. */
   readonly otherOffsets: readonly Int32Array[];
   readonly width: number;
 }
 
-export function createAgenda(plan: SimulationPlan, group: GroupPlan, samplers: readonly Sampler[]): Agenda {
+export function orderRecords(plan: SimulationPlan, group: GroupPlan, samplers: readonly Sampler[]): RecordOrder {
   const { series } = group;
   const mayJump = doseArrivals(plan, group);
   const order = series
@@ -65,9 +65,9 @@ export function startTime(
 }
 
 /** What the subject in a lane is to go through. */
-export function scheduleOf(batch: Batch, lane: number, agenda: Agenda, dosing: Dosing): Schedule {
+export function scheduleOf(batch: Batch, lane: number, recordOrder: RecordOrder, dosing: Dosing): Schedule {
   const { plan, group, visitTimes } = batch;
-  const records = agenda.order.map(({ visit, channel, beforeDose }): RecordRequest => {
+  const records = recordOrder.order.map(({ visit, channel, beforeDose }): RecordRequest => {
     const time = visitTimes[lane * group.visits.length + visit];
     return { time, channel, dosesBefore: beforeDose ? 0 : undefined };
   });

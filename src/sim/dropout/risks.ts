@@ -1,15 +1,23 @@
-import { branch, type Stream, uniformAt } from '../numerics/random.ts';
-import { type Batch, groupStream, visitsLived } from './batch.ts';
-import { type Dropout, lastTime } from './plan.ts';
+import type { Place } from '../../errors/input-error.ts';
+import { type Stream, uniformAt } from '../../numerics/random.ts';
+import { type Batch, visitsLived } from '../batch.ts';
 
-export type VisitDropout = Extract<Dropout, { kind: 'visits' }>;
+/** At each visit of an output, the log odds of leaving are intercept + previous × last value + current × this one. */
+export interface VisitDropout {
+  readonly output: number;
+  readonly previous: number;
+  readonly current: number;
+  readonly target: { readonly intercept: number } | { readonly rate: number };
+  readonly place: Place;
+}
 
 /** For each of some subjects, the visits at which they may leave, and what their values add to the log odds there. */
 export interface Risks {
   /** The group's series at whose visits they leave. */
   readonly series: number;
+  /** How many visits each subject faces. */
   readonly counts: Int32Array;
-  /** `width` for each subject. */
+  /** By subject and then visit, `width` for each subject. */
   readonly scores: Float64Array;
   readonly width: number;
 }
@@ -20,7 +28,7 @@ export function createRisks({ group }: Batch, { output }: VisitDropout, subjects
   return { series, counts: new Int32Array(subjects), scores: new Float64Array(subjects * width), width };
 }
 
-/** Those of a batch, as the subjects from `first` on. */
+/** Writes the risks of a batch's subjects, as those of the subjects from `first` on. */
 export function writeRisks(batch: Batch, { previous, current }: VisitDropout, risks: Risks, first: number): void {
   const { group, missed, count } = batch;
   const { counts, scores, width } = risks;
@@ -47,35 +55,8 @@ export function writeRisks(batch: Batch, { previous, current }: VisitDropout, ri
   }
 }
 
-/**
- * Fills in `leftAt`. A subject leaves when their chance of having stayed so long falls
- * below their one uniform draw.
- */
-export function createDropoutDraw(batch: Batch, dropout: Dropout | undefined, intercept: number): () => void {
-  if (!dropout) {
-    return () => {};
-  }
-  const base = groupStream(batch, 'dropout');
-  if (dropout.kind === 'exponential') {
-    return () => leaveByHazard(batch, branch(base, batch.replicate), dropout.rate);
-  }
-  const risks = createRisks(batch, dropout, batch.capacity);
-  return () => {
-    writeRisks(batch, dropout, risks, 0);
-    leaveAtVisits(batch, branch(base, batch.replicate), risks, intercept);
-  };
-}
-
-function leaveByHazard({ group, count, candidates, leftAt, endedAt }: Batch, stream: Stream, rate: number): void {
-  const hazard = -Math.log1p(-rate) / lastTime(group);
-  for (let lane = 0; lane < count; lane++) {
-    const uniform = uniformAt(stream, candidates[lane], 0);
-    const time = uniform > 1 - rate ? -Math.log(uniform) / hazard : Infinity;
-    leftAt[lane] = time < endedAt[lane] ? time : Infinity;
-  }
-}
-
-function leaveAtVisits(
+/** A subject leaves when their chance of having stayed so long falls below their one uniform draw. */
+export function leaveAtVisits(
   batch: Batch,
   stream: Stream,
   { series, counts, scores, width }: Risks,

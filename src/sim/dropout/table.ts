@@ -1,0 +1,10 @@
+import { mar, mnar } from './at-visits.ts';
+import type { DropoutModel } from './dropout-model.ts';
+import { mcar } from './mcar.ts';
+
+/** By the name that `mechanism` gives. */
+export const DROPOUT_MODELS = { MCAR: mcar, MAR: mar, MNAR: mnar } satisfies Record<string, DropoutModel>;
+
+export type Mechanism = keyof typeof DROPOUT_MODELS;
+
+export const dropoutModel = (mechanism: Mechanism): DropoutModel => DROPOUT_MODELS[mechanism];
