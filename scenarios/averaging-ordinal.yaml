@@ -1,7 +1,7 @@
 # How often does a model-based test find a drug effect on a four-level pain rating where there is none?
 # The standard likelihood-ratio test is set against individual model averaging (IMA).
 #
-# Each replicate deals the same untreated patients into two arms, so every success is a false positive. The patients are
+# Each replicate re-randomises the same untreated patients into two arms, so every success is a false positive. The patients are
 # simulated (untreated-patients.yaml), and their true course is neither of the placebo models below.
 title: False positives of the standard test and of IMA, on simulated pain ratings
 timeUnit: weeks

@@ -1,4 +1,4 @@
-# Makes data/untreated-simulated.csv, the stand-in for real placebo patients that the averaging-* scenarios deal into arms:
+# Makes data/untreated-simulated.csv, the stand-in for real placebo patients that the averaging-* scenarios allocate to arms:
 #
 #     trialsim run untreated-patients --records      # the file is records.csv
 #

@@ -1,4 +1,4 @@
-# Isaacs Set Test scores of the PAQUID cohort, who had no trial treatment, dealt into two arms. Time is in years.
+# Isaacs Set Test scores of the PAQUID cohort, who had no trial treatment, re-randomised into two arms. Time is in years.
 # The data are not bundled: docs/case-studies/model-averaging.md gives their source and columns.
 title: False positives on real cognition scores
 replicates: 1000

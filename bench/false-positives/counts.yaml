@@ -1,4 +1,4 @@
-# Seizures in four two-week periods in the placebo arm of a trial of progabide, dealt into two arms.
+# Seizures in four two-week periods in the placebo arm of a trial of progabide, re-randomised into two arms.
 # Time counts periods from the first, which the models take as the baseline.
 # The data are not bundled: docs/case-studies/model-averaging.md gives their source and columns.
 title: False positives on real seizure counts

@@ -1,4 +1,4 @@
-# Four-level severity in the placebo arm of the NIMH Schizophrenia Collaborative Study, dealt into two arms.
+# Four-level severity in the placebo arm of the NIMH Schizophrenia Collaborative Study, re-randomised into two arms.
 # The data are not bundled: docs/case-studies/model-averaging.md gives their source and columns.
 title: False positives on real ratings of schizophrenia
 replicates: 1000

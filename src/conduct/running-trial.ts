@@ -23,7 +23,7 @@ interface Progress {
 
 /**
  * One trial on its way through calendar time, paused between looks. Its caller asks for the next cutoff, analyses the
- * data at it, and hands the analysis back. A fixed design has one look, with no cutoff.
+ * data at it, and passes the analysis back. A fixed design has one look, with no cutoff.
  */
 export class RunningTrial {
   private readonly progress?: Progress;

@@ -1,4 +1,6 @@
 import type { PointPlan, Variables } from '../scenario/scenario.ts';
+import { dropoutModel } from '../sim/dropout/table.ts';
+import type { SimulationPlan } from '../sim/plan.ts';
 import { type ComparisonLayout, comparisonLayouts, type FamilyLayout, familyLayouts } from './layout/comparisons.ts';
 import { type ForecastError, forecastErrors } from './layout/forecasts.ts';
 import { type EventLayout, eventLayouts, type OutputLayout, outputLayouts } from './layout/records.ts';
@@ -7,6 +9,8 @@ import { type EventLayout, eventLayouts, type OutputLayout, outputLayouts } from
 export interface TallyLayout {
   readonly variables: Variables;
   readonly groups: readonly { readonly name: string; readonly size: number }[];
+  /** How each group's subjects leave, in words. Journals of earlier versions do not say. */
+  readonly dropout?: readonly (string | null)[];
   readonly outputs: readonly OutputLayout[];
   readonly events: readonly EventLayout[];
   readonly errors: readonly ForecastError[];
@@ -23,11 +27,16 @@ export interface TallyLayout {
   readonly simulated: boolean;
 }
 
+function dropoutLabels({ groups, dropouts }: SimulationPlan): (string | null)[] {
+  return groups.map(({ dropout }) => (dropout === undefined ? null : dropoutModel(dropouts[dropout].mechanism).label));
+}
+
 export function layoutOf(plan: PointPlan): TallyLayout {
   const comparisons = comparisonLayouts(plan);
   return {
     variables: plan.variables,
     groups: plan.shape.groups.map(({ name, size }) => ({ name, size })),
+    dropout: plan.source.kind === 'simulated' ? dropoutLabels(plan.source.simulation) : [],
     outputs: outputLayouts(plan),
     events: eventLayouts(plan),
     errors: forecastErrors(plan.evaluation),

@@ -126,6 +126,7 @@ export function pointResult(layout: TallyLayout, tally: Tally, extras: PointExtr
       group: name,
       rate: finite(tally.groups[group].lost / enrolled[group]),
       intercept: finite(extras.intercepts?.[group]),
+      mechanism: layout.dropout?.[group] ?? null,
     })),
     retention: retentionTable(layout, tally.groups, replicates),
     looks: lookTable(layout, tally.comparisons, replicates),

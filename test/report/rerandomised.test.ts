@@ -8,7 +8,7 @@ import { realTrial, scratchFolder } from '../result/scenarios.ts';
 const folder = scratchFolder();
 afterAll(() => rmSync(folder, { recursive: true }));
 
-function deal(changes) {
+function rerandomise(changes) {
   const { data, outcomes, endpoints } = realTrial(folder);
   const scenario = {
     replicates: 200,
@@ -24,8 +24,8 @@ function deal(changes) {
 const spuriousOf = ({ points }) => points[0].comparisons.flatMap(({ name, spurious }) => (spurious ? name : []));
 const against = (keys) => ({ endpoint: 'meanChange', reference: 'a', ...keys });
 
-it('calls the successes of dealt subjects false positives, and sets them against the band', async () => {
-  const result = await deal({ comparisons: { primary: against() } });
+it('calls the successes of re-randomised subjects false positives, and sets them against the band', async () => {
+  const result = await rerandomise({ comparisons: { primary: against() } });
   expect(terminalSummary(result)).toMatch(
     /\nIn 200 re-randomisations of the file's subjects, the false-positive rate of primary is /,
   );
@@ -33,7 +33,7 @@ it('calls the successes of dealt subjects false positives, and sets them against
   expect(await renderReport(result)).toContain('in keeping with alpha 5%: 2.4% to 9.0%');
 });
 
-describe('a claim that is true of groups dealt at random', async () => {
+describe('a claim that is true of re-randomised groups', async () => {
   const falseClaims = {
     lower: against({ alternative: 'less' }),
     muchHigher: against({ alternative: 'greater', margin: 1 }),
@@ -48,7 +48,7 @@ describe('a claim that is true of groups dealt at random', async () => {
     either: { any: ['lower', 'notHigher'] },
     same: { agree: ['lower', 'muchHigher'] },
   };
-  const result = await deal({
+  const result = await rerandomise({
     outcomes: { shifted: { expression: 'change + 2*ARM' } },
     endpoints: { meanShifted: { outcome: 'shifted', statistic: 'mean' } },
     comparisons: { notHigher: trueClaims.notHigher, ...falseClaims, ...trueClaims },
@@ -80,7 +80,7 @@ it('counts a term or a likelihood ratio as false only if it is about the groups'
     placeboSlope: { analysis: 'standard', term: 'slope_pop' },
     addsSlope: { analysis: 'placebo', against: 'flat' },
   };
-  const result = await deal({
+  const result = await rerandomise({
     replicates: 2,
     model: readFileSync('test/acceptance/cases/averaging/models/linear.txt', 'utf8'),
     analyses: {
@@ -109,7 +109,7 @@ EQUATION:
 level = perKilo*weight
 DEFINITION:
 y = {distribution=normal, prediction=level, errorModel=constant(a)}`;
-  const result = await deal({
+  const result = await rerandomise({
     analyses: { early: { method: 'focei', model, where: 'time <= 4' } },
     outcomes: { forecast: { analysis: 'early', output: 'level', at: 8 } },
     endpoints: { predicted: { outcome: 'forecast', statistic: 'mean' } },

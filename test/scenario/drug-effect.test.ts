@@ -82,7 +82,7 @@ describe('the drug effect under averaging', () => {
     expect(ratio).toBeCloseTo(Math.exp(drugEffect), 12);
   });
 
-  test('is truly the simulated parameter, or 0 in subjects dealt at random', async () => {
+  test('is truly the simulated parameter, or 0 in re-randomised subjects', async () => {
     const truthWith = async (source, treated = '') => {
       const yaml = `${modelOf('level = b + ARM*E*t')}${source}
 groups: {control: {covariates: {ARM: 0}}, treated: {covariates: {ARM: 1}${treated}}}

@@ -154,7 +154,7 @@ function cautionsOf({ fits, estimates }: FitResult): string[] {
 function averagingCautions({ comparisons }: FitResult): string[] {
   return comparisons.some(({ test }) => test === 'ima')
     ? [
-        'In a small trial, or with an effect that varies, model averaging may have more false positives than its alpha. A run that deals these subjects at random measures them.',
+        'In a small trial, or with an effect that varies, model averaging may have more false positives than its alpha. A run that re-randomises these subjects measures them.',
       ]
     : [];
 }

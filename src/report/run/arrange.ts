@@ -130,11 +130,11 @@ export function painter<Item>({ placed, axis }: Arrangement<Item>): Painter<Item
 }
 
 /** The axes to draw against, sizes first. Where none makes a curve, one chart with a row for each point is clearer. */
-export function axesToDraw({ axes, dealt }: Sweep, most: number): (SweepAxis | undefined)[] {
+export function axesToDraw({ axes, rerandomised }: Sweep, most: number): (SweepAxis | undefined)[] {
   if (axes.length === 0) {
     return [];
   }
-  if (dealt ? axes.every(({ sizes, curve }) => !(sizes && curve)) : axes.every(({ curve }) => !curve)) {
+  if (rerandomised ? axes.every(({ sizes, curve }) => !(sizes && curve)) : axes.every(({ curve }) => !curve)) {
     return [undefined];
   }
   return axes

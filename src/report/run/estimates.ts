@@ -50,8 +50,8 @@ function onePointFigure(sets: readonly EstimateSet[]): Figure[] {
 }
 
 function biasFigure({ title, entries }: EstimateSet, sweep: Sweep, axis?: SweepAxis): Figure[] {
-  // Dealing at random leaves no effect, so the estimate is itself the bias.
-  const biasOf = ({ row }: EstimateEntry): number | null => row.bias ?? (sweep.dealt ? row.mean : null);
+  // Re-randomising leaves no effect, so the estimate is itself the bias.
+  const biasOf = ({ row }: EstimateEntry): number | null => row.bias ?? (sweep.rerandomised ? row.mean : null);
   const arrangement = arrange(
     entries.filter((entry) => biasOf(entry) !== null),
     sweep,

@@ -77,13 +77,13 @@ export function keyEstimates(point: PointResult): Estimate[] {
 /** The key estimates, in sets that estimate the same thing and so can share a chart. */
 export function keyEstimateSets({
   points,
-  dealt,
+  rerandomised,
 }: Sweep): { readonly title: string; readonly entries: EstimateEntry[] }[] {
   const entries = points.flatMap((point) => keyEstimates(point).map((row) => ({ point, row })));
   const rows = [...groupBy(entries, ({ row }) => `${row.analysis}\n${row.term}`).values()];
   const onePerAnalysis = groupBy(rows, ([{ row }]) => row.analysis).size === rows.length;
   const sets = groupBy(rows, (own) => {
-    if (dealt) {
+    if (rerandomised) {
       return '';
     }
     const truths = own.map(({ row }) => row.truth?.toPrecision(6));

@@ -174,14 +174,14 @@ function familySentences([{ point, row }]: readonly RateEntry[], { axes }: Sweep
     : [];
 }
 
-function dealtSentence(entries: readonly RateEntry[]): string {
+function rerandomisedSentence(entries: readonly RateEntry[]): string {
   const { row, point } = entries[0];
   const rows = entries.map((entry) => entry.row);
   const median =
     entries.length > MOST_PARTS ? `, with a median of ${formatPercent(quantile(entries.map(rateOf), 0.5))}` : '';
   const rates = `the false-positive rate of ${row.name} is ${rangeOf(entries.map(rateOf))}${median}${withUndecided(rows)}`;
   if (row.alpha === null) {
-    return `With the file's subjects dealt into groups at random, ${rates}.`;
+    return `With the file's subjects re-randomised, ${rates}.`;
   }
   const high = entries.filter(
     (entry) => entry.row.rate > binomialBand(entry.row.alpha ?? 0, entry.point.replicates)[1],
@@ -197,7 +197,7 @@ export function rateSentences(sweep: Sweep, only?: string): string[] {
   const comparisons = [...groupBy(wanted, ({ row }) => row.name).values()].flatMap(byKindOfSuccess);
   return comparisons.slice(0, MOST_COMPARISONS).flatMap((entries, index) => {
     if (entries[0].row.spurious) {
-      return [dealtSentence(entries)];
+      return [rerandomisedSentence(entries)];
     }
     const rates = sweep.axes.length === 0 ? onePointSentence(entries) : sweepSentence(entries, sweep);
     const sentences = [rates, ...familySentences(entries, sweep), ...nullSentences(entries, sweep)];

@@ -41,11 +41,11 @@ export function runSections(result: RunResult): Section[] {
     timingSection(sweep, result.timeUnit),
     { heading: 'Forecasts', blocks: [...forecastFigures(records), ...errors] },
     effectSection(sweep),
-    ...(tested && !sweep.dealt ? [] : [estimates]),
-    { heading: 'Outputs', blocks: sweep.dealt ? [] : [...outputBlocks(records), ...survivalFigures(records)] },
+    ...(tested && !sweep.rerandomised ? [] : [estimates]),
+    { heading: 'Outputs', blocks: sweep.rerandomised ? [] : [...outputBlocks(records), ...survivalFigures(records)] },
     endpointSection(sweep),
     retentionSection(sweep, result.timeUnit),
-    ...(tested && !sweep.dealt ? [estimates] : []),
+    ...(tested && !sweep.rerandomised ? [estimates] : []),
     troubles,
   ];
 }

@@ -94,6 +94,7 @@ export function retentionSection(sweep: Sweep, timeUnit: string | null): Section
   );
   const columns: Column<ResultRow<PointResult, 'dropout'> & { size: number }>[] = [
     textColumn('Group', ({ group }) => group),
+    textColumn('Leaving', ({ mechanism = null }) => mechanism),
     numberColumn('Subjects', ({ size }) => formatCount(Math.round(size))),
     numberColumn('Lost', ({ rate }) => formatPercent(rate)),
     numberColumn('Intercept', ({ intercept }) => formatNumber(intercept)),

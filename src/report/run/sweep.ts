@@ -23,8 +23,8 @@ export interface Sweep {
   readonly axes: readonly SweepAxis[];
   /** The values of the null check, such as "effect = 0"; empty without one. */
   readonly nullLabel: string;
-  /** Whether a file's subjects were dealt into groups. */
-  readonly dealt: boolean;
+  /** Whether a file's subjects were re-randomised. */
+  readonly rerandomised: boolean;
 }
 
 const MOST_EXAMPLES = 6;
@@ -74,7 +74,7 @@ export function sweepOf({ axes, points, nullCheck }: RunResult): Sweep {
     nullLabel: joinLabels(
       ...Object.entries(nullCheck ?? {}).map(([name, value]) => `${name} = ${formatValue(`${value}`)}`),
     ),
-    dealt: points.some(({ source }) => source === 'dealt'),
+    rerandomised: points.some(({ source }) => source === 'dealt'),
   };
 }
 

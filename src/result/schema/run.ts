@@ -36,7 +36,7 @@ const POINT_TABLES = {
     estimateP5: figure('Their 5th percentile.'),
     estimateP95: figure('Their 95th percentile.'),
     ...COMPARISON_DEFINITION,
-    spurious: flag('Whether every success is a false positive, as subjects were dealt into the groups at random.'),
+    spurious: flag('Whether every success is a false positive, as subjects were re-randomised.'),
   }),
   falsePositives: table(
     "With a null check, each comparison's successes when there is no effect.",
@@ -92,11 +92,15 @@ const POINT_TABLES = {
     count: integer('In how many replicates.'),
   }),
   ...RECORD_TABLES,
-  dropout: table('One row per group.', {
-    group: GROUP,
-    rate: figure('The share of subjects actually lost.'),
-    intercept: figure("The dropout model's intercept, as given or calibrated."),
-  }),
+  dropout: table(
+    'One row per group.',
+    {
+      group: GROUP,
+      rate: figure('The share of subjects actually lost.'),
+      intercept: figure("The dropout model's intercept, as given or calibrated."),
+    },
+    { mechanism: textOrNull('How its subjects leave, in words, or null if none can.') },
+  ),
   retention: table('One row per group and visit, if anyone drops out.', {
     group: GROUP,
     time: number('The time.'),
@@ -163,7 +167,10 @@ export const POINT_SCHEMA = record(
     point: integer('Its number, from 1.'),
     variables: variables('The values of the variables.'),
     replicates: integer('The replicates that its tables summarise.'),
-    source: choice('Whether subjects were simulated, or real ones dealt into groups.', ['simulated', 'dealt']),
+    source: choice('Whether subjects were simulated, or real ones re-randomised, which is `dealt`.', [
+      'simulated',
+      'dealt',
+    ]),
     redraws: integer('How many draws of the parameters were impossible, and drawn again.'),
     ...POINT_TABLES,
   },

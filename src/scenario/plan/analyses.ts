@@ -107,7 +107,7 @@ function planTruth(
   });
 }
 
-/** Subjects that are dealt at random have no drug effect. */
+/** Subjects that are re-randomised have no drug effect. */
 function effectTruth(
   { name, size }: DrugEffect,
   { simulated }: TrialShape,

@@ -58,7 +58,7 @@ export const DATA_KEYS = {
 } as const;
 
 export const DATA = element(
-  'A real trial: `fit` analyses it, and `run` deals its subjects into `groups` at random.',
+  'A real trial: `fit` analyses it, and `run` re-randomises its subjects into `groups`.',
   {
     ...DATA_KEYS,
     sampling: choice('How `run` takes subjects: each once (shuffle, the default) or with replacement.', [

@@ -12,7 +12,7 @@ import { covariateLevels } from './covariates.ts';
 import { planAccrual } from './enrolment.ts';
 import { type FullGroup, fullGroups, inGroup, refuseKeys } from './written.ts';
 
-const DEALING_KEYS = ['size', 'covariates', 'groups', 'accrual', 'solver', 'levels'];
+const RERANDOMISING_KEYS = ['size', 'covariates', 'groups', 'accrual', 'solver', 'levels'];
 
 interface Data {
   readonly trial: Trial;
@@ -20,14 +20,14 @@ interface Data {
   readonly sampling?: string;
 }
 
-/** For `run` with `data`: how the file's subjects are dealt into the groups. */
+/** For `run` with `data`: how the file's subjects are allocated to the groups. */
 export function planRerandomisation(
   written: WrittenSimulation & { readonly data?: WrittenData },
   site: Site,
   { trial, shape, sampling }: Data,
 ): { plan: RerandomisationPlan; shape: TrialShape } {
   const simulating = (Object.keys(SIMULATION_KEYS) as (keyof WrittenSimulation)[]).filter(
-    (key) => !DEALING_KEYS.includes(key),
+    (key) => !RERANDOMISING_KEYS.includes(key),
   );
   const why = "has no effect with 'data', as nothing is simulated";
   refuseKeys(written, site, simulating, why);
