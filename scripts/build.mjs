@@ -2,8 +2,9 @@
 // files they would add half a second to every run.
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename } from 'node:path';
 import { build } from 'esbuild';
+import { encodingsOnly } from './encodings-only.mjs';
+import { noticesFor } from './notices.mjs';
 
 /** Names this build in every run's hash, so that results of different code never share a folder. */
 function hashOfSource() {
@@ -14,44 +15,6 @@ function hashOfSource() {
   }
   return hash.digest('hex').slice(0, 16);
 }
-
-/** The licence of each bundled package, under its name. */
-function licencesOf(inputs) {
-  const folders = new Set(inputs.flatMap((file) => file.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
-  const namesByText = new Map();
-  for (const folder of folders) {
-    const { name, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
-    const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
-    const text = file ? readFileSync(`${folder}/${file}`, 'utf8') : `Licence: ${license}`;
-    namesByText.set(text, [...(namesByText.get(text) ?? []), name]);
-  }
-  return Array.from(namesByText, ([text, names]) => `## ${names.join(', ')}\n\n${text}`).join('\n\n');
-}
-
-/**
- * The detector of encodings has stages that no option turns off. Guessing the type of file takes a table that starts
- * with BMI for a bitmap. Guessing the language, and ranking the one 8-bit encoding that it may choose, need a model of
- * a megabyte, which would add 80 ms to every command. Telling ASCII and binary files apart changes no decoded text,
- * and would take a seventh of the time of a large fit.
- */
-const UNWANTED_STAGES = {
-  language: 'export const fillLanguages = (data, results) => results;',
-  statistical: 'export const scoreCandidates = () => [];',
-  postprocess: 'export const postprocessResults = (data, results) => results;',
-  ascii: 'export const detectAscii = () => null;',
-  binary: 'export const isBinary = () => false;',
-  magic: 'export const detectMagic = () => null;',
-};
-const encodingsOnly = {
-  name: 'encodings-only',
-  setup: ({ onLoad }) =>
-    onLoad(
-      { filter: new RegExp(`jschardet.build.pipeline.(${Object.keys(UNWANTED_STAGES).join('|')})\\.js$`) },
-      ({ path }) => ({
-        contents: UNWANTED_STAGES[basename(path, '.js')],
-      }),
-    ),
-};
 
 rmSync('dist', { recursive: true, force: true });
 const { metafile } = await build({
@@ -83,4 +46,4 @@ const { metafile } = await build({
   legalComments: 'none',
   logLevel: 'warning',
 });
-writeFileSync('dist/THIRD-PARTY-LICENCES.md', licencesOf(Object.keys(metafile.inputs)));
+writeFileSync('dist/THIRD-PARTY-LICENCES.md', noticesFor(Object.keys(metafile.inputs)));
