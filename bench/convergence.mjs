@@ -21,7 +21,7 @@ const outfile = join(freshFolder(), 'engine.mjs');
 const contents = `
   export { createFitter } from './src/estimate/analysis.ts';
   export { branch, createRandom, streamAt } from './src/numerics/random.ts';
-  export { loadScenario } from './src/scenario/load.ts';
+  export { loadScenario } from './src/node/load.ts';
   export { createPlannedTrials } from './src/conduct/planned-trials.ts';
   export { prepareSimulation } from './src/sim/simulator.ts';`;
 await build({

@@ -1,5 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { dirname, join, relative, sep } from 'node:path';
+import { transformSync } from 'esbuild';
 import { describe, expect, it } from 'vitest';
 
 const ENGINE = ['errors', 'keys', 'numerics', 'trial', 'model', 'languages', 'sim', 'estimate', 'outcomes', 'conduct'];
@@ -16,11 +18,12 @@ const MAY_USE = {
   estimate: ['errors', 'keys', 'numerics', 'trial', 'model'],
   outcomes: ['errors', 'keys', 'numerics', 'trial', 'model'],
   conduct: ['errors', 'keys', 'numerics', 'trial', 'model', 'sim', 'outcomes'],
-  formats: [...ENGINE, 'scenario'],
-  scenario: [...ENGINE, 'formats', 'node'],
+  formats: ['errors', 'numerics', 'trial', 'model', 'languages'],
+  scenario: [...ENGINE, 'formats'],
   result: ENGINE,
   report: ['errors', 'keys', 'outcomes', 'conduct', 'numerics', 'result'],
-  run: [...ENGINE, 'formats', 'scenario', 'result', 'report', 'node'],
+  run: [...ENGINE, 'formats', 'scenario', 'result', 'report'],
+  browser: [...ENGINE, 'formats', 'scenario', 'result', 'report', 'run'],
   node: [...ENGINE, 'formats', 'scenario', 'result', 'report', 'run'],
   cli: [...ENGINE, 'formats', 'scenario', 'result', 'report', 'run', 'node'],
   'index.ts': [...ENGINE, 'formats', 'scenario', 'result', 'report', 'run', 'node'],
@@ -29,20 +32,24 @@ const MAY_USE = {
 /** Besides those, the folders whose types it may name. */
 const MAY_NAME = { outcomes: ['estimate'], conduct: ['estimate'], result: ['scenario'] };
 
+const ON_NODE = ['node', 'cli', 'index.ts'];
+const NODE_GLOBALS = ['Buffer', 'process', 'global', 'require', 'setImmediate', '__dirname'];
+
 const folderOf = (file) => relative('src', file).split(sep)[0];
 
-const imports = readdirSync('src', { recursive: true })
+const sources = readdirSync('src', { recursive: true })
   .filter((name) => name.endsWith('.ts'))
-  .map((name) => join('src', name))
-  .flatMap((file) => {
-    const found = readFileSync(file, 'utf8').matchAll(
-      /^(?:import|export)( type)? [^;]*?from '([^']+)'|\bimport\('([^']+)'\)/gm,
-    );
-    return Array.from(found, ([, typeOnly, named, lazy]) => ({ file, typeOnly, target: named ?? lazy }));
-  });
+  .map((name) => join('src', name));
+
+const imports = sources.flatMap((file) => {
+  const found = readFileSync(file, 'utf8').matchAll(
+    /^(?:import|export)( type)? [^;]*?from '([^']+)'|\bimport\('([^']+)'\)/gm,
+  );
+  return Array.from(found, ([, typeOnly, named, lazy]) => ({ file, typeOnly, target: named ?? lazy }));
+});
 
 const own = imports
-  .filter(({ target }) => target.startsWith('.'))
+  .filter(({ target }) => target.startsWith('.') && target.endsWith('.ts'))
   .map((entry) => ({ ...entry, target: join(dirname(entry.file), entry.target) }));
 
 describe('the source', () => {
@@ -55,10 +62,22 @@ describe('the source', () => {
     expect(against.map(({ file, target }) => `${file} imports ${target}`)).toEqual([]);
   });
 
-  it('keeps Node out of the engine', () => {
-    const fromNode = imports.filter(
-      ({ file, target }) => ENGINE.includes(folderOf(file)) && target.startsWith('node:'),
+  it("imports Node's modules and piscina only where it runs on Node", () => {
+    const fromNode = imports.filter(({ target }) => isBuiltin(target) || target === 'piscina');
+    expect(new Set(fromNode.map(({ file }) => folderOf(file)).filter((folder) => !ON_NODE.includes(folder)))).toEqual(
+      new Set(),
     );
-    expect(fromNode).toEqual([]);
+  });
+
+  it("uses Node's globals only where it runs on Node", () => {
+    // esbuild replaces a global, and leaves alone a local variable or a comment with the same word.
+    const define = Object.fromEntries(NODE_GLOBALS.map((name) => [name, 'NODE_GLOBAL']));
+    const mentions = new RegExp(`\\b(${NODE_GLOBALS.join('|')})\\b`);
+    const users = sources.filter((file) => {
+      const text = readFileSync(file, 'utf8');
+      return mentions.test(text) && transformSync(text, { loader: 'ts', define }).code.includes('NODE_GLOBAL');
+    });
+    expect(users).toContain(join('src', 'cli', 'main.ts'));
+    expect(users.filter((file) => !ON_NODE.includes(folderOf(file)))).toEqual([]);
   });
 });

@@ -41,10 +41,9 @@ function finishedResult(folder: string, study: Study | undefined): Result | unde
   if (!study) {
     return result;
   }
-  const current =
-    result.inputs.digest === study.scenario.digest &&
-    (result.command === 'fit' ? !result.interrupted : result.replicates === study.scenario.replicates);
-  return current ? result : undefined;
+  const hasSameInputs = result.inputs.digest === study.scenario.digest;
+  const isWhole = result.command === 'fit' ? !result.interrupted : result.replicates === study.scenario.replicates;
+  return hasSameInputs && isWhole ? result : undefined;
 }
 
 function resultSoFar(folder: string, study: Study): Result {
@@ -70,11 +69,9 @@ export async function rebuildReport({ folder, onNote }: Destination): Promise<Re
   try {
     const report = await OWN_THREAD_RENDERER.render(result);
     // Meanwhile another run may have taken the folder, or this one may have ended and written its whole report.
-    const isOvertaken =
-      !existsSync(drafts) ||
-      readStudy(folder)?.hash !== study?.hash ||
-      (isUnfinished(result) && finishedResult(folder, study));
-    if (isOvertaken) {
+    const isTakenOver = !existsSync(drafts) || readStudy(folder)?.hash !== study?.hash;
+    const hasFinishedSince = !isTakenOver && isUnfinished(result) && finishedResult(folder, study);
+    if (isTakenOver || hasFinishedSince) {
       return await rebuildReport({ folder, onNote });
     }
     openOutputs(folder, { store, drafts, onNote }).write(REPORT_FILE, [report]);

@@ -49,7 +49,7 @@ export interface PointSeries {
   readonly search?: SearchOutcome;
 }
 
-/** Of every design point, but those whose search has not ended. */
+/** The series of every design point, except the points whose search has not ended. */
 export function* pointSeries(study: Study, journal: Journal): Generator<PointSeries> {
   const nullOf = nullSeriesOf(study);
   for (const [index, declared] of study.scenario.points.entries()) {

@@ -10,7 +10,7 @@ import { searchPoint } from './search/search-point.ts';
 import { allSeries, finishedEntry, keyOf, nullSeriesOf, type Shard } from './series.ts';
 import type { Study } from './study.ts';
 
-/** In replicates, over all design points. */
+/** How far a run has come, counted in replicates over all design points. */
 export interface Progress {
   readonly done: number;
   /** How many of those done were found in the journal. */

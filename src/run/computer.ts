@@ -19,9 +19,9 @@ export interface ComputerSetting {
   readonly hash: string;
   readonly journal: Journal;
   readonly scheduler: Scheduler;
-  /** Deals the blocks of all series out in turn, and keeps this shard's. */
+  /** The blocks of all series go to the shards in turn, and only this shard's are computed. */
   readonly shard?: Shard;
-  /** Aborted when the run fails or is cancelled. */
+  /** This is aborted when the run fails or is cancelled. */
   readonly stop: AbortController;
   /** Called before anything is computed, and not at all if the journal has everything. */
   beforeComputing?(): void;
@@ -30,7 +30,7 @@ export interface ComputerSetting {
 
 export interface Demand {
   readonly replicates: number;
-  /** If the records are wanted. */
+  /** The columns of records.csv, if the records are wanted. */
   readonly recordColumns?: readonly string[];
   /** How many of the replicates this run has already asked for, which are not progress a second time. */
   readonly counted?: number;
@@ -66,7 +66,7 @@ export function createComputer(setting: ComputerSetting): Computer {
   const { scenario, hash, journal, scheduler, shard, stop } = setting;
   const { seed } = scenario;
   let seriesBegun = 0;
-  let blocksDealt = 0;
+  let blocksAssigned = 0;
 
   return async (series, demand) => {
     const { replicates, counted = 0 } = demand;
@@ -76,8 +76,8 @@ export function createComputer(setting: ComputerSetting): Computer {
     let plan: PointPlan | undefined;
     const planned = (): PointPlan => (plan ??= scenario.plan(series.variables));
     const blockSize = storedHead?.blockSize ?? blockSizeOf(planned());
-    let turn = blocksDealt;
-    blocksDealt += Math.ceil(replicates / blockSize);
+    let turn = blocksAssigned;
+    blocksAssigned += Math.ceil(replicates / blockSize);
     const unfinished = new Set<Promise<void>>();
     const report = ({ first, count }: ReplicateBlock, computed: number): void =>
       setting.onReplicates(computed, Math.max(0, first + count - Math.max(first, counted) - computed));

@@ -16,9 +16,9 @@ function commonestReason(
   return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0] ?? 'no reason was given';
 }
 
-/** The names that came to nothing in every one of their rows. One empty group of a sweep does not count against them. */
-function fruitless(rows: readonly (readonly [name: string, bore: boolean])[]): string[] {
-  const fruitful = new Set(rows.filter(([, bore]) => bore).map(([name]) => name));
+/** The analyses or comparisons that gave no result in any of their rows. One empty group of a sweep is not enough. */
+function fruitless(rows: readonly (readonly [name: string, hasResult: boolean])[]): string[] {
+  const fruitful = new Set(rows.filter(([, hasResult]) => hasResult).map(([name]) => name));
   return [...new Set(rows.map(([name]) => name))].filter((name) => !fruitful.has(name));
 }
 

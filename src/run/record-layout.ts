@@ -8,7 +8,7 @@ import type { Trial } from '../trial/trial.ts';
 
 export interface Field {
   readonly header: string;
-  /** The trial's column. */
+  /** The name of the trial's column that fills this field. */
   readonly name: string;
 }
 
@@ -24,10 +24,10 @@ export interface RecordLayout {
   readonly ranks: ReadonlyMap<string, readonly number[]>;
   /** The variables that a window reads on both sides of the doses. */
   readonly sided: readonly Field[];
-  /** These share DV, on a line each. */
+  /** The observations, which share the column DV and have a line each. */
   readonly observations: readonly { readonly name: string; readonly isEvent: boolean }[];
   readonly perSubject: readonly Field[];
-  /** `holds`: it has a value between rows too. */
+  /** The fields that change from row to row. One that `holds` keeps its value on the lines between the rows. */
   readonly perRow: readonly (Field & { readonly holds: boolean })[];
 }
 
@@ -72,11 +72,9 @@ export function recordLayout(plan: PointPlan): RecordLayout {
     ...(standard.includes('CENS') ? ['LIMIT'] : []),
   ];
   const isTaken = (name: string): boolean => taken.includes(name.toUpperCase());
+  const isFirstOfName = (column: ColumnShape): boolean => columns.find(({ name }) => name === column.name) === column;
   const others = columns.filter(
-    (column) =>
-      columns.find(({ name }) => name === column.name) === column &&
-      !contents.observed.includes(column) &&
-      isPlain(column, isTaken),
+    (column) => isFirstOfName(column) && !contents.observed.includes(column) && isPlain(column, isTaken),
   );
   const fieldOf = ({ name }: ColumnShape): Field => ({ header: isTaken(name) ? `${name}_` : name, name });
   const isRowwise = ({ perSubject, role }: ColumnShape): boolean => !perSubject || role === 'data';

@@ -72,7 +72,7 @@ class LineWriter {
   private readonly prefix: string;
   private readonly cells: string[];
   private readonly positions: ReadonlyMap<string, number>;
-  /** That of the subject being written. */
+  /** The group of the subject being written. */
   private group = 0;
 
   constructor(trial: Trial, layout: RecordLayout, { columns, point, replicate }: RecordOptions) {
@@ -183,7 +183,7 @@ class LineWriter {
     }
   }
 
-  /** A line between the rows has no sides. */
+  /** Sets the values before and after a row's doses. A line between the trial's rows has none. */
   private setSides(row: number | undefined): void {
     for (const { header, name } of this.layout.sided) {
       const sides = this.trial.rows.get(name)?.sides;

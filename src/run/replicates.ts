@@ -25,9 +25,9 @@ export interface BlockTask extends SeriesTask {
   readonly head: SeriesHead;
   readonly point: number;
   readonly block: ReplicateBlock;
-  /** If the summary is wanted: with that of the block's first replicates, where an earlier run made one. */
+  /** Present if the summary is wanted. `earlier` summarises the block's first replicates, if a shorter run made them. */
   readonly summary?: { readonly earlier?: BlockSummary };
-  /** If the records are wanted. */
+  /** The columns of records.csv, if the records are wanted. */
   readonly recordColumns?: readonly string[];
 }
 
@@ -86,7 +86,7 @@ function compile(task: BlockTask): Compiled {
 
 /** Takes in a block's replicates one at a time. */
 interface Gatherer<Value> {
-  /** The first replicate that it needs. */
+  /** The first replicate that the gatherer needs. */
   readonly from: number;
   /** `conduct` takes the trial through its looks and analyses, once for all who ask. */
   add(index: number, planned: PlannedTrial, conduct: () => ReplicateResult): void;

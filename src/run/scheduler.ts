@@ -7,9 +7,9 @@ const WORK_PER_THREAD_MS = 400;
 const LONGEST_INLINE_MS = 1500;
 
 export interface Order {
-  /** The lowest goes first, so that threads stay with one design point for as long as it has work for them. */
+  /** The task of lowest rank goes first, so that threads stay with one design point for as long as it has work. */
   readonly rank: number;
-  /** In milliseconds, roughly. */
+  /** Roughly how many milliseconds the task will take. */
   readonly cost: number;
 }
 
@@ -21,7 +21,7 @@ export interface Scheduler {
     input: TaskInput<Name>,
     order: Order,
   ): Promise<{ readonly output: Promise<TaskOutput<Name>> }>;
-  /** Nothing starts after this. */
+  /** Ends the threads. No task starts after this. */
   close(): Promise<void>;
 }
 

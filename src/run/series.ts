@@ -27,7 +27,7 @@ export interface ReplicateBlock {
 
 export interface BlockSummary {
   readonly tally: StoredTally;
-  /** For each file of single replicates' values. */
+  /** The block's lines of CSV, for each of the files that list single replicates' values. */
   readonly lines: readonly string[];
 }
 
@@ -38,7 +38,7 @@ export interface BlockRecords {
 }
 
 export interface Shard {
-  /** From 1. */
+  /** The shard's number, counted from 1. */
   readonly index: number;
   readonly of: number;
 }

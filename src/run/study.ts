@@ -9,10 +9,10 @@ export interface Study {
   readonly format: 1;
   readonly version: string;
   readonly command: 'run' | 'fit';
-  /** Covers all that can change a replicate, and so not how many there are. */
+  /** The hash covers all that can change a replicate. The number of replicates cannot, and is left out. */
   readonly hash: string;
   readonly records: boolean;
-  /** Into how many shards it was last split. */
+  /** The number of shards into which the run was last split. */
   readonly shards?: number;
   /** The names of the run's own inputs that lie in its folder, for `merge` to leave alone. */
   readonly reads?: readonly string[];

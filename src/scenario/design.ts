@@ -22,7 +22,7 @@ export interface Design extends Pick<Scenario, 'axes' | 'points' | 'nullCheck' |
   readonly declared: readonly string[];
   readonly swept: readonly string[];
   readonly pinned: Variables;
-  /** For what has one value in the whole run. */
+  /** Looks up variables for the keys that must have one value in the whole run. */
   readonly fixedLookup: Lookup;
   lookupAt(variables: Variables): Lookup;
 }

@@ -1,20 +1,12 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type Browser, chromium, type Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { run } from '../../src/index.ts';
 import { renderReport } from '../../src/report/html.ts';
+import { executablePath } from '../browser/chromium.ts';
 import { scratchFolder, twoArms } from '../result/scenarios.ts';
-
-const executablePath = (process.env.PATH ?? '')
-  .split(delimiter)
-  .flatMap((folder) => ['chromium', 'chromium-browser'].map((name) => join(folder, name)))
-  .find(existsSync);
-
-if (!executablePath) {
-  console.warn('The test of the report in a browser is skipped: there is no chromium on PATH.');
-}
 
 const TITLE = '</title><script>document.title = "run"</script> & co';
 const GROUPS = ['constructor', '</svg><img src=x>', `=1+1 "a" 'b' \\`, 'a.b[0]'];

@@ -4,7 +4,7 @@ import type { Scale } from '../../numerics/scale.ts';
 export interface Estimates {
   /** There may be more names than a model has, such as derived terms. */
   readonly values: ReadonlyMap<string, number>;
-  /** Of those that have a standard error. Absent if none has. */
+  /** The covariance of the estimates that have a standard error. It is absent if none has. */
   readonly covariance?: Covariance;
   /** Estimated, but with no standard error: it would mislead to draw the others and hold these still. */
   readonly withoutError: readonly string[];
@@ -16,7 +16,7 @@ export interface Estimates {
 
 export interface StoredScale {
   readonly kind: Scale['kind'];
-  /** It was the default of the fitted model, which nobody was asked to confirm. */
+  /** Whether the scale was the fitted model's default, which nobody was asked to confirm. */
   readonly isDefault: boolean;
 }
 
@@ -29,6 +29,6 @@ export interface Draws {
 
 export interface Covariance {
   readonly names: readonly string[];
-  /** Row by row. NaN where it rests on a correlation that the file lacks. */
+  /** The matrix, row by row. An element is NaN if it rests on a correlation that the file lacks. */
   readonly matrix: Float64Array;
 }

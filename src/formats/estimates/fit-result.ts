@@ -6,16 +6,16 @@ import { decodeText } from '../text.ts';
 import { covarianceFrom } from './covariance.ts';
 import type { Draws, Estimates, StoredScale } from './estimates.ts';
 
-type Row = Readonly<Record<string, unknown>>;
+type StoredRow = Readonly<Record<string, unknown>>;
 
 interface StoredInputs {
-  readonly inputs?: { readonly scenario?: { readonly analyses?: Readonly<Record<string, Row | undefined>> } };
+  readonly inputs?: { readonly scenario?: { readonly analyses?: Readonly<Record<string, StoredRow | undefined>> } };
 }
 
 const SCALES = ['identity', 'log', 'logit', 'probit', 'fisher'] as const;
 
-function rowsOf(result: unknown, table: string): Row[] {
-  const rows = (result as Row | null)?.[table];
+function rowsOf(result: unknown, table: string): StoredRow[] {
+  const rows = (result as StoredRow | null)?.[table];
   return Array.isArray(rows) ? rows.filter((row) => typeof row === 'object' && row !== null) : [];
 }
 
@@ -45,11 +45,11 @@ function chooseAnalysis(names: readonly string[], written: string | undefined, s
 export function readFitResult(path: string, written: string | undefined, site: Site, files: Files): Estimates {
   const fileSite: Site = site.at('from');
   const result = files.once(`json ${path}`, () => parseJson(path, fileSite, files));
-  const format = (result as Row | null)?.format;
+  const format = (result as StoredRow | null)?.format;
   if (typeof format === 'number' && format > 1) {
     fileSite.fail(`this result has format ${format}, and needs a later trialsim`);
   }
-  if ((result as Row | null)?.interrupted) {
+  if ((result as StoredRow | null)?.interrupted) {
     fileSite.fail('this fit was interrupted: give its command again to finish it');
   }
   const analyses = [...new Set(rowsOf(result, 'estimates').map(({ analysis }) => String(analysis)))];
@@ -57,7 +57,7 @@ export function readFitResult(path: string, written: string | undefined, site: S
     fileSite.fail("this file holds no estimates: it must be the result of 'trialsim fit' with an analysis");
   }
   const analysis = chooseAnalysis(analyses, written, site);
-  const own = (table: string): Row[] => rowsOf(result, table).filter((row) => String(row.analysis) === analysis);
+  const own = (table: string): StoredRow[] => rowsOf(result, table).filter((row) => String(row.analysis) === analysis);
   const [fit] = own('fits');
   if (fit?.evaluated) {
     fileSite.fail('this result is of --evaluate, which estimates nothing');
@@ -92,7 +92,7 @@ export function readFitResult(path: string, written: string | undefined, site: S
 }
 
 /** `written` is the analysis in the fit's own scenario, which shows whether a scale was chosen. */
-function scalesOf(terms: readonly Row[], written: Row | undefined): Map<string, StoredScale> {
+function scalesOf(terms: readonly StoredRow[], written: StoredRow | undefined): Map<string, StoredScale> {
   const chosen = Object.keys(written?.scales ?? {});
   return new Map(
     terms.flatMap(({ term, scale }) => {
@@ -103,8 +103,8 @@ function scalesOf(terms: readonly Row[], written: Row | undefined): Map<string, 
   );
 }
 
-/** NaN for a term that the matrix lacks. */
-function covarianceLookup(row: Row | undefined, site: Site): ((a: string, b: string) => number) | undefined {
+/** Looks up the covariance of two terms, which is NaN for a term that the matrix lacks. */
+function covarianceLookup(row: StoredRow | undefined, site: Site): ((a: string, b: string) => number) | undefined {
   if (!row) {
     return undefined;
   }

@@ -56,7 +56,7 @@ interface UsedColumn {
 export interface Content {
   readonly file: Fields;
   readonly header: readonly string[];
-  /** In the order of the file's columns. */
+  /** The columns that the project gives a use, in the file's order. */
   readonly columns: readonly UsedColumn[];
   /** The model's name for each id of an observation, or undefined for one that is not fitted. */
   readonly pairs: ReadonlyMap<string, string | undefined>;

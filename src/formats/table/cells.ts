@@ -3,7 +3,7 @@ import { labelValue } from '../../model/expression/lower.ts';
 /** One column of a file, both as numbers and as it was spelt: `01` and `1` are one number, and two ids. */
 export interface Cells {
   readonly name: string;
-  /** Its place in the row, from 1. */
+  /** The column's place in a row, counted from 1. */
   readonly position: number;
   /** NaN where the cell is missing or text. A file's column is parsed when this is first read. */
   readonly numbers: Float64Array;
@@ -13,7 +13,7 @@ export interface Cells {
   readonly inputs?: readonly Cells[];
   /** Another column has the same name, and reading this one throws. */
   readonly hasTwin?: boolean;
-  /** Empty where the cell is missing. */
+  /** The text of a cell, which is empty where the value is missing. */
   textAt(row: number): string;
   /** The marks, of the point and the comma, that could be either decimal or between thousands in this column. */
   unsettledMarks?(): string[];
@@ -45,7 +45,7 @@ const LONGEST_NUMBER = 100;
 
 /** A number, and what its spelling says of the point and the comma. */
 export interface SpeltNumber {
-  /** With a lone point or comma taken as the decimal mark. */
+  /** The number's value, with a lone point or comma taken as the decimal mark. */
   readonly value: number;
   readonly decimalMark?: string;
   readonly separator?: string;

@@ -14,7 +14,7 @@ export interface Marks {
   readonly decimal: ReadonlySet<string>;
   /** The marks that separate thousands beyond doubt, as the point does in `1.375,0`. */
   readonly separating: ReadonlySet<string>;
-  /** The marks that could be either in some cell. */
+  /** The marks that, in some cell, could be either a decimal mark or a thousands separator. */
   readonly doubtful: ReadonlySet<string>;
   /** A column of notes, in which `1,2` may be a list, says nothing about the other columns. */
   readonly mostlyNumbers: boolean;
@@ -56,9 +56,9 @@ export function findMarks(textAt: (row: number) => string, rowCount: number): Ma
 
 /** What is known of the marks of a whole file. */
 export interface FileMarks {
-  /** Absent for a workbook. */
+  /** The character between cells. A workbook has none. */
   readonly delimiter?: string;
-  /** Those of the columns that hold numbers. Finding them reads every cell. */
+  /** The marks of each column that holds numbers. Finding them reads every cell. */
   columns(): readonly Marks[];
 }
 

@@ -7,9 +7,9 @@ type RowTest = (cells: readonly string[]) => boolean;
 
 export interface Header {
   readonly line: number;
-  /** Empty for a column without a name, such as R's row names. */
+  /** The columns' names. A column without one, such as R's row names, has the empty string. */
   readonly names: readonly string[];
-  /** The row as it stands, to know it where a table repeats it. */
+  /** The header's cells as written, by which a repeat of the header further down is recognised. */
   readonly cells: readonly string[];
   isComment: RowTest;
   /** Tells the rows that the first named column sets aside, given the name that this column goes by. */

@@ -8,7 +8,7 @@ export type RowReader = (visit: (cells: string[], line: number) => boolean) => v
 
 export interface Sheet {
   readonly file: string;
-  /** Absent for a workbook. */
+  /** The character between cells. A workbook has none. */
   readonly delimiter?: string;
   readonly read: RowReader;
 }

@@ -40,7 +40,7 @@ interface JobArray extends Job {
 
 /** The job arrays that have been submitted for a folder. */
 interface Jobs {
-  /** What they were asked for. */
+  /** What the jobs were asked to compute, to tell whether a new submission asks the same. */
   readonly order: string;
   readonly arrays: readonly JobArray[];
 }

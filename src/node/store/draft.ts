@@ -50,7 +50,7 @@ export function writeJson(drafts: string, file: string, value: unknown): void {
 /** What a power cut or a full disk leaves of a JSON file: nothing, its beginning, or zero bytes. */
 const CUT_OFF = /^(?:[{[\0]|\s*$)/;
 
-/** Nothing if there is no such file, or if it was cut off. */
+/** The value in a JSON file, or undefined if there is no such file or it was cut off. */
 export function readJson<Value>(folder: string, name: string): Value | undefined {
   const file = join(folder, name);
   if (!existsSync(file)) {

@@ -9,7 +9,7 @@ import { crc32 } from 'node:zlib';
 const HEAD_BYTES = 16;
 const CHECKSUM_BYTES = 4;
 
-/** Where a frame lies. Until it has been read, nothing says that it is sound. */
+/** Where a frame lies in a journal file. Its checksum is checked only when it is read. */
 export interface JournalFrame {
   readonly file: string;
   readonly start: number;

@@ -30,7 +30,7 @@ export function thisOrigin(hash: string): Origin {
   return { hash, node: process.versions.node, architecture: process.arch };
 }
 
-/** Nothing if the file was cut off within its first frame. */
+/** A journal file's origin, or undefined if the file was cut off within its first frame. */
 export function readOrigin(file: string): Origin | undefined {
   for (const [name, frame] of listFrames(file)) {
     const payload = name === ORIGIN ? readFrame(frame) : undefined;
@@ -39,7 +39,7 @@ export function readOrigin(file: string): Origin | undefined {
   return undefined;
 }
 
-/** It never creates the file: one that a later run has removed must stay removed. */
+/** Appends without ever creating the file: a journal that a later run has removed must stay removed. */
 function append(file: string, bytes: Uint8Array): void {
   const descriptor = openSync(file, constants.O_WRONLY | constants.O_APPEND);
   try {

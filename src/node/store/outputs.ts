@@ -34,7 +34,7 @@ export function writtenOutputs(store: string): string[] {
   return readJson<string[]>(store, LIST_FILE) ?? [];
 }
 
-/** The same for every path that leads to one file. */
+/** A key that is the same for every path that leads to one file. */
 function identityOf(path: string): string | undefined {
   if (!existsSync(path)) {
     return undefined;
@@ -69,7 +69,7 @@ export function refuseToReplaceInputs(
   );
 }
 
-/** Read in pieces, since records can outgrow memory. */
+/** Hashes a file in pieces, since records can outgrow memory. */
 function digestOf(file: string): string {
   const [hash, buffer, descriptor] = [createHash('sha256'), Buffer.alloc(1 << 20), openSync(file, 'r')];
   for (let count = readSync(descriptor, buffer); count > 0; count = readSync(descriptor, buffer)) {

@@ -16,7 +16,7 @@ const LONGEST_CHUNK = 600_000;
 interface Usage {
   spent: number;
   rounds: number;
-  /** Its number among those sent to the threads. */
+  /** The likelihood's number among those that have been sent to the threads. */
   index?: number;
 }
 
@@ -86,10 +86,8 @@ function runRound(controlBlock: Int32Array, likelihood: Shareable, index: number
     done < chunks;
     done = Atomics.load(controlBlock, Control.done)
   ) {
-    if (
-      Atomics.wait(controlBlock, Control.done, done, LONGEST_CHUNK) === 'timed-out' &&
-      Atomics.load(controlBlock, Control.done) === done
-    ) {
+    const hasTimedOut = Atomics.wait(controlBlock, Control.done, done, LONGEST_CHUNK) === 'timed-out';
+    if (hasTimedOut && Atomics.load(controlBlock, Control.done) === done) {
       throw new RunError('a thread of the fit stopped answering, perhaps for want of memory; try fewer --threads');
     }
   }

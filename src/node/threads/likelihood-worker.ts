@@ -21,7 +21,7 @@ function current(): MarginalLikelihood {
 for (let round = 0; ; ) {
   Atomics.wait(controlBlock, Control.round, round);
   round = Atomics.load(controlBlock, Control.round);
-  // Read before a chunk is taken, so that nobody waits for that.
+  // A new likelihood is compiled before a chunk is taken, so that no other thread waits for the compiler.
   current();
   takeChunks(controlBlock, current);
 }

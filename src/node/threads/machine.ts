@@ -11,7 +11,7 @@ export interface Machine {
   /** The CPUs that this process may be scheduled on. */
   readonly cpus: number;
   readonly environment: Readonly<Record<string, string | undefined>>;
-  /** Empty for a file that cannot be read. */
+  /** The text of a file, which is empty if the file cannot be read. */
   read(file: string): string;
 }
 
@@ -54,7 +54,7 @@ export function defaultThreads(
   return Math.ceil(Math.min(machine.cpus, ...limits));
 }
 
-/** In bytes: the machine's memory, or less under a cgroup's limit. */
+/** The bytes that this process may use: the machine's memory, or less under a cgroup's limit. */
 export function memoryAllowed(): number {
   return Math.min(totalmem(), process.constrainedMemory() || Infinity);
 }

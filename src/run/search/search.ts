@@ -12,7 +12,7 @@ export interface Problem {
 }
 
 export interface Answer {
-  /** Null where no step will do. */
+  /** The smallest step that reaches the power, or null if none does. */
   readonly step: number | null;
   readonly lower: number | null;
   readonly upper: number | null;
@@ -41,7 +41,7 @@ const CEILING_ROOM = 0.5;
 export const USUAL_COST = 3;
 
 interface Search extends Problem {
-  /** In order of step. */
+  /** The steps tried so far, in ascending order. */
   probes: readonly Probe[];
 }
 

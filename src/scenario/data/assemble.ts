@@ -5,7 +5,7 @@ import { gather } from '../../trial/select.ts';
 import type { ColumnShape } from '../../trial/shape.ts';
 import type { Column, Trial } from '../../trial/trial.ts';
 import { checkErrorCells, checkLookalikes, levelColumn, type Rows } from './columns.ts';
-import { constantRows, type Layout } from './layout.ts';
+import { constantRows, type RowLayout } from './layout.ts';
 import type { Selection } from './selection.ts';
 import type { Source } from './sources.ts';
 import type { Subjects } from './subjects.ts';
@@ -15,7 +15,7 @@ import { distinctValues, listedFirst, type Orders, typedColumn } from './typing.
 interface Arranged {
   readonly selection: Selection;
   readonly subjects: Subjects;
-  readonly layout: Layout;
+  readonly layout: RowLayout;
 }
 
 function designColumns({ selection: { table, roles }, subjects }: Arranged, orders: Orders): Map<string, Column> {

@@ -7,7 +7,7 @@ export const HOUR = 3_600_000;
 export const DAY = 24 * HOUR;
 
 export interface ClockTime {
-  /** Since midnight. */
+  /** The time since midnight. */
   readonly milliseconds: number;
   /** How far the clock is ahead of UTC, in milliseconds, if the text says. */
   readonly offset?: number;
@@ -15,7 +15,7 @@ export interface ClockTime {
 
 /** A date, a clock time or both. */
 export interface Moment {
-  /** Still as text, since the order of its parts is settled for a whole column. */
+  /** The date stays text here, since the order of day and month is settled for a whole column. */
   readonly date?: string;
   readonly clock?: ClockTime;
 }

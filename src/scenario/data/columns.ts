@@ -27,7 +27,7 @@ export function firstDoubtfulRow(cells: Cells, rows: Rows): number | undefined {
   return marks.length > 0 ? rows.find((row) => marks.includes(doubtfulMarkIn(cells.textAt(row)))) : undefined;
 }
 
-/** More doses or strengths than this are measurements. */
+/** A column with more distinct values such as `10 mg` than this holds measurements, not the names of arms. */
 const MOST_DRESSED_LEVELS = 10;
 
 /** Whether a column with some text in it is one of numbers all the same, which would be spoilt as categories. */

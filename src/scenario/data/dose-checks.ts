@@ -67,12 +67,8 @@ function checkDoseRow({ table, roles }: Selection, events: Events, row: number):
   if (rate > 0 && amount === 0) {
     refuse('rate', 'an infusion with a rate needs an amount');
   }
-  if (
-    roles.duration &&
-    rate > 0 &&
-    duration > 0 &&
-    !isRoundingOf(amount / rate, duration, roles.duration.textAt(row))
-  ) {
+  const hasRateAndDuration = rate > 0 && duration > 0;
+  if (roles.duration && hasRateAndDuration && !isRoundingOf(amount / rate, duration, roles.duration.textAt(row))) {
     refuse(
       'rate',
       `a rate of ${rate} for a duration of ${duration} does not give the amount ${amount}; ${roles.duration.name} is taken as the infusion's duration, so say 'columns: {duration: false}' if it is something else`,

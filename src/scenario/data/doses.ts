@@ -9,7 +9,7 @@ import type { Selection } from './selection.ts';
 import type { Subjects } from './subjects.ts';
 
 /** One dose or reset, of those that a row stands for. */
-interface Given {
+interface DoseEvent {
   readonly row: number;
   readonly time: number;
   /** 0 for the row's own dose, above 0 for an additional one, and below 0 for one that stands in for a steady state. */
@@ -98,14 +98,14 @@ function checkRoom({ selection, subjects, events, start }: Dosing, row: number, 
 }
 
 /** The doses of the rows from `start` up to `end`, which are on one clock, in the order in which they are given. */
-function clockDoses(dosing: Dosing, subject: number, start: number, end: number): Given[] {
+function clockDoses(dosing: Dosing, subject: number, start: number, end: number): DoseEvent[] {
   const { subjects, events, keptBefore, written } = dosing;
   const { rows, time, occasion } = subjects;
   const keptAt = (at: number): number => keptBefore[at] - keptBefore[subjects.first[subject]];
   const firstFrom = (when: number): number => firstWhere(start, end, (at) => !isBefore(time[rows[at]], when));
   const until = cancellations(dosing, start, end);
   const earlier = standIns(dosing) ?? 0;
-  const doses: Given[] = [];
+  const doses: DoseEvent[] = [];
   for (let at = start, since = start; at < end; at++) {
     const row = rows[at];
     // With `dosesFirst`, a dose passes the samples of its time, but not those before a reset or of another occasion.
@@ -144,9 +144,9 @@ function clockDoses(dosing: Dosing, subject: number, start: number, end: number)
  * In Monolix a steady-state row starts from what its earlier doses alone would leave. So those come together just before
  * it, after a reset, even where that takes time back past earlier rows. `rowTimes` are those of all the clock's rows.
  */
-function withWashouts(dosing: Dosing, doses: Given[], rowTimes: readonly number[]): Given[] {
+function withWashouts(dosing: Dosing, doses: DoseEvent[], rowTimes: readonly number[]): DoseEvent[] {
   const { selection, subjects } = dosing;
-  const dueAt = ({ row, time, step }: Given): number => (step < 0 ? subjects.time[row] : time);
+  const dueAt = ({ row, time, step }: DoseEvent): number => (step < 0 ? subjects.time[row] : time);
   doses.sort((a, b) => a.rowsBefore - b.rowsBefore || dueAt(a) - dueAt(b) || a.time - b.time);
   let washedOutAt = Number.NaN;
   for (const [position, dose] of doses.entries()) {
@@ -181,7 +181,7 @@ export function readDoses(dosing: Dosing): Doses | undefined {
   }
   checkDoses(selection, events, standIns(dosing) ?? 0);
   const first = new Int32Array(subjects.count + 1);
-  const all: Given[] = [];
+  const all: DoseEvent[] = [];
   for (let subject = 0; subject < subjects.count; subject++) {
     for (const [start, end] of clocksOf(subjects, subject)) {
       for (const dose of clockDoses(dosing, subject, start, end)) {
@@ -190,13 +190,14 @@ export function readDoses(dosing: Dosing): Doses | undefined {
     }
     first[subject + 1] = all.length;
   }
-  const column = (of: (dose: Given) => number): Float64Array =>
+  const column = (of: (dose: DoseEvent) => number): Float64Array =>
     new Float64Array(all.length).map((_, at) => of(all[at]));
-  const value = (role: Role, { row }: Given): number => (events.isDose(row) ? events.value(role, row) : 0);
-  const isEndlessDose = ({ row }: Given): boolean => events.isDose(row) && isEndless(events, row);
-  const hasInterval = (dose: Given): boolean =>
+  const value = (role: Role, { row }: DoseEvent): number => (events.isDose(row) ? events.value(role, row) : 0);
+  const isEndlessDose = ({ row }: DoseEvent): boolean => events.isDose(row) && isEndless(events, row);
+  const hasInterval = (dose: DoseEvent): boolean =>
     dose.step === 0 && isPeriodic(dosing, dose.row) && standIns(dosing) === undefined;
-  const adds = (dose: Given): boolean => value('steadyState', dose) === 2 && (hasInterval(dose) || isEndlessDose(dose));
+  const adds = (dose: DoseEvent): boolean =>
+    value('steadyState', dose) === 2 && (hasInterval(dose) || isEndlessDose(dose));
   const ownValues = ({ numbers }: Cells): Float64Array =>
     column(({ row, step }) => (step > 0 ? Number.NaN : numbers[row]));
   return {

@@ -13,7 +13,7 @@ export interface Elapsed extends Cells {
   readonly dated: boolean;
   /** The column as the file has it, if there is one. */
   readonly written: Cells | undefined;
-  /** Why a row has no time. It is refused only if `where` keeps it. */
+  /** Why a row has no time. Such a row is refused only if `where` keeps it. */
   readonly faults: ReadonlyMap<number, Fault>;
   /** The same times, from each subject's earliest of these rows. */
   countedIn(rows: Rows): Elapsed;

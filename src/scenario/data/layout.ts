@@ -4,7 +4,7 @@ import type { RecordKinds } from './records.ts';
 import type { Subjects } from './subjects.ts';
 
 /** How the rows of a file become the rows of a trial. */
-export interface Layout {
+export interface RowLayout {
   /** For each of the trial's rows, the first of the file's that it comes from. */
   readonly rows: Rows;
   readonly firstRow: Int32Array;
@@ -14,26 +14,28 @@ export interface Layout {
   readonly rowsOf: ReadonlyMap<Cells, Rows>;
 }
 
-export interface LayoutRules {
+export interface RowLayoutRules {
   readonly kinds: RecordKinds;
   /** Dose rows matter to a trial's table only if they can change a regressor or an occasion. */
   readonly keepsDoseRows: boolean;
   readonly longForm: readonly Cells[];
   /** The long form's observations at one time share a row, unless one of these columns tells them apart. */
-  readonly telling: readonly Cells[];
+  readonly distinguishing: readonly Cells[];
 }
 
-export function layOut(subjects: Subjects, { kinds, keepsDoseRows, longForm, telling }: LayoutRules): Layout {
+export function layOut(
+  subjects: Subjects,
+  { kinds, keepsDoseRows, longForm, distinguishing }: RowLayoutRules,
+): RowLayout {
   const { time, occasion } = subjects;
   const rows = new Int32Array(subjects.rows.length);
   const sources = longForm.map(() => new Int32Array(rows.length));
   const firstRow = new Int32Array(subjects.count + 1);
   const keptBefore = new Int32Array(rows.length + 1);
   let count = 0;
+  const isSameMoment = (a: number, b: number): boolean => time[a] === time[b] && occasion?.[a] === occasion?.[b];
   const alike = (a: number, b: number): boolean =>
-    time[a] === time[b] &&
-    occasion?.[a] === occasion?.[b] &&
-    telling.every((cells) => cells.textAt(a) === cells.textAt(b));
+    isSameMoment(a, b) && distinguishing.every((cells) => cells.textAt(a) === cells.textAt(b));
   for (let subject = 0; subject < subjects.count; subject++) {
     let open = false;
     for (let at = subjects.first[subject]; at < subjects.first[subject + 1]; at++) {

@@ -60,15 +60,9 @@ export function checkTimeIsWhole(
     return;
   }
   const taken = Object.values(roles);
+  const isUnclaimed = (cells: Cells): boolean => !taken.includes(cells) && !cells.inputs && !cells.hasTwin;
   const find = (test: (cells: Cells) => boolean): Cells | undefined =>
-    table.columns.find(
-      (cells) =>
-        !taken.includes(cells) &&
-        !cells.inputs &&
-        !cells.hasTwin &&
-        test(cells) &&
-        !constantRows(subjects, cells, false),
-    );
+    table.columns.find((cells) => isUnclaimed(cells) && test(cells) && !constantRows(subjects, cells, false));
   if (!time.dated && rows.every((row) => time.numbers[row] < 24)) {
     const days = find(({ name, spellings }) => NAMES_A_DAY.test(name) || isCalendarDate(spellings[0]));
     if (days) {

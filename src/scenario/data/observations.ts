@@ -8,7 +8,7 @@ import { findColumn, hasEventLayout } from './roles.ts';
 import type { Selection } from './selection.ts';
 import { isRead, isUsed, namesOf, type Usage } from './usage.ts';
 
-/** The cells with every row but some made missing. */
+/** A copy of a column in which the rows that `keeps` rejects are missing. */
 export function masked(cells: Cells, keeps: (row: number) => boolean, name = cells.name): Cells {
   const numbers = cells.numbers.map((value, row) => (keeps(row) ? value : Number.NaN));
   return { ...cells, name, numbers, textAt: (row) => (keeps(row) ? cells.textAt(row) : '') };

@@ -136,9 +136,9 @@ export function classifyRecords(
   const hasValue = (row: number): boolean => observed.some((cells) => cells.textAt(row) !== '');
   const filled =
     zerosAreObserved || !roles.amount ? [] : [...rows.filter((row) => isUnmarkedDose(row) && hasValue(row))];
-  const hasPlaceholders =
-    filled.length > 0 &&
-    observed.every((cells) => filled.every((row) => cells.numbers[row] === 0 || cells.textAt(row) === ''));
+  const isZeroOnDoses = (cells: Cells): boolean =>
+    filled.every((row) => cells.numbers[row] === 0 || cells.textAt(row) === '');
+  const hasPlaceholders = filled.length > 0 && observed.every(isZeroOnDoses);
   const observes = (row: number): boolean =>
     value('event', row) === 0 && value('ignore', row) === 0 && !(hasPlaceholders && isUnmarkedDose(row));
   return {

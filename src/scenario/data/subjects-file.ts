@@ -21,7 +21,7 @@ export interface SubjectsFile {
 
 type WrittenSubjects = Pick<WrittenData, 'file' | 'columns' | 'dates'>;
 
-/** In a simulated trial these are the simulation's own. */
+/** Columns of these names are no covariates, since a simulated trial makes its own. */
 const NO_COVARIATES = /^(id|group|trial|time|occasion)$/i;
 
 const RULES = { sameSubjects: false, readsDoses: false, timeMatters: true };

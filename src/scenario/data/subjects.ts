@@ -22,9 +22,9 @@ export interface Subjects {
   readonly rows: Rows;
   /** Subject s has `rows` from `first[s]` up to `first[s + 1]`. */
   readonly first: Int32Array;
-  /** By the table's row. */
+  /** The time of each of the table's rows. */
   readonly time: Float64Array;
-  /** By the table's row; absent if nobody has more than one. */
+  /** The occasion of each of the table's rows. It is absent if no subject has more than one. */
   readonly occasion?: Float64Array;
   readonly ids: Column;
 }

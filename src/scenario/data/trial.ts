@@ -93,7 +93,7 @@ function readTrial(
     kinds,
     keepsDoseRows: Boolean(subjects.occasion) || regressors.size > 0,
     longForm,
-    telling: own.filter(({ names }) => isUsed(names, usage)).map(({ cells }) => cells),
+    distinguishing: own.filter(({ names }) => isUsed(names, usage)).map(({ cells }) => cells),
   });
   const { trial, columns } = assemble({ selection, subjects, layout }, sources, orders);
   const doses = readDoses({
