@@ -42,6 +42,15 @@ export const element = <const Properties extends object, const Required extends 
     additionalProperties: false,
   }) as const;
 
+/**
+ * How a value bears on the columns of a data file. Text may name a `column`, name one that a model reads as a
+ * `regressor`, or be an `expression` or a `formula` of columns. A map of `values` gives its keys values of their own.
+ */
+export type Use = 'column' | 'regressor' | 'expression' | 'formula' | 'values';
+
+/** Marks a value that can name columns. A file's column that no marked value names may be left unread. */
+export const usedAs = <const Part extends object>(use: Use, part: Part): Part => ({ ...part, use });
+
 export const RANGE_KEYS = {
   from: number('The first value.'),
   to: number('The last value, included when a step lands on it.'),

@@ -1,7 +1,7 @@
 import { InputError } from '../../errors/input-error.ts';
 import type { Site } from '../../errors/site.ts';
 import { allowOnly } from '../../keys/checks.ts';
-import { text } from '../../keys/schema.ts';
+import { text, usedAs } from '../../keys/schema.ts';
 import { checkExpression } from '../../model/expression/compile.ts';
 import { type Expression, namesIn } from '../../model/expression/expression.ts';
 import { parseExpression } from '../../model/expression/parse.ts';
@@ -13,7 +13,10 @@ import type { SharedKeys } from './keys.ts';
 import type { Outcome, OutcomeContext, OutcomeKind } from './kind.ts';
 
 const KEYS = {
-  expression: text('An expression of other outcomes, covariates and individual parameters. A condition gives 0 or 1.'),
+  expression: usedAs(
+    'expression',
+    text('An expression of other outcomes, covariates and individual parameters. A condition gives 0 or 1.'),
+  ),
 } as const;
 
 export interface ExpressionOutcome {

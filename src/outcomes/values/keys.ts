@@ -1,6 +1,6 @@
 import type { Site } from '../../errors/site.ts';
 import { suggest } from '../../errors/suggest.ts';
-import { choice, flag, interval, number, text } from '../../keys/schema.ts';
+import { choice, flag, interval, number, text, usedAs } from '../../keys/schema.ts';
 import type { Written } from '../../keys/variants.ts';
 import type { ColumnShape, TrialShape } from '../../trial/shape.ts';
 import { isOutcome, isOutput } from '../context.ts';
@@ -14,7 +14,7 @@ export const BELOW_LIMIT = choice('What a value below the limit of quantificatio
 
 /** The keys that several kinds of outcome have. Each kind says which of them it allows. */
 export const SHARED_KEYS = {
-  output: text('The output that it is taken from.'),
+  output: usedAs('column', text('The output that it is taken from.')),
   at: number('The time of the value: one of the output’s times, or any time for a forecast.'),
   between: interval('Uses only the records or doses from the first time to the second, both included.'),
   change: choice('Relates every value to the subject’s baseline first.', ['difference', 'ratio', 'percent']),

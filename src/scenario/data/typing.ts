@@ -59,8 +59,6 @@ export interface Typing {
   readonly order?: readonly string[];
 }
 
-const IN_FACTOR = /\bfactor\(\s*`?([^`()]*?)`?\s*\)/g;
-
 export function expectation(names: readonly string[], usage: Usage, observed = false): Typing['expect'] {
   const declared = usage.models.flatMap(({ covariates, observations }) => [...covariates, ...observations]);
   if (declared.some((item) => names.includes(item.name) && 'categories' in item && item.categories)) {
@@ -72,8 +70,7 @@ export function expectation(names: readonly string[], usage: Usage, observed = f
   if (!isUsed(names, usage)) {
     return 'unused';
   }
-  const inFactors = [...usage.mentioned].flatMap((text) => Array.from(text.matchAll(IN_FACTOR), ([, name]) => name));
-  return inFactors.some((name) => names.includes(name)) ? 'factor' : 'either';
+  return names.some((name) => usage.factors.has(name)) ? 'factor' : 'either';
 }
 
 /** Whether two spellings in those rows, such as 01 and 001, are one number. */

@@ -1,4 +1,5 @@
 import { InputError } from '../../errors/input-error.ts';
+import type { Use } from '../../keys/schema.ts';
 import { evaluateArithmetic } from './arithmetic.ts';
 import { type Lookup, substitute } from './substitute.ts';
 import type { Scalar, Written } from './written.ts';
@@ -12,16 +13,17 @@ export interface Schema {
   readonly additionalProperties?: Schema | boolean;
   readonly items?: Schema | readonly Schema[];
   readonly maxItems?: number;
+  readonly use?: Use;
 }
 
-function schemaOfKey({ properties, additionalProperties }: Schema, key: string): Schema {
+export function schemaOfKey({ properties, additionalProperties }: Schema, key: string): Schema {
   if (properties && Object.hasOwn(properties, key)) {
     return properties[key];
   }
   return typeof additionalProperties === 'object' ? additionalProperties : {};
 }
 
-function schemaOfItem({ items = {} }: Schema, at: number): Schema {
+export function schemaOfItem({ items = {} }: Schema, at: number): Schema {
   return Array.isArray(items) ? (items[at] ?? {}) : (items as Schema);
 }
 

@@ -8,8 +8,9 @@ import { projectPaths } from '../../formats/monolix/project.ts';
 import { changed, numberIn } from '../../formats/table/cells.ts';
 import { type DataTable, isRecords, readTable } from '../../formats/table/table.ts';
 import type { Model } from '../../model/ir/model.ts';
+import { namesAt } from '../data/named-columns.ts';
 import { USUAL_NAMES } from '../data/roles.ts';
-import { type Usage, usageIn } from '../data/usage.ts';
+import type { Usage } from '../data/usage.ts';
 import type { Role, WrittenData } from '../schema/data.ts';
 import { dataFileOf, keysOfUses } from './data.ts';
 
@@ -25,6 +26,7 @@ interface Pairing {
   readonly content: Content;
   readonly model: Model;
   readonly written: WrittenData;
+  readonly site: Site;
   readonly table: DataTable;
   /** For each of the table's columns, the project's column that it is, if any. */
   readonly matched: readonly (string | undefined)[];
@@ -41,15 +43,24 @@ function matchByName({ columns }: DataTable, { header }: Content): Pairing['matc
 }
 
 /** Gives the model its columns by its own names, and keeps the project's other columns from passing for them or for CMT. */
-function headerFor({ content, model, written, table, matched }: Pairing, { mentioned }: Usage): string[] {
+function headerFor({ content, model, written, site, table, matched }: Pairing, { mentioned }: Usage): string[] {
   const names = table.columns.map(({ name }) => name);
   // With both a header and roles, the scenario has named the columns for itself.
   if (written.header && written.columns) {
     return names;
   }
   const { where, skipRows, define = {}, columns = {}, order = {}, drop = [] } = written;
-  const texts = [where, skipRows, ...Object.values(define), ...Object.values(columns), ...Object.keys(order), ...drop];
-  const readByData = usageIn(texts, []).mentioned;
+  const expressions = [
+    ...(where === undefined ? [] : [site.at('where')]),
+    ...Object.keys(define).map((name) => site.at('define', name)),
+  ];
+  const readByData = new Set([
+    ...expressions.flatMap(namesAt),
+    skipRows,
+    ...Object.values(columns),
+    ...Object.keys(order),
+    ...drop,
+  ]);
   const inModel = namesInModel(content, model);
   const supplied = [...names.filter((_, at) => !matched[at]), ...Object.keys(define)];
   return names.map((name, at) => {
@@ -133,7 +144,7 @@ function withUsesOf(model: Model, path: string, reading: Reading): WrittenData {
   }
   const isInOrder = isOwnFile && table.columns.length === content.header.length;
   const matched = isInOrder ? content.header : matchByName(table, content);
-  return merge({ content, model, written, table, matched }, usage, files);
+  return merge({ content, model, written, site, table, matched }, usage, files);
 }
 
 /**

@@ -2,7 +2,7 @@ import type { Site } from '../../errors/site.ts';
 import type { AnalysisOutline } from '../../estimate/fit.ts';
 import { columnsRead } from '../../estimate/formula/design/frame.ts';
 import type { FormulaPlan, ModelTerm, Variable } from '../../estimate/formula/plan.ts';
-import { type Formula, parseFormula } from '../../estimate/formula/syntax/parse.ts';
+import { type Formula, parseFormula, predictorsOf, variablesOf } from '../../estimate/formula/syntax/parse.ts';
 import { codeTerms } from '../../estimate/formula/syntax/terms.ts';
 import { isOutcome } from '../../outcomes/context.ts';
 import { checkBelowLimit } from '../../outcomes/values/below-limit.ts';
@@ -24,7 +24,7 @@ export function planFormula(
   const columns = formulaColumns(formula, shape);
   const { response } = formula;
   const predictors = predictorsOf(formula);
-  const variables = [response, ...(formula.survival?.status ? [formula.survival.status] : []), ...predictors];
+  const variables = variablesOf(formula);
   for (const variable of variables) {
     checkVariable(variable, columns, variable === response && formula.survival !== undefined);
   }
@@ -76,22 +76,6 @@ function coxTerms({ fixed }: Formula, columns: FormulaColumns): ModelTerm[] {
   return codeTerms({ ...fixed, intercept: true }, columns.isFactor)
     .filter((term) => term.length === 0 || !term.every(isStratum))
     .map((term) => term.map(named));
-}
-
-function predictorsOf({ fixed, specials }: Formula): Variable[] {
-  const ofSpecials = specials.flatMap((special) => {
-    switch (special.kind) {
-      case 'offset':
-        return special.variable;
-      case 'strata':
-        return special.variables;
-      case 'random':
-        return [...special.effects.products.flat(), ...special.grouping.variables];
-      default:
-        return [special.visit, ...special.subject.variables];
-    }
-  });
-  return [...new Set([...fixed.products.flat(), ...ofSpecials])];
 }
 
 /** An outcome has one value for each subject, or in a crossover for each occasion, and its formula as many rows. */

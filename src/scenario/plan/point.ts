@@ -4,8 +4,9 @@ import type { Model } from '../../model/ir/model.ts';
 import { DEFAULT_TOLERANCES } from '../../model/kernel/kernel.ts';
 import type { TrialShape } from '../../trial/shape.ts';
 import type { Trial } from '../../trial/trial.ts';
+import { columnsNamedIn } from '../data/named-columns.ts';
 import { planData } from '../data/trial.ts';
-import { usageIn } from '../data/usage.ts';
+import { usageOf } from '../data/usage.ts';
 import type { LoadOptions, PointPlan, Variables } from '../scenario.ts';
 import type { WrittenPoint } from '../schema/scenario.ts';
 import { SIMULATION_KEYS } from '../schema/simulation.ts';
@@ -42,7 +43,8 @@ function planRealTrial(
     .entries(written.analyses)
     .flatMap(([, analysis, at]) => (analysis.model === undefined ? [] : [planModel(at.at('model'), files)]));
   const { outcomes, analyses, comparisons, groups } = written;
-  const usage = usageIn([outcomes, analyses, comparisons, groups], model ? [model, ...analysisModels] : analysisModels);
+  const named = columnsNamedIn({ outcomes, analyses, comparisons, groups }, site);
+  const usage = usageOf(named, model ? [model, ...analysisModels] : analysisModels);
   const levels = { id: 'subject', occasion: 'occasion', ...written.levels } as const;
   const { trial, shape } = planData(data, site.at('data'), {
     files,

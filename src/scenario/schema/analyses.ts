@@ -1,5 +1,5 @@
 import type { FromSchema } from 'json-schema-to-ts';
-import { element, named, text } from '../../keys/schema.ts';
+import { element, named, text, usedAs } from '../../keys/schema.ts';
 import { FORMULA_KEYS } from './formula.ts';
 import { METHOD_KEYS } from './method.ts';
 
@@ -7,7 +7,10 @@ const ANALYSIS = element('A model fitted to each trial: an R `formula`, or an Ml
   ...FORMULA_KEYS,
   ...METHOD_KEYS,
   model: text("The model that `method` fits: a file, lib:NAME or the text itself. By default, the scenario's."),
-  where: text('A condition on the columns, such as `time <= 12`. Only the rows that meet it are fitted; doses stay.'),
+  where: usedAs(
+    'expression',
+    text('A condition on the columns, such as `time <= 12`. Only the rows that meet it are fitted; doses stay.'),
+  ),
   derived: named(
     'More terms, with errors by the delta method or from posterior draws.',
     text('An expression of terms.'),

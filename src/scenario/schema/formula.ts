@@ -1,5 +1,5 @@
 import type { FromSchema } from 'json-schema-to-ts';
-import { choice, element, flag, named, text } from '../../keys/schema.ts';
+import { choice, element, flag, named, text, usedAs } from '../../keys/schema.ts';
 import { BELOW_LIMIT } from '../../outcomes/values/keys.ts';
 
 const value = (description: string) => ({ type: ['number', 'string', 'boolean'], description }) as const;
@@ -20,7 +20,7 @@ const CONTRAST = element(
 
 /** The keys of an analysis that is given by a formula. */
 export const FORMULA_KEYS = {
-  formula: text('An R formula, such as y ~ group * time + (1 + time | id).'),
+  formula: usedAs('formula', text('An R formula, such as y ~ group * time + (1 + time | id).')),
   family: choice("The response's distribution, with the logit or log link. By default it is normal.", [
     'binomial',
     'poisson',

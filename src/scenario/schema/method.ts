@@ -1,6 +1,6 @@
 import type { FromSchema } from 'json-schema-to-ts';
 import { ESTIMATORS } from '../../estimate/estimators/table.ts';
-import { choice, element, flag, integer, interval, list, named, number, text } from '../../keys/schema.ts';
+import { choice, element, flag, integer, interval, list, named, number, text, usedAs } from '../../keys/schema.ts';
 import { keysOf, namesOf } from '../../keys/variants.ts';
 import { DATA_KEYS } from './data.ts';
 
@@ -53,20 +53,23 @@ const COVARIATE_SEARCH = element(
 /** The keys of an analysis that fits an Mlxtran model. */
 export const METHOD_KEYS = {
   method: choice('How the model is fitted.', namesOf(ESTIMATORS)),
-  initial: named(
-    "Starting values. By default the simulation's, or else they are found from the data.",
-    number('A value.'),
+  initial: usedAs(
+    'values',
+    named("Starting values. By default the simulation's, or else they are found from the data.", number('A value.')),
   ),
-  fixed: FIXED,
+  fixed: usedAs('values', FIXED),
   bounds: named('Limits on estimates.', interval('The lowest and the highest value; .inf is no limit.')),
   scales: named(
     'The scale on which a parameter is searched for and given its interval.',
     choice('`logit` is for a value between 0 and 1.', ['identity', 'log', 'logit']),
   ),
-  regressors: named("Regressors that are read from the trial's outputs.", text('An output or a column.')),
+  regressors: usedAs(
+    'values',
+    named("Regressors that are read from the trial's outputs.", usedAs('regressor', text('An output or a column.'))),
+  ),
   starts: integer('Fits from this many dispersed starts, and keeps the best.', { minimum: 1, maximum: 1000 }),
   history: HISTORY,
-  averageOver: text('A 0/1 treatment covariate, over which the model is averaged individually.'),
+  averageOver: usedAs('column', text('A 0/1 treatment covariate, over which the model is averaged individually.')),
   covariateSearch: COVARIATE_SEARCH,
   ...keysOf(ESTIMATORS),
 } as const;

@@ -1,6 +1,6 @@
-import { choice, element, list, named, number, text } from '../../keys/schema.ts';
+import { choice, element, list, named, number, text, usedAs } from '../../keys/schema.ts';
 
-const VALUES = named('Values of population parameters, by name.', number('The value.'));
+const VALUES = usedAs('values', named('Values of population parameters, by name.', number('The value.')));
 
 export const PARAMETERS = element('The population parameters, and how sure they are.', {
   source: choice(

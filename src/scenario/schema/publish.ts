@@ -17,7 +17,7 @@ function widenParts(schema: Schema): Schema {
 
 /** An editor sees a value before it is read: it may be a variable, arithmetic, or a name that looks like a number. */
 function widen(schema: Schema): Schema {
-  const { description, ...strict } = widenParts(schema);
+  const { description, use: _ownKeyword, ...strict } = widenParts(schema);
   const types = [strict.type ?? []].flat();
   if (types.length === 0) {
     return { description, ...strict };

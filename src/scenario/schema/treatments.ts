@@ -1,10 +1,13 @@
-import { choice, element, integer, list, named, number, numbers, text } from '../../keys/schema.ts';
+import { choice, element, integer, list, named, number, numbers, text, usedAs } from '../../keys/schema.ts';
 import { quantity } from './subjects.ts';
 
 const RULE = element(
   'What to do to the dose, and when.',
   {
-    when: text("A condition on the outputs recorded at the visit, the covariates, 'amount' and 'time'."),
+    when: usedAs(
+      'expression',
+      text("A condition on the outputs recorded at the visit, the covariates, 'amount' and 'time'."),
+    ),
     action: choice(
       "raise or lower the amount ('by', by a 'factor', or else one of the 'steps'), set it 'to' a value, hold the " +
         'doses until the next visit, or stop them for good.',
@@ -35,7 +38,7 @@ export const TREATMENTS = list(
     'Doses of one amount, by one route.',
     {
       amount: quantity('The amount of each dose: a number, or an expression of the covariates.'),
-      per: text('A covariate that multiplies the amount, such as body weight.'),
+      per: usedAs('column', text('A covariate that multiplies the amount, such as body weight.')),
       times: numbers('When the doses are given.'),
       adm: integer("The route, as the model's macros number it. Default 1.", { minimum: 1 }),
       duration: number('Makes each dose an infusion of this length.', { minimum: 0 }),
@@ -52,9 +55,9 @@ export const STOP_TREATMENT = element(
   'Subjects stop treatment for good at an exponential time, and are still followed.',
   {
     rate: number('The share who have stopped by the last output time.', { minimum: 0, exclusiveMaximum: 1 }),
-    regressors: named(
-      'What regressors become then, for a treatment that the model reads as one.',
-      number('The value.'),
+    regressors: usedAs(
+      'values',
+      named('What regressors become then, for a treatment that the model reads as one.', number('The value.')),
     ),
   },
   ['rate'],

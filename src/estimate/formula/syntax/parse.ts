@@ -39,6 +39,28 @@ export function parseFormula(source: Source): Formula {
   return withVisitAsFactor({ ...left, fixed: { intercept, products }, specials });
 }
 
+/** Every variable that a formula reads, the response first. */
+export function variablesOf(formula: Formula): Variable[] {
+  const { response, survival } = formula;
+  return [response, ...(survival?.status ? [survival.status] : []), ...predictorsOf(formula)];
+}
+
+export function predictorsOf({ fixed, specials }: Formula): Variable[] {
+  const ofSpecials = specials.flatMap((special) => {
+    switch (special.kind) {
+      case 'offset':
+        return special.variable;
+      case 'strata':
+        return special.variables;
+      case 'random':
+        return [...special.effects.products.flat(), ...special.grouping.variables];
+      default:
+        return [special.visit, ...special.subject.variables];
+    }
+  });
+  return [...new Set([...fixed.products.flat(), ...ofSpecials])];
+}
+
 /** The column of an MMRM's visits is a factor in the fixed terms too; I(time) is still the number. */
 function withVisitAsFactor(formula: Formula): Formula {
   const repeated = formula.specials.find((special) => special.kind === 'repeated');

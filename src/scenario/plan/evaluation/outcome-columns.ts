@@ -5,7 +5,7 @@ import { parseExpression } from '../../../model/expression/parse.ts';
 import { isOutcome } from '../../../outcomes/context.ts';
 import { isTimeToEvent } from '../../../outcomes/values/table.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
-import { usageIn } from '../../data/usage.ts';
+import { columnsNamedIn } from '../../data/named-columns.ts';
 import type { WrittenAnalysis } from '../../schema/analyses.ts';
 import type { WrittenEvaluation, WrittenOutcome } from '../../schema/evaluation.ts';
 import { computedTimeIn } from './censoring.ts';
@@ -14,7 +14,12 @@ import { dependencyOrder } from './order.ts';
 type WrittenScope = WrittenEvaluation & { readonly analyses?: Readonly<Record<string, WrittenAnalysis>> };
 
 /** An outcome may take a column's name, as in `death: {output: death, …}`, unless an analysis could then mean either. */
-function mayShadow({ name, role }: ColumnShape, outcome: WrittenOutcome, { analyses = {} }: WrittenScope): boolean {
+function mayShadow(
+  { name, role }: ColumnShape,
+  outcome: WrittenOutcome,
+  { analyses = {} }: WrittenScope,
+  root: Site,
+): boolean {
   // A model has many parameters that a user never thinks of as columns.
   if (role === 'parameter') {
     return true;
@@ -26,10 +31,11 @@ function mayShadow({ name, role }: ColumnShape, outcome: WrittenOutcome, { analy
     return false;
   }
   // A formula can read a time to event only in Surv(), where the column would make no sense.
-  const reading = Object.values(analyses).map(({ formula, where }) =>
+  const reading = Object.entries(analyses).map(([analysis, { formula, where }]) => [
+    analysis,
     isTimeToEvent(outcome) ? { where } : { formula, where },
-  );
-  return !usageIn(reading, []).mentioned.has(name);
+  ]);
+  return !columnsNamedIn({ analyses: Object.fromEntries(reading) }, root).mentioned.has(name);
 }
 
 /** The columns that the outcomes add to a trial, for analyses to read. */
@@ -38,7 +44,7 @@ export function outcomeColumns(written: WrittenScope, site: Site, shape: TrialSh
   const columns = entries.map(([name, outcome, at]): ColumnShape => {
     const { output, analysis, occasion } = outcome;
     const namesake = shape.columns.find((column) => column.name === name && !isOutcome(column));
-    if (namesake && !mayShadow(namesake, outcome, written)) {
+    if (namesake && !mayShadow(namesake, outcome, written, site)) {
       at.failAtKey(`the trial already has a column '${name}'; give the outcome another name`);
     }
     const levels = analysis ? undefined : shape.columns.find((column) => column.name === output)?.levels;

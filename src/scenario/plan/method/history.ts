@@ -5,8 +5,9 @@ import type { Files } from '../../../formats/files.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import type { Levels, TrialShape } from '../../../trial/shape.ts';
 import type { Trial } from '../../../trial/trial.ts';
+import { columnsNamed } from '../../data/named-columns.ts';
 import { planData } from '../../data/trial.ts';
-import { usageIn } from '../../data/usage.ts';
+import { usageOf } from '../../data/usage.ts';
 import type { WrittenMethod } from '../../schema/method.ts';
 import { bindColumns, columnNamed, columnNames, type Readings } from './binding.ts';
 import { parameterNamed } from './parameters.ts';
@@ -32,7 +33,8 @@ export function planHistory(
         .at('own')
         .entries(writtenOwn)
         .map(([name, column, at]) => ({ name, column, site: at }));
-  const usage = usageIn([data, named.map(({ column }) => column), { regressors: [...readings.values()] }], [model]);
+  const columns = named.flatMap(({ column }) => column ?? []);
+  const usage = usageOf(columnsNamed(columns, [...readings.values()]), [model]);
   const { trial, shape } = planData(data, site, { files, usage, levels });
   const copies: PlannedParameter[] = [];
   const own: OwnParameter[] = [];

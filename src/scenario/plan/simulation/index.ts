@@ -6,7 +6,8 @@ import { windowedOutputs } from '../../../outcomes/values/records/records.ts';
 import { type Period, type SimulationPlan, totalSize } from '../../../sim/plan.ts';
 import { shapeOf } from '../../../sim/shape.ts';
 import type { TrialShape } from '../../../trial/shape.ts';
-import { usageIn } from '../../data/usage.ts';
+import { columnsNamedIn } from '../../data/named-columns.ts';
+import { usageOf } from '../../data/usage.ts';
 import type { WrittenEvaluation } from '../../schema/evaluation.ts';
 import type { WrittenSimulation } from '../../schema/simulation.ts';
 import { planOccasions, planRegimenParameters, planSequences, type Regimen } from './crossover.ts';
@@ -67,7 +68,7 @@ function planFrame(
   const occasionCount = occasions?.starts.length ?? 1;
   const sequences = planSequences(written, site, groups, occasions?.starts.length);
   const reserved = reservedNames(written, groups);
-  const usage = usageIn(written, [model]);
+  const usage = usageOf(columnsNamedIn(written, site), [model]);
   const values = written.parameters?.values ?? {};
   const population = planPopulation(groups, site, { model, files, usage, sequences, values, reserved });
   const parameters = planParameters(written.parameters ?? {}, site.at('parameters'), population.model, files);
