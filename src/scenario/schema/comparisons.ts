@@ -1,5 +1,5 @@
 import { SPENDING_FUNCTIONS } from '../../conduct/spending/table.ts';
-import { choice, element, interval, list, named, number, text } from '../../keys/schema.ts';
+import { choice, element, interval, list, named, number, text, usedAs } from '../../keys/schema.ts';
 import { keysOf, namesOf } from '../../keys/variants.ts';
 import { ADJUSTMENTS } from '../../outcomes/comparisons/adjust.ts';
 import { GROUP_TESTS } from '../../outcomes/tests/table.ts';
@@ -18,7 +18,7 @@ export const COMPARISON = element('Success or not, in each replicate.', {
     'ima',
   ]),
   ...keysOf(GROUP_TESTS),
-  strata: names('The covariates within whose levels a stratified test compares.'),
+  strata: usedAs('column', names('The covariates within whose levels a stratified test compares.')),
   doses: named('For contrasts: the dose of each group that takes part.', number('The group’s dose.')),
   shapes: { ...names('For contrasts: the candidate dose-response shapes, as expressions of dose.'), maxItems: 50 },
   analysis: text('The analysis whose term or likelihood is tested.'),
