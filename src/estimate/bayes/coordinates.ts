@@ -1,8 +1,5 @@
-/** A free coordinate x for a parameter that lies between `low` and `high`, either of which may be infinite. */
+/** The unbounded coordinate x of a parameter that lies between `low` and `high`, either of which may be infinite. */
 export class Coordinate {
-  /** After `move`: d value / dx, and the derivative by x of its logarithm. */
-  slope = 1;
-  bend = 0;
   readonly low: number;
   readonly high: number;
 
@@ -11,11 +8,11 @@ export class Coordinate {
     this.high = high;
   }
 
-  holds(value: number): boolean {
+  contains(value: number): boolean {
     return value > this.low && value < this.high;
   }
 
-  of(value: number): number {
+  fromValue(value: number): number {
     const { low, high } = this;
     if (low === -Infinity) {
       return high === Infinity ? value : -Math.log(high - value);
@@ -23,20 +20,31 @@ export class Coordinate {
     return Math.log(high === Infinity ? value - low : (value - low) / (high - value));
   }
 
-  /** Gives the value at x. */
-  move(x: number): number {
+  toValue(x: number): number {
     const { low, high } = this;
-    if (low === -Infinity && high === Infinity) {
-      return x;
+    if (low === -Infinity) {
+      return high === Infinity ? x : high - Math.exp(-x);
     }
-    if (low === -Infinity || high === Infinity) {
-      this.bend = high === Infinity ? 1 : -1;
-      this.slope = Math.exp(this.bend * x);
-      return high === Infinity ? low + this.slope : high - this.slope;
+    return low + (high === Infinity ? Math.exp(x) : (high - low) * logistic(x));
+  }
+
+  /** The derivative of the value by x. */
+  jacobian(x: number): number {
+    const { low, high } = this;
+    if (low === -Infinity) {
+      return high === Infinity ? 1 : Math.exp(-x);
     }
-    const share = 1 / (1 + Math.exp(-x));
-    this.slope = ((high - low) * share) / (1 + Math.exp(x));
-    this.bend = 1 - 2 * share;
-    return low + (high - low) * share;
+    return high === Infinity ? Math.exp(x) : ((high - low) * logistic(x)) / (1 + Math.exp(x));
+  }
+
+  /** The derivative by x of the Jacobian's logarithm. */
+  logJacobianDerivative(x: number): number {
+    const { low, high } = this;
+    if (low === -Infinity) {
+      return high === Infinity ? 0 : -1;
+    }
+    return high === Infinity ? 1 : 1 - 2 * logistic(x);
   }
 }
+
+const logistic = (x: number): number => 1 / (1 + Math.exp(-x));

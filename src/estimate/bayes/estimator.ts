@@ -19,11 +19,11 @@ const MOST_RHAT = 1.05;
 const FEWEST_EFFECTIVE_DRAWS = 100;
 const MOST_DIVERGENT = 0.01;
 
-/** The acceptance to tune to: at first, and then with shorter steps if the chains did not converge. */
+/** The acceptance rate that the step size is tuned to: at first, and then with shorter steps if the chains did not converge. */
 const ACCEPTANCES = [0.8, 0.97];
 const DENSITY_POINTS = 60;
 
-function faultOf(terms: readonly Term[], { divergent, draws }: Posterior): string | undefined {
+function diagnoseChains(terms: readonly Term[], { divergent, draws }: Posterior): string | undefined {
   const checks = terms.flatMap(({ posterior }) => posterior ?? []);
   if (divergent >= MOST_DIVERGENT * draws[0].length) {
     return 'one transition in a hundred or more diverged';
@@ -39,7 +39,7 @@ function covarianceOf(draws: readonly Float64Array[]): Float64Array {
   return Float64Array.from(covariance(new Matrix([...draws]).transpose()).to1DArray());
 }
 
-/** Each prior over the stretch where its posterior lies, and as far again on either side. */
+/** Each prior's density over the range of its posterior, and half as far again on either side. */
 function priorDensities(
   { prior, coordinates }: Population,
   terms: readonly Term[],
@@ -51,7 +51,7 @@ function priorDensities(
     const to = Math.min(coordinates[at].high, most + (most - least) / 2);
     return Array.from({ length: DENSITY_POINTS }, (_, step) => {
       const value = from + ((step + 0.5) * (to - from)) / DENSITY_POINTS;
-      return { term: name, value, density: Math.exp(prior.margins[at].log(value)) };
+      return { term: name, value, density: Math.exp(prior.margins[at].logDensity(value)) };
     });
   });
 }
@@ -79,7 +79,7 @@ export function estimateByBayes(
       ...posteriorTerm(parameters[row].name, posterior.draws[at], plan.chains),
       scale: parameters[row].scale,
     }));
-    const reason = faultOf(terms, posterior);
+    const reason = diagnoseChains(terms, posterior);
     return reason && number + 1 < ACCEPTANCES.length ? attempt(number + 1) : { posterior, terms, reason };
   };
   const { posterior, terms, reason } = attempt(0);

@@ -9,7 +9,7 @@ export interface JointPrior {
 }
 
 export interface BayesPlan {
-  /** By the model's parameters. Those that are fixed or in `joint` have none. */
+  /** A prior for each of the model's parameters, but for those that are fixed or in `joint`. */
   readonly priors: readonly (Prior | undefined)[];
   readonly joint?: JointPrior;
   readonly chains: number;

@@ -40,10 +40,10 @@ function readPrior(
  */
 function checkRange(prior: Prior, site: Site, { name, scale }: PopulationParameter, bounded: PlannedParameter): void {
   const [least, most] = scaleRange(scale);
-  const { low, high, centre, log } = densityOf({ ...prior, onSquare: false });
+  const { low, high, centre, logDensity } = densityOf({ ...prior, onSquare: false });
   const isOutside = (value: number): boolean => value < least || value > most;
   const isNormal = prior.family === 'normal' || prior.family === 'halfNormal';
-  const isVague = isNormal && [least, most].every((end) => log(centre) - log(end) < VAGUE_FALL);
+  const isVague = isNormal && [least, most].every((end) => logDensity(centre) - logDensity(end) < VAGUE_FALL);
   if (prior.family === 'uniform' ? isOutside(low) || isOutside(high) : isOutside(centre) && !isVague) {
     const range = most === Infinity ? `above ${least}` : `between ${least} and ${most}`;
     site.fail(`this prior lies outside the range of '${name}', which is ${range}`);

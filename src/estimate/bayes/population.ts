@@ -17,8 +17,8 @@ export class Population {
   readonly rows: readonly number[];
   readonly prior: PriorNll;
   readonly coordinates: readonly Coordinate[];
-  /** The whole table, at the last point. */
-  private readonly values: Float64Array;
+  /** The whole parameter table, which supplies the rows that are not estimated. */
+  private readonly known: Float64Array;
 
   constructor(plan: BayesPlan, parameters: readonly PlannedParameter[], rows: readonly number[], known: Float64Array) {
     this.rows = rows;
@@ -27,22 +27,22 @@ export class Population {
       const parameter = parameters[rows[at]];
       return new Coordinate(Math.max(low, parameter.low), Math.min(high, parameter.high));
     });
-    this.values = known.slice();
+    this.known = known.slice();
   }
 
-  /** A value that is missing, or that its prior rules out, gives way to the prior's centre. */
+  /** The coordinates of the values. A value that is missing, or that its prior rules out, gives way to the prior's centre. */
   pointAt(values: Float64Array): Float64Array {
     return Float64Array.from(this.coordinates, (coordinate, at) => {
-      const value = [values[this.rows[at]], this.prior.margins[at].centre].find((one) => coordinate.holds(one));
-      return value === undefined ? 0 : coordinate.of(value);
+      const value = [values[this.rows[at]], this.prior.margins[at].centre].find((one) => coordinate.contains(one));
+      return value === undefined ? 0 : coordinate.fromValue(value);
     });
   }
 
-  /** The array is reused by the next call. */
-  valuesAt(point: Float64Array): Float64Array {
-    const { rows, coordinates, values } = this;
+  /** The parameter table at a point. A caller may supply a table of its own, whose estimated rows are overwritten. */
+  valuesAt(point: Float64Array, values: Float64Array = this.known.slice()): Float64Array {
+    const { rows, coordinates } = this;
     for (let at = 0; at < rows.length; at++) {
-      values[rows[at]] = coordinates[at].move(point[at]);
+      values[rows[at]] = coordinates[at].toValue(point[at]);
     }
     return values;
   }
@@ -50,14 +50,15 @@ export class Population {
   /** Minus the log posterior density of a point. */
   posterior(likelihood: LikelihoodNll): Objective {
     const { rows, coordinates, prior } = this;
-    const byRow = new Float64Array(this.values.length);
+    const values = this.known.slice();
+    const byRow = new Float64Array(values.length);
     return (point, gradient) => {
-      const values = this.valuesAt(point);
+      this.valuesAt(point, values);
       let nll = likelihood(values, byRow, point, gradient.fill(0)) + prior.add(values, byRow);
       for (let at = 0; at < rows.length; at++) {
-        const { slope, bend } = coordinates[at];
-        nll -= Math.log(slope);
-        gradient[at] += byRow[rows[at]] * slope - bend;
+        const jacobian = coordinates[at].jacobian(point[at]);
+        nll -= Math.log(jacobian);
+        gradient[at] += byRow[rows[at]] * jacobian - coordinates[at].logJacobianDerivative(point[at]);
       }
       return nll;
     };

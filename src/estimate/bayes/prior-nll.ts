@@ -6,7 +6,7 @@ import type { BayesPlan, JointPrior } from './plan.ts';
 import { type Density, densityOf } from './priors.ts';
 
 /** The derivative of log(d value / d free) by the value. */
-function logSlopeChange(scale: Scale, value: number): number {
+function logJacobianDerivative(scale: Scale, value: number): number {
   switch (scale.kind) {
     case 'identity':
       return 0;
@@ -21,18 +21,18 @@ function logSlopeChange(scale: Scale, value: number): number {
   }
 }
 
-/** What a joint prior says of one of its parameters alone. */
+/** The marginal distribution of one parameter of a joint prior. */
 function marginOf({ sources, mean, covariance }: JointPrior, { source, scale }: PlannedParameter): Density {
   const at = sources.indexOf(source);
   const sd = Math.sqrt(covariance[at * (sources.length + 1)]);
-  const score = (x: number): number => (toFree(scale, x) - mean[at]) / sd;
+  const standardised = (x: number): number => (toFree(scale, x) - mean[at]) / sd;
   const [low, high] = scaleRange(scale);
   return {
     low,
     high,
     centre: fromFree(scale, mean[at]),
-    log: (x) => Math.log(normalDensity(0) / (sd * scaleSlope(scale, x))) - score(x) ** 2 / 2,
-    slope: (x) => -score(x) / (sd * scaleSlope(scale, x)) - logSlopeChange(scale, x),
+    logDensity: (x) => Math.log(normalDensity(0) / (sd * scaleSlope(scale, x))) - standardised(x) ** 2 / 2,
+    score: (x) => -standardised(x) / (sd * scaleSlope(scale, x)) - logJacobianDerivative(scale, x),
   };
 }
 
@@ -42,9 +42,10 @@ export class PriorNll {
   readonly margins: readonly Density[];
   private readonly parameters: readonly PlannedParameter[];
   private readonly rows: readonly number[];
-  /** Positions in `rows` of those outside the joint prior. */
-  private readonly apart: readonly number[];
-  private readonly joint?: JointPrior & { factor: Float64Array; offsets: Float64Array; pulls: Float64Array };
+  /** The positions in `rows` of the parameters that are outside the joint prior. */
+  private readonly independent: readonly number[];
+  /** With the Cholesky factor of its covariance Σ, and room for the offsets d from its mean and for Σ⁻¹ d. */
+  private readonly joint?: JointPrior & { factor: Float64Array; offsets: Float64Array; scaledOffsets: Float64Array };
 
   constructor({ priors, joint }: BayesPlan, parameters: readonly PlannedParameter[], rows: readonly number[]) {
     this.parameters = parameters;
@@ -53,37 +54,37 @@ export class PriorNll {
       const prior = priors[parameters[row].source];
       return prior ? densityOf(prior) : marginOf(joint as JointPrior, parameters[row]);
     });
-    this.apart = rows.flatMap((row, at) => (joint?.sources.includes(row) ? [] : at));
+    this.independent = rows.flatMap((row, at) => (joint?.sources.includes(row) ? [] : at));
     if (!joint) {
       return;
     }
     const factor = joint.covariance.slice();
     cholesky(factor, joint.sources.length);
-    this.joint = { ...joint, factor, offsets: joint.mean.slice(), pulls: joint.mean.slice() };
+    this.joint = { ...joint, factor, offsets: joint.mean.slice(), scaledOffsets: joint.mean.slice() };
   }
 
   /** Minus the log density, up to a constant. Its gradient is added to `byRow`. */
   add(values: Float64Array, byRow: Float64Array): number {
     let nll = 0;
-    for (const at of this.apart) {
+    for (const at of this.independent) {
       const row = this.rows[at];
-      nll -= this.margins[at].log(values[row]);
-      byRow[row] -= this.margins[at].slope(values[row]);
+      nll -= this.margins[at].logDensity(values[row]);
+      byRow[row] -= this.margins[at].score(values[row]);
     }
     if (!this.joint) {
       return nll;
     }
-    const { sources, mean, factor, offsets, pulls } = this.joint;
+    const { sources, mean, factor, offsets, scaledOffsets } = this.joint;
     for (const [at, row] of sources.entries()) {
-      pulls[at] = offsets[at] = toFree(this.parameters[row].scale, values[row]) - mean[at];
+      scaledOffsets[at] = offsets[at] = toFree(this.parameters[row].scale, values[row]) - mean[at];
     }
-    choleskySolve(factor, sources.length, pulls);
+    choleskySolve(factor, sources.length, scaledOffsets);
     for (const [at, row] of sources.entries()) {
       const { scale } = this.parameters[row];
       const slope = scaleSlope(scale, values[row]);
       nll += Math.log(slope);
-      byRow[row] += pulls[at] / slope + logSlopeChange(scale, values[row]);
+      byRow[row] += scaledOffsets[at] / slope + logJacobianDerivative(scale, values[row]);
     }
-    return nll + dot(offsets, pulls) / 2;
+    return nll + dot(offsets, scaledOffsets) / 2;
   }
 }

@@ -5,9 +5,9 @@ export type Family = 'normal' | 'halfNormal' | 'lognormal' | 'uniform' | 'beta' 
 
 export interface Prior {
   readonly family: Family;
-  /** In the order of the family's `keys`. */
+  /** The family's own parameters, in the order of its `keys`. */
   readonly settings: readonly number[];
-  /** The distribution is that of the parameter's square. */
+  /** Whether the distribution is that of the parameter's square. */
   readonly onSquare: boolean;
 }
 
@@ -15,14 +15,14 @@ export interface Prior {
 export interface Density {
   readonly low: number;
   readonly high: number;
-  /** A value in the thick of it. */
+  /** A typical value, such as the mean or the median, from which a search may start. */
   readonly centre: number;
-  log(x: number): number;
-  /** Of `log`. */
-  slope(x: number): number;
+  logDensity(x: number): number;
+  /** The derivative of the log density. */
+  score(x: number): number;
 }
 
-interface Definition {
+interface FamilyDefinition {
   readonly keys: readonly string[];
   create(...settings: number[]): Density;
 }
@@ -35,28 +35,28 @@ function normal(mean: number, sd: number): Density {
     low: -Infinity,
     high: Infinity,
     centre: mean,
-    log: (x) => constant - ((x - mean) / sd) ** 2 / 2,
-    slope: (x) => (mean - x) / sd ** 2,
+    logDensity: (x) => constant - ((x - mean) / sd) ** 2 / 2,
+    score: (x) => (mean - x) / sd ** 2,
   };
 }
 
 function halfNormal(sd: number): Density {
   const whole = normal(0, sd);
-  return { ...whole, ...POSITIVE, centre: 0.67 * sd, log: (x) => whole.log(x) + Math.LN2 };
+  return { ...whole, ...POSITIVE, centre: 0.67 * sd, logDensity: (x) => whole.logDensity(x) + Math.LN2 };
 }
 
 function lognormal(median: number, sd: number): Density {
-  const { log, slope } = normal(Math.log(median), sd);
+  const { logDensity, score } = normal(Math.log(median), sd);
   return {
     ...POSITIVE,
     centre: median,
-    log: (x) => log(Math.log(x)) - Math.log(x),
-    slope: (x) => (slope(Math.log(x)) - 1) / x,
+    logDensity: (x) => logDensity(Math.log(x)) - Math.log(x),
+    score: (x) => (score(Math.log(x)) - 1) / x,
   };
 }
 
 function uniform(low: number, high: number): Density {
-  return { low, high, centre: (low + high) / 2, log: () => -Math.log(high - low), slope: () => 0 };
+  return { low, high, centre: (low + high) / 2, logDensity: () => -Math.log(high - low), score: () => 0 };
 }
 
 function beta(a: number, b: number): Density {
@@ -65,8 +65,8 @@ function beta(a: number, b: number): Density {
     low: 0,
     high: 1,
     centre: a / (a + b),
-    log: (x) => constant + (a - 1) * Math.log(x) + (b - 1) * Math.log1p(-x),
-    slope: (x) => (a - 1) / x - (b - 1) / (1 - x),
+    logDensity: (x) => constant + (a - 1) * Math.log(x) + (b - 1) * Math.log1p(-x),
+    score: (x) => (a - 1) / x - (b - 1) / (1 - x),
   };
 }
 
@@ -75,8 +75,8 @@ function gamma(shape: number, rate: number): Density {
   return {
     ...POSITIVE,
     centre: shape / rate,
-    log: (x) => constant + (shape - 1) * Math.log(x) - rate * x,
-    slope: (x) => (shape - 1) / x - rate,
+    logDensity: (x) => constant + (shape - 1) * Math.log(x) - rate * x,
+    score: (x) => (shape - 1) / x - rate,
   };
 }
 
@@ -85,12 +85,12 @@ function inverseGamma(shape: number, scale: number): Density {
   return {
     ...POSITIVE,
     centre: scale / shape,
-    log: (x) => constant - (shape + 1) * Math.log(x) - scale / x,
-    slope: (x) => (scale / x - shape - 1) / x,
+    logDensity: (x) => constant - (shape + 1) * Math.log(x) - scale / x,
+    score: (x) => (scale / x - shape - 1) / x,
   };
 }
 
-export const FAMILIES: Readonly<Record<Family, Definition>> = {
+export const FAMILIES: Readonly<Record<Family, FamilyDefinition>> = {
   normal: { keys: ['mean', 'sd'], create: normal },
   halfNormal: { keys: ['sd'], create: halfNormal },
   lognormal: { keys: ['median', 'sd'], create: lognormal },
@@ -112,7 +112,7 @@ export function densityOf({ family, settings, onSquare }: Prior): Density {
     low: root(density.low),
     high: root(density.high),
     centre: root(density.centre),
-    log: (x) => density.log(x * x) + Math.log(2 * x),
-    slope: (x) => 2 * x * density.slope(x * x) + 1 / x,
+    logDensity: (x) => density.logDensity(x * x) + Math.log(2 * x),
+    score: (x) => 2 * x * density.score(x * x) + 1 / x,
   };
 }

@@ -55,13 +55,13 @@ describe('priors', () => {
     ['inverseGamma', [6, 10], 2],
   ])('%s integrates to 1 with the textbook mean, on a value or on its square', (family, settings, expected) => {
     for (const onSquare of family === 'normal' ? [false] : [false, true]) {
-      const { low, high, centre, log, slope } = densityOf({ family, settings, onSquare });
+      const { low, high, centre, logDensity, score } = densityOf({ family, settings, onSquare });
       const [from, width] = [Math.max(low, -40), (Math.min(high, 60) - Math.max(low, -40)) / 50_000];
       const grid = Array.from({ length: 50_000 }, (_, at) => from + (at + 0.5) * width);
-      const integral = (of) => grid.reduce((sum, x) => sum + of(x) * Math.exp(log(x)) * width, 0);
+      const integral = (of) => grid.reduce((sum, x) => sum + of(x) * Math.exp(logDensity(x)) * width, 0);
       expect(integral(() => 1)).toBeCloseTo(1, 4);
       expect(integral((x) => (onSquare ? x * x : x))).toBeCloseTo(expected, 3);
-      expect(slope(centre)).toBeCloseTo((log(centre + 1e-6) - log(centre - 1e-6)) / 2e-6, 5);
+      expect(score(centre)).toBeCloseTo((logDensity(centre + 1e-6) - logDensity(centre - 1e-6)) / 2e-6, 5);
     }
   });
 
