@@ -18,11 +18,17 @@ export function failure(reason: string, values: Float64Array, nll: number, estim
   return { status: 'failed', reason, values, nll, estimated, marks: new Map() };
 }
 
-/** A converged fit beats one that failed, and then the higher likelihood wins. The first wins within `margin` of NLL. */
+/** In NLL: a search that failed so far above a maximum shows that it is not the best one. */
+const FAR_HIGHER = 5;
+
+/**
+ * The fit with the higher likelihood, or the first within `margin` of NLL. A converged fit beats one that failed, unless
+ * the failed one's likelihood is far higher.
+ */
 export function better(first: Estimates, second: Estimates, margin = 1e-4): Estimates {
-  const [firstFailed, secondFailed] = [first.status === 'failed', second.status === 'failed'];
-  if (firstFailed !== secondFailed) {
-    return firstFailed ? second : first;
+  if ((first.status === 'failed') !== (second.status === 'failed')) {
+    const [failed, converged] = first.status === 'failed' ? [first, second] : [second, first];
+    return failed.nll < converged.nll - FAR_HIGHER ? failed : converged;
   }
   return second.nll < first.nll - margin || Number.isNaN(first.nll) ? second : first;
 }
