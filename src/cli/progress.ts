@@ -65,9 +65,9 @@ export function createProgressBar(stream: NodeJS.WriteStream = process.stderr): 
   };
 }
 
-function fitLine({ analysis, iteration, objective }: FitProgress, milliseconds: number): string {
+function fitLine({ analysis, iteration, objective, task }: FitProgress, milliseconds: number): string {
   const parts = [
-    iteration > 0 ? `iteration ${iteration.toLocaleString('en')}` : 'starting',
+    task ?? (iteration > 0 ? `iteration ${iteration.toLocaleString('en')}` : 'starting'),
     ...(objective === null ? [] : [`objective (-2 log L) ${objective.toFixed(3)}`]),
     formatDuration(milliseconds),
   ];

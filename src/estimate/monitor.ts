@@ -24,6 +24,8 @@ export interface Monitor {
   stage<Value>(name: string, work: () => Value): Value;
   /** Counts an iteration that gives no estimates to go on from, such as a sampler's. */
   iterate(): void;
+  /** Names the work between iterations, which goes through the subjects: it has `done` so many of the `total`. */
+  announce(task: string, done: number, total: number): void;
 }
 
 /** For the fits of replicates, which nobody follows. */
@@ -31,4 +33,5 @@ export const UNMONITORED: Monitor = {
   beginPath: (start) => ({ from: start, step: () => {} }),
   stage: (_, work) => work(),
   iterate: () => {},
+  announce: () => {},
 };

@@ -12,6 +12,7 @@ const REMEDIES: Record<keyof typeof FAILURES, string> = {
   exact: "For data without noise, hold the error's parameters 'fixed'",
   saemUnsettled:
     "Centre the covariates, put factors on the log scale with 'scales', or hold the least known parameter 'fixed'",
+  saemNoisy: "Drop the least known random effect, or fit by 'focei' for approximate standard errors",
   uninformed: "Fit by 'focei' to see which terms are unidentified, and hold those 'fixed'",
 };
 

@@ -10,6 +10,8 @@ export interface FitProgress {
   readonly iteration: number;
   /** The −2 log L of this iteration. Null where the method computes none, as SAEM and sampling do. */
   readonly objective: number | null;
+  /** What SAEM is doing between its iterations, such as `sampling the likelihood, subject 3 of 18`. */
+  readonly task?: string;
   /** Since this call or command began to fit. */
   readonly seconds: number;
 }
@@ -49,7 +51,7 @@ function createMonitor(
   { stages, paths }: Checkpoint,
   onStep: (position?: Position) => void,
   onStage: () => void,
-): Monitor {
+): Omit<Monitor, 'announce'> {
   let scope = { path: root, count: 0 };
   const nextKey = (name: string): string => `${scope.path}/${scope.count++} ${name}`;
   return {
@@ -104,9 +106,15 @@ export function followFits({ earlier, save, onProgress }: Following): (analysis:
         if (attempt >= (known?.attempt ?? 0)) {
           checkpoint.analyses.set(analysis, state);
         }
-        const report = (nll: number): void => {
+        const report = (nll: number, task?: string): void => {
           const seconds = (performance.now() - began) / 1000;
-          onProgress?.({ analysis, iteration: state.iteration, objective: finite(2 * nll), seconds });
+          onProgress?.({
+            analysis,
+            iteration: state.iteration,
+            objective: finite(2 * nll),
+            seconds,
+            ...(task && { task }),
+          });
         };
         const monitor = (fitAt: (position?: Position) => Fit): Monitor => {
           const saveNow = (): void => {
@@ -133,7 +141,10 @@ export function followFits({ earlier, save, onProgress }: Following): (analysis:
               throw error;
             }
           };
-          return createMonitor(JSON.stringify([analysis, attempt]), checkpoint, onStep, saveIfDue);
+          return {
+            ...createMonitor(JSON.stringify([analysis, attempt]), checkpoint, onStep, saveIfDue),
+            announce: (task, done, total) => report(Number.NaN, `${task}, subject ${done + 1} of ${total}`),
+          };
         };
         report(state.best?.nll ?? Number.NaN);
         const fit = fitter.fit(trial, { ...context, monitor });

@@ -1,4 +1,3 @@
-import { differenceHessian } from '../../numerics/difference-hessian.ts';
 import { minimize, type Objective } from '../../numerics/minimize.ts';
 import { branch, createRandom, type Random, type Stream } from '../../numerics/random.ts';
 import { FAILURES } from '../failures.ts';
@@ -19,26 +18,35 @@ import {
   suitsQuadrature,
 } from './exact-nll.ts';
 import { ImportanceLikelihood } from './importance.ts';
+import { type Information, type Sampling, sampleInformation } from './information.ts';
 import { iterate, type Simulation } from './iterations.ts';
 import { MomentMatcher } from './matched-moments.ts';
 import { inverseOf, type Metric, metricOf } from './metric.ts';
 import { Proposal } from './proposal.ts';
+import { samplingDensity } from './sampling-density.ts';
 import { steppingScales } from './scales.ts';
 
-/** `draws` are each cluster's, for the information. Each effort is tried if the one before does not settle. */
+/** Each effort is tried if the one before does not settle. */
 interface Effort {
   readonly matchesMoments: boolean;
+  /** The fresh draws that are offered to each chain at each step. */
   readonly candidates: number;
+  /** Each cluster's draws in the first sample of the information. */
   readonly draws: number;
 }
 
 const EFFORTS: readonly Effort[] = [
-  { matchesMoments: false, candidates: 2, draws: 60 },
-  { matchesMoments: true, candidates: 24, draws: 600 },
-  { matchesMoments: true, candidates: 60, draws: 2000 },
+  { matchesMoments: false, candidates: 2, draws: 32 },
+  { matchesMoments: true, candidates: 24, draws: 100 },
+  { matchesMoments: true, candidates: 60, draws: 100 },
 ];
 
-const FEWEST_DRAWS_IN_ALL = 3000;
+/** Over all clusters: in the first sample of the information, and in a sample that Newton's steps are taken on. */
+const FEWEST_DRAWS = { information: 500, newton: 3000 } as const;
+/** A gradient is one of the many evaluations that the information takes, so it gets this many times the draws. */
+const GRADIENT_DRAWS = 4;
+/** Each cluster's draws for its mean score, where the start has no covariance. */
+const SCORE_DRAWS = 600;
 /** A fit has converged when Newton's step on the sampled likelihood is under this many standard errors on every axis. */
 const SETTLED = 0.35;
 /** A step by quadrature that is under this many standard errors on every axis is not worth another evaluation. */
@@ -48,13 +56,15 @@ const MOST_REPEATS = 3;
 
 /** Its proposals follow the modes of the `first` conditionals, but a followed mode can be lost where there are several. */
 function createSimulation(
+  problem: Problem,
   density: CompleteDensity,
-  clusters: readonly Cluster[],
+  sampling: CompleteDensity,
   first: Conditionals,
   effort: Effort,
   random: Random,
 ): Simulation {
-  const matcher = effort.matchesMoments ? new MomentMatcher(density) : undefined;
+  const clusters = clustersOf(problem);
+  const matcher = effort.matchesMoments ? new MomentMatcher(sampling) : undefined;
   const isPlain = suitsQuadrature(density.joint, first);
   const isAdapted = !matcher && !isPlain;
   const improve = (cluster: Cluster, values: Float64Array, found: Conditional): Conditional => {
@@ -62,13 +72,14 @@ function createSimulation(
       return matcher.match(cluster, values, found, random);
     }
     return isAdapted
-      ? followMass(density, cluster, values, adapt(density, cluster, values, found, random), random)
+      ? followMass(sampling, cluster, values, adapt(sampling, cluster, values, found, random), random)
       : found;
   };
   const proposalsAt = (values: Float64Array, areLast = false): Proposal[] | undefined =>
-    conditionalsAt(density, clusters, values, areLast && !isPlain ? undefined : first)?.map((classes, index) => {
+    conditionalsAt(problem, density, values, areLast && !isPlain ? undefined : first)?.map((classes, index) => {
+      problem.monitor.announce('fitting proposals', index, clusters.length);
       const improved = classes.map((found) => improve(clusters[index], values, found));
-      return new Proposal(density, clusters[index], values, improved);
+      return new Proposal(sampling, clusters[index], values, improved);
     });
   return { proposalsAt, isAdapted, candidates: effort.candidates, random };
 }
@@ -80,7 +91,7 @@ function covarianceFromScores(
   stream: Stream,
 ): Estimates['covariance'] {
   const n = rows.length;
-  const likelihood = new ImportanceLikelihood(proposals, EFFORTS[1].draws, stream);
+  const likelihood = new ImportanceLikelihood(proposals, SCORE_DRAWS, stream);
   const information = new Float64Array(n * n);
   for (const [index, { cluster }] of proposals.entries()) {
     const { meanScore } = likelihood.weigh(index, values);
@@ -94,15 +105,23 @@ function covarianceFromScores(
 }
 
 /**
- * The observed information's inverse, and whether the gradient is zero to within Monte Carlo error. If it is not quite,
- * as along a flat ridge, Newton's steps on the sampled likelihood go the rest of the way.
+ * Whether the gradient is zero to within Monte Carlo error. If it is not quite, as along a flat ridge, Newton's steps on
+ * the likelihood from a larger sample go the rest of the way.
  */
-function judge(
-  likelihood: ImportanceLikelihood,
+function settle(
+  { proposals, stream }: Sampling,
+  { gradient, hessian, draws }: Information,
   metric: Metric,
   reached: Float64Array,
-): Pick<Estimates, 'values' | 'covariance'> & { settled: boolean } {
+): { values: Float64Array; settled: boolean } {
   const n = metric.rows.length;
+  const isZero = (slopes: Float64Array): boolean =>
+    slopes.every((slope, k) => Math.abs(slope) < SETTLED * Math.sqrt(hessian[k * (n + 1)]));
+  if (isZero(gradient)) {
+    return { values: reached, settled: true };
+  }
+  const moreDraws = Math.max(GRADIENT_DRAWS * draws, FEWEST_DRAWS.newton / proposals.length);
+  const likelihood = new ImportanceLikelihood(proposals, moreDraws, branch(stream, 0));
   const byRow = reached.slice();
   const objective: Objective = (step, slope) => {
     const values = metric.move(reached, step);
@@ -110,25 +129,17 @@ function judge(
     slope.set(metric.whiten(values, byRow));
     return nll;
   };
-  const [origin, gradient, hessian] = [n, n, n * n].map((size) => new Float64Array(size));
-  objective(origin, gradient);
-  differenceHessian(objective, origin, hessian, { step: 0.01, gradient });
-  const covariance = metric.covarianceAt(reached, hessian);
-  if (!covariance) {
-    return { values: reached, settled: false };
-  }
-  const isLevel = (slopes: Float64Array): boolean =>
-    slopes.every((slope, k) => Math.abs(slope) < SETTLED * Math.sqrt(hessian[k * (n + 1)]));
-  if (isLevel(gradient)) {
-    return { values: reached, covariance, settled: true };
+  const [origin, betterGradient] = [new Float64Array(n), new Float64Array(n)];
+  objective(origin, betterGradient);
+  if (isZero(betterGradient)) {
+    return { values: reached, settled: true };
   }
   const last = minimize(objective, origin, {
     curvature: (_, into) => into.set(hessian),
     maxIterations: 2,
     maxStep: 0.5,
   });
-  const values = metric.move(reached, last.point);
-  return { values, covariance: metric.covarianceAt(values, hessian), settled: isLevel(last.gradient) };
+  return { values: metric.move(reached, last.point), settled: isZero(last.gradient) };
 }
 
 /** Quadrature gives the likelihood's gradient too, and Newton's step on it takes out most of the Monte Carlo error. */
@@ -152,6 +163,8 @@ interface Attempt extends Pick<Estimates, 'values' | 'covariance'> {
   readonly settled: boolean;
   /** The iterations have gone too far from where their proposals were made, and are worth repeating from here. */
   readonly isMoving?: boolean;
+  /** The iterations came to rest, but no sample of the information gave standard errors. */
+  readonly isNoisy?: boolean;
   readonly nll?: number;
 }
 
@@ -165,11 +178,19 @@ function attempt(
 ): Attempt | undefined {
   const clusters = clustersOf(problem);
   const unsettled = { values: start.values, covariance: start.covariance, settled: false };
-  const conditionals = conditionalsAt(density, clusters, start.values);
+  const conditionals = conditionalsAt(problem, density, start.values);
   if (!conditionals) {
     return unsettled;
   }
-  const simulation = createSimulation(density, clusters, conditionals, effort, createRandom(branch(stream, 0)));
+  const sampling = samplingDensity(density, clusters, start.values, conditionals);
+  const simulation = createSimulation(
+    problem,
+    density,
+    sampling,
+    conditionals,
+    effort,
+    createRandom(branch(stream, 0)),
+  );
   const covariance =
     start.covariance ?? covarianceFromScores(simulation.proposalsAt(start.values) ?? [], start, branch(stream, 1));
   const metric = metricOf(problem.analysis.plan, density.scales, { values: start.values, covariance });
@@ -191,7 +212,7 @@ function attempt(
   }
   let quadrature: MarginalLikelihood | undefined;
   if (!effort.matchesMoments && !simulation.isAdapted) {
-    const atEnd = conditionalsAt(density, clusters, iterated.values);
+    const atEnd = conditionalsAt(problem, density, iterated.values);
     quadrature = atEnd && quadratureOf(problem, atEnd);
     // Some cluster has gained a mode on the way, which no proposal has covered.
     if (!quadrature) {
@@ -200,13 +221,24 @@ function attempt(
   }
   const polished = quadrature && polish(quadrature, metric, iterated.values);
   const reached = polished?.values ?? iterated.values;
-  const draws = Math.max(effort.draws, FEWEST_DRAWS_IN_ALL / clusters.length);
-  const judged = judge(new ImportanceLikelihood(iterated.proposals, draws, branch(stream, 1)), metric, reached);
-  if (!judged.covariance) {
-    return { ...unsettled, covariance };
+  const sample: Sampling = {
+    proposals: iterated.proposals,
+    draws: Math.max(effort.draws, FEWEST_DRAWS.information / clusters.length),
+    isThinned: !quadrature,
+    stream: branch(stream, 1),
+    monitor: problem.monitor,
+  };
+  const information = sampleInformation(sample, metric, reached);
+  if (!information) {
+    return iterated.isAtRest ? { ...moving, isMoving: false, isNoisy: true } : { ...unsettled, covariance };
   }
-  return judged.values === polished?.values ? { ...judged, nll: polished.nll } : judged;
+  const { values, settled } = settle(sample, information, metric, reached);
+  const nll = values === polished?.values ? polished.nll : undefined;
+  return { values, covariance: metric.covarianceAt(values, information.hessian), settled, nll };
 }
+
+const isSolvedStepwise = ({ sample, analysis }: Problem): boolean =>
+  sample.clusters.some((cluster) => analysis.joint.isStepwise(cluster));
 
 /**
  * `method: saem`: takes estimates by an approximate likelihood on to the maximum of the exact one. Those on a boundary
@@ -236,6 +268,10 @@ export function refineBySaem(problem: Problem, first: Estimates, context: FitCon
     start = { ...first, values, covariance };
     if (!end.isMoving || ++repeats > MOST_REPEATS) {
       level++;
+    }
+    // More effort would take several times as long again, which only a model in closed form can afford.
+    if (end.isNoisy && (level === EFFORTS.length || isSolvedStepwise(problem))) {
+      return failure(FAILURES.saemNoisy, values, exactNllAt(problem, values, context), first.estimated);
     }
     if (!end.settled) {
       continue;

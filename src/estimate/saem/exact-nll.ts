@@ -9,6 +9,7 @@ import { marginalOf, type Problem } from '../nonlinear/problem.ts';
 import { adapt } from './adaptation.ts';
 import { sampledNll } from './importance.ts';
 import { Proposal } from './proposal.ts';
+import { samplingDensity } from './sampling-density.ts';
 
 /** Quadrature nodes for the likelihood, by the number of effects in a cluster. With more effects it is sampled. */
 const NODES = [1, 21, 11, 7, 5];
@@ -22,12 +23,15 @@ export const clustersOf = ({ sample, analysis }: Problem): Cluster[] => [...samp
 
 /** Undefined if the model has no value for some cluster. */
 export function conditionalsAt(
+  problem: Problem,
   density: CompleteDensity,
-  clusters: readonly Cluster[],
   values: Float64Array,
   nearby?: Conditionals,
 ): Conditionals | undefined {
-  const conditionals = clusters.map((cluster, index) => density.conditionals(cluster, values, nearby?.[index]));
+  const conditionals = clustersOf(problem).map((cluster, index, { length }) => {
+    problem.monitor.announce('finding modes', index, length);
+    return density.conditionals(cluster, values, nearby?.[index]);
+  });
   return conditionals.some(({ length }) => length === 0) ? undefined : conditionals;
 }
 
@@ -53,7 +57,7 @@ export const streamOf = ({ seed, replicate }: FitContext): Stream => branch(stre
 export function exactNllAt(problem: Problem, values: Float64Array, context: FitContext): number {
   const density = new CompleteDensity(problem.analysis.joint);
   const clusters = clustersOf(problem);
-  const conditionals = conditionalsAt(density, clusters, values);
+  const conditionals = conditionalsAt(problem, density, values);
   if (!conditionals) {
     return Number.NaN;
   }
@@ -62,12 +66,14 @@ export function exactNllAt(problem: Problem, values: Float64Array, context: FitC
     return quadrature.evaluateAtBestModes(values, values.slice(), { tolerance: MODE_TOLERANCE.search });
   }
   const stream = branch(streamOf(context), LIKELIHOOD_BRANCH);
+  const sampling = samplingDensity(density, clusters, values, conditionals);
   return clusters.reduce((nll, cluster, index) => {
+    problem.monitor.announce('sampling the likelihood', index, clusters.length);
     const random = createRandom(branch(stream, index));
-    const adapted = conditionals[index].map((found) => adapt(density, cluster, values, found, random));
+    const adapted = conditionals[index].map((found) => adapt(sampling, cluster, values, found, random));
     return (
       nll +
-      cluster.weight * sampledNll(new Proposal(density, cluster, values, adapted), values, random, clusters.length)
+      cluster.weight * sampledNll(new Proposal(sampling, cluster, values, adapted), values, random, clusters.length)
     );
   }, 0);
 }

@@ -1,11 +1,13 @@
 import { branch, createRandom, type Random, type Stream } from '../../numerics/random.ts';
-import { type Proposal, WeightedDraws } from './proposal.ts';
+import { type Draw, type Proposal, WeightedDraws } from './proposal.ts';
 
 /** The Monte Carlo error that is aimed for in −2 log L. */
 const WANTED_ERROR = 0.1;
 /** Pairs of draws for a cluster: in a batch, at most as a rule, and at most if its own error is still over `POOR`. */
 const PAIRS = { batch: 250, usual: 2500, most: 10_000 } as const;
 const POOR = 0.06;
+/** Thinning weighs this many pairs for each one that it keeps. */
+const OVERSAMPLING = 6;
 
 /** The marginal likelihood by importance sampling. Its draws are fixed, so it is a smooth function of the values. */
 export class ImportanceLikelihood {
@@ -40,6 +42,36 @@ export class ImportanceLikelihood {
       1,
     );
   }
+}
+
+/**
+ * At most so many `pairs`, picked from a larger sample by systematic resampling, and so with nearly even weights. A weight
+ * takes a fraction of the time of a score. Each pair that is kept has its weight divided by its chance of being kept.
+ */
+export function thinnedPairs(proposal: Proposal, values: Float64Array, random: Random, pairs: number): Draw[] {
+  const draws = proposal.drawPairs(random, OVERSAMPLING * pairs);
+  const weights = normalisedWeights(proposal.logWeights(draws, values));
+  const kept: Draw[] = [];
+  for (let at = 0, position = random.uniform(); weights && at < draws.length; at += 2) {
+    const chance = Math.min(pairs * (weights[at] + weights[at + 1]), 1);
+    position += chance;
+    if (position < 1) {
+      continue;
+    }
+    position--;
+    for (const { component, variate } of [draws[at], draws[at + 1]]) {
+      kept.push({ component, variate: { ...variate, nll: variate.nll - Math.log(chance) } });
+    }
+  }
+  return kept;
+}
+
+/** Weights that add up to 1, or undefined if no draw has any weight. */
+export function normalisedWeights(logWeights: Float64Array): Float64Array | undefined {
+  const greatest = logWeights.reduce((most, logWeight) => Math.max(most, logWeight), -Infinity);
+  const weights = logWeights.map((logWeight) => Math.exp(logWeight - greatest));
+  const total = weights.reduce((sum, weight) => sum + weight);
+  return total > 0 ? weights.map((weight) => weight / total) : undefined;
 }
 
 /** Minus the logarithm of the likelihood of one among `clusterCount` clusters, with as many draws as its error calls for. */

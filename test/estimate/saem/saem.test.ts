@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { library } from '../../run/harness.ts';
+import { scenarioFile } from '../../sim/support.ts';
 import { fitData, model } from '../nonlinear/support.ts';
 
 const CASES = 'test/acceptance/cases/estimation';
@@ -81,4 +82,51 @@ it.each([
   expect(fit.status).toBe('converged');
   expect(estimate).toBeCloseTo(0.1, 2);
   expect(standardError / (0.3 / Math.sqrt(20))).toBeCloseTo(1, 1);
+});
+
+describe('with an ODE solver', () => {
+  const decay = (equations) =>
+    model(`
+      [INDIVIDUAL]
+      input = {k_pop, omega}
+      DEFINITION:
+      k = {distribution=logNormal, typical=k_pop, sd=omega}
+      [LONGITUDINAL]
+      input = {k, a}
+      EQUATION:
+      ${equations}
+      DEFINITION:
+      y = {distribution=normal, prediction=f, errorModel=constant(a)}`);
+  // The floor is never reached, but it makes SAEM sample the likelihood.
+  const solved = decay('t_0 = 0\nx_0 = 10\nddt_x = -k * x^2\nf = max(x, -1)');
+  const closedForm = decay('f = 10 / (1 + 10 * k * t)');
+  const dataWith = (sd) => {
+    const rows = [-1.4, -0.8, -0.4, -0.1, 0.1, 0.4, 0.8, 1.4].flatMap((effect, id) =>
+      [1, 3, 9].map((t) => `${id},${t},${10 / (1 + Math.exp(0.5 * effect) * t) + sd * Math.sin(7 * id + 2 * t)}`),
+    );
+    return ['ID,TIME,DV', ...rows].join('\n');
+  };
+
+  it('matches quadrature on the closed form, and names its tasks', async () => {
+    const initial = 'initial: {k_pop: 0.1, omega: 0.5, a: 0.3}';
+    const exact = await fitData(closedForm, dataWith(0.4), `method: agq, nodes: 21, ${initial}`);
+    const file = scenarioFile(`${solved}data: {file: d.csv}\nanalyses: {only: {method: saem, ${initial}}}`, {
+      'd.csv': dataWith(0.4),
+    });
+    const tasks = [];
+    const { fits, estimates } = await library.fit(file, { threads: 1, onProgress: ({ task }) => tasks.push(task) });
+    expect(Math.abs(fits[0].minus2LogLikelihood - exact.minus2LogLikelihood)).toBeLessThan(0.3);
+    for (const { name, standardError } of exact.terms) {
+      const found = estimates.find(({ term }) => term === name);
+      expect(Math.abs(found.standardError / standardError - 1), name).toBeLessThan(0.15);
+    }
+    expect(tasks).toContain('sampling the likelihood, subject 8 of 8');
+  });
+
+  it('keeps the full tolerance where the data are precise enough to show a coarse one', async () => {
+    const fixed = 'fixed: {k_pop: 0.1, omega: 0.5, a: 0.00002}';
+    const full = await fitData(solved, dataWith(0.00002), `method: laplace, ${fixed}`);
+    const sampled = await fitData(solved, dataWith(0.00002), `method: saem, ${fixed}`);
+    expect(Math.abs(sampled.minus2LogLikelihood - full.minus2LogLikelihood)).toBeLessThan(0.3);
+  });
 });

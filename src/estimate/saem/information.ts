@@ -1,0 +1,137 @@
+import { addMultiple } from '../../numerics/dense.ts';
+import { branch, createRandom, type Stream } from '../../numerics/random.ts';
+import type { Monitor } from '../monitor.ts';
+import type { Estimates } from '../nonlinear/estimates.ts';
+import { thinnedPairs } from './importance.ts';
+import type { Metric } from './metric.ts';
+import { type Draw, type Proposal, WeightedDraws } from './proposal.ts';
+
+/** The step of the gradient's forward differences, in standard errors. */
+const DIFFERENCE_STEP = 0.02;
+/** The draws fall into this many batches, whose scatter gives the Monte Carlo error. */
+const BATCHES = 12;
+/**
+ * The samples that are tried in turn: their size against the first one's, and the Monte Carlo error that they may leave
+ * in a standard error, as a share of it. A larger sample takes longer, so more error is accepted to avoid it.
+ */
+const SAMPLES = [
+  { size: 1, error: 0.04 },
+  { size: 4, error: 0.08 },
+  { size: 16, error: 0.15 },
+] as const;
+
+export interface Sampling {
+  readonly proposals: readonly Proposal[];
+  /** For each cluster. */
+  readonly draws: number;
+  /** Whether the weights are uneven enough to be worth finding first, so that light draws need no derivatives. */
+  readonly isThinned: boolean;
+  readonly stream: Stream;
+  readonly monitor: Monitor;
+}
+
+/** The derivatives of the marginal NLL by the metric's coordinates, from so many `draws` for each cluster. */
+export interface Information {
+  readonly gradient: Float64Array;
+  readonly hessian: Float64Array;
+  readonly draws: number;
+}
+
+/** A sampled gradient by the table's rows, and each batch's part in its Monte Carlo error. The parts add up to zero. */
+interface SampledGradient {
+  readonly byRow: Float64Array;
+  readonly deviations: readonly Float64Array[];
+}
+
+function addCluster(into: SampledGradient, proposal: Proposal, batches: readonly Draw[][], values: Float64Array): void {
+  const { weight, parameters } = proposal.cluster;
+  const weighted = batches.map((draws) => new WeightedDraws(proposal, draws, values, 1));
+  const greatest = Math.max(...weighted.map(({ logTotal }) => logTotal));
+  const totals = weighted.map(({ logTotal }) => Math.exp(logTotal - greatest));
+  const total = totals.reduce((sum, own) => sum + own);
+  for (const [k, row] of parameters.entries()) {
+    const mean = weighted.reduce((sum, { meanScore }, batch) => sum + totals[batch] * meanScore[k], 0) / total;
+    into.byRow[row] += weight * mean;
+    for (let batch = 0; batch < BATCHES; batch++) {
+      into.deviations[batch][row] += (weight * totals[batch] * (weighted[batch].meanScore[k] - mean)) / total;
+    }
+  }
+}
+
+/** The gradient at each of the `points`, all from the same draws. The first point decides which draws are kept. */
+function sampleGradients(
+  { proposals, draws, isThinned, stream, monitor }: Sampling,
+  points: readonly Float64Array[],
+): SampledGradient[] {
+  const zeros = (): Float64Array => new Float64Array(points[0].length);
+  const gradients = points.map(() => ({ byRow: zeros(), deviations: Array.from({ length: BATCHES }, zeros) }));
+  const pairs = Math.ceil(draws / 2);
+  for (const [index, proposal] of proposals.entries()) {
+    monitor.announce(`sampling the standard errors with ${2 * pairs} draws each`, index, proposals.length);
+    const random = createRandom(branch(stream, index));
+    const drawn = isThinned ? thinnedPairs(proposal, points[0], random, pairs) : proposal.drawPairs(random, pairs);
+    const batches = Array.from({ length: BATCHES }, (_, batch) =>
+      drawn.filter((_, at) => (index + (at >> 1)) % BATCHES === batch),
+    );
+    for (const [at, values] of points.entries()) {
+      addCluster(gradients[at], proposal, batches, values);
+    }
+  }
+  return gradients;
+}
+
+/**
+ * The largest Monte Carlo error of a standard error, as a share of it. Each batch's `deviation` of the Hessian gives one
+ * term of that error's variance. It is not a number if the Hessian is not positive definite, with or without one of them.
+ */
+function errorOfStandardErrors(
+  hessian: Float64Array,
+  deviations: readonly Float64Array[],
+  covarianceOf: (hessian: Float64Array) => Estimates['covariance'],
+): number {
+  const variancesOf = (matrix: Float64Array): number[] | undefined => {
+    const covariance = covarianceOf(matrix);
+    return covariance?.rows.map((_, at) => covariance.matrix[at * (covariance.rows.length + 1)]);
+  };
+  const withoutBatch = deviations.map((deviation) => {
+    const rest = hessian.slice();
+    addMultiple(deviation, -BATCHES / (BATCHES - 1), rest);
+    return variancesOf(rest);
+  });
+  const errors = variancesOf(hessian)?.map((variance, at) =>
+    Math.hypot(...withoutBatch.map((others) => Math.log((others?.[at] ?? Number.NaN) / variance) / 2)),
+  );
+  return errors ? Math.max(...errors) : Number.NaN;
+}
+
+/**
+ * The observed information at `values`, by differences of the importance-sampled gradient. It is undefined if even the
+ * largest sample leaves it too noisy for standard errors, or not positive definite.
+ */
+export function sampleInformation(first: Sampling, metric: Metric, values: Float64Array): Information | undefined {
+  const n = metric.rows.length;
+  const moved = metric.rows.map((_, axis) => metric.move(values, new Float64Array(n).with(axis, DIFFERENCE_STEP)));
+  const points = [values, ...moved];
+  const differentiate = (byRows: readonly Float64Array[]): Omit<Information, 'draws'> => {
+    const [gradient, ...others] = byRows.map((byRow, at) => metric.whiten(points[at], byRow));
+    const hessian = new Float64Array(n * n).map((_, cell) => {
+      const [i, j] = [Math.floor(cell / n), cell % n];
+      return (others[i][j] - gradient[j] + others[j][i] - gradient[i]) / (2 * DIFFERENCE_STEP);
+    });
+    return { gradient, hessian };
+  };
+  for (const { size, error } of SAMPLES) {
+    const draws = size * first.draws;
+    const sampled = sampleGradients({ ...first, draws, stream: branch(first.stream, size) }, points);
+    const { gradient, hessian } = differentiate(sampled.map(({ byRow }) => byRow));
+    const deviations = Array.from(
+      { length: BATCHES },
+      (_, batch) => differentiate(sampled.map((own) => own.deviations[batch])).hessian,
+    );
+    const found = errorOfStandardErrors(hessian, deviations, (matrix) => metric.covarianceAt(values, matrix));
+    if (found < error) {
+      return { gradient, hessian, draws };
+    }
+  }
+  return undefined;
+}
