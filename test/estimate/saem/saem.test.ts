@@ -125,8 +125,12 @@ describe('with an ODE solver', () => {
 
   it('keeps the full tolerance where the data are precise enough to show a coarse one', async () => {
     const fixed = 'fixed: {k_pop: 0.1, omega: 0.5, a: 0.00002}';
-    const full = await fitData(solved, dataWith(0.00002), `method: laplace, ${fixed}`);
-    const sampled = await fitData(solved, dataWith(0.00002), `method: saem, ${fixed}`);
-    expect(Math.abs(sampled.minus2LogLikelihood - full.minus2LogLikelihood)).toBeLessThan(0.3);
+    // A tolerance that the user sets is never made coarser.
+    const [sampled, full] = await Promise.all(
+      ['', 'solver: {relative: 1.000001e-6}\n'].map((solver) =>
+        fitData(solved + solver, dataWith(0.00002), `method: saem, ${fixed}`),
+      ),
+    );
+    expect(sampled.minus2LogLikelihood).toBeCloseTo(full.minus2LogLikelihood, 2);
   });
 });
