@@ -1,6 +1,7 @@
 import { sha256 } from '../node/disk.ts';
 import { defaultFolder } from '../node/store/folder.ts';
 import { type Supervisor, serve } from '../node/threads/supervised.ts';
+import type { Result } from '../result/result.ts';
 import type { Progress } from '../run/compute.ts';
 import { refuseIfFruitless } from '../run/failure.ts';
 import type { FitProgress } from '../run/fit-monitor.ts';
@@ -9,7 +10,6 @@ import { studyOf } from '../run/study.ts';
 import type { StudyArguments } from './arguments.ts';
 import { counted, redirectOutput, type Stream, say } from './messages.ts';
 import { openScenario } from './open-scenario.ts';
-import { showResult } from './show-result.ts';
 
 /** A `run` or a `fit` whose options have been checked. */
 export interface CommandJob extends StudyArguments {
@@ -25,18 +25,28 @@ export type CommandEvent =
   | { readonly replicates: Progress }
   | { readonly fit: FitProgress };
 
-async function work(job: CommandJob, { tell, ...supervisor }: Supervisor<CommandEvent>): Promise<void> {
+/** The summary's code is needed last, and by no shard, so it is kept out of the start-up. */
+const loadSummary = () => import('./show-result.ts');
+
+async function conclude(result: Result, folder: string, json?: boolean): Promise<void> {
+  (await loadSummary()).showResult(result, folder, json);
+  refuseIfFruitless(result);
+}
+
+async function work(job: CommandJob, { tell, onClaim, renderer }: Supervisor<CommandEvent>): Promise<void> {
   redirectOutput((stream, text) => tell({ stream, text }));
   const { command, file, shard, json } = job;
   const scenario = await openScenario(file, job);
   const study = studyOf(scenario, command, { ...job, shards: shard?.of }, sha256);
   const folder = job.out ?? defaultFolder(study);
-  const options = { ...job, ...supervisor, folder, onNote: say };
+  // This thread loads the summary's code while it waits for the supervisor to draw the report.
+  const render = async (result: Result): Promise<string> =>
+    (await Promise.all([renderer.render(result), loadSummary()]))[0];
+  const options = { ...job, onClaim, renderer: { render }, folder, onNote: say };
   if (command === 'fit') {
     const { fitInFolder } = await import('../node/fit-study.ts');
     const result = await fitInFolder(scenario, study, { ...options, onProgress: (fit) => tell({ fit }) });
-    showResult(result, folder, json);
-    return refuseIfFruitless(result);
+    return conclude(result, folder, json);
   }
   const { runInFolder, runShard } = await import('../node/run-study.ts');
   let [done, reused] = [0, 0];
@@ -53,8 +63,7 @@ async function work(job: CommandJob, { tell, ...supervisor }: Supervisor<Command
   if (!result) {
     return say(`Shard ${shard?.index} of ${shard?.of} is done. When all are: trialsim merge ${folder}`);
   }
-  showResult(result, folder, json);
-  refuseIfFruitless(result);
+  return conclude(result, folder, json);
 }
 
 await serve(work);

@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import type { Claim } from '../node/store/folder.ts';
+import { type Claim, hasJournal } from '../node/store/folder.ts';
 import { supervise } from '../node/threads/supervisor.ts';
 import type { CommandEvent, CommandJob } from './command-worker.ts';
 import { counted, reportError, say } from './messages.ts';
@@ -28,9 +28,11 @@ export async function watchCommand(job: CommandJob): Promise<void> {
     }
   }
   async function onStopped(claim: Claim): Promise<void> {
+    // A run can be stopped before it has counted what its journal holds.
+    const replicates = done > 0 ? counted(done, 'replicate') : 'the replicates so far';
     const kept =
       job.command === 'run'
-        ? done > 0 && counted(done, 'replicate')
+        ? hasJournal(claim) && replicates
         : (await import('../node/checkpoint.ts')).publishStoppedFit(claim) && 'the fit so far';
     if (kept) {
       parting = `Stopped, with ${kept} kept in ${claim.folder}. The same command carries on.`;

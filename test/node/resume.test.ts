@@ -66,6 +66,23 @@ test('Ctrl-C says how to go on, and a second run meanwhile is turned away', asyn
   expect((await runInto(out, MEANS, LONG)).outputs).toEqual(await wholeRun());
 });
 
+test('Ctrl-C before the first replicate names no folder, since none is left', async () => {
+  const out = join(scratch(), 'out');
+  const slow = {
+    model:
+      '[LONGITUDINAL]\ninput = {mu, a}\nDEFINITION:\ny = {distribution=normal, prediction=mu, errorModel=constant(a)}',
+    parameters: { values: { mu: 1, a: 1 } },
+    size: 200,
+    outputs: { y: { times: { from: 1, to: 50, by: 1 } } },
+    analyses: { slow: { formula: 'y ~ time + us(time | id)' } },
+  };
+  const { child, ended } = startTrialsim(['run', saved(slow), '--threads', '1', '--out', out]);
+  await vi.waitUntil(() => existsSync(join(out, 'journal', 'study.json')), { timeout: 60_000, interval: 5 });
+  child.kill('SIGINT');
+  expect(await ended).toMatchObject({ signal: 'SIGINT', stderr: 'Stopped.\n' });
+  expect(existsSync(out)).toBe(false);
+});
+
 test('a truncated journal is made good', async () => {
   const out = scratch();
   await runInto(out, MEANS, LONG);

@@ -44,6 +44,11 @@ export function hashIn(folder: string): string | undefined {
   return readStudy(folder)?.hash ?? journalFiles(storeOf(folder)).at(0)?.hash;
 }
 
+/** Whether the claimed folder has anything that its run could go on from. */
+export function hasJournal({ lock }: Claim): boolean {
+  return journalFiles(lock.store).some(({ hash }) => hash === lock.hash);
+}
+
 /** A run that is just starting, or was killed as it started, has left nothing outside the journal. */
 function isVacant(folder: string): boolean {
   const store = storeOf(folder);
