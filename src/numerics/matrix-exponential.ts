@@ -11,7 +11,13 @@ export interface JetShape {
   readonly width: number;
 }
 
-const PLAIN_NUMBERS: JetShape = { directions: 0, width: 1 };
+export const PLAIN_NUMBERS: JetShape = { directions: 0, width: 1 };
+
+/** The matrices that an exponential is worked out in. A caller in a loop keeps them. */
+export function exponentialSpace(length: number): Record<'shifted' | 'product' | 'result', Float64Array> {
+  const matrix = (): Float64Array => allocate(Float64Array, length);
+  return { shifted: matrix(), product: matrix(), result: matrix() };
+}
 
 /**
  * The probabilities exp(Q t) of a Markov chain in continuous time, by scaling and squaring. `rates` holds Q row by row,
@@ -23,44 +29,47 @@ export function transitionProbabilities(
   states: number,
   time: number,
   shape = PLAIN_NUMBERS,
+  { shifted, product, result } = exponentialSpace(rates.length),
 ): Float64Array {
-  const length = states * states * shape.width;
+  const { length } = rates;
   const diagonalStride = (states + 1) * shape.width;
   let fastest = 0;
   for (let at = 0; at < length; at += diagonalStride) {
     fastest = Math.max(fastest, -rates[at]);
   }
-  let sum = allocate(Float64Array, length);
   const squarings = Math.max(0, Math.ceil(Math.log2((fastest * time) / SCALED_NORM)));
   if (!Number.isFinite(squarings)) {
-    return sum.fill(Number.NaN);
+    return result.fill(Number.NaN);
   }
   const step = time / 2 ** squarings;
-  const shifted = allocate(Float64Array, length);
   for (let at = 0; at < length; at++) {
-    shifted[at] = step * (rates[at] + (at % diagonalStride === 0 ? fastest : 0));
+    product[at] = shifted[at] = step * rates[at];
   }
-  let spare = allocate(Float64Array, length);
+  for (let at = 0; at < length; at += diagonalStride) {
+    product[at] = shifted[at] += step * fastest;
+  }
+  // Horner's rule: result = I + shifted · result / term, starting from I.
   for (let term = TERMS; term > 0; term--) {
-    multiplyJets(shifted, sum, states, shape, spare);
-    for (let at = 0; at < length; at++) {
-      sum[at] = spare[at] / term;
+    if (term < TERMS) {
+      multiplyJets(shifted, result, states, shape, product);
+    }
+    for (let at = 0, reciprocal = 1 / term; at < length; at++) {
+      result[at] = product[at] * reciprocal;
     }
     for (let at = 0; at < length; at += diagonalStride) {
-      sum[at] += 1;
+      result[at] += 1;
     }
   }
-  normaliseRows(sum, states, shape);
+  normaliseRows(result, states, shape, result);
   for (let squaring = 0; squaring < squarings; squaring++) {
-    multiplyJets(sum, sum, states, shape, spare);
-    [sum, spare] = [spare, sum];
-    normaliseRows(sum, states, shape);
+    multiplyJets(result, result, states, shape, product);
+    normaliseRows(product, states, shape, result);
   }
-  return sum;
+  return result;
 }
 
 /** Makes each row sum to 1, and its derivatives to 0. Every squaring would otherwise double the error in those sums. */
-function normaliseRows(matrix: Float64Array, n: number, { width }: JetShape): void {
+function normaliseRows(matrix: Float64Array, n: number, { width }: JetShape, out: Float64Array): void {
   for (let start = 0; start < matrix.length; start += n * width) {
     const end = start + n * width;
     let total = 0;
@@ -68,15 +77,15 @@ function normaliseRows(matrix: Float64Array, n: number, { width }: JetShape): vo
       total += matrix[at];
     }
     for (let at = start; at < end; at++) {
-      matrix[at] /= total;
+      out[at] = matrix[at] / total;
     }
     for (let d = 1; d < width; d++) {
       let excess = 0;
       for (let at = start; at < end; at += width) {
-        excess += matrix[at + d];
+        excess += out[at + d];
       }
       for (let at = start; at < end; at += width) {
-        matrix[at + d] -= excess * matrix[at];
+        out[at + d] -= excess * out[at];
       }
     }
   }

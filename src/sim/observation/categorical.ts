@@ -1,5 +1,5 @@
 import type { Categorical } from '../../model/ir/model.ts';
-import { transitionProbabilities } from '../../numerics/matrix-exponential.ts';
+import { exponentialSpace, PLAIN_NUMBERS, transitionProbabilities } from '../../numerics/matrix-exponential.ts';
 import { uniformAt } from '../../numerics/random.ts';
 import { shown } from '../batch.ts';
 import { codeCategories, pickCategory, probabilityFault } from '../categories.ts';
@@ -10,6 +10,8 @@ export function createCategoricalSampler({ categories, probabilities, markov }: 
   const n = categories.length;
   const { codes } = codeCategories(categories);
   const entries = markov?.matrix.flat() ?? [];
+  const rates = new Float64Array(entries.length);
+  const space = exponentialSpace(entries.length);
   return {
     nodes: [...probabilities, ...entries],
     draw({ out, outAt, offsets, times, stream, subject, values, valuesAt, from, to }) {
@@ -19,12 +21,14 @@ export function createCategoricalSampler({ categories, probabilities, markov }: 
         if (markov && record > 0) {
           at += n;
           if (markov.continuousTime) {
-            const rates = out.subarray(at, at + n * n);
-            const reason = rateFault(rates, n);
-            if (reason) {
-              return { record, reason };
+            for (let cell = 0; cell < rates.length; cell++) {
+              rates[cell] = out[at + cell];
+              const isValid = rates[cell] >= 0 && rates[cell] < Infinity;
+              if (!isValid && cell % (n + 1) !== 0) {
+                return { record, reason: `has a transition rate of ${shown(rates[cell])}` };
+              }
             }
-            source = transitionProbabilities(rates, n, times[record] - times[record - 1]);
+            source = transitionProbabilities(rates, n, times[record] - times[record - 1], PLAIN_NUMBERS, space);
             at = 0;
           }
           at += n * codes.indexOf(values[valuesAt + record - 1]);
@@ -38,10 +42,4 @@ export function createCategoricalSampler({ categories, probabilities, markov }: 
       return undefined;
     },
   };
-}
-
-/** Why a matrix of order n cannot hold the rates of a chain, if it cannot. */
-function rateFault(rates: Float64Array, n: number): string | undefined {
-  const wrong = rates.find((rate, cell) => cell % (n + 1) !== 0 && !(rate >= 0 && rate < Infinity));
-  return wrong === undefined ? undefined : `has a transition rate of ${shown(wrong)}`;
 }
