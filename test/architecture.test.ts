@@ -8,7 +8,7 @@ const ENGINE = ['errors', 'keys', 'numerics', 'trial', 'model', 'languages', 'si
 
 /** The folders whose code each may import. */
 const MAY_USE = {
-  errors: [],
+  errors: ['numerics'],
   keys: ['errors'],
   numerics: [],
   trial: ['errors', 'numerics'],

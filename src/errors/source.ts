@@ -1,3 +1,4 @@
+import { firstWhere } from '../numerics/binary-search.ts';
 import type { Place } from './input-error.ts';
 
 /** Text to parse (a model, a formula, an expression) that can say where each of its characters was written. */
@@ -13,16 +14,9 @@ export function fileSource(file: string, text: string): Source {
     text,
     placeAt(offset: number): Place {
       lineStarts ??= [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (match) => match.index + match[0].length)];
-      let low = 0;
-      for (let high = lineStarts.length - 1; low < high; ) {
-        const middle = (low + high + 1) >> 1;
-        if (lineStarts[middle] <= offset) {
-          low = middle;
-        } else {
-          high = middle - 1;
-        }
-      }
-      return { file, line: low + 1, column: offset - lineStarts[low] + 1 };
+      const starts = lineStarts;
+      const line = firstWhere(1, starts.length, (next) => starts[next] > offset);
+      return { file, line, column: offset - starts[line - 1] + 1 };
     },
   };
 }
