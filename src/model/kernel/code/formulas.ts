@@ -51,6 +51,16 @@ export function greater(g: GraphBuilder, a: NodeId, b: NodeId): NodeId {
   return g.select(g.apply('less', b, a), a, b);
 }
 
+export function anyOf(g: GraphBuilder, conditions: readonly NodeId[]): NodeId {
+  return conditions.reduce((either, one) => g.apply('or', either, one), g.zero);
+}
+
+/** ∂f/∂x, row by row. */
+export function jacobianOf(g: GraphBuilder, f: readonly NodeId[], x: readonly NodeId[]): NodeId[][] {
+  const columns = x.map((variable) => differentiate(g, f, variable));
+  return f.map((_, i) => columns.map((column) => column[i]));
+}
+
 export function times(g: GraphBuilder, factor: number, node: NodeId): NodeId {
   return g.multiply(g.constant(factor), node);
 }

@@ -125,6 +125,12 @@ export class FrameLayout {
     return slot;
   }
 
+  /** Reserves named slots side by side. `whole` spans them all, so that they can be saved and restored in one copy. */
+  group<Named>(place: () => Named): Named & { readonly whole: Slot } {
+    const at = this.size;
+    return { ...place(), whole: { at, width: this.size - at, node: this.read(at) } };
+  }
+
   /** Sets the support of a jet, before any formula that reads it is lifted. */
   vary(slot: Slot, support: Support): void {
     const kept = this.parts.map(

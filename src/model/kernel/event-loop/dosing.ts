@@ -157,7 +157,7 @@ function scheduleTransit(subject: SubjectState, route: RoutePrograms, term: Slot
     subject.deliveries.add({ timing, kind: 'input', state, apply });
   scheduleBolus(subject, state, course.end, course.onset);
   schedule(course.end, () => {
-    forcing.addDose({ forcing: term, state, course, spentAt });
+    forcing.addDose(course, { forcing: term, state, spentAt });
     forcing.dropSpentDoses(course.end[0]);
   });
   // A stop at the mean keeps the solver from stepping over a narrow pulse.

@@ -3,11 +3,11 @@ import { sameTime } from '../../../numerics/same-time.ts';
 import { At, type Jet, type Slot } from '../code/layout.ts';
 import type { Integrator, Stepper } from '../solvers/integrator.ts';
 import type { StateEquation } from '../system/equations.ts';
-import type { ForcingPrograms, PastPoint, PastStep } from '../system/forcing-programs.ts';
+import type { ForcingPrograms, PastPoint } from '../system/forcing-programs.ts';
 import type { System } from '../system/system.ts';
-import { NO_TRANSIT, type Transit } from '../system/transit.ts';
+import { NO_TRANSIT, TRANSIT_PARTS, type Transit } from '../system/transit.ts';
 import type { DeliveryQueue } from './deliveries.ts';
-import { clearJet, fail, hasReached, readJet, writeJet } from './frame.ts';
+import { clearJet, copyJet, fail, hasReached, readJet, writeJet } from './frame.ts';
 
 /** The history is interpolated by cubics, whose error the solver does not see; steps this short keep it small. */
 const STEPS_PER_DELAY = 8;
@@ -15,13 +15,20 @@ const STEPS_PER_DELAY = 8;
 /** A relative move in time that picks one side of a jump in a history: well above rounding, and well below any step. */
 const NUDGE = 1e-11;
 
-export interface DoseInTransit {
+interface DoseInTransit {
   /** The forcing term of the dose's route. */
   readonly forcing: Slot;
   readonly state: StateEquation;
-  readonly course: Transit<Jet>;
   /** When next to nothing of the dose is left to arrive. */
   readonly spentAt: number;
+  /** A copy of the whole `TransitSlots` that describe the dose. */
+  readonly saved: readonly number[];
+}
+
+/** A step of a delay's history: when it starts, and a copy of the whole `PastStep` that describes it. */
+interface SavedStep {
+  readonly start: number;
+  readonly saved: readonly number[];
 }
 
 /**
@@ -33,18 +40,20 @@ export class Forcing {
   private readonly programs: ForcingPrograms;
   private readonly frame: Float64Array;
   private readonly deliveries: DeliveryQueue;
+  private readonly noDose: readonly number[];
   private inTransit: readonly DoseInTransit[] = [];
   /** Whether the frame holds the newest doses of `inTransit`, and `olderDoses` the rest. */
   private isLoaded = false;
   private olderDoses: readonly DoseInTransit[] = [];
   /** For each delay, the steps that its state has taken so far. */
-  private histories: PastStep<Jet>[][] = [];
+  private histories: SavedStep[][] = [];
 
   constructor(system: System, programs: ForcingPrograms, frame: Float64Array, deliveries: DeliveryQueue) {
     this.system = system;
     this.programs = programs;
     this.frame = frame;
     this.deliveries = deliveries;
+    this.noDose = this.pack(NO_TRANSIT);
   }
 
   /** Whether the terms must be worked out for each step. If not they are 0, and the steps can run in WebAssembly. */
@@ -52,8 +61,8 @@ export class Forcing {
     return this.programs.delays.length > 0 || this.olderDoses.length > 0;
   }
 
-  addDose(dose: DoseInTransit): void {
-    this.setDoses([...this.inTransit, dose]);
+  addDose(course: Transit<Jet>, dose: Omit<DoseInTransit, 'saved'>): void {
+    this.setDoses([...this.inTransit, { ...dose, saved: this.pack(course) }]);
   }
 
   /** The newest dose of a route stays for ever: where transit is slower than elimination, its tail is the whole curve. */
@@ -73,9 +82,14 @@ export class Forcing {
 
   /** Makes each delayed state's present value its whole past. */
   startHistories(): void {
-    this.histories = this.programs.delays.map(({ state }) => {
-      const atRest = { value: readJet(this.frame, state.slot), dxdt: [0] };
-      return [{ start: [this.frame[At.time]], length: [1], from: atRest, to: atRest }];
+    const { frame } = this;
+    this.histories = this.programs.delays.map(({ state, step }) => {
+      clearJet(frame, step.whole);
+      frame[step.start.at] = frame[At.time];
+      frame[step.length.at] = 1;
+      copyJet(frame, state.slot, step.from.value);
+      copyJet(frame, state.slot, step.to.value);
+      return [{ start: frame[At.time], saved: readJet(frame, step.whole) }];
     });
   }
 
@@ -92,31 +106,32 @@ export class Forcing {
 
   /** Attempts a step with the terms filled in at each stage's time, and adds it to the histories if it is accepted. */
   attemptStep({ nextStepSize, problem }: Integrator, stepper: Stepper): void {
-    const { frame } = this;
+    const { frame, programs } = this;
     const [size, elapsed] = [nextStepSize(frame), frame[At.elapsed]];
     const now = frame[At.time] + elapsed;
     // Sampling writes to the first stage's slots, so that stage comes last.
     for (let stage = stepper.fractions.length - 1; stage >= 0; stage--) {
       this.sample(now + stepper.fractions[stage] * size, () => stage > 0);
-      for (const [position, { at, width }] of problem.stageForcings[stage].entries()) {
-        const from = problem.stageForcings[0][position].at;
-        for (let part = 0; part < width; part++) {
-          frame[at + part] = frame[from + part];
-        }
+      for (const [position, slot] of problem.stageForcings[stage].entries()) {
+        copyJet(frame, problem.stageForcings[0][position], slot);
       }
     }
-    const readPoints = (): PastPoint<Jet>[] =>
-      this.programs.delays.map(({ state }) => ({
-        value: readJet(frame, state.slot),
-        dxdt: readJet(frame, problem.savedRhs[problem.unknowns.indexOf(state)]),
-      }));
-    const before = readPoints();
+    const noteState = (state: StateEquation, { value, dxdt }: PastPoint): void => {
+      copyJet(frame, state.slot, value);
+      copyJet(frame, problem.savedRhs[problem.unknowns.indexOf(state)], dxdt);
+    };
+    for (const { state, step } of programs.delays) {
+      noteState(state, step.from);
+    }
     stepper.attempt(frame);
     if (frame[At.elapsed] === elapsed) {
       return;
     }
-    for (const [delay, to] of readPoints().entries()) {
-      this.histories[delay].push({ start: [now], length: [size], from: before[delay], to });
+    for (const [delay, { state, step }] of programs.delays.entries()) {
+      noteState(state, step.to);
+      frame[step.start.at] = now;
+      frame[step.length.at] = size;
+      this.histories[delay].push({ start: now, saved: readJet(frame, step.whole) });
     }
   }
 
@@ -148,6 +163,16 @@ export class Forcing {
     }
   }
 
+  /** Lays a dose out as its slots are, so that each stage of a step can load it in one copy. */
+  private pack(course: Transit<Jet>): number[] {
+    const { dose } = this.programs;
+    clearJet(this.frame, dose.whole);
+    for (const name of TRANSIT_PARTS) {
+      writeJet(this.frame, dose[name], course[name]);
+    }
+    return readJet(this.frame, dose.whole);
+  }
+
   private setDoses(doses: readonly DoseInTransit[]): void {
     this.inTransit = doses;
     this.isLoaded = false;
@@ -161,7 +186,7 @@ export class Forcing {
     this.isLoaded = true;
     this.olderDoses = this.inTransit.filter((dose) => dose !== this.newestDose(dose.forcing));
     for (const { forcing, newest } of this.programs.transits) {
-      writeTransit(this.frame, newest, this.newestDose(forcing)?.course ?? NO_TRANSIT);
+      writeJet(this.frame, newest.whole, this.newestDose(forcing)?.saved ?? this.noDose);
     }
     for (const stage of this.system.integrator?.problem.stageForcings ?? []) {
       for (const slot of stage) {
@@ -179,36 +204,19 @@ export class Forcing {
       clearJet(frame, dxdt);
       for (const dose of this.olderDoses) {
         if (dose.forcing === forcing) {
-          writeTransit(frame, programs.dose, dose.course);
+          writeJet(frame, programs.dose.whole, dose.saved);
           add(frame);
         }
       }
     }
-    for (const [delay, { lagValue, interpolate }] of programs.delays.entries()) {
+    for (const [delay, { lagValue, step, interpolate }] of programs.delays.entries()) {
       const lag = lagValue(frame);
       const then = time - lag + NUDGE * Math.max(Math.abs(time), lag) * (isBeforeJump(delay) ? -1 : 1);
       const history = this.histories[delay];
       // The first step holds the state's initial value, and stands for all time before it.
-      const next = firstWhere(1, history.length, (step) => !(history[step].start[0] <= then));
-      writePastStep(frame, programs.step, history[next - 1]);
+      const next = firstWhere(1, history.length, (index) => history[index].start > then);
+      writeJet(frame, step.whole, history[next - 1].saved);
       interpolate(frame);
     }
   }
-}
-
-function writeTransit(frame: Float64Array, slots: Transit<Slot>, course: Transit<Jet>): void {
-  writeJet(frame, slots.amount, course.amount);
-  writeJet(frame, slots.start, course.start);
-  writeJet(frame, slots.rate, course.rate);
-  writeJet(frame, slots.shape, course.shape);
-  writeJet(frame, slots.logGammaShape, course.logGammaShape);
-}
-
-function writePastStep(frame: Float64Array, slots: PastStep<Slot>, step: PastStep<Jet>): void {
-  writeJet(frame, slots.start, step.start);
-  writeJet(frame, slots.length, step.length);
-  writeJet(frame, slots.from.value, step.from.value);
-  writeJet(frame, slots.from.dxdt, step.from.dxdt);
-  writeJet(frame, slots.to.value, step.to.value);
-  writeJet(frame, slots.to.dxdt, step.to.dxdt);
 }

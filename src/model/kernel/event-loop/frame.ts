@@ -18,10 +18,15 @@ export function readJet(frame: Float64Array, { at, width }: Slot): number[] {
   return jet;
 }
 
-/** The parts that a short jet lacks are written as 0. */
-export function writeJet(frame: Float64Array, { at, width }: Slot, jet: Jet): void {
-  for (let part = 0; part < width; part++) {
-    frame[at + part] = part < jet.length ? jet[part] : 0;
+export function writeJet(frame: Float64Array, { at }: Slot, jet: Jet): void {
+  for (let part = 0; part < jet.length; part++) {
+    frame[at + part] = jet[part];
+  }
+}
+
+export function copyJet(frame: Float64Array, from: Slot, to: Slot): void {
+  for (let part = 0; part < to.width; part++) {
+    frame[to.at + part] = frame[from.at + part];
   }
 }
 

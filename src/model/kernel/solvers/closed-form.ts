@@ -1,6 +1,6 @@
 import type { GraphBuilder } from '../../ir/builder.ts';
 import type { NodeId } from '../../ir/graph.ts';
-import { lesser, meanExponential, times } from '../code/formulas.ts';
+import { isFiniteNode, lesser, meanExponential, times } from '../code/formulas.ts';
 import { compileProgram, compileQuery, lazily, type Program, type Query } from '../code/javascript.ts';
 import { type Assignment, At, type FrameLayout } from '../code/layout.ts';
 import type { Equations } from '../system/equations.ts';
@@ -140,7 +140,7 @@ function decompose(
       };
     });
   });
-  const real = g.apply('less', g.apply('abs', g.sum(rates)), g.constant(Infinity));
+  const real = isFiniteNode(g, g.sum(rates));
   return {
     decomposition,
     terms,

@@ -1,7 +1,6 @@
 import { isAffine } from '../../ir/degree.ts';
-import { differentiate } from '../../ir/differentiate.ts';
 import type { NodeId } from '../../ir/graph.ts';
-import { replaced } from '../code/formulas.ts';
+import { jacobianOf, replaced } from '../code/formulas.ts';
 import type { Slot } from '../code/layout.ts';
 import type { Equations } from '../system/equations.ts';
 import { LARGEST_BLOCK } from './eigenvalues.ts';
@@ -41,8 +40,8 @@ export function findLinearSystem({ layout, states, forcings, readsTime }: Equati
   if (!isAffine(g.graph, rhs, layout.reads(list.map(({ slot }) => slot.at)))) {
     return undefined;
   }
-  const columns = list.map(({ slot }) => differentiate(g, rhs, slot.node));
-  const matrix = list.map((_, i) => columns.map((column) => column[i]));
+  const values = list.map(({ slot }) => slot.node);
+  const matrix = jacobianOf(g, rhs, values);
   const indices = [...list.keys()];
   const feeds = matrix.map((row, i) => row.map((entry, j) => i === j || entry !== g.zero));
   for (const k of indices) {
@@ -63,13 +62,8 @@ export function findLinearSystem({ layout, states, forcings, readsTime }: Equati
       nodes,
       leaves.map((leaf) => [leaf, g.zero]),
     );
-  const inflow = without(
-    rhs,
-    list.map(({ slot }) => slot.node),
-  );
-  const sources = without(
-    inflow,
-    list.flatMap(({ infusion }) => infusion?.rate.node ?? []),
-  );
+  const inflow = without(rhs, values);
+  const infusionRates = list.flatMap(({ infusion }) => infusion?.rate.node ?? []);
+  const sources = without(inflow, infusionRates);
   return { matrix, inflow, hasSource: sources.some((source) => source !== g.zero), blocks, between };
 }

@@ -1,7 +1,7 @@
 import { neededNodes } from '../../ir/dependence.ts';
-import { createDifferentiator, differentiate } from '../../ir/differentiate.ts';
+import { createDifferentiator } from '../../ir/differentiate.ts';
 import type { NodeId } from '../../ir/graph.ts';
-import { replaced } from '../code/formulas.ts';
+import { jacobianOf, replaced } from '../code/formulas.ts';
 import { At, type FrameLayout, type Slot } from '../code/layout.ts';
 import type { KernelRequest } from '../kernel.ts';
 import type { Equations, HazardEquation, Unknown } from '../system/equations.ts';
@@ -82,9 +82,7 @@ export class OdeProblem {
   }
 
   jacobian(): Vector[] {
-    const rhs = this.rhsAt(this.now);
-    const columns = this.values.map((value) => differentiate(this.layout.g, rhs, value));
-    return rhs.map((_, i) => columns.map((column) => column[i]));
+    return jacobianOf(this.layout.g, this.rhsAt(this.now), this.values);
   }
 
   /** For each comparison in the equations that changes within a segment, the difference of its two sides. */

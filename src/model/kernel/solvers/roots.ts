@@ -1,6 +1,6 @@
 import { differentiate } from '../../ir/differentiate.ts';
 import type { NodeId } from '../../ir/graph.ts';
-import { greater, lesser, times } from '../code/formulas.ts';
+import { anyOf, greater, lesser, times } from '../code/formulas.ts';
 import { At, type Slot } from '../code/layout.ts';
 import { hazardFloor } from './error-control.ts';
 import type { StepEnd, Vector } from './method.ts';
@@ -107,5 +107,5 @@ export function isAnyHazardNegative(problem: OdeProblem, { size, rhs }: StepEnd)
   const { g } = problem.layout;
   const noise = times(g, -HAZARD_NOISE, hazardFloor(problem));
   const falls = trueHazards(problem).map(({ position }) => g.apply('less', g.multiply(size, rhs[position]), noise));
-  return falls.reduce((any, one) => g.apply('or', any, one), g.zero);
+  return anyOf(g, falls);
 }

@@ -1,6 +1,6 @@
 import type { GraphBuilder } from '../../ir/builder.ts';
 import type { NodeId } from '../../ir/graph.ts';
-import { isFiniteNode, lesser, lineOf, times } from '../code/formulas.ts';
+import { anyOf, isFiniteNode, lesser, lineOf, times } from '../code/formulas.ts';
 import { type Assignment, At } from '../code/layout.ts';
 import { controlError } from './error-control.ts';
 import type { Method, StepEnd, StepResult, Vector } from './method.ts';
@@ -42,12 +42,14 @@ export function attemptStep(problem: OdeProblem, method: Method): Assignment[] {
   const end = tryStep(problem, method);
   const { error, track } = controlError(problem, end);
   const { size, values, rhs } = end;
-  const any = (conditions: Vector): NodeId => conditions.reduce((either, one) => g.apply('or', either, one), g.zero);
   // A step that ends where the equations are not defined, as at a negative base of a power, must be shortened.
   const defined = isFiniteNode(g, g.add(error, g.sum(rhs)));
   const accurate = g.apply('and', defined, g.apply('lessOrEqual', error, g.one));
   const roots = [...eventRoots(problem, end), ...thresholdRoots(problem, end), ...excursionRoots(problem, end)];
-  const overshot = any(roots.map((root) => root.overshot));
+  const overshot = anyOf(
+    g,
+    roots.map((root) => root.overshot),
+  );
   const shortened = roots.reduce(
     (least, root) => g.select(root.overshot, lesser(g, root.shortened, least), least),
     size,
@@ -57,10 +59,10 @@ export function attemptStep(problem: OdeProblem, method: Method): Assignment[] {
 
   const [span, elapsed] = [layout.read(At.span), layout.read(At.elapsed)];
   const later = g.add(elapsed, size);
-  const landed = any([g.apply('equal', size, g.subtract(span, elapsed)), g.apply('lessOrEqual', span, later)]);
+  const landed = anyOf(g, [g.apply('equal', size, g.subtract(span, elapsed)), g.apply('lessOrEqual', span, later)]);
   const budget = g.subtract(layout.read(At.budget), g.one);
-  const stopped = g.apply('and', accepted, any([landed, ...roots.map(({ reached }) => reached)]));
-  const done = any([stopped, g.apply('lessOrEqual', budget, g.zero)]);
+  const stopped = g.apply('and', accepted, anyOf(g, [landed, ...roots.map(({ reached }) => reached)]));
+  const done = anyOf(g, [stopped, g.apply('lessOrEqual', budget, g.zero)]);
   const negative = g.apply('and', accepted, isAnyHazardNegative(problem, end));
   return [
     ...unknowns.flatMap(({ slot }, i) => layout.assign(slot, g.select(accepted, values[i], slot.node))),

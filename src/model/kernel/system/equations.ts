@@ -9,7 +9,7 @@ import { createHoister, type Hoister } from './hoist.ts';
 import { type Scope, timingNodes } from './scope.ts';
 import { type LeafSlots, placeLeaves } from './slots.ts';
 import { Switches, type Threshold } from './switches.ts';
-import { placeTransit, type Transit, transitInput } from './transit.ts';
+import { placeTransit, TRANSIT_PARTS, type TransitSlots, transitInput } from './transit.ts';
 import { findUnobservedStates } from './unobserved-states.ts';
 
 /**
@@ -48,7 +48,7 @@ export interface HazardEquation extends Unknown {
 
 /** The newest dose in transit is a term of the equations. Any number of earlier ones add up to a forcing term. */
 interface TransitInput {
-  readonly newest: Transit<Slot>;
+  readonly newest: TransitSlots;
   readonly forcing: Slot;
 }
 
@@ -208,7 +208,7 @@ function spreadSupports(
     const transit = transits.get(index);
     times.push(...timingNodes(route).map((node) => slots.bind(node)));
     drivers.get(slot)?.push(slots.bind(route.fraction));
-    for (const part of transit ? [transit.forcing, ...Object.values(transit.newest)] : []) {
+    for (const part of transit ? [transit.forcing, ...TRANSIT_PARTS.map((name) => transit.newest[name])] : []) {
       drivers.set(part, [slots.bind(route.fraction)]);
     }
   }
