@@ -61,8 +61,8 @@ export class Forcing {
     return this.programs.delays.length > 0 || this.olderDoses.length > 0;
   }
 
-  addDose(course: Transit<Jet>, dose: Omit<DoseInTransit, 'saved'>): void {
-    this.setDoses([...this.inTransit, { ...dose, saved: this.pack(course) }]);
+  addDose(course: Transit<Jet>, { forcing, state, spentAt }: Omit<DoseInTransit, 'saved'>): void {
+    this.setDoses([...this.inTransit, { forcing, state, spentAt, saved: this.pack(course) }]);
   }
 
   /** The newest dose of a route stays for ever: where transit is slower than elimination, its tail is the whole curve. */
@@ -112,8 +112,8 @@ export class Forcing {
     // Sampling writes to the first stage's slots, so that stage comes last.
     for (let stage = stepper.fractions.length - 1; stage >= 0; stage--) {
       this.sample(now + stepper.fractions[stage] * size, () => stage > 0);
-      for (const [position, slot] of problem.stageForcings[stage].entries()) {
-        copyJet(frame, problem.stageForcings[0][position], slot);
+      for (let term = 0; stage > 0 && term < problem.stageForcings[0].length; term++) {
+        copyJet(frame, problem.stageForcings[0][term], problem.stageForcings[stage][term]);
       }
     }
     const noteState = (state: StateEquation, { value, dxdt }: PastPoint): void => {

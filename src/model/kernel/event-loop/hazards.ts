@@ -22,7 +22,8 @@ export function drawConstantEvents(
   const { frame } = subject;
   frame[At.time] = 0;
   subject.refreshCoefficients();
-  const level = checkedLevel(frame, hazard, hazard.exact as ExactHazard);
+  const { level } = (hazard.exact as ExactHazard).forecast(frame);
+  checkLevel(frame, hazard, level);
   for (let time = clock.nextGap(0) / level; time <= end && clock.happened(0, time); time += clock.nextGap(0) / level) {
     frame[At.time] = time;
     countEvent(frame, hazard);
@@ -63,10 +64,11 @@ export function endAtFirstEvent({ frame, system }: SubjectState, end: SegmentEnd
       continue;
     }
     let time = hasHappened(frame, hazard) ? frame[At.time] : Infinity;
-    if (hazard.exact && checkedLevel(frame, hazard, hazard.exact) > 0) {
-      const next = hazard.exact.nextEventTime(frame);
-      if (next < time) {
-        time = Math.max(next, frame[At.time]);
+    if (hazard.exact) {
+      const { nextEvent, level } = hazard.exact.forecast(frame);
+      checkLevel(frame, hazard, level);
+      if (nextEvent < time && level > 0) {
+        time = Math.max(nextEvent, frame[At.time]);
       }
     }
     if (time <= end.time) {
@@ -107,9 +109,10 @@ export function reportEvents(subject: SubjectState, end: SegmentEnd, clock: Even
   return true;
 }
 
-function checkedLevel(frame: Float64Array, hazard: HazardPrograms, exact: ExactHazard): number {
-  const level = exact.level(frame);
-  return level >= 0 && level < Infinity ? level : failHazard(frame, hazard, level);
+function checkLevel(frame: Float64Array, hazard: HazardPrograms, level: number): void {
+  if (!(level >= 0 && level < Infinity)) {
+    failHazard(frame, hazard, level);
+  }
 }
 
 function countEvent(frame: Float64Array, { name, place }: HazardPrograms): void {

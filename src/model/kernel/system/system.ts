@@ -3,11 +3,9 @@ import { leavesOf } from '../../ir/dependence.ts';
 import type { Model } from '../../ir/model.ts';
 import {
   compileProgram,
-  compileQuery,
   compileReader,
   compileWriter,
   type Program,
-  type Query,
   type Reader,
   type Writer,
 } from '../code/javascript.ts';
@@ -24,9 +22,8 @@ import { compileTimeShift, type TimeShift } from './time-shift.ts';
 
 /** The programs of a hazard that has a closed form. */
 export interface ExactHazard {
-  /** The hazard now, without its power of time. It must be finite and not negative. */
-  readonly level: Query;
-  readonly nextEventTime: Query;
+  /** The time of the next event, and the hazard now without its power of time, which must be finite and not negative. */
+  readonly forecast: Reader<{ nextEvent: number; level: number }>;
   /** Adds the integral over the span to the cumulative hazard. */
   readonly accumulate: Program;
 }
@@ -183,8 +180,7 @@ function compileHazard({ layout }: Equations, hazard: HazardEquation): HazardPro
   const next =
     hazard.event === undefined ? g.constant(Infinity) : timeToReach(g, form, time, g.subtract(target.node, slot.node));
   const exact = {
-    level: compileQuery(g.graph, levelAt(g, form, time)),
-    nextEventTime: compileQuery(g.graph, next),
+    forecast: compileReader(g.graph, { nextEvent: next, level: levelAt(g, form, time) }),
     accumulate: compileProgram(g.graph, layout.assign(slot, g.add(slot.node, integralOver(g, form, time, span)))),
   };
   return { ...hazard, exact };
