@@ -147,8 +147,6 @@ function addKnots(changes: TimelineItem[], index: number, { times, values, linea
 
 /** Merges a schedule's records, doses and changes, instant by instant. */
 class TimelineBuilder {
-  private readonly schedule: Schedule;
-  private readonly rules: TimelineRules;
   private readonly items: TimelineItem[] = [];
   /** For each regressor, its last knot so far. */
   private readonly knots: TimelineItem[] = [];
@@ -160,10 +158,10 @@ class TimelineBuilder {
   private lastRecord = -1;
   private longestInterval = 0;
 
-  constructor(schedule: Schedule, rules: TimelineRules) {
-    this.schedule = schedule;
-    this.rules = rules;
-  }
+  constructor(
+    private readonly schedule: Schedule,
+    private readonly rules: TimelineRules,
+  ) {}
 
   build(): Timeline {
     const { schedule } = this;

@@ -32,8 +32,6 @@ export class VectorEmitter implements VectorTools {
   readonly imports: { name: Operator; arity: number }[] = [];
   readonly constants = new Map<number, number>();
   mostLocals = 1;
-  private readonly graph: Graph;
-  private readonly pairs: number;
   /** The first scratch address that is not in use. */
   private free: number;
   /** The scratch addresses of nodes and of places in the frames. Each holds one vector for each pair of frames. */
@@ -44,9 +42,11 @@ export class VectorEmitter implements VectorTools {
   private locals = 0;
   private pair = 0;
 
-  constructor(graph: Graph, pairs: number, scratchAt: number) {
-    this.graph = graph;
-    this.pairs = pairs;
+  constructor(
+    private readonly graph: Graph,
+    private readonly pairs: number,
+    scratchAt: number,
+  ) {
     this.free = scratchAt;
   }
 

@@ -36,10 +36,6 @@ interface SavedStep {
  * from doses in transit. The newest dose of each route is a term of the equations themselves, so only older ones count.
  */
 export class Forcing {
-  private readonly system: System;
-  private readonly programs: ForcingPrograms;
-  private readonly frame: Float64Array;
-  private readonly deliveries: DeliveryQueue;
   private readonly noDose: readonly number[];
   private inTransit: readonly DoseInTransit[] = [];
   /** Whether the frame holds the newest doses of `inTransit`, and `olderDoses` the rest. */
@@ -48,11 +44,12 @@ export class Forcing {
   /** For each delay, the steps that its state has taken so far. */
   private histories: SavedStep[][] = [];
 
-  constructor(system: System, programs: ForcingPrograms, frame: Float64Array, deliveries: DeliveryQueue) {
-    this.system = system;
-    this.programs = programs;
-    this.frame = frame;
-    this.deliveries = deliveries;
+  constructor(
+    private readonly system: System,
+    private readonly programs: ForcingPrograms,
+    private readonly frame: Float64Array,
+    private readonly deliveries: DeliveryQueue,
+  ) {
     this.noDose = this.pack(NO_TRANSIT);
   }
 

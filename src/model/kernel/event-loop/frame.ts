@@ -70,11 +70,7 @@ export function countInterruption(frame: Float64Array, weight = 1): boolean {
 
 /** Thrown to leave a subject. It is no Error, since estimators meet it often and a stack trace is slow to make. */
 class Halt {
-  readonly failure: Failure;
-
-  constructor(failure: Failure) {
-    this.failure = failure;
-  }
+  constructor(readonly failure: Failure) {}
 }
 
 export function fail(frame: Float64Array, reason: string, place?: Place): never {

@@ -57,7 +57,6 @@ export type JobFailure = Failure & { readonly job: number };
  * them needs attention; its event loop then takes it to its next segment, or puts the next subject in its place.
  */
 export class Lanes {
-  private readonly integrator: Integrator;
   private readonly memory: WebAssembly.Memory;
   private readonly lanes: readonly Lane[];
   private readonly explicit: Queue;
@@ -66,22 +65,18 @@ export class Lanes {
   private failure: JobFailure | undefined;
 
   /** `width` is 2 or 4: the most subjects that one loop takes. */
-  constructor(system: System, integrator: Integrator, width: number) {
+  constructor(
+    system: System,
+    private readonly integrator: Integrator,
+    width: number,
+  ) {
     // With this many subjects in flight, one of the two methods can always fill its lanes.
     const inFlight = 2 * width - 1;
     const frameBytes = 8 * system.frameSize;
     const pages = Math.ceil((2 * SCRATCH_BYTES + inFlight * frameBytes) / PAGE_BYTES);
-    const queue = (stepper: Stepper, scratchAt: number): Queue => ({
-      waiting: [],
-      stepper,
-      scratchAt,
-      width,
-      loop: undefined,
-    });
-    this.integrator = integrator;
     this.memory = allocate(pages);
-    this.explicit = queue(integrator.explicit, 0);
-    this.stiff = queue(integrator.stiff, SCRATCH_BYTES);
+    this.explicit = { waiting: [], stepper: integrator.explicit, scratchAt: 0, width, loop: undefined };
+    this.stiff = { waiting: [], stepper: integrator.stiff, scratchAt: SCRATCH_BYTES, width, loop: undefined };
     this.lanes = Array.from({ length: inFlight }, (_, lane) => {
       const address = 2 * SCRATCH_BYTES + lane * frameBytes;
       const events = new EventLoop(system, new Float64Array(this.memory.buffer, address, system.frameSize));
@@ -161,10 +156,8 @@ export class Lanes {
   private compile(queue: Queue): void {
     const { graph } = this.integrator.problem.layout.g;
     const assignments = queue.stepper.assignments();
-    const size = neededNodes(
-      graph,
-      assignments.map(({ node }) => node),
-    ).length;
+    const roots = assignments.map(({ node }) => node);
+    const size = neededNodes(graph, roots).length;
     queue.width = size > MOST_NODES.forOnePair ? 1 : size > MOST_NODES.forTwoPairs ? 2 : queue.width;
     if (queue.width > 1) {
       queue.loop = compileVectorLoop(graph, assignments, queue.width / 2, this.memory, queue.scratchAt);

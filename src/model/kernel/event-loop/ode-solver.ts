@@ -27,21 +27,18 @@ const SINGULARITY = { ofSpan: 1e-10, ofTime: 1e-9 };
 
 /** Takes one subject across a segment step by step. It chooses the method, and looks at why the steps stop. */
 export class OdeSolver {
-  private readonly system: System;
-  private readonly integrator: Integrator;
-  private readonly frame: Float64Array;
-  private readonly forcing: Forcing | undefined;
   private stepper: Stepper;
   private reviewInterval = 0;
   private stepsInSegment = 0;
   /** Whether the right-hand side saved from the last step is out of date, because something has jumped since. */
   private mustRestart = true;
 
-  constructor(system: System, integrator: Integrator, frame: Float64Array, forcing: Forcing | undefined) {
-    this.system = system;
-    this.integrator = integrator;
-    this.frame = frame;
-    this.forcing = forcing;
+  constructor(
+    private readonly system: System,
+    private readonly integrator: Integrator,
+    private readonly frame: Float64Array,
+    private readonly forcing: Forcing | undefined,
+  ) {
     this.stepper = integrator.first;
   }
 

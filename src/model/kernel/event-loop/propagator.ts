@@ -5,16 +5,13 @@ import { fail } from './frame.ts';
 
 /** Carries one subject's linear kinetics over a segment, as x ← Φ x + Ψ u. It keeps Φ and Ψ while spans repeat. */
 export class Propagator {
-  private readonly system: System;
-  private readonly closedForm: ClosedForm;
-  private readonly frame: Float64Array;
   private modes: 'unknown' | 'distinct' | 'close' = 'unknown';
 
-  constructor(system: System, closedForm: ClosedForm, frame: Float64Array) {
-    this.system = system;
-    this.closedForm = closedForm;
-    this.frame = frame;
-  }
+  constructor(
+    private readonly system: System,
+    private readonly closedForm: ClosedForm,
+    private readonly frame: Float64Array,
+  ) {}
 
   /** Notes that the rate constants may have changed. */
   forgetModes(): void {

@@ -10,8 +10,6 @@ import { Propagator } from './propagator.ts';
  * It is reused from subject to subject.
  */
 export class SubjectState {
-  readonly system: System;
-  readonly frame: Float64Array;
   readonly deliveries = new DeliveryQueue();
   /** For a model with delays or transit input. */
   readonly forcing: Forcing | undefined;
@@ -20,9 +18,10 @@ export class SubjectState {
   readonly ode: OdeSolver | undefined;
   private hasStaleCoefficients = true;
 
-  constructor(system: System, frame: Float64Array) {
-    this.system = system;
-    this.frame = frame;
+  constructor(
+    readonly system: System,
+    readonly frame: Float64Array,
+  ) {
     this.forcing = system.forcing && new Forcing(system, system.forcing, frame, this.deliveries);
     this.propagator = system.closedForm && new Propagator(system, system.closedForm, frame);
     this.ode = system.integrator && new OdeSolver(system, system.integrator, frame, this.forcing);

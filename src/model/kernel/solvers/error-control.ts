@@ -54,7 +54,7 @@ const SMALL_ELASTICITY = 1e-4;
 /** By how many floors a step can carry a state below 0 by error alone: the error estimate is low across a kink. */
 const UNDERSHOOT_FLOORS = 300;
 
-export interface ErrorControl {
+interface ErrorControl {
   /** The mean square of the errors over their tolerances: of the values or of their derivatives, whichever is larger. */
   readonly error: NodeId;
   /** Keeps the unknowns' peaks and undershoots up to date. */

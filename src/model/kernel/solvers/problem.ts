@@ -26,7 +26,6 @@ export class OdeProblem {
   readonly stageForcings: readonly (readonly Slot[])[];
   /** The hazards among the unknowns, with their positions. */
   readonly hazards: readonly (HazardEquation & { readonly position: number })[];
-  readonly unknowns: readonly Unknown[];
   /** Whether error control goes by each unknown's own size, as it does unless an absolute tolerance is stated. */
   readonly followsOwnSizes: boolean;
   /** The share of its peak below which a state is a trace, or 0 to follow every state all the way down. */
@@ -37,13 +36,14 @@ export class OdeProblem {
   readonly undershoots: readonly (Slot | undefined)[];
   /** The input that each direction differentiates by. */
   readonly parameters: Vector;
-  private readonly equations: Equations;
 
-  constructor(equations: Equations, unknowns: readonly Unknown[], { tolerances, directions }: KernelRequest) {
+  constructor(
+    private readonly equations: Equations,
+    readonly unknowns: readonly Unknown[],
+    { tolerances, directions }: KernelRequest,
+  ) {
     const { layout, forcings } = equations;
     const like = ({ node }: Slot): Slot => layout.jet(layout.supportOf([node]));
-    this.equations = equations;
-    this.unknowns = unknowns;
     this.layout = layout;
     this.now = layout.g.add(layout.read(At.time), layout.read(At.elapsed));
     this.values = unknowns.map(({ slot }) => slot.node);

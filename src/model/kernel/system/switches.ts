@@ -37,13 +37,12 @@ export class Switches {
   readonly freeze: (id: NodeId) => NodeId;
   private readonly changes: NodeId[] = [];
   private readonly made = new Map<NodeId, NodeId>();
-  private readonly layout: FrameLayout;
   private readonly readsTime: NodeTest;
-  private readonly readsStates: NodeTest;
 
-  constructor(layout: FrameLayout, readsStates: NodeTest) {
-    this.layout = layout;
-    this.readsStates = readsStates;
+  constructor(
+    private readonly layout: FrameLayout,
+    private readonly readsStates: NodeTest,
+  ) {
     this.readsTime = layout.reads([At.time]);
     this.freeze = createRewriter(
       layout.g,

@@ -10,7 +10,7 @@ import { type Scope, timingNodes } from './scope.ts';
  * The states that reach the outputs only through other states, and whose error control can be eased. Otherwise steps
  * would be spent on six digits of an amount that has long ceased to matter. All are by the model's indices.
  */
-export interface UnobservedStates {
+interface UnobservedStates {
   /** The states that only doses enter, that drain at first order, and that feed other states in proportion. */
   readonly depots: readonly number[];
   /** The amounts that follow the doses by linear kinetics, and so cannot grow back from a nadir. */
