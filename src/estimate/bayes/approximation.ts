@@ -29,7 +29,7 @@ function writeCurvature(objective: Objective, point: Float64Array, hessian: Floa
   return factor;
 }
 
-/** From the best of the starts, with the effects integrated out by Laplace. Undefined if none has a density. */
+/** Finds the highest mode that the starts lead to, with the effects integrated out by Laplace. Undefined if no start has a density. */
 export function approximate(
   population: Population,
   likelihood: MarginalLikelihood,
@@ -77,7 +77,7 @@ export function approximate(
   return { mode: best.point, factor };
 }
 
-/** A parameter without bounds is in the user's units, which may be of any size. */
+/** The limit on a step of the search. A parameter without bounds is in the user's units, which may be of any size. */
 function longestStep({ coordinates }: Population): number {
   return coordinates.some(({ low, high }) => low === -Infinity && high === Infinity) ? 1e6 : 2;
 }

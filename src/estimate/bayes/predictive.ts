@@ -1,5 +1,6 @@
 import { chiSquareTail } from '../../numerics/distributions.ts';
 import type { Random } from '../../numerics/random.ts';
+import { normalisedWeights } from '../../numerics/weights.ts';
 import { type CompleteDensity, pickByShare } from '../nonlinear/complete-density.ts';
 import type { Cluster } from '../nonlinear/likelihood/cluster.ts';
 import { JointEvaluation, pointOf } from '../nonlinear/likelihood/joint.ts';
@@ -12,7 +13,7 @@ export interface ClusterDraw {
   readonly point: Float64Array;
 }
 
-/** For effects that were integrated out, whose conditional distribution is exactly normal. */
+/** Draws the class and the effects of a cluster that was integrated out. Their distribution within a class is exactly normal. */
 export function drawEffects(
   density: CompleteDensity,
   cluster: Cluster,
@@ -26,7 +27,7 @@ export function drawEffects(
   return { cluster, latentClass, point };
 }
 
-/** For effects that were sampled, with the classes summed out. */
+/** Draws the class of a cluster whose effects were sampled with the classes summed out. */
 export function drawClass(
   density: CompleteDensity,
   cluster: Cluster,
@@ -37,15 +38,16 @@ export function drawClass(
   const nlls = density.joint.parameterModel.classes.map((_, latentClass) =>
     density.nll(cluster, latentClass, point, 0, evaluation),
   );
-  const weights = nlls.map((nll) => Math.exp(Math.min(...nlls) - nll));
-  const total = weights.reduce((sum, weight) => sum + weight);
-  const shares = weights.map((weight, latentClass) => ({ latentClass, share: weight / total }));
+  const shares = Array.from(normalisedWeights(nlls.map((nll) => -nll)), (share, latentClass) => ({
+    latentClass,
+    share,
+  }));
   return { cluster, latentClass: pickByShare(shares, random.uniform()).latentClass, point };
 }
 
 /**
  * The chance that a replicate of the data would have a larger sum of squared standardised residuals than the data have,
- * given one draw. That sum is chi-squared for a replicate, so none need be simulated. NaN with no measured value.
+ * given one draw. That sum is chi-squared for a replicate, so none need be simulated. It is NaN if no value was measured.
  */
 export function chanceOfLargerResiduals({ joint }: CompleteDensity, draws: readonly ClusterDraw[]): number {
   const evaluation = new JointEvaluation();

@@ -5,6 +5,7 @@ import { mean } from '../../numerics/summaries.ts';
 import { CompleteDensity } from '../nonlinear/complete-density.ts';
 import { poolClusters } from '../nonlinear/data/pool.ts';
 import type { Cluster } from '../nonlinear/likelihood/cluster.ts';
+import { pointOf } from '../nonlinear/likelihood/joint.ts';
 import { MarginalLikelihood } from '../nonlinear/likelihood/marginal.ts';
 import type { MarginalEvaluation } from '../nonlinear/likelihood/marginal-evaluation.ts';
 import type { Problem } from '../nonlinear/problem.ts';
@@ -15,7 +16,7 @@ import { chanceOfLargerResiduals, drawClass, drawEffects } from './predictive.ts
 import { SampledEffects } from './sampled-effects.ts';
 
 export interface Posterior {
-  /** For each estimated row, chain after chain. */
+  /** The draws of each estimated row, chain after chain. */
   readonly draws: readonly Float64Array[];
   readonly divergent: number;
   readonly predictiveP: number;
@@ -104,7 +105,7 @@ export class Sampler {
           draws[at][draw] = values[row];
         }
         if (checkEvery > 0 && draw % checkEvery === 0) {
-          chances.push(this.check(values, point, checking));
+          chances.push(this.predictiveChance(values, point, checking));
         }
       };
       const whitening = new Whitening(centre, approximation.factor);
@@ -119,14 +120,13 @@ export class Sampler {
     };
   }
 
-  private check(values: Float64Array, point: Float64Array, random: Random): number {
+  private predictiveChance(values: Float64Array, point: Float64Array, random: Random): number {
     const { density } = this;
     const drawn = this.problem.sample.clusters.map((cluster) => {
       const effects = this.effects.get(cluster);
-      effects?.place(values, point);
-      return effects
-        ? drawClass(density, cluster, effects.point, random)
-        : drawEffects(density, cluster, values, random);
+      const own = pointOf(cluster, values);
+      effects?.place(values, point, own);
+      return effects ? drawClass(density, cluster, own, random) : drawEffects(density, cluster, values, random);
     });
     return chanceOfLargerResiduals(density, drawn);
   }

@@ -9,19 +9,19 @@ import { Mixture } from '../nonlinear/peak-mixture.ts';
 /** One cluster's effects as entries of the sampler's point, which are near standard normal whatever the parameters are. */
 export class SampledEffects {
   readonly cluster: Cluster;
-  /** The cluster's point, after `place`. */
-  readonly point: Float64Array;
+  /** Room for the cluster's point, and for the gradient by it. */
+  private readonly point: Float64Array;
+  private readonly pointGradient: Float64Array;
   readonly hasSeveralModes: boolean;
   private readonly mixture: Mixture;
   private readonly density: CompleteDensity;
   private readonly offset: number;
   private readonly factor: Float64Array;
   private readonly map: EffectMap;
-  private readonly slope: Float64Array;
   private readonly stretch: Float64Array;
   private readonly evaluation = new JointEvaluation();
 
-  /** `values` are those at the posterior's mode. The cluster's entries start at `offset`. */
+  /** `values` are the parameters at the posterior's mode. The cluster's entries in the sampler's point start at `offset`. */
   constructor(density: CompleteDensity, cluster: Cluster, values: Float64Array, offset: number) {
     const [conditional] = density.conditionals(cluster, values);
     this.density = density;
@@ -33,12 +33,12 @@ export class SampledEffects {
     this.factor = conditional.factor;
     this.map = new EffectMap(density, cluster, this.point, conditional);
     this.stretch = new Float64Array(cluster.effectCount);
-    this.slope = new Float64Array(this.point.length);
+    this.pointGradient = new Float64Array(this.point.length);
   }
 
-  /** Works out the cluster's point from the sampler's, and gives minus the logarithm of the Jacobian. */
-  place(values: Float64Array, sampled: Float64Array): number {
-    const { point, cluster } = this;
+  /** Writes the cluster's `point` that goes with the sampler's, and gives minus the logarithm of the Jacobian. */
+  place(values: Float64Array, sampled: Float64Array, point: Float64Array): number {
+    const { cluster } = this;
     loadParameters(cluster, values, point);
     for (let a = 0; a < cluster.effectCount; a++) {
       point[a] = sampled[this.offset + a];
@@ -47,18 +47,18 @@ export class SampledEffects {
     return this.map.place(point, this.stretch);
   }
 
-  /** The cluster's NLL. Adds its gradient by the parameters to `byRow`, and writes that by its entries. */
+  /** Gives the cluster's NLL. Its gradient by the parameters is added to `byRow`, and that by its entries goes into `gradient`. */
   add(values: Float64Array, byRow: Float64Array, sampled: Float64Array, gradient: Float64Array): number {
-    const { point, slope } = this;
+    const { point, pointGradient } = this;
     const { effectCount: q, parameters } = this.cluster;
     const nll = this.nllAt(values, sampled);
-    this.map.pull(point, this.stretch, slope);
+    this.map.pull(point, this.stretch, pointGradient);
     for (let k = 0; k < parameters.length; k++) {
-      byRow[parameters[k]] += slope[q + k];
+      byRow[parameters[k]] += pointGradient[q + k];
     }
-    solveLower(this.factor, q, slope);
+    solveLower(this.factor, q, pointGradient);
     for (let a = 0; a < q; a++) {
-      gradient[this.offset + a] = slope[a];
+      gradient[this.offset + a] = pointGradient[a];
     }
     return nll;
   }
@@ -86,12 +86,12 @@ export class SampledEffects {
   }
 
   private nllAt(values: Float64Array, sampled: Float64Array): number {
-    return this.place(values, sampled) + this.sumOverClasses();
+    return this.place(values, sampled, this.point) + this.sumOverClasses();
   }
 
-  /** Leaves the gradient by the cluster's point in `slope`. */
+  /** Gives the NLL of the mixture of classes at the cluster's point, and writes `pointGradient`. */
   private sumOverClasses(): number {
-    const { density, cluster, point, slope } = this;
+    const { density, cluster, point, pointGradient } = this;
     let nll = Infinity;
     for (let latentClass = 0; latentClass < density.joint.parameterModel.classes.length; latentClass++) {
       const own = density.nll(cluster, latentClass, point, 1, this.evaluation);
@@ -100,8 +100,8 @@ export class SampledEffects {
       }
       const share = nll === Infinity ? 1 : 1 / (1 + Math.exp(own - nll));
       const { gradient } = this.evaluation;
-      for (let k = 0; k < slope.length; k++) {
-        slope[k] = share === 1 ? gradient[k] : slope[k] + share * (gradient[k] - slope[k]);
+      for (let k = 0; k < pointGradient.length; k++) {
+        pointGradient[k] = share === 1 ? gradient[k] : pointGradient[k] + share * (gradient[k] - pointGradient[k]);
       }
       nll = share === 1 ? own : Math.min(nll, own) - Math.log1p(Math.exp(-Math.abs(own - nll)));
     }

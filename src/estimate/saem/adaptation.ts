@@ -1,5 +1,6 @@
 import { cholesky, choleskyInverse, choleskySolve, dot } from '../../numerics/dense.ts';
 import type { Random } from '../../numerics/random.ts';
+import { normalisedWeights } from '../../numerics/weights.ts';
 import type { CompleteDensity, Conditional, ModeApproximation } from '../nonlinear/complete-density.ts';
 import { explainedShares } from '../nonlinear/effect-map.ts';
 import type { Cluster } from '../nonlinear/likelihood/cluster.ts';
@@ -8,15 +9,15 @@ import { Proposal } from './proposal.ts';
 
 const MOST_ROUNDS = 12;
 const PAIRS = 125;
-/** The effective share of the draws that is good enough: at first, and how much less with each round. */
+/** Adaptation stops once the effective sample size is this share of the draws. Each round lowers the share. */
 const EFFICIENT = { atFirst: 0.7, lessByRound: 0.05 } as const;
-/** An approximation so far counts for this many effective draws, for each effect, against a round's. */
-const KEPT = 2;
+/** Against a round's draws, the approximation so far counts as this many effective draws for each effect. */
+const PRIOR_DRAWS = 2;
 /** A draw with this share of a round's weight lies where too little is proposed, and gets a peak with `NEW_SHARE`. */
 const HEAVY_DRAW = 0.05;
 const NEW_SHARE = 0.15;
-/** For each effect, the pairs of draws that show how the effects follow the parameters. */
-const PAIRS_FOR_SLOPES = 30;
+/** For each effect, the pairs of draws in the regression that gives the effects' sensitivity to the parameters. */
+const PAIRS_FOR_SENSITIVITY = 30;
 
 /**
  * Fits the peaks of a conditional distribution to its mass, by rounds of importance sampling. Each peak moves to the mean
@@ -33,8 +34,8 @@ export function adapt(
   for (let round = 0; round < MOST_ROUNDS && cluster.effectCount > 0; round++) {
     const proposal = new Proposal(density, cluster, values, [found]);
     const draws = proposal.drawPairs(random, PAIRS);
-    const weights = normalised(proposal.logWeights(draws, values));
-    if (!weights) {
+    const weights = normalisedWeights(proposal.logWeights(draws, values));
+    if (Number.isNaN(weights[0])) {
       break;
     }
     const { mode, latentClass } = found;
@@ -52,7 +53,7 @@ export function adapt(
     const total = peaks.reduce((sum, { share }) => sum + share, 0);
     const shared = peaks.map((peak) => ({ ...peak, share: peak.share / total }));
     found = { ...found, mode: peaks[0].mode, factor: peaks[0].factor, peaks: shared };
-    if (1 / dot(weights, weights) > draws.length * (EFFICIENT.atFirst - round * EFFICIENT.lessByRound)) {
+    if (effectiveSize(weights) > draws.length * (EFFICIENT.atFirst - round * EFFICIENT.lessByRound)) {
       break;
     }
   }
@@ -60,10 +61,10 @@ export function adapt(
 }
 
 /**
- * Has the effects follow the parameters as the mass does on average, where the best mode's own slope says little of it.
- * The slopes are the regression of the score on the gradient by the effects, which leaves the score its least variance.
+ * Replaces the best mode's sensitivity to the parameters with that of the whole distribution, which may be very different.
+ * It is the regression of the score on the gradient by the effects, and so leaves the score its least variance.
  */
-export function followMass(
+export function regressSensitivity(
   density: CompleteDensity,
   cluster: Cluster,
   values: Float64Array,
@@ -73,8 +74,8 @@ export function followMass(
   const { joint } = density;
   const { mode, latentClass } = found;
   const [q, size] = [cluster.effectCount, cluster.effectCount + cluster.parameters.length];
-  const draws = new Proposal(density, cluster, values, [found]).drawPairs(random, q * PAIRS_FOR_SLOPES);
-  const sites = draws.map(({ variate }) => ({
+  const draws = new Proposal(density, cluster, values, [found]).drawPairs(random, q * PAIRS_FOR_SENSITIVITY);
+  const points = draws.map(({ variate }) => ({
     latentClass,
     point: pointOf(
       cluster,
@@ -85,7 +86,7 @@ export function followMass(
   const logWeights = new Float64Array(draws.length).fill(-Infinity);
   const gradients = draws.map(() => new Float64Array(size));
   const evaluation = new JointEvaluation();
-  joint.nlls(cluster, sites, 1, evaluation, (index, nll) => {
+  joint.nlls(cluster, points, 1, evaluation, (index, nll) => {
     const gradient = evaluation.gradient.subarray(0, size);
     if (!(Number.isFinite(nll) && gradient.every(Number.isFinite))) {
       return;
@@ -93,8 +94,8 @@ export function followMass(
     logWeights[index] = draws[index].variate.nll - nll;
     gradients[index].set(gradient);
   });
-  const weights = normalised(logWeights);
-  if (!weights || 1 / dot(weights, weights) < KEPT * q) {
+  const weights = normalisedWeights(logWeights);
+  if (!(effectiveSize(weights) >= PRIOR_DRAWS * q)) {
     return found;
   }
   const means = new Float64Array(size).map((_, k) =>
@@ -119,15 +120,10 @@ export function followMass(
   return { ...found, sensitivity, centring: explainedShares(found.factor, q) };
 }
 
-/** Weights that add up to 1, unless there are none. */
-function normalised(logWeights: Float64Array): Float64Array | undefined {
-  const greatest = Math.max(...logWeights);
-  const weights = logWeights.map((logWeight) => Math.exp(logWeight - greatest));
-  const total = weights.reduce((sum, weight) => sum + weight);
-  return total > 0 ? weights.map((weight) => weight / total) : undefined;
-}
+/** The effective sample size of draws whose weights add up to 1. */
+const effectiveSize = (weights: Float64Array): number => 1 / dot(weights, weights);
 
-/** Towards the weighted moments of the draws, the further the more of them count. */
+/** Moves a peak towards the weighted mean and covariance of the draws, the further the greater their effective size. */
 function movePeak(peak: ModeApproximation, effects: readonly Float64Array[], weights: Float64Array): ModeApproximation {
   const q = peak.mode.length;
   const mass = weights.reduce((sum, weight) => sum + weight);
@@ -135,7 +131,7 @@ function movePeak(peak: ModeApproximation, effects: readonly Float64Array[], wei
   if (!(effective > 0 && effective < Infinity)) {
     return peak;
   }
-  const gain = effective / (effective + KEPT * q);
+  const gain = effective / (effective + PRIOR_DRAWS * q);
   const covariance = new Float64Array(q * q);
   choleskyInverse(peak.factor, q, covariance);
   const root = covariance.map((entry) => (1 - gain) * entry);
@@ -165,7 +161,7 @@ function movePeak(peak: ModeApproximation, effects: readonly Float64Array[], wei
   return { mode: peak.mode.map((centre, a) => centre + shift[a]), factor, share: (peak.share + mass) / 2 };
 }
 
-/** As wide as the information at these effects says. None if the model has no derivatives there. */
+/** A new peak at the given effects, whose precision is the information there. None if the model has no derivatives there. */
 function peakAt(
   density: CompleteDensity,
   cluster: Cluster,

@@ -7,7 +7,7 @@ import { type Estimates, failure } from '../nonlinear/estimates.ts';
 import type { Cluster } from '../nonlinear/likelihood/cluster.ts';
 import { type MarginalLikelihood, MODE_TOLERANCE } from '../nonlinear/likelihood/marginal.ts';
 import { marginalOf, type Problem } from '../nonlinear/problem.ts';
-import { adapt, followMass } from './adaptation.ts';
+import { adapt, regressSensitivity } from './adaptation.ts';
 import {
   type Conditionals,
   clustersOf,
@@ -51,10 +51,10 @@ const SCORE_DRAWS = 600;
 const SETTLED = 0.35;
 /** A step by quadrature that is under this many standard errors on every axis is not worth another evaluation. */
 const POLISHED = 0.18;
-/** Of iterations that have not come to rest. */
+/** How often iterations that have not come to rest are repeated before more effort is tried. */
 const MOST_REPEATS = 3;
 
-/** Its proposals follow the modes of the `first` conditionals, but a followed mode can be lost where there are several. */
+/** Proposals follow the modes of the `first` conditionals. A followed mode can be lost, so the last proposals search afresh. */
 function createSimulation(
   problem: Problem,
   density: CompleteDensity,
@@ -72,7 +72,7 @@ function createSimulation(
       return matcher.match(cluster, values, found, random);
     }
     return isAdapted
-      ? followMass(sampling, cluster, values, adapt(sampling, cluster, values, found, random), random)
+      ? regressSensitivity(sampling, cluster, values, adapt(sampling, cluster, values, found, random), random)
       : found;
   };
   const proposalsAt = (values: Float64Array, areLast = false): Proposal[] | undefined =>
@@ -95,9 +95,9 @@ function covarianceFromScores(
   const information = new Float64Array(n * n);
   for (const [index, { cluster }] of proposals.entries()) {
     const { meanScore } = likelihood.weigh(index, values);
-    const slopes = rows.map((row) => meanScore[cluster.parameters.indexOf(row)] ?? 0);
+    const derivatives = rows.map((row) => meanScore[cluster.parameters.indexOf(row)] ?? 0);
     for (let at = 0; at < n * n; at++) {
-      information[at] += cluster.weight * slopes[Math.floor(at / n)] * slopes[at % n];
+      information[at] += cluster.weight * derivatives[Math.floor(at / n)] * derivatives[at % n];
     }
   }
   const matrix = inverseOf(information);
@@ -115,18 +115,18 @@ function settle(
   reached: Float64Array,
 ): { values: Float64Array; settled: boolean } {
   const n = metric.rows.length;
-  const isZero = (slopes: Float64Array): boolean =>
-    slopes.every((slope, k) => Math.abs(slope) < SETTLED * Math.sqrt(hessian[k * (n + 1)]));
+  const isZero = (derivatives: Float64Array): boolean =>
+    derivatives.every((derivative, k) => Math.abs(derivative) < SETTLED * Math.sqrt(hessian[k * (n + 1)]));
   if (isZero(gradient)) {
     return { values: reached, settled: true };
   }
   const moreDraws = Math.max(GRADIENT_DRAWS * draws, FEWEST_DRAWS.newton / proposals.length);
   const likelihood = new ImportanceLikelihood(proposals, moreDraws, branch(stream, 0));
   const byRow = reached.slice();
-  const objective: Objective = (step, slope) => {
+  const objective: Objective = (step, derivative) => {
     const values = metric.move(reached, step);
     const nll = likelihood.evaluate(values, byRow);
-    slope.set(metric.whiten(values, byRow));
+    derivative.set(metric.whiten(values, byRow));
     return nll;
   };
   const [origin, betterGradient] = [new Float64Array(n), new Float64Array(n)];
@@ -151,7 +151,7 @@ function polish(
   const byRow = reached.slice();
   const from = quadrature.createEvaluation();
   const before = quadrature.evaluateAtBestModes(reached, byRow, { into: from, tolerance: MODE_TOLERANCE.search });
-  const step = metric.whiten(reached, byRow).map((slope) => -slope);
+  const step = metric.whiten(reached, byRow).map((derivative) => -derivative);
   const values = metric.move(reached, step);
   const isWorthwhile = step.every(Number.isFinite) && step.some((entry) => Math.abs(entry) > POLISHED);
   const nll = isWorthwhile ? quadrature.evaluate(values, byRow, { from }) : Infinity;
@@ -168,7 +168,7 @@ interface Attempt extends Pick<Estimates, 'values' | 'covariance'> {
   readonly nll?: number;
 }
 
-/** Undefined if the data do not inform every parameter. */
+/** Runs SAEM once at one effort, and judges where it ends. Undefined if the data do not inform every parameter. */
 function attempt(
   problem: Problem,
   density: CompleteDensity,
@@ -255,10 +255,9 @@ export function refineBySaem(problem: Problem, first: Estimates, context: FitCon
   const fail = (reason: string): Estimates => failure(reason, first.values, Number.NaN, first.estimated);
   const density = new CompleteDensity(problem.analysis.joint, steppingScales(problem, first));
   let start = first;
-  for (
-    let level = Number(problem.analysis.joint.structure.hasSharpBreakpoints), repeats = 0;
-    level < EFFORTS.length;
-  ) {
+  // The least effort cannot cope with a breakpoint that an effect moves.
+  let level = Number(problem.analysis.joint.structure.hasSharpBreakpoints);
+  for (let repeats = 0; level < EFFORTS.length; ) {
     const stream = branch(streamOf(context), level + repeats * (EFFORTS.length + 1));
     const end = problem.monitor.stage('SAEM', () => attempt(problem, density, start, EFFORTS[level], stream));
     if (!end) {

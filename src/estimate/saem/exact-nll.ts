@@ -13,15 +13,15 @@ import { samplingDensity } from './sampling-density.ts';
 
 /** Quadrature nodes for the likelihood, by the number of effects in a cluster. With more effects it is sampled. */
 const NODES = [1, 21, 11, 7, 5];
-/** The branch of a fit's stream that its likelihood is sampled from. Those before it are the efforts' own. */
+/** The branch of a fit's stream that its likelihood is sampled from. The earlier branches belong to SAEM's iterations. */
 const LIKELIHOOD_BRANCH = 3;
 
-/** For each cluster, those of its classes. */
+/** For each cluster, the conditional distribution of its effects in each latent class. */
 export type Conditionals = readonly (readonly Conditional[])[];
 
 export const clustersOf = ({ sample, analysis }: Problem): Cluster[] => [...sample.clusters, ...analysis.history];
 
-/** Undefined if the model has no value for some cluster. */
+/** Follows the modes of the `nearby` conditionals, or else searches for them. Undefined if the model has no value for some cluster. */
 export function conditionalsAt(
   problem: Problem,
   density: CompleteDensity,
@@ -53,7 +53,7 @@ export function quadratureOf(problem: Problem, conditionals: Conditionals): Marg
 
 export const streamOf = ({ seed, replicate }: FitContext): Stream => branch(streamAt(seed, 'saem'), replicate);
 
-/** Minus the log-likelihood at given values, by quadrature or importance sampling. It depends on nothing else but the seed. */
+/** Minus the log-likelihood at given values, by quadrature or importance sampling. It depends only on them and on the seed. */
 export function exactNllAt(problem: Problem, values: Float64Array, context: FitContext): number {
   const density = new CompleteDensity(problem.analysis.joint);
   const clusters = clustersOf(problem);

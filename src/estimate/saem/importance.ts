@@ -1,9 +1,10 @@
 import { branch, createRandom, type Random, type Stream } from '../../numerics/random.ts';
+import { normalisedWeights } from '../../numerics/weights.ts';
 import { type Draw, type Proposal, WeightedDraws } from './proposal.ts';
 
 /** The Monte Carlo error that is aimed for in −2 log L. */
 const WANTED_ERROR = 0.1;
-/** Pairs of draws for a cluster: in a batch, at most as a rule, and at most if its own error is still over `POOR`. */
+/** A cluster's pairs of draws come in batches, up to the `usual` limit, or to the `most` while its own error is over `POOR`. */
 const PAIRS = { batch: 250, usual: 2500, most: 10_000 } as const;
 const POOR = 0.06;
 /** Thinning weighs this many pairs for each one that it keeps. */
@@ -21,7 +22,7 @@ export class ImportanceLikelihood {
     this.stream = stream;
   }
 
-  /** Minus its weighted logarithm. It also writes its gradient. */
+  /** Gives the NLL, summed over the clusters at their weights, and writes its gradient by the table's rows. */
   evaluate(values: Float64Array, byRow: Float64Array): number {
     byRow.fill(0);
     let nll = 0;
@@ -52,10 +53,10 @@ export function thinnedPairs(proposal: Proposal, values: Float64Array, random: R
   const draws = proposal.drawPairs(random, OVERSAMPLING * pairs);
   const weights = normalisedWeights(proposal.logWeights(draws, values));
   const kept: Draw[] = [];
-  for (let at = 0, position = random.uniform(); weights && at < draws.length; at += 2) {
+  for (let at = 0, position = random.uniform(); at < draws.length; at += 2) {
     const chance = Math.min(pairs * (weights[at] + weights[at + 1]), 1);
     position += chance;
-    if (position < 1) {
+    if (!(position >= 1)) {
       continue;
     }
     position--;
@@ -66,15 +67,7 @@ export function thinnedPairs(proposal: Proposal, values: Float64Array, random: R
   return kept;
 }
 
-/** Weights that add up to 1, or undefined if no draw has any weight. */
-export function normalisedWeights(logWeights: Float64Array): Float64Array | undefined {
-  const greatest = logWeights.reduce((most, logWeight) => Math.max(most, logWeight), -Infinity);
-  const weights = logWeights.map((logWeight) => Math.exp(logWeight - greatest));
-  const total = weights.reduce((sum, weight) => sum + weight);
-  return total > 0 ? weights.map((weight) => weight / total) : undefined;
-}
-
-/** Minus the logarithm of the likelihood of one among `clusterCount` clusters, with as many draws as its error calls for. */
+/** The marginal NLL of one cluster, from enough draws that `clusterCount` like it would have the wanted error. */
 export function sampledNll(proposal: Proposal, values: Float64Array, random: Random, clusterCount: number): number {
   let [reference, sum, squares] = [-Infinity, 0, 0];
   for (let pairs = PAIRS.batch; ; pairs += PAIRS.batch) {

@@ -1,5 +1,6 @@
 import { addMultiple } from '../../numerics/dense.ts';
 import { branch, createRandom, type Stream } from '../../numerics/random.ts';
+import { normalisedWeights } from '../../numerics/weights.ts';
 import type { Monitor } from '../monitor.ts';
 import type { Estimates } from '../nonlinear/estimates.ts';
 import { thinnedPairs } from './importance.ts';
@@ -46,14 +47,12 @@ interface SampledGradient {
 function addCluster(into: SampledGradient, proposal: Proposal, batches: readonly Draw[][], values: Float64Array): void {
   const { weight, parameters } = proposal.cluster;
   const weighted = batches.map((draws) => new WeightedDraws(proposal, draws, values, 1));
-  const greatest = Math.max(...weighted.map(({ logTotal }) => logTotal));
-  const totals = weighted.map(({ logTotal }) => Math.exp(logTotal - greatest));
-  const total = totals.reduce((sum, own) => sum + own);
+  const shares = normalisedWeights(weighted.map(({ logTotal }) => logTotal));
   for (const [k, row] of parameters.entries()) {
-    const mean = weighted.reduce((sum, { meanScore }, batch) => sum + totals[batch] * meanScore[k], 0) / total;
+    const mean = weighted.reduce((sum, { meanScore }, batch) => sum + shares[batch] * meanScore[k], 0);
     into.byRow[row] += weight * mean;
     for (let batch = 0; batch < BATCHES; batch++) {
-      into.deviations[batch][row] += (weight * totals[batch] * (weighted[batch].meanScore[k] - mean)) / total;
+      into.deviations[batch][row] += weight * shares[batch] * (weighted[batch].meanScore[k] - mean);
     }
   }
 }

@@ -9,13 +9,13 @@ import { type Draw, type Proposal, WeightedDraws } from './proposal.ts';
 const EXPLORATION = { rounds: 3, iterations: 24, gain: 0.3 };
 /** Smoothing goes on at a falling gain until the Monte Carlo error is this share of every standard error. */
 const SMOOTHING = { fewest: 40, most: 1000, error: 0.06 };
-/** A mean step is nothing if it is under this `drift` in standard errors, or so many of its own Monte Carlo `errors`. */
+/** The iterations are at rest if the mean step is under this `drift` in standard errors, or so many of its Monte Carlo `errors`. */
 const AT_REST = { drift: 0.5, errors: 3, batches: 10 };
-/** Steps before a new chain's first use. */
+/** The steps that a new chain takes before its draws are used. */
 const BURN_IN = 2;
 
 export interface Simulation {
-  /** Undefined if the model has no value there for some cluster. Those that `areLast` decide the estimates. */
+  /** Each cluster's proposal, unless the model has no value there. The proposals that `areLast` decide the estimates. */
   proposalsAt(values: Float64Array, areLast?: boolean): readonly Proposal[] | undefined;
   /** Whether proposals take so long to make that exploration should make them only once. */
   readonly isAdapted: boolean;
@@ -76,7 +76,7 @@ export function iterate(simulation: Simulation, path: SearchPath, metric: Metric
   const byRow = values.slice();
   const stepAt = (chains: Chains, gain: number): Float64Array => {
     chains.advance(values, byRow);
-    const step = metric.whiten(values, byRow).map((slope) => -slope);
+    const step = metric.whiten(values, byRow).map((derivative) => -derivative);
     if (step.every(Number.isFinite)) {
       values = metric.move(
         values,
@@ -105,17 +105,17 @@ export function iterate(simulation: Simulation, path: SearchPath, metric: Metric
       const step = stepAt(chains, 1 / (count + 1 / EXPLORATION.gain));
       steps.push(step);
       squares += dot(step, step) / step.length;
-      // Doubled, for the chains' autocorrelation.
+      // The variance of the mean step is doubled, to allow for the chains' autocorrelation.
       if (count >= SMOOTHING.fewest && (2 * squares) / count ** 2 < SMOOTHING.error ** 2) {
         break;
       }
     }
-    return { values, proposals, isAtRest: isLevel(steps.slice(steps.length >> 1)) };
+    return { values, proposals, isAtRest: isStationary(steps.slice(steps.length >> 1)) };
   }
 }
 
 /** The means of batches of steps give the error of their mean, whatever the chains' autocorrelation. */
-function isLevel(steps: readonly Float64Array[]): boolean {
+function isStationary(steps: readonly Float64Array[]): boolean {
   const size = Math.floor(steps.length / AT_REST.batches);
   return steps[0].every((_, axis) => {
     const means = Float64Array.from({ length: AT_REST.batches }, (_, batch) =>

@@ -7,7 +7,7 @@ import { pointOf } from '../nonlinear/likelihood/joint.ts';
 import { compileParameterFunction, type ParameterFunction } from '../nonlinear/likelihood/parameter-model.ts';
 import { adapt } from './adaptation.ts';
 
-/** An effect of which the data explain less, and which they move less in SDs, is left standardised. */
+/** An effect is centred if the data explain this `share` of its variance, or `shift` its mean by so many SDs. */
 const INFORMED = { share: 0.15, shift: 0.5 };
 
 /**
@@ -66,7 +66,7 @@ export class MomentMatcher {
   }
 }
 
-/** `row` is one input's gradient by the cluster's point. It is scaled so that the input's clusters do not matter. */
+/** Adds an equation to the least-squares problem. `row` is one input's gradient by the cluster's point. It is scaled so that the input's units do not matter. */
 function addEquation(row: Float64Array, q: number, normal: Float64Array, moves: Float64Array): void {
   const squares = Math.hypot(...row.subarray(0, q)) ** 2;
   for (let a = 0; a < q && squares > 0; a++) {

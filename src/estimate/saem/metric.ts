@@ -5,10 +5,10 @@ import type { Estimates } from '../nonlinear/estimates.ts';
 import { OWN_SCALE } from '../nonlinear/location-scales.ts';
 import type { MethodPlan } from '../nonlinear/plan.ts';
 
-/** In standard errors. */
+/** The limit on the length of a step, in standard errors. */
 const LONGEST_STEP = 1.5;
 
-/** Undefined unless the matrix is positive definite, of which the library would say nothing. */
+/** Cholesky's decomposition of the symmetrised matrix, or undefined unless that is positive definite. */
 function decompose(entries: Float64Array): CholeskyDecomposition | undefined {
   const n = Math.sqrt(entries.length);
   const matrix = Matrix.from1DArray(n, n, entries);
@@ -29,16 +29,16 @@ export function inverseOf(
 }
 
 /**
- * Measures the parameters that are free to move in standard errors: x = origin + C w, where x has each value on the
+ * Measures the parameters that are free to move in standard errors: x = origin + C z, where x has each value on the
  * scale that it steps on, and C C' is the covariance of x.
  */
 export interface Metric {
   readonly rows: readonly number[];
-  /** The gradient by w, from that by the table's rows at some values. */
+  /** Turns a gradient by the table's rows, taken at `values`, into the gradient by z. */
   whiten(values: Float64Array, byRow: Float64Array): Float64Array;
   /** Takes a step, cut short if it is long, and going at most half way to the end of any range. */
   move(values: Float64Array, step: Float64Array): Float64Array;
-  /** The covariance of the values, given the Hessian by w: by default, the one that the metric was made from. */
+  /** The covariance of the values, given the Hessian by z: by default, the one that the metric was made from. */
   covarianceAt(values: Float64Array, hessian?: Float64Array): Estimates['covariance'];
 }
 
@@ -59,14 +59,16 @@ export function metricOf(
     const isKnown = precision[at * (rows.length + 1)] * scaleSlope(scale, origin[row]) ** 2 > 1;
     return isKnown ? scale : OWN_SCALE;
   });
-  const slopesAt = (values: Float64Array): number[] => rows.map((row, at) => scaleSlope(scales[at], values[row]));
-  const factor = root.divColumnVector(slopesAt(origin));
+  const derivativesAt = (values: Float64Array): number[] => rows.map((row, at) => scaleSlope(scales[at], values[row]));
+  const factor = root.divColumnVector(derivativesAt(origin));
   const whitening = new Whitening(new Float64Array(rows.length), Float64Array.from(factor.to1DArray()));
-  const jacobianAt = (values: Float64Array): Matrix => factor.clone().mulColumnVector(slopesAt(values));
+  const jacobianAt = (values: Float64Array): Matrix => factor.clone().mulColumnVector(derivativesAt(values));
   return {
     rows,
     whiten: (values, byRow) =>
-      whitening.whitenGradient(Float64Array.from(slopesAt(values), (slope, at) => slope * byRow[rows[at]])),
+      whitening.whitenGradient(
+        Float64Array.from(derivativesAt(values), (derivative, at) => derivative * byRow[rows[at]]),
+      ),
     move(values, step): Float64Array {
       const share = Math.min(1, LONGEST_STEP / Math.hypot(...step));
       const changes = whitening.toOriginal(step, new Float64Array(rows.length)).map((change) => share * change);

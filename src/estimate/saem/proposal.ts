@@ -5,7 +5,7 @@ import { type Cluster, loadParameters } from '../nonlinear/likelihood/cluster.ts
 import { JointEvaluation, pointOf } from '../nonlinear/likelihood/joint.ts';
 import { Mixture, shareOfDraws, type Variate } from '../nonlinear/peak-mixture.ts';
 
-/** What is proposed within one latent class. */
+/** The part of a proposal that draws effects within one latent class. */
 interface Component {
   readonly latentClass: number;
   readonly share: number;
@@ -131,7 +131,7 @@ export class WeightedDraws {
   private greatest = -Infinity;
   private total = 0;
 
-  /** `offer` is given each draw with its share of the weight so far. */
+  /** `offer` is given each draw with its share of the weight so far, so that a chain can pick one in a single pass. */
   constructor(
     proposal: Proposal,
     draws: readonly Draw[],

@@ -6,11 +6,11 @@ import { roleOf } from '../nonlinear/search/roles.ts';
 import { metricOf } from './metric.ts';
 
 const LOG: Scale = { kind: 'log' };
-/** Within a standard error of this share of a value, its logarithm is all but straight. */
+/** A value whose standard error is under this share of it needs no trial: its logarithm is all but linear there. */
 const WELL_KNOWN = 0.1;
 /** The length of a trial step, in standard errors. */
 const TRIAL = 0.5;
-/** In NLL: what the logarithm must gain on a trial step. */
+/** The log scale is taken if a trial step on it ends this much lower in NLL. */
 const STRAIGHTER = 0.01;
 
 /**
