@@ -12,10 +12,10 @@ export interface SurvivalCurve {
   readonly isLater: IsLater;
 }
 
-/** Survival this near a half is a half, as in R's survfit. */
+/** Survival this near a half counts as a half, as in R's survfit. */
 const ROUNDING = Math.sqrt(Number.EPSILON);
 
-/** No time is missing. `seen` is 1 for an event and 0 for a censored time. The curve stops once it is below `lowest`. */
+/** The curve of times that are not missing, until it is below `lowest`. `seen` is 1 for an event and 0 if censored. */
 export function kaplanMeier(times: Float64Array, seen: ArrayLike<number>, lowest = 0): SurvivalCurve {
   const order = isAscending(times) ? firstIndices(times.length) : ascendingOrder(times);
   const isLater = laterAmong(times, order);
@@ -53,7 +53,7 @@ function isAscending(times: Float64Array): boolean {
   return true;
 }
 
-/** NaN if the curve stays above a half. Where it runs along a half, the middle of that stretch. */
+/** The median is NaN if the curve stays above a half. Where the curve runs along a half, it is that stretch's middle. */
 export function medianSurvival(times: Float64Array, seen: ArrayLike<number>): number {
   const { time, survival } = kaplanMeier(times, seen, 0.5 - ROUNDING);
   const step = survival.findIndex((share) => share < 0.5 + ROUNDING);

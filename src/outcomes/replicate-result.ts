@@ -37,11 +37,11 @@ export interface EndpointValue {
   readonly group: string;
   /** The subjects who have the outcome. */
   readonly n: number;
-  /** NaN if it does not exist. */
+  /** The endpoint's value, or NaN if it does not exist. */
   readonly value: number;
 }
 
-/** Numbers that do not apply are NaN. Intervals are worked out only when the evaluator is asked for them. */
+/** One row of a comparison. Numbers that do not apply are NaN. Intervals are worked out only when the evaluator is asked for them. */
 export interface Decision {
   readonly name: string;
   readonly group: string | null;
@@ -56,7 +56,7 @@ export interface Decision {
   readonly statistic: number;
   readonly df: number;
   readonly p: number;
-  /** With `overGroups`, the verdicts of the single groups. */
+  /** With `overGroups`, the decisions of the single groups. */
   readonly groups?: readonly Decision[];
   /**
    * With `spending`: the bound on its own z at each look that it got to (NaN where it could not be tested), and why it

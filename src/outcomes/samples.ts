@@ -12,7 +12,7 @@ export interface Sample extends Values {
   readonly seen: Uint8Array;
 }
 
-/** One for each group. They keep the `order` of the subjects, if there is one, which spares sorting them again. */
+/** A sample for each group. They keep the `order` of the subjects, if there is one, which spares sorting them again. */
 export function samplesOf(trial: Trial, outcome: string, order?: Int32Array): Sample[] {
   const { values, seen, rounding } = subjectColumn(trial, outcome);
   const group = subjectColumn(trial, 'group').values;
@@ -21,7 +21,7 @@ export function samplesOf(trial: Trial, outcome: string, order?: Int32Array): Sa
   for (let subject = 0; subject < length; subject++) {
     sizes[group[subject] | 0]++;
   }
-  // Each group has a stretch of these.
+  // Each group's sample is a stretch of these arrays.
   const all = {
     values: allocate(Float64Array, length),
     subjects: allocate(Int32Array, length),

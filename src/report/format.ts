@@ -11,7 +11,7 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
   return `${formatCount(count)} ${count === 1 ? noun : plural}`;
 }
 
-/** To so many significant digits, though never rounding away digits before the point. Empty if there is none. */
+/** A number to so many significant digits, but with all its digits before the point. A missing one is empty. */
 export function formatNumber(value: Figure, digits = 3): string {
   if (value === null || value === undefined) {
     return '';
@@ -28,7 +28,7 @@ export function formatGiven(value: number): string {
   return `${Number(value.toPrecision(10))}`;
 }
 
-/** Only all is 100%, and only none is 0%. */
+/** A share as a percentage. Only exactly 1 reads 100%, and only exactly 0 reads 0%. */
 export function formatPercent(share: Figure): string {
   if (share === null || share === undefined) {
     return '';
@@ -65,7 +65,7 @@ export function listOf(items: readonly string[], most = 6): string {
   return LISTS.format(items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items);
 }
 
-/** On one line, and of at most `length` characters. */
+/** The text on one line, cut to at most `length` characters. */
 export function shorten(text: string, length: number): string {
   const letters = [
     ...text

@@ -17,7 +17,7 @@ export function numberColumn<Row>(title: string, cell: (row: Row) => string): Co
   return { title, numeric: true, cell };
 }
 
-/** The columns, if they apply. */
+/** These columns if they apply to the table, and otherwise none. */
 export function columnsIf<Row>(applies: boolean, ...columns: Column<Row>[]): Column<Row>[] {
   return applies ? columns : [];
 }
@@ -34,7 +34,7 @@ export interface TableOptions<Row> {
 
 const MOST_ROWS = 60;
 
-/** Without its empty columns, and thinned if it is long. No rows give no table. */
+/** A table without its empty columns, and thinned if it is long. No rows give no table. */
 export function tableOf<Row>(
   rows: readonly Row[],
   columns: readonly Column<Row>[],

@@ -6,9 +6,9 @@ import type { Test, TestResult, Untestable } from '../tests/test.ts';
 export interface HypothesisResult {
   readonly test: Test | Untestable;
   readonly statistic: number;
-  /** NaN if there is no test. */
+  /** The p-value, or NaN if there is no test. */
   readonly p: number;
-  /** Where `p` is adjusted for other groups, the group's own. */
+  /** Where `p` is adjusted for other groups, the group's own p-value. */
   readonly unadjusted?: number;
   readonly side: -1 | 0 | 1;
 }
@@ -47,7 +47,7 @@ function interval(test: Test | Untestable, { alternative, alpha, equivalence }: 
   return [test.limit(alternative === 'less' ? 0 : tail), test.limit(alternative === 'greater' ? 1 : 1 - tail)];
 }
 
-/** Which row a decision is, and whether it is to have an interval. */
+/** The row of a comparison that a decision is for, and whether it is to have an interval. */
 export interface ComparisonRow {
   readonly name: string;
   readonly group: string | null;

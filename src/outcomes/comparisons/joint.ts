@@ -2,7 +2,7 @@ import type { ComparisonPlan, JointComparison } from '../plan.ts';
 import type { Decision } from '../replicate-result.ts';
 import { bareDecision, type ComparisonRow } from './hypothesis-test.ts';
 
-/** The whole is undecided only if its undecided parts could turn it. */
+/** A joint comparison is undecided only if its undecided parts could turn it. */
 function decide(rule: JointComparison['rule'], parts: readonly Decision[]): Decision['decision'] {
   const has = (decision: Decision['decision']): boolean => parts.some((part) => part.decision === decision);
   if (rule === 'any' && has('success')) {
@@ -22,7 +22,7 @@ function decide(rule: JointComparison['rule'], parts: readonly Decision[]): Deci
 
 export const NO_SUBJECTS = 'a group has no subjects';
 
-/** The rows of each comparison, given those of the ones that are tests. */
+/** The rows of every comparison. Those of a joint one follow from its members', and `rowsOfTest` gives the others. */
 export function rowsOfAll(
   comparisons: readonly ComparisonPlan[],
   rowsOfTest: (test: Exclude<ComparisonPlan, JointComparison>, index: number) => Decision[],

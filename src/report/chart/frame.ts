@@ -8,9 +8,9 @@ export interface Frame {
   readonly columns: number;
   readonly width: number;
   readonly height: number;
-  /** Empty unless the plot has rows. */
+  /** The labels of the rows, if the plot has rows. */
   readonly rowLabels: readonly { readonly panel: number; readonly y: number; readonly text: string }[];
-  /** Between rows that hold several series each. */
+  /** The lines between rows that hold several series each. */
   readonly dividers: readonly { readonly panel: number; readonly y: number }[];
   rowPosition?(datum: Datum): number;
 }

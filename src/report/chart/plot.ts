@@ -2,7 +2,7 @@
 export interface Plot {
   readonly x: Axis;
   readonly y: Axis;
-  /** From the back to the front. */
+  /** The layers, from the back to the front. */
   readonly layers: readonly Layer[];
   /** The series in the order of their colours, so that a group has one colour throughout. By default, as they come. */
   readonly series?: readonly string[];

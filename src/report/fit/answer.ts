@@ -11,7 +11,7 @@ type Comparison = ResultRow<FitResult, 'comparisons'>;
 const MOST_SENTENCES = 4;
 const MOST_TERMS = 5;
 const MOST_MOVES = 10;
-/** In minus2LogLikelihood. */
+/** Fits whose -2 log-likelihoods are this close have found the same optimum. */
 const SAME_OPTIMUM = 0.1;
 
 function intervalClause({ lower, upper, alpha, alternative, test }: Comparison): string {
@@ -24,7 +24,7 @@ function intervalClause({ lower, upper, alpha, alternative, test }: Comparison):
 }
 
 function evidenceClause({ test, statistic, p }: Comparison): string {
-  // That every draw agrees is no certainty.
+  // A posterior probability is never shown as 0 or 1: that every draw agrees is no certainty.
   if (test === 'bayes') {
     return statistic === 1 ? 'every posterior draw agrees' : `posterior probability ${formatPercent(statistic)}`;
   }
@@ -43,17 +43,17 @@ function comparisonSentence(comparison: Comparison, { estimates }: FitResult): s
   if (test === 'agree') {
     return `${listOf(of)} ${success ? 'agree' : 'disagree'}${group === null ? '' : ` for ${group}`}.`;
   }
-  const verdict = `${name} ${success ? 'succeeds' : 'does not succeed'}${group === null ? '' : ` for ${group}`}`;
+  const decision = `${name} ${success ? 'succeeds' : 'does not succeed'}${group === null ? '' : ` for ${group}`}`;
   const details = [intervalClause(comparison), evidenceClause(comparison)].filter(Boolean).join('; ');
   const found = `: ${estimand(comparison, true)}${reference === null ? '' : ` against ${reference}`} is ${formatNumber(estimate)}`;
   if (test === 'likelihood-ratio') {
-    return `${verdict}: ${of[0]} ${success ? 'fits' : 'does not fit significantly'} better than ${of[1]} (${details}).`;
+    return `${decision}: ${of[0]} ${success ? 'fits' : 'does not fit significantly'} better than ${of[1]} (${details}).`;
   }
   const effects = test === 'ima' ? estimates.filter((row) => row.analysis === of[0] && isDrugEffect(row)) : [];
   if (effects.length > 0) {
-    return `${verdict} (${details}): with 95% intervals, ${of[0]} gives ${listOf(effects.map(estimatePhrase))}.`;
+    return `${decision} (${details}): with 95% intervals, ${of[0]} gives ${listOf(effects.map(estimatePhrase))}.`;
   }
-  return `${verdict}${estimate === null || measure === null ? '' : found}${details && ` (${details})`}.`;
+  return `${decision}${estimate === null || measure === null ? '' : found}${details && ` (${details})`}.`;
 }
 
 function estimateSentences({ estimates }: FitResult, analysis: string): string[] {

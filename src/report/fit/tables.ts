@@ -9,7 +9,7 @@ export function formatLikelihood(value: number | null): string {
   return value?.toFixed(2) ?? '';
 }
 
-function verdictOf({ test, success, undecided }: ResultRow<FitResult, 'comparisons'>): string {
+function decisionOf({ test, success, undecided }: ResultRow<FitResult, 'comparisons'>): string {
   if (undecided) {
     return 'undecided';
   }
@@ -31,7 +31,7 @@ export function comparisonTable({ comparisons }: FitResult, most = ALL): Table[]
     ),
     numberColumn('df', ({ df }) => formatNumber(df)),
     numberColumn('p', ({ p }) => formatP(p)),
-    textColumn('Result', verdictOf),
+    textColumn('Result', decisionOf),
   ];
   return tableOf(comparisons, columns, { file: 'comparisons.csv', most });
 }

@@ -16,7 +16,7 @@ const MOST_BARS = 13;
 /** A log axis shows this many decades below its highest value. */
 const DECADES = 5;
 
-/** With a panel for each group, the last of the points has to stand for all. */
+/** Keeps at most this many panels. With a panel for each group, the last design point has to stand for all. */
 function withinPanels<Item extends { view: string; group: string }>(rows: Item[], most: number): Item[] {
   if (distinct(rows.map(({ view, group }) => `${view}\n${group}`)).length <= most) {
     return rows;

@@ -5,7 +5,7 @@ export interface RecordViews {
   readonly views: readonly { readonly label: string; readonly tables: RecordTables }[];
   readonly groups: readonly string[];
   readonly timeUnit: string | null;
-  /** Says which points they are, if they are not all. */
+  /** A sentence that says which design points are drawn, if not all are. */
   readonly note: string | false;
   /** Single subjects' observations, to draw behind the summaries. */
   readonly profiles?: readonly { output: string; id: string; group: string; time: number; value: number }[];

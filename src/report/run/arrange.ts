@@ -68,7 +68,7 @@ function rowKeys(items: number, { points, axes }: Sweep): Keys {
   return { along, series, panel: () => (terse ? `by ${axes.map(({ title }) => title).join(' | ')}` : '') };
 }
 
-/** Along `axis`, or without one in rows. What is too much to read is thinned evenly. */
+/** Arranges entries along `axis`, or in rows if there is none. Too many to read are thinned evenly. */
 export function arrange<Item extends Entry>(
   entries: readonly Item[],
   sweep: Sweep,

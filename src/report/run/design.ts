@@ -153,7 +153,7 @@ function durationTable(sweep: Sweep, timeUnit: string | null): Table[] {
     numberColumn(timeTitle(timeUnit, 'Expected duration'), ({ mean }) => formatNumber(mean)),
     numberColumn('90% of replicates', ({ p5, p95 }) => formatInterval(p5, p95)),
   ];
-  // With one comparison to stop it, the trial's own row says all.
+  // Where only one comparison can stop the trial, its row would repeat the trial's own.
   const rowsOf = ({ durations }: PointResult): PointResult['durations'] =>
     durations.length === 2 && durations[0].mean === durations[1].mean ? durations.slice(0, 1) : durations;
   return sweptTable(sweep, rowsOf, columns, { file: 'durations.csv' });

@@ -14,7 +14,7 @@ export function isFixed({ sd, meanStandardError }: Estimate): boolean {
   return sd === 0 && meanStandardError === null;
 }
 
-/** The SD of the errors. That of the estimates also holds the truth's own spread, where each replicate draws it anew. */
+/** The SD of a term's errors. The SD of its estimates also holds the truth's spread, if each replicate draws a truth. */
 export function errorSd({ sd, bias, rmse, fits }: Estimate): number | null {
   if (sd === null || bias === null || rmse === null) {
     return sd;
@@ -22,7 +22,7 @@ export function errorSd({ sd, bias, rmse, fits }: Estimate): number | null {
   return Math.sqrt((Math.max(0, rmse ** 2 - bias ** 2) * fits) / (fits - 1));
 }
 
-/** The allowance for the RMSE is for rounding, where an estimate hardly moves. */
+/** Whether the truth varies between replicates. The allowance is for rounding, where an estimate hardly moves. */
 export function hasDrawnTruth(row: Estimate): boolean {
   return (row.sd ?? 0) > 1.01 * (errorSd(row) ?? 0) + 1e-6 * (row.rmse ?? 0);
 }

@@ -11,12 +11,12 @@ export function extremes<Item>(items: readonly Item[], measure: (item: Item) => 
   return items.length === 0 ? [] : [greatest(items, (item) => -measure(item)), greatest(items, measure)];
 }
 
-/** Such as " (n = 40)"; empty without a sweep. */
+/** A design point's label for a sentence, such as " (n = 40)". It is empty without a sweep. */
 export function where(point: PointResult, { axes }: Pick<Sweep, 'axes'>): string {
   return axes.length > 0 ? ` (${labelOf(point, axes)})` : '';
 }
 
-/** From the least to the greatest, or the one value if they read the same. */
+/** The range of some values, or a single value if its two ends read the same. */
 export function formatRange(values: readonly number[], format: (value: number) => string): string {
   const [least, most] = extremes(values, (value) => value).map((value) => format(value));
   return least === most ? least : `${least} to ${most}`;

@@ -186,9 +186,9 @@ function rerandomisedSentence(entries: readonly RateEntry[]): string {
   const high = entries.filter(
     (entry) => entry.row.rate > binomialBand(entry.row.alpha ?? 0, entry.point.replicates)[1],
   ).length;
-  const verdict =
+  const conclusion =
     entries.length === 1 ? (high > 0 ? 'too high' : 'not too high') : `too high in ${high} of ${entries.length} cases`;
-  return `In ${formatCount(point.replicates)} re-randomisations of the file's subjects, ${rates}: ${verdict} for alpha ${givenPercent(row.alpha)}.`;
+  return `In ${formatCount(point.replicates)} re-randomisations of the file's subjects, ${rates}: ${conclusion} for alpha ${givenPercent(row.alpha)}.`;
 }
 
 /** The first comparison leads, or else the one named, and the next ones get a line each. */

@@ -101,7 +101,7 @@ export function rateTable(entries: readonly RateEntry[], sweep: Sweep, most?: nu
   return grid ? rateGrid(entries, sweep, axis, most) : rateList(entries, sweep, most);
 }
 
-/** Those of these entries' comparisons that have several groups. */
+/** The table of family-wise rates, for those of the entries' comparisons that have several groups. */
 export function familyTable(entries: readonly RateEntry[], sweep: Sweep): Table[] {
   const names = new Set(entries.map(({ row }) => row.name));
   const columns: Column<ResultRow<Required<PointResult>, 'families'>>[] = [

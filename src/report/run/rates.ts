@@ -6,7 +6,7 @@ import type { Entry } from './arrange.ts';
 import { extremes } from './phrases.ts';
 import type { Sweep } from './sweep.ts';
 
-/** A futility rule is non-binding, so the rate is the one that ignores it. `obeyed` is the other, if there is a rule. */
+/** A false-positive rate. It ignores any futility rule, which is non-binding; `obeyed` is the rate under that rule. */
 export interface FalseRate extends Rate {
   readonly replicates: number;
   readonly obeyed?: Rate;

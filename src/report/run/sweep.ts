@@ -7,19 +7,19 @@ export interface SweepAxis {
   /** The variable that tells its levels apart, or else all that do so together. */
   readonly title: string;
   readonly numeric: boolean;
-  /** Whether a line through its levels is a fair picture. Two make none. */
+  /** Whether a line through its levels is a fair picture, which takes more than two of them. */
   readonly curve: boolean;
   /** Whether it moves the groups' sizes, which leaves the course of their outputs alone. */
   readonly sizes: boolean;
   readonly levels: number;
   valueAt(point: PointResult): number | string;
-  /** Such as "n = 40", with each of its variables named. */
+  /** The axis's level at a point, with each of its variables named, such as "n = 40". */
   labelAt(point: PointResult): string;
 }
 
 export interface Sweep {
   readonly points: readonly PointResult[];
-  /** Those along which the points differ. */
+  /** The axes along which the design points differ. */
   readonly axes: readonly SweepAxis[];
   /** The values of the null check, such as "effect = 0"; empty without one. */
   readonly nullLabel: string;
@@ -38,7 +38,7 @@ export function subjectsOf({ groups }: Pick<PointResult, 'groups'>): number {
   return groups.reduce((sum, { size }) => sum + size, 0);
 }
 
-/** Such as "n = 40, weeks = 12"; empty without a sweep. */
+/** A design point's label, such as "n = 40, weeks = 12". It is empty without a sweep. */
 export function labelOf(point: PointResult, axes: readonly SweepAxis[]): string {
   return joinLabels(...axes.map((axis) => axis.labelAt(point)));
 }
@@ -80,7 +80,7 @@ export function sweepOf({ axes, points, nullCheck }: RunResult): Sweep {
 
 export interface Examples {
   readonly views: readonly { readonly label: string; readonly point: PointResult }[];
-  /** Says so, if they are not all the points. */
+  /** A sentence that says which design points these are, if they are not all. */
   readonly note: string | false;
 }
 

@@ -4,7 +4,7 @@ import { type Expression, namesIn, partsOf } from '../../model/expression/expres
 import { parseExpression } from '../../model/expression/parse.ts';
 import { type Scalar, scalarAt } from './written.ts';
 
-/** Such as `2027-01-05` or `18-65`, which where text is allowed are no subtraction. */
+/** Matches `2027-01-05` or `18-65`, which are no subtraction where text is allowed. */
 const DATE_OR_SPAN = /^\d+(-\d+)+$/;
 
 /** The expression, if it is one of numbers alone. */

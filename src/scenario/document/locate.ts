@@ -8,7 +8,7 @@ class WrittenSite implements Site {
   readonly place: Place;
   private readonly written: Written | undefined;
   private readonly keyPlace: Place;
-  /** Shared by all the sites of one design point. */
+  /** The count of planned times, which all the sites of one design point share. */
   private readonly made: { times: number };
 
   constructor(written: Written | undefined, keyPlace: Place, made = { times: 0 }) {

@@ -9,7 +9,7 @@ export interface Scalar {
   readonly kind: 'scalar';
   readonly place: Place;
   readonly value: number | string | boolean | null;
-  /** As it was spelt, so that a name such as `01` stays what it is. */
+  /** The value as it was spelt, so that a name such as `01` stays what it is. */
   readonly source: Source;
   readonly quoted: boolean;
 }
@@ -41,14 +41,14 @@ export function checkNesting(depth: number, place: Place): void {
 
 /** How much a value stands for, with every repeat of a shared part counted. */
 interface Extent {
-  /** About its length as text. */
+  /** Its rough length as text. */
   readonly size: number;
   readonly depth: number;
 }
 
 const extents = new WeakMap<List | Mapping, Extent>();
 
-/** Takes time in proportion to the distinct parts, however often they are repeated. */
+/** Measures a value, in time proportional to its distinct parts, however often aliases repeat them. */
 export function extentOf(written: Written): Extent {
   if (written.kind === 'scalar') {
     return { size: 1 + written.source.text.length, depth: 0 };

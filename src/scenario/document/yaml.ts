@@ -136,7 +136,7 @@ function toWritten(root: ParsedNode, file: Source): Written {
   return convert(root, 0);
 }
 
-/** Done on tokens, since the parser takes long to run out of stack on brackets, and takes a kilobyte for each value. */
+/** Checks the limits on tokens, since the parser is slow to run out of stack on brackets and takes 1 kB a value. */
 function checkTokens(file: Source): void {
   let depth = 0;
   let offset = 0;

@@ -24,7 +24,7 @@ import { planMethod } from './method/index.ts';
 import { planModel } from './model.ts';
 
 export interface AnalysisContext {
-  /** With the outcomes among its columns. */
+  /** The trial's shape, with the outcomes among its columns. */
   readonly shape: TrialShape;
   readonly model: Model | undefined;
   /** The file's trial, if there is `data`. */

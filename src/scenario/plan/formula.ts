@@ -14,7 +14,7 @@ import { planRegression } from './formula/regression.ts';
 import { planSuccessLevel } from './formula/success-level.ts';
 import { listTerms } from './formula/term-names.ts';
 
-/** `site` is the analysis. */
+/** Checks a formula against the trial's columns. `site` is that of the whole analysis. */
 export function planFormula(
   written: WrittenFormula,
   site: Site,

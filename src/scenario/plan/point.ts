@@ -28,7 +28,7 @@ interface Origin {
   readonly trial?: Trial;
 }
 
-/** These say how real data are to be understood, and so apply without a simulation. */
+/** These keys of a simulation also say how real data are to be understood, and so apply without one. */
 const ALSO_FOR_DATA = ['levels', 'sameSubjects', 'solver'];
 
 function planRealTrial(

@@ -5,7 +5,7 @@ import { OWN_PARAMETERS, PARAMETERS } from './parameters.ts';
 import { ACCRUAL, COVARIATES, INCLUSION, RANDOMISATION, REGRESSORS, SUBJECTS } from './subjects.ts';
 import { STOP_TREATMENT, TREATMENTS } from './treatments.ts';
 
-/** These may stand at the top, for all groups, and in a group. */
+/** These keys may stand at the top, for all groups, and in a group. */
 const SHARED_KEYS = {
   size: integer('The number of subjects in a group.', { minimum: 0 }),
   covariates: COVARIATES,

@@ -99,7 +99,7 @@ export function checkVariable(variable: Variable, { shape, get }: FormulaColumns
   }
 }
 
-/** For a response, an offset or a time, where a column of text will not do. */
+/** Refuses a column of text as a response, an offset or a time. */
 export function checkNumeric(variable: Variable, columns: FormulaColumns, role: string): void {
   if (variable.kind === 'factor') {
     refuse(variable, `${role} must be a number, not a factor`);

@@ -14,7 +14,7 @@ import { covariatesRead } from './covariates.ts';
 import { planOrderedTimes } from './values.ts';
 import { type FullGroup, refuseKeys, type Written } from './written.ts';
 
-/** That the trial is within the limits on subjects and records, and that files have subjects enough. */
+/** Checks that the trial is within the limits on subjects and records, and that its files have subjects enough. */
 export function checkSizes(written: readonly FullGroup[], groups: readonly GroupPlan[], stratified: boolean): void {
   let [subjects, records] = [0, 0];
   for (const [index, group] of groups.entries()) {

@@ -13,7 +13,7 @@ import { planCondition } from './values.ts';
 import { planVisits } from './visits.ts';
 import { type FullGroup, inGroup, type Placed, type Written } from './written.ts';
 
-/** All of a plan that its groups are planned against. */
+/** The part of a simulation's plan that all groups share, and against which each is planned. */
 export type Frame = Omit<SimulationPlan, 'groups' | 'dropouts'>;
 
 /** What has been planned of a group already. */

@@ -15,7 +15,7 @@ import { type FullGroup, type Placed, refuseKeys, type Written } from './written
 type WrittenOutput = Placed<Written<'outputs'>[string]>;
 type Recorded = Pick<SimulationPlan, 'model' | 'outputs' | 'events' | 'occasions'>;
 
-/** All that the groups record between them. Outcomes read windows of the `windowed` ones. */
+/** The outputs and events that any group records. The `windowed` ones are read on both sides of the doses. */
 export function listOutputs(
   groups: readonly FullGroup[],
   model: Model,
@@ -45,7 +45,7 @@ export function listOutputs(
   return { outputs, events };
 }
 
-/** When a group records what. Its visits are regular, until `planVisits` has been over them. */
+/** When a group records each output. Its visits have no windows or misses until `planVisits` adds them. */
 export function planRecords(group: FullGroup, recorded: Recorded): Pick<GroupPlan, 'series' | 'visits' | 'followed'> {
   const timed = recorded.outputs.flatMap(({ name }, output) => {
     const written = group.outputs.get(name);

@@ -21,7 +21,7 @@ export function parameterIndex(model: Model, name: string, site: Site, atKey = t
   return atKey ? site.failAtKey(reason) : site.fail(reason);
 }
 
-/** Whom to name for an impossible matrix: leaves out, one by one, each index without which the rest still fail. */
+/** The indices to blame for an impossible matrix. Each without which the rest still fail is left out in turn. */
 export function smallestFailingSet(count: number, fails: (subset: readonly number[]) => boolean): number[] {
   let kept = Array.from({ length: count }, (_, index) => index);
   for (let index = 0; index < count; index++) {

@@ -70,7 +70,7 @@ function checkRange({ name, role, scale }: PopulationParameter, value: number, s
   site.fail(`'${name}' is ${value}, but it is ${ROLES[role]} ${range}`);
 }
 
-/** That every parameter has a value in a group, and that its random effects can have the correlations given. */
+/** Checks that a group has a value for every parameter, and that its random effects can have their correlations. */
 export function checkGroupParameters(
   model: Model,
   parameters: ParameterPlan,

@@ -14,12 +14,12 @@ import { type FullGroup, inGroup, type Names, type Placed } from './written.ts';
 
 /** Who can be in the trial. */
 export interface Population {
-  /** With the inputs that the scenario supplies as covariates and regressors. */
+  /** The model, with the inputs that the scenario supplies bound as covariates and regressors. */
   readonly model: Model;
   readonly covariates: readonly ExpressionVariable[];
-  /** By group. */
+  /** Each group's file of subjects, if it has one. */
   readonly files: readonly (SubjectFile | undefined)[];
-  /** By group, and then by regimen of its sequence. */
+  /** The covariates' plans, by group and then by regimen of its sequence. */
   readonly plans: readonly (readonly (readonly CovariatePlan[])[])[];
 }
 

@@ -79,7 +79,7 @@ function statedCovariance(written: Written<'parameters'>, site: Site, known: Kno
   if (typeof pairs === 'string' && pairs !== 'none') {
     site.at('correlations').fail(`'correlations' is a list, or none, but not '${pairs}'`);
   }
-  // `none` may speak of the file alone.
+  // `correlations: none` may refer to the file's estimates alone, and then needs no standard errors here.
   const ofStated = pairs === 'none' && from !== undefined ? [] : ['correlations' as const];
   if (written.covariance) {
     refuseKeys(
@@ -186,12 +186,12 @@ function takenFromFile({ model, isGiven }: Known, names: readonly string[]): { p
   );
 }
 
-/** A typical source has no use for the spread of the random effects. */
+/** Whether a parameter's uncertainty matters: a typical source has no use for the spread of the random effects. */
 function matters({ model, randomEffects }: Known, parameter: number): boolean {
   return randomEffects || !['sd', 'variance', 'correlation'].includes(model.parameters[parameter].role);
 }
 
-/** Two sets of parameters, each independent of the other. */
+/** The joint covariance of two sets of parameters that are independent of each other. */
 function sideBySide(first?: Covariance, second?: Covariance): Covariance | undefined {
   if (!first || !second) {
     return first ?? second;
@@ -206,7 +206,7 @@ function sideBySide(first?: Covariance, second?: Covariance): Covariance | undef
   return { parameters: [...first.parameters, ...second.parameters], at, site: first.site };
 }
 
-/** Of the parameters whose uncertainty the scenario does not state itself. */
+/** The file's covariance of the parameters whose uncertainty the scenario does not state itself. */
 function fileCovariance(known: Known, stated: readonly number[], site: Site): Covariance | undefined {
   if (!known.estimates?.covariance) {
     return undefined;

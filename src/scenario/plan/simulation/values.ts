@@ -30,7 +30,7 @@ export function planTimes(written: WrittenTimes, site: Site): number[] {
   return times;
 }
 
-/** The same, but a variable may land on a time that is listed anyway, as `$weeks` can in [0, 12, $weeks]. */
+/** As `planTimes`, but a variable may land on a time that is listed anyway, as `$weeks` can in [0, 12, $weeks]. */
 export function planVisitTimes(written: WrittenTimes, site: Site): number[] {
   if (!Array.isArray(written)) {
     return planTimes(written, site);
@@ -60,7 +60,7 @@ function planExpression(site: Site, variables: readonly ExpressionVariable[]): E
   return expression;
 }
 
-/** As `planExpression`, for one that may read the outputs among `variables`, and could be thought to read any. */
+/** Plans an expression that may read the outputs among `variables`, and says why it cannot read the model's others. */
 export function planCondition(site: Site, variables: readonly ExpressionVariable[], model: Model): Expression {
   const recordable = [...model.observations, ...model.variables];
   for (const { name, place } of namesIn(parseExpression(site.source()))) {
