@@ -4,17 +4,17 @@ import type { Mark, Plot } from './chart/plot.ts';
 /** A report before it is given a form. Every string in it is plain text. */
 export interface Section {
   readonly heading: string;
-  readonly blocks: readonly Block[];
+  readonly blocks: readonly SectionPart[];
 }
 
-export type Block = Paragraph | Table | Figure | Listing;
+export type SectionPart = Paragraph | ReportTable | Figure | Listing;
 
 export interface Paragraph {
   readonly kind: 'paragraph';
   readonly text: string;
 }
 
-export interface Table {
+export interface ReportTable {
   readonly kind: 'table';
   readonly columns: readonly { readonly title: string; readonly numeric: boolean; readonly cells: readonly string[] }[];
   readonly note: string;

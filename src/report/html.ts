@@ -3,7 +3,7 @@ import { labelsOf } from './chart/labels.ts';
 import { legendOf } from './chart/legend.ts';
 import { specOf } from './chart/spec.ts';
 import { renderSvg } from './chart/svg.ts';
-import type { Answer, Block, Figure, Section, Table } from './document.ts';
+import type { Answer, Figure, ReportTable, Section, SectionPart } from './document.ts';
 import { escapeHtml } from './escape.ts';
 import { fitAnswer } from './fit/answer.ts';
 import { fitSections } from './fit/sections.ts';
@@ -25,7 +25,7 @@ function element(tag: string, text: string, className?: string): string {
   return text && `<${tag}${className ? ` class="${className}"` : ''}>${escapeHtml(text)}</${tag}>`;
 }
 
-function tableHtml({ columns, note }: Table): string {
+function tableHtml({ columns, note }: ReportTable): string {
   const cell = (tag: string, text: string, numeric: boolean): string => {
     const className = numeric ? 'number' : text.length > SHORT_CELL ? 'long' : undefined;
     return element(tag, text, className) || `<${tag}></${tag}>`;
@@ -44,7 +44,7 @@ async function figureHtml({ title, caption, plot }: Figure): Promise<string> {
   return `<figure>${element('h3', title)}${legendOf(plot, labels)}${chart}${element('figcaption', caption)}</figure>`;
 }
 
-function blockHtml(block: Block): string | Promise<string> {
+function blockHtml(block: SectionPart): string | Promise<string> {
   switch (block.kind) {
     case 'paragraph':
       return element('p', block.text);

@@ -1,6 +1,6 @@
 import { groupBy } from '../result/group-by.ts';
 import { evenlySpaced } from '../result/thin.ts';
-import type { Table } from './document.ts';
+import type { ReportTable } from './document.ts';
 import { formatCount } from './format.ts';
 
 export interface Column<Row> {
@@ -39,7 +39,7 @@ export function tableOf<Row>(
   rows: readonly Row[],
   columns: readonly Column<Row>[],
   options: TableOptions<Row>,
-): Table[] {
+): ReportTable[] {
   if (rows.length === 0) {
     return [];
   }

@@ -1,5 +1,5 @@
 import type { FitResult, Result, RunResult } from '../result/result.ts';
-import type { Table } from './document.ts';
+import type { ReportTable } from './document.ts';
 import { printable } from './escape.ts';
 import { fitAnswer } from './fit/answer.ts';
 import * as fitTables from './fit/tables.ts';
@@ -13,7 +13,7 @@ const MOST_ROWS = 40;
 const MOST_FIT_ROWS = 60;
 const CELL_LETTERS = 40;
 
-function tableText({ columns, note }: Table): string {
+function tableText({ columns, note }: ReportTable): string {
   const padded = columns.map(({ title, numeric, cells }) => {
     const texts = [title, ...cells].map((text) => shorten(printable(text), CELL_LETTERS));
     const width = Math.max(...texts.map(({ length }) => length));
@@ -28,7 +28,7 @@ function tableText({ columns, note }: Table): string {
   return [...lines, note].filter(Boolean).join('\n');
 }
 
-function tablesOfRun(result: RunResult): Table[] {
+function tablesOfRun(result: RunResult): ReportTable[] {
   const sweep = sweepOf(result);
   const { searchTable, estimateTable, endpointTable, outputTable } = runTables;
   for (const choice of [[searchTable, rateTables], [estimateTable, endpointTable], [outputTable]]) {
@@ -40,7 +40,7 @@ function tablesOfRun(result: RunResult): Table[] {
   return [];
 }
 
-function tablesOfFit(result: FitResult): Table[] {
+function tablesOfFit(result: FitResult): ReportTable[] {
   const { comparisonTable, fitTable, estimateTable, endpointTable } = fitTables;
   return [comparisonTable, fitTable, estimateTable, endpointTable].flatMap((table) => table(result, MOST_FIT_ROWS));
 }

@@ -1,9 +1,9 @@
 import type { TopLevelSpec } from 'vega-lite';
 import { distinct, shorten } from '../format.ts';
-import { type Frame, frameOf, GAP, LETTER_WIDTH } from './frame.ts';
 import type { Labels } from './labels.ts';
 import { MARKS } from './marks.ts';
 import { INK } from './palette.ts';
+import { GAP, LETTER_WIDTH, type PanelGrid, panelGridOf } from './panel-grid.ts';
 import type { Axis, Layer, Plot } from './plot.ts';
 
 const CONFIG = {
@@ -28,7 +28,7 @@ const ROW_CHANNEL = { field: 'y', type: 'quantitative', scale: null, axis: null 
 const ROW_LABELS = -1;
 const DIVIDERS = -2;
 
-function valuesOf({ layers }: Plot, labels: Labels, frame: Frame): object[] {
+function valuesOf({ layers }: Plot, labels: Labels, grid: PanelGrid): object[] {
   const lines = distinct(layers.flatMap(({ data }) => data.map(({ line }) => line)));
   const [panelIndex, seriesIndex, lineIndex] = [labels.panels, labels.series, lines].map(
     (names) => new Map(names.map((name, index) => [name, index])),
@@ -36,7 +36,7 @@ function valuesOf({ layers }: Plot, labels: Labels, frame: Frame): object[] {
   const values = layers.flatMap(({ mark, data }, layer) =>
     (mark === 'speck' ? data.flatMap((datum) => [datum, { ...datum, x: null }]) : data).flatMap((datum) => {
       const { panel, series, line, x, x2, y2 } = datum;
-      const y = typeof datum.y === 'string' ? frame.rowPosition?.(datum) : datum.y;
+      const y = typeof datum.y === 'string' ? grid.rowPosition?.(datum) : datum.y;
       // A guide that names no panel is drawn in all of them.
       const panels = panel === undefined && panelIndex.size > 0 ? [...panelIndex.values()] : [panelIndex.get(panel)];
       return panels.map((index) => ({
@@ -53,8 +53,8 @@ function valuesOf({ layers }: Plot, labels: Labels, frame: Frame): object[] {
   );
   return [
     ...values,
-    ...frame.rowLabels.map((label) => ({ layer: ROW_LABELS, ...label })),
-    ...frame.dividers.map((divider) => ({ layer: DIVIDERS, ...divider })),
+    ...grid.rowLabels.map((label) => ({ layer: ROW_LABELS, ...label })),
+    ...grid.dividers.map((divider) => ({ layer: DIVIDERS, ...divider })),
   ];
 }
 
@@ -78,7 +78,7 @@ function numericChannel(field: 'x' | 'y', { format, log, zero = false, domain }:
   };
 }
 
-function layerSpec({ mark, data: [first] }: Layer, index: number, plot: Plot, labels: Labels, frame: Frame): object {
+function layerSpec({ mark, data: [first] }: Layer, index: number, plot: Plot, labels: Labels, grid: PanelGrid): object {
   const domain = labels.series.map((_, series) => series);
   const bySeries = (range: readonly unknown[]): object => ({
     field: 'series',
@@ -92,9 +92,9 @@ function layerSpec({ mark, data: [first] }: Layer, index: number, plot: Plot, la
     transform: [{ filter: `datum.layer === ${index}` }],
     mark: mark === 'bar' && inRow ? { type: 'rule', strokeWidth: 18 } : MARKS[mark],
     encoding: {
-      ...(first.x !== undefined && { x: numericChannel('x', plot.x, frame.width) }),
+      ...(first.x !== undefined && { x: numericChannel('x', plot.x, grid.width) }),
       ...(first.x2 !== undefined && { x2: { field: 'x2' } }),
-      ...(first.y !== undefined && { y: inRow ? ROW_CHANNEL : numericChannel('y', plot.y, frame.height) }),
+      ...(first.y !== undefined && { y: inRow ? ROW_CHANNEL : numericChannel('y', plot.y, grid.height) }),
       ...(first.y2 !== undefined && { y2: { field: 'y2' } }),
       ...(coloured && { color: bySeries(labels.pens.map(({ colour }) => colour)) }),
       ...(dashed && { strokeDash: bySeries(labels.pens.map(({ dash }) => dash)) }),
@@ -131,7 +131,7 @@ function wrap(text: string, letters: number): string[] {
 }
 
 /** Text goes in as signals. Vega would parse a plain title as an expression, and trip over one such as "constructor". */
-function textsOf({ x, y }: Plot, { panels }: Labels, { width, height }: Frame): object[] {
+function textsOf({ x, y }: Plot, { panels }: Labels, { width, height }: PanelGrid): object[] {
   const fitted = (title: string, length: number): string => shorten(title, Math.max(26, Math.floor(length / 6)));
   return [
     { name: 'titles', value: { x: fitted(x.title, width), y: fitted(y.title, height) } },
@@ -139,7 +139,7 @@ function textsOf({ x, y }: Plot, { panels }: Labels, { width, height }: Frame): 
   ];
 }
 
-function facetSpec(panel: object, plot: Plot, { panels }: Labels, { columns }: Frame): object {
+function facetSpec(panel: object, plot: Plot, { panels }: Labels, { columns }: PanelGrid): object {
   const resolution = (own: boolean | undefined): string => (own ? 'independent' : 'shared');
   return {
     facet: { field: 'panel', type: 'ordinal', header: { title: null, labelExpr: 'panels[datum.value]' } },
@@ -155,28 +155,26 @@ function facetSpec(panel: object, plot: Plot, { panels }: Labels, { columns }: F
 }
 
 export function specOf(plot: Plot, labels: Labels): TopLevelSpec {
-  const frame = frameOf(plot, labels);
-  const layers = plot.layers.map((layer, index) => layerSpec(layer, index, plot, labels, frame));
+  const grid = panelGridOf(plot, labels);
+  const layers = plot.layers.map((layer, index) => layerSpec(layer, index, plot, labels, grid));
   const panel = {
-    width: Math.round(frame.width),
-    height: frame.height,
+    width: Math.round(grid.width),
+    height: grid.height,
     layer: [
-      ...(frame.dividers.length > 0 ? [DIVIDER_LAYER] : []),
+      ...(grid.dividers.length > 0 ? [DIVIDER_LAYER] : []),
       ...layers,
-      ...(frame.rowLabels.length > 0 ? [ROW_LABEL_LAYER] : []),
+      ...(grid.rowLabels.length > 0 ? [ROW_LABEL_LAYER] : []),
     ],
   };
   // A facet costs as much again to draw, so a lone panel has a title instead.
   const lone = {
     ...panel,
-    title: labels.panels[0]
-      ? { text: { expr: 'panels[0]' }, fontSize: 12, fontWeight: 600, frame: 'group' }
-      : undefined,
+    title: labels.panels[0] ? { text: { expr: 'panels[0]' }, fontSize: 12, fontWeight: 600, frame: 'group' } : undefined,
   };
   return {
     config: CONFIG,
-    params: textsOf(plot, labels, frame),
-    data: { values: valuesOf(plot, labels, frame) },
-    ...(labels.panels.length > 1 ? facetSpec(panel, plot, labels, frame) : lone),
+    params: textsOf(plot, labels, grid),
+    data: { values: valuesOf(plot, labels, grid) },
+    ...(labels.panels.length > 1 ? facetSpec(panel, plot, labels, grid) : lone),
   } as TopLevelSpec;
 }

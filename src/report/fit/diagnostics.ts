@@ -1,7 +1,7 @@
 import { groupBy } from '../../result/group-by.ts';
 import type { FitResult, ResultRow } from '../../result/result.ts';
 import type { Datum } from '../chart/plot.ts';
-import { type Block, type Figure, figure, type Table } from '../document.ts';
+import { type Figure, figure, type ReportTable, type SectionPart } from '../document.ts';
 import { distinct, formatNumber, formatP, formatPercent, joinLabels, timeTitle } from '../format.ts';
 import { type Column, numberColumn, tableOf, textColumn } from '../table.ts';
 import { formatLikelihood } from './tables.ts';
@@ -193,7 +193,7 @@ function startsFigure(starts: FitResult['starts']): Figure[] {
   });
 }
 
-function stepTable(steps: FitResult['covariateSteps']): Table[] {
+function stepTable(steps: FitResult['covariateSteps']): ReportTable[] {
   const columns: Column<ResultRow<FitResult, 'covariateSteps'>>[] = [
     numberColumn('Covariate search, step', ({ step }) => `${step}`),
     textColumn('Direction', ({ direction }) => direction),
@@ -209,7 +209,7 @@ function stepTable(steps: FitResult['covariateSteps']): Table[] {
 }
 
 /** How well one analysis describes its data. Unless `full`, the figures of single subjects are left out. */
-export function diagnosticBlocks(result: FitResult, analysis: string, full: boolean): Block[] {
+export function diagnosticBlocks(result: FitResult, analysis: string, full: boolean): SectionPart[] {
   const own = <Item extends { analysis: string }>(rows: readonly Item[]): Item[] =>
     rows.filter((row) => row.analysis === analysis);
   const { plots, timeUnit } = result;

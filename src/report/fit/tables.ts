@@ -1,5 +1,5 @@
 import type { FitResult, ResultRow } from '../../result/result.ts';
-import type { Table } from '../document.ts';
+import type { ReportTable } from '../document.ts';
 import { formatCount, formatInterval, formatNumber, formatP } from '../format.ts';
 import { type Column, numberColumn, tableOf, textColumn } from '../table.ts';
 
@@ -19,7 +19,7 @@ function decisionOf({ test, success, undecided }: ResultRow<FitResult, 'comparis
   return success ? 'success' : 'no success';
 }
 
-export function comparisonTable({ comparisons }: FitResult, most = ALL): Table[] {
+export function comparisonTable({ comparisons }: FitResult, most = ALL): ReportTable[] {
   const columns: Column<ResultRow<FitResult, 'comparisons'>>[] = [
     textColumn('Comparison', ({ name }) => name),
     textColumn('Group', ({ group }) => group),
@@ -36,7 +36,7 @@ export function comparisonTable({ comparisons }: FitResult, most = ALL): Table[]
   return tableOf(comparisons, columns, { file: 'comparisons.csv', most });
 }
 
-export function fitTable({ fits }: FitResult, most = ALL): Table[] {
+export function fitTable({ fits }: FitResult, most = ALL): ReportTable[] {
   const columns: Column<ResultRow<FitResult, 'fits'>>[] = [
     textColumn('Analysis', ({ analysis }) => analysis),
     textColumn('Status', ({ converged, boundary, evaluated }) =>
@@ -67,7 +67,7 @@ function isTested({ p, scale }: ResultRow<FitResult, 'estimates'>): boolean {
   return p !== null && !['log', 'logit', 'probit'].includes(scale);
 }
 
-export function estimateTable({ estimates, fits, evaluated }: FitResult, most = ALL): Table[] {
+export function estimateTable({ estimates, fits, evaluated }: FitResult, most = ALL): ReportTable[] {
   const failed = new Set(fits.filter((fit) => !fit.converged && !fit.evaluated).map(({ analysis }) => analysis));
   const columns: Column<ResultRow<FitResult, 'estimates'>>[] = [
     textColumn('Analysis', ({ analysis }) => (fits.length > 1 ? analysis : '')),
@@ -90,7 +90,7 @@ export function estimateTable({ estimates, fits, evaluated }: FitResult, most = 
   return tableOf(estimates, columns, { file: 'estimates.csv', most, note });
 }
 
-export function endpointTable({ endpoints }: FitResult, most = ALL): Table[] {
+export function endpointTable({ endpoints }: FitResult, most = ALL): ReportTable[] {
   const columns: Column<ResultRow<FitResult, 'endpoints'>>[] = [
     textColumn('Endpoint', ({ name }) => name),
     textColumn('Group', ({ group }) => group),

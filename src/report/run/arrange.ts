@@ -5,7 +5,7 @@ import { distinct } from '../format.ts';
 import { formatValue, labelOf, type Sweep, type SweepAxis } from './sweep.ts';
 
 /** One figure of a table's row at one design point. `item` names the row, which may be a `member` of a `family`. */
-export interface Entry {
+export interface SweepEntry {
   readonly point: PointResult;
   readonly item: string;
   readonly family?: string;
@@ -33,18 +33,18 @@ const MOST_DOTS = 120;
 const MOST_STRONG_BANDS = 4;
 
 interface Keys {
-  along(entry: Entry): number | string;
-  series(entry: Entry): string;
-  panel(entry: Entry): string;
+  along(entry: SweepEntry): number | string;
+  series(entry: SweepEntry): string;
+  panel(entry: SweepEntry): string;
 }
 
-const itemOf = ({ item }: Entry): string => item;
+const itemOf = ({ item }: SweepEntry): string => item;
 
 function curveKeys(items: number, axis: SweepAxis, others: readonly SweepAxis[]): Keys {
-  const along = ({ point }: Entry): number | string => axis.valueAt(point);
+  const along = ({ point }: SweepEntry): number | string => axis.valueAt(point);
   const labelBy =
     (axes: readonly SweepAxis[]) =>
-    ({ point }: Entry): string =>
+    ({ point }: SweepEntry): string =>
       labelOf(point, axes);
   if (items === 1) {
     const byLevels = others.toSorted((a, b) => b.levels - a.levels);
@@ -62,14 +62,14 @@ function curveKeys(items: number, axis: SweepAxis, others: readonly SweepAxis[])
 /** Of the items and the design points, the more numerous make the rows. Long labels leave their names to a heading. */
 function rowKeys(items: number, { points, axes }: Sweep): Keys {
   const terse = points.some((point) => labelOf(point, axes).length > LONGEST_LABEL);
-  const pointOf = ({ point }: Entry): string =>
+  const pointOf = ({ point }: SweepEntry): string =>
     terse ? axes.map((axis) => formatValue(axis.valueAt(point))).join(' | ') : labelOf(point, axes);
   const [along, series] = items > points.length ? [itemOf, pointOf] : [pointOf, itemOf];
   return { along, series, panel: () => (terse ? `by ${axes.map(({ title }) => title).join(' | ')}` : '') };
 }
 
 /** Arranges entries along `axis`, or in rows if there is none. Too many to read are thinned evenly. */
-export function arrange<Item extends Entry>(
+export function arrange<Item extends SweepEntry>(
   entries: readonly Item[],
   sweep: Sweep,
   axis?: SweepAxis,

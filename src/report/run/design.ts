@@ -2,7 +2,7 @@ import { groupBy } from '../../result/group-by.ts';
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import { type Datum, RATE_DOMAIN } from '../chart/plot.ts';
 import { rowLabel } from '../criterion.ts';
-import { type Figure, figure, type Section, type Table } from '../document.ts';
+import { type Figure, figure, type ReportTable, type Section } from '../document.ts';
 import { formatCount, formatInterval, formatNumber, formatPercent, joinLabels, timeTitle } from '../format.ts';
 import { type Column, numberColumn, textColumn } from '../table.ts';
 import { arrange, axesToDraw, painter } from './arrange.ts';
@@ -130,7 +130,7 @@ function durationFigure(sweep: Sweep, timeUnit: string | null): Figure[] {
   });
 }
 
-function lookTable(sweep: Sweep): Table[] {
+function lookTable(sweep: Sweep): ReportTable[] {
   const columns: Column<ResultRow<PointResult, 'looks'>>[] = [
     textColumn('Comparison', rowLabel),
     numberColumn('Look', ({ look }) => `${look}`),
@@ -146,7 +146,7 @@ function lookTable(sweep: Sweep): Table[] {
   return sweptTable(sweep, ({ looks }) => looks, columns, { file: 'looks.csv' });
 }
 
-function durationTable(sweep: Sweep, timeUnit: string | null): Table[] {
+function durationTable(sweep: Sweep, timeUnit: string | null): ReportTable[] {
   const columns: Column<ResultRow<PointResult, 'durations'>>[] = [
     textColumn('Comparison', ({ name, group }) => name && rowLabel({ name, group })),
     numberColumn('Expected subjects', ({ meanSubjects }) => formatNumber(meanSubjects)),
@@ -159,7 +159,7 @@ function durationTable(sweep: Sweep, timeUnit: string | null): Table[] {
   return sweptTable(sweep, rowsOf, columns, { file: 'durations.csv' });
 }
 
-function sizeTable(sweep: Sweep): Table[] {
+function sizeTable(sweep: Sweep): ReportTable[] {
   const columns: Column<ResultRow<PointResult, 'groups'>>[] = [
     textColumn('Group', ({ group }) => group),
     numberColumn('Planned subjects', ({ size }) => formatCount(size)),

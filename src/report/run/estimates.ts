@@ -2,7 +2,7 @@ import { desc, from, op } from 'arquero';
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import type { Datum } from '../chart/plot.ts';
 import { rowLabel } from '../criterion.ts';
-import { type Figure, figure, type Section, type Table } from '../document.ts';
+import { type Figure, figure, type ReportTable, type Section } from '../document.ts';
 import { formatCount, formatNumber } from '../format.ts';
 import { type Column, numberColumn, tableOf, textColumn } from '../table.ts';
 import { arrange, axesToDraw, painter } from './arrange.ts';
@@ -117,7 +117,7 @@ function estimateFigures(sweep: Sweep): Figure[] {
 const NOTE_OF_SUMS = 'Over all design points.';
 
 /** The analyses that failed, ended on a boundary or left rows out, summed over the design points. */
-function statusTable({ points }: Sweep): Table[] {
+function statusTable({ points }: Sweep): ReportTable[] {
   type AnalysisRow = ResultRow<PointResult, 'analyses'>;
   const totals = from(
     points.flatMap(({ analyses }) => analyses),
@@ -143,7 +143,7 @@ function statusTable({ points }: Sweep): Table[] {
 }
 
 /** The reasons given, summed over the design points, with the commonest first. */
-function reasonTable({ points }: Sweep): Table[] {
+function reasonTable({ points }: Sweep): ReportTable[] {
   type ReasonRow = ResultRow<PointResult, 'reasons'>;
   const keys = ['kind', 'name', 'group', 'reason'];
   const totals = from(

@@ -1,12 +1,12 @@
 import { groupBy } from '../../result/group-by.ts';
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import { isDrugEffect } from '../criterion.ts';
-import type { Entry } from './arrange.ts';
+import type { SweepEntry } from './arrange.ts';
 import type { Sweep } from './sweep.ts';
 
 type Estimate = ResultRow<PointResult, 'estimates'>;
 
-export interface EstimateEntry extends Entry {
+export interface EstimateEntry extends SweepEntry {
   readonly row: Estimate;
 }
 

@@ -2,7 +2,7 @@ import { groupBy } from '../../result/group-by.ts';
 import type { Rate } from '../../result/rate.ts';
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import { evenlySpaced } from '../../result/thin.ts';
-import type { Table } from '../document.ts';
+import type { ReportTable } from '../document.ts';
 import { distinct, formatCount, formatInterval, formatNumber, formatPercent } from '../format.ts';
 import { type Column, columnsIf, numberColumn, tableOf, textColumn } from '../table.ts';
 import { axesToDraw } from './arrange.ts';
@@ -27,7 +27,7 @@ function nameColumns(entries: readonly RateEntry[]): Column<RateEntry>[] {
   );
 }
 
-function rateList(entries: readonly RateEntry[], sweep: Sweep, most?: number): Table[] {
+function rateList(entries: readonly RateEntry[], sweep: Sweep, most?: number): ReportTable[] {
   const undecided = entries.some(({ row }) => row.undecided > 0);
   const nullUndecided = entries.some((entry) => asRun(entry)?.undecided);
   const uneven = sweep.points.some(({ replicates }) => replicates !== sweep.points[0].replicates);
@@ -62,7 +62,7 @@ function rateList(entries: readonly RateEntry[], sweep: Sweep, most?: number): T
 }
 
 /** A column for each level of one axis. What qualifies the rates is given at its worst along the row. */
-function rateGrid(entries: readonly RateEntry[], sweep: Sweep, axis: SweepAxis, most?: number): Table[] {
+function rateGrid(entries: readonly RateEntry[], sweep: Sweep, axis: SweepAxis, most?: number): ReportTable[] {
   const others = sweep.axes.filter((other) => other !== axis);
   const byItem = [...groupBy(entries, ({ item }) => item).values()].flat();
   const rows = [...groupBy(byItem, ({ item, point }) => `${item}\n${labelOf(point, others)}`).values()];
@@ -95,14 +95,14 @@ function rateGrid(entries: readonly RateEntry[], sweep: Sweep, axis: SweepAxis, 
   return tableOf(rows, columns, { file: 'comparisons.csv', most, note, keyOf: (own) => own });
 }
 
-export function rateTable(entries: readonly RateEntry[], sweep: Sweep, most?: number): Table[] {
+export function rateTable(entries: readonly RateEntry[], sweep: Sweep, most?: number): ReportTable[] {
   const [axis] = axesToDraw(sweep, 1);
   const grid = axis && entries.length > LONGEST_LIST && entries.length >= 2 * axis.levels && !entries[0].row.spurious;
   return grid ? rateGrid(entries, sweep, axis, most) : rateList(entries, sweep, most);
 }
 
 /** The table of family-wise rates, for those of the entries' comparisons that have several groups. */
-export function familyTable(entries: readonly RateEntry[], sweep: Sweep): Table[] {
+export function familyTable(entries: readonly RateEntry[], sweep: Sweep): ReportTable[] {
   const names = new Set(entries.map(({ row }) => row.name));
   const columns: Column<ResultRow<Required<PointResult>, 'families'>>[] = [
     textColumn('Comparison', ({ name }) => name),
@@ -114,6 +114,6 @@ export function familyTable(entries: readonly RateEntry[], sweep: Sweep): Table[
   return sweptTable(sweep, rowsOf, columns, { file: 'families.csv' });
 }
 
-export function rateTables(sweep: Sweep, most?: number): Table[] {
+export function rateTables(sweep: Sweep, most?: number): ReportTable[] {
   return byKindOfSuccess(rateEntries(sweep)).flatMap((entries) => rateTable(entries, sweep, most));
 }

@@ -2,7 +2,7 @@ import { groupBy } from '../../result/group-by.ts';
 import { type Rate, rateOf } from '../../result/rate.ts';
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import { directionOf, eitherWay, hasNoTest, nullValue, rowLabel } from '../criterion.ts';
-import type { Entry } from './arrange.ts';
+import type { SweepEntry } from './arrange.ts';
 import { extremes } from './phrases.ts';
 import type { Sweep } from './sweep.ts';
 
@@ -13,7 +13,7 @@ export interface FalseRate extends Rate {
 }
 
 /** A comparison's row at one design point, with its null check. */
-export interface RateEntry extends Entry {
+export interface RateEntry extends SweepEntry {
   readonly row: ResultRow<PointResult, 'comparisons'>;
   readonly falsePositives?: FalseRate;
   /** For a row of one group among several, the false positives in any of them. */

@@ -2,7 +2,7 @@ import { from, op } from 'arquero';
 import { groupBy } from '../../result/group-by.ts';
 import { type Axis, RATE_DOMAIN } from '../chart/plot.ts';
 import { criterion } from '../criterion.ts';
-import { type Block, type Figure, figure, paragraph, type Section, type Table } from '../document.ts';
+import { type Figure, figure, paragraph, type ReportTable, type Section, type SectionPart } from '../document.ts';
 import { distinct, formatPercent, givenPercent } from '../format.ts';
 import { numberColumn, tableOf, textColumn } from '../table.ts';
 import { type Arrangement, arrange, axesToDraw, painter } from './arrange.ts';
@@ -101,7 +101,7 @@ function rateFigures(sweep: Sweep, entries: readonly RateEntry[]): Figure[] {
 }
 
 /** The five-number summary of each comparison's rate over the design points. */
-function spreadTable(entries: readonly RateEntry[]): Table[] {
+function spreadTable(entries: readonly RateEntry[]): ReportTable[] {
   const rates = from(entries.map(({ item, row }) => ({ item, rate: row.rate })));
   const statistics = {
     Least: op.min('rate'),
@@ -119,7 +119,7 @@ function spreadTable(entries: readonly RateEntry[]): Table[] {
   });
 }
 
-function criteria(entries: readonly RateEntry[]): Block[] {
+function criteria(entries: readonly RateEntry[]): SectionPart[] {
   return [...groupBy(entries, ({ row }) => row.name)].slice(0, 12).map(([name, own]) => {
     const [first, ...others] = distinct(own.map(({ row }) => criterion(row)));
     const changing = others.length > 0 ? ' at the first design point; this changes along the sweep' : '';

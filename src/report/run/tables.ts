@@ -1,5 +1,5 @@
 import type { PointResult, ResultRow } from '../../result/result.ts';
-import type { Table } from '../document.ts';
+import type { ReportTable } from '../document.ts';
 import { formatCount, formatInterval, formatNumber, formatPercent, givenPercent } from '../format.ts';
 import { type Column, columnsIf, numberColumn, type TableOptions, tableOf, textColumn } from '../table.ts';
 import { hasDrawnTruth, isFixed, keyEstimates } from './key-terms.ts';
@@ -21,7 +21,7 @@ export function sweptTable<Item>(
   rowsOf: (point: PointResult) => readonly Item[],
   columns: readonly Column<Item>[],
   options: Omit<TableOptions<Item>, 'keyOf'>,
-): Table[] {
+): ReportTable[] {
   const entries = sweep.points.flatMap((point) => rowsOf(point).map((row) => ({ point, row })));
   const own = columns.map((column) => ({ ...column, cell: ({ row }: { row: Item }) => column.cell(row) }));
   return tableOf(entries, [...axisColumns(sweep), ...own], {
@@ -31,7 +31,7 @@ export function sweptTable<Item>(
   });
 }
 
-export function searchTable(sweep: Sweep, most?: number): Table[] {
+export function searchTable(sweep: Sweep, most?: number): ReportTable[] {
   type Search = ResultRow<PointResult, 'search'>;
   const given = (value: number | null | undefined): string => (typeof value === 'number' ? formatValue(value) : '');
   const columns: Column<Search>[] = [
@@ -47,7 +47,7 @@ export function searchTable(sweep: Sweep, most?: number): Table[] {
   return sweptTable(sweep, ({ search }) => search, columns, { file: 'search.csv', most });
 }
 
-export function estimateTable(sweep: Sweep, most?: number): Table[] {
+export function estimateTable(sweep: Sweep, most?: number): ReportTable[] {
   const rowsOf = (point: PointResult): PointResult['estimates'] => {
     const key = sweep.points.length > 1 ? keyEstimates(point) : [];
     return key.length > 0 ? key : point.estimates.filter((row) => !isFixed(row));
@@ -78,7 +78,7 @@ export function estimateTable(sweep: Sweep, most?: number): Table[] {
   });
 }
 
-export function endpointTable(sweep: Sweep, most?: number): Table[] {
+export function endpointTable(sweep: Sweep, most?: number): ReportTable[] {
   type Endpoint = ResultRow<PointResult, 'endpoints'>;
   const gaps = sweep.points.some(({ endpoints, replicates }) => endpoints.some(({ n }) => n < replicates));
   const columns: Column<Endpoint>[] = [
@@ -95,7 +95,7 @@ export function endpointTable(sweep: Sweep, most?: number): Table[] {
   return sweptTable(sweep, ({ endpoints }) => endpoints, columns, { file: 'endpoints.csv', most });
 }
 
-export function outputTable(sweep: Sweep, most?: number): Table[] {
+export function outputTable(sweep: Sweep, most?: number): ReportTable[] {
   const columns: Column<ResultRow<PointResult, 'outputs'>>[] = [
     textColumn('Output', ({ output }) => output),
     textColumn('Group', ({ group }) => group),

@@ -14,7 +14,7 @@ import { planVisits } from './visits.ts';
 import { type FullGroup, inGroup, type Placed, type Written } from './written.ts';
 
 /** The part of a simulation's plan that all groups share, and against which each is planned. */
-export type Frame = Omit<SimulationPlan, 'groups' | 'dropouts'>;
+export type SharedPlan = Omit<SimulationPlan, 'groups' | 'dropouts'>;
 
 /** What has been planned of a group already. */
 export interface GroupParts {
@@ -26,34 +26,34 @@ export interface GroupParts {
 export function planGroups(
   written: readonly FullGroup[],
   top: Site,
-  frame: Frame,
+  shared: SharedPlan,
   parts: readonly GroupParts[],
 ): Pick<SimulationPlan, 'groups' | 'dropouts'> {
   const treated = written.some(
     ({ treatments }, index) =>
       treatments?.value.length || parts[index].sequence.some(({ value }) => value.treatments?.length),
   );
-  const groups = written.map((group, index) => planGroup(group, top, frame, parts[index], treated));
-  return withDropouts(written, groups, frame);
+  const groups = written.map((group, index) => planGroup(group, top, shared, parts[index], treated));
+  return withDropouts(written, groups, shared);
 }
 
 function planGroup(
   written: FullGroup,
   top: Site,
-  frame: Frame,
+  shared: SharedPlan,
   { periods, file, sequence }: GroupParts,
   treated: boolean,
 ): GroupPlan {
-  const { model } = frame;
-  const records = planRecords(written, frame);
-  const dosing = { plan: frame, records, outputs: written.outputs };
+  const { model } = shared;
+  const records = planRecords(written, shared);
+  const dosing = { plan: shared, records, outputs: written.outputs };
   const treatments = [
     ...planTreatments(written.treatments, dosing),
     ...sequence.flatMap(({ value, site }, period) =>
       planTreatments({ value: value.treatments ?? [], site: site.at('treatments') }, dosing, period),
     ),
   ];
-  const regressors = planRegressors(written, top, model, frame.traits.slice(0, frame.covariateCount));
+  const regressors = planRegressors(written, top, model, shared.traits.slice(0, shared.covariateCount));
   const group: GroupPlan = {
     name: written.name,
     size:
@@ -64,17 +64,17 @@ function planGroup(
     periods,
     file,
     inclusion:
-      written.inclusion && planCondition(written.inclusion.site, inclusionVariables(frame, records.series), model),
+      written.inclusion && planCondition(written.inclusion.site, inclusionVariables(shared, records.series), model),
     regressors,
     treatments,
     stopTreatment: planStopTreatment(written.stopTreatment, { ...records, regressors }, model, treated),
     ...records,
     visits: planVisits(written.visits, { ...records, treatments, vocabulary: model.vocabulary }, [
       startTime(model, { ...records, treatments }),
-      ...(frame.occasions?.starts ?? []),
+      ...(shared.occasions?.starts ?? []),
     ]),
   };
-  checkGroupParameters(model, frame.parameters, group, written, top);
+  checkGroupParameters(model, shared.parameters, group, written, top);
   return group;
 }
 
@@ -82,7 +82,7 @@ function planGroup(
 function withDropouts(
   written: readonly FullGroup[],
   groups: readonly GroupPlan[],
-  frame: Frame,
+  shared: SharedPlan,
 ): Pick<SimulationPlan, 'groups' | 'dropouts'> {
   const owners = written.map(
     ({ own, dropout }, index) => dropout && (own.dropout ? index : written.findIndex((other) => !other.own.dropout)),
@@ -99,7 +99,7 @@ function withDropouts(
       const model = dropoutModel(mechanism);
       allowOnly(value, site, ['mechanism'], `${mechanism} dropout`, model);
       const sharing = groups.filter((_, index) => owners[index] === owner);
-      return { mechanism, options: model.plan(value, site, { ...frame, groups: sharing }) };
+      return { mechanism, options: model.plan(value, site, { ...shared, groups: sharing }) };
     }),
   };
 }

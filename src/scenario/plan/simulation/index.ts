@@ -12,7 +12,7 @@ import type { WrittenEvaluation } from '../../schema/evaluation.ts';
 import type { WrittenSimulation } from '../../schema/simulation.ts';
 import { planOccasions, planRegimenParameters, planSequences, type Regimen } from './crossover.ts';
 import { checkPool, checkSizes, planAccrual, planRandomisation } from './enrolment.ts';
-import { type Frame, type GroupParts, planGroups } from './groups.ts';
+import { type GroupParts, planGroups, type SharedPlan } from './groups.ts';
 import { listOutputs } from './outputs.ts';
 import { planParameters } from './parameters.ts';
 import { type Population, planPopulation } from './population.ts';
@@ -35,35 +35,35 @@ export function planSimulation(
 ): { plan: SimulationPlan; shape: TrialShape } {
   const listed = fullGroups(written, site);
   checkPool(written, site, listed);
-  const { frame, parts } = planFrame(written, site, listed, context);
-  const { groups, dropouts } = planGroups(listed, site, frame, parts);
+  const { shared, parts } = planShared(written, site, listed, context);
+  const { groups, dropouts } = planGroups(listed, site, shared, parts);
   checkSizes(listed, groups, written.randomisation !== undefined);
   // Outcomes can be made of covariates and individual parameters alone.
-  if (frame.outputs.length + frame.events.length === 0 && !('outcomes' in written)) {
-    const example = frame.model.outputs[0] ?? frame.model.observations[0]?.name ?? 'NAME';
+  if (shared.outputs.length + shared.events.length === 0 && !('outcomes' in written)) {
+    const example = shared.model.outputs[0] ?? shared.model.observations[0]?.name ?? 'NAME';
     site
       .at('outputs')
       .fail(`nothing is recorded: say what and when under 'outputs', as in {${example}: {times: [0, 12]}}`);
   }
   const { randomisation, accrual } = written;
   const plan: SimulationPlan = {
-    ...frame,
+    ...shared,
     groups,
     dropouts,
     randomisation:
-      randomisation && planRandomisation(randomisation, site.at('randomisation'), { ...frame, groups }, listed),
+      randomisation && planRandomisation(randomisation, site.at('randomisation'), { ...shared, groups }, listed),
     accrual: accrual && planAccrual(accrual, site.at('accrual'), totalSize(groups)),
   };
   return { plan, shape: shapeOf(plan) };
 }
 
 /** What depends on all the groups together: above all, which of the model's inputs are parameters. */
-function planFrame(
+function planShared(
   written: Written,
   site: Site,
   groups: readonly FullGroup[],
   { model, files }: Context,
-): { frame: Frame; parts: GroupParts[] } {
+): { shared: SharedPlan; parts: GroupParts[] } {
   const occasions = planOccasions(written, site);
   const occasionCount = occasions?.starts.length ?? 1;
   const sequences = planSequences(written, site, groups, occasions?.starts.length);
@@ -77,7 +77,7 @@ function planFrame(
     file: population.files[group],
     periods: planPeriods(sequence, group, population, occasionCount),
   }));
-  const frame: Frame = {
+  const shared: SharedPlan = {
     model: population.model,
     tolerances: { ...DEFAULT_TOLERANCES, ...written.solver },
     parameters,
@@ -93,7 +93,7 @@ function planFrame(
     occasions,
     regimens: written.regimens && [...namesAt(written.regimens, site.at('regimens')).keys()],
   };
-  return { frame, parts };
+  return { shared, parts };
 }
 
 /** The columns that the trial makes for itself, which no covariate or output can be named for. */

@@ -4,7 +4,7 @@ import type { Labels } from './labels.ts';
 import type { Datum, Plot } from './plot.ts';
 
 /** The size of a plot's panels, in pixels, and where its rows lie in them. */
-export interface Frame {
+export interface PanelGrid {
   readonly columns: number;
   readonly width: number;
   readonly height: number;
@@ -30,7 +30,7 @@ function columnsFor(panels: number, most = panels > 12 ? 5 : panels > 6 && panel
   return panels <= 1 ? 1 : Math.ceil(panels / Math.ceil(panels / most));
 }
 
-function curveFrame(plot: Plot, { panels }: Labels): Frame {
+function curveFrame(plot: Plot, { panels }: Labels): PanelGrid {
   const columns = columnsFor(panels.length, plot.columns);
   const width = plot.y.free ? PAGE_WIDTH / columns - AXIS_ROOM - 10 : (PAGE_WIDTH - AXIS_ROOM) / columns - GAP;
   return {
@@ -42,7 +42,7 @@ function curveFrame(plot: Plot, { panels }: Labels): Frame {
   };
 }
 
-function rowFrame(plot: Plot, labels: Labels, data: readonly Datum[]): Frame {
+function rowFrame(plot: Plot, labels: Labels, data: readonly Datum[]): PanelGrid {
   const panels = labels.panels.length > 0 ? labels.panels : [undefined];
   const rowsOf = (own: readonly Datum[]): string[] => distinct(own.map(({ y }) => `${y}`));
   const rows = new Map(
@@ -79,7 +79,7 @@ function rowFrame(plot: Plot, labels: Labels, data: readonly Datum[]): Frame {
   };
 }
 
-export function frameOf(plot: Plot, labels: Labels): Frame {
+export function panelGridOf(plot: Plot, labels: Labels): PanelGrid {
   const inRows = plot.layers.flatMap(({ data }) => data.filter(({ y }) => typeof y === 'string'));
   return inRows.length > 0 ? rowFrame(plot, labels, inRows) : curveFrame(plot, labels);
 }
