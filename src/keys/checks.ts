@@ -42,3 +42,16 @@ export function refuseRepeats(names: readonly string[], site: Site): void {
     }
   });
 }
+
+/** Refuses the first of the keys that was written, since it would have no effect. */
+export function refuseKeys<Value extends object>(
+  value: Value,
+  site: Site,
+  keys: readonly (keyof Value & string)[],
+  why: string,
+): void {
+  const key = keys.find((candidate) => value[candidate] !== undefined);
+  if (key !== undefined) {
+    site.at(key).failAtKey(`'${key}' ${why}`);
+  }
+}

@@ -1,5 +1,6 @@
 import { ascendingOrder, firstIndices } from '../numerics/order.ts';
 import { type IsLater, laterAmong } from '../numerics/rounding.ts';
+import type { ValueWithVariance } from './statistics/statistic.ts';
 
 /** The share free of the event just after each time at which there was one. */
 export interface SurvivalCurve {
@@ -63,14 +64,9 @@ export function medianSurvival(times: Float64Array, seen: ArrayLike<number>): nu
   return survival[step] > 0.5 - ROUNDING && step + 1 < time.length ? (time[step] + time[step + 1]) / 2 : time[step];
 }
 
-export interface Milestone {
-  readonly survival: number;
-  readonly variance: number;
-}
-
 /** The survival is NaN beyond the longest follow-up, unless nobody is left by then. */
-export function survivalAt({ time, survival, variance, end, isLater }: SurvivalCurve, at: number): Milestone {
+export function survivalAt({ time, survival, variance, end, isLater }: SurvivalCurve, at: number): ValueWithVariance {
   const step = time.findLastIndex((when) => !isLater(when, at));
   const share = survival[step] ?? 1;
-  return { survival: share > 0 && isLater(at, end) ? Number.NaN : share, variance: variance[step] ?? 0 };
+  return { value: share > 0 && isLater(at, end) ? Number.NaN : share, variance: variance[step] ?? 0 };
 }

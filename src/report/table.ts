@@ -17,11 +17,6 @@ export function numberColumn<Row>(title: string, cell: (row: Row) => string): Co
   return { title, numeric: true, cell };
 }
 
-/** These columns if they apply to the table, and otherwise none. */
-export function columnsIf<Row>(applies: boolean, ...columns: Column<Row>[]): Column<Row>[] {
-  return applies ? columns : [];
-}
-
 export interface TableOptions<Row> {
   /** The CSV file that has all the rows. */
   readonly file: string;

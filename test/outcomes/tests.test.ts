@@ -94,7 +94,7 @@ describe.each(reference.events)('times to event %#', ({ time, seen, arm, site, .
   });
   test('survfit', () => {
     expectNear(medianSurvival(time, seen), r.median);
-    expectNear(survivalAt(kaplanMeier(time, seen), 2).survival, r.at2);
+    expectNear(survivalAt(kaplanMeier(time, seen), 2).value, r.at2);
   });
 });
 
@@ -106,8 +106,8 @@ describe('Kaplan-Meier at its edges, as survfit prints it', () => {
   test('nothing is known beyond the follow-up, unless nobody is left', () => {
     expect(medianSurvival([1, 2, 4], [1, 0, 0])).toBeNaN();
     expect([
-      survivalAt(kaplanMeier([1, 2], [1, 0]), 3).survival,
-      survivalAt(kaplanMeier([1, 2], [1, 1]), 3).survival,
+      survivalAt(kaplanMeier([1, 2], [1, 0]), 3).value,
+      survivalAt(kaplanMeier([1, 2], [1, 1]), 3).value,
     ]).toEqual([NaN, 0]);
   });
 });

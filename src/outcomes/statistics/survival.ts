@@ -1,7 +1,6 @@
 import { number } from '../../keys/schema.ts';
 import { kaplanMeier, medianSurvival as medianOfCurve, survivalAt } from '../kaplan-meier.ts';
-import type { Sample } from '../samples.ts';
-import type { Endpoint, Statistic, ValueWithVariance } from './statistic.ts';
+import type { Statistic } from './statistic.ts';
 
 export const medianSurvival: Statistic = {
   label: 'median survival',
@@ -18,11 +17,6 @@ export const survival: Statistic<typeof KEYS> = {
   keys: KEYS,
   ofTimeToEvent: true,
   isShare: true,
-  value: (sample, endpoint) => withVariance(sample, endpoint).value,
-  withVariance,
+  value: ({ values, seen }, { argument }) => survivalAt(kaplanMeier(values, seen), argument).value,
+  withVariance: ({ values, seen }, { argument }) => survivalAt(kaplanMeier(values, seen), argument),
 };
-
-function withVariance({ values, seen }: Sample, { argument }: Endpoint): ValueWithVariance {
-  const { survival: value, variance } = survivalAt(kaplanMeier(values, seen), argument);
-  return { value, variance };
-}

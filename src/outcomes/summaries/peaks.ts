@@ -1,36 +1,22 @@
 import { type Curve, excess } from './curve.ts';
 import type { Summary } from './summary.ts';
 
-const PEAK = { needs: 'stay', dropsBaseline: true } as const;
-const TROUGH = { ...PEAK, readsEnd: true };
+export const min = peakValue('minimum', -1);
+export const max = peakValue('maximum', 1);
+export const timeOfMin = peakTime('time of the minimum', -1);
+export const timeOfMax = peakTime('time of the maximum', 1);
 
-export const min: Summary = {
-  ...TROUGH,
-  label: 'minimum',
-  ignoresTimes: true,
-  value: (curve) => curve.values[peak(curve, -1)],
-};
+function peakValue(label: string, sign: 1 | -1): Summary {
+  return { ...traits(sign), label, ignoresTimes: true, value: (curve) => curve.values[peak(curve, sign)] };
+}
 
-export const max: Summary = {
-  ...PEAK,
-  label: 'maximum',
-  ignoresTimes: true,
-  value: (curve) => curve.values[peak(curve, 1)],
-};
+function peakTime(label: string, sign: 1 | -1): Summary {
+  return { ...traits(sign), label, isTime: true, value: (curve) => curve.times[peak(curve, sign)] };
+}
 
-export const timeOfMin: Summary = {
-  ...TROUGH,
-  label: 'time of the minimum',
-  isTime: true,
-  value: (curve) => curve.times[peak(curve, -1)],
-};
-
-export const timeOfMax: Summary = {
-  ...PEAK,
-  label: 'time of the maximum',
-  isTime: true,
-  value: (curve) => curve.times[peak(curve, 1)],
-};
+function traits(sign: 1 | -1): Pick<Summary, 'needs' | 'dropsBaseline' | 'readsEnd'> {
+  return { needs: 'stay', dropsBaseline: true, readsEnd: sign < 0 };
+}
 
 /** The first of the highest points, or with `sign` -1 of the lowest. */
 export function peak(curve: Curve, sign: 1 | -1): number {

@@ -1,7 +1,7 @@
 import type { Site } from '../../errors/site.ts';
 import { number } from '../../keys/schema.ts';
 import type { Written } from '../../keys/variants.ts';
-import { type Curve, excess } from './curve.ts';
+import { excess } from './curve.ts';
 import type { Summary } from './summary.ts';
 
 const KEYS = { threshold: number('The level of timeAbove, timeBelow, timeToAbove and timeToBelow.') } as const;
@@ -16,51 +16,36 @@ const WITH_THRESHOLD = {
 const DURATION = { ...WITH_THRESHOLD, needs: 'bothEnds', isTime: true, readsEnd: true } as const;
 const CROSSING = { ...WITH_THRESHOLD, needs: 'recordsSoFar' } as const;
 
-export const timeAbove: OfThreshold = {
-  ...DURATION,
-  label: 'time above the threshold',
-  value: (curve, threshold) => timeBeyond(curve, threshold, 1),
-};
-
-export const timeBelow: OfThreshold = {
-  ...DURATION,
-  label: 'time below the threshold',
-  value: (curve, threshold) => timeBeyond(curve, threshold, -1),
-};
-
-export const timeToAbove: OfThreshold = {
-  ...CROSSING,
-  label: 'time to rise above the threshold',
-  value: (curve, threshold) => firstTimeBeyond(curve, threshold, 1),
-};
-
-export const timeToBelow: OfThreshold = {
-  ...CROSSING,
-  label: 'time to fall below the threshold',
-  value: (curve, threshold) => firstTimeBeyond(curve, threshold, -1),
-};
+export const timeAbove: OfThreshold = { ...DURATION, label: 'time above the threshold', value: timeBeyond(1) };
+export const timeBelow: OfThreshold = { ...DURATION, label: 'time below the threshold', value: timeBeyond(-1) };
+export const timeToAbove: OfThreshold = { ...CROSSING, label: 'time to rise', value: firstTimeBeyond(1) };
+export const timeToBelow: OfThreshold = { ...CROSSING, label: 'time to fall', value: firstTimeBeyond(-1) };
 
 /** How long the straight lines between the points are above the threshold, or with `sign` -1 below it. */
-function timeBeyond(curve: Curve, threshold: number, sign: 1 | -1): number {
-  const { times, length } = curve;
-  let total = 0;
-  for (let point = 1; point < length; point++) {
-    const before = sign * excess(curve, point - 1, threshold);
-    const after = sign * excess(curve, point, threshold);
-    const [low, high] = before < after ? [before, after] : [after, before];
-    if (high > 0) {
-      total += (times[point] - times[point - 1]) * (low >= 0 ? 1 : high / (high - low));
+function timeBeyond(sign: 1 | -1): OfThreshold['value'] {
+  return (curve, threshold) => {
+    const { times, length } = curve;
+    let total = 0;
+    for (let point = 1; point < length; point++) {
+      const before = sign * excess(curve, point - 1, threshold);
+      const after = sign * excess(curve, point, threshold);
+      const [low, high] = before < after ? [before, after] : [after, before];
+      if (high > 0) {
+        total += (times[point] - times[point - 1]) * (low >= 0 ? 1 : high / (high - low));
+      }
     }
-  }
-  return total;
+    return total;
+  };
 }
 
 /** The time of the first point strictly beyond the threshold, or NaN. */
-function firstTimeBeyond(curve: Curve, threshold: number, sign: 1 | -1): number {
-  for (let point = 0; point < curve.length; point++) {
-    if (sign * excess(curve, point, threshold) > 0) {
-      return curve.times[point];
+function firstTimeBeyond(sign: 1 | -1): OfThreshold['value'] {
+  return (curve, threshold) => {
+    for (let point = 0; point < curve.length; point++) {
+      if (sign * excess(curve, point, threshold) > 0) {
+        return curve.times[point];
+      }
     }
-  }
-  return Number.NaN;
+    return Number.NaN;
+  };
 }

@@ -169,7 +169,9 @@ export function specOf(plot: Plot, labels: Labels): TopLevelSpec {
   // A facet costs as much again to draw, so a lone panel has a title instead.
   const lone = {
     ...panel,
-    title: labels.panels[0] ? { text: { expr: 'panels[0]' }, fontSize: 12, fontWeight: 600, frame: 'group' } : undefined,
+    title: labels.panels[0]
+      ? { text: { expr: 'panels[0]' }, fontSize: 12, fontWeight: 600, frame: 'group' }
+      : undefined,
   };
   return {
     config: CONFIG,

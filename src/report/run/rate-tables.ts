@@ -4,7 +4,7 @@ import type { PointResult, ResultRow } from '../../result/result.ts';
 import { evenlySpaced } from '../../result/thin.ts';
 import type { ReportTable } from '../document.ts';
 import { distinct, formatCount, formatInterval, formatNumber, formatPercent } from '../format.ts';
-import { type Column, columnsIf, numberColumn, tableOf, textColumn } from '../table.ts';
+import { type Column, numberColumn, tableOf, textColumn } from '../table.ts';
 import { axesToDraw } from './arrange.ts';
 import { greatest } from './phrases.ts';
 import { byKindOfSuccess, directionsOf, type RateEntry, rateEntries, undecidedShare } from './rates.ts';
@@ -20,11 +20,7 @@ const asRun = ({ falsePositives }: RateEntry): Rate | undefined => falsePositive
 
 function nameColumns(entries: readonly RateEntry[]): Column<RateEntry>[] {
   const named = entries.length === 1 || entries.some(({ item }) => item !== entries[0].item);
-  return columnsIf<RateEntry>(
-    named,
-    textColumn('Comparison', ({ row }) => row.name),
-    textColumn('Group', ({ row }) => row.group),
-  );
+  return named ? [textColumn('Comparison', ({ row }) => row.name), textColumn('Group', ({ row }) => row.group)] : [];
 }
 
 function rateList(entries: readonly RateEntry[], sweep: Sweep, most?: number): ReportTable[] {
@@ -39,21 +35,12 @@ function rateList(entries: readonly RateEntry[], sweep: Sweep, most?: number): R
     numberColumn('Lower', (entry) => formatPercent(directionsOf(entry)?.lower)),
     numberColumn('Higher', (entry) => formatPercent(directionsOf(entry)?.higher)),
     numberColumn('Undecided', (entry) => formatPercent(undecidedShare(entry))),
-    ...columnsIf<RateEntry>(
-      undecided,
-      numberColumn('With undecided', ({ row }) => formatPercent(row.rateWithUndecided)),
-    ),
+    numberColumn('With undecided', ({ row }) => (undecided ? formatPercent(row.rateWithUndecided) : '')),
     numberColumn('False positives', ({ falsePositives }) => formatPercent(falsePositives?.rate)),
     numberColumn('If futility is obeyed', ({ falsePositives }) => formatPercent(falsePositives?.obeyed?.rate)),
-    ...columnsIf<RateEntry>(
-      nullUndecided,
-      numberColumn('With undecided', (entry) => formatPercent(asRun(entry)?.rateWithUndecided)),
-    ),
+    numberColumn('With undecided', (entry) => (nullUndecided ? formatPercent(asRun(entry)?.rateWithUndecided) : '')),
     numberColumn('Mean estimate', ({ row }) => formatNumber(row.meanEstimate)),
-    ...columnsIf<RateEntry>(
-      uneven,
-      numberColumn('Replicates', ({ point }) => formatCount(point.replicates)),
-    ),
+    numberColumn('Replicates', ({ point }) => (uneven ? formatCount(point.replicates) : '')),
   ];
   const note = entries.some(directionsOf)
     ? 'Lower and Higher split the successes by the side of the margin on which the estimate lies.'

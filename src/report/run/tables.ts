@@ -1,7 +1,7 @@
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import type { ReportTable } from '../document.ts';
 import { formatCount, formatInterval, formatNumber, formatPercent, givenPercent } from '../format.ts';
-import { type Column, columnsIf, numberColumn, type TableOptions, tableOf, textColumn } from '../table.ts';
+import { type Column, numberColumn, type TableOptions, tableOf, textColumn } from '../table.ts';
 import { hasDrawnTruth, isFixed, keyEstimates } from './key-terms.ts';
 import { formatValue, type Sweep } from './sweep.ts';
 
@@ -87,10 +87,7 @@ export function endpointTable(sweep: Sweep, most?: number): ReportTable[] {
     numberColumn('Mean', ({ mean }) => formatNumber(mean)),
     numberColumn('SD', ({ sd }) => formatNumber(sd)),
     numberColumn('90% of replicates', ({ n, p5, p95 }) => (n > 1 ? formatInterval(p5, p95) : '')),
-    ...columnsIf<Endpoint>(
-      gaps,
-      numberColumn('Replicates with a value', ({ n }) => formatCount(n)),
-    ),
+    numberColumn('Replicates with a value', ({ n }) => (gaps ? formatCount(n) : '')),
   ];
   return sweptTable(sweep, ({ endpoints }) => endpoints, columns, { file: 'endpoints.csv', most });
 }

@@ -1,5 +1,7 @@
 import type { Site } from '../../errors/site.ts';
 import type { Files } from '../../formats/files.ts';
+import { refuseKeys } from '../../keys/checks.ts';
+import { namesOf } from '../../keys/variants.ts';
 import type { Model } from '../../model/ir/model.ts';
 import { DEFAULT_TOLERANCES } from '../../model/kernel/kernel.ts';
 import type { TrialShape } from '../../trial/shape.ts';
@@ -70,13 +72,11 @@ function planRealTrial(
         "to analyse these data as they are, use 'trialsim fit'; 'run' needs 'groups' to deal the subjects into",
       );
   }
-  if (data.sampling) {
-    site.at('data', 'sampling').failAtKey("'sampling' is for 'trialsim run', with 'groups'");
-  }
-  const stray = Object.keys(SIMULATION_KEYS).find((key) => key in written && !ALSO_FOR_DATA.includes(key));
-  if (stray) {
-    site.at(stray).failAtKey(`'${stray}' describes a simulation, but this trial comes from 'data'`);
-  }
+  refuseKeys(data, site.at('data'), ['sampling'], "is for 'trialsim run', with 'groups'");
+  const simulating = namesOf<keyof typeof SIMULATION_KEYS, object>(SIMULATION_KEYS).filter(
+    (key) => !ALSO_FOR_DATA.includes(key),
+  );
+  refuseKeys(written, site, simulating, "describes a simulation, but this trial comes from 'data'");
   return { source: { kind: 'data', trial }, shape, trial };
 }
 

@@ -1,5 +1,6 @@
 import type { FromSchema } from 'json-schema-to-ts';
 import { named } from '../../keys/schema.ts';
+import type { Written } from '../../keys/variants.ts';
 import { COMPARISON, LOOKS } from './comparisons.ts';
 import { ENDPOINT, OUTCOME } from './outcomes.ts';
 
@@ -15,9 +16,4 @@ export type WrittenEndpoint = FromSchema<typeof ENDPOINT>;
 export type WrittenComparison = FromSchema<typeof COMPARISON>;
 export type WrittenLooks = FromSchema<typeof LOOKS>;
 
-export interface WrittenEvaluation {
-  readonly outcomes?: Readonly<Record<string, WrittenOutcome>>;
-  readonly endpoints?: Readonly<Record<string, WrittenEndpoint>>;
-  readonly comparisons?: Readonly<Record<string, WrittenComparison>>;
-  readonly looks?: WrittenLooks;
-}
+export type WrittenEvaluation = Written<typeof EVALUATION_KEYS>;

@@ -1,5 +1,6 @@
 import type { FromSchema } from 'json-schema-to-ts';
 import { choice, element, flag, named, text, usedAs } from '../../keys/schema.ts';
+import type { Written } from '../../keys/variants.ts';
 import { BELOW_LIMIT } from '../../outcomes/values/keys.ts';
 
 const value = (description: string) => ({ type: ['number', 'string', 'boolean'], description }) as const;
@@ -33,8 +34,4 @@ export const FORMULA_KEYS = {
 
 export type WrittenContrast = FromSchema<typeof CONTRAST>;
 
-export type WrittenFormula = FromSchema<{
-  type: 'object';
-  properties: typeof FORMULA_KEYS;
-  additionalProperties: false;
-}>;
+export type WrittenFormula = Written<typeof FORMULA_KEYS>;

@@ -1,7 +1,6 @@
-import type { FromSchema } from 'json-schema-to-ts';
 import { ESTIMATORS } from '../../estimate/estimators/table.ts';
 import { choice, element, flag, integer, interval, list, named, number, text, usedAs } from '../../keys/schema.ts';
-import { keysOf, namesOf } from '../../keys/variants.ts';
+import { keysOf, namesOf, type Written } from '../../keys/variants.ts';
 import { DATA_KEYS } from './data.ts';
 
 const FIXED = {
@@ -74,6 +73,4 @@ export const METHOD_KEYS = {
   ...keysOf(ESTIMATORS),
 } as const;
 
-const METHOD = element('', METHOD_KEYS);
-
-export type WrittenMethod = FromSchema<typeof METHOD>;
+export type WrittenMethod = Written<typeof METHOD_KEYS>;

@@ -204,11 +204,8 @@ function planLikelihoodRatio(
       `these likelihoods cannot be compared: that of '${full.name}' is ${full.likelihood}, and that of '${nested.name}' is ${nested.likelihood}`,
     );
   }
-  if (
-    !written.df &&
-    nested.terms.length > full.terms.length &&
-    full.terms.every((term) => nested.terms.includes(term))
-  ) {
+  const isLarger = nested.terms.length > full.terms.length && full.terms.every((term) => nested.terms.includes(term));
+  if (isLarger && !written.df) {
     at.fail(`'${nested.name}' is the larger model: make it the 'analysis', and test it 'against' '${full.name}'`);
   }
   const freed = full.fixed?.find((term) => nested.terms.includes(term) && !nested.fixed?.includes(term));

@@ -1,4 +1,5 @@
 import type { Site } from '../../../errors/site.ts';
+import { refuseKeys } from '../../../keys/checks.ts';
 import type { Sequential } from '../../../outcomes/plan.ts';
 import type { Hypothesis } from '../../../outcomes/tests/hypothesis.ts';
 import type { WrittenComparison, WrittenLooks } from '../../schema/evaluation.ts';
@@ -71,11 +72,8 @@ function planLimits(
   site: Site,
   tested: Tested,
 ): [number, number] {
-  const others = ['margin', 'alternative', 'benefit', 'equivalence'] as const;
-  const clash = others.find((other) => other !== key && written[other] !== undefined);
-  if (clash) {
-    site.at(clash).failAtKey(`'${clash}' has no effect beside '${key}'`);
-  }
+  const others = (['margin', 'alternative', 'benefit', 'equivalence'] as const).filter((other) => other !== key);
+  refuseKeys(written, site, others, `has no effect beside '${key}'`);
   const [low, high] = written[key] ?? [];
   if (!(low < high)) {
     site.at(key).fail(`the lower limit of '${key}' must come first`);
@@ -112,11 +110,12 @@ export function planSequential(
 ): Sequential | undefined {
   const { spending, futility } = written;
   if (!spending) {
-    if (futility) {
-      site
-        .at('futility')
-        .failAtKey("'futility' needs 'spending': without it a comparison is tested only at the last look");
-    }
+    refuseKeys(
+      written,
+      site,
+      ['futility'],
+      "needs 'spending': without it a comparison is tested only at the last look",
+    );
     return undefined;
   }
   if (!looks) {

@@ -1,5 +1,6 @@
 import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
+import { refuseKeys } from '../../../keys/checks.ts';
 import type { ExpressionVariable } from '../../../model/expression/compile.ts';
 import { labelValue } from '../../../model/expression/lower.ts';
 import type { Covariate } from '../../../model/ir/model.ts';
@@ -8,8 +9,9 @@ import type { CovariatePlan, CovariateSource, Quantity } from '../../../sim/plan
 import { distinct } from '../../../sim/shape.ts';
 import type { Column } from '../../../trial/trial.ts';
 import { byCodePoint } from '../../data/columns.ts';
+import { dependencyOrder } from '../evaluation/order.ts';
 import { namesRead, planQuantity } from './values.ts';
-import { type Names, type Placed, refuseKeys, type Written } from './written.ts';
+import type { Names, Placed, Written } from './written.ts';
 
 type Stated = Written<'covariates'>[string];
 type Distribution = Extract<Stated, object>;
@@ -60,29 +62,14 @@ export function planCovariates(
   variables: readonly ExpressionVariable[],
   inModel: readonly Covariate[],
 ): CovariatePlan[] {
-  const planned = new Map<string, CovariatePlan>();
-  const plan = (name: string, readers: readonly string[]): void => {
-    if (planned.has(name)) {
-      return;
-    }
-    const definition = definitions.get(name) as Placed<Definition>;
-    if (readers.includes(name)) {
-      definition.site.fail(
-        `'${name}' depends on itself: ${[...readers.slice(readers.indexOf(name)), name].join(' reads ')}`,
-      );
-    }
+  const names = [...definitions.keys()];
+  const nodes = Array.from(definitions, ([name, definition]) => {
     const trait = variables.findIndex((variable) => variable.name === name);
     const subject = { ...variables[trait], inModel: inModel.find((covariate) => covariate.name === name), variables };
-    const source = planSource(definition, subject);
-    for (const read of covariatesRead(source)) {
-      plan(read, [...readers, name]);
-    }
-    planned.set(name, { ...source, trait, place: definition.site.place });
-  };
-  for (const name of definitions.keys()) {
-    plan(name, []);
-  }
-  return [...planned.values()];
+    const plan = { ...planSource(definition, subject), trait, place: definition.site.place };
+    return { name, site: definition.site, plan, needs: covariatesRead(plan).map((read) => names.indexOf(read)) };
+  });
+  return dependencyOrder(nodes).map((index) => nodes[index].plan);
 }
 
 export function covariatesRead(source: CovariateSource): string[] {

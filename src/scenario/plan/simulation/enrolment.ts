@@ -1,6 +1,7 @@
 import { LIMITS } from '../../../errors/limits.ts';
 import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
+import { refuseKeys } from '../../../keys/checks.ts';
 import {
   type Accrual,
   type CovariatePlan,
@@ -12,7 +13,7 @@ import {
 import type { WrittenSimulation } from '../../schema/simulation.ts';
 import { covariatesRead } from './covariates.ts';
 import { planOrderedTimes } from './values.ts';
-import { type FullGroup, refuseKeys, type Written } from './written.ts';
+import type { FullGroup, Written } from './written.ts';
 
 /** Checks that the trial is within the limits on subjects and records, and that its files have subjects enough. */
 export function checkSizes(written: readonly FullGroup[], groups: readonly GroupPlan[], stratified: boolean): void {

@@ -1,6 +1,7 @@
 import { LIMITS } from '../../../errors/limits.ts';
 import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
+import { refuseKeys } from '../../../keys/checks.ts';
 import type { Vocabulary } from '../../../model/ir/conventions.ts';
 import type { EventProcess, Model } from '../../../model/ir/model.ts';
 import { isBefore } from '../../../numerics/same-time.ts';
@@ -10,7 +11,7 @@ import type { FollowedEvent, GroupPlan, Output, SimulationPlan } from '../../../
 import { distinctTimes, indexOfTime } from '../../../sim/times.ts';
 import { expandNumbers } from '../../range.ts';
 import { planTimes, planVisitTimes } from './values.ts';
-import { type FullGroup, type Placed, refuseKeys, type Written } from './written.ts';
+import type { FullGroup, Placed, Written } from './written.ts';
 
 type WrittenOutput = Placed<Written<'outputs'>[string]>;
 type Recorded = Pick<SimulationPlan, 'model' | 'outputs' | 'events' | 'occasions'>;

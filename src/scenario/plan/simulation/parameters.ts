@@ -1,5 +1,6 @@
 import type { Site } from '../../../errors/site.ts';
 import type { Files } from '../../../formats/files.ts';
+import { refuseKeys } from '../../../keys/checks.ts';
 import { leavesOf } from '../../../model/ir/dependence.ts';
 import type { Model, PopulationParameter } from '../../../model/ir/model.ts';
 import { scaleRange } from '../../../numerics/scale.ts';
@@ -8,7 +9,7 @@ import type { GroupPlan, Override, ParameterPlan } from '../../../sim/plan.ts';
 import { readEstimates } from '../../estimates/index.ts';
 import { parameterIndex, smallestFailingSet } from './parameter-names.ts';
 import { planUncertainty } from './uncertainty.ts';
-import { type FullGroup, inGroup, refuseKeys, type Written } from './written.ts';
+import { type FullGroup, inGroup, type Written } from './written.ts';
 
 export function planParameters(written: Written<'parameters'>, site: Site, model: Model, files: Files): ParameterPlan {
   const { from, names, source = 'population' } = written;

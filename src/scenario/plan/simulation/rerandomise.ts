@@ -1,6 +1,7 @@
 import type { RerandomisationPlan } from '../../../conduct/rerandomise.ts';
 import { LIMITS } from '../../../errors/limits.ts';
 import type { Site } from '../../../errors/site.ts';
+import { refuseKeys } from '../../../keys/checks.ts';
 import { labelValue } from '../../../model/expression/lower.ts';
 import { totalSize } from '../../../sim/plan.ts';
 import { covariateShares } from '../../../sim/shape.ts';
@@ -10,7 +11,7 @@ import type { WrittenData } from '../../schema/data.ts';
 import { SIMULATION_KEYS, type WrittenSimulation } from '../../schema/simulation.ts';
 import { covariateLevels } from './covariates.ts';
 import { planAccrual } from './enrolment.ts';
-import { type FullGroup, fullGroups, inGroup, refuseKeys } from './written.ts';
+import { type FullGroup, fullGroups, inGroup } from './written.ts';
 
 const RERANDOMISING_KEYS = ['size', 'covariates', 'groups', 'accrual', 'solver', 'levels'];
 

@@ -1,5 +1,6 @@
 import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
+import { refuseKeys } from '../../../keys/checks.ts';
 import type { ExpressionVariable } from '../../../model/expression/compile.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import { isBefore, sameTime } from '../../../numerics/same-time.ts';
@@ -7,7 +8,7 @@ import { ruleVariables } from '../../../sim/dosing/titration.ts';
 import type { DosingRule, GroupPlan, SimulationPlan, Titration } from '../../../sim/plan.ts';
 import { indexOfTime } from '../../../sim/times.ts';
 import { namesRead, planCondition, planQuantity } from './values.ts';
-import { type FullGroup, refuseKeys, type Written } from './written.ts';
+import type { FullGroup, Written } from './written.ts';
 
 type WrittenTitration = NonNullable<Written<'treatments'>[number]['titration']>;
 

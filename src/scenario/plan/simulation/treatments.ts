@@ -1,5 +1,6 @@
 import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
+import { refuseKeys } from '../../../keys/checks.ts';
 import { dependsOn } from '../../../model/ir/dependence.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import { type GroupPlan, lastTime, type StopTreatment, type Treatment } from '../../../sim/plan.ts';
@@ -7,7 +8,7 @@ import { inOccasion } from './outputs.ts';
 import { regressorIndex } from './regressors.ts';
 import { type DosingContext, planTitration } from './titration.ts';
 import { planQuantity, planTimes, type WrittenTimes } from './values.ts';
-import { type FullGroup, type Placed, refuseKeys, type Written } from './written.ts';
+import type { FullGroup, Placed, Written } from './written.ts';
 
 /** With `period`, the treatments are a regimen's, and their times count from the start of that occasion. */
 export function planTreatments(

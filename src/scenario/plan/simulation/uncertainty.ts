@@ -1,6 +1,7 @@
 import type { Site } from '../../../errors/site.ts';
 import { requireCorrelations } from '../../../formats/estimates/covariance.ts';
 import type { Estimates } from '../../../formats/estimates/estimates.ts';
+import { refuseKeys } from '../../../keys/checks.ts';
 import type { Model, PopulationParameter } from '../../../model/ir/model.ts';
 import { choleskySemidefinite } from '../../../numerics/dense.ts';
 import { type Scale, scaleRange, scaleSlope, toFree } from '../../../numerics/scale.ts';
@@ -8,7 +9,7 @@ import { shown } from '../../../sim/batch.ts';
 import type { Uncertainty } from '../../../sim/plan.ts';
 import { parameterIndex, smallestFailingSet } from './parameter-names.ts';
 import { planQuantity } from './values.ts';
-import { refuseKeys, type Written } from './written.ts';
+import type { Written } from './written.ts';
 
 /** Nearer zero than this many standard errors, it matters whether a draw can change sign. */
 const SAFE_DISTANCE = 4;

@@ -69,19 +69,6 @@ export function fullGroups(written: WrittenSimulation, top: Site): FullGroup[] {
   });
 }
 
-/** Refuses the first of the keys that was written, since it would have no effect. */
-export function refuseKeys<Value extends object>(
-  value: Value,
-  site: Site,
-  keys: readonly (keyof Value & string)[],
-  why: string,
-): void {
-  const key = keys.find((candidate) => value[candidate] !== undefined);
-  if (key !== undefined) {
-    site.at(key).failAtKey(`'${key}' ${why}`);
-  }
-}
-
 /** " in group 'x'", where there is more than one group to tell apart. */
 export function inGroup({ name, site }: Pick<FullGroup, 'name' | 'site'>, top: Site): string {
   return site === top ? '' : ` in group '${name}'`;
