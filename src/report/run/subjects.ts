@@ -1,3 +1,5 @@
+import { labelIn, variantIn } from '../../keys/variants.ts';
+import { STATISTICS } from '../../outcomes/statistics/table.ts';
 import { groupBy } from '../../result/group-by.ts';
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import { BOX_CAPTION, boxLayers } from '../boxes.ts';
@@ -42,7 +44,7 @@ function boxFigure(sweep: Sweep): Figure[] {
     point.endpoints
       .filter(({ name }) => names.includes(name))
       .map((row) => {
-        const panel = `${row.name} (${row.summary} of ${row.outcome})`;
+        const panel = `${row.name} (${labelIn(STATISTICS, row.summary)} of ${row.outcome})`;
         return { ...row, at: { panel, y: row.group, series: swept ? label : row.group } };
       }),
   );
@@ -70,7 +72,7 @@ function endpointCurves(sweep: Sweep): Figure[] {
   return [...groupBy(entries, ({ row }) => row.name)].slice(0, MOST_CURVES).flatMap(([name, own]) => {
     const arrangement = arrange(own, sweep, axis);
     const paint = painter(arrangement);
-    const share = own[0].row.summary === 'proportion';
+    const share = variantIn(STATISTICS, own[0].row.summary)?.isShare;
     return figure(
       `${name} against ${axis.title}`,
       ['The mean, and the band that holds 90% of the replicates.', arrangement.note],
