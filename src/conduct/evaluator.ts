@@ -22,26 +22,21 @@ export function createEvaluator(
   return {
     evaluate(planned, context) {
       const setting = { plan, fitters, trial: planned, context };
-      const obeying = new RunningTrial(plan, planned, 'obeyed');
-      let ignoring = plan.looks?.alsoIgnoringFutility ? new RunningTrial(plan, planned, 'ignored') : undefined;
-      let result: ReplicateResult | undefined;
-      let ignoringFutility: ReplicateResult['ignoringFutility'];
-      while (!result || ignoring) {
-        const analysis: LookAnalysis | undefined = result ? undefined : new LookAnalysis(setting, obeying.nextCutoff());
-        if (analysis && obeying.takeLook(analysis) === 'ends') {
-          result = obeying.conclude(analysis, intervals);
-        }
-        if (!ignoring) {
-          continue;
-        }
-        const cutoff = ignoring.nextCutoff();
-        const own = analysis?.isAt(cutoff) ? analysis : new LookAnalysis(setting, cutoff);
-        if (ignoring.takeLook(own) === 'ends') {
-          ignoringFutility = ignoring.finalDecisions(own, intervals);
-          ignoring = undefined;
+      const obeying = new RunningTrial(plan, planned, { futility: 'obeyed', intervals });
+      const ignoring = plan.looks?.alsoIgnoringFutility
+        ? new RunningTrial(plan, planned, { futility: 'ignored', intervals })
+        : undefined;
+      while (!obeying.result || (ignoring && !ignoring.result)) {
+        let analysis: LookAnalysis | undefined;
+        for (const trial of [obeying, ignoring]) {
+          if (trial && !trial.result) {
+            const cutoff = trial.nextCutoff();
+            analysis = analysis?.isAt(cutoff) ? analysis : new LookAnalysis(setting, cutoff);
+            trial.takeLook(analysis);
+          }
         }
       }
-      return ignoringFutility ? { ...result, ignoringFutility } : result;
+      return ignoring ? { ...obeying.result, ignoringFutility: ignoring.result?.comparisons } : obeying.result;
     },
   };
 }

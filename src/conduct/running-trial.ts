@@ -3,7 +3,7 @@ import { rowsOfAll } from '../outcomes/comparisons/joint.ts';
 import type { DataCut } from '../outcomes/data-cut.ts';
 import { endpointValue } from '../outcomes/endpoints.ts';
 import type { EvaluationPlan } from '../outcomes/plan.ts';
-import type { Decision, EndpointValue, Look, ReplicateResult } from '../outcomes/replicate-result.ts';
+import type { EndpointValue, Look, Moment, ReplicateResult } from '../outcomes/replicate-result.ts';
 import type { Cutoff } from '../outcomes/values/times.ts';
 import { gatherColumn, takeSubjects } from '../trial/select.ts';
 import type { Trial } from '../trial/trial.ts';
@@ -26,16 +26,18 @@ interface Progress {
  * data at it, and passes the analysis back. A fixed design has one look, with no cutoff.
  */
 export class RunningTrial {
+  /** There once the trial has ended. */
+  result?: ReplicateResult;
   private readonly progress?: Progress;
 
   constructor(
     private readonly plan: EvaluationPlan,
     private readonly planned: Trial,
-    futility: 'obeyed' | 'ignored',
+    private readonly options: { readonly futility: 'obeyed' | 'ignored'; readonly intervals: boolean },
   ) {
     if (plan.looks) {
       const enrolment = plannedEnrolment(planned);
-      const monitor = new TrialMonitor(plan.comparisons, plan.looks, planned.groups, futility);
+      const monitor = new TrialMonitor(plan.comparisons, plan.looks, planned.groups, options.futility);
       this.progress = {
         monitor,
         looks: [],
@@ -55,60 +57,52 @@ export class RunningTrial {
   }
 
   /** Tests the comparisons, and then ends the trial or amends its enrolment. */
-  takeLook(analysis: LookAnalysis): 'ends' | 'goes on' {
+  takeLook(analysis: LookAnalysis): void {
     const { plan, planned, progress } = this;
     if (!plan.looks || !progress || !analysis.cutoff) {
-      return 'ends';
+      const end = planned.entry && { time: endOf(planned, planned.entry), subjects: planned.subjectCount };
+      this.result = this.conclude(analysis, end);
+      return;
     }
     const { monitor, looks, schedule, enrolment } = progress;
     const { time } = analysis.cutoff;
-    looks.push({ time, subjects: enrolledBy(analysis.cutoff).length, reached: schedule[looks.length].reached });
+    const enrolled = enrolledBy(analysis.cutoff);
+    looks.push({ time, subjects: enrolled.length, reached: schedule[looks.length].reached });
     monitor.look(analysis);
     if (looks.length === schedule.length || monitor.endsEarly) {
-      return 'ends';
+      const result = this.conclude(analysis, { time, subjects: enrolled.length });
+      this.result = enrolled.length < planned.subjectCount ? ofEnrolled(result, enrolled, analysis) : result;
+      return;
     }
     const closing = monitor.stoppedGroups().filter((group) => enrolment.open[group]);
     if (closing.length > 0) {
       progress.enrolment = closeGroups(enrolment, planned, closing, time);
       progress.schedule = scheduleLooks(plan.looks, plan.outcomes, planned, progress.enrolment);
     }
-    return 'goes on';
   }
 
   /** Finishes the analyses of the last look, and tests once each comparison that the monitor has not followed. */
-  finalDecisions(cut: DataCut, intervals: boolean): Decision[] {
-    cut.take(this.plan.steps);
-    return rowsOfAll(
-      this.plan.comparisons,
-      (test, index) => this.progress?.monitor.decisionsOf(index) ?? decideOnce(test, cut, intervals),
+  private conclude(cut: DataCut, end: Moment | undefined): ReplicateResult {
+    const { plan, planned, progress, options } = this;
+    cut.take(plan.steps);
+    const comparisons = rowsOfAll(
+      plan.comparisons,
+      (test, index) => progress?.monitor.decisionsOf(index) ?? decideOnce(test, cut, options.intervals),
     ).flat();
+    const { outcomes, fits } = cut;
+    return { trial: planned, outcomes, fits, endpoints: endpointsOf(cut), comparisons, looks: progress?.looks, end };
   }
+}
 
-  /** The result of a trial that ends with this data cut. Subjects who had not entered by then were never in it. */
-  conclude(cut: DataCut, intervals: boolean): ReplicateResult {
-    const { planned, progress } = this;
-    const comparisons = this.finalDecisions(cut, intervals);
-    const result = { trial: planned, outcomes: cut.outcomes, fits: cut.fits, endpoints: endpointsOf(cut), comparisons };
-    if (!progress || !cut.cutoff) {
-      return planned.entry
-        ? { ...result, end: { time: endOf(planned, planned.entry), subjects: planned.subjectCount } }
-        : result;
-    }
-    const { looks } = progress;
-    const { time, subjects } = looks[looks.length - 1];
-    const ended = { ...result, looks, end: { time, subjects } };
-    if (subjects === planned.subjectCount) {
-      return ended;
-    }
-    const enrolled = enrolledBy(cut.cutoff);
-    const outcomes = new Map(cut.outcomes);
-    for (const [name, column] of outcomes) {
-      // An outcome of each occasion goes by the rows that were seen, and only those who entered have any.
-      outcomes.set(name, cut.whole.subjects.has(name) ? gatherColumn(column, enrolled) : column);
-    }
-    const trial = takeSubjects(planned, enrolled);
-    return { ...ended, trial, outcomes, sizes: groupSizes(trial) };
+/** Subjects who had not entered when the trial ended were never in it. */
+function ofEnrolled(result: ReplicateResult, enrolled: Int32Array, cut: DataCut): ReplicateResult {
+  const outcomes = new Map(result.outcomes);
+  for (const [name, column] of outcomes) {
+    // An outcome of each occasion goes by the rows that were seen, and only those who entered have any.
+    outcomes.set(name, cut.whole.subjects.has(name) ? gatherColumn(column, enrolled) : column);
   }
+  const trial = takeSubjects(result.trial, enrolled);
+  return { ...result, trial, outcomes, sizes: groupSizes(trial) };
 }
 
 function endpointsOf(cut: DataCut): EndpointValue[] {

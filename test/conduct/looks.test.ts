@@ -88,8 +88,10 @@ comparisons:
 
   test('leaves out those whose outcome is not yet due, whatever `missing` says', async () => {
     const { trialOf, evaluate } = await simulation(BUSY.replace('visits: [{window: 1}]\n', ''));
-    const trial = trialOf();
-    const findings = evaluate(trial);
+    const planned = trialOf();
+    const findings = evaluate(planned);
+    const { trial } = findings;
+    expect(trial.entry).toEqual(planned.entry.filter((entry) => entry <= 14));
     const has = (outcome) => valuesOf(findings, outcome).map(Number.isFinite);
     expect(has('responder')).toEqual(Array.from(trial.entry, (entry) => entry + 6 <= 14));
     expect(has('area')).toEqual(Array.from(trial.entry, (entry) => entry + 9 <= 14));

@@ -35,18 +35,16 @@ export class Dosing {
   readonly amounts: Float64Array;
   /** Whether the length of some infusion depends on the subject's amount. */
   readonly personalDurations: boolean;
-  private readonly batch: Batch;
   private readonly formulas: readonly Formula[];
   private readonly known: Float64Array;
   private readonly bases: readonly Stream[];
   private skips: readonly Stream[];
   private readonly stopBase: Stream;
 
-  constructor(batch: Batch) {
+  constructor(private readonly batch: Batch) {
     const { plan, group, capacity } = batch;
     const { treatments, stopTreatment } = group;
     const planned = plannedDoses(treatments);
-    this.batch = batch;
     this.doses = planned;
     this.positions = treatments.map(({ times }) => new Int32Array(times.length));
     const placed = treatments.map(() => 0);

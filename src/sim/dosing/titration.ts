@@ -86,9 +86,6 @@ export function createTitration(parts: BatchParts): DosingRules | undefined {
 class Titrator {
   /** For each series that the rules read, its record at each decision. */
   readonly reads: readonly (readonly number[])[];
-  private readonly parts: BatchParts;
-  private readonly treatment: number;
-  private readonly titration: Titration;
   private readonly rules: readonly { readonly rule: DosingRule; readonly applies: Formula; readonly next: Formula }[];
   private readonly limits: readonly Formula[];
   private readonly known: Float64Array;
@@ -97,13 +94,14 @@ class Titrator {
   private readonly held: Uint8Array;
   private readonly beforeDose: boolean;
 
-  constructor(parts: BatchParts, treatment: number, titration: Titration) {
+  constructor(
+    private readonly parts: BatchParts,
+    private readonly treatment: number,
+    private readonly titration: Titration,
+  ) {
     const { plan, group, capacity } = parts.batch;
     const series = titration.series.map((index) => group.series[index]);
     const variables = ruleVariables(plan, series);
-    this.parts = parts;
-    this.treatment = treatment;
-    this.titration = titration;
     this.reads = series.map(({ visits }) => titration.visits.map((visit) => countBefore(visits, visit)));
     this.rules = titration.rules.map((rule) => ({
       rule,

@@ -84,14 +84,11 @@ function splitAtCount(graph: Graph, logMass: NodeId): { nodes: NodeId[]; evaluat
  * so that the work goes with the SD and not the mean. Any order gives the right law, so a wrong mode only costs time.
  */
 class CountInversion {
-  private readonly logMass: LogMass;
   private total = 0;
   /** The first count met whose probability is not a number, which is taken as 0: a binomial's, past its size. */
   private undefinedAt = -1;
 
-  constructor(logMass: LogMass) {
-    this.logMass = logMass;
-  }
+  constructor(private readonly logMass: LogMass) {}
 
   /** The count that a uniform draw picks, or -1 if the probabilities add up to less than the draw. */
   invert(out: Float64Array, at: number, uniform: number): number {

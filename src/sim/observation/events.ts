@@ -33,11 +33,9 @@ interface EventDraw extends EventTimes {
 export class Events {
   /** For each of the plan's events. */
   readonly processes: readonly EventDraw[];
-  private readonly batch: Batch;
 
-  constructor(batch: Batch) {
+  constructor(private readonly batch: Batch) {
     const { plan, group, capacity } = batch;
-    this.batch = batch;
     this.processes = plan.events.map((_, event) => {
       const { name, maxEvents } = eventDefinition(plan, event);
       const followed = group.followed.find((candidate) => candidate.event === event);
@@ -72,15 +70,11 @@ export class Events {
 }
 
 class LaneClock implements EventClock {
-  private readonly batch: Batch;
-  private readonly processes: readonly EventDraw[];
-  private readonly lane: number;
-
-  constructor(batch: Batch, processes: readonly EventDraw[], lane: number) {
-    this.batch = batch;
-    this.processes = processes;
-    this.lane = lane;
-  }
+  constructor(
+    private readonly batch: Batch,
+    private readonly processes: readonly EventDraw[],
+    private readonly lane: number,
+  ) {}
 
   nextGap(index: number): number {
     const { counts, most, stream } = this.processes[index];

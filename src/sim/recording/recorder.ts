@@ -23,11 +23,9 @@ import { RowTable } from './table.ts';
 export class Recorder {
   /** The id of each group's first subject. */
   readonly firstIds: readonly number[];
-  private readonly sizes: readonly number[];
   /** For each group, the function that adds its batch to the trial. */
   private readonly writers: readonly (() => void)[];
   private readonly plan: SimulationPlan;
-  private readonly subjectCount: number;
   private readonly groups: readonly string[];
   private readonly subjects: ReadonlyMap<string, Column>;
   private readonly traitColumns: readonly { readonly trait: number; readonly values: Float64Array }[];
@@ -52,9 +50,7 @@ export class Recorder {
     const plan = { ...design, groups };
     const subjectCount = totalSize(groups);
     this.plan = plan;
-    this.sizes = sizes;
     this.firstIds = firstIds(plan);
-    this.subjectCount = subjectCount;
     this.groups = groups.map(({ name }) => name);
     this.traitColumns = plan.traits.flatMap(({ per }, trait) =>
       per === 'subject' ? { trait, values: new Float64Array(subjectCount) } : [],
@@ -89,7 +85,7 @@ export class Recorder {
   }
 
   hasSizes(sizes: readonly number[]): boolean {
-    return sizes.every((size, group) => size === this.sizes[group]);
+    return sizes.every((size, group) => size === this.plan.groups[group].size);
   }
 
   /** Adds a group's batch, as it now stands, to the trial. */
@@ -155,7 +151,7 @@ export class Recorder {
   }
 
   finish(): Trial {
-    const { groups, subjectCount, subjects, firstRow, leftAt, droppedOut, rows } = this;
+    const { groups, subjects, firstRow, leftAt, droppedOut, rows } = this;
     const columns = this.columns.map((column, index): [string, Column] => {
       const side = this.sides.findIndex((one) => column.kind === 'output' && one.index === column.index);
       const before = this.columns.length + side;
@@ -168,7 +164,7 @@ export class Recorder {
     this.settled ||= this.plan.groups.every(hasFixedRows);
     return {
       groups,
-      subjectCount,
+      subjectCount: leftAt.length,
       subjects,
       firstRow,
       time,
@@ -193,29 +189,27 @@ function firstIds({ groups, sameSubjects }: SimulationPlan): number[] {
   });
 }
 
+/** Each group's value, once for each of its subjects. */
+function byGroup({ groups }: SimulationPlan, values: readonly number[]): Float64Array {
+  const column = new Float64Array(totalSize(groups));
+  for (let group = 0, first = 0; group < groups.length; first += groups[group++].size) {
+    column.fill(values[group], first, first + groups[group].size);
+  }
+  return column;
+}
+
 function constantRegressors(plan: SimulationPlan): [string, Column][] {
   return rowColumns(plan).flatMap((column): [string, Column][] => {
-    const byGroup = column.kind === 'regressor' && constantValues(plan, column.index);
-    if (!byGroup) {
-      return [];
-    }
-    const values = plan.groups.flatMap(({ size }, group) => new Array<number>(size).fill(byGroup[group]));
-    return [[column.name, { values: Float64Array.from(values) }]];
+    const values = column.kind === 'regressor' && constantValues(plan, column.index);
+    return values ? [[column.name, { values: byGroup(plan, values) }]] : [];
   });
 }
 
 function designColumns(plan: SimulationPlan, subjectCount: number): [string, Column][] {
-  const ids = new Float64Array(subjectCount);
-  const groups = new Float64Array(subjectCount);
-  let subject = 0;
-  let idCount = 0;
-  for (const [group, firstId] of firstIds(plan).entries()) {
-    for (let member = 0; member < plan.groups[group].size; member++, subject++) {
-      ids[subject] = firstId + member - 1;
-      groups[subject] = group;
-      idCount = Math.max(idCount, firstId + member);
-    }
-  }
+  const groups = byGroup(plan, [...plan.groups.keys()]);
+  const starts = firstIds({ ...plan, sameSubjects: false });
+  const ids = groups.map((group, subject) => (plan.sameSubjects ? subject + 1 - starts[group] : subject));
+  const idCount = plan.sameSubjects ? Math.max(...plan.groups.map(({ size }) => size)) : subjectCount;
   let labels: string[] | undefined;
   const id = {
     values: ids,

@@ -29,7 +29,6 @@ interface Latent {
 
 /** Draws who the subjects of a batch are: their covariates, random effects, latent classes and so their inputs. */
 export class Individuals {
-  private readonly batch: Batch;
   private readonly drawCovariates: readonly (() => void)[];
   /** Constant covariates are written to every lane once. */
   private readonly constantCovariates: boolean;
@@ -44,10 +43,9 @@ export class Individuals {
   private readonly effectsAt: number;
   private readonly evaluate: CompiledNodes;
 
-  constructor(batch: Batch) {
+  constructor(private readonly batch: Batch) {
     const { plan, group } = batch;
     const { model, parameters } = plan;
-    this.batch = batch;
     this.drawCovariates = group.periods.map((_, period) => createCovariateDraw(batch, period));
     this.effects = new EffectDraw(batch);
     this.effectsAt = model.parameters.length + model.covariates.length;
