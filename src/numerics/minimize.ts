@@ -1,4 +1,4 @@
-import { dot, multiply } from './dense.ts';
+import { addMultiple, dot, multiply } from './dense.ts';
 import { backtrackShare, SUFFICIENT_FALL, solveNewtonStep } from './newton.ts';
 import { ridgeCholesky } from './ridge.ts';
 import { allocate } from './slab.ts';
@@ -230,9 +230,8 @@ function updateHessian(
 ): void {
   const n = s.length;
   const y = to.gradient.map((slope, i) => slope - from.gradient[i]);
-  for (let i = 0; i < n; i++) {
-    s[i] = to.point[i] - from.point[i];
-  }
+  s.set(to.point);
+  addMultiple(from.point, -1, s);
   let sy = dot(s, y);
   if (rescale && sy > 0) {
     setDiagonal(hessian, n, dot(y, y) / sy);

@@ -1,4 +1,4 @@
-import { allocate } from './slab.ts';
+import { classesOf } from './partition.ts';
 
 /** Right-censored times with their covariates. No value is missing. */
 export interface SurvivalData {
@@ -11,7 +11,7 @@ export interface SurvivalData {
   readonly design: Float64Array;
   readonly columns: number;
   /** Numbered from 0. */
-  readonly stratum?: ArrayLike<number>;
+  readonly stratum?: Int32Array;
   readonly offset?: Float64Array;
 }
 
@@ -28,9 +28,10 @@ interface HazardSums {
 /** Cox's partial likelihood, with Efron's handling of tied events and strata. */
 export function createPartialLikelihood(data: SurvivalData): PartialLikelihood {
   const { time, seen, design, columns } = data;
-  const stratum = data.stratum ?? new Uint8Array(time.length);
-  // Latest first, so that each risk set is the last one plus the newcomers.
-  const order = reversedInStrata(data.order, stratum);
+  const stratum = data.stratum ?? new Int32Array(time.length);
+  const count = stratum.reduce((most, code) => Math.max(most, code + 1), 0);
+  // Each stratum is read latest first, so that each risk set is the last one plus the newcomers.
+  const order = classesOf({ codes: stratum, count }, data.order).members.reverse();
   const [atRisk, tied] = [emptySums(columns), emptySums(columns)];
   const predictor = new Float64Array(time.length);
   const centre = new Float64Array(columns);
@@ -78,25 +79,6 @@ export function createPartialLikelihood(data: SurvivalData): PartialLikelihood {
     }
     return logLikelihood;
   };
-}
-
-/** The rows of each stratum together, in the reverse of their order. */
-function reversedInStrata(order: Int32Array, stratum: ArrayLike<number>): Int32Array {
-  const ends: number[] = [];
-  for (let row = 0; row < order.length; row++) {
-    while (ends.length <= stratum[row]) {
-      ends.push(0);
-    }
-    ends[stratum[row]]++;
-  }
-  for (let code = 1; code < ends.length; code++) {
-    ends[code] += ends[code - 1];
-  }
-  const rows = allocate(Int32Array, order.length);
-  for (let rank = 0; rank < order.length; rank++) {
-    rows[--ends[stratum[order[rank]]]] = order[rank];
-  }
-  return rows;
 }
 
 /**

@@ -66,14 +66,10 @@ export function blockDiagonal(first: Float64Array, second: Float64Array): Float6
   const [a, b] = [Math.sqrt(first.length), Math.sqrt(second.length)];
   const matrix = new Float64Array((a + b) ** 2);
   for (let i = 0; i < a; i++) {
-    for (let j = 0; j < a; j++) {
-      matrix[i * (a + b) + j] = first[i * a + j];
-    }
+    matrix.set(first.subarray(i * a, (i + 1) * a), i * (a + b));
   }
   for (let i = 0; i < b; i++) {
-    for (let j = 0; j < b; j++) {
-      matrix[(a + i) * (a + b) + a + j] = second[i * b + j];
-    }
+    matrix.set(second.subarray(i * b, (i + 1) * b), (a + i) * (a + b) + a);
   }
   return matrix;
 }

@@ -1,9 +1,9 @@
 /** Whether one fitted formula is a special case of another, which a likelihood ratio takes for granted. */
 
+import { cross } from '../../numerics/partition.ts';
 import { findBasis } from './design/basis.ts';
 import { buildDesign } from './design/design.ts';
 import { type ColumnSet, type ModelFrame, offsetOf, partitionOf, valuesOf } from './design/frame.ts';
-import { cross } from './design/levels.ts';
 import { centreInStrata, readSurvival, type Survival } from './design/survival.ts';
 import type { FormulaPlan, ModelTerm, RandomTerm, RegressionModel, Variable } from './plan.ts';
 import { productLabel } from './syntax/terms.ts';

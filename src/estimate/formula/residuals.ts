@@ -1,3 +1,4 @@
+import { firstIndices } from '../../numerics/order.ts';
 import { subjectColumn } from '../../trial/columns.ts';
 import type { Trial } from '../../trial/trial.ts';
 import type { Diagnostics } from '../diagnostics.ts';
@@ -17,12 +18,7 @@ export function listResiduals(
   const [ids, groups] = [subjectColumn(trial, 'id'), subjectColumn(trial, 'group')];
   // Multiples of an irrational number fall evenly, and keep no step with groups that alternate.
   const isListed = (subject: number): boolean => (subject * Math.SQRT2) % 1 < MOST_ROWS / frame.length;
-  const listed: number[] = [];
-  for (let at = 0; at < frame.length; at++) {
-    if (isListed(frame.subject[at])) {
-      listed.push(at);
-    }
-  }
+  const listed = Array.from(firstIndices(frame.length).filter((at) => isListed(frame.subject[at])));
   return listed.map((at) => ({
     output,
     id: ids.levels?.[ids.values[frame.subject[at]]] ?? `${ids.values[frame.subject[at]]}`,

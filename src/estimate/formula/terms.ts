@@ -13,11 +13,7 @@ export function coefficientTerm(name: string, column: number, { combinations, al
   if (aliases.has(column)) {
     return { name, weights: 'aliased' };
   }
-  const weights = new Float64Array(combinations.length);
-  for (let k = 0; k < weights.length; k++) {
-    weights[k] = combinations[k][column];
-  }
-  return { name, weights };
+  return { name, weights: new Float64Array(combinations.length).map((_, k) => combinations[k][column]) };
 }
 
 /** `ofDesign` holds the contrast's weights on the design's coefficients, or is undefined if the data lack a level. */

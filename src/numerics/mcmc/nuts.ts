@@ -1,4 +1,4 @@
-import { dot } from '../dense.ts';
+import { addMultiple, dot } from '../dense.ts';
 import type { Objective } from '../minimize.ts';
 import type { Random } from '../random.ts';
 
@@ -52,9 +52,7 @@ class Subtree {
       hasNoUTurn(this.first, next.last, this.sum, next.sum) &&
       hasNoUTurn(this.first, next.first, this.sum, next.first) &&
       hasNoUTurn(this.last, next.last, this.last, next.sum);
-    for (let k = 0; k < this.sum.length; k++) {
-      this.sum[k] += next.sum[k];
-    }
+    addMultiple(next.sum, 1, this.sum);
     this.last.set(next.last);
     this.logWeight = logSum(this.logWeight, next.logWeight);
     return goesOn;
@@ -153,14 +151,10 @@ export class Nuts {
   private leapfrog(side: number, step: number, into: Subtree): boolean {
     const { position, momentum } = this.ends[side];
     const { point, gradient } = position;
-    for (let k = 0; k < point.length; k++) {
-      momentum[k] -= (step * gradient[k]) / 2;
-      point[k] += step * momentum[k];
-    }
+    addMultiple(gradient, -step / 2, momentum);
+    addMultiple(momentum, step, point);
     position.potential = this.objective(point, gradient);
-    for (let k = 0; k < point.length; k++) {
-      momentum[k] -= (step * gradient[k]) / 2;
-    }
+    addMultiple(gradient, -step / 2, momentum);
     const logWeight = this.energy - position.potential - dot(momentum, momentum) / 2;
     this.steps++;
     if (!(Math.abs(logWeight) < DIVERGENCE)) {

@@ -1,4 +1,5 @@
-import { dot } from '../../../numerics/dense.ts';
+import { addMultiple, dot } from '../../../numerics/dense.ts';
+import { mean, sumOfSquares } from '../../../numerics/summaries.ts';
 import {
   combineColumns,
   combineRows,
@@ -36,8 +37,7 @@ const ALIASED = { ofSpread: 1e-7, ofLength: 1e-12 } as const;
  * whole column, so that a covariate's origin can decide. Here the whole counts only as a measure of its rounding error.
  */
 export function isAliased(own: number, column: Float64Array): boolean {
-  const mean = column.reduce((sum, value) => sum + value, 0) / column.length;
-  const spread = Math.sqrt(column.reduce((sum, value) => sum + (value - mean) ** 2, 0));
+  const spread = Math.sqrt(sumOfSquares(column, mean(column)));
   return !(own > ALIASED.ofSpread * spread && own > ALIASED.ofLength * Math.sqrt(dot(column, column)));
 }
 
@@ -117,9 +117,7 @@ function orthogonalise(progress: PartialBasis, combination: Float64Array, shared
       for (let i = 0; i < k; i++) {
         amounts[i] -= amount * factor[k][i];
       }
-      for (let j = 0; j < combination.length; j++) {
-        combination[j] -= amount * combinations[k][j];
-      }
+      addMultiple(combinations[k], -amount, combination);
     }
     return combineColumns(design, combination);
   };

@@ -1,8 +1,9 @@
+import { cross, type Partition } from '../../../numerics/partition.ts';
 import { mean } from '../../../numerics/summaries.ts';
 import type { Contrast, ModelTerm, Variable } from '../plan.ts';
 import { type Design, termSlot } from './design.ts';
 import { type ColumnSet, columnOf, columnsRead, type Factor, toFactor, valuesOf } from './frame.ts';
-import { cross, type Partition, partitionBy } from './levels.ts';
+import { partitionBy } from './levels.ts';
 import { findNests, type Nests, outermostFirst } from './nested-factors.ts';
 import { combineRows } from './sparse-rows.ts';
 

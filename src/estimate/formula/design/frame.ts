@@ -2,6 +2,7 @@ import { evaluateColumns } from '../../../model/expression/compile.ts';
 import { evaluateRounded } from '../../../model/expression/rounded.ts';
 import { dot } from '../../../numerics/dense.ts';
 import { firstIndices } from '../../../numerics/order.ts';
+import { cross, type Partition } from '../../../numerics/partition.ts';
 import { roundingSquares } from '../../../numerics/rounding.ts';
 import { resolveBelowLimit } from '../../../trial/below-limit.ts';
 import { subjectColumn } from '../../../trial/columns.ts';
@@ -10,7 +11,7 @@ import type { Column, Trial } from '../../../trial/trial.ts';
 import type { FormulaPlan, Variable } from '../plan.ts';
 import { numberLabel } from '../syntax/deparse.ts';
 import { Unfittable } from '../unfittable.ts';
-import { cross, type Partition, partitionBy } from './levels.ts';
+import { partitionBy } from './levels.ts';
 import { type Scaling, scalingOf } from './scaling.ts';
 
 /** Columns of one length, with no missing value. They may be the trial's own, so they are never changed. */

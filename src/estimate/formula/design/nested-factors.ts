@@ -1,6 +1,7 @@
+import { cross } from '../../../numerics/partition.ts';
 import type { ModelTerm } from '../plan.ts';
 import { type ColumnSet, columnOf } from './frame.ts';
-import { cross, partitionBy } from './levels.ts';
+import { partitionBy } from './levels.ts';
 
 /** Each factor that is nested, with those in which it is. */
 export type Nests = ReadonlyMap<string, readonly string[]>;

@@ -67,14 +67,12 @@ function eventIndicator(frame: ModelFrame, status: Variable): Float64Array {
  */
 export function centreInStrata({ matrix }: Design, { time, stratum, firstEvent }: Survival): SparseRows {
   const atRisk: number[] = [];
+  const sizes = new Float64Array(firstEvent.length);
   for (let row = 0; row < time.length; row++) {
     if (time[row] >= firstEvent[stratum[row]]) {
       atRisk.push(row);
+      sizes[stratum[row]]++;
     }
-  }
-  const sizes = new Float64Array(firstEvent.length);
-  for (const row of atRisk) {
-    sizes[stratum[row]]++;
   }
   const slots = denseColumns(matrix).map((raw, column) => {
     // Measuring from a value of the stratum leaves exact zeros where the column is constant in it.

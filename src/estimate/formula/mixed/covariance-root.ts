@@ -39,14 +39,8 @@ export function createCovarianceRoot({ blocks, width, columns }: RandomEffects):
   const elements = blocks.flatMap(({ offset, size }) =>
     lowerTriangle(size).map(([i, j]) => (offset + i) * width + offset + j),
   );
-  const isSingular = ({ offset, size }: TermEffects): boolean => {
-    for (let i = offset; i < offset + size; i++) {
-      if (matrix[i * width + i] === 0) {
-        return true;
-      }
-    }
-    return false;
-  };
+  const isSingular = ({ offset, size }: TermEffects): boolean =>
+    [...Array(size).keys()].some((i) => matrix[(offset + i) * (width + 1)] === 0);
   return {
     matrix,
     derivatives,
@@ -82,13 +76,7 @@ export function createCovarianceRoot({ blocks, width, columns }: RandomEffects):
 }
 
 function lowerTriangle(size: number): [row: number, column: number][] {
-  const elements: [number, number][] = [];
-  for (let i = 0; i < size; i++) {
-    for (let j = 0; j <= i; j++) {
-      elements.push([i, j]);
-    }
-  }
-  return elements;
+  return [...Array(size).keys()].flatMap((i) => Array.from({ length: i + 1 }, (_, j): [number, number] => [i, j]));
 }
 
 /** The covariance of a term's effects, in the units in which the formula has them. */

@@ -1,5 +1,5 @@
 import { compressRows } from '../../../numerics/compress-rows.ts';
-import { classesOf, type Partition } from '../design/levels.ts';
+import { classesOf, type Partition } from '../../../numerics/partition.ts';
 import { addProducts, type SparseRows, scatterProducts } from '../design/sparse-rows.ts';
 import { Unfittable } from '../unfittable.ts';
 import { effectCount, type GroupingFactor, type RandomEffects, spreadOverRows } from './effects.ts';

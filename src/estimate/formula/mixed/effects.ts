@@ -1,8 +1,8 @@
 import { addMultiple, dot } from '../../../numerics/dense.ts';
+import { cross, type Partition } from '../../../numerics/partition.ts';
 import { isAliased } from '../design/basis.ts';
 import { buildDesign, type Design } from '../design/design.ts';
 import { type ModelFrame, partitionOf } from '../design/frame.ts';
-import { cross, type Partition } from '../design/levels.ts';
 import { denseColumns, scaleRows } from '../design/sparse-rows.ts';
 import { varianceNames } from '../estimates.ts';
 import type { RandomTerm } from '../plan.ts';

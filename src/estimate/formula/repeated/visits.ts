@@ -1,6 +1,6 @@
 import { compressRows } from '../../../numerics/compress-rows.ts';
+import { type Classes, classesOf, type Partition } from '../../../numerics/partition.ts';
 import { type Factor, type ModelFrame, partitionOf, toFactor, valuesOf } from '../design/frame.ts';
-import { type Classes, classesOf, type Partition } from '../design/levels.ts';
 import type { SparseRows, SparseSlot } from '../design/sparse-rows.ts';
 import type { RepeatedMeasures } from '../plan.ts';
 import { Unfittable } from '../unfittable.ts';
