@@ -1,6 +1,6 @@
 // Feeds dieharder the uniform draws of src/numerics/random.ts, in each order in which a simulation reads them, and prints
-// its lines of results. The quick tests run on every order first; the whole battery takes hours. Needs Node 22.18.
-// Usage: node bench/dieharder.mjs [ORDER...]
+// its lines of results. The quick tests run on every order first; the whole battery takes hours.
+// Usage: npx esbuild bench/dieharder.mjs --bundle --platform=node --format=esm | node --input-type=module - [ORDER...]
 import { spawn } from 'node:child_process';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
@@ -70,7 +70,7 @@ function optionsOf(test) {
 }
 
 const orders = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(ORDERS);
-// A seed takes some fifty times as long as a draw, so that order waits until the others have had every test.
+// A seed takes far longer than a draw, so that order waits until the others have had every test.
 const [fast, slow] = [orders.filter((order) => order !== 'seeds'), orders.filter((order) => order === 'seeds')];
 for (const [tests, chosen] of [
   [QUICK_TESTS, fast],
