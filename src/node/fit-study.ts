@@ -6,7 +6,7 @@ import { recordColumns, recordLines } from '../run/records.ts';
 import type { Study } from '../run/study.ts';
 import type { PointPlan, Scenario } from '../scenario/scenario.ts';
 import { readCheckpoint, removeCheckpoint, writeCheckpoint } from './checkpoint.ts';
-import { publishResult, streamRecords } from './publish.ts';
+import { joined, publishResult, streamRecords } from './publish.ts';
 import type { Renderer } from './renderer.ts';
 import { type Destination, inFolder } from './store/folder.ts';
 import { openJournal } from './store/journal.ts';
@@ -34,7 +34,7 @@ export async function fitOnThreads(
 function publishRecords(plan: PointPlan, outputs: Outputs): void {
   const columns = recordColumns(plan);
   const file = streamRecords(outputs, columns);
-  for (const lines of recordLines(realTrial(plan), { plan, columns, point: 1, replicate: 1 })) {
+  for (const lines of joined(recordLines(realTrial(plan), { plan, columns, point: 1, replicate: 1 }))) {
     file.add(lines);
   }
   file.finish();

@@ -18,7 +18,7 @@ const PIECE_CHARACTERS = 1 << 16;
 const TABLE_DEPTH = 3;
 
 /** Joins small pieces of text into ones that are worth a write. */
-function* joined(pieces: Iterable<string>): Generator<string> {
+export function* joined(pieces: Iterable<string>): Generator<string> {
   let text = '';
   for (const piece of pieces) {
     text += piece;

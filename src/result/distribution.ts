@@ -1,7 +1,9 @@
 import { streamAt, uniformAt } from '../numerics/random.ts';
 import { quantileOfSorted } from '../numerics/summaries.ts';
 import { addValue, countOf, type Moments, meanOf, mergeMoments, noMoments, sdOf } from './moments.ts';
+import type { PointResult, ResultRow } from './result.ts';
 import { finite } from './result.ts';
+import type { SPREAD } from './schema/parts.ts';
 
 /**
  * The moments of all values, and a uniform sample of them for percentiles. Each value has a rank, hashed from its
@@ -25,16 +27,7 @@ export interface Distribution {
 /** What merging reads of a distribution. */
 export type RankedSample = Readonly<Pick<Distribution, 'moments' | 'floor' | 'size' | 'values' | 'ranks'>>;
 
-export interface Spread {
-  readonly n: number;
-  readonly mean: number | null;
-  readonly sd: number | null;
-  readonly p5: number | null;
-  readonly p25: number | null;
-  readonly p50: number | null;
-  readonly p75: number | null;
-  readonly p95: number | null;
-}
+export type Spread = Pick<ResultRow<PointResult, 'endpoints'>, keyof typeof SPREAD>;
 
 /** This target is seven standard deviations above 1,000, so a sample is all but sure to hold that many values. */
 const USUAL_TARGET = 1250;

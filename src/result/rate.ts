@@ -1,4 +1,6 @@
 import { wilsonInterval } from '../numerics/summaries.ts';
+import type { PointResult, ResultRow } from './result.ts';
+import type { RATE } from './schema/run.ts';
 
 export interface Counts {
   readonly replicates: number;
@@ -6,14 +8,7 @@ export interface Counts {
   readonly undecided: number;
 }
 
-export interface Rate {
-  readonly successes: number;
-  readonly undecided: number;
-  readonly rate: number;
-  readonly lower: number;
-  readonly upper: number;
-  readonly rateWithUndecided: number;
-}
+export type Rate = Pick<ResultRow<PointResult, 'comparisons'>, keyof typeof RATE>;
 
 /** An undecided replicate is no success, and stays in the denominator. */
 export function rateOf({ successes, undecided, replicates }: Counts): Rate {

@@ -79,13 +79,10 @@ export function isComplete(study: Study, journal: Journal): boolean {
     }
     return true;
   };
-  let complete = 0;
-  for (const { series, nullSeries } of pointSeries(study, journal)) {
-    if (holds(series, study.records) && (!nullSeries || holds(nullSeries, false))) {
-      complete++;
-    }
-  }
-  return complete === study.scenario.points.length;
+  const complete = [...pointSeries(study, journal)].filter(
+    ({ series, nullSeries }) => holds(series, study.records) && (!nullSeries || holds(nullSeries, false)),
+  );
+  return complete.length === study.scenario.points.length;
 }
 
 /** The result of what the journal has, marked as partial if that is not all. `onBlock` sees the points' blocks in order. */

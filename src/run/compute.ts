@@ -44,13 +44,7 @@ function expectedReplicates(study: Study): number {
 
 /** One file holds the records of all points, whose columns may differ. */
 function allRecordColumns(scenario: Scenario): string[] {
-  const columns = new Set<string>();
-  for (const variables of scenario.points) {
-    for (const name of recordColumns(scenario.plan(variables))) {
-      columns.add(name);
-    }
-  }
-  return [...columns];
+  return [...new Set(scenario.points.flatMap((variables) => recordColumns(scenario.plan(variables))))];
 }
 
 function computeSweep({ study, compute, lanes, columns }: Work): Promise<void> {

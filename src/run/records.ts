@@ -9,7 +9,6 @@ import { type Field, type RecordLayout, recordLayout } from './record-layout.ts'
 /** As NONMEM and Monolix write it. */
 const MISSING = '.';
 const DV_LEVEL = `DV${LEVEL_SUFFIX}`;
-const CHUNK_CHARACTERS = 1 << 20;
 
 /** A design point's columns, after `point` and `replicate`. */
 export const recordColumns = (plan: PointPlan): string[] => headersOf(recordLayout(plan));
@@ -26,20 +25,11 @@ interface RecordOptions {
   readonly replicate: number;
 }
 
-/** A trial in NONMEM's long form, a line for each dose and each observation, in chunks of whole lines. */
+/** A trial in NONMEM's long form, a line for each dose and each observation, one subject at a time. */
 export function* recordLines(trial: Trial, options: RecordOptions): Generator<string> {
   const writer = new LineWriter(trial, recordLayout(options.plan), options);
-  let chunk = '';
   for (let subject = 0; subject < trial.subjectCount; subject++) {
-    chunk += writer.subjectLines(subject);
-    if (chunk.length < CHUNK_CHARACTERS) {
-      continue;
-    }
-    yield chunk;
-    chunk = '';
-  }
-  if (chunk) {
-    yield chunk;
+    yield writer.subjectLines(subject);
   }
 }
 

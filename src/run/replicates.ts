@@ -153,10 +153,7 @@ export function runBlock(task: BlockTask, compress: Compress): BlockWork {
     try {
       const planned = plannedTrials(index);
       let result: ReplicateResult | undefined;
-      const conduct = (): ReplicateResult => {
-        result ??= evaluator.evaluate(planned.trial, { seed, replicate: index });
-        return result;
-      };
+      const conduct = (): ReplicateResult => (result ??= evaluator.evaluate(planned.trial, { seed, replicate: index }));
       for (const gatherer of gatherers) {
         if (index >= gatherer.from) {
           gatherer.add(index, planned, conduct);

@@ -44,10 +44,7 @@ export function librarySource(written: string, place?: Place): Source {
   if (text !== undefined) {
     return fileSource(LIBRARY_PREFIX + name, text);
   }
-  const meant = nearest(
-    name,
-    entries().map((entry) => entry.name),
-  );
+  const meant = nearest(name, entries());
   const hint = meant ? `did you mean '${LIBRARY_PREFIX}${meant}'? ` : '';
   throw new InputError(`the library has no model '${name}'; ${hint}'trialsim init' lists what there is`, place);
 }

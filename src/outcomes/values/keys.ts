@@ -55,8 +55,10 @@ export function findOutput(name: string, site: Site, shape: TrialShape): ColumnS
     if (isCovariate) {
       site.fail(`'${name}' is no output, but one value per subject: write {expression: ${name}}`);
     }
-    const names = outputs.map((output) => output.name);
-    site.fail(`'${name}' is not among the ${shape.simulated ? "'outputs'" : "data's columns"}${suggest(name, names)}`);
+
+    site.fail(
+      `'${name}' is not among the ${shape.simulated ? "'outputs'" : "data's columns"}${suggest(name, outputs)}`,
+    );
   }
   return column;
 }

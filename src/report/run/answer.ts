@@ -70,12 +70,8 @@ function estimateSentences(sweep: Sweep): string[] {
   const sets = keyEstimateSets(sweep);
   const [set] = sets;
   const general = sweep.points.every((point) => singledOut(point).length === 0);
-  const coverage = general
-    ? coverageSentences(
-        sets.flatMap(({ entries }) => entries),
-        sweep,
-      )
-    : [];
+  const all = sets.flatMap(({ entries }) => entries);
+  const coverage = general ? coverageSentences(all, sweep) : [];
   if (coverage.length > 0) {
     return coverage;
   }
@@ -85,10 +81,8 @@ function estimateSentences(sweep: Sweep): string[] {
   }
   const parts = [...groupBy(entries, ({ item }) => item)].map(([item, own]) => {
     const bias = own.length === 1 && own[0].row.bias !== null ? ` (bias ${formatNumber(own[0].row.bias, 2)})` : '';
-    return `${formatRange(
-      own.map(({ row }) => errorSd(row) ?? 0),
-      formatNumber,
-    )} by ${item}${bias}`;
+    const sds = own.map(({ row }) => errorSd(row) ?? 0);
+    return `${formatRange(sds, formatNumber)} by ${item}${bias}`;
   });
   const over = sweep.points.length > 1 ? `Over the ${formatCount(sweep.points.length)} design points, the` : 'The';
   return [
@@ -113,11 +107,8 @@ function endpointSentences(sweep: Sweep): string[] {
   if (entries.length <= 6) {
     return [`On average, ${entries[0].name} is ${listOf(entries.map(part))}.`];
   }
-  return [
-    `On average, ${entries[0].name} ranges from ${extremes(entries, ({ mean }) => mean ?? 0)
-      .map(part)
-      .join(' to ')}.`,
-  ];
+  const [least, most] = extremes(entries, ({ mean }) => mean ?? 0).map(part);
+  return [`On average, ${entries[0].name} ranges from ${least} to ${most}.`];
 }
 
 function describeTrial({ points }: Sweep): string[] {
@@ -150,13 +141,10 @@ function durationSentences({ points }: Sweep, timeUnit: string | null): string[]
 
 function forecastSentences(sweep: Sweep): string[] {
   const errors = sweep.points.flatMap(({ forecastErrors }) => forecastErrors.filter(({ rmse }) => rmse !== null));
-  const parts = [...groupBy(errors, ({ name }) => name)].map(
-    ([name, own]) =>
-      `${formatRange(
-        own.map(({ rmse }) => rmse ?? 0),
-        formatNumber,
-      )} for ${name}`,
-  );
+  const parts = [...groupBy(errors, ({ name }) => name)].map(([name, own]) => {
+    const rmses = own.map(({ rmse }) => rmse ?? 0);
+    return `${formatRange(rmses, formatNumber)} for ${name}`;
+  });
   return parts.length > 0 ? [`The forecasts' RMSE is ${listOf(parts)}.`] : [];
 }
 

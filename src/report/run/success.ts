@@ -64,11 +64,7 @@ function rateFigure(title: string, arrangement: Arrangement<RateEntry>): Figure[
 }
 
 function onePointFigure(what: string, entries: readonly RateEntry[]): Figure[] {
-  const [
-    {
-      row: { name },
-    },
-  ] = entries;
+  const { name } = entries[0].row;
   const alone = entries.every(({ row }) => row.name === name);
   const lead = alone && asksOfReference(entries) ? `${entries[0].row.reference} above ` : '';
   const placed = entries

@@ -1,21 +1,10 @@
-const field =
-  <const Type>(type: Type) =>
-  (description: string) =>
-    ({ type, description }) as const;
+import { integer, list, text } from '../../keys/schema.ts';
 
-export const text = field('string');
-export const flag = field('boolean');
-export const integer = field('integer');
-export const number = field('number');
+export { choice, flag, integer, list, number, text } from '../../keys/schema.ts';
+
 /** A number, or null where it does not exist. */
-export const figure = field(['number', 'null']);
-export const textOrNull = field(['string', 'null']);
-
-export const choice = <const Choices>(description: string, choices: Choices) =>
-  ({ ...text(description), enum: choices }) as const;
-
-export const list = <const Item>(description: string, items: Item) =>
-  ({ ...field('array')(description), items }) as const;
+export const figure = (description: string) => ({ type: ['number', 'null'], description }) as const;
+export const textOrNull = (description: string) => ({ type: ['string', 'null'], description }) as const;
 
 /** An object that always has all of its `fields`. The `added` ones are lacking in results that earlier versions stored. */
 export const record = <const Fields extends object, const Added extends object = Record<never, never>>(

@@ -17,7 +17,7 @@ import {
 } from './parts.ts';
 import { COMPARED, COMPARISON_DEFINITION, ENDPOINT_DEFINITION, HEADING, RECORD_TABLES } from './shared.ts';
 
-const RATE = {
+export const RATE = {
   successes: integer('The replicates that succeeded.'),
   undecided: integer('The replicates whose fit failed or whose test could not be computed.'),
   rate: number('The share of all replicates that succeeded.'),

@@ -1,12 +1,10 @@
 import { normalDensity, normalQuantile } from '../../numerics/distributions.ts';
 import { wilsonInterval } from '../../numerics/summaries.ts';
+import type { Counts } from '../../result/rate.ts';
 
 /** What the search has seen at one step of its grid. */
-export interface Probe {
+export interface Probe extends Counts {
   readonly step: number;
-  readonly replicates: number;
-  readonly successes: number;
-  readonly undecided: number;
 }
 
 /** Strict, because a step that is taken for clearly off the target cuts away all that lies beyond it. */

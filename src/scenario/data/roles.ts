@@ -48,8 +48,7 @@ export function findColumn(columns: readonly Cells[], name: string): Cells | und
 }
 
 export function requireColumn({ file, columns }: DataTable, name: string, fail: (reason: string) => never): Cells {
-  const names = columns.map((column) => column.name);
-  return findColumn(columns, name) ?? fail(`${file} has no column '${name}'${suggest(name, names)}`);
+  return findColumn(columns, name) ?? fail(`${file} has no column '${name}'${suggest(name, columns)}`);
 }
 
 /** Whether a file is in the layout of NONMEM and its kin. In a plain table, L1 may be a vertebra and CENS a survival's. */

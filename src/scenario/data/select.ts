@@ -40,9 +40,11 @@ function inputsOf(expression: Expression, table: DataTable, roles: Roles): (name
   for (const { name, place } of namesIn(expression)) {
     const found = columnNamed(name, table, roles);
     const cells = isElapsed(found) && found.written && isQuoted(found.written) ? found.written : found;
-    const names = table.columns.map((column) => column.name);
     if (!cells) {
-      throw new InputError(`${table.file} has no column '${name}'${suggest(name, names)}; text goes in quotes`, place);
+      throw new InputError(
+        `${table.file} has no column '${name}'${suggest(name, table.columns)}; text goes in quotes`,
+        place,
+      );
     }
     // Compared with one of its own spellings a column is text, so that `DV != 'BLQ'` can leave those rows out.
     const isText = isQuoted(cells) || (firstTextRow(cells, rows) !== undefined && !looksNumeric(cells, rows));

@@ -76,32 +76,18 @@ function usedPart(schema: Schema, values: readonly unknown[]): Schema {
   }
   const { properties = {}, additionalProperties: others, items } = schema;
   const inside = values.flatMap((value) => (typeof value === 'object' && value ? Object.entries(value) : []));
-  const under = (wanted: (key: string) => boolean): unknown[] =>
-    inside.flatMap(([key, value]) => (wanted(key) ? [value] : []));
-  const used = Object.entries(properties).map(([name, part]) => [
-    name,
-    usedPart(
-      part,
-      under((key) => key === name),
-    ),
-  ]);
+  const usedUnder = (part: Schema, isDescribed: (key: string) => boolean): Schema => {
+    const own = inside.flatMap(([key, value]) => (isDescribed(key) ? [value] : []));
+    return usedPart(part, own);
+  };
+  const used = Object.entries(properties).map(([name, part]) => [name, usedUnder(part, (key) => key === name)]);
+  const isOther = (key: string): boolean => !Object.hasOwn(properties, key);
   return {
     ...schema,
     description: undefined,
     properties: Object.fromEntries(used),
-    ...(typeof others === 'object' && {
-      additionalProperties: usedPart(
-        others,
-        under((key) => !Object.hasOwn(properties, key)),
-      ),
-    }),
-    ...(items &&
-      !Array.isArray(items) && {
-        items: usedPart(
-          items as Schema,
-          under(() => true),
-        ),
-      }),
+    ...(typeof others === 'object' && { additionalProperties: usedUnder(others, isOther) }),
+    ...(items && !Array.isArray(items) && { items: usedUnder(items as Schema, () => true) }),
   };
 }
 
@@ -119,7 +105,6 @@ function validatorFor(schema: Schema, value: unknown): ValidateFunction {
 export interface Valid<Value> {
   readonly value: Value;
   readonly site: Site;
-  readonly written: Written;
 }
 
 /** What was written, with variables filled in and found to fit a schema; or else a located error. */
@@ -133,5 +118,5 @@ export function validate<Value>(asWritten: Written, schema: object, lookup: Look
     // A misspelt key also makes the right one go missing, and the spelling is the cause.
     refuse(errors.find(({ keyword }) => keyword === 'additionalProperties') ?? errors[0], site);
   }
-  return { value: value as Value, site, written };
+  return { value: value as Value, site };
 }

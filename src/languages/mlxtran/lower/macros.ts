@@ -42,10 +42,8 @@ export function applyMacros(macros: readonly Macro[], kinetics: Kinetics): Equat
   }
   const scope: MacroScope = { kinetics, compartments: new Map(), concentrations: [] };
   for (const [name, apply] of MACROS) {
-    for (const macro of macros) {
-      if (macro.name === name) {
-        apply(scope, new Fields(macro.arguments, name, macro.place), macro);
-      }
+    for (const macro of macros.filter((one) => one.name === name)) {
+      apply(scope, new Fields(macro.arguments, name, macro.place), macro);
     }
   }
   return scope.concentrations;

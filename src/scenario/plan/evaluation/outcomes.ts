@@ -21,12 +21,8 @@ export function planOutcome(
 ): OutcomePlan {
   const sources = ['output', ...CHOOSING_KEYS];
   if (!sources.some((key) => key in written)) {
-    site.fail(
-      `an outcome needs ${listed(
-        sources.map((key) => `'${key}'`),
-        'or',
-      )}`,
-    );
+    const quoted = sources.map((key) => `'${key}'`);
+    site.fail(`an outcome needs ${listed(quoted, 'or')}`);
   }
   const kind = kindOf(written);
   const chosen: OutcomeKind = OUTCOME_KINDS[kind];

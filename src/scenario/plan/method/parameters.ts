@@ -7,45 +7,37 @@ import { type Scale, scaleRange } from '../../../numerics/scale.ts';
 import type { TrialShape } from '../../../trial/shape.ts';
 import { readEstimates } from '../../estimates/index.ts';
 import type { WrittenMethod } from '../../schema/method.ts';
-
-type Stated<Value> = ReadonlyMap<string, { readonly value: Value; readonly site: Site }>;
+import { type Names, namesAt, refuseKeys } from '../simulation/written.ts';
 
 /** All that an analysis says of single parameters, by their names. */
 export interface Statements {
-  readonly initial: Stated<number>;
-  readonly fixed: Stated<number>;
-  readonly bounds: Stated<readonly number[]>;
-  readonly scales: Stated<'identity' | 'log' | 'logit'>;
+  readonly initial: Names<number>;
+  readonly fixed: Names<number>;
+  readonly bounds: Names<readonly number[]>;
+  readonly scales: Names<'identity' | 'log' | 'logit'>;
 }
 
 const FROM_KEYS = ['from', 'terms', 'analysis', 'names'];
 
-function stated<Value>(written: Readonly<Record<string, Value>> | undefined, site: Site): Stated<Value> {
-  return new Map(site.entries(written).map(([name, value, at]) => [name, { value, site: at }]));
-}
-
 export function readStatements(written: WrittenMethod, site: Site, files: Files): Statements {
   return {
-    initial: stated(written.initial, site.at('initial')),
+    initial: namesAt(written.initial, site.at('initial')),
     fixed: readFixed(written.fixed, site.at('fixed'), files),
-    bounds: stated(written.bounds, site.at('bounds')),
-    scales: stated(written.scales, site.at('scales')),
+    bounds: namesAt(written.bounds, site.at('bounds')),
+    scales: namesAt(written.scales, site.at('scales')),
   };
 }
 
 export function namesStated(statements: Statements): string[] {
-  return Object.values(statements).flatMap((names: Stated<unknown>) => [...names.keys()]);
+  return Object.values(statements).flatMap((names: Names<unknown>) => [...names.keys()]);
 }
 
-function readFixed(written: WrittenMethod['fixed'], site: Site, files: Files): Stated<number> {
+function readFixed(written: WrittenMethod['fixed'], site: Site, files: Files): Names<number> {
   const fixed = new Map(
-    [...stated(written as Record<string, number>, site)].filter(([name]) => !FROM_KEYS.includes(name)),
+    [...namesAt(written as Record<string, number>, site)].filter(([name]) => !FROM_KEYS.includes(name)),
   );
   if (written?.from === undefined) {
-    const stray = FROM_KEYS.find((key) => written && key in written);
-    if (stray) {
-      site.at(stray).failAtKey(`'${stray}' needs 'from', the result to take values from`);
-    }
+    refuseKeys<Record<string, unknown>>(written ?? {}, site, FROM_KEYS, "needs 'from', the result to take values from");
     return fixed;
   }
   const terms = written.terms ?? Object.keys(written.names ?? {});
@@ -83,10 +75,7 @@ export function parameterNamed(
     : has(regressors)
       ? 'a regressor'
       : has(inputs) && 'an individual parameter';
-  const advice = suggest(
-    name,
-    parameters.map((parameter) => parameter.name),
-  );
+  const advice = suggest(name, parameters);
   return fail(
     kind
       ? `'${name}' is ${kind}, not a population parameter${advice}`
@@ -95,7 +84,7 @@ export function parameterNamed(
 }
 
 export function planParameters(model: Model, statements: Statements, shape: TrialShape): PlannedParameter[] {
-  for (const names of Object.values(statements) as Stated<unknown>[]) {
+  for (const names of Object.values(statements) as Names<unknown>[]) {
     for (const [name, { site }] of names) {
       parameterNamed(model, name, (reason) => site.failAtKey(reason));
     }

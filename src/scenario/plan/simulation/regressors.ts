@@ -14,12 +14,7 @@ export function regressorIndex(model: Model, name: string, site: Site): number {
     site.failAtKey(`the model has '${name}' as a covariate, so its value belongs under 'covariates'`);
   }
   const possible = [...model.regressors, ...model.parameters.filter(({ role }) => role === 'direct')];
-  return site.failAtKey(
-    `the model has no input '${name}' to be a regressor${suggest(
-      name,
-      possible.map((input) => input.name),
-    )}`,
-  );
+  return site.failAtKey(`the model has no input '${name}' to be a regressor${suggest(name, possible)}`);
 }
 
 export function planRegressors(
