@@ -31,8 +31,7 @@ export function indexOfName(
   if (index >= 0) {
     return index;
   }
-  const names = among.map((candidate) => candidate.name);
-  return site.fail(`unknown ${kind} '${name}'${suggest(name, names) || '; there is none in this scenario'}`);
+  return site.fail(`unknown ${kind} '${name}'${suggest(name, among) || '; there is none in this scenario'}`);
 }
 
 export function refuseRepeats(names: readonly string[], site: Site): void {

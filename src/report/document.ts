@@ -1,5 +1,6 @@
 import { drawable } from './chart/labels.ts';
-import type { Mark, Plot } from './chart/plot.ts';
+import type { Mark } from './chart/marks.ts';
+import type { Plot } from './chart/plot.ts';
 
 /** A report before it is given a form. Every string in it is plain text. */
 export interface Section {

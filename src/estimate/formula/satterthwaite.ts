@@ -20,7 +20,7 @@ export function joinEstimates(variances: readonly VarianceTerm[], covariance: Fl
  * 1946; Giesbrecht and Burns, 1985), as in lmerTest and mmrm.
  */
 export function normalInference(
-  { estimates, jacobian, covariance }: Pick<VarianceOptimum, 'estimates' | 'jacobian' | 'covariance'>,
+  { estimates, jacobian, covariance }: VarianceOptimum,
   varianceCount: number,
 ): Pick<RegressionEstimates, 'covariance' | 'degreesOfFreedom'> {
   const ofCoefficients = estimates.subarray(varianceCount);

@@ -16,9 +16,8 @@ export interface VarianceProblem {
   deriveEstimates(): Float64Array;
 }
 
+/** The minimum, at which the deviance was last evaluated. */
 export interface VarianceOptimum {
-  /** The deviance was last evaluated here. */
-  readonly point: Float64Array;
   readonly deviance: number;
   /** The covariance of the search's variables, from the Hessian. */
   readonly covariance: Float64Array;
@@ -137,7 +136,7 @@ function measureCurvature(
     return undefined;
   }
   deviance(point, gradient);
-  return { point, deviance: value, covariance, estimates, jacobian };
+  return { deviance: value, covariance, estimates, jacobian };
 }
 
 /** The covariance of the estimates from the deviance's Hessian, which is spoilt, if that is positive definite. */

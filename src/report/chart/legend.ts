@@ -1,9 +1,10 @@
 import { escapeHtml } from '../escape.ts';
 import { shorten } from '../format.ts';
 import type { Labels } from './labels.ts';
+import type { Mark, Shape } from './marks.ts';
 import { DASH, SHADE, SHAPES } from './marks.ts';
 import { INK, type Pen } from './palette.ts';
-import type { Mark, Plot, Shape } from './plot.ts';
+import type { Plot } from './plot.ts';
 
 function swatch(mark: Mark, { colour, dash }: Pen): string {
   if (Object.hasOwn(SHAPES, mark)) {

@@ -1,8 +1,7 @@
 import { INK } from './palette.ts';
-import type { Mark, Shape } from './plot.ts';
 
 /** SVG paths within a square from −1 to 1. */
-export const SHAPES: Readonly<Record<Shape, string>> = {
+export const SHAPES = {
   cross: 'M-0.8,-0.8L0.8,0.8M-0.8,0.8L0.8,-0.8',
   up: 'M0,-1L1,0.8L-1,0.8Z',
   down: 'M0,1L1,-0.8L-1,-0.8Z',
@@ -10,6 +9,8 @@ export const SHAPES: Readonly<Record<Shape, string>> = {
   right: 'M-1,-0.8L0,0L-1,0.8',
   ring: 'M-1,0A1,1 0 1 0 1,0A1,1 0 1 0 -1,0Z',
 };
+
+export type Shape = keyof typeof SHAPES;
 
 export const DASH = [5, 4];
 export const SHADE = '#e3e6ea';
@@ -23,7 +24,7 @@ const symbol = (shape: Shape): object => ({
 });
 
 /** Each mark in Vega-Lite's terms. */
-export const MARKS: Readonly<Record<Mark, object>> = {
+export const MARKS = {
   line: { type: 'line', strokeWidth: 2, strokeJoin: 'round' },
   dashedLine: { type: 'line', strokeWidth: 1.4, strokeDash: DASH },
   thinLine: { type: 'line', strokeWidth: 0.7, opacity: 0.5, strokeJoin: 'round' },
@@ -54,3 +55,5 @@ export const MARKS: Readonly<Record<Mark, object>> = {
   right: symbol('right'),
   ring: symbol('ring'),
 };
+
+export type Mark = keyof typeof MARKS;

@@ -1,3 +1,5 @@
+import type { Mark } from './marks.ts';
+
 /** A chart, said in the few terms that the report needs. `specOf` turns it into Vega-Lite. */
 export interface Plot {
   readonly x: Axis;
@@ -23,26 +25,6 @@ export interface Axis {
   /** Whether each panel has its own scale. */
   readonly free?: boolean;
 }
-
-export type Shape = 'cross' | 'up' | 'down' | 'left' | 'right' | 'ring';
-
-export type Mark =
-  | 'line'
-  | 'dashedLine'
-  | 'thinLine'
-  | 'step'
-  | 'band'
-  | 'faintBand'
-  | 'dot'
-  | 'speck'
-  | 'whisker'
-  | 'box'
-  | 'median'
-  | 'bar'
-  | 'rule'
-  | 'dashedRule'
-  | 'shade'
-  | Shape;
 
 export interface Layer {
   readonly mark: Mark;

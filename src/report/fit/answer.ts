@@ -4,6 +4,7 @@ import type { FitResult, ResultRow } from '../../result/result.ts';
 import { estimand, forecastCautions, isDrugEffect, rowLabel, successSentences } from '../criterion.ts';
 import type { Answer } from '../document.ts';
 import { counted, formatInterval, formatNumber, formatP, formatPercent, givenPercent, listOf } from '../format.ts';
+import { subjectsOf } from '../run/sweep.ts';
 import { evaluationSentences } from './evaluated.ts';
 
 type Comparison = ResultRow<FitResult, 'comparisons'>;
@@ -81,12 +82,7 @@ function fitSentences(result: FitResult): string[] {
 function endpointSentences({ endpoints, groups }: FitResult): string[] {
   const first = endpoints.filter(({ name, value }) => name === endpoints[0].name && value !== null);
   if (first.length === 0) {
-    return [
-      `The data hold ${counted(
-        groups.reduce((sum, { size }) => sum + size, 0),
-        'subject',
-      )}.`,
-    ];
+    return [`The data hold ${counted(subjectsOf({ groups }), 'subject')}.`];
   }
   return [
     `${first[0].name} is ${listOf(first.map(({ value, group }) => `${formatNumber(value)}${groups.length > 1 ? ` in ${group}` : ''}`))}.`,

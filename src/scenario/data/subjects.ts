@@ -1,4 +1,5 @@
 import { LIMITS } from '../../errors/limits.ts';
+import { classesOf } from '../../estimate/formula/design/levels.ts';
 import type { Cells } from '../../formats/table/cells.ts';
 import { TRIAL_MARKS } from '../../trial/records-file.ts';
 import type { Column } from '../../trial/trial.ts';
@@ -205,18 +206,8 @@ export function sortIntoSubjects(selection: Selection, rules: SubjectRules): Sub
   checkComplete({ ...selection, rows: firstRowOfEach }, roles.group, 'group', advice);
 
   const count = firstRows.length;
-  const first = new Int32Array(count + 1);
-  for (const subject of subjectOf) {
-    first[subject + 1]++;
-  }
-  for (let subject = 0; subject < count; subject++) {
-    first[subject + 1] += first[subject];
-  }
-  const next = first.slice();
-  const rows = new Int32Array(subjectOf.length);
-  for (const [at, subject] of subjectOf.entries()) {
-    rows[next[subject]++] = selection.rows[at];
-  }
+  const { start: first, members } = classesOf({ codes: subjectOf, count });
+  const rows = members.map((at) => selection.rows[at]);
 
   const time = roles.time?.numbers ?? new Float64Array(table.rowCount);
   const chronology = { selection, events: readEvents(roles), time, occasion: writtenOccasions(selection) };

@@ -39,6 +39,13 @@ export function checkNesting(depth: number, place: Place): void {
   }
 }
 
+/** A map's values with their keys, or a list's items, whose keys are empty. */
+function partsOf(whole: List | Mapping): [key: string, part: Written][] {
+  return whole.kind === 'list'
+    ? whole.items.map((item) => ['', item])
+    : Array.from(whole.entries, ([key, { value }]) => [key, value]);
+}
+
 /** How much a value stands for, with every repeat of a shared part counted. */
 interface Extent {
   /** Its rough length as text. */
@@ -58,19 +65,10 @@ export function extentOf(written: Written): Extent {
     return known;
   }
   const extent = { size: 1, depth: 0 };
-  const add = (key: string, part: Written): void => {
+  for (const [key, part] of partsOf(written)) {
     const { size, depth } = extentOf(part);
     extent.size += key.length + size;
     extent.depth = Math.max(extent.depth, depth + 1);
-  };
-  if (written.kind === 'list') {
-    for (const item of written.items) {
-      add('', item);
-    }
-  } else {
-    for (const [key, { value }] of written.entries) {
-      add(key, value);
-    }
   }
   extents.set(written, extent);
   return extent;
@@ -127,13 +125,9 @@ export function toPlain(written: Written): unknown {
 export function* scalarsIn(written: Written): Generator<Scalar> {
   if (written.kind === 'scalar') {
     yield written;
-  } else if (written.kind === 'list') {
-    for (const item of written.items) {
-      yield* scalarsIn(item);
-    }
   } else {
-    for (const { value } of written.entries.values()) {
-      yield* scalarsIn(value);
+    for (const [, part] of partsOf(written)) {
+      yield* scalarsIn(part);
     }
   }
 }

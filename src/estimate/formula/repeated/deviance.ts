@@ -16,7 +16,7 @@ export interface PatternState extends Pattern {
 }
 
 /** The best Σ of some structure, at which the deviance is left. Its estimates are those of `joinEstimates`. */
-export interface CovarianceFit extends Omit<VarianceOptimum, 'point'> {
+export interface CovarianceFit extends VarianceOptimum {
   readonly variances: readonly VarianceTerm[];
 }
 

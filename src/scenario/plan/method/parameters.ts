@@ -2,12 +2,13 @@ import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import type { PlannedParameter } from '../../../estimate/nonlinear/plan.ts';
 import type { Files } from '../../../formats/files.ts';
+import { refuseKeys } from '../../../keys/checks.ts';
 import type { Model, PopulationParameter } from '../../../model/ir/model.ts';
 import { type Scale, scaleRange } from '../../../numerics/scale.ts';
 import type { TrialShape } from '../../../trial/shape.ts';
 import { readEstimates } from '../../estimates/index.ts';
 import type { WrittenMethod } from '../../schema/method.ts';
-import { type Names, namesAt, refuseKeys } from '../simulation/written.ts';
+import { type Names, namesAt } from '../simulation/written.ts';
 
 /** All that an analysis says of single parameters, by their names. */
 export interface Statements {

@@ -29,8 +29,8 @@ export function listOutputs(
     const observation = model.observations.findIndex((candidate) => candidate.name === name);
     const variable = model.variables.findIndex((candidate) => candidate.name === name);
     if (observation < 0 && variable < 0) {
-      const names = [...model.observations, ...model.variables].map((candidate) => candidate.name);
-      site.failAtKey(`the model has no variable or observation '${name}'${suggest(name, names)}`);
+      const recordable = [...model.observations, ...model.variables];
+      site.failAtKey(`the model has no variable or observation '${name}'${suggest(name, recordable)}`);
     }
     if (reserved.includes(name)) {
       site.failAtKey(`'${name}' is a column that the trial has already: rename it in the model`);

@@ -9,14 +9,14 @@ export function parameterIndex(model: Model, name: string, site: Site, atKey = t
     return index;
   }
   const has = (list: readonly { name: string }[]): boolean => list.some((named) => named.name === name);
-  const names = model.parameters.map((parameter) => parameter.name);
-  let reason = `the model has no parameter '${name}'${suggest(name, names)}`;
+
+  let reason = `the model has no parameter '${name}'${suggest(name, model.parameters)}`;
   if (has(model.covariates)) {
     reason = `'${name}' is a covariate here, so its value belongs under 'covariates' alone`;
   } else if (has(model.regressors)) {
     reason = `'${name}' is a regressor here, so its value belongs under 'regressors' alone`;
   } else if (has(model.inputs) || has(model.subjectVariables)) {
-    reason = `'${name}' is an individual parameter, which the model works out${suggest(`${name}_pop`, names)}`;
+    reason = `'${name}' is an individual parameter, which the model works out${suggest(`${name}_pop`, model.parameters)}`;
   }
   return atKey ? site.failAtKey(reason) : site.fail(reason);
 }

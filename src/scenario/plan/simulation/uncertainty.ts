@@ -1,7 +1,7 @@
 import type { Site } from '../../../errors/site.ts';
 import { requireCorrelations } from '../../../formats/estimates/covariance.ts';
 import type { Estimates } from '../../../formats/estimates/estimates.ts';
-import { refuseKeys } from '../../../keys/checks.ts';
+import { refuseKeys, refuseRepeats } from '../../../keys/checks.ts';
 import type { Model, PopulationParameter } from '../../../model/ir/model.ts';
 import { choleskySemidefinite } from '../../../numerics/dense.ts';
 import { type Scale, scaleRange, scaleSlope, toFree } from '../../../numerics/scale.ts';
@@ -49,8 +49,6 @@ export function planUncertainty(written: Written<'parameters'>, site: Site, know
   const rows = stated ? undefined : posteriorRows(known, site.at('from'));
   if (rows) {
     refuseKeys(written, site, ['scales', 'correlations'], 'has no effect, as whole posterior draws are used');
-  }
-  if (rows) {
     return rows;
   }
   const covariance = sideBySide(stated, fileCovariance(known, stated?.parameters ?? [], site.at('from')));
@@ -147,10 +145,7 @@ function fromMatrix(
   parameters: number[],
 ): Covariance {
   const n = names.length;
-  const repeated = names.findIndex((name, index) => names.indexOf(name) < index);
-  if (repeated >= 0) {
-    site.at('names', repeated).fail(`'${names[repeated]}' is listed twice`);
-  }
+  refuseRepeats(names, site.at('names'));
   if (matrix.length !== n) {
     site.at('matrix').fail(`the matrix has ${matrix.length} rows, for ${n} names`);
   }
