@@ -108,7 +108,7 @@ function createReplica({ analysis: { joint, plan }, sample }: Problem, outputs: 
           offsets[channel].push(offset);
           offset += channels[channel].length;
         }
-        const requests = wanted.map(({ row, channel }) => requestAtRow(data, clock, row, channel));
+        const requests = wanted.map(({ row, channel }) => requestAtRow(data, row, channel));
         const job = predictor.job(data, clock, members[cluster].occasionKeys, requests);
         return { cluster, clock, rows, job, offsets, times: rows.map((own) => own.map((row) => data.trial.time[row])) };
       }),

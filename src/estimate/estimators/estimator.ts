@@ -4,8 +4,7 @@ import type { Model } from '../../model/ir/model.ts';
 import type { Diagnostics } from '../diagnostics.ts';
 import type { Fit, FitContext } from '../fit.ts';
 import type { Estimates } from '../nonlinear/estimates.ts';
-import type { Approximation } from '../nonlinear/likelihood/integrator.ts';
-import type { MethodPlan, PlannedParameter } from '../nonlinear/plan.ts';
+import type { Approximation, MethodPlan, PlannedParameter } from '../nonlinear/plan.ts';
 import type { Problem, Target } from '../nonlinear/problem.ts';
 
 /** Estimates, with what the way to them adds to a fit. */

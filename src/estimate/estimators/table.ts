@@ -10,4 +10,4 @@ export const ESTIMATORS = { focei, laplace, agq, saem, bayes } satisfies Record<
 
 export type EstimatorName = keyof typeof ESTIMATORS;
 
-export const estimatorNamed = (name: EstimatorName): EstimatorKind<unknown> => ESTIMATORS[name];
+export const estimatorNamed = (name: string): EstimatorKind<unknown> => ESTIMATORS[name as EstimatorName];

@@ -1,5 +1,6 @@
 import type { Estimation } from '../estimators/estimator.ts';
 import type { Fit, Term } from '../fit.ts';
+import { standardErrorOf } from './covariance.ts';
 import type { Estimates } from './estimates.ts';
 import { effectTables } from './individual/effects.ts';
 import { forecast } from './individual/forecast.ts';
@@ -8,18 +9,23 @@ import { predictionTables } from './individual/predictions.ts';
 import type { MethodPlan } from './plan.ts';
 import type { Problem } from './problem.ts';
 
-function termsOf({ parameters, model }: MethodPlan, { values, estimated, marks, covariance }: Estimates): Term[] {
+function termsOf({ parameters, model }: MethodPlan, estimates: Estimates): Term[] {
+  const { values, estimated, marks } = estimates;
   return parameters.flatMap(({ name, scale }, row): Term | [] => {
     const estimate = values[row];
     if (!estimated.includes(row)) {
       const isCopy = row >= model.parameters.length;
       return isCopy ? [] : { name, estimate, standardError: Number.NaN, df: Number.NaN, scale, mark: 'fixed' };
     }
-    const at = covariance?.rows.indexOf(row) ?? -1;
-    const standardError =
-      covariance && at >= 0 ? Math.sqrt(covariance.matrix[at * (covariance.rows.length + 1)]) : Number.NaN;
     const mark = marks.get(row);
-    return { name, estimate, standardError, df: Infinity, scale, ...(mark && { mark }) };
+    return {
+      name,
+      estimate,
+      standardError: standardErrorOf(estimates, row),
+      df: Infinity,
+      scale,
+      ...(mark && { mark }),
+    };
   });
 }
 

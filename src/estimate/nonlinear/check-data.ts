@@ -8,7 +8,7 @@ import type { DataBinding, MethodPlan } from './plan.ts';
 /** Reads the plan's files as a fit would, so that a value that does not fit the model is found before any run. */
 export function checkData(plan: MethodPlan, trial: Trial | undefined): void {
   const check = (file: Trial, binding: DataBinding): void => {
-    // The columns that outcomes or a dealing into groups will add are not there yet.
+    // The columns that outcomes or a re-randomisation will add are not there yet.
     const names = [...binding.covariates, ...binding.regressors];
     if (names.some((name) => name !== undefined && !file.rows.has(name) && !file.subjects.has(name))) {
       return;

@@ -50,7 +50,7 @@ export class CompleteDensity {
     this.probabilityGradients = new Float64Array(joint.parameterModel.classGradientNodes.length);
   }
 
-  /** The joint NLL and that of being in the class. At order 1, `into` gets the gradient. */
+  /** The joint NLL, less the logarithm of the class's probability. At order 1, `into` gets the gradient. */
   nll(cluster: Cluster, latentClass: number, point: Float64Array, order: 0 | 1, into: JointEvaluation): number {
     return this.withClass(
       cluster,
@@ -62,7 +62,7 @@ export class CompleteDensity {
     );
   }
 
-  /** The same for many sites, as `JointDensity.nlls` gives them. */
+  /** As `nll`, for many sites, as `JointDensity.nlls` gives them. */
   nlls(
     cluster: Cluster,
     sites: readonly ClassPoint[],
@@ -99,8 +99,8 @@ export class CompleteDensity {
   }
 
   /**
-   * One for each class in which the cluster can be, the likeliest first. None if the model has no value here. Given those
-   * of values `nearby`, their modes are followed; otherwise the modes are searched for.
+   * A conditional distribution for each class in which the cluster can be, the likeliest first. None if the model has no
+   * value here. Given the distributions at `nearby` values, their modes are followed; otherwise the modes are searched for.
    */
   conditionals(cluster: Cluster, values: Float64Array, nearby: readonly Conditional[] = []): Conditional[] {
     const found = this.joint.parameterModel.classes.flatMap((_, latentClass) => {

@@ -12,11 +12,10 @@ import { withMoreStarts } from './wrappers/starts.ts';
 const maximizeLikelihood: Estimator = (target, initial) => ({ estimates: maximize(target, initial) });
 
 /** Maximises the likelihood under the plan's approximation, with the averaging, selection and starts that it asks for. */
-export function createMaximumLikelihood({ averaging, covariateSearch, starts, binding }: MethodPlan): Estimator {
+export function createMaximumLikelihood({ averaging, covariateSearch, binding }: MethodPlan): Estimator {
   const selecting = covariateSearch && withCovariateSearch(maximizeLikelihood, covariateSearch);
   const averaged = averaging && withAveraging(maximizeLikelihood, averaging);
-  const once = selecting ?? averaged ?? remembering(maximizeLikelihood);
-  const estimate = starts > 1 ? withMoreStarts(once, starts) : once;
+  const estimate = withMoreStarts(selecting ?? averaged ?? remembering(maximizeLikelihood));
   return (target, initial, context): Estimation => {
     const estimation = estimate(target, initial, context);
     const { reason, values } = estimation.estimates;

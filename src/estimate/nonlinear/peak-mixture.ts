@@ -8,7 +8,7 @@ const DEGREES = 6;
 /** Everything is proposed now and then, however unlikely the approximation finds it. */
 const LEAST_SHARE = 0.05;
 
-interface Term {
+interface StudentComponent {
   readonly centre: Float64Array;
   readonly factor: Float64Array;
   readonly share: number;
@@ -31,7 +31,7 @@ export function shareOfDraws(probability: number, count: number): number {
 
 /** A mixture of t distributions, one about each peak, of a cluster's effects as offsets from an origin. */
 export class Mixture {
-  private readonly terms: readonly Term[];
+  private readonly terms: readonly StudentComponent[];
 
   constructor(peaks: readonly ModeApproximation[], origin: Float64Array) {
     const q = origin.length;
@@ -92,7 +92,7 @@ function tailNll(squares: number, q: number): number {
   return ((DEGREES + q) / 2) * Math.log1p(squares / DEGREES);
 }
 
-function nllIn({ centre, factor, constant }: Term, offset: Float64Array): number {
+function nllIn({ centre, factor, constant }: StudentComponent, offset: Float64Array): number {
   const q = centre.length;
   let squares = 0;
   for (let a = 0; a < q; a++) {

@@ -4,8 +4,6 @@ import type { Tolerances } from '../../model/kernel/kernel.ts';
 import type { Scale } from '../../numerics/scale.ts';
 import type { Levels } from '../../trial/shape.ts';
 import type { Trial } from '../../trial/trial.ts';
-import type { EstimatorName } from '../estimators/table.ts';
-import type { Approximation } from './likelihood/integrator.ts';
 
 /** One row of the parameter table. A vector of `values` has one for each row, on the parameters' own scales. */
 export interface PlannedParameter {
@@ -68,9 +66,18 @@ export interface CovariateSearchPlan {
   readonly backward?: number;
 }
 
+/** How the effects are integrated out. */
+export interface Approximation {
+  /** The clusters for which the expected information stands in for the Hessian by the effects. */
+  readonly informationFor: 'none' | 'uncensored' | 'continuous';
+  /** Quadrature nodes for each effect. */
+  readonly nodes: number;
+}
+
 /** An analysis that fits a model by a `method`, as plain data. */
 export interface MethodPlan {
-  readonly method: EstimatorName;
+  /** A name in `ESTIMATORS`. */
+  readonly method: string;
   /** What the estimator's own checks returned. */
   readonly options?: unknown;
   readonly approximation: Approximation;

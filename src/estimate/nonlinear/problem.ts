@@ -4,11 +4,10 @@ import { readModelData } from './data/columns.ts';
 import { poolClusters } from './data/pool.ts';
 import { readSample, type Sample } from './data/sample.ts';
 import type { Cluster } from './likelihood/cluster.ts';
-import type { Approximation } from './likelihood/integrator.ts';
 import { JointDensity } from './likelihood/joint.ts';
 import { MarginalLikelihood } from './likelihood/marginal.ts';
 import type { ThreadPool } from './likelihood/thread-pool.ts';
-import type { MethodPlan } from './plan.ts';
+import type { Approximation, MethodPlan } from './plan.ts';
 
 /** All of an analysis that is the same for every trial. */
 export interface Analysis {

@@ -10,9 +10,9 @@ import type { Problem } from './problem.ts';
  */
 export const TRACE = 1e-8;
 
-/** In a cluster's NLL. */
+/** A change in a cluster's NLL that is too small to matter. */
 const HARMLESS = 1e-3;
-/** In SDs of an effect. */
+/** How far out along each effect the two densities are compared, in its SDs. */
 const OUTLYING = 3;
 
 /** Whether `strict`, which follows traces, gives some cluster another NLL at a mode than the fit's own density did. */
@@ -34,9 +34,10 @@ export function doTracesMatter({ analysis, sample }: Problem, strict: JointDensi
   return [...sample.clusters, ...history].some((cluster) =>
     joint.parameterModel.classes.some((_, latentClass) => {
       const typical = { latentClass, point: pointOf(cluster, values) };
-      const outlying = Array.from({ length: 2 * cluster.effectCount }, (_, at) => {
-        return { latentClass, point: typical.point.with(at >> 1, at % 2 ? OUTLYING : -OUTLYING) };
-      });
+      const outlying = Array.from({ length: 2 * cluster.effectCount }, (_, at) => ({
+        latentClass,
+        point: typical.point.with(at >> 1, at % 2 ? OUTLYING : -OUTLYING),
+      }));
       // Where no state becomes a trace, the two agree to the last bit.
       if (!differs(cluster, [typical, ...outlying], 0)) {
         return false;

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { csv, estimatesOf, fitData, fitsOf, LINE, LINE_VALUES, model, normalCost, termOf } from './support.ts';
+import { csv, estimatesOf, fitData, fitsOf, LINE, LINE_VALUES, model, normalNll, termOf } from './support.ts';
 
 // Every expected value here is a closed form, written out beside it.
 
@@ -10,11 +10,11 @@ const costOf = async (modelKey, data, fixed) =>
   (await fitData(modelKey, csv(data), `method: laplace, fixed: {${fixed}}`)).minus2LogLikelihood;
 
 /** −2 log density of a normal vector, by elimination. */
-function multinormalCost(residuals, covariance) {
+function multinormalNll(residuals, covariance) {
   const rows = residuals.map((residual, i) => [...residuals.map((_, j) => covariance(i, j)), residual]);
   let cost = 0;
   for (const [i, pivot] of rows.entries()) {
-    cost += normalCost(pivot.at(-1), 0, Math.sqrt(pivot[i]));
+    cost += normalNll(pivot.at(-1), 0, Math.sqrt(pivot[i]));
     for (const row of rows.slice(i + 1)) {
       const factor = row[i] / pivot[i];
       for (const j of row.keys()) {
@@ -46,12 +46,12 @@ describe('continuous observations', () => {
     ['combined2', 5],
   ])('%s has its own SD', async (name, sd) => {
     const combined = direct('f, a, b', `distribution=normal, prediction=f, errorModel=${name}(a, b)`);
-    expect(await costOf(combined, 'DV 12', 'f: 10, a: 3, b: 0.4')).toBeCloseTo(normalCost(12, 10, sd), 10);
+    expect(await costOf(combined, 'DV 12', 'f: 10, a: 3, b: 0.4')).toBeCloseTo(normalNll(12, 10, sd), 10);
   });
 
   test('the likelihood is on the scale of the values as recorded', async () => {
     const bounded = direct('f, a', 'distribution=logitNormal, min=0, max=10, prediction=f, errorModel=constant(a)');
-    const expected = normalCost(Math.log(2 / 8), 0, 0.5) + 2 * Math.log((2 * 8) / 10);
+    const expected = normalNll(Math.log(2 / 8), 0, 0.5) + 2 * Math.log((2 * 8) / 10);
     expect(await costOf(bounded, 'DV 2', 'f: 5, a: 0.5')).toBeCloseTo(expected, 10);
   });
 
@@ -62,17 +62,17 @@ describe('continuous observations', () => {
     const rows = (last) => `ID,TIME,AMT,DV 1,0,100,. ${last}`;
     const fixed = 'V: 10, Cl: 1, a: 1';
     expect(await costOf(BOLUS('constant'), rows('1,12,.,0 1,12,100,.'), fixed)).toBeCloseTo(
-      normalCost(0, 3.011942, 1),
+      normalNll(0, 3.011942, 1),
       4,
     );
     expect(await costOf(BOLUS('constant'), rows('1,12,100,. 1,12,.,0'), fixed)).toBeCloseTo(
-      normalCost(0, 13.011942, 1),
+      normalNll(0, 13.011942, 1),
       4,
     );
   });
 
   test('a reset, or time that restarts, forgets the doses before it', async () => {
-    const expected = 2 * normalCost(9, 10 * Math.exp(-0.1), 1);
+    const expected = 2 * normalNll(9, 10 * Math.exp(-0.1), 1);
     const fixed = 'V: 10, Cl: 1, a: 1';
     const reset = 'ID,TIME,AMT,DV,EVID 1,0,100,.,1 1,1,.,9,0 1,2,100,.,4 1,3,.,9,0';
     const restart = 'ID,OCC,TIME,AMT,DV 1,1,0,100,. 1,1,1,.,9 1,2,0,100,. 1,2,1,.,9';
@@ -86,7 +86,7 @@ describe('continuous observations', () => {
       'ID,TIME,AMT,DV 1,0,.,0 1,0,100,. 1,0,.,11',
       'V: 10, Cl: 1, a: 0.1',
     );
-    expect(cost).toBeCloseTo(normalCost(11, 10, 1), 10);
+    expect(cost).toBeCloseTo(normalNll(11, 10, 1), 10);
   });
 
   test('each observation uses the regressors on its own row, and a regressor may be an output', async () => {
@@ -190,7 +190,7 @@ describe('random effects', () => {
     y = {distribution=normal, prediction=f, errorModel=constant(a)}`);
   const FIXED = 'fixed: {mu: 10, omega: 2, gamma: 1, a: 0.5}';
   const nested = (residuals, inner) =>
-    multinormalCost(residuals, (i, j) => 4 + (inner[i] === inner[j]) + 0.25 * (i === j));
+    multinormalNll(residuals, (i, j) => 4 + (inner[i] === inner[j]) + 0.25 * (i === j));
 
   test.each(['focei', 'laplace', 'agq'])('%s is exact for occasions within a subject', async (method) => {
     const fit = await fitData(
@@ -220,7 +220,7 @@ describe('random effects', () => {
       'distribution=normal, prediction=f, errorModel=constant(a)',
       'f = bsmm(t, p, -t, 1 - p)',
     );
-    const density = (sign) => Math.exp(-(normalCost(0.5, sign, 2) + normalCost(-1, 2 * sign, 2)) / 2);
+    const density = (sign) => Math.exp(-(normalNll(0.5, sign, 2) + normalNll(-1, 2 * sign, 2)) / 2);
     const expected = -2 * Math.log(0.3 * density(1) + 0.7 * density(-1));
     expect(await costOf(mixed, 'ID,TIME,y 1,1,0.5 1,2,-1', 'p: 0.3, a: 2')).toBeCloseTo(expected, 9);
   });
@@ -234,12 +234,12 @@ describe('random effects', () => {
         `method: focei, fixed: {base_pop: 20, omega_base: 4, slope: 0, a: 3}, history: {file: past.csv, ${keys}}`,
         files,
       );
-    const own = normalCost(18, 20, 5);
+    const own = normalNll(18, 20, 5);
     const marginal = await fitWith('weight: 0.25');
-    expect(marginal.minus2LogLikelihood).toBeCloseTo(own + 0.25 * normalCost(26, 20, 5), 9);
+    expect(marginal.minus2LogLikelihood).toBeCloseTo(own + 0.25 * normalNll(26, 20, 5), 9);
     expect(marginal).toMatchObject({ subjects: 1, observations: 1 });
     // N(y; b, 9) to the power w is N(y; b, 9/w) times (18π)^((1 − w)/2) / √w.
-    const conditional = normalCost(26, 20, Math.sqrt(16 + 36)) - 0.75 * Math.log(18 * Math.PI) + Math.log(0.25);
+    const conditional = normalNll(26, 20, Math.sqrt(16 + 36)) - 0.75 * Math.log(18 * Math.PI) + Math.log(0.25);
     expect((await fitWith('weight: 0.25, conditional: true')).minus2LogLikelihood).toBeCloseTo(own + conditional, 9);
   });
 

@@ -61,7 +61,7 @@ export async function fitData(modelKey, data, analysis = 'method: focei', files 
 
 export const estimatesOf = (fit) => Object.fromEntries(fit.terms.map(({ name, estimate }) => [name, estimate]));
 
-export const normalCost = (y, mean, sd) => Math.log(2 * Math.PI * sd * sd) + ((y - mean) / sd) ** 2;
+export const normalNll = (y, mean, sd) => Math.log(2 * Math.PI * sd * sd) + ((y - mean) / sd) ** 2;
 
 /** A file's text, from rows given as objects. */
 export const tableOf = (rows) => [Object.keys(rows[0]), ...rows.map(Object.values)].join('\n');

@@ -157,18 +157,12 @@ function noteOccasion(joint: JointDensity, data: ModelData, clock: Clock, row: n
   }
   throw new DataMismatch(
     `the covariate '${data.binding.covariates[changed]}' changes within an occasion`,
-    `it does for subject ${subjectLabel(data.trial, subject)} at time ${data.trial.time[row]}; declare it in [LONGITUDINAL] with {use=regressor}`,
+    `it does for subject ${subjectLabel(data.trial, subject)} at time ${data.trial.time[row]}; ${joint.plan.model.vocabulary.howToAdd.regressor}`,
   );
 }
 
 /** A request for a record at one of the clock's rows, with that row's regressors. */
-export function requestAtRow(
-  data: ModelData,
-  _clock: Clock,
-  row: number,
-  channel: number,
-  observed = 0,
-): RecordRequest {
+export function requestAtRow(data: ModelData, row: number, channel: number, observed = 0): RecordRequest {
   const regressors = data.regressors.length > 0 ? data.regressors.map(({ values }) => values[row]) : undefined;
   return { time: data.trial.time[row], channel, observed, regressors, row };
 }

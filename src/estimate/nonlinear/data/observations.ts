@@ -9,12 +9,12 @@ import { type Clock, requestAtRow } from './clocks.ts';
 import { DataMismatch, type ModelData, recordedRows, subjectLabel } from './columns.ts';
 
 /** A record before it has its place in a time course. */
-export interface PendingRecord extends Omit<ScoredRecord, 'node'> {
+export interface PendingRecord extends Omit<ScoredRecord, 'node' | 'earlier'> {
   readonly row: number;
   readonly request: RecordRequest;
   /** The logarithm of the slope of the observation's scale. */
   readonly jacobian: number;
-  /** For a count of events, the entry at the start of its interval. */
+  /** For a count of events, the record at the start of its interval. */
   readonly since: PendingRecord | undefined;
 }
 
@@ -29,7 +29,7 @@ interface Series {
 }
 
 /** What each of the clock's observations puts into the likelihood, in order of time. */
-export function readEntries({ model, first }: ObservationModel, data: ModelData, clock: Clock): PendingRecord[] {
+export function readPendingRecords({ model, first }: ObservationModel, data: ModelData, clock: Clock): PendingRecord[] {
   const lists = model.observations.map((observation, index) => {
     const column = data.observations[index];
     if (!column) {
@@ -38,19 +38,19 @@ export function readEntries({ model, first }: ObservationModel, data: ModelData,
     const rows = recordedRows(column, clock.firstRow, clock.endRow);
     const series = { data, clock, name: observation.name, column, rows, channel: first[index] };
     if (observation.type === 'continuous') {
-      return rows.map((row) => continuousEntry(series, observation, row));
+      return rows.map((row) => continuousRecord(series, observation, row));
     }
     const censored = rows.find((row) => column.censored?.[row]);
     if (censored !== undefined) {
       mismatch(series, censored, 'is censored, which only a continuous observation can be');
     }
     if (observation.type === 'categorical') {
-      return categoricalEntries(series, observation);
+      return categoricalRecords(series, observation);
     }
     if (observation.type === 'event') {
-      return eventEntries(series, observation, model);
+      return eventRecords(series, observation, model);
     }
-    return rows.map((row) => entry(series, row, { observed: wholeNumber(series, row) }));
+    return rows.map((row) => recordAt(series, row, { observed: wholeNumber(series, row) }));
   });
   return lists.length === 1 ? lists[0] : lists.flat().sort((a, b) => a.request.time - b.request.time || a.row - b.row);
 }
@@ -66,27 +66,17 @@ function wholeNumber(series: Series, row: number): number {
 }
 
 /** `offset` picks among the observation's channels. */
-function entry(
+function recordAt(
   series: Series,
   row: number,
   parts: Partial<PendingRecord> & { offset?: number; observed?: number },
 ): PendingRecord {
-  const {
-    kind = RecordKind.logDensity,
-    value = 0,
-    bound = 0,
-    earlier = -1,
-    move = 0,
-    jacobian = 0,
-    since,
-    offset = 0,
-  } = parts;
-  const request =
-    parts.request ?? requestAtRow(series.data, series.clock, row, series.channel + offset, parts.observed);
-  return { row, request, kind, value, bound, earlier, move, jacobian, since };
+  const { kind = RecordKind.logDensity, value = 0, bound = 0, move = 0, jacobian = 0, since, offset = 0 } = parts;
+  const request = parts.request ?? requestAtRow(series.data, row, series.channel + offset, parts.observed);
+  return { row, request, kind, value, bound, move, jacobian, since };
 }
 
-function continuousEntry(series: Series, { scale }: Continuous, row: number): PendingRecord {
+function continuousRecord(series: Series, { scale }: Continuous, row: number): PendingRecord {
   const { values, censored, limit } = series.column;
   const value = toFree(scale, values[row]);
   const side = censored?.[row] ?? 0;
@@ -95,7 +85,7 @@ function continuousEntry(series: Series, { scale }: Continuous, row: number): Pe
   }
   if (side === 0) {
     const jacobian = Number.isFinite(value) ? Math.log(scaleSlope(scale, values[row])) : 0;
-    return entry(series, row, { kind: RecordKind.measured, value, jacobian });
+    return recordAt(series, row, { kind: RecordKind.measured, value, jacobian });
   }
   const [low, high] = scaleRange(scale);
   const stated = limit?.[row] ?? Number.NaN;
@@ -103,36 +93,36 @@ function continuousEntry(series: Series, { scale }: Continuous, row: number): Pe
   if (!(side * (value - far) > 0)) {
     mismatch(series, row, 'is censored, with a limit on the wrong side of it');
   }
-  return entry(series, row, { kind: RecordKind.censored, value: Math.min(value, far), bound: Math.max(value, far) });
+  return recordAt(series, row, { kind: RecordKind.censored, value: Math.min(value, far), bound: Math.max(value, far) });
 }
 
-function categoricalEntries(series: Series, { categories: { length: states }, markov }: Categorical): PendingRecord[] {
+function categoricalRecords(series: Series, { categories: { length: states }, markov }: Categorical): PendingRecord[] {
   const { rows, column, data } = series;
-  const entries = rows.map((row, at) => {
+  const records = rows.map((row, at) => {
     if (!markov || at === 0) {
-      return entry(series, row, { offset: column.values[row] });
+      return recordAt(series, row, { offset: column.values[row] });
     }
     const move = column.values[rows[at - 1]] * states + column.values[row];
     if (!markov.continuousTime) {
-      return entry(series, row, { offset: states + move });
+      return recordAt(series, row, { offset: states + move });
     }
     const value = Math.max(0, data.trial.time[row] - data.trial.time[rows[at - 1]]);
-    return entry(series, row, { offset: states, kind: RecordKind.transition, value, bound: states, move });
+    return recordAt(series, row, { offset: states, kind: RecordKind.transition, value, bound: states, move });
   });
   if (!markov?.solved || rows.length === 0) {
-    return entries;
+    return records;
   }
   // A record that reads a step's probability, and scores nothing, marks where the first step starts.
   const from = column.values[rows[0]];
-  return entries.toSpliced(
+  return records.toSpliced(
     1,
     0,
-    entry(series, rows[0], { offset: states + from * states + from, kind: RecordKind.eventCount }),
+    recordAt(series, rows[0], { offset: states + from * states + from, kind: RecordKind.eventCount }),
   );
 }
 
 /** Follow-up starts at time 0 or, where the model's conventions say so, at the first row, which must then be no event. */
-function eventEntries(
+function eventRecords(
   series: Series,
   { maxEvents, intervalCensored }: EventProcess,
   { conventions, vocabulary }: Model,
@@ -176,21 +166,21 @@ function eventEntries(
     return [];
   }
   const request = { time: fromFirstRow ? time[first] : 0, channel: series.channel };
-  const opening = entry(series, first, { kind: RecordKind.eventCount, request });
+  const opening = recordAt(series, first, { kind: RecordKind.eventCount, request });
   if (!intervalCensored) {
     const events = instants.flatMap(({ row, count }) =>
-      Array.from({ length: count }, () => entry(series, row, { offset: 1 })),
+      Array.from({ length: count }, () => recordAt(series, row, { offset: 1 })),
     );
     const last = instants[instants.length - 1].row;
     if (request.time === 0) {
-      return [...events, entry(series, last, {})];
+      return [...events, recordAt(series, last, {})];
     }
-    return [opening, ...events, entry(series, last, { kind: RecordKind.eventCount, since: opening })];
+    return [opening, ...events, recordAt(series, last, { kind: RecordKind.eventCount, since: opening })];
   }
-  const entries = [opening];
+  const records = [opening];
   for (const [at, { row, count }] of instants.entries()) {
     const bound = total === maxEvents && at === instants.length - 1 ? 1 : 0;
-    entries.push(entry(series, row, { kind: RecordKind.eventCount, value: count, bound, since: entries[at] }));
+    records.push(recordAt(series, row, { kind: RecordKind.eventCount, value: count, bound, since: records[at] }));
   }
-  return entries;
+  return records;
 }

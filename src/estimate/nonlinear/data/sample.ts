@@ -6,7 +6,7 @@ import type { JointDensity } from '../likelihood/joint.ts';
 import type { HistoryPlan } from '../plan.ts';
 import { type Clock, type Occasion, readClocks, scheduleOf } from './clocks.ts';
 import { isComplete, type ModelData, recordedRows } from './columns.ts';
-import { type PendingRecord, readEntries } from './observations.ts';
+import { type PendingRecord, readPendingRecords } from './observations.ts';
 
 /** Who is in a cluster, and the keys of its occasions in the order of their effects. */
 export interface Membership {
@@ -18,7 +18,7 @@ export interface Membership {
 export interface Sample {
   readonly data: ModelData;
   readonly clusters: readonly Cluster[];
-  /** One for each cluster. */
+  /** The members of each cluster. */
   readonly members: readonly Membership[];
   readonly subjects: number;
   readonly observations: number;
@@ -26,8 +26,8 @@ export interface Sample {
   readonly rowsLeftOut: number;
 }
 
-/** What will be one time course. */
-interface Part {
+/** A time course, before it has its place in a cluster. */
+interface PendingCourse {
   readonly clock: Clock;
   readonly occasions: readonly Occasion[];
   readonly entries: PendingRecord[];
@@ -80,14 +80,19 @@ export function readSample(joint: JointDensity, data: ModelData, history?: Histo
   return { data, clusters, members, subjects: people.size, observations, rowsLeftOut };
 }
 
-function readParts(joint: JointDensity, data: ModelData, subjects: readonly number[], history?: HistoryPlan): Part[] {
+function readParts(
+  joint: JointDensity,
+  data: ModelData,
+  subjects: readonly number[],
+  history?: HistoryPlan,
+): PendingCourse[] {
   const { free } = joint.parameterModel;
-  const parts: Part[] = [];
+  const parts: PendingCourse[] = [];
   for (const subject of subjects) {
     const rowOf = (row: number): number => history?.own.find(({ source }) => source === row)?.copyOf[subject] ?? row;
     const rows = history ? free.map(rowOf) : free;
     for (const clock of readClocks(joint, data, subject)) {
-      const entries = readEntries(joint.observationModel, data, clock);
+      const entries = readPendingRecords(joint.observationModel, data, clock);
       if (entries.length > 0) {
         parts.push({ clock, occasions: clock.occasions, entries, rows });
       }
@@ -160,11 +165,11 @@ export function occasionArrays(
 }
 
 /** Where nothing is carried from one record to the next, all those with the same inputs can be one time course. */
-function regroup(parts: Part[]): Part[] {
+function regroup(parts: PendingCourse[]): PendingCourse[] {
   if (parts.length === 1 && parts[0].occasions.length === 1) {
     return parts;
   }
-  const groups = new Map<string, Part>();
+  const groups = new Map<string, PendingCourse>();
   for (const { clock, occasions, entries, rows } of parts) {
     for (const entry of entries) {
       const occasion = occasions.findLast(({ firstRow }) => firstRow <= entry.row) ?? occasions[0];
@@ -225,10 +230,10 @@ function placeRecords({ observationModel }: JointDensity, entries: readonly Pend
   const nodeOf = entries.some(({ since }) => since) ? new Map<PendingRecord, number>() : undefined;
   let next = 0;
   return entries.map((entry) => {
-    const { kind, value, bound, earlier, move, since, request } = entry;
+    const { kind, value, bound, move, since, request } = entry;
     const node = next;
     next += observationModel.nodes[request.channel].length;
     nodeOf?.set(entry, node);
-    return { kind, node, value, bound, earlier: (since && nodeOf?.get(since)) ?? earlier, move };
+    return { kind, node, value, bound, earlier: (since && nodeOf?.get(since)) ?? -1, move };
   });
 }

@@ -61,7 +61,7 @@ export function predictionTables(
         if (rows.length === 0) {
           continue;
         }
-        const requests = rows.map((row) => requestAtRow(data, clock, row, first[index]));
+        const requests = rows.map((row) => requestAtRow(data, row, first[index]));
         for (const [at, { point, mean, sd }] of predict(fitted, clock, requests, observation).entries()) {
           const observed = column.values[rows[at]];
           residuals.push({

@@ -33,14 +33,9 @@ export class Predictor {
     this.inputs = compileParameterFunction(joint.parameterModel, joint.parameterModel.inputs);
   }
 
-  /** The requests' nodes, one after another. `occasionKeys` are those of the subject's cluster. */
-  course(
-    data: ModelData,
-    clock: Clock,
-    occasionKeys: readonly number[],
-    requests: readonly RecordRequest[],
-  ): OfIndividual<Float64Array | Failure> {
-    const jobOf = this.job(data, clock, occasionKeys, requests);
+  /** Solves a `job`, and gives its requests' nodes one after another. */
+  course(...subject: Parameters<Predictor['job']>): OfIndividual<Float64Array | Failure> {
+    const jobOf = this.job(...subject);
     return (values, individual) => {
       const job = jobOf(values, individual);
       return this.kernel.solve(job) ?? job.out;
@@ -59,7 +54,7 @@ export class Predictor {
     return failed;
   }
 
-  /** As `course`, but left to be solved. */
+  /** The kernel's job for some requests on one clock. `occasionKeys` are those of the subject's cluster. */
   job(
     data: ModelData,
     clock: Clock,

@@ -1,6 +1,8 @@
 import { choleskySolve, dot } from '../../../numerics/dense.ts';
+import { SUFFICIENT_FALL } from '../../../numerics/newton.ts';
+import { withRoom } from './buffers.ts';
 import type { Cluster } from './cluster.ts';
-import { type JointDensity, type JointEvaluation, type SCORING, withRoom } from './joint.ts';
+import type { JointDensity, JointEvaluation, SCORING } from './joint.ts';
 
 /** The two sides of a breakpoint are looked at from this far apart, in SDs of the effects. */
 const GAP = 1e-6;
@@ -15,7 +17,7 @@ interface LinePoint {
 }
 
 /**
- * A crease in a cluster's NLL, as where a lag time equals a sample's time. A mode often lies on one, and Newton's method
+ * A jump in the gradient of a cluster's NLL, as where a lag time equals a sample's time. A mode often lies on one, and Newton's method
  * would zigzag across it for ever. There the NLL is the larger of two smooth ones, and at the mode a mixture of their
  * gradients is zero.
  */
@@ -65,7 +67,7 @@ export class Breakpoint {
     let low = read(0, start);
     const descent = low.slope;
     let high = probe(length);
-    if (high.nll < start + 1e-4 * length * descent && !(high.slope > -descent)) {
+    if (high.nll < start + SUFFICIENT_FALL * length * descent && !(high.slope > -descent)) {
       return { nll: high.nll, onBreakpoint: false };
     }
     for (let probes = 0, side = -1; high.length - low.length > 1.01 * gap; probes++) {

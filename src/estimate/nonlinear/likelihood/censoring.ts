@@ -1,4 +1,5 @@
 import { LOG_TWO_PI, logNormalCdf } from '../../../numerics/distributions.ts';
+import { clear } from './buffers.ts';
 import type { ScoredRecord } from './cluster.ts';
 
 /**
@@ -19,9 +20,7 @@ export function logCensoredMass(
   if (!moments) {
     return logMass;
   }
-  for (let k = 0; k < 4; k++) {
-    moments[k] = 0;
-  }
+  clear(moments, 4);
   for (let end = 0; end < 2 && logMass !== 0; end++) {
     const z = end === 0 ? a : b;
     if (!Number.isFinite(z)) {

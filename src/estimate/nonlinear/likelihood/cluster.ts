@@ -6,7 +6,7 @@ import type { Schedule } from '../../../model/kernel/kernel.ts';
  * the same order.
  */
 export interface Cluster {
-  /** The effects of the id, then those of each occasion. */
+  /** How many effects it has: those of the id, then those of each occasion. */
   readonly effectCount: number;
   /** The rows of the parameter table on which it depends. */
   readonly parameters: Int32Array;
@@ -47,11 +47,14 @@ export interface Design {
 export const RecordKind = {
   /** Nodes: prediction and SD. `value` is the observation; both are on the observation's scale. */
   measured: 0,
-  /** The same nodes. The observation lies between `value` and `bound`. */
+  /** Nodes: prediction and SD. The observation lies between `value` and `bound`. */
   censored: 1,
   /** The node is the log density itself. */
   logDensity: 2,
-  /** The node is log survival, and so is the `earlier` one. `value` events came between them, or at least that many if `bound` is 1. With an `earlier` of -1, it only starts follow-up. */
+  /**
+   * The node is log survival, and so is the `earlier` one. `value` events came between them, or at least that many if
+   * `bound` is 1. With an `earlier` of -1, it only starts follow-up.
+   */
   eventCount: 3,
   /** The nodes are the rates among `bound` states. The chain made the `move` in the time `value`. */
   transition: 4,
@@ -64,7 +67,7 @@ export interface ScoredRecord {
   readonly value: number;
   readonly bound: number;
   readonly earlier: number;
-  /** from · states + to. */
+  /** A Markov chain's step, as from · states + to. */
   readonly move: number;
 }
 

@@ -10,7 +10,7 @@ export type Order = 0 | 1 | 2;
 /** A derivative of the parameter model, which ties one of the kernel's directions to a cluster's variables. */
 export interface ChainTerm {
   readonly direction: number;
-  /** Indices into `TimeCourse.variableOf`. A slope has only `variable`. */
+  /** Indices into `TimeCourse.variableOf`. A first derivative has only `variable`. */
   readonly variable: number;
   readonly effect: number;
   /** Where its value is, among the time course's derivatives. */
@@ -20,40 +20,45 @@ export interface ChainTerm {
 /** The inputs by which the kernel differentiates, for time courses with one number of occasions. */
 export interface Directions {
   readonly count: number;
-  /** Those that random effects move. They come first. */
+  /** How many of the directions the random effects move. They come first. */
   readonly randomCount: number;
+  /** The inputs' first derivatives that are not zero, and the part of them that is by the effects. */
   readonly jacobian: readonly ChainTerm[];
   readonly effectJacobian: readonly ChainTerm[];
+  /** The inputs' second derivatives by an effect and any variable. */
   readonly secondDerivatives: readonly ChainTerm[];
-  /** How many numbers a time course's inputs take up, and those with their derivatives. */
+  /** In a time course's part of the work, which starts with its inputs: where their derivatives and the kernel's output start. */
   readonly derivativesOffset: number;
   readonly outputOffset: number;
   kernel(order: Order): Kernel;
 }
 
+interface Models {
+  readonly plan: MethodPlan;
+  readonly parameterModel: ParameterModel;
+  readonly observationModel: ObservationModel;
+}
+
 /** With `effectsOnly`, there are just the first derivatives by the effects, in the slots that they always have. */
 export function createDirections(
-  plan: MethodPlan,
-  parameterModel: ParameterModel,
-  observationModel: ObservationModel,
+  { plan, parameterModel, observationModel }: Models,
   occasionCount: number,
   effectsOnly: boolean,
 ): Directions {
-  const effectCount = parameterModel.effects.length;
-  const changes = dependsOn(parameterModel.graph, ({ kind, index }) =>
-    kind === 'argument'
-      ? index >= parameterModel.idEffectCount && index < effectCount
-      : plan.occasionCovariates.includes(index),
+  const { effects, idEffectCount, inputs, secondDerivatives } = parameterModel;
+  const effectCount = effects.length;
+  const changesByOccasion = dependsOn(parameterModel.graph, ({ kind, index }) =>
+    kind === 'argument' ? index >= idEffectCount && index < effectCount : plan.occasionCovariates.includes(index),
   );
   const occasions = Array.from({ length: occasionCount }, (_, occasion) => occasion);
   const byEffects = parameterModel.jacobian.filter(({ variable }) => variable < effectCount);
   const jacobian = effectsOnly ? byEffects : parameterModel.jacobian;
   const directions: KernelRequest['directions'] = [...new Set(jacobian.map(({ input }) => input))].flatMap((input) =>
-    occasionCount > 1 && changes(parameterModel.inputs[input])
+    occasionCount > 1 && changesByOccasion(inputs[input])
       ? occasions.map((occasion) => ({ input, occasion }))
       : { input },
   );
-  const derivativeCount = parameterModel.jacobian.length + parameterModel.secondDerivatives.length;
+  const derivativeCount = parameterModel.jacobian.length + secondDerivatives.length;
   const termsOf = (
     entries: readonly { input: number; variable: number; effect?: number }[],
     firstSlot = 0,
@@ -76,9 +81,9 @@ export function createDirections(
     randomCount,
     jacobian: termsOf(jacobian),
     effectJacobian,
-    secondDerivatives: effectsOnly ? [] : termsOf(parameterModel.secondDerivatives, parameterModel.jacobian.length),
-    derivativesOffset: occasionCount * parameterModel.inputs.length,
-    outputOffset: occasionCount * (parameterModel.inputs.length + derivativeCount),
+    secondDerivatives: effectsOnly ? [] : termsOf(secondDerivatives, parameterModel.jacobian.length),
+    derivativesOffset: occasionCount * inputs.length,
+    outputOffset: occasionCount * (inputs.length + derivativeCount),
     kernel(order: Order): Kernel {
       kernels[order] ??= compileKernel(observationModel.model, {
         channels: observationModel.nodes,

@@ -1,7 +1,8 @@
+import { clear, EMPTY, withRoom, writeIdentity } from './buffers.ts';
 import { censoredShare, type InformationShare, NONE, WHOLE } from './censoring.ts';
 import { type Cluster, RecordKind, type ScoredRecord, type TimeCourse } from './cluster.ts';
 import type { Directions } from './directions.ts';
-import { EMPTY, type JointDensity, type JointEvaluation, withRoom } from './joint.ts';
+import type { JointDensity, JointEvaluation } from './joint.ts';
 import { isCertain } from './records.ts';
 
 /** Whether each of a cluster's records has a prediction and an SD. */
@@ -40,12 +41,7 @@ export class ExpectedInformation {
 
   /** Writes H. */
   write({ effectCount: q, timeCourses, power }: Cluster, { work }: JointEvaluation, matrix: Float64Array): void {
-    for (let k = 0; k < q * q; k++) {
-      matrix[k] = 0;
-    }
-    for (let k = 0; k < q; k++) {
-      matrix[k * q + k] = 1;
-    }
+    writeIdentity(matrix, q);
     for (let index = 0, at = 0, to = 0; index < timeCourses.length; index++) {
       const timeCourse = timeCourses[index];
       const directions = this.joint.directionsOf(timeCourse);
@@ -79,12 +75,8 @@ export class ExpectedInformation {
       this.inputCovariance = withRoom(this.inputCovariance, r * r);
       this.inputGradient = withRoom(this.inputGradient, count);
       const { inputCovariance, inputGradient, byInputs } = this;
-      for (let k = 0; k < r * r; k++) {
-        inputCovariance[k] = 0;
-      }
-      for (let k = 0; k < count; k++) {
-        inputGradient[k] = 0;
-      }
+      clear(inputCovariance, r * r);
+      clear(inputGradient, count);
       for (const a of effectJacobian) {
         const row = variableOf[a.variable] * q;
         for (const b of effectJacobian) {
@@ -130,9 +122,7 @@ export class ExpectedInformation {
     to: number,
   ): void {
     const { byInputs } = this;
-    for (let k = 0; k < r * r; k++) {
-      byInputs[to + k] = 0;
-    }
+    clear(byInputs, r * r, to);
     for (const record of records) {
       const f = at + record.node * width;
       const s = f + width;

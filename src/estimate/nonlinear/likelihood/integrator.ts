@@ -1,18 +1,12 @@
 import { cholesky, choleskyInverse, choleskySolve, dot, logDeterminant } from '../../../numerics/dense.ts';
+import type { Approximation } from '../plan.ts';
+import { copy, EMPTY, withRoom } from './buffers.ts';
 import type { Cluster } from './cluster.ts';
 import { ExpectedInformation, isContinuous } from './information.ts';
-import { EMPTY, type JointDensity, type JointEvaluation, SCORING, withRoom } from './joint.ts';
+import { type JointDensity, type JointEvaluation, SCORING } from './joint.ts';
 import { type FoundMode, ModeFinder } from './mode.ts';
 import { ModeSearch } from './mode-search.ts';
 import { Quadrature } from './quadrature.ts';
-
-/** How the effects are integrated out. */
-export interface Approximation {
-  /** The clusters for which the expected information stands in for the Hessian by the effects. */
-  readonly informationFor: 'none' | 'uncensored' | 'continuous';
-  /** Quadrature nodes for each effect. */
-  readonly nodes: number;
-}
 
 export const LAPLACE: Approximation = { informationFor: 'none', nodes: 1 };
 export const FOCEI: Approximation = { informationFor: 'uncensored', nodes: 1 };
@@ -180,9 +174,7 @@ export class EffectIntegrator {
 
   private withoutEffects(cluster: Cluster, latentClass: number, point: Float64Array, into: ClassIntegral): number {
     const nll = this.joint.nll(cluster, latentClass, point, 1, into.mode.density);
-    for (let k = 0; k < cluster.parameters.length; k++) {
-      into.score[k] = into.mode.density.gradient[k];
-    }
+    copy(into.mode.density.gradient, into.score, cluster.parameters.length);
     return nll;
   }
 

@@ -1,5 +1,7 @@
 import type { Failure, SubjectJob } from '../../../model/kernel/kernel.ts';
+import { dot } from '../../../numerics/dense.ts';
 import type { MethodPlan } from '../plan.ts';
+import { clear, copy, EMPTY, withRoom, writeIdentity } from './buffers.ts';
 import { type Cluster, loadParameters, type TimeCourse } from './cluster.ts';
 import { createDirections, type Directions, type Order } from './directions.ts';
 import { createObservationModel, type ObservationModel } from './observation-model.ts';
@@ -12,25 +14,16 @@ import {
 import { RecordScorer } from './records.ts';
 import { describeStructure, type Structure } from './structure.ts';
 
-export const EMPTY: Float64Array = new Float64Array(0);
-
-/** Gives the array itself if it is long enough, else a longer one with its contents. */
-export function withRoom(array: Float64Array, length: number): Float64Array {
-  if (array.length >= length) {
-    return array;
-  }
-  const longer = new Float64Array(Math.max(length, 2 * array.length));
-  longer.set(array);
-  return longer;
-}
-
 /**
  * In place of an order: the derivatives by the effects alone, with the records' information standing in for their
  * Hessian, as in Fisher's scoring. It takes no second derivative of the model, and so a fraction of the time.
  */
 export const SCORING = 3;
 
-/** Where a cluster's NLL is wanted. */
+/** Which derivatives an evaluation is to have. */
+type Wanted = Order | typeof SCORING;
+
+/** A site: one of a cluster's points, within one latent class. */
 export interface ClassPoint {
   readonly latentClass: number;
   readonly point: Float64Array;
@@ -44,7 +37,7 @@ export function pointOf(cluster: Cluster, values: Float64Array, effects: ArrayLi
   return point;
 }
 
-/** How much of the work a time course takes up. */
+/** How many entries of an evaluation's `work` a time course takes up. */
 function sizeOf({ design }: TimeCourse, directions: Directions, order: Order): number {
   return directions.outputOffset + design.nodeCount * directions.kernel(order).width;
 }
@@ -98,22 +91,14 @@ export class JointDensity {
    * −power · log p(data | u) + u'u / 2 at the cluster's point. That is without the constant of u's density, which cancels
    * in every integral here, and without the cluster's `weight`. It is not finite where the model cannot be worked out.
    */
-  nll(
-    cluster: Cluster,
-    latentClass: number,
-    point: Float64Array,
-    wanted: Order | typeof SCORING,
-    into: JointEvaluation,
-  ): number {
+  nll(cluster: Cluster, latentClass: number, point: Float64Array, wanted: Wanted, into: JointEvaluation): number {
     const order = wanted === SCORING ? 1 : wanted;
     const job = this.jobs[0];
     for (let index = 0, at = 0; index < cluster.timeCourses.length; index++) {
       const timeCourse = cluster.timeCourses[index];
       const { directions } = this.evaluatorOf(timeCourse, wanted === SCORING);
       const end = at + sizeOf(timeCourse, directions, order);
-      if (end > into.work.length) {
-        into.work = withRoom(into.work, end);
-      }
+      into.work = withRoom(into.work, end);
       this.prepare(job, timeCourse, directions, latentClass, point, order, at, into);
       into.failure = directions.kernel(order).solve(job);
       if (into.failure) {
@@ -144,12 +129,10 @@ export class JointDensity {
       const solved = first + 1 < sites.length && this.solvePair(cluster, sites, first, order, size, into);
       for (let index = first; index < first + 2 && index < sites.length; index++) {
         const { latentClass, point } = sites[index];
-        read(
-          index,
-          solved
-            ? this.score(cluster, point, order, (index - first) * size, into)
-            : this.nll(cluster, latentClass, point, order, into),
-        );
+        const nll = solved
+          ? this.score(cluster, point, order, (index - first) * size, into)
+          : this.nll(cluster, latentClass, point, order, into);
+        read(index, nll);
       }
     }
   }
@@ -159,7 +142,7 @@ export class JointDensity {
     return cluster.effectCount === 0 || (cluster.gaussian && this.structure.linear);
   }
 
-  /** Whether a solver steps through the cluster's data, which makes second derivatives dear. */
+  /** Whether a solver steps through the cluster's data, which makes second derivatives slow. */
   isStepwise({ timeCourses: [timeCourse] }: Cluster): boolean {
     const kernel = this.directionsOf(timeCourse).kernel(0);
     timeCourse.design.timelines[0] ??= kernel.prepare(timeCourse.design.schedule);
@@ -173,43 +156,10 @@ export class JointDensity {
   private evaluatorOf({ design: { occasionCount } }: TimeCourse, scoring: boolean): Evaluator {
     const index = 2 * occasionCount - (scoring ? 1 : 2);
     if (this.evaluators[index] === undefined) {
-      const directions = createDirections(
-        this.plan,
-        this.parameterModel,
-        this.observationModel,
-        occasionCount,
-        scoring,
-      );
+      const directions = createDirections(this, occasionCount, scoring);
       this.evaluators[index] = { directions, scorer: new RecordScorer(directions, scoring) };
     }
     return this.evaluators[index];
-  }
-
-  private startDerivatives(
-    { effectCount: q, parameters }: Cluster,
-    point: Float64Array,
-    withHessian: boolean,
-    into: JointEvaluation,
-  ): void {
-    const size = q + parameters.length;
-    if (size > into.gradient.length) {
-      into.gradient = new Float64Array(size);
-    }
-    for (let k = 0; k < size; k++) {
-      into.gradient[k] = k < q ? point[k] : 0;
-    }
-    if (!withHessian) {
-      return;
-    }
-    if (size * q > into.hessian.length) {
-      into.hessian = new Float64Array(size * q);
-    }
-    for (let k = 0; k < size * q; k++) {
-      into.hessian[k] = 0;
-    }
-    for (let k = 0; k < q; k++) {
-      into.hessian[k * q + k] = 1;
-    }
   }
 
   /** Solves the site `first` into the start of the work, and the next one `size` further on. False if either fails. */
@@ -263,17 +213,19 @@ export class JointDensity {
   }
 
   /** The NLL and its derivatives, from the cluster's solved time courses, which stand in the work from `from` on. */
-  private score(
-    cluster: Cluster,
-    point: Float64Array,
-    wanted: Order | typeof SCORING,
-    from: number,
-    into: JointEvaluation,
-  ): number {
-    const { effectCount, timeCourses, power } = cluster;
+  private score(cluster: Cluster, point: Float64Array, wanted: Wanted, from: number, into: JointEvaluation): number {
+    const { effectCount, parameters, timeCourses, power } = cluster;
+    const size = effectCount + parameters.length;
     const order = wanted === SCORING ? 1 : wanted;
     if (order > 0) {
-      this.startDerivatives(cluster, point, wanted > 1, into);
+      // The derivatives start as those of u'u / 2.
+      into.gradient = withRoom(into.gradient, size);
+      copy(point, into.gradient, effectCount);
+      clear(into.gradient, parameters.length, effectCount);
+    }
+    if (wanted > 1) {
+      into.hessian = withRoom(into.hessian, size * effectCount);
+      writeIdentity(into.hessian, effectCount, size);
     }
     let nll = cluster.constant;
     for (let index = 0, at = from; index < timeCourses.length; index++) {
@@ -282,18 +234,11 @@ export class JointDensity {
       const { width } = directions.kernel(order);
       nll += scorer.score(timeCourse.records, into.work, at + directions.outputOffset, width);
       if (order > 0) {
-        this.addGradient(timeCourse, directions, scorer, power, at + directions.derivativesOffset, into);
-      }
-      if (wanted > 1) {
-        this.addHessian(timeCourse, directions, scorer, cluster, at + directions.derivativesOffset, into);
+        addChainRule(cluster, timeCourse, directions, scorer, at + directions.derivativesOffset, wanted > 1, into);
       }
       at += directions.outputOffset + timeCourse.design.nodeCount * width;
     }
-    let squares = 0;
-    for (let k = 0; k < effectCount; k++) {
-      squares += point[k] * point[k];
-    }
-    return power * nll + squares / 2;
+    return power * nll + dot(point, point, effectCount) / 2;
   }
 
   private compileInputs(order: Order): ParameterFunction {
@@ -304,46 +249,40 @@ export class JointDensity {
     this.inputFunctions[order] = compileParameterFunction(this.parameterModel, inputs, derivatives);
     return this.inputFunctions[order];
   }
+}
 
-  private addGradient(
-    { variableOf }: TimeCourse,
-    { jacobian }: Directions,
-    by: RecordScorer,
-    power: number,
-    at: number,
-    into: JointEvaluation,
-  ): void {
-    const { gradient, work } = into;
-    for (let index = 0; index < jacobian.length; index++) {
-      const { direction, variable, slot } = jacobian[index];
-      gradient[variableOf[variable]] += power * by.gradient[direction] * work[at + slot];
+/**
+ * Turns the records' derivatives by the inputs into derivatives by the cluster's point, and adds them. The inputs' own
+ * derivatives start at `at` in the work.
+ */
+function addChainRule(
+  { effectCount: q, power }: Cluster,
+  { variableOf }: TimeCourse,
+  { jacobian, effectJacobian, secondDerivatives, randomCount }: Directions,
+  byInputs: RecordScorer,
+  at: number,
+  withHessian: boolean,
+  { gradient, hessian, work }: JointEvaluation,
+): void {
+  for (let index = 0; index < jacobian.length; index++) {
+    const { direction, variable, slot } = jacobian[index];
+    gradient[variableOf[variable]] += power * byInputs.gradient[direction] * work[at + slot];
+  }
+  if (!withHessian) {
+    return;
+  }
+  for (let index = 0; index < effectJacobian.length; index++) {
+    const effect = effectJacobian[index];
+    const column = variableOf[effect.variable];
+    const factor = power * work[at + effect.slot];
+    for (let other = 0; other < jacobian.length; other++) {
+      const { direction, variable, slot } = jacobian[other];
+      hessian[variableOf[variable] * q + column] +=
+        factor * byInputs.hessian[direction * randomCount + effect.direction] * work[at + slot];
     }
   }
-
-  private addHessian(
-    { variableOf }: TimeCourse,
-    directions: Directions,
-    by: RecordScorer,
-    cluster: Cluster,
-    at: number,
-    into: JointEvaluation,
-  ): void {
-    const { hessian, work } = into;
-    const { jacobian, effectJacobian, secondDerivatives, randomCount } = directions;
-    const { effectCount: q, power } = cluster;
-    for (let index = 0; index < effectJacobian.length; index++) {
-      const effect = effectJacobian[index];
-      const column = variableOf[effect.variable];
-      const factor = power * work[at + effect.slot];
-      for (let other = 0; other < jacobian.length; other++) {
-        const { direction, variable, slot } = jacobian[other];
-        hessian[variableOf[variable] * q + column] +=
-          factor * by.hessian[direction * randomCount + effect.direction] * work[at + slot];
-      }
-    }
-    for (let index = 0; index < secondDerivatives.length; index++) {
-      const { direction, variable, effect, slot } = secondDerivatives[index];
-      hessian[variableOf[variable] * q + variableOf[effect]] += power * by.gradient[direction] * work[at + slot];
-    }
+  for (let index = 0; index < secondDerivatives.length; index++) {
+    const { direction, variable, effect, slot } = secondDerivatives[index];
+    hessian[variableOf[variable] * q + variableOf[effect]] += power * byInputs.gradient[direction] * work[at + slot];
   }
 }

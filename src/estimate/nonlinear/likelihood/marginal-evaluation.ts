@@ -1,3 +1,4 @@
+import { copy } from './buffers.ts';
 import type { Cluster } from './cluster.ts';
 
 /** Where each cluster's entries start in the arrays of an evaluation. A last entry gives each array's length. */
@@ -17,12 +18,6 @@ export function clusterOffsets(clusters: readonly Cluster[], rowCount: number, c
     sensitivities[index + 1] = sensitivities[index] + classCount * q * parameters.length;
   }
   return { rowCount, classCount, scores, modes, sensitivities };
-}
-
-function copyRange(from: Float64Array, to: Float64Array, start: number, end: number): void {
-  for (let at = start; at < end; at++) {
-    to[at] = from[at];
-  }
 }
 
 /**
@@ -101,10 +96,15 @@ export class MarginalEvaluation {
     this.nlls[index] = other.nlls[index];
     this.leeways[index] = other.leeways[index];
     this.multimodal[index] = other.multimodal[index];
-    copyRange(other.classShares, this.classShares, index * classCount, (index + 1) * classCount);
-    copyRange(other.scores, this.scores, scores[index], scores[index + 1]);
-    copyRange(other.modes, this.modes, modes[index], modes[index + 1]);
-    copyRange(other.sensitivities, this.sensitivities, sensitivities[index], sensitivities[index + 1]);
+    copy(other.classShares, this.classShares, classCount, index * classCount);
+    copy(other.scores, this.scores, scores[index + 1] - scores[index], scores[index]);
+    copy(other.modes, this.modes, modes[index + 1] - modes[index], modes[index]);
+    copy(
+      other.sensitivities,
+      this.sensitivities,
+      sensitivities[index + 1] - sensitivities[index],
+      sensitivities[index],
+    );
   }
 
   /** A cluster's derivative by one of its `parameters`, without its weight. */

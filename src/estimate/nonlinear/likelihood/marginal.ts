@@ -1,7 +1,9 @@
 import { type Scale, scaleSlope, toFree } from '../../../numerics/scale.ts';
 import { locationScales } from '../location-scales.ts';
+import type { Approximation } from '../plan.ts';
+import { clear } from './buffers.ts';
 import { type Cluster, loadParameters } from './cluster.ts';
-import { type Approximation, type ClassIntegral, EffectIntegrator } from './integrator.ts';
+import { type ClassIntegral, EffectIntegrator } from './integrator.ts';
 import { type JointDensity, pointOf } from './joint.ts';
 import { type ClusterOffsets, clusterOffsets, MarginalEvaluation } from './marginal-evaluation.ts';
 import { portableClusters, type Shareable, type SharedLikelihood, type ThreadPool } from './thread-pool.ts';
@@ -341,9 +343,7 @@ export class MarginalLikelihood implements Shareable {
       least = Math.min(least, classNlls[c]);
     }
     let total = 0;
-    for (let k = 0; k < p; k++) {
-      scores[scoreAt + k] = 0;
-    }
+    clear(scores, p, scoreAt);
     for (let c = 0; c < classes.length; c++) {
       const density = Math.exp(least - classNlls[c]);
       const share = probabilities[c] * density;

@@ -2,12 +2,13 @@ import { choleskyInverse, dot } from '../../../numerics/dense.ts';
 import { chiSquareTail } from '../../../numerics/distributions.ts';
 import { normalAt, streamAt } from '../../../numerics/random.ts';
 import { allocate } from '../../../numerics/slab.ts';
+import { copy } from './buffers.ts';
 import { type Cluster, RecordKind } from './cluster.ts';
 import { type JointDensity, JointEvaluation, SCORING } from './joint.ts';
 import { type FoundMode, ModeFinder } from './mode.ts';
 import { squaredResiduals } from './residuals.ts';
 
-/** Some standardised effects, which the cluster's parameters may follow, and the joint NLL there. */
+/** A cluster's standardised effects (or its whole point, which starts with them), and the joint NLL there. */
 interface Candidate {
   readonly effects: Float64Array;
   readonly nll: number;
@@ -22,7 +23,7 @@ export interface Mode extends Candidate {
 interface Effort {
   /** The points that are screened on either side along each effect. A lone effect gets four times as many. */
   readonly alongAxes: number;
-  /** Those that are scattered in all directions, for each effect. */
+  /** The points that are scattered in all directions, for each effect. */
   readonly scattered: number;
   /** The descents from the screened points: two, and this many for each effect. */
   readonly descents: number;
@@ -55,7 +56,7 @@ const MOST_DESCENTS = 10;
 /** The same for every cluster and every fit, so that a search depends on the cluster's data and the parameters alone. */
 const SCATTER = streamAt(0, 'modes');
 
-/** For each class of a cluster. The likelihood, the modes and the forecasts of a fit all ask for the same search. */
+/** The last search of each class of a cluster, by its parameters. The likelihood, the modes and the forecasts of a fit all ask for the same search. */
 const lastSearches = new WeakMap<
   Cluster,
   { joint: JointDensity; point: Float64Array; modes: readonly Mode[]; effort: Effort }[]
@@ -126,7 +127,7 @@ export class ModeSearch {
     return known.modes.filter(({ nll }) => nll < known.modes[0].nll + NEGLIGIBLE);
   }
 
-  /** Gives whether that is enough. */
+  /** Says whether the brief search is enough. */
   private searchBriefly(known: ModeSurvey): boolean {
     // Floors and limits of quantification flatten the NLL, so that plain descents say nothing of what lies beyond.
     const isFlattened = this.joint.structure.hasBreakpoints || isCensored(known.cluster);
@@ -257,11 +258,9 @@ function isCensored({ gaussian, timeCourses }: Cluster): boolean {
 
 /** A search makes many arrays that it does not keep, and `slice` would take a tenth of a fit's time over them. */
 function copyOf(array: Float64Array, length: number = array.length): Float64Array {
-  const copy = allocate(Float64Array, length);
-  for (let k = 0; k < length; k++) {
-    copy[k] = array[k];
-  }
-  return copy;
+  const copied = allocate(Float64Array, length);
+  copy(array, copied, length);
+  return copied;
 }
 
 /** Copies of a cluster's point: moved along the axis of each of its `q` effects, and scattered about zero. Each round has its own. */
@@ -299,12 +298,10 @@ function pointsToScreen(
 
 /** The candidates in order of their distance from the nearest better candidate or mode, the furthest first. */
 function byIsolation(candidates: readonly Candidate[], modes: readonly Mode[], q: number): Candidate[] {
-  const ranked = candidates.map((candidate) => {
-    return {
-      candidate,
-      nearest: Math.min(nearestBetter(candidate, modes, q), nearestBetter(candidate, candidates, q)),
-    };
-  });
+  const ranked = candidates.map((candidate) => ({
+    candidate,
+    nearest: Math.min(nearestBetter(candidate, modes, q), nearestBetter(candidate, candidates, q)),
+  }));
   return ranked.sort((a, b) => b.nearest - a.nearest).map(({ candidate }) => candidate);
 }
 

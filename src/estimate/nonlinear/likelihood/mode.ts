@@ -2,9 +2,10 @@ import { cholesky } from '../../../numerics/dense.ts';
 import { backtrackShare, SUFFICIENT_FALL, solveNewtonStep } from '../../../numerics/newton.ts';
 import { ridgeCholesky } from '../../../numerics/ridge.ts';
 import { Breakpoint } from './breakpoint.ts';
+import { copy, EMPTY, withRoom } from './buffers.ts';
 import type { Cluster } from './cluster.ts';
 import { ExpectedInformation, isContinuous } from './information.ts';
-import { EMPTY, type JointDensity, JointEvaluation, SCORING, withRoom } from './joint.ts';
+import { type JointDensity, JointEvaluation, SCORING } from './joint.ts';
 
 const MOST_STEPS = 60;
 const MOST_BACKTRACKS = 12;
@@ -123,17 +124,18 @@ export class ModeFinder {
       if (length < 1) {
         radius *= 2;
       }
-      const mayCrossBreakpoint =
+      const mayCrossBreakpoint: boolean =
         joint.structure.hasBreakpoints && !into.onBreakpoint && squaredLength < NEAR_BREAKPOINT ** 2;
+      const crossing = mayCrossBreakpoint
+        ? into.breakpoint.searchLine(cluster, latentClass, point, { from, step, length }, nll)
+        : undefined;
+      into.onBreakpoint = crossing?.onBreakpoint ?? false;
       const lower = mayCrossBreakpoint
-        ? this.searchToBreakpoint(cluster, latentClass, point, nll, length, into)
+        ? crossing?.nll
         : this.searchLine(cluster, latentClass, point, nll, squaredLength, length, into);
       if (lower === undefined) {
         // The NLL jumps here, or is too noisy to go on.
-        into.onBreakpoint = false;
-        for (let k = 0; k < q; k++) {
-          point[k] = from[k];
-        }
+        copy(from, point, q);
         nll = joint.nll(cluster, latentClass, point, order, into.density);
         break;
       }
@@ -172,14 +174,12 @@ export class ModeFinder {
     }
   }
 
-  /** Gives the step's squared length in posterior SDs. */
+  /** Writes Newton's step, and gives its squared length in posterior SDs. */
   private newtonStep(cluster: Cluster, into: FoundMode): number {
     const { factor, step } = into;
     const { gradient, hessian } = into.density;
     const q = cluster.effectCount;
-    for (let k = 0; k < q * q; k++) {
-      factor[k] = hessian[k];
-    }
+    copy(hessian, factor, q * q);
     if (!cholesky(factor, q) && !this.factorStandIn(cluster, into)) {
       return Number.NaN;
     }
@@ -197,45 +197,26 @@ export class ModeFinder {
     return ridgeCholesky(into.density.hessian, q, factor, { first: 1, growth: 4, limit: 1e12 }) >= 0;
   }
 
-  private searchToBreakpoint(
-    cluster: Cluster,
-    latentClass: number,
-    point: Float64Array,
-    nll: number,
-    length: number,
-    into: FoundMode,
-  ): number | undefined {
-    const found = into.breakpoint.searchLine(
-      cluster,
-      latentClass,
-      point,
-      { from: this.from, step: into.step, length },
-      nll,
-    );
-    into.onBreakpoint = found?.onBreakpoint ?? false;
-    return found?.nll;
-  }
-
   private searchLine(
     cluster: Cluster,
     latentClass: number,
     point: Float64Array,
     nll: number,
-    slope: number,
+    promisedFall: number,
     firstLength: number,
     into: FoundMode,
   ): number | undefined {
-    into.onBreakpoint = false;
     for (let attempt = 0, length = firstLength; attempt < MOST_BACKTRACKS; attempt++) {
       for (let k = 0; k < cluster.effectCount; k++) {
         point[k] = this.from[k] + length * into.step[k];
       }
       const tried = this.joint.nll(cluster, latentClass, point, this.order, into.density);
       const change = tried - nll;
-      if (change < -SUFFICIENT_FALL * length * slope || (slope < TRUSTED_STEP ** 2 && change < TRUSTED_STEP ** 2)) {
+      const isWithinNoise = promisedFall < TRUSTED_STEP ** 2 && change < TRUSTED_STEP ** 2;
+      if (change < -SUFFICIENT_FALL * length * promisedFall || isWithinNoise) {
         return tried;
       }
-      length *= backtrackShare(change, -length * slope);
+      length *= backtrackShare(change, -length * promisedFall);
     }
     return undefined;
   }

@@ -5,10 +5,11 @@ import { toFreeNode } from '../../../model/ir/scale.ts';
 import { withSolvedChains } from '../../../model/solved-chains.ts';
 import type { MethodPlan } from '../plan.ts';
 
-/** What the kernel works out at each kind of record. */
+/** What the kernel works out at each kind of record. A *channel* is the list of nodes for one kind. */
 export interface ObservationModel {
   /** The model, with the channels' nodes added to its graph. */
   readonly model: Model;
+  /** Each channel's nodes. */
   readonly nodes: readonly (readonly NodeId[])[];
   /** The first of each observation's channels, which are in the order that `channelsOf` gives. */
   readonly first: readonly number[];

@@ -22,12 +22,12 @@ export interface ParameterModel {
   readonly free: readonly number[];
   readonly variableCount: number;
   readonly inputs: readonly NodeId[];
-  /** Each of `effects` on the scale of its SD, and that SD. */
+  /** Each of `effects` as η, which is not standardised, and its SD. */
   readonly effectNodes: readonly NodeId[];
   readonly sdNodes: readonly NodeId[];
   /** The first derivatives that are not zero, those by effects first. */
   readonly jacobian: readonly { readonly input: number; readonly variable: number; readonly node: NodeId }[];
-  /** The same of the second derivatives by an effect and any variable. */
+  /** The second derivatives that are not zero, by an effect and any variable. */
   readonly secondDerivatives: readonly { input: number; effect: number; variable: number; node: NodeId }[];
   /** For each combination of latent categories, the covariates with those categories in their places. */
   readonly classes: readonly Float64Array[];
@@ -38,7 +38,7 @@ export interface ParameterModel {
   readonly isLatent: readonly boolean[];
 }
 
-/** Writes two lists of nodes to `out`, for one occasion of a time course at a cluster's point. */
+/** Writes two lists of nodes to `out`, from `firstAt` and `secondAt`, for one occasion of a time course at a cluster's point. */
 export type ParameterFunction = (
   point: Float64Array,
   timeCourse: Pick<TimeCourse, 'variableOf' | 'covariates'>,

@@ -1,6 +1,7 @@
 import { dot, logDeterminant, solveLower, solveUpper } from '../../../numerics/dense.ts';
 import { symmetricEigen } from '../../../numerics/eigen.ts';
 import { gaussHermite } from '../../../numerics/gauss-hermite.ts';
+import { clear, copy, writeIdentity } from './buffers.ts';
 import type { Cluster } from './cluster.ts';
 import { type JointDensity, JointEvaluation } from './joint.ts';
 import type { FoundMode } from './mode.ts';
@@ -18,7 +19,7 @@ const SMOOTH_STEP = 0.01;
 /** How far differences may miss the known curvature before one-sided ones are tried, and before none are used. */
 const MISFIT = { smooth: 0.002, usable: 0.03 } as const;
 
-/** Arrays for clusters of one size. */
+/** Scratch space for clusters up to one size. */
 class QuadratureBuffers {
   /** Two sites, since they are solved in pairs, and the standardised node of each. */
   readonly pair: readonly { latentClass: number; readonly point: Float64Array; readonly z: Float64Array }[];
@@ -90,9 +91,7 @@ export class Quadrature {
       centre[k] = atCentre.gradient[k];
     }
     pair[0].latentClass = pair[1].latentClass = latentClass;
-    for (let k = 0; k < q * q; k++) {
-      matrix[k] = k % (q + 1) === 0 ? 1 : 0;
-    }
+    writeIdentity(matrix, q);
     const fromNodes = this.nodes.length > 1 ? this.sumNodes(cluster, point, nll, factor, gradient) : 0;
     symmetricEigen(matrix, q, values, axes);
     for (let axis = 0; axis < q; axis++) {
@@ -119,12 +118,8 @@ export class Quadrature {
     const { pair, centre, sum, vector, matrix, axes: moments } = this.scratch;
     const q = cluster.effectCount;
     const size = q + cluster.parameters.length;
-    for (let k = 0; k < size; k++) {
-      sum[k] = 0;
-    }
-    for (let k = 0; k < q * q; k++) {
-      moments[k] = 0;
-    }
+    clear(sum, size);
+    clear(moments, q * q);
     let total = 0;
     const logFactors = [0, 0];
     const add = (side: number, nllAtNode: number): void => {
@@ -181,18 +176,15 @@ export class Quadrature {
     const { centre, near, far, axes, values } = this.scratch;
     const q = cluster.effectCount;
     const step = Math.max(SMOOTH_STEP, joint.structure.integrated ? joint.plan.tolerances.relative ** 0.25 : 0);
-    const along = (slopes: Float64Array): number => dot(axes, slopes, q, axis * q);
+    const along = (gradientThere: Float64Array): number => dot(axes, gradientThere, q, axis * q);
     if (!this.gradientsBeside(cluster, point, axis, step, near)) {
       return false;
     }
     // v' H v is 1, unless the differences straddle a breakpoint, across which they mean nothing.
     let misfit = Math.abs((along(near[1]) - along(near[0])) / (2 * step) - 1);
     let [first, middle, last] = [near[0], centre, near[1]];
-    if (
-      joint.structure.hasBreakpoints &&
-      misfit > MISFIT.smooth &&
-      this.gradientsBeside(cluster, point, axis, 2 * step, far)
-    ) {
+    const straddles = joint.structure.hasBreakpoints && misfit > MISFIT.smooth;
+    if (straddles && this.gradientsBeside(cluster, point, axis, 2 * step, far)) {
       for (const side of [0, 1]) {
         const curvature = (4 * along(near[side]) - along(far[side]) - 3 * along(centre)) / (2 * step * (2 * side - 1));
         if (!(Math.abs(curvature - 1) < misfit)) {
@@ -229,9 +221,7 @@ export class Quadrature {
     let finite = true;
     joint.nlls(cluster, pair, 1, this.density, (side, nll) => {
       finite &&= Number.isFinite(nll);
-      for (let k = 0; k < q + cluster.parameters.length; k++) {
-        into[side][k] = this.density.gradient[k];
-      }
+      copy(this.density.gradient, into[side], q + cluster.parameters.length);
     });
     return finite;
   }

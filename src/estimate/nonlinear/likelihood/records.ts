@@ -1,7 +1,9 @@
 import gammainc from '@stdlib/math-base-special-gammainc';
 import gammaln from '@stdlib/math-base-special-gammaln';
+import { mirrorLower } from '../../../numerics/dense.ts';
 import { LOG_TWO_PI } from '../../../numerics/distributions.ts';
 import { transitionProbabilities } from '../../../numerics/matrix-exponential.ts';
+import { clear } from './buffers.ts';
 import { logCensoredMass } from './censoring.ts';
 import { RecordKind, type ScoredRecord } from './cluster.ts';
 import type { Directions } from './directions.ts';
@@ -36,14 +38,10 @@ export class RecordScorer {
     const { gradient, hessian, randomCount } = this;
     this.width = width;
     if (width > 1) {
-      for (let i = 0; i < gradient.length; i++) {
-        gradient[i] = 0;
-      }
+      clear(gradient, gradient.length);
     }
     if (width > 1 + this.count || this.scoring) {
-      for (let i = 0; i < hessian.length; i++) {
-        hessian[i] = 0;
-      }
+      clear(hessian, hessian.length);
     }
     let nll = 0;
     // One logarithm serves many records.
@@ -73,11 +71,7 @@ export class RecordScorer {
         this.chain(out, f, f + width, -z * w, (1 - z * z) * w, w * w, 2 * z * w * w, (3 * z * z - 1) * w * w);
       }
     }
-    for (let i = 1; i < randomCount; i++) {
-      for (let j = 0; j < i; j++) {
-        hessian[j * randomCount + i] = hessian[i * randomCount + j];
-      }
-    }
+    mirrorLower(hessian, randomCount);
     return sdProduct === 1 ? nll : nll + Math.log(sdProduct);
   }
 
@@ -126,18 +120,18 @@ export class RecordScorer {
     }
     const start = at + earlier * this.width;
     const x = out[start] - out[end];
-    let [nll, slope, bend] = [x, 1, 0];
+    let [nll, slope, curvature] = [x, 1, 0];
     if (bound === 1) {
       nll = -Math.log(n === 1 ? -Math.expm1(-x) : gammainc(x, n, true, false));
       slope = -Math.exp((n - 1) * Math.log(x) - x - gammaln(n) + nll);
-      bend = slope * (slope + (n - 1) / x - 1);
+      curvature = slope * (slope + (n - 1) / x - 1);
     } else if (n > 0) {
       nll += gammaln(n + 1) - n * Math.log(x);
       slope -= n / x;
-      bend = n / (x * x);
+      curvature = n / (x * x);
     }
     if (this.width > 1) {
-      this.chain(out, start, end, slope, -slope, bend, -bend, bend);
+      this.chain(out, start, end, slope, -slope, curvature, -curvature, curvature);
     }
     return nll;
   }
@@ -183,6 +177,7 @@ export class RecordScorer {
     }
   }
 
+  /** Adds the derivatives of minus a node, for a record whose node is its log density. */
   private subtract(out: Float64Array, node: number): void {
     const { gradient, hessian, count, randomCount, width } = this;
     if (width === 1) {

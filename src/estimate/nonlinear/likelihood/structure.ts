@@ -18,7 +18,7 @@ export interface Structure {
   readonly integrated: boolean;
   /** Whether an NLL may have breakpoints that move with the effects, as it has with a random lag time. */
   readonly hasBreakpoints: boolean;
-  /** Whether they are of the sharp kind, where an effect itself sets a time or a threshold. Others are floors on states. */
+  /** Whether an effect itself sets a time or a threshold. Other breakpoints, such as floors on states, are milder. */
   readonly hasSharpBreakpoints: boolean;
   /** A record depends on its own time and regressors, and on nothing that came before. */
   readonly memoryless: boolean;

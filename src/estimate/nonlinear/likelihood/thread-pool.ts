@@ -1,6 +1,5 @@
-import type { MethodPlan } from '../plan.ts';
+import type { Approximation, MethodPlan } from '../plan.ts';
 import type { Cluster, Design } from './cluster.ts';
-import type { Approximation } from './integrator.ts';
 
 /** All that another thread needs to evaluate a marginal likelihood's clusters, in place. It can be cloned. */
 export interface SharedLikelihood {

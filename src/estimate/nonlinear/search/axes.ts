@@ -43,12 +43,10 @@ export function createAxis(
   const scale = REACHES_ENDS.has(role) ? IDENTITY : own;
   const [a, b, at] = [low, high, start].map((value) => toFree(scale, value));
   const mirrored = even && scale.kind === 'identity' && low === 0;
-  const axis =
-    Number.isFinite(a) && Number.isFinite(b)
-      ? between(a, b, at, mirrored)
-      : Number.isFinite(a) || Number.isFinite(b)
-        ? beyond(Number.isFinite(a) ? a : b, Number.isFinite(a) ? 1 : -1, at, toFree(scale, initial), scale, mirrored)
-        : unbounded(at, scale);
+  const [end, side] = Number.isFinite(a) ? [a, 1] : [b, -1];
+  const open = (): Axis =>
+    Number.isFinite(end) ? beyond(end, side, at, toFree(scale, initial), scale, mirrored) : unbounded(at, scale);
+  const axis = Number.isFinite(a) && Number.isFinite(b) ? between(a, b, at, mirrored) : open();
   if (scale.kind === 'identity') {
     return axis;
   }
@@ -60,6 +58,7 @@ function unbounded(start: number, scale: Scale): Axis {
   return { start, hasUnits: scale.kind === 'identity', value: (x) => x, slope: () => 1, foldNear: () => Number.NaN };
 }
 
+/** An axis with one fold, at `end`. The values lie above it if `side` is 1, and below it if −1. */
 function beyond(end: number, side: number, start: number, initial: number, scale: Scale, mirrored: boolean): Axis {
   const distance = side * (start - end) || 0.1 * (side * (initial - end) || 1);
   const foldNear = (): number => 0;
@@ -82,6 +81,7 @@ function beyond(end: number, side: number, start: number, initial: number, scale
   return { start: Math.acosh(1 + 1 / KNEE), value, slope: (x) => unit * Math.sinh(x), foldNear };
 }
 
+/** An axis with a fold at either end, on which the value is a squared sine. */
 function between(low: number, high: number, start: number, mirrored: boolean): Axis {
   const width = high - low;
   const share = start <= low ? NUDGE : start >= high ? 1 - NUDGE : (start - low) / width;

@@ -20,12 +20,31 @@ export interface JacobianEntry {
   readonly slope: number;
 }
 
+/**
+ * Adds `weight` times a gradient by a cluster's `parameters`, which starts at `from`, to one by the search's coordinates.
+ * `jacobian` has the entries of each row of the parameter table.
+ */
+export function addByCoordinates(
+  jacobian: readonly JacobianEntry[][],
+  parameters: Int32Array,
+  weight: number,
+  gradient: Float64Array,
+  from: number,
+  into: Float64Array,
+): void {
+  for (let at = 0; at < parameters.length; at++) {
+    for (const { entry, slope } of jacobian[parameters[at]]) {
+      into[entry] += weight * slope * gradient[from + at];
+    }
+  }
+}
+
 /** The map from a point of the search, with one coordinate for each `active` row, to the parameters' values. */
 export class Coordinates {
   readonly active: readonly number[];
   readonly axes: readonly Axis[];
   private readonly base: Float64Array;
-  /** With their rows turned into positions in `active`. */
+  /** The blocks of correlations, with their rows turned into positions in `active`. */
   readonly blocks: readonly CorrelationBlock[];
 
   /** The rows that are not active keep their values in `start`. */

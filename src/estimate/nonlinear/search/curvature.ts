@@ -33,15 +33,15 @@ function differencesFor(manner: Manner, integrated: boolean): Differences {
 /** The Hessian in the search's coordinates, as directions that it does not couple. */
 export interface Curvature {
   readonly diagonal: Float64Array;
-  /** Those in which the NLL curves, up or down. Their outer products add up to the covariance. */
+  /** The directions in which the NLL curves, up or down. Their outer products add up to the covariance. */
   readonly curved: Basis;
-  /** Those, and the flat ones at a safe length, for a search to go on from. */
+  /** The curved directions, and the flat ones at a safe length, for a search to go on from. */
   readonly basis: Basis;
-  /** Those in which it does not curve. A parameter that one moves by a fair part of its standard error is not identified. */
+  /** The directions in which the NLL does not curve. A parameter that one moves by a fair part of its standard error is not identified. */
   readonly flat: Basis;
-  /** Steepest first. `reach` is the most that any coordinate moves along one, in spans, as the NLL falls by a half. */
+  /** The directions of negative curvature, steepest first. `reach` is the most that any coordinate moves along one, in spans, as the NLL falls by a half. */
   readonly downward: readonly { readonly direction: Float64Array; readonly reach: number }[];
-  /** Whether it may differ at the maximum, as it does when a ridge or a valley that bends is seen from beside it. */
+  /** Whether the Hessian may differ at the maximum, as it does when a ridge or a valley that curves is seen from beside it. */
   readonly doubtful: boolean;
 }
 
@@ -74,7 +74,8 @@ export function measureCurvature(
   }
   const diagonal = point.map((_, k) => hessian[k * n + k]);
   const spans = surface.spans(point);
-  if (diagonal.every((entry, k) => entry * (WIDEST * spans[k]) ** 2 > 1) && cholesky(hessian, n, WELL_CONDITIONED)) {
+  const isInformed = diagonal.every((entry, k) => entry * (WIDEST * spans[k]) ** 2 > 1);
+  if (isInformed && cholesky(hessian, n, WELL_CONDITIONED)) {
     const basis = new InformationRoot(n, hessian).basis();
     return { diagonal, curved: basis, basis, flat: [], downward: [], doubtful: false };
   }
@@ -83,12 +84,12 @@ export function measureCurvature(
     return undefined;
   }
   const directions = axes.map(({ direction }) => direction);
-  const { hessian: whitened, bend } = hessianAlongAxes(surface, point, gradient, directions, differences);
+  const { hessian: whitened, thirdDerivative } = hessianAlongAxes(surface, point, gradient, directions, differences);
   if (!whitened.every(Number.isFinite)) {
     return undefined;
   }
   const { weak, ...parts } = decompose(whitened, axes, spans, manner === 'fine' ? 1e-5 : 1e-4);
-  return { diagonal, ...parts, doubtful: weak || bend * distanceToGo(parts.curved, gradient) > DOUBT };
+  return { diagonal, ...parts, doubtful: weak || thirdDerivative * distanceToGo(parts.curved, gradient) > DOUBT };
 }
 
 /**

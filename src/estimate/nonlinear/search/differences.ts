@@ -6,9 +6,9 @@ import { type Basis, combine, inSpans } from './basis.ts';
 import type { Surface } from './surface.ts';
 
 export interface Differences {
-  /** In standard errors. */
+  /** The length of a difference, in standard errors. */
   readonly step: number;
-  /** The factor by which a step may miss that. */
+  /** The factor by which a step may miss that length. */
   readonly slack: number;
   /** The most that any coordinate moves, in spans, however flat the likelihood. */
   readonly longest: number;
@@ -19,7 +19,7 @@ export interface Differences {
 const SHORTEST = 1e-12;
 /** A central difference is trusted if the two sides' differences disagree by less than this share. */
 const LOPSIDED = 0.02;
-/** The multiples of the usual step that are tried until one is. */
+/** The multiples of the usual step that are tried until a difference is trusted. */
 const RETRIES = [0.1, 1e-2, 1e-3, 1e-4, 10, 100];
 
 /** Takes differences along each coordinate, again if `precisions`, the guess at its diagonal's roots, was far off. */
@@ -59,7 +59,7 @@ export function hessianAlongCoordinates(
 }
 
 /** A central difference of the gradient, in the coordinates of the axes. */
-interface Column {
+interface DifferenceColumn {
   readonly length: number;
   readonly entries: Float64Array;
   /** How far the two sides disagree, as a share of the difference. Infinite where one cannot be computed. */
@@ -67,8 +67,8 @@ interface Column {
 }
 
 /**
- * The Hessian in the coordinates z of point + Σ z axis, for axes about a standard error long. A valley that bends needs
- * shorter steps than usual, and a gradient with noise needs longer ones. Both make a difference lopsided. `bend`
+ * The Hessian in the coordinates z of point + Σ z axis, for axes about a standard error long. A valley that curves needs
+ * shorter steps than usual, and a gradient with noise needs longer ones. Both make a difference lopsided. `thirdDerivative`
  * is the most that the Hessian changes over a standard error, as a share of itself.
  */
 export function hessianAlongAxes(
@@ -77,18 +77,18 @@ export function hessianAlongAxes(
   gradient: Float64Array,
   axes: Basis,
   { step, longest, central }: Differences,
-): { hessian: Float64Array; bend: number } {
+): { hessian: Float64Array; thirdDerivative: number } {
   const n = point.length;
   const spans = surface.spans(point);
-  const slopes = new Float64Array(n);
+  const probed = new Float64Array(n);
   const change = (axis: Float64Array, length: number): Float64Array => {
-    const nll = surface.probe(combine([axis], [length], point), slopes);
+    const nll = surface.probe(combine([axis], [length], point), probed);
     for (let k = 0; k < n; k++) {
-      slopes[k] = Number.isNaN(nll) ? nll : (slopes[k] - gradient[k]) / length;
+      probed[k] = Number.isNaN(nll) ? nll : (probed[k] - gradient[k]) / length;
     }
-    return Float64Array.from(axes, (other) => dot(other, slopes));
+    return Float64Array.from(axes, (other) => dot(other, probed));
   };
-  const columnOf = (axis: Float64Array, length: number): Column => {
+  const columnOf = (axis: Float64Array, length: number): DifferenceColumn => {
     const [above, below] = [change(axis, length), change(axis, -length)];
     const entries = above.map((entry, k) => (entry + below[k]) / 2);
     const lopsided = Math.hypot(...above.map((entry, k) => entry - below[k])) / Math.max(1, Math.hypot(...entries));
@@ -117,5 +117,5 @@ export function hessianAlongAxes(
     const [a, b] = [columns[i].length ** 2, columns[j].length ** 2];
     return (a * columns[i].entries[j] + b * columns[j].entries[i]) / (a + b);
   });
-  return { hessian, bend: Math.max(...columns.map(({ lopsided, length }) => lopsided / length)) };
+  return { hessian, thirdDerivative: Math.max(...columns.map(({ lopsided, length }) => lopsided / length)) };
 }

@@ -7,14 +7,14 @@ import type { Surface } from './surface.ts';
 
 /** A fall in NLL that is more than noise. */
 const NOTICEABLE = 2e-5;
-/** In standard errors. */
+/** The shortest move off a saddle that is tried, in standard errors. */
 const SHORTEST_MOVE = 0.014;
-/** A plateau is walked in at most `strides` of this length in the logarithms, and no further once the NLL has risen. */
-const WALK = { stride: 2, strides: 25, rise: 1, gain: 1e-3 } as const;
+/** A plateau is scanned in at most `strides` of this length in the logarithms, and no further once the NLL has risen. */
+const PLATEAU_SCAN = { stride: 2, strides: 25, rise: 1, gain: 1e-3 } as const;
 /** Stairs are tried at distances that shrink by this `ratio`, from the `longest` in spans, in at most so many `sweeps`. */
 const STAIRS = { longest: 10, ratio: 1.15, distances: 200, sweeps: 10 } as const;
 
-/** Along a direction in which the NLL curves down. */
+/** Moves along a direction in which the NLL curves down. */
 export function offSaddle(
   surface: Surface,
   point: Float64Array,
@@ -38,7 +38,7 @@ export function offSaddle(
 }
 
 /**
- * Far along a direction in which the likelihood is flat. Parameters are multiplied, not added to, since a plateau
+ * Moves far along a direction in which the likelihood is flat. Parameters are multiplied, not added to, since a plateau
  * stretches over powers of ten, and one on which only a ratio or a product matters is straight in their logarithms.
  */
 export function offPlateau(
@@ -49,19 +49,19 @@ export function offPlateau(
 ): Float64Array | undefined {
   const unused = new Float64Array(point.length);
   const isScaled = (k: number): boolean => surface.axis(k).hasUnits === true && point[k] !== 0;
-  let best: { point?: Float64Array; nll: number } = { nll: nll - WALK.gain };
+  let best: { point?: Float64Array; nll: number } = { nll: nll - PLATEAU_SCAN.gain };
   for (const direction of directions) {
     const rates = direction.map((move, k) => (entries.includes(k) ? move / (isScaled(k) ? point[k] : 1) : 0));
     const fastest = Math.max(...rates.map(Math.abs));
     for (const side of fastest > 0 ? [-1, 1] : []) {
-      for (let strides = 1; strides <= WALK.strides; strides++) {
-        const length = (side * strides * WALK.stride) / fastest;
+      for (let strides = 1; strides <= PLATEAU_SCAN.strides; strides++) {
+        const length = (side * strides * PLATEAU_SCAN.stride) / fastest;
         const moved = point.map((x, k) => (isScaled(k) ? x * Math.exp(length * rates[k]) : x + length * rates[k]));
         const there = surface.probe(moved, unused);
         if (there < best.nll) {
           best = { point: moved, nll: there };
         }
-        if (!(there < nll + WALK.rise)) {
+        if (!(there < nll + PLATEAU_SCAN.rise)) {
           break;
         }
       }
@@ -74,7 +74,7 @@ export function offPlateau(
 }
 
 /**
- * Down the stairs of a parameter that has no derivative anywhere, such as a change point in `if x < m`. Only the NLL's
+ * Moves down the steps of a parameter in which the NLL is piecewise constant, such as a change point in `if x < m`. Only the NLL's
  * values can show the way.
  */
 export function offStair(
@@ -99,7 +99,7 @@ export function offStair(
       if (Math.abs(there - from.nll) < NOTICEABLE) {
         return;
       }
-      if (there < best.nll - WALK.gain) {
+      if (there < best.nll - PLATEAU_SCAN.gain) {
         best = { point: moved, nll: there };
       }
     }

@@ -7,12 +7,12 @@ import type { Surface } from './surface.ts';
 const LEAST_PART = 0.02;
 /** A standard error of this many spans, such as 20 in a logarithm, is looked at more closely. */
 const HOPELESS_ERROR = 20;
-/** In standard errors. */
+/** How far from the maximum a doubtful profile is probed, in standard errors. */
 const PROBE = 0.1;
 
 /** What the data leave open at a maximum. */
 export interface Unidentified {
-  /** Of the point. */
+  /** The entries of the search's point that the data do not identify. */
   readonly entries: readonly number[];
   /** The directions in which the likelihood hardly falls. */
   readonly directions: Basis;

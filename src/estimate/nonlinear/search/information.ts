@@ -1,6 +1,8 @@
 /** Estimates of the information from first derivatives alone. They guide the search, and are a yardstick for the Hessian. */
+
 import { choleskyUpdate } from '../../../numerics/dense.ts';
 import { JointEvaluation, pointOf } from '../likelihood/joint.ts';
+import { addByCoordinates } from './coordinates.ts';
 import { visitJacobian } from './jacobian.ts';
 import { InformationRoot } from './root.ts';
 import type { Surface } from './surface.ts';
@@ -29,13 +31,11 @@ function informationInScores(surface: Surface, point: Float64Array): Information
   const jacobian = surface.jacobianByRow(point);
   const root = new InformationRoot(n);
   const [score, informing] = [new Float64Array(n), new Float64Array(n)];
-  for (const [index, { weight, parameters }] of likelihood.clusters.entries()) {
+  let from = 0;
+  for (const { weight, parameters } of likelihood.clusters) {
     score.fill(0);
-    for (let at = 0; at < parameters.length; at++) {
-      for (const { entry, slope } of jacobian[parameters[at]]) {
-        score[entry] += Math.sqrt(weight) * slope * surface.anchor.scoreOf(index, at);
-      }
-    }
+    addByCoordinates(jacobian, parameters, Math.sqrt(weight), surface.anchor.scores, from, score);
+    from += parameters.length;
     for (let k = 0; k < n; k++) {
       if (score[k] !== 0) {
         informing[k]++;
@@ -60,6 +60,7 @@ export function informationInRecords(surface: Surface, point: Float64Array): Inf
   const density = new JointEvaluation();
   const size = q + n;
   const [factor, row] = [new Float64Array(size * size), new Float64Array(size)];
+  const byCoordinates = row.subarray(q);
   for (const [index, cluster] of clusters.entries()) {
     const { effectCount, parameters } = cluster;
     const clusterPoint = pointOf(cluster, values);
@@ -80,11 +81,7 @@ export function informationInRecords(surface: Surface, point: Float64Array): Inf
         for (let a = 0; a < effectCount; a++) {
           row[a] = weight * byCluster[a];
         }
-        for (let at = 0; at < parameters.length; at++) {
-          for (const { entry, slope } of jacobian[parameters[at]]) {
-            row[q + entry] += weight * slope * byCluster[effectCount + at];
-          }
-        }
+        addByCoordinates(jacobian, parameters, weight, byCluster, effectCount, byCoordinates);
         choleskyUpdate(factor, size, row);
       });
       if (!computed) {

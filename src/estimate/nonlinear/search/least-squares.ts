@@ -1,28 +1,30 @@
 /**
- * The search for a curve with no random effects: Levenberg and Marquardt's method on the exact Jacobian, with each step
- * bent to follow the valley.
+ * The search for a curve with no random effects: Levenberg and Marquardt's method on the exact Jacobian, with a
+ * second-order correction to each step (geodesic acceleration), so that it follows a curved valley.
  */
+
 import { dot } from '../../../numerics/dense.ts';
 import type { Minimum } from '../../../numerics/minimize.ts';
 import { JointEvaluation, pointOf } from '../likelihood/joint.ts';
 import type { MarginalEvaluation } from '../likelihood/marginal-evaluation.ts';
 import { combine } from './basis.ts';
+import { addByCoordinates } from './coordinates.ts';
 import { restrain } from './information.ts';
 import { visitJacobian } from './jacobian.ts';
 import { InformationRoot } from './root.ts';
 import type { Surface } from './surface.ts';
 
 const MOST_TRIALS = 2000;
-/** Shares of the information's diagonal. */
+/** The damping is a share of the information's diagonal. */
 const FIRST_DAMPING = 1e-3;
 const LEAST_DAMPING = 1e-26;
 /** A ridge of this many times its column's length holds a parameter still. */
 const HOLD = 1e30;
 /** An error model that promises less than this for each record is of about the right size. */
 const ROUGH_ERROR = 0.02;
-/** A step is too long if the bend that corrects it is more than this share of it. */
-const MOST_BEND = 0.2;
-/** A step that falls by this share of its promise needs no bending. */
+/** A step is too long if its correction is more than this share of it. */
+const MOST_CORRECTION = 0.2;
+/** A step that falls by this share of its promise needs no correction. */
 const GOOD_FALL = 0.75;
 /** The search has stalled if this many trials together gain less than would be enough to end it. */
 const MOST_IDLE_TRIALS = 25;
@@ -79,15 +81,10 @@ function linearise(surface: Surface, point: Float64Array): Linearisation | undef
   const density = new JointEvaluation();
   const row = new Float64Array(n);
   for (const cluster of clusters) {
-    const { parameters } = cluster;
     const weight = Math.sqrt(cluster.weight);
     visitJacobian(joint, cluster, 0, pointOf(cluster, values), density, (byCluster, prediction, sd) => {
       row.fill(0);
-      for (let at = 0; at < parameters.length; at++) {
-        for (const { entry, slope } of jacobian[parameters[at]]) {
-          row[entry] += weight * slope * byCluster[at];
-        }
-      }
+      addByCoordinates(jacobian, cluster.parameters, weight, byCluster, 0, row);
       if (prediction !== undefined && sd !== undefined) {
         found.predictions.push(prediction);
         found.precisions.push(weight / sd);
@@ -102,7 +99,12 @@ function linearise(surface: Surface, point: Float64Array): Linearisation | undef
 }
 
 /** The further move that takes back, as far as the damped model can, what the predictions strayed from their tangent. */
-function bendOf(from: Linearisation, to: Linearisation, step: Float64Array, damped: InformationRoot): Float64Array {
+function correctionOf(
+  from: Linearisation,
+  to: Linearisation,
+  step: Float64Array,
+  damped: InformationRoot,
+): Float64Array {
   const { rows, predictions, precisions } = from;
   const n = step.length;
   const pull = new Float64Array(n);
@@ -169,7 +171,7 @@ function iterate(surface: Surface, start: Linearisation, { enough, aim, isHeld }
     const damped = root.withRidge(scaling.map((scale) => Math.sqrt(damping) * scale));
     const step = damped.step(gradient).map((move, k) => (isHeld(k) ? 0 : move));
     const promised = -dot(gradient, step) - root.lengthOf(step) ** 2 / 2;
-    const next = takeBentStep(surface, here, step, promised, damped, scaling);
+    const next = takeCorrectedStep(surface, here, step, promised, damped, scaling);
     if (!next) {
       if (converged && growth >= LAST_GROWTH) {
         break;
@@ -202,7 +204,7 @@ function iterate(surface: Surface, start: Linearisation, { enough, aim, isHeld }
 }
 
 /** Undefined if the step is too long. */
-function takeBentStep(
+function takeCorrectedStep(
   surface: Surface,
   here: Linearisation,
   step: Float64Array,
@@ -214,14 +216,14 @@ function takeBentStep(
   if (!straight) {
     return undefined;
   }
-  const bend = bendOf(here, straight, step, damped);
+  const correction = correctionOf(here, straight, step, damped);
   const size = (move: Float64Array): number => Math.hypot(...move.map((entry, k) => entry * scaling[k]));
-  if (!(size(bend) <= MOST_BEND * size(step))) {
+  if (!(size(correction) <= MOST_CORRECTION * size(step))) {
     return undefined;
   }
   if (here.value - straight.value > GOOD_FALL * promised) {
     return straight;
   }
-  const bent = linearise(surface, combine([step, bend], [1, 1], here.point));
-  return bent && bent.value < here.value ? bent : undefined;
+  const corrected = linearise(surface, combine([step, correction], [1, 1], here.point));
+  return corrected && corrected.value < here.value ? corrected : undefined;
 }

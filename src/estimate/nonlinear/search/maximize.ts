@@ -1,6 +1,7 @@
 import { branch, createRandom, streamAt } from '../../../numerics/random.ts';
 import { fromFree, scaleSlope, toFree } from '../../../numerics/scale.ts';
 import { FAILURES } from '../../failures.ts';
+import { isWithin, standardErrorOf } from '../covariance.ts';
 import { better, type Estimates } from '../estimates.ts';
 import type { MarginalEvaluation } from '../likelihood/marginal-evaluation.ts';
 import type { Target } from '../problem.ts';
@@ -15,14 +16,14 @@ const FAR_START = 0.4;
 /** In NLL: what another start must gain on a fit that converged, if it identifies more of its terms or not. */
 const CLEAR_GAIN = { identified: 1, otherwise: 5 } as const;
 /** In standard errors. Maxima so near each other are not one curve under two sets of labels. */
-const SAME_HILL = 3;
+const SAME_MAXIMUM = 3;
 const MOST_NEIGHBOURS = 12;
-/** In NLL: what tells another maximum from the same one. */
+/** A fall in NLL of this much shows that a search has reached another maximum. */
 const HIGHER = 4e-3;
 /** A coarse search that ends within this distance of a maximum, in standard errors, is on its way back there. */
 const RETURNED = { tolerance: 0.1, distance: 0.6 } as const;
 
-/** Climbs from each start, and takes only the highest to its end, unless that one fails. */
+/** Searches from each start, and takes only the highest to its end, unless that one fails. */
 export function maximizeFrom(target: Target, starts: readonly Float64Array[]): Estimates {
   return target.problem.monitor.stage('search', () =>
     concludeHighest(
@@ -81,17 +82,12 @@ function concludeAmongNeighbours(target: Target, first: Search): Estimates {
   return best;
 }
 
-function isWithin(distance: number, point: Float64Array, { values, covariance }: Estimates): boolean {
-  const { rows = [], matrix = [] } = covariance ?? {};
-  return rows.every((row, at) => (point[row] - values[row]) ** 2 < distance ** 2 * matrix[at * (rows.length + 1)]);
-}
-
 /** Maximises from `initial`, whose NaNs are found from the data, and tries other starts before it gives up. */
 export function maximize(target: Target, initial: Float64Array): Estimates {
   const { problem, likelihood, active } = target;
   const starts = initial.some(Number.isNaN) ? findStarts(problem, initial) : [initial];
   let best = maximizeFrom(target, starts);
-  if (best.status !== 'failed' && mayBeWalledOff(target, initial, best)) {
+  if (best.status !== 'failed' && mayBeBehindBreakpoint(target, initial, best)) {
     best = withStartsFromData(target, initial, best);
   }
   // A plateau may be where a poor start led. In a mixture it is more often the classes' being alike.
@@ -109,13 +105,8 @@ export function maximize(target: Target, initial: Float64Array): Estimates {
   if (best.status !== 'failed') {
     return best;
   }
-  return better(
-    best,
-    maximizeFrom(
-      target,
-      [1, 2].map((attempt) => disperse(target, starts[0], -attempt)),
-    ),
-  );
+  const dispersed = [1, 2].map((attempt) => disperse(target, starts[0], -attempt));
+  return better(best, maximizeFrom(target, dispersed));
 }
 
 function startsFromData({ problem, active }: Target, initial: Float64Array, near?: Float64Array): Float64Array[] {
@@ -130,7 +121,7 @@ function startsFromData({ problem, active }: Target, initial: Float64Array, near
  * Before its lag has passed a prediction does not depend on it, so a search with breakpoints cannot see past a sample's time.
  * One that came from afar may have been caught behind one. Only a closed form makes the scan for other starts cheap enough.
  */
-function mayBeWalledOff({ problem, likelihood }: Target, initial: Float64Array, { nll }: Estimates): boolean {
+function mayBeBehindBreakpoint({ problem, likelihood }: Target, initial: Float64Array, { nll }: Estimates): boolean {
   const { joint, clusters } = likelihood;
   if (!joint.structure.hasSharpBreakpoints || initial.some(Number.isNaN) || joint.isStepwise(clusters[0])) {
     return false;
@@ -142,7 +133,7 @@ function mayBeWalledOff({ problem, likelihood }: Target, initial: Float64Array, 
 function withStartsFromData(target: Target, initial: Float64Array, first: Estimates): Estimates {
   const starts = startsFromData(target, initial, initial);
   const gainFor = (values: Float64Array): number =>
-    isWithin(SAME_HILL, values, first) ? HIGHER : CLEAR_GAIN.otherwise;
+    isWithin(SAME_MAXIMUM, values, first) ? HIGHER : CLEAR_GAIN.otherwise;
   return target.problem.monitor.stage('search', () => {
     const higher = starts
       .map((start) => {
@@ -172,13 +163,12 @@ export function disperse(
   first?: Estimates,
 ): Float64Array {
   const random = createRandom(branch(streamAt(problem.seed, 'starts'), attempt));
-  const { rows = [], matrix = [] } = first?.covariance ?? {};
   return centre.map((value, row) => {
     if (!active.includes(row)) {
       return value;
     }
     const { scale, low, high } = problem.analysis.plan.parameters[row];
-    const error = Math.sqrt(matrix[rows.indexOf(row) * (rows.length + 1)] ?? 0) / scaleSlope(scale, value);
+    const error = ((first && standardErrorOf(first, row)) || 0) / scaleSlope(scale, value);
     const spread =
       scale.kind === 'identity' ? Math.max(DISPERSION * Math.abs(value), 2 * error) || DISPERSION : DISPERSION;
     const moved = fromFree(scale, toFree(scale, value) + spread * random.normal());

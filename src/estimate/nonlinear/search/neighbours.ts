@@ -2,7 +2,9 @@
  * An approximate likelihood can have several maxima within a standard error or two, since it changes abruptly where a
  * cluster's mode does. These are the points near a maximum from which a search may find another.
  */
+
 import { dot } from '../../../numerics/dense.ts';
+import { covarianceOf, standardErrorOf } from '../covariance.ts';
 import type { Estimates } from '../estimates.ts';
 import { combine } from './basis.ts';
 import { type Curvature, newtonStep } from './curvature.ts';
@@ -11,7 +13,7 @@ import type { Surface } from './surface.ts';
 
 /**
  * At `most` so many rival modes are tried, of those that would raise the NLL by less than the `margin`. The step to each is
- * lengthened, so that it lands on the far side of the wall.
+ * lengthened, so that it lands where that mode has become the best.
  */
 const RIVALS = { most: 4, margin: 0.3, overshoot: 1.5 } as const;
 /** Data are sparse with fewer records than this for each effect. */
@@ -43,14 +45,11 @@ export function neighbouringStarts(
 
 /** Where Newton's step would lead were a cluster at another of its modes, the most promising first. */
 function beyondRivalModes(surface: Surface, point: Float64Array, curvature: Curvature): Float64Array[] {
-  const jacobian = surface.jacobian(point);
   return surface.likelihood
     .rivalModes(surface.anchor)
     .map(({ nll, gradient: byRow }) => {
       const gradient = new Float64Array(point.length);
-      for (const { row, entry, slope } of jacobian) {
-        gradient[entry] += slope * byRow[row];
-      }
+      surface.toCoordinates(point, byRow, gradient);
       const step = newtonStep(curvature, gradient);
       return { step, change: nll + dot(step, gradient) / 2 };
     })
@@ -74,11 +73,10 @@ function isSparse({ likelihood: { clusters } }: Surface): boolean {
 }
 
 /** Sparse data let the variation be shared among the SDs in several ways. The other SDs follow as their covariances say. */
-function alongWeakSds({ likelihood }: Surface, { values, covariance }: Estimates): Float64Array[] {
+function alongWeakSds({ likelihood }: Surface, found: Estimates): Float64Array[] {
   const { plan } = likelihood.joint;
-  const { rows = [], matrix = [] } = covariance ?? {};
-  const covarianceOf = (a: number, b: number): number => matrix[rows.indexOf(a) * rows.length + rows.indexOf(b)];
-  const errorOf = (row: number): number => Math.sqrt(covarianceOf(row, row));
+  const { values, covariance: { rows = [] } = {} } = found;
+  const errorOf = (row: number): number => standardErrorOf(found, row);
   const sds = rows.filter((row) => SPREADS.has(roleOf(plan, row)));
   const moved = (by: number, distance: number): Float64Array =>
     values.map((value, row) => {
@@ -86,7 +84,7 @@ function alongWeakSds({ likelihood }: Surface, { values, covariance }: Estimates
         return value;
       }
       const { low, high } = plan.parameters[row];
-      const wanted = value + (distance * covarianceOf(row, by)) / errorOf(by);
+      const wanted = value + (distance * covarianceOf(found, row, by)) / errorOf(by);
       return Math.min(Math.max(wanted, low + WEAK_SDS.share * (value - low)), high);
     });
   return sds

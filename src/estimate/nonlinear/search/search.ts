@@ -3,6 +3,7 @@ import { minimize, type Objective } from '../../../numerics/minimize.ts';
 import { FAILURES } from '../../failures.ts';
 import { type Monitor, UNMONITORED } from '../../monitor.ts';
 import { type Estimates, failure } from '../estimates.ts';
+import { writeIdentity } from '../likelihood/buffers.ts';
 import { type MarginalLikelihood, MODE_TOLERANCE } from '../likelihood/marginal.ts';
 import type { MarginalEvaluation } from '../likelihood/marginal-evaluation.ts';
 import { type Basis, combine, distanceToGo } from './basis.ts';
@@ -167,7 +168,7 @@ export class Search {
         }
         rough = true;
       } else if (!this.pinFolds(curvature, this.takeIfNoWorse(step))) {
-        // Near a ridge that bends, the curvature along it is only as small as the gradient across it.
+        // Near a ridge that curves, the curvature along it is only as small as the gradient across it.
         const isStillFalling = promised > 1e-11 && before - this.level > promised / 2;
         if (curvature.doubtful && isStillFalling && round < MOST_ROUNDS / 2) {
           continue;
@@ -252,11 +253,7 @@ export class Search {
       }
       return nll;
     };
-    const curvature = (_: Float64Array, hessian: Float64Array): void => {
-      for (let at = 0; at < n * n; at++) {
-        hessian[at] = at % (n + 1) === 0 ? 1 : 0;
-      }
-    };
+    const curvature = (_: Float64Array, hessian: Float64Array): void => writeIdentity(hessian, n);
     const { iterations } = minimize(objective, new Float64Array(n), { curvature, lengthOf, tolerance, maxIterations });
     [this.point, this.level] = [combine(basis, best.z, origin), best.level];
     return iterations;
@@ -295,7 +292,8 @@ export class Search {
     const entries = Array.from(point.keys()).filter((k) => {
       const fold = surface.axis(k).foldNear(point[k]);
       const distance = Math.abs(point[k] + step[k] - fold);
-      if (!(distance < 0.5 && diagonal[k] > 0 && diagonal[k] * distance * distance < 2 * PROMISED.fold)) {
+      const isNearFold = distance < 0.5 && diagonal[k] > 0 && diagonal[k] * distance * distance < 2 * PROMISED.fold;
+      if (!isNearFold) {
         return false;
       }
       return surface.probe(point.with(k, fold), gradient) < this.level + PROMISED.fold;

@@ -5,6 +5,7 @@ import { inSpans } from './basis.ts';
 import { Coordinates, type JacobianEntry } from './coordinates.ts';
 import { type Role, roleOf } from './roles.ts';
 
+/** For a parameter in the user's units, a span is this many times its size. */
 const SIZES_IN_A_SPAN = 100;
 /** On the way to zero a `span` is this share of what is left, until that is a `little` share of the parameter's start. */
 const TO_ZERO = { span: 0.4, little: 0.02 } as const;
@@ -16,13 +17,14 @@ export class Surface {
   /** The coordinates that are not pinned. A `point` has one entry for each. */
   moving: readonly number[];
   /**
-   * The jumps that the anchor has crossed. NLLs are given without them, since a search that took them for slopes would
+   * The jumps that the anchor has crossed. NLLs are given without them, since a search that took them for a gradient would
    * stop at the first, with a gradient that is not zero.
    */
   jumps = 0;
   /** The evaluation that the modes of every probe start from. It follows the search. */
   readonly anchor: MarginalEvaluation;
   private readonly scratch: MarginalEvaluation;
+  /** Every coordinate, with the pinned ones at their folds. */
   private readonly whole: Float64Array;
   private readonly byRow: Float64Array;
   private anchorNll = Infinity;
@@ -78,13 +80,18 @@ export class Surface {
     return point.filter((_, k) => !entries.includes(k));
   }
 
+  /** Turns a gradient by the rows of the parameter table into one by the point's entries. */
+  toCoordinates(point: Float64Array, byRow: Float64Array, gradient: Float64Array): void {
+    gradient.fill(0);
+    for (const { row, entry, slope } of this.jacobian(point)) {
+      gradient[entry] += slope * byRow[row];
+    }
+  }
+
   /** The NLL and its gradient, leaving the anchor where it is. */
   probe(point: Float64Array, gradient: Float64Array, into = this.scratch, tolerance?: number): number {
     const nll = this.likelihood.evaluate(this.values(point), this.byRow, { from: this.anchor, into, tolerance });
-    gradient.fill(0);
-    for (const { row, entry, slope } of this.jacobian(point)) {
-      gradient[entry] += slope * this.byRow[row];
-    }
+    this.toCoordinates(point, this.byRow, gradient);
     if (!(Number.isFinite(nll) && gradient.every(Number.isFinite))) {
       return Number.NaN;
     }

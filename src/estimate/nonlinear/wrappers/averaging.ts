@@ -1,20 +1,22 @@
 import { InputError } from '../../../errors/input-error.ts';
 import type { Estimation, Estimator } from '../../estimators/estimator.ts';
+import { covarianceOf, isWithin, standardErrorOf } from '../covariance.ts';
 import { better, type Estimates, failure } from '../estimates.ts';
-import { type Cluster, loadParameters } from '../likelihood/cluster.ts';
-import { JointEvaluation } from '../likelihood/joint.ts';
+import type { Cluster } from '../likelihood/cluster.ts';
+import { JointEvaluation, pointOf } from '../likelihood/joint.ts';
 import type { AveragingPlan } from '../plan.ts';
 import { type Problem, type Target, targetOf } from '../problem.ts';
-import { disperse, maximizeFrom, searchFrom } from '../search/maximize.ts';
+import { maximizeFrom, searchFrom } from '../search/maximize.ts';
 import { remembering } from './remembering.ts';
+import { withMoreStarts } from './starts.ts';
 
-/** The share of the standard fit's start: near 1, and yet free to move. */
+/** thetaMix in a start from the standard model: near 1, and yet free to move. */
 const NEARLY_STANDARD = 0.95;
 
-/** In standard errors. A file's base is fitted once, however often its subjects are dealt, so it can afford more. */
+/** The moves to further starts, in standard errors. A file's base is fitted once for all its re-randomisations, so it gets more. */
 const SHIFTS = { simulated: [3, -3], file: [3, -3, 1.5, -1.5, 6, -6] } as const;
 
-/** Of a cluster's slope by thetaMix, which is at most 2. */
+/** A cluster's derivative by thetaMix is at most 2. Below this it counts as zero. */
 const NEGLIGIBLE = 1e-6;
 
 const ACTS_IN_ONE_ARM =
@@ -26,8 +28,7 @@ function drugRows({ likelihood: { joint, clusters }, active }: Target, values: F
   const used = joint.parameterModel.classes.map((_, latentClass) => {
     const rows = new Set<number>();
     for (const cluster of clusters) {
-      const point = new Float64Array(cluster.effectCount + cluster.parameters.length).fill(0.1);
-      loadParameters(cluster, values, point);
+      const point = pointOf(cluster, values).fill(0.1, 0, cluster.effectCount);
       joint.nll(cluster, latentClass, point, 1, density);
       for (const [at, row] of cluster.parameters.entries()) {
         if (density.gradient[cluster.effectCount + at] !== 0) {
@@ -49,18 +50,12 @@ function searchOtherMaxima(target: Target, initial: Float64Array, first: Estimat
   if (first.status === 'failed') {
     return first;
   }
-  const { rows = [], matrix = [] } = first.covariance ?? {};
   const isFree = (row: number): boolean => parameters[row].scale.kind === 'identity';
   const drug = drugRows(target, first.values);
   const starts = drug.filter(isFree).flatMap((moved) => {
-    const at = rows.indexOf(moved);
-    const error = at >= 0 ? Math.sqrt(matrix[at * (rows.length + 1)]) : Math.abs(initial[moved]) || 1;
+    const error = standardErrorOf(first, moved) || Math.abs(initial[moved]) || 1;
     const follows = (row: number): number =>
-      row === moved
-        ? error
-        : at >= 0 && rows.includes(row) && isFree(row)
-          ? matrix[at * rows.length + rows.indexOf(row)] / error
-          : 0;
+      row === moved ? error : (isFree(row) && covarianceOf(first, moved, row) / error) || 0;
     const mirror = (-2 * first.values[moved]) / error;
     const shifts = SHIFTS[binding.simulated ? 'simulated' : 'file'];
     return [...shifts, ...(shifts.every((shift) => Math.abs(shift - mirror) > 3) ? [mirror] : [])].map((shift) =>
@@ -69,21 +64,11 @@ function searchOtherMaxima(target: Target, initial: Float64Array, first: Estimat
       ),
     );
   });
-  return target.problem.monitor.stage('other hills', () => {
+  return target.problem.monitor.stage('other maxima', () => {
     const paths = starts.map((start) => searchFrom(target, start).descend(1e-2));
     const [highest] = paths.filter(({ nll }) => nll < first.nll - 1e-3).sort((a, b) => a.nll - b.nll);
     return highest ? better(first, highest.descend().conclude()) : first;
   });
-}
-
-/** The base gets as many starts as the full model, or more starts could only raise the test's statistic. */
-function addBaseStarts(target: Target, initial: Float64Array, first: Estimates): Estimates {
-  let best = first;
-  const centre = initial.map((value, row) => (Number.isNaN(value) ? first.values[row] : value));
-  for (let attempt = 0; attempt < target.problem.analysis.plan.starts - 1; attempt++) {
-    best = better(best, maximizeFrom(target, [disperse(target, centre, attempt, first)]));
-  }
-  return best;
 }
 
 /** With an even mixture the arms play no part. Leaving them out makes that so to the last bit. */
@@ -129,9 +114,8 @@ export function withAveraging(estimate: Estimator, averaging: AveragingPlan): Es
     estimates: searchOtherMaxima(target, initial, estimate(target, initial, context).estimates),
   });
   const estimateKnownShares = remembering(estimateMixture);
-  const estimateBase = remembering((target, initial, context) => ({
-    estimates: addBaseStarts(target, initial, estimateMixture(target, initial, context).estimates),
-  }));
+  // The base gets as many starts as the full model, or more starts could only raise the test's statistic.
+  const estimateBase = remembering(withMoreStarts(estimateMixture));
   const { mix, arm } = averaging;
   return (target, initial, context) => {
     if (!target.active.includes(mix)) {
@@ -139,13 +123,8 @@ export function withAveraging(estimate: Estimator, averaging: AveragingPlan): Es
     }
     const shared = target.active.filter((row) => row !== mix);
     const even = targetOf(withoutArms(target.problem, arm), shared);
-    return estimateFull(
-      target,
-      initial,
-      averaging,
-      even,
-      estimateBase(even, initial.with(mix, 0.5), context).estimates,
-    );
+    const { estimates: base } = estimateBase(even, initial.with(mix, 0.5), context);
+    return estimateFull(target, initial, averaging, even, base);
   };
 }
 
@@ -172,10 +151,10 @@ function estimateFull(
   }
   // The first start wins a tie. So where the submodels could trade labels, the one with the drug is the treated arm's.
   const full = notBelow(target, base, maximizeFrom(target, [standard.with(mix, NEARLY_STANDARD), base.values]));
-  if (full.status === 'failed' || !onOtherHill(base, full)) {
+  if (full.status === 'failed' || !isAtOtherMaximum(base, full)) {
     return { estimates: full, base };
   }
-  // A base left on a lower hill would pass the difference in height off as an effect of the allocation.
+  // A base left at a lower maximum would pass the difference in height off as an effect of the allocation.
   const again = maximizeFrom(even, [full.values.with(mix, 0.5)]);
   if (better(base, again) === base) {
     return { estimates: full, base };
@@ -185,7 +164,7 @@ function estimateFull(
 
 /**
  * The full model holds the base, and so can be no worse. But a search starts a little way off any boundary, from where it
- * may climb a lower hill. It is then made again, with the base's estimates on a boundary held there.
+ * may reach a lower maximum. It is then made again, with the base's estimates on a boundary held there.
  */
 function notBelow(target: Target, base: Estimates, full: Estimates): Estimates {
   const held = [...base.marks].filter(([, mark]) => mark === 'boundary');
@@ -208,12 +187,7 @@ function notBelow(target: Target, base: Estimates, full: Estimates): Estimates {
 }
 
 /** Whether the full fit is the better by enough to matter, and lies far from the base by the base's standard errors. */
-function onOtherHill(base: Estimates, full: Estimates): boolean {
-  if (base.status !== 'converged' || !base.covariance) {
-    return true;
-  }
-  const { rows, matrix } = base.covariance;
-  const isFar = (row: number, at: number): boolean =>
-    (full.values[row] - base.values[row]) ** 2 > 4 * matrix[at * (rows.length + 1)];
-  return base.nll - full.nll > 0.1 && rows.some(isFar);
+function isAtOtherMaximum(base: Estimates, full: Estimates): boolean {
+  const isUnsure = base.status !== 'converged' || !base.covariance;
+  return isUnsure || (base.nll - full.nll > 0.1 && !isWithin(2, full.values, base));
 }

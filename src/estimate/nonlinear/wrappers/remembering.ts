@@ -1,3 +1,4 @@
+import { BoundedCache } from '../../../numerics/cache.ts';
 import type { Estimation, Estimator } from '../../estimators/estimator.ts';
 import { fingerprint } from '../data/pool.ts';
 
@@ -6,16 +7,13 @@ import { fingerprint } from '../data/pool.ts';
  * gives the previous estimation again if its data and start were the same to the last bit.
  */
 export function remembering(estimate: Estimator): Estimator {
-  let previous: { readonly key: string; readonly estimation: Estimation } | undefined;
+  const previous = new BoundedCache<Estimation>(1);
   return (target, initial, context) => {
     const { analysis, sample, seed } = target.problem;
     if (sample.data.binding.simulated) {
       return estimate(target, initial, context);
     }
     const key = `${seed} ${target.active} ${initial}\n${fingerprint(analysis.joint, sample.clusters)}`;
-    if (previous?.key !== key) {
-      previous = { key, estimation: estimate(target, initial, context) };
-    }
-    return previous.estimation;
+    return previous.get(key, () => estimate(target, initial, context));
   };
 }

@@ -2,10 +2,14 @@ import type { Estimator } from '../../estimators/estimator.ts';
 import { better } from '../estimates.ts';
 import { disperse, maximizeFrom } from '../search/maximize.ts';
 
-/** Follows an estimator with searches from dispersed starts, `count` in all, and keeps the highest maximum. */
-export function withMoreStarts(estimate: Estimator, count: number): Estimator {
+/** Follows an estimator with searches from dispersed starts, as many in all as the plan's `starts`, and keeps the highest maximum. */
+export function withMoreStarts(estimate: Estimator): Estimator {
   return (whole, initial, context) => {
     const first = estimate(whole, initial, context);
+    const { parameters, starts: count } = whole.problem.analysis.plan;
+    if (count === 1) {
+      return first;
+    }
     const { values: found, estimated: active } = first.estimates;
     const target = { ...whole, active };
     const centre = initial.map((value, row) => (Number.isNaN(value) || !active.includes(row) ? found[row] : value));
@@ -13,7 +17,6 @@ export function withMoreStarts(estimate: Estimator, count: number): Estimator {
       maximizeFrom(target, [disperse(target, centre, attempt, first.estimates)]),
     );
     const all = [first.estimates, ...others];
-    const { parameters } = target.problem.analysis.plan;
     const starts = all.map(({ status, nll, values }, at) => ({
       start: at + 1,
       converged: status !== 'failed',
