@@ -2,7 +2,7 @@ import { solveUpper } from '../../numerics/dense.ts';
 import type { Random } from '../../numerics/random.ts';
 import type { Scale } from '../../numerics/scale.ts';
 import { explainedShares, type Following } from './effect-map.ts';
-import type { Cluster } from './likelihood/cluster.ts';
+import type { Cluster, ClusterSite } from './likelihood/cluster.ts';
 import { type ClassIntegral, EffectIntegrator, EXPECTED_INFORMATION } from './likelihood/integrator.ts';
 import { type ClassPoint, type JointDensity, type JointEvaluation, pointOf } from './likelihood/joint.ts';
 import { MODE_TOLERANCE } from './likelihood/marginal.ts';
@@ -52,13 +52,9 @@ export class CompleteDensity {
 
   /** The joint NLL, less the logarithm of the class's probability. At order 1, `into` gets the gradient. */
   nll(cluster: Cluster, latentClass: number, point: Float64Array, order: 0 | 1, into: JointEvaluation): number {
-    return this.withClass(
-      cluster,
-      latentClass,
-      point,
-      order,
-      into,
-      this.joint.nll(cluster, latentClass, point, order, into),
+    return (
+      this.joint.nll(cluster, latentClass, point, order, into) +
+      this.classNll({ cluster, latentClass, point }, order, into)
     );
   }
 
@@ -71,21 +67,18 @@ export class CompleteDensity {
     read: (index: number, nll: number) => void,
   ): void {
     this.joint.nlls(cluster, sites, order, into, (index, nll) => {
-      read(index, this.withClass(cluster, sites[index].latentClass, sites[index].point, order, into, nll));
+      read(
+        index,
+        nll + this.classNll({ cluster, latentClass: sites[index].latentClass, point: sites[index].point }, order, into),
+      );
     });
   }
 
-  private withClass(
-    cluster: Cluster,
-    latentClass: number,
-    point: Float64Array,
-    order: 0 | 1,
-    into: JointEvaluation,
-    nll: number,
-  ): number {
+  /** Minus the logarithm of the class's probability. At order 1 its gradient is added to the one in `into`. */
+  private classNll({ cluster, latentClass, point }: ClusterSite, order: 0 | 1, into: JointEvaluation): number {
     const { classes, free, effects } = this.joint.parameterModel;
     if (classes.length === 1) {
-      return nll;
+      return 0;
     }
     const probability = this.classProbability(cluster, latentClass, point);
     if (order === 1) {
@@ -95,7 +88,7 @@ export class CompleteDensity {
       const slope = this.probabilityGradients[latentClass * free.length + k];
       into.gradient[cluster.timeCourses[0].variableOf[effects.length + k]] -= slope / probability;
     }
-    return nll - Math.log(probability);
+    return -Math.log(probability);
   }
 
   /**
@@ -107,7 +100,7 @@ export class CompleteDensity {
       const point = pointOf(cluster, values);
       const known = nearby.find((conditional) => conditional.latentClass === latentClass)?.peaks;
       const starts = known?.map(({ mode }) => mode) ?? this.searchModes(cluster, latentClass, point);
-      const peaks = byShare(starts.map((start) => this.approximateFrom(cluster, latentClass, point, start)));
+      const peaks = byShare(starts.map((start) => this.approximateFrom({ cluster, latentClass, point }, start)));
       const kept = byShare(peaks.filter(({ share }) => share > LEAST_PEAK * peaks[0].share));
       if (kept.length === 0) {
         return [];
@@ -126,16 +119,12 @@ export class CompleteDensity {
   }
 
   /** The normal approximation about the mode that a start leads to, and minus the logarithm of its mass. */
-  private approximateFrom(
-    cluster: Cluster,
-    latentClass: number,
-    point: Float64Array,
-    start: Float64Array,
-  ): Following & { factor: Float64Array; nll: number } {
+  private approximateFrom(site: ClusterSite, start: Float64Array): Following & { factor: Float64Array; nll: number } {
+    const { cluster, point } = site;
     const { integrator, integral } = this;
     const q = cluster.effectCount;
     point.set(start);
-    const nll = integrator.integrate(cluster, latentClass, point, MODE_TOLERANCE.search, integral);
+    const nll = integrator.integrate(site, MODE_TOLERANCE.search, integral);
     return {
       nll,
       mode: point.slice(0, q),
@@ -152,7 +141,7 @@ export class CompleteDensity {
     if (q === 0) {
       return;
     }
-    this.integrator.modes.find(cluster, latentClass, point.fill(0, 0, q), Infinity, mode);
+    this.integrator.modes.find({ cluster, latentClass, point: point.fill(0, 0, q) }, Infinity, mode);
     for (let a = 0; a < q; a++) {
       point[a] = random.normal();
     }

@@ -107,13 +107,13 @@ test('an evaluation depends on the one that it starts from, and on no other', as
   const [from, first, again] = [0, 1, 2].map(() => likelihood.createEvaluation());
   const scaled = (factor) => values.map((value) => factor * value);
   likelihood.evaluateAtBestModes(values, values.slice(), { into: from });
-  const kept = from.buffer.slice(0);
+  const kept = from.whole.slice();
   expect(likelihood.evaluate(scaled(1.1), values.slice(), { from, into: first })).toBeGreaterThan(0);
   likelihood.evaluateAtBestModes(scaled(0.3), values.slice());
   expect(likelihood.evaluate(scaled(Number.NaN), values.slice(), { from, into: again })).toBeNaN();
   likelihood.evaluate(scaled(1.1), values.slice(), { from, into: again });
-  expect(new Float64Array(again.buffer)).toEqual(new Float64Array(first.buffer));
-  expect(new Float64Array(from.buffer)).toEqual(new Float64Array(kept));
+  expect(again.whole).toEqual(first.whole);
+  expect(from.whole).toEqual(kept);
 });
 
 test.each([

@@ -1,12 +1,32 @@
 import { choleskySolve, dot } from '../../../numerics/dense.ts';
 import { SUFFICIENT_FALL } from '../../../numerics/newton.ts';
 import { withRoom } from './buffers.ts';
-import type { Cluster } from './cluster.ts';
+import type { Cluster, ClusterSite } from './cluster.ts';
 import type { JointDensity, JointEvaluation, SCORING } from './joint.ts';
 
 /** The two sides of a breakpoint are looked at from this far apart, in SDs of the effects. */
 const GAP = 1e-6;
 const MOST_PROBES = 40;
+
+/** A search from the effects `from`, where the NLL is `nll`, along at most `length` times `step`. */
+export interface LineSearch {
+  readonly site: ClusterSite;
+  readonly from: Float64Array;
+  readonly step: Float64Array;
+  readonly length: number;
+  readonly nll: number;
+}
+
+export interface LineEnd {
+  readonly nll: number;
+  readonly onBreakpoint: boolean;
+}
+
+export function moveAlong({ site, from, step }: LineSearch, length: number): void {
+  for (let k = 0; k < site.cluster.effectCount; k++) {
+    site.point[k] = from[k] + length * step[k];
+  }
+}
 
 interface LinePoint {
   readonly length: number;
@@ -17,9 +37,9 @@ interface LinePoint {
 }
 
 /**
- * A jump in the gradient of a cluster's NLL, as where a lag time equals a sample's time. A mode often lies on one, and Newton's method
- * would zigzag across it for ever. There the NLL is the larger of two smooth ones, and at the mode a mixture of their
- * gradients is zero.
+ * A jump in the gradient of a cluster's NLL, as where a lag time equals a sample's time. A mode often lies on one, and
+ * Newton's method would zigzag across it for ever. There the NLL is the larger of two smooth ones, and at the mode a
+ * mixture of their gradients is zero.
  */
 export class Breakpoint {
   /** The far side's share in the last mixture. */
@@ -41,27 +61,20 @@ export class Breakpoint {
   }
 
   /**
-   * Seeks the lowest NLL from `from` along `step`, up to `length`, by intersecting tangents. It leaves the point there
+   * Seeks the lowest NLL along the line, by intersecting tangents. It leaves the point there
    * and the joint density evaluated at it. `onBreakpoint` says that the two sides have been kept, for `mixSides`.
    */
-  searchLine(
-    cluster: Cluster,
-    latentClass: number,
-    point: Float64Array,
-    { from, step, length }: { readonly from: Float64Array; readonly step: Float64Array; readonly length: number },
-    start: number,
-  ): { nll: number; onBreakpoint: boolean } | undefined {
-    const { joint } = this;
+  searchLine(search: LineSearch): LineEnd | undefined {
+    const { site, step, length, nll: start } = search;
+    const { cluster, point } = site;
     const q = cluster.effectCount;
     const read = (at: number, nll: number): LinePoint => {
       const gradient = this.density.gradient.slice(0, q + cluster.parameters.length);
       return { length: at, nll, slope: dot(gradient, step, q), effects: point.slice(0, q), gradient };
     };
     const probe = (at: number): LinePoint => {
-      for (let k = 0; k < q; k++) {
-        point[k] = from[k] + at * step[k];
-      }
-      return read(at, joint.nll(cluster, latentClass, point, this.order, this.density));
+      moveAlong(search, at);
+      return read(at, this.joint.nllAt(site, this.order, this.density));
     };
     const gap = GAP / Math.sqrt(dot(step, step, q));
     let low = read(0, start);
@@ -117,11 +130,11 @@ export class Breakpoint {
   }
 
   /** Moves the point over to the far side, which becomes the near one, and evaluates the joint density there. */
-  cross(cluster: Cluster, latentClass: number, point: Float64Array): number {
+  cross(site: ClusterSite): number {
     const [near, far] = this.sides as readonly [LinePoint, LinePoint];
     this.sides = [far, near];
-    point.set(far.effects);
-    return this.joint.nll(cluster, latentClass, point, this.order, this.density);
+    site.point.set(far.effects);
+    return this.joint.nllAt(site, this.order, this.density);
   }
 
   /** Turns the mode's derivative by one of the cluster's parameters, from `at` in `rows`, so that it stays on the breakpoint. */

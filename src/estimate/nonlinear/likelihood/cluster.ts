@@ -71,6 +71,13 @@ export interface ScoredRecord {
   readonly move: number;
 }
 
+/** One of a cluster's points, within one latent class. A search for a mode moves the point's effects in place. */
+export interface ClusterSite {
+  readonly cluster: Cluster;
+  readonly latentClass: number;
+  readonly point: Float64Array;
+}
+
 /** Copies the cluster's parameters from a vector of the whole table to their places in its point. */
 export function loadParameters(cluster: Cluster, values: Float64Array, point: Float64Array): void {
   const { effectCount, parameters } = cluster;

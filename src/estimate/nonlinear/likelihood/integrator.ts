@@ -1,7 +1,7 @@
 import { cholesky, choleskyInverse, choleskySolve, dot, logDeterminant } from '../../../numerics/dense.ts';
 import type { Approximation } from '../plan.ts';
 import { copy, EMPTY, withRoom } from './buffers.ts';
-import type { Cluster } from './cluster.ts';
+import type { Cluster, ClusterSite } from './cluster.ts';
 import { ExpectedInformation, isContinuous } from './information.ts';
 import { type JointDensity, type JointEvaluation, SCORING } from './joint.ts';
 import { type FoundMode, ModeFinder } from './mode.ts';
@@ -59,21 +59,18 @@ export class EffectIntegrator {
   }
 
   /** Starts from the point's effects, and leaves them at the mode. `tolerance` is the mode's, in posterior SDs. */
-  integrate(
-    cluster: Cluster,
-    latentClass: number,
-    point: Float64Array,
-    tolerance: number,
-    into: ClassIntegral,
-  ): number {
+  integrate(site: ClusterSite, tolerance: number, into: ClassIntegral): number {
+    const { cluster, point } = site;
     const q = cluster.effectCount;
     const p = cluster.parameters.length;
     into.score = withRoom(into.score, p);
     into.sensitivity = withRoom(into.sensitivity, p * q);
     if (q === 0) {
-      return this.withoutEffects(cluster, latentClass, point, into);
+      const nll = this.joint.nllAt(site, 1, into.mode.density);
+      copy(into.mode.density.gradient, into.score, p);
+      return nll;
     }
-    const atPoint = this.findMode(cluster, latentClass, point, tolerance, into.mode);
+    const atPoint = this.findMode(site, tolerance, into.mode);
     if (!Number.isFinite(atPoint)) {
       return atPoint;
     }
@@ -103,7 +100,7 @@ export class EffectIntegrator {
     }
     nll += this.takesInformation(cluster)
       ? this.correctByInformation(cluster, mode.density)
-      : this.quadrature.correct(cluster, latentClass, point, atPoint, mode, correction);
+      : this.quadrature.correct(site, atPoint, mode, correction);
     for (let k = 0; k < p; k++) {
       score[k] += correction[q + k];
       for (let a = 0; a < q; a++) {
@@ -123,20 +120,16 @@ export class EffectIntegrator {
     return isChosen || this.joint.isExact(cluster);
   }
 
-  private findMode(
-    cluster: Cluster,
-    latentClass: number,
-    point: Float64Array,
-    tolerance: number,
-    into: FoundMode,
-  ): number {
+  private findMode(site: ClusterSite, tolerance: number, into: FoundMode): number {
     const { modes } = this;
+    const { cluster, latentClass, point } = site;
     if (this.joint.isStepwise(cluster)) {
-      this.approach(cluster, latentClass, point, tolerance);
+      this.approach(site, tolerance);
     }
-    let nll = modes.find(cluster, latentClass, point, tolerance, into);
+    let nll = modes.find(site, tolerance, into);
     if (!Number.isFinite(nll) && point.subarray(0, cluster.effectCount).some(Boolean)) {
-      nll = modes.find(cluster, latentClass, point.fill(0, 0, cluster.effectCount), tolerance, into);
+      point.fill(0, 0, cluster.effectCount);
+      nll = modes.find(site, tolerance, into);
     }
     if (Number.isFinite(nll) || !this.joint.structure.hasBreakpoints) {
       return nll;
@@ -147,35 +140,21 @@ export class EffectIntegrator {
       return nll;
     }
     point.set(best.effects);
-    return modes.find(cluster, latentClass, point, tolerance, into);
+    return modes.find(site, tolerance, into);
   }
 
   /** Under a solver, several steps of scoring take less time than one of Newton's, which then has little left to do. */
-  private approach(cluster: Cluster, latentClass: number, point: Float64Array, tolerance: number): void {
-    const { scoring } = this;
+  private approach(site: ClusterSite, tolerance: number): void {
     let [steps, last] = [0, Infinity];
     const isSlow = (_: number, squaredLength: number): boolean => {
       const stalls = ++steps > 2 && squaredLength < NEAR ** 2 && squaredLength > SLOW_CONTRACTION ** 2 * last;
       last = squaredLength;
       return stalls;
     };
-    const nll = scoring.find(
-      cluster,
-      latentClass,
-      point,
-      Math.max(tolerance, SCORING_TOLERANCE),
-      this.byScoring,
-      isSlow,
-    );
-    for (let a = 0; a < cluster.effectCount && Number.isFinite(nll); a++) {
-      point[a] += this.byScoring.step[a];
+    const nll = this.scoring.find(site, Math.max(tolerance, SCORING_TOLERANCE), this.byScoring, isSlow);
+    for (let a = 0; a < site.cluster.effectCount && Number.isFinite(nll); a++) {
+      site.point[a] += this.byScoring.step[a];
     }
-  }
-
-  private withoutEffects(cluster: Cluster, latentClass: number, point: Float64Array, into: ClassIntegral): number {
-    const nll = this.joint.nll(cluster, latentClass, point, 1, into.mode.density);
-    copy(into.mode.density.gradient, into.score, cluster.parameters.length);
-    return nll;
   }
 
   private correctByInformation(cluster: Cluster, density: JointEvaluation): number {

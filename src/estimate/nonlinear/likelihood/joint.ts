@@ -2,7 +2,7 @@ import type { Failure, SubjectJob } from '../../../model/kernel/kernel.ts';
 import { dot } from '../../../numerics/dense.ts';
 import type { MethodPlan } from '../plan.ts';
 import { clear, copy, EMPTY, withRoom, writeIdentity } from './buffers.ts';
-import { type Cluster, loadParameters, type TimeCourse } from './cluster.ts';
+import { type Cluster, type ClusterSite, loadParameters, type TimeCourse } from './cluster.ts';
 import { createDirections, type Directions, type Order } from './directions.ts';
 import { createObservationModel, type ObservationModel } from './observation-model.ts';
 import {
@@ -23,11 +23,7 @@ export const SCORING = 3;
 /** Which derivatives an evaluation is to have. */
 type Wanted = Order | typeof SCORING;
 
-/** A site: one of a cluster's points, within one latent class. */
-export interface ClassPoint {
-  readonly latentClass: number;
-  readonly point: Float64Array;
-}
+export type ClassPoint = Omit<ClusterSite, 'cluster'>;
 
 /** A new point of the cluster, with its parameters at `values`. Its effects are zero unless they are given. */
 export function pointOf(cluster: Cluster, values: Float64Array, effects: ArrayLike<number> = []): Float64Array {
@@ -107,6 +103,10 @@ export class JointDensity {
       at = end;
     }
     return this.score(cluster, point, wanted, 0, into);
+  }
+
+  nllAt({ cluster, latentClass, point }: ClusterSite, wanted: Wanted, into: JointEvaluation): number {
+    return this.nll(cluster, latentClass, point, wanted, into);
   }
 
   /**
@@ -195,9 +195,8 @@ export class JointDensity {
     point: Float64Array,
     order: Order,
     at: number,
-    into: JointEvaluation,
+    { work }: JointEvaluation,
   ): void {
-    const { work } = into;
     const { inputs, jacobian, secondDerivatives, classes } = this.parameterModel;
     const { design } = timeCourse;
     const evaluate = this.inputFunctions[order] ?? this.compileInputs(order);

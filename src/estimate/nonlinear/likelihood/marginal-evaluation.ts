@@ -43,12 +43,12 @@ export class MarginalEvaluation {
   readonly leeways: Float64Array;
   /** 1 for a cluster whose last search found several modes. */
   readonly multimodal: Float64Array;
-  readonly buffer: ArrayBufferLike;
+  /** The whole buffer. */
+  readonly whole: Float64Array;
   /** Each holds one number, in the buffer: the modes' tolerance in posterior SDs, and 1 if the best modes were sought. */
   readonly tolerance: Float64Array;
   readonly seeksBestModes: Float64Array;
   private readonly offsets: ClusterOffsets;
-  private readonly whole: Float64Array;
 
   /** With a new buffer it is empty: every mode is zero. */
   constructor(
@@ -57,28 +57,17 @@ export class MarginalEvaluation {
   ) {
     const { rowCount, classCount, scores, modes, sensitivities } = offsets;
     const count = scores.length - 1;
-    const lengths = [
-      1,
-      1,
-      rowCount,
-      count,
-      count,
-      count,
-      count * classCount,
-      scores[count],
-      modes[count],
-      sensitivities[count],
-    ];
+    const length = 2 + rowCount + count * (3 + classCount) + scores[count] + modes[count] + sensitivities[count];
     this.offsets = offsets;
-    this.buffer = bufferOf(lengths.reduce((sum, length) => sum + length) * Float64Array.BYTES_PER_ELEMENT);
-    this.whole = new Float64Array(this.buffer);
+    this.whole = new Float64Array(bufferOf(length * Float64Array.BYTES_PER_ELEMENT));
     let end = 0;
-    const views = lengths.map((length) => {
-      end += length;
-      return this.whole.subarray(end - length, end);
-    });
-    [this.tolerance, this.seeksBestModes, this.values, this.nlls, this.leeways, this.multimodal] = views;
-    [this.classShares, this.scores, this.modes, this.sensitivities] = views.slice(6);
+    const next = (size: number): Float64Array => {
+      end += size;
+      return this.whole.subarray(end - size, end);
+    };
+    [this.tolerance, this.seeksBestModes, this.values] = [1, 1, rowCount].map(next);
+    [this.nlls, this.leeways, this.multimodal, this.classShares] = [count, count, count, count * classCount].map(next);
+    [this.scores, this.modes, this.sensitivities] = [scores[count], modes[count], sensitivities[count]].map(next);
   }
 
   /** Whether nothing has been evaluated into it. */

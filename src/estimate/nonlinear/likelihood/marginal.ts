@@ -21,14 +21,20 @@ const NOTICEABLE = 1e-3;
 /** How far a cluster's NLL may drift before its modes are searched again: at most, and as a share of the best one's lead. */
 const DRIFT = { most: 0.5, ofLead: 0.2 } as const;
 
-interface EvaluationOptions {
+/** The two evaluations of one pass over the clusters. */
+interface Pass {
   /** An earlier evaluation, whose modes are followed along their derivatives. Without one they start from zero. */
-  readonly from?: MarginalEvaluation;
+  readonly from: MarginalEvaluation;
   /** Receives all that is found. It must not be `from`. */
-  readonly into?: MarginalEvaluation;
+  readonly into: MarginalEvaluation;
+}
+
+interface EvaluationOptions extends Partial<Pass> {
   /** How near its mode each cluster must get, in posterior SDs. */
   readonly tolerance?: number;
 }
+
+type FreshOptions = Omit<EvaluationOptions, 'from'>;
 
 /**
  * The weighted marginal NLL of some clusters, with its gradient. Effects are integrated out within each latent class,
@@ -96,18 +102,14 @@ export class MarginalLikelihood implements Shareable {
   /** `values` and `gradient` have an entry for each row of the parameter table. Not finite where the model is not. */
   evaluate(values: Float64Array, gradient: Float64Array, options: EvaluationOptions = {}): number {
     const { from = this.empty, into = this.unwanted, tolerance = MODE_TOLERANCE.search } = options;
-    this.fill(values, tolerance, false, from, into);
+    this.fill(values, tolerance, false, { from, into });
     return this.sum(into, gradient);
   }
 
   /** As `evaluate`, but each cluster's modes are searched for from zero, and the best is taken. */
-  evaluateAtBestModes(
-    values: Float64Array,
-    gradient: Float64Array,
-    options: Omit<EvaluationOptions, 'from'> = {},
-  ): number {
+  evaluateAtBestModes(values: Float64Array, gradient: Float64Array, options: FreshOptions = {}): number {
     const { into = this.unwanted, tolerance = MODE_TOLERANCE.tight } = options;
-    this.fill(values, tolerance, true, this.empty, into);
+    this.fill(values, tolerance, true, { from: this.empty, into });
     return this.sum(into, gradient);
   }
 
@@ -121,7 +123,7 @@ export class MarginalLikelihood implements Shareable {
     if (this.exact || evaluation.isEmpty) {
       return false;
     }
-    this.fill(evaluation.values, evaluation.tolerance[0], true, evaluation, searched);
+    this.fill(evaluation.values, evaluation.tolerance[0], true, { from: evaluation, into: searched });
     let changed = false;
     for (const [index, nll] of searched.nlls.entries()) {
       if (Number.isFinite(nll)) {
@@ -174,7 +176,7 @@ export class MarginalLikelihood implements Shareable {
       const [, ...rivals] = integrator.search.findModes(cluster, 0, best);
       return rivals.flatMap(({ effects }) => {
         const point = pointOf(cluster, values, effects);
-        const nll = integrator.integrate(cluster, 0, point, MODE_TOLERANCE.search, integrals[0]);
+        const nll = integrator.integrate({ cluster, latentClass: 0, point }, MODE_TOLERANCE.search, integrals[0]);
         const gradient = new Float64Array(values.length);
         for (const [k, row] of cluster.parameters.entries()) {
           gradient[row] = cluster.weight * (integrals[0].score[k] - evaluation.scoreOf(index, k));
@@ -185,28 +187,22 @@ export class MarginalLikelihood implements Shareable {
   }
 
   evaluateClusters(first: number, end: number): void {
-    this.fillClusters(first, end, this.shared[0], this.shared[1]);
+    this.fillClusters(first, end, { from: this.shared[0], into: this.shared[1] });
   }
 
   describe(): SharedLikelihood {
     const { joint, clusters, approximation, shared } = this;
-    const memory = shared.map(({ buffer }) => buffer as SharedArrayBuffer);
+    const memory = shared.map(({ whole }) => whole.buffer as SharedArrayBuffer);
     return { plan: joint.plan, clusters: portableClusters(clusters), approximation, memory };
   }
 
-  private fill(
-    values: Float64Array,
-    tolerance: number,
-    seeksBest: boolean,
-    from: MarginalEvaluation,
-    into: MarginalEvaluation,
-  ): void {
+  private fill(values: Float64Array, tolerance: number, seeksBest: boolean, { from, into }: Pass): void {
     const [sharedFrom, target = into] = this.shared;
     target.values.set(values);
     target.tolerance[0] = tolerance;
     target.seeksBestModes[0] = Number(seeksBest);
     if (!this.threadPool) {
-      this.fillClusters(0, this.clusterCount, from, into);
+      this.fillClusters(0, this.clusterCount, { from, into });
       return;
     }
     sharedFrom.copy(from);
@@ -232,7 +228,8 @@ export class MarginalLikelihood implements Shareable {
   }
 
   /** One cluster that is not finite decides the sum, so the rest are evaluated only where their best modes are sought. */
-  private fillClusters(first: number, end: number, from: MarginalEvaluation, into: MarginalEvaluation): void {
+  private fillClusters(first: number, end: number, pass: Pass): void {
+    const { from, into } = pass;
     // An effect makes up for a typical value on its free scale. To follow a long move on its own scale would overshoot.
     for (const [row, scale] of this.scales.entries()) {
       const before = from.values[row];
@@ -240,14 +237,15 @@ export class MarginalLikelihood implements Shareable {
       this.moves[row] = Number.isFinite(move) ? move : 0;
     }
     for (let index = first; index < end; index++) {
-      this.fillCluster(index, from, into);
+      this.fillCluster(index, pass);
       if (!Number.isFinite(into.nlls[index]) && !into.seeksBestModes[0]) {
         return;
       }
     }
   }
 
-  private fillCluster(index: number, from: MarginalEvaluation, into: MarginalEvaluation): void {
+  private fillCluster(index: number, pass: Pass): void {
+    const { from, into } = pass;
     const cluster = this.clusters[index];
     const { parameters } = cluster;
     const searches = into.seeksBestModes[0] === 1 && !(from.leeways[index] > 0) && !this.joint.isExact(cluster);
@@ -268,10 +266,10 @@ export class MarginalLikelihood implements Shareable {
     into.leeways[index] = searches ? DRIFT.most : from.leeways[index] - drift;
     into.multimodal[index] = searches ? 0 : from.multimodal[index];
     if (this.integrals.length > 1) {
-      into.nlls[index] = this.mixClasses(index, searches, from, into);
+      into.nlls[index] = this.mixClasses(index, searches, pass);
       return;
     }
-    into.nlls[index] = this.integrateClass(index, 0, searches, from, into);
+    into.nlls[index] = this.integrateClass(index, 0, searches, pass);
     into.classShares[index] = 1;
     for (let k = 0, at = this.offsets.scores[index]; k < parameters.length; k++) {
       into.scores[at + k] = this.integrals[0].score[k];
@@ -279,13 +277,7 @@ export class MarginalLikelihood implements Shareable {
   }
 
   /** Gives the cluster's NLL within one class, fills that class's entry of `integrals`, and stores its mode. */
-  private integrateClass(
-    index: number,
-    latentClass: number,
-    searches: boolean,
-    from: MarginalEvaluation,
-    into: MarginalEvaluation,
-  ): number {
+  private integrateClass(index: number, latentClass: number, searches: boolean, { from, into }: Pass): number {
     const { point, integrator, offsets } = this;
     const cluster = this.clusters[index];
     const { effectCount: q, parameters } = cluster;
@@ -309,7 +301,7 @@ export class MarginalLikelihood implements Shareable {
       }
     }
     const integral = this.integrals[latentClass];
-    const nll = integrator.integrate(cluster, latentClass, point, into.tolerance[0], integral);
+    const nll = integrator.integrate({ cluster, latentClass, point }, into.tolerance[0], integral);
     const found = Number.isFinite(nll);
     for (let a = 0; a < q; a++) {
       into.modes[modeAt + a] = found ? point[a] : 0;
@@ -321,9 +313,9 @@ export class MarginalLikelihood implements Shareable {
   }
 
   /** Gives −log Σ P(class) · exp(−NLL in that class), and stores its gradient and the classes' posterior shares. */
-  private mixClasses(index: number, searches: boolean, from: MarginalEvaluation, into: MarginalEvaluation): number {
+  private mixClasses(index: number, searches: boolean, pass: Pass): number {
     const { joint, offsets, probabilities, probabilityGradients, classNlls } = this;
-    const { scores, classShares } = into;
+    const { scores, classShares, modes, sensitivities } = pass.into;
     const { effectCount: q, parameters, timeCourses } = this.clusters[index];
     const { effects, free, classes } = joint.parameterModel;
     const [p, scoreAt, shareAt] = [parameters.length, offsets.scores[index], index * classes.length];
@@ -331,15 +323,15 @@ export class MarginalLikelihood implements Shareable {
     joint.classGradients(this.point, timeCourses[0], 0, classes[0], probabilityGradients, 0, 0);
     if (probabilities.includes(0)) {
       // A class that is ruled out is not integrated, and has no mode to follow.
-      into.modes.fill(0, offsets.modes[index], offsets.modes[index + 1]);
-      into.sensitivities.fill(0, offsets.sensitivities[index], offsets.sensitivities[index + 1]);
+      modes.fill(0, offsets.modes[index], offsets.modes[index + 1]);
+      sensitivities.fill(0, offsets.sensitivities[index], offsets.sensitivities[index + 1]);
     }
     let least = Infinity;
     for (let c = 0; c < classes.length; c++) {
       if (!(probabilities[c] >= 0)) {
         return Number.NaN;
       }
-      classNlls[c] = probabilities[c] === 0 ? Infinity : this.integrateClass(index, c, searches, from, into);
+      classNlls[c] = probabilities[c] === 0 ? Infinity : this.integrateClass(index, c, searches, pass);
       least = Math.min(least, classNlls[c]);
     }
     let total = 0;

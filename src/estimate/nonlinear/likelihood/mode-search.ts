@@ -3,7 +3,7 @@ import { chiSquareTail } from '../../../numerics/distributions.ts';
 import { normalAt, streamAt } from '../../../numerics/random.ts';
 import { allocate } from '../../../numerics/slab.ts';
 import { copy } from './buffers.ts';
-import { type Cluster, RecordKind } from './cluster.ts';
+import { type Cluster, type ClusterSite, RecordKind } from './cluster.ts';
 import { type JointDensity, JointEvaluation, SCORING } from './joint.ts';
 import { type FoundMode, ModeFinder } from './mode.ts';
 import { squaredResiduals } from './residuals.ts';
@@ -63,10 +63,7 @@ const lastSearches = new WeakMap<
 >();
 
 /** What a search has learnt of one cluster's NLL, in one latent class. */
-interface ModeSurvey {
-  readonly cluster: Cluster;
-  readonly latentClass: number;
-  readonly point: Float64Array;
+interface ModeSurvey extends ClusterSite {
   /** The best first. */
   modes: readonly Mode[];
   effort: Effort;
@@ -100,14 +97,8 @@ export class ModeSearch {
    */
   findModes(cluster: Cluster, latentClass: number, point: Float64Array): readonly Mode[] {
     const q = cluster.effectCount;
-    const known: ModeSurvey = {
-      cluster,
-      latentClass,
-      point: copyOf(point).fill(0, 0, q),
-      modes: [],
-      effort: BRIEF,
-      mostSteps: 0,
-    };
+    const atZero = copyOf(point).fill(0, 0, q);
+    const known: ModeSurvey = { cluster, latentClass, point: atZero, modes: [], effort: BRIEF, mostSteps: 0 };
     const searches = lastSearches.get(cluster) ?? [];
     const last = searches[latentClass];
     if (last?.joint !== this.joint || last.point.some((entry, k) => entry !== known.point[k])) {
@@ -195,11 +186,8 @@ export class ModeSearch {
         screened.push({ effects: sites[index].point, nll });
       }
     });
-    const starts = byIsolation(screened, modes, cluster.effectCount).slice(
-      0,
-      Math.min(2 + effort.descents * cluster.effectCount, MOST_DESCENTS),
-    );
-    for (const { effects } of starts) {
+    const descents = Math.min(2 + effort.descents * cluster.effectCount, MOST_DESCENTS);
+    for (const { effects } of byIsolation(screened, modes, cluster.effectCount).slice(0, descents)) {
       this.descend(known, effects);
     }
   }
@@ -213,17 +201,15 @@ export class ModeSearch {
     for (let row = 0; row < q; row++) {
       const sd = Math.sqrt(covariance[row * (q + 1)]);
       for (const distance of known.effort.beside.flatMap((length) => [-length, length])) {
-        this.descend(
-          known,
-          effects.map((u, a) => u + (distance / sd) * covariance[row * q + a]),
-        );
+        const start = effects.map((u, a) => u + (distance / sd) * covariance[row * q + a]);
+        this.descend(known, start);
       }
     }
   }
 
   /** Adds the mode that a start leads to, if it is new. Only one that has weight is found exactly. */
   private descend(known: ModeSurvey, start: Float64Array): void {
-    const { cluster, latentClass, point, modes, effort } = known;
+    const { cluster, point, modes, effort } = known;
     const q = cluster.effectCount;
     let reached = this.byScoring;
     let steps = 0;
@@ -237,11 +223,11 @@ export class ModeSearch {
       return leadsToKnown(nll);
     };
     point.set(start);
-    let nll = this.scoring.find(cluster, latentClass, point, TOLERANCE.scoring, reached, isFutile);
+    let nll = this.scoring.find(known, TOLERANCE.scoring, reached, isFutile);
     known.mostSteps = Math.max(known.mostSteps, steps);
     if (nll < (modes[0]?.nll ?? Infinity) + NEGLIGIBLE) {
       reached = this.byNewton;
-      nll = this.newton.find(cluster, latentClass, point, TOLERANCE.newton, reached, isFutile);
+      nll = this.newton.find(known, TOLERANCE.newton, reached, isFutile);
     }
     // A descent that is stuck beside a known mode must not take its place.
     if (!Number.isFinite(nll) || leadsToKnown(nll)) {

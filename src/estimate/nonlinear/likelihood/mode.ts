@@ -1,9 +1,9 @@
 import { cholesky } from '../../../numerics/dense.ts';
 import { backtrackShare, SUFFICIENT_FALL, solveNewtonStep } from '../../../numerics/newton.ts';
 import { ridgeCholesky } from '../../../numerics/ridge.ts';
-import { Breakpoint } from './breakpoint.ts';
+import { Breakpoint, type LineEnd, type LineSearch, moveAlong } from './breakpoint.ts';
 import { copy, EMPTY, withRoom } from './buffers.ts';
-import type { Cluster } from './cluster.ts';
+import type { Cluster, ClusterSite } from './cluster.ts';
 import { ExpectedInformation, isContinuous } from './information.ts';
 import { type JointDensity, JointEvaluation, SCORING } from './joint.ts';
 
@@ -18,6 +18,9 @@ const MOST_TRUSTED_STEPS = 3;
 const NEAR_BREAKPOINT = 20;
 /** The longest step, in posterior SDs, whose curvature is believed, and the least share of the expected one that it may have. */
 const SECANT = { longestStep: 2, leastShare: 0.05 } as const;
+
+/** Says whether to give up, given the NLL so far and the next step's squared length in posterior SDs. */
+type FutilityTest = (nll: number, squaredLength: number) => boolean;
 
 /** What a search for one mode found. Its caller owns it, and may reuse it. */
 export interface FoundMode {
@@ -60,32 +63,19 @@ export class ModeFinder {
    * Moves the point's effects to within `tolerance` posterior SDs of the mode, and gives the NLL there. The search
    * is given up, with NaN, once the next step `isFutile`.
    */
-  find(
-    cluster: Cluster,
-    latentClass: number,
-    point: Float64Array,
-    tolerance: number,
-    into: FoundMode,
-    isFutile?: (nll: number, squaredLength: number) => boolean,
-  ): number {
-    const nll = this.descend(cluster, latentClass, point, tolerance, into, isFutile);
+  find(site: ClusterSite, tolerance: number, into: FoundMode, isFutile?: FutilityTest): number {
+    const nll = this.descend(site, tolerance, into, isFutile);
     if (!(into.onBreakpoint && into.breakpoint.farShare > 0.5 && Number.isFinite(nll))) {
       return nll;
     }
     // The two sides differ in curvature. That of the larger share counts, whichever side the search came from.
-    const crossed = into.breakpoint.cross(cluster, latentClass, point);
-    return Number.isNaN(this.newtonStep(cluster, into)) ? Number.NaN : crossed;
+    const crossed = into.breakpoint.cross(site);
+    return Number.isNaN(this.newtonStep(site.cluster, into)) ? Number.NaN : crossed;
   }
 
-  private descend(
-    cluster: Cluster,
-    latentClass: number,
-    point: Float64Array,
-    tolerance: number,
-    into: FoundMode,
-    isFutile?: (nll: number, squaredLength: number) => boolean,
-  ): number {
+  private descend(site: ClusterSite, tolerance: number, into: FoundMode, isFutile?: FutilityTest): number {
     const { joint, order } = this;
+    const { cluster, point } = site;
     const q = cluster.effectCount;
     into.factor = withRoom(into.factor, q * q);
     into.step = withRoom(into.step, q);
@@ -94,7 +84,7 @@ export class ModeFinder {
     this.expectedChange = withRoom(this.expectedChange, q);
     const { from, gradientChange } = this;
     const { step } = into;
-    let nll = joint.nll(cluster, latentClass, point, order, into.density);
+    let nll = joint.nllAt(site, order, into.density);
     into.onBreakpoint = false;
     let radius = joint.structure.linear ? Infinity : FIRST_RADIUS;
     for (let steps = 0, trusted = 0; Number.isFinite(nll); steps++) {
@@ -108,7 +98,7 @@ export class ModeFinder {
       if (squaredLength < tolerance * tolerance) {
         return nll;
       }
-      const isSmoothHere = into.onBreakpoint || !joint.structure.hasBreakpoints;
+      const isSmoothHere: boolean = into.onBreakpoint || !joint.structure.hasBreakpoints;
       if (squaredLength < TRUSTED_STEP ** 2 && isSmoothHere && ++trusted > MOST_TRUSTED_STEPS) {
         return nll;
       }
@@ -124,22 +114,19 @@ export class ModeFinder {
       if (length < 1) {
         radius *= 2;
       }
-      const mayCrossBreakpoint: boolean =
-        joint.structure.hasBreakpoints && !into.onBreakpoint && squaredLength < NEAR_BREAKPOINT ** 2;
-      const crossing = mayCrossBreakpoint
-        ? into.breakpoint.searchLine(cluster, latentClass, point, { from, step, length }, nll)
-        : undefined;
-      into.onBreakpoint = crossing?.onBreakpoint ?? false;
-      const lower = mayCrossBreakpoint
-        ? crossing?.nll
-        : this.searchLine(cluster, latentClass, point, nll, squaredLength, length, into);
+      const mayCrossBreakpoint: boolean = !isSmoothHere && squaredLength < NEAR_BREAKPOINT ** 2;
+      const search: LineSearch = { site, from, step, length, nll };
+      const lower: LineEnd | undefined = mayCrossBreakpoint
+        ? into.breakpoint.searchLine(search)
+        : this.searchLine(search, squaredLength, into);
+      into.onBreakpoint = lower?.onBreakpoint ?? false;
       if (lower === undefined) {
         // The NLL jumps here, or is too noisy to go on.
         copy(from, point, q);
-        nll = joint.nll(cluster, latentClass, point, order, into.density);
+        nll = joint.nllAt(site, order, into.density);
         break;
       }
-      nll = lower;
+      nll = lower.nll;
     }
     step.fill(0);
     into.breakpoint.farShare = 0;
@@ -197,24 +184,15 @@ export class ModeFinder {
     return ridgeCholesky(into.density.hessian, q, factor, { first: 1, growth: 4, limit: 1e12 }) >= 0;
   }
 
-  private searchLine(
-    cluster: Cluster,
-    latentClass: number,
-    point: Float64Array,
-    nll: number,
-    promisedFall: number,
-    firstLength: number,
-    into: FoundMode,
-  ): number | undefined {
-    for (let attempt = 0, length = firstLength; attempt < MOST_BACKTRACKS; attempt++) {
-      for (let k = 0; k < cluster.effectCount; k++) {
-        point[k] = this.from[k] + length * into.step[k];
-      }
-      const tried = this.joint.nll(cluster, latentClass, point, this.order, into.density);
-      const change = tried - nll;
+  /** Backtracks until the NLL falls by enough. */
+  private searchLine(search: LineSearch, promisedFall: number, into: FoundMode): LineEnd | undefined {
+    for (let attempt = 0, { length } = search; attempt < MOST_BACKTRACKS; attempt++) {
+      moveAlong(search, length);
+      const tried = this.joint.nllAt(search.site, this.order, into.density);
+      const change = tried - search.nll;
       const isWithinNoise = promisedFall < TRUSTED_STEP ** 2 && change < TRUSTED_STEP ** 2;
       if (change < -SUFFICIENT_FALL * length * promisedFall || isWithinNoise) {
-        return tried;
+        return { nll: tried, onBreakpoint: false };
       }
       length *= backtrackShare(change, -length * promisedFall);
     }

@@ -2,7 +2,7 @@ import { dot, logDeterminant, solveLower, solveUpper } from '../../../numerics/d
 import { symmetricEigen } from '../../../numerics/eigen.ts';
 import { gaussHermite } from '../../../numerics/gauss-hermite.ts';
 import { clear, copy, writeIdentity } from './buffers.ts';
-import type { Cluster } from './cluster.ts';
+import type { ClusterSite } from './cluster.ts';
 import { type JointDensity, JointEvaluation } from './joint.ts';
 import type { FoundMode } from './mode.ts';
 
@@ -67,14 +67,9 @@ export class Quadrature {
   }
 
   /** The point is at the mode, where the joint NLL is `nll`. */
-  correct(
-    cluster: Cluster,
-    latentClass: number,
-    point: Float64Array,
-    nll: number,
-    { factor, density: atMode }: FoundMode,
-    gradient: Float64Array,
-  ): number {
+  correct(site: ClusterSite, nll: number, mode: FoundMode, gradient: Float64Array): number {
+    const { cluster, latentClass, point } = site;
+    const { factor } = mode;
     const q = cluster.effectCount;
     const size = q + cluster.parameters.length;
     if (q > this.scratch.vector.length || size > this.scratch.sum.length) {
@@ -85,18 +80,18 @@ export class Quadrature {
     if (this.joint.structure.integrated) {
       this.joint.nll(cluster, latentClass, point, 1, this.density);
     }
-    const atCentre = this.joint.structure.integrated ? this.density : atMode;
+    const atCentre = this.joint.structure.integrated ? this.density : mode.density;
     for (let k = 0; k < size; k++) {
       pair[0].point[k] = pair[1].point[k] = point[k];
       centre[k] = atCentre.gradient[k];
     }
     pair[0].latentClass = pair[1].latentClass = latentClass;
     writeIdentity(matrix, q);
-    const fromNodes = this.nodes.length > 1 ? this.sumNodes(cluster, point, nll, factor, gradient) : 0;
+    const fromNodes = this.nodes.length > 1 ? this.sumNodes(site, nll, factor, gradient) : 0;
     symmetricEigen(matrix, q, values, axes);
     for (let axis = 0; axis < q; axis++) {
       solveUpper(factor, q, axes, axis * q);
-      if (!this.addCurvatureGradient(cluster, point, axis, gradient)) {
+      if (!this.addCurvatureGradient(site, axis, gradient)) {
         return Number.NaN;
       }
     }
@@ -107,13 +102,7 @@ export class Quadrature {
    * A change dH changes the result by ½ tr(N L⁻¹ dH L⁻ᵀ), where N = I − C, and C's lower triangle is the posterior mean
    * of z (L⁻¹ ∇g)'. This leaves N in the scratch matrix.
    */
-  private sumNodes(
-    cluster: Cluster,
-    point: Float64Array,
-    nll: number,
-    factor: Float64Array,
-    gradient: Float64Array,
-  ): number {
+  private sumNodes({ cluster, point }: ClusterSite, nll: number, factor: Float64Array, gradient: Float64Array): number {
     const { joint, nodes, logWeights } = this;
     const { pair, centre, sum, vector, matrix, axes: moments } = this.scratch;
     const q = cluster.effectCount;
@@ -171,20 +160,21 @@ export class Quadrature {
   }
 
   /** Adds ½ λ ∇(v' H v) for one of N's eigenvalues λ and the direction v that goes with it. */
-  private addCurvatureGradient(cluster: Cluster, point: Float64Array, axis: number, gradient: Float64Array): boolean {
+  private addCurvatureGradient(site: ClusterSite, axis: number, gradient: Float64Array): boolean {
     const { joint } = this;
     const { centre, near, far, axes, values } = this.scratch;
+    const { cluster } = site;
     const q = cluster.effectCount;
     const step = Math.max(SMOOTH_STEP, joint.structure.integrated ? joint.plan.tolerances.relative ** 0.25 : 0);
     const along = (gradientThere: Float64Array): number => dot(axes, gradientThere, q, axis * q);
-    if (!this.gradientsBeside(cluster, point, axis, step, near)) {
+    if (!this.gradientsBeside(site, axis, step, near)) {
       return false;
     }
     // v' H v is 1, unless the differences straddle a breakpoint, across which they mean nothing.
     let misfit = Math.abs((along(near[1]) - along(near[0])) / (2 * step) - 1);
     let [first, middle, last] = [near[0], centre, near[1]];
     const straddles = joint.structure.hasBreakpoints && misfit > MISFIT.smooth;
-    if (straddles && this.gradientsBeside(cluster, point, axis, 2 * step, far)) {
+    if (straddles && this.gradientsBeside(site, axis, 2 * step, far)) {
       for (const side of [0, 1]) {
         const curvature = (4 * along(near[side]) - along(far[side]) - 3 * along(centre)) / (2 * step * (2 * side - 1));
         if (!(Math.abs(curvature - 1) < misfit)) {
@@ -205,13 +195,11 @@ export class Quadrature {
 
   /** Writes the gradients a step back along an axis, and a step forth. False where the model has no value. */
   private gradientsBeside(
-    cluster: Cluster,
-    point: Float64Array,
+    { cluster, point }: ClusterSite,
     axis: number,
     step: number,
     into: readonly Float64Array[],
   ): boolean {
-    const { joint } = this;
     const { pair, axes } = this.scratch;
     const q = cluster.effectCount;
     for (let k = 0; k < q; k++) {
@@ -219,7 +207,7 @@ export class Quadrature {
       pair[1].point[k] = point[k] + step * axes[axis * q + k];
     }
     let finite = true;
-    joint.nlls(cluster, pair, 1, this.density, (side, nll) => {
+    this.joint.nlls(cluster, pair, 1, this.density, (side, nll) => {
       finite &&= Number.isFinite(nll);
       copy(this.density.gradient, into[side], q + cluster.parameters.length);
     });

@@ -76,7 +76,7 @@ export function informationInRecords(surface: Surface, point: Float64Array): Inf
           factor[i * size + a] = i === a ? weight : 0;
         }
       }
-      const computed = visitJacobian(joint, cluster, latentClass, clusterPoint, density, (byCluster) => {
+      const computed = visitJacobian(joint, { cluster, latentClass, point: clusterPoint }, density, (byCluster) => {
         row.fill(0);
         for (let a = 0; a < effectCount; a++) {
           row[a] = weight * byCluster[a];

@@ -1,4 +1,4 @@
-import { type Cluster, RecordKind } from '../likelihood/cluster.ts';
+import { type ClusterSite, RecordKind } from '../likelihood/cluster.ts';
 import type { Directions } from '../likelihood/directions.ts';
 import type { JointDensity, JointEvaluation } from '../likelihood/joint.ts';
 import { isCertain, RecordScorer } from '../likelihood/records.ts';
@@ -18,15 +18,14 @@ const scorers = new WeakMap<Directions, RecordScorer>();
  */
 export function visitJacobian(
   joint: JointDensity,
-  cluster: Cluster,
-  latentClass: number,
-  point: Float64Array,
+  site: ClusterSite,
   into: JointEvaluation,
   visit: RowVisitor,
 ): boolean {
-  if (!Number.isFinite(joint.nll(cluster, latentClass, point, 1, into))) {
+  if (!Number.isFinite(joint.nllAt(site, 1, into))) {
     return false;
   }
+  const { cluster, point } = site;
   const { work } = into;
   const row = new Float64Array(point.length);
   let at = 0;

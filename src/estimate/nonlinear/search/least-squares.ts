@@ -82,7 +82,8 @@ function linearise(surface: Surface, point: Float64Array): Linearisation | undef
   const row = new Float64Array(n);
   for (const cluster of clusters) {
     const weight = Math.sqrt(cluster.weight);
-    visitJacobian(joint, cluster, 0, pointOf(cluster, values), density, (byCluster, prediction, sd) => {
+    const site = { cluster, latentClass: 0, point: pointOf(cluster, values) };
+    visitJacobian(joint, site, density, (byCluster, prediction, sd) => {
       row.fill(0);
       addByCoordinates(jacobian, cluster.parameters, weight, byCluster, 0, row);
       if (prediction !== undefined && sd !== undefined) {
