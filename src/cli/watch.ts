@@ -61,10 +61,9 @@ export async function watchCommand(job: CommandJob): Promise<void> {
   for (const name of SIGNALS) {
     process.off(name, interrupt);
   }
-  if (!signal.aborted) {
-    return;
+  if (signal.aborted) {
+    // The first process of a container cannot kill itself, and ends with the status that a shell would give.
+    process.exitCode = 128 + constants.signals[signal.reason as NodeJS.Signals];
+    process.kill(process.pid, signal.reason);
   }
-  // The first process of a container cannot kill itself, and ends with the status that a shell would give.
-  process.exitCode = 128 + constants.signals[signal.reason as NodeJS.Signals];
-  process.kill(process.pid, signal.reason);
 }

@@ -25,11 +25,10 @@ function compile({ name, expression }: DerivedTerm, earlier: readonly DerivedTer
   const nodes = new Map<string, number>();
   const lower = (part: Expression): number => {
     for (const { name: read } of namesIn(part)) {
-      if (nodes.has(read)) {
-        continue;
+      if (!nodes.has(read)) {
+        const derived = earlier.find((term) => term.name === read);
+        nodes.set(read, derived ? lower(derived.expression) : builder.leaf('argument', reads.push(read) - 1));
       }
-      const derived = earlier.find((term) => term.name === read);
-      nodes.set(read, derived ? lower(derived.expression) : builder.leaf('argument', reads.push(read) - 1));
     }
     return lowerExpression(part, builder, {
       lookup: (read) => ({ node: nodes.get(read) as number }),

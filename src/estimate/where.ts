@@ -37,11 +37,10 @@ export function applyWhere(trial: Trial, condition: Expression): Trial {
   for (let subject = 0; subject < subjectCount; subject++) {
     let stays = bySubject && values[subject] === 1;
     for (let row = firstRow[subject]; row < firstRow[subject + 1]; row++) {
-      if (values[bySubject ? subject : row] !== 1) {
-        continue;
+      if (values[bySubject ? subject : row] === 1) {
+        keep[row] = 1;
+        stays = true;
       }
-      keep[row] = 1;
-      stays = true;
     }
     omitted[subject] = !stays || trial.omitted?.[subject] ? 1 : 0;
   }

@@ -18,11 +18,10 @@ export function withSolvedChains(model: Model, inputsChange: boolean): Model {
     if (chain.type !== 'categorical' || !chain.markov?.continuousTime) {
       continue;
     }
-    if (!chain.markov.matrix.flat().some(varies)) {
-      continue;
+    if (chain.markov.matrix.flat().some(varies)) {
+      const matrix = addForwardEquations(g, observations, index, chain.markov.matrix);
+      observations[index] = { ...chain, markov: { continuousTime: false, solved: true, matrix } };
     }
-    const matrix = addForwardEquations(g, observations, index, chain.markov.matrix);
-    observations[index] = { ...chain, markov: { continuousTime: false, solved: true, matrix } };
   }
   return observations.length === model.observations.length ? model : { ...model, graph: g.graph, observations };
 }

@@ -22,11 +22,10 @@ export function* joined(pieces: Iterable<string>): Generator<string> {
   let text = '';
   for (const piece of pieces) {
     text += piece;
-    if (text.length < PIECE_CHARACTERS) {
-      continue;
+    if (text.length >= PIECE_CHARACTERS) {
+      yield text;
+      text = '';
     }
-    yield text;
-    text = '';
   }
   yield text;
 }

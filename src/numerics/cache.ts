@@ -2,11 +2,8 @@
 export class BoundedCache<Value> {
   /** A Map keeps the order of insertion, so the key that has gone unused longest comes first. */
   private readonly kept = new Map<string, Value>();
-  private readonly capacity: number;
 
-  constructor(capacity: number) {
-    this.capacity = capacity;
-  }
+  constructor(private readonly capacity: number) {}
 
   get(key: string, compute: () => Value): Value {
     const { kept } = this;

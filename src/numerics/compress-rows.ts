@@ -43,11 +43,10 @@ export function compressRows(columns: Float64Array, width: number): Float64Array
 function leastExplained(left: Float64Array, whole: Float64Array): number {
   let column = -1;
   for (let j = 0, share = ROUNDING; j < left.length; j++) {
-    if (!(left[j] > share * whole[j])) {
-      continue;
+    if (left[j] > share * whole[j]) {
+      share = left[j] / whole[j];
+      column = j;
     }
-    share = left[j] / whole[j];
-    column = j;
   }
   return column;
 }

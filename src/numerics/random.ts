@@ -109,13 +109,10 @@ function normalTail(random: Random): number {
 }
 
 class Cursor implements Random {
-  private readonly stream: Stream;
   private row = 0;
   private column = 0;
 
-  constructor(stream: Stream) {
-    this.stream = stream;
-  }
+  constructor(private readonly stream: Stream) {}
 
   private advance(): void {
     this.column = (this.column + 1) & 0xffff;

@@ -49,11 +49,10 @@ export function timeRounding(times: ArrayLike<number>): number {
   let sum = 0;
   let count = 0;
   for (let index = 0; index < times.length; index++) {
-    if (!Number.isFinite(times[index])) {
-      continue;
+    if (Number.isFinite(times[index])) {
+      sum += Math.abs(times[index]);
+      count++;
     }
-    sum += Math.abs(times[index]);
-    count++;
   }
   return count > 0 ? (TIME_ROUNDING * sum) / count : 0;
 }

@@ -36,11 +36,10 @@ export function analysePattern(
   let work = 0;
   const include = (column: number, rows: Int32Array, from: number, to: number): void => {
     for (let at = from; at < to; at++) {
-      if (lastSeenIn[rows[at]] === column) {
-        continue;
+      if (lastSeenIn[rows[at]] !== column) {
+        lastSeenIn[rows[at]] = column;
+        row[count++] = rows[at];
       }
-      lastSeenIn[rows[at]] = column;
-      row[count++] = rows[at];
     }
   };
   for (let j = 0; j < order; j++) {
@@ -63,11 +62,10 @@ export function analysePattern(
     if (length > 2) {
       row.subarray(start[j], count).sort();
     }
-    if (length === 1) {
-      continue;
+    if (length !== 1) {
+      nextChild[j] = firstChild[row[start[j] + 1]];
+      firstChild[row[start[j] + 1]] = j;
     }
-    nextChild[j] = firstChild[row[start[j] + 1]];
-    firstChild[row[start[j] + 1]] = j;
   }
   return { order, start, row: row.subarray(0, count) };
 }

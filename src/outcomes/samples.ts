@@ -73,11 +73,10 @@ export function pairedDifferences(trial: Trial, sample: Sample, reference: Sampl
   const rounding: number[] = [];
   sample.subjects.forEach((subject, place) => {
     const other = places.get(id[subject]);
-    if (other === undefined) {
-      return;
+    if (other !== undefined) {
+      differences.push(sample.values[place] - reference.values[other]);
+      rounding.push(roundingAt(sample, place) + roundingAt(reference, other));
     }
-    differences.push(sample.values[place] - reference.values[other]);
-    rounding.push(roundingAt(sample, place) + roundingAt(reference, other));
   });
   return { values: new Float64Array(differences), rounding: new Float64Array(rounding) };
 }

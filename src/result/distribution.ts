@@ -88,11 +88,10 @@ function makeRoom(distribution: Distribution, capacity: number): void {
  */
 function sift(distribution: Distribution, { values, ranks }: RankedSample, count: number): void {
   for (let index = 0; index < count; index++) {
-    if (ranks[index] < distribution.floor) {
-      continue;
+    if (ranks[index] >= distribution.floor) {
+      distribution.values[distribution.size] = values[index];
+      distribution.ranks[distribution.size++] = ranks[index];
     }
-    distribution.values[distribution.size] = values[index];
-    distribution.ranks[distribution.size++] = ranks[index];
   }
 }
 

@@ -92,19 +92,18 @@ export function collect(study: Study, journal: Journal, onBlock?: (summary: Bloc
   let done = 0;
   for (const { series, nullSeries, search } of pointSeries(study, journal)) {
     const own = readSeries(journal, series, scenario.replicates, onBlock);
-    if (!own) {
-      continue;
+    if (own) {
+      const atNull = nullSeries && readSeries(journal, nullSeries, scenario.replicates);
+      done += own.tally.count + (atNull?.tally.count ?? 0);
+      points.push(
+        pointResult(own.head.layout, own.tally, {
+          point: series.point,
+          intercepts: own.head.prepared?.intercepts,
+          nullCheck: atNull && { layout: atNull.head.layout, tally: atNull.tally },
+          search,
+        }),
+      );
     }
-    const atNull = nullSeries && readSeries(journal, nullSeries, scenario.replicates);
-    done += own.tally.count + (atNull?.tally.count ?? 0);
-    points.push(
-      pointResult(own.head.layout, own.tally, {
-        point: series.point,
-        intercepts: own.head.prepared?.intercepts,
-        nullCheck: atNull && { layout: atNull.head.layout, tally: atNull.tally },
-        search,
-      }),
-    );
   }
   const wanted = scenario.points.length * scenario.replicates * (scenario.nullCheck ? 2 : 1);
   return runResult(scenario, { version, points, partial: done < wanted ? { done, wanted } : undefined });

@@ -57,18 +57,18 @@ const BLANK: StandardCells = {
 };
 
 class LineWriter {
-  private readonly trial: Trial;
-  private readonly layout: RecordLayout;
   private readonly prefix: string;
   private readonly cells: string[];
   private readonly positions: ReadonlyMap<string, number>;
   /** The group of the subject being written. */
   private group = 0;
 
-  constructor(trial: Trial, layout: RecordLayout, { columns, point, replicate }: RecordOptions) {
+  constructor(
+    private readonly trial: Trial,
+    private readonly layout: RecordLayout,
+    { columns, point, replicate }: RecordOptions,
+  ) {
     const own = new Set(headersOf(layout));
-    this.trial = trial;
-    this.layout = layout;
     this.prefix = `${point},${replicate},`;
     this.cells = columns.map(() => MISSING);
     this.positions = new Map(columns.flatMap((header, position) => (own.has(header) ? [[header, position]] : [])));
@@ -121,15 +121,14 @@ class LineWriter {
     let lines = '';
     for (const [index, { name }] of layout.observations.entries()) {
       const { values, levels, censored, limit } = trial.rows.get(name) as Column;
-      if (Number.isNaN(values[row])) {
-        continue;
+      if (!Number.isNaN(values[row])) {
+        lines += this.line({
+          ...observationCells(name, index, cellOf(values[row], levels)),
+          [DV_LEVEL]: this.rankCell(name, values[row]),
+          CENS: censored?.[row] ?? 0,
+          LIMIT: cellOf(limit?.[row] ?? Number.NaN),
+        });
       }
-      lines += this.line({
-        ...observationCells(name, index, cellOf(values[row], levels)),
-        [DV_LEVEL]: this.rankCell(name, values[row]),
-        CENS: censored?.[row] ?? 0,
-        LIMIT: cellOf(limit?.[row] ?? Number.NaN),
-      });
     }
     return lines || this.line({});
   }

@@ -106,14 +106,13 @@ function checkFitsOnce(root: Mapping, { points }: Design): void {
   const stray = ['search', 'nullCheck', 'replicates', ...(points.length > 1 ? ['sweep'] : [])].find((key) =>
     root.entries.has(key),
   );
-  if (!stray) {
-    return;
+  if (stray) {
+    const advice = stray === 'sweep' ? '; pick one point with --set' : '';
+    throw new InputError(
+      `'fit' analyses the data once, so '${stray}' does not apply${advice}`,
+      root.entries.get(stray)?.keyPlace,
+    );
   }
-  const advice = stray === 'sweep' ? '; pick one point with --set' : '';
-  throw new InputError(
-    `'fit' analyses the data once, so '${stray}' does not apply${advice}`,
-    root.entries.get(stray)?.keyPlace,
-  );
 }
 
 function digestOf(root: Mapping, pinned: Variables, files: RecordingFiles, { evaluate }: LoadOptions): string {

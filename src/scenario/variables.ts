@@ -34,10 +34,12 @@ export function definitionsIn(map: Mapping): Map<string, Written> {
 }
 
 export function checkVariableName(name: string, place: Place): void {
-  if (/^[A-Za-z_]\w*$/.test(name)) {
-    return;
+  if (!/^[A-Za-z_]\w*$/.test(name)) {
+    throw new InputError(
+      `'${name}' cannot name a variable: use letters, digits and _, with no $ or digit first`,
+      place,
+    );
   }
-  throw new InputError(`'${name}' cannot name a variable: use letters, digits and _, with no $ or digit first`, place);
 }
 
 /** A variable's value, with other variables filled in and its arithmetic done. */

@@ -36,9 +36,15 @@ export function shapeOf(plan: SimulationPlan): TrialShape {
   };
 }
 
+/** The values that occur, ascending, unless there are very many. A missing value is none. */
 export function distinct(values: Iterable<number>): number[] | undefined {
-  const set = new Set(values);
-  return set.size > MOST_DISTINCT ? undefined : [...set].sort((a, b) => a - b);
+  const set = new Set<number>();
+  for (const value of values) {
+    if (!Number.isNaN(value) && set.add(value).size > MOST_DISTINCT) {
+      return undefined;
+    }
+  }
+  return [...set].sort((a, b) => a - b);
 }
 
 function outputShape(plan: SimulationPlan, output: number): ColumnShape {

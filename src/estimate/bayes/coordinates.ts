@@ -1,12 +1,9 @@
 /** The unbounded coordinate x of a parameter that lies between `low` and `high`, either of which may be infinite. */
 export class Coordinate {
-  readonly low: number;
-  readonly high: number;
-
-  constructor(low: number, high: number) {
-    this.low = low;
-    this.high = high;
-  }
+  constructor(
+    readonly low: number,
+    readonly high: number,
+  ) {}
 
   contains(value: number): boolean {
     return value > this.low && value < this.high;

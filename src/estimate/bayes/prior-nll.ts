@@ -40,27 +40,26 @@ function marginOf({ sources, mean, covariance }: JointPrior, { source, scale }: 
 export class PriorNll {
   /** For each of those rows, its prior by itself. A history's own copy of a parameter has that parameter's. */
   readonly margins: readonly Density[];
-  private readonly parameters: readonly PlannedParameter[];
-  private readonly rows: readonly number[];
   /** The positions in `rows` of the parameters that are outside the joint prior. */
   private readonly independent: readonly number[];
   /** With the Cholesky factor of its covariance Σ, and room for the offsets d from its mean and for Σ⁻¹ d. */
   private readonly joint?: JointPrior & { factor: Float64Array; offsets: Float64Array; scaledOffsets: Float64Array };
 
-  constructor({ priors, joint }: BayesPlan, parameters: readonly PlannedParameter[], rows: readonly number[]) {
-    this.parameters = parameters;
-    this.rows = rows;
+  constructor(
+    { priors, joint }: BayesPlan,
+    private readonly parameters: readonly PlannedParameter[],
+    private readonly rows: readonly number[],
+  ) {
     this.margins = rows.map((row) => {
       const prior = priors[parameters[row].source];
       return prior ? densityOf(prior) : marginOf(joint as JointPrior, parameters[row]);
     });
     this.independent = rows.flatMap((row, at) => (joint?.sources.includes(row) ? [] : at));
-    if (!joint) {
-      return;
+    if (joint) {
+      const factor = joint.covariance.slice();
+      cholesky(factor, joint.sources.length);
+      this.joint = { ...joint, factor, offsets: joint.mean.slice(), scaledOffsets: joint.mean.slice() };
     }
-    const factor = joint.covariance.slice();
-    cholesky(factor, joint.sources.length);
-    this.joint = { ...joint, factor, offsets: joint.mean.slice(), scaledOffsets: joint.mean.slice() };
   }
 
   /** Minus the log density, up to a constant. Its gradient is added to `byRow`. */

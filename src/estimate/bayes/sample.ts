@@ -46,21 +46,19 @@ function divideClusters({ analysis: { plan, joint, history, pooledHistory }, sam
 
 /** Draws from the posterior, and keeps what is needed of each draw. */
 export class Sampler {
-  private readonly problem: Problem;
-  private readonly population: Population;
-  private readonly approximation: NormalApproximation;
   private readonly density: CompleteDensity;
   private readonly marginal: MarginalLikelihood;
   private readonly atMode: MarginalEvaluation;
   private readonly effects: ReadonlyMap<Cluster, SampledEffects>;
   private readonly size: number;
 
-  constructor(problem: Problem, population: Population, approximation: NormalApproximation) {
+  constructor(
+    private readonly problem: Problem,
+    private readonly population: Population,
+    private readonly approximation: NormalApproximation,
+  ) {
     const { joint, plan } = problem.analysis;
     const { integrated, sampled } = divideClusters(problem);
-    this.problem = problem;
-    this.population = population;
-    this.approximation = approximation;
     this.density = new CompleteDensity(joint);
     this.marginal = new MarginalLikelihood(joint, integrated, plan.approximation);
     const values = population.valuesAt(approximation.mode);

@@ -8,25 +8,24 @@ import { Mixture } from '../nonlinear/peak-mixture.ts';
 
 /** One cluster's effects as entries of the sampler's point, which are near standard normal whatever the parameters are. */
 export class SampledEffects {
-  readonly cluster: Cluster;
   /** Room for the cluster's point, and for the gradient by it. */
   private readonly point: Float64Array;
   private readonly pointGradient: Float64Array;
   readonly hasSeveralModes: boolean;
   private readonly mixture: Mixture;
-  private readonly density: CompleteDensity;
-  private readonly offset: number;
   private readonly factor: Float64Array;
   private readonly map: EffectMap;
   private readonly stretch: Float64Array;
   private readonly evaluation = new JointEvaluation();
 
   /** `values` are the parameters at the posterior's mode. The cluster's entries in the sampler's point start at `offset`. */
-  constructor(density: CompleteDensity, cluster: Cluster, values: Float64Array, offset: number) {
+  constructor(
+    private readonly density: CompleteDensity,
+    readonly cluster: Cluster,
+    values: Float64Array,
+    private readonly offset: number,
+  ) {
     const [conditional] = density.conditionals(cluster, values);
-    this.density = density;
-    this.cluster = cluster;
-    this.offset = offset;
     this.point = pointOf(cluster, values);
     this.hasSeveralModes = conditional.peaks.length > 1;
     this.mixture = new Mixture(conditional.peaks, conditional.mode);

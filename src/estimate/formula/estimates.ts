@@ -47,10 +47,7 @@ export function varianceNames(effects: readonly string[], grouping: string): str
 /** A covariance matrix as the terms that `varianceNames` names. */
 export function varianceTerms(names: readonly string[], covariance: Float64Array, singular: boolean): VarianceTerm[] {
   const size = Math.sqrt(covariance.length);
-  const terms: VarianceTerm[] = [];
-  for (let i = 0; i < size; i++) {
-    terms.push(deviationTerm(names[i], Math.sqrt(covariance[i * size + i])));
-  }
+  const terms = names.slice(0, size).map((name, i) => deviationTerm(name, Math.sqrt(covariance[i * size + i])));
   for (let i = 0; i < size; i++) {
     for (let j = i + 1; j < size; j++) {
       const correlation = Math.max(-1, Math.min(1, covariance[j * size + i] / (terms[i].estimate * terms[j].estimate)));

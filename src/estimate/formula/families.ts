@@ -134,11 +134,10 @@ export function negativeBinomial(response: Float64Array): NegativeBinomial {
         const y = response[row];
         const shrunk = means[row] / (1 + alpha * means[row]);
         derivative -= 2 * (means[row] ** 2 * logRemainder(alpha * means[row]) - y * shrunk);
-        if (!through) {
-          continue;
+        if (through) {
+          derivative -= through.derivativeByScore[row] * score[row] * shrunk;
+          derivative += through.derivativeByWeight[row] * weight[row] * (y / (1 + alpha * y) - 2 * shrunk);
         }
-        derivative -= through.derivativeByScore[row] * score[row] * shrunk;
-        derivative += through.derivativeByWeight[row] * weight[row] * (y / (1 + alpha * y) - 2 * shrunk);
       }
       return derivative;
     },

@@ -88,11 +88,10 @@ export function regressSensitivity(
   const evaluation = new JointEvaluation();
   joint.nlls(cluster, points, 1, evaluation, (index, nll) => {
     const gradient = evaluation.gradient.subarray(0, size);
-    if (!(Number.isFinite(nll) && gradient.every(Number.isFinite))) {
-      return;
+    if (Number.isFinite(nll) && gradient.every(Number.isFinite)) {
+      logWeights[index] = draws[index].variate.nll - nll;
+      gradients[index].set(gradient);
     }
-    logWeights[index] = draws[index].variate.nll - nll;
-    gradients[index].set(gradient);
   });
   const weights = normalisedWeights(logWeights);
   if (!(effectiveSize(weights) >= PRIOR_DRAWS * q)) {

@@ -12,14 +12,14 @@ const OVERSAMPLING = 6;
 
 /** The marginal likelihood by importance sampling. Its draws are fixed, so it is a smooth function of the values. */
 export class ImportanceLikelihood {
-  private readonly proposals: readonly Proposal[];
   private readonly pairs: number;
-  private readonly stream: Stream;
 
-  constructor(proposals: readonly Proposal[], drawsPerCluster: number, stream: Stream) {
-    this.proposals = proposals;
+  constructor(
+    private readonly proposals: readonly Proposal[],
+    drawsPerCluster: number,
+    private readonly stream: Stream,
+  ) {
     this.pairs = Math.ceil(drawsPerCluster / 2);
-    this.stream = stream;
   }
 
   /** Gives the NLL, summed over the clusters at their weights, and writes its gradient by the table's rows. */

@@ -26,13 +26,13 @@ export interface Simulation {
 
 /** A Markov chain for each cluster's effects and class, which picks by weight among its state and some fresh draws. */
 class Chains {
-  private readonly proposals: readonly Proposal[];
   private readonly states: Draw[];
-  private readonly simulation: Simulation;
 
-  constructor(proposals: readonly Proposal[], values: Float64Array, simulation: Simulation) {
-    this.proposals = proposals;
-    this.simulation = simulation;
+  constructor(
+    private readonly proposals: readonly Proposal[],
+    values: Float64Array,
+    private readonly simulation: Simulation,
+  ) {
     this.states = proposals.map((proposal) => proposal.draw(simulation.random));
     for (let step = 0; step < BURN_IN; step++) {
       this.advance(values);

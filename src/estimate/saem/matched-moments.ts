@@ -16,12 +16,10 @@ const INFORMED = { share: 0.15, shift: 0.5 };
  * population's change, as in the classical SAEM, so that no breakpoint in the data's density enters the score.
  */
 export class MomentMatcher {
-  private readonly density: CompleteDensity;
   private readonly jacobian: ParameterFunction;
 
-  constructor(density: CompleteDensity) {
+  constructor(private readonly density: CompleteDensity) {
     const { parameterModel } = density.joint;
-    this.density = density;
     this.jacobian = compileParameterFunction(
       parameterModel,
       parameterModel.jacobian.map(({ node }) => node),

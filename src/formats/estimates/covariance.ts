@@ -40,12 +40,11 @@ export function withoutCorrelations({ names, matrix }: Covariance): Covariance {
 export function requireCorrelations({ names, matrix }: Covariance, rows: readonly number[], site: Site): void {
   for (const i of rows) {
     const j = rows.find((other) => Number.isNaN(matrix[i * names.length + other]));
-    if (j === undefined) {
-      continue;
+    if (j !== undefined) {
+      const which = i === j ? `the terms that make up '${names[i]}'` : `'${names[i]}' and '${names[j]}'`;
+      site.fail(
+        `these results have standard errors, but lack the correlations of ${which}: put the file that holds them beside the estimates, or say 'correlations: none' to take the estimates as independent`,
+      );
     }
-    const which = i === j ? `the terms that make up '${names[i]}'` : `'${names[i]}' and '${names[j]}'`;
-    site.fail(
-      `these results have standard errors, but lack the correlations of ${which}: put the file that holds them beside the estimates, or say 'correlations: none' to take the estimates as independent`,
-    );
   }
 }

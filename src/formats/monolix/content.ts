@@ -139,13 +139,12 @@ function pairObservations(project: Source, { fields }: UsedColumn, model: Model)
 function refuseFilter(project: Source): void {
   const part = projectPart(project, 'DATAFILE');
   const filter = part && /^[ \t]*\[(?!FILEINFO|CONTENT|SETTINGS)(\w+)\]/m.exec(part.text);
-  if (!filter) {
-    return;
+  if (filter) {
+    throw new InputError(
+      `[${filter[1]}] is not supported: write a scenario that names this project as its 'model', and filter with 'where'`,
+      part.placeAt(filter.index),
+    );
   }
-  throw new InputError(
-    `[${filter[1]}] is not supported: write a scenario that names this project as its 'model', and filter with 'where'`,
-    part.placeAt(filter.index),
-  );
 }
 
 export function readContent(project: Source, model: Model): Content {

@@ -9,14 +9,11 @@ const MAY_BE_DECOMPOSED = /[\u0300-\uffff]/;
  * that a cell takes its characters and as a rule two bytes, however wide the table is and however many cells are distinct.
  */
 export class CellStore {
-  private readonly width: number;
   private readonly texts: string[] = [];
   private readonly ends: (Uint16Array | Uint32Array)[] = [];
   private pending: string[] = [];
 
-  constructor(width: number) {
-    this.width = width;
-  }
+  constructor(private readonly width: number) {}
 
   /** A workbook's row may stop short of the last column. */
   addRow(cells: readonly string[]): void {

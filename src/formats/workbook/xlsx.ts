@@ -308,12 +308,11 @@ export function readRows(
       if (tag === 'row') {
         [line, column, cells] = [Number(attributes().r ?? line + 1), -1, []];
       }
-      if (tag !== 'c') {
-        return;
+      if (tag === 'c') {
+        const { r = '', s = 0, t = 'n' } = attributes();
+        address = r;
+        [column, style, type, hasFormula] = [r ? columnOf(r) : column + 1, Number(s), t, false];
       }
-      const { r = '', s = 0, t = 'n' } = attributes();
-      address = r;
-      [column, style, type, hasFormula] = [r ? columnOf(r) : column + 1, Number(s), t, false];
     },
     text: (text) => gatherer.add(text),
     close(tag): void {

@@ -80,24 +80,22 @@ function checkRequest({ folder, sbatchOptions }: SlurmRequest): void {
     throw new InputError(`'${sbatchOptions[0]}' is no option of sbatch; the number of shards is given with --shards`);
   }
   const reserved = sbatchOptions.find((option) => /^(-a|--ar|--wr)/.test(option));
-  if (!reserved) {
-    return;
+  if (reserved) {
+    throw new InputError(
+      `trialsim makes the job array itself, so sbatch cannot be given ${reserved}; see --shards and --throttle`,
+    );
   }
-  throw new InputError(
-    `trialsim makes the job array itself, so sbatch cannot be given ${reserved}; see --shards and --throttle`,
-  );
 }
 
 /** Tasks that are still to run would put their own order back in place of the new one. */
 function refuseChangeOfOrder(folder: string, order: string): void {
   const earlier = readJson<Jobs>(storeOf(folder), JOBS_FILE);
   const [task] = earlier && earlier.order !== order ? queuedTasks(earlier.arrays) : [];
-  if (!task) {
-    return;
+  if (task) {
+    throw new InputError(
+      `job ${task.array.id} is still in the queue for ${folder}, with other options; let it end, or cancel it`,
+    );
   }
-  throw new InputError(
-    `job ${task.array.id} is still in the queue for ${folder}, with other options; let it end, or cancel it`,
-  );
 }
 
 function refuseChangeOfCluster([queued]: readonly Job[], { folder, sbatchOptions }: SlurmRequest): void {

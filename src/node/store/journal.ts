@@ -116,11 +116,10 @@ export function openJournal(folder: string, hash: string, part: string, drafts: 
 /** Major versions of Node, and processors, differ in the last digit of functions such as `Math.pow`. */
 export function refuseUnlike(origins: readonly Origin[]): void {
   const kinds = new Set(origins.map(({ node, architecture }) => `Node ${node.split('.')[0]} on ${architecture}`));
-  if (kinds.size < 2) {
-    return;
+  if (kinds.size >= 2) {
+    throw new InputError(
+      `this run would mix replicates from ${[...kinds].join(' and ')}, whose arithmetic can differ in the last digits; ` +
+        'keep to one, start afresh with another --out, or accept the mixture with --force',
+    );
   }
-  throw new InputError(
-    `this run would mix replicates from ${[...kinds].join(' and ')}, whose arithmetic can differ in the last digits; ` +
-      'keep to one, start afresh with another --out, or accept the mixture with --force',
-  );
 }

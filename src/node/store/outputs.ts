@@ -61,12 +61,11 @@ export function refuseToReplaceInputs(
 ): void {
   const replaced = [...written, RESULT_FILE, REPORT_FILE, ...(records ? [RECORDS_FILE] : [])];
   const name = reads.find((read) => replaced.includes(read));
-  if (!name) {
-    return;
+  if (name) {
+    throw new InputError(
+      `this command reads ${join(folder, name)}, which its results would replace; choose another --out`,
+    );
   }
-  throw new InputError(
-    `this command reads ${join(folder, name)}, which its results would replace; choose another --out`,
-  );
 }
 
 /** Hashes a file in pieces, since records can outgrow memory. */

@@ -67,8 +67,6 @@ const logSum = (a: number, b: number): number => Math.max(a, b) + Math.log1p(Mat
 
 /** The No-U-Turn sampler with multinomial draws (Hoffman and Gelman, 2014; Betancourt, 2017), at a unit metric. */
 export class Nuts {
-  private readonly objective: Objective;
-  private readonly random: Random;
   private readonly whole: Subtree;
   /** By depth, the second half of the subtree being built. */
   private readonly halves: Subtree[];
@@ -78,9 +76,11 @@ export class Nuts {
   private accepted = 0;
   private diverged = false;
 
-  constructor(objective: Objective, size: number, random: Random) {
-    this.objective = objective;
-    this.random = random;
+  constructor(
+    private readonly objective: Objective,
+    size: number,
+    private readonly random: Random,
+  ) {
     this.whole = new Subtree(size);
     this.halves = Array.from({ length: MOST_DOUBLINGS + 1 }, () => new Subtree(size));
     this.ends = [0, 1].map(() => ({ position: new Position(size), momentum: new Float64Array(size) }));

@@ -95,12 +95,11 @@ export function likelihoodRatioTest(comparison: LikelihoodComparison, fits: read
 /** Only the data can tell: `log(dose)` is within `factor(dose)`, and `dose` within `group` if each group has one dose. */
 function refuseUnnested(smaller: FittedFormula, larger: FittedFormula): void {
   const beyond = larger.cannotExpress(smaller);
-  if (!beyond) {
-    return;
+  if (beyond) {
+    throw new InputError(
+      `this formula is not nested in the one that is tested against it, which cannot express ${beyond}; ` +
+        'a likelihood ratio needs the smaller model to be a special case of the larger, so exchange the two if this is the larger, or else compare their AIC',
+      smaller.plan.response.expression.place,
+    );
   }
-  throw new InputError(
-    `this formula is not nested in the one that is tested against it, which cannot express ${beyond}; ` +
-      'a likelihood ratio needs the smaller model to be a special case of the larger, so exchange the two if this is the larger, or else compare their AIC',
-    smaller.plan.response.expression.place,
-  );
 }

@@ -58,11 +58,10 @@ function densityOf(draws: Float64Array): { values: number[]; densities: number[]
     let [sum, weights] = [0, 0];
     SMOOTHING.forEach((weight, offset) => {
       const count = counts[bin + offset - (SMOOTHING.length - 1) / 2];
-      if (count === undefined) {
-        return;
+      if (count !== undefined) {
+        sum += weight * count;
+        weights += weight;
       }
-      sum += weight * count;
-      weights += weight;
     });
     return sum / weights / (sorted.length * width);
   });

@@ -109,12 +109,11 @@ export function addFit(tally: AnalysisTally, analysis: number, replicate: Replic
     addRanked(own.sample, term.estimate, ranks);
     addValue(own.standardErrors, term.standardError);
     const truth = trueValue(replicate, analysis, term.name);
-    if (Number.isNaN(truth)) {
-      continue;
+    if (!Number.isNaN(truth)) {
+      addValue(own.truths, truth);
+      addValue(own.errors, term.estimate - truth);
+      addCoverage(own, term, truth);
     }
-    addValue(own.truths, truth);
-    addValue(own.errors, term.estimate - truth);
-    addCoverage(own, term, truth);
   }
 }
 

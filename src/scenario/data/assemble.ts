@@ -1,5 +1,6 @@
 import type { Cells } from '../../formats/table/cells.ts';
 import { isRecords } from '../../formats/table/table.ts';
+import { distinct } from '../../sim/shape.ts';
 import { LEFT_AT, SIDE_SUFFIXES } from '../../trial/records-file.ts';
 import { gather } from '../../trial/select.ts';
 import type { ColumnShape } from '../../trial/shape.ts';
@@ -9,7 +10,7 @@ import { constantRows, type RowLayout } from './layout.ts';
 import type { Selection } from './selection.ts';
 import type { Source } from './sources.ts';
 import type { Subjects } from './subjects.ts';
-import { distinctValues, listedFirst, type Orders, typedColumn } from './typing.ts';
+import { listedFirst, type Orders, typedColumn } from './typing.ts';
 
 /** A file's rows, sorted into subjects and laid out as a trial's. */
 interface Arranged {
@@ -96,11 +97,11 @@ export function assemble(
   for (const [name, { levels }] of perSubject) {
     columns.push({ name, role: 'design', perSubject: true, levels });
   }
-  columns.push({ name: 'time', role: 'design', perSubject: false, distinct: distinctValues({ values: time }) });
+  columns.push({ name: 'time', role: 'design', perSubject: false, distinct: distinct(time) });
   if (subjects.occasion) {
     const occasion = { values: gather(subjects.occasion, layout.rows) };
     perRow.set('occasion', occasion);
-    columns.push({ name: 'occasion', role: 'design', perSubject: false, distinct: distinctValues(occasion) });
+    columns.push({ name: 'occasion', role: 'design', perSubject: false, distinct: distinct(occasion.values) });
   }
   const designNames = columns.map(({ name }) => name);
   for (const source of sources) {
@@ -113,7 +114,7 @@ export function assemble(
       levels: ofRows.levels,
       ordered: source.typing.order !== undefined || source.cells.rankAt !== undefined,
       censored: Boolean(ofRows.censored),
-      distinct: distinctValues(ofRows),
+      distinct: ofRows.levels ? undefined : distinct(ofRows.values),
     };
     for (const name of names) {
       perRow.set(name, ofRows);

@@ -100,11 +100,10 @@ export function checkErrorCells(table: DataTable, cells: Cells, rows: Rows, name
     return;
   }
   const row = rows.find((at) => isErrorCell(cells.textAt(at)) && !named.includes(cells.textAt(at)));
-  if (row === undefined) {
-    return;
+  if (row !== undefined) {
+    const text = cells.textAt(row);
+    table.fail(row, cells, `'${text}' in the column ${cells.name} is no value; ${adviceOn(text, cells.name)}`);
   }
-  const text = cells.textAt(row);
-  table.fail(row, cells, `'${text}' in the column ${cells.name} is no value; ${adviceOn(text, cells.name)}`);
 }
 
 export const numberColumn = ({ numbers }: Cells, rows: Rows): Column => ({ values: gather(numbers, rows) });

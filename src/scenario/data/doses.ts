@@ -87,14 +87,13 @@ function cancellations(dosing: Dosing, start: number, end: number): number[] {
 /** Refuses a steady state whose `earlier` doses reach back to before the equations start. */
 function checkRoom({ selection, subjects, events, start }: Dosing, row: number, earlier: number): void {
   const first = subjects.time[row] - earlier * events.value('interval', row);
-  if (!isBefore(first, start)) {
-    return;
+  if (isBefore(first, start)) {
+    selection.table.fail(
+      row,
+      selection.roles.steadyState,
+      `this steady state stands for ${earlier} earlier doses from time ${first}, which is before the model's t_0 of ${start}; leave t_0 out, or make it earlier`,
+    );
   }
-  selection.table.fail(
-    row,
-    selection.roles.steadyState,
-    `this steady state stands for ${earlier} earlier doses from time ${first}, which is before the model's t_0 of ${start}; leave t_0 out, or make it earlier`,
-  );
 }
 
 /** The doses of the rows from `start` up to `end`, which are on one clock, in the order in which they are given. */

@@ -212,9 +212,8 @@ export function withClockLengths(cells: Cells): Cells {
 
 export function checkElapsed(table: DataTable, { faults }: Elapsed, rows: Rows, advice: string): void {
   const row = rows.find((at) => faults.has(at));
-  if (row === undefined) {
-    return;
+  if (row !== undefined) {
+    const { cells, reason } = faults.get(row) as Fault;
+    table.fail(row, cells, `${reason}; correct it, or ${advice}`);
   }
-  const { cells, reason } = faults.get(row) as Fault;
-  table.fail(row, cells, `${reason}; correct it, or ${advice}`);
 }

@@ -30,14 +30,13 @@ function checkNoBareClockTimes({ table, roles: { time }, rows }: Selection): voi
     return;
   }
   const row = rows.find((at) => /^0[1-9]/.test(time.textAt(at)));
-  if (row === undefined) {
-    return;
+  if (row !== undefined) {
+    table.fail(
+      row,
+      time,
+      `'${time.textAt(row)}' in the column ${time.name} may be a time of day; if so write it with a colon, as 8:30, and if it is a number, say 'columns: {time: ${time.name}}'`,
+    );
   }
-  table.fail(
-    row,
-    time,
-    `'${time.textAt(row)}' in the column ${time.name} may be a time of day; if so write it with a colon, as 8:30, and if it is a number, say 'columns: {time: ${time.name}}'`,
-  );
 }
 
 /** As in DAY, STUDY_DAY, VISITDATE and CDISC's PCDY. */

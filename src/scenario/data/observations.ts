@@ -33,14 +33,13 @@ export function checkCensoring(
     return;
   }
   const row = rows.find((at) => value('censored', at) !== 0 && observes(at));
-  if (row === undefined) {
-    return;
+  if (row !== undefined) {
+    table.fail(
+      row,
+      cells,
+      `${cells.name} says that this row is censored, but no column is known to hold the observations; name it with 'columns: {observation: NAME}', or say {censored: false}`,
+    );
   }
-  table.fail(
-    row,
-    cells,
-    `${cells.name} says that this row is censored, but no column is known to hold the observations; name it with 'columns: {observation: NAME}', or say {censored: false}`,
-  );
 }
 
 function checkOneKind(selection: Selection, observedRows: Rows, usage: Usage): void {
@@ -50,16 +49,15 @@ function checkOneKind(selection: Selection, observedRows: Rows, usage: Usage): v
     return;
   }
   const other = observedRows.find((row) => kinds.textAt(row) !== kinds.textAt(observedRows[0]));
-  if (other === undefined) {
-    return;
+  if (other !== undefined) {
+    const example = `{${kinds.textAt(observedRows[0])}: y1, ${kinds.textAt(other)}: y2}`;
+    const role = roles.observationId ? '' : `'columns: {observationId: ${kinds.name}}' and `;
+    table.fail(
+      other,
+      kinds,
+      `${kinds.name} tells several observations apart; name them with ${role}'observationIds: ${example}', or keep one with 'where'`,
+    );
   }
-  const example = `{${kinds.textAt(observedRows[0])}: y1, ${kinds.textAt(other)}: y2}`;
-  const role = roles.observationId ? '' : `'columns: {observationId: ${kinds.name}}' and `;
-  table.fail(
-    other,
-    kinds,
-    `${kinds.name} tells several observations apart; name them with ${role}'observationIds: ${example}', or keep one with 'where'`,
-  );
 }
 
 /** In the long form one column holds several observations. This gives each a column of its own. */

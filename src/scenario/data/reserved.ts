@@ -94,14 +94,13 @@ function checkLevelTwo({ table, roles, rows }: Selection, { observes, onlyDoses 
   const shared = observed.find(
     (row, at) => at > 0 && cells.numbers[row] > 0 && alike(cells, at) && alike(roles.id, at),
   );
-  if (shared === undefined) {
-    return;
+  if (shared !== undefined) {
+    table.fail(
+      shared,
+      cells,
+      `in NONMEM, observations with one ${cells.name} share their residual errors, but here each has its own; to fit them so, say 'drop: [${cells.name}]'`,
+    );
   }
-  table.fail(
-    shared,
-    cells,
-    `in NONMEM, observations with one ${cells.name} share their residual errors, but here each has its own; to fit them so, say 'drop: [${cells.name}]'`,
-  );
 }
 
 /** CMT numbers the compartments of another program's model, so it is a route only if the scenario says so. */

@@ -57,14 +57,13 @@ export function checkRestarts([first, ...later]: readonly Rows[], { selection, e
   if (restart === undefined || first.some(isAct) || !later.every((rows) => rows.every(isAct))) {
     return;
   }
-  if (!later.some((rows) => rows.some(events.isDose))) {
-    return;
+  if (later.some((rows) => rows.some(events.isDose))) {
+    selection.table.fail(
+      restart,
+      selection.roles.event,
+      `this reset takes time back, so all the samples of ${subjectName(selection, restart)} would come before all their doses; put the rows in the order in which they happened`,
+    );
   }
-  selection.table.fail(
-    restart,
-    selection.roles.event,
-    `this reset takes time back, so all the samples of ${subjectName(selection, restart)} would come before all their doses; put the rows in the order in which they happened`,
-  );
 }
 
 const hasClockTimesAlone = ({ roles: { time } }: Selection): boolean => isElapsed(time) && !time.dated;
@@ -183,17 +182,16 @@ export function checkSortedDoses(sorted: Rows, written: Rows, chronology: Chrono
     const clock = sorted.subarray(start, end);
     start = end;
     const twins = findTwinDoses(clock, chronology, (a, b) => differ(a, b) || stretchOf(a) !== stretchOf(b));
-    if (!twins) {
-      continue;
+    if (twins) {
+      const [a, b] = twins.sort((x, y) => x - y);
+      const doses = `the doses on lines ${table.lineOf(a)} and ${table.lineOf(b)} would both be given at time ${time[b]}`;
+      table.fail(
+        b,
+        roles.time,
+        differ(a, b)
+          ? `${subjectName(selection, b)} starts a new occasion without time going back, so ${doses}; if it starts afresh, give its dose an EVID of 4`
+          : `the time of ${subjectName(selection, b)} goes back, and ${doses}; ${RESTART_ADVICE}; if both were given then, put their rows side by side`,
+      );
     }
-    const [a, b] = twins.sort((x, y) => x - y);
-    const doses = `the doses on lines ${table.lineOf(a)} and ${table.lineOf(b)} would both be given at time ${time[b]}`;
-    table.fail(
-      b,
-      roles.time,
-      differ(a, b)
-        ? `${subjectName(selection, b)} starts a new occasion without time going back, so ${doses}; if it starts afresh, give its dose an EVID of 4`
-        : `the time of ${subjectName(selection, b)} goes back, and ${doses}; ${RESTART_ADVICE}; if both were given then, put their rows side by side`,
-    );
   }
 }

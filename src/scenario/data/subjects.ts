@@ -44,12 +44,11 @@ function checkOneTrial({ table, rows }: Selection, hasWhere: boolean): void {
     return;
   }
   const row = rows.find((at) => marks.some((cells) => cells.textAt(at) !== cells.textAt(rows[0])));
-  if (row === undefined) {
-    return;
+  if (row !== undefined) {
+    const example = marks.map((cells) => `${cells.name} == ${cells.textAt(rows[0])}`).join(' && ');
+    const advice = hasWhere ? `pick one with 'where: ${example}'` : 'keep only one in this file';
+    table.fail(row, marks[1], `another simulated trial starts here; ${advice}`);
   }
-  const example = marks.map((cells) => `${cells.name} == ${cells.textAt(rows[0])}`).join(' && ');
-  const advice = hasWhere ? `pick one with 'where: ${example}'` : 'keep only one in this file';
-  table.fail(row, marks[1], `another simulated trial starts here; ${advice}`);
 }
 
 const SUMMARY = /^((grand )?totals?|sum|mean|average|median|summe|gesamt|mittelwert|somme|moyenne):?$/i;
@@ -63,11 +62,10 @@ function checkNoSummaryRow({ table, rows }: Selection): void {
   }
   const isAlone = (row: number): boolean => rows.every((at) => at === row || labels.textAt(at) !== labels.textAt(row));
   const row = rows.subarray(-MOST_SUMMARY_ROWS).find((at) => SUMMARY.test(labels.textAt(at)) && isAlone(at));
-  if (row === undefined) {
-    return;
+  if (row !== undefined) {
+    const reason = `this row, '${labels.textAt(row)}', seems to summarise the others; remove it or, if it is data, give it another label`;
+    table.fail(row, labels, reason);
   }
-  const reason = `this row, '${labels.textAt(row)}', seems to summarise the others; remove it or, if it is data, give it another label`;
-  table.fail(row, labels, reason);
 }
 
 /** Numbers the subjects by first appearance. */

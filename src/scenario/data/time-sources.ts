@@ -28,11 +28,10 @@ const passesADay = ({ numbers }: Cells): boolean => numbers.some((hours) => hour
 /** A workbook may hold one date-time twice, shown once as its date and once as its time. */
 function checkSameDates({ table, rows }: Selection, time: Cells, date: Cells, momentIn: MomentReader): void {
   const row = rows.find((at) => momentIn(date.textAt(at)).date !== momentIn(time.textAt(at)).date);
-  if (row === undefined) {
-    return;
+  if (row !== undefined) {
+    const reason = `${time.name} holds a date of its own, '${time.textAt(row)}', so ${date.name} cannot be the date too`;
+    table.fail(row, date, reason);
   }
-  const reason = `${time.name} holds a date of its own, '${time.textAt(row)}', so ${date.name} cannot be the date too`;
-  table.fail(row, date, reason);
 }
 
 /** Whether one date is after another, in whichever order their parts can be read. */

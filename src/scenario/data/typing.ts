@@ -150,18 +150,3 @@ export const survivesAsLevels = (levels: readonly string[]): boolean =>
   survivesAsLabels(levels) &&
   levels.every((level, at) => at === 0 || byCodePoint(levels[at - 1], level) < 0) &&
   levels.every((level) => /^\p{L}/u.test(level) && !standsForNumber(level) && !isDressedNumber(level));
-
-const MOST_DISTINCT = 1000;
-
-export function distinctValues({ values, levels }: Column): number[] | undefined {
-  if (levels) {
-    return undefined;
-  }
-  const distinct = new Set<number>();
-  for (const value of values) {
-    if (!Number.isNaN(value) && distinct.add(value).size > MOST_DISTINCT) {
-      return undefined;
-    }
-  }
-  return [...distinct].sort((a, b) => a - b);
-}

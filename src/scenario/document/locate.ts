@@ -6,15 +6,13 @@ import type { Written } from './written.ts';
 
 class WrittenSite implements Site {
   readonly place: Place;
-  private readonly written: Written | undefined;
-  private readonly keyPlace: Place;
-  /** The count of planned times, which all the sites of one design point share. */
-  private readonly made: { times: number };
 
-  constructor(written: Written | undefined, keyPlace: Place, made = { times: 0 }) {
-    this.made = made;
-    this.written = written;
-    this.keyPlace = keyPlace;
+  constructor(
+    private readonly written: Written | undefined,
+    private readonly keyPlace: Place,
+    /** The count of planned times, which all the sites of one design point share. */
+    private readonly made: { times: number } = { times: 0 },
+  ) {
     // A map's own place is its first key, which would point at the wrong name.
     this.place = written && written.kind !== 'map' ? written.place : keyPlace;
   }

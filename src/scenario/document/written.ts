@@ -96,11 +96,10 @@ export function fromObject(root: unknown, rootPath: string, placeOf = pathAsPlac
     if (typeof value === 'object' && value !== null) {
       const entries = new Map<string, { keyPlace: Place; value: Written }>();
       for (const [key, item] of value instanceof Map ? value : Object.entries(value)) {
-        if (item === undefined) {
-          continue;
+        if (item !== undefined) {
+          const written = convert(item, `${path}.${key}`, depth + 1);
+          entries.set(String(key).normalize(), { keyPlace: written.place, value: written });
         }
-        const written = convert(item, `${path}.${key}`, depth + 1);
-        entries.set(String(key).normalize(), { keyPlace: written.place, value: written });
       }
       return { kind: 'map', place, entries };
     }

@@ -56,13 +56,12 @@ function alignedSource(node: Scalar.Parsed, text: string, file: Source): Source 
 /** `{f: max(a, b)}` and `{a: 0,5}` are two entries to YAML, the second without a value. */
 function checkNotSplit(map: YAMLMap.Parsed, file: Source): void {
   const split = map.flow && map.items.find(({ value }, at) => value === null && at > 0);
-  if (!split) {
-    return;
+  if (split) {
+    throw new InputError(
+      `'${String(split.key)}' has no value. Inside { } a comma starts a new entry: put a value that holds a comma in quotes, write decimals with a point, and leave a space after each colon`,
+      file.placeAt(split.key.range[0]),
+    );
   }
-  throw new InputError(
-    `'${String(split.key)}' has no value. Inside { } a comma starts a new entry: put a value that holds a comma in quotes, write decimals with a point, and leave a space after each colon`,
-    file.placeAt(split.key.range[0]),
-  );
 }
 
 function toWritten(root: ParsedNode, file: Source): Written {

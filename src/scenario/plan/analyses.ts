@@ -145,11 +145,10 @@ function checkRecordCount(estimator: AnalysisPlan['estimator'], site: Site, { sh
   const read = kind === 'formula' ? estimator.plan.columns : estimator.plan.binding.observations;
   const columns = shape.columns.filter(({ name }) => read.includes(name));
   const [records, most] = [trial?.time.length ?? plannedRecords({ ...shape, columns }), LIMITS.recordsAnalysed[kind]];
-  if (records <= most) {
-    return;
+  if (records > most) {
+    const limit = `the limit of ${most.toLocaleString('en')} for an analysis with '${kind}'`;
+    site.failAtKey(`this would fit ${records.toLocaleString('en')} records, which is past ${limit}`);
   }
-  const limit = `the limit of ${most.toLocaleString('en')} for an analysis with '${kind}'`;
-  site.failAtKey(`this would fit ${records.toLocaleString('en')} records, which is past ${limit}`);
 }
 
 export function planAnalysis(

@@ -98,12 +98,7 @@ function findOutput(name: string, site: Site, { model, outputs, groups }: Dropou
     site.fail(`'${name}' is an event, and has no visits: MCAR without 'output' censors events`);
   }
   if (output < 0) {
-    site.fail(
-      `'${name}' is not among the outputs${suggest(
-        name,
-        outputs.map((candidate) => candidate.name),
-      )}`,
-    );
+    site.fail(`'${name}' is not among the outputs${suggest(name, outputs)}`);
   }
   for (const group of groups) {
     const visits = group.series.find((series) => series.output === output)?.visits.length ?? 0;

@@ -122,10 +122,9 @@ export class Observer {
     series.from = from;
     series.to = to;
     const fault = sampler.draw(series);
-    if (!fault) {
-      return;
+    if (fault) {
+      const { name, place } = outputDefinition(this.batch.plan, this.batch.group.series[index].output);
+      failSubject(this.batch, lane, { place, time: series.times[fault.record], reason: `'${name}' ${fault.reason}` });
     }
-    const { name, place } = outputDefinition(this.batch.plan, this.batch.group.series[index].output);
-    failSubject(this.batch, lane, { place, time: series.times[fault.record], reason: `'${name}' ${fault.reason}` });
   }
 }

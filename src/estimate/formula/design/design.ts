@@ -80,12 +80,11 @@ export function termSlot(
     if (dropped) {
       clearReference(data.codes, values);
     }
-    if (data.count - dropped === 1) {
-      continue;
+    if (data.count - dropped !== 1) {
+      column ??= new Int32Array(rows).fill(firstColumn);
+      shiftColumns(data.codes, dropped, stride, column);
+      stride *= data.count - dropped;
     }
-    column ??= new Int32Array(rows).fill(firstColumn);
-    shiftColumns(data.codes, dropped, stride, column);
-    stride *= data.count - dropped;
   }
   return { column: column ?? firstColumn, values };
 }

@@ -80,12 +80,11 @@ export function selectFrame(trial: Trial, plan: FormulaPlan): ModelFrame {
 function scalingsOf(trial: Trial, plan: FormulaPlan): Map<string, Scaling> {
   const scalings = new Map<string, Scaling>();
   for (const { scaled, ...variable } of plan.computed) {
-    if (!scaled) {
-      continue;
+    if (scaled) {
+      const columns = [...variable.columns, ...(plan.rowsOf === undefined ? [] : [plan.rowsOf])];
+      const own = selectFrame(trial, { ...plan, columns, computed: [variable] });
+      scalings.set(scaled.key, scalingOf(evaluateOn(own, variable), scaled));
     }
-    const columns = [...variable.columns, ...(plan.rowsOf === undefined ? [] : [plan.rowsOf])];
-    const own = selectFrame(trial, { ...plan, columns, computed: [variable] });
-    scalings.set(scaled.key, scalingOf(evaluateOn(own, variable), scaled));
   }
   return scalings;
 }
@@ -127,11 +126,10 @@ function listComplete(
     }
     const before = length;
     for (let row = firstRow[subject], end = firstRow[subject + 1]; row < end; row++) {
-      if (lackingRows[row]) {
-        continue;
+      if (!lackingRows[row]) {
+        subjectOf[length] = subject;
+        rowOf[length++] = row;
       }
-      subjectOf[length] = subject;
-      rowOf[length++] = row;
     }
     if (length > before) {
       subjects++;

@@ -30,11 +30,10 @@ export function readSurvival(
   const firstEvent = new Float64Array(count).fill(Number.POSITIVE_INFINITY);
   let events = 0;
   for (let row = 0; row < time.length; row++) {
-    if (!seen[row]) {
-      continue;
+    if (seen[row]) {
+      events++;
+      firstEvent[stratum[row]] = Math.min(firstEvent[stratum[row]], time[row]);
     }
-    events++;
-    firstEvent[stratum[row]] = Math.min(firstEvent[stratum[row]], time[row]);
   }
   if (events === 0) {
     throw new Unfittable('there are no events');

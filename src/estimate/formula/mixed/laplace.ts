@@ -37,9 +37,6 @@ export class LaplaceDeviance {
   readonly derivativeByFixed: Float64Array;
   readonly derivativeByScore: Float64Array;
   readonly derivativeByWeight: Float64Array;
-  private readonly effects: RandomEffects;
-  private readonly root: CovarianceRoot;
-  private readonly family: Family;
   private readonly precision: Precision;
   private readonly loadings: readonly Loading[];
   private readonly modes: Float64Array;
@@ -48,13 +45,14 @@ export class LaplaceDeviance {
   /** Whether the arrays hold the mode of an earlier evaluation, which is then the start for the next. */
   private settled = false;
 
-  constructor(effects: RandomEffects, root: CovarianceRoot, family: Family) {
+  constructor(
+    private readonly effects: RandomEffects,
+    private readonly root: CovarianceRoot,
+    private readonly family: Family,
+  ) {
     const { width, cells, columns } = effects;
     const count = effectCount(effects.factors);
     const perRow = (): Float64Array => new Float64Array(cells.codes.length);
-    this.effects = effects;
-    this.root = root;
-    this.family = family;
     this.precision = createPrecision(count, effects.effectsOfCell, width);
     this.loadings = columns.map((_, a) => ({
       column: spreadOverRows(cells, effects.effectsOfCell, width, a),

@@ -22,11 +22,6 @@ export class ProfiledDeviance {
   readonly solution: GeneralizedLeastSquares;
   /** E = A⁻¹Λ'B, with a row for each effect. */
   private readonly modes: Float64Array;
-  private readonly products: CrossProducts;
-  private readonly root: CovarianceRoot;
-  private readonly total: Float64Array;
-  private readonly residualDf: number;
-  private readonly reml: boolean;
   private readonly precision: Precision;
   /** SΛ in one cell. */
   private readonly ofCell: Float64Array;
@@ -34,12 +29,13 @@ export class ProfiledDeviance {
   private readonly derivativeByQ: Float64Array;
   private readonly weightedModes: Float64Array;
 
-  constructor(products: CrossProducts, root: CovarianceRoot, total: Float64Array, residualDf: number, reml: boolean) {
-    this.products = products;
-    this.root = root;
-    this.total = total;
-    this.residualDf = residualDf;
-    this.reml = reml;
+  constructor(
+    private readonly products: CrossProducts,
+    private readonly root: CovarianceRoot,
+    private readonly total: Float64Array,
+    private readonly residualDf: number,
+    private readonly reml: boolean,
+  ) {
     this.solution = new GeneralizedLeastSquares(Math.sqrt(total.length) - 1);
     this.precision = createPrecision(effectCount(products.factors), products.effectsOfCell, products.width);
     this.modes = new Float64Array(products.withData.length);

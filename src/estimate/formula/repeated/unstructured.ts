@@ -116,10 +116,9 @@ function writeTermDerivatives(
   }
   derivative[i] = 0.5 / terms[i];
   for (let other = 0; other < visits; other++) {
-    if (other === i) {
-      continue;
+    if (other !== i) {
+      const at = correlationAt(Math.min(i, other), Math.max(i, other));
+      derivative[at] = (-0.5 * terms[at]) / terms[i] ** 2;
     }
-    const at = correlationAt(Math.min(i, other), Math.max(i, other));
-    derivative[at] = (-0.5 * terms[at]) / terms[i] ** 2;
   }
 }

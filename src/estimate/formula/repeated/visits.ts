@@ -48,10 +48,7 @@ function gatherPattern(
 ): Pattern {
   const { start, members } = rowsOf;
   const count = subjects.length;
-  const visits: number[] = [];
-  for (let at = start[subjects[0]]; at < start[subjects[0] + 1]; at++) {
-    visits.push(visit.codes[members[at]]);
-  }
+  const visits = Array.from(members.subarray(start[subjects[0]], start[subjects[0] + 1]), (row) => visit.codes[row]);
   const columns = new Float64Array(count * visits.length * m);
   const rows = new Int32Array(count);
   for (let k = 0; k < visits.length; k++) {

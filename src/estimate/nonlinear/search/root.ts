@@ -8,13 +8,10 @@ import type { Basis } from './basis.ts';
  * the information of another, as a polynomial in the calendar year has, is then not lost in rounding.
  */
 export class InformationRoot {
-  readonly order: number;
-  private readonly factor: Float64Array;
-
-  constructor(order: number, factor: Float64Array = new Float64Array(order * order)) {
-    this.order = order;
-    this.factor = factor;
-  }
+  constructor(
+    readonly order: number,
+    private readonly factor: Float64Array = new Float64Array(order * order),
+  ) {}
 
   get isFinite(): boolean {
     return this.factor.every(Number.isFinite);

@@ -42,12 +42,11 @@ export function readHeader(section: Section, draft: Draft): Header {
     if (kind === 'regressor') {
       regressors.add(declaration.name);
     }
-    if (kind !== 'categorical') {
-      continue;
+    if (kind === 'categorical') {
+      const listed = asCategories(fieldsOf(declaration).need('categories'));
+      declareCategories(draft, declaration, listed);
+      categories.set(declaration.name, listed);
     }
-    const listed = asCategories(fieldsOf(declaration).need('categories'));
-    declareCategories(draft, declaration, listed);
-    categories.set(declaration.name, listed);
   }
   const [misplaced] = section.name === 'LONGITUDINAL' ? [] : regressors;
   if (misplaced) {

@@ -27,14 +27,11 @@ export function concentrationIn(
  * so states are added at once, and flows and routes only once the equations are lowered.
  */
 export class Kinetics {
-  readonly compartments: Compartments;
   /** The states that equations can name. */
   readonly indexByName = new Map<string, number>();
   readonly deferred: ((environment: Environment) => void)[] = [];
 
-  constructor(compartments: Compartments) {
-    this.compartments = compartments;
-  }
+  constructor(readonly compartments: Compartments) {}
 
   /** A state may be named both by a macro and by a `ddt_`. */
   namedState(named: Named): number {

@@ -154,12 +154,11 @@ function pkmodel(scope: MacroScope, fields: Fields, { results, place }: Macro): 
     const [out, back] = [`k1${number}`, `k${number}1`];
     fields.requireWith(out, back);
     fields.requireWith(back, out);
-    if (!fields.get(out)) {
-      continue;
+    if (fields.get(out)) {
+      const state = kinetics.compartments.add({ name: `compartment ${number}`, place });
+      kinetics.transfer(central.state, state, asExpression(fields.need(out)));
+      kinetics.transfer(state, central.state, asExpression(fields.need(back)));
     }
-    const state = kinetics.compartments.add({ name: `compartment ${number}`, place });
-    kinetics.transfer(central.state, state, asExpression(fields.need(out)));
-    kinetics.transfer(state, central.state, asExpression(fields.need(back)));
   }
   if (ke0) {
     kinetics.equilibrate(central, results[1], ke0);

@@ -13,11 +13,8 @@ type Call = ExpressionOf<'call'>;
 export class SpecialFunctions {
   /** Calls of `bsmm` with the same probabilities make the same choice. */
   private readonly choices = new Map<string, NodeId>();
-  private readonly kinetics: Kinetics;
 
-  constructor(kinetics: Kinetics) {
-    this.kinetics = kinetics;
-  }
+  constructor(private readonly kinetics: Kinetics) {}
 
   lower(call: Call, environment: Environment): NodeId | undefined {
     if (call.name === 'delay') {

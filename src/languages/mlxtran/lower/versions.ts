@@ -45,13 +45,11 @@ export class Versions {
   /** After `addSteps`, each name's last version. */
   readonly current = new Map<string, Version>();
   private readonly unread = new Set<Version>();
-  private readonly g: GraphBuilder;
-  private readonly prepare: (expression: Expression) => Expression;
 
-  constructor(g: GraphBuilder, prepare: (expression: Expression) => Expression) {
-    this.g = g;
-    this.prepare = prepare;
-  }
+  constructor(
+    private readonly g: GraphBuilder,
+    private readonly prepare: (expression: Expression) => Expression,
+  ) {}
 
   /** Adds a version for each assignment and each `if`. Gives the version that each name had before these steps set it. */
   addSteps(steps: readonly Step[]): Map<string, Version | undefined> {

@@ -6,14 +6,14 @@ import type { Assignment, Statement, Value } from './syntax.ts';
 
 /** The `key=value` pairs of a definition or a macro. */
 export class Fields {
-  /** As messages name it: "the definition of V". */
-  readonly owner: string;
-  readonly place: Place;
   private readonly byKey = new Map<string, Assignment>();
 
-  constructor(statements: readonly Statement[], owner: string, place: Place) {
-    this.owner = owner;
-    this.place = place;
+  constructor(
+    statements: readonly Statement[],
+    /** As messages name it: "the definition of V". */
+    readonly owner: string,
+    readonly place: Place,
+  ) {
     for (const statement of statements) {
       if (statement.kind !== 'assignment') {
         throw new InputError(`expected 'key=value' in ${owner}`, statement.place);

@@ -120,11 +120,10 @@ export class Lanes {
     for (let position = count - 1; position >= 0; position--) {
       const lane = waiting[position];
       const next = lane.events.subject.frame[At.done] === 0 ? queue : this.attend(lane);
-      if (next === queue) {
-        continue;
+      if (next !== queue) {
+        waiting.splice(position, 1);
+        next?.waiting.push(lane);
       }
-      waiting.splice(position, 1);
-      next?.waiting.push(lane);
     }
   }
 

@@ -113,11 +113,10 @@ function withExactDepots(problem: OdeProblem, size: NodeId, { values, damping }:
     exact[i] = g.select(isSolved, g.multiply(slot.node, g.apply('exp', exponent)), values[i]);
     const missed = g.select(isSolved, g.divide(g.subtract(exact[i], values[i]), depot.rate), g.zero);
     for (const [j, dxdt] of problem.rhsAt(problem.now).entries()) {
-      if (j === i) {
-        continue;
+      if (j !== i) {
+        const gain = lineOf(g, dxdt, slot.node).slope;
+        exact[j] = g.add(exact[j], g.multiply(g.multiply(gain, damping[j]), missed));
       }
-      const gain = lineOf(g, dxdt, slot.node).slope;
-      exact[j] = g.add(exact[j], g.multiply(g.multiply(gain, damping[j]), missed));
     }
   }
   return exact;

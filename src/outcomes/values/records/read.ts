@@ -52,12 +52,11 @@ export function recordsOutcome(outcome: RecordsOutcome, trial: Trial, fallback: 
   if (isCrossing(summary)) {
     const seen = new Uint8Array(length);
     forEachSpan(trial, occasion, (span, slot) => {
-      if (!readCurve(records, span, curve)) {
-        return;
+      if (readCurve(records, span, curve)) {
+        const time = summary.value(curve, options);
+        values[slot] = Number.isNaN(time) ? curve.times[curve.length - 1] : time;
+        seen[slot] = Number.isNaN(time) ? 0 : 1;
       }
-      const time = summary.value(curve, options);
-      values[slot] = Number.isNaN(time) ? curve.times[curve.length - 1] : time;
-      seen[slot] = Number.isNaN(time) ? 0 : 1;
     });
     return { values, seen };
   }

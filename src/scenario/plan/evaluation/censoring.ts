@@ -65,9 +65,8 @@ export function lostCensoring(what: string, time: string): string {
 
 export function refuseComputedTimes(condition: Expression, { columns }: TrialShape): void {
   const found = computedTimeIn(condition, (name) => columns.find((column) => column.name === name));
-  if (!found) {
-    return;
+  if (found) {
+    const { at, time } = found;
+    throw new InputError(lostCensoring(at.name === time ? 'this condition' : `'${at.name}'`, time), at.place);
   }
-  const { at, time } = found;
-  throw new InputError(lostCensoring(at.name === time ? 'this condition' : `'${at.name}'`, time), at.place);
 }

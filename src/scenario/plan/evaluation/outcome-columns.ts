@@ -70,11 +70,10 @@ function withComputedTimes(
   for (const index of dependencyOrder(nodes)) {
     const { expression } = nodes[index];
     const found = expression && computedTimeIn(expression, columnOf);
-    if (!found) {
-      continue;
+    if (found) {
+      const keepsCensoring = !computedTimeIn(expression, columnOf, true);
+      marked[index] = { ...marked[index], computedFrom: found.time, keepsCensoring };
     }
-    const keepsCensoring = !computedTimeIn(expression, columnOf, true);
-    marked[index] = { ...marked[index], computedFrom: found.time, keepsCensoring };
   }
   return marked;
 }

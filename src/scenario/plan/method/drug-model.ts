@@ -7,6 +7,7 @@ import { parseExpression } from '../../../model/expression/parse.ts';
 import { degrees } from '../../../model/ir/degree.ts';
 import { dependsOn, isLeaf, neededNodes } from '../../../model/ir/dependence.ts';
 import type { Model } from '../../../model/ir/model.ts';
+import { smallestSubset } from '../simulation/parameter-names.ts';
 import { MIX } from './averaging.ts';
 
 /** The difference between the arms in one parameter of the drug model, which is its `size`. */
@@ -21,13 +22,12 @@ export function requireEffect(
   site: Site,
 ): void {
   const observed = observe(model, parameters, () => undefined);
-  if (reads(observed, 'covariate', treatment)) {
-    return;
+  if (!reads(observed, 'covariate', treatment)) {
+    const withFixed = parameters.some(({ fixed }) => fixed) ? ', given its fixed parameters' : '';
+    site.fail(
+      `'${model.covariates[treatment].name}' changes nothing in the model's observations${withFixed}, so there is no drug effect to average over`,
+    );
   }
-  const withFixed = parameters.some(({ fixed }) => fixed) ? ', given its fixed parameters' : '';
-  site.fail(
-    `'${model.covariates[treatment].name}' changes nothing in the model's observations${withFixed}, so there is no drug effect to average over`,
-  );
 }
 
 /** Whether all that is computed from a parameter, until the treatment comes into it, is linear in that parameter. */
@@ -57,13 +57,7 @@ function sizesOf(model: Model, treatment: number, parameters: readonly PlannedPa
     const zeroed = typical((leaf) => (rows.some((row) => isLeaf('parameter', row)(leaf)) ? 0 : undefined));
     return !reads(zeroed, 'covariate', treatment);
   };
-  if (!cancelEffect(linear)) {
-    return [];
-  }
-  return linear.reduce((kept, row) => {
-    const fewer = kept.filter((other) => other !== row);
-    return cancelEffect(fewer) ? fewer : kept;
-  }, linear);
+  return cancelEffect(linear) ? smallestSubset(linear, cancelEffect) : [];
 }
 
 /** A size counts for the share by which the treated arm follows the drug model more than the control arm does. */

@@ -21,14 +21,10 @@ export function parameterIndex(model: Model, name: string, site: Site, atKey = t
   return atKey ? site.failAtKey(reason) : site.fail(reason);
 }
 
-/** The indices to blame for an impossible matrix. Each without which the rest still fail is left out in turn. */
-export function smallestFailingSet(count: number, fails: (subset: readonly number[]) => boolean): number[] {
-  let kept = Array.from({ length: count }, (_, index) => index);
-  for (let index = 0; index < count; index++) {
-    const fewer = kept.filter((other) => other !== index);
-    if (fails(fewer)) {
-      kept = fewer;
-    }
-  }
-  return kept;
+/** Leaves out, one by one, each item without which the rest still pass `holds`. */
+export function smallestSubset(items: number[], holds: (subset: readonly number[]) => boolean): number[] {
+  return items.reduce((kept, item) => {
+    const fewer = kept.filter((other) => other !== item);
+    return holds(fewer) ? fewer : kept;
+  }, items);
 }

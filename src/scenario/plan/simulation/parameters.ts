@@ -7,7 +7,7 @@ import { scaleRange } from '../../../numerics/scale.ts';
 import { applyOverrides, compileEffectFactor } from '../../../sim/parameters.ts';
 import type { GroupPlan, Override, ParameterPlan } from '../../../sim/plan.ts';
 import { readEstimates } from '../../estimates/index.ts';
-import { parameterIndex, smallestFailingSet } from './parameter-names.ts';
+import { parameterIndex, smallestSubset } from './parameter-names.ts';
 import { planUncertainty } from './uncertainty.ts';
 import { type FullGroup, inGroup, type Written } from './written.ts';
 
@@ -85,14 +85,13 @@ export function checkGroupParameters(
   for (const period of group.periods) {
     const inPeriod = applyOverrides(values.slice(), period.parameters);
     const missing = model.parameters.filter((_, index) => Number.isNaN(inPeriod[index]));
-    if (missing.length === 0) {
-      continue;
+    if (missing.length > 0) {
+      const other = missing.some(({ role }) => role === 'direct') ? ", or under 'covariates' or 'regressors'" : '';
+      const list = missing.map(({ name }) => `'${name}'`).join(', ');
+      site.fail(
+        `no value for ${list}${where}: give ${missing.length > 1 ? 'each' : 'it'} one under 'parameters.values'${other}`,
+      );
     }
-    const other = missing.some(({ role }) => role === 'direct') ? ", or under 'covariates' or 'regressors'" : '';
-    const list = missing.map(({ name }) => `'${name}'`).join(', ');
-    site.fail(
-      `no value for ${list}${where}: give ${missing.length > 1 ? 'each' : 'it'} one under 'parameters.values'${other}`,
-    );
   }
   if (model.correlations.length === 0) {
     return;
@@ -104,7 +103,7 @@ export function checkGroupParameters(
   }
   const among = (effects: readonly number[]): Model['correlations'] =>
     model.correlations.filter((correlation) => correlation.effects.every((effect) => effects.includes(effect)));
-  const effects = smallestFailingSet(model.effects.length, (subset) => !isPossible(among(subset)));
+  const effects = smallestSubset([...model.effects.keys()], (subset) => !isPossible(among(subset)));
   const given = leavesOf(
     model.graph,
     among(effects).map(({ value }) => value),

@@ -7,7 +7,7 @@ import { choleskySemidefinite } from '../../../numerics/dense.ts';
 import { type Scale, scaleRange, scaleSlope, toFree } from '../../../numerics/scale.ts';
 import { shown } from '../../../sim/batch.ts';
 import type { Uncertainty } from '../../../sim/plan.ts';
-import { parameterIndex, smallestFailingSet } from './parameter-names.ts';
+import { parameterIndex, smallestSubset } from './parameter-names.ts';
 import { planQuantity } from './values.ts';
 import type { Written } from './written.ts';
 
@@ -260,7 +260,7 @@ function correlationFactor({ parameters, at, site }: Covariance, model: Model): 
   if (factor) {
     return factor;
   }
-  const names = smallestFailingSet(parameters.length, (among) => !factorOf(among)).map(
+  const names = smallestSubset([...parameters.keys()], (among) => !factorOf(among)).map(
     (i) => model.parameters[parameters[i]].name,
   );
   return site.fail(
