@@ -1,6 +1,6 @@
 import { LIMITS } from '../../errors/limits.ts';
-import { classesOf } from '../../estimate/formula/design/levels.ts';
 import type { Cells } from '../../formats/table/cells.ts';
+import { classesOf } from '../../numerics/partition.ts';
 import { TRIAL_MARKS } from '../../trial/records-file.ts';
 import type { Column } from '../../trial/trial.ts';
 import { checkNumbers, levelColumn, type Rows } from './columns.ts';
