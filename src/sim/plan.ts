@@ -4,7 +4,6 @@ import type { Model } from '../model/ir/model.ts';
 import type { RegressorCourse, Tolerances } from '../model/kernel/kernel.ts';
 import type { Scale } from '../numerics/scale.ts';
 import type { Levels } from '../trial/shape.ts';
-import type { Mechanism } from './dropout/table.ts';
 
 /** How to simulate one design point, checked and as plain data. */
 export interface SimulationPlan {
@@ -191,7 +190,8 @@ export interface FollowedEvent {
 }
 
 export interface Dropout {
-  readonly mechanism: Mechanism;
+  /** Its name in `DROPOUT_MODELS`, which import this file. */
+  readonly mechanism: string;
   /** What that model's checks gave. */
   readonly options: unknown;
 }

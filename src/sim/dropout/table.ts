@@ -5,6 +5,5 @@ import { mcar } from './mcar.ts';
 /** By the name that `mechanism` gives. */
 export const DROPOUT_MODELS = { MCAR: mcar, MAR: mar, MNAR: mnar } satisfies Record<string, DropoutModel>;
 
-export type Mechanism = keyof typeof DROPOUT_MODELS;
-
-export const dropoutModel = (mechanism: Mechanism): DropoutModel => DROPOUT_MODELS[mechanism];
+export const dropoutModel = (mechanism: string): DropoutModel =>
+  DROPOUT_MODELS[mechanism as keyof typeof DROPOUT_MODELS];
