@@ -62,6 +62,25 @@ describe('the source', () => {
     expect(against.map(({ file, target }) => `${file} imports ${target}`)).toEqual([]);
   });
 
+  it('has no circle of imports between files, not even of types', () => {
+    const circles = [];
+    const done = new Set();
+    const visit = (file, path) => {
+      if (path.includes(file)) {
+        circles.push([...path.slice(path.indexOf(file)), file].join(' → '));
+      } else if (!done.has(file)) {
+        for (const { target } of own.filter((entry) => entry.file === file)) {
+          visit(target, [...path, file]);
+        }
+        done.add(file);
+      }
+    };
+    for (const file of sources) {
+      visit(file, []);
+    }
+    expect(circles).toEqual([]);
+  });
+
   it("imports Node's modules and piscina only where it runs on Node", () => {
     const fromNode = imports.filter(({ target }) => isBuiltin(target) || target === 'piscina');
     expect(new Set(fromNode.map(({ file }) => folderOf(file)).filter((folder) => !ON_NODE.includes(folder)))).toEqual(

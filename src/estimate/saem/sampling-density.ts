@@ -1,8 +1,7 @@
 import { DEFAULT_TOLERANCES } from '../../model/kernel/kernel.ts';
-import { CompleteDensity } from '../nonlinear/complete-density.ts';
+import { CompleteDensity, type Conditional } from '../nonlinear/complete-density.ts';
 import type { Cluster } from '../nonlinear/likelihood/cluster.ts';
 import { JointDensity, JointEvaluation, pointOf } from '../nonlinear/likelihood/joint.ts';
-import type { Conditionals } from './exact-nll.ts';
 
 /** The solver's relative tolerance for draws. It takes about a third of the steps that the default takes. */
 const COARSE_TOLERANCE = 1e-4;
@@ -20,7 +19,7 @@ export function samplingDensity(
   density: CompleteDensity,
   clusters: readonly Cluster[],
   values: Float64Array,
-  conditionals: Conditionals,
+  conditionals: readonly (readonly Conditional[])[],
 ): CompleteDensity {
   const { joint } = density;
   const { relative, absolute } = joint.plan.tolerances;
