@@ -12,14 +12,10 @@ const DIFFERENCE_STEP = 0.02;
 /** The draws fall into this many batches, whose scatter gives the Monte Carlo error. */
 const BATCHES = 12;
 /**
- * The samples that are tried in turn: their size against the first one's, and the Monte Carlo error that they may leave
- * in a standard error, as a share of it. A larger sample takes longer, so more error is accepted to avoid it.
+ * The sample is doubled until the Monte Carlo error of every standard error, as a share of it, is under that round's
+ * limit. Each round takes as long as all before it, so more error is accepted to avoid it.
  */
-const SAMPLES = [
-  { size: 1, error: 0.04 },
-  { size: 4, error: 0.08 },
-  { size: 16, error: 0.15 },
-] as const;
+const ERROR_LIMITS = [0.06, 0.08, 0.1, 0.12, 0.15];
 
 export interface Sampling {
   readonly proposals: readonly Proposal[];
@@ -66,7 +62,7 @@ function sampleGradients(
   const gradients = points.map(() => ({ byRow: zeros(), deviations: Array.from({ length: BATCHES }, zeros) }));
   const pairs = Math.ceil(draws / 2);
   for (const [index, proposal] of proposals.entries()) {
-    monitor.announce(`sampling the standard errors with ${2 * pairs} draws each`, index, proposals.length);
+    monitor.announce(`sampling the standard errors with ${2 * pairs} more draws each`, index, proposals.length);
     const random = createRandom(branch(stream, index));
     const drawn = isThinned ? thinnedPairs(proposal, points[0], random, pairs) : proposal.drawPairs(random, pairs);
     const batches = Array.from({ length: BATCHES }, (_, batch) =>
@@ -119,16 +115,22 @@ export function sampleInformation(first: Sampling, metric: Metric, values: Float
     });
     return { gradient, hessian };
   };
-  for (const { size, error } of SAMPLES) {
-    const draws = size * first.draws;
-    const sampled = sampleGradients({ ...first, draws, stream: branch(first.stream, size) }, points);
-    const { gradient, hessian } = differentiate(sampled.map(({ byRow }) => byRow));
-    const deviations = Array.from(
-      { length: BATCHES },
-      (_, batch) => differentiate(sampled.map((own) => own.deviations[batch])).hessian,
-    );
-    const found = errorOfStandardErrors(hessian, deviations, (matrix) => metric.covarianceAt(values, matrix));
-    if (found < error) {
+  const [gradient, hessian] = [n, n * n].map((size) => new Float64Array(size));
+  const deviations = Array.from({ length: BATCHES }, () => new Float64Array(n * n));
+  let draws = 0;
+  for (const [round, limit] of ERROR_LIMITS.entries()) {
+    const added = draws || first.draws;
+    const sampled = sampleGradients({ ...first, draws: added, stream: branch(first.stream, 1 + round) }, points);
+    draws += added;
+    const pool = (pooled: Float64Array, latest: Float64Array): void =>
+      pooled.set(pooled.map((entry, at) => entry + (added / draws) * (latest[at] - entry)));
+    const latest = differentiate(sampled.map(({ byRow }) => byRow));
+    pool(gradient, latest.gradient);
+    pool(hessian, latest.hessian);
+    for (const [batch, deviation] of deviations.entries()) {
+      pool(deviation, differentiate(sampled.map((own) => own.deviations[batch])).hessian);
+    }
+    if (errorOfStandardErrors(hessian, deviations, (matrix) => metric.covarianceAt(values, matrix)) < limit) {
       return { gradient, hessian, draws };
     }
   }

@@ -21,15 +21,16 @@ function informationFrom(mean, sd) {
   return sampleInformation(sampling, metric, Float64Array.of(0));
 }
 
-// With n draws, the standard error is off by sd / (2 mean √n) of itself.
+// With n draws, the standard error is off by sd / (2 mean √n) of itself: by 6% at 70 sd² draws, and by 15% at 11 sd².
 it.each([
-  [0.2, 100],
-  [1.6, 400],
-  [7, 1600],
-])('with a curvature of 1 and noise of SD %d, the information takes %d draws', (sd, draws) => {
-  const information = informationFrom(1, sd);
-  expect(information.draws).toBe(draws);
-  expect(Math.abs(information.hessian[0] - 1)).toBeLessThan((3 * sd) / Math.sqrt(draws));
+  [0.2, 100, 100],
+  [3, 200, 800],
+  [7, 800, 1600],
+])('with a curvature of 1 and noise of SD %d, the information takes %d to %d draws', (sd, fewest, most) => {
+  const { draws, hessian } = informationFrom(1, sd);
+  expect(draws).toBeGreaterThanOrEqual(fewest);
+  expect(draws).toBeLessThanOrEqual(most);
+  expect(Math.abs(hessian[0] - 1)).toBeLessThan((3 * sd) / Math.sqrt(draws));
 });
 
 it('gives no information that is mostly noise, or not positive definite', () => {
