@@ -12,7 +12,7 @@ import { createSampler } from '../sim/observation/samplers.ts';
 import type { Column, Trial } from '../trial/trial.ts';
 import { timeBins } from './time-bins.ts';
 
-type Row = NonNullable<Diagnostics['predictiveCheck']>[number];
+type PredictiveCheckRow = NonNullable<Diagnostics['predictiveCheck']>[number];
 
 const SIMULATIONS = 200;
 const PERCENTILES = [10, 50, 90];
@@ -35,9 +35,9 @@ interface Records {
 }
 
 /** The records of each output, with a way to draw them all again. */
-interface Replica {
+interface Resimulation {
   readonly records: readonly Records[];
-  /** For each output. NaN for the records that cannot be drawn. */
+  /** Gives the simulated records of each output, with NaN for those that cannot be drawn. */
   draw(simulation: number, values: Float64Array): Float64Array[];
 }
 
@@ -45,7 +45,7 @@ interface Replica {
  * The visual predictive check of a model fit's continuous and count observations (Karlsson and Holford, 2008): trials
  * with the data's own subjects, doses and times are simulated from the estimates, or from draws of a posterior.
  */
-export function predictiveCheck(fit: Fit, seed: number): Row[] | undefined {
+export function predictiveCheck(fit: Fit, seed: number): PredictiveCheckRow[] | undefined {
   const { problem } = fit;
   if (!problem) {
     return undefined;
@@ -73,7 +73,7 @@ export function predictiveCheck(fit: Fit, seed: number): Row[] | undefined {
   if (outputs.length === 0) {
     return [];
   }
-  const { records, draw } = createReplica(problem, outputs);
+  const { records, draw } = createResimulation(problem, outputs);
   const simulated = Array.from({ length: SIMULATIONS }, (_, simulation) => draw(simulation, valuesAt(simulation)));
   return outputs.flatMap(({ name, column }, at) =>
     compare(
@@ -87,7 +87,7 @@ export function predictiveCheck(fit: Fit, seed: number): Row[] | undefined {
 }
 
 /** Each subject is solved once for all the outputs. */
-function createReplica({ analysis: { joint, plan }, sample }: Problem, outputs: readonly Output[]): Replica {
+function createResimulation({ analysis: { joint, plan }, sample }: Problem, outputs: readonly Output[]): Resimulation {
   const { data, clusters, members } = sample;
   const channels = outputs.map(({ sampler }) => sampler.nodes);
   const predictor = new Predictor(joint, plan.model, channels);
@@ -173,7 +173,7 @@ function compare(
   { values, censored }: Column,
   { rows, subjects }: Records,
   simulated: readonly Float64Array[],
-): Row[] {
+): PredictiveCheckRow[] {
   // Beyond a limit of quantification nothing was seen, so data and simulations alike are held at it.
   const floor = rows.reduce((limit, row) => (censored?.[row] === 1 ? Math.max(limit, values[row]) : limit), -Infinity);
   const ceiling = rows.reduce(

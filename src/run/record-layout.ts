@@ -126,7 +126,7 @@ function contentsOf({ source, shape }: PointPlan): Contents {
     );
     return { observed, dosed: Boolean(shape.routes || occasions?.washout), limits: false };
   }
-  const trial = source.kind === 'data' ? source.trial : source.deal.trial;
+  const trial = source.kind === 'data' ? source.trial : source.rerandomisation.trial;
   const observed = observedInFile(shape.columns, trial);
   return { observed, dosed: Boolean(trial.doses), limits: observed.some(({ name }) => trial.rows.get(name)?.limit) };
 }

@@ -59,7 +59,7 @@ function plannedTrialsOf({ plan, head, seed }: BlockTask): PlannedTrials {
   if (source.kind !== 'dealt') {
     throw new Error('a real trial has no replicates');
   }
-  const rerandomise = createRerandomiser(source.deal, seed);
+  const rerandomise = createRerandomiser(source.rerandomisation, seed);
   return (replicate) => ({ trial: rerandomise(replicate), parameters: shape.parameters, redraws: 0 });
 }
 

@@ -10,7 +10,7 @@ const scenario = (groups, sampling = '') => `data: {file: real.csv${sampling}}\n
 
 async function rerandomiser(...options) {
   const { source, shape } = await pointOf(scenario(...options), FILES);
-  return { rerandomise: createRerandomiser(source.deal, 1), file: source.deal.trial, shape };
+  return { rerandomise: createRerandomiser(source.rerandomisation, 1), file: source.rerandomisation.trial, shape };
 }
 
 describe('re-randomising real subjects', () => {

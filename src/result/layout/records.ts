@@ -92,7 +92,7 @@ function responsesOf({ evaluation, analyses }: PointPlan): { name: string | unde
 export function outputLayouts(plan: PointPlan): OutputLayout[] {
   const { source, shape } = plan;
   if (source.kind !== 'simulated') {
-    const trial = source.kind === 'data' ? source.trial : source.deal.trial;
+    const trial = source.kind === 'data' ? source.trial : source.rerandomisation.trial;
     const responses = [...groupBy(responsesOf(plan), ({ name }) => name)].filter(
       ([, uses]) => !uses.some(({ event }) => event),
     );

@@ -92,7 +92,7 @@ function addsEffect(comparison: ComparisonPlan, plan: PointPlan, rerandomisation
 /** Whether every success is false: real subjects were allocated at random, and it claims that their groups differ. */
 export function isSpurious(comparison: ComparisonPlan, plan: PointPlan): boolean {
   const { source, analyses, evaluation } = plan;
-  if (source.kind !== 'dealt' || addsEffect(comparison, plan, source.deal)) {
+  if (source.kind !== 'dealt' || addsEffect(comparison, plan, source.rerandomisation)) {
     return false;
   }
   switch (comparison.kind) {
@@ -104,7 +104,7 @@ export function isSpurious(comparison: ComparisonPlan, plan: PointPlan): boolean
       return true;
     case 'term':
       return (
-        isAllocatedTerm(analyses[comparison.analysis], comparison.term, source.deal) &&
+        isAllocatedTerm(analyses[comparison.analysis], comparison.term, source.rerandomisation) &&
         isFalseAt(0, comparison.hypothesis)
       );
     case 'likelihood': {
@@ -112,7 +112,9 @@ export function isSpurious(comparison: ComparisonPlan, plan: PointPlan): boolean
         return true;
       }
       const [full, nested] = [analyses[comparison.analysis], estimatedTerms(analyses[comparison.against])];
-      return estimatedTerms(full).some((term) => !nested.includes(term) && isAllocatedTerm(full, term, source.deal));
+      return estimatedTerms(full).some(
+        (term) => !nested.includes(term) && isAllocatedTerm(full, term, source.rerandomisation),
+      );
     }
     case 'joint': {
       const members = comparison.members.map((member) => isSpurious(evaluation.comparisons[member], plan));

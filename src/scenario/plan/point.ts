@@ -63,7 +63,7 @@ function planRealTrial(
         );
     }
     const dealt = planRerandomisation(written, site, { trial, shape, sampling: data.sampling });
-    return { source: { kind: 'dealt', deal: dealt.plan }, shape: dealt.shape, trial };
+    return { source: { kind: 'dealt', rerandomisation: dealt.plan }, shape: dealt.shape, trial };
   }
   if (command === 'run') {
     site

@@ -33,7 +33,7 @@ describe('individual model averaging', () => {
       ...files,
       'data.csv': data,
     });
-    const rerandomise = createRerandomiser(plan.source.deal, 1);
+    const rerandomise = createRerandomiser(plan.source.rerandomisation, 1);
     const [placebo, even, averaged] = plan.analyses.map((analysis) => {
       const used = createFitter(analysis);
       const first = used.fit(rerandomise(0), CONTEXT);
