@@ -33,17 +33,16 @@ const LEAST_PEAK = 1e-3;
 
 /** The density of a cluster's data, effects and latent class together, for the estimators that sample. */
 export class CompleteDensity {
-  readonly joint: JointDensity;
-  /** For each row of the parameter table, the scale on which effects follow it. */
-  readonly scales: readonly Scale[];
   private readonly integrator: EffectIntegrator;
   private readonly integral: ClassIntegral;
   private readonly probabilities: Float64Array;
   private readonly probabilityGradients: Float64Array;
 
-  constructor(joint: JointDensity, scales: readonly Scale[] = locationScales(joint.plan)) {
-    this.joint = joint;
-    this.scales = scales;
+  constructor(
+    readonly joint: JointDensity,
+    /** For each row of the parameter table, the scale on which effects follow it. */
+    readonly scales: readonly Scale[] = locationScales(joint.plan),
+  ) {
     this.integrator = new EffectIntegrator(joint, EXPECTED_INFORMATION);
     this.integral = this.integrator.createResult();
     this.probabilities = new Float64Array(joint.parameterModel.classNodes.length);

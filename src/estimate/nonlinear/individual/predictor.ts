@@ -20,15 +20,15 @@ export type OfIndividual<Result = Float64Array> = (values: Float64Array, individ
 
 /** Works out any of the model's nodes at any times, for given effects. */
 export class Predictor {
-  private readonly joint: JointDensity;
-  private readonly channels: readonly (readonly NodeId[])[];
   private readonly kernel: Kernel;
   private readonly inputs: ParameterFunction;
 
   /** `model` is the plan's, with any nodes that the channels add to its graph. */
-  constructor(joint: JointDensity, model: Model, channels: readonly (readonly NodeId[])[]) {
-    this.joint = joint;
-    this.channels = channels;
+  constructor(
+    private readonly joint: JointDensity,
+    model: Model,
+    private readonly channels: readonly (readonly NodeId[])[],
+  ) {
     this.kernel = compileKernel(model, { channels, directions: [], order: 0, tolerances: joint.plan.tolerances });
     this.inputs = compileParameterFunction(joint.parameterModel, joint.parameterModel.inputs);
   }

@@ -44,21 +44,18 @@ interface LinePoint {
 export class Breakpoint {
   /** The far side's share in the last mixture. */
   farShare = 0;
-  private readonly joint: JointDensity;
-  /** The owner's evaluation, which these methods fill. */
-  private readonly density: JointEvaluation;
-  private readonly order: 2 | typeof SCORING;
   /** The far side's gradient less the near side's, by the whole point: the breakpoint's normal. */
   private normal: Float64Array = new Float64Array(0);
   /** H⁻¹ times its part by the effects. */
   private scaledNormal: Float64Array = new Float64Array(0);
   private sides: readonly [LinePoint, LinePoint] | undefined;
 
-  constructor(joint: JointDensity, order: 2 | typeof SCORING, density: JointEvaluation) {
-    this.density = density;
-    this.order = order;
-    this.joint = joint;
-  }
+  constructor(
+    private readonly joint: JointDensity,
+    private readonly order: 2 | typeof SCORING,
+    /** The owner's evaluation, which these methods fill. */
+    private readonly density: JointEvaluation,
+  ) {}
 
   /**
    * Seeks the lowest NLL along the line, by intersecting tangents. It leaves the point there

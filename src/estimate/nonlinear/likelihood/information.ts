@@ -24,7 +24,6 @@ export function isContinuous({ gaussian, timeCourses }: Cluster): boolean {
  * the effects. A censored value adds a share of its term. Both methods read an evaluation of the joint density at order 2.
  */
 export class ExpectedInformation {
-  private readonly joint: JointDensity;
   /** E, time course after time course. */
   private byInputs: Float64Array = new Float64Array(0);
   /** For one time course: W = J H⁻¹ J'. */
@@ -35,9 +34,7 @@ export class ExpectedInformation {
   private inputGradient = EMPTY;
   private readonly moments = new Float64Array(4);
 
-  constructor(joint: JointDensity) {
-    this.joint = joint;
-  }
+  constructor(private readonly joint: JointDensity) {}
 
   /** Writes H. */
   write({ effectCount: q, timeCourses, power }: Cluster, { work }: JointEvaluation, matrix: Float64Array): void {

@@ -33,8 +33,6 @@ export class EffectIntegrator {
   readonly search: ModeSearch;
   private readonly scoring: ModeFinder;
   private readonly byScoring: FoundMode;
-  private readonly joint: JointDensity;
-  private readonly approximation: Approximation;
   private readonly information: ExpectedInformation;
   private readonly quadrature: Quadrature;
   /** The gradient, by the cluster's point, of what the approximation adds to the joint NLL at the mode. */
@@ -43,9 +41,10 @@ export class EffectIntegrator {
   private matrix = EMPTY;
   private inverse = EMPTY;
 
-  constructor(joint: JointDensity, approximation: Approximation) {
-    this.joint = joint;
-    this.approximation = approximation;
+  constructor(
+    private readonly joint: JointDensity,
+    private readonly approximation: Approximation,
+  ) {
     this.information = new ExpectedInformation(joint);
     this.modes = new ModeFinder(joint, 2);
     this.scoring = new ModeFinder(joint, SCORING);

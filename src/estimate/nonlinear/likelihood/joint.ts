@@ -61,7 +61,6 @@ interface Evaluator {
  * one latent class. It is compiled once for an analysis, and keeps nothing between evaluations.
  */
 export class JointDensity {
-  readonly plan: MethodPlan;
   readonly parameterModel: ParameterModel;
   readonly observationModel: ObservationModel;
   readonly structure: Structure;
@@ -73,8 +72,7 @@ export class JointDensity {
   private readonly evaluators: Evaluator[] = [];
   private readonly jobs: readonly SubjectJob<unknown>[];
 
-  constructor(plan: MethodPlan) {
-    this.plan = plan;
+  constructor(readonly plan: MethodPlan) {
     this.parameterModel = createParameterModel(plan);
     this.observationModel = createObservationModel(plan);
     this.structure = describeStructure(this.observationModel, this.parameterModel);

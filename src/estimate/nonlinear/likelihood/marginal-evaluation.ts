@@ -48,17 +48,15 @@ export class MarginalEvaluation {
   /** Each holds one number, in the buffer: the modes' tolerance in posterior SDs, and 1 if the best modes were sought. */
   readonly tolerance: Float64Array;
   readonly seeksBestModes: Float64Array;
-  private readonly offsets: ClusterOffsets;
 
   /** With a new buffer it is empty: every mode is zero. */
   constructor(
-    offsets: ClusterOffsets,
+    private readonly offsets: ClusterOffsets,
     bufferOf: (bytes: number) => ArrayBufferLike = (bytes) => new ArrayBuffer(bytes),
   ) {
     const { rowCount, classCount, scores, modes, sensitivities } = offsets;
     const count = scores.length - 1;
     const length = 2 + rowCount + count * (3 + classCount) + scores[count] + modes[count] + sensitivities[count];
-    this.offsets = offsets;
     this.whole = new Float64Array(bufferOf(length * Float64Array.BYTES_PER_ELEMENT));
     let end = 0;
     const next = (size: number): Float64Array => {

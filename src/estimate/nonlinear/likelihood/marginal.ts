@@ -41,12 +41,9 @@ type FreshOptions = Omit<EvaluationOptions, 'from'>;
  * and the classes are then mixed. It keeps nothing between calls: a result depends on the values and on `from` alone.
  */
 export class MarginalLikelihood implements Shareable {
-  readonly joint: JointDensity;
-  readonly clusters: readonly Cluster[];
   /** No approximation is involved: the model is linear in its effects, or has none. */
   readonly exact: boolean;
   readonly clusterCount: number;
-  private readonly approximation: Approximation;
   private readonly threadPool: ThreadPool | undefined;
   private readonly integrator: EffectIntegrator;
   private readonly offsets: ClusterOffsets;
@@ -66,16 +63,13 @@ export class MarginalLikelihood implements Shareable {
 
   /** Give a `threadPool` to share the work with or, on one of its threads, the `memory` of the shared likelihood. */
   constructor(
-    joint: JointDensity,
-    clusters: readonly Cluster[],
-    approximation: Approximation,
+    readonly joint: JointDensity,
+    readonly clusters: readonly Cluster[],
+    private readonly approximation: Approximation,
     { threadPool, memory }: { threadPool?: ThreadPool; memory?: SharedLikelihood['memory'] } = {},
   ) {
     const { classes, free } = joint.parameterModel;
-    this.joint = joint;
-    this.clusters = clusters;
     this.clusterCount = clusters.length;
-    this.approximation = approximation;
     this.threadPool = threadPool;
     this.integrator = new EffectIntegrator(joint, approximation);
     this.exact = clusters.every((cluster) => joint.isExact(cluster));

@@ -76,15 +76,13 @@ interface ModeSurvey extends ClusterSite {
  * brief search is enough where it shows one mode that fits the data and that every descent runs straight to.
  */
 export class ModeSearch {
-  private readonly joint: JointDensity;
   private readonly scoring: ModeFinder;
   private readonly newton: ModeFinder;
   private readonly byScoring: FoundMode;
   private readonly byNewton: FoundMode;
   private readonly density = new JointEvaluation();
 
-  constructor(joint: JointDensity) {
-    this.joint = joint;
+  constructor(private readonly joint: JointDensity) {
     this.scoring = new ModeFinder(joint, SCORING);
     this.newton = new ModeFinder(joint, 2);
     this.byScoring = this.scoring.createResult();

@@ -43,13 +43,12 @@ export class ModeFinder {
   private gradientChange = EMPTY;
   /** The change in the gradient that the Hessian foretold. */
   private expectedChange = EMPTY;
-  private readonly joint: JointDensity;
   private readonly information: ExpectedInformation;
-  private readonly order: 2 | typeof SCORING;
 
-  constructor(joint: JointDensity, order: 2 | typeof SCORING) {
-    this.order = order;
-    this.joint = joint;
+  constructor(
+    private readonly joint: JointDensity,
+    private readonly order: 2 | typeof SCORING,
+  ) {
     this.information = new ExpectedInformation(joint);
   }
 

@@ -177,11 +177,10 @@ export class Quadrature {
     if (straddles && this.gradientsBeside(site, axis, 2 * step, far)) {
       for (const side of [0, 1]) {
         const curvature = (4 * along(near[side]) - along(far[side]) - 3 * along(centre)) / (2 * step * (2 * side - 1));
-        if (!(Math.abs(curvature - 1) < misfit)) {
-          continue;
+        if (Math.abs(curvature - 1) < misfit) {
+          misfit = Math.abs(curvature - 1);
+          [first, middle, last] = [centre, near[side], far[side]];
         }
-        misfit = Math.abs(curvature - 1);
-        [first, middle, last] = [centre, near[side], far[side]];
       }
     }
     if (joint.structure.hasBreakpoints && misfit > MISFIT.usable) {

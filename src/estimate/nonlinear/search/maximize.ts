@@ -73,11 +73,10 @@ function concludeAmongNeighbours(target: Target, first: Search): Estimates {
       continue;
     }
     const estimates = search.descend().conclude();
-    if (better(best, estimates, HIGHER) === best) {
-      continue;
+    if (better(best, estimates, HIGHER) !== best) {
+      best = estimates;
+      starts.unshift(...search.neighbours);
     }
-    best = estimates;
-    starts.unshift(...search.neighbours);
   }
   return best;
 }

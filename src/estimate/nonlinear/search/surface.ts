@@ -12,7 +12,6 @@ const TO_ZERO = { span: 0.4, little: 0.02 } as const;
 
 /** A marginal likelihood as a function of the search's coordinates, some of which may be pinned on their folds. */
 export class Surface {
-  readonly likelihood: MarginalLikelihood;
   readonly coordinates: Coordinates;
   /** The coordinates that are not pinned. A `point` has one entry for each. */
   moving: readonly number[];
@@ -21,8 +20,6 @@ export class Surface {
    * stop at the first, with a gradient that is not zero.
    */
   jumps = 0;
-  /** The evaluation that the modes of every probe start from. It follows the search. */
-  readonly anchor: MarginalEvaluation;
   private readonly scratch: MarginalEvaluation;
   /** Every coordinate, with the pinned ones at their folds. */
   private readonly whole: Float64Array;
@@ -30,14 +27,16 @@ export class Surface {
   private anchorNll = Infinity;
   /** For each coordinate, the reciprocal of its least standard error so far. NaN until it has one. */
   private readonly sharpest: Float64Array;
-  private readonly path: SearchPath;
   private explored = 0;
 
-  constructor(likelihood: MarginalLikelihood, path: SearchPath, active: readonly number[], anchor: MarginalEvaluation) {
-    this.anchor = anchor;
+  constructor(
+    readonly likelihood: MarginalLikelihood,
+    private readonly path: SearchPath,
+    active: readonly number[],
+    /** The evaluation that the modes of every probe start from. It follows the search. */
+    readonly anchor: MarginalEvaluation,
+  ) {
     this.scratch = likelihood.createEvaluation();
-    this.likelihood = likelihood;
-    this.path = path;
     this.coordinates = new Coordinates(likelihood.joint, path.from, active);
     this.moving = active.map((_, k) => k);
     this.whole = this.coordinates.start();

@@ -6,6 +6,7 @@ import { forecastNodes } from '../../../estimate/nonlinear/individual/forecast.t
 import type { MethodPlan } from '../../../estimate/nonlinear/plan.ts';
 import { requireCorrelations } from '../../../formats/estimates/covariance.ts';
 import type { Files } from '../../../formats/files.ts';
+import { refuseKeys } from '../../../keys/checks.ts';
 import { keysOf, listed, namesOf } from '../../../keys/variants.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import type { Tolerances } from '../../../model/kernel/kernel.ts';
@@ -124,13 +125,9 @@ function refuseClashes(method: EstimatorName, written: WrittenMethod, site: Site
     const others = namesOf(ESTIMATORS).filter((name) => !estimatorNamed(name).refuses?.includes(clash));
     site.at(clash).failAtKey(`'${clash}' cannot go with method: ${method}; use ${listed(others, 'or')}`);
   }
-  if (written.averageOver === undefined) {
-    return;
-  }
-  for (const key of ['history', 'covariateSearch'] as const) {
-    if (written[key]) {
-      site.at(key).failAtKey(`'${key}' cannot go with 'averageOver', whose test is of one model in one trial`);
-    }
+  if (written.averageOver !== undefined) {
+    const why = "cannot go with 'averageOver', whose test is of one model in one trial";
+    refuseKeys(written, site, ['history', 'covariateSearch'], why);
   }
 }
 
