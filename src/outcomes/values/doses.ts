@@ -32,6 +32,7 @@ export const doses: OutcomeKind<DosesOutcome, typeof KEYS> = {
   label: 'an outcome of doses',
   keys: KEYS,
   chosenBy: { key: 'doses' },
+  allows: 'checkedInPlan',
   plan: planDoses,
   values: (outcome, view) => dosesOutcome(outcome, view.seen()),
 };

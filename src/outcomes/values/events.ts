@@ -28,6 +28,7 @@ export const event: OutcomeKind<EventOutcome> = {
   label: 'an outcome of events',
   chosenBy: { takes: EVENT_TAKES },
   isTimeToEvent: ({ take }) => take === 'timeToEvent',
+  allows: 'checkedInPlan',
   plan: planEvent,
   values: (outcome, { whole, cutoff }) => eventOutcome(outcome, whole, cutoff),
 };

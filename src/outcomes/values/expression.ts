@@ -1,6 +1,5 @@
 import { InputError } from '../../errors/input-error.ts';
 import type { Site } from '../../errors/site.ts';
-import { allowOnly } from '../../keys/checks.ts';
 import { text, usedAs } from '../../keys/schema.ts';
 import { checkExpression } from '../../model/expression/compile.ts';
 import { type Expression, namesIn } from '../../model/expression/expression.ts';
@@ -29,16 +28,16 @@ export const expression: OutcomeKind<ExpressionOutcome, typeof KEYS> = {
   label: 'an expression',
   keys: KEYS,
   chosenBy: { key: 'expression' },
+  allows: ['missing'],
   plan: planExpression,
   values: (outcome, { whole }) => expressionOutcome(outcome, whole),
 };
 
 function planExpression(
-  written: SharedKeys,
+  _written: SharedKeys,
   site: Site,
   { name, outcomes, shape }: OutcomeContext,
 ): ExpressionOutcome & Pick<Outcome, 'reads'> {
-  allowOnly(written, site, ['missing'], 'an expression', { keys: KEYS });
   const expression = parseExpression(site.at('expression').source());
   const columns = new Map(shape.columns.filter((column) => !isOutcome(column)).map((column) => [column.name, column]));
   // In an outcome that takes a column's name, that name is still the column.

@@ -1,6 +1,6 @@
 import type { Site } from '../../errors/site.ts';
 import { suggest } from '../../errors/suggest.ts';
-import { allowOnly, refuseRepeats } from '../../keys/checks.ts';
+import { refuseRepeats } from '../../keys/checks.ts';
 import { list } from '../../keys/schema.ts';
 import { sameTime } from '../../numerics/same-time.ts';
 import { allocate } from '../../numerics/slab.ts';
@@ -31,6 +31,7 @@ export const firstOf: OutcomeKind<FirstOfOutcome, typeof KEYS> = {
   keys: KEYS,
   chosenBy: { key: 'firstOf' },
   isTimeToEvent: () => true,
+  allows: [],
   plan: planFirstOf,
   withInputs: (inputs, site, shape) => ({ parts: planParts(inputs, site.at('firstOf'), shape) }),
   values: ({ parts }, { whole }, columnOf) => firstEvent(parts.map(columnOf), whole.subjectCount),
@@ -42,7 +43,6 @@ function planFirstOf(
   { outcomes }: OutcomeContext,
 ): FirstOfOutcome & Pick<Outcome, 'reads'> {
   const names = written.firstOf;
-  allowOnly(written, site, ['firstOf'], firstOf.label);
   refuseRepeats(names, site.at('firstOf'));
   for (const [place, name] of names.entries()) {
     if (outcomes.some((outcome) => outcome.name === name && outcome.role === 'timeToEvent')) {

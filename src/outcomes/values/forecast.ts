@@ -23,6 +23,7 @@ export const forecast: OutcomeKind<ForecastOutcome, typeof KEYS> = {
   label: 'a forecast',
   keys: KEYS,
   chosenBy: { key: 'analysis' },
+  allows: 'checkedInPlan',
   plan: planForecast,
   values: (outcome, { fits }) => forecastOutcome(outcome, fits[outcome.analysis]),
 };

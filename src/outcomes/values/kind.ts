@@ -15,11 +15,13 @@ export interface OutcomeKind<Plan extends object = object, Keys extends object =
   readonly keys?: Keys;
   /** What makes an outcome one of this kind: that one of its own keys is written, or these values of `take`. */
   readonly chosenBy: { readonly key: string } | { readonly takes: readonly string[] };
+  /** The shared keys that have an effect on it. Where that depends on what else is written, `plan` refuses the rest. */
+  readonly allows: readonly (keyof SharedKeys)[] | 'checkedInPlan';
   /** Whether it applies `missing: last`. */
   readonly carriesForward?: boolean;
   /** Whether the outcome is a time to event, whose column must then have `seen`. */
   isTimeToEvent?(written: SharedKeys): boolean;
-  /** Checks the outcome as it was written, and refuses the keys that have no effect on it. */
+  /** Checks the outcome as it was written. */
   plan(written: SharedKeys, site: Site, context: OutcomeContext): Plan & Partial<Pick<Outcome, 'due' | 'reads'>>;
   /** Completes the plan, once the outcomes that it `reads` have been planned. */
   withInputs?(inputs: readonly Outcome[], site: Site, shape: TrialShape): Partial<Plan>;

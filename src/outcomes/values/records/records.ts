@@ -24,6 +24,7 @@ export const records: OutcomeKind<RecordsOutcome, typeof KEYS> = {
   chosenBy: { takes: namesOf(SUMMARIES) },
   carriesForward: true,
   isTimeToEvent: ({ take = 'at' }: WrittenRecords) => isCrossing(summaryOf(take)),
+  allows: 'checkedInPlan',
   plan: planRecords,
   values: (outcome, view) => recordsOutcome(outcome, view.seen(), outcome.fallback),
 };

@@ -1,5 +1,5 @@
 import type { Site } from '../../../errors/site.ts';
-import type { NamedValue } from '../../../keys/checks.ts';
+import { allowOnly, type NamedValue } from '../../../keys/checks.ts';
 import { listed } from '../../../keys/variants.ts';
 import type { EvaluationContext } from '../../../outcomes/context.ts';
 import type { OutcomeKind } from '../../../outcomes/values/kind.ts';
@@ -26,11 +26,15 @@ export function planOutcome(
   }
   const kind = kindOf(written);
   const chosen: OutcomeKind = OUTCOME_KINDS[kind];
+  const fallback = planFallback(written, site, chosen);
+  if (chosen.allows !== 'checkedInPlan') {
+    allowOnly(written, site, chosen.allows, chosen.label, chosen);
+  }
   return {
     kind,
     name,
     isTimeToEvent: isTimeToEvent(written),
-    fallback: planFallback(written, site, chosen),
+    fallback,
     due: context.shape.groups.map(() => 0),
     reads: [] as readonly string[],
     ...chosen.plan(written, site, { ...context, name, outcomes }),
