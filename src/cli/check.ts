@@ -78,7 +78,7 @@ function whatWouldRun(scenario: Scenario, { source }: PointPlan): string {
     return `"trialsim fit" would analyse ${counted(subjectCount, 'subject')} in ${counted(time.length, 'row')}.`;
   }
   const { points, replicates, search, seed } = scenario;
-  const start = `"trialsim run" would ${source.kind === 'dealt' ? 're-randomise' : 'simulate'}`;
+  const start = `"trialsim run" would ${source.kind === 'rerandomised' ? 're-randomise' : 'simulate'}`;
   const where = `at ${counted(points.length, 'design point')}`;
   if (search) {
     return `${start} up to ${counted(replicates, 'trial')} for each value tried, ${where}, with seed ${seed}.`;

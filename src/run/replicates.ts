@@ -56,7 +56,7 @@ function plannedTrialsOf({ plan, head, seed }: BlockTask): PlannedTrials {
   if (source.kind === 'simulated' && head.prepared) {
     return createPlannedTrials(source.simulation, head.prepared, seed);
   }
-  if (source.kind !== 'dealt') {
+  if (source.kind !== 'rerandomised') {
     throw new Error('a real trial has no replicates');
   }
   const rerandomise = createRerandomiser(source.rerandomisation, seed);

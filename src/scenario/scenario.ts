@@ -13,7 +13,7 @@ export interface PointPlan {
   readonly variables: Variables;
   readonly source:
     | { readonly kind: 'simulated'; readonly simulation: SimulationPlan }
-    | { readonly kind: 'dealt'; readonly rerandomisation: RerandomisationPlan }
+    | { readonly kind: 'rerandomised'; readonly rerandomisation: RerandomisationPlan }
     | { readonly kind: 'data'; readonly trial: Trial };
   readonly shape: TrialShape;
   readonly analyses: readonly AnalysisPlan[];

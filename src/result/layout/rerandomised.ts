@@ -92,7 +92,7 @@ function addsEffect(comparison: ComparisonPlan, plan: PointPlan, rerandomisation
 /** Whether every success is false: real subjects were allocated at random, and it claims that their groups differ. */
 export function isSpurious(comparison: ComparisonPlan, plan: PointPlan): boolean {
   const { source, analyses, evaluation } = plan;
-  if (source.kind !== 'dealt' || addsEffect(comparison, plan, source.rerandomisation)) {
+  if (source.kind !== 'rerandomised' || addsEffect(comparison, plan, source.rerandomisation)) {
     return false;
   }
   switch (comparison.kind) {

@@ -59,17 +59,17 @@ function planRealTrial(
       site
         .at('groups')
         .failAtKey(
-          "'groups' deals the subjects at random, which is for 'trialsim run'; 'fit' takes its groups from the file",
+          "'groups' re-randomises the subjects, which is for 'trialsim run'; 'fit' takes its groups from the file",
         );
     }
-    const dealt = planRerandomisation(written, site, { trial, shape, sampling: data.sampling });
-    return { source: { kind: 'dealt', rerandomisation: dealt.plan }, shape: dealt.shape, trial };
+    const planned = planRerandomisation(written, site, { trial, shape, sampling: data.sampling });
+    return { source: { kind: 'rerandomised', rerandomisation: planned.plan }, shape: planned.shape, trial };
   }
   if (command === 'run') {
     site
       .at('data')
       .failAtKey(
-        "to analyse these data as they are, use 'trialsim fit'; 'run' needs 'groups' to deal the subjects into",
+        "to analyse these data as they are, use 'trialsim fit'; 'run' needs 'groups' to re-randomise the subjects into",
       );
   }
   refuseKeys(data, site.at('data'), ['sampling'], "is for 'trialsim run', with 'groups'");
