@@ -1,3 +1,4 @@
+import { remembered } from '../numerics/cache.ts';
 import { normalCdf, normalQuantile } from '../numerics/distributions.ts';
 import { sequentialBound } from '../numerics/sequential-bounds.ts';
 import { hochbergLevel } from '../outcomes/comparisons/adjust.ts';
@@ -142,15 +143,11 @@ export class ComparisonMonitor {
     if (level === 0 || 'reason' in member.latest.result.test) {
       return Number.NaN;
     }
-    const { boundByLevel } = member.latest;
-    let bound = boundByLevel.get(level);
-    if (bound === undefined) {
+    return remembered(member.latest.boundByLevel, level, () => {
       const { spent } = SPENDING_FUNCTIONS[this.sequential.spending];
       const looks = member.tested.map(({ fraction, information }) => ({ spent: spent(level, fraction), information }));
-      bound = sequentialBound(looks, this.sides);
-      boundByLevel.set(level, bound);
-    }
-    return bound;
+      return sequentialBound(looks, this.sides);
+    });
   }
 
   /** Under Dunnett's and Hochberg's rules the adjusted z meets the bound, so the group's own z must go further. */

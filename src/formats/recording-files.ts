@@ -2,6 +2,7 @@ import { basename, dirname, join } from 'pathe';
 import { LIMITS } from '../errors/limits.ts';
 import type { Site } from '../errors/site.ts';
 import { fileSource, type Source } from '../errors/source.ts';
+import { remembered } from '../numerics/cache.ts';
 import { type FileSystem, readLimited, shownPath } from './file-system.ts';
 import type { Files, InputFile } from './files.ts';
 import { sourceText } from './text.ts';
@@ -27,12 +28,7 @@ export interface RecordingFiles extends Files {
 }
 
 function memoIn(made: Map<string, unknown>): Files['once'] {
-  return <Value>(key: string, make: () => Value): Value => {
-    if (!made.has(key)) {
-      made.set(key, make());
-    }
-    return made.get(key) as Value;
-  };
+  return <Value>(key: string, make: () => Value): Value => remembered(made, key, make) as Value;
 }
 
 /** Written paths start from `folder`. `readAlready` are the paths that the caller reads itself. */

@@ -1,4 +1,5 @@
 import { InputError } from '../errors/input-error.ts';
+import { remembered } from '../numerics/cache.ts';
 import { type Leaf, leavesOf } from './ir/dependence.ts';
 import type { NodeId } from './ir/graph.ts';
 import type { Model, Named } from './ir/model.ts';
@@ -25,10 +26,8 @@ export function bindInputs(model: Model, supplied: Supplied): Model {
     return model;
   }
   const key = [covariates, regressors].map((list) => list.map(({ name }) => name)).join(';');
-  const known = bound.get(model) ?? new Map<string, Model>();
-  const result = known.get(key) ?? rebind(model, covariates, regressors);
-  bound.set(model, known.set(key, result));
-  return result;
+  const known = remembered(bound, model, () => new Map<string, Model>());
+  return remembered(known, key, () => rebind(model, covariates, regressors));
 }
 
 function nameOf(model: Model, { kind, index }: Leaf): string {

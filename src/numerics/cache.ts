@@ -21,6 +21,18 @@ export class BoundedCache<Value> {
   }
 }
 
+/** The value under a key, which is made and put there the first time it is asked for. */
+export function remembered<Key, Value>(
+  store: { has(key: Key): boolean; get(key: Key): Value | undefined; set(key: Key, value: Value): void },
+  key: Key,
+  make: () => NoInfer<Value>,
+): Value {
+  if (!store.has(key)) {
+    store.set(key, make());
+  }
+  return store.get(key) as Value;
+}
+
 /** A key for plain data, by its content. JSON alone would write both infinities and NaN as null. */
 export function contentKey(data: unknown): string {
   return JSON.stringify(data, (_, value) => (typeof value === 'number' ? `${value}` : value));

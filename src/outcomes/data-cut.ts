@@ -1,4 +1,5 @@
 import type { Fit, FitContext, Fitter } from '../estimate/fit.ts';
+import { remembered } from '../numerics/cache.ts';
 import { ascendingOrder } from '../numerics/order.ts';
 import { subjectColumn } from '../trial/columns.ts';
 import type { Column, Trial } from '../trial/trial.ts';
@@ -61,16 +62,12 @@ export class DataCut implements View {
 
   /** One for each group. */
   samplesOf(outcome: string): readonly Sample[] {
-    const samples = this.samples.get(outcome) ?? samplesOf(this.whole, outcome, this.orders.get(outcome));
-    this.samples.set(outcome, samples);
-    return samples;
+    return remembered(this.samples, outcome, () => samplesOf(this.whole, outcome, this.orders.get(outcome)));
   }
 
   /** The subjects who have an outcome, from its least value to its greatest. */
   orderOf(outcome: string): Int32Array {
-    const order = this.orders.get(outcome) ?? ascendingOrder(subjectColumn(this.whole, outcome).values);
-    this.orders.set(outcome, order);
-    return order;
+    return remembered(this.orders, outcome, () => ascendingOrder(subjectColumn(this.whole, outcome).values));
   }
 
   private fit(analysis: number, nested: readonly number[]): Fit {

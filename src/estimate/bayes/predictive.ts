@@ -2,16 +2,9 @@ import { chiSquareTail } from '../../numerics/distributions.ts';
 import type { Random } from '../../numerics/random.ts';
 import { normalisedWeights } from '../../numerics/weights.ts';
 import { type CompleteDensity, pickByShare } from '../nonlinear/complete-density.ts';
-import type { Cluster } from '../nonlinear/likelihood/cluster.ts';
+import type { Cluster, ClusterSite } from '../nonlinear/likelihood/cluster.ts';
 import { JointEvaluation, pointOf } from '../nonlinear/likelihood/joint.ts';
 import { squaredResiduals } from '../nonlinear/likelihood/residuals.ts';
-
-/** A cluster's effects and latent class in one posterior draw. */
-export interface ClusterDraw {
-  readonly cluster: Cluster;
-  readonly latentClass: number;
-  readonly point: Float64Array;
-}
 
 /** Draws the class and the effects of a cluster that was integrated out. Their distribution within a class is exactly normal. */
 export function drawEffects(
@@ -19,7 +12,7 @@ export function drawEffects(
   cluster: Cluster,
   values: Float64Array,
   random: Random,
-): ClusterDraw {
+): ClusterSite {
   const isMixture = density.joint.parameterModel.classes.length > 1;
   const latentClass = isMixture ? pickByShare(density.conditionals(cluster, values), random.uniform()).latentClass : 0;
   const point = pointOf(cluster, values);
@@ -33,7 +26,7 @@ export function drawClass(
   cluster: Cluster,
   point: Float64Array,
   random: Random,
-): ClusterDraw {
+): ClusterSite {
   const evaluation = new JointEvaluation();
   const nlls = density.joint.parameterModel.classes.map((_, latentClass) =>
     density.nll(cluster, latentClass, point, 0, evaluation),
@@ -49,7 +42,7 @@ export function drawClass(
  * The chance that a replicate of the data would have a larger sum of squared standardised residuals than the data have,
  * given one draw. That sum is chi-squared for a replicate, so none need be simulated. It is NaN if no value was measured.
  */
-export function chanceOfLargerResiduals({ joint }: CompleteDensity, draws: readonly ClusterDraw[]): number {
+export function chanceOfLargerResiduals({ joint }: CompleteDensity, draws: readonly ClusterSite[]): number {
   const evaluation = new JointEvaluation();
   let squares = 0;
   let count = 0;

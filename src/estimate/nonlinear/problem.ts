@@ -68,13 +68,7 @@ export function targetOf(problem: Problem, active: readonly number[]): Target {
 
 /** The rows of the parameter table on which some cluster depends: those that are not fixed. */
 export function rowsOf(clusters: readonly Cluster[]): number[] {
-  const rows = new Set<number>();
-  for (const { parameters } of clusters) {
-    for (const row of parameters) {
-      rows.add(row);
-    }
-  }
-  return [...rows].sort((a, b) => a - b);
+  return [...new Set(clusters.flatMap(({ parameters }) => [...parameters]))].sort((a, b) => a - b);
 }
 
 /** NaN where the plan has no starting value. */

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { RunError } from '../../errors/run-error.ts';
 import type { Shareable, ThreadPool } from '../../estimate/nonlinear/likelihood/thread-pool.ts';
+import { remembered } from '../../numerics/cache.ts';
 import { packageRoot } from '../package-root.ts';
 import { Control, evaluateChunk, takeChunks } from './control-block.ts';
 
@@ -48,8 +49,7 @@ export function createLikelihoodPool(
 
   return {
     share(likelihood: Shareable): void {
-      const usage = usages.get(likelihood) ?? { spent: 0, rounds: 0 };
-      usages.set(likelihood, usage);
+      const usage = remembered(usages, likelihood, () => ({ spent: 0, rounds: 0 }));
       const chunks = Math.min(likelihood.clusterCount, threads * CHUNKS_PER_THREAD);
       const allowed = Math.max(patience, ++usage.rounds * WORTH_WAKING);
       for (let chunk = 0; chunk < chunks && usage.index === undefined; chunk++) {

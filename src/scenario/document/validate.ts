@@ -1,6 +1,7 @@
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import type { Site } from '../../errors/site.ts';
 import { suggest } from '../../errors/suggest.ts';
+import { remembered } from '../../numerics/cache.ts';
 import { conform, type Schema } from './conform.ts';
 import { siteOf } from './locate.ts';
 import type { Lookup } from './substitute.ts';
@@ -96,10 +97,7 @@ const validators = new Map<string, ValidateFunction>();
 /** The points of a sweep nearly always use the same keys, and so share one validator. */
 function validatorFor(schema: Schema, value: unknown): ValidateFunction {
   const part = usedPart(schema, [value]);
-  const key = JSON.stringify(part);
-  const validator = validators.get(key) ?? ajv.compile(part);
-  validators.set(key, validator);
-  return validator;
+  return remembered(validators, JSON.stringify(part), () => ajv.compile(part));
 }
 
 export interface Valid<Value> {

@@ -1,5 +1,6 @@
 import type { RecordRequest, Schedule } from '../../../model/kernel/kernel.ts';
 import { buildSchedule } from '../../../model/schedule.ts';
+import { remembered } from '../../../numerics/cache.ts';
 import { subjectColumn } from '../../../trial/columns.ts';
 import { type Cluster, type Design, RecordKind, type TimeCourse } from '../likelihood/cluster.ts';
 import type { JointDensity } from '../likelihood/joint.ts';
@@ -110,13 +111,7 @@ function readCluster(
 ): { cluster: Cluster; members: Membership } {
   const { free, effects, idEffectCount } = joint.parameterModel;
   const parts = readParts(joint, data, subjects, history);
-  const keys = new Set<number>();
-  for (const { occasions } of parts) {
-    for (const { key } of occasions) {
-      keys.add(key);
-    }
-  }
-  const occasionKeys = [...keys];
+  const occasionKeys = [...new Set(parts.flatMap(({ occasions }) => occasions.map(({ key }) => key)))];
   const parameters = history ? [...new Set(parts.flatMap(({ rows }) => rows))] : free;
   const effectCount = idEffectCount + occasionKeys.length * (effects.length - idEffectCount);
   const timeCourses = parts.map(({ clock, occasions, entries, rows }): TimeCourse => {
@@ -217,13 +212,10 @@ function designOf({ observationModel }: JointDensity, schedule: Schedule, design
   for (const { times, values, linear } of regressors) {
     key += ` ${times};${values};${linear}`;
   }
-  let design = designs.get(key);
-  if (!design) {
+  return remembered(designs, key, () => {
     const nodeCount = records.reduce((count, { channel }) => count + observationModel.nodes[channel].length, 0);
-    design = { key, schedule, occasionCount: occasionStarts.length + 1, nodeCount, timelines: [] };
-    designs.set(key, design);
-  }
-  return design;
+    return { key, schedule, occasionCount: occasionStarts.length + 1, nodeCount, timelines: [] };
+  });
 }
 
 function placeRecords({ observationModel }: JointDensity, entries: readonly PendingRecord[]): TimeCourse['records'] {

@@ -1,3 +1,4 @@
+import { remembered } from '../../../numerics/cache.ts';
 import type { Approximation, MethodPlan } from '../plan.ts';
 import type { Cluster, Design } from './cluster.ts';
 
@@ -26,11 +27,7 @@ export interface ThreadPool {
 /** The clusters without their timelines, which belong to one thread's kernels. */
 export function portableClusters(clusters: readonly Cluster[]): Cluster[] {
   const copies = new Map<Design, Design>();
-  const copyOf = (design: Design): Design => {
-    const copy = copies.get(design) ?? { ...design, key: '', timelines: [] };
-    copies.set(design, copy);
-    return copy;
-  };
+  const copyOf = (design: Design): Design => remembered(copies, design, () => ({ ...design, key: '', timelines: [] }));
   return clusters.map((cluster) => ({
     ...cluster,
     timeCourses: cluster.timeCourses.map((timeCourse) => ({ ...timeCourse, design: copyOf(timeCourse.design) })),

@@ -1,5 +1,6 @@
 import { GraphBuilder } from '../../../model/ir/builder.ts';
 import type { Model } from '../../../model/ir/model.ts';
+import { remembered } from '../../../numerics/cache.ts';
 import { createRandom, streamAt } from '../../../numerics/random.ts';
 import { fromFree } from '../../../numerics/scale.ts';
 import { standardDeviation } from '../../../numerics/summaries.ts';
@@ -124,8 +125,7 @@ function typicalCurves(
   guess: Float64Array,
   unknown: readonly number[],
 ): Float64Array[] {
-  const analysis = typicalAnalyses.get(full) ?? compileAnalysis(typicalPlan(full.plan));
-  typicalAnalyses.set(full, analysis);
+  const analysis = remembered(typicalAnalyses, full, () => compileAnalysis(typicalPlan(full.plan)));
   const own = full.plan.model.parameters.length;
   const all = [...poseProblem(analysis, sample.data.trial, seed).sample.clusters, ...analysis.history];
   const likelihood = new MarginalLikelihood(analysis.joint, thinned(all), FOCEI);

@@ -1,4 +1,4 @@
-import { dot } from '../../../numerics/dense.ts';
+import { addMultiple, dot } from '../../../numerics/dense.ts';
 
 /** Directions in the search's coordinates, each one standard error long, along which the errors are independent. */
 export type Basis = readonly Float64Array[];
@@ -8,15 +8,11 @@ export function combine(directions: Basis, weights: ArrayLike<number>, origin?: 
   const sum = new Float64Array(origin?.length ?? directions[0].length);
   for (const [at, direction] of directions.entries()) {
     if (weights[at] !== 0) {
-      for (let k = 0; k < sum.length; k++) {
-        sum[k] += weights[at] * direction[k];
-      }
+      addMultiple(direction, weights[at], sum);
     }
   }
   if (origin) {
-    for (let k = 0; k < sum.length; k++) {
-      sum[k] += origin[k];
-    }
+    addMultiple(origin, 1, sum);
   }
   return sum;
 }

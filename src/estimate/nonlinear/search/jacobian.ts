@@ -1,3 +1,4 @@
+import { remembered } from '../../../numerics/cache.ts';
 import { type ClusterSite, RecordKind } from '../likelihood/cluster.ts';
 import type { Directions } from '../likelihood/directions.ts';
 import type { JointDensity, JointEvaluation } from '../likelihood/joint.ts';
@@ -31,8 +32,7 @@ export function visitJacobian(
   let at = 0;
   for (const timeCourse of cluster.timeCourses) {
     const directions = joint.directionsOf(timeCourse);
-    const scorer = scorers.get(directions) ?? new RecordScorer(directions, false);
-    scorers.set(directions, scorer);
+    const scorer = remembered(scorers, directions, () => new RecordScorer(directions, false));
     const { width } = directions.kernel(1);
     const [derivativesAt, output] = [at + directions.derivativesOffset, at + directions.outputOffset];
     const chain = (byInputs: Float64Array, from: number, factor: number): Float64Array => {

@@ -4,6 +4,7 @@ import { refuseKeys } from '../../../keys/checks.ts';
 import type { ExpressionVariable } from '../../../model/expression/compile.ts';
 import { labelValue } from '../../../model/expression/lower.ts';
 import type { Covariate } from '../../../model/ir/model.ts';
+import { remembered } from '../../../numerics/cache.ts';
 import { codeCategories, probabilityFault } from '../../../sim/categories.ts';
 import type { CovariatePlan, CovariateSource, Quantity } from '../../../sim/plan.ts';
 import { distinct } from '../../../sim/shape.ts';
@@ -133,12 +134,8 @@ function planColumn(column: Column, site: Site, subject: Subject): CovariateSour
     site.fail(`the model needs '${subject.name}', which is missing for ${missing} of this file's subjects`);
   }
   const codes = new Map<number, number>([[Number.NaN, Number.NaN]]);
-  const recode = (value: number): number => {
-    if (!codes.has(value)) {
-      codes.set(value, codeOf(column.levels?.[value] ?? `${value}`, site, subject));
-    }
-    return codes.get(value) as number;
-  };
+  const recode = (value: number): number =>
+    remembered(codes, value, () => codeOf(column.levels?.[value] ?? `${value}`, site, subject));
   const values =
     column.levels || subject.levels || subject.inModel?.categories ? column.values.map(recode) : column.values;
   return { kind: 'file', values, distinct: distinct(values.filter(Number.isFinite)) };
