@@ -5,10 +5,17 @@ import type { Model } from '../model/ir/model.ts';
 /** Finds the text of another file that a model names at `place`. */
 export type Include = (written: string, place: Place) => Source;
 
+export interface CompileOptions {
+  /** Code may do one thing in a fit, which is the default, and another in a simulation. */
+  readonly purpose?: 'fit' | 'simulation';
+  /** Without it, the text can name no other file. */
+  readonly include?: Include;
+}
+
 /** A modelling language: its text goes in, and the one neutral model comes out. */
 export interface Language {
   /** Whether a text bears the language's marks. Damaged text should still pass, so that it gets that language's errors. */
   recognises(text: string): boolean;
-  /** Whatever is wrong with the text is an InputError with its place. Without `include`, it can name no other file. */
-  compile(source: Source, include?: Include): Model;
+  /** Whatever is wrong with the text is an InputError with its place. */
+  compile(source: Source, options: CompileOptions): Model;
 }

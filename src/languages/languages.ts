@@ -1,6 +1,6 @@
 import type { Source } from '../errors/source.ts';
 import type { Model } from '../model/ir/model.ts';
-import type { Include, Language } from './language.ts';
+import type { CompileOptions, Language } from './language.ts';
 import { MLXTRAN } from './mlxtran/mlxtran.ts';
 
 /** Every language, in the order in which they are asked whether a text is theirs. */
@@ -12,6 +12,6 @@ export function languageOf(text: string): Language | undefined {
 }
 
 /** Compiles a model in any language. Text with no marks is read as Mlxtran, whose older models have no sections. */
-export function compileModel(source: Source, include?: Include): Model {
-  return (languageOf(source.text) ?? LANGUAGES.mlxtran).compile(source, include);
+export function compileModel(source: Source, options: CompileOptions = {}): Model {
+  return (languageOf(source.text) ?? LANGUAGES.mlxtran).compile(source, options);
 }

@@ -1,7 +1,15 @@
 import type { Conventions, Vocabulary } from '../../model/ir/conventions.ts';
 
 /** Simulx's rules. A model that is read from a Monolix project starts at the first record instead. */
-export const CONVENTIONS: Conventions = { start: 'entry' };
+export const CONVENTIONS: Conventions = {
+  start: 'entry',
+  regressorsFrom: 'intervalStart',
+  doseReadAt: 'record',
+  sameTime: 'rows',
+  rateKeeps: 'duration',
+  durationKeeps: 'duration',
+  steadyStateReplaces: 'dosed',
+};
 
 export const VOCABULARY: Vocabulary = {
   startTime: 't_0',

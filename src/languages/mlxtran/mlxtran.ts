@@ -2,7 +2,7 @@ import { InputError } from '../../errors/input-error.ts';
 import type { Source } from '../../errors/source.ts';
 import { suggest } from '../../errors/suggest.ts';
 import type { Model, Named } from '../../model/ir/model.ts';
-import type { Include, Language } from '../language.ts';
+import type { CompileOptions, Include, Language } from '../language.ts';
 import { CONVENTIONS, VOCABULARY } from './conventions.ts';
 import { Draft } from './lower/draft.ts';
 import { readHeader } from './lower/header.ts';
@@ -17,7 +17,7 @@ export const MLXTRAN: Language = {
   compile,
 };
 
-function compile(source: Source, include?: Include): Model {
+function compile(source: Source, { include }: CompileOptions): Model {
   const pieces = parseSections(source).flatMap((piece) => withIncludedFile(piece, include));
   if (!pieces.some(({ name }) => name === 'LONGITUDINAL')) {
     throw new InputError('the model has no [LONGITUDINAL] section', source.placeAt(0));

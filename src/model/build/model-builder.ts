@@ -1,15 +1,35 @@
 import { InputError, type Place } from '../../errors/input-error.ts';
 import type { Scale } from '../../numerics/scale.ts';
 import { GraphBuilder } from '../ir/builder.ts';
-import { readsOnly } from '../ir/dependence.ts';
+import { type Leaf, readsOnly } from '../ir/dependence.ts';
 import type { NodeId } from '../ir/graph.ts';
-import type { Correlation, Covariate, Model, Named, PopulationParameter, RandomEffect, Variable } from '../ir/model.ts';
+import type {
+  Correlation,
+  Covariate,
+  Draw,
+  KeptVariable,
+  Model,
+  Named,
+  PopulationParameter,
+  RandomEffect,
+  StatedValue,
+  Variable,
+  VarianceBlock,
+} from '../ir/model.ts';
 import { rebuildModel } from '../ir/rebuild.ts';
 import { createSubstituter } from '../ir/substitute.ts';
 import { Compartments } from './compartments.ts';
 
 export const LOG_SCALE: Scale = { kind: 'log' };
 export const PROBABILITY_SCALE: Scale = { kind: 'logit', min: 0, max: 1 };
+
+/** The scale that keeps a parameter within its bounds, as far as there is one. */
+function scaleWithin({ bounds: [min, max] = [-Infinity, Infinity], fixed }: StatedValue): Scale {
+  if (!fixed && Number.isFinite(min) && Number.isFinite(max)) {
+    return { kind: 'logit', min, max };
+  }
+  return !fixed && min >= 0 ? LOG_SCALE : { kind: 'identity' };
+}
 
 /** The parts of a model that the builder collects. A language gives the rest when it finishes. */
 type Collected =
@@ -22,7 +42,10 @@ type Collected =
   | 'inputs'
   | 'states'
   | 'delays'
-  | 'routes';
+  | 'routes'
+  | 'varianceBlocks'
+  | 'kept'
+  | 'draws';
 
 /**
  * What every language lowers its text through. Each method that adds a part of the model returns the node by which
@@ -33,13 +56,16 @@ export class ModelBuilder {
   readonly compartments = new Compartments(this.g);
   readonly covariates: Covariate[] = [];
   readonly effects: RandomEffect[] = [];
+  readonly varianceBlocks: VarianceBlock[] = [];
+  readonly draws: Draw[] = [];
+  private readonly kept: KeptVariable[] = [];
   private readonly parameters: PopulationParameter[] = [];
   private readonly regressors: Named[] = [];
   private readonly correlations: Correlation[] = [];
   private readonly inputs: Variable[] = [];
 
-  addParameter({ name, place }: Named): NodeId {
-    const parameter = { name, place, role: 'direct', scale: { kind: 'identity' } } as const;
+  addParameter({ name, place }: Named, stated: StatedValue = {}): NodeId {
+    const parameter = { ...stated, name, place, role: 'direct', scale: scaleWithin(stated) } as const;
     return this.g.leaf('parameter', this.parameters.push(parameter) - 1);
   }
 
@@ -76,6 +102,20 @@ export class ModelBuilder {
     return this.g.leaf('regressor', this.regressors.push({ name, place }) - 1);
   }
 
+  addDraw({ name, place }: Named, distribution: Draw['distribution']): NodeId {
+    return this.g.leaf('draw', this.draws.push({ name, place, distribution }) - 1);
+  }
+
+  /** The variable stays 0 until `updateKept` gives it a formula. */
+  addKept({ name, place }: Named): NodeId {
+    return this.g.leaf('kept', this.kept.push({ name, place, update: this.g.zero }) - 1);
+  }
+
+  updateKept(leaf: NodeId, update: NodeId): void {
+    const { index } = this.g.graph[leaf] as Leaf;
+    this.kept[index] = { ...this.kept[index], update };
+  }
+
   /** An SD that differs between subjects multiplies an effect whose own SD is 1. */
   addEffect(effect: RandomEffect): NodeId {
     const { g } = this;
@@ -110,9 +150,9 @@ export class ModelBuilder {
 
   /** The model, on a graph that holds only what it uses. */
   finish(rest: Omit<Model, Collected>): Model {
-    const { g, parameters, covariates, regressors, effects, correlations, inputs } = this;
+    const { g, parameters, covariates, regressors, effects, correlations, inputs, varianceBlocks, kept, draws } = this;
     const { states, delays, routes } = this.compartments;
     const collected = { parameters, covariates, regressors, effects, correlations, inputs, states, delays, routes };
-    return rebuildModel({ graph: g.graph, ...collected, ...rest });
+    return rebuildModel({ graph: g.graph, ...collected, varianceBlocks, kept, draws, ...rest });
   }
 }

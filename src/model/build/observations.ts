@@ -1,6 +1,11 @@
 import type { GraphBuilder } from '../ir/builder.ts';
-import { dependsOn } from '../ir/dependence.ts';
+import { isAffine } from '../ir/degree.ts';
+import { dependsOn, leavesOf } from '../ir/dependence.ts';
+import { differentiate } from '../ir/differentiate.ts';
 import type { NodeId } from '../ir/graph.ts';
+import type { Continuous } from '../ir/model.ts';
+import { createSubstituter } from '../ir/substitute.ts';
+import type { ModelBuilder } from './model-builder.ts';
 
 /** How far into a mass function to look for products. Real ones are far shallower. */
 const DEEPEST_REWRITE = 12;
@@ -15,6 +20,28 @@ export function combinedSd(
   return adding === 'sds'
     ? g.add(constant, proportional)
     : g.apply('sqrt', g.add(g.square(constant), g.square(proportional)));
+}
+
+/** An observation `y` that reads standard normal draws, to first order in them. The `loadings` are its derivatives. */
+export function linearised({ g, draws }: ModelBuilder, y: NodeId): { observation: Continuous; loadings: NodeId[] } {
+  const atZero = createSubstituter(g, ({ kind }) => (kind === 'draw' ? g.zero : undefined));
+  const loadings = draws.map((_, index) => atZero(differentiate(g, [y], g.leaf('draw', index))[0]));
+  const parts = loadings.filter((loading) => loading !== g.zero);
+  // The sign of an SD has no meaning, so a single part needs no root.
+  const sd = parts.length === 1 ? parts[0] : g.apply('sqrt', g.sum(parts.map((part) => g.square(part))));
+  return { observation: { type: 'continuous', scale: { kind: 'identity' }, prediction: atZero(y), sd }, loadings };
+}
+
+/** The observation `y` for a simulation. If it is normal, the usual sampler draws it, and the kernel reads no draws. */
+export function asWritten(model: ModelBuilder, y: NodeId): Continuous {
+  const { g, draws } = model;
+  const readsUniform = leavesOf(g.graph, [y]).some(
+    ({ kind, index }) => kind === 'draw' && draws[index].distribution === 'uniform',
+  );
+  if (!readsUniform && isAffine(g.graph, [y], dependsOn(g.graph, ['draw']))) {
+    return linearised(model, y).observation;
+  }
+  return { type: 'continuous', scale: { kind: 'identity' }, prediction: y, sd: g.zero };
 }
 
 /** The log of exp(−λ)·λ^k/k!, factor by factor, so that a large count does not overflow on the way. */

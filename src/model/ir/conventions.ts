@@ -3,9 +3,20 @@ export interface Conventions {
   /**
    * Where a subject's states start, in a model with no `startTime`. With `entry` that is time 0 in a simulated trial or
    * a model with events, and otherwise the first row. With `firstRecord` it is the first dose or observation, and an
-   * event is followed from the subject's first record of it.
+   * event is followed from the subject's first record of it. With `firstRow` any row counts, and with `zero` it is time 0.
    */
-  readonly start: 'entry' | 'firstRecord';
+  readonly start: 'entry' | 'firstRecord' | 'firstRow' | 'zero';
+  /** Which of the two rows of real data around an interval gives the regressors that hold during it. */
+  readonly regressorsFrom: 'intervalStart' | 'intervalEnd';
+  /** Whether a dose's fraction, rate and duration are read when it is given, or when it enters after its lag. */
+  readonly doseReadAt: 'record' | 'entry';
+  /** The order at one time: that of the rows; the same, but after any lagged dose; or every dose before the records. */
+  readonly sameTime: 'rows' | 'rowsAfterLagged' | 'dosesFirst';
+  /** What an infusion keeps when the fraction scales its amount, if it is given by its rate, and if by its duration. */
+  readonly rateKeeps: 'duration' | 'rate';
+  readonly durationKeeps: 'duration' | 'rate';
+  /** The states that a dose at steady state replaces: those that it reaches, or all. */
+  readonly steadyStateReplaces: 'dosed' | 'all';
 }
 
 /** How a language spells the things that messages speak of. The comments give each one's use in a sentence. */

@@ -13,6 +13,8 @@ export type LeafKind =
   | 'regressor'
   | 'state'
   | 'delayed'
+  | 'kept' // as the previous row left it
+  | 'draw' // a random number of this row
   | 'doseTime'
   | 'doseAmount'
   | 'doseDuration'

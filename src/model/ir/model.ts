@@ -14,9 +14,12 @@ export interface Model {
   readonly graph: Graph;
   readonly parameters: readonly PopulationParameter[];
   readonly covariates: readonly Covariate[];
-  readonly regressors: readonly Named[];
+  readonly regressors: readonly (Named & { readonly item?: DataItem })[];
   readonly effects: readonly RandomEffect[];
   readonly correlations: readonly Correlation[];
+  readonly varianceBlocks: readonly VarianceBlock[];
+  /** Minus twice the logarithm of a prior, without its constants. It reads population parameters only. */
+  readonly penalty?: NodeId;
   /** Individual parameters, and the population parameters and covariates that the second stage reads directly. */
   readonly inputs: readonly Variable[];
   /** The first stage's other names: transformed covariates, and individual parameters that the second does not read. */
@@ -27,6 +30,13 @@ export interface Model {
   readonly states: readonly State[];
   readonly delays: readonly Delay[];
   readonly routes: readonly Route[];
+  /** The name of `adm` n is at n − 1. */
+  readonly admNames?: readonly string[];
+  /** The `adm` of a dose that states none, if that is not 1. */
+  readonly defaultAdm?: number;
+  readonly kept: readonly KeptVariable[];
+  /** The random numbers that each row of a simulation draws. */
+  readonly draws: readonly Draw[];
   /** The time at which the states have their initial values. Without it, `conventions.start` decides. */
   readonly startTime?: NodeId;
   /** The author says that the equations are stiff. */
@@ -44,11 +54,58 @@ export interface Named {
 export interface Variable extends Named {
   readonly node: NodeId;
   readonly categories?: readonly string[];
+  /** An input that is only part of a formula. It is never shown, and may be NaN where its branch is not taken. */
+  readonly unnamed?: boolean;
 }
 
-export interface PopulationParameter extends Named {
+/** A variable that holds its value from one row to the next. It is 0 before a subject's first row. */
+export interface KeptVariable extends Named {
+  /** Its next value. All are assigned at once, when a row closes. */
+  readonly update: NodeId;
+}
+
+export interface Draw extends Named {
+  readonly distribution: 'normal' | 'uniform';
+}
+
+/** Population parameters that make up one covariance matrix: their indices, as its lower triangle by rows. */
+export interface VarianceBlock {
+  readonly of: 'effects' | 'errors';
+  readonly parameters: readonly (readonly number[])[];
+}
+
+/** What a simulated row holds without being told. `later` is 0 on a subject's first row, and then 1. */
+export type RowField = 'time' | 'amount' | 'rate' | 'adm' | 'event' | 'unobserved' | 'observed' | 'later' | 'subject';
+
+/** A column of data that the model reads, without saying whether it changes within a subject. */
+export interface DataItem {
+  readonly field?: RowField;
+  /** Its value where nothing supplies it. */
+  readonly fallback?: number;
+  /** It holds from its row onwards, whatever `conventions.regressorsFrom` says. */
+  readonly holdsForwards?: boolean;
+}
+
+/** What a model's own text says of a population parameter. */
+export interface StatedValue {
+  readonly value?: number;
+  readonly fixed?: boolean;
+  readonly bounds?: readonly [low: number, high: number];
+  readonly label?: string;
+}
+
+export interface PopulationParameter extends Named, StatedValue {
   /** `direct`: an input that equations read, of which the model says nothing more. */
-  readonly role: 'typical' | 'coefficient' | 'sd' | 'variance' | 'correlation' | 'error' | 'probability' | 'direct';
+  readonly role:
+    | 'typical'
+    | 'coefficient'
+    | 'sd'
+    | 'variance'
+    | 'covariance'
+    | 'correlation'
+    | 'error'
+    | 'probability'
+    | 'direct';
   /** The scale on which it is free to take any value. */
   readonly scale: Scale;
 }
@@ -57,6 +114,8 @@ export interface Covariate extends Named {
   readonly categories?: readonly string[];
   /** One per category, for a latent class: the model itself says how likely each category is. */
   readonly probabilities?: readonly NodeId[];
+  /** `bindItems` may make it a regressor or a constant. */
+  readonly item?: DataItem;
 }
 
 /** Named for the individual parameter that it varies. `sd` reads population parameters only. */
@@ -93,6 +152,9 @@ export type Route = { readonly adm: number; readonly place: Place } & (
       readonly lag: NodeId;
       /** Zero-order absorption: every dose enters at a constant rate over this time. */
       readonly duration?: NodeId;
+      /** The rate and the duration of the infusions that ask for the model's own. */
+      readonly modelRate?: NodeId;
+      readonly modelDuration?: NodeId;
       readonly transit?: { readonly rate: NodeId; readonly meanTime: NodeId };
     }
   | { readonly action: 'empty' | 'reset'; readonly states: readonly number[] }
@@ -106,6 +168,13 @@ export interface Continuous {
   readonly scale: Scale;
   readonly prediction: NodeId;
   readonly sd: NodeId;
+  /** Where `applies` is not 0, a record has this log density. `applies` reads covariates and regressors directly. */
+  readonly density?: { readonly applies: NodeId; readonly logDensity: NodeId };
+  /**
+   * Adjacent records with one `key` share their standard normal errors, by which the observation has the derivatives
+   * `loadings`. `key` reads covariates and regressors directly.
+   */
+  readonly shared?: { readonly key: NodeId; readonly loadings: readonly NodeId[] };
 }
 
 export interface Count {

@@ -10,27 +10,34 @@ type Copy = (id: NodeId) => NodeId;
 export function rebuildModel(model: Model, replace?: (leaf: Leaf, builder: GraphBuilder) => NodeId | undefined): Model {
   const builder = new GraphBuilder();
   const copy = createSubstituter(builder, (leaf) => replace?.(leaf, builder), model.graph);
-  const copyVariable = (variable: Variable): Variable => ({ ...variable, node: copy(variable.node) });
+  return { ...mapFormulas(model, copy, copy), graph: builder.graph };
+}
+
+/** The model with each formula passed through the function for its stage. Formulas of the data alone count as first. */
+export function mapFormulas(model: Model, first: Copy, second: Copy): Model {
+  const copyVariables = (variables: readonly Variable[], copy: Copy): Variable[] =>
+    variables.map((variable) => ({ ...variable, node: copy(variable.node) }));
   return {
     ...model,
-    graph: builder.graph,
     covariates: model.covariates.map((one) =>
-      one.probabilities ? { ...one, probabilities: one.probabilities.map(copy) } : one,
+      one.probabilities ? { ...one, probabilities: one.probabilities.map(first) } : one,
     ),
-    effects: model.effects.map((effect) => ({ ...effect, sd: copy(effect.sd) })),
-    correlations: model.correlations.map((correlation) => ({ ...correlation, value: copy(correlation.value) })),
-    inputs: model.inputs.map(copyVariable),
-    subjectVariables: model.subjectVariables.map(copyVariable),
-    variables: model.variables.map(copyVariable),
+    effects: model.effects.map((effect) => ({ ...effect, sd: first(effect.sd) })),
+    correlations: model.correlations.map((correlation) => ({ ...correlation, value: first(correlation.value) })),
+    penalty: model.penalty === undefined ? undefined : first(model.penalty),
+    inputs: copyVariables(model.inputs, first),
+    subjectVariables: copyVariables(model.subjectVariables, first),
+    variables: copyVariables(model.variables, second),
     states: model.states.map((state) => ({
       ...state,
-      initial: copy(state.initial),
-      derivative: copy(state.derivative),
+      initial: second(state.initial),
+      derivative: second(state.derivative),
     })),
-    delays: model.delays.map((delay) => ({ ...delay, lag: copy(delay.lag) })),
-    routes: model.routes.map((route) => copyRoute(route, copy)),
-    startTime: model.startTime === undefined ? undefined : copy(model.startTime),
-    observations: model.observations.map((observation) => copyObservation(observation, copy)),
+    delays: model.delays.map((delay) => ({ ...delay, lag: second(delay.lag) })),
+    routes: model.routes.map((route) => copyRoute(route, second)),
+    kept: model.kept.map((variable) => ({ ...variable, update: second(variable.update) })),
+    startTime: model.startTime === undefined ? undefined : second(model.startTime),
+    observations: model.observations.map((observation) => copyObservation(observation, second, first)),
   };
 }
 
@@ -38,20 +45,30 @@ function copyRoute(route: Route, copy: Copy): Route {
   if (route.action !== 'dose') {
     return route;
   }
-  const { fraction, lag, duration, transit } = route;
+  const { fraction, lag, duration, modelRate, modelDuration, transit } = route;
   return {
     ...route,
     fraction: copy(fraction),
     lag: copy(lag),
     ...(duration !== undefined && { duration: copy(duration) }),
+    ...(modelRate !== undefined && { modelRate: copy(modelRate) }),
+    ...(modelDuration !== undefined && { modelDuration: copy(modelDuration) }),
     ...(transit && { transit: { rate: copy(transit.rate), meanTime: copy(transit.meanTime) } }),
   };
 }
 
-function copyObservation(observation: Observation, copy: Copy): Observation {
+function copyObservation(observation: Observation, copy: Copy, copyData: Copy): Observation {
   switch (observation.type) {
-    case 'continuous':
-      return { ...observation, prediction: copy(observation.prediction), sd: copy(observation.sd) };
+    case 'continuous': {
+      const { prediction, sd, density, shared } = observation;
+      return {
+        ...observation,
+        prediction: copy(prediction),
+        sd: copy(sd),
+        ...(density && { density: { applies: copyData(density.applies), logDensity: copy(density.logDensity) } }),
+        ...(shared && { shared: { key: copyData(shared.key), loadings: shared.loadings.map(copy) } }),
+      };
+    }
     case 'count':
       return { ...observation, logMass: copy(observation.logMass) };
     case 'event':

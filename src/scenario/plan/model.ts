@@ -5,6 +5,7 @@ import type { Source } from '../../errors/source.ts';
 import type { Files } from '../../formats/files.ts';
 import { projectPart } from '../../formats/monolix/parts.ts';
 import { projectPaths } from '../../formats/monolix/project.ts';
+import type { Include } from '../../languages/language.ts';
 import { compileModel, languageOf } from '../../languages/languages.ts';
 import { LIBRARY_PREFIX, librarySource } from '../../languages/library/library.ts';
 import type { Model } from '../../model/ir/model.ts';
@@ -42,10 +43,11 @@ export function modelInFile(path: string, site: Site, files: Files): Model {
 }
 
 function compileWithFiles(source: Source, files: Files, beside?: string): Model {
-  return compileModel(source, (written, place) => {
+  const include: Include = (written, place) => {
     if (written.startsWith(LIBRARY_PREFIX)) {
       return librarySource(written, place);
     }
     return files.text(files.resolve(written, beside), siteAt(place));
-  });
+  };
+  return compileModel(source, { include });
 }

@@ -11,7 +11,7 @@ test.each(['model-language', 'model-library'])('the models in %s.md compile', (n
   const models = [...page(name).matchAll(/```mlxtran\n(.*?)```/gs)];
   expect(models).not.toEqual([]);
   for (const [, text] of models) {
-    expect(compileModel(fileSource(name, text), librarySource).parameters).not.toEqual([]);
+    expect(compileModel(fileSource(name, text), { include: librarySource }).parameters).not.toEqual([]);
   }
 });
 

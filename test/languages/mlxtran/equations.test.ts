@@ -85,7 +85,7 @@ test('a file merges into its section', () => {
   const main =
     "[LONGITUDINAL]\ninput = {a}\nfile = 'pk.txt'\nDEFINITION:\ny = {distribution=normal, prediction=f, errorModel=constant(a)}";
   const included = '[LONGITUDINAL]\ninput = {b}\nEQUATION:\nf = b*t\nOUTPUT:\noutput = f';
-  const model = compileModel(fileSource('main.txt', main), (name) => fileSource(name, included));
+  const model = compileModel(fileSource('main.txt', main), { include: (name) => fileSource(name, included) });
   expect(model.parameters.map(({ name, place }) => `${name} ${place.file}`)).toEqual(['b pk.txt', 'a main.txt']);
 });
 

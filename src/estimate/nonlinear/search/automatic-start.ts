@@ -66,7 +66,15 @@ function plainGuess(plan: MethodPlan, parameter: PlannedParameter): number {
   const { role } = plan.model.parameters[parameter.source];
   const { low, high, scale } = parameter;
   const shares = plan.model.parameters.filter((other) => other.role === 'probability').length;
-  const byRole = { sd: 0.3, variance: 0.1, error: 0.3, correlation: 0, coefficient: 0, probability: 1 / (1 + shares) };
+  const byRole = {
+    sd: 0.3,
+    variance: 0.1,
+    covariance: 0,
+    error: 0.3,
+    correlation: 0,
+    coefficient: 0,
+    probability: 1 / (1 + shares),
+  };
   const usual = role === 'typical' || role === 'direct' ? ('min' in scale ? fromFree(scale, 0) : 1) : byRole[role];
   const guesses = [usual, (low + high) / 2, low + Math.max(1, Math.abs(low)), high - Math.max(1, Math.abs(high))];
   return guesses.find((value) => isInside(parameter, value)) ?? low;

@@ -56,6 +56,7 @@ const ROLES: Record<PopulationParameter['role'], string> = {
   coefficient: 'a coefficient',
   sd: 'a standard deviation',
   variance: 'a variance',
+  covariance: 'a covariance',
   correlation: 'a correlation',
   error: 'an error parameter',
   probability: 'a probability',

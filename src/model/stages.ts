@@ -1,0 +1,175 @@
+/** Finds the two stages of a model whose formulas read parameters, covariates and random effects anywhere. */
+import { GraphBuilder } from './ir/builder.ts';
+import { dependsOn, leavesOf, neededNodes, readsOnly } from './ir/dependence.ts';
+import type { LeafKind, NodeId } from './ir/graph.ts';
+import type { Covariate, Model, Variable } from './ir/model.ts';
+import { mapFormulas, rebuildModel } from './ir/rebuild.ts';
+import { createSubstituter } from './ir/substitute.ts';
+
+const FIRST_STAGE: readonly LeafKind[] = ['parameter', 'covariate', 'effect'];
+
+const unchanged = (id: NodeId): NodeId => id;
+
+/** The model, with each largest formula of the first stage that the second one reads made an input. */
+export function splitStages(given: Model): Model {
+  const model = withoutIdleLeaves(mergeStages(given));
+  const g = new GraphBuilder(model.graph);
+  const varies = dependsOn(g.graph, ({ kind }) => !FIRST_STAGE.includes(kind));
+  const leafOf =
+    (kind: LeafKind) =>
+    (named: Omit<Variable, 'node'>, index: number): Variable => ({
+      name: named.name,
+      place: named.place,
+      categories: named.categories,
+      node: g.leaf(kind, index),
+    });
+  const candidates = [
+    ...model.variables,
+    ...model.parameters.map(leafOf('parameter')),
+    ...model.covariates.map(leafOf('covariate')),
+  ];
+  const inputs: Variable[] = [];
+  const handOver = createSwapper(g, (node) => {
+    if (varies(node) || g.constantOf(node) !== undefined) {
+      return undefined;
+    }
+    const input = candidates.find((variable) => variable.node === node) ?? {
+      name: `input ${inputs.length + 1}`,
+      place: candidates[0].place,
+      node,
+      unnamed: true,
+    };
+    return g.leaf('input', inputs.push(input) - 1);
+  });
+  const split = mapFormulas(
+    { ...model, variables: model.variables.filter(({ node }) => varies(node)) },
+    unchanged,
+    handOver,
+  );
+  const constants = model.variables.filter(({ node }) => !varies(node));
+  const handed = constants.filter((one) => inputs.includes(one)).map((one) => ({ ...one, node: handOver(one.node) }));
+  const subjectVariables = constants.filter((one) => !inputs.includes(one));
+  return rebuildModel({
+    ...split,
+    graph: g.graph,
+    inputs,
+    subjectVariables,
+    variables: [...handed, ...split.variables],
+  });
+}
+
+/** Makes each data item a regressor, a covariate or a constant, by what a scenario or a data file supplies. */
+export function bindItems(
+  model: Model,
+  supplied: { covariates: readonly string[]; regressors: readonly string[] },
+): Model {
+  const kindOf = ({ name, item }: Covariate): 'covariate' | 'regressor' | 'constant' => {
+    if (item && supplied.regressors.includes(name)) {
+      return 'regressor';
+    }
+    if (!item || supplied.covariates.includes(name) || item.field === 'subject') {
+      return 'covariate';
+    }
+    if (item.field) {
+      return 'regressor';
+    }
+    return item.fallback === undefined ? 'covariate' : 'constant';
+  };
+  const covariates = model.covariates.filter((one) => kindOf(one) === 'covariate');
+  if (covariates.length === model.covariates.length && model.kept.length === 0) {
+    return model;
+  }
+  const regressors = [...model.regressors, ...model.covariates.filter((one) => kindOf(one) === 'regressor')];
+  const bound = rebuildModel(mergeStages(model), ({ kind, index }, g) => {
+    if (kind !== 'covariate') {
+      return undefined;
+    }
+    const covariate = model.covariates[index];
+    const becomes = kindOf(covariate);
+    if (becomes === 'constant') {
+      return g.constant(covariate.item?.fallback as number);
+    }
+    return g.leaf(becomes, (becomes === 'covariate' ? covariates : regressors).indexOf(covariate));
+  });
+  const left = bound.covariates.filter((_, at) => covariates.includes(model.covariates[at]));
+  return splitStages(settleKept({ ...bound, regressors, covariates: left }));
+}
+
+/** The model with no inputs: every formula reads the first stage directly, and every name is among the `variables`. */
+function mergeStages(model: Model): Model {
+  const g = new GraphBuilder(model.graph);
+  const inline = createSubstituter(g, ({ kind, index }) => (kind === 'input' ? model.inputs[index].node : undefined));
+  const merged = mapFormulas(model, unchanged, inline);
+  return {
+    ...merged,
+    graph: g.graph,
+    inputs: [],
+    subjectVariables: [],
+    variables: [...merged.variables, ...model.subjectVariables],
+  };
+}
+
+/**
+ * A variable that is set under conditions, where the conditions and the values are constant for a subject, has the same
+ * value after every row as after the first. So that value need not read the previous row's.
+ */
+function settleKept(model: Model): Model {
+  for (const [index, { update }] of model.kept.entries()) {
+    const g = new GraphBuilder(model.graph);
+    const own = g.leaf('kept', index);
+    const isConstant = (id: NodeId): boolean => readsOnly(g.graph, [id], FIRST_STAGE);
+    const onlyPassesItOn = neededNodes(g.graph, [update], isConstant).every((id) => {
+      const condition = g.operandsOf(id, 'select')?.[0];
+      return id === own || (condition !== undefined && isConstant(condition));
+    });
+    if (onlyPassesItOn && !isConstant(update)) {
+      const settled = createSwapper(g, (id) => (id === own ? g.zero : undefined))(update);
+      const swap = createSwapper(g, (id) => (id === update ? settled : undefined));
+      // Another variable's conditions may read this one, and be constant now.
+      return settleKept({ ...mapFormulas(model, unchanged, swap), graph: g.graph });
+    }
+  }
+  return model;
+}
+
+/** Drops the kept variables and the draws that no formula reads, but for the updates of other such variables. */
+function withoutIdleLeaves(model: Model): Model {
+  const roots: NodeId[] = [];
+  mapFormulas({ ...model, kept: [] }, unchanged, (id) => roots[roots.push(id) - 1]);
+  const read = new Set(leavesOf(model.graph, roots));
+  for (const { kind, index } of read) {
+    for (const leaf of kind === 'kept' ? leavesOf(model.graph, [model.kept[index].update]) : []) {
+      read.add(leaf);
+    }
+  }
+  const used = (kind: LeafKind): number[] =>
+    [...read].flatMap((leaf) => (leaf.kind === kind ? leaf.index : [])).sort((a, b) => a - b);
+  const [kept, draws] = [used('kept'), used('draw')];
+  return rebuildModel(
+    { ...model, kept: kept.map((index) => model.kept[index]), draws: draws.map((index) => model.draws[index]) },
+    ({ kind, index }, g) =>
+      kind === 'kept' || kind === 'draw' ? g.leaf(kind, (kind === 'kept' ? kept : draws).indexOf(index)) : undefined,
+  );
+}
+
+/** Rebuilds formulas with other nodes in place of those that `swap` answers for. It does not look inside those. */
+function createSwapper(g: GraphBuilder, swap: (id: NodeId) => NodeId | undefined): (root: NodeId) => NodeId {
+  const rebuilt = new Map<NodeId, NodeId>();
+  const isKnown = (id: NodeId): boolean => {
+    const known = rebuilt.get(id) ?? swap(id);
+    if (known !== undefined) {
+      rebuilt.set(id, known);
+    }
+    return known !== undefined;
+  };
+  return (root) => {
+    for (const id of neededNodes(g.graph, [root], isKnown)) {
+      const node = g.graph[id];
+      rebuilt.set(
+        id,
+        'operands' in node ? g.apply(node.op, ...node.operands.map((operand) => rebuilt.get(operand) as NodeId)) : id,
+      );
+    }
+    return rebuilt.get(root) as NodeId;
+  };
+}
