@@ -8,6 +8,8 @@ import type { Problem } from './nonlinear/problem.ts';
 
 export interface Term {
   readonly name: string;
+  /** What the model's text calls it. */
+  readonly label?: string;
   readonly estimate: number;
   /** NaN where there is none to be had. */
   readonly standardError: number;
@@ -37,6 +39,10 @@ export interface Fit {
   /** Row by row, on the terms' own scales. */
   readonly covariance?: { readonly names: readonly string[]; readonly matrix: Float64Array };
   readonly minus2LogLikelihood: number;
+  /** What the model's own prior adds to that, in the criterion that was minimised. */
+  readonly penalty?: number;
+  /** For a `method` fit, the objective function as NONMEM defines it. */
+  objective?(): number;
   readonly parameterCount: number;
   /** The n of BIC's log n. */
   readonly bicCount: number;
@@ -57,6 +63,9 @@ export interface Fit {
   forecast?(output: string, time: number): Float64Array;
   diagnose?(): Diagnostics;
 }
+
+/** What a fit minimised: minus twice its log-likelihood, with the model's own prior if it has one. */
+export const criterionOf = ({ minus2LogLikelihood, penalty = 0 }: Fit): number => minus2LogLikelihood + penalty;
 
 export interface FitContext {
   /** For an estimator that draws random numbers. */

@@ -1,4 +1,4 @@
-import type { Fit, FitContext, Fitter } from '../estimate/fit.ts';
+import { criterionOf, type Fit, type FitContext, type Fitter } from '../estimate/fit.ts';
 import { remembered } from '../numerics/cache.ts';
 import { ascendingOrder } from '../numerics/order.ts';
 import { subjectColumn } from '../trial/columns.ts';
@@ -78,14 +78,14 @@ export class DataCut implements View {
       if (restartFrom.status === 'failed' || restartFrom.observations !== best.observations) {
         continue;
       }
-      if (best.status !== 'failed' && best.minus2LogLikelihood < restartFrom.minus2LogLikelihood + WORSE) {
+      if (best.status !== 'failed' && criterionOf(best) < criterionOf(restartFrom) + WORSE) {
         continue;
       }
       const again = fitter.fit(this.seen(), { ...context, restartFrom });
       if (again.status === 'failed') {
         continue;
       }
-      if (best.status === 'failed' || again.minus2LogLikelihood < best.minus2LogLikelihood) {
+      if (best.status === 'failed' || criterionOf(again) < criterionOf(best)) {
         best = again;
       }
     }

@@ -45,6 +45,10 @@ export interface ColumnShape {
   /** For a simulated output, its times in each group; for an event, the end of follow-up. */
   readonly times?: readonly (readonly number[])[];
   readonly censored?: boolean;
+  /** For a simulated output: the model's name that it records, if that is not its own. */
+  readonly variable?: string;
+  /** For a simulated output: the values that regressors have on its records alone, by the model's names. */
+  readonly items?: Readonly<Record<string, number>>;
   /** For a simulated output: whether a subject may miss one of its visits and come back. */
   readonly skippable?: boolean;
   /** For an outcome that computes with a time to event, and so is none itself: the name of that time. */

@@ -101,6 +101,9 @@ function planJointPrior(
 
 export function planBayes(written: WrittenBayes, site: Site, context: EstimatorContext): BayesPlan {
   const { model, parameters } = context;
+  if (model.penalty !== undefined) {
+    site.at('method').fail("method: bayes takes its priors from 'priors', so the model cannot have a prior of its own");
+  }
   const priors: (Prior | undefined)[] = parameters.map(() => undefined);
   for (const [name, stated, at] of site.at('priors').entries(written.priors)) {
     const source = context.parameterNamed(name, (reason) => at.failAtKey(reason));

@@ -35,6 +35,8 @@ export interface EstimatorContext {
   readonly model: Model;
   /** The model's own parameters, in its order. */
   readonly parameters: readonly PlannedParameter[];
+  /** An observation with records that are censored, or have no prediction and SD, if there is one. */
+  readonly notNormal: string | undefined;
   /** The index of a parameter that the user named. */
   parameterNamed(name: string, fail: (reason: string) => never): number;
   /** Whether the user gave the parameter a starting value. */
@@ -46,6 +48,8 @@ export interface EstimatorContext {
 export interface EstimatorPlan<Options> {
   /** How the likelihood that it searches, or starts from, integrates the effects out. */
   readonly approximation: Approximation;
+  /** False takes each residual SD with every random effect at 0. */
+  readonly interaction?: boolean;
   /** Two fits' likelihoods can be compared only if these words agree. By default they are the estimator's label. */
   readonly likelihood?: string;
   readonly options?: Options;

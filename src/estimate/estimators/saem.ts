@@ -3,13 +3,15 @@ import { createMaximumLikelihood } from '../nonlinear/maximum-likelihood.ts';
 import { refineBySaem } from '../saem/estimator.ts';
 import { exactNllAt } from '../saem/exact-nll.ts';
 import type { Estimator, EstimatorKind } from './estimator.ts';
+import { INTERACTION_KEYS, planInteraction, type WrittenInteraction } from './interaction.ts';
 
 /** Stochastic approximation EM, from the maximum of an approximate likelihood on to that of the exact one. */
 export const saem = {
   label: 'saem',
   // These compare maximised likelihoods, which must be free of Monte Carlo error.
   refuses: ['averageOver', 'covariateSearch'],
-  plan: () => ({ approximation: EXPECTED_INFORMATION }),
+  keys: INTERACTION_KEYS,
+  plan: (written: WrittenInteraction) => ({ approximation: EXPECTED_INFORMATION, ...planInteraction(written, 'saem') }),
   create(plan): Estimator {
     const approximate = createMaximumLikelihood(plan);
     return (target, initial, context) => {

@@ -6,20 +6,23 @@ import { effectTables } from './individual/effects.ts';
 import { forecast } from './individual/forecast.ts';
 import { conditionalModes, type FittedSubject } from './individual/modes.ts';
 import { predictionTables } from './individual/predictions.ts';
+import { objectiveOf } from './objective.ts';
 import type { MethodPlan } from './plan.ts';
 import type { Problem } from './problem.ts';
 
 function termsOf({ parameters, model }: MethodPlan, estimates: Estimates): Term[] {
   const { values, estimated, marks } = estimates;
-  return parameters.flatMap(({ name, scale }, row): Term | [] => {
+  return parameters.flatMap(({ name, scale, source }, row): Term | [] => {
     const estimate = values[row];
+    const { label } = model.parameters[source];
+    const named = label ? { name, label } : { name };
     if (!estimated.includes(row)) {
       const isCopy = row >= model.parameters.length;
-      return isCopy ? [] : { name, estimate, standardError: Number.NaN, df: Number.NaN, scale, mark: 'fixed' };
+      return isCopy ? [] : { ...named, estimate, standardError: Number.NaN, df: Number.NaN, scale, mark: 'fixed' };
     }
     const mark = marks.get(row);
     return {
-      name,
+      ...named,
       estimate,
       standardError: standardErrorOf(estimates, row),
       df: Infinity,
@@ -31,9 +34,10 @@ function termsOf({ parameters, model }: MethodPlan, estimates: Estimates): Term[
 
 /** Makes any estimator's estimates into a fit, which can forecast and diagnose at those values unless it failed. */
 export function assembleFit(problem: Problem, { estimates, base, starts, covariateSteps }: Estimation): Fit {
-  const { plan } = problem.analysis;
+  const { plan, joint } = problem.analysis;
   const { subjects, observations, rowsLeftOut } = problem.sample;
   const { status, reason, values, nll, estimated, covariance } = estimates;
+  const penalty = 2 * joint.penalty(values);
   const fit: Fit = {
     status,
     reason,
@@ -42,7 +46,9 @@ export function assembleFit(problem: Problem, { estimates, base, starts, covaria
       names: covariance.rows.map((row) => plan.parameters[row].name),
       matrix: covariance.matrix,
     },
-    minus2LogLikelihood: 2 * nll,
+    minus2LogLikelihood: 2 * nll - penalty,
+    penalty,
+    objective: () => objectiveOf(problem, values, nll),
     parameterCount: estimated.length,
     bicCount: subjects,
     subjects,

@@ -5,7 +5,7 @@ export interface Estimates {
   readonly status: Fit['status'];
   readonly reason?: string;
   readonly values: Float64Array;
-  /** Minus the logarithm of the weighted marginal likelihood. */
+  /** Minus the logarithm of the weighted marginal likelihood, plus what the model's own prior adds. */
   readonly nll: number;
   /** The rows that were estimated. The others are reported as fixed. */
   readonly estimated: readonly number[];

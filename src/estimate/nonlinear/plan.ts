@@ -25,7 +25,10 @@ export interface DataBinding {
   readonly observations: readonly (string | undefined)[];
   /** Undefined for a latent class. */
   readonly covariates: readonly (string | undefined)[];
-  readonly regressors: readonly string[];
+  /** Undefined for an item that a simulated row holds without being told. */
+  readonly regressors: readonly (string | undefined)[];
+  /** For each observation, the regressors that have values of their own on its records, by their indices. */
+  readonly items: readonly (readonly { readonly regressor: number; readonly value: number }[])[];
   readonly simulated: boolean;
   /** Each subject has a row or a dose where their states start, as in a simulated trial and its records. */
   readonly hasStartRows?: boolean;
@@ -72,6 +75,8 @@ export interface Approximation {
   readonly informationFor: 'none' | 'uncensored' | 'continuous';
   /** Quadrature nodes for each effect. */
   readonly nodes: number;
+  /** The model is linearised where the effects are zero, and no mode is sought. */
+  readonly atZero?: boolean;
 }
 
 /** An analysis that fits a model by a `method`, as plain data. */

@@ -75,5 +75,5 @@ export function exactNllAt(problem: Problem, values: Float64Array, context: FitC
       nll +
       cluster.weight * sampledNll(new Proposal(sampling, cluster, values, adapted), values, random, clusters.length)
     );
-  }, 0);
+  }, density.joint.penalty(values));
 }

@@ -1,6 +1,6 @@
 import { branch, createRandom, type Random, type Stream } from '../../numerics/random.ts';
 import { normalisedWeights } from '../../numerics/weights.ts';
-import { type Draw, type Proposal, WeightedDraws } from './proposal.ts';
+import { type Draw, type Proposal, startAtPenalty, WeightedDraws } from './proposal.ts';
 
 /** The Monte Carlo error that is aimed for in −2 log L. */
 const WANTED_ERROR = 0.1;
@@ -24,8 +24,7 @@ export class ImportanceLikelihood {
 
   /** Gives the NLL, summed over the clusters at their weights, and writes its gradient by the table's rows. */
   evaluate(values: Float64Array, byRow: Float64Array): number {
-    byRow.fill(0);
-    let nll = 0;
+    let nll = startAtPenalty(this.proposals, values, byRow);
     for (const [index, { cluster }] of this.proposals.entries()) {
       const draws = this.weigh(index, values);
       nll += cluster.weight * (Math.log(2 * this.pairs) - draws.logTotal);

@@ -5,7 +5,7 @@ import type { Monitor } from '../monitor.ts';
 import type { Estimates } from '../nonlinear/estimates.ts';
 import { thinnedPairs } from './importance.ts';
 import type { Metric } from './metric.ts';
-import { type Draw, type Proposal, WeightedDraws } from './proposal.ts';
+import { type Draw, type Proposal, startAtPenalty, WeightedDraws } from './proposal.ts';
 
 /** The step of the gradient's forward differences, in standard errors. */
 const DIFFERENCE_STEP = 0.02;
@@ -60,6 +60,9 @@ function sampleGradients(
 ): SampledGradient[] {
   const zeros = (): Float64Array => new Float64Array(points[0].length);
   const gradients = points.map(() => ({ byRow: zeros(), deviations: Array.from({ length: BATCHES }, zeros) }));
+  for (const [at, values] of points.entries()) {
+    startAtPenalty(proposals, values, gradients[at].byRow);
+  }
   const pairs = Math.ceil(draws / 2);
   for (const [index, proposal] of proposals.entries()) {
     monitor.announce(`sampling the standard errors with ${2 * pairs} more draws each`, index, proposals.length);

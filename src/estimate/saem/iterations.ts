@@ -3,7 +3,7 @@ import type { Random } from '../../numerics/random.ts';
 import { mean, standardDeviation } from '../../numerics/summaries.ts';
 import type { SearchPath } from '../monitor.ts';
 import type { Metric } from './metric.ts';
-import { type Draw, type Proposal, WeightedDraws } from './proposal.ts';
+import { type Draw, type Proposal, startAtPenalty, WeightedDraws } from './proposal.ts';
 
 /** Exploration goes in rounds, each with proposals made afresh, at a constant gain. */
 const EXPLORATION = { rounds: 3, iterations: 24, gain: 0.3 };
@@ -42,7 +42,9 @@ class Chains {
   /** The simulation step. Writes the gradient of the complete data's NLL, averaged over the picks it might have made. */
   advance(values: Float64Array, byRow?: Float64Array): void {
     const { candidates, random } = this.simulation;
-    byRow?.fill(0);
+    if (byRow) {
+      startAtPenalty(this.proposals, values, byRow);
+    }
     for (const [index, proposal] of this.proposals.entries()) {
       const draws = [this.states[index]];
       for (let count = 0; count < candidates; count++) {

@@ -23,7 +23,7 @@ export interface Draw {
 /** Proposes one cluster's effects from an approximation at some values, and weighs them at any others. */
 export class Proposal {
   readonly cluster: Cluster;
-  private readonly density: CompleteDensity;
+  readonly density: CompleteDensity;
   private readonly components: readonly Component[];
   /** The draws that are being weighed, as points of the cluster, each with the NLL of its change of variables. */
   private readonly sites: {
@@ -168,4 +168,9 @@ export class WeightedDraws {
       byRow[parameters[k]] += weight * this.meanScore[k];
     }
   }
+}
+
+/** Sets a gradient by the table's rows to that of the model's own prior, to which the clusters add, and gives its NLL. */
+export function startAtPenalty([{ density }]: readonly Proposal[], values: Float64Array, byRow: Float64Array): number {
+  return density.joint.penalty(values, byRow.fill(0));
 }

@@ -168,6 +168,8 @@ export interface Continuous {
   readonly scale: Scale;
   readonly prediction: NodeId;
   readonly sd: NodeId;
+  /** The SD with every random effect at 0. A fit without interaction has it, and uses it in place of `sd`. */
+  readonly typicalSd?: NodeId;
   /** Where `applies` is not 0, a record has this log density. `applies` reads covariates and regressors directly. */
   readonly density?: { readonly applies: NodeId; readonly logDensity: NodeId };
   /**

@@ -41,7 +41,14 @@ export function mapFormulas(model: Model, first: Copy, second: Copy): Model {
   };
 }
 
-function copyRoute(route: Route, copy: Copy): Route {
+/** Every formula of a route. */
+export function routeNodes(route: Route): NodeId[] {
+  const nodes: NodeId[] = [];
+  copyRoute(route, (id) => nodes[nodes.push(id) - 1]);
+  return nodes;
+}
+
+export function copyRoute(route: Route, copy: Copy): Route {
   if (route.action !== 'dose') {
     return route;
   }
@@ -60,11 +67,12 @@ function copyRoute(route: Route, copy: Copy): Route {
 function copyObservation(observation: Observation, copy: Copy, copyData: Copy): Observation {
   switch (observation.type) {
     case 'continuous': {
-      const { prediction, sd, density, shared } = observation;
+      const { prediction, sd, typicalSd, density, shared } = observation;
       return {
         ...observation,
         prediction: copy(prediction),
         sd: copy(sd),
+        ...(typicalSd !== undefined && { typicalSd: copy(typicalSd) }),
         ...(density && { density: { applies: copyData(density.applies), logDensity: copy(density.logDensity) } }),
         ...(shared && { shared: { key: copyData(shared.key), loadings: shared.loadings.map(copy) } }),
       };

@@ -1,5 +1,5 @@
 import { InputError } from '../../errors/input-error.ts';
-import type { Fit, Term } from '../../estimate/fit.ts';
+import { criterionOf, type Fit, type Term } from '../../estimate/fit.ts';
 import type { FittedFormula } from '../../estimate/formula/nesting.ts';
 import { chiSquareTail } from '../../numerics/distributions.ts';
 import { failureOf } from '../data-cut.ts';
@@ -84,7 +84,7 @@ export function likelihoodRatioTest(comparison: LikelihoodComparison, fits: read
   if (!(df > 0)) {
     return untestable('the analysis has no more parameters than the one it is tested against');
   }
-  const statistic = nested.minus2LogLikelihood - full.minus2LogLikelihood;
+  const statistic = criterionOf(nested) - criterionOf(full);
   if (!(statistic > CLEARLY_NEGATIVE)) {
     return untestable('the larger model fits worse than the nested one');
   }

@@ -28,6 +28,7 @@ export function fitRow(
     divergences: finite(fit.divergences),
     draws,
     successLevel: successLevel ?? null,
+    ...(fit.objective && { objective: finite(fit.objective()) }),
     ...(evaluated && { evaluated: status !== 'failed' }),
     ...(stored && {
       storedMinus2LogLikelihood: stored.minus2LogLikelihood,
@@ -43,6 +44,7 @@ export function estimateRows(analysis: string, fit: Fit): FitResult['estimates']
     return {
       analysis,
       term: term.name,
+      ...(term.label && { label: term.label }),
       estimate: finite(term.estimate),
       standardError: finite(term.standardError),
       lower: finite(lower),

@@ -56,7 +56,7 @@ function planEstimator(name: string, written: WrittenAnalysis, site: Site, conte
     (written.model === undefined ? context.model : planModel(site.at('model'), context.files)) ??
     site.at('method').fail("there is no model to fit; give 'model' here or at the top of the scenario");
   const ownModel = model === context.model;
-  const { plan, outline, effects } = planMethod(written, site, { ...context, name, model });
+  const { plan, outline, effects } = planMethod(written, site, { ...context, name, model, ownModel });
   return { estimator: { kind: 'method', plan }, outline, ownModel, effects };
 }
 

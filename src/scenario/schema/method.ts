@@ -49,12 +49,15 @@ const COVARIATE_SEARCH = element(
   ['candidates'],
 );
 
-/** The keys of an analysis that fits an Mlxtran model. */
+/** The keys of an analysis that fits a model. */
 export const METHOD_KEYS = {
   method: choice('How the model is fitted.', namesOf(ESTIMATORS)),
   initial: usedAs(
     'values',
-    named("Starting values. By default the simulation's, or else they are found from the data.", number('A value.')),
+    named(
+      "Starting values. By default the simulation's, or the model's own, or else they are found from the data.",
+      number('A value.'),
+    ),
   ),
   fixed: usedAs('values', FIXED),
   bounds: named('Limits on estimates.', interval('The lowest and the highest value; .inf is no limit.')),

@@ -59,9 +59,13 @@ export function readModelData(trial: Trial, binding: DataBinding, model: Model, 
       return asCategories(rowColumn(trial, name), observation.name, categories);
     }),
     covariates,
-    regressors: binding.regressors.map((name) => filledIn(trial, asNumbers(rowColumn(trial, name)))),
+    regressors: binding.regressors.map((name, at) =>
+      name === undefined
+        ? { values: trial.time.map(() => model.regressors[at].item?.fallback ?? 0) }
+        : filledIn(trial, asNumbers(rowColumn(trial, name))),
+    ),
     doseRegressors: binding.regressors.map((name) =>
-      trial.rows.has(name) ? trial.doses?.regressors?.get(name) : undefined,
+      name !== undefined && trial.rows.has(name) ? trial.doses?.regressors?.get(name) : undefined,
     ),
     occasion: varies && occasion ? filledIn(trial, occasion).values : undefined,
   };

@@ -5,8 +5,9 @@ import { scaleRange, scaleSlope, toFree } from '../../../numerics/scale.ts';
 import type { Column } from '../../../trial/trial.ts';
 import { RecordKind, type ScoredRecord } from '../likelihood/cluster.ts';
 import type { ObservationModel } from '../likelihood/observation-model.ts';
-import { type Clock, requestAtRow } from './clocks.ts';
+import type { Clock } from './clocks.ts';
 import { DataMismatch, type ModelData, recordedRows, subjectLabel } from './columns.ts';
+import { observationRequest, rowFormula } from './items.ts';
 
 /** A record before it has its place in a time course. */
 export interface PendingRecord extends Omit<ScoredRecord, 'node' | 'earlier'> {
@@ -22,6 +23,8 @@ export interface PendingRecord extends Omit<ScoredRecord, 'node' | 'earlier'> {
 interface Series {
   readonly data: ModelData;
   readonly clock: Clock;
+  /** The observation's place among the model's. */
+  readonly index: number;
   readonly name: string;
   readonly column: Column;
   readonly rows: readonly number[];
@@ -36,9 +39,9 @@ export function readPendingRecords({ model, first }: ObservationModel, data: Mod
       return [];
     }
     const rows = recordedRows(column, clock.firstRow, clock.endRow);
-    const series = { data, clock, name: observation.name, column, rows, channel: first[index] };
+    const series = { data, clock, index, name: observation.name, column, rows, channel: first[index] };
     if (observation.type === 'continuous') {
-      return rows.map((row) => continuousRecord(series, observation, row));
+      return continuousRecords(series, observation, model);
     }
     const censored = rows.find((row) => column.censored?.[row]);
     if (censored !== undefined) {
@@ -72,11 +75,27 @@ function recordAt(
   parts: Partial<PendingRecord> & { offset?: number; observed?: number },
 ): PendingRecord {
   const { kind = RecordKind.logDensity, value = 0, bound = 0, move = 0, jacobian = 0, since, offset = 0 } = parts;
-  const request = parts.request ?? requestAtRow(series.data, row, series.channel + offset, parts.observed);
+  const request =
+    parts.request ?? observationRequest(series.data, series.index, row, series.channel + offset, parts.observed);
   return { row, request, kind, value, bound, move, jacobian, since };
 }
 
-function continuousRecord(series: Series, { scale }: Continuous, row: number): PendingRecord {
+function continuousRecords(series: Series, observation: Continuous, model: Model): PendingRecord[] {
+  const { data, clock, column, rows } = series;
+  const applies = observation.density && rowFormula(model, observation.density.applies);
+  // Subjects share a design only while its records hold no values, so these are left out unless the model reads them.
+  const readsValues = model.regressors.some(({ item }) => item?.field === 'observed');
+  return rows.map((row) => {
+    const observed = column.values[row];
+    const scored = applies && recordAt(series, row, { offset: 1, observed });
+    if (!scored || !applies(data, clock.subject, scored.request)) {
+      return normalRecord(series, observation, row, readsValues ? observed : 0);
+    }
+    return column.censored?.[row] ? mismatch(series, row, 'is censored, but the model states its likelihood') : scored;
+  });
+}
+
+function normalRecord(series: Series, { scale }: Continuous, row: number, observed: number): PendingRecord {
   const { values, censored, limit } = series.column;
   const value = toFree(scale, values[row]);
   const side = censored?.[row] ?? 0;
@@ -85,7 +104,7 @@ function continuousRecord(series: Series, { scale }: Continuous, row: number): P
   }
   if (side === 0) {
     const jacobian = Number.isFinite(value) ? Math.log(scaleSlope(scale, values[row])) : 0;
-    return recordAt(series, row, { kind: RecordKind.measured, value, jacobian });
+    return recordAt(series, row, { kind: RecordKind.measured, value, jacobian, observed });
   }
   const [low, high] = scaleRange(scale);
   const stated = limit?.[row] ?? Number.NaN;
@@ -93,7 +112,12 @@ function continuousRecord(series: Series, { scale }: Continuous, row: number): P
   if (!(side * (value - far) > 0)) {
     mismatch(series, row, 'is censored, with a limit on the wrong side of it');
   }
-  return recordAt(series, row, { kind: RecordKind.censored, value: Math.min(value, far), bound: Math.max(value, far) });
+  return recordAt(series, row, {
+    kind: RecordKind.censored,
+    value: Math.min(value, far),
+    bound: Math.max(value, far),
+    observed,
+  });
 }
 
 function categoricalRecords(series: Series, { categories: { length: states }, markov }: Categorical): PendingRecord[] {

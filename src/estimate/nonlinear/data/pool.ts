@@ -1,6 +1,7 @@
 import { choleskySemidefinite } from '../../../numerics/dense.ts';
 import { type Cluster, RecordKind } from '../likelihood/cluster.ts';
 import type { JointDensity } from '../likelihood/joint.ts';
+import { isNormal } from '../likelihood/structure.ts';
 
 /** Equal for clusters that differ at most in their measured values. */
 function patternOf(
@@ -50,7 +51,7 @@ export function fingerprint(joint: JointDensity, clusters: readonly Cluster[]): 
 export function poolClusters(joint: JointDensity, clusters: readonly Cluster[]): readonly Cluster[] {
   const { structure, parameterModel, plan } = joint;
   const quadratic = (structure.linear || parameterModel.effects.length === 0) && parameterModel.classes.length === 1;
-  if (!quadratic && plan.model.observations.every(({ type }) => type === 'continuous')) {
+  if (!quadratic && plan.model.observations.every(isNormal)) {
     return clusters;
   }
   const groups = new Map<string, Cluster[]>();

@@ -23,7 +23,12 @@ export function conditionalModes(
   const { data, clusters, members } = sample;
   // Nodes add nothing to a mode, but they weigh the classes as the fit did.
   const nodes = joint.parameterModel.classes.length > 1 ? plan.approximation.nodes : 1;
-  const likelihood = new MarginalLikelihood(joint, clusters, { ...plan.approximation, nodes }, { threadPool });
+  const likelihood = new MarginalLikelihood(
+    joint,
+    clusters,
+    { ...plan.approximation, nodes, atZero: false },
+    { threadPool },
+  );
   const found = likelihood.createEvaluation();
   likelihood.evaluateAtBestModes(values, values.slice(), { into: found });
   const clusterOf = new Map(members.map(({ subjects }, cluster) => [clusterKey(joint, data, subjects[0]), cluster]));

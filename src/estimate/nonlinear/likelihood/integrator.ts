@@ -2,6 +2,7 @@ import { cholesky, choleskyInverse, choleskySolve, dot, logDeterminant } from '.
 import type { Approximation } from '../plan.ts';
 import { copy, EMPTY, withRoom } from './buffers.ts';
 import type { Cluster, ClusterSite } from './cluster.ts';
+import { FirstOrder } from './first-order.ts';
 import { ExpectedInformation, isContinuous } from './information.ts';
 import { type JointDensity, type JointEvaluation, SCORING } from './joint.ts';
 import { type FoundMode, ModeFinder } from './mode.ts';
@@ -12,6 +13,8 @@ export const LAPLACE: Approximation = { informationFor: 'none', nodes: 1 };
 export const FOCEI: Approximation = { informationFor: 'uncensored', nodes: 1 };
 /** FOCEI, extended to censored values. It is quicker there, and never near singular, so it serves as a start. */
 export const EXPECTED_INFORMATION: Approximation = { informationFor: 'continuous', nodes: 1 };
+
+export const FIRST_ORDER: Approximation = { ...FOCEI, atZero: true };
 
 /** In posterior SDs: how near scoring takes a mode at best, and how near before it may be given up as slow. */
 const SCORING_TOLERANCE = 3e-3;
@@ -35,6 +38,7 @@ export class EffectIntegrator {
   private readonly byScoring: FoundMode;
   private readonly information: ExpectedInformation;
   private readonly quadrature: Quadrature;
+  private readonly firstOrder: FirstOrder;
   /** The gradient, by the cluster's point, of what the approximation adds to the joint NLL at the mode. */
   private correction = EMPTY;
   /** The expected information, and its inverse. */
@@ -50,6 +54,7 @@ export class EffectIntegrator {
     this.scoring = new ModeFinder(joint, SCORING);
     this.byScoring = this.scoring.createResult();
     this.search = new ModeSearch(joint);
+    this.firstOrder = new FirstOrder(joint);
     this.quadrature = new Quadrature(joint, approximation.nodes);
   }
 
@@ -68,6 +73,9 @@ export class EffectIntegrator {
       const nll = this.joint.nllAt(site, 1, into.mode.density);
       copy(into.mode.density.gradient, into.score, p);
       return nll;
+    }
+    if (this.approximation.atZero) {
+      return this.firstOrder.integrate(site, into);
     }
     const atPoint = this.findMode(site, tolerance, into.mode);
     if (!Number.isFinite(atPoint)) {

@@ -11,6 +11,7 @@ import {
   type ParameterFunction,
   type ParameterModel,
 } from './parameter-model.ts';
+import { compilePenalty, type PenaltyFunction } from './penalty.ts';
 import { RecordScorer } from './records.ts';
 import { describeStructure, type Structure } from './structure.ts';
 
@@ -67,6 +68,8 @@ export class JointDensity {
   /** These write the parameter model's `classNodes` and `classGradientNodes`. */
   readonly classProbabilities: ParameterFunction;
   readonly classGradients: ParameterFunction;
+  /** The model's prior on its parameters. It is no part of any cluster's NLL, and is added once to their sum. */
+  readonly penalty: PenaltyFunction;
   /** By order of derivative, the function that writes the model's inputs. */
   private readonly inputFunctions: ParameterFunction[] = [];
   private readonly evaluators: Evaluator[] = [];
@@ -78,6 +81,7 @@ export class JointDensity {
     this.structure = describeStructure(this.observationModel, this.parameterModel);
     this.classProbabilities = compileParameterFunction(this.parameterModel, this.parameterModel.classNodes);
     this.classGradients = compileParameterFunction(this.parameterModel, this.parameterModel.classGradientNodes);
+    this.penalty = compilePenalty(plan.model);
     this.jobs = [0, 1].map(() => ({ timeline: undefined, inputs: EMPTY, inputsAt: 0, out: EMPTY, outAt: 0 }));
   }
 
@@ -92,7 +96,9 @@ export class JointDensity {
       const timeCourse = cluster.timeCourses[index];
       const { directions } = this.evaluatorOf(timeCourse, wanted === SCORING);
       const end = at + sizeOf(timeCourse, directions, order);
-      into.work = withRoom(into.work, end);
+      if (into.work.length < end) {
+        into.work = withRoom(into.work, end);
+      }
       this.prepare(job, timeCourse, directions, latentClass, point, order, at, into);
       into.failure = directions.kernel(order).solve(job);
       if (into.failure) {
@@ -216,12 +222,16 @@ export class JointDensity {
     const order = wanted === SCORING ? 1 : wanted;
     if (order > 0) {
       // The derivatives start as those of u'u / 2.
-      into.gradient = withRoom(into.gradient, size);
+      if (into.gradient.length < size) {
+        into.gradient = new Float64Array(size);
+      }
       copy(point, into.gradient, effectCount);
       clear(into.gradient, parameters.length, effectCount);
     }
     if (wanted > 1) {
-      into.hessian = withRoom(into.hessian, size * effectCount);
+      if (into.hessian.length < size * effectCount) {
+        into.hessian = new Float64Array(size * effectCount);
+      }
       writeIdentity(into.hessian, effectCount, size);
     }
     let nll = cluster.constant;

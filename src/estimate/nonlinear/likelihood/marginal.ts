@@ -43,6 +43,8 @@ type FreshOptions = Omit<EvaluationOptions, 'from'>;
 export class MarginalLikelihood implements Shareable {
   /** No approximation is involved: the model is linear in its effects, or has none. */
   readonly exact: boolean;
+  /** Whether its value can depend on which mode of a cluster is taken. */
+  readonly dependsOnModes: boolean;
   readonly clusterCount: number;
   private readonly threadPool: ThreadPool | undefined;
   private readonly integrator: EffectIntegrator;
@@ -73,6 +75,7 @@ export class MarginalLikelihood implements Shareable {
     this.threadPool = threadPool;
     this.integrator = new EffectIntegrator(joint, approximation);
     this.exact = clusters.every((cluster) => joint.isExact(cluster));
+    this.dependsOnModes = !this.exact && !approximation.atZero;
     this.offsets = clusterOffsets(clusters, joint.plan.parameters.length, classes.length);
     this.scales = locationScales(joint.plan);
     this.empty = this.createEvaluation();
@@ -114,7 +117,7 @@ export class MarginalLikelihood implements Shareable {
    */
   improveModes(evaluation: MarginalEvaluation): boolean {
     const searched = this.unwanted;
-    if (this.exact || evaluation.isEmpty) {
+    if (!this.dependsOnModes || evaluation.isEmpty) {
       return false;
     }
     this.fill(evaluation.values, evaluation.tolerance[0], true, { from: evaluation, into: searched });
@@ -204,12 +207,12 @@ export class MarginalLikelihood implements Shareable {
     into.copy(target);
   }
 
-  /** Adds up the clusters, as far as the first that is not finite. */
+  /** Adds up the penalty and the clusters, as far as the first that is not finite. */
   private sum(evaluation: MarginalEvaluation, gradient: Float64Array): number {
     const { clusters } = this;
     const { nlls, scores } = evaluation;
     gradient.fill(0);
-    let nll = 0;
+    let nll = this.joint.penalty(evaluation.values, gradient);
     for (let index = 0, at = 0; index < clusters.length && Number.isFinite(nll); index++) {
       const { weight, parameters } = clusters[index];
       nll += weight * nlls[index];
@@ -242,7 +245,8 @@ export class MarginalLikelihood implements Shareable {
     const { from, into } = pass;
     const cluster = this.clusters[index];
     const { parameters } = cluster;
-    const searches = into.seeksBestModes[0] === 1 && !(from.leeways[index] > 0) && !this.joint.isExact(cluster);
+    const isDue = into.seeksBestModes[0] === 1 && !(from.leeways[index] > 0);
+    const searches = isDue && this.dependsOnModes && !this.joint.isExact(cluster);
     // The drift is the change in NLL, to first order, if no parameter's move made up for another's.
     let drift = 0;
     let isUnchanged = !from.isEmpty && from.tolerance[0] <= into.tolerance[0];

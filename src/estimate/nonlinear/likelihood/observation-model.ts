@@ -31,8 +31,10 @@ export function createObservationModel({ model: stated, occasionCovariates }: Me
 function channelsOf(builder: GraphBuilder, observation: Observation, index: number): NodeId[][] {
   const logOf = (node: NodeId): NodeId[] => [builder.apply('log', node)];
   switch (observation.type) {
-    case 'continuous':
-      return [[toFreeNode(builder, observation.scale, observation.prediction), observation.sd]];
+    case 'continuous': {
+      const { scale, prediction, sd, typicalSd = sd, density } = observation;
+      return [[toFreeNode(builder, scale, prediction), typicalSd], ...(density ? [[density.logDensity]] : [])];
+    }
     case 'count':
       return [[observation.logMass]];
     case 'categorical': {

@@ -1,12 +1,14 @@
 import { GraphBuilder } from '../../../model/ir/builder.ts';
-import { dependsOn, type Leaf } from '../../../model/ir/dependence.ts';
+import { dependsOn, isLeaf, type Leaf, leavesOf, neededNodes } from '../../../model/ir/dependence.ts';
 import { differentiate } from '../../../model/ir/differentiate.ts';
 import { emitNodes, instantiate } from '../../../model/ir/emit.ts';
 import type { Graph, NodeId } from '../../../model/ir/graph.ts';
+import { choleskyNodes } from '../../../model/ir/matrix.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import { createSubstituter } from '../../../model/ir/substitute.ts';
 import type { MethodPlan } from '../plan.ts';
 import type { TimeCourse } from './cluster.ts';
+import { observedNodes } from './structure.ts';
 
 /**
  * The model's inputs as functions of its *variables*: the standardised effects of the id, those of the occasion, and
@@ -25,7 +27,7 @@ export interface ParameterModel {
   /** Each of `effects` as η, which is not standardised, and its SD. */
   readonly effectNodes: readonly NodeId[];
   readonly sdNodes: readonly NodeId[];
-  /** The first derivatives that are not zero, those by effects first. */
+  /** The first derivatives that are not zero, of the inputs that some observation depends on. Those by effects are first. */
   readonly jacobian: readonly { readonly input: number; readonly variable: number; readonly node: NodeId }[];
   /** The second derivatives that are not zero, by an effect and any variable. */
   readonly secondDerivatives: readonly { input: number; effect: number; variable: number; node: NodeId }[];
@@ -88,7 +90,7 @@ export function createParameterModel({ model, parameters, binding }: MethodPlan)
     inputs,
     effectNodes,
     sdNodes,
-    ...derivatives(builder, inputs, variables, effects.length),
+    ...derivatives(builder, model, inputs, variables, effects.length),
     classes: classes.map(({ values }) => values),
     classNodes: classes.map(({ probability }) => probability),
     classGradientNodes: classes.flatMap(({ probability }) => byParameter(probability)),
@@ -121,28 +123,27 @@ function correlationRoot(
   effects: readonly number[],
   rebuild: (id: NodeId) => NodeId,
 ): NodeId[][] {
-  const root: NodeId[][] = [];
-  for (const [i, effect] of effects.entries()) {
-    const row: NodeId[] = [];
-    root.push(row);
-    for (let j = 0; j <= i; j++) {
-      const stated = model.correlations.find(({ effects: pair }) => pair.includes(effect) && pair.includes(effects[j]));
-      const entry = i === j ? builder.one : stated ? rebuild(stated.value) : builder.zero;
-      const left = builder.subtract(entry, builder.sum(row.map((value, k) => builder.multiply(value, root[j][k]))));
-      row.push(i === j ? builder.apply('sqrt', left) : builder.divide(left, root[j][j]));
-    }
-  }
-  return root;
+  const matrix = effects.map((effect, i) =>
+    effects.slice(0, i + 1).map((other, j) => {
+      const stated = model.correlations.find(({ effects: pair }) => pair.includes(effect) && pair.includes(other));
+      return i === j ? builder.one : stated ? rebuild(stated.value) : builder.zero;
+    }),
+  );
+  return choleskyNodes(builder, matrix);
 }
 
 function derivatives(
   builder: GraphBuilder,
+  model: Model,
   inputs: readonly NodeId[],
   variables: readonly NodeId[],
   effectCount: number,
 ): Pick<ParameterModel, 'jacobian' | 'secondDerivatives'> {
+  const observed = observedNodes(model);
+  const read = leavesOf(model.graph, observed);
+  const needed = inputs.map((node, input) => (read.some(isLeaf('input', input)) ? node : builder.zero));
   const jacobian = variables
-    .flatMap((leaf, variable) => differentiate(builder, inputs, leaf).map((node, input) => ({ input, variable, node })))
+    .flatMap((leaf, variable) => differentiate(builder, needed, leaf).map((node, input) => ({ input, variable, node })))
     .filter(({ node }) => node !== builder.zero);
   const byEffect = jacobian.filter(({ variable }) => variable < effectCount);
   const roots = byEffect.map(({ node }) => node);
@@ -153,7 +154,19 @@ function derivatives(
       }),
     )
     .filter(({ node }) => node !== builder.zero);
-  return { jacobian, secondDerivatives };
+  if (!neededNodes(model.graph, observed).some((id) => model.graph[id].op === 'select')) {
+    return { jacobian, secondDerivatives };
+  }
+  // An input may have no value for a subject whose branch does not read it, and must then add nothing to a gradient.
+  const guard = <Entry extends { input: number; node: NodeId }>(entry: Entry): Entry => {
+    const hasValue = builder.apply(
+      'less',
+      builder.apply('abs', inputs[entry.input]),
+      builder.constant(Number.MAX_VALUE),
+    );
+    return { ...entry, node: builder.select(hasValue, entry.node, builder.zero) };
+  };
+  return { jacobian: jacobian.map(guard), secondDerivatives: secondDerivatives.map(guard) };
 }
 
 function latentClasses(

@@ -2,7 +2,8 @@ import { GraphBuilder } from '../../../model/ir/builder.ts';
 import { degrees } from '../../../model/ir/degree.ts';
 import { dependsOn, isLeaf, leavesOf, neededNodes } from '../../../model/ir/dependence.ts';
 import type { Graph, Node, NodeId } from '../../../model/ir/graph.ts';
-import type { Model } from '../../../model/ir/model.ts';
+import type { Model, Observation } from '../../../model/ir/model.ts';
+import { routeNodes } from '../../../model/ir/rebuild.ts';
 import { createSubstituter } from '../../../model/ir/substitute.ts';
 import type { ObservationModel } from './observation-model.ts';
 import type { ParameterModel } from './parameter-model.ts';
@@ -43,7 +44,7 @@ export function describeStructure({ model, nodes }: ObservationModel, parameterM
     model.graph,
   );
   const { graph } = builder;
-  const dynamics = dynamicNodes(model).map(inline);
+  const dynamics = dynamicNodes(model, nodes.flat()).map(inline);
   const channels = nodes.map((channel) => channel.map(inline));
   const isEffect = (node: Node): boolean =>
     node.op === 'leaf' && node.kind === 'argument' && node.index < parameterModel.effects.length;
@@ -51,12 +52,14 @@ export function describeStructure({ model, nodes }: ObservationModel, parameterM
   const readsState = dependsOn(graph, isState);
   const statesVary = dynamics.some(readsEffect);
   const degree = degrees(graph, (node) => (isEffect(node) ? 1 : statesVary && isState(node) ? Infinity : 0));
-  const continuous = model.observations.every(({ type }) => type === 'continuous');
   const hasEvents = model.observations.some(({ type }) => type === 'event');
   const hasChain = model.observations.some((observation) => 'markov' in observation && observation.markov);
   const leaves = leavesOf(graph, [...dynamics, ...channels.flat(), ...parameterModel.classNodes]);
-  const recalls = hasEvents || leaves.some(({ kind }) => kind.startsWith('dose') || kind === 'delayed');
-  const sds = model.observations.flatMap((observation) => ('sd' in observation ? [inline(observation.sd)] : []));
+  const recalls =
+    hasEvents || leaves.some(({ kind }) => kind.startsWith('dose') || kind === 'delayed' || kind === 'kept');
+  const sds = model.observations.flatMap((observation) =>
+    'sd' in observation ? [inline(observation.typicalSd ?? observation.sd)] : [],
+  );
   const others = [
     ...dynamics,
     ...channels.flatMap((channel) => channel.filter((id, at) => at === 0 || !sds.includes(id))),
@@ -66,7 +69,9 @@ export function describeStructure({ model, nodes }: ObservationModel, parameterM
   const steps = branches.filter((id) => STEPS.has(graph[id].op));
   const inSteps = leavesOf(graph, steps);
   return {
-    linear: continuous && channels.every(([prediction, sd]) => degree[prediction] <= 1 && degree[sd] === 0),
+    linear:
+      model.observations.every(isNormal) &&
+      channels.every(([prediction, sd]) => degree[prediction] <= 1 && degree[sd] === 0),
     integrated: model.states.length > 0 || hasEvents,
     hasBreakpoints: movesTimes || branches.some((id) => degree[id] > 0),
     hasSharpBreakpoints: movesTimes || branches.some((id) => readsEffect(id) && !readsState(id)),
@@ -85,38 +90,52 @@ export function describeStructure({ model, nodes }: ObservationModel, parameterM
 }
 
 function isState(node: Node): boolean {
-  return node.op === 'leaf' && (node.kind === 'state' || node.kind === 'delayed');
+  return node.op === 'leaf' && (node.kind === 'state' || node.kind === 'delayed' || node.kind === 'kept');
+}
+
+/** Whether every record of the observation has a prediction and an SD. */
+export function isNormal(observation: Observation): boolean {
+  return observation.type === 'continuous' && !observation.density;
 }
 
 /** Everything that the observations' distributions may depend on. */
 export function observedNodes(model: Model): NodeId[] {
   const own = model.observations.flatMap((observation) => {
     if (observation.type === 'continuous') {
-      return [observation.prediction, observation.sd];
+      const { prediction, sd, typicalSd = sd, density } = observation;
+      return [prediction, typicalSd, ...(density ? [density.logDensity] : [])];
     }
     if (observation.type === 'categorical') {
       return [...observation.probabilities, ...(observation.markov?.matrix.flat() ?? [])];
     }
     return observation.type === 'count' ? observation.logMass : observation.hazard;
   });
-  return [...own, ...dynamicNodes(model)];
+  return [...own, ...dynamicNodes(model, own)];
 }
 
 /** What sets the times at which inputs start and stop. */
 function moments({ routes, startTime }: Model): NodeId[] {
-  const ofRoutes = routes.flatMap((route) => (route.action === 'dose' ? [route.lag, route.duration] : []));
+  const ofRoutes = routes.flatMap((route) =>
+    route.action === 'dose' ? [route.lag, route.duration, route.modelRate, route.modelDuration] : [],
+  );
   return [...ofRoutes, startTime].filter((node) => node !== undefined);
 }
 
-/** Everything that the states' course depends on. */
-function dynamicNodes({ states, delays, routes, startTime }: Model): NodeId[] {
-  const ofRoutes = routes.flatMap((route) =>
-    route.action === 'dose'
-      ? [route.fraction, route.lag, route.duration, route.transit?.rate, route.transit?.meanTime]
-      : [],
-  );
+/** Everything that the states' course depends on, and the updates of the kept variables that it or the `readers` need. */
+function dynamicNodes({ graph, states, delays, routes, kept, startTime }: Model, readers: readonly NodeId[]): NodeId[] {
   const ofStates = states.flatMap(({ initial, derivative }) => [initial, derivative]);
-  return [...ofStates, ...delays.map(({ lag }) => lag), ...ofRoutes, startTime].filter((node) => node !== undefined);
+  const nodes = [...ofStates, ...delays.map(({ lag }) => lag), ...routes.flatMap(routeNodes), startTime].filter(
+    (node) => node !== undefined,
+  );
+  const updatesRead = (roots: readonly NodeId[]): NodeId[] =>
+    leavesOf(graph, roots).flatMap(({ kind, index }) => (kind === 'kept' ? kept[index].update : []));
+  const updates = new Set(updatesRead([...nodes, ...readers]));
+  for (const update of updates) {
+    for (const other of updatesRead([update])) {
+      updates.add(other);
+    }
+  }
+  return [...nodes, ...updates];
 }
 
 /** Whether turning a variable's sign leaves `others` as they are, and at most turns the signs of `sds`. */

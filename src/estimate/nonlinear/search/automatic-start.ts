@@ -9,7 +9,7 @@ import { FOCEI } from '../likelihood/integrator.ts';
 import { MarginalLikelihood } from '../likelihood/marginal.ts';
 import type { MethodPlan, PlannedParameter } from '../plan.ts';
 import { type Analysis, compileAnalysis, type Problem, poseProblem, rowsOf } from '../problem.ts';
-import { roleOf, SPREADS } from './roles.ts';
+import { ASSOCIATIONS, roleOf, SPREADS } from './roles.ts';
 import { extremeScales, isInside, scan, scatter } from './scan.ts';
 import { Search } from './search.ts';
 
@@ -43,7 +43,7 @@ function scanForStarts(problem: Problem, known: Float64Array, near?: Float64Arra
   const guess = known.map((value, row) => (Number.isNaN(value) ? plainGuess(plan, plan.parameters[row]) : value));
   const spreads = unknown.filter((row) => SPREADS.has(roleOf(plan, row)));
   const errors = spreads.filter((row) => roleOf(plan, row) === 'error');
-  const shapes = unknown.filter((row) => !spreads.includes(row) && roleOf(plan, row) !== 'correlation');
+  const shapes = unknown.filter((row) => !spreads.includes(row) && !ASSOCIATIONS.has(roleOf(plan, row)));
   if (near) {
     for (const row of shapes) {
       guess[row] = near[row];
@@ -94,20 +94,29 @@ function typicalPlan(plan: MethodPlan): MethodPlan {
       'parameter',
       parameters.push({ name, place, role: 'direct', scale: { kind: 'log' } }) - 1,
     );
-    return { ...observation, sd: builder.leaf('input', inputs.push({ name, place, node }) - 1) };
+    return { ...observation, typicalSd: undefined, sd: builder.leaf('input', inputs.push({ name, place, node }) - 1) };
   });
   const table = parameters.map(({ name, role, scale }, source): PlannedParameter => {
     if (source >= model.parameters.length) {
       return { name, source, scale, low: 0, high: Infinity, initial: 1, fixed: false };
     }
     const planned = plan.parameters[source];
-    return SPREADS.has(role) || role === 'correlation'
+    return SPREADS.has(role) || ASSOCIATIONS.has(role)
       ? { ...planned, fixed: true, initial: plainGuess(plan, planned) }
       : planned;
   });
   return {
     ...plan,
-    model: { ...model, graph: builder.graph, parameters, inputs, observations, effects: [], correlations: [] },
+    model: {
+      ...model,
+      graph: builder.graph,
+      parameters,
+      inputs,
+      observations,
+      effects: [],
+      correlations: [],
+      penalty: undefined,
+    },
     parameters: table,
     history: plan.history && { ...plan.history, own: [] },
   };

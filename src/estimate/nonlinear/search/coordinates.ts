@@ -8,10 +8,13 @@ import {
   correlatedSets,
   correlationBlock,
   correlationsOf,
+  covarianceBlock,
+  pairScales,
   parameterAt,
 } from './correlations.ts';
 
-const ANGLE_STEP = 1e-5;
+/** The step of the differences by which a block's correlations or covariances are differentiated. */
+const BLOCK_STEP = 1e-5;
 
 /** The derivative of a row of the parameter table by one of the coordinates that move. */
 export interface JacobianEntry {
@@ -39,19 +42,27 @@ export function addByCoordinates(
   }
 }
 
+/** A block, with the coordinates of its angles and of its SDs or variances. They are −1 where there is none. */
+interface PlacedBlock {
+  readonly block: CorrelationBlock;
+  readonly angles: readonly number[];
+  readonly spreads: readonly number[];
+  /** Those of `spreads` whose sign turns the effect's correlations. */
+  readonly signs: readonly number[];
+}
+
 /** The map from a point of the search, with one coordinate for each `active` row, to the parameters' values. */
 export class Coordinates {
   readonly active: readonly number[];
   readonly axes: readonly Axis[];
   private readonly base: Float64Array;
-  /** The blocks of correlations, with their rows turned into positions in `active`. */
-  readonly blocks: readonly CorrelationBlock[];
+  readonly blocks: readonly PlacedBlock[];
 
   /** The rows that are not active keep their values in `start`. */
   constructor({ plan, structure }: JointDensity, start: Float64Array, active: readonly number[]) {
     const sets = correlatedSets(plan);
-    const blocks = sets.map((set) => correlationBlock(plan, set, active));
-    const signed = signedSds(plan, sets, blocks);
+    const ofSets = sets.map((set) => correlationBlock(plan, set, active));
+    const signed = signedSds(plan, sets, ofSets);
     const axes = active.map((row) => {
       const { source, low, high } = plan.parameters[row];
       const { role } = plan.model.parameters[source];
@@ -59,15 +70,20 @@ export class Coordinates {
       const parameter = { ...plan.parameters[row], low: Math.max(low, -limit), high: Math.min(high, limit) };
       return createAxis(parameter, role, start[row], structure.even.has(source) || signed.has(row));
     });
-    this.blocks = blocks.flatMap((block) => {
+    const ofVariances = plan.model.varianceBlocks.map((block) => covarianceBlock(plan, block, active, start));
+    this.blocks = [...ofSets, ...ofVariances].flatMap((block) => {
       if (!block) {
         return [];
       }
-      const rows = block.rows.map((row) => active.indexOf(row));
+      const [angles, spreads] = [block.rows, block.sds].map((rows) => rows.map((row) => active.indexOf(row)));
       for (const [at, axis] of angleAxes(block, start).entries()) {
-        axes[rows[at]] = axis;
+        if (angles[at] >= 0) {
+          axes[angles[at]] = axis;
+        }
       }
-      return { rows, sds: block.sds.map((row) => (signed.has(row) ? active.indexOf(row) : -1)) };
+      // The axis of a variance is the square of one that passes through zero.
+      const turns = (row: number): boolean => (block.ofVariances ? isUnlimited(plan, row) : signed.has(row));
+      return { block, angles, spreads, signs: spreads.map((k, at) => (turns(block.sds[at]) ? k : -1)) };
     });
     this.active = active;
     this.axes = axes;
@@ -84,9 +100,15 @@ export class Coordinates {
     for (let k = 0; k < axes.length; k++) {
       values[active[k]] = axes[k].value(point[k]);
     }
-    for (const block of this.blocks) {
-      for (const [at, value] of this.correlations(block, point).entries()) {
-        values[active[block.rows[at]]] = value;
+    for (const { block, angles, signs } of this.blocks) {
+      const correlations = correlationsOf(
+        angles.map((k) => (k < 0 ? 0 : ANGLE * point[k])),
+        signs.map((k) => (k >= 0 && point[k] < 0 ? -1 : 1)),
+      );
+      for (const [at, scale] of pairScales(block, values).entries()) {
+        if (angles[at] >= 0) {
+          values[block.rows[at]] = scale * correlations[at];
+        }
       }
     }
     return values;
@@ -96,27 +118,28 @@ export class Coordinates {
   jacobian(point: Float64Array, moving: readonly number[]): JacobianEntry[] {
     const jacobian: JacobianEntry[] = [];
     for (const [entry, k] of moving.entries()) {
-      const block = this.blocks.find(({ rows }) => rows.includes(k));
-      if (!block) {
+      const placed = this.blocks.find(
+        ({ block, angles, spreads }) => angles.includes(k) || (block.ofVariances && spreads.includes(k)),
+      );
+      if (!placed?.angles.includes(k)) {
         jacobian.push({ row: this.active[k], entry, slope: this.axes[k].slope(point[k]) });
+      }
+      if (!placed) {
         continue;
       }
-      const [above, below] = [1, -1].map((side) =>
-        this.correlations(block, point.with(k, point[k] + side * ANGLE_STEP)),
-      );
-      for (const [at, position] of block.rows.entries()) {
-        jacobian.push({ row: this.active[position], entry, slope: (above[at] - below[at]) / (2 * ANGLE_STEP) });
+      const [above, below] = [1, -1].map((side) => this.values(point.with(k, point[k] + side * BLOCK_STEP)));
+      for (const row of placed.block.rows) {
+        if (row >= 0 && above[row] !== below[row]) {
+          jacobian.push({ row, entry, slope: (above[row] - below[row]) / (2 * BLOCK_STEP) });
+        }
       }
     }
     return jacobian;
   }
+}
 
-  private correlations({ rows, sds }: CorrelationBlock, point: Float64Array): number[] {
-    return correlationsOf(
-      rows.map((k) => ANGLE * point[k]),
-      sds.map((k) => (k >= 0 && point[k] < 0 ? -1 : 1)),
-    );
-  }
+function isUnlimited({ parameters }: MethodPlan, row: number): boolean {
+  return parameters[row].low === 0 && parameters[row].high === Infinity;
 }
 
 /**
@@ -132,7 +155,7 @@ function signedSds(
   const canTurn = (row: number, source: number): boolean =>
     sds.every((sd, effect) => {
       const set = sets.findIndex((members) => members.includes(effect));
-      const isPlain = row === source && plan.parameters[row].high === Infinity && plan.parameters[row].low === 0;
+      const isPlain = row === source && isUnlimited(plan, row);
       return sd !== source || set < 0 || (blocks[set] !== undefined && isPlain);
     });
   return new Set(

@@ -1,4 +1,5 @@
 import type { NodeId } from '../../../model/ir/graph.ts';
+import type { VarianceBlock } from '../../../model/ir/model.ts';
 import { shrinkCorrelations } from '../../../numerics/ridge.ts';
 import type { MethodPlan } from '../plan.ts';
 import { ANGLE, type Axis } from './axes.ts';
@@ -13,8 +14,10 @@ export const CORRELATION_LIMIT = 1 - 1e-9;
 export interface CorrelationBlock {
   /** For each effect, the row of its SD, or −1 if that is no parameter of its own. */
   readonly sds: readonly number[];
-  /** The rows of the correlations (1, 0), (2, 0), (2, 1), … */
+  /** The rows of the correlations (1, 0), (2, 0), (2, 1), …, or −1 for one that is outside a band, and so is 0. */
   readonly rows: readonly number[];
+  /** Whether the parameters are variances and covariances, in place of SDs and correlations. */
+  readonly ofVariances?: boolean;
 }
 
 export function parameterAt({ model }: MethodPlan, id: NodeId): number {
@@ -59,13 +62,46 @@ export function correlationBlock(
     : undefined;
 }
 
+/**
+ * One of the model's blocks of variances, if each covariance is either estimated without limits or a 0 that the
+ * Cholesky factor has too, as in a band.
+ */
+export function covarianceBlock(
+  { parameters }: MethodPlan,
+  { parameters: triangle }: VarianceBlock,
+  active: readonly number[],
+  values: Float64Array,
+): CorrelationBlock | undefined {
+  const isFree = (row: number): boolean =>
+    active.includes(row) && parameters[row].low === -Infinity && parameters[row].high === Infinity;
+  const isZero = (row: number): boolean => !active.includes(row) && values[row] === 0;
+  const staysZero = (i: number, j: number): boolean =>
+    isZero(triangle[i][j]) && triangle[j].slice(0, j).every((row, k) => isZero(row) || isZero(triangle[i][k]));
+  const rows = triangle.flatMap((own, i) => own.slice(0, i).map((row, j) => (staysZero(i, j) ? -1 : row)));
+  const moving = rows.filter((row) => row >= 0);
+  return moving.length > 0 && moving.every(isFree)
+    ? { rows, sds: triangle.map((own, i) => own[i]), ofVariances: true }
+    : undefined;
+}
+
+/** For each of the block's pairs, the factor that turns their correlation into its parameter. */
+export function pairScales({ sds, ofVariances }: CorrelationBlock, values: Float64Array): number[] {
+  return sds.flatMap((row, i) =>
+    sds.slice(0, i).map((other) => (ofVariances ? Math.sqrt(values[row] * values[other]) : 1)),
+  );
+}
+
 /** One axis for each of the block's correlations, which starts at `values`. Its value is its angle. */
-export function angleAxes({ sds, rows }: CorrelationBlock, values: Float64Array): Axis[] {
+export function angleAxes(block: CorrelationBlock, values: Float64Array): Axis[] {
+  const { sds, rows } = block;
+  const correlations = pairScales(block, values).map((scale, at) =>
+    rows[at] >= 0 && scale > 0 ? values[rows[at]] / scale : 0,
+  );
   const n = sds.length;
   const start = new Float64Array(n * n);
   for (let i = 0, at = 0; i < n; i++) {
     for (let j = 0; j <= i; j++) {
-      start[i * n + j] = i === j ? 1 : values[rows[at++]];
+      start[i * n + j] = i === j ? 1 : correlations[at++];
     }
   }
   // A start that is singular, or no correlation matrix at all, is drawn towards the identity.

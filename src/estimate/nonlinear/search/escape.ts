@@ -1,5 +1,6 @@
 /** Ways on from a point whose gradient is zero, and which is no maximum. Each gives a lower point if it finds one. */
 import { dot } from '../../../numerics/dense.ts';
+import { isNormal } from '../likelihood/structure.ts';
 import { combine } from './basis.ts';
 import type { Curvature } from './curvature.ts';
 import type { Unidentified } from './identify.ts';
@@ -125,7 +126,7 @@ export function isOnPlateau(surface: Surface, { entries }: Unidentified, { flat 
     ['typical', 'direct', 'coefficient'].includes(surface.role(k)),
   );
   return (
-    surface.likelihood.joint.plan.model.observations.every(({ type }) => type === 'continuous') &&
+    surface.likelihood.joint.plan.model.observations.every(isNormal) &&
     shapes.length > 1 &&
     flat.length >= shapes.length &&
     shapes.every((k) => entries.includes(k))

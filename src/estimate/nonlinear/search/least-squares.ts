@@ -7,6 +7,7 @@ import { dot } from '../../../numerics/dense.ts';
 import type { Minimum } from '../../../numerics/minimize.ts';
 import { JointEvaluation, pointOf } from '../likelihood/joint.ts';
 import type { MarginalEvaluation } from '../likelihood/marginal-evaluation.ts';
+import { isNormal } from '../likelihood/structure.ts';
 import { combine } from './basis.ts';
 import { addByCoordinates } from './coordinates.ts';
 import { restrain } from './information.ts';
@@ -62,7 +63,8 @@ export function isLeastSquares({ likelihood: { joint } }: Surface): boolean {
   return (
     effects.length === 0 &&
     classes.length === 1 &&
-    joint.plan.model.observations.every(({ type }) => type === 'continuous')
+    joint.plan.model.penalty === undefined &&
+    joint.plan.model.observations.every(isNormal)
   );
 }
 

@@ -34,7 +34,7 @@ export function neighbouringStarts(
   curvature: Curvature,
   found: Estimates,
 ): Neighbour[] {
-  if (surface.likelihood.exact) {
+  if (!surface.likelihood.dependsOnModes) {
     return [];
   }
   return [

@@ -55,9 +55,13 @@ function markedRows(surface: Surface, unidentified: readonly number[]): { pinned
   const { active, blocks } = surface.coordinates;
   const flat = unidentified.map((k) => surface.moving[k]);
   const isMarked = (k: number): boolean => flat.includes(k) || (k >= 0 && !surface.moving.includes(k));
-  const singular = blocks.flatMap(({ rows, sds }) =>
-    rows.length > 1 && rows.some(isMarked) && !sds.some(isMarked) ? rows : [],
-  );
+  const singular = blocks.flatMap(({ block, angles, spreads, signs }) => {
+    // A variance of zero leaves its covariances no other value.
+    if (block.ofVariances && spreads.some((k) => isMarked(k) && !flat.includes(k))) {
+      return angles.filter(isMarked);
+    }
+    return angles.length > 1 && angles.some(isMarked) && !signs.some(isMarked) ? angles : [];
+  });
   return {
     pinned: active.filter((_, k) => singular.includes(k) || !surface.moving.includes(k)),
     unknown: active.filter((_, k) => flat.includes(k) && !singular.includes(k)),

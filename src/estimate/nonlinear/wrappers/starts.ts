@@ -20,7 +20,7 @@ export function withMoreStarts(estimate: Estimator): Estimator {
     const starts = all.map(({ status, nll, values }, at) => ({
       start: at + 1,
       converged: status !== 'failed',
-      minus2LogLikelihood: 2 * nll,
+      minus2LogLikelihood: 2 * (nll - whole.likelihood.joint.penalty(values)),
       estimates: Object.fromEntries(active.map((row) => [parameters[row].name, values[row]])),
     }));
     return { ...first, estimates: all.reduce((best, next) => better(best, next)), starts };

@@ -4,7 +4,8 @@ import type { DataBinding } from '../../../estimate/nonlinear/plan.ts';
 import { withoutIdleCovariates, withParameters } from '../../../model/adapt.ts';
 import { bindInputs } from '../../../model/bind.ts';
 import { isLeaf, leavesOf } from '../../../model/ir/dependence.ts';
-import type { Model } from '../../../model/ir/model.ts';
+import type { Model, PopulationParameter } from '../../../model/ir/model.ts';
+import { bindItems } from '../../../model/stages.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 
 /** Regressors by the model's names, each with the column that it is read from. */
@@ -23,15 +24,19 @@ export function columnNames(shape: TrialShape): string[] {
   return visibleColumns(shape).map(({ name }) => name);
 }
 
+/** Whether the model says nothing of a parameter, which may then be a column. */
+function isOpenInput({ role, value, bounds }: PopulationParameter): boolean {
+  return role === 'direct' && value === undefined && bounds === undefined;
+}
+
 export function planReadings(
   written: Readonly<Record<string, string>> | undefined,
   site: Site,
   model: Model,
   shape: TrialShape,
 ): Readings {
-  const names = [...model.regressors, ...model.parameters.filter(({ role }) => role === 'direct')].map(
-    ({ name }) => name,
-  );
+  const items = model.covariates.filter(({ item }) => item);
+  const names = [...model.regressors, ...items, ...model.parameters.filter(isOpenInput)].map(({ name }) => name);
   return new Map(
     site.entries(written).map(([name, column, at]) => {
       if (!names.includes(name)) {
@@ -46,11 +51,13 @@ export function planReadings(
 }
 
 /** An input that the trial has a column for is no parameter, unless the analysis speaks of it as one. */
-export function bindModel(model: Model, shape: TrialShape, readings: Readings, estimated: ReadonlySet<string>): Model {
-  const supplied = model.parameters.flatMap(({ name, role }) => {
+export function bindModel(stated: Model, shape: TrialShape, readings: Readings, estimated: ReadonlySet<string>): Model {
+  const model = withEachOutput(bindItems(stated, suppliedItems(shape, readings)), shape);
+  const supplied = model.parameters.flatMap((parameter) => {
+    const { name } = parameter;
     const column = columnNamed(shape, name);
     const isInput = column && ['data', 'covariate', 'regressor'].includes(column.role);
-    return role === 'direct' && isInput && !estimated.has(name) ? column : [];
+    return isOpenInput(parameter) && isInput && !estimated.has(name) ? column : [];
   });
   const hasColumn = (name: string): boolean => columnNamed(shape, name) !== undefined;
   const isParameter = (name: string): boolean => estimated.has(name) && !hasColumn(name);
@@ -59,6 +66,34 @@ export function bindModel(model: Model, shape: TrialShape, readings: Readings, e
     regressors: [...readings.keys(), ...supplied.filter(({ perSubject }) => !perSubject).map(({ name }) => name)],
   });
   return withoutIdleCovariates(bound, hasColumn);
+}
+
+/** An item that is constant within every subject is a covariate, which the first stage takes care of at no cost. */
+function suppliedItems(shape: TrialShape, readings: Readings): { covariates: string[]; regressors: string[] } {
+  const columns = visibleColumns(shape);
+  const changing = columns.filter(({ perSubject, role }) => !perSubject || role === 'regressor');
+  return {
+    covariates: columns.map(({ name }) => name),
+    regressors: [
+      ...readings.keys(),
+      ...changing.map(({ name }) => name),
+      ...columns.flatMap(({ items = {} }) => Object.keys(items)),
+    ],
+  };
+}
+
+/** Several simulated outputs may record one observation, each with its own items. It then becomes one for each. */
+function withEachOutput(model: Model, shape: TrialShape): Model {
+  const outputs = visibleColumns(shape);
+  if (!outputs.some(({ variable }) => model.observations.some(({ name }) => name === variable))) {
+    return model;
+  }
+  // Formulas refer to observations by position, so the further ones go last.
+  const named = model.observations.map((observation) => {
+    const own = outputs.filter(({ name, variable = name }) => variable === observation.name);
+    return own.length === 0 ? [observation] : own.map(({ name }) => ({ ...observation, name }));
+  });
+  return { ...model, observations: [...named.map(([first]) => first), ...named.flatMap((own) => own.slice(1))] };
 }
 
 /** `what` names the trial in messages: "the data", "the history". */
@@ -83,6 +118,7 @@ export function bindColumns(
   const read = leavesOf(model.graph, [
     ...model.inputs.map(({ node }) => node),
     ...model.covariates.flatMap(({ probabilities = [] }) => probabilities),
+    ...model.observations.flatMap((one) => (one.type === 'continuous' ? (one.density?.applies ?? []) : [])),
   ]);
   checkDoses(model, shape, site, what);
   if (model.effects.some(({ level }) => level === 'occasion') && shape.levels.occasion === 'occasion') {
@@ -92,16 +128,31 @@ export function bindColumns(
       );
     }
   }
+  const observations = observationColumns(model, shape, site, what).map(
+    (name, at) => name && need(name, 'observation', model.observations[at].type === 'categorical'),
+  );
+  const isImplicit = ({ name, item }: Model['regressors'][number]): boolean =>
+    shape.simulated && !columnNamed(shape, name) && (item?.field !== undefined || item?.fallback !== undefined);
   return {
-    observations: observationColumns(model, shape, site, what).map(
-      (name, at) => name && need(name, 'observation', model.observations[at].type === 'categorical'),
-    ),
-    covariates: model.covariates.map(({ name, categories, probabilities }, covariate) => {
+    observations,
+    covariates: model.covariates.map((own, covariate) => {
+      const { categories, probabilities, item } = own;
+      const name = item?.field === 'subject' && isImplicit(own) ? 'id' : own.name;
       const isRead = read.some(isLeaf('covariate', covariate));
       const isLatent = probabilities && ['outcome', undefined].includes(columnNamed(shape, name)?.role);
       return isLatent || !isRead ? undefined : need(name, 'covariate', Boolean(categories));
     }),
-    regressors: model.regressors.map(({ name }) => need(readings.get(name) ?? name, 'regressor', false)),
+    regressors: model.regressors.map((own) =>
+      isImplicit(own) && !readings.has(own.name)
+        ? undefined
+        : need(readings.get(own.name) ?? own.name, 'regressor', false),
+    ),
+    items: observations.map((column) => {
+      const { items = {} } = columnNamed(shape, column) ?? {};
+      return model.regressors.flatMap(({ name }, regressor) =>
+        Object.hasOwn(items, name) ? { regressor, value: items[name] } : [],
+      );
+    }),
     simulated: shape.simulated,
     hasStartRows: shape.simulated || shape.fromRecords,
     sameSubjects: shape.sameSubjects,

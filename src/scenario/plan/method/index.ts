@@ -3,11 +3,13 @@ import { ESTIMATORS, type EstimatorName, estimatorNamed } from '../../../estimat
 import type { AnalysisOutline } from '../../../estimate/fit.ts';
 import { checkData } from '../../../estimate/nonlinear/check-data.ts';
 import { forecastNodes } from '../../../estimate/nonlinear/individual/forecast.ts';
-import type { MethodPlan } from '../../../estimate/nonlinear/plan.ts';
+import { isNormal } from '../../../estimate/nonlinear/likelihood/structure.ts';
+import type { DataBinding, MethodPlan } from '../../../estimate/nonlinear/plan.ts';
 import { requireCorrelations } from '../../../formats/estimates/covariance.ts';
 import type { Files } from '../../../formats/files.ts';
 import { refuseKeys } from '../../../keys/checks.ts';
 import { keysOf, listed, namesOf } from '../../../keys/variants.ts';
+import { withoutInteraction } from '../../../model/interaction.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import type { Tolerances } from '../../../model/kernel/kernel.ts';
 import type { TrialShape } from '../../../trial/shape.ts';
@@ -25,6 +27,8 @@ export interface MethodContext {
   readonly name: string;
   readonly shape: TrialShape;
   readonly model: Model;
+  /** Whether it is the scenario's model, and so the one that `shape.parameters` are of. */
+  readonly ownModel: boolean;
   /** The file's trial, if there is `data`. */
   readonly trial: Trial | undefined;
   readonly tolerances: Tolerances;
@@ -52,7 +56,7 @@ export function planMethod(
   const treatment =
     averageOver === undefined ? undefined : treatmentCovariate(averageOver, averageSite, bound, shape, trial);
   const model = treatment === undefined ? bound : withMixture(bound, treatment, averageSite);
-  const own = planParameters(model, statements, shape);
+  const own = planParameters(model, statements, shape, context.ownModel);
   if (treatment !== undefined) {
     requireEffect(model, treatment, own, averageSite);
   }
@@ -72,10 +76,12 @@ export function planMethod(
   const {
     approximation,
     options,
+    interaction = true,
     likelihood = estimator.label,
   } = estimator.plan(written, site, {
     model,
     parameters: own,
+    notNormal: notNormal(model, binding, shape) ?? (past && notNormal(model, past.history.binding, past.shape)),
     parameterNamed: (name, fail) => parameterNamed(model, name, fail),
     hasInitial: (name) => statements.initial.has(name),
     readEarlierFit(source, at) {
@@ -91,7 +97,7 @@ export function planMethod(
     method,
     options,
     approximation,
-    model,
+    model: interaction ? model : withoutInteraction(model),
     parameters: [...own, ...(past?.history.weight ? past.copies : [])],
     binding: treatment === undefined ? binding : hideTreatment(binding, treatment),
     occasionCovariates: binding.covariates.flatMap((name, covariate) => (changes(name) ? covariate : [])),
@@ -109,6 +115,13 @@ export function planMethod(
   const outline = outlineOf(plan, likelihood, context);
   const effects = treatment !== undefined && outline.averaged ? drugEffects(model, treatment, own, averageSite) : [];
   return { plan, outline, effects };
+}
+
+function notNormal({ observations }: Model, binding: DataBinding, shape: TrialShape): string | undefined {
+  return observations.find((observation, at) => {
+    const column = columnNamed(shape, binding.observations[at]);
+    return column && (column.censored || !isNormal(observation));
+  })?.name;
 }
 
 function refuseClashes(method: EstimatorName, written: WrittenMethod, site: Site): void {
@@ -132,6 +145,10 @@ function refuseClashes(method: EstimatorName, written: WrittenMethod, site: Site
 }
 
 function refuseImpossible({ model, binding, history, levels }: MethodPlan, site: Site): void {
+  const correlated = model.observations.find((observation) => observation.type === 'continuous' && observation.shared);
+  if (correlated) {
+    site.at('method').fail(`records of '${correlated.name}' that share their errors (L2) cannot be fitted`);
+  }
   const isLatent = (at: number, { covariates } = binding): boolean => covariates[at] === undefined;
   const latent = model.covariates.find(({ probabilities }, at) => probabilities && isLatent(at));
   if (latent && levels.id === 'trial' && model.effects.length > 0) {

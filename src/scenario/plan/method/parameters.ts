@@ -84,7 +84,16 @@ export function parameterNamed(
   );
 }
 
-export function planParameters(model: Model, statements: Statements, shape: TrialShape): PlannedParameter[] {
+/**
+ * What the analysis says of a parameter comes first, then its simulated value, and then what the model says. Another
+ * model's simulated values never replace a model's own, since its THETA1 may be something else.
+ */
+export function planParameters(
+  model: Model,
+  statements: Statements,
+  shape: TrialShape,
+  ownModel: boolean,
+): PlannedParameter[] {
   for (const names of Object.values(statements) as Names<unknown>[]) {
     for (const [name, { site }] of names) {
       parameterNamed(model, name, (reason) => site.failAtKey(reason));
@@ -102,8 +111,17 @@ export function planParameters(model: Model, statements: Statements, shape: Tria
       given.site.fail(`'${name}' must be ${rangeInWords(low, high)}, not ${given.value}`);
     }
     const simulated = Object.hasOwn(shape.parameters, name) ? shape.parameters[name] : Number.NaN;
-    const value = given?.value ?? (admits(simulated) ? simulated : Number.NaN);
-    return { name, source, scale, low, high, initial: value, fixed: Boolean(fixed) };
+    const stated = parameter.value ?? Number.NaN;
+    const usual = admits(simulated) && (ownModel || parameter.value === undefined) ? simulated : stated;
+    if (!parameter.fixed || fixed) {
+      const value = given?.value ?? (admits(usual) ? usual : Number.NaN);
+      return { name, source, scale, low, high, initial: value, fixed: Boolean(fixed) };
+    }
+    if (initial && initial.value !== usual) {
+      initial.site.failAtKey(`the model fixes '${name}', so it has no starting value; 'fixed' gives it another value`);
+    }
+    statements.bounds.get(name)?.site.failAtKey(`the model fixes '${name}', so it has no bounds`);
+    return { name, source, scale, low, high, initial: usual, fixed: true };
   });
 }
 
@@ -115,9 +133,11 @@ function rangeInWords(low: number, high: number): string {
 }
 
 function rangeOf(
-  { name, role, scale: own }: PopulationParameter,
+  { name, role, scale: natural, bounds: limits, fixed }: PopulationParameter,
   { bounds, scales }: Statements,
 ): Pick<PlannedParameter, 'scale' | 'low' | 'high'> & { admits(value: number): boolean } {
+  // An estimate can reach the model's own bounds, which on any other scale would be infinitely far.
+  const own: Scale = limits && role === 'direct' ? { kind: 'identity' } : natural;
   const kind = scales.get(name)?.value;
   const scale: Scale =
     kind === undefined || kind === own.kind ? own : kind === 'logit' ? { kind, min: 0, max: 1 } : { kind };
@@ -127,7 +147,7 @@ function rangeOf(
     scales.get(name)?.site.fail(`'${name}' is ${rangeInWords(ownLow, ownHigh)}, so it has no ${kind}`);
   }
   const stated = bounds.get(name);
-  const [from, to] = stated?.value ?? [least, most];
+  const [from, to] = stated?.value ?? ((!fixed && limits) || [least, most]);
   if (!(from < to)) {
     stated?.site.fail(`the lower bound of '${name}' must be below its upper one`);
   }
