@@ -3,6 +3,7 @@
  * their table. When the subject starts, and in what order things happen at one time, is decided here for both.
  */
 import { isBefore, sameTime } from '../numerics/same-time.ts';
+import type { Conventions } from './ir/conventions.ts';
 import type { Model } from './ir/model.ts';
 import type { Dose, RecordRequest, RegressorCourse, Schedule } from './kernel/kernel.ts';
 
@@ -18,6 +19,8 @@ export interface SubjectHistory extends Pick<Schedule, 'start' | 'doses' | 'regr
   readonly washouts: readonly Break[];
   /** The start of each occasion after the first. */
   readonly occasionStarts: readonly Break[];
+  /** For real data, the language's order at one time. A simulated trial and its refits keep the order of `rows`. */
+  readonly order?: Conventions['sameTime'];
 }
 
 /**
@@ -27,13 +30,18 @@ export interface SubjectHistory extends Pick<Schedule, 'start' | 'doses' | 'regr
 export function startTime(model: Model, first: number, subject: { simulated: boolean; hasEvents: boolean }): number {
   const { simulated, hasEvents } = subject;
   const statesCanWait = model.states.length > 0 && model.startTime === undefined && !hasEvents;
-  const fromZero = model.conventions.start === 'firstRecord' ? simulated && !statesCanWait : simulated || hasEvents;
-  return fromZero ? Math.min(0, first) : first;
+  const fromZero = {
+    entry: simulated || hasEvents,
+    firstRecord: simulated && !statesCanWait,
+    firstRow: simulated && !statesCanWait,
+    zero: true,
+  };
+  return fromZero[model.conventions.start] ? Math.min(0, first) : first;
 }
 
 /** `records` must be in order of time. Doses and records that come from a table keep its order at one time. */
 export function buildSchedule(history: SubjectHistory, records: readonly RecordRequest[]): Schedule {
-  const { start, doses, regressors, washouts, occasionStarts, followUp } = history;
+  const { start, doses, regressors, washouts, occasionStarts, followUp, order = 'rows' } = history;
   const breaks = [...washouts, ...occasionStarts];
   const placeDose = (dose: Dose, index: number): Dose =>
     dose.rowAfter !== undefined && precedesBreaks(breaks, dose.time, 'dose', index)
@@ -41,15 +49,16 @@ export function buildSchedule(history: SubjectHistory, records: readonly RecordR
       : dose;
   let nextDose = 0;
   const placeRecord = (record: RecordRequest): RecordRequest => {
-    const { time, channel, observed, regressors, row } = record;
+    const { time, channel, observed, regressors, closesRow, row } = record;
     if (row === undefined) {
       return record;
     }
     while (nextDose < doses.length && isBefore(doses[nextDose].time, time)) {
       nextDose++;
     }
-    const dosesBefore = countDosesAbove(doses, nextDose, time, row);
-    return { time, channel, observed, regressors, dosesBefore, beforeBreak: precedesBreaks(breaks, time, 'row', row) };
+    const dosesBefore = order === 'dosesFirst' ? undefined : countDosesAbove(doses, nextDose, time, row);
+    const beforeBreak = precedesBreaks(breaks, time, 'row', row);
+    return { time, channel, observed, regressors, closesRow, dosesBefore, beforeBreak };
   };
   return {
     start,
@@ -59,7 +68,33 @@ export function buildSchedule(history: SubjectHistory, records: readonly RecordR
     occasionStarts: occasionStarts.map(({ time }) => time),
     resets: washouts.map(({ time }) => time),
     followUp,
+    inTurn: order !== 'rows',
   };
+}
+
+/** The number of occasions, on all of a schedule's clocks. */
+export function countOccasions({ occasionStarts, next }: Schedule): number {
+  return 1 + occasionStarts.length + (next ? countOccasions(next) : 0);
+}
+
+/** A text that two schedules share only if they are the same. */
+export function scheduleKey({ start, records, doses, regressors, occasionStarts, resets, next }: Schedule): string {
+  let key = `${start} ${occasionStarts} ${resets}`;
+  for (const { time, channel, observed, dosesBefore = '', regressors: own = '', beforeBreak, closesRow } of records) {
+    key += ` ${time}:${channel}:${observed}:${dosesBefore}:${own}${beforeBreak ? '<' : ''}${closesRow ? '.' : ''}`;
+  }
+  for (const dose of doses) {
+    const { time, amount, adm, duration, steadyState, steadyRate = '', regressors: own = '' } = dose;
+    const { superposed, beforeBreak, timing, repeats } = dose;
+    key += ` ${time}/${amount}/${adm}/${duration}/${steadyState}/${steadyRate}/${own}`;
+    if (superposed || beforeBreak || timing || repeats !== undefined) {
+      key += `/${superposed}/${beforeBreak}/${timing}/${repeats}`;
+    }
+  }
+  for (const { times, values, linear } of regressors) {
+    key += ` ${times};${values};${linear}`;
+  }
+  return next ? `${key} | ${scheduleKey(next)}` : key;
 }
 
 /** Whether there are breaks at this time, and the row or dose at `position` comes before all of them. */
@@ -89,6 +124,18 @@ export function courseThrough(times: ArrayLike<number>, values: ArrayLike<number
       course.times.push(times[knot]);
     }
     course.values[course.times.length - 1] = values[knot];
+  }
+  return course;
+}
+
+/** The course of a regressor that has, in each interval, its value on the first row at the interval's end. */
+export function courseOfEnds(times: ArrayLike<number>, values: ArrayLike<number>): RegressorCourse {
+  const course = { times: [times[0]], values: [values[0]], linear: false, changesLast: true };
+  for (let row = 1; row < times.length; row++) {
+    if (values[row] !== course.values[course.values.length - 1] && !sameTime(times[row], times[row - 1])) {
+      course.times.push(times[row - 1]);
+      course.values.push(values[row]);
+    }
   }
   return course;
 }

@@ -58,12 +58,16 @@ export function splitStages(given: Model): Model {
   });
 }
 
-/** Makes each data item a regressor, a covariate or a constant, by what a scenario or a data file supplies. */
+/**
+ * Makes each data item a regressor, a covariate or a constant, by what a scenario or a data file supplies. Where no
+ * table supplies them, a row's time is the time itself, so that no result depends on the times of the outputs, and a
+ * kept variable tells the first row from the later ones.
+ */
 export function bindItems(
   model: Model,
   supplied: { covariates: readonly string[]; regressors: readonly string[] },
 ): Model {
-  const kindOf = ({ name, item }: Covariate): 'covariate' | 'regressor' | 'constant' => {
+  const kindOf = ({ name, item }: Covariate): 'covariate' | 'regressor' | 'constant' | 'time' | 'later' => {
     if (item && supplied.regressors.includes(name)) {
       return 'regressor';
     }
@@ -71,7 +75,7 @@ export function bindItems(
       return 'covariate';
     }
     if (item.field) {
-      return 'regressor';
+      return item.field === 'time' || item.field === 'later' ? item.field : 'regressor';
     }
     return item.fallback === undefined ? 'covariate' : 'constant';
   };
@@ -80,7 +84,11 @@ export function bindItems(
     return model;
   }
   const regressors = [...model.regressors, ...model.covariates.filter((one) => kindOf(one) === 'regressor')];
-  const bound = rebuildModel(mergeStages(model), ({ kind, index }, g) => {
+  const merged = mergeStages(model);
+  const builder = new GraphBuilder(merged.graph);
+  const later = model.covariates.filter((one) => kindOf(one) === 'later');
+  const kept = [...merged.kept, ...later.map(({ name, place }) => ({ name, place, update: builder.one }))];
+  const bound = rebuildModel({ ...merged, graph: builder.graph, kept }, ({ kind, index }, g) => {
     if (kind !== 'covariate') {
       return undefined;
     }
@@ -88,6 +96,9 @@ export function bindItems(
     const becomes = kindOf(covariate);
     if (becomes === 'constant') {
       return g.constant(covariate.item?.fallback as number);
+    }
+    if (becomes === 'time' || becomes === 'later') {
+      return becomes === 'time' ? g.leaf('time') : g.leaf('kept', model.kept.length + later.indexOf(covariate));
     }
     return g.leaf(becomes, (becomes === 'covariate' ? covariates : regressors).indexOf(covariate));
   });

@@ -21,6 +21,9 @@ export interface Column {
   readonly linear?: readonly boolean[];
 }
 
+/** What times an infusion: its own duration or rate, or the model's. */
+export const DOSE_TIMINGS = ['duration', 'rate', 'modelRate', 'modelDuration'] as const;
+
 /** The doses given, by subject and then in order of time. */
 export interface Doses {
   /** Subject s has the doses from `first[s]` up to `first[s + 1]`. */
@@ -36,6 +39,10 @@ export interface Doses {
   readonly reset: Uint8Array;
   /** How many of the subject's own rows come before the dose. It settles ties, and places it where time restarts. */
   readonly rowsBefore: Int32Array;
+  /** How each dose was given, as an index into `DOSE_TIMINGS`. Without it, each was given by its duration. */
+  readonly timing?: Uint8Array;
+  /** Files only: for an additional dose, the written dose's place among the subject's doses; otherwise -1. */
+  readonly repeats?: Int32Array;
   /** Files only: 1 where the steady state adds to what is there, and does not replace it. */
   readonly superposed?: Uint8Array;
   /** Files only: the rate of an infusion that has run for ever and ends here, with the amount 0; otherwise 0. */

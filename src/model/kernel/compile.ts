@@ -1,10 +1,11 @@
 import { BoundedCache, contentKey } from '../../numerics/cache.ts';
-import type { Model } from '../ir/model.ts';
+import type { Model, Route } from '../ir/model.ts';
 import { createSolver, type Solver } from './event-loop/solver.ts';
 import type { Kernel, KernelRequest } from './kernel.ts';
 import { findScope } from './system/scope.ts';
 import { compileSystem } from './system/system.ts';
-import { buildTimeline, type Timeline } from './timeline.ts';
+import type { Timeline } from './timeline.ts';
+import { buildTimeline } from './timeline-builder.ts';
 
 /** The points of a sweep mostly ask for the same kernels, and code that has been optimised is worth keeping. */
 const recentKernels = new BoundedCache<Kernel<Timeline>>(32);
@@ -16,23 +17,27 @@ export function compileKernel(model: Model, request: KernelRequest): Kernel {
 
 function createKernel(model: Model, request: KernelRequest): Kernel<Timeline> {
   const scope = findScope(model, request);
+  const hasVaryingFraction = (route: Route): boolean =>
+    route.action === 'dose' && model.graph[route.fraction].op !== 'constant';
   const rules = {
     scope,
     channelSizes: request.channels.map((nodes) => nodes.length),
     clearingAdms: new Set(model.routes.filter(({ action }) => action !== 'dose').map(({ adm }) => adm)),
+    scaledAdms: new Set(model.routes.filter(hasVaryingFraction).map(({ adm }) => adm)),
   };
-  // Interpolating a regressor changes the equations, and may cost them their closed form.
   const solvers = new Map<string, Solver>();
   let usual: Solver | undefined;
-  const solverFor = ({ interpolated }: Timeline): Solver => {
-    if (interpolated.length === 0 && usual) {
+  const solverFor = ({ interpolated, shortensInfusions }: Timeline): Solver => {
+    const isUsual = interpolated.length === 0 && !shortensInfusions;
+    if (isUsual && usual) {
       return usual;
     }
+    const key = `${interpolated} ${shortensInfusions}`;
     const solver =
-      solvers.get(interpolated.join()) ??
-      createSolver(compileSystem(model, request, scope, interpolated), request.path);
-    solvers.set(interpolated.join(), solver);
-    if (interpolated.length === 0) {
+      solvers.get(key) ??
+      createSolver(compileSystem(model, request, scope, { interpolated, shortensInfusions }), request.path);
+    solvers.set(key, solver);
+    if (isUsual) {
       usual = solver;
     }
     return solver;

@@ -30,20 +30,32 @@ export interface Tolerances {
 
 export const DEFAULT_TOLERANCES: Tolerances = { relative: 1e-6 };
 
+/**
+ * What times an infusion. The route's fraction lowers the rate of one that is timed by a duration, and shortens one
+ * that is timed by a rate. The last two are the route's own rate and duration.
+ */
+export type DoseTiming = 'duration' | 'rate' | 'modelRate' | 'modelDuration';
+
 export interface Dose {
   readonly time: number;
   readonly amount: number;
   readonly adm: number;
-  /** The length of the infusion, or 0 for a bolus. */
+  /** The length of the infusion, or 0 for a bolus. Under the timing `rate`, it is the amount over that rate. */
   readonly duration: number;
+  /** By default `duration`. */
+  readonly timing?: DoseTiming;
+  /** For an additional dose, which is no row: the index of the written dose, whose lag it has. */
+  readonly repeats?: number;
   /** The interval of the doses given for ever before this one, or 0. */
   readonly steadyState: number;
   /** Makes this no dose, but the end of an infusion that has run for ever at this rate. */
   readonly steadyRate?: number;
   /** Whether the steady state adds to what is there, and does not replace it. */
   readonly superposed?: boolean;
-  /** The regressors on the dose's own row, where they may differ from the course. */
+  /** The regressors on the dose's own row, where they may differ from the course. NaN stands for the course's value. */
   readonly regressors?: ArrayLike<number>;
+  /** Whether it is a simulated row by itself. It closes that row, and takes its `regressors` along until it enters. */
+  readonly isRow?: boolean;
   /** For a dose from a table, the first row below it. `buildSchedule` reads it to keep the table's order. */
   readonly rowAfter?: number;
   /** Whether it comes before the washout or the new occasion of its instant. Such doses are that instant's first. */
@@ -52,7 +64,10 @@ export interface Dose {
 
 export interface RecordRequest {
   readonly time: number;
+  /** With -1, nothing is written, and the record has no index. */
   readonly channel: number;
+  /** Whether it is the last record of its row. The kept variables are then updated, and the next row's draws read. */
+  readonly closesRow?: boolean;
   /** For a record of a table, its row. `buildSchedule` turns it into `dosesBefore` and `beforeBreak`. */
   readonly row?: number;
   /**
@@ -61,7 +76,7 @@ export interface RecordRequest {
   readonly dosesBefore?: number;
   /** The data's value at the record, for a density to read. */
   readonly observed?: number;
-  /** The regressors on the record's own row, where they may differ from the course. */
+  /** The regressors on the record's own row, where they may differ from the course. NaN stands for the course's value. */
   readonly regressors?: ArrayLike<number>;
   /** Whether it comes before its instant's washout or new occasion: a trough may be the last record of the occasion that ends at its time. */
   readonly beforeBreak?: boolean;
@@ -72,11 +87,11 @@ export interface RegressorCourse {
   readonly times: ArrayLike<number>;
   readonly values: ArrayLike<number>;
   readonly linear: boolean;
+  /** Whether a knot comes after the doses and records of its instant, and not before them. */
+  readonly changesLast?: boolean;
 }
 
-/**
- * All that happens to one subject on one clock, each list in order of time. Where time restarts, so does a schedule.
- */
+/** All that happens to one subject on one clock, each list in order of time. */
 export interface Schedule {
   /** When the states take their initial values, unless the model states its own start time. */
   readonly start: number;
@@ -90,6 +105,13 @@ export interface Schedule {
   readonly resets: readonly number[];
   /** For each of the request's events, the end of follow-up. */
   readonly followUp?: readonly number[];
+  /**
+   * Whether each row acts strictly in its turn, after the lagged doses that arrive at its time. Otherwise a record just
+   * before a dose at steady state is its trough, and such doses at one time settle together.
+   */
+  readonly inTurn?: boolean;
+  /** What follows once time has gone back. The states start afresh, in a new occasion, and the kept variables stay. */
+  readonly next?: Schedule;
 }
 
 /** One subject's numbers. Subjects who differ only in these share a timeline. */
@@ -100,6 +122,9 @@ export interface SubjectJob<Timeline> {
   inputsAt: number;
   /** Multiplies each dose of the schedule, and is read when that dose is due: 0 is a missed dose. */
   doseFactors?: Float64Array;
+  /** From `drawsAt`, all of the model's draws for each record of the schedule, and then for each dose. */
+  draws?: Float64Array;
+  drawsAt?: number;
   /** Filled from `outAt`, record after record and node after node: value, gradient, then lower-triangular Hessian. */
   out: Float64Array;
   outAt: number;

@@ -1,5 +1,5 @@
 import type { RecordRequest, Schedule } from '../../../model/kernel/kernel.ts';
-import { buildSchedule } from '../../../model/schedule.ts';
+import { buildSchedule, countOccasions, scheduleKey } from '../../../model/schedule.ts';
 import { remembered } from '../../../numerics/cache.ts';
 import { subjectColumn } from '../../../trial/columns.ts';
 import { type Cluster, type Design, RecordKind, type TimeCourse } from '../likelihood/cluster.ts';
@@ -120,7 +120,7 @@ function readCluster(
     const places = rows.map((row) => effectCount + parameters.indexOf(row));
     const { variableOf, covariates } = occasionArrays(joint, occasions, occasionKeys, places);
     return {
-      design: designOf(joint, schedule, designs),
+      design: designOf(joint, schedule, requests, designs),
       variableOf,
       covariates,
       records: placeRecords(joint, entries),
@@ -187,34 +187,16 @@ function bareSchedule(records: readonly RecordRequest[]): Schedule {
   return buildSchedule({ start: time, doses: [], regressors: courses, occasionStarts: [], washouts: [] }, records);
 }
 
-function designOf({ observationModel }: JointDensity, schedule: Schedule, designs: Map<string, Design>): Design {
-  const { start, records, doses, regressors, occasionStarts, resets } = schedule;
-  let key = `${start} ${occasionStarts} ${resets}`;
-  for (const { time, channel, observed, dosesBefore = '', regressors: own = '', beforeBreak } of records) {
-    key += ` ${time}:${channel}:${observed}:${dosesBefore}:${own}${beforeBreak ? '<' : ''}`;
-  }
-  for (const {
-    time,
-    amount,
-    adm,
-    duration,
-    steadyState,
-    steadyRate = '',
-    regressors: own = '',
-    superposed,
-    beforeBreak,
-  } of doses) {
-    key += ` ${time}/${amount}/${adm}/${duration}/${steadyState}/${steadyRate}/${own}`;
-    if (superposed || beforeBreak) {
-      key += `/${superposed}/${beforeBreak}`;
-    }
-  }
-  for (const { times, values, linear } of regressors) {
-    key += ` ${times};${values};${linear}`;
-  }
+function designOf(
+  { observationModel }: JointDensity,
+  schedule: Schedule,
+  requests: readonly RecordRequest[],
+  designs: Map<string, Design>,
+): Design {
+  const key = scheduleKey(schedule);
   return remembered(designs, key, () => {
-    const nodeCount = records.reduce((count, { channel }) => count + observationModel.nodes[channel].length, 0);
-    return { key, schedule, occasionCount: occasionStarts.length + 1, nodeCount, timelines: [] };
+    const nodeCount = requests.reduce((count, { channel }) => count + observationModel.nodes[channel].length, 0);
+    return { key, schedule, occasionCount: countOccasions(schedule), nodeCount, timelines: [] };
   });
 }
 

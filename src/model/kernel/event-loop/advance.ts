@@ -15,6 +15,9 @@ export function startSegment(subject: SubjectState, until: number, end: SegmentE
   const { frame, system, deliveries, propagator, ode } = subject;
   deliverDue(subject);
   makeCurrent(subject);
+  if (system.rereadsRates) {
+    deliveries.retime();
+  }
   const isRunning = frame[At.running] !== 0;
   const hasDeliveries = deliveries.pending.length > 0;
   let stop = isRunning ? until : Math.min(until, frame[At.startTime]);

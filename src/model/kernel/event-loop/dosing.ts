@@ -1,25 +1,38 @@
 import { sameTime } from '../../../numerics/same-time.ts';
+import type { Reader } from '../code/javascript.ts';
 import { At, type Jet, type Slot } from '../code/layout.ts';
-import type { Dose } from '../kernel.ts';
-import type { RoutePrograms, TransitArrival } from '../system/dose-programs.ts';
+import type { Dose, DoseTiming } from '../kernel.ts';
+import { type Arrival, areOneRoute, type RoutePrograms, type TransitArrival } from '../system/dose-programs.ts';
 import type { StateEquation } from '../system/equations.ts';
+import { isModelled } from '../timeline.ts';
+import type { Delivery } from './deliveries.ts';
 import type { Forcing } from './forcing.ts';
-import { addJet, clearJet, fail } from './frame.ts';
+import { addJet, clearJet, fail, hasReached, writeJet } from './frame.ts';
 import { deliverDue, noteJump } from './jumps.ts';
+import { withOwnRegressors } from './regressors.ts';
 import type { SubjectState } from './subject-state.ts';
 
 const NO_ROUTES: readonly RoutePrograms[] = [];
 
-/** Gives a dose now. Its fraction and lag are read now too, whenever it arrives. */
-export function giveDose(subject: SubjectState, dose: Dose, factor: number): void {
+/** Gives a dose now. `index` is its place among the timeline's doses, unless it is one that a steady state implies. */
+export function giveDose(subject: SubjectState, dose: Dose, factor: number, index?: number): void {
   const { frame, system } = subject;
   deliverDue(subject);
-  for (const route of setLastDose(subject, dose, factor, frame[At.time])) {
-    if (route.bolus && dose.duration === 0) {
+  const routes = setLastDose(subject, dose, factor, frame[At.time]);
+  for (let position = 0; position < routes.length; position++) {
+    const route = routes[position];
+    if (route.bolus && dose.duration === 0 && !isModelled(dose)) {
       checkAmount(subject, route, route.bolus(frame));
       noteJump(subject);
+    } else if (route.entry) {
+      const lag = dose.repeats === undefined ? route.entry.readLag(frame).lag : subject.lags[dose.repeats][position];
+      if (index !== undefined) {
+        subject.lags[index] ??= [];
+        subject.lags[index][position] = lag;
+      }
+      scheduleEntry(subject, route, dose, factor, lag);
     } else {
-      scheduleArrival(subject, route);
+      scheduleArrival(subject, route, dose, factor);
     }
   }
   if (system.readsDoses) {
@@ -61,16 +74,77 @@ export function forgetDoses({ frame, deliveries, forcing }: SubjectState, states
   }
 }
 
-/** Schedules all that the last dose does by one route. Returns the time by which it has all arrived. */
-export function scheduleArrival(subject: SubjectState, route: RoutePrograms): number {
+/** Ends the infusions that are running into these states. Doses that have yet to start still will. */
+export function endInfusions(subject: SubjectState, states: readonly StateEquation[]): void {
+  const { deliveries } = subject;
+  deliverDue(subject);
+  const isRunning = ({ state, since }: Delivery): boolean =>
+    since !== undefined && states.includes(state) && hasReached(subject.frame, since);
+  for (const delivery of deliveries.pending.filter(isRunning)) {
+    delivery.apply();
+  }
+  deliveries.replace(deliveries.pending.filter((delivery) => !isRunning(delivery)));
+}
+
+/** Schedules all that the last dose does by one route, as things stand now. Returns the time by which it has all arrived. */
+export function scheduleArrival(subject: SubjectState, route: RoutePrograms, dose: Dose, factor: number): number {
+  const arrival = route.readArrival[timingOf(subject, route, dose)](subject.frame);
+  return scheduleInput(subject, route, dose, factor, arrival);
+}
+
+/** Schedules the moment at which a dose enters. Its fraction, rate and duration are read only then. */
+function scheduleEntry(subject: SubjectState, route: RoutePrograms, dose: Dose, factor: number, lag: Jet): void {
+  const { frame, deliveries } = subject;
+  const { slots, readArrival } = route.entry as NonNullable<RoutePrograms['entry']>;
+  checkTime(frame, route, 'the lag time', lag[0]);
+  const timing = lag.with(0, frame[At.time] + lag[0]);
+  const apply = (): void => {
+    writeJet(frame, slots.start, timing);
+    frame[slots.amount.at] = dose.amount * factor;
+    frame[slots.duration.at] = dose.duration;
+    const arrival = readForDose(subject, dose, factor, readArrival[timingOf(subject, route, dose)]);
+    scheduleInput(subject, route, dose, factor, arrival);
+  };
+  deliveries.add({ timing, kind: 'entry', state: route.state, apply });
+}
+
+/** Reads something of a dose after its own time: with its own regressors if it takes them along, else with those in force. */
+function readForDose<Values>(subject: SubjectState, dose: Dose, factor: number, read: Reader<Values>): Values {
+  return withOwnRegressors(subject, dose.isRow ? dose : {}, factor, () => {
+    subject.refreshCoefficients();
+    return read(subject.frame);
+  });
+}
+
+function timingOf({ frame }: SubjectState, route: RoutePrograms, { timing = 'duration' }: Dose): DoseTiming {
+  if ((timing === 'modelRate' || timing === 'modelDuration') && route[timing] === undefined) {
+    const asked = timing === 'modelRate' ? 'rate' : 'duration';
+    fail(
+      frame,
+      `a dose asks for the model's own ${asked}, but the model sets none for '${route.state.name}'`,
+      route.place,
+    );
+  }
+  return timing;
+}
+
+function scheduleInput(
+  subject: SubjectState,
+  route: RoutePrograms,
+  dose: Dose,
+  factor: number,
+  arrival: Arrival,
+): number {
   const { frame } = subject;
   const words = subject.system.vocabulary;
-  const arrival = route.readArrival(frame);
   const { amount, lag, duration, start, end, rate } = arrival;
   checkAmount(subject, route, amount[0]);
   checkTime(frame, route, 'the lag time', lag);
+  if (dose.timing === 'modelRate') {
+    checkRate(frame, route, rate[0]);
+  }
   checkTime(frame, route, route.duration === undefined ? 'the duration of the infusion' : words.duration, duration);
-  if (frame[At.doseDuration] > 0 && timesItself(route)) {
+  if (dose.duration > 0 && timesItself(route)) {
     const target = `a ${words.route} with ${route.transit ? 'transit compartments' : words.duration}`;
     fail(frame, `a dose with a rate or duration cannot go to ${target}, which times the input itself`, route.place);
   }
@@ -79,27 +153,37 @@ export function scheduleArrival(subject: SubjectState, route: RoutePrograms): nu
   }
   if (sameTime(start[0], end[0])) {
     scheduleBolus(subject, route.state, start, amount);
-  } else {
-    scheduleInfusion(subject, route.state, start, end, rate);
+    return end[0];
   }
+  scheduleInfusionStart(subject, route.state, start, rate);
+  const ending = infusionEnd(subject, route.state, start[0], end, rate);
+  const isRetimed = route.retiming && dose.timing === 'modelRate';
+  subject.deliveries.add(isRetimed ? retimedEnd(subject, route, dose, factor, ending, rate) : ending);
   return end[0];
 }
 
-/** Runs an infusion at a given rate from now until a time. No fraction or lag applies to it. */
-export function infuseSteadily(subject: SubjectState, dose: Dose, rate: number, until: number): void {
-  const now = subject.frame[At.time];
+/** Runs a dose's infusion at its steady rate from now until a time. No fraction or lag applies to it. */
+export function infuseSteadily(subject: SubjectState, dose: Dose, factor: number, until: number): void {
+  const { frame, deliveries } = subject;
+  const now = frame[At.time];
   const words = subject.system.vocabulary;
-  const [route, other] = setLastDose(subject, dose, 1, now);
-  if (!route) {
-    return;
+  const routes = setLastDose(subject, dose, 1, now);
+  const areSeveral = !areOneRoute(routes);
+  for (const route of routes) {
+    if (areSeveral || timesItself(route)) {
+      const target = areSeveral
+        ? `several ${words.route}s at once`
+        : `a ${words.route} with ${words.duration} or transit compartments`;
+      fail(frame, `a constant infusion at steady state cannot go to ${target}`, route.place);
+    }
+    const isOwn = timingOf(subject, route, dose) === 'modelRate';
+    const rate = isOwn ? route.readArrival.modelRate(frame).rate : [factor * (dose.steadyRate as number)];
+    if (isOwn) {
+      checkRate(frame, route, rate[0]);
+    }
+    scheduleInfusionStart(subject, route.state, [now], rate);
+    deliveries.add(infusionEnd(subject, route.state, now, [until], rate));
   }
-  if (other || timesItself(route)) {
-    const target = other
-      ? `several ${words.route}s at once`
-      : `a ${words.route} with ${words.duration} or transit compartments`;
-    fail(subject.frame, `a constant infusion at steady state cannot go to ${target}`, route.place);
-  }
-  scheduleInfusion(subject, route.state, [now], [until], [rate]);
 }
 
 function timesItself({ duration, transit }: RoutePrograms): boolean {
@@ -118,24 +202,79 @@ function checkTime(frame: Float64Array, route: RoutePrograms, name: string, valu
   }
 }
 
+function checkRate(frame: Float64Array, route: RoutePrograms, rate: number): void {
+  if (!(rate > 0 && rate < Infinity)) {
+    fail(frame, `the rate of the infusion is ${rate}; it must be positive`, route.place);
+  }
+}
+
 function scheduleBolus({ frame, deliveries }: SubjectState, state: StateEquation, timing: Jet, amount: Jet): void {
   deliveries.add({ timing, kind: 'bolus', state, apply: () => addJet(frame, state.slot, amount) });
 }
 
-function scheduleInfusion(subject: SubjectState, state: StateEquation, start: Jet, end: Jet, rate: Jet): void {
-  const { frame, deliveries } = subject;
+/** Starts an infusion with the sign 1, or ends it with -1. */
+function changeInfusion(frame: Float64Array, state: StateEquation, rate: Jet, sign: number): void {
   const infusion = state.infusion as NonNullable<StateEquation['infusion']>;
-  const change = (sign: number): void => {
-    frame[infusion.count.at] += sign;
-    // Rates that are added and taken away again would leave a trickle of rounding error.
-    if (frame[infusion.count.at] === 0) {
-      clearJet(frame, infusion.rate);
-    } else {
-      addJet(frame, infusion.rate, rate, sign);
+  frame[infusion.count.at] += sign;
+  // Rates that are added and taken away again would leave a trickle of rounding error.
+  if (frame[infusion.count.at] === 0) {
+    clearJet(frame, infusion.rate);
+  } else {
+    addJet(frame, infusion.rate, rate, sign);
+  }
+}
+
+function scheduleInfusionStart(
+  { frame, deliveries }: SubjectState,
+  state: StateEquation,
+  timing: Jet,
+  rate: Jet,
+): void {
+  deliveries.add({ timing, kind: 'input', state, apply: () => changeInfusion(frame, state, rate, 1) });
+}
+
+function infusionEnd({ frame }: SubjectState, state: StateEquation, since: number, timing: Jet, rate: Jet): Delivery {
+  return { timing, kind: 'input', state, since, apply: () => changeInfusion(frame, state, rate, -1) };
+}
+
+/** The end of an infusion that runs at `rate` for now. What is left of it enters at whatever the model's rate becomes. */
+function retimedEnd(
+  subject: SubjectState,
+  route: RoutePrograms,
+  dose: Dose,
+  factor: number,
+  ending: Delivery,
+  rate: Jet,
+): Delivery {
+  const { frame } = subject;
+  const { slots, read } = route.retiming as NonNullable<RoutePrograms['retiming']>;
+  const since = ending.since as number;
+  const retime = (): Delivery => {
+    if (!hasReached(frame, since)) {
+      return delivery;
     }
+    writeJet(frame, slots.rate, rate);
+    writeJet(frame, slots.end, ending.timing);
+    const next = readForDose(subject, dose, factor, read);
+    subject.refreshCoefficients();
+    if (next.rate.every((part, position) => part === rate[position])) {
+      return delivery;
+    }
+    checkRate(frame, route, next.rate[0]);
+    ending.apply();
+    changeInfusion(frame, route.state, next.rate, 1);
+    noteJump(subject);
+    return retimedEnd(
+      subject,
+      route,
+      dose,
+      factor,
+      infusionEnd(subject, route.state, since, next.end, next.rate),
+      next.rate,
+    );
   };
-  deliveries.add({ timing: start, kind: 'input', state, apply: () => change(1) });
-  deliveries.add({ timing: end, kind: 'input', state, apply: () => change(-1) });
+  const delivery = { ...ending, retime };
+  return delivery;
 }
 
 /** The onset of transit input arrives as a bolus, at `course.end`. The smooth rest follows from there. */

@@ -3,12 +3,13 @@ import type { SubjectJob } from '../kernel.ts';
 import type { System } from '../system/system.ts';
 import { Action, type Timeline, type TimelineItem } from '../timeline.ts';
 import { finishSegment, startSegment } from './advance.ts';
-import { forgetDoses, giveDose } from './dosing.ts';
+import { endInfusions, forgetDoses, giveDose } from './dosing.ts';
 import { compileFastPath, type FastPath } from './fast-path.ts';
 import { fail } from './frame.ts';
 import { drawConstantEvents, follow, reportEvents, type SegmentEnd, unfollow } from './hazards.ts';
-import { initialiseStates, makeCurrent, noteJump } from './jumps.ts';
-import { writeRecord } from './records.ts';
+import { deliverDue, initialiseStates, makeCurrent, noteJump } from './jumps.ts';
+import { closeRow, writeRecord } from './records.ts';
+import { setKnot } from './regressors.ts';
 import { reachSteadyState } from './steady-state.ts';
 import { SubjectState } from './subject-state.ts';
 
@@ -33,14 +34,15 @@ export class EventLoop {
 
   constructor(system: System, frame: Float64Array = new Float64Array(system.frameSize)) {
     this.subject = new SubjectState(system, frame);
-    this.fastPath = compileFastPath(system, frame);
+    this.fastPath = compileFastPath(this.subject);
   }
 
   start(job: SubjectJob<Timeline>): boolean {
     const { subject } = this;
     const { frame, system } = subject;
-    if (system.evolves) {
+    if (system.evolves || system.rows) {
       subject.clear();
+      system.rows?.readDraws(frame, job, job.timeline.firstDraws);
     }
     this.job = job;
     this.cursor = 0;
@@ -55,7 +57,7 @@ export class EventLoop {
       return false;
     }
     if (system.evolves && items.length > 0) {
-      this.startClock();
+      this.startClock(job.timeline.start);
       resetOdeSolver(subject);
     }
     return this.run();
@@ -95,14 +97,14 @@ export class EventLoop {
   }
 
   /** Gives the regressors their first values, and sets the clock to the start of the states or to an earlier item. */
-  private startClock(): void {
+  private startClock(start: number): void {
     const { frame, system } = this.subject;
-    const { items, start, longestInterval } = this.job.timeline;
+    const { items, end, longestInterval } = this.job.timeline;
     frame[At.running] = system.states.length > 0 ? 0 : 1;
     for (const { target } of system.hazards) {
       frame[target.at] = Infinity;
     }
-    while (this.cursor < items.length && items[this.cursor].time === -Infinity) {
+    while (items[this.cursor]?.time === -Infinity && items[this.cursor].action !== Action.restart) {
       this.apply(items[this.cursor++]);
     }
     frame[At.startTime] = start;
@@ -113,7 +115,19 @@ export class EventLoop {
       }
     }
     frame[At.time] = Math.min(frame[At.startTime], items[this.cursor]?.time ?? Infinity);
-    frame[At.horizon] = Math.max(items[items.length - 1].time - frame[At.time], longestInterval);
+    frame[At.horizon] = Math.max(end - frame[At.time], longestInterval);
+  }
+
+  /** Starts the states afresh at an earlier time. */
+  private restart(start: number): void {
+    const { subject } = this;
+    forgetLastDose(subject.frame);
+    forgetDoses(subject, subject.system.states);
+    subject.frame[At.time] = -Infinity;
+    if (subject.system.evolves) {
+      this.startClock(start);
+      resetOdeSolver(subject);
+    }
   }
 
   private mayTakeFastPath(): boolean {
@@ -155,10 +169,10 @@ export class EventLoop {
 
   private apply(item: TimelineItem): void {
     const { subject, job } = this;
-    if (item.action === Action.dose) {
+    if (item.action === Action.dose || item.action === Action.modelledDose) {
       const factor = job.doseFactors ? job.doseFactors[item.index] : 1;
       if (factor !== 0) {
-        giveDose(subject, job.timeline.doses[item.index], factor);
+        giveDose(subject, job.timeline.doses[item.index], factor, item.index);
       }
     } else if (item.action === Action.record || item.action === Action.earlyRecord) {
       writeRecord(subject, item, job);
@@ -169,30 +183,50 @@ export class EventLoop {
   }
 
   /** Applies the rarer items. They stand apart so that V8 can inline the common ones into the loop. */
-  private applyChange({ action, index, time, value, slope }: TimelineItem): void {
+  private applyChange(item: TimelineItem): void {
     const { subject, job } = this;
     const { frame, system } = subject;
-    if (action === Action.follow) {
+    const { action, index } = item;
+    if (action === Action.regressor || action === Action.passiveRegressor || action === Action.doseSize) {
+      this.changeRegressor(item);
+    } else if (action === Action.closeRow) {
+      closeRow(subject, item, job);
+    } else if (action === Action.follow) {
       follow(subject, system.hazards[index], job.events);
     } else if (action === Action.unfollow) {
       unfollow(subject, system.hazards[index]);
     } else if (action === Action.steadyState) {
       reachSteadyState(subject, job, index);
     } else {
-      if (action === Action.regressor) {
-        const knot = system.equations.slots.regressors[index];
-        frame[knot.value.at] = value;
-        frame[knot.slope.at] = slope;
-        frame[knot.time.at] = slope === 0 ? 0 : time;
-        subject.invalidateCoefficients();
-      } else if (action === Action.occasion) {
+      if (action === Action.occasion) {
         this.enterOccasion(index);
       } else if (action === Action.washout) {
         washOut(subject);
+      } else if (action === Action.restart) {
+        this.enterOccasion(index);
+        this.restart(item.value);
       } else if (job.doseFactors?.[index] !== 0) {
+        const { clear, switchedOff = [] } = system.administrations.get(job.timeline.doses[index].adm) ?? {};
+        if (switchedOff.length > 0) {
+          endInfusions(subject, switchedOff);
+        }
         makeCurrent(subject);
-        system.administrations.get(job.timeline.doses[index].adm)?.clear?.(frame);
+        clear?.(frame);
       }
+      noteJump(subject);
+    }
+  }
+
+  private changeRegressor({ action, index, offset, time, value, slope }: TimelineItem): void {
+    const { subject, job } = this;
+    const { frame, system } = subject;
+    if (job.timeline.arrivalsFirst && system.evolves && time > -Infinity) {
+      deliverDue(subject);
+    }
+    const factor = action === Action.doseSize ? (job.doseFactors?.[offset] ?? 1) : 1;
+    setKnot(frame, system.equations.slots.regressors[index], value * factor, slope, time);
+    if (action !== Action.passiveRegressor) {
+      subject.invalidateCoefficients();
       noteJump(subject);
     }
   }

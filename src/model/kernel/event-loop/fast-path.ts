@@ -1,12 +1,13 @@
 import { instantiate } from '../../ir/emit.ts';
 import { At } from '../code/layout.ts';
 import type { SubjectJob } from '../kernel.ts';
-import type { System } from '../system/system.ts';
 import { Action, type Timeline } from '../timeline.ts';
+import { setKnot } from './regressors.ts';
+import type { SubjectState } from './subject-state.ts';
 
 /**
- * Applies the job's items from `cursor` on, for as long as they are records or boluses that arrive at once. Returns the
- * position of the first item that it leaves to the event loop.
+ * Applies the job's items from `cursor` on, for as long as they are records, boluses that arrive at once, or what
+ * passes between rows without moving a coefficient. Returns the position of the first item that it leaves to the event loop.
  */
 export type FastPath = (job: SubjectJob<Timeline>, cursor: number) => number;
 
@@ -14,15 +15,33 @@ export type FastPath = (job: SubjectJob<Timeline>, cursor: number) => number;
  * Most of a timeline is such items, and without an ODE solver each costs less than the event loop's own tests. So
  * algebraic and closed-form models get a loop of their own over one frame, into which V8 can inline their programs.
  */
-export function compileFastPath(system: System, frame: Float64Array): FastPath | undefined {
-  const { closedForm, channels, equations } = system;
+export function compileFastPath(subject: SubjectState): FastPath | undefined {
+  const { system, frame } = subject;
+  const { closedForm, channels, equations, rows } = system;
   const onlyDecays = closedForm && !closedForm.hasSource && !equations.hasSwitches && system.hazards.length === 0;
   if (system.evolves && !onlyDecays) {
     return undefined;
   }
   const boluses = [...system.administrations].flatMap(([adm, { routes }]) =>
-    routes[0]?.bolus && !system.readsDoses ? { adm, bolus: routes[0].bolus } : [],
+    routes.length > 0 && routes.every(({ bolus }) => bolus) && !system.readsDoses ? { adm, routes } : [],
   );
+  const knots = equations.slots.regressors;
+  const giving = ({ adm, routes }: (typeof boluses)[number], position: number): string => {
+    const added = routes.map((_, route) => `bolus${position}_${route}(frame)`).join(' + ');
+    return `if (dose.adm === ${adm} && Number.isFinite(${added})) continue;`;
+  };
+  const changingRegressor = `
+    if (item.action === ${Action.passiveRegressor}) {
+      setKnot(frame, knots[item.index], item.value, item.slope, item.time);
+      continue;
+    }`;
+  const closingRow = `
+    if (item.action === ${Action.closeRow}) {
+      if (item.index >= 0 && doseFactors !== undefined && doseFactors[item.index] === 0) break;
+      if (update(frame) + readDraws(frame, job, item.offset) === 0) continue;
+      given.subject.invalidateCoefficients();
+      return cursor + 1;
+    }`;
   const advance = `
     const span = item.time - frame[${At.time}];
     if (span > 0) {
@@ -38,8 +57,10 @@ export function compileFastPath(system: System, frame: Float64Array): FastPath |
   const source = `
     const frame = given.frame, findTransition = given.closedForm?.findTransition, decay = given.closedForm?.decay;
     ${channels.map((_, channel) => `const write${channel} = given.channels[${channel}];`).join('\n')}
-    ${boluses.map((_, route) => `const bolus${route} = given.boluses[${route}].bolus;`).join('\n')}
-    return ({ timeline: { items, doses }, out, outAt, doseFactors }, cursor) => {
+    ${boluses.flatMap(({ routes }, position) => routes.map((_, route) => `const bolus${position}_${route} = given.boluses[${position}].routes[${route}].bolus;`)).join('\n')}
+    const knots = given.knots, setKnot = given.setKnot, update = given.rows?.update, readDraws = given.rows?.readDraws;
+    return (job, cursor) => {
+      const { timeline: { items, doses }, out, outAt, doseFactors } = job;
       for (; cursor < items.length; cursor++) {
         const item = items[cursor];
         if (item.action > ${Action.dose}) break;
@@ -49,9 +70,11 @@ export function compileFastPath(system: System, frame: Float64Array): FastPath |
           const dose = doses[item.index];
           if (dose.duration !== 0) break;
           frame[${At.doseAmount}] = doseFactors === undefined ? dose.amount : dose.amount * doseFactors[item.index];
-          ${boluses.map(({ adm }, route) => `if (dose.adm === ${adm} && Number.isFinite(bolus${route}(frame))) continue;`).join('\n')}
+          ${boluses.map(giving).join('\n')}
           break;
         }
+        ${knots.length > 0 ? changingRegressor : ''}
+        ${rows ? closingRow : ''}
         const at = outAt + item.offset * ${system.width};
         frame[${At.observed}] = item.value;
         switch (item.channel) {
@@ -60,5 +83,5 @@ export function compileFastPath(system: System, frame: Float64Array): FastPath |
       }
       return cursor;
     };`;
-  return instantiate(source, { given: { frame, closedForm, channels, boluses } });
+  return instantiate(source, { given: { frame, closedForm, channels, boluses, knots, setKnot, rows, subject } });
 }

@@ -1,8 +1,9 @@
 import { At } from '../code/layout.ts';
 import type { SubjectJob } from '../kernel.ts';
+import type { RowPrograms } from '../system/row-programs.ts';
 import { Action, type Timeline, type TimelineItem } from '../timeline.ts';
 import { clearJet } from './frame.ts';
-import { deliverDue, makeCurrent } from './jumps.ts';
+import { deliverDue, makeCurrent, noteJump } from './jumps.ts';
 import type { SubjectState } from './subject-state.ts';
 
 /** Evaluates a record's channel now, into the job's output. */
@@ -21,6 +22,26 @@ export function writeRecord(subject: SubjectState, item: TimelineItem, { out, ou
   for (const slot of system.chainIntegrals[item.channel]) {
     clearJet(frame, slot);
     subject.ode?.noteJump();
+  }
+}
+
+/** Updates the kept variables, and reads the next row's draws. A missed dose is no row, so it updates nothing. */
+export function closeRow(subject: SubjectState, item: TimelineItem, job: SubjectJob<Timeline>): void {
+  const { frame, system } = subject;
+  const rows = system.rows as RowPrograms;
+  // The states must take their initial values before the variables that those read move on.
+  if (system.evolves && (job.timeline.inTurn || !frame[At.running])) {
+    deliverDue(subject);
+  }
+  makeCurrent(subject);
+  const isMissed = item.index >= 0 && job.doseFactors?.[item.index] === 0;
+  const undershot = findUndershotStates(subject);
+  negate(frame, undershot);
+  const hasChanged = !isMissed && rows.update(frame);
+  negate(frame, undershot);
+  if (rows.readDraws(frame, job, item.offset) || hasChanged) {
+    subject.invalidateCoefficients();
+    noteJump(subject);
   }
 }
 

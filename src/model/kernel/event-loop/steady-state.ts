@@ -10,6 +10,7 @@ import { settle } from './fixed-point.ts';
 import { fail } from './frame.ts';
 import { unfollow } from './hazards.ts';
 import { deliverDue, initialiseStates, noteJump } from './jumps.ts';
+import { withOwnRegressors } from './regressors.ts';
 import type { SubjectState } from './subject-state.ts';
 
 /** An error in one period is multiplied by the drug's accumulation, so periods are solved this much more accurately. */
@@ -28,7 +29,7 @@ interface Regimen {
 /**
  * Puts the subject where the doses at this instant would have left it, had they been given at their intervals for
  * ever: at the trough, with earlier doses still on their way. Running totals, and states that these doses cannot
- * reach, are left alone.
+ * reach, are left alone, unless the model's conventions have every state replaced: the totals then start afresh.
  */
 export function reachSteadyState(subject: SubjectState, job: SubjectJob<Timeline>, firstDose: number): void {
   const { frame, system } = subject;
@@ -37,24 +38,31 @@ export function reachSteadyState(subject: SubjectState, job: SubjectJob<Timeline
   const dosed = regimens.flatMap(({ dose, factor }) =>
     setLastDose(subject, dose, factor, frame[At.time] - dose.steadyState),
   );
-  if (dosed.length === 0) {
+  const { superposed } = job.timeline.doses[firstDose];
+  const replaced = superposed || regimens.length === 0 ? undefined : system.replacedStates?.();
+  if (replaced) {
+    forgetDoses(subject, system.states);
+    subject.refreshCoefficients();
+    initialiseStates(subject);
+  }
+  const states = [...new Set([...system.settlingStates(dosed.map(({ state }) => state)), ...(replaced ?? [])])];
+  if (states.length === 0) {
     return;
   }
-  const states = system.settlingStates(dosed.map(({ state }) => state));
   if (system.equations.delays.length > 0) {
     fail(
       subject.frame,
       'steady-state doses cannot be used in a model with a delay; give the earlier doses',
-      dosed[0].place,
+      (dosed[0] ?? states[0]).place,
     );
   }
   const period = commonPeriod(subject, regimens);
-  const { superposed } = regimens[0].dose;
   if (!superposed) {
     forgetDoses(subject, states);
   }
   writeStates(subject, states, (superposed ? superposedStates : settledStates)(subject, states, regimens, period));
   scheduleEarlierDoses(subject, regimens, period);
+  noteJump(subject);
 }
 
 function readStates({ frame, system: { width } }: SubjectState, states: readonly StateEquation[]): Float64Array {
@@ -126,15 +134,15 @@ function settledStates(
   return values;
 }
 
-/** The regimens that settle together: a superposed dose alone, or else all steady-state doses of its instant that are not. */
+/** The regimens that settle together: all steady-state doses of an instant, but for those that are superposed or act in turn. */
 function regimensFrom(job: SubjectJob<Timeline>, first: number): Regimen[] {
-  const { doses } = job.timeline;
+  const { doses, inTurn } = job.timeline;
   const { time, superposed, beforeBreak } = doses[first];
   const regimens: Regimen[] = [];
   for (let index = first; index < doses.length && sameTime(doses[index].time, time); index++) {
     const dose = doses[index];
     const factor = job.doseFactors?.[index] ?? 1;
-    const joins = index === first || (!superposed && !dose.superposed && dose.beforeBreak === beforeBreak);
+    const joins = index === first || (!inTurn && !superposed && !dose.superposed && dose.beforeBreak === beforeBreak);
     if (joins && isSteady(dose) && factor !== 0) {
       regimens.push({ dose, factor });
     }
@@ -143,27 +151,6 @@ function regimensFrom(job: SubjectJob<Timeline>, first: number): Regimen[] {
 }
 
 const periodic = (regimens: readonly Regimen[]): Regimen[] => regimens.filter(({ dose }) => dose.steadyState > 0);
-
-/** Doses that settle together may each have regressors of their own, which say how much of each arrives and when. */
-function withOwnRegressors(subject: SubjectState, { regressors }: Dose, act: () => void): void {
-  if (!regressors) {
-    act();
-    return;
-  }
-  const { frame } = subject;
-  const knots = subject.system.equations.slots.regressors;
-  const held = knots.map(({ value }) => frame[value.at]);
-  const set = (values: ArrayLike<number>): void => {
-    for (const [index, { value }] of knots.entries()) {
-      frame[value.at] = values[index];
-    }
-    subject.invalidateCoefficients();
-    noteJump(subject);
-  };
-  set(regressors);
-  act();
-  set(held);
-}
 
 function commonPeriod(subject: SubjectState, regimens: readonly Regimen[]): number {
   const intervals = periodic(regimens).map(({ dose }) => dose.steadyState);
@@ -188,13 +175,13 @@ function scheduleEarlierDoses(subject: SubjectState, regimens: readonly Regimen[
     return;
   }
   for (const { dose, factor } of repeated) {
-    withOwnRegressors(subject, dose, () => {
+    withOwnRegressors(subject, dose, factor, () => {
       for (let back = 1, arrived = now; arrived >= now; back++) {
         if (back > MOST_DOSES) {
           fail(subject.frame, `at steady state, more than ${MOST_DOSES} doses would be on their way at once`);
         }
         const routes = setLastDose(subject, dose, factor, now - back * dose.steadyState);
-        arrived = Math.max(...routes.map((route) => scheduleArrival(subject, route)));
+        arrived = Math.max(...routes.map((route) => scheduleArrival(subject, route, dose, factor)));
       }
     });
   }
@@ -229,7 +216,7 @@ function passPeriod(subject: SubjectState, regimens: readonly Regimen[], period:
   frame[At.horizon] ||= period;
   for (const { dose, factor } of regimens) {
     if (dose.steadyRate !== undefined) {
-      infuseSteadily(subject, dose, factor * dose.steadyRate, now + period);
+      infuseSteadily(subject, dose, factor, now + period);
     }
   }
   const doses: { regimen: Regimen; time: number }[] = [];
@@ -241,7 +228,7 @@ function passPeriod(subject: SubjectState, regimens: readonly Regimen[], period:
   }
   for (const { regimen, time } of doses.sort((a, b) => a.time - b.time)) {
     advanceTo(subject, time);
-    withOwnRegressors(subject, regimen.dose, () => giveDose(subject, regimen.dose, regimen.factor));
+    withOwnRegressors(subject, regimen.dose, regimen.factor, () => giveDose(subject, regimen.dose, regimen.factor));
   }
   advanceTo(subject, now + period);
 }

@@ -1,4 +1,5 @@
 import { allocate } from '../../../numerics/slab.ts';
+import type { Jet } from '../code/layout.ts';
 import type { System } from '../system/system.ts';
 import { DeliveryQueue } from './deliveries.ts';
 import { Forcing } from './forcing.ts';
@@ -11,6 +12,8 @@ import { Propagator } from './propagator.ts';
  */
 export class SubjectState {
   readonly deliveries = new DeliveryQueue();
+  /** By the index of a written dose, its lag on each route that `isReadOnEntry`. Its additional doses have the same. */
+  readonly lags: Jet[][] = [];
   /** For a model with delays or transit input. */
   readonly forcing: Forcing | undefined;
   /** A model has at most one of these two: the first for a closed form, the second if it is solved step by step. */

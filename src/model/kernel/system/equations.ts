@@ -1,9 +1,11 @@
 import type { Place } from '../../../errors/input-error.ts';
+import { readsOnly } from '../../ir/dependence.ts';
 import type { NodeId } from '../../ir/graph.ts';
 import type { Model, Named } from '../../ir/model.ts';
 import { lineOf, type NodeTest } from '../code/formulas.ts';
 import { type Assignment, At, FrameLayout, type Slot, type Support } from '../code/layout.ts';
 import type { KernelRequest } from '../kernel.ts';
+import type { Variant } from '../timeline.ts';
 import { findHazardForm, type HazardForm } from './hazard-form.ts';
 import { createHoister, type Hoister } from './hoist.ts';
 import { type Scope, timingNodes } from './scope.ts';
@@ -59,6 +61,12 @@ export interface DoseRoute {
   readonly fraction: NodeId;
   readonly lag: NodeId;
   readonly duration: NodeId | undefined;
+  readonly modelRate: NodeId | undefined;
+  readonly modelDuration: NodeId | undefined;
+  /** Whether a dose's lag is read first, and the rest only as the dose enters, since it may have changed by then. */
+  readonly isReadOnEntry: boolean;
+  /** Whether `modelRate` is read anew for each interval of an infusion. */
+  readonly rereadsRate: boolean;
   readonly transit: (TransitInput & { readonly rate: NodeId; readonly meanTime: NodeId }) | undefined;
 }
 
@@ -80,6 +88,8 @@ export interface Equations {
   /** The forcing terms: delayed states and transit input. They come from the past, and must be given at each stage. */
   readonly forcings: readonly { readonly value: Slot; readonly dxdt: Slot }[];
   readonly channels: readonly (readonly NodeId[])[];
+  /** The next value of each kept variable, by its index in the model. */
+  readonly updates: ReadonlyMap<number, NodeId>;
   /** The start time is needed before the first coefficient is, so nothing is hoisted from it. */
   readonly startTime: NodeId | undefined;
   /** The directions that move the time of a dose or of a switch. */
@@ -116,13 +126,17 @@ export function buildEquations(
   model: Model,
   request: KernelRequest,
   scope: Scope,
-  interpolated: readonly number[],
+  { interpolated, shortensInfusions }: Variant,
 ): Equations {
   const draft = draftEquations(model, request, scope, interpolated);
   const { layout, slots, transits, switches, readsTime } = draft;
-  const timing = spreadSupports(draft, [switches.nextChange(), ...switches.thresholds.map(({ margin }) => margin)]);
+  const conditionTimes = [switches.nextChange(), ...switches.thresholds.map(({ margin }) => margin)];
+  const timing = spreadSupports(draft, conditionTimes, shortensInfusions);
 
-  const hoister = createHoister(layout, layout.reads([...draft.statesAt, At.time, At.observed]));
+  const hoister = createHoister(
+    layout,
+    layout.reads([...draft.statesAt, ...passivePlaces(draft), At.time, At.observed]),
+  );
   const hazards = hazardEquations(draft, hoister);
   const startTime = model.startTime === undefined || slots.states.size === 0 ? undefined : slots.bind(model.startTime);
   // Where the solver may run before the states start, or their start time has derivatives, the equations themselves
@@ -135,6 +149,7 @@ export function buildEquations(
     return { state: states.get(state) as StateEquation, lag: hoister.exact(slots.bind(lag)), forcing };
   });
   const channels = request.channels.map((nodes) => nodes.map((node) => hoister.exact(slots.bind(node))));
+  const updates = new Map(scope.kept.map((index) => [index, hoister.exact(slots.bind(model.kept[index].update))]));
   const forcings = [...slots.delayed.values(), ...[...transits.values()].map(({ forcing }) => forcing)].map(
     (value) => ({
       value,
@@ -151,7 +166,19 @@ export function buildEquations(
     ...switches.settings.map((setting) => [setting]),
     [...hoister.coefficients, ...layout.assign(nextSwitch, switches.nextChange())],
   ];
-  const parts = { states, hazards, routes, delays, forcings, channels, startTime, timing, refresh, nextSwitch };
+  const parts = {
+    states,
+    hazards,
+    routes,
+    delays,
+    forcings,
+    channels,
+    updates,
+    startTime,
+    timing,
+    refresh,
+    nextSwitch,
+  };
   const conditions = {
     thresholds,
     hasSwitches: switches.settings.length > 0,
@@ -173,6 +200,14 @@ function draftEquations(model: Model, request: KernelRequest, scope: Scope, inte
   return { model, scope, layout, slots, transits, derivatives, hazards, switches, statesAt, readsStates, readsTime };
 }
 
+function passivePlaces({ scope: { passive }, slots }: Draft): number[] {
+  return [
+    ...passive.regressors.map((index) => slots.regressors[index].value),
+    ...passive.kept.flatMap((index) => slots.kept.get(index) ?? []),
+    ...passive.draws.flatMap((index) => slots.draws.get(index) ?? []),
+  ].map(({ at }) => at);
+}
+
 function placeTransits(model: Model, layout: FrameLayout, slots: LeafSlots): Map<number, TransitInput> {
   const transits = new Map<number, TransitInput>();
   for (const [index, route] of model.routes.entries()) {
@@ -191,6 +226,7 @@ function placeTransits(model: Model, layout: FrameLayout, slots: LeafSlots): Map
 function spreadSupports(
   { model, layout, slots, transits, derivatives, hazards }: Draft,
   conditions: readonly NodeId[],
+  shortensInfusions: boolean,
 ): Support {
   const drivers = new Map<Slot, NodeId[]>(slots.hazards.map((slot, position) => [slot, [hazards[position]]]));
   const times = [...conditions];
@@ -206,7 +242,7 @@ function spreadSupports(
       continue;
     }
     const transit = transits.get(index);
-    times.push(...timingNodes(route).map((node) => slots.bind(node)));
+    times.push(...[...timingNodes(route), ...(shortensInfusions ? [route.fraction] : [])].map(slots.bind));
     drivers.get(slot)?.push(slots.bind(route.fraction));
     for (const part of transit ? [transit.forcing, ...TRANSIT_PARTS.map((name) => transit.newest[name])] : []) {
       drivers.set(part, [slots.bind(route.fraction)]);
@@ -216,10 +252,16 @@ function spreadSupports(
     times.push(slots.bind(model.delays[index].lag));
     drivers.set(forcing, [(slots.states.get(model.delays[index].state) as Slot).node]);
   }
+  for (const nodes of drivers.values()) {
+    nodes.push(...times);
+  }
+  for (const [index, slot] of slots.kept) {
+    drivers.set(slot, [slots.bind(model.kept[index].update)]);
+  }
   for (let grown = true; grown; ) {
     grown = false;
     for (const [slot, nodes] of drivers) {
-      const support = layout.supportOf([...nodes, ...times]);
+      const support = layout.supportOf(nodes);
       grown ||= support.size > layout.supportOf([slot.node]).size;
       layout.vary(slot, support);
     }
@@ -286,17 +328,23 @@ function hazardEquations(
 }
 
 function doseRoutes(
-  { model, slots, transits }: Draft,
+  { model, layout, slots, transits }: Draft,
   hoister: Hoister,
   states: ReadonlyMap<number, StateEquation>,
 ): DoseRoute[] {
   const bind = (node: NodeId): NodeId => hoister.exact(slots.bind(node));
+  const bindIfAny = (node: NodeId | undefined): NodeId | undefined => (node === undefined ? undefined : bind(node));
+  const { doseReadAt, regressorsFrom } = model.conventions;
+  const hasOccasions = model.effects.some(({ level }) => level === 'occasion');
+  const mayChange = (nodes: readonly NodeId[]): boolean =>
+    !readsOnly(model.graph, nodes, hasOccasions ? [] : ['input']);
   return model.routes.flatMap((route, index) => {
     const state = route.action === 'dose' && states.get(route.state);
     if (!state) {
       return [];
     }
-    const { adm, place, fraction, lag, duration, transit } = route;
+    const { adm, place, fraction, lag, duration, modelRate, modelDuration, transit } = route;
+    const isLagged = slots.bind(lag) !== layout.g.zero;
     const input = transits.get(index) as TransitInput;
     return {
       adm,
@@ -304,7 +352,11 @@ function doseRoutes(
       state,
       fraction: bind(fraction),
       lag: bind(lag),
-      duration: duration === undefined ? undefined : bind(duration),
+      duration: bindIfAny(duration),
+      modelRate: bindIfAny(modelRate),
+      modelDuration: bindIfAny(modelDuration),
+      isReadOnEntry: doseReadAt === 'entry' && isLagged && mayChange([fraction, ...timingNodes(route)]),
+      rereadsRate: regressorsFrom === 'intervalEnd' && modelRate !== undefined && mayChange([modelRate]),
       transit: transit && { rate: bind(transit.rate), meanTime: bind(transit.meanTime), ...input },
     };
   });

@@ -1,4 +1,4 @@
-import { type Leaf, leavesOf } from '../../ir/dependence.ts';
+import { isLeaf, type Leaf, leavesOf } from '../../ir/dependence.ts';
 import type { LeafKind, NodeId } from '../../ir/graph.ts';
 import type { EventProcess, Model, Named, Route } from '../../ir/model.ts';
 import type { KernelRequest } from '../kernel.ts';
@@ -18,6 +18,17 @@ export interface Scope {
   readonly states: readonly number[];
   readonly delays: readonly number[];
   readonly regressors: readonly number[];
+  readonly kept: readonly number[];
+  readonly draws: readonly number[];
+  /** Whether anything happens when a row closes: there are kept variables or draws. */
+  readonly hasRows: boolean;
+  /**
+   * What may change on every row, and is read by no rate of change. Nothing is hoisted from these, so their changes
+   * leave the coefficients and the solver alone.
+   */
+  readonly passive: Readonly<Record<'regressors' | 'kept' | 'draws', readonly number[]>>;
+  /** The regressors that hold a dose's amount or rate. */
+  readonly doseSizes: readonly number[];
   readonly hazards: readonly HazardUse[];
   /** Whether anything reads the time, amount or duration of the last dose. */
   readonly readsDoses: boolean;
@@ -28,17 +39,34 @@ export function timingNodes(route: Route): NodeId[] {
   if (route.action !== 'dose') {
     return [];
   }
-  return [route.lag, route.duration, route.transit?.rate, route.transit?.meanTime].filter((node) => node !== undefined);
+  const { lag, duration, modelRate, modelDuration, transit } = route;
+  return [lag, duration, modelRate, modelDuration, transit?.rate, transit?.meanTime].filter(
+    (node) => node !== undefined,
+  );
 }
 
 export function findScope(model: Model, request: KernelRequest): Scope {
   const hazards = hazardUses(model, request);
   const leaves = reachedLeaves(model, [...request.channels.flat(), ...hazards.map(({ hazard }) => hazard)]);
   const indices = (kind: LeafKind): number[] => indicesOf(leaves, kind);
+  const [states, regressors, kept, draws] = [indices('state'), indices('regressor'), indices('kept'), indices('draw')];
+  const rates = [...states.map((index) => model.states[index].derivative), ...hazards.map(({ hazard }) => hazard)];
+  const readByRates = leavesOf(model.graph, rates);
+  const passive = (kind: LeafKind): number[] => indices(kind).filter((index) => !readByRates.some(isLeaf(kind, index)));
+  const fieldOf = (index: number): string | undefined => model.regressors[index].item?.field;
   return {
-    states: indices('state'),
+    states,
     delays: indices('delayed'),
-    regressors: indices('regressor'),
+    regressors,
+    kept,
+    draws,
+    hasRows: kept.length + draws.length > 0,
+    passive: {
+      regressors: passive('regressor').filter((index) => model.regressors[index].item),
+      kept: passive('kept'),
+      draws: passive('draw'),
+    },
+    doseSizes: regressors.filter((index) => fieldOf(index) === 'amount' || fieldOf(index) === 'rate'),
     hazards,
     readsDoses: leaves.some(({ kind }) => kind === 'doseTime' || kind === 'doseAmount' || kind === 'doseDuration'),
   };
@@ -74,7 +102,7 @@ function hazardUses(model: Model, request: KernelRequest): HazardUse[] {
   ];
 }
 
-/** The leaves that the roots read, directly or through the equations and doses of the states they read. */
+/** The leaves that the roots read, directly or through the kept variables, and the equations and doses of the states. */
 function reachedLeaves(model: Model, roots: readonly NodeId[]): Leaf[] {
   const reached = new Set<Leaf>(leavesOf(model.graph, roots));
   const expanded = new Set<number>();
@@ -87,6 +115,8 @@ function reachedLeaves(model: Model, roots: readonly NodeId[]): Leaf[] {
     if (kind === 'delayed') {
       reached.add({ op: 'leaf', kind: 'state', index: model.delays[index].state });
       reach([model.delays[index].lag]);
+    } else if (kind === 'kept') {
+      reach([model.kept[index].update]);
     } else if (kind === 'state' && !expanded.has(index)) {
       expanded.add(index);
       const doses = model.routes.flatMap((route) =>

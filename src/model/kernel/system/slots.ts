@@ -7,7 +7,7 @@ import type { KernelRequest } from '../kernel.ts';
 import type { Scope } from './scope.ts';
 
 /** A regressor's last knot: its value there, its slope from there on, and the knot's time. */
-type Knot = Readonly<Record<'value' | 'slope' | 'time', Slot>>;
+export type Knot = Readonly<Record<'value' | 'slope' | 'time', Slot>>;
 
 /** Where the model's leaves are in the frame. The maps are by the model's indices. */
 export interface LeafSlots {
@@ -19,6 +19,8 @@ export interface LeafSlots {
   readonly delayed: ReadonlyMap<number, Slot>;
   /** One for each of the scope's hazards. */
   readonly hazards: readonly Slot[];
+  readonly kept: ReadonlyMap<number, Slot>;
+  readonly draws: ReadonlyMap<number, Slot>;
   /** A node of the model as a formula over the frame. */
   bind(node: NodeId): NodeId;
 }
@@ -44,6 +46,8 @@ export function placeLeaves(
   const states = new Map(scope.states.map((index) => [index, layout.jet()]));
   const delayed = new Map(scope.delays.map((index) => [index, layout.jet()]));
   const hazards = scope.hazards.map(() => layout.jet());
+  const kept = new Map(scope.kept.map((index) => [index, layout.jet()]));
+  const draws = new Map(scope.draws.map((index) => [index, layout.plain()]));
 
   const regressor = (index: number): NodeId => {
     const { value, slope, time } = regressors[index];
@@ -64,8 +68,8 @@ export function placeLeaves(
     if (kind === 'regressor') {
       return regressor(index);
     }
-    if (kind === 'state') {
-      return states.get(index)?.node;
+    if (kind === 'state' || kind === 'kept' || kind === 'draw') {
+      return { state: states, kept, draw: draws }[kind].get(index)?.node;
     }
     if (kind === 'delayed') {
       return past(index);
@@ -79,7 +83,7 @@ export function placeLeaves(
     throw new Error(`a formula of the kernel reads a leaf of the kind '${kind}'`);
   };
   const bind: (node: NodeId) => NodeId = createSubstituter(g, replace, model.graph);
-  return { inputsAt: inputs[0]?.at ?? 0, seeds, regressors, states, delayed, hazards, bind };
+  return { inputsAt: inputs[0]?.at ?? 0, seeds, regressors, states, delayed, hazards, kept, draws, bind };
 }
 
 function seedInputs(

@@ -13,10 +13,12 @@ import { At, type Jet, type Slot } from '../code/layout.ts';
 import type { KernelRequest, Tolerances } from '../kernel.ts';
 import { type ClosedForm, compileClosedForm } from '../solvers/closed-form.ts';
 import { compileIntegrator, type Integrator } from '../solvers/integrator.ts';
+import type { Variant } from '../timeline.ts';
 import { compileRoute, type RoutePrograms } from './dose-programs.ts';
 import { buildEquations, type Equations, type HazardEquation, type StateEquation } from './equations.ts';
 import { compileForcing, type ForcingPrograms } from './forcing-programs.ts';
 import { integralOver, levelAt, timeToReach } from './hazard-form.ts';
+import { compileRows, type RowPrograms } from './row-programs.ts';
 import type { Scope } from './scope.ts';
 import { compileTimeShift, type TimeShift } from './time-shift.ts';
 
@@ -37,6 +39,8 @@ interface Administration {
   readonly routes: readonly RoutePrograms[];
   /** Empties or resets the states that such a dose clears. */
   readonly clear: Program | undefined;
+  /** The states whose infusions it ends, by switching them off. */
+  readonly switchedOff: readonly StateEquation[];
 }
 
 /** Everything compiled for one request. It holds nothing of any subject. */
@@ -58,6 +62,13 @@ export interface System {
   readonly evolves: boolean;
   /** The dosed states and all that they feed, but for running totals such as an area under the curve. */
   settlingStates(dosed: readonly StateEquation[]): StateEquation[];
+  /** Where a dose at steady state replaces every state: all but the running totals. */
+  readonly replacedStates: (() => readonly StateEquation[]) | undefined;
+  /** For a model with kept variables or draws. */
+  readonly rows: RowPrograms | undefined;
+  /** The regressors that hold a dose's amount or rate. */
+  readonly doseSizes: readonly number[];
+  readonly rereadsRates: boolean;
   readonly administrations: ReadonlyMap<number, Administration>;
   /** Works out the switches and the coefficients. */
   readonly refresh: Program;
@@ -76,13 +87,8 @@ export interface System {
   readonly integrator: Integrator | undefined;
 }
 
-export function compileSystem(
-  model: Model,
-  request: KernelRequest,
-  scope: Scope,
-  interpolated: readonly number[],
-): System {
-  const equations = buildEquations(model, request, scope, interpolated);
+export function compileSystem(model: Model, request: KernelRequest, scope: Scope, variant: Variant): System {
+  const equations = buildEquations(model, request, scope, variant);
   const { layout, startTime } = equations;
   const { graph } = layout.g;
   const states = [...equations.states.values()];
@@ -96,6 +102,7 @@ export function compileSystem(
     initialise: compileProgram(graph, initial),
     readStart: startTime === undefined ? undefined : compileReader(graph, { time: layout.lift(startTime) }),
     channels: outputs.map((nodes) => compileWriter(graph, nodes)),
+    rows: scope.hasRows ? compileRows(equations, scope, model.draws.length) : undefined,
     forcing: equations.forcings.length > 0 ? compileForcing(equations) : undefined,
     ...compileSolver(equations, request, model.stiffHint),
   };
@@ -112,7 +119,9 @@ export function compileSystem(
     readsDoses: scope.readsDoses,
     states,
     evolves: states.length + equations.hazards.length > 0,
-    settlingStates: createSettling(equations),
+    ...createSettling(equations, model.conventions.steadyStateReplaces === 'all'),
+    doseSizes: scope.doseSizes,
+    rereadsRates: equations.routes.some(({ rereadsRate }) => rereadsRate),
     chainIntegrals: request.channels.map((_, channel) =>
       equations.slots.hazards.filter(
         (_, i) => scope.hazards[i].chain !== undefined && scope.hazards[i].channels.includes(channel),
@@ -147,7 +156,10 @@ function hasSoleHazard({ states, hazards, hasSwitches, readsTime }: Equations): 
   return states.size === 0 && hazards.length === 1 && !hasSwitches && !readsTime(hazards[0].dxdt);
 }
 
-function createSettling({ layout, states }: Equations): System['settlingStates'] {
+function createSettling(
+  { layout, states }: Equations,
+  replacesAll: boolean,
+): Pick<System, 'settlingStates' | 'replacedStates'> {
   const list = [...states.values()];
   const reads = list.map(({ dxdt }) => new Set(leavesOf(layout.g.graph, [dxdt]).map(({ index }) => index)));
   const readersOf = ({ slot }: StateEquation): StateEquation[] => list.filter((_, i) => reads[i].has(slot.at));
@@ -163,10 +175,12 @@ function createSettling({ layout, states }: Equations): System['settlingStates']
     return [...reached];
   };
   let totals: StateEquation[] | undefined;
-  return (dosed) => {
-    // A state whose value never acts on its own rate has nothing to make it settle.
-    totals ??= list.filter((state) => !fedBy(readersOf(state), []).includes(state));
-    return fedBy(dosed, totals);
+  // A state whose value never acts on its own rate has nothing to make it settle.
+  const findTotals = (): StateEquation[] =>
+    (totals ??= list.filter((state) => !fedBy(readersOf(state), []).includes(state)));
+  return {
+    settlingStates: (dosed) => fedBy(dosed, findTotals()),
+    replacedStates: replacesAll ? () => list.filter((state) => !findTotals().includes(state)) : undefined,
   };
 }
 
@@ -189,18 +203,18 @@ function compileHazard({ layout }: Equations, hazard: HazardEquation): HazardPro
 function compileAdministrations(model: Model, equations: Equations): Map<number, Administration> {
   const { layout, states } = equations;
   const administration = (adm: number): Administration => {
-    const clearing = model.routes.flatMap((route) => {
-      if (route.adm !== adm || route.action === 'dose') {
-        return [];
-      }
-      const targets = route.states.flatMap((index) => states.get(index) ?? []);
-      return [
-        targets.flatMap(({ slot, initial }) => layout.assign(slot, route.action === 'reset' ? initial : layout.g.zero)),
-      ];
-    });
+    const cleared = model.routes.flatMap((route) =>
+      route.adm === adm && route.action !== 'dose'
+        ? { isReset: route.action === 'reset', targets: route.states.flatMap((index) => states.get(index) ?? []) }
+        : [],
+    );
+    const clearing = cleared.map(({ isReset, targets }) =>
+      targets.flatMap(({ slot, initial }) => layout.assign(slot, isReset ? initial : layout.g.zero)),
+    );
     return {
       routes: equations.routes.filter((route) => route.adm === adm).map((route) => compileRoute(equations, route)),
       clear: clearing.flat().length > 0 ? compileProgram(layout.g.graph, ...clearing) : undefined,
+      switchedOff: adm < 0 ? cleared.flatMap(({ targets }) => targets) : [],
     };
   };
   return new Map([...new Set(model.routes.map(({ adm }) => adm))].map((adm) => [adm, administration(adm)]));

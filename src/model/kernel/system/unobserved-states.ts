@@ -27,6 +27,7 @@ export function findUnobservedStates(
   const outside = [
     ...channels.flat(),
     ...scope.hazards.map(({ hazard }) => hazard),
+    ...scope.kept.map((index) => model.kept[index].update),
     ...doses.flatMap((route) => [route.fraction, ...timingNodes(route)]),
   ];
   const dxdtOf = (state: number): NodeId => model.states[state].derivative;
