@@ -33,7 +33,7 @@ export function startTime(model: Model, first: number, subject: { simulated: boo
   const fromZero = {
     entry: simulated || hasEvents,
     firstRecord: simulated && !statesCanWait,
-    firstRow: simulated && !statesCanWait,
+    firstRow: simulated,
     zero: true,
   };
   return fromZero[model.conventions.start] ? Math.min(0, first) : first;

@@ -19,7 +19,7 @@ const OTHER_ROW: Fields = { event: 2, unobserved: 1, observed: 0 };
 const MODELLED_RATES: Partial<Record<string, number>> = { modelRate: -1, modelDuration: -2 };
 
 /**
- * The rows are the doses, the records that say `closesRow`, and the steps of the regressors. A model with no data
+ * The rows are the doses, the records that say `closesRow`, the steps of the regressors, and the start of the states. A model with no data
  * items, kept variables or draws gets the plain schedule.
  */
 export function buildSimulatedSchedule(
@@ -46,8 +46,13 @@ export function buildSimulatedSchedule(
     return schedule;
   }
   // The row at a step has the old values, so that code which sums over intervals gets the one that ends there right.
+  const { start, doses } = history;
+  const startsAtRow = [...doses, ...records.filter(({ closesRow }) => closesRow)].some(
+    ({ time }) => !isBefore(start, time),
+  );
   const steps = stepTimes(regressors.filter((_, index) => !fields[index]))
-    .filter((time) => isBefore(history.start, time))
+    .filter((time) => isBefore(start, time))
+    .concat(model.states.length > 0 && !startsAtRow ? start : [])
     .map((time) => {
       const own = regressors.map((course, index) => fieldIn(OTHER_ROW, index) ?? valueBefore(course, time));
       return { time, channel: -1, closesRow: true, dosesBefore: 0, beforeBreak: true, regressors: own };
