@@ -51,9 +51,13 @@ export function withoutInteraction(model: Model): Model {
     })),
     kept: withCopies('kept', model.kept, (variable) => ({ ...variable, update: typical(variable.update) })),
     routes,
-    observations: model.observations.map((observation) =>
-      observation.type === 'continuous' ? { ...observation, typicalSd: typical(observation.sd) } : observation,
-    ),
+    observations: model.observations.map((observation) => {
+      if (observation.type !== 'continuous') {
+        return observation;
+      }
+      const shared = observation.shared && { ...observation.shared, loadings: observation.shared.loadings.map(typical) };
+      return { ...observation, typicalSd: typical(observation.sd), shared };
+    }),
     graph: g.graph,
   };
 }

@@ -26,7 +26,7 @@ export function diagnoseNonFinite({ analysis: { joint }, sample }: Problem, valu
       for (const [at, record] of timeCourse.records.entries()) {
         if (
           Number.isFinite(
-            joint.nll({ ...cluster, timeCourses: [{ ...timeCourse, records: [record] }] }, 0, point, 0, density),
+            joint.nll({ ...cluster, timeCourses: [{ ...timeCourse, independent: [record], groups: [] }] }, 0, point, 0, density),
           )
         ) {
           continue;
@@ -35,6 +35,9 @@ export function diagnoseNonFinite({ analysis: { joint }, sample }: Problem, valu
         const { name } = model.observations[first.findLastIndex((start) => start <= channel)];
         const node = joint.directionsOf(timeCourse).outputOffset + record.node;
         return `'${name}' of ${who} at time ${time} ${causeOf(record, density.work[node], density.work[node + 1])}`;
+      }
+      if (timeCourse.groups.length > 0) {
+        return `${who} has records that share their errors, and too few errors to tell them apart`;
       }
     }
   }

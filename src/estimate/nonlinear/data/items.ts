@@ -27,7 +27,7 @@ export function observationRequest(
   return { ...request, regressors };
 }
 
-type RowFormula = (data: ModelData, subject: number, request: RecordRequest) => number;
+export type RowFormula = (data: ModelData, subject: number, request: RecordRequest) => number;
 
 const formulas = new WeakMap<Model, Map<NodeId, RowFormula>>();
 

@@ -1,5 +1,5 @@
 import { choleskySemidefinite } from '../../../numerics/dense.ts';
-import { type Cluster, RecordKind } from '../likelihood/cluster.ts';
+import { type Cluster, RecordKind, sharesErrors } from '../likelihood/cluster.ts';
 import type { JointDensity } from '../likelihood/joint.ts';
 import { isNormal } from '../likelihood/structure.ts';
 
@@ -51,7 +51,7 @@ export function fingerprint(joint: JointDensity, clusters: readonly Cluster[]): 
 export function poolClusters(joint: JointDensity, clusters: readonly Cluster[]): readonly Cluster[] {
   const { structure, parameterModel, plan } = joint;
   const quadratic = (structure.linear || parameterModel.effects.length === 0) && parameterModel.classes.length === 1;
-  if (!quadratic && plan.model.observations.every(isNormal)) {
+  if (clusters.some(sharesErrors) || (!quadratic && plan.model.observations.every(isNormal))) {
     return clusters;
   }
   const groups = new Map<string, Cluster[]>();
@@ -97,10 +97,10 @@ function withSameMoments(group: readonly Cluster[], weight: number): readonly Cl
     );
     const values = mean.map((centre, j) => z.reduce((sum, along, k) => sum + root[j * d + k] * along, centre));
     let next = 0;
-    const timeCourses = group[0].timeCourses.map((timeCourse) => ({
-      ...timeCourse,
-      records: timeCourse.records.map((record) => ({ ...record, value: values[next++] })),
-    }));
+    const timeCourses = group[0].timeCourses.map((timeCourse) => {
+      const records = timeCourse.records.map((record) => ({ ...record, value: values[next++] }));
+      return { ...timeCourse, records, independent: records };
+    });
     return { ...group[0], timeCourses, constant, weight: weight / (d + 1) };
   });
 }

@@ -119,11 +119,13 @@ function readCluster(
     const schedule = joint.structure.memoryless ? bareSchedule(requests) : scheduleOf(data, clock, requests);
     const places = rows.map((row) => effectCount + parameters.indexOf(row));
     const { variableOf, covariates } = occasionArrays(joint, occasions, occasionKeys, places);
+    const records = placeRecords(joint, entries);
     return {
       design: designOf(joint, schedule, requests, designs),
       variableOf,
       covariates,
-      records: placeRecords(joint, entries),
+      records,
+      ...groupRecords(joint, entries, records),
     };
   });
   const weight = history?.weight ?? 1;
@@ -210,4 +212,22 @@ function placeRecords({ observationModel }: JointDensity, entries: readonly Pend
     nodeOf?.set(entry, node);
     return { kind, node, value, bound, earlier: (since && nodeOf?.get(since)) ?? -1, move };
   });
+}
+
+function groupRecords(
+  { observationModel: { nodes } }: JointDensity,
+  entries: readonly PendingRecord[],
+  records: TimeCourse['records'],
+): Pick<TimeCourse, 'independent' | 'groups'> {
+  if (entries.every(({ group }) => group === undefined)) {
+    return { independent: records, groups: [] };
+  }
+  const byGroup = groupBy([...entries.keys()], (at) => entries[at].group);
+  const independent = (byGroup.get(undefined) ?? []).map((at) => records[at]);
+  byGroup.delete(undefined);
+  const groups = Array.from(byGroup.values(), (members) => ({
+    records: members.map((at) => records[at]),
+    loadings: nodes[entries[members[0]].request.channel].length - 2,
+  }));
+  return { independent, groups };
 }

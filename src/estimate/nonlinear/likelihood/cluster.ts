@@ -29,6 +29,15 @@ export interface TimeCourse {
   /** Occasion after occasion, the model's covariates. */
   readonly covariates: Float64Array;
   readonly records: readonly ScoredRecord[];
+  /** Those of the records whose errors are their own, and the groups that the others form. */
+  readonly independent: readonly ScoredRecord[];
+  readonly groups: readonly ErrorGroup[];
+}
+
+/** Measured records that share their errors. Each has a node for each of so many `loadings`, after its prediction and SD. */
+export interface ErrorGroup {
+  readonly records: readonly ScoredRecord[];
+  readonly loadings: number;
 }
 
 /** A schedule, shared by the time courses that have the same one. */
@@ -70,6 +79,13 @@ export interface ScoredRecord {
   /** A Markov chain's step, as from · states + to. */
   readonly move: number;
 }
+
+/** An observation that could not have been otherwise, such as a zero before the first dose under a proportional error. */
+export function isCertain(value: number, prediction: number, sd: number): boolean {
+  return value === prediction && (sd === 0 || !Number.isFinite(value));
+}
+
+export const sharesErrors = ({ timeCourses }: Cluster): boolean => timeCourses.some(({ groups }) => groups.length > 0);
 
 /** One of a cluster's points, within one latent class. A search for a mode moves the point's effects in place. */
 export interface ClusterSite {

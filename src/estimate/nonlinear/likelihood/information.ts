@@ -1,9 +1,10 @@
+import { remembered } from '../../../numerics/cache.ts';
 import { clear, EMPTY, withRoom, writeIdentity } from './buffers.ts';
 import { censoredShare, type InformationShare, NONE, WHOLE } from './censoring.ts';
-import { type Cluster, RecordKind, type ScoredRecord, type TimeCourse } from './cluster.ts';
+import { type Cluster, type ErrorGroup, isCertain, RecordKind, type ScoredRecord, type TimeCourse } from './cluster.ts';
 import type { Directions } from './directions.ts';
 import type { JointDensity, JointEvaluation } from './joint.ts';
-import { isCertain } from './records.ts';
+import { SharedErrors } from './shared-errors.ts';
 
 /** Whether each of a cluster's records has a prediction and an SD. */
 export function isContinuous({ gaussian, timeCourses }: Cluster): boolean {
@@ -33,6 +34,7 @@ export class ExpectedInformation {
   private alongSd = EMPTY;
   private inputGradient = EMPTY;
   private readonly moments = new Float64Array(4);
+  private readonly shared = new Map<Directions, SharedErrors>();
 
   constructor(private readonly joint: JointDensity) {}
 
@@ -45,7 +47,7 @@ export class ExpectedInformation {
       const { randomCount: r, effectJacobian, derivativesOffset, outputOffset } = directions;
       const { width } = directions.kernel(2);
       this.byInputs = withRoom(this.byInputs, to + r * r);
-      this.sumRecords(timeCourse, work, r, at + outputOffset, width, power, to);
+      this.sumRecords(timeCourse, work, directions, at + outputOffset, width, power, to);
       for (const a of effectJacobian) {
         const row = timeCourse.variableOf[a.variable] * q;
         const slope = work[at + derivativesOffset + a.slot];
@@ -102,6 +104,12 @@ export class ExpectedInformation {
     }
   }
 
+  private loadGroup(group: ErrorGroup, work: Float64Array, directions: Directions, at: number): SharedErrors {
+    const shared = remembered(this.shared, directions, () => new SharedErrors(directions));
+    shared.load(group, work, at, directions.kernel(2).width);
+    return shared;
+  }
+
   private shareOf(record: ScoredRecord, prediction: number, sd: number): InformationShare {
     if (record.kind === RecordKind.censored) {
       return censoredShare(record, prediction, sd, this.moments);
@@ -110,17 +118,21 @@ export class ExpectedInformation {
   }
 
   private sumRecords(
-    { records }: TimeCourse,
+    { independent, groups }: TimeCourse,
     work: Float64Array,
-    r: number,
+    directions: Directions,
     at: number,
     width: number,
     power: number,
     to: number,
   ): void {
     const { byInputs } = this;
+    const r = directions.randomCount;
     clear(byInputs, r * r, to);
-    for (const record of records) {
+    for (const group of groups) {
+      this.loadGroup(group, work, directions, at).addInformation(byInputs, to, power);
+    }
+    for (const record of independent) {
       const f = at + record.node * width;
       const s = f + width;
       const { share } = this.shareOf(record, work[f], work[s]);
@@ -145,7 +157,7 @@ export class ExpectedInformation {
 
   /** The gradient of ½ tr(W E) by the inputs, with W held still. */
   private differentiateRecords(
-    { records }: TimeCourse,
+    { independent, groups }: TimeCourse,
     work: Float64Array,
     directions: Directions,
     at: number,
@@ -155,7 +167,10 @@ export class ExpectedInformation {
     this.alongPrediction = withRoom(this.alongPrediction, r);
     this.alongSd = withRoom(this.alongSd, r);
     const { inputCovariance, inputGradient, alongPrediction, alongSd } = this;
-    for (const record of records) {
+    for (const group of groups) {
+      this.loadGroup(group, work, directions, at).addInformationGradient(inputCovariance, inputGradient);
+    }
+    for (const record of independent) {
       const f = at + record.node * width;
       const s = f + width;
       const { share, byPrediction, bySd } = this.shareOf(record, work[f], work[s]);

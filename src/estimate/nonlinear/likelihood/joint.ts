@@ -239,7 +239,10 @@ export class JointDensity {
       const timeCourse = timeCourses[index];
       const { directions, scorer } = this.evaluatorOf(timeCourse, wanted === SCORING);
       const { width } = directions.kernel(order);
-      nll += scorer.score(timeCourse.records, into.work, at + directions.outputOffset, width);
+      nll += scorer.score(timeCourse.independent, into.work, at + directions.outputOffset, width);
+      if (timeCourse.groups.length > 0) {
+        nll += scorer.scoreGroups(timeCourse.groups, into.work, at + directions.outputOffset);
+      }
       if (order > 0) {
         addChainRule(cluster, timeCourse, directions, scorer, at + directions.derivativesOffset, wanted > 1, into);
       }

@@ -32,8 +32,10 @@ function channelsOf(builder: GraphBuilder, observation: Observation, index: numb
   const logOf = (node: NodeId): NodeId[] => [builder.apply('log', node)];
   switch (observation.type) {
     case 'continuous': {
-      const { scale, prediction, sd, typicalSd = sd, density } = observation;
-      return [[toFreeNode(builder, scale, prediction), typicalSd], ...(density ? [[density.logDensity]] : [])];
+      const { scale, prediction, sd, typicalSd = sd, density, shared } = observation;
+      const normal = [toFreeNode(builder, scale, prediction), typicalSd];
+      // Then one for a stated density, and last one for a record that shares its errors.
+      return [normal, density && [density.logDensity], shared && [...normal, ...shared.loadings]].filter((nodes) => nodes !== undefined);
     }
     case 'count':
       return [[observation.logMass]];

@@ -5,13 +5,9 @@ import { LOG_TWO_PI } from '../../../numerics/distributions.ts';
 import { transitionProbabilities } from '../../../numerics/matrix-exponential.ts';
 import { clear } from './buffers.ts';
 import { logCensoredMass } from './censoring.ts';
-import { RecordKind, type ScoredRecord } from './cluster.ts';
+import { type ErrorGroup, isCertain, RecordKind, type ScoredRecord } from './cluster.ts';
 import type { Directions } from './directions.ts';
-
-/** An observation that could not have been otherwise, such as a zero before the first dose under a proportional error. */
-export function isCertain(value: number, prediction: number, sd: number): boolean {
-  return value === prediction && (sd === 0 || !Number.isFinite(value));
-}
+import { SharedErrors } from './shared-errors.ts';
 
 /** Minus the log density of a time course's records, from the kernel's output, with derivatives in the kernel's directions. */
 export class RecordScorer {
@@ -22,10 +18,13 @@ export class RecordScorer {
   private readonly randomCount: number;
   private readonly scoring: boolean;
   private readonly moments = new Float64Array(4);
+  private readonly shared: SharedErrors;
   private width = 1;
 
   /** With `scoring`, the `hessian` is a stand-in that is made of first derivatives, and is never indefinite. */
-  constructor({ count, randomCount }: Directions, scoring: boolean) {
+  constructor(directions: Directions, scoring: boolean) {
+    const { count, randomCount } = directions;
+    this.shared = new SharedErrors(directions);
     this.scoring = scoring;
     this.count = count;
     this.randomCount = randomCount;
@@ -73,6 +72,25 @@ export class RecordScorer {
     }
     mirrorLower(hessian, randomCount);
     return sdProduct === 1 ? nll : nll + Math.log(sdProduct);
+  }
+
+  /** Adds records that share their errors to what `score` found, and gives their NLL. */
+  scoreGroups(groups: readonly ErrorGroup[], out: Float64Array, at: number): number {
+    const { shared, width } = this;
+    let nll = 0;
+    for (const group of groups) {
+      nll += shared.load(group, out, at, width);
+      if (width > 1) {
+        shared.addGradient(this.gradient);
+      }
+      if (this.scoring) {
+        shared.addInformation(this.hessian, 0, 1);
+      } else if (width > 1 + this.count) {
+        shared.addHessian(this.hessian);
+      }
+    }
+    mirrorLower(this.hessian, this.randomCount);
+    return nll;
   }
 
   private scoreOther(record: ScoredRecord, out: Float64Array, node: number, at: number): number {

@@ -1,6 +1,5 @@
-import { type Cluster, RecordKind } from './cluster.ts';
+import { type Cluster, isCertain, RecordKind } from './cluster.ts';
 import type { JointDensity, JointEvaluation } from './joint.ts';
-import { isCertain } from './records.ts';
 
 /** The sum of a cluster's squared standardised residuals at a point, and the number of measured values that have one. */
 export function squaredResiduals(

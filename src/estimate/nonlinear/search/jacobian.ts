@@ -1,8 +1,8 @@
 import { remembered } from '../../../numerics/cache.ts';
-import { type ClusterSite, RecordKind } from '../likelihood/cluster.ts';
+import { type ClusterSite, isCertain, RecordKind } from '../likelihood/cluster.ts';
 import type { Directions } from '../likelihood/directions.ts';
 import type { JointDensity, JointEvaluation } from '../likelihood/joint.ts';
-import { isCertain, RecordScorer } from '../likelihood/records.ts';
+import { RecordScorer } from '../likelihood/records.ts';
 
 /**
  * Gets a row of a cluster's Jacobian, by the cluster's point, which it may spoil. A row that is a prediction's gradient over

@@ -5,6 +5,7 @@
 
 import { dot } from '../../../numerics/dense.ts';
 import type { Minimum } from '../../../numerics/minimize.ts';
+import { sharesErrors } from '../likelihood/cluster.ts';
 import { JointEvaluation, pointOf } from '../likelihood/joint.ts';
 import type { MarginalEvaluation } from '../likelihood/marginal-evaluation.ts';
 import { isNormal } from '../likelihood/structure.ts';
@@ -58,12 +59,13 @@ interface Goal {
   isHeld(entry: number): boolean;
 }
 
-export function isLeastSquares({ likelihood: { joint } }: Surface): boolean {
+export function isLeastSquares({ likelihood: { joint, clusters } }: Surface): boolean {
   const { effects, classes } = joint.parameterModel;
   return (
     effects.length === 0 &&
     classes.length === 1 &&
     joint.plan.model.penalty === undefined &&
+    !clusters.some(sharesErrors) &&
     joint.plan.model.observations.every(isNormal)
   );
 }

@@ -118,7 +118,7 @@ export function bindColumns(
   const read = leavesOf(model.graph, [
     ...model.inputs.map(({ node }) => node),
     ...model.covariates.flatMap(({ probabilities = [] }) => probabilities),
-    ...model.observations.flatMap((one) => (one.type === 'continuous' ? (one.density?.applies ?? []) : [])),
+    ...model.observations.flatMap((one) => (one.type === 'continuous' ? [one.density?.applies ?? [], one.shared?.key ?? []].flat() : [])),
   ]);
   checkDoses(model, shape, site, what);
   if (model.effects.some(({ level }) => level === 'occasion') && shape.levels.occasion === 'occasion') {

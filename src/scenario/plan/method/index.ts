@@ -145,10 +145,6 @@ function refuseClashes(method: EstimatorName, written: WrittenMethod, site: Site
 }
 
 function refuseImpossible({ model, binding, history, levels }: MethodPlan, site: Site): void {
-  const correlated = model.observations.find((observation) => observation.type === 'continuous' && observation.shared);
-  if (correlated) {
-    site.at('method').fail(`records of '${correlated.name}' that share their errors (L2) cannot be fitted`);
-  }
   const isLatent = (at: number, { covariates } = binding): boolean => covariates[at] === undefined;
   const latent = model.covariates.find(({ probabilities }, at) => probabilities && isLatent(at));
   if (latent && levels.id === 'trial' && model.effects.length > 0) {
