@@ -55,7 +55,10 @@ export function withoutInteraction(model: Model): Model {
       if (observation.type !== 'continuous') {
         return observation;
       }
-      const shared = observation.shared && { ...observation.shared, loadings: observation.shared.loadings.map(typical) };
+      const shared = observation.shared && {
+        ...observation.shared,
+        loadings: observation.shared.loadings.map(typical),
+      };
       return { ...observation, typicalSd: typical(observation.sd), shared };
     }),
     graph: g.graph,

@@ -1,5 +1,5 @@
+import { groupBy } from '../numerics/group-by.ts';
 import { isRatio } from '../outcomes/tests/group-test.ts';
-import { groupBy } from '../result/group-by.ts';
 import type { ComparisonDefinition } from '../result/result.ts';
 import type { Datum, Plot } from './chart/plot.ts';
 import { estimand, nullValue, rowLabel } from './criterion.ts';

@@ -1,4 +1,4 @@
-import { groupBy } from '../result/group-by.ts';
+import { groupBy } from '../numerics/group-by.ts';
 import { evenlySpaced } from '../result/thin.ts';
 import type { ReportTable } from './document.ts';
 import { formatCount } from './format.ts';

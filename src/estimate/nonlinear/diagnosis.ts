@@ -26,7 +26,13 @@ export function diagnoseNonFinite({ analysis: { joint }, sample }: Problem, valu
       for (const [at, record] of timeCourse.records.entries()) {
         if (
           Number.isFinite(
-            joint.nll({ ...cluster, timeCourses: [{ ...timeCourse, independent: [record], groups: [] }] }, 0, point, 0, density),
+            joint.nll(
+              { ...cluster, timeCourses: [{ ...timeCourse, independent: [record], groups: [] }] },
+              0,
+              point,
+              0,
+              density,
+            ),
           )
         ) {
           continue;

@@ -27,8 +27,8 @@ export interface DataBinding {
   readonly covariates: readonly (string | undefined)[];
   /** Undefined for an item that a simulated row holds without being told. */
   readonly regressors: readonly (string | undefined)[];
-  /** For each observation, the regressors that have values of their own on its records, by their indices. */
-  readonly items: readonly (readonly { readonly regressor: number; readonly value: number }[])[];
+  /** For each observation, the regressors that have values of their own on its records, by their indices. One with no `value` holds the observation itself. */
+  readonly items: readonly (readonly { readonly regressor: number; readonly value?: number }[])[];
   readonly simulated: boolean;
   /** Each subject has a row or a dose where their states start, as in a simulated trial and its records. */
   readonly hasStartRows?: boolean;

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { RunError } from '../../errors/run-error.ts';
-import { groupBy } from '../../result/group-by.ts';
+import { groupBy } from '../../numerics/group-by.ts';
 
 /** Each cluster numbers its own jobs. */
 export interface Job {

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { InputError } from '../../errors/input-error.ts';
-import { groupBy } from '../../result/group-by.ts';
+import { groupBy } from '../../numerics/group-by.ts';
 import type { Study } from '../../run/study.ts';
 import { packageRoot } from '../package-root.ts';
 import { formatRanges } from '../ranges.ts';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../result/group-by.ts';
+import { groupBy } from '../../numerics/group-by.ts';
 import { distinct, shorten } from '../format.ts';
 import type { Labels } from './labels.ts';
 import type { Datum, Plot } from './plot.ts';

@@ -1,5 +1,5 @@
+import { groupBy } from '../../numerics/group-by.ts';
 import { adviceFor, namesUnidentified } from '../../result/advice.ts';
-import { groupBy } from '../../result/group-by.ts';
 import type { FitResult, ResultRow } from '../../result/result.ts';
 import { estimand, forecastCautions, isDrugEffect, rowLabel, successSentences } from '../criterion.ts';
 import type { Answer } from '../document.ts';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../result/group-by.ts';
+import { groupBy } from '../../numerics/group-by.ts';
 import type { FitResult, ResultRow } from '../../result/result.ts';
 import type { Datum } from '../chart/plot.ts';
 import { type Figure, figure, type ReportTable, type SectionPart } from '../document.ts';

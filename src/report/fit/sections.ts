@@ -1,4 +1,4 @@
-import { groupBy } from '../../result/group-by.ts';
+import { groupBy } from '../../numerics/group-by.ts';
 import type { FitResult } from '../../result/result.ts';
 import { criterion } from '../criterion.ts';
 import { type Figure, figure, paragraph, type Section } from '../document.ts';

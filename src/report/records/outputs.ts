@@ -1,5 +1,5 @@
 import { from, rolling } from 'arquero';
-import { groupBy } from '../../result/group-by.ts';
+import { groupBy } from '../../numerics/group-by.ts';
 import { evenlySpaced } from '../../result/thin.ts';
 import { BOX_CAPTION, boxLayers } from '../boxes.ts';
 import { type Datum, RATE_DOMAIN } from '../chart/plot.ts';

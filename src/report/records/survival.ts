@@ -1,4 +1,4 @@
-import { groupBy } from '../../result/group-by.ts';
+import { groupBy } from '../../numerics/group-by.ts';
 import { SURVIVAL_STEPS } from '../../result/thin.ts';
 import { RATE_DOMAIN } from '../chart/plot.ts';
 import { type Figure, figure } from '../document.ts';

@@ -1,6 +1,6 @@
 import { variantIn } from '../../keys/variants.ts';
+import { groupBy } from '../../numerics/group-by.ts';
 import { STATISTICS } from '../../outcomes/statistics/table.ts';
-import { groupBy } from '../../result/group-by.ts';
 import type { RunResult } from '../../result/result.ts';
 import { successSentences } from '../criterion.ts';
 import type { Answer } from '../document.ts';

@@ -1,6 +1,6 @@
+import { groupBy } from '../../numerics/group-by.ts';
 import { wilsonInterval } from '../../numerics/summaries.ts';
 import { adviceFor } from '../../result/advice.ts';
-import { groupBy } from '../../result/group-by.ts';
 import type { RunResult } from '../../result/result.ts';
 import { forecastCautions, rowLabel } from '../criterion.ts';
 import { counted, formatCount, formatPercent, givenPercent, listOf } from '../format.ts';

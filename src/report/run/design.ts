@@ -1,4 +1,4 @@
-import { groupBy } from '../../result/group-by.ts';
+import { groupBy } from '../../numerics/group-by.ts';
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import { type Datum, RATE_DOMAIN } from '../chart/plot.ts';
 import { rowLabel } from '../criterion.ts';

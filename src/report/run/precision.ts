@@ -1,4 +1,4 @@
-import { groupBy } from '../../result/group-by.ts';
+import { groupBy } from '../../numerics/group-by.ts';
 import { formatCount, formatNumber, listOf } from '../format.ts';
 import { type EstimateEntry, errorSd } from './key-terms.ts';
 import { where } from './phrases.ts';

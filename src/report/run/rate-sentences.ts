@@ -1,5 +1,5 @@
+import { groupBy } from '../../numerics/group-by.ts';
 import { quantile } from '../../numerics/summaries.ts';
-import { groupBy } from '../../result/group-by.ts';
 import type { Rate } from '../../result/rate.ts';
 import { hasNoTest } from '../criterion.ts';
 import { counted, formatCount, formatInterval, formatPercent, givenPercent, listOf } from '../format.ts';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../result/group-by.ts';
+import { groupBy } from '../../numerics/group-by.ts';
 import { type Rate, rateOf } from '../../result/rate.ts';
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import { directionOf, eitherWay, hasNoTest, nullValue, rowLabel } from '../criterion.ts';

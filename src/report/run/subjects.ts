@@ -1,6 +1,6 @@
 import { labelIn, variantIn } from '../../keys/variants.ts';
+import { groupBy } from '../../numerics/group-by.ts';
 import { STATISTICS } from '../../outcomes/statistics/table.ts';
-import { groupBy } from '../../result/group-by.ts';
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import { BOX_CAPTION, boxLayers } from '../boxes.ts';
 import { type Figure, figure, type Section } from '../document.ts';

@@ -1,5 +1,5 @@
 import { from, op } from 'arquero';
-import { groupBy } from '../../result/group-by.ts';
+import { groupBy } from '../../numerics/group-by.ts';
 import { type Axis, RATE_DOMAIN } from '../chart/plot.ts';
 import { criterion } from '../criterion.ts';
 import { type Figure, figure, paragraph, type ReportTable, type Section, type SectionPart } from '../document.ts';

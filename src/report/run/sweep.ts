@@ -1,4 +1,4 @@
-import { groupBy } from '../../result/group-by.ts';
+import { groupBy } from '../../numerics/group-by.ts';
 import type { PointResult, RunResult } from '../../result/result.ts';
 import { evenlySpaced } from '../../result/thin.ts';
 import { distinct, formatCount, formatGiven, joinLabels, shorten } from '../format.ts';

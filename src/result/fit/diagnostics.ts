@@ -1,8 +1,8 @@
 import type { Diagnostics } from '../../estimate/diagnostics.ts';
+import { groupBy } from '../../numerics/group-by.ts';
 import { subjectColumn } from '../../trial/columns.ts';
 import type { Trial } from '../../trial/trial.ts';
 import { type CsvFile, csvFile, csvLine } from '../csv.ts';
-import { groupBy } from '../group-by.ts';
 import type { OutputLayout } from '../layout/records.ts';
 import { type FitResult, finite } from '../result.ts';
 import { evenlySpaced, forPlotting } from '../thin.ts';

@@ -1,8 +1,8 @@
+import { groupBy } from '../../numerics/group-by.ts';
 import { quantileOfSorted } from '../../numerics/summaries.ts';
 import type { PointPlan } from '../../scenario/scenario.ts';
 import type { ColumnShape } from '../../trial/shape.ts';
 import type { Trial } from '../../trial/trial.ts';
-import { groupBy } from '../group-by.ts';
 
 export interface OutputLayout {
   readonly name: string;

@@ -64,8 +64,10 @@ export function readModelData(trial: Trial, binding: DataBinding, model: Model, 
         ? { values: trial.time.map(() => model.regressors[at].item?.fallback ?? 0) }
         : filledIn(trial, asNumbers(rowColumn(trial, name))),
     ),
-    doseRegressors: binding.regressors.map((name) =>
-      name !== undefined && trial.rows.has(name) ? trial.doses?.regressors?.get(name) : undefined,
+    doseRegressors: binding.regressors.map((name = '', at) =>
+      binding.simulated || trial.rows.has(name)
+        ? trial.doses?.regressors?.get(name || model.regressors[at].name)
+        : undefined,
     ),
     occasion: varies && occasion ? filledIn(trial, occasion).values : undefined,
   };

@@ -22,7 +22,7 @@ export function observationRequest(
   }
   const regressors = Array.from(request.regressors ?? []);
   for (const { regressor, value } of items) {
-    regressors[regressor] = value;
+    regressors[regressor] = value ?? data.observations[observation]?.values[row] ?? Number.NaN;
   }
   return { ...request, regressors };
 }
@@ -40,7 +40,7 @@ export function rowFormula(model: Model, node: NodeId): RowFormula {
   );
 }
 
-function compileRowFormula({ graph, covariates, regressors }: Model, node: NodeId): RowFormula {
+function compileRowFormula({ graph, covariates }: Model, node: NodeId): RowFormula {
   const firstSlots = { time: 0, observed: 1, covariate: 2, regressor: 2 + covariates.length };
   const evaluate = compileNodes(
     graph,
@@ -49,19 +49,8 @@ function compileRowFormula({ graph, covariates, regressors }: Model, node: NodeI
   );
   const out = new Float64Array(1);
   return (data, subject, { time, observed = 0, row = 0, regressors: own = [] }) => {
-    const fields: Partial<Record<string, number>> = {
-      time,
-      observed,
-      later: Number(row > data.trial.firstRow[subject]),
-    };
-    const slots = [
-      time,
-      observed,
-      ...data.covariates.map((column) => column?.values[column.perRow ? row : subject] ?? 0),
-      ...regressors.map(({ item }, at) =>
-        data.binding.regressors[at] === undefined ? (fields[item?.field ?? ''] ?? own[at]) : own[at],
-      ),
-    ];
+    const ofSubject = data.covariates.map((column) => column?.values[column.perRow ? row : subject] ?? 0);
+    const slots = [time, observed, ...ofSubject, ...Array.from(own)];
     evaluate(slots, out);
     return out[0];
   };

@@ -1,5 +1,6 @@
 import type { Categorical, Continuous, EventProcess, Model } from '../../../model/ir/model.ts';
 import type { RecordRequest } from '../../../model/kernel/kernel.ts';
+import { groupBy } from '../../../numerics/group-by.ts';
 import { sameTime } from '../../../numerics/same-time.ts';
 import { scaleRange, scaleSlope, toFree } from '../../../numerics/scale.ts';
 import type { Column } from '../../../trial/trial.ts';
@@ -85,13 +86,11 @@ function recordAt(
 function continuousRecords(series: Series, observation: Continuous, model: Model): PendingRecord[] {
   const { data, clock, column, rows } = series;
   const applies = observation.density && rowFormula(model, observation.density.applies);
-  // Subjects share a design only while its records hold no values, so these are left out unless the model reads them.
-  const readsValues = model.regressors.some(({ item }) => item?.field === 'observed');
   const records = rows.map((row) => {
     const observed = column.values[row];
     const scored = applies && recordAt(series, row, { offset: 1, observed });
     if (!scored || !applies(data, clock.subject, scored.request)) {
-      return normalRecord(series, observation, row, readsValues ? observed : 0);
+      return normalRecord(series, observation, row);
     }
     return column.censored?.[row] ? mismatch(series, row, 'is censored, but the model states its likelihood') : scored;
   });
@@ -121,7 +120,7 @@ function withErrorGroups(series: Series, records: PendingRecord[], keyOf: RowFor
   });
 }
 
-function normalRecord(series: Series, { scale }: Continuous, row: number, observed: number): PendingRecord {
+function normalRecord(series: Series, { scale }: Continuous, row: number): PendingRecord {
   const { values, censored, limit } = series.column;
   const value = toFree(scale, values[row]);
   const side = censored?.[row] ?? 0;
@@ -130,7 +129,7 @@ function normalRecord(series: Series, { scale }: Continuous, row: number, observ
   }
   if (side === 0) {
     const jacobian = Number.isFinite(value) ? Math.log(scaleSlope(scale, values[row])) : 0;
-    return recordAt(series, row, { kind: RecordKind.measured, value, jacobian, observed });
+    return recordAt(series, row, { kind: RecordKind.measured, value, jacobian });
   }
   const [low, high] = scaleRange(scale);
   const stated = limit?.[row] ?? Number.NaN;
@@ -142,7 +141,6 @@ function normalRecord(series: Series, { scale }: Continuous, row: number, observ
     kind: RecordKind.censored,
     value: Math.min(value, far),
     bound: Math.max(value, far),
-    observed,
   });
 }
 

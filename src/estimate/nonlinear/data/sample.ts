@@ -1,6 +1,7 @@
 import type { RecordRequest, Schedule } from '../../../model/kernel/kernel.ts';
 import { buildSchedule, countOccasions, scheduleKey } from '../../../model/schedule.ts';
 import { remembered } from '../../../numerics/cache.ts';
+import { groupBy } from '../../../numerics/group-by.ts';
 import { subjectColumn } from '../../../trial/columns.ts';
 import { type Cluster, type Design, RecordKind, type TimeCourse } from '../likelihood/cluster.ts';
 import type { JointDensity } from '../likelihood/joint.ts';

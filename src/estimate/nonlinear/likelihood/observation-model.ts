@@ -35,7 +35,9 @@ function channelsOf(builder: GraphBuilder, observation: Observation, index: numb
       const { scale, prediction, sd, typicalSd = sd, density, shared } = observation;
       const normal = [toFreeNode(builder, scale, prediction), typicalSd];
       // Then one for a stated density, and last one for a record that shares its errors.
-      return [normal, density && [density.logDensity], shared && [...normal, ...shared.loadings]].filter((nodes) => nodes !== undefined);
+      return [normal, density && [density.logDensity], shared && [...normal, ...shared.loadings]].filter(
+        (nodes) => nodes !== undefined,
+      );
     }
     case 'count':
       return [[observation.logMass]];

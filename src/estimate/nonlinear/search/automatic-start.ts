@@ -94,7 +94,12 @@ function typicalPlan(plan: MethodPlan): MethodPlan {
       'parameter',
       parameters.push({ name, place, role: 'direct', scale: { kind: 'log' } }) - 1,
     );
-    return { ...observation, typicalSd: undefined, shared: undefined, sd: builder.leaf('input', inputs.push({ name, place, node }) - 1) };
+    return {
+      ...observation,
+      typicalSd: undefined,
+      shared: undefined,
+      sd: builder.leaf('input', inputs.push({ name, place, node }) - 1),
+    };
   });
   const table = parameters.map(({ name, role, scale }, source): PlannedParameter => {
     if (source >= model.parameters.length) {

@@ -3,7 +3,7 @@ import { suggest } from '../../../errors/suggest.ts';
 import type { DataBinding } from '../../../estimate/nonlinear/plan.ts';
 import { withoutIdleCovariates, withParameters } from '../../../model/adapt.ts';
 import { bindInputs } from '../../../model/bind.ts';
-import { isLeaf, leavesOf } from '../../../model/ir/dependence.ts';
+import { isLeaf, leavesOf, readsOnly } from '../../../model/ir/dependence.ts';
 import type { Model, PopulationParameter } from '../../../model/ir/model.ts';
 import { bindItems } from '../../../model/stages.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
@@ -118,9 +118,12 @@ export function bindColumns(
   const read = leavesOf(model.graph, [
     ...model.inputs.map(({ node }) => node),
     ...model.covariates.flatMap(({ probabilities = [] }) => probabilities),
-    ...model.observations.flatMap((one) => (one.type === 'continuous' ? [one.density?.applies ?? [], one.shared?.key ?? []].flat() : [])),
+    ...model.observations.flatMap((one) =>
+      one.type === 'continuous' ? [one.density?.applies ?? [], one.shared?.key ?? []].flat() : [],
+    ),
   ]);
   checkDoses(model, shape, site, what);
+  checkDensities(model, site, what);
   if (model.effects.some(({ level }) => level === 'occasion') && shape.levels.occasion === 'occasion') {
     if (!shape.simulated && !columnNamed(shape, 'occasion')) {
       site.fail(
@@ -149,9 +152,12 @@ export function bindColumns(
     ),
     items: observations.map((column) => {
       const { items = {} } = columnNamed(shape, column) ?? {};
-      return model.regressors.flatMap(({ name }, regressor) =>
-        Object.hasOwn(items, name) ? { regressor, value: items[name] } : [],
-      );
+      return model.regressors.flatMap((own, regressor) => {
+        if (own.item?.field === 'observed' && isImplicit(own)) {
+          return { regressor };
+        }
+        return Object.hasOwn(items, own.name) ? { regressor, value: items[own.name] } : [];
+      });
     }),
     simulated: shape.simulated,
     hasStartRows: shape.simulated || shape.fromRecords,
@@ -194,6 +200,18 @@ function observationColumns(
     );
   }
   return columns;
+}
+
+/** Which records have a stated density must be known before the model is solved. */
+function checkDensities({ graph, observations }: Model, site: Site, what: string): void {
+  for (const observation of observations) {
+    const applies = observation.type === 'continuous' ? observation.density?.applies : undefined;
+    if (applies !== undefined && !readsOnly(graph, [applies], ['time', 'observed', 'covariate', 'regressor'])) {
+      site.fail(
+        `which records of '${observation.name}' have a stated likelihood must follow from their own rows in ${what}`,
+      );
+    }
+  }
 }
 
 /** A model with no states has no use for doses, and may be fitted to a trial that gives them. */
