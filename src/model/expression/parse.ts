@@ -46,6 +46,10 @@ function readChain(tokens: TokenStream, level: number): Expression {
   if (level === PRECEDENCE.length) {
     return readUnary(tokens);
   }
+  if (PRECEDENCE[level] === COMPARISONS && tokens.dialect.looseNot && tokens.at('!')) {
+    const place = tokens.placeOf(tokens.next());
+    return { kind: 'unary', operator: '!', operands: [tokens.nested(() => readChain(tokens, level))], place };
+  }
   const operands = [readChain(tokens, level + 1)];
   const operators: BinaryOperator[] = [];
   while (tokens.peek().kind === 'symbol') {
@@ -118,7 +122,7 @@ function readOperand(tokens: TokenStream): Expression {
   close(tokens, `',' or ')' in the call of ${name}`);
   const indices = operands.flatMap((operand) => (operand.kind === 'number' ? [operand.value] : []));
   // Some languages name parameters and states by capitals with indices, as in OMEGA(1,1). No function is spelt so.
-  const mayBeIndexed = /^[A-Z]+$/.test(name) && !FUNCTIONS.has(name.toLowerCase());
+  const mayBeIndexed = !tokens.dialect.plainCalls && /^[A-Z]+$/.test(name) && !FUNCTIONS.has(name.toLowerCase());
   if (mayBeIndexed && indices.length === operands.length) {
     return { kind: 'name', name: `${name}(${indices.join(',')})`, place };
   }

@@ -17,6 +17,17 @@ export interface Dialect {
   /** White space and comments. */
   readonly blank: RegExp;
   readonly name: RegExp;
+  /** These two are for a language whose numbers or operators are not the usual ones. */
+  readonly number?: RegExp;
+  readonly symbol?: RegExp;
+  /** Gives a symbol, a name or a number the spelling by which the parser knows it, such as `^` for `**`. */
+  readonly respell?: (text: string, kind: Token['kind']) => string;
+  /** `1FIX` is a number and a word. */
+  readonly wordsMayFollowNumbers?: boolean;
+  /** `!` binds more weakly than a comparison, as in Fortran and R. */
+  readonly looseNot?: boolean;
+  /** `A(1)` is a call like any other, and not one name. */
+  readonly plainCalls?: boolean;
   /** The words that can be no operand. */
   readonly keywords: readonly string[];
   /** What may have been meant by characters that start no token. These come before the hints of every dialect. */
@@ -145,12 +156,14 @@ export class TokenStream {
       if (text === undefined) {
         return undefined;
       }
-      return { kind, text: kind === 'text' || text[0] === '`' ? text.slice(1, -1) : text, start, end: this.offset };
+      const isQuoted = kind === 'text' || text[0] === '`';
+      const spelling = isQuoted ? text.slice(1, -1) : (this.dialect.respell?.(text, kind) ?? text);
+      return { kind, text: spelling, start, end: this.offset };
     };
     return (
-      token('symbol', SYMBOL) ??
+      token('symbol', this.dialect.symbol ?? SYMBOL) ??
       token('name', this.dialect.name) ??
-      this.standingAlone(token('number', NUMBER)) ??
+      this.standingAlone(token('number', this.dialect.number ?? NUMBER)) ??
       token('text', TEXT) ??
       this.refuseCharacter()
     );
@@ -158,7 +171,7 @@ export class TokenStream {
 
   /** Commas are optional, so `100mg` would otherwise pass for two items of a list. */
   private standingAlone(number: Token | undefined): Token | undefined {
-    const letters = number && this.match(WORD);
+    const letters = number && !this.dialect.wordsMayFollowNumbers && this.match(WORD);
     if (!letters) {
       return number;
     }
