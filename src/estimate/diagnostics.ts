@@ -1,5 +1,21 @@
+/** One observation of a model fit. A figure that it does not have is left out, or NaN. */
+export interface PredictionRow {
+  /** Its place among the records that were kept, doses included, from 1. */
+  readonly row: number;
+  readonly id: string;
+  readonly time: number;
+  readonly output: string;
+  readonly observed: number | string;
+  readonly PRED?: number;
+  readonly IPRED?: number;
+  readonly IWRES?: number;
+  readonly CWRES?: number;
+  readonly NPDE?: number;
+}
+
 /** Tidy tables that show how well a fit describes its data. Only `fit` asks for them. */
 export interface Diagnostics {
+  readonly predictions?: readonly PredictionRow[];
   readonly residuals?: readonly {
     readonly output: string;
     readonly id: string;

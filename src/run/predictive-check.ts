@@ -1,10 +1,8 @@
 import type { Diagnostics } from '../estimate/diagnostics.ts';
 import type { Fit } from '../estimate/fit.ts';
-import { pickByShare } from '../estimate/nonlinear/complete-density.ts';
-import { type Clock, readClocks, requestAtRow } from '../estimate/nonlinear/data/clocks.ts';
+import { readClocks, requestAtRow } from '../estimate/nonlinear/data/clocks.ts';
 import { recordedRows } from '../estimate/nonlinear/data/columns.ts';
-import { classProbabilitiesOf, Predictor } from '../estimate/nonlinear/individual/predictor.ts';
-import type { JointDensity } from '../estimate/nonlinear/likelihood/joint.ts';
+import { drawClass, Predictor } from '../estimate/nonlinear/individual/predictor.ts';
 import type { Problem } from '../estimate/nonlinear/problem.ts';
 import { branch, normalAt, type Stream, streamAt, uniformAt } from '../numerics/random.ts';
 import { quantile, quantileOfSorted } from '../numerics/summaries.ts';
@@ -157,14 +155,6 @@ function createResimulation({ analysis: { joint, plan }, sample }: Problem, outp
       });
     },
   };
-}
-
-function drawClass(joint: JointDensity, clock: Clock, parameters: Float64Array, uniform: number): number {
-  if (joint.parameterModel.classes.length === 1) {
-    return 0;
-  }
-  const classes = classProbabilitiesOf(joint, clock, parameters).map((share, index) => ({ share, index }));
-  return pickByShare(classes, uniform).index;
 }
 
 function compare(

@@ -23,6 +23,7 @@ export function gatherColumn(column: Column, at: ArrayLike<number>): Column {
     sides: column.sides && [gatherColumn(column.sides[0], at), gatherColumn(column.sides[1], at)],
     censored: column.censored && gather(column.censored, at),
     limit: column.limit && gather(column.limit, at),
+    recordNumbers: column.recordNumbers && gather(column.recordNumbers, at),
   };
 }
 

@@ -17,6 +17,8 @@ export interface Column {
   readonly censored?: Int8Array;
   /** The far end of a censored value's interval, or NaN. */
   readonly limit?: Float64Array;
+  /** For a file's observation: each value's place among the records kept, from 1, where that is not its row's. */
+  readonly recordNumbers?: Int32Array;
   /** For a regressor: whether, in each group, it runs straight from one value to the next, and does not hold. */
   readonly linear?: readonly boolean[];
 }

@@ -6,6 +6,7 @@ import { effectTables } from './individual/effects.ts';
 import { forecast } from './individual/forecast.ts';
 import { conditionalModes, type FittedSubject } from './individual/modes.ts';
 import { predictionTables } from './individual/predictions.ts';
+import { predictionRows } from './individual/residuals.ts';
 import { objectiveOf } from './objective.ts';
 import type { MethodPlan } from './plan.ts';
 import type { Problem } from './problem.ts';
@@ -72,6 +73,7 @@ export function assembleFit(problem: Problem, { estimates, base, starts, covaria
       const observed = modes().filter(({ cluster }) => cluster !== undefined);
       return {
         ...predictionTables(problem, values, observed),
+        predictions: predictionRows(problem, values, observed),
         ...effectTables(problem, values, observed),
         starts,
         covariateSteps,

@@ -123,7 +123,20 @@ export function diagnosticPlots(analyses: Diagnosed): Pick<Plots, 'residuals' | 
   };
 }
 
-/** The whole tables of residuals and conditional modes, which the result holds only thinned. */
+const PREDICTION_FIELDS = [
+  'row',
+  'id',
+  'time',
+  'output',
+  'observed',
+  'PRED',
+  'IPRED',
+  'IWRES',
+  'CWRES',
+  'NPDE',
+] as const;
+
+/** The whole tables of predictions, residuals and conditional modes, which the result holds thinned or not at all. */
 export function diagnosticFiles(analyses: Diagnosed): CsvFile[] {
   const fields = ['output', 'id', 'group', 'time', 'observed', 'population', 'individual', 'weighted'] as const;
   const residuals = analyses.flatMap(({ analysis, diagnostics: { residuals = [] } }) =>
@@ -132,7 +145,13 @@ export function diagnosticFiles(analyses: Diagnosed): CsvFile[] {
   const effects = analyses.flatMap(({ analysis, diagnostics: { effects = [] } }) =>
     effects.map(({ id, effect, mode }) => [analysis, id, effect, mode]),
   );
+  const predictions = analyses.flatMap(({ analysis, diagnostics: { predictions = [] } }) =>
+    predictions
+      .toSorted((a, b) => a.row - b.row)
+      .map((row) => [analysis, ...PREDICTION_FIELDS.map((field) => row[field])]),
+  );
   return [
+    ...(predictions.length > 0 ? [csvFile('predictions.csv', ['analysis', ...PREDICTION_FIELDS], predictions)] : []),
     ...(residuals.length > 0 ? [csvFile('residuals.csv', ['analysis', ...fields], residuals)] : []),
     ...(effects.length > 0 ? [csvFile('effects.csv', ['analysis', 'id', 'effect', 'mode'], effects)] : []),
   ];

@@ -1,5 +1,6 @@
 import type { Cells } from '../../formats/table/cells.ts';
 import { isRecords } from '../../formats/table/table.ts';
+import { firstWhere } from '../../numerics/binary-search.ts';
 import { distinct } from '../../sim/shape.ts';
 import { LEFT_AT, SIDE_SUFFIXES } from '../../trial/records-file.ts';
 import { gather } from '../../trial/select.ts';
@@ -54,6 +55,13 @@ function withCensoring(column: Column, { roles }: Selection, rows: Rows): Column
   return { ...column, censored, limit: roles.limit && gather(roles.limit.numbers, rows) };
 }
 
+function recordNumbers({ rows: kept }: Selection, rows: Rows): Int32Array {
+  if (kept[kept.length - 1] === kept.length - 1) {
+    return rows.map((row) => row + 1);
+  }
+  return rows.map((row) => firstWhere(0, kept.length, (at) => kept[at] >= row) + 1);
+}
+
 /** A source's value in each row and, if it is constant within subjects, for each subject. */
 function readSource(
   { cells, typing, observed }: Source,
@@ -70,7 +78,8 @@ function readSource(
     const column = { values: values.subarray(from, from + at.length), levels };
     return observed ? withCensoring(column, selection, at) : column;
   };
-  return { ofRows: part(rows, 0), ofSubjects: constant && part(constant, rows.length) };
+  const ofRows = observed ? { ...part(rows, 0), recordNumbers: recordNumbers(selection, rows) } : part(rows, 0);
+  return { ofRows, ofSubjects: constant && part(constant, rows.length) };
 }
 
 /** Gives a run's variables back the values that they had on the two sides of each dose. */

@@ -1,8 +1,9 @@
 import type { NodeId } from '../../../model/ir/graph.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import { compileKernel } from '../../../model/kernel/compile.ts';
-import type { Failure, Kernel, RecordRequest, SubjectJob } from '../../../model/kernel/kernel.ts';
+import type { Failure, Kernel, RecordRequest, SubjectJob, Tolerances } from '../../../model/kernel/kernel.ts';
 import { allocate } from '../../../numerics/slab.ts';
+import { pickByShare } from '../complete-density.ts';
 import { type Clock, type Occasion, scheduleOf } from '../data/clocks.ts';
 import type { ModelData } from '../data/columns.ts';
 import { occasionArrays } from '../data/sample.ts';
@@ -28,8 +29,9 @@ export class Predictor {
     private readonly joint: JointDensity,
     model: Model,
     private readonly channels: readonly (readonly NodeId[])[],
+    tolerances: Tolerances = joint.plan.tolerances,
   ) {
-    this.kernel = compileKernel(model, { channels, directions: [], order: 0, tolerances: joint.plan.tolerances });
+    this.kernel = compileKernel(model, { channels, directions: [], order: 0, tolerances });
     this.inputs = compileParameterFunction(joint.parameterModel, joint.parameterModel.inputs);
   }
 
@@ -120,4 +122,13 @@ export function classProbabilitiesOf(joint: JointDensity, { occasions }: Clock, 
     [],
   );
   return Array.from(probabilitiesOf(values, { latentClass: 0, effects: [] }));
+}
+
+/** A latent class for the subject, given a uniform draw. */
+export function drawClass(joint: JointDensity, clock: Clock, parameters: Float64Array, uniform: number): number {
+  if (joint.parameterModel.classes.length === 1) {
+    return 0;
+  }
+  const classes = classProbabilitiesOf(joint, clock, parameters).map((share, index) => ({ share, index }));
+  return pickByShare(classes, uniform).index;
 }
