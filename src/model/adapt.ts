@@ -2,6 +2,7 @@ import { GraphBuilder } from './ir/builder.ts';
 import { dependsOn, isLeaf, leavesOf } from './ir/dependence.ts';
 import type { Covariate, Model, Variable } from './ir/model.ts';
 import { rebuildModel } from './ir/rebuild.ts';
+import { splitStages } from './stages.ts';
 
 /** Hands covariates and individual parameters of these names on to the second stage, where outputs are recorded. */
 export function withRecordable(model: Model, names: ReadonlySet<string>): Model {
@@ -55,6 +56,33 @@ export function withoutIdleCovariates(model: Model, isGiven: (name: string) => b
   const isIdle = dependsOn(graph, ({ kind, index }) => kind === 'covariate' && idle.includes(model.covariates[index]));
   const subjectVariables = model.subjectVariables.filter(({ node }) => !isIdle(node));
   return idle.length === 0 ? model : takeCovariates({ ...model, subjectVariables }, idle);
+}
+
+/**
+ * Leaves out the variables that read a data item with no value, but for those that are named. A model that was written
+ * for a data file works out much for its tables alone.
+ */
+export function withoutIdleVariables(
+  model: Model,
+  isGiven: (name: string) => boolean,
+  named: ReadonlySet<string> = new Set(),
+): Model {
+  const lacksValue = model.covariates.map(({ name, item }) => item && !item.field && !isGiven(name));
+  if (!lacksValue.some(Boolean)) {
+    return model;
+  }
+  const stays = ({ name, node }: Variable): boolean => {
+    const reached = new Set(leavesOf(model.graph, [node]));
+    for (const { kind, index } of reached) {
+      const inner = kind === 'input' ? [model.inputs[index].node] : kind === 'kept' ? [model.kept[index].update] : [];
+      for (const leaf of leavesOf(model.graph, inner)) {
+        reached.add(leaf);
+      }
+    }
+    return named.has(name) || ![...reached].some(({ kind, index }) => kind === 'covariate' && lacksValue[index]);
+  };
+  const [variables, subjectVariables] = [model.variables.filter(stays), model.subjectVariables.filter(stays)];
+  return splitStages({ ...model, variables, subjectVariables });
 }
 
 /** A covariate, such as a reference weight, is a population parameter if it is given as one. */

@@ -5,7 +5,7 @@
 import { isBefore, sameTime } from '../numerics/same-time.ts';
 import type { Conventions } from './ir/conventions.ts';
 import type { Model } from './ir/model.ts';
-import type { Dose, RecordRequest, RegressorCourse, Schedule } from './kernel/kernel.ts';
+import type { Dose, DoseTiming, RecordRequest, RegressorCourse, Schedule } from './kernel/kernel.ts';
 
 /** A washout, or the start of an occasion. */
 export interface Break {
@@ -69,6 +69,39 @@ export function buildSchedule(history: SubjectHistory, records: readonly RecordR
     resets: washouts.map(({ time }) => time),
     followUp,
     inTurn: order !== 'rows',
+  };
+}
+
+/** A dose as a protocol gives it, with data items of its own by the model's names. */
+interface GivenDose extends Required<Pick<Dose, 'time' | 'amount' | 'adm' | 'duration' | 'timing' | 'steadyState'>> {
+  readonly items?: Readonly<Record<string, number>>;
+}
+
+/** What times an infusion that is given in this way: the language says what the route's fraction leaves alone. */
+export function timingUnder(conventions: Conventions, given: DoseTiming, duration: number): DoseTiming {
+  if (given === 'modelRate' || given === 'modelDuration') {
+    return given;
+  }
+  return duration === 0 ? 'duration' : conventions[given === 'rate' ? 'rateKeeps' : 'durationKeeps'];
+}
+
+/** A dose's or a record's own regressors, if the model reads any of its items. NaN stands for the course's value. */
+export function regressorsOfItems({ regressors }: Model, items: GivenDose['items']): number[] | undefined {
+  const own = regressors.map(({ name }) => (items && Object.hasOwn(items, name) ? items[name] : Number.NaN));
+  return own.every(Number.isNaN) ? undefined : own;
+}
+
+/** A dose of the protocol, as this model takes it. */
+export function doseFor(model: Model, { time, amount, adm, duration, timing, steadyState, items }: GivenDose): Dose {
+  const regressors = regressorsOfItems(model, items);
+  return {
+    time,
+    amount,
+    adm,
+    duration,
+    timing: timingUnder(model.conventions, timing, duration),
+    steadyState,
+    regressors,
   };
 }
 

@@ -121,8 +121,8 @@ function ranksIn(levels: readonly string[], order: readonly string[] = []): numb
 function contentsOf({ source, shape }: PointPlan): Contents {
   if (source.kind === 'simulated') {
     const { model, occasions } = source.simulation;
-    const observed = shape.columns.filter(({ name }) =>
-      model.observations.some((observation) => observation.name === name),
+    const observed = shape.columns.filter(({ name, variable = name }) =>
+      model.observations.some((observation) => observation.name === variable),
     );
     return { observed, dosed: Boolean(shape.routes || occasions?.washout), limits: false };
   }

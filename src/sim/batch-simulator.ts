@@ -4,6 +4,7 @@ import { withSolvedChains } from '../model/solved-chains.ts';
 import { type Batch, failSubject } from './batch.ts';
 import { Dosing } from './dosing/doses.ts';
 import { createTitration, type DosingRules } from './dosing/titration.ts';
+import { RowDraws } from './observation/draws.ts';
 import { Events } from './observation/events.ts';
 import { Observer } from './observation/observer.ts';
 import { createSampler, createVariableSampler } from './observation/samplers.ts';
@@ -42,6 +43,7 @@ export class BatchSimulator {
   private readonly individuals: Individuals;
   private readonly drawVisits: () => void;
   private readonly recordOrder: RecordOrder;
+  private readonly draws: RowDraws | undefined;
   private readonly jobs: readonly SubjectJob<unknown>[];
   /** Whether subjects need timelines of their own. */
   private readonly personal: boolean;
@@ -56,6 +58,7 @@ export class BatchSimulator {
     this.events = new Events(batch);
     this.recordOrder = orderRecords(plan, group, samplers);
     this.observer = new Observer(batch, this.recordOrder, samplers);
+    this.draws = plan.model.draws.length > 0 ? new RowDraws(batch, this.recordOrder, this.dosing) : undefined;
     this.personal = hasWindows(group) || this.dosing.personalDurations || hasPersonalRegressors(group);
     const rules = createTitration({
       batch,
@@ -70,6 +73,8 @@ export class BatchSimulator {
       inputs: batch.inputs,
       inputsAt: lane * group.periods.length * plan.model.inputs.length,
       doseFactors: this.dosing.factors?.[lane],
+      draws: this.draws?.values,
+      drawsAt: lane * (this.draws?.width ?? 0),
       out: this.observer.out,
       outAt: lane * this.recordOrder.width,
       events: this.events.clockFor(lane),
@@ -87,6 +92,7 @@ export class BatchSimulator {
     this.drawVisits();
     this.events.begin();
     this.observer.begin();
+    this.draws?.draw();
     if (this.personal) {
       for (let lane = 0; lane < batch.count; lane++) {
         jobs[lane].timeline = this.timelineOf(lane);

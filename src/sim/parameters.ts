@@ -1,10 +1,11 @@
 import { InputError } from '../errors/input-error.ts';
 import { compileNodes } from '../model/ir/emit.ts';
-import type { Model } from '../model/ir/model.ts';
+import type { Model, PopulationParameter } from '../model/ir/model.ts';
 import { choleskySemidefinite } from '../numerics/dense.ts';
 import { branch, normalAt, streamAt, uniformAt } from '../numerics/random.ts';
 import { fromFree, scaleRange, toFree } from '../numerics/scale.ts';
 import type { Override, SimulationPlan, Uncertainty } from './plan.ts';
+import { convertCovariances, isValidBlock } from './variance-blocks.ts';
 
 const MOST_REDRAWS = 1000;
 
@@ -19,6 +20,12 @@ export function applyOverrides(values: Float64Array, overrides: readonly Overrid
     values[index] = value;
   }
   return values;
+}
+
+/** The values that a parameter can take. Its bounds are those of its estimate, so they do not hold a fixed one. */
+export function parameterRange({ scale, bounds, fixed }: PopulationParameter): readonly [low: number, high: number] {
+  const [low, high] = scaleRange(scale);
+  return bounds && !fixed ? [Math.max(low, bounds[0]), Math.min(high, bounds[1])] : [low, high];
 }
 
 /**
@@ -91,36 +98,44 @@ function createAttempt(plan: SimulationPlan, uncertainty: Uncertainty, seed: num
       }
     };
   }
-  const { scales, factor } = uncertainty;
+  const { scales, partials, factor } = uncertainty;
   const n = parameters.length;
   const streams = parameters.map((parameter) => streamAt(seed, 'parameter', plan.model.parameters[parameter].name));
-  const centres = parameters.map((parameter, i) => toFree(scales[i], plan.parameters.values[parameter]));
+  const given = Float64Array.from(plan.parameters.values);
+  convertCovariances(plan.model, partials, given, 'partial');
+  const centres = parameters.map((parameter, i) => toFree(scales[i], given[parameter]));
   const z = new Float64Array(n);
   return (replicate, attempt, values) => {
     for (let i = 0; i < n; i++) {
       z[i] = normalAt(branch(streams[i], replicate), 0, attempt);
+    }
+    for (let i = 0; i < n; i++) {
       let free = centres[i];
-      for (let j = 0; j <= i; j++) {
+      for (let j = 0; j < n; j++) {
         free += factor[i * n + j] * z[j];
       }
       values[parameters[i]] = fromFree(scales[i], free);
     }
+    convertCovariances(plan.model, partials, values, 'covariance');
   };
 }
 
 function createPossibleTest(plan: SimulationPlan, { parameters }: Uncertainty): (values: Float64Array) => boolean {
   const { model } = plan;
-  const ranges = parameters.map((parameter) => scaleRange(model.parameters[parameter].scale));
+  const ranges = parameters.map((parameter) => parameterRange(model.parameters[parameter]));
   const inRange = (values: Float64Array): boolean =>
     parameters.every((parameter, i) => values[parameter] >= ranges[i][0] && values[parameter] <= ranges[i][1]);
-  if (model.correlations.length === 0 || !plan.parameters.randomEffects) {
+  const hasCorrelations = model.correlations.length > 0 && plan.parameters.randomEffects;
+  const errorBlocks = model.varianceBlocks.filter((block) => block.of === 'errors' && block.parameters.length > 1);
+  if (!hasCorrelations && errorBlocks.length === 0) {
     return inRange;
   }
-  const writeFactor = compileEffectFactor(model);
+  const writeFactor = hasCorrelations ? compileEffectFactor(model) : () => true;
   const factor = new Float64Array(model.effects.length ** 2);
+  const isValid = (values: Float64Array): boolean =>
+    writeFactor(values, factor) && errorBlocks.every((block) => isValidBlock(block, values));
   return (values) =>
-    inRange(values) &&
-    plan.groups.every((group) => writeFactor(applyOverrides(values.slice(), group.parameters), factor));
+    inRange(values) && plan.groups.every((group) => isValid(applyOverrides(values.slice(), group.parameters)));
 }
 
 /** The parameters whose value is not the same in every group and period. */

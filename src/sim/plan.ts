@@ -3,6 +3,7 @@ import type { Expression } from '../model/expression/expression.ts';
 import type { Model } from '../model/ir/model.ts';
 import type { RegressorCourse, Tolerances } from '../model/kernel/kernel.ts';
 import type { Scale } from '../numerics/scale.ts';
+import type { Items, PrescribedDose } from '../trial/prescriptions.ts';
 import type { Levels } from '../trial/shape.ts';
 
 /** How to simulate one design point, checked and as plain data. */
@@ -44,7 +45,9 @@ export type Uncertainty = { readonly parameters: readonly number[]; readonly pla
   | {
       readonly kind: 'normal';
       readonly scales: readonly Scale[];
-      /** The Cholesky factor of their covariance on those scales. */
+      /** The covariances among them that are drawn as partial correlations, and whose scales are those of these. */
+      readonly partials: readonly number[];
+      /** The F of which FF′ is their covariance on those scales. */
       readonly factor: Float64Array;
     }
   /** Posterior draws, a column for each parameter. */
@@ -60,12 +63,12 @@ export interface Override {
 export interface Trait {
   readonly name: string;
   readonly levels?: readonly string[];
-  /** `hidden`: an earlier trait has its name. `occasion`: it changes from one occasion to the next. */
+  /** `hidden`: it has no name, or an earlier trait's. `occasion`: it changes from one occasion to the next. */
   readonly per: 'subject' | 'occasion' | 'hidden';
 }
 
 /** With `bothSides`, an outcome reads a window of the variable, so it is worked out before and after each dose. */
-export type Output = { readonly name: string } & (
+export type Output = { readonly name: string; readonly items?: Items } & (
   | { readonly kind: 'variable'; readonly variable: number; readonly bothSides: boolean }
   | { readonly kind: 'observation'; readonly observation: number }
 );
@@ -117,8 +120,11 @@ export type CovariateSource =
   | { readonly kind: 'categories'; readonly values: readonly number[]; readonly probabilities: readonly Quantity[] }
   | { readonly kind: 'file'; readonly values: Float64Array; readonly distinct?: readonly number[] };
 
-/** The values that everyone has over time, or the covariate that gives each subject a constant of their own. */
-export type RegressorPlan = RegressorCourse | { readonly trait: number };
+/**
+ * The values that everyone has over time, or the covariate that gives each subject a constant of their own. A data item
+ * that the scenario gives neither has the value `between` the rows that carry it, and is no column of the trial.
+ */
+export type RegressorPlan = RegressorCourse | { readonly trait: number } | { readonly between: number };
 
 export interface Treatment {
   readonly place: Place;
@@ -130,6 +136,8 @@ export interface Treatment {
   /** At most one of `duration` and `rate` is above 0. */
   readonly duration: number;
   readonly rate: number;
+  readonly timing: PrescribedDose['timing'];
+  readonly items?: Items;
   /** For the first dose, the interval of those given for ever before it, or 0. */
   readonly steadyState: number;
   readonly skip: number;

@@ -1,6 +1,7 @@
 import type { ColumnShape, TrialShape } from '../trial/shape.ts';
+import { doseItems } from './dosing/doses.ts';
 import { eventDefinition } from './observation/events.ts';
-import { outputLevels } from './outputs.ts';
+import { outputDefinition, outputLevels } from './outputs.ts';
 import { createParameterReport, differingParameters } from './parameters.ts';
 import type { CovariateSource, SimulationPlan } from './plan.ts';
 import { constantValues, isCensored, type RowColumn, regressorCourses, rowColumns } from './recording/columns.ts';
@@ -33,6 +34,7 @@ export function shapeOf(plan: SimulationPlan): TrialShape {
     parameters: createParameterReport(plan)(parameters.values),
     differing: differingParameters(plan),
     routes: routes?.length ? routes : undefined,
+    doseItems: doseItems(plan),
   };
 }
 
@@ -48,8 +50,12 @@ export function distinct(values: Iterable<number>): number[] | undefined {
 }
 
 function outputShape(plan: SimulationPlan, output: number): ColumnShape {
+  const { name, items } = plan.outputs[output];
+  const recorded = outputDefinition(plan, output).name;
   return {
-    name: plan.outputs[output].name,
+    name,
+    variable: recorded === name ? undefined : recorded,
+    items,
     role: 'output',
     perSubject: false,
     levels: outputLevels(plan, output),

@@ -1,6 +1,9 @@
+import { leavesOf } from '../model/ir/dependence.ts';
+import type { NodeId } from '../model/ir/graph.ts';
 import type { Model } from '../model/ir/model.ts';
 import type { RecordRequest, RegressorCourse, Schedule } from '../model/kernel/kernel.ts';
-import { buildSchedule, type SubjectHistory, startTime as startOfSubject } from '../model/schedule.ts';
+import { regressorsOfItems, type SubjectHistory, startTime as startOfSubject } from '../model/schedule.ts';
+import { buildSimulatedSchedule } from '../model/simulated-rows.ts';
 import { type Batch, traitsAt } from './batch.ts';
 import type { Dosing } from './dosing/doses.ts';
 import type { Sampler } from './observation/series.ts';
@@ -8,9 +11,14 @@ import { hasBothSides } from './outputs.ts';
 import type { GroupPlan, SimulationPlan } from './plan.ts';
 import { countBefore, indexOfTime } from './times.ts';
 
+interface OrderedRecord extends Pick<RecordRequest, 'channel' | 'closesRow' | 'regressors'> {
+  readonly visit: number;
+  readonly beforeDose: boolean;
+}
+
 /** A group's records in the order that the kernel takes them, and where it puts each. */
 export interface RecordOrder {
-  readonly order: readonly { readonly visit: number; readonly channel: number; readonly beforeDose: boolean }[];
+  readonly order: readonly OrderedRecord[];
   /** For each series, the place of each of its records in `order`. */
   readonly records: readonly Int32Array[];
   /** For each series, where each record's numbers are among a subject's `width`. */
@@ -23,14 +31,17 @@ export interface RecordOrder {
 export function orderRecords(plan: SimulationPlan, group: GroupPlan, samplers: readonly Sampler[]): RecordOrder {
   const { series } = group;
   const mayJump = doseArrivals(plan, group);
+  const isRow = createRowTest(plan, group, samplers);
   const order = series
-    .flatMap(({ visits, output, beforeDose }, owner) =>
-      visits.flatMap((visit, index) => {
-        const own = { visit, channel: output, beforeDose, owner, index, isOther: false };
+    .flatMap(({ visits, output, beforeDose }, owner) => {
+      const regressors = regressorsOfItems(plan.model, plan.outputs[output].items);
+      return visits.flatMap((visit, index) => {
+        const closesRow = isRow(owner, visit);
+        const own = { visit, channel: output, beforeDose, closesRow, regressors, owner, index, isOther: false };
         const hasOther = hasBothSides(plan, output) && mayJump[visit];
-        return hasOther ? [own, { ...own, beforeDose: !beforeDose, isOther: true }] : [own];
-      }),
-    )
+        return hasOther ? [own, { ...own, beforeDose: !beforeDose, closesRow: false, isOther: true }] : [own];
+      });
+    })
     .sort((a, b) => a.visit - b.visit || Number(b.beforeDose) - Number(a.beforeDose));
   const perRecord = (): Int32Array[] => series.map(({ visits }) => new Int32Array(visits.length).fill(-1));
   const [records, offsets, otherOffsets] = [perRecord(), perRecord(), perRecord()];
@@ -46,6 +57,34 @@ export function orderRecords(plan: SimulationPlan, group: GroupPlan, samplers: r
     width += samplers[channel].nodes.length;
   }
   return { order, records, offsets, otherOffsets, width };
+}
+
+/**
+ * Tells whether a series' record at a visit is a row of the model's data. An observation is. A variable is not, so that
+ * recording it changes nothing else, unless it reads a residual error and no observation there has one to share.
+ */
+function createRowTest(
+  { model, outputs }: SimulationPlan,
+  { series }: GroupPlan,
+  samplers: readonly Sampler[],
+): (series: number, visit: number) => boolean {
+  const isObservation = series.map(({ output }) => outputs[output].kind === 'observation');
+  if (model.draws.length === 0) {
+    return (index) => isObservation[index];
+  }
+  const drawsRead = (nodes: readonly NodeId[]): number[] =>
+    leavesOf(model.graph, nodes).flatMap(({ kind, index }) => (kind === 'draw' ? index : []));
+  const kept = drawsRead(model.kept.map(({ update }) => update));
+  const isNoisy = series.map(({ output }) => drawsRead(samplers[output].nodes).some((draw) => !kept.includes(draw)));
+  // The observations come first: each record that is noisy has the draws of the first such record beside it.
+  const owners = [...series.keys()]
+    .filter((index) => isObservation[index] || isNoisy[index])
+    .sort((a, b) => Number(isObservation[b]) - Number(isObservation[a]));
+  const visitsOf = series.map(({ visits }) => new Set(visits));
+  return (index, visit) =>
+    isObservation[index] ||
+    index ===
+      owners.find((other) => series[other].beforeDose === series[index].beforeDose && visitsOf[other].has(visit));
 }
 
 /** Whether a dose may arrive at each visit. With a lag, which may be the subject's own, that is any visit. */
@@ -67,24 +106,24 @@ export function startTime(
 /** What the subject in a lane is to go through. */
 export function scheduleOf(batch: Batch, lane: number, recordOrder: RecordOrder, dosing: Dosing): Schedule {
   const { plan, group, visitTimes } = batch;
-  const records = recordOrder.order.map(({ visit, channel, beforeDose }): RecordRequest => {
+  const records = recordOrder.order.map(({ visit, channel, beforeDose, closesRow, regressors }): RecordRequest => {
     const time = visitTimes[lane * group.visits.length + visit];
-    return { time, channel, dosesBefore: beforeDose ? 0 : undefined };
+    return { time, channel, dosesBefore: beforeDose ? 0 : undefined, closesRow, regressors };
   });
   const history: SubjectHistory = {
     start: startTime(plan.model, group),
     doses: dosing.personalDurations
-      ? dosing.doses.map((dose, position) => ({
+      ? dosing.modelDoses.map((dose, position) => ({
           ...dose,
           duration: dosing.durationOf(position, dosing.factors?.[lane][position] ?? 1),
         }))
-      : dosing.doses,
+      : dosing.modelDoses,
     regressors: group.regressors.map((_, regressor) => regressorCourse(batch, lane, regressor)),
     occasionStarts: plan.occasions?.starts.slice(1).map((time) => ({ time })) ?? [],
     washouts: washouts(plan).map((time) => ({ time })),
     followUp: plan.events.map((_, event) => group.followed.find((followed) => followed.event === event)?.until ?? 0),
   };
-  return buildSchedule(history, records);
+  return buildSimulatedSchedule(plan.model, history, records);
 }
 
 export function washouts({ occasions }: SimulationPlan): readonly number[] {
@@ -98,6 +137,9 @@ export function hasPersonalRegressors({ regressors, stopTreatment }: GroupPlan):
 export function regressorCourse(batch: Batch, lane: number, regressor: number): RegressorCourse {
   const { group, traits } = batch;
   const course = group.regressors[regressor];
+  if ('between' in course) {
+    return { times: [0], values: [course.between], linear: false };
+  }
   if ('trait' in course) {
     const times = batch.plan.occasions?.starts ?? [0];
     return { times, values: times.map((time) => traits[traitsAt(batch, lane, time) + course.trait]), linear: false };

@@ -1,11 +1,17 @@
 import { isBefore } from '../numerics/same-time.ts';
 
+/** The values that data items have on one dose or record alone, by the model's names. */
+export type Items = Readonly<Record<string, number>>;
+
 export interface PrescribedDose {
   readonly time: number;
   readonly amount: number;
   readonly adm: number;
   readonly duration: number;
+  /** How it is given, whatever a model's language makes of that. */
+  readonly timing: 'duration' | 'rate' | 'modelRate' | 'modelDuration';
   readonly steadyState: number;
+  readonly items?: Items;
 }
 
 /** A dose of a group's protocol. A subject's own factor for its treatment multiplies its amount. */
@@ -54,7 +60,6 @@ export function prescribedAfter(
     if (own === 0 || !isBefore(now, dose.time)) {
       return [];
     }
-    const { time, adm, steadyState } = dose;
-    return { time, adm, steadyState, amount: dose.amount * own, duration: durationOf(dose, own) };
+    return { ...dose, amount: dose.amount * own, duration: durationOf(dose, own) };
   });
 }

@@ -12,4 +12,10 @@ export const SIDE_SUFFIXES = ['.beforeDose', '.afterDose'] as const;
 /** The column that holds `Trial.leftAt`, missing for a subject who stayed. */
 export const LEFT_AT = 'leftAt';
 
+/** The item that holds a dose's `adm`, and an observation's compartment. */
+export const COMPARTMENT = 'CMT';
+
+/** The item by which a model chooses its prediction. It follows from `COMPARTMENT`, and is no column of a file. */
+export const OBSERVED_COMPARTMENT = 'observed compartment';
+
 export const isRecordsFile = (names: readonly string[]): boolean => TRIAL_MARKS.every((name) => names.includes(name));

@@ -18,6 +18,8 @@ export interface TrialShape {
   readonly uncertain: boolean;
   /** The `adm` of each kind of dose that is given. */
   readonly routes?: readonly number[];
+  /** The data items that simulated doses carry. */
+  readonly doseItems?: readonly string[];
   /** The population parameters as given. */
   readonly parameters: Readonly<Record<string, number>>;
   /** Those of them that differ between groups or regimens, and so have no one true value. */

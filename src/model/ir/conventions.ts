@@ -30,6 +30,9 @@ export interface Vocabulary {
   readonly duration: string;
   readonly transitRate: string;
   readonly transitTime: string;
+  /** A route's `modelRate` and `modelDuration`, with `{adm}` for its number or `{name}` for its name: "the model sets no …". */
+  readonly modelRate?: string;
+  readonly modelDuration?: string;
   /** An event's `maxEvents` and `intervalLength`. */
   readonly maxEvents: string;
   readonly intervalLength: string;

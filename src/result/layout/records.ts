@@ -102,8 +102,8 @@ export function outputLayouts(plan: PointPlan): OutputLayout[] {
   }
   return shape.columns
     .filter(({ role }) => role === 'output')
-    .map(({ name, times = [], levels }) => {
-      const observation = source.simulation.model.observations.find((observation) => observation.name === name);
+    .map(({ name, variable = name, times = [], levels }) => {
+      const observation = source.simulation.model.observations.find((observation) => observation.name === variable);
       const names = levels ?? (observation?.type === 'categorical' ? observation.categories : []);
       return { name, times: times.map(distinct), categories: categoriesOf(names, levels !== undefined) };
     });

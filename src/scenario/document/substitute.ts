@@ -1,5 +1,6 @@
 import { InputError, type Place } from '../../errors/input-error.ts';
 import { LIMITS } from '../../errors/limits.ts';
+import { languageOf } from '../../languages/languages.ts';
 import type { Scalar, Written } from './written.ts';
 
 /** The value of a variable; throws if there is none. */
@@ -7,9 +8,14 @@ export type Lookup = (name: string, usedAt: Place) => Written;
 
 const REFERENCE = /\$(?:\$|([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})/g;
 
+/** Whether the text is a model whose own language begins its lines with `$`, which then marks no variable. */
+function hasOwnDollars(text: string): boolean {
+  return (text.match(/^[ \t]*\$/gm)?.length ?? 0) > 1 && languageOf(text) !== languageOf(text.replaceAll('$', ''));
+}
+
 /** The variables that a value mentions. */
 export function referencesIn({ value }: Scalar): string[] {
-  if (typeof value !== 'string') {
+  if (typeof value !== 'string' || hasOwnDollars(value)) {
     return [];
   }
   return Array.from(value.matchAll(REFERENCE), (match) => match[1] ?? match[2]).filter(Boolean);
@@ -27,7 +33,7 @@ function spell(variable: Written, name: string, following: string, place: Place)
 /** A value with its variables filled in. Its positions stay those of the text as written. */
 export function substitute(scalar: Scalar, lookup: Lookup): Written {
   const { value, source } = scalar;
-  if (typeof value !== 'string' || !value.includes('$')) {
+  if (typeof value !== 'string' || !value.includes('$') || hasOwnDollars(value)) {
     return scalar;
   }
   const pasted: { from: number; to: number; writtenAt: number; resumesAt: number }[] = [];

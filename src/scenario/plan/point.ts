@@ -14,7 +14,7 @@ import type { WrittenPoint } from '../schema/scenario.ts';
 import { SIMULATION_KEYS } from '../schema/simulation.ts';
 import { planAnalysis } from './analyses.ts';
 import { outcomeColumns, planEvaluation } from './evaluation/index.ts';
-import { planModel } from './model.ts';
+import { isSameModel, planModel } from './model.ts';
 import { planRerandomisation, planSimulation } from './simulation/index.ts';
 
 interface PointContext {
@@ -33,20 +33,38 @@ interface Origin {
 /** These keys of a simulation also say how real data are to be understood, and so apply without one. */
 const ALSO_FOR_DATA = ['levels', 'sameSubjects', 'solver'];
 
+/** The scenario's own model and the analyses' own, as they are fitted. */
+interface FittedModels {
+  readonly own: Model | undefined;
+  readonly all: readonly Model[];
+}
+
+/** A model that is only simulated need not be one that can be fitted. */
+function planFittedModels(written: WrittenPoint, site: Site, files: Files): FittedModels {
+  const analyses = site.at('analyses').entries(written.analyses);
+  const isFitted =
+    written.model !== undefined &&
+    (written.data ||
+      analyses.some(([, { method, model }, at]) =>
+        model === undefined ? method : isSameModel(at.at('model'), site.at('model'), files),
+      ));
+  const own = isFitted ? planModel(site.at('model'), files) : undefined;
+  const others = analyses.flatMap(([, { model }, at]) =>
+    model === undefined ? [] : [planModel(at.at('model'), files)],
+  );
+  return { own, all: own ? [own, ...others] : others };
+}
+
 function planRealTrial(
   written: WrittenPoint,
   site: Site,
-  model: Model | undefined,
+  models: readonly Model[],
   { command, files }: PointContext,
 ): Origin {
   const data = written.data as NonNullable<WrittenPoint['data']>;
-  const analysisModels = site
-    .at('analyses')
-    .entries(written.analyses)
-    .flatMap(([, analysis, at]) => (analysis.model === undefined ? [] : [planModel(at.at('model'), files)]));
   const { outcomes, analyses, comparisons, groups } = written;
   const named = columnsNamedIn({ outcomes, analyses, comparisons, groups }, site);
-  const usage = usageOf(named, model ? [model, ...analysisModels] : analysisModels);
+  const usage = usageOf(named, models);
   const levels = { id: 'subject', occasion: 'occasion', ...written.levels } as const;
   const { trial, shape } = planData(data, site.at('data'), {
     files,
@@ -80,25 +98,27 @@ function planRealTrial(
   return { source: { kind: 'data', trial }, shape, trial };
 }
 
-function planOrigin(written: WrittenPoint, site: Site, model: Model | undefined, context: PointContext): Origin {
+function planOrigin(written: WrittenPoint, site: Site, fitted: readonly Model[], context: PointContext): Origin {
   if (written.data) {
-    return planRealTrial(written, site, model, context);
+    return planRealTrial(written, site, fitted, context);
   }
   if (context.command === 'fit') {
     site.fail("'fit' needs 'data', a real trial; to simulate this scenario, use 'trialsim run'");
   }
-  if (!model) {
+  if (written.model === undefined) {
     site.fail("the scenario needs a 'model' to simulate, or 'data' to analyse");
   }
-  const { plan, shape } = planSimulation(written, site, { model, files: context.files });
+  const { files } = context;
+  const model = planModel(site.at('model'), files, 'simulation');
+  const { plan, shape } = planSimulation(written, site, { model, fitted, files });
   return { source: { kind: 'simulated', simulation: plan }, shape };
 }
 
 /** Checks one design point in full: where its trials come from, and then all that is done with each. */
 export function planPoint(written: WrittenPoint, site: Site, variables: Variables, context: PointContext): PointPlan {
   const { files } = context;
-  const model = written.model === undefined ? undefined : planModel(site.at('model'), files);
-  const { source, shape, trial } = planOrigin(written, site, model, context);
+  const { own: model, all } = planFittedModels(written, site, files);
+  const { source, shape, trial } = planOrigin(written, site, all, context);
   const outcomes = outcomeColumns(written, site, shape);
   const unshadowed = shape.columns.filter((column) => !outcomes.some(({ name }) => name === column.name));
   const analysisContext = {

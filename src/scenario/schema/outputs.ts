@@ -1,10 +1,17 @@
-import { choice, element, flag, list, named, number, numbers } from '../../keys/schema.ts';
+import { choice, element, flag, list, named, number, numbers, text } from '../../keys/schema.ts';
 import { keysOf, namesOf } from '../../keys/variants.ts';
 import { DROPOUT_MODELS } from '../../sim/dropout/table.ts';
+
+export const ITEMS = named(
+  'Data items that these records alone carry, over the covariate or regressor of the same name.',
+  number('The value.'),
+);
 
 export const OUTPUTS = named(
   'What is recorded, by its name in the model: a variable, an observation or an event.',
   element('When and how it is recorded.', {
+    variable: text("The model's name for it, if the output has another."),
+    items: ITEMS,
     times: numbers('When it is recorded; for an interval-censored event, when it is looked for.'),
     eachOccasion: flag('Whether the times count from the start of every occasion.'),
     beforeDose: flag('Whether a record at the time of a dose is taken just before it. By default it is just after.'),

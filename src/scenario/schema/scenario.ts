@@ -46,7 +46,7 @@ export const VARIABLE_KEYS = {
 export const SCENARIO = element('A clinical trial, to simulate or to analyse with trialsim.', {
   ...HEADER.properties,
   ...VARIABLE_KEYS,
-  model: text('An Mlxtran model: a file, a Monolix project, lib:NAME, or the text itself.'),
+  model: text('An Mlxtran, NONMEM or nlmixr2 model: a file, a Monolix project, lib:NAME, or the text itself.'),
   ...SIMULATION_KEYS,
   data: DATA,
   ...EVALUATION_KEYS,

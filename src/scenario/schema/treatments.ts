@@ -1,4 +1,5 @@
-import { choice, element, integer, list, named, number, numbers, text, usedAs } from '../../keys/schema.ts';
+import { choice, element, list, named, number, numbers, text, usedAs } from '../../keys/schema.ts';
+import { ITEMS } from './outputs.ts';
 import { quantity } from './subjects.ts';
 
 const RULE = element(
@@ -40,9 +41,22 @@ export const TREATMENTS = list(
       amount: quantity('The amount of each dose: a number, or an expression of the covariates.'),
       per: usedAs('column', text('A covariate that multiplies the amount, such as body weight.')),
       times: numbers('When the doses are given.'),
-      adm: integer("The route, as the model's macros number it. Default 1.", { minimum: 1 }),
-      duration: number('Makes each dose an infusion of this length.', { minimum: 0 }),
-      rate: number('Makes each dose an infusion of this amount per unit of time.', { exclusiveMinimum: 0 }),
+      adm: {
+        type: ['integer', 'string'],
+        description: "The route, as the model numbers it, or its compartment's name. By default the model's own, or 1.",
+        minimum: 1,
+      },
+      duration: {
+        type: ['number', 'string'],
+        description: "Makes each dose an infusion of this length. `model` takes the model's own.",
+        minimum: 0,
+      },
+      rate: {
+        type: ['number', 'string'],
+        description: "Makes each dose an infusion of this amount per unit of time. `model` takes the model's own.",
+        exclusiveMinimum: 0,
+      },
+      items: ITEMS,
       steadyState: number('The first dose has been given for ever before, at this interval.', { exclusiveMinimum: 0 }),
       skip: number('The probability that each dose is missed.', { minimum: 0, maximum: 1 }),
       titration: TITRATION,

@@ -1,7 +1,9 @@
+import type { Dose } from '../../model/kernel/kernel.ts';
+import { doseFor } from '../../model/schedule.ts';
 import { branch, type Stream, uniformAt } from '../../numerics/random.ts';
 import { durationOf, type PlannedDose } from '../../trial/prescriptions.ts';
 import { type Batch, failSubject, groupStream, readTraits, shown, traitsAt } from '../batch.ts';
-import type { Treatment } from '../plan.ts';
+import type { SimulationPlan, Treatment } from '../plan.ts';
 import { compileQuantity, type Formula } from '../quantity.ts';
 
 /** Whether subjects get amounts of their own. The schedule then holds 1, and the dose's factor the amount. */
@@ -12,21 +14,28 @@ function isPersonal({ amount, per, titration }: Treatment): boolean {
 /** The doses of all of a group's treatments, in order of time. */
 export function plannedDoses(treatments: readonly Treatment[]): PlannedDose[] {
   const doses = treatments.flatMap((treatment, owner) => {
-    const { adm, times } = treatment;
+    const { adm, times, timing, items } = treatment;
     const [amount, rate] = isPersonal(treatment) ? [1, treatment.rate] : [treatment.amount as number, 0];
     const duration = treatment.rate > 0 ? amount / treatment.rate : treatment.duration;
     return times.map((time, index) => {
       const steadyState = index === 0 ? treatment.steadyState : 0;
-      return { time, amount, adm, duration, steadyState, treatment: owner, rate };
+      return { time, amount, adm, duration, timing, steadyState, items, treatment: owner, rate };
     });
   });
   return doses.sort((a, b) => a.time - b.time);
+}
+
+/** The names of the items that any treatment carries. */
+export function doseItems({ groups }: SimulationPlan): string[] {
+  return [...new Set(groups.flatMap(({ treatments }) => treatments.flatMap(({ items = {} }) => Object.keys(items))))];
 }
 
 /** A group's planned doses, and how much of each the subjects of a batch take. */
 export class Dosing {
   /** All treatments together, in order of time. */
   readonly doses: readonly PlannedDose[];
+  /** The same, as the model takes them. */
+  readonly modelDoses: readonly Dose[];
   /** For each treatment, where its doses are in `doses`. */
   readonly positions: readonly Int32Array[];
   /** For each lane, what multiplies each dose. Absent if everyone takes the doses as planned. */
@@ -46,6 +55,7 @@ export class Dosing {
     const { treatments, stopTreatment } = group;
     const planned = plannedDoses(treatments);
     this.doses = planned;
+    this.modelDoses = planned.map((dose) => doseFor(plan.model, dose));
     this.positions = treatments.map(({ times }) => new Int32Array(times.length));
     const placed = treatments.map(() => 0);
     for (const [position, { treatment }] of planned.entries()) {

@@ -15,7 +15,7 @@ export type RowColumn = { readonly name: string; readonly levels?: readonly stri
 export function rowColumns(plan: SimulationPlan): RowColumn[] {
   const { model, groups, occasions, regimens } = plan;
   const regressors = model.regressors.flatMap(({ name }, index): RowColumn[] =>
-    'trait' in groups[0].regressors[index] ? [] : [{ name, kind: 'regressor', index }],
+    'times' in groups[0].regressors[index] ? [{ name, kind: 'regressor', index }] : [],
   );
   const isRegressor = (name: string): boolean => regressors.some((regressor) => regressor.name === name);
   const isOutput = (name: string): boolean => plan.outputs.some((output) => output.name === name);

@@ -1,10 +1,16 @@
 import { isBefore } from '../../numerics/same-time.ts';
-import type { Doses } from '../../trial/trial.ts';
+import type { PlannedDose } from '../../trial/prescriptions.ts';
+import { DOSE_TIMINGS, type Doses } from '../../trial/trial.ts';
 import type { BatchSimulator } from '../batch-simulator.ts';
+import { doseItems } from '../dosing/doses.ts';
 import type { SimulationPlan } from '../plan.ts';
 import { washouts } from '../subject-schedule.ts';
 import type { PlannedRows } from './row-writer.ts';
 import type { RowTable } from './table.ts';
+
+type DoseKind = Pick<PlannedDose, 'adm' | 'steadyState' | 'timing' | 'items'>;
+
+const WASHOUT: DoseKind = { adm: 1, steadyState: 0, timing: 'duration' };
 
 /** The doses that were given, and the washouts. The arrays outlive a replicate. */
 export class DoseTable {
@@ -19,6 +25,8 @@ export class DoseTable {
         total + size * treatments.reduce((sum, { times }) => sum + times.length, this.washouts.length),
       0,
     );
+    const items = doseItems(plan);
+    const isTimed = plan.groups.some(({ treatments }) => treatments.some(({ timing }) => timing !== 'duration'));
     this.doses = {
       first: new Int32Array(subjectCount + 1),
       time: new Float64Array(capacity),
@@ -28,6 +36,8 @@ export class DoseTable {
       steadyState: new Float64Array(capacity),
       reset: new Uint8Array(capacity),
       rowsBefore: new Int32Array(capacity),
+      timing: isTimed ? new Uint8Array(capacity) : undefined,
+      regressors: items.length > 0 ? new Map(items.map((name) => [name, new Float64Array(capacity)])) : undefined,
     };
   }
 
@@ -59,7 +69,7 @@ export class DoseTable {
         while (row < end && isBefore(rows.time[row], washouts[washout])) {
           row++;
         }
-        this.add(washouts[washout], Number.NaN, 1, 0, 0, row - firstRow);
+        this.add(washouts[washout], WASHOUT, Number.NaN, 0, row - firstRow);
       }
       if (!dose || dose.time > time) {
         break;
@@ -71,23 +81,15 @@ export class DoseTable {
       while (row < end && comesFirst(rows, planned, row, time)) {
         row++;
       }
-      this.add(
-        time,
-        dose.amount * factor,
-        dose.adm,
-        dosing.durationOf(position, factor),
-        dose.steadyState,
-        row - firstRow,
-      );
+      this.add(time, dose, dose.amount * factor, dosing.durationOf(position, factor), row - firstRow);
     }
   }
 
   private add(
     time: number,
+    { adm, steadyState, timing, items }: DoseKind,
     amount: number,
-    adm: number,
     duration: number,
-    steadyState: number,
     rowsBefore: number,
   ): void {
     const { doses } = this;
@@ -99,10 +101,18 @@ export class DoseTable {
     doses.steadyState[index] = steadyState;
     doses.reset[index] = Number.isNaN(amount) ? 1 : 0;
     doses.rowsBefore[index] = rowsBefore;
+    if (doses.timing) {
+      doses.timing[index] = DOSE_TIMINGS.indexOf(timing);
+    }
+    if (doses.regressors) {
+      for (const [name, values] of doses.regressors) {
+        values[index] = items?.[name] ?? Number.NaN;
+      }
+    }
   }
 
   view(): Doses {
-    const { first, time, amount, adm, duration, steadyState, reset, rowsBefore } = this.doses;
+    const { first, time, amount, adm, duration, steadyState, reset, rowsBefore, timing, regressors } = this.doses;
     const count = first[first.length - 1];
     return {
       first,
@@ -113,6 +123,8 @@ export class DoseTable {
       steadyState: steadyState.subarray(0, count),
       reset: reset.subarray(0, count),
       rowsBefore: rowsBefore.subarray(0, count),
+      timing: timing?.subarray(0, count),
+      regressors: regressors && new Map(Array.from(regressors, ([name, values]) => [name, values.subarray(0, count)])),
     };
   }
 }

@@ -41,6 +41,8 @@ export class Individuals {
   /** What the model's first stage reads: parameters, then covariates, then effects. */
   private readonly leaves: Float64Array;
   private readonly effectsAt: number;
+  /** Where the model reads the subject's id, if it does. */
+  private readonly idSlots: number[] = [];
   private readonly evaluate: CompiledNodes;
 
   constructor(private readonly batch: Batch) {
@@ -59,6 +61,8 @@ export class Individuals {
       const trait = plan.traits.slice(0, plan.covariateCount).findIndex(({ name }) => name === covariate.name);
       if (trait >= 0) {
         this.supplied.push({ slot, trait, categoryOf: categoryLookup(plan, trait, covariate) });
+      } else if (covariate.item?.field === 'subject') {
+        this.idSlots.push(slot);
       } else if (covariate.probabilities) {
         const base = candidateStream(batch, 'class', covariate.name);
         const evaluate = compileNodes(model.graph, covariate.probabilities, slotOf);
@@ -68,7 +72,8 @@ export class Individuals {
     }
     this.constantCovariates = group.periods.every(({ covariates }) => covariates.every(({ kind }) => kind === 'value'));
     const drawsEffects = parameters.randomEffects && model.effects.length > 0;
-    this.constant = this.constantCovariates && !drawsEffects && this.latent.length === 0 && !parameters.uncertainty;
+    const varies = drawsEffects || this.latent.length + this.idSlots.length > 0 || parameters.uncertainty;
+    this.constant = this.constantCovariates && !varies;
   }
 
   draw(parameters: Float64Array): void {
@@ -93,7 +98,7 @@ export class Individuals {
   }
 
   private drawInputs(period: number): void {
-    const { batch, leaves, supplied, latent, effects, effectsAt, evaluate } = this;
+    const { batch, leaves, supplied, idSlots, latent, effects, effectsAt, evaluate } = this;
     const { plan, traits, inputs, candidates } = batch;
     const periodCount = batch.group.periods.length;
     const inputCount = plan.model.inputs.length;
@@ -104,6 +109,9 @@ export class Individuals {
         const { slot, trait, categoryOf } = supplied[covariate];
         leaves[slot] = categoryOf ? this.categoryAt(lane, at, trait, categoryOf) : traits[at + trait];
       }
+      for (let index = 0; index < idSlots.length; index++) {
+        leaves[idSlots[index]] = batch.firstId + lane;
+      }
       effects.write(candidates[lane], period, leaves, effectsAt);
       for (let index = 0; index < latent.length; index++) {
         traits[at + plan.traits.length - latent.length + index] = this.drawClass(lane, latent[index]);
@@ -111,7 +119,7 @@ export class Individuals {
       evaluate(leaves, traits, at + plan.covariateCount);
       for (let input = 0; input < inputCount; input++) {
         const value = traits[at + plan.covariateCount + input];
-        if (!Number.isFinite(value)) {
+        if (!Number.isFinite(value) && !plan.model.inputs[input].unnamed) {
           this.failInput(lane, input, value);
         }
         inputs[row * inputCount + input] = value;

@@ -1,6 +1,13 @@
 import type { Model } from '../../../model/ir/model.ts';
-import type { Dose, DoseTiming, RecordRequest, Schedule } from '../../../model/kernel/kernel.ts';
-import { type Break, buildSchedule, courseOfEnds, courseThrough, startTime } from '../../../model/schedule.ts';
+import type { Dose, RecordRequest, Schedule } from '../../../model/kernel/kernel.ts';
+import {
+  type Break,
+  buildSchedule,
+  courseOfEnds,
+  courseThrough,
+  startTime,
+  timingUnder,
+} from '../../../model/schedule.ts';
 import { buildSimulatedSchedule } from '../../../model/simulated-rows.ts';
 import { isBefore, sameTime } from '../../../numerics/same-time.ts';
 import { subjectColumn } from '../../../trial/columns.ts';
@@ -141,7 +148,7 @@ function addDose(
   if (doses.steadyRate?.[dose]) {
     given = { ...given, steadyRate: doses.steadyRate[dose] };
   }
-  const timing = timingOf(clock.model, doses, dose);
+  const timing = timingUnder(clock.model.conventions, DOSE_TIMINGS[doses.timing?.[dose] ?? 0], doses.duration[dose]);
   if (timing !== 'duration') {
     given = { ...given, timing };
   }
@@ -160,15 +167,6 @@ function addDose(
     given = { ...given, regressors: regressorsOfDose(data, clock.subject, dose, rowAfter) };
   }
   clock.doses.push(given);
-}
-
-/** The trial says how a dose was given, and the model's language what its fraction then leaves alone. */
-function timingOf({ conventions }: Model, doses: Doses, dose: number): DoseTiming {
-  const given = DOSE_TIMINGS[doses.timing?.[dose] ?? 0];
-  if (given === 'modelRate' || given === 'modelDuration') {
-    return given;
-  }
-  return doses.duration[dose] === 0 ? 'duration' : conventions[given === 'rate' ? 'rateKeeps' : 'durationKeeps'];
 }
 
 function readsIntervalEnds({ model }: Clock, { binding }: ModelData): boolean {

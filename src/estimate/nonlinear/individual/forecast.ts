@@ -1,6 +1,7 @@
 import { RunError } from '../../../errors/run-error.ts';
 import type { NodeId } from '../../../model/ir/graph.ts';
 import type { Model } from '../../../model/ir/model.ts';
+import { doseFor } from '../../../model/schedule.ts';
 import { isBefore } from '../../../numerics/same-time.ts';
 import { prescribedAfter } from '../../../trial/prescriptions.ts';
 import type { Column, Trial } from '../../../trial/trial.ts';
@@ -33,7 +34,7 @@ function withDosesForeseen(clock: Clock, { prescriptions, subjects, firstRow, ti
   const received = clock.doses.filter((dose) => !isBefore(last, dose.time));
   const group = (subjects.get('group') as Column).values[subject];
   const prescribed = prescribedAfter(prescriptions, group, subject, last).filter((dose) => !isBefore(dose.time, start));
-  return { ...clock, doses: [...received, ...prescribed] };
+  return { ...clock, doses: [...received, ...prescribed.map((dose) => doseFor(clock.model, dose))] };
 }
 
 /**

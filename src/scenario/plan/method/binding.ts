@@ -1,7 +1,7 @@
 import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import type { DataBinding } from '../../../estimate/nonlinear/plan.ts';
-import { withoutIdleCovariates, withParameters } from '../../../model/adapt.ts';
+import { withoutIdleCovariates, withoutIdleVariables, withParameters } from '../../../model/adapt.ts';
 import { bindInputs } from '../../../model/bind.ts';
 import { isLeaf, leavesOf, readsOnly } from '../../../model/ir/dependence.ts';
 import type { Model, PopulationParameter } from '../../../model/ir/model.ts';
@@ -52,14 +52,16 @@ export function planReadings(
 
 /** An input that the trial has a column for is no parameter, unless the analysis speaks of it as one. */
 export function bindModel(stated: Model, shape: TrialShape, readings: Readings, estimated: ReadonlySet<string>): Model {
-  const model = withEachOutput(bindItems(stated, suppliedItems(shape, readings)), shape);
+  const hasColumn = (name: string): boolean => columnNamed(shape, name) !== undefined;
+  const withItems = bindItems(stated, suppliedItems(shape, readings));
+  const isGiven = (name: string): boolean => hasColumn(name) || estimated.has(name);
+  const model = withEachOutput(withoutIdleVariables(withItems, isGiven), shape);
   const supplied = model.parameters.flatMap((parameter) => {
     const { name } = parameter;
     const column = columnNamed(shape, name);
     const isInput = column && ['data', 'covariate', 'regressor'].includes(column.role);
     return isOpenInput(parameter) && isInput && !estimated.has(name) ? column : [];
   });
-  const hasColumn = (name: string): boolean => columnNamed(shape, name) !== undefined;
   const isParameter = (name: string): boolean => estimated.has(name) && !hasColumn(name);
   const bound = bindInputs(withParameters(model, isParameter), {
     covariates: supplied.filter(({ perSubject }) => perSubject).map(({ name }) => name),
@@ -74,12 +76,13 @@ function suppliedItems(shape: TrialShape, readings: Readings): { covariates: str
   const changing = columns.filter(({ perSubject, role }) => !perSubject || role === 'regressor');
   return {
     covariates: columns.map(({ name }) => name),
-    regressors: [
-      ...readings.keys(),
-      ...changing.map(({ name }) => name),
-      ...columns.flatMap(({ items = {} }) => Object.keys(items)),
-    ],
+    regressors: [...readings.keys(), ...changing.map(({ name }) => name), ...carriedItems(shape)],
   };
+}
+
+/** The items that a simulated trial's outputs and doses carry. */
+function carriedItems({ columns, doseItems = [] }: TrialShape): string[] {
+  return [...columns.flatMap(({ items = {} }) => Object.keys(items)), ...doseItems];
 }
 
 /** Several simulated outputs may record one observation, each with its own items. It then becomes one for each. */
@@ -135,7 +138,9 @@ export function bindColumns(
     (name, at) => name && need(name, 'observation', model.observations[at].type === 'categorical'),
   );
   const isImplicit = ({ name, item }: Model['regressors'][number]): boolean =>
-    shape.simulated && !columnNamed(shape, name) && (item?.field !== undefined || item?.fallback !== undefined);
+    shape.simulated &&
+    !columnNamed(shape, name) &&
+    (item?.field !== undefined || item?.fallback !== undefined || carriedItems(shape).includes(name));
   return {
     observations,
     covariates: model.covariates.map((own, covariate) => {

@@ -2,6 +2,7 @@ import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import type { Override, SimulationPlan } from '../../../sim/plan.ts';
+import { describesEffects } from '../../../sim/variance-blocks.ts';
 import type { WrittenSimulation } from '../../schema/simulation.ts';
 import { planOverrides } from './parameters.ts';
 import { planOrderedTimes } from './values.ts';
@@ -72,7 +73,7 @@ export function planRegimenParameters({ value, site }: Regimen, model: Model): O
   const overrides = planOverrides(value.parameters, site.at('parameters'), model);
   for (const { index } of overrides) {
     const { name, role } = model.parameters[index];
-    if (role === 'sd' || role === 'variance' || role === 'correlation' || role === 'probability') {
+    if (role === 'probability' || describesEffects(model, index)) {
       site
         .at('parameters', 'values', name)
         .failAtKey(`'${name}' describes the subjects, so it cannot change with the regimen`);

@@ -5,9 +5,9 @@ import type { GroupPlan, Period, SimulationPlan, SubjectFile } from '../../../si
 import { startTime } from '../../../sim/subject-schedule.ts';
 import { inclusionVariables } from '../../../sim/subjects/screening.ts';
 import type { Regimen } from './crossover.ts';
-import { planRecords } from './outputs.ts';
+import { planRecords, requireOutputItems } from './outputs.ts';
 import { checkGroupParameters, planOverrides } from './parameters.ts';
-import { planRegressors } from './regressors.ts';
+import { planRegressors, unvaluedItems } from './regressors.ts';
 import { planStopTreatment, planTreatments } from './treatments.ts';
 import { planCondition } from './values.ts';
 import { planVisits } from './visits.ts';
@@ -33,7 +33,8 @@ export function planGroups(
     ({ treatments }, index) =>
       treatments?.value.length || parts[index].sequence.some(({ value }) => value.treatments?.length),
   );
-  const groups = written.map((group, index) => planGroup(group, top, shared, parts[index], treated));
+  const regressors = new Set(written.flatMap((group) => [...group.regressors.keys()]));
+  const groups = written.map((group, index) => planGroup(group, top, shared, parts[index], { treated, regressors }));
   return withDropouts(written, groups, shared);
 }
 
@@ -42,18 +43,21 @@ function planGroup(
   top: Site,
   shared: SharedPlan,
   { periods, file, sequence }: GroupParts,
-  treated: boolean,
+  anyGroup: { readonly treated: boolean; readonly regressors: ReadonlySet<string> },
 ): GroupPlan {
   const { model } = shared;
   const records = planRecords(written, shared);
-  const dosing = { plan: shared, records, outputs: written.outputs };
+  const covariates = shared.traits.slice(0, shared.covariateCount);
+  const regressors = planRegressors(written, top, model, covariates, anyGroup.regressors);
+  const unvalued = unvaluedItems(model, regressors, written.site.at('covariates'));
+  requireOutputItems(written, shared, unvalued);
+  const dosing = { plan: shared, records, outputs: written.outputs, unvalued };
   const treatments = [
     ...planTreatments(written.treatments, dosing),
     ...sequence.flatMap(({ value, site }, period) =>
       planTreatments({ value: value.treatments ?? [], site: site.at('treatments') }, dosing, period),
     ),
   ];
-  const regressors = planRegressors(written, top, model, shared.traits.slice(0, shared.covariateCount));
   const group: GroupPlan = {
     name: written.name,
     size:
@@ -67,7 +71,7 @@ function planGroup(
       written.inclusion && planCondition(written.inclusion.site, inclusionVariables(shared, records.series), model),
     regressors,
     treatments,
-    stopTreatment: planStopTreatment(written.stopTreatment, { ...records, regressors }, model, treated),
+    stopTreatment: planStopTreatment(written.stopTreatment, { ...records, regressors }, model, anyGroup.treated),
     ...records,
     visits: planVisits(written.visits, { ...records, treatments, vocabulary: model.vocabulary }, [
       startTime(model, { ...records, treatments }),

@@ -13,6 +13,7 @@ import type { WrittenSimulation } from '../../schema/simulation.ts';
 import { planOccasions, planRegimenParameters, planSequences, type Regimen } from './crossover.ts';
 import { checkPool, checkSizes, planAccrual, planRandomisation } from './enrolment.ts';
 import { type GroupParts, planGroups, type SharedPlan } from './groups.ts';
+import { planItems } from './items.ts';
 import { listOutputs } from './outputs.ts';
 import { planParameters } from './parameters.ts';
 import { type Population, planPopulation } from './population.ts';
@@ -23,6 +24,8 @@ export { planRerandomisation } from './rerandomise.ts';
 
 interface Context {
   readonly model: Model;
+  /** The models that the analyses fit, which may read other items. */
+  readonly fitted: readonly Model[];
   readonly files: Files;
 }
 
@@ -62,34 +65,46 @@ function planShared(
   written: Written,
   site: Site,
   groups: readonly FullGroup[],
-  { model, files }: Context,
+  { model, fitted, files }: Context,
 ): { shared: SharedPlan; parts: GroupParts[] } {
   const occasions = planOccasions(written, site);
   const occasionCount = occasions?.starts.length ?? 1;
   const sequences = planSequences(written, site, groups, occasions?.starts.length);
   const reserved = reservedNames(written, groups);
-  const usage = usageOf(columnsNamedIn(written, site), [model]);
+  const named = columnsNamedIn(written, site);
+  const usage = usageOf(named, [model]);
+  const carried = planItems({ groups, sequences }, [model, ...fitted]);
   const values = written.parameters?.values ?? {};
-  const population = planPopulation(groups, site, { model, files, usage, sequences, values, reserved });
+  const population = planPopulation(groups, site, {
+    model,
+    files,
+    usage,
+    sequences,
+    values,
+    carried,
+    named: named.mentioned,
+    reserved,
+  });
   const parameters = planParameters(written.parameters ?? {}, site.at('parameters'), population.model, files);
   const parts = sequences.map((sequence, group) => ({
     sequence,
     file: population.files[group],
     periods: planPeriods(sequence, group, population, occasionCount),
   }));
+  const traits = planTraits(population, {
+    covariates: sequences.flat().flatMap(({ covariates }) => [...covariates.keys()]),
+    periods: parts.flatMap(({ periods }) => periods),
+    effects: parameters.randomEffects && occasionCount > 1,
+  });
   const shared: SharedPlan = {
     model: population.model,
     tolerances: { ...DEFAULT_TOLERANCES, ...written.solver },
     parameters,
     levels: { id: 'subject', occasion: 'occasion', ...written.levels },
     sameSubjects: written.sameSubjects ?? false,
-    traits: planTraits(population, {
-      covariates: sequences.flat().flatMap(({ covariates }) => [...covariates.keys()]),
-      periods: parts.flatMap(({ periods }) => periods),
-      effects: parameters.randomEffects && occasionCount > 1,
-    }),
+    traits,
     covariateCount: population.covariates.length,
-    ...listOutputs(groups, population.model, reserved, windowedOutputs(written)),
+    ...listOutputs(groups, { model: population.model, traits }, reserved, windowedOutputs(written)),
     occasions,
     regimens: written.regimens && [...namesAt(written.regimens, site.at('regimens')).keys()],
   };

@@ -3,13 +3,15 @@ import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import { refuseKeys } from '../../../keys/checks.ts';
 import type { Vocabulary } from '../../../model/ir/conventions.ts';
-import type { EventProcess, Model } from '../../../model/ir/model.ts';
+import type { EventProcess } from '../../../model/ir/model.ts';
 import { isBefore } from '../../../numerics/same-time.ts';
 import { eventDefinition } from '../../../sim/observation/events.ts';
 import { outputDefinition } from '../../../sim/outputs.ts';
 import type { FollowedEvent, GroupPlan, Output, SimulationPlan } from '../../../sim/plan.ts';
 import { distinctTimes, indexOfTime } from '../../../sim/times.ts';
+import type { Items } from '../../../trial/prescriptions.ts';
 import { expandNumbers } from '../../range.ts';
+import { outputItems, requireItems } from './items.ts';
 import { planTimes, planVisitTimes } from './values.ts';
 import type { FullGroup, Placed, Written } from './written.ts';
 
@@ -19,31 +21,81 @@ type Recorded = Pick<SimulationPlan, 'model' | 'outputs' | 'events' | 'occasions
 /** The outputs and events that any group records. The `windowed` ones are read on both sides of the doses. */
 export function listOutputs(
   groups: readonly FullGroup[],
-  model: Model,
+  { model, traits }: Pick<SimulationPlan, 'model' | 'traits'>,
   reserved: readonly string[],
   windowed: readonly string[],
 ): Pick<SimulationPlan, 'outputs' | 'events'> {
   const outputs: Output[] = [];
   const events: number[] = [];
-  for (const [name, { site }] of new Map(groups.flatMap((group) => [...group.outputs]))) {
-    const observation = model.observations.findIndex((candidate) => candidate.name === name);
-    const variable = model.variables.findIndex((candidate) => candidate.name === name);
+  for (const [name, { site, recorded, items }] of meaningsOf(groups)) {
+    const observation = model.observations.findIndex((candidate) => candidate.name === recorded);
+    const variable = model.variables.findIndex((candidate) => candidate.name === recorded);
     if (observation < 0 && variable < 0) {
-      const recordable = [...model.observations, ...model.variables];
-      site.failAtKey(`the model has no variable or observation '${name}'${suggest(name, recordable)}`);
+      const recordable = [...model.observations, ...model.variables, ...model.subjectVariables];
+      const reason = `the model has no variable or observation '${recorded}'${suggest(recorded, recordable)}`;
+      return recorded === name ? site.failAtKey(reason) : site.at('variable').fail(reason);
     }
-    if (reserved.includes(name)) {
-      site.failAtKey(`'${name}' is a column that the trial has already: rename it in the model`);
+    const columns = [...traits.filter(({ per }) => per !== 'hidden'), ...model.regressors];
+    if (reserved.includes(name) || (recorded !== name && columns.some((column) => column.name === name))) {
+      site.failAtKey(
+        `'${name}' is a column that the trial has already: give the output another name, and 'variable: ${recorded}'`,
+      );
     }
     if (observation < 0) {
-      outputs.push({ name, kind: 'variable', variable, bothSides: windowed.includes(name) });
+      outputs.push({ name, items, kind: 'variable', variable, bothSides: windowed.includes(name) });
     } else if (model.observations[observation].type === 'event') {
+      if (recorded !== name) {
+        site.at('variable').fail(`'${recorded}' is an event, which is recorded under its own name`);
+      }
       events.push(observation);
     } else {
-      outputs.push({ name, kind: 'observation', observation });
+      outputs.push({ name, items, kind: 'observation', observation });
     }
   }
   return { outputs, events };
+}
+
+interface Meaning {
+  readonly site: Site;
+  /** The model's name for what is recorded. */
+  readonly recorded: string;
+  readonly items?: Items;
+}
+
+/** An output is one column of the trial, so it must record the same in every group. */
+function meaningsOf(groups: readonly FullGroup[]): Map<string, Meaning> {
+  const spelt = ({ recorded, items = {} }: Meaning): string => `${recorded} ${Object.entries(items).sort()}`;
+  const meanings = new Map<string, Meaning>();
+  for (const group of groups) {
+    for (const [name, written] of group.outputs) {
+      const meaning = {
+        site: written.site,
+        recorded: written.value.variable ?? name,
+        items: outputItems(written, group),
+      };
+      if (spelt(meanings.get(name) ?? meaning) !== spelt(meaning)) {
+        written.site.failAtKey(`'${name}' must have the same 'variable' and 'items' in every group that records it`);
+      }
+      meanings.set(name, meaning);
+    }
+  }
+  return meanings;
+}
+
+export function requireOutputItems(
+  group: FullGroup,
+  { model, outputs }: Recorded,
+  unvalued: ReadonlySet<string>,
+): void {
+  for (const output of unvalued.size > 0 ? outputs : []) {
+    const site = group.outputs.get(output.name)?.site;
+    const recorded =
+      output.kind === 'variable' ? model.variables[output.variable] : model.observations[output.observation];
+    const nodes = 'node' in recorded ? [recorded.node] : 'sd' in recorded ? [recorded.prediction, recorded.sd] : [];
+    if (site) {
+      requireItems(model, nodes, unvalued, output.items, site);
+    }
+  }
 }
 
 /** When a group records each output. Its visits have no windows or misses until `planVisits` adds them. */
@@ -105,7 +157,7 @@ function planFollowUp(
   vocabulary: Vocabulary,
 ): Omit<FollowedEvent, 'event'> {
   const { name, maxEvents, intervalCensored, intervalLength, rightCensoringTime = Infinity } = event;
-  refuseKeys(value, site, ['lloq', 'beforeDose', 'eachOccasion'], `does not apply to the event '${name}'`);
+  refuseKeys(value, site, ['lloq', 'beforeDose', 'eachOccasion', 'items'], `does not apply to the event '${name}'`);
   if (!intervalCensored) {
     refuseKeys(value, site, ['times'], `does not apply to the event '${name}': give 'until', the end of follow-up`);
   }

@@ -3,13 +3,16 @@ import type { Files } from '../../../formats/files.ts';
 import { refuseKeys } from '../../../keys/checks.ts';
 import { leavesOf } from '../../../model/ir/dependence.ts';
 import type { Model, PopulationParameter } from '../../../model/ir/model.ts';
-import { scaleRange } from '../../../numerics/scale.ts';
-import { applyOverrides, compileEffectFactor } from '../../../sim/parameters.ts';
+import { applyOverrides, compileEffectFactor, parameterRange } from '../../../sim/parameters.ts';
 import type { GroupPlan, Override, ParameterPlan } from '../../../sim/plan.ts';
+import { isValidBlock } from '../../../sim/variance-blocks.ts';
 import { readEstimates } from '../../estimates/index.ts';
 import { parameterIndex, smallestSubset } from './parameter-names.ts';
 import { planUncertainty } from './uncertainty.ts';
 import { type FullGroup, inGroup, type Written } from './written.ts';
+
+/** A value that was printed to three digits may be this far, relatively, beyond a bound that the estimate kept. */
+const PRINTED_ROUNDING = 5e-3;
 
 export function planParameters(written: Written<'parameters'>, site: Site, model: Model, files: Files): ParameterPlan {
   const { from, names, source = 'population' } = written;
@@ -23,11 +26,18 @@ export function planParameters(written: Written<'parameters'>, site: Site, model
   const given = planOverrides(written, site, model);
   const isGiven = new Set(given.map(({ index }) => index));
   const values = Float64Array.from(model.parameters, (parameter, index) => {
-    const value = isGiven.has(index) ? undefined : estimates?.values.get(parameter.name);
-    if (value !== undefined) {
-      checkRange(parameter, value, site.at('from'));
+    const { name, value: own = Number.NaN, fixed } = parameter;
+    if (!estimates || isGiven.has(index)) {
+      return own;
     }
-    return value ?? Number.NaN;
+    const value = estimates.values.get(name);
+    // A starting value must not stand in for an estimate unnoticed.
+    if (value === undefined && !Number.isNaN(own) && !fixed && !names) {
+      site
+        .at('from')
+        .fail(`this has no estimate of '${name}': give it a value under 'values', or say under 'names' what to take`);
+    }
+    return value === undefined ? own : withinRange(parameter, value, site.at('from'));
   });
   applyOverrides(values, given);
   const randomEffects = source.startsWith('population');
@@ -35,13 +45,21 @@ export function planParameters(written: Written<'parameters'>, site: Site, model
   return { values: Array.from(values), randomEffects, uncertainty };
 }
 
-/** The `values` of a `parameters` element. */
+function withinRange(parameter: PopulationParameter, value: number, site: Site): number {
+  const [low, high] = parameterRange(parameter);
+  const nearest = Math.min(Math.max(value, low), high);
+  const taken = parameter.bounds && Math.abs(nearest - value) <= PRINTED_ROUNDING * Math.abs(value) ? nearest : value;
+  checkRange(parameter, taken, site);
+  return taken;
+}
+
+/** The `values` of a `parameters` element. A variance of 0 takes its covariances with it. */
 export function planOverrides(
   written: { readonly values?: Readonly<Record<string, number>> } | undefined,
   site: Site,
   model: Model,
 ): Override[] {
-  return site
+  const stated = site
     .at('values')
     .entries(written?.values)
     .map(([name, value, at]) => {
@@ -49,6 +67,13 @@ export function planOverrides(
       checkRange(model.parameters[index], value, at);
       return { index, value };
     });
+  const statedValue = (parameter: number): number | undefined => stated.find(({ index }) => index === parameter)?.value;
+  const removed = model.varianceBlocks.flatMap(({ parameters }) =>
+    parameters.flatMap((row, i) =>
+      row.filter((_, j) => statedValue(row[i]) === 0 || statedValue(parameters[j][j]) === 0),
+    ),
+  );
+  return [...stated, ...removed.flatMap((index) => (statedValue(index) === undefined ? { index, value: 0 } : []))];
 }
 
 const ROLES: Record<PopulationParameter['role'], string> = {
@@ -63,10 +88,16 @@ const ROLES: Record<PopulationParameter['role'], string> = {
   direct: 'a parameter',
 };
 
-function checkRange({ name, role, scale }: PopulationParameter, value: number, site: Site): void {
-  const [low, high] = scaleRange(scale);
+function checkRange(parameter: PopulationParameter, value: number, site: Site): void {
+  const { name, role, bounds } = parameter;
+  const [low, high] = parameterRange(parameter);
   if (value >= low && value <= high) {
     return;
+  }
+  if (bounds && role === 'direct') {
+    site.fail(
+      `'${name}' is ${value}, but the model gives it ${value < low ? `the lower bound ${low}` : `the upper bound ${high}`}`,
+    );
   }
   const range = high === Infinity ? 'that cannot be negative' : `from ${low} to ${high}`;
   site.fail(`'${name}' is ${value}, but it is ${ROLES[role]} ${range}`);
@@ -87,10 +118,19 @@ export function checkGroupParameters(
     const inPeriod = applyOverrides(values.slice(), period.parameters);
     const missing = model.parameters.filter((_, index) => Number.isNaN(inPeriod[index]));
     if (missing.length > 0) {
-      const other = missing.some(({ role }) => role === 'direct') ? ", or under 'covariates' or 'regressors'" : '';
+      const other = missing.some(({ role, bounds }) => role === 'direct' && !bounds)
+        ? ", or under 'covariates' or 'regressors'"
+        : '';
       const list = missing.map(({ name }) => `'${name}'`).join(', ');
       site.fail(
         `no value for ${list}${where}: give ${missing.length > 1 ? 'each' : 'it'} one under 'parameters.values'${other}`,
+      );
+    }
+    const invalid = model.varianceBlocks.find((block) => !isValidBlock(block, inPeriod));
+    if (invalid) {
+      const listed = invalid.parameters.flat().map((index) => `${model.parameters[index].name} = ${inPeriod[index]}`);
+      site.fail(
+        `the matrix of ${listed.join(', ')} is not positive semi-definite${where}: a covariance is too large for its variances`,
       );
     }
   }

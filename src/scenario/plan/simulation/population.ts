@@ -1,15 +1,18 @@
 import type { Site } from '../../../errors/site.ts';
 import { nearest } from '../../../errors/suggest.ts';
 import type { Files } from '../../../formats/files.ts';
-import { withoutIdleCovariates, withParameters, withRecordable } from '../../../model/adapt.ts';
+import { withoutIdleCovariates, withoutIdleVariables, withParameters, withRecordable } from '../../../model/adapt.ts';
 import { bindInputs } from '../../../model/bind.ts';
 import type { ExpressionVariable } from '../../../model/expression/compile.ts';
 import type { Model } from '../../../model/ir/model.ts';
+import { bindItems } from '../../../model/stages.ts';
 import type { CovariatePlan, SubjectFile } from '../../../sim/plan.ts';
+import { COMPARTMENT } from '../../../trial/records-file.ts';
 import { readSubjects } from '../../data/subjects-file.ts';
 import type { Usage } from '../../data/usage.ts';
 import { covariateLevels, type Definition, planCovariates } from './covariates.ts';
 import type { Regimen } from './crossover.ts';
+import { isRowField } from './items.ts';
 import { type FullGroup, inGroup, type Names, type Placed } from './written.ts';
 
 /** Who can be in the trial. */
@@ -32,6 +35,10 @@ interface Given {
   readonly sequences: readonly (readonly Regimen[])[];
   /** The population parameters that the whole trial is given. */
   readonly values: Readonly<Record<string, number>>;
+  /** The names under any `items`. */
+  readonly carried: ReadonlySet<string>;
+  /** The names that the scenario reads. */
+  readonly named: ReadonlySet<string>;
   /** The names of the trial's own columns. */
   readonly reserved: readonly string[];
 }
@@ -50,9 +57,21 @@ export function planPopulation(groups: readonly FullGroup[], top: Site, given: G
   });
   const everywhere = definitions.flat();
   const names = [...new Set(everywhere.flatMap((period) => [...period.keys()]))];
-  const recorded = new Set(groups.flatMap((group) => [...group.outputs.keys()]));
+  const recorded = new Set(
+    groups.flatMap((group) => Array.from(group.outputs, ([name, { value }]) => value.variable ?? name)),
+  );
+  for (const [name, { site }] of [...everywhere, ...groups.map((group) => group.regressors)].flatMap(
+    (map): [string, Placed<unknown>][] => [...map],
+  )) {
+    refuseOwnName(given.model, name, site);
+  }
   const isParameter = (name: string): boolean => !names.includes(name) && Object.hasOwn(given.values, name);
-  const bound = bindInputs(withParameters(given.model, isParameter), { covariates: names, regressors });
+  const withRows = withoutIdleVariables(
+    bindItems(given.model, { covariates: names, regressors: [...regressors, ...given.carried] }),
+    (name) => names.includes(name) || isParameter(name),
+    new Set([...given.named, ...recorded]),
+  );
+  const bound = bindInputs(withParameters(withRows, isParameter), { covariates: names, regressors });
   const model = withoutIdleCovariates(withRecordable(bound, recorded), (name) => names.includes(name));
   const covariates = names.map((name) => {
     const found = everywhere.flatMap((period) => period.get(name) ?? []);
@@ -78,6 +97,20 @@ export function planPopulation(groups: readonly FullGroup[], top: Site, given: G
   };
 }
 
+/** Whether the model's text gives the name a value, or bounds, as a population parameter. */
+function isStatedParameter({ parameters }: Model, name: string): boolean {
+  return parameters.some((one) => one.name === name && (one.value !== undefined || one.bounds !== undefined));
+}
+
+function refuseOwnName(model: Model, name: string, site: Site): void {
+  if (isRowField(model, name)) {
+    site.failAtKey(`each simulated record has its own '${name}', which follows from 'treatments' and 'outputs'`);
+  }
+  if (isStatedParameter(model, name)) {
+    site.failAtKey(`'${name}' is a population parameter, so its value belongs under 'parameters.values'`);
+  }
+}
+
 /** A covariate may also stand for a regressor, which is then constant for each subject. */
 function readAs(model: Model): Model['covariates'] {
   return [...model.covariates, ...model.regressors];
@@ -94,6 +127,9 @@ function readFile(
   const isOwn = (name: string): boolean =>
     reserved.includes(name) ||
     regressors.has(name) ||
+    (name === COMPARTMENT && model.covariates.some(({ item }) => item)) ||
+    isRowField(model, name) ||
+    isStatedParameter(model, name) ||
     model.observations.some((observation) => observation.name === name);
   const kept = [...columns].filter(([name]) => !isOwn(name));
   return {
@@ -133,7 +169,9 @@ function checkComplete(
   group: FullGroup,
   top: Site,
 ): void {
-  const needed = model.covariates.filter(({ probabilities }) => !probabilities).map(({ name }) => name);
+  const needed = model.covariates
+    .filter(({ probabilities, item }) => !probabilities && !item?.field)
+    .map(({ name }) => name);
   const missing = [...needed, ...names].find((name) => !period.has(name));
   if (missing === undefined) {
     return;
@@ -145,5 +183,7 @@ function checkComplete(
     stray.site.fail(`the covariate '${missing}' has no value${inGroup(group, top)}; is '${misspelt}' meant to be it?`);
   }
   const site: Site = group.own.covariates || group.site !== top ? group.site.at('covariates') : top.at('covariates');
-  site.fail(`the covariate '${missing}' has no value${inGroup(group, top)}: give it one under 'covariates'`);
+  const isItem = model.covariates.some(({ name, item }) => item && name === missing);
+  const others = isItem ? " or 'regressors', or under the 'items' of outputs and treatments" : '';
+  site.fail(`the covariate '${missing}' has no value${inGroup(group, top)}: give it one under 'covariates'${others}`);
 }

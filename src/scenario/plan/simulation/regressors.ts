@@ -2,6 +2,7 @@ import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import type { RegressorPlan, Trait } from '../../../sim/plan.ts';
+import { itemLacking } from './items.ts';
 import { planOrderedTimes } from './values.ts';
 import { type FullGroup, inGroup } from './written.ts';
 
@@ -13,25 +14,34 @@ export function regressorIndex(model: Model, name: string, site: Site): number {
   if (model.covariates.some((covariate) => covariate.name === name)) {
     site.failAtKey(`the model has '${name}' as a covariate, so its value belongs under 'covariates'`);
   }
-  const possible = [...model.regressors, ...model.parameters.filter(({ role }) => role === 'direct')];
+  const possible = [
+    ...model.regressors,
+    ...model.covariates.filter(({ item }) => item),
+    ...model.parameters.filter(({ role, value }) => role === 'direct' && value === undefined),
+  ];
   return site.failAtKey(`the model has no input '${name}' to be a regressor${suggest(name, possible)}`);
 }
 
+/** `given` are the regressors that any group states. */
 export function planRegressors(
   group: FullGroup,
   top: Site,
   model: Model,
   covariates: readonly Trait[],
+  given: ReadonlySet<string>,
 ): RegressorPlan[] {
   for (const [name, { site }] of group.regressors) {
     regressorIndex(model, name, site);
   }
-  return model.regressors.map(({ name }) => {
+  return model.regressors.map(({ name, item }) => {
     const written = group.regressors.get(name);
     if (!written) {
       const trait = covariates.findIndex((covariate) => covariate.name === name);
       if (trait >= 0) {
         return { trait };
+      }
+      if (item && !given.has(name)) {
+        return { between: item.fallback ?? 0 };
       }
       return group.site
         .at('regressors')
@@ -47,4 +57,20 @@ export function planRegressors(
     }
     return { times, values: value.values, linear: value.interpolate === 'linear' };
   });
+}
+
+/** The items that have no value but on the records and doses that carry them. The equations cannot read those. */
+export function unvaluedItems(model: Model, regressors: readonly RegressorPlan[], site: Site): Set<string> {
+  const unvalued = new Set(
+    model.regressors.flatMap(({ name, item }, index) => {
+      const hasOwn = item?.field ? !['adm', 'observed'].includes(item.field) : item?.fallback !== undefined;
+      return 'between' in regressors[index] && !hasOwn ? name : [];
+    }),
+  );
+  const equations = model.states.flatMap(({ initial, derivative }) => [initial, derivative]);
+  const name = itemLacking(model, equations, unvalued);
+  if (name !== undefined) {
+    site.fail(`the model reads '${name}' between the records too: give it a value under 'covariates' or 'regressors'`);
+  }
+  return unvalued;
 }

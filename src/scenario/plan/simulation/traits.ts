@@ -34,11 +34,12 @@ export function planTraits({ model, covariates }: Population, changes: Changes):
     named.add(name);
     return { name, levels, per };
   };
-  const latent = model.covariates.filter(({ name }) => !named.has(name));
+  const latent = model.covariates.filter(({ name, probabilities }) => probabilities && !named.has(name));
   return [
     ...covariates.map(({ name, levels }): Trait => ({ name, levels, per: varying.has(name) ? 'occasion' : 'subject' })),
-    ...[...model.inputs, ...model.subjectVariables].map(({ name, categories, node }) =>
-      traitOf(name, categories, varies(node)),
+    ...[...model.inputs, ...model.subjectVariables].map(
+      ({ name, categories, node, unnamed }): Trait =>
+        unnamed ? { name, per: 'hidden' } : traitOf(name, categories, varies(node)),
     ),
     ...latent.map(({ name, categories }) => traitOf(name, categories, false)),
   ];

@@ -2,18 +2,24 @@ import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import { refuseKeys } from '../../../keys/checks.ts';
 import { dependsOn } from '../../../model/ir/dependence.ts';
+import type { NodeId } from '../../../model/ir/graph.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import { type GroupPlan, lastTime, type StopTreatment, type Treatment } from '../../../sim/plan.ts';
+import { COMPARTMENT } from '../../../trial/records-file.ts';
+import { requireItems } from './items.ts';
 import { inOccasion } from './outputs.ts';
 import { regressorIndex } from './regressors.ts';
 import { type DosingContext, planTitration } from './titration.ts';
 import { planQuantity, planTimes, type WrittenTimes } from './values.ts';
 import type { FullGroup, Placed, Written } from './written.ts';
 
+/** The `rate` or `duration` of a dose that takes the model's own. */
+const MODELLED = 'model';
+
 /** With `period`, the treatments are a regimen's, and their times count from the start of that occasion. */
 export function planTreatments(
   written: Placed<Written<'treatments'>> | undefined,
-  context: DosingContext,
+  context: DosingContext & { readonly unvalued: ReadonlySet<string> },
   period?: number,
 ): Treatment[] {
   const { plan } = context;
@@ -23,7 +29,7 @@ export function planTreatments(
       : inOccasion(planTimes(times, site), site, plan.occasions?.starts ?? [], period);
   return (written?.value ?? []).map((treatment, index) => {
     const site: Site = (written as Placed<unknown>).site.at(index);
-    const { adm = 1, duration = 0, rate = 0, steadyState = 0, skip = 0, titration } = treatment;
+    const { steadyState = 0, skip = 0, titration, items } = treatment;
     const amount = planQuantity(treatment.amount, site.at('amount'), plan.traits);
     if (typeof amount === 'number' && amount < 0) {
       site.at('amount').fail("'amount' cannot be negative");
@@ -31,10 +37,18 @@ export function planTreatments(
     if (treatment.duration !== undefined) {
       refuseKeys(treatment, site, ['rate'], "cannot stand beside 'duration': an infusion has one or the other");
     }
-    if (titration) {
+    if (titration && treatment.rate !== MODELLED) {
       refuseKeys(treatment, site, ['rate'], "cannot stand beside 'titration': give the infusion's 'duration'");
     }
-    checkRoute(plan.model, adm, site.at('adm'));
+    const adm = planAdm(treatment.adm, site.at('adm'), plan.model);
+    const infusion = planInfusion(treatment, site, plan.model, adm);
+    requireItems(
+      plan.model,
+      routeNodes(plan.model, adm, infusion.timing),
+      context.unvalued,
+      { ...items, [COMPARTMENT]: adm },
+      site,
+    );
     const times = timesOf(treatment.times, site.at('times'));
     return {
       place: site.place,
@@ -42,8 +56,8 @@ export function planTreatments(
       amount,
       per: treatment.per === undefined ? undefined : planPer(treatment.per, site.at('per'), plan),
       adm,
-      duration,
-      rate,
+      ...infusion,
+      items,
       steadyState,
       skip,
       titration:
@@ -71,11 +85,59 @@ function planPer(name: string, site: Site, { traits, covariateCount }: DosingCon
   return trait;
 }
 
+function planInfusion(
+  written: Written<'treatments'>[number],
+  site: Site,
+  model: Model,
+  adm: number,
+): Pick<Treatment, 'duration' | 'rate' | 'timing'> {
+  const key = written.rate === undefined ? 'duration' : 'rate';
+  const value = written[key] ?? 0;
+  if (typeof value === 'number') {
+    return { duration: 0, rate: 0, [key]: value, timing: key };
+  }
+  if (value.toLowerCase() !== MODELLED) {
+    site.at(key).fail(`'${key}' must be a number, or '${MODELLED}' for the model's own, but is '${value}'`);
+  }
+  const timing = key === 'rate' ? 'modelRate' : 'modelDuration';
+  if (!model.routes.some((route) => route.adm === adm && route.action === 'dose' && route[timing] !== undefined)) {
+    const name = model.vocabulary[timing]?.replace('{adm}', `${adm}`).replace('{name}', `${model.admNames?.[adm - 1]}`);
+    site.at(key).fail(`the model sets no ${name ?? key} for adm ${adm}, so '${key}' needs a number`);
+  }
+  return { duration: 0, rate: 0, timing };
+}
+
+/** What is worked out for each dose of this kind. */
+function routeNodes({ routes }: Model, adm: number, timing: Treatment['timing']): NodeId[] {
+  return routes.flatMap((route) => {
+    if (route.adm !== adm || route.action !== 'dose') {
+      return [];
+    }
+    const modelled = timing === 'modelRate' || timing === 'modelDuration' ? route[timing] : undefined;
+    return [route.fraction, route.lag, route.duration ?? [], modelled ?? []].flat();
+  });
+}
+
+function planAdm(written: number | string | undefined, site: Site, model: Model): number {
+  const { admNames = [], defaultAdm = 1 } = model;
+  const adm = typeof written === 'string' ? admNames.indexOf(written) + 1 : (written ?? defaultAdm);
+  if (typeof written === 'string' && adm === 0) {
+    const names = admNames.filter(Boolean);
+    site.fail(
+      names.length > 0
+        ? `the model has no compartment '${written}'${suggest(written, names)}`
+        : `'adm' must be a whole number for this model, but is '${written}'`,
+    );
+  }
+  checkRoute(model, adm, site);
+  return adm;
+}
+
 function checkRoute(model: Model, adm: number, site: Site): void {
   if (model.routes.some((route) => route.adm === adm)) {
     return;
   }
-  const routes = [...new Set(model.routes.map((route) => route.adm))];
+  const routes = [...new Set(model.routes.map((route) => route.adm))].filter((other) => other > 0);
   if (routes.length > 0) {
     site.fail(
       `no ${model.vocabulary.route} of the model receives doses of adm ${adm}; it has adm ${routes.join(', ')}`,
@@ -104,8 +166,8 @@ export function planStopTreatment(
     .map(([name, after, at]) => {
       const index = regressorIndex(model, name, at);
       const course = group.regressors[index];
-      if ('trait' in course) {
-        at.failAtKey(`'${name}' is given as a covariate, which cannot change: give it under 'regressors'`);
+      if (!('times' in course)) {
+        at.failAtKey(`'${name}' is given as a covariate or an item, which cannot change: give it under 'regressors'`);
       } else if (course.linear) {
         at.failAtKey(`'${name}' is interpolated linearly, so it cannot jump when treatment stops`);
       }

@@ -7,6 +7,7 @@ import { choleskySemidefinite } from '../../../numerics/dense.ts';
 import { type Scale, scaleRange, scaleSlope, toFree } from '../../../numerics/scale.ts';
 import { shown } from '../../../sim/batch.ts';
 import type { Uncertainty } from '../../../sim/plan.ts';
+import { convertCovariances, describesEffects } from '../../../sim/variance-blocks.ts';
 import { parameterIndex, smallestSubset } from './parameter-names.ts';
 import { planQuantity } from './values.ts';
 import type { Written } from './written.ts';
@@ -15,6 +16,8 @@ import type { Written } from './written.ts';
 const SAFE_DISTANCE = 4;
 /** The two halves of a matrix that was rounded for print agree to this, as correlations. */
 const ASYMMETRY = 1e-6;
+/** The share of a standard error over which a partial correlation is differenced. */
+const DIFFERENCE_STEP = 1e-6;
 
 interface Known {
   readonly model: Model;
@@ -184,7 +187,7 @@ function takenFromFile({ model, isGiven }: Known, names: readonly string[]): { p
 
 /** Whether a parameter's uncertainty matters: a typical source has no use for the spread of the random effects. */
 function matters({ model, randomEffects }: Known, parameter: number): boolean {
-  return randomEffects || !['sd', 'variance', 'correlation'].includes(model.parameters[parameter].role);
+  return randomEffects || !describesEffects(model, parameter);
 }
 
 /** The joint covariance of two sets of parameters that are independent of each other. */
@@ -287,17 +290,25 @@ function statedScales(written: Written<'parameters'>, site: Site, model: Model):
   );
 }
 
-/** The delta method scales each standard error, and leaves the correlations as they are. */
+/** The delta method carries the covariance to the scales on which the parameters are drawn. */
 function normalUncertainty(covariance: Covariance, stated: StatedScales, known: Known): Uncertainty {
   const { model, values, estimates, isGiven } = known;
   const { parameters, at, site } = covariance;
   const n = parameters.length;
   const factor = correlationFactor(covariance, model);
-  const scales = parameters.map((index, i) => {
+  const partials = parameters.filter((index) => model.parameters[index].role === 'covariance' && !stated.has(index));
+  const partialRows = partialFactorRows(covariance, factor, partials, known);
+  const scales = parameters.map((index, i): Scale => {
+    if (partials.includes(index)) {
+      factor.set(partialRows[partials.indexOf(index)], i * n);
+      return { kind: 'fisher' };
+    }
     const parameter = model.parameters[index];
     const value = values[index];
     const error = Math.sqrt(at(i, i));
-    const stored = isGiven.has(index) ? undefined : estimates?.scales?.get(parameter.name);
+    const ofFit = isGiven.has(index) ? undefined : estimates?.scales?.get(parameter.name);
+    // A fit searches between a model's own bounds on the parameter's own scale, which is no choice of a scale to draw on.
+    const stored = ofFit?.isDefault && parameter.bounds ? undefined : ofFit;
     const scale = stated.get(index)?.scale ?? (stored ? scaleOfKind(stored.kind, parameter) : parameter.scale);
     if (!Number.isFinite(toFree(scale, value))) {
       const [low, high] = scaleRange(scale);
@@ -315,18 +326,50 @@ function normalUncertainty(covariance: Covariance, stated: StatedScales, known: 
     }
     return scale;
   });
-  return { kind: 'normal', parameters, scales, factor, place: site.place };
+  return { kind: 'normal', parameters, scales, partials, factor, place: site.place };
+}
+
+/** For each of the `partials`, the change of its Fisher's z along each column of the factor of the correlations. */
+function partialFactorRows(
+  { parameters, at, site }: Covariance,
+  factor: Float64Array,
+  partials: readonly number[],
+  { model, values }: Known,
+): number[][] {
+  const n = parameters.length;
+  const movedAlong = (column: number, step: number): number[] => {
+    const moved = values.slice();
+    for (const [i, parameter] of parameters.entries()) {
+      moved[parameter] += step * Math.sqrt(at(i, i)) * factor[i * n + column];
+    }
+    convertCovariances(model, partials, moved, 'partial');
+    return partials.map((parameter) => Math.atanh(moved[parameter]));
+  };
+  const ends = parameters.map((_, column) =>
+    [DIFFERENCE_STEP, -DIFFERENCE_STEP].map((step) => movedAlong(column, step)),
+  );
+  return partials.map((parameter, k) => {
+    const row = ends.map(([up, down]) => (up[k] - down[k]) / (2 * DIFFERENCE_STEP));
+    if (!row.every(Number.isFinite)) {
+      const { name } = model.parameters[parameter];
+      site.fail(
+        `'${name}' cannot be drawn, as its matrix is singular: give it a value under 'values' to hold it fixed`,
+      );
+    }
+    return row;
+  });
 }
 
 function refuseGuess(
   model: Model,
-  { name, role, scale }: PopulationParameter,
+  { name, role, scale, value: own }: PopulationParameter,
   value: number,
   error: number,
   site: Site,
 ): void {
   const figures = `'${name}' is ${shown(value)} with a standard error of ${shown(error)}`;
-  const isDirect = role === 'direct' && model.inputs.some((input) => input.name === name);
+  // A model that gives a parameter its value also gives it bounds, if it has any.
+  const isDirect = role === 'direct' && own === undefined && model.inputs.some((input) => input.name === name);
   if (isDirect && scale.kind === 'identity' && Math.abs(value) < SAFE_DISTANCE * error) {
     site.fail(
       `${figures}, so say whether it can change sign: 'scales: {${name}: identity}' if so${value > 0 ? ", or 'log' to keep it positive" : ''}`,

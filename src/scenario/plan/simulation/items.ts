@@ -1,0 +1,129 @@
+/** The data items that a model reads from its rows, and that a scenario's outputs and treatments carry. */
+import type { Site } from '../../../errors/site.ts';
+import { suggest } from '../../../errors/suggest.ts';
+import { leavesOf } from '../../../model/ir/dependence.ts';
+import type { NodeId } from '../../../model/ir/graph.ts';
+import type { DataItem, Model } from '../../../model/ir/model.ts';
+import type { Items } from '../../../trial/prescriptions.ts';
+import { COMPARTMENT, OBSERVED_COMPARTMENT } from '../../../trial/records-file.ts';
+import type { Regimen } from './crossover.ts';
+import type { FullGroup, Placed } from './written.ts';
+
+/** An output or a treatment. */
+type Carrier = Placed<{ readonly items?: Items }>;
+
+type Reader = Pick<Model, 'covariates' | 'regressors'>;
+
+function itemNamed({ covariates, regressors }: Reader, name: string): DataItem | undefined {
+  return [...covariates, ...regressors].find((one) => one.name === name)?.item;
+}
+
+/** Whether each simulated row has its own value of the item, as it has a time and an amount. */
+export function isRowField(model: Reader, name: string): boolean {
+  const field = itemNamed(model, name)?.field;
+  return field !== undefined && field !== 'adm' && field !== 'subject';
+}
+
+/** The names that `items` can give a value: the data items of these models, and their regressors. */
+function itemsRead(models: readonly Reader[]): string[] {
+  const names = models.flatMap(({ covariates, regressors }) => [
+    ...covariates.filter(({ item }) => item),
+    ...regressors,
+  ]);
+  return [...new Set(names.map(({ name }) => (name === OBSERVED_COMPARTMENT ? COMPARTMENT : name)))];
+}
+
+/** An output's items. Its compartment, or else the group's, also chooses what the model takes for the prediction. */
+export function outputItems({ value: { items } }: Carrier, { covariates, regressors }: FullGroup): Items | undefined {
+  const shared = (covariates.get(COMPARTMENT) ?? regressors.get(COMPARTMENT))?.value;
+  const compartment = items?.[COMPARTMENT] ?? shared;
+  return typeof compartment === 'number' ? { ...items, [OBSERVED_COMPARTMENT]: compartment } : items;
+}
+
+interface Written {
+  readonly groups: readonly FullGroup[];
+  readonly sequences: readonly (readonly Regimen[])[];
+}
+
+/** Checks the names under every `items`, and lists them. The first model is simulated, and the others are fitted. */
+export function planItems({ groups, sequences }: Written, models: readonly Model[]): Set<string> {
+  const treatments = [
+    ...groups.flatMap((group) => group.treatments ?? []),
+    ...sequences.flat().map(({ value, site }) => ({ value: value.treatments ?? [], site: site.at('treatments') })),
+  ].flatMap(({ value, site }) => value.map((treatment, index) => ({ value: treatment, site: site.at(index) })));
+  const outputs = groups.flatMap((group) => [...group.outputs.values()]);
+  const known = [...itemsRead(models), ...groups.flatMap((group) => [...group.regressors.keys()])];
+  const isUnread = (name: string): boolean =>
+    groups.some(({ covariates }) => covariates.has(name)) &&
+    !models.some(({ covariates, parameters }) => [...covariates, ...parameters].some((one) => one.name === name));
+  for (const { value, site } of [...treatments, ...outputs]) {
+    for (const [name, , at] of site.at('items').entries(value.items)) {
+      if (!known.includes(name) && !isUnread(name)) {
+        at.failAtKey(`the model reads no data item or regressor '${name}'${suggest(name, known)}`);
+      }
+      if (models.some((model) => isRowField(model, name) || itemNamed(model, name)?.field === 'subject')) {
+        at.failAtKey(`each simulated record has its own '${name}', so 'items' cannot set it`);
+      }
+    }
+  }
+  for (const { site } of treatments.filter(({ value }) => value.items?.[COMPARTMENT] !== undefined)) {
+    site.at('items', COMPARTMENT).failAtKey(`a dose's ${COMPARTMENT} is its 'adm'`);
+  }
+  for (const group of groups) {
+    checkCompartments(group, models[0]);
+  }
+  const ofOutputs = groups.flatMap((group) => Array.from(group.outputs.values(), (one) => outputItems(one, group)));
+  return new Set(
+    [...ofOutputs, ...treatments.map(({ value }) => value.items)].flatMap((own) => Object.keys(own ?? {})),
+  );
+}
+
+function checkCompartments({ covariates, regressors, outputs }: FullGroup, model: Model): void {
+  if (!itemNamed(model, OBSERVED_COMPARTMENT)) {
+    return;
+  }
+  const compartments = model.routes.flatMap(({ action, adm }) => (action === 'dose' ? adm : []));
+  const stated: (Placed<unknown> | undefined)[] = [
+    covariates.get(COMPARTMENT),
+    regressors.get(COMPARTMENT),
+    ...Array.from(outputs.values(), ({ value, site }) => ({
+      value: value.items?.[COMPARTMENT],
+      site: site.at('items', COMPARTMENT),
+    })),
+  ];
+  for (const one of stated) {
+    if (one?.value !== undefined && one.value !== 0 && !compartments.includes(one.value as number)) {
+      one.site.fail(`${COMPARTMENT} must be the number of one of the model's compartments: ${compartments.join(', ')}`);
+    }
+  }
+}
+
+/** The first item that the nodes read directly, and that has a value neither here nor for the whole subject. */
+export function itemLacking(
+  model: Model,
+  nodes: readonly NodeId[],
+  unvalued: ReadonlySet<string>,
+  items: Items = {},
+): string | undefined {
+  return leavesOf(model.graph, nodes)
+    .flatMap(({ kind, index }) => (kind === 'regressor' ? model.regressors[index].name : []))
+    .find((name) => unvalued.has(name) && !Object.hasOwn(items, name));
+}
+
+/** Refuses an output or a treatment whose formulas read an item that only others carry. */
+export function requireItems(
+  model: Model,
+  nodes: readonly NodeId[],
+  unvalued: ReadonlySet<string>,
+  items: Items | undefined,
+  site: Site,
+): void {
+  const name = itemLacking(model, nodes, unvalued, items);
+  if (name === undefined) {
+    return;
+  }
+  if (itemNamed(model, name)?.field === 'observed') {
+    site.fail(`this reads the observed value '${name}', which a simulated record does not have beforehand`);
+  }
+  site.fail(`this reads '${name}', which has no value here: give it one under 'items', or under 'covariates'`);
+}
