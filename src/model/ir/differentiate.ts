@@ -15,7 +15,7 @@ export function createDifferentiator(
   builder: GraphBuilder,
   tangentOf: (leaf: Leaf, id: NodeId) => NodeId | undefined,
 ): (id: NodeId) => NodeId {
-  const tangents: NodeId[] = [];
+  const tangents = new Map<NodeId, NodeId>();
   const derive = (id: NodeId): NodeId => {
     const node = builder.graph[id];
     if (node.op === 'constant') {
@@ -24,17 +24,17 @@ export function createDifferentiator(
     if (node.op === 'leaf') {
       return tangentOf(node, id) ?? builder.zero;
     }
-    const changes = node.operands.map((operand) => tangents[operand]);
+    const changes = node.operands.map((operand) => tangents.get(operand) as NodeId);
     if (changes.every((change) => change === builder.zero)) {
       return builder.zero;
     }
     return chainRule(builder, node.op, id, node.operands, changes);
   };
   return (root) => {
-    for (const id of neededNodes(builder.graph, [root], (known) => known in tangents)) {
-      tangents[id] = derive(id);
+    for (const id of neededNodes(builder.graph, [root], (known) => tangents.has(known))) {
+      tangents.set(id, derive(id));
     }
-    return tangents[root];
+    return tangents.get(root) as NodeId;
   };
 }
 

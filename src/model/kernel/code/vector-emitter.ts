@@ -28,10 +28,12 @@ function among<Op extends Operator>(list: readonly Op[], op: string): op is Op {
 
 /** Writes the instructions for pieces of a formula. Between pieces, every value lives in memory. */
 export class VectorEmitter implements VectorTools {
-  readonly code: number[] = [];
   readonly imports: { name: Operator; arity: number }[] = [];
   readonly constants = new Map<number, number>();
   mostLocals = 1;
+  private code: number[] = [];
+  /** The scratch addresses of nodes that nothing reads any more. Using them again keeps a long step in the cache. */
+  private readonly vacant: number[] = [];
   /** The first scratch address that is not in use. */
   private free: number;
   /** The scratch addresses of nodes and of places in the frames. Each holds one vector for each pair of frames. */
@@ -58,6 +60,13 @@ export class VectorEmitter implements VectorTools {
     }
   }
 
+  /** The code that has been emitted since the last call. */
+  takeCode(): Bytes {
+    const { code } = this;
+    this.code = [];
+    return code;
+  }
+
   /** Copies one place of a pair of frames into a scratch vector. `scatter` copies it back. */
   gather(at: number, pair: number): void {
     this.emit(I.zero, I.get(2 * pair + 1), I.get(2 * pair), I.loadFirstLane(8 * at), I.loadLane(8 * at, 1));
@@ -74,30 +83,32 @@ export class VectorEmitter implements VectorTools {
     return [...I.zero, ...I.load(this.address(this.ofPlace, at, pair))];
   }
 
-  compute({ operations, results }: CodePiece, pair: number): void {
+  compute({ operations, results, lastRead }: CodePiece, pair: number): void {
     this.start(pair);
     for (const id of operations) {
       const { op, operands } = this.graph[id] as { op: Operator; operands: readonly NodeId[] };
       const value = this.hold(this.apply(op, operands));
       this.held.set(id, value);
       if (results.includes(id)) {
+        if (pair === 0 && this.vacant.length > 0) {
+          this.ofNode.set(id, this.vacant.pop() as number);
+        }
         this.emit(I.zero, value, I.store(this.address(this.ofNode, id, pair)));
       }
     }
+    if (pair === this.pairs - 1) {
+      this.vacant.push(...lastRead.map((id) => this.address(this.ofNode, id, 0)));
+    }
   }
 
-  /** Stores the results. Those that only copy a place go first, all at once, before any place is written over. */
+  /** Reads all the nodes, and then stores them. */
   assign(assignments: readonly Assignment[], pair: number): void {
-    const isLeaf = ({ node }: Assignment): boolean => this.graph[node].op === 'leaf';
-    for (const group of [
-      assignments.filter(isLeaf),
-      ...assignments.filter((item) => !isLeaf(item)).map((item) => [item]),
-    ]) {
-      this.start(pair);
-      this.emit(...group.flatMap(({ node }) => [I.zero, this.number(node)]));
-      for (const { at } of group.toReversed()) {
-        this.emit(I.store(this.address(this.ofPlace, at, pair)));
-      }
+    this.start(pair);
+    for (const { node } of assignments) {
+      this.emit(I.zero, this.number(node));
+    }
+    for (const { at } of assignments.toReversed()) {
+      this.emit(I.store(this.address(this.ofPlace, at, pair)));
     }
   }
 

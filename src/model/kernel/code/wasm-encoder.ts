@@ -1,4 +1,4 @@
-/** As much of WebAssembly's binary format as one function over an imported memory needs. */
+/** As much of WebAssembly's binary format as a few functions over an imported memory need. */
 
 export type Bytes = readonly number[];
 
@@ -70,14 +70,15 @@ export const INSTRUCTIONS = {
 interface ModuleParts {
   /** Functions of numbers, imported from `host` under these names and called by their position. */
   readonly imports: readonly { readonly name: string; readonly arity: number }[];
-  /** The function's parameters are this many addresses; they are its first locals, and vectors are the rest. */
+  /** Each function's parameters are this many addresses; they are its first locals, and vectors are the rest. */
   readonly addresses: number;
   readonly vectors: number;
-  readonly code: Bytes;
+  /** The code of each function. They are numbered from after the imports. */
+  readonly functions: readonly Bytes[];
 }
 
-/** A module that imports `host.memory` and exports its function as `run`. */
-export function encodeModule({ imports, addresses, vectors, code }: ModuleParts): Uint8Array<ArrayBuffer> {
+/** A module that imports `host.memory` and exports its last function as `run`. */
+export function encodeModule({ imports, addresses, vectors, functions }: ModuleParts): Uint8Array<ArrayBuffer> {
   const sized = (bytes: Bytes): Bytes => unsigned(bytes.length).concat(bytes);
   const list = (items: readonly Bytes[]): Bytes => unsigned(items.length).concat(...items);
   const section = (id: number, items: readonly Bytes[]): Bytes => [id].concat(sized(list(items)));
@@ -91,13 +92,16 @@ export function encodeModule({ imports, addresses, vectors, code }: ModuleParts)
     ...imports.map((item, signature) => [...name('host'), ...name(item.name), 0x00, signature]),
     [...name('host'), ...name('memory'), 0x02, 0x00, 0],
   ];
-  const body = list([[...unsigned(vectors), TYPE.v128]]).concat(code, END);
+  const bodies = functions.map((code) => sized(list([[...unsigned(vectors), TYPE.v128]]).concat(code, END)));
   const sections = [
     section(1, signatures),
     section(2, imported),
-    section(3, [[imports.length]]),
-    section(7, [[...name('run'), 0x00, imports.length]]),
-    section(10, [sized(body)]),
+    section(
+      3,
+      functions.map(() => [imports.length]),
+    ),
+    section(7, [[...name('run'), 0x00, ...unsigned(imports.length + functions.length - 1)]]),
+    section(10, bodies),
   ];
   return Uint8Array.from([0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0].concat(...sections));
 }

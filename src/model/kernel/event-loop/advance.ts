@@ -69,7 +69,7 @@ export function finishSegment(subject: SubjectState, end: SegmentEnd): void {
   }
 }
 
-/** Advances all the way to a time, in JavaScript. No hazard may be followed, since no event is reported. */
+/** Advances all the way to a time, with no pause. No hazard may be followed, since no event is reported. */
 export function advanceTo(subject: SubjectState, until: number): void {
   const end: SegmentEnd = { time: until, event: undefined };
   while (subject.frame[At.time] < until) {

@@ -17,7 +17,7 @@ const PAGE_BYTES = 65_536;
  * The sizes of a step's formula up to which two pairs of subjects, or one pair, share a vector loop. A small formula
  * leaves the processor waiting, and a second pair fills the gaps; a large one has work enough of its own.
  */
-const MOST_NODES = { forTwoPairs: 1650, forOnePair: 60_000 };
+const MOST_NODES = { forTwoPairs: 1650, forOnePair: 2_000_000 };
 
 /** The scratch memory of each method's loop. Pages that are never touched cost nothing. */
 const SCRATCH_BYTES = 2 * VECTOR_BYTES * MOST_NODES.forOnePair;
@@ -80,7 +80,13 @@ export class Lanes {
     this.lanes = Array.from({ length: inFlight }, (_, lane) => {
       const address = 2 * SCRATCH_BYTES + lane * frameBytes;
       const events = new EventLoop(system, new Float64Array(this.memory.buffer, address, system.frameSize));
-      return { events, ode: events.subject.ode as OdeSolver, address, job: 0 };
+      const ode = events.subject.ode as OdeSolver;
+      ode.takeVectorSteps = () => {
+        const loop = this.loopOf(ode.isStiff ? this.stiff : this.explicit);
+        loop?.(address, address, address, address);
+        return loop !== undefined;
+      };
+      return { events, ode, address, job: 0 };
     });
   }
 
@@ -106,14 +112,12 @@ export class Lanes {
 
   private step(queue: Queue): void {
     const { waiting } = queue;
-    if (!queue.loop && queue.width > 1) {
-      this.compile(queue);
-    }
+    const loop = this.loopOf(queue);
     const count = Math.min(waiting.length, queue.width);
     // A lane with no subject repeats the last, and writes the same numbers over it.
     const address = (lane: number): number => waiting[Math.min(lane, count - 1)].address;
-    if (queue.loop) {
-      queue.loop(address(0), address(1), address(2), address(3));
+    if (loop) {
+      loop(address(0), address(1), address(2), address(3));
     } else {
       waiting[0].ode.takeSteps();
     }
@@ -152,7 +156,11 @@ export class Lanes {
     return undefined;
   }
 
-  private compile(queue: Queue): void {
+  /** Compiles the queue's loop when it is first needed. */
+  private loopOf(queue: Queue): VectorLoop | undefined {
+    if (queue.loop || queue.width === 1) {
+      return queue.loop;
+    }
     const { graph } = this.integrator.problem.layout.g;
     const assignments = queue.stepper.assignments();
     const roots = assignments.map(({ node }) => node);
@@ -161,5 +169,6 @@ export class Lanes {
     if (queue.width > 1) {
       queue.loop = compileVectorLoop(graph, assignments, queue.width / 2, this.memory, queue.scratchAt);
     }
+    return queue.loop;
   }
 }

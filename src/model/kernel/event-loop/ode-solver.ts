@@ -27,6 +27,8 @@ const SINGULARITY = { ofSpan: 1e-10, ofTime: 1e-9 };
 
 /** Takes one subject across a segment step by step. It chooses the method, and looks at why the steps stop. */
 export class OdeSolver {
+  /** For a subject whose frame is in WebAssembly's memory: takes steps there, and returns whether it could. */
+  takeVectorSteps: (() => boolean) | undefined;
   private stepper: Stepper;
   private reviewInterval = 0;
   private stepsInSegment = 0;
@@ -97,10 +99,12 @@ export class OdeSolver {
     return !this.hasEvent();
   }
 
-  /** Solves the segment in JavaScript. */
+  /** Solves the segment for this subject alone. */
   integrate(): void {
     do {
-      this.takeSteps();
+      if (this.forcing?.isActive || !this.takeVectorSteps?.()) {
+        this.takeSteps();
+      }
     } while (!this.review());
   }
 
