@@ -2,12 +2,14 @@ import { readFileSync } from 'node:fs';
 import { extname } from 'node:path';
 import { tryEnrolment } from '../conduct/planned-trials.ts';
 import { InputError } from '../errors/input-error.ts';
+import { isProjectFile } from '../formats/monolix/project.ts';
+import { isStreamFile } from '../formats/nonmem/run.ts';
 import { decodeText } from '../formats/text.ts';
 import { LIBRARY_PREFIX } from '../languages/library/library.ts';
 import type { Model } from '../model/ir/model.ts';
 import { DISK } from '../node/disk.ts';
 import { allSeries } from '../run/series.ts';
-import { readModel } from '../scenario/load.ts';
+import { readModel, streamDataFile } from '../scenario/load.ts';
 import type { PointPlan, Scenario } from '../scenario/scenario.ts';
 import type { Pins } from './arguments.ts';
 import { columns, counted, print } from './messages.ts';
@@ -87,6 +89,20 @@ function whatWouldRun(scenario: Scenario, { source }: PointPlan): string {
   return `${start} ${counted(trials, 'trial')}: ${counted(replicates, 'replicate')} ${where}, with seed ${seed}.`;
 }
 
+/** A Monolix project or a control stream that names its data is also the scenario that refits it. */
+function isAlsoScenario(file: string): boolean {
+  if (!isStreamFile(file, { fileSystem: DISK })) {
+    return isProjectFile(file) && decodeText(readFileSync(file)).includes('<DATAFILE>');
+  }
+  const data = streamDataFile(DISK, file);
+  if (!data?.exists) {
+    print(
+      `A scenario can simulate it. "trialsim fit" would also need ${data ? `${data.name}, which is not there` : '$DATA'}.`,
+    );
+  }
+  return data?.exists ?? false;
+}
+
 export async function checkCommand(written: string, { set }: { readonly set?: Pins }): Promise<void> {
   const file = written.startsWith(LIBRARY_PREFIX) ? written : findFile(written);
   const ending = extname(file).toLowerCase();
@@ -95,8 +111,7 @@ export async function checkCommand(written: string, { set }: { readonly set?: Pi
       throw new InputError(`--set pins a scenario's variables, and ${file} is a model`);
     }
     print(`${file} has a valid model.\n${table(modelLines(readModel(DISK, file)))}`);
-    // A Monolix project that names its data is also the scenario that refits it.
-    if (ending !== '.mlxtran' || !decodeText(readFileSync(file)).includes('<DATAFILE>')) {
+    if (!isAlsoScenario(file)) {
       return;
     }
   }
@@ -109,4 +124,7 @@ export async function checkCommand(written: string, { set }: { readonly set?: Pi
   print(
     `${written} is valid${scenario.title === scenario.name ? '.' : `: ${scenario.title}`}\n${table(lines)}\n${whatWouldRun(scenario, plan)}`,
   );
+  for (const difference of scenario.run?.differences ?? []) {
+    print(difference);
+  }
 }

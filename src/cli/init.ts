@@ -4,6 +4,7 @@ import { parse } from 'yaml';
 import { InputError } from '../errors/input-error.ts';
 import { suggest } from '../errors/suggest.ts';
 import { isProjectFile } from '../formats/monolix/project.ts';
+import { isStreamFile } from '../formats/nonmem/run.ts';
 import { LIBRARY_PREFIX, libraryIndex, librarySource, libraryText } from '../languages/library/library.ts';
 import { DISK } from '../node/disk.ts';
 import { BUNDLED_FOLDER, bundledFile, bundledNames } from './bundled.ts';
@@ -56,18 +57,18 @@ function copyModel(name: string): void {
 
 /** The scenario is checked as `fit` would check it, so that none is written that cannot be read. */
 async function writeProjectScenario(project: string): Promise<void> {
-  await openScenario(project, { command: 'fit' });
+  const { run, evaluated } = await openScenario(project, { command: 'fit' });
   const { projectScenarioText } = await import('../scenario/load.ts');
   const path = `${basename(project, extname(project))}.yaml`;
   copyHere([{ path, contents: Buffer.from(projectScenarioText(DISK, project)) }]);
-  print(`Next: trialsim fit ${path}`);
+  print([...(run?.differences ?? []), `Next: trialsim fit ${path}${evaluated ? ' --evaluate' : ''}`].join('\n'));
 }
 
 export async function initCommand(name: string | undefined): Promise<void> {
   if (name === undefined) {
     return listBundled();
   }
-  if (isProjectFile(name)) {
+  if (isProjectFile(name) || isStreamFile(name, { fileSystem: DISK })) {
     return writeProjectScenario(findFile(name));
   }
   const file = bundledFile(name);

@@ -7,6 +7,7 @@ import { diagnosticFiles, diagnosticPlots, diagnosticTables, profilesOf } from '
 import { comparisonRows, covarianceRows, estimateRows, fitRow } from './fit/estimates.ts';
 import { outcomeFiles } from './fit/outcomes.ts';
 import { densityRows, drawsFile, traceRows } from './fit/posterior.ts';
+import { storedFields } from './fit/stored.ts';
 import { createFold } from './fold.ts';
 import { headingOf, type ScenarioHeading } from './heading.ts';
 import { layoutOf } from './layout.ts';
@@ -24,7 +25,7 @@ interface FitParts {
 
 /** The result of `fit`, and the CSV files that hold more than it does: posterior draws, and whole tables of subjects. */
 export function fitResult(
-  scenario: ScenarioHeading & Pick<Scenario, 'evaluated'>,
+  scenario: ScenarioHeading & Pick<Scenario, 'evaluated' | 'run'>,
   parts: FitParts,
 ): { result: FitResult; files: CsvFile[] } {
   const { version, plan, replicateResult } = parts;
@@ -32,7 +33,7 @@ export function fitResult(
     throw new Error('only a real trial has the result of a fit');
   }
   const { trial } = plan.source;
-  const { evaluated } = scenario;
+  const { evaluated, run } = scenario;
   const analyses = replicateResult.fits.map((fit, index) => ({
     analysis: plan.analyses[index].name,
     fit,
@@ -46,9 +47,11 @@ export function fitResult(
     command: 'fit',
     ...headingOf(scenario, version),
     ...(evaluated && { evaluated: { at: evaluated.at, leftOut: [...evaluated.leftOut] } }),
-    fits: analyses.map(({ fit, draws }, index) =>
-      fitRow(plan.analyses[index].outline, fit, draws?.name ?? null, evaluated),
-    ),
+    ...(run && { differences: [...run.differences] }),
+    fits: analyses.map(({ fit, draws, diagnostics }, index) => ({
+      ...fitRow(plan.analyses[index].outline, fit, draws?.name ?? null, evaluated),
+      ...storedFields(run?.results, diagnostics),
+    })),
     estimates: analyses.flatMap(({ analysis, fit }) => estimateRows(analysis, fit)),
     covariances: analyses.flatMap(({ analysis, fit }) => covarianceRows(analysis, fit)),
     endpoints: replicateResult.endpoints.map(({ name, group, n, value }) => ({

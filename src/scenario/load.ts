@@ -2,14 +2,18 @@ import { parse } from 'pathe';
 import { stringify } from 'yaml';
 import { InputError } from '../errors/input-error.ts';
 import { LIMITS } from '../errors/limits.ts';
+import type { Site } from '../errors/site.ts';
 import { siteAt } from '../errors/site-at.ts';
 import { fileSource } from '../errors/source.ts';
 import { type FileSystem, readLimited } from '../formats/file-system.ts';
 import { isProjectFile } from '../formats/monolix/project.ts';
+import { dataFileIn } from '../formats/nonmem/data-options.ts';
+import { isStreamFile } from '../formats/nonmem/run.ts';
 import { createFiles, type RecordingFiles } from '../formats/recording-files.ts';
 import { sourceText } from '../formats/text.ts';
 import { compileModel } from '../languages/languages.ts';
 import { LIBRARY_PREFIX, librarySource } from '../languages/library/library.ts';
+import { readRecords, recordsNamed } from '../languages/nonmem/records.ts';
 import type { Model } from '../model/ir/model.ts';
 import { type Design, readDesign } from './design.ts';
 import { type Valid, validate } from './document/validate.ts';
@@ -18,6 +22,7 @@ import { parseYaml } from './document/yaml.ts';
 import { evaluablePart, withoutEstimation } from './evaluate-only.ts';
 import { type StoredResults, storedResults } from './monolix/results.ts';
 import { monolixScenario } from './monolix/scenario.ts';
+import { streamScenario } from './nonmem/scenario.ts';
 import { modelInFile } from './plan/model.ts';
 import { planPoint, summaryRows } from './plan/point.ts';
 import { checkSearchVariable, planSearch } from './plan/search.ts';
@@ -127,7 +132,7 @@ function scenarioFrom(
   name: string,
   files: RecordingFiles,
   options: LoadOptions,
-  stored?: StoredResults,
+  stored?: Pick<StoredResults, 'likelihood'>,
 ): Scenario {
   if (root.kind !== 'map') {
     throw new InputError("a scenario is a map of keys, such as 'model:'; 'trialsim init' lists examples", root.place);
@@ -172,26 +177,39 @@ function scenarioFrom(
   };
 }
 
-/** Reads and checks a scenario file, or a Monolix project as the scenario that refits it. */
+/** Reads and checks a scenario file, or a Monolix project or control stream as the scenario that refits it. */
 export function readScenario(fileSystem: FileSystem, file: string, options: LoadOptions): Scenario {
   const path = fileSystem.resolve(file);
   const { name } = parse(path);
   const files = createFiles(fileSystem, fileSystem.resolve(path, '..'), [path]);
   const bytes = readLimited(fileSystem, path, LIMITS.textBytes, UNPLACED);
+  const site: Site = siteAt({ file: files.shown(path), line: 1, column: 1 });
+  if (isStreamFile(path, files)) {
+    if (options.command === 'run') {
+      site.fail(
+        "'run' needs a scenario that names this control stream as its 'model'; 'trialsim fit' takes the stream itself",
+      );
+    }
+    const { root, run, evaluate, atStoredResults } = streamScenario(path, files, site, options);
+    return { ...scenarioFrom(root, name, files, { ...options, evaluate }, atStoredResults ? {} : undefined), run };
+  }
   if (isProjectFile(path)) {
-    const site = siteAt({ file: files.shown(path), line: 1, column: 1 });
     const stored = options.evaluate ? storedResults(path, site, files) : undefined;
     return scenarioFrom(monolixScenario(path, files, site, { stored: stored?.values }), name, files, options, stored);
   }
   return scenarioFrom(parseYaml(fileSource(file, sourceText(bytes))), name, files, options);
 }
 
-/** The scenario that refits a Monolix project, as the text of a file in the working folder. */
+/** The scenario that refits a Monolix project or a control stream, as the text of a file in the working folder. */
 export function projectScenarioText(fileSystem: FileSystem, file: string): string {
   const path = fileSystem.resolve(file);
   const files = createFiles(fileSystem, fileSystem.resolve(path, '..'));
   const site = siteAt({ file: files.shown(path), line: 1, column: 1 });
-  return stringify(toPlain(monolixScenario(path, files, site, { folder: '.' })));
+  const here = { folder: '.' };
+  const isStream = isStreamFile(path, files);
+  return stringify(
+    toPlain(isStream ? streamScenario(path, files, site, here).root : monolixScenario(path, files, site, here)),
+  );
 }
 
 /** As `readScenario`, for a scenario that a program made. Its paths start from `folder`. */
@@ -207,6 +225,15 @@ export function readScenarioObject(
     createFiles(fileSystem, fileSystem.resolve(folder)),
     options,
   );
+}
+
+/** The file that a control stream's $DATA names, as written, and whether it is there. Nothing, if it names none. */
+export function streamDataFile(fileSystem: FileSystem, file: string): { name: string; exists: boolean } | undefined {
+  const path = fileSystem.resolve(file);
+  const files = createFiles(fileSystem, '.');
+  const records = readRecords(files.text(path, siteAt({ file, line: 1, column: 1 })));
+  const name = recordsNamed(records, 'DATA').length > 0 ? dataFileIn(records).file : undefined;
+  return name === undefined ? undefined : { name, exists: files.exists(files.resolve(name, path)) };
 }
 
 /** A model by itself: a file, a Monolix project or `lib:NAME`. */

@@ -45,6 +45,24 @@ export interface Evaluated {
   readonly stored?: StoredLikelihood;
 }
 
+/** What NONMEM found. */
+export interface RunResults {
+  /** NaN if it printed none. */
+  readonly objective: number;
+  readonly method: string;
+  /** Whether some estimates are known to three digits only. */
+  readonly isRounded: boolean;
+  /** A table's PRED on every record, where nothing is estimated. */
+  readonly predictions?: { readonly table: string; readonly values: readonly number[] };
+}
+
+/** The NONMEM run that a scenario was made from. */
+export interface ImportedRun {
+  /** A sentence for each thing that is not done as the stream says. */
+  readonly differences: readonly string[];
+  readonly results?: RunResults;
+}
+
 /** A scenario that has been read and checked at every design point. */
 export interface Scenario {
   /** The file's name without its ending. */
@@ -60,6 +78,7 @@ export interface Scenario {
   /** The variables' values that mean no effect. */
   readonly nullCheck?: Variables;
   readonly evaluated?: Evaluated;
+  readonly run?: ImportedRun;
   /** What is allowed but may be a slip, such as a variable that nothing uses. */
   readonly notes: readonly string[];
   /** What reproduces the run. It holds no path but those written in the scenario. */

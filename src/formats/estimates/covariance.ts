@@ -3,7 +3,7 @@ import type { Site } from '../../errors/site.ts';
 import type { Covariance } from './estimates.ts';
 
 /** The most that printing a correlation to three digits changes it. */
-const ROUNDING = 5e-4;
+export const ROUNDING = 5e-4;
 /** The least eigenvalue that a mended matrix is left with, so that it can be inverted. */
 const LEAST_EIGENVALUE = 1e-8;
 
@@ -15,6 +15,7 @@ const LEAST_EIGENVALUE = 1e-8;
 export function covarianceFrom(
   errors: ReadonlyMap<string, number>,
   correlation: (a: string, b: string) => number,
+  rounding = ROUNDING,
 ): Covariance | undefined {
   const names = [...errors.keys()];
   const n = names.length;
@@ -25,7 +26,7 @@ export function covarianceFrom(
   const eigenvalues = new EigenvalueDecomposition(printed.map((row) => row.map((r) => r || 0))).realEigenvalues;
   // Dividing the correlations by 1 + s turns each eigenvalue λ into (λ + s)/(1 + s).
   const shortfall = LEAST_EIGENVALUE - Math.min(...eigenvalues);
-  const shrinkage = shortfall > 0 && shortfall <= n * ROUNDING ? shortfall : 0;
+  const shrinkage = shortfall > 0 && shortfall <= n * rounding ? shortfall : 0;
   const sds = [...errors.values()];
   const cells = printed.flatMap((row, i) => row.map((r, j) => (i === j ? r : r / (1 + shrinkage)) * (sds[i] * sds[j])));
   return { names, matrix: Float64Array.from(cells) };

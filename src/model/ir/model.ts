@@ -34,6 +34,8 @@ export interface Model {
   readonly admNames?: readonly string[];
   /** The `adm` of a dose that states none, if that is not 1. */
   readonly defaultAdm?: number;
+  /** Present if a file's rows follow the rules of the model's own program: CMT, a negative RATE and the like. */
+  readonly records?: RecordNames;
   readonly kept: readonly KeptVariable[];
   /** The random numbers that each row of a simulation draws. */
   readonly draws: readonly Draw[];
@@ -44,6 +46,14 @@ export interface Model {
   readonly observations: readonly Observation[];
   /** The names that the model itself lists as its outputs, in order. */
   readonly outputs: readonly string[];
+}
+
+/** What a model's own text calls the parts of a file. */
+export interface RecordNames {
+  /** Each column's names, the reserved one first, and whether the model is to go without it. */
+  readonly columns?: readonly { readonly names: readonly string[]; readonly dropped: boolean }[];
+  /** For each observation, the name by which a row says that it holds one. */
+  readonly endpoints?: readonly string[];
 }
 
 export interface Named {

@@ -6,6 +6,7 @@ import type { Answer } from '../document.ts';
 import { counted, formatInterval, formatNumber, formatP, formatPercent, givenPercent, listOf } from '../format.ts';
 import { subjectsOf } from '../run/sweep.ts';
 import { evaluationSentences } from './evaluated.ts';
+import { importAnswer } from './imported.ts';
 
 type Comparison = ResultRow<FitResult, 'comparisons'>;
 
@@ -163,10 +164,18 @@ export function fitAnswer(result: FitResult): Answer {
     [evaluationSentences(result), compared, fitSentences(result), endpointSentences(result)].find(
       ({ length }) => length > 0,
     ) ?? [];
+  const imported = importAnswer(result);
   return {
-    sentences: [...sentences, ...successSentences(result.fits), ...stepSentences(result), ...startSentences(result)],
+    sentences: [
+      ...sentences,
+      ...imported.sentences,
+      ...successSentences(result.fits),
+      ...stepSentences(result),
+      ...startSentences(result),
+    ],
     cautions: [
       ...(result.interrupted ? ['This fit is unfinished. Give its command again to finish it.'] : []),
+      ...imported.cautions,
       ...undecided.slice(0, MOST_SENTENCES).map(describe),
       ...cautionsOf(result),
       ...forecastCautions(result.comparisons),

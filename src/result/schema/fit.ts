@@ -46,7 +46,13 @@ const FIT_TABLES = {
       evaluated: flag('Present under --evaluate: the figures are at values that were given, and `converged` is false.'),
       storedMinus2LogLikelihood: number("Under --evaluate, the one in the project's own results."),
       storedStandardError: figure('Its Monte Carlo error.'),
-      storedMethod: text('How it was found: by importance sampling or linearisation.'),
+      storedMethod: text("How it was found: by importance sampling or linearisation, or by NONMEM's method."),
+      storedObjective: number("For a control stream, the objective in its run's own results."),
+      storedRounded: flag("Whether some of that run's estimates are known to three digits only."),
+      storedTable: text("Where nothing is estimated, the run's table with whose PRED ours was compared."),
+      predictionsCompared: integer('The observations on which it was.'),
+      predictionGap: number("The largest difference, as a share of the table's PRED plus a hundredth of its median."),
+      predictionGapRow: integer('The record that has it, as `row` in predictions.csv.'),
     },
   ),
   estimates: table(
@@ -191,6 +197,7 @@ export const FIT_SCHEMA = record(
   },
   {
     interrupted: flag('Present if the fit was stopped. Only `fits` and `estimates` have rows, of the analyses begun.'),
+    differences: list('For a control stream, each thing that was not done as it says.', { type: 'string' }),
     evaluated: record('Present under --evaluate, where nothing is estimated.', {
       at: choice("Where the parameters' values come from.", ['starting values', 'stored results']),
       leftOut: list('The formula analyses and the comparisons, which need estimation.', { type: 'string' }),

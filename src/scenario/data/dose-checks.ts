@@ -5,7 +5,7 @@ import type { Selection } from './selection.ts';
 
 /** Whether a dose row stands for an infusion that has run for ever, and ends there. */
 export const isEndless = ({ value }: Events, row: number): boolean =>
-  value('steadyState', row) > 0 && value('rate', row) > 0 && value('amount', row) === 0;
+  value('steadyState', row) > 0 && value('rate', row) !== 0 && value('amount', row) === 0;
 
 /** Whether a duration as it is written, such as 0.17 for ten minutes, can be that of a rate. Either may be rounded. */
 function isRoundingOf(exact: number, duration: number, written: string): boolean {
@@ -13,17 +13,24 @@ function isRoundingOf(exact: number, duration: number, written: string): boolean
   return Math.abs(exact - duration) <= Math.max(0.02 * duration, decimals ? 0.5 * 10 ** -decimals : 0);
 }
 
-function checkDoseRow({ table, roles }: Selection, events: Events, row: number): void {
+function checkDoseRow({ table, roles }: Selection, events: Events, row: number, modelTimes: boolean): void {
   const value = (role: Role): number => events.value(role, row);
   const refuse = (role: Role, reason: string): never => table.fail(row, roles[role], reason);
   if (!roles.amount) {
     refuse('event', "this row is a dose, but the file has no AMT column; name it under 'columns'");
   }
   for (const role of ['rate', 'duration'] as const) {
-    if (value(role) >= 0) {
+    const codes = role === 'rate' && modelTimes ? [-1, ...(isEndless(events, row) ? [] : [-2])] : [];
+    if (value(role) >= 0 || codes.includes(value(role))) {
       continue;
     }
     const { name } = roles[role] ?? {};
+    if (modelTimes) {
+      refuse(
+        role,
+        `${name} is ${value(role)}; RATE may be -1 for the model's rate or, with an amount, -2 for its duration`,
+      );
+    }
     const advice = `give it Tk0 in its absorption or depot macro, and ${name} 0 here`;
     refuse(role, `a negative ${name} leaves the infusion to the model; ${advice}`);
   }
@@ -67,6 +74,9 @@ function checkDoseRow({ table, roles }: Selection, events: Events, row: number):
   if (rate > 0 && amount === 0) {
     refuse('rate', 'an infusion with a rate needs an amount');
   }
+  if (rate < 0 && duration > 0) {
+    refuse('rate', `a rate of ${rate} leaves the infusion to the model, but this row has a duration too`);
+  }
   const hasRateAndDuration = rate > 0 && duration > 0;
   if (roles.duration && hasRateAndDuration && !isRoundingOf(amount / rate, duration, roles.duration.textAt(row))) {
     refuse(
@@ -76,15 +86,15 @@ function checkDoseRow({ table, roles }: Selection, events: Events, row: number):
   }
 }
 
-/** `earlierDoses` stand in for each steady state. */
-export function checkDoses(selection: Selection, events: Events, earlierDoses: number): void {
+/** `earlierDoses` stand in for each steady state. With `modelTimes`, a dose may leave its infusion to the model. */
+export function checkDoses(selection: Selection, events: Events, earlierDoses: number, modelTimes: boolean): void {
   const { table, roles, rows } = selection;
   let count = 0;
   for (const row of rows) {
     if (!events.isDose(row)) {
       continue;
     }
-    checkDoseRow(selection, events, row);
+    checkDoseRow(selection, events, row, modelTimes);
     count += 1 + events.value('additional', row) + (events.value('steadyState', row) > 0 ? earlierDoses : 0);
     if (count > LIMITS.recordsPerTrial) {
       table.fail(row, roles.additional, 'these doses pass the limit of 100 million records in one trial');

@@ -1,7 +1,7 @@
 import type { Cells } from '../../formats/table/cells.ts';
 import { firstWhere } from '../../numerics/binary-search.ts';
 import { isBefore, sameTime } from '../../numerics/same-time.ts';
-import type { Doses } from '../../trial/trial.ts';
+import { DOSE_TIMINGS, type Doses } from '../../trial/trial.ts';
 import type { Role, WrittenData } from '../schema/data.ts';
 import { checkDoses, isEndless } from './dose-checks.ts';
 import type { Events } from './records.ts';
@@ -16,6 +16,8 @@ interface DoseEvent {
   readonly step: number;
   readonly rowsBefore: number;
   reset: boolean;
+  /** It gives nothing, and empties a compartment just after its row. */
+  readonly turnsOff?: boolean;
 }
 
 interface Dosing {
@@ -31,6 +33,8 @@ interface Dosing {
   readonly needsUnbrokenTime: boolean;
   /** The models' `t_0`, before which no dose can come. */
   readonly start: number;
+  /** Whether the rows follow the rules of the models' own program. */
+  readonly byRecords: boolean;
   remark(text: string): void;
 }
 
@@ -61,17 +65,18 @@ function clocksOf({ rows, first, time }: Subjects, subject: number): [start: num
 
 /**
  * For each of a clock's rows, the time from which its additional doses are not given. As in NONMEM a reset cancels them,
- * and so does a later steady state by their route, which replaces their regimen.
+ * and so does a later steady state by their route, which replaces their regimen. By a program's own rules any route's does.
  */
 function cancellations(dosing: Dosing, start: number, end: number): number[] {
-  const { subjects, events, written } = dosing;
+  const { subjects, events, written, byRecords } = dosing;
   const until: number[] = [];
   const replacedAt = new Map<number, number[]>();
   for (let at = end - 1, resetAt = Infinity; at >= start; at--) {
     const row = subjects.rows[at];
     const time = subjects.time[row];
-    const later = replacedAt.get(events.route(row)) ?? [];
-    until[at - start] = Math.min(resetAt, later.findLast((other) => isBefore(time, other)) ?? Infinity);
+    const route = byRecords ? 0 : events.route(row);
+    const later = replacedAt.get(route) ?? [];
+    until[at - start] = Math.min(resetAt, later.findLast((other) => byRecords || isBefore(time, other)) ?? Infinity);
     if (events.isReset(row)) {
       resetAt = time;
     }
@@ -79,7 +84,7 @@ function cancellations(dosing: Dosing, start: number, end: number): number[] {
       continue;
     }
     later.push(time);
-    replacedAt.set(events.route(row), later);
+    replacedAt.set(route, later);
   }
   return until;
 }
@@ -111,6 +116,9 @@ function clockDoses(dosing: Dosing, subject: number, start: number, end: number)
     if (events.isReset(row) || (at > start && occasion?.[row] !== occasion?.[rows[at - 1]])) {
       since = at;
     }
+    if (dosing.byRecords && events.turnsOff(row)) {
+      doses.push({ row, time: time[row], step: 0, rowsBefore: keptAt(at + 1), reset: false, turnsOff: true });
+    }
     if (!events.isDose(row) && !events.isReset(row)) {
       continue;
     }
@@ -122,7 +130,11 @@ function clockDoses(dosing: Dosing, subject: number, start: number, end: number)
     const lastStep = events.isDose(row) ? events.value('additional', row) : 0;
     for (let step = firstStep; step <= lastStep; step++) {
       const when = time[row] + step * events.value('interval', row);
-      if (step > 0 && !isBefore(when, until[at - start])) {
+      // PREDPP gives a dose that is due at the time of the row that cancels it, and the rows above that one see it.
+      if (step > 0 && dosing.byRecords && isBefore(until[at - start], when)) {
+        break;
+      }
+      if (step > 0 && !dosing.byRecords && !isBefore(when, until[at - start])) {
         dosing.remark('as in NONMEM, additional doses stop at a reset, and at a later steady state of their route.');
         break;
       }
@@ -173,12 +185,27 @@ function withWashouts(dosing: Dosing, doses: DoseEvent[], rowTimes: readonly num
   return doses;
 }
 
+/** For each additional dose, the place among its subject's doses of the one that it repeats. */
+function writtenPlaces(doses: readonly DoseEvent[], first: Int32Array): Int32Array {
+  const places = new Map<number, number>();
+  let subject = 0;
+  return Int32Array.from(doses, ({ row, step }, at) => {
+    while (at >= first[subject + 1]) {
+      subject++;
+    }
+    if (step === 0) {
+      places.set(row, at - first[subject]);
+    }
+    return step > 0 ? (places.get(row) ?? -1) : -1;
+  });
+}
+
 export function readDoses(dosing: Dosing): Doses | undefined {
-  const { selection, subjects, events, regressors } = dosing;
-  if (!selection.rows.some((row) => events.isDose(row) || events.isReset(row))) {
+  const { selection, subjects, events, regressors, byRecords } = dosing;
+  if (!selection.rows.some((row) => events.isDose(row) || events.isReset(row) || (byRecords && events.turnsOff(row)))) {
     return undefined;
   }
-  checkDoses(selection, events, standIns(dosing) ?? 0);
+  checkDoses(selection, events, standIns(dosing) ?? 0, byRecords);
   const first = new Int32Array(subjects.count + 1);
   const all: DoseEvent[] = [];
   for (let subject = 0; subject < subjects.count; subject++) {
@@ -197,12 +224,17 @@ export function readDoses(dosing: Dosing): Doses | undefined {
     dose.step === 0 && isPeriodic(dosing, dose.row) && standIns(dosing) === undefined;
   const adds = (dose: DoseEvent): boolean =>
     value('steadyState', dose) === 2 && (hasInterval(dose) || isEndlessDose(dose));
+  const timingOf = (dose: DoseEvent): number => {
+    const rate = value('rate', dose);
+    const byModel = rate === -1 ? 'modelRate' : 'modelDuration';
+    return DOSE_TIMINGS.indexOf(rate < 0 ? byModel : rate > 0 && !isEndlessDose(dose) ? 'rate' : 'duration');
+  };
   const ownValues = ({ numbers }: Cells): Float64Array =>
     column(({ row, step }) => (step > 0 ? Number.NaN : numbers[row]));
   return {
     first,
     time: column(({ time }) => time),
-    amount: column((dose) => (events.isDose(dose.row) ? value('amount', dose) : Number.NaN)),
+    amount: column((dose) => (events.isDose(dose.row) || dose.turnsOff ? value('amount', dose) : Number.NaN)),
     adm: Int32Array.from(all, ({ row }) => events.route(row)),
     duration: column((dose) =>
       value('rate', dose) > 0 ? value('amount', dose) / value('rate', dose) : value('duration', dose),
@@ -210,6 +242,7 @@ export function readDoses(dosing: Dosing): Doses | undefined {
     steadyState: column((dose) => (hasInterval(dose) ? value('interval', dose) : 0)),
     reset: Uint8Array.from(all, ({ reset }) => Number(reset)),
     rowsBefore: Int32Array.from(all, ({ rowsBefore }) => rowsBefore),
+    ...(byRecords && { timing: Uint8Array.from(all, timingOf), repeats: writtenPlaces(all, first) }),
     ...(all.some(adds) && { superposed: Uint8Array.from(all, (dose) => Number(adds(dose))) }),
     ...(all.some(isEndlessDose) && { steadyRate: column((dose) => (isEndlessDose(dose) ? value('rate', dose) : 0)) }),
     ...(regressors.size > 0 && {

@@ -10,6 +10,8 @@ export interface Events {
   value(role: Role, row: number): number;
   isDose(row: number): boolean;
   isReset(row: number): boolean;
+  /** Whether the row empties a compartment, whose number is then minus its route. */
+  turnsOff(row: number): boolean;
   /** The `adm` of a dose. */
   route(row: number): number;
 }
@@ -17,6 +19,8 @@ export interface Events {
 export interface RecordKinds extends Events {
   /** Whether the zeros on dose rows only fill their cells. */
   readonly hasPlaceholders: boolean;
+  /** Whether dose rows hold other values, which are no observations either. */
+  readonly dropsSamples: boolean;
   observes(row: number): boolean;
   /** A row that is there only to give a dose or a reset. */
   onlyDoses(row: number): boolean;
@@ -69,16 +73,19 @@ export function readEvents(roles: Roles): Events {
   // Files that repeat a dose's SS, RATE and II on its samples are common, and those rows are no infusions.
   const infusesForEver = (row: number): boolean =>
     value('steadyState', row) > 0 && value('rate', row) !== 0 && value('interval', row) === 0;
+  const isDose = (row: number): boolean => {
+    const code = stated(row);
+    if (Number.isNaN(code)) {
+      return value('amount', row) !== 0 || infusesForEver(row);
+    }
+    return code === 1 || code === 4 || classicRoute(code) > 0;
+  };
+  const isReset = (row: number): boolean => stated(row) === 3 || stated(row) === 4;
   return {
     value,
-    isDose(row) {
-      const code = stated(row);
-      if (Number.isNaN(code)) {
-        return value('amount', row) !== 0 || infusesForEver(row);
-      }
-      return code === 1 || code === 4 || classicRoute(code) > 0;
-    },
-    isReset: (row) => stated(row) === 3 || stated(row) === 4,
+    isDose,
+    isReset,
+    turnsOff: (row) => value('adm', row) < 0 && !isDose(row) && !isReset(row),
     route: (row) => classicRoute(stated(row)) || value('adm', row) || 1,
   };
 }
@@ -122,28 +129,31 @@ export function checkEvents(
 
 /**
  * A dose row with no EVID or MDV is a sample too, unless the `observed` columns hold nothing but 0 on all such rows.
- * With `zerosAreObserved` it is one even then.
+ * `doseRows` may say instead that it is one even then, or that it never is.
  */
 export function classifyRecords(
   { roles, rows }: Selection,
   events: Events,
   observed: readonly Cells[],
-  zerosAreObserved: boolean,
+  doseRows: 'always' | 'unlessZero' | 'never',
 ): RecordKinds {
   const { value, isDose, isReset } = events;
   const isUnmarkedDose = (row: number): boolean =>
     isDose(row) && !roles.event?.textAt(row) && !roles.ignore?.textAt(row);
   const hasValue = (row: number): boolean => observed.some((cells) => cells.textAt(row) !== '');
   const filled =
-    zerosAreObserved || !roles.amount ? [] : [...rows.filter((row) => isUnmarkedDose(row) && hasValue(row))];
+    doseRows === 'always' || !roles.amount ? [] : [...rows.filter((row) => isUnmarkedDose(row) && hasValue(row))];
   const isZeroOnDoses = (cells: Cells): boolean =>
     filled.every((row) => cells.numbers[row] === 0 || cells.textAt(row) === '');
   const hasPlaceholders = filled.length > 0 && observed.every(isZeroOnDoses);
   const observes = (row: number): boolean =>
-    value('event', row) === 0 && value('ignore', row) === 0 && !(hasPlaceholders && isUnmarkedDose(row));
+    value('event', row) === 0 &&
+    value('ignore', row) === 0 &&
+    !(doseRows === 'never' ? isDose(row) : hasPlaceholders && isUnmarkedDose(row));
   return {
     ...events,
     hasPlaceholders,
+    dropsSamples: doseRows === 'never' && !observed.every(isZeroOnDoses),
     observes,
     onlyDoses: (row) => (isDose(row) || isReset(row)) && !(observes(row) && hasValue(row)),
   };

@@ -7,6 +7,8 @@ import { findColumn } from './roles.ts';
 export interface Usage extends NamedColumns {
   /** A model's other inputs that a column may supply. One that changes within a subject is read on dose rows too. */
   readonly otherInputs: ReadonlySet<string>;
+  /** The names that the scenario itself reads, apart from its models. */
+  readonly readByScenario: ReadonlySet<string>;
   readonly models: readonly Model[];
 }
 
@@ -30,7 +32,15 @@ export function usageOf(named: NamedColumns, models: readonly Model[]): Usage {
       otherInputs.add(name);
     }
   }
-  return { mentioned, factors, defined, regressors: readAsRegressors, otherInputs, models };
+  return {
+    mentioned,
+    factors,
+    defined,
+    regressors: readAsRegressors,
+    otherInputs,
+    readByScenario: named.mentioned,
+    models,
+  };
 }
 
 /** The names that a column goes by: its own and, where that is not used, those that differ only in letter case. */
@@ -46,8 +56,17 @@ export function namesOf(cells: Cells, columns: readonly Cells[], { mentioned, de
 }
 
 /** All that a file's reading depends on, for the key under which it is kept. */
-export function usageKey({ mentioned, factors, defined, regressors, otherInputs, models }: Usage): unknown {
-  const kinds = models.map(({ routes, observations }) => [
+export function usageKey({
+  mentioned,
+  factors,
+  defined,
+  regressors,
+  otherInputs,
+  readByScenario,
+  models,
+}: Usage): unknown {
+  const kinds = models.map(({ routes, observations, records, admNames, defaultAdm, covariates, kept }) => [
+    records && [records, admNames, defaultAdm, covariates.map(({ item }) => item), kept.length, [...readByScenario]],
     routes.map(({ adm }) => adm),
     observations.map(({ name, type }) => [name, type]),
   ]);

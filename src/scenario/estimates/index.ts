@@ -4,9 +4,10 @@ import { withoutCorrelations } from '../../formats/estimates/covariance.ts';
 import type { Estimates } from '../../formats/estimates/estimates.ts';
 import { readFitResult } from '../../formats/estimates/fit-result.ts';
 import { MONOLIX_ESTIMATES, readMonolixResults } from '../../formats/estimates/monolix.ts';
-import { readNonmem } from '../../formats/estimates/nonmem.ts';
 import type { Files } from '../../formats/files.ts';
 import { resultFolderOf } from '../../formats/monolix/project.ts';
+import { readRunEstimates } from '../../formats/nonmem/results.ts';
+import { isResultFile, isStreamFile } from '../../formats/nonmem/run.ts';
 import { renameEstimates } from './rename.ts';
 
 interface EstimatesOptions {
@@ -19,7 +20,7 @@ interface EstimatesOptions {
 }
 
 /**
- * Reads the result of a `fit`, a Monolix project or result folder, or a NONMEM `.ext` file. `site` is the element that
+ * Reads the result of a `fit`, a Monolix project or result folder, or a NONMEM run. `site` is the element that
  * holds the path and the keys `analysis` and `names`.
  */
 export function readEstimates(
@@ -34,16 +35,11 @@ export function readEstimates(
   if (ending !== '.json' && analysis !== undefined) {
     site.at('analysis').failAtKey("'analysis' chooses among the analyses of a result.json, which this file is not");
   }
-  if (ending === '.ext' && !names) {
-    fileSite.fail(
-      'NONMEM\'s estimates have no names: give them, as in names: {Cl_pop: THETA1, omega_Cl: "sqrt(OMEGA(1,1))"}',
-    );
-  }
   const read = files.once(`estimates ${JSON.stringify([path, analysis])}`, () => {
     if (ending === '.json') {
       return readFitResult(path, analysis, site, files);
     }
-    return (ending === '.ext' ? readNonmem : readMonolixResults)(path, fileSite, files);
+    return (basename(path) === MONOLIX_ESTIMATES ? readMonolixResults : readRunEstimates)(path, fileSite, files);
   });
   const isIndependent = correlations === 'none' && read.covariance;
   const estimates = isIndependent ? { ...read, covariance: withoutCorrelations(read.covariance) } : read;
@@ -53,7 +49,8 @@ export function readEstimates(
 /** The file that holds the estimates, where a folder or a project was named. */
 function locate(path: string, site: Site, files: Files): string {
   const ending = extname(path).toLowerCase();
-  if (['.json', '.ext'].includes(ending) || basename(path) === MONOLIX_ESTIMATES) {
+  const isRun = isResultFile(path) || files.once(`is a stream ${path}`, () => isStreamFile(path, files));
+  if (ending === '.json' || basename(path) === MONOLIX_ESTIMATES || isRun) {
     return path;
   }
   if (ending === '.mlxtran') {
@@ -72,7 +69,8 @@ function locate(path: string, site: Site, files: Files): string {
   if (inside) {
     return inside;
   }
-  const kinds = "a result.json of 'trialsim fit', a Monolix project or result folder, or a NONMEM .ext file";
+  const kinds =
+    "a result.json of 'trialsim fit', a Monolix project or result folder, or a NONMEM control stream, listing or .ext file";
   return site.fail(
     files.exists(path) ? `estimates come from ${kinds}` : `there is no '${basename(path)}'; expected ${kinds}`,
   );

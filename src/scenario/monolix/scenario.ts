@@ -8,11 +8,9 @@ import { projectFields } from '../../formats/monolix/project.ts';
 import { asExpression, asKeyword, fieldsOf, literalOf } from '../../languages/mlxtran/syntax/fields.ts';
 import type { Model } from '../../model/ir/model.ts';
 import { fromObject, type Written } from '../document/written.ts';
+import { pathFrom } from '../imported.ts';
 import { modelInFile } from '../plan/model.ts';
 import { monolixData } from './data.ts';
-
-/** In a scenario, a single dollar sign starts a variable. */
-const withoutVariables = (text: string): string => text.replaceAll('$', '$$$$');
 
 interface ScenarioOptions {
   /** Estimates that take the place of the project's starting values. */
@@ -28,8 +26,7 @@ export function monolixScenario(
   site: Site,
   { stored, folder = files.fileSystem.resolve(path, '..') }: ScenarioOptions = {},
 ): Written {
-  const pathTo = (file: string): string =>
-    withoutVariables(files.fileSystem.relative(folder, file).replaceAll('\\', '/'));
+  const pathTo = (file: string): string => pathFrom(folder, file, files);
   const project = files.text(path, site);
   const model = modelInFile(path, site, files);
   const data = monolixData(readContent(project, model), model, files);
