@@ -3,7 +3,7 @@ import { dependsOn, isLeaf, leavesOf } from '../../model/ir/dependence.ts';
 import type { Graph, LeafKind, Node, NodeId } from '../../model/ir/graph.ts';
 import type { Model } from '../../model/ir/model.ts';
 import { createSubstituter } from '../../model/ir/substitute.ts';
-import { observedNodes } from './likelihood/structure.ts';
+import { observedNodes } from './likelihood/observed-nodes.ts';
 import type { PlannedParameter } from './plan.ts';
 
 /** What the observations depend on, down to the population parameters. */

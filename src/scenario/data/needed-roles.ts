@@ -1,5 +1,5 @@
 import type { Site } from '../../errors/site.ts';
-import { observedNodes } from '../../estimate/nonlinear/likelihood/structure.ts';
+import { observedNodes } from '../../estimate/nonlinear/likelihood/observed-nodes.ts';
 import { type Cells, isNumber } from '../../formats/table/cells.ts';
 import { leavesOf } from '../../model/ir/dependence.ts';
 import type { Model } from '../../model/ir/model.ts';

@@ -3,8 +3,7 @@ import { solveNewtonStep } from '../../../numerics/newton.ts';
 import { clear, copy, EMPTY, withRoom } from './buffers.ts';
 import type { ClusterSite } from './cluster.ts';
 import { ExpectedInformation } from './information.ts';
-import type { ClassIntegral } from './integrator.ts';
-import type { JointDensity } from './joint.ts';
+import type { JointDensity, JointEvaluation } from './joint.ts';
 
 /** In SDs. The linearised model's mode only guides a search, and the model itself may have no value far out. */
 const FURTHEST_MODE = 3;
@@ -27,8 +26,8 @@ export class FirstOrder {
     this.information = new ExpectedInformation(joint);
   }
 
-  /** Leaves the point's effects at û. */
-  integrate(site: ClusterSite, { score, sensitivity, mode: { density } }: ClassIntegral): number {
+  /** Writes the NLL's gradient by the cluster's parameters to `score`, and leaves the point's effects at û. */
+  integrate(site: ClusterSite, density: JointEvaluation, score: Float64Array): number {
     const { cluster, point } = site;
     const [q, p] = [cluster.effectCount, cluster.parameters.length];
     this.factor = withRoom(this.factor, q * q);
@@ -61,7 +60,6 @@ export class FirstOrder {
         score[k] += density.hessian[(q + k) * q + a] * mode[a];
       }
     }
-    clear(sensitivity, p * q);
     return atZero + (logDeterminant(factor, q) - fall) / 2;
   }
 }

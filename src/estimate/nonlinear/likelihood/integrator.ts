@@ -1,6 +1,6 @@
 import { cholesky, choleskyInverse, choleskySolve, dot, logDeterminant } from '../../../numerics/dense.ts';
 import type { Approximation } from '../plan.ts';
-import { copy, EMPTY, withRoom } from './buffers.ts';
+import { clear, copy, EMPTY, withRoom } from './buffers.ts';
 import type { Cluster, ClusterSite } from './cluster.ts';
 import { FirstOrder } from './first-order.ts';
 import { ExpectedInformation, isContinuous } from './information.ts';
@@ -75,7 +75,8 @@ export class EffectIntegrator {
       return nll;
     }
     if (this.approximation.atZero) {
-      return this.firstOrder.integrate(site, into);
+      clear(into.sensitivity, p * q);
+      return this.firstOrder.integrate(site, into.mode.density, into.score);
     }
     const atPoint = this.findMode(site, tolerance, into.mode);
     if (!Number.isFinite(atPoint)) {

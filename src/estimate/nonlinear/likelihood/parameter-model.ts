@@ -8,7 +8,7 @@ import type { Model } from '../../../model/ir/model.ts';
 import { createSubstituter } from '../../../model/ir/substitute.ts';
 import type { MethodPlan } from '../plan.ts';
 import type { TimeCourse } from './cluster.ts';
-import { observedNodes } from './structure.ts';
+import { observedNodes } from './observed-nodes.ts';
 
 /**
  * The model's inputs as functions of its *variables*: the standardised effects of the id, those of the occasion, and

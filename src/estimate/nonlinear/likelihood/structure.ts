@@ -3,9 +3,9 @@ import { degrees } from '../../../model/ir/degree.ts';
 import { dependsOn, isLeaf, leavesOf, neededNodes } from '../../../model/ir/dependence.ts';
 import type { Graph, Node, NodeId } from '../../../model/ir/graph.ts';
 import type { Model, Observation } from '../../../model/ir/model.ts';
-import { routeNodes } from '../../../model/ir/rebuild.ts';
 import { createSubstituter } from '../../../model/ir/substitute.ts';
 import type { ObservationModel } from './observation-model.ts';
+import { dynamicNodes } from './observed-nodes.ts';
 import type { ParameterModel } from './parameter-model.ts';
 
 /** What the form of a model's equations lets an estimator take for granted. */
@@ -98,44 +98,12 @@ export function isNormal(observation: Observation): boolean {
   return observation.type === 'continuous' && !observation.density;
 }
 
-/** Everything that the observations' distributions may depend on. */
-export function observedNodes(model: Model): NodeId[] {
-  const own = model.observations.flatMap((observation) => {
-    if (observation.type === 'continuous') {
-      const { prediction, sd, typicalSd = sd, density } = observation;
-      return [prediction, typicalSd, ...(density ? [density.logDensity] : [])];
-    }
-    if (observation.type === 'categorical') {
-      return [...observation.probabilities, ...(observation.markov?.matrix.flat() ?? [])];
-    }
-    return observation.type === 'count' ? observation.logMass : observation.hazard;
-  });
-  return [...own, ...dynamicNodes(model, own)];
-}
-
 /** What sets the times at which inputs start and stop. */
 function moments({ routes, startTime }: Model): NodeId[] {
   const ofRoutes = routes.flatMap((route) =>
     route.action === 'dose' ? [route.lag, route.duration, route.modelRate, route.modelDuration] : [],
   );
   return [...ofRoutes, startTime].filter((node) => node !== undefined);
-}
-
-/** Everything that the states' course depends on, and the updates of the kept variables that it or the `readers` need. */
-function dynamicNodes({ graph, states, delays, routes, kept, startTime }: Model, readers: readonly NodeId[]): NodeId[] {
-  const ofStates = states.flatMap(({ initial, derivative }) => [initial, derivative]);
-  const nodes = [...ofStates, ...delays.map(({ lag }) => lag), ...routes.flatMap(routeNodes), startTime].filter(
-    (node) => node !== undefined,
-  );
-  const updatesRead = (roots: readonly NodeId[]): NodeId[] =>
-    leavesOf(graph, roots).flatMap(({ kind, index }) => (kind === 'kept' ? kept[index].update : []));
-  const updates = new Set(updatesRead([...nodes, ...readers]));
-  for (const update of updates) {
-    for (const other of updatesRead([update])) {
-      updates.add(other);
-    }
-  }
-  return [...nodes, ...updates];
 }
 
 /** Whether turning a variable's sign leaves `others` as they are, and at most turns the signs of `sds`. */
