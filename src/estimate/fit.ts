@@ -64,9 +64,6 @@ export interface Fit {
   diagnose?(): Diagnostics;
 }
 
-/** What a fit minimised: minus twice its log-likelihood, with the model's own prior if it has one. */
-export const criterionOf = ({ minus2LogLikelihood, penalty = 0 }: Fit): number => minus2LogLikelihood + penalty;
-
 export interface FitContext {
   /** For an estimator that draws random numbers. */
   readonly seed: number;

@@ -1,10 +1,11 @@
-import { criterionOf, type Fit, type FitContext, type Fitter } from '../estimate/fit.ts';
+import type { Fit, FitContext, Fitter } from '../estimate/fit.ts';
 import { remembered } from '../numerics/cache.ts';
 import { ascendingOrder } from '../numerics/order.ts';
 import { subjectColumn } from '../trial/columns.ts';
 import type { Column, Trial } from '../trial/trial.ts';
 import type { EvaluationPlan, OutcomePlan, Step } from './plan.ts';
 import { type Sample, samplesOf } from './samples.ts';
+import { criterionOf } from './tests/fits.ts';
 import { cutAt } from './trial-at-look.ts';
 import type { View } from './values/kind.ts';
 import { isPerOccasion, outcomeColumn } from './values/outcome.ts';

@@ -1,5 +1,5 @@
 import { InputError } from '../../errors/input-error.ts';
-import { criterionOf, type Fit, type Term } from '../../estimate/fit.ts';
+import type { Fit, Term } from '../../estimate/fit.ts';
 import type { FittedFormula } from '../../estimate/formula/nesting.ts';
 import { chiSquareTail } from '../../numerics/distributions.ts';
 import { failureOf } from '../data-cut.ts';
@@ -103,3 +103,6 @@ function refuseUnnested(smaller: FittedFormula, larger: FittedFormula): void {
     );
   }
 }
+
+/** What a fit minimised: minus twice its log-likelihood, with the model's own prior if it has one. */
+export const criterionOf = ({ minus2LogLikelihood, penalty = 0 }: Fit): number => minus2LogLikelihood + penalty;
