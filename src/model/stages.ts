@@ -1,10 +1,10 @@
 /** Finds the two stages of a model whose formulas read parameters, covariates and random effects anywhere. */
 import { GraphBuilder } from './ir/builder.ts';
-import { dependsOn, leavesOf, neededNodes, readsOnly } from './ir/dependence.ts';
+import { dependsOn, type Leaf, leavesOf, neededNodes } from './ir/dependence.ts';
 import type { LeafKind, NodeId } from './ir/graph.ts';
 import type { Covariate, Model, Variable } from './ir/model.ts';
 import { mapFormulas, rebuildModel } from './ir/rebuild.ts';
-import { createSubstituter } from './ir/substitute.ts';
+import { createSubstituter, createSwapper } from './ir/substitute.ts';
 
 const FIRST_STAGE: readonly LeafKind[] = ['parameter', 'covariate', 'effect'];
 
@@ -121,26 +121,45 @@ function mergeStages(model: Model): Model {
 }
 
 /**
- * A variable that is set under conditions, where the conditions and the values are constant for a subject, has the same
- * value after every row as after the first. So that value need not read the previous row's.
+ * A kept variable may have the same value after every row as after the first: if its conditions and values are constant
+ * for a subject, or if it is set to such a value on the first row and then left alone. That value need not read the
+ * previous row's.
  */
-function settleKept(model: Model): Model {
-  for (const [index, { update }] of model.kept.entries()) {
-    const g = new GraphBuilder(model.graph);
-    const own = g.leaf('kept', index);
-    const isConstant = (id: NodeId): boolean => readsOnly(g.graph, [id], FIRST_STAGE);
-    const onlyPassesItOn = neededNodes(g.graph, [update], isConstant).every((id) => {
+function settleKept(given: Model): Model {
+  const g = new GraphBuilder(given.graph);
+  const varies = dependsOn(g.graph, ({ kind }) => !FIRST_STAGE.includes(kind));
+  const isLater = ({ kind, index }: Leaf): boolean =>
+    kind === 'kept'
+      ? given.kept[index].update === g.one
+      : kind === 'regressor' && given.regressors[index].item?.field === 'later';
+  const onFirstRow = createSubstituter(g, (leaf) => (leaf.kind === 'kept' || isLater(leaf) ? g.zero : undefined));
+  const isSettled = (update: NodeId, own: NodeId): boolean => {
+    const onlyPassesItOn = neededNodes(g.graph, [update], (id) => !varies(id)).every((id) => {
       const condition = g.operandsOf(id, 'select')?.[0];
-      return id === own || (condition !== undefined && isConstant(condition));
+      return id === own || (condition !== undefined && !varies(condition));
     });
-    if (onlyPassesItOn && !isConstant(update)) {
-      const settled = createSwapper(g, (id) => (id === own ? g.zero : undefined))(update);
-      const swap = createSwapper(g, (id) => (id === update ? settled : undefined));
-      // Another variable's conditions may read this one, and be constant now.
-      return settleKept({ ...mapFormulas(model, unchanged, swap), graph: g.graph });
+    const first = onFirstRow(update);
+    const onSecondRow = createSubstituter(g, (leaf) =>
+      leaf === g.graph[own] ? first : isLater(leaf) ? g.one : undefined,
+    );
+    return !varies(first) && (onlyPassesItOn || onSecondRow(update) === first);
+  };
+  // Once some are settled, the conditions of others may be constant too.
+  for (let model = given; ; ) {
+    const settled = new Map(
+      model.kept
+        .filter(({ update }, index) => varies(update) && isSettled(update, g.leaf('kept', index)))
+        .map(({ update }) => [update, onFirstRow(update)]),
+    );
+    if (settled.size === 0) {
+      return { ...model, graph: g.graph };
     }
+    model = mapFormulas(
+      model,
+      unchanged,
+      createSwapper(g, (id) => settled.get(id)),
+    );
   }
-  return model;
 }
 
 /** Drops the kept variables and the draws that no formula reads, but for the updates of other such variables. */
@@ -161,26 +180,4 @@ function withoutIdleLeaves(model: Model): Model {
     ({ kind, index }, g) =>
       kind === 'kept' || kind === 'draw' ? g.leaf(kind, (kind === 'kept' ? kept : draws).indexOf(index)) : undefined,
   );
-}
-
-/** Rebuilds formulas with other nodes in place of those that `swap` answers for. It does not look inside those. */
-function createSwapper(g: GraphBuilder, swap: (id: NodeId) => NodeId | undefined): (root: NodeId) => NodeId {
-  const rebuilt = new Map<NodeId, NodeId>();
-  const isKnown = (id: NodeId): boolean => {
-    const known = rebuilt.get(id) ?? swap(id);
-    if (known !== undefined) {
-      rebuilt.set(id, known);
-    }
-    return known !== undefined;
-  };
-  return (root) => {
-    for (const id of neededNodes(g.graph, [root], isKnown)) {
-      const node = g.graph[id];
-      rebuilt.set(
-        id,
-        'operands' in node ? g.apply(node.op, ...node.operands.map((operand) => rebuilt.get(operand) as NodeId)) : id,
-      );
-    }
-    return rebuilt.get(root) as NodeId;
-  };
 }

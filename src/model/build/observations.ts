@@ -51,6 +51,14 @@ export function logOfProduct(g: GraphBuilder, product: NodeId): NodeId {
     if (node.op === 'exp') {
       return { log: node.operands[0], rest: g.one };
     }
+    if (node.op === 'normalCdf') {
+      return { log: g.apply('logNormalCdf', node.operands[0]), rest: g.one };
+    }
+    const upperTail =
+      node.op === 'subtract' && node.operands[0] === g.one && g.operandsOf(node.operands[1], 'normalCdf');
+    if (upperTail) {
+      return { log: g.apply('logNormalCdf', g.negate(upperTail[0])), rest: g.one };
+    }
     if (node.op === 'power') {
       return { log: g.multiply(node.operands[1], g.apply('log', node.operands[0])), rest: g.one };
     }
@@ -67,9 +75,33 @@ export function logOfProduct(g: GraphBuilder, product: NodeId): NodeId {
   return g.add(log, g.apply('log', rest));
 }
 
+/** The log of a likelihood that code chooses by conditions, and in which any exponent may be a count. */
+export function logOfLikelihood(g: GraphBuilder, likelihood: NodeId): NodeId {
+  const logs = new Map<NodeId, NodeId>();
+  const reached = new Set([likelihood]);
+  for (const id of reached) {
+    for (const side of g.operandsOf(id, 'select')?.slice(1) ?? []) {
+      reached.add(side);
+    }
+  }
+  for (const id of [...reached].sort((a, b) => a - b)) {
+    const [condition, whenTrue, whenFalse] = g.operandsOf(id, 'select') ?? [];
+    logs.set(
+      id,
+      condition === undefined
+        ? guardZeroCounts(g, logOfProduct(g, id), () => true)
+        : g.select(condition, logs.get(whenTrue) as NodeId, logs.get(whenFalse) as NodeId),
+    );
+  }
+  return logs.get(likelihood) as NodeId;
+}
+
 /** Makes k·log(λ) zero at k = 0 even where λ is 0, as it is for a rate times t at the start. */
-export function guardZeroCounts(g: GraphBuilder, logMass: NodeId): NodeId {
-  const readsCount = dependsOn(g.graph, ['observed']);
+export function guardZeroCounts(
+  g: GraphBuilder,
+  logMass: NodeId,
+  readsCount = dependsOn(g.graph, ['observed']),
+): NodeId {
   const guard = (id: NodeId, depth: number): NodeId => {
     const node = g.graph[id];
     if (node.op === 'multiply' && node.operands.some((operand) => g.operandsOf(operand, 'log'))) {

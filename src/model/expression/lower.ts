@@ -1,4 +1,4 @@
-import { InputError } from '../../errors/input-error.ts';
+import { InputError, type Place } from '../../errors/input-error.ts';
 import { suggest } from '../../errors/suggest.ts';
 import type { GraphBuilder } from '../ir/builder.ts';
 import type { NodeId } from '../ir/graph.ts';
@@ -14,7 +14,8 @@ export interface Binding {
 }
 
 export interface Scope {
-  lookup(name: string): Binding | undefined;
+  /** `place` is given where an expression reads the name. */
+  lookup(name: string, place?: Place): Binding | undefined;
   /** The names to suggest in place of an unknown one. */
   names(): Iterable<string>;
   /** Says what is wrong with an unknown name, where there is more to say than that it is unknown. */
@@ -55,7 +56,7 @@ export function lowerExpression(expression: Expression, builder: GraphBuilder, s
 }
 
 function bindingOf({ name, place }: ExpressionOf<'name'>, scope: Scope): Binding {
-  const binding = scope.lookup(name);
+  const binding = scope.lookup(name, place);
   if (binding) {
     return binding;
   }

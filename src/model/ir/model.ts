@@ -46,6 +46,13 @@ export interface Model {
   readonly observations: readonly Observation[];
   /** The names that the model itself lists as its outputs, in order. */
   readonly outputs: readonly string[];
+  /** The names that the model's text sets, but that can be no output. */
+  readonly unavailable?: readonly Unavailable[];
+}
+
+export interface Unavailable extends Named {
+  /** Why not, as a message about the place. */
+  readonly reason: string;
 }
 
 /** What a model's own text calls the parts of a file. */

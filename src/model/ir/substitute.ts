@@ -29,3 +29,25 @@ export function createSubstituter(
     return rebuilt[root];
   };
 }
+
+/** Rebuilds formulas with other nodes in place of those that `swap` answers for. It does not look inside those. */
+export function createSwapper(g: GraphBuilder, swap: (id: NodeId) => NodeId | undefined): (root: NodeId) => NodeId {
+  const rebuilt = new Map<NodeId, NodeId>();
+  const isKnown = (id: NodeId): boolean => {
+    const known = rebuilt.get(id) ?? swap(id);
+    if (known !== undefined) {
+      rebuilt.set(id, known);
+    }
+    return known !== undefined;
+  };
+  return (root) => {
+    for (const id of neededNodes(g.graph, [root], isKnown)) {
+      const node = g.graph[id];
+      rebuilt.set(
+        id,
+        'operands' in node ? g.apply(node.op, ...node.operands.map((operand) => rebuilt.get(operand) as NodeId)) : id,
+      );
+    }
+    return rebuilt.get(root) as NodeId;
+  };
+}
