@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { buildSchedule, courseThrough, startTime } from '../../src/model/schedule.ts';
+import { buildSchedule, courseOfEnds, courseThrough, startTime } from '../../src/model/schedule.ts';
 
 const dose = (time, rowAfter?) => ({ time, amount: 1, adm: 1, duration: 0, steadyState: 0, rowAfter });
 const history = (parts) => ({ start: 0, doses: [], regressors: [], washouts: [], occasionStarts: [], ...parts });
@@ -11,6 +11,11 @@ describe('a schedule', () => {
     const doses = [dose(0, 0), dose(0.7 - 0.4, 2), dose(0.3, 3)];
     const { records } = buildSchedule(history({ doses }), atRows(0, 0.3, 0.3, 0.3));
     expect(records.map(({ dosesBefore }) => dosesBefore)).toEqual([undefined, 0, 1, undefined]);
+  });
+
+  it('puts every dose before the rows at its time, where the language does', () => {
+    const { records } = buildSchedule(history({ doses: [dose(1, 1)], order: 'dosesFirst' }), atRows(1, 1));
+    expect(records.map(({ dosesBefore }) => dosesBefore)).toEqual([undefined, undefined]);
   });
 
   it('puts before a washout only what the table has above it', () => {
@@ -38,6 +43,9 @@ it.each([
   ['firstRecord', true, false, 3],
   ['firstRecord', true, true, 0],
   ['firstRecord', false, true, 3],
+  ['firstRow', true, false, 0],
+  ['firstRow', false, false, 3],
+  ['zero', false, false, 0],
 ])('a start by %s, simulated: %s, with events: %s, is at %d', (start, simulated, hasEvents, expected) => {
   const model = { states: [{}], conventions: { start } };
   expect(startTime(model, 3, { simulated, hasEvents })).toBe(expected);
@@ -48,4 +56,8 @@ it('a regressor has the last of its values at one time, and a knot only where it
   const times = [0, 1, 2, 2];
   expect(courseThrough(times, [5, 5, 6, 7], false)).toEqual({ times: [0, 2], values: [5, 7], linear: false });
   expect(courseThrough(times, [5, 5, 6, 7], true)).toEqual({ times: [0, 1, 2], values: [5, 5, 7], linear: true });
+});
+
+it('an interval may have the value of the first row at its end', () => {
+  expect(courseOfEnds([0, 1, 1, 2, 3], [5, 6, 7, 6, 8])).toMatchObject({ times: [0, 0, 2], values: [5, 6, 8] });
 });

@@ -1,28 +1,5 @@
 import { describe, it } from 'vitest';
-import { type Case, expectClose, held, solve } from './helpers.ts';
-
-const tolerances = { relative: 1e-11, absolute: 1e-12 };
-
-/** Sets the gradient against central differences of values, and the Hessian against those of the gradient. */
-function checkDerivatives(given: Case): void {
-  const directions = given.directions ?? Object.keys(given.values);
-  const m = directions.length;
-  const base = { times: [0.7, 3.1, 9.3, 20], tolerances, ...given, directions };
-  const [low, high] = [-1, 1].map((sign) =>
-    directions.map((direction) => {
-      const [name, occasion] = typeof direction === 'string' ? [direction] : direction;
-      const moved = [given.values[name]].flat().map((value, i) => value + ((occasion ?? i) === i ? sign * 1e-5 : 0));
-      return solve({ ...base, order: 1, values: { ...given.values, [name]: moved.length > 1 ? moved : moved[0] } });
-    }),
-  );
-  const difference = (direction: number, at: number) => (high[direction][at] - low[direction][at]) / 2e-5;
-  const expected = solve(base).flatMap((value, node) => [
-    value,
-    ...directions.map((_, i) => difference(i, node * (1 + m))),
-    ...directions.flatMap((_, i) => directions.slice(0, i + 1).map((_, j) => difference(j, node * (1 + m) + 1 + i))),
-  ]);
-  expectClose(solve({ ...base, order: 2 }), expected, 1e-4, 2e-5);
-}
+import { type Case, checkDerivatives, held } from './helpers.ts';
 
 const pk = (values: Record<string, number>, given: Partial<Case> = {}): Case => ({
   model: `EQUATION: Cc = pkmodel(${Object.keys(values)})`,
