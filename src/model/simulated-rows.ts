@@ -16,7 +16,8 @@ const OBSERVATION: Fields = { amount: 0, rate: 0, event: 0, unobserved: 0 };
 /** What a row holds that is neither a dose nor an observation. */
 const OTHER_ROW: Fields = { event: 2, unobserved: 1, observed: 0 };
 
-const MODELLED_RATES: Partial<Record<string, number>> = { modelRate: -1, modelDuration: -2 };
+/** The RATE by which a row asks for the model's own rate or duration. */
+export const MODELLED_RATES: Partial<Record<string, number>> = { modelRate: -1, modelDuration: -2 };
 
 /**
  * The rows are the doses, the records that say `closesRow`, the steps of the regressors, and the start of the states. A model with no data

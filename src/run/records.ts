@@ -1,9 +1,12 @@
+import { MODELLED_RATES } from '../model/simulated-rows.ts';
 import { isBefore, sameTime } from '../numerics/same-time.ts';
 import { csvCell } from '../result/csv.ts';
 import type { PointPlan } from '../scenario/scenario.ts';
 import { subjectColumn } from '../trial/columns.ts';
-import { LEFT_AT, LEVEL_SUFFIX, SIDE_SUFFIXES } from '../trial/records-file.ts';
-import type { Column, Doses, Trial } from '../trial/trial.ts';
+import type { Items } from '../trial/prescriptions.ts';
+import { COMPARTMENT, LEFT_AT, LEVEL_SUFFIX, SIDE_SUFFIXES } from '../trial/records-file.ts';
+import { type Column, DOSE_TIMINGS, type Doses, type Trial } from '../trial/trial.ts';
+import { IntervalLines } from './record-items.ts';
 import { type Field, type RecordLayout, recordLayout } from './record-layout.ts';
 
 /** As NONMEM and Monolix write it. */
@@ -13,8 +16,8 @@ const DV_LEVEL = `DV${LEVEL_SUFFIX}`;
 /** A design point's columns, after `point` and `replicate`. */
 export const recordColumns = (plan: PointPlan): string[] => headersOf(recordLayout(plan));
 
-function headersOf({ standard, plain, added }: RecordLayout): string[] {
-  return [...standard, ...plain.map(({ header }) => header), ...added];
+function headersOf({ standard, items, plain, added }: RecordLayout): string[] {
+  return [...new Set([...standard, ...[...items, ...plain].map(({ header }) => header), ...added])];
 }
 
 interface RecordOptions {
@@ -51,6 +54,7 @@ const BLANK: StandardCells = {
   MDV: 1,
   AMT: 0,
   RATE: 0,
+  DUR: 0,
   ADM: MISSING,
   SS: 0,
   II: 0,
@@ -60,6 +64,9 @@ class LineWriter {
   private readonly prefix: string;
   private readonly cells: string[];
   private readonly positions: ReadonlyMap<string, number>;
+  /** Where the standard cells go. */
+  private readonly standard: readonly (readonly [name: string, position: number])[];
+  private readonly intervals?: IntervalLines;
   /** The group of the subject being written. */
   private group = 0;
 
@@ -72,6 +79,24 @@ class LineWriter {
     this.prefix = `${point},${replicate},`;
     this.cells = columns.map(() => MISSING);
     this.positions = new Map(columns.flatMap((header, position) => (own.has(header) ? [[header, position]] : [])));
+    const positionsOf = (headers: readonly string[]): number[] =>
+      headers.flatMap((header) => this.positions.get(header) ?? []);
+    this.standard = Object.keys(BLANK).flatMap((name) => {
+      const header = layout.displaced.includes(name) ? `${name}_` : name;
+      const isStandard = [...layout.standard, ...layout.added].includes(header);
+      return positionsOf(isStandard ? [header] : []).map((position) => [name, position] as const);
+    });
+    const fields = [...layout.items, ...layout.plain];
+    this.intervals =
+      layout.intervals &&
+      new IntervalLines(
+        layout.intervals,
+        (names) => positionsOf(fields.flatMap(({ name, header }) => (names.includes(name) ? header : []))),
+        positionsOf(['TIME', 'nominalTime']),
+      );
+    for (const { header, between } of layout.items) {
+      this.set(header, cellOf(between ?? Number.NaN));
+    }
   }
 
   subjectLines(subject: number): string {
@@ -86,7 +111,14 @@ class LineWriter {
       this.set(LEFT_AT, cellOf(trial.leftAt[subject]));
     }
     this.group = subjectColumn(trial, 'group').values[subject];
+    this.intervals?.beginSubject();
+    const early = doses && layout.inTurn ? dosesBeforeTrough(trial, doses, subject) : [];
     let lines = '';
+    for (const [turn, dose] of early.entries()) {
+      this.setBetweenRows((doses as Doses).time[dose] - (doses as Doses).steadyState[dose], first, first, end);
+      lines += this.doseLine(doses as Doses, dose, { SS: turn === 0 ? 1 : 2 });
+    }
+    let lastSteady = Number.NaN;
     let entered = false;
     const enter = (at: number, row: number): void => {
       if (!entered && at >= 0) {
@@ -98,8 +130,11 @@ class LineWriter {
       for (; doses && dose < doses.first[subject + 1] && doses.rowsBefore[dose] <= row - first; dose++) {
         enter(doses.time[dose], row);
         this.setBetweenRows(doses.time[dose], row, first, end);
-        this.setOwnRegressors(doses, dose);
-        lines += this.line(doseCells(doses, dose));
+        const isSteady = layout.inTurn && doses.steadyState[dose] > 0;
+        // Simulated doses at one time reach their steady state together, so the later lines must add to the first.
+        const adds = isSteady && sameTime(lastSteady, doses.time[dose]);
+        lines += this.doseLine(doses, dose, early.includes(dose) ? { SS: 0, II: 0 } : adds ? { SS: 2 } : {});
+        lastSteady = isSteady ? doses.time[dose] : lastSteady;
       }
       if (row === end) {
         break;
@@ -119,15 +154,18 @@ class LineWriter {
     }
     this.setSides(row);
     let lines = '';
-    for (const [index, { name }] of layout.observations.entries()) {
+    for (const { name, type, items } of layout.observations) {
       const { values, levels, censored, limit } = trial.rows.get(name) as Column;
       if (!Number.isNaN(values[row])) {
-        lines += this.line({
-          ...observationCells(name, index, cellOf(values[row], levels)),
-          [DV_LEVEL]: this.rankCell(name, values[row]),
-          CENS: censored?.[row] ?? 0,
-          LIMIT: cellOf(limit?.[row] ?? Number.NaN),
-        });
+        lines += this.line(
+          {
+            ...observationCells(name, type, cellOf(values[row], levels)),
+            [DV_LEVEL]: this.rankCell(name, values[row]),
+            CENS: censored?.[row] ?? 0,
+            LIMIT: cellOf(limit?.[row] ?? Number.NaN),
+          },
+          items,
+        );
       }
     }
     return lines || this.line({});
@@ -136,7 +174,7 @@ class LineWriter {
   /** Monolix takes an event's first line as the start of its follow-up. */
   private entryLines(row: number, first: number, end: number): string {
     let lines = '';
-    for (const [index, { name, isEvent }] of this.layout.observations.entries()) {
+    for (const { name, type, isEvent } of this.layout.observations) {
       if (!isEvent) {
         continue;
       }
@@ -147,7 +185,7 @@ class LineWriter {
         continue;
       }
       this.setBetweenRows(0, row, first, end);
-      lines += this.line(observationCells(name, index, '0'));
+      lines += this.line(observationCells(name, type, '0'));
     }
     return lines;
   }
@@ -193,16 +231,15 @@ class LineWriter {
     return cellOf(this.layout.ranks.get(name)?.[value] ?? Number.NaN);
   }
 
-  private setOwnRegressors({ regressors }: Doses, dose: number): void {
-    if (!regressors) {
-      return;
-    }
-    for (const { header, name } of this.layout.perRow) {
-      const value = regressors.get(name)?.[dose] ?? Number.NaN;
-      if (!Number.isNaN(value)) {
-        this.set(header, cellOf(value));
-      }
-    }
+  private doseLine(doses: Doses, dose: number, changes: StandardCells): string {
+    const { layout } = this;
+    const standard = { ...doseCells(doses, dose, layout.standard.includes('DUR')), ...changes };
+    const own = Array.from(doses.regressors ?? [], ([name, values]) => [name, values[dose]] as const);
+    const compartment: Items = layout.inTurn && 'ADM' in standard ? { [COMPARTMENT]: doses.adm[dose] } : {};
+    return this.line(standard, {
+      ...Object.fromEntries(own.filter(([, value]) => !Number.isNaN(value))),
+      ...compartment,
+    });
   }
 
   private set(header: string, cell: string): void {
@@ -212,28 +249,78 @@ class LineWriter {
     }
   }
 
-  private line(standard: StandardCells): string {
-    for (const header in BLANK) {
-      this.set(header, `${standard[header] ?? BLANK[header]}`);
+  /** The line, with any that must stand beside it. `items` are its own values of regressors, by the trial's names. */
+  private line(standard: StandardCells, items?: Items): string {
+    const { layout, intervals } = this;
+    for (const [name, position] of this.standard) {
+      this.cells[position] = `${standard[name] ?? BLANK[name]}`;
     }
-    return `${this.prefix}${this.cells.join(',')}\n`;
+    const cells = items ? this.withItems(items) : this.cells;
+    if (!intervals) {
+      return `${this.prefix}${cells.join(',')}\n`;
+    }
+    const blank = [...this.cells];
+    for (const [name, position] of this.standard) {
+      blank[position] = `${BLANK[name]}`;
+    }
+    const sides = layout.sided.flatMap(({ header }) => SIDE_SUFFIXES.map((suffix) => header + suffix));
+    for (const header of [...layout.perRow.flatMap((field) => (field.holds ? [] : field.header)), ...sides]) {
+      blank[this.positions.get(header) as number] = MISSING;
+    }
+    return intervals
+      .around({ cells: [...cells], blank, isDose: 'AMT' in standard })
+      .map((line) => `${this.prefix}${line.join(',')}\n`)
+      .join('');
+  }
+
+  private withItems(items: Items): string[] {
+    const cells = [...this.cells];
+    for (const { header, name } of [...this.layout.items, ...this.layout.perRow]) {
+      if (Object.hasOwn(items, name)) {
+        cells[this.positions.get(header) as number] = cellOf(items[name]);
+      }
+    }
+    return cells;
   }
 }
 
-function observationCells(name: string, index: number, value: string): StandardCells {
-  return { DV: value, DVID: csvCell(name), YTYPE: index + 1, EVID: 0, MDV: 0 };
+function observationCells(name: string, type: number, value: string): StandardCells {
+  return { DV: value, DVID: csvCell(name), YTYPE: type, EVID: 0, MDV: 0 };
 }
 
-function doseCells(doses: Doses, dose: number): StandardCells {
+/**
+ * A record just before a dose at steady state is its trough, but a line in its turn would see no drug. Where such a
+ * record is the subject's first, this gives those doses, to be written an interval earlier, in that order.
+ */
+function dosesBeforeTrough({ time, firstRow }: Trial, doses: Doses, subject: number): number[] {
+  const own = Array.from(
+    { length: doses.first[subject + 1] - doses.first[subject] },
+    (_, at) => doses.first[subject] + at,
+  );
+  return own
+    .filter(
+      (dose) =>
+        doses.steadyState[dose] > 0 &&
+        doses.rowsBefore[own[0]] > 0 &&
+        sameTime(doses.time[dose], time[firstRow[subject]]),
+    )
+    .sort((a, b) => doses.steadyState[b] - doses.steadyState[a]);
+}
+
+/** `byDuration` says that the file has a column for an infusion that is given by its duration. */
+function doseCells(doses: Doses, dose: number, byDuration: boolean): StandardCells {
   const { amount, adm, duration, steadyState, reset, steadyRate, superposed } = doses;
   if (Number.isNaN(amount[dose])) {
     return { EVID: 3 };
   }
   const isSteady = steadyState[dose] > 0 || steadyRate?.[dose];
+  const timing = DOSE_TIMINGS[doses.timing?.[dose] ?? 0];
+  const hasRate = duration[dose] > 0 && !(byDuration && timing === 'duration');
   return {
     EVID: reset[dose] ? 4 : 1,
     AMT: amount[dose],
-    RATE: steadyRate?.[dose] || (duration[dose] > 0 ? amount[dose] / duration[dose] : 0),
+    RATE: MODELLED_RATES[timing] ?? (steadyRate?.[dose] || (hasRate ? amount[dose] / duration[dose] : 0)),
+    DUR: hasRate ? 0 : duration[dose],
     ADM: adm[dose],
     SS: superposed?.[dose] ? 2 : isSteady ? 1 : 0,
     II: steadyState[dose],

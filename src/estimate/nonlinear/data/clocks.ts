@@ -175,7 +175,9 @@ function readsIntervalEnds({ model }: Clock, { binding }: ModelData): boolean {
 
 /** Under any order but that of `rows`, every record of the data is a row, and a dose stands just ahead of its own. */
 function orderOf({ model }: Clock, { binding }: ModelData): Model['conventions']['sameTime'] {
-  return binding.simulated ? 'rows' : model.conventions.sameTime;
+  const { sameTime: order } = model.conventions;
+  // A run's records have a sample above a dose only if it was taken before that dose.
+  return binding.simulated ? 'rows' : binding.hasStartRows && order === 'dosesFirst' ? 'rowsAfterLagged' : order;
 }
 
 /** The regressors on the dose's own row, if it has any. One that the row leaves empty holds from the row before. */
