@@ -23,7 +23,7 @@ import { evaluablePart, withoutEstimation } from './evaluate-only.ts';
 import { type StoredResults, storedResults } from './monolix/results.ts';
 import { monolixScenario } from './monolix/scenario.ts';
 import { streamScenario } from './nonmem/scenario.ts';
-import { modelInFile } from './plan/model.ts';
+import { modelForEither } from './plan/model.ts';
 import { planPoint, summaryRows } from './plan/point.ts';
 import { checkSearchVariable, planSearch } from './plan/search.ts';
 import type { LoadOptions, PointPlan, Scenario, Search, Variables } from './scenario.ts';
@@ -242,5 +242,5 @@ export function readModel(fileSystem: FileSystem, fileOrName: string): Model {
   if (fileOrName.startsWith(LIBRARY_PREFIX)) {
     return compileModel(librarySource(fileOrName, place));
   }
-  return modelInFile(fileSystem.resolve(fileOrName), siteAt(place), createFiles(fileSystem, '.'));
+  return modelForEither(fileSystem.resolve(fileOrName), siteAt(place), createFiles(fileSystem, '.'));
 }

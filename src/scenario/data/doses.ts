@@ -35,6 +35,8 @@ interface Dosing {
   readonly start: number;
   /** Whether the rows follow the rules of the models' own program. */
   readonly byRecords: boolean;
+  /** Whose rule ends additional doses, where all the models that take doses are that program's. rxode2 gives them all. */
+  readonly additionalDoses?: 'nonmem' | 'rxode2';
   remark(text: string): void;
 }
 
@@ -65,18 +67,19 @@ function clocksOf({ rows, first, time }: Subjects, subject: number): [start: num
 
 /**
  * For each of a clock's rows, the time from which its additional doses are not given. As in NONMEM a reset cancels them,
- * and so does a later steady state by their route, which replaces their regimen. By a program's own rules any route's does.
+ * and so does a later steady state by their route, which replaces their regimen. In PREDPP any route's does.
  */
 function cancellations(dosing: Dosing, start: number, end: number): number[] {
-  const { subjects, events, written, byRecords } = dosing;
+  const { subjects, events, written } = dosing;
+  const isPredpp = dosing.additionalDoses === 'nonmem';
   const until: number[] = [];
   const replacedAt = new Map<number, number[]>();
   for (let at = end - 1, resetAt = Infinity; at >= start; at--) {
     const row = subjects.rows[at];
     const time = subjects.time[row];
-    const route = byRecords ? 0 : events.route(row);
+    const route = isPredpp ? 0 : events.route(row);
     const later = replacedAt.get(route) ?? [];
-    until[at - start] = Math.min(resetAt, later.findLast((other) => byRecords || isBefore(time, other)) ?? Infinity);
+    until[at - start] = Math.min(resetAt, later.findLast((other) => isPredpp || isBefore(time, other)) ?? Infinity);
     if (events.isReset(row)) {
       resetAt = time;
     }
@@ -131,10 +134,10 @@ function clockDoses(dosing: Dosing, subject: number, start: number, end: number)
     for (let step = firstStep; step <= lastStep; step++) {
       const when = time[row] + step * events.value('interval', row);
       // PREDPP gives a dose that is due at the time of the row that cancels it, and the rows above that one see it.
-      if (step > 0 && dosing.byRecords && isBefore(until[at - start], when)) {
+      if (step > 0 && dosing.additionalDoses === 'nonmem' && isBefore(until[at - start], when)) {
         break;
       }
-      if (step > 0 && !dosing.byRecords && !isBefore(when, until[at - start])) {
+      if (step > 0 && !dosing.additionalDoses && !isBefore(when, until[at - start])) {
         dosing.remark('as in NONMEM, additional doses stop at a reset, and at a later steady state of their route.');
         break;
       }

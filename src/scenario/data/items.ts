@@ -2,6 +2,7 @@
 
 import type { Cells } from '../../formats/table/cells.ts';
 import type { Covariate, Model, RowField } from '../../model/ir/model.ts';
+import { OBSERVED_COMPARTMENT } from '../../trial/records-file.ts';
 import type { Role } from '../schema/data.ts';
 import { computedCells } from './computed.ts';
 import { compartmentNumbers, dosedByRecords, LABELS, labelledColumn } from './language-rules.ts';
@@ -123,7 +124,7 @@ function readerOf({ name, item }: Pick<Covariate, 'name' | 'item'>, records: Rec
   if (compartment) {
     return compartmentStatus(dosed, Number(compartment), fallback);
   }
-  if (name === 'observed compartment') {
+  if (name === OBSERVED_COMPARTMENT) {
     return observedCompartment(dosed);
   }
   const cells =

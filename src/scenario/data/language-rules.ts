@@ -29,6 +29,13 @@ export const LABELS = {
 export const dosedByRecords = (models: readonly Model[]): Model[] =>
   models.filter(({ records, routes }) => records && routes.length > 0);
 
+/** The program whose language all the models that take doses are in, if there is one. Only a stream has an $INPUT. */
+export function soleProgram(models: readonly Model[]): 'nonmem' | 'rxode2' | undefined {
+  const dosed = models.filter(({ routes }) => routes.length > 0);
+  const programs = new Set(dosed.map(({ records }) => records && (records.columns ? 'nonmem' : 'rxode2')));
+  return programs.size === 1 ? [...programs][0] : undefined;
+}
+
 /** The column that the models call by a label: that of its synonym, else its own. False if they drop it. */
 export function labelledColumn(label: string, table: DataTable, models: readonly Model[]): Cells | false | undefined {
   const named = models.flatMap(({ records }) => records?.columns ?? []).filter(({ names }) => names[0] === label);

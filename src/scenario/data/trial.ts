@@ -11,7 +11,7 @@ import { assemble } from './assemble.ts';
 import { readDoses } from './doses.ts';
 import { isElapsed } from './elapsed.ts';
 import { withItems } from './items.ts';
-import { dosedByRecords, splitEndpoints, withCompartments, withLabelledRoles } from './language-rules.ts';
+import { dosedByRecords, soleProgram, splitEndpoints, withCompartments, withLabelledRoles } from './language-rules.ts';
 import { layOut } from './layout.ts';
 import { checkNeededRoles, checkTimeIsWhole, dependsOnTime } from './needed-roles.ts';
 import { checkCensoring, masked, observationColumns, splitLongForm } from './observations.ts';
@@ -148,6 +148,7 @@ function readTrial(
     written,
     regressors,
     byRecords,
+    additionalDoses: soleProgram(usage.models),
     start: fixedStart(usage.models),
     needsUnbrokenTime: usage.models.some(({ observations }) =>
       observations.some(

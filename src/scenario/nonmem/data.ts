@@ -12,6 +12,7 @@ import type { DataTable } from '../../formats/table/table.ts';
 import { decodeText } from '../../formats/text.ts';
 import { refuseKeys } from '../../keys/checks.ts';
 import { readInput } from '../../languages/nonmem/input.ts';
+import { isSingleSubject } from '../../languages/nonmem/population.ts';
 import { type ControlRecord, readRecords, recordsNamed } from '../../languages/nonmem/records.ts';
 import { isBefore } from '../../numerics/same-time.ts';
 import { gather } from '../../trial/select.ts';
@@ -36,7 +37,7 @@ const hasPredpp = (records: readonly ControlRecord[]): boolean => recordsNamed(r
 
 function idLabel(records: readonly ControlRecord[]): string | undefined {
   const input = readInput(records);
-  return ['L1', 'ID'].find((label) => positionOf(input, label) >= 0);
+  return isSingleSubject(records) ? undefined : ['L1', 'ID'].find((label) => positionOf(input, label) >= 0);
 }
 
 /** The items by all their names, on the records that an estimation sees. */
@@ -44,7 +45,7 @@ function readItems(records: readonly ControlRecord[], path: string, files: Files
   const input = readInput(records);
   const options = readDataOptions(records, input);
   const id = idLabel(records);
-  const needed = ['DV', ...(hasPredpp(records) ? ['TIME'] : [])];
+  const needed = ['DV', ...(hasPredpp(records) ? ['TIME'] : []), ...(id || isSingleSubject(records) ? [] : ['ID'])];
   const lacking = needed.find((label) => positionOf(input, label) < 0);
   if (lacking) {
     throw new InputError(

@@ -160,7 +160,6 @@ TABLE NO.  2: Second\n ITERATION ${COLUMNS} OBJ\n 0 1 1 1 1 1 NaN
   });
 
   test.each([
-    [{}, "from:1:1: NONMEM's estimates have no names"],
     [{ names: { V: '1 + THETA3' } }, "V:1:5: unknown name 'THETA3'"],
     [{ names: { V: 'log(-THETA1)' } }, "V:1:1: this is NaN at the file's estimates"],
     [{ names, analysis: 'a' }, "analysis:1:1: 'analysis' chooses among the analyses of a result.json"],

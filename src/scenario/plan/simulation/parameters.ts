@@ -23,6 +23,13 @@ export function planParameters(written: Written<'parameters'>, site: Site, model
     parameterIndex(model, name, at);
   }
   const estimates = from === undefined ? undefined : readEstimates(from, written, site, files);
+  if (estimates?.values.has('THETA1') && !model.parameters.some(({ name }) => estimates.values.has(name))) {
+    site
+      .at('from')
+      .fail(
+        'NONMEM\'s estimates have no names: give them, as in names: {Cl_pop: THETA1, omega_Cl: "sqrt(OMEGA(1,1))"}',
+      );
+  }
   const given = planOverrides(written, site, model);
   const isGiven = new Set(given.map(({ index }) => index));
   const values = Float64Array.from(model.parameters, (parameter, index) => {
