@@ -101,7 +101,8 @@ export class ComparisonMonitor {
     const { comparison, members } = this;
     const family = members.map(({ latest, crossed, bounds, stopped = 'end' }, index) => {
       const row = { name: comparison.name, group: groupOf(comparison, index, groups), intervals: false };
-      return { ...decisionOf(row, latest.result, comparison.hypothesis, crossed), sequence: { bounds, stopped } };
+      const decision = decisionOf(row, latest.result, comparison.hypothesis, crossed);
+      return Object.assign(decision, { sequence: { bounds, stopped } });
     });
     return asRows(comparison, family).map((row) =>
       row.sequence ? row : { ...row, sequence: this.jointSequence(row) },

@@ -36,11 +36,3 @@ export function enrolledBy({ time, entry }: Cutoff): Int32Array {
   }
   return enrolled.subarray(0, count);
 }
-
-export function groupSizes(trial: Trial): number[] {
-  const sizes = trial.groups.map(() => 0);
-  for (const group of subjectColumn(trial, 'group').values) {
-    sizes[group | 0]++;
-  }
-  return sizes;
-}

@@ -39,7 +39,8 @@ export function createPlannedTrials(
     const candidates = allocate(replicate, values);
     const trial = simulate(replicate, values, candidates);
     return {
-      trial: drawEntries ? { ...trial, entry: drawEntries(replicate, candidates) } : trial,
+      // A spread that adds a field would give each trial a hidden class of its own, which slows all who read it.
+      trial: Object.assign(trial, { entry: drawEntries?.(replicate, candidates) }),
       parameters: report(values),
       redraws,
     };

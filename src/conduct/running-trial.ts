@@ -5,9 +5,10 @@ import { endpointValue } from '../outcomes/endpoints.ts';
 import type { EvaluationPlan } from '../outcomes/plan.ts';
 import type { EndpointValue, Look, Moment, ReplicateResult } from '../outcomes/replicate-result.ts';
 import type { Cutoff } from '../outcomes/values/times.ts';
+import { groupSizes } from '../trial/columns.ts';
 import { gatherColumn, takeSubjects } from '../trial/select.ts';
 import type { Trial } from '../trial/trial.ts';
-import { closeGroups, type Enrolment, enrolledBy, groupSizes, plannedEnrolment } from './enrolment.ts';
+import { closeGroups, type Enrolment, enrolledBy, plannedEnrolment } from './enrolment.ts';
 import type { LookAnalysis } from './look-analysis.ts';
 import { endOf, type ScheduledLook, scheduleLooks } from './schedule.ts';
 import { TrialMonitor } from './trial-monitor.ts';
@@ -69,12 +70,13 @@ export class RunningTrial {
     const enrolled = enrolledBy(analysis.cutoff);
     looks.push({ time, subjects: enrolled.length, reached: schedule[looks.length].reached });
     monitor.look(analysis);
-    if (looks.length === schedule.length || monitor.endsEarly) {
+    const stopped = looks.length === schedule.length ? 'all' : monitor.stoppedGroups();
+    if (stopped === 'all') {
       const result = this.conclude(analysis, { time, subjects: enrolled.length });
       this.result = enrolled.length < planned.subjectCount ? ofEnrolled(result, enrolled, analysis) : result;
       return;
     }
-    const closing = monitor.stoppedGroups().filter((group) => enrolment.open[group]);
+    const closing = stopped.filter((group) => enrolment.open[group]);
     if (closing.length > 0) {
       progress.enrolment = closeGroups(enrolment, planned, closing, time);
       progress.schedule = scheduleLooks(plan.looks, plan.outcomes, planned, progress.enrolment);
@@ -102,7 +104,7 @@ function ofEnrolled(result: ReplicateResult, enrolled: Int32Array, cut: DataCut)
     outcomes.set(name, cut.whole.subjects.has(name) ? gatherColumn(column, enrolled) : column);
   }
   const trial = takeSubjects(result.trial, enrolled);
-  return { ...result, trial, outcomes, sizes: groupSizes(trial) };
+  return Object.assign(result, { trial, outcomes, sizes: groupSizes(trial) });
 }
 
 function endpointsOf(cut: DataCut): EndpointValue[] {

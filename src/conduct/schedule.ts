@@ -3,9 +3,9 @@ import { allocate } from '../numerics/slab.ts';
 import type { LooksPlan, OutcomePlan } from '../outcomes/plan.ts';
 import type { Look } from '../outcomes/replicate-result.ts';
 import { outcomeColumn } from '../outcomes/values/outcome.ts';
-import { rowColumn, subjectColumn } from '../trial/columns.ts';
+import { groupSizes, rowColumn, subjectColumn } from '../trial/columns.ts';
 import type { Trial } from '../trial/trial.ts';
-import { type Enrolment, groupSizes } from './enrolment.ts';
+import type { Enrolment } from './enrolment.ts';
 
 export type ScheduledLook = Pick<Look, 'time' | 'reached'>;
 
@@ -75,16 +75,17 @@ function eventTimes(
     const { values, seen } = outcomeColumn(outcomes[counted.outcome], { whole: trial, fits: [], seen: () => trial });
     return values.map((time, subject) => (seen?.[subject] ? entry[subject] + time : Number.NaN));
   }
+  const { subjectCount, firstRow, time } = trial;
   const events = rowColumn(trial, counted.output).values;
   let count = 0;
-  for (let row = 0; row < trial.firstRow[trial.subjectCount]; row++) {
+  for (let row = 0; row < firstRow[subjectCount]; row++) {
     count += +(events[row] > 0);
   }
   const times = allocate(Float64Array, count);
-  for (let subject = 0, event = 0; subject < trial.subjectCount; subject++) {
-    for (let row = trial.firstRow[subject]; row < trial.firstRow[subject + 1]; row++) {
+  for (let subject = 0, event = 0; subject < subjectCount; subject++) {
+    for (let row = firstRow[subject]; row < firstRow[subject + 1]; row++) {
       if (events[row] > 0) {
-        times[event++] = entry[subject] + trial.time[row];
+        times[event++] = entry[subject] + time[row];
       }
     }
   }

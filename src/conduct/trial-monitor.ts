@@ -46,15 +46,18 @@ export class TrialMonitor {
     }
   }
 
-  /** Whether the trial ends at the look just taken, although it is not the last. */
-  get endsEarly(): boolean {
-    const claims = this.stoppingClaims();
-    return claims.length > 0 && !claims.some(({ open }) => open);
-  }
-
-  /** The groups that have rows among the comparisons of `stopWith`, or are their reference, and all of them stopped. */
-  stoppedGroups(): number[] {
-    const claims = this.stoppingClaims();
+  /**
+   * The groups that have rows among the comparisons of `stopWith`, or are their reference, and all of them stopped. Once
+   * every such row has stopped, so has the whole trial.
+   */
+  stoppedGroups(): number[] | 'all' {
+    const claims = this.looks.stopWith.flatMap((index) => this.claimsOf(index));
+    if (claims.every(({ open }) => open)) {
+      return [];
+    }
+    if (!claims.some(({ open }) => open)) {
+      return 'all';
+    }
     const stopped = claims.flatMap(({ open, reads }) => (open ? [] : reads));
     return stopped.filter((group) => !claims.some(({ open, reads }) => open && reads.includes(group)));
   }
@@ -62,10 +65,6 @@ export class TrialMonitor {
   /** The rows of a comparison with `spending`, as they stand. */
   decisionsOf(index: number): Decision[] | undefined {
     return this.monitors[index]?.decisions(this.groups);
-  }
-
-  private stoppingClaims(): Claim[] {
-    return this.looks.stopWith.flatMap((index) => this.claimsOf(index));
   }
 
   private claimsOf(index: number): Claim[] {

@@ -1,6 +1,6 @@
 import { roundingAt } from '../numerics/rounding.ts';
 import { allocate } from '../numerics/slab.ts';
-import { subjectColumn } from '../trial/columns.ts';
+import { groupSizes, subjectColumn } from '../trial/columns.ts';
 import type { Column, Trial } from '../trial/trial.ts';
 
 export type Values = Pick<Column, 'values' | 'rounding'>;
@@ -17,10 +17,7 @@ export function samplesOf(trial: Trial, outcome: string, order?: Int32Array): Sa
   const { values, seen, rounding } = subjectColumn(trial, outcome);
   const group = subjectColumn(trial, 'group').values;
   const length = trial.subjectCount;
-  const sizes = trial.groups.map(() => 0);
-  for (let subject = 0; subject < length; subject++) {
-    sizes[group[subject] | 0]++;
-  }
+  const sizes = groupSizes(trial);
   // Each group's sample is a stretch of these arrays.
   const all = {
     values: allocate(Float64Array, length),
@@ -33,14 +30,25 @@ export function samplesOf(trial: Trial, outcome: string, order?: Int32Array): Sa
     starts[index] = starts[index - 1] + sizes[index - 1];
   }
   const ends = starts.slice();
-  for (let rank = 0; rank < (order ? order.length : length); rank++) {
-    const subject = order ? order[rank] : rank;
-    if (Number.isNaN(values[subject])) {
-      continue;
+  const count = order ? order.length : length;
+  // A run of subjects of one group is copied in a loop of its own, which keeps its place in a register.
+  for (let rank = 0; rank < count; ) {
+    const own = group[order ? order[rank] : rank] | 0;
+    let place = ends[own];
+    for (; rank < count; rank++) {
+      const subject = order ? order[rank] : rank;
+      if ((group[subject] | 0) !== own) {
+        break;
+      }
+      if (!Number.isNaN(values[subject])) {
+        all.subjects[place] = subject;
+        all.values[place++] = values[subject];
+      }
     }
-    const place = ends[group[subject] | 0]++;
-    all.subjects[place] = subject;
-    all.values[place] = values[subject];
+    ends[own] = place;
+  }
+  for (let place = 0; (seen || rounding) && place < length; place++) {
+    const subject = all.subjects[place];
     if (seen) {
       all.seen[place] = seen[subject];
     }

@@ -10,6 +10,19 @@ export function subjectColumn(trial: Trial, name: string): Column {
   return column;
 }
 
+/** How many subjects each group has. They are counted by runs, since a simulated trial goes group by group. */
+export function groupSizes(trial: Trial): number[] {
+  const group = subjectColumn(trial, 'group').values;
+  const sizes = trial.groups.map(() => 0);
+  for (let first = 0, end = 1; first < group.length; first = end++) {
+    while (end < group.length && group[end] === group[first]) {
+      end++;
+    }
+    sizes[group[first] | 0] += end - first;
+  }
+  return sizes;
+}
+
 /** Any column with one value per row: a subject's value is repeated over their rows. */
 export function rowColumn(trial: Trial, name: string): Column {
   if (name === 'time') {

@@ -6,7 +6,7 @@ import type { Statistic } from '../statistics/statistic.ts';
 import { bySamples, type GroupTest, testFamily } from './group-test.ts';
 import type { Alternative } from './hypothesis.ts';
 import { OF_MEANS, onOwnScale, pooledVariance, studentTest, testedMoments } from './means.ts';
-import type { Test, Untestable } from './test.ts';
+import type { Test, TestResult, Untestable } from './test.ts';
 
 const knownTails = new BoundedCache<MaximumTail>(256);
 
@@ -36,30 +36,32 @@ function dunnettTest(
   statistic: Statistic,
 ): (group: Sample) => Test | Untestable {
   const control = testedMoments(reference, statistic);
-  const groups = family.map((group) => testedMoments(group, statistic)).filter(({ n }) => n > 0);
+  const moments = family.map((group) => testedMoments(group, statistic));
+  const groups = moments.filter(({ n }) => n > 0);
   const pooled = pooledVariance([control, ...groups]);
   const loadings = groups.map(({ n }) => Math.sqrt(n / (n + control.n)));
+  const sizes = `${control.n} ${groups.map(({ n }) => n)}`;
+  const tails: MaximumTail[] = [];
   const tailOf = (sides: 1 | 2): MaximumTail =>
-    knownTails.get(`${sides} ${control.n} ${groups.map(({ n }) => n)}`, () => sharedFactorTail(loadings, sides));
+    (tails[sides] ??= knownTails.get(`${sides} ${sizes}`, () => sharedFactorTail(loadings, sides)));
   const ownLevel = (level: number, alternative: Alternative): number => {
     const sides = alternative === 'two-sided' ? 2 : 1;
     return sides * tCdf(-maximumTQuantile(level, pooled.df, sides * groups.length, tailOf(sides)), pooled.df);
   };
   return (group) => {
-    const test = onOwnScale(studentTest(testedMoments(group, statistic), control, pooled), statistic);
+    const test = onOwnScale(studentTest(moments[family.indexOf(group)], control, pooled), statistic);
     if ('reason' in test) {
       return test;
     }
-    return {
-      ...test,
+    const { against } = test;
+    return Object.assign(test, {
       ownLevel,
-      against: (margin, alternative) => {
-        const result = test.against(margin, alternative);
-        const t = result.statistic;
+      against(margin: number, alternative: Alternative): TestResult {
+        const { statistic: t, p, direction } = against(margin, alternative);
         const outward = alternative === 'two-sided' ? Math.abs(t) : alternative === 'less' ? -t : t;
         const tail = tailOf(alternative === 'two-sided' ? 2 : 1);
-        return { ...result, p: maximumTTail(outward, pooled.df, tail), unadjusted: result.p };
+        return { statistic: t, p: maximumTTail(outward, pooled.df, tail), unadjusted: p, direction };
       },
-    };
+    });
   };
 }

@@ -41,7 +41,7 @@ function clearNotYetDue(values: Float64Array, outcome: OutcomePlan, view: View):
   const group = subjectColumn(whole, 'group').values;
   const { time, entry } = cutoff ?? { time: Number.MAX_VALUE, entry: new Float64Array(whole.subjectCount) };
   const lateAt = plannedTimes(whole) === whole.time ? undefined : cutoff;
-  for (let subject = 0; subject < whole.subjectCount; subject++) {
+  for (let subject = 0; subject < group.length; subject++) {
     const wait = due[group[subject] | 0];
     if (entry[subject] + wait <= time && !(lateAt && isRunningLate(whole, subject, wait, lateAt))) {
       continue;

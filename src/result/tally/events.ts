@@ -52,7 +52,7 @@ export function addEvents(
   }
   const { values, seen } = column;
   const groups = subjectColumn(trial, 'group').values;
-  for (let subject = 0; subject < trial.subjectCount; subject++) {
+  for (let subject = 0; subject < groups.length; subject++) {
     const times = tally[groups[subject] | 0];
     // Nearly all subjects are outside the sample, and need only be counted.
     if (ofOutput && rankOf(ranks, subject) < times.floor) {

@@ -116,7 +116,7 @@ export function outputAdder(output: OutputLayout, tally: OutputTally): (trial: T
     const times = trial.rows.get('nominalTime')?.values ?? trial.time;
     const records = { firstRow: trial.firstRow, times, ends, values, censored, categories, ranks };
     const groups = subjectColumn(trial, 'group').values;
-    for (let subject = 0; subject < trial.subjectCount; subject++) {
+    for (let subject = 0; subject < groups.length; subject++) {
       addSubject(tally, records, subject, firstCell[groups[subject] | 0]);
     }
   };

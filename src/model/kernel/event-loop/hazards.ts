@@ -24,7 +24,12 @@ export function drawConstantEvents(
   subject.refreshCoefficients();
   const { level } = (hazard.exact as ExactHazard).forecast(frame);
   checkLevel(frame, hazard, level);
-  for (let time = clock.nextGap(0) / level; time <= end && clock.happened(0, time); time += clock.nextGap(0) / level) {
+  // With a single call of `nextGap`, the compiler has room to inline the random draw.
+  for (let time = 0; ; ) {
+    time += clock.nextGap(0) / level;
+    if (!(time <= end && clock.happened(0, time))) {
+      return;
+    }
     frame[At.time] = time;
     countEvent(frame, hazard);
   }

@@ -33,7 +33,11 @@ export class SubjectState {
   /** Forgets the last subject, so that no result depends on who came before. */
   clear(): void {
     // Programs skip the derivatives that they know to be 0, so a NaN that a subject left in one would stay for ever.
-    this.frame.fill(0);
+    // `fill` is a call into the runtime, which costs more than all of a small frame.
+    const { frame } = this;
+    for (let slot = 0; slot < frame.length; slot++) {
+      frame[slot] = 0;
+    }
     if (this.deliveries.pending.length > 0) {
       this.deliveries.replace([]);
     }

@@ -12,6 +12,9 @@ import { relate, roundingOfChange } from '../change.ts';
 import { occasionsOf, plannedTimes, type Span } from '../times.ts';
 import type { RecordsOutcome } from './plan.ts';
 
+/** So few rows are passed over sooner than they are searched. */
+const FEW_ROWS = 4;
+
 /** What an outcome reads of a trial. */
 interface Records {
   readonly outcome: RecordsOutcome;
@@ -243,7 +246,12 @@ function isAt(time: number, other: number, rounding: number): boolean {
 
 /** The row at which to start a search for this time: no earlier row of the span is that late. */
 function firstRowFrom({ planned, ordered }: Records, { first, end }: Span, time: number): number {
-  return ordered ? firstWhere(first, end, (row) => !isBefore(planned[row], time)) : first;
+  return ordered && end - first > FEW_ROWS ? searchRows(planned, first, end, time) : first;
+}
+
+/** It is apart from its caller, which would otherwise allocate for the closure even where it does not search. */
+function searchRows(planned: Float64Array, first: number, end: number, time: number): number {
+  return firstWhere(first, end, (row) => !isBefore(planned[row], time));
 }
 
 function valueAt(records: Records, span: Span, time: number): number {
