@@ -1,3 +1,4 @@
+import { arrivalAt, arrivalLeaf } from './ir/arrivals.ts';
 import { GraphBuilder } from './ir/builder.ts';
 import { dependsOn, type Leaf, leavesOf } from './ir/dependence.ts';
 import type { NodeId } from './ir/graph.ts';
@@ -23,9 +24,13 @@ export function withoutInteraction(model: Model): Model {
     const at = originals(kind).indexOf(index);
     return at < 0 ? undefined : counts[kind as keyof typeof counts].length + at;
   };
-  const typical = createSubstituter(g, ({ kind, index }) =>
-    kind === 'effect' ? g.zero : g.leaf(kind, copyOf(kind, index) ?? index),
-  );
+  const typical = createSubstituter(g, ({ kind, index }) => {
+    if (kind === 'doseArrival') {
+      const { state, field } = arrivalAt(index);
+      return arrivalLeaf(g, copyOf('state', state) ?? state, field);
+    }
+    return kind === 'effect' ? g.zero : g.leaf(kind, copyOf(kind, index) ?? index);
+  });
   const withCopies = <Part>(kind: Leaf['kind'], parts: readonly Part[], copy: (part: Part) => Part): Part[] => [
     ...parts,
     ...originals(kind).map((index) => copy(parts[index])),
@@ -96,6 +101,8 @@ function sourcesOf({ states, routes, delays, kept }: Model, g: GraphBuilder, { k
   switch (kind) {
     case 'kept':
       return [kept[index].update];
+    case 'doseArrival':
+      return [g.leaf('state', arrivalAt(index).state)];
     case 'delayed':
       return [g.leaf('state', delays[index].state), delays[index].lag];
     case 'state': {

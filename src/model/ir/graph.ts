@@ -18,6 +18,7 @@ export type LeafKind =
   | 'doseTime'
   | 'doseAmount'
   | 'doseDuration'
+  | 'doseArrival' // of the doses that have reached one state: see arrivals.ts
   | 'cumulativeHazard' // of the observation with that index, from the start of follow-up
   | 'observed' // the value on a record: `k` in a mass function
   | 'argument'; // for graphs that belong to no model

@@ -66,7 +66,12 @@ export function setLastDose(subject: SubjectState, dose: Dose, factor: number, t
 export function forgetDoses({ frame, deliveries, forcing }: SubjectState, states: readonly StateEquation[]): void {
   deliveries.replace(deliveries.pending.filter(({ state }) => !states.includes(state)));
   forcing?.forgetDoses(states);
-  for (const { infusion } of states) {
+  for (const { infusion, memory } of states) {
+    if (memory) {
+      for (const slot of Object.values(memory)) {
+        clearJet(frame, slot);
+      }
+    }
     if (infusion) {
       clearJet(frame, infusion.rate);
       frame[infusion.count.at] = 0;
@@ -148,6 +153,9 @@ function scheduleInput(
     const target = `a ${words.route} with ${route.transit ? 'transit compartments' : words.duration}`;
     fail(frame, `a dose with a rate or duration cannot go to ${target}, which times the input itself`, route.place);
   }
+  if (route.state.memory) {
+    scheduleMemory(subject, route.state, start, dose.amount * factor);
+  }
   if (route.transit) {
     return scheduleTransit(subject, route, route.transit.forcing, arrival as TransitArrival);
   }
@@ -210,6 +218,20 @@ function checkRate(frame: Float64Array, route: RoutePrograms, rate: number): voi
 
 function scheduleBolus({ frame, deliveries }: SubjectState, state: StateEquation, timing: Jet, amount: Jet): void {
   deliveries.add({ timing, kind: 'bolus', state, apply: () => addJet(frame, state.slot, amount) });
+}
+
+function scheduleMemory(subject: SubjectState, state: StateEquation, timing: Jet, amount: number): void {
+  const { frame } = subject;
+  const { count, firstTime, lastTime, lastAmount } = state.memory as NonNullable<StateEquation['memory']>;
+  const apply = (): void => {
+    if (frame[count.at]++ === 0) {
+      writeJet(frame, firstTime, timing);
+    }
+    writeJet(frame, lastTime, timing);
+    frame[lastAmount.at] = amount;
+    subject.invalidateCoefficients();
+  };
+  subject.deliveries.add({ timing, kind: 'input', state, apply });
 }
 
 /** Starts an infusion with the sign 1, or ends it with -1. */

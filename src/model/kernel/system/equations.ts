@@ -9,7 +9,7 @@ import type { Variant } from '../timeline.ts';
 import { findHazardForm, type HazardForm } from './hazard-form.ts';
 import { createHoister, type Hoister } from './hoist.ts';
 import { type Scope, timingNodes } from './scope.ts';
-import { type LeafSlots, placeLeaves } from './slots.ts';
+import { type DoseMemory, type LeafSlots, placeLeaves } from './slots.ts';
 import { Switches, type Threshold } from './switches.ts';
 import { placeTransit, TRANSIT_PARTS, type TransitSlots, transitInput } from './transit.ts';
 import { findUnobservedStates } from './unobserved-states.ts';
@@ -35,6 +35,8 @@ export interface StateEquation extends Unknown {
   readonly initial: NodeId;
   /** If doses enter it: the sum of the rates of its running infusions, and their number. */
   readonly infusion?: { readonly rate: Slot; readonly count: Slot };
+  /** If a formula reads the doses that have reached it. */
+  readonly memory?: DoseMemory;
 }
 
 export interface HazardEquation extends Unknown {
@@ -252,6 +254,9 @@ function spreadSupports(
     times.push(slots.bind(model.delays[index].lag));
     drivers.set(forcing, [(slots.states.get(model.delays[index].state) as Slot).node]);
   }
+  for (const { firstTime, lastTime } of slots.memories.values()) {
+    drivers.set(firstTime, []).set(lastTime, []);
+  }
   for (const nodes of drivers.values()) {
     nodes.push(...times);
   }
@@ -300,6 +305,7 @@ function stateEquations(
       depot: isDepot ? { rate: lineOf(g, dxdt, slot.node).slope, isInfused: infusion.count.node } : undefined,
       negligible: linearAmounts.includes(index) ? UNOBSERVED_SHARE[tolerances.trace ? 'withTraces' : 'strict'] : 0,
       infusion,
+      memory: slots.memories.get(index),
       initial: hoister.exact(slots.bind(initial)),
     };
   };

@@ -17,6 +17,8 @@ interface HazardUse extends Named {
 export interface Scope {
   readonly states: readonly number[];
   readonly delays: readonly number[];
+  /** The states that must remember the doses that reach them. */
+  readonly remembering: readonly number[];
   readonly regressors: readonly number[];
   readonly kept: readonly number[];
   readonly draws: readonly number[];
@@ -57,6 +59,7 @@ export function findScope(model: Model, request: KernelRequest): Scope {
   return {
     states,
     delays: indices('delayed'),
+    remembering: [...new Set(indices('doseArrival').map((index) => arrivalAt(index).state))],
     regressors,
     kept,
     draws,
@@ -115,6 +118,8 @@ function reachedLeaves(model: Model, roots: readonly NodeId[]): Leaf[] {
     if (kind === 'delayed') {
       reached.add({ op: 'leaf', kind: 'state', index: model.delays[index].state });
       reach([model.delays[index].lag]);
+    } else if (kind === 'doseArrival') {
+      reached.add({ op: 'leaf', kind: 'state', index: arrivalAt(index).state });
     } else if (kind === 'kept') {
       reach([model.kept[index].update]);
     } else if (kind === 'state' && !expanded.has(index)) {

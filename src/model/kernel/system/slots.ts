@@ -1,3 +1,4 @@
+import { type ArrivalField, arrivalAt } from '../../ir/arrivals.ts';
 import type { Leaf } from '../../ir/dependence.ts';
 import type { NodeId } from '../../ir/graph.ts';
 import type { Model } from '../../ir/model.ts';
@@ -8,6 +9,9 @@ import type { Scope } from './scope.ts';
 
 /** A regressor's last knot: its value there, its slope from there on, and the knot's time. */
 export type Knot = Readonly<Record<'value' | 'slope' | 'time', Slot>>;
+
+/** What a state remembers of the doses that have reached it. */
+export type DoseMemory = Readonly<Record<ArrivalField, Slot>>;
 
 /** Where the model's leaves are in the frame. The maps are by the model's indices. */
 export interface LeafSlots {
@@ -21,6 +25,7 @@ export interface LeafSlots {
   readonly hazards: readonly Slot[];
   readonly kept: ReadonlyMap<number, Slot>;
   readonly draws: ReadonlyMap<number, Slot>;
+  readonly memories: ReadonlyMap<number, DoseMemory>;
   /** A node of the model as a formula over the frame. */
   bind(node: NodeId): NodeId;
 }
@@ -48,6 +53,12 @@ export function placeLeaves(
   const hazards = scope.hazards.map(() => layout.jet());
   const kept = new Map(scope.kept.map((index) => [index, layout.jet()]));
   const draws = new Map(scope.draws.map((index) => [index, layout.plain()]));
+  const memories = new Map(
+    scope.remembering.map((state) => [
+      state,
+      { count: layout.plain(), firstTime: layout.jet(), lastTime: layout.jet(), lastAmount: layout.plain() },
+    ]),
+  );
 
   const regressor = (index: number): NodeId => {
     const { value, slope, time } = regressors[index];
@@ -74,6 +85,10 @@ export function placeLeaves(
     if (kind === 'delayed') {
       return past(index);
     }
+    if (kind === 'doseArrival') {
+      const { state, field } = arrivalAt(index);
+      return memories.get(state)?.[field].node;
+    }
     if (kind === 'cumulativeHazard') {
       return hazards[scope.hazards.findIndex((use) => use.observation === index)].node;
     }
@@ -83,7 +98,7 @@ export function placeLeaves(
     throw new Error(`a formula of the kernel reads a leaf of the kind '${kind}'`);
   };
   const bind: (node: NodeId) => NodeId = createSubstituter(g, replace, model.graph);
-  return { inputsAt: inputs[0]?.at ?? 0, seeds, regressors, states, delayed, hazards, kept, draws, bind };
+  return { inputsAt: inputs[0]?.at ?? 0, seeds, regressors, states, delayed, hazards, kept, draws, memories, bind };
 }
 
 function seedInputs(

@@ -114,8 +114,9 @@ export class Switches {
     const { g } = this.layout;
     const now = this.layout.read(At.time);
     const { intercept, slope } = lineOf(g, g.subtract(b, a), now);
-    const level = g.apply('equal', slope, g.zero);
     const crossing = g.divide(g.negate(intercept), slope);
+    // A comparison with NaN, such as the time since a dose that has yet to come, never holds.
+    const level = g.apply('or', g.apply('equal', slope, g.zero), g.apply('not', g.apply('equal', crossing, crossing)));
     const ahead = g.apply('less', g.add(now, times(g, JUST_AFTER, g.apply('abs', now))), crossing);
     const sloping = op === 'equal' ? g.zero : g.apply('equal', ahead, g.apply('less', slope, g.zero));
     const value = g.select(level, g.apply(op, a, b), sloping);
