@@ -80,7 +80,8 @@ export function compileRoute(equations: Equations, route: DoseRoute): RouteProgr
   };
   const amount = g.multiply(route.fraction, lastDose.amount);
   const alone = areOneRoute(routes.filter(({ adm }) => adm === route.adm));
-  const immediate = alone && route.lag === g.zero && route.duration === undefined && !route.transit && !route.state.memory;
+  const immediate =
+    alone && route.lag === g.zero && route.duration === undefined && !route.transit && !route.state.memory;
   return {
     ...route,
     readArrival: compileArrivals(layout, route, lastDose),

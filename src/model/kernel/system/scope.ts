@@ -1,3 +1,4 @@
+import { arrivalAt } from '../../ir/arrivals.ts';
 import { isLeaf, type Leaf, leavesOf } from '../../ir/dependence.ts';
 import type { LeafKind, NodeId } from '../../ir/graph.ts';
 import type { EventProcess, Model, Named, Route } from '../../ir/model.ts';
