@@ -2,10 +2,11 @@ import type { Source } from '../errors/source.ts';
 import type { Model } from '../model/ir/model.ts';
 import type { CompileOptions, Language } from './language.ts';
 import { MLXTRAN } from './mlxtran/mlxtran.ts';
+import { NLMIXR2 } from './nlmixr2/nlmixr2.ts';
 import { NONMEM } from './nonmem/nonmem.ts';
 
 /** Every language, in the order in which they are asked whether a text is theirs. */
-const LANGUAGES = { nonmem: NONMEM, mlxtran: MLXTRAN } as const satisfies Record<string, Language>;
+const LANGUAGES = { nlmixr2: NLMIXR2, nonmem: NONMEM, mlxtran: MLXTRAN } as const satisfies Record<string, Language>;
 
 /** The language whose marks a text bears. A file's name is no guide, since every program's users write `.txt` and `.mod`. */
 export function languageOf(text: string): Language | undefined {

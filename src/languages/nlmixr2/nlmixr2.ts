@@ -59,7 +59,12 @@ function compile(source: Source, { purpose }: CompileOptions): Model {
   code.run(found.steps);
   const names = observationNames(found.endpoints);
   const context = { model, declared, simulating, lower: code.lower };
-  const observations = found.endpoints.flatMap((endpoint, at) => lowerEndpoint(endpoint, names[at], context) ?? []);
+  const lowered = found.endpoints.map((endpoint, at) => lowerEndpoint(endpoint, names[at], context));
+  const observations = lowered.filter((observation) => observation !== undefined);
+  const reason = 'll() states a likelihood, from which nothing can be drawn';
+  const unavailable = found.endpoints.flatMap(({ place }, at) =>
+    lowered[at] ? [] : { name: names[at], place, reason },
+  );
   const variables = code.finish();
   if (variables.length + observations.length === 0) {
     throw new InputError('model() sets nothing', blocks.model.placeAt(0));
@@ -76,6 +81,8 @@ function compile(source: Source, { purpose }: CompileOptions): Model {
     observations,
     outputs: observations.map(({ name }) => name),
     admNames: found.compartments.map(({ name }) => name),
+    records: { endpoints: found.endpoints.filter((_, at) => lowered[at]).map(({ label }) => label) },
+    unavailable,
     stiffHint: false,
   });
   return splitStages(withoutSolverMemory(finished, found));
