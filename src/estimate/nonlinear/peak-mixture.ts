@@ -93,6 +93,11 @@ function tailNll(squares: number, q: number): number {
 }
 
 function nllIn({ centre, factor, constant }: StudentComponent, offset: Float64Array): number {
+  return constant + tailNll(squaredDistance(offset, centre, factor), centre.length);
+}
+
+/** Mahalanobis's squared distance from a centre, given the Cholesky factor of the precision. */
+export function squaredDistance(offset: Float64Array, centre: Float64Array, factor: Float64Array): number {
   const q = centre.length;
   let squares = 0;
   for (let a = 0; a < q; a++) {
@@ -102,5 +107,5 @@ function nllIn({ centre, factor, constant }: StudentComponent, offset: Float64Ar
     }
     squares += along * along;
   }
-  return constant + tailNll(squares, q);
+  return squares;
 }

@@ -4,8 +4,9 @@ import { normalisedWeights } from '../../numerics/weights.ts';
 import type { CompleteDensity, Conditional, ModeApproximation } from '../nonlinear/complete-density.ts';
 import { explainedShares } from '../nonlinear/effect-map.ts';
 import type { Cluster } from '../nonlinear/likelihood/cluster.ts';
-import { JointEvaluation, pointOf, SCORING } from '../nonlinear/likelihood/joint.ts';
+import { JointEvaluation, pointOf } from '../nonlinear/likelihood/joint.ts';
 import { Proposal } from './proposal.ts';
+import { coverRidges, surveyorOf } from './ridges.ts';
 
 const MOST_ROUNDS = 12;
 const PAIRS = 125;
@@ -30,15 +31,19 @@ export function adapt(
   first: Conditional,
   random: Random,
 ): Conditional {
-  let found = first;
-  for (let round = 0; round < MOST_ROUNDS && cluster.effectCount > 0; round++) {
+  if (cluster.effectCount === 0) {
+    return first;
+  }
+  const survey = surveyorOf(density, cluster, first.latentClass, values);
+  let found = withPeaks(first, coverRidges(survey, first));
+  for (let round = 0; round < MOST_ROUNDS; round++) {
     const proposal = new Proposal(density, cluster, values, [found]);
     const draws = proposal.drawPairs(random, PAIRS);
     const weights = normalisedWeights(proposal.logWeights(draws, values));
     if (Number.isNaN(weights[0])) {
       break;
     }
-    const { mode, latentClass } = found;
+    const { mode } = found;
     const effects = draws.map(({ variate }) => variate.offset.map((offset, a) => mode[a] + offset));
     const peaks = found.peaks.map((peak, term) => {
       const own = weights.map(
@@ -47,12 +52,11 @@ export function adapt(
       return movePeak(peak, effects, own);
     });
     const heaviest = weights.indexOf(Math.max(...weights));
-    if (weights[heaviest] > HEAVY_DRAW) {
-      peaks.push(...peakAt(density, cluster, latentClass, values, effects[heaviest]));
+    const beyond = weights[heaviest] > HEAVY_DRAW && survey(effects[heaviest]);
+    if (beyond) {
+      peaks.push({ mode: beyond.mode, factor: beyond.factor, share: NEW_SHARE });
     }
-    const total = peaks.reduce((sum, { share }) => sum + share, 0);
-    const shared = peaks.map((peak) => ({ ...peak, share: peak.share / total }));
-    found = { ...found, mode: peaks[0].mode, factor: peaks[0].factor, peaks: shared };
+    found = withPeaks(found, peaks);
     if (effectiveSize(weights) > draws.length * (EFFICIENT.atFirst - round * EFFICIENT.lessByRound)) {
       break;
     }
@@ -160,18 +164,9 @@ function movePeak(peak: ModeApproximation, effects: readonly Float64Array[], wei
   return { mode: peak.mode.map((centre, a) => centre + shift[a]), factor, share: (peak.share + mass) / 2 };
 }
 
-/** A new peak at the given effects, whose precision is the information there. None if the model has no derivatives there. */
-function peakAt(
-  density: CompleteDensity,
-  cluster: Cluster,
-  latentClass: number,
-  values: Float64Array,
-  mode: Float64Array,
-): ModeApproximation[] {
-  const { joint } = density;
-  const point = pointOf(cluster, values, mode);
-  const evaluation = new JointEvaluation();
-  const nll = joint.nll(cluster, latentClass, point, SCORING, evaluation);
-  const factor = evaluation.hessian.slice(0, mode.length ** 2);
-  return Number.isFinite(nll) && cholesky(factor, mode.length) ? [{ mode, factor, share: NEW_SHARE }] : [];
+/** The distribution with other peaks, whose shares are made to add up to 1. The first peak is its centre. */
+function withPeaks(found: Conditional, peaks: readonly ModeApproximation[]): Conditional {
+  const total = peaks.reduce((sum, { share }) => sum + share, 0);
+  const shared = peaks.map((peak) => ({ ...peak, share: peak.share / total }));
+  return { ...found, mode: peaks[0].mode, factor: peaks[0].factor, peaks: shared };
 }
