@@ -7,9 +7,11 @@ export const FAILURES = {
   plateau: "the search ended on a plateau, where none of the curve's parameters changes it",
   exact: 'the model fits the data exactly, so the residual error has no estimate',
   saemUnsettled: 'SAEM did not settle at a maximum',
-  saemNoisy: 'SAEM came to rest, but its sampled information is too noisy or too flat to give standard errors',
   uninformed: 'the data do not inform every parameter',
 } as const;
+
+/** The reason that goes with a fit which has estimates and a likelihood, but no standard errors. */
+export const NOISY_INFORMATION = "SAEM's sampled information is too noisy or too flat to give standard errors";
 
 /** In a fit's reason, before the names of the terms. */
 export const UNIDENTIFIED = 'the data cannot identify';

@@ -32,7 +32,7 @@ export interface Term {
 /** What every estimator gives. Numerical trouble is a status, never an exception. */
 export interface Fit {
   readonly status: 'converged' | 'boundary' | 'failed';
-  /** For a boundary or a failure: a short phrase with no numbers of its own, so that replicates can be counted by it. */
+  /** For a boundary, a failure or missing standard errors: a short phrase with no numbers of its own, so that replicates can be counted by it. */
   readonly reason?: string;
   /** Estimated terms first, then contrasts and derived terms. */
   readonly terms: readonly Term[];

@@ -34,7 +34,7 @@ export function adapt(
   if (cluster.effectCount === 0) {
     return first;
   }
-  const survey = surveyorOf(density, cluster, first.latentClass, values);
+  const survey = surveyorOf(density.joint, cluster, first.latentClass, values);
   let found = withPeaks(first, coverRidges(survey, first));
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const proposal = new Proposal(density, cluster, values, [found]);

@@ -1,6 +1,6 @@
 import { minimize, type Objective } from '../../numerics/minimize.ts';
 import { branch, createRandom, type Random, type Stream } from '../../numerics/random.ts';
-import { FAILURES } from '../failures.ts';
+import { FAILURES, NOISY_INFORMATION } from '../failures.ts';
 import type { FitContext } from '../fit.ts';
 import { CompleteDensity, type Conditional } from '../nonlinear/complete-density.ts';
 import { type Estimates, failure } from '../nonlinear/estimates.ts';
@@ -59,13 +59,14 @@ function createSimulation(
   problem: Problem,
   density: CompleteDensity,
   sampling: CompleteDensity,
+  { values: origin }: Estimates,
   first: Conditionals,
   effort: Effort,
   random: Random,
 ): Simulation {
   const clusters = clustersOf(problem);
   const matcher = effort.matchesMoments ? new MomentMatcher(sampling) : undefined;
-  const isPlain = suitsQuadrature(density.joint, first);
+  const isPlain = suitsQuadrature(problem, origin, first);
   const isAdapted = !matcher && !isPlain;
   const improve = (cluster: Cluster, values: Float64Array, found: Conditional): Conditional => {
     if (matcher) {
@@ -187,6 +188,7 @@ function attempt(
     problem,
     density,
     sampling,
+    start,
     conditionals,
     effort,
     createRandom(branch(stream, 0)),
@@ -213,8 +215,8 @@ function attempt(
   let quadrature: MarginalLikelihood | undefined;
   if (!effort.matchesMoments && !simulation.isAdapted) {
     const atEnd = conditionalsAt(problem, density, iterated.values);
-    quadrature = atEnd && quadratureOf(problem, atEnd);
-    // Some cluster has gained a mode on the way, which no proposal has covered.
+    quadrature = atEnd && quadratureOf(problem, iterated.values, atEnd);
+    // Some cluster has gained a mode or a ridge on the way, which no proposal has covered.
     if (!quadrature) {
       return moving;
     }
@@ -269,15 +271,14 @@ export function refineBySaem(problem: Problem, first: Estimates, context: FitCon
       level++;
     }
     // More effort would take several times as long again, which only a model in closed form can afford.
-    if (end.isNoisy && (level === EFFORTS.length || isSolvedStepwise(problem))) {
-      return failure(FAILURES.saemNoisy, values, exactNllAt(problem, values, context), first.estimated);
-    }
-    if (!end.settled) {
+    const endsNoisy = end.isNoisy && (level === EFFORTS.length || isSolvedStepwise(problem));
+    if (!(end.settled || endsNoisy)) {
       continue;
     }
     const kept = first.status === 'failed' ? { status: 'converged' as const, reason: undefined } : first;
+    const reason = [kept.reason, endsNoisy && NOISY_INFORMATION].filter(Boolean).join(', and ') || undefined;
     const nll = end.nll ?? exactNllAt(problem, values, context);
-    return { ...start, status: kept.status, reason: kept.reason, nll };
+    return { ...start, covariance: endsNoisy ? undefined : covariance, status: kept.status, reason, nll };
   }
   return fail(FAILURES.saemUnsettled);
 }

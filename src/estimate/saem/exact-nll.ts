@@ -3,16 +3,18 @@ import type { FitContext } from '../fit.ts';
 import { CompleteDensity, type Conditional } from '../nonlinear/complete-density.ts';
 import type { Cluster } from '../nonlinear/likelihood/cluster.ts';
 import { LAPLACE } from '../nonlinear/likelihood/integrator.ts';
-import type { JointDensity } from '../nonlinear/likelihood/joint.ts';
 import { type MarginalLikelihood, MODE_TOLERANCE } from '../nonlinear/likelihood/marginal.ts';
 import { marginalOf, type Problem } from '../nonlinear/problem.ts';
 import { adapt } from './adaptation.ts';
 import { sampledNll } from './importance.ts';
 import { Proposal } from './proposal.ts';
+import { massBeyond, surveyorOf } from './ridges.ts';
 import { samplingDensity } from './sampling-density.ts';
 
 /** Quadrature nodes for the likelihood, by the number of effects in a cluster. With more effects it is sampled. */
 const NODES = [1, 21, 11, 7, 5];
+/** The share of a cluster's mass that may lie along a ridge beyond the nodes. */
+const MOST_MISSED = 0.02;
 /** The branch of a fit's stream that its likelihood is sampled from. The earlier branches belong to SAEM's iterations. */
 const LIKELIHOOD_BRANCH = 3;
 
@@ -39,13 +41,29 @@ const mostEffects = (conditionals: Conditionals): number =>
   conditionals.reduce((most, [{ mode }]) => Math.max(most, mode.length), 0);
 
 /** Whether one normal approximation can place each cluster's nodes, and no cluster has too many effects for them. */
-export function suitsQuadrature({ structure }: JointDensity, conditionals: Conditionals): boolean {
+export function suitsQuadrature(problem: Problem, values: Float64Array, conditionals: Conditionals): boolean {
+  const { joint } = problem.analysis;
+  const effects = mostEffects(conditionals);
   const hasOneMode = conditionals.every((classes) => classes.every(({ peaks }) => peaks.length === 1));
-  return hasOneMode && !structure.hasBreakpoints && mostEffects(conditionals) < NODES.length;
+  if (!hasOneMode || joint.structure.hasBreakpoints || effects >= NODES.length) {
+    return false;
+  }
+  // Gauss-Hermite nodes account for about 2√n SDs on either side. A lone effect has no ridge to curve away.
+  const reach = 2 * Math.sqrt(NODES[effects]);
+  const missedMass = (cluster: Cluster, found: Conditional): number =>
+    found.share * massBeyond(reach, surveyorOf(joint, cluster, found.latentClass, values), found);
+  return clustersOf(problem).every(
+    (cluster, index) =>
+      cluster.effectCount < 2 || conditionals[index].every((found) => missedMass(cluster, found) < MOST_MISSED),
+  );
 }
 
-export function quadratureOf(problem: Problem, conditionals: Conditionals): MarginalLikelihood | undefined {
-  if (!suitsQuadrature(problem.analysis.joint, conditionals)) {
+export function quadratureOf(
+  problem: Problem,
+  values: Float64Array,
+  conditionals: Conditionals,
+): MarginalLikelihood | undefined {
+  if (!suitsQuadrature(problem, values, conditionals)) {
     return undefined;
   }
   return marginalOf(problem, { ...LAPLACE, nodes: NODES[mostEffects(conditionals)] });
@@ -61,7 +79,7 @@ export function exactNllAt(problem: Problem, values: Float64Array, context: FitC
   if (!conditionals) {
     return Number.NaN;
   }
-  const quadrature = quadratureOf(problem, conditionals);
+  const quadrature = quadratureOf(problem, values, conditionals);
   if (quadrature) {
     return quadrature.evaluateAtBestModes(values, values.slice(), { tolerance: MODE_TOLERANCE.search });
   }

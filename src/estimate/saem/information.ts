@@ -1,5 +1,6 @@
-import { addMultiple } from '../../numerics/dense.ts';
+import { addMultiple, dot } from '../../numerics/dense.ts';
 import { branch, createRandom, type Stream } from '../../numerics/random.ts';
+import { mean } from '../../numerics/summaries.ts';
 import { normalisedWeights } from '../../numerics/weights.ts';
 import type { Monitor } from '../monitor.ts';
 import type { Estimates } from '../nonlinear/estimates.ts';
@@ -16,10 +17,14 @@ const BATCHES = 12;
  * limit. Each round takes as long as all before it, so more error is accepted to avoid it.
  */
 const ERROR_LIMITS = [0.06, 0.08, 0.1, 0.12, 0.15];
+/** The clusters are split into at most this many strata, so that the memory for their sums is bounded. */
+const MOST_STRATA = 64;
+/** This share of further draws is spread evenly, since a stratum may only seem quiet for want of a rare heavy draw. */
+const EVEN_SHARE = 0.25;
 
 export interface Sampling {
   readonly proposals: readonly Proposal[];
-  /** For each cluster. */
+  /** For each cluster, in the first round. */
   readonly draws: number;
   /** Whether the weights are uneven enough to be worth finding first, so that light draws need no derivatives. */
   readonly isThinned: boolean;
@@ -27,7 +32,7 @@ export interface Sampling {
   readonly monitor: Monitor;
 }
 
-/** The derivatives of the marginal NLL by the metric's coordinates, from so many `draws` for each cluster. */
+/** The derivatives of the marginal NLL by the metric's coordinates, from so many `draws` for a cluster on average. */
 export interface Information {
   readonly gradient: Float64Array;
   readonly hessian: Float64Array;
@@ -45,37 +50,75 @@ function addCluster(into: SampledGradient, proposal: Proposal, batches: readonly
   const weighted = batches.map((draws) => new WeightedDraws(proposal, draws, values, 1));
   const shares = normalisedWeights(weighted.map(({ logTotal }) => logTotal));
   for (const [k, row] of parameters.entries()) {
-    const mean = weighted.reduce((sum, { meanScore }, batch) => sum + shares[batch] * meanScore[k], 0);
-    into.byRow[row] += weight * mean;
+    const score = weighted.reduce((sum, { meanScore }, batch) => sum + shares[batch] * meanScore[k], 0);
+    into.byRow[row] += weight * score;
     for (let batch = 0; batch < BATCHES; batch++) {
-      into.deviations[batch][row] += weight * shares[batch] * (weighted[batch].meanScore[k] - mean);
+      into.deviations[batch][row] += weight * shares[batch] * (weighted[batch].meanScore[k] - score);
     }
   }
 }
 
-/** The gradient at each of the `points`, all from the same draws. The first point decides which draws are kept. */
-function sampleGradients(
+/** Some clusters that get the same number of draws, with their part of the gradient at each point. */
+interface Stratum {
+  /** Indices of proposals. */
+  readonly members: readonly number[];
+  readonly gradients: readonly SampledGradient[];
+  /** For each member, so far. */
+  draws: number;
+}
+
+function zeroGradients(points: readonly Float64Array[]): SampledGradient[] {
+  return points.map(({ length }) => ({
+    byRow: new Float64Array(length),
+    deviations: Array.from({ length: BATCHES }, () => new Float64Array(length)),
+  }));
+}
+
+function addGradients(from: readonly SampledGradient[], factor: number, into: readonly SampledGradient[]): void {
+  for (const [at, { byRow, deviations }] of from.entries()) {
+    addMultiple(byRow, factor, into[at].byRow);
+    for (let batch = 0; batch < BATCHES; batch++) {
+      addMultiple(deviations[batch], factor, into[at].deviations[batch]);
+    }
+  }
+}
+
+/** Pools more draws into a stratum's gradients. All `points` have the same draws, and the first decides which are kept. */
+function sampleStratum(
+  stratum: Stratum,
   { proposals, draws, isThinned, stream, monitor }: Sampling,
   points: readonly Float64Array[],
-): SampledGradient[] {
-  const zeros = (): Float64Array => new Float64Array(points[0].length);
-  const gradients = points.map(() => ({ byRow: zeros(), deviations: Array.from({ length: BATCHES }, zeros) }));
-  for (const [at, values] of points.entries()) {
-    startAtPenalty(proposals, values, gradients[at].byRow);
-  }
+): void {
+  const latest = zeroGradients(points);
   const pairs = Math.ceil(draws / 2);
-  for (const [index, proposal] of proposals.entries()) {
-    monitor.announce(`sampling the standard errors with ${2 * pairs} more draws each`, index, proposals.length);
+  for (const index of stratum.members) {
+    monitor.announce(`sampling the standard errors with ${2 * pairs} more draws`, index, proposals.length);
+    const proposal = proposals[index];
     const random = createRandom(branch(stream, index));
     const drawn = isThinned ? thinnedPairs(proposal, points[0], random, pairs) : proposal.drawPairs(random, pairs);
     const batches = Array.from({ length: BATCHES }, (_, batch) =>
       drawn.filter((_, at) => (index + (at >> 1)) % BATCHES === batch),
     );
     for (const [at, values] of points.entries()) {
-      addCluster(gradients[at], proposal, batches, values);
+      addCluster(latest[at], proposal, batches, values);
     }
   }
-  return gradients;
+  stratum.draws += draws;
+  addGradients(stratum.gradients, -1, latest);
+  addGradients(latest, draws / stratum.draws, stratum.gradients);
+}
+
+/**
+ * Each stratum's further draws for a member, as a multiple of the average. By Neyman's allocation they go with the SD of
+ * one draw, which the batches' `deviations` of the stratum's Hessian give.
+ */
+function allocate(strata: readonly Stratum[], deviations: readonly Float64Array[][]): number[] {
+  const sds = strata.map(({ draws, members }, at) => {
+    const variance = deviations[at].reduce((sum, deviation) => sum + dot(deviation, deviation), 0);
+    return Math.sqrt((variance * draws) / members.length);
+  });
+  const meanSd = mean(Float64Array.from(strata.flatMap(({ members }, at) => members.map(() => sds[at]))));
+  return sds.map((sd) => EVEN_SHARE + (1 - EVEN_SHARE) * (meanSd > 0 && meanSd < Infinity ? sd / meanSd : 1));
 }
 
 /**
@@ -118,22 +161,37 @@ export function sampleInformation(first: Sampling, metric: Metric, values: Float
     });
     return { gradient, hessian };
   };
-  const [gradient, hessian] = [n, n * n].map((size) => new Float64Array(size));
-  const deviations = Array.from({ length: BATCHES }, () => new Float64Array(n * n));
+  const deviationsOf = (gradients: readonly SampledGradient[]): Float64Array[] =>
+    Array.from({ length: BATCHES }, (_, batch) => differentiate(gradients.map((own) => own.deviations[batch])).hessian);
+  const { length } = first.proposals;
+  const size = Math.ceil(length / MOST_STRATA);
+  const strata = Array.from({ length: Math.ceil(length / size) }, (_, at): Stratum => {
+    const members = Array.from({ length: Math.min(size, length - at * size) }, (_, k) => at * size + k);
+    return { members, gradients: zeroGradients(points), draws: 0 };
+  });
   let draws = 0;
   for (const [round, limit] of ERROR_LIMITS.entries()) {
     const added = draws || first.draws;
-    const sampled = sampleGradients({ ...first, draws: added, stream: branch(first.stream, 1 + round) }, points);
-    draws += added;
-    const pool = (pooled: Float64Array, latest: Float64Array): void =>
-      pooled.set(pooled.map((entry, at) => entry + (added / draws) * (latest[at] - entry)));
-    const latest = differentiate(sampled.map(({ byRow }) => byRow));
-    pool(gradient, latest.gradient);
-    pool(hessian, latest.hessian);
-    for (const [batch, deviation] of deviations.entries()) {
-      pool(deviation, differentiate(sampled.map((own) => own.deviations[batch])).hessian);
+    const multiples =
+      round > 0
+        ? allocate(
+            strata,
+            strata.map(({ gradients }) => deviationsOf(gradients)),
+          )
+        : undefined;
+    const total = zeroGradients(points);
+    for (const [at, point] of points.entries()) {
+      startAtPenalty(first.proposals, point, total[at].byRow);
     }
-    if (errorOfStandardErrors(hessian, deviations, (matrix) => metric.covarianceAt(values, matrix)) < limit) {
+    const stream = branch(first.stream, 1 + round);
+    for (const [at, stratum] of strata.entries()) {
+      sampleStratum(stratum, { ...first, draws: added * (multiples?.[at] ?? 1), stream }, points);
+      addGradients(stratum.gradients, 1, total);
+    }
+    draws += added;
+    const { gradient, hessian } = differentiate(total.map(({ byRow }) => byRow));
+    const error = errorOfStandardErrors(hessian, deviationsOf(total), (matrix) => metric.covarianceAt(values, matrix));
+    if (error < limit) {
       return { gradient, hessian, draws };
     }
   }

@@ -10,16 +10,26 @@ const metric = {
   covarianceAt: (_, [hessian]) => (hessian > 0 ? { rows: [0], matrix: [1 / hessian] } : undefined),
 };
 
-/** One cluster with even weights, whose draws have curvatures of the given mean and SD. */
-function informationFrom(mean, sd) {
-  const proposal = {
+/** A cluster with even weights, whose draws have curvatures of the given mean and SD. It counts its draws. */
+function proposalWith(mean, sd) {
+  return {
     cluster: { weight: 1, parameters: [0] },
-    drawPairs: (random, pairs) => Array.from({ length: 2 * pairs }, () => mean + sd * random.normal()),
+    density: { joint: { penalty: () => 0 } },
+    drawn: 0,
+    drawPairs(random, pairs) {
+      this.drawn += 2 * pairs;
+      return Array.from({ length: 2 * pairs }, () => mean + sd * random.normal());
+    },
     weigh: (draws, [value], _, read) => draws.map((curvature, index) => read(index, 0, [curvature * value])),
   };
-  const sampling = { proposals: [proposal], draws: 100, stream: streamAt(1, 'saem'), monitor: UNMONITORED };
+}
+
+function informationOf(proposals) {
+  const sampling = { proposals, draws: 100, stream: streamAt(1, 'saem'), monitor: UNMONITORED };
   return sampleInformation(sampling, metric, Float64Array.of(0));
 }
+
+const informationFrom = (mean, sd) => informationOf([proposalWith(mean, sd)]);
 
 // With n draws, the standard error is off by sd / (2 mean √n) of itself: by 6% at 70 sd² draws, and by 15% at 11 sd².
 it.each([
@@ -36,4 +46,12 @@ it.each([
 it('gives no information that is mostly noise, or not positive definite', () => {
   expect(informationFrom(1, 50)).toBeUndefined();
   expect(informationFrom(-1, 0.2)).toBeUndefined();
+});
+
+// With even draws, the largest sample would leave an error of 20 / (2 √1600) = 25%.
+it.each([20, 200])('gives further draws to the one noisy cluster among %d', (count) => {
+  const proposals = Array.from({ length: count }, (_, at) => proposalWith(1 / count, at === 7 ? 20 : 0.01));
+  const { hessian } = informationOf(proposals);
+  expect(proposals[7].drawn).toBeGreaterThan(10 * proposals[0].drawn);
+  expect(Math.abs(hessian[0] - 1)).toBeLessThan((3 * 20) / Math.sqrt(proposals[7].drawn));
 });

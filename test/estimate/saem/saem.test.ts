@@ -84,6 +84,46 @@ it.each([
   expect(standardError / (0.3 / Math.sqrt(20))).toBeCloseTo(1, 1);
 });
 
+describe('with flip-flop kinetics', () => {
+  const flipFlop = model(`
+    [INDIVIDUAL]
+    input = {V_pop, omega_V, k_pop, omega_k, ka_pop, omega_ka}
+    DEFINITION:
+    V = {distribution=logNormal, typical=V_pop, sd=omega_V}
+    k = {distribution=logNormal, typical=k_pop, sd=omega_k}
+    ka = {distribution=logNormal, typical=ka_pop, sd=omega_ka}
+    [LONGITUDINAL]
+    input = {V, k, ka, a}
+    EQUATION:
+    Cc = pkmodel(ka, V, k)
+    DEFINITION:
+    y = {distribution=logNormal, prediction=Cc, errorModel=constant(a)}`);
+  const fixed =
+    'V_pop: 12.659206, omega_V: 0.520213, k_pop: 0.269442, omega_k: 0.396997, ka_pop: 0.526264, omega_ka: 0.287494, a: 0.092094';
+  // Simulated subjects. Each of these has one mode, and 4% to 11% of their mass on a ridge where k exceeds ka.
+  const withRidges = [
+    [2.957, 5.175, 4.486, 2.919, 0.8493, 0.1592, 0.001008],
+    [2.377, 4.152, 4.807, 3.34, 1.101, 0.3429, 0.004122],
+    [3.546, 4.428, 5.066, 2.725, 0.4745, 0.06612, 0.0001426],
+    [0.8965, 2.041, 2.38, 2.59, 1.514, 0.5778, 0.03134],
+  ];
+  const withTwoModes = [1.041, 1.833, 2.018, 1.746, 0.6849, 0.2126, 0.003437];
+
+  // The right values are from R: V integrated out in closed form, and ka and k on a grid of 0.012 in their logarithms.
+  it.each([
+    ['where every subject has one mode', withRidges, -22.163],
+    ['beside a subject with two', [...withRidges, withTwoModes], -37.029],
+  ])('counts the mass along curved ridges, %s', async (_, subjects, right) => {
+    const rows = subjects.flatMap((values, id) => [
+      `${id},0,100,.`,
+      ...[0.5, 1, 2, 4, 8, 12, 24].map((time, at) => `${id},${time},.,${values[at]}`),
+    ]);
+    const fit = await fitData(flipFlop, ['ID,TIME,AMT,DV', ...rows].join('\n'), `method: saem, fixed: {${fixed}}`);
+    // Twice the Monte Carlo error that is aimed for. Without the ridges, it is 0.5 too high.
+    expect(Math.abs(fit.minus2LogLikelihood - right)).toBeLessThan(0.2);
+  });
+});
+
 describe('with an ODE solver', () => {
   const decay = (equations) =>
     model(`
