@@ -1,5 +1,5 @@
 import { groupBy } from '../../numerics/group-by.ts';
-import { adviceFor, namesUnidentified } from '../../result/advice.ts';
+import { adviceFor, lacksInformation, namesUnidentified } from '../../result/advice.ts';
 import type { FitResult, ResultRow } from '../../result/result.ts';
 import { estimand, forecastCautions, isDrugEffect, rowLabel, successSentences } from '../criterion.ts';
 import type { Answer } from '../document.ts';
@@ -126,7 +126,7 @@ function cautionsOf({ fits, estimates }: FitResult): string[] {
   );
   const boundaries = [...bounded].map(([reason, own]) => {
     const names = listOf(own.map(({ analysis }) => analysis));
-    if (namesUnidentified(reason)) {
+    if (namesUnidentified(reason) || lacksInformation(reason)) {
       return `In ${names}, ${reason}. ${adviceFor(reason)}`;
     }
     return reason?.includes('on a boundary')
@@ -140,6 +140,7 @@ function cautionsOf({ fits, estimates }: FitResult): string[] {
     const sentences = [
       !converged && !evaluated && `${analysis} did not converge${because(reason)} ${adviceFor(reason)}`,
       converged && !boundary && reason && `In ${analysis}, ${reason}.`,
+      !boundary && lacksInformation(reason) && adviceFor(reason),
       unsaid.length > 0 && `In ${analysis}, these are no ordinary estimates: ${listOf(unsaid)}.`,
       rowsLeftOut > 0 && `${analysis} leaves out ${counted(rowsLeftOut, 'row')} with a missing value.`,
     ];

@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { parse } from 'yaml';
+import * as information from '../../../src/estimate/saem/information.ts';
+import { adviceFor } from '../../../src/result/advice.ts';
 import { library } from '../../run/harness.ts';
 import { scenarioFile } from '../../sim/support.ts';
 import { fitData, model } from '../nonlinear/support.ts';
@@ -161,6 +163,17 @@ describe('with an ODE solver', () => {
       expect(Math.abs(found.standardError / standardError - 1), name).toBeLessThan(0.15);
     }
     expect(tasks).toContain('sampling the likelihood, subject 8 of 8');
+  });
+
+  it('converges without standard errors, and says why, where the information stays too noisy', async () => {
+    const initial = 'initial: {k_pop: 0.1, omega: 0.5, a: 0.3}';
+    const exact = await fitData(closedForm, dataWith(0.4), `method: agq, nodes: 21, ${initial}`);
+    const noisy = vi.spyOn(information, 'sampleInformation').mockReturnValue(undefined);
+    const fit = await fitData(solved, dataWith(0.4), `method: saem, ${initial}`).finally(() => noisy.mockRestore());
+    expect(fit.status).toBe('converged');
+    expect(adviceFor(fit.reason)).toContain('approximate standard errors');
+    expect(fit.terms.map(({ standardError }) => standardError)).toEqual([Number.NaN, Number.NaN, Number.NaN]);
+    expect(Math.abs(fit.minus2LogLikelihood - exact.minus2LogLikelihood)).toBeLessThan(0.3);
   });
 
   it('keeps the full tolerance where the data are precise enough to show a coarse one', async () => {
