@@ -2,7 +2,7 @@
 
 import { suggest } from '../../errors/suggest.ts';
 import type { Cells } from '../../formats/table/cells.ts';
-import type { DataTable } from '../../formats/table/table.ts';
+import { type DataTable, isRecords } from '../../formats/table/table.ts';
 import type { Model } from '../../model/ir/model.ts';
 import type { Role, WrittenData } from '../schema/data.ts';
 import { computedCells } from './computed.ts';
@@ -135,12 +135,14 @@ export function withCompartments(selection: Selection, written: WrittenData, mod
 export function splitEndpoints({ table, roles }: Selection, observedRows: Iterable<number>, model: Model): Cells[] {
   const { observation } = roles;
   const { observations, states, records } = model;
-  const kinds = roles.observationId ?? findColumn(table.columns, 'CMT');
+  // A run's records name each observation for its output, and number it for its endpoint.
+  const ids = (isRecords(table) && findColumn(table.columns, 'YTYPE')) || roles.observationId;
+  const kinds = ids ?? findColumn(table.columns, 'CMT');
   const names = records?.endpoints ?? [];
   if (!observation || !kinds || names.length < 2) {
     return [];
   }
-  const first = kinds === roles.observationId ? 1 : states.length + 1;
+  const first = ids ? 1 : states.length + 1;
   const endpointAt = (row: number): number =>
     Number.isNaN(kinds.numbers[row]) ? names.indexOf(kinds.textAt(row)) : kinds.numbers[row] - first;
   for (const row of observedRows) {

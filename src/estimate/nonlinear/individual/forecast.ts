@@ -52,10 +52,15 @@ export function forecast(
   const predictor =
     known.get(output) ?? new Predictor(joint, plan.model, [[forecastNodes(plan.model).get(output) as NodeId]]);
   predictors.set(joint, known.set(output, predictor));
+  const items = data.binding.items[plan.model.observations.findIndex(({ name }) => name === output)] ?? [];
+  const regressors =
+    items.length > 0
+      ? plan.model.regressors.map((_, at) => items.find(({ regressor }) => regressor === at)?.value ?? Number.NaN)
+      : undefined;
   const forecasts = new Float64Array(data.trial.subjectCount).fill(Number.NaN);
   for (const { subject, clocks, occasionKeys, individual } of subjects) {
     const clock = withDosesForeseen(clocks.findLast(({ start }) => start <= time) ?? clocks[0], data.trial);
-    const solved = predictor.course(data, clock, occasionKeys, [{ time, channel: 0 }])(values, individual);
+    const solved = predictor.course(data, clock, occasionKeys, [{ time, channel: 0, regressors }])(values, individual);
     if ('reason' in solved || !Number.isFinite(solved[0])) {
       const estimates = plan.parameters.map(({ name }, row) => `${name} = ${values[row].toPrecision(6)}`).join(', ');
       const who = `subject ${subjectLabel(data.trial, subject)} of group ${subjectLabel(data.trial, subject, 'group')}`;

@@ -6,6 +6,7 @@ import type { NodeId } from '../../../model/ir/graph.ts';
 import type { DataItem, Model } from '../../../model/ir/model.ts';
 import type { Items } from '../../../trial/prescriptions.ts';
 import { COMPARTMENT, OBSERVED_COMPARTMENT } from '../../../trial/records-file.ts';
+import { LABELS } from '../../data/language-rules.ts';
 import type { Regimen } from './crossover.ts';
 import type { FullGroup, Placed } from './written.ts';
 
@@ -24,9 +25,17 @@ export function isRowField(model: Reader, name: string): boolean {
   return field !== undefined && field !== 'adm' && field !== 'subject';
 }
 
+/** Whether the item says what a record is, whether or not the model's code reads it. Without doses, theirs are plain items. */
+function describesRecord(model: Model, name: string): boolean {
+  const { id, time, observation, event, ignore } = LABELS;
+  const labels: string[] = model.routes.length > 0 ? Object.values(LABELS) : [id, time, observation, event, ignore];
+  return isRowField(model, name) || (model.records !== undefined && labels.includes(name));
+}
+
 /** The names that `items` can give a value: the data items of these models, and their regressors. */
-function itemsRead(models: readonly Reader[]): string[] {
-  const names = models.flatMap(({ covariates, regressors }) => [
+function itemsRead(models: readonly Model[]): string[] {
+  const names = models.flatMap(({ covariates, regressors, records }) => [
+    ...(records?.columns ?? []).flatMap(({ names: [name], dropped }) => (dropped ? [] : { name })),
     ...covariates.filter(({ item }) => item),
     ...regressors,
   ]);
@@ -61,8 +70,10 @@ export function planItems({ groups, sequences }: Written, models: readonly Model
       if (!known.includes(name) && !isUnread(name)) {
         at.failAtKey(`the model reads no data item or regressor '${name}'${suggest(name, known)}`);
       }
-      if (models.some((model) => isRowField(model, name) || itemNamed(model, name)?.field === 'subject')) {
-        at.failAtKey(`each simulated record has its own '${name}', so 'items' cannot set it`);
+      if (models.some((model) => describesRecord(model, name))) {
+        at.failAtKey(
+          `each simulated record has its own '${name}', which follows from the other keys of 'treatments' and 'outputs'`,
+        );
       }
     }
   }
@@ -121,9 +132,6 @@ export function requireItems(
   const name = itemLacking(model, nodes, unvalued, items);
   if (name === undefined) {
     return;
-  }
-  if (itemNamed(model, name)?.field === 'observed') {
-    site.fail(`this reads the observed value '${name}', which a simulated record does not have beforehand`);
   }
   site.fail(`this reads '${name}', which has no value here: give it one under 'items', or under 'covariates'`);
 }

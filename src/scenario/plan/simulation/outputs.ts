@@ -1,3 +1,4 @@
+import { InputError } from '../../../errors/input-error.ts';
 import { LIMITS } from '../../../errors/limits.ts';
 import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
@@ -31,6 +32,10 @@ export function listOutputs(
     const observation = model.observations.findIndex((candidate) => candidate.name === recorded);
     const variable = model.variables.findIndex((candidate) => candidate.name === recorded);
     if (observation < 0 && variable < 0) {
+      const unavailable = model.unavailable?.find((candidate) => candidate.name === recorded);
+      if (unavailable) {
+        throw new InputError(unavailable.reason, unavailable.place);
+      }
       const recordable = [...model.observations, ...model.variables, ...model.subjectVariables];
       const reason = `the model has no variable or observation '${recorded}'${suggest(recorded, recordable)}`;
       return recorded === name ? site.failAtKey(reason) : site.at('variable').fail(reason);

@@ -63,7 +63,7 @@ export function planRegressors(
 export function unvaluedItems(model: Model, regressors: readonly RegressorPlan[], site: Site): Set<string> {
   const unvalued = new Set(
     model.regressors.flatMap(({ name, item }, index) => {
-      const hasOwn = item?.field ? !['adm', 'observed'].includes(item.field) : item?.fallback !== undefined;
+      const hasOwn = item?.field ? item.field !== 'adm' : item?.fallback !== undefined;
       return 'between' in regressors[index] && !hasOwn ? name : [];
     }),
   );
