@@ -1,4 +1,5 @@
 /** Finds the two stages of a model whose formulas read parameters, covariates and random effects anywhere. */
+import { InputError } from '../errors/input-error.ts';
 import { GraphBuilder } from './ir/builder.ts';
 import { dependsOn, type Leaf, leavesOf, neededNodes } from './ir/dependence.ts';
 import type { LeafKind, NodeId } from './ir/graph.ts';
@@ -103,7 +104,29 @@ export function bindItems(
     return g.leaf(becomes, (becomes === 'covariate' ? covariates : regressors).indexOf(covariate));
   });
   const left = bound.covariates.filter((_, at) => covariates.includes(model.covariates[at]));
-  return splitStages(settleKept({ ...bound, regressors, covariates: left }));
+  for (const { name, place, probabilities = [] } of left) {
+    const changing = leavesOf(bound.graph, probabilities).find(({ kind }) => !FIRST_STAGE.includes(kind));
+    if (changing) {
+      const item = changing.kind === 'regressor' ? regressors[changing.index].name : 'time';
+      throw new InputError(`the probabilities of ${name} read ${item}, which must not change within a subject`, place);
+    }
+  }
+  return splitStages(settleKept(withoutEmptyStates({ ...bound, regressors, covariates: left })));
+}
+
+/** A compartment that nothing enters, such as one that the data never turn on, holds 0 and need not be solved for. */
+function withoutEmptyStates(model: Model): Model {
+  const isZero = (id: NodeId): boolean => {
+    const node = model.graph[id];
+    return node.op === 'constant' && node.value === 0;
+  };
+  const isEmpty = model.states.map(
+    ({ initial, derivative }, state) =>
+      isZero(initial) &&
+      isZero(derivative) &&
+      !model.routes.some((route) => route.action === 'dose' && route.state === state),
+  );
+  return rebuildModel(model, ({ kind, index }, g) => (kind === 'state' && isEmpty[index] ? g.zero : undefined));
 }
 
 /** The model with no inputs: every formula reads the first stage directly, and every name is among the `variables`. */

@@ -1,6 +1,6 @@
 /** What the $ESTIMATION records ask for. */
 import { InputError, type Place } from '../../errors/input-error.ts';
-import { suggest } from '../../errors/suggest.ts';
+import { nearest, suggest } from '../../errors/suggest.ts';
 import { type Option, optionsOf, wholeNumber, withNumberApart, wordFor } from './options.ts';
 import { type ControlRecord, type RecordName, recordsNamed } from './records.ts';
 
@@ -114,12 +114,16 @@ export function readSteps(records: readonly ControlRecord[]): Step[] {
   };
   const others = new Map<string, Option>();
   for (const record of recordsNamed(records, 'ESTIMATION')) {
-    for (const given of optionsOf(record, (name) => WITH_VALUES.includes(wordFor(name, OPTIONS) ?? ''))) {
+    // GRD=TG(1-8):TS(9) is one value.
+    const text = record.body.text.replace(/\b(?:GRD|MUM)\s*=\s*\S+/gi, (option) => option.replace(/[(),]/g, '_'));
+    const takesValue = (name: string): boolean => WITH_VALUES.includes(wordFor(name, OPTIONS) ?? '');
+    for (const given of optionsOf({ ...record, body: { ...record.body, text } }, takesValue)) {
       const option = OPTIONS.includes(given.name) ? given : withNumberApart(given);
       const name = option.name.startsWith('NUTS_') ? 'NUTS_' : wordFor(option.name, OPTIONS);
       if (name === undefined) {
-        const reason = `unknown option '${option.name.slice(0, 40)}' of $ESTIMATION${suggest(option.name, OPTIONS)}`;
-        throw new InputError(reason, option.place);
+        const meant = nearest(option.name, OPTIONS);
+        const reason = `unknown option '${option.name.slice(0, 40)}' of $ESTIMATION`;
+        throw new InputError(meant ? `${reason}; did you mean '${meant}'?` : reason, option.place);
       }
       if (name in SETTINGS) {
         step = { ...step, ...SETTINGS[name](option) };

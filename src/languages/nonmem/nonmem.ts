@@ -169,7 +169,7 @@ function runCodes(codes: Codes, structure: Structure | undefined, stream: Stream
   const statements = [INFN, PRED, PK, DES, ERROR].flatMap((code) => code?.statements ?? []);
   const random = ['ETA()', 'EPS()', 'ERR()', ...(structure && stream.model.effects.length > 0 ? ['F', 'A()'] : [])];
   const lowering = new Lowering(stream, new Variables(stream, usageOf(statements, random)));
-  lowering.prepareRedraws(place);
+  lowering.prepareDraws(place);
   lowering.run(INFN, { record: 'INFN' });
   lowering.run(PRED, { record: 'PRED' });
   const variables =

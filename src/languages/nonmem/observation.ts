@@ -1,7 +1,7 @@
 /** Turns Y into the model's observation, for a fit or for a simulation. */
 import { InputError, type Place } from '../../errors/input-error.ts';
 import { asWritten, linearised, logOfLikelihood } from '../../model/build/observations.ts';
-import { dependsOn, readsOnly } from '../../model/ir/dependence.ts';
+import { dependsOn, type Leaf, leavesOf } from '../../model/ir/dependence.ts';
 import type { NodeId } from '../../model/ir/graph.ts';
 import type { Continuous, Unavailable, Variable } from '../../model/ir/model.ts';
 import { createSubstituter, createSwapper } from '../../model/ir/substitute.ts';
@@ -63,10 +63,9 @@ export function observedInFit(stream: Stream, ending: Ending): Observed {
       y.place,
     );
   }
-  const applies = createSubstituter(g, ({ kind }) => (kind === 'time' ? items.read('TIME', flagPlace) : undefined))(
-    flag,
-  );
-  if (!readsOnly(g.graph, [applies], ['covariate', 'argument'])) {
+  const isOfRecord = ({ kind, index }: Leaf): boolean =>
+    kind === 'covariate' ? model.covariates[index].item?.field !== 'later' : kind === 'time' || kind === 'argument';
+  if (!leavesOf(g.graph, [flag]).every(isOfRecord)) {
     throw new InputError("F_FLAG can depend only on the record's own data items", flagPlace);
   }
   const { prediction } = observation;
@@ -78,7 +77,7 @@ export function observedInFit(stream: Stream, ending: Ending): Observed {
     observation: {
       ...observation,
       prediction: unlessExited(prediction),
-      ...(flag !== g.zero && { density: { applies, logDensity: unlessExited(logDensity) } }),
+      ...(flag !== g.zero && { density: { applies: flag, logDensity: unlessExited(logDensity) } }),
       ...(items.has('L2') && used.length > 0 && { shared: { key: items.read('L2', y.place), loadings: used } }),
     },
     asOutput: atZero,

@@ -37,18 +37,23 @@ export function isSingleSubject(records: readonly ControlRecord[]): boolean {
 }
 
 export class Population {
+  /** To NONMEM the numbers of a prior are further THETAs, which code can read. */
   readonly thetas: readonly NodeId[];
   readonly omega: Matrix;
   readonly sigma: Matrix;
   private readonly model: ModelBuilder;
   private readonly isSingle: boolean;
 
-  constructor(model: ModelBuilder, { thetas, omegas, sigmas }: Parameters, isSingle: boolean) {
+  constructor(model: ModelBuilder, { thetas, omegas, sigmas, prior }: Parameters, isSingle: boolean) {
     this.model = model;
     this.isSingle = isSingle;
-    this.thetas = thetas.map(({ name, place, symbol, label, ...stated }) =>
-      model.addParameter({ name, place }, { ...stated, label: label ?? symbol }),
-    );
+    const ofPrior = prior ? [...prior.means, ...prior.omega.degrees, ...prior.sigma.degrees] : [];
+    this.thetas = [
+      ...thetas.map(({ name, place, symbol, label, ...stated }) =>
+        model.addParameter({ name, place }, { ...stated, label: label ?? symbol }),
+      ),
+      ...ofPrior.map(({ value = Number.NaN }) => model.g.constant(value)),
+    ];
     this.omega = this.addMatrix(omegas, 'ETA', isSingle ? 'errors' : 'effects');
     this.sigma = this.addMatrix(sigmas, 'EPS', 'errors');
   }
@@ -80,14 +85,14 @@ export class Population {
     return name === home && name !== 'THETA' ? this.entry(matrix, row - 1, column - 1) : all[row - 1];
   }
 
-  /** The name of the variable that holds a random variable, in code that draws it again. */
-  redrawnName(array: string, row: number): string {
-    return `${this.meaningOf(array)}(${row}) as redrawn`;
+  /** The name of the variable that holds a random variable, where a simulation draws it again or keeps it. */
+  drawnName(array: string, row: number): string {
+    return `${this.meaningOf(array)}(${row}) as drawn`;
   }
 
   /** The ETAs or the EPSs, under those names. */
   asVariables(array: 'ETA' | 'EPS', place: Place, nodes = this.matrixOf(array).variables): Variable[] {
-    return nodes.map((node, at) => ({ name: this.redrawnName(array, at + 1), place, node }));
+    return nodes.map((node, at) => ({ name: this.drawnName(array, at + 1), place, node }));
   }
 
   /** The same, drawn anew on the record. */

@@ -75,7 +75,7 @@ export interface ControlRecord {
   readonly written: string;
 }
 
-const RECORD_START = /^[^\S\r\n]*\$([A-Za-z]*)/gm;
+const RECORD_START = /^[^\S\r\n]*\$([A-Za-z]+)/gm;
 
 /** A listing repeats its stream up to the first of these lines. */
 const END_OF_ECHO =
@@ -106,7 +106,8 @@ export function readRecords(source: Source): ControlRecord[] {
   const echoEnd = source.text.search(END_OF_ECHO);
   const text = echoEnd < 0 ? source.text : source.text.slice(0, echoEnd);
   const starts = [...text.matchAll(RECORD_START)];
-  const stray = blankComments(text.slice(0, starts[0]?.index), true).search(/\S/);
+  // A listing starts with the date and time.
+  const stray = blankComments(text.slice(0, starts[0]?.index).replace(/^.*\d:\d\d.*/, blank), true).search(/\S/);
   if (stray >= 0 && echoEnd < 0) {
     throw new InputError(
       "this is in no record: a record starts with '$', and a comment with ';'",
@@ -148,9 +149,10 @@ function recordName(written: string, place: Place): RecordName {
   return name as RecordName;
 }
 
+const blank = (text: string): string => ' '.repeat(text.length);
+
 /** Outside code, a semicolon between quotes is part of a file's name. DOS editors end a file with U+001A. */
 function blankComments(text: string, isCode: boolean): string {
-  const blank = (part: string): string => ' '.repeat(part.length);
   return text
     .replace(isCode ? /;.*/g : /'[^'\r\n]*'|"[^"\r\n]*"|;.*/g, (part) => (part[0] === ';' ? blank(part) : part))
     .replace(/&[ \t]*(?:\r\n?|\n)/g, blank)

@@ -115,7 +115,7 @@ function readModel(records: readonly ControlRecord[]): Compartment[] {
   const compartments: Compartment[] = [];
   let size: Option | undefined;
   const takesValue = (name: string): boolean => COUNTS.includes(wordFor(name, COUNTS) ?? '');
-  for (const given of records.flatMap((record) => optionsOf(record, takesValue))) {
+  for (const given of records.flatMap((record) => optionsOf(withoutIdleSigns(record), takesValue))) {
     const option = withNumberApart(given);
     const name = wordFor(option.name, MODEL_OPTIONS);
     if (name === undefined) {
@@ -139,6 +139,12 @@ function readModel(records: readonly ControlRecord[]): Compartment[] {
     throw new InputError(`$MODEL says that it has ${count} compartments, and lists ${compartments.length}`, place);
   }
   return Array.from({ length: count }, (_, at) => compartments[at] ?? { name: `COMP${at + 1}`, place, attributes: [] });
+}
+
+/** `COMP=` needs nothing after it. */
+function withoutIdleSigns(record: ControlRecord): ControlRecord {
+  const text = record.body.text.replace(/=(?=\s*(?:COMP[A-Z]*\s*[=(]|$))/gi, ' ');
+  return { ...record, body: { ...record.body, text } };
 }
 
 function compartmentOf({ value = '', place }: Option, number: number): Compartment {

@@ -63,6 +63,7 @@ function readValue(reader: ValueReader): Theta[] {
   }
   readAttribute();
   const repeats = reader.repeats();
+  reader.accept(',');
   readAttribute();
   if (numbers.length < 1 || numbers.length > 3) {
     throw new InputError('a THETA is written as (start), (lower, start) or (lower, start, upper)', place);

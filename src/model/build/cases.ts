@@ -69,13 +69,16 @@ export function withoutUnreachable(g: GraphBuilder, root: NodeId): NodeId {
 
 /** Each quantity at each of its thresholds, between them, and beyond them. Undefined if that is too many cases. */
 function allCases(thresholds: ReadonlyMap<string, ReadonlySet<number>>): Map<string, number>[] | undefined {
+  const sizes = Array.from(thresholds.values(), (set) =>
+    [...set].every(Number.isFinite) ? 2 * set.size + 1 : Infinity,
+  );
+  if (sizes.reduce((product, size) => product * size, 1) > MOST_CASES) {
+    return undefined;
+  }
   let cases = [new Map<string, number>()];
   for (const [key, set] of thresholds) {
     const sorted = [...set].sort((a, b) => a - b);
     const values = [-Infinity, ...sorted.flatMap((value, at) => [value, (value + (sorted[at + 1] ?? Infinity)) / 2])];
-    if (cases.length * values.length > MOST_CASES || !sorted.every(Number.isFinite)) {
-      return undefined;
-    }
     cases = cases.flatMap((known) => values.map((value) => new Map(known).set(key, value)));
   }
   return cases;

@@ -44,18 +44,31 @@ export class Lowering {
     this.isContinuous = dependsOn(stream.model.g.graph, ['time', 'state']);
   }
 
-  /** Code that calls SIMETA replaces a subject's ETAs from then on, so they are variables that are kept. */
-  prepareRedraws(place: Place): void {
+  /**
+   * In a simulation, a random variable may outlast its record, and is then a kept variable: an ETA that SIMETA has
+   * replaced, and an EPS that the records of one L2 share.
+   */
+  prepareDraws(place: Place): void {
     const { model, items, population, purpose } = this.stream;
     const { usage, values } = this.variables;
-    for (const array of ['ETA', 'EPS'] as const) {
-      const isRedrawn = purpose === 'simulation' && usage.called.has(`SIM${array}`);
-      for (const own of isRedrawn ? population.asVariables(array, place) : []) {
-        values.set(
-          own,
-          array === 'ETA' ? model.g.select(items.later(place), values.previous(own), own.node) : own.node,
-        );
+    const { g } = model;
+    const keepWhere = (array: 'ETA' | 'EPS', condition: NodeId): void => {
+      for (const own of population.asVariables(array, place)) {
+        values.set(own, g.select(condition, values.previous(own), own.node));
       }
+    };
+    if (purpose === 'fit') {
+      return;
+    }
+    if (usage.called.has('SIMETA')) {
+      keepWhere('ETA', items.later(place));
+    }
+    if (items.has('L2')) {
+      const [last, key] = [{ name: 'the previous L2', place }, items.read('L2', place)];
+      keepWhere('EPS', g.apply('and', items.later(place), g.apply('equal', values.previous(last), key)));
+      values.set(last, key);
+    } else if (usage.called.has('SIMEPS')) {
+      keepWhere('EPS', g.zero);
     }
   }
 

@@ -17,6 +17,9 @@ const WITHHELD: readonly (readonly [RegExp, string])[] = [
   [/^MIXEST$/, 'the likeliest class is known only after the fit'],
 ];
 
+/** NM-TRAN lets code read these of PREDPP's parameters without setting them, so streams that ran have such lines. */
+const BASIC_PARAMETERS = /^(?:CL|V[1-4]?|Q[2-4]?|KA?)$/;
+
 const NO_CONDITIONING = "write the record's likelihood with F_FLAG";
 
 /** Why each of these cannot be set, other than to 0. */
@@ -34,7 +37,12 @@ const EVENT_ITEMS = ['TIME', 'EVID', 'AMT', 'RATE', 'SS', 'II', 'ADDL', 'CMT', '
 const HOMES: Readonly<Record<string, Surroundings['record']>> = { 'DADT()': 'DES', 'A_0()': 'PK', 'MTIME()': 'PK' };
 
 /** Undefined for a name that is not reserved. */
-export function reservedValue(name: string, stream: Stream, place: Place): NodeId | undefined {
+export function reservedValue(
+  name: string,
+  stream: Stream,
+  record: Surroundings['record'],
+  place: Place,
+): NodeId | undefined {
   const { model, items, mixture, purpose } = stream;
   const { g } = model;
   if (name === 'ICALL' || ZERO.includes(name)) {
@@ -55,6 +63,9 @@ export function reservedValue(name: string, stream: Stream, place: Place): NodeI
   }
   if (name === 'MIXNUM' || name === 'MIXP') {
     throw new InputError(`${name} needs $MIX, and cannot be read there`, place);
+  }
+  if (BASIC_PARAMETERS.test(name) && record !== 'PRED' && record !== 'MIX') {
+    return stream.withheld.add(`nothing sets ${name}`, place);
   }
   checkAssignable(name.startsWith('PRED_IGNORE') ? name : '', undefined, 'PRED', place);
   const reason = WITHHELD.find(([names]) => names.test(name))?.[1];

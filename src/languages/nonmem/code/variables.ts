@@ -108,7 +108,7 @@ export class Variables {
     if (usage.assigned.has(name) || stream.abbreviations.declared.has(name)) {
       return this.unset({ name, place });
     }
-    const reserved = reservedValue(name, stream, place);
+    const reserved = reservedValue(name, stream, this.surroundings.record, place);
     if (reserved !== undefined) {
       return reserved;
     }
@@ -138,7 +138,7 @@ export class Variables {
       return intrinsic.lower(g, operands.map(lower));
     }
     if (name === 'DOSREC') {
-      return reservedValue(name, stream, place) as NodeId;
+      return reservedValue(name, stream, this.surroundings.record, place) as NodeId;
     }
     if (this.isArray(array)) {
       return this.elementsAt(call, this.subscriptsOf(call, lower)).reduceRight(
@@ -184,7 +184,7 @@ export class Variables {
     if (value === undefined) {
       throw new InputError(`$${surroundings.record} has no ${name}(${constants})`, place);
     }
-    return this.values.current(stream.population.redrawnName(name, row)) ?? value;
+    return this.values.current(stream.population.drawnName(name, row)) ?? value;
   }
 
   /** `ETA(OCC)`, where REPLACE lists a subscript for each value of the data item. It is 0 for any other value. */
