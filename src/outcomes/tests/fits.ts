@@ -2,6 +2,7 @@ import { InputError } from '../../errors/input-error.ts';
 import type { Fit, Term } from '../../estimate/fit.ts';
 import type { FittedFormula } from '../../estimate/formula/nesting.ts';
 import { chiSquareTail } from '../../numerics/distributions.ts';
+import { criterionOf } from '../criterion.ts';
 import { failureOf } from '../data-cut.ts';
 import type { LikelihoodComparison } from '../plan.ts';
 import { termLimit } from '../term-inference.ts';
@@ -103,6 +104,3 @@ function refuseUnnested(smaller: FittedFormula, larger: FittedFormula): void {
     );
   }
 }
-
-/** What a fit minimised: minus twice its log-likelihood, with the model's own prior if it has one. */
-export const criterionOf = ({ minus2LogLikelihood, penalty = 0 }: Fit): number => minus2LogLikelihood + penalty;

@@ -221,7 +221,7 @@ function checkDensities({ graph, observations }: Model, site: Site, what: string
 
 /** A model with no states has no use for doses, and may be fitted to a trial that gives them. */
 function checkDoses(
-  { routes, states, vocabulary }: Model,
+  { routes, states, vocabulary, admNames, defaultAdm }: Model,
   { routes: given }: TrialShape,
   site: Site,
   what: string,
@@ -233,7 +233,9 @@ function checkDoses(
   if (unreceived !== undefined) {
     site.fail(`no ${vocabulary.route} of the model receives the doses with adm ${unreceived} in ${what}`);
   }
-  if (given.length === 0 && routes.some(({ action }) => action === 'dose')) {
+  // Where every compartment can take a dose, a route is no sign that the model needs one.
+  const routesAreStated = admNames === undefined && defaultAdm === undefined;
+  if (given.length === 0 && routesAreStated && routes.some(({ action }) => action === 'dose')) {
     site.fail(
       `the model takes doses, but there are none in ${what}: a file holds them in a column AMT, or as columns: {amount: NAME} says`,
     );
