@@ -6,7 +6,7 @@ import { adjusted, asRows, groupOf, type TestPlan } from '../outcomes/comparison
 import { decisionOf, type HypothesisResult } from '../outcomes/comparisons/hypothesis-test.ts';
 import type { Adjustment, Sequential } from '../outcomes/plan.ts';
 import type { Decision } from '../outcomes/replicate-result.ts';
-import { SPENDING_FUNCTIONS } from './spending/table.ts';
+import { SPENDING_FUNCTIONS } from '../outcomes/spending/table.ts';
 
 type Stop = NonNullable<Decision['sequence']>['stopped'];
 

@@ -1,5 +1,6 @@
 import type { Place } from '../errors/input-error.ts';
 import type { ADJUSTMENTS } from './comparisons/adjust.ts';
+import type { SPENDING_FUNCTIONS } from './spending/table.ts';
 import type { Endpoint } from './statistics/statistic.ts';
 import type { StatisticName } from './statistics/table.ts';
 import type { TestedGroups } from './tests/group-test.ts';
@@ -33,8 +34,7 @@ export interface EndpointPlan extends Endpoint {
 }
 
 export interface Sequential {
-  /** The name of a spending function in `conduct/spending/table.ts`. */
-  readonly spending: string;
+  readonly spending: keyof typeof SPENDING_FUNCTIONS;
   /** A z bound for each look but the last, or none. */
   readonly futility: readonly number[];
 }

@@ -1,7 +1,7 @@
-import { SPENDING_FUNCTIONS } from '../conduct/spending/table.ts';
 import { labelIn, variantIn } from '../keys/variants.ts';
 import { groupBy } from '../numerics/group-by.ts';
 import { ADJUSTMENTS } from '../outcomes/comparisons/adjust.ts';
+import { SPENDING_FUNCTIONS } from '../outcomes/spending/table.ts';
 import { type GroupTest, isRatio } from '../outcomes/tests/group-test.ts';
 import { GROUP_TESTS } from '../outcomes/tests/table.ts';
 import type { ComparisonDefinition } from '../result/result.ts';

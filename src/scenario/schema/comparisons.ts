@@ -1,7 +1,7 @@
-import { SPENDING_FUNCTIONS } from '../../conduct/spending/table.ts';
 import { choice, element, interval, list, named, number, text, usedAs } from '../../keys/schema.ts';
 import { keysOf, namesOf } from '../../keys/variants.ts';
 import { ADJUSTMENTS } from '../../outcomes/comparisons/adjust.ts';
+import { SPENDING_FUNCTIONS } from '../../outcomes/spending/table.ts';
 import { GROUP_TESTS } from '../../outcomes/tests/table.ts';
 
 const PROBABILITY = { exclusiveMinimum: 0, exclusiveMaximum: 1 } as const;

@@ -3,7 +3,7 @@ import { pocock } from './pocock.ts';
 import type { SpendingFunction } from './spending-function.ts';
 
 /** By the name that a comparison's `spending` gives. */
-export const SPENDING_FUNCTIONS: Readonly<Record<string, SpendingFunction>> = {
+export const SPENDING_FUNCTIONS = {
   'obrien-fleming': obrienFleming,
   pocock,
-};
+} satisfies Record<string, SpendingFunction>;
