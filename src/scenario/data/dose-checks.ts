@@ -31,7 +31,7 @@ function checkDoseRow({ table, roles }: Selection, events: Events, row: number, 
         `${name} is ${value(role)}; RATE may be -1 for the model's rate or, with an amount, -2 for its duration`,
       );
     }
-    const advice = `give it Tk0 in its absorption or depot macro, and ${name} 0 here`;
+    const advice = `give the model its duration (in Mlxtran, as Tk0), and ${name} 0 here`;
     refuse(role, `a negative ${name} leaves the infusion to the model; ${advice}`);
   }
   for (const role of ['amount', 'additional', 'interval', 'adm'] as const) {

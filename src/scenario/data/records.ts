@@ -52,9 +52,9 @@ export const classicRoute = (code: number): number =>
   code > 100 && code < 10_000 && code % 100 === 1 ? (code - 1) / 100 : 0;
 
 const RXODE2_EVENTS: Readonly<Record<number, string>> = {
-  5: "replaces a compartment's amount; use a route whose macro is empty(), and then a dose",
+  5: "replaces a compartment's amount; empty the compartment (in Mlxtran, by empty()), and then give a dose",
   6: "multiplies a compartment's amount",
-  7: 'is a phantom dose for transit compartments; give a plain dose to a macro with Ktr and Mtt',
+  7: 'is a phantom dose for transit compartments; give a plain dose to a transit chain in the model',
 };
 
 function adviceOnCode(role: Role, code: number): string {
