@@ -1,3 +1,4 @@
+import { remembered } from '../numerics/cache.ts';
 import { resultsOf, type TestPlan } from '../outcomes/comparisons/decide.ts';
 import type { HypothesisResult } from '../outcomes/comparisons/hypothesis-test.ts';
 import { DataCut } from '../outcomes/data-cut.ts';
@@ -15,8 +16,6 @@ export class LookAnalysis extends DataCut {
   /** For a comparison that is tested at every look. */
   resultsOf(comparison: TestPlan): readonly HypothesisResult[] {
     this.take(this.plan.looks?.steps ?? []);
-    const results = this.tests.get(comparison) ?? resultsOf(comparison, this);
-    this.tests.set(comparison, results);
-    return results;
+    return remembered(this.tests, comparison, () => resultsOf(comparison, this));
   }
 }

@@ -1,9 +1,10 @@
 import { decideOnce } from '../outcomes/comparisons/decide.ts';
 import { rowsOfAll } from '../outcomes/comparisons/joint.ts';
 import type { DataCut } from '../outcomes/data-cut.ts';
-import { endpointValue } from '../outcomes/endpoints.ts';
 import type { EvaluationPlan } from '../outcomes/plan.ts';
 import type { EndpointValue, Look, Moment, ReplicateResult } from '../outcomes/replicate-result.ts';
+import { valueIn } from '../outcomes/statistics/statistic.ts';
+import { STATISTICS } from '../outcomes/statistics/table.ts';
 import type { Cutoff } from '../outcomes/values/times.ts';
 import { groupSizes } from '../trial/columns.ts';
 import { gatherColumn, takeSubjects } from '../trial/select.ts';
@@ -111,8 +112,8 @@ function endpointsOf(cut: DataCut): EndpointValue[] {
   const values: EndpointValue[] = [];
   for (const endpoint of cut.plan.endpoints) {
     cut.samplesOf(endpoint.outcome).forEach((sample, index) => {
-      const group = cut.whole.groups[index];
-      values.push({ name: endpoint.name, group, n: sample.values.length, value: endpointValue(endpoint, sample) });
+      const value = valueIn(sample, STATISTICS[endpoint.statistic], endpoint);
+      values.push({ name: endpoint.name, group: cut.whole.groups[index], n: sample.values.length, value });
     });
   }
   return values;

@@ -1,15 +1,15 @@
 import { createEvaluator, type Evaluator } from '../conduct/evaluator.ts';
-import { createPlannedTrials, type PlannedTrial, type PlannedTrials } from '../conduct/planned-trials.ts';
+import { createPlannedTrials, type PlannedTrials } from '../conduct/planned-trials.ts';
 import { createRerandomiser } from '../conduct/rerandomise.ts';
 import { RunError } from '../errors/run-error.ts';
 import { createFitter, trueValues } from '../estimate/analysis.ts';
 import { BoundedCache } from '../numerics/cache.ts';
-import type { ReplicateResult } from '../outcomes/replicate-result.ts';
-import { createFold } from '../result/fold.ts';
+import { createFold, type Replicate } from '../result/fold.ts';
 import { layoutOf } from '../result/layout.ts';
 import { REPLICATE_FILES, replicateWriter } from '../result/replicate-files.ts';
 import type { PointPlan } from '../scenario/scenario.ts';
 import { prepareSimulation } from '../sim/simulator.ts';
+import type { Trial } from '../trial/trial.ts';
 import { blockSizeOf } from './cost.ts';
 import { recordLines } from './records.ts';
 import type { BlockRecords, BlockSummary, ReplicateBlock, SeriesHead } from './series.ts';
@@ -85,24 +85,17 @@ function compile(task: BlockTask): Compiled {
 }
 
 /** Takes in a block's replicates one at a time. */
-interface Gatherer<Value> {
-  /** The first replicate that the gatherer needs. */
-  readonly from: number;
-  /** `conduct` takes the trial through its looks and analyses, once for all who ask. */
-  add(index: number, planned: PlannedTrial, conduct: () => ReplicateResult): void;
+interface Gatherer<Item, Value> {
+  add(replicate: Item): void;
   finish(): Value;
 }
 
-function gatherSummary(task: BlockTask, earlier?: BlockSummary): Gatherer<BlockSummary> {
-  const { plan, head, point, block } = task;
+function gatherSummary({ head, point }: BlockTask, earlier?: BlockSummary): Gatherer<Replicate, BlockSummary> {
   const fold = createFold(head.layout, earlier?.tally);
   const linesOf = point > 0 ? replicateWriter(head.layout, point) : () => [];
   const lines = [...(earlier?.lines ?? REPLICATE_FILES.map(() => ''))];
   return {
-    from: block.first + (earlier?.tally.count ?? 0),
-    add(index, { parameters, redraws }, conduct): void {
-      const truth = plan.analyses.map((analysis) => trueValues(analysis, parameters));
-      const replicate = { index, redraws, replicateResult: conduct(), truth };
+    add(replicate): void {
       fold.add(replicate);
       for (const [file, text] of linesOf(replicate).entries()) {
         lines[file] += text;
@@ -113,10 +106,10 @@ function gatherSummary(task: BlockTask, earlier?: BlockSummary): Gatherer<BlockS
 }
 
 function gatherRecords(
-  { plan, point, block }: BlockTask,
+  { plan, point }: BlockTask,
   columns: readonly string[],
   compress: Compress,
-): Gatherer<BlockRecords> {
+): Gatherer<{ index: number; trial: Trial }, BlockRecords> {
   const chunks: Uint8Array[] = [];
   let text = '';
   const flush = (): void => {
@@ -124,10 +117,7 @@ function gatherRecords(
     text = '';
   };
   return {
-    from: block.first,
-    add(index, planned, conduct): void {
-      // Only looks can change who is enrolled, so records alone need no analysis without them.
-      const { trial } = plan.evaluation.looks ? conduct() : planned;
+    add({ index, trial }): void {
       for (const lines of recordLines(trial, { plan, columns, point, replicate: index + 1 })) {
         text += lines;
         if (text.length >= CHUNK_CHARACTERS) {
@@ -147,17 +137,18 @@ export function runBlock(task: BlockTask, compress: Compress): BlockWork {
   const { plannedTrials, evaluator } = compile(task);
   const summary = task.summary && gatherSummary(task, task.summary.earlier);
   const records = recordColumns && gatherRecords(task, recordColumns, compress);
-  const gatherers = [records, summary].filter((gatherer) => gatherer !== undefined);
-  const end = block.first + block.count;
-  for (let index = Math.min(end, ...gatherers.map(({ from }) => from)); index < end; index++) {
+  const firstUnsummed = block.first + (task.summary?.earlier?.tally.count ?? 0);
+  for (let index = records ? block.first : firstUnsummed; index < block.first + block.count; index++) {
     try {
-      const planned = plannedTrials(index);
-      let result: ReplicateResult | undefined;
-      const conduct = (): ReplicateResult => (result ??= evaluator.evaluate(planned.trial, { seed, replicate: index }));
-      for (const gatherer of gatherers) {
-        if (index >= gatherer.from) {
-          gatherer.add(index, planned, conduct);
-        }
+      const { trial, parameters, redraws } = plannedTrials(index);
+      const isSummed = summary && index >= firstUnsummed;
+      // Only looks can change who is enrolled, so records alone need no analysis without them.
+      const replicateResult =
+        isSummed || plan.evaluation.looks ? evaluator.evaluate(trial, { seed, replicate: index }) : undefined;
+      records?.add({ index, trial: replicateResult?.trial ?? trial });
+      if (isSummed && replicateResult) {
+        const truth = plan.analyses.map((analysis) => trueValues(analysis, parameters));
+        summary.add({ index, redraws, replicateResult, truth });
       }
     } catch (error) {
       if (!(error instanceof RunError)) {
