@@ -52,6 +52,12 @@ export class Propagator {
     closedForm.decayWithInflow(frame);
   }
 
+  /** Adds to the states what is left of the same amounts from every earlier period. Returns whether it could. */
+  accumulate(period: number): boolean {
+    this.frame[At.span] = period;
+    return this.hasDistinctModes() && this.closedForm.accumulate(this.frame) !== 0;
+  }
+
   private isInfused(): boolean {
     return this.system.states.some(({ infusion }) => infusion && this.frame[infusion.count.at] > 0);
   }

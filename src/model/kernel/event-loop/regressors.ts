@@ -16,16 +16,19 @@ export function withOwnRegressors<Result>(
   factor: number,
   act: () => Result,
 ): Result {
-  if (!regressors) {
-    return act();
-  }
   const { frame, system } = subject;
   const knots = system.equations.slots.regressors;
+  const isInForce = ({ value, slope }: Knot, index: number): boolean =>
+    Number.isNaN(regressors?.[index]) ||
+    (regressors?.[index] === frame[value.at] && frame[slope.at] === 0 && factor === 1);
+  if (!regressors || system.scope.regressors.every((index) => isInForce(knots[index], index))) {
+    return act();
+  }
   const held = knots.map(({ value, slope, time }) => [frame[value.at], frame[slope.at], frame[time.at]] as const);
   for (const [index, knot] of knots.entries()) {
     const own = regressors[index] ?? Number.NaN;
     if (!Number.isNaN(own)) {
-      setKnot(frame, knot, own > 0 && system.doseSizes.includes(index) ? own * factor : own, 0, 0);
+      setKnot(frame, knot, own > 0 && system.scope.doseSizes.includes(index) ? own * factor : own, 0, 0);
     }
   }
   subject.invalidateCoefficients();

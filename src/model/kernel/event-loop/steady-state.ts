@@ -119,6 +119,20 @@ function settledStates(
     return readStates(subject, states);
   };
   const values = readStates(subject, states);
+  // Where the rates hold through a period, the trough is a geometric series of what one period leaves in empty states.
+  if (
+    subject.propagator &&
+    states.length === system.states.length &&
+    !system.equations.hasSwitches &&
+    !system.readsDoses
+  ) {
+    after(allocate(Float64Array, values.length).fill(0));
+    const trough = subject.propagator.accumulate(period) ? readStates(subject, states) : undefined;
+    restore();
+    if (trough?.every(Number.isFinite)) {
+      return trough;
+    }
+  }
   const linear = system.closedForm !== undefined;
   const tolerances = linear ? CLOSED_FORM_TOLERANCES : system.tolerances;
   const problem = system.integrator?.problem;

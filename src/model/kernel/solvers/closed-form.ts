@@ -1,6 +1,6 @@
 import type { GraphBuilder } from '../../ir/builder.ts';
 import type { NodeId } from '../../ir/graph.ts';
-import { isFiniteNode, lesser, meanExponential, times } from '../code/formulas.ts';
+import { anyOf, isFiniteNode, lesser, meanExponential, times } from '../code/formulas.ts';
 import { compileProgram, compileQuery, lazily, type Program, type Query } from '../code/javascript.ts';
 import { type Assignment, At, type FrameLayout } from '../code/layout.ts';
 import type { Equations } from '../system/equations.ts';
@@ -18,6 +18,9 @@ const LEAST_SEPARATION = [1e-6, 2e-4, 3e-3];
 /** A sum of exponentials that is less than this share of its terms has too few digits left, as just after a dose. */
 const LEAST_REMAINDER = 1e-8;
 
+/** A mode that loses less than this share of itself in a span counts as one that does not decay. */
+const LEAST_DECAY = 1e-5;
+
 /** Moves linear kinetics over a span exactly: x ← Φ x + Ψ u. Φ and Ψ are kept while the span and the rates repeat. */
 export interface ClosedForm {
   /** Finds the modes. Returns whether they are real, and far enough apart for sums of exponentials. */
@@ -33,6 +36,8 @@ export interface ClosedForm {
   /** x ← Φ x, and x ← Φ x + Ψ u. */
   readonly decay: Program;
   readonly decayWithInflow: Program;
+  /** x ← (I + Φ + Φ² + …) x, from the modes. Returns whether every mode decays over the span, so that the sum is right. */
+  readonly accumulate: Query;
 }
 
 export function compileClosedForm(equations: Equations, order: number): ClosedForm | undefined {
@@ -77,6 +82,17 @@ export function compileClosedForm(equations: Equations, order: number): ClosedFo
     hasSource: system.hasSource,
     decay: compileProgram(g.graph, moving(slots.map(() => g.zero))),
     decayWithInflow: lazily(() => compileProgram(g.graph, moving(system.inflow))),
+    accumulate: lazily(() => {
+      const series = modesOf((z) => g.divide(g.apply('exp', z), g.negate(g.multiply(z, meanExponential(g, z)))));
+      const sums = slots.flatMap((slot, i) => {
+        const later = transfers.flatMap(({ to, from }, position) =>
+          to === i ? g.multiply(g.sum(series[position]), slots[from].node) : [],
+        );
+        return layout.assign(slot, g.sum([slot.node, ...later]));
+      });
+      const lasts = terms.flat().map(({ rate }) => g.apply('less', g.constant(-LEAST_DECAY), g.multiply(rate, span)));
+      return compileQuery(g.graph, g.apply('not', anyOf(g, lasts)), sums);
+    }),
   };
 }
 

@@ -66,8 +66,7 @@ export interface System {
   readonly replacedStates: (() => readonly StateEquation[]) | undefined;
   /** For a model with kept variables or draws. */
   readonly rows: RowPrograms | undefined;
-  /** The regressors that hold a dose's amount or rate. */
-  readonly doseSizes: readonly number[];
+  readonly scope: Scope;
   readonly rereadsRates: boolean;
   readonly administrations: ReadonlyMap<number, Administration>;
   /** Works out the switches and the coefficients. */
@@ -120,7 +119,7 @@ export function compileSystem(model: Model, request: KernelRequest, scope: Scope
     states,
     evolves: states.length + equations.hazards.length > 0,
     ...createSettling(equations, model.conventions.steadyStateReplaces === 'all'),
-    doseSizes: scope.doseSizes,
+    scope,
     rereadsRates: equations.routes.some(({ rereadsRate }) => rereadsRate),
     chainIntegrals: request.channels.map((_, channel) =>
       equations.slots.hazards.filter(
