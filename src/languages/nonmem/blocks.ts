@@ -1,6 +1,7 @@
 /** Reads $OMEGA, $SIGMA and the records of a prior that are written as they are. */
 import { InputError, type Place } from '../../errors/input-error.ts';
 import type { StatedValue } from '../../model/ir/model.ts';
+import { choleskySemidefinite } from '../../numerics/dense.ts';
 import type { ControlRecord } from './records.ts';
 import { ValueReader } from './value-reader.ts';
 
@@ -173,7 +174,18 @@ function blockOf(written: Written[][], attributes: Set<Attribute>, place: Place,
       return { place, label, value, fixed: fixed || i - j > width };
     }),
   );
+  if (matrix && !isNearlyDefinite(matrix)) {
+    throw new InputError('this block is not positive definite: its covariances are too large for its variances', place);
+  }
   return { place, rows, same: false, symbols: symbols ?? written.map((row) => row.find((one) => one.symbol)?.symbol) };
+}
+
+/** Estimates that were printed with three digits may be just indefinite, and NONMEM takes those. */
+function isNearlyDefinite(matrix: number[][]): boolean {
+  const widened = matrix.flatMap((_, i) =>
+    matrix.map((_, j) => matrix[Math.max(i, j)][Math.min(i, j)] * (i === j ? 1.02 : 1)),
+  );
+  return choleskySemidefinite(Float64Array.from(widened), matrix.length) >= 0;
 }
 
 function covariancesOf(numbers: number[][], attributes: Set<Attribute>): number[][] {
