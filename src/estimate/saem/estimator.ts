@@ -41,8 +41,11 @@ const EFFORTS: readonly Effort[] = [
   { matchesMoments: true, candidates: 60, draws: 100 },
 ];
 
-/** Over all clusters: in the first sample of the information, and in a sample that Newton's steps are taken on. */
-const FEWEST_DRAWS = { information: 500, newton: 3000 } as const;
+/**
+ * Over all clusters: in the first sample of the information, and in a sample that Newton's steps are taken on. Far from
+ * normality a small sample misses the rare draws that matter, and so understates its own error. A closed form can afford more.
+ */
+const FEWEST_DRAWS = { information: 500, unevenInformation: 8000, newton: 3000 } as const;
 /** A gradient is one of the many evaluations that the information takes, so it gets this many times the draws. */
 const GRADIENT_DRAWS = 4;
 /** Each cluster's draws for its mean score, where the start has no covariance. */
@@ -223,9 +226,10 @@ function attempt(
   }
   const polished = quadrature && polish(quadrature, metric, iterated.values);
   const reached = polished?.values ?? iterated.values;
+  const fewest = quadrature || isSolvedStepwise(problem) ? FEWEST_DRAWS.information : FEWEST_DRAWS.unevenInformation;
   const sample: Sampling = {
     proposals: iterated.proposals,
-    draws: Math.max(effort.draws, FEWEST_DRAWS.information / clusters.length),
+    draws: Math.max(effort.draws, fewest / clusters.length),
     isThinned: !quadrature,
     stream: branch(stream, 1),
     monitor: problem.monitor,
