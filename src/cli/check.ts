@@ -29,15 +29,26 @@ function table(lines: readonly Line[]): string {
 function modelLines(model: Model): Line[] {
   const withCategories = ({ name, categories }: Model['covariates'][number]): string =>
     categories ? `${name} (${categories.join(', ')})` : name;
+  // A scenario need not give what each record has by itself, or what has a value anyway.
+  const needed = model.covariates.filter(
+    ({ item }) => item && item.fallback === undefined && (item.field ?? 'adm') === 'adm',
+  );
+  const routes = model.routes
+    .filter(({ adm }) => adm > 0)
+    .map(({ adm }) => {
+      const name = model.admNames?.[adm - 1];
+      return name ? `adm ${adm} (${name})` : `adm ${adm}`;
+    });
   return [
     ['Parameters', namesOf(model.parameters)],
-    ['Covariates', model.covariates.map(withCategories)],
+    ['Covariates', model.covariates.filter(({ item }) => !item).map(withCategories)],
+    ['Data items', namesOf(needed)],
     ['Regressors', namesOf(model.regressors)],
-    ['Doses', [...new Set(model.routes.map(({ adm }) => `adm ${adm}`))]],
+    ['Doses', [...new Set(routes)]],
     ['Random effects', model.effects.map(({ name, level }) => (level === 'id' ? name : `${name} (by occasion)`))],
     ['Observations', model.observations.map(({ name, type }) => `${name} (${type})`)],
     ['Outputs', model.outputs],
-    ['Variables', namesOf(model.variables)],
+    ['Variables', namesOf(model.records ? [...model.subjectVariables, ...model.variables] : model.variables)],
   ];
 }
 

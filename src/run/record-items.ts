@@ -15,6 +15,8 @@ export interface IntervalReads {
   readonly inEquations: readonly string[];
   /** The others that a dose reads when it enters, after its lag. */
   readonly atEntry: readonly string[];
+  /** Whether the equations read what a dose's line holds, as code that notes the time of the last dose makes them do. */
+  readonly readsDoseLines: boolean;
 }
 
 export function intervalReads({ graph, regressors, states, routes, conventions }: Model): IntervalReads {
@@ -34,6 +36,7 @@ export function intervalReads({ graph, regressors, states, routes, conventions }
     regressors: regressors.map(({ name }) => name),
     inEquations,
     atEntry: readBy(late).filter((name) => !inEquations.includes(name)),
+    readsDoseLines: regressors.some(({ name, item }) => item?.field && inEquations.includes(name)),
   };
 }
 
@@ -50,6 +53,7 @@ export interface Line {
 /** Gives one subject's lines, with those that must be added to them. */
 export class IntervalLines {
   private readonly atEnd: boolean;
+  private readonly readsDoseLines: boolean;
   /** Positions among the cells. */
   private readonly regressors: readonly number[];
   private readonly read: readonly number[];
@@ -58,12 +62,13 @@ export class IntervalLines {
   private lastDose?: Line;
 
   constructor(
-    { from, regressors, inEquations, atEntry }: IntervalReads,
+    { from, regressors, inEquations, atEntry, readsDoseLines }: IntervalReads,
     positionsOf: (names: readonly string[]) => number[],
     /** The position of the time, and then those of any other times. */
     private readonly times: readonly number[],
   ) {
     this.atEnd = from === 'intervalEnd';
+    this.readsDoseLines = readsDoseLines;
     this.regressors = positionsOf(regressors);
     this.atEntry = positionsOf(atEntry);
     this.read = [...positionsOf(inEquations), ...this.atEntry];
@@ -91,7 +96,8 @@ export class IntervalLines {
     if (!previous || previous.blank[times[0]] === cells[times[0]]) {
       return [cells];
     }
-    if (!differ(this.regressors, blank, previous.blank) && !differ(this.read, cells, previous.holding)) {
+    const misleads = (line.isDose && this.readsDoseLines) || differ(this.read, cells, previous.holding);
+    if (!misleads && !differ(this.regressors, blank, previous.blank)) {
       return [cells];
     }
     return [previous.holding.map((cell, at) => (times.includes(at) ? cells[at] : cell)), cells];

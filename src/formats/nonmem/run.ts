@@ -41,6 +41,10 @@ export function isStreamFile(path: string, { fileSystem }: Pick<Files, 'fileSyst
 const resultText = (path: string, site: Site, files: Files): Source =>
   fileSource(files.shown(path), decodeText(files.bytes(path, site)));
 
+/** The results that lie beside a stream, if there are any. */
+export const resultBeside = (path: string, files: Files): string | undefined =>
+  sibling(path, ['ext', ...LISTINGS], files);
+
 /** The file with this one's stem and the first of the endings that exists, in either letter case. */
 function sibling(path: string, endings: readonly string[], files: Files): string | undefined {
   const stem = basename(path, extname(path));

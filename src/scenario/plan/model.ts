@@ -5,6 +5,7 @@ import type { Source } from '../../errors/source.ts';
 import type { Files } from '../../formats/files.ts';
 import { projectPart } from '../../formats/monolix/parts.ts';
 import { projectPaths } from '../../formats/monolix/project.ts';
+import { resultBeside } from '../../formats/nonmem/run.ts';
 import type { CompileOptions, Include } from '../../languages/language.ts';
 import { compileModel, languageOf } from '../../languages/languages.ts';
 import { LIBRARY_PREFIX, librarySource } from '../../languages/library/library.ts';
@@ -30,6 +31,17 @@ export function planModel(site: Site, files: Files, purpose: Purpose = 'fit'): M
     return modelInFile(files.resolve(written), site, files, purpose);
   }
   return files.once(`model ${written}`, () => compileModel(librarySource(written, site.place)));
+}
+
+/** A stream holds the values from which its run started, and a user who has that run may mean those at which it ended. */
+export function remarkOnUnusedResults(site: Site, files: Files): void {
+  const written = site.source().text.trim();
+  const results = isModelText(written) ? undefined : resultBeside(files.resolve(written), files);
+  if (results) {
+    files.remark(
+      `${written} is simulated at its own starting values; 'parameters: {from: ${written}}' takes the estimates in ${files.shown(results)}.`,
+    );
+  }
 }
 
 /** Whether two `model` keys name one file, or hold one text. */

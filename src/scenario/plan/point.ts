@@ -14,7 +14,7 @@ import type { WrittenPoint } from '../schema/scenario.ts';
 import { SIMULATION_KEYS } from '../schema/simulation.ts';
 import { planAnalysis } from './analyses.ts';
 import { outcomeColumns, planEvaluation } from './evaluation/index.ts';
-import { isSameModel, planModel } from './model.ts';
+import { isSameModel, planModel, remarkOnUnusedResults } from './model.ts';
 import { planRerandomisation, planSimulation } from './simulation/index.ts';
 
 interface PointContext {
@@ -110,6 +110,9 @@ function planOrigin(written: WrittenPoint, site: Site, fitted: readonly Model[],
   }
   const { files } = context;
   const model = planModel(site.at('model'), files, 'simulation');
+  if (model.records?.columns && written.parameters?.from === undefined) {
+    remarkOnUnusedResults(site.at('model'), files);
+  }
   const { plan, shape } = planSimulation(written, site, { model, fitted, files });
   return { source: { kind: 'simulated', simulation: plan }, shape };
 }
