@@ -265,6 +265,18 @@ describe.each(['closed-form', 'vector'] as const)('derivatives over rows, by the
   it.each(Object.entries(CASES))('%s', (_, [given]) => checkDerivatives({ ...given, path }));
 });
 
+it.each(PATHS)('with covariates that hold forwards, only an additional dose has the F at its entry: %s', (path) => {
+  const given = {
+    ...oneCompartment(', p=F, Tlag=2', '', { k: 0 }, [{ F: 1 }], { path, schedule: undefined }),
+    adapt: (model) => ({ ...model, conventions: { ...model.conventions, doseReadAt: 'entry' } }),
+    doses: [{ regressors: [1] }, { time: 10 }, { time: 20 }],
+    regressors: [held([0, 1, 5, 9, 11, 15, 19, 21], [1, 2, 3, 4, 5, 6, 7, 8])],
+    times: [5, 15, 25],
+  };
+  // From rxode2 5.0.1.
+  expectClose(solve(given), [100, 600, 1400]);
+});
+
 it('an infusion with an F of 0 gives nothing', () => {
   const rows = [
     { time: 0, dose: { duration: 10, timing: 'rate' } },

@@ -9,7 +9,7 @@ import type { Delivery } from './deliveries.ts';
 import type { Forcing } from './forcing.ts';
 import { addJet, clearJet, fail, hasReached, writeJet } from './frame.ts';
 import { deliverDue, noteJump } from './jumps.ts';
-import { withOwnRegressors } from './regressors.ts';
+import { regressorsNow, withOwnRegressors } from './regressors.ts';
 import type { SubjectState } from './subject-state.ts';
 
 const NO_ROUTES: readonly RoutePrograms[] = [];
@@ -103,19 +103,29 @@ function scheduleEntry(subject: SubjectState, route: RoutePrograms, dose: Dose, 
   const { slots, readArrival } = route.entry as NonNullable<RoutePrograms['entry']>;
   checkTime(frame, route, 'the lag time', lag[0]);
   const timing = lag.with(0, frame[At.time] + lag[0]);
+  const held = route.holdsRegressors && (dose.isRow || dose.regressors) ? regressorsNow(subject) : undefined;
+  const read = readArrival[timingOf(subject, route, dose)];
   const apply = (): void => {
     writeJet(frame, slots.start, timing);
     frame[slots.amount.at] = dose.amount * factor;
     frame[slots.duration.at] = dose.duration;
-    const arrival = readForDose(subject, dose, factor, readArrival[timingOf(subject, route, dose)]);
+    const arrival = held ? readWith(subject, held, 1, read) : readWith(subject, carriedBy(dose), factor, read);
     scheduleInput(subject, route, dose, factor, arrival);
   };
   deliveries.add({ timing, kind: 'entry', state: route.state, apply });
 }
 
-/** Reads something of a dose after its own time: with its own regressors if it takes them along, else with those in force. */
-function readForDose<Values>(subject: SubjectState, dose: Dose, factor: number, read: Reader<Values>): Values {
-  return withOwnRegressors(subject, dose.isRow ? dose : {}, factor, () => {
+/** A simulated dose takes its own items along. A table's dose is read with those of whichever row is in force. */
+const carriedBy = ({ isRow, regressors }: Dose): Dose['regressors'] => (isRow ? regressors : undefined);
+
+/** Reads something of a dose after its own time, with these regressors in place of the courses. */
+function readWith<Values>(
+  subject: SubjectState,
+  regressors: Dose['regressors'],
+  factor: number,
+  read: Reader<Values>,
+): Values {
+  return withOwnRegressors(subject, { regressors }, factor, () => {
     subject.refreshCoefficients();
     return read(subject.frame);
   });
@@ -277,7 +287,7 @@ function retimedEnd(
     }
     writeJet(frame, slots.rate, rate);
     writeJet(frame, slots.end, ending.timing);
-    const next = readForDose(subject, dose, factor, read);
+    const next = readWith(subject, carriedBy(dose), factor, read);
     subject.refreshCoefficients();
     if (next.rate.every((part, position) => part === rate[position])) {
       return delivery;

@@ -1,3 +1,4 @@
+import { At } from '../code/layout.ts';
 import type { Dose } from '../kernel.ts';
 import type { Knot } from '../system/slots.ts';
 import { noteJump } from './jumps.ts';
@@ -7,6 +8,12 @@ export function setKnot(frame: Float64Array, knot: Knot, value: number, slope: n
   frame[knot.value.at] = value;
   frame[knot.slope.at] = slope;
   frame[knot.time.at] = slope === 0 ? 0 : time;
+}
+
+export function regressorsNow({ frame, system }: SubjectState): number[] {
+  return system.equations.slots.regressors.map(
+    ({ value, slope, time }) => frame[value.at] + frame[slope.at] * (frame[At.time] - frame[time.at]),
+  );
 }
 
 /** Does something with a dose's own regressors in place of their courses, away from the dose's own item. */

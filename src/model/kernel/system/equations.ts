@@ -67,6 +67,8 @@ export interface DoseRoute {
   readonly modelDuration: NodeId | undefined;
   /** Whether a dose's lag is read first, and the rest only as the dose enters, since it may have changed by then. */
   readonly isReadOnEntry: boolean;
+  /** Whether a written dose, unlike an additional one, still enters with the regressors of its own time. */
+  readonly holdsRegressors: boolean;
   /** Whether `modelRate` is read anew for each interval of an infusion. */
   readonly rereadsRate: boolean;
   readonly transit: (TransitInput & { readonly rate: NodeId; readonly meanTime: NodeId }) | undefined;
@@ -362,6 +364,7 @@ function doseRoutes(
       modelRate: bindIfAny(modelRate),
       modelDuration: bindIfAny(modelDuration),
       isReadOnEntry: doseReadAt === 'entry' && isLagged && mayChange([fraction, ...timingNodes(route)]),
+      holdsRegressors: regressorsFrom === 'intervalStart',
       rereadsRate: regressorsFrom === 'intervalEnd' && modelRate !== undefined && mayChange([modelRate]),
       transit: transit && { rate: bind(transit.rate), meanTime: bind(transit.meanTime), ...input },
     };
