@@ -1,3 +1,4 @@
+import { namesIn } from '../model/expression/expression.ts';
 import { leavesOf } from '../model/ir/dependence.ts';
 import type { NodeId } from '../model/ir/graph.ts';
 import type { Model } from '../model/ir/model.ts';
@@ -8,7 +9,7 @@ import { type Batch, traitsAt } from './batch.ts';
 import type { Dosing } from './dosing/doses.ts';
 import type { Sampler } from './observation/series.ts';
 import { hasBothSides } from './outputs.ts';
-import type { GroupPlan, SimulationPlan } from './plan.ts';
+import type { GroupPlan, SeriesPlan, SimulationPlan } from './plan.ts';
 import { countBefore, indexOfTime } from './times.ts';
 
 interface OrderedRecord extends Pick<RecordRequest, 'channel' | 'closesRow' | 'regressors'> {
@@ -59,6 +60,29 @@ export function orderRecords(plan: SimulationPlan, group: GroupPlan, samplers: r
   return { order, records, offsets, otherOffsets, width };
 }
 
+function drawsRead({ graph }: Model, nodes: readonly NodeId[]): number[] {
+  return leavesOf(graph, nodes).flatMap(({ kind, index }) => (kind === 'draw' ? index : []));
+}
+
+/** The draws that a kept variable takes on to later rows. */
+export function keptDraws(model: Model): number[] {
+  return drawsRead(
+    model,
+    model.kept.map(({ update }) => update),
+  );
+}
+
+/**
+ * The series whose first records `inclusion` needs: those that it reads and, where rows share draws or kept variables,
+ * the others that begin as early.
+ */
+export function screenedSeries({ model, outputs }: SimulationPlan, { inclusion, series }: GroupPlan): SeriesPlan[] {
+  const names = inclusion ? namesIn(inclusion).map(({ name }) => name) : [];
+  const read = series.filter(({ output }) => names.includes(outputs[output].name));
+  const last = Math.max(...read.map(({ visits }) => visits[0]));
+  return model.kept.length + model.draws.length === 0 ? read : series.filter(({ visits }) => visits[0] <= last);
+}
+
 /**
  * Tells whether a series' record at a visit is a row of the model's data. An observation is. A variable is not, so that
  * recording it changes nothing else, unless it reads a residual error and no observation there has one to share.
@@ -72,10 +96,10 @@ function createRowTest(
   if (model.draws.length === 0) {
     return (index) => isObservation[index];
   }
-  const drawsRead = (nodes: readonly NodeId[]): number[] =>
-    leavesOf(model.graph, nodes).flatMap(({ kind, index }) => (kind === 'draw' ? index : []));
-  const kept = drawsRead(model.kept.map(({ update }) => update));
-  const isNoisy = series.map(({ output }) => drawsRead(samplers[output].nodes).some((draw) => !kept.includes(draw)));
+  const kept = keptDraws(model);
+  const isNoisy = series.map(({ output }) =>
+    drawsRead(model, samplers[output].nodes).some((draw) => !kept.includes(draw)),
+  );
   // The observations come first: each record that is noisy has the draws of the first such record beside it.
   const owners = [...series.keys()]
     .filter((index) => isObservation[index] || isNoisy[index])

@@ -83,6 +83,11 @@ outputs: {F: {times: 4.5}}`);
       first.map((low, subject) => low * second[subject]),
       0.25,
     );
+    const screened = await trialOf(`${text}outputs: {LOW: {times: 0}, Y: {times: 0}}
+inclusion: LOW == 1
+sameSubjects: true
+groups: {a: {}, b: {}}`);
+    expect(Math.max(...at(screened, 'Y', 0))).toBeLessThan(1);
     expect(at(trial, 'WHO', 2).slice(0, 3)).toEqual([1, 2, 3]);
     expect(at(await trialOf(`${text}outputs: {Y: {times: 2}}`), 'Y', 2)).toEqual(at(trial, 'Y', 2));
   });
@@ -103,7 +108,13 @@ outputs: {F: {times: 4.5}}`);
     const trial = await trialOf(`${text}outputs: {Y: {times: [1, 2]}, U: {times: [0, 3]}}`);
     expectMoments(at(trial, 'Y', 1), 0.5, Math.sqrt(1 / 12));
     expect([at(trial, 'U', 0), at(trial, 'U', 3), at(trial, 'Y', 2)]).toEqual(Array(3).fill(at(trial, 'Y', 1)));
-    expect(at(await trialOf(`${text}outputs: {Y: {times: [1, 2]}}`), 'Y', 2)).toEqual(at(trial, 'Y', 2));
+    expect(at(await trialOf(`${text}outputs: {U: {times: 2}}`), 'U', 2)).toEqual(at(trial, 'Y', 2));
+    const twice = at(
+      await trialOf(`${text}outputs: {Y: {times: 1}}\nsameSubjects: true\ngroups: {a: {}, b: {}}`),
+      'Y',
+      1,
+    );
+    expect(twice.slice(2000)).toEqual(twice.slice(0, 2000));
   });
 
   it.each([

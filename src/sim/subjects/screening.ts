@@ -4,6 +4,7 @@ import { type Batch, createBatch, forEachBatch, readTraits } from '../batch.ts';
 import { BatchSimulator, type CompiledModel } from '../batch-simulator.ts';
 import { outputLevels } from '../outputs.ts';
 import type { GroupPlan, SimulationPlan } from '../plan.ts';
+import { screenedSeries } from '../subject-schedule.ts';
 import { createCovariateDraw } from './covariates.ts';
 
 export const SCREENED_AT_ONCE = 64;
@@ -43,7 +44,7 @@ export function createScreens(
     screens.push(createScreen(batch, plain, covariates, createCovariateDraw(batch, 0)));
   }
   if (!isPlain(inclusion)) {
-    const batch = createBatch(plan, untilScreened(plan, group, inclusion), seed, SCREENED_AT_ONCE);
+    const batch = createBatch(plan, untilScreened(plan, group), seed, SCREENED_AT_ONCE);
     const simulator = new BatchSimulator(batch, compiled);
     const variables = inclusionVariables(plan, batch.group.series);
     screens.push(createScreen(batch, [inclusion], variables, (parameters) => simulator.run(parameters)));
@@ -86,12 +87,9 @@ function createScreen(
   };
 }
 
-/** The group with no more records than the first of each output that `inclusion` reads. */
-function untilScreened(plan: SimulationPlan, group: GroupPlan, inclusion: Expression): GroupPlan {
-  const names = new Set(namesIn(inclusion).map(({ name }) => name));
-  const series = group.series
-    .filter(({ output }) => names.has(plan.outputs[output].name))
-    .map((read) => ({ ...read, visits: read.visits.slice(0, 1) }));
+/** The group with no more records than the first of each output that `inclusion` needs. */
+function untilScreened(plan: SimulationPlan, group: GroupPlan): GroupPlan {
+  const series = screenedSeries(plan, group).map((read) => ({ ...read, visits: read.visits.slice(0, 1) }));
   const treatments = (series.length > 0 ? group.treatments : []).map((treatment) => ({
     ...treatment,
     titration: undefined,
