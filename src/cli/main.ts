@@ -60,7 +60,7 @@ withStudyOptions(program.command('run'), "at each design point, in place of the 
 withStudyOptions(program.command('fit'), 'has no effect: a fit is made once')
   .summary('analyse a real trial')
   .description("Applies the scenario's outcomes, endpoints, analyses and comparisons once, to the trial in its data.")
-  .argument('<file>', 'a scenario file, a Monolix project, or the name of a bundled scenario')
+  .argument('<file>', 'a scenario file, a Monolix project, a NONMEM control stream, or the name of a bundled scenario')
   .addHelpText('after', FIT_NOTES)
   .option('--evaluate', "estimate nothing: use a project's stored results, or else the starting values")
   .action(async (file, options) => (await import('./fit.ts')).fitCommand(file, options));
@@ -80,9 +80,9 @@ program
   .summary("list or copy the bundled scenarios, or write a project's scenario")
   .description(
     'Lists the bundled scenarios and library models, or copies one, with its files, into the working folder. ' +
-      'Given a Monolix project, writes the scenario that refits it.',
+      'Given a Monolix project or a NONMEM control stream, writes the scenario that refits it.',
   )
-  .argument('[name]', 'a bundled scenario, lib:NAME, or a Monolix project')
+  .argument('[name]', 'a bundled scenario, lib:NAME, a Monolix project or a NONMEM control stream')
   .action(async (name) => (await import('./init.ts')).initCommand(name));
 
 program

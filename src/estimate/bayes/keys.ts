@@ -35,7 +35,7 @@ export const BAYES_KEYS = {
   priorFrom: element(
     "For `bayes`: a joint prior from an earlier fit, normal on each parameter's free scale.",
     {
-      file: text("A `fit` result, a Monolix project or folder, or NONMEM's .ext file."),
+      file: text('A `fit` result, a Monolix project or folder, or a NONMEM run.'),
       analysis: text("Which of the result's analyses, if it holds several."),
       names: named("The model's names for the file's.", text("An expression of the file's names.")),
       terms: list(

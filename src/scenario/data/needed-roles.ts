@@ -96,6 +96,13 @@ export function checkNeededRoles(
       );
     }
   }
+  const takesAmounts = ({ records, routes }: Model): boolean =>
+    routes.length > 0 && Boolean(records?.columns?.some(({ names, dropped }) => names[0] === 'AMT' && !dropped));
+  if (!roles.amount && columns.amount === undefined && models.some(takesAmounts)) {
+    site.fail(
+      `the model's $INPUT has AMT, but ${table.file} has no such column; name it with 'columns: {amount: NAME}', or say {amount: false} if there are no doses`,
+    );
+  }
   if (!roles.time && columns.time === undefined && models.some(dependsOnTime)) {
     site.fail(
       `the model depends on time, but ${table.file} has no TIME column; name it with 'columns: {time: NAME}', or say {time: false} if every time is 0`,

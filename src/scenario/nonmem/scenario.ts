@@ -12,7 +12,8 @@ import type { Model } from '../../model/ir/model.ts';
 import { fromObject, type Written } from '../document/written.ts';
 import { pathFrom, withoutVariables } from '../imported.ts';
 import { modelInFile } from '../plan/model.ts';
-import type { ImportedRun } from '../scenario.ts';
+import type { ImportedRun, Scenario } from '../scenario.ts';
+import { carriedOver } from './carried.ts';
 import { streamTable } from './data.ts';
 
 interface StreamOptions {
@@ -105,4 +106,16 @@ export function streamScenario(path: string, files: Files, site: Site, options: 
     evaluate,
     atStoredResults,
   };
+}
+
+/** Adds the one difference that only the data can show. */
+export function withCarriedValues(run: ImportedRun, model: Model, scenario: Scenario): ImportedRun {
+  const { source, analyses } = model.kept.length > 0 ? scenario.plan(scenario.points[0]) : {};
+  const estimator = analyses?.[0].estimator;
+  if (source?.kind !== 'data' || estimator?.kind !== 'method') {
+    return run;
+  }
+  const values = estimator.plan.parameters.map(({ initial }) => initial);
+  const sentence = carriedOver(model, source.trial, values);
+  return sentence ? { ...run, differences: [sentence, ...run.differences] } : run;
 }

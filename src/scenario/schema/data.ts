@@ -28,7 +28,9 @@ const COLUMNS = element('The column that has each role, where its name is not th
 
 /** The keys that say how to read a file, for `data` and for an analysis's `history`. */
 export const DATA_KEYS = {
-  file: text('A table, separated by commas, semicolons, tabs or spaces, or an Excel workbook (book.xlsx#Sheet).'),
+  file: text(
+    'A table, separated by commas, semicolons, tabs or spaces, an Excel workbook (book.xlsx#Sheet), or a control stream for its $DATA.',
+  ),
   header: list("Names for all the file's columns, in order, in place of its own.", text('A name.')),
   drop: list('Columns to treat as if the file did not have them.', text('A name.')),
   columns: COLUMNS,

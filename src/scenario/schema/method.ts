@@ -5,7 +5,7 @@ import { DATA_KEYS } from './data.ts';
 
 const FIXED = {
   ...element('Parameters that are held at a value, and not estimated.', {
-    from: text("A result to take values from: a `fit` result, a Monolix project or folder, or NONMEM's .ext file."),
+    from: text('A result to take values from: a `fit` result, a Monolix project or folder, or a NONMEM run.'),
     terms: list('The parameters to take from it.', text('A parameter.')),
     analysis: text("Which of the result's analyses, if it holds several."),
     names: named("The model's names for the file's.", text("An expression of the file's names.")),

@@ -9,7 +9,9 @@ export const PARAMETERS = element('The population parameters, and how sure they 
     ['population', 'population-uncertain', 'typical', 'typical-uncertain'],
   ),
   values: VALUES,
-  from: text('Estimates to read: the result.json of a fit, a Monolix project or result folder, or a NONMEM .ext file.'),
+  from: text(
+    'Estimates to read: the result.json of a fit, a Monolix project or result folder, or a NONMEM control stream, listing or .ext file.',
+  ),
   analysis: text('Which analysis of the result to read, if it holds several.'),
   names: named("Each parameter in the file's own terms.", text('A name, or an expression such as sqrt(OMEGA(1,1)).')),
   standardErrors: named(
