@@ -35,6 +35,7 @@ export interface Structure {
 
 const STEPS: ReadonlySet<string> = new Set(['less', 'lessOrEqual', 'floor', 'ceil']);
 const BRANCHES: ReadonlySet<string> = new Set([...STEPS, 'min', 'max', 'abs']);
+const PRODUCTS: ReadonlySet<string> = new Set(['multiply', 'divide', 'power', 'sqrt', 'select']);
 
 export function describeStructure({ model, nodes }: ObservationModel, parameterModel: ParameterModel): Structure {
   const builder = new GraphBuilder(parameterModel.graph);
@@ -66,6 +67,8 @@ export function describeStructure({ model, nodes }: ObservationModel, parameterM
   ];
   const movesTimes = moments(model).map(inline).some(readsEffect);
   const branches = neededNodes(graph, [...dynamics, ...channels.flat()]).filter((id) => BRANCHES.has(graph[id].op));
+  const isGuard = guardTest(builder, (id) => degree[id] === 0);
+  const crossed = branches.filter((id) => !isGuard(id));
   const steps = branches.filter((id) => STEPS.has(graph[id].op));
   const inSteps = leavesOf(graph, steps);
   return {
@@ -73,8 +76,8 @@ export function describeStructure({ model, nodes }: ObservationModel, parameterM
       model.observations.every(isNormal) &&
       channels.every(([prediction, sd]) => degree[prediction] <= 1 && degree[sd] === 0),
     integrated: model.states.length > 0 || hasEvents,
-    hasBreakpoints: movesTimes || branches.some((id) => degree[id] > 0),
-    hasSharpBreakpoints: movesTimes || branches.some((id) => readsEffect(id) && !readsState(id)),
+    hasBreakpoints: movesTimes || crossed.some((id) => degree[id] > 0),
+    hasSharpBreakpoints: movesTimes || crossed.some((id) => readsEffect(id) && !readsState(id)),
     memoryless: model.states.length === 0 && !recalls,
     forgetsAtReset: !recalls && !hasChain,
     even: new Set(
@@ -86,6 +89,25 @@ export function describeStructure({ model, nodes }: ObservationModel, parameterM
       parameterModel.free.filter((_, at) => inSteps.some(isLeaf('argument', parameterModel.effects.length + at))),
     ),
     readsCovariate: model.covariates.map((_, at) => leaves.some(isLeaf('covariate', at))),
+  };
+}
+
+/**
+ * Tells whether a branch only asks for the sign of a product of amounts, exponentials and what `isFixed` for a subject, as
+ * `IF (F.GT.0)` does ahead of a logarithm. No effect changes that sign, so such a guard makes no breakpoint.
+ */
+function guardTest({ graph, zero }: GraphBuilder, isFixed: (id: NodeId) => boolean): (id: NodeId) => boolean {
+  const keepsSign: boolean[] = [];
+  for (const [id, node] of graph.entries()) {
+    const operands = 'operands' in node ? node.operands : [];
+    const parts = node.op === 'select' ? operands.slice(1) : operands;
+    const isProduct = PRODUCTS.has(node.op) && parts.every((part) => keepsSign[part]);
+    keepsSign[id] = isFixed(id) || isProduct || node.op === 'exp' || (node.op === 'leaf' && node.kind === 'state');
+  }
+  return (id) => {
+    const node = graph[id];
+    const isComparison = node.op === 'less' || node.op === 'lessOrEqual';
+    return isComparison && node.operands.includes(zero) && node.operands.every((operand) => keepsSign[operand]);
   };
 }
 
