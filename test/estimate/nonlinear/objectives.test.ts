@@ -32,7 +32,7 @@ $SIGMA BLOCK(2) 0.03 0.01 0.04
 $ESTIMATION METHOD=1`;
 
 const scenario = (stream, analysis, data = PAIRS) => [
-  `model: run.ctl\ndata: {file: run.ctl}\nanalyses:\n  only: {${analysis}}\n`,
+  `model: run.ctl\nsolver: {relative: 1.0e-10}\ndata: {file: run.ctl}\nanalyses:\n  only: {${analysis}}\n`,
   { 'run.ctl': stream, 'data.csv': data },
 ];
 const fitOf = async (...written) => (await fitsOf(...scenario(...written))).only;
@@ -137,4 +137,21 @@ ${records}\n$PRED\n  Y = ${y}\n$OMEGA 1 FIX\n$SIGMA 1 FIX\n$ESTIMATION METHOD=1`
   ])('refuses what cannot be honoured', async (stream, analysis, message) => {
     await expect(fitOf(stream, analysis, DATA)).rejects.toThrow(message);
   });
+});
+
+test('simulated outputs that are one observation are refitted with their items, and share their errors', async () => {
+  const stream = `$PROBLEM Pairs\n$INPUT ID TIME OUT L2 DV\n$DATA data.csv
+$PRED\n  Y = THETA(1) + EPS(1)\n  IF (OUT.EQ.2) Y = THETA(2) + EPS(2)
+$THETA 1 5\n$OMEGA 0 FIX\n$SIGMA BLOCK(2) 1 0.8 2\n$ESTIMATION METHOD=1`;
+  const yaml = `model: run.ctl\nsize: 30\ncovariates: {OUT: 1}
+outputs:
+  first: {variable: Y, items: {OUT: 1}, times: [1, 2]}
+  second: {variable: Y, items: {OUT: 2}, times: [1, 2]}
+analyses: {only: {method: foce}}`;
+  const { rows } = trialOf(await planOf(yaml, { 'run.ctl': stream }));
+  const [x, y] = ['first', 'second'].map((name) => Array.from(rows.get(name).values).filter(Number.isFinite));
+  const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
+  const found = estimatesOf((await fitsOf(yaml, { 'run.ctl': stream })).only);
+  expect(found.THETA2).toBeCloseTo(mean(y), 3);
+  expect(found['SIGMA(2,1)']).toBeCloseTo(mean(x.map((value, at) => value * y[at])) - mean(x) * mean(y), 3);
 });

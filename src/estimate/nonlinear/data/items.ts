@@ -27,7 +27,7 @@ export function observationRequest(
   return { ...request, regressors };
 }
 
-export type RowFormula = (data: ModelData, subject: number, request: RecordRequest) => number;
+type RowFormula = (data: ModelData, subject: number, request: RecordRequest) => number;
 
 const formulas = new WeakMap<Model, Map<NodeId, RowFormula>>();
 

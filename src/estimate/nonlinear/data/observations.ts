@@ -1,14 +1,13 @@
 import type { Categorical, Continuous, EventProcess, Model } from '../../../model/ir/model.ts';
 import type { RecordRequest } from '../../../model/kernel/kernel.ts';
-import { groupBy } from '../../../numerics/group-by.ts';
 import { sameTime } from '../../../numerics/same-time.ts';
 import { scaleRange, scaleSlope, toFree } from '../../../numerics/scale.ts';
 import type { Column } from '../../../trial/trial.ts';
 import { RecordKind, type ScoredRecord } from '../likelihood/cluster.ts';
 import type { ObservationModel } from '../likelihood/observation-model.ts';
-import { type Clock, requestAtRow } from './clocks.ts';
+import type { Clock } from './clocks.ts';
 import { DataMismatch, type ModelData, recordedRows, subjectLabel } from './columns.ts';
-import { observationRequest, type RowFormula, rowFormula } from './items.ts';
+import { observationRequest, rowFormula } from './items.ts';
 
 /** A record before it has its place in a time course. */
 export interface PendingRecord extends Omit<ScoredRecord, 'node' | 'earlier'> {
@@ -18,7 +17,7 @@ export interface PendingRecord extends Omit<ScoredRecord, 'node' | 'earlier'> {
   readonly jacobian: number;
   /** For a count of events, the record at the start of its interval. */
   readonly since: PendingRecord | undefined;
-  /** For a record that shares its errors with others, the first row of their group. */
+  /** The same number for records that share their errors. */
   readonly group?: number;
 }
 
@@ -86,37 +85,13 @@ function recordAt(
 function continuousRecords(series: Series, observation: Continuous, model: Model): PendingRecord[] {
   const { data, clock, column, rows } = series;
   const applies = observation.density && rowFormula(model, observation.density.applies);
-  const records = rows.map((row) => {
+  return rows.map((row) => {
     const observed = column.values[row];
     const scored = applies && recordAt(series, row, { offset: 1, observed });
     if (!scored || !applies(data, clock.subject, scored.request)) {
       return normalRecord(series, observation, row);
     }
     return column.censored?.[row] ? mismatch(series, row, 'is censored, but the model states its likelihood') : scored;
-  });
-  // A simulated record draws its own errors.
-  const key = data.binding.simulated ? undefined : observation.shared?.key;
-  return key === undefined ? records : withErrorGroups(series, records, rowFormula(model, key), applies ? 2 : 1);
-}
-
-/** Puts the measured records of each run of rows with one key into a group, and on the channel at `offset`. */
-function withErrorGroups(series: Series, records: PendingRecord[], keyOf: RowFormula, offset: number): PendingRecord[] {
-  const { data, clock, column } = series;
-  const first = data.trial.firstRow[clock.subject];
-  const keyAt = (row: number): number => keyOf(data, clock.subject, requestAtRow(data, row, series.channel));
-  const starts = [first];
-  for (let row = first + 1; row < clock.endRow; row++) {
-    starts.push(keyAt(row) === keyAt(row - 1) ? starts[row - first - 1] : row);
-  }
-  const measured = records.filter(({ kind }) => kind === RecordKind.measured);
-  const groups = groupBy(measured, ({ row }) => starts[row - first]);
-  if (measured.length > 0 && recordedRows(column, starts[measured[0].row - first], clock.firstRow).length > 0) {
-    mismatch(series, measured[0].row, 'shares its errors with a record before a reset');
-  }
-  return records.map((record) => {
-    const group = starts[record.row - first];
-    const isAlone = record.kind !== RecordKind.measured || groups.get(group)?.length === 1;
-    return isAlone ? record : { ...record, group, request: { ...record.request, channel: series.channel + offset } };
   });
 }
 

@@ -8,6 +8,7 @@ import type { JointDensity } from '../likelihood/joint.ts';
 import type { HistoryPlan } from '../plan.ts';
 import { type Clock, type Occasion, readClocks, scheduleOf } from './clocks.ts';
 import { isComplete, type ModelData, recordedRows } from './columns.ts';
+import { withErrorGroups } from './error-groups.ts';
 import { type PendingRecord, readPendingRecords } from './observations.ts';
 
 /** Who is in a cluster, and the keys of its occasions in the order of their effects. */
@@ -88,13 +89,14 @@ function readParts(
   subjects: readonly number[],
   history?: HistoryPlan,
 ): PendingCourse[] {
+  const { observationModel } = joint;
   const { free } = joint.parameterModel;
   const parts: PendingCourse[] = [];
   for (const subject of subjects) {
     const rowOf = (row: number): number => history?.own.find(({ source }) => source === row)?.copyOf[subject] ?? row;
     const rows = history ? free.map(rowOf) : free;
     for (const clock of readClocks(joint, data, subject)) {
-      const entries = readPendingRecords(joint.observationModel, data, clock);
+      const entries = withErrorGroups(observationModel, data, clock, readPendingRecords(observationModel, data, clock));
       if (entries.length > 0) {
         parts.push({ clock, occasions: clock.occasions, entries, rows });
       }

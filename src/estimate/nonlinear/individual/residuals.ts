@@ -7,6 +7,7 @@ import type { Column } from '../../../trial/trial.ts';
 import type { PredictionRow } from '../../diagnostics.ts';
 import { requestAtRow } from '../data/clocks.ts';
 import { recordedRows, subjectLabel } from '../data/columns.ts';
+import { sharesErrors } from '../likelihood/cluster.ts';
 import type { Problem } from '../problem.ts';
 import { conditionalResiduals, type Moments, predictionErrors } from './decorrelate.ts';
 import type { FittedSubject } from './modes.ts';
@@ -122,7 +123,7 @@ function figuresOf(
     return { PRED, IPRED };
   });
   let [cwres, npde]: ArrayLike<number>[] = [[], []];
-  if (measured.length > 0 && measured.length <= MOST_RECORDS) {
+  if (measured.length > 0 && measured.length <= MOST_RECORDS && !sharesErrors(clusters[cluster as number])) {
     const mode = new Float64Array(clusters[cluster as number].effectCount);
     mode.set(individual.effects);
     const [effects, classes, errors] = [0, 1, 2].map((purpose) => branch(stream, purpose));
@@ -135,7 +136,10 @@ function figuresOf(
       }
       drawn.push({ latentClass, effects: standard });
     }
-    cwres = conditionalResiduals({ y, measured }, own, slopesAt(individual.latentClass, mode, solve), mode);
+    // Without interaction, a fit takes each SD from the typical subject.
+    const lacksInteraction = joint.plan.model.observations.some((one) => 'typicalSd' in one);
+    const fitted = lacksInteraction ? own.map((moment, at) => (at % 2 === 1 ? typical[at] : moment)) : own;
+    cwres = conditionalResiduals({ y, measured }, fitted, slopesAt(individual.latentClass, mode, solve), mode);
     npde = predictionErrors({ y, measured }, simulate(drawn), errors);
   }
   for (const [position, at] of measured.entries()) {
