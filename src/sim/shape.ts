@@ -50,12 +50,13 @@ export function distinct(values: Iterable<number>): number[] | undefined {
 }
 
 function outputShape(plan: SimulationPlan, output: number): ColumnShape {
-  const { name, items } = plan.outputs[output];
+  const { name, kind, items } = plan.outputs[output];
   const recorded = outputDefinition(plan, output).name;
   return {
     name,
     variable: recorded === name ? undefined : recorded,
     items,
+    drawn: kind === 'observation',
     role: 'output',
     perSubject: false,
     levels: outputLevels(plan, output),

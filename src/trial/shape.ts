@@ -47,6 +47,8 @@ export interface ColumnShape {
   /** For a simulated output, its times in each group; for an event, the end of follow-up. */
   readonly times?: readonly (readonly number[])[];
   readonly censored?: boolean;
+  /** For a simulated output: whether it is an observation, and not a variable. */
+  readonly drawn?: boolean;
   /** For a simulated output: the model's name that it records, if that is not its own. */
   readonly variable?: string;
   /** For a simulated output: the values that regressors have on its records alone, by the model's names. */

@@ -65,6 +65,23 @@ outputs: {F: {times: 4.5}}`);
     expect(at(trial, 'F', 4.5)).toEqual(close([rate * (1 - Math.exp(-0.1 * length)) * Math.exp(-0.1 * (4 - length))]));
   });
 
+  it('needs an item that it keeps from its doses on the doses alone', async () => {
+    const text = `${stream(`
+      $INPUT ID TIME AMT CMT DV FOOD
+      $SUBROUTINES ADVAN1
+      $PK
+      IF (AMT.GT.0.AND.CMT.EQ.1) FED = FOOD
+      K = THETA(1)*FED
+      $ERROR
+      Y = F + EPS(1)
+      $THETA 0.1
+      $OMEGA 0 FIX
+      $SIGMA 1`)}size: 1\noutputs: {F: {times: 5}}\ntreatments:\n- {amount: 1, times: 0, items: {FOOD: 1}}\n`;
+    const trial = await trialOf(`${text}- {amount: 1, times: 2, items: {FOOD: 3}}`);
+    expect(at(trial, 'F', 5)).toEqual(close([(1 + Math.exp(-0.2)) * Math.exp(-0.9)]));
+    expect(await failure(`${text}- {amount: 1, times: 2}`)).toMatch(/reads 'FOOD', which has no value here/);
+  });
+
   it('draws a nonlinear error as written, and shares it with the variables beside it', async () => {
     const text = `${stream(`
       $INPUT ID TIME DV

@@ -1,9 +1,11 @@
 /** The data items that a model reads from its rows, and that a scenario's outputs and treatments carry. */
 import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
+import { GraphBuilder } from '../../../model/ir/builder.ts';
 import { leavesOf } from '../../../model/ir/dependence.ts';
 import type { NodeId } from '../../../model/ir/graph.ts';
 import type { DataItem, Model } from '../../../model/ir/model.ts';
+import { createSubstituter } from '../../../model/ir/substitute.ts';
 import type { Items } from '../../../trial/prescriptions.ts';
 import { COMPARTMENT, OBSERVED_COMPARTMENT } from '../../../trial/records-file.ts';
 import { LABELS } from '../../data/language-rules.ts';
@@ -109,29 +111,40 @@ function checkCompartments({ covariates, regressors, outputs }: FullGroup, model
   }
 }
 
-/** The first item that the nodes read directly, and that has a value neither here nor for the whole subject. */
-export function itemLacking(
-  model: Model,
+/** The regressors that the nodes read directly on a dose's row, or else wherever there is no dose. */
+export function regressorsRead(
+  { graph, regressors }: Model,
   nodes: readonly NodeId[],
-  unvalued: ReadonlySet<string>,
-  items: Items = {},
-): string | undefined {
-  return leavesOf(model.graph, nodes)
-    .flatMap(({ kind, index }) => (kind === 'regressor' ? model.regressors[index].name : []))
-    .find((name) => unvalued.has(name) && !Object.hasOwn(items, name));
+  row: 'dose' | 'other',
+): string[] {
+  const g = new GraphBuilder(graph);
+  const onRow = createSubstituter(g, ({ kind, index }) => {
+    const field = kind === 'regressor' ? regressors[index].item?.field : undefined;
+    if (field === 'event') {
+      return row === 'dose' ? g.one : g.zero;
+    }
+    return row === 'other' && (field === 'amount' || field === 'rate') ? g.zero : undefined;
+  });
+  const roots = nodes.map(onRow);
+  return leavesOf(g.graph, roots).flatMap(({ kind, index }) => (kind === 'regressor' ? regressors[index].name : []));
 }
 
-/** Refuses an output or a treatment whose formulas read an item that only others carry. */
+/** The regressors whose values the model keeps from a dose's row, and from no other. */
+export function keptFromDoses(model: Model): string[] {
+  const updates = model.kept.map(({ update }) => update);
+  const anyway = regressorsRead(model, updates, 'other');
+  return regressorsRead(model, updates, 'dose').filter((name) => !anyway.includes(name));
+}
+
+/** Refuses an output or a treatment that reads an item which only others carry. */
 export function requireItems(
-  model: Model,
-  nodes: readonly NodeId[],
+  read: readonly string[],
   unvalued: ReadonlySet<string>,
   items: Items | undefined,
   site: Site,
 ): void {
-  const name = itemLacking(model, nodes, unvalued, items);
-  if (name === undefined) {
-    return;
+  const name = read.find((one) => unvalued.has(one) && !Object.hasOwn(items ?? {}, one));
+  if (name !== undefined) {
+    site.fail(`this reads '${name}', which has no value here: give it one under 'items', or under 'covariates'`);
   }
-  site.fail(`this reads '${name}', which has no value here: give it one under 'items', or under 'covariates'`);
 }

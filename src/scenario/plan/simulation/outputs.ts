@@ -12,7 +12,7 @@ import type { FollowedEvent, GroupPlan, Output, SimulationPlan } from '../../../
 import { distinctTimes, indexOfTime } from '../../../sim/times.ts';
 import type { Items } from '../../../trial/prescriptions.ts';
 import { expandNumbers } from '../../range.ts';
-import { outputItems, requireItems } from './items.ts';
+import { outputItems, regressorsRead, requireItems } from './items.ts';
 import { planTimes, planVisitTimes } from './values.ts';
 import type { FullGroup, Placed, Written } from './written.ts';
 
@@ -98,7 +98,7 @@ export function requireOutputItems(
       output.kind === 'variable' ? model.variables[output.variable] : model.observations[output.observation];
     const nodes = 'node' in recorded ? [recorded.node] : 'sd' in recorded ? [recorded.prediction, recorded.sd] : [];
     if (site) {
-      requireItems(model, nodes, unvalued, output.items, site);
+      requireItems(regressorsRead(model, nodes, 'other'), unvalued, output.items, site);
     }
   }
 }

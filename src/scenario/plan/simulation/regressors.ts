@@ -2,7 +2,7 @@ import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import type { RegressorPlan, Trait } from '../../../sim/plan.ts';
-import { itemLacking } from './items.ts';
+import { regressorsRead } from './items.ts';
 import { planOrderedTimes } from './values.ts';
 import { type FullGroup, inGroup } from './written.ts';
 
@@ -68,7 +68,7 @@ export function unvaluedItems(model: Model, regressors: readonly RegressorPlan[]
     }),
   );
   const equations = model.states.flatMap(({ initial, derivative }) => [initial, derivative]);
-  const name = itemLacking(model, equations, unvalued);
+  const name = regressorsRead(model, equations, 'other').find((read) => unvalued.has(read));
   if (name !== undefined) {
     site.fail(`the model reads '${name}' between the records too: give it a value under 'covariates' or 'regressors'`);
   }

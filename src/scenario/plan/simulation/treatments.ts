@@ -6,7 +6,7 @@ import type { NodeId } from '../../../model/ir/graph.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import { type GroupPlan, lastTime, type StopTreatment, type Treatment } from '../../../sim/plan.ts';
 import { COMPARTMENT } from '../../../trial/records-file.ts';
-import { requireItems } from './items.ts';
+import { keptFromDoses, regressorsRead, requireItems } from './items.ts';
 import { inOccasion } from './outputs.ts';
 import { regressorIndex } from './regressors.ts';
 import { type DosingContext, planTitration } from './titration.ts';
@@ -42,13 +42,10 @@ export function planTreatments(
     }
     const adm = planAdm(treatment.adm, site.at('adm'), plan.model);
     const infusion = planInfusion(treatment, site, plan.model, adm);
-    requireItems(
-      plan.model,
-      routeNodes(plan.model, adm, infusion.timing),
-      context.unvalued,
-      { ...items, [COMPARTMENT]: adm },
-      site,
-    );
+    if (context.unvalued.size > 0) {
+      const read = regressorsRead(plan.model, routeNodes(plan.model, adm, infusion.timing), 'dose');
+      requireItems([...read, ...keptFromDoses(plan.model)], context.unvalued, { ...items, [COMPARTMENT]: adm }, site);
+    }
     const times = timesOf(treatment.times, site.at('times'));
     return {
       place: site.place,
