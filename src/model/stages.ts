@@ -6,6 +6,7 @@ import type { LeafKind, NodeId } from './ir/graph.ts';
 import type { Covariate, Model, Variable } from './ir/model.ts';
 import { mapFormulas, rebuildModel } from './ir/rebuild.ts';
 import { createSubstituter, createSwapper } from './ir/substitute.ts';
+import { createRegrouper } from './regroup.ts';
 
 const FIRST_STAGE: readonly LeafKind[] = ['parameter', 'covariate', 'effect'];
 
@@ -14,8 +15,32 @@ const unchanged = (id: NodeId): NodeId => id;
 /** The model, with each largest formula of the first stage that the second one reads made an input. */
 export function splitStages(given: Model): Model {
   const model = withoutIdleLeaves(mergeStages(given));
+  const asWritten = handOverInputs(model);
+  if (model.regressors.length === 0) {
+    return asWritten;
+  }
   const g = new GraphBuilder(model.graph);
-  const varies = dependsOn(g.graph, ({ kind }) => !FIRST_STAGE.includes(kind));
+  const regrouped = handOverInputs({
+    ...mapFormulas(model, unchanged, createRegrouper(g, readsSecondStage(g))),
+    graph: g.graph,
+  });
+  return countSolvedInputs(regrouped) < countSolvedInputs(asWritten) ? regrouped : asWritten;
+}
+
+function readsSecondStage(g: GraphBuilder): (id: NodeId) => boolean {
+  return dependsOn(g.graph, ({ kind }) => !FIRST_STAGE.includes(kind));
+}
+
+/** The inputs that the equations and the observations read. Those that only named variables read cost a fit nothing. */
+function countSolvedInputs(model: Model): number {
+  const roots: NodeId[] = [];
+  mapFormulas({ ...model, variables: [] }, unchanged, (id) => roots[roots.push(id) - 1]);
+  return leavesOf(model.graph, roots).filter(({ kind }) => kind === 'input').length;
+}
+
+function handOverInputs(model: Model): Model {
+  const g = new GraphBuilder(model.graph);
+  const varies = readsSecondStage(g);
   const leafOf =
     (kind: LeafKind) =>
     (named: Omit<Variable, 'node'>, index: number): Variable => ({

@@ -101,3 +101,17 @@ test('two sets of effects share one block of parameters, and are correlated only
   expect(evaluate(model, values, { a: 4, b: 9, c: 3 })).toEqual([0.5, 0.5]);
   expect(evaluate(model, values, { a: 0, b: 9, c: 3 })).toEqual([0, 0]);
 });
+
+test('the parameters around an item that changes are gathered into one input', () => {
+  const builder = new ModelBuilder();
+  const { g } = builder;
+  const weight = builder.addCovariate({ ...named('WT'), item: {} });
+  const [a, b, c, d] = ['a', 'b', 'c', 'd'].map((name) => builder.addParameter(named(name)));
+  const product = g.divide(g.multiply(g.divide(a, weight), b), g.multiply(c, g.apply('sqrt', weight)));
+  const y = g.multiply(g.multiply(product, g.leaf('time')), g.apply('exp', g.subtract(g.subtract(weight, a), d)));
+  const unbound = finish(builder, [], [{ ...named('Y'), ...linearised(builder, y).observation }]);
+  const model = bindItems(unbound, { covariates: [], regressors: ['WT'] });
+  expect(model.inputs).toHaveLength(2);
+  const [value] = evaluate(model, [model.observations[0].prediction], { a: 2, b: 3, c: 5, d: 1, WT: 4, time: 10 });
+  expect(value).toBeCloseTo(1.5 * Math.E, 12);
+});
