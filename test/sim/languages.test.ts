@@ -3,7 +3,19 @@ import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { createParameterDraw } from '../../src/sim/parameters.ts';
 import { library } from '../run/harness.ts';
-import { at, expectMean, expectMoments, failure, model, pointOf, rows, scenarioFile, trialOf } from './support.ts';
+import {
+  at,
+  expectMean,
+  expectMoments,
+  failure,
+  LINE,
+  LINE_VALUES,
+  model,
+  pointOf,
+  rows,
+  scenarioFile,
+  trialOf,
+} from './support.ts';
 
 const stream = (text) => model(`$PROBLEM test\n$DATA none.csv\n${text}`);
 
@@ -13,7 +25,7 @@ const recorded = (trial, name) => rows(trial, name).filter((value) => !Number.is
 
 /** Doses into a central compartment with V = 10 and k = 0.1, and a marker that grows at the rate GROW. */
 const TWO_KINDS = stream(`
-  $INPUT ID TIME AMT RATE CMT DV FORM GROW SEX
+  $INPUT ID TIME AMT RATE CMT DV FORM GROW SEX DUR
   $SUBROUTINES ADVAN13 TOL=9
   $MODEL COMP=(CENTRAL) COMP=(MARKER)
   $PK
@@ -21,7 +33,7 @@ const TWO_KINDS = stream(`
   F1 = 1
   IF (FORM.EQ.1) F1 = THETA(2)
   ALAG1 = 0.5
-  D1 = 2
+  D1 = DUR
   S1 = 10
   A_0(2) = 5
   TABLED = SEX + 1
@@ -41,7 +53,7 @@ const ONE = `${TWO_KINDS}parameters: {source: typical}\nsize: 1\n`;
 
 describe('a control stream', () => {
   it('takes its own values, and each record and dose its own items', async () => {
-    const trial = await trialOf(`${ONE}covariates: {FORM: 0}
+    const trial = await trialOf(`${ONE}covariates: {FORM: 0, DUR: 2}
 regressors: {GROW: {times: [0, 3], values: [1, 2]}}
 treatments: [{amount: 100, times: 1, items: {FORM: 1}}, {amount: 100, times: 4}]
 outputs:
@@ -59,7 +71,7 @@ outputs:
     ['rate: 25, amount: 2, per: WT', 25, 2],
     ['duration: model, amount: 100', 25, 2],
   ])('lets F shorten an infusion unless its duration is modelled: %s', async (dose, rate, length) => {
-    const trial = await trialOf(`${ONE}covariates: {FORM: 1, GROW: 0, WT: 50}
+    const trial = await trialOf(`${ONE}covariates: {FORM: 1, GROW: 0, WT: 50, DUR: 2}
 treatments: [{${dose}, times: 0}]
 outputs: {F: {times: 4.5}}`);
     expect(at(trial, 'F', 4.5)).toEqual(close([rate * (1 - Math.exp(-0.1 * length)) * Math.exp(-0.1 * (4 - length))]));
@@ -150,7 +162,22 @@ groups: {a: {}, b: {}}`);
     ['groups: {a: {}, b: {outputs: {F: {times: 1, items: {CMT: 2}}}}}', /same 'variable' and 'items'/],
   ])('refuses %s', async (keys, message) => {
     const outputs = keys.startsWith('outputs') ? '' : 'outputs: {F: {times: 1}}\n';
-    expect(await failure(`${TWO_KINDS}size: 1\ncovariates: {FORM: 0, GROW: 0}\n${outputs}${keys}`)).toMatch(message);
+    expect(await failure(`${TWO_KINDS}size: 1\ncovariates: {FORM: 0, GROW: 0, DUR: 2}\n${outputs}${keys}`)).toMatch(
+      message,
+    );
+  });
+});
+
+describe('a stream as an analysis', () => {
+  const LINE_STREAM =
+    '$PROBLEM\n$INPUT ID TIME DV\n$DATA no.csv\n$PRED\nY = THETA(1) + ETA(1) + EPS(1)\n$THETA 1\n$OMEGA 1\n$SIGMA 1';
+
+  it("takes another model's only observation, whatever that is called", async () => {
+    const text = `${LINE}${LINE_VALUES}size: 5
+outputs: {f: {times: 0}, y: {times: [0, 1]}}
+analyses: {other: {method: fo, model: line.ctl}}`;
+    const { analyses } = await pointOf(text, { 'line.ctl': LINE_STREAM });
+    expect(analyses[0].estimator.plan.binding.observations).toEqual(['y']);
   });
 });
 
@@ -219,7 +246,7 @@ describe('records', () => {
     const text = await bothWays(
       TWO_KINDS,
       `size: 12
-covariates: {FORM: 0}
+covariates: {FORM: 0, DUR: 2}
 regressors: {GROW: {times: [0, 3], values: [1, 2]}}
 treatments: [{amount: 100, times: 1, items: {FORM: 1}, duration: model}, {amount: 100, times: 4, rate: 50}]
 outputs:
@@ -228,7 +255,7 @@ outputs:
   unread: {variable: Y, items: {CMT: 2, GROW: 9}, times: 8}`,
     );
     expect(text.split('\n')[0]).toBe(
-      'point,replicate,ID,TIME,DV,DVID,YTYPE,EVID,MDV,AMT,RATE,SS,II,GROUP,CMT,FORM,GROW',
+      'point,replicate,ID,TIME,DV,DVID,YTYPE,EVID,MDV,AMT,RATE,SS,II,GROUP,CMT,FORM,GROW,DUR',
     );
   });
 

@@ -8,7 +8,7 @@ import type { Role, WrittenData } from '../schema/data.ts';
 import { computedCells } from './computed.ts';
 import { masked } from './observations.ts';
 import { classicRoute, readEvents } from './records.ts';
-import { findColumn } from './roles.ts';
+import { findColumn, USUAL_NAMES } from './roles.ts';
 import type { Selection } from './selection.ts';
 
 /** NONMEM's reserved label for each role that it knows. */
@@ -63,6 +63,15 @@ export function withLabelledRoles(
       remark(
         `the model's $INPUT ${meant ? `takes ${meant.name} for` : 'drops'} ${label}, so the column ${own.name} has no role.`,
       );
+    }
+  }
+  // NONMEM knows none of these roles, so a column that a stream's code reads, as in D1 = DUR, is only an item.
+  for (const role of ['duration', 'adm', 'censored', 'limit'] as const) {
+    const name = USUAL_NAMES[role].find((usual) => findColumn(table.columns, usual));
+    const isRead = ({ records, covariates }: Model): unknown =>
+      records?.columns && covariates.some((item) => item.name === name);
+    if (models.length > 0 && models.every(isRead)) {
+      columns[role] = false;
     }
   }
   return Object.keys(columns).length > 0 ? { ...written, columns: { ...columns, ...written.columns } } : written;

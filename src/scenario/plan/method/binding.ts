@@ -88,8 +88,9 @@ function carriedItems({ columns, doseItems = [] }: TrialShape): string[] {
 /** Several simulated outputs may record one observation, each with its own items. It then becomes one for each. */
 function withEachOutput(model: Model, shape: TrialShape): Model {
   const outputs = visibleColumns(shape);
-  if (!outputs.some(({ variable }) => model.observations.some(({ name }) => name === variable))) {
-    return model;
+  const isModels = (recorded: string | undefined): boolean => model.observations.some(({ name }) => name === recorded);
+  if (!outputs.some(({ variable }) => isModels(variable))) {
+    return outputs.some(({ name }) => isModels(name)) ? model : withOtherNames(model, outputs);
   }
   // Formulas refer to observations by position, so the further ones go last.
   const named = model.observations.map((observation) => {
@@ -97,6 +98,20 @@ function withEachOutput(model: Model, shape: TrialShape): Model {
     return own.length === 0 ? [observation] : own.map(({ name }) => ({ ...observation, name }));
   });
   return { ...model, observations: [...named.map(([first]) => first), ...named.flatMap((own) => own.slice(1))] };
+}
+
+/**
+ * A language may give an observation a name that its author cannot choose. A model's only observation then takes the
+ * trial's only one or, in a model that tells its records apart by their items, all those that have items.
+ */
+function withOtherNames(model: Model, columns: readonly ColumnShape[]): Model {
+  const drawn = columns.filter((column) => column.drawn);
+  const isClear =
+    drawn.length === 1 || (drawn.length > 1 && model.records?.columns && drawn.every(({ items }) => items));
+  if (!model.records || model.observations.length !== 1 || !isClear) {
+    return model;
+  }
+  return { ...model, observations: drawn.map(({ name }) => ({ ...model.observations[0], name })) };
 }
 
 /** `what` names the trial in messages: "the data", "the history". */
