@@ -9,7 +9,7 @@ import { LIBRARY_PREFIX } from '../languages/library/library.ts';
 import type { Model } from '../model/ir/model.ts';
 import { DISK } from '../node/disk.ts';
 import { allSeries } from '../run/series.ts';
-import { readModel, streamDataFile } from '../scenario/load.ts';
+import { readModel, whyNoRun } from '../scenario/load.ts';
 import type { PointPlan, Scenario } from '../scenario/scenario.ts';
 import type { Pins } from './arguments.ts';
 import { columns, counted, print } from './messages.ts';
@@ -105,13 +105,11 @@ function isAlsoScenario(file: string): boolean {
   if (!isStreamFile(file, { fileSystem: DISK })) {
     return isProjectFile(file) && decodeText(readFileSync(file)).includes('<DATAFILE>');
   }
-  const data = streamDataFile(DISK, file);
-  if (!data?.exists) {
-    print(
-      `A scenario can simulate it. "trialsim fit" would also need ${data ? `${data.name}, which is not there` : '$DATA'}.`,
-    );
+  const obstacle = whyNoRun(DISK, file);
+  if (obstacle) {
+    print(`A scenario can name it as its model. It is no run to fit: ${obstacle}.`);
   }
-  return data?.exists ?? false;
+  return !obstacle;
 }
 
 export async function checkCommand(written: string, { set }: { readonly set?: Pins }): Promise<void> {

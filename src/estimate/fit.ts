@@ -43,6 +43,8 @@ export interface Fit {
   readonly penalty?: number;
   /** For a `method` fit, the objective function as NONMEM defines it. */
   objective?(): number;
+  /** Where that is at the modes reached from 0, as a stored run's is: the lower one at every subject's best mode. */
+  readonly objectiveAtBestModes?: number;
   readonly parameterCount: number;
   /** The n of BIC's log n. */
   readonly bicCount: number;

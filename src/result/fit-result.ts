@@ -50,7 +50,7 @@ export function fitResult(
     ...(run && { differences: [...run.differences] }),
     fits: analyses.map(({ fit, draws, diagnostics }, index) => ({
       ...fitRow(plan.analyses[index].outline, fit, draws?.name ?? null, evaluated),
-      ...storedFields(run?.results, diagnostics),
+      ...storedFields(run?.results, fit, diagnostics),
     })),
     estimates: analyses.flatMap(({ analysis, fit }) => estimateRows(analysis, fit)),
     covariances: analyses.flatMap(({ analysis, fit }) => covarianceRows(analysis, fit)),

@@ -31,7 +31,7 @@ export function evaluablePart(root: Mapping): { root: Mapping; leftOut: string[]
 }
 
 /** The same plan, with every analysis held at its starting values. */
-export function withoutEstimation(point: PointPlan, site: Site): PointPlan {
+export function withoutEstimation(point: PointPlan, site: Site, storedObjective?: number): PointPlan {
   const analyses = point.analyses.map((analysis) => {
     const { name, estimator } = analysis;
     if (estimator.kind !== 'method') {
@@ -43,7 +43,10 @@ export function withoutEstimation(point: PointPlan, site: Site): PointPlan {
       const names = unknown.map((parameter) => parameter.name).join(', ');
       site.at('analyses', name).failAtKey(`--evaluate estimates nothing, so 'initial' must give a value for ${names}`);
     }
-    return { ...analysis, estimator: { ...estimator, plan: { ...estimator.plan, evaluateOnly: true } } };
+    return {
+      ...analysis,
+      estimator: { ...estimator, plan: { ...estimator.plan, evaluateOnly: true, storedObjective } },
+    };
   });
   return { ...point, analyses };
 }

@@ -7,13 +7,11 @@ import { siteAt } from '../errors/site-at.ts';
 import { fileSource } from '../errors/source.ts';
 import { type FileSystem, readLimited } from '../formats/file-system.ts';
 import { isProjectFile } from '../formats/monolix/project.ts';
-import { dataFileIn } from '../formats/nonmem/data-options.ts';
 import { isStreamFile } from '../formats/nonmem/run.ts';
 import { createFiles, type RecordingFiles } from '../formats/recording-files.ts';
 import { sourceText } from '../formats/text.ts';
 import { compileModel } from '../languages/languages.ts';
 import { LIBRARY_PREFIX, librarySource } from '../languages/library/library.ts';
-import { readRecords, recordsNamed } from '../languages/nonmem/records.ts';
 import type { Model } from '../model/ir/model.ts';
 import { type Design, readDesign } from './design.ts';
 import { type Valid, validate } from './document/validate.ts';
@@ -22,7 +20,7 @@ import { parseYaml } from './document/yaml.ts';
 import { evaluablePart, withoutEstimation } from './evaluate-only.ts';
 import { type StoredResults, storedResults } from './monolix/results.ts';
 import { monolixScenario } from './monolix/scenario.ts';
-import { streamScenario, withCarriedValues } from './nonmem/scenario.ts';
+import { obstacleToFit, streamScenario, withCarriedValues } from './nonmem/scenario.ts';
 import { modelForEither, modelInFile } from './plan/model.ts';
 import { planPoint, summaryRows } from './plan/point.ts';
 import { checkSearchVariable, planSearch } from './plan/search.ts';
@@ -35,6 +33,11 @@ const UNPLACED = {
   },
 };
 
+interface PlanOptions extends LoadOptions {
+  /** The objective of the NONMEM run that is evaluated. */
+  readonly storedObjective?: number;
+}
+
 interface Planner {
   plan(variables: Variables): PointPlan;
   /** The same, with an error that names the variables that cause it. */
@@ -45,13 +48,13 @@ function createPlanner(
   root: Mapping,
   design: Design,
   files: RecordingFiles,
-  { command, evaluate }: LoadOptions,
+  { command, evaluate, storedObjective }: PlanOptions,
 ): Planner {
   const body = withKeys(root, (key) => !Object.hasOwn(HEADER.properties, key) && !Object.hasOwn(VARIABLE_KEYS, key));
   const plan = (variables: Variables): PointPlan => {
     const { value, site } = validate<WrittenPoint>(body, SCENARIO, design.lookupAt(variables));
     const planned = planPoint(value, site, variables, { nullCheck: design.nullCheck !== undefined, command, files });
-    return evaluate ? withoutEstimation(planned, site) : planned;
+    return evaluate ? withoutEstimation(planned, site, storedObjective) : planned;
   };
   return {
     plan,
@@ -131,7 +134,7 @@ function scenarioFrom(
   root: Written,
   name: string,
   files: RecordingFiles,
-  options: LoadOptions,
+  options: PlanOptions,
   stored?: Pick<StoredResults, 'likelihood'>,
 ): Scenario {
   if (root.kind !== 'map') {
@@ -191,7 +194,8 @@ export function readScenario(fileSystem: FileSystem, file: string, options: Load
       );
     }
     const { root, run, evaluate, atStoredResults } = streamScenario(path, files, site, options);
-    const scenario = scenarioFrom(root, name, files, { ...options, evaluate }, atStoredResults ? {} : undefined);
+    const planOptions = { ...options, evaluate, storedObjective: run.results?.objective };
+    const scenario = scenarioFrom(root, name, files, planOptions, atStoredResults ? {} : undefined);
     return { ...scenario, run: withCarriedValues(run, modelInFile(path, site, files), scenario) };
   }
   if (isProjectFile(path)) {
@@ -228,13 +232,9 @@ export function readScenarioObject(
   );
 }
 
-/** The file that a control stream's $DATA names, as written, and whether it is there. Nothing, if it names none. */
-export function streamDataFile(fileSystem: FileSystem, file: string): { name: string; exists: boolean } | undefined {
-  const path = fileSystem.resolve(file);
-  const files = createFiles(fileSystem, '.');
-  const records = readRecords(files.text(path, siteAt({ file, line: 1, column: 1 })));
-  const name = recordsNamed(records, 'DATA').length > 0 ? dataFileIn(records).file : undefined;
-  return name === undefined ? undefined : { name, exists: files.exists(files.resolve(name, path)) };
+/** What keeps a control stream from being a run that can be fitted, short of what its data hold. */
+export function whyNoRun(fileSystem: FileSystem, file: string): string | undefined {
+  return obstacleToFit(fileSystem.resolve(file), createFiles(fileSystem, '.'), siteAt({ file, line: 1, column: 1 }));
 }
 
 /** A model by itself: a file, a Monolix project or `lib:NAME`. */

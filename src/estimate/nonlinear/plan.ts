@@ -99,6 +99,8 @@ export interface MethodPlan {
   readonly starts: number;
   /** Nothing is estimated: the fit is the one at the starting values. */
   readonly evaluateOnly?: boolean;
+  /** The objective that NONMEM found at those values. */
+  readonly storedObjective?: number;
   readonly history?: HistoryPlan;
   readonly averaging?: AveragingPlan;
   readonly covariateSearch?: CovariateSearchPlan;

@@ -105,6 +105,9 @@ export function printedRun(path: string, site: Site, files: Files): PrintedRun |
     const { errors, correlation, rounding } = lacksCorrelations && listed.errors.size > 0 ? listed : precise;
     return { ...precise, errors, correlation, rounding };
   }
+  if (precise && listed && !isResultFile(path)) {
+    files.remark(`${precise.file} and ${listed.file} hold different estimates; the first is used.`);
+  }
   const named = isResultFile(path) ? (own === 'ext' ? fromExt : fromListing) : undefined;
   const found = named ?? precise ?? listed ?? fromExt ?? fromListing;
   if (found instanceof InputError) {

@@ -47,6 +47,7 @@ function predictionSentence({ predictionsCompared = 0, predictionGap, storedTabl
 /** Whether the run's own figures come out again at its estimates. */
 function proof(fit: FitRow): Answer {
   const { objective, storedObjective, storedMethod = '', storedRounded, predictionGap, predictionGapRow } = fit;
+  const best = fit.objectiveAtBestModes;
   const digits = storedRounded ? 'rounded' : 'exact';
   const isComparable =
     typeof objective === 'number' &&
@@ -66,6 +67,11 @@ function proof(fit: FitRow): Answer {
       ...(storedRounded
         ? ['The listing has the estimates to three digits only, which moves these figures a little.']
         : []),
+      ...(best === undefined
+        ? []
+        : [
+            `That objective follows each subject's mode from 0, as NONMEM does. Some have a better one, which gives ${figure(best)}.`,
+          ]),
       ...(isProved ? ['So the import reproduces the run.'] : []),
     ],
     cautions:

@@ -1,4 +1,5 @@
 import type { Diagnostics } from '../../estimate/diagnostics.ts';
+import type { Fit } from '../../estimate/fit.ts';
 import type { RunResults } from '../../scenario/scenario.ts';
 import type { FitResult, ResultRow } from '../result.ts';
 
@@ -27,7 +28,11 @@ function predictionFields({ predictions: stored }: RunResults, { predictions = [
 }
 
 /** What a NONMEM run's own results add to the row of the fit that repeats it. */
-export function storedFields(results: RunResults | undefined, diagnostics: Diagnostics): StoredFields {
+export function storedFields(
+  results: RunResults | undefined,
+  { objectiveAtBestModes }: Fit,
+  diagnostics: Diagnostics,
+): StoredFields {
   if (!results) {
     return {};
   }
@@ -35,6 +40,7 @@ export function storedFields(results: RunResults | undefined, diagnostics: Diagn
   return {
     ...(Number.isFinite(objective) && { storedObjective: objective }),
     ...(method && { storedMethod: method }),
+    ...(objectiveAtBestModes !== undefined && { objectiveAtBestModes }),
     storedRounded: isRounded,
     ...predictionFields(results, diagnostics),
   };

@@ -48,6 +48,9 @@ const FIT_TABLES = {
       storedStandardError: figure('Its Monte Carlo error.'),
       storedMethod: text("How it was found: by importance sampling or linearisation, or by NONMEM's method."),
       storedObjective: number("For a control stream, the objective in its run's own results."),
+      objectiveAtBestModes: number(
+        "Where `objective` is at the modes reached from 0, as NONMEM's is: the lower one at the best modes.",
+      ),
       storedRounded: flag("Whether some of that run's estimates are known to three digits only."),
       storedTable: text("Where nothing is estimated, the run's table with whose PRED ours was compared."),
       predictionsCompared: integer('The observations on which it was.'),

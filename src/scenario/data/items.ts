@@ -95,15 +95,27 @@ function compartmentStatus(records: Records, compartment: number, initial: numbe
   const { kinds, selection } = records;
   const named = compartments('CMT', records);
   let status = initial;
+  let lastDue = -Infinity;
   return (row, at) => {
-    status = at === 0 || kinds.isReset(row) ? initial : status;
+    const time = records.subjects.time[row];
+    if (at === 0 || kinds.isReset(row)) {
+      [status, lastDue] = [initial, -Infinity];
+    }
     if (
       kinds.isDose(row)
         ? kinds.route(row) === compartment
         : eventAt(kinds, selection, row) === 2 && named[row] === compartment
     ) {
       status = 1;
+      lastDue = Math.max(lastDue, time + kinds.value('additional', row) * kinds.value('interval', row));
     } else if (kinds.turnsOff(row) && kinds.route(row) === -compartment) {
+      if (lastDue > time) {
+        selection.table.fail(
+          row,
+          selection.roles.adm,
+          `compartment ${compartment} cannot be turned off while additional doses are due into it; write those doses as rows`,
+        );
+      }
       status = 0;
     }
     return status;

@@ -119,3 +119,20 @@ export function withCarriedValues(run: ImportedRun, model: Model, scenario: Scen
   const sentence = carriedOver(model, source.trial, values);
   return sentence ? { ...run, differences: [sentence, ...run.differences] } : run;
 }
+
+/** A stream that only simulates, or has come without its data, is still a model. This says why it is no more than that. */
+export function obstacleToFit(path: string, files: Files, site: Site): string | undefined {
+  const records = readRecords(files.text(path, site));
+  if (recordsNamed(records, 'ESTIMATION').length === 0) {
+    return 'it has no $ESTIMATION';
+  }
+  const data = attempt(() => {
+    modelInFile(path, site, files);
+    readEstimation(records);
+    return dataFileIn(records).file;
+  });
+  if (data instanceof InputError) {
+    return data.message;
+  }
+  return files.exists(files.resolve(data, path)) ? undefined : `its data file, ${data}, is not there`;
+}
