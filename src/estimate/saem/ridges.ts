@@ -103,7 +103,8 @@ export function coverRidges(survey: Surveyor, found: Conditional): readonly Mode
   const peaks = [...found.peaks];
   const centres = peaks.flatMap(({ mode }) => survey(mode) ?? []);
   const [top] = centres;
-  if (!top) {
+  // A lone effect has no ridge to curve away, and more peaks would only dilute its proposal.
+  if (!top || top.mode.length === 1) {
     return peaks;
   }
   const isUncovered = ({ mode, nll }: Foothold): boolean =>
