@@ -15,7 +15,7 @@ export const saem = {
   create(plan): Estimator {
     const approximate = createMaximumLikelihood(plan);
     return (target, initial, context) => {
-      const first = approximate(target, initial, context);
+      const first = approximate({ ...target, isPreliminary: true }, initial, context);
       return { ...first, estimates: refineBySaem(target.problem, first.estimates, context) };
     };
   },

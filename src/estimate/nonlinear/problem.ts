@@ -33,6 +33,8 @@ export interface Target {
   readonly problem: Problem;
   readonly likelihood: MarginalLikelihood;
   readonly active: readonly number[];
+  /** Whether the maximum only starts a method that counts all of each cluster's modes, so that it matters little which is best. */
+  readonly isPreliminary?: boolean;
 }
 
 export function compileAnalysis(plan: MethodPlan): Analysis {

@@ -61,6 +61,9 @@ function concludeAmongNeighbours(target: Target, first: Search): Estimates {
   const starts = [...first.neighbours];
   for (let tries = 0; starts.length > 0 && tries < MOST_NEIGHBOURS; tries++) {
     const { values, changesMode } = starts.shift() as Neighbour;
+    if (changesMode && target.isPreliminary) {
+      continue;
+    }
     const search = searchFrom(target, values, first.anchor);
     if (changesMode && !search.improveModes()) {
       continue;
