@@ -12,6 +12,7 @@ import { CONSTANTS, checkArguments, lowerFunction } from './functions.ts';
 import type { Declared } from './ini.ts';
 import type { LinearModel } from './lin-cmt.ts';
 import {
+  isVariable,
   keyOf,
   linearCompartments,
   notACompartment,
@@ -43,7 +44,7 @@ export class Code {
   private readonly states = new Map<string, number>();
   private readonly whereAllVanish: (id: NodeId) => NodeId;
   private readonly scope: Scope;
-  /** The state whose derivative is being lowered. */
+  /** The state whose doses `transit()` reads: that of its own `d/dt()`, or the first until another's has come. */
   private deriving: number | undefined;
 
   constructor(model: ModelBuilder, found: Survey, declared: ReadonlyMap<string, Declared>, simulating: boolean) {
@@ -75,6 +76,7 @@ export class Code {
         this.statements.set({ name: keyOf(property, name), place }, property === 'f' ? g.one : g.zero);
       }
     }
+    this.deriving = this.states.size > 0 ? 0 : undefined;
     for (const one of declared.values()) {
       this.refuseFixed(one);
       this.supply(one, one.node);
@@ -94,19 +96,23 @@ export class Code {
         continue;
       }
       const { name, place, property, value } = step;
-      if (!property) {
+      if (property) {
+        this.deriving = property === 'd/dt' ? this.states.get(name) : this.deriving;
+        this.statements.set({ name: keyOf(property, name), place }, this.lower(value));
+      } else {
         this.refuseFixed(step);
+        this.deriving = this.deriving === 0 ? 0 : undefined;
+        this.assign(step, this.lower(value));
       }
-      this.deriving = property === 'd/dt' ? this.states.get(name) : undefined;
-      this.statements.set({ name: keyOf(property, name), place }, this.lower(value));
-      this.deriving = undefined;
     }
   }
 
   /** Completes the compartments, and gives every name that can be an output. */
   finish(): Variable[] {
     const { compartments } = this.model;
-    const variables = this.statements.finish().filter(({ name }) => !name.startsWith('`'));
+    const named = this.statements.all().filter(({ name }) => isVariable(name));
+    const variables = named.map((variable) => ({ ...variable, node: this.read(variable.name) }));
+    this.statements.finish();
     const initials = this.initialValues();
     const states = this.found.compartments.map(({ name, place }, state) => {
       const stated = (property: Property): NodeId | undefined =>
@@ -150,12 +156,20 @@ export class Code {
   }
 
   private property(property: Property, compartment: string): NodeId {
-    return this.read(keyOf(property, compartment));
+    return this.statements.current(keyOf(property, compartment)) as NodeId;
   }
 
+  /** A variable holds its value from the previous row, and is NA until a statement has first set it. */
   private read(name: string): NodeId {
-    // Only a name that the model sets can be without a value, and so need its place.
-    return this.fixed.get(name) ?? this.statements.read({ name, place: this.found.settings.get(name)?.place as Place });
+    const { g } = this.model;
+    const place = this.found.settings.get(name) as Place;
+    const held = (key: string): NodeId => this.statements.read({ name: key, place });
+    return this.fixed.get(name) ?? g.select(held(keyOf('has', name)), held(name), g.constant(Number.NaN));
+  }
+
+  private assign({ name, place }: Named, node: NodeId): void {
+    this.statements.set({ name, place }, node);
+    this.statements.set({ name: keyOf('has', name), place }, this.model.g.one);
   }
 
   private lookup(name: string): { node: NodeId } | undefined {
@@ -165,7 +179,7 @@ export class Code {
   /** Gives a name the value with which the statements start. */
   private supply(named: Named, node: NodeId): void {
     if (this.found.settings.has(named.name)) {
-      this.statements.set(named, node);
+      this.assign(named, node);
     } else {
       this.fixed.set(named.name, node);
     }
@@ -225,10 +239,6 @@ export class Code {
       }
       const [n, meanTime, fraction] = operands.map(this.lower);
       return transitRate(g, this.deriving, n, meanTime, fraction);
-    }
-    const [first] = operands;
-    if (/^is\.nan?$/.test(name) && first?.kind === 'name' && dependsOn(g.graph, ['kept'])(this.lower(first))) {
-      throw new InputError(`${first.name} starts at 0 here, and not at NA: test for the first record instead`, place);
     }
     return lowerFunction(call, g, this.lower);
   }

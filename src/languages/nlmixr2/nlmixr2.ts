@@ -5,14 +5,13 @@ import { ModelBuilder } from '../../model/build/model-builder.ts';
 import type { Conventions, Vocabulary } from '../../model/ir/conventions.ts';
 import { dependsOn, leavesOf } from '../../model/ir/dependence.ts';
 import type { Model } from '../../model/ir/model.ts';
-import { rebuildModel } from '../../model/ir/rebuild.ts';
 import { splitStages } from '../../model/stages.ts';
 import type { CompileOptions, Language } from '../language.ts';
 import { readBlocks } from './blocks.ts';
 import { Code } from './code.ts';
 import { type Endpoint, lowerEndpoint } from './endpoints.ts';
 import { lowerIni } from './ini.ts';
-import { type Survey, survey } from './survey.ts';
+import { isVariable, survey } from './survey.ts';
 import { parseBlock } from './syntax.ts';
 
 export const NLMIXR2: Language = {
@@ -85,7 +84,8 @@ function compile(source: Source, { purpose }: CompileOptions): Model {
     unavailable,
     stiffHint: false,
   });
-  return splitStages(withoutSolverMemory(finished, found));
+  refuseSolverMemory(finished);
+  return splitStages(finished);
 }
 
 /** `cp.obs` for the endpoint of `cp`. Where one variable has several, the later ones go by the names after `|`. */
@@ -102,24 +102,16 @@ function observationNames(endpoints: readonly Endpoint[]): string[] {
   });
 }
 
-/**
- * In rxode2's equations, a variable that time or a state sets only under a condition holds whatever the solver's last
- * trial step left in it, which has no meaning. Several conditions may cover every case between them, so there the old
- * value becomes NaN, which stops a run only if it is ever read.
- */
-function withoutSolverMemory(model: Model, { settings }: Survey): Model {
-  const moves = dependsOn(model.graph, ['time', 'state']);
-  const read = leavesOf(
-    model.graph,
-    model.states.map(({ derivative }) => derivative),
-  );
-  const unsafe = read.filter(({ kind, index }) => kind === 'kept' && moves(model.kept[index].update));
-  for (const { name, place } of unsafe.map(({ index }) => model.kept[index])) {
-    if (settings.get(name)?.count === 1) {
-      const reason = `${name} is read by d/dt(), but has no value where its condition fails: add an 'else', or set it above the 'if'`;
+/** In rxode2, such a variable holds whatever the solver's last trial step left in it, which has no meaning. */
+function refuseSolverMemory({ graph, states, kept }: Model): void {
+  const moves = dependsOn(graph, ['time', 'state']);
+  const derivatives = states.map(({ derivative }) => derivative);
+  for (const { name, place, update } of leavesOf(graph, derivatives).flatMap(({ kind, index }) =>
+    kind === 'kept' ? kept[index] : [],
+  )) {
+    if (moves(update) && isVariable(name)) {
+      const reason = `d/dt() reads ${name}, which has no value where its conditions fail: add an 'else', or set it above the 'if'`;
       throw new InputError(reason, place);
     }
   }
-  const isUnsafe = new Set(unsafe);
-  return rebuildModel(model, (leaf, g) => (isUnsafe.has(leaf) ? g.constant(Number.NaN) : undefined));
 }

@@ -16,12 +16,6 @@ export type Step =
   | (Named & { readonly kind: 'set'; readonly property?: Property; readonly value: Expression })
   | { readonly kind: 'if'; readonly condition: Expression; readonly sides: readonly (readonly Step[])[] };
 
-/** How many statements set a name, and where the first is. */
-interface Setting {
-  readonly count: number;
-  readonly place: Place;
-}
-
 export interface Survey {
   readonly steps: readonly Step[];
   readonly endpoints: readonly Endpoint[];
@@ -30,8 +24,8 @@ export interface Survey {
   readonly linear: LinearModel | undefined;
   /** The names that are read above any statement that sets them. Unless they are known otherwise, the data give them. */
   readonly readFirst: readonly Named[];
-  /** Each name that is set, or each property under its `keyOf`. */
-  readonly settings: ReadonlyMap<string, Setting>;
+  /** Where each name, or each property under its `keyOf`, is first set. */
+  readonly settings: ReadonlyMap<string, Place>;
 }
 
 const PROPERTIES = new Map<string, Property>(
@@ -39,8 +33,10 @@ const PROPERTIES = new Map<string, Property>(
 );
 
 /** The name under which a compartment's property is set. No variable can have it, even between backticks. */
-export const keyOf = (property: Property | undefined, name: string): string =>
+export const keyOf = (property: Property | 'has' | undefined, name: string): string =>
   property ? `\`${property} ${name}` : name;
+
+export const isVariable = (key: string): boolean => !key.startsWith('`');
 
 export function onlyName(call: Call): Named {
   checkArguments(call, 1);
@@ -71,8 +67,10 @@ function targetOf(target: Expression): Named & { property?: Property } {
 
 class Surveyor {
   readonly endpoints: Endpoint[] = [];
-  readonly settings = new Map<string, Setting>();
+  readonly settings = new Map<string, Place>();
   readonly readFirst = new Map<string, Named>();
+  /** The names that `is.na()` is the first to read. If a statement sets one, it starts as NA, and is no covariate. */
+  readonly testedFirst = new Set<string>();
   /** What `cmt()` and `d/dt()` name, in order. */
   readonly listed = new Map<string, Named>();
   /** The compartments whose properties are set. */
@@ -117,6 +115,10 @@ class Surveyor {
       parts.flatMap((part) => (isCall(part, 'd/dt', ...ARRIVAL_FUNCTIONS) ? (part as Call).operands : [])),
     );
     for (const part of parts) {
+      const [tested] = isCall(part, 'is.na') ? (part as Call).operands : [];
+      if (tested?.kind === 'name' && !this.readFirst.has(tested.name)) {
+        this.testedFirst.add(tested.name);
+      }
       if (part.kind === 'text') {
         throw new InputError(`a model cannot read the text "${part.text}": code its categories as numbers`, part.place);
       }
@@ -136,13 +138,13 @@ class Surveyor {
 
   private noteSetting(named: Named, property: Property | undefined): void {
     const key = keyOf(property, named.name);
-    const { count = 0, place = named.place } = this.settings.get(key) ?? {};
-    this.settings.set(key, { count: count + 1, place });
+    const earlier = this.settings.get(key);
+    this.settings.set(key, earlier ?? named.place);
     if (property === 'd/dt') {
       this.list(named);
     } else if (property) {
       this.described.push(named);
-    } else if (count > 0 && this.endpoints.some(({ name }) => name === named.name)) {
+    } else if (earlier && this.endpoints.some(({ name }) => name === named.name)) {
       throw new InputError(`${named.name} changes below its endpoint: give the new value another name`, named.place);
     }
   }
@@ -165,7 +167,7 @@ class Surveyor {
 export function survey(statements: readonly Statement[], declared: Iterable<string>): Survey {
   const surveyor = new Surveyor();
   const steps = surveyor.steps(statements);
-  const { endpoints, settings, readFirst, listed, described } = surveyor;
+  const { endpoints, settings, readFirst, testedFirst, listed, described } = surveyor;
   for (const { target, value } of endpoints) {
     for (const part of [value, ...(isCall(target, 'linCmt') ? [target] : [])]) {
       surveyor.read(part);
@@ -194,7 +196,8 @@ export function survey(statements: readonly Statement[], declared: Iterable<stri
   if (stray) {
     throw notACompartment(stray, names);
   }
-  return { steps, endpoints, compartments, linear, readFirst: [...readFirst.values()], settings };
+  const supplied = [...readFirst.values()].filter(({ name }) => !(testedFirst.has(name) && settings.has(name)));
+  return { steps, endpoints, compartments, linear, readFirst: supplied, settings };
 }
 
 export function linearCompartments({ absorption, peripherals }: LinearModel): [dosed: string[], peripheral: string[]] {
