@@ -55,7 +55,8 @@ export class Code {
     this.whereAllVanish = createSubstituter(g, ({ kind }) => (VANISHING.includes(kind) ? g.zero : undefined));
     this.scope = {
       lookup: (name) => this.lookup(name),
-      names: () => [...this.fixed.keys(), ...found.settings.keys()],
+      names: () =>
+        [...found.settings.keys(), ...this.fixed.keys()].filter((name) => isVariable(name) && !CONSTANTS.has(name)),
       call: (call) => this.call(call),
     };
     for (const [name, value] of CONSTANTS) {

@@ -102,7 +102,8 @@ function levelOf(written: Expression | undefined): RandomEffect['level'] {
 function readEffects({ target, value }: Assignment, blocks: Block[]): void {
   const names = partsJoinedBy('+', target).map((part) => {
     if (part.kind !== 'name') {
-      throw new InputError("expected an effect's name", part.place);
+      const reason = part.kind === 'call' ? `${part.name}() is not supported in ini()` : "expected an effect's name";
+      throw new InputError(reason, part.place);
     }
     return { name: part.name, place: part.place };
   });

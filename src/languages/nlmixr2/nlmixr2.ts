@@ -60,7 +60,7 @@ function compile(source: Source, { purpose }: CompileOptions): Model {
   const context = { model, declared, simulating, lower: code.lower };
   const lowered = found.endpoints.map((endpoint, at) => lowerEndpoint(endpoint, names[at], context));
   const observations = lowered.filter((observation) => observation !== undefined);
-  const reason = 'll() states a likelihood, from which nothing can be drawn';
+  const reason = 'this endpoint cannot be simulated: ll() states a likelihood, from which nothing can be drawn';
   const unavailable = found.endpoints.flatMap(({ place }, at) =>
     lowered[at] ? [] : { name: names[at], place, reason },
   );

@@ -110,6 +110,6 @@ test('a fit finds a lag that only transit() feels, from exact data', async () =>
 test('a variable that no statement has set is missing, and not 0', async () => {
   const files = functionOf('a <- 1', 'if (SEX == 1) k <- a; d/dt(x) <- k');
   const scenario = (sex) => `model: m.R\nsize: 1\ncovariates: {SEX: ${sex}}\noutputs: {x: {times: 2}}`;
-  expect(rows(await trialOf(scenario(1), files), 'x')).toEqual([expect.closeTo(2, 9)]);
+  expect(at(await trialOf(scenario(1), files), 'x', 2)).toEqual([expect.closeTo(2, 9)]);
   expect(await failure(scenario(0), files)).toMatch(/^RunError/);
 });

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { rows, trialOf } from '../../sim/support.ts';
+import { at, trialOf } from '../../sim/support.ts';
 
 const { times, cases } = JSON.parse(readFileSync('test/fixtures/nlmixr2/rxode2.json', 'utf8'));
 
@@ -9,10 +9,8 @@ test.each(Object.entries(cases))('%s: as rxode2 solves it', async (_, { code, do
   const scenario = JSON.stringify({ model: 'm.R', size: 1, treatments: doses, outputs });
   const trial = await trialOf(scenario, { 'm.R': `function() {\n model({\n${code}\n})\n}` });
   for (const [name, expected] of Object.entries(values)) {
-    const errors = rows(trial, name).map(
-      (value, at) => Math.abs(value - expected[at]) / (Math.abs(expected[at]) + 1e-3),
-    );
-    expect(errors).toHaveLength(times.length);
-    expect(Math.max(...errors), `${name}: ${rows(trial, name)} for ${expected}`).toBeLessThan(2e-5);
+    const found = times.flatMap((time) => at(trial, name, time));
+    const errors = expected.map((value, row) => Math.abs(found[row] - value) / (Math.abs(value) + 1e-3));
+    expect(Math.max(...errors), `${name}: ${found} for ${expected}`).toBeLessThan(2e-5);
   }
 });

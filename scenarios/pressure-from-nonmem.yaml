@@ -1,0 +1,32 @@
+# How many patients does a four-week trial of 40 mg a day need, given a NONMEM model of single doses?
+#
+# The drug is invented, and the data behind the estimates are simulated. Each replicate draws its own parameters from
+# the fit of models/pressure.ctl, so the rate of success is assurance.
+title: From a NONMEM run to a powered trial
+timeUnit: hours
+replicates: 1000
+model: models/pressure.ctl
+
+variables:
+  fit: data/pressure-fit.json    # for a run of NONMEM's own, name its stream here
+sweep:
+  n: [15, 20, 30, 40, 60]        # per arm
+
+parameters: {source: population-uncertain, from: $fit}
+covariates:
+  WT: {distribution: lognormal, median: 85, sd: 0.18}
+
+size: $n
+groups:
+  placebo: {}
+  40 mg:
+    treatments: [{amount: 40, times: {from: 0, to: 648, by: 24}}]
+outputs:
+  pressure: {variable: Y, items: {FLAG: 2}, times: [0, 336, 672], beforeDose: true}
+
+outcomes:
+  change: {output: pressure, at: 672, change: difference}
+endpoints:
+  meanChange: {outcome: change, statistic: mean}
+comparisons:
+  trough: {endpoint: meanChange, reference: placebo, alternative: less, alpha: 0.025}
