@@ -157,7 +157,7 @@ test('one signal ends a run inside a replicate, on one thread, and leaves no loc
   await vi.waitUntil(() => existsSync(join(out, 'journal', 'study.json')), { timeout: 60_000 });
   await sleep(500);
   child.kill('SIGTERM');
-  expect(await ended).toMatchObject({ signal: 'SIGTERM', stderr: expect.stringContaining('0 replicates kept') });
+  expect(await ended).toMatchObject({ signal: 'SIGTERM', stderr: 'Stopped.\n' });
   expect(existsSync(out)).toBe(false);
 });
 
