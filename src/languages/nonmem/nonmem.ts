@@ -10,7 +10,7 @@ import { type Abbreviations, readAbbreviations, withSwaps } from './abbreviation
 import { Lowering } from './code/lower.ts';
 import type { Stream } from './code/stream.ts';
 import { type Code, parseCode } from './code/syntax.ts';
-import { usageOf } from './code/usage.ts';
+import { keysReadBy, usageOf } from './code/usage.ts';
 import { Variables } from './code/variables.ts';
 import { Withheld } from './code/withheld.ts';
 import { CONVENTIONS, VOCABULARY } from './conventions.ts';
@@ -167,7 +167,7 @@ function placeOfY({ PRED, PK, DES, ERROR }: Codes, structure: Structure | undefi
 function runCodes(codes: Codes, structure: Structure | undefined, stream: Stream, place: Place) {
   const { INFN, PRED, PK, DES, ERROR } = codes;
   const statements = [INFN, PRED, PK, DES, ERROR].flatMap((code) => code?.statements ?? []);
-  const random = ['ETA()', 'EPS()', 'ERR()', ...(structure && stream.model.effects.length > 0 ? ['F', 'A()'] : [])];
+  const random = ['ETA()', 'EPS()', 'ERR()', ...(keysReadBy(PK?.statements ?? []).has('ETA()') ? ['F', 'A()'] : [])];
   const lowering = new Lowering(stream, new Variables(stream, usageOf(statements, random)));
   lowering.prepareDraws(place);
   lowering.run(INFN, { record: 'INFN' });

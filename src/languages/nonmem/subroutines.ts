@@ -136,7 +136,7 @@ function readModel(records: readonly ControlRecord[]): Compartment[] {
     throw new InputError(`$MODEL needs from 1 to ${MOST_COMPARTMENTS} compartments`, place);
   }
   if (count < compartments.length) {
-    throw new InputError(`$MODEL says that it has ${count} compartments, and lists ${compartments.length}`, place);
+    throw new InputError(`$MODEL lists ${compartments.length} compartments, but says that it has ${count}`, place);
   }
   return Array.from({ length: count }, (_, at) => compartments[at] ?? { name: `COMP${at + 1}`, place, attributes: [] });
 }

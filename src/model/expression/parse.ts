@@ -59,7 +59,8 @@ function readChain(tokens: TokenStream, level: number): Expression {
       break;
     }
     if (PRECEDENCE[level] === COMPARISONS && operators.length > 0) {
-      tokens.fail("comparisons cannot be chained: join them with '&&', as in a < x && x < b");
+      const and = tokens.dialect.and ?? '&&';
+      tokens.fail(`comparisons cannot be chained: join them with '${and}', as in a < x ${and} x < b`);
     }
     tokens.next();
     operators.push(operator);

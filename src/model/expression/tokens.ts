@@ -22,6 +22,8 @@ export interface Dialect {
   readonly symbol?: RegExp;
   /** Gives a symbol, a name or a number the spelling by which the parser knows it, such as `^` for `**`. */
   readonly respell?: (text: string, kind: Token['kind']) => string;
+  /** How users write `&&`, for messages. */
+  readonly and?: string;
   /** `1FIX` is a number and a word. */
   readonly wordsMayFollowNumbers?: boolean;
   /** `!` binds more weakly than a comparison, as in Fortran and R. */

@@ -31,7 +31,7 @@ test('keywords and functions may be the names of variables', () => {
   expect(valuesOf(pred('PHI = 2\nEXIT = PHI(0)*PHI\nA = EXIT + 1\nT = A'), 'T')).toEqual([2]);
 });
 
-test('a variable is kept, unless it holds an ETA and is set only under conditions and never from itself', () => {
+test('a variable is kept, unless it is first set from an ETA under a condition, and no branch passes it on', () => {
   const model = pred(`
     IF (X.GT.0) PLAIN = X
     IF (X.GT.0) RANDOM = X + ETA(1)
@@ -46,6 +46,11 @@ test('a variable is kept, unless it holds an ETA and is set only under condition
     [0, 5, 0],
     [0, 5, 5],
   ]);
+});
+
+test('a variable that starts as a plain number is kept, whatever it holds later', () => {
+  expect(valuesOf(pred('IF (NEWIND.NE.2) Z = 1\nIF (X.GT.0) Z = X + ETA(1)'), 'Z', xs(0, 5, 0))).toEqual([1, 5, 5]);
+  expect(valuesOf(pred('IF (X.GT.0) Z = X + ETA(1)\nIF (Z.GT.0) Z = 2*Z'), 'Z', xs(5, 0))).toEqual([10, 0]);
 });
 
 test('nothing is cleared in a block for simulation', () => {

@@ -47,6 +47,7 @@ const FORTRAN: Dialect = {
     const upper = text.toUpperCase();
     return kind === 'number' ? upper.replace('D', 'E') : (SPELLINGS.get(upper.replaceAll(' ', '')) ?? upper);
   },
+  and: '.AND.',
   looseNot: true,
   plainCalls: true,
   keywords: [],

@@ -1,13 +1,13 @@
 /** What NM-TRAN decides about variables from the text of the code alone, before anything runs. */
 import { type Expression, partsOf } from '../../../model/expression/expression.ts';
-import { allStatements, type Statement, type Target } from './syntax.ts';
+import { allStatements, type Statement, type StatementOf, type Target } from './syntax.ts';
 
 export interface Usage {
   /** The names that some statement sets. An array is there as `P()`. */
   readonly assigned: ReadonlySet<string>;
   /** The variables that some statement sets from their own value. */
   readonly recursive: ReadonlySet<string>;
-  /** The variables that are 0 where no condition sets them: those that depend on an ETA and have no other statement. */
+  /** The variables that are 0 where no condition sets them: those that are first set under one, from an ETA. */
   readonly cleared: ReadonlySet<string>;
   /** The subroutines that some statement calls. */
   readonly called: ReadonlySet<string>;
@@ -47,24 +47,35 @@ function isSimulationBlock(condition: Expression): boolean {
   );
 }
 
-/** `random` lists what is random to begin with, such as `ETA()`. */
-export function usageOf(statements: readonly Statement[], random: readonly string[]): Usage {
-  const [recursive, unconditional] = [new Set<string>(), new Set<string>()];
-  const readers = new Map<string, string[]>();
+/**
+ * `given` lists what is random to begin with, such as `ETA()`. NM-TRAN reads the code from the top, so a variable's first
+ * statement decides: if that is not random, a later one that is only redefines it, and clears nothing.
+ */
+export function usageOf(statements: readonly Statement[], given: readonly string[]): Usage {
+  const random = new Set(given);
+  const [seen, recursive, cleared] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const assign = ({ target, value }: StatementOf<'assignment'>, isConditional: boolean, isSimulated: boolean): void => {
+    const [key, read] = [keyOf(target), keysIn(value)];
+    // COM(n) is a plain number, whatever it is set from.
+    const isRandom = !isSimulated && key !== 'COM()' && read.some((name) => random.has(name));
+    if (isRandom) {
+      random.add(key);
+    }
+    if (isRandom && isConditional && !seen.has(key)) {
+      cleared.add(key);
+    }
+    if (read.includes(key)) {
+      recursive.add(key);
+    }
+    if (value.kind === 'name' && value.name === key) {
+      cleared.delete(key);
+    }
+    seen.add(key);
+  };
   const visit = (list: readonly Statement[], isConditional: boolean, isSimulated: boolean): void => {
     for (const statement of list) {
       if (statement.kind === 'assignment') {
-        const key = keyOf(statement.target);
-        const read = keysIn(statement.value);
-        if (read.includes(key)) {
-          recursive.add(key);
-        }
-        if (!isConditional) {
-          unconditional.add(key);
-        }
-        for (const name of isSimulated ? [] : read) {
-          (readers.get(name) ?? readers.set(name, []).get(name))?.push(key);
-        }
+        assign(statement, isConditional, isSimulated);
       } else if ('body' in statement) {
         visit(statement.body, true, isSimulated || isSimulationBlock(statement.condition));
         visit(statement.kind === 'if' ? statement.otherwise : [], true, isSimulated);
@@ -72,18 +83,11 @@ export function usageOf(statements: readonly Statement[], random: readonly strin
     }
   };
   visit(statements, false, false);
-  const reached = new Set(random);
-  for (const name of reached) {
-    // COM(n) is a plain number, whatever it is set from.
-    for (const reader of name === 'COM()' ? [] : (readers.get(name) ?? [])) {
-      reached.add(reader);
-    }
-  }
   const all = allStatements(statements);
   return {
     assigned: new Set(all.flatMap((statement) => targetOf(statement) ?? []).map(keyOf)),
     recursive,
-    cleared: new Set([...reached].filter((name) => !recursive.has(name) && !unconditional.has(name))),
+    cleared,
     called: new Set(all.flatMap((statement) => (statement.kind === 'call' ? statement.name : []))),
   };
 }
