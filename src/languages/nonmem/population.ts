@@ -4,10 +4,9 @@ import type { ModelBuilder } from '../../model/build/model-builder.ts';
 import { addEffects, addErrors, addVarianceBlock } from '../../model/build/variances.ts';
 import type { NodeId } from '../../model/ir/graph.ts';
 import type { Variable, VarianceBlock } from '../../model/ir/model.ts';
-import type { Surroundings } from './code/stream.ts';
 import { readSteps } from './estimation.ts';
 import type { NamedBlock, Parameters } from './parameters.ts';
-import { CODE_RECORDS, type ControlRecord, recordsNamed } from './records.ts';
+import { CODE_RECORDS, type CodeRecord, type ControlRecord, recordsNamed } from './records.ts';
 import { readSimulation } from './simulation.ts';
 
 type Triangle = readonly (readonly NodeId[])[];
@@ -59,13 +58,7 @@ export class Population {
   }
 
   /** Undefined for an array that is not one of these. */
-  element(
-    array: string,
-    row: number,
-    column: number,
-    record: Surroundings['record'],
-    place: Place,
-  ): NodeId | undefined {
+  element(array: string, row: number, column: number, record: CodeRecord, place: Place): NodeId | undefined {
     const name = this.meaningOf(array);
     const matrix = this.matrixOf(name);
     const home = { THETA: 'THETA', ETA: 'OMEGA', OMEGA: 'OMEGA', EPS: 'SIGMA', SIGMA: 'SIGMA' }[name];

@@ -64,6 +64,8 @@ const ALIASES: Readonly<Record<string, RecordName>> = {
   SCATTERS: 'SCATTERPLOT',
 };
 
+export type CodeRecord = 'PRED' | 'PK' | 'DES' | 'ERROR' | 'MIX' | 'INFN';
+
 export const CODE_RECORDS: readonly RecordName[] = ['PRED', 'PK', 'DES', 'ERROR', 'MIX', 'INFN'];
 
 export interface ControlRecord {

@@ -1,7 +1,8 @@
 /** The names to which NONMEM gives a meaning in code. */
 import { InputError, type Place } from '../../../errors/input-error.ts';
 import type { NodeId } from '../../../model/ir/graph.ts';
-import type { Stream, Surroundings } from './stream.ts';
+import type { CodeRecord } from '../records.ts';
+import type { Stream } from './stream.ts';
 
 export const ICALL = { fit: 2, simulation: 4 } as const;
 
@@ -34,15 +35,10 @@ const UNSUPPORTED: readonly (readonly [RegExp, string])[] = [
 const EVENT_ITEMS = ['TIME', 'EVID', 'AMT', 'RATE', 'SS', 'II', 'ADDL', 'CMT', 'PCMT'];
 
 /** The one record in which each of these may be set. */
-const HOMES: Readonly<Record<string, Surroundings['record']>> = { 'DADT()': 'DES', 'A_0()': 'PK', 'MTIME()': 'PK' };
+const HOMES: Readonly<Record<string, CodeRecord>> = { 'DADT()': 'DES', 'A_0()': 'PK', 'MTIME()': 'PK' };
 
 /** Undefined for a name that is not reserved. */
-export function reservedValue(
-  name: string,
-  stream: Stream,
-  record: Surroundings['record'],
-  place: Place,
-): NodeId | undefined {
+export function reservedValue(name: string, stream: Stream, record: CodeRecord, place: Place): NodeId | undefined {
   const { model, items, mixture, purpose } = stream;
   const { g } = model;
   if (name === 'ICALL' || ZERO.includes(name)) {
@@ -73,12 +69,7 @@ export function reservedValue(
 }
 
 /** `value` is undefined unless it is a constant. */
-export function checkAssignable(
-  name: string,
-  value: number | undefined,
-  record: Surroundings['record'],
-  place: Place,
-): void {
+export function checkAssignable(name: string, value: number | undefined, record: CodeRecord, place: Place): void {
   const reason = value === 0 ? undefined : UNSUPPORTED.find(([names]) => names.test(name))?.[1];
   if (reason !== undefined) {
     throw new InputError(`${name} is not supported: ${reason}`, place);

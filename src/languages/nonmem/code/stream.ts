@@ -4,6 +4,7 @@ import type { NodeId } from '../../../model/ir/graph.ts';
 import type { Abbreviations } from '../abbreviations.ts';
 import type { Items } from '../items.ts';
 import type { Population } from '../population.ts';
+import type { CodeRecord } from '../records.ts';
 import type { Simulation } from '../simulation.ts';
 import type { Withheld } from './withheld.ts';
 
@@ -24,7 +25,7 @@ export interface Stream {
 
 /** What one record of code may read, beyond what any may. Each gives undefined for a name that is not its own. */
 export interface Surroundings {
-  readonly record: 'PRED' | 'PK' | 'DES' | 'ERROR' | 'MIX' | 'INFN';
+  readonly record: CodeRecord;
   name?(name: string, place: Place): NodeId | undefined;
   element?(array: string, subscript: number, place: Place): NodeId | undefined;
 }
