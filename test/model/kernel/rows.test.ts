@@ -277,6 +277,17 @@ it.each(PATHS)('with covariates that hold forwards, only an additional dose has 
   expectClose(solve(given), [100, 600, 1400]);
 });
 
+it.each(PATHS)('copies of one route each take a bolus and a constant infusion: %s', (path) => {
+  const given = {
+    model: 'PK: depot(target=A) EQUATION: ddt_A = -k*A ddt_B = -2*k*B',
+    values: { k: 0.1 },
+    adapt: (model) => ({ ...model, routes: model.states.map((_, state) => ({ ...model.routes[0], state })) }),
+    doses: [{ amount: 0, steadyRate: 2 }, { time: 1 }],
+  };
+  const expected = [0.1, 0.2].map((k) => (2 / k) * exp(-3 * k) + 100 * exp(-2 * k));
+  expectClose(solve({ ...given, outputs: ['A', 'B'], times: [3], path }), expected);
+});
+
 it('an infusion with an F of 0 gives nothing', () => {
   const rows = [
     { time: 0, dose: { duration: 10, timing: 'rate' } },

@@ -19,8 +19,8 @@ const PAGE_BYTES = 65_536;
  */
 const MOST_NODES = { forTwoPairs: 1650, forOnePair: 2_000_000 };
 
-/** The scratch memory of each method's loop. Pages that are never touched cost nothing. */
-const SCRATCH_BYTES = 2 * VECTOR_BYTES * MOST_NODES.forOnePair;
+/** Memory is reserved before any step's formula is built, so the formula's size is foretold from the frame's. */
+const EXPECTED_NODES = { least: 60_000, perPlace: 300 };
 
 interface Lane {
   readonly events: EventLoop;
@@ -58,6 +58,8 @@ export type JobFailure = Failure & { readonly job: number };
  */
 export class Lanes {
   private readonly memory: WebAssembly.Memory;
+  /** The largest formula for which each method's loop has scratch memory. Pages that are never touched cost nothing. */
+  private readonly mostNodes: number;
   private readonly lanes: readonly Lane[];
   private readonly explicit: Queue;
   private readonly stiff: Queue;
@@ -73,12 +75,15 @@ export class Lanes {
     // With this many subjects in flight, one of the two methods can always fill its lanes.
     const inFlight = 2 * width - 1;
     const frameBytes = 8 * system.frameSize;
-    const pages = Math.ceil((2 * SCRATCH_BYTES + inFlight * frameBytes) / PAGE_BYTES);
+    const expected = Math.max(EXPECTED_NODES.least, EXPECTED_NODES.perPlace * system.frameSize);
+    this.mostNodes = Math.min(expected, MOST_NODES.forOnePair);
+    const scratchBytes = 2 * VECTOR_BYTES * this.mostNodes;
+    const pages = Math.ceil((2 * scratchBytes + inFlight * frameBytes) / PAGE_BYTES);
     this.memory = allocate(pages);
     this.explicit = { waiting: [], stepper: integrator.explicit, scratchAt: 0, width, loop: undefined };
-    this.stiff = { waiting: [], stepper: integrator.stiff, scratchAt: SCRATCH_BYTES, width, loop: undefined };
+    this.stiff = { waiting: [], stepper: integrator.stiff, scratchAt: scratchBytes, width, loop: undefined };
     this.lanes = Array.from({ length: inFlight }, (_, lane) => {
-      const address = 2 * SCRATCH_BYTES + lane * frameBytes;
+      const address = 2 * scratchBytes + lane * frameBytes;
       const events = new EventLoop(system, new Float64Array(this.memory.buffer, address, system.frameSize));
       const ode = events.subject.ode as OdeSolver;
       ode.takeVectorSteps = () => {
@@ -165,7 +170,7 @@ export class Lanes {
     const assignments = queue.stepper.assignments();
     const roots = assignments.map(({ node }) => node);
     const size = neededNodes(graph, roots).length;
-    queue.width = size > MOST_NODES.forOnePair ? 1 : size > MOST_NODES.forTwoPairs ? 2 : queue.width;
+    queue.width = size > this.mostNodes ? 1 : size > MOST_NODES.forTwoPairs ? 2 : queue.width;
     if (queue.width > 1) {
       queue.loop = compileVectorLoop(graph, assignments, queue.width / 2, this.memory, queue.scratchAt);
     }
