@@ -164,7 +164,12 @@ function placeOfY({ PRED, PK, DES, ERROR }: Codes, structure: Structure | undefi
   return ((PRED ?? ERROR) as Code).place;
 }
 
-function runCodes(codes: Codes, structure: Structure | undefined, stream: Stream, place: Place) {
+function runCodes(
+  codes: Codes,
+  structure: Structure | undefined,
+  stream: Stream,
+  place: Place,
+): { lowering: Lowering; variables: Variable[] } {
   const { INFN, PRED, PK, DES, ERROR } = codes;
   const statements = [INFN, PRED, PK, DES, ERROR].flatMap((code) => code?.statements ?? []);
   const random = ['ETA()', 'EPS()', 'ERR()', ...(keysReadBy(PK?.statements ?? []).has('ETA()') ? ['F', 'A()'] : [])];

@@ -32,7 +32,16 @@ interface Ending {
   readonly scores: Step['scores'];
 }
 
-function partsOf({ model: { g } }: Stream, { variables, scores, place }: Ending) {
+interface Parts {
+  readonly y?: Variable;
+  readonly dv?: Variable;
+  /** F_FLAG, whether the code or $ESTIMATION gives it. */
+  readonly flag: NodeId;
+  readonly flagPlace: Place;
+  readonly unlessExited: Copy;
+}
+
+function partsOf({ model: { g } }: Stream, { variables, scores, place }: Ending): Parts {
   const [y, dv, stated, exited] = ['Y', 'DV', 'F_FLAG', EXITED].map((name) =>
     variables.find((one) => one.name === name),
   );

@@ -143,6 +143,14 @@ test('MPAST steps at its MTIME, and an MTIME of 0 has passed', () => {
   ).toEqual([1, 1, 0]);
 });
 
+test('conditions in $DES may leave a gap that never occurs, unless a test could hide it', () => {
+  const series = '$DES\nIF (T.EQ.0) G = 0\nIF (T.GT.0) G = 1/T\n';
+  const model = predpp('ADVAN6\n$MODEL COMP', '', { rest: `${series}DADT(1) = G` });
+  expect([-1, 0, 4].map((TIME) => ratesOf(model, { TIME })[0])).toEqual([Number.NaN, 0, 0.25]);
+  const rest = `${series}H = 2*G\nIF (H.GT.1) DADT(1) = 1`;
+  expect(() => predpp('ADVAN6\n$MODEL COMP', '', { rest })).toThrow('$DES takes G from its own last call');
+});
+
 test('what only a table needs is no output, and does not stop the model', () => {
   const rest = '$DES\nDADT(1) = -A(1)\nIF (A(1).GT.PEAK) PEAK = A(1)';
   const pk =

@@ -203,17 +203,21 @@ export class Lowering {
       : g.apply('or', g.apply('and', isFirst, first), g.apply('and', g.apply('not', isFirst), later));
   }
 
-  /** Where a condition on T or an amount leaves a variable of $DES alone, it holds what the solver's last step left. */
+  /**
+   * Where a condition on T or an amount leaves a variable of $DES alone, it holds what the solver's last step left. A
+   * series of conditions may well cover every case that occurs, so its gap is NaN, unless a test could hide that.
+   */
   private forgetBetweenSteps(statements: readonly Statement[]): void {
     const { values, usage } = this.variables;
+    const { g } = this.stream.model;
     for (const target of targetsIn(statements).filter(
       ({ kind, name }) => kind === 'name' && !usage.cleared.has(name),
     )) {
+      const { name } = target;
+      const isSeries = usage.reassigned.has(name) && !usage.recursive.has(name) && !usage.tested.has(name);
       const previous = values.previous(target);
-      const swap = createSwapper(this.stream.model.g, (id) =>
-        id === previous ? this.fromLastStep(target) : undefined,
-      );
-      values.set(target, swap(values.read(target)));
+      const gap = (): NodeId => (isSeries ? g.constant(Number.NaN) : this.fromLastStep(target));
+      values.set(target, createSwapper(g, (id) => (id === previous ? gap() : undefined))(values.read(target)));
     }
   }
 

@@ -5,6 +5,10 @@ import { allStatements, type Statement, type StatementOf, type Target } from './
 export interface Usage {
   /** The names that some statement sets. An array is there as `P()`. */
   readonly assigned: ReadonlySet<string>;
+  /** The variables that several statements set. */
+  readonly reassigned: ReadonlySet<string>;
+  /** The names that some condition reads, directly or through other variables. */
+  readonly tested: ReadonlySet<string>;
   /** The variables that some statement sets from their own value. */
   readonly recursive: ReadonlySet<string>;
   /** The variables that are 0 where no condition sets them: those that are first set under one, from an ETA. */
@@ -53,7 +57,8 @@ function isSimulationBlock(condition: Expression): boolean {
  */
 export function usageOf(statements: readonly Statement[], given: readonly string[]): Usage {
   const random = new Set(given);
-  const [seen, recursive, cleared] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const [reassigned, recursive, cleared] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const sources = new Map<string, Set<string>>();
   const assign = ({ target, value }: StatementOf<'assignment'>, isConditional: boolean, isSimulated: boolean): void => {
     const [key, read] = [keyOf(target), keysIn(value)];
     // COM(n) is a plain number, whatever it is set from.
@@ -61,7 +66,7 @@ export function usageOf(statements: readonly Statement[], given: readonly string
     if (isRandom) {
       random.add(key);
     }
-    if (isRandom && isConditional && !seen.has(key)) {
+    if (isRandom && isConditional && !sources.has(key)) {
       cleared.add(key);
     }
     if (read.includes(key)) {
@@ -70,7 +75,13 @@ export function usageOf(statements: readonly Statement[], given: readonly string
     if (value.kind === 'name' && value.name === key) {
       cleared.delete(key);
     }
-    seen.add(key);
+    if (sources.has(key)) {
+      reassigned.add(key);
+    }
+    sources.set(
+      key,
+      read.reduce((all, name) => all.add(name), sources.get(key) ?? new Set<string>()),
+    );
   };
   const visit = (list: readonly Statement[], isConditional: boolean, isSimulated: boolean): void => {
     for (const statement of list) {
@@ -84,8 +95,16 @@ export function usageOf(statements: readonly Statement[], given: readonly string
   };
   visit(statements, false, false);
   const all = allStatements(statements);
+  const tested = new Set(all.flatMap((statement) => ('condition' in statement ? keysIn(statement.condition) : [])));
+  for (const name of tested) {
+    for (const source of sources.get(name) ?? []) {
+      tested.add(source);
+    }
+  }
   return {
     assigned: new Set(all.flatMap((statement) => targetOf(statement) ?? []).map(keyOf)),
+    reassigned,
+    tested,
     recursive,
     cleared,
     called: new Set(all.flatMap((statement) => (statement.kind === 'call' ? statement.name : []))),
