@@ -214,6 +214,23 @@ describe('variance blocks', () => {
     expectMoments(of('OMEGA(3,3)'), 1, 0.002);
   });
 
+  it("draw a THETA on its bounds' scale, though its fit searched on its own", async () => {
+    const stored = JSON.parse(readFileSync('scenarios/data/pressure-fit.json', 'utf8'));
+    const { source } = await pointOf(
+      `model: run.ctl
+parameters: {source: population-uncertain, from: fit.json}
+size: 1
+covariates: {WT: 70, FLAG: 2}
+outputs: {Y: {times: 0}}`,
+      {
+        'run.ctl': readFileSync('scenarios/models/pressure.ctl'),
+        'fit.json': JSON.stringify({ ...stored, inputs: undefined }),
+      },
+    );
+    const kinds = source.simulation.parameters.uncertainty.scales.map(({ kind }) => kind);
+    expect(kinds.slice(0, 4)).toEqual(['log', 'log', 'log', 'identity']);
+  });
+
   it('stay valid with no second draw, where they are large', async () => {
     const { draws, of } = await drawsOf(errorsOf(0.15));
     expect(draws.filter(({ redraws }) => redraws > 0)).toEqual([]);

@@ -68,7 +68,7 @@ export function runCautions({ partial, nullCheck }: RunResult, sweep: Sweep): st
     ...(undecided.length > 0 ? undecided : worstReason(sweep, 'failed')),
     ...(nullCheck ? liberalTests(sweep) : unmeasuredTests(sweep)),
     redraws > 0 &&
-      `${counted(redraws, 'draw')} of the parameters gave an impossible correlation matrix, and had to be repeated.`,
+      `${counted(redraws, 'draw')} of the parameters fell out of range or gave an impossible correlation matrix, and had to be repeated.`,
     single && 'One replicate cannot tell a chance of success. Set replicates to 1000 or more.',
   ].filter((caution) => typeof caution === 'string');
 }

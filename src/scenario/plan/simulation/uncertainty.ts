@@ -308,7 +308,7 @@ function normalUncertainty(covariance: Covariance, stated: StatedScales, known: 
     const error = Math.sqrt(at(i, i));
     const ofFit = isGiven.has(index) ? undefined : estimates?.scales?.get(parameter.name);
     // A fit searches between a model's own bounds on the parameter's own scale, which is no choice of a scale to draw on.
-    const stored = ofFit?.isDefault && parameter.bounds ? undefined : ofFit;
+    const stored = ofFit?.kind === 'identity' && parameter.bounds ? undefined : ofFit;
     const scale = stated.get(index)?.scale ?? (stored ? scaleOfKind(stored.kind, parameter) : parameter.scale);
     if (!Number.isFinite(toFree(scale, value))) {
       const [low, high] = scaleRange(scale);
@@ -375,7 +375,9 @@ function refuseGuess(
       `${figures}, so say whether it can change sign: 'scales: {${name}: identity}' if so${value > 0 ? ", or 'log' to keep it positive" : ''}`,
     );
   }
-  if (scale.kind === 'log' && error > value) {
+  // The logarithm of a variance spreads twice as far as that of its SD.
+  const widest = role === 'variance' && own !== undefined ? 2 * value : value;
+  if (scale.kind === 'log' && error > widest) {
     site.fail(
       `${figures}, so draws on the log scale would spread over orders of magnitude: confirm that with 'scales: {${name}: log}', or choose 'identity'`,
     );
