@@ -79,9 +79,9 @@ export interface ControlRecord {
 
 const RECORD_START = /^[^\S\r\n]*\$([A-Za-z]+)/gm;
 
-/** A listing repeats its stream up to the first of these lines. */
+/** A listing repeats its stream up to the first of these lines. A front end may put its own banner first. */
 const END_OF_ECHO =
-  /^.?[ \t]*(?:NM-TRAN MESSAGES|WARNINGS AND ERRORS|License Registered|NONLINEAR MIXED EFFECTS MODEL PROGRAM)/m;
+  /^[^;\r\n]?[ \t]*(?:\*+\r?\n\*+ +SYSTEM INFORMATION|NM-TRAN MESSAGES|WARNINGS AND ERRORS|License Registered|NONLINEAR MIXED EFFECTS MODEL PROGRAM)/m;
 
 /** Whether `written` is the word, or the word cut to three letters or more. Both are in upper case. */
 export function abbreviates(written: string, word: string): boolean {

@@ -22,6 +22,7 @@ test('names are cut short or aliased, and reading ends with the first problem or
     names('$Pro a\r$inpt\r$INFILE\r$subs\r$THE\r$thetap\r$ome\r$OMEGAPD\r$DES\r$DESIGN\r$estm\r$PROB\r$MSFI'),
   ).toEqual('PROBLEM INPUT DATA SUBROUTINES THETA THETAP OMEGA OMEGAPD DES DESIGN ESTIMATION PROBLEM'.split(' '));
   expect(names('Mon 1 May 10:00\n$PROB\n$PRED\n\nNM-TRAN MESSAGES\n $WHATEVER')).toEqual(['PROBLEM', 'PRED']);
+  expect(names('$PROB\n; NM-TRAN MESSAGES\n$PRED\n****\n**  SYSTEM INFORMATION\n$ELSE')).toEqual(['PROBLEM', 'PRED']);
 });
 
 test('the reserved one of two synonyms comes first', () => {
