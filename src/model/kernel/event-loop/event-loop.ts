@@ -40,7 +40,11 @@ export class EventLoop {
   start(job: SubjectJob<Timeline>): boolean {
     const { subject } = this;
     const { frame, system } = subject;
-    if (system.evolves || system.rows) {
+    const { items, lastRecord } = job.timeline;
+    const onlyFollows = items.length === 2 && lastRecord < 0 && items[0].action === Action.follow;
+    const soleHazard = onlyFollows && job.events ? system.soleHazard : undefined;
+    // A constant hazard reads nothing that the last subject left, and clearing the frame would be much of its work.
+    if ((system.evolves && !soleHazard) || system.rows) {
       subject.clear();
       system.rows?.readDraws(frame, job, job.timeline.firstDraws);
     }
@@ -50,10 +54,8 @@ export class EventLoop {
     frame[At.running] = 1;
     forgetLastDose(frame);
     this.enterOccasion(0);
-    const { items, lastRecord } = job.timeline;
-    const onlyFollows = items.length === 2 && lastRecord < 0 && items[0].action === Action.follow;
-    if (onlyFollows && system.soleHazard && job.events) {
-      drawConstantEvents(subject, system.soleHazard, job.events, items[1].time);
+    if (soleHazard && job.events) {
+      drawConstantEvents(subject, soleHazard, job.events, items[1].time);
       return false;
     }
     if (system.evolves && items.length > 0) {

@@ -20,7 +20,7 @@ export function drawConstantEvents(
   end: number,
 ): void {
   const { frame } = subject;
-  frame[At.time] = 0;
+  frame[At.time] = frame[At.elapsed] = frame[At.interruptions] = 0;
   subject.refreshCoefficients();
   const { level } = (hazard.exact as ExactHazard).forecast(frame);
   checkLevel(frame, hazard, level);
