@@ -4,6 +4,7 @@ import { readClocks, requestAtRow } from '../estimate/nonlinear/data/clocks.ts';
 import { recordedRows } from '../estimate/nonlinear/data/columns.ts';
 import { drawClass, Predictor } from '../estimate/nonlinear/individual/predictor.ts';
 import type { Problem } from '../estimate/nonlinear/problem.ts';
+import { readsOnly } from '../model/ir/dependence.ts';
 import { branch, normalAt, type Stream, streamAt, uniformAt } from '../numerics/random.ts';
 import { quantile, quantileOfSorted } from '../numerics/summaries.ts';
 import { createSampler } from '../sim/observation/samplers.ts';
@@ -58,7 +59,9 @@ export function predictiveCheck(fit: Fit, seed: number): PredictiveCheckRow[] | 
   const outputs = model.observations.flatMap((observation, index): Output | [] => {
     const { name, type } = observation;
     const column = problem.sample.data.observations[index];
-    if (!column || (type !== 'continuous' && type !== 'count')) {
+    // Where the model states every record's density, the prediction and its SD say nothing of the records' spread.
+    const statesDensity = type === 'continuous' && observation.density && readsOnly(model.graph, [observation.sd], []);
+    if (!column || statesDensity || (type !== 'continuous' && type !== 'count')) {
       return [];
     }
     return {
