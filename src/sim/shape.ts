@@ -34,6 +34,9 @@ export function shapeOf(plan: SimulationPlan): TrialShape {
     parameters: createParameterReport(plan)(parameters.values),
     differing: differingParameters(plan),
     routes: routes?.length ? routes : undefined,
+    modelled: groups
+      .flatMap(({ treatments }) => treatments)
+      .flatMap(({ adm, timing }) => (timing === 'modelRate' || timing === 'modelDuration' ? { adm, timing } : [])),
     doseItems: doseItems(plan),
   };
 }

@@ -18,6 +18,8 @@ export interface TrialShape {
   readonly uncertain: boolean;
   /** The `adm` of each kind of dose that is given. */
   readonly routes?: readonly number[];
+  /** The simulated doses that leave their rate or their duration to the model. */
+  readonly modelled?: readonly { readonly adm: number; readonly timing: 'modelRate' | 'modelDuration' }[];
   /** The data items that simulated doses carry. */
   readonly doseItems?: readonly string[];
   /** The population parameters as given. */

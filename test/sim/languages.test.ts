@@ -179,6 +179,15 @@ analyses: {other: {method: fo, model: line.ctl}}`;
     const { analyses } = await pointOf(text, { 'line.ctl': LINE_STREAM });
     expect(analyses[0].estimator.plan.binding.observations).toEqual(['y']);
   });
+
+  it('needs the modelled durations that the doses ask for', async () => {
+    const text = `${ONE}covariates: {FORM: 0, GROW: 0, DUR: 2}
+treatments: [{amount: 1, times: 0, duration: model}]
+outputs: {Y: {times: 1, items: {CMT: 1}}}
+analyses: {other: {method: fo, model: bolus.ctl}}`;
+    const bolus = LINE_STREAM.replace('$PRED', '$SUBROUTINES ADVAN1\n$PK\nK = THETA(1)\n$ERROR');
+    expect(await failure(text, { 'bolus.ctl': bolus })).toMatch(/'duration: model', but this model sets no duration/);
+  });
 });
 
 describe('variance blocks', () => {

@@ -237,7 +237,7 @@ function checkDensities({ graph, observations }: Model, site: Site, what: string
 /** A model with no states has no use for doses, and may be fitted to a trial that gives them. */
 function checkDoses(
   { routes, states, vocabulary, admNames, defaultAdm }: Model,
-  { routes: given }: TrialShape,
+  { routes: given, modelled = [] }: TrialShape,
   site: Site,
   what: string,
 ): void {
@@ -250,6 +250,12 @@ function checkDoses(
   }
   // Where every compartment can take a dose, a route is no sign that the model needs one.
   const routesAreStated = admNames === undefined && defaultAdm === undefined;
+  for (const { adm, timing } of modelled) {
+    if (routes.some((route) => route.adm === adm && route.action === 'dose' && route[timing] === undefined)) {
+      const key = timing === 'modelRate' ? 'rate' : 'duration';
+      site.fail(`the doses with adm ${adm} in ${what} have '${key}: model', but this model sets no ${key} for them`);
+    }
+  }
   if (given.length === 0 && routesAreStated && routes.some(({ action }) => action === 'dose')) {
     site.fail(
       `the model takes doses, but there are none in ${what}: a file holds them in a column AMT, or as columns: {amount: NAME} says`,
