@@ -133,6 +133,11 @@ ${records}\n$PRED\n  Y = ${y}\n$OMEGA 1 FIX\n$SIGMA 1 FIX\n$ESTIMATION METHOD=1`
   test.each([
     [mean(PRIOR), 'method: bayes, priors: {THETA1: {distribution: normal, mean: 0, sd: 1}}', /prior of its own/],
     [mean('$THETA 1'), 'method: foce, initial: {"OMEGA(1,1)": 2}', /the model fixes 'OMEGA\(1,1\)'/],
+    [
+      mean('$THETA 0.3\n$MIX\nNSPOP=2\nP(1)=THETA(1)\nP(2)=0.5', 'MIXNUM + ETA(1) + EPS(1)'),
+      'method: foce',
+      /add up to 0.8/,
+    ],
     [mean('$THETA 1'), 'method: foce, interaction: true', /'interaction' is for method: laplace or saem/],
   ])('refuses what cannot be honoured', async (stream, analysis, message) => {
     await expect(fitOf(stream, analysis, DATA)).rejects.toThrow(message);

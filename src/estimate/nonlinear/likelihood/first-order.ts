@@ -3,7 +3,7 @@ import { solveNewtonStep } from '../../../numerics/newton.ts';
 import { clear, copy, EMPTY, withRoom } from './buffers.ts';
 import type { ClusterSite } from './cluster.ts';
 import { ExpectedInformation } from './information.ts';
-import type { JointDensity, JointEvaluation } from './joint.ts';
+import { type JointDensity, type JointEvaluation, SCORING } from './joint.ts';
 
 /** In SDs. The linearised model's mode only guides a search, and the model itself may have no value far out. */
 const FURTHEST_MODE = 3;
@@ -36,11 +36,16 @@ export class FirstOrder {
     this.gradient = withRoom(this.gradient, q + p);
     const { factor, weights, mode, gradient } = this;
     clear(point, q);
-    const atZero = this.joint.nllAt(site, 2, density);
+    // Only the gradient needs second derivatives, and scoring's stand-in for the Hessian is H itself.
+    const atZero = this.joint.nllAt(site, p > 0 ? 2 : SCORING, density);
     if (!Number.isFinite(atZero)) {
       return atZero;
     }
-    this.information.write(cluster, density, factor);
+    if (p > 0) {
+      this.information.write(cluster, density, factor);
+    } else {
+      copy(density.hessian, factor, q * q);
+    }
     if (!cholesky(factor, q)) {
       return Number.NaN;
     }
@@ -53,7 +58,9 @@ export class FirstOrder {
       }
     }
     copy(density.gradient, gradient, q + p);
-    this.information.addGradient(cluster, density, weights, gradient);
+    if (p > 0) {
+      this.information.addGradient(cluster, density, weights, gradient);
+    }
     for (let k = 0; k < p; k++) {
       score[k] = gradient[q + k];
       for (let a = 0; a < q; a++) {

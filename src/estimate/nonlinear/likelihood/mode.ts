@@ -19,6 +19,12 @@ const NEAR_BREAKPOINT = 20;
 /** The longest step, in posterior SDs, whose curvature is believed, and the least share of the expected one that it may have. */
 const SECANT = { longestStep: 2, leastShare: 0.05 } as const;
 
+/**
+ * Where predictions are far above the data, the NLL of a proportional error is a straight slope, on which the information
+ * gives short steps. So `after` some steps, one of this `squaredLength` that falls by this `share` of its slope doubles the next.
+ */
+const STRAIGHT = { after: 3, squaredLength: 0.1, share: 0.9 } as const;
+
 /** Says whether to give up, given the NLL so far and the next step's squared length in posterior SDs. */
 type FutilityTest = (nll: number, squaredLength: number) => boolean;
 
@@ -86,7 +92,7 @@ export class ModeFinder {
     let nll = joint.nllAt(site, order, into.density);
     into.onBreakpoint = false;
     let radius = joint.structure.linear ? Infinity : FIRST_RADIUS;
-    for (let steps = 0, trusted = 0; Number.isFinite(nll); steps++) {
+    for (let steps = 0, trusted = 0, stretch = 1; Number.isFinite(nll); steps++) {
       if (steps > 0 && order === SCORING && !joint.structure.hasSharpBreakpoints && !into.onBreakpoint) {
         this.applySecant(q, point, into);
       }
@@ -104,13 +110,13 @@ export class ModeFinder {
       if (steps === MOST_STEPS) {
         break;
       }
-      let length = 1;
+      let length = stretch;
       for (let k = 0; k < q; k++) {
         from[k] = point[k];
         gradientChange[k] = into.density.gradient[k];
         length = Math.min(length, radius / Math.abs(step[k]));
       }
-      if (length < 1) {
+      if (length < stretch) {
         radius *= 2;
       }
       const mayCrossBreakpoint: boolean = !isSmoothHere && squaredLength < NEAR_BREAKPOINT ** 2;
@@ -125,6 +131,9 @@ export class ModeFinder {
         nll = joint.nllAt(site, order, into.density);
         break;
       }
+      const isStraight =
+        squaredLength > STRAIGHT.squaredLength && nll - lower.nll > STRAIGHT.share * length * squaredLength;
+      stretch = isStraight && steps >= STRAIGHT.after ? 2 * stretch : 1;
       nll = lower.nll;
     }
     step.fill(0);

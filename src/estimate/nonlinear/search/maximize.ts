@@ -92,9 +92,12 @@ export function maximize(target: Target, initial: Float64Array): Estimates {
   if (best.status !== 'failed' && mayBeBehindBreakpoint(target, initial, best)) {
     best = withStartsFromData(target, initial, best);
   }
-  // A plateau may be where a poor start led. In a mixture it is more often the classes' being alike.
+  // A plateau may be where a poor start led. In a mixture it is more often the classes' being alike, and a
+  // model's author knows a better start than a scan would find.
+  const { plan, parameterModel } = likelihood.joint;
+  const isAuthorsStart = active.every((row) => initial[row] === plan.model.parameters[row]?.value);
   const onPlateau =
-    best.status !== 'failed' && likelihood.joint.parameterModel.classes.length === 1 && countUnidentified(best) > 0;
+    best.status !== 'failed' && parameterModel.classes.length === 1 && !isAuthorsStart && countUnidentified(best) > 0;
   if ((best.status !== 'failed' && !onPlateau) || best.reason === FAILURES.exact) {
     return best;
   }
