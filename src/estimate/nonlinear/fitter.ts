@@ -31,7 +31,7 @@ const rowsInUse = ({ sample, analysis }: Problem): number[] => rowsOf([...sample
 const BETTER_MODE = 0.01;
 
 /** Estimates nothing: gives the fit at the plan's starting values, with the likelihood that its method would report. */
-function evaluateAtStart(problem: Problem, context: FitContext): Fit {
+function evaluateAtStart(problem: Problem, context: FitContext, estimated: number[]): Fit {
   const { plan } = problem.analysis;
   const values = initialValues(plan);
   const likelihood = marginalOf(problem);
@@ -44,7 +44,6 @@ function evaluateAtStart(problem: Problem, context: FitContext): Fit {
     const diagnosis = diagnoseNonFinite(problem, values);
     throw new InputError(diagnosis ? `${FAILURES.notFinite}: ${diagnosis}` : FAILURES.notFinite, plan.binding.place);
   }
-  const estimated = rowsInUse(problem);
   const fitAt = (found: number): Fit =>
     assembleFit(problem, { estimates: { status: 'converged', values, nll: found, estimated, marks: new Map() } });
   const fit = fitAt(nll);
@@ -71,7 +70,13 @@ interface Method {
 }
 
 function compileMethod(plan: MethodPlan): Method {
-  const analysis = compileAnalysis(plan);
+  // A stream may have dozens of parameters. Where none moves, holding them all spares the derivatives by each.
+  const holdsAll =
+    plan.evaluateOnly && plan.model.records && !plan.history && !plan.averaging && !estimatorNamed(plan.method).nllAt;
+  const free = plan.parameters.flatMap(({ fixed }, row) => (fixed ? [] : row));
+  const analysis = compileAnalysis(
+    holdsAll ? { ...plan, parameters: plan.parameters.map((one) => ({ ...one, fixed: true })) } : plan,
+  );
   const estimate = estimatorNamed(plan.method).create(plan, plan.options);
   let start: Start | undefined;
   return {
@@ -79,7 +84,7 @@ function compileMethod(plan: MethodPlan): Method {
     fit(posed, context): Fit {
       const problem = { ...posed, analysis };
       if (plan.evaluateOnly) {
-        return evaluateAtStart(problem, context);
+        return evaluateAtStart(problem, context, holdsAll ? free : rowsInUse(problem));
       }
       start ??= problem.monitor.stage('history', () => startOf(analysis));
       const { values, inert } = start;
