@@ -81,8 +81,11 @@ export function readExt(
   choice: ProblemChoice,
 ): PrintedStep {
   const table = chooseStep(tablesIn(source), choice);
-  if (!table?.rows[0] || !cellsOf(table.rows[0]).some(isParameter)) {
-    throw new InputError("expected NONMEM's 'TABLE NO.' and a line of names", source.placeAt(table?.offset ?? 0));
+  if (!table) {
+    throw new InputError('this file is empty: the run estimated nothing', source.placeAt(0));
+  }
+  if (!table.rows[0] || !cellsOf(table.rows[0]).some(isParameter)) {
+    throw new InputError("expected NONMEM's 'TABLE NO.' and a line of names", source.placeAt(table.offset));
   }
   const rows = parameterRows(source, table, (key) => key === ESTIMATES_ROW || key === ERRORS_ROW);
   const estimates = rows.get(ESTIMATES_ROW);

@@ -1,6 +1,8 @@
 /** The data items of a model that follow from what each row does, and that no column of the file holds as they are. */
 
+import { observedNodes } from '../../estimate/nonlinear/likelihood/observed-nodes.ts';
 import type { Cells } from '../../formats/table/cells.ts';
+import { leavesOf } from '../../model/ir/dependence.ts';
 import type { Covariate, Model, RowField } from '../../model/ir/model.ts';
 import { OBSERVED_COMPARTMENT } from '../../trial/records-file.ts';
 import type { Role } from '../schema/data.ts';
@@ -154,6 +156,21 @@ function valuesOf(read: Reader, { selection, subjects }: Records): Float64Array 
   return numbers;
 }
 
+/** Most streams read DV only for residuals of their own, which no fit needs. */
+function bearsOnFit(model: Model, name: string): boolean {
+  const { graph, inputs, covariates, regressors } = model;
+  const direct = leavesOf(graph, observedNodes(model));
+  const throughInputs = leavesOf(
+    graph,
+    direct.flatMap(({ kind, index }) => (kind === 'input' ? inputs[index].node : [])),
+  );
+  return [...direct, ...throughInputs].some(
+    ({ kind, index }) =>
+      (kind === 'covariate' && covariates[index].name === name) ||
+      (kind === 'regressor' && regressors[index].name === name),
+  );
+}
+
 /** The file's own sources, and one for each such item. An item takes its name from a column whose values differ. */
 export function withItems(own: readonly Source[], records: Omit<Records, 'models'>, usage: Usage): Source[] {
   const { table, rows } = records.selection;
@@ -173,6 +190,9 @@ export function withItems(own: readonly Source[], records: Omit<Records, 'models
       continue;
     }
     if (column && usage.readByScenario.has(name)) {
+      if (!usage.models.some((model) => bearsOnFit(model, name))) {
+        continue;
+      }
       table.fail(
         differs,
         column,

@@ -121,6 +121,42 @@ describe('records', () => {
     expect(predictions(scenario)).toEqual(wanted.map((value) => expect.closeTo(value, 3)));
   });
 
+  test("leave a dose row's DV to the model, or to the rest of the scenario, and never to both", () => {
+    const scenario =
+      'model: a.ctl\ndata: {file: a.ctl}\nanalyses: {fit: {method: fo}}\noutcomes: {top: {output: DV, take: max}}';
+    const withCode = (code: string) =>
+      load(
+        {
+          'a.ctl': stream(input, ONE_COMPARTMENT.replace('Y = F', code)),
+          'd.csv': '1,0,1,100,0,1,9\n1,2,0,0,0,1,1',
+          's.yaml': scenario,
+        },
+        's.yaml',
+      );
+    const { values } = withCode('IRES = DV - F\nY = F').plan({}).source.trial.rows.get('DV');
+    expect([...values]).toEqual([Number.NaN, 1]);
+    expect(() => withCode('IF (EVID.EQ.1) LAST = DV\nY = F + LAST')).toThrow('d.csv:1:7: the model reads DV as 9');
+  });
+
+  test("an nlmixr2 model's compartments and endpoints go by name or by number", () => {
+    const model = `f <- function() {
+      ini({ k <- 0.1; a <- 1; b <- 1 })
+      model({
+        d/dt(depot) <- -depot
+        d/dt(central) <- depot - k*central
+        twice <- 2*central
+        once <- central
+        once ~ add(a)
+        twice ~ add(b) | pd
+      })
+    }`;
+    const rows = 'ID,TIME,AMT,CMT,DV\n1,0,100,central,.\n1,2,.,pd,1\n1,2,.,once,1\n2,0,100,2,.\n2,1,.,4,1\n';
+    const scenario = load({ 'm.R': model, 'd.csv': rows, 's.yaml': own.replace('a.ctl', 'm.R') }, 's.yaml');
+    expect(predictions(scenario)).toEqual(
+      [200 * left(2), 100 * left(2), 200 * left(1)].map((value) => expect.closeTo(value, 3)),
+    );
+  });
+
   test.each([
     ['1,2,1,100,0,1,0\n1,1,0,0,0,1,1', 'd.csv:2:2: time goes back'],
     ['1,0,1,100,0,3,0', "d.csv:1:6: the model has no compartment '3' that takes doses"],
