@@ -19,8 +19,13 @@ export interface Differences {
 const SHORTEST = 1e-12;
 /** A central difference is trusted if the two sides' differences disagree by less than this share. */
 const LOPSIDED = 0.02;
-/** The multiples of the usual step that are tried until a difference is trusted. */
-const RETRIES = [0.1, 1e-2, 1e-3, 1e-4, 10, 100];
+/** The multiples of the usual step that are tried until a difference is trusted: the shorter ones, then the longer. */
+const RETRIES = [
+  [0.1, 1e-2, 1e-3, 1e-4],
+  [10, 100],
+];
+/** A retry that is this many times as lopsided as the best shows that to go further that way will not help. */
+const WORSE = 3;
 
 /** Takes differences along each coordinate, again if `precisions`, the guess at its diagonal's roots, was far off. */
 export function hessianAlongCoordinates(
@@ -100,14 +105,16 @@ export function hessianAlongAxes(
     const first = columnOf(axis, Math.max(Math.min(step, most), least));
     let best = first;
     // Differences that are meant to span breakpoints are lopsided by design.
-    for (const factor of central ? [] : RETRIES) {
-      const length = factor * first.length;
-      if (best.lopsided < LOPSIDED || length < least || length > most) {
-        continue;
-      }
-      const column = columnOf(axis, length);
-      if (column.lopsided < best.lopsided) {
-        best = column;
+    for (const factors of central ? [] : RETRIES) {
+      for (const length of factors.map((factor) => factor * first.length)) {
+        if (best.lopsided < LOPSIDED || length < least || length > most) {
+          continue;
+        }
+        const column = columnOf(axis, length);
+        if (column.lopsided > WORSE * best.lopsided) {
+          break;
+        }
+        best = column.lopsided < best.lopsided ? column : best;
       }
     }
     return best;
