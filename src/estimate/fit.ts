@@ -88,6 +88,9 @@ export interface AnalysisOutline {
   readonly name: string;
   /** The outcomes that it reads. */
   readonly reads: readonly string[];
+  /** The intercurrent events after which it ignores the records, and the columns that its model reads as events. */
+  readonly ignoreAfter?: readonly string[];
+  readonly events?: readonly string[];
   /** A fit may lack one of these, if its level was not seen. */
   readonly terms: readonly string[];
   /** Matches further terms, whose levels only a trial will tell. */

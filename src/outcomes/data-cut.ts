@@ -8,7 +8,7 @@ import type { EvaluationPlan, OutcomePlan, Step } from './plan.ts';
 import { type Sample, samplesOf } from './samples.ts';
 import { cutAt } from './trial-at-look.ts';
 import type { View } from './values/kind.ts';
-import { isPerOccasion, outcomeColumn } from './values/outcome.ts';
+import { isPerOccasion, outcomeColumn, viewIgnoring } from './values/outcome.ts';
 import type { Cutoff } from './values/times.ts';
 
 /** What stays the same from look to look. */
@@ -26,6 +26,7 @@ const WORSE = 1e-3;
 export class DataCut implements View {
   readonly plan: EvaluationPlan;
   readonly whole: Trial;
+  readonly given: Trial['subjects'];
   readonly fits: Fit[] = [];
   readonly outcomes = new Map<string, Column>();
   /** The outcomes that nobody has because a fit failed, with the reason. */
@@ -40,7 +41,8 @@ export class DataCut implements View {
     readonly cutoff?: Cutoff,
   ) {
     this.plan = setting.plan;
-    this.subjects = new Map(setting.trial.subjects);
+    this.given = setting.trial.subjects;
+    this.subjects = new Map(this.given);
     this.whole = { ...setting.trial, subjects: this.subjects };
   }
 
@@ -54,7 +56,7 @@ export class DataCut implements View {
   take(steps: readonly Step[]): void {
     for (const step of steps) {
       if (step.kind === 'analysis') {
-        this.fits[step.index] ??= this.fit(step.index, step.nested);
+        this.fits[step.index] ??= this.fit(step);
       } else {
         this.addOutcome(this.plan.outcomes[step.index]);
       }
@@ -71,10 +73,11 @@ export class DataCut implements View {
     return remembered(this.orders, outcome, () => ascendingOrder(subjectColumn(this.whole, outcome).values));
   }
 
-  private fit(analysis: number, nested: readonly number[]): Fit {
+  private fit({ index: analysis, nested, ignoring }: Step & { readonly kind: 'analysis' }): Fit {
     const { fitters, context } = this.setting;
     const fitter = fitters[analysis];
-    let best = fitter.fit(this.seen(), context);
+    const trial = (ignoring ? viewIgnoring(this, ignoring) : this).seen();
+    let best = fitter.fit(trial, context);
     for (const restartFrom of nested.map((index) => this.fits[index])) {
       if (restartFrom.status === 'failed' || restartFrom.observations !== best.observations) {
         continue;
@@ -82,7 +85,7 @@ export class DataCut implements View {
       if (best.status !== 'failed' && criterionOf(best) < criterionOf(restartFrom) + WORSE) {
         continue;
       }
-      const again = fitter.fit(this.seen(), { ...context, restartFrom });
+      const again = fitter.fit(trial, { ...context, restartFrom });
       if (again.status === 'failed') {
         continue;
       }

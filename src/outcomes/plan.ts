@@ -6,6 +6,7 @@ import type { StatisticName } from './statistics/table.ts';
 import type { TestedGroups } from './tests/group-test.ts';
 import type { Hypothesis } from './tests/hypothesis.ts';
 import type { GroupTestName } from './tests/table.ts';
+import type { Ignoring } from './values/kind.ts';
 import type { OutcomePlan } from './values/table.ts';
 
 /** What is done with each trial, as plain data. Groups, endpoints, analyses and comparisons go by their index. */
@@ -25,6 +26,7 @@ export type Step =
       readonly index: number;
       /** The analyses that it is tested against, and so should fit no worse than. */
       readonly nested: readonly number[];
+      readonly ignoring?: Ignoring;
     };
 
 export type { OutcomePlan };

@@ -11,6 +11,8 @@ export interface TallyLayout {
   readonly groups: readonly { readonly name: string; readonly size: number }[];
   /** How each group's subjects leave, in words. Journals of earlier versions do not say. */
   readonly dropout?: readonly (string | null)[];
+  /** The names of the intercurrent events. Journals of earlier versions have none. */
+  readonly intercurrent?: readonly string[];
   readonly outputs: readonly OutputLayout[];
   readonly events: readonly EventLayout[];
   readonly errors: readonly ForecastError[];
@@ -28,7 +30,13 @@ export interface TallyLayout {
 }
 
 function dropoutLabels({ groups, dropouts }: SimulationPlan): (string | null)[] {
-  return groups.map(({ dropout }) => (dropout === undefined ? null : dropoutModel(dropouts[dropout].mechanism).label));
+  return groups.map(({ dropout, intercurrent }) => {
+    const reasons = [
+      ...(dropout === undefined ? [] : [dropoutModel(dropouts[dropout].mechanism).label]),
+      ...intercurrent.filter(({ withdraw }) => withdraw > 0).map(({ name }) => `after ${name}`),
+    ];
+    return reasons.join('; ') || null;
+  });
 }
 
 export function layoutOf(plan: PointPlan): TallyLayout {
@@ -37,6 +45,7 @@ export function layoutOf(plan: PointPlan): TallyLayout {
     variables: plan.variables,
     groups: plan.shape.groups.map(({ name, size }) => ({ name, size })),
     dropout: plan.source.kind === 'simulated' ? dropoutLabels(plan.source.simulation) : [],
+    intercurrent: plan.shape.columns.filter((column) => column.intercurrent).map(({ name }) => name),
     outputs: outputLayouts(plan),
     events: eventLayouts(plan),
     errors: forecastErrors(plan.evaluation),

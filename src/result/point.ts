@@ -10,7 +10,7 @@ import type { Reasons } from './tally/counts.ts';
 import { survivalTable } from './tally/events.ts';
 import { familyTable } from './tally/families.ts';
 import { outputTables } from './tally/outputs.ts';
-import { enrolledCounts, groupTables, retentionTable } from './tally/subjects.ts';
+import { enrolledCounts, groupTables, intercurrentTable, retentionTable } from './tally/subjects.ts';
 
 export interface SearchOutcome {
   readonly search: Search;
@@ -128,6 +128,7 @@ export function pointResult(layout: TallyLayout, tally: Tally, extras: PointExtr
       intercept: finite(extras.intercepts?.[group]),
       mechanism: layout.dropout?.[group] ?? null,
     })),
+    intercurrent: intercurrentTable(layout, tally.groups, replicates),
     retention: retentionTable(layout, tally.groups, replicates),
     looks: lookTable(layout, tally.comparisons, replicates),
     durations: durationTable(layout, tally),

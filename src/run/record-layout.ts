@@ -68,8 +68,11 @@ function canBeAbsent({ source }: PointPlan): boolean {
     return false;
   }
   return source.simulation.groups.some(
-    ({ dropout, visits, followed }) =>
-      dropout !== undefined || visits.some(({ skip }) => skip > 0) || followed.some(({ terminal }) => terminal),
+    ({ dropout, intercurrent, visits, followed }) =>
+      dropout !== undefined ||
+      intercurrent.length > 0 ||
+      visits.some(({ skip }) => skip > 0) ||
+      followed.some(({ terminal }) => terminal),
   );
 }
 

@@ -4,6 +4,8 @@ import { withSolvedChains } from '../model/solved-chains.ts';
 import { type Batch, failSubject } from './batch.ts';
 import { Dosing } from './dosing/doses.ts';
 import { createTitration, type DosingRules } from './dosing/titration.ts';
+import { Intercurrent } from './intercurrent/intercurrent.ts';
+import { happenedAt, offTreatmentFrom } from './intercurrent/timing.ts';
 import { RowDraws } from './observation/draws.ts';
 import { Events } from './observation/events.ts';
 import { Observer } from './observation/observer.ts';
@@ -39,6 +41,7 @@ export class BatchSimulator {
   readonly rules: DosingRules | undefined;
   readonly events: Events;
   readonly observer: Observer;
+  readonly intercurrent: Intercurrent | undefined;
   private readonly kernel: Kernel;
   private readonly individuals: Individuals;
   private readonly drawVisits: () => void;
@@ -47,6 +50,8 @@ export class BatchSimulator {
   private readonly jobs: readonly SubjectJob<unknown>[];
   /** Whether subjects need timelines of their own. */
   private readonly personal: boolean;
+  /** Otherwise, the timeline of all those whose regressors no intercurrent event changes. */
+  private readonly sharedTimeline: unknown;
 
   constructor(batch: Batch, { kernel, samplers }: CompiledModel) {
     const { plan, group } = batch;
@@ -56,6 +61,7 @@ export class BatchSimulator {
     this.drawVisits = createVisitDraw(batch);
     this.dosing = new Dosing(batch);
     this.events = new Events(batch);
+    this.intercurrent = group.intercurrent.length > 0 ? new Intercurrent(batch, this.events) : undefined;
     this.recordOrder = orderRecords(plan, group, samplers);
     this.observer = new Observer(batch, this.recordOrder, samplers);
     this.draws = plan.model.draws.length > 0 ? new RowDraws(batch, this.recordOrder, this.dosing) : undefined;
@@ -67,9 +73,9 @@ export class BatchSimulator {
       observer: this.observer,
     });
     this.rules = rules;
-    const timeline = this.personal ? undefined : this.timelineOf(0);
+    this.sharedTimeline = this.personal ? undefined : this.ownTimeline(0);
     this.jobs = Array.from({ length: batch.capacity }, (_, lane) => ({
-      timeline,
+      timeline: this.sharedTimeline,
       inputs: batch.inputs,
       inputsAt: lane * group.periods.length * plan.model.inputs.length,
       doseFactors: this.dosing.factors?.[lane],
@@ -83,8 +89,9 @@ export class BatchSimulator {
   }
 
   run(parameters: Float64Array): void {
-    const { batch, jobs } = this;
+    const { batch, jobs, intercurrent } = this;
     this.individuals.draw(parameters);
+    intercurrent?.begin();
     this.dosing.draw();
     if (batch.group.series.length + batch.group.followed.length === 0) {
       return;
@@ -93,7 +100,7 @@ export class BatchSimulator {
     this.events.begin();
     this.observer.begin();
     this.draws?.draw();
-    if (this.personal) {
+    if (this.personal || intercurrent) {
       for (let lane = 0; lane < batch.count; lane++) {
         jobs[lane].timeline = this.timelineOf(lane);
       }
@@ -103,14 +110,50 @@ export class BatchSimulator {
       failSubject(batch, failure.job, failure);
     }
     this.observer.drawAll();
+    if (intercurrent) {
+      this.followEvents(intercurrent);
+    }
+  }
+
+  /** Simulates subjects again, round after round, for as long as their records set off events that change their course. */
+  private followEvents(intercurrent: Intercurrent): void {
+    const { batch, jobs, events } = this;
+    let lanes = Array.from({ length: batch.count }, (_, lane) => lane);
+    while (lanes.length > 0) {
+      const changes = lanes
+        .map((lane) => ({ lane, time: intercurrent.nextChange(lane) }))
+        .filter(({ time }) => time < Infinity);
+      lanes = changes.map(({ lane }) => lane);
+      const restores = changes.map(({ lane, time }) => events.restart(lane, time));
+      for (const lane of lanes) {
+        this.dosing.drawLane(lane);
+        jobs[lane].timeline = this.timelineOf(lane);
+      }
+      const failure = this.kernel.solveAll(lanes.map((lane) => jobs[lane]));
+      if (failure) {
+        failSubject(batch, lanes[failure.job], failure);
+      }
+      for (const [index, lane] of lanes.entries()) {
+        restores[index]();
+        this.observer.drawLane(lane);
+      }
+    }
   }
 
   /** Whether no treatment has stopped. The record at which a rule stops one was still taken on it. */
   isOnTreatment(lane: number, time: number): boolean {
-    return time < this.batch.stoppedAt[lane] && !this.rules?.hasStoppedBefore(lane, time);
+    return time < offTreatmentFrom(this.batch, lane) && !this.rules?.hasStoppedBefore(lane, time);
   }
 
   private timelineOf(lane: number): unknown {
+    const { batch } = this;
+    const isChanged = batch.group.intercurrent.some(
+      ({ regressors }, event) => regressors.length > 0 && happenedAt(batch, lane, event) < Infinity,
+    );
+    return this.personal || isChanged ? this.ownTimeline(lane) : this.sharedTimeline;
+  }
+
+  private ownTimeline(lane: number): unknown {
     return this.kernel.prepare(scheduleOf(this.batch, lane, this.recordOrder, this.dosing));
   }
 }

@@ -38,6 +38,8 @@ export interface Batch {
   readonly stoppedAt: Float64Array;
   readonly endedAt: Float64Array;
   readonly leftAt: Float64Array;
+  /** By lane and then intercurrent event, its time or Infinity. */
+  readonly intercurrentAt: Float64Array;
 }
 
 export function createBatch(plan: SimulationPlan, group: GroupPlan, seed: number, wanted: number): Batch {
@@ -62,6 +64,7 @@ export function createBatch(plan: SimulationPlan, group: GroupPlan, seed: number
     stoppedAt: lanes(1).fill(Infinity),
     endedAt: lanes(1).fill(Infinity),
     leftAt: lanes(1).fill(Infinity),
+    intercurrentAt: lanes(group.intercurrent.length).fill(Infinity),
   };
 }
 

@@ -85,6 +85,8 @@ export interface GroupPlan {
   readonly regressors: readonly RegressorPlan[];
   readonly treatments: readonly Treatment[];
   readonly stopTreatment?: StopTreatment;
+  /** Every group has the same ones, in the same order. */
+  readonly intercurrent: readonly IntercurrentEvent[];
   readonly series: readonly SeriesPlan[];
   /** The distinct times of all the series, in order. */
   readonly visits: readonly Visit[];
@@ -171,6 +173,31 @@ export interface StopTreatment {
   readonly regressors: readonly Override[];
 }
 
+export interface IntercurrentEvent {
+  readonly name: string;
+  readonly trigger: { readonly kind: 'rate'; readonly hazard: number } | Condition;
+  readonly stopsTreatment: boolean;
+  /** What regressors become. */
+  readonly regressors: readonly Override[];
+  /** What is added to outputs, by their index in the plan. */
+  readonly shifts: readonly Override[];
+  /** The chance that the subject leaves. */
+  readonly withdraw: number;
+}
+
+/** Sets off an intercurrent event at some visits, or at the times of the event outputs that it reads. */
+export type Condition = {
+  readonly when: Quantity;
+  readonly probability: Quantity;
+  /** Those of the group's series and followed events that the two read. */
+  readonly series: readonly number[];
+  readonly followed: readonly number[];
+  readonly place: Place;
+} & (
+  | { readonly kind: 'visits'; readonly visits: readonly number[]; readonly beforeDose: boolean }
+  | { readonly kind: 'events' }
+);
+
 /** When one group records one of the plan's outputs. */
 export interface SeriesPlan {
   readonly output: number;
@@ -213,6 +240,21 @@ export interface Accrual {
 /** When a group's last visit or follow-up ends. */
 export function lastTime({ visits, followed }: Pick<GroupPlan, 'visits' | 'followed'>): number {
   return Math.max(visits.at(-1)?.time ?? 0, ...followed.map(({ until }) => until));
+}
+
+/** The values that regressors may take once a subject has stopped treatment or had an intercurrent event. */
+export function regressorChanges({ stopTreatment, intercurrent }: GroupPlan): Override[] {
+  return [...(stopTreatment?.regressors ?? []), ...intercurrent.flatMap(({ regressors }) => regressors)];
+}
+
+/** Whether subjects can drop out, for any reason. */
+export function canLeave({ dropout, intercurrent }: GroupPlan): boolean {
+  return dropout !== undefined || intercurrent.some(({ withdraw }) => withdraw > 0);
+}
+
+/** Whether `stopTreatment` or an intercurrent event can end the doses. */
+export function canStopTreatment({ stopTreatment, intercurrent }: GroupPlan): boolean {
+  return stopTreatment !== undefined || intercurrent.some(({ stopsTreatment }) => stopsTreatment);
 }
 
 /** How many records a subject has, doses included, and at least 1. An event counts once, or once for each assessment. */

@@ -3,7 +3,7 @@ import { doseItems } from './dosing/doses.ts';
 import { eventDefinition } from './observation/events.ts';
 import { outputDefinition, outputLevels } from './outputs.ts';
 import { createParameterReport, differingParameters } from './parameters.ts';
-import type { CovariateSource, SimulationPlan } from './plan.ts';
+import { type CovariateSource, regressorChanges, type SimulationPlan } from './plan.ts';
 import { constantValues, isCensored, type RowColumn, regressorCourses, rowColumns } from './recording/columns.ts';
 
 /** The most values that `ColumnShape.distinct` lists. */
@@ -150,13 +150,8 @@ function rowShape(plan: SimulationPlan, column: RowColumn, visitTimes: readonly 
       return traitShape(plan, column.index);
     case 'regressor': {
       const courses = regressorCourses(plan, column.index);
-      const afterStop = plan.groups.flatMap(
-        ({ stopTreatment }) => stopTreatment?.regressors.filter(({ index }) => index === column.index) ?? [],
-      );
-      const values = [
-        ...courses.flatMap((course) => Array.from(course.values)),
-        ...afterStop.map(({ value }) => value),
-      ];
+      const changes = plan.groups.flatMap(regressorChanges).filter(({ index }) => index === column.index);
+      const values = [...courses.flatMap((course) => Array.from(course.values)), ...changes.map(({ value }) => value)];
       return {
         ...shape,
         role: 'regressor',
@@ -174,6 +169,8 @@ function rowShape(plan: SimulationPlan, column: RowColumn, visitTimes: readonly 
     }
     case 'nominalTime':
       return { ...shape, distinct: distinct(visitTimes) };
+    case 'intercurrent':
+      return { ...shape, distinct: [0, 1], intercurrent: true };
     case 'onTreatment':
       return { ...shape, distinct: [0, 1] };
     default:

@@ -53,6 +53,7 @@ export function createSimulator(
       forEachBatch(simulator.batch, replicate, candidates[index], own.firstIds[index], () => {
         simulator.run(parameters);
         drawDropout?.(branch(dropoutStream, replicate));
+        simulator.intercurrent?.withdraw();
         own.writeBatch(index);
       });
     }

@@ -7,9 +7,10 @@ import { regressorsOfItems, type SubjectHistory, startTime as startOfSubject } f
 import { buildSimulatedSchedule } from '../model/simulated-rows.ts';
 import { type Batch, traitsAt } from './batch.ts';
 import type { Dosing } from './dosing/doses.ts';
+import { happenedAt, justAfter } from './intercurrent/timing.ts';
 import type { Sampler } from './observation/series.ts';
 import { hasBothSides } from './outputs.ts';
-import type { GroupPlan, SeriesPlan, SimulationPlan } from './plan.ts';
+import type { GroupPlan, Override, SeriesPlan, SimulationPlan } from './plan.ts';
 import { countBefore, indexOfTime } from './times.ts';
 
 interface OrderedRecord extends Pick<RecordRequest, 'channel' | 'closesRow' | 'regressors'> {
@@ -168,18 +169,36 @@ export function regressorCourse(batch: Batch, lane: number, regressor: number): 
     const times = batch.plan.occasions?.starts ?? [0];
     return { times, values: times.map((time) => traits[traitsAt(batch, lane, time) + course.trait]), linear: false };
   }
-  const stoppedAt = batch.stoppedAt[lane];
-  const after = group.stopTreatment?.regressors.find(({ index }) => index === regressor);
-  if (!after || stoppedAt === Infinity) {
+  const changes = changesOf(batch, lane, regressor);
+  if (changes.length === 0) {
     return course;
   }
-  const kept = countBefore(course.times, stoppedAt);
-  if (kept === 0) {
-    return { times: [0, stoppedAt], values: [course.values[0], after.value], linear: false };
-  }
+  const [{ time: first }] = changes;
+  const kept = countBefore(course.times, first);
+  // Before its first knot a course has that knot's value.
+  const earlier = kept > 0 ? Array.from(course.times).slice(0, kept) : [first > 0 ? 0 : 2 * first];
   return {
-    times: [...Array.from(course.times).slice(0, kept), stoppedAt],
-    values: [...Array.from(course.values).slice(0, kept), after.value],
+    times: [...earlier, ...changes.map(({ time }) => time)],
+    values: [...Array.from(course.values).slice(0, earlier.length), ...changes.map(({ value }) => value)],
     linear: false,
   };
+}
+
+/** What a subject's stop and intercurrent events make of a regressor, in order. Of several at once, the last holds. */
+function changesOf(batch: Batch, lane: number, regressor: number): { time: number; value: number }[] {
+  const { stopTreatment, intercurrent } = batch.group;
+  const changes: { time: number; value: number }[] = [];
+  const add = (time: number, overrides: readonly Override[] = []): void => {
+    const value = time < Infinity ? overrides.findLast(({ index }) => index === regressor)?.value : undefined;
+    if (value !== undefined) {
+      changes.push({ time, value });
+    }
+  };
+  add(batch.stoppedAt[lane], stopTreatment?.regressors);
+  for (let event = 0; event < intercurrent.length; event++) {
+    add(justAfter(happenedAt(batch, lane, event)), intercurrent[event].regressors);
+  }
+  return changes.length < 2
+    ? changes
+    : changes.sort((a, b) => a.time - b.time).filter(({ time }, at) => time !== changes[at + 1]?.time);
 }

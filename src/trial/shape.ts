@@ -61,6 +61,8 @@ export interface ColumnShape {
   readonly computedFrom?: string;
   /** Whether it is only that time in another unit or from another origin, so that a condition can still read it. */
   readonly keepsCensoring?: boolean;
+  /** Whether it is the column of a simulated intercurrent event. */
+  readonly intercurrent?: boolean;
   /** For a simulated event: how often it can happen to one subject, and whether only its interval is known. */
   readonly mostEvents?: number;
   readonly intervalCensored?: boolean;

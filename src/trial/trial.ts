@@ -79,10 +79,15 @@ export interface Trial {
   readonly prescriptions?: Prescriptions;
   /** Simulated trials and their records: the time after which each subject has no record because they left or died, or Infinity. */
   readonly leftAt?: Float64Array;
-  /** Simulated trials with dropout: 1 for each subject who dropped out. A terminal event is no dropout. */
+  /**
+   * Simulated trials with dropout: 0 for a subject who did not drop out, 1 for one whom `dropout` took, and 2, 3, … for
+   * one who withdrew after the first, second, … intercurrent event. A terminal event is no dropout.
+   */
   readonly droppedOut?: Uint8Array;
   /** After a `where`: 1 for each subject whom it leaves out. They keep their place, and have no rows. */
   readonly omitted?: Uint8Array;
+  /** After an `ignoreAfter`: the trial as it was, and the time after which each subject's rows are gone, or Infinity. */
+  readonly ignored?: { readonly from: Trial; readonly until: Float64Array };
   /** With accrual: the calendar time of each subject's time 0. */
   readonly entry?: Float64Array;
 }

@@ -82,10 +82,11 @@ function dosesOutcome({ take, between, adm, stayUntil }: DosesOutcome, trial: Tr
   const curve = emptyCurve();
   for (let subject = 0; subject < trial.subjectCount; subject++) {
     const known = leftAt?.[subject] ?? (stayUntil ? lastTime(trial, subject) : Infinity);
-    if (stayUntil && isBefore(known, stayUntil[group[subject]])) {
+    const lastKnown = Math.min(known, trial.ignored?.until[subject] ?? Infinity);
+    if (stayUntil && isBefore(lastKnown, stayUntil[group[subject]])) {
       continue;
     }
-    const until = Math.min(between[1], known);
+    const until = Math.min(between[1], lastKnown);
     curve.length = 0;
     for (let dose = doses?.first[subject] ?? 0; doses && dose < doses.first[subject + 1]; dose++) {
       const counts = doses.amount[dose] > 0 && (adm === undefined || doses.adm[dose] === adm);

@@ -1,6 +1,7 @@
 import type { Site } from '../../errors/site.ts';
 import type { Fit } from '../../estimate/fit.ts';
 import type { Variant } from '../../keys/variants.ts';
+import type { IgnoredRecords } from '../../trial/ignore-after.ts';
 import type { ColumnShape, TrialShape } from '../../trial/shape.ts';
 import type { Column, Trial } from '../../trial/trial.ts';
 import type { EvaluationContext } from '../context.ts';
@@ -47,12 +48,21 @@ export interface Outcome {
   readonly due: readonly number[];
   /** The outcomes that must be worked out before it. */
   readonly reads: readonly string[];
+  readonly ignoring?: Ignoring;
+}
+
+/** The `ignoreAfter` of an outcome or an analysis. */
+export interface Ignoring extends IgnoredRecords {
+  /** The outcomes behind it, each after those that it reads. They are worked out again from the records that are left. */
+  readonly inputs: readonly Outcome[];
 }
 
 /** A trial as it is known at some moment. */
 export interface View {
   /** The trial, with the outcomes so far among its subjects' columns. Its rows and doses go on beyond a look. */
   readonly whole: Trial;
+  /** The subjects' columns before any outcome took one's name, where they differ from those of `whole`. */
+  readonly given?: Trial['subjects'];
   readonly cutoff?: Cutoff;
   readonly fits: readonly Fit[];
   /** The trial without anything after the look. It is cut only if asked for. */

@@ -1,7 +1,8 @@
 import { isBefore } from '../../numerics/same-time.ts';
 import { subjectColumn } from '../../trial/columns.ts';
+import { ignoreAfter } from '../../trial/ignore-after.ts';
 import type { Column, Trial } from '../../trial/trial.ts';
-import type { OutcomeKind, View } from './kind.ts';
+import type { Ignoring, OutcomeKind, View } from './kind.ts';
 import { OUTCOME_KINDS, type OutcomePlan } from './table.ts';
 import { type Cutoff, firstUnseenRow, plannedTimes } from './times.ts';
 
@@ -9,8 +10,32 @@ export function isPerOccasion(outcome: OutcomePlan): boolean {
   return outcome.kind === 'records' && outcome.occasion === 'each';
 }
 
+/** The view without the records after some intercurrent events, and with the outcomes that those records bore on. */
+export function viewIgnoring(view: View, ignoring: Ignoring): View {
+  const records = ignoreAfter({ ...view.whole, subjects: view.given ?? view.whole.subjects }, ignoring);
+  const subjects = new Map(records.subjects);
+  const whole = { ...records, subjects };
+  let cut: Trial | undefined;
+  const seen = (): Trial => {
+    cut ??= view.cutoff ? { ...ignoreAfter(view.seen(), ignoring), subjects } : whole;
+    return cut;
+  };
+  const own: View = { whole, given: records.subjects, cutoff: view.cutoff, fits: view.fits, seen };
+  for (const input of ignoring.inputs as readonly OutcomePlan[]) {
+    // A forecast is its own analysis's, whatever another ignores.
+    const column = input.kind === 'forecast' ? subjectColumn(view.whole, input.name) : outcomeColumn(input, own);
+    if (isPerOccasion(input)) {
+      cut = { ...seen(), rows: new Map(seen().rows).set(input.name, column) };
+    } else {
+      subjects.set(input.name, column);
+    }
+  }
+  return own;
+}
+
 /** One value per subject; or with `occasion: each`, per row that is seen. */
-export function outcomeColumn(outcome: OutcomePlan, view: View): Column {
+export function outcomeColumn(outcome: OutcomePlan, full: View): Column {
+  const view = outcome.ignoring ? viewIgnoring(full, outcome.ignoring) : full;
   const kind: OutcomeKind = OUTCOME_KINDS[outcome.kind];
   const column = kind.values(outcome, view, (other) => outcomeColumn(other as OutcomePlan, view));
   const { values, tooEarly } = column;

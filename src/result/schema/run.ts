@@ -148,6 +148,12 @@ const POINT_TABLES = {
 } as const;
 
 const ADDED_TABLES = {
+  intercurrent: table('One row per intercurrent event and group.', {
+    name: text('The event.'),
+    group: GROUP,
+    share: figure('The share of subjects who have it.'),
+    withdrawn: figure('The share of subjects who leave because of it, and so count in `dropout`.'),
+  }),
   families: table('One row per comparison of several groups.', {
     name: COMPARED.name,
     any: number('The share of replicates in which any of its groups succeeded.'),

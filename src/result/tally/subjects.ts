@@ -1,5 +1,7 @@
 import { sameTime } from '../../numerics/same-time.ts';
+import { FIRST_WITHDRAWAL } from '../../sim/intercurrent/intercurrent.ts';
 import { subjectColumn } from '../../trial/columns.ts';
+import { hadEvent } from '../../trial/ignore-after.ts';
 import type { TallyLayout } from '../layout.ts';
 import { addValue, countOf, type Moments, meanOf, mergeMoments, noMoments, rootMeanSquareOf } from '../moments.ts';
 import { finite, type PointResult, type RecordTables } from '../result.ts';
@@ -11,6 +13,9 @@ export interface GroupTally {
   /** The subjects enrolled less those planned. Journals of format 1 lack it: their trials enrolled as planned. */
   beyondPlan: number;
   lost: number;
+  /** How many had each intercurrent event, and how many left because of it. Journals of format 1 lack them. */
+  readonly intercurrent: number[];
+  readonly withdrawn: number[];
   dosed: boolean;
   /** How many were first absent at each visit. */
   readonly leavers: number[];
@@ -26,6 +31,8 @@ export function noGroups(layout: TallyLayout): GroupTally[] {
   return layout.groups.map((_, group) => ({
     beyondPlan: 0,
     lost: 0,
+    intercurrent: zeros(layout.intercurrent?.length ?? 0),
+    withdrawn: zeros(layout.intercurrent?.length ?? 0),
     dosed: false,
     leavers: zeros(visitsOf(layout, group).length),
     errors: layout.errors.map(noMoments),
@@ -42,8 +49,15 @@ export function groupAdder(layout: TallyLayout, tallies: GroupTally[]): (replica
       tallies[group].beyondPlan += size - layout.groups[group].size;
     }
     for (let subject = 0; droppedOut && subject < subjectCount; subject++) {
-      tallies[groups[subject] | 0].lost += droppedOut[subject];
+      tallies[groups[subject] | 0].lost += Math.min(droppedOut[subject], 1);
     }
+    layout.intercurrent?.forEach((name, event) => {
+      hadEvent(trial, name).forEach((had, subject) => {
+        const tally = tallies[groups[subject] | 0];
+        tally.intercurrent[event] += had;
+        tally.withdrawn[event] += Number(droppedOut?.[subject] === FIRST_WITHDRAWAL + event);
+      });
+    });
     for (let subject = 0; doses && subject < subjectCount; subject++) {
       if (doses.first[subject + 1] > doses.first[subject]) {
         tallies[groups[subject] | 0].dosed = true;
@@ -72,6 +86,10 @@ export function groupAdder(layout: TallyLayout, tallies: GroupTally[]): (replica
 export function mergeGroup(tally: GroupTally, later: GroupTally): void {
   tally.beyondPlan += later.beyondPlan ?? 0;
   tally.lost += later.lost;
+  if (later.intercurrent) {
+    mergeCounts(tally.intercurrent, later.intercurrent);
+    mergeCounts(tally.withdrawn, later.withdrawn);
+  }
   tally.dosed ||= later.dosed;
   mergeCounts(tally.leavers, later.leavers);
   for (const [index, error] of tally.errors.entries()) {
@@ -105,6 +123,22 @@ export function groupTables(
       }),
     ),
   };
+}
+
+export function intercurrentTable(
+  layout: TallyLayout,
+  tallies: GroupTally[],
+  replicates: number,
+): PointResult['intercurrent'] {
+  const enrolled = enrolledCounts(layout, tallies, replicates);
+  return (layout.intercurrent ?? []).flatMap((name, event) =>
+    layout.groups.map((group, index) => ({
+      name,
+      group: group.name,
+      share: finite(tallies[index].intercurrent[event] / enrolled[index]),
+      withdrawn: finite(tallies[index].withdrawn[event] / enrolled[index]),
+    })),
+  );
 }
 
 export function retentionTable(

@@ -12,6 +12,7 @@ import { parseExpression } from '../../model/expression/parse.ts';
 import type { Model } from '../../model/ir/model.ts';
 import type { Tolerances } from '../../model/kernel/kernel.ts';
 import { isOutcome } from '../../outcomes/context.ts';
+import { planEventColumns } from '../../outcomes/ignore-after.ts';
 import { plannedRecords, type TrialShape } from '../../trial/shape.ts';
 import type { Trial } from '../../trial/trial.ts';
 import type { WrittenAnalysis } from '../schema/analyses.ts';
@@ -151,6 +152,14 @@ function checkRecordCount(estimator: AnalysisPlan['estimator'], site: Site, { sh
   }
 }
 
+function eventsFitted({ kind, plan }: AnalysisPlan['estimator']): string[] {
+  return kind === 'formula'
+    ? []
+    : plan.model.observations.flatMap(
+        ({ type }, index) => (type === 'event' && plan.binding.observations[index]) || [],
+      );
+}
+
 export function planAnalysis(
   name: string,
   written: WrittenAnalysis,
@@ -168,6 +177,10 @@ export function planAnalysis(
     ...fitted,
     reads: [...new Set([...fitted.reads, ...(filter?.outcomes ?? [])])],
     terms: [...fitted.terms, ...derived.map((term) => term.name)],
+    ignoreAfter:
+      written.ignoreAfter &&
+      planEventColumns(written.ignoreAfter, site.at('ignoreAfter'), { ...context, data: context.trial }),
+    events: eventsFitted(estimator),
   };
   const stated = planTruth(written.truth, site.at('truth'), outline, shape);
   const hasOneValue = (term: string): boolean =>

@@ -1,5 +1,6 @@
 import type { FromSchema } from 'json-schema-to-ts';
 import { element, named, text, usedAs } from '../../keys/schema.ts';
+import { IGNORE_AFTER } from '../../outcomes/ignore-after.ts';
 import { FORMULA_KEYS } from './formula.ts';
 import { METHOD_KEYS } from './method.ts';
 
@@ -11,6 +12,7 @@ const ANALYSIS = element('A model fitted to each trial: an R `formula`, or an Ml
     'expression',
     text('A condition on the columns, such as `time <= 12`. Only the rows that meet it are fitted; doses stay.'),
   ),
+  ignoreAfter: IGNORE_AFTER,
   derived: named(
     'More terms, with errors by the delta method or from posterior draws.',
     text('An expression of terms.'),

@@ -1,5 +1,6 @@
 import { choice, element, text } from '../../keys/schema.ts';
 import { keysOf, namesOf } from '../../keys/variants.ts';
+import { IGNORE_AFTER } from '../../outcomes/ignore-after.ts';
 import { STATISTICS } from '../../outcomes/statistics/table.ts';
 import { SHARED_KEYS } from '../../outcomes/values/keys.ts';
 import { OUTCOME_KINDS, TAKES } from '../../outcomes/values/table.ts';
@@ -8,6 +9,7 @@ export const OUTCOME = element('One value per subject.', {
   ...SHARED_KEYS,
   take: choice('What to take of the output’s records or events.', TAKES),
   ...keysOf(OUTCOME_KINDS),
+  ignoreAfter: IGNORE_AFTER,
 });
 
 export const ENDPOINT = element(

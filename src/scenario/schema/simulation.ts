@@ -1,5 +1,6 @@
 import type { FromSchema, JSONSchema } from 'json-schema-to-ts';
 import { choice, element, flag, integer, list, named, number, numbers } from '../../keys/schema.ts';
+import { INTERCURRENT } from './intercurrent.ts';
 import { DROPOUT, OUTPUTS, VISITS } from './outputs.ts';
 import { OWN_PARAMETERS, PARAMETERS } from './parameters.ts';
 import { ACCRUAL, COVARIATES, INCLUSION, RANDOMISATION, REGRESSORS, SUBJECTS } from './subjects.ts';
@@ -67,6 +68,7 @@ export const SIMULATION_KEYS = {
   levels: LEVELS,
   solver: SOLVER,
   ...SHARED_KEYS,
+  intercurrent: INTERCURRENT,
   occasions: OCCASIONS,
   regimens: named("The treatments of a crossover, for the groups' sequences. The first is the reference.", REGIMEN),
   groups: named("The trial's groups, by name. Without this there is one, 'all'.", GROUP),

@@ -1,4 +1,5 @@
 import { choice, element, list, named, number, numbers, text, usedAs } from '../../keys/schema.ts';
+import { PER } from '../../sim/hazard.ts';
 import { ITEMS } from './outputs.ts';
 import { quantity } from './subjects.ts';
 
@@ -68,7 +69,11 @@ export const TREATMENTS = list(
 export const STOP_TREATMENT = element(
   'Subjects stop treatment for good at an exponential time, and are still followed.',
   {
-    rate: number('The share who have stopped by the last output time.', { minimum: 0, exclusiveMaximum: 1 }),
+    rate: number('The share who have stopped by the last output time, or by `per`.', {
+      minimum: 0,
+      exclusiveMaximum: 1,
+    }),
+    per: PER,
     regressors: usedAs(
       'values',
       named('What regressors become then, for a treatment that the model reads as one.', number('The value.')),

@@ -3,7 +3,8 @@ import { doseFor } from '../../model/schedule.ts';
 import { branch, type Stream, uniformAt } from '../../numerics/random.ts';
 import { durationOf, type PlannedDose } from '../../trial/prescriptions.ts';
 import { type Batch, failSubject, groupStream, readTraits, shown, traitsAt } from '../batch.ts';
-import type { SimulationPlan, Treatment } from '../plan.ts';
+import { dosesEndAt } from '../intercurrent/timing.ts';
+import { canStopTreatment, type SimulationPlan, type Treatment } from '../plan.ts';
 import { compileQuantity, type Formula } from '../quantity.ts';
 
 /** Whether subjects get amounts of their own. The schedule then holds 1, and the dose's factor the amount. */
@@ -52,7 +53,7 @@ export class Dosing {
 
   constructor(private readonly batch: Batch) {
     const { plan, group, capacity } = batch;
-    const { treatments, stopTreatment } = group;
+    const { treatments } = group;
     const planned = plannedDoses(treatments);
     this.doses = planned;
     this.modelDoses = planned.map((dose) => doseFor(plan.model, dose));
@@ -62,7 +63,7 @@ export class Dosing {
       this.positions[treatment][placed[treatment]++] = position;
     }
     this.personalDurations = planned.some(({ rate }) => rate > 0);
-    if (treatments.some((treatment) => stopTreatment || treatment.skip > 0 || isPersonal(treatment))) {
+    if (treatments.some((treatment) => canStopTreatment(group) || treatment.skip > 0 || isPersonal(treatment))) {
       this.factors = Array.from({ length: capacity }, () => new Float64Array(planned.length));
     }
     this.amounts = new Float64Array(capacity * treatments.length);
@@ -73,8 +74,8 @@ export class Dosing {
   }
 
   draw(): void {
-    const { batch, known } = this;
-    const { treatments, stopTreatment } = batch.group;
+    const { batch } = this;
+    const { stopTreatment } = batch.group;
     if (stopTreatment) {
       const stream = branch(this.stopBase, batch.replicate);
       for (let lane = 0; lane < batch.count; lane++) {
@@ -86,14 +87,21 @@ export class Dosing {
     }
     this.skips = this.bases.map((base) => branch(base, batch.replicate));
     for (let lane = 0; lane < batch.count; lane++) {
-      for (let index = 0; index < treatments.length; index++) {
-        const treatment = treatments[index];
-        const factor = isPersonal(treatment)
-          ? this.formulas[index](readTraits(batch, lane, treatment.times[0], known.length, known))
-          : 1;
-        this.amounts[lane * treatments.length + index] = factor;
-        this.prescribe(lane, index, factor, 0, treatment.times.length);
-      }
+      this.drawLane(lane);
+    }
+  }
+
+  /** Gives a subject the doses that they start on, up to when they stop. */
+  drawLane(lane: number): void {
+    const { batch, known } = this;
+    const { treatments } = batch.group;
+    for (let index = 0; this.factors && index < treatments.length; index++) {
+      const treatment = treatments[index];
+      const factor = isPersonal(treatment)
+        ? this.formulas[index](readTraits(batch, lane, treatment.times[0], known.length, known))
+        : 1;
+      this.amounts[lane * treatments.length + index] = factor;
+      this.prescribe(lane, index, factor, 0, treatment.times.length);
     }
   }
 
@@ -107,10 +115,11 @@ export class Dosing {
     }
     const factors = (this.factors as readonly Float64Array[])[lane];
     const positions = this.positions[treatment];
+    const end = dosesEndAt(batch, lane);
     for (let dose = from; dose < to; dose++) {
       const canMiss = skip > 0 && (dose > 0 || steadyState === 0);
       const missed = canMiss && uniformAt(this.skips[treatment], batch.candidates[lane], dose) < skip;
-      factors[positions[dose]] = missed || times[dose] > batch.stoppedAt[lane] ? 0 : factor;
+      factors[positions[dose]] = missed || times[dose] > end ? 0 : factor;
     }
   }
 

@@ -12,7 +12,7 @@ const KEYS = {
   previous: number('The log odds of leaving per unit of the previous value.'),
   current: number('The log odds of leaving per unit of the current value.'),
   intercept: number('The log odds of leaving at a visit when the values are 0.'),
-  rate: number('The expected share lost by the last visit.', { minimum: 0, exclusiveMaximum: 1 }),
+  rate: number('The expected share lost by the last visit, or by `per`.', { minimum: 0, exclusiveMaximum: 1 }),
 } as const;
 
 export type WrittenAtVisits = Written<typeof KEYS>;

@@ -64,6 +64,26 @@ export class Events {
     }
   }
 
+  /**
+   * Clears a subject's events, for the kernel to find them again with a course that changes after `time`. It finds them
+   * only to its tolerance, so the function returned puts back those until then: one of them may have caused the change.
+   */
+  restart(lane: number, time: number): () => void {
+    const earlier = this.processes.map(({ counts, times, room }) =>
+      times.slice(lane * room, lane * room + counts[lane]).filter((at) => at <= time),
+    );
+    for (const { counts } of this.processes) {
+      counts[lane] = 0;
+    }
+    this.batch.endedAt[lane] = Infinity;
+    return () => {
+      for (const [index, { counts, times, room }] of this.processes.entries()) {
+        times.set(earlier[index], lane * room);
+        counts[lane] = Math.max(counts[lane], earlier[index].length);
+      }
+    };
+  }
+
   clockFor(lane: number): EventClock | undefined {
     return this.processes.length > 0 ? new LaneClock(this.batch, this.processes, lane) : undefined;
   }

@@ -3,6 +3,7 @@ import { branch, type Stream } from '../../numerics/random.ts';
 import { allocate } from '../../numerics/slab.ts';
 import { type Batch, candidateStream, failSubject, groupStream, isPooled, visitsLived } from '../batch.ts';
 import { codeCategories } from '../categories.ts';
+import { shiftAt } from '../intercurrent/timing.ts';
 import { outputDefinition } from '../outputs.ts';
 import type { RecordOrder } from '../subject-schedule.ts';
 import { hasWindows } from '../subjects/visits.ts';
@@ -12,6 +13,8 @@ interface ObservedSeries {
   readonly sampler: Sampler;
   readonly series: SeriesDraw & { readonly times: Float64Array };
   readonly visits: readonly number[];
+  /** Whether an intercurrent event adds to it. */
+  readonly isShifted: boolean;
   readonly base: Stream;
   /** A candidate is screened once, so the value that `inclusion` saw is the same in whichever groups they join. */
   readonly screeningBase?: Stream;
@@ -51,7 +54,8 @@ export class Observer {
         to: 0,
       };
       const screeningBase = screened.includes(name) ? candidateStream(batch, 'screening', name) : undefined;
-      return { sampler: samplers[output], series, visits, base: stream, screeningBase, stream };
+      const isShifted = group.intercurrent.some(({ shifts }) => shifts.some((shift) => shift.index === output));
+      return { sampler: samplers[output], series, visits, isShifted, base: stream, screeningBase, stream };
     });
   }
 
@@ -73,6 +77,12 @@ export class Observer {
     }
   }
 
+  drawLane(lane: number): void {
+    for (const [index, { visits }] of this.observed.entries()) {
+      this.draw(lane, index, 0, visitsLived(this.batch, lane, visits));
+    }
+  }
+
   /**
    * A variable's series just before the doses, or just after them, by lane and then visit. The side that is not recorded
    * need not be finite, as the log of a concentration before the first dose is not.
@@ -91,6 +101,7 @@ export class Observer {
       for (const offset of offsets) {
         values[cell++] = out[lane * width + offset];
       }
+      this.shift(lane, index, values, 0, offsets.length);
     }
     return codes ? values.map((value) => codes[value]) : values;
   }
@@ -113,6 +124,16 @@ export class Observer {
       this.sample(lane, index, own.stream, 1, to);
     } else {
       this.sample(lane, index, own.stream, from, to);
+    }
+    this.shift(lane, index, series.values, from, to);
+  }
+
+  private shift(lane: number, index: number, values: Float64Array, from: number, to: number): void {
+    const { batch } = this;
+    const { visits, isShifted } = this.observed[index];
+    for (let record = from; isShifted && record < to; record++) {
+      const time = batch.visitTimes[lane * batch.group.visits.length + visits[record]];
+      values[lane * visits.length + record] += shiftAt(batch, lane, batch.group.series[index].output, time);
     }
   }
 

@@ -1,6 +1,7 @@
 import type { RegressorCourse } from '../../model/kernel/kernel.ts';
 import { type Batch, periodAt, traitsAt } from '../batch.ts';
 import type { BatchSimulator } from '../batch-simulator.ts';
+import { happenedAt, justAfter } from '../intercurrent/timing.ts';
 import { regressorCourse } from '../subject-schedule.ts';
 import { countBefore } from '../times.ts';
 import type { RowColumn, SideColumn } from './columns.ts';
@@ -56,6 +57,8 @@ export function createCellWriter(
       return byTime((time, _, row) =>
         table.planned[row] < 0 ? time : group.visits[planned.visits[table.planned[row]]].time,
       );
+    case 'intercurrent':
+      return byTime((time, lane) => Number(time >= justAfter(happenedAt(batch, lane, column.index))));
     case 'onTreatment':
       return byTime((time, lane) => Number(simulator.isOnTreatment(lane, time)));
   }

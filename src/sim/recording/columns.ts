@@ -1,13 +1,13 @@
 import type { RegressorCourse } from '../../model/kernel/kernel.ts';
 import { eventDefinition } from '../observation/events.ts';
 import { hasBothSides, outputLevels } from '../outputs.ts';
-import type { GroupPlan, SimulationPlan } from '../plan.ts';
+import { canStopTreatment, type GroupPlan, regressorChanges, type SimulationPlan } from '../plan.ts';
 import { hasWindows } from '../subjects/visits.ts';
 
 type DesignColumn = 'occasion' | 'period' | 'treatment' | 'nominalTime' | 'onTreatment';
 
 export type RowColumn = { readonly name: string; readonly levels?: readonly string[] } & (
-  | { readonly kind: 'output' | 'event' | 'regressor' | 'trait'; readonly index: number }
+  | { readonly kind: 'output' | 'event' | 'regressor' | 'trait' | 'intercurrent'; readonly index: number }
   | { readonly kind: DesignColumn }
 );
 
@@ -39,12 +39,13 @@ export function rowColumns(plan: SimulationPlan): RowColumn[] {
     ...design('treatment', regimens, regimens),
     ...design('nominalTime', groups.some(hasWindows)),
     ...design('onTreatment', groups.some(canStop)),
+    ...groups[0].intercurrent.map(({ name }, index): RowColumn => ({ name, kind: 'intercurrent', index })),
   ];
 }
 
-function canStop({ stopTreatment, treatments }: GroupPlan): boolean {
-  const rules = treatments.flatMap(({ titration }) => titration?.rules ?? []);
-  return stopTreatment !== undefined || rules.some(({ action }) => action === 'stop');
+function canStop(group: GroupPlan): boolean {
+  const rules = group.treatments.flatMap(({ titration }) => titration?.rules ?? []);
+  return canStopTreatment(group) || rules.some(({ action }) => action === 'stop');
 }
 
 /** An output on one side of the doses. It is no column of the trial, but belongs to the output's. */
@@ -75,10 +76,8 @@ export function regressorCourses({ groups }: SimulationPlan, regressor: number):
 /** Each group's value of a regressor that never changes, and so has one value per subject too. */
 export function constantValues(plan: SimulationPlan, regressor: number): number[] | undefined {
   const courses = regressorCourses(plan, regressor);
-  const isStopped = plan.groups.some(({ stopTreatment }) =>
-    stopTreatment?.regressors.some(({ index }) => index === regressor),
-  );
-  if (isStopped || courses.some(({ values }) => values.length > 1)) {
+  const isChanged = plan.groups.flatMap(regressorChanges).some(({ index }) => index === regressor);
+  if (isChanged || courses.some(({ values }) => values.length > 1)) {
     return undefined;
   }
   return courses.map(({ values }) => values[0]);

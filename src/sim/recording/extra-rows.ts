@@ -1,7 +1,8 @@
 import type { Batch } from '../batch.ts';
 import type { BatchSimulator } from '../batch-simulator.ts';
+import { happenedAt, justAfter } from '../intercurrent/timing.ts';
 import { type Events, eventDefinition } from '../observation/events.ts';
-import { type FollowedEvent, type GroupPlan, lastTime, type SimulationPlan } from '../plan.ts';
+import { type FollowedEvent, type GroupPlan, lastTime, regressorChanges, type SimulationPlan } from '../plan.ts';
 import { startTime } from '../subject-schedule.ts';
 import { countBefore, distinctTimes } from '../times.ts';
 
@@ -16,7 +17,7 @@ function designTimes({ model, occasions }: SimulationPlan, group: GroupPlan): nu
   const startsWithDose = group.treatments.some(({ times }) => times[0] === start);
   const startsUnseen = model.states.length > 0 && model.startTime === undefined && !startsWithDose;
   const times = [...changes, ...(occasions?.starts ?? [])].map((time) => Math.max(time, earliest));
-  if (startsUnseen || group.stopTreatment?.regressors.length) {
+  if (startsUnseen || regressorChanges(group).length > 0) {
     times.push(start);
   }
   return distinctTimes(times).filter((time) => time <= last);
@@ -46,21 +47,31 @@ export class ExtraRows {
     this.mostEvents = group.followed.map(({ event, terminal }) =>
       terminal ? 1 : eventDefinition(plan, event).maxEvents,
     );
-    this.possible = this.designTimes.length + group.followed.length > 0 || group.stopTreatment !== undefined;
+    const hasChanges = this.designTimes.length + group.intercurrent.length > 0 || group.stopTreatment !== undefined;
+    this.possible = hasChanges || group.followed.length > 0;
     const lone = plan.events.length === 1 && this.mostEvents[0] === 1 && !group.followed[0].assessments;
-    this.single = lone && this.designTimes.length === 0 && !group.stopTreatment;
+    this.single = lone && !hasChanges;
   }
 
   /** Lists the extra rows of a subject whose records stop at `end`. */
   gather(lane: number, end: number): void {
     const { designTimes, batch } = this;
-    const { followed, stopTreatment } = batch.group;
+    const { followed, stopTreatment, intercurrent } = batch.group;
     this.count = 0;
     for (let index = 0; index < designTimes.length && designTimes[index] <= end; index++) {
       this.add(designTimes[index], -1, 0);
     }
     if (stopTreatment && batch.stoppedAt[lane] <= Math.min(end, stopTreatment.until)) {
       this.add(batch.stoppedAt[lane], -1, 0);
+    }
+    // The row at an intercurrent event is where `ignoreAfter` ends follow-up. The row after it shows that it happened,
+    // even to a subject who leaves there.
+    for (let event = 0; event < intercurrent.length; event++) {
+      const time = happenedAt(batch, lane, event);
+      if (time < Infinity) {
+        this.add(time, -1, 0);
+        this.add(justAfter(time), -1, 0);
+      }
     }
     for (let index = 0; index < followed.length; index++) {
       if (followed[index].assessments) {

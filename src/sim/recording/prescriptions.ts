@@ -1,6 +1,7 @@
 import type { Prescriptions } from '../../trial/prescriptions.ts';
 import type { BatchSimulator } from '../batch-simulator.ts';
 import { plannedDoses } from '../dosing/doses.ts';
+import { dosesEndAt } from '../intercurrent/timing.ts';
 import type { SimulationPlan } from '../plan.ts';
 
 /** The subjects' starting amounts and the decisions of dosing rules, for forecasts. The arrays outlive a replicate. */
@@ -34,7 +35,7 @@ export class PrescriptionTable {
       factor[count++] = dosing.factorOf(lane, index, amount);
     };
     for (let lane = 0; lane < batch.count; lane++) {
-      const end = Math.min(batch.stoppedAt[lane], batch.endedAt[lane]);
+      const end = Math.min(dosesEndAt(batch, lane), batch.endedAt[lane]);
       for (let index = 0; dosing.factors && index < treatments.length; index++) {
         add(lane, index, -Infinity, dosing.amounts[lane * treatments.length + index]);
         const decisions = treatments[index].titration?.visits;

@@ -1,7 +1,7 @@
 import type { Column, Trial } from '../../trial/trial.ts';
-import type { Batch } from '../batch.ts';
 import type { BatchSimulator } from '../batch-simulator.ts';
-import { type GroupPlan, type SimulationPlan, totalSize } from '../plan.ts';
+import { FIRST_WITHDRAWAL } from '../intercurrent/intercurrent.ts';
+import { canLeave, type GroupPlan, type SimulationPlan, totalSize } from '../plan.ts';
 import { washouts } from '../subject-schedule.ts';
 import { isIrregular } from '../subjects/visits.ts';
 import { createCellWriter } from './cells.ts';
@@ -79,7 +79,7 @@ export class Recorder {
     }
     this.firstRow = new Int32Array(subjectCount + 1);
     this.leftAt = new Float64Array(subjectCount);
-    this.droppedOut = plan.dropouts.length > 0 ? new Uint8Array(subjectCount) : undefined;
+    this.droppedOut = groups.some(canLeave) ? new Uint8Array(subjectCount) : undefined;
     this.dosesAsPlanned = simulators.every(({ dosing }) => !dosing.factors);
     this.writers = simulators.map((simulator) => this.writerFor(simulator));
   }
@@ -112,12 +112,13 @@ export class Recorder {
       for (const writeCells of cellWriters) {
         writeCells(firstRow, first);
       }
-      this.writeSubjects(batch, first);
+      this.writeSubjects(simulator, first);
       this.written += batch.count;
     };
   }
 
-  private writeSubjects({ count, traits, group, leftAt, endedAt }: Batch, first: number): void {
+  private writeSubjects({ batch, intercurrent }: BatchSimulator, first: number): void {
+    const { count, traits, group, leftAt, endedAt } = batch;
     const stride = group.periods.length * this.plan.traits.length;
     for (const { trait, values } of this.traitColumns) {
       for (let lane = 0; lane < count; lane++) {
@@ -128,7 +129,8 @@ export class Recorder {
       this.leftAt[first + lane] = Math.min(leftAt[lane], endedAt[lane]);
     }
     for (let lane = 0; this.droppedOut && lane < count; lane++) {
-      this.droppedOut[first + lane] = leftAt[lane] < Infinity ? 1 : 0;
+      const event = intercurrent ? intercurrent.withdrewAfter[lane] : -1;
+      this.droppedOut[first + lane] = event >= 0 ? FIRST_WITHDRAWAL + event : Number(leftAt[lane] < Infinity);
     }
   }
 
@@ -177,8 +179,9 @@ export class Recorder {
   }
 }
 
-function hasFixedRows({ dropout, stopTreatment, followed, visits }: GroupPlan): boolean {
-  return dropout === undefined && !stopTreatment && followed.length === 0 && !visits.some(isIrregular);
+function hasFixedRows({ dropout, stopTreatment, intercurrent, followed, visits }: GroupPlan): boolean {
+  const hasEvents = intercurrent.length + followed.length > 0;
+  return dropout === undefined && !stopTreatment && !hasEvents && !visits.some(isIrregular);
 }
 
 function firstIds({ groups, sameSubjects }: SimulationPlan): number[] {

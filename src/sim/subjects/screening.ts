@@ -94,5 +94,5 @@ function untilScreened(plan: SimulationPlan, group: GroupPlan): GroupPlan {
     ...treatment,
     titration: undefined,
   }));
-  return { ...group, series, treatments, followed: [] };
+  return { ...group, series, treatments, followed: [], intercurrent: [] };
 }

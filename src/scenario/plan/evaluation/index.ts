@@ -6,6 +6,7 @@ import { OUTCOME_KINDS } from '../../../outcomes/values/table.ts';
 import type { WrittenEvaluation } from '../../schema/evaluation.ts';
 import { planComparisons } from './comparisons.ts';
 import { planEndpoint } from './endpoints.ts';
+import { planIgnoring } from './ignoring.ts';
 import { planLooks, planStopping } from './looks.ts';
 import { type Dependent, dependencyOrder } from './order.ts';
 import { outcomeColumns } from './outcome-columns.ts';
@@ -48,7 +49,7 @@ function graphOf(
   outcomes: readonly OutcomePlan[],
   comparisons: readonly ComparisonPlan[],
   site: Site,
-  { analyses }: EvaluationContext,
+  context: EvaluationContext,
 ): (Dependent & { readonly step: Step })[] {
   const ofAnalysis = (index: number): number => outcomes.length + index;
   const outcomeNodes = outcomes.map((outcome, index) => ({
@@ -57,13 +58,15 @@ function graphOf(
     needs: 'analysis' in outcome ? [ofAnalysis(outcome.analysis)] : indicesOf(outcome.reads, outcomes),
     step: { kind: 'outcome', index } as const,
   }));
-  const analysisNodes = analyses.map(({ name, reads }, index) => {
+  const analysisNodes = context.analyses.map(({ name, reads, ignoreAfter, events }, index) => {
     const against = comparisons.map((plan) =>
       plan.kind === 'likelihood' && plan.analysis === index ? plan.against : 'base',
     );
     const nested = [...new Set(against.filter((other) => other !== 'base'))];
     const needs = [...indicesOf(reads, outcomes), ...nested.map(ofAnalysis)];
-    return { name, site: site.at('analyses', name), needs, step: { kind: 'analysis', index, nested } as const };
+    const ignoring = planIgnoring(ignoreAfter, { reads, fitted: events }, outcomes, context);
+    const step = { kind: 'analysis', index, nested, ignoring } as const;
+    return { name, site: site.at('analyses', name), needs, step };
   });
   return [...outcomeNodes, ...analysisNodes];
 }
@@ -91,7 +94,7 @@ function neededAtLooks(
 }
 
 /** An outcome that reads others is due when the last of them is, and its kind completes it from their plans. */
-function withInputs(outcomes: readonly OutcomePlan[], site: Site, { shape }: EvaluationContext): OutcomePlan[] {
+function withInputs(outcomes: readonly OutcomePlan[], site: Site, context: EvaluationContext): OutcomePlan[] {
   const planned = [...outcomes];
   const nodes = outcomes.map((one) => ({
     name: one.name,
@@ -103,7 +106,8 @@ function withInputs(outcomes: readonly OutcomePlan[], site: Site, { shape }: Eva
     const inputs = nodes[index].needs.map((input) => planned[input]);
     const due = outcome.due.map((own, group) => Math.max(own, ...inputs.map((input) => input.due[group])));
     const kind: OutcomeKind = OUTCOME_KINDS[outcome.kind];
-    planned[index] = { ...outcome, due, ...kind.withInputs?.(inputs, nodes[index].site, shape) };
+    const ignoring = planIgnoring(outcome.ignoring?.after, outcome, planned, context);
+    planned[index] = { ...outcome, due, ignoring, ...kind.withInputs?.(inputs, nodes[index].site, context.shape) };
   }
   return planned;
 }

@@ -2,6 +2,7 @@ import type { Site } from '../../../errors/site.ts';
 import { allowOnly, type NamedValue } from '../../../keys/checks.ts';
 import { listed } from '../../../keys/variants.ts';
 import type { EvaluationContext } from '../../../outcomes/context.ts';
+import { planEventColumns } from '../../../outcomes/ignore-after.ts';
 import type { OutcomeKind } from '../../../outcomes/values/kind.ts';
 import {
   CHOOSING_KEYS,
@@ -15,7 +16,7 @@ import type { WrittenOutcome } from '../../schema/evaluation.ts';
 
 /** `outcomes` are the columns of all the outcomes. One that reads others is completed once those are planned. */
 export function planOutcome(
-  [name, written, site]: NamedValue<WrittenOutcome>,
+  [name, { ignoreAfter, ...written }, site]: NamedValue<WrittenOutcome>,
   outcomes: readonly ColumnShape[],
   context: EvaluationContext,
 ): OutcomePlan {
@@ -30,8 +31,14 @@ export function planOutcome(
   if (chosen.allows !== 'checkedInPlan') {
     allowOnly(written, site, chosen.allows, chosen.label, chosen);
   }
+  if (ignoreAfter && (kind === 'forecast' || written.occasion === 'each')) {
+    const analysis = kind === 'forecast' ? 'makes this forecast' : 'reads this outcome of each occasion';
+    site.at('ignoreAfter').failAtKey(`put 'ignoreAfter' on the analysis that ${analysis}`);
+  }
+  const after = ignoreAfter && planEventColumns(ignoreAfter, site.at('ignoreAfter'), context);
   return {
     kind,
+    ignoring: after && { after, followed: [], inputs: [] },
     name,
     isTimeToEvent: isTimeToEvent(written),
     fallback,

@@ -71,7 +71,13 @@ function planGroup(
       written.inclusion && planCondition(written.inclusion.site, inclusionVariables(shared, records.series), model),
     regressors,
     treatments,
-    stopTreatment: planStopTreatment(written.stopTreatment, { ...records, regressors }, model, anyGroup.treated),
+    stopTreatment: planStopTreatment(
+      written.stopTreatment,
+      { ...records, name: written.name, regressors },
+      model,
+      anyGroup.treated,
+    ),
+    intercurrent: [],
     ...records,
     visits: planVisits(written.visits, { ...records, treatments, vocabulary: model.vocabulary }, [
       startTime(model, { ...records, treatments }),

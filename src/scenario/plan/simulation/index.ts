@@ -13,6 +13,7 @@ import type { WrittenSimulation } from '../../schema/simulation.ts';
 import { planOccasions, planRegimenParameters, planSequences, type Regimen } from './crossover.ts';
 import { checkPool, checkSizes, planAccrual, planRandomisation } from './enrolment.ts';
 import { type GroupParts, planGroups, type SharedPlan } from './groups.ts';
+import { withIntercurrent } from './intercurrent.ts';
 import { planItems } from './items.ts';
 import { listOutputs } from './outputs.ts';
 import { planParameters } from './parameters.ts';
@@ -49,7 +50,7 @@ export function planSimulation(
       .fail(`nothing is recorded: say what and when under 'outputs', as in {${example}: {times: [0, 12]}}`);
   }
   const { randomisation, accrual } = written;
-  const plan: SimulationPlan = {
+  const design: SimulationPlan = {
     ...shared,
     groups,
     dropouts,
@@ -57,6 +58,7 @@ export function planSimulation(
       randomisation && planRandomisation(randomisation, site.at('randomisation'), { ...shared, groups }, listed),
     accrual: accrual && planAccrual(accrual, site.at('accrual'), totalSize(groups)),
   };
+  const plan = withIntercurrent(design, written.intercurrent, site.at('intercurrent'), reservedNames(written, listed));
   return { plan, shape: shapeOf(plan) };
 }
 
@@ -112,13 +114,16 @@ function planShared(
 }
 
 /** The columns that the trial makes for itself, which no covariate or output can be named for. */
-function reservedNames({ occasions, regimens }: WrittenSimulation, groups: readonly FullGroup[]): string[] {
+function reservedNames(
+  { occasions, regimens, intercurrent = {} }: WrittenSimulation,
+  groups: readonly FullGroup[],
+): string[] {
   const treatments = [
     ...groups.flatMap((group) => group.treatments?.value ?? []),
     ...Object.values(regimens ?? {}).flatMap((regimen) => regimen.treatments ?? []),
   ];
   const canStop =
-    groups.some(({ stopTreatment }) => stopTreatment) ||
+    [...groups, ...Object.values(intercurrent)].some(({ stopTreatment }) => stopTreatment) ||
     treatments.some(({ titration }) => titration?.rules.some(({ action }) => action === 'stop'));
   return [
     ...['id', 'group', 'trial', 'time', 'nominalTime'],

@@ -1,7 +1,7 @@
 import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import type { Model } from '../../../model/ir/model.ts';
-import type { RegressorPlan, Trait } from '../../../sim/plan.ts';
+import type { Override, RegressorPlan, Trait } from '../../../sim/plan.ts';
 import { regressorsRead } from './items.ts';
 import { planOrderedTimes } from './values.ts';
 import { type FullGroup, inGroup } from './written.ts';
@@ -20,6 +20,25 @@ export function regressorIndex(model: Model, name: string, site: Site): number {
     ...model.parameters.filter(({ role, value }) => role === 'direct' && value === undefined),
   ];
   return site.failAtKey(`the model has no input '${name}' to be a regressor${suggest(name, possible)}`);
+}
+
+/** The value that a regressor takes once a subject has stopped treatment or had an intercurrent event. */
+export function planRegressorChange(
+  name: string,
+  value: number,
+  site: Site,
+  courses: readonly RegressorPlan[],
+  model: Model,
+): Override {
+  const index = regressorIndex(model, name, site);
+  const course = courses[index];
+  if (!('times' in course)) {
+    site.failAtKey(`'${name}' is given as a covariate or an item, which cannot change: give it under 'regressors'`);
+  }
+  if (course.linear) {
+    site.failAtKey(`'${name}' is interpolated linearly, so it cannot jump to another value`);
+  }
+  return { index, value };
 }
 
 /** `given` are the regressors that any group states. */

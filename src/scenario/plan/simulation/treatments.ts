@@ -4,11 +4,12 @@ import { refuseKeys } from '../../../keys/checks.ts';
 import { dependsOn } from '../../../model/ir/dependence.ts';
 import type { NodeId } from '../../../model/ir/graph.ts';
 import type { Model } from '../../../model/ir/model.ts';
+import { checkRate, hazardOf } from '../../../sim/hazard.ts';
 import { type GroupPlan, lastTime, type StopTreatment, type Treatment } from '../../../sim/plan.ts';
 import { COMPARTMENT } from '../../../trial/records-file.ts';
 import { keptFromDoses, regressorsRead, requireItems } from './items.ts';
 import { inOccasion } from './outputs.ts';
-import { regressorIndex } from './regressors.ts';
+import { planRegressorChange } from './regressors.ts';
 import { type DosingContext, planTitration } from './titration.ts';
 import { planQuantity, planTimes, type WrittenTimes } from './values.ts';
 import type { FullGroup, Placed, Written } from './written.ts';
@@ -149,7 +150,7 @@ function checkRoute(model: Model, adm: number, site: Site): void {
 /** `treated` says whether any group has doses: a placebo group may share the element with those that do. */
 export function planStopTreatment(
   written: FullGroup['stopTreatment'],
-  group: Pick<GroupPlan, 'visits' | 'followed' | 'regressors'>,
+  group: Pick<GroupPlan, 'name' | 'visits' | 'followed' | 'regressors'>,
   model: Model,
   treated: boolean,
 ): StopTreatment | undefined {
@@ -160,24 +161,12 @@ export function planStopTreatment(
   const regressors = site
     .at('regressors')
     .entries(value.regressors)
-    .map(([name, after, at]) => {
-      const index = regressorIndex(model, name, at);
-      const course = group.regressors[index];
-      if (!('times' in course)) {
-        at.failAtKey(`'${name}' is given as a covariate or an item, which cannot change: give it under 'regressors'`);
-      } else if (course.linear) {
-        at.failAtKey(`'${name}' is interpolated linearly, so it cannot jump when treatment stops`);
-      }
-      return { index, value: after };
-    });
+    .map(([name, after, at]) => planRegressorChange(name, after, at, group.regressors, model));
   if (!treated && regressors.length === 0) {
     site.failAtKey(
       "there are no doses to stop: if the model reads the treatment as a regressor, say under 'regressors' what it becomes",
     );
   }
-  const until = lastTime(group);
-  if (until <= 0) {
-    site.failAtKey("'stopTreatment' needs an output after time 0");
-  }
-  return { hazard: -Math.log1p(-value.rate) / until, until, regressors };
+  checkRate(value.per, site, group);
+  return { hazard: hazardOf(value.rate, value.per, group), until: lastTime(group), regressors };
 }

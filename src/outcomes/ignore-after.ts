@@ -1,0 +1,66 @@
+import type { Site } from '../errors/site.ts';
+import { suggest } from '../errors/suggest.ts';
+import { refuseRepeats } from '../keys/checks.ts';
+import { list, usedAs } from '../keys/schema.ts';
+import { rowColumn } from '../trial/columns.ts';
+import type { Trial } from '../trial/trial.ts';
+import { type EvaluationContext, isOutcome } from './context.ts';
+
+export const IGNORE_AFTER = usedAs('column', {
+  ...list('Intercurrent events, or in data their 0/1 columns. The records after them are taken as missing.', {
+    type: 'string',
+  }),
+});
+
+/** Checks that the names are those of intercurrent events, or of a file's columns that can stand for them. */
+export function planEventColumns(
+  names: readonly string[],
+  site: Site,
+  { shape, data, files }: Pick<EvaluationContext, 'shape' | 'data' | 'files'>,
+): readonly string[] {
+  refuseRepeats(names, site);
+  const possible = shape.columns.filter((column) =>
+    data ? column.role !== 'design' && !isOutcome(column) : column.intercurrent,
+  );
+  for (const [place, name] of names.entries()) {
+    const at: Site = site.at(place);
+    const column = possible.find((candidate) => candidate.name === name);
+    if (!column) {
+      const among = data ? "the data's columns" : "the events under 'intercurrent'";
+      at.fail(`'${name}' is not among ${among}${suggest(name, possible)}`);
+    }
+    if (!data) {
+      continue;
+    }
+    const marks = rowColumn(data, name).values;
+    const odd = column.levels
+      ? `'${column.levels.at(-1)}'`
+      : marks.find((mark) => mark !== 0 && mark !== 1 && !Number.isNaN(mark));
+    if (odd !== undefined) {
+      at.fail(
+        `'${name}' must be 1 on the rows after the event and 0 on the others, but it has ${odd}: ` +
+          `make such a column under 'data.define', as in ${name} == ${odd}`,
+      );
+    }
+    if (column.perSubject && marks.includes(1) && !marks.includes(Number.NaN)) {
+      at.fail(
+        `'${name}' is the same on all of a subject's rows, so it says who had the event but not when: ` +
+          'it must be 0 until the event, and 1 on the rows after it',
+      );
+    }
+    if (goesBack(data, marks)) {
+      files.remark(`'${name}' goes back from 1 to 0 within a subject: only the rows with a 1 are taken as missing.`);
+    }
+  }
+  return names;
+}
+
+function goesBack({ subjectCount, firstRow }: Trial, marks: Float64Array): boolean {
+  for (let subject = 0; subject < subjectCount; subject++) {
+    const own = marks.subarray(firstRow[subject], firstRow[subject + 1]);
+    if (own.includes(1) && own.lastIndexOf(0) > own.indexOf(1)) {
+      return true;
+    }
+  }
+  return false;
+}

@@ -1,0 +1,213 @@
+import type { Site } from '../../../errors/site.ts';
+import { suggest } from '../../../errors/suggest.ts';
+import { indexOfName, refuseKeys } from '../../../keys/checks.ts';
+import { compileExpression } from '../../../model/expression/compile.ts';
+import { type Expression, namesIn, partsOf } from '../../../model/expression/expression.ts';
+import { parseExpression } from '../../../model/expression/parse.ts';
+import { checkRate, hazardOf } from '../../../sim/hazard.ts';
+import { conditionVariables } from '../../../sim/intercurrent/triggers.ts';
+import { eventDefinition } from '../../../sim/observation/events.ts';
+import { outputLevels } from '../../../sim/outputs.ts';
+import type { Condition, GroupPlan, IntercurrentEvent, Override, SimulationPlan } from '../../../sim/plan.ts';
+import { rowColumns } from '../../../sim/recording/columns.ts';
+import { indexOfTime } from '../../../sim/times.ts';
+import { planRegressorChange } from './regressors.ts';
+import { namesRead, planCondition, planQuantity, planTimes } from './values.ts';
+import type { Written } from './written.ts';
+
+type WrittenEvent = Written<'intercurrent'>[string];
+
+/** A subject's reason for leaving is kept in one byte. */
+const MOST_EVENTS = 100;
+
+/** One event as it is planned for one group. */
+interface Scope {
+  readonly plan: SimulationPlan;
+  readonly group: GroupPlan;
+  /** Those of all the intercurrent events. */
+  readonly names: readonly string[];
+  readonly name: string;
+  readonly written: WrittenEvent;
+  readonly site: Site;
+}
+
+/** Gives each group its intercurrent events. `reserved` are the names of the columns that the trial makes for itself. */
+export function withIntercurrent(
+  plan: SimulationPlan,
+  events: Written<'intercurrent'> | undefined,
+  top: Site,
+  reserved: readonly string[],
+): SimulationPlan {
+  const entries = top.entries(events);
+  if (entries.length > MOST_EVENTS) {
+    top.failAtKey(`there are ${entries.length} intercurrent events, which is past the limit of ${MOST_EVENTS}`);
+  }
+  const columns = [...rowColumns(plan), ...plan.traits.filter(({ per }) => per !== 'hidden')];
+  for (const [name, , site] of entries) {
+    if (reserved.includes(name) || columns.some((column) => column.name === name)) {
+      site.failAtKey(`the trial already has a column '${name}'; give the intercurrent event another name`);
+    }
+  }
+  const names = entries.map(([name]) => name);
+  const groups = plan.groups.map((group) => ({
+    ...group,
+    intercurrent: entries.map(([name, written, site]) => planEvent({ plan, group, names, name, written, site })),
+  }));
+  return { ...plan, groups };
+}
+
+/** The group's own value, with its site, of something that may be a map by group. */
+function ownValue<Value extends number | string>(
+  written: Value | Readonly<Record<string, Value>>,
+  site: Site,
+  { plan, group }: Scope,
+): [Value, Site] {
+  if (typeof written !== 'object') {
+    return [written, site];
+  }
+  for (const [name, , at] of site.entries(written)) {
+    if (!plan.groups.some((other) => other.name === name)) {
+      at.failAtKey(`unknown group '${name}'${suggest(name, plan.groups)}`);
+    }
+  }
+  if (!Object.hasOwn(written, group.name)) {
+    site.fail(`this map by group has no value for '${group.name}'`);
+  }
+  return [written[group.name], site.at(group.name)];
+}
+
+function ownNumber(written: number | Readonly<Record<string, number>>, site: Site, scope: Scope): number {
+  return ownValue<number>(written, site, scope)[0];
+}
+
+function planEvent(scope: Scope): IntercurrentEvent {
+  const { plan, group, name, written, site } = scope;
+  const regressors = site
+    .at('regressors')
+    .entries(written.regressors)
+    .map(([regressor, value, at]) =>
+      planRegressorChange(regressor, ownNumber(value, at, scope), at, group.regressors, plan.model),
+    );
+  const shifts = site
+    .at('shift')
+    .entries(written.shift)
+    .map(([output, value, at]) => ({ index: shiftedOutput(output, at, plan), value: ownNumber(value, at, scope) }));
+  return {
+    name,
+    trigger: written.rate === undefined ? planTriggerCondition(scope) : planRate(written.rate, scope),
+    stopsTreatment: written.stopTreatment ?? false,
+    regressors: [...followOverrides(scope), ...regressors],
+    shifts,
+    withdraw: ownNumber(written.withdraw ?? 0, site.at('withdraw'), scope),
+  };
+}
+
+/** The regressors that give a subject the responses of the group that they follow. */
+function followOverrides({ plan, written, site }: Scope): Override[] {
+  if (written.follows === undefined) {
+    return [];
+  }
+  indexOfName(`${written.follows}`, plan.groups, 'group', site.at('follows'));
+  return site
+    .at('follows')
+    .failAtKey("'follows' is for 'responses': in a model, say what changes with 'stopTreatment' and 'regressors'");
+}
+
+function shiftedOutput(name: string, site: Site, plan: SimulationPlan): number {
+  const index = plan.outputs.findIndex((output) => output.name === name);
+  const column = rowColumns(plan).find((one) => one.name === name);
+  if (index < 0 && column?.kind !== 'event') {
+    site.failAtKey(`'${name}' is not among the outputs${suggest(name, plan.outputs)}`);
+  }
+  if (column?.kind === 'regressor') {
+    site.failAtKey(`'${name}' is a regressor: say under 'regressors' what it becomes`);
+  }
+  const output = plan.outputs[index];
+  const type = output?.kind === 'observation' ? plan.model.observations[output.observation].type : 'continuous';
+  if (!output || type !== 'continuous' || outputLevels(plan, index)) {
+    site.failAtKey(`'${name}' is not continuous, so no amount can be added to it`);
+  }
+  return index;
+}
+
+function planRate(rate: NonNullable<WrittenEvent['rate']>, scope: Scope): IntercurrentEvent['trigger'] {
+  const { group, written, site } = scope;
+  refuseKeys(written, site, ['when', 'at', 'probability'], "cannot stand beside 'rate', which needs no visit");
+  const per = written.per === undefined ? undefined : ownNumber(written.per, site.at('per'), scope);
+  checkRate(per, site, group);
+  return { kind: 'rate', hazard: hazardOf(ownNumber(rate, site.at('rate'), scope), per, group) };
+}
+
+function planTriggerCondition(scope: Scope): Condition {
+  const { plan, group, names, name, written, site } = scope;
+  refuseKeys(written, site, ['per'], "goes with 'rate'");
+  if (written.when === undefined && written.at === undefined && written.probability === undefined) {
+    site.failAtKey(`say when '${name}' happens: by 'rate', 'when', 'at' or 'probability'`);
+  }
+  const others = names.filter((other) => other !== name);
+  const variables = conditionVariables(plan, group, others);
+  const when = written.when === undefined ? 1 : planCondition(site.at('when'), variables, plan.model);
+  const [chance, chanceSite] = ownValue(written.probability ?? 1, site.at('probability'), scope);
+  if (typeof chance === 'string' && namesIn(parseExpression(chanceSite.source())).length > 0) {
+    planCondition(chanceSite, variables, plan.model);
+  }
+  const probability = planQuantity(chance, chanceSite, variables);
+  if (typeof probability === 'number' && !(probability >= 0 && probability <= 1)) {
+    chanceSite.fail(`a probability is from 0 to 1, not ${probability}`);
+  }
+  const read = [...namesRead(when), ...namesRead(probability)];
+  const seriesName = (index: number): string => plan.outputs[group.series[index].output].name;
+  const eventName = (index: number): string => eventDefinition(plan, group.followed[index].event).name;
+  const series = [...group.series.keys()].filter((index) => read.includes(seriesName(index)));
+  const followed = [...group.followed.keys()].filter((index) => read.includes(eventName(index)));
+  const condition = { when, probability, series, followed, place: site.place };
+  if (typeof when !== 'number' && followed.some((index) => namesRead(when).includes(eventName(index)))) {
+    checkEventCondition(when, followed.map(eventName), series.map(seriesName), scope);
+    return { ...condition, kind: 'events' };
+  }
+  const beforeDose = series.length > 0 && series.every((index) => group.series[index].beforeDose);
+  return { ...condition, kind: 'visits', visits: planVisitsTried(series, scope), beforeDose };
+}
+
+/** A condition on an event output is tried at that event's times alone, so it must not hope to be met at others. */
+function checkEventCondition(when: Expression, events: string[], series: string[], { written, site }: Scope): void {
+  const read = namesRead(when);
+  const event = events.find((name) => read.includes(name));
+  const timing = `'when' reads the event '${event}', so it is tried at that event's time`;
+  refuseKeys(written, site, ['at'], `has no effect: ${timing}`);
+  const hasOr = partsOf(when).some((part) => part.kind === 'chain' && part.operators[0] === '||');
+  if (hasOr && read.some((name) => series.includes(name))) {
+    site.at('when').fail(`${timing} and at no visit: make two intercurrent events of this one`);
+  }
+  if (read.length === 1 && !compileExpression(when, namesIn(when))([1])) {
+    site.at('when').fail(`${timing}, where '${event}' is 1 and the condition is not met`);
+  }
+}
+
+/** The visits that record all that the condition reads. After the last visit there is nothing left to change. */
+function planVisitsTried(series: readonly number[], { plan, group, name, written, site }: Scope): number[] {
+  const times = group.visits.map(({ time }) => time);
+  const recorded = series.map((index) => new Set(group.series[index].visits));
+  const lacking = (visit: number): number => recorded.findIndex((visits) => !visits.has(visit));
+  const at: Site = site.at('at');
+  const chosen =
+    written.at === undefined
+      ? [...times.keys()].filter((visit) => lacking(visit) < 0)
+      : planTimes(written.at, at).map((time) => {
+          const visit = indexOfTime(times, time);
+          if (visit < 0) {
+            at.fail(`group '${group.name}' has no visit at ${time}`);
+          }
+          if (lacking(visit) >= 0) {
+            const { output } = group.series[series[lacking(visit)]];
+            at.fail(`'${name}' reads '${plan.outputs[output].name}', which is not recorded at ${time}`);
+          }
+          return visit;
+        });
+  const tried = chosen.filter((visit) => visit < times.length - 1);
+  if (tried.length === 0) {
+    const which = series.length > 0 ? ' that records all that it reads' : '';
+    at.fail(`'${name}' can never happen in group '${group.name}': it needs a visit${which}, other than the last`);
+  }
+  return tried;
+}
