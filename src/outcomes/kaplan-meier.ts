@@ -8,6 +8,8 @@ export interface SurvivalCurve {
   readonly survival: readonly number[];
   /** Greenwood's variance of each of those shares. */
   readonly variance: readonly number[];
+  /** Each time's term of Greenwood's sum, d / (n(n − d)), or 0 where nobody is left. */
+  readonly greenwoodTerms: readonly number[];
   /** The longest follow-up. */
   readonly end: number;
   readonly isLater: IsLater;
@@ -23,6 +25,7 @@ export function kaplanMeier(times: Float64Array, seen: ArrayLike<number>, lowest
   const time: number[] = [];
   const survival: number[] = [];
   const variance: number[] = [];
+  const greenwoodTerms: number[] = [];
   let share = 1;
   let greenwood = 0;
   for (let start = 0, end = 1; start < times.length && share >= lowest; start = end++) {
@@ -35,14 +38,14 @@ export function kaplanMeier(times: Float64Array, seen: ArrayLike<number>, lowest
     }
     const atRisk = times.length - start;
     share *= 1 - events / atRisk;
-    if (events < atRisk) {
-      greenwood += events / (atRisk * (atRisk - events));
-    }
+    const term = events < atRisk ? events / (atRisk * (atRisk - events)) : 0;
+    greenwood += term;
+    greenwoodTerms.push(term);
     time.push(times[order[start]]);
     survival.push(share);
     variance.push(share * share * greenwood);
   }
-  return { time, survival, variance, end: times[order[times.length - 1]], isLater };
+  return { time, survival, variance, greenwoodTerms, end: times[order[times.length - 1]], isLater };
 }
 
 function isAscending(times: Float64Array): boolean {

@@ -1,5 +1,11 @@
 import type { Term } from '../fit.ts';
 
+/** A coefficient or a contrast: its weights on the basis's coefficients, or why it has no estimate. */
+export interface LinearTerm {
+  readonly name: string;
+  readonly weights: Float64Array | 'aliased' | 'unidentified' | 'separated';
+}
+
 export type VarianceTerm = Pick<Term, 'name' | 'estimate' | 'scale' | 'mark'>;
 
 /** One value for each row, on the scale of the response. */
@@ -10,9 +16,19 @@ export interface Predictions {
   readonly weighted: Float64Array;
 }
 
+/** A row x with the score s moves the coefficients by about `bread`·x·s. */
+export interface Influence {
+  /** The derivative of each row's log-likelihood by its linear predictor. */
+  readonly scores: Float64Array;
+  /** The covariance of the coefficients if the model is right. */
+  readonly bread: Float64Array;
+}
+
 /** What each kind of regression gives. Coefficients and `weights` are those of the design's basis. */
 export interface RegressionEstimates {
   readonly coefficients: Float64Array;
+  /** An ordinal model's, which take the place of its intercept. */
+  readonly thresholds?: readonly LinearTerm[];
   readonly variances: readonly VarianceTerm[];
   /** The covariance matrix of the coefficients and then the variance terms. */
   readonly covariance: Float64Array;
@@ -26,6 +42,8 @@ export interface RegressionEstimates {
   /** Whether separated data leave that sum with no finite estimate. */
   isSeparated?(weights: Float64Array): boolean;
   predict?(): Predictions;
+  /** For a model whose rows are independent. */
+  influence?(): Influence;
 }
 
 export function deviationTerm(name: string, estimate: number): VarianceTerm {

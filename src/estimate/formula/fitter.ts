@@ -17,13 +17,16 @@ import { centreInStrata, readSurvival } from './design/survival.ts';
 import type { RegressionEstimates } from './estimates.ts';
 import { fitGeneralized } from './generalized.ts';
 import { fitLinear } from './linear.ts';
+import { withMarginals } from './marginal.ts';
 import { fitGeneralizedMixed } from './mixed/generalized-mixed.ts';
 import { fitLinearMixed } from './mixed/linear-mixed.ts';
 import { FittedFormula } from './nesting.ts';
-import type { FormulaPlan, RegressionModel } from './plan.ts';
+import { fitOrdinal } from './ordinal.ts';
+import type { FormulaPlan } from './plan.ts';
 import type { Regression } from './regression.ts';
 import { fitRepeated } from './repeated/repeated.ts';
 import { listResiduals } from './residuals.ts';
+import { withSandwich } from './sandwich.ts';
 import { coefficientTerm, contrastTerm, tabulateTerms } from './terms.ts';
 import { Unfittable } from './unfittable.ts';
 
@@ -68,11 +71,22 @@ function fitFrame(
     roundingSquares: () =>
       [plan.response, ...plan.offsets].reduce((sum, part) => sum + roundingSquaresOf(frame, part), 0),
   };
-  const estimates = survival ? fitCox(regression, survival) : estimate(regression, model);
-  // A Cox model's intercept only settles how its factors are coded.
-  const coefficients = design.names.map((name, column) => coefficientTerm(name, column, basis)).slice(survival ? 1 : 0);
-  const contrasts = plan.contrasts.map((contrast) =>
-    contrastTerm(contrast.name, contrastWeights(contrast, frame, plan.fixed, design), basis),
+  const fitted = survival ? fitCox(regression, survival) : estimate(regression, plan);
+  const { estimates, terms: marginals } = withMarginals({
+    plan,
+    design,
+    regression,
+    estimates: plan.sandwich ? withSandwich(regression, fitted) : fitted,
+  });
+  // The intercept of a Cox or an ordinal model only settles how its factors are coded.
+  const coefficients = design.names
+    .map((name, column) => coefficientTerm(name, column, basis))
+    .slice(survival || fitted.thresholds ? 1 : 0)
+    .concat(fitted.thresholds ?? []);
+  const contrasts = plan.contrasts.map(
+    (contrast) =>
+      marginals.get(contrast.name) ??
+      contrastTerm(contrast.name, contrastWeights(contrast, frame, plan.fixed, design), basis),
   );
   const isDeficient = coefficients.some(({ weights }) => weights === 'aliased');
   const reasons = [isDeficient && 'the design is rank-deficient', constantFactor(design), estimates.boundary];
@@ -83,16 +97,19 @@ function fitFrame(
     reason,
     ...tabulateTerms(coefficients, contrasts, estimates),
     minus2LogLikelihood: estimates.minus2LogLikelihood,
-    parameterCount: basis.matrix.columns + estimates.variances.filter(({ mark }) => mark !== 'unidentified').length,
+    parameterCount:
+      fitted.coefficients.length + estimates.variances.filter(({ mark }) => mark !== 'unidentified').length,
     bicCount: estimates.bicCount ?? frame.length,
     diagnose: predict && (() => ({ residuals: listResiduals(trial, regression, plan.response.label, predict()) })),
   };
 }
 
-function estimate(regression: Regression, model: RegressionModel): RegressionEstimates {
+function estimate(regression: Regression, { model, response }: FormulaPlan): RegressionEstimates {
   switch (model.kind) {
     case 'generalized':
       return fitGeneralized(regression, model.family);
+    case 'ordinal':
+      return fitOrdinal(regression, toFactor(valuesOf(regression.frame, response)));
     case 'mixed':
       return fitLinearMixed(regression, model.random, model.reml);
     case 'generalizedMixed':
@@ -104,9 +121,9 @@ function estimate(regression: Regression, model: RegressionModel): RegressionEst
   }
 }
 
-/** A binomial response may be two categories, of which the second is the success. */
+/** An ordinal response may be categories, and so may a binomial one, whose second is the success. */
 function responseOf(frame: ModelFrame, { response, model }: FormulaPlan): Float64Array {
-  if (!('family' in model) || model.family !== 'binomial') {
+  if (model.kind !== 'ordinal' && !('family' in model && model.family === 'binomial')) {
     return numbersOf(frame, response);
   }
   const column = valuesOf(frame, response);

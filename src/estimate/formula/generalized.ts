@@ -77,6 +77,7 @@ export function fitGeneralized(regression: Regression, name: FamilyName): Regres
     minus2LogLikelihood: -2 * logLikelihood,
     boundary: separation && SEPARATED,
     isSeparated: separation?.affects,
+    influence: () => ({ scores: scoresAt(regression, family, coefficients), bread: covariance }),
     predict: () => predictMeans(regression, family, coefficients),
   };
 }
@@ -126,15 +127,22 @@ function fitNegativeBinomial(regression: Regression, plain: PlainFit): Regressio
   if (!cholesky(information, p)) {
     throw new Unfittable('the information matrix is singular');
   }
+  const bread = choleskyInverse(information, p);
   return {
     coefficients,
     variances: [DISPERSION.term(root)],
-    covariance: blockDiagonal(choleskyInverse(information, p), deltaCovariance(optimum.jacobian, optimum.covariance)),
+    covariance: blockDiagonal(bread, deltaCovariance(optimum.jacobian, optimum.covariance)),
     minus2LogLikelihood: optimum.deviance,
     boundary: plain.separation ? SEPARATED : root === 0 ? NOT_OVERDISPERSED : undefined,
     isSeparated: plain.separation?.affects,
+    influence: () => ({ scores: scoresAt(regression, family, coefficients), bread }),
     predict: () => predictMeans(regression, family, coefficients),
   };
+}
+
+function scoresAt({ basis, offset }: Regression, family: Family, coefficients: Float64Array): Float64Array {
+  family.evaluate(combineColumns(basis.matrix, coefficients, offset));
+  return family.score;
 }
 
 /** The fitted means and Pearson residuals. `predictor` is the linear predictor with the random effects, if any. */

@@ -9,15 +9,14 @@ export function fitLinear(regression: Regression): RegressionEstimates {
   const { coefficients, factor, residuals, sumOfSquares } = fitMean(regression);
   const df = rows - columns;
   const variance = sumOfSquares / df;
+  const bread = choleskyInverse(factor, columns).map((value) => value * variance);
   return {
     coefficients,
     variances: [deviationTerm('sigma', Math.sqrt(variance))],
-    covariance: blockDiagonal(
-      choleskyInverse(factor, columns).map((value) => value * variance),
-      Float64Array.of(variance / (2 * df)),
-    ),
+    covariance: blockDiagonal(bread, Float64Array.of(variance / (2 * df))),
     minus2LogLikelihood: rows * (LOG_TWO_PI + Math.log(sumOfSquares / rows) + 1),
     degreesOfFreedom: () => df,
+    influence: () => ({ scores: residuals.map((value) => value / variance), bread }),
     predict: () => {
       const fitted = regression.response.map((value, row) => value - residuals[row]);
       return {

@@ -52,19 +52,23 @@ export interface RepeatedMeasures {
 export type RegressionModel =
   | { readonly kind: 'linear' }
   | { readonly kind: 'generalized'; readonly family: FamilyName }
+  | { readonly kind: 'ordinal' }
   | { readonly kind: 'mixed'; readonly random: readonly RandomTerm[]; readonly reml: boolean }
   | { readonly kind: 'generalizedMixed'; readonly random: readonly RandomTerm[]; readonly family: FamilyName }
   | ({ readonly kind: 'repeated'; readonly reml: boolean } & RepeatedMeasures)
   /** Without `status`, the response is a time to event, which knows its own censoring. */
   | { readonly kind: 'cox'; readonly status?: Variable; readonly strata: readonly Variable[] };
 
-/** A difference of least-squares means. A column of text takes a level's label as its value. */
+export type MarginalScale = 'difference' | 'ratio' | 'oddsRatio';
+
+/** A difference of least-squares means, or with `marginal` of standardised risks. A column of text takes a level's label as its value. */
 export interface Contrast {
   readonly name: string;
   readonly column: string;
   readonly level: number | string;
   readonly reference: number | string;
   readonly at: ReadonlyMap<string, number | string>;
+  readonly marginal?: MarginalScale;
 }
 
 export interface FormulaPlan {
@@ -83,4 +87,6 @@ export interface FormulaPlan {
   readonly rowsOf?: string;
   readonly belowLimit?: BelowLimit;
   readonly contrasts: readonly Contrast[];
+  /** Whether the coefficients have sandwich errors, in place of the model's own. */
+  readonly sandwich?: boolean;
 }

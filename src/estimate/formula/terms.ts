@@ -1,13 +1,7 @@
 import { dot } from '../../numerics/dense.ts';
 import type { Fit, Term } from '../fit.ts';
 import { type DesignBasis, isEstimable } from './design/basis.ts';
-import type { RegressionEstimates } from './estimates.ts';
-
-/** A coefficient or a contrast: its weights on the basis's coefficients, or why it has no estimate. */
-export interface LinearTerm {
-  readonly name: string;
-  readonly weights: Float64Array | 'aliased' | 'unidentified';
-}
+import type { LinearTerm, RegressionEstimates } from './estimates.ts';
 
 export function coefficientTerm(name: string, column: number, { combinations, aliases }: DesignBasis): LinearTerm {
   if (aliases.has(column)) {

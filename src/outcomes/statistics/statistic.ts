@@ -1,4 +1,5 @@
 import type { Place } from '../../errors/input-error.ts';
+import type { Site } from '../../errors/site.ts';
 import type { Variant } from '../../keys/variants.ts';
 import { roundingOf } from '../../numerics/rounding.ts';
 import { quantile } from '../../numerics/summaries.ts';
@@ -30,6 +31,8 @@ export interface Statistic<Keys extends object = object> extends Variant {
   readonly isShare?: boolean;
   /** Whether its outcome is a time to event. Its argument is then a time, which the follow-up must reach. */
   readonly ofTimeToEvent?: boolean;
+  /** Refuses an argument that its key allows, but that it has no meaning for. */
+  checkArgument?(argument: number, site: Site): void;
   /** The statistic that it equals at this argument, and whose tests it then has. */
   sameAs?(argument: number): Statistic | undefined;
   /** Its value in a sample of at least one subject, or NaN if it does not exist. */

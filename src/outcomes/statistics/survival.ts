@@ -9,12 +9,12 @@ export const medianSurvival: Statistic = {
   value: ({ values, seen }) => medianOfCurve(values, seen),
 };
 
-const KEYS = { at: number('The time of survival.') } as const;
+export const AT = { at: number('The time of survival, or up to which its mean is restricted.') } as const;
 
 /** It has no usual test, since a protocol may mean the curves at that time or the whole of them. */
-export const survival: Statistic<typeof KEYS> = {
+export const survival: Statistic<typeof AT> = {
   label: 'survival',
-  keys: KEYS,
+  keys: AT,
   ofTimeToEvent: true,
   isShare: true,
   value: ({ values, seen }, { argument }) => survivalAt(kaplanMeier(values, seen), argument).value,

@@ -1,3 +1,4 @@
+import { rmst } from './rmst.ts';
 import type { Endpoint, Statistic } from './statistic.ts';
 import { medianSurvival, survival } from './survival.ts';
 import { geometricMean, mean, median, proportion, quantile, rms, sd } from './values.ts';
@@ -13,6 +14,7 @@ export const STATISTICS = {
   proportion,
   medianSurvival,
   survival,
+  rmst,
 } satisfies Record<string, Statistic>;
 
 export type StatisticName = keyof typeof STATISTICS;

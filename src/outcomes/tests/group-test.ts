@@ -34,6 +34,8 @@ interface Parts<Options, Keys extends object> extends Variant {
   measure(statistic: Statistic): Measure;
   /** Its own checks of the comparison as it was written. Give `written` the type `Written<typeof KEYS>`. */
   plan?(written: object, site: Site, shape: TrialShape): Options;
+  /** Its options in words, for the result and the report, as in "the weights FH(0, 1)". */
+  describe?(options: Options): string | undefined;
   /** A test of each group of the comparison's family against the reference. See `bySamples` and `byPairs`. */
   compare?(input: TestInput<Options>, reference: number): (Test | Untestable)[];
   /** The test of one group's endpoint, where there is no reference. */
@@ -70,7 +72,7 @@ export interface TestInput<Options = unknown> {
   readonly cut: TestedData;
 }
 
-type Compare<Options> = (input: TestInput<Options>, reference: number) => (Test | Untestable)[];
+export type Compare<Options> = (input: TestInput<Options>, reference: number) => (Test | Untestable)[];
 
 export function isRatio(measure: string | null): boolean {
   return measure?.endsWith('ratio') ?? false;

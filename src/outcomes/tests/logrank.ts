@@ -1,19 +1,48 @@
+import type { Written } from '../../keys/variants.ts';
 import { normalQuantile } from '../../numerics/distributions.ts';
 import { NewtonBracket } from '../../numerics/newton.ts';
 import { type IsLater, laterAmong } from '../../numerics/rounding.ts';
 import { allocate } from '../../numerics/slab.ts';
 import { subjectColumn } from '../../trial/columns.ts';
 import { stratify } from '../samples.ts';
-import type { GroupTest } from './group-test.ts';
+import {
+  describeWeights,
+  planWeight,
+  refuseSpending,
+  WEIGHTS,
+  type Weight,
+  WeightedScores,
+} from './fleming-harrington.ts';
+import type { Compare, GroupTest } from './group-test.ts';
 import { type Test, tResult, type Untestable, untestable } from './test.ts';
 
-export const logrank: GroupTest = {
+export const logrank: GroupTest<Weight | undefined, typeof WEIGHTS> = {
   label: 'the log-rank test',
+  keys: WEIGHTS,
   takesStrata: true,
   suits: ({ ofTimeToEvent }) => ofTimeToEvent === true,
   measure: () => 'hazard ratio',
-  // It reads the whole trial in one order of time, which spares every look the splitting of it into samples.
-  compare({ comparison: { family, strata }, endpoint, cut }, reference) {
+  plan(written: Written<typeof WEIGHTS>, site) {
+    if (!written.weights) {
+      return undefined;
+    }
+    if (written.weights.some(Array.isArray)) {
+      site.at('weights').fail("the log-rank test takes one pair, as in [0, 1]; for several, write 'test: maxcombo'");
+    }
+    refuseSpending(written, site, "a log-rank test with 'weights'");
+    return planWeight(written.weights, site.at('weights'));
+  },
+  describe: (weight) => weight && describeWeights([weight]),
+  compare: byLifetimes((lifetimes, strata, weight) =>
+    weight ? weightedTest(lifetimes, strata, [weight]) : logRankTest(lifetimes, strata),
+  ),
+};
+
+/** Makes `compare` of a test that reads the whole trial in one order of time, which spares splitting it into samples. */
+export function byLifetimes<Options>(
+  test: (lifetimes: Lifetimes, strata: readonly Int32Array[], options: Options) => Test | Untestable,
+): Compare<Options> {
+  return ({ comparison: { family, strata }, endpoint, options, cut }, reference) => {
     const { values: time, seen } = subjectColumn(cut.whole, endpoint.outcome);
     if (!seen) {
       throw new Error('a log-rank test needs a time to event');
@@ -22,9 +51,9 @@ export const logrank: GroupTest = {
     const order = cut.orderOf(endpoint.outcome);
     const subjects = stratify(cut.whole, strata, order);
     const isLater = laterAmong(time, order);
-    return family.map((group) => logRankTest({ time, seen, isLater, groups, group, reference }, subjects));
-  },
-};
+    return family.map((group) => test({ time, seen, isLater, groups, group, reference }, subjects, options));
+  };
+}
 
 /** Each subject's time to event and group, and the two groups to compare. */
 export interface Lifetimes {
@@ -49,11 +78,16 @@ interface RiskSums {
 }
 
 /** The log-rank test, with Cox's hazard ratio and its Wald interval. A stratum is subjects in order of time. */
-export function logRankTest(lifetimes: Lifetimes, strata: readonly Int32Array[]): Test | Untestable {
+export function logRankTest(
+  lifetimes: Lifetimes,
+  strata: readonly Int32Array[],
+  weighted?: WeightedScores,
+): Test | Untestable {
   const odds = allocate(Float64Array, lifetimes.time.length);
   const sums: RiskSums = { events: 0, observed: 0, expected: 0, variance: 0, odds, informative: 0 };
   for (const stratum of strata) {
-    addStratum(sums, lifetimes, stratum);
+    addStratum(sums, lifetimes, stratum, weighted);
+    weighted?.endStratum();
   }
   if (!(sums.variance > 0)) {
     return untestable('no event was seen while both groups were followed');
@@ -71,11 +105,29 @@ export function logRankTest(lifetimes: Lifetimes, strata: readonly Int32Array[])
   };
 }
 
+/** The test of the strongest of one or more weighted statistics. Its estimate and interval are still Cox's. */
+export function weightedTest(
+  lifetimes: Lifetimes,
+  strata: readonly Int32Array[],
+  weights: readonly Weight[],
+): Test | Untestable {
+  const scores = new WeightedScores(weights, lifetimes.time.length);
+  const plain = logRankTest(lifetimes, strata, scores);
+  if ('reason' in plain) {
+    return plain;
+  }
+  if (scores.informative().length === 0) {
+    return untestable('no event has any weight', plain.estimate);
+  }
+  return { ...plain, against: (_margin, alternative) => scores.strongest(alternative) };
+}
+
 /** Goes from the latest time back, so that the subjects at risk are those passed so far. */
 function addStratum(
   sums: RiskSums,
   { time, seen, isLater, groups, group, reference }: Lifetimes,
   order: Int32Array,
+  weighted?: WeightedScores,
 ): void {
   let ownAtRisk = 0;
   let otherAtRisk = 0;
@@ -100,7 +152,9 @@ function addStratum(
       const share = ownAtRisk / atRisk;
       sums.observed += ownEvents;
       sums.expected += events * share;
-      sums.variance += share * (1 - share) * (events === 1 ? 1 : (events * (atRisk - events)) / (atRisk - 1));
+      const variance = share * (1 - share) * (events === 1 ? 1 : (events * (atRisk - events)) / (atRisk - 1));
+      sums.variance += variance;
+      weighted?.addTime(events / atRisk, ownEvents - events * share, variance);
       for (let gone = 0; gone < events; gone++) {
         sums.odds[sums.informative++] =
           (events * ownAtRisk - gone * ownEvents) / (events * otherAtRisk - gone * otherEvents);

@@ -1,7 +1,7 @@
 import { bySamples, type GroupTest } from './group-test.ts';
 import { untestable, waldTest } from './test.ts';
 
-/** The z test of a difference in a statistic that has a variance: for Kaplan-Meier survival, Greenwood's. */
+/** The z test of a difference in a statistic that has a variance: survival, or its restricted mean, at a time. */
 export const milestone: GroupTest = {
   label: 'the milestone z test',
   takesMargin: true,
@@ -15,7 +15,8 @@ export const milestone: GroupTest = {
     const estimate = own.value - other.value;
     const variance = own.variance + other.variance;
     if (variance === 0) {
-      return untestable('survival is 0 or 1 in both groups, so it has no variance', estimate);
+      const cause = isShare ? 'survival is 0 or 1 in both groups' : 'the restricted mean is certain in both groups';
+      return untestable(`${cause}, so it has no variance`, estimate);
     }
     const test = waldTest({ estimate, standardError: Math.sqrt(variance), df: Infinity, information: 1 / variance });
     return isShare ? { ...test, limit: (share) => Math.max(-1, Math.min(1, test.limit(share))) } : test;

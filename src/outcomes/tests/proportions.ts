@@ -4,9 +4,9 @@ import type { Sample } from '../samples.ts';
 import type { Endpoint } from '../statistics/statistic.ts';
 import { isProportion } from '../statistics/statistic.ts';
 import { countOnes } from '../statistics/values.ts';
+import { binomialLogWeights, exactResult, oddsLimit } from './exact.ts';
 import { byPairs, bySamples, type GroupTest } from './group-test.ts';
-import type { Alternative } from './hypothesis.ts';
-import { type Test, type TestResult, tResult, type Untestable, untestable } from './test.ts';
+import { type Test, tResult, type Untestable, untestable } from './test.ts';
 
 export const fisher: GroupTest = {
   label: "Fisher's exact test",
@@ -50,12 +50,6 @@ export function responders({ values }: Sample, endpoint: Endpoint): Responders {
   return { count: countOnes(values, endpoint), n: values.length };
 }
 
-/** As in R, a table counts as no likelier than the one seen if its chance is within this factor of that one's. */
-const AS_LIKELY = 1 + 1e-7;
-
-/** Further than this from 0, a log odds ratio is infinite for any trial. */
-const LOG_ODDS_REACH = 50;
-
 /** Fisher's exact test, with the conditional interval for the odds ratio. */
 export function fisherTest(group: Responders, reference: Responders): Test {
   const total = group.count + reference.count;
@@ -76,32 +70,15 @@ export function fisherTest(group: Responders, reference: Responders): Test {
     df: Number.NaN,
     information: group.n + reference.n,
     against: (_margin, alternative) => exactResult(logWeights, seen, alternative, direction),
-    limit: (share) => oddsRatioLimit(logWeights, seen, share),
+    limit: (share) => oddsLimit(logWeights, seen, share),
   };
-}
-
-/** The odds ratio at which the table seen is just significant. */
-function oddsRatioLimit(logWeights: readonly number[], seen: number, share: number): number {
-  const isLower = share < 0.5;
-  const level = isLower ? share : 1 - share;
-  if (level === 0 || seen === (isLower ? 0 : logWeights.length - 1)) {
-    return isLower ? 0 : Infinity;
-  }
-  const excess = (logOdds: number): number => {
-    const tilted = logWeights.map((weight, count) => weight + count * logOdds);
-    return normalQuantile(exactResult(tilted, seen, isLower ? 'greater' : 'less', 0).p) - normalQuantile(level);
-  };
-  return Math.exp(findRoot(excess, -LOG_ODDS_REACH, LOG_ODDS_REACH));
 }
 
 /** McNemar's test in its exact form: a binomial test of the pairs that differ. */
 export function mcnemarTest(differences: Float64Array): Test {
   const gained = differences.filter((difference) => difference > 0).length;
   const lost = differences.filter((difference) => difference < 0).length;
-  const logWeights = [0];
-  for (let count = 0; count < gained + lost; count++) {
-    logWeights.push(logWeights[count] + Math.log((gained + lost - count) / (count + 1)));
-  }
+  const logWeights = binomialLogWeights(gained + lost);
   return {
     estimate: (gained - lost) / differences.length,
     standardError: Math.sqrt(gained + lost - (gained - lost) ** 2 / differences.length) / differences.length,
@@ -109,31 +86,6 @@ export function mcnemarTest(differences: Float64Array): Test {
     information: differences.length,
     against: (_margin, alternative) => exactResult(logWeights, gained, alternative, gained - lost),
   };
-}
-
-/**
- * The exact test of a count whose possible values have these logarithms of relative chances. Two-sided, it sums the
- * chances of the values that are no likelier than the one `seen`.
- */
-function exactResult(
-  logWeights: readonly number[],
-  seen: number,
-  alternative: Alternative,
-  direction: number,
-): TestResult {
-  const highest = logWeights.reduce((a, b) => Math.max(a, b));
-  const ceiling = Math.exp(logWeights[seen] - highest) * AS_LIKELY;
-  let all = 0;
-  let extreme = 0;
-  for (let count = 0; count < logWeights.length; count++) {
-    const weight = Math.exp(logWeights[count] - highest);
-    const inTail = alternative === 'less' ? count <= seen : count >= seen;
-    if (alternative === 'two-sided' ? weight <= ceiling : inTail) {
-      extreme += weight;
-    }
-    all += weight;
-  }
-  return { statistic: Number.NaN, p: extreme / all, direction };
 }
 
 /**

@@ -1,6 +1,9 @@
+import { binomial } from './binomial.ts';
+import { cmh } from './cmh.ts';
 import { direct } from './direct.ts';
 import type { GroupTest } from './group-test.ts';
 import { logrank } from './logrank.ts';
+import { maxcombo } from './maxcombo.ts';
 import { pairedT, welch } from './means.ts';
 import { milestone } from './milestone.ts';
 import { fisher, mcnemar, score } from './proportions.ts';
@@ -15,7 +18,10 @@ export const GROUP_TESTS = {
   wilcoxon,
   fisher,
   score,
+  cmh,
+  binomial,
   logrank,
+  maxcombo,
   milestone,
   'paired-t': pairedT,
   'signed-rank': signedRank,

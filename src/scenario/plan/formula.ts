@@ -21,7 +21,7 @@ export function planFormula(
   { name, shape }: { readonly name: string; readonly shape: TrialShape },
 ): { plan: FormulaPlan; outline: AnalysisOutline } {
   const formula = parseFormula(site.at('formula').source());
-  const columns = formulaColumns(formula, shape);
+  const columns = formulaColumns(formula, shape, written.family === 'ordinal');
   const { response } = formula;
   const predictors = predictorsOf(formula);
   const variables = variablesOf(formula);
@@ -35,9 +35,16 @@ export function planFormula(
   const model = planRegression(formula, written, site, columns);
   const names = columnsRead(variables);
   checkBelowLimit(written.belowLimit, site, names.map(columns.get), shape);
-  const fixed = model.kind === 'cox' ? coxTerms(formula, columns) : codeTerms(formula.fixed, columns.isFactor);
-  const terms = listTerms(fixed, model, columns, site.at('formula'));
-  const contrasts = planContrasts(written.contrasts, site.at('contrasts'), { fixed, columns, taken: terms.terms });
+  const intercept = formula.fixed.intercept || model.kind === 'ordinal';
+  const fixed =
+    model.kind === 'cox' ? coxTerms(formula, columns) : codeTerms({ ...formula.fixed, intercept }, columns.isFactor);
+  const terms = listTerms({ response, fixed, model }, columns, site.at('formula'));
+  const contrasts = planContrasts(written.contrasts, site.at('contrasts'), {
+    fixed,
+    model,
+    columns,
+    taken: terms.terms,
+  });
   return {
     plan: {
       response,
@@ -50,6 +57,7 @@ export function planFormula(
       belowLimit: written.belowLimit,
       computed: variables.filter(({ expression, scaled }) => scaled || expression.kind !== 'name'),
       contrasts,
+      sandwich: written.standardErrors === 'sandwich',
     },
     outline: {
       name,
@@ -114,6 +122,9 @@ function describeLikelihood(
   { family, belowLimit }: WrittenFormula,
 ): string {
   const of = `${response.label.replace(/^I\((.*)\)$/, '$1')}${belowLimit ? ` with belowLimit: ${belowLimit}` : ''}`;
+  if (model.kind === 'ordinal') {
+    return `an ordinal regression's of ${of}`;
+  }
   if (model.kind !== 'cox') {
     return `a ${family === undefined ? 'normal' : family === 'binomial' ? family : 'count'} regression's of ${of}`;
   }

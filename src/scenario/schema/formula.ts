@@ -6,7 +6,7 @@ import { BELOW_LIMIT } from '../../outcomes/values/keys.ts';
 const value = (description: string) => ({ type: ['number', 'string', 'boolean'], description }) as const;
 
 const CONTRAST = element(
-  'A difference of least-squares means, as emmeans gives it.',
+  'A difference of least-squares means, as emmeans gives it, or of standardised risks.',
   {
     factor: text('The column whose levels are compared, such as group.'),
     level: value('The level of interest.'),
@@ -14,6 +14,10 @@ const CONTRAST = element(
     at: named(
       'Where to compare, by column. Other factors are averaged over, and other covariates set to their means.',
       value("That column's value."),
+    ),
+    marginal: choice(
+      'In a binomial GLM: compares the risks standardised over all subjects. A ratio is given as its logarithm.',
+      ['difference', 'ratio', 'oddsRatio'],
     ),
   },
   ['factor', 'level', 'reference'],
@@ -26,6 +30,11 @@ export const FORMULA_KEYS = {
     'binomial',
     'poisson',
     'negativeBinomial',
+    'ordinal',
+  ]),
+  standardErrors: choice("For a linear model or a GLM: sandwich is HC0, with z tests. The default is the model's.", [
+    'model',
+    'sandwich',
   ]),
   reml: flag('For a linear mixed model or an MMRM: false fits by maximum likelihood. The default is REML.'),
   contrasts: named('More terms, by name.', CONTRAST),

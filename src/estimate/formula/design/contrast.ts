@@ -155,7 +155,7 @@ function columnMeans(
 }
 
 /** A variable on the grid, coded as it was in the fit; a level that the fit did not see is -1. */
-function onGrid(grid: ColumnSet, variable: Variable, fitted: Factor | undefined): Factor | Float64Array {
+export function onGrid(grid: ColumnSet, variable: Variable, fitted: Factor | undefined): Factor | Float64Array {
   const column = valuesOf(grid, variable);
   if (!fitted) {
     return column.values;

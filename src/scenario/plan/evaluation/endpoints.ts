@@ -29,6 +29,9 @@ export function planEndpoint(
   if (argument === undefined) {
     return site.fail(`'statistic: ${statistic}' needs '${key}'`);
   }
+  if (key) {
+    chosen.checkArgument?.(argument, site.at(key));
+  }
   const planned = outcomes[index];
   const source = 'parts' in planned ? planned.parts[0] : planned;
   if (key && chosen.ofTimeToEvent && shape.simulated && 'output' in source) {

@@ -31,13 +31,13 @@ export function planGroupComparison(
 ): GroupComparison & Pick<ComparisonPlan, 'rows'> {
   const name = written.precision ? precisionTest(written, site, endpoint) : chooseTest(written, site, endpoint, shape);
   const test: GroupTest = GROUP_TESTS[name];
-  const options = written.precision ? undefined : planTest(name, written, site, shape);
+  const statistic = testedStatistic(endpoint);
+  const options = written.precision ? undefined : planTest(name, written, site, { statistic, shape });
   const reference =
     written.reference === undefined
       ? undefined
       : indexOfName(written.reference, shape.groups, 'group', site.at('reference'));
   const groups = planGroups(written, site, reference, shape);
-  const statistic = testedStatistic(endpoint);
   const measure = reference === undefined ? 'value' : test.measure(statistic);
   return {
     kind: 'groups',
@@ -116,13 +116,18 @@ function chooseTest(written: WrittenComparison, site: Site, endpoint: EndpointPl
 }
 
 /** Checks a comparison's keys against its test, and returns the test's own options. */
-function planTest(name: GroupTestName, written: WrittenComparison, site: Site, shape: TrialShape): unknown {
+function planTest(
+  name: GroupTestName,
+  written: WrittenComparison,
+  site: Site,
+  { statistic, shape }: { readonly statistic: Statistic; readonly shape: TrialShape },
+): unknown {
   const test: GroupTest = GROUP_TESTS[name];
   if (test.paired && !shape.sameSubjects) {
     site.at('test').fail(`'${name}' is a paired test, which needs 'sameSubjects: true'`);
   }
   if (written.reference === undefined && !test.alone) {
-    const choices = testsThat(({ alone }) => alone);
+    const choices = testsThat(({ alone, suits }) => alone && suits(statistic));
     site.fail(`name the 'reference' group; or, to hold each group's endpoint against a 'margin', write ${choices}`);
   }
   const options = test.plan?.(written, site, shape);

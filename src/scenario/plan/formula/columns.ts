@@ -26,12 +26,13 @@ export function formulaLevels({ levels, role }: ColumnShape, { simulated }: Tria
   return simulated && (role === 'output' || role === 'outcome') ? levels?.toSorted(byCodePoint) : levels;
 }
 
-export function formulaColumns({ response }: Formula, shape: TrialShape): FormulaColumns {
+/** An ordinal response keeps its categories in the model's order. */
+export function formulaColumns({ response }: Formula, shape: TrialShape, isOrdinal = false): FormulaColumns {
   const byName = new Map(shape.columns.map((column) => [column.name, column]));
   const releveled = new Map<string, readonly string[]>();
   for (const column of shape.columns) {
     const levels = formulaLevels(column, shape);
-    if (!levels || levels === column.levels) {
+    if (!levels || levels === column.levels || (isOrdinal && response.columns.includes(column.name))) {
       continue;
     }
     releveled.set(column.name, levels);

@@ -1,14 +1,16 @@
 import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import { columnsRead } from '../../../estimate/formula/design/frame.ts';
-import type { Contrast, ModelTerm } from '../../../estimate/formula/plan.ts';
+import type { Contrast, ModelTerm, RegressionModel } from '../../../estimate/formula/plan.ts';
 import { numberLabel } from '../../../estimate/formula/syntax/deparse.ts';
+import { refuseKeys } from '../../../keys/checks.ts';
 import { labelValue } from '../../../model/expression/lower.ts';
 import type { WrittenContrast, WrittenFormula } from '../../schema/formula.ts';
 import type { FormulaColumns } from './columns.ts';
 
 interface Context {
   readonly fixed: readonly ModelTerm[];
+  readonly model: RegressionModel;
   readonly columns: FormulaColumns;
   /** The names of the other terms. */
   readonly taken: readonly string[];
@@ -22,7 +24,7 @@ function planContrast(
   name: string,
   written: WrittenContrast,
   site: Site,
-  { fixed, columns, taken }: Context,
+  { fixed, model, columns, taken }: Context,
 ): Contrast {
   if (taken.includes(name)) {
     site.failAtKey(`the formula already has a term named '${name}'`);
@@ -79,5 +81,22 @@ function planContrast(
       }
       return [other, readValue(other, value, here)] as const;
     });
-  return { name, column, level, reference, at: new Map(at) };
+  if (written.marginal) {
+    checkMarginal(written, site, { fixed, model, columns });
+  }
+  return { name, column, level, reference, at: new Map(at), marginal: written.marginal };
+}
+
+function checkMarginal(written: WrittenContrast, site: Site, { fixed, model, columns }: Omit<Context, 'taken'>): void {
+  if (model.kind !== 'generalized' || model.family !== 'binomial') {
+    site.at('marginal').failAtKey("'marginal' is for 'family: binomial' without random effects");
+  }
+  refuseKeys(written, site, ['at'], "has no effect beside 'marginal', which averages over the subjects as they are");
+  const { factor } = written;
+  const isFactor = fixed.flat().some(({ variable }) => variable.columns.includes(factor) && columns.isFactor(variable));
+  if (!isFactor && (columns.get(factor).distinct?.length ?? 0) > 2) {
+    site
+      .at('factor')
+      .fail(`a marginal contrast needs a coefficient for each level: write factor(${factor}) in the formula`);
+  }
 }

@@ -1,10 +1,11 @@
 import { InputError } from '../../../errors/input-error.ts';
 import type { Site } from '../../../errors/site.ts';
 import { CONDITION_LEVELS } from '../../../estimate/formula/design/frame.ts';
-import type { RandomTerm, RegressionModel, RepeatedMeasures } from '../../../estimate/formula/plan.ts';
+import type { RandomTerm, RegressionModel, RepeatedMeasures, Variable } from '../../../estimate/formula/plan.ts';
 import type { Formula } from '../../../estimate/formula/syntax/parse.ts';
 import type { Special } from '../../../estimate/formula/syntax/right-side.ts';
 import { codeTerms, productLabel } from '../../../estimate/formula/syntax/terms.ts';
+import { labelValue } from '../../../model/expression/lower.ts';
 import type { WrittenFormula } from '../../schema/formula.ts';
 import { checkNumeric, type FormulaColumns, refuse } from './columns.ts';
 
@@ -31,7 +32,7 @@ export function planRegression(
     checkNumeric(variable, columns, 'an offset');
   }
   const model = formula.survival ? planCox(formula, columns) : planResponse(formula, written, columns);
-  if (written.family !== undefined && !('family' in model)) {
+  if (written.family !== undefined && !('family' in model) && model.kind !== 'ordinal') {
     site
       .at('family')
       .failAtKey(
@@ -44,6 +45,13 @@ export function planRegression(
   if (written.reml && !('reml' in model)) {
     site.at('reml').failAtKey("'reml' has no effect here: it is for linear mixed models and MMRM");
   }
+  if (written.standardErrors === 'sandwich' && model.kind !== 'linear' && model.kind !== 'generalized') {
+    site
+      .at('standardErrors')
+      .fail(
+        'sandwich errors are for a linear model or a GLM, not for a mixed, repeated-measures, ordinal or Cox model',
+      );
+  }
   return model;
 }
 
@@ -54,6 +62,14 @@ function planResponse(
 ): RegressionModel {
   const { response } = formula;
   forbid(specialsOf(formula, 'strata'), 'strata() is for a Cox model, whose response is Surv(…)');
+  if (family === 'ordinal') {
+    forbid(
+      [...specialsOf(formula, 'random'), ...specialsOf(formula, 'repeated')],
+      "an ordinal model cannot have random effects or a covariance structure: choose one visit with 'where'",
+    );
+    checkOrdered(response, columns);
+    return { kind: 'ordinal' };
+  }
   if (family !== 'binomial' || !columns.isFactor(response)) {
     checkNumeric(response, columns, 'the response');
   } else if (response.kind === 'column' && columns.levelsOf(response)?.length !== 2) {
@@ -74,6 +90,21 @@ function planResponse(
   }
   const random = planRandom(bars, columns);
   return family ? { kind: 'generalizedMixed', random, family } : { kind: 'mixed', random, reml };
+}
+
+/** A file's labels are sorted by their spelling, which is seldom the order of a scale. */
+function checkOrdered(response: Variable, columns: FormulaColumns): void {
+  if (response.expression.kind !== 'name') {
+    return;
+  }
+  const { name, levels, ordered } = columns.get(response.expression.name);
+  const isRising = levels?.every((level, at) => at === 0 || labelValue(levels[at - 1]) < labelValue(level));
+  if (levels && !ordered && !isRising && !columns.shape.simulated) {
+    refuse(
+      response,
+      `the order of the categories of '${name}' is unknown: list them from lowest to highest in 'data', as in 'order: {${name}: [${levels.slice(0, 10).join(', ')}]}'`,
+    );
+  }
 }
 
 function planRandom(bars: readonly SpecialOf<'random'>[], columns: FormulaColumns): RandomTerm[] {

@@ -3,7 +3,8 @@ import type { AnalysisOutline } from '../../../estimate/fit.ts';
 import { columnCount, MOST_COLUMNS } from '../../../estimate/formula/design/design.ts';
 import { varianceNames } from '../../../estimate/formula/estimates.ts';
 import { MOST_EFFECTS } from '../../../estimate/formula/mixed/effects.ts';
-import type { ModelTerm, RegressionModel, Variable } from '../../../estimate/formula/plan.ts';
+import { thresholdNames } from '../../../estimate/formula/ordinal.ts';
+import type { FormulaPlan, ModelTerm, Variable } from '../../../estimate/formula/plan.ts';
 import { unstructuredNames } from '../../../estimate/formula/repeated/repeated.ts';
 import { MOST_VISITS } from '../../../estimate/formula/repeated/visits.ts';
 import { columnNames } from '../../../estimate/formula/syntax/terms.ts';
@@ -15,8 +16,7 @@ const UNKNOWN_LEVELS: readonly string[] = [ANY_LEVEL, ANY_LEVEL];
 
 /** The names of the terms that a fit can have, apart from contrasts. */
 export function listTerms(
-  fixed: readonly ModelTerm[],
-  model: RegressionModel,
+  { response, fixed, model }: Pick<FormulaPlan, 'response' | 'fixed' | 'model'>,
   columns: FormulaColumns,
   site: Site,
 ): Pick<AnalysisOutline, 'terms' | 'unlisted'> {
@@ -31,7 +31,15 @@ export function listTerms(
     }
     return terms.flatMap((term) => columnNames(term, levelsOf));
   };
-  const names = namesOf(model.kind === 'cox' ? fixed.slice(1) : fixed, MOST_COLUMNS, 'coefficients');
+  const names = namesOf(
+    model.kind === 'cox' || model.kind === 'ordinal' ? fixed.slice(1) : fixed,
+    MOST_COLUMNS,
+    'coefficients',
+  );
+  if (model.kind === 'ordinal') {
+    // A trial that lacks a category has a threshold between its neighbours.
+    names.push(...thresholdNames(columns.levelsOf(response) ?? []), ...thresholdNames(UNKNOWN_LEVELS));
+  }
   for (const { terms, grouping } of 'random' in model ? model.random : []) {
     names.push(...varianceNames(namesOf(terms, MOST_EFFECTS, 'effects in one random term'), grouping.label));
   }
