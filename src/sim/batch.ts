@@ -103,9 +103,13 @@ export function periodAt({ occasions }: SimulationPlan, time: number): number {
   return occasions ? Math.max(countBefore(occasions.starts, time, true) - 1, 0) : 0;
 }
 
-/** Where a subject's traits at a time begin in `traits`. */
-export function traitsAt({ plan, group }: Batch, lane: number, time: number): number {
-  return (lane * group.periods.length + periodAt(plan, time)) * plan.traits.length;
+/** Where a subject's traits in a period begin in `traits`. */
+export function traitsIn({ plan, group }: Batch, lane: number, period: number): number {
+  return (lane * group.periods.length + period) * plan.traits.length;
+}
+
+export function traitsAt(batch: Batch, lane: number, time: number): number {
+  return traitsIn(batch, lane, periodAt(batch.plan, time));
 }
 
 /** Copies a subject's first `count` traits at a time, for a formula to read. */

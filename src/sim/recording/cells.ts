@@ -1,5 +1,6 @@
 import type { RegressorCourse } from '../../model/kernel/kernel.ts';
-import { type Batch, periodAt, traitsAt } from '../batch.ts';
+import { isBefore } from '../../numerics/same-time.ts';
+import { type Batch, traitsIn } from '../batch.ts';
 import type { BatchSimulator } from '../batch-simulator.ts';
 import { happenedAt, justAfter } from '../intercurrent/timing.ts';
 import { regressorCourse } from '../subject-schedule.ts';
@@ -12,6 +13,7 @@ import type { RowTable } from './table.ts';
 export type CellWriter = (firstRow: Int32Array, first: number) => void;
 
 type ValueAt = (time: number, lane: number, row: number) => number;
+type ValueIn = (period: number, lane: number) => number;
 
 /** An event's column is written with the rows themselves, and so has no writer. */
 export function createCellWriter(
@@ -22,7 +24,7 @@ export function createCellWriter(
   index: number,
 ): CellWriter | undefined {
   const { batch } = simulator;
-  const { plan, group } = batch;
+  const { group } = batch;
   const { planned } = rowWriter;
   const byTime =
     (valueAt: ValueAt): CellWriter =>
@@ -34,6 +36,7 @@ export function createCellWriter(
         }
       }
     };
+  const byPeriod = (valueIn: ValueIn): CellWriter => createPeriodWriter(batch, table, index, valueIn);
   switch (column.kind) {
     case 'event':
       return undefined;
@@ -46,13 +49,13 @@ export function createCellWriter(
     case 'regressor':
       return byTime((time, lane) => regressorAt(regressorCourse(batch, lane, column.index), time));
     case 'trait':
-      return byTime((time, lane) => batch.traits[traitsAt(batch, lane, time) + column.index]);
+      return byPeriod((period, lane) => batch.traits[traitsIn(batch, lane, period) + column.index]);
     case 'occasion':
-      return byTime((time) => periodAt(plan, time) + 1);
+      return byPeriod((period) => period + 1);
     case 'period':
-      return byTime((time) => periodAt(plan, time));
+      return byPeriod((period) => period);
     case 'treatment':
-      return byTime((time) => group.periods[periodAt(plan, time)].regimen ?? Number.NaN);
+      return byPeriod((period) => group.periods[period].regimen ?? Number.NaN);
     case 'nominalTime':
       return byTime((time, _, row) =>
         table.planned[row] < 0 ? time : group.visits[planned.visits[table.planned[row]]].time,
@@ -62,6 +65,25 @@ export function createCellWriter(
     case 'onTreatment':
       return byTime((time, lane) => Number(simulator.isOnTreatment(lane, time)));
   }
+}
+
+/** For a column that changes only with the period. A call for each row would allocate its time and its value. */
+function createPeriodWriter(batch: Batch, table: RowTable, column: number, valueIn: ValueIn): CellWriter {
+  const starts = batch.plan.occasions?.starts ?? [0];
+  return (firstRow, first) => {
+    const values = table.values[column];
+    const { time } = table;
+    for (let lane = 0, row = firstRow[first]; lane < batch.count; lane++) {
+      const end = firstRow[first + lane + 1];
+      for (let period = 0; row < end; period++) {
+        const value = valueIn(period, lane);
+        const isLast = period === starts.length - 1;
+        for (; row < end && (isLast || isBefore(time[row], starts[period + 1])); row++) {
+          values[row] = value;
+        }
+      }
+    }
+  };
 }
 
 function createOutputWriter(
