@@ -1,6 +1,8 @@
 import { distance } from 'fastest-levenshtein';
 
 const MOST_LISTED = 20;
+/** Names this many edits apart are not alike at all. */
+const FAR = 3;
 
 /** A name, or something that has one. */
 type Choice = string | { readonly name: string };
@@ -36,10 +38,10 @@ function isMisspelling(written: string, name: string): boolean {
   return own.length > 0 && (own.join('') === meant.join('') || own.every((word, at) => isSlip(word, meant[at])));
 }
 
-/** The names in order of their likeness to a written one. */
+/** The names that are a few edits from a written one, nearest first, and then the others in their order. */
 function byLikeness(written: string, names: readonly string[]): string[] {
   return names
-    .map((name) => ({ name, edits: distance(written.toLowerCase(), name.toLowerCase()) }))
+    .map((name) => ({ name, edits: Math.min(FAR, distance(written.toLowerCase(), name.toLowerCase())) }))
     .sort((a, b) => a.edits - b.edits)
     .map(({ name }) => name);
 }
