@@ -148,6 +148,15 @@ describe('data at the edge', () => {
     ]);
   });
 
+  test('sandwich errors that are only rounding decide nothing', async () => {
+    const findings = await findingsOn(
+      'id,group,y 1,a,1 2,a,1 3,a,1 4,b,1 5,b,1 6,c,0 7,c,1',
+      `analyses: {risk: {formula: y ~ group, family: poisson, standardErrors: sandwich}}
+comparisons: {b: {analysis: risk, term: groupb}, c: {analysis: risk, term: groupc}}`,
+    );
+    expect(findings.comparisons.map(({ decision }) => decision)).toEqual(['undecided', 'failure']);
+  });
+
   test('an arm with no successes has a risk difference, and no ratio', async () => {
     const rows = [...'00001110'].map((y, id) => `${id},${'aaaabbbb'[id]},${y}`);
     const fit = await analysed(

@@ -1,7 +1,10 @@
-import { multiply } from '../../numerics/dense.ts';
+import { multiply, quadraticForm } from '../../numerics/dense.ts';
 import { crossProduct, multiplyRows } from './design/sparse-rows.ts';
 import type { Influence, RegressionEstimates } from './estimates.ts';
 import type { Regression } from './regression.ts';
+
+/** Below this share of the model's own variance, a sandwich variance is the rounding error of residuals that are 0. */
+const VANISHING = 1e-10;
 
 export function influenceOf({ influence }: RegressionEstimates): Influence {
   if (!influence) {
@@ -10,7 +13,10 @@ export function influenceOf({ influence }: RegressionEstimates): Influence {
   return influence();
 }
 
-/** `vcovHC(type = "HC0")`: the coefficients' covariance C becomes C X′ diag(score²) X C, and their tests z tests. */
+/**
+ * `vcovHC(type = "HC0")`: the coefficients' covariance C becomes C X′ diag(score²) X C, and their tests z tests.
+ * A term that rests on rows without any residual is not tested.
+ */
 export function withSandwich({ basis: { matrix } }: Regression, estimates: RegressionEstimates): RegressionEstimates {
   const { scores, bread } = influenceOf(estimates);
   const p = matrix.columns;
@@ -21,5 +27,9 @@ export function withSandwich({ basis: { matrix } }: Regression, estimates: Regre
   for (let j = 0; j < p; j++) {
     covariance.set(sandwich.subarray(j * p, (j + 1) * p), j * (p + estimates.variances.length));
   }
-  return { ...estimates, covariance, degreesOfFreedom: undefined };
+  const degreesOfFreedom = (weights: Float64Array): number =>
+    weights.length === p && quadraticForm(sandwich, weights) < VANISHING * quadraticForm(bread, weights)
+      ? Number.NaN
+      : Infinity;
+  return { ...estimates, covariance, degreesOfFreedom };
 }
