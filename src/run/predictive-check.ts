@@ -2,13 +2,13 @@ import type { Diagnostics } from '../estimate/diagnostics.ts';
 import type { Fit } from '../estimate/fit.ts';
 import { readClocks, requestAtRow } from '../estimate/nonlinear/data/clocks.ts';
 import { recordedRows } from '../estimate/nonlinear/data/columns.ts';
+import { type KindOfRecord, recordKinds } from '../estimate/nonlinear/data/record-kinds.ts';
 import { drawClass, Predictor } from '../estimate/nonlinear/individual/predictor.ts';
 import type { Problem } from '../estimate/nonlinear/problem.ts';
-import { readsOnly } from '../model/ir/dependence.ts';
 import { branch, normalAt, type Stream, streamAt, uniformAt } from '../numerics/random.ts';
 import { quantile, quantileOfSorted } from '../numerics/summaries.ts';
 import { createSampler } from '../sim/observation/samplers.ts';
-import type { Column, Trial } from '../trial/trial.ts';
+import type { Trial } from '../trial/trial.ts';
 import { timeBins } from './time-bins.ts';
 
 type PredictiveCheckRow = NonNullable<Diagnostics['predictiveCheck']>[number];
@@ -18,10 +18,8 @@ const PERCENTILES = [10, 50, 90];
 /** A larger trial is checked on evenly spaced clusters, of about this many. */
 const MOST_CLUSTERS = 500;
 
-/** An observation that is checked. */
-interface Output {
-  readonly name: string;
-  readonly column: Column;
+/** A kind of record that is checked. */
+interface Output extends KindOfRecord {
   readonly sampler: ReturnType<typeof createSampler>;
   readonly stream: Stream;
 }
@@ -56,31 +54,27 @@ export function predictiveCheck(fit: Fit, seed: number): PredictiveCheckRow[] | 
       const draws = term?.posterior?.draws;
       return draws ? draws[Math.floor((simulation * draws.length) / SIMULATIONS)] : (term?.estimate ?? Number.NaN);
     });
-  const outputs = model.observations.flatMap((observation, index): Output | [] => {
-    const { name, type } = observation;
-    const column = problem.sample.data.observations[index];
-    // Where the model states every record's density, the prediction and its SD say nothing of the records' spread.
-    const statesDensity = type === 'continuous' && observation.density && readsOnly(model.graph, [observation.sd], []);
-    if (!column || statesDensity || (type !== 'continuous' && type !== 'count')) {
+  const outputs = model.observations.flatMap((observation, index): Output[] => {
+    if (observation.type !== 'continuous' && observation.type !== 'count') {
       return [];
     }
-    return {
-      name,
-      column,
-      sampler: createSampler(model, observation),
-      stream: streamAt(seed, 'predictive check', name),
-    };
+    return recordKinds(model, problem.sample.data, index)
+      .filter(({ column, stated }) => column.values.some((value, row) => !Number.isNaN(value) && !stated.has(row)))
+      .map((kind) => ({
+        ...kind,
+        sampler: createSampler(model, observation),
+        stream: streamAt(seed, 'predictive check', kind.name),
+      }));
   });
   if (outputs.length === 0) {
     return [];
   }
   const { records, draw } = createResimulation(problem, outputs);
   const simulated = Array.from({ length: SIMULATIONS }, (_, simulation) => draw(simulation, valuesAt(simulation)));
-  return outputs.flatMap(({ name, column }, at) =>
+  return outputs.flatMap((output, at) =>
     compare(
-      name,
+      output,
       problem.sample.data.trial,
-      column,
       records[at],
       simulated.map((values) => values[at]),
     ),
@@ -161,9 +155,8 @@ function createResimulation({ analysis: { joint, plan }, sample }: Problem, outp
 }
 
 function compare(
-  output: string,
+  { name: output, column: { values, censored }, stated }: KindOfRecord,
   trial: Trial,
-  { values, censored }: Column,
   { rows, subjects }: Records,
   simulated: readonly Float64Array[],
 ): PredictiveCheckRow[] {
@@ -175,7 +168,9 @@ function compare(
   );
   const times = rows.map((row) => trial.time[row]);
   const observed = Float64Array.from(rows, (row) => values[row]);
-  return timeBins(times, subjects).flatMap((bin) => {
+  // A record with a stated likelihood cannot be drawn, and the rest of its bin would be a selected sample, as under M3.
+  const bins = timeBins(times, subjects).filter((bin) => !bin.some((at) => stated.has(rows[at])));
+  return bins.flatMap((bin) => {
     const percentilesOf = (all: Float64Array): number[] => {
       const held = bin.map((at) => Math.min(Math.max(all[at], floor), ceiling));
       const sorted = new Float64Array(held.filter((value) => !Number.isNaN(value))).sort();

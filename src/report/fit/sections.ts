@@ -3,7 +3,7 @@ import type { FitResult } from '../../result/result.ts';
 import { criterion } from '../criterion.ts';
 import { type Figure, figure, paragraph, type Section } from '../document.ts';
 import { forestFigures } from '../forest.ts';
-import { listOf } from '../format.ts';
+import { distinct, listOf } from '../format.ts';
 import { FORECAST_COLUMNS, forecastFigures } from '../records/forecasts.ts';
 import { outputBlocks } from '../records/outputs.ts';
 import { survivalFigures } from '../records/survival.ts';
@@ -66,8 +66,11 @@ function estimateFigure({ estimates, fits }: FitResult): Figure[] {
 
 export function fitSections(result: FitResult): Section[] {
   const { fits, groups, timeUnit, plots } = result;
+  // An output that holds several endpoints has no course of its own. The checks draw each of them.
+  const checked = distinct(plots.residuals.map(({ output }) => output));
+  const outputs = result.outputs.filter(({ output }) => !checked.some((kind) => kind.startsWith(`${output} (`)));
   const records: RecordViews = {
-    views: [{ label: '', tables: result }],
+    views: [{ label: '', tables: { ...result, outputs } }],
     groups: groups.map(({ group }) => group),
     timeUnit,
     note: false,

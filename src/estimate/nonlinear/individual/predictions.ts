@@ -5,6 +5,7 @@ import { fromFree, toFree } from '../../../numerics/scale.ts';
 import type { Diagnostics } from '../../diagnostics.ts';
 import { type Clock, requestAtRow } from '../data/clocks.ts';
 import { type ModelData, recordedRows, subjectLabel } from '../data/columns.ts';
+import { predictsLikelihood, recordKinds } from '../data/record-kinds.ts';
 import type { Problem } from '../problem.ts';
 import type { FittedSubject } from './modes.ts';
 import { Predictor } from './predictor.ts';
@@ -21,7 +22,7 @@ interface Prediction {
   readonly sd: number;
 }
 
-/** Residuals and curves, for the continuous observations. A censored value has no residual. */
+/** Residuals and curves, for the continuous observations. A value that is censored, or not predicted, has no row. */
 export function predictionTables(
   { analysis: { joint }, sample: { data } }: Problem,
   values: Float64Array,
@@ -48,16 +49,19 @@ export function predictionTables(
   };
   const residuals: DiagnosticRows<'residuals'> = [];
   const curves: DiagnosticRows<'curves'> = [];
-  for (const [index, observation] of model.observations.entries()) {
-    const column = data.observations[index];
-    if (observation.type !== 'continuous' || !column) {
-      continue;
-    }
-    const output = observation.name;
+  const kinds = model.observations.flatMap((observation, index) =>
+    observation.type === 'continuous'
+      ? recordKinds(model, data, index).map((kind) => ({ ...kind, observation, index }))
+      : [],
+  );
+  for (const { name: output, column, stated, defining, observation, index } of kinds) {
+    const unpredicted = predictsLikelihood(model, observation) ? stated : undefined;
     for (const [position, fitted] of subjects.entries()) {
       const group = subjectLabel(data.trial, fitted.subject, 'group');
       for (const { clock, id, from } of labelledClocks(data, fitted)) {
-        const rows = recordedRows(column, clock.firstRow, clock.endRow).filter((row) => !column.censored?.[row]);
+        const rows = recordedRows(column, clock.firstRow, clock.endRow).filter(
+          (row) => !column.censored?.[row] && !unpredicted?.has(row),
+        );
         if (rows.length === 0) {
           continue;
         }
@@ -76,7 +80,8 @@ export function predictionTables(
         if (position >= CURVE_SUBJECTS) {
           continue;
         }
-        const grid = gridOf(from, requests).map((time) => ({ time, channel: first[index] }));
+        const regressors = data.regressors.map((own, at) => (defining.includes(at) ? own.values[rows[0]] : Number.NaN));
+        const grid = gridOf(from, requests).map((time) => ({ time, channel: first[index], regressors }));
         for (const { point } of predict(fitted, clock, grid, observation)) {
           curves.push({ output, id, ...point });
         }
