@@ -3,8 +3,9 @@ import { doseItems } from './dosing/doses.ts';
 import { eventDefinition } from './observation/events.ts';
 import { outputDefinition, outputLevels } from './outputs.ts';
 import { createParameterReport, differingParameters } from './parameters.ts';
-import { type CovariateSource, regressorChanges, type SimulationPlan } from './plan.ts';
+import { type CovariateSource, lastTime, regressorChanges, type SimulationPlan } from './plan.ts';
 import { constantValues, isCensored, type RowColumn, regressorCourses, rowColumns } from './recording/columns.ts';
+import { distinctTimes } from './times.ts';
 
 /** The most values that `ColumnShape.distinct` lists. */
 const MOST_DISTINCT = 1000;
@@ -169,8 +170,12 @@ function rowShape(plan: SimulationPlan, column: RowColumn, visitTimes: readonly 
     }
     case 'nominalTime':
       return { ...shape, distinct: distinct(visitTimes) };
-    case 'intercurrent':
-      return { ...shape, distinct: [0, 1], intercurrent: true };
+    case 'intercurrent': {
+      const times = plan.groups.map((group) =>
+        distinctTimes([...group.visits.map(({ time }) => time), lastTime(group)]),
+      );
+      return { ...shape, times, distinct: [0, 1], intercurrent: true };
+    }
     case 'onTreatment':
       return { ...shape, distinct: [0, 1] };
     default:

@@ -41,7 +41,10 @@ function planEvent(
   const { take } = written;
   const column = planOutput(written, site, shape);
   allowOnly(written, site, ['output', 'take', 'missing'], `'take: ${take}'`);
-  if (shape.simulated && column.role !== 'event') {
+  if (column.intercurrent && take !== 'timeToEvent') {
+    site.at('take').fail(`'${column.name}' is an intercurrent event: take its timeToEvent, or its value 'at' a visit`);
+  }
+  if (shape.simulated && column.role !== 'event' && !column.intercurrent) {
     const crossings = listed(namesOf(SUMMARIES, isCrossing), 'or');
     site.at('take').fail(`'${column.name}' is not an event; the time until it passes a level is ${crossings}`);
   }

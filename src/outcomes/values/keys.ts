@@ -47,7 +47,8 @@ export function planWindow({ between }: SharedKeys, site: Site): readonly [numbe
 
 export function findOutput(name: string, site: Site, shape: TrialShape): ColumnShape {
   const outputs = shape.columns.filter(
-    (column) => isOutput(column) || (!shape.simulated && column.role !== 'design' && !isOutcome(column)),
+    (column) =>
+      isOutput(column) || column.intercurrent || (!shape.simulated && column.role !== 'design' && !isOutcome(column)),
   );
   const column = outputs.find((candidate) => candidate.name === name);
   if (!column) {
