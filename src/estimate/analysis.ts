@@ -4,6 +4,8 @@ import type { Trial } from '../trial/trial.ts';
 import { createDeriver, type DerivedTerm } from './derived.ts';
 import type { AnalysisOutline, Fit, FitContext, Fitter } from './fit.ts';
 import { createFormulaFitter } from './formula/fitter.ts';
+import { createImputingFitter } from './imputation/fitter.ts';
+import type { ImputationPlan } from './imputation/plan.ts';
 import { createMethodFitter } from './nonlinear/fitter.ts';
 import { applyWhere } from './where.ts';
 
@@ -14,6 +16,7 @@ export interface AnalysisPlan {
     | { readonly kind: 'formula'; readonly plan: Parameters<typeof createFormulaFitter>[0] }
     | { readonly kind: 'method'; readonly plan: Parameters<typeof createMethodFitter>[0] };
   readonly where?: Expression;
+  readonly impute?: ImputationPlan;
   readonly derived: readonly DerivedTerm[];
   /** Terms whose true value is the simulated parameter of their name. */
   readonly simulatedTerms: readonly string[];
@@ -23,16 +26,30 @@ export interface AnalysisPlan {
   readonly chosen: readonly string[];
 }
 
-export function createFitter({ estimator, where, derived }: AnalysisPlan): Fitter {
-  const fitter =
-    estimator.kind === 'formula' ? createFormulaFitter(estimator.plan) : createMethodFitter(estimator.plan);
-  const addDerived = createDeriver(derived);
+export function createFitter(plan: AnalysisPlan): Fitter {
+  const fitter = createEstimator(plan);
+  if (plan.derived.length === 0) {
+    return fitter;
+  }
+  const addDerived = createDeriver(plan.derived);
   return {
     fit(trial: Trial, context: FitContext): Fit {
-      const fit = fitter.fit(where ? applyWhere(trial, where) : trial, context);
-      return derived.length > 0 ? addDerived(fit) : fit;
+      const fit = addDerived(fitter.fit(trial, context));
+      const { imputation } = fit;
+      return imputation
+        ? { ...fit, imputation: { ...imputation, shiftedBy: (amount) => addDerived(imputation.shiftedBy(amount)) } }
+        : fit;
     },
   };
+}
+
+function createEstimator({ estimator, where, impute, outline }: AnalysisPlan): Fitter {
+  if (impute && estimator.kind === 'formula') {
+    return createImputingFitter(impute, { formula: estimator.plan, where, reads: outline.reads });
+  }
+  const fitter =
+    estimator.kind === 'formula' ? createFormulaFitter(estimator.plan) : createMethodFitter(estimator.plan);
+  return where ? { fit: (trial, context) => fitter.fit(applyWhere(trial, where), context) } : fitter;
 }
 
 /** The true value of each term that has one, at a replicate's population parameters. */

@@ -2,6 +2,7 @@ import type { Scale } from '../numerics/scale.ts';
 import type { Trial } from '../trial/trial.ts';
 import type { Diagnostics } from './diagnostics.ts';
 import type { FittedFormula } from './formula/nesting.ts';
+import type { ImputationOutline } from './imputation/plan.ts';
 import type { Monitor, Position } from './monitor.ts';
 import type { ThreadPool } from './nonlinear/likelihood/thread-pool.ts';
 import type { Problem } from './nonlinear/problem.ts';
@@ -61,9 +62,33 @@ export interface Fit {
   readonly formula?: FittedFormula;
   /** The model and the data of a `method` fit that did not fail, for simulating the data again. */
   readonly problem?: Problem;
+  /** For a fit that is pooled over imputations. */
+  readonly imputation?: {
+    readonly imputed: number;
+    /** Those who lack a covariate of the imputation model. */
+    readonly subjectsLeftOut: number;
+    /** The SD of the output at one visit, as a scale for shifts. */
+    readonly spread: number;
+    /** The same fit with this added to the imputed values of every group but the reference. */
+    shiftedBy(amount: number): Fit;
+  };
   /** Each subject's value of a model variable at any time, from their conditional mode. */
   forecast?(output: string, time: number): Float64Array;
   diagnose?(): Diagnostics;
+}
+
+/** Works out again the outcomes that depend on an output, whose values an analysis changes. */
+export interface Reworking {
+  readonly names: readonly string[];
+  apply(trial: Trial): Trial;
+}
+
+/** What an analysis that fills in missing visits needs of the data cut. */
+export interface OutcomeAccess {
+  /** At a look: whether a subject's visit at that planned time should have taken place. */
+  isDue?(subject: number, time: number): boolean;
+  /** For those of the `wanted` outcomes that read the output at the time `start` or later. */
+  reworking(change: { readonly wanted: readonly string[]; readonly output: string; readonly start: number }): Reworking;
 }
 
 export interface FitContext {
@@ -72,6 +97,7 @@ export interface FitContext {
   readonly replicate: number;
   /** A nested analysis that fitted better than this one did, to start again from. */
   readonly restartFrom?: Fit;
+  readonly outcomes?: OutcomeAccess;
   /** For one large fit. It changes no result. */
   readonly threadPool?: ThreadPool;
   /** For the fit of a real trial. It is given the way to make the unfinished fit at a position, or before there is any. */
@@ -101,6 +127,7 @@ export interface AnalysisOutline {
   readonly likelihood: string;
   /** The level that a binomial response counts as a success. */
   readonly successLevel?: string;
+  readonly imputation?: ImputationOutline;
   readonly restricted: boolean;
   readonly bayesian: boolean;
   readonly averaged: boolean;

@@ -18,8 +18,8 @@ function timeColumn({ time }: Trial): Column {
   return { values: time, rounding: new Float64Array(time.length).fill(timeRounding(time)) };
 }
 
-/** The rows that meet a condition. A missing value does not meet it. */
-export function applyWhere(trial: Trial, condition: Expression): Trial {
+/** Marks the rows that meet a condition, and the subjects whom it leaves out. A missing value does not meet it. */
+export function rowsMeeting(trial: Trial, condition: Expression): { keep: Uint8Array; omitted: Uint8Array } {
   const { subjectCount, firstRow } = trial;
   const keep = new Uint8Array(firstRow[subjectCount]);
   const omitted = new Uint8Array(subjectCount);
@@ -44,5 +44,10 @@ export function applyWhere(trial: Trial, condition: Expression): Trial {
     }
     omitted[subject] = !stays || trial.omitted?.[subject] ? 1 : 0;
   }
+  return { keep, omitted };
+}
+
+export function applyWhere(trial: Trial, condition: Expression): Trial {
+  const { keep, omitted } = rowsMeeting(trial, condition);
   return { ...keepRows(trial, keep), omitted };
 }

@@ -7,6 +7,8 @@ export interface EvaluationContext {
   readonly analyses: readonly AnalysisOutline[];
   readonly accrual: boolean;
   readonly nullCheck: boolean;
+  /** Whether one real trial is analysed as it is. */
+  readonly isFit?: boolean;
   /** Takes a remark for the user on input that is valid but may not be what they meant. */
   readonly files: { remark(text: string): void };
   /** The file's trial, if the subjects are real. */

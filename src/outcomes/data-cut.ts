@@ -1,14 +1,15 @@
-import type { Fit, FitContext, Fitter } from '../estimate/fit.ts';
+import type { Fit, FitContext, Fitter, OutcomeAccess } from '../estimate/fit.ts';
 import { remembered } from '../numerics/cache.ts';
 import { ascendingOrder } from '../numerics/order.ts';
 import { subjectColumn } from '../trial/columns.ts';
 import type { Column, Trial } from '../trial/trial.ts';
 import { criterionOf } from './criterion.ts';
 import type { EvaluationPlan, OutcomePlan, Step } from './plan.ts';
+import { reworkingOf } from './reworking.ts';
 import { type Sample, samplesOf } from './samples.ts';
 import { cutAt } from './trial-at-look.ts';
 import type { View } from './values/kind.ts';
-import { isPerOccasion, outcomeColumn, viewIgnoring } from './values/outcome.ts';
+import { isDue, isPerOccasion, outcomeColumn, viewIgnoring } from './values/outcome.ts';
 import type { Cutoff } from './values/times.ts';
 
 /** What stays the same from look to look. */
@@ -74,9 +75,15 @@ export class DataCut implements View {
   }
 
   private fit({ index: analysis, nested, ignoring }: Step & { readonly kind: 'analysis' }): Fit {
-    const { fitters, context } = this.setting;
+    const { fitters } = this.setting;
     const fitter = fitters[analysis];
-    const trial = (ignoring ? viewIgnoring(this, ignoring) : this).seen();
+    const view = ignoring ? viewIgnoring(this, ignoring) : this;
+    const trial = view.seen();
+    const outcomes: OutcomeAccess = {
+      isDue: this.cutoff && ((subject, time) => isDue(this, subject, time)),
+      reworking: (change) => reworkingOf(view, this.plan.outcomes, change),
+    };
+    const context = { ...this.setting.context, outcomes };
     let best = fitter.fit(trial, context);
     for (const restartFrom of nested.map((index) => this.fits[index])) {
       if (restartFrom.status === 'failed' || restartFrom.observations !== best.observations) {

@@ -12,11 +12,12 @@ export const IGNORE_AFTER = usedAs('column', {
   }),
 });
 
-/** Checks that the names are those of intercurrent events, or of a file's columns that can stand for them. */
+/** Checks that the names are those of intercurrent events, or of a file's columns that can stand for them. To tell only `whether` a subject had one, a column may be the same on all their rows. */
 export function planEventColumns(
   names: readonly string[],
   site: Site,
   { shape, data, files }: Pick<EvaluationContext, 'shape' | 'data' | 'files'>,
+  tells: 'when' | 'whether' = 'when',
 ): readonly string[] {
   refuseRepeats(names, site);
   const possible = shape.columns.filter((column) =>
@@ -41,6 +42,9 @@ export function planEventColumns(
         `'${name}' must be 1 on the rows after the event and 0 on the others, but it has ${odd}: ` +
           `make such a column under 'data.define', as in ${name} == ${odd}`,
       );
+    }
+    if (tells === 'whether') {
+      continue;
     }
     if (column.perSubject && marks.includes(1) && !marks.includes(Number.NaN)) {
       at.fail(

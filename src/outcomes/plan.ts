@@ -75,6 +75,7 @@ export interface TermComparison {
   readonly kind: 'term';
   readonly analysis: number;
   readonly term: string;
+  readonly tippingPoint?: boolean;
   readonly hypothesis: Hypothesis;
 }
 

@@ -56,6 +56,8 @@ export interface Decision {
   readonly statistic: number;
   readonly df: number;
   readonly p: number;
+  /** Where it was asked for: the shift of the imputed values that makes p equal alpha, or NaN if none does. */
+  readonly tippingPoint?: number;
   /** With `overGroups`, the decisions of the single groups. */
   readonly groups?: readonly Decision[];
   /**

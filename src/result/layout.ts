@@ -20,6 +20,7 @@ export interface TallyLayout {
     readonly name: string;
     readonly chosen: readonly string[];
     readonly successLevel?: string;
+    readonly imputation?: string;
   }[];
   readonly endpoints: readonly { readonly name: string; readonly outcome: string; readonly statistic: string }[];
   /** One for each of the replicate result's comparisons. */
@@ -49,7 +50,12 @@ export function layoutOf(plan: PointPlan): TallyLayout {
     outputs: outputLayouts(plan),
     events: eventLayouts(plan),
     errors: forecastErrors(plan.evaluation),
-    analyses: plan.analyses.map(({ name, chosen, outline }) => ({ name, chosen, successLevel: outline.successLevel })),
+    analyses: plan.analyses.map(({ name, chosen, outline }) => ({
+      name,
+      chosen,
+      successLevel: outline.successLevel,
+      imputation: outline.imputation?.description,
+    })),
     endpoints: plan.evaluation.endpoints.map(({ name, outcome, statistic }) => ({ name, outcome, statistic })),
     comparisons,
     families: familyLayouts(plan, comparisons),

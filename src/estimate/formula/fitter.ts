@@ -1,7 +1,7 @@
 import type { Trial } from '../../trial/trial.ts';
 import type { Fit, FitContext, Fitter } from '../fit.ts';
 import { fitCox } from './cox.ts';
-import { findBasis } from './design/basis.ts';
+import { type DesignBasis, findBasis } from './design/basis.ts';
 import { contrastWeights } from './design/contrast.ts';
 import { buildDesign, type Design } from './design/design.ts';
 import {
@@ -30,38 +30,71 @@ import { withSandwich } from './sandwich.ts';
 import { coefficientTerm, contrastTerm, tabulateTerms } from './terms.ts';
 import { Unfittable } from './unfittable.ts';
 
+/** All of a fit that does not depend on the response, unless that is a time to event. */
+export interface FrameDesign {
+  readonly design: Design;
+  readonly survival?: ReturnType<typeof readSurvival>;
+  readonly basis: DesignBasis;
+}
+
+type Counts = Pick<Fit, 'subjects' | 'observations' | 'rowsLeftOut'>;
+
 /** The fitter keeps nothing from one trial to the next. */
 export function createFormulaFitter(plan: FormulaPlan): Fitter {
   return {
     fit(trial: Trial, context: FitContext): Fit {
       const frame = selectFrame(trial, plan);
-      const counts = { subjects: frame.subjects, observations: frame.length, rowsLeftOut: frame.rowsLeftOut };
-      try {
-        return { ...fitFrame(plan, trial, frame, context), ...counts, formula: new FittedFormula(plan, frame) };
-      } catch (error) {
-        if (!(error instanceof Unfittable)) {
-          throw error;
-        }
-        const nothing = { terms: [], minus2LogLikelihood: Number.NaN, parameterCount: 0, bicCount: frame.length };
-        return { status: 'failed', reason: error.message, ...nothing, ...counts };
-      }
+      return fitFrame(plan, trial, frame, context, keptDesign(plan, frame));
     },
   };
 }
 
-function fitFrame(
+/** Gives the frame's design, which is built when it is first asked for. */
+export function keptDesign({ model, fixed, response }: FormulaPlan, frame: ModelFrame): () => FrameDesign {
+  let kept: FrameDesign | undefined;
+  const build = (): FrameDesign => {
+    const design = buildDesign(frame, fixed);
+    const survival = model.kind === 'cox' ? readSurvival(frame, response, model) : undefined;
+    return { design, survival, basis: findBasis(survival ? centreInStrata(design, survival) : design.matrix) };
+  };
+  return () => (kept ??= build());
+}
+
+export function failedFit(reason: string, counts: Counts): Fit {
+  const nothing = { terms: [], minus2LogLikelihood: Number.NaN, parameterCount: 0, bicCount: counts.observations };
+  return { status: 'failed', reason, ...nothing, ...counts };
+}
+
+export function fitFrame(
+  plan: FormulaPlan,
+  trial: Trial,
+  frame: ModelFrame,
+  context: FitContext,
+  designOf: () => FrameDesign,
+): Fit {
+  const counts = { subjects: frame.subjects, observations: frame.length, rowsLeftOut: frame.rowsLeftOut };
+  if (frame.length === 0) {
+    return failedFit('no row has all the values that the formula needs', counts);
+  }
+  try {
+    return Object.assign(fitDesign(plan, trial, frame, context, designOf()), counts, {
+      formula: new FittedFormula(plan, frame),
+    });
+  } catch (error) {
+    if (!(error instanceof Unfittable)) {
+      throw error;
+    }
+    return failedFit(error.message, counts);
+  }
+}
+
+function fitDesign(
   plan: FormulaPlan,
   trial: Trial,
   frame: ModelFrame,
   { restartFrom }: FitContext,
-): Omit<Fit, 'subjects' | 'observations' | 'rowsLeftOut'> {
-  if (frame.length === 0) {
-    throw new Unfittable('no row has all the values that the formula needs');
-  }
-  const { model } = plan;
-  const design = buildDesign(frame, plan.fixed);
-  const survival = model.kind === 'cox' ? readSurvival(frame, plan.response, model) : undefined;
-  const basis = findBasis(survival ? centreInStrata(design, survival) : design.matrix);
+  { design, survival, basis }: FrameDesign,
+): Omit<Fit, keyof Counts> {
   const regression = {
     frame,
     basis,
@@ -111,11 +144,11 @@ function estimate(regression: Regression, { model, response }: FormulaPlan): Reg
     case 'ordinal':
       return fitOrdinal(regression, toFactor(valuesOf(regression.frame, response)));
     case 'mixed':
-      return fitLinearMixed(regression, model.random, model.reml);
+      return fitLinearMixed(regression, model);
     case 'generalizedMixed':
       return fitGeneralizedMixed(regression, model.random, model.family);
     case 'repeated':
-      return fitRepeated(regression, model, model.reml);
+      return fitRepeated(regression, model);
     default:
       return fitLinear(regression);
   }

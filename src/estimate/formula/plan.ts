@@ -49,13 +49,19 @@ export interface RepeatedMeasures {
   readonly subject: Grouping;
 }
 
+/** How a linear mixed model or an MMRM is fitted and tested. */
+export interface NormalMixed {
+  readonly reml: boolean;
+  readonly kenwardRoger?: boolean;
+}
+
 export type RegressionModel =
   | { readonly kind: 'linear' }
   | { readonly kind: 'generalized'; readonly family: FamilyName }
   | { readonly kind: 'ordinal' }
-  | { readonly kind: 'mixed'; readonly random: readonly RandomTerm[]; readonly reml: boolean }
+  | ({ readonly kind: 'mixed'; readonly random: readonly RandomTerm[] } & NormalMixed)
   | { readonly kind: 'generalizedMixed'; readonly random: readonly RandomTerm[]; readonly family: FamilyName }
-  | ({ readonly kind: 'repeated'; readonly reml: boolean } & RepeatedMeasures)
+  | ({ readonly kind: 'repeated' } & NormalMixed & RepeatedMeasures)
   /** Without `status`, the response is a time to event, which knows its own censoring. */
   | { readonly kind: 'cox'; readonly status?: Variable; readonly strata: readonly Variable[] };
 
@@ -78,6 +84,8 @@ export interface FormulaPlan {
   readonly model: RegressionModel;
   /** All the columns that the formula reads. */
   readonly columns: readonly string[];
+  /** Those of them that its right side reads. */
+  readonly predictorColumns: readonly string[];
   /** The variables that are worked out from columns, and so may not exist in a row that has them all. */
   readonly computed: readonly Variable[];
   /** A model lists an observation's categories in its own order; a formula takes them as it would from a file. */

@@ -17,11 +17,13 @@ export function joinEstimates(variances: readonly VarianceTerm[], covariance: Fl
 /**
  * The covariance and the degrees of freedom of a normal model's estimates, from an optimum whose estimates are
  * `joinEstimates`. A variance v has 2v²/Var(v) degrees of freedom, with Var(v) by the delta method (Satterthwaite,
- * 1946; Giesbrecht and Burns, 1985), as in lmerTest and mmrm.
+ * 1946; Giesbrecht and Burns, 1985), as in lmerTest and mmrm. Kenward and Roger's `correction` is added to Cov(β);
+ * for one term, their degrees of freedom are these.
  */
 export function normalInference(
   { estimates, jacobian, covariance }: VarianceOptimum,
   varianceCount: number,
+  correction?: Float64Array,
 ): Pick<RegressionEstimates, 'covariance' | 'degreesOfFreedom'> {
   const ofCoefficients = estimates.subarray(varianceCount);
   const coefficientJacobian = jacobian.map((column) => column.subarray(varianceCount));
@@ -31,7 +33,10 @@ export function normalInference(
   );
   const gradient = new Float64Array(jacobian.length);
   return {
-    covariance: blockDiagonal(ofCoefficients, ofVariances),
+    covariance: blockDiagonal(
+      correction?.map((value, at) => value + ofCoefficients[at]) ?? ofCoefficients,
+      ofVariances,
+    ),
     degreesOfFreedom(weights: Float64Array): number {
       const variance = quadraticForm(ofCoefficients, weights);
       for (let at = 0; at < gradient.length; at++) {

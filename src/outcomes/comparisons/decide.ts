@@ -7,6 +7,7 @@ import { adjustP } from './adjust.ts';
 import { doseResponseTest, groupTests } from './group-tests.ts';
 import { bareDecision, decisionOf, type HypothesisResult, testHypothesis } from './hypothesis-test.ts';
 import { NO_SUBJECTS, overGroups } from './joint.ts';
+import { tippingPoint } from './tipping-point.ts';
 
 /** A comparison that reads the trial, and not other comparisons. */
 export type TestPlan = Exclude<ComparisonPlan, JointComparison>;
@@ -37,6 +38,9 @@ export function decideOnce(comparison: TestPlan, cut: DataCut, intervals: boolea
     const row = { name, group: groupOf(comparison, member, cut.whole.groups), intervals };
     return decisionOf(row, result, hypothesis, result.p < hypothesis.alpha);
   });
+  if (comparison.kind === 'term' && comparison.tippingPoint) {
+    return [{ ...decisions[0], tippingPoint: tippingPoint(comparison, cut.fits[comparison.analysis]) }];
+  }
   return asRows(comparison, decisions);
 }
 

@@ -79,6 +79,11 @@ function clearNotYetDue(values: Float64Array, outcome: OutcomePlan, view: View):
   }
 }
 
+/** Whether a look should have the subject's visit at that planned time. */
+export function isDue({ whole, cutoff }: View, subject: number, time: number): boolean {
+  return !cutoff || (cutoff.entry[subject] + time <= cutoff.time && !isRunningLate(whole, subject, time, cutoff));
+}
+
 /** A visit that was planned by this time, and is still to come, is not yet missing. */
 function isRunningLate(trial: Trial, subject: number, time: number, cutoff: Cutoff): boolean {
   const planned = plannedTimes(trial);

@@ -4,6 +4,7 @@ import type { FitResult, ResultRow } from '../../result/result.ts';
 import { estimand, forecastCautions, isDrugEffect, rowLabel, successSentences } from '../criterion.ts';
 import type { Answer } from '../document.ts';
 import { counted, formatInterval, formatNumber, formatP, formatPercent, givenPercent, listOf } from '../format.ts';
+import { imputationCautions, imputationSentences, tippingSentences } from '../imputation.ts';
 import { subjectsOf } from '../run/sweep.ts';
 import { evaluationSentences } from './evaluated.ts';
 import { importAnswer } from './imported.ts';
@@ -170,6 +171,8 @@ export function fitAnswer(result: FitResult): Answer {
     sentences: [
       ...sentences,
       ...imported.sentences,
+      ...tippingSentences(result),
+      ...imputationSentences(result.fits),
       ...successSentences(result.fits),
       ...stepSentences(result),
       ...startSentences(result),
@@ -179,6 +182,7 @@ export function fitAnswer(result: FitResult): Answer {
       ...imported.cautions,
       ...undecided.slice(0, MOST_SENTENCES).map(describe),
       ...cautionsOf(result),
+      ...imputationCautions(result),
       ...forecastCautions(result.comparisons),
       ...averagingCautions(result),
     ],

@@ -31,6 +31,9 @@ export function comparisonTable({ comparisons }: FitResult, most = ALL): ReportT
     ),
     numberColumn('df', ({ df }) => formatNumber(df)),
     numberColumn('p', ({ p }) => formatP(p)),
+    numberColumn('Tipping point', ({ tippingPoint }) =>
+      tippingPoint === undefined ? '' : formatNumber(tippingPoint) || 'none',
+    ),
     textColumn('Result', decisionOf),
   ];
   return tableOf(comparisons, columns, { file: 'comparisons.csv', most });
@@ -45,6 +48,7 @@ export function fitTable({ fits }: FitResult, most = ALL): ReportTable[] {
     textColumn('Success is', ({ successLevel = null }) => successLevel),
     numberColumn('Subjects', ({ subjects }) => formatCount(subjects)),
     numberColumn('Observations', ({ observations }) => formatCount(observations)),
+    numberColumn('Values imputed', ({ imputed }) => (imputed === undefined ? '' : formatCount(imputed))),
     numberColumn('Rows left out', ({ rowsLeftOut }) => (rowsLeftOut > 0 ? formatCount(rowsLeftOut) : '')),
     numberColumn('-2 log L', ({ minus2LogLikelihood }) => formatLikelihood(minus2LogLikelihood)),
     numberColumn('Stored -2 log L', ({ storedMinus2LogLikelihood = null }) =>

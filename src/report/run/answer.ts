@@ -14,6 +14,7 @@ import {
   joinLabels,
   listOf,
 } from '../format.ts';
+import { imputationSentences } from '../imputation.ts';
 import { runCautions } from './cautions.ts';
 import { type EstimateEntry, errorSd, keyEstimateSets, singledOut } from './key-terms.ts';
 import { extremes, formatRange, where } from './phrases.ts';
@@ -184,10 +185,21 @@ export function runAnswer(result: RunResult): Answer {
       ...(found ? [`At ${search.variable} = ${formatValue(search.value ?? search.bestValue)}: ${found}`] : []),
       ...forecastTestSentences(later),
       ...agreementSentences(later),
+      ...imputationSentences(sharedImputations(sweep)),
       ...successSentences(sweep.points[0]?.analyses ?? []),
       ...forecastSentences(sweep),
       ...durationSentences(sweep, result.timeUnit),
     ],
     cautions: runCautions(result, sweep),
   };
+}
+
+/** An imputation that a variable changes has no one description. */
+function sharedImputations({ points }: Sweep): { analysis: string; imputation?: string }[] {
+  return (points[0]?.analyses ?? []).map(({ analysis, imputation }, at) => ({
+    analysis,
+    imputation: points.every(({ analyses }) => analyses[at]?.imputation === imputation)
+      ? imputation
+      : imputation && 'missing values in a way that changes with the variables',
+  }));
 }

@@ -6,7 +6,7 @@ import type { TallyLayout } from '../layout.ts';
 import { type FitResult, finite, type ResultRow } from '../result.ts';
 
 export function fitRow(
-  { name: analysis, successLevel }: Pick<AnalysisOutline, 'name' | 'successLevel'>,
+  { name: analysis, successLevel, imputation }: Pick<AnalysisOutline, 'name' | 'successLevel' | 'imputation'>,
   fit: Fit,
   draws: string | null,
   evaluated?: Evaluated,
@@ -28,6 +28,8 @@ export function fitRow(
     divergences: finite(fit.divergences),
     draws,
     successLevel: successLevel ?? null,
+    ...(imputation && { imputation: imputation.description }),
+    ...(fit.imputation && { imputed: fit.imputation.imputed, subjectsLeftOut: fit.imputation.subjectsLeftOut }),
     ...(fit.objective && { objective: finite(fit.objective()) }),
     ...(evaluated && { evaluated: status !== 'failed' }),
     ...(stored && {
@@ -81,6 +83,7 @@ export function comparisonRows(layout: TallyLayout, { comparisons }: ReplicateRe
     p: finite(decided.p),
     success: decided.decision === 'success',
     undecided: decided.decision === 'undecided' ? (decided.reason ?? 'it cannot be computed') : null,
+    ...(decided.tippingPoint !== undefined && { tippingPoint: finite(decided.tippingPoint) }),
     ...layout.comparisons[row].definition,
   }));
 }

@@ -40,6 +40,9 @@ const FIT_TABLES = {
     },
     {
       successLevel: textOrNull('The level that a binomial response counts as a success.'),
+      imputation: text('With `impute`: how the missing values are filled in.'),
+      imputed: integer('How many values are.'),
+      subjectsLeftOut: integer('The subjects left out because they lack a covariate of the imputation model.'),
       objective: figure(
         "For a `method`, NONMEM's objective function: minus2LogLikelihood less log 2π for each normal record, plus the penalty of the model's own prior.",
       ),
@@ -82,18 +85,24 @@ const FIT_TABLES = {
     n: integer('The subjects who have the outcome.'),
     value: figure('Its value.'),
   }),
-  comparisons: table('One row per comparison and group.', {
-    ...COMPARED,
-    estimate: figure('The estimate.'),
-    lower: figure('The lower limit of its interval, which follows `alternative` and `alpha`.'),
-    upper: figure('The upper limit.'),
-    statistic: figure('The signed t or z, the fall in minus2LogLikelihood, or the posterior probability.'),
-    df: figure('The degrees of freedom.'),
-    p: figure('The p-value, adjusted where that was asked for.'),
-    success: flag('Whether it succeeded.'),
-    undecided: textOrNull('Why it could not be decided.'),
-    ...COMPARISON_DEFINITION,
-  }),
+  comparisons: table(
+    'One row per comparison and group.',
+    {
+      ...COMPARED,
+      estimate: figure('The estimate.'),
+      lower: figure('The lower limit of its interval, which follows `alternative` and `alpha`.'),
+      upper: figure('The upper limit.'),
+      statistic: figure('The signed t or z, the fall in minus2LogLikelihood, or the posterior probability.'),
+      df: figure('The degrees of freedom.'),
+      p: figure('The p-value, adjusted where that was asked for.'),
+      success: flag('Whether it succeeded.'),
+      undecided: textOrNull('Why it could not be decided.'),
+      ...COMPARISON_DEFINITION,
+    },
+    {
+      tippingPoint: figure('Where it was asked for: the further shift of the imputed values that makes p equal alpha.'),
+    },
+  ),
   ...RECORD_TABLES,
   shrinkage: table('One row per analysis and random effect.', {
     analysis: ANALYSIS,

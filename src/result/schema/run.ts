@@ -82,7 +82,10 @@ const POINT_TABLES = {
       failed: integer('The fits that failed.'),
       meanRowsLeftOut: number('The mean number of rows left out for a missing value.'),
     },
-    { successLevel: textOrNull('The level that a binomial response counts as a success.') },
+    {
+      successLevel: textOrNull('The level that a binomial response counts as a success.'),
+      imputation: text('With `impute`: how the missing values are filled in.'),
+    },
   ),
   reasons: table('Why fits failed or ended on a boundary, and why comparisons were undecided.', {
     kind: choice('Which of these it was.', ['failed', 'boundary', 'undecided']),

@@ -173,6 +173,7 @@ export function analysisTables(
       failed: totalOf(failed),
       meanRowsLeftOut: rowsLeftOut / replicates,
       successLevel: layout.analyses[index].successLevel ?? null,
+      ...(layout.analyses[index].imputation && { imputation: layout.analyses[index].imputation }),
     })),
   };
 }

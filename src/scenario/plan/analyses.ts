@@ -7,22 +7,22 @@ import type { DerivedTerm } from '../../estimate/derived.ts';
 import type { AnalysisOutline } from '../../estimate/fit.ts';
 import type { Files } from '../../formats/files.ts';
 import { checkExpression } from '../../model/expression/compile.ts';
-import { type Expression, namesIn } from '../../model/expression/expression.ts';
+import { namesIn } from '../../model/expression/expression.ts';
 import { parseExpression } from '../../model/expression/parse.ts';
 import type { Model } from '../../model/ir/model.ts';
 import type { Tolerances } from '../../model/kernel/kernel.ts';
-import { isOutcome } from '../../outcomes/context.ts';
 import { planEventColumns } from '../../outcomes/ignore-after.ts';
 import { plannedRecords, type TrialShape } from '../../trial/shape.ts';
 import type { Trial } from '../../trial/trial.ts';
 import type { WrittenAnalysis } from '../schema/analyses.ts';
 import { FORMULA_KEYS } from '../schema/formula.ts';
 import { METHOD_KEYS } from '../schema/method.ts';
-import { refuseComputedTimes } from './evaluation/censoring.ts';
 import { planFormula } from './formula.ts';
+import { planImputation } from './imputation.ts';
 import type { DrugEffect } from './method/drug-model.ts';
 import { planMethod } from './method/index.ts';
 import { planModel } from './model.ts';
+import { planWhere } from './where.ts';
 
 export interface AnalysisContext {
   /** The trial's shape, with the outcomes among its columns. */
@@ -131,15 +131,6 @@ function derivedTruth(derived: readonly DerivedTerm[], known: Set<string>): Anal
   });
 }
 
-function planWhere(site: Site, shape: TrialShape): { where: Expression; outcomes: string[] } {
-  const where = parseExpression(site.source());
-  checkExpression(where, shape.columns);
-  refuseComputedTimes(where, shape);
-  const names = namesIn(where).map(({ name }) => name);
-  const outcomes = shape.columns.filter(isOutcome).map(({ name }) => name);
-  return { where, outcomes: names.filter((name) => outcomes.includes(name)) };
-}
-
 /** Outputs that the analysis does not read, such as a dense curve for an area, cost it nothing. */
 function checkRecordCount(estimator: AnalysisPlan['estimator'], site: Site, { shape, trial }: AnalysisContext): void {
   const { kind } = estimator;
@@ -170,12 +161,25 @@ export function planAnalysis(
   const { estimator, outline: fitted, ownModel, effects } = planEstimator(name, written, site, context);
   checkRecordCount(estimator, site, context);
   const filter = written.where === undefined ? undefined : planWhere(site.at('where'), shape);
+  const imputing =
+    written.impute &&
+    planImputation(written.impute, site.at('impute'), {
+      ...context,
+      analysis: {
+        formula:
+          estimator.kind === 'formula'
+            ? estimator.plan
+            : site.at('impute').failAtKey("'impute' is for an analysis with a formula"),
+        where: filter?.where,
+      },
+    });
   const ownTerms = Object.keys(written.derived ?? {});
   const unwritten = effects.filter((effect) => ![...fitted.terms, ...ownTerms].includes(effect.name));
   const derived = planDerived(written.derived, site.at('derived'), fitted, unwritten);
   const outline = {
     ...fitted,
-    reads: [...new Set([...fitted.reads, ...(filter?.outcomes ?? [])])],
+    reads: [...new Set([...fitted.reads, ...(filter?.outcomes ?? []), ...(imputing?.reads ?? [])])],
+    imputation: imputing?.outline,
     terms: [...fitted.terms, ...derived.map((term) => term.name)],
     ignoreAfter:
       written.ignoreAfter &&
@@ -193,5 +197,15 @@ export function planAnalysis(
   const known = [...stated, ...implied];
   const truth = [...known, ...derivedTruth(derived, new Set([...simulatedTerms, ...known.map(({ term }) => term)]))];
   const chosen = [...statedTerms, ...ownTerms];
-  return { name, outline, estimator, where: filter?.where, derived, simulatedTerms, truth, chosen };
+  return {
+    name,
+    outline,
+    estimator,
+    where: filter?.where,
+    impute: imputing?.plan,
+    derived,
+    simulatedTerms,
+    truth,
+    chosen,
+  };
 }

@@ -52,6 +52,7 @@ export function planFormula(
       offsets: formula.specials.flatMap((special) => (special.kind === 'offset' ? [special.variable] : [])),
       model,
       columns: names,
+      predictorColumns: columnsRead(predictors),
       releveled: columns.releveled,
       ...planRows(response, variables, columns),
       belowLimit: written.belowLimit,

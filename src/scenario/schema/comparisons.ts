@@ -1,4 +1,4 @@
-import { choice, element, interval, list, named, number, text, usedAs } from '../../keys/schema.ts';
+import { choice, element, flag, interval, list, named, number, text, usedAs } from '../../keys/schema.ts';
 import { keysOf, namesOf } from '../../keys/variants.ts';
 import { ADJUSTMENTS } from '../../outcomes/comparisons/adjust.ts';
 import { SPENDING_FUNCTIONS } from '../../outcomes/spending/table.ts';
@@ -23,6 +23,9 @@ export const COMPARISON = element('Success or not, in each replicate.', {
   shapes: { ...names('For contrasts: the candidate dose-response shapes, as expressions of dose.'), maxItems: 50 },
   analysis: text('The analysis whose term or likelihood is tested.'),
   term: text('The term to test.'),
+  tippingPoint: flag(
+    'In `fit`, for a term of an analysis with `impute`: finds the shift of the imputed values that makes p equal alpha.',
+  ),
   against: text('A nested analysis of the same rows, for a likelihood-ratio test.'),
   df: number('The likelihood ratio’s degrees of freedom. The default is the number of extra parameters.', {
     exclusiveMinimum: 0,

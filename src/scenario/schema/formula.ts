@@ -37,6 +37,10 @@ export const FORMULA_KEYS = {
     'sandwich',
   ]),
   reml: flag('For a linear mixed model or an MMRM: false fits by maximum likelihood. The default is REML.'),
+  df: choice(
+    'For a linear mixed model or an MMRM: its degrees of freedom. kenwardRoger corrects the standard errors too.',
+    ['satterthwaite', 'kenwardRoger'],
+  ),
   contrasts: named('More terms, by name.', CONTRAST),
   belowLimit: BELOW_LIMIT,
 } as const;

@@ -1,4 +1,5 @@
 import { addMultiple, dot } from '../../../numerics/dense.ts';
+import { gather } from '../../../trial/select.ts';
 
 /** One entry of every row: its value, in the same column throughout or in each row's own. */
 export interface SparseSlot {
@@ -67,6 +68,15 @@ export function addWeighted({ column, values }: SparseSlot, coefficients: Float6
       out[row] += values[row] * coefficients[column[row]];
     }
   }
+}
+
+/** A copy of the given rows, in that order. */
+export function gatherRows({ columns, slots }: SparseRows, at: ArrayLike<number>): SparseRows {
+  const gathered = slots.map(({ column, values }) => ({
+    column: typeof column === 'number' ? column : gather(column, at),
+    values: gather(values, at),
+  }));
+  return { rows: at.length, columns, slots: gathered };
 }
 
 export function scaleRows(values: Float64Array, factor: number): void {

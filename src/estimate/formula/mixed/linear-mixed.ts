@@ -6,7 +6,7 @@ import {
   type RegressionEstimates,
   type VarianceTerm,
 } from '../estimates.ts';
-import type { RandomTerm } from '../plan.ts';
+import type { NormalMixed, RandomTerm } from '../plan.ts';
 import { fitMean, type Regression } from '../regression.ts';
 import { joinEstimates, normalInference } from '../satterthwaite.ts';
 import { Unfittable } from '../unfittable.ts';
@@ -14,14 +14,14 @@ import { searchVariances, type VarianceOptimum } from '../variance-search.ts';
 import { type CovarianceRoot, createCovarianceRoot, nestedCovariances, SINGULAR } from './covariance-root.ts';
 import { formCrossProducts, poolSubjects } from './cross-products.ts';
 import { layOutEffects, type RandomEffects, spreadOverRows } from './effects.ts';
+import { mixedKenwardRoger } from './kenward-roger.ts';
 import { momentEstimates } from './moment-start.ts';
 import { ProfiledDeviance } from './profiled-deviance.ts';
 
 /** lme4's `lmer`, with lmerTest's degrees of freedom. */
 export function fitLinearMixed(
   regression: Regression,
-  random: readonly RandomTerm[],
-  reml: boolean,
+  { random, reml, kenwardRoger }: NormalMixed & { readonly random: readonly RandomTerm[] },
 ): RegressionEstimates {
   const { frame, basis } = regression;
   const { rows, columns } = basis.matrix;
@@ -59,10 +59,21 @@ export function fitLinearMixed(
   });
   const terms = variances();
   const coefficients = mean.coefficients.map((value, j) => value + solution.coefficients[j]);
+  const adjusted = kenwardRoger
+    ? mixedKenwardRoger({
+        products: pooled,
+        blocks: effects.blocks,
+        root: root.matrix,
+        covariance: solution.covariance.slice(),
+        residualDf,
+      })
+    : undefined;
+  const correction = adjusted?.correction.map((value) => (value * solution.sumOfSquares) / residualDf);
   return {
     coefficients,
     variances: terms,
-    ...normalInference(withResidualVariance(optimum, terms, residualDf), terms.length),
+    ...normalInference(withResidualVariance(optimum, terms, residualDf), terms.length, correction),
+    ...(adjusted && { degreesOfFreedom: adjusted.degreesOfFreedom }),
     minus2LogLikelihood: optimum.deviance + (reml ? basis.logScale : 0),
     boundary: root.isSingular() ? SINGULAR : undefined,
     predict(): Predictions {

@@ -18,6 +18,8 @@ export interface PatternState extends Pattern {
 /** The best Σ of some structure, at which the deviance is left. Its estimates are those of `joinEstimates`. */
 export interface CovarianceFit extends VarianceOptimum {
   readonly variances: readonly VarianceTerm[];
+  /** The derivative of the lower triangle of Σ by each of the search's variables. */
+  covarianceDerivatives(): Float64Array[];
 }
 
 /** A pivot below this share of its variance means that a visit is a linear function of the others. */
@@ -55,7 +57,8 @@ export class RepeatedDeviance {
     this.factor = new Float64Array(visit.count ** 2);
   }
 
-  evaluate(): number {
+  /** The deviance, with β and its covariance in `solution`, but no derivatives. */
+  solve(): number {
     const { solution } = this;
     let value = this.constant;
     solution.matrix.fill(0);
@@ -66,12 +69,20 @@ export class RepeatedDeviance {
     if (Number.isNaN(value) || !solution.solve()) {
       return Number.NaN;
     }
+    return value + solution.sumOfSquares + (this.reml ? solution.logDeterminant() : 0);
+  }
+
+  evaluate(): number {
+    const value = this.solve();
+    if (Number.isNaN(value)) {
+      return value;
+    }
     this.derivatives.fill(0);
     for (const pattern of this.patterns) {
       this.standardise(pattern);
       this.addDerivatives(pattern);
     }
-    return value + solution.sumOfSquares + (this.reml ? solution.logDeterminant() : 0);
+    return value;
   }
 
   /** Writes W, and gives log |Σ|. */

@@ -21,6 +21,7 @@ export function fitHomogeneous(deviance: RepeatedDeviance, positions: readonly n
   const power = (j: number, k: number): number =>
     positions ? Math.abs(positions[j] - positions[k]) : Math.min(1, j - k);
   let [variance, rho] = [1, STARTING_CORRELATION];
+  const byRho = (j: number, k: number): number => variance * power(j, k) * rho ** (power(j, k) - 1);
   const variances = (): VarianceTerm[] => [deviationTerm('sigma', Math.sqrt(variance)), correlationTerm('rho', rho)];
   const optimum = searchVariances({
     start: Float64Array.of(0, toFree(scale, rho)),
@@ -40,7 +41,7 @@ export function fitHomogeneous(deviance: RepeatedDeviance, positions: readonly n
           const derivative = derivatives[j * visits + k];
           gradient[0] += derivative * covariance[j * visits + k];
           if (k < j) {
-            gradient[1] += derivative * variance * power(j, k) * rho ** (power(j, k) - 1);
+            gradient[1] += derivative * byRho(j, k);
           }
         }
       }
@@ -48,5 +49,12 @@ export function fitHomogeneous(deviance: RepeatedDeviance, positions: readonly n
       return value;
     },
   });
-  return { ...optimum, variances: variances() };
+  const covarianceDerivatives = (): Float64Array[] => [
+    covariance.slice(),
+    covariance.map((_, at) => {
+      const [j, k] = [Math.floor(at / visits), at % visits];
+      return k < j ? byRho(j, k) * scaleSlope(scale, rho) : 0;
+    }),
+  ];
+  return { ...optimum, variances: variances(), covarianceDerivatives };
 }

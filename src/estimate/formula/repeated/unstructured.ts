@@ -64,7 +64,9 @@ export function fitUnstructured(deviance: RepeatedDeviance, names: readonly stri
     curvature.writeCovarianceDerivative(element, derivative.subarray(variances.length));
     return derivative;
   });
-  return { variances, deviance: value, estimates, jacobian, covariance: ofElements };
+  const covarianceDerivatives = (): Float64Array[] =>
+    elements.map((place) => new Float64Array(covariance.length).fill(1, place, place + 1));
+  return { variances, deviance: value, estimates, jacobian, covariance: ofElements, covarianceDerivatives };
 }
 
 /** The mean products of the least-squares residuals, in the lower triangle; NaN elsewhere, and where there are none. */

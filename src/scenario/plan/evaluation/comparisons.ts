@@ -1,7 +1,7 @@
 import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import type { AnalysisOutline } from '../../../estimate/fit.ts';
-import { allowOnly, indexOfName, refuseRepeats } from '../../../keys/checks.ts';
+import { allowOnly, indexOfName, refuseKeys, refuseRepeats } from '../../../keys/checks.ts';
 import type { EvaluationContext } from '../../../outcomes/context.ts';
 import type {
   ComparisonPlan,
@@ -133,9 +133,9 @@ function planTerm(
   { analysis, term }: Pick<TermComparison, 'analysis' | 'term'>,
   written: WrittenComparison,
   site: Site,
-  { analyses, shape }: EvaluationContext,
+  { analyses, shape, isFit }: EvaluationContext,
 ): TermComparison {
-  const { name, terms, unlisted, bayesian } = analyses[analysis];
+  const { name, terms, unlisted, bayesian, imputation } = analyses[analysis];
   if (!terms.includes(term) && !unlisted?.test(term)) {
     site.at('term').fail(`'${name}' has no term '${term}'${suggest(term, terms)}`);
   }
@@ -151,7 +151,23 @@ function planTerm(
   if (bayesian) {
     allowOnly(written, site, [...common, 'probability'], "a Bayesian term, whose success is a posterior 'probability'");
   } else {
-    allowOnly(written, site, [...common, 'alpha', 'spending', 'futility'], "a term's t or z test");
+    allowOnly(written, site, [...common, 'alpha', 'spending', 'futility', 'tippingPoint'], "a term's t or z test");
+  }
+  const { tippingPoint } = written;
+  if (tippingPoint) {
+    const at: Site = site.at('tippingPoint');
+    if (!imputation) {
+      at.failAtKey(`a tipping point shifts imputed values, but '${name}' has no 'impute'`);
+    }
+    if (!isFit) {
+      at.failAtKey("'tippingPoint' is for 'trialsim fit'; in a run, sweep the 'delta' of 'impute'");
+    }
+    refuseKeys(
+      written,
+      site,
+      ['precision', 'spending'],
+      "cannot stand beside 'tippingPoint', which needs one p-value and its alpha",
+    );
   }
   const directional = bayesian ? 'a posterior probability' : undefined;
   const hypothesis = planHypothesis(written, site, {
@@ -160,7 +176,7 @@ function planTerm(
     directional,
     uncertain: shape.uncertain,
   });
-  return { kind: 'term', analysis, term, hypothesis };
+  return { kind: 'term', analysis, term, hypothesis, tippingPoint };
 }
 
 function planLikelihoodRatio(
@@ -215,7 +231,10 @@ function planLikelihoodRatio(
   return { ...common, against, df: written.df, place: shape.simulated ? undefined : at.place };
 }
 
-function checkLikelihood({ name, restricted, bayesian }: AnalysisOutline, site: Site): void {
+function checkLikelihood({ name, restricted, bayesian, imputation }: AnalysisOutline, site: Site): void {
+  if (imputation) {
+    site.fail(`'${name}' is pooled over imputations, and so has no likelihood: test a 'term' of it`);
+  }
   if (bayesian) {
     site.fail(`'${name}' is a Bayesian fit, which has no likelihood ratio: test a 'term' of it`);
   }

@@ -7,6 +7,7 @@ import type { WrittenEvaluation } from '../../schema/evaluation.ts';
 import { planComparisons } from './comparisons.ts';
 import { planEndpoint } from './endpoints.ts';
 import { planIgnoring } from './ignoring.ts';
+import { checkImputedOutcomes } from './imputed-outcomes.ts';
 import { planLooks, planStopping } from './looks.ts';
 import { type Dependent, dependencyOrder } from './order.ts';
 import { outcomeColumns } from './outcome-columns.ts';
@@ -15,20 +16,31 @@ import { planOutcome } from './outcomes.ts';
 export { outcomeColumns };
 
 /** Checks the outcomes, endpoints, comparisons and looks against the trial and its analyses. `site` is the root. */
-export function planEvaluation(written: WrittenEvaluation, site: Site, context: EvaluationContext): EvaluationPlan {
+export function planEvaluation(
+  written: WrittenEvaluation & { readonly groups?: unknown },
+  site: Site,
+  context: EvaluationContext,
+): EvaluationPlan {
   const columns = outcomeColumns(written, site, context.shape);
   const unlinked = site
     .at('outcomes')
     .entries(written.outcomes)
     .map((entry) => planOutcome(entry, columns, context));
   const outcomes = withInputs(unlinked, site.at('outcomes'), context);
+  for (const { name, imputation } of context.analyses) {
+    if (imputation) {
+      checkImputedOutcomes(imputation, outcomes, site.at('analyses', name));
+    }
+  }
   const endpoints = site
     .at('endpoints')
     .entries(written.endpoints)
     .map((entry) => planEndpoint(entry, { outcomes, columns }, context.shape));
   const looks = written.looks && planLooks(written.looks, site.at('looks'), { outcomes, columns }, context);
   const shape = { ...context.shape, columns: [...context.shape.columns, ...columns] };
-  const comparisons = planComparisons(written, site, endpoints, { ...context, shape });
+  // With `groups`, a file's subjects are re-randomised in a run.
+  const isFit = context.data !== undefined && written.groups === undefined;
+  const comparisons = planComparisons(written, site, endpoints, { ...context, shape, isFit });
   const stopping = written.looks && planStopping(written.looks, site.at('looks'), comparisons, context);
 
   const graph = graphOf(outcomes, comparisons, site, context);

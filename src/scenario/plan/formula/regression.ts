@@ -45,6 +45,12 @@ export function planRegression(
   if (written.reml && !('reml' in model)) {
     site.at('reml').failAtKey("'reml' has no effect here: it is for linear mixed models and MMRM");
   }
+  if (written.df && !('reml' in model)) {
+    site.at('df').failAtKey("'df' has no effect here: it is for linear mixed models and MMRM");
+  }
+  if (written.df === 'kenwardRoger' && written.reml === false) {
+    site.at('df').fail("kenwardRoger is for a fit by REML: remove 'reml: false'");
+  }
   if (written.standardErrors === 'sandwich' && model.kind !== 'linear' && model.kind !== 'generalized') {
     site
       .at('standardErrors')
@@ -57,7 +63,7 @@ export function planRegression(
 
 function planResponse(
   formula: Formula,
-  { family, reml = true, where }: WrittenFormula & { readonly where?: unknown },
+  { family, reml = true, df, where }: WrittenFormula & { readonly where?: unknown },
   columns: FormulaColumns,
 ): RegressionModel {
   const { response } = formula;
@@ -79,17 +85,18 @@ function planResponse(
     );
   }
   const [repeated, ...others] = specialsOf(formula, 'repeated');
+  const kenwardRoger = df === 'kenwardRoger';
   const bars = specialsOf(formula, 'random');
   if (repeated) {
     forbid(others, 'a formula can have only one of us(), ar1() and cs()');
     forbid(bars, `a random term cannot stand beside ${repeated.structure}()`);
-    return { kind: 'repeated', reml, ...planRepeated(repeated, columns, where !== undefined) };
+    return { kind: 'repeated', reml, kenwardRoger, ...planRepeated(repeated, columns, where !== undefined) };
   }
   if (bars.length === 0) {
     return family ? { kind: 'generalized', family } : { kind: 'linear' };
   }
   const random = planRandom(bars, columns);
-  return family ? { kind: 'generalizedMixed', random, family } : { kind: 'mixed', random, reml };
+  return family ? { kind: 'generalizedMixed', random, family } : { kind: 'mixed', random, reml, kenwardRoger };
 }
 
 /** A file's labels are sorted by their spelling, which is seldom the order of a scale. */

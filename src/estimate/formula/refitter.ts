@@ -1,0 +1,89 @@
+import { evaluateColumns } from '../../model/expression/compile.ts';
+import { type Expression, namesIn } from '../../model/expression/expression.ts';
+import { rowColumn, subjectColumn } from '../../trial/columns.ts';
+import { gather, gatherColumn } from '../../trial/select.ts';
+import type { Column, Trial } from '../../trial/trial.ts';
+import type { Fit, FitContext, Fitter } from '../fit.ts';
+import { applyWhere, rowsMeeting } from '../where.ts';
+import { columnsRead, type ModelFrame, selectFrame } from './design/frame.ts';
+import { type FrameDesign, fitFrame, keptDesign } from './fitter.ts';
+import type { FormulaPlan } from './plan.ts';
+
+/** A model frame with its design, and what says whether they suit another trial. */
+interface Prepared {
+  readonly frame: ModelFrame;
+  readonly design: () => FrameDesign;
+  /** The subject, or the row before `where`, of each of the frame's rows. */
+  readonly sources: Int32Array;
+  readonly omitted: Trial['omitted'];
+  /** The subjects or the rows that lack a response. */
+  readonly gaps: Int32Array;
+}
+
+/**
+ * Fits a formula to versions of one trial that differ only in the `changing` columns, and in who is omitted. Where
+ * only the response reads those columns, the rows are chosen and the design is built once.
+ */
+export function createRefitter(
+  { formula: plan, where }: { readonly formula: FormulaPlan; readonly where?: Expression },
+  changing: readonly string[],
+): Fitter {
+  const { response, perSubject } = plan;
+  const others = [...plan.predictorColumns, ...(where ? namesIn(where).map(({ name }) => name) : [])];
+  const isReusable = plan.model.kind !== 'cox' && !response.scaled && !others.some((name) => changing.includes(name));
+  const replaced = columnsRead([response]).filter((name) => changing.includes(name));
+  const read = (trial: Trial, name: string): Column => (perSubject ? subjectColumn : rowColumn)(trial, name);
+  let prepared: Prepared | undefined;
+
+  const prepare = (trial: Trial, gaps: Int32Array): Prepared => {
+    const frame = selectFrame(where ? applyWhere(trial, where) : trial, plan);
+    const keep = where && frame.row && rowsMeeting(trial, where).keep;
+    const own = frame.row ?? frame.subject;
+    const sources = keep
+      ? gather(
+          placesWhere(keep, (mark) => mark === 1),
+          own,
+        )
+      : own;
+    return { frame, design: keptDesign(plan, frame), sources, omitted: trial.omitted, gaps };
+  };
+  return {
+    fit(trial: Trial, context: FitContext): Fit {
+      const length = perSubject ? trial.subjectCount : trial.firstRow[trial.subjectCount];
+      const responses =
+        response.expression.kind === 'name'
+          ? read(trial, response.expression.name).values.subarray(0, length)
+          : evaluateColumns(response.expression, (name) => read(trial, name), length);
+      if (!isReusable || !prepared || prepared.omitted !== trial.omitted || !hasGaps(responses, prepared.gaps)) {
+        prepared = prepare(trial, placesWhere(responses, Number.isNaN));
+        return fitFrame(plan, trial, prepared.frame, context, prepared.design);
+      }
+      const columns = new Map(prepared.frame.columns);
+      for (const name of replaced) {
+        columns.set(name, gatherColumn(read(trial, name), prepared.sources));
+      }
+      return fitFrame(plan, trial, { ...prepared.frame, columns }, context, prepared.design);
+    },
+  };
+}
+
+function placesWhere(values: Float64Array | Uint8Array, isWanted: (value: number) => boolean): Int32Array {
+  const places: number[] = [];
+  for (let at = 0; at < values.length; at++) {
+    if (isWanted(values[at])) {
+      places.push(at);
+    }
+  }
+  return Int32Array.from(places);
+}
+
+/** Whether the values are missing at just these places. */
+function hasGaps(values: Float64Array, gaps: Int32Array): boolean {
+  let count = 0;
+  for (let at = 0; at < values.length; at++) {
+    if (Number.isNaN(values[at]) && gaps[count++] !== at) {
+      return false;
+    }
+  }
+  return count === gaps.length;
+}
