@@ -11,6 +11,7 @@ import { DISK } from '../node/disk.ts';
 import { allSeries } from '../run/series.ts';
 import { readModel, whyNoRun } from '../scenario/load.ts';
 import type { PointPlan, Scenario } from '../scenario/scenario.ts';
+import { OBSERVED_COMPARTMENT } from '../trial/records-file.ts';
 import type { Pins } from './arguments.ts';
 import { columns, counted, print } from './messages.ts';
 import { findFile, openScenario } from './open-scenario.ts';
@@ -76,7 +77,10 @@ function planLines({ shape, analyses, evaluation }: PointPlan, swept: boolean): 
   return [
     [swept ? 'Groups at first' : 'Groups', shape.groups.map(({ name, size }) => `${name} (${size})`)],
     ['Outputs', namesOf(outputs)],
-    ['Data columns', namesOf(shape.columns.filter(({ role }) => role === 'data'))],
+    [
+      'Data columns',
+      namesOf(shape.columns.filter(({ role, name }) => role === 'data' && name !== OBSERVED_COMPARTMENT)),
+    ],
     ['Outcomes', namesOf(evaluation.outcomes)],
     ['Endpoints', namesOf(evaluation.endpoints)],
     ['Analyses', namesOf(analyses)],

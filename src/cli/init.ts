@@ -9,7 +9,7 @@ import { LIBRARY_PREFIX, libraryIndex, librarySource, libraryText } from '../lan
 import { DISK } from '../node/disk.ts';
 import { BUNDLED_FOLDER, bundledFile, bundledNames } from './bundled.ts';
 import { columns, print } from './messages.ts';
-import { findFile, openScenario } from './open-scenario.ts';
+import { findFile, isRFile, openScenario } from './open-scenario.ts';
 
 interface Copy {
   readonly path: string;
@@ -68,7 +68,7 @@ export async function initCommand(name: string | undefined): Promise<void> {
   if (name === undefined) {
     return listBundled();
   }
-  if (isProjectFile(name) || isStreamFile(name, { fileSystem: DISK })) {
+  if (isProjectFile(name) || isRFile(name) || isStreamFile(name, { fileSystem: DISK })) {
     return writeProjectScenario(findFile(name));
   }
   const file = bundledFile(name);

@@ -27,7 +27,15 @@ export function findFile(written: string): string {
   throw new InputError(`there is no file ${written}${meant ? `; did you mean '${meant}'?` : ''}`);
 }
 
+export const isRFile = (path: string): boolean => /\.r$/i.test(path) && isFile(path);
+
 export async function openScenario(file: string, options: LoadOptions): Promise<Scenario> {
+  if (isRFile(file)) {
+    const keys = `model: ${file}, data: {file: study.csv}, analyses: {estimation: {method: focei}}`;
+    throw new InputError(
+      `${file} is a model, which a scenario must name. This one, as a .yaml file, fits it: {${keys}}`,
+    );
+  }
   const { loadScenario } = await import('../node/load.ts');
   const scenario = await loadScenario(file, options);
   for (const note of scenario.notes) {

@@ -1,5 +1,5 @@
 import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { MEANS, outputsOf, REFIT, runInto, saved, scratch, trialsim, variant } from '../run/harness.ts';
 
@@ -36,6 +36,7 @@ describe('run', () => {
 
   test.each([
     [['run', MEANS, '--threads', '0'], 'threads must be a whole number from 1'],
+    [['fit', resolve('scenarios/models/neutropenia.R')], 'is a model, which a scenario must name'],
     [['run', MEANS, '--shard', '4/3'], 'with I from 1 to N'],
     [['run', MEANS, '--set', 'n'], 'NAME=VALUE'],
     [['run', MEANS, '--replicate', '5'], 'Did you mean --replicates?'],

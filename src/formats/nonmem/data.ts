@@ -26,6 +26,8 @@ export interface DataLayout {
 interface Line {
   readonly number: number;
   field(column: number): string;
+  /** Whether every field starts with a letter, as a header's do. */
+  isWords(): boolean;
   fail(column: number, reason: string): never;
 }
 
@@ -48,6 +50,7 @@ function* linesIn(text: string, file: string, { input, options }: DataLayout): G
     yield {
       number,
       field: (column) => fields[column] ?? '',
+      isWords: () => fields.every((field) => /^"?[A-Z]/i.test(field)),
       fail(column, reason) {
         throw new InputError(reason, { file, line: number, column: column + 1 });
       },
@@ -63,6 +66,8 @@ function numberIn(field: string, { empty }: DataOptions): number {
   return field === '+' || field === '-' ? 0 : fortranNumber(field);
 }
 
+const SKIP_HEADER = 'if this line is a header, IGNORE=@ in $DATA skips it';
+
 const quoted = (field: string): string => `'${field.slice(0, 40)}'`;
 
 function meets(filter: Filter, line: Line, options: DataOptions): boolean {
@@ -72,7 +77,7 @@ function meets(filter: Filter, line: Line, options: DataOptions): boolean {
   }
   const value = numberIn(field, options);
   if (Number.isNaN(value)) {
-    const advice = 'leave such rows out first, with .EQ. or .NE., which compare text';
+    const advice = line.isWords() ? SKIP_HEADER : 'leave such rows out first, with .EQ. or .NE., which compare text';
     line.fail(filter.column, `${filter.written} compares numbers, but this row has ${quoted(field)}; ${advice}`);
   }
   return filter.onNumber(value);
@@ -101,14 +106,14 @@ function* keptLines(lines: Iterable<Line>, options: DataOptions): Generator<Line
 export const positionOf = (input: readonly InputItem[], name: string): number =>
   input.findIndex(({ names, dropped }) => !dropped && names.includes(name));
 
-function valueIn(line: Line, column: number, { input, options }: DataLayout, isFirst: boolean): number {
+function valueIn(line: Line, column: number, { input, options }: DataLayout): number {
   const { names } = input[column];
   const field = line.field(column);
   const isClock = (names[0] === 'TIME' || names[0] === 'II') && field.includes(':');
   const value = isClock ? clockHours(field) : numberIn(field, options);
   if (Number.isNaN(value)) {
-    const advice = isFirst
-      ? 'if this line is a header, IGNORE=@ in $DATA skips it'
+    const advice = line.isWords()
+      ? SKIP_HEADER
       : `an item that holds text needs ${names[0]}=DROP in $INPUT, or its rows need IGNORE in $DATA`;
     line.fail(
       column,
@@ -145,6 +150,17 @@ function countFromFirst(times: number[], days: readonly number[], ids: readonly 
   });
 }
 
+/** The field that a filter saw shows up an $INPUT that is out of step with the columns. */
+function whyNoRows([first]: Iterable<Line>, file: string, options: DataOptions): string {
+  const { filters, accepts } = options;
+  const filter = first && filters.find((one) => accepts || meets(one, first, options));
+  if (!filter) {
+    return `${file} has no rows of data`;
+  }
+  const field = `${quoted(first.field(filter.column))} in column ${filter.column + 1}`;
+  return `these options leave no row of ${file}: on line ${first.number}, ${filter.written} finds ${field}`;
+}
+
 /** `file` is the name that messages show. */
 export function readDataRecords(text: string, file: string, layout: DataLayout): DataRecords {
   const { input, options, idColumn } = layout;
@@ -162,7 +178,7 @@ export function readDataRecords(text: string, file: string, layout: DataLayout):
       );
     }
     for (const [column, values] of columns.entries()) {
-      values?.push(valueIn(line, column, layout, lines.length === 0));
+      values?.push(valueIn(line, column, layout));
     }
     if (date >= 0) {
       days.push(dayIn(line, date, layout));
@@ -171,8 +187,7 @@ export function readDataRecords(text: string, file: string, layout: DataLayout):
     lines.push(line.number);
   }
   if (lines.length === 0) {
-    const reason = options.filters.length > 0 ? `these options leave no row of ${file}` : `${file} has no rows of data`;
-    throw new InputError(reason, options.place);
+    throw new InputError(whyNoRows(linesIn(text, file, layout), file, options), options.place);
   }
   const times = columns[time];
   if (times && (hasClockTimes || options.translations.TIME)) {

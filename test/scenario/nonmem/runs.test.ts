@@ -42,7 +42,9 @@ describe("NM-TRAN's rules", () => {
     ['ID X', 'IGNORE=(X.LT.0)', '1,BLQ', 'd.csv:1:2: X.LT.0 compares numbers'],
     ['ID X', 'IGNORE=(Y.EQ.0)', '', 'a.ctl:3:13: $INPUT has no item Y'],
     ['ID X', 'IGNORE=(X=0) ACCEPT=(X=1)', '', 'but not both'],
-    ['ID X', 'ACCEPT=(X=1)', '1 2', 'leave no row'],
+    ['ID X', 'ACCEPT=(X=1)', '1 2', "leave no row of d.csv: on line 1, X=1 finds '2' in column 2"],
+    ['ID X', 'IGNORE=(X.LT.0)', 'ID,X\n1,2', "has 'X'; if this line is a header"],
+    ['ID X', '', '1,A-101', 'needs X=DROP'],
     ['ID X', '(2F4.0)', '', 'a Fortran format'],
     ['ID DATE=DROP TIME', '', '1 2/30/01 8', "d.csv:1:2: '2/30/01' is no date in the order m-d-y"],
   ])('refuses %s with %s', (items, options, text, message) =>
