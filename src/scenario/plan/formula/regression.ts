@@ -109,7 +109,7 @@ function checkOrdered(response: Variable, columns: FormulaColumns): void {
   if (levels && !ordered && !isRising && !columns.shape.simulated) {
     refuse(
       response,
-      `the order of the categories of '${name}' is unknown: list them from lowest to highest in 'data', as in 'order: {${name}: [${levels.slice(0, 10).join(', ')}]}'`,
+      `the order of the categories of '${name}' is unknown: list them in 'data', as in 'order: {${name}: [lowest, …, highest]}'`,
     );
   }
 }
