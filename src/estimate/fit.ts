@@ -18,6 +18,8 @@ export interface Term {
   readonly df: number;
   /** Where its interval is symmetric. By default, its own scale. */
   readonly scale?: Scale;
+  /** The values that it was allowed, at which its interval is cut. */
+  readonly bounds?: readonly [low: number, high: number];
   /** Why this is no ordinary estimate. */
   readonly mark?: 'boundary' | 'separated' | 'aliased' | 'unidentified' | 'fixed';
   readonly posterior?: {

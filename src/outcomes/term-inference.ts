@@ -15,9 +15,16 @@ export function termLimit(term: Term, share: number): number {
   return fromFree(scale, toFree(scale, estimate) + tQuantile(share, df) * freeError);
 }
 
-/** The two-sided Wald interval on the term's scale, or the posterior's central interval. `level` is such as 0.95. */
+/**
+ * The two-sided Wald interval on the term's scale, cut at its bounds, or the posterior's central interval. `level` is
+ * such as 0.95.
+ */
 export function termInterval(term: Term, level: number): { lower: number; upper: number } {
-  return { lower: termLimit(term, (1 - level) / 2), upper: termLimit(term, (1 + level) / 2) };
+  const [low, high] = term.bounds ?? [-Infinity, Infinity];
+  return {
+    lower: Math.max(low, termLimit(term, (1 - level) / 2)),
+    upper: Math.min(high, termLimit(term, (1 + level) / 2)),
+  };
 }
 
 /** The two-sided p-value against 0. NaN for a term that is not tested. */

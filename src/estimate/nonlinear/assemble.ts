@@ -13,7 +13,7 @@ import type { Problem } from './problem.ts';
 
 function termsOf({ parameters, model }: MethodPlan, estimates: Estimates): Term[] {
   const { values, estimated, marks } = estimates;
-  return parameters.flatMap(({ name, scale, source }, row): Term | [] => {
+  return parameters.flatMap(({ name, scale, source, low, high }, row): Term | [] => {
     const estimate = values[row];
     const { label } = model.parameters[source];
     const named = label ? { name, label } : { name };
@@ -28,6 +28,7 @@ function termsOf({ parameters, model }: MethodPlan, estimates: Estimates): Term[
       standardError: standardErrorOf(estimates, row),
       df: Infinity,
       scale,
+      bounds: [low, high],
       ...(mark && { mark }),
     };
   });

@@ -4,6 +4,7 @@ import { formatCount, formatInterval, formatNumber, formatP } from '../format.ts
 import { type Column, numberColumn, tableOf, textColumn } from '../table.ts';
 
 const ALL = 200;
+const LONGEST_LABEL = 32;
 
 export function formatLikelihood(value: number | null): string {
   return value?.toFixed(2) ?? '';
@@ -76,6 +77,9 @@ export function estimateTable({ estimates, fits, evaluated }: FitResult, most = 
   const columns: Column<ResultRow<FitResult, 'estimates'>>[] = [
     textColumn('Analysis', ({ analysis }) => (fits.length > 1 ? analysis : '')),
     textColumn('Term', ({ term }) => term),
+    textColumn('Label', ({ label = '' }) =>
+      label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL - 1)}…` : label,
+    ),
     numberColumn(evaluated ? 'Value' : 'Estimate', ({ estimate }) => formatNumber(estimate, 4)),
     numberColumn('SE', ({ standardError }) => formatNumber(standardError)),
     numberColumn('95% interval', ({ lower, upper }) => formatInterval(lower, upper)),

@@ -2,7 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { compileAnalysis, initialValues, marginalOf, poseProblem } from '../../../src/estimate/nonlinear/problem.ts';
-import { estimatesOf, fitsOf, planOf, termOf, trialOf } from './support.ts';
+import { termInterval } from '../../../src/outcomes/term-inference.ts';
+import { estimatesOf, fitData, fitsOf, model, planOf, termOf, trialOf } from './support.ts';
 
 const PAIRS = readFileSync('test/estimate/nonlinear/reference/pairs.csv', 'utf8');
 
@@ -159,4 +160,11 @@ analyses: {only: {method: foce}}`;
   const found = estimatesOf((await fitsOf(yaml, { 'run.ctl': stream })).only);
   expect(found.THETA2).toBeCloseTo(mean(y), 3);
   expect(found['SIGMA(2,1)']).toBeCloseTo(mean(x.map((value, at) => value * y[at])) - mean(x) * mean(y), 3);
+});
+
+test("a bounded THETA's interval is cut at its bounds", async () => {
+  const stream = '$PROBLEM mean\n$INPUT ID DV\n$PRED\nY = THETA(1) + EPS(1)\n$THETA (0,1)\n$OMEGA 0 FIX\n$SIGMA 1 FIX';
+  const fit = await fitData(model(stream), 'ID,TIME,DV\n1,0,-1\n2,0,1\n3,0,0.2\n4,0,1');
+  // The mean of four is 0.3, with the standard error 0.5.
+  expect(termInterval(termOf(fit, 'THETA1'), 0.95)).toEqual({ lower: 0, upper: expect.closeTo(0.3 + 0.98, 3) });
 });
