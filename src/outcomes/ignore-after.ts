@@ -46,25 +46,22 @@ export function planEventColumns(
     if (tells === 'whether') {
       continue;
     }
-    if (column.perSubject && marks.includes(1) && !marks.includes(Number.NaN)) {
+    if (column.perSubject && marks.includes(1) && marksOf(data, marks).every((own) => own[0] === 1)) {
       at.fail(
-        `'${name}' is the same on all of a subject's rows, so it says who had the event but not when: ` +
+        `'${name}' is 1 from a subject's first row on, or never, so it says who had the event but not when: ` +
           'it must be 0 until the event, and 1 on the rows after it',
       );
     }
-    if (goesBack(data, marks)) {
+    if (marksOf(data, marks).some((own) => own.lastIndexOf(0) > own.indexOf(1))) {
       files.remark(`'${name}' goes back from 1 to 0 within a subject: only the rows with a 1 are taken as missing.`);
     }
   }
   return names;
 }
 
-function goesBack({ subjectCount, firstRow }: Trial, marks: Float64Array): boolean {
-  for (let subject = 0; subject < subjectCount; subject++) {
-    const own = marks.subarray(firstRow[subject], firstRow[subject + 1]);
-    if (own.includes(1) && own.lastIndexOf(0) > own.indexOf(1)) {
-      return true;
-    }
-  }
-  return false;
+/** The marks of each subject who has a 1. */
+function marksOf({ subjectCount, firstRow }: Trial, marks: Float64Array): Float64Array[] {
+  return Array.from({ length: subjectCount }, (_, subject) =>
+    marks.subarray(firstRow[subject], firstRow[subject + 1]),
+  ).filter((own) => own.includes(1));
 }

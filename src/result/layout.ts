@@ -3,6 +3,7 @@ import { dropoutModel } from '../sim/dropout/table.ts';
 import type { SimulationPlan } from '../sim/plan.ts';
 import { type ComparisonLayout, comparisonLayouts, type FamilyLayout, familyLayouts } from './layout/comparisons.ts';
 import { type ForecastError, forecastErrors } from './layout/forecasts.ts';
+import { eventsIgnored } from './layout/ignored.ts';
 import { type EventLayout, eventLayouts, type OutputLayout, outputLayouts } from './layout/records.ts';
 
 /** All that a point's tables need to know of its plan. It is small, so that a journal can hold it. */
@@ -20,14 +21,28 @@ export interface TallyLayout {
     readonly name: string;
     readonly chosen: readonly string[];
     readonly successLevel?: string;
+    readonly ignoreAfter?: readonly string[];
     readonly imputation?: string;
   }[];
-  readonly endpoints: readonly { readonly name: string; readonly outcome: string; readonly statistic: string }[];
+  readonly endpoints: readonly {
+    readonly name: string;
+    readonly outcome: string;
+    readonly statistic: string;
+    readonly ignoreAfter?: readonly string[];
+  }[];
   /** One for each of the replicate result's comparisons. */
   readonly comparisons: readonly ComparisonLayout[];
   /** Journals of earlier versions have none. */
   readonly families?: readonly FamilyLayout[];
   readonly simulated: boolean;
+}
+
+/** The `ignoreAfter` of an analysis's or an endpoint's row, which only a trial with intercurrent events has. */
+export function ignoredField(
+  { intercurrent }: TallyLayout,
+  { ignoreAfter = [] }: { readonly ignoreAfter?: readonly string[] } = {},
+): { ignoreAfter?: string[] } {
+  return intercurrent?.length ? { ignoreAfter: [...ignoreAfter] } : {};
 }
 
 function dropoutLabels({ groups, dropouts }: SimulationPlan): (string | null)[] {
@@ -42,6 +57,7 @@ function dropoutLabels({ groups, dropouts }: SimulationPlan): (string | null)[] 
 
 export function layoutOf(plan: PointPlan): TallyLayout {
   const comparisons = comparisonLayouts(plan);
+  const { outcomes } = plan.evaluation;
   return {
     variables: plan.variables,
     groups: plan.shape.groups.map(({ name, size }) => ({ name, size })),
@@ -54,9 +70,15 @@ export function layoutOf(plan: PointPlan): TallyLayout {
       name,
       chosen,
       successLevel: outline.successLevel,
+      ignoreAfter: eventsIgnored(outline.reads, outcomes, outline.ignoreAfter),
       imputation: outline.imputation?.description,
     })),
-    endpoints: plan.evaluation.endpoints.map(({ name, outcome, statistic }) => ({ name, outcome, statistic })),
+    endpoints: plan.evaluation.endpoints.map(({ name, outcome, statistic }) => ({
+      name,
+      outcome,
+      statistic,
+      ignoreAfter: eventsIgnored([outcome], outcomes),
+    })),
     comparisons,
     families: familyLayouts(plan, comparisons),
     simulated: plan.shape.simulated,

@@ -1,7 +1,7 @@
 import type { Search } from '../scenario/scenario.ts';
 import { spreadOf } from './distribution.ts';
 import type { Tally } from './fold.ts';
-import type { TallyLayout } from './layout.ts';
+import { ignoredField, type TallyLayout } from './layout.ts';
 import { type Counts, rateOf } from './rate.ts';
 import { finite, type PointResult, type RecordTables, type ResultRow } from './result.ts';
 import { analysisTables } from './tally/analyses.ts';
@@ -118,6 +118,10 @@ export function pointResult(layout: TallyLayout, tally: Tally, extras: PointExtr
       group,
       ...endpointDefinition(layout, name),
       ...spreadOf(values),
+      ...ignoredField(
+        layout,
+        layout.endpoints.find((endpoint) => endpoint.name === name),
+      ),
     })),
     ...analysisTables(layout, tally.analyses, replicates),
     reasons: reasonTable(layout, tally),

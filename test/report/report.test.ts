@@ -305,3 +305,27 @@ it('reports Bayesian fits with their traces and posteriors, and writes their dra
   const { values, densities } = result.plots.densities[0];
   expect(densities.reduce((area, density) => area + density * (values[1] - values[0]), 0)).toBeCloseTo(1, 1);
 });
+
+describe('intercurrent events', () => {
+  it('are shown by group, with the estimands side by side', async () => {
+    const analysis = { formula: 'final ~ group', truth: { groupactive: '1' } };
+    const result = await simulate({
+      ...twoArms(),
+      intercurrent: { rescue: { rate: { placebo: 0.4, active: 0 }, shift: { y: 1 }, withdraw: 0.5 } },
+      outcomes: { final: { output: 'y', take: 'last' } },
+      endpoints: {},
+      analyses: { policy: analysis, hypothetical: { ...analysis, ignoreAfter: ['rescue'] } },
+      comparisons: {},
+    });
+    const [{ intercurrent, dropout, analyses }] = result.points;
+    expect(intercurrent.map(({ share, withdrawn }) => [share, withdrawn])).toEqual([
+      [expect.closeTo(0.4, 1), dropout[0].rate],
+      [0, 0],
+    ]);
+    expect(analyses.map(({ ignoreAfter }) => ignoreAfter)).toEqual([[], ['rescue']]);
+    expect((await figuresOf(result)).slice(0, 2)).toEqual([
+      'The estimands side by side',
+      'Intercurrent events by group',
+    ]);
+  });
+});

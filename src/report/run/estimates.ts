@@ -15,7 +15,7 @@ type EstimateSet = ReturnType<typeof keyEstimateSets>[number];
 const MOST_TERMS = 12;
 const MOST_SWEPT_TERMS = 2;
 
-function spreadAbout(centre: number | null, sd: number | null): [number | null, number | null] {
+export function spreadAbout(centre: number | null, sd: number | null): [number | null, number | null] {
   return centre === null || sd === null ? [null, null] : [centre - sd, centre + sd];
 }
 

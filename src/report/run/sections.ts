@@ -5,6 +5,7 @@ import { FORECAST_COLUMNS, forecastFigures } from '../records/forecasts.ts';
 import { outputBlocks } from '../records/outputs.ts';
 import { survivalFigures } from '../records/survival.ts';
 import { searchSection, timingSection } from './design.ts';
+import { estimandSections } from './estimands.ts';
 import { estimateSections } from './estimates.ts';
 import { endpointSection, recordViews, retentionSection } from './subjects.ts';
 import { successSections } from './success.ts';
@@ -38,6 +39,7 @@ export function runSections(result: RunResult): Section[] {
   return [
     searchSection(sweep),
     ...successSections(sweep),
+    ...estimandSections(sweep),
     timingSection(sweep, result.timeUnit),
     { heading: 'Forecasts', blocks: [...forecastFigures(records), ...errors] },
     effectSection(sweep),

@@ -14,7 +14,7 @@ import { endpointTable, sweptTable } from './tables.ts';
 const MOST_ENDPOINTS = 12;
 const MOST_CURVES = 3;
 
-function groupsOf({ points }: Sweep): string[] {
+export function groupsOf({ points }: Sweep): string[] {
   return distinct(points.flatMap(({ groups }) => groups.map(({ group }) => group)));
 }
 

@@ -109,11 +109,13 @@ export function outputLayouts(plan: PointPlan): OutputLayout[] {
     });
 }
 
-/** An outcome that is the time to an output's event would only repeat that output's curve. */
+/** An outcome that is the time to an output's event would only repeat that output's curve, unless it ignores records. */
 export function eventLayouts(plan: PointPlan): EventLayout[] {
   const followed = responsesOf(plan).flatMap(({ name, event }) => (event ? name : []));
   const outputs = plan.shape.columns.filter(({ name, role }) => role === 'event' || followed.includes(name));
-  const derived = plan.evaluation.outcomes.filter(({ kind, isTimeToEvent }) => isTimeToEvent && kind !== 'event');
+  const derived = plan.evaluation.outcomes.filter(
+    ({ kind, isTimeToEvent, ignoring }) => isTimeToEvent && (kind !== 'event' || ignoring),
+  );
   return [
     ...outputs.map(({ name }): EventLayout => ({ name, kind: 'output' })),
     ...derived.map(({ name }): EventLayout => ({ name, kind: 'outcome' })),

@@ -26,6 +26,10 @@ export const RATE = {
   rateWithUndecided: number('The rate if the undecided are counted as successes.'),
 } as const;
 
+const IGNORE_AFTER = list('The intercurrent events after which it, or an outcome behind it, ignores the records.', {
+  type: 'string',
+});
+
 const POINT_TABLES = {
   comparisons: table('One row per comparison and group.', {
     ...COMPARED,
@@ -47,10 +51,14 @@ const POINT_TABLES = {
     },
     { rateIgnoringFutility: figure('The rate if no futility bound is obeyed: the figure for a non-binding rule.') },
   ),
-  endpoints: table('One row per endpoint and group, over the replicates in which it exists.', {
-    ...ENDPOINT_DEFINITION,
-    ...SPREAD,
-  }),
+  endpoints: table(
+    'One row per endpoint and group, over the replicates in which it exists.',
+    {
+      ...ENDPOINT_DEFINITION,
+      ...SPREAD,
+    },
+    { ignoreAfter: IGNORE_AFTER },
+  ),
   estimates: table(
     'One row per analysis and term, over the converged fits.',
     {
@@ -84,6 +92,7 @@ const POINT_TABLES = {
     },
     {
       successLevel: textOrNull('The level that a binomial response counts as a success.'),
+      ignoreAfter: IGNORE_AFTER,
       imputation: text('With `impute`: how the missing values are filled in.'),
     },
   ),

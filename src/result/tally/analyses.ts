@@ -8,7 +8,7 @@ import {
   type Ranks,
   spreadOf,
 } from '../distribution.ts';
-import type { TallyLayout } from '../layout.ts';
+import { ignoredField, type TallyLayout } from '../layout.ts';
 import {
   addValue,
   countOf,
@@ -173,6 +173,7 @@ export function analysisTables(
       failed: totalOf(failed),
       meanRowsLeftOut: rowsLeftOut / replicates,
       successLevel: layout.analyses[index].successLevel ?? null,
+      ...ignoredField(layout, layout.analyses[index]),
       ...(layout.analyses[index].imputation && { imputation: layout.analyses[index].imputation }),
     })),
   };

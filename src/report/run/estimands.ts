@@ -1,0 +1,135 @@
+import type { PointResult, ResultRow } from '../../result/result.ts';
+import { estimand, rowLabel } from '../criterion.ts';
+import { type Figure, figure, type Section } from '../document.ts';
+import { distinct, formatNumber, formatPercent } from '../format.ts';
+import { type Column, numberColumn, textColumn } from '../table.ts';
+import { spreadAbout } from './estimates.ts';
+import { errorSd, singledOut } from './key-terms.ts';
+import { groupsOf } from './subjects.ts';
+import { courseExamples, type Sweep } from './sweep.ts';
+import { sweptTable } from './tables.ts';
+
+const MOST_DRAWN = 12;
+
+type EventRow = ResultRow<Required<PointResult>, 'intercurrent'>;
+
+/** One way of estimating the effect: a comparison, or a term that is singled out and not tested. */
+interface EstimandRow {
+  readonly name: string;
+  readonly measure: string;
+  readonly ignoreAfter: readonly string[];
+  readonly mean: number | null;
+  readonly estimate?: ResultRow<PointResult, 'estimates'>;
+  readonly rate: number | null;
+}
+
+function eventSection(sweep: Sweep): Section {
+  const { views, note } = courseExamples(sweep);
+  const data = views.flatMap(({ label, point }) =>
+    (point.intercurrent ?? []).map(({ name, group, share }) => ({ panel: label, y: name, series: group, x: share })),
+  );
+  const columns: Column<EventRow>[] = [
+    textColumn('Event', ({ name }) => name),
+    textColumn('Group', ({ group }) => group),
+    numberColumn('Have it', ({ share }) => formatPercent(share)),
+    numberColumn('Leave because of it', ({ withdrawn }) => (withdrawn ? formatPercent(withdrawn) : '')),
+  ];
+  return {
+    heading: 'Intercurrent events',
+    blocks: [
+      ...figure('Intercurrent events by group', [note], {
+        x: { title: 'Share of subjects', format: 'percent', zero: true },
+        y: { title: '' },
+        series: groupsOf(sweep),
+        layers: [{ mark: 'dot', data }],
+      }),
+      ...sweptTable(sweep, ({ intercurrent = [] }) => intercurrent, columns, { file: 'intercurrent.csv' }),
+    ],
+  };
+}
+
+function estimandRows(point: PointResult): EstimandRow[] {
+  const { comparisons, estimates, analyses, endpoints } = point;
+  const ofAnalysis = (name: string): readonly string[] =>
+    analyses.find(({ analysis }) => analysis === name)?.ignoreAfter ?? [];
+  const tested = comparisons
+    .filter(({ measure, meanEstimate }) => measure !== null && meanEstimate !== null)
+    .map((row): EstimandRow => {
+      const { of, term, meanEstimate, rate } = row;
+      const shared = { name: rowLabel(row), mean: meanEstimate, rate };
+      if (term === null) {
+        const ignoreAfter = endpoints.find(({ name }) => name === of[0])?.ignoreAfter ?? [];
+        return { ...shared, measure: estimand(row), ignoreAfter };
+      }
+      const estimate = estimates.find((one) => one.analysis === of[0] && one.term === term);
+      return {
+        ...shared,
+        mean: estimate?.mean ?? meanEstimate,
+        measure: term,
+        ignoreAfter: ofAnalysis(of[0]),
+        estimate,
+      };
+    });
+  const untested = singledOut(point)
+    .filter((estimate) => !tested.some((row) => row.estimate === estimate))
+    .map((estimate): EstimandRow => {
+      const { analysis, term, mean } = estimate;
+      return { name: analysis, measure: term, ignoreAfter: ofAnalysis(analysis), mean, estimate, rate: null };
+    });
+  return [...tested, ...untested];
+}
+
+/** Estimands have truths of their own, so each row has its own mark where other charts have one line. */
+function estimandFigure({ points }: Sweep): Figure[] {
+  const rows = points.length > 1 ? [] : estimandRows(points[0]).slice(0, MOST_DRAWN);
+  const placed = rows.flatMap(({ name, measure, estimate }) => (estimate ? { estimate, panel: measure, y: name } : []));
+  if (distinct(placed.map(({ y }) => y)).length < 2) {
+    return [];
+  }
+  const hasTruth = placed.some(({ estimate }) => estimate.truth !== null);
+  return figure(
+    'The estimands side by side',
+    ['The mean estimate, and one SD of its errors on each side.', hasTruth && 'The gap to the truth is the bias.'],
+    {
+      x: { title: 'Estimate', free: true },
+      y: { title: '', free: true },
+      columns: 1,
+      layers: [
+        {
+          mark: 'whisker',
+          data: placed.map(({ estimate, ...at }) => {
+            const [x, x2] = spreadAbout(estimate.mean, errorSd(estimate));
+            return { ...at, x, x2 };
+          }),
+        },
+        { mark: 'dot', data: placed.map(({ estimate, ...at }) => ({ ...at, x: estimate.mean })) },
+        { mark: 'ring', data: placed.map(({ estimate, ...at }) => ({ ...at, x: estimate.truth })), label: 'truth' },
+      ],
+    },
+  );
+}
+
+function estimandSection(sweep: Sweep): Section {
+  const columns: Column<EstimandRow>[] = [
+    textColumn('Estimand', ({ name }) => name),
+    textColumn('Measure', ({ measure }) => measure),
+    textColumn('Records ignored after', ({ ignoreAfter }) => ignoreAfter.join(', ') || 'no event'),
+    numberColumn('Truth', ({ estimate }) => formatNumber(estimate?.truth ?? null)),
+    numberColumn('Mean', ({ mean }) => formatNumber(mean)),
+    numberColumn('Bias', ({ estimate }) => formatNumber(estimate?.bias ?? null, 2)),
+    numberColumn('95% coverage', ({ estimate }) => formatPercent(estimate?.coverage ?? null)),
+    numberColumn('Success', ({ rate }) => formatPercent(rate)),
+  ];
+  const lacksTruth = sweep.points.some((point) => estimandRows(point).some(({ estimate }) => estimate?.truth === null));
+  const note = [lacksTruth && 'A term has a bias once its analysis states its truth.'];
+  return {
+    heading: 'Estimands',
+    blocks: [...estimandFigure(sweep), ...sweptTable(sweep, estimandRows, columns, { file: 'comparisons.csv', note })],
+  };
+}
+
+export function estimandSections(sweep: Sweep): Section[] {
+  return sweep.points.some(({ intercurrent }) => intercurrent?.length)
+    ? [estimandSection(sweep), eventSection(sweep)]
+    : [];
+}
