@@ -165,6 +165,8 @@ analyses: {only: {method: foce}}`;
 test("a bounded THETA's interval is cut at its bounds", async () => {
   const stream = '$PROBLEM mean\n$INPUT ID DV\n$PRED\nY = THETA(1) + EPS(1)\n$THETA (0,1)\n$OMEGA 0 FIX\n$SIGMA 1 FIX';
   const fit = await fitData(model(stream), 'ID,TIME,DV\n1,0,-1\n2,0,1\n3,0,0.2\n4,0,1');
-  // The mean of four is 0.3, with the standard error 0.5.
-  expect(termInterval(termOf(fit, 'THETA1'), 0.95)).toEqual({ lower: 0, upper: expect.closeTo(0.3 + 0.98, 3) });
+  const term = termOf(fit, 'THETA1');
+  // The mean of four is 0.3, with the standard error 0.5, which the fit measures by differences.
+  expect(term.standardError).toBeCloseTo(0.5, 2);
+  expect(termInterval(term, 0.95)).toEqual({ lower: 0, upper: expect.closeTo(0.3 + 1.959964 * term.standardError, 5) });
 });
