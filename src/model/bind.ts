@@ -25,6 +25,10 @@ export function bindInputs(model: Model, supplied: Supplied): Model {
   if (covariates.length + regressors.length === 0) {
     return model;
   }
+  if (model.responses) {
+    // Their expressions read the trial's covariates by name.
+    return { ...model, parameters: model.parameters.filter((parameter) => !covariates.includes(parameter)) };
+  }
   const key = [covariates, regressors].map((list) => list.map(({ name }) => name)).join(';');
   const known = remembered(bound, model, () => new Map<string, Model>());
   return remembered(known, key, () => rebind(model, covariates, regressors));

@@ -108,6 +108,19 @@ function normalTail(random: Random): number {
   }
 }
 
+/** A gamma value of scale 1, by Marsaglia and Tsang's rejection method. It uses all of the row's columns that it needs. */
+export function gammaAt(stream: Stream, row: number, shape: number): number {
+  const boost = shape < 1 ? uniformAt(stream, row, 0) ** (1 / shape) : 1;
+  const d = (shape < 1 ? shape + 1 : shape) - 1 / 3;
+  for (let column = 1; ; column += 2) {
+    const z = normalAt(stream, row, column);
+    const v = (1 + z / Math.sqrt(9 * d)) ** 3;
+    if (v > 0 && Math.log(uniformAt(stream, row, column + 1)) < 0.5 * z * z + d * (1 - v + Math.log(v))) {
+      return boost * d * v;
+    }
+  }
+}
+
 class Cursor implements Random {
   private row = 0;
   private column = 0;

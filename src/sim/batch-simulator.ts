@@ -11,15 +11,19 @@ import { Events } from './observation/events.ts';
 import { Observer } from './observation/observer.ts';
 import { createSampler, createVariableSampler } from './observation/samplers.ts';
 import type { Sampler } from './observation/series.ts';
-import type { SimulationPlan } from './plan.ts';
+import type { GroupPlan, SimulationPlan } from './plan.ts';
+import { ResponseDraw } from './responses/responses.ts';
 import { hasPersonalRegressors, orderRecords, type RecordOrder, scheduleOf } from './subject-schedule.ts';
 import { Individuals } from './subjects/individuals.ts';
 import { createVisitDraw, hasWindows } from './subjects/visits.ts';
 
 /** A plan's compiled model, which all its groups share. */
 export interface CompiledModel {
-  readonly kernel: Kernel;
+  /** Responses need none. */
+  readonly kernel?: Kernel;
   readonly samplers: readonly Sampler[];
+  /** The trial's groups, whose responses a subject may come to follow. */
+  readonly groups: readonly GroupPlan[];
 }
 
 export function compileForSimulation(plan: SimulationPlan): CompiledModel {
@@ -31,7 +35,10 @@ export function compileForSimulation(plan: SimulationPlan): CompiledModel {
       : createSampler(model, model.observations[output.observation]),
   );
   const channels = samplers.map(({ nodes }) => nodes);
-  return { samplers, kernel: compileKernel(model, { channels, directions: [], order: 0, events, tolerances }) };
+  const kernel = model.responses
+    ? undefined
+    : compileKernel(model, { channels, directions: [], order: 0, events, tolerances });
+  return { samplers, kernel, groups: plan.groups };
 }
 
 /** Takes the candidates in a batch through the trial, as if none dropped out. */
@@ -42,7 +49,8 @@ export class BatchSimulator {
   readonly events: Events;
   readonly observer: Observer;
   readonly intercurrent: Intercurrent | undefined;
-  private readonly kernel: Kernel;
+  private readonly kernel: Kernel | undefined;
+  private readonly responses: ResponseDraw | undefined;
   private readonly individuals: Individuals;
   private readonly drawVisits: () => void;
   private readonly recordOrder: RecordOrder;
@@ -53,7 +61,7 @@ export class BatchSimulator {
   /** Otherwise, the timeline of all those whose regressors no intercurrent event changes. */
   private readonly sharedTimeline: unknown;
 
-  constructor(batch: Batch, { kernel, samplers }: CompiledModel) {
+  constructor(batch: Batch, { kernel, samplers, groups }: CompiledModel) {
     const { plan, group } = batch;
     this.batch = batch;
     this.kernel = kernel;
@@ -62,6 +70,7 @@ export class BatchSimulator {
     this.dosing = new Dosing(batch);
     this.events = new Events(batch);
     this.intercurrent = group.intercurrent.length > 0 ? new Intercurrent(batch, this.events) : undefined;
+    this.responses = plan.model.responses && new ResponseDraw(batch, this.events, plan.model.responses, groups);
     this.recordOrder = orderRecords(plan, group, samplers);
     this.observer = new Observer(batch, this.recordOrder, samplers);
     this.draws = plan.model.draws.length > 0 ? new RowDraws(batch, this.recordOrder, this.dosing) : undefined;
@@ -98,6 +107,10 @@ export class BatchSimulator {
     }
     this.drawVisits();
     this.events.begin();
+    if (!this.kernel) {
+      this.responses?.draw(parameters, intercurrent);
+      return;
+    }
     this.observer.begin();
     this.draws?.draw();
     if (this.personal || intercurrent) {
@@ -111,12 +124,12 @@ export class BatchSimulator {
     }
     this.observer.drawAll();
     if (intercurrent) {
-      this.followEvents(intercurrent);
+      this.followEvents(intercurrent, this.kernel);
     }
   }
 
   /** Simulates subjects again, round after round, for as long as their records set off events that change their course. */
-  private followEvents(intercurrent: Intercurrent): void {
+  private followEvents(intercurrent: Intercurrent, kernel: Kernel): void {
     const { batch, jobs, events } = this;
     let lanes = Array.from({ length: batch.count }, (_, lane) => lane);
     while (lanes.length > 0) {
@@ -129,7 +142,7 @@ export class BatchSimulator {
         this.dosing.drawLane(lane);
         jobs[lane].timeline = this.timelineOf(lane);
       }
-      const failure = this.kernel.solveAll(lanes.map((lane) => jobs[lane]));
+      const failure = kernel.solveAll(lanes.map((lane) => jobs[lane]));
       if (failure) {
         failSubject(batch, lanes[failure.job], failure);
       }
@@ -154,6 +167,6 @@ export class BatchSimulator {
   }
 
   private ownTimeline(lane: number): unknown {
-    return this.kernel.prepare(scheduleOf(this.batch, lane, this.recordOrder, this.dosing));
+    return this.kernel?.prepare(scheduleOf(this.batch, lane, this.recordOrder, this.dosing));
   }
 }

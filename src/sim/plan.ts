@@ -177,6 +177,8 @@ export interface IntercurrentEvent {
   readonly name: string;
   readonly trigger: { readonly kind: 'rate'; readonly hazard: number } | Condition;
   readonly stopsTreatment: boolean;
+  /** The index of the group whose responses the subject has from then on. */
+  readonly follows?: number;
   /** What regressors become. */
   readonly regressors: readonly Override[];
   /** What is added to outputs, by their index in the plan. */

@@ -2,6 +2,7 @@ import type { Place } from '../../errors/input-error.ts';
 import type { Scale } from '../../numerics/scale.ts';
 import type { Conventions, Vocabulary } from './conventions.ts';
 import type { Graph, NodeId } from './graph.ts';
+import type { Responses } from './responses.ts';
 
 /**
  * A checked and lowered model, as plain data, in no language. It has two stages. The first stage turns population
@@ -44,6 +45,8 @@ export interface Model {
   /** The author says that the equations are stiff. */
   readonly stiffHint: boolean;
   readonly observations: readonly Observation[];
+  /** In place of a second stage. The observations then only give each response's kind, and their formulas are NaN. */
+  readonly responses?: Responses;
   /** The names that the model itself lists as its outputs, in order. */
   readonly outputs: readonly string[];
   /** The names that the model's text sets, but that can be no output. */

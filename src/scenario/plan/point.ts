@@ -16,6 +16,7 @@ import { planAnalysis } from './analyses.ts';
 import { outcomeColumns, planEvaluation } from './evaluation/index.ts';
 import { isSameModel, planModel, remarkOnUnusedResults } from './model.ts';
 import { planRerandomisation, planSimulation } from './simulation/index.ts';
+import { planResponses } from './simulation/responses.ts';
 
 interface PointContext {
   readonly command: LoadOptions['command'];
@@ -105,11 +106,14 @@ function planOrigin(written: WrittenPoint, site: Site, fitted: readonly Model[],
   if (context.command === 'fit') {
     site.fail("'fit' needs 'data', a real trial; to simulate this scenario, use 'trialsim run'");
   }
-  if (written.model === undefined) {
-    site.fail("the scenario needs a 'model' to simulate, or 'data' to analyse");
+  if (written.model === undefined && !written.responses) {
+    site.fail("the scenario needs 'responses' or a 'model' to simulate, or 'data' to analyse");
+  }
+  if (!written.responses) {
+    refuseKeys(written, site, ['responseCorrelations'], "joins 'responses', and has no effect on a 'model'");
   }
   const { files } = context;
-  const model = planModel(site.at('model'), files, 'simulation');
+  const model = written.responses ? planResponses(written, site) : planModel(site.at('model'), files, 'simulation');
   if (model.records?.columns && written.parameters?.from === undefined) {
     remarkOnUnusedResults(site.at('model'), files);
   }

@@ -1,5 +1,7 @@
 import type { FromSchema, JSONSchema } from 'json-schema-to-ts';
 import { choice, element, flag, integer, list, named, number, numbers } from '../../keys/schema.ts';
+import { RESPONSE_KEYS } from '../../languages/responses/keys.ts';
+import type { WrittenResponses } from '../../languages/responses/responses.ts';
 import { INTERCURRENT } from './intercurrent.ts';
 import { DROPOUT, OUTPUTS, VISITS } from './outputs.ts';
 import { OWN_PARAMETERS, PARAMETERS } from './parameters.ts';
@@ -64,6 +66,7 @@ const OCCASIONS = element(
 );
 
 export const SIMULATION_KEYS = {
+  ...RESPONSE_KEYS,
   parameters: PARAMETERS,
   levels: LEVELS,
   solver: SOLVER,
@@ -81,5 +84,5 @@ type WrittenKeys<Keys extends Record<string, object>> = {
   readonly [Key in keyof Keys]?: Keys[Key] extends JSONSchema ? FromSchema<Keys[Key]> : never;
 };
 
-export type WrittenSimulation = WrittenKeys<typeof SIMULATION_KEYS>;
+export type WrittenSimulation = WrittenKeys<Omit<typeof SIMULATION_KEYS, keyof WrittenResponses>> & WrittenResponses;
 export type WrittenGroup = FromSchema<typeof GROUP>;

@@ -8,8 +8,8 @@ import { ConditionSearch } from './triggers.ts';
 /** `Trial.droppedOut` of a subject who withdrew after the first intercurrent event. The later events follow on. */
 export const FIRST_WITHDRAWAL = 2;
 
-function changesCourse({ stopsTreatment, regressors, shifts }: IntercurrentEvent): boolean {
-  return stopsTreatment || regressors.length + shifts.length > 0;
+function changesCourse({ stopsTreatment, follows, regressors, shifts }: IntercurrentEvent): boolean {
+  return stopsTreatment || follows !== undefined || regressors.length + shifts.length > 0;
 }
 
 /**

@@ -18,6 +18,7 @@ import { planItems } from './items.ts';
 import { listOutputs } from './outputs.ts';
 import { planParameters } from './parameters.ts';
 import { type Population, planPopulation } from './population.ts';
+import { checkResponses, withResponseOutputs } from './responses.ts';
 import { planTraits } from './traits.ts';
 import { type FullGroup, fullGroups, namesAt } from './written.ts';
 
@@ -37,7 +38,9 @@ export function planSimulation(
   site: Site,
   context: Context,
 ): { plan: SimulationPlan; shape: TrialShape } {
-  const listed = fullGroups(written, site);
+  const { responses } = context.model;
+  const stated = fullGroups(written, site);
+  const listed = responses ? withResponseOutputs(stated, responses, site) : stated;
   checkPool(written, site, listed);
   const { shared, parts } = planShared(written, site, listed, context);
   const { groups, dropouts } = planGroups(listed, site, shared, parts);
@@ -58,6 +61,9 @@ export function planSimulation(
       randomisation && planRandomisation(randomisation, site.at('randomisation'), { ...shared, groups }, listed),
     accrual: accrual && planAccrual(accrual, site.at('accrual'), totalSize(groups)),
   };
+  if (responses) {
+    checkResponses(design, responses);
+  }
   const plan = withIntercurrent(design, written.intercurrent, site.at('intercurrent'), reservedNames(written, listed));
   return { plan, shape: shapeOf(plan) };
 }

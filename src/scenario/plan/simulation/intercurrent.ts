@@ -8,7 +8,7 @@ import { checkRate, hazardOf } from '../../../sim/hazard.ts';
 import { conditionVariables } from '../../../sim/intercurrent/triggers.ts';
 import { eventDefinition } from '../../../sim/observation/events.ts';
 import { outputLevels } from '../../../sim/outputs.ts';
-import type { Condition, GroupPlan, IntercurrentEvent, Override, SimulationPlan } from '../../../sim/plan.ts';
+import type { Condition, GroupPlan, IntercurrentEvent, SimulationPlan } from '../../../sim/plan.ts';
 import { rowColumns } from '../../../sim/recording/columns.ts';
 import { indexOfTime } from '../../../sim/times.ts';
 import { planRegressorChange } from './regressors.ts';
@@ -96,21 +96,31 @@ function planEvent(scope: Scope): IntercurrentEvent {
     name,
     trigger: written.rate === undefined ? planTriggerCondition(scope) : planRate(written.rate, scope),
     stopsTreatment: written.stopTreatment ?? false,
-    regressors: [...followOverrides(scope), ...regressors],
+    follows: planFollows(scope),
+    regressors,
     shifts,
     withdraw: ownNumber(written.withdraw ?? 0, site.at('withdraw'), scope),
   };
 }
 
-/** The regressors that give a subject the responses of the group that they follow. */
-function followOverrides({ plan, written, site }: Scope): Override[] {
+/** The index of the group whose responses a subject has after the event. */
+function planFollows(scope: Scope): number | undefined {
+  const { plan, group, written, site } = scope;
   if (written.follows === undefined) {
-    return [];
+    return undefined;
   }
-  indexOfName(`${written.follows}`, plan.groups, 'group', site.at('follows'));
-  return site
-    .at('follows')
-    .failAtKey("'follows' is for 'responses': in a model, say what changes with 'stopTreatment' and 'regressors'");
+  const at: Site = site.at('follows');
+  const followed = indexOfName(`${written.follows}`, plan.groups, 'group', at);
+  const { responses } = plan.model;
+  if (!responses) {
+    at.failAtKey("'follows' is for 'responses': in a model, say what changes with 'stopTreatment' and 'regressors'");
+  }
+  const own = responses.groups.indexOf(group.name);
+  const unlike = responses.list.find(({ byGroup }) => `${byGroup[own].times}` !== `${byGroup[followed].times}`);
+  if (unlike) {
+    at.fail(`group '${group.name}' cannot follow '${written.follows}', which has other 'times' of '${unlike.name}'`);
+  }
+  return followed;
 }
 
 function shiftedOutput(name: string, site: Site, plan: SimulationPlan): number {

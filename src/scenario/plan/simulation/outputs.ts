@@ -132,6 +132,10 @@ function planSeriesTimes({ value, site }: WrittenOutput, output: number, recorde
   if (categories) {
     refuseKeys(value, site, ['lloq'], `does not apply to '${name}', which has categories`);
   }
+  if (recorded.model.responses) {
+    // They have been checked together with the lists that go with them.
+    return value.times as number[];
+  }
   const times = planVisitTimes(value.times ?? site.fail(`'${name}' needs 'times'`), site.at('times'));
   if (!value.eachOccasion) {
     return times;
