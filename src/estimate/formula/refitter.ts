@@ -1,10 +1,10 @@
 import { evaluateColumns } from '../../model/expression/compile.ts';
 import { type Expression, namesIn } from '../../model/expression/expression.ts';
 import { rowColumn, subjectColumn } from '../../trial/columns.ts';
-import { gather, gatherColumn } from '../../trial/select.ts';
+import { gather, gatherColumn, keepRows } from '../../trial/select.ts';
 import type { Column, Trial } from '../../trial/trial.ts';
 import type { Fit, FitContext, Fitter } from '../fit.ts';
-import { applyWhere, rowsMeeting } from '../where.ts';
+import { rowsMeeting } from '../where.ts';
 import { columnsRead, type ModelFrame, selectFrame } from './design/frame.ts';
 import { type FrameDesign, fitFrame, keptDesign } from './fitter.ts';
 import type { FormulaPlan } from './plan.ts';
@@ -36,15 +36,11 @@ export function createRefitter(
   let prepared: Prepared | undefined;
 
   const prepare = (trial: Trial, gaps: Int32Array): Prepared => {
-    const frame = selectFrame(where ? applyWhere(trial, where) : trial, plan);
-    const keep = where && frame.row && rowsMeeting(trial, where).keep;
+    const { keep, omitted } = where ? rowsMeeting(trial, where) : { keep: undefined, omitted: trial.omitted };
+    const frame = selectFrame(keep ? { ...keepRows(trial, keep), omitted } : trial, plan);
+    const kept = keep && frame.row && placesWhere(keep, (mark) => mark === 1);
     const own = frame.row ?? frame.subject;
-    const sources = keep
-      ? gather(
-          placesWhere(keep, (mark) => mark === 1),
-          own,
-        )
-      : own;
+    const sources = kept ? gather(kept, own) : own;
     return { frame, design: keptDesign(plan, frame), sources, omitted: trial.omitted, gaps };
   };
   return {

@@ -1,3 +1,5 @@
+import { remembered } from '../../numerics/cache.ts';
+import { firstIndices } from '../../numerics/order.ts';
 import { classesOf } from '../../numerics/partition.ts';
 import { rowColumn, subjectColumn } from '../../trial/columns.ts';
 import { hadEvent } from '../../trial/ignore-after.ts';
@@ -5,7 +7,7 @@ import { gather, gatherColumns } from '../../trial/select.ts';
 import type { Trial } from '../../trial/trial.ts';
 import { buildDesign } from '../formula/design/design.ts';
 import { columnOf, type ModelFrame, selectFrame, toFactor, valuesOf } from '../formula/design/frame.ts';
-import { gatherRows, type SparseRows } from '../formula/design/sparse-rows.ts';
+import { gatherRows, type SparseRows, type SparseSlot } from '../formula/design/sparse-rows.ts';
 import { Unfittable } from '../formula/unfittable.ts';
 import type { VisitGrid } from './grid.ts';
 import type { ImputationPlan } from './plan.ts';
@@ -29,9 +31,9 @@ export interface Incomplete {
   /** The cell's row in the grid, and the value observed there, or NaN. */
   readonly row: Int32Array;
   readonly values: Float64Array;
-  /** The rows of the design, and under a strategy those that the subject would have in the reference group. */
+  /** The rows of the design, and under a strategy what would be added to them in the reference group. */
   readonly own: SparseRows;
-  readonly reference?: SparseRows;
+  readonly gaps?: SparseRows;
   readonly patterns: readonly GapPattern[];
 }
 
@@ -48,9 +50,12 @@ export interface Cells {
   readonly lacking: number;
 }
 
-export function findCells({ trial, visitOf }: VisitGrid, plan: ImputationPlan): Cells {
+export function findCells({ trial, visitOf, visits }: VisitGrid, plan: ImputationPlan): Cells {
   const recorded = rowColumn(trial, plan.output).values;
-  const placeheld = recorded.map((value, row) => (visitOf[row] < 0 ? Number.NaN : value || 0));
+  const placeheld = new Float64Array(visitOf.length);
+  for (let row = 0; row < visitOf.length; row++) {
+    placeheld[row] = visitOf[row] < 0 ? Number.NaN : recorded[row] || 0;
+  }
   const rows = new Map(Array.from(trial.rows).filter(([name]) => !plan.ofSubjects.includes(name)));
   const frame = selectFrame({ ...trial, rows: rows.set(plan.output, { values: placeheld }) }, plan.formula);
   if (frame.length === 0) {
@@ -59,36 +64,42 @@ export function findCells({ trial, visitOf }: VisitGrid, plan: ImputationPlan): 
   const rowOf = frame.row as Int32Array;
   const values = gather(recorded, rowOf);
   const visit = toFactor(valuesOf(frame, plan.formula.model.visit));
-  const inOrder = classesOf({ codes: gather(visitOf, rowOf), count: visitOf.reduce((a, b) => Math.max(a, b)) + 1 });
+  const inOrder = classesOf({ codes: gather(visitOf, rowOf), count: visits });
   const { start, members } = classesOf({ codes: frame.subject, count: trial.subjectCount }, inOrder.members);
   const follows = followersOf(trial, plan);
   const patterns = new Map<string, GapPattern>();
   const picked: number[] = [];
+  const observed: number[] = [];
   let lacking = 0;
   for (let subject = 0; subject < trial.subjectCount; subject++) {
-    const own = members.subarray(start[subject], start[subject + 1]);
-    if (own.length === 0) {
+    const [count, before] = [start[subject + 1] - start[subject], observed.length];
+    for (let cell = start[subject]; cell < start[subject + 1]; cell++) {
+      if (!Number.isNaN(values[cell])) {
+        observed.push(cell);
+      }
+    }
+    if (count === 0) {
       lacking += Number(visitOf.subarray(trial.firstRow[subject], trial.firstRow[subject + 1]).some((at) => at >= 0));
-    } else if (own.some((cell) => Number.isNaN(values[cell]))) {
-      const codes = Array.from(own, (cell) => (Number.isNaN(values[cell]) ? ~visit.codes[cell] : visit.codes[cell]));
-      const pattern = patterns.get(`${codes}`) ?? patternOf(codes);
-      patterns.set(`${codes}`, pattern);
+    } else if (observed.length - before < count) {
+      const own = Array.from(members.subarray(start[subject], start[subject + 1]));
+      const codes = own.map((cell) => (Number.isNaN(values[cell]) ? ~visit.codes[cell] : visit.codes[cell]));
+      const pattern = remembered(patterns, codes.join(), () => patternOf(codes));
       pattern.members.push({ first: picked.length, follows: follows?.[subject] === 1 });
       picked.push(...own);
     }
   }
-  const { design, reference } = designsOf(frame, picked, trial, plan);
+  const { design, own, gaps } = designsOf(frame, picked, trial, plan);
   return {
     frame,
     design,
     visits: visit.count,
-    observed: rowOf.map((_, cell) => cell).filter((cell) => !Number.isNaN(values[cell])),
+    observed: Int32Array.from(observed),
     incomplete: {
       subject: gather(frame.subject, picked),
       row: gather(rowOf, picked),
       values: gather(values, picked),
-      own: gatherRows(design, picked),
-      reference,
+      own,
+      gaps,
       patterns: [...patterns.values()],
     },
     lacking,
@@ -115,17 +126,18 @@ function followersOf(trial: Trial, { strategy, reference, after }: ImputationPla
 }
 
 /**
- * The design of all the cells, and under a strategy that of the `picked` ones in the reference group. Any covariate
- * that goes with the group, such as its dose, moves with it.
+ * The design of all the cells, and those of the `picked` ones. In the reference group, any covariate
+ * that goes with the group, such as its dose, has that group's value.
  */
 function designsOf(
   frame: ModelFrame,
   picked: readonly number[],
   trial: Trial,
   { formula, strategy, reference, ofSubjects }: ImputationPlan,
-): { design: SparseRows; reference?: SparseRows } {
+): Pick<Cells, 'design'> & Pick<Incomplete, 'own' | 'gaps'> {
   if (strategy === 'MAR') {
-    return { design: buildDesign(frame, formula.fixed).matrix };
+    const { matrix } = buildDesign(frame, formula.fixed);
+    return { design: matrix, own: gatherRows(matrix, picked) };
   }
   const group = gather(subjectColumn(trial, 'group').values, frame.subject);
   const examples = trial.groups.map((_, code) => group.indexOf(code));
@@ -133,7 +145,7 @@ function designsOf(
     throw new Unfittable('the reference group has no subjects');
   }
   // The two are built as one, so that their factors have the same levels.
-  const stacked = new Int32Array(frame.length + picked.length).map((_, row) => row);
+  const stacked = firstIndices(frame.length + picked.length).slice();
   stacked.set(picked, frame.length);
   const columns = gatherColumns(frame.columns, stacked);
   for (const [name, column] of columns) {
@@ -143,11 +155,20 @@ function designsOf(
     }
   }
   const { matrix } = buildDesign({ ...frame, length: stacked.length, columns }, formula.fixed);
-  return {
-    design: matrix,
-    reference: gatherRows(
-      matrix,
-      picked.map((_, cell) => frame.length + cell),
-    ),
-  };
+  const own = gatherRows(matrix, picked);
+  const moved = gatherRows(matrix, firstIndices(stacked.length).subarray(frame.length));
+  return { design: matrix, own, gaps: difference(moved, own) };
+}
+
+/** For `combineColumns` alone, since its slots may overlap. Terms that are the same in both, or zero, are left out. */
+function difference(to: SparseRows, from: SparseRows): SparseRows {
+  const columnAt = ({ column }: SparseSlot, row: number): number => (typeof column === 'number' ? column : column[row]);
+  const slots = to.slots.flatMap((slot, at) => {
+    const other = from.slots[at];
+    const isSame = slot.values.every(
+      (value, row) => value === other.values[row] && columnAt(slot, row) === columnAt(other, row),
+    );
+    return isSame ? [] : [slot, { ...other, values: other.values.map((value) => -value) }];
+  });
+  return { ...to, slots: slots.filter(({ values }) => values.some((value) => value !== 0)) };
 }

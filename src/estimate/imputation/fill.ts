@@ -39,11 +39,8 @@ export class Filler {
   fill(parameters: VisitParameters, shifts: Float64Array, noise: Stream | undefined, output: Float64Array): void {
     const { cells, means, gaps, residuals } = this;
     combineColumns(cells.own, parameters.coefficients, undefined, means);
-    if (cells.reference) {
-      combineColumns(cells.reference, parameters.coefficients, undefined, gaps);
-      for (let cell = 0; cell < gaps.length; cell++) {
-        gaps[cell] -= means[cell];
-      }
+    if (cells.gaps) {
+      combineColumns(cells.gaps, parameters.coefficients, undefined, gaps);
     }
     for (const pattern of cells.patterns) {
       const { visits, observed, left, members } = pattern;

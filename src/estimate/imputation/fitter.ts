@@ -52,8 +52,8 @@ function imputeAndFit(trial: Trial, plan: ImputationPlan, analysis: Wrapped, con
   const reworking = context.outcomes?.reworking({ wanted: analysis.reads, output, start: grid.start });
   const changing = [output, ...(reworking?.names ?? [])];
   const filler = new Filler(cells, STRATEGIES[plan.strategy]);
-  // The same draws serve every analysis, so that two strategies or deltas differ by no chance of their own.
-  const stream = branch(streamAt(context.seed, 'imputation'), context.replicate);
+  // The same draws serve every analysis of an output, so that two strategies or deltas differ by no chance of their own.
+  const stream = branch(streamAt(context.seed, 'imputation', output), context.replicate);
   const model = new ImputationModel(plan, cells);
   const left = imputations ? [] : [...omitted.keys()].filter((subject) => !omitted[subject]);
   const sets: VisitParameters[] = imputations
@@ -69,12 +69,12 @@ function imputeAndFit(trial: Trial, plan: ImputationPlan, analysis: Wrapped, con
       filler.fill(parameters, shifts, imputations ? branch(stream, at + 1) : undefined, values);
       const without = left[at - 1];
       const data = without === undefined ? completed : { ...completed, omitted: omitted.with(without, 1) };
-      // A fit is kept without its closures, which hold its rows.
-      const { diagnose, formula, ...fit } = refitter.fit(reworking?.apply(data) ?? data, context);
+      const fit = refitter.fit(reworking?.apply(data) ?? data, context);
       if (fit.status === 'failed') {
         return fit;
       }
-      fits.push(fit);
+      // A fit is kept without the parts that hold its rows.
+      fits.push(Object.assign(fit, { diagnose: undefined, formula: undefined }));
     }
     return imputations ? poolByRubin(fits) : poolByJackknife(fits);
   };

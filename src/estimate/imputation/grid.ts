@@ -16,6 +16,7 @@ export interface VisitGrid {
   readonly visitOf: Int32Array;
   /** The planned time of the first visit. */
   readonly start: number;
+  readonly visits: number;
 }
 
 interface Visit {
@@ -52,20 +53,15 @@ export function layOutVisits(trial: Trial, plan: ImputationPlan, isDue?: IsDue):
   if (visits.length * trial.subjectCount > MOST_ROWS) {
     throw new Unfittable('the subjects times the visits are past the limit of 20 million');
   }
-  const { firstRow, sources, places } = listRows(trial, plan, visits, isDue);
+  const { firstRow, sources, visitOf, created } = listRows(trial, plan, visits, isDue);
   const completed = (name: string, column: Column): Column => {
-    const known = Int32Array.from(sources, (source) => Math.max(0, source));
-    const gathered = gatherColumn({ ...column, sides: undefined }, known);
+    const gathered = gatherColumn({ ...column, sides: undefined }, sources);
     const ofSubjects = plan.ofSubjects.includes(name) ? trial.subjects.get(name)?.values : undefined;
     const isTime = name === 'time' || name === 'nominalTime';
     const ofVisits = plan.ofVisits.includes(name) ? rowColumn(whole, name).values : undefined;
-    for (let subject = 0; subject < trial.subjectCount; subject++) {
-      for (let row = firstRow[subject]; row < firstRow[subject + 1]; row++) {
-        if (sources[row] < 0) {
-          const visit = visits[places[row]];
-          gathered.values[row] = isTime ? visit.time : (ofSubjects?.[subject] ?? ofVisits?.[visit.row] ?? Number.NaN);
-        }
-      }
+    for (const { row, subject } of created) {
+      const visit = visits[visitOf[row]];
+      gathered.values[row] = isTime ? visit.time : (ofSubjects?.[subject] ?? ofVisits?.[visit.row] ?? Number.NaN);
     }
     return gathered;
   };
@@ -77,54 +73,59 @@ export function layOutVisits(trial: Trial, plan: ImputationPlan, isDue?: IsDue):
     doses: undefined,
   };
   const keep = plan.where && rowsMeeting(grid, plan.where).keep;
-  const visitOf = Int32Array.from(places);
-  return {
-    trial: grid,
-    visitOf: keep ? visitOf.map((place, row) => (keep[row] ? place : -1)) : visitOf,
-    start: visits[0]?.time,
-  };
+  for (let row = 0; keep && row < keep.length; row++) {
+    visitOf[row] = keep[row] ? visitOf[row] : -1;
+  }
+  return { trial: grid, visitOf, start: visits[0]?.time, visits: visits.length };
 }
 
-/** The rows of the grid: each one's row in the trial, or -1 if it is new, and its visit's place, or -1. */
-function listRows(
-  trial: Trial,
-  plan: ImputationPlan,
-  visits: readonly Visit[],
-  isDue: IsDue | undefined,
-): { firstRow: Int32Array; sources: number[]; places: number[] } {
+interface GridRows extends Pick<VisitGrid, 'visitOf'> {
+  readonly firstRow: Int32Array;
+  /** Each row's row in the trial. That of a created one is 0, and means nothing. */
+  readonly sources: Int32Array;
+  readonly created: readonly { readonly row: number; readonly subject: number }[];
+}
+
+function listRows(trial: Trial, plan: ImputationPlan, visits: readonly Visit[], isDue: IsDue | undefined): GridRows {
   const [recorded, values] = [rowColumn(trial, plan.output).values, rowColumn(trial, plan.visit).values];
   const planned = trial.rows.get('nominalTime')?.values ?? trial.time;
   const placeOf = new Map(visits.map(({ value }, place) => [value, place]));
   const firstRow = new Int32Array(trial.subjectCount + 1);
-  const [sources, places]: number[][] = [[], []];
+  const most = trial.firstRow[trial.subjectCount] + trial.subjectCount * visits.length;
+  const [sources, visitOf] = [new Int32Array(most), new Int32Array(most)];
+  const created: { row: number; subject: number }[] = [];
+  const places = new Int32Array(trial.firstRow[trial.subjectCount]);
   const rowAt = new Int32Array(visits.length);
+  const isWanted = (subject: number, place: number): boolean =>
+    !trial.omitted?.[subject] && (!isDue || isDue(subject, visits[place].time));
+  let length = 0;
   for (let subject = 0; subject < trial.subjectCount; subject++) {
-    const [first, end] = [trial.firstRow[subject], trial.firstRow[subject + 1]];
-    const isWanted = (place: number): boolean =>
-      !trial.omitted?.[subject] && (!isDue || isDue(subject, visits[place].time));
+    const end = trial.firstRow[subject + 1];
     rowAt.fill(-1);
-    for (let row = first; row < end; row++) {
-      const place = placeOf.get(values[row]);
-      if (place !== undefined && (rowAt[place] < 0 || !Number.isNaN(recorded[row]))) {
+    for (let row = trial.firstRow[subject]; row < end; row++) {
+      const place = placeOf.get(values[row]) ?? -1;
+      places[row] = place;
+      if (place >= 0 && (rowAt[place] < 0 || !Number.isNaN(recorded[row]))) {
         rowAt[place] = row;
       }
     }
-    for (let row = first, next = 0; row <= end; row++) {
+    for (let row = trial.firstRow[subject], next = 0; row <= end; row++) {
       for (; next < visits.length && (row === end || visits[next].time < planned[row]); next++) {
-        if (rowAt[next] < 0 && isWanted(next)) {
-          sources.push(-1);
-          places.push(next);
+        if (rowAt[next] < 0 && isWanted(subject, next)) {
+          created.push({ row: length, subject });
+          visitOf[length++] = next;
         }
       }
       if (row < end) {
-        const place = placeOf.get(values[row]) ?? -1;
+        const place = places[row];
         // A second value at one visit stays a visit, for the model to refuse.
-        const isVisit = place >= 0 && (!Number.isNaN(recorded[row]) || (rowAt[place] === row && isWanted(place)));
-        sources.push(row);
-        places.push(isVisit ? place : -1);
+        const isVisit =
+          place >= 0 && (!Number.isNaN(recorded[row]) || (rowAt[place] === row && isWanted(subject, place)));
+        sources[length] = row;
+        visitOf[length++] = isVisit ? place : -1;
       }
     }
-    firstRow[subject + 1] = sources.length;
+    firstRow[subject + 1] = length;
   }
-  return { firstRow, sources, places };
+  return { firstRow, sources: sources.subarray(0, length), visitOf: visitOf.subarray(0, length), created };
 }

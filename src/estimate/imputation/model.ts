@@ -117,7 +117,7 @@ function checkEstimable({ aliases, norms }: DesignBasis, { incomplete }: Cells, 
         (value, cell) => Math.abs(value) > 1e-6 * norms[column] && incomplete.subject[cell] !== without,
       ),
     );
-  if (isUnknown(incomplete.own) || isUnknown(incomplete.reference)) {
+  if (isUnknown(incomplete.own) || isUnknown(incomplete.gaps)) {
     throw new Unfittable(UNSEEN);
   }
 }

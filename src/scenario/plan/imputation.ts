@@ -1,6 +1,7 @@
 import { InputError } from '../../errors/input-error.ts';
 import type { Site } from '../../errors/site.ts';
 import type { FormulaPlan } from '../../estimate/formula/plan.ts';
+import { parseFormula, variablesOf } from '../../estimate/formula/syntax/parse.ts';
 import type { ImputationOutline, ImputationPlan } from '../../estimate/imputation/plan.ts';
 import { STRATEGIES } from '../../estimate/imputation/strategies.ts';
 import type { Files } from '../../formats/files.ts';
@@ -38,6 +39,7 @@ export function planImputation(
   context: ImputationContext,
 ): { plan: ImputationPlan; outline: ImputationOutline; reads: string[] } {
   const { shape, analysis } = context;
+  refuseCensored(site.at('formula'), shape);
   const { plan: fitted, outline } = planFormula({ formula: written.formula }, site, { name: 'impute', shape });
   const { formula, output, visit } = checkModel(fitted, site.at('formula'), context);
   const filter = written.where === undefined ? undefined : planWhere(site.at('where'), shape);
@@ -87,6 +89,18 @@ export function planImputation(
     },
     reads: [...outline.reads, ...(filter?.outcomes ?? [])],
   };
+}
+
+function refuseCensored(site: Site, { columns }: TrialShape): void {
+  for (const variable of variablesOf(parseFormula(site.source()))) {
+    const censored = columns.find(({ name, censored }) => censored && variable.columns.includes(name));
+    if (censored) {
+      refuse(
+        variable,
+        `'${censored.name}' has values beyond a limit of quantification, which the imputation model cannot take`,
+      );
+    }
+  }
 }
 
 function checkModel(
