@@ -1,12 +1,19 @@
+import { groupBy } from '../numerics/group-by.ts';
 import type { FitResult } from '../result/result.ts';
-import { counted, formatNumber } from './format.ts';
+import { counted, formatNumber, listOf } from './format.ts';
 
 const MOST_SENTENCES = 6;
 
 export function imputationSentences(analyses: readonly { analysis: string; imputation?: string }[]): string[] {
-  return analyses
-    .flatMap(({ analysis, imputation }) => (imputation ? `${analysis} imputes ${imputation}.` : []))
-    .slice(0, MOST_SENTENCES);
+  const alike = groupBy(
+    analyses.filter(({ imputation }) => imputation),
+    ({ imputation }) => imputation,
+  );
+  return Array.from(
+    alike,
+    ([imputation, own]) =>
+      `${listOf(own.map(({ analysis }) => analysis))} ${own.length > 1 ? 'impute' : 'imputes'} ${imputation}.`,
+  ).slice(0, MOST_SENTENCES);
 }
 
 export function tippingSentences({ comparisons }: FitResult): string[] {

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { library, saved, scratch } from '../run/harness.ts';
+import { library, saved, scratch, variant } from '../run/harness.ts';
 import { REFERENCE, referenceRows } from './formula/support.ts';
 
 const { imputed } = JSON.parse(readFileSync(join(REFERENCE, 'missing-data.json'), 'utf8'));
@@ -103,6 +103,44 @@ describe('a tipping point', () => {
       expect(await library.renderReport(result)).toMatch(/primary tips at.*only imputes y as missing at random/s);
     },
   );
+});
+
+describe('in a run', () => {
+  const simulated = (changes) =>
+    library.run(saved(variant('bench/levels/imputation.yaml', { replicates: 20, ...changes })), { threads: 1 });
+
+  it.each([
+    ['time', []],
+    ['nominalTime', [{ times: [6, 12], window: 2 }]],
+  ])('a look imputes no visit that is still to come, by %s', async (visit, visits) => {
+    const plain = { formula: 'last ~ base + group' };
+    const impute = {
+      formula: `y ~ base + group * ${visit} + us(${visit} | id)`,
+      where: `${visit} > 0`,
+      strategy: 'copyReference',
+      reference: 'placebo',
+      imputations: 2,
+    };
+    const { points } = await simulated({
+      size: 30,
+      dropout: undefined,
+      visits,
+      accrual: { duration: 24 },
+      looks: { by: 'time', at: [18, 26] },
+      outcomes: { base: { output: 'y', at: 0 }, last: { output: 'y', at: 12 } },
+      analyses: { plain, filled: { ...plain, impute } },
+      comparisons: { primary: { analysis: 'filled', term: 'groupactive', spending: 'pocock' } },
+    });
+    const [own, filled] = ['plain', 'filled'].map((name) => termIn(points[0], name, 'groupactive'));
+    expect(filled.fits).toBe(20);
+    expect(filled.mean).toBeCloseTo(own.mean, 9);
+    expect(filled.meanStandardError).toBeCloseTo(own.meanStandardError, 9);
+  });
+
+  it('refuses a tipping point', async () => {
+    const comparisons = { primary: { analysis: 'jump', term: 'groupactive', tippingPoint: true } };
+    await expect(simulated({ comparisons })).rejects.toThrow(/is for 'trialsim fit'/);
+  });
 });
 
 describe('bad input', () => {
