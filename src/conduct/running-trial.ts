@@ -5,6 +5,7 @@ import type { EvaluationPlan } from '../outcomes/plan.ts';
 import type { EndpointValue, Look, Moment, ReplicateResult } from '../outcomes/replicate-result.ts';
 import { valueIn } from '../outcomes/statistics/statistic.ts';
 import { STATISTICS } from '../outcomes/statistics/table.ts';
+import { endedAt } from '../outcomes/trial-at-look.ts';
 import type { Cutoff } from '../outcomes/values/times.ts';
 import { groupSizes } from '../trial/columns.ts';
 import { gatherColumn, takeSubjects } from '../trial/select.ts';
@@ -93,7 +94,9 @@ export class RunningTrial {
       (test, index) => progress?.monitor.decisionsOf(index) ?? decideOnce(test, cut, options.intervals),
     ).flat();
     const { outcomes, fits } = cut;
-    return { trial: planned, outcomes, fits, endpoints: endpointsOf(cut), comparisons, looks: progress?.looks, end };
+    const trial =
+      plan.looks?.finish.includes(Infinity) && cut.cutoff ? endedAt(planned, cut.cutoff, plan.looks) : planned;
+    return { trial, outcomes, fits, endpoints: endpointsOf(cut), comparisons, looks: progress?.looks, end };
   }
 }
 

@@ -36,8 +36,13 @@ export function endOf(trial: Trial, entry: Float64Array): number {
   return time;
 }
 
+/** A subject who is followed without end, and has no event, has a last row that never comes. */
 function lastRowTime({ firstRow, time }: Trial, subject: number): number {
-  return firstRow[subject + 1] > firstRow[subject] ? Math.max(0, time[firstRow[subject + 1] - 1]) : 0;
+  let row = firstRow[subject + 1] - 1;
+  while (row >= firstRow[subject] && time[row] === Infinity) {
+    row--;
+  }
+  return row >= firstRow[subject] ? Math.max(0, time[row]) : 0;
 }
 
 /** The entry times, with NaN for the subjects of closed groups, which takes them out of every count. */

@@ -46,6 +46,13 @@ export function cutAt(trial: Trial, cutoff: Cutoff, outputs: Outputs): Trial {
   return seen;
 }
 
+/** A trial whose follow-up has no end of its own, as its last look ends it. Nobody drops out after that. */
+export function endedAt(trial: Trial, cutoff: Cutoff, outputs: Outputs): Trial {
+  const seen = cutAt(trial, cutoff, outputs);
+  const droppedOut = trial.droppedOut?.map((reason, subject) => (seen.leftAt?.[subject] === Infinity ? 0 : reason));
+  return { ...seen, droppedOut, omitted: undefined };
+}
+
 /** Fills in the row that a subject was given at the look. */
 function closeFollowUp(
   seen: Trial,

@@ -220,7 +220,11 @@ export interface Visit {
 export interface FollowedEvent {
   /** An index into the plan's events. */
   readonly event: number;
+  /** Infinity if follow-up ends with the trial. */
   readonly until: number;
+  /** Then no look can see past this time, nor more events of one subject than `most`, so no more is simulated. */
+  readonly horizon?: number;
+  readonly most?: number;
   readonly terminal: boolean;
   /** For an interval-censored event, when it is looked for. */
   readonly assessments?: readonly number[];

@@ -146,7 +146,10 @@ export function scheduleOf(batch: Batch, lane: number, recordOrder: RecordOrder,
     regressors: group.regressors.map((_, regressor) => regressorCourse(batch, lane, regressor)),
     occasionStarts: plan.occasions?.starts.slice(1).map((time) => ({ time })) ?? [],
     washouts: washouts(plan).map((time) => ({ time })),
-    followUp: plan.events.map((_, event) => group.followed.find((followed) => followed.event === event)?.until ?? 0),
+    followUp: plan.events.map((_, event) => {
+      const followed = group.followed.find((one) => one.event === event);
+      return followed?.horizon ?? followed?.until ?? 0;
+    }),
   };
   return buildSimulatedSchedule(plan.model, history, records);
 }

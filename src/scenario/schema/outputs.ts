@@ -16,7 +16,9 @@ export const OUTPUTS = named(
     eachOccasion: flag('Whether the times count from the start of every occasion.'),
     beforeDose: flag('Whether a record at the time of a dose is taken just before it. By default it is just after.'),
     lloq: number('The lower limit of quantification: values below it are censored.'),
-    until: number('For an event, the end of follow-up.', { exclusiveMinimum: 0 }),
+    until: number('For an event, the end of follow-up. Looks by events or time can do without.', {
+      exclusiveMinimum: 0,
+    }),
     terminal: flag("For an event, whether it ends all of the subject's records and doses."),
   }),
 );

@@ -40,7 +40,7 @@ export class Events {
       const { name, maxEvents } = eventDefinition(plan, event);
       const followed = group.followed.find((candidate) => candidate.event === event);
       const terminal = followed?.terminal ?? false;
-      const most = !followed ? 0 : terminal ? 1 : Math.min(maxEvents, MOST_EVENTS + 1);
+      const most = !followed ? 0 : terminal ? 1 : Math.min(followed.most ?? maxEvents, MOST_EVENTS + 1);
       const base = groupStream(batch, 'event', name);
       return {
         counts: new Int32Array(capacity),

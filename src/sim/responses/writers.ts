@@ -85,7 +85,7 @@ export function createSeriesWriter(
 export function createEventWriter(
   batch: Batch,
   events: Events,
-  { event, until }: FollowedEvent,
+  { event, until, horizon = until }: FollowedEvent,
   levels: Float64Array,
   own: ResponseNumbers,
 ): ResponseWriter {
@@ -96,12 +96,12 @@ export function createEventWriter(
       for (let lane = 0, at = 0; lane < batch.count; lane++, at += stride) {
         const time = timeToReach(values, at, hazardAtLevel(levels[lane], values[at + CURED]));
         times[lane] = time;
-        counts[lane] = +(time < until);
+        counts[lane] = +(time < horizon);
       }
     },
     rewrite(lane, switches) {
       times[lane] = switchedTime(lane, levels[lane], own, switches);
-      counts[lane] = +(times[lane] < until);
+      counts[lane] = +(times[lane] < horizon);
     },
   };
 }
@@ -135,7 +135,7 @@ export function createRecurrentWriter(
   batch: Batch,
   { name }: Response,
   events: Events,
-  { event, until }: FollowedEvent,
+  { event, until, horizon = until }: FollowedEvent,
   own: ResponseNumbers,
 ): ResponseWriter {
   const base = candidateStream(batch, 'frailty', name);
@@ -150,7 +150,7 @@ export function createRecurrentWriter(
     for (let piece = 0, time = 0; piece <= switches.length; piece++) {
       const { values, stride } = piece === 0 ? own : switches[piece - 1].numbers;
       const rate = frailty * values[lane * stride];
-      const end = piece < switches.length ? Math.min(Math.max(switches[piece].time, 0), until) : until;
+      const end = piece < switches.length ? Math.min(Math.max(switches[piece].time, 0), horizon) : horizon;
       while (time + gap / rate < end) {
         time += gap / rate;
         clock.happened(event, time);

@@ -4,8 +4,10 @@ import { dropoutModel } from '../../../sim/dropout/table.ts';
 import type { GroupPlan, Period, SimulationPlan, SubjectFile } from '../../../sim/plan.ts';
 import { startTime } from '../../../sim/subject-schedule.ts';
 import { inclusionVariables } from '../../../sim/subjects/screening.ts';
+import type { WrittenLooks } from '../../schema/evaluation.ts';
 import type { Regimen } from './crossover.ts';
-import { planRecords, requireOutputItems } from './outputs.ts';
+import { planRecordsUnder } from './open-follow-up.ts';
+import { requireOutputItems } from './outputs.ts';
 import { checkGroupParameters, planOverrides } from './parameters.ts';
 import { planRegressors, unvaluedItems } from './regressors.ts';
 import { planStopTreatment, planTreatments } from './treatments.ts';
@@ -28,13 +30,16 @@ export function planGroups(
   top: Site,
   shared: SharedPlan,
   parts: readonly GroupParts[],
+  looks: WrittenLooks | undefined,
 ): Pick<SimulationPlan, 'groups' | 'dropouts'> {
   const treated = written.some(
     ({ treatments }, index) =>
       treatments?.value.length || parts[index].sequence.some(({ value }) => value.treatments?.length),
   );
   const regressors = new Set(written.flatMap((group) => [...group.regressors.keys()]));
-  const groups = written.map((group, index) => planGroup(group, top, shared, parts[index], { treated, regressors }));
+  const groups = written.map((group, index) =>
+    planGroup(group, top, shared, parts[index], { treated, regressors }, looks),
+  );
   return withDropouts(written, groups, shared);
 }
 
@@ -44,9 +49,10 @@ function planGroup(
   shared: SharedPlan,
   { periods, file, sequence }: GroupParts,
   anyGroup: { readonly treated: boolean; readonly regressors: ReadonlySet<string> },
+  looks: WrittenLooks | undefined,
 ): GroupPlan {
   const { model } = shared;
-  const records = planRecords(written, shared);
+  const records = planRecordsUnder(looks, written, shared);
   const covariates = shared.traits.slice(0, shared.covariateCount);
   const regressors = planRegressors(written, top, model, covariates, anyGroup.regressors);
   const unvalued = unvaluedItems(model, regressors, written.site.at('covariates'));

@@ -31,7 +31,7 @@ interface Context {
   readonly files: Files;
 }
 
-type Written = WrittenSimulation & Pick<WrittenEvaluation, 'outcomes'>;
+type Written = WrittenSimulation & Pick<WrittenEvaluation, 'outcomes' | 'looks'>;
 
 export function planSimulation(
   written: Written,
@@ -43,7 +43,7 @@ export function planSimulation(
   const listed = responses ? withResponseOutputs(stated, responses, site) : stated;
   checkPool(written, site, listed);
   const { shared, parts } = planShared(written, site, listed, context);
-  const { groups, dropouts } = planGroups(listed, site, shared, parts);
+  const { groups, dropouts } = planGroups(listed, site, shared, parts, written.looks);
   checkSizes(listed, groups, written.randomisation !== undefined);
   // Outcomes can be made of covariates and individual parameters alone.
   if (shared.outputs.length + shared.events.length === 0 && !('outcomes' in written)) {

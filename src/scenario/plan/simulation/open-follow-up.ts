@@ -1,0 +1,42 @@
+import { eventDefinition } from '../../../sim/observation/events.ts';
+import type { FollowedEvent, GroupPlan } from '../../../sim/plan.ts';
+import type { WrittenLooks } from '../../schema/evaluation.ts';
+import { planRecords } from './outputs.ts';
+import type { FullGroup } from './written.ts';
+
+/** The solvers need an end. No trial comes near this one, in any unit of time. */
+const NEVER = 1e12;
+
+type Bounds = Pick<FollowedEvent, 'horizon' | 'most'>;
+
+/** As `planRecords`, but under looks by events or time, an event with no `until` is followed until the trial ends. */
+export function planRecordsUnder(
+  looks: WrittenLooks | undefined,
+  group: FullGroup,
+  recorded: Parameters<typeof planRecords>[1],
+): Pick<GroupPlan, 'series' | 'visits' | 'followed'> {
+  const outputs = new Map(group.outputs);
+  const open = new Map<number, Bounds>();
+  for (const event of recorded.events.keys()) {
+    const { name, maxEvents, intervalCensored, rightCensoringTime } = eventDefinition(recorded, event);
+    const written = outputs.get(name);
+    const hasEnd = (written?.value.until ?? written?.value.times ?? rightCensoringTime) !== undefined;
+    if (!written || hasEnd || !looks || looks.by === 'subjects' || (looks.by === 'events' && intervalCensored)) {
+      continue;
+    }
+    const last = Math.max(...looks.at);
+    const isEndless = looks.by === 'events' && maxEvents === Infinity && !written.value.terminal;
+    if (isEndless && looks.output !== name) {
+      written.site.fail(`'${name}' recurs and the looks do not count it, so it needs 'until', the end of follow-up`);
+    }
+    // Nobody enters before 0, and one subject's events alone bring the last look.
+    const bounds = looks.by === 'time' ? { horizon: last } : { horizon: NEVER, most: isEndless ? last : undefined };
+    open.set(event, bounds);
+    outputs.set(name, { ...written, value: { ...written.value, until: bounds.horizon } });
+  }
+  const records = planRecords({ ...group, outputs }, recorded);
+  const followed = records.followed.map((one) =>
+    open.has(one.event) ? { ...one, ...open.get(one.event), until: Infinity } : one,
+  );
+  return { ...records, followed };
+}
