@@ -11,6 +11,7 @@ import { Events } from './observation/events.ts';
 import { Observer } from './observation/observer.ts';
 import { createSampler, createVariableSampler } from './observation/samplers.ts';
 import type { Sampler } from './observation/series.ts';
+import { withStops } from './observation/stops.ts';
 import type { GroupPlan, SimulationPlan } from './plan.ts';
 import { ResponseDraw } from './responses/responses.ts';
 import { hasPersonalRegressors, orderRecords, type RecordOrder, scheduleOf } from './subject-schedule.ts';
@@ -31,8 +32,8 @@ export function compileForSimulation(plan: SimulationPlan): CompiledModel {
   const model = withSolvedChains(plan.model, plan.occasions !== undefined);
   const samplers = outputs.map((output) =>
     output.kind === 'variable'
-      ? createVariableSampler(model.variables[output.variable])
-      : createSampler(model, model.observations[output.observation]),
+      ? withStops(model, createVariableSampler(model.variables[output.variable]), false)
+      : withStops(model, createSampler(model, model.observations[output.observation]), true),
   );
   const channels = samplers.map(({ nodes }) => nodes);
   const kernel = model.responses

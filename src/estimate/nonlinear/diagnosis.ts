@@ -1,3 +1,4 @@
+import { formatPlace } from '../../errors/input-error.ts';
 import { subjectLabel } from './data/columns.ts';
 import { RecordKind, type ScoredRecord } from './likelihood/cluster.ts';
 import { JointEvaluation, pointOf } from './likelihood/joint.ts';
@@ -40,7 +41,12 @@ export function diagnoseNonFinite({ analysis: { joint }, sample }: Problem, valu
         const { time, channel } = timeCourse.design.schedule.records[at];
         const { name } = model.observations[first.findLastIndex((start) => start <= channel)];
         const node = joint.directionsOf(timeCourse).outputOffset + record.node;
-        return `'${name}' of ${who} at time ${time} ${causeOf(record, density.work[node], density.work[node + 1])}`;
+        const cause = causeOf(record, density.work[node], density.work[node + 1]);
+        const exits = Number.isNaN(density.work[node])
+          ? (model.stops ?? []).map(({ place }) => formatPlace(place))
+          : [];
+        const hint = exits.length > 0 ? `; the code may have rejected these values, at ${exits.join(' or ')}` : '';
+        return `'${name}' of ${who} at time ${time} ${cause}${hint}`;
       }
       if (timeCourse.groups.length > 0) {
         return `${who} has records that share their errors, and too few errors to tell them apart`;

@@ -7,7 +7,7 @@ import type { Model, Variable } from '../../model/ir/model.ts';
 import { splitStages } from '../../model/stages.ts';
 import type { CompileOptions, Language } from '../language.ts';
 import { type Abbreviations, readAbbreviations, withSwaps } from './abbreviations.ts';
-import { Lowering } from './code/lower.ts';
+import { EXITED, Lowering } from './code/lower.ts';
 import type { Stream } from './code/stream.ts';
 import { type Code, parseCode } from './code/syntax.ts';
 import { keysReadBy, usageOf } from './code/usage.ts';
@@ -84,6 +84,7 @@ function compile(source: Source, { purpose = 'fit' }: CompileOptions): Model {
     place,
     node: model.compartments.amount(at),
   }));
+  const exited = variables.find(({ name }) => name === EXITED);
   const lowered = model.finish({
     conventions: CONVENTIONS,
     vocabulary: VOCABULARY,
@@ -101,6 +102,7 @@ function compile(source: Source, { purpose = 'fit' }: CompileOptions): Model {
     stiffHint: structure?.advan.kind === 'equations' && structure.advan.stiff,
     observations: isDrawn ? [{ name: 'Y', place, ...observation }] : [],
     outputs: isDrawn ? ['Y'] : [],
+    stops: exited && lowering.stops(asOutput(exited.node)),
     unavailable: isDrawn ? [] : [{ name: 'Y', ...observation }],
   });
   return splitStages(withheld.removeFrom(lowered));

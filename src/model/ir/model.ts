@@ -51,6 +51,16 @@ export interface Model {
   readonly outputs: readonly string[];
   /** The names that the model's text sets, but that can be no output. */
   readonly unavailable?: readonly Unavailable[];
+  readonly stops?: readonly Stop[];
+}
+
+/** A place where the model's code gives up on a subject, so that a record has no value. */
+export interface Stop {
+  /** 1 on such a record. */
+  readonly when: NodeId;
+  /** A clause about the place, to follow "since". */
+  readonly reason: string;
+  readonly place: Place;
 }
 
 export interface Unavailable extends Named {

@@ -37,6 +37,7 @@ export function mapFormulas(model: Model, first: Copy, second: Copy): Model {
     routes: model.routes.map((route) => copyRoute(route, second)),
     kept: model.kept.map((variable) => ({ ...variable, update: second(variable.update) })),
     startTime: model.startTime === undefined ? undefined : second(model.startTime),
+    stops: model.stops?.map((stop) => ({ ...stop, when: second(stop.when) })),
     observations: model.observations.map((observation) => copyObservation(observation, second, first)),
   };
 }

@@ -145,7 +145,11 @@ export class Observer {
     const fault = sampler.draw(series);
     if (fault) {
       const { name, place } = outputDefinition(this.batch.plan, this.batch.group.series[index].output);
-      failSubject(this.batch, lane, { place, time: series.times[fault.record], reason: `'${name}' ${fault.reason}` });
+      failSubject(this.batch, lane, {
+        place: fault.place ?? place,
+        time: series.times[fault.record],
+        reason: `'${name}' ${fault.reason}`,
+      });
     }
   }
 }

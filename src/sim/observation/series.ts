@@ -1,3 +1,4 @@
+import type { Place } from '../../errors/input-error.ts';
 import type { NodeId } from '../../model/ir/graph.ts';
 import type { Stream } from '../../numerics/random.ts';
 
@@ -23,6 +24,8 @@ export interface SeriesDraw {
 export interface DrawFault {
   readonly record: number;
   readonly reason: string;
+  /** The cause's place, if that is not where the output is defined. */
+  readonly place?: Place;
 }
 
 export interface Sampler {

@@ -2,7 +2,7 @@
 import { InputError, type Place } from '../../../errors/input-error.ts';
 import { dependsOn, readsOnly } from '../../../model/ir/dependence.ts';
 import type { LeafKind, NodeId } from '../../../model/ir/graph.ts';
-import type { Named } from '../../../model/ir/model.ts';
+import type { Named, Stop } from '../../../model/ir/model.ts';
 import { createSwapper } from '../../../model/ir/substitute.ts';
 import { ICALL } from './reserved.ts';
 import type { Stream, Surroundings } from './stream.ts';
@@ -10,7 +10,7 @@ import { allStatements, type Code, type Statement, type StatementOf, type Target
 import { keyOf, keysIn, targetOf } from './usage.ts';
 import type { Variables } from './variables.ts';
 
-/** The kept variable that is 1 once the code has rejected a subject's parameters. */
+/** The kept variable that is 0 until the code rejects a subject's parameters, and then the exit's number, from 1. */
 export const EXITED = 'EXIT reached';
 
 /** How far a loop is unrolled, where its condition is not known beforehand. */
@@ -37,6 +37,7 @@ export class Lowering {
   private readonly isContinuous: (id: NodeId) => boolean;
   private once?: Once;
   private statementsRun = 0;
+  private readonly exits: Omit<Stop, 'when'>[] = [];
 
   constructor(stream: Stream, variables: Variables) {
     this.stream = stream;
@@ -131,7 +132,7 @@ export class Lowering {
         this.runCall(statement);
         break;
       case 'exit':
-        variables.values.set({ name: EXITED, place }, stream.model.g.one);
+        this.exit('this EXIT was reached', place);
         break;
       case 'return':
         throw new InputError('RETURN is not supported: put the statements that it skips under ELSE', place);
@@ -221,6 +222,17 @@ export class Lowering {
     }
   }
 
+  private exit(reason: string, place: Place): void {
+    const number = this.exits.findIndex((one) => one.place === place) + 1 || this.exits.push({ reason, place });
+    this.variables.values.set({ name: EXITED, place }, this.stream.model.g.constant(number));
+  }
+
+  /** One for each way out of the code, given the last value of `EXITED`. */
+  stops(exited: NodeId): Stop[] {
+    const { g } = this.stream.model;
+    return this.exits.map((exit, at) => ({ ...exit, when: g.apply('equal', exited, g.constant(at + 1)) }));
+  }
+
   private fromLastStep({ name, place }: Named): NodeId {
     const reason = `$DES takes ${name} from its own last call, which depends on the solver's steps: set it at every call`;
     return this.stream.withheld.add(reason, place);
@@ -239,7 +251,7 @@ export class Lowering {
     variables.values.branch(g.constantOf(condition) === undefined ? condition : g.zero, () => {
       this.count(loop.place);
       if (openTurns === MOST_OPEN_TURNS) {
-        this.runOne({ kind: 'exit', place: loop.place });
+        this.exit(`this DO WHILE did not end within its limit of ${MOST_OPEN_TURNS} turns`, loop.place);
       } else {
         this.runAll(loop.body);
         this.runLoop(loop, openTurns + 1);

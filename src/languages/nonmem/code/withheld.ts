@@ -35,7 +35,7 @@ export class Withheld {
       }
       return id;
     };
-    mapFormulas({ ...model, variables: [], kept: [] }, refuse, refuse);
+    mapFormulas({ ...model, variables: [], kept: [], stops: [] }, refuse, refuse);
     const lost = model.variables.flatMap(({ name, node }): Unavailable[] => {
       const cause = causeOf(node);
       return cause ? [{ name, ...cause }] : [];
@@ -43,6 +43,7 @@ export class Withheld {
     return {
       ...model,
       variables: model.variables.filter(({ node }) => !causeOf(node)),
+      stops: model.stops?.filter(({ when }) => !causeOf(when)),
       unavailable: [...(model.unavailable ?? []), ...lost],
     };
   }

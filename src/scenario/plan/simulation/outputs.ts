@@ -37,7 +37,9 @@ export function listOutputs(
         throw new InputError(unavailable.reason, unavailable.place);
       }
       const recordable = [...model.observations, ...model.variables, ...model.subjectVariables];
-      const reason = `the model has no variable or observation '${recorded}'${suggest(recorded, recordable)}`;
+      // DV is a data file's word for whatever the model observes.
+      const choices = recorded === 'DV' && model.observations.length > 0 ? model.observations : recordable;
+      const reason = `the model has no variable or observation '${recorded}'${suggest(recorded, choices)}`;
       return recorded === name ? site.failAtKey(reason) : site.at('variable').fail(reason);
     }
     const columns = [...traits.filter(({ per }) => per !== 'hidden'), ...model.regressors];
