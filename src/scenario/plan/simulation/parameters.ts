@@ -48,7 +48,7 @@ export function planParameters(written: Written<'parameters'>, site: Site, model
   });
   applyOverrides(values, given);
   const randomEffects = source.startsWith('population');
-  const uncertainty = planUncertainty(written, site, { model, values, estimates, isGiven, randomEffects });
+  const uncertainty = planUncertainty(written, site, { model, values, estimates, isGiven, randomEffects, files });
   return { values: Array.from(values), randomEffects, uncertainty };
 }
 

@@ -1,6 +1,7 @@
 import type { Site } from '../../../errors/site.ts';
 import { requireCorrelations } from '../../../formats/estimates/covariance.ts';
 import type { Estimates } from '../../../formats/estimates/estimates.ts';
+import type { Files } from '../../../formats/files.ts';
 import { refuseKeys, refuseRepeats } from '../../../keys/checks.ts';
 import type { Model, PopulationParameter } from '../../../model/ir/model.ts';
 import { choleskySemidefinite } from '../../../numerics/dense.ts';
@@ -14,6 +15,8 @@ import type { Written } from './written.ts';
 
 /** Nearer zero than this many standard errors, it matters whether a draw can change sign. */
 const SAFE_DISTANCE = 4;
+/** With a standard error of this many times its value, one draw in three on the log scale is off by a factor of 20,000. */
+const WIDEST_LOG_SPREAD = 10;
 /** The two halves of a matrix that was rounded for print agree to this, as correlations. */
 const ASYMMETRY = 1e-6;
 /** The share of a standard error over which a partial correlation is differenced. */
@@ -26,6 +29,7 @@ interface Known {
   /** The parameters under `values`, which take no uncertainty from a file. */
   readonly isGiven: ReadonlySet<number>;
   readonly randomEffects: boolean;
+  readonly files: Files;
 }
 
 /** The covariance of some parameters on their own scale, and where it was written. */
@@ -319,7 +323,7 @@ function normalUncertainty(covariance: Covariance, stated: StatedScales, known: 
     }
     const isChosen = stated.has(index) || stored?.isDefault === false;
     if (!isChosen && matters(known, index)) {
-      refuseGuess(model, { ...parameter, scale }, value, error, site);
+      checkScale(known, { ...parameter, scale }, value, error, site);
     }
     for (let j = 0; j <= i; j++) {
       factor[i * n + j] *= error / scaleSlope(scale, value);
@@ -360,26 +364,32 @@ function partialFactorRows(
   });
 }
 
-function refuseGuess(
-  model: Model,
-  { name, role, scale, value: own }: PopulationParameter,
+/** Refuses a scale that is only a guess, where a wrong one would mislead. */
+function checkScale(
+  { model, files }: Known,
+  { name, role, scale, bounds, value: own }: PopulationParameter,
   value: number,
   error: number,
   site: Site,
 ): void {
   const figures = `'${name}' is ${shown(value)} with a standard error of ${shown(error)}`;
-  // A model that gives a parameter its value also gives it bounds, if it has any.
-  const isDirect = role === 'direct' && own === undefined && model.inputs.some((input) => input.name === name);
+  // A model that gives a parameter its value also gives it bounds, if it has any, and they give the scale.
+  const isGuess = own === undefined && bounds === undefined;
+  const isDirect = role === 'direct' && isGuess && model.inputs.some((input) => input.name === name);
   if (isDirect && scale.kind === 'identity' && Math.abs(value) < SAFE_DISTANCE * error) {
     site.fail(
       `${figures}, so say whether it can change sign: 'scales: {${name}: identity}' if so${value > 0 ? ", or 'log' to keep it positive" : ''}`,
     );
   }
-  // The logarithm of a variance spreads twice as far as that of its SD.
-  const widest = role === 'variance' && own !== undefined ? 2 * value : value;
-  if (scale.kind === 'log' && error > widest) {
+  if (scale.kind !== 'log' || error <= value) {
+    return;
+  }
+  if (isGuess || error > WIDEST_LOG_SPREAD * value) {
     site.fail(
       `${figures}, so draws on the log scale would spread over orders of magnitude: confirm that with 'scales: {${name}: log}', or choose 'identity'`,
     );
   }
+  files.remark(
+    `${figures}, so its draws on the log scale spread over orders of magnitude; 'scales' chooses another scale, and 'values' holds it fixed.`,
+  );
 }
