@@ -175,7 +175,7 @@ function mergeStages(model: Model): Model {
  */
 function settleKept(given: Model): Model {
   const g = new GraphBuilder(given.graph);
-  const varies = dependsOn(g.graph, ({ kind }) => !FIRST_STAGE.includes(kind));
+  const varies = readsSecondStage(g);
   const isLater = ({ kind, index }: Leaf): boolean =>
     kind === 'kept'
       ? given.kept[index].update === g.one
@@ -202,18 +202,16 @@ function settleKept(given: Model): Model {
     if (settled.size === 0) {
       return { ...model, graph: g.graph };
     }
-    model = mapFormulas(
-      model,
-      unchanged,
-      createSwapper(g, (id) => settled.get(id)),
-    );
+    const settle = createSwapper(g, (id) => settled.get(id));
+    model = mapFormulas(model, settle, settle);
   }
 }
 
 /** Drops the kept variables and the draws that no formula reads, but for the updates of other such variables. */
 function withoutIdleLeaves(model: Model): Model {
   const roots: NodeId[] = [];
-  mapFormulas({ ...model, kept: [] }, unchanged, (id) => roots[roots.push(id) - 1]);
+  const note = (id: NodeId): NodeId => roots[roots.push(id) - 1];
+  mapFormulas({ ...model, kept: [] }, note, note);
   const read = new Set(leavesOf(model.graph, roots));
   for (const { kind, index } of read) {
     for (const leaf of kind === 'kept' ? leavesOf(model.graph, [model.kept[index].update]) : []) {

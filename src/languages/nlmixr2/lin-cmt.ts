@@ -109,6 +109,10 @@ function byRateConstants(candidates: Candidates): Parameterisation | undefined {
   if (!elimination) {
     return undefined;
   }
+  const [flow] = candidates.all('q[1-3]?');
+  if (flow) {
+    candidates.fail(`needs a clearance cl beside ${flow}, or else k12 and k21 beside ${elimination}`);
+  }
   const pairs = [
     ['k12|k23', 'k21|k32'],
     ['k13|k24', 'k31|k42'],

@@ -15,7 +15,7 @@ import { isVariable, survey } from './survey.ts';
 import { parseBlock } from './syntax.ts';
 
 export const NLMIXR2: Language = {
-  recognises: (text) => /^[^#;\r\n]*\b(?:ini|model) *\(\s*\{/m.test(text) && !/^[ \t]*\[LONGITUDINAL\]/m.test(text),
+  recognises: (text) => /^[^#;$\r\n]*\b(?:ini|model) *\(\s*\{/m.test(text) && !/^[ \t]*\[LONGITUDINAL\]/m.test(text),
   compile,
 };
 

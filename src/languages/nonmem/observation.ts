@@ -1,7 +1,7 @@
 /** Turns Y into the model's observation, for a fit or for a simulation. */
 import { InputError, type Place } from '../../errors/input-error.ts';
 import { asWritten, linearised, logOfLikelihood } from '../../model/build/observations.ts';
-import { dependsOn, type Leaf, leavesOf } from '../../model/ir/dependence.ts';
+import { dependsOn, readsOnly } from '../../model/ir/dependence.ts';
 import type { NodeId } from '../../model/ir/graph.ts';
 import type { Continuous, Unavailable, Variable } from '../../model/ir/model.ts';
 import { createSubstituter, createSwapper } from '../../model/ir/substitute.ts';
@@ -61,7 +61,7 @@ function partsOf({ model: { g } }: Stream, { variables, scores, place }: Ending)
 export function observedInFit(stream: Stream, ending: Ending): Observed {
   const { model, items } = stream;
   const { g } = model;
-  const { y, flag, flagPlace, unlessExited } = partsOf(stream, ending);
+  const { y, dv, flag, flagPlace, unlessExited } = partsOf(stream, ending);
   if (!y) {
     throw new InputError('the code does not set Y', ending.place);
   }
@@ -72,9 +72,14 @@ export function observedInFit(stream: Stream, ending: Ending): Observed {
       y.place,
     );
   }
-  const isOfRecord = ({ kind, index }: Leaf): boolean =>
-    kind === 'covariate' ? model.covariates[index].item?.field !== 'later' : kind === 'time' || kind === 'argument';
-  if (!leavesOf(g.graph, [flag]).every(isOfRecord)) {
+  if (dv && dv.node !== stream.dv(dv.place)) {
+    throw new InputError(
+      'DV can be set only in a block IF (ICALL.EQ.4): to fit other values, change the data',
+      dv.place,
+    );
+  }
+  // Whether a kept variable ever holds an earlier record's value is known only once the data are.
+  if (!readsOnly(g.graph, [flag], ['covariate', 'time', 'argument', 'kept'])) {
     throw new InputError("F_FLAG can depend only on the record's own data items", flagPlace);
   }
   const { prediction } = observation;

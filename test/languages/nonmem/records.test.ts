@@ -13,6 +13,7 @@ const records = (text: string) => readRecords(fileSource('run.ctl', text));
 test('a stream is told by its records, and not by a dollar sign in a comment', () => {
   expect(languageOf('  $prob x')).toBe(NONMEM);
   expect(languageOf('$PK\nK=1\n$ERR\nY=F ; [LONGITUDINAL]')).toBe(NONMEM);
+  expect(languageOf('$PROBLEM from model({ in R')).toBe(NONMEM);
   expect(languageOf('; $PROBLEM\n[LONGITUDINAL]')).not.toBe(NONMEM);
 });
 
