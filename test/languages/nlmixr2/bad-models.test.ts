@@ -68,6 +68,7 @@ const BAD = [
     'y <- linCmt()',
     'cl <- 1; y <- linCmt()',
     'cl <- 1; v <- 1; q <- 1; y <- linCmt()',
+    'kel <- 1; v <- 1; q <- 1; y <- linCmt()',
     'cl <- 1; v <- 1; vc <- 2; y <- linCmt()',
     'kel <- 1; v <- 1; k12 <- 1; y <- linCmt()',
     'cl <- 1; v <- 1; y <- linCmt(); ka <- 1',
