@@ -1,6 +1,6 @@
 import type { Site } from '../errors/site.ts';
 import { suggest } from '../errors/suggest.ts';
-import type { Variant } from './variants.ts';
+import { listed, type Variant } from './variants.ts';
 
 /** The name, the value and the site of one entry of a map. */
 export type NamedValue<Written> = readonly [name: string, written: Written, site: Site];
@@ -32,6 +32,24 @@ export function indexOfName(
     return index;
   }
   return site.fail(`unknown ${kind} '${name}'${suggest(name, among) || '; there is none in this scenario'}`);
+}
+
+/** A map by group must name every group, and nothing else. `alsoMeant` are other keys that a stray one may be a slip for. */
+export function checkMapByGroup(
+  map: object,
+  site: Site,
+  groups: readonly string[],
+  subject: string,
+  alsoMeant: readonly string[] = [],
+): void {
+  const stray = Object.keys(map).find((group) => !groups.includes(group));
+  if (stray !== undefined) {
+    site.at(stray).failAtKey(`there is no group '${stray}'${suggest(stray, [...groups, ...alsoMeant])}`);
+  }
+  const missing = groups.filter((group) => !Object.hasOwn(map, group)).map((group) => `'${group}'`);
+  if (missing.length > 0) {
+    site.fail(`${subject} must name every group, but lacks ${listed(missing, 'and')}`);
+  }
 }
 
 export function refuseRepeats(names: readonly string[], site: Site): void {

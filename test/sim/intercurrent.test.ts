@@ -126,6 +126,17 @@ describe('an event on an event output', () => {
   });
 });
 
+describe('with responses', () => {
+  it('keeps the event that made a subject follow a group that has none', async () => {
+    const trial = await trialOf(`size: 300
+groups: {control: {}, active: {}}
+responses: {relapse: {type: event, median: 6, shape: 1.3, hazardRatio: {control: 1, active: 0}, until: 6, terminal: false}}
+intercurrent: {crossover: {when: relapse == 1, follows: active}}`);
+    expect(had(trial, 'relapse')).toEqual(had(trial, 'crossover'));
+    expectMean(had(trial, 'crossover').slice(0, 300), 0.5);
+  });
+});
+
 describe('bad input', () => {
   const groups = 'size: 5\ngroups: {a: {}, b: {}}';
   it.each([

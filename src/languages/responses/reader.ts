@@ -1,6 +1,6 @@
 import { formatPlace, InputError } from '../../errors/input-error.ts';
 import type { Site } from '../../errors/site.ts';
-import { suggest } from '../../errors/suggest.ts';
+import { checkMapByGroup } from '../../keys/checks.ts';
 import { listed } from '../../keys/variants.ts';
 import { compileExpression } from '../../model/expression/compile.ts';
 import { namesIn } from '../../model/expression/expression.ts';
@@ -59,14 +59,7 @@ export class Reader {
     if (!isMap(value) || Object.keys(value).some((inner) => own.includes(inner) && !groups.includes(inner))) {
       return this.whole(key, { value, site });
     }
-    const stray = Object.keys(value).find((group) => !groups.includes(group));
-    if (stray !== undefined) {
-      site.at(stray).failAtKey(`there is no group '${stray}'${suggest(stray, [...groups, ...own])}`);
-    }
-    const missing = groups.filter((group) => !Object.hasOwn(value, group)).map((group) => `'${group}'`);
-    if (missing.length > 0) {
-      site.fail(`the '${key}' of '${this.name}' must name every group, but lacks ${listed(missing, 'and')}`);
-    }
+    checkMapByGroup(value, site, groups, `the '${key}' of '${this.name}'`, own);
     return this.whole(key, { value: value[this.group], site: site.at(this.group) });
   }
 

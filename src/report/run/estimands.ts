@@ -82,7 +82,9 @@ function estimandRows(point: PointResult): EstimandRow[] {
 /** Estimands have truths of their own, so each row has its own mark where other charts have one line. */
 function estimandFigure({ points }: Sweep): Figure[] {
   const rows = points.length > 1 ? [] : estimandRows(points[0]).slice(0, MOST_DRAWN);
-  const placed = rows.flatMap(({ name, measure, estimate }) => (estimate ? { estimate, panel: measure, y: name } : []));
+  const placed = rows.flatMap(({ name, measure, estimate }) =>
+    estimate ? { estimate, panel: measure, y: name, series: '' } : [],
+  );
   if (distinct(placed.map(({ y }) => y)).length < 2) {
     return [];
   }

@@ -64,7 +64,13 @@ export function planSimulation(
   if (responses) {
     checkResponses(design, responses);
   }
-  const plan = withIntercurrent(design, written.intercurrent, site.at('intercurrent'), reservedNames(written, listed));
+  const plan = withIntercurrent(
+    design,
+    written.intercurrent,
+    site.at('intercurrent'),
+    reservedNames(written, listed),
+    context.files,
+  );
   return { plan, shape: shapeOf(plan) };
 }
 

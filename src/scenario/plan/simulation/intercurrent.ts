@@ -1,6 +1,7 @@
 import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
-import { indexOfName, refuseKeys } from '../../../keys/checks.ts';
+import type { Files } from '../../../formats/files.ts';
+import { checkMapByGroup, indexOfName, refuseKeys } from '../../../keys/checks.ts';
 import { compileExpression } from '../../../model/expression/compile.ts';
 import { type Expression, namesIn, partsOf } from '../../../model/expression/expression.ts';
 import { parseExpression } from '../../../model/expression/parse.ts';
@@ -37,15 +38,24 @@ export function withIntercurrent(
   events: Written<'intercurrent'> | undefined,
   top: Site,
   reserved: readonly string[],
+  files: Files,
 ): SimulationPlan {
   const entries = top.entries(events);
   if (entries.length > MOST_EVENTS) {
     top.failAtKey(`there are ${entries.length} intercurrent events, which is past the limit of ${MOST_EVENTS}`);
   }
   const columns = [...rowColumns(plan), ...plan.traits.filter(({ per }) => per !== 'hidden')];
-  for (const [name, , site] of entries) {
+  const isDosed = plan.groups.some(({ treatments }) => treatments.length > 0);
+  for (const [name, written, site] of entries) {
     if (reserved.includes(name) || columns.some((column) => column.name === name)) {
       site.failAtKey(`the trial already has a column '${name}'; give the intercurrent event another name`);
+    }
+    const { stopTreatment, follows, regressors, shift, withdraw } = written;
+    if (stopTreatment && !isDosed && withdraw !== 1 && (follows ?? regressors ?? shift) === undefined) {
+      const key = plan.model.responses ? 'follows' : 'regressors';
+      files.remark(
+        `'${name}' has no doses to stop, and so changes only 'onTreatment': say with '${key}' what else does.`,
+      );
     }
   }
   const names = entries.map(([name]) => name);
@@ -65,14 +75,8 @@ function ownValue<Value extends number | string>(
   if (typeof written !== 'object') {
     return [written, site];
   }
-  for (const [name, , at] of site.entries(written)) {
-    if (!plan.groups.some((other) => other.name === name)) {
-      at.failAtKey(`unknown group '${name}'${suggest(name, plan.groups)}`);
-    }
-  }
-  if (!Object.hasOwn(written, group.name)) {
-    site.fail(`this map by group has no value for '${group.name}'`);
-  }
+  const groups = plan.groups.map(({ name }) => name);
+  checkMapByGroup(written, site, groups, 'a map by group');
   return [written[group.name], site.at(group.name)];
 }
 
