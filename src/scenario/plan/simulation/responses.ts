@@ -59,8 +59,25 @@ export function withResponseOutputs(groups: readonly FullGroup[], { list }: Resp
   }));
 }
 
+/** A joined response's first value follows from its last, so it would differ from the one on which a pool was screened. */
+function checkScreening({ randomisation, groups }: SimulationPlan, { list, joined }: Responses): void {
+  const screened = groups.flatMap(({ inclusion }) => (randomisation && inclusion ? namesIn(inclusion) : []));
+  for (const { name, byGroup } of joined.responses.map((index) => list[index])) {
+    const read = screened.find((one) => one.name === name);
+    if (read && new Set(byGroup.map(({ rows, correlation }) => JSON.stringify([rows.length, correlation]))).size > 1) {
+      throw new InputError(
+        `'${name}' is screened before 'randomisation' and is in 'responseCorrelations', so its 'correlation' and its ` +
+          'number of times must be the same in every group',
+        read.place,
+      );
+    }
+  }
+}
+
 /** Checks the responses' expressions, now that the covariates are known. */
-export function checkResponses(plan: SimulationPlan, { list }: Responses): void {
+export function checkResponses(plan: SimulationPlan, responses: Responses): void {
+  const { list } = responses;
+  checkScreening(plan, responses);
   const variables = responseVariables(plan);
   const overridden = plan.groups.flatMap(({ periods }) => periods.flatMap(({ parameters }) => parameters));
   const changing = [
