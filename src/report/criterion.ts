@@ -106,9 +106,10 @@ function testClause(definition: ComparisonDefinition): string {
 
 /** What counts as a success, as a clause. */
 export function criterion(definition: ComparisonDefinition): string {
-  const { strata, adjust, overGroups, spending } = definition;
+  const { testOptions, strata, adjust, overGroups, spending } = definition;
   return joinLabels(
     testClause(definition),
+    testOptions && `with ${testOptions}`,
     strata.length > 0 && `stratified by ${listOf(strata)}`,
     adjust && `with ${labelIn(ADJUSTMENTS, adjust)}`,
     spending && `spent over the looks by ${labelIn(SPENDING_FUNCTIONS, spending)}`,

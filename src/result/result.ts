@@ -1,7 +1,7 @@
 import type { FromSchema } from 'json-schema-to-ts';
 import type { FIT_SCHEMA } from './schema/fit.ts';
 import type { POINT_SCHEMA, RUN_SCHEMA } from './schema/run.ts';
-import type { COMPARISON_DEFINITION } from './schema/shared.ts';
+import type { ADDED_TO_DEFINITION, COMPARISON_DEFINITION } from './schema/shared.ts';
 
 export type PointResult = FromSchema<typeof POINT_SCHEMA>;
 export type RunResult = FromSchema<typeof RUN_SCHEMA>;
@@ -15,7 +15,10 @@ export type ResultRow<Tables, Name extends keyof Tables> = Tables[Name] extends 
 export type RecordTables = Pick<PointResult, 'groups' | 'outputs' | 'categories' | 'survival' | 'forecastErrors'>;
 
 /** What a comparison tests, which the rows of `run` and of `fit` both record. */
-export type ComparisonDefinition = Pick<ResultRow<PointResult, 'comparisons'>, keyof typeof COMPARISON_DEFINITION>;
+export type ComparisonDefinition = Pick<
+  ResultRow<PointResult, 'comparisons'>,
+  keyof typeof COMPARISON_DEFINITION | keyof typeof ADDED_TO_DEFINITION
+>;
 
 /** JSON has neither NaN, infinity nor −0, and a result is the same before and after it is stored. */
 export function finite(value: number | null | undefined): number | null {

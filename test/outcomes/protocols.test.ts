@@ -5,7 +5,9 @@ import { kaplanMeier } from '../../src/outcomes/kaplan-meier.ts';
 import { restrictedMean } from '../../src/outcomes/statistics/rmst.ts';
 import { binomialTest } from '../../src/outcomes/tests/binomial.ts';
 import { cmhTest } from '../../src/outcomes/tests/cmh.ts';
-import { findingsOn, rowOf } from './support.ts';
+import { criterion } from '../../src/report/criterion.ts';
+import { comparisonLayouts } from '../../src/result/layout/comparisons.ts';
+import { findingsOn, planOf, rowOf } from './support.ts';
 
 const TRIALS = JSON.parse(readFileSync(new URL('../fixtures/outcomes/protocols.json', import.meta.url), 'utf8'));
 
@@ -75,6 +77,12 @@ test.each(TRIALS)('trial %# agrees with R', async ({ csv, comparisons, maxcombo,
       expect(own.df).toBe(Infinity);
     }
   }
+});
+
+test("a comparison's definition has its weights", async () => {
+  const plan = await planOf(`data: {file: data.csv}\n${PROTOCOL}`, TRIALS[0].csv.replaceAll(' ', '\n'));
+  const [{ definition }] = comparisonLayouts(plan);
+  expect(criterion(definition)).toContain('with the weights FH(0.5, 2), stratified by site');
 });
 
 describe('data at the edge', () => {

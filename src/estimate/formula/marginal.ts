@@ -1,4 +1,5 @@
 /** Standardisation: a contrast of the mean risks that a logistic model predicts for everybody at each of two levels. */
+import { remembered } from '../../numerics/cache.ts';
 import { addMultiple, dot, multiply } from '../../numerics/dense.ts';
 import { mean, variance } from '../../numerics/summaries.ts';
 import { onGrid } from './design/contrast.ts';
@@ -6,7 +7,7 @@ import { type Design, termSlot } from './design/design.ts';
 import { columnOf, offsetOf } from './design/frame.ts';
 import { combineColumns, combineRows, multiplyRows } from './design/sparse-rows.ts';
 import { blockDiagonal, type LinearTerm, type RegressionEstimates } from './estimates.ts';
-import type { Contrast, FormulaPlan, MarginalScale } from './plan.ts';
+import type { FormulaPlan, MarginalScale } from './plan.ts';
 import type { Regression } from './regression.ts';
 import { influenceOf } from './sandwich.ts';
 import { Unfittable } from './unfittable.ts';
@@ -49,12 +50,18 @@ export function withMarginals(fit: LogisticFit): { estimates: RegressionEstimate
   const { plan, regression, estimates } = fit;
   const terms = new Map<string, LinearTerm>();
   const found: Standardised[] = [];
+  // Contrasts often share their levels: each dose against placebo, or one pair on several scales.
+  const arms = new Map<string, Arm | Flaw>();
   const p = estimates.coefficients.length;
   for (const contrast of plan.contrasts) {
     if (!contrast.marginal) {
       continue;
     }
-    const result = standardise(contrast, contrast.marginal, fit);
+    const { column, level, reference, marginal } = contrast;
+    const pair = [level, reference].map((value) =>
+      remembered(arms, JSON.stringify([column, value]), () => armAt(column, value, fit)),
+    );
+    const result = standardise(pair, marginal, fit);
     const weights = typeof result === 'string' ? result : new Float64Array(p + found.push(result)).fill(1, -1);
     terms.set(contrast.name, { name: contrast.name, weights });
   }
@@ -73,7 +80,7 @@ export function withMarginals(fit: LogisticFit): { estimates: RegressionEstimate
 }
 
 function standardise(
-  { column, level, reference }: Contrast,
+  [own, other]: readonly (Arm | Flaw)[],
   scale: MarginalScale,
   fit: LogisticFit,
 ): Standardised | Flaw {
@@ -81,7 +88,6 @@ function standardise(
   if (frame.subjects < frame.length) {
     throw new Unfittable("a marginal contrast needs one row for each subject: choose a visit with 'where'");
   }
-  const [own, other] = [level, reference].map((value) => armAt(column, value, fit));
   if (typeof own === 'string' || typeof other === 'string') {
     return typeof own === 'string' ? own : (other as Flaw);
   }

@@ -1,4 +1,5 @@
 import type { ComparisonPlan } from '../../outcomes/plan.ts';
+import type { GroupTest } from '../../outcomes/tests/group-test.ts';
 import type { Hypothesis } from '../../outcomes/tests/hypothesis.ts';
 import { GROUP_TESTS } from '../../outcomes/tests/table.ts';
 import type { PointPlan } from '../../scenario/scenario.ts';
@@ -37,6 +38,7 @@ const BLANK = {
   overGroups: null,
   spending: null,
   forecast: false,
+  testOptions: null,
 };
 
 function describeHypothesis(hypothesis: Hypothesis): Partial<ComparisonDefinition> {
@@ -60,6 +62,7 @@ function define(comparison: ComparisonPlan, { shape, analyses, evaluation }: Poi
       if (comparison.kind === 'contrasts') {
         return { test: 'contrasts', ...common };
       }
+      const test: GroupTest = GROUP_TESTS[comparison.test];
       return {
         test: comparison.test,
         ...common,
@@ -67,7 +70,8 @@ function define(comparison: ComparisonPlan, { shape, analyses, evaluation }: Poi
         measure: comparison.measure,
         strata: [...comparison.strata],
         adjust: comparison.adjust ?? null,
-        alpha: GROUP_TESTS[comparison.test].decidesBy === 'estimate' ? null : common.alpha,
+        alpha: test.decidesBy === 'estimate' ? null : common.alpha,
+        testOptions: test.describe?.(comparison.options) ?? null,
       };
     }
     case 'term': {

@@ -14,7 +14,14 @@ import {
   text,
   textOrNull,
 } from './parts.ts';
-import { COMPARED, COMPARISON_DEFINITION, ENDPOINT_DEFINITION, HEADING, RECORD_TABLES } from './shared.ts';
+import {
+  ADDED_TO_DEFINITION,
+  COMPARED,
+  COMPARISON_DEFINITION,
+  ENDPOINT_DEFINITION,
+  HEADING,
+  RECORD_TABLES,
+} from './shared.ts';
 
 const ID = text('The subject.');
 const TIME = number('The time.');
@@ -100,6 +107,7 @@ const FIT_TABLES = {
       ...COMPARISON_DEFINITION,
     },
     {
+      ...ADDED_TO_DEFINITION,
       tippingPoint: figure('Where it was asked for: the further shift of the imputed values that makes p equal alpha.'),
     },
   ),

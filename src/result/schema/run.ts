@@ -15,7 +15,14 @@ import {
   textOrNull,
   variables,
 } from './parts.ts';
-import { COMPARED, COMPARISON_DEFINITION, ENDPOINT_DEFINITION, HEADING, RECORD_TABLES } from './shared.ts';
+import {
+  ADDED_TO_DEFINITION,
+  COMPARED,
+  COMPARISON_DEFINITION,
+  ENDPOINT_DEFINITION,
+  HEADING,
+  RECORD_TABLES,
+} from './shared.ts';
 
 export const RATE = {
   successes: integer('The replicates that succeeded.'),
@@ -31,17 +38,21 @@ const IGNORE_AFTER = list('The intercurrent events after which it, or an outcome
 });
 
 const POINT_TABLES = {
-  comparisons: table('One row per comparison and group.', {
-    ...COMPARED,
-    ...RATE,
-    successesLower: integer('The successes with an estimate below the margin.'),
-    successesHigher: integer('The successes with an estimate above the margin.'),
-    meanEstimate: figure('The arithmetic mean of the finite estimates.'),
-    estimateP5: figure('Their 5th percentile.'),
-    estimateP95: figure('Their 95th percentile.'),
-    ...COMPARISON_DEFINITION,
-    spurious: flag('Whether every success is a false positive, as subjects were re-randomised.'),
-  }),
+  comparisons: table(
+    'One row per comparison and group.',
+    {
+      ...COMPARED,
+      ...RATE,
+      successesLower: integer('The successes with an estimate below the margin.'),
+      successesHigher: integer('The successes with an estimate above the margin.'),
+      meanEstimate: figure('The arithmetic mean of the finite estimates.'),
+      estimateP5: figure('Their 5th percentile.'),
+      estimateP95: figure('Their 95th percentile.'),
+      ...COMPARISON_DEFINITION,
+      spurious: flag('Whether every success is a false positive, as subjects were re-randomised.'),
+    },
+    ADDED_TO_DEFINITION,
+  ),
   falsePositives: table(
     "With a null check, each comparison's successes when there is no effect.",
     {

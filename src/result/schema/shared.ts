@@ -66,6 +66,11 @@ export const COMPARISON_DEFINITION = {
   forecast: flag('Whether it rests on individual forecasts.'),
 } as const;
 
+/** What later versions added to a comparison's definition. */
+export const ADDED_TO_DEFINITION = {
+  testOptions: textOrNull("The test's own options in words, such as its weights."),
+} as const;
+
 /** The tables that describe the subjects and their records, simulated or real. */
 export const RECORD_TABLES = {
   groups: table(
