@@ -2,6 +2,7 @@ import { GraphBuilder } from './ir/builder.ts';
 import { dependsOn, isLeaf, leavesOf } from './ir/dependence.ts';
 import type { Covariate, Model, Variable } from './ir/model.ts';
 import { rebuildModel } from './ir/rebuild.ts';
+import { createSubstituter } from './ir/substitute.ts';
 import { splitStages } from './stages.ts';
 
 /** Hands covariates and individual parameters of these names on to the second stage, where outputs are recorded. */
@@ -83,6 +84,30 @@ export function withoutIdleVariables(
   };
   const [variables, subjectVariables] = [model.variables.filter(stays), model.subjectVariables.filter(stays)];
   return splitStages({ ...model, variables, subjectVariables });
+}
+
+/** The probabilities of classes are a subject's, so they read an item that changes as it is on the first observation. */
+export function withSteadyClasses(model: Model, changes: (name: string) => boolean): Model {
+  const read = leavesOf(
+    model.graph,
+    model.covariates.flatMap(({ probabilities = [] }) => probabilities),
+  ).flatMap(({ kind, index }) => (kind === 'covariate' ? model.covariates[index] : []));
+  const changing = read.filter(({ name, item }) => item && changes(name));
+  if (changing.length === 0) {
+    return model;
+  }
+  const g = new GraphBuilder(model.graph);
+  const steady = createSubstituter(g, ({ kind, index }) => {
+    const at = kind === 'covariate' ? changing.indexOf(model.covariates[index]) : -1;
+    return at < 0 ? undefined : g.leaf('covariate', model.covariates.length + at);
+  });
+  const covariates = [
+    ...model.covariates.map((one) =>
+      one.probabilities ? { ...one, probabilities: one.probabilities.map(steady) } : one,
+    ),
+    ...changing.map(({ name, place }) => ({ name, place, atFirstObservation: true })),
+  ];
+  return { ...model, covariates, graph: g.graph };
 }
 
 /** A covariate, such as a reference weight, is a population parameter if it is given as one. */

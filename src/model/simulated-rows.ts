@@ -62,9 +62,9 @@ export function buildSimulatedSchedule(
   return steps.length === 0 ? schedule : { ...schedule, records: [...steps, ...schedule.records].sort(byTime) };
 }
 
-function fieldsOf({ amount, adm, duration, timing = 'duration' }: Dose): Fields {
+function fieldsOf({ amount, adm, duration, timing = 'duration', steadyState: interval }: Dose): Fields {
   const rate = MODELLED_RATES[timing] ?? (duration > 0 ? amount / duration : 0);
-  return { ...OTHER_ROW, event: 1, amount, rate, adm };
+  return { ...OTHER_ROW, event: 1, amount, rate, adm, ...(interval ? { steadyState: 1, interval } : {}) };
 }
 
 function stepTimes(courses: readonly RegressorCourse[]): number[] {

@@ -205,8 +205,10 @@ describe('variance blocks', () => {
     expect(await failure(`${BLOCKS}parameters: {values: {"SIGMA(2,2)": 0.1}}`)).toMatch(/not positive semi-definite/);
   });
 
-  async function drawsOf(errors) {
-    const { source } = await pointOf(`${BLOCKS}parameters: {source: population-uncertain, standardErrors: ${errors}}`);
+  async function drawsOf(errors, scenario = BLOCKS) {
+    const { source } = await pointOf(
+      `${scenario}parameters: {source: population-uncertain, standardErrors: ${errors}}`,
+    );
     const draw = createParameterDraw(source.simulation, 1);
     const draws = Array.from({ length: 2000 }, (_, replicate) => structuredClone(draw(replicate)));
     const index = (name) => source.simulation.model.parameters.findIndex((parameter) => parameter.name === name);
@@ -221,6 +223,13 @@ describe('variance blocks', () => {
     expectMoments(of('OMEGA(2,1)'), 0.9, 0.002);
     expectMoments(of('OMEGA(3,2)'), 0.7, 0.002);
     expectMoments(of('OMEGA(3,3)'), 1, 0.002);
+  });
+
+  it('are drawn on the log scale unasked, until the standard error is ten times the value', async () => {
+    const lone = BLOCKS.replace('BLOCK(2) 1 0.5 1', '1 1');
+    const { of } = await drawsOf('{"SIGMA(1,1)": 3}', lone);
+    expectMoments(of('SIGMA(1,1)').map(Math.log), 0, 3);
+    await expect(drawsOf('{"SIGMA(1,1)": 11}', lone)).rejects.toThrow(/orders of magnitude: confirm/);
   });
 
   it("draw a THETA on its bounds' scale, though its fit searched on its own", async () => {
@@ -309,4 +318,35 @@ outputs:
   cp.obs: {times: [0, 12, 14, 20], beforeDose: true}`,
     );
   });
+});
+
+it('names the cause where the items of an output make Y a likelihood that nothing draws from', async () => {
+  const scored = stream(`
+    $INPUT ID TIME DV BLQ
+    $PRED
+    Y = THETA(1) + ETA(1) + EPS(1)
+    IF (BLQ.EQ.1) F_FLAG = 1
+    $THETA 1
+    $OMEGA 1
+    $SIGMA 1`);
+  expect(await failure(`${scored}size: 2\noutputs: {Y: {times: 0, items: {BLQ: 1}}}`)).toMatch(
+    /also set DV in a block/,
+  );
+});
+
+it('gives the code SS and II on a dose at steady state, and on no other', async () => {
+  const trial = await trialOf(`${stream(`
+    $INPUT ID TIME AMT SS II DV
+    $SUBROUTINES ADVAN1
+    $PK
+    K = THETA(1)*EXP(ETA(1))
+    IF (AMT.GT.0) SEEN = 100*SS + II
+    $ERROR
+    Y = F + EPS(1)
+    $THETA 0.1
+    $OMEGA 1
+    $SIGMA 1`)}size: 1
+treatments: [{amount: 1, times: [0, 12], steadyState: 12}]
+outputs: {SEEN: {times: [1, 13]}}`);
+  expect(recorded(trial, 'SEEN')).toEqual([112, 0]);
 });

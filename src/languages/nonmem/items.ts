@@ -20,8 +20,8 @@ const IN_PREDPP: Readonly<Record<string, DataItem>> = {
   AMT: { field: 'amount' },
   RATE: { field: 'rate' },
   CMT: { field: 'adm' },
-  SS: { fallback: 0 },
-  II: { fallback: 0 },
+  SS: { field: 'steadyState' },
+  II: { field: 'interval' },
   ADDL: { fallback: 0 },
   PCMT: { fallback: 0 },
 };

@@ -105,7 +105,18 @@ export interface VarianceBlock {
 }
 
 /** What a simulated row holds without being told. `later` is 0 on a subject's first row, and then 1. */
-export type RowField = 'time' | 'amount' | 'rate' | 'adm' | 'event' | 'unobserved' | 'observed' | 'later' | 'subject';
+export type RowField =
+  | 'time'
+  | 'amount'
+  | 'rate'
+  | 'adm'
+  | 'event'
+  | 'unobserved'
+  | 'observed'
+  | 'later'
+  | 'subject'
+  | 'steadyState'
+  | 'interval';
 
 /** A column of data that the model reads, without saying whether it changes within a subject. */
 export interface DataItem {
@@ -144,6 +155,8 @@ export interface Covariate extends Named {
   readonly categories?: readonly string[];
   /** One per category, for a latent class: the model itself says how likely each category is. */
   readonly probabilities?: readonly NodeId[];
+  /** Its column changes within a subject, and it has the value on the first observation. */
+  readonly atFirstObservation?: boolean;
   /** `bindItems` may make it a regressor or a constant. */
   readonly item?: DataItem;
 }
@@ -200,7 +213,7 @@ export interface Continuous {
   readonly sd: NodeId;
   /** The SD with every random effect at 0. A fit without interaction has it, and uses it in place of `sd`. */
   readonly typicalSd?: NodeId;
-  /** Where `applies` is not 0, a record has this log density. `applies` reads covariates and regressors directly. */
+  /** Where `applies` is not 0, a record has this log density. Once bound, `applies` reads only covariates and regressors. */
   readonly density?: { readonly applies: NodeId; readonly logDensity: NodeId };
   /**
    * Adjacent records with one `key` share their standard normal errors, by which the observation has the derivatives

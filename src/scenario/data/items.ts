@@ -48,6 +48,8 @@ const FIELDS: Readonly<Record<RowField, (records: Records) => Reader>> = {
   time: (records) => (row) => records.subjects.time[row],
   amount: ofRole('amount'),
   rate: ofRole('rate'),
+  steadyState: ofRole('steadyState'),
+  interval: ofRole('interval'),
   observed: ofRole('observation'),
   adm({ selection: { table, roles }, models }) {
     const cells = labelledColumn('CMT', table, models) || roles.adm;

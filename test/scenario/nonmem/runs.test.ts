@@ -170,6 +170,36 @@ describe('records', () => {
   );
 });
 
+describe('items that change within a subject', () => {
+  const fitted = (code: string, data: string) =>
+    fitScenario(
+      load({ 'a.ctl': stream('ID TIME MDV X DV', code).replace('METHOD=0', 'METHOD=1 LAPLACE'), 'd.csv': data }),
+      {},
+    ).result.fits[0].objective;
+  const density = (y: number, variance: number) => Math.exp(-(y ** 2) / (2 * variance)) / Math.sqrt(variance);
+
+  test('reach $MIX from the first observation', () => {
+    const code = '$CONTR DATA=(X)\n$MIX\nNSPOP = 2\nP(1) = X\nP(2) = 1 - X\n$PRED\nY = 3*MIXNUM + ETA(1) + EPS(1)';
+    const term = (p: number, y: number) => -2 * Math.log(p * density(y - 3, 4.1) + (1 - p) * density(y - 6, 4.1));
+    const data = '1,0,1,0,0\n1,1,0,0.2,4\n1,2,1,0.9,0\n2,0,0,0.7,7\n2,1,1,0.1,0';
+    expect(fitted(code, data)).toBeCloseTo(term(0.2, 4) + term(0.7, 7), 4);
+  });
+
+  const LIMITED = `$PRED
+IF (X.EQ.1) LIMIT = 1
+IF (X.EQ.2) LIMIT = 5
+Y = ETA(1) + EPS(1)
+IF (DV.LT.LIMIT) THEN
+  F_FLAG = 1
+  Y = 0.25
+ENDIF`;
+
+  test('may not decide F_FLAG through a kept variable, as constant ones may', () => {
+    expect(fitted(LIMITED, '1,0,0,1,3\n2,0,0,2,3')).toBeCloseTo(-2 * Math.log(density(3, 4.1) * 0.25), 4);
+    expect(() => fitted(LIMITED, '1,0,0,1,3\n1,1,0,0,3')).toThrow("LIMIT may hold an earlier row's value");
+  });
+});
+
 describe('a run', () => {
   const line = stream('ID DV X', '$PRED\nY = THETA(1)*X + ETA(1) + EPS(1)');
   // With one record each, the objective is the sum of log v + r²/v, where v = 1 + 3.

@@ -41,6 +41,9 @@ export function readModelData(trial: Trial, binding: DataBinding, model: Model, 
     if (name === undefined) {
       return undefined;
     }
+    if (model.covariates[index].atFirstObservation) {
+      return { values: atFirstObservations(trial, name, binding), perRow: false };
+    }
     const perRow = !trial.subjects.has(name);
     const column = perRow ? filledIn(trial, rowColumn(trial, name)) : subjectColumn(trial, name);
     return { values: asCategories(column, name, model.covariates[index].categories).values, perRow };
@@ -71,6 +74,17 @@ export function readModelData(trial: Trial, binding: DataBinding, model: Model, 
     ),
     occasion: varies && occasion ? filledIn(trial, occasion).values : undefined,
   };
+}
+
+/** Each subject's value on the first row with an observation, or else on their first row. */
+function atFirstObservations(trial: Trial, name: string, { observations }: DataBinding): Float64Array {
+  const { values } = filledIn(trial, asNumbers(rowColumn(trial, name)));
+  const observed = observations.flatMap((column) => (column === undefined ? [] : rowColumn(trial, column)));
+  return Float64Array.from({ length: trial.subjectCount }, (_, subject) => {
+    const [first, end] = [trial.firstRow[subject], trial.firstRow[subject + 1]];
+    const rows = observed.flatMap((column) => recordedRows(column, first, end).slice(0, 1));
+    return values[rows.length > 0 ? Math.min(...rows) : first];
+  });
 }
 
 /** Ids and groups are labels even where they spell numbers. */

@@ -1,7 +1,12 @@
 import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import type { DataBinding } from '../../../estimate/nonlinear/plan.ts';
-import { withoutIdleCovariates, withoutIdleVariables, withParameters } from '../../../model/adapt.ts';
+import {
+  withoutIdleCovariates,
+  withoutIdleVariables,
+  withParameters,
+  withSteadyClasses,
+} from '../../../model/adapt.ts';
 import { bindInputs } from '../../../model/bind.ts';
 import { isLeaf, leavesOf, readsOnly } from '../../../model/ir/dependence.ts';
 import type { Model, PopulationParameter } from '../../../model/ir/model.ts';
@@ -53,7 +58,11 @@ export function planReadings(
 /** An input that the trial has a column for is no parameter, unless the analysis speaks of it as one. */
 export function bindModel(stated: Model, shape: TrialShape, readings: Readings, estimated: ReadonlySet<string>): Model {
   const hasColumn = (name: string): boolean => columnNamed(shape, name) !== undefined;
-  const withItems = bindItems(stated, suppliedItems(shape, readings));
+  const items = suppliedItems(shape, readings);
+  const withItems = bindItems(
+    withSteadyClasses(stated, (name) => items.regressors.includes(name) && !readings.has(name)),
+    items,
+  );
   const isGiven = (name: string): boolean => hasColumn(name) || estimated.has(name);
   const model = withEachOutput(withoutIdleVariables(withItems, isGiven), shape);
   const supplied = model.parameters.flatMap((parameter) => {
@@ -223,12 +232,14 @@ function observationColumns(
 }
 
 /** Which records have a stated density must be known before the model is solved. */
-function checkDensities({ graph, observations }: Model, site: Site, what: string): void {
+function checkDensities({ graph, observations, kept }: Model, site: Site, what: string): void {
   for (const observation of observations) {
     const applies = observation.type === 'continuous' ? observation.density?.applies : undefined;
     if (applies !== undefined && !readsOnly(graph, [applies], ['time', 'observed', 'covariate', 'regressor'])) {
+      const held = leavesOf(graph, [applies]).find(({ kind }) => kind === 'kept');
+      const cause = held ? `, but ${kept[held.index].name} may hold an earlier row's value: set it on every row` : '';
       site.fail(
-        `which records of '${observation.name}' have a stated likelihood must follow from their own rows in ${what}`,
+        `which records of '${observation.name}' have a stated likelihood must follow from their own rows in ${what}${cause}`,
       );
     }
   }

@@ -100,7 +100,9 @@ export function planMethod(
     model: interaction ? model : withoutInteraction(model),
     parameters: [...own, ...(past?.history.weight ? past.copies : [])],
     binding: treatment === undefined ? binding : hideTreatment(binding, treatment),
-    occasionCovariates: binding.covariates.flatMap((name, covariate) => (changes(name) ? covariate : [])),
+    occasionCovariates: binding.covariates.flatMap((name, covariate) =>
+      changes(name) && !model.covariates[covariate].atFirstObservation ? covariate : [],
+    ),
     levels,
     tolerances,
     starts: written.starts ?? 1,

@@ -4,8 +4,9 @@ import { suggest } from '../../../errors/suggest.ts';
 import { GraphBuilder } from '../../../model/ir/builder.ts';
 import { leavesOf } from '../../../model/ir/dependence.ts';
 import type { NodeId } from '../../../model/ir/graph.ts';
-import type { DataItem, Model } from '../../../model/ir/model.ts';
+import type { DataItem, Model, RowField } from '../../../model/ir/model.ts';
 import { createSubstituter } from '../../../model/ir/substitute.ts';
+import { regressorsOfItems } from '../../../model/schedule.ts';
 import type { Items } from '../../../trial/prescriptions.ts';
 import { COMPARTMENT, OBSERVED_COMPARTMENT } from '../../../trial/records-file.ts';
 import { LABELS } from '../../data/language-rules.ts';
@@ -21,10 +22,13 @@ function itemNamed({ covariates, regressors }: Reader, name: string): DataItem |
   return [...covariates, ...regressors].find((one) => one.name === name)?.item;
 }
 
+/** Only some rows have these of their own, so a scenario may give them a value for the others. */
+const OPEN_FIELDS: readonly RowField[] = ['adm', 'subject', 'steadyState', 'interval'];
+
 /** Whether each simulated row has its own value of the item, as it has a time and an amount. */
 export function isRowField(model: Reader, name: string): boolean {
   const field = itemNamed(model, name)?.field;
-  return field !== undefined && field !== 'adm' && field !== 'subject';
+  return field !== undefined && !OPEN_FIELDS.includes(field);
 }
 
 /** Whether the item says what a record is, whether or not the model's code reads it. Without doses, theirs are plain items. */
@@ -134,6 +138,21 @@ export function keptFromDoses(model: Model): string[] {
   const updates = model.kept.map(({ update }) => update);
   const anyway = regressorsRead(model, updates, 'other');
   return regressorsRead(model, updates, 'dose').filter((name) => !anyway.includes(name));
+}
+
+/** Refuses an output whose items lead the model's code to a likelihood, from which it draws nothing. */
+export function requireDrawn(model: Model, prediction: NodeId, items: Items | undefined, site: Site): void {
+  if (!items) {
+    return;
+  }
+  const own = regressorsOfItems(model, items) ?? [];
+  const g = new GraphBuilder(model.graph);
+  const withItems = createSubstituter(g, ({ kind, index }) =>
+    kind === 'regressor' && Number.isFinite(own[index]) ? g.constant(own[index]) : undefined,
+  );
+  if (Number.isNaN(g.constantOf(withItems(prediction)))) {
+    site.fail(`the model has nothing to draw on a record with these items: ${model.vocabulary.howToAdd.observation}`);
+  }
 }
 
 /** Refuses an output or a treatment that reads an item which only others carry. */

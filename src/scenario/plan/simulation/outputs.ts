@@ -12,7 +12,7 @@ import type { FollowedEvent, GroupPlan, Output, SimulationPlan } from '../../../
 import { distinctTimes, indexOfTime } from '../../../sim/times.ts';
 import type { Items } from '../../../trial/prescriptions.ts';
 import { expandNumbers } from '../../range.ts';
-import { outputItems, regressorsRead, requireItems } from './items.ts';
+import { outputItems, regressorsRead, requireDrawn, requireItems } from './items.ts';
 import { planTimes, planVisitTimes } from './values.ts';
 import type { FullGroup, Placed, Written } from './written.ts';
 
@@ -94,13 +94,16 @@ export function requireOutputItems(
   { model, outputs }: Recorded,
   unvalued: ReadonlySet<string>,
 ): void {
-  for (const output of unvalued.size > 0 ? outputs : []) {
+  for (const output of outputs.filter(({ items }) => items || unvalued.size > 0)) {
     const site = group.outputs.get(output.name)?.site;
     const recorded =
       output.kind === 'variable' ? model.variables[output.variable] : model.observations[output.observation];
     const nodes = 'node' in recorded ? [recorded.node] : 'sd' in recorded ? [recorded.prediction, recorded.sd] : [];
     if (site) {
       requireItems(regressorsRead(model, nodes, 'other'), unvalued, output.items, site);
+    }
+    if (site && 'sd' in recorded) {
+      requireDrawn(model, recorded.prediction, output.items, site);
     }
   }
 }
