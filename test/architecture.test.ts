@@ -13,7 +13,7 @@ const MAY_USE = {
   numerics: [],
   trial: ['errors', 'numerics'],
   model: ['errors', 'numerics'],
-  languages: ['errors', 'numerics', 'model'],
+  languages: ['errors', 'keys', 'numerics', 'model'],
   sim: ['errors', 'keys', 'numerics', 'trial', 'model'],
   estimate: ['errors', 'keys', 'numerics', 'trial', 'model'],
   outcomes: ['errors', 'keys', 'numerics', 'trial', 'model'],
