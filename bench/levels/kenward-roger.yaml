@@ -28,9 +28,7 @@ outcomes:
   base: {output: y, at: 0}
 analyses:
   repeated: {formula: $visits, where: time > 0, contrasts: $contrasts, df: kenwardRoger}
-  uncorrected: {formula: $visits, where: time > 0, contrasts: $contrasts}
   slopes: {formula: "y ~ group*time + (1 + time | id)", df: kenwardRoger}
 comparisons:
   repeated: {analysis: repeated, term: last, benefit: either}
-  uncorrected: {analysis: uncorrected, term: last, benefit: either}
   slopes: {analysis: slopes, term: "groupactive:time", benefit: either}

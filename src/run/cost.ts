@@ -12,6 +12,8 @@ const PER_RECORD = 1e-4;
 const PER_RECORD_AND_STATE = 2e-4;
 const PER_FORMULA_FIT = 0.3;
 const PER_FORMULA_ROW = 5e-4;
+/** As a share of one fit. */
+const PER_IMPUTATION = 0.1;
 const PER_LIKELIHOOD_ROW = 0.05;
 const PER_POSTERIOR_ROW = 1;
 
@@ -29,9 +31,10 @@ function recordCount({ source, shape }: PointPlan): number {
   return plannedRecords(shape);
 }
 
-function analysisCost({ estimator, outline }: AnalysisPlan, records: number): number {
+function analysisCost({ estimator, outline, impute }: AnalysisPlan, records: number, subjects: number): number {
   if (estimator.kind === 'formula') {
-    return PER_FORMULA_FIT + records * PER_FORMULA_ROW;
+    const fits = impute ? 1 + (impute.imputations === undefined ? subjects : impute.imputations * PER_IMPUTATION) : 1;
+    return fits * (PER_FORMULA_FIT + records * PER_FORMULA_ROW);
   }
   const { states } = estimator.plan.model;
   return records * (outline.bayesian ? PER_POSTERIOR_ROW : PER_LIKELIHOOD_ROW) * (1 + states.length);
@@ -42,7 +45,10 @@ export function replicateCost(plan: PointPlan): number {
   const subjects = shape.groups.reduce((sum, { size }) => sum + size, 0);
   const records = recordCount(plan);
   const states = source.kind === 'simulated' ? source.simulation.model.states.length : 0;
-  const evaluating = analyses.reduce((sum, analysis) => sum + analysisCost(analysis, records), subjects * PER_SUBJECT);
+  const evaluating = analyses.reduce(
+    (sum, analysis) => sum + analysisCost(analysis, records, subjects),
+    subjects * PER_SUBJECT,
+  );
   const looks = evaluation.looks?.at.length ?? 1;
   return PER_REPLICATE + records * (PER_RECORD + states * PER_RECORD_AND_STATE) + looks * evaluating;
 }

@@ -1,4 +1,5 @@
 import { addMultiple, cholesky, choleskySolve, dot } from '../../numerics/dense.ts';
+import { allocate } from '../../numerics/slab.ts';
 import type { Fit } from '../fit.ts';
 import type { DesignBasis } from './design/basis.ts';
 import type { ModelFrame } from './design/frame.ts';
@@ -33,7 +34,8 @@ export function leastSquares(
   if (!cholesky(factor, matrix.columns)) {
     throw new Unfittable('the columns of the design are nearly dependent');
   }
-  const residuals = response.slice();
+  const residuals = allocate(Float64Array, response.length);
+  residuals.set(response);
   if (offset) {
     addMultiple(offset, -1, residuals);
   }

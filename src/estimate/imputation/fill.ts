@@ -1,4 +1,4 @@
-import { cholesky, dot } from '../../numerics/dense.ts';
+import { cholesky } from '../../numerics/dense.ts';
 import { normalAt, type Stream } from '../../numerics/random.ts';
 import { combineColumns } from '../formula/design/sparse-rows.ts';
 import { Unfittable } from '../formula/unfittable.ts';
@@ -15,8 +15,7 @@ export class Filler {
   private readonly gaps: Float64Array;
   /** For one pattern: the Cholesky factor of Σ, with the observed visits first. */
   private readonly factor: Float64Array;
-  /** For one subject, in the factor's order: their means, and their standardised residuals. */
-  private readonly centres: Float64Array;
+  /** For one subject, in the factor's order: their standardised residuals. */
   private readonly residuals: Float64Array;
 
   constructor(
@@ -28,7 +27,6 @@ export class Filler {
     this.means = new Float64Array(incomplete.row.length);
     this.gaps = new Float64Array(incomplete.row.length);
     this.factor = new Float64Array(visits * visits);
-    this.centres = new Float64Array(visits);
     this.residuals = new Float64Array(visits);
   }
 
@@ -84,16 +82,18 @@ export class Filler {
     shift: number,
     output: Float64Array,
   ): void {
-    const { cells, means, gaps, factor, centres, residuals, strategy } = this;
+    const { cells, means, gaps, factor, residuals, strategy } = this;
     const t = places.length;
     for (let at = 0; at < t; at++) {
       const cell = first + places[at];
-      centres[at] = means[cell] + (follows && strategy.shift ? strategy.shift(gaps, cell, first + left, first) : 0);
+      let expected = means[cell] + (follows && strategy.shift ? strategy.shift(gaps, cell, first + left, first) : 0);
+      for (let earlier = 0; earlier < at; earlier++) {
+        expected += factor[at * t + earlier] * residuals[earlier];
+      }
       if (at < observed) {
-        const explained = dot(factor, residuals, at, at * t);
-        residuals[at] = (cells.values[cell] - centres[at] - explained) / factor[at * t + at];
+        residuals[at] = (cells.values[cell] - expected) / factor[at * t + at];
       } else if (at >= from) {
-        output[cells.row[cell]] = centres[at] + dot(factor, residuals, at + 1, at * t) + shift;
+        output[cells.row[cell]] = expected + factor[at * t + at] * residuals[at] + shift;
       }
     }
   }

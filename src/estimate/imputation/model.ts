@@ -1,5 +1,6 @@
 import { addMultiple, cholesky, dot, solveLower, solveUpper } from '../../numerics/dense.ts';
 import { normalAt, type Stream } from '../../numerics/random.ts';
+import { allocate } from '../../numerics/slab.ts';
 import { gather, gatherColumns } from '../../trial/select.ts';
 import { type DesignBasis, findBasis } from '../formula/design/basis.ts';
 import { type ModelFrame, numbersOf, roundingSquaresOf } from '../formula/design/frame.ts';
@@ -100,11 +101,13 @@ export class ImputationModel {
   /** In the response's unit, from the deviance's Σ and coefficients for its residuals. */
   private parametersAt(ofResiduals: Float64Array): VisitParameters {
     const { leastSquares, unit, deviance } = this.optimum;
-    const coefficients = new Float64Array(this.basis.norms.length);
+    const coefficients = allocate(Float64Array, this.basis.norms.length);
     for (const [k, combination] of this.basis.combinations.entries()) {
       addMultiple(combination, leastSquares[k] + unit * ofResiduals[k], coefficients);
     }
-    return { coefficients, covariance: deviance.covariance.map((value) => value * unit * unit) };
+    const covariance = allocate(Float64Array, deviance.covariance.length);
+    addMultiple(deviance.covariance, unit * unit, covariance);
+    return { coefficients, covariance };
   }
 }
 
@@ -145,7 +148,8 @@ function writeCovariance(root: Float64Array, error: Float64Array, n: number, cov
       error[i * n + j] = i === j ? Math.exp(-error[i * n + i] / 2) : -error[i * n + j];
     }
   }
-  const product = root.slice();
+  const product = allocate(Float64Array, n * n);
+  product.set(root);
   for (let i = 0; i < n; i++) {
     solveUpper(error, n, product, i * n);
     for (let j = 0; j <= i; j++) {

@@ -1,5 +1,6 @@
 import { cholesky, choleskyInverse, logDeterminant, solveLower } from '../../../numerics/dense.ts';
 import { LOG_TWO_PI } from '../../../numerics/distributions.ts';
+import { allocate } from '../../../numerics/slab.ts';
 import type { VarianceTerm } from '../estimates.ts';
 import { GeneralizedLeastSquares } from '../generalized-least-squares.ts';
 import type { VarianceOptimum } from '../variance-search.ts';
@@ -13,6 +14,8 @@ export interface PatternState extends Pattern {
   readonly weighted: Float64Array;
   /** M, the sum over subjects of those rows' products, without the part from X unless the fit is by REML. */
   readonly spread: Float64Array;
+  /** For each value of `data` that is not 0: where its subject's rows begin, its visit, and its column. */
+  readonly entries: Int32Array;
 }
 
 /** The best Σ of some structure, at which the deviance is left. Its estimates are those of `joinEstimates`. */
@@ -48,6 +51,7 @@ export class RepeatedDeviance {
       precision: new Float64Array(visits.length ** 2),
       spread: new Float64Array(visits.length ** 2),
       weighted: new Float64Array(data.length),
+      entries: listEntries(data, visits.length, columns + 1),
     }));
     this.reml = reml;
     this.visits = visit.count;
@@ -102,30 +106,24 @@ export class RepeatedDeviance {
   }
 
   /** Adds the pattern's [X y]' W [X y] to Q, and writes W [X y] into `weighted`. */
-  private addCrossProduct({ visits, data, precision, weighted }: PatternState): void {
+  private addCrossProduct({ visits, data, entries, precision, weighted }: PatternState): void {
     const { matrix, size: m } = this.solution;
     const t = visits.length;
     weighted.fill(0);
-    for (let subject = 0; subject < data.length; subject += t * m) {
-      for (let k = 0; k < t; k++) {
-        for (let a = 0; a < m; a++) {
-          const value = data[subject + k * m + a];
-          if (value !== 0) {
-            for (let j = 0; j < t; j++) {
-              weighted[subject + j * m + a] += precision[k * t + j] * value;
-            }
-          }
-        }
+    for (let at = 0; at < entries.length; at += 3) {
+      const k = entries[at + 1];
+      const first = entries[at] + entries[at + 2];
+      const value = data[first + k * m];
+      for (let j = 0; j < t; j++) {
+        weighted[first + j * m] += precision[k * t + j] * value;
       }
     }
-    for (let line = 0; line < data.length; line += m) {
-      for (let a = 0; a < m; a++) {
-        const value = data[line + a];
-        if (value !== 0) {
-          for (let b = 0; b <= a; b++) {
-            matrix[a * m + b] += value * weighted[line + b];
-          }
-        }
+    for (let at = 0; at < entries.length; at += 3) {
+      const line = entries[at] + entries[at + 1] * m;
+      const a = entries[at + 2];
+      const value = data[line + a];
+      for (let b = 0; b <= a; b++) {
+        matrix[a * m + b] += value * weighted[line + b];
       }
     }
   }
@@ -157,4 +155,21 @@ export class RepeatedDeviance {
       }
     }
   }
+}
+
+function listEntries(data: Float64Array, t: number, m: number): Int32Array {
+  const entries = allocate(Int32Array, 3 * data.length);
+  let length = 0;
+  for (let subject = 0, at = 0; subject < data.length; subject += t * m) {
+    for (let k = 0; k < t; k++) {
+      for (let a = 0; a < m; a++) {
+        if (data[at++] !== 0) {
+          entries[length++] = subject;
+          entries[length++] = k;
+          entries[length++] = a;
+        }
+      }
+    }
+  }
+  return entries.subarray(0, length);
 }
