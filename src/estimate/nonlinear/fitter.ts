@@ -1,22 +1,19 @@
 import { InputError } from '../../errors/input-error.ts';
 import type { Trial } from '../../trial/trial.ts';
 import { estimatorNamed } from '../estimators/table.ts';
-import { FAILURES } from '../failures.ts';
 import type { Fit, FitContext, Fitter } from '../fit.ts';
 import type { Position } from '../monitor.ts';
 import { assembleFit } from './assemble.ts';
 import { DataMismatch } from './data/columns.ts';
-import { diagnoseNonFinite } from './diagnosis.ts';
 import { failure } from './estimates.ts';
+import { evaluateAtStart } from './evaluate.ts';
 import { type Start, startOf } from './history.ts';
-import { MODE_TOLERANCE } from './likelihood/marginal.ts';
 import { MOST_NODES, NODE_LIMIT } from './likelihood/quadrature.ts';
 import type { MethodPlan } from './plan.ts';
 import {
   type Analysis,
   compileAnalysis,
   initialValues,
-  marginalOf,
   type Problem,
   poseProblem,
   rowsOf,
@@ -26,35 +23,6 @@ import { doTracesMatter, TRACE } from './traces.ts';
 
 /** The rows of the parameter table on which the trial or its history depends. */
 const rowsInUse = ({ sample, analysis }: Problem): number[] => rowsOf([...sample.clusters, ...analysis.history]);
-
-/** A difference in the objective that a search for the same modes does not leave. */
-const BETTER_MODE = 0.01;
-
-/** Estimates nothing: gives the fit at the plan's starting values, with the likelihood that its method would report. */
-function evaluateAtStart(problem: Problem, context: FitContext, estimated: number[]): Fit {
-  const { plan } = problem.analysis;
-  const values = initialValues(plan);
-  const likelihood = marginalOf(problem);
-  const { nllAt } = estimatorNamed(plan.method);
-  const nll =
-    nllAt && !likelihood.exact
-      ? nllAt(problem, values, context)
-      : likelihood.evaluateAtBestModes(values, values.slice());
-  if (!Number.isFinite(nll)) {
-    const diagnosis = diagnoseNonFinite(problem, values);
-    throw new InputError(diagnosis ? `${FAILURES.notFinite}: ${diagnosis}` : FAILURES.notFinite, plan.binding.place);
-  }
-  const fitAt = (found: number): Fit =>
-    assembleFit(problem, { estimates: { status: 'converged', values, nll: found, estimated, marks: new Map() } });
-  const fit = fitAt(nll);
-  const { storedObjective } = plan;
-  if (nllAt || storedObjective === undefined || !(Number(fit.objective?.()) < storedObjective - BETTER_MODE)) {
-    return fit;
-  }
-  // NONMEM follows each subject's mode from 0, and may miss a better one. Its run is repeated only by doing the same.
-  const fromZero = likelihood.evaluate(values, values.slice(), { tolerance: MODE_TOLERANCE.tight });
-  return 2 * (fromZero - nll) > BETTER_MODE ? { ...fitAt(fromZero), objectiveAtBestModes: fit.objective?.() } : fit;
-}
 
 /** Before any position is known, no term has an estimate. */
 function unfinishedFit(problem: Problem, position?: Position): Fit {

@@ -6,6 +6,7 @@ import { readSample, type Sample } from './data/sample.ts';
 import type { Cluster } from './likelihood/cluster.ts';
 import { JointDensity } from './likelihood/joint.ts';
 import { MarginalLikelihood } from './likelihood/marginal.ts';
+import type { MarginalEvaluation } from './likelihood/marginal-evaluation.ts';
 import type { ThreadPool } from './likelihood/thread-pool.ts';
 import type { Approximation, MethodPlan } from './plan.ts';
 
@@ -26,6 +27,8 @@ export interface Problem {
   readonly seed: number;
   readonly threadPool?: ThreadPool;
   readonly monitor: Monitor;
+  /** The modes of the sample's clusters, where they are not simply the best ones that a search finds. */
+  readonly modes?: () => MarginalEvaluation;
 }
 
 /** A problem's likelihood, with the rows of the parameter table that are estimated. The other rows are held. */

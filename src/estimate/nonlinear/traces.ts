@@ -16,11 +16,12 @@ const HARMLESS = 1e-3;
 const OUTLYING = 3;
 
 /** Whether `strict`, which follows traces, gives some cluster another NLL at a mode than the fit's own density did. */
-export function doTracesMatter({ analysis, sample }: Problem, strict: JointDensity, { terms }: Fit): boolean {
+export function doTracesMatter({ analysis, sample }: Problem, strict: JointDensity, { terms, problem }: Fit): boolean {
   const { joint, plan, history } = analysis;
   const estimates = new Map(terms.map(({ name, estimate }) => [name, estimate]));
   const values = Float64Array.from(plan.parameters, ({ name, initial }) => estimates.get(name) ?? initial);
   const search = new ModeSearch(joint);
+  const find = problem?.modes ? 'modeFromZero' : 'findModes';
   const density = new JointEvaluation();
   const differs = (cluster: Cluster, sites: readonly ClassPoint[], tolerance: number): boolean => {
     const nlls: number[] = [];
@@ -42,7 +43,7 @@ export function doTracesMatter({ analysis, sample }: Problem, strict: JointDensi
       if (!differs(cluster, [typical, ...outlying], 0)) {
         return false;
       }
-      const modes = cluster.effectCount > 0 ? search.findModes(cluster, latentClass, typical.point) : [];
+      const modes = cluster.effectCount > 0 ? search[find](cluster, latentClass, typical.point) : [];
       const atModes = modes.map(({ effects }) => ({ latentClass, point: pointOf(cluster, values, effects) }));
       return differs(cluster, modes.length > 0 ? atModes : [typical], HARMLESS);
     }),

@@ -2,6 +2,7 @@ import { type Clock, readClocks } from '../data/clocks.ts';
 import { isComplete } from '../data/columns.ts';
 import { clusterKey } from '../data/sample.ts';
 import { MarginalLikelihood } from '../likelihood/marginal.ts';
+import type { MarginalEvaluation } from '../likelihood/marginal-evaluation.ts';
 import type { Problem } from '../problem.ts';
 import { classProbabilitiesOf, type Individual } from './predictor.ts';
 
@@ -16,21 +17,29 @@ export interface FittedSubject {
   readonly occasionKeys: readonly number[];
 }
 
-export function conditionalModes(
-  { analysis: { plan, joint }, sample, threadPool }: Problem,
-  values: Float64Array,
-): FittedSubject[] {
-  const { data, clusters, members } = sample;
+/** The likelihood whose evaluations hold the mode of each of the sample's clusters, also under FO. */
+export function conditionalLikelihood({ analysis: { plan, joint }, sample, threadPool }: Problem): MarginalLikelihood {
   // Nodes add nothing to a mode, but they weigh the classes as the fit did.
   const nodes = joint.parameterModel.classes.length > 1 ? plan.approximation.nodes : 1;
-  const likelihood = new MarginalLikelihood(
+  return new MarginalLikelihood(
     joint,
-    clusters,
+    sample.clusters,
     { ...plan.approximation, nodes, atZero: false },
     { threadPool },
   );
+}
+
+function bestModes(problem: Problem, values: Float64Array): MarginalEvaluation {
+  const likelihood = conditionalLikelihood(problem);
   const found = likelihood.createEvaluation();
   likelihood.evaluateAtBestModes(values, values.slice(), { into: found });
+  return found;
+}
+
+export function conditionalModes(problem: Problem, values: Float64Array): FittedSubject[] {
+  const { joint } = problem.analysis;
+  const { data, members } = problem.sample;
+  const found = problem.modes?.() ?? bestModes(problem, values);
   const clusterOf = new Map(members.map(({ subjects }, cluster) => [clusterKey(joint, data, subjects[0]), cluster]));
   const mostProbable = (probabilities: readonly number[]): number =>
     Math.max(0, probabilities.indexOf(Math.max(...probabilities)));

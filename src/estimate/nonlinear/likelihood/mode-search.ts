@@ -95,8 +95,7 @@ export class ModeSearch {
    */
   findModes(cluster: Cluster, latentClass: number, point: Float64Array): readonly Mode[] {
     const q = cluster.effectCount;
-    const atZero = copyOf(point).fill(0, 0, q);
-    const known: ModeSurvey = { cluster, latentClass, point: atZero, modes: [], effort: BRIEF, mostSteps: 0 };
+    const known = surveyAtZero(cluster, latentClass, point);
     const searches = lastSearches.get(cluster) ?? [];
     const last = searches[latentClass];
     if (last?.joint !== this.joint || last.point.some((entry, k) => entry !== known.point[k])) {
@@ -114,6 +113,13 @@ export class ModeSearch {
       this.descend(known, start);
     }
     return known.modes.filter(({ nll }) => nll < known.modes[0].nll + NEGLIGIBLE);
+  }
+
+  /** The one mode that a descent from zero reaches, if it reaches any. */
+  modeFromZero(cluster: Cluster, latentClass: number, point: Float64Array): readonly Mode[] {
+    const known = surveyAtZero(cluster, latentClass, point);
+    this.descend(known, copyOf(known.point, cluster.effectCount));
+    return known.modes;
   }
 
   /** Says whether the brief search is enough. */
@@ -234,6 +240,11 @@ export class ModeSearch {
     const found = { effects: point.slice(0, q), nll, factor: reached.factor.slice(0, q * q) };
     known.modes = [...modes.filter((mode) => !isAimedAt(mode)), found].sort((a, b) => a.nll - b.nll);
   }
+}
+
+function surveyAtZero(cluster: Cluster, latentClass: number, point: Float64Array): ModeSurvey {
+  const atZero = copyOf(point).fill(0, 0, cluster.effectCount);
+  return { cluster, latentClass, point: atZero, modes: [], effort: BRIEF, mostSteps: 0 };
 }
 
 function isCensored({ gaussian, timeCourses }: Cluster): boolean {

@@ -52,7 +52,13 @@ export function describeStructure({ model, nodes }: ObservationModel, parameterM
   const readsEffect = dependsOn(graph, isEffect);
   const readsState = dependsOn(graph, isState);
   const statesVary = dynamics.some(readsEffect);
-  const degree = degrees(graph, (node) => (isEffect(node) ? 1 : statesVary && isState(node) ? Infinity : 0));
+  const ofData = keptOfData(
+    graph,
+    model.kept.map(({ update }) => inline(update)),
+    isEffect,
+  );
+  const varies = (node: Node): boolean => statesVary && isState(node) && !ofData(node);
+  const degree = degrees(graph, (node) => (isEffect(node) ? 1 : varies(node) ? Infinity : 0));
   const hasEvents = model.observations.some(({ type }) => type === 'event');
   const hasChain = model.observations.some((observation) => 'markov' in observation && observation.markov);
   const leaves = leavesOf(graph, [...dynamics, ...channels.flat(), ...parameterModel.classNodes]);
@@ -109,6 +115,24 @@ function guardTest({ graph, zero }: GraphBuilder, isFixed: (id: NodeId) => boole
     const isComparison = node.op === 'less' || node.op === 'lessOrEqual';
     return isComparison && node.operands.includes(zero) && node.operands.every((operand) => keepsSign[operand]);
   };
+}
+
+/** Tells whether a node is a kept variable that neither an effect nor a state reaches, such as the time of the last dose. */
+function keptOfData(
+  graph: Graph,
+  updates: readonly NodeId[],
+  isEffect: (node: Node) => boolean,
+): (node: Node) => boolean {
+  const found = new Set(updates.keys());
+  const isFound = (node: Node): boolean => node.op === 'leaf' && node.kind === 'kept' && found.has(node.index);
+  for (let before = Infinity; found.size < before; ) {
+    before = found.size;
+    const varies = dependsOn(graph, (leaf) => isEffect(leaf) || (isState(leaf) && !isFound(leaf)));
+    for (const index of [...found].filter((at) => varies(updates[at]))) {
+      found.delete(index);
+    }
+  }
+  return isFound;
 }
 
 function isState(node: Node): boolean {
