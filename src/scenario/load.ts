@@ -20,8 +20,8 @@ import { parseYaml } from './document/yaml.ts';
 import { evaluablePart, withoutEstimation } from './evaluate-only.ts';
 import { type StoredResults, storedResults } from './monolix/results.ts';
 import { monolixScenario } from './monolix/scenario.ts';
-import { obstacleToFit, streamScenario, withCarriedValues } from './nonmem/scenario.ts';
-import { modelForEither, modelInFile } from './plan/model.ts';
+import { obstacleToFit, streamScenario } from './nonmem/scenario.ts';
+import { modelForEither } from './plan/model.ts';
 import { planPoint, summaryRows } from './plan/point.ts';
 import { checkSearchVariable, planSearch } from './plan/search.ts';
 import type { LoadOptions, PointPlan, Scenario, Search, Variables } from './scenario.ts';
@@ -196,7 +196,7 @@ export function readScenario(fileSystem: FileSystem, file: string, options: Load
     const { root, run, evaluate, atStoredResults } = streamScenario(path, files, site, options);
     const planOptions = { ...options, evaluate, storedObjective: run.results?.objective };
     const scenario = scenarioFrom(root, name, files, planOptions, atStoredResults ? {} : undefined);
-    return { ...scenario, run: withCarriedValues(run, modelInFile(path, site, files), scenario) };
+    return { ...scenario, run };
   }
   if (isProjectFile(path)) {
     const stored = options.evaluate ? storedResults(path, site, files) : undefined;

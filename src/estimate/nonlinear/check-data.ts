@@ -1,5 +1,6 @@
 import { InputError } from '../../errors/input-error.ts';
 import type { Trial } from '../../trial/trial.ts';
+import { refuseCarriedValues } from './data/carried.ts';
 import { DataMismatch, readModelData } from './data/columns.ts';
 import { readSample, type Sample } from './data/sample.ts';
 import { JointDensity, pointOf } from './likelihood/joint.ts';
@@ -19,7 +20,13 @@ export function checkData(plan: MethodPlan, trial: Trial | undefined): void {
     }
     try {
       const joint = new JointDensity(plan);
-      checkClasses(joint, readSample(joint, readModelData(file, binding, plan.model, plan.levels)));
+      const { model, levels } = plan;
+      const data = readModelData(file, binding, model, levels);
+      checkClasses(joint, readSample(joint, data));
+      // Only a control stream has an $INPUT. A run's own records were simulated from 0.
+      if (model.records?.columns && model.kept.length > 0 && !binding.hasStartRows) {
+        refuseCarriedValues(model, data, initialValues(plan));
+      }
     } catch (error) {
       throw error instanceof DataMismatch ? new InputError(error.message, binding.place) : error;
     }

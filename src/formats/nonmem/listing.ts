@@ -208,5 +208,6 @@ export function readListing(source: Source, choice: ProblemChoice): PrintedStep 
   const { objective, method, lastIteration } = step;
   // Old versions print dots between blocks.
   const values = new Map(namesOf(groups, 'rows').map((name, at) => [name, figures[at] || 0]));
-  return { values, digits: 3, lastIteration, ...uncertaintyOf(step, groups), objective, method };
+  const recordCount = Number(/NO\. OF DATA RECS IN DATA SET: *(\d+)/.exec(source.text)?.[1]) || undefined;
+  return { values, digits: 3, lastIteration, ...uncertaintyOf(step, groups), objective, method, recordCount };
 }

@@ -16,6 +16,8 @@ export interface PrintedStep {
   readonly objective: number;
   /** The method as NONMEM names it. Before version 7 it named none. */
   readonly method: string;
+  /** How many records the first problem's data had. Only a listing says. */
+  readonly recordCount?: number;
 }
 
 /** The most that printing a covariance and its two variances to three digits changes their correlation. */

@@ -103,7 +103,7 @@ export function printedRun(path: string, site: Site, files: Files): PrintedRun |
     const [a, b = a] = precise.errors.keys();
     const lacksCorrelations = a === undefined || Number.isNaN(precise.correlation(a, b));
     const { errors, correlation, rounding } = lacksCorrelations && listed.errors.size > 0 ? listed : precise;
-    return { ...precise, errors, correlation, rounding };
+    return { ...precise, errors, correlation, rounding, recordCount: listed.recordCount };
   }
   if (precise && listed && !isResultFile(path)) {
     files.remark(`${precise.file} and ${listed.file} hold different estimates; the first is used.`);

@@ -20,6 +20,8 @@ export interface DataTable {
   fail(row: number, column: Cells | undefined, reason: string): never;
   /** A row's line in the file. */
   lineOf(row: number): number;
+  /** Where some of a control stream's records are for its tables alone: how many records it has, and each row's number. */
+  readonly records?: { readonly count: number; readonly numbers: readonly number[] };
 }
 
 /** The keys of `data` that bear on how its file is read. */

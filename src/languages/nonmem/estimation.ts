@@ -83,6 +83,9 @@ const OPTIONS = [
   ...UNSUPPORTED.flatMap((name) => [name, `NO${name}`]),
 ];
 
+export const OBSERVED_INFORMATION =
+  "Standard errors are the observed information's, as under $COVARIANCE MATRIX=R, and not NONMEM's default sandwich.";
+
 const NOT_DONE: Partial<Record<RecordName, string>> = {
   SIMULATION: '$SIMULATION is not run: the fit is to the data in the file.',
   TABLE: 'The files of $TABLE are not written: the predictions are in predictions.csv.',
@@ -187,7 +190,7 @@ export function readEstimation(records: readonly ControlRecord[]): Estimation {
   const asksSandwich = recordsNamed(records, 'COVARIANCE').some(({ body }) => !/\bMAT\w*[\s=]*R\b/i.test(body.text));
   say(steering !== '', `These options steer NONMEM's own search or output, and are not used: ${steering}.`);
   say(constants !== '', `The objective lacks the constants that ${constants} adds to NONMEM's.`);
-  say(asksSandwich, "Standard errors are the observed information's, as under $COVARIANCE MATRIX=R.");
+  say(asksSandwich, OBSERVED_INFORMATION);
   say(method === 'fo' && last.interaction === true, 'INTERACTION adds nothing to FO.');
   say(steps.length > 1, `Only the last of the ${steps.length} $ESTIMATION records is run, from the stream's values.`);
   say(method === 'saem' && last.method !== 'SAEM', `SAEM is run in place of METHOD=${last.method}.`);

@@ -169,6 +169,7 @@ export function fitAnswer(result: FitResult): Answer {
   const imported = importAnswer(result);
   return {
     sentences: [
+      ...(imported.verdict ? [imported.verdict] : []),
       ...sentences,
       ...imported.sentences,
       ...tippingSentences(result),

@@ -6,6 +6,11 @@ import { counted, formatNumber } from '../format.ts';
 
 type FitRow = ResultRow<FitResult, 'fits'>;
 
+interface ImportAnswer extends Answer {
+  /** Whether the run's figures come out again, if any could be compared. It leads the whole answer. */
+  readonly verdict?: string;
+}
+
 /** Solvers' tolerances and a Hessian by differences move NONMEM's objective by up to this, and three digits add to it. */
 const SAME_OBJECTIVE = { exact: 0.5, rounded: 0.75 };
 /** A table has five digits, and a listing's estimates have three. */
@@ -45,7 +50,7 @@ function predictionSentence({ predictionsCompared = 0, predictionGap, storedTabl
 }
 
 /** Whether the run's own figures come out again at its estimates. */
-function proof(fit: FitRow): Answer {
+function proof(fit: FitRow): ImportAnswer {
   const { objective, storedObjective, storedMethod = '', storedRounded, predictionGap, predictionGapRow } = fit;
   const best = fit.objectiveAtBestModes;
   const digits = storedRounded ? 'rounded' : 'exact';
@@ -62,6 +67,11 @@ function proof(fit: FitRow): Answer {
   ];
   const isProved = faults.length === 0 && (isComparable || predictionGap !== undefined);
   return {
+    verdict: isProved
+      ? 'The import reproduces the NONMEM run.'
+      : faults.length > 0
+        ? 'The import does not reproduce the NONMEM run.'
+        : undefined,
     sentences: [
       predictionSentence(fit),
       ...(storedRounded
@@ -72,24 +82,23 @@ function proof(fit: FitRow): Answer {
         : [
             `That objective follows each subject's mode from 0, as NONMEM does. Some have a better one, which gives ${figure(best)}.`,
           ]),
-      ...(isProved ? ['So the import reproduces the run.'] : []),
     ],
     cautions:
       faults.length > 0
         ? [
-            `The import does not reproduce the run: ${faults.join(', and ')}. See that the stream and the data are those that gave these results before you rely on it.`,
+            `Against the run's own results, ${faults.join(', and ')}. See that the stream and the data are those that gave these results before you rely on it.`,
           ]
         : [],
   };
 }
 
 /** It is empty for any fit but that of a control stream. */
-export function importAnswer({ differences, evaluated, fits: [fit] }: FitResult): Answer {
+export function importAnswer({ differences, evaluated, fits: [fit] }: FitResult): ImportAnswer {
   if (!differences || !fit) {
     return { sentences: [], cautions: [] };
   }
   const hasResults = fit.storedRounded !== undefined;
-  const { sentences, cautions } = evaluated && hasResults ? proof(fit) : { sentences: [], cautions: [] };
+  const proved = evaluated && hasResults ? proof(fit) : { sentences: [], cautions: [] };
   const unproved = evaluated && !hasResults ? ['There are no results of the run to compare with.'] : [];
-  return { sentences: [...objectiveSentence(fit), ...sentences, ...unproved, ...differences], cautions };
+  return { ...proved, sentences: [...objectiveSentence(fit), ...proved.sentences, ...unproved, ...differences] };
 }

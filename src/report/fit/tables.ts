@@ -40,7 +40,7 @@ export function comparisonTable({ comparisons }: FitResult, most = ALL): ReportT
   return tableOf(comparisons, columns, { file: 'comparisons.csv', most });
 }
 
-export function fitTable({ fits }: FitResult, most = ALL): ReportTable[] {
+export function fitTable({ fits, differences }: FitResult, most = ALL): ReportTable[] {
   const columns: Column<ResultRow<FitResult, 'fits'>>[] = [
     textColumn('Analysis', ({ analysis }) => analysis),
     textColumn('Status', ({ converged, boundary, evaluated }) =>
@@ -51,6 +51,9 @@ export function fitTable({ fits }: FitResult, most = ALL): ReportTable[] {
     numberColumn('Observations', ({ observations }) => formatCount(observations)),
     numberColumn('Values imputed', ({ imputed }) => (imputed === undefined ? '' : formatCount(imputed))),
     numberColumn('Rows left out', ({ rowsLeftOut }) => (rowsLeftOut > 0 ? formatCount(rowsLeftOut) : '')),
+    // Only a control stream's fit has `differences`. Its readers know the objective, which lacks the constants of -2 log L.
+    numberColumn('Objective', ({ objective = null }) => (differences ? formatLikelihood(objective) : '')),
+    numberColumn("NONMEM's own", ({ storedObjective = null }) => formatLikelihood(storedObjective)),
     numberColumn('-2 log L', ({ minus2LogLikelihood }) => formatLikelihood(minus2LogLikelihood)),
     numberColumn('Stored -2 log L', ({ storedMinus2LogLikelihood = null }) =>
       formatLikelihood(storedMinus2LogLikelihood),

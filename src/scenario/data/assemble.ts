@@ -55,7 +55,10 @@ function withCensoring(column: Column, { roles }: Selection, rows: Rows): Column
   return { ...column, censored, limit: roles.limit && gather(roles.limit.numbers, rows) };
 }
 
-function recordNumbers({ rows: kept }: Selection, rows: Rows): Int32Array {
+function recordNumbers({ rows: kept, table: { records } }: Selection, rows: Rows): Int32Array {
+  if (records) {
+    return rows.map((row) => records.numbers[row]);
+  }
   if (kept[kept.length - 1] === kept.length - 1) {
     return rows.map((row) => row + 1);
   }

@@ -73,6 +73,7 @@ function readItems(records: readonly ControlRecord[], path: string, files: Files
     rowCount: kept.length,
     columns: columns.flatMap(cellsAt),
     lineOf: (row) => lines[kept[row]],
+    ...(kept.length < lines.length && { records: { count: lines.length, numbers: kept.map((row) => row + 1) } }),
     fail(row, column, reason): never {
       throw new InputError(reason, { file, line: lines[kept[row]], column: column?.position ?? 1 });
     },

@@ -6,14 +6,13 @@ import type { Files } from '../../formats/files.ts';
 import { dataFileIn } from '../../formats/nonmem/data-options.ts';
 import { runValues } from '../../formats/nonmem/results.ts';
 import { attempt, type PrintedRun, printedRun, tabulatedPredictions } from '../../formats/nonmem/run.ts';
-import { type Estimation, readEstimation } from '../../languages/nonmem/estimation.ts';
+import { type Estimation, OBSERVED_INFORMATION, readEstimation } from '../../languages/nonmem/estimation.ts';
 import { type ControlRecord, readRecords, recordsNamed } from '../../languages/nonmem/records.ts';
 import type { Model } from '../../model/ir/model.ts';
 import { fromObject, type Written } from '../document/written.ts';
 import { pathFrom, withoutVariables } from '../imported.ts';
 import { modelInFile } from '../plan/model.ts';
-import type { ImportedRun, Scenario } from '../scenario.ts';
-import { carriedOver } from './carried.ts';
+import type { ImportedRun } from '../scenario.ts';
 import { streamTable } from './data.ts';
 
 interface StreamOptions {
@@ -64,7 +63,7 @@ export function streamScenario(path: string, files: Files, site: Site, options: 
   const model = modelInFile(path, site, files);
   const estimation = readEstimation(records);
   const evaluate = Boolean(options.evaluate) || estimation.evaluateOnly;
-  const differences = [...estimation.differences];
+  const differences = estimation.differences.filter((sentence) => !evaluate || sentence !== OBSERVED_INFORMATION);
   const unread = (error: InputError): undefined => {
     differences.unshift(`The run's results are not used: ${error.message}.`);
   };
@@ -94,10 +93,14 @@ export function streamScenario(path: string, files: Files, site: Site, options: 
       },
     },
   };
-  const predictions =
-    evaluate && stored
-      ? tabulatedPredictions(records, streamTable(path, site, files).table.rowCount, { path, site, files })
-      : undefined;
+  const table = stored && streamTable(path, site, files).table;
+  const recordCount = table?.records?.count ?? table?.rowCount ?? 0;
+  if (table && printed?.recordCount && printed.recordCount !== recordCount) {
+    differences.unshift(
+      `These are other data than the run's: its listing counts ${printed.recordCount} records, and $DATA gives ${recordCount} from ${table.file}.`,
+    );
+  }
+  const predictions = evaluate && table ? tabulatedPredictions(records, recordCount, { path, site, files }) : undefined;
   const results = printed &&
     stored && { objective: printed.objective, method: printed.method, isRounded: stored.isRounded, predictions };
   return {
@@ -106,18 +109,6 @@ export function streamScenario(path: string, files: Files, site: Site, options: 
     evaluate,
     atStoredResults,
   };
-}
-
-/** Adds the one difference that only the data can show. */
-export function withCarriedValues(run: ImportedRun, model: Model, scenario: Scenario): ImportedRun {
-  const { source, analyses } = model.kept.length > 0 ? scenario.plan(scenario.points[0]) : {};
-  const estimator = analyses?.[0].estimator;
-  if (source?.kind !== 'data' || estimator?.kind !== 'method') {
-    return run;
-  }
-  const values = estimator.plan.parameters.map(({ initial }) => initial);
-  const sentence = carriedOver(model, source.trial, values);
-  return sentence ? { ...run, differences: [sentence, ...run.differences] } : run;
 }
 
 /** A stream that only simulates, or has come without its data, is still a model. This says why it is no more than that. */

@@ -218,12 +218,12 @@ describe('a run', () => {
       objective: expect.closeTo(objective, 8),
       storedObjective: objective,
     });
-    expect(fitAnswer(result).sentences).toContain('So the import reproduces the run.');
+    expect(fitAnswer(result).sentences).toContain('The import reproduces the NONMEM run.');
   });
 
   test('is not proved by figures that differ', () => {
     const { sentences, cautions } = fitAnswer(fitScenario(load(run(objective + 1, 6.1)), {}).result);
-    expect(sentences).not.toContain('So the import reproduces the run.');
+    expect(sentences).not.toContain('The import reproduces the NONMEM run.');
     expect(cautions[0]).toContain('the objective differs, and PRED differs, most on record 3');
   });
 
@@ -232,14 +232,5 @@ describe('a run', () => {
     const scenario = load({ ...run(0, 0), 'a.yaml': text.replaceAll(/\S*a\.ctl/g, 'a.ctl') }, 'a.yaml');
     expect(scenario.title).toBe('Costs $5');
     expect(predictions(scenario)).toEqual([0.1, 0.2, 0.3].map((value) => expect.closeTo(value, 8)));
-  });
-
-  test('says when a subject would use what the one before left', () => {
-    const kept = stream('ID DV X', '$PRED\nIF (X.GT.0) LAST = X\nY = THETA(1)*LAST + ETA(1) + EPS(1)');
-    const differences = (rows: string) => load({ 'a.ctl': kept, 'd.csv': rows }).run.differences.join(' ');
-    expect(differences('1,1,5\n1,1,0\n2,1,0\n')).toContain(
-      'of subject 2, NONMEM would use what the subject before left in LAST',
-    );
-    expect(differences('1,1,5\n1,1,0\n2,1,3\n2,1,0\n')).not.toContain('the subject before');
   });
 });
