@@ -20,8 +20,8 @@ const OTHER_ROW: Fields = { event: 2, unobserved: 1, observed: 0 };
 export const MODELLED_RATES: Partial<Record<string, number>> = { modelRate: -1, modelDuration: -2 };
 
 /**
- * The rows are the doses, the records that say `closesRow`, the steps of the regressors, and the start of the states. A model with no data
- * items, kept variables or draws gets the plain schedule.
+ * The rows are the doses, the records that say `closesRow`, the steps of the regressors, and the start of the
+ * states. A model with no data items, kept variables or draws gets the plain schedule.
  */
 export function buildSimulatedSchedule(
   model: Model,

@@ -1,7 +1,7 @@
 /** The `ini` block: population parameters with their bounds, and the random effects with their covariance blocks. */
 import { InputError } from '../../errors/input-error.ts';
 import type { ModelBuilder } from '../../model/build/model-builder.ts';
-import { addEffects, addVarianceBlock } from '../../model/build/variances.ts';
+import { addEffects, addVarianceBlock, covariancesOf } from '../../model/build/variances.ts';
 import { type Expression, partsOf } from '../../model/expression/expression.ts';
 import { lowerExpression, type Scope } from '../../model/expression/lower.ts';
 import { GraphBuilder } from '../../model/ir/builder.ts';
@@ -130,14 +130,11 @@ function readEffects({ target, value }: Assignment, blocks: Block[]): void {
     );
   }
   const given = names.map((_, i) => entries.slice((i * (i + 1)) / 2, ((i + 1) * (i + 2)) / 2));
-  const variance = (i: number): number => given[i][i].value ** (forms.has('sd') ? 2 : 1);
-  const covariance = (i: number, j: number): number => {
-    if (forms.has('chol')) {
-      return given[j].reduce((sum, { value }, k) => sum + value * given[i][k].value, 0);
-    }
-    return i === j ? variance(i) : given[i][j].value * (forms.has('cor') ? Math.sqrt(variance(i) * variance(j)) : 1);
-  };
-  const rows = given.map((row, i) => row.map(({ fixed }, j) => ({ value: covariance(i, j), fixed })));
+  const matrix = covariancesOf(
+    given.map((row) => row.map((entry) => entry.value)),
+    { cholesky: forms.has('chol'), sds: forms.has('sd'), correlations: forms.has('cor') },
+  );
+  const rows = given.map((row, i) => row.map(({ fixed }, j) => ({ value: matrix[i][j], fixed })));
   blocks.push({ names, rows, level: levelOf(level) });
 }
 

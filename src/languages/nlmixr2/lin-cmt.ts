@@ -1,13 +1,11 @@
 /** `linCmt()`: one to three compartments, whose form is told from the names that the model has, in any letter case. */
 import { InputError, type Place } from '../../errors/input-error.ts';
+import { fromExponents, product, type RateConstants, returnRate } from '../../model/build/exponents.ts';
 import type { GraphBuilder } from '../../model/ir/builder.ts';
 import type { NodeId } from '../../model/ir/graph.ts';
 
-interface MicroConstants {
+interface MicroConstants extends RateConstants {
   readonly volume: NodeId;
-  readonly elimination: NodeId;
-  /** For each peripheral compartment, the rate constants to it and back. */
-  readonly exchanges: readonly (readonly [out: NodeId, back: NodeId])[];
 }
 
 /** One way to give the model. `convert` takes the values of `names`, in their order. */
@@ -147,8 +145,8 @@ function byExponents(candidates: Candidates): Parameterisation | undefined {
       names: [exponents[0], candidates.need('beta', `beta beside ${back}`), volumesOf(candidates)[0], back],
       peripherals: 1,
       convert(g, [alpha, beta, volume, last]) {
-        const k21 = ratio ? g.divide(g.add(g.multiply(last, beta), alpha), g.add(last, g.one)) : last;
-        return fromExponents(g, volume, [alpha, beta], [k21]);
+        const k21 = ratio ? returnRate(g, alpha, beta, last) : last;
+        return { volume, ...fromExponents(g, [alpha, beta], [k21]) };
       },
     };
   }
@@ -164,13 +162,10 @@ function byExponents(candidates: Candidates): Parameterisation | undefined {
       const coefficients = first ? given : given.with(0, g.divide(g.one, given[0]));
       const volume = g.divide(g.one, g.sum(coefficients));
       const shares = coefficients.map((coefficient) => g.multiply(coefficient, volume));
-      return fromExponents(g, volume, rates, returnRates(g, rates, shares));
+      return { volume, ...fromExponents(g, rates, returnRates(g, rates, shares)) };
     },
   };
 }
-
-const product = (g: GraphBuilder, factors: readonly NodeId[]): NodeId =>
-  factors.reduce((a, b) => g.multiply(a, b), g.one);
 
 /** The rate constants back from the peripheral compartments: the roots in k of Σ shareᵢ / (rateᵢ − k). */
 function returnRates(g: GraphBuilder, rates: readonly NodeId[], shares: readonly NodeId[]): NodeId[] {
@@ -189,26 +184,4 @@ function returnRates(g: GraphBuilder, rates: readonly NodeId[], shares: readonly
     ),
   );
   return [g.add(middle, spread), g.subtract(middle, spread)];
-}
-
-/** The other constants follow from the characteristic polynomial Π (rateᵢ − k), at k = 0 and at each rate back. */
-function fromExponents(
-  g: GraphBuilder,
-  volume: NodeId,
-  rates: readonly NodeId[],
-  backs: readonly NodeId[],
-): MicroConstants {
-  const polynomial = (roots: readonly NodeId[], k: NodeId): NodeId =>
-    product(
-      g,
-      roots.map((root) => g.subtract(root, k)),
-    );
-  return {
-    volume,
-    elimination: g.divide(product(g, rates), product(g, backs)),
-    exchanges: backs.map((back, at) => [
-      g.negate(g.divide(polynomial(rates, back), g.multiply(back, polynomial(backs.toSpliced(at, 1), back)))),
-      back,
-    ]),
-  };
 }

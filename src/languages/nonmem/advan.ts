@@ -1,4 +1,5 @@
 /** PREDPP's library: the compartments of each ADVAN, and the parameters of each TRANS. */
+import { fromExponents, type RateConstants, returnRate } from '../../model/build/exponents.ts';
 import type { GraphBuilder } from '../../model/ir/builder.ts';
 import type { NodeId } from '../../model/ir/graph.ts';
 
@@ -31,12 +32,6 @@ export const ADVANS: Readonly<Record<number, Advan>> = {
   15: { kind: 'equations', stiff: true },
 };
 
-/** The rate constants of a mammillary model: of elimination, and to and from each peripheral compartment. */
-interface RateConstants {
-  readonly elimination: NodeId;
-  readonly exchanges: readonly (readonly [to: NodeId, from: NodeId])[];
-}
-
 /** `p` gives a parameter of $PK by its name. `central` and `peripherals` are the compartments' numbers. */
 type Trans = (
   g: GraphBuilder,
@@ -44,28 +39,6 @@ type Trans = (
   central: number,
   peripherals: readonly number[],
 ) => RateConstants;
-
-/** Two compartments from their two exponents, and the rate constant from the peripheral one. */
-function fromExponents(g: GraphBuilder, alpha: NodeId, beta: NodeId, back: NodeId): RateConstants {
-  const elimination = g.divide(g.multiply(alpha, beta), back);
-  return { elimination, exchanges: [[g.subtract(g.add(alpha, beta), g.add(back, elimination)), back]] };
-}
-
-function fromThreeExponents(g: GraphBuilder, [a, b, c]: NodeId[], [back1, back2]: NodeId[]): RateConstants {
-  const sum = g.sum([a, b, c]);
-  const pairs = g.sum([g.multiply(a, b), g.multiply(a, c), g.multiply(b, c)]);
-  const elimination = g.divide(g.multiply(g.multiply(a, b), c), g.multiply(back1, back2));
-  const rest = g.subtract(g.multiply(back2, g.subtract(back2, sum)), g.multiply(elimination, back1));
-  const to2 = g.divide(g.add(pairs, rest), g.subtract(back1, back2));
-  const to1 = g.subtract(sum, g.sum([elimination, to2, back1, back2]));
-  return {
-    elimination,
-    exchanges: [
-      [to1, back1],
-      [to2, back2],
-    ],
-  };
-}
 
 export const TRANS: Readonly<Record<number, Trans>> = {
   1: (_, p, central, peripherals) => ({
@@ -84,14 +57,9 @@ export const TRANS: Readonly<Record<number, Trans>> = {
       return [g.divide(clearance, p(`V${central}`)), g.divide(clearance, p(`V${n}`))];
     }),
   }),
-  5: (g, p) => {
-    const back = g.divide(g.add(g.multiply(p('AOB'), p('BETA')), p('ALPHA')), g.add(p('AOB'), g.one));
-    return fromExponents(g, p('ALPHA'), p('BETA'), back);
-  },
+  5: (g, p) => fromExponents(g, [p('ALPHA'), p('BETA')], [returnRate(g, p('ALPHA'), p('BETA'), p('AOB'))]),
   6: (g, p, central, peripherals) => {
     const backs = peripherals.map((n) => p(`K${n}${central}`));
-    return peripherals.length === 1
-      ? fromExponents(g, p('ALPHA'), p('BETA'), backs[0])
-      : fromThreeExponents(g, ['ALPHA', 'BETA', 'GAMMA'].map(p), backs);
+    return fromExponents(g, ['ALPHA', 'BETA', 'GAMMA'].slice(0, backs.length + 1).map(p), backs);
   },
 };

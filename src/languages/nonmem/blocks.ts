@@ -1,5 +1,6 @@
 /** Reads $OMEGA, $SIGMA and the records of a prior that are written as they are. */
 import { InputError, type Place } from '../../errors/input-error.ts';
+import { covariancesOf } from '../../model/build/variances.ts';
 import type { StatedValue } from '../../model/ir/model.ts';
 import { choleskySemidefinite } from '../../numerics/dense.ts';
 import type { ControlRecord } from './records.ts';
@@ -159,7 +160,12 @@ function blockOf(written: Written[][], attributes: Set<Attribute>, place: Place,
     throw new InputError('a fixed block needs values', place);
   }
   const numbers = written.map((row) => row.map(({ value }) => value as number));
-  const matrix = hasValues ? covariancesOf(numbers, attributes) : undefined;
+  const form = {
+    cholesky: attributes.has('CHOLESKY'),
+    sds: attributes.has('STANDARD'),
+    correlations: attributes.has('CORRELATION'),
+  };
+  const matrix = hasValues ? covariancesOf(numbers, form) : undefined;
   // Zeros further from the diagonal than every other value make a band, and stay 0.
   const width = Math.max(0, ...numbers.map((row, i) => i - row.findIndex((value, j) => value !== 0 || j === i)));
   const rows = written.map((row, i) =>
@@ -186,14 +192,4 @@ function isNearlyDefinite(matrix: number[][]): boolean {
     matrix.map((_, j) => matrix[Math.max(i, j)][Math.min(i, j)] * (i === j ? 1.02 : 1)),
   );
   return choleskySemidefinite(Float64Array.from(widened), matrix.length) >= 0;
-}
-
-function covariancesOf(numbers: number[][], attributes: Set<Attribute>): number[][] {
-  if (attributes.has('CHOLESKY')) {
-    return numbers.map((row) => row.map((_, j) => numbers[j].reduce((sum, value, k) => sum + value * row[k], 0)));
-  }
-  const variances = numbers.map((row, i) => (attributes.has('STANDARD') ? row[i] ** 2 : row[i]));
-  const scale = (i: number, j: number): number =>
-    attributes.has('CORRELATION') ? Math.sqrt(Math.abs(variances[i] * variances[j])) : 1;
-  return numbers.map((row, i) => row.map((value, j) => (i === j ? variances[i] : value * scale(i, j))));
 }

@@ -6,6 +6,22 @@ import { LOG_SCALE, type ModelBuilder } from './model-builder.ts';
 /** A covariance matrix's lower triangle, by rows. */
 type Triangle<Element> = readonly (readonly Element[])[];
 
+/** How a block's numbers are written: as a Cholesky factor, or with SDs on the diagonal and correlations off it. */
+interface BlockForm {
+  readonly cholesky: boolean;
+  readonly sds: boolean;
+  readonly correlations: boolean;
+}
+
+export function covariancesOf(numbers: Triangle<number>, { cholesky, sds, correlations }: BlockForm): number[][] {
+  if (cholesky) {
+    return numbers.map((row) => row.map((_, j) => numbers[j].reduce((sum, value, k) => sum + value * row[k], 0)));
+  }
+  const variances = numbers.map((row, i) => (sds ? row[i] ** 2 : row[i]));
+  const scale = (i: number, j: number): number => (correlations ? Math.sqrt(Math.abs(variances[i] * variances[j])) : 1);
+  return numbers.map((row, i) => row.map((value, j) => (i === j ? variances[i] : value * scale(i, j))));
+}
+
 /** Adds a population parameter for each variance and covariance, and gives their leaves. */
 export function addVarianceBlock(
   model: ModelBuilder,

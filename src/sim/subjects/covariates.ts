@@ -1,6 +1,6 @@
 import { normalCdf, normalQuantile } from '../../numerics/distributions.ts';
 import { branch, normalAt, permutation, type Stream, uniformAt } from '../../numerics/random.ts';
-import { type Batch, candidateStream, failSubject, shown } from '../batch.ts';
+import { type Batch, candidateStream, failSubject, shown, traitsIn } from '../batch.ts';
 import { pickCategory, probabilityFault } from '../categories.ts';
 import type { CovariatePlan, Quantity, SubjectFile } from '../plan.ts';
 import { compileQuantity, type Formula } from '../quantity.ts';
@@ -23,7 +23,7 @@ export function createCovariateDraw(batch: Batch, period: number): () => void {
   return () => {
     const streams = steps.map(({ base }) => branch(base, batch.replicate));
     for (let lane = 0; lane < batch.count; lane++) {
-      const at = (lane * group.periods.length + period) * plan.traits.length;
+      const at = traitsIn(batch, lane, period);
       for (let step = 0; step < steps.length; step++) {
         const { trait, place } = steps[step].covariate;
         const value = steps[step].draw(known, streams[step], candidates[lane]);
