@@ -20,6 +20,8 @@ export const FIRST_ORDER: Approximation = { ...FOCEI, atZero: true };
 const SCORING_TOLERANCE = 3e-3;
 const NEAR = 0.05;
 const SLOW_CONTRACTION = 0.5;
+/** The steps that a search for a mode has to come below its ceiling. */
+const STEPS_ABOVE_CEILING = 5;
 
 /** What integrating one cluster's effects out found, within one latent class. Its caller owns it, and may reuse it. */
 export interface ClassIntegral {
@@ -62,8 +64,11 @@ export class EffectIntegrator {
     return { score: EMPTY, sensitivity: EMPTY, mode: this.modes.createResult() };
   }
 
-  /** Starts from the point's effects, and leaves them at the mode. `tolerance` is the mode's, in posterior SDs. */
-  integrate(site: ClusterSite, tolerance: number, into: ClassIntegral): number {
+  /**
+   * Starts from the point's effects, and leaves them at the mode. `tolerance` is the mode's, in posterior SDs. The NLL is
+   * given as infinite if the search for the mode stays above the `ceiling`.
+   */
+  integrate(site: ClusterSite, tolerance: number, into: ClassIntegral, ceiling: number = Infinity): number {
     const { cluster, point } = site;
     const q = cluster.effectCount;
     const p = cluster.parameters.length;
@@ -78,7 +83,7 @@ export class EffectIntegrator {
       clear(into.sensitivity, p * q);
       return this.firstOrder.integrate(site, into.mode.density, into.score);
     }
-    const atPoint = this.findMode(site, tolerance, into.mode);
+    const atPoint = this.findMode(site, tolerance, into.mode, ceiling);
     if (!Number.isFinite(atPoint)) {
       return atPoint;
     }
@@ -128,13 +133,18 @@ export class EffectIntegrator {
     return isChosen || this.joint.isExact(cluster);
   }
 
-  private findMode(site: ClusterSite, tolerance: number, into: FoundMode): number {
+  private findMode(site: ClusterSite, tolerance: number, into: FoundMode, ceiling: number): number {
     const { modes } = this;
     const { cluster, latentClass, point } = site;
+    let stepsAbove = 0;
+    const isHopeless = (nll: number): boolean => nll > ceiling && ++stepsAbove > STEPS_ABOVE_CEILING;
     if (this.joint.isStepwise(cluster)) {
-      this.approach(site, tolerance);
+      this.approach(site, tolerance, isHopeless);
     }
-    let nll = modes.find(site, tolerance, into);
+    let nll = stepsAbove > STEPS_ABOVE_CEILING ? Number.NaN : modes.find(site, tolerance, into, isHopeless);
+    if (stepsAbove > STEPS_ABOVE_CEILING) {
+      return Infinity;
+    }
     if (!Number.isFinite(nll) && point.subarray(0, cluster.effectCount).some(Boolean)) {
       point.fill(0, 0, cluster.effectCount);
       nll = modes.find(site, tolerance, into);
@@ -152,12 +162,12 @@ export class EffectIntegrator {
   }
 
   /** Under a solver, several steps of scoring take less time than one of Newton's, which then has little left to do. */
-  private approach(site: ClusterSite, tolerance: number): void {
+  private approach(site: ClusterSite, tolerance: number, isHopeless: (nll: number) => boolean): void {
     let [steps, last] = [0, Infinity];
-    const isSlow = (_: number, squaredLength: number): boolean => {
+    const isSlow = (nll: number, squaredLength: number): boolean => {
       const stalls = ++steps > 2 && squaredLength < NEAR ** 2 && squaredLength > SLOW_CONTRACTION ** 2 * last;
       last = squaredLength;
-      return stalls;
+      return stalls || isHopeless(nll);
     };
     const nll = this.scoring.find(site, Math.max(tolerance, SCORING_TOLERANCE), this.byScoring, isSlow);
     for (let a = 0; a < site.cluster.effectCount && Number.isFinite(nll); a++) {

@@ -48,6 +48,8 @@ export class MarginalEvaluation {
   /** Each holds one number, in the buffer: the modes' tolerance in posterior SDs, and 1 if the best modes were sought. */
   readonly tolerance: Float64Array;
   readonly seeksBestModes: Float64Array;
+  /** One number too: the rise in a cluster's NLL at which the evaluation is given up. */
+  readonly hopelessRise: Float64Array;
 
   /** With a new buffer it is empty: every mode is zero. */
   constructor(
@@ -56,14 +58,14 @@ export class MarginalEvaluation {
   ) {
     const { rowCount, classCount, scores, modes, sensitivities } = offsets;
     const count = scores.length - 1;
-    const length = 2 + rowCount + count * (3 + classCount) + scores[count] + modes[count] + sensitivities[count];
+    const length = 3 + rowCount + count * (3 + classCount) + scores[count] + modes[count] + sensitivities[count];
     this.whole = new Float64Array(bufferOf(length * Float64Array.BYTES_PER_ELEMENT));
     let end = 0;
     const next = (size: number): Float64Array => {
       end += size;
       return this.whole.subarray(end - size, end);
     };
-    [this.tolerance, this.seeksBestModes, this.values] = [1, 1, rowCount].map(next);
+    [this.tolerance, this.seeksBestModes, this.hopelessRise, this.values] = [1, 1, 1, rowCount].map(next);
     [this.nlls, this.leeways, this.multimodal, this.classShares] = [count, count, count, count * classCount].map(next);
     [this.scores, this.modes, this.sensitivities] = [scores[count], modes[count], sensitivities[count]].map(next);
   }

@@ -18,6 +18,9 @@ const LARGEST_JUMP = 10;
 /** A change in a cluster's NLL that shows it to be at another mode. */
 const NOTICEABLE = 1e-3;
 
+/** No other clusters make up for one whose NLL has risen by this much more than the sizes of all their NLLs. */
+const HOPELESS = 1000;
+
 /** How far a cluster's NLL may drift before its modes are searched again: at most, and as a share of the best one's lead. */
 const DRIFT = { most: 0.5, ofLead: 0.2 } as const;
 
@@ -29,12 +32,14 @@ interface Pass {
   readonly into: MarginalEvaluation;
 }
 
-interface EvaluationOptions extends Partial<Pass> {
+export interface EvaluationOptions extends Partial<Pass> {
   /** How near its mode each cluster must get, in posterior SDs. */
   readonly tolerance?: number;
+  /** The NLL is of no use if it is far above that of `from`, and may then be given as infinite. */
+  readonly isTrial?: boolean;
 }
 
-type FreshOptions = Omit<EvaluationOptions, 'from'>;
+type FreshOptions = Omit<EvaluationOptions, 'from' | 'isTrial'>;
 
 /**
  * The weighted marginal NLL of some clusters, with its gradient. Effects are integrated out within each latent class,
@@ -98,8 +103,11 @@ export class MarginalLikelihood implements Shareable {
 
   /** `values` and `gradient` have an entry for each row of the parameter table. Not finite where the model is not. */
   evaluate(values: Float64Array, gradient: Float64Array, options: EvaluationOptions = {}): number {
-    const { from = this.empty, into = this.unwanted, tolerance = MODE_TOLERANCE.search } = options;
-    this.fill(values, tolerance, false, { from, into });
+    const { from = this.empty, into = this.unwanted, tolerance = MODE_TOLERANCE.search, isTrial } = options;
+    // A latent class may rightly fit a cluster far worse than the mixture does.
+    const mayGiveUp = isTrial && !from.isEmpty && this.integrals.length === 1;
+    const hopelessRise = mayGiveUp ? from.nlls.reduce((sum, nll) => sum + Math.abs(nll), HOPELESS) : Infinity;
+    this.fill(values, tolerance, false, { from, into }, hopelessRise);
     return this.sum(into, gradient);
   }
 
@@ -193,11 +201,18 @@ export class MarginalLikelihood implements Shareable {
     return { plan: joint.plan, clusters: portableClusters(clusters), approximation, memory };
   }
 
-  private fill(values: Float64Array, tolerance: number, seeksBest: boolean, { from, into }: Pass): void {
+  private fill(
+    values: Float64Array,
+    tolerance: number,
+    seeksBest: boolean,
+    { from, into }: Pass,
+    hopelessRise: number = Infinity,
+  ): void {
     const [sharedFrom, target = into] = this.shared;
     target.values.set(values);
     target.tolerance[0] = tolerance;
     target.seeksBestModes[0] = Number(seeksBest);
+    target.hopelessRise[0] = hopelessRise;
     if (!this.threadPool) {
       this.fillClusters(0, this.clusterCount, { from, into });
       return;
@@ -299,7 +314,8 @@ export class MarginalLikelihood implements Shareable {
       }
     }
     const integral = this.integrals[latentClass];
-    const nll = integrator.integrate({ cluster, latentClass, point }, into.tolerance[0], integral);
+    const ceiling = from.nlls[index] + into.hopelessRise[0];
+    const nll = integrator.integrate({ cluster, latentClass, point }, into.tolerance[0], integral, ceiling);
     const found = Number.isFinite(nll);
     for (let a = 0; a < q; a++) {
       into.modes[modeAt + a] = found ? point[a] : 0;

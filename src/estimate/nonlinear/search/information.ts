@@ -2,6 +2,7 @@
 
 import { choleskyUpdate } from '../../../numerics/dense.ts';
 import { JointEvaluation, pointOf } from '../likelihood/joint.ts';
+import { type Basis, distanceToGo } from './basis.ts';
 import { addByCoordinates } from './coordinates.ts';
 import { visitJacobian } from './jacobian.ts';
 import { InformationRoot } from './root.ts';
@@ -11,13 +12,32 @@ import type { Surface } from './surface.ts';
 const FEWEST_INFORMING_CLUSTERS = 5;
 /** Scores are only as exact as the modes, so a search takes no direction to have less than this share of a column's length. */
 const LEAST_SHARE = 1e-7;
+/**
+ * By the scores, the squared distance to the maximum is at most the number of clusters, which it is when all pull alike.
+ * Beyond this share of that, the scores measure the misfit and not the information.
+ */
+const ONE_SIDED = 0.9;
 
 /** At the anchor, which must be at the point: from the clusters' scores if there are enough, or else from the records. */
 export function estimateInformation(surface: Surface, point: Float64Array): InformationRoot | undefined {
   const root = informationInScores(surface, point) ?? informationInRecords(surface, point);
-  if (root) {
-    surface.noteScales(root.norms().map((norm) => 1 / norm));
+  return root && noted(root, surface);
+}
+
+/** Directions for a step from the anchor, each a standard error long. The records give them where the scores are one-sided. */
+export function estimateBasis(surface: Surface, point: Float64Array, gradient: Float64Array): Basis | undefined {
+  const basisOf = (root: InformationRoot | undefined): Basis | undefined =>
+    root && restrain(noted(root, surface), surface, point, gradient).basis();
+  const byScores = basisOf(informationInScores(surface, point));
+  const count = surface.likelihood.clusters.reduce((sum, { weight }) => sum + weight, 0);
+  if (byScores && distanceToGo(byScores, gradient) ** 2 < ONE_SIDED * count) {
+    return byScores;
   }
+  return basisOf(informationInRecords(surface, point)) ?? byScores;
+}
+
+function noted(root: InformationRoot, surface: Surface): InformationRoot {
+  surface.noteScales(root.norms().map((norm) => 1 / norm));
   return root;
 }
 

@@ -10,7 +10,7 @@ import { type Basis, combine, distanceToGo } from './basis.ts';
 import { type Curvature, measureCurvature, newtonStep } from './curvature.ts';
 import { isOnPlateau, offPlateau, offSaddle, offStair } from './escape.ts';
 import { findUnidentified } from './identify.ts';
-import { estimateInformation, restrain } from './information.ts';
+import { estimateBasis } from './information.ts';
 import { descendByLeastSquares, isLeastSquares } from './least-squares.ts';
 import { type Neighbour, neighbouringStarts } from './neighbours.ts';
 import { summarise } from './summarise.ts';
@@ -228,8 +228,7 @@ export class Search {
   private estimateBasis(): Basis | undefined {
     const { surface, point, gradient } = this;
     surface.settle(point, gradient);
-    const root = estimateInformation(surface, point);
-    return root && restrain(root, surface, point, gradient).basis();
+    return estimateBasis(surface, point, gradient);
   }
 
   /** Steps in the coordinates z of point + Σ z basis, in which the information starts as the identity. Gives their number. */

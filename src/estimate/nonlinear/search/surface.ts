@@ -1,5 +1,5 @@
 import type { SearchPath } from '../../monitor.ts';
-import type { MarginalLikelihood } from '../likelihood/marginal.ts';
+import type { EvaluationOptions, MarginalLikelihood } from '../likelihood/marginal.ts';
 import type { MarginalEvaluation } from '../likelihood/marginal-evaluation.ts';
 import { inSpans } from './basis.ts';
 import { Coordinates, type JacobianEntry } from './coordinates.ts';
@@ -88,8 +88,13 @@ export class Surface {
   }
 
   /** The NLL and its gradient, leaving the anchor where it is. */
-  probe(point: Float64Array, gradient: Float64Array, into = this.scratch, tolerance?: number): number {
-    const nll = this.likelihood.evaluate(this.values(point), this.byRow, { from: this.anchor, into, tolerance });
+  probe(
+    point: Float64Array,
+    gradient: Float64Array,
+    into = this.scratch,
+    options: Pick<EvaluationOptions, 'tolerance' | 'isTrial'> = {},
+  ): number {
+    const nll = this.likelihood.evaluate(this.values(point), this.byRow, { from: this.anchor, into, ...options });
     this.toCoordinates(point, this.byRow, gradient);
     if (!(Number.isFinite(nll) && gradient.every(Number.isFinite))) {
       return Number.NaN;
@@ -97,10 +102,10 @@ export class Surface {
     return nll - this.jumps - this.likelihood.jump(this.anchor, into);
   }
 
-  /** As `probe`, but the anchor follows the lowest NLL. */
+  /** As `probe`, but the anchor follows the lowest NLL, and one that is far higher may be given up. */
   explore(point: Float64Array, gradient: Float64Array): number {
     this.explored++;
-    const nll = this.probe(point, gradient, this.scratch);
+    const nll = this.probe(point, gradient, this.scratch, { isTrial: true });
     if (nll < this.anchorNll) {
       this.stepTo(this.scratch);
     }
@@ -109,7 +114,7 @@ export class Surface {
 
   /** As `probe`, and anchors here. */
   settle(point: Float64Array, gradient: Float64Array, tolerance?: number): number {
-    const nll = this.probe(point, gradient, this.scratch, tolerance);
+    const nll = this.probe(point, gradient, this.scratch, { tolerance });
     if (!Number.isNaN(nll)) {
       this.anchorAt(this.scratch);
     }
