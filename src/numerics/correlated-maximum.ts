@@ -33,6 +33,43 @@ export function correlatedTail(correlation: readonly (readonly number[])[]): Max
   };
 }
 
+/** The chance that the largest of some normals is above one level. Up to three need no table of heights. */
+export function chanceAbove(level: number, correlation: readonly (readonly number[])[]): number {
+  const isFew = correlation.length <= 3 && correlation.every((row) => row.every((value) => value >= 0));
+  return Math.min(1, isFew ? plackettTail(level, correlation) : normalCdf(-level) * correlatedTail(correlation)(level));
+}
+
+const PLACKETT_NODES = 24;
+
+/**
+ * Normals that are all the same have one normal's tail. As a pair's correlation falls from 1, the tail grows by the
+ * pair's density at the level, times the chance that the third is then below it (Plackett's identity). The correlations
+ * fall together as s², which takes away the density's pole at s = 0, and the midpoint rule integrates over s.
+ */
+function plackettTail(level: number, correlation: readonly (readonly number[])[]): number {
+  let tail = normalCdf(-level);
+  for (let i = 1; i < correlation.length; i++) {
+    for (let j = 0; j < i; j++) {
+      const third = correlation.at(3 - i - j);
+      const gap = Math.max(0, 1 - correlation[i][j]);
+      for (let node = 0; node < PLACKETT_NODES; node++) {
+        const fallen = ((node + 0.5) / PLACKETT_NODES) ** 2;
+        const own = fallen * gap;
+        let below = 1;
+        if (third && gap > 0) {
+          const [a, b] = [fallen * (1 - third[i]), fallen * (1 - third[j])];
+          // The floor keeps rounding from deciding which of two equal normals is the larger.
+          const variance = Math.max(1e-12, (2 * (a + b) - own - 2 * a * b - (a - b) ** 2 / own) / (2 - own));
+          below = normalCdf((level * (a + b - own)) / (2 - own) / Math.sqrt(variance));
+        }
+        tail +=
+          (below * Math.exp((-level * level) / (2 - own)) * Math.sqrt(gap / (2 - own))) / (Math.PI * PLACKETT_NODES);
+      }
+    }
+  }
+  return tail;
+}
+
 function tabulateHeights(matrix: Float64Array, count: number): Float64Array {
   const factor = matrix.slice();
   choleskySemidefinite(factor, count, 1e-7);

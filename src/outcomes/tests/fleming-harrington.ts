@@ -1,8 +1,7 @@
 import type { Site } from '../../errors/site.ts';
 import { list } from '../../keys/schema.ts';
 import { listed } from '../../keys/variants.ts';
-import { correlatedTail } from '../../numerics/correlated-maximum.ts';
-import { normalCdf } from '../../numerics/distributions.ts';
+import { chanceAbove } from '../../numerics/correlated-maximum.ts';
 import { allocate } from '../../numerics/slab.ts';
 import type { Alternative } from './hypothesis.ts';
 import { type TestResult, tResult } from './test.ts';
@@ -110,11 +109,12 @@ export class WeightedScores {
     const candidates = signs.flatMap((sign) => kept.map((index) => ({ index, sign, scale: sign / deviation(index) })));
     const levels = candidates.map(({ index, scale }) => this.scores[index] * scale);
     const level = Math.max(...levels);
-    const tail = correlatedTail(
+    const p = chanceAbove(
+      level,
       candidates.map((a) => candidates.map((b) => this.covarianceOf(a.index, b.index) * a.scale * b.scale)),
     );
     const statistic = level * candidates[levels.indexOf(level)].sign;
-    return { statistic, p: Math.min(1, normalCdf(-level) * tail(level)), direction: statistic };
+    return { statistic, p, direction: statistic };
   }
 
   private covarianceOf(i: number, j: number): number {
