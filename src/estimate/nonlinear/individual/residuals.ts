@@ -45,7 +45,9 @@ export function predictionRows(
     own.type === 'continuous' ? [toFreeNode(g, own.scale, own.prediction), own.sd] : [g.zero],
   );
   const model = { ...plan.model, graph: g.graph };
-  const loose = { ...plan.tolerances, relative: Math.max(plan.tolerances.relative, SIMULATION_TOLERANCE) };
+  // The plan has a `trace` only if the fit found that traces of the states make no difference.
+  const relative = Math.max(plan.tolerances.relative, SIMULATION_TOLERANCE);
+  const loose = { ...plan.tolerances, relative, trace: plan.trace };
   const predictors = [plan.tolerances, loose].map((tolerances) => new Predictor(joint, model, channels, tolerances));
   const stream = streamAt(problem.seed, 'npde');
   return subjects.flatMap((fitted) => {
