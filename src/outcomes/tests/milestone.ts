@@ -3,7 +3,7 @@ import { untestable, waldTest } from './test.ts';
 
 /** The z test of a difference in a statistic that has a variance: survival, or its restricted mean, at a time. */
 export const milestone: GroupTest = {
-  label: 'the milestone z test',
+  label: 'a z test',
   takesMargin: true,
   suits: ({ withVariance }) => withVariance !== undefined,
   measure: () => 'difference',
