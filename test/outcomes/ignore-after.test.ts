@@ -142,3 +142,19 @@ endpoints:
     expect(Math.abs(switched - 0.5)).toBeLessThan(0.025);
   });
 });
+
+describe('the time to an intercurrent event', () => {
+  it('is followed between visits, until the subject leaves', async () => {
+    const file = scenarioFile(`replicates: 1
+size: 20000
+responses: {y: {type: continuous, times: [4, 12], mean: 0, sd: 1, correlation: 0}}
+dropout: {mechanism: MCAR, rate: 0.4}
+visits: [{times: 12, skip: 0.3}]
+intercurrent: {stopped: {rate: 0.3}}
+outcomes: {untilStopped: {output: stopped, take: timeToEvent}}
+endpoints: {staying: {outcome: untilStopped, statistic: survival, at: 12}}`);
+    const { points } = await library.run(file, { threads: 1 });
+    // The standard error is 0.004.
+    expect(Math.abs(points[0].endpoints[0].mean - 0.7)).toBeLessThan(0.012);
+  });
+});

@@ -3,7 +3,7 @@ import { allowOnly } from '../../keys/checks.ts';
 import { listed, namesOf } from '../../keys/variants.ts';
 import { timeRounding } from '../../numerics/rounding.ts';
 import { allocate } from '../../numerics/slab.ts';
-import { rowColumn } from '../../trial/columns.ts';
+import { rowColumn, subjectColumn } from '../../trial/columns.ts';
 import type { Column, Trial } from '../../trial/trial.ts';
 import { isCrossing } from '../summaries/summary.ts';
 import { SUMMARIES } from '../summaries/table.ts';
@@ -22,6 +22,8 @@ export interface EventOutcome {
    * for subjects who have no mark at all.
    */
   readonly ends: 'anyTime' | 'lastVisit' | 'lastRow' | 'lastRowOfAll';
+  /** For a simulated intercurrent event, each group's end of follow-up. It can come between visits, where no row is. */
+  readonly until?: readonly number[];
 }
 
 export const event: OutcomeKind<EventOutcome> = {
@@ -61,14 +63,15 @@ function planEvent(
   const due = shape.groups.map((_, group) => (!shape.simulated || column.times?.[group]?.length ? 0 : Infinity));
   const simulatedEnd = column.intervalCensored ? 'lastVisit' : 'anyTime';
   const ends = marks ? (marks.includes(0) ? 'lastRow' : 'lastRowOfAll') : simulatedEnd;
-  return { output: column.name, take, ends, due };
+  const until = column.intercurrent ? column.times?.map((times) => times[times.length - 1]) : undefined;
+  return { output: column.name, take, ends, until, due };
 }
 
 /**
  * The outcome is missing for a subject of whose event nothing is recorded. It stops at a look by itself, which spares
  * a survival trial the copying of its rows at each look.
  */
-export function eventOutcome({ output, take, ends }: EventOutcome, trial: Trial, cutoff?: Cutoff): Column {
+export function eventOutcome({ output, take, ends, until }: EventOutcome, trial: Trial, cutoff?: Cutoff): Column {
   const { subjectCount, firstRow, time } = trial;
   const events = rowColumn(trial, output).values;
   const values = allocate(Float64Array, subjectCount);
@@ -76,6 +79,7 @@ export function eventOutcome({ output, take, ends }: EventOutcome, trial: Trial,
   const { time: look = Infinity, entry: entries } = cutoff ?? {};
   const [counts, endsAtLook, followsAll] = [take === 'eventCount', ends === 'anyTime', ends === 'lastRowOfAll'];
   const endsAtLastRow = followsAll || ends === 'lastRow';
+  const groups = until && subjectColumn(trial, 'group').values;
   for (let subject = 0; subject < subjectCount; subject++) {
     const entry = entries ? entries[subject] : 0;
     let count = 0;
@@ -100,6 +104,8 @@ export function eventOutcome({ output, take, ends }: EventOutcome, trial: Trial,
     }
     if (seen && count > 0) {
       seen[subject] = 1;
+    } else if (groups && entry <= look) {
+      end = Math.max(0, Math.min(until[groups[subject]], trial.leftAt?.[subject] ?? Infinity, look - entry));
     } else if (endsAtLastRow && !isCensoredByRow && !Number.isNaN(end)) {
       end = time[firstRow[subject + 1] - 1];
     }
