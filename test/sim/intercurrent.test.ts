@@ -163,7 +163,27 @@ describe('bad input', () => {
     expect(await failure(line('{e: {probability: y}}', groups))).toMatch(/^RunError .*'probability' is .*not 0 to 1/);
   });
 
-  it('refuses a condition that an event output can never meet', async () => {
-    expect(await failure(`${CANCER}intercurrent: {e: {when: progression == 0}}`)).toContain('is not met');
+  it.each([
+    ['progression == 0', 'is not met'],
+    ['progression == 0 && time > 3', 'is not met'],
+    ['progression >= 2 && time > 3', 'is not met'],
+    ['progression == 1 || time >= 6', 'make two intercurrent events'],
+  ])('refuses %s, which would not be tried when it is met', async (when, reason) => {
+    expect(await failure(`${CANCER}intercurrent: {e: {when: '${when}'}}`)).toContain(reason);
+  });
+
+  it('takes alternatives that an event output must meet', async () => {
+    const trial = await trialOf(`size: 300
+responses:
+  y: {type: continuous, mean: 0, sd: 1}
+  relapse: {type: event, median: 6, until: 6, terminal: false}
+intercurrent: {e: {when: relapse == 1 && (y > 0 || y <= 0)}}`);
+    expect(had(trial, 'e')).toEqual(had(trial, 'relapse'));
+  });
+
+  it('refuses to wait for the planned time of a visit that has a window', async () => {
+    const windows = 'size: 50\nvisits: [{times: 4, window: 1}]';
+    expect(await failure(line('{e: {when: time == 4}}', windows))).toContain("choose visits with 'at'");
+    expect(had(await trialOf(line('{e: {when: time == 0}}', windows)), 'e')).not.toContain(0);
   });
 });

@@ -2,8 +2,7 @@ import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import type { Files } from '../../../formats/files.ts';
 import { checkMapByGroup, indexOfName, refuseKeys } from '../../../keys/checks.ts';
-import { compileExpression } from '../../../model/expression/compile.ts';
-import { type Expression, namesIn, partsOf } from '../../../model/expression/expression.ts';
+import { namesIn } from '../../../model/expression/expression.ts';
 import { parseExpression } from '../../../model/expression/parse.ts';
 import { checkRate, hazardOf } from '../../../sim/hazard.ts';
 import { conditionVariables } from '../../../sim/intercurrent/triggers.ts';
@@ -12,6 +11,7 @@ import { outputLevels } from '../../../sim/outputs.ts';
 import type { Condition, GroupPlan, IntercurrentEvent, SimulationPlan } from '../../../sim/plan.ts';
 import { rowColumns } from '../../../sim/recording/columns.ts';
 import { indexOfTime } from '../../../sim/times.ts';
+import { checkEventCondition, refuseExactTime, triedAtEvent } from './intercurrent-conditions.ts';
 import { planRegressorChange } from './regressors.ts';
 import { namesRead, planCondition, planQuantity, planTimes } from './values.ts';
 import type { Written } from './written.ts';
@@ -175,27 +175,24 @@ function planTriggerCondition(scope: Scope): Condition {
   const series = [...group.series.keys()].filter((index) => read.includes(seriesName(index)));
   const followed = [...group.followed.keys()].filter((index) => read.includes(eventName(index)));
   const condition = { when, probability, series, followed, place: site.place };
-  if (typeof when !== 'number' && followed.some((index) => namesRead(when).includes(eventName(index)))) {
-    checkEventCondition(when, followed.map(eventName), series.map(seriesName), scope);
+  const events = followed.map(eventName).filter((event) => namesRead(when).includes(event));
+  if (typeof when !== 'number' && events.length > 0) {
+    refuseKeys(written, site, ['at'], `has no effect: ${triedAtEvent(events[0])}`);
+    checkEventCondition(when, events, site.at('when'));
     return { ...condition, kind: 'events' };
   }
   const beforeDose = series.length > 0 && series.every((index) => group.series[index].beforeDose);
-  return { ...condition, kind: 'visits', visits: planVisitsTried(series, scope), beforeDose };
-}
-
-/** A condition on an event output is tried at that event's times alone, so it must not hope to be met at others. */
-function checkEventCondition(when: Expression, events: string[], series: string[], { written, site }: Scope): void {
-  const read = namesRead(when);
-  const event = events.find((name) => read.includes(name));
-  const timing = `'when' reads the event '${event}', so it is tried at that event's time`;
-  refuseKeys(written, site, ['at'], `has no effect: ${timing}`);
-  const hasOr = partsOf(when).some((part) => part.kind === 'chain' && part.operators[0] === '||');
-  if (hasOr && read.some((name) => series.includes(name))) {
-    site.at('when').fail(`${timing} and at no visit: make two intercurrent events of this one`);
+  const visits = planVisitsTried(series, scope);
+  const moved = visits.map((visit) => group.visits[visit]).filter(({ window }) => window.some(Boolean));
+  for (const quantity of [when, probability]) {
+    if (typeof quantity !== 'number') {
+      refuseExactTime(
+        quantity,
+        moved.map(({ time }) => time),
+      );
+    }
   }
-  if (read.length === 1 && !compileExpression(when, namesIn(when))([1])) {
-    site.at('when').fail(`${timing}, where '${event}' is 1 and the condition is not met`);
-  }
+  return { ...condition, kind: 'visits', visits, beforeDose };
 }
 
 /** The visits that record all that the condition reads. After the last visit there is nothing left to change. */
