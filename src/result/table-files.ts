@@ -16,6 +16,19 @@ function fileName(table: string): string {
   return `${table.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}.csv`;
 }
 
+/** The fields that any row has, since one such as `tippingPoint` is only on the rows that ask for it. */
+function fieldsOf(tables: readonly (readonly TidyRow[])[]): string[] {
+  const fields = new Set<string>();
+  for (const rows of tables) {
+    for (const row of rows) {
+      for (const field of Object.keys(row)) {
+        fields.add(field);
+      }
+    }
+  }
+  return [...fields];
+}
+
 /** A row's cells. The items of a list share one cell. */
 function cellsOf(row: TidyRow, fields: readonly string[]): Cell[] {
   return fields.map((field) => (Array.isArray(row[field]) ? row[field].join('; ') : (row[field] as Cell)));
@@ -43,8 +56,8 @@ function runFiles({ points }: RunResult): TableFile[] {
     ...POINT_TABLE_NAMES.map((table): (typeof tables)[number] => [table, (point) => point[table] ?? []]),
   ];
   return tables.flatMap(([table, rowsOf]) => {
-    const filled = points.find((point) => rowsOf(point).length > 0);
-    return filled ? { name: fileName(table), pieces: sweptLines(points, Object.keys(rowsOf(filled)[0]), rowsOf) } : [];
+    const fields = fieldsOf(points.map(rowsOf));
+    return fields.length > 0 ? { name: fileName(table), pieces: sweptLines(points, fields, rowsOf) } : [];
   });
 }
 
@@ -59,7 +72,7 @@ function fitFiles(result: FitResult): TableFile[] {
     ['covariances', covariances],
   ];
   return tables.flatMap(([table, rows]) => {
-    const fields = Object.keys(rows[0] ?? {});
+    const fields = fieldsOf([rows]);
     const pieces = [fields, ...rows.map((row) => cellsOf(row, fields))].map(csvLine);
     return rows.length > 0 ? { name: fileName(table), pieces } : [];
   });
