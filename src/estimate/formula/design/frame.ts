@@ -138,11 +138,15 @@ function listComplete(
   return { subject: subjectOf.subarray(0, length), row: rowOf.subarray(0, length), subjects };
 }
 
-/** The rows that the formula would have if no value were missing. */
-function countOffered({ subjectCount, firstRow, omitted, rows }: Trial, { perSubject, rowsOf }: FormulaPlan): number {
-  if (perSubject) {
+/**
+ * The rows that the formula would have if no value were missing. A simulated trial, which knows when its subjects left,
+ * has rows for its events and other outputs too. Those were never meant to hold the response.
+ */
+function countOffered({ subjectCount, firstRow, omitted, rows, leftAt }: Trial, plan: FormulaPlan): number {
+  if (plan.perSubject) {
     return subjectCount - (omitted?.reduce((count, mark) => count + mark, 0) ?? 0);
   }
+  const rowsOf = plan.rowsOf ?? (leftAt && plan.response.columns.find((name) => rows.has(name)));
   const values = rowsOf === undefined ? undefined : rows.get(rowsOf)?.values.subarray(0, firstRow[subjectCount]);
   return values?.reduce((count, value) => count + (Number.isNaN(value) ? 0 : 1), 0) ?? firstRow[subjectCount];
 }
