@@ -10,6 +10,8 @@ import { courseExamples, type Sweep } from './sweep.ts';
 import { sweptTable } from './tables.ts';
 
 const MOST_DRAWN = 12;
+/** Terms whose errors differ by more than this factor are in other units, or could not be read on one axis. */
+const MOST_UNLIKE = 4;
 
 type EventRow = ResultRow<Required<PointResult>, 'intercurrent'>;
 
@@ -82,8 +84,11 @@ function estimandRows(point: PointResult): EstimandRow[] {
 /** Estimands have truths of their own, so each row has its own mark where other charts have one line. */
 function estimandFigure({ points }: Sweep): Figure[] {
   const rows = points.length > 1 ? [] : estimandRows(points[0]).slice(0, MOST_DRAWN);
+  // One effect has a different name in each analysis, as an MMRM's contrast and an ANCOVA's coefficient have.
+  const errors = rows.flatMap(({ estimate }) => (estimate && errorSd(estimate)) ?? []);
+  const sharesAxis = Math.max(...errors) <= MOST_UNLIKE * Math.min(...errors);
   const placed = rows.flatMap(({ name, measure, estimate }) =>
-    estimate ? { estimate, panel: measure, y: name, series: '' } : [],
+    estimate ? { estimate, panel: sharesAxis ? '' : measure, y: name, series: '' } : [],
   );
   if (distinct(placed.map(({ y }) => y)).length < 2) {
     return [];
@@ -115,7 +120,7 @@ function estimandSection(sweep: Sweep): Section {
   const columns: Column<EstimandRow>[] = [
     textColumn('Estimand', ({ name }) => name),
     textColumn('Measure', ({ measure }) => measure),
-    textColumn('Records ignored after', ({ ignoreAfter }) => ignoreAfter.join(', ') || 'no event'),
+    textColumn('Records ignored after', ({ ignoreAfter }) => ignoreAfter.join(', ') || 'none ignored'),
     numberColumn('Truth', ({ estimate }) => formatNumber(estimate?.truth ?? null)),
     numberColumn('Mean', ({ mean }) => formatNumber(mean)),
     numberColumn('Bias', ({ estimate }) => formatNumber(estimate?.bias ?? null, 2)),
