@@ -163,7 +163,8 @@ describe('bad responses', () => {
     ['type: binary, times: 4, probability: time/2', 'is 2, but must be from 0 to 1'],
     ['type: binary, probability: 0.5, sd: 1', "'sd' has no effect on a binary response"],
     ['type: continuous, times: [0, 1], mean: [1, 2, 3], sd: 1', 'one value for each time, which is 2, but has 3'],
-    ['type: continuous, mean: efect, sd: 1', "no value for 'efect'"],
+    ['type: continuous, mean: efect, sd: 1', "3:41: no value for 'efect'"],
+    [`${Y}, times: [0, 1], correlation: {cs: 0.5}`, 'one number for all pairs (compound symmetry)'],
     ['type: ordinal, probabilities: [0.5, 0.4]', 'add up to 0.9, not to 1'],
     ['type: ordinal, probabilities: {a: [0.5, 0.5], b: [0.5, 0.25, 0.25]}', 'the same number of categories'],
     [`${Y}, times: [0, 1]`, "needs their 'correlation'"],
@@ -190,5 +191,10 @@ describe('bad responses', () => {
     ['covariates: {x: 1}', 'cannot be a covariate too'],
   ])('%s', async (line, message) => {
     expect(await failure(`size: 2\nresponses: {x: {${Y}}, y: {${Y}}, z: {${Y}}}\n${line}`)).toContain(message);
+  });
+
+  it('takes a name with no value for a slip, where a covariate is like it', async () => {
+    const text = 'size: 2\ncovariates: {AGE: 50}\nresponses: {y: {type: continuous, mean: 2*Age, sd: 1}}';
+    expect(await failure(text)).toBe("InputError 3:43: no value for 'Age'; did you mean 'AGE'?");
   });
 });

@@ -56,6 +56,9 @@ export class Reader {
     }
     const own = OWN_KEYS[key] ?? [];
     const { groups } = this.design;
+    if (key === 'correlation' && isMap(value) && !Object.keys(value).some((one) => [...own, ...groups].includes(one))) {
+      site.fail("a 'correlation' is one number for all pairs (compound symmetry), {ar1: r}, or a matrix");
+    }
     if (!isMap(value) || Object.keys(value).some((inner) => own.includes(inner) && !groups.includes(inner))) {
       return this.whole(key, { value, site });
     }

@@ -103,6 +103,8 @@ test.each([
   ['{endpoint: typical, reference: placebo, margin: §0}', 'a ratio is above 0'],
   ['{endpoint: share, reference: placebo, test: score, margin: §-10}', 'between -1 and 1'],
   ['§{endpoint: share, reference: placebo, margin: -0.1}', "use 'test: score'"],
+  ['{endpoint: share, reference: placebo, §strata: [SEX]}', "no effect on the fisher test: write 'test: cmh'"],
+  [`{${MEAN}, §strata: [SEX]}`, "adjust for them in an analysis's formula"],
   ['§{endpoint: spread, reference: placebo}', 'no usual test of a sd'],
   ['{endpoint: os, reference: placebo, strata: [§SEX]}', "unknown covariate 'SEX'"],
   [`{${CONTRASTS}, shapes: [§log(dose)]}`, 'no finite value at dose 0'],

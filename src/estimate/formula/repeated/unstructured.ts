@@ -11,6 +11,8 @@ import type { CovarianceFit, RepeatedDeviance } from './deviance.ts';
 const MOST_ITERATIONS = 100;
 /** A search that takes more steps than this goes on with the exact Hessian. */
 const ROUGH_STEPS = 6;
+/** The residuals have the variance 1, so a search that takes a visit's below this was on its way to 0. */
+const NO_VARIANCE = 1e-8;
 
 /**
  * Newton's method on the elements of Σ themselves, with scoring steps where the Hessian is not positive definite.
@@ -54,7 +56,10 @@ export function fitUnstructured(deviance: RepeatedDeviance, names: readonly stri
   const ofElements = promised < NEAR_ENOUGH && invertCurvature(factor, k);
   const isComplete = k === (visits * (visits + 1)) / 2;
   if (!ofElements || (isComplete && !cholesky(covariance.slice(), visits))) {
-    throw new Unfittable('the covariance matrix of the visits is singular, as when too few subjects attend one');
+    const cause = covariance.some((value, place) => place % (visits + 1) === 0 && value < NO_VARIANCE)
+      ? "since the formula fits one of them exactly; if that is the baseline, leave it out with 'where'"
+      : 'as when too few subjects attend one';
+    throw new Unfittable(`the covariance matrix of the visits is singular, ${cause}`);
   }
   const variances = varianceTerms(names, covariance, false);
   const estimates = joinEstimates(variances, solution.covariance);

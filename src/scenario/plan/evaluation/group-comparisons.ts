@@ -138,6 +138,11 @@ function planTest(
     ...(test.takesMargin ? (['margin', 'equivalence'] as const) : []),
     ...(test.takesStrata ? (['strata'] as const) : []),
   ];
+  if (written.strata && !test.takesStrata) {
+    const choices = testsThat(({ takesStrata, suits }) => takesStrata && suits(statistic));
+    const advice = choices ? `write ${choices}` : "adjust for them in an analysis's formula";
+    site.at('strata').failAtKey(`'strata' has no effect on the ${name} test: ${advice}`);
+  }
   allowOnly(written, site, allowed, `the ${name} test`, test);
   if (written.adjust === 'dunnett' && !test.takesDunnett) {
     const choices = testsThat(({ takesDunnett }) => takesDunnett);

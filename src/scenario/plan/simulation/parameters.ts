@@ -1,4 +1,6 @@
+import { InputError } from '../../../errors/input-error.ts';
 import type { Site } from '../../../errors/site.ts';
+import { nearest } from '../../../errors/suggest.ts';
 import type { Files } from '../../../formats/files.ts';
 import { refuseKeys } from '../../../keys/checks.ts';
 import { leavesOf } from '../../../model/ir/dependence.ts';
@@ -124,6 +126,13 @@ export function checkGroupParameters(
   for (const period of group.periods) {
     const inPeriod = applyOverrides(values.slice(), period.parameters);
     const missing = model.parameters.filter((_, index) => Number.isNaN(inPeriod[index]));
+    if (missing.length > 0 && model.responses) {
+      // Any name that a response reads becomes a parameter, so a slip for a covariate first shows here.
+      const [{ name, place }] = missing;
+      const meant = nearest(name, written.covariates.keys());
+      const advice = meant ? `; did you mean '${meant}'?` : ": give it one under 'parameters.values' or 'covariates'";
+      throw new InputError(`no value for '${name}'${where}${advice}`, place);
+    }
     if (missing.length > 0) {
       const other = missing.some(({ role, bounds }) => role === 'direct' && !bounds)
         ? ", or under 'covariates' or 'regressors'"
