@@ -1,7 +1,19 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { hadEvent } from '../../src/trial/ignore-after.ts';
-import { BOLUS, doses, everyone, expectMean, failure, LINE, LINE_VALUES, model, rows, trialOf } from './support.ts';
+import {
+  BOLUS,
+  doses,
+  everyone,
+  expectMean,
+  failure,
+  LINE,
+  LINE_VALUES,
+  model,
+  rows,
+  simulator,
+  trialOf,
+} from './support.ts';
 
 const line = (events, more = 'size: 8000') =>
   `${LINE}${LINE_VALUES}outputs: {y: {times: [0, 4, 8]}}\nintercurrent: ${events}\n${more}`;
@@ -127,6 +139,20 @@ describe('an event on an event output', () => {
 });
 
 describe('with responses', () => {
+  it('finds the dropout intercept anew when only the group that is followed has changed', async () => {
+    const intercept = async (level) => {
+      const { intercepts } = await simulator(`size: 10
+groups:
+  own: {covariates: {level: 0}, dropout: {mechanism: MNAR, output: y, current: 1, rate: 0.2}}
+  other: {covariates: {level: ${level}}}
+responses: {y: {type: continuous, times: [0, 4], mean: level, sd: 0, correlation: 0}}
+intercurrent: {switched: {at: 0, follows: other}}`);
+      return intercepts[0];
+    };
+    expect(await intercept(1)).toBeCloseTo(Math.log(0.25) - 1, 4);
+    expect(await intercept(3)).toBeCloseTo(Math.log(0.25) - 3, 4);
+  });
+
   it('keeps the event that made a subject follow a group that has none', async () => {
     const trial = await trialOf(`size: 300
 groups: {control: {}, active: {}}

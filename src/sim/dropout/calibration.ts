@@ -46,7 +46,13 @@ export function calibrateIntercept(
 ): number {
   const total = totalSize(groups);
   const parts = groups.map((group) => asOwnTrial(plan, group, group.size / total));
-  return recentIntercepts.get(contentKey([parts, dropout, rate, seed]), () => {
+  // A group that is followed lends its covariates and parameters, though it may have a dropout of its own.
+  const followed = groups
+    .flatMap(({ intercurrent }) =>
+      intercurrent.flatMap(({ follows }) => (follows === undefined ? [] : plan.groups[follows])),
+    )
+    .map(({ periods, parameters }) => [periods, parameters]);
+  return recentIntercepts.get(contentKey([parts, followed, dropout, rate, seed]), () => {
     const compiled = compileForSimulation(plan);
     const samples = parts.map((part) => createSample(part, dropout, compiled, seed));
     return averageRounds(samples, rate, dropout);
