@@ -55,12 +55,13 @@ export function distinct(values: Iterable<number>): number[] | undefined {
 
 function outputShape(plan: SimulationPlan, output: number): ColumnShape {
   const { name, kind, items } = plan.outputs[output];
-  const recorded = outputDefinition(plan, output).name;
+  const { name: recorded, categories } = outputDefinition(plan, output);
   return {
     name,
     variable: recorded === name ? undefined : recorded,
     items,
     drawn: kind === 'observation',
+    binary: categories?.length === 2,
     role: 'output',
     perSubject: false,
     levels: outputLevels(plan, output),

@@ -51,6 +51,8 @@ export interface ColumnShape {
   readonly censored?: boolean;
   /** For a simulated output: whether it is an observation, and not a variable. */
   readonly drawn?: boolean;
+  /** For a simulated output: whether it has two categories. */
+  readonly binary?: boolean;
   /** For a simulated output: the model's name that it records, if that is not its own. */
   readonly variable?: string;
   /** For a simulated output: the values that regressors have on its records alone, by the model's names. */

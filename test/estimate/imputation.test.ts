@@ -137,6 +137,13 @@ describe('in a run', () => {
     expect(filled.meanStandardError).toBeCloseTo(own.meanStandardError, 9);
   });
 
+  it('refuses a condition on a binary output, whose imputed values are not 0 or 1', async () => {
+    const responses = { y: { type: 'binary', times: [6, 12], probability: 0.5, correlation: 0.5 } };
+    const impute = { formula: 'y ~ time + us(time | id)' };
+    const analyses = { only: { formula: 'I(y >= 1) ~ 1', family: 'binomial', where: 'time == 12', impute } };
+    await expect(library.run(saved({ size: 30, responses, analyses }))).rejects.toThrow(/never 0 or 1/);
+  });
+
   it('refuses a tipping point', async () => {
     const comparisons = { primary: { analysis: 'jump', term: 'groupactive', tippingPoint: true } };
     await expect(simulated({ comparisons })).rejects.toThrow(/is for 'trialsim fit'/);
@@ -163,6 +170,8 @@ describe('bad input', () => {
     [atEnd(MEANS, { formula: 'log(y) ~ group' }), /linear in the imputed values/],
     [atEnd(MEANS, { formula: 'high ~ group' }), /which 'high' is not/],
     [atEnd({}, { formula: 'age ~ group' }), /'impute' has no effect/],
+    [atEnd({}, { formula: 'I(last == 25) ~ group', family: 'binomial' }), /equals no given value/],
+    [atEnd({}, { family: 'ordinal' }), /no category or count/],
   ])('refuses %j', async (only, message) => {
     await expect(fitted({ outcomes, analyses: { only } })).rejects.toThrow(message);
   });

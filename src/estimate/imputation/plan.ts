@@ -34,4 +34,7 @@ export interface ImputationOutline {
   readonly others: readonly string[];
   /** Whether it must be linear in the imputed values. */
   readonly needsLinear: boolean;
+  /** Whether the output has two values, and whether the analysis has a family, which takes categories or counts. */
+  readonly isBinary: boolean;
+  readonly hasFamily: boolean;
 }

@@ -76,7 +76,8 @@ export function planImputation(
     imputations: planMethod(written, site, context),
     delta,
   };
-  const { response, predictorColumns } = analysis.formula;
+  const { response, predictorColumns, model } = analysis.formula;
+  const imputed = shape.columns.find(({ name }) => name === output);
   return {
     plan,
     outline: {
@@ -86,6 +87,8 @@ export function planImputation(
       response,
       others: [...predictorColumns, ...(analysis.where ? namesIn(analysis.where).map(({ name }) => name) : [])],
       needsLinear: plan.imputations === undefined,
+      isBinary: imputed?.binary ?? imputed?.distinct?.length === 2,
+      hasFamily: 'family' in model || model.kind === 'ordinal',
     },
     reads: [...outline.reads, ...(filter?.outcomes ?? [])],
   };

@@ -1,6 +1,7 @@
+import { InputError } from '../../../errors/input-error.ts';
 import type { Site } from '../../../errors/site.ts';
 import type { ImputationOutline } from '../../../estimate/imputation/plan.ts';
-import { type Expression, namesIn } from '../../../model/expression/expression.ts';
+import { type Expression, namesIn, partsOf } from '../../../model/expression/expression.ts';
 import type { OutcomePlan } from '../../../outcomes/plan.ts';
 import { outcomesReading } from '../../../outcomes/reworking.ts';
 import type { Take } from '../../../outcomes/summaries/table.ts';
@@ -20,9 +21,6 @@ export function checkImputedOutcomes(
   if (!read.includes(output) && outcomesReading(outcomes, read, output, () => true).length === 0) {
     site.at('impute').failAtKey(`'impute' has no effect: the analysis reads neither '${output}' nor an outcome of it`);
   }
-  if (!imputation.needsLinear) {
-    return;
-  }
   // A baseline is not imputed: it is a covariate of the imputation model, or comes no later than time 0.
   const reworked = outcomesReading(outcomes, read, output, (time) => time > 1e-6).filter(
     ({ name }) => !covariates.includes(name),
@@ -36,9 +34,44 @@ export function checkImputedOutcomes(
     ? reworked.find((outcome) => !isLinearOutcome(outcome))?.name
     : response.label;
   const misused = others.find(isImputed);
-  if (curved ?? misused) {
+  checkRealValued(imputation, reworked, curved !== undefined, site);
+  if (imputation.needsLinear && (curved ?? misused)) {
     const flaw = curved ? `which '${curved}' is not` : `but here '${misused}' is a predictor or chooses the rows`;
     site.at('impute', 'method').fail(`${NOT_LINEAR}, ${flaw}: use 'method: rubin'`);
+  }
+}
+
+/** Refuses an analysis that takes the imputed values for categories or counts. A curved response is not linear in them. */
+function checkRealValued(
+  { output, response, isBinary, hasFamily }: ImputationOutline,
+  reworked: readonly OutcomePlan[],
+  isCurved: boolean,
+  site: Site,
+): void {
+  const real = `an imputed '${output}' is any real number, from a normal distribution`;
+  if (isBinary && (isCurved || hasFamily)) {
+    site
+      .at('impute')
+      .failAtKey(`${real}, and never 0 or 1: analyse it with a linear model, or give its outcome 'missing'`);
+  }
+  const values = [
+    output,
+    ...reworked.flatMap((one) => (one.kind === 'records' && LINEAR_TAKES.includes(one.take) ? one.name : [])),
+  ];
+  const isValue = (part: Expression): boolean => part.kind === 'name' && values.includes(part.name);
+  const equality = [
+    response.expression,
+    ...reworked.flatMap((one) => (one.kind === 'expression' ? one.expression : [])),
+  ]
+    .flatMap(partsOf)
+    .find((part) => part.kind === 'chain' && ['==', '!='].includes(part.operators[0]) && part.operands.some(isValue));
+  if (equality) {
+    throw new InputError(`${real}, and equals no given value: compare it with < or >`, equality.place);
+  }
+  if (hasFamily && !isCurved && response.columns.some((name) => values.includes(name))) {
+    site
+      .at('family')
+      .fail(`${real}, and no category or count: leave out 'family', or analyse a condition such as ${output} > 2.5`);
   }
 }
 
