@@ -47,9 +47,9 @@ export function planEventColumns(
       continue;
     }
     if (column.perSubject && marks.includes(1) && marksOf(data, marks).every((own) => own[0] === 1)) {
-      at.fail(
-        `'${name}' is 1 from a subject's first row on, or never, so it says who had the event but not when: ` +
-          'it must be 0 until the event, and 1 on the rows after it',
+      files.remark(
+        `'${name}' is 1 from a subject's first row on, or never, so those who have it lose every record. ` +
+          'To keep the records before the event, it must be 0 until then.',
       );
     }
     if (marksOf(data, marks).some((own) => own.lastIndexOf(0) > own.indexOf(1))) {

@@ -48,10 +48,14 @@ analyses:
     expect(means).toEqual([2, 14 / 3, 12].map((mean) => expect.closeTo(mean, 10)));
   });
 
+  it('leaves nothing of a subject whose rows are all marked', async () => {
+    const { estimates } = await fit('analyses: {a: {formula: y ~ 1, ignoreAfter: [ever]}}');
+    expect(estimates[0].estimate).toBeCloseTo((11 + 13 + 14 + 9 + 8 + 10) / 6, 10);
+  });
+
   it.each([
     ['rescu', "'rescu' is not among the data's columns"],
     ['code', 'but it has 2'],
-    ['ever', 'who had the event but not when'],
   ])('refuses the column %s', (name, reason) =>
     expect(fit(`analyses: {a: {formula: y ~ time, ignoreAfter: [${name}]}}`)).rejects.toThrow(reason),
   );
@@ -157,4 +161,19 @@ endpoints: {staying: {outcome: untilStopped, statistic: survival, at: 12}}`);
     // The standard error is 0.004.
     expect(Math.abs(points[0].endpoints[0].mean - 0.7)).toBeLessThan(0.012);
   });
+});
+
+it('refuses a condition that would keep the subjects who had an event', async () => {
+  const fitted = async (where) => {
+    const file = scenarioFile(`replicates: 1
+size: 40
+responses: {y: {type: continuous, times: [0, 12], mean: time, sd: 1, correlation: 0}}
+intercurrent: {rescue: {rate: 0.5, shift: {y: 100}}}
+outcomes: {final: {output: y, at: 12}}
+analyses: {only: {formula: final ~ 1, where: ${where}}}`);
+    return (await library.run(file, { threads: 1 })).points[0].estimates[0].mean;
+  };
+  await expect(fitted('rescue == 0')).rejects.toThrow('leaves out no subject');
+  expect(Math.abs((await fitted('rescue == 0 && time == 12')) - 12)).toBeLessThan(1);
+  expect(Math.abs((await fitted('rescue == 1')) - 112)).toBeLessThan(1);
 });

@@ -38,3 +38,10 @@ export function namesIn(expression: Expression): { readonly name: string; readon
   }
   return Array.from(places, ([name, place]) => ({ name, place }));
 }
+
+/** The parts of a condition that must all hold. */
+export function criteriaOf(condition: Expression): Expression[] {
+  return condition.kind === 'chain' && condition.operators[0] === '&&'
+    ? condition.operands.flatMap(criteriaOf)
+    : [condition];
+}

@@ -22,7 +22,7 @@ import { planImputation } from './imputation.ts';
 import type { DrugEffect } from './method/drug-model.ts';
 import { planMethod } from './method/index.ts';
 import { planModel } from './model.ts';
-import { planWhere } from './where.ts';
+import { planWhere, refuseEventFree } from './where.ts';
 
 export interface AnalysisContext {
   /** The trial's shape, with the outcomes among its columns. */
@@ -161,6 +161,9 @@ export function planAnalysis(
   const { estimator, outline: fitted, ownModel, effects } = planEstimator(name, written, site, context);
   checkRecordCount(estimator, site, context);
   const filter = written.where === undefined ? undefined : planWhere(site.at('where'), shape);
+  if (filter && estimator.kind === 'formula' && estimator.plan.perSubject) {
+    refuseEventFree(filter.where, shape);
+  }
   const imputing =
     written.impute &&
     planImputation(written.impute, site.at('impute'), {

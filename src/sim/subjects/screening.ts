@@ -1,5 +1,5 @@
 import { compileExpression, type ExpressionVariable } from '../../model/expression/compile.ts';
-import { type Expression, namesIn } from '../../model/expression/expression.ts';
+import { criteriaOf, type Expression, namesIn } from '../../model/expression/expression.ts';
 import { type Batch, createBatch, forEachBatch, readTraits } from '../batch.ts';
 import { BatchSimulator, type CompiledModel } from '../batch-simulator.ts';
 import { outputLevels } from '../outputs.ts';
@@ -50,12 +50,6 @@ export function createScreens(
     screens.push(createScreen(batch, [inclusion], variables, (parameters) => simulator.run(parameters)));
   }
   return screens;
-}
-
-function criteriaOf(condition: Expression): Expression[] {
-  return condition.kind === 'chain' && condition.operators[0] === '&&'
-    ? condition.operands.flatMap(criteriaOf)
-    : [condition];
 }
 
 function createScreen(
