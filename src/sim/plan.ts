@@ -187,6 +187,14 @@ export interface IntercurrentEvent {
   readonly withdraw: number;
 }
 
+/** One record of one of a group's series, such as the baseline, which a condition reads by an outcome's name. */
+export interface EarlierRecord {
+  readonly name: string;
+  readonly series: number;
+  /** An index into the series' own visits. */
+  readonly record: number;
+}
+
 /** Sets off an intercurrent event at some visits, or at the times of the event outputs that it reads. */
 export type Condition = {
   readonly when: Quantity;
@@ -194,6 +202,7 @@ export type Condition = {
   /** Those of the group's series and followed events that the two read. */
   readonly series: readonly number[];
   readonly followed: readonly number[];
+  readonly earlier: readonly EarlierRecord[];
   readonly place: Place;
 } & (
   | { readonly kind: 'visits'; readonly visits: readonly number[]; readonly beforeDose: boolean }

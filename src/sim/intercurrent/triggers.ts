@@ -4,7 +4,7 @@ import { type Stream, uniformAt } from '../../numerics/random.ts';
 import { type Batch, failSubject, readTraits, shown } from '../batch.ts';
 import { type Events, eventDefinition } from '../observation/events.ts';
 import { outputLevels } from '../outputs.ts';
-import type { Condition, GroupPlan, SimulationPlan } from '../plan.ts';
+import type { Condition, EarlierRecord, GroupPlan, SimulationPlan } from '../plan.ts';
 import { compileQuantity, type Formula } from '../quantity.ts';
 import { countBefore } from '../times.ts';
 import { happenedAt } from './timing.ts';
@@ -21,6 +21,15 @@ export function conditionVariables(
     ...followed.map(({ event }) => ({ name: eventDefinition(plan, event).name })),
     ...[...intercurrent, 'time'].map((name) => ({ name })),
   ];
+}
+
+/** A condition's earlier records follow its other variables. */
+export function earlierVariables(
+  plan: SimulationPlan,
+  { series }: GroupPlan,
+  earlier: readonly EarlierRecord[],
+): ExpressionVariable[] {
+  return earlier.map((one) => ({ name: one.name, levels: outputLevels(plan, series[one.series].output) }));
 }
 
 /** Finds when a subject's records first set off one intercurrent event. */
@@ -40,7 +49,7 @@ export class ConditionSearch {
       followed: condition.followed.map((index) => group.followed[index]),
     };
     const names = group.intercurrent.map(({ name }) => name);
-    const variables = conditionVariables(plan, read, names);
+    const variables = [...conditionVariables(plan, read, names), ...earlierVariables(plan, group, condition.earlier)];
     this.when = compileQuantity(condition.when, variables);
     this.probability = compileQuantity(condition.probability, variables);
     this.known = new Float64Array(variables.length);
@@ -106,7 +115,7 @@ export class ConditionSearch {
     return chance === 1 || uniformAt(stream, batch.candidates[lane], address) < chance;
   }
 
-  /** Gathers what is known at a time, and tells whether each series has a record by then. */
+  /** Gathers what is known at a time, and tells whether each record that the condition needs is there by then. */
   private read(lane: number, time: number): boolean {
     const { batch, known, condition } = this;
     let slot = batch.plan.covariateCount;
@@ -124,7 +133,14 @@ export class ConditionSearch {
     for (let event = 0; event < batch.group.intercurrent.length; event++) {
       known[slot++] = Number(happenedAt(batch, lane, event) < time);
     }
-    known[slot] = time;
+    known[slot++] = time;
+    for (const { series, record } of condition.earlier) {
+      const cell = lane * batch.group.visits.length + batch.group.series[series].visits[record];
+      if (batch.missed[cell] || batch.visitTimes[cell] > time) {
+        return false;
+      }
+      known[slot++] = latestValue(batch, lane, series, batch.visitTimes[cell]);
+    }
     return true;
   }
 }

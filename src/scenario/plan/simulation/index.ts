@@ -66,7 +66,7 @@ export function planSimulation(
   }
   const plan = withIntercurrent(
     design,
-    written.intercurrent,
+    written,
     site.at('intercurrent'),
     reservedNames(written, listed),
     context.files,

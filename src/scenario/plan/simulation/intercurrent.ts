@@ -5,12 +5,14 @@ import { checkMapByGroup, indexOfName, refuseKeys } from '../../../keys/checks.t
 import { namesIn } from '../../../model/expression/expression.ts';
 import { parseExpression } from '../../../model/expression/parse.ts';
 import { checkRate, hazardOf } from '../../../sim/hazard.ts';
-import { conditionVariables } from '../../../sim/intercurrent/triggers.ts';
+import { conditionVariables, earlierVariables } from '../../../sim/intercurrent/triggers.ts';
 import { eventDefinition } from '../../../sim/observation/events.ts';
 import { outputLevels } from '../../../sim/outputs.ts';
-import type { Condition, GroupPlan, IntercurrentEvent, SimulationPlan } from '../../../sim/plan.ts';
+import type { Condition, EarlierRecord, GroupPlan, IntercurrentEvent, SimulationPlan } from '../../../sim/plan.ts';
 import { rowColumns } from '../../../sim/recording/columns.ts';
 import { indexOfTime } from '../../../sim/times.ts';
+import type { WrittenEvaluation } from '../../schema/evaluation.ts';
+import { planEarlierRecords } from './earlier-records.ts';
 import { checkEventCondition, refuseExactTime, triedAtEvent } from './intercurrent-conditions.ts';
 import { planRegressorChange } from './regressors.ts';
 import { namesRead, planCondition, planQuantity, planTimes } from './values.ts';
@@ -27,6 +29,7 @@ interface Scope {
   readonly group: GroupPlan;
   /** Those of all the intercurrent events. */
   readonly names: readonly string[];
+  readonly outcomes: WrittenEvaluation['outcomes'];
   readonly name: string;
   readonly written: WrittenEvent;
   readonly site: Site;
@@ -35,12 +38,12 @@ interface Scope {
 /** Gives each group its intercurrent events. `reserved` are the names of the columns that the trial makes for itself. */
 export function withIntercurrent(
   plan: SimulationPlan,
-  events: Written<'intercurrent'> | undefined,
+  { intercurrent, outcomes }: { readonly intercurrent?: Written<'intercurrent'> } & Pick<WrittenEvaluation, 'outcomes'>,
   top: Site,
   reserved: readonly string[],
   files: Files,
 ): SimulationPlan {
-  const entries = top.entries(events);
+  const entries = top.entries(intercurrent);
   if (entries.length > MOST_EVENTS) {
     top.failAtKey(`there are ${entries.length} intercurrent events, which is past the limit of ${MOST_EVENTS}`);
   }
@@ -61,7 +64,9 @@ export function withIntercurrent(
   const names = entries.map(([name]) => name);
   const groups = plan.groups.map((group) => ({
     ...group,
-    intercurrent: entries.map(([name, written, site]) => planEvent({ plan, group, names, name, written, site })),
+    intercurrent: entries.map(([name, written, site]) =>
+      planEvent({ plan, group, names, outcomes, name, written, site }),
+    ),
   }));
   return { ...plan, groups };
 }
@@ -153,16 +158,21 @@ function planRate(rate: NonNullable<WrittenEvent['rate']>, scope: Scope): Interc
 }
 
 function planTriggerCondition(scope: Scope): Condition {
-  const { plan, group, names, name, written, site } = scope;
+  const { plan, group, names, outcomes, name, written, site } = scope;
   refuseKeys(written, site, ['per'], "goes with 'rate'");
   if (written.when === undefined && written.at === undefined && written.probability === undefined) {
     site.failAtKey(`say when '${name}' happens: by 'rate', 'when', 'at' or 'probability'`);
   }
   const others = names.filter((other) => other !== name);
-  const variables = conditionVariables(plan, group, others);
-  const when = written.when === undefined ? 1 : planCondition(site.at('when'), variables, plan.model);
   const [chance, chanceSite] = ownValue(written.probability ?? 1, site.at('probability'), scope);
-  if (typeof chance === 'string' && namesIn(parseExpression(chanceSite.source())).length > 0) {
+  const inWhen = written.when === undefined ? [] : namesIn(parseExpression(site.at('when').source()));
+  const inChance = typeof chance === 'string' ? namesIn(parseExpression(chanceSite.source())) : [];
+  const current = conditionVariables(plan, group, others);
+  const unknown = [...inWhen, ...inChance].filter((read) => !current.some((variable) => variable.name === read.name));
+  const earlier = planEarlierRecords(unknown, outcomes, plan, group);
+  const variables = [...current, ...earlierVariables(plan, group, earlier)];
+  const when = written.when === undefined ? 1 : planCondition(site.at('when'), variables, plan.model);
+  if (inChance.length > 0) {
     planCondition(chanceSite, variables, plan.model);
   }
   const probability = planQuantity(chance, chanceSite, variables);
@@ -174,7 +184,7 @@ function planTriggerCondition(scope: Scope): Condition {
   const eventName = (index: number): string => eventDefinition(plan, group.followed[index].event).name;
   const series = [...group.series.keys()].filter((index) => read.includes(seriesName(index)));
   const followed = [...group.followed.keys()].filter((index) => read.includes(eventName(index)));
-  const condition = { when, probability, series, followed, place: site.place };
+  const condition = { when, probability, series, followed, earlier, place: site.place };
   const events = followed.map(eventName).filter((event) => namesRead(when).includes(event));
   if (typeof when !== 'number' && events.length > 0) {
     refuseKeys(written, site, ['at'], `has no effect: ${triedAtEvent(events[0])}`);
@@ -182,7 +192,7 @@ function planTriggerCondition(scope: Scope): Condition {
     return { ...condition, kind: 'events' };
   }
   const beforeDose = series.length > 0 && series.every((index) => group.series[index].beforeDose);
-  const visits = planVisitsTried(series, scope);
+  const visits = planVisitsTried(series, earlier, scope);
   const moved = visits.map((visit) => group.visits[visit]).filter(({ window }) => window.some(Boolean));
   for (const quantity of [when, probability]) {
     if (typeof quantity !== 'number') {
@@ -196,7 +206,11 @@ function planTriggerCondition(scope: Scope): Condition {
 }
 
 /** The visits that record all that the condition reads. After the last visit there is nothing left to change. */
-function planVisitsTried(series: readonly number[], { plan, group, name, written, site }: Scope): number[] {
+function planVisitsTried(
+  series: readonly number[],
+  earlier: readonly EarlierRecord[],
+  { plan, group, name, written, site }: Scope,
+): number[] {
   const times = group.visits.map(({ time }) => time);
   const recorded = series.map((index) => new Set(group.series[index].visits));
   const lacking = (visit: number): number => recorded.findIndex((visits) => !visits.has(visit));
@@ -215,9 +229,13 @@ function planVisitsTried(series: readonly number[], { plan, group, name, written
           }
           return visit;
         });
-  const tried = chosen.filter((visit) => visit < times.length - 1);
+  const first = Math.max(0, ...earlier.map((one) => group.series[one.series].visits[one.record]));
+  if (written.at !== undefined && chosen[0] < first) {
+    at.fail(`'${name}' reads a record at ${times[first]}, which is not yet known at ${times[chosen[0]]}`);
+  }
+  const tried = chosen.filter((visit) => visit >= first && visit < times.length - 1);
   if (tried.length === 0) {
-    const which = series.length > 0 ? ' that records all that it reads' : '';
+    const which = series.length + earlier.length > 0 ? ' that records all that it reads' : '';
     at.fail(`'${name}' can never happen in group '${group.name}': it needs a visit${which}, other than the last`);
   }
   return tried;
