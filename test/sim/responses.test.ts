@@ -123,6 +123,13 @@ comparisons: {primary: {endpoint: median, reference: a, alternative: less}}`;
 });
 
 describe('following another group', () => {
+  it('keeps the recurrent event that caused the switch', async () => {
+    const trial = await trialOf(`${N}${TWO}responses: {attack: {type: recurrent, rate: {a: 0.3, b: 0}, until: 6}}
+intercurrent: {switched: {when: attack == 1, follows: b}}`);
+    const counts = everyone(trial, (subject) => rows(trial, 'attack', subject).filter((value) => value === 1).length);
+    expectMean(inGroup(counts, 0), 1 - Math.exp(-1.8));
+  });
+
   it("takes that group's covariates and parameters, and keeps the subject's own", async () => {
     const trial = await trialOf(`size: 5
 covariates: {AGE: {distribution: uniform, min: 0, max: 1}}

@@ -151,7 +151,8 @@ export function createRecurrentWriter(
       const { values, stride } = piece === 0 ? own : switches[piece - 1].numbers;
       const rate = frailty * values[lane * stride];
       const end = piece < switches.length ? Math.min(Math.max(switches[piece].time, 0), horizon) : horizon;
-      while (time + gap / rate < end) {
+      // An event at the very end of a piece may be the one that caused the switch.
+      while (time + gap / rate <= end) {
         time += gap / rate;
         clock.happened(event, time);
         gap = clock.nextGap(event);
