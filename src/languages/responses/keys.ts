@@ -34,7 +34,10 @@ const RESPONSE = element(
   'The distribution of one response. Any value but the type may be a map by group.',
   {
     type: choice('The kind of response.', namesOf(RESPONSE_TYPES)),
-    times: byGroup('When it is recorded: a number, a list or a range. Default 0.', TIMES),
+    times: byGroup(
+      'When it is recorded: a number, a list or a range. Default 0, or for an event, when it happens.',
+      TIMES,
+    ),
     correlation: byGroup("Joins its times' latent values: a number for all pairs, {ar1: r}, or a matrix.", CORRELATION),
     mean: byGroup('The mean: a number, an expression, or a list with one for each time.', QUANTITIES),
     sd: byGroup('The standard deviation.', QUANTITIES),

@@ -78,7 +78,8 @@ function observationOf({ name, place, type, byGroup }: Response, none: NodeId): 
   }
   if (type === 'event' || type === 'recurrent') {
     const maxEvents = type === 'event' ? 1 : Infinity;
-    return { name, place, type: 'event', hazard: none, maxEvents, intervalCensored: false };
+    const intervalCensored = byGroup[0].assessments !== undefined;
+    return { name, place, type: 'event', hazard: none, maxEvents, intervalCensored };
   }
   const length = type === 'binary' ? 2 : byGroup[0].rows[0].length - 1;
   const categories = Array.from({ length }, (_, category) => `${category}`);

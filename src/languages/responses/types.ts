@@ -70,6 +70,7 @@ function readEvent(reader: Reader): GroupResponse {
   return {
     rows: [[...row, ...hazards.flatMap((hazard, piece) => [hazard, ratios[piece]])]],
     breaks,
+    assessments: reader.times('times'),
     until: reader.get('until')?.value as number | undefined,
     terminal: reader.get('terminal')?.value as boolean | undefined,
   };
@@ -93,7 +94,7 @@ export const RESPONSE_TYPES: Readonly<Record<Response['type'], ResponseType>> = 
   },
   event: {
     label: 'an event',
-    takes: ['median', 'shape', 'hazard', 'hazardRatio', 'breaks', 'cured', 'until', 'terminal'],
+    takes: ['median', 'shape', 'hazard', 'hazardRatio', 'breaks', 'cured', 'times', 'until', 'terminal'],
     read: readEvent,
   },
   recurrent: {

@@ -26,6 +26,8 @@ export interface GroupResponse {
    */
   readonly rows: readonly (readonly ResponseNumber[])[];
   readonly times?: readonly number[];
+  /** The only times at which an interval-censored event can be found. */
+  readonly assessments?: readonly number[];
   readonly correlation?: TimeCorrelation;
   /** Whether the rows describe the logarithm. */
   readonly log?: boolean;

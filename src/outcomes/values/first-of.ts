@@ -71,8 +71,9 @@ function planParts(inputs: readonly Part[], site: Site, shape: TrialShape): Part
       if (own === undefined || other === undefined || sameTime(own, other)) {
         continue;
       }
+      const [ownEnd, otherEnd] = [own, other].map((end) => (end < Infinity ? end : 'the trial ends'));
       site.fail(
-        `'${first.name}' is followed until ${own} and '${part.name}' until ${other}` +
+        `'${first.name}' is followed until ${ownEnd} and '${part.name}' until ${otherEnd}` +
           `${shape.groups.length > 1 ? ` in group '${name}'` : ''}, so only some events would count after ` +
           `${Math.min(own, other)}: give the parts of 'firstOf' the same 'until', or last visit`,
       );

@@ -52,7 +52,7 @@ export function withResponseOutputs(groups: readonly FullGroup[], { list }: Resp
     ...group,
     outputs: new Map(
       list.map(({ name, byGroup }) => {
-        const { times, until, terminal } = byGroup[index];
+        const { assessments, times = assessments, until, terminal } = byGroup[index];
         return [name, { value: { times: times && [...times], until, terminal }, site: top.at('responses', name) }];
       }),
     ),
