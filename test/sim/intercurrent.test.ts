@@ -139,6 +139,18 @@ describe('an event on an event output', () => {
 });
 
 describe('with responses', () => {
+  it('tries each alternative at the visits that record what it reads', async () => {
+    const trial = await trialOf(`size: 3
+responses:
+  rare: {type: continuous, times: [0, 8], mean: 1, sd: 0, correlation: 0}
+  often: {type: continuous, times: [0, 2, 4, 8], mean: time, sd: 0, correlation: 0}
+intercurrent:
+  either: {when: (rare > 5 || often > 3) && time > 0}
+  stale: {when: (rare == 1 || often > 100) && time > 0}`);
+    expect(trial.time[rows(trial, 'either', 0).indexOf(1)]).toBeCloseTo(4, 6);
+    expect(had(trial, 'stale')).toEqual([0, 0, 0]);
+  });
+
   it('finds the dropout intercept anew when only the group that is followed has changed', async () => {
     const intercept = async (level) => {
       const { intercepts } = await simulator(`size: 10

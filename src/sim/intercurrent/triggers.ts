@@ -1,10 +1,11 @@
 import type { ExpressionVariable } from '../../model/expression/compile.ts';
+import { namesIn } from '../../model/expression/expression.ts';
 import { firstWhere } from '../../numerics/binary-search.ts';
 import { type Stream, uniformAt } from '../../numerics/random.ts';
 import { type Batch, failSubject, readTraits, shown } from '../batch.ts';
 import { type Events, eventDefinition } from '../observation/events.ts';
 import { outputLevels } from '../outputs.ts';
-import type { Condition, EarlierRecord, GroupPlan, SimulationPlan } from '../plan.ts';
+import type { Condition, EarlierRecord, GroupPlan, Quantity, SimulationPlan } from '../plan.ts';
 import { compileQuantity, type Formula } from '../quantity.ts';
 import { countBefore } from '../times.ts';
 import { happenedAt } from './timing.ts';
@@ -32,6 +33,36 @@ export function earlierVariables(
   return earlier.map((one) => ({ name: one.name, levels: outputLevels(plan, series[one.series].output) }));
 }
 
+/** A quantity that is 0 where a record that it reads is missing. Each side of `&&` and `||` goes by its own records. */
+function compileOnRecords(quantity: Quantity, variables: readonly ExpressionVariable[], isCondition: boolean): Formula {
+  if (typeof quantity === 'number') {
+    return () => quantity;
+  }
+  if (isCondition && quantity.kind === 'chain' && ['&&', '||'].includes(quantity.operators[0])) {
+    const parts = quantity.operands.map((part) => compileOnRecords(part, variables, true));
+    const needsAll = quantity.operators[0] === '&&';
+    return (known) => {
+      for (const part of parts) {
+        const value = part(known);
+        if (Number.isNaN(value) || (value === 0) === needsAll) {
+          return value;
+        }
+      }
+      return Number(needsAll);
+    };
+  }
+  const formula = compileQuantity(quantity, variables);
+  const slots = namesIn(quantity).map(({ name }) => variables.findIndex((variable) => variable.name === name));
+  return (known) => {
+    for (const slot of slots) {
+      if (Number.isNaN(known[slot])) {
+        return 0;
+      }
+    }
+    return formula(known);
+  };
+}
+
 /** Finds when a subject's records first set off one intercurrent event. */
 export class ConditionSearch {
   private readonly when: Formula;
@@ -50,8 +81,8 @@ export class ConditionSearch {
     };
     const names = group.intercurrent.map(({ name }) => name);
     const variables = [...conditionVariables(plan, read, names), ...earlierVariables(plan, group, condition.earlier)];
-    this.when = compileQuantity(condition.when, variables);
-    this.probability = compileQuantity(condition.probability, variables);
+    this.when = compileOnRecords(condition.when, variables, true);
+    this.probability = compileOnRecords(condition.probability, variables, false);
     this.known = new Float64Array(variables.length);
   }
 
@@ -65,7 +96,7 @@ export class ConditionSearch {
         if (time > until) {
           break;
         }
-        if (time > after && !batch.missed[cell] && this.happens(lane, time, stream, place)) {
+        if (time > after && !batch.missed[cell] && this.happens(lane, time, stream, place, condition.visits[place])) {
           return time;
         }
       }
@@ -97,12 +128,10 @@ export class ConditionSearch {
     return assessments ? (assessments[countBefore(assessments, time)] ?? Infinity) : time;
   }
 
-  /** `address` tells the subject's chances apart. A missing record meets no condition. */
-  private happens(lane: number, time: number, stream: Stream, address: number): boolean {
+  /** `address` tells the subject's chances apart. There is no `visit` at an event output's time. */
+  private happens(lane: number, time: number, stream: Stream, address: number, visit?: number): boolean {
     const { batch, known, condition } = this;
-    if (!this.read(lane, time)) {
-      return false;
-    }
+    this.read(lane, time, visit);
     const isMet = this.when(known);
     if (isMet === 0) {
       return false;
@@ -115,17 +144,13 @@ export class ConditionSearch {
     return chance === 1 || uniformAt(stream, batch.candidates[lane], address) < chance;
   }
 
-  /** Gathers what is known at a time, and tells whether each record that the condition needs is there by then. */
-  private read(lane: number, time: number): boolean {
+  /** Gathers what is known at a time, with NaN for a missing record. At a visit, only its own records count. */
+  private read(lane: number, time: number, visit: number | undefined): void {
     const { batch, known, condition } = this;
     let slot = batch.plan.covariateCount;
     readTraits(batch, lane, time, slot, known);
     for (const series of condition.series) {
-      const value = latestValue(batch, lane, series, time);
-      if (Number.isNaN(value)) {
-        return false;
-      }
-      known[slot++] = value;
+      known[slot++] = latestValue(batch, lane, series, time, visit);
     }
     for (const followed of condition.followed) {
       known[slot++] = Number(this.seenAt(lane, followed, 0) <= time);
@@ -136,22 +161,27 @@ export class ConditionSearch {
     known[slot++] = time;
     for (const { series, record } of condition.earlier) {
       const cell = lane * batch.group.visits.length + batch.group.series[series].visits[record];
-      if (batch.missed[cell] || batch.visitTimes[cell] > time) {
-        return false;
-      }
-      known[slot++] = latestValue(batch, lane, series, batch.visitTimes[cell]);
+      const isKnown = !batch.missed[cell] && batch.visitTimes[cell] <= time;
+      known[slot++] = isKnown ? latestValue(batch, lane, series, batch.visitTimes[cell]) : Number.NaN;
     }
-    return true;
   }
 }
 
-/** A series' last record by a time, as the trial shows it, or NaN. */
-function latestValue({ group, visitTimes, missed, values }: Batch, lane: number, series: number, time: number): number {
+/** A series' last record by a time, as the trial shows it. It is NaN if there is none, or it is not of the `visit`. */
+function latestValue(
+  { group, visitTimes, missed, values }: Batch,
+  lane: number,
+  series: number,
+  time: number,
+  visit?: number,
+): number {
   const { visits, lloq } = group.series[series];
   const at = lane * group.visits.length;
   let record = firstWhere(0, visits.length, (index) => visitTimes[at + visits[index]] > time) - 1;
   while (record >= 0 && missed[at + visits[record]]) {
     record--;
   }
-  return record < 0 ? Number.NaN : Math.max(values[series][lane * visits.length + record], lloq);
+  return record < 0 || (visit !== undefined && visits[record] !== visit)
+    ? Number.NaN
+    : Math.max(values[series][lane * visits.length + record], lloq);
 }

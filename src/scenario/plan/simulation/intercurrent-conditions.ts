@@ -4,7 +4,7 @@ import { compileExpression } from '../../../model/expression/compile.ts';
 import { type Expression, namesIn, partsOf } from '../../../model/expression/expression.ts';
 
 /** Whether a condition can be met, if `canMeet` says so of each of the parts that `&&` and `||` join. */
-function canHold(condition: Expression, canMeet: (part: Expression) => boolean): boolean {
+export function canHold(condition: Expression, canMeet: (part: Expression) => boolean): boolean {
   if (condition.kind !== 'chain' || !['&&', '||'].includes(condition.operators[0])) {
     return canMeet(condition);
   }

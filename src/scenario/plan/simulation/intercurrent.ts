@@ -8,12 +8,12 @@ import { checkRate, hazardOf } from '../../../sim/hazard.ts';
 import { conditionVariables, earlierVariables } from '../../../sim/intercurrent/triggers.ts';
 import { eventDefinition } from '../../../sim/observation/events.ts';
 import { outputLevels } from '../../../sim/outputs.ts';
-import type { Condition, EarlierRecord, GroupPlan, IntercurrentEvent, SimulationPlan } from '../../../sim/plan.ts';
+import type { Condition, GroupPlan, IntercurrentEvent, Quantity, SimulationPlan } from '../../../sim/plan.ts';
 import { rowColumns } from '../../../sim/recording/columns.ts';
 import { indexOfTime } from '../../../sim/times.ts';
 import type { WrittenEvaluation } from '../../schema/evaluation.ts';
 import { planEarlierRecords } from './earlier-records.ts';
-import { checkEventCondition, refuseExactTime, triedAtEvent } from './intercurrent-conditions.ts';
+import { canHold, checkEventCondition, refuseExactTime, triedAtEvent } from './intercurrent-conditions.ts';
 import { planRegressorChange } from './regressors.ts';
 import { namesRead, planCondition, planQuantity, planTimes } from './values.ts';
 import type { Written } from './written.ts';
@@ -192,7 +192,7 @@ function planTriggerCondition(scope: Scope): Condition {
     return { ...condition, kind: 'events' };
   }
   const beforeDose = series.length > 0 && series.every((index) => group.series[index].beforeDose);
-  const visits = planVisitsTried(series, earlier, scope);
+  const visits = planVisitsTried(condition, scope);
   const moved = visits.map((visit) => group.visits[visit]).filter(({ window }) => window.some(Boolean));
   for (const quantity of [when, probability]) {
     if (typeof quantity !== 'number') {
@@ -205,37 +205,49 @@ function planTriggerCondition(scope: Scope): Condition {
   return { ...condition, kind: 'visits', visits, beforeDose };
 }
 
-/** The visits that record all that the condition reads. After the last visit there is nothing left to change. */
+/**
+ * The visits that record all that the chance reads, and enough to meet the condition. After the last visit there is
+ * nothing left to change.
+ */
 function planVisitsTried(
-  series: readonly number[],
-  earlier: readonly EarlierRecord[],
+  { when, probability, series, earlier }: Pick<Condition, 'when' | 'probability' | 'series' | 'earlier'>,
   { plan, group, name, written, site }: Scope,
 ): number[] {
   const times = group.visits.map(({ time }) => time);
-  const recorded = series.map((index) => new Set(group.series[index].visits));
-  const lacking = (visit: number): number => recorded.findIndex((visits) => !visits.has(visit));
+  const needs = [
+    ...series.map((index) => {
+      const { output, visits } = group.series[index];
+      const [read, recorded] = [plan.outputs[output].name, new Set(visits)];
+      return { read, isKnown: (visit: number) => recorded.has(visit), lack: `'${read}', which is not recorded` };
+    }),
+    ...earlier.map((one) => {
+      const from = group.series[one.series].visits[one.record];
+      const lack = `a record at ${times[from]}, which is not yet known`;
+      return { read: one.name, isKnown: (visit: number) => visit >= from, lack };
+    }),
+  ];
+  const isPossible = (visit: number): boolean => {
+    const isKnown = (part: Quantity): boolean =>
+      needs.every((need) => need.isKnown(visit) || !namesRead(part).includes(need.read));
+    return isKnown(probability) && (typeof when === 'number' || canHold(when, isKnown));
+  };
   const at: Site = site.at('at');
   const chosen =
     written.at === undefined
-      ? [...times.keys()].filter((visit) => lacking(visit) < 0)
+      ? [...times.keys()].filter(isPossible)
       : planTimes(written.at, at).map((time) => {
           const visit = indexOfTime(times, time);
           if (visit < 0) {
             at.fail(`group '${group.name}' has no visit at ${time}`);
           }
-          if (lacking(visit) >= 0) {
-            const { output } = group.series[series[lacking(visit)]];
-            at.fail(`'${name}' reads '${plan.outputs[output].name}', which is not recorded at ${time}`);
+          if (!isPossible(visit)) {
+            at.fail(`'${name}' reads ${needs.find(({ isKnown }) => !isKnown(visit))?.lack} at ${time}`);
           }
           return visit;
         });
-  const first = Math.max(0, ...earlier.map((one) => group.series[one.series].visits[one.record]));
-  if (written.at !== undefined && chosen[0] < first) {
-    at.fail(`'${name}' reads a record at ${times[first]}, which is not yet known at ${times[chosen[0]]}`);
-  }
-  const tried = chosen.filter((visit) => visit >= first && visit < times.length - 1);
+  const tried = chosen.filter((visit) => visit < times.length - 1);
   if (tried.length === 0) {
-    const which = series.length + earlier.length > 0 ? ' that records all that it reads' : '';
+    const which = needs.length > 0 ? ' that records all that it reads' : '';
     at.fail(`'${name}' can never happen in group '${group.name}': it needs a visit${which}, other than the last`);
   }
   return tried;
