@@ -105,6 +105,22 @@ describe('events', () => {
     );
   });
 
+  it('recur until death under looks that count the deaths', async () => {
+    const file = scenarioFile(`replicates: 1
+size: 3000
+accrual: {duration: 6}
+looks: {by: events, output: death, at: [1500]}
+responses:
+  attack: {type: recurrent, rate: 0.5}
+  death: {type: event, median: 6, terminal: true}
+outcomes: {attacks: {output: attack, take: eventCount}, exposure: {output: attack, take: followUp}}
+endpoints: {attacks: {outcome: attacks, statistic: mean}, exposure: {outcome: exposure, statistic: mean}}`);
+    const [attacks, exposure] = (await library.run(file, { threads: 1 })).points[0].endpoints;
+    // Half have died by the look, so the mean follow-up is 0.5 over the hazard. Both have errors of under 2%.
+    expect(exposure.mean / (3 / Math.LN2)).toBeCloseTo(1, 1);
+    expect(attacks.mean / exposure.mean / 0.5).toBeCloseTo(1, 1);
+  });
+
   it('are followed until the last look if they have no end', async () => {
     const scenario = (until, by) => `replicates: 10\nsize: 40\n${TWO}accrual: {duration: 5}
 responses: {e: {type: event, median: {a: 4, b: 6}, cured: 0.2${until}}}

@@ -54,7 +54,10 @@ export class ResponseDraw {
         response: list.findIndex(({ name }) => name === plan.outputs[output].name),
         series,
       })),
-      ...group.followed.map((followed) => ({ response: plan.events[followed.event], followed })),
+      // Terminal events come first, since a recurrent one is drawn only until then.
+      ...group.followed
+        .toSorted((a, b) => Number(b.terminal) - Number(a.terminal))
+        .map((followed) => ({ response: plan.events[followed.event], followed })),
     ];
     this.terminal = group.followed.filter(({ terminal }) => terminal);
     this.latent = new LatentValues(
@@ -78,7 +81,7 @@ export class ResponseDraw {
       }
       return list[response].type === 'event'
         ? createEventWriter(batch, events, followed, latent, numbers)
-        : createRecurrentWriter(batch, list[response], events, followed, numbers);
+        : createRecurrentWriter(batch, list[response], events, followed, numbers, (lane) => this.lifeOf(lane));
     });
   }
 
@@ -159,16 +162,22 @@ export class ResponseDraw {
     return { numbers, update };
   }
 
+  /** The time of a subject's first terminal event, or Infinity. */
+  private lifeOf(lane: number): number {
+    let end = Infinity;
+    for (const { event } of this.terminal) {
+      const { counts, times } = this.events.processes[event];
+      end = counts[lane] > 0 ? Math.min(end, times[lane]) : end;
+    }
+    return end;
+  }
+
   /** The first terminal event ends a subject's records, and no other event comes after it. */
   private endLives(from: number, to: number): void {
     const { terminal, batch } = this;
     const { processes } = this.events;
     for (let lane = from; terminal.length > 0 && lane < to; lane++) {
-      let end = Infinity;
-      for (const { event } of terminal) {
-        const { counts, times } = processes[event];
-        end = counts[lane] > 0 ? Math.min(end, times[lane]) : end;
-      }
+      const end = this.lifeOf(lane);
       batch.endedAt[lane] = end;
       for (const { counts, times, room } of processes) {
         while (counts[lane] > 0 && times[lane * room + counts[lane] - 1] > end) {

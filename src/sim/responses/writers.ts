@@ -137,6 +137,7 @@ export function createRecurrentWriter(
   events: Events,
   { event, until, horizon = until }: FollowedEvent,
   own: ResponseNumbers,
+  lifeOf: (lane: number) => number,
 ): ResponseWriter {
   const base = candidateStream(batch, 'frailty', name);
   const clocks = Array.from({ length: batch.capacity }, (_, lane) => events.clockFor(lane) as EventClock);
@@ -146,11 +147,12 @@ export function createRecurrentWriter(
     const stream = branch(base, batch.replicate);
     const frailty = dispersion > 0 ? dispersion * gammaAt(stream, batch.candidates[lane], 1 / dispersion) : 1;
     events.processes[event].counts[lane] = 0;
+    const last = Math.min(horizon, lifeOf(lane));
     let gap = clock.nextGap(event);
     for (let piece = 0, time = 0; piece <= switches.length; piece++) {
       const { values, stride } = piece === 0 ? own : switches[piece - 1].numbers;
       const rate = frailty * values[lane * stride];
-      const end = piece < switches.length ? Math.min(Math.max(switches[piece].time, 0), horizon) : horizon;
+      const end = piece < switches.length ? Math.min(Math.max(switches[piece].time, 0), last) : last;
       // An event at the very end of a piece may be the one that caused the switch.
       while (time + gap / rate <= end) {
         time += gap / rate;

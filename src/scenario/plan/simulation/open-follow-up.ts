@@ -17,6 +17,9 @@ export function planRecordsUnder(
 ): Pick<GroupPlan, 'series' | 'visits' | 'followed'> {
   const outputs = new Map(group.outputs);
   const open = new Map<number, Bounds>();
+  const isMortal = [...outputs.values()].some(
+    ({ value }) => value.terminal && (value.until ?? value.times) === undefined,
+  );
   for (const event of recorded.events.keys()) {
     const { name, maxEvents, intervalCensored, rightCensoringTime } = eventDefinition(recorded, event);
     const written = outputs.get(name);
@@ -26,11 +29,15 @@ export function planRecordsUnder(
     }
     const last = Math.max(...looks.at);
     const isEndless = looks.by === 'events' && maxEvents === Infinity && !written.value.terminal;
-    if (isEndless && looks.output !== name) {
-      written.site.fail(`'${name}' recurs and the looks do not count it, so it needs 'until', the end of follow-up`);
+    const isCounted = looks.output === name;
+    if (isEndless && !isCounted && !isMortal) {
+      written.site.fail(
+        `'${name}' recurs, the looks do not count it and no terminal event ends it, so it needs 'until', the end of follow-up`,
+      );
     }
     // Nobody enters before 0, and one subject's events alone bring the last look.
-    const bounds = looks.by === 'time' ? { horizon: last } : { horizon: NEVER, most: isEndless ? last : undefined };
+    const bounds =
+      looks.by === 'time' ? { horizon: last } : { horizon: NEVER, most: isEndless && isCounted ? last : undefined };
     open.set(event, bounds);
     outputs.set(name, { ...written, value: { ...written.value, until: bounds.horizon } });
   }
