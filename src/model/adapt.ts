@@ -1,8 +1,8 @@
 import { GraphBuilder } from './ir/builder.ts';
 import { dependsOn, isLeaf, leavesOf } from './ir/dependence.ts';
 import type { Covariate, Model, Variable } from './ir/model.ts';
-import { rebuildModel } from './ir/rebuild.ts';
-import { createSubstituter } from './ir/substitute.ts';
+import { mapFormulas, rebuildModel } from './ir/rebuild.ts';
+import { createSubstituter, createSwapper } from './ir/substitute.ts';
 import { splitStages } from './stages.ts';
 
 /** Hands covariates and individual parameters of these names on to the second stage, where outputs are recorded. */
@@ -84,6 +84,22 @@ export function withoutIdleVariables(
   };
   const [variables, subjectVariables] = [model.variables.filter(stays), model.subjectVariables.filter(stays)];
   return splitStages({ ...model, variables, subjectVariables });
+}
+
+/** Leaves out what a data item would choose by other values than these, so that states read only there are not solved. */
+export function withoutIdleChoices(model: Model, item: string, values: readonly number[]): Model {
+  const index = model.covariates.findIndex(({ name }) => name === item);
+  if (index < 0) {
+    return model;
+  }
+  const g = new GraphBuilder(model.graph);
+  const chooser = g.leaf('covariate', index);
+  const prune = createSwapper(g, (id) => {
+    const sides = g.operandsOf(id, 'equal');
+    const value = sides?.includes(chooser) ? g.constantOf(sides[1 - sides.indexOf(chooser)]) : undefined;
+    return value === undefined || values.includes(value) ? undefined : g.zero;
+  });
+  return splitStages({ ...mapFormulas(model, prune, prune), graph: g.graph });
 }
 
 /** The probabilities of classes are a subject's, so they read an item that changes as it is on the first observation. */

@@ -2,6 +2,7 @@ import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import type { DataBinding } from '../../../estimate/nonlinear/plan.ts';
 import {
+  withoutIdleChoices,
   withoutIdleCovariates,
   withoutIdleVariables,
   withParameters,
@@ -11,6 +12,7 @@ import { bindInputs } from '../../../model/bind.ts';
 import { isLeaf, leavesOf, readsOnly } from '../../../model/ir/dependence.ts';
 import type { Model, PopulationParameter } from '../../../model/ir/model.ts';
 import { bindItems } from '../../../model/stages.ts';
+import { OBSERVED_COMPARTMENT } from '../../../trial/records-file.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 
 /** Regressors by the model's names, each with the column that it is read from. */
@@ -53,6 +55,14 @@ export function planReadings(
       return [name, column];
     }),
   );
+}
+
+/** The model for this trial alone: its prediction chooses only among the compartments that the trial observes. */
+export function withObservedCompartments(model: Model, shape: TrialShape, readings: Readings): Model {
+  const column = columnNamed(shape, readings.get(OBSERVED_COMPARTMENT) ?? OBSERVED_COMPARTMENT);
+  const observed = column ? column.distinct : shape.columns.flatMap(({ items }) => items?.[OBSERVED_COMPARTMENT] ?? []);
+  // A row that names no compartment has 0, which is the default one.
+  return observed ? withoutIdleChoices(model, OBSERVED_COMPARTMENT, [0, ...observed]) : model;
 }
 
 /** An input that the trial has a column for is no parameter, unless the analysis speaks of it as one. */

@@ -17,7 +17,7 @@ import type { Trial } from '../../../trial/trial.ts';
 import { readEstimates } from '../../estimates/index.ts';
 import type { WrittenMethod } from '../../schema/method.ts';
 import { hideTreatment, treatmentCovariate, withMixture } from './averaging.ts';
-import { bindColumns, bindModel, columnNamed, planReadings } from './binding.ts';
+import { bindColumns, bindModel, columnNamed, planReadings, withObservedCompartments } from './binding.ts';
 import { planCovariateSearch } from './covariate-search.ts';
 import { type DrugEffect, drugEffects, requireEffect } from './drug-model.ts';
 import { planHistory } from './history.ts';
@@ -47,7 +47,8 @@ export function planMethod(
   const statements = readStatements(written, site, files);
   const readings = planReadings(written.regressors, site.at('regressors'), context.model, shape);
   const bound = bindModel(
-    context.model,
+    // A history may observe other compartments, and is read only once the model is bound.
+    written.history ? context.model : withObservedCompartments(context.model, shape, readings),
     shape,
     readings,
     new Set([...namesStated(statements), ...(estimator.parametersNamed?.(written) ?? [])]),
