@@ -134,6 +134,10 @@ export class Predpp {
     return {
       record,
       name: (name, place) => {
+        // PREDPP seeks a steady state with T running from 0, whatever the time of the dose is.
+        if (name === 'T' && record === 'DES' && stream.items.has('SS')) {
+          return g.subtract(g.leaf('time'), g.leaf('periodStart'));
+        }
         if (name === 'T' && (record === 'DES' || (record === 'ERROR' && !isOwn(name)))) {
           return g.leaf('time');
         }

@@ -18,6 +18,7 @@ export type LeafKind =
   | 'doseTime'
   | 'doseAmount'
   | 'doseDuration'
+  | 'periodStart' // while a steady state is sought, the time at which its period starts; otherwise 0
   | 'doseArrival' // of the doses that have reached one state: see arrivals.ts
   | 'cumulativeHazard' // of the observation with that index, from the start of follow-up
   | 'observed' // the value on a record: `k` in a mass function

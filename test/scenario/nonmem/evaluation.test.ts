@@ -100,3 +100,44 @@ describe('a subject with two modes', () => {
     }
   });
 });
+
+/** FO's objective for one record of 0, under `Y = f + ETA(1) + EPS(1)`. */
+const objectiveFor = (f: number) => Math.log(1.1) + f ** 2 / 1.1;
+const evaluated = (files: Record<string, string>, file?: string) =>
+  fitScenario(load(files, file), {}).result.fits[0].objective;
+
+describe('T in $DES', () => {
+  test.each([
+    ['a step', 'R = 0\nIF (T.GE.2) R = 0.1', 0.1 * (6 - 2), 0.1 * 3],
+    ['a slope', 'R = 0.01*T', (0.01 * 6 ** 2) / 2, (0.01 * (13 ** 2 - 10 ** 2)) / 2],
+  ])('runs from 0 in a steady state, and then from the dose, under %s', (_, rate, inPeriod, afterDose) => {
+    const code = `$SUBROUTINES ADVAN13 TOL=9\n$MODEL COMP\n$PK\nK = THETA(1)\n$DES\n${rate}\nDADT(1) = -K*R*A(1)\n$ERROR\nY = F + ETA(1) + EPS(1)`;
+    const files = { 'a.ctl': stream('ID TIME AMT SS II DV', code), 'd.csv': '1,10,1,1,6,0\n1,13,0,0,0,0\n' };
+    expect(evaluated(files)).toBeCloseTo(objectiveFor(Math.exp(-afterDose) / (1 - Math.exp(-inPeriod))), 3);
+  });
+});
+
+describe('a compartment that no row observes', () => {
+  const code = (third: string) =>
+    `$SUBROUTINES ADVAN13 TOL=9\n$MODEL COMP COMP COMP\n$PK\nK = THETA(1)\n$DES\nDADT(1) = -K*A(1)\nDADT(2) = K*A(1)\nDADT(3) = ${third}\n$ERROR\nY = F + ETA(1) + EPS(1)`;
+  const rows = (id: number, compartment: number) => `${id},0,1,1,0\n${id},2,0,${compartment},0\n`;
+  const input = 'ID TIME AMT CMT DV';
+  const [first, second] = [objectiveFor(Math.exp(-2)), objectiveFor(1 - Math.exp(-2))];
+
+  test('is not solved', () => {
+    // The third compartment would grow without bound before time 2.
+    const files = { 'a.ctl': stream(input, code('1 + A(3)**2')), 'd.csv': rows(1, 0) + rows(2, 2) };
+    expect(evaluated(files)).toBeCloseTo(first + second, 4);
+  });
+
+  test('is solved if a history observes it', () => {
+    const files = {
+      'a.ctl': stream(input, code('K')),
+      'b.ctl': stream(input, code('K')).replace('d.csv', 'h.csv'),
+      'd.csv': rows(1, 2),
+      'h.csv': rows(1, 3),
+      'a.yaml': 'model: a.ctl\ndata: {file: a.ctl}\nanalyses: {fit: {method: fo, history: {file: b.ctl}}}',
+    };
+    expect(evaluated(files, 'a.yaml')).toBeCloseTo(second + objectiveFor(2), 4);
+  });
+});

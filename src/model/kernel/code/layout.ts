@@ -43,6 +43,8 @@ export enum At {
   doseTime,
   doseAmount,
   doseDuration,
+  /** While a steady state is sought, the time at which its period starts. It is otherwise 0. */
+  periodStart,
   /** Where a `Query` puts its number on the way out. Nothing else reads it. */
   returned,
   end,

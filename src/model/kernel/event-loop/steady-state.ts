@@ -216,6 +216,7 @@ function scheduleEarlierDoses(subject: SubjectState, regimens: readonly Regimen[
 function passPeriod(subject: SubjectState, regimens: readonly Regimen[], period: number): void {
   const { frame, system } = subject;
   const now = frame[At.time];
+  frame[At.periodStart] = now;
   for (const hazard of system.hazards) {
     unfollow(subject, hazard);
   }
