@@ -1,15 +1,7 @@
-import type { Conventions, Vocabulary } from '../../model/ir/conventions.ts';
+import { type Conventions, PLAIN_CONVENTIONS, type Vocabulary } from '../../model/ir/conventions.ts';
 
 /** Simulx's rules. A model that is read from a Monolix project starts at the first record instead. */
-export const CONVENTIONS: Conventions = {
-  start: 'entry',
-  regressorsFrom: 'intervalStart',
-  doseReadAt: 'record',
-  sameTime: 'rows',
-  rateKeeps: 'duration',
-  durationKeeps: 'duration',
-  steadyStateReplaces: 'dosed',
-};
+export const CONVENTIONS: Conventions = PLAIN_CONVENTIONS;
 
 export const VOCABULARY: Vocabulary = {
   startTime: 't_0',

@@ -3,13 +3,14 @@ import type { Site } from '../../errors/site.ts';
 import { allowOnly } from '../../keys/checks.ts';
 import { ModelBuilder } from '../../model/build/model-builder.ts';
 import { namesIn } from '../../model/expression/expression.ts';
+import { PLAIN_CONVENTIONS } from '../../model/ir/conventions.ts';
 import type { NodeId } from '../../model/ir/graph.ts';
 import type { Model, Observation } from '../../model/ir/model.ts';
 import { expressionsOf, type Response } from '../../model/ir/responses.ts';
-import { CONVENTIONS, VOCABULARY } from '../mlxtran/conventions.ts';
 import { readJoined, type WrittenCorrelations } from './correlations.ts';
 import { type Design, isLiteral, Reader, type WrittenResponse } from './reader.ts';
 import { RESPONSE_TYPES } from './types.ts';
+import { VOCABULARY } from './vocabulary.ts';
 
 export interface WrittenResponses {
   readonly responses?: Readonly<Record<string, WrittenResponse>>;
@@ -41,7 +42,7 @@ export function compileResponses(written: WrittenResponses, top: Site, design: D
   const joined = readJoined(written.responseCorrelations ?? [], top.at('responseCorrelations'), list);
   return builder.finish({
     // With no doses and no states, only the start at entry matters.
-    conventions: CONVENTIONS,
+    conventions: PLAIN_CONVENTIONS,
     vocabulary: VOCABULARY,
     subjectVariables: [],
     variables: [],

@@ -19,6 +19,17 @@ export interface Conventions {
   readonly steadyStateReplaces: 'dosed' | 'all';
 }
 
+/** The rules under which each row means what it says, when it says it. */
+export const PLAIN_CONVENTIONS: Conventions = {
+  start: 'entry',
+  regressorsFrom: 'intervalStart',
+  doseReadAt: 'record',
+  sameTime: 'rows',
+  rateKeeps: 'duration',
+  durationKeeps: 'duration',
+  steadyStateReplaces: 'dosed',
+};
+
 /** How a language spells the things that messages speak of. The comments give each one's use in a sentence. */
 export interface Vocabulary {
   /** The model's `startTime`: "a dose comes before …". */
