@@ -18,7 +18,7 @@ import {
   suitsQuadrature,
 } from './exact-nll.ts';
 import { ImportanceLikelihood } from './importance.ts';
-import { type Information, type Sampling, sampleInformation } from './information.ts';
+import { type Information, integrateInformation, type Sampling, sampleInformation } from './information.ts';
 import { iterate, type Simulation } from './iterations.ts';
 import { MomentMatcher } from './matched-moments.ts';
 import { inverseOf, type Metric, metricOf } from './metric.ts';
@@ -56,6 +56,8 @@ const SETTLED = 0.35;
 const POLISHED = 0.18;
 /** How often iterations that have not come to rest are repeated before more effort is tried. */
 const MOST_REPEATS = 3;
+/** The samples of the information that are tried where quadrature can give it too. */
+const ROUNDS_BEFORE_QUADRATURE = 2;
 
 /** Proposals follow the modes of the `first` conditionals. A followed mode can be lost, so the last proposals search afresh. */
 function createSimulation(
@@ -162,6 +164,21 @@ function polish(
   return nll < before ? { values, nll } : { values: reached, nll: before };
 }
 
+/** A small sample is quicker than quadrature, which in turn is quicker than the large one that a flat parameter needs. */
+function informationAt(
+  sample: Sampling,
+  quadrature: MarginalLikelihood | undefined,
+  metric: Metric,
+  values: Float64Array,
+): Information | undefined {
+  const sampled = sampleInformation(sample, metric, values, quadrature && ROUNDS_BEFORE_QUADRATURE);
+  if (sampled || !quadrature) {
+    return sampled;
+  }
+  const integrated = integrateInformation(quadrature, metric, values);
+  return integrated && { ...integrated, draws: sample.draws };
+}
+
 /** Where an effort ended. The NLL is known if quadrature has been there. */
 interface Attempt extends Pick<Estimates, 'values' | 'covariance'> {
   readonly settled: boolean;
@@ -234,7 +251,7 @@ function attempt(
     stream: branch(stream, 1),
     monitor: problem.monitor,
   };
-  const information = sampleInformation(sample, metric, reached);
+  const information = informationAt(sample, quadrature, metric, reached);
   if (!information) {
     return iterated.isAtRest ? { ...moving, isMoving: false, isNoisy: true } : { ...unsettled, covariance };
   }

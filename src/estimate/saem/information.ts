@@ -4,6 +4,7 @@ import { mean } from '../../numerics/summaries.ts';
 import { normalisedWeights } from '../../numerics/weights.ts';
 import type { Monitor } from '../monitor.ts';
 import type { Estimates } from '../nonlinear/estimates.ts';
+import { type MarginalLikelihood, MODE_TOLERANCE } from '../nonlinear/likelihood/marginal.ts';
 import { thinnedPairs } from './importance.ts';
 import type { Metric } from './metric.ts';
 import { type Draw, type Proposal, startAtPenalty, WeightedDraws } from './proposal.ts';
@@ -145,24 +146,69 @@ function errorOfStandardErrors(
   return errors ? Math.max(...errors) : Number.NaN;
 }
 
+/** The values, and then those a step along each of the metric's coordinates. */
+function pointsAbout(metric: Metric, values: Float64Array): Float64Array[] {
+  const n = metric.rows.length;
+  return [
+    values,
+    ...metric.rows.map((_, axis) => metric.move(values, new Float64Array(n).with(axis, DIFFERENCE_STEP))),
+  ];
+}
+
+/** The gradient and Hessian by the metric's coordinates, from the gradients by row at the `pointsAbout` some values. */
+function differentiate(
+  metric: Metric,
+  points: readonly Float64Array[],
+  byRows: readonly Float64Array[],
+): Omit<Information, 'draws'> {
+  const n = metric.rows.length;
+  const [gradient, ...others] = byRows.map((byRow, at) => metric.whiten(points[at], byRow));
+  const hessian = new Float64Array(n * n).map((_, cell) => {
+    const [i, j] = [Math.floor(cell / n), cell % n];
+    return (others[i][j] - gradient[j] + others[j][i] - gradient[i]) / (2 * DIFFERENCE_STEP);
+  });
+  return { gradient, hessian };
+}
+
+/** The information by differences of quadrature's gradient, which has no noise. Undefined if it is not positive definite. */
+export function integrateInformation(
+  quadrature: MarginalLikelihood,
+  metric: Metric,
+  values: Float64Array,
+): Omit<Information, 'draws'> | undefined {
+  const from = quadrature.createEvaluation();
+  quadrature.evaluateAtBestModes(values, values.slice(), { into: from, tolerance: MODE_TOLERANCE.search });
+  const points = pointsAbout(metric, values);
+  const byRows = points.map((point) => {
+    const byRow = point.slice();
+    quadrature.evaluate(point, byRow, { from });
+    return byRow;
+  });
+  const information = differentiate(metric, points, byRows);
+  return metric.covarianceAt(values, information.hessian) && information;
+}
+
 /**
  * The observed information at `values`, by differences of the importance-sampled gradient. It is undefined if even the
- * largest sample leaves it too noisy for standard errors, or not positive definite.
+ * last of so many `rounds` leaves it too noisy for standard errors, or not positive definite.
  */
-export function sampleInformation(first: Sampling, metric: Metric, values: Float64Array): Information | undefined {
-  const n = metric.rows.length;
-  const moved = metric.rows.map((_, axis) => metric.move(values, new Float64Array(n).with(axis, DIFFERENCE_STEP)));
-  const points = [values, ...moved];
-  const differentiate = (byRows: readonly Float64Array[]): Omit<Information, 'draws'> => {
-    const [gradient, ...others] = byRows.map((byRow, at) => metric.whiten(points[at], byRow));
-    const hessian = new Float64Array(n * n).map((_, cell) => {
-      const [i, j] = [Math.floor(cell / n), cell % n];
-      return (others[i][j] - gradient[j] + others[j][i] - gradient[i]) / (2 * DIFFERENCE_STEP);
-    });
-    return { gradient, hessian };
-  };
+export function sampleInformation(
+  first: Sampling,
+  metric: Metric,
+  values: Float64Array,
+  rounds: number = ERROR_LIMITS.length,
+): Information | undefined {
+  const points = pointsAbout(metric, values);
   const deviationsOf = (gradients: readonly SampledGradient[]): Float64Array[] =>
-    Array.from({ length: BATCHES }, (_, batch) => differentiate(gradients.map((own) => own.deviations[batch])).hessian);
+    Array.from(
+      { length: BATCHES },
+      (_, batch) =>
+        differentiate(
+          metric,
+          points,
+          gradients.map((own) => own.deviations[batch]),
+        ).hessian,
+    );
   const { length } = first.proposals;
   const size = Math.ceil(length / MOST_STRATA);
   const strata = Array.from({ length: Math.ceil(length / size) }, (_, at): Stratum => {
@@ -170,7 +216,7 @@ export function sampleInformation(first: Sampling, metric: Metric, values: Float
     return { members, gradients: zeroGradients(points), draws: 0 };
   });
   let draws = 0;
-  for (const [round, limit] of ERROR_LIMITS.entries()) {
+  for (const [round, limit] of ERROR_LIMITS.slice(0, rounds).entries()) {
     const added = draws || first.draws;
     const multiples =
       round > 0
@@ -189,7 +235,11 @@ export function sampleInformation(first: Sampling, metric: Metric, values: Float
       addGradients(stratum.gradients, 1, total);
     }
     draws += added;
-    const { gradient, hessian } = differentiate(total.map(({ byRow }) => byRow));
+    const { gradient, hessian } = differentiate(
+      metric,
+      points,
+      total.map(({ byRow }) => byRow),
+    );
     const error = errorOfStandardErrors(hessian, deviationsOf(total), (matrix) => metric.covarianceAt(values, matrix));
     if (error < limit) {
       return { gradient, hessian, draws };

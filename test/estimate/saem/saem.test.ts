@@ -165,6 +165,26 @@ describe('with an ODE solver', () => {
     expect(tasks).toContain('sampling the likelihood, subject 8 of 8');
   });
 
+  it('takes the information from quadrature where that applies and the sample is too noisy', async () => {
+    // A trace of proportional error keeps the model from being fitted as a linear one.
+    const model = `model: |
+  [INDIVIDUAL] input = {m_pop, omega}
+  DEFINITION: m = {distribution=normal, typical=m_pop, sd=omega}
+  [LONGITUDINAL] input = {m, a}
+  EQUATION: f = m
+  DEFINITION: y = {distribution=normal, prediction=f, errorModel=combined2(a, 0.000001)}
+`;
+    // Six subjects with means 1 to 6, each seen 0.5 above and below: the mean's variance is that of the means over six.
+    const rows = [1, 2, 3, 4, 5, 6].flatMap((id) => [`${id},1,${id - 0.5}`, `${id},2,${id + 0.5}`]);
+    const noisy = vi.spyOn(information, 'sampleInformation').mockReturnValue(undefined);
+    const analysis = 'method: saem, initial: {m_pop: 3, omega: 1, a: 1}';
+    const fit = await fitData(model, `ID,TIME,y\n${rows.join('\n')}`, analysis);
+    const sampled = noisy.mock.calls.length;
+    noisy.mockRestore();
+    expect(sampled).toBe(1);
+    expect(fit.terms.find(({ name }) => name === 'm_pop').standardError / Math.sqrt(35 / 72)).toBeCloseTo(1, 1);
+  });
+
   it('converges without standard errors, and says why, where the information stays too noisy', async () => {
     const initial = 'initial: {k_pop: 0.1, omega: 0.5, a: 0.3}';
     const exact = await fitData(closedForm, dataWith(0.4), `method: agq, nodes: 21, ${initial}`);
