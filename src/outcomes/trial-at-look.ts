@@ -15,66 +15,88 @@ export function cutAt(trial: Trial, cutoff: Cutoff, outputs: Outputs): Trial {
   const { time, entry } = cutoff;
   const omitted = new Uint8Array(subjectCount);
   const firstRow = new Int32Array(subjectCount + 1);
-  const kept: number[] = [];
+  // A row at the look stands for at least one unseen row, so the whole trial's count is room enough.
+  const sources = new Int32Array(trial.firstRow[subjectCount]);
+  let count = 0;
   const stillFollowed: number[] = [];
   for (let subject = 0; subject < subjectCount; subject++) {
     const unseen = firstUnseenRow(trial, subject, cutoff);
     for (let row = trial.firstRow[subject]; row < unseen; row++) {
-      kept.push(row);
+      sources[count++] = row;
     }
     if (entry[subject] > time) {
       omitted[subject] = 1;
     } else if (unseen < trial.firstRow[subject + 1] && outputs.followed.length > 0) {
       // Regressors and the occasion hold from the row before.
-      kept.push(Math.max(trial.firstRow[subject], unseen - 1));
+      sources[count++] = Math.max(trial.firstRow[subject], unseen - 1);
       stillFollowed.push(subject);
     }
-    firstRow[subject + 1] = kept.length;
+    firstRow[subject + 1] = count;
   }
+  const kept = sources.subarray(0, count);
   const seen: Trial = {
     ...trial,
     firstRow,
     time: gather(trial.time, kept),
     rows: gatherColumns(trial.rows, kept),
     doses: doses && dosesBy(doses, subjectCount, cutoff),
-    leftAt: leftAt?.map((left, subject) => (entry[subject] + left <= time ? left : Infinity)),
+    leftAt: leftAt && departuresBy(leftAt, cutoff),
     omitted,
   };
-  for (const subject of stillFollowed) {
-    closeFollowUp(seen, trial, subject, cutoff, outputs);
-  }
+  closeFollowUp(seen, trial, stillFollowed, cutoff, outputs);
   return seen;
+}
+
+function departuresBy(leftAt: Float64Array, { time, entry }: Cutoff): Float64Array {
+  const known = new Float64Array(leftAt.length);
+  for (let subject = 0; subject < known.length; subject++) {
+    known[subject] = entry[subject] + leftAt[subject] <= time ? leftAt[subject] : Infinity;
+  }
+  return known;
 }
 
 /** A trial whose follow-up has no end of its own, as its last look ends it. Nobody drops out after that. */
 export function endedAt(trial: Trial, cutoff: Cutoff, outputs: Outputs): Trial {
   const seen = cutAt(trial, cutoff, outputs);
-  const droppedOut = trial.droppedOut?.map((reason, subject) => (seen.leftAt?.[subject] === Infinity ? 0 : reason));
+  const { leftAt } = seen;
+  const droppedOut = trial.droppedOut?.slice();
+  for (let subject = 0; droppedOut && leftAt && subject < leftAt.length; subject++) {
+    if (leftAt[subject] === Infinity) {
+      droppedOut[subject] = 0;
+    }
+  }
   return { ...seen, droppedOut, omitted: undefined };
 }
 
-/** Fills in the row that a subject was given at the look. */
+/** Fills in the rows that these subjects were given at the look. */
 function closeFollowUp(
   seen: Trial,
   whole: Trial,
-  subject: number,
+  subjects: readonly number[],
   cutoff: Cutoff,
   { outputs, followed }: Outputs,
 ): void {
-  const row = seen.firstRow[subject + 1] - 1;
-  const earlierRows = row - seen.firstRow[subject];
-  seen.time[row] = Math.max(cutoff.time - cutoff.entry[subject], earlierRows > 0 ? seen.time[row - 1] : 0);
-  plannedTimes(seen)[row] = seen.time[row];
-  for (const name of outputs) {
-    rowColumn(seen, name).values[row] = Number.NaN;
+  if (subjects.length === 0) {
+    return;
   }
-  for (const name of followed) {
-    const later = rowColumn(whole, name).values.subarray(
-      whole.firstRow[subject] + earlierRows,
-      whole.firstRow[subject + 1],
-    );
-    if (!later.every(Number.isNaN)) {
-      rowColumn(seen, name).values[row] = 0;
+  const planned = plannedTimes(seen);
+  const blanked = outputs.map((name) => rowColumn(seen, name).values);
+  const events = followed.map((name) => ({ all: rowColumn(whole, name).values, known: rowColumn(seen, name).values }));
+  for (const subject of subjects) {
+    const row = seen.firstRow[subject + 1] - 1;
+    const earlierRows = row - seen.firstRow[subject];
+    seen.time[row] = Math.max(cutoff.time - cutoff.entry[subject], earlierRows > 0 ? seen.time[row - 1] : 0);
+    planned[row] = seen.time[row];
+    for (const values of blanked) {
+      values[row] = Number.NaN;
+    }
+    for (const { all, known } of events) {
+      for (let later = whole.firstRow[subject] + earlierRows; later < whole.firstRow[subject + 1]; later++) {
+        if (!Number.isNaN(all[later])) {
+          known[row] = 0;
+          break;
+        }
+      }
     }
   }
 }
