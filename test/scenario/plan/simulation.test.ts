@@ -46,6 +46,7 @@ const FAULTS = {
     `parameters: {source: typical-uncertain, ${VALUES}}`,
     uncertain('standardErrors: {Cl: 0.3}'),
     uncertain('standardErrors: {omega_V: 0.2}'),
+    uncertain('standardErrors: {Cl: 0.3, omega_V: 0.2, h: 0.05}'),
     uncertain('standardErrors: {a: 0.1}, scales: {Cl: log}'),
     uncertain('standardErrors: {Cl: 0.1}, scales: {Cl: logit}'),
     uncertain('standardErrors: {a: 0.1}, correlations: [[a, Cl, 0.5]]'),

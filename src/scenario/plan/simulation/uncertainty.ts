@@ -5,6 +5,7 @@ import type { Files } from '../../../formats/files.ts';
 import { refuseKeys, refuseRepeats } from '../../../keys/checks.ts';
 import type { Model, PopulationParameter } from '../../../model/ir/model.ts';
 import { choleskySemidefinite } from '../../../numerics/dense.ts';
+import { groupBy } from '../../../numerics/group-by.ts';
 import { type Scale, scaleRange, scaleSlope, toFree } from '../../../numerics/scale.ts';
 import { shown } from '../../../sim/batch.ts';
 import type { Uncertainty } from '../../../sim/plan.ts';
@@ -302,6 +303,7 @@ function normalUncertainty(covariance: Covariance, stated: StatedScales, known: 
   const factor = correlationFactor(covariance, model);
   const partials = parameters.filter((index) => model.parameters[index].role === 'covariance' && !stated.has(index));
   const partialRows = partialFactorRows(covariance, factor, partials, known);
+  const doubts: Doubt[] = [];
   const scales = parameters.map((index, i): Scale => {
     if (partials.includes(index)) {
       factor.set(partialRows[partials.indexOf(index)], i * n);
@@ -323,13 +325,14 @@ function normalUncertainty(covariance: Covariance, stated: StatedScales, known: 
     }
     const isChosen = stated.has(index) || stored?.isDefault === false;
     if (!isChosen && matters(known, index)) {
-      checkScale(known, { ...parameter, scale }, value, error, site);
+      doubts.push(...doubtsOfScale(known, { ...parameter, scale }, value, error));
     }
     for (let j = 0; j <= i; j++) {
       factor[i * n + j] *= error / scaleSlope(scale, value);
     }
     return scale;
   });
+  refuseDoubts(doubts, site);
   return { kind: 'normal', parameters, scales, partials, factor, place: site.place };
 }
 
@@ -364,32 +367,53 @@ function partialFactorRows(
   });
 }
 
-/** Refuses a scale that is only a guess, where a wrong one would mislead. */
-function checkScale(
+/** A parameter whose scale must be stated. */
+interface Doubt {
+  readonly name: string;
+  readonly figures: string;
+  readonly question: 'sign' | 'spread';
+  readonly isPositive: boolean;
+}
+
+function adviceFor(doubts: readonly Doubt[]): string {
+  const figures = doubts.map((doubt) => doubt.figures).join(', and ');
+  const key = (kind: string): string => `'scales: {${doubts.map(({ name }) => `${name}: ${kind}`).join(', ')}}'`;
+  if (doubts[0].question === 'spread') {
+    return `${figures}, so draws on the log scale would spread over orders of magnitude: confirm that with ${key('log')}, or choose 'identity'`;
+  }
+  const otherwise = doubts.some(({ isPositive }) => isPositive) ? ", or 'log' to keep it positive" : '';
+  return `${figures}, so say whether ${doubts.length > 1 ? 'each' : 'it'} can change sign: ${key('identity')} if so${otherwise}`;
+}
+
+/** All are named in one message, so that one edit settles them. */
+function refuseDoubts(doubts: readonly Doubt[], site: Site): void {
+  if (doubts.length > 0) {
+    site.fail([...groupBy(doubts, ({ question }) => question).values()].map(adviceFor).join('. Also, '));
+  }
+}
+
+/** Doubts a scale that is only a guess, where a wrong one would mislead. */
+function doubtsOfScale(
   { model, files }: Known,
   { name, role, scale, bounds, value: own }: PopulationParameter,
   value: number,
   error: number,
-  site: Site,
-): void {
+): Doubt[] {
   const figures = `'${name}' is ${shown(value)} with a standard error of ${shown(error)}`;
   // A model that gives a parameter its value also gives it bounds, if it has any, and they give the scale.
   const isGuess = own === undefined && bounds === undefined;
   const isDirect = role === 'direct' && isGuess && model.inputs.some((input) => input.name === name);
   if (isDirect && scale.kind === 'identity' && Math.abs(value) < SAFE_DISTANCE * error) {
-    site.fail(
-      `${figures}, so say whether it can change sign: 'scales: {${name}: identity}' if so${value > 0 ? ", or 'log' to keep it positive" : ''}`,
-    );
+    return [{ name, figures, question: 'sign', isPositive: value > 0 }];
   }
   if (scale.kind !== 'log' || error <= value) {
-    return;
+    return [];
   }
   if (isGuess || error > WIDEST_LOG_SPREAD * value) {
-    site.fail(
-      `${figures}, so draws on the log scale would spread over orders of magnitude: confirm that with 'scales: {${name}: log}', or choose 'identity'`,
-    );
+    return [{ name, figures, question: 'spread', isPositive: true }];
   }
   files.remark(
     `${figures}, so its draws on the log scale spread over orders of magnitude; 'scales' chooses another scale, and 'values' holds it fixed.`,
   );
+  return [];
 }
