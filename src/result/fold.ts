@@ -34,6 +34,7 @@ import {
   storedOutput,
 } from './tally/outputs.ts';
 import type { Replicate } from './tally/replicate.ts';
+import { addSubjectOutcomes, noSubjectOutcomes, type SubjectOutcomeTally } from './tally/subject-outcomes.ts';
 import { type GroupTally, groupAdder, mergeGroup, noGroups } from './tally/subjects.ts';
 
 export type { Replicate };
@@ -46,6 +47,7 @@ export interface Tally {
   readonly groups: GroupTally[];
   readonly outputs: OutputTally[];
   readonly events: EventTally[];
+  readonly subjectOutcomes: SubjectOutcomeTally;
   readonly analyses: AnalysisTally[];
   readonly endpoints: { readonly name: string; readonly group: string; readonly values: Distribution }[];
   readonly comparisons: ComparisonTally[];
@@ -80,6 +82,7 @@ function noTally(layout: TallyLayout): Tally {
     groups: noGroups(layout),
     outputs: layout.outputs.map(noOutput),
     events: layout.events.map(() => noEvents(layout)),
+    subjectOutcomes: noSubjectOutcomes(layout),
     analyses: layout.analyses.map(noAnalysis),
     endpoints: [],
     comparisons: layout.comparisons.map(noComparison),
@@ -127,6 +130,7 @@ function mergeTallies(tally: Tally, later: StoredTally, isMerged?: CellFilter): 
   mergeEach(tally.groups, later.groups, mergeGroup);
   mergeEach(tally.outputs, later.outputs, (output, own) => mergeOutput(output, own, isMerged));
   mergeEach(tally.events.flat(), later.events.flat(), mergeDistributions);
+  mergeEach(tally.subjectOutcomes, later.subjectOutcomes, (cells, own) => mergeEach(cells, own, mergeDistributions));
   mergeEach(tally.analyses, later.analyses, mergeAnalysis);
   mergeEach(tally.comparisons, later.comparisons, mergeComparison);
   mergeEach(tally.families, later.families, mergeFamily);
@@ -200,6 +204,7 @@ export function createFold(layout: TallyLayout, earlier?: StoredTally): Fold {
       for (const [event, own] of layout.events.entries()) {
         addEvents(tally.events[event], own, replicate, ranks);
       }
+      addSubjectOutcomes(tally.subjectOutcomes, layout, replicate, ranks);
       addReplicateResult(tally, layout, replicate, ranks);
     },
     tally,

@@ -5,6 +5,12 @@ import { type ComparisonLayout, comparisonLayouts, type FamilyLayout, familyLayo
 import { type ForecastError, forecastErrors } from './layout/forecasts.ts';
 import { eventsIgnored } from './layout/ignored.ts';
 import { type EventLayout, eventLayouts, type OutputLayout, outputLayouts } from './layout/records.ts';
+import {
+  type SubjectOutcomeLayout,
+  subjectOutcomeLayouts,
+  type Threshold,
+  thresholdLayouts,
+} from './layout/subject-outcomes.ts';
 
 /** All that a point's tables need to know of its plan. It is small, so that a journal can hold it. */
 export interface TallyLayout {
@@ -34,6 +40,9 @@ export interface TallyLayout {
   readonly comparisons: readonly ComparisonLayout[];
   /** Journals of earlier versions have none. */
   readonly families?: readonly FamilyLayout[];
+  /** Journals of earlier versions have neither. */
+  readonly subjectOutcomes?: readonly SubjectOutcomeLayout[];
+  readonly thresholds?: readonly Threshold[];
   readonly simulated: boolean;
 }
 
@@ -81,6 +90,8 @@ export function layoutOf(plan: PointPlan): TallyLayout {
     })),
     comparisons,
     families: familyLayouts(plan, comparisons),
+    subjectOutcomes: plan.shape.simulated ? subjectOutcomeLayouts(plan.evaluation) : [],
+    thresholds: thresholdLayouts(plan.evaluation),
     simulated: plan.shape.simulated,
   };
 }

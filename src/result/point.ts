@@ -10,6 +10,7 @@ import type { Reasons } from './tally/counts.ts';
 import { survivalTable } from './tally/events.ts';
 import { familyTable } from './tally/families.ts';
 import { outputTables } from './tally/outputs.ts';
+import { subjectOutcomeTable } from './tally/subject-outcomes.ts';
 import { enrolledCounts, groupTables, intercurrentTable, retentionTable } from './tally/subjects.ts';
 
 export interface SearchOutcome {
@@ -133,6 +134,8 @@ export function pointResult(layout: TallyLayout, tally: Tally, extras: PointExtr
       mechanism: layout.dropout?.[group] ?? null,
     })),
     intercurrent: intercurrentTable(layout, tally.groups, replicates),
+    subjectOutcomes: subjectOutcomeTable(layout, tally.subjectOutcomes),
+    thresholds: [...(layout.thresholds ?? [])],
     retention: retentionTable(layout, tally.groups, replicates),
     looks: lookTable(layout, tally.comparisons, replicates),
     durations: durationTable(layout, tally),

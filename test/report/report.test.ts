@@ -47,6 +47,7 @@ describe('one design point', async () => {
       'Chance of success of primary',
       'Estimated effects',
       'y over time',
+      "Subjects' own outcomes, by group",
       'Endpoints over the replicates',
       'Retention by visit',
     ]);

@@ -32,6 +32,8 @@ export interface Summary<Options = unknown, Keys extends object = object> extend
   plan?(written: object, site: Site): Options;
   /** Its value for a curve of at least one point, or NaN if the subject lacks it. */
   value(curve: Curve, options: Options): number;
+  /** The level with which it compares the output, for the report to draw. */
+  threshold?(options: Options): number;
   /** The factor by which it magnifies the rounding error of the values, if not 1. */
   magnification?(curve: Curve): number;
 }

@@ -10,6 +10,7 @@ type OfThreshold = Summary<number, typeof KEYS>;
 
 const WITH_THRESHOLD = {
   keys: KEYS,
+  threshold: (level: number): number => level,
   plan: ({ threshold, take }: Written<typeof KEYS> & { take?: string }, site: Site): number =>
     threshold ?? site.fail(`'take: ${take}' needs a 'threshold'`),
 };

@@ -5,6 +5,7 @@ import { BOX_CAPTION, boxLayers } from '../boxes.ts';
 import { type Datum, RATE_DOMAIN } from '../chart/plot.ts';
 import { type Figure, figure, type Paragraph, paragraph } from '../document.ts';
 import { distinct, formatNumber, joinLabels, listOf, timeTitle } from '../format.ts';
+import { type Threshold, thresholdLayer } from '../thresholds.ts';
 import { type Labelled, MOST_OUTPUTS, type RecordViews, rowsOf } from './views.ts';
 
 /** More bands than this hide one another, so each group gets a panel. */
@@ -40,6 +41,12 @@ function isConcentration(rows: readonly Labelled<'outputs'>[], records: RecordVi
   return !whole && low && medians.every((median) => median > -0.05 * highest);
 }
 
+function thresholdsOn(output: string, { views }: RecordViews): (Threshold & { view: string })[] {
+  return views.flatMap(({ label, thresholds = [] }) =>
+    thresholds.filter(({ kind, of }) => kind === 'output' && of === output).map((row) => ({ ...row, view: label })),
+  );
+}
+
 function singleTimeFigure(output: string, rows: readonly Labelled<'outputs'>[], records: RecordViews): Figure[] {
   const boxes = rows.map((row) => ({ ...row, at: { panel: row.view, y: row.group, series: row.group } }));
   return figure(`${output} by group`, [`Over all records. ${BOX_CAPTION}`, records.note], {
@@ -47,7 +54,10 @@ function singleTimeFigure(output: string, rows: readonly Labelled<'outputs'>[], 
     y: { title: '' },
     series: records.groups,
     noLegend: true,
-    layers: boxLayers(boxes),
+    layers: [
+      thresholdLayer(thresholdsOn(output, records), ({ view, value }) => [{ panel: view, x: value }]),
+      ...boxLayers(boxes),
+    ],
   });
 }
 
@@ -116,6 +126,12 @@ function bandFigure(output: string, all: Labelled<'outputs'>[], records: RecordV
           .map((row) => ({ ...at({ ...row, view: '' }), y: row.value })),
       },
       { mark: 'line', data: seen.map((row) => ({ ...at(row), y: row.p50 })) },
+      thresholdLayer(thresholdsOn(output, records), ({ view, value }) =>
+        distinct(seen.filter((row) => row.view === view).map((row) => at(row).panel)).map((panel) => ({
+          panel,
+          y: value,
+        })),
+      ),
     ],
   });
 }

@@ -1,8 +1,13 @@
 import type { RecordTables, ResultRow } from '../../result/result.ts';
+import type { Threshold } from '../thresholds.ts';
 
 /** The records of the design points that are drawn, or of the one real trial. */
 export interface RecordViews {
-  readonly views: readonly { readonly label: string; readonly tables: RecordTables }[];
+  readonly views: readonly {
+    readonly label: string;
+    readonly tables: RecordTables;
+    readonly thresholds?: readonly Threshold[];
+  }[];
   readonly groups: readonly string[];
   readonly timeUnit: string | null;
   /** A sentence that says which design points are drawn, if not all are. */

@@ -7,6 +7,7 @@ import { survivalFigures } from '../records/survival.ts';
 import { searchSection, timingSection } from './design.ts';
 import { estimandSections } from './estimands.ts';
 import { estimateSections } from './estimates.ts';
+import { subjectOutcomeSection } from './subject-outcomes.ts';
 import { endpointSection, recordViews, retentionSection } from './subjects.ts';
 import { successSections } from './success.ts';
 import { courseExamples, type Sweep, sweepOf } from './sweep.ts';
@@ -45,6 +46,7 @@ export function runSections(result: RunResult): Section[] {
     effectSection(sweep),
     ...(tested && !sweep.rerandomised ? [] : [estimates]),
     { heading: 'Outputs', blocks: sweep.rerandomised ? [] : [...outputBlocks(records), ...survivalFigures(records)] },
+    subjectOutcomeSection(sweep),
     endpointSection(sweep),
     retentionSection(sweep, result.timeUnit),
     ...(tested && !sweep.rerandomised ? [estimates] : []),

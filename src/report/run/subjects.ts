@@ -22,10 +22,14 @@ export function recordViews(sweep: Sweep, timeUnit: string | null): RecordViews 
   const { views, note } = courseExamples(sweep);
   // A variable of the analysis alone leaves the records as they are, and one panel then stands for all.
   const recordsOf = ({ point }: (typeof views)[number]): string =>
-    JSON.stringify([point.outputs, point.categories, point.survival, point.forecastErrors]);
+    JSON.stringify([point.outputs, point.categories, point.survival, point.forecastErrors, point.thresholds]);
   const alike = views.length > 1 && !note && distinct(views.map(recordsOf)).length === 1;
   return {
-    views: (alike ? [{ ...views[0], label: '' }] : views).map(({ label, point }) => ({ label, tables: point })),
+    views: (alike ? [{ ...views[0], label: '' }] : views).map(({ label, point }) => ({
+      label,
+      tables: point,
+      thresholds: point.thresholds,
+    })),
     groups: groupsOf(sweep),
     timeUnit,
     note: alike ? 'The same at every design point.' : note,

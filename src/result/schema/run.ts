@@ -171,6 +171,19 @@ const POINT_TABLES = {
 } as const;
 
 const ADDED_TABLES = {
+  subjectOutcomes: table('One row per numeric outcome and group, over the subjects of all replicates.', {
+    name: text('The outcome.'),
+    group: GROUP,
+    ...SPREAD,
+    reference: textOrNull('The group against whose range it is set.'),
+    withinReference: figure("The share of its subjects within that group's 5th to 95th percentile."),
+  }),
+  thresholds: table('One row per level with which an outcome compares an output or another outcome.', {
+    name: text('The outcome that uses it.'),
+    kind: choice('What is compared with it.', ['output', 'outcome']),
+    of: text('That output or outcome.'),
+    value: number('The level.'),
+  }),
   intercurrent: table('One row per intercurrent event and group.', {
     name: text('The event.'),
     group: GROUP,

@@ -1,0 +1,88 @@
+import { groupBy } from '../../numerics/group-by.ts';
+import type { PointResult } from '../../result/result.ts';
+import { BOX_CAPTION, boxLayers } from '../boxes.ts';
+import { type Figure, figure, type Section } from '../document.ts';
+import { distinct, formatInterval, formatNumber, formatPercent, joinLabels, listOf } from '../format.ts';
+import { type Column, numberColumn, textColumn } from '../table.ts';
+import { thresholdLayer } from '../thresholds.ts';
+import { groupsOf } from './subjects.ts';
+import { courseExamples, type Examples, type Sweep } from './sweep.ts';
+import { sweptTable } from './tables.ts';
+
+type Row = NonNullable<PointResult['subjectOutcomes']>[number];
+
+const MOST_PANELS = 12;
+
+const COLUMNS: Column<Row>[] = [
+  textColumn('Outcome', ({ name }) => name),
+  textColumn('Group', ({ group }) => group),
+  numberColumn('Mean', ({ mean }) => formatNumber(mean)),
+  numberColumn('Median', ({ p50 }) => formatNumber(p50)),
+  numberColumn('5th to 95th percentile', ({ p5, p95 }) => formatInterval(p5, p95)),
+  numberColumn("Within the reference's range", ({ group, reference, withinReference }) =>
+    group === reference ? 'reference' : formatPercent(withinReference),
+  ),
+];
+
+/** A condition is 0 or 1, and its share is an endpoint's to show. */
+function measuredRows({ subjectOutcomes = [] }: PointResult): Row[] {
+  const isCondition = ({ p5, p25, p50, p75, p95 }: Row): boolean =>
+    [p5, p25, p50, p75, p95].every((value) => value === 0 || value === 1);
+  return [...groupBy(subjectOutcomes, ({ name }) => name).values()].filter((own) => !own.every(isCondition)).flat();
+}
+
+function spreadFigure({ views, note }: Examples, groups: string[]): Figure[] {
+  const all = distinct(views.flatMap(({ point }) => measuredRows(point).map(({ name }) => name)));
+  const names = all.slice(0, Math.floor(MOST_PANELS / views.length));
+  const panels = names.flatMap((name) =>
+    views.map(({ label, point }) => ({
+      panel: joinLabels(name, label),
+      rows: (point.subjectOutcomes ?? []).filter((row) => row.name === name),
+      thresholds: (point.thresholds ?? []).filter(({ kind, of }) => kind === 'outcome' && of === name),
+    })),
+  );
+  const boxes = panels.flatMap(({ panel, rows }) =>
+    rows.map((row) => ({ ...row, at: { panel, y: row.group, series: row.group } })),
+  );
+  const references = boxes.filter(({ group, reference }) => group === reference);
+  return figure(
+    "Subjects' own outcomes, by group",
+    [
+      'Subjects are pooled over the replicates.',
+      BOX_CAPTION,
+      note,
+      names.length < all.length && `The first ${names.length} outcomes.`,
+    ],
+    {
+      x: { title: "A subject's value", free: panels.length > views.length },
+      y: { title: '' },
+      series: groups,
+      noLegend: true,
+      columns: views.length % 3 === 0 ? 3 : 2,
+      layers: [
+        {
+          mark: 'shade',
+          data: references.map(({ at: { panel }, p5, p95 }) => ({ panel, x: p5, x2: p95 })),
+          label: `5th to 95th percentile of ${listOf(distinct(references.map(({ group }) => group)))}`,
+        },
+        thresholdLayer(
+          panels.flatMap(({ panel, thresholds }) => thresholds.map((row) => ({ ...row, panel }))),
+          ({ panel, value }) => [{ panel, x: value }],
+        ),
+        ...boxLayers(boxes),
+      ],
+    },
+  );
+}
+
+export function subjectOutcomeSection(sweep: Sweep): Section {
+  const examples = courseExamples(sweep);
+  const shown = { ...sweep, points: examples.views.map(({ point }) => point) };
+  return {
+    heading: "Subjects' outcomes",
+    blocks: [
+      ...spreadFigure(examples, groupsOf(sweep)),
+      ...sweptTable(shown, measuredRows, COLUMNS, { file: 'subject-outcomes.csv' }),
+    ],
+  };
+}

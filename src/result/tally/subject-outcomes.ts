@@ -1,0 +1,68 @@
+import { subjectColumn } from '../../trial/columns.ts';
+import {
+  addRanked,
+  type Distribution,
+  noDistribution,
+  type Ranks,
+  rankOf,
+  sampleOf,
+  spreadOf,
+} from '../distribution.ts';
+import type { TallyLayout } from '../layout.ts';
+import { addValue } from '../moments.ts';
+import { finite, type PointResult } from '../result.ts';
+import type { Replicate } from './replicate.ts';
+
+/** For each of the layout's `subjectOutcomes`, each group's values. */
+export type SubjectOutcomeTally = Distribution[][];
+
+export function noSubjectOutcomes({ subjectOutcomes = [], groups }: TallyLayout): SubjectOutcomeTally {
+  return subjectOutcomes.map(() => groups.map(() => noDistribution()));
+}
+
+export function addSubjectOutcomes(
+  tally: SubjectOutcomeTally,
+  { subjectOutcomes = [] }: TallyLayout,
+  { replicateResult: { trial, outcomes } }: Replicate,
+  ranks: Ranks,
+): void {
+  const groups = subjectColumn(trial, 'group').values;
+  for (const [index, { name }] of subjectOutcomes.entries()) {
+    const column = outcomes.get(name);
+    if (!column || column.levels || column.seen) {
+      continue;
+    }
+    const [{ values }, cells] = [column, tally[index]];
+    for (let subject = 0; subject < groups.length; subject++) {
+      const cell = cells[groups[subject] | 0];
+      // Nearly all subjects are outside the sample, and add only to the moments.
+      if (rankOf(ranks, subject) < cell.floor) {
+        addValue(cell.moments, values[subject]);
+      } else {
+        addRanked(cell, values[subject], ranks, subject);
+      }
+    }
+  }
+}
+
+export function subjectOutcomeTable(
+  { subjectOutcomes = [], groups }: TallyLayout,
+  tally: SubjectOutcomeTally,
+): PointResult['subjectOutcomes'] {
+  return subjectOutcomes.flatMap(({ name, reference }, index) => {
+    const spreads = tally[index].map(spreadOf);
+    const { p5, p95 } = spreads[reference];
+    const hasRange = groups.length > 1 && p5 !== null && p95 !== null;
+    const shareWithin = (sample: Float64Array): number | null =>
+      hasRange ? finite(sample.filter((value) => value >= p5 && value <= p95).length / sample.length) : null;
+    return groups
+      .map((group, at) => ({
+        name,
+        group: group.name,
+        ...spreads[at],
+        reference: hasRange ? groups[reference].name : null,
+        withinReference: shareWithin(sampleOf(tally[index][at])),
+      }))
+      .filter(({ n }) => n > 0);
+  });
+}
