@@ -13,7 +13,7 @@ export class LookAnalysis extends DataCut {
     return cutoff?.time === this.cutoff?.time && cutoff?.entry === this.cutoff?.entry;
   }
 
-  /** For a comparison that is tested at every look. */
+  /** A comparison that is not tested at every look needs all of the plan's steps taken first. */
   resultsOf(comparison: TestPlan): readonly HypothesisResult[] {
     this.take(this.plan.looks?.steps ?? []);
     return remembered(this.tests, comparison, () => resultsOf(comparison, this));

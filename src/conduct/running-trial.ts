@@ -85,10 +85,11 @@ export class RunningTrial {
     }
   }
 
-  /** Finishes the analyses of the last look, and tests once each comparison that the monitor has not followed. */
-  private conclude(cut: DataCut, end: Moment | undefined): ReplicateResult {
+  /** Finishes the analyses of the last look, and gives every comparison its rows. */
+  private conclude(cut: LookAnalysis, end: Moment | undefined): ReplicateResult {
     const { plan, planned, progress, options } = this;
     cut.take(plan.steps);
+    progress?.monitor.end(cut);
     const comparisons = rowsOfAll(
       plan.comparisons,
       (test, index) => progress?.monitor.decisionsOf(index) ?? decideOnce(test, cut, options.intervals),

@@ -3,8 +3,10 @@ import { bareDecision } from '../outcomes/comparisons/hypothesis-test.ts';
 import { rowsOfAll } from '../outcomes/comparisons/joint.ts';
 import type { ComparisonPlan, LooksPlan } from '../outcomes/plan.ts';
 import type { Decision } from '../outcomes/replicate-result.ts';
-import { ComparisonMonitor } from './comparison-monitor.ts';
+import type { ComparisonMonitor } from './comparison-monitor.ts';
 import type { LookAnalysis } from './look-analysis.ts';
+import { OnceMonitor } from './once-monitor.ts';
+import { SpendingMonitor } from './spending-monitor.ts';
 
 /** One hypothesis: a group of a comparison's family, or a whole comparison that has no family. */
 interface Claim {
@@ -16,10 +18,19 @@ interface Claim {
   readonly open: boolean;
 }
 
+function monitorOf(comparison: TestPlan, futility: 'obeyed' | 'ignored'): ComparisonMonitor {
+  const { sequential } = comparison;
+  if (!sequential) {
+    return new OnceMonitor(comparison);
+  }
+  return new SpendingMonitor(comparison, futility === 'obeyed' ? sequential : { ...sequential, futility: [] });
+}
+
 /** Follows all the comparisons of one trial through its looks, and tells which groups have stopped and when it ends. */
 export class TrialMonitor {
-  /** By the index of the comparison. One without `spending` has none. */
+  /** By the index of the comparison. A joint one has none. */
   private readonly monitors: readonly (ComparisonMonitor | undefined)[];
+  private looksTaken = 0;
 
   constructor(
     private readonly comparisons: readonly ComparisonPlan[],
@@ -27,21 +38,15 @@ export class TrialMonitor {
     private readonly groups: readonly string[],
     futility: 'obeyed' | 'ignored',
   ) {
-    this.monitors = comparisons.map((comparison) => {
-      const { sequential } = comparison;
-      if (!sequential || comparison.kind === 'joint') {
-        return undefined;
-      }
-      const rules = futility === 'obeyed' ? sequential : { ...sequential, futility: [] };
-      return new ComparisonMonitor(comparison, rules, looks.at);
-    });
+    this.monitors = comparisons.map((one) => (one.kind === 'joint' ? undefined : monitorOf(one, futility)));
   }
 
-  /** Tests each comparison that has `spending` and has not stopped. */
+  /** Takes the next look, for each comparison that has not stopped. */
   look(analysis: LookAnalysis): void {
+    const look = this.looksTaken++;
     for (const monitor of this.monitors) {
       if (monitor && !monitor.finished) {
-        monitor.look(analysis.resultsOf(monitor.comparison));
+        monitor.look(analysis, look);
       }
     }
   }
@@ -62,14 +67,46 @@ export class TrialMonitor {
     return stopped.filter((group) => !claims.some(({ open, reads }) => open && reads.includes(group)));
   }
 
-  /** The rows of a comparison with `spending`, as they stand. */
+  /** Whether a member of a comparison's family is still to be tested. */
+  isOpen(comparison: number, member: number): boolean {
+    return this.monitors[comparison]?.isOpen(member) ?? false;
+  }
+
+  /** After a look: the group succeeds in no comparison that is still open for it, and that counts as futility. */
+  close(group: number): void {
+    for (const monitor of this.monitors) {
+      const member = monitor?.comparison.kind === 'groups' ? monitor.comparison.family.indexOf(group) : -1;
+      if (member >= 0 && monitor?.isOpen(member)) {
+        monitor.stop(member, 'futility');
+      }
+    }
+  }
+
+  /** After a look, the last one too: stops a member of a comparison's family as a success. */
+  win(comparison: number, member: number): void {
+    this.monitors[comparison]?.stop(member, 'efficacy');
+  }
+
+  /** The bound on a member's z at its last look, were it tested alone. */
+  lastBound(comparison: number, member: number): number {
+    return this.monitors[comparison]?.lastBound(member) ?? Number.NaN;
+  }
+
+  /** Ends the trial at the look just taken, once all of its analyses are there. */
+  end(analysis: LookAnalysis): void {
+    for (const monitor of this.monitors) {
+      monitor?.end(analysis);
+    }
+  }
+
+  /** The rows of a comparison that is no joint one, as they stand. */
   decisionsOf(index: number): Decision[] | undefined {
     return this.monitors[index]?.decisions(this.groups);
   }
 
   private claimsOf(index: number): Claim[] {
     const comparison = this.comparisons[index];
-    const isOpen = (member: number): boolean => this.monitors[index]?.isOpen(member) ?? true;
+    const isOpen = (member: number): boolean => this.isOpen(index, member);
     switch (comparison.kind) {
       case 'groups': {
         const { family, reference, overGroups } = comparison;

@@ -37,7 +37,11 @@ export interface EndpointPlan extends Endpoint {
 
 export interface Sequential {
   readonly spending: keyof typeof SPENDING_FUNCTIONS;
-  /** A z bound for each look but the last, or none. */
+  /** The spending function's parameter, if it has one. */
+  readonly parameter?: number;
+  /** The spending time of each look, up to the 1 at which the comparison is last tested. */
+  readonly fractions: readonly number[];
+  /** A z bound for each of those looks but the last, or none. */
   readonly futility: readonly number[];
 }
 
@@ -46,6 +50,8 @@ export type ComparisonPlan = {
   /** The group of each of its rows in the replicate result. */
   readonly rows: readonly (string | null)[];
   readonly sequential?: Sequential;
+  /** Whether `testing` gives its rows their levels. */
+  readonly inGraph?: boolean;
 } & (GroupComparison | ContrastComparison | TermComparison | LikelihoodComparison | JointComparison);
 
 export type Adjustment = keyof typeof ADJUSTMENTS;

@@ -104,15 +104,23 @@ function testClause(definition: ComparisonDefinition): string {
   return `${claim}, ${test === 'term' ? '' : `by ${labelIn(GROUP_TESTS, test)} `}${sided}`;
 }
 
+function spendingClause({ spending, spendingParameter = null }: ComparisonDefinition): string | null {
+  if (spending === 'none') {
+    return 'spent only at its last look';
+  }
+  const parameter = spendingParameter === null ? '' : ` with gamma ${formatGiven(spendingParameter)}`;
+  return spending && `spent over the looks by ${labelIn(SPENDING_FUNCTIONS, spending)}${parameter}`;
+}
+
 /** What counts as a success, as a clause. */
 export function criterion(definition: ComparisonDefinition): string {
-  const { testOptions, strata, adjust, overGroups, spending } = definition;
+  const { testOptions, strata, adjust, overGroups } = definition;
   return joinLabels(
     testClause(definition),
     testOptions && `with ${testOptions}`,
     strata.length > 0 && `stratified by ${listOf(strata)}`,
     adjust && `with ${labelIn(ADJUSTMENTS, adjust)}`,
-    spending && `spent over the looks by ${labelIn(SPENDING_FUNCTIONS, spending)}`,
+    spendingClause(definition),
     overGroups && `for ${overGroups === 'any' ? 'at least one group' : 'every group'}`,
   );
 }

@@ -1,3 +1,5 @@
+import { hwangShihDeCani } from './hwang-shih-decani.ts';
+import { none } from './none.ts';
 import { obrienFleming } from './obrien-fleming.ts';
 import { pocock } from './pocock.ts';
 import type { SpendingFunction } from './spending-function.ts';
@@ -6,4 +8,6 @@ import type { SpendingFunction } from './spending-function.ts';
 export const SPENDING_FUNCTIONS = {
   'obrien-fleming': obrienFleming,
   pocock,
+  hsd: hwangShihDeCani,
+  none,
 } satisfies Record<string, SpendingFunction>;

@@ -107,9 +107,10 @@ export function comparisonLayouts(plan: PointPlan): ComparisonLayout[] {
       ...define(comparison, plan),
       overGroups,
       spending: sequential?.spending ?? null,
+      spendingParameter: sequential?.parameter ?? null,
       forecast: comparedOutcomes(comparison, plan).some(({ kind }) => kind === 'forecast'),
     };
-    const looks = (sequential && plan.evaluation.looks?.at.map((_, look) => sequential.futility[look] ?? null)) ?? [];
+    const looks = sequential?.fractions.map((_, look) => sequential.futility[look] ?? null) ?? [];
     const spurious = isSpurious(comparison, plan);
     return rows.map((group) => ({ name, group, definition, spurious, looks }));
   });

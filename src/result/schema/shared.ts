@@ -69,6 +69,7 @@ export const COMPARISON_DEFINITION = {
 /** What later versions added to a comparison's definition. */
 export const ADDED_TO_DEFINITION = {
   testOptions: textOrNull("The test's own options in words, such as its weights."),
+  spendingParameter: figure('The gamma of `hsd`.'),
 } as const;
 
 /** The tables that describe the subjects and their records, simulated or real. */

@@ -46,8 +46,24 @@ export const COMPARISON = element('Success or not, in each replicate.', {
   precision: interval('Success is a 1 - alpha confidence interval between these multiples of the estimate.'),
   adjust: choice('Corrects over the comparison’s groups.', namesOf(ADJUSTMENTS)),
   overGroups: choice('Makes the groups one row, which succeeds when any does or when all do.', ['any', 'all']),
-  spending: choice('Tests at every look, and spends alpha by this Lan-DeMets function.', namesOf(SPENDING_FUNCTIONS)),
-  futility: list('For each look but the last, a non-binding z bound, positive for benefit.', { type: 'number' }),
+  spending: {
+    ...element(
+      'Tests at every look, and spends alpha by this function: obrien-fleming, pocock, {hsd: gamma} or none.',
+      keysOf(SPENDING_FUNCTIONS),
+    ),
+    type: ['string', 'object'],
+  },
+  fractions: {
+    ...list('The spending time of each look, up to the 1 at which the comparison is last tested.', {
+      type: 'number',
+      exclusiveMinimum: 0,
+      maximum: 1,
+    }),
+    minItems: 1,
+  },
+  futility: list('For each of its looks but the last, a non-binding z bound, positive for benefit.', {
+    type: 'number',
+  }),
 });
 
 export const LOOKS = element(

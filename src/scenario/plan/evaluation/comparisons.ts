@@ -14,8 +14,9 @@ import type { TrialShape } from '../../../trial/shape.ts';
 import type { WrittenComparison, WrittenEvaluation } from '../../schema/evaluation.ts';
 import { planContrasts } from './contrasts.ts';
 import { planGroupComparison } from './group-comparisons.ts';
-import { ANY_NUMBER, planHypothesis, planSequential } from './hypothesis.ts';
+import { ANY_NUMBER, planHypothesis } from './hypothesis.ts';
 import { dependencyOrder } from './order.ts';
+import { planSequential } from './sequential.ts';
 
 const RULES = ['all', 'any', 'agree'] as const;
 
@@ -151,7 +152,12 @@ function planTerm(
   if (bayesian) {
     allowOnly(written, site, [...common, 'probability'], "a Bayesian term, whose success is a posterior 'probability'");
   } else {
-    allowOnly(written, site, [...common, 'alpha', 'spending', 'futility', 'tippingPoint'], "a term's t or z test");
+    allowOnly(
+      written,
+      site,
+      [...common, 'alpha', 'spending', 'fractions', 'futility', 'tippingPoint'],
+      "a term's t or z test",
+    );
   }
   const { tippingPoint } = written;
   if (tippingPoint) {

@@ -18,7 +18,7 @@ export type Compared = EndpointPlan & { readonly index: number };
 
 /** The keys that go with each way of deciding. */
 const DECIDING: Record<NonNullable<GroupTest['decidesBy']> | 'p', readonly Key[]> = {
-  p: ['alpha', 'adjust', 'spending', 'futility'],
+  p: ['alpha', 'adjust', 'spending', 'fractions', 'futility'],
   posterior: ['probability'],
   estimate: [],
 };

@@ -1,8 +1,7 @@
 import type { Site } from '../../../errors/site.ts';
 import { refuseKeys } from '../../../keys/checks.ts';
-import type { Sequential } from '../../../outcomes/plan.ts';
 import type { Hypothesis } from '../../../outcomes/tests/hypothesis.ts';
-import type { WrittenComparison, WrittenLooks } from '../../schema/evaluation.ts';
+import type { WrittenComparison } from '../../schema/evaluation.ts';
 
 /** What a test is of. */
 export interface Tested {
@@ -100,40 +99,4 @@ function checkRange(value: number, site: Site, { range: [low, high] }: Tested): 
       ? `a ratio is above 0, and cannot be ${value}`
       : `a difference of proportions is between -1 and 1, and cannot be ${value}`,
   );
-}
-
-export function planSequential(
-  written: WrittenComparison,
-  site: Site,
-  hypothesis: Hypothesis,
-  looks?: WrittenLooks,
-): Sequential | undefined {
-  const { spending, futility } = written;
-  if (!spending) {
-    refuseKeys(
-      written,
-      site,
-      ['futility'],
-      "needs 'spending': without it a comparison is tested only at the last look",
-    );
-    return undefined;
-  }
-  if (!looks) {
-    return site.at('spending').failAtKey("'spending' needs 'looks', at the top of the scenario");
-  }
-  if (hypothesis.precision) {
-    site.at('spending').failAtKey("'spending' has no effect beside 'precision', which is no test");
-  }
-  if (futility && hypothesis.benefit === 0 && !hypothesis.equivalence) {
-    site
-      .at('futility')
-      .failAtKey("'futility' needs a direction: 'alternative: less' or greater, or 'benefit: lower' or higher");
-  }
-  const interims = looks.at.length - 1;
-  if (futility && futility.length !== interims) {
-    site
-      .at('futility')
-      .fail(`'futility' needs a bound for each look but the last: ${interims}, not ${futility.length}`);
-  }
-  return { spending, futility: futility ?? [] };
 }
