@@ -6,3 +6,15 @@ export function normalisedWeights(logWeights: ArrayLike<number>): Float64Array {
   const total = weights.reduce((sum, weight) => sum + weight);
   return weights.map((weight) => weight / total);
 }
+
+/** The parts of a mixture after Bayes's rule, given the logarithm of the data's likelihood under each. */
+export function reweighted<Part extends { readonly weight: number }>(
+  parts: readonly Part[],
+  logLikelihood: (part: number) => number,
+): readonly Part[] {
+  if (parts.length === 1) {
+    return parts;
+  }
+  const weights = normalisedWeights(parts.map(({ weight }, part) => Math.log(weight) + logLikelihood(part)));
+  return parts.map((part, index) => ({ ...part, weight: weights[index] }));
+}

@@ -23,6 +23,11 @@ export function hasNoTest({ measure, alpha }: ComparisonDefinition): boolean {
   return measure !== null && alpha === null;
 }
 
+/** Whether success is a posterior probability, which is then the row's `statistic`. */
+export function isPosterior({ test }: Pick<ComparisonDefinition, 'test'>): boolean {
+  return test === 'bayes' || variantIn<GroupTest>(GROUP_TESTS, test)?.decidesBy === 'posterior';
+}
+
 /** The estimate that means no effect. */
 export function nullValue(definition: ComparisonDefinition): number {
   return isRatio(definition.measure) ? 1 : 0;
@@ -95,7 +100,7 @@ function testClause(definition: ComparisonDefinition): string {
   if (hasNoTest(definition)) {
     return `${claim}, with no test`;
   }
-  if (test === 'bayes' || variantIn<GroupTest>(GROUP_TESTS, test)?.decidesBy === 'posterior') {
+  if (isPosterior(definition)) {
     return `${claim}, with a posterior probability above ${formatGiven(1 - (alpha ?? 0))}`;
   }
   if (alternative === 'equivalence') {

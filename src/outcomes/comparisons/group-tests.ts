@@ -2,17 +2,21 @@ import type { DataCut } from '../data-cut.ts';
 import type { ContrastComparison, GroupComparison } from '../plan.ts';
 import { testedStatistic } from '../statistics/table.ts';
 import { contrastsTest } from '../tests/contrasts.ts';
-import { type GroupTest, lacking, testFamily } from '../tests/group-test.ts';
+import { type GroupTest, lacking, type TestInput, testFamily } from '../tests/group-test.ts';
 import { oneSampleTest, onOwnScale, testedMoments } from '../tests/means.ts';
 import { GROUP_TESTS } from '../tests/table.ts';
 import type { Test, Untestable } from '../tests/test.ts';
 
+export function testInputOf(comparison: GroupComparison, cut: DataCut): TestInput {
+  const endpoint = cut.plan.endpoints[comparison.endpoint];
+  return { comparison, endpoint, statistic: testedStatistic(endpoint), options: comparison.options, cut };
+}
+
 /** A test for each group of the comparison's family. Under Dunnett's adjustment, their p-values are adjusted. */
 export function groupTests(comparison: GroupComparison, cut: DataCut): (Test | Untestable)[] {
-  const { reference, options } = comparison;
-  const endpoint = cut.plan.endpoints[comparison.endpoint];
-  const statistic = testedStatistic(endpoint);
-  const input = { comparison, endpoint, statistic, options, cut };
+  const { reference } = comparison;
+  const input = testInputOf(comparison, cut);
+  const { statistic } = input;
   const { compare, alone }: GroupTest = GROUP_TESTS[comparison.test];
   if (compare && reference !== undefined) {
     return compare(input, reference);

@@ -33,7 +33,7 @@ interface Parts<Options, Keys extends object> extends Variant {
   /** What it estimates against a reference. */
   measure(statistic: Statistic): Measure;
   /** Its own checks of the comparison as it was written. Give `written` the type `Written<typeof KEYS>`. */
-  plan?(written: object, site: Site, shape: TrialShape): Options;
+  plan?(written: object, site: Site, shape: TrialShape, statistic: Statistic): Options;
   /** Its options in words, for the result and the report, as in "the weights FH(0, 1)". */
   describe?(options: Options): string | undefined;
   /** A test of each group of the comparison's family against the reference. See `bySamples` and `byPairs`. */

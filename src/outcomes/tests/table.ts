@@ -6,6 +6,7 @@ import { logrank } from './logrank.ts';
 import { maxcombo } from './maxcombo.ts';
 import { pairedT, welch } from './means.ts';
 import { milestone } from './milestone.ts';
+import { posterior } from './posterior/posterior.ts';
 import { fisher, mcnemar, score } from './proportions.ts';
 import { signedRank, wilcoxon } from './ranks.ts';
 import { student } from './student.ts';
@@ -26,6 +27,7 @@ export const GROUP_TESTS = {
   'paired-t': pairedT,
   'signed-rank': signedRank,
   mcnemar,
+  posterior,
 } satisfies Record<string, GroupTest>;
 
 export type GroupTestName = keyof typeof GROUP_TESTS;

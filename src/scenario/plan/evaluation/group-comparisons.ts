@@ -130,7 +130,7 @@ function planTest(
     const choices = testsThat(({ alone, suits }) => alone && suits(statistic));
     site.fail(`name the 'reference' group; or, to hold each group's endpoint against a 'margin', write ${choices}`);
   }
-  const options = test.plan?.(written, site, shape);
+  const options = test.plan?.(written, site, shape, statistic);
   const allowed: Key[] = [
     ...(['endpoint', 'groups', 'test', 'alternative', 'benefit', 'overGroups'] as const),
     ...DECIDING[test.decidesBy ?? 'p'],
