@@ -32,6 +32,11 @@ function logKernelOf(a: number, b: number): (logX: number, logY: number) => numb
   const [peakX, peakY] = [-Math.log1p(b / a), -Math.log1p(a / b)];
   const remainders = stirlingRemainder(a + b) - stirlingRemainder(a) - stirlingRemainder(b);
   const peak = (Math.log((a * b) / (a + b)) - LOG_TWO_PI) / 2 + remainders;
+  if (Math.min(a, b) > 1000) {
+    // The two terms' first orders cancel, since x + y = 1, and leaving them out leaves out their rounding too.
+    const curved = (offset: number): number => offset - Math.expm1(offset);
+    return (logX, logY) => peak + a * curved(logX - peakX) + b * curved(logY - peakY);
+  }
   return (logX, logY) => peak + a * (logX - peakX) + b * (logY - peakY);
 }
 
