@@ -8,6 +8,7 @@ import { decodeText } from '../formats/text.ts';
 import { LIBRARY_PREFIX } from '../languages/library/library.ts';
 import type { Model } from '../model/ir/model.ts';
 import { DISK } from '../node/disk.ts';
+import type { EvaluationPlan, LookClock } from '../outcomes/plan.ts';
 import { allSeries } from '../run/series.ts';
 import { readModel, whyNoRun } from '../scenario/load.ts';
 import type { PointPlan, Scenario } from '../scenario/scenario.ts';
@@ -85,8 +86,15 @@ function planLines({ shape, analyses, evaluation }: PointPlan, swept: boolean): 
     ['Endpoints', namesOf(evaluation.endpoints)],
     ['Analyses', namesOf(analyses)],
     ['Comparisons', namesOf(evaluation.comparisons)],
-    [`Looks by ${evaluation.looks?.by}`, evaluation.looks?.at.map(String) ?? []],
+    ...(evaluation.looks?.clocks ?? []).map((clock) => looksLine(clock, evaluation)),
   ];
+}
+
+/** A dash stands for a look that does not wait for this clock. */
+function looksLine(clock: LookClock, { outcomes, looks }: EvaluationPlan): Line {
+  const isOneOfSeveral = clock.by === 'events' && looks?.clocks.length !== 1;
+  const outcome = isOneOfSeveral && 'outcome' in clock.counted ? ` of ${outcomes[clock.counted.outcome].name}` : '';
+  return [`Looks by ${clock.by}${outcome}`, clock.at.map((count) => String(count || '-'))];
 }
 
 function whatWouldRun(scenario: Scenario, { source }: PointPlan): string {

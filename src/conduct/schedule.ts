@@ -1,8 +1,10 @@
 import { orderStatistics } from '../numerics/order.ts';
+import { isBefore } from '../numerics/same-time.ts';
 import { allocate } from '../numerics/slab.ts';
-import type { LooksPlan, OutcomePlan } from '../outcomes/plan.ts';
+import type { CountedEvents, LookClock, LooksPlan, OutcomePlan } from '../outcomes/plan.ts';
 import type { Look } from '../outcomes/replicate-result.ts';
 import { outcomeColumn } from '../outcomes/values/outcome.ts';
+import { plannedTimes } from '../outcomes/values/times.ts';
 import { groupSizes, rowColumn, subjectColumn } from '../trial/columns.ts';
 import type { Trial } from '../trial/trial.ts';
 import type { Enrolment } from './enrolment.ts';
@@ -16,13 +18,37 @@ export function scheduleLooks(
   planned: Trial,
   enrolment: Enrolment,
 ): ScheduledLook[] {
-  if (looks.by === 'time') {
-    return looks.at.map((time) => ({ time, reached: true }));
+  const reachedAt = looks.clocks.map((clock) => timesOn(clock, looks, outcomes, planned, enrolment));
+  return looks.atLatest.map((atLatest, look) => {
+    let time = 0;
+    let reached = true;
+    for (const [clock, { at }] of looks.clocks.entries()) {
+      if (at[look] > 0) {
+        const own = reachedAt[clock][look];
+        reached &&= own !== undefined && own <= atLatest;
+        time = Math.max(time, own ?? (atLatest < Infinity ? atLatest : endOf(planned, enrolment.entry)));
+      }
+    }
+    return { time: Math.min(time, atLatest), reached };
+  });
+}
+
+/** The calendar time at which a clock shows each look's count, if it ever does. */
+function timesOn(
+  clock: LookClock,
+  looks: LooksPlan,
+  outcomes: readonly OutcomePlan[],
+  planned: Trial,
+  enrolment: Enrolment,
+): readonly (number | undefined)[] {
+  switch (clock.by) {
+    case 'time':
+      return clock.at;
+    case 'subjects':
+      return timesBySubjects(clock.at, looks, planned, enrolment);
+    case 'events':
+      return orderStatistics(eventTimes(clock.counted, outcomes, planned, openEntries(planned, enrolment)), clock.at);
   }
-  const times = looks.counted
-    ? orderStatistics(eventTimes(looks.counted, outcomes, planned, openEntries(planned, enrolment)), looks.at)
-    : timesBySubjects(looks, planned, enrolment);
-  return times.map((time) => ({ time: time ?? endOf(planned, enrolment.entry), reached: time !== undefined }));
 }
 
 /** The calendar time of the last record of those who enter. */
@@ -37,9 +63,13 @@ export function endOf(trial: Trial, entry: Float64Array): number {
 }
 
 /** A subject who is followed without end, and has no event, has a last row that never comes. */
-function lastRowTime({ firstRow, time }: Trial, subject: number): number {
+function lastRowTime(trial: Trial, subject: number, plannedBy?: number): number {
+  const { firstRow, time } = trial;
   let row = firstRow[subject + 1] - 1;
-  while (row >= firstRow[subject] && time[row] === Infinity) {
+  while (
+    row >= firstRow[subject] &&
+    (plannedBy === undefined ? time[row] === Infinity : isBefore(plannedBy, plannedTimes(trial)[row]))
+  ) {
     row--;
   }
   return row >= firstRow[subject] ? Math.max(0, time[row]) : 0;
@@ -55,23 +85,33 @@ function openEntries(planned: Trial, { entry, open }: Enrolment): Float64Array {
  * A look at a share of the planned subjects comes when that share of the open groups' subjects has finished. A look at
  * all of them waits for the subjects of closed groups too.
  */
-function timesBySubjects({ at, finish }: LooksPlan, planned: Trial, enrolment: Enrolment): (number | undefined)[] {
+function timesBySubjects(
+  at: readonly number[],
+  { finish, lastVisit }: LooksPlan,
+  planned: Trial,
+  enrolment: Enrolment,
+): (number | undefined)[] {
   const group = subjectColumn(planned, 'group').values;
-  const finished = (entry: number, subject: number): number =>
-    entry + Math.max(finish[group[subject]], lastRowTime(planned, subject));
+  const finished = (entry: number, subject: number): number => {
+    const own = group[subject];
+    // Follow-up that has no end of its own does not keep a subject from having finished.
+    const last = lastRowTime(planned, subject, finish[own] < Infinity ? undefined : lastVisit[own]);
+    return entry + Math.max(lastVisit[own], last);
+  };
   const openSize = groupSizes(planned).reduce((sum, size, index) => sum + (enrolment.open[index] ? size : 0), 0);
   const counts = at.map((count) => Math.ceil((count * openSize) / planned.subjectCount));
   const times = orderStatistics(openEntries(planned, enrolment).map(finished), counts);
-  if (openSize < planned.subjectCount && at.at(-1) === planned.subjectCount) {
+  if (openSize < planned.subjectCount && at.includes(planned.subjectCount)) {
     const ends = enrolment.entry.map(finished).filter(Number.isFinite);
-    times[at.length - 1] = ends.reduce((latest, time) => Math.max(latest, time), 0);
+    const end = ends.reduce((latest, time) => Math.max(latest, time), 0);
+    return times.map((time, look) => (at[look] === planned.subjectCount ? end : time));
   }
   return times;
 }
 
 /** The calendar time of each event that the looks count, or NaN. */
 function eventTimes(
-  counted: NonNullable<LooksPlan['counted']>,
+  counted: CountedEvents,
   outcomes: readonly OutcomePlan[],
   trial: Trial,
   entry: Float64Array,

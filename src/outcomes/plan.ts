@@ -105,13 +105,25 @@ export interface JointComparison {
   readonly overGroups?: 'any' | 'all';
 }
 
+/** The event output, or the time-to-event outcome, whose events a look counts. */
+export type CountedEvents = { readonly output: string } | { readonly outcome: number };
+
+/** Something that looks wait for. `at` has each look's count or calendar time, and 0 for a look that does not wait. */
+export type LookClock = { readonly at: readonly number[] } & (
+  | { readonly by: 'time' | 'subjects' }
+  | { readonly by: 'events'; readonly counted: CountedEvents }
+);
+
 export interface LooksPlan {
-  readonly by: 'events' | 'time' | 'subjects';
-  readonly at: readonly number[];
-  /** For `events`: the event output, or the outcome, whose events are counted. */
-  readonly counted?: { readonly output: string } | { readonly outcome: number };
-  /** Each group's last output time, at which its subjects have finished. */
+  /** The number of looks, the final analysis included. */
+  readonly count: number;
+  /** A look comes when all of the clocks have reached it, or else at its `atLatest`, which may be Infinity. */
+  readonly clocks: readonly LookClock[];
+  readonly atLatest: readonly number[];
+  /** Each group's last output time, which is Infinity if an event is followed until the trial ends. */
   readonly finish: readonly number[];
+  /** The same without such events. A subject who has reached it has finished. */
+  readonly lastVisit: readonly number[];
   /** The trial's outputs, and those of them that are events followed without a break. */
   readonly outputs: readonly string[];
   readonly followed: readonly string[];

@@ -49,7 +49,7 @@ export function replicateCost(plan: PointPlan): number {
     (sum, analysis) => sum + analysisCost(analysis, records, subjects),
     subjects * PER_SUBJECT,
   );
-  const looks = evaluation.looks?.at.length ?? 1;
+  const looks = evaluation.looks?.count ?? 1;
   return PER_REPLICATE + records * (PER_RECORD + states * PER_RECORD_AND_STATE) + looks * evaluating;
 }
 

@@ -65,26 +65,3 @@ export const COMPARISON = element('Success or not, in each replicate.', {
     type: 'number',
   }),
 });
-
-export const LOOKS = element(
-  'The interim analyses and the final one.',
-  {
-    by: choice('What times the looks: events, calendar time, or subjects who have finished.', [
-      'events',
-      'time',
-      'subjects',
-    ]),
-    at: {
-      ...list('The count, over all groups, or the calendar time, of each look.', {
-        type: 'number',
-        exclusiveMinimum: 0,
-      }),
-      minItems: 1,
-      maxItems: 100,
-    },
-    output: text('The event output whose events are counted.'),
-    outcome: text('In place of output: the time-to-event outcome whose events are counted.'),
-    stopWith: names('The comparisons that end the trial once they have all stopped. The others are tested then.'),
-  },
-  ['by', 'at'],
-);

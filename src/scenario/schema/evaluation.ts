@@ -1,7 +1,8 @@
 import type { FromSchema } from 'json-schema-to-ts';
 import { named } from '../../keys/schema.ts';
 import type { Written } from '../../keys/variants.ts';
-import { COMPARISON, LOOKS } from './comparisons.ts';
+import { COMPARISON } from './comparisons.ts';
+import { LOOKS } from './looks.ts';
 import { ENDPOINT, OUTCOME } from './outcomes.ts';
 
 export const EVALUATION_KEYS = {

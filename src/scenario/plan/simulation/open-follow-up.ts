@@ -17,6 +17,7 @@ export function planRecordsUnder(
 ): Pick<GroupPlan, 'series' | 'visits' | 'followed'> {
   const outputs = new Map(group.outputs);
   const open = new Map<number, Bounds>();
+  const horizon = looks && horizonOf(looks);
   const isMortal = [...outputs.values()].some(
     ({ value }) => value.terminal && (value.until ?? value.times) === undefined,
   );
@@ -24,26 +25,40 @@ export function planRecordsUnder(
     const { name, maxEvents, intervalCensored, rightCensoringTime } = eventDefinition(recorded, event);
     const written = outputs.get(name);
     const hasEnd = (written?.value.until ?? written?.value.times ?? rightCensoringTime) !== undefined;
-    if (!written || hasEnd || !looks || looks.by === 'subjects' || (looks.by === 'events' && intervalCensored)) {
+    if (!written || hasEnd || horizon === undefined || (horizon === NEVER && intervalCensored)) {
       continue;
     }
-    const last = Math.max(...looks.at);
-    const isEndless = looks.by === 'events' && maxEvents === Infinity && !written.value.terminal;
-    const isCounted = looks.output === name;
+    const isEndless = horizon === NEVER && maxEvents === Infinity && !written.value.terminal;
+    const isCounted = looks?.output === name;
     if (isEndless && !isCounted && !isMortal) {
       written.site.fail(
         `'${name}' recurs, the looks do not count it and no terminal event ends it, so it needs 'until', the end of follow-up`,
       );
     }
     // Nobody enters before 0, and one subject's events alone bring the last look.
-    const bounds =
-      looks.by === 'time' ? { horizon: last } : { horizon: NEVER, most: isEndless && isCounted ? last : undefined };
-    open.set(event, bounds);
-    outputs.set(name, { ...written, value: { ...written.value, until: bounds.horizon } });
+    open.set(event, { horizon, most: isEndless && isCounted ? Math.max(...(looks.at ?? [])) : undefined });
+    outputs.set(name, { ...written, value: { ...written.value, until: horizon } });
   }
   const records = planRecords({ ...group, outputs }, recorded);
   const followed = records.followed.map((one) =>
     open.has(one.event) ? { ...one, ...open.get(one.event), until: Infinity } : one,
   );
   return { ...records, followed };
+}
+
+/** The latest time that a look could see, or undefined if the trial ends only when its subjects have finished. */
+function horizonOf({ by, at = [], each }: WrittenLooks): number | undefined {
+  if (!each) {
+    return by === 'subjects' ? undefined : by === 'time' ? Math.max(...at) : NEVER;
+  }
+  const { atLatest } = each[each.length - 1];
+  if (atLatest !== undefined) {
+    return atLatest;
+  }
+  if (each.every(({ events, time }) => !events && !time)) {
+    return undefined;
+  }
+  return Math.max(
+    ...each.map(({ events, subjects, time = 0, atLatest = NEVER }) => (events || subjects ? atLatest : time)),
+  );
 }
