@@ -18,12 +18,16 @@ function formatDuration(milliseconds: number): string {
   return minutes < 100 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
-/** `pace` is in replicates per millisecond, where it is known. */
-function progressLine({ done, total }: Progress, pace: number | undefined): string {
+function barOf(done: number, total: number): string {
   const filled = Math.floor((BAR_WIDTH * done) / Math.max(total, 1));
   const bar = '█'.repeat(filled) + '░'.repeat(BAR_WIDTH - filled);
+  return `${bar} ${done.toLocaleString('en')} of ${total.toLocaleString('en')}`;
+}
+
+/** `pace` is in replicates per millisecond, where it is known. */
+function progressLine({ done, total }: Progress, pace: number | undefined): string {
   const left = pace && done < total ? `, ${formatDuration((total - done) / pace)} left` : '';
-  return `${bar} ${done.toLocaleString('en')} of ${total.toLocaleString('en')} replicates${left}`;
+  return `${barOf(done, total)} replicates${left}`;
 }
 
 function redraw(stream: NodeJS.WriteStream, line: string): void {
@@ -65,9 +69,10 @@ export function createProgressBar(stream: NodeJS.WriteStream = process.stderr): 
   };
 }
 
-function fitLine({ analysis, iteration, objective, task }: FitProgress, milliseconds: number): string {
+function fitLine({ analysis, iteration, objective, task, draws }: FitProgress, milliseconds: number): string {
+  const work = task ?? (iteration > 0 ? `iteration ${iteration.toLocaleString('en')}` : 'starting');
   const parts = [
-    task ?? (iteration > 0 ? `iteration ${iteration.toLocaleString('en')}` : 'starting'),
+    draws ? `${barOf(draws.done, draws.total)} ${work}` : work,
     ...(objective === null ? [] : [`objective (-2 log L) ${objective.toFixed(3)}`]),
     formatDuration(milliseconds),
   ];

@@ -7,6 +7,7 @@ import { createFormulaFitter } from './formula/fitter.ts';
 import { createImputingFitter } from './imputation/fitter.ts';
 import type { ImputationPlan } from './imputation/plan.ts';
 import { createMethodFitter } from './nonlinear/fitter.ts';
+import type { UncertaintyPlan } from './uncertainty/plan.ts';
 import { applyWhere } from './where.ts';
 
 export interface AnalysisPlan {
@@ -18,6 +19,7 @@ export interface AnalysisPlan {
   readonly where?: Expression;
   readonly impute?: ImputationPlan;
   readonly derived: readonly DerivedTerm[];
+  readonly uncertainty?: UncertaintyPlan;
   /** Terms whose true value is the simulated parameter of their name. */
   readonly simulatedTerms: readonly string[];
   /** Expressions of the simulated parameters, and of the terms before them in this list. */

@@ -6,6 +6,7 @@ import type { ImputationOutline } from './imputation/plan.ts';
 import type { Monitor, Position } from './monitor.ts';
 import type { ThreadPool } from './nonlinear/likelihood/thread-pool.ts';
 import type { Problem } from './nonlinear/problem.ts';
+import type { Resampling } from './uncertainty/plan.ts';
 
 export interface Term {
   readonly name: string;
@@ -30,6 +31,8 @@ export interface Term {
     readonly bulkEss: number;
     readonly tailEss: number;
   };
+  /** Its draws from the bootstrap or SIR, with NaN where a draw lacks it. */
+  readonly resampled?: Float64Array;
 }
 
 /** What every estimator gives. Numerical trouble is a status, never an exception. */
@@ -60,6 +63,8 @@ export interface Fit {
   readonly predictiveP?: number;
   /** The divergent transitions among a posterior's draws. */
   readonly divergences?: number;
+  /** Where the terms' errors come from the bootstrap or SIR. */
+  readonly resampling?: Resampling;
   /** The formula and the rows of a `formula` fit that did not fail. */
   readonly formula?: FittedFormula;
   /** The model and the data of a `method` fit that did not fail, for simulating the data again. */
@@ -97,8 +102,8 @@ export interface FitContext {
   /** For an estimator that draws random numbers. */
   readonly seed: number;
   readonly replicate: number;
-  /** A nested analysis that fitted better than this one did, to start again from. */
-  readonly restartFrom?: Fit;
+  /** Estimates to start from: a nested analysis's that fitted better than this one did, or in a bootstrap the real trial's. */
+  readonly restartFrom?: Pick<Fit, 'terms'>;
   readonly outcomes?: OutcomeAccess;
   /** For one large fit. It changes no result. */
   readonly threadPool?: ThreadPool;

@@ -8,6 +8,7 @@ import type { PointPlan, Scenario } from '../scenario/scenario.ts';
 import { readCheckpoint, removeCheckpoint, writeCheckpoint } from './checkpoint.ts';
 import { joined, publishResult, streamRecords } from './publish.ts';
 import type { Renderer } from './renderer.ts';
+import { NODE_HOST } from './run-host.ts';
 import { type Destination, inFolder } from './store/folder.ts';
 import { openJournal } from './store/journal.ts';
 import { WHOLE } from './store/lock.ts';
@@ -22,10 +23,10 @@ interface FitOptions extends Following {
 export async function fitOnThreads(
   scenario: Scenario,
   { threads, ...following }: FitOptions,
-): Promise<ReturnType<typeof fitScenario>> {
+): ReturnType<typeof fitScenario> {
   const threadPool = threads > 1 ? createLikelihoodPool(threads) : undefined;
   try {
-    return fitScenario(scenario, { ...following, threadPool });
+    return await fitScenario(scenario, { ...following, threadPool, host: NODE_HOST, threads });
   } finally {
     await threadPool?.close();
   }

@@ -16,10 +16,14 @@ export function termLimit(term: Term, share: number): number {
 }
 
 /**
- * The two-sided Wald interval on the term's scale, cut at its bounds, or the posterior's central interval. `level` is
+ * The two-sided Wald interval on the term's scale, cut at its bounds, or the central interval of its draws. `level` is
  * such as 0.95.
  */
 export function termInterval(term: Term, level: number): { lower: number; upper: number } {
+  if (term.resampled) {
+    const known = term.resampled.filter((draw) => !Number.isNaN(draw));
+    return { lower: quantile(known, (1 - level) / 2), upper: quantile(known, (1 + level) / 2) };
+  }
   const [low, high] = term.bounds ?? [-Infinity, Infinity];
   return {
     lower: Math.max(low, termLimit(term, (1 - level) / 2)),

@@ -7,6 +7,7 @@ import { diagnosticFiles, diagnosticPlots, diagnosticTables, profilesOf } from '
 import { comparisonRows, covarianceRows, estimateRows, fitRow } from './fit/estimates.ts';
 import { outcomeFiles } from './fit/outcomes.ts';
 import { densityRows, drawsFile, traceRows } from './fit/posterior.ts';
+import { resamplingTables } from './fit/resampling.ts';
 import { storedFields } from './fit/stored.ts';
 import { createFold } from './fold.ts';
 import { headingOf, type ScenarioHeading } from './heading.ts';
@@ -23,7 +24,7 @@ interface FitParts {
   readonly diagnostics?: readonly (Diagnostics | undefined)[];
 }
 
-/** The result of `fit`, and the CSV files that hold more than it does: posterior draws, and whole tables of subjects. */
+/** The result of `fit`, and the CSV files that hold more than it does: draws, and whole tables of subjects. */
 export function fitResult(
   scenario: ScenarioHeading & Pick<Scenario, 'evaluated' | 'run'>,
   parts: FitParts,
@@ -64,6 +65,7 @@ export function fitResult(
     comparisons: comparisonRows(layout, replicateResult),
     ...recordTables(layout, fold.tally),
     ...diagnosticTables(analyses),
+    ...resamplingTables(analyses),
     plots: {
       profiles: layout.outputs.flatMap((output) => profilesOf(output, trial)),
       ...diagnosticPlots(analyses),

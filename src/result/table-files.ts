@@ -70,6 +70,8 @@ function fitFiles(result: FitResult): TableFile[] {
   const tables: [string, readonly TidyRow[]][] = [
     ...FIT_TABLE_NAMES.map((table): (typeof tables)[number] => [table, result[table]]),
     ['covariances', covariances],
+    ['resampling', result.resampling ?? []],
+    ['bootstrapFailures', result.bootstrapFailures ?? []],
   ];
   return tables.flatMap(([table, rows]) => {
     const fields = fieldsOf([rows]);

@@ -2,6 +2,7 @@ import type { Fit, Fitter } from '../estimate/fit.ts';
 import type { Monitor, Position } from '../estimate/monitor.ts';
 import { type AnalysisRows, analysisRows } from '../result/fit-result.ts';
 import { finite } from '../result/result.ts';
+import type { DrawLog } from './uncertainty/drawer.ts';
 
 /** How far a fit has come. */
 export interface FitProgress {
@@ -12,6 +13,8 @@ export interface FitProgress {
   readonly objective: number | null;
   /** What SAEM is doing between its iterations, such as `sampling the likelihood, subject 3 of 18`. */
   readonly task?: string;
+  /** How many of the bootstrap's fits, or of SIR's evaluations, are made. `task` says which. */
+  readonly draws?: { readonly done: number; readonly total: number };
   /** Since this call or command began to fit. */
   readonly seconds: number;
 }
@@ -22,6 +25,8 @@ interface AnalysisState {
   iteration: number;
   best?: Position;
   rows?: AnalysisRows;
+  /** The results of the bootstrap's fits, or of SIR's evaluations, so far. */
+  drawn?: unknown[];
 }
 
 /**
@@ -89,12 +94,34 @@ function createMonitor(
   };
 }
 
-/** Gives the function that makes a fitter report its progress, keep a checkpoint, and go on from an earlier one. */
-export function followFits({ earlier, save, onProgress }: Following): (analysis: string, fitter: Fitter) => Fitter {
+/** Has the work of a real trial's analyses report its progress, keep a checkpoint, and go on from an earlier one. */
+export interface Follower {
+  follow(analysis: string, fitter: Fitter): Fitter;
+  /** For an analysis that has been fitted. */
+  logDraws(analysis: string, task: string): DrawLog;
+}
+
+export function followFits({ earlier, save, onProgress }: Following): Follower {
   const checkpoint = earlier ?? { stages: new Map(), paths: new Map(), analyses: new Map<string, AnalysisState>() };
   const began = performance.now();
   let savedAt = -Infinity;
-  return (analysis, fitter) => {
+  const seconds = (): number => (performance.now() - began) / 1000;
+  const logDraws = (analysis: string, task: string): DrawLog => {
+    const state = checkpoint.analyses.get(analysis) as AnalysisState;
+    state.drawn ??= [];
+    return {
+      made: state.drawn,
+      advance(done, total): void {
+        if (done === total || performance.now() - savedAt >= SAVE_EVERY_MS) {
+          save?.(checkpoint);
+          savedAt = performance.now();
+        }
+        const { iteration } = state;
+        onProgress?.({ analysis, iteration, objective: null, seconds: seconds(), task, draws: { done, total } });
+      },
+    };
+  };
+  const follow = (analysis: string, fitter: Fitter): Fitter => {
     let attempts = 0;
     return {
       fit(trial, context): Fit {
@@ -107,12 +134,11 @@ export function followFits({ earlier, save, onProgress }: Following): (analysis:
           checkpoint.analyses.set(analysis, state);
         }
         const report = (nll: number, task?: string): void => {
-          const seconds = (performance.now() - began) / 1000;
           onProgress?.({
             analysis,
             iteration: state.iteration,
             objective: finite(2 * nll),
-            seconds,
+            seconds: seconds(),
             ...(task && { task }),
           });
         };
@@ -156,4 +182,5 @@ export function followFits({ earlier, save, onProgress }: Following): (analysis:
       },
     };
   };
+  return { follow, logDraws };
 }

@@ -3,13 +3,13 @@ import { createPlannedTrials, type PlannedTrials } from '../conduct/planned-tria
 import { createRerandomiser } from '../conduct/rerandomise.ts';
 import { RunError } from '../errors/run-error.ts';
 import { createFitter, trueValues } from '../estimate/analysis.ts';
-import { BoundedCache } from '../numerics/cache.ts';
 import { createFold, type Replicate } from '../result/fold.ts';
 import { layoutOf } from '../result/layout.ts';
 import { REPLICATE_FILES, replicateWriter } from '../result/replicate-files.ts';
 import type { PointPlan } from '../scenario/scenario.ts';
 import { prepareSimulation } from '../sim/simulator.ts';
 import type { Trial } from '../trial/trial.ts';
+import { compiledFor } from './compiled.ts';
 import { blockSizeOf } from './cost.ts';
 import { recordLines } from './records.ts';
 import type { BlockRecords, BlockSummary, ReplicateBlock, SeriesHead } from './series.ts';
@@ -39,7 +39,6 @@ export interface BlockWork {
 /** How the host packs the text of records for its journal. */
 export type Compress = (text: string) => Uint8Array;
 
-const KEPT_COMPILED = 4;
 const CHUNK_CHARACTERS = 1 << 18;
 
 export function prepareSeries({ plan, seed }: SeriesTask): SeriesHead {
@@ -68,17 +67,9 @@ interface Compiled {
   readonly evaluator: Evaluator;
 }
 
-/** The series that this thread has worked on last. */
-const compiledSeries = new BoundedCache<Compiled>(KEPT_COMPILED);
-
-/** What has been compiled for a large trial is large too, and gathering the result needs the room. */
-export function forgetCompiled(): void {
-  compiledSeries.clear();
-}
-
 function compile(task: BlockTask): Compiled {
   const { key, plan } = task;
-  return compiledSeries.get(key, () => ({
+  return compiledFor(key, () => ({
     plannedTrials: plannedTrialsOf(task),
     evaluator: createEvaluator(plan.evaluation, plan.analyses.map(createFitter), { intervals: false }),
   }));

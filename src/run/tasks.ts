@@ -1,11 +1,15 @@
 import type { Result } from '../result/result.ts';
 import type { BlockTask, Compress, SeriesTask } from './replicates.ts';
+import type { BootstrapTask, LikelihoodTask } from './uncertainty/work.ts';
 
 /** The jobs that any thread can do. Each loads its own code, so that a thread loads only what it is asked for. */
 const TASKS = {
   prepareSeries: async (task: SeriesTask) => (await import('./replicates.ts')).prepareSeries(task),
   runBlock: async (task: BlockTask, compress: Compress) => (await import('./replicates.ts')).runBlock(task, compress),
-  forgetCompiled: async (_: null) => (await import('./replicates.ts')).forgetCompiled(),
+  forgetCompiled: async (_: null) => (await import('./compiled.ts')).forgetCompiled(),
+  refitResamples: async (task: BootstrapTask) => (await import('./uncertainty/work.ts')).refitResamples(task),
+  evaluateLikelihoods: async (task: LikelihoodTask) =>
+    (await import('./uncertainty/work.ts')).evaluateLikelihoods(task),
   preloadCharts: async (_: null) => void (await (await import('../report/html.ts')).preloadCharts()),
   renderReport: async (result: Result) => (await import('../report/html.ts')).renderReport(result),
 };

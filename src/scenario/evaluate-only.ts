@@ -15,7 +15,8 @@ function mapAt({ entries }: Mapping, key: string): Mapping | undefined {
 export function evaluablePart(root: Mapping): { root: Mapping; leftOut: string[] } {
   const written = root.entries.get('analyses');
   const analyses = mapAt(root, 'analyses');
-  const isFormula = (name: string): boolean => Boolean(analyses && mapAt(analyses, name)?.entries.has('formula'));
+  const has = (name: string, key: string): boolean => Boolean(analyses && mapAt(analyses, name)?.entries.has(key));
+  const isFormula = (name: string): boolean => has(name, 'formula');
   const kept = analyses && withKeys(analyses, (name) => !isFormula(name));
   if (!written || !analyses || !kept?.entries.size) {
     throw new InputError(
@@ -26,7 +27,11 @@ export function evaluablePart(root: Mapping): { root: Mapping; leftOut: string[]
   const { entries } = withKeys(root, (key) => key !== 'comparisons');
   return {
     root: { ...root, entries: new Map(entries).set('analyses', { ...written, value: kept }) },
-    leftOut: [...[...analyses.entries.keys()].filter(isFormula), ...(mapAt(root, 'comparisons')?.entries.keys() ?? [])],
+    leftOut: [
+      ...[...analyses.entries.keys()].filter(isFormula),
+      ...[...kept.entries.keys()].flatMap((name) => (has(name, 'uncertainty') ? `the uncertainty of ${name}` : [])),
+      ...(mapAt(root, 'comparisons')?.entries.keys() ?? []),
+    ],
   };
 }
 
@@ -45,6 +50,7 @@ export function withoutEstimation(point: PointPlan, site: Site, storedObjective?
     }
     return {
       ...analysis,
+      uncertainty: undefined,
       estimator: { ...estimator, plan: { ...estimator.plan, evaluateOnly: true, storedObjective } },
     };
   });

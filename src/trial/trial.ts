@@ -23,6 +23,9 @@ export interface Column {
   readonly linear?: readonly boolean[];
 }
 
+/** In a bootstrap's trial, the column that counts how often each subject has been drawn before. No file can have this name. */
+export const COPY = '\0copy';
+
 /** What times an infusion: its own duration or rate, or the model's. */
 export const DOSE_TIMINGS = ['duration', 'rate', 'modelRate', 'modelDuration'] as const;
 

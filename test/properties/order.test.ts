@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { fitScenario } from '../../src/run/fit.ts';
+import { fitHere } from '../run/fit-here.ts';
 import { library } from '../run/harness.ts';
 import { loaded, pk, predictions } from '../scenario/data/dosing-support.ts';
 
@@ -93,7 +93,7 @@ describe('rows and columns in another order', () => {
       analyses: { line: { formula: 'DV ~ TIME + GROUP' } },
     };
     const answer = async (rows) => {
-      const { result: tables } = fitScenario(await loaded(rows, scenario), {});
+      const { result: tables } = await fitHere(await loaded(rows, scenario));
       return ['endpoints', 'comparisons', 'estimates'].map((name) => digest(tables[name]));
     };
     const property = fc.asyncProperty(spellings, async ({ clean, other }) => {

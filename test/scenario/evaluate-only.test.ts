@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { loadScenario, scenarioFromObject } from '../../src/node/load.ts';
 import { terminalSummary } from '../../src/report/terminal.ts';
 import { failuresOf } from '../../src/run/failure.ts';
-import { fitScenario } from '../../src/run/fit.ts';
+import { fitHere } from '../run/fit-here.ts';
 import { folderWith } from './estimates/folder.ts';
 
 const MODEL = `[INDIVIDUAL]
@@ -56,7 +56,7 @@ function integrated({ level_pop, omega, a }) {
 }
 
 const OPTIONS = { command: 'fit', evaluate: true } as const;
-const resultOf = async (scenario) => fitScenario(await scenario, {}).result;
+const resultOf = async (scenario) => (await fitHere(await scenario)).result;
 const scenarioWith = (analyses: object, more = {}, options: object = OPTIONS) =>
   scenarioFromObject(
     { model: MODEL, data: { file: 'levels.csv' }, analyses, ...more },

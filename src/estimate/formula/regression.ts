@@ -14,7 +14,7 @@ export interface Regression {
   /** Residuals whose squares add up to no more than this are the response's rounding error. */
   roundingSquares(): number;
   readonly offset: Float64Array | undefined;
-  readonly restartFrom: Fit | undefined;
+  readonly restartFrom: Pick<Fit, 'terms'> | undefined;
 }
 
 export interface LeastSquares {

@@ -8,6 +8,7 @@ import { imputationCautions, imputationSentences, tippingSentences } from '../im
 import { subjectsOf } from '../run/sweep.ts';
 import { evaluationSentences } from './evaluated.ts';
 import { importAnswer } from './imported.ts';
+import { resamplingAnswer } from './resampling.ts';
 
 type Comparison = ResultRow<FitResult, 'comparisons'>;
 
@@ -167,11 +168,13 @@ export function fitAnswer(result: FitResult): Answer {
       ({ length }) => length > 0,
     ) ?? [];
   const imported = importAnswer(result);
+  const resampling = resamplingAnswer(result);
   return {
     sentences: [
       ...(imported.verdict ? [imported.verdict] : []),
       ...sentences,
       ...imported.sentences,
+      ...resampling.sentences,
       ...tippingSentences(result),
       ...imputationSentences(result.fits),
       ...successSentences(result.fits),
@@ -183,6 +186,7 @@ export function fitAnswer(result: FitResult): Answer {
       ...imported.cautions,
       ...undecided.slice(0, MOST_SENTENCES).map(describe),
       ...cautionsOf(result),
+      ...resampling.cautions,
       ...imputationCautions(result),
       ...forecastCautions(result.comparisons),
       ...averagingCautions(result),

@@ -28,6 +28,8 @@ export function evaluationSentences({ evaluated, fits }: FitResult): string[] {
   return [
     `Nothing was estimated: these figures are at the ${at}.`,
     ...fits.flatMap(likelihoodSentences),
-    ...(leftOut.length > 0 ? [`Formulas and comparisons need estimation, so this leaves out ${listOf(leftOut)}.`] : []),
+    ...(leftOut.length > 0
+      ? [`Formulas, draws and comparisons need estimation, so this leaves out ${listOf(leftOut)}.`]
+      : []),
   ];
 }

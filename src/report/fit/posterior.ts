@@ -30,6 +30,26 @@ export function overlaidPosteriors({ densities }: Plots): Figure[] {
   });
 }
 
+/** The draws of the bootstrap and of SIR, against each analysis's estimate. */
+export function drawFigures({ plots, estimates }: FitResult): Figure[] {
+  const drawn = firstTerms(plots.densities.filter(({ kind }) => kind === 'draws'));
+  const marked = estimates.filter((row) =>
+    drawn.some(({ analysis, term }) => row.analysis === analysis && row.term === term),
+  );
+  return figure(
+    'Draws of the estimates',
+    ['The vertical line is the estimate. The intervals hold the middle 95% of the draws.'],
+    {
+      ...DENSITY_AXES,
+      series: distinct(drawn.map(({ analysis }) => analysis)),
+      layers: [
+        { mark: 'line', data: drawn.flatMap((row) => curveOf(row, row.analysis)) },
+        { mark: 'dashedRule', data: marked.map(({ term, estimate }) => ({ panel: term, x: estimate })) },
+      ],
+    },
+  );
+}
+
 export function posteriorFigures({ densities, traces }: Plots, analysis: string): Figure[] {
   const own = firstTerms(densities.filter((row) => row.analysis === analysis));
   const draws = firstTerms(traces.filter((row) => row.analysis === analysis)).flatMap(({ term, chain, every, draws }) =>

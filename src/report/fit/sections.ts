@@ -11,6 +11,7 @@ import type { RecordViews } from '../records/views.ts';
 import { tableOf } from '../table.ts';
 import { diagnosticBlocks } from './diagnostics.ts';
 import { overlaidPosteriors, posteriorFigures } from './posterior.ts';
+import { resamplingBlocks } from './resampling.ts';
 import { comparisonTable, endpointTable, estimateTable, fitTable } from './tables.ts';
 
 const MOST_TERMS = 18;
@@ -87,7 +88,13 @@ export function fitSections(result: FitResult): Section[] {
     { heading: 'The data', blocks: [...outputBlocks(records), ...survivalFigures(records)] },
     {
       heading: 'Estimates',
-      blocks: [...fitTable(result), ...estimateFigure(result), ...overlaidPosteriors(plots), ...estimateTable(result)],
+      blocks: [
+        ...fitTable(result),
+        ...estimateFigure(result),
+        ...overlaidPosteriors(plots),
+        ...estimateTable(result),
+        ...resamplingBlocks(result),
+      ],
     },
     { heading: 'Endpoints', blocks: endpointTable(result) },
     { heading: 'Forecasts', blocks: [...forecastFigures(records), ...errors] },

@@ -58,8 +58,8 @@ export function fitTable({ fits, differences }: FitResult, most = ALL): ReportTa
     numberColumn('Stored -2 log L', ({ storedMinus2LogLikelihood = null }) =>
       formatLikelihood(storedMinus2LogLikelihood),
     ),
-    numberColumn('AIC', ({ aic, draws }) => (draws ? '' : formatLikelihood(aic))),
-    numberColumn('BIC', ({ bic, draws }) => (draws ? '' : formatLikelihood(bic))),
+    numberColumn('AIC', ({ aic, divergences }) => (divergences !== null ? '' : formatLikelihood(aic))),
+    numberColumn('BIC', ({ bic, divergences }) => (divergences !== null ? '' : formatLikelihood(bic))),
     numberColumn('Divergences', ({ divergences }) => formatNumber(divergences)),
     numberColumn('Predictive p', ({ predictiveP }) => formatP(predictiveP)),
   ];

@@ -1,5 +1,6 @@
 import type { Diagnostics } from '../../estimate/diagnostics.ts';
 import type { Fit, Term } from '../../estimate/fit.ts';
+import { drawsOf } from '../../estimate/uncertainty/draws.ts';
 import { quantileOfSorted } from '../../numerics/summaries.ts';
 import { type CsvFile, csvFile } from '../csv.ts';
 import { histogram } from '../histogram.ts';
@@ -22,16 +23,19 @@ function sampledTerms({ terms }: Fit): SampledTerm[] {
 
 /** The file is numbered, since an analysis's name may not be a safe file name. Its columns are those of R's posterior. */
 export function drawsFile(fit: Fit, analysis: number): CsvFile | undefined {
-  const terms = sampledTerms(fit);
+  const terms = fit.terms.flatMap((term) => {
+    const draws = drawsOf(term);
+    return draws ? { name: term.name, draws, chains: term.posterior?.chains ?? 1 } : [];
+  });
   if (terms.length === 0) {
     return undefined;
   }
-  const { draws, chains } = terms[0].posterior;
+  const [{ draws, chains }] = terms;
   const perChain = draws.length / chains;
   const rows = Array.from(draws, (_, draw) => [
     Math.floor(draw / perChain) + 1,
     (draw % perChain) + 1,
-    ...terms.map(({ posterior }) => posterior.draws[draw]),
+    ...terms.map((term) => term.draws[draw]),
   ]);
   return csvFile(`draws-${analysis + 1}.csv`, ['.chain', '.iteration', ...terms.map(({ name }) => name)], rows);
 }
@@ -69,10 +73,14 @@ function densityOf(draws: Float64Array): { values: number[]; densities: number[]
 }
 
 export function densityRows(analysis: string, fit: Fit, { priorDensities = [] }: Diagnostics): Plots['densities'] {
-  return sampledTerms(fit).flatMap(({ name: term, posterior }) => {
+  return fit.terms.flatMap((sampled) => {
+    const [term, draws] = [sampled.name, drawsOf(sampled)];
+    if (!draws) {
+      return [];
+    }
     const prior = priorDensities.filter((row) => row.term === term);
     const curves = [
-      { kind: 'posterior', ...densityOf(posterior.draws) },
+      { kind: sampled.posterior ? 'posterior' : 'draws', ...densityOf(draws) },
       { kind: 'prior', values: prior.map(({ value }) => value), densities: prior.map(({ density }) => density) },
     ] as const;
     return curves

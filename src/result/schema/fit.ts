@@ -43,7 +43,7 @@ const FIT_TABLES = {
       bic: figure('The Bayesian information criterion.'),
       predictiveP: figure('For bayes, the posterior predictive p-value of the residual sum of squares.'),
       divergences: figure('For bayes, the divergent transitions among the draws.'),
-      draws: textOrNull('For bayes, the CSV file beside this one that holds the posterior draws.'),
+      draws: textOrNull('For bayes, the bootstrap and SIR: the CSV file beside this one that holds the draws.'),
     },
     {
       successLevel: textOrNull('The level that a binomial response counts as a success.'),
@@ -74,7 +74,7 @@ const FIT_TABLES = {
       analysis: ANALYSIS,
       term: TERM,
       estimate: figure('The estimate, or the posterior mean.'),
-      standardError: figure('Its standard error, or the posterior SD.'),
+      standardError: figure('Its standard error, or the SD of its draws.'),
       lower: figure('The lower limit of its 95% interval.'),
       upper: figure('The upper limit of its 95% interval.'),
       df: figure('The degrees of freedom of its t test.'),
@@ -148,6 +148,23 @@ const FIT_TABLES = {
 
 export const FIT_TABLE_NAMES = Object.keys(FIT_TABLES) as (keyof typeof FIT_TABLES)[];
 
+/** A result has these only if some analysis has `uncertainty`. */
+const RESAMPLING_TABLES = {
+  resampling: table('One row per analysis that has `uncertainty`.', {
+    analysis: ANALYSIS,
+    method: choice('Where its draws come from.', ['bootstrap', 'sir']),
+    attempts: integer("The bootstrap's fits, or the points at which SIR evaluated the likelihood."),
+    effectiveSize: number('How many independent draws they are worth: for the bootstrap, the fits that did not fail.'),
+    units: figure('For the bootstrap: the subjects, or sets of subjects who share a random effect, that it draws.'),
+    caution: textOrNull('Why the intervals are in doubt, or are not given.'),
+  }),
+  bootstrapFailures: table("One row per analysis and reason why some of its bootstrap's fits failed.", {
+    analysis: ANALYSIS,
+    reason: text('The reason.'),
+    count: integer('How many fits failed for it.'),
+  }),
+} as const;
+
 const PLOTS = record("What the report draws, thinned. The folder's CSV files hold the whole tables.", {
   profiles: table("Some subjects' observations.", {
     output: OUTPUT,
@@ -193,10 +210,10 @@ const PLOTS = record("What the report draws, thinned. The folder's CSV files hol
     every: integer('The number of draws from one that is kept to the next.'),
     draws: list('The draws.', FIGURES),
   }),
-  densities: table('Prior and posterior densities.', {
+  densities: table('The densities of priors, of posteriors, and of the draws of the bootstrap or SIR.', {
     analysis: ANALYSIS,
     term: TERM,
-    kind: choice('Which it is.', ['prior', 'posterior']),
+    kind: choice('Which it is.', ['prior', 'posterior', 'draws']),
     values: list('Values of the term.', FIGURES),
     densities: list('The density at each.', FIGURES),
   }),
@@ -216,6 +233,7 @@ export const FIT_SCHEMA = record(
     plots: PLOTS,
   },
   {
+    ...RESAMPLING_TABLES,
     interrupted: flag('Present if the fit was stopped. Only `fits` and `estimates` have rows, of the analyses begun.'),
     differences: list('For a control stream, each thing that was not done as it says.', { type: 'string' }),
     evaluated: record('Present under --evaluate, where nothing is estimated.', {

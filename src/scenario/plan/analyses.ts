@@ -22,6 +22,7 @@ import { planImputation } from './imputation.ts';
 import type { DrugEffect } from './method/drug-model.ts';
 import { planMethod } from './method/index.ts';
 import { planModel } from './model.ts';
+import { planUncertainty } from './uncertainty.ts';
 import { planWhere, refuseEventFree } from './where.ts';
 
 export interface AnalysisContext {
@@ -32,6 +33,8 @@ export interface AnalysisContext {
   readonly trial: Trial | undefined;
   readonly tolerances: Tolerances;
   readonly files: Files;
+  /** Why no analysis can have `uncertainty`, if none can. */
+  readonly whyNoDraws?: string;
 }
 
 type Estimator = Pick<AnalysisPlan, 'estimator' | 'outline'> & {
@@ -207,6 +210,9 @@ export function planAnalysis(
     where: filter?.where,
     impute: imputing?.plan,
     derived,
+    uncertainty:
+      written.uncertainty &&
+      planUncertainty(written.uncertainty, site.at('uncertainty'), { estimator, outline }, context),
     simulatedTerms,
     truth,
     chosen,

@@ -134,6 +134,10 @@ export function planPoint(written: WrittenPoint, site: Site, variables: Variable
     trial,
     tolerances: { ...DEFAULT_TOLERANCES, ...written.solver },
     files,
+    whyNoDraws:
+      source.kind === 'data'
+        ? written.looks && "cannot go with 'looks', whose bounds rest on the fit's own standard errors"
+        : "is for 'trialsim fit'; in a run, the spread of the estimates over the replicates does its job",
   };
   const analyses = site
     .at('analyses')

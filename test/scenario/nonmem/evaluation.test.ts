@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { DISK } from '../../../src/node/disk.ts';
 import { fitAnswer } from '../../../src/report/fit/answer.ts';
-import { fitScenario } from '../../../src/run/fit.ts';
 import { readScenario } from '../../../src/scenario/load.ts';
+import { fitHere } from '../../run/fit-here.ts';
 import { folderWith } from '../estimates/folder.ts';
 
 const stream = (input: string, code: string, method = 0) => `$PROBLEM
@@ -55,8 +55,8 @@ describe("a run's records", () => {
     tab: 'TABLE NO. 1\nID PRED\n1 7\n1 2\n2 3\n',
   };
 
-  test('are numbered as in its tables, which have those with MDV 101 too', () => {
-    const { result } = fitScenario(load(files), {});
+  test('are numbered as in its tables, which have those with MDV 101 too', async () => {
+    const { result } = await fitHere(load(files));
     expect(result.fits[0]).toMatchObject({ predictionsCompared: 2, predictionGap: 0 });
     expect(fitAnswer(result).sentences[0]).toBe('The import reproduces the NONMEM run.');
   });
@@ -89,31 +89,31 @@ describe('a subject with two modes', () => {
   test.each([
     ['a formula', `$PRED\n${formula}\nY = M + EPS(1)`],
     ['a solver', solved],
-  ])('has the objective of either, as its run had, under %s', (_, code) => {
+  ])('has the objective of either, as its run had, under %s', async (_, code) => {
     for (const objective of [fromZero, best]) {
       const files = {
         'a.ctl': stream('ID TIME DV MDV', code, 1),
         'd.csv': '1,0,0,1\n1,30,1.5,0\n',
         'a.ext': ext(objective),
       };
-      expect(fitScenario(load(files), {}).result.fits[0].objective).toBeCloseTo(objective, 2);
+      expect((await fitHere(load(files))).result.fits[0].objective).toBeCloseTo(objective, 2);
     }
   });
 });
 
 /** FO's objective for one record of 0, under `Y = f + ETA(1) + EPS(1)`. */
 const objectiveFor = (f: number) => Math.log(1.1) + f ** 2 / 1.1;
-const evaluated = (files: Record<string, string>, file?: string) =>
-  fitScenario(load(files, file), {}).result.fits[0].objective;
+const evaluated = async (files: Record<string, string>, file?: string) =>
+  (await fitHere(load(files, file))).result.fits[0].objective;
 
 describe('T in $DES', () => {
   test.each([
     ['a step', 'R = 0\nIF (T.GE.2) R = 0.1', 0.1 * (6 - 2), 0.1 * 3],
     ['a slope', 'R = 0.01*T', (0.01 * 6 ** 2) / 2, (0.01 * (13 ** 2 - 10 ** 2)) / 2],
-  ])('runs from 0 in a steady state, and then from the dose, under %s', (_, rate, inPeriod, afterDose) => {
+  ])('runs from 0 in a steady state, and then from the dose, under %s', async (_, rate, inPeriod, afterDose) => {
     const code = `$SUBROUTINES ADVAN13 TOL=9\n$MODEL COMP\n$PK\nK = THETA(1)\n$DES\n${rate}\nDADT(1) = -K*R*A(1)\n$ERROR\nY = F + ETA(1) + EPS(1)`;
     const files = { 'a.ctl': stream('ID TIME AMT SS II DV', code), 'd.csv': '1,10,1,1,6,0\n1,13,0,0,0,0\n' };
-    expect(evaluated(files)).toBeCloseTo(objectiveFor(Math.exp(-afterDose) / (1 - Math.exp(-inPeriod))), 3);
+    expect(await evaluated(files)).toBeCloseTo(objectiveFor(Math.exp(-afterDose) / (1 - Math.exp(-inPeriod))), 3);
   });
 });
 
@@ -124,13 +124,13 @@ describe('a compartment that no row observes', () => {
   const input = 'ID TIME AMT CMT DV';
   const [first, second] = [objectiveFor(Math.exp(-2)), objectiveFor(1 - Math.exp(-2))];
 
-  test('is not solved', () => {
+  test('is not solved', async () => {
     // The third compartment would grow without bound before time 2.
     const files = { 'a.ctl': stream(input, code('1 + A(3)**2')), 'd.csv': rows(1, 0) + rows(2, 2) };
-    expect(evaluated(files)).toBeCloseTo(first + second, 4);
+    expect(await evaluated(files)).toBeCloseTo(first + second, 4);
   });
 
-  test('is solved if a history observes it', () => {
+  test('is solved if a history observes it', async () => {
     const files = {
       'a.ctl': stream(input, code('K')),
       'b.ctl': stream(input, code('K')).replace('d.csv', 'h.csv'),
@@ -138,6 +138,6 @@ describe('a compartment that no row observes', () => {
       'h.csv': rows(1, 3),
       'a.yaml': 'model: a.ctl\ndata: {file: a.ctl}\nanalyses: {fit: {method: fo, history: {file: b.ctl}}}',
     };
-    expect(evaluated(files, 'a.yaml')).toBeCloseTo(second + objectiveFor(2), 4);
+    expect(await evaluated(files, 'a.yaml')).toBeCloseTo(second + objectiveFor(2), 4);
   });
 });

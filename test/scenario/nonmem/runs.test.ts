@@ -9,8 +9,8 @@ import { readInput } from '../../../src/languages/nonmem/input.ts';
 import { readRecords } from '../../../src/languages/nonmem/records.ts';
 import { DISK } from '../../../src/node/disk.ts';
 import { fitAnswer } from '../../../src/report/fit/answer.ts';
-import { fitScenario } from '../../../src/run/fit.ts';
 import { projectScenarioText, readScenario } from '../../../src/scenario/load.ts';
+import { fitHere } from '../../run/fit-here.ts';
 import { folderWith } from '../estimates/folder.ts';
 
 function records(items: string, options: string, text: string) {
@@ -100,9 +100,9 @@ function load(contents: Record<string, string>, file = 'a.ctl') {
   return readScenario(DISK, join(folderWith(contents), file), { command: 'fit', evaluate: true });
 }
 
-function predictions(scenario) {
-  const [header, ...rows] = fitScenario(scenario, {})
-    .files.find(({ name }) => name === 'predictions.csv')
+async function predictions(scenario) {
+  const [header, ...rows] = (await fitHere(scenario)).files
+    .find(({ name }) => name === 'predictions.csv')
     .text.trim()
     .split('\n');
   return rows.map((row) => Number(row.split(',')[header.split(',').indexOf('PRED')]));
@@ -118,9 +118,9 @@ describe('records', () => {
   const wanted = [50 * (1 - left(5)), 50 * (left(5) - left(8)), 250 * (1 - left(2)), 100 * (1 - left(5)) * left(2)];
   const own = 'model: a.ctl\ndata: {file: d.csv}\nanalyses: {fit: {method: fo}}';
 
-  test.each(['a.ctl', 'own.yaml'])("have PREDPP's meaning in %s", (file) => {
+  test.each(['a.ctl', 'own.yaml'])("have PREDPP's meaning in %s", async (file) => {
     const scenario = load({ 'a.ctl': stream(input, ONE_COMPARTMENT), 'd.csv': data, 'own.yaml': own }, file);
-    expect(predictions(scenario)).toEqual(wanted.map((value) => expect.closeTo(value, 3)));
+    expect(await predictions(scenario)).toEqual(wanted.map((value) => expect.closeTo(value, 3)));
   });
 
   test("leave a dose row's DV to the model, or to the rest of the scenario, and never to both", () => {
@@ -140,7 +140,7 @@ describe('records', () => {
     expect(() => withCode('IF (EVID.EQ.1) LAST = DV\nY = F + LAST')).toThrow('d.csv:1:7: the model reads DV as 9');
   });
 
-  test("an nlmixr2 model's compartments and endpoints go by name or by number", () => {
+  test("an nlmixr2 model's compartments and endpoints go by name or by number", async () => {
     const model = `f <- function() {
       ini({ k <- 0.1; a <- 1; b <- 1 })
       model({
@@ -154,7 +154,7 @@ describe('records', () => {
     }`;
     const rows = 'ID,TIME,AMT,CMT,DV\n1,0,100,central,.\n1,2,.,pd,1\n1,2,.,once,1\n2,0,100,2,.\n2,1,.,4,1\n';
     const scenario = load({ 'm.R': model, 'd.csv': rows, 's.yaml': own.replace('a.ctl', 'm.R') }, 's.yaml');
-    expect(predictions(scenario)).toEqual(
+    expect(await predictions(scenario)).toEqual(
       [200 * left(2), 100 * left(2), 200 * left(1)].map((value) => expect.closeTo(value, 3)),
     );
   });
@@ -171,18 +171,19 @@ describe('records', () => {
 });
 
 describe('items that change within a subject', () => {
-  const fitted = (code: string, data: string) =>
-    fitScenario(
-      load({ 'a.ctl': stream('ID TIME MDV X DV', code).replace('METHOD=0', 'METHOD=1 LAPLACE'), 'd.csv': data }),
-      {},
+  const fitted = async (code: string, data: string) =>
+    (
+      await fitHere(
+        load({ 'a.ctl': stream('ID TIME MDV X DV', code).replace('METHOD=0', 'METHOD=1 LAPLACE'), 'd.csv': data }),
+      )
     ).result.fits[0].objective;
   const density = (y: number, variance: number) => Math.exp(-(y ** 2) / (2 * variance)) / Math.sqrt(variance);
 
-  test('reach $MIX from the first observation', () => {
+  test('reach $MIX from the first observation', async () => {
     const code = '$CONTR DATA=(X)\n$MIX\nNSPOP = 2\nP(1) = X\nP(2) = 1 - X\n$PRED\nY = 3*MIXNUM + ETA(1) + EPS(1)';
     const term = (p: number, y: number) => -2 * Math.log(p * density(y - 3, 4.1) + (1 - p) * density(y - 6, 4.1));
     const data = '1,0,1,0,0\n1,1,0,0.2,4\n1,2,1,0.9,0\n2,0,0,0.7,7\n2,1,1,0.1,0';
-    expect(fitted(code, data)).toBeCloseTo(term(0.2, 4) + term(0.7, 7), 4);
+    expect(await fitted(code, data)).toBeCloseTo(term(0.2, 4) + term(0.7, 7), 4);
   });
 
   const LIMITED = `$PRED
@@ -194,9 +195,9 @@ IF (DV.LT.LIMIT) THEN
   Y = 0.25
 ENDIF`;
 
-  test('may not decide F_FLAG through a kept variable, as constant ones may', () => {
-    expect(fitted(LIMITED, '1,0,0,1,3\n2,0,0,2,3')).toBeCloseTo(-2 * Math.log(density(3, 4.1) * 0.25), 4);
-    expect(() => fitted(LIMITED, '1,0,0,1,3\n1,1,0,0,3')).toThrow("LIMIT may hold an earlier row's value");
+  test('may not decide F_FLAG through a kept variable, as constant ones may', async () => {
+    expect(await fitted(LIMITED, '1,0,0,1,3\n2,0,0,2,3')).toBeCloseTo(-2 * Math.log(density(3, 4.1) * 0.25), 4);
+    await expect(fitted(LIMITED, '1,0,0,1,3\n1,1,0,0,3')).rejects.toThrow("LIMIT may hold an earlier row's value");
   });
 });
 
@@ -211,8 +212,8 @@ describe('a run', () => {
     tab: `TABLE NO. 1\nID PRED\n1 2\n2 4\n1 ${last}\n`,
   });
 
-  test('is proved by its objective and its table', () => {
-    const { result } = fitScenario(load(run(objective, 6)), {});
+  test('is proved by its objective and its table', async () => {
+    const { result } = await fitHere(load(run(objective, 6)));
     expect(result.fits[0]).toMatchObject({
       subjects: 3,
       objective: expect.closeTo(objective, 8),
@@ -221,16 +222,16 @@ describe('a run', () => {
     expect(fitAnswer(result).sentences).toContain('The import reproduces the NONMEM run.');
   });
 
-  test('is not proved by figures that differ', () => {
-    const { sentences, cautions } = fitAnswer(fitScenario(load(run(objective + 1, 6.1)), {}).result);
+  test('is not proved by figures that differ', async () => {
+    const { sentences, cautions } = fitAnswer((await fitHere(load(run(objective + 1, 6.1)))).result);
     expect(sentences).not.toContain('The import reproduces the NONMEM run.');
     expect(cautions[0]).toContain('the objective differs, and PRED differs, most on record 3');
   });
 
-  test('is written as a scenario that reads the same data', () => {
+  test('is written as a scenario that reads the same data', async () => {
     const text = projectScenarioText(DISK, join(folderWith(run(0, 0)), 'a.ctl'));
     const scenario = load({ ...run(0, 0), 'a.yaml': text.replaceAll(/\S*a\.ctl/g, 'a.ctl') }, 'a.yaml');
     expect(scenario.title).toBe('Costs $5');
-    expect(predictions(scenario)).toEqual([0.1, 0.2, 0.3].map((value) => expect.closeTo(value, 8)));
+    expect(await predictions(scenario)).toEqual([0.1, 0.2, 0.3].map((value) => expect.closeTo(value, 8)));
   });
 });

@@ -103,11 +103,14 @@ function covarianceOf(
 }
 
 /** Each term's covariance as a nested fit found it: the reverse of `covarianceOf`. */
-export function nestedCovariances({ blocks }: RandomEffects, nested: Fit | undefined): Float64Array[] | undefined {
+export function nestedCovariances(
+  { blocks }: RandomEffects,
+  nested: Pick<Fit, 'terms'> | undefined,
+): Float64Array[] | undefined {
   return nested && blocks.map((block) => covarianceIn(nested, block));
 }
 
-function covarianceIn(fit: Fit, { names, size, units }: TermEffects): Float64Array {
+function covarianceIn(fit: Pick<Fit, 'terms'>, { names, size, units }: TermEffects): Float64Array {
   const estimate = (name: string): number => fit.terms.find((term) => term.name === name)?.estimate || 0;
   const deviations = names.slice(0, size).map((name) => estimate(name) / (estimate('sigma') || 1));
   const covariance = Matrix.zeros(size, size);

@@ -3,6 +3,7 @@ import { buildSchedule, countOccasions, scheduleKey } from '../../../model/sched
 import { remembered } from '../../../numerics/cache.ts';
 import { groupBy } from '../../../numerics/group-by.ts';
 import { subjectColumn } from '../../../trial/columns.ts';
+import { COPY } from '../../../trial/trial.ts';
 import { type Cluster, type Design, RecordKind, type TimeCourse } from '../likelihood/cluster.ts';
 import type { JointDensity } from '../likelihood/joint.ts';
 import type { HistoryPlan } from '../plan.ts';
@@ -44,10 +45,14 @@ export function clusterKey(
   { trial, binding }: ModelData,
   subject: number,
 ): number {
-  if (plan.levels.id === 'trial' && parameterModel.effects.length > 0) {
-    return subjectColumn(trial, 'trial').values[subject];
+  const shared =
+    plan.levels.id === 'trial' && parameterModel.effects.length > 0 ? 'trial' : binding.sameSubjects && 'id';
+  if (!shared) {
+    return subject;
   }
-  return binding.sameSubjects ? subjectColumn(trial, 'id').values[subject] : subject;
+  const { values, levels = [] } = subjectColumn(trial, shared);
+  const copy = trial.subjects.get(COPY)?.values[subject];
+  return copy ? values[subject] + copy * levels.length : values[subject];
 }
 
 export function readSample(joint: JointDensity, data: ModelData, history?: HistoryPlan): Sample {
