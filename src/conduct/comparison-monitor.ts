@@ -33,8 +33,8 @@ export abstract class ComparisonMonitor<Each extends Member = Member> {
   /** The trial has ended at the look just taken, and all of its analyses are there. */
   abstract end(analysis: LookAnalysis): void;
 
-  /** The bound on a member's z at its last look, as it is foreseen now, were the member tested alone. */
-  abstract lastBound(member: number): number;
+  /** The bound on a member's z at its last look, as it is foreseen now, were the member tested alone at this level. */
+  abstract lastBound(member: number, alpha: number): number;
 
   /** Whether later looks could change none of its rows. */
   get finished(): boolean {
@@ -87,9 +87,4 @@ export abstract class ComparisonMonitor<Each extends Member = Member> {
     const futile = this.finished && joined.length > 0 && joined.every(({ stopped }) => stopped !== 'end');
     return { bounds, stopped: decision === 'success' ? 'efficacy' : futile ? 'futility' : 'end' };
   }
-}
-
-/** Whether a significant result is a success, and not a sign of harm. */
-export function isBenefit({ side }: HypothesisResult, { hypothesis: { benefit } }: TestPlan): boolean {
-  return benefit === 0 || side === benefit;
 }

@@ -1,4 +1,5 @@
 import { type Graph, reachable, weightsAfter } from '../outcomes/comparisons/graph.ts';
+import type { Member } from './comparison-monitor.ts';
 import type { SpendingMember } from './spending-member.ts';
 
 export interface PassingRules {
@@ -10,7 +11,7 @@ export interface PassingRules {
 
 /** Passes alpha among members from look to look, by Maurer and Bretz's procedure. */
 export class GraphMonitor {
-  /** A node is rejected once all of its members are. */
+  /** A node is rejected once all of its members are. One without members never is. */
   constructor(
     private readonly rules: PassingRules,
     private readonly nodes: readonly (readonly SpendingMember[])[],
@@ -19,7 +20,7 @@ export class GraphMonitor {
   /** Decides the members that have a new test, and those past their last look, which may have gained alpha. */
   decide(): void {
     const { nodes, rules } = this;
-    const before = nodes.map((members) => members.every((member) => this.hasPassed(member)));
+    const before = this.rejectedSoFar();
     const rejected = this.rejections(before);
     // The level that decides a node is the one that it has while the others cross without its help.
     const levels = nodes.map((_, node) => {
@@ -36,11 +37,14 @@ export class GraphMonitor {
     this.stopUnreachable();
   }
 
-  /** The level that a member has now. */
-  levelOf(member: SpendingMember): number {
-    const { nodes, rules } = this;
-    const rejected = nodes.map((members) => members.every((other) => this.hasPassed(other)));
-    return rules.alpha * weightsAfter(rules.graph, rejected)[nodes.findIndex((members) => members.includes(member))];
+  /** The level that a member has now, or undefined if it is in no node. */
+  levelOf(member: Member): number | undefined {
+    const node = this.nodes.findIndex((members) => members.some((other) => other === member));
+    return node < 0 ? undefined : this.rules.alpha * weightsAfter(this.rules.graph, this.rejectedSoFar())[node];
+  }
+
+  private rejectedSoFar(): boolean[] {
+    return this.nodes.map((members) => members.length > 0 && members.every((member) => this.hasPassed(member)));
   }
 
   private hasPassed({ stopped, crossed }: SpendingMember): boolean {
@@ -58,7 +62,7 @@ export class GraphMonitor {
         const passes = (member: SpendingMember): boolean =>
           this.hasPassed(member) ||
           (isTested(member) && (harmPasses || member.isBeneficial) && member.crossesAt(alpha * weights[node]));
-        if (!rejected[node] && node !== heldBack && members.every(passes)) {
+        if (!rejected[node] && node !== heldBack && members.length > 0 && members.every(passes)) {
           rejected[node] = true;
           isGrowing = true;
         }

@@ -35,8 +35,7 @@ export class OnceMonitor extends ComparisonMonitor {
     }
   }
 
-  lastBound(): number {
-    const { hypothesis } = this.comparison;
-    return zOf(hypothesis.alpha, sidesOf(hypothesis));
+  lastBound(_member: number, alpha: number): number {
+    return zOf(alpha, sidesOf(this.comparison.hypothesis));
   }
 }

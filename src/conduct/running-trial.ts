@@ -1,5 +1,6 @@
 import { decideOnce } from '../outcomes/comparisons/decide.ts';
 import { rowsOfAll } from '../outcomes/comparisons/joint.ts';
+import { decideByGraph } from '../outcomes/comparisons/testing.ts';
 import type { DataCut } from '../outcomes/data-cut.ts';
 import type { EvaluationPlan } from '../outcomes/plan.ts';
 import type { EndpointValue, Look, Moment, ReplicateResult } from '../outcomes/replicate-result.ts';
@@ -40,7 +41,7 @@ export class RunningTrial {
   ) {
     if (plan.looks) {
       const enrolment = plannedEnrolment(planned);
-      const monitor = new TrialMonitor(plan.comparisons, plan.looks, planned.groups, options.futility);
+      const monitor = new TrialMonitor(plan, plan.looks, planned.groups, options.futility);
       this.progress = {
         monitor,
         looks: [],
@@ -90,10 +91,13 @@ export class RunningTrial {
     const { plan, planned, progress, options } = this;
     cut.take(plan.steps);
     progress?.monitor.end(cut);
-    const comparisons = rowsOfAll(
-      plan.comparisons,
-      (test, index) => progress?.monitor.decisionsOf(index) ?? decideOnce(test, cut, options.intervals),
-    ).flat();
+    const comparisons =
+      plan.testing && !progress
+        ? decideByGraph(plan.testing, cut, options.intervals)
+        : rowsOfAll(
+            plan.comparisons,
+            (test, index) => progress?.monitor.decisionsOf(index) ?? decideOnce(test, cut, options.intervals),
+          ).flat();
     const { outcomes, fits } = cut;
     const trial =
       plan.looks?.finish.includes(Infinity) && cut.cutoff ? endedAt(planned, cut.cutoff, plan.looks) : planned;

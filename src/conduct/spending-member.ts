@@ -1,8 +1,8 @@
 import type { TestPlan } from '../outcomes/comparisons/decide.ts';
-import type { HypothesisResult } from '../outcomes/comparisons/hypothesis-test.ts';
+import { type HypothesisResult, isBenefit } from '../outcomes/comparisons/hypothesis-test.ts';
 import type { Sequential } from '../outcomes/plan.ts';
 import { Boundary, sidesOf, zOf } from './boundary.ts';
-import { isBenefit, type Member } from './comparison-monitor.ts';
+import type { Member } from './comparison-monitor.ts';
 
 /** A member that is held against the bounds of whatever level a graph gives it. */
 export class SpendingMember implements Member {
@@ -39,7 +39,7 @@ export class SpendingMember implements Member {
   }
 
   get isBeneficial(): boolean {
-    return this.result !== undefined && isBenefit(this.result, this.comparison);
+    return this.result !== undefined && isBenefit(this.result, this.comparison.hypothesis);
   }
 
   crossesAt(alpha: number): boolean {

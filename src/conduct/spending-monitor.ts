@@ -56,10 +56,14 @@ export class SpendingMonitor extends ComparisonMonitor<SpendingMember> {
       }
     }
     const fraction = this.sequential.fractions[look];
-    // A node without `spending` is not analysed before the last look.
-    if (this.comparison.sequential || fraction === 1) {
-      this.test(this.resultsAt(analysis, look), fraction);
+    if (!this.comparison.sequential) {
+      // A node without `spending` is not analysed before the last look.
+      if (fraction < 1) {
+        return;
+      }
+      analysis.take(analysis.plan.steps);
     }
+    this.test(this.resultsAt(analysis, look), fraction);
   }
 
   /** When the trial ends early, `spending: none` is tested there with all of its alpha, but a graph's node fails. */
@@ -79,7 +83,7 @@ export class SpendingMonitor extends ComparisonMonitor<SpendingMember> {
     }
   }
 
-  lastBound(member: number, alpha: number = this.comparison.hypothesis.alpha): number {
+  lastBound(member: number, alpha: number): number {
     return this.members[member].boundary.last(alpha);
   }
 

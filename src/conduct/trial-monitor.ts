@@ -1,9 +1,10 @@
 import type { TestPlan } from '../outcomes/comparisons/decide.ts';
 import { bareDecision } from '../outcomes/comparisons/hypothesis-test.ts';
 import { rowsOfAll } from '../outcomes/comparisons/joint.ts';
-import type { ComparisonPlan, LooksPlan } from '../outcomes/plan.ts';
+import type { ComparisonPlan, EvaluationPlan, LooksPlan } from '../outcomes/plan.ts';
 import type { Decision } from '../outcomes/replicate-result.ts';
 import type { ComparisonMonitor } from './comparison-monitor.ts';
+import { GraphMonitor } from './graph-monitor.ts';
 import type { LookAnalysis } from './look-analysis.ts';
 import { OnceMonitor } from './once-monitor.ts';
 import { SpendingMonitor } from './spending-monitor.ts';
@@ -18,8 +19,12 @@ interface Claim {
   readonly open: boolean;
 }
 
-function monitorOf(comparison: TestPlan, futility: 'obeyed' | 'ignored'): ComparisonMonitor {
+function monitorOf(comparison: TestPlan, { count }: LooksPlan, futility: 'obeyed' | 'ignored'): ComparisonMonitor {
   const { sequential } = comparison;
+  if (!sequential && comparison.inGraph) {
+    const fractions = Array.from({ length: count }, (_, look) => (look + 1) / count);
+    return new SpendingMonitor(comparison, { spending: 'none', fractions, futility: [] });
+  }
   if (!sequential) {
     return new OnceMonitor(comparison);
   }
@@ -30,15 +35,25 @@ function monitorOf(comparison: TestPlan, futility: 'obeyed' | 'ignored'): Compar
 export class TrialMonitor {
   /** By the index of the comparison. A joint one has none. */
   private readonly monitors: readonly (ComparisonMonitor | undefined)[];
+  private readonly comparisons: readonly ComparisonPlan[];
+  /** The graph of `testing`. */
+  private readonly graph?: GraphMonitor;
   private looksTaken = 0;
 
   constructor(
-    private readonly comparisons: readonly ComparisonPlan[],
+    { comparisons, testing }: EvaluationPlan,
     private readonly looks: LooksPlan,
     private readonly groups: readonly string[],
     futility: 'obeyed' | 'ignored',
   ) {
-    this.monitors = comparisons.map((one) => (one.kind === 'joint' ? undefined : monitorOf(one, futility)));
+    this.comparisons = comparisons;
+    this.monitors = comparisons.map((one) => (one.kind === 'joint' ? undefined : monitorOf(one, looks, futility)));
+    if (testing) {
+      const nodes = testing.nodes.map(({ tests }) =>
+        tests.map(({ comparison, member }) => (this.monitors[comparison] as SpendingMonitor).members[member]),
+      );
+      this.graph = new GraphMonitor({ graph: testing.graph, alpha: testing.alpha, harmPasses: false }, nodes);
+    }
   }
 
   /** Takes the next look, for each comparison that has not stopped. */
@@ -49,6 +64,7 @@ export class TrialMonitor {
         monitor.look(analysis, look);
       }
     }
+    this.graph?.decide();
   }
 
   /**
@@ -87,9 +103,11 @@ export class TrialMonitor {
     this.monitors[comparison]?.stop(member, 'efficacy');
   }
 
-  /** The bound on a member's z at its last look, were it tested alone. */
+  /** The bound on a member's z at its last look, were it tested alone. A graph's node keeps the level it has, if any. */
   lastBound(comparison: number, member: number): number {
-    return this.monitors[comparison]?.lastBound(member) ?? Number.NaN;
+    const monitor = this.monitors[comparison];
+    const level = monitor && this.graph?.levelOf(monitor.members[member]);
+    return monitor ? monitor.lastBound(member, level || monitor.comparison.hypothesis.alpha) : Number.NaN;
   }
 
   /** Ends the trial at the look just taken, once all of its analyses are there. */

@@ -1,5 +1,6 @@
 import type { Place } from '../errors/input-error.ts';
 import type { ADJUSTMENTS } from './comparisons/adjust.ts';
+import type { TestingPlan } from './comparisons/testing.ts';
 import type { SPENDING_FUNCTIONS } from './spending/table.ts';
 import type { Endpoint } from './statistics/statistic.ts';
 import type { StatisticName } from './statistics/table.ts';
@@ -16,6 +17,7 @@ export interface EvaluationPlan {
   readonly steps: readonly Step[];
   readonly endpoints: readonly EndpointPlan[];
   readonly comparisons: readonly ComparisonPlan[];
+  readonly testing?: TestingPlan;
   readonly looks?: LooksPlan;
 }
 

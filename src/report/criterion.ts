@@ -1,6 +1,7 @@
 import { labelIn, variantIn } from '../keys/variants.ts';
 import { groupBy } from '../numerics/group-by.ts';
 import { ADJUSTMENTS } from '../outcomes/comparisons/adjust.ts';
+import { TESTING_FAMILY } from '../outcomes/comparisons/testing.ts';
 import { SPENDING_FUNCTIONS } from '../outcomes/spending/table.ts';
 import { type GroupTest, isRatio } from '../outcomes/tests/group-test.ts';
 import { GROUP_TESTS } from '../outcomes/tests/table.ts';
@@ -124,7 +125,9 @@ export function criterion(definition: ComparisonDefinition): string {
     testClause(definition),
     testOptions && `with ${testOptions}`,
     strata.length > 0 && `stratified by ${listOf(strata)}`,
-    adjust && `with ${labelIn(ADJUSTMENTS, adjust)}`,
+    adjust === TESTING_FAMILY
+      ? 'as far as the graph gives it that alpha'
+      : adjust && `with ${labelIn(ADJUSTMENTS, adjust)}`,
     spendingClause(definition),
     overGroups && `for ${overGroups === 'any' ? 'at least one group' : 'every group'}`,
   );

@@ -3,6 +3,7 @@ import { dropoutModel } from '../sim/dropout/table.ts';
 import type { SimulationPlan } from '../sim/plan.ts';
 import { type ComparisonLayout, comparisonLayouts, type FamilyLayout, familyLayouts } from './layout/comparisons.ts';
 import { type ForecastError, forecastErrors } from './layout/forecasts.ts';
+import { graphFamilies, graphRows } from './layout/graph.ts';
 import { eventsIgnored } from './layout/ignored.ts';
 import { type EventLayout, eventLayouts, type OutputLayout, outputLayouts } from './layout/records.ts';
 import {
@@ -11,6 +12,7 @@ import {
   type Threshold,
   thresholdLayouts,
 } from './layout/subject-outcomes.ts';
+import type { GraphRow } from './result.ts';
 
 /** All that a point's tables need to know of its plan. It is small, so that a journal can hold it. */
 export interface TallyLayout {
@@ -40,6 +42,7 @@ export interface TallyLayout {
   readonly comparisons: readonly ComparisonLayout[];
   /** Journals of earlier versions have none. */
   readonly families?: readonly FamilyLayout[];
+  readonly graph?: readonly GraphRow[];
   /** Journals of earlier versions have neither. */
   readonly subjectOutcomes?: readonly SubjectOutcomeLayout[];
   readonly thresholds?: readonly Threshold[];
@@ -89,7 +92,8 @@ export function layoutOf(plan: PointPlan): TallyLayout {
       ignoreAfter: eventsIgnored([outcome], outcomes),
     })),
     comparisons,
-    families: familyLayouts(plan, comparisons),
+    families: [...graphFamilies(plan.evaluation, comparisons), ...familyLayouts(plan, comparisons)],
+    graph: graphRows(plan.evaluation),
     subjectOutcomes: plan.shape.simulated ? subjectOutcomeLayouts(plan.evaluation) : [],
     thresholds: thresholdLayouts(plan.evaluation),
     simulated: plan.shape.simulated,

@@ -113,6 +113,7 @@ export function pointResult(layout: TallyLayout, tally: Tally, extras: PointExtr
     redraws: tally.redraws,
     comparisons: comparisonCounts(layout, tally),
     falsePositives: falsePositiveTable(extras.nullCheck),
+    graph: [...(layout.graph ?? [])],
     families: familyTable({ layout, tally }, extras.nullCheck),
     endpoints: tally.endpoints.map(({ name, group, values }) => ({
       name,

@@ -11,6 +11,9 @@ export type Result = RunResult | FitResult;
 /** One row of a table, as in `Row<PointResult, 'comparisons'>`. */
 export type ResultRow<Tables, Name extends keyof Tables> = Tables[Name] extends readonly (infer Item)[] ? Item : never;
 
+/** A node of the graph of `testing`. */
+export type GraphRow = ResultRow<Required<PointResult>, 'graph'>;
+
 /** The tables that describe the records of a point or of a real trial. */
 export type RecordTables = Pick<PointResult, 'groups' | 'outputs' | 'categories' | 'survival' | 'forecastErrors'>;
 

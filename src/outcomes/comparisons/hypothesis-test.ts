@@ -54,6 +54,11 @@ export interface ComparisonRow {
   readonly intervals: boolean;
 }
 
+/** Whether a significant result is a success, and not a sign of harm. */
+export function isBenefit({ side }: HypothesisResult, { benefit }: Hypothesis): boolean {
+  return benefit === 0 || side === benefit;
+}
+
 export function decisionOf(
   row: ComparisonRow,
   result: HypothesisResult,
@@ -68,7 +73,7 @@ export function decisionOf(
   return {
     name: row.name,
     group: row.group,
-    decision: significant && (hypothesis.benefit === 0 || side === hypothesis.benefit) ? 'success' : 'failure',
+    decision: significant && isBenefit(result, hypothesis) ? 'success' : 'failure',
     side: significant ? side : 0,
     estimate: test.estimate,
     lower,

@@ -1,3 +1,4 @@
+import { TESTING_FAMILY } from '../../outcomes/comparisons/testing.ts';
 import type { ComparisonPlan } from '../../outcomes/plan.ts';
 import type { GroupTest } from '../../outcomes/tests/group-test.ts';
 import type { Hypothesis } from '../../outcomes/tests/hypothesis.ts';
@@ -23,6 +24,8 @@ export interface FamilyLayout {
   readonly rows: readonly number[];
   /** Whether a success is false when there is no effect. That two comparisons agree is not. */
   readonly claimsEffect: boolean;
+  /** Whether a row that is made of several groups counts as one. */
+  readonly wholeRows?: boolean;
 }
 
 const BLANK = {
@@ -105,6 +108,7 @@ export function comparisonLayouts(plan: PointPlan): ComparisonLayout[] {
     const overGroups = ('overGroups' in comparison && comparison.overGroups) || null;
     const definition = {
       ...define(comparison, plan),
+      ...(comparison.inGraph && { adjust: TESTING_FAMILY }),
       overGroups,
       spending: sequential?.spending ?? null,
       spendingParameter: sequential?.parameter ?? null,

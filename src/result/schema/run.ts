@@ -20,6 +20,7 @@ import {
   COMPARED,
   COMPARISON_DEFINITION,
   ENDPOINT_DEFINITION,
+  GRAPH_TABLE,
   HEADING,
   RECORD_TABLES,
 } from './shared.ts';
@@ -190,7 +191,8 @@ const ADDED_TABLES = {
     share: figure('The share of subjects who have it.'),
     withdrawn: figure('The share of subjects who leave because of it, and so count in `dropout`.'),
   }),
-  families: table('One row per comparison of several groups.', {
+  graph: GRAPH_TABLE,
+  families: table('One row per comparison of several groups, and one named `testing` for the nodes of a graph.', {
     name: COMPARED.name,
     any: number('The share of replicates in which any of its groups succeeded.'),
     all: number('The share in which all of them did.'),

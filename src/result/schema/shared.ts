@@ -60,7 +60,7 @@ export const COMPARISON_DEFINITION = {
   alpha: figure('The level of the test.'),
   margins: list('The null value, or the limits of equivalence or precision.', { type: 'number' }),
   strata: list('The columns by which the test is stratified.', { type: 'string' }),
-  adjust: textOrNull('The correction over its groups.'),
+  adjust: textOrNull('The correction over its groups, or `testing` if a graph gives it its level.'),
   overGroups: textOrNull('any or all, if its groups are made one row.'),
   spending: textOrNull('The function by which alpha is spent over the looks.'),
   forecast: flag('Whether it rests on individual forecasts.'),
@@ -71,6 +71,15 @@ export const ADDED_TO_DEFINITION = {
   testOptions: textOrNull("The test's own options in words, such as its weights."),
   spendingParameter: figure('The gamma of `hsd`.'),
 } as const;
+
+export const GRAPH_TABLE = table('One row per node of the graph of `testing`.', {
+  node: text('The node.'),
+  ...COMPARED,
+  alpha: number('The level of the whole graph.'),
+  weight: number("The node's share of it at the start."),
+  passesTo: list('The nodes that it passes its alpha to when it succeeds.', { type: 'string' }),
+  shares: list('The share that each of those gets.', { type: 'number' }),
+});
 
 /** The tables that describe the subjects and their records, simulated or real. */
 export const RECORD_TABLES = {

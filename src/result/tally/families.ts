@@ -16,10 +16,14 @@ export function noFamily(): FamilyTally {
 
 const isSuccess = ({ decision }: Decision): boolean => decision === 'success';
 
-export function addFamily(tally: FamilyTally, { rows }: FamilyLayout, replicateResult: ReplicateResult): void {
+export function addFamily(
+  tally: FamilyTally,
+  { rows, wholeRows }: FamilyLayout,
+  replicateResult: ReplicateResult,
+): void {
   const { comparisons, ignoringFutility = comparisons } = replicateResult;
   const groupsIn = (decisions: readonly Decision[]): Decision[] =>
-    rows.flatMap((row) => decisions[row].groups ?? decisions[row]);
+    rows.flatMap((row) => (!wholeRows && decisions[row].groups) || decisions[row]);
   const groups = groupsIn(comparisons);
   if (groups.some(isSuccess)) {
     tally.any++;

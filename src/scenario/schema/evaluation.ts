@@ -4,11 +4,13 @@ import type { Written } from '../../keys/variants.ts';
 import { COMPARISON } from './comparisons.ts';
 import { LOOKS } from './looks.ts';
 import { ENDPOINT, OUTCOME } from './outcomes.ts';
+import { TESTING } from './testing.ts';
 
 export const EVALUATION_KEYS = {
   outcomes: named('Values of each subject, by name.', OUTCOME),
   endpoints: named('Summaries of an outcome in each group, by name.', ENDPOINT),
   comparisons: named('What counts as success, by name.', COMPARISON),
+  testing: TESTING,
   looks: LOOKS,
 } as const;
 

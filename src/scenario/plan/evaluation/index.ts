@@ -12,6 +12,7 @@ import { planLooks, planStopping } from './looks.ts';
 import { type Dependent, dependencyOrder } from './order.ts';
 import { outcomeColumns } from './outcome-columns.ts';
 import { planOutcome } from './outcomes.ts';
+import { planTesting } from './testing.ts';
 
 export { outcomeColumns };
 
@@ -40,7 +41,8 @@ export function planEvaluation(
   const shape = { ...context.shape, columns: [...context.shape.columns, ...columns] };
   // With `groups`, a file's subjects are re-randomised in a run.
   const isFit = context.data !== undefined && written.groups === undefined;
-  const comparisons = planComparisons(written, site, endpoints, { ...context, shape, isFit });
+  const alone = planComparisons(written, site, endpoints, { ...context, shape, isFit });
+  const { comparisons, testing } = planTesting(written, site, alone, context);
   const stopping = written.looks && planStopping(written.looks, site.at('looks'), comparisons, context);
 
   const graph = graphOf(outcomes, comparisons, site, context);
@@ -52,6 +54,7 @@ export function planEvaluation(
     steps,
     endpoints,
     comparisons,
+    testing,
     looks: looks && stopping && { ...looks, ...stopping, steps: stepsFor(atLooks) },
   };
 }
