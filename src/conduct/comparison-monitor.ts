@@ -1,12 +1,13 @@
 import { asRows, groupOf, type TestPlan } from '../outcomes/comparisons/decide.ts';
 import { bareDecision, decisionOf, type HypothesisResult } from '../outcomes/comparisons/hypothesis-test.ts';
-import type { Decision } from '../outcomes/replicate-result.ts';
+import type { Decision, Spread } from '../outcomes/replicate-result.ts';
 import type { LookAnalysis } from './look-analysis.ts';
 
 /** One member of a comparison's family, a group or a term, from look to look. */
 export interface Member {
   /** The bound on its own z at each look that it got to, or NaN where it had none. */
   readonly bounds: number[];
+  readonly spreads?: (Spread | undefined)[];
   /** Its latest test, which its row reports. */
   result?: HypothesisResult;
   /** Whether a test was significant, on whichever side. */
@@ -62,14 +63,14 @@ export abstract class ComparisonMonitor<Each extends Member = Member> {
   /** The comparison's rows, as they stand. */
   decisions(groups: readonly string[]): Decision[] {
     const { comparison, members } = this;
-    const family = members.map(({ result, crossed, bounds, stopped = 'end' }, index): Decision => {
+    const family = members.map(({ result, crossed, bounds, spreads, stopped = 'end' }, index): Decision => {
       const row = { name: comparison.name, group: groupOf(comparison, index, groups), intervals: false };
       const tested = result ? decisionOf(row, result, comparison.hypothesis, crossed) : bareDecision(row, 'undecided');
       if (stopped !== 'end' && !crossed) {
         const isWin = stopped === 'efficacy';
         Object.assign(tested, { decision: isWin ? 'success' : 'failure', side: (isWin && result?.side) || 0 });
       }
-      return Object.assign(tested, { sequence: { bounds, stopped } });
+      return Object.assign(tested, { sequence: { bounds, spreads, stopped } });
     });
     return asRows(comparison, family).map((row) =>
       row.sequence ? row : { ...row, sequence: this.jointSequence(row) },

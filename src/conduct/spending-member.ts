@@ -1,12 +1,15 @@
 import type { TestPlan } from '../outcomes/comparisons/decide.ts';
 import { type HypothesisResult, isBenefit } from '../outcomes/comparisons/hypothesis-test.ts';
 import type { Sequential } from '../outcomes/plan.ts';
+import type { Spread } from '../outcomes/replicate-result.ts';
+import { isRatio } from '../outcomes/tests/group-test.ts';
 import { Boundary, sidesOf, zOf } from './boundary.ts';
 import type { Member } from './comparison-monitor.ts';
 
 /** A member that is held against the bounds of whatever level a graph gives it. */
 export class SpendingMember implements Member {
   readonly bounds: number[] = [];
+  readonly spreads: (Spread | undefined)[] = [];
   result?: HypothesisResult;
   crossed = false;
   stopped?: Member['stopped'];
@@ -33,8 +36,13 @@ export class SpendingMember implements Member {
     this.z = zOf(result.p, this.sides);
     this.fraction = fraction;
     this.isDue = true;
-    if (!('reason' in result.test)) {
-      this.boundary.add(fraction, result.test.information);
+    if ('reason' in result.test) {
+      return;
+    }
+    const { information, standardError, df, onLogs = false } = result.test;
+    this.boundary.add(fraction, information);
+    if (onLogs === (this.comparison.kind === 'groups' && isRatio(this.comparison.measure))) {
+      this.spreads[this.bounds.length - 1] = { standardError, df };
     }
   }
 

@@ -64,5 +64,16 @@ export interface Decision {
    * With `spending`: the bound on its own z at each look that it got to (NaN where it could not be tested), and why it
    * stopped at the last of them. A stop for harm counts as futility.
    */
-  readonly sequence?: { readonly bounds: readonly number[]; readonly stopped: 'efficacy' | 'futility' | 'end' };
+  readonly sequence?: {
+    readonly bounds: readonly number[];
+    /** At each of those looks where its bound is one on the estimate too. */
+    readonly spreads?: readonly (Spread | undefined)[];
+    readonly stopped: 'efficacy' | 'futility' | 'end';
+  };
+}
+
+/** The standard error of an estimate, or for a ratio of its logarithm, with its degrees of freedom. */
+export interface Spread {
+  readonly standardError: number;
+  readonly df: number;
 }

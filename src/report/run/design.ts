@@ -130,20 +130,39 @@ function durationFigure(sweep: Sweep, timeUnit: string | null): Figure[] {
   });
 }
 
+/** The estimates that cross a look's bound. Those of an equivalence test lie between its two limits. */
+function crossingEffects(
+  { effectBelow = null, effectAbove = null }: ResultRow<PointResult, 'looks'>,
+  isBetween: boolean,
+): string {
+  if (isBetween && effectBelow !== null && effectAbove !== null) {
+    return effectAbove < effectBelow ? formatInterval(effectAbove, effectBelow) : 'none';
+  }
+  return [formatInterval(null, effectBelow), formatInterval(effectAbove, null)].filter(Boolean).join(' or ');
+}
+
 function lookTable(sweep: Sweep): ReportTable[] {
+  const isEquivalence = (name: string): boolean =>
+    sweep.points[0].comparisons.some((row) => row.name === name && row.alternative === 'equivalence');
   const columns: Column<ResultRow<PointResult, 'looks'>>[] = [
     textColumn('Comparison', rowLabel),
     numberColumn('Look', ({ look }) => `${look}`),
     numberColumn('Mean time', ({ meanTime }) => formatNumber(meanTime)),
     numberColumn('Mean subjects', ({ meanSubjects }) => formatNumber(meanSubjects)),
     numberColumn('z bound', ({ bound }) => formatNumber(bound)),
+    numberColumn('Nominal p', ({ nominalP }) => formatNumber(nominalP, 2)),
+    numberColumn('Estimate needed', (row) => crossingEffects(row, isEquivalence(row.name))),
     numberColumn('Efficacy', ({ efficacy }) => formatPercent(efficacy)),
     numberColumn('Futility', ({ futility, futilityBound }) =>
       futility > 0 || futilityBound !== null ? formatPercent(futility) : '',
     ),
     numberColumn('Ran out first', ({ short }) => (short > 0 ? formatCount(short) : '')),
   ];
-  return sweptTable(sweep, ({ looks }) => looks, columns, { file: 'looks.csv' });
+  const note = [
+    'A bound is a mean over the replicates that had one there. The estimate needed reaches it at the mean standard error.',
+    sweep.points.some(({ graph }) => graph?.length) && 'Under the graph, it includes any alpha that was passed on.',
+  ];
+  return sweptTable(sweep, ({ looks }) => looks, columns, { file: 'looks.csv', note });
 }
 
 function durationTable(sweep: Sweep, timeUnit: string | null): ReportTable[] {

@@ -14,6 +14,7 @@ import type { TallyLayout } from '../layout.ts';
 import { addValue, type Moments, meanOf, mergeMoments, noMoments } from '../moments.ts';
 import { rateOf } from '../rate.ts';
 import { finite, type PointResult, type ResultRow } from '../result.ts';
+import { addSpread, boundForms, mergeSpread, noSpread, type SpreadTally } from './bounds.ts';
 import { countReason, mergeReasons, type Reasons, totalOf } from './counts.ts';
 
 const DURATION_BINS = 30;
@@ -24,6 +25,8 @@ interface LookTally {
   /** In how many replicates the trial ended before the look's count of events. */
   short: number;
   readonly bounds: Moments;
+  /** A journal of an earlier version has none, but its tallies are only ever merged into new ones. */
+  readonly spread: SpreadTally;
   readonly times: Moments;
   readonly subjects: Moments;
 }
@@ -73,6 +76,7 @@ export function noComparison({ looks }: ComparisonLayout): ComparisonTally {
       futility: 0,
       short: 0,
       bounds: noMoments(),
+      spread: noSpread(),
       times: noMoments(),
       subjects: noMoments(),
     })),
@@ -102,10 +106,14 @@ export function addDecision(tally: ComparisonTally, row: number, replicateResult
   if (!decided.sequence || !looks || tally.looks.length === 0) {
     return;
   }
-  const { bounds, stopped } = decided.sequence;
+  const { bounds, spreads, stopped } = decided.sequence;
   bounds.forEach((bound, look) => {
     const own = tally.looks[look];
     addValue(own.bounds, bound);
+    const spread = spreads?.[look];
+    if (spread && !Number.isNaN(bound)) {
+      addSpread(own.spread, spread);
+    }
     addValue(own.times, looks[look].time);
     addValue(own.subjects, looks[look].subjects);
     if (!looks[look].reached) {
@@ -135,6 +143,7 @@ export function mergeComparison(tally: ComparisonTally, later: ComparisonTally):
     for (const key of ['bounds', 'times', 'subjects'] as const) {
       mergeMoments(own[key], later.looks[look][key]);
     }
+    mergeSpread(own.spread, later.looks[look].spread);
   });
 }
 
@@ -162,12 +171,13 @@ export function comparisonTable(
 }
 
 export function lookTable(layout: TallyLayout, tallies: ComparisonTally[], replicates: number): PointResult['looks'] {
-  return layout.comparisons.flatMap(({ name, group, looks }, row) =>
-    tallies[row].looks.map(({ bounds, efficacy, futility, times, subjects, short }, look) => ({
+  return layout.comparisons.flatMap(({ name, group, looks, definition }, row) =>
+    tallies[row].looks.map(({ bounds, spread, efficacy, futility, times, subjects, short }, look) => ({
       name,
       group,
       look: look + 1,
       bound: finite(meanOf(bounds)),
+      ...boundForms(meanOf(bounds), spread, definition),
       futilityBound: finite(looks[look]),
       efficacy: efficacy / replicates,
       futility: futility / replicates,
