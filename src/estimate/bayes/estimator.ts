@@ -10,6 +10,7 @@ import type { Target } from '../nonlinear/problem.ts';
 import { findStarts } from '../nonlinear/search/automatic-start.ts';
 import { posteriorTerm } from '../posterior-term.ts';
 import { approximate } from './approximation.ts';
+import { partApproximations } from './mixture-jumps.ts';
 import type { BayesPlan } from './plan.ts';
 import { Population } from './population.ts';
 import { type Posterior, Sampler } from './sample.ts';
@@ -71,7 +72,8 @@ export function estimateByBayes(
     return { estimates: failure(FAILURES.notFinite, starts[0], Number.NaN, rows) };
   }
 
-  const sampler = new Sampler(problem, population, approximation);
+  const mixtures = partApproximations(plan, parameters, { population, approximation }, likelihood);
+  const sampler = new Sampler(problem, population, approximation, mixtures);
   const stream = branch(streamAt(seed, 'posterior'), replicate);
   const attempt = (number: number): { posterior: Posterior; terms: Term[]; reason: string | undefined } => {
     const posterior = sampler.run(plan, ACCEPTANCES[number], branch(stream, number));

@@ -1,34 +1,36 @@
 import type { FromSchema } from 'json-schema-to-ts';
+import { mixture } from '../../keys/mixture.ts';
 import { choice, element, integer, list, named, number, text } from '../../keys/schema.ts';
 
 const positive = (description: string) => number(description, { exclusiveMinimum: 0 });
 
-const PRIOR = element(
-  "A distribution on the parameter's own scale.",
-  {
-    distribution: choice('Its family.', [
-      'normal',
-      'halfNormal',
-      'lognormal',
-      'uniform',
-      'beta',
-      'gamma',
-      'inverseGamma',
-    ]),
-    mean: number('For normal.'),
-    sd: positive('For normal and halfNormal; for lognormal, the SD of the logarithm.'),
-    median: positive('For lognormal.'),
-    min: number('For uniform.'),
-    max: number('For uniform.'),
-    a: positive('For beta: the first shape.'),
-    b: positive('For beta: the second shape.'),
-    shape: positive('For gamma and inverseGamma.'),
-    rate: positive('For gamma.'),
-    scale: positive('For inverseGamma.'),
-    of: choice("Puts an SD's prior on its square.", ['variance']),
-  },
-  ['distribution'],
-);
+const PRIOR_KEYS = {
+  distribution: choice('Its family.', [
+    'normal',
+    'halfNormal',
+    'lognormal',
+    'uniform',
+    'beta',
+    'gamma',
+    'inverseGamma',
+  ]),
+  mean: number('For normal.'),
+  sd: positive('For normal and halfNormal; for lognormal, the SD of the logarithm.'),
+  median: positive('For lognormal.'),
+  min: number('For uniform.'),
+  max: number('For uniform.'),
+  a: positive('For beta: the first shape.'),
+  b: positive('For beta: the second shape.'),
+  shape: positive('For gamma and inverseGamma.'),
+  rate: positive('For gamma.'),
+  scale: positive('For inverseGamma.'),
+  of: choice("Puts an SD's prior on its square.", ['variance']),
+} as const;
+
+const PRIOR = mixture("A distribution on the parameter's own scale. A list is a mixture.", PRIOR_KEYS, [
+  'distribution',
+]);
+const PART = element('', PRIOR_KEYS, ['distribution']);
 
 export const BAYES_KEYS = {
   priors: named('For `bayes`: a prior for every estimated parameter that `priorFrom` does not cover.', PRIOR),
@@ -60,4 +62,4 @@ export const BAYES_KEYS = {
 const BAYES = element('', BAYES_KEYS);
 
 export type WrittenBayes = FromSchema<typeof BAYES>;
-export type WrittenPrior = FromSchema<typeof PRIOR>;
+export type WrittenPrior = FromSchema<typeof PART>;

@@ -1,4 +1,4 @@
-import type { Prior } from './priors.ts';
+import type { Mixture } from './priors.ts';
 
 /** A normal prior on several parameters at once, each on its own free scale. */
 export interface JointPrior {
@@ -10,7 +10,7 @@ export interface JointPrior {
 
 export interface BayesPlan {
   /** A prior for each of the model's parameters, but for those that are fixed or in `joint`. */
-  readonly priors: readonly (Prior | undefined)[];
+  readonly priors: readonly (Mixture | undefined)[];
   readonly joint?: JointPrior;
   readonly chains: number;
   readonly draws: number;

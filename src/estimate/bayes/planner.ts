@@ -1,5 +1,6 @@
 import type { Site } from '../../errors/site.ts';
 import { suggest } from '../../errors/suggest.ts';
+import { planMixture } from '../../keys/mixture.ts';
 import type { PopulationParameter } from '../../model/ir/model.ts';
 import { cholesky } from '../../numerics/dense.ts';
 import { scaleRange, scaleSlope, toFree } from '../../numerics/scale.ts';
@@ -7,7 +8,7 @@ import type { EstimatorContext } from '../estimators/estimator.ts';
 import type { PlannedParameter } from '../nonlinear/plan.ts';
 import type { WrittenBayes, WrittenPrior } from './keys.ts';
 import type { BayesPlan, JointPrior } from './plan.ts';
-import { densityOf, FAMILIES, type Prior } from './priors.ts';
+import { densityOf, FAMILIES, type Mixture, mixtureDensity, type Prior } from './priors.ts';
 
 /** How far a normal log density falls over one SD. */
 const VAGUE_FALL = 0.5;
@@ -54,10 +55,24 @@ function checkRange(prior: Prior, site: Site, { name, scale }: PopulationParamet
   }
 }
 
+/** A trajectory that ran into values without a density would diverge. */
+function refuseGap(mixture: Mixture, site: Site): void {
+  const [first, ...others] = mixture.map(densityOf).sort((a, b) => a.low - b.low);
+  let reach = first.high;
+  for (const { low, high } of others) {
+    if (low > reach) {
+      site.fail(
+        `these parts leave out the values between ${reach} and ${low}, which the sampler cannot cross; add a part that covers them`,
+      );
+    }
+    reach = Math.max(reach, high);
+  }
+}
+
 function planJointPrior(
   written: NonNullable<WrittenBayes['priorFrom']>,
   site: Site,
-  taken: readonly (Prior | undefined)[],
+  taken: BayesPlan['priors'],
   context: EstimatorContext,
 ): JointPrior {
   const { parameters } = context;
@@ -104,15 +119,19 @@ export function planBayes(written: WrittenBayes, site: Site, context: EstimatorC
   if (model.penalty !== undefined) {
     site.at('method').fail("method: bayes takes its priors from 'priors', so the model cannot have a prior of its own");
   }
-  const priors: (Prior | undefined)[] = parameters.map(() => undefined);
+  const priors: (Mixture | undefined)[] = parameters.map(() => undefined);
   for (const [name, stated, at] of site.at('priors').entries(written.priors)) {
     const source = context.parameterNamed(name, (reason) => at.failAtKey(reason));
     if (parameters[source].fixed) {
       at.failAtKey(`'${name}' is fixed, so it has no prior`);
     }
-    const prior = readPrior(stated, at, model.parameters[source]);
-    checkRange(prior, at, model.parameters[source], parameters[source]);
-    const { low, high } = densityOf(prior);
+    const prior = planMixture<WrittenPrior, Prior>(stated, at, (writtenPart, partSite) => {
+      const part = readPrior(writtenPart, partSite, model.parameters[source]);
+      checkRange(part, partSite, model.parameters[source], parameters[source]);
+      return part;
+    });
+    refuseGap(prior, at);
+    const { low, high } = mixtureDensity(prior);
     const { initial } = parameters[source];
     if (context.hasInitial(name) && (initial < low || initial > high)) {
       site.at('initial', name).fail(`the prior of '${name}' rules out this value: it runs from ${low} to ${high}`);

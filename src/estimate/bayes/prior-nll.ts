@@ -3,7 +3,7 @@ import { normalDensity } from '../../numerics/distributions.ts';
 import { fromFree, type Scale, scaleRange, scaleSlope, toFree } from '../../numerics/scale.ts';
 import type { PlannedParameter } from '../nonlinear/plan.ts';
 import type { BayesPlan, JointPrior } from './plan.ts';
-import { type Density, densityOf } from './priors.ts';
+import { type Density, mixtureDensity } from './priors.ts';
 
 /** The derivative of log(d value / d free) by the value. */
 function logJacobianDerivative(scale: Scale, value: number): number {
@@ -52,7 +52,7 @@ export class PriorNll {
   ) {
     this.margins = rows.map((row) => {
       const prior = priors[parameters[row].source];
-      return prior ? densityOf(prior) : marginOf(joint as JointPrior, parameters[row]);
+      return prior ? mixtureDensity(prior) : marginOf(joint as JointPrior, parameters[row]);
     });
     this.independent = rows.flatMap((row, at) => (joint?.sources.includes(row) ? [] : at));
     if (joint) {

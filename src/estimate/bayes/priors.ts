@@ -1,5 +1,6 @@
 import logGamma from '@stdlib/math-base-special-gammaln';
 import { LOG_TWO_PI } from '../../numerics/distributions.ts';
+import { normalisedWeights } from '../../numerics/weights.ts';
 
 export type Family = 'normal' | 'halfNormal' | 'lognormal' | 'uniform' | 'beta' | 'gamma' | 'inverseGamma';
 
@@ -10,6 +11,9 @@ export interface Prior {
   /** Whether the distribution is that of the parameter's square. */
   readonly onSquare: boolean;
 }
+
+/** A parameter's prior, which usually has one part. */
+export type Mixture = readonly (Prior & { readonly weight: number })[];
 
 /** A distribution of one parameter. */
 export interface Density {
@@ -114,5 +118,33 @@ export function densityOf({ family, settings, onSquare }: Prior): Density {
     centre: root(density.centre),
     logDensity: (x) => density.logDensity(x * x) + Math.log(2 * x),
     score: (x) => 2 * x * density.score(x * x) + 1 / x,
+  };
+}
+
+/** A mixture's range is that of all its parts, and its centre that of the heaviest. */
+export function mixtureDensity(mixture: Mixture): Density {
+  const parts = mixture.map(densityOf);
+  if (parts.length === 1) {
+    return parts[0];
+  }
+  const weights = mixture.map(({ weight }) => weight);
+  const logTerms = (x: number): number[] =>
+    parts.map(({ low, high, logDensity }, at) =>
+      x > low && x < high ? Math.log(weights[at]) + logDensity(x) : -Infinity,
+    );
+  return {
+    low: Math.min(...parts.map(({ low }) => low)),
+    high: Math.max(...parts.map(({ high }) => high)),
+    centre: parts[weights.indexOf(Math.max(...weights))].centre,
+    logDensity(x) {
+      const terms = logTerms(x);
+      const most = Math.max(...terms);
+      return most === -Infinity ? most : most + Math.log(terms.reduce((sum, term) => sum + Math.exp(term - most), 0));
+    },
+    score: (x) =>
+      normalisedWeights(logTerms(x)).reduce(
+        (sum, share, at) => (share > 0 ? sum + share * parts[at].score(x) : sum),
+        0,
+      ),
   };
 }

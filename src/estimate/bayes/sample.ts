@@ -10,6 +10,7 @@ import { MarginalLikelihood } from '../nonlinear/likelihood/marginal.ts';
 import type { MarginalEvaluation } from '../nonlinear/likelihood/marginal-evaluation.ts';
 import type { Problem } from '../nonlinear/problem.ts';
 import type { NormalApproximation } from './approximation.ts';
+import { jumpBetweenParts } from './mixture-jumps.ts';
 import type { BayesPlan } from './plan.ts';
 import type { Population } from './population.ts';
 import { chanceOfLargerResiduals, drawClass, drawEffects } from './predictive.ts';
@@ -56,6 +57,8 @@ export class Sampler {
     private readonly problem: Problem,
     private readonly population: Population,
     private readonly approximation: NormalApproximation,
+    /** For each mixture prior, the approximation under each of its parts. */
+    private readonly mixtures: readonly (readonly NormalApproximation[])[],
   ) {
     const { joint, plan } = problem.analysis;
     const { integrated, sampled } = divideClusters(problem);
@@ -91,7 +94,10 @@ export class Sampler {
     const checkEvery = analysis.plan.binding.simulated ? 0 : Math.ceil((chains * length) / PREDICTIVE_DRAWS);
     const multimodal = effects.filter((cluster) => cluster.hasSeveralModes);
     const jump = (point: Float64Array, random: Random): boolean =>
-      multimodal.filter((cluster) => cluster.jump(population.valuesAt(point), point, random)).length > 0;
+      [
+        ...multimodal.map((cluster) => cluster.jump(population.valuesAt(point), point, random)),
+        ...this.mixtures.map((parts) => jumpBetweenParts(parts, objective, point, random)),
+      ].includes(true);
     const settings = { warmup, draws: length, acceptance, onTransition: monitor.iterate, jump };
     const sampleChain = (chain: number): Chain => {
       const draws = population.rows.map(() => new Float64Array(length));

@@ -169,3 +169,33 @@ describe('the posterior', () => {
     }
   });
 });
+
+describe('a mixture prior', () => {
+  const MEAN = `[LONGITUDINAL]
+input = {level, a}
+EQUATION:
+f = level
+DEFINITION:
+y = {distribution=normal, prediction=f, errorModel=constant(a)}`;
+  const normal = (weight, mean, sd) => ({ weight, distribution: 'normal', mean, sd });
+  const uniform = (weight, min, max) => ({ weight, distribution: 'uniform', min, max });
+
+  // One observation of 1 with an SD of 10. The shares above 0 are from R's integrate() of the prior times dnorm(1, x, 10).
+  it.each([
+    ['far apart', [normal(0.7, -10, 0.2), normal(0.3, 10, 0.4)], 0.3436],
+    ['of different ranges', [uniform(0.5, 0, 8), normal(0.5, -5, 5)], 0.6362],
+  ])('has parts %s drawn in their exact shares', async (_, level, above) => {
+    const fit = await fitTo([[1]], MEAN, { priors: { level }, fixed: { a: 10 } });
+    const { draws } = fit.terms.find(({ name }) => name === 'level').posterior;
+    expect(Math.abs(draws.filter((draw) => draw > 0).length / draws.length - above)).toBeLessThan(0.03);
+    expect(fit.status).toBe('converged');
+  });
+
+  it.each([
+    [[normal(0.7, 1, 1), normal(0.2, 1, 5)], /priors\.a:.*add up to 0\.9/],
+    [[normal(0.7, 1, 1), normal(0.3, -9, 1)], /priors\.a.1.?:.*outside the range of 'a'/],
+    [[uniform(0.5, 4, 5), uniform(0.5, 1, 2)], /leave out the values between 2 and 4/],
+  ])('refuses %j', async (a, message) => {
+    await expect(planFor([[1]], MEAN, { priors: { a }, fixed: { level: 1 } })).rejects.toThrow(message);
+  });
+});
