@@ -18,6 +18,8 @@ export class SpendingMember implements Member {
   isDue = false;
   /** Where the z that meets the bound is adjusted for other groups: turns the bound into one on its own z. */
   ownBound?: (bound: number) => number;
+  /** In a closed test: whether it crosses a bound, which its own z does not settle. */
+  crossesBound?: (bound: number) => boolean;
   private readonly sides: 1 | 2;
   private z = Number.NaN;
   private fraction = 0;
@@ -51,7 +53,8 @@ export class SpendingMember implements Member {
   }
 
   crossesAt(alpha: number): boolean {
-    return this.z > this.boundAt(alpha);
+    const bound = this.boundAt(alpha);
+    return this.crossesBound && !Number.isNaN(bound) ? this.crossesBound(bound) : this.z > bound;
   }
 
   /** Decides its latest test at this level. One that is past its last look is decided again at a higher level. */
@@ -59,7 +62,7 @@ export class SpendingMember implements Member {
     const look = this.bounds.length - 1;
     const bound = this.boundAt(alpha);
     this.bounds[look] = Number.isFinite(bound) ? (this.ownBound?.(bound) ?? bound) : Number.NaN;
-    this.crossed = this.z > bound;
+    this.crossed = this.crossesAt(alpha);
     this.isDue = false;
     if (this.crossed && this.isBeneficial) {
       this.stopped = 'efficacy';

@@ -3,6 +3,7 @@ import { bareDecision } from '../outcomes/comparisons/hypothesis-test.ts';
 import { rowsOfAll } from '../outcomes/comparisons/joint.ts';
 import type { ComparisonPlan, EvaluationPlan, LooksPlan } from '../outcomes/plan.ts';
 import type { Decision } from '../outcomes/replicate-result.ts';
+import { CombinationMonitor } from './combination/combination-monitor.ts';
 import type { ComparisonMonitor } from './comparison-monitor.ts';
 import { GraphMonitor } from './graph-monitor.ts';
 import type { LookAnalysis } from './look-analysis.ts';
@@ -20,7 +21,7 @@ interface Claim {
 }
 
 function monitorOf(comparison: TestPlan, { count }: LooksPlan, futility: 'obeyed' | 'ignored'): ComparisonMonitor {
-  const { sequential } = comparison;
+  const { sequential, combination } = comparison;
   if (!sequential && comparison.inGraph) {
     const fractions = Array.from({ length: count }, (_, look) => (look + 1) / count);
     return new SpendingMonitor(comparison, { spending: 'none', fractions, futility: [] });
@@ -28,7 +29,8 @@ function monitorOf(comparison: TestPlan, { count }: LooksPlan, futility: 'obeyed
   if (!sequential) {
     return new OnceMonitor(comparison);
   }
-  return new SpendingMonitor(comparison, futility === 'obeyed' ? sequential : { ...sequential, futility: [] });
+  const rules = futility === 'obeyed' ? sequential : { ...sequential, futility: [] };
+  return combination ? new CombinationMonitor(comparison, rules, combination) : new SpendingMonitor(comparison, rules);
 }
 
 /** Follows all the comparisons of one trial through its looks, and tells which groups have stopped and when it ends. */

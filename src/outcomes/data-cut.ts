@@ -47,6 +47,11 @@ export class DataCut implements View {
     this.whole = { ...setting.trial, subjects: this.subjects };
   }
 
+  /** The same trial at another cutoff, with no step taken yet. */
+  at(cutoff: Cutoff): DataCut {
+    return new DataCut(this.setting, cutoff);
+  }
+
   seen(): Trial {
     const { whole, cutoff, plan } = this;
     this.cut ??= cutoff && plan.looks ? cutAt(whole, cutoff, plan.looks) : whole;

@@ -1,5 +1,6 @@
 import type { Place } from '../errors/input-error.ts';
 import type { ADJUSTMENTS } from './comparisons/adjust.ts';
+import type { INTERSECTIONS } from './comparisons/intersections.ts';
 import type { TestingPlan } from './comparisons/testing.ts';
 import type { SPENDING_FUNCTIONS } from './spending/table.ts';
 import type { Endpoint } from './statistics/statistic.ts';
@@ -47,11 +48,30 @@ export interface Sequential {
   readonly futility: readonly number[];
 }
 
+/** An inverse-normal combination test. Its weights come from the comparison's `fractions`. */
+export interface Combination {
+  /** For a closed test of several groups, the test of each intersection. */
+  readonly intersection?: keyof typeof INTERSECTIONS;
+  /** A time to event has none: its stages are increments of the score of all the subjects. */
+  readonly subjects?: StagesOfSubjects;
+}
+
+/** Stages that are each tested on subjects of their own. */
+export interface StagesOfSubjects {
+  /** In each group, the time from entry at which a subject is due. The first look after it is that of their stage. */
+  readonly wait: readonly number[];
+  /** False if the subjects of a stage may still lack their outcome at its look. */
+  readonly areCompleteAtLook: boolean;
+  /** Those of the plan's steps that the comparison needs. */
+  readonly steps: readonly Step[];
+}
+
 export type ComparisonPlan = {
   readonly name: string;
   /** The group of each of its rows in the replicate result. */
   readonly rows: readonly (string | null)[];
   readonly sequential?: Sequential;
+  readonly combination?: Combination;
   /** Whether `testing` gives its rows their levels. */
   readonly inGraph?: boolean;
 } & (GroupComparison | ContrastComparison | TermComparison | LikelihoodComparison | JointComparison);

@@ -120,14 +120,15 @@ function spendingClause({ spending, spendingParameter = null }: ComparisonDefini
 
 /** What counts as a success, as a clause. */
 export function criterion(definition: ComparisonDefinition): string {
-  const { testOptions, strata, adjust, overGroups } = definition;
+  const { testOptions, strata, adjust, overGroups, combination } = definition;
   return joinLabels(
     testClause(definition),
     testOptions && `with ${testOptions}`,
     strata.length > 0 && `stratified by ${listOf(strata)}`,
+    combination && 'on its stages combined by the inverse normal',
     adjust === TESTING_FAMILY
       ? 'as far as the graph gives it that alpha'
-      : adjust && `with ${labelIn(ADJUSTMENTS, adjust)}`,
+      : adjust && `${combination ? 'in a closed test ' : ''}with ${labelIn(ADJUSTMENTS, adjust)}`,
     spendingClause(definition),
     overGroups && `for ${overGroups === 'any' ? 'at least one group' : 'every group'}`,
   );

@@ -1,9 +1,10 @@
-/** The values of a comparison's `adjust`. Dunnett's adjustment is made by the test itself. */
+/** The values of a comparison's `adjust`. Dunnett's adjustment is made by the test itself, and Simes's is for a closed test. */
 export const ADJUSTMENTS = {
   bonferroni: { label: "Bonferroni's adjustment" },
   holm: { label: "Holm's adjustment" },
   hochberg: { label: "Hochberg's adjustment" },
   dunnett: { label: "Dunnett's adjustment" },
+  simes: { label: "Simes's test of each intersection" },
   sequence: { label: 'the groups tested in a fixed order' },
 };
 

@@ -17,7 +17,7 @@ export function resultsOf(comparison: TestPlan, cut: DataCut): HypothesisResult[
   return testsOf(comparison, cut).map((test) => testHypothesis(test, comparison.hypothesis));
 }
 
-function testsOf(comparison: TestPlan, cut: DataCut): (Test | Untestable)[] {
+export function testsOf(comparison: TestPlan, cut: DataCut): (Test | Untestable)[] {
   switch (comparison.kind) {
     case 'groups':
       return groupTests(comparison, cut);

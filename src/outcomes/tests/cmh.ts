@@ -10,6 +10,7 @@ export type StratumTable = readonly [number, number, number, number];
 
 export const cmh: GroupTest = {
   label: 'the Cochran-Mantel-Haenszel test',
+  poolsUnderNull: true,
   takesStrata: true,
   suits: isProportion,
   measure: () => 'odds ratio',

@@ -26,6 +26,8 @@ interface Parts<Options, Keys extends object> extends Variant {
   readonly takesStrata?: boolean;
   /** Whether `compare` applies `adjust: dunnett` itself. */
   readonly takesDunnett?: boolean;
+  /** Whether its variance is that of groups which are alike, so that their sizes give Dunnett's correlations. */
+  readonly poolsUnderNull?: boolean;
   /** Whether it needs `sameSubjects`. */
   readonly paired?: boolean;
   /** Whether it can test an endpoint of this statistic. */

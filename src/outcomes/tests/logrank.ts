@@ -20,6 +20,7 @@ export const logrank: GroupTest<Weight | undefined, typeof WEIGHTS> = {
   label: 'the log-rank test',
   keys: WEIGHTS,
   takesStrata: true,
+  poolsUnderNull: true,
   suits: ({ ofTimeToEvent }) => ofTimeToEvent === true,
   measure: () => 'hazard ratio',
   plan(written: Written<typeof WEIGHTS>, site) {
@@ -100,6 +101,7 @@ export function logRankTest(
     onLogs: true,
     df: Number.NaN,
     information: sums.events,
+    score: { value: sums.observed - sums.expected, variance: sums.variance },
     against: (_margin, alternative) => tResult(z, Infinity, alternative),
     limit: (share) => Math.exp(logRatio + normalQuantile(share) * standardError),
   };

@@ -24,6 +24,7 @@ export const fisher: GroupTest = {
 
 export const score: GroupTest = {
   label: 'the score test',
+  poolsUnderNull: true,
   takesMargin: true,
   suits: isProportion,
   measure: () => 'difference',

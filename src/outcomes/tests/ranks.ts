@@ -14,6 +14,7 @@ const OF_MEDIANS: Pick<GroupTest, 'suits' | 'measure'> = {
 export const wilcoxon: GroupTest = {
   ...OF_MEDIANS,
   label: "Wilcoxon's rank-sum test",
+  poolsUnderNull: true,
   compare: bySamples(rankSumTest),
 };
 

@@ -29,6 +29,14 @@ export const student: GroupTest = {
   },
 };
 
+/** The tail of the largest z among groups of these sizes, each compared with one reference. */
+export function dunnettTail(sizes: readonly number[], referenceSize: number, sides: 1 | 2): MaximumTail {
+  return knownTails.get(`${sides} ${referenceSize} ${sizes}`, () => {
+    const loadings = sizes.map((size) => Math.sqrt(size / (size + referenceSize)));
+    return sharedFactorTail(loadings, sides);
+  });
+}
+
 /** Student's test with the variance pooled over the family, against the largest of the family's statistics. */
 function dunnettTest(
   family: readonly Sample[],
@@ -39,11 +47,9 @@ function dunnettTest(
   const moments = family.map((group) => testedMoments(group, statistic));
   const groups = moments.filter(({ n }) => n > 0);
   const pooled = pooledVariance([control, ...groups]);
-  const loadings = groups.map(({ n }) => Math.sqrt(n / (n + control.n)));
-  const sizes = `${control.n} ${groups.map(({ n }) => n)}`;
+  const sizes = groups.map(({ n }) => n);
   const tails: MaximumTail[] = [];
-  const tailOf = (sides: 1 | 2): MaximumTail =>
-    (tails[sides] ??= knownTails.get(`${sides} ${sizes}`, () => sharedFactorTail(loadings, sides)));
+  const tailOf = (sides: 1 | 2): MaximumTail => (tails[sides] ??= dunnettTail(sizes, control.n, sides));
   const ownLevel = (level: number, alternative: Alternative): number => {
     const sides = alternative === 'two-sided' ? 2 : 1;
     return sides * tCdf(-maximumTQuantile(level, pooled.df, sides * groups.length, tailOf(sides)), pooled.df);
@@ -56,6 +62,7 @@ function dunnettTest(
     const { against } = test;
     return Object.assign(test, {
       ownLevel,
+      ownAgainst: against,
       against(margin: number, alternative: Alternative): TestResult {
         const { statistic: t, p, direction } = against(margin, alternative);
         const outward = alternative === 'two-sided' ? Math.abs(t) : alternative === 'less' ? -t : t;

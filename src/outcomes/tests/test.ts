@@ -10,6 +10,12 @@ export interface TestResult {
   readonly direction: number;
 }
 
+/** A score statistic, whose increments from look to look are independent, with its variance. */
+export interface Score {
+  readonly value: number;
+  readonly variance: number;
+}
+
 /** What the data say of one quantity, ready to be held against any margin. */
 export interface Test {
   readonly estimate: number;
@@ -19,9 +25,12 @@ export interface Test {
   readonly df: number;
   /** What accumulates from look to look: events, subjects, or 1/SE². */
   readonly information: number;
+  readonly score?: Score;
   /** Whether `p` only serves to decide, and is no p-value. */
   readonly lacksP?: boolean;
   against(margin: number, alternative: Alternative): TestResult;
+  /** Where `p` is adjusted for other groups, the group's own t test. */
+  ownAgainst?(margin: number, alternative: Alternative): TestResult;
   /** Where `p` is adjusted for other groups, the group's own p at which the adjusted one reaches this level. */
   ownLevel?(level: number, alternative: Alternative): number;
   /** The confidence limit with this share below it. At 0 and 1 these are the ends of the quantity's range. */

@@ -80,7 +80,7 @@ function clearNotYetDue(values: Float64Array, outcome: OutcomePlan, view: View):
 }
 
 /** Whether a look should have the subject's visit at that planned time. */
-export function isDue({ whole, cutoff }: View, subject: number, time: number): boolean {
+export function isDue({ whole, cutoff }: Pick<View, 'whole' | 'cutoff'>, subject: number, time: number): boolean {
   return !cutoff || (cutoff.entry[subject] + time <= cutoff.time && !isRunningLate(whole, subject, time, cutoff));
 }
 

@@ -104,10 +104,11 @@ function define(comparison: ComparisonPlan, { shape, analyses, evaluation }: Poi
 
 export function comparisonLayouts(plan: PointPlan): ComparisonLayout[] {
   return plan.evaluation.comparisons.flatMap((comparison) => {
-    const { name, rows, sequential } = comparison;
+    const { name, rows, sequential, combination } = comparison;
     const overGroups = ('overGroups' in comparison && comparison.overGroups) || null;
     const definition = {
       ...define(comparison, plan),
+      ...(combination && { combination: 'inverse-normal', adjust: combination.intersection ?? null }),
       ...(comparison.inGraph && { adjust: TESTING_FAMILY }),
       overGroups,
       spending: sequential?.spending ?? null,

@@ -70,6 +70,7 @@ export const COMPARISON_DEFINITION = {
 export const ADDED_TO_DEFINITION = {
   testOptions: textOrNull("The test's own options in words, such as its weights."),
   spendingParameter: figure('The gamma of `hsd`.'),
+  combination: textOrNull('`inverse-normal`, where the stages are tested apart and combined.'),
 } as const;
 
 export const GRAPH_TABLE = table('One row per node of the graph of `testing`.', {

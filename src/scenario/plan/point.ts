@@ -13,6 +13,7 @@ import type { LoadOptions, PointPlan, Variables } from '../scenario.ts';
 import type { WrittenPoint } from '../schema/scenario.ts';
 import { SIMULATION_KEYS } from '../schema/simulation.ts';
 import { planAnalysis } from './analyses.ts';
+import { withCombinations } from './evaluation/combination.ts';
 import { outcomeColumns, planEvaluation } from './evaluation/index.ts';
 import { isSameModel, planModel, remarkOnUnusedResults } from './model.ts';
 import { planRerandomisation, planSimulation } from './simulation/index.ts';
@@ -143,7 +144,7 @@ export function planPoint(written: WrittenPoint, site: Site, variables: Variable
     .at('analyses')
     .entries(written.analyses)
     .map(([name, analysis, at]) => planAnalysis(name, analysis, at, analysisContext));
-  const evaluation = planEvaluation(written, site, {
+  const pooled = planEvaluation(written, site, {
     shape,
     analyses: analyses.map(({ outline }) => outline),
     accrual: written.accrual !== undefined,
@@ -151,6 +152,7 @@ export function planPoint(written: WrittenPoint, site: Site, variables: Variable
     files,
     data: trial,
   });
+  const evaluation = withCombinations(pooled, written, site, { analyses, shape });
   return { variables, source, shape, analyses, evaluation };
 }
 

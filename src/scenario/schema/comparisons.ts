@@ -61,6 +61,10 @@ export const COMPARISON = element('Success or not, in each replicate.', {
     }),
     minItems: 1,
   },
+  combination: choice('How the stages of an adaptive trial are put together. With none, their data are pooled.', [
+    'inverse-normal',
+    'none',
+  ]),
   futility: list('For each of its looks but the last, a non-binding z bound, positive for benefit.', {
     type: 'number',
   }),

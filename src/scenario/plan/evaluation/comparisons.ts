@@ -12,6 +12,7 @@ import type {
 } from '../../../outcomes/plan.ts';
 import type { TrialShape } from '../../../trial/shape.ts';
 import type { WrittenComparison, WrittenEvaluation } from '../../schema/evaluation.ts';
+import { withImpliedKeys } from './combination.ts';
 import { planContrasts } from './contrasts.ts';
 import { planGroupComparison } from './group-comparisons.ts';
 import { ANY_NUMBER, planHypothesis } from './hypothesis.ts';
@@ -43,7 +44,7 @@ export function planComparisons(
   const plans = new Array<ComparisonPlan>(nodes.length);
   for (const index of dependencyOrder(nodes)) {
     const { name, site, rule, needs } = nodes[index];
-    const comparison = entries[index][1];
+    const comparison = withImpliedKeys(entries[index][1], site, written.looks);
     if (rule) {
       plans[index] = {
         name,
@@ -155,7 +156,7 @@ function planTerm(
     allowOnly(
       written,
       site,
-      [...common, 'alpha', 'spending', 'fractions', 'futility', 'tippingPoint'],
+      [...common, 'alpha', 'spending', 'fractions', 'futility', 'combination', 'tippingPoint'],
       "a term's t or z test",
     );
   }

@@ -18,7 +18,7 @@ export type Compared = EndpointPlan & { readonly index: number };
 
 /** The keys that go with each way of deciding. */
 const DECIDING: Record<NonNullable<GroupTest['decidesBy']> | 'p', readonly Key[]> = {
-  p: ['alpha', 'adjust', 'spending', 'fractions', 'futility'],
+  p: ['alpha', 'adjust', 'spending', 'fractions', 'futility', 'combination'],
   posterior: ['probability'],
   estimate: [],
 };
@@ -144,7 +144,7 @@ function planTest(
     site.at('strata').failAtKey(`'strata' has no effect on the ${name} test: ${advice}`);
   }
   allowOnly(written, site, allowed, `the ${name} test`, test);
-  if (written.adjust === 'dunnett' && !test.takesDunnett) {
+  if (written.adjust === 'dunnett' && !test.takesDunnett && !written.combination) {
     const choices = testsThat(({ takesDunnett }) => takesDunnett);
     site
       .at('adjust')
