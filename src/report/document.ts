@@ -8,7 +8,7 @@ export interface Section {
   readonly blocks: readonly SectionPart[];
 }
 
-export type SectionPart = Paragraph | ReportTable | Figure | Listing;
+export type SectionPart = Paragraph | ReportTable | Figure | Diagram | Listing;
 
 export interface Paragraph {
   readonly kind: 'paragraph';
@@ -26,6 +26,15 @@ export interface Figure {
   readonly title: string;
   readonly caption: string;
   readonly plot: Plot;
+}
+
+/** Boxes joined by arrows, which go by the boxes' indices. */
+export interface Diagram {
+  readonly kind: 'diagram';
+  readonly title: string;
+  readonly caption: string;
+  readonly nodes: readonly { readonly name: string; readonly detail: string; readonly isFilled: boolean }[];
+  readonly arrows: readonly { readonly from: number; readonly to: number; readonly label: string }[];
 }
 
 export interface Listing {

@@ -1,9 +1,10 @@
 import type { Result } from '../result/result.ts';
+import { diagramSvg } from './chart/diagram.ts';
 import { labelsOf } from './chart/labels.ts';
 import { legendOf } from './chart/legend.ts';
 import { specOf } from './chart/spec.ts';
 import { renderSvg } from './chart/svg.ts';
-import type { Answer, Figure, ReportTable, Section, SectionPart } from './document.ts';
+import type { Answer, Diagram, Figure, ReportTable, Section, SectionPart } from './document.ts';
 import { escapeHtml } from './escape.ts';
 import { fitAnswer } from './fit/answer.ts';
 import { fitSections } from './fit/sections.ts';
@@ -38,10 +39,15 @@ function tableHtml({ columns, note }: ReportTable): string {
   return `<div class="table${columns.length > ROOMY_COLUMNS ? ' wide' : ''}">${table}${element('p', note, 'note')}</div>`;
 }
 
-async function figureHtml({ title, caption, plot }: Figure): Promise<string> {
+function figureHtml({ title, caption }: Figure | Diagram, svg: string, legend = ''): string {
+  const image = `<div role="img" aria-label="${escapeHtml(title)}">${svg}</div>`;
+  return `<figure>${element('h3', title)}${legend}${image}${element('figcaption', caption)}</figure>`;
+}
+
+async function chartHtml(figure: Figure): Promise<string> {
+  const { plot } = figure;
   const labels = labelsOf(plot);
-  const chart = `<div role="img" aria-label="${escapeHtml(title)}">${await renderSvg(specOf(plot, labels))}</div>`;
-  return `<figure>${element('h3', title)}${legendOf(plot, labels)}${chart}${element('figcaption', caption)}</figure>`;
+  return figureHtml(figure, await renderSvg(specOf(plot, labels)), legendOf(plot, labels));
 }
 
 function blockHtml(block: SectionPart): string | Promise<string> {
@@ -51,7 +57,9 @@ function blockHtml(block: SectionPart): string | Promise<string> {
     case 'table':
       return tableHtml(block);
     case 'figure':
-      return figureHtml(block);
+      return chartHtml(block);
+    case 'diagram':
+      return figureHtml(block, diagramSvg(block));
     case 'listing':
       return element('h3', block.title) + element('pre', block.text);
   }

@@ -22,6 +22,7 @@ import { sparedSentences } from './precision.ts';
 import { MOST_COMPARISONS, rangeOf, rateSentences } from './rate-sentences.ts';
 import { type RateEntry, rateEntries } from './rates.ts';
 import { formatValue, type Sweep, subjectsOf, sweepOf } from './sweep.ts';
+import { testingSentences } from './testing.ts';
 
 function searchSentences(sweep: Sweep): string[] {
   const searches = sweep.points.flatMap((point) => point.search.map((row) => ({ point, ...row })));
@@ -171,12 +172,16 @@ function forecastTestSentences(later: readonly RateEntry[][]): string[] {
   return parts.length > 0 ? [`Of the other tests on forecasts, the false-positive rate is ${listOf(parts)}.`] : [];
 }
 
+function successRates(sweep: Sweep): string[] {
+  return [...testingSentences(sweep), ...rateSentences(sweep)];
+}
+
 export function runAnswer(result: RunResult): Answer {
   const sweep = sweepOf(result);
-  const answers = [searchSentences, rateSentences, estimateSentences, endpointSentences, describeTrial];
+  const answers = [searchSentences, successRates, estimateSentences, endpointSentences, describeTrial];
   const [lead, ...rest] = answers.reduce<string[]>((found, answer) => (found.length > 0 ? found : answer(sweep)), []);
   const [search] = sweep.points.length === 1 ? sweep.points[0].search : [];
-  const found = search ? rateSentences(sweep, search.comparison).join(' ') : '';
+  const found = search ? [...rateSentences(sweep, search.comparison), ...testingSentences(sweep)].join(' ') : '';
   const later = laterComparisons(sweep);
   return {
     sentences: [

@@ -7,6 +7,7 @@ import { counted, formatCount, formatPercent, givenPercent, listOf } from '../fo
 import { greatest, where } from './phrases.ts';
 import { isEmptyGroup, rateEntries } from './rates.ts';
 import type { Sweep } from './sweep.ts';
+import { testingCautions } from './testing.ts';
 
 function worstReason(sweep: Sweep, kind: 'failed' | 'undecided'): string[] {
   const tallies = sweep.points.flatMap((point) => {
@@ -66,6 +67,7 @@ export function runCautions({ partial, nullCheck }: RunResult, sweep: Sweep): st
     partial &&
       `This run is partial: ${formatCount(partial.done)} of ${counted(partial.wanted, 'replicate')} are done. Run it again to finish it.`,
     ...(undecided.length > 0 ? undecided : worstReason(sweep, 'failed')),
+    ...testingCautions(sweep),
     ...(nullCheck ? liberalTests(sweep) : unmeasuredTests(sweep)),
     redraws > 0 &&
       `${counted(redraws, 'draw')} of the parameters fell out of range or gave an impossible correlation matrix, and had to be repeated.`,

@@ -12,6 +12,7 @@ import { endpointSection, recordViews, retentionSection } from './subjects.ts';
 import { successSections } from './success.ts';
 import { courseExamples, type Sweep, sweepOf } from './sweep.ts';
 import { sweptTable } from './tables.ts';
+import { testingSection } from './testing.ts';
 
 function effectSection(sweep: Sweep): Section {
   const { views, note } = courseExamples(sweep);
@@ -39,6 +40,7 @@ export function runSections(result: RunResult): Section[] {
   const tested = sweep.points.some(({ comparisons }) => comparisons.length > 0);
   return [
     searchSection(sweep),
+    testingSection(sweep),
     ...successSections(sweep),
     ...estimandSections(sweep),
     timingSection(sweep, result.timeUnit),
