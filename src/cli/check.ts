@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { extname } from 'node:path';
+import type { EscalationPlan } from '../conduct/escalation/plan.ts';
 import { tryEnrolment } from '../conduct/planned-trials.ts';
 import { InputError } from '../errors/input-error.ts';
 import { isProjectFile } from '../formats/monolix/project.ts';
@@ -13,6 +14,7 @@ import { allSeries } from '../run/series.ts';
 import { readModel, whyNoRun } from '../scenario/load.ts';
 import type { PointPlan, Scenario } from '../scenario/scenario.ts';
 import { OBSERVED_COMPARTMENT } from '../trial/records-file.ts';
+import type { TrialShape } from '../trial/shape.ts';
 import type { Pins } from './arguments.ts';
 import { columns, counted, print } from './messages.ts';
 import { findFile, openScenario } from './open-scenario.ts';
@@ -73,10 +75,26 @@ function sweepLines({ axes, points, search, nullCheck }: Scenario): Line[] {
   ];
 }
 
-function planLines({ shape, analyses, evaluation }: PointPlan, swept: boolean): Line[] {
+function escalationWords(
+  { design, outcome, start, cohort, subjects }: EscalationPlan,
+  { groups }: TrialShape,
+): string[] {
+  return [
+    `${design} on ${outcome}`,
+    `from ${groups[start].name}`,
+    `in cohorts of ${cohort}`,
+    `up to ${counted(subjects, 'subject')}`,
+  ];
+}
+
+function planLines({ shape, analyses, evaluation, escalation }: PointPlan, swept: boolean): Line[] {
   const outputs = shape.columns.filter(({ role }) => role === 'output' || role === 'event');
   return [
-    [swept ? 'Groups at first' : 'Groups', shape.groups.map(({ name, size }) => `${name} (${size})`)],
+    [
+      swept ? 'Groups at first' : 'Groups',
+      shape.groups.map(({ name, size }) => (escalation ? name : `${name} (${size})`)),
+    ],
+    [swept ? 'Escalation at first' : 'Escalation', escalation ? escalationWords(escalation, shape) : []],
     ['Outputs', namesOf(outputs)],
     [
       'Data columns',

@@ -6,6 +6,7 @@ import { createSimulator, type PreparedSimulation } from '../sim/simulator.ts';
 import { createRecruiter } from '../sim/subjects/recruitment.ts';
 import type { Trial } from '../trial/trial.ts';
 import { createEntryDraw } from './accrual.ts';
+import type { EscalationCourse } from './escalation/course.ts';
 import { createStratifiedAllocation } from './stratified-allocation.ts';
 
 /** What a replicate would hold if it ran as planned: every subject entered, and followed to the end. */
@@ -16,6 +17,8 @@ export interface PlannedTrial {
   readonly parameters: Readonly<Record<string, number>>;
   /** The impossible draws of them that were thrown away. */
   readonly redraws: number;
+  /** In a dose escalation, the course that chose the trial's subjects. */
+  readonly escalation?: EscalationCourse;
 }
 
 /** Replicates count from 0. */

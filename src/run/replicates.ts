@@ -1,3 +1,4 @@
+import { createEscalationTrials } from '../conduct/escalation/trials.ts';
 import { createEvaluator, type Evaluator } from '../conduct/evaluator.ts';
 import { createPlannedTrials, type PlannedTrials } from '../conduct/planned-trials.ts';
 import { createRerandomiser } from '../conduct/rerandomise.ts';
@@ -51,7 +52,10 @@ export function prepareSeries({ plan, seed }: SeriesTask): SeriesHead {
 }
 
 function plannedTrialsOf({ plan, head, seed }: BlockTask): PlannedTrials {
-  const { source, shape } = plan;
+  const { source, shape, evaluation, escalation } = plan;
+  if (source.kind === 'simulated' && head.prepared && escalation) {
+    return createEscalationTrials(escalation, { simulation: source.simulation, evaluation }, head.prepared, seed);
+  }
   if (source.kind === 'simulated' && head.prepared) {
     return createPlannedTrials(source.simulation, head.prepared, seed);
   }
@@ -131,7 +135,7 @@ export function runBlock(task: BlockTask, compress: Compress): BlockWork {
   const firstUnsummed = block.first + (task.summary?.earlier?.tally.count ?? 0);
   for (let index = records ? block.first : firstUnsummed; index < block.first + block.count; index++) {
     try {
-      const { trial, parameters, redraws } = plannedTrials(index);
+      const { trial, parameters, redraws, escalation } = plannedTrials(index);
       const isSummed = summary && index >= firstUnsummed;
       // Only looks can change who is enrolled, so records alone need no analysis without them.
       const replicateResult =
@@ -139,7 +143,7 @@ export function runBlock(task: BlockTask, compress: Compress): BlockWork {
       records?.add({ index, trial: replicateResult?.trial ?? trial });
       if (isSummed && replicateResult) {
         const truth = plan.analyses.map((analysis) => trueValues(analysis, parameters));
-        summary.add({ index, redraws, replicateResult, truth });
+        summary.add({ index, redraws, replicateResult, truth, escalation });
       }
     } catch (error) {
       if (!(error instanceof RunError)) {

@@ -1,3 +1,4 @@
+import type { EscalationPlan } from '../conduct/escalation/plan.ts';
 import type { RerandomisationPlan } from '../conduct/rerandomise.ts';
 import type { AnalysisPlan } from '../estimate/analysis.ts';
 import type { InputFile } from '../formats/files.ts';
@@ -18,6 +19,8 @@ export interface PointPlan {
   readonly shape: TrialShape;
   readonly analyses: readonly AnalysisPlan[];
   readonly evaluation: EvaluationPlan;
+  /** With it, a group's size is the most that its dose can have, but for replacements. */
+  readonly escalation?: EscalationPlan;
 }
 
 export interface Search {

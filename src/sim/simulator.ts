@@ -1,9 +1,10 @@
+import { BoundedCache } from '../numerics/cache.ts';
 import { branch } from '../numerics/random.ts';
 import type { Trial } from '../trial/trial.ts';
 import { createBatch, forEachBatch, groupStream } from './batch.ts';
 import { BatchSimulator, type CompiledModel } from './batch-simulator.ts';
 import { dropoutModel } from './dropout/table.ts';
-import type { SimulationPlan } from './plan.ts';
+import { recordsPerSubject, type SimulationPlan } from './plan.ts';
 import { Recorder } from './recording/recorder.ts';
 
 /** What all the replicates of a design point share, as plain data. */
@@ -17,6 +18,9 @@ export interface PreparedSimulation {
  * the group and their own number alone, not on who else is given. The trial is valid until the next call.
  */
 export type Simulator = (replicate: number, parameters: Float64Array, candidates: readonly Int32Array[]) => Trial;
+
+/** Small trials whose sizes vary keep a recorder for each set of sizes, within both of these limits. */
+const KEPT = { recorders: 500, records: 1_000_000 };
 
 export function prepareSimulation(plan: SimulationPlan, seed: number): PreparedSimulation {
   const intercepts = plan.dropouts.map(({ mechanism, options }, index) => {
@@ -42,11 +46,15 @@ export function createSimulator(
     return { simulator: new BatchSimulator(batch, model), drawDropout, dropoutStream: groupStream(batch, 'dropout') };
   });
   const simulators = groups.map(({ simulator }) => simulator);
+  const records = plan.groups.reduce((total, group) => total + group.size * recordsPerSubject(group), 0);
+  const recorders = new BoundedCache<Recorder>(Math.min(KEPT.recorders, Math.ceil(KEPT.records / records)));
   let recorder: Recorder | undefined;
   return (replicate, parameters, candidates) => {
     const sizes = candidates.map(({ length }) => length);
     // A recorder's arrays serve replicate after replicate, for as long as the groups' sizes stay the same.
-    const own = recorder?.hasSizes(sizes) ? recorder : new Recorder(plan, simulators, sizes);
+    const own = recorder?.hasSizes(sizes)
+      ? recorder
+      : recorders.get(sizes.join(), () => new Recorder(plan, simulators, sizes));
     recorder = own;
     own.begin();
     for (const [index, { simulator, drawDropout, dropoutStream }] of groups.entries()) {

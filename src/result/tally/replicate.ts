@@ -1,3 +1,4 @@
+import type { EscalationCourse } from '../../conduct/escalation/course.ts';
 import type { ReplicateResult } from '../../outcomes/replicate-result.ts';
 
 export interface Replicate {
@@ -7,6 +8,7 @@ export interface Replicate {
   /** For each analysis, the true values of those of its terms that have one. */
   readonly truth: readonly Readonly<Record<string, number>>[];
   readonly redraws: number;
+  readonly escalation?: EscalationCourse;
 }
 
 export function trueValue({ truth }: Replicate, analysis: number, term: string): number {

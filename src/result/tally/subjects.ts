@@ -41,8 +41,8 @@ export function noGroups(layout: TallyLayout): GroupTally[] {
 
 export function groupAdder(layout: TallyLayout, tallies: GroupTally[]): (replicate: Replicate) => void {
   const visits = layout.groups.map((_, group) => visitsOf(layout, group));
-  return ({ replicateResult }) => {
-    const { trial, sizes = [] } = replicateResult;
+  return ({ replicateResult, escalation }) => {
+    const { trial, sizes = escalation?.enrolled ?? [] } = replicateResult;
     const { doses, leftAt, droppedOut, subjectCount } = trial;
     const groups = subjectColumn(trial, 'group').values;
     for (const [group, size] of sizes.entries()) {

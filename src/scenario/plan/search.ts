@@ -23,7 +23,10 @@ export function checkSearchVariable(
   }
 }
 
-export function planSearch(written: WrittenSearch, site: Site, { evaluation }: PointPlan): Search {
+export function planSearch(written: WrittenSearch, site: Site, { evaluation, escalation }: PointPlan): Search {
+  if (escalation) {
+    site.failAtKey("'search' does not go with 'escalation': to compare sizes or designs, sweep over them");
+  }
   const { variable, between, by = 1, comparison, power } = written;
   const names = evaluation.comparisons.map(({ name }) => name);
   const { rows } =
