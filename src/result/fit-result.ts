@@ -63,6 +63,7 @@ export function fitResult(
       value: finite(value),
     })),
     comparisons: comparisonRows(layout, replicateResult),
+    ...(plan.evaluation.testing && { graph: [...(layout.graph ?? [])] }),
     ...recordTables(layout, fold.tally),
     ...diagnosticTables(analyses),
     ...resamplingTables(analyses),

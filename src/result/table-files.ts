@@ -70,6 +70,7 @@ function fitFiles(result: FitResult): TableFile[] {
   const tables: [string, readonly TidyRow[]][] = [
     ...FIT_TABLE_NAMES.map((table): (typeof tables)[number] => [table, result[table]]),
     ['covariances', covariances],
+    ['graph', result.graph ?? []],
     ['resampling', result.resampling ?? []],
     ['bootstrapFailures', result.bootstrapFailures ?? []],
   ];

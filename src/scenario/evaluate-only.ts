@@ -24,7 +24,7 @@ export function evaluablePart(root: Mapping): { root: Mapping; leftOut: string[]
       written?.keyPlace ?? root.place,
     );
   }
-  const { entries } = withKeys(root, (key) => key !== 'comparisons');
+  const { entries } = withKeys(root, (key) => key !== 'comparisons' && key !== 'testing');
   return {
     root: { ...root, entries: new Map(entries).set('analyses', { ...written, value: kept }) },
     leftOut: [

@@ -4,11 +4,13 @@ import type { FitResult, ResultRow } from '../../result/result.ts';
 import { estimand, forecastCautions, isDrugEffect, rowLabel, successSentences } from '../criterion.ts';
 import type { Answer } from '../document.ts';
 import { counted, formatInterval, formatNumber, formatP, formatPercent, givenPercent, listOf } from '../format.ts';
+import { unreachableCautions } from '../graph.ts';
 import { imputationCautions, imputationSentences, tippingSentences } from '../imputation.ts';
 import { subjectsOf } from '../run/sweep.ts';
 import { evaluationSentences } from './evaluated.ts';
 import { importAnswer } from './imported.ts';
 import { resamplingAnswer } from './resampling.ts';
+import { testingSentences } from './testing.ts';
 
 type Comparison = ResultRow<FitResult, 'comparisons'>;
 
@@ -164,9 +166,12 @@ export function fitAnswer(result: FitResult): Answer {
   const compared = result.comparisons.slice(0, MOST_SENTENCES).map(describe);
   const undecided = result.comparisons.slice(MOST_SENTENCES).filter((row) => row.undecided);
   const sentences =
-    [evaluationSentences(result), compared, fitSentences(result), endpointSentences(result)].find(
-      ({ length }) => length > 0,
-    ) ?? [];
+    [
+      evaluationSentences(result),
+      [...testingSentences(result), ...compared],
+      fitSentences(result),
+      endpointSentences(result),
+    ].find(({ length }) => length > 0) ?? [];
   const imported = importAnswer(result);
   const resampling = resamplingAnswer(result);
   return {
@@ -185,6 +190,7 @@ export function fitAnswer(result: FitResult): Answer {
       ...(result.interrupted ? ['This fit is unfinished. Give its command again to finish it.'] : []),
       ...imported.cautions,
       ...undecided.slice(0, MOST_SENTENCES).map(describe),
+      ...unreachableCautions(result.graph),
       ...cautionsOf(result),
       ...resampling.cautions,
       ...imputationCautions(result),

@@ -13,6 +13,7 @@ import { diagnosticBlocks } from './diagnostics.ts';
 import { overlaidPosteriors, posteriorFigures } from './posterior.ts';
 import { resamplingBlocks } from './resampling.ts';
 import { comparisonTable, endpointTable, estimateTable, fitTable } from './tables.ts';
+import { testingSection } from './testing.ts';
 
 const MOST_TERMS = 18;
 const MOST_DIAGNOSED = 5;
@@ -84,6 +85,7 @@ export function fitSections(result: FitResult): Section[] {
   );
   const undrawn = fits.slice(MOST_DIAGNOSED).map(({ analysis }) => analysis);
   return [
+    testingSection(result),
     comparisonSection(result),
     { heading: 'The data', blocks: [...outputBlocks(records), ...survivalFigures(records)] },
     {

@@ -19,6 +19,7 @@ import {
   COMPARED,
   COMPARISON_DEFINITION,
   ENDPOINT_DEFINITION,
+  GRAPH_TABLE,
   HEADING,
   RECORD_TABLES,
 } from './shared.ts';
@@ -234,6 +235,7 @@ export const FIT_SCHEMA = record(
   },
   {
     ...RESAMPLING_TABLES,
+    graph: GRAPH_TABLE,
     interrupted: flag('Present if the fit was stopped. Only `fits` and `estimates` have rows, of the analyses begun.'),
     differences: list('For a control stream, each thing that was not done as it says.', { type: 'string' }),
     evaluated: record('Present under --evaluate, where nothing is estimated.', {
