@@ -57,10 +57,10 @@ export const RANGE_KEYS = {
   by: number('The step.'),
 } as const;
 
-/** A number, a list or a range; `expandNumbers` lists its values. */
+/** A number, a range, or a list of numbers and ranges. */
 export const numbers = (description: string) =>
   ({
     ...element(description, RANGE_KEYS, ['from', 'to', 'by']),
     type: ['number', 'array', 'object'],
-    items: { type: 'number' },
+    items: { ...element('A number or a range.', RANGE_KEYS, ['from', 'to', 'by']), type: ['number', 'object'] },
   }) as const;

@@ -2,6 +2,7 @@ import { compileKernel } from '../model/kernel/compile.ts';
 import type { Kernel, SubjectJob } from '../model/kernel/kernel.ts';
 import { withSolvedChains } from '../model/solved-chains.ts';
 import { type Batch, failSubject } from './batch.ts';
+import { DelayedCourses } from './dosing/delays.ts';
 import { Dosing } from './dosing/doses.ts';
 import { createTitration, type DosingRules } from './dosing/titration.ts';
 import { Intercurrent } from './intercurrent/intercurrent.ts';
@@ -12,7 +13,7 @@ import { Observer } from './observation/observer.ts';
 import { createSampler, createVariableSampler } from './observation/samplers.ts';
 import type { Sampler } from './observation/series.ts';
 import { withStops } from './observation/stops.ts';
-import type { GroupPlan, SimulationPlan } from './plan.ts';
+import { canDelay, type GroupPlan, type SimulationPlan } from './plan.ts';
 import { ResponseDraw } from './responses/responses.ts';
 import { hasPersonalRegressors, orderRecords, type RecordOrder, scheduleOf } from './subject-schedule.ts';
 import { Individuals } from './subjects/individuals.ts';
@@ -56,6 +57,7 @@ export class BatchSimulator {
   private readonly drawVisits: () => void;
   private readonly recordOrder: RecordOrder;
   private readonly draws: RowDraws | undefined;
+  private readonly delayed: DelayedCourses | undefined;
   private readonly jobs: readonly SubjectJob<unknown>[];
   /** Whether subjects need timelines of their own. */
   private readonly personal: boolean;
@@ -83,6 +85,10 @@ export class BatchSimulator {
       observer: this.observer,
     });
     this.rules = rules;
+    if (kernel && rules && canDelay(group)) {
+      const { recordOrder, dosing, observer, draws } = this;
+      this.delayed = new DelayedCourses({ batch, recordOrder, dosing, observer, draws, rules, samplers, kernel });
+    }
     this.sharedTimeline = this.personal ? undefined : this.ownTimeline(0);
     this.jobs = Array.from({ length: batch.capacity }, (_, lane) => ({
       timeline: this.sharedTimeline,
@@ -102,11 +108,15 @@ export class BatchSimulator {
     const { batch, jobs, intercurrent } = this;
     this.individuals.draw(parameters);
     intercurrent?.begin();
+    if (this.delayed) {
+      batch.delays.fill([]);
+    }
     this.dosing.draw();
     if (batch.group.series.length + batch.group.followed.length === 0) {
       return;
     }
     this.drawVisits();
+    this.delayed?.begin();
     this.events.begin();
     if (!this.kernel) {
       this.responses?.draw(parameters, intercurrent);
@@ -119,10 +129,14 @@ export class BatchSimulator {
         jobs[lane].timeline = this.timelineOf(lane);
       }
     }
+    for (let lane = 0; this.rules && lane < batch.count; lane++) {
+      this.rules.forget(lane);
+    }
     const failure = this.kernel.solveAll(batch.count === jobs.length ? jobs : jobs.slice(0, batch.count));
     if (failure) {
       failSubject(batch, failure.job, failure);
     }
+    this.followDelays(this.kernel);
     this.observer.drawAll();
     if (intercurrent) {
       this.followEvents(intercurrent, this.kernel);
@@ -131,26 +145,52 @@ export class BatchSimulator {
 
   /** Simulates subjects again, round after round, for as long as their records set off events that change their course. */
   private followEvents(intercurrent: Intercurrent, kernel: Kernel): void {
-    const { batch, jobs, events } = this;
+    const { batch } = this;
     let lanes = Array.from({ length: batch.count }, (_, lane) => lane);
     while (lanes.length > 0) {
       const changes = lanes
         .map((lane) => ({ lane, time: intercurrent.nextChange(lane) }))
         .filter(({ time }) => time < Infinity);
       lanes = changes.map(({ lane }) => lane);
-      const restores = changes.map(({ lane, time }) => events.restart(lane, time));
+      this.solveAgain(kernel, changes);
+      this.followDelays(kernel);
       for (const lane of lanes) {
-        this.dosing.drawLane(lane);
-        jobs[lane].timeline = this.timelineOf(lane);
-      }
-      const failure = kernel.solveAll(lanes.map((lane) => jobs[lane]));
-      if (failure) {
-        failSubject(batch, lanes[failure.job], failure);
-      }
-      for (const [index, lane] of lanes.entries()) {
-        restores[index]();
         this.observer.drawLane(lane);
       }
+    }
+  }
+
+  /** Simulates subjects again for as long as their dosing rules order delays. */
+  private followDelays(kernel: Kernel): void {
+    while (this.delayed && this.rules) {
+      const changes = this.rules.ordered.flatMap((own, lane) => (own.length > 0 ? { lane, time: own[0].time } : []));
+      if (changes.length === 0) {
+        return;
+      }
+      this.solveAgain(kernel, changes);
+    }
+  }
+
+  /** Solves subjects whose course changes after a time. */
+  private solveAgain(kernel: Kernel, changes: readonly { readonly lane: number; readonly time: number }[]): void {
+    const { batch, jobs, delayed } = this;
+    const restores = changes.map(({ lane, time }) => this.events.restart(lane, time));
+    const again = changes.map(({ lane, time }) => {
+      delayed?.changeAt(lane, time);
+      this.rules?.forget(lane);
+      this.dosing.drawLane(lane);
+      if (delayed && batch.delays[lane].length > 0) {
+        return delayed.jobFor(lane, jobs[lane]);
+      }
+      jobs[lane].timeline = this.timelineOf(lane);
+      return jobs[lane];
+    });
+    const failure = kernel.solveAll(again);
+    if (failure) {
+      failSubject(batch, changes[failure.job].lane, failure);
+    }
+    for (const restore of restores) {
+      restore();
     }
   }
 

@@ -1,6 +1,7 @@
 import { formatPlace, type Place } from '../errors/input-error.ts';
 import { RunError } from '../errors/run-error.ts';
 import { type Stream, streamAt } from '../numerics/random.ts';
+import { type Delay, movesDose } from '../trial/prescriptions.ts';
 import { type GroupPlan, recordsPerSubject, type SimulationPlan } from './plan.ts';
 import { countBefore } from './times.ts';
 
@@ -8,6 +9,12 @@ const MOST_LANES = 512;
 /** A batch's arrays should stay in the processor's cache. */
 const MOST_CELLS = 1 << 16;
 const FEWEST_LANES = 16;
+
+/** A delay, with the decision that ordered it and the value that this saw of each series that its rules read. */
+export interface RuleDelay extends Delay {
+  readonly decision: number;
+  readonly seen: readonly number[];
+}
 
 /**
  * Some subjects of one group, simulated together a stage at a time, each in a lane of these arrays. One batch serves
@@ -40,6 +47,8 @@ export interface Batch {
   readonly leftAt: Float64Array;
   /** By lane and then intercurrent event, its time or Infinity. */
   readonly intercurrentAt: Float64Array;
+  /** For each lane, in order of time. A list is replaced, and never changed. */
+  readonly delays: (readonly RuleDelay[])[];
 }
 
 export function createBatch(plan: SimulationPlan, group: GroupPlan, seed: number, wanted: number): Batch {
@@ -65,6 +74,7 @@ export function createBatch(plan: SimulationPlan, group: GroupPlan, seed: number
     endedAt: lanes(1).fill(Infinity),
     leftAt: lanes(1).fill(Infinity),
     intercurrentAt: lanes(group.intercurrent.length).fill(Infinity),
+    delays: new Array(capacity).fill([]),
   };
 }
 
@@ -99,7 +109,13 @@ export function visitsLived({ group, visitTimes, endedAt }: Batch, lane: number,
   return count;
 }
 
-export function periodAt({ occasions }: SimulationPlan, time: number): number {
+/** How many of a subject's delays have moved a visit. */
+export function countMoves({ group, delays }: Batch, lane: number, visit: number): number {
+  const { follows } = group.visits[visit];
+  return follows ? delays[lane].filter((delay) => movesDose(delay, follows)).length : 0;
+}
+
+export function periodAt({ occasions }: Pick<SimulationPlan, 'occasions'>, time: number): number {
   return occasions ? Math.max(countBefore(occasions.starts, time, true) - 1, 0) : 0;
 }
 

@@ -3,7 +3,7 @@ import type { Expression } from '../model/expression/expression.ts';
 import type { Model } from '../model/ir/model.ts';
 import type { RegressorCourse, Tolerances } from '../model/kernel/kernel.ts';
 import type { Scale } from '../numerics/scale.ts';
-import type { Items, PrescribedDose } from '../trial/prescriptions.ts';
+import type { Items, MovableDose, PrescribedDose } from '../trial/prescriptions.ts';
 import type { Levels } from '../trial/shape.ts';
 
 /** How to simulate one design point, checked and as plain data. */
@@ -88,7 +88,7 @@ export interface GroupPlan {
   /** Every group has the same ones, in the same order. */
   readonly intercurrent: readonly IntercurrentEvent[];
   readonly series: readonly SeriesPlan[];
-  /** The distinct times of all the series, in order. */
+  /** The times of all the series, in order. Two are the same only if a delay can part them. */
   readonly visits: readonly Visit[];
   readonly followed: readonly FollowedEvent[];
   readonly dropout?: number;
@@ -149,7 +149,7 @@ export interface Treatment {
 export interface Titration {
   /** Indices into the group's visits. */
   readonly visits: readonly number[];
-  /** The group's series that the rules read. They see these, the covariates, `amount` and `time`. */
+  /** The group's series that the rules read. `ruleVariables` lists all that they see. */
   readonly series: readonly number[];
   readonly rules: readonly DosingRule[];
   readonly min: Quantity;
@@ -158,6 +158,8 @@ export interface Titration {
 
 export type DosingRule = { readonly when: Expression } & (
   | { readonly action: 'hold' | 'stop' }
+  /** Moves the doses and decisions that are still to come. One delay of a dose more than `atMost` stops the treatment. */
+  | { readonly action: 'delay'; readonly by: number; readonly atMost: number }
   /** The amount becomes amount × factor + shift. */
   | { readonly action: 'change'; readonly factor: number; readonly shift: number }
   /** To the next of these ascending amounts in that direction. */
@@ -195,7 +197,10 @@ export interface EarlierRecord {
   readonly record: number;
 }
 
-/** Sets off an intercurrent event at some visits, or at the times of the event outputs that it reads. */
+/**
+ * Sets off an intercurrent event at some visits, or at the times of the event outputs that it reads. `beforeDose` says
+ * of each visit whether all that is read there is recorded before its dose.
+ */
 export type Condition = {
   readonly when: Quantity;
   readonly probability: Quantity;
@@ -205,7 +210,7 @@ export type Condition = {
   readonly earlier: readonly EarlierRecord[];
   readonly place: Place;
 } & (
-  | { readonly kind: 'visits'; readonly visits: readonly number[]; readonly beforeDose: boolean }
+  | { readonly kind: 'visits'; readonly visits: readonly number[]; readonly beforeDose: readonly boolean[] }
   | { readonly kind: 'events' }
 );
 
@@ -215,6 +220,8 @@ export interface SeriesPlan {
   /** Indices into the group's visits. */
   readonly visits: readonly number[];
   readonly beforeDose: boolean;
+  /** Whether each record is taken before a dose at its time, whatever `beforeDose` says. Read both by `isBeforeDose`. */
+  readonly troughs?: readonly boolean[];
   /** The lower limit of quantification, or -Infinity. */
   readonly lloq: number;
 }
@@ -224,6 +231,8 @@ export interface Visit {
   /** The earliest and latest that it may take place, counted from its time. */
   readonly window: readonly [number, number];
   readonly skip: number;
+  /** The dose whose delays move it. */
+  readonly follows?: MovableDose;
 }
 
 export interface FollowedEvent {
@@ -250,6 +259,14 @@ export interface Dropout {
 export interface Accrual {
   readonly times: readonly number[];
   readonly rates: readonly number[];
+}
+
+export function isBeforeDose({ beforeDose, troughs }: SeriesPlan, record: number): boolean {
+  return beforeDose || (troughs?.[record] ?? false);
+}
+
+export function canDelay({ treatments }: Pick<GroupPlan, 'treatments'>): boolean {
+  return treatments.some(({ titration }) => titration?.rules.some(({ action }) => action === 'delay'));
 }
 
 /** When a group's last visit or follow-up ends. */

@@ -35,6 +35,7 @@ export function shapeOf(plan: SimulationPlan): TrialShape {
     parameters: createParameterReport(plan)(parameters.values),
     differing: differingParameters(plan),
     routes: routes?.length ? routes : undefined,
+    doseTimes: groups.map(({ treatments }) => distinctTimes(treatments.flatMap(({ times }) => times))),
     modelled: groups
       .flatMap(({ treatments }) => treatments)
       .flatMap(({ adm, timing }) => (timing === 'modelRate' || timing === 'modelDuration' ? { adm, timing } : [])),
@@ -56,6 +57,10 @@ export function distinct(values: Iterable<number>): number[] | undefined {
 function outputShape(plan: SimulationPlan, output: number): ColumnShape {
   const { name, kind, items } = plan.outputs[output];
   const { name: recorded, categories } = outputDefinition(plan, output);
+  const recordedAt = plan.groups.map(
+    ({ series, visits }) => series.find((one) => one.output === output)?.visits.map((visit) => visits[visit]) ?? [],
+  );
+  const follows = recordedAt.map((visits) => visits.map((visit) => visit.follows));
   return {
     name,
     variable: recorded === name ? undefined : recorded,
@@ -65,10 +70,8 @@ function outputShape(plan: SimulationPlan, output: number): ColumnShape {
     role: 'output',
     perSubject: false,
     levels: outputLevels(plan, output),
-    times: plan.groups.map(
-      ({ series, visits }) =>
-        series.find((one) => one.output === output)?.visits.map((visit) => visits[visit].time) ?? [],
-    ),
+    times: recordedAt.map((visits) => visits.map(({ time }) => time)),
+    follows: follows.some((own) => own.some(Boolean)) ? follows : undefined,
     censored: isCensored(plan, output),
     skippable: plan.groups.some(({ visits }) => visits.some(({ skip }) => skip > 0)),
   };

@@ -10,10 +10,11 @@ import type { Dosing } from './dosing/doses.ts';
 import { happenedAt, justAfter } from './intercurrent/timing.ts';
 import type { Sampler } from './observation/series.ts';
 import { hasBothSides } from './outputs.ts';
-import type { GroupPlan, Override, SeriesPlan, SimulationPlan } from './plan.ts';
+import { canDelay, type GroupPlan, isBeforeDose, type Override, type SeriesPlan, type SimulationPlan } from './plan.ts';
 import { countBefore, indexOfTime } from './times.ts';
 
 interface OrderedRecord extends Pick<RecordRequest, 'channel' | 'closesRow' | 'regressors'> {
+  readonly series: number;
   readonly visit: number;
   readonly beforeDose: boolean;
 }
@@ -21,6 +22,8 @@ interface OrderedRecord extends Pick<RecordRequest, 'channel' | 'closesRow' | 'r
 /** A group's records in the order that the kernel takes them, and where it puts each. */
 export interface RecordOrder {
   readonly order: readonly OrderedRecord[];
+  /** Where the numbers of each of those begin among a subject's `width`. */
+  readonly starts: Int32Array;
   /** For each series, the place of each of its records in `order`. */
   readonly records: readonly Int32Array[];
   /** For each series, where each record's numbers are among a subject's `width`. */
@@ -35,20 +38,25 @@ export function orderRecords(plan: SimulationPlan, group: GroupPlan, samplers: r
   const mayJump = doseArrivals(plan, group);
   const isRow = createRowTest(plan, group, samplers);
   const order = series
-    .flatMap(({ visits, output, beforeDose }, owner) => {
+    .flatMap(({ visits, output }, owner) => {
       const regressors = regressorsOfItems(plan.model, plan.outputs[output].items);
       return visits.flatMap((visit, index) => {
-        const closesRow = isRow(owner, visit);
-        const own = { visit, channel: output, beforeDose, closesRow, regressors, owner, index, isOther: false };
+        const closesRow = isRow(owner, index);
+        const beforeDose = isBeforeDose(series[owner], index);
+        const own = { visit, channel: output, beforeDose, closesRow, regressors, series: owner, index, isOther: false };
         const hasOther = hasBothSides(plan, output) && mayJump[visit];
         return hasOther ? [own, { ...own, beforeDose: !beforeDose, closesRow: false, isOther: true }] : [own];
       });
     })
-    .sort((a, b) => a.visit - b.visit || Number(b.beforeDose) - Number(a.beforeDose));
+    .sort(
+      (a, b) => group.visits[a.visit].time - group.visits[b.visit].time || Number(b.beforeDose) - Number(a.beforeDose),
+    );
   const perRecord = (): Int32Array[] => series.map(({ visits }) => new Int32Array(visits.length).fill(-1));
   const [records, offsets, otherOffsets] = [perRecord(), perRecord(), perRecord()];
+  const starts = new Int32Array(order.length);
   let width = 0;
-  for (const [record, { channel, owner, index, isOther }] of order.entries()) {
+  for (const [record, { channel, series: owner, index, isOther }] of order.entries()) {
+    starts[record] = width;
     if (isOther || otherOffsets[owner][index] < 0) {
       otherOffsets[owner][index] = width;
     }
@@ -58,7 +66,7 @@ export function orderRecords(plan: SimulationPlan, group: GroupPlan, samplers: r
     }
     width += samplers[channel].nodes.length;
   }
-  return { order, records, offsets, otherOffsets, width };
+  return { order, starts, records, offsets, otherOffsets, width };
 }
 
 function drawsRead({ graph }: Model, nodes: readonly NodeId[]): number[] {
@@ -85,14 +93,14 @@ export function screenedSeries({ model, outputs }: SimulationPlan, { inclusion, 
 }
 
 /**
- * Tells whether a series' record at a visit is a row of the model's data. An observation is. A variable is not, so that
+ * Tells whether a series' record is a row of the model's data. An observation is. A variable is not, so that
  * recording it changes nothing else, unless it reads a residual error and no observation there has one to share.
  */
 function createRowTest(
   { model, outputs }: SimulationPlan,
   { series }: GroupPlan,
   samplers: readonly Sampler[],
-): (series: number, visit: number) => boolean {
+): (series: number, record: number) => boolean {
   const isObservation = series.map(({ output }) => outputs[output].kind === 'observation');
   if (model.draws.length === 0) {
     return (index) => isObservation[index];
@@ -105,18 +113,18 @@ function createRowTest(
   const owners = [...series.keys()]
     .filter((index) => isObservation[index] || isNoisy[index])
     .sort((a, b) => Number(isObservation[b]) - Number(isObservation[a]));
-  const visitsOf = series.map(({ visits }) => new Set(visits));
-  return (index, visit) =>
+  const sideAt = series.map((one) => new Map(one.visits.map((visit, record) => [visit, isBeforeDose(one, record)])));
+  return (index, record) =>
     isObservation[index] ||
     index ===
-      owners.find((other) => series[other].beforeDose === series[index].beforeDose && visitsOf[other].has(visit));
+      owners.find((other) => sideAt[other].get(series[index].visits[record]) === isBeforeDose(series[index], record));
 }
 
-/** Whether a dose may arrive at each visit. With a lag, which may be the subject's own, that is any visit. */
+/** Whether a dose may arrive at each visit. With a lag or a delay, which may be the subject's own, that is any visit. */
 function doseArrivals({ model }: SimulationPlan, { visits, treatments }: GroupPlan): boolean[] {
   const lags = model.routes.flatMap((route) => (route.action === 'dose' ? model.graph[route.lag] : []));
-  const isLagged = lags.some((lag) => lag.op !== 'constant' || lag.value !== 0);
-  return visits.map(({ time }) => treatments.some(({ times }) => isLagged || indexOfTime(times, time) >= 0));
+  const canMove = canDelay({ treatments }) || lags.some((lag) => lag.op !== 'constant' || lag.value !== 0);
+  return visits.map(({ time }) => treatments.some(({ times }) => canMove || indexOfTime(times, time) >= 0));
 }
 
 /** When the states of a group's subjects take their initial values. */
@@ -128,14 +136,23 @@ export function startTime(
   return startOfSubject(model, first, { simulated: true, hasEvents: followed.length > 0 });
 }
 
-/** What the subject in a lane is to go through. */
+/** What the subject in a lane is to go through, unless a dose is delayed. */
 export function scheduleOf(batch: Batch, lane: number, recordOrder: RecordOrder, dosing: Dosing): Schedule {
   const { plan, group, visitTimes } = batch;
-  const records = recordOrder.order.map(({ visit, channel, beforeDose, closesRow, regressors }): RecordRequest => {
-    const time = visitTimes[lane * group.visits.length + visit];
-    return { time, channel, dosesBefore: beforeDose ? 0 : undefined, closesRow, regressors };
-  });
-  const history: SubjectHistory = {
+  const records = recordOrder.order.map((record) =>
+    requestOf(record, visitTimes[lane * group.visits.length + record.visit]),
+  );
+  return buildSimulatedSchedule(plan.model, historyOf(batch, lane, dosing), records);
+}
+
+export function requestOf({ channel, beforeDose, closesRow, regressors }: OrderedRecord, time: number): RecordRequest {
+  return { time, channel, dosesBefore: beforeDose ? 0 : undefined, closesRow, regressors };
+}
+
+/** A subject's history, with the doses at their planned times. */
+export function historyOf(batch: Batch, lane: number, dosing: Dosing): SubjectHistory {
+  const { plan, group } = batch;
+  return {
     start: startTime(plan.model, group),
     doses: dosing.personalDurations
       ? dosing.modelDoses.map((dose, position) => ({
@@ -151,7 +168,6 @@ export function scheduleOf(batch: Batch, lane: number, recordOrder: RecordOrder,
       return followed?.horizon ?? followed?.until ?? 0;
     }),
   };
-  return buildSimulatedSchedule(plan.model, history, records);
 }
 
 export function washouts({ occasions }: SimulationPlan): readonly number[] {

@@ -21,6 +21,33 @@ export interface PlannedDose extends PrescribedDose {
   readonly rate: number;
 }
 
+/** A dose that a rule may delay: its treatment, and its time in the protocol. */
+export interface MovableDose {
+  readonly treatment: number;
+  readonly time: number;
+}
+
+/** An order, given at `time`, that moves a treatment's doses from the one that the protocol has at `from`. */
+export interface Delay {
+  readonly time: number;
+  readonly treatment: number;
+  readonly from: number;
+  readonly by: number;
+}
+
+export function movesDose({ treatment, from }: Delay, dose: MovableDose | undefined): boolean {
+  return treatment === dose?.treatment && from <= dose.time;
+}
+
+/** How much later than in the protocol a dose comes. */
+export function delayOf(delays: readonly Delay[], dose: MovableDose | undefined): number {
+  let total = 0;
+  for (const delay of delays) {
+    total += movesDose(delay, dose) ? delay.by : 0;
+  }
+  return total;
+}
+
 /** What each subject was meant to take at each time, before any later dose was changed, missed or stopped. */
 export interface Prescriptions {
   /** For each group, in order of time. */
@@ -33,6 +60,8 @@ export interface Prescriptions {
   readonly factor: Float64Array;
   /** When each subject stopped all treatment or died, or Infinity. */
   readonly until: Float64Array;
+  /** If rules can delay doses: each subject's delays, in order of time. */
+  readonly delays?: readonly (readonly Delay[])[];
 }
 
 export function durationOf({ rate, duration }: PlannedDose, factor: number): number {
@@ -41,7 +70,7 @@ export function durationOf({ rate, duration }: PlannedDose, factor: number): num
 
 /** A subject's doses after a time, as they stood at that time. */
 export function prescribedAfter(
-  { planned, first, time, treatment, factor, until }: Prescriptions,
+  { planned, first, time, treatment, factor, until, delays }: Prescriptions,
   group: number,
   subject: number,
   now: number,
@@ -55,11 +84,14 @@ export function prescribedAfter(
       factors.set(treatment[order], factor[order]);
     }
   }
-  return planned[group].flatMap((dose) => {
+  const ordered = delays?.[subject].filter((delay) => !isBefore(now, delay.time)) ?? [];
+  const doses = planned[group].flatMap((dose) => {
+    const due = dose.time + delayOf(ordered, dose);
     const own = factors.get(dose.treatment) ?? 1;
-    if (own === 0 || !isBefore(now, dose.time)) {
+    if (own === 0 || !isBefore(now, due)) {
       return [];
     }
-    return { ...dose, amount: dose.amount * own, duration: durationOf(dose, own) };
+    return { ...dose, time: due, amount: dose.amount * own, duration: durationOf(dose, own) };
   });
+  return doses.sort((a, b) => a.time - b.time);
 }

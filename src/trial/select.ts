@@ -69,7 +69,14 @@ function itemsOf(first: Int32Array, taken: Int32Array): [first: Int32Array, at: 
 function takePrescriptions(all: Prescriptions, taken: Int32Array): Prescriptions {
   const [first, at] = itemsOf(all.first, taken);
   const orders = { time: gather(all.time, at), treatment: gather(all.treatment, at), factor: gather(all.factor, at) };
-  return { planned: all.planned, first, ...orders, until: gather(all.until, taken) };
+  const { planned, delays } = all;
+  return {
+    planned,
+    first,
+    ...orders,
+    until: gather(all.until, taken),
+    delays: delays && Array.from(taken, (subject) => delays[subject]),
+  };
 }
 
 /** A trial of just these subjects, in this order. They keep their ids, and one who is taken twice is there twice. */

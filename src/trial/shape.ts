@@ -1,3 +1,5 @@
+import type { MovableDose } from './prescriptions.ts';
+
 /** What the model's levels of variability stand for in a trial. */
 export interface Levels {
   readonly id: 'subject' | 'trial';
@@ -18,6 +20,8 @@ export interface TrialShape {
   readonly uncertain: boolean;
   /** The `adm` of each kind of dose that is given. */
   readonly routes?: readonly number[];
+  /** In each simulated group, the distinct times at which doses are planned. */
+  readonly doseTimes?: readonly (readonly number[])[];
   /** The simulated doses that leave their rate or their duration to the model. */
   readonly modelled?: readonly { readonly adm: number; readonly timing: 'modelRate' | 'modelDuration' }[];
   /** The data items that simulated doses carry. */
@@ -48,6 +52,10 @@ export interface ColumnShape {
   readonly ordered?: boolean;
   /** For a simulated output, its times in each group; for an event, the end of follow-up. */
   readonly times?: readonly (readonly number[])[];
+  /** For a simulated output whose times move with delayed doses: the dose that each of those times follows. */
+  readonly follows?: readonly (readonly (MovableDose | undefined)[])[];
+  /** For an outcome: whether it has a value in each dosing interval. */
+  readonly perInterval?: boolean;
   readonly censored?: boolean;
   /** For a simulated output: whether it is an observation, and not a variable. */
   readonly drawn?: boolean;

@@ -1,4 +1,4 @@
-import { choice, element, list, named, RANGE_KEYS, usedAs } from '../../keys/schema.ts';
+import { choice, element, list, named, numbers, RANGE_KEYS, usedAs } from '../../keys/schema.ts';
 import { namesOf } from '../../keys/variants.ts';
 import { RESPONSE_TYPES } from './types.ts';
 
@@ -23,7 +23,7 @@ const orList = (part: Part): Part & { readonly items: Part } => ({
 const NUMBER = { type: 'number' };
 const QUANTITY = usedAs('expression', { type: ['number', 'string'] });
 const QUANTITIES = orList(QUANTITY);
-const TIMES = { type: ['number', 'array', 'object'], items: NUMBER, properties: RANGE_KEYS };
+const TIMES = { type: ['number', 'array', 'object'], items: numbers('').items, properties: RANGE_KEYS };
 const CORRELATION = {
   type: ['number', 'array', 'object'],
   items: { type: 'array', items: NUMBER },

@@ -1,4 +1,4 @@
-import { choice, element, flag, list, named, number, numbers, text } from '../../keys/schema.ts';
+import { choice, element, flag, list, named, number, numbers, RANGE_KEYS, text } from '../../keys/schema.ts';
 import { keysOf, namesOf } from '../../keys/variants.ts';
 import { DROPOUT_MODELS } from '../../sim/dropout/table.ts';
 
@@ -7,12 +7,22 @@ export const ITEMS = named(
   number('The value.'),
 );
 
+const OUTPUT_TIMES = {
+  ...numbers('When it is recorded; for an interval-censored event, when it is looked for.'),
+  properties: {
+    ...RANGE_KEYS,
+    afterDose: numbers('Times after each planned dose. One that falls on a later dose is taken just before it.'),
+    doses: numbers("The doses that 'afterDose' counts from, numbered from 1, missed ones included. By default, all."),
+  },
+  required: [],
+} as const;
+
 export const OUTPUTS = named(
   'What is recorded, by its name in the model: a variable, an observation or an event.',
   element('When and how it is recorded.', {
     variable: text("The model's name for it, if the output has another."),
     items: ITEMS,
-    times: numbers('When it is recorded; for an interval-censored event, when it is looked for.'),
+    times: OUTPUT_TIMES,
     eachOccasion: flag('Whether the times count from the start of every occasion.'),
     beforeDose: flag('Whether a record at the time of a dose is taken just before it. By default it is just after.'),
     lloq: number('The lower limit of quantification: values below it are censored.'),

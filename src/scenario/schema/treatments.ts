@@ -1,4 +1,5 @@
-import { choice, element, list, named, number, numbers, text, usedAs } from '../../keys/schema.ts';
+import { choice, element, integer, list, named, number, numbers, text, usedAs } from '../../keys/schema.ts';
+import { MOST_DELAYS } from '../../sim/dosing/titration.ts';
 import { PER } from '../../sim/hazard.ts';
 import { ITEMS } from './outputs.ts';
 import { quantity } from './subjects.ts';
@@ -8,14 +9,21 @@ const RULE = element(
   {
     when: usedAs(
       'expression',
-      text("A condition on the outputs recorded at the visit, the covariates, 'amount' and 'time'."),
+      text(
+        'A condition on the outputs recorded at the visit, their lowest() and highest() since the last dose, the ' +
+          "covariates, 'amount', 'reductions' and 'time'.",
+      ),
     ),
     action: choice(
       "raise or lower the amount ('by', by a 'factor', or else one of the 'steps'), set it 'to' a value, hold the " +
-        'doses until the next visit, or stop them for good.',
-      ['raise', 'lower', 'set', 'hold', 'stop'],
+        "doses until the next visit, delay them 'by' some time, or stop them for good.",
+      ['raise', 'lower', 'set', 'hold', 'delay', 'stop'],
     ),
-    by: number('How much to add or take away.', { exclusiveMinimum: 0 }),
+    by: number('How much to add or take away, or how long to delay.', { exclusiveMinimum: 0 }),
+    atMost: integer('How often each dose can be delayed. One delay more stops the treatment.', {
+      minimum: 0,
+      maximum: MOST_DELAYS,
+    }),
     factor: number('What to multiply the amount by: above 1 to raise, below 1 to lower.', { exclusiveMinimum: 0 }),
     to: quantity("The new amount: a number, or an expression of the same names as 'when'."),
   },

@@ -1,7 +1,7 @@
 import type { Dose } from '../../model/kernel/kernel.ts';
 import { doseFor } from '../../model/schedule.ts';
 import { branch, type Stream, uniformAt } from '../../numerics/random.ts';
-import { durationOf, type PlannedDose } from '../../trial/prescriptions.ts';
+import { delayOf, durationOf, type PlannedDose } from '../../trial/prescriptions.ts';
 import { type Batch, failSubject, groupStream, readTraits, shown, traitsAt } from '../batch.ts';
 import { dosesEndAt } from '../intercurrent/timing.ts';
 import { canStopTreatment, type SimulationPlan, type Treatment } from '../plan.ts';
@@ -45,6 +45,7 @@ export class Dosing {
   readonly amounts: Float64Array;
   /** Whether the length of some infusion depends on the subject's amount. */
   readonly personalDurations: boolean;
+  private readonly plannedOrder: readonly number[];
   private readonly formulas: readonly Formula[];
   private readonly known: Float64Array;
   private readonly bases: readonly Stream[];
@@ -56,6 +57,7 @@ export class Dosing {
     const { treatments } = group;
     const planned = plannedDoses(treatments);
     this.doses = planned;
+    this.plannedOrder = [...planned.keys()];
     this.modelDoses = planned.map((dose) => doseFor(plan.model, dose));
     this.positions = treatments.map(({ times }) => new Int32Array(times.length));
     const placed = treatments.map(() => 0);
@@ -119,8 +121,24 @@ export class Dosing {
     for (let dose = from; dose < to; dose++) {
       const canMiss = skip > 0 && (dose > 0 || steadyState === 0);
       const missed = canMiss && uniformAt(this.skips[treatment], batch.candidates[lane], dose) < skip;
-      factors[positions[dose]] = missed || times[dose] > end ? 0 : factor;
+      factors[positions[dose]] = missed || this.timeOf(lane, positions[dose]) > end ? 0 : factor;
     }
+  }
+
+  /** When a subject's dose is due, after their delays so far. */
+  timeOf(lane: number, position: number): number {
+    const dose = this.doses[position];
+    const delays = this.batch.delays[lane];
+    return delays.length === 0 ? dose.time : dose.time + delayOf(delays, dose);
+  }
+
+  /** The places in `doses`, in the order in which they are due for a subject. */
+  positionsInOrder(lane: number): readonly number[] {
+    if (this.batch.delays[lane].length === 0) {
+      return this.plannedOrder;
+    }
+    const times = this.plannedOrder.map((position) => this.timeOf(lane, position));
+    return this.plannedOrder.toSorted((a, b) => times[a] - times[b]);
   }
 
   durationOf(position: number, factor: number): number {

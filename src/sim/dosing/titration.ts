@@ -1,9 +1,11 @@
 import type { ExpressionVariable } from '../../model/expression/compile.ts';
-import { isBefore } from '../../numerics/same-time.ts';
-import { type Batch, failSubject, readTraits } from '../batch.ts';
+import { namesIn } from '../../model/expression/expression.ts';
+import { isBefore, sameTime } from '../../numerics/same-time.ts';
+import { type Batch, failSubject, type RuleDelay, readTraits } from '../batch.ts';
+import { dosesEndAt } from '../intercurrent/timing.ts';
 import type { Observer } from '../observation/observer.ts';
 import { outputLevels } from '../outputs.ts';
-import type { DosingRule, GroupPlan, SimulationPlan, Titration } from '../plan.ts';
+import { type DosingRule, type GroupPlan, isBeforeDose, type SimulationPlan, type Titration } from '../plan.ts';
 import { compileQuantity, type Formula } from '../quantity.ts';
 import type { RecordOrder } from '../subject-schedule.ts';
 import { countBefore } from '../times.ts';
@@ -15,21 +17,38 @@ const AMOUNT_ROUNDING = 1e-9;
 /** No protocol writes an amount with more significant digits than these. */
 const DECIMAL_DIGITS = 9;
 
-/** What the rules can read: the covariates, the outputs named, the amount so far and the visit's time. */
+/** The most delays of one dose. Each costs a solution of the whole subject. */
+export const MOST_DELAYS = 1000;
+
+export const EXTREMES = ['lowest', 'highest'];
+
+export const extremeName = (extreme: string, output: string): string => `${extreme}(${output})`;
+
+/** Stands for a variable that the rules cannot read. */
+const UNREAD: ExpressionVariable = { name: '?' };
+
+/**
+ * What the rules can read: the covariates; each output named, and its extremes since the last dose; the reductions and
+ * the amount so far; and the visit's time.
+ */
 export function ruleVariables(
   plan: Pick<SimulationPlan, 'model' | 'traits' | 'covariateCount' | 'outputs'>,
   series: GroupPlan['series'],
 ): ExpressionVariable[] {
-  return [
+  const named = [
     ...plan.traits.slice(0, plan.covariateCount),
-    ...series.map(({ output }) => ({ name: plan.outputs[output].name, levels: outputLevels(plan, output) })),
-    { name: 'amount' },
-    { name: 'time' },
+    ...series.flatMap(({ output }) => {
+      const [{ name }, levels] = [plan.outputs[output], outputLevels(plan, output)];
+      return [{ name, levels }, ...EXTREMES.map((extreme) => (levels ? UNREAD : { name: extremeName(extreme, name) }))];
+    }),
   ];
+  const reductions = named.some(({ name }) => name === 'reductions') ? UNREAD : { name: 'reductions' };
+  return [...named, reductions, { name: 'amount' }, { name: 'time' }];
 }
 
-/** Where `amount` and `time` stand among those variables. */
-const [AMOUNT_FROM_END, TIME_FROM_END] = [-2, -1];
+/** Where `reductions`, `amount` and `time` stand among those variables, and how many each series has. */
+const [REDUCTIONS_FROM_END, AMOUNT_FROM_END, TIME_FROM_END] = [-3, -2, -1];
+const PER_SERIES = 1 + EXTREMES.length;
 
 interface BatchParts {
   readonly batch: Batch;
@@ -38,37 +57,51 @@ interface BatchParts {
   readonly observer: Observer;
 }
 
+/** What a decision reads of one series. */
+export interface Reading {
+  /** How many of its records have been taken. */
+  readonly count: number;
+  /** Whether it is recorded at the decision: by the last of those, unless there is an extra record. */
+  readonly isCurrent: boolean;
+  readonly drawExtra?: () => number;
+}
+
 export interface DosingRules {
-  /** What to do as soon as the kernel has written a record. */
+  readonly titrators: readonly Titrator[];
+  /** For each lane, the delays that were ordered first, and that its timeline does not have yet. */
+  readonly ordered: RuleDelay[][];
+  /** What to do as soon as the kernel has written a record of the planned timeline. */
   afterRecord(lane: number, record: number): void;
-  /** The amount of a treatment's doses after one of its decisions: 0 if they are held or stopped. */
-  amountAfter(lane: number, treatment: number, decision: number): number;
+  /** Forgets a subject's decisions, before the subject is solved. */
+  forget(lane: number): void;
   hasStoppedBefore(lane: number, time: number): boolean;
 }
 
 /** A group's dosing rules, or undefined if it has none. */
 export function createTitration(parts: BatchParts): DosingRules | undefined {
   const { batch, recordOrder } = parts;
-  const titrators = new Map<number, Titrator>();
-  const due = new Map<number, ((lane: number) => void)[]>();
-  for (const [treatment, { titration }] of batch.group.treatments.entries()) {
-    if (!titration) {
-      continue;
-    }
-    const titrator = new Titrator(parts, treatment, titration);
-    titrators.set(treatment, titrator);
-    for (const decision of titration.visits.keys()) {
-      const record = Math.max(
-        ...titration.series.map((series, read) => recordOrder.records[series][titrator.reads[read][decision]]),
-      );
-      due.set(record, [...(due.get(record) ?? []), (lane) => titrator.decide(lane, decision)]);
-    }
-  }
-  if (due.size === 0) {
+  const ordered = Array.from({ length: batch.capacity }, (): RuleDelay[] => []);
+  const titrators = batch.group.treatments.flatMap(({ titration }, treatment) =>
+    titration ? new Titrator(parts, treatment, titration, ordered) : [],
+  );
+  if (titrators.length === 0) {
     return undefined;
   }
-  const all = [...titrators.values()];
+  const due = new Map<number, ((lane: number) => void)[]>();
+  for (const titrator of titrators) {
+    const { series, visits } = titrator.titration;
+    for (const [decision, readings] of titrator.planned.entries()) {
+      const record = Math.max(...readings.map(({ count }, read) => recordOrder.records[series[read]][count - 1] ?? 0));
+      const decide = (lane: number): void => {
+        const visit = lane * batch.group.visits.length + visits[decision];
+        titrator.decide(lane, decision, batch.visitTimes[visit], readings, batch.missed[visit] > 0);
+      };
+      due.set(record, [...(due.get(record) ?? []), decide]);
+    }
+  }
   return {
+    titrators,
+    ordered,
     afterRecord(lane, record): void {
       const decisions = due.get(record);
       if (decisions) {
@@ -77,89 +110,217 @@ export function createTitration(parts: BatchParts): DosingRules | undefined {
         }
       }
     },
-    amountAfter: (lane, treatment, decision) => (titrators.get(treatment) as Titrator).amountAfter(lane, decision),
-    hasStoppedBefore: (lane, time) => all.some((titrator) => titrator.hasStoppedBefore(lane, time)),
+    forget(lane): void {
+      ordered[lane].length = 0;
+      for (const titrator of titrators) {
+        titrator.forget(lane);
+      }
+    },
+    hasStoppedBefore: (lane, time) => titrators.some((titrator) => titrator.hasStoppedBefore(lane, time)),
   };
 }
 
 /** Applies one treatment's rules, visit by visit. */
-class Titrator {
-  /** For each series that the rules read, its record at each decision. */
-  readonly reads: readonly (readonly number[])[];
+export class Titrator {
+  /** What each decision reads of each series, while nothing is delayed. */
+  readonly planned: readonly (readonly Reading[])[];
   private readonly rules: readonly { readonly rule: DosingRule; readonly applies: Formula; readonly next: Formula }[];
   private readonly limits: readonly Formula[];
   private readonly known: Float64Array;
   /** By lane and decision, the amount after it: NaN once stopped. Each decision has its own, as a solver may start a subject again. */
   private readonly amounts: Float64Array;
   private readonly held: Uint8Array;
-  private readonly beforeDose: boolean;
+  /** By lane and decision: when it was taken, or Infinity; and the reductions up to and with it. */
+  private readonly times: Float64Array;
+  private readonly reductions: Int32Array;
+  /** By lane, decision and series, how many records have been drawn. */
+  private readonly drawn: Int32Array;
+  /** For each decision, whether it comes before a dose at its time. */
+  private readonly beforeDose: readonly boolean[];
+  private readonly readsExtremes: boolean;
 
   constructor(
     private readonly parts: BatchParts,
-    private readonly treatment: number,
-    private readonly titration: Titration,
+    readonly treatment: number,
+    readonly titration: Titration,
+    private readonly ordered: DosingRules['ordered'],
   ) {
     const { plan, group, capacity } = parts.batch;
     const series = titration.series.map((index) => group.series[index]);
     const variables = ruleVariables(plan, series);
-    this.reads = series.map(({ visits }) => titration.visits.map((visit) => countBefore(visits, visit)));
+    const seriesTimes = series.map(({ visits }) => visits.map((visit) => group.visits[visit].time));
+    this.planned = titration.visits.map((visit) =>
+      seriesTimes.map((times) => {
+        const count = countBefore(times, group.visits[visit].time, true);
+        return { count, isCurrent: times[count - 1] === group.visits[visit].time };
+      }),
+    );
+    this.beforeDose = this.planned.map((readings) =>
+      readings.every(({ count, isCurrent }, read) => !isCurrent || isBeforeDose(series[read], count - 1)),
+    );
     this.rules = titration.rules.map((rule) => ({
       rule,
       applies: compileQuantity(rule.when, variables),
       next: compileAction(rule, variables),
     }));
+    this.readsExtremes = titration.rules
+      .flatMap((rule) => (rule.action === 'set' && typeof rule.to !== 'number' ? [rule.when, rule.to] : rule.when))
+      .some((expression) => namesIn(expression).some(({ name }) => name.endsWith(')')));
     this.limits = [titration.min, titration.max].map((limit) => compileQuantity(limit, variables));
     this.known = new Float64Array(variables.length);
     this.amounts = new Float64Array(capacity * titration.visits.length);
     this.held = new Uint8Array(this.amounts.length);
-    this.beforeDose = series.every(({ beforeDose }) => beforeDose);
+    this.times = new Float64Array(this.amounts.length);
+    this.reductions = new Int32Array(this.amounts.length);
+    this.drawn = new Int32Array(this.amounts.length * series.length);
   }
 
-  decide(lane: number, decision: number): void {
+  /** A subject who dies does not come to all the decisions, so none may be left from the last subject. */
+  forget(lane: number): void {
+    this.times.fill(Infinity, lane * this.planned.length, (lane + 1) * this.planned.length);
+  }
+
+  decide(lane: number, decision: number, time: number, readings: readonly Reading[], isMissed: boolean): void {
     const { batch, dosing } = this.parts;
+    const { known } = this;
     const { treatments, visits } = batch.group;
-    const cell = lane * this.titration.visits.length + decision;
-    const visit = lane * visits.length + this.titration.visits[decision];
-    const time = batch.visitTimes[visit];
+    // What follows a new delay is on the wrong timeline, and will be solved again.
+    if (this.ordered[lane].length > 0 && !sameTime(this.ordered[lane][0].time, time)) {
+      return;
+    }
+    const cell = lane * this.planned.length + decision;
     const before = decision > 0 ? this.amounts[cell - 1] : dosing.amounts[lane * treatments.length + this.treatment];
-    this.observe(lane, decision, before, time);
+    const from = this.dosesBefore(lane, time, !this.beforeDose[decision]);
+    this.times[cell] = time;
     this.amounts[cell] = before;
     this.held[cell] = decision > 0 ? this.held[cell - 1] : 0;
-    if (!batch.missed[visit] && !Number.isNaN(before)) {
-      this.applyRules(lane, cell, time);
+    this.reductions[cell] = decision > 0 ? this.reductions[cell - 1] : 0;
+    known[known.length + REDUCTIONS_FROM_END] = this.reductions[cell];
+    known[known.length + AMOUNT_FROM_END] = before;
+    known[known.length + TIME_FROM_END] = time;
+    this.observe(lane, decision, readings, from);
+    const rule = isMissed || Number.isNaN(before) ? undefined : this.applyRules(lane, cell, time);
+    if (rule?.action === 'delay') {
+      this.delay(lane, decision, rule, readings, from);
     }
+    this.reductions[cell] += Number(this.amounts[cell] < before);
+    const next = batch.delays[lane].length === 0 ? visits[this.titration.visits[decision + 1]] : undefined;
     const { times } = treatments[this.treatment];
-    const next = visits[this.titration.visits[decision + 1]];
-    const from = countBefore(times, time, !this.beforeDose);
     const to = next ? countBefore(times, next.time + next.window[1], true) : times.length;
     dosing.prescribe(lane, this.treatment, this.amountAfter(lane, decision), from, to);
   }
 
+  /** The amount of the doses after a decision: 0 if they are held or stopped. */
   amountAfter(lane: number, decision: number): number {
-    const cell = lane * this.titration.visits.length + decision;
+    const cell = lane * this.planned.length + decision;
     return this.held[cell] ? 0 : this.amounts[cell] || 0;
   }
 
-  hasStoppedBefore(lane: number, time: number): boolean {
-    const { group, visitTimes } = this.parts.batch;
-    const { visits } = this.titration;
-    const decision = visits.findLastIndex((visit) => isBefore(visitTimes[lane * group.visits.length + visit], time));
-    return decision >= 0 && Number.isNaN(this.amounts[lane * visits.length + decision]);
+  /** When a decision was taken in the end, or Infinity. */
+  timeOf(lane: number, decision: number): number {
+    return this.times[lane * this.planned.length + decision];
   }
 
-  private observe(lane: number, decision: number, amount: number, time: number): void {
+  hasStoppedBefore(lane: number, time: number): boolean {
+    const decision = this.planned.findLastIndex((_, index) => isBefore(this.timeOf(lane, index), time));
+    return decision >= 0 && Number.isNaN(this.amounts[lane * this.planned.length + decision]);
+  }
+
+  /** How many of the treatment's doses are due before a time, or with `orAt` not after it. */
+  private dosesBefore(lane: number, time: number, orAt: boolean): number {
+    const { batch, dosing } = this.parts;
+    const times =
+      batch.delays[lane].length === 0
+        ? batch.group.treatments[this.treatment].times
+        : Array.from(dosing.positions[this.treatment], (position) => dosing.timeOf(lane, position));
+    return countBefore(times, time, orAt);
+  }
+
+  private observe(lane: number, decision: number, readings: readonly Reading[], nextDose: number): void {
     const { batch, observer } = this.parts;
-    const { known, reads } = this;
+    const { known, drawn } = this;
     const { covariateCount } = batch.plan;
-    readTraits(batch, lane, time, covariateCount, known);
-    for (const [read, series] of this.titration.series.entries()) {
-      const record = reads[read][decision];
-      observer.draw(lane, series, decision > 0 ? reads[read][decision - 1] + 1 : 0, record + 1);
+    readTraits(batch, lane, this.timeOf(lane, decision), covariateCount, known);
+    for (let read = 0; read < readings.length; read++) {
+      const series = this.titration.series[read];
+      const { count, drawExtra } = readings[read];
+      const cell = (lane * this.planned.length + decision) * readings.length + read;
+      observer.draw(lane, series, decision > 0 ? drawn[cell - readings.length] : 0, count);
+      drawn[cell] = count;
       const { visits, lloq } = batch.group.series[series];
-      known[covariateCount + read] = Math.max(batch.values[series][lane * visits.length + record], lloq);
+      const value = drawExtra ? drawExtra() : batch.values[series][lane * visits.length + count - 1];
+      known[covariateCount + PER_SERIES * read] = readings[read].isCurrent ? Math.max(value, lloq) : Number.NaN;
+      if (this.readsExtremes) {
+        this.findExtremes(lane, read, count, nextDose);
+      }
     }
-    known[known.length + AMOUNT_FROM_END] = amount;
-    known[known.length + TIME_FROM_END] = time;
+  }
+
+  /** Over the records since the last dose given, with those that only delayed or moved decisions took. */
+  private findExtremes(lane: number, read: number, count: number, nextDose: number): void {
+    const { batch, dosing } = this.parts;
+    const index = this.titration.series[read];
+    const series = batch.group.series[index];
+    const positions = dosing.positions[this.treatment];
+    let last = nextDose - 1;
+    while (last >= 0 && dosing.factors?.[lane][positions[last]] === 0) {
+      last--;
+    }
+    const since = last < 0 ? -Infinity : dosing.timeOf(lane, positions[last]);
+    const slot = batch.plan.covariateCount + PER_SERIES * read;
+    const values = [this.known[slot]];
+    for (let record = count - 1; record >= 0; record--) {
+      const visit = lane * batch.group.visits.length + series.visits[record];
+      const time = batch.visitTimes[visit];
+      if (sameTime(time, since) ? isBeforeDose(series, record) : time < since) {
+        break;
+      }
+      if (!batch.missed[visit]) {
+        values.push(Math.max(batch.values[index][lane * series.visits.length + record], series.lloq));
+      }
+    }
+    for (const { treatment, time, seen } of batch.delays[lane]) {
+      if (
+        treatment === this.treatment &&
+        isBefore(since, time) &&
+        isBefore(time, this.known[this.known.length + TIME_FROM_END])
+      ) {
+        values.push(seen[read]);
+      }
+    }
+    const recorded = values.filter((value) => !Number.isNaN(value));
+    this.known[slot + 1] = recorded.reduce((a, b) => Math.min(a, b), Infinity);
+    this.known[slot + 2] = recorded.reduce((a, b) => Math.max(a, b), -Infinity);
+  }
+
+  /** Orders a delay of the dose `from` and of all that follows it, or stops the treatment if that dose has waited enough. */
+  private delay(
+    lane: number,
+    decision: number,
+    { by, atMost }: DosingRule & { action: 'delay' },
+    readings: readonly Reading[],
+    dose: number,
+  ): void {
+    const { batch } = this.parts;
+    const { treatment } = this;
+    const time = this.timeOf(lane, decision);
+    const from = batch.group.treatments[treatment].times.at(dose);
+    if (
+      from === undefined ||
+      time > dosesEndAt(batch, lane) ||
+      this.ordered[lane].some((own) => own.treatment === treatment)
+    ) {
+      return;
+    }
+    const earlier = batch.delays[lane].filter(
+      (own) => own.treatment === treatment && own.from === from && own.decision <= decision,
+    );
+    if (earlier.length >= atMost) {
+      this.amounts[lane * this.planned.length + decision] = Number.NaN;
+      return;
+    }
+    const seen = readings.map((_, read) => this.known[batch.plan.covariateCount + PER_SERIES * read]);
+    this.ordered[lane].push({ time, treatment, from, by, decision, seen });
   }
 
   /** Steps up and down can lead back to 0 or to the first amount, which rounding must not turn into another. */
@@ -178,8 +339,8 @@ class Titrator {
     return Math.abs(decimal - amount) <= 4 * Number.EPSILON * amount ? decimal : amount;
   }
 
-  /** The first rule that applies decides. With none, a held treatment goes on again. */
-  private applyRules(lane: number, cell: number, time: number): void {
+  /** The first rule that applies decides, and is returned. With none, a held treatment goes on again. */
+  private applyRules(lane: number, cell: number, time: number): DosingRule | undefined {
     const { known } = this;
     this.held[cell] = 0;
     for (const { rule, applies, next } of this.rules) {
@@ -196,11 +357,12 @@ class Titrator {
       }
       if (rule.action === 'hold') {
         this.held[cell] = 1;
-      } else {
+      } else if (rule.action !== 'delay') {
         this.amounts[cell] = rule.action === 'stop' ? Number.NaN : amount;
       }
-      return;
+      return rule;
     }
+    return undefined;
   }
 }
 

@@ -34,7 +34,11 @@ export function dosesEndAt(batch: Batch, lane: number): number {
   for (let event = 0; event < intercurrent.length; event++) {
     const { stopsTreatment, trigger } = intercurrent[event];
     const time = happenedAt(batch, lane, event);
-    if (stopsTreatment && time < Infinity && trigger.kind === 'visits' && trigger.beforeDose) {
+    if (!stopsTreatment || time === Infinity || trigger.kind !== 'visits') {
+      continue;
+    }
+    const at = lane * batch.group.visits.length;
+    if (trigger.beforeDose[trigger.visits.findIndex((visit) => batch.visitTimes[at + visit] === time)]) {
       end = Math.min(end, time - instantAt(time));
     }
   }

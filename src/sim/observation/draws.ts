@@ -4,6 +4,8 @@ import { type Batch, candidateStream, groupStream, isPooled } from '../batch.ts'
 import type { Dosing } from '../dosing/doses.ts';
 import { keptDraws, type RecordOrder, screenedSeries } from '../subject-schedule.ts';
 
+const DRAW_AT = { normal: normalAt, uniform: uniformAt };
+
 /** Some of the model's draws on some of a subject's rows. A row's address is its place in `positions`. */
 interface RowSeries {
   readonly base: Stream;
@@ -30,6 +32,8 @@ export class RowDraws {
   readonly width: number;
   /** A later one writes over an earlier one. */
   private readonly series: readonly RowSeries[];
+  /** For each of the group's series, the stream of the records that a delay moves or adds. */
+  private readonly movedBases: readonly Stream[];
 
   constructor(
     private readonly batch: Batch,
@@ -42,6 +46,9 @@ export class RowDraws {
     const screened = isPooled(plan) ? screenedSeries(plan, group) : [];
     this.width = (order.length + dosing.doses.length) * draws.length;
     this.values = new Float64Array(capacity * this.width);
+    this.movedBases = group.series.map(({ output }) =>
+      groupStream(batch, 'moved record draws', plan.outputs[output].name),
+    );
     this.series = [
       ...group.series.flatMap((series, index) => {
         const { name } = plan.outputs[series.output];
@@ -64,13 +71,32 @@ export class RowDraws {
     ];
   }
 
+  /** One subject's draws for these rows, in this order. A record with an `address` gets new ones. */
+  rearranged(
+    lane: number,
+    rows: readonly { row: number; series?: number; address?: readonly number[] }[],
+  ): Float64Array {
+    const { batch, values, width } = this;
+    const all = batch.plan.model.draws;
+    const own = new Float64Array(rows.length * all.length);
+    for (const [place, { row, series = 0, address }] of rows.entries()) {
+      const stream = address?.reduce(branch, branch(this.movedBases[series], batch.replicate));
+      for (const [index, { distribution }] of all.entries()) {
+        own[place * all.length + index] = stream
+          ? DRAW_AT[distribution](stream, batch.candidates[lane], index)
+          : values[lane * width + row * all.length + index];
+      }
+    }
+    return own;
+  }
+
   draw(): void {
     const { batch, values, width } = this;
     const all = batch.plan.model.draws;
     for (const { base, positions, draws } of this.series) {
       for (const index of draws) {
         const stream = branch(branch(base, batch.replicate), index);
-        const drawAt = all[index].distribution === 'normal' ? normalAt : uniformAt;
+        const drawAt = DRAW_AT[all[index].distribution];
         for (let lane = 0; lane < batch.count; lane++) {
           for (let row = 0; row < positions.length; row++) {
             values[lane * width + positions[row] * all.length + index] = drawAt(stream, batch.candidates[lane], row);

@@ -1,12 +1,13 @@
 import { namesIn } from '../../model/expression/expression.ts';
 import { branch, type Stream } from '../../numerics/random.ts';
 import { allocate } from '../../numerics/slab.ts';
-import { type Batch, candidateStream, failSubject, groupStream, isPooled, visitsLived } from '../batch.ts';
+import { type Batch, candidateStream, countMoves, failSubject, groupStream, isPooled, visitsLived } from '../batch.ts';
 import { codeCategories } from '../categories.ts';
 import { shiftAt } from '../intercurrent/timing.ts';
 import { outputDefinition } from '../outputs.ts';
+import { isBeforeDose } from '../plan.ts';
 import type { RecordOrder } from '../subject-schedule.ts';
-import { hasWindows } from '../subjects/visits.ts';
+import { hasOwnTimes } from '../subjects/visits.ts';
 import type { Sampler, SeriesDraw } from './series.ts';
 
 interface ObservedSeries {
@@ -21,6 +22,15 @@ interface ObservedSeries {
   stream: Stream;
 }
 
+interface ExtraRecord {
+  readonly time: number;
+  /** Where the kernel wrote its numbers. */
+  readonly out: Float64Array;
+  readonly offset: number;
+  readonly address: readonly number[];
+  readonly after: number;
+}
+
 /** Turns what the kernel wrote for a batch into its recorded values. */
 export class Observer {
   readonly out: Float64Array;
@@ -28,7 +38,7 @@ export class Observer {
   private readonly width: number;
   private readonly otherOffsets: readonly Int32Array[];
   private readonly observed: readonly ObservedSeries[];
-  private readonly windows: boolean;
+  private readonly ownTimes: boolean;
 
   constructor(batch: Batch, recordOrder: RecordOrder, samplers: readonly Sampler[]) {
     const { plan, group } = batch;
@@ -37,7 +47,7 @@ export class Observer {
     this.width = recordOrder.width;
     this.otherOffsets = recordOrder.otherOffsets;
     this.out = new Float64Array(batch.capacity * recordOrder.width);
-    this.windows = hasWindows(group);
+    this.ownTimes = hasOwnTimes(group);
     this.observed = group.series.map(({ output, visits }, index) => {
       const { name } = plan.outputs[output];
       const stream = groupStream(batch, 'observation', name);
@@ -90,10 +100,13 @@ export class Observer {
   onSide(index: number, beforeDose: boolean): Float64Array {
     const { batch, out, width } = this;
     const series = batch.group.series[index];
-    if (series.beforeDose === beforeDose) {
+    if (series.beforeDose === beforeDose && !series.troughs) {
       return batch.values[index];
     }
-    const offsets = this.otherOffsets[index];
+    const own = this.observed[index].series.offsets;
+    const offsets = this.otherOffsets[index].map((other, record) =>
+      isBeforeDose(series, record) === beforeDose ? own[record] : other,
+    );
     const { categories } = outputDefinition(batch.plan, series.output);
     const codes = categories && codeCategories(categories).codes;
     const values = allocate(Float64Array, batch.count * offsets.length);
@@ -113,19 +126,41 @@ export class Observer {
     series.outAt = lane * this.width;
     series.valuesAt = lane * visits.length;
     series.subject = batch.candidates[lane];
-    if (this.windows) {
+    if (this.ownTimes) {
       const at = lane * batch.group.visits.length;
       for (let record = Math.max(from - 1, 0); record < to; record++) {
         series.times[record] = batch.visitTimes[at + visits[record]];
       }
     }
-    if (screeningBase && from === 0 && to > 0) {
+    let unmoved = to;
+    while (this.ownTimes && unmoved > from && countMoves(batch, lane, visits[unmoved - 1]) > 0) {
+      unmoved--;
+    }
+    if (screeningBase && from === 0 && unmoved > 0) {
       this.sample(lane, index, branch(screeningBase, batch.replicate), 0, 1);
-      this.sample(lane, index, own.stream, 1, to);
+      this.sample(lane, index, own.stream, 1, unmoved);
     } else {
-      this.sample(lane, index, own.stream, from, to);
+      this.sample(lane, index, own.stream, from, unmoved);
+    }
+    // A record that set off a delay is taken again with the dose, and must not have the same error again.
+    for (let record = unmoved; record < to; record++) {
+      this.sample(lane, index, branch(own.stream, countMoves(batch, lane, visits[record])), record, record + 1);
     }
     this.shift(lane, index, series.values, from, to);
+  }
+
+  /** Draws a record that only a moved decision takes. The `after` records of its series that precede it must be drawn. */
+  drawExtra(lane: number, index: number, { time, out, offset, address, after }: ExtraRecord): number {
+    const { batch } = this;
+    const { series, visits, stream } = this.observed[index];
+    // A Markov chain goes on from the record before.
+    const record = Math.min(after, 1);
+    const values = Float64Array.of(series.values[lane * visits.length + after - 1], 0);
+    const times = [record > 0 ? batch.visitTimes[lane * batch.group.visits.length + visits[after - 1]] : time, time];
+    const subject = batch.candidates[lane];
+    const extra = { out, outAt: offset, offsets: [0, 0], times, stream, subject, values, valuesAt: 0, from: 0, to: 0 };
+    this.sample(lane, index, address.reduce(branch, stream), record, record + 1, extra);
+    return values[record] + shiftAt(batch, lane, batch.group.series[index].output, time);
   }
 
   private shift(lane: number, index: number, values: Float64Array, from: number, to: number): void {
@@ -137,8 +172,15 @@ export class Observer {
     }
   }
 
-  private sample(lane: number, index: number, stream: Stream, from: number, to: number): void {
-    const { sampler, series } = this.observed[index];
+  private sample(
+    lane: number,
+    index: number,
+    stream: Stream,
+    from: number,
+    to: number,
+    series: SeriesDraw = this.observed[index].series,
+  ): void {
+    const { sampler } = this.observed[index];
     series.stream = stream;
     series.from = from;
     series.to = to;

@@ -2,7 +2,7 @@ import type { RegressorCourse } from '../../model/kernel/kernel.ts';
 import { eventDefinition } from '../observation/events.ts';
 import { hasBothSides, outputLevels } from '../outputs.ts';
 import { canStopTreatment, type GroupPlan, regressorChanges, type SimulationPlan } from '../plan.ts';
-import { hasWindows } from '../subjects/visits.ts';
+import { hasOwnTimes } from '../subjects/visits.ts';
 
 type DesignColumn = 'occasion' | 'period' | 'treatment' | 'nominalTime' | 'onTreatment';
 
@@ -37,7 +37,7 @@ export function rowColumns(plan: SimulationPlan): RowColumn[] {
       occasions?.starts.map((_, period) => `${period + 1}`),
     ),
     ...design('treatment', regimens, regimens),
-    ...design('nominalTime', groups.some(hasWindows)),
+    ...design('nominalTime', groups.some(hasOwnTimes)),
     ...design('onTreatment', groups.some(canStop)),
     ...groups[0].intercurrent.map(({ name }, index): RowColumn => ({ name, kind: 'intercurrent', index })),
   ];
@@ -45,7 +45,7 @@ export function rowColumns(plan: SimulationPlan): RowColumn[] {
 
 function canStop(group: GroupPlan): boolean {
   const rules = group.treatments.flatMap(({ titration }) => titration?.rules ?? []);
-  return canStopTreatment(group) || rules.some(({ action }) => action === 'stop');
+  return canStopTreatment(group) || rules.some(({ action }) => action === 'stop' || action === 'delay');
 }
 
 /** An output on one side of the doses. It is no column of the trial, but belongs to the output's. */

@@ -62,18 +62,21 @@ export class DoseTable {
     const factors = dosing.factors?.[lane];
     let row = firstRow;
     let washout = 0;
-    for (let position = 0; position <= dosing.doses.length; position++) {
-      const dose = position < dosing.doses.length ? dosing.doses[position] : undefined;
-      const time = Math.min(dose?.time ?? Infinity, batch.endedAt[lane]);
+    const positions = dosing.positionsInOrder(lane);
+    for (let place = 0; place <= positions.length; place++) {
+      const position = place < positions.length ? positions[place] : -1;
+      const due = position < 0 ? Infinity : dosing.timeOf(lane, position);
+      const time = Math.min(due, batch.endedAt[lane]);
       for (; washout < washouts.length && !isBefore(time, washouts[washout]); washout++) {
         while (row < end && isBefore(rows.time[row], washouts[washout])) {
           row++;
         }
         this.add(washouts[washout], WASHOUT, Number.NaN, 0, row - firstRow);
       }
-      if (!dose || dose.time > time) {
+      if (position < 0 || due > time) {
         break;
       }
+      const dose = dosing.doses[position];
       const factor = factors ? factors[position] : 1;
       if (factor === 0) {
         continue;

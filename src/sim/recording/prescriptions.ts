@@ -1,12 +1,12 @@
-import type { Prescriptions } from '../../trial/prescriptions.ts';
+import type { Delay, Prescriptions } from '../../trial/prescriptions.ts';
 import type { BatchSimulator } from '../batch-simulator.ts';
 import { plannedDoses } from '../dosing/doses.ts';
 import { dosesEndAt } from '../intercurrent/timing.ts';
-import type { SimulationPlan } from '../plan.ts';
+import { canDelay, type SimulationPlan } from '../plan.ts';
 
 /** The subjects' starting amounts and the decisions of dosing rules, for forecasts. The arrays outlive a replicate. */
 export class PrescriptionTable {
-  private readonly table: Prescriptions;
+  private readonly table: Prescriptions & { readonly delays?: (readonly Delay[])[] };
 
   constructor({ groups }: SimulationPlan, subjectCount: number) {
     const capacity = groups.reduce(
@@ -21,13 +21,14 @@ export class PrescriptionTable {
       treatment: new Int32Array(capacity),
       factor: new Float64Array(capacity),
       until: new Float64Array(subjectCount),
+      delays: groups.some(canDelay) ? new Array(subjectCount) : undefined,
     };
   }
 
   /** Writes the prescriptions of a batch, as those of the subjects from `firstSubject` on. */
   write({ batch, dosing, rules }: BatchSimulator, firstSubject: number): void {
-    const { first, time, treatment, factor, until } = this.table;
-    const { treatments, visits } = batch.group;
+    const { first, time, treatment, factor, until, delays } = this.table;
+    const { treatments } = batch.group;
     let count = first[firstSubject];
     const add = (lane: number, index: number, from: number, amount: number): void => {
       time[count] = from;
@@ -38,13 +39,16 @@ export class PrescriptionTable {
       const end = Math.min(dosesEndAt(batch, lane), batch.endedAt[lane]);
       for (let index = 0; dosing.factors && index < treatments.length; index++) {
         add(lane, index, -Infinity, dosing.amounts[lane * treatments.length + index]);
-        const decisions = treatments[index].titration?.visits;
-        for (let decision = 0; rules && decisions && decision < decisions.length; decision++) {
-          const from = batch.visitTimes[lane * visits.length + decisions[decision]];
+        const titrator = rules?.titrators.find((one) => one.treatment === index);
+        for (let decision = 0; titrator && decision < titrator.planned.length; decision++) {
+          const from = titrator.timeOf(lane, decision);
           if (from < end) {
-            add(lane, index, from, rules.amountAfter(lane, index, decision));
+            add(lane, index, from, titrator.amountAfter(lane, decision));
           }
         }
+      }
+      if (delays) {
+        delays[firstSubject + lane] = batch.delays[lane];
       }
       until[firstSubject + lane] = end;
       first[firstSubject + lane + 1] = count;

@@ -181,7 +181,12 @@ export class Recorder {
 
 function hasFixedRows({ dropout, stopTreatment, intercurrent, followed, visits }: GroupPlan): boolean {
   const hasEvents = intercurrent.length + followed.length > 0;
-  return dropout === undefined && !stopTreatment && !hasEvents && !visits.some(isIrregular);
+  return (
+    dropout === undefined &&
+    !stopTreatment &&
+    !hasEvents &&
+    !visits.some((visit) => isIrregular(visit) || visit.follows)
+  );
 }
 
 function firstIds({ groups, sameSubjects }: SimulationPlan): number[] {

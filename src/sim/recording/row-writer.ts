@@ -1,8 +1,8 @@
-import { isBefore } from '../../numerics/same-time.ts';
+import { isBefore, sameTime } from '../../numerics/same-time.ts';
 import type { Batch } from '../batch.ts';
 import type { BatchSimulator } from '../batch-simulator.ts';
 import type { Events, EventTimes } from '../observation/events.ts';
-import type { GroupPlan } from '../plan.ts';
+import { canDelay, type GroupPlan, isBeforeDose } from '../plan.ts';
 import { isIrregular } from '../subjects/visits.ts';
 import { indexOfTime } from '../times.ts';
 import { ExtraRows } from './extra-rows.ts';
@@ -20,16 +20,18 @@ function planRows({ visits, series, treatments }: GroupPlan): PlannedRows {
   const BEFORE = 1;
   const AFTER = 2;
   const sides = new Uint8Array(visits.length);
+  const dosesMove = canDelay({ treatments });
   for (const one of series) {
-    for (const visit of one.visits) {
-      sides[visit] |= one.beforeDose ? BEFORE : AFTER;
+    for (const [record, visit] of one.visits.entries()) {
+      sides[visit] |= isBeforeDose(one, record) ? BEFORE : AFTER;
     }
   }
   const firstRows: number[] = [];
   const rows: { visit: number; beforeDose: boolean }[] = [];
   for (const [visit, { time }] of visits.entries()) {
     firstRows.push(rows.length);
-    const split = sides[visit] === BEFORE + AFTER && treatments.some(({ times }) => indexOfTime(times, time) >= 0);
+    const split =
+      sides[visit] === BEFORE + AFTER && (dosesMove || treatments.some(({ times }) => indexOfTime(times, time) >= 0));
     if (split) {
       rows.push({ visit, beforeDose: true });
     }
@@ -39,7 +41,7 @@ function planRows({ visits, series, treatments }: GroupPlan): PlannedRows {
   const records = series.map((one) => {
     const onRows = new Int32Array(rows.length).fill(-1);
     for (const [record, visit] of one.visits.entries()) {
-      onRows[one.beforeDose ? firstRows[visit] : firstRows[visit + 1] - 1] = record;
+      onRows[isBeforeDose(one, record) ? firstRows[visit] : firstRows[visit + 1] - 1] = record;
     }
     return onRows;
   });
@@ -57,6 +59,7 @@ export class RowWriter {
   private readonly table: RowTable;
   private readonly extraRows: ExtraRows;
   private readonly events: Events;
+  private readonly visitsMove: boolean;
   /** The planned rows' times, if each subject's rows are the first so many of those. */
   readonly regularTimes?: Float64Array;
 
@@ -67,7 +70,8 @@ export class RowWriter {
     this.table = table;
     this.planned = planRows(group);
     this.extraRows = new ExtraRows(simulator);
-    if (!this.extraRows.possible && plan.events.length === 0 && !group.visits.some(isIrregular)) {
+    this.visitsMove = group.visits.some(({ follows }) => follows);
+    if (!this.extraRows.possible && plan.events.length === 0 && !group.visits.some(isIrregular) && !this.visitsMove) {
       this.regularTimes = Float64Array.from(this.planned.visits, (visit) => group.visits[visit].time);
     }
   }
@@ -97,7 +101,9 @@ export class RowWriter {
     const first = table.count;
     const visitsAt = lane * batch.group.visits.length;
     let extra = 0;
-    for (let row = 0; row < visits.length; row++) {
+    const order = this.visitsMove ? this.rowsInOrder(visitsAt) : undefined;
+    for (let place = 0; place < visits.length; place++) {
+      const row = order ? order[place] : place;
       const time = visitTimes[visitsAt + visits[row]];
       if (time > end) {
         break;
@@ -113,6 +119,15 @@ export class RowWriter {
     while (extra < extraRows.count) {
       this.writeExtraRow(extra++, first);
     }
+  }
+
+  /** Visits that follow a delayed dose pass those that stay. */
+  private rowsInOrder(visitsAt: number): number[] {
+    const { visits, beforeDose } = this.planned;
+    const timeOf = (row: number): number => this.batch.visitTimes[visitsAt + visits[row]];
+    return [...visits.keys()].sort((a, b) =>
+      sameTime(timeOf(a), timeOf(b)) ? beforeDose[b] - beforeDose[a] : timeOf(a) - timeOf(b),
+    );
   }
 
   private addRow(time: number, planned: number): void {

@@ -9,6 +9,11 @@ export function hasWindows({ visits }: GroupPlan): boolean {
   return visits.some(({ window }) => window.some(Boolean));
 }
 
+/** Whether a visit's time differs between subjects, by its window or by the delay of a dose. */
+export function hasOwnTimes(group: GroupPlan): boolean {
+  return hasWindows(group) || group.visits.some(({ follows }) => follows);
+}
+
 export function isIrregular({ skip, window }: Visit): boolean {
   return skip > 0 || window.some(Boolean);
 }

@@ -10,7 +10,7 @@ import { planRecordsUnder } from './open-follow-up.ts';
 import { requireOutputItems } from './outputs.ts';
 import { checkGroupParameters, planOverrides } from './parameters.ts';
 import { planRegressors, unvaluedItems } from './regressors.ts';
-import { planStopTreatment, planTreatments } from './treatments.ts';
+import { planDosesDue, planStopTreatment, planTreatments, type TreatmentList } from './treatments.ts';
 import { planCondition } from './values.ts';
 import { planVisits } from './visits.ts';
 import { type FullGroup, inGroup, type Placed, type Written } from './written.ts';
@@ -52,18 +52,22 @@ function planGroup(
   looks: WrittenLooks | undefined,
 ): GroupPlan {
   const { model } = shared;
-  const records = planRecordsUnder(looks, written, shared);
+  const lists: TreatmentList[] = [
+    ...(written.treatments ? [written.treatments] : []),
+    ...sequence.map(({ value, site }, period) => ({
+      value: value.treatments ?? [],
+      site: site.at('treatments'),
+      period,
+    })),
+  ];
+  const due = lists.map((list) => planDosesDue(list, shared));
+  const records = planRecordsUnder(looks, written, { ...shared, doses: due.flat() });
   const covariates = shared.traits.slice(0, shared.covariateCount);
   const regressors = planRegressors(written, top, model, covariates, anyGroup.regressors);
   const unvalued = unvaluedItems(model, regressors, written.site.at('covariates'));
   requireOutputItems(written, shared, unvalued);
   const dosing = { plan: shared, records, outputs: written.outputs, unvalued };
-  const treatments = [
-    ...planTreatments(written.treatments, dosing),
-    ...sequence.flatMap(({ value, site }, period) =>
-      planTreatments({ value: value.treatments ?? [], site: site.at('treatments') }, dosing, period),
-    ),
-  ];
+  const treatments = lists.flatMap((list, index) => planTreatments(list, due[index], dosing));
   const group: GroupPlan = {
     name: written.name,
     size:

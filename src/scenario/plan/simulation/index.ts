@@ -136,7 +136,7 @@ function reservedNames(
   ];
   const canStop =
     [...groups, ...Object.values(intercurrent)].some(({ stopTreatment }) => stopTreatment) ||
-    treatments.some(({ titration }) => titration?.rules.some(({ action }) => action === 'stop'));
+    treatments.some(({ titration }) => titration?.rules.some(({ action }) => action === 'stop' || action === 'delay'));
   return [
     ...['id', 'group', 'trial', 'time', 'nominalTime'],
     ...(occasions ? ['occasion'] : []),

@@ -9,6 +9,7 @@ import { conditionVariables, earlierVariables } from '../../../sim/intercurrent/
 import { eventDefinition } from '../../../sim/observation/events.ts';
 import { outputLevels } from '../../../sim/outputs.ts';
 import type { Condition, GroupPlan, IntercurrentEvent, Quantity, SimulationPlan } from '../../../sim/plan.ts';
+import { isBeforeDose } from '../../../sim/plan.ts';
 import { rowColumns } from '../../../sim/recording/columns.ts';
 import { indexOfTime } from '../../../sim/times.ts';
 import type { WrittenEvaluation } from '../../schema/evaluation.ts';
@@ -191,8 +192,12 @@ function planTriggerCondition(scope: Scope): Condition {
     checkEventCondition(when, events, site.at('when'));
     return { ...condition, kind: 'events' };
   }
-  const beforeDose = series.length > 0 && series.every((index) => group.series[index].beforeDose);
   const visits = planVisitsTried(condition, scope);
+  const beforeDose = visits.map(
+    (visit) =>
+      series.length > 0 &&
+      series.every((index) => isBeforeDose(group.series[index], indexOfTime(group.series[index].visits, visit))),
+  );
   const moved = visits.map((visit) => group.visits[visit]).filter(({ window }) => window.some(Boolean));
   for (const quantity of [when, probability]) {
     if (typeof quantity !== 'number') {

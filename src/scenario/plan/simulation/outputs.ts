@@ -8,12 +8,13 @@ import type { EventProcess } from '../../../model/ir/model.ts';
 import { isBefore } from '../../../numerics/same-time.ts';
 import { eventDefinition } from '../../../sim/observation/events.ts';
 import { outputDefinition } from '../../../sim/outputs.ts';
-import type { FollowedEvent, GroupPlan, Output, SimulationPlan } from '../../../sim/plan.ts';
+import type { FollowedEvent, GroupPlan, Output, SimulationPlan, Visit } from '../../../sim/plan.ts';
 import { distinctTimes, indexOfTime } from '../../../sim/times.ts';
 import type { Items } from '../../../trial/prescriptions.ts';
 import { expandNumbers } from '../../range.ts';
+import { type DoseTimes, planAfterDose, type SampleTime, type WrittenAfterDose } from './after-dose.ts';
 import { outputItems, regressorsRead, requireDrawn, requireItems } from './items.ts';
-import { planTimes, planVisitTimes } from './values.ts';
+import { planTimes, type WrittenTimes } from './values.ts';
 import type { FullGroup, Placed, Written } from './written.ts';
 
 type WrittenOutput = Placed<Written<'outputs'>[string]>;
@@ -109,16 +110,20 @@ export function requireOutputItems(
 }
 
 /** When a group records each output. Its visits have no windows or misses until `planVisits` adds them. */
-export function planRecords(group: FullGroup, recorded: Recorded): Pick<GroupPlan, 'series' | 'visits' | 'followed'> {
+export function planRecords(
+  group: FullGroup,
+  recorded: Recorded & { readonly doses: readonly DoseTimes[] },
+): Pick<GroupPlan, 'series' | 'visits' | 'followed'> {
   const timed = recorded.outputs.flatMap(({ name }, output) => {
     const written = group.outputs.get(name);
-    return written ? { output, written, times: planSeriesTimes(written, output, recorded) } : [];
+    return written ? { output, written, samples: planSamples(written, output, recorded) } : [];
   });
-  const visitTimes = distinctTimes(timed.flatMap(({ times }) => times));
-  const series = timed.map(({ output, written: { value }, times }) => ({
+  const { visits, visitOf } = visitsOf(timed.flatMap(({ samples }) => samples));
+  const series = timed.map(({ output, written: { value }, samples }) => ({
     output,
-    visits: times.map((time) => indexOfTime(visitTimes, time)),
+    visits: samples.map(visitOf),
     beforeDose: value.beforeDose ?? false,
+    troughs: samples.some(({ isTrough }) => isTrough) ? samples.map(({ isTrough = false }) => isTrough) : undefined,
     lloq: value.lloq ?? -Infinity,
   }));
   const followed = recorded.events.flatMap((_, event) => {
@@ -128,10 +133,27 @@ export function planRecords(group: FullGroup, recorded: Recorded): Pick<GroupPla
       ? { event, ...planFollowUp(written, definition, group.outputs.size > 1, recorded.model.vocabulary) }
       : [];
   });
-  return { series, visits: visitTimes.map((time) => ({ time, window: [0, 0], skip: 0 })), followed };
+  return { series, visits, followed };
 }
 
-function planSeriesTimes({ value, site }: WrittenOutput, output: number, recorded: Recorded): number[] {
+/** Records of one time share a visit, unless a delay can move one of them and not the other. */
+function visitsOf(samples: readonly SampleTime[]): { visits: Visit[]; visitOf: (sample: SampleTime) => number } {
+  const times = distinctTimes(samples.map(({ time }) => time));
+  const keyOf = ({ time, follows }: SampleTime): string | number =>
+    follows ? `${indexOfTime(times, time)} ${follows.treatment} ${follows.time}` : indexOfTime(times, time);
+  const distinct = [...new Map(samples.map((sample) => [keyOf(sample), sample])).values()];
+  const visits = distinct
+    .map(({ time, follows }): Visit => ({ time: times[indexOfTime(times, time)], window: [0, 0], skip: 0, follows }))
+    .sort((a, b) => a.time - b.time);
+  const places = new Map(visits.map((visit, index) => [keyOf(visit), index]));
+  return { visits, visitOf: (sample) => places.get(keyOf(sample)) as number };
+}
+
+function planSamples(
+  { value, site }: WrittenOutput,
+  output: number,
+  recorded: Parameters<typeof planRecords>[1],
+): SampleTime[] {
   const { name, categories } = outputDefinition(recorded, output);
   refuseKeys(value, site, ['until', 'terminal'], `is for events, and '${name}' is not one`);
   if (categories) {
@@ -139,14 +161,35 @@ function planSeriesTimes({ value, site }: WrittenOutput, output: number, recorde
   }
   if (recorded.model.responses) {
     // They have been checked together with the lists that go with them.
-    return value.times as number[];
+    return (value.times as number[]).map((time) => ({ time }));
   }
-  const times = planVisitTimes(value.times ?? site.fail(`'${name}' needs 'times'`), site.at('times'));
-  if (!value.eachOccasion) {
-    return times;
+  const at: Site = site.at('times');
+  const written = value.times ?? site.fail(`'${name}' needs 'times'`);
+  const occasions = value.eachOccasion
+    ? (recorded.occasions ?? site.at('eachOccasion').failAtKey("'eachOccasion' needs 'occasions'"))
+    : undefined;
+  if (isAfterDose(written)) {
+    return planAfterDose(written, at, recorded.doses, occasions);
   }
-  const { starts } = recorded.occasions ?? site.at('eachOccasion').failAtKey("'eachOccasion' needs 'occasions'");
-  return starts.flatMap((_, period) => inOccasion(times, site.at('times'), starts, period));
+  const times = planFixedTimes(written, at);
+  const all = occasions?.starts.flatMap((_, period, starts) => inOccasion(times, at, starts, period)) ?? times;
+  return all.map((time) => ({ time }));
+}
+
+type OutputTimes = NonNullable<WrittenOutput['value']['times']>;
+
+function isAfterDose(times: OutputTimes): times is OutputTimes & WrittenAfterDose {
+  return typeof times === 'object' && ('afterDose' in times || 'doses' in times);
+}
+
+/** The schema cannot ask for a range's keys, since a map may be `afterDose` instead. */
+function planFixedTimes(times: OutputTimes, site: Site): number[] {
+  const isMap = typeof times === 'object' && !Array.isArray(times);
+  const lacking = ['from', 'to', 'by'].find((key) => isMap && !(key in times));
+  if (lacking) {
+    site.fail(`this range needs the key '${lacking}'`);
+  }
+  return planTimes(times as WrittenTimes, site);
 }
 
 /** Times that count from the start of an occasion, on the subject's own clock. */
@@ -183,7 +226,10 @@ function planFollowUp(
   const terminal = value.terminal ?? false;
   if (value.times !== undefined) {
     refuseKeys(value, site, ['until'], "cannot stand beside 'times', the last of which ends the follow-up");
-    const assessments = planTimes(value.times, site.at('times')).filter((time) => time > 0);
+    if (isAfterDose(value.times)) {
+      site.at('times').fail(`the event '${name}' is looked for at fixed times, which cannot count from doses`);
+    }
+    const assessments = planFixedTimes(value.times, site.at('times')).filter((time) => time > 0);
     const last = assessments.at(-1) ?? site.at('times').fail('an event is followed from 0, so it needs a later time');
     const until = Math.min(last, rightCensoringTime);
     return { until, terminal, assessments: endingAt(assessments, until) };

@@ -7,29 +7,50 @@ import type { Model } from '../../../model/ir/model.ts';
 import { checkRate, hazardOf } from '../../../sim/hazard.ts';
 import { type GroupPlan, lastTime, type StopTreatment, type Treatment } from '../../../sim/plan.ts';
 import { COMPARTMENT } from '../../../trial/records-file.ts';
+import type { DoseTimes } from './after-dose.ts';
 import { keptFromDoses, regressorsRead, requireItems } from './items.ts';
 import { inOccasion } from './outputs.ts';
 import { planRegressorChange } from './regressors.ts';
 import { type DosingContext, planTitration } from './titration.ts';
-import { planQuantity, planTimes, type WrittenTimes } from './values.ts';
+import { planDoseTimes, planQuantity, planTimes } from './values.ts';
 import type { FullGroup, Placed, Written } from './written.ts';
 
 /** The `rate` or `duration` of a dose that takes the model's own. */
 const MODELLED = 'model';
 
-/** With `period`, the treatments are a regimen's, and their times count from the start of that occasion. */
+/** A group's own treatments, or with `period` a regimen's, whose times count from the start of that occasion. */
+export interface TreatmentList extends Placed<Written<'treatments'>> {
+  readonly period?: number;
+}
+
+function onOwnClock(
+  times: number[],
+  site: Site,
+  { period }: TreatmentList,
+  { occasions }: DosingContext['plan'],
+): number[] {
+  return period === undefined ? times : inOccasion(times, site, occasions?.starts ?? [], period);
+}
+
+/** The doses' times come first: outputs may count from them, and dosing rules read the outputs. */
+export function planDosesDue(written: TreatmentList, plan: DosingContext['plan']): DoseTimes[] {
+  return written.value.map(({ times, titration }, index) => {
+    const site = written.site.at(index, 'times');
+    return {
+      times: onOwnClock(planDoseTimes(times, site), site, written, plan),
+      canDelay: titration?.rules.some(({ action }) => action === 'delay') ?? false,
+    };
+  });
+}
+
 export function planTreatments(
-  written: Placed<Written<'treatments'>> | undefined,
+  written: TreatmentList,
+  due: readonly DoseTimes[],
   context: DosingContext & { readonly unvalued: ReadonlySet<string> },
-  period?: number,
 ): Treatment[] {
   const { plan } = context;
-  const timesOf = (times: WrittenTimes, site: Site): number[] =>
-    period === undefined
-      ? planTimes(times, site)
-      : inOccasion(planTimes(times, site), site, plan.occasions?.starts ?? [], period);
-  return (written?.value ?? []).map((treatment, index) => {
-    const site: Site = (written as Placed<unknown>).site.at(index);
+  return written.value.map((treatment, index) => {
+    const site: Site = written.site.at(index);
     const { steadyState = 0, skip = 0, titration, items } = treatment;
     const amount = planQuantity(treatment.amount, site.at('amount'), plan.traits);
     if (typeof amount === 'number' && amount < 0) {
@@ -47,7 +68,8 @@ export function planTreatments(
       const read = regressorsRead(plan.model, routeNodes(plan.model, adm, infusion.timing), 'dose');
       requireItems([...read, ...keptFromDoses(plan.model)], context.unvalued, { ...items, [COMPARTMENT]: adm }, site);
     }
-    const times = timesOf(treatment.times, site.at('times'));
+    const { times } = due[index];
+    const visits = site.at('titration', 'at');
     return {
       place: site.place,
       times,
@@ -63,7 +85,7 @@ export function planTreatments(
         planTitration(
           titration,
           site.at('titration'),
-          timesOf(titration.at, site.at('titration', 'at')),
+          onOwnClock(planTimes(titration.at, visits), visits, written, plan),
           times,
           context,
         ),

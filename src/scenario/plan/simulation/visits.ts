@@ -1,8 +1,8 @@
 import type { Site } from '../../../errors/site.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import { isBefore } from '../../../numerics/same-time.ts';
-import type { GroupPlan, Visit } from '../../../sim/plan.ts';
-import { indexOfTime } from '../../../sim/times.ts';
+import { type GroupPlan, isBeforeDose, type Visit } from '../../../sim/plan.ts';
+import { distinctTimes, indexOfTime } from '../../../sim/times.ts';
 import { planTimes } from './values.ts';
 import type { FullGroup } from './written.ts';
 
@@ -13,7 +13,8 @@ export function planVisits(written: FullGroup['visits'], group: Schedule, starts
   if (!written) {
     return group.visits;
   }
-  const times = group.visits.map(({ time }) => time);
+  // Visits that a delay can part have one time, and are missed, early or late together.
+  const times = distinctTimes(group.visits.map(({ time }) => time));
   const skips = new Map<number, number>();
   const windows = new Map<number, { window: Visit['window']; site: Site }>();
   for (const [index, entry] of written.value.entries()) {
@@ -49,9 +50,9 @@ export function planVisits(written: FullGroup['visits'], group: Schedule, starts
     (time, visit): Visit => ({ time, window: windows.get(visit)?.window ?? [0, 0], skip: skips.get(visit) ?? 0 }),
   );
   for (const [visit, { site }] of windows) {
-    checkWindow({ ...group, visits }, visit, site, starts);
+    checkWindow(group, visits, visit, site, starts);
   }
-  return visits;
+  return group.visits.map(({ time, follows }) => ({ ...visits[indexOfTime(times, time)], follows }));
 }
 
 function planWindow(written: number | readonly number[], site: Site): Visit['window'] {
@@ -63,8 +64,14 @@ function planWindow(written: number | readonly number[], site: Site): Visit['win
 }
 
 /** A visit must keep its order among the others, its occasion, and its side of a dose that it is meant to precede. */
-function checkWindow(group: Schedule, visit: number, site: Site, starts: readonly number[]): void {
-  const { visits, series, treatments } = group;
+function checkWindow(
+  group: Schedule,
+  visits: readonly Visit[],
+  visit: number,
+  site: Site,
+  starts: readonly number[],
+): void {
+  const { series, treatments } = group;
   const reach = (index: number, side: 0 | 1): number => visits[index].time + visits[index].window[side];
   const { time } = visits[visit];
   const [earliest, latest] = [reach(visit, 0), reach(visit, 1)];
@@ -84,7 +91,9 @@ function checkWindow(group: Schedule, visit: number, site: Site, starts: readonl
   if (crossed !== undefined) {
     fail(`spans the start of ${crossed ? `an occasion, at ${crossed}` : 'the trial'}`);
   }
-  const isTrough = series.some((one) => one.beforeDose && indexOfTime(one.visits, visit) >= 0);
+  const isTrough = series.some((one) =>
+    one.visits.some((own, record) => group.visits[own].time === time && isBeforeDose(one, record)),
+  );
   if (isTrough && latest > time && treatments.some(({ times }) => indexOfTime(times, time) >= 0)) {
     fail(`runs past the dose that its 'beforeDose' record must precede: write it as [${visits[visit].window[0]}, 0]`);
   }
