@@ -24,13 +24,13 @@ export function evaluablePart(root: Mapping): { root: Mapping; leftOut: string[]
       written?.keyPlace ?? root.place,
     );
   }
-  const { entries } = withKeys(root, (key) => key !== 'comparisons' && key !== 'testing');
+  const { entries } = withKeys(root, (key) => key !== 'comparisons' && key !== 'decisions' && key !== 'testing');
   return {
     root: { ...root, entries: new Map(entries).set('analyses', { ...written, value: kept }) },
     leftOut: [
       ...[...analyses.entries.keys()].filter(isFormula),
       ...[...kept.entries.keys()].flatMap((name) => (has(name, 'uncertainty') ? `the uncertainty of ${name}` : [])),
-      ...(mapAt(root, 'comparisons')?.entries.keys() ?? []),
+      ...['comparisons', 'decisions'].flatMap((key) => [...(mapAt(root, key)?.entries.keys() ?? [])]),
     ],
   };
 }

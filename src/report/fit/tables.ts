@@ -1,4 +1,5 @@
 import type { FitResult, ResultRow } from '../../result/result.ts';
+import { isPosterior } from '../criterion.ts';
 import type { ReportTable } from '../document.ts';
 import { formatCount, formatInterval, formatNumber, formatP } from '../format.ts';
 import { type Column, numberColumn, tableOf, textColumn } from '../table.ts';
@@ -26,10 +27,8 @@ export function comparisonTable({ comparisons }: FitResult, most = ALL): ReportT
     textColumn('Group', ({ group }) => group),
     numberColumn('Estimate', ({ estimate }) => formatNumber(estimate, 4)),
     numberColumn('Interval', ({ lower, upper }) => formatInterval(lower, upper)),
-    numberColumn('Statistic', ({ test, statistic }) => (test === 'bayes' ? '' : formatNumber(statistic, 4))),
-    numberColumn('Posterior probability', ({ test, statistic }) =>
-      test === 'bayes' ? formatNumber(statistic, 4) : '',
-    ),
+    numberColumn('Statistic', (row) => (isPosterior(row) ? '' : formatNumber(row.statistic, 4))),
+    numberColumn('Posterior probability', (row) => (isPosterior(row) ? formatNumber(row.statistic, 4) : '')),
     numberColumn('df', ({ df }) => formatNumber(df)),
     numberColumn('p', ({ p }) => formatP(p)),
     numberColumn('Tipping point', ({ tippingPoint }) =>
