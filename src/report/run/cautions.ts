@@ -35,8 +35,9 @@ function worstReason(sweep: Sweep, kind: 'failed' | 'undecided'): string[] {
 /** The level is shared out over the rows, so that chance alone seldom raises the alarm in a large sweep. */
 function liberalTests(sweep: Sweep): string[] {
   const checks = rateEntries(sweep).flatMap(
-    ({ item, point, row: { name, alpha, adjust }, falsePositives, familywise }) => {
-      if (!falsePositives || alpha === null) {
+    ({ item, point, row: { name, test, alpha, adjust }, falsePositives, familywise }) => {
+      // An exact posterior promises no level, and one that says when to give up should succeed without an effect.
+      if (!falsePositives || alpha === null || test === 'posterior') {
         return [];
       }
       // An adjusted comparison promises its alpha for all of its groups together.

@@ -37,7 +37,9 @@ export interface Conjugate<Evidence extends object = object> {
  */
 export function tidied(probability: number): number {
   const short = Math.round(probability * 1e4) / 1e4;
-  return short > 0 && short < 1 && Math.abs(probability - short) < 1e-10 ? short : Math.min(1, probability);
+  return short > 0 && short < 1 && Math.abs(probability - short) < 1e-10
+    ? short
+    : Math.min(1, Math.max(0, probability));
 }
 
 /** The chance that all claims hold, from each one's. Those of equivalence hold above one value and below another. */
