@@ -39,7 +39,9 @@ export function boundForms(bound: number, tally: SpreadTally, definition: Compar
   const { alternative, benefit, margins, measure } = definition;
   const tail = normalCdf(-bound);
   const perDf = meanOf(tally.perDf);
-  const distance = (perDf > 0 ? -tQuantile(tail, 1 / perDf) : bound) * meanOf(tally.standardErrors);
+  // A combined z depends on how the effect falls among the stages, so no one estimate reaches its bound.
+  const standardError = definition.combination ? Number.NaN : meanOf(tally.standardErrors);
+  const distance = (perDf > 0 ? -tQuantile(tail, 1 / perDf) : bound) * standardError;
   const moved = (margin: number, by: number): number | null =>
     finite(isRatio(measure) ? margin * Math.exp(by) : margin + by);
   // For equivalence, the estimate must be both above the first limit and below the second.
