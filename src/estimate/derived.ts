@@ -105,6 +105,18 @@ function derive({ name, reads, evaluate }: Compiled, fit: Fit): Term {
   };
 }
 
+/** A derived term's slope by each of the fitted terms that it reads, at their `values`. */
+export function derivedGradient(
+  derived: readonly DerivedTerm[],
+  name: string,
+  values: ReadonlyMap<string, number>,
+): Map<string, number> {
+  const at = derived.findIndex((term) => term.name === name);
+  const { reads, evaluate } = compile(derived[at], derived.slice(0, at));
+  const out = evaluate(Float64Array.from(reads, (read) => values.get(read) ?? Number.NaN));
+  return new Map(reads.map((read, slot) => [read, out[1 + slot]]));
+}
+
 /** Adds terms that are expressions of a fit's own, by the delta method or draw by draw. */
 export function createDeriver(derived: readonly DerivedTerm[]): (fit: Fit) => Fit {
   const compiled = derived.map((term, at) => compile(term, derived.slice(0, at)));

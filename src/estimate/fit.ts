@@ -60,6 +60,8 @@ export interface Fit {
   readonly rowsLeftOut: number;
   /** Under individual model averaging, the fit with an even mixture. */
   readonly base?: Fit;
+  /** Nothing was fitted: the terms are the true values, with the standard errors that the design is expected to give. */
+  readonly expected?: boolean;
   readonly predictiveP?: number;
   /** The divergent transitions among a posterior's draws. */
   readonly divergences?: number;
@@ -102,6 +104,8 @@ export interface FitContext {
   /** For an estimator that draws random numbers. */
   readonly seed: number;
   readonly replicate: number;
+  /** The population parameters of a simulated replicate. */
+  readonly parameters?: Readonly<Record<string, number>>;
   /** Estimates to start from: a nested analysis's that fitted better than this one did, or in a bootstrap the real trial's. */
   readonly restartFrom?: Pick<Fit, 'terms'>;
   readonly outcomes?: OutcomeAccess;
@@ -137,6 +141,8 @@ export interface AnalysisOutline {
   readonly imputation?: ImputationOutline;
   readonly restricted: boolean;
   readonly bayesian: boolean;
+  /** Whether it fits nothing, and gives expected standard errors. */
+  readonly expected?: boolean;
   readonly averaged: boolean;
   /** The model variables that it can forecast. */
   readonly forecasts: readonly string[];

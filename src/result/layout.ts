@@ -1,4 +1,4 @@
-import type { PointPlan, Variables } from '../scenario/scenario.ts';
+import type { OptimalTimes, PointPlan, Variables } from '../scenario/scenario.ts';
 import { dropoutModel } from '../sim/dropout/table.ts';
 import type { SimulationPlan } from '../sim/plan.ts';
 import { type ComparisonLayout, comparisonLayouts, type FamilyLayout, familyLayouts } from './layout/comparisons.ts';
@@ -31,6 +31,7 @@ export interface TallyLayout {
     readonly successLevel?: string;
     readonly ignoreAfter?: readonly string[];
     readonly imputation?: string;
+    readonly expected?: boolean;
   }[];
   readonly endpoints: readonly {
     readonly name: string;
@@ -47,6 +48,7 @@ export interface TallyLayout {
   readonly subjectOutcomes?: readonly SubjectOutcomeLayout[];
   readonly thresholds?: readonly Threshold[];
   readonly simulated: boolean;
+  readonly optimalTimes?: OptimalTimes;
 }
 
 /** The `ignoreAfter` of an analysis's or an endpoint's row, which only a trial with intercurrent events has. */
@@ -84,6 +86,7 @@ export function layoutOf(plan: PointPlan): TallyLayout {
       successLevel: outline.successLevel,
       ignoreAfter: eventsIgnored(outline.reads, outcomes, outline.ignoreAfter),
       imputation: outline.imputation?.description,
+      expected: outline.expected,
     })),
     endpoints: plan.evaluation.endpoints.map(({ name, outcome, statistic }) => ({
       name,
@@ -97,5 +100,6 @@ export function layoutOf(plan: PointPlan): TallyLayout {
     subjectOutcomes: plan.shape.simulated ? subjectOutcomeLayouts(plan.evaluation) : [],
     thresholds: thresholdLayouts(plan.evaluation),
     simulated: plan.shape.simulated,
+    optimalTimes: plan.optimalTimes,
   };
 }

@@ -2,7 +2,7 @@ import type { Search } from '../scenario/scenario.ts';
 import { spreadOf } from './distribution.ts';
 import type { Tally } from './fold.ts';
 import { ignoredField, type TallyLayout } from './layout.ts';
-import { type Counts, rateOf } from './rate.ts';
+import { type Counts, countsOf, rateOf } from './rate.ts';
 import { finite, type PointResult, type RecordTables, type ResultRow } from './result.ts';
 import { analysisTables } from './tally/analyses.ts';
 import { comparisonTable, durationRows, durationShares, lookTable } from './tally/comparisons.ts';
@@ -66,17 +66,16 @@ function falsePositiveTable(nullCheck: PointExtras['nullCheck']): PointResult['f
   }
   const replicates = nullCheck.tally.count;
   // That two comparisons agree is no false positive.
-  return comparisonCounts(nullCheck.layout, nullCheck.tally).flatMap(
-    ({ name, group, test, successes, undecided }, row) =>
-      test === 'agree'
-        ? []
-        : {
-            name,
-            group,
-            replicates,
-            ...rateOf({ successes, undecided, replicates }),
-            rateIgnoringFutility: finite(nullCheck.tally.comparisons[row].successesIgnoringFutility / replicates),
-          },
+  return comparisonCounts(nullCheck.layout, nullCheck.tally).flatMap((own, row) =>
+    own.test === 'agree'
+      ? []
+      : {
+          name: own.name,
+          group: own.group,
+          replicates,
+          ...rateOf({ ...countsOf(own), replicates }),
+          rateIgnoringFutility: finite(nullCheck.tally.comparisons[row].successesIgnoringFutility / replicates),
+        },
   );
 }
 
@@ -100,6 +99,26 @@ function durationTable(layout: TallyLayout, tally: Tally): PointResult['duration
     ...durationRows(null, null, tally.end),
     ...layout.comparisons.flatMap(({ name, group }, row) => durationRows(name, group, tally.comparisons[row].end)),
   ];
+}
+
+function optimalTimeTable({ optimalTimes, groups }: TallyLayout): Pick<PointResult, 'optimalTimes'> {
+  if (!optimalTimes) {
+    return {};
+  }
+  const { output, times, written } = optimalTimes;
+  const efficiency = finite(optimalTimes.efficiency);
+  return {
+    optimalTimes: groups.flatMap(({ name: group }, at) =>
+      times[at].map((time, place) => ({
+        group,
+        output,
+        index: place + 1,
+        time,
+        efficiency,
+        writtenTime: written[at][place],
+      })),
+    ),
+  };
 }
 
 export function pointResult(layout: TallyLayout, tally: Tally, extras: PointExtras): PointResult {
@@ -142,5 +161,6 @@ export function pointResult(layout: TallyLayout, tally: Tally, extras: PointExtr
     durations: durationTable(layout, tally),
     durationShares: durationShares(tally.end),
     ...searchTables(extras.search),
+    ...optimalTimeTable(layout),
   };
 }

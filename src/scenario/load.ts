@@ -21,6 +21,8 @@ import { evaluablePart, withoutEstimation } from './evaluate-only.ts';
 import { type StoredResults, storedResults } from './monolix/results.ts';
 import { monolixScenario } from './monolix/scenario.ts';
 import { obstacleToFit, streamScenario } from './nonmem/scenario.ts';
+import { requireInformation } from './plan/design/expected.ts';
+import { checkDesignKeys, createOptimiser, type WrittenPlan } from './plan/design/index.ts';
 import { modelForEither } from './plan/model.ts';
 import { planPoint, summaryRows } from './plan/point.ts';
 import { checkSearchVariable, planSearch } from './plan/search.ts';
@@ -40,8 +42,10 @@ interface PlanOptions extends LoadOptions {
 
 interface Planner {
   plan(variables: Variables): PointPlan;
-  /** The same, with an error that names the variables that cause it. */
+  /** The point as it is written, with an error that names the variables that cause it. */
   check(variables: Variables): PointPlan;
+  /** The same for a design point, whose times are also optimised and whose design must not be singular. */
+  checkDesign(variables: Variables): PointPlan;
 }
 
 function createPlanner(
@@ -51,14 +55,17 @@ function createPlanner(
   { command, evaluate, storedObjective }: PlanOptions,
 ): Planner {
   const body = withKeys(root, (key) => !Object.hasOwn(HEADER.properties, key) && !Object.hasOwn(VARIABLE_KEYS, key));
-  const plan = (variables: Variables): PointPlan => {
-    const { value, site } = validate<WrittenPoint>(body, SCENARIO, design.lookupAt(variables));
-    const planned = planPoint(value, site, variables, { nullCheck: design.nullCheck !== undefined, command, files });
-    return evaluate ? withoutEstimation(planned, site, storedObjective) : planned;
+  const context = { nullCheck: design.nullCheck !== undefined, command, files };
+  const asWritten = (variables: Variables): WrittenPlan => {
+    const valid = validate<WrittenPoint>(body, SCENARIO, design.lookupAt(variables));
+    const planned = planPoint(valid.value, valid.site, variables, context);
+    checkDesignKeys(valid, planned);
+    return { valid, planned: evaluate ? withoutEstimation(planned, valid.site, storedObjective) : planned };
   };
-  return {
-    plan,
-    check(variables): PointPlan {
+  const optimised = createOptimiser(asWritten, design, context);
+  const naming =
+    (plan: (variables: Variables) => PointPlan) =>
+    (variables: Variables): PointPlan => {
       try {
         return plan(variables);
       } catch (error) {
@@ -72,7 +79,16 @@ function createPlanner(
           error.place,
         );
       }
-    },
+    };
+  return {
+    plan: (variables) => optimised(asWritten(variables)),
+    check: naming((variables) => asWritten(variables).planned),
+    checkDesign: naming((variables) => {
+      const written = asWritten(variables);
+      const plan = optimised(written);
+      requireInformation(plan, written.valid.site);
+      return plan;
+    }),
   };
 }
 
@@ -88,7 +104,7 @@ function checkPoints(
   let planned: Search | undefined;
   let rows = 0;
   for (const variables of design.points) {
-    const plan = planner.check(variables);
+    const plan = planner.checkDesign(variables);
     rows += summaryRows(plan);
     if (rows > LIMITS.summaryRows) {
       site.fail(

@@ -19,8 +19,19 @@ export interface PointPlan {
   readonly shape: TrialShape;
   readonly analyses: readonly AnalysisPlan[];
   readonly evaluation: EvaluationPlan;
+  readonly optimalTimes?: OptimalTimes;
   /** With it, a group's size is the most that its dose can have, but for replacements. */
   readonly escalation?: EscalationPlan;
+}
+
+/** What `optimize` chose. The rest of the plan has these times already. */
+export interface OptimalTimes {
+  readonly output: string;
+  /** For each group, in order. Empty for a group whose times did not move. */
+  readonly times: readonly (readonly number[])[];
+  readonly written: readonly (readonly number[])[];
+  /** Infinity if the written design is singular. */
+  readonly efficiency: number;
 }
 
 export interface Search {
@@ -30,6 +41,8 @@ export interface Search {
   readonly comparison: string;
   readonly group: string | null;
   readonly power: number;
+  /** Whether the comparison's power is an expected one, and no count of successes. */
+  readonly expected?: boolean;
 }
 
 /** The −2 log L that another program found at its own estimates. */

@@ -4,7 +4,7 @@ import type { Model } from '../../model/ir/model.ts';
 import type { Diagnostics } from '../diagnostics.ts';
 import type { Fit, FitContext } from '../fit.ts';
 import type { Estimates } from '../nonlinear/estimates.ts';
-import type { Approximation, MethodPlan, PlannedParameter } from '../nonlinear/plan.ts';
+import type { Approximation, DataBinding, MethodPlan, PlannedParameter } from '../nonlinear/plan.ts';
 import type { Problem, Target } from '../nonlinear/problem.ts';
 
 /** Estimates, with what the way to them adds to a fit. */
@@ -35,12 +35,15 @@ export interface EstimatorContext {
   readonly model: Model;
   /** The model's own parameters, in its order. */
   readonly parameters: readonly PlannedParameter[];
+  readonly binding: DataBinding;
   /** An observation with records that are censored, or have no prediction and SD, if there is one. */
   readonly notNormal: string | undefined;
   /** The index of a parameter that the user named. */
   parameterNamed(name: string, fail: (reason: string) => never): number;
   /** Whether the user gave the parameter a starting value. */
   hasInitial(name: string): boolean;
+  /** Whether all groups are simulated with one value of the parameter. Undefined if they are simulated from another model. */
+  hasTruth(name: string): boolean | undefined;
   readEarlierFit(written: { readonly file: string; readonly analysis?: string }, site: Site): EarlierFit;
 }
 
@@ -61,6 +64,8 @@ export interface EstimatorKind<Options = undefined> extends Variant {
   readonly refuses?: readonly string[];
   /** Whether its terms are posteriors. */
   readonly bayesian?: boolean;
+  /** Whether it fits nothing, and gives the standard errors that the design is expected to have. */
+  readonly expected?: boolean;
   /** The names that its keys show to be parameters, and so no columns of the data. */
   parametersNamed?(written: object): string[];
   plan(written: object, site: Site, context: EstimatorContext): EstimatorPlan<Options>;

@@ -4,6 +4,7 @@ import type { Decision } from '../replicate-result.ts';
 import { likelihoodRatioTest, termTest } from '../tests/fits.ts';
 import type { Test, Untestable } from '../tests/test.ts';
 import { adjustP } from './adjust.ts';
+import { expectedPower } from './expected-power.ts';
 import { doseResponseTest, groupTests } from './group-tests.ts';
 import { bareDecision, decisionOf, type HypothesisResult, testHypothesis } from './hypothesis-test.ts';
 import { NO_SUBJECTS, overGroups } from './joint.ts';
@@ -38,6 +39,9 @@ export function decideOnce(comparison: TestPlan, cut: DataCut, intervals: boolea
     const row = { name, group: groupOf(comparison, member, cut.whole.groups), intervals };
     return decisionOf(row, result, hypothesis, result.p < hypothesis.alpha);
   });
+  if (comparison.kind === 'term' && cut.fits[comparison.analysis].expected) {
+    return [{ ...decisions[0], side: 0, expectedPower: expectedPower(results[0], hypothesis) }];
+  }
   if (comparison.kind === 'term' && comparison.tippingPoint) {
     return [{ ...decisions[0], tippingPoint: tippingPoint(comparison, cut.fits[comparison.analysis]) }];
   }

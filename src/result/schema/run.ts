@@ -52,7 +52,10 @@ const POINT_TABLES = {
       ...COMPARISON_DEFINITION,
       spurious: flag('Whether every success is a false positive, as subjects were re-randomised.'),
     },
-    ADDED_TO_DEFINITION,
+    {
+      ...ADDED_TO_DEFINITION,
+      expectedPower: number('For a term of `method: fisher`: the mean power of its Wald test, which is also `rate`.'),
+    },
   ),
   falsePositives: table(
     "With a null check, each comparison's successes when there is no effect.",
@@ -91,6 +94,9 @@ const POINT_TABLES = {
       p5: figure('The 5th percentile of the estimates.'),
       p50: figure('Their median.'),
       p95: figure('Their 95th percentile.'),
+      expected: flag(
+        'With `method: fisher`: nothing was fitted, and `meanStandardError` is the expected one at `mean`.',
+      ),
     },
   ),
   analyses: table(
@@ -180,6 +186,14 @@ const POINT_TABLES = {
 } as const;
 
 const ADDED_TABLES = {
+  optimalTimes: table('With `optimize`, one row per group and sample.', {
+    group: GROUP,
+    output: text('The output whose times were chosen.'),
+    index: integer('The sample, from 1, in order of time.'),
+    time: number('Its chosen time.'),
+    efficiency: figure('How many times as many subjects the written design would need; null if it is singular.'),
+    writtenTime: number('The time that the scenario gave the sample.'),
+  }),
   subjectOutcomes: table('One row per numeric outcome and group, over the subjects of all replicates.', {
     name: text('The outcome.'),
     group: GROUP,

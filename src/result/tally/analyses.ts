@@ -47,6 +47,17 @@ export interface AnalysisTally {
 
 const MOMENTS = ['estimates', 'standardErrors', 'truths', 'errors'] as const;
 const COVERAGE = 0.95;
+/** An expected standard error comes with no estimates, and so with no spread or error of theirs. */
+const NOTHING_FITTED = {
+  expected: true,
+  sd: null,
+  bias: null,
+  rmse: null,
+  coverage: null,
+  p5: null,
+  p50: null,
+  p95: null,
+};
 
 export function noAnalysis(): AnalysisTally {
   return { rowsLeftOut: 0, boundary: new Map(), failed: new Map(), terms: new Map() };
@@ -163,6 +174,7 @@ export function analysisTables(
           coverage: finite(covered / intervals),
           chosen: layout.analyses[index].chosen.includes(term),
           ...percentilesOf(sample),
+          ...(layout.analyses[index].expected && NOTHING_FITTED),
         }),
       ),
     ),

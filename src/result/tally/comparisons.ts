@@ -1,3 +1,4 @@
+import { normalQuantile } from '../../numerics/distributions.ts';
 import type { Moment, ReplicateResult } from '../../outcomes/replicate-result.ts';
 import {
   addRanked,
@@ -11,8 +12,8 @@ import {
 import { histogram } from '../histogram.ts';
 import type { ComparisonLayout } from '../layout/comparisons.ts';
 import type { TallyLayout } from '../layout.ts';
-import { addValue, type Moments, meanOf, mergeMoments, noMoments } from '../moments.ts';
-import { rateOf } from '../rate.ts';
+import { addValue, countOf, type Moments, meanOf, mergeMoments, noMoments, sdOf } from '../moments.ts';
+import { type Counts, rateOf } from '../rate.ts';
 import { finite, type PointResult, type ResultRow } from '../result.ts';
 import { addSpread, boundForms, mergeSpread, noSpread, type SpreadTally } from './bounds.ts';
 import { countReason, mergeReasons, type Reasons, totalOf } from './counts.ts';
@@ -45,6 +46,8 @@ export interface ComparisonTally {
   successesIgnoringFutility: number;
   readonly undecided: Reasons;
   readonly estimates: Distribution;
+  /** The replicates' expected powers, by which each counts as part of a success. Journals of earlier versions have none. */
+  readonly powers: Moments;
   readonly looks: LookTally[];
   readonly end: EndTally;
 }
@@ -71,6 +74,7 @@ export function noComparison({ looks }: ComparisonLayout): ComparisonTally {
     successesIgnoringFutility: 0,
     undecided: new Map(),
     estimates: noDistribution(),
+    powers: noMoments(),
     looks: looks.map(() => ({
       efficacy: 0,
       futility: 0,
@@ -87,13 +91,15 @@ export function noComparison({ looks }: ComparisonLayout): ComparisonTally {
 export function addDecision(tally: ComparisonTally, row: number, replicateResult: ReplicateResult, ranks: Ranks): void {
   const { comparisons, ignoringFutility = comparisons, looks } = replicateResult;
   const decided = comparisons[row];
-  if (ignoringFutility[row].decision === 'success') {
-    tally.successesIgnoringFutility++;
-  }
+  const ignoring = ignoringFutility[row];
+  tally.successesIgnoringFutility += ignoring.expectedPower ?? Number(ignoring.decision === 'success');
   if (decided.decision === 'undecided') {
     countReason(tally.undecided, decided.reason);
   }
-  if (decided.decision === 'success') {
+  if (decided.expectedPower !== undefined) {
+    tally.successes += decided.expectedPower;
+    addValue(tally.powers, decided.expectedPower);
+  } else if (decided.decision === 'success') {
     tally.successes++;
     if (decided.side < 0) {
       tally.successesLower++;
@@ -135,6 +141,7 @@ export function mergeComparison(tally: ComparisonTally, later: ComparisonTally):
   }
   mergeReasons(tally.undecided, later.undecided);
   mergeDistributions(tally.estimates, later.estimates);
+  mergeMoments(tally.powers, later.powers ?? noMoments());
   mergeEnd(tally.end, later.end);
   tally.looks.forEach((own, look) => {
     for (const key of ['efficacy', 'futility', 'short'] as const) {
@@ -147,6 +154,16 @@ export function mergeComparison(tally: ComparisonTally, later: ComparisonTally):
   });
 }
 
+/** The mean of the expected powers. Its interval has no width where all trials have one design, or there is one trial. */
+function expectedRate({ successes, powers }: ComparisonTally, replicates: number): Counts['expected'] {
+  if (countOf(powers) === 0) {
+    return undefined;
+  }
+  const rate = successes / replicates;
+  const reach = (normalQuantile(0.975) * (sdOf(powers) || 0)) / Math.sqrt(replicates);
+  return { rate, lower: Math.max(0, rate - reach), upper: Math.min(1, rate + reach) };
+}
+
 export function comparisonTable(
   layout: TallyLayout,
   tallies: ComparisonTally[],
@@ -155,10 +172,12 @@ export function comparisonTable(
   return layout.comparisons.map(({ name, group, definition, spurious }, row) => {
     const { successes, successesLower, successesHigher, undecided, estimates } = tallies[row];
     const { mean, p5, p95 } = spreadOf(estimates);
+    const expected = expectedRate(tallies[row], replicates);
     return {
       name,
       group,
-      ...rateOf({ successes, undecided: totalOf(undecided), replicates }),
+      ...rateOf({ successes: Math.round(successes), undecided: totalOf(undecided), replicates, expected }),
+      ...(expected && { expectedPower: expected.rate }),
       successesLower,
       successesHigher,
       meanEstimate: mean,

@@ -1,4 +1,5 @@
 import { comparisonCounts } from '../../result/point.ts';
+import { countsOf } from '../../result/rate.ts';
 import { lastStepOf, valueAtStep } from '../../scenario/range.ts';
 import type { Search } from '../../scenario/scenario.ts';
 import { readSeries } from '../collect.ts';
@@ -6,6 +7,7 @@ import type { Computer } from '../computer.ts';
 import type { Journal } from '../journal.ts';
 import { type Series, searchEntry } from '../series.ts';
 import type { Study } from '../study.ts';
+import { searchExpected } from './expected-search.ts';
 import { searchGrid } from './search.ts';
 
 /** Searches within one design point, journals the outcome, and gives the series that the point's tables are made of. */
@@ -20,7 +22,7 @@ export async function searchPoint(study: Study, point: number, journal: Journal,
   });
   const measured = new Map<number, number>();
 
-  const { step, lower, upper, shown, probes } = await searchGrid({
+  const { step, lower, upper, shown, probes } = await (search.expected ? searchExpected : searchGrid)({
     lastStep: lastStepOf(grid),
     power: search.power,
     replicates,
@@ -33,7 +35,7 @@ export async function searchPoint(study: Study, point: number, journal: Journal,
       if (!row) {
         throw new Error(`the comparison '${search.comparison}' has no counts at ${valueAt(at)}`);
       }
-      return { successes: row.successes, undecided: row.undecided };
+      return countsOf(row);
     },
   });
 

@@ -8,7 +8,7 @@ export interface Problem {
   /** The most that one step may get. A step that has had them all is said to be in full. */
   readonly replicates: number;
   /** The counts among the first so many replicates at that step. */
-  measure(step: number, replicates: number): Promise<Pick<Probe, 'successes' | 'undecided'>>;
+  measure(step: number, replicates: number): Promise<Omit<Probe, 'step' | 'replicates'>>;
 }
 
 export interface Answer {
@@ -72,11 +72,15 @@ async function probeAt(search: Search, steps: readonly number[], share: number):
   search.probes = [...others, ...probes].sort((a, b) => a.step - b.step);
 }
 
+/** Steps over the whole range, which lie closer where the power changes fastest. */
+export function scoutingSteps(lastStep: number): number[] {
+  return Array.from({ length: SCOUTS }, (_, index) => Math.round(lastStep * (index / (SCOUTS - 1)) ** 2));
+}
+
 /** Looks over the whole range with few replicates, then bisects the first crossing. */
 async function scout(search: Search): Promise<void> {
   const { lastStep, power } = search;
-  const spread = Array.from({ length: SCOUTS }, (_, index) => Math.round(lastStep * (index / (SCOUTS - 1)) ** 2));
-  await probeAt(search, spread, SCOUT_SHARE);
+  await probeAt(search, scoutingSteps(lastStep), SCOUT_SHARE);
   for (let unclear = 0; unclear < UNCLEAR_SCOUTS; ) {
     const crossing = search.probes.findIndex((probe) => rateOf(probe) >= power);
     if (crossing <= 0) {

@@ -103,6 +103,8 @@ function validatorFor(schema: Schema, value: unknown): ValidateFunction {
 export interface Valid<Value> {
   readonly value: Value;
   readonly site: Site;
+  /** The tree that both are of, with its variables filled in. */
+  readonly written: Written;
 }
 
 /** What was written, with variables filled in and found to fit a schema; or else a located error. */
@@ -116,5 +118,5 @@ export function validate<Value>(asWritten: Written, schema: object, lookup: Look
     // A misspelt key also makes the right one go missing, and the spelling is the cause.
     refuse(errors.find(({ keyword }) => keyword === 'additionalProperties') ?? errors[0], site);
   }
-  return { value: value as Value, site };
+  return { value: value as Value, site, written };
 }

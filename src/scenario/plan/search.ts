@@ -23,15 +23,20 @@ export function checkSearchVariable(
   }
 }
 
-export function planSearch(written: WrittenSearch, site: Site, { evaluation, escalation }: PointPlan): Search {
+export function planSearch(
+  written: WrittenSearch,
+  site: Site,
+  { evaluation, escalation, analyses }: PointPlan,
+): Search {
   if (escalation) {
     site.failAtKey("'search' does not go with 'escalation': to compare sizes or designs, sweep over them");
   }
   const { variable, between, by = 1, comparison, power } = written;
   const names = evaluation.comparisons.map(({ name }) => name);
-  const { rows } =
+  const planned =
     evaluation.comparisons.find(({ name }) => name === comparison) ??
     site.at('comparison').fail(`there is no comparison '${comparison}'${suggest(comparison, names)}`);
+  const { rows } = planned;
   const groups = rows.filter((group) => group !== null);
   if (written.group === undefined && rows.length > 1) {
     site.fail(`'${comparison}' has a row for each of ${groups.join(', ')}; say which 'group' is to reach the power`);
@@ -44,5 +49,7 @@ export function planSearch(written: WrittenSearch, site: Site, { evaluation, esc
   if (by > between[1] - between[0]) {
     site.at('by').fail(`a step of ${by} is wider than the range; give a smaller 'by'`);
   }
-  return { variable, between: [between[0], between[1]], by, comparison, group: written.group ?? rows[0], power };
+  const expected = planned.kind === 'term' && analyses[planned.analysis].outline.expected && { expected: true };
+  const group = written.group ?? rows[0];
+  return { variable, between: [between[0], between[1]], by, comparison, group, power, ...expected };
 }

@@ -3,6 +3,7 @@ import { element, integer, interval, named, number, RANGE_KEYS, text } from '../
 import { ANALYSES, type WrittenAnalysis } from './analyses.ts';
 import { DATA, type WrittenData } from './data.ts';
 import { EVALUATION_KEYS, type WrittenEvaluation } from './evaluation.ts';
+import { OPTIMIZE, type WrittenOptimize } from './optimize.ts';
 import { SIMULATION_KEYS, type WrittenSimulation } from './simulation.ts';
 
 const SEARCH = element(
@@ -51,10 +52,16 @@ export const SCENARIO = element('A clinical trial, to simulate or to analyse wit
   data: DATA,
   ...EVALUATION_KEYS,
   analyses: ANALYSES,
+  optimize: OPTIMIZE,
 });
 
 export type WrittenHeader = FromSchema<typeof HEADER>;
 
 /** One design point's scenario, with its variables filled in. */
 export type WrittenPoint = WrittenSimulation &
-  WrittenEvaluation & { model?: string; data?: WrittenData; analyses?: Record<string, WrittenAnalysis> };
+  WrittenEvaluation & {
+    model?: string;
+    data?: WrittenData;
+    analyses?: Record<string, WrittenAnalysis>;
+    optimize?: WrittenOptimize;
+  };

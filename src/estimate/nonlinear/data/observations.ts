@@ -10,8 +10,7 @@ import { DataMismatch, type ModelData, recordedRows, subjectLabel } from './colu
 import { observationRequest, rowFormula } from './items.ts';
 
 /** A record before it has its place in a time course. */
-export interface PendingRecord extends Omit<ScoredRecord, 'node' | 'earlier'> {
-  readonly row: number;
+export interface PendingRecord extends Omit<ScoredRecord, 'node' | 'earlier' | 'channel'> {
   readonly request: RecordRequest;
   /** The logarithm of the slope of the observation's scale. */
   readonly jacobian: number;

@@ -4,7 +4,7 @@ import type { JointDensity } from '../likelihood/joint.ts';
 import { isNormal } from '../likelihood/structure.ts';
 
 /** Equal for clusters that differ at most in their measured values. */
-function patternOf(
+export function patternOf(
   { structure: { readsCovariate } }: JointDensity,
   { effectCount, parameters, timeCourses, power }: Cluster,
 ): string {

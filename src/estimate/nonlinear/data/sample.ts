@@ -214,11 +214,20 @@ function placeRecords({ observationModel }: JointDensity, entries: readonly Pend
   const nodeOf = entries.some(({ since }) => since) ? new Map<PendingRecord, number>() : undefined;
   let next = 0;
   return entries.map((entry) => {
-    const { kind, value, bound, move, since, request } = entry;
+    const { kind, value, bound, move, since, request, row } = entry;
     const node = next;
     next += observationModel.nodes[request.channel].length;
     nodeOf?.set(entry, node);
-    return { kind, node, value, bound, earlier: (since && nodeOf?.get(since)) ?? -1, move };
+    return {
+      kind,
+      node,
+      value,
+      bound,
+      earlier: (since && nodeOf?.get(since)) ?? -1,
+      move,
+      row,
+      channel: request.channel,
+    };
   });
 }
 

@@ -78,6 +78,9 @@ export interface ScoredRecord {
   readonly earlier: number;
   /** A Markov chain's step, as from · states + to. */
   readonly move: number;
+  /** The trial's row that it comes from, and the channel of its nodes. */
+  readonly row: number;
+  readonly channel: number;
 }
 
 /** An observation that could not have been otherwise, such as a zero before the first dose under a proportional error. */

@@ -82,9 +82,12 @@ export function planMethod(
   } = estimator.plan(written, site, {
     model,
     parameters: own,
+    binding,
     notNormal: notNormal(model, binding, shape) ?? (past && notNormal(model, past.history.binding, past.shape)),
     parameterNamed: (name, fail) => parameterNamed(model, name, fail),
     hasInitial: (name) => statements.initial.has(name),
+    hasTruth: (name) =>
+      context.ownModel ? Object.hasOwn(shape.parameters, name) && !shape.differing?.includes(name) : undefined,
     readEarlierFit(source, at) {
       const { values, covariance } = readEstimates(source.file, source, at, files);
       return {
@@ -180,6 +183,7 @@ function outlineOf(plan: MethodPlan, likelihood: string, { name, shape }: Method
     likelihood: likelihood + weighting,
     restricted: false,
     bayesian: estimatorNamed(method).bayesian ?? false,
+    expected: estimatorNamed(method).expected,
     averaged: averaging !== undefined && !parameters[averaging.mix].fixed,
     forecasts: [...forecastNodes(model).keys()],
   };
