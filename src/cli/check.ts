@@ -10,6 +10,7 @@ import { LIBRARY_PREFIX } from '../languages/library/library.ts';
 import type { Model } from '../model/ir/model.ts';
 import { DISK } from '../node/disk.ts';
 import type { EvaluationPlan, LookClock } from '../outcomes/plan.ts';
+import { graphRows } from '../result/layout/graph.ts';
 import { allSeries } from '../run/series.ts';
 import { readModel, whyNoRun } from '../scenario/load.ts';
 import type { PointPlan, Scenario } from '../scenario/scenario.ts';
@@ -104,6 +105,10 @@ function planLines({ shape, analyses, evaluation, escalation }: PointPlan, swept
     ['Endpoints', namesOf(evaluation.endpoints)],
     ['Analyses', namesOf(analyses)],
     ['Comparisons', namesOf(evaluation.comparisons)],
+    [
+      'Graph, with weights',
+      graphRows(evaluation).map(({ node, weight }) => `${node} (${Number(weight.toPrecision(3))})`),
+    ],
     ...(evaluation.looks?.clocks ?? []).map((clock) => looksLine(clock, evaluation)),
   ];
 }

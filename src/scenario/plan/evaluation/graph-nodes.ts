@@ -32,12 +32,13 @@ export class GraphNodes {
     return known >= 0 ? known : this.add(row, fail);
   }
 
-  /** The other rows of the nodes' comparisons have no alpha of their own, so they are nodes too. */
+  /** The other rows of the nodes' comparisons have no alpha of their own, so they are nodes too, unless they are empty. */
   addOtherRows(fail: Site['fail']): void {
     for (const comparison of this.tested) {
       for (const group of this.comparisons[comparison].rows) {
         const row = { comparison, group };
-        if (this.find(row) < 0 && !this.holderOf(this.testsOf(row, fail))) {
+        const tests = this.testsOf(row, fail);
+        if (tests.length > 0 && !this.holderOf(tests)) {
           this.add(row, fail);
         }
       }
