@@ -4,6 +4,7 @@ import { printable } from './escape.ts';
 import { fitAnswer } from './fit/answer.ts';
 import * as fitTables from './fit/tables.ts';
 import { shorten } from './format.ts';
+import { fitIntervalTable } from './records/intervals.ts';
 import { runAnswer } from './run/answer.ts';
 import { rateTables } from './run/rate-tables.ts';
 import { sweepOf } from './run/sweep.ts';
@@ -30,8 +31,8 @@ function tableText({ columns, note }: ReportTable): string {
 
 function tablesOfRun(result: RunResult): ReportTable[] {
   const sweep = sweepOf(result);
-  const { searchTable, estimateTable, endpointTable, outputTable } = runTables;
-  for (const choice of [[searchTable, rateTables], [estimateTable, endpointTable], [outputTable]]) {
+  const { searchTable, estimateTable, endpointTable, intervalTable, outputTable } = runTables;
+  for (const choice of [[searchTable, rateTables], [estimateTable, endpointTable, intervalTable], [outputTable]]) {
     const tables = choice.flatMap((table) => table(sweep, MOST_ROWS));
     if (tables.length > 0) {
       return tables;
@@ -42,7 +43,9 @@ function tablesOfRun(result: RunResult): ReportTable[] {
 
 function tablesOfFit(result: FitResult): ReportTable[] {
   const { comparisonTable, fitTable, estimateTable, endpointTable } = fitTables;
-  return [comparisonTable, fitTable, estimateTable, endpointTable].flatMap((table) => table(result, MOST_FIT_ROWS));
+  return [comparisonTable, fitTable, estimateTable, endpointTable, fitIntervalTable].flatMap((table) =>
+    table(result, MOST_FIT_ROWS),
+  );
 }
 
 /** The answer, then the table or tables that it comes from. */

@@ -21,6 +21,7 @@ import {
 } from './tally/comparisons.ts';
 import { addEvents, type EventTally, noEvents } from './tally/events.ts';
 import { addFamily, type FamilyTally, mergeFamily, noFamily } from './tally/families.ts';
+import { addIntervals, type IntervalTally, noIntervals } from './tally/intervals.ts';
 import {
   type CellFilter,
   mergeCells,
@@ -48,6 +49,7 @@ export interface Tally {
   readonly outputs: OutputTally[];
   readonly events: EventTally[];
   readonly subjectOutcomes: SubjectOutcomeTally;
+  readonly intervals: IntervalTally;
   readonly analyses: AnalysisTally[];
   readonly endpoints: { readonly name: string; readonly group: string; readonly values: Distribution }[];
   readonly comparisons: ComparisonTally[];
@@ -83,6 +85,7 @@ function noTally(layout: TallyLayout): Tally {
     outputs: layout.outputs.map(noOutput),
     events: layout.events.map(() => noEvents(layout)),
     subjectOutcomes: noSubjectOutcomes(layout),
+    intervals: noIntervals(layout),
     analyses: layout.analyses.map(noAnalysis),
     endpoints: [],
     comparisons: layout.comparisons.map(noComparison),
@@ -131,6 +134,7 @@ function mergeTallies(tally: Tally, later: StoredTally, isMerged?: CellFilter): 
   mergeEach(tally.outputs, later.outputs, (output, own) => mergeOutput(output, own, isMerged));
   mergeEach(tally.events.flat(), later.events.flat(), mergeDistributions);
   mergeEach(tally.subjectOutcomes, later.subjectOutcomes, (cells, own) => mergeEach(cells, own, mergeDistributions));
+  mergeEach(tally.intervals, later.intervals, (cells, own) => mergeEach(cells, own, mergeDistributions));
   mergeEach(tally.analyses, later.analyses, mergeAnalysis);
   mergeEach(tally.comparisons, later.comparisons, mergeComparison);
   mergeEach(tally.families, later.families, mergeFamily);
@@ -205,6 +209,7 @@ export function createFold(layout: TallyLayout, earlier?: StoredTally): Fold {
         addEvents(tally.events[event], own, replicate, ranks);
       }
       addSubjectOutcomes(tally.subjectOutcomes, layout, replicate, ranks);
+      addIntervals(tally.intervals, layout, replicate, ranks);
       addReplicateResult(tally, layout, replicate, ranks);
     },
     tally,

@@ -13,6 +13,7 @@ import {
   thresholdLayouts,
 } from './layout/subject-outcomes.ts';
 import type { GraphRow } from './result.ts';
+import { type IntervalLayouts, intervalLayouts } from './tally/intervals.ts';
 
 /** All that a point's tables need to know of its plan. It is small, so that a journal can hold it. */
 export interface TallyLayout {
@@ -47,6 +48,7 @@ export interface TallyLayout {
   /** Journals of earlier versions have neither. */
   readonly subjectOutcomes?: readonly SubjectOutcomeLayout[];
   readonly thresholds?: readonly Threshold[];
+  readonly intervals?: IntervalLayouts;
   readonly simulated: boolean;
   readonly optimalTimes?: OptimalTimes;
 }
@@ -99,6 +101,7 @@ export function layoutOf(plan: PointPlan): TallyLayout {
     graph: graphRows(plan.evaluation),
     subjectOutcomes: plan.shape.simulated ? subjectOutcomeLayouts(plan.evaluation) : [],
     thresholds: thresholdLayouts(plan.evaluation),
+    intervals: intervalLayouts(plan.evaluation),
     simulated: plan.shape.simulated,
     optimalTimes: plan.optimalTimes,
   };

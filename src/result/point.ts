@@ -9,6 +9,7 @@ import { comparisonTable, durationRows, durationShares, lookTable } from './tall
 import type { Reasons } from './tally/counts.ts';
 import { survivalTable } from './tally/events.ts';
 import { familyTable } from './tally/families.ts';
+import { intervalTable } from './tally/intervals.ts';
 import { outputTables } from './tally/outputs.ts';
 import { subjectOutcomeTable } from './tally/subject-outcomes.ts';
 import { enrolledCounts, groupTables, intercurrentTable, retentionTable } from './tally/subjects.ts';
@@ -41,6 +42,7 @@ export function recordTables(layout: TallyLayout, tally: Tally): RecordTables {
     ...outputTables(layout, tally.outputs),
     survival: survivalTable(layout, tally.events),
     forecastErrors,
+    intervals: intervalTable(layout, tally.intervals),
   };
 }
 

@@ -15,7 +15,10 @@ export type ResultRow<Tables, Name extends keyof Tables> = Tables[Name] extends 
 export type GraphRow = ResultRow<Required<PointResult>, 'graph'>;
 
 /** The tables that describe the records of a point or of a real trial. */
-export type RecordTables = Pick<PointResult, 'groups' | 'outputs' | 'categories' | 'survival' | 'forecastErrors'>;
+export type RecordTables = Pick<
+  PointResult,
+  'groups' | 'outputs' | 'categories' | 'survival' | 'forecastErrors' | 'intervals'
+>;
 
 /** What a comparison tests, which the rows of `run` and of `fit` both record. */
 export type ComparisonDefinition = Pick<

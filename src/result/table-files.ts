@@ -71,6 +71,7 @@ function fitFiles(result: FitResult): TableFile[] {
     ...FIT_TABLE_NAMES.map((table): (typeof tables)[number] => [table, result[table]]),
     ['covariances', covariances],
     ['graph', result.graph ?? []],
+    ['intervals', result.intervals ?? []],
     ['resampling', result.resampling ?? []],
     ['bootstrapFailures', result.bootstrapFailures ?? []],
   ];

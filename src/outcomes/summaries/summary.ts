@@ -26,6 +26,8 @@ export interface Summary<Options = unknown, Keys extends object = object> extend
   readonly asRecorded?: boolean;
   /** Whether it depends on the record at the window's end, where a trough is. */
   readonly readsEnd?: boolean;
+  /** Whether it goes on past the last record, which therefore need not be at the end of a dosing interval. */
+  readonly extrapolates?: boolean;
   /** Whether with `change` it leaves out the baseline, whose own change is fixed and would only distort it. */
   readonly dropsBaseline?: boolean;
   /** Its own checks of the outcome as it was written. Give `written` the type `Written<typeof KEYS>`. */

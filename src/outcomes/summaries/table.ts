@@ -1,7 +1,8 @@
-import { auc } from './area.ts';
+import { auc, aucInfinity } from './area.ts';
 import { max, min, timeOfMax, timeOfMin } from './peaks.ts';
 import { first, last, mean, sum, valueAt } from './records.ts';
 import type { Summary } from './summary.ts';
+import { halfLife } from './terminal-phase.ts';
 import { timeAbove, timeBelow, timeToAbove, timeToBelow } from './threshold.ts';
 
 /** What an outcome can `take` of an output's records. */
@@ -13,6 +14,8 @@ export const SUMMARIES = {
   mean,
   sum,
   auc,
+  aucInfinity,
+  halfLife,
   timeOfMin,
   timeOfMax,
   timeAbove,

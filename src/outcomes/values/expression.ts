@@ -50,7 +50,7 @@ function planExpression(
     const column = columns.get(input);
     if (column && !column.perSubject) {
       const remedy = isOutcome(column)
-        ? 'give it the number of one occasion'
+        ? `give it the number of one ${column.perInterval ? 'interval' : 'occasion'}`
         : `make an outcome of it first, such as {output: ${input}, take: last}`;
       throw new InputError(`'${input}' has several values per subject: ${remedy}`, place);
     }

@@ -17,6 +17,12 @@ export const SHARED_KEYS = {
   output: usedAs('column', text('The output that it is taken from.')),
   at: number('The time of the value: one of the output’s times, or any time for a forecast.'),
   between: interval('Uses only the records or doses from the first time to the second, both included.'),
+  interval: {
+    type: ['integer', 'string'],
+    description:
+      'Uses the time from the dose of this number to the next, or from the "last". Times taken count from its start. ' +
+      '"each" gives the table of intervals.',
+  },
   change: choice('Relates every value to the subject’s baseline first.', ['difference', 'ratio', 'percent']),
   baseline: number('The time of the baseline. The default is 0.'),
   partial: flag('Summarises the records of a subject who left before the window’s end.'),

@@ -5,6 +5,7 @@ import { type Figure, figure, paragraph, type Section } from '../document.ts';
 import { forestFigures } from '../forest.ts';
 import { distinct, listOf } from '../format.ts';
 import { FORECAST_COLUMNS, forecastFigures } from '../records/forecasts.ts';
+import { fitIntervalTable, INTERVAL_HEADING, intervalFigures } from '../records/intervals.ts';
 import { outputBlocks } from '../records/outputs.ts';
 import { survivalFigures } from '../records/survival.ts';
 import type { RecordViews } from '../records/views.ts';
@@ -98,6 +99,7 @@ export function fitSections(result: FitResult): Section[] {
         ...resamplingBlocks(result),
       ],
     },
+    { heading: INTERVAL_HEADING, blocks: [...intervalFigures(records), ...fitIntervalTable(result)] },
     { heading: 'Endpoints', blocks: endpointTable(result) },
     { heading: 'Forecasts', blocks: [...forecastFigures(records), ...errors] },
     ...fits.slice(0, MOST_DIAGNOSED).map(({ analysis }, index) => ({

@@ -20,6 +20,9 @@ export type Labelled<Name extends keyof RecordTables> = ResultRow<RecordTables, 
 
 export const MOST_OUTPUTS = 6;
 
-export function rowsOf<Name extends keyof RecordTables>({ views }: RecordViews, name: Name): Labelled<Name>[] {
+export function rowsOf<Name extends Exclude<keyof RecordTables, 'intervals'>>(
+  { views }: RecordViews,
+  name: Name,
+): Labelled<Name>[] {
   return views.flatMap(({ label, tables }) => tables[name].map((row) => ({ view: label, ...row }) as Labelled<Name>));
 }

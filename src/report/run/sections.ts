@@ -2,6 +2,7 @@ import type { RunResult } from '../../result/result.ts';
 import type { Section } from '../document.ts';
 import { forestFigures } from '../forest.ts';
 import { FORECAST_COLUMNS, forecastFigures } from '../records/forecasts.ts';
+import { INTERVAL_HEADING, intervalFigures } from '../records/intervals.ts';
 import { outputBlocks } from '../records/outputs.ts';
 import { survivalFigures } from '../records/survival.ts';
 import { searchSection, timingSection } from './design.ts';
@@ -11,7 +12,7 @@ import { subjectOutcomeSection } from './subject-outcomes.ts';
 import { endpointSection, recordViews, retentionSection } from './subjects.ts';
 import { successSections } from './success.ts';
 import { courseExamples, type Sweep, sweepOf } from './sweep.ts';
-import { sweptTable } from './tables.ts';
+import { intervalTable, sweptTable } from './tables.ts';
 import { testingSection } from './testing.ts';
 
 function effectSection(sweep: Sweep): Section {
@@ -48,6 +49,7 @@ export function runSections(result: RunResult): Section[] {
     effectSection(sweep),
     ...(tested && !sweep.rerandomised ? [] : [estimates]),
     { heading: 'Outputs', blocks: sweep.rerandomised ? [] : [...outputBlocks(records), ...survivalFigures(records)] },
+    { heading: INTERVAL_HEADING, blocks: [...intervalFigures(records), ...intervalTable(sweep)] },
     subjectOutcomeSection(sweep),
     endpointSection(sweep),
     retentionSection(sweep, result.timeUnit),

@@ -1,6 +1,7 @@
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import type { ReportTable } from '../document.ts';
 import { formatCount, formatInterval, formatNumber, formatPercent, givenPercent } from '../format.ts';
+import { INTERVAL_COLUMNS } from '../records/intervals.ts';
 import { type Column, numberColumn, type TableOptions, tableOf, textColumn } from '../table.ts';
 import { hasDrawnTruth, isFixed, keyEstimates } from './key-terms.ts';
 import { formatValue, type Sweep } from './sweep.ts';
@@ -90,6 +91,10 @@ export function endpointTable(sweep: Sweep, most?: number): ReportTable[] {
     numberColumn('Replicates with a value', ({ n }) => (gaps ? formatCount(n) : '')),
   ];
   return sweptTable(sweep, ({ endpoints }) => endpoints, columns, { file: 'endpoints.csv', most });
+}
+
+export function intervalTable(sweep: Sweep, most?: number): ReportTable[] {
+  return sweptTable(sweep, ({ intervals = [] }) => intervals, INTERVAL_COLUMNS, { file: 'intervals.csv', most });
 }
 
 export function outputTable(sweep: Sweep, most?: number): ReportTable[] {

@@ -1,5 +1,6 @@
 import type { OutcomePlan } from '../../outcomes/plan.ts';
 import type { ReplicateResult } from '../../outcomes/replicate-result.ts';
+import { isPerInterval } from '../../outcomes/values/intervals.ts';
 import { isPerOccasion } from '../../outcomes/values/outcome.ts';
 import { subjectColumn } from '../../trial/columns.ts';
 import type { Column, Trial } from '../../trial/trial.ts';
@@ -18,20 +19,31 @@ function withStatus(name: string, column: Column): [string, Column][] {
   ];
 }
 
-/** A line for each subject, with each outcome that has one value per subject: their forecasts, for one. */
+/** An outcome of each interval takes the columns `name.1`, `name.2` and so on. */
+function byInterval(name: string, { values }: Column, { subjectCount }: Trial): [string, Column][] {
+  return Array.from({ length: values.length / subjectCount }, (_, index) => [
+    `${name}.${index + 1}`,
+    { values: values.subarray(index * subjectCount, (index + 1) * subjectCount) },
+  ]);
+}
+
+/** A line for each subject, with each outcome that is not of each occasion: their forecasts, for one. */
 export function outcomeFiles(
   outcomes: readonly OutcomePlan[],
   replicateResult: ReplicateResult,
   trial: Trial,
 ): CsvFile[] {
-  const names = outcomes.filter((outcome) => !isPerOccasion(outcome)).map(({ name }) => name);
-  if (names.length === 0) {
+  const listed = outcomes.filter((outcome) => !isPerOccasion(outcome));
+  if (listed.length === 0) {
     return [];
   }
   const columns: [string, Column][] = [
     ['id', subjectColumn(trial, 'id')],
     ['group', subjectColumn(trial, 'group')],
-    ...names.flatMap((name) => withStatus(name, replicateResult.outcomes.get(name) as Column)),
+    ...listed.flatMap((outcome) => {
+      const column = replicateResult.outcomes.get(outcome.name) as Column;
+      return isPerInterval(outcome) ? byInterval(outcome.name, column, trial) : withStatus(outcome.name, column);
+    }),
   ];
   const rows = Array.from({ length: trial.subjectCount }, (_, subject) =>
     columns.map(([, { values, levels }]): Cell => (levels ? levels[values[subject]] : values[subject])),

@@ -2,6 +2,7 @@ import { evaluateColumns } from '../../model/expression/compile.ts';
 import { type Expression, namesIn, partsOf } from '../../model/expression/expression.ts';
 import type { EvaluationPlan, OutcomePlan } from '../../outcomes/plan.ts';
 import { summaryOf } from '../../outcomes/summaries/table.ts';
+import { isPerInterval } from '../../outcomes/values/intervals.ts';
 import { isPerOccasion } from '../../outcomes/values/outcome.ts';
 
 /** An outcome whose spread over the subjects is tallied. */
@@ -31,7 +32,7 @@ export function subjectOutcomeLayouts({ outcomes, endpoints, comparisons }: Eval
       : [],
   );
   return outcomes
-    .filter((outcome) => !outcome.isTimeToEvent && !isPerOccasion(outcome))
+    .filter((outcome) => !outcome.isTimeToEvent && !isPerOccasion(outcome) && !isPerInterval(outcome))
     .map(({ name }) => ({
       name,
       reference: (references.find(({ outcome }) => outcome === name) ?? references[0])?.group ?? 0,

@@ -1,3 +1,4 @@
+import { INTERVALS } from './intervals.ts';
 import {
   ANALYSIS,
   choice,
@@ -235,6 +236,7 @@ export const FIT_SCHEMA = record(
   },
   {
     ...RESAMPLING_TABLES,
+    intervals: INTERVALS,
     graph: GRAPH_TABLE,
     interrupted: flag('Present if the fit was stopped. Only `fits` and `estimates` have rows, of the analyses begun.'),
     differences: list('For a control stream, each thing that was not done as it says.', { type: 'string' }),

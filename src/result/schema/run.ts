@@ -1,3 +1,4 @@
+import { INTERVALS } from './intervals.ts';
 import {
   ANALYSIS,
   choice,
@@ -186,6 +187,7 @@ const POINT_TABLES = {
 } as const;
 
 const ADDED_TABLES = {
+  intervals: INTERVALS,
   optimalTimes: table('With `optimize`, one row per group and sample.', {
     group: GROUP,
     output: text('The output whose times were chosen.'),

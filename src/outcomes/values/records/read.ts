@@ -9,7 +9,8 @@ import { addPoint, type Curve, emptyCurve, insertPoint } from '../../summaries/c
 import { isCrossing, type Summary } from '../../summaries/summary.ts';
 import { summaryOf } from '../../summaries/table.ts';
 import { relate, roundingOfChange } from '../change.ts';
-import { occasionsOf, plannedTimes, type Span } from '../times.ts';
+import { type Cutoff, occasionsOf, plannedTimes, type Span } from '../times.ts';
+import { createWindows, scheduledTimes } from './by-interval.ts';
 import type { RecordsOutcome } from './plan.ts';
 
 /** So few rows are passed over sooner than they are searched. */
@@ -31,9 +32,12 @@ interface Records {
   readonly ordered: boolean;
 }
 
-/** One value per subject; or with `occasion: each` one per row, on the first row of each occasion. */
-export function recordsOutcome(outcome: RecordsOutcome, trial: Trial, fallback: number): Column {
-  const { take, options, occasion } = outcome;
+/**
+ * One value per subject. With `occasion: each` it is one per row, on the first row of each occasion, and with
+ * `interval: each` one per interval and subject.
+ */
+export function recordsOutcome(outcome: RecordsOutcome, trial: Trial, fallback: number, cutoff?: Cutoff): Column {
+  const { take, options, occasion, interval } = outcome;
   const column = rowColumn(trial, outcome.output);
   // Repeated observations at one time count as their mean, which categories do not have.
   const summary = summaryOf(take === 'at' && column.levels ? 'last' : take);
@@ -41,40 +45,68 @@ export function recordsOutcome(outcome: RecordsOutcome, trial: Trial, fallback: 
     outcome,
     trial,
     group: subjectColumn(trial, 'group').values,
-    planned: plannedTimes(trial),
+    planned: interval ? scheduledTimes(interval, trial) : plannedTimes(trial),
     values: resolveBelowLimit(column, outcome.belowLimit),
     recorded: column.values,
-    sides: outcome.visitRange && column.sides?.map((side) => resolveBelowLimit(side, outcome.belowLimit)),
+    sides: (interval ? !summary.asRecorded : outcome.visitRange)
+      ? column.sides?.map((side) => resolveBelowLimit(side, outcome.belowLimit))
+      : undefined,
     summary,
     ordered: !trial.rows.has('nominalTime') && (occasion !== undefined || !trial.rows.has('occasion')),
   };
-  const length = occasion === 'each' ? trial.firstRow[trial.subjectCount] : trial.subjectCount;
-  const values = new Float64Array(length).fill(occasion === 'each' ? Number.NaN : fallback);
+  const length = occasion === 'each' ? trial.firstRow[trial.subjectCount] : trial.subjectCount * (interval?.count ?? 1);
+  const values = new Float64Array(length).fill(
+    occasion === 'each' || interval?.which === 'each' ? Number.NaN : fallback,
+  );
   const curve = emptyCurve();
-
-  if (isCrossing(summary)) {
-    const seen = new Uint8Array(length);
-    forEachSpan(trial, occasion, (span, slot) => {
-      if (readCurve(records, span, curve)) {
-        const time = summary.value(curve, options);
-        values[slot] = Number.isNaN(time) ? curve.times[curve.length - 1] : time;
-        seen[slot] = Number.isNaN(time) ? 0 : 1;
-      }
-    });
-    return { values, seen };
-  }
-  const rounding = outcome.change || summary.isTime ? allocate(Float64Array, length) : undefined;
-  forEachSpan(trial, occasion, (span, slot) => {
-    const value = readCurve(records, span, curve) ? summary.value(curve, options) : Number.NaN;
-    values[slot] = Number.isNaN(value) ? fallback : value;
-    if (!rounding || Number.isNaN(value)) {
+  const seen = isCrossing(summary) ? new Uint8Array(length) : undefined;
+  const rounding = !seen && (outcome.change || summary.isTime) ? allocate(Float64Array, length) : undefined;
+  const write = (hasCurve: boolean, span: Span, slot: number): void => {
+    const value = hasCurve ? summary.value(curve, options) : Number.NaN;
+    if (Number.isNaN(value)) {
+      values[slot] = seen && hasCurve ? curve.times[curve.length - 1] : fallback;
       return;
     }
-    rounding[slot] = summary.isTime
-      ? roundingOf(trial.time[span.end - 1], outcome.timeRounding)
-      : curve.rounding * (summary.magnification?.(curve) ?? 1);
-  });
-  return { values, rounding, levels: column.levels };
+    values[slot] = value;
+    if (seen) {
+      seen[slot] = 1;
+    } else if (rounding) {
+      rounding[slot] = summary.isTime
+        ? roundingOf(trial.time[span.end - 1], outcome.timeRounding)
+        : curve.rounding * (summary.magnification?.(curve) ?? 1);
+    }
+  };
+  if (interval) {
+    const windowsOf = createWindows(outcome, interval, trial, column.values);
+    forEachSpan(trial, occasion, (span, first) => {
+      for (const [index, window] of windowsOf(span).entries()) {
+        const slot = first + index * trial.subjectCount;
+        if (cutoff && cutoff.entry[span.subject] + window.due > cutoff.time) {
+          values[slot] = Number.NaN;
+        } else {
+          write(
+            window.outcome !== undefined && readInterval({ ...records, outcome: window.outcome }, span, curve),
+            span,
+            slot,
+          );
+        }
+      }
+    });
+  } else {
+    forEachSpan(trial, occasion, (span, slot) => write(readCurve(records, span, curve), span, slot));
+  }
+  return seen ? { values, seen } : { values, rounding, levels: column.levels };
+}
+
+/** As `readCurve`, with times from the interval's start. One time alone gives no area, and not an area of 0. */
+function readInterval(records: Records, span: Span, curve: Curve): boolean {
+  if (!readCurve(records, span, curve)) {
+    return false;
+  }
+  for (let point = 0; point < curve.length; point++) {
+    curve.times[point] -= records.outcome.between[0];
+  }
+  return records.summary.needs !== 'bothEnds' || curve.times[curve.length - 1] > curve.times[0];
 }
 
 function forEachSpan(
@@ -278,7 +310,7 @@ function hasLeft({ outcome, trial, group, planned, recorded }: Records, span: Sp
     return false;
   }
   const until = span.origin + outcome.stayUntil[group[span.subject]] - outcome.timeRounding;
-  if (trial.leftAt && !isBefore(trial.leftAt[span.subject], until)) {
+  if (trial.leftAt && !isBefore(trial.leftAt[span.subject], outcome.recordsMove ? Infinity : until)) {
     return false;
   }
   for (let row = span.end - 1; row >= span.first; row--) {

@@ -6,8 +6,10 @@ import { SUMMARIES, summaryOf, type Take } from '../../summaries/table.ts';
 import { checkBelowLimit } from '../below-limit.ts';
 import { planChange } from '../change.ts';
 import { EVENT_TAKES } from '../events.ts';
+import { planInterval } from '../intervals.ts';
 import { planOutput, planWindow, type SharedKeys } from '../keys.ts';
 import type { Outcome, OutcomeContext, OutcomeKind } from '../kind.ts';
+import { scheduleIntervals } from './by-interval.ts';
 import type { RecordsOutcome } from './plan.ts';
 import { recordsOutcome } from './read.ts';
 import { recordedSchedule, simulatedSchedule } from './schedule.ts';
@@ -26,7 +28,7 @@ export const records: OutcomeKind<RecordsOutcome, typeof KEYS> = {
   isTimeToEvent: ({ take = 'at' }: WrittenRecords) => isCrossing(summaryOf(take)),
   allows: 'checkedInPlan',
   plan: planRecords,
-  values: (outcome, view) => recordsOutcome(outcome, view.seen(), outcome.fallback),
+  values: (outcome, view) => recordsOutcome(outcome, view.seen(), outcome.fallback, view.cutoff),
 };
 
 /** The outputs that these outcomes read on both sides of the doses, if they are variables without error. */
@@ -71,11 +73,23 @@ function planRecords(
     occasion: planOccasion(written, site, summary, context),
   };
   const needs = { stay: needsWindow && !written.partial, carry: written.missing === 'last' };
+  const recording = [...context.shape.groups.keys()].filter((group) => column.times?.[group].length);
+  const interval = planInterval(written, site, context, recording);
+  if (interval) {
+    if (interval.which === 'each' && (isCrossing(summary) || column.levels)) {
+      const kind = column.levels ? 'categories' : 'a time to event';
+      site
+        .at('interval')
+        .fail(`the table of intervals cannot summarise ${kind}, so this needs the number of one interval`);
+    }
+    return { ...outcome, ...scheduleIntervals(outcome, interval, site, column, context, needs) };
+  }
   const schedule = context.shape.simulated ? simulatedSchedule : recordedSchedule;
   const { due, stayUntil, carryTo, visitRange, needed } = schedule(outcome, site, column, context, needs);
   return {
     ...outcome,
     due,
+    recordsMove: column.follows !== undefined,
     visitRange: summary.asRecorded ? undefined : visitRange,
     stayUntil: needs.stay ? stayUntil : undefined,
     needed: needs.stay ? needed : undefined,
@@ -85,7 +99,7 @@ function planRecords(
 
 function checkKeys(written: SharedKeys, site: Site, take: Take, needsWindow: boolean): void {
   const allowed: (keyof SharedKeys)[] = ['output', 'change', 'baseline', 'missing', 'belowLimit', 'occasion'];
-  allowed.push(...(take === 'at' ? (['at'] as const) : (['take', 'between'] as const)));
+  allowed.push(...(take === 'at' ? (['at'] as const) : (['take', 'between', 'interval'] as const)));
   // A summary that needs no whole window is partial already, and may say so.
   if (needsWindow || (take !== 'at' && written.partial)) {
     allowed.push('partial');
@@ -100,7 +114,8 @@ function planOccasion(
   { shape, data }: OutcomeContext,
 ): RecordsOutcome['occasion'] {
   const { occasion } = written;
-  const usesTime = !summary.ignoresTimes || written.between || written.change || written.missing === 'last';
+  const usesTime =
+    !summary.ignoresTimes || written.between || written.interval || written.change || written.missing === 'last';
   if (usesTime && data && timeRestarts(data, data.rows.get('occasion'))) {
     site.fail(
       "a reset takes time back within one of the data's occasions, so this outcome could be of either side of it; give the rows after it an occasion of their own",

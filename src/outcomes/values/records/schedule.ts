@@ -3,7 +3,7 @@ import { roundingOf } from '../../../numerics/rounding.ts';
 import { sameTime } from '../../../numerics/same-time.ts';
 import type { ColumnShape, TrialShape } from '../../../trial/shape.ts';
 import type { EvaluationContext } from '../../context.ts';
-import { isCrossing } from '../../summaries/summary.ts';
+import { isCrossing, type Summary } from '../../summaries/summary.ts';
 import { summaryOf } from '../../summaries/table.ts';
 import type { Change } from '../change.ts';
 import type { Outcome } from '../kind.ts';
@@ -14,23 +14,26 @@ import { plannedVisits, recordedVisits, requireTime, timesWithin, type Visits, v
 type WindowSchedule = Pick<Outcome, 'due'> & Pick<RecordsOutcome, 'stayUntil' | 'carryTo' | 'visitRange' | 'needed'>;
 
 /** A missed visit would leave a sum too small, and so would one at an end of an area. */
+export function neededTimes({ needs }: Summary, times: readonly number[]): number[] {
+  const isEnd = (index: number): boolean => index === 0 || index === times.length - 1;
+  return times.filter((_, index) => needs === 'everyVisit' || (needs === 'bothEnds' && isEnd(index)));
+}
+
 function neededVisits({ take, between }: RecordsOutcome, planned: () => readonly Visits[]): RecordsOutcome['needed'] {
-  const { needs } = summaryOf(take);
-  if (needs !== 'everyVisit' && needs !== 'bothEnds') {
+  const summary = summaryOf(take);
+  if (summary.needs !== 'everyVisit' && summary.needs !== 'bothEnds') {
     return undefined;
   }
   const needed: number[][][] = [];
   for (const visits of planned()) {
     needed[visits.group] ??= [];
-    needed[visits.group][visits.occasion - 1] = timesWithin(visits, between).filter(
-      (_, index, { length }) => needs === 'everyVisit' || index === 0 || index === length - 1,
-    );
+    needed[visits.group][visits.occasion - 1] = neededTimes(summary, timesWithin(visits, between));
   }
   return needed;
 }
 
 /** The share of a window that may fall outside its output times. */
-const MOST_LOST = 0.01;
+export const MOST_LOST = 0.01;
 
 /** A window is not interpolated at its ends, so one that ends between two output times is shorter than was written. */
 function remarkIfShortened(
@@ -190,6 +193,6 @@ function checkedTimes(
   return times;
 }
 
-function requireBaseline({ baseline }: Change, site: Site, visits: Visits, subject: string): void {
+export function requireBaseline({ baseline }: Change, site: Site, visits: Visits, subject: string): void {
   requireTime(visits, baseline, subject, site.at('baseline'), ", which 'change' takes as its 'baseline'");
 }

@@ -62,7 +62,7 @@ function findOutcome(name: string, site: Site, columns: readonly ColumnShape[], 
 
 function checkStatistic(
   statistic: StatisticName,
-  { name, role, perSubject, levels, computedFrom }: ColumnShape,
+  { name, role, perSubject, perInterval, levels, computedFrom }: ColumnShape,
   site: Site,
 ): void {
   if (computedFrom) {
@@ -73,11 +73,10 @@ function checkStatistic(
     site.at('outcome').fail(`'${name}' holds categories, not numbers: ${remedy}`);
   }
   if (!perSubject) {
+    const key = perInterval ? 'interval' : 'occasion';
     site
       .at('outcome')
-      .fail(
-        `'${name}' has a value in each occasion, and an endpoint needs one per subject: give its 'occasion' a number`,
-      );
+      .fail(`'${name}' has a value in each ${key}, and an endpoint needs one per subject: give its '${key}' a number`);
   }
   const ofTimes = namesOf(STATISTICS, ({ ofTimeToEvent }) => ofTimeToEvent);
   const at: Site = site.at('statistic');

@@ -10,6 +10,10 @@ export const NOT_LINEAR = 'conditionalMean is right only for an analysis that is
 
 const LINEAR_TAKES: readonly Take[] = ['at', 'first', 'last', 'mean', 'sum', 'auc'];
 
+function isLinearSummary(outcome: OutcomePlan): boolean {
+  return outcome.kind === 'records' && LINEAR_TAKES.includes(outcome.take) && outcome.options !== 'linearUpLogDown';
+}
+
 /** The checks of `impute` that need the outcomes' plans. `site` is that of the analysis. */
 export function checkImputedOutcomes(
   imputation: ImputationOutline,
@@ -27,9 +31,7 @@ export function checkImputedOutcomes(
   );
   const isImputed = (name: string): boolean => name === output || reworked.some((outcome) => outcome.name === name);
   const isLinearOutcome = (outcome: OutcomePlan): boolean =>
-    outcome.kind === 'expression'
-      ? isLinear(outcome.expression, isImputed)
-      : outcome.kind === 'records' && LINEAR_TAKES.includes(outcome.take);
+    outcome.kind === 'expression' ? isLinear(outcome.expression, isImputed) : isLinearSummary(outcome);
   const curved = isLinear(response.expression, isImputed)
     ? reworked.find((outcome) => !isLinearOutcome(outcome))?.name
     : response.label;
@@ -54,10 +56,7 @@ function checkRealValued(
       .at('impute')
       .failAtKey(`${real}, and never 0 or 1: analyse it with a linear model, or give its outcome 'missing'`);
   }
-  const values = [
-    output,
-    ...reworked.flatMap((one) => (one.kind === 'records' && LINEAR_TAKES.includes(one.take) ? one.name : [])),
-  ];
+  const values = [output, ...reworked.flatMap((one) => (isLinearSummary(one) ? one.name : []))];
   const isValue = (part: Expression): boolean => part.kind === 'name' && values.includes(part.name);
   const equality = [
     response.expression,

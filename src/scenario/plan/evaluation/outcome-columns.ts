@@ -24,7 +24,7 @@ function mayShadow(
   if (role === 'parameter') {
     return true;
   }
-  if (role === 'design' || outcome.occasion === 'each') {
+  if (role === 'design' || outcome.occasion === 'each' || outcome.interval === 'each') {
     return false;
   }
   if (Object.values(analyses).some(({ method }) => method)) {
@@ -47,8 +47,20 @@ export function outcomeColumns(written: WrittenScope, site: Site, shape: TrialSh
     if (namesake && !mayShadow(namesake, outcome, written, site)) {
       at.failAtKey(`the trial already has a column '${name}'; give the outcome another name`);
     }
+    const perInterval = outcome.interval === 'each';
+    if (perInterval && columnsNamedIn({ analyses: written.analyses }, site).mentioned.has(name)) {
+      at.at('interval').fail(
+        `an analysis reads '${name}', which has a value in each interval: give 'interval' a number`,
+      );
+    }
     const levels = analysis ? undefined : shape.columns.find((column) => column.name === output)?.levels;
-    return { name, levels, role: isTimeToEvent(outcome) ? 'timeToEvent' : 'outcome', perSubject: occasion !== 'each' };
+    return {
+      name,
+      levels,
+      role: isTimeToEvent(outcome) ? 'timeToEvent' : 'outcome',
+      perSubject: occasion !== 'each' && !perInterval,
+      perInterval,
+    };
   });
   return withComputedTimes(columns, entries);
 }
