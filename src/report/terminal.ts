@@ -6,6 +6,7 @@ import * as fitTables from './fit/tables.ts';
 import { shorten } from './format.ts';
 import { fitIntervalTable } from './records/intervals.ts';
 import { runAnswer } from './run/answer.ts';
+import { decisionTables } from './run/decisions.ts';
 import { rateTables } from './run/rate-tables.ts';
 import { sweepOf } from './run/sweep.ts';
 import * as runTables from './run/tables.ts';
@@ -32,7 +33,11 @@ function tableText({ columns, note }: ReportTable): string {
 function tablesOfRun(result: RunResult): ReportTable[] {
   const sweep = sweepOf(result);
   const { searchTable, estimateTable, endpointTable, intervalTable, outputTable } = runTables;
-  for (const choice of [[searchTable, rateTables], [estimateTable, endpointTable, intervalTable], [outputTable]]) {
+  for (const choice of [
+    [searchTable, decisionTables, rateTables],
+    [estimateTable, endpointTable, intervalTable],
+    [outputTable],
+  ]) {
     const tables = choice.flatMap((table) => table(sweep, MOST_ROWS));
     if (tables.length > 0) {
       return tables;

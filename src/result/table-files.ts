@@ -70,6 +70,7 @@ function fitFiles(result: FitResult): TableFile[] {
   const tables: [string, readonly TidyRow[]][] = [
     ...FIT_TABLE_NAMES.map((table): (typeof tables)[number] => [table, result[table]]),
     ['covariances', covariances],
+    ['decisions', result.decisions ?? []],
     ['graph', result.graph ?? []],
     ['intervals', result.intervals ?? []],
     ['resampling', result.resampling ?? []],

@@ -1,12 +1,13 @@
 import { groupBy } from '../../numerics/group-by.ts';
 import { adviceFor, lacksInformation, namesUnidentified } from '../../result/advice.ts';
 import type { FitResult, ResultRow } from '../../result/result.ts';
-import { estimand, forecastCautions, isDrugEffect, rowLabel, successSentences } from '../criterion.ts';
+import { estimand, forecastCautions, isDrugEffect, isPosterior, rowLabel, successSentences } from '../criterion.ts';
 import type { Answer } from '../document.ts';
 import { counted, formatInterval, formatNumber, formatP, formatPercent, givenPercent, listOf } from '../format.ts';
 import { unreachableCautions } from '../graph.ts';
 import { imputationCautions, imputationSentences, tippingSentences } from '../imputation.ts';
 import { subjectsOf } from '../run/sweep.ts';
+import { decidedSentences } from './decisions.ts';
 import { evaluationSentences } from './evaluated.ts';
 import { importAnswer } from './imported.ts';
 import { resamplingAnswer } from './resampling.ts';
@@ -26,13 +27,13 @@ function intervalClause({ lower, upper, alpha, alternative, test }: Comparison):
     return '';
   }
   const level = givenPercent(1 - (alternative === 'equivalence' ? 2 : 1) * alpha);
-  return `${test === 'bayes' ? 'credible' : level} interval ${interval}`;
+  return `${isPosterior({ test }) ? 'credible' : level} interval ${interval}`;
 }
 
 function evidenceClause({ test, statistic, p }: Comparison): string {
-  // A posterior probability is never shown as 0 or 1: that every draw agrees is no certainty.
-  if (test === 'bayes') {
-    return statistic === 1 ? 'every posterior draw agrees' : `posterior probability ${formatPercent(statistic)}`;
+  if (isPosterior({ test })) {
+    // A posterior probability is never shown as 0 or 1: neither rounding nor that every draw agrees is certainty.
+    return `posterior probability ${formatPercent(Math.min(Math.max(statistic ?? 0, Number.EPSILON), 1 - Number.EPSILON))}`;
   }
   return p === null ? '' : `p ${formatP(p).replace(/^(<?)/, (sign) => `${sign || '='} `)}`;
 }
@@ -177,6 +178,7 @@ export function fitAnswer(result: FitResult): Answer {
   return {
     sentences: [
       ...(imported.verdict ? [imported.verdict] : []),
+      ...decidedSentences(result),
       ...sentences,
       ...imported.sentences,
       ...resampling.sentences,

@@ -10,6 +10,7 @@ import { outputBlocks } from '../records/outputs.ts';
 import { survivalFigures } from '../records/survival.ts';
 import type { RecordViews } from '../records/views.ts';
 import { tableOf } from '../table.ts';
+import { decisionSection } from './decisions.ts';
 import { diagnosticBlocks } from './diagnostics.ts';
 import { overlaidPosteriors, posteriorFigures } from './posterior.ts';
 import { resamplingBlocks } from './resampling.ts';
@@ -87,6 +88,7 @@ export function fitSections(result: FitResult): Section[] {
   const undrawn = fits.slice(MOST_DIAGNOSED).map(({ analysis }) => analysis);
   return [
     testingSection(result),
+    decisionSection(result),
     comparisonSection(result),
     { heading: 'The data', blocks: [...outputBlocks(records), ...survivalFigures(records)] },
     {

@@ -5,6 +5,7 @@ import { FORECAST_COLUMNS, forecastFigures } from '../records/forecasts.ts';
 import { INTERVAL_HEADING, intervalFigures } from '../records/intervals.ts';
 import { outputBlocks } from '../records/outputs.ts';
 import { survivalFigures } from '../records/survival.ts';
+import { decisionSection } from './decisions.ts';
 import { searchSection, timingSection } from './design.ts';
 import { estimandSections } from './estimands.ts';
 import { estimateSections } from './estimates.ts';
@@ -41,6 +42,7 @@ export function runSections(result: RunResult): Section[] {
   const tested = sweep.points.some(({ comparisons }) => comparisons.length > 0);
   return [
     searchSection(sweep),
+    decisionSection(sweep),
     testingSection(sweep),
     ...successSections(sweep),
     ...estimandSections(sweep),

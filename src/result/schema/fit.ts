@@ -1,3 +1,4 @@
+import { DECISIONS } from './decisions.ts';
 import { INTERVALS } from './intervals.ts';
 import {
   ANALYSIS,
@@ -238,6 +239,7 @@ export const FIT_SCHEMA = record(
     ...RESAMPLING_TABLES,
     intervals: INTERVALS,
     graph: GRAPH_TABLE,
+    decisions: DECISIONS,
     interrupted: flag('Present if the fit was stopped. Only `fits` and `estimates` have rows, of the analyses begun.'),
     differences: list('For a control stream, each thing that was not done as it says.', { type: 'string' }),
     evaluated: record('Present under --evaluate, where nothing is estimated.', {

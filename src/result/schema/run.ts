@@ -1,3 +1,4 @@
+import { DECISIONS } from './decisions.ts';
 import { INTERVALS } from './intervals.ts';
 import {
   ANALYSIS,
@@ -187,6 +188,7 @@ const POINT_TABLES = {
 } as const;
 
 const ADDED_TABLES = {
+  decisions: DECISIONS,
   intervals: INTERVALS,
   optimalTimes: table('With `optimize`, one row per group and sample.', {
     group: GROUP,
