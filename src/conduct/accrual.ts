@@ -40,3 +40,11 @@ export function entryTime({ times, rates }: Accrual, entered: number): number {
   }
   return times[piece] + rest / rates[piece];
 }
+
+/** How many subjects are expected to have entered by a calendar time, were there no end to them. */
+export function enteredBy({ times, rates }: Accrual, time: number): number {
+  return rates.reduce(
+    (sum, rate, piece) => sum + rate * Math.max(0, Math.min(time, times[piece + 1] ?? time) - times[piece]),
+    0,
+  );
+}

@@ -1,13 +1,16 @@
 import type { FitContext, Fitter } from '../estimate/fit.ts';
+import { type TestPlan, testsOf } from '../outcomes/comparisons/decide.ts';
+import { DataCut } from '../outcomes/data-cut.ts';
 import type { EvaluationPlan } from '../outcomes/plan.ts';
 import type { ReplicateResult } from '../outcomes/replicate-result.ts';
 import type { Trial } from '../trial/trial.ts';
+import type { Reserve } from './enrolment.ts';
 import { LookAnalysis } from './look-analysis.ts';
 import { RunningTrial } from './running-trial.ts';
 
 export interface Evaluator {
-  /** `planned` holds every subject whom the plan would enrol, each followed to the end. */
-  evaluate(planned: Trial, context: FitContext): ReplicateResult;
+  /** `planned` holds every subject whom the plan would enrol, each followed to the end. Rules take more from `reserve`. */
+  evaluate(planned: Trial, context: FitContext, reserve?: Reserve): ReplicateResult;
 }
 
 /**
@@ -20,23 +23,38 @@ export function createEvaluator(
   { intervals }: { readonly intervals: boolean },
 ): Evaluator {
   return {
-    evaluate(planned, context) {
-      const setting = { plan, fitters, trial: planned, context };
-      const obeying = new RunningTrial(plan, planned, { futility: 'obeyed', intervals });
+    evaluate(planned, context, reserve) {
+      const obeying = new RunningTrial(plan, planned, { futility: 'obeyed', intervals, context, reserve });
       const ignoring = plan.looks?.alsoIgnoringFutility
-        ? new RunningTrial(plan, planned, { futility: 'ignored', intervals })
+        ? new RunningTrial(plan, planned, { futility: 'ignored', intervals, context, reserve })
         : undefined;
-      while (!obeying.result || (ignoring && !ignoring.result)) {
+      while (!obeying.hasEnded || (ignoring && !ignoring.hasEnded)) {
         let analysis: LookAnalysis | undefined;
-        for (const trial of [obeying, ignoring]) {
-          if (trial && !trial.result) {
-            const cutoff = trial.nextCutoff();
-            analysis = analysis?.isAt(cutoff) ? analysis : new LookAnalysis(setting, cutoff);
-            trial.takeLook(analysis);
+        for (const running of [obeying, ignoring]) {
+          if (running && !running.hasEnded) {
+            const cutoff = running.nextCutoff();
+            if (!analysis?.isAt(cutoff)) {
+              analysis = new LookAnalysis({ plan, fitters, trial: running.subjects, context }, cutoff);
+            }
+            running.takeLook(analysis);
           }
         }
       }
-      return ignoring ? { ...obeying.result, ignoringFutility: ignoring.result?.comparisons } : obeying.result;
+      const result = obeying.result();
+      if (result.adaptation) {
+        const unadapted = new DataCut({ plan, fitters, trial: planned, context }, obeying.course?.plannedEnd);
+        Object.assign(result.adaptation, { unadapted: estimatesOf(unadapted) });
+      }
+      return ignoring ? Object.assign(result, { ignoringFutility: ignoring.decisions() }) : result;
     },
   };
+}
+
+/** The estimates that selection can bias, on these data. */
+function estimatesOf(cut: DataCut): number[][] {
+  const { comparisons = [], steps = [] } = cut.plan.adapt?.selected ?? {};
+  cut.take(steps);
+  return comparisons.map((index) =>
+    testsOf(cut.plan.comparisons[index] as TestPlan, cut).map(({ estimate }) => estimate),
+  );
 }

@@ -1,9 +1,10 @@
+import type { FitContext } from '../estimate/fit.ts';
 import { decideOnce } from '../outcomes/comparisons/decide.ts';
 import { rowsOfAll } from '../outcomes/comparisons/joint.ts';
 import { decideByGraph } from '../outcomes/comparisons/testing.ts';
 import type { DataCut } from '../outcomes/data-cut.ts';
 import type { EvaluationPlan } from '../outcomes/plan.ts';
-import type { EndpointValue, Look, Moment, ReplicateResult } from '../outcomes/replicate-result.ts';
+import type { Decision, EndpointValue, ReplicateResult } from '../outcomes/replicate-result.ts';
 import { valueIn } from '../outcomes/statistics/statistic.ts';
 import { STATISTICS } from '../outcomes/statistics/table.ts';
 import { endedAt } from '../outcomes/trial-at-look.ts';
@@ -11,18 +12,16 @@ import type { Cutoff } from '../outcomes/values/times.ts';
 import { groupSizes } from '../trial/columns.ts';
 import { gatherColumn, takeSubjects } from '../trial/select.ts';
 import type { Trial } from '../trial/trial.ts';
-import { closeGroups, type Enrolment, enrolledBy, plannedEnrolment } from './enrolment.ts';
+import { Course } from './course.ts';
+import { enrolledBy, plannedEnrolment, type Reserve } from './enrolment.ts';
 import type { LookAnalysis } from './look-analysis.ts';
-import { endOf, type ScheduledLook, scheduleLooks } from './schedule.ts';
-import { TrialMonitor } from './trial-monitor.ts';
+import { endOf } from './schedule.ts';
 
-/** All that changes from one look to the next. */
-interface Progress {
-  readonly monitor: TrialMonitor;
-  readonly looks: Look[];
-  enrolment: Enrolment;
-  /** When every look would fall under that enrolment. */
-  schedule: readonly ScheduledLook[];
+interface Options {
+  readonly futility: 'obeyed' | 'ignored';
+  readonly intervals: boolean;
+  readonly context: FitContext;
+  readonly reserve?: Reserve;
 }
 
 /**
@@ -30,83 +29,93 @@ interface Progress {
  * data at it, and passes the analysis back. A fixed design has one look, with no cutoff.
  */
 export class RunningTrial {
-  /** There once the trial has ended. */
-  result?: ReplicateResult;
-  private readonly progress?: Progress;
+  /** A fixed design has none. */
+  readonly course?: Course;
+  /** The analysis of the look at which the trial ended. */
+  private last?: LookAnalysis;
 
   constructor(
     private readonly plan: EvaluationPlan,
     private readonly planned: Trial,
-    private readonly options: { readonly futility: 'obeyed' | 'ignored'; readonly intervals: boolean },
+    private readonly options: Options,
   ) {
-    if (plan.looks) {
-      const enrolment = plannedEnrolment(planned);
-      const monitor = new TrialMonitor(plan, plan.looks, planned.groups, options.futility);
-      this.progress = {
-        monitor,
-        looks: [],
-        enrolment,
-        schedule: scheduleLooks(plan.looks, plan.outcomes, planned, enrolment),
-      };
-    }
+    this.course = plan.looks && new Course(plan, plan.looks, plannedEnrolment(planned, options.reserve), options);
+  }
+
+  get hasEnded(): boolean {
+    return this.last !== undefined;
+  }
+
+  /** All the subjects who have been simulated so far, which a rule may add to. */
+  get subjects(): Trial {
+    return this.course?.enrolment.trial ?? this.planned;
   }
 
   nextCutoff(): Cutoff | undefined {
-    if (!this.progress) {
-      return undefined;
-    }
-    const { looks, schedule, enrolment } = this.progress;
-    // The groups that stay open may have reached their share of this look before the last one was taken.
-    return { time: Math.max(schedule[looks.length].time, looks.at(-1)?.time ?? -Infinity), entry: enrolment.entry };
+    return this.course?.nextCutoff();
   }
 
-  /** Tests the comparisons, and then ends the trial or amends its enrolment. */
   takeLook(analysis: LookAnalysis): void {
-    const { plan, planned, progress } = this;
-    if (!plan.looks || !progress || !analysis.cutoff) {
-      const end = planned.entry && { time: endOf(planned, planned.entry), subjects: planned.subjectCount };
-      this.result = this.conclude(analysis, end);
-      return;
-    }
-    const { monitor, looks, schedule, enrolment } = progress;
-    const { time } = analysis.cutoff;
-    const enrolled = enrolledBy(analysis.cutoff);
-    looks.push({ time, subjects: enrolled.length, reached: schedule[looks.length].reached });
-    monitor.look(analysis);
-    const stopped = looks.length === schedule.length ? 'all' : monitor.stoppedGroups();
-    if (stopped === 'all') {
-      const result = this.conclude(analysis, { time, subjects: enrolled.length });
-      this.result = enrolled.length < planned.subjectCount ? ofEnrolled(result, enrolled, analysis) : result;
-      return;
-    }
-    const closing = stopped.filter((group) => enrolment.open[group]);
-    if (closing.length > 0) {
-      progress.enrolment = closeGroups(enrolment, planned, closing, time);
-      progress.schedule = scheduleLooks(plan.looks, plan.outcomes, planned, progress.enrolment);
+    if (!analysis.cutoff || !this.course?.takeLook(analysis, analysis.cutoff)) {
+      analysis.take(this.plan.steps);
+      this.course?.monitor.end(analysis);
+      this.last = analysis;
     }
   }
 
-  /** Finishes the analyses of the last look, and gives every comparison its rows. */
-  private conclude(cut: LookAnalysis, end: Moment | undefined): ReplicateResult {
-    const { plan, planned, progress, options } = this;
-    cut.take(plan.steps);
-    progress?.monitor.end(cut);
-    const comparisons =
-      plan.testing && !progress
-        ? decideByGraph(plan.testing, cut, options.intervals)
-        : rowsOfAll(
-            plan.comparisons,
-            (test, index) => progress?.monitor.decisionsOf(index) ?? decideOnce(test, cut, options.intervals),
-          ).flat();
-    const { outcomes, fits } = cut;
-    const trial =
-      plan.looks?.finish.includes(Infinity) && cut.cutoff ? endedAt(planned, cut.cutoff, plan.looks) : planned;
-    return { trial, outcomes, fits, endpoints: endpointsOf(cut), comparisons, looks: progress?.looks, end };
+  /** Every comparison's rows, once the trial has ended. */
+  decisions(): Decision[] {
+    const { plan, course, options } = this;
+    const cut = this.lastCut();
+    if (plan.testing && !course) {
+      return decideByGraph(plan.testing, cut, options.intervals);
+    }
+    return rowsOfAll(
+      plan.comparisons,
+      (test, index) => course?.monitor.decisionsOf(index) ?? decideOnce(test, cut, options.intervals),
+    ).flat();
+  }
+
+  result(): ReplicateResult {
+    const { plan, course, subjects } = this;
+    const cut = this.lastCut();
+    const { outcomes, fits, cutoff } = cut;
+    const { entry, subjectCount } = subjects;
+    const whole: ReplicateResult = {
+      trial: subjects,
+      outcomes,
+      fits,
+      comparisons: this.decisions(),
+      endpoints: endpointsOf(cut),
+      looks: course?.looks,
+      end: course ? course.looks.at(-1) : entry && { time: endOf(subjects, entry), subjects: subjectCount },
+      adaptation: course?.adaptation(),
+    };
+    if (!plan.looks || !cutoff) {
+      return whole;
+    }
+    // Entry times are kept only where there is accrual, and an amendment may have moved them.
+    const entered = this.planned.entry && entry !== cutoff.entry ? { ...subjects, entry: cutoff.entry } : subjects;
+    const trial = plan.looks.finish.includes(Infinity) ? endedAt(entered, cutoff, plan.looks) : entered;
+    Object.assign(whole, { trial });
+    return subjects === this.planned && whole.end?.subjects === subjectCount
+      ? whole
+      : ofEnrolled(whole, enrolledBy(cutoff), cut);
+  }
+
+  private lastCut(): LookAnalysis {
+    if (!this.last) {
+      throw new Error('the trial has not ended');
+    }
+    return this.last;
   }
 }
 
 /** Subjects who had not entered when the trial ended were never in it. */
 function ofEnrolled(result: ReplicateResult, enrolled: Int32Array, cut: DataCut): ReplicateResult {
+  if (enrolled.length === result.trial.subjectCount) {
+    return Object.assign(result, { sizes: groupSizes(result.trial) });
+  }
   const outcomes = new Map(result.outcomes);
   for (const [name, column] of outcomes) {
     // An outcome of each occasion goes by the rows that were seen, and only those who entered have any.

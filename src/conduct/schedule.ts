@@ -5,7 +5,7 @@ import type { CountedEvents, LookClock, LooksPlan, OutcomePlan } from '../outcom
 import type { Look } from '../outcomes/replicate-result.ts';
 import { outcomeColumn } from '../outcomes/values/outcome.ts';
 import { plannedTimes } from '../outcomes/values/times.ts';
-import { groupSizes, rowColumn, subjectColumn } from '../trial/columns.ts';
+import { rowColumn, subjectColumn } from '../trial/columns.ts';
 import type { Trial } from '../trial/trial.ts';
 import type { Enrolment } from './enrolment.ts';
 
@@ -15,10 +15,9 @@ export type ScheduledLook = Pick<Look, 'time' | 'reached'>;
 export function scheduleLooks(
   looks: LooksPlan,
   outcomes: readonly OutcomePlan[],
-  planned: Trial,
   enrolment: Enrolment,
 ): ScheduledLook[] {
-  const reachedAt = looks.clocks.map((clock) => timesOn(clock, looks, outcomes, planned, enrolment));
+  const reachedAt = looks.clocks.map((clock) => timesOn(clock, looks, outcomes, enrolment));
   return looks.atLatest.map((atLatest, look) => {
     let time = 0;
     let reached = true;
@@ -26,7 +25,7 @@ export function scheduleLooks(
       if (at[look] > 0) {
         const own = reachedAt[clock][look];
         reached &&= own !== undefined && own <= atLatest;
-        time = Math.max(time, own ?? (atLatest < Infinity ? atLatest : endOf(planned, enrolment.entry)));
+        time = Math.max(time, own ?? (atLatest < Infinity ? atLatest : endOf(enrolment.trial, enrolment.entry)));
       }
     }
     return { time: Math.min(time, atLatest), reached };
@@ -38,16 +37,15 @@ function timesOn(
   clock: LookClock,
   looks: LooksPlan,
   outcomes: readonly OutcomePlan[],
-  planned: Trial,
   enrolment: Enrolment,
 ): readonly (number | undefined)[] {
   switch (clock.by) {
     case 'time':
       return clock.at;
     case 'subjects':
-      return timesBySubjects(clock.at, looks, planned, enrolment);
+      return timesBySubjects(clock.at, looks, enrolment);
     case 'events':
-      return orderStatistics(eventTimes(clock.counted, outcomes, planned, openEntries(planned, enrolment)), clock.at);
+      return orderStatistics(eventTimes(clock.counted, outcomes, enrolment), clock.at);
   }
 }
 
@@ -75,47 +73,74 @@ function lastRowTime(trial: Trial, subject: number, plannedBy?: number): number 
   return row >= firstRow[subject] ? Math.max(0, time[row]) : 0;
 }
 
-/** The entry times, with NaN for the subjects of closed groups, which takes them out of every count. */
-function openEntries(planned: Trial, { entry, open }: Enrolment): Float64Array {
-  const group = subjectColumn(planned, 'group').values;
-  return open.includes(false) ? entry.map((time, subject) => (open[group[subject]] ? time : Number.NaN)) : entry;
+/** The entry times, with NaN for those who never enter and the subjects of closed groups, which no count includes. */
+function openEntries({ trial, entry, open }: Enrolment): Float64Array {
+  if (!open.includes(false) && !entry.includes(Infinity)) {
+    return entry;
+  }
+  const group = subjectColumn(trial, 'group').values;
+  const counted = allocate(Float64Array, entry.length);
+  for (let subject = 0; subject < entry.length; subject++) {
+    counted[subject] = open[group[subject] | 0] && entry[subject] < Infinity ? entry[subject] : Number.NaN;
+  }
+  return counted;
 }
 
 /**
  * A look at a share of the planned subjects comes when that share of the open groups' subjects has finished. A look at
- * all of them waits for the subjects of closed groups too.
+ * all of them waits for the subjects of closed groups too. Only the last look counts against the sizes as raised.
  */
 function timesBySubjects(
   at: readonly number[],
   { finish, lastVisit }: LooksPlan,
-  planned: Trial,
   enrolment: Enrolment,
 ): (number | undefined)[] {
-  const group = subjectColumn(planned, 'group').values;
-  const finished = (entry: number, subject: number): number => {
-    const own = group[subject];
+  const { trial, entry, open, planned, sizes } = enrolment;
+  const group = subjectColumn(trial, 'group').values;
+  const counted = openEntries(enrolment);
+  const finished = allocate(Float64Array, entry.length);
+  let end = 0;
+  for (let subject = 0; subject < entry.length; subject++) {
+    const own = group[subject] | 0;
     // Follow-up that has no end of its own does not keep a subject from having finished.
-    const last = lastRowTime(planned, subject, finish[own] < Infinity ? undefined : lastVisit[own]);
-    return entry + Math.max(lastVisit[own], last);
-  };
-  const openSize = groupSizes(planned).reduce((sum, size, index) => sum + (enrolment.open[index] ? size : 0), 0);
-  const counts = at.map((count) => Math.ceil((count * openSize) / planned.subjectCount));
-  const times = orderStatistics(openEntries(planned, enrolment).map(finished), counts);
-  if (openSize < planned.subjectCount && at.includes(planned.subjectCount)) {
-    const ends = enrolment.entry.map(finished).filter(Number.isFinite);
-    const end = ends.reduce((latest, time) => Math.max(latest, time), 0);
-    return times.map((time, look) => (at[look] === planned.subjectCount ? end : time));
+    const stay = Math.max(
+      lastVisit[own],
+      lastRowTime(trial, subject, finish[own] < Infinity ? undefined : lastVisit[own]),
+    );
+    finished[subject] = counted[subject] + stay;
+    if (entry[subject] + stay < Infinity) {
+      end = Math.max(end, entry[subject] + stay);
+    }
   }
-  return times;
+  const total = planned.reduce((sum, size) => sum + size, 0);
+  const sizesAt = (look: number): readonly number[] => (look === at.length - 1 ? sizes : planned);
+  const counts = at.map((count, look) =>
+    Math.ceil((count * sizesAt(look).reduce((sum, size, own) => sum + (open[own] ? size : 0), 0)) / total),
+  );
+  return orderStatistics(finished, counts).map((time, look) =>
+    at[look] === total && sizesAt(look) === sizes ? end : time,
+  );
+}
+
+/** How many events the open groups have had by a calendar time. */
+export function eventsBy(
+  time: number,
+  counted: CountedEvents,
+  outcomes: readonly OutcomePlan[],
+  enrolment: Enrolment,
+): number {
+  const times = eventTimes(counted, outcomes, enrolment);
+  let count = 0;
+  for (let event = 0; event < times.length; event++) {
+    count += +(times[event] <= time);
+  }
+  return count;
 }
 
 /** The calendar time of each event that the looks count, or NaN. */
-function eventTimes(
-  counted: CountedEvents,
-  outcomes: readonly OutcomePlan[],
-  trial: Trial,
-  entry: Float64Array,
-): Float64Array {
+function eventTimes(counted: CountedEvents, outcomes: readonly OutcomePlan[], enrolment: Enrolment): Float64Array {
+  const { trial } = enrolment;
+  const entry = openEntries(enrolment);
   if ('outcome' in counted) {
     const { values, seen } = outcomeColumn(outcomes[counted.outcome], { whole: trial, fits: [], seen: () => trial });
     return values.map((time, subject) => (seen?.[subject] ? entry[subject] + time : Number.NaN));

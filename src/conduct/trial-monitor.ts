@@ -4,7 +4,7 @@ import { rowsOfAll } from '../outcomes/comparisons/joint.ts';
 import type { ComparisonPlan, EvaluationPlan, LooksPlan } from '../outcomes/plan.ts';
 import type { Decision } from '../outcomes/replicate-result.ts';
 import { CombinationMonitor } from './combination/combination-monitor.ts';
-import type { ComparisonMonitor } from './comparison-monitor.ts';
+import type { ComparisonMonitor, Member } from './comparison-monitor.ts';
 import { GraphMonitor } from './graph-monitor.ts';
 import type { LookAnalysis } from './look-analysis.ts';
 import { OnceMonitor } from './once-monitor.ts';
@@ -100,9 +100,14 @@ export class TrialMonitor {
     }
   }
 
-  /** After a look, the last one too: stops a member of a comparison's family as a success. */
-  win(comparison: number, member: number): void {
-    this.monitors[comparison]?.stop(member, 'efficacy');
+  /** After a look, the last one too: stops a member of a comparison's family, whatever its test says. */
+  stop(comparison: number, member: number, why: 'efficacy' | 'futility'): void {
+    this.monitors[comparison]?.stop(member, why);
+  }
+
+  /** How a member of a comparison that is no joint one stands. */
+  memberOf(comparison: number, member: number): Readonly<Member> {
+    return (this.monitors[comparison] as ComparisonMonitor).members[member];
   }
 
   /** The bound on a member's z at its last look, were it tested alone. A graph's node keeps the level it has, if any. */

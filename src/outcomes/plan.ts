@@ -1,14 +1,15 @@
 import type { Place } from '../errors/input-error.ts';
+import type { AdaptPlan } from './adapt-plan.ts';
 import type { ADJUSTMENTS } from './comparisons/adjust.ts';
 import type { INTERSECTIONS } from './comparisons/intersections.ts';
 import type { TestingPlan } from './comparisons/testing.ts';
 import type { SPENDING_FUNCTIONS } from './spending/table.ts';
 import type { Endpoint } from './statistics/statistic.ts';
 import type { StatisticName } from './statistics/table.ts';
+import type { Step } from './step.ts';
 import type { TestedGroups } from './tests/group-test.ts';
 import type { Hypothesis } from './tests/hypothesis.ts';
 import type { GroupTestName } from './tests/table.ts';
-import type { Ignoring } from './values/kind.ts';
 import type { OutcomePlan } from './values/table.ts';
 
 /** What is done with each trial, as plain data. Groups, endpoints, analyses and comparisons go by their index. */
@@ -20,19 +21,10 @@ export interface EvaluationPlan {
   readonly comparisons: readonly ComparisonPlan[];
   readonly testing?: TestingPlan;
   readonly looks?: LooksPlan;
+  readonly adapt?: AdaptPlan;
 }
 
-export type Step =
-  | { readonly kind: 'outcome'; readonly index: number }
-  | {
-      readonly kind: 'analysis';
-      readonly index: number;
-      /** The analyses that it is tested against, and so should fit no worse than. */
-      readonly nested: readonly number[];
-      readonly ignoring?: Ignoring;
-    };
-
-export type { OutcomePlan };
+export type { OutcomePlan, Step };
 
 export interface EndpointPlan extends Endpoint {
   readonly statistic: StatisticName;
@@ -149,6 +141,8 @@ export interface LooksPlan {
   /** The trial's outputs, and those of them that are events followed without a break. */
   readonly outputs: readonly string[];
   readonly followed: readonly string[];
+  /** Whether later subjects move up into the entry times that a closed group leaves free. */
+  readonly keepPace: boolean;
   /** The comparisons that end the trial once they have all stopped. */
   readonly stopWith: readonly number[];
   /** Whether to find, too, what a trial that overruled its futility bounds would conclude. */

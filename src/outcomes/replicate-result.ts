@@ -19,6 +19,18 @@ export interface ReplicateResult {
   readonly looks?: readonly Look[];
   /** With looks or accrual: where the trial ended, which is early if the comparisons of `stopWith` had stopped. */
   readonly end?: Moment;
+  readonly adaptation?: Adaptation;
+}
+
+/** What the rules of `adapt` did to a trial. */
+export interface Adaptation {
+  /** Whether `keep` or `drop` closed each group, and whether each rule changed anything. */
+  readonly closed: readonly boolean[];
+  readonly acted: readonly boolean[];
+  /** Where a rule can raise the last look's count of events: that count. */
+  readonly events?: number;
+  /** For each comparison of the plan's `selected`, its family's estimates had the trial run to its end as planned. */
+  readonly unadapted?: readonly (readonly number[])[];
 }
 
 /** A calendar time, and how many subjects had entered by then. */

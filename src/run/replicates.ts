@@ -135,11 +135,11 @@ export function runBlock(task: BlockTask, compress: Compress): BlockWork {
   const firstUnsummed = block.first + (task.summary?.earlier?.tally.count ?? 0);
   for (let index = records ? block.first : firstUnsummed; index < block.first + block.count; index++) {
     try {
-      const { trial, parameters, redraws, escalation } = plannedTrials(index);
+      const { trial, parameters, redraws, escalation, reserve } = plannedTrials(index);
       const isSummed = summary && index >= firstUnsummed;
       // Only looks can change who is enrolled, so records alone need no analysis without them.
       const replicateResult =
-        isSummed || plan.evaluation.looks ? evaluator.evaluate(trial, { seed, replicate: index }) : undefined;
+        isSummed || plan.evaluation.looks ? evaluator.evaluate(trial, { seed, replicate: index }, reserve) : undefined;
       records?.add({ index, trial: replicateResult?.trial ?? trial });
       if (isSummed && replicateResult) {
         const truth = plan.analyses.map((analysis) => trueValues(analysis, parameters));

@@ -15,7 +15,8 @@ export interface PreparedSimulation {
 
 /**
  * Takes the candidates that it is given, for each group, through the trial. A candidate's records depend on the replicate,
- * the group and their own number alone, not on who else is given. The trial is valid until the next call.
+ * the group and their own number alone, not on who else is given. The trial is valid until the next call
+ * that has no group above its planned size.
  */
 export type Simulator = (replicate: number, parameters: Float64Array, candidates: readonly Int32Array[]) => Trial;
 
@@ -49,13 +50,20 @@ export function createSimulator(
   const records = plan.groups.reduce((total, group) => total + group.size * recordsPerSubject(group), 0);
   const recorders = new BoundedCache<Recorder>(Math.min(KEPT.recorders, Math.ceil(KEPT.records / records)));
   let recorder: Recorder | undefined;
+  // A recorder's arrays serve replicate after replicate with the same sizes. A trial that has outgrown its plan keeps its own.
+  const recorderFor = (sizes: readonly number[]): Recorder => {
+    if (recorder?.hasSizes(sizes)) {
+      return recorder;
+    }
+    if (sizes.some((size, group) => size > plan.groups[group].size)) {
+      return new Recorder(plan, simulators, sizes);
+    }
+    recorder = recorders.get(sizes.join(), () => new Recorder(plan, simulators, sizes));
+    return recorder;
+  };
   return (replicate, parameters, candidates) => {
     const sizes = candidates.map(({ length }) => length);
-    // A recorder's arrays serve replicate after replicate, for as long as the groups' sizes stay the same.
-    const own = recorder?.hasSizes(sizes)
-      ? recorder
-      : recorders.get(sizes.join(), () => new Recorder(plan, simulators, sizes));
-    recorder = own;
+    const own = recorderFor(sizes);
     own.begin();
     for (const [index, { simulator, drawDropout, dropoutStream }] of groups.entries()) {
       forEachBatch(simulator.batch, replicate, candidates[index], own.firstIds[index], () => {

@@ -102,8 +102,14 @@ function define(comparison: ComparisonPlan, { shape, analyses, evaluation }: Poi
   }
 }
 
+/** Whether a rule can stop a row of this comparison. */
+function isRuled({ adapt, comparisons }: PointPlan['evaluation'], index: number): boolean {
+  const stops = adapt?.rules.some(({ kind, closes, comparison }) => closes || (kind === 'win' && comparison === index));
+  return comparisons[index].kind !== 'joint' && stops === true;
+}
+
 export function comparisonLayouts(plan: PointPlan): ComparisonLayout[] {
-  return plan.evaluation.comparisons.flatMap((comparison) => {
+  return plan.evaluation.comparisons.flatMap((comparison, index) => {
     const { name, rows, sequential, combination } = comparison;
     const overGroups = ('overGroups' in comparison && comparison.overGroups) || null;
     const definition = {
@@ -115,7 +121,8 @@ export function comparisonLayouts(plan: PointPlan): ComparisonLayout[] {
       spendingParameter: sequential?.parameter ?? null,
       forecast: comparedOutcomes(comparison, plan).some(({ kind }) => kind === 'forecast'),
     };
-    const looks = sequential?.fractions.map((_, look) => sequential.futility[look] ?? null) ?? [];
+    const count = sequential?.fractions.length ?? (isRuled(plan.evaluation, index) ? plan.evaluation.looks?.count : 0);
+    const looks = Array.from({ length: count ?? 0 }, (_, look) => sequential?.futility[look] ?? null);
     const spurious = isSpurious(comparison, plan);
     return rows.map((group) => ({ name, group, definition, spurious, looks }));
   });

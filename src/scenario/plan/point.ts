@@ -15,6 +15,7 @@ import { SIMULATION_KEYS } from '../schema/simulation.ts';
 import { planAnalysis } from './analyses.ts';
 import { withCombinations } from './evaluation/combination.ts';
 import { outcomeColumns, planEvaluation } from './evaluation/index.ts';
+import { checkGrowth } from './growth.ts';
 import { isSameModel, planModel, remarkOnUnusedResults } from './model.ts';
 import { planRerandomisation, planSimulation } from './simulation/index.ts';
 import { planResponses } from './simulation/responses.ts';
@@ -152,6 +153,9 @@ export function planPoint(written: WrittenPoint, site: Site, variables: Variable
     files,
     data: trial,
   });
+  if (pooled.adapt && source.kind === 'simulated') {
+    checkGrowth(source.simulation, pooled.adapt, site.at('adapt'));
+  }
   const evaluation = withCombinations(pooled, written, site, { analyses, shape });
   return { variables, source, shape, analyses, evaluation };
 }

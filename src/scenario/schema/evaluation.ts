@@ -1,6 +1,7 @@
 import type { FromSchema } from 'json-schema-to-ts';
 import { named } from '../../keys/schema.ts';
 import type { Written } from '../../keys/variants.ts';
+import { ADAPT, type RULE } from './adapt.ts';
 import { COMPARISON } from './comparisons.ts';
 import { LOOKS } from './looks.ts';
 import { ENDPOINT, OUTCOME } from './outcomes.ts';
@@ -12,11 +13,13 @@ export const EVALUATION_KEYS = {
   comparisons: named('What counts as success, by name.', COMPARISON),
   testing: TESTING,
   looks: LOOKS,
+  adapt: ADAPT,
 } as const;
 
 export type WrittenOutcome = FromSchema<typeof OUTCOME>;
 export type WrittenEndpoint = FromSchema<typeof ENDPOINT>;
 export type WrittenComparison = FromSchema<typeof COMPARISON>;
+export type WrittenRule = FromSchema<typeof RULE>;
 export type WrittenLooks = FromSchema<typeof LOOKS>;
 
 export type WrittenEvaluation = Written<typeof EVALUATION_KEYS>;

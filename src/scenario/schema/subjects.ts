@@ -1,4 +1,4 @@
-import { choice, element, integer, list, named, number, numbers, text, usedAs } from '../../keys/schema.ts';
+import { choice, element, flag, integer, list, named, number, numbers, text, usedAs } from '../../keys/schema.ts';
 import { DATA_KEYS } from './data.ts';
 
 /** A number, or an expression of the covariates. */
@@ -82,4 +82,5 @@ export const ACCRUAL = element('When subjects enter the trial, in calendar time.
     type: 'number',
     minimum: 0,
   }),
+  keepPace: flag('Whether later subjects move up into the entry times that a closed group leaves free.'),
 });

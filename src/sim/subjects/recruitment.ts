@@ -7,27 +7,30 @@ import { createScreens, SCREENED_AT_ONCE } from './screening.ts';
 const RAREST = 1000;
 const BENEFIT_OF_DOUBT = 20;
 
-/** The candidates who qualify, by their place among those screened. The array is reused. */
-type Recruit = (replicate: number, parameters: Float64Array) => Int32Array;
+/** The first `count` candidates who qualify, by their place among those screened. The planned count's array is reused. */
+type Recruit = (replicate: number, parameters: Float64Array, count?: number) => Int32Array;
 
-/** Takes candidates in turn, until `count` of them qualify in all the groups. */
+/** Takes candidates in turn, until enough of them qualify in all the groups. */
 export function createRecruiter(
   plan: SimulationPlan,
   groups: readonly GroupPlan[],
-  count: number,
+  planned: number,
   compiled: CompiledModel,
   seed: number,
 ): Recruit {
-  const enrolled = new Int32Array(count).map((_, index) => index);
+  const reused = new Int32Array(planned).map((_, index) => index);
+  const listOf = (count: number): Int32Array =>
+    count === planned ? reused : new Int32Array(count).map((_, index) => index);
   const inclusion = groups[0]?.inclusion;
-  if (!inclusion || count === 0) {
-    return () => enrolled;
+  if (!inclusion || planned === 0) {
+    return (_replicate, _parameters, count = planned) => listOf(count);
   }
   const screens = groups.flatMap((group) => createScreens(plan, group, inclusion, compiled, seed));
   const { file, name } = groups[0];
   const available = file && file.sampling !== 'replace' ? file.rows : Infinity;
   const waiting = new Int32Array(SCREENED_AT_ONCE);
-  return (replicate, parameters) => {
+  return (replicate, parameters, count = planned) => {
+    const enrolled = listOf(count);
     let found = 0;
     for (let tried = 0; found < count; ) {
       if (tried === available || (available === Infinity && tried > RAREST * (found + BENEFIT_OF_DOUBT))) {

@@ -3,12 +3,13 @@ import type { EvaluationContext } from '../../../outcomes/context.ts';
 import type { ComparisonPlan, EndpointPlan, EvaluationPlan, OutcomePlan, Step } from '../../../outcomes/plan.ts';
 import type { OutcomeKind } from '../../../outcomes/values/kind.ts';
 import { OUTCOME_KINDS } from '../../../outcomes/values/table.ts';
-import type { WrittenEvaluation } from '../../schema/evaluation.ts';
+import type { WrittenPoint } from '../../schema/scenario.ts';
+import { type Adapted, planAdapt, refuseRealData } from './adapt.ts';
 import { planComparisons } from './comparisons.ts';
 import { planEndpoint } from './endpoints.ts';
 import { planIgnoring } from './ignoring.ts';
 import { checkImputedOutcomes } from './imputed-outcomes.ts';
-import { planLooks, planStopping } from './looks.ts';
+import { planKeepPace, planLooks, planStopping } from './looks.ts';
 import { type Dependent, dependencyOrder } from './order.ts';
 import { outcomeColumns } from './outcome-columns.ts';
 import { planOutcome } from './outcomes.ts';
@@ -17,11 +18,8 @@ import { planTesting } from './testing.ts';
 export { outcomeColumns };
 
 /** Checks the outcomes, endpoints, comparisons and looks against the trial and its analyses. `site` is the root. */
-export function planEvaluation(
-  written: WrittenEvaluation & { readonly groups?: unknown },
-  site: Site,
-  context: EvaluationContext,
-): EvaluationPlan {
+export function planEvaluation(written: WrittenPoint, site: Site, context: EvaluationContext): EvaluationPlan {
+  refuseRealData(written, site, context);
   const columns = outcomeColumns(written, site, context.shape);
   const unlinked = site
     .at('outcomes')
@@ -43,19 +41,28 @@ export function planEvaluation(
   const isFit = context.data !== undefined && written.groups === undefined;
   const alone = planComparisons(written, site, endpoints, { ...context, shape, isFit });
   const { comparisons, testing } = planTesting(written, site, alone, context);
-  const stopping = written.looks && planStopping(written.looks, site.at('looks'), comparisons, context);
 
   const graph = graphOf(outcomes, comparisons, site, context);
   const stepsFor = (wanted?: number[]): Step[] => dependencyOrder(graph, wanted).map((node) => graph[node].step);
   const steps = stepsFor();
-  const atLooks = comparisons.flatMap((comparison) => neededAtLooks(comparison, outcomes, endpoints));
+  const needed = (comparison: ComparisonPlan): number[] => nodesRead(comparison, outcomes, endpoints);
+  const atLooks = comparisons.filter(({ sequential }) => sequential).flatMap(needed);
+  const stepsOf: Adapted['stepsFor'] = ({ comparisons: tested = [], analyses = [] }) =>
+    stepsFor([
+      ...tested.flatMap((index) => needed(comparisons[index])),
+      ...analyses.map((index) => outcomes.length + index),
+    ]);
+  const adapt = planAdapt(written, site, { outcomes, endpoints, comparisons, looks, stepsFor: stepsOf }, context);
+  const stopping = written.looks && planStopping(written.looks, site.at('looks'), comparisons, context, adapt);
+  const keepPace = planKeepPace(written, site.at('accrual'), context);
   return {
     outcomes,
     steps,
     endpoints,
     comparisons,
     testing,
-    looks: looks && stopping && { ...looks, ...stopping, steps: stepsFor(atLooks) },
+    looks: looks && stopping && { ...looks, ...stopping, keepPace, steps: stepsFor(atLooks) },
+    adapt,
   };
 }
 
@@ -91,21 +98,20 @@ function indicesOf(names: readonly string[], outcomes: readonly OutcomePlan[]): 
   return names.map((name) => outcomes.findIndex((outcome) => outcome.name === name)).filter((index) => index >= 0);
 }
 
-/** The nodes of the graph that a comparison reads before the trial ends. */
-function neededAtLooks(
+/** The nodes of the graph that a comparison reads. */
+function nodesRead(
   comparison: ComparisonPlan,
   outcomes: readonly OutcomePlan[],
   endpoints: readonly EndpointPlan[],
 ): number[] {
-  if (!comparison.sequential) {
+  if (comparison.kind === 'joint') {
     return [];
   }
-  if (comparison.kind === 'term') {
+  if ('analysis' in comparison) {
     return [outcomes.length + comparison.analysis];
   }
-  return comparison.kind === 'groups'
-    ? indicesOf([endpoints[comparison.endpoint].outcome, ...comparison.strata], outcomes)
-    : [];
+  const strata = comparison.kind === 'groups' ? comparison.strata : [];
+  return indicesOf([endpoints[comparison.endpoint].outcome, ...strata], outcomes);
 }
 
 /** An outcome that reads others is due when the last of them is, and its kind completes it from their plans. */
