@@ -19,6 +19,7 @@ import {
   noComparison,
   noEnd,
 } from './tally/comparisons.ts';
+import { addEscalation, type EscalationTally, mergeEscalation, noEscalation } from './tally/escalation.ts';
 import { addEvents, type EventTally, noEvents } from './tally/events.ts';
 import { addFamily, type FamilyTally, mergeFamily, noFamily } from './tally/families.ts';
 import { addIntervals, type IntervalTally, noIntervals } from './tally/intervals.ts';
@@ -55,6 +56,7 @@ export interface Tally {
   readonly comparisons: ComparisonTally[];
   readonly families: FamilyTally[];
   readonly end: EndTally;
+  readonly escalation?: EscalationTally;
 }
 
 /** A block's tally as the journal has it, with no room to spare. */
@@ -91,6 +93,7 @@ function noTally(layout: TallyLayout): Tally {
     comparisons: layout.comparisons.map(noComparison),
     families: layout.families?.map(noFamily) ?? [],
     end: noEnd(),
+    escalation: layout.escalation && noEscalation(layout.escalation),
   };
 }
 
@@ -112,6 +115,9 @@ function addReplicateResult(tally: Tally, layout: TallyLayout, replicate: Replic
   }
   for (const [index, family] of layout.families?.entries() ?? []) {
     addFamily(tally.families[index], family, replicateResult);
+  }
+  if (tally.escalation && replicate.escalation) {
+    addEscalation(tally.escalation, replicate.escalation);
   }
   if (replicateResult.end) {
     addEnd(tally.end, replicateResult.end, ranks);
@@ -139,6 +145,9 @@ function mergeTallies(tally: Tally, later: StoredTally, isMerged?: CellFilter): 
   mergeEach(tally.comparisons, later.comparisons, mergeComparison);
   mergeEach(tally.families, later.families, mergeFamily);
   mergeEnd(tally.end, later.end);
+  if (tally.escalation && later.escalation) {
+    mergeEscalation(tally.escalation, later.escalation);
+  }
   for (const [row, endpoint] of later.endpoints.entries()) {
     mergeDistributions(endpointAt(tally, row, endpoint), endpoint.values);
   }

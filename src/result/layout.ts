@@ -13,6 +13,7 @@ import {
   thresholdLayouts,
 } from './layout/subject-outcomes.ts';
 import type { GraphRow } from './result.ts';
+import { type EscalationLayout, escalationLayout } from './tally/escalation.ts';
 import { type IntervalLayouts, intervalLayouts } from './tally/intervals.ts';
 
 /** All that a point's tables need to know of its plan. It is small, so that a journal can hold it. */
@@ -50,6 +51,7 @@ export interface TallyLayout {
   readonly thresholds?: readonly Threshold[];
   readonly intervals?: IntervalLayouts;
   readonly simulated: boolean;
+  readonly escalation?: EscalationLayout;
   readonly optimalTimes?: OptimalTimes;
 }
 
@@ -103,6 +105,7 @@ export function layoutOf(plan: PointPlan): TallyLayout {
     thresholds: thresholdLayouts(plan.evaluation),
     intervals: intervalLayouts(plan.evaluation),
     simulated: plan.shape.simulated,
+    escalation: escalationLayout(plan),
     optimalTimes: plan.optimalTimes,
   };
 }

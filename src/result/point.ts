@@ -7,6 +7,7 @@ import { finite, type PointResult, type RecordTables, type ResultRow } from './r
 import { analysisTables } from './tally/analyses.ts';
 import { comparisonTable, durationRows, durationShares, lookTable } from './tally/comparisons.ts';
 import type { Reasons } from './tally/counts.ts';
+import { escalationTable } from './tally/escalation.ts';
 import { survivalTable } from './tally/events.ts';
 import { familyTable } from './tally/families.ts';
 import { intervalTable } from './tally/intervals.ts';
@@ -162,6 +163,7 @@ export function pointResult(layout: TallyLayout, tally: Tally, extras: PointExtr
     looks: lookTable(layout, tally.comparisons, replicates),
     durations: durationTable(layout, tally),
     durationShares: durationShares(tally.end),
+    escalation: escalationTable(layout.escalation, tally.escalation, replicates),
     ...searchTables(extras.search),
     ...optimalTimeTable(layout),
   };

@@ -1,4 +1,5 @@
 import { DECISIONS } from './decisions.ts';
+import { ESCALATION_TABLE } from './escalation.ts';
 import { INTERVALS } from './intervals.ts';
 import {
   ANALYSIS,
@@ -188,6 +189,7 @@ const POINT_TABLES = {
 } as const;
 
 const ADDED_TABLES = {
+  escalation: ESCALATION_TABLE,
   decisions: DECISIONS,
   intervals: INTERVALS,
   optimalTimes: table('With `optimize`, one row per group and sample.', {
