@@ -105,6 +105,7 @@ function planLines({ shape, analyses, evaluation, escalation }: PointPlan, swept
     ['Endpoints', namesOf(evaluation.endpoints)],
     ['Analyses', namesOf(analyses)],
     ['Comparisons', namesOf(evaluation.comparisons)],
+    ['Decisions', namesOf(evaluation.decisions ?? [])],
     [
       'Graph, with weights',
       graphRows(evaluation).map(({ node, weight }) => `${node} (${Number(weight.toPrecision(3))})`),

@@ -3,6 +3,7 @@ import { decideOnce } from '../outcomes/comparisons/decide.ts';
 import { rowsOfAll } from '../outcomes/comparisons/joint.ts';
 import { decideByGraph } from '../outcomes/comparisons/testing.ts';
 import type { DataCut } from '../outcomes/data-cut.ts';
+import { choiceOf } from '../outcomes/decisions.ts';
 import type { EvaluationPlan } from '../outcomes/plan.ts';
 import type { Decision, EndpointValue, ReplicateResult } from '../outcomes/replicate-result.ts';
 import { valueIn } from '../outcomes/statistics/statistic.ts';
@@ -81,11 +82,13 @@ export class RunningTrial {
     const cut = this.lastCut();
     const { outcomes, fits, cutoff } = cut;
     const { entry, subjectCount } = subjects;
+    const comparisons = this.decisions();
     const whole: ReplicateResult = {
       trial: subjects,
       outcomes,
       fits,
-      comparisons: this.decisions(),
+      comparisons,
+      choices: plan.decisions?.map((decision) => choiceOf(decision, comparisons, cut)),
       endpoints: endpointsOf(cut),
       looks: course?.looks,
       end: course ? course.looks.at(-1) : entry && { time: endOf(subjects, entry), subjects: subjectCount },

@@ -3,6 +3,7 @@ import type { AdaptPlan } from './adapt-plan.ts';
 import type { ADJUSTMENTS } from './comparisons/adjust.ts';
 import type { INTERSECTIONS } from './comparisons/intersections.ts';
 import type { TestingPlan } from './comparisons/testing.ts';
+import type { DecisionPlan } from './decision-plan.ts';
 import type { SPENDING_FUNCTIONS } from './spending/table.ts';
 import type { Endpoint } from './statistics/statistic.ts';
 import type { StatisticName } from './statistics/table.ts';
@@ -20,6 +21,7 @@ export interface EvaluationPlan {
   readonly endpoints: readonly EndpointPlan[];
   readonly comparisons: readonly ComparisonPlan[];
   readonly testing?: TestingPlan;
+  readonly decisions?: readonly DecisionPlan[];
   readonly looks?: LooksPlan;
   readonly adapt?: AdaptPlan;
 }

@@ -15,6 +15,8 @@ export interface ReplicateResult {
   readonly comparisons: readonly Decision[];
   /** The same rows had no futility bound been obeyed, where the plan asks for them. */
   readonly ignoringFutility?: readonly Decision[];
+  /** For each of the plan's `decisions`, the index of what was decided. */
+  readonly choices?: readonly number[];
   /** The looks that were taken. */
   readonly looks?: readonly Look[];
   /** With looks or accrual: where the trial ended, which is early if the comparisons of `stopWith` had stopped. */
