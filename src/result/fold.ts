@@ -19,6 +19,8 @@ import {
   noComparison,
   noEnd,
 } from './tally/comparisons.ts';
+import { mergeCounts } from './tally/counts.ts';
+import { addChoices, type ChoiceTally, noChoices } from './tally/decisions.ts';
 import { addEscalation, type EscalationTally, mergeEscalation, noEscalation } from './tally/escalation.ts';
 import { addEvents, type EventTally, noEvents } from './tally/events.ts';
 import { addFamily, type FamilyTally, mergeFamily, noFamily } from './tally/families.ts';
@@ -55,6 +57,7 @@ export interface Tally {
   readonly endpoints: { readonly name: string; readonly group: string; readonly values: Distribution }[];
   readonly comparisons: ComparisonTally[];
   readonly families: FamilyTally[];
+  readonly choices: ChoiceTally;
   readonly end: EndTally;
   readonly escalation?: EscalationTally;
 }
@@ -92,6 +95,7 @@ function noTally(layout: TallyLayout): Tally {
     endpoints: [],
     comparisons: layout.comparisons.map(noComparison),
     families: layout.families?.map(noFamily) ?? [],
+    choices: noChoices(layout),
     end: noEnd(),
     escalation: layout.escalation && noEscalation(layout.escalation),
   };
@@ -119,6 +123,7 @@ function addReplicateResult(tally: Tally, layout: TallyLayout, replicate: Replic
   if (tally.escalation && replicate.escalation) {
     addEscalation(tally.escalation, replicate.escalation);
   }
+  addChoices(tally.choices, replicateResult);
   if (replicateResult.end) {
     addEnd(tally.end, replicateResult.end, ranks);
   }
@@ -144,6 +149,7 @@ function mergeTallies(tally: Tally, later: StoredTally, isMerged?: CellFilter): 
   mergeEach(tally.analyses, later.analyses, mergeAnalysis);
   mergeEach(tally.comparisons, later.comparisons, mergeComparison);
   mergeEach(tally.families, later.families, mergeFamily);
+  mergeEach(tally.choices, later.choices, mergeCounts);
   mergeEnd(tally.end, later.end);
   if (tally.escalation && later.escalation) {
     mergeEscalation(tally.escalation, later.escalation);

@@ -1,3 +1,4 @@
+import type { DecisionPlan } from '../outcomes/decision-plan.ts';
 import type { OptimalTimes, PointPlan, Variables } from '../scenario/scenario.ts';
 import { dropoutModel } from '../sim/dropout/table.ts';
 import type { SimulationPlan } from '../sim/plan.ts';
@@ -50,6 +51,8 @@ export interface TallyLayout {
   readonly subjectOutcomes?: readonly SubjectOutcomeLayout[];
   readonly thresholds?: readonly Threshold[];
   readonly intervals?: IntervalLayouts;
+  /** Journals of earlier versions have none. */
+  readonly decisions?: readonly Pick<DecisionPlan, 'name' | 'choices'>[];
   readonly simulated: boolean;
   readonly escalation?: EscalationLayout;
   readonly optimalTimes?: OptimalTimes;
@@ -104,6 +107,7 @@ export function layoutOf(plan: PointPlan): TallyLayout {
     subjectOutcomes: plan.shape.simulated ? subjectOutcomeLayouts(plan.evaluation) : [],
     thresholds: thresholdLayouts(plan.evaluation),
     intervals: intervalLayouts(plan.evaluation),
+    decisions: plan.evaluation.decisions?.map(({ name, choices }) => ({ name, choices })),
     simulated: plan.shape.simulated,
     escalation: escalationLayout(plan),
     optimalTimes: plan.optimalTimes,
