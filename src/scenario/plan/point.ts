@@ -13,6 +13,7 @@ import type { LoadOptions, PointPlan, Variables } from '../scenario.ts';
 import type { WrittenPoint } from '../schema/scenario.ts';
 import { SIMULATION_KEYS } from '../schema/simulation.ts';
 import { planAnalysis } from './analyses.ts';
+import { planEscalation, planEscalationDesign, withDoseSizes } from './escalation.ts';
 import { withCombinations } from './evaluation/combination.ts';
 import { outcomeColumns, planEvaluation } from './evaluation/index.ts';
 import { checkGrowth } from './growth.ts';
@@ -127,7 +128,9 @@ function planOrigin(written: WrittenPoint, site: Site, fitted: readonly Model[],
 export function planPoint(written: WrittenPoint, site: Site, variables: Variables, context: PointContext): PointPlan {
   const { files } = context;
   const { own: model, all } = planFittedModels(written, site, files);
-  const { source, shape, trial } = planOrigin(written, site, all, context);
+  const design = planEscalationDesign(written, site);
+  const sized = design ? withDoseSizes(written, design) : written;
+  const { source, shape, trial } = planOrigin(sized, site, all, context);
   const outcomes = outcomeColumns(written, site, shape);
   const unshadowed = shape.columns.filter((column) => !outcomes.some(({ name }) => name === column.name));
   const analysisContext = {
@@ -157,7 +160,8 @@ export function planPoint(written: WrittenPoint, site: Site, variables: Variable
     checkGrowth(source.simulation, pooled.adapt, site.at('adapt'));
   }
   const evaluation = withCombinations(pooled, written, site, { analyses, shape });
-  return { variables, source, shape, analyses, evaluation };
+  const escalation = design && planEscalation(design, site, { evaluation, columns: outcomes, shape });
+  return { variables, source, shape, analyses, evaluation, escalation };
 }
 
 /** How many rows the point adds to the result's tables. */

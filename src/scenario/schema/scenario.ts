@@ -2,6 +2,7 @@ import type { FromSchema } from 'json-schema-to-ts';
 import { element, integer, interval, named, number, RANGE_KEYS, text } from '../../keys/schema.ts';
 import { ANALYSES, type WrittenAnalysis } from './analyses.ts';
 import { DATA, type WrittenData } from './data.ts';
+import { ESCALATION, type WrittenEscalation } from './escalation.ts';
 import { EVALUATION_KEYS, type WrittenEvaluation } from './evaluation.ts';
 import { OPTIMIZE, type WrittenOptimize } from './optimize.ts';
 import { SIMULATION_KEYS, type WrittenSimulation } from './simulation.ts';
@@ -52,6 +53,7 @@ export const SCENARIO = element('A clinical trial, to simulate or to analyse wit
   data: DATA,
   ...EVALUATION_KEYS,
   analyses: ANALYSES,
+  escalation: ESCALATION,
   optimize: OPTIMIZE,
 });
 
@@ -63,5 +65,6 @@ export type WrittenPoint = WrittenSimulation &
     model?: string;
     data?: WrittenData;
     analyses?: Record<string, WrittenAnalysis>;
+    escalation?: WrittenEscalation;
     optimize?: WrittenOptimize;
   };

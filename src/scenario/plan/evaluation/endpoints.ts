@@ -50,7 +50,7 @@ export function planEndpoint(
   return { name, outcome, statistic, argument, place: site.at('statistic').place };
 }
 
-function findOutcome(name: string, site: Site, columns: readonly ColumnShape[], shape: TrialShape): number {
+export function findOutcome(name: string, site: Site, columns: readonly ColumnShape[], shape: TrialShape): number {
   const other = shape.columns.find((column) => column.name === name && !isOutcome(column));
   if (other && !columns.some((column) => column.name === name)) {
     const take = other.role === 'event' ? 'timeToEvent' : 'last';
