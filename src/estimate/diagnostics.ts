@@ -13,8 +13,44 @@ export interface PredictionRow {
   readonly NPDE?: number;
 }
 
+/** The value of the column by which a check is stratified, or null if it is not. */
+export type Stratum = number | string | null;
+
+/** A statistic of the data at some time, beside its 90% range in trials simulated from the fit. */
+interface Compared {
+  readonly output: string;
+  readonly stratum: Stratum;
+  /** The edges of its bin, which a Kaplan-Meier curve lacks. */
+  readonly from: number;
+  readonly to: number;
+  readonly time: number;
+  readonly n: number;
+  readonly observed: number;
+  readonly lower: number;
+  readonly median: number;
+  readonly upper: number;
+}
+
+export interface PredictiveChecks {
+  /** What each output's check covers. */
+  readonly checks: readonly {
+    readonly output: string;
+    readonly by?: string;
+    readonly corrected: boolean;
+    readonly records: number;
+    readonly leftOut: number;
+    readonly floor?: number;
+    readonly ceiling?: number;
+  }[];
+  readonly predictiveCheck: readonly (Compared & { readonly percentile: number })[];
+  readonly shareCheck: readonly (Compared & {
+    readonly kind: 'category' | 'censored' | 'survival';
+    readonly level: string;
+  })[];
+}
+
 /** Tidy tables that show how well a fit describes its data. Only `fit` asks for them. */
-export interface Diagnostics {
+export interface Diagnostics extends Partial<PredictiveChecks> {
   readonly predictions?: readonly PredictionRow[];
   readonly residuals?: readonly {
     readonly output: string;
@@ -25,6 +61,8 @@ export interface Diagnostics {
     readonly population: number;
     readonly individual: number;
     readonly weighted: number;
+    readonly CWRES?: number;
+    readonly NPDE?: number;
   }[];
   /** The first subjects' predictions on a fine grid. */
   readonly curves?: readonly {
@@ -56,14 +94,17 @@ export interface Diagnostics {
     readonly p: number;
     readonly taken: boolean;
   }[];
-  /** A percentile of the observations in a bin of time, beside its 90% range in trials simulated from the fit. */
-  readonly predictiveCheck?: readonly {
-    readonly output: string;
-    readonly time: number;
-    readonly percentile: number;
-    readonly observed: number;
+  readonly covariateEffects?: readonly {
+    readonly parameter: string;
+    readonly covariate: string;
+    readonly value: number | string;
+    readonly percentile: number | null;
+    readonly subjects: number | null;
+    readonly reference: number | string;
+    readonly typical: number;
+    readonly measure: 'ratio' | 'difference';
+    readonly estimate: number;
     readonly lower: number;
-    readonly median: number;
     readonly upper: number;
   }[];
   readonly priorDensities?: readonly { readonly term: string; readonly value: number; readonly density: number }[];

@@ -3,8 +3,10 @@ import type { Fit } from '../estimate/fit.ts';
 import type { ReplicateResult } from '../outcomes/replicate-result.ts';
 import type { PointPlan, Scenario } from '../scenario/scenario.ts';
 import type { CsvFile } from './csv.ts';
+import { checkTables, residualDistributions } from './fit/checks.ts';
 import { diagnosticFiles, diagnosticPlots, diagnosticTables, profilesOf } from './fit/diagnostics.ts';
 import { comparisonRows, covarianceRows, estimateRows, fitRow } from './fit/estimates.ts';
+import { methodOf } from './fit/method.ts';
 import { outcomeFiles } from './fit/outcomes.ts';
 import { densityRows, drawsFile, traceRows } from './fit/posterior.ts';
 import { resamplingTables } from './fit/resampling.ts';
@@ -51,6 +53,7 @@ export function fitResult(
     ...(run && { differences: [...run.differences] }),
     fits: analyses.map(({ fit, draws, diagnostics }, index) => ({
       ...fitRow(plan.analyses[index].outline, fit, draws?.name ?? null, evaluated),
+      method: methodOf(plan.analyses[index], fit),
       ...storedFields(run?.results, fit, diagnostics),
     })),
     estimates: analyses.flatMap(({ analysis, fit }) => estimateRows(analysis, fit)),
@@ -66,10 +69,12 @@ export function fitResult(
     ...(plan.evaluation.testing && { graph: [...(layout.graph ?? [])] }),
     ...recordTables(layout, fold.tally),
     ...diagnosticTables(analyses),
+    ...checkTables(analyses),
     ...resamplingTables(analyses),
     plots: {
       profiles: layout.outputs.flatMap((output) => profilesOf(output, trial)),
       ...diagnosticPlots(analyses),
+      distributions: residualDistributions(analyses),
       traces: analyses.flatMap(({ analysis, fit }) => traceRows(analysis, fit)),
       densities: analyses.flatMap(({ analysis, fit, diagnostics }) => densityRows(analysis, fit, diagnostics)),
     },

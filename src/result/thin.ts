@@ -16,3 +16,11 @@ export function evenlySpaced<Item>(items: readonly Item[], count: number): Item[
 export function forPlotting(value: number): number | null {
   return finite(Number(value.toPrecision(7)));
 }
+
+/** Those fields of a row, rounded for plotting. */
+export function plotted<Field extends string>(
+  row: Record<NoInfer<Field>, number>,
+  fields: readonly Field[],
+): Record<Field, number | null> {
+  return Object.fromEntries(fields.map((field) => [field, forPlotting(row[field])])) as Record<Field, number | null>;
+}

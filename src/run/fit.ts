@@ -6,9 +6,10 @@ import type { ReplicateResult } from '../outcomes/replicate-result.ts';
 import { fitResult } from '../result/fit-result.ts';
 import type { PointPlan, Scenario } from '../scenario/scenario.ts';
 import type { Trial } from '../trial/trial.ts';
+import { covariateEffects } from './checks/covariate-effects.ts';
+import { predictiveChecks } from './checks/predictive-check.ts';
 import { type Following, followFits } from './fit-monitor.ts';
 import type { RunHost } from './host.ts';
-import { predictiveCheck } from './predictive-check.ts';
 import { withUncertainty } from './uncertainty/uncertainty.ts';
 import { VERSION } from './version.ts';
 
@@ -48,7 +49,8 @@ export async function fitScenario(
   }
   const diagnostics = replicateResult.fits.map((fit) => ({
     ...fit.diagnose?.(),
-    predictiveCheck: predictiveCheck(fit, seed),
+    ...predictiveChecks(fit, seed),
+    covariateEffects: covariateEffects(fit),
   }));
   return fitResult(scenario, { version: VERSION, plan, replicateResult, diagnostics });
 }

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { createRandom, streamAt } from '../../src/numerics/random.ts';
-import { timeBins } from '../../src/run/time-bins.ts';
+import { timeBins } from '../../src/run/checks/time-bins.ts';
 
 type Sample = { time: number; subject: number; visit?: number };
 

@@ -13,6 +13,7 @@ const KEYS = {
 /** Adaptive Gauss-Hermite quadrature. With one node it is Laplace's approximation. */
 export const agq = {
   label: 'agq',
+  fullName: 'adaptive Gauss-Hermite quadrature',
   keys: KEYS,
   plan({ nodes = 7 }: Written<typeof KEYS>, site, { model: { effects } }) {
     if (nodes ** effects.length > MOST_NODES) {

@@ -60,6 +60,8 @@ export interface EstimatorPlan<Options> {
 
 /** One value of `method`: an entry of `ESTIMATORS`. */
 export interface EstimatorKind<Options = undefined> extends Variant {
+  /** What the field calls it, to follow "is estimated by". */
+  readonly fullName: string;
   /** The keys of every `method` analysis that it cannot honour. */
   readonly refuses?: readonly string[];
   /** Whether its terms are posteriors. */

@@ -6,6 +6,7 @@ import { INTERACTION_KEYS, planInteraction, type WrittenInteraction } from './in
 /** Laplace's approximation, with the exact Hessian by the effects. */
 export const laplace = {
   label: 'laplace',
+  fullName: "Laplace's approximation",
   keys: INTERACTION_KEYS,
   plan: (written: WrittenInteraction) => ({ approximation: LAPLACE, ...planInteraction(written, 'laplace') }),
   create: createMaximumLikelihood,

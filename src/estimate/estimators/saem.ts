@@ -8,6 +8,7 @@ import { INTERACTION_KEYS, planInteraction, type WrittenInteraction } from './in
 /** Stochastic approximation EM, from the maximum of an approximate likelihood on to that of the exact one. */
 export const saem = {
   label: 'saem',
+  fullName: 'stochastic approximation EM (SAEM)',
   // These compare maximised likelihoods, which must be free of Monte Carlo error.
   refuses: ['averageOver', 'covariateSearch'],
   keys: INTERACTION_KEYS,

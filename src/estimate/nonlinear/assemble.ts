@@ -72,9 +72,10 @@ export function assembleFit(problem: Problem, { estimates, base, starts, covaria
     forecast: (output, time) => forecast(problem, values, modes(), output, time),
     diagnose() {
       const observed = modes().filter(({ cluster }) => cluster !== undefined);
+      const predictions = predictionRows(problem, values, observed);
       return {
-        ...predictionTables(problem, values, observed),
-        predictions: predictionRows(problem, values, observed),
+        ...predictionTables(problem, values, observed, predictions),
+        predictions,
         ...effectTables(problem, values, observed),
         starts,
         covariateSteps,

@@ -79,6 +79,15 @@ export interface Approximation {
   readonly atZero?: boolean;
 }
 
+/** How the predictive checks of a real trial's fit are laid out. */
+export interface CheckPlan {
+  /** A column that has one value for each subject. */
+  readonly by?: string;
+  readonly corrected?: boolean;
+  /** The edges of the bins of time, ascending. */
+  readonly bins?: readonly number[];
+}
+
 /** An analysis that fits a model by a `method`, as plain data. */
 export interface MethodPlan {
   /** A name in `ESTIMATORS`. */
@@ -104,4 +113,5 @@ export interface MethodPlan {
   readonly history?: HistoryPlan;
   readonly averaging?: AveragingPlan;
   readonly covariateSearch?: CovariateSearchPlan;
+  readonly check?: CheckPlan;
 }

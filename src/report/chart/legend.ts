@@ -10,7 +10,7 @@ function swatch(mark: Mark, { colour, dash }: Pen): string {
   if (Object.hasOwn(SHAPES, mark)) {
     return `<path transform="translate(12,7) scale(4.5)" d="${SHAPES[mark as Shape]}" fill="none" stroke="${colour}" stroke-width="0.3"/>`;
   }
-  if (mark === 'bar' || mark === 'shade') {
+  if (mark === 'bar' || mark === 'shade' || mark === 'block') {
     return `<path d="M2,1h20v12h-20z" fill="${mark === 'bar' ? colour : SHADE}"/>`;
   }
   if (mark === 'dot' || mark === 'speck') {

@@ -45,6 +45,7 @@ export const MARKS = {
   box: { type: 'rule', strokeWidth: 11 },
   median: { type: 'tick', color: '#ffffff', thickness: 2, size: 11, opacity: 1, orient: 'vertical' },
   bar: { type: 'rect', stroke: '#ffffff', strokeWidth: 0.6 },
+  block: { type: 'rect', fillOpacity: 0.22, stroke: '#ffffff', strokeWidth: 1 },
   rule: { type: 'rule', color: INK },
   dashedRule: { type: 'rule', color: INK, strokeDash: DASH },
   shade: { type: 'rect', color: SHADE, opacity: 0.8 },

@@ -4,6 +4,9 @@ import type { Datum } from '../chart/plot.ts';
 import { type Figure, figure, type ReportTable, type SectionPart } from '../document.ts';
 import { distinct, formatNumber, formatP, formatPercent, joinLabels, timeTitle } from '../format.ts';
 import { type Column, numberColumn, tableOf, textColumn } from '../table.ts';
+import { covariateBlocks } from './covariate-effects.ts';
+import { predictiveBlocks } from './predictive.ts';
+import { distributionFigure, residualFigure, residualTable } from './residuals.ts';
 import { formatLikelihood } from './tables.ts';
 
 type Plots = FitResult['plots'];
@@ -31,37 +34,6 @@ function predictionFigure(output: string, rows: Plots['residuals']): Figure[] {
       { mark: 'dashedLine', data: ends.map((end) => ({ x: end, y: end })) },
     ],
   });
-}
-
-function residualFigure(output: string, rows: Plots['residuals'], timeUnit: string | null): Figure[] {
-  const timed = rows.some(({ time }) => time !== rows[0].time);
-  const data = [
-    ...rows.map((row) => ({
-      panel: 'against the prediction',
-      series: '',
-      x: row.individual ?? row.population,
-      y: row.weighted,
-    })),
-    ...(timed ? rows : []).map(({ time, weighted }) => ({
-      panel: timeTitle(timeUnit, 'against time'),
-      series: '',
-      x: time,
-      y: weighted,
-    })),
-  ];
-  return figure(
-    `Weighted residuals of ${output}`,
-    ['They should scatter evenly about 0, with most between the dashed lines.'],
-    {
-      x: { title: timed ? 'Prediction, or time' : 'Prediction', free: true },
-      y: { title: 'Weighted residual' },
-      layers: [
-        { mark: 'speck', data: data.filter(({ x, y }) => x !== null && y !== null) },
-        { mark: 'rule', data: [{ y: 0 }] },
-        { mark: 'dashedRule', data: [{ y: -2 }, { y: 2 }] },
-      ],
-    },
-  );
 }
 
 function individualFigure(
@@ -92,33 +64,6 @@ function individualFigure(
           data: rows.filter(({ id }) => drawn.has(id)).map((row) => ({ ...at(row), y: row.observed })),
           label: 'observed',
         },
-      ],
-    },
-  );
-}
-
-function predictiveFigure(output: string, rows: FitResult['predictiveCheck'], timeUnit: string | null): Figure[] {
-  const at = ({ percentile, time }: ResultRow<FitResult, 'predictiveCheck'>): Datum => ({
-    series: `percentile ${percentile}`,
-    x: time,
-  });
-  const observed = rows.map((row) => ({ ...at(row), y: row.observed }));
-  const oneTime = rows.every(({ time }) => time === rows[0].time);
-  return figure(
-    `Predictive check of ${output}`,
-    ['Points are percentiles of the data. Each band holds that percentile in 90% of trials simulated from the fit.'],
-    {
-      x: { title: timeTitle(timeUnit) },
-      y: { title: output },
-      layers: [
-        { mark: oneTime ? 'whisker' : 'band', data: rows.map((row) => ({ ...at(row), y: row.lower, y2: row.upper })) },
-        {
-          mark: 'dashedLine',
-          data: rows.map((row) => ({ ...at(row), y: row.median })),
-          label: 'median of the simulations',
-        },
-        { mark: 'line', data: observed },
-        { mark: 'dot', data: observed },
       ],
     },
   );
@@ -223,13 +168,19 @@ export function diagnosticBlocks(result: FitResult, analysis: string, full: bool
   ];
   return [
     ...stepTable(own(result.covariateSteps)),
-    ...byOutput(own(result.predictiveCheck)).flatMap(([output, rows]) => predictiveFigure(output, rows, timeUnit)),
+    ...covariateBlocks(own(result.covariateEffects ?? [])),
+    ...predictiveBlocks(result, analysis),
     ...byOutput(own(plots.residuals)).flatMap(([output, rows]) => [
       ...(full
         ? [...individualFigure(output, rows, own(plots.curves), timeUnit), ...predictionFigure(output, rows)]
         : []),
       ...residualFigure(output, rows, timeUnit),
+      ...distributionFigure(
+        output,
+        own(plots.distributions ?? []).filter((row) => row.output === output),
+      ),
     ]),
+    ...residualTable(own(result.residualSummaries ?? [])),
     ...(full ? effectFigures(own(plots.effects)) : []),
     ...tableOf(own(result.shrinkage), shrinkage, { file: 'shrinkage.csv' }),
     ...startsFigure(own(result.starts)),

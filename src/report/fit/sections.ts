@@ -1,7 +1,7 @@
 import { groupBy } from '../../numerics/group-by.ts';
 import type { FitResult } from '../../result/result.ts';
 import { criterion } from '../criterion.ts';
-import { type Figure, figure, paragraph, type Section } from '../document.ts';
+import { type Figure, figure, type Paragraph, paragraph, type Section } from '../document.ts';
 import { forestFigures } from '../forest.ts';
 import { distinct, listOf } from '../format.ts';
 import { FORECAST_COLUMNS, forecastFigures } from '../records/forecasts.ts';
@@ -68,10 +68,23 @@ function estimateFigure({ estimates, fits }: FitResult): Figure[] {
   });
 }
 
+function methodParagraphs({ fits }: FitResult): Paragraph[] {
+  const verbOf = ({ evaluated }: (typeof fits)[number]): string => (evaluated ? 'evaluated' : 'estimated');
+  const named = fits.filter(({ method }) => method);
+  return [...groupBy(named, (fit) => `${verbOf(fit)} by ${fit.method}`)].map(([how, own]) =>
+    paragraph(
+      `${listOf(
+        own.map(({ analysis }) => analysis),
+        own.length,
+      )} ${own.length > 1 ? 'are' : 'is'} ${how}.`,
+    ),
+  );
+}
+
 export function fitSections(result: FitResult): Section[] {
   const { fits, groups, timeUnit, plots } = result;
   // An output that holds several endpoints has no course of its own. The checks draw each of them.
-  const checked = distinct(plots.residuals.map(({ output }) => output));
+  const checked = distinct([...plots.residuals, ...(result.checks ?? [])].map(({ output }) => output));
   const outputs = result.outputs.filter(({ output }) => !checked.some((kind) => kind.startsWith(`${output} (`)));
   const records: RecordViews = {
     views: [{ label: '', tables: { ...result, outputs } }],
@@ -94,6 +107,7 @@ export function fitSections(result: FitResult): Section[] {
     {
       heading: 'Estimates',
       blocks: [
+        ...methodParagraphs(result),
         ...fitTable(result),
         ...estimateFigure(result),
         ...overlaidPosteriors(plots),

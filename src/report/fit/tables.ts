@@ -74,7 +74,13 @@ function isTested({ p, scale }: ResultRow<FitResult, 'estimates'>): boolean {
   return p !== null && !['log', 'logit', 'probit'].includes(scale);
 }
 
+function formatRelativeError({ estimate, standardError }: ResultRow<FitResult, 'estimates'>): string {
+  return estimate && standardError !== null ? `${formatNumber((100 * standardError) / Math.abs(estimate), 2)}%` : '';
+}
+
 export function estimateTable({ estimates, fits, evaluated }: FitResult, most = ALL): ReportTable[] {
+  // Only a model's fit has an objective. A regression's coefficients are read against 0, and not by their relative errors.
+  const modelled = new Set(fits.filter(({ objective }) => objective !== undefined).map(({ analysis }) => analysis));
   const failed = new Set(fits.filter((fit) => !fit.converged && !fit.evaluated).map(({ analysis }) => analysis));
   const columns: Column<ResultRow<FitResult, 'estimates'>>[] = [
     textColumn('Analysis', ({ analysis }) => (fits.length > 1 ? analysis : '')),
@@ -84,6 +90,7 @@ export function estimateTable({ estimates, fits, evaluated }: FitResult, most = 
     ),
     numberColumn(evaluated ? 'Value' : 'Estimate', ({ estimate }) => formatNumber(estimate, 4)),
     numberColumn('SE', ({ standardError }) => formatNumber(standardError)),
+    numberColumn('RSE', (row) => (modelled.has(row.analysis) ? formatRelativeError(row) : '')),
     numberColumn('95% interval', ({ lower, upper }) => formatInterval(lower, upper)),
     numberColumn('df', ({ df }) => formatNumber(df)),
     numberColumn('p', (row) => (isTested(row) ? formatP(row.p) : '')),

@@ -5,10 +5,10 @@ import type { Trial } from '../../trial/trial.ts';
 import { type CsvFile, csvFile, csvLine } from '../csv.ts';
 import type { OutputLayout } from '../layout/records.ts';
 import { type FitResult, finite } from '../result.ts';
-import { evenlySpaced, forPlotting } from '../thin.ts';
+import { evenlySpaced, forPlotting, plotted } from '../thin.ts';
+import type { Diagnosed } from './checks.ts';
 
 type Plots = FitResult['plots'];
-type Diagnosed = readonly { readonly analysis: string; readonly diagnostics: Diagnostics }[];
 
 /** How much of each table the report draws, for each analysis and output. */
 const MOST = { residuals: 600, profiles: 60, records: 40, individuals: 12, curvePoints: 60, effects: 200 };
@@ -35,9 +35,7 @@ export function profilesOf({ name: output, categories }: OutputLayout, trial: Tr
   });
 }
 
-export function diagnosticTables(
-  analyses: Diagnosed,
-): Pick<FitResult, 'shrinkage' | 'starts' | 'covariateSteps' | 'predictiveCheck'> {
+export function diagnosticTables(analyses: Diagnosed): Pick<FitResult, 'shrinkage' | 'starts' | 'covariateSteps'> {
   return {
     shrinkage: analyses.flatMap(({ analysis, diagnostics: { shrinkage = [] } }) =>
       shrinkage.map((row) => ({ analysis, effect: row.effect, shrinkage: finite(row.shrinkage) })),
@@ -57,17 +55,7 @@ export function diagnosticTables(
     covariateSteps: analyses.flatMap(({ analysis, diagnostics: { covariateSteps = [] } }) =>
       covariateSteps.map((row) => ({ analysis, ...row, change: finite(row.change), p: finite(row.p) })),
     ),
-    predictiveCheck: analyses.flatMap(({ analysis, diagnostics: { predictiveCheck = [] } }) =>
-      predictiveCheck.map((row) => ({ analysis, ...row, ...plotted(row, ['observed', 'lower', 'median', 'upper']) })),
-    ),
   };
-}
-
-function plotted<Field extends string>(
-  row: Record<NoInfer<Field>, number>,
-  fields: Field[],
-): Record<Field, number | null> {
-  return Object.fromEntries(fields.map((field) => [field, forPlotting(row[field])])) as Record<Field, number | null>;
 }
 
 function thinBy<Row>(rows: readonly Row[], keyOf: (row: Row) => string, count: number): Row[] {
@@ -88,10 +76,11 @@ function thinned(analysis: string, diagnostics: Diagnostics): Pick<Plots, 'resid
     ...thinBy(residuals, ({ output }) => output, MOST.residuals),
   ]);
   return {
-    residuals: [...kept].map((row) => ({
+    residuals: [...kept].map(({ CWRES, NPDE, ...row }) => ({
       analysis,
       ...row,
       ...plotted(row, ['time', 'observed', 'population', 'individual', 'weighted']),
+      ...(CWRES !== undefined && { CWRES: forPlotting(CWRES), NPDE: forPlotting(NPDE ?? Number.NaN) }),
     })),
     curves: thinBy(
       curves.filter(({ id }) => drawn.has(id)),

@@ -1,5 +1,6 @@
 import { DECISIONS } from './decisions.ts';
 import { INTERVALS } from './intervals.ts';
+import { BIN, CHECK_TABLES, DISTRIBUTIONS, SIMULATED_RANGE } from './checks.ts';
 import {
   ANALYSIS,
   choice,
@@ -49,6 +50,7 @@ const FIT_TABLES = {
       draws: textOrNull('For bayes, the bootstrap and SIR: the CSV file beside this one that holds the draws.'),
     },
     {
+      method: text('How it is estimated, in words.'),
       successLevel: textOrNull('The level that a binomial response counts as a success.'),
       imputation: text('With `impute`: how the missing values are filled in.'),
       imputed: integer('How many values are.'),
@@ -137,16 +139,17 @@ const FIT_TABLES = {
     p: figure('Its p-value.'),
     taken: flag('Whether the step was taken.'),
   }),
-  predictiveCheck: table('One row per analysis, output, bin of time and percentile.', {
-    analysis: ANALYSIS,
-    output: OUTPUT,
-    time: TIME,
-    percentile: number('The percentile.'),
-    observed: figure('Its value in the data.'),
-    lower: figure('Its 5th percentile over trials simulated from the fit.'),
-    median: figure('Its median over them.'),
-    upper: figure('Its 95th percentile over them.'),
-  }),
+  predictiveCheck: table(
+    'One row per analysis, output, stratum, bin of time and percentile.',
+    {
+      analysis: ANALYSIS,
+      output: OUTPUT,
+      time: number("The bin's median time."),
+      percentile: number('The percentile.'),
+      ...SIMULATED_RANGE,
+    },
+    BIN,
+  ),
 } as const;
 
 export const FIT_TABLE_NAMES = Object.keys(FIT_TABLES) as (keyof typeof FIT_TABLES)[];
@@ -168,59 +171,70 @@ const RESAMPLING_TABLES = {
   }),
 } as const;
 
-const PLOTS = record("What the report draws, thinned. The folder's CSV files hold the whole tables.", {
-  profiles: table("Some subjects' observations.", {
-    output: OUTPUT,
-    id: ID,
-    group: GROUP,
-    time: TIME,
-    value: number('The value.'),
-  }),
-  residuals: table("Some subjects' residuals.", {
-    analysis: ANALYSIS,
-    output: OUTPUT,
-    id: ID,
-    group: GROUP,
-    time: figure('The time, unless there is one row per subject.'),
-    observed: figure('The observation.'),
-    population: figure('The prediction without random effects.'),
-    individual: figure('The prediction at the conditional modes.'),
-    weighted: figure('The weighted residual.'),
-  }),
-  curves: table("The first subjects' predictions on a fine grid.", {
-    analysis: ANALYSIS,
-    output: OUTPUT,
-    id: ID,
-    time: TIME,
-    population: figure('The prediction without random effects.'),
-    individual: figure('The prediction at the conditional modes.'),
-  }),
-  effects: table("Some subjects' conditional modes.", {
-    analysis: ANALYSIS,
-    id: ID,
-    effect: text('The random effect.'),
-    mode: figure('Its conditional mode.'),
-    covariates: {
-      type: 'object',
-      description: "The subject's covariates.",
-      additionalProperties: { type: ['number', 'string', 'null'] },
-    },
-  }),
-  traces: table('Evenly spaced posterior draws.', {
-    analysis: ANALYSIS,
-    term: TERM,
-    chain: integer('The chain, from 1.'),
-    every: integer('The number of draws from one that is kept to the next.'),
-    draws: list('The draws.', FIGURES),
-  }),
-  densities: table('The densities of priors, of posteriors, and of the draws of the bootstrap or SIR.', {
-    analysis: ANALYSIS,
-    term: TERM,
-    kind: choice('Which it is.', ['prior', 'posterior', 'draws']),
-    values: list('Values of the term.', FIGURES),
-    densities: list('The density at each.', FIGURES),
-  }),
-});
+const PLOTS = record(
+  "What the report draws, thinned. The folder's CSV files hold the whole tables.",
+  {
+    profiles: table("Some subjects' observations.", {
+      output: OUTPUT,
+      id: ID,
+      group: GROUP,
+      time: TIME,
+      value: number('The value.'),
+    }),
+    residuals: table(
+      "Some subjects' residuals.",
+      {
+        analysis: ANALYSIS,
+        output: OUTPUT,
+        id: ID,
+        group: GROUP,
+        time: figure('The time, unless there is one row per subject.'),
+        observed: figure('The observation.'),
+        population: figure('The prediction without random effects.'),
+        individual: figure('The prediction at the conditional modes.'),
+        weighted: figure('The weighted residual.'),
+      },
+      {
+        CWRES: figure('For a `method`, the conditional weighted residual.'),
+        NPDE: figure('For a `method`, the normalised prediction distribution error.'),
+      },
+    ),
+    curves: table("The first subjects' predictions on a fine grid.", {
+      analysis: ANALYSIS,
+      output: OUTPUT,
+      id: ID,
+      time: TIME,
+      population: figure('The prediction without random effects.'),
+      individual: figure('The prediction at the conditional modes.'),
+    }),
+    effects: table("Some subjects' conditional modes.", {
+      analysis: ANALYSIS,
+      id: ID,
+      effect: text('The random effect.'),
+      mode: figure('Its conditional mode.'),
+      covariates: {
+        type: 'object',
+        description: "The subject's covariates.",
+        additionalProperties: { type: ['number', 'string', 'null'] },
+      },
+    }),
+    traces: table('Evenly spaced posterior draws.', {
+      analysis: ANALYSIS,
+      term: TERM,
+      chain: integer('The chain, from 1.'),
+      every: integer('The number of draws from one that is kept to the next.'),
+      draws: list('The draws.', FIGURES),
+    }),
+    densities: table('The densities of priors, of posteriors, and of the draws of the bootstrap or SIR.', {
+      analysis: ANALYSIS,
+      term: TERM,
+      kind: choice('Which it is.', ['prior', 'posterior', 'draws']),
+      values: list('Values of the term.', FIGURES),
+      densities: list('The density at each.', FIGURES),
+    }),
+  },
+  { distributions: DISTRIBUTIONS },
+);
 
 export const FIT_SCHEMA = record(
   'The result of `trialsim fit`.',

@@ -49,6 +49,16 @@ const COVARIATE_SEARCH = element(
   ['candidates'],
 );
 
+const CHECK = element('How `fit` lays out the predictive checks.', {
+  by: usedAs('column', text('A column with one value for each subject. Each of its values is checked apart.')),
+  corrected: flag("Multiplies each value by its bin's median population prediction over its own."),
+  bins: {
+    ...list('The edges of the bins of time. By default the bins follow the clusters of times.', number('An edge.')),
+    minItems: 2,
+    maxItems: 1000,
+  },
+});
+
 /** The keys of an analysis that fits a model. */
 export const METHOD_KEYS = {
   method: choice('How the model is fitted.', namesOf(ESTIMATORS)),
@@ -73,6 +83,7 @@ export const METHOD_KEYS = {
   history: HISTORY,
   averageOver: usedAs('column', text('A 0/1 treatment covariate, over which the model is averaged individually.')),
   covariateSearch: COVARIATE_SEARCH,
+  check: CHECK,
   ...keysOf(ESTIMATORS),
 } as const;
 

@@ -2,13 +2,14 @@ import type { Continuous } from '../../../model/ir/model.ts';
 import type { RecordRequest } from '../../../model/kernel/kernel.ts';
 import { isBefore } from '../../../numerics/same-time.ts';
 import { fromFree, toFree } from '../../../numerics/scale.ts';
-import type { Diagnostics } from '../../diagnostics.ts';
+import type { Diagnostics, PredictionRow } from '../../diagnostics.ts';
 import { type Clock, requestAtRow } from '../data/clocks.ts';
 import { type ModelData, recordedRows, subjectLabel } from '../data/columns.ts';
 import { predictsLikelihood, recordKinds } from '../data/record-kinds.ts';
 import type { Problem } from '../problem.ts';
 import type { FittedSubject } from './modes.ts';
 import { Predictor } from './predictor.ts';
+import { recordNumber } from './residuals.ts';
 
 const CURVE_SUBJECTS = 24;
 const CURVE_POINTS = 60;
@@ -27,6 +28,7 @@ export function predictionTables(
   { analysis: { joint }, sample: { data } }: Problem,
   values: Float64Array,
   subjects: readonly FittedSubject[],
+  predictions: readonly PredictionRow[],
 ): Diagnostics {
   const { model, nodes, first } = joint.observationModel;
   const predictor = new Predictor(joint, model, nodes);
@@ -55,6 +57,9 @@ export function predictionTables(
       : [],
   );
   for (const { name: output, column, stated, defining, observation, index } of kinds) {
+    const decorrelated = new Map(
+      predictions.filter((row) => row.output === observation.name).map((row) => [row.row, row]),
+    );
     const unpredicted = predictsLikelihood(model, observation) ? stated : undefined;
     for (const [position, fitted] of subjects.entries()) {
       const group = subjectLabel(data.trial, fitted.subject, 'group');
@@ -68,6 +73,7 @@ export function predictionTables(
         const requests = rows.map((row) => requestAtRow(data, row, first[index]));
         for (const [at, { point, mean, sd }] of predict(fitted, clock, requests, observation).entries()) {
           const observed = column.values[rows[at]];
+          const { CWRES, NPDE } = decorrelated.get(recordNumber(column, rows[at])) ?? {};
           residuals.push({
             output,
             id,
@@ -75,6 +81,8 @@ export function predictionTables(
             observed,
             ...point,
             weighted: (toFree(observation.scale, observed) - mean) / sd,
+            CWRES,
+            NPDE,
           });
         }
         if (position >= CURVE_SUBJECTS) {

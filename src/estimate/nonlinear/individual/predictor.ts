@@ -9,6 +9,15 @@ import type { ModelData } from '../data/columns.ts';
 import { occasionArrays } from '../data/sample.ts';
 import type { JointDensity } from '../likelihood/joint.ts';
 import { compileParameterFunction, type ParameterFunction } from '../likelihood/parameter-model.ts';
+import type { MethodPlan } from '../plan.ts';
+
+/** A rank or a percentile among simulations does not feel an error of this size, and the solver takes far fewer steps. */
+const SIMULATION_TOLERANCE = 1e-4;
+
+/** The plan has a `trace` only if the fit found that traces of the states make no difference. */
+export function simulationTolerances({ tolerances, trace }: MethodPlan): Tolerances {
+  return { ...tolerances, relative: Math.max(tolerances.relative, SIMULATION_TOLERANCE), trace };
+}
 
 /** One cluster's latent class and standardised effects. Effects past the end of the list are zero. */
 export interface Individual {

@@ -1,4 +1,4 @@
-/** The table of predictions.csv. Its definitions are in docs/methods/nonlinear-mixed-effects.md. */
+/** The table of predictions.csv. Its definitions are in docs/methods/checks.md. */
 import { GraphBuilder } from '../../../model/ir/builder.ts';
 import { toFreeNode } from '../../../model/ir/scale.ts';
 import { branch, normalAt, type Stream, streamAt, uniformAt } from '../../../numerics/random.ts';
@@ -11,11 +11,9 @@ import { sharesErrors } from '../likelihood/cluster.ts';
 import type { Problem } from '../problem.ts';
 import { conditionalResiduals, type Moments, predictionErrors } from './decorrelate.ts';
 import type { FittedSubject } from './modes.ts';
-import { drawClass, type Individual, Predictor } from './predictor.ts';
+import { drawClass, type Individual, Predictor, simulationTolerances } from './predictor.ts';
 
 const SIMULATIONS = 1000;
-/** A rank among the simulations does not feel an error of this size, and the solver takes far fewer steps. */
-const SIMULATION_TOLERANCE = 1e-4;
 /** In SDs of an effect. The central difference is then good to about four digits, also through a solver's noise. */
 const STEP = 0.01;
 /** Decorrelation takes the cube of a subject's records, so a subject with more has no CWRES or NPDE. */
@@ -32,6 +30,11 @@ interface Recorded {
 /** Gives each individual's moments of one subject's continuous records, which are NaN where the solver fails. */
 type Solve = (individuals: readonly Individual[]) => Moments[];
 
+/** A value's place among the records that were kept, from 1. */
+export function recordNumber({ recordNumbers }: Column, row: number): number {
+  return recordNumbers?.[row] ?? row + 1;
+}
+
 /** A row for each observation of the subjects, who must all be in a cluster. */
 export function predictionRows(
   problem: Problem,
@@ -45,10 +48,9 @@ export function predictionRows(
     own.type === 'continuous' ? [toFreeNode(g, own.scale, own.prediction), own.sd] : [g.zero],
   );
   const model = { ...plan.model, graph: g.graph };
-  // The plan has a `trace` only if the fit found that traces of the states make no difference.
-  const relative = Math.max(plan.tolerances.relative, SIMULATION_TOLERANCE);
-  const loose = { ...plan.tolerances, relative, trace: plan.trace };
-  const predictors = [plan.tolerances, loose].map((tolerances) => new Predictor(joint, model, channels, tolerances));
+  const predictors = [plan.tolerances, simulationTolerances(plan)].map(
+    (tolerances) => new Predictor(joint, model, channels, tolerances),
+  );
   const stream = streamAt(problem.seed, 'npde');
   return subjects.flatMap((fitted) => {
     const byClock = fitted.clocks.map(({ firstRow, endRow }) => recordsBetween(problem, firstRow, endRow));
@@ -59,7 +61,7 @@ export function predictionRows(
     return byClock.flat().map((record) => {
       const { row, observation, column } = record;
       return {
-        row: column.recordNumbers?.[row] ?? row + 1,
+        row: recordNumber(column, row),
         id,
         time: trial.time[row],
         output: model.observations[observation].name,

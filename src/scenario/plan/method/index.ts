@@ -18,6 +18,7 @@ import { readEstimates } from '../../estimates/index.ts';
 import type { WrittenMethod } from '../../schema/method.ts';
 import { hideTreatment, treatmentCovariate, withMixture } from './averaging.ts';
 import { bindColumns, bindModel, columnNamed, planReadings, withObservedCompartments } from './binding.ts';
+import { planCheck } from './check.ts';
 import { planCovariateSearch } from './covariate-search.ts';
 import { type DrugEffect, drugEffects, requireEffect } from './drug-model.ts';
 import { planHistory } from './history.ts';
@@ -114,6 +115,7 @@ export function planMethod(
     averaging: treatment === undefined ? undefined : { mix: bound.parameters.length, arm: bound.covariates.length },
     covariateSearch:
       written.covariateSearch && planCovariateSearch(written.covariateSearch, site.at('covariateSearch'), model, own),
+    check: written.check && planCheck(written.check, site.at('check'), { model, binding }, context),
   };
   refuseImpossible(plan, site);
   // The rows that `where` leaves out need not fit the model, so those data are checked when they are fitted.

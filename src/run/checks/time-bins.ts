@@ -1,7 +1,7 @@
 /*
  * The bins of time of a predictive check. Samples are taken near planned times, and a bin that mixes two of those shows
  * percentiles that belong to neither. So the clusters are found first, and only what is not clustered is divided by size.
- * docs/methods/nonlinear-mixed-effects.md states the rules.
+ * docs/methods/checks.md states the rules.
  */
 
 /** A cluster of this many observations is a bin by itself. */
