@@ -102,11 +102,11 @@ export function distributionFigure(output: string, distributions: Distributions)
     `Distributions of the residuals of ${output}`,
     ["Both should be standard normal. The lower row sets their quantiles, upwards, against the normal distribution's."],
     {
-      x: { title: '' },
+      x: { title: '', free: true },
       y: { title: '', free: true },
       columns: distributions.length,
       layers: [
-        { mark: 'bar', data: bars },
+        { mark: 'block', data: bars },
         { mark: 'speck', data: points },
         { mark: 'dashedLine', data: expected, label: 'standard normal' },
       ],
