@@ -1,5 +1,6 @@
 import { type Cell, csvLine } from './csv.ts';
 import type { FitResult, PointResult, Result, RunResult } from './result.ts';
+import { CHECK_TABLE_NAMES } from './schema/checks.ts';
 import { FIT_TABLE_NAMES } from './schema/fit.ts';
 import { POINT_TABLE_NAMES } from './schema/run.ts';
 
@@ -70,6 +71,7 @@ function fitFiles(result: FitResult): TableFile[] {
   const tables: [string, readonly TidyRow[]][] = [
     ...FIT_TABLE_NAMES.map((table): (typeof tables)[number] => [table, result[table]]),
     ['covariances', covariances],
+    ...CHECK_TABLE_NAMES.map((table): (typeof tables)[number] => [table, result[table] ?? []]),
     ['decisions', result.decisions ?? []],
     ['graph', result.graph ?? []],
     ['intervals', result.intervals ?? []],

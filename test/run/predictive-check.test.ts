@@ -91,7 +91,14 @@ f = k*SIZE*t
 DEFINITION:
 y = {distribution=normal, prediction=f, errorModel=proportional(b)}`);
   const data = subjects(30, (at, ID) =>
-    [0.5, 1, 2, 3].map((TIME) => ({ ID, TIME, y: 2.2 * TIME * (1 + (at % 3)), SIZE: 1 + (at % 3), N: at, V: TIME > 1 })),
+    [0.5, 1, 2, 3].map((TIME) => ({
+      ID,
+      TIME,
+      y: 2.2 * TIME * (1 + (at % 3)),
+      SIZE: 1 + (at % 3),
+      N: at,
+      V: TIME > 1,
+    })),
   );
   const checked = (check) => checksOf(SCALED, data, `method: focei, fixed: {k: 2, b: 0.1}, check: ${check}`);
 
@@ -123,7 +130,9 @@ y = {distribution=normal, prediction=f, errorModel=proportional(b)}`);
 
 describe('shares', () => {
   const stream = (code, theta) =>
-    model(`$PROBLEM shares\n$INPUT ID TIME DV\n$PRED\n${code}\n$THETA ${theta} FIX\n$OMEGA 0 FIX\n$EST METHOD=1 LAPLACE LIKE`);
+    model(
+      `$PROBLEM shares\n$INPUT ID TIME DV\n$PRED\n${code}\n$THETA ${theta} FIX\n$OMEGA 0 FIX\n$EST METHOD=1 LAPLACE LIKE`,
+    );
   const data = subjects(200, (at, ID) => [1, 2].map((TIME) => ({ ID, TIME, DV: (at + TIME) % 4 ? 1 : 0 })));
   const medianOf = ({ shareCheck }, level) => shareCheck.find((row) => row.level === level).median;
 
@@ -141,7 +150,11 @@ describe('shares', () => {
   });
 
   test("of zeros follow a stream's Poisson likelihood", async () => {
-    const checks = await checksOf(stream('Y = EXP(DV*LOG(THETA(1)) - THETA(1) - GAMLN(DV + 1))', 2), data, 'method: laplace');
+    const checks = await checksOf(
+      stream('Y = EXP(DV*LOG(THETA(1)) - THETA(1) - GAMLN(DV + 1))', 2),
+      data,
+      'method: laplace',
+    );
     expect(medianOf(checks, '0')).toBeCloseTo(Math.exp(-2), 1.7);
     expect(checks.predictiveCheck[1]).toMatchObject({ percentile: 50, observed: 1, median: 2 });
   });
@@ -163,8 +176,7 @@ describe('the Kaplan-Meier check', () => {
       { ID, TIME: Math.min(event, end), DV: Number(event < end) },
     ];
   });
-  const mlxtran = (more) =>
-    model(`[LONGITUDINAL]\ninput = {h}\nDEFINITION:\ndeath = {type=event, ${more} hazard=h}`);
+  const mlxtran = (more) => model(`[LONGITUDINAL]\ninput = {h}\nDEFINITION:\ndeath = {type=event, ${more} hazard=h}`);
   const STREAM = model(`$PROBLEM survival
 $INPUT ID TIME DV
 $SUBROUTINES ADVAN6 TOL=8

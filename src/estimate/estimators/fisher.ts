@@ -6,6 +6,7 @@ import type { EstimatorKind } from './estimator.ts';
 /** Fits nothing: gives the standard errors that the design's expected information has at the true values. */
 export const fisher = {
   label: 'fisher',
+  fullName: 'the expected Fisher information',
   refuses: ['averageOver', 'covariateSearch', 'starts', 'history'],
   expected: true,
   plan(_, site, { model, parameters, binding, hasInitial, hasTruth }) {

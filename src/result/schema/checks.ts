@@ -68,6 +68,8 @@ export const CHECK_TABLES = {
   }),
 } as const;
 
+export const CHECK_TABLE_NAMES = Object.keys(CHECK_TABLES) as (keyof typeof CHECK_TABLES)[];
+
 export const DISTRIBUTIONS = table("The distribution of all of an output's residuals.", {
   analysis: ANALYSIS,
   output: OUTPUT,

@@ -1,6 +1,6 @@
+import { BIN, CHECK_TABLES, DISTRIBUTIONS, SIMULATED_RANGE } from './checks.ts';
 import { DECISIONS } from './decisions.ts';
 import { INTERVALS } from './intervals.ts';
-import { BIN, CHECK_TABLES, DISTRIBUTIONS, SIMULATED_RANGE } from './checks.ts';
 import {
   ANALYSIS,
   choice,
@@ -250,6 +250,7 @@ export const FIT_SCHEMA = record(
     plots: PLOTS,
   },
   {
+    ...CHECK_TABLES,
     ...RESAMPLING_TABLES,
     intervals: INTERVALS,
     graph: GRAPH_TABLE,
