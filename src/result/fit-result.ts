@@ -17,6 +17,7 @@ import { layoutOf } from './layout.ts';
 import { endpointDefinition, recordTables } from './point.ts';
 import { type FitResult, finite } from './result.ts';
 import { FIT_SCHEMA, FIT_TABLE_NAMES } from './schema/fit.ts';
+import { decisionsMade } from './tally/decisions.ts';
 
 interface FitParts {
   readonly version: string;
@@ -67,6 +68,7 @@ export function fitResult(
     })),
     comparisons: comparisonRows(layout, replicateResult),
     ...(plan.evaluation.testing && { graph: [...(layout.graph ?? [])] }),
+    decisions: decisionsMade({ layout, tally: fold.tally }),
     ...recordTables(layout, fold.tally),
     ...diagnosticTables(analyses),
     ...checkTables(analyses),
