@@ -163,11 +163,12 @@ export class TrialMonitor {
     );
   }
 
-  /** A row that has crossed no bound yet is undecided. */
-  private rowsSoFar({ name, rows }: TestPlan, index: number): Decision[] {
+  /** A row that has crossed no bound is undecided until its last look, or in a graph until the trial ends. */
+  private rowsSoFar({ name, rows, inGraph }: TestPlan, index: number): Decision[] {
     const decisions = this.decisionsOf(index);
+    const isFinal = !inGraph && this.monitors[index]?.finished;
     return rows.map((group, row) => {
-      const hasStopped = decisions && decisions[row].sequence?.stopped !== 'end';
+      const hasStopped = decisions && (isFinal || decisions[row].sequence?.stopped !== 'end');
       return hasStopped ? decisions[row] : bareDecision({ name, group }, 'undecided');
     });
   }

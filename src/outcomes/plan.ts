@@ -1,8 +1,8 @@
 import type { Place } from '../errors/input-error.ts';
 import type { AdaptPlan } from './adapt-plan.ts';
 import type { ADJUSTMENTS } from './comparisons/adjust.ts';
+import type { TestingPlan } from './comparisons/graph.ts';
 import type { INTERSECTIONS } from './comparisons/intersections.ts';
-import type { TestingPlan } from './comparisons/testing.ts';
 import type { DecisionPlan } from './decision-plan.ts';
 import type { SPENDING_FUNCTIONS } from './spending/table.ts';
 import type { Endpoint } from './statistics/statistic.ts';

@@ -36,7 +36,7 @@ async function conduct(yaml, zs) {
     monitor.look(analysis);
   } while (looks < SEEN.length && monitor.stoppedGroups() !== 'all');
   monitor.end(analysis);
-  const rows = evaluation.comparisons.map(({ name }, index) => [name, monitor.decisionsOf(index)[0]]);
+  const rows = evaluation.comparisons.map(({ name }, index) => [name, monitor.decisionsOf(index)?.[0]]);
   return { looks, ...Object.fromEntries(rows) };
 }
 
@@ -79,6 +79,11 @@ describe('bounds', () => {
     ['spending: pocok', /pocock/],
     [`${NODE}, fractions: [0.5, 1], futility: [0, 0]`, /1, not 2/],
   ])('refuses %s', (keys, message) => expect(planOf(design({ a: keys }))).rejects.toThrow(message));
+});
+
+test('`all` fails, and ends the trial, once a member has passed its last look', async () => {
+  const members = { a: `${NODE}, fractions: [0.5, 1]`, b: NODE };
+  expect((await conduct(design(members, '  both: {all: [a, b]}', 'both'), {})).looks).toBe(2);
 });
 
 describe('a graph with looks', () => {

@@ -9,8 +9,29 @@ export interface Graph {
   readonly edges: readonly (readonly number[])[];
 }
 
+/** A graph over the rows of comparisons. */
+export interface TestingPlan {
+  readonly alpha: number;
+  readonly nodes: readonly GraphNode[];
+  readonly graph: Graph;
+}
+
+/** One row of a comparison. */
+export interface GraphNode {
+  readonly name: string;
+  readonly group: string | null;
+  /** The tests that must all succeed at its level. A group without subjects has none, and never succeeds. */
+  readonly tests: readonly NodeTest[];
+}
+
+/** A member of a comparison's family. */
+export interface NodeTest {
+  readonly comparison: number;
+  readonly member: number;
+}
+
 /** How far from 1 rounding alone may put a sum of shares. */
-export const SHARE_ROUNDING = 1e-14;
+const SHARE_ROUNDING = 1e-14;
 
 /** Edges by which each node passes its alpha to all the others equally. */
 export function holmEdges(count: number): number[][] {

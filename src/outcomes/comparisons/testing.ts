@@ -1,33 +1,12 @@
 import type { DataCut } from '../data-cut.ts';
 import type { Decision } from '../replicate-result.ts';
 import { asRows, decideOnce, groupOf, resultsOf, type TestPlan } from './decide.ts';
-import { type Graph, weightsAfter } from './graph.ts';
+import { type Graph, type NodeTest, type TestingPlan, weightsAfter } from './graph.ts';
 import { decisionOf, isBenefit } from './hypothesis-test.ts';
 import { rowsOfAll } from './joint.ts';
 
 /** The name under which results list the graph's nodes as a family. */
 export const TESTING_FAMILY = 'testing';
-
-/** A graph over the rows of comparisons. */
-export interface TestingPlan {
-  readonly alpha: number;
-  readonly nodes: readonly GraphNode[];
-  readonly graph: Graph;
-}
-
-/** One row of a comparison. */
-export interface GraphNode {
-  readonly name: string;
-  readonly group: string | null;
-  /** The tests that must all succeed at its level. A group without subjects has none, and never succeeds. */
-  readonly tests: readonly NodeTest[];
-}
-
-/** A member of a comparison's family. */
-export interface NodeTest {
-  readonly comparison: number;
-  readonly member: number;
-}
 
 export interface GraphTest {
   /** NaN if there is no test. */

@@ -1,7 +1,7 @@
 import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import { listed } from '../../../keys/variants.ts';
-import type { GraphNode, NodeTest } from '../../../outcomes/comparisons/testing.ts';
+import type { GraphNode, NodeTest } from '../../../outcomes/comparisons/graph.ts';
 import type { EvaluationContext } from '../../../outcomes/context.ts';
 import type { ComparisonPlan } from '../../../outcomes/plan.ts';
 import type { GroupTest } from '../../../outcomes/tests/group-test.ts';

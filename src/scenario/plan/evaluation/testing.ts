@@ -1,7 +1,7 @@
 import type { Site } from '../../../errors/site.ts';
 import { refuseKeys } from '../../../keys/checks.ts';
-import { edgesBy, holmEdges, sumOf } from '../../../outcomes/comparisons/graph.ts';
-import { TESTING_FAMILY, type TestingPlan } from '../../../outcomes/comparisons/testing.ts';
+import { edgesBy, holmEdges, sumOf, type TestingPlan } from '../../../outcomes/comparisons/graph.ts';
+import { TESTING_FAMILY } from '../../../outcomes/comparisons/testing.ts';
 import type { EvaluationContext } from '../../../outcomes/context.ts';
 import type { ComparisonPlan } from '../../../outcomes/plan.ts';
 import type { WrittenEvaluation } from '../../schema/evaluation.ts';
