@@ -7,6 +7,8 @@ import { shorten } from './format.ts';
 import { fitIntervalTable } from './records/intervals.ts';
 import { runAnswer } from './run/answer.ts';
 import { decisionTables } from './run/decisions.ts';
+import { expectedErrorTable } from './run/expected.ts';
+import { optimalTimeTable } from './run/optimal-times.ts';
 import { rateTables } from './run/rate-tables.ts';
 import { sweepOf } from './run/sweep.ts';
 import * as runTables from './run/tables.ts';
@@ -33,17 +35,18 @@ function tableText({ columns, note }: ReportTable): string {
 function tablesOfRun(result: RunResult): ReportTable[] {
   const sweep = sweepOf(result);
   const { searchTable, estimateTable, endpointTable, intervalTable, outputTable } = runTables;
+  const ofDesign = [expectedErrorTable, optimalTimeTable].flatMap((table) => table(sweep, MOST_ROWS));
   for (const choice of [
     [searchTable, decisionTables, rateTables],
     [estimateTable, endpointTable, intervalTable],
-    [outputTable],
+    ofDesign.length > 0 ? [] : [outputTable],
   ]) {
     const tables = choice.flatMap((table) => table(sweep, MOST_ROWS));
     if (tables.length > 0) {
-      return tables;
+      return [...tables, ...ofDesign];
     }
   }
-  return [];
+  return ofDesign;
 }
 
 function tablesOfFit(result: FitResult): ReportTable[] {

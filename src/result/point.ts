@@ -2,6 +2,7 @@ import type { Search } from '../scenario/scenario.ts';
 import { spreadOf } from './distribution.ts';
 import type { Tally } from './fold.ts';
 import { ignoredField, type TallyLayout } from './layout.ts';
+import { optimalTimeTables } from './optimal-times.ts';
 import { type Counts, countsOf, rateOf } from './rate.ts';
 import { finite, type PointResult, type RecordTables, type ResultRow } from './result.ts';
 import { analysisTables } from './tally/analyses.ts';
@@ -104,26 +105,6 @@ function durationTable(layout: TallyLayout, tally: Tally): PointResult['duration
   ];
 }
 
-function optimalTimeTable({ optimalTimes, groups }: TallyLayout): Pick<PointResult, 'optimalTimes'> {
-  if (!optimalTimes) {
-    return {};
-  }
-  const { output, times, written } = optimalTimes;
-  const efficiency = finite(optimalTimes.efficiency);
-  return {
-    optimalTimes: groups.flatMap(({ name: group }, at) =>
-      times[at].map((time, place) => ({
-        group,
-        output,
-        index: place + 1,
-        time,
-        efficiency,
-        writtenTime: written[at][place],
-      })),
-    ),
-  };
-}
-
 export function pointResult(layout: TallyLayout, tally: Tally, extras: PointExtras): PointResult {
   const replicates = tally.count;
   const enrolled = enrolledCounts(layout, tally.groups, replicates);
@@ -165,6 +146,6 @@ export function pointResult(layout: TallyLayout, tally: Tally, extras: PointExtr
     durationShares: durationShares(tally.end),
     escalation: escalationTable(layout.escalation, tally.escalation, replicates),
     ...searchTables(extras.search),
-    ...optimalTimeTable(layout),
+    ...optimalTimeTables(layout),
   };
 }

@@ -139,7 +139,9 @@ export function runBlock(task: BlockTask, compress: Compress): BlockWork {
       const isSummed = summary && index >= firstUnsummed;
       // Only looks can change who is enrolled, so records alone need no analysis without them.
       const replicateResult =
-        isSummed || plan.evaluation.looks ? evaluator.evaluate(trial, { seed, replicate: index }, reserve) : undefined;
+        isSummed || plan.evaluation.looks
+          ? evaluator.evaluate(trial, { seed, replicate: index, parameters }, reserve)
+          : undefined;
       records?.add({ index, trial: replicateResult?.trial ?? trial });
       if (isSummed && replicateResult) {
         const truth = plan.analyses.map((analysis) => trueValues(analysis, parameters));

@@ -30,6 +30,8 @@ export interface OptimalTimes {
   /** For each group, in order. Empty for a group whose times did not move. */
   readonly times: readonly (readonly number[])[];
   readonly written: readonly (readonly number[])[];
+  /** For each group, the typical subject's output over the grid, for the report. */
+  readonly curves: readonly (readonly { readonly time: number; readonly value: number }[])[];
   /** Infinity if the written design is singular. */
   readonly efficiency: number;
 }

@@ -1,14 +1,17 @@
+import type { Continuous } from '../../model/ir/model.ts';
+import { remembered } from '../../numerics/cache.ts';
 import { normalQuantile } from '../../numerics/distributions.ts';
 import { groupBy } from '../../numerics/group-by.ts';
-import { toFree } from '../../numerics/scale.ts';
+import { fromFree, toFree } from '../../numerics/scale.ts';
 import { subjectColumn } from '../../trial/columns.ts';
 import type { Trial } from '../../trial/trial.ts';
 import { patternOf } from '../nonlinear/data/pool.ts';
 import { JointEvaluation } from '../nonlinear/likelihood/joint.ts';
+import type { MethodPlan } from '../nonlinear/plan.ts';
 import { type Analysis, initialValues, poseProblem } from '../nonlinear/problem.ts';
 import { NO_INFORMATION } from './estimator.ts';
 import { crossProducts } from './information.ts';
-import { linearise, type RowLayout } from './linearise.ts';
+import { type LinearCluster, linearise, type RowLayout } from './linearise.ts';
 
 /** Trials in which an output is sampled at every time that could be chosen. */
 export interface DenseTrials {
@@ -32,19 +35,70 @@ export interface CandidateCluster {
   readonly fixed: Float64Array;
   /** By group and then by candidate. Under `sameSubjects` a cluster is in several groups, and with occasions a time has several rows. */
   readonly rows: ReadonlyMap<number, readonly (Rows | undefined)[]>;
+  /** Likewise, the typical value on the scale of its error, in the first occasion. */
+  readonly typical: ReadonlyMap<number, readonly (number | undefined)[]>;
 }
 
 /** Successive multiples of this, less their whole parts, cover the unit interval evenly. */
 const GOLDEN = (Math.sqrt(5) - 1) / 2;
 
+/** Where a record of the output stands, and its limit of quantification on the scale of its error. */
+interface Place {
+  readonly group: number;
+  readonly candidate: number;
+  readonly limit: number;
+}
+
+/** Sorts a cluster's records into those of the output's `channel`, and the rest. The subject lies `z` SDs from the typical one. */
+function byCandidate(
+  { layout, blocks }: LinearCluster,
+  channel: number,
+  z: number,
+  placeOf: (row: number) => Place,
+): Omit<CandidateCluster, 'weight'> {
+  const rows = new Map<number, (Rows | undefined)[]>();
+  const typical = new Map<number, (number | undefined)[]>();
+  const fixed: Rows = [];
+  for (const { records, rows: own, prediction, spread } of blocks) {
+    if (records[0].channel !== channel) {
+      fixed.push(...own);
+      continue;
+    }
+    const { group, candidate, limit } = placeOf(records[0].row);
+    remembered(typical, group, () => [])[candidate] ??= prediction;
+    if (!(prediction + z * spread < limit) && own[0].every(Number.isFinite)) {
+      const ofGroup = remembered(rows, group, () => []);
+      ofGroup[candidate] = ofGroup[candidate]?.concat(own) ?? [...own];
+    }
+  }
+  return { layout, fixed: crossProducts(layout, fixed), rows, typical };
+}
+
+/** The mean of a group's typical values at a candidate, taken on the scale of the error. NaN if no subject has one. */
+export function typicalValue(
+  { model }: MethodPlan,
+  observation: number,
+  clusters: readonly CandidateCluster[],
+  { group, candidate }: Omit<Place, 'limit'>,
+): number {
+  let [sum, total] = [0, 0];
+  for (const { typical, weight } of clusters) {
+    const value = typical.get(group)?.[candidate];
+    if (value !== undefined) {
+      sum += weight * value;
+      total += weight;
+    }
+  }
+  return fromFree((model.observations[observation] as Continuous).scale, sum / total);
+}
+
 /** Linearises each distinct cluster once. A text says why that cannot be done. */
 export function readCandidates(analysis: Analysis, dense: DenseTrials): CandidateCluster[] | string {
   const { joint, plan } = analysis;
   const [values, evaluation] = [initialValues(plan), new JointEvaluation()];
-  const observation = plan.model.observations[dense.observation];
-  const limits = dense.groups.map(({ lloq }) =>
-    observation.type === 'continuous' && lloq > -Infinity ? toFree(observation.scale, lloq) : -Infinity,
-  );
+  const { scale } = plan.model.observations[dense.observation] as Continuous;
+  // A limit below the scale's range is NaN here, and censors nothing.
+  const limits = dense.groups.map(({ lloq }) => toFree(scale, lloq));
   const hasLimits = limits.some((limit) => limit > -Infinity);
   const channel = joint.observationModel.first[dense.observation];
   const found = new Map<string, CandidateCluster>();
@@ -69,20 +123,11 @@ export function readCandidates(analysis: Analysis, dense: DenseTrials): Candidat
       }
       // A subject keeps one rank among the values, so that the search finds no luck in which of them are censored.
       const z = normalQuantile((0.5 + found.size * GOLDEN) % 1);
-      const [rows, fixed] = [new Map<number, (Rows | undefined)[]>(), [] as Rows];
-      for (const { records, rows: own, prediction, spread } of linear.blocks) {
-        const [{ row, channel: ownChannel }] = records;
+      const placeOf = (row: number): Place => {
         const group = groupOf[subjects.find((one) => row < trial.firstRow[one + 1]) as number];
-        if (ownChannel !== channel) {
-          fixed.push(...own);
-        } else if (!(prediction + z * spread < limits[group]) && own[0].every(Number.isFinite)) {
-          const byCandidate = rows.get(group) ?? [];
-          rows.set(group, byCandidate);
-          const candidate = dense.candidateAt(group, trial.time[row]);
-          byCandidate[candidate] = [...(byCandidate[candidate] ?? []), ...own];
-        }
-      }
-      found.set(key, { layout: linear.layout, weight, fixed: crossProducts(linear.layout, fixed), rows });
+        return { group, candidate: dense.candidateAt(group, trial.time[row]), limit: limits[group] };
+      };
+      found.set(key, { ...byCandidate(linear, channel, z, placeOf), weight });
     }
   }
   return [...found.values()];

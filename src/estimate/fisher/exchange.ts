@@ -24,12 +24,12 @@ const MOST_PASSES = 50;
 const growing = (share: number, gridSize: number): number => Math.round(gridSize ** share) - 1;
 const even = (share: number, gridSize: number): number => Math.round(share * (gridSize - 1));
 
-/** The candidates that are tried first: all of a small grid. */
-function scanOf(gridSize: number): number[] {
-  if (gridSize <= 3 * SCANNED) {
+/** All of a small grid's candidates, or else those at so many even steps and as many that grow. */
+export function scanOf(gridSize: number, steps = SCANNED): number[] {
+  if (gridSize <= 3 * steps) {
     return [...Array(gridSize).keys()];
   }
-  const shares = Array.from({ length: SCANNED + 1 }, (_, step) => step / SCANNED);
+  const shares = Array.from({ length: steps + 1 }, (_, step) => step / steps);
   const scan = shares.flatMap((share) => [even(share, gridSize), growing(share, gridSize)]);
   return [...new Set(scan)].sort((a, b) => a - b);
 }

@@ -16,7 +16,9 @@ import {
 } from '../format.ts';
 import { imputationSentences } from '../imputation.ts';
 import { runCautions } from './cautions.ts';
+import { expectedSentences } from './expected.ts';
 import { type EstimateEntry, errorSd, keyEstimateSets, singledOut } from './key-terms.ts';
+import { optimalTimeSentences } from './optimal-times.ts';
 import { extremes, formatRange, where } from './phrases.ts';
 import { sparedSentences } from './precision.ts';
 import { MOST_COMPARISONS, rangeOf, rateSentences } from './rate-sentences.ts';
@@ -45,7 +47,13 @@ function searchSentences(sweep: Sweep): string[] {
     const interval = formatInterval(first.lower, first.upper, (value) =>
       typeof value === 'number' ? formatValue(value) : '',
     );
-    return [`${smallest} is ${formatValue(found[0].value)} (95% Monte Carlo interval ${interval}).`];
+    const isExact = first.point.comparisons.some(
+      ({ name, expectedPower, lower, upper }) =>
+        name === first.comparison && expectedPower !== undefined && lower === upper,
+    );
+    return [
+      `${smallest} is ${formatValue(found[0].value)}${isExact ? '' : ` (95% Monte Carlo interval ${interval})`}.`,
+    ];
   }
   const each = (found.length <= 4 ? found : extremes(found, ({ value }) => value)).map(
     ({ value, point }) => `${formatValue(value)}${where(point, sweep)}`,
@@ -178,7 +186,14 @@ function successRates(sweep: Sweep): string[] {
 
 export function runAnswer(result: RunResult): Answer {
   const sweep = sweepOf(result);
-  const answers = [searchSentences, successRates, estimateSentences, endpointSentences, describeTrial];
+  const answers = [
+    searchSentences,
+    successRates,
+    expectedSentences,
+    estimateSentences,
+    endpointSentences,
+    describeTrial,
+  ];
   const [lead, ...rest] = answers.reduce<string[]>((found, answer) => (found.length > 0 ? found : answer(sweep)), []);
   const [search] = sweep.points.length === 1 ? sweep.points[0].search : [];
   const found = search ? [...rateSentences(sweep, search.comparison), ...testingSentences(sweep)].join(' ') : '';
@@ -188,6 +203,7 @@ export function runAnswer(result: RunResult): Answer {
       result.partial ? `Partial run. ${lead}` : lead,
       ...rest,
       ...(found ? [`At ${search.variable} = ${formatValue(search.value ?? search.bestValue)}: ${found}`] : []),
+      ...optimalTimeSentences(sweep),
       ...forecastTestSentences(later),
       ...agreementSentences(later),
       ...imputationSentences(sharedImputations(sweep)),

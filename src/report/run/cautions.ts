@@ -63,7 +63,11 @@ export function runCautions({ partial, nullCheck }: RunResult, sweep: Sweep): st
   const undecided = worstReason(sweep, 'undecided');
   const redraws = sweep.points.reduce((sum, point) => sum + point.redraws, 0);
   const single =
-    !partial && sweep.points.some(({ replicates, comparisons }) => replicates === 1 && comparisons.length > 0);
+    !partial &&
+    sweep.points.some(
+      ({ replicates, comparisons }) =>
+        replicates === 1 && comparisons.some(({ expectedPower }) => expectedPower === undefined),
+    );
   return [
     partial &&
       `This run is partial: ${formatCount(partial.done)} of ${counted(partial.wanted, 'replicate')} are done. Run it again to finish it.`,

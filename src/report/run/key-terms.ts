@@ -58,7 +58,7 @@ export function singledOut(point: PointResult): Estimate[] {
   // With nothing tested, analyses are being compared, and a term chosen in one counts in all.
   const isChosen = (row: Estimate): boolean =>
     chosen.some((other) => (tested.size > 0 ? other === row : other.term === row.term));
-  return point.estimates.filter((row) => tested.has(row) || isChosen(row));
+  return point.estimates.filter((row) => !row.expected && (tested.has(row) || isChosen(row)));
 }
 
 /** The estimates that the study is about: those singled out, or else those with a truth, the most shared first. */
@@ -68,7 +68,7 @@ export function keyEstimates(point: PointResult): Estimate[] {
     return key;
   }
   const known = groupBy(
-    point.estimates.filter((row) => row.truth !== null && !isFixed(row)),
+    point.estimates.filter((row) => row.truth !== null && !isFixed(row) && !row.expected),
     ({ term }) => term,
   );
   return [...known.values()].sort((a, b) => b.length - a.length).flat();

@@ -63,6 +63,10 @@ function onePointSentence(entries: readonly RateEntry[]): string {
   const trial = source === 'dealt' ? 're-randomisation' : hasNoTest(first.row) ? 'replicate' : 'simulated trial';
   const trials = counted(replicates, trial);
   const verb = test === 'agree' ? `${listOf(of)} agree` : `${name} succeeds`;
+  if (first.row.expectedPower !== undefined) {
+    const details = bracket(first.row.lower < first.row.upper ? monteCarloInterval(first.row) : '');
+    return `${name} has an expected power of ${formatPercent(rate)}${details}.`;
+  }
   if (entries.length === 1) {
     const details = bracket(monteCarloInterval(first.row), directionClause(first));
     return `${verb}${group === null ? '' : ` for ${group}`} in ${formatPercent(rate)} of ${trials}${details}.`;
@@ -81,14 +85,15 @@ function sweepSentence(entries: readonly RateEntry[], sweep: Sweep): string {
   const part = (entry: RateEntry): string =>
     `${formatPercent(entry.row.rate)}${groups ? ` for ${entry.row.group}` : ''}${bracket(labelOf(entry.point, sweep.axes), directionClause(entry))}`;
   const subject = test === 'agree' ? `that ${listOf(of)} agree` : `that ${name} succeeds`;
+  const chance = entries[0].row.expectedPower === undefined ? `The chance ${subject}` : `The expected power of ${name}`;
   if (entries.length <= MOST_PARTS) {
-    return `The chance ${subject} is ${listOf(entries.map(part))}.`;
+    return `${chance} is ${listOf(entries.map(part))}.`;
   }
   const [least, most] = extremes(entries, rateOf);
   if (least === most) {
-    return `The chance ${subject} is ${formatPercent(least.row.rate)} at every design point.`;
+    return `${chance} is ${formatPercent(least.row.rate)} at every design point.`;
   }
-  return `The chance ${subject} ranges from ${part(least)} to ${part(most)}.`;
+  return `${chance} ranges from ${part(least)} to ${part(most)}.`;
 }
 
 /** The smallest of the swept sizes, or else doses or effects, that has the usual power, for each curve. */

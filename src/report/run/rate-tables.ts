@@ -31,7 +31,9 @@ function rateList(entries: readonly RateEntry[], sweep: Sweep, most?: number): R
     ...axisColumns(sweep),
     ...nameColumns(entries),
     numberColumn(entries[0].row.spurious ? 'False positives' : 'Success', ({ row }) => formatPercent(row.rate)),
-    numberColumn('95% interval', ({ row }) => formatInterval(row.lower, row.upper, formatPercent)),
+    numberColumn('95% interval', ({ row }) =>
+      row.lower < row.upper ? formatInterval(row.lower, row.upper, formatPercent) : '',
+    ),
     numberColumn('Lower', (entry) => formatPercent(directionsOf(entry)?.lower)),
     numberColumn('Higher', (entry) => formatPercent(directionsOf(entry)?.higher)),
     numberColumn('Undecided', (entry) => formatPercent(undecidedShare(entry))),

@@ -103,7 +103,7 @@ export function falseRatesVary(entries: readonly RateEntry[]): boolean {
 
 /** The shares of the replicates that succeed on each side, where a success may lie on either. */
 export function directionsOf({ row, point }: RateEntry): { lower: number; higher: number } | undefined {
-  if (!eitherWay(row) || row.successesLower + row.successesHigher < row.successes) {
+  if (!eitherWay(row) || row.expectedPower !== undefined || row.successesLower + row.successesHigher < row.successes) {
     return undefined;
   }
   return { lower: row.successesLower / point.replicates, higher: row.successesHigher / point.replicates };

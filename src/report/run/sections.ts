@@ -9,6 +9,8 @@ import { decisionSection } from './decisions.ts';
 import { searchSection, timingSection } from './design.ts';
 import { estimandSections } from './estimands.ts';
 import { estimateSections } from './estimates.ts';
+import { expectedSection } from './expected.ts';
+import { optimalTimeSection } from './optimal-times.ts';
 import { subjectOutcomeSection } from './subject-outcomes.ts';
 import { endpointSection, recordViews, retentionSection } from './subjects.ts';
 import { successSections } from './success.ts';
@@ -19,13 +21,15 @@ import { testingSection } from './testing.ts';
 function effectSection(sweep: Sweep): Section {
   const { views, note } = courseExamples(sweep);
   const effects = views.flatMap(({ label, point }) =>
-    point.comparisons.map((row) => ({
-      comparison: row,
-      series: label,
-      value: row.meanEstimate,
-      lower: row.estimateP5,
-      upper: row.estimateP95,
-    })),
+    point.comparisons
+      .filter(({ expectedPower }) => expectedPower === undefined)
+      .map((row) => ({
+        comparison: row,
+        series: label,
+        value: row.meanEstimate,
+        lower: row.estimateP5,
+        upper: row.estimateP95,
+      })),
   );
   const largest = sweep.axes.some(({ sizes }) => sizes) && 'At the largest size.';
   const caption = ['The mean estimate, and the range that holds 90% of the replicates.', largest, note];
@@ -43,8 +47,10 @@ export function runSections(result: RunResult): Section[] {
   return [
     searchSection(sweep),
     decisionSection(sweep),
+    optimalTimeSection(sweep, result.timeUnit),
     testingSection(sweep),
     ...successSections(sweep),
+    expectedSection(sweep),
     ...estimandSections(sweep),
     timingSection(sweep, result.timeUnit),
     { heading: 'Forecasts', blocks: [...forecastFigures(records), ...errors] },

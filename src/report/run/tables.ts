@@ -51,7 +51,7 @@ export function searchTable(sweep: Sweep, most?: number): ReportTable[] {
 export function estimateTable(sweep: Sweep, most?: number): ReportTable[] {
   const rowsOf = (point: PointResult): PointResult['estimates'] => {
     const key = sweep.points.length > 1 ? keyEstimates(point) : [];
-    return key.length > 0 ? key : point.estimates.filter((row) => !isFixed(row));
+    return key.length > 0 ? key : point.estimates.filter((row) => !isFixed(row) && !row.expected);
   };
   const columns: Column<ResultRow<PointResult, 'estimates'>>[] = [
     textColumn('Analysis', ({ analysis }) => analysis),

@@ -192,6 +192,14 @@ const ADDED_TABLES = {
   escalation: ESCALATION_TABLE,
   decisions: DECISIONS,
   intervals: INTERVALS,
+  typicalCurves: table("With `optimize`, the typical subject's output along the grid.", {
+    group: GROUP,
+    output: text('The output whose times were chosen.'),
+    time: number('The time.'),
+    value: number(
+      "The prediction with no random effects, averaged over the group's subjects on the scale of its error.",
+    ),
+  }),
   optimalTimes: table('With `optimize`, one row per group and sample.', {
     group: GROUP,
     output: text('The output whose times were chosen.'),

@@ -1,8 +1,8 @@
 import type { Site } from '../../../errors/site.ts';
-import { type DenseTrials, readCandidates, thinned } from '../../../estimate/fisher/candidates.ts';
+import { type DenseTrials, readCandidates, thinned, typicalValue } from '../../../estimate/fisher/candidates.ts';
 import { Criterion, isSingular } from '../../../estimate/fisher/criterion.ts';
 import { freeNames, singularity } from '../../../estimate/fisher/estimator.ts';
-import { bestSampling } from '../../../estimate/fisher/exchange.ts';
+import { bestSampling, scanOf } from '../../../estimate/fisher/exchange.ts';
 import { compileAnalysis } from '../../../estimate/nonlinear/problem.ts';
 import { applyWhere } from '../../../estimate/where.ts';
 import { isBefore } from '../../../numerics/same-time.ts';
@@ -19,6 +19,8 @@ import type { GridPlan } from './grid.ts';
 const SUBJECTS = { most: 200, fewestInGroup: 10, records: 100_000 };
 /** The subjects of each group by whom the search judges its starts. */
 const ROUGH_SUBJECTS = 4;
+/** The typical curve is kept at about twice as many times. */
+const CURVE_STEPS = 50;
 
 /** The design with the output recorded at these times in each group, and attended in full. */
 export type PlanDense = (times: readonly (readonly number[])[]) => { plan: SimulationPlan; shape: TrialShape };
@@ -113,10 +115,20 @@ export function optimalTimes(plan: GridPlan, site: Site, planDense: PlanDense): 
     const flaw = singularity(exact.informationOf(best), names) ?? 'the design is all but singular';
     site.fail(`at the best times on this grid, ${flaw}; take more samples, or hold a term 'fixed'`);
   }
+  const observation = method.binding.observations.indexOf(output);
+  const curveOf = (group: number): OptimalTimes['curves'][number] =>
+    [...new Set([...scanOf(grid.length, CURVE_STEPS), ...written[group], ...best[group]])]
+      .map((candidate) => ({
+        time: candidates[candidate],
+        value: typicalValue(method, observation, clusters, { group, candidate }),
+      }))
+      .filter(({ value }) => Number.isFinite(value))
+      .sort((a, b) => a.time - b.time);
   return {
     output,
     times: best.map((own, group) => (moves[group] ? own.map((candidate) => grid[candidate]) : [])),
     written: groups.map(({ times }) => times),
+    curves: groups.map((_, group) => (moves[group] ? curveOf(group) : [])),
     efficiency: isSingular(before) ? Infinity : Math.exp((after - before) / (gradients ?? names).length),
   };
 }
