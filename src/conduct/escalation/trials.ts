@@ -1,5 +1,4 @@
 import { InputError } from '../../errors/input-error.ts';
-import { remembered } from '../../numerics/cache.ts';
 import { DataCut } from '../../outcomes/data-cut.ts';
 import type { EvaluationPlan } from '../../outcomes/plan.ts';
 import { type CompiledModel, compileForSimulation } from '../../sim/batch-simulator.ts';
@@ -42,7 +41,7 @@ export function createEscalationTrials(
     const recruited = groups.map((): Int32Array => NOBODY);
     const outcomesOf = (dose: number, first: number, end: number): Float64Array => {
       if (recruited[dose].length < end) {
-        recruited[dose] = recruiters[dose](end)(replicate, values);
+        recruited[dose] = recruiters[dose](replicate, values, end);
       }
       const cohort = recruited.map((all, group) => (group === dose ? all.subarray(first, end) : NOBODY));
       const trial = simulate(replicate, values, cohort);
@@ -88,27 +87,23 @@ function replacingMissing(
   };
 }
 
-type Recruiter = ReturnType<typeof createRecruiter>;
-
-/** Gives a recruiter of at least so many. Only replacements take a dose past its planned size. */
+/** Gives at least so many of a dose's candidates. Only replacements take it past its planned size. */
 function createDoseRecruiter(
   { outcome, place }: EscalationPlan,
   plan: SimulationPlan,
   group: GroupPlan,
   model: CompiledModel,
   seed: number,
-): (needed: number) => Recruiter {
+): (replicate: number, parameters: Float64Array, needed: number) => Int32Array {
   const { file, name, size } = group;
-  const recruiters = new Map<number, Recruiter>();
-  const available = file && file.sampling !== 'replace' ? file.rows : Infinity;
-  return (needed) => {
-    if (needed > available) {
+  const recruit = createRecruiter(plan, [group], size, model, seed);
+  return (replicate, parameters, needed) => {
+    if (file && file.sampling !== 'replace' && needed > file.rows) {
       throw new InputError(
-        `replacing those who lack '${outcome}' takes '${name}' past the file's ${available} subjects: 'sampling: replace' can draw more`,
+        `replacing those who lack '${outcome}' takes '${name}' past the file's ${file.rows} subjects: 'sampling: replace' can draw more`,
         place,
       );
     }
-    const count = available < Infinity ? Math.max(size, needed) : size * Math.ceil(needed / size);
-    return remembered(recruiters, count, () => createRecruiter(plan, [group], count, model, seed));
+    return recruit(replicate, parameters, Math.max(size, needed));
   };
 }

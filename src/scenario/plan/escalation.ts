@@ -3,6 +3,7 @@ import type { EscalationPlan } from '../../conduct/escalation/plan.ts';
 import { ESCALATION_DESIGNS } from '../../conduct/escalation/table.ts';
 import type { Site } from '../../errors/site.ts';
 import { allowOnly, indexOfName, refuseKeys } from '../../keys/checks.ts';
+import { namesOf } from '../../keys/variants.ts';
 import type { EvaluationPlan, Step } from '../../outcomes/plan.ts';
 import type { ColumnShape, TrialShape } from '../../trial/shape.ts';
 import { columnsNamedIn } from '../data/named-columns.ts';
@@ -14,7 +15,6 @@ import { findOutcome } from './evaluation/endpoints.ts';
 type DesignPlan = Omit<EscalationPlan, 'steps'>;
 
 const SIZED = 'where the design decides how many subjects each dose has';
-const IN_TURN = 'where each cohort is followed to its end before the next enters';
 
 /** Why each of these keys does not go with an escalation. */
 const EXCLUDED = {
@@ -22,10 +22,11 @@ const EXCLUDED = {
   size: SIZED,
   looks: 'which looks at the data after every cohort',
   adapt: 'whose design is its own rule',
-  accrual: IN_TURN,
+  optimize: SIZED,
+  accrual: 'where each cohort is followed to its end before the next enters',
   randomisation: 'where the design gives each cohort its dose',
   sameSubjects: 'where each cohort has new subjects',
-};
+} satisfies Partial<Record<keyof WrittenPoint, string>>;
 
 const MOST_DOSES = 100;
 
@@ -35,8 +36,8 @@ export function planEscalationDesign(point: WrittenPoint, top: Site): DesignPlan
   if (!written) {
     return undefined;
   }
-  for (const [key, why] of Object.entries(EXCLUDED)) {
-    refuseKeys(point, top, [key as keyof WrittenPoint], `does not go with 'escalation', ${why}`);
+  for (const key of namesOf(EXCLUDED)) {
+    refuseKeys(point, top, [key], `does not go with 'escalation', ${EXCLUDED[key]}`);
   }
   const site = top.at('escalation');
   const groups = top
