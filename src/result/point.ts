@@ -8,6 +8,7 @@ import { finite, type PointResult, type RecordTables, type ResultRow } from './r
 import { analysisTables } from './tally/analyses.ts';
 import { comparisonTable, durationRows, durationShares, lookTable } from './tally/comparisons.ts';
 import type { Reasons } from './tally/counts.ts';
+import { decisionTable } from './tally/decisions.ts';
 import { escalationTable } from './tally/escalation.ts';
 import { survivalTable } from './tally/events.ts';
 import { familyTable } from './tally/families.ts';
@@ -118,6 +119,7 @@ export function pointResult(layout: TallyLayout, tally: Tally, extras: PointExtr
     falsePositives: falsePositiveTable(extras.nullCheck),
     graph: [...(layout.graph ?? [])],
     families: familyTable({ layout, tally }, extras.nullCheck),
+    decisions: decisionTable({ layout, tally }, extras.nullCheck),
     endpoints: tally.endpoints.map(({ name, group, values }) => ({
       name,
       group,

@@ -16,6 +16,7 @@ import {
 } from '../format.ts';
 import { imputationSentences } from '../imputation.ts';
 import { runCautions } from './cautions.ts';
+import { decisionSentences } from './decisions.ts';
 import { expectedSentences } from './expected.ts';
 import { type EstimateEntry, errorSd, keyEstimateSets, singledOut } from './key-terms.ts';
 import { optimalTimeSentences } from './optimal-times.ts';
@@ -194,7 +195,10 @@ export function runAnswer(result: RunResult): Answer {
     endpointSentences,
     describeTrial,
   ];
-  const [lead, ...rest] = answers.reduce<string[]>((found, answer) => (found.length > 0 ? found : answer(sweep)), []);
+  const main = answers.reduce<string[]>((found, answer) => (found.length > 0 ? found : answer(sweep)), []);
+  // A search's answer comes first, since the decisions are those at the value that it found.
+  const searched = sweep.points.some(({ search }) => search.length > 0);
+  const [lead, ...rest] = searched ? [...main, ...decisionSentences(sweep)] : [...decisionSentences(sweep), ...main];
   const [search] = sweep.points.length === 1 ? sweep.points[0].search : [];
   const found = search ? [...rateSentences(sweep, search.comparison), ...testingSentences(sweep)].join(' ') : '';
   const later = laterComparisons(sweep);

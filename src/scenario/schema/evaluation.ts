@@ -3,6 +3,7 @@ import { named } from '../../keys/schema.ts';
 import type { Written } from '../../keys/variants.ts';
 import { ADAPT, type RULE } from './adapt.ts';
 import { COMPARISON } from './comparisons.ts';
+import { DECISION } from './decisions.ts';
 import { LOOKS } from './looks.ts';
 import { ENDPOINT, OUTCOME } from './outcomes.ts';
 import { TESTING } from './testing.ts';
@@ -12,6 +13,7 @@ export const EVALUATION_KEYS = {
   endpoints: named('Summaries of an outcome in each group, by name.', ENDPOINT),
   comparisons: named('What counts as success, by name.', COMPARISON),
   testing: TESTING,
+  decisions: named('What is decided when the trial ends, by name.', DECISION),
   looks: LOOKS,
   adapt: ADAPT,
 } as const;

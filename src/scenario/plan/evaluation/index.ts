@@ -6,6 +6,7 @@ import { OUTCOME_KINDS } from '../../../outcomes/values/table.ts';
 import type { WrittenPoint } from '../../schema/scenario.ts';
 import { type Adapted, planAdapt, refuseRealData } from './adapt.ts';
 import { planComparisons } from './comparisons.ts';
+import { planDecisions } from './decisions.ts';
 import { planEndpoint } from './endpoints.ts';
 import { planIgnoring } from './ignoring.ts';
 import { checkImputedOutcomes } from './imputed-outcomes.ts';
@@ -60,6 +61,7 @@ export function planEvaluation(written: WrittenPoint, site: Site, context: Evalu
     steps,
     endpoints,
     comparisons,
+    decisions: planDecisions(written.decisions, site.at('decisions'), { endpoints, comparisons, groups: shape.groups }),
     testing,
     looks: looks && stopping && { ...looks, ...stopping, keepPace, steps: stepsFor(atLooks) },
     adapt,
