@@ -7,6 +7,7 @@ import { shorten } from './format.ts';
 import { fitIntervalTable } from './records/intervals.ts';
 import { runAnswer } from './run/answer.ts';
 import { decisionTables } from './run/decisions.ts';
+import { escalationTable } from './run/escalation.ts';
 import { expectedErrorTable } from './run/expected.ts';
 import { optimalTimeTable } from './run/optimal-times.ts';
 import { rateTables } from './run/rate-tables.ts';
@@ -37,7 +38,7 @@ function tablesOfRun(result: RunResult): ReportTable[] {
   const { searchTable, estimateTable, endpointTable, intervalTable, outputTable } = runTables;
   const ofDesign = [expectedErrorTable, optimalTimeTable].flatMap((table) => table(sweep, MOST_ROWS));
   for (const choice of [
-    [searchTable, decisionTables, rateTables],
+    [escalationTable, searchTable, decisionTables, rateTables],
     [estimateTable, endpointTable, intervalTable],
     ofDesign.length > 0 ? [] : [outputTable],
   ]) {

@@ -7,6 +7,7 @@ import { outputBlocks } from '../records/outputs.ts';
 import { survivalFigures } from '../records/survival.ts';
 import { decisionSection } from './decisions.ts';
 import { searchSection, timingSection } from './design.ts';
+import { escalationSections } from './escalation.ts';
 import { estimandSections } from './estimands.ts';
 import { estimateSections } from './estimates.ts';
 import { expectedSection } from './expected.ts';
@@ -45,6 +46,7 @@ export function runSections(result: RunResult): Section[] {
   const [estimates, troubles] = estimateSections(sweep);
   const tested = sweep.points.some(({ comparisons }) => comparisons.length > 0);
   return [
+    ...escalationSections(sweep),
     searchSection(sweep),
     decisionSection(sweep),
     optimalTimeSection(sweep, result.timeUnit),
