@@ -17,6 +17,7 @@ import {
 import { imputationSentences } from '../imputation.ts';
 import { runCautions } from './cautions.ts';
 import { decisionSentences } from './decisions.ts';
+import { escalationSentences } from './escalation.ts';
 import { expectedSentences } from './expected.ts';
 import { type EstimateEntry, errorSd, keyEstimateSets, singledOut } from './key-terms.ts';
 import { optimalTimeSentences } from './optimal-times.ts';
@@ -188,6 +189,7 @@ function successRates(sweep: Sweep): string[] {
 export function runAnswer(result: RunResult): Answer {
   const sweep = sweepOf(result);
   const answers = [
+    escalationSentences,
     searchSentences,
     successRates,
     expectedSentences,
