@@ -5,6 +5,7 @@ import { fitAnswer } from './fit/answer.ts';
 import * as fitTables from './fit/tables.ts';
 import { shorten } from './format.ts';
 import { fitIntervalTable } from './records/intervals.ts';
+import { adaptedGroupTable } from './run/adaptation.ts';
 import { runAnswer } from './run/answer.ts';
 import { decisionTables } from './run/decisions.ts';
 import { escalationTable } from './run/escalation.ts';
@@ -38,7 +39,7 @@ function tablesOfRun(result: RunResult): ReportTable[] {
   const { searchTable, estimateTable, endpointTable, intervalTable, outputTable } = runTables;
   const ofDesign = [expectedErrorTable, optimalTimeTable].flatMap((table) => table(sweep, MOST_ROWS));
   for (const choice of [
-    [escalationTable, searchTable, decisionTables, rateTables],
+    [escalationTable, searchTable, decisionTables, rateTables, adaptedGroupTable],
     [estimateTable, endpointTable, intervalTable],
     ofDesign.length > 0 ? [] : [outputTable],
   ]) {

@@ -8,6 +8,7 @@ import {
   sampleBytes,
 } from './distribution.ts';
 import type { TallyLayout } from './layout.ts';
+import { type AdaptationTally, addAdaptation, mergeAdaptation, noAdaptation } from './tally/adaptation.ts';
 import { type AnalysisTally, addFit, mergeAnalysis, noAnalysis } from './tally/analyses.ts';
 import {
   addDecision,
@@ -60,6 +61,7 @@ export interface Tally {
   readonly choices: ChoiceTally;
   readonly end: EndTally;
   readonly escalation?: EscalationTally;
+  readonly adaptation?: AdaptationTally;
 }
 
 /** A block's tally as the journal has it, with no room to spare. */
@@ -98,6 +100,7 @@ function noTally(layout: TallyLayout): Tally {
     choices: noChoices(layout),
     end: noEnd(),
     escalation: layout.escalation && noEscalation(layout.escalation),
+    adaptation: layout.adaptation && noAdaptation(layout.adaptation),
   };
 }
 
@@ -119,6 +122,9 @@ function addReplicateResult(tally: Tally, layout: TallyLayout, replicate: Replic
   }
   for (const [index, family] of layout.families?.entries() ?? []) {
     addFamily(tally.families[index], family, replicateResult);
+  }
+  if (tally.adaptation && layout.adaptation) {
+    addAdaptation(tally.adaptation, layout.adaptation, replicateResult);
   }
   if (tally.escalation && replicate.escalation) {
     addEscalation(tally.escalation, replicate.escalation);
@@ -151,6 +157,9 @@ function mergeTallies(tally: Tally, later: StoredTally, isMerged?: CellFilter): 
   mergeEach(tally.families, later.families, mergeFamily);
   mergeEach(tally.choices, later.choices, mergeCounts);
   mergeEnd(tally.end, later.end);
+  if (tally.adaptation && later.adaptation) {
+    mergeAdaptation(tally.adaptation, later.adaptation);
+  }
   if (tally.escalation && later.escalation) {
     mergeEscalation(tally.escalation, later.escalation);
   }

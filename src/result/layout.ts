@@ -14,6 +14,7 @@ import {
   thresholdLayouts,
 } from './layout/subject-outcomes.ts';
 import type { GraphRow } from './result.ts';
+import { type AdaptationLayout, adaptationLayout } from './tally/adaptation.ts';
 import { type EscalationLayout, escalationLayout } from './tally/escalation.ts';
 import { type IntervalLayouts, intervalLayouts } from './tally/intervals.ts';
 
@@ -55,6 +56,7 @@ export interface TallyLayout {
   readonly decisions?: readonly Pick<DecisionPlan, 'name' | 'choices'>[];
   readonly simulated: boolean;
   readonly escalation?: EscalationLayout;
+  readonly adaptation?: AdaptationLayout;
   readonly optimalTimes?: OptimalTimes;
 }
 
@@ -110,6 +112,10 @@ export function layoutOf(plan: PointPlan): TallyLayout {
     decisions: plan.evaluation.decisions?.map(({ name, choices }) => ({ name, choices })),
     simulated: plan.shape.simulated,
     escalation: escalationLayout(plan),
+    adaptation: adaptationLayout(
+      plan.evaluation,
+      plan.shape.groups.map(({ name }) => name),
+    ),
     optimalTimes: plan.optimalTimes,
   };
 }

@@ -5,6 +5,7 @@ import { ignoredField, type TallyLayout } from './layout.ts';
 import { optimalTimeTables } from './optimal-times.ts';
 import { type Counts, countsOf, rateOf } from './rate.ts';
 import { finite, type PointResult, type RecordTables, type ResultRow } from './result.ts';
+import { adaptationTables } from './tally/adaptation.ts';
 import { analysisTables } from './tally/analyses.ts';
 import { comparisonTable, durationRows, durationShares, lookTable } from './tally/comparisons.ts';
 import type { Reasons } from './tally/counts.ts';
@@ -109,6 +110,7 @@ function durationTable(layout: TallyLayout, tally: Tally): PointResult['duration
 export function pointResult(layout: TallyLayout, tally: Tally, extras: PointExtras): PointResult {
   const replicates = tally.count;
   const enrolled = enrolledCounts(layout, tally.groups, replicates);
+  const records = recordTables(layout, tally);
   return {
     point: extras.point,
     variables: { ...layout.variables },
@@ -132,7 +134,11 @@ export function pointResult(layout: TallyLayout, tally: Tally, extras: PointExtr
     })),
     ...analysisTables(layout, tally.analyses, replicates),
     reasons: reasonTable(layout, tally),
-    ...recordTables(layout, tally),
+    ...records,
+    groups: records.groups.map((row, group) => ({
+      ...row,
+      open: 1 - (tally.adaptation?.closed[group] ?? 0) / replicates,
+    })),
     dropout: layout.groups.map(({ name }, group) => ({
       group: name,
       rate: finite(tally.groups[group].lost / enrolled[group]),
@@ -146,6 +152,7 @@ export function pointResult(layout: TallyLayout, tally: Tally, extras: PointExtr
     looks: lookTable(layout, tally.comparisons, replicates),
     durations: durationTable(layout, tally),
     durationShares: durationShares(tally.end),
+    ...(layout.adaptation && tally.adaptation && adaptationTables(layout.adaptation, tally.adaptation, replicates)),
     escalation: escalationTable(layout.escalation, tally.escalation, replicates),
     ...searchTables(extras.search),
     ...optimalTimeTables(layout),

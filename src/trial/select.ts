@@ -79,17 +79,37 @@ function takePrescriptions(all: Prescriptions, taken: Int32Array): Prescriptions
   };
 }
 
+type Rows = Pick<Trial, 'firstRow' | 'time' | 'rows'>;
+
+function copiedRows(trial: Trial, taken: Int32Array): Rows {
+  const [firstRow, at] = itemsOf(trial.firstRow, taken);
+  return { firstRow, time: gather(trial.time, at), rows: gatherColumns(trial.rows, at) };
+}
+
+/** The trial's own rows serve if the taken subjects have all of them, in order, as those who had entered by a look do. */
+function sharedRows(trial: Trial, taken: Int32Array): Rows | undefined {
+  const firstRow = new Int32Array(taken.length + 1);
+  for (let place = 0; place < taken.length; place++) {
+    if (trial.firstRow[taken[place]] !== firstRow[place]) {
+      return undefined;
+    }
+    firstRow[place + 1] = trial.firstRow[taken[place] + 1];
+  }
+  const { time, rows, subjectCount } = trial;
+  return firstRow[taken.length] === trial.firstRow[subjectCount] ? { firstRow, time, rows } : undefined;
+}
+
 /** A trial of just these subjects, in this order. They keep their ids, and one who is taken twice is there twice. */
 export function takeSubjects(trial: Trial, taken: Int32Array): Trial {
   const { doses, prescriptions, leftAt, droppedOut, entry } = trial;
-  const [firstRow, rows] = itemsOf(trial.firstRow, taken);
+  const { firstRow, time, rows } = sharedRows(trial, taken) ?? copiedRows(trial, taken);
   return {
     groups: trial.groups,
     subjectCount: taken.length,
     subjects: gatherColumns(trial.subjects, taken),
     firstRow,
-    time: gather(trial.time, rows),
-    rows: gatherColumns(trial.rows, rows),
+    time,
+    rows,
     doses: doses && gatherDoses(doses, ...itemsOf(doses.first, taken)),
     prescriptions: prescriptions && takePrescriptions(prescriptions, taken),
     leftAt: leftAt && gather(leftAt, taken),

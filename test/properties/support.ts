@@ -15,8 +15,8 @@ export function replicator(plan, seed: number, batchSize?: number) {
   const simulate = createPlannedTrials(simulation, prepareSimulation(simulation, seed), seed, batchSize);
   const evaluator = createEvaluator(plan.evaluation, plan.analyses.map(createFitter), { intervals: false });
   return (replicate: number) => {
-    const simulated = simulate(replicate);
-    const findings = evaluator.evaluate(simulated.trial, { seed, replicate });
+    const { reserve, ...simulated } = simulate(replicate);
+    const findings = evaluator.evaluate(simulated.trial, { seed, replicate }, reserve);
     const fits = findings.fits.map(({ status, reason, terms, minus2LogLikelihood }) => {
       return { status, reason, terms, minus2LogLikelihood };
     });

@@ -2,7 +2,8 @@ import type { Site } from '../../errors/site.ts';
 import { element, number } from '../../keys/schema.ts';
 import type { Written } from '../../keys/variants.ts';
 import { chancesOfBest } from '../../outcomes/comparisons/posterior.ts';
-import { groupsRead, type Rows, type Rule, requireComparison, rowsOf } from './rule.ts';
+import type { Rows } from './interim.ts';
+import { groupsRead, type Rule, requireComparison, rowsOf } from './rule.ts';
 
 const KEYS = {
   allocate: element(

@@ -5,7 +5,15 @@ import type { Cutoff } from '../../outcomes/values/times.ts';
 import type { Enrolment } from '../enrolment.ts';
 import type { LookAnalysis } from '../look-analysis.ts';
 import type { TrialMonitor } from '../trial-monitor.ts';
-import type { Rows } from './rule.ts';
+
+/** The rows that a rule reads: the members of a comparison's family. */
+export interface Rows {
+  /** The comparison. */
+  readonly index: number;
+  /** For each member, the groups that closing it closes. */
+  readonly groupsOf: readonly (readonly number[])[];
+  readonly reference?: number;
+}
 
 /** What the rules have made of a trial so far. A `RunningTrial` owns it, and carries it out after each look. */
 export interface Design {

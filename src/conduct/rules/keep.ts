@@ -2,8 +2,9 @@ import type { Site } from '../../errors/site.ts';
 import { integer } from '../../keys/schema.ts';
 import type { Written } from '../../keys/variants.ts';
 import { checkQuantity, lacksP } from './condition.ts';
+import type { Rows } from './interim.ts';
 import { benefitZ } from './power.ts';
-import { type Rows, type Rule, requireComparison, rowsOf } from './rule.ts';
+import { type Rule, requireComparison, rowsOf } from './rule.ts';
 
 const KEYS = {
   keep: integer('Closes all but this many groups, those with the highest z for benefit.', { minimum: 1 }),

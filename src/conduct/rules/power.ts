@@ -5,8 +5,8 @@ import type { CountedEvents, OutcomePlan } from '../../outcomes/plan.ts';
 import { subjectColumn } from '../../trial/columns.ts';
 import { sidesOf, zOf } from '../boundary.ts';
 import { eventsBy } from '../schedule.ts';
-import type { Interim } from './interim.ts';
-import { groupsRead, type ReadComparison, type Rows, type RuleContext } from './rule.ts';
+import type { Interim, Rows } from './interim.ts';
+import { groupsRead, type ReadComparison, type RuleContext } from './rule.ts';
 
 /** How the share of a comparison's information that a look has is measured. */
 export type Information = { readonly lastLook: number } & (

@@ -12,9 +12,9 @@ import { findRoot } from '../../numerics/root.ts';
 import type { Growth } from '../../outcomes/adapt-plan.ts';
 import { checkQuantity } from './condition.ts';
 import { currentCount, planGrowth, raiseTo } from './growth.ts';
-import type { Interim } from './interim.ts';
+import type { Interim, Rows } from './interim.ts';
 import { benefitZ, conditionalPowerZ, type Information, planInformation } from './power.ts';
-import { type PlannedRule, type Rows, type Rule, type RuleContext, requireComparison, rowsOf } from './rule.ts';
+import { type PlannedRule, type Rule, type RuleContext, requireComparison, rowsOf } from './rule.ts';
 
 const KEYS = {
   resize: element(

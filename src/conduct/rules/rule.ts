@@ -5,7 +5,7 @@ import type { RuleEffects } from '../../outcomes/adapt-plan.ts';
 import type { TestPlan } from '../../outcomes/comparisons/decide.ts';
 import type { EvaluationPlan, LooksPlan } from '../../outcomes/plan.ts';
 import type { TrialShape } from '../../trial/shape.ts';
-import type { Interim } from './interim.ts';
+import type { Interim, Rows } from './interim.ts';
 
 /** A rule of `adapt`, to be entered in `table.ts`. Its one key is its name. `Options` is plain data. */
 export interface Rule<Options = unknown, Keys extends object = object> extends Variant {
@@ -37,18 +37,11 @@ export interface RuleContext extends Pick<EvaluationPlan, 'outcomes' | 'endpoint
 }
 
 /** The comparison that a rule reads. */
-export interface ReadComparison {
-  readonly index: number;
+export interface ReadComparison extends Rows {
   readonly comparison: TestPlan;
-  /** For each member of its family, the groups that closing it closes. */
-  readonly groupsOf: readonly (readonly number[])[];
-  readonly reference?: number;
   /** Whether the scenario states its `fractions`. */
   readonly hasFractions: boolean;
 }
-
-/** What a rule's options keep of the comparison that it reads. */
-export type Rows = Pick<ReadComparison, 'index' | 'groupsOf' | 'reference'>;
 
 export function rowsOf({ index, groupsOf, reference }: ReadComparison): Rows {
   return { index, groupsOf, reference };

@@ -187,7 +187,10 @@ function sizeTable(sweep: Sweep): ReportTable[] {
     numberColumn('Expected subjects', ({ size, meanSize = size }) => formatNumber(meanSize)),
   ];
   const differs = sweep.points.some(({ groups }) => groups.some(({ size, meanSize = size }) => meanSize !== size));
-  return differs ? sweptTable(sweep, ({ groups }) => groups, columns, { file: 'groups.csv' }) : [];
+  // The section on adaptation has this table, with more in it.
+  return differs && !sweep.points.some(({ rules }) => rules)
+    ? sweptTable(sweep, ({ groups }) => groups, columns, { file: 'groups.csv' })
+    : [];
 }
 
 export function timingSection(sweep: Sweep, timeUnit: string | null): Section {

@@ -5,6 +5,7 @@ import { FORECAST_COLUMNS, forecastFigures } from '../records/forecasts.ts';
 import { INTERVAL_HEADING, intervalFigures } from '../records/intervals.ts';
 import { outputBlocks } from '../records/outputs.ts';
 import { survivalFigures } from '../records/survival.ts';
+import { adaptationSection } from './adaptation.ts';
 import { decisionSection } from './decisions.ts';
 import { searchSection, timingSection } from './design.ts';
 import { escalationSections } from './escalation.ts';
@@ -54,6 +55,7 @@ export function runSections(result: RunResult): Section[] {
     ...successSections(sweep),
     expectedSection(sweep),
     ...estimandSections(sweep),
+    adaptationSection(sweep),
     timingSection(sweep, result.timeUnit),
     { heading: 'Forecasts', blocks: [...forecastFigures(records), ...errors] },
     effectSection(sweep),

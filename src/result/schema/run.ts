@@ -1,3 +1,4 @@
+import { ADAPTATION_TABLES } from './adaptation.ts';
 import { DECISIONS } from './decisions.ts';
 import { ESCALATION_TABLE } from './escalation.ts';
 import { INTERVALS } from './intervals.ts';
@@ -190,6 +191,7 @@ const POINT_TABLES = {
 
 const ADDED_TABLES = {
   escalation: ESCALATION_TABLE,
+  ...ADAPTATION_TABLES,
   decisions: DECISIONS,
   intervals: INTERVALS,
   typicalCurves: table("With `optimize`, the typical subject's output along the grid.", {

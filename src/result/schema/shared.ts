@@ -91,7 +91,12 @@ export const RECORD_TABLES = {
       size: integer('Its number of subjects, as planned.'),
       dosed: flag('Whether it is given doses.'),
     },
-    { meanSize: figure('The mean number that it enrolled, which is lower if it can stop or the trial can end first.') },
+    {
+      meanSize: figure(
+        'The mean number that it enrolled, which differs from the plan if it can stop or rules act on it.',
+      ),
+      open: figure('In a run, the share of replicates in which no `keep` or `drop` closed it.'),
+    },
   ),
   outputs: table('One row per output, group and time, over the records of all replicates.', {
     output: OUTPUT,

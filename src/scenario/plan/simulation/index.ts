@@ -15,6 +15,7 @@ import { checkPool, checkSizes, planAccrual, planRandomisation } from './enrolme
 import { type GroupParts, planGroups, type SharedPlan } from './groups.ts';
 import { withIntercurrent } from './intercurrent.ts';
 import { planItems } from './items.ts';
+import { farthestLooks } from './open-follow-up.ts';
 import { listOutputs } from './outputs.ts';
 import { planParameters } from './parameters.ts';
 import { type Population, planPopulation } from './population.ts';
@@ -31,7 +32,7 @@ interface Context {
   readonly files: Files;
 }
 
-type Written = WrittenSimulation & Pick<WrittenEvaluation, 'outcomes' | 'looks'>;
+type Written = WrittenSimulation & Pick<WrittenEvaluation, 'outcomes' | 'looks' | 'adapt'>;
 
 export function planSimulation(
   written: Written,
@@ -43,7 +44,7 @@ export function planSimulation(
   const listed = responses ? withResponseOutputs(stated, responses, site) : stated;
   checkPool(written, site, listed);
   const { shared, parts } = planShared(written, site, listed, context);
-  const { groups, dropouts } = planGroups(listed, site, shared, parts, written.looks);
+  const { groups, dropouts } = planGroups(listed, site, shared, parts, farthestLooks(written));
   checkSizes(listed, groups, written.randomisation !== undefined);
   // Outcomes can be made of covariates and individual parameters alone.
   if (shared.outputs.length + shared.events.length === 0 && !('outcomes' in written)) {

@@ -1,6 +1,6 @@
 import { eventDefinition } from '../../../sim/observation/events.ts';
 import type { FollowedEvent, GroupPlan } from '../../../sim/plan.ts';
-import type { WrittenLooks } from '../../schema/evaluation.ts';
+import type { WrittenEvaluation, WrittenLooks } from '../../schema/evaluation.ts';
 import { planRecords } from './outputs.ts';
 import type { FullGroup } from './written.ts';
 
@@ -8,6 +8,18 @@ import type { FullGroup } from './written.ts';
 const NEVER = 1e12;
 
 type Bounds = Pick<FollowedEvent, 'horizon' | 'most'>;
+
+/** The looks, with the last one at the most events that a rule can raise it to. */
+export function farthestLooks({
+  looks,
+  adapt = [],
+}: Pick<WrittenEvaluation, 'looks' | 'adapt'>): WrittenLooks | undefined {
+  if (looks?.by !== 'events' || !looks.at) {
+    return looks;
+  }
+  const last = Math.max(...looks.at, ...adapt.map(({ resize }) => resize?.max ?? 0));
+  return { ...looks, at: [...looks.at.slice(0, -1), last] };
+}
 
 /** As `planRecords`, but under looks by events or time, an event with no `until` is followed until the trial ends. */
 export function planRecordsUnder(
