@@ -1,5 +1,6 @@
 import type { Site } from '../../../errors/site.ts';
 import { listed, namesOf } from '../../../keys/variants.ts';
+import type { RulePlan } from '../../../outcomes/adapt-plan.ts';
 import type { TestPlan } from '../../../outcomes/comparisons/decide.ts';
 import { INTERSECTIONS } from '../../../outcomes/comparisons/intersections.ts';
 import type { Combination, EvaluationPlan, GroupComparison, StagesOfSubjects } from '../../../outcomes/plan.ts';
@@ -11,20 +12,9 @@ import { outcomesNamed, type Source, type Sources, stepsBehind, timingOf } from 
 /** A closed test of n groups has 2ⁿ − 1 intersections. */
 const MOST_GROUPS = 16;
 
-/** What a combination needs to know of a rule of `adapt`, which has been checked. */
-interface Rule {
-  readonly look: number | readonly number[] | string;
-  readonly comparison?: string;
-  readonly analysis?: string;
-  readonly keep?: unknown;
-  readonly win?: unknown;
-  readonly resize?: unknown;
-  readonly allocate?: unknown;
-}
-
 interface Design extends Sources {
   readonly plan: EvaluationPlan;
-  readonly rules: readonly Rule[];
+  readonly rules: readonly RulePlan[];
 }
 
 /** `combination: none` is the test that a comparison makes anyway, and inverse-normal implies `spending: none`. */
@@ -55,11 +45,11 @@ export function withImpliedKeys(
 /** Gives the comparisons their combination tests, and refuses one that would pool data which a rule has acted on. */
 export function withCombinations(
   plan: EvaluationPlan,
-  written: WrittenEvaluation & { readonly adapt?: readonly Rule[] },
+  written: WrittenEvaluation,
   root: Site,
   { analyses, shape }: Omit<Sources, 'outcomes'>,
 ): EvaluationPlan {
-  const design = { plan, outcomes: plan.outcomes, analyses, shape, rules: written.adapt ?? [] };
+  const design = { plan, outcomes: plan.outcomes, analyses, shape, rules: plan.adapt?.rules ?? [] };
   const entries = root.at('comparisons').entries(written.comparisons);
   const comparisons = plan.comparisons.map((comparison, index) => {
     const [, own, site] = entries[index];
@@ -95,38 +85,29 @@ function groupsOf(comparison: TestPlan, { shape }: Design): readonly number[] {
   return comparison.kind === 'contrasts' ? comparison.groups : [...shape.groups.keys()];
 }
 
-function comparisonOf({ comparison }: Rule, { plan }: Design): TestPlan | undefined {
-  return plan.comparisons.find((one): one is TestPlan => one.name === comparison && one.kind !== 'joint');
-}
-
 /** The rules that act before a comparison's last test. */
-function rulesBefore({ sequential }: TestPlan, { rules }: Design): Rule[] {
-  const last = sequential?.fractions.length ?? Infinity;
-  return rules.filter(({ look }) => Math.min(...(typeof look === 'string' ? [1] : [look].flat())) < last);
+function rulesBefore({ sequential }: TestPlan, { plan, rules }: Design): RulePlan[] {
+  const last = (sequential?.fractions.length ?? plan.looks?.count ?? 1) - 1;
+  return rules.filter(({ looks }) => looks.some((look) => look < last));
 }
 
 function refuseSilentPooling(comparison: TestPlan, site: Site, design: Design): void {
   if (!hasPValue(comparison, design)) {
     return;
   }
-  for (const rule of rulesBefore(comparison, design)) {
-    const read = comparisonOf(rule, design);
-    const selected = read && rule.keep !== undefined ? groupsOf(read, design) : [];
-    const selects = groupsOf(comparison, design).some((group) => selected.includes(group));
-    const acting = selects ? 'keep' : rule.allocate ? 'allocate' : rule.resize && isUnblinded(rule, design) && 'resize';
-    if (acting) {
-      const hasZ = comparison.kind === 'groups' || comparison.kind === 'term';
-      site.failAtKey(
-        `'${acting}' acts on the groups of '${comparison.name}' by their results, so a test of all the data may have more false positives than its alpha: ` +
-          `write ${hasZ ? "'combination: inverse-normal' to hold the level, or " : ''}'combination: none' to pool the data regardless`,
-      );
-    }
+  const groups = groupsOf(comparison, design);
+  const acting = rulesBefore(comparison, design).find(({ kind, closes = [], shares = [], raises, blinded }) => {
+    // Dropping a group for its own poor result can only take a success away.
+    const favoured = kind === 'keep' ? closes : shares;
+    return raises ? !blinded : groups.some((group) => favoured.includes(group));
+  });
+  if (acting) {
+    const hasZ = comparison.kind === 'groups' || comparison.kind === 'term';
+    site.failAtKey(
+      `'${acting.kind}' acts on the groups of '${comparison.name}' by their results, so a test of all the data may have more false positives than its alpha: ` +
+        `write ${hasZ ? "'combination: inverse-normal' to hold the level, or " : ''}'combination: none' to pool the data regardless`,
+    );
   }
-}
-
-function isUnblinded(rule: Rule, { analyses }: Design): boolean {
-  const estimator = analyses.find(({ name }) => name === rule.analysis)?.estimator;
-  return !estimator || (estimator.kind === 'formula' && estimator.plan.columns.includes('group'));
 }
 
 function planIntersection(
@@ -178,10 +159,11 @@ function sourcesOf(comparison: TestPlan, { plan, outcomes }: Design): Source[] {
   return outcomesNamed([plan.endpoints[comparison.endpoint].outcome], outcomes);
 }
 
-function sourcesOfRule(rule: Rule, design: Design): Source[] {
-  const comparison = comparisonOf(rule, design);
-  const index = design.analyses.findIndex(({ name }) => name === rule.analysis);
-  return comparison ? sourcesOf(comparison, design) : index >= 0 ? [{ kind: 'analysis', index }] : [];
+function sourcesOfRule({ comparison, analysis }: RulePlan, design: Design): Source[] {
+  if (comparison !== undefined) {
+    return sourcesOf(design.plan.comparisons[comparison] as TestPlan, design);
+  }
+  return analysis === undefined ? [] : [{ kind: 'analysis', index: analysis }];
 }
 
 /** The time to event that an outcome is, or that a Cox model fits. */
@@ -207,12 +189,13 @@ function planStages(comparison: TestPlan, site: Site, design: Design): StagesOfS
         "the stages of a time to event are increments of the plain log-rank score, so write 'test: logrank' without weights",
       );
     }
-    const other = rules.find((rule) =>
-      sourcesOfRule(rule, design).some((source) => timeToEventOf(source, design) !== timeToEvent),
-    );
+    const other = rules
+      .flatMap((rule) => sourcesOfRule(rule, design))
+      .find((source) => timeToEventOf(source, design) !== timeToEvent);
     if (other) {
+      const { name } = (other.kind === 'outcome' ? design.outcomes : design.analyses)[other.index];
       at.fail(
-        `a rule reads '${other.comparison ?? other.analysis}', another endpoint, which may foretell later events of the same subjects, so increments of the log-rank score would not hold the level; 'combination: none' pools the data regardless`,
+        `a rule reads '${name}', another endpoint, which may foretell later events of the same subjects, so increments of the log-rank score would not hold the level; 'combination: none' pools the data regardless`,
       );
     }
     return undefined;
@@ -233,7 +216,9 @@ function planStages(comparison: TestPlan, site: Site, design: Design): StagesOfS
     Math.min(due < Infinity ? due : first[group], ...read.map((times) => times[group])),
   );
   const areCompleteAtLook = wait.every((time, group) => time === last[group] || first[group] === Infinity);
-  const wins = rules.some((rule) => rule.win !== undefined && rule.comparison === comparison.name);
+  const wins = rules.some(
+    (rule) => rule.kind === 'win' && rule.comparison === design.plan.comparisons.indexOf(comparison),
+  );
   if (!areCompleteAtLook && (wins || comparison.sequential?.spending !== 'none')) {
     const why = read.length > 0 ? 'a rule reads subjects before their outcome is complete' : 'its follow-up has no end';
     (wins ? at : site.at('spending')).fail(
