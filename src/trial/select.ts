@@ -29,7 +29,7 @@ export function gatherColumn(column: Column, at: ArrayLike<number>): Column {
 
 /** The doses at the given positions, which `first` divides among subjects. */
 export function gatherDoses(doses: Doses, first: Int32Array, at: ArrayLike<number>): Doses {
-  const { timing, repeats, superposed, steadyRate, regressors } = doses;
+  const { timing, repeats, implied, superposed, steadyRate, regressors } = doses;
   return {
     first,
     time: gather(doses.time, at),
@@ -41,6 +41,7 @@ export function gatherDoses(doses: Doses, first: Int32Array, at: ArrayLike<numbe
     rowsBefore: gather(doses.rowsBefore, at),
     timing: timing && gather(timing, at),
     repeats: repeats && gather(repeats, at),
+    implied: implied && gather(implied, at),
     superposed: superposed && gather(superposed, at),
     steadyRate: steadyRate && gather(steadyRate, at),
     regressors: regressors && new Map(Array.from(regressors, ([name, values]) => [name, gather(values, at)])),

@@ -48,6 +48,8 @@ export interface Doses {
   readonly timing?: Uint8Array;
   /** Files only: for an additional dose, the written dose's place among the subject's doses; otherwise -1. */
   readonly repeats?: Int32Array;
+  /** Files only: 1 for each of the earlier doses that stand in for a steady state. */
+  readonly implied?: Uint8Array;
   /** Files only: 1 where the steady state adds to what is there, and does not replace it. */
   readonly superposed?: Uint8Array;
   /** Files only: the rate of an infusion that has run for ever and ends here, with the amount 0; otherwise 0. */

@@ -106,7 +106,13 @@ function recordedDoseTimes({ doses, firstRow, time }: Trial, { subject, first, e
       row > start || (row === start && sameTime(doses.time[dose], time[row]));
     const isInSpan =
       (first === firstRow[subject] || startsAt(first)) && (end === firstRow[subject + 1] || !startsAt(end));
-    if (isInSpan && doses.amount[dose] >= 0 && doses.adm[dose] >= 0 && !doses.steadyRate?.[dose]) {
+    if (
+      isInSpan &&
+      doses.amount[dose] >= 0 &&
+      doses.adm[dose] >= 0 &&
+      !doses.steadyRate?.[dose] &&
+      !doses.implied?.[dose]
+    ) {
       times.push(doses.time[dose]);
     }
   }

@@ -246,6 +246,7 @@ export function readDoses(dosing: Dosing): Doses | undefined {
     reset: Uint8Array.from(all, ({ reset }) => Number(reset)),
     rowsBefore: Int32Array.from(all, ({ rowsBefore }) => rowsBefore),
     ...(byRecords && { timing: Uint8Array.from(all, timingOf), repeats: writtenPlaces(all, first) }),
+    ...(all.some(({ step }) => step < 0) && { implied: Uint8Array.from(all, ({ step }) => Number(step < 0)) }),
     ...(all.some(adds) && { superposed: Uint8Array.from(all, (dose) => Number(adds(dose))) }),
     ...(all.some(isEndlessDose) && { steadyRate: column((dose) => (isEndlessDose(dose) ? value('rate', dose) : 0)) }),
     ...(regressors.size > 0 && {

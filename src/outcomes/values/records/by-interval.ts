@@ -93,9 +93,12 @@ function timesBetween(times: readonly number[], from: number, to: number): numbe
   return times.slice(countBefore(times, from), countBefore(times, to, true));
 }
 
-/** The time for which each row was set in the end: its planned one, or later if it follows a delayed dose. */
-export function scheduledTimes({ times = [], follows }: IntervalRecords, trial: Trial): Float64Array {
-  const planned = plannedTimes(trial);
+/**
+ * The time for which each row was set in the end: its planned one, or later if it follows a delayed dose. A file has
+ * only the doses' actual times, so its rows go by theirs.
+ */
+export function scheduledTimes({ times = [], follows, doseTimes }: IntervalRecords, trial: Trial): Float64Array {
+  const planned = doseTimes ? plannedTimes(trial) : trial.time;
   if (!follows) {
     return planned;
   }
@@ -126,10 +129,9 @@ export function createWindows(
   values: Float64Array,
 ): (span: Span) => readonly IntervalWindow[] {
   const groups = subjectColumn(trial, 'group').values;
-  const planned = plannedTimes(trial);
   const shared = new Map<number, readonly IntervalWindow[]>();
   const ofFile = (span: Span): IntervalWindow[] => {
-    const times = Array.from(planned.subarray(span.first, span.end)).filter(
+    const times = Array.from(trial.time.subarray(span.first, span.end)).filter(
       (_, row) => !Number.isNaN(values[span.first + row]),
     );
     return intervalsIn(interval, trial, span, 0).map((one) =>
@@ -160,6 +162,11 @@ export function createWindows(
   };
 }
 
+/** A list by group or by occasion, of which only one item will be read. */
+function at<Value>(index: number, value: Value): Value[] {
+  return new Array(index + 1).fill(value);
+}
+
 /** `visits` are the output's times: those planned in a simulation, and in a file those that the subject has. */
 function windowOf(
   outcome: RecordsOutcome,
@@ -177,7 +184,6 @@ function windowOf(
   }
   const last = times.at(-1) ?? from - origin;
   const end = doseTimes || to === Infinity ? last : to - origin;
-  const at = <Value>(index: number, value: Value): Value[] => Object.assign([], { [index]: value });
   const isKnownEarly = isCrossing(summary) || summary.needs === 'firstRecord';
   return {
     due: isKnownEarly ? from : origin + end,

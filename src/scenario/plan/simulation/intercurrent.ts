@@ -4,6 +4,7 @@ import type { Files } from '../../../formats/files.ts';
 import { checkMapByGroup, indexOfName, refuseKeys } from '../../../keys/checks.ts';
 import { namesIn } from '../../../model/expression/expression.ts';
 import { parseExpression } from '../../../model/expression/parse.ts';
+import { sameTime } from '../../../numerics/same-time.ts';
 import { checkRate, hazardOf } from '../../../sim/hazard.ts';
 import { conditionVariables, earlierVariables } from '../../../sim/intercurrent/triggers.ts';
 import { eventDefinition } from '../../../sim/observation/events.ts';
@@ -241,7 +242,9 @@ function planVisitsTried(
     written.at === undefined
       ? [...times.keys()].filter(isPossible)
       : planTimes(written.at, at).map((time) => {
-          const visit = indexOfTime(times, time);
+          // Outputs that a delay can part have a visit each.
+          const alike = [...times.keys()].filter((own) => sameTime(times[own], time));
+          const visit = alike.find(isPossible) ?? alike.at(0) ?? -1;
           if (visit < 0) {
             at.fail(`group '${group.name}' has no visit at ${time}`);
           }
