@@ -187,8 +187,8 @@ function sizeTable(sweep: Sweep): ReportTable[] {
     numberColumn('Expected subjects', ({ size, meanSize = size }) => formatNumber(meanSize)),
   ];
   const differs = sweep.points.some(({ groups }) => groups.some(({ size, meanSize = size }) => meanSize !== size));
-  // The section on adaptation has this table, with more in it.
-  return differs && !sweep.points.some(({ rules }) => rules)
+  // The sections on adaptation and on escalation have this table, with more in it.
+  return differs && !sweep.points.some(({ rules, escalation }) => rules || escalation?.length)
     ? sweptTable(sweep, ({ groups }) => groups, columns, { file: 'groups.csv' })
     : [];
 }
