@@ -107,7 +107,9 @@ function survivalFigure(check: Check, rows: readonly ShareRow[], timeUnit: strin
   });
   return figure(
     `Kaplan-Meier check of ${check.output}`,
-    [`The solid line is the data's curve. The band holds the curve ${BAND}, which are censored as the data are.`],
+    [
+      `The solid line joins the data's curve at evenly spaced times. The band holds the curve ${BAND}, which are censored as the data are.`,
+    ],
     {
       x: { title: timeTitle(timeUnit), zero: true },
       y: { title: 'Share without the event', format: 'percent', domain: [0, 1] },

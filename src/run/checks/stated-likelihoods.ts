@@ -2,7 +2,7 @@
  * A model that states a record's likelihood in code, as a NONMEM stream does, does not say what the record is. Here that
  * likelihood is tried at other values, to see whether it is one of a censored value, a category, a count or an event.
  */
-import { requestAtRow } from '../../estimate/nonlinear/data/clocks.ts';
+import { type Clock, requestAtRow } from '../../estimate/nonlinear/data/clocks.ts';
 import { recordedRows } from '../../estimate/nonlinear/data/columns.ts';
 import type { KindOfRecord } from '../../estimate/nonlinear/data/record-kinds.ts';
 import { GraphBuilder } from '../../model/ir/builder.ts';
@@ -35,6 +35,9 @@ const LEAST_PROBABILITY = 1e-6;
 const TOTAL_TOLERANCE = 1e-3;
 /** The share of an event's time over which survival is differenced, and the agreement that is asked of the result. */
 const SLOPE = { step: 0.01, tolerance: 0.05 };
+
+/** The share of a subject's follow-up after which their survival is first asked for. */
+const FIRST_INSTANT = 1e-6;
 
 function rowsBySeries({ series }: Resimulation, { column }: KindOfRecord): number[][] {
   return series.map(({ clock }) => recordedRows(column, clock.firstRow, clock.endRow));
@@ -169,64 +172,101 @@ export function asDiscrete(trial: Resimulation, stated: Stated): DrawnOutput | u
   );
 }
 
-/**
- * A single time to event has one record for each subject, whose likelihood is survival for a 0, and for a 1 the rate at
- * which survival falls. Survival must also go on falling after that record.
- */
-export function asEvent(trial: Resimulation, { logDensity, kind }: Stated): EventOutput | undefined {
-  const { model, data, series } = trial;
-  const { time } = data.trial;
-  const { values } = kind.column;
-  const bySeries = rowsBySeries(trial, kind);
-  const isSingle = bySeries.every(
-    (rows, at) =>
-      rows.every((row) => values[row] === 0 || values[row] === 1) &&
-      rows.slice(0, -1).every((row) => time[row] <= series[at].clock.start && values[row] === 0),
-  );
-  if (!isSingle) {
-    return undefined;
-  }
-  const requestAt = (row: number, at: number, value = 0): RecordRequest => ({
-    time: at,
-    channel: 0,
-    observed: value,
-    regressors: model.regressors.map(({ item }, regressor) => {
-      if (item?.field === 'observed' || item?.field === 'time') {
-        return item.field === 'time' ? at : value;
-      }
-      return item?.field || kind.defining.includes(regressor) ? data.regressors[regressor].values[row] : Number.NaN;
-    }),
+/** The values by which the data mark an event and its absence. */
+interface Coding {
+  readonly event: number;
+  readonly censored: number;
+}
+
+/** The request at any time, for the subject whose record is that row, had it held that value. */
+function requestAtTime(
+  { model, data }: Resimulation,
+  { defining }: KindOfRecord,
+  row: number,
+  time: number,
+  value: number,
+): RecordRequest {
+  const regressors = model.regressors.map(({ item }, at) => {
+    if (item?.field === 'observed' || item?.field === 'time') {
+      return item.field === 'time' ? time : value;
+    }
+    return item?.field || defining.includes(at) ? data.regressors[at].values[row] : Number.NaN;
   });
-  const eventRows = bySeries.map((rows) => rows.find((row) => values[row] === 1));
-  const requests = eventRows.map((row) =>
-    row === undefined
-      ? []
-      : [1 - 2 * SLOPE.step, 1 - SLOPE.step, 1, 1 + SLOPE.step].map((share, at) =>
-          requestAt(row, share * time[row], Number(at === 1)),
-        ),
-  );
-  const solved = trial.solver([[logDensity]], requests)(trial.typical());
-  const agreements = eventRows.flatMap((row, at) => {
-    if (row === undefined) {
+  return { time, channel: 0, observed: value, regressors };
+}
+
+/** A stream may define its likelihood only after the start. */
+function justAfterStart({ data }: Resimulation, { start }: Clock, row: number): number {
+  return start + FIRST_INSTANT * (data.trial.time[row] - start);
+}
+
+/**
+ * Whether a censored record's likelihood is a survival curve, which starts at 1 and goes on falling after the record, and
+ * an event's is the rate at which it falls. `lastRows` has each series's record.
+ */
+function isSurvival(
+  trial: Resimulation,
+  { logDensity, kind }: Stated,
+  lastRows: readonly number[],
+  coding: Coding,
+): boolean {
+  const { time } = trial.data.trial;
+  const requests = lastRows.map((row, series) => {
+    if (kind.column.values[row] !== coding.event) {
       return [];
     }
-    const [before, density, survival, after] = solved[at].map(Math.exp);
-    const fall = (before - survival) / (2 * SLOPE.step * time[row]);
-    return Math.abs(fall / density - 1) < SLOPE.tolerance && after <= survival;
+    const near = [-2, -1, 0, 1].map((steps) => time[row] * (1 + steps * SLOPE.step));
+    return [justAfterStart(trial, trial.series[series].clock, row), ...near].map((at, position) =>
+      requestAtTime(trial, kind, row, at, position === 2 ? coding.event : coding.censored),
+    );
   });
+  const agreements = trial
+    .solver(
+      [[logDensity]],
+      requests,
+    )(trial.typical())
+    .flatMap((out, series) => {
+      const [first, before, density, survival, after] = out.map(Math.exp);
+      const fall = (before - survival) / (2 * SLOPE.step * time[lastRows[series]]);
+      const isClose = (ratio: number): boolean => Math.abs(ratio - 1) < SLOPE.tolerance;
+      return out.length === 0 ? [] : isClose(first) && isClose(fall / density) && after <= survival;
+    });
   // A hazard may jump just at some subjects' events.
-  if (!(agreements.filter(Boolean).length > 0.8 * agreements.length)) {
+  return agreements.filter(Boolean).length > 0.8 * agreements.length;
+}
+
+/** A single time to event has one record after each subject's start, which holds one of two values. */
+export function asEvent(trial: Resimulation, stated: Stated): EventOutput | undefined {
+  const { model, data, series } = trial;
+  const { kind, logDensity } = stated;
+  const { values } = kind.column;
+  const bySeries = rowsBySeries(trial, kind);
+  const lastRows = bySeries.map((rows) => rows.at(-1) ?? -1);
+  const isSingle = bySeries.every((rows, at) =>
+    rows.slice(0, -1).every((row) => data.trial.time[row] <= series[at].clock.start),
+  );
+  const [one, other = 0, ...more] = new Set(lastRows.flatMap((row) => values[row] ?? []));
+  const codings = [
+    { event: one, censored: other },
+    { event: other, censored: one },
+  ];
+  const coding = isSingle && more.length === 0 && codings.find((own) => isSurvival(trial, stated, lastRows, own));
+  if (!coding) {
     return undefined;
+  }
+  const events = new Float64Array(values.length).fill(Number.NaN);
+  for (const row of lastRows.filter((last) => last >= 0)) {
+    events[row] = Number(values[row] === coding.event);
   }
   const g = new GraphBuilder(model.graph);
   const cumulativeHazard = g.negate(logDensity);
   return {
-    kind,
+    kind: { ...kind, column: { values: events } },
     model: { ...model, graph: g.graph },
     cumulativeHazard,
     maxEvents: 1,
     intervalCensored: false,
-    startOf: ({ start }) => start,
-    requestAt,
+    startOf: (clock, row) => justAfterStart(trial, clock, row),
+    requestAt: (row, time) => requestAtTime(trial, kind, row, time, coding.censored),
   };
 }
