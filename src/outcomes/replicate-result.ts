@@ -72,6 +72,8 @@ export interface Decision {
   readonly p: number;
   /** Where it was asked for: the shift of the imputed values that makes p equal alpha, or NaN if none does. */
   readonly tippingPoint?: number;
+  /** For a term of `method: fisher`: the power of its test, which stands in for the decision. */
+  readonly expectedPower?: number;
   /** With `overGroups`, the decisions of the single groups. */
   readonly groups?: readonly Decision[];
   /**

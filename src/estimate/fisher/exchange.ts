@@ -11,14 +11,15 @@ export interface Choice {
 /** How many times a scan tries at even steps, and again at steps that grow, before it closes in. */
 const SCANNED = 20;
 /** How many of a scan's peaks it closes in on. */
-const PEAKS = 3;
-const MOST_STARTS = 150;
+const PEAKS = 2;
+const MOST_STARTS = 60;
 const FEWEST_STARTS = 3;
-/** In the criterion's units of work, of which a second holds some 500 million: for all starts, and for the last passes. */
-const BUDGET = 3e8;
+/** In the criterion's units of work, and about half a second: for all the starts, and again for the last passes. */
+const BUDGET = 1.2e8;
 /** A smaller gain in the log determinant is rounding. */
 const GAIN = 1e-9;
-const MOST_PASSES = 50;
+/** A start is followed until a pass gains less than this. */
+const ROUGH_GAIN = 1e-3;
 
 /** The candidate at this share of the way along the grid, where steps grow as a curve after a dose slows. */
 const growing = (share: number, gridSize: number): number => Math.round(gridSize ** share) - 1;
@@ -60,29 +61,36 @@ function bestCandidate(scoreAt: (candidate: number) => number, scan: readonly nu
   return best;
 }
 
-/** Moves one sample at a time to its best place, until none moves or the criterion's work passes `until`. */
+/** Moves each sample in turn to its best place. */
+function pass(criterion: Criterion, { gridSize, groups }: Choice, start: Sampling, scan: readonly number[]): Sampling {
+  let sampling = start;
+  for (const { group, gap } of groups) {
+    for (const [sample, current] of sampling[group].entries()) {
+      const others = sampling[group].toSpliced(sample, 1);
+      const scoreAt = criterion.withOneMore(sampling.with(group, others), group);
+      const isFree = (candidate: number): boolean =>
+        candidate >= 0 && candidate < gridSize && others.every((other) => Math.abs(other - candidate) >= gap);
+      const best = bestCandidate((candidate) => (isFree(candidate) ? scoreAt(candidate) : -Infinity), scan, current);
+      sampling = sampling.with(group, sampling[group].with(sample, best));
+    }
+  }
+  return sampling;
+}
+
+/** Makes passes until one gains no more than `gain`, or they have used up a budget. */
 function exchange(
   criterion: Criterion,
   choice: Choice,
   start: Sampling,
   scan: readonly number[],
-  until: number,
+  gain: number,
 ): Sampling {
-  let sampling = start;
-  for (let pass = 0, moved = true; moved && pass < MOST_PASSES && (pass === 0 || criterion.work < until); pass++) {
-    moved = false;
-    for (const { group, gap } of choice.groups) {
-      for (const [sample, current] of sampling[group].entries()) {
-        const others = sampling[group].toSpliced(sample, 1);
-        const scoreAt = criterion.withOneMore(sampling.with(group, others), group);
-        const isFree = (candidate: number): boolean =>
-          candidate >= 0 && candidate < choice.gridSize && others.every((other) => Math.abs(other - candidate) >= gap);
-        const best = bestCandidate((candidate) => (isFree(candidate) ? scoreAt(candidate) : -Infinity), scan, current);
-        sampling = sampling.with(group, sampling[group].with(sample, best));
-        moved ||= best !== current;
-      }
-    }
-  }
+  const until = criterion.work + BUDGET;
+  let [sampling, before, score] = [start, -Infinity, criterion.scoreOf(start)];
+  do {
+    sampling = pass(criterion, choice, sampling, scan);
+    [before, score] = [score, criterion.scoreOf(sampling)];
+  } while (score > before + gain && criterion.work < until);
   return sampling;
 }
 
@@ -113,7 +121,7 @@ export function bestSampling(rough: Criterion, exact: Criterion, choice: Choice,
   const samples = groups.reduce((sum, { group }) => sum + first[group].length, 0);
   const higher = (criterion: Criterion, one: Sampling, other: Sampling): Sampling =>
     criterion.scoreOf(other) > criterion.scoreOf(one) + GAIN ? other : one;
-  let best = exchange(rough, choice, spaced(first, choice), scan, BUDGET);
+  let best = exchange(rough, choice, spaced(first, choice), scan, ROUGH_GAIN);
   for (let start = 1; start < MOST_STARTS && (start < FEWEST_STARTS || rough.work < BUDGET); start++) {
     let drawn = 0;
     const random = (): number => uniformAt(stream, start, drawn++);
@@ -124,11 +132,11 @@ export function bestSampling(rough: Criterion, exact: Criterion, choice: Choice,
         return moves ? (random() < 0.5 ? even : growing)(random(), gridSize) : candidate;
       }),
     );
-    best = higher(rough, best, exchange(rough, choice, spaced(thrown, choice), scan, rough.work + BUDGET));
+    best = higher(rough, best, exchange(rough, choice, spaced(thrown, choice), scan, ROUGH_GAIN));
   }
-  const before = exact.work;
   best = higher(exact, best, spaced(first, choice));
-  const isCheap = ((exact.work - before) / 2 / groups.length) * samples * gridSize < BUDGET / 2;
-  best = exchange(exact, choice, best, isCheap ? [...Array(gridSize).keys()] : scan, exact.work + BUDGET);
-  return spaced(best, choice);
+  // That took two scores, and a candidate costs one group's part of a score.
+  const perCandidate = (exact.work / 2 / groups.length) * samples;
+  const widest = [[...Array(gridSize).keys()], scan].find(({ length }) => length * perCandidate < BUDGET / 2) ?? [];
+  return spaced(exchange(exact, choice, best, widest, GAIN), choice);
 }

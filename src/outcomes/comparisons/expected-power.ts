@@ -21,9 +21,3 @@ export function expectedPower({ test, p }: HypothesisResult, hypothesis: Hypothe
   }
   return (benefit === 0 ? [-1, 1] : [benefit]).reduce((sum, side) => sum + beyond(margin, side, alpha / 2), 0);
 }
-
-declare module '../replicate-result.ts' {
-  interface Decision {
-    readonly expectedPower?: number;
-  }
-}

@@ -89,7 +89,7 @@ function flawOf(plan: MethodPlan, trialAt: (replicate: number) => Trial): string
       return undefined;
     }
   }
-  return `${singularity(total, names)}; add sampling times, doses or groups that do, or hold a term 'fixed'`;
+  return `${singularity(total, names)}; add sampling times, doses or groups, or hold a term 'fixed'`;
 }
 
 /** Does the work of an analysis, and turns simulated values that do not fit its model into bad input. */
