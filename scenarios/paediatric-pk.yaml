@@ -1,11 +1,12 @@
-# How many children does a PK study need?
+# How many children does a PK study need, when should they be sampled, and do their doses match the adults' exposure?
 #
 # Here success is precision, not a test: the 95% interval of clearance and of volume must lie within 60% and 140% of
-# the estimate. Each child gives only three samples, so a population model is refitted in every replicate.
+# the estimate. Each child gives only three samples, at the times that tell most about those two. A population model is
+# refitted in every replicate, beside the standard errors that the design is expected to give.
 # The drug and all its values are assumed.
 title: A paediatric PK study sized for precision
 timeUnit: hours
-replicates: 300
+replicates: 200
 
 model: |
   [INDIVIDUAL]
@@ -25,24 +26,39 @@ parameters:
   values: {ka: 1.5, V_pop: 60, omega_V: 0.45, Cl_pop: 8, omega_Cl: 0.55, b: 0.2}
 
 sweep:
-  n: [6, 8, 10, 12, 16, 20]
+  n: [4, 6]                      # children in each weight band
 
-covariates:
-  AGE: {distribution: uniform, min: 2, max: 12}
-  WT: {distribution: lognormal, median: 7 + 2.7*AGE, sd: 0.15}    # weight, given age
-treatments:
-  - amount: min(5*WT, 200)       # 5 mg/kg, up to the adult dose
-    times: 0
 outputs:
-  concentration: {times: [1, 4, 12]}
-visits:                          # children are not sampled on the minute; the fit sees the actual times
-  - {times: 1, window: 0.5}
-  - {times: [4, 12], window: 2}
+  Cc: {times: [0, 0.5, 1, 1.5, 2, 3, 4, 6, 8, 12, 16, 24]}  # the true curve, for exposure; no analysis reads it
 groups:
-  children: {size: $n}
+  adults:                        # simulated as the reference for exposure, and not sampled
+    size: 20
+    covariates: {WT: {distribution: lognormal, median: 75, sd: 0.18}}
+    treatments: [{amount: 200, times: 0}]
+  10 to 20 kg:
+    size: $n
+    covariates: {WT: {distribution: uniform, min: 10, max: 20}}
+    treatments: [{amount: 50, times: 0}]
+    outputs: &sampled {concentration: {times: [2, 4, 6]}}
+  20 to 30 kg:
+    size: $n
+    covariates: {WT: {distribution: uniform, min: 20, max: 30}}
+    treatments: [{amount: 75, times: 0}]
+    outputs: *sampled
+  30 to 45 kg:
+    size: $n
+    covariates: {WT: {distribution: uniform, min: 30, max: 45}}
+    treatments: [{amount: 125, times: 0}]
+    outputs: *sampled
 
-analyses:
-  population: {method: focei, fixed: {ka: 1.5}}    # absorption is taken from adults
+outcomes:
+  exposure: {output: Cc, take: auc}
+
+analyses:                        # absorption is taken from adults
+  population: {method: focei, fixed: {ka: 1.5}}
+  design: {method: fisher, fixed: {ka: 1.5}}
+optimize: {analysis: design, output: concentration, between: [0.5, 12], by: 0.5, terms: [Cl_pop, V_pop]}
+
 comparisons:
   precision: {all: [clearance, volume]}
   clearance: {analysis: population, term: Cl_pop, precision: [0.6, 1.4]}
