@@ -4,12 +4,12 @@ import { isBefore, sameTime } from '../../numerics/same-time.ts';
 import { type Batch, failSubject, type RuleDelay, readTraits } from '../batch.ts';
 import { dosesEndAt } from '../intercurrent/timing.ts';
 import type { Observer } from '../observation/observer.ts';
-import { outputLevels } from '../outputs.ts';
-import { type DosingRule, type GroupPlan, isBeforeDose, type SimulationPlan, type Titration } from '../plan.ts';
+import { type DosingRule, isBeforeDose, type Titration } from '../plan.ts';
 import { compileQuantity, type Formula } from '../quantity.ts';
 import type { RecordOrder } from '../subject-schedule.ts';
 import { countBefore } from '../times.ts';
 import type { Dosing } from './doses.ts';
+import { AMOUNT_FROM_END, PER_SERIES, REDUCTIONS_FROM_END, ruleVariables, TIME_FROM_END } from './rule-variables.ts';
 
 /** Amounts this close, relative to their size, are the same step. */
 const AMOUNT_ROUNDING = 1e-9;
@@ -19,36 +19,6 @@ const DECIMAL_DIGITS = 9;
 
 /** The most delays of one dose. Each costs a solution of the whole subject. */
 export const MOST_DELAYS = 1000;
-
-export const EXTREMES = ['lowest', 'highest'];
-
-export const extremeName = (extreme: string, output: string): string => `${extreme}(${output})`;
-
-/** Stands for a variable that the rules cannot read. */
-const UNREAD: ExpressionVariable = { name: '?' };
-
-/**
- * What the rules can read: the covariates; each output named, and its extremes since the last dose; the reductions and
- * the amount so far; and the visit's time.
- */
-export function ruleVariables(
-  plan: Pick<SimulationPlan, 'model' | 'traits' | 'covariateCount' | 'outputs'>,
-  series: GroupPlan['series'],
-): ExpressionVariable[] {
-  const named = [
-    ...plan.traits.slice(0, plan.covariateCount),
-    ...series.flatMap(({ output }) => {
-      const [{ name }, levels] = [plan.outputs[output], outputLevels(plan, output)];
-      return [{ name, levels }, ...EXTREMES.map((extreme) => (levels ? UNREAD : { name: extremeName(extreme, name) }))];
-    }),
-  ];
-  const reductions = named.some(({ name }) => name === 'reductions') ? UNREAD : { name: 'reductions' };
-  return [...named, reductions, { name: 'amount' }, { name: 'time' }];
-}
-
-/** Where `reductions`, `amount` and `time` stand among those variables, and how many each series has. */
-const [REDUCTIONS_FROM_END, AMOUNT_FROM_END, TIME_FROM_END] = [-3, -2, -1];
-const PER_SERIES = 1 + EXTREMES.length;
 
 interface BatchParts {
   readonly batch: Batch;
@@ -293,7 +263,7 @@ export class Titrator {
     this.known[slot + 2] = recorded.reduce((a, b) => Math.max(a, b), -Infinity);
   }
 
-  /** Orders a delay of the dose `from` and of all that follows it, or stops the treatment if that dose has waited enough. */
+  /** Orders a delay of a dose and of all that follows it, or stops the treatment if that dose has waited enough. */
   private delay(
     lane: number,
     decision: number,

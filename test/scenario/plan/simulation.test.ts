@@ -96,7 +96,7 @@ const FAULTS = {
   outputs: [
     'outputs: {}',
     'outputs: {cc: {times: 1}}',
-    'outputs: {y: {times: [1, 2, 1]}}',
+    'outputs: {y: {times: {from: 1, to: 2}}}',
     'outputs: {y: {until: 5}}',
     'outputs: {death: {times: 5}}',
     'outputs: {death: {until: 5}, y: {times: 1}}',

@@ -6,7 +6,8 @@ import type { ExpressionVariable } from '../../../model/expression/compile.ts';
 import type { Expression } from '../../../model/expression/expression.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import { isBefore, sameTime } from '../../../numerics/same-time.ts';
-import { EXTREMES, extremeName, MOST_DELAYS, ruleVariables } from '../../../sim/dosing/titration.ts';
+import { EXTREMES, extremeName, ruleVariables } from '../../../sim/dosing/rule-variables.ts';
+import { MOST_DELAYS } from '../../../sim/dosing/titration.ts';
 import {
   type DosingRule,
   type GroupPlan,
