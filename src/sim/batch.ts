@@ -1,9 +1,9 @@
 import { formatPlace, type Place } from '../errors/input-error.ts';
 import { RunError } from '../errors/run-error.ts';
 import { type Stream, streamAt } from '../numerics/random.ts';
+import { countBefore } from '../numerics/times.ts';
 import { type Delay, movesDose } from '../trial/prescriptions.ts';
 import { type GroupPlan, recordsPerSubject, type SimulationPlan } from './plan.ts';
-import { countBefore } from './times.ts';
 
 const MOST_LANES = 512;
 /** A batch's arrays should stay in the processor's cache. */

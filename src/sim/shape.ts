@@ -1,3 +1,4 @@
+import { distinctTimes } from '../numerics/times.ts';
 import type { ColumnShape, TrialShape } from '../trial/shape.ts';
 import { doseItems } from './dosing/doses.ts';
 import { eventDefinition } from './observation/events.ts';
@@ -5,7 +6,6 @@ import { outputDefinition, outputLevels } from './outputs.ts';
 import { createParameterReport, differingParameters } from './parameters.ts';
 import { type CovariateSource, lastTime, regressorChanges, type SimulationPlan } from './plan.ts';
 import { constantValues, isCensored, type RowColumn, regressorCourses, rowColumns } from './recording/columns.ts';
-import { distinctTimes } from './times.ts';
 
 /** The most values that `ColumnShape.distinct` lists. */
 const MOST_DISTINCT = 1000;

@@ -5,13 +5,13 @@ import type { Model } from '../model/ir/model.ts';
 import type { RecordRequest, RegressorCourse, Schedule } from '../model/kernel/kernel.ts';
 import { regressorsOfItems, type SubjectHistory, startTime as startOfSubject } from '../model/schedule.ts';
 import { buildSimulatedSchedule } from '../model/simulated-rows.ts';
+import { countBefore, indexOfTime } from '../numerics/times.ts';
 import { type Batch, traitsAt } from './batch.ts';
 import type { Dosing } from './dosing/doses.ts';
 import { happenedAt, justAfter } from './intercurrent/timing.ts';
 import type { Sampler } from './observation/series.ts';
 import { hasBothSides } from './outputs.ts';
 import { canDelay, type GroupPlan, isBeforeDose, type Override, type SeriesPlan, type SimulationPlan } from './plan.ts';
-import { countBefore, indexOfTime } from './times.ts';
 
 interface OrderedRecord extends Pick<RecordRequest, 'channel' | 'closesRow' | 'regressors'> {
   readonly series: number;

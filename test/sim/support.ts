@@ -51,7 +51,10 @@ export async function simulator(text, files = {}, seed = 1) {
   const plan = structuredClone(source.simulation);
   const prepared = prepareSimulation(plan, seed);
   const simulate = createPlannedTrials(plan, prepared, seed);
-  return Object.assign((replicate = 0) => structuredClone(simulate(replicate)), { shape, ...prepared });
+  return Object.assign((replicate = 0) => structuredClone({ ...simulate(replicate), extend: undefined }), {
+    shape,
+    ...prepared,
+  });
 }
 
 export const trialOf = async (text, files = {}) => (await simulator(text, files))().trial;

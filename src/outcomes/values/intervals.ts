@@ -1,7 +1,7 @@
 import type { Site } from '../../errors/site.ts';
 import { refuseKeys } from '../../keys/checks.ts';
 import { isBefore, sameTime } from '../../numerics/same-time.ts';
-import { distinctTimes, indexOfTime } from '../../sim/times.ts';
+import { distinctTimes, indexOfTime } from '../../numerics/times.ts';
 import { type Delay, delayOf } from '../../trial/prescriptions.ts';
 import type { TrialShape } from '../../trial/shape.ts';
 import type { Trial } from '../../trial/trial.ts';

@@ -1,13 +1,13 @@
 import type { ExpressionVariable } from '../../model/expression/compile.ts';
 import { namesIn } from '../../model/expression/expression.ts';
 import { isBefore, sameTime } from '../../numerics/same-time.ts';
+import { countBefore } from '../../numerics/times.ts';
 import { type Batch, failSubject, type RuleDelay, readTraits } from '../batch.ts';
 import { dosesEndAt } from '../intercurrent/timing.ts';
 import type { Observer } from '../observation/observer.ts';
 import { type DosingRule, isBeforeDose, type Titration } from '../plan.ts';
 import { compileQuantity, type Formula } from '../quantity.ts';
 import type { RecordOrder } from '../subject-schedule.ts';
-import { countBefore } from '../times.ts';
 import type { Dosing } from './doses.ts';
 import { AMOUNT_FROM_END, PER_SERIES, REDUCTIONS_FROM_END, ruleVariables, TIME_FROM_END } from './rule-variables.ts';
 

@@ -2,12 +2,12 @@ import type { ExpressionVariable } from '../../model/expression/compile.ts';
 import { namesIn } from '../../model/expression/expression.ts';
 import { firstWhere } from '../../numerics/binary-search.ts';
 import { type Stream, uniformAt } from '../../numerics/random.ts';
+import { countBefore } from '../../numerics/times.ts';
 import { type Batch, failSubject, readTraits, shown } from '../batch.ts';
 import { type Events, eventDefinition } from '../observation/events.ts';
 import { outputLevels } from '../outputs.ts';
 import type { Condition, EarlierRecord, GroupPlan, Quantity, SimulationPlan } from '../plan.ts';
 import { compileQuantity, type Formula } from '../quantity.ts';
-import { countBefore } from '../times.ts';
 import { happenedAt } from './timing.ts';
 
 /** What a condition can read: the covariates, these series and event outputs, the intercurrent events, and the time. */

@@ -1,10 +1,10 @@
 import type { RegressorCourse } from '../../model/kernel/kernel.ts';
 import { isBefore } from '../../numerics/same-time.ts';
+import { countBefore } from '../../numerics/times.ts';
 import { type Batch, traitsIn } from '../batch.ts';
 import type { BatchSimulator } from '../batch-simulator.ts';
 import { happenedAt, justAfter } from '../intercurrent/timing.ts';
 import { regressorCourse } from '../subject-schedule.ts';
-import { countBefore } from '../times.ts';
 import type { RowColumn, SideColumn } from './columns.ts';
 import type { RowWriter } from './row-writer.ts';
 import type { RowTable } from './table.ts';

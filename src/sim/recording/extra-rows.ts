@@ -1,10 +1,10 @@
+import { countBefore, distinctTimes } from '../../numerics/times.ts';
 import type { Batch } from '../batch.ts';
 import type { BatchSimulator } from '../batch-simulator.ts';
 import { happenedAt, justAfter } from '../intercurrent/timing.ts';
 import { type Events, eventDefinition } from '../observation/events.ts';
 import { type FollowedEvent, type GroupPlan, lastTime, regressorChanges, type SimulationPlan } from '../plan.ts';
 import { startTime } from '../subject-schedule.ts';
-import { countBefore, distinctTimes } from '../times.ts';
 
 /** The times that need a row whether or not anything is observed, for a fit to follow what was simulated. */
 function designTimes({ model, occasions }: SimulationPlan, group: GroupPlan): number[] {

@@ -1,10 +1,10 @@
 import { isBefore, sameTime } from '../../numerics/same-time.ts';
+import { indexOfTime } from '../../numerics/times.ts';
 import type { Batch } from '../batch.ts';
 import type { BatchSimulator } from '../batch-simulator.ts';
 import type { Events, EventTimes } from '../observation/events.ts';
 import { canDelay, type GroupPlan, isBeforeDose } from '../plan.ts';
 import { isIrregular } from '../subjects/visits.ts';
-import { indexOfTime } from '../times.ts';
 import { ExtraRows } from './extra-rows.ts';
 import type { RowTable } from './table.ts';
 

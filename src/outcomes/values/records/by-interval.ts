@@ -2,7 +2,7 @@
 import type { Site } from '../../../errors/site.ts';
 import { remembered } from '../../../numerics/cache.ts';
 import { isBefore } from '../../../numerics/same-time.ts';
-import { countBefore, indexOfTime } from '../../../sim/times.ts';
+import { countBefore, indexOfTime } from '../../../numerics/times.ts';
 import { subjectColumn } from '../../../trial/columns.ts';
 import { type Delay, delayOf } from '../../../trial/prescriptions.ts';
 import type { ColumnShape } from '../../../trial/shape.ts';

@@ -1,9 +1,9 @@
 import type { Site } from '../../../errors/site.ts';
 import { refuseKeys } from '../../../keys/checks.ts';
 import { isBefore, sameTime } from '../../../numerics/same-time.ts';
+import { distinctTimes, indexOfTime } from '../../../numerics/times.ts';
 import { periodAt } from '../../../sim/batch.ts';
 import type { SimulationPlan } from '../../../sim/plan.ts';
-import { distinctTimes, indexOfTime } from '../../../sim/times.ts';
 import type { MovableDose } from '../../../trial/prescriptions.ts';
 import { valueAtStep } from '../../range.ts';
 import { planTimes, type WrittenTimes } from './values.ts';

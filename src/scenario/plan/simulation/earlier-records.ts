@@ -1,7 +1,7 @@
 import { InputError } from '../../../errors/input-error.ts';
 import type { Named } from '../../../model/ir/model.ts';
+import { indexOfTime } from '../../../numerics/times.ts';
 import type { EarlierRecord, GroupPlan, SimulationPlan } from '../../../sim/plan.ts';
-import { indexOfTime } from '../../../sim/times.ts';
 import type { WrittenEvaluation } from '../../schema/evaluation.ts';
 
 /**

@@ -5,6 +5,7 @@ import { checkMapByGroup, indexOfName, refuseKeys } from '../../../keys/checks.t
 import { namesIn } from '../../../model/expression/expression.ts';
 import { parseExpression } from '../../../model/expression/parse.ts';
 import { sameTime } from '../../../numerics/same-time.ts';
+import { indexOfTime } from '../../../numerics/times.ts';
 import { checkRate, hazardOf } from '../../../sim/hazard.ts';
 import { conditionVariables, earlierVariables } from '../../../sim/intercurrent/triggers.ts';
 import { eventDefinition } from '../../../sim/observation/events.ts';
@@ -12,7 +13,6 @@ import { outputLevels } from '../../../sim/outputs.ts';
 import type { Condition, GroupPlan, IntercurrentEvent, Quantity, SimulationPlan } from '../../../sim/plan.ts';
 import { isBeforeDose } from '../../../sim/plan.ts';
 import { rowColumns } from '../../../sim/recording/columns.ts';
-import { indexOfTime } from '../../../sim/times.ts';
 import type { WrittenEvaluation } from '../../schema/evaluation.ts';
 import { planEarlierRecords } from './earlier-records.ts';
 import { canHold, checkEventCondition, refuseExactTime, triedAtEvent } from './intercurrent-conditions.ts';

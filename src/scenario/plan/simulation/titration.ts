@@ -6,6 +6,7 @@ import type { ExpressionVariable } from '../../../model/expression/compile.ts';
 import type { Expression } from '../../../model/expression/expression.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import { isBefore, sameTime } from '../../../numerics/same-time.ts';
+import { indexOfTime } from '../../../numerics/times.ts';
 import { EXTREMES, extremeName, ruleVariables } from '../../../sim/dosing/rule-variables.ts';
 import { MOST_DELAYS } from '../../../sim/dosing/titration.ts';
 import {
@@ -15,7 +16,6 @@ import {
   type SimulationPlan,
   type Titration,
 } from '../../../sim/plan.ts';
-import { indexOfTime } from '../../../sim/times.ts';
 import { namesRead, planCondition, planQuantity } from './values.ts';
 import type { FullGroup, Written } from './written.ts';
 

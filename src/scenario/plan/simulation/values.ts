@@ -6,8 +6,8 @@ import { type Expression, namesIn } from '../../../model/expression/expression.t
 import { parseExpression } from '../../../model/expression/parse.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import { isBefore, sameTime } from '../../../numerics/same-time.ts';
+import { distinctTimes } from '../../../numerics/times.ts';
 import type { Quantity } from '../../../sim/plan.ts';
-import { distinctTimes } from '../../../sim/times.ts';
 import { expandNumbers, type Range } from '../../range.ts';
 
 export type WrittenTimes = number | readonly (number | Range)[] | Range;

@@ -1,8 +1,8 @@
 import type { Site } from '../../../errors/site.ts';
 import type { Model } from '../../../model/ir/model.ts';
 import { isBefore } from '../../../numerics/same-time.ts';
+import { distinctTimes, indexOfTime } from '../../../numerics/times.ts';
 import { type GroupPlan, isBeforeDose, type Visit } from '../../../sim/plan.ts';
-import { distinctTimes, indexOfTime } from '../../../sim/times.ts';
 import { planTimes } from './values.ts';
 import type { FullGroup } from './written.ts';
 

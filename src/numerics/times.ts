@@ -1,5 +1,5 @@
-import { firstWhere } from '../numerics/binary-search.ts';
-import { isBefore, sameTime } from '../numerics/same-time.ts';
+import { firstWhere } from './binary-search.ts';
+import { isBefore, sameTime } from './same-time.ts';
 
 /** How many of some ascending times are before `time`, or with `orAt` not after it. */
 export function countBefore(times: ArrayLike<number>, time: number, orAt = false): number {
