@@ -1,6 +1,7 @@
 import type { FitContext, Fitter } from '../estimate/fit.ts';
+import { remembered } from '../numerics/cache.ts';
 import { type TestPlan, testsOf } from '../outcomes/comparisons/decide.ts';
-import { DataCut } from '../outcomes/data-cut.ts';
+import { DataCut, type Setting } from '../outcomes/data-cut.ts';
 import type { EvaluationPlan } from '../outcomes/plan.ts';
 import type { ReplicateResult } from '../outcomes/replicate-result.ts';
 import type { Trial } from '../trial/trial.ts';
@@ -24,6 +25,10 @@ export function createEvaluator(
 ): Evaluator {
   return {
     evaluate(planned, context, reserve) {
+      const settings = new Map<Trial, Setting>();
+      // A rule that adds subjects makes another trial, with outcomes of its own.
+      const settingOf = (trial: Trial): Setting =>
+        remembered(settings, trial, () => ({ plan, fitters, trial, context, finalOutcomes: new Map() }));
       const obeying = new RunningTrial(plan, planned, { futility: 'obeyed', intervals, context, reserve });
       const ignoring = plan.looks?.alsoIgnoringFutility
         ? new RunningTrial(plan, planned, { futility: 'ignored', intervals, context, reserve })
@@ -34,7 +39,7 @@ export function createEvaluator(
           if (running && !running.hasEnded) {
             const cutoff = running.nextCutoff();
             if (!analysis?.isAt(cutoff)) {
-              analysis = new LookAnalysis({ plan, fitters, trial: running.subjects, context }, cutoff);
+              analysis = new LookAnalysis(settingOf(running.subjects), cutoff);
             }
             running.takeLook(analysis);
           }
@@ -42,7 +47,7 @@ export function createEvaluator(
       }
       const result = obeying.result();
       if (result.adaptation) {
-        const unadapted = new DataCut({ plan, fitters, trial: planned, context }, obeying.course?.plannedEnd);
+        const unadapted = new DataCut(settingOf(planned), obeying.course?.plannedEnd);
         Object.assign(result.adaptation, { unadapted: estimatesOf(unadapted) });
       }
       return ignoring ? Object.assign(result, { ignoringFutility: ignoring.decisions() }) : result;

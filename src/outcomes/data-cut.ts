@@ -9,7 +9,7 @@ import { reworkingOf } from './reworking.ts';
 import { type Sample, samplesOf } from './samples.ts';
 import { cutAt } from './trial-at-look.ts';
 import type { View } from './values/kind.ts';
-import { isDue, isPerOccasion, outcomeColumn, viewIgnoring } from './values/outcome.ts';
+import { columnAtLook, isDue, isFinalOnceDue, isPerOccasion, outcomeColumn, viewIgnoring } from './values/outcome.ts';
 import type { Cutoff } from './values/times.ts';
 
 /** What stays the same from look to look. */
@@ -18,6 +18,8 @@ export interface Setting {
   readonly fitters: readonly Fitter[];
   readonly trial: Trial;
   readonly context: FitContext;
+  /** The outcomes of that trial that are final once due, which its looks work out once between them. */
+  readonly finalOutcomes?: Map<OutcomePlan, Column>;
 }
 
 /** A larger model whose −2 log-likelihood is this far above a nested one's has missed its optimum. */
@@ -119,13 +121,24 @@ export class DataCut implements View {
     }
     const column = failure
       ? { values: new Float64Array(this.whole.subjectCount).fill(Number.NaN) }
-      : outcomeColumn(outcome, this);
+      : this.columnOf(outcome);
     this.outcomes.set(name, column);
     if (isPerOccasion(outcome)) {
       this.cut = { ...this.seen(), rows: new Map(this.seen().rows).set(name, column) };
     } else {
       this.subjects.set(name, column);
     }
+  }
+
+  private columnOf(outcome: OutcomePlan): Column {
+    const { trial, finalOutcomes } = this.setting;
+    if (!this.cutoff || !finalOutcomes || !isFinalOnceDue(outcome)) {
+      return outcomeColumn(outcome, this);
+    }
+    const final = remembered(finalOutcomes, outcome, () =>
+      outcomeColumn(outcome, { whole: trial, fits: [], seen: () => trial }),
+    );
+    return columnAtLook(outcome, final, this);
   }
 
   private failureBehind(outcome: OutcomePlan): string | undefined {

@@ -1,4 +1,5 @@
 import { isBefore } from '../../numerics/same-time.ts';
+import { allocate } from '../../numerics/slab.ts';
 import { subjectColumn } from '../../trial/columns.ts';
 import { ignoreAfter } from '../../trial/ignore-after.ts';
 import type { Column, Trial } from '../../trial/trial.ts';
@@ -52,6 +53,21 @@ export function outcomeColumn(outcome: OutcomePlan, full: View): Column {
     clearNotYetDue(values, outcome, view);
   }
   return column;
+}
+
+/** Whether a look that has the outcome at all has its final value. The value at one visit cannot change later. */
+export function isFinalOnceDue(outcome: OutcomePlan): boolean {
+  return (
+    outcome.kind === 'records' && outcome.take === 'at' && !(outcome.occasion || outcome.interval || outcome.ignoring)
+  );
+}
+
+/** What a look has of an outcome that is final once due, given its column in the whole trial. */
+export function columnAtLook(outcome: OutcomePlan, { values: final, rounding, levels }: Column, view: View): Column {
+  const values = allocate(Float64Array, final.length);
+  values.set(final);
+  clearNotYetDue(values, outcome, view);
+  return { values, rounding, levels };
 }
 
 /** At a look, a condition that is still open for a subject who has not left is not yet missing. */
