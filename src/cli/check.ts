@@ -105,6 +105,7 @@ function planLines({ shape, analyses, evaluation, escalation }: PointPlan, swept
     ['Endpoints', namesOf(evaluation.endpoints)],
     ['Analyses', namesOf(analyses)],
     ['Comparisons', namesOf(evaluation.comparisons)],
+    ['Rules', evaluation.adapt?.rules.map(({ kind }) => kind) ?? []],
     ['Decisions', namesOf(evaluation.decisions ?? [])],
     [
       'Graph, with weights',

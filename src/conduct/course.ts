@@ -3,7 +3,7 @@ import { streamAt } from '../numerics/random.ts';
 import type { EvaluationPlan, LooksPlan } from '../outcomes/plan.ts';
 import type { Adaptation, Look } from '../outcomes/replicate-result.ts';
 import type { Cutoff } from '../outcomes/values/times.ts';
-import { type Enrolment, enlarged, enrolledBy, withoutPlaces } from './enrolment.ts';
+import { countEnrolled, type Enrolment, enlarged, withoutPlaces } from './enrolment.ts';
 import type { LookAnalysis } from './look-analysis.ts';
 import { reallocated } from './reallocation.ts';
 import { type Design, Interim } from './rules/interim.ts';
@@ -49,7 +49,7 @@ export class Course {
   takeLook(analysis: LookAnalysis, cutoff: Cutoff): boolean {
     const { plan, monitor, looks, design } = this;
     const look = looks.length;
-    looks.push({ time: cutoff.time, subjects: enrolledBy(cutoff).length, reached: this.schedule[look].reached });
+    looks.push({ time: cutoff.time, subjects: countEnrolled(cutoff), reached: this.schedule[look].reached });
     monitor.look(analysis);
     const interim = new Interim(look, analysis, cutoff, monitor, this.enrolment, design);
     const scheduled = design.looks;

@@ -135,6 +135,14 @@ export function enlarged(
   return extended({ ...before, sizes, accrued: start + span }, more, entryOf);
 }
 
+export function countEnrolled({ time, entry }: Cutoff): number {
+  let count = 0;
+  for (let subject = 0; subject < entry.length; subject++) {
+    count += +(entry[subject] <= time);
+  }
+  return count;
+}
+
 /** The subjects who have entered by a cutoff, in the trial's order. */
 export function enrolledBy({ time, entry }: Cutoff): Int32Array {
   const enrolled = allocate(Int32Array, entry.length);

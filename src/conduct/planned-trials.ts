@@ -50,7 +50,8 @@ export function createPlannedTrials(
         const stream = branch(entryStreams[group], replicate);
         return Array.from(own.subarray(taken[group].length), (candidate) => uniformAt(stream, candidate, 0));
       });
-      const trial = simulate(replicate, values, candidates);
+      // The enrolment gives the times of entry.
+      const trial = Object.assign(simulate(replicate, values, candidates), { entry: undefined });
       return { trial, turns: new Float64Array(turns), reserve: reserveAfter(replicate, values, candidates) };
     },
   });

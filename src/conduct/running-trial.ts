@@ -82,6 +82,7 @@ export class RunningTrial {
     const cut = this.lastCut();
     const { outcomes, fits, cutoff } = cut;
     const { entry, subjectCount } = subjects;
+    const lastLook = course?.looks.at(-1);
     const comparisons = this.decisions();
     const whole: ReplicateResult = {
       trial: subjects,
@@ -91,7 +92,9 @@ export class RunningTrial {
       choices: plan.decisions?.map((decision) => choiceOf(decision, comparisons, cut)),
       endpoints: endpointsOf(cut),
       looks: course?.looks,
-      end: course ? course.looks.at(-1) : entry && { time: endOf(subjects, entry), subjects: subjectCount },
+      end: lastLook
+        ? { time: lastLook.time, subjects: lastLook.subjects }
+        : entry && { time: endOf(subjects, entry), subjects: subjectCount },
       adaptation: course?.adaptation(),
     };
     if (!plan.looks || !cutoff) {

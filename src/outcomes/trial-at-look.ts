@@ -1,3 +1,4 @@
+import { allocate } from '../numerics/slab.ts';
 import { rowColumn } from '../trial/columns.ts';
 import { gather, gatherColumns, gatherDoses } from '../trial/select.ts';
 import type { Doses, Trial } from '../trial/trial.ts';
@@ -11,44 +12,46 @@ type Outputs = Pick<LooksPlan, 'outputs' | 'followed'>;
  * followed for an event get a row at the look, which ends their follow-up.
  */
 export function cutAt(trial: Trial, cutoff: Cutoff, outputs: Outputs): Trial {
-  const { subjectCount, doses, leftAt } = trial;
+  const { subjectCount, doses, leftAt, firstRow: allRows } = trial;
   const { time, entry } = cutoff;
-  const omitted = new Uint8Array(subjectCount);
-  const firstRow = new Int32Array(subjectCount + 1);
+  const omitted = allocate(Uint8Array, subjectCount);
+  const firstRow = allocate(Int32Array, subjectCount + 1);
   // A row at the look stands for at least one unseen row, so the whole trial's count is room enough.
-  const sources = new Int32Array(trial.firstRow[subjectCount]);
+  const sources = allocate(Int32Array, allRows[subjectCount]);
+  const stillFollowed = allocate(Int32Array, subjectCount);
+  const follows = outputs.followed.length > 0;
   let count = 0;
-  const stillFollowed: number[] = [];
+  let followedCount = 0;
   for (let subject = 0; subject < subjectCount; subject++) {
     const unseen = firstUnseenRow(trial, subject, cutoff);
-    for (let row = trial.firstRow[subject]; row < unseen; row++) {
+    for (let row = allRows[subject]; row < unseen; row++) {
       sources[count++] = row;
     }
     if (entry[subject] > time) {
       omitted[subject] = 1;
-    } else if (unseen < trial.firstRow[subject + 1] && outputs.followed.length > 0) {
+    } else if (follows && unseen < allRows[subject + 1]) {
       // Regressors and the occasion hold from the row before.
-      sources[count++] = Math.max(trial.firstRow[subject], unseen - 1);
-      stillFollowed.push(subject);
+      sources[count++] = Math.max(allRows[subject], unseen - 1);
+      stillFollowed[followedCount++] = subject;
     }
     firstRow[subject + 1] = count;
   }
   const kept = sources.subarray(0, count);
-  const seen: Trial = {
-    ...trial,
+  // A spread that adds a field is many times slower than this.
+  const seen: Trial = Object.assign({}, trial, {
     firstRow,
     time: gather(trial.time, kept),
     rows: gatherColumns(trial.rows, kept),
     doses: doses && dosesBy(doses, subjectCount, cutoff),
     leftAt: leftAt && departuresBy(leftAt, cutoff),
     omitted,
-  };
-  closeFollowUp(seen, trial, stillFollowed, cutoff, outputs);
+  });
+  closeFollowUp(seen, trial, stillFollowed.subarray(0, followedCount), cutoff, outputs);
   return seen;
 }
 
 function departuresBy(leftAt: Float64Array, { time, entry }: Cutoff): Float64Array {
-  const known = new Float64Array(leftAt.length);
+  const known = allocate(Float64Array, leftAt.length);
   for (let subject = 0; subject < known.length; subject++) {
     known[subject] = entry[subject] + leftAt[subject] <= time ? leftAt[subject] : Infinity;
   }
@@ -65,38 +68,42 @@ export function endedAt(trial: Trial, cutoff: Cutoff, outputs: Outputs): Trial {
       droppedOut[subject] = 0;
     }
   }
-  return { ...seen, droppedOut, omitted: undefined };
+  return Object.assign(seen, { droppedOut, omitted: undefined });
 }
 
 /** Fills in the rows that these subjects were given at the look. */
 function closeFollowUp(
   seen: Trial,
   whole: Trial,
-  subjects: readonly number[],
+  subjects: Int32Array,
   cutoff: Cutoff,
   { outputs, followed }: Outputs,
 ): void {
   if (subjects.length === 0) {
     return;
   }
+  const { firstRow, time } = seen;
   const planned = plannedTimes(seen);
-  const blanked = outputs.map((name) => rowColumn(seen, name).values);
-  const events = followed.map((name) => ({ all: rowColumn(whole, name).values, known: rowColumn(seen, name).values }));
-  for (const subject of subjects) {
-    const row = seen.firstRow[subject + 1] - 1;
-    const earlierRows = row - seen.firstRow[subject];
-    seen.time[row] = Math.max(cutoff.time - cutoff.entry[subject], earlierRows > 0 ? seen.time[row - 1] : 0);
-    planned[row] = seen.time[row];
-    for (const values of blanked) {
-      values[row] = Number.NaN;
-    }
-    for (const { all, known } of events) {
-      for (let later = whole.firstRow[subject] + earlierRows; later < whole.firstRow[subject + 1]; later++) {
-        if (!Number.isNaN(all[later])) {
-          known[row] = 0;
-          break;
-        }
+  const rows = allocate(Int32Array, subjects.length);
+  for (let place = 0; place < subjects.length; place++) {
+    const subject = subjects[place];
+    const row = firstRow[subject + 1] - 1;
+    time[row] = Math.max(cutoff.time - cutoff.entry[subject], row > firstRow[subject] ? time[row - 1] : 0);
+    planned[row] = time[row];
+    rows[place] = row;
+  }
+  for (const name of outputs) {
+    const known = rowColumn(seen, name).values;
+    const all = followed.includes(name) ? rowColumn(whole, name).values : undefined;
+    for (let place = 0; place < subjects.length; place++) {
+      const subject = subjects[place];
+      const end = whole.firstRow[subject + 1];
+      // An event is still followed if a later row says anything of it.
+      let later = all ? whole.firstRow[subject] + rows[place] - firstRow[subject] : end;
+      while (all && later < end && Number.isNaN(all[later])) {
+        later++;
       }
+      known[rows[place]] = later < end ? 0 : Number.NaN;
     }
   }
 }

@@ -137,7 +137,7 @@ export function pointResult(layout: TallyLayout, tally: Tally, extras: PointExtr
     ...records,
     groups: records.groups.map((row, group) => ({
       ...row,
-      open: 1 - (tally.adaptation?.closed[group] ?? 0) / replicates,
+      open: finite((replicates - (tally.adaptation?.closed[group] ?? 0)) / replicates),
     })),
     dropout: layout.groups.map(({ name }, group) => ({
       group: name,

@@ -203,7 +203,7 @@ function incrementTest(now: Score, before: Score = { value: 0, variance: 0 }): T
     return untestable('no information was gained');
   }
   return {
-    ...UNKNOWN,
     against: (margin, alternative) => tResult((value - margin * variance) / Math.sqrt(variance), Infinity, alternative),
+    ...UNKNOWN,
   };
 }

@@ -64,11 +64,8 @@ export const resize: Rule<Resizing, typeof KEYS> = {
     };
   },
   act(options, interim) {
-    if (!interim.openGroups().includes(true)) {
-      return false;
-    }
     const wanted = 'to' in options ? countByTerms(options, interim) : countByPower(options, interim);
-    return raiseTo(wanted, options.growth, interim);
+    return wanted > 0 && interim.openGroups().includes(true) && raiseTo(wanted, options.growth, interim);
   },
 };
 

@@ -85,11 +85,11 @@ export function exponentiated(test: Test | Untestable): Test | Untestable {
   if ('reason' in test) {
     return untestable(test.reason, estimate);
   }
-  return {
-    ...test,
+  // A spread that adds a field is many times slower than this.
+  return Object.assign({}, test, {
     estimate,
     onLogs: true,
-    against: (margin, alternative) => test.against(Math.log(margin), alternative),
-    limit: (share) => Math.exp(test.limit?.(share) ?? Number.NaN),
-  };
+    against: (margin: number, alternative: Alternative) => test.against(Math.log(margin), alternative),
+    limit: (share: number) => Math.exp(test.limit?.(share) ?? Number.NaN),
+  });
 }
