@@ -51,7 +51,7 @@ export async function simulator(text, files = {}, seed = 1) {
   const plan = structuredClone(source.simulation);
   const prepared = prepareSimulation(plan, seed);
   const simulate = createPlannedTrials(plan, prepared, seed);
-  return Object.assign((replicate = 0) => structuredClone({ ...simulate(replicate), extend: undefined }), {
+  return Object.assign((replicate = 0) => structuredClone({ ...simulate(replicate), reserve: undefined }), {
     shape,
     ...prepared,
   });
