@@ -78,6 +78,25 @@ describe('a dose escalation', () => {
     expect(await library.renderReport(result)).toContain('3+3 most often selects middle');
   });
 
+  it('fits a mean for each dose, and their contrast, when it starts above the first', async () => {
+    const result = await run({
+      replicates: 200,
+      responses: { ...TRIAL.responses, y: { type: 'continuous', mean: { low: 0, middle: 10, high: 30 }, sd: 0.1 } },
+      outcomes: { ...TRIAL.outcomes, effect: { output: 'y', at: 0 } },
+      escalation: { ...BOIN, start: 'middle' },
+      analyses: {
+        fit: {
+          formula: 'effect ~ 0 + group',
+          contrasts: { up: { factor: 'group', level: 'high', reference: 'middle' } },
+        },
+      },
+    });
+    const meanOf = (name) => result.points[0].estimates.find(({ term }) => term === name).mean;
+    expect(['grouplow', 'groupmiddle', 'grouphigh', 'up'].map(meanOf)).toEqual(
+      [0, 10, 30, 20].map((value) => expect.closeTo(value, 1)),
+    );
+  });
+
   it('gives the same bytes when a sweep over designs is lengthened, on other threads', async () => {
     const file = join(scratch(), 'designs.yaml');
     writeFileSync(

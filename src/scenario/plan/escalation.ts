@@ -2,11 +2,13 @@ import type { EscalationDesign } from '../../conduct/escalation/design.ts';
 import type { EscalationPlan } from '../../conduct/escalation/plan.ts';
 import { ESCALATION_DESIGNS } from '../../conduct/escalation/table.ts';
 import type { Site } from '../../errors/site.ts';
+import type { AnalysisPlan } from '../../estimate/analysis.ts';
+import type { Variable } from '../../estimate/formula/plan.ts';
 import { allowOnly, indexOfName, refuseKeys } from '../../keys/checks.ts';
 import { namesOf } from '../../keys/variants.ts';
 import type { EvaluationPlan, Step } from '../../outcomes/plan.ts';
-import type { ColumnShape, TrialShape } from '../../trial/shape.ts';
-import { columnsNamedIn } from '../data/named-columns.ts';
+import type { ColumnShape } from '../../trial/shape.ts';
+import type { PointPlan } from '../scenario.ts';
 import type { WrittenPoint } from '../schema/scenario.ts';
 import { lostCensoring } from './evaluation/censoring.ts';
 import { findOutcome } from './evaluation/endpoints.ts';
@@ -54,9 +56,6 @@ export function planEscalationDesign(point: WrittenPoint, top: Site): DesignPlan
   allowOnly(written, site, ['design', 'outcome', 'start'], `'design: ${written.design}'`, design);
   const names = groups.map(({ name }) => name);
   const start = written.start === undefined ? 0 : indexOfName(written.start, groups, 'group', site.at('start'));
-  if (start > 0) {
-    refuseGroupTerms(point, top, names[0]);
-  }
   return {
     ...design.plan(written, site, names),
     design: written.design,
@@ -67,16 +66,21 @@ export function planEscalationDesign(point: WrittenPoint, top: Site): DesignPlan
 }
 
 /** A formula drops a level that nobody has, so the groups' terms would be against another dose from trial to trial. */
-function refuseGroupTerms({ analyses }: WrittenPoint, top: Site, first: string): void {
-  for (const [name, { formula }, site] of top.at('analyses').entries(analyses)) {
-    if (columnsNamedIn({ analyses: { [name]: { formula } } }, top).mentioned.has('group')) {
-      site
-        .at('formula')
+function refuseGroupTerms(analyses: readonly AnalysisPlan[], top: Site, first: string): void {
+  for (const { name, estimator } of analyses) {
+    const parts = estimator.kind === 'formula' ? estimator.plan.fixed.flat() : [];
+    if (parts.some(({ variable, full }) => !full && isGroupFactor(variable))) {
+      top
+        .at('analyses', name, 'formula')
         .fail(
-          `the terms of 'group' are against '${first}', which an escalation that starts above it may never try: use a covariate for the dose`,
+          `the terms of 'group' are against '${first}', which an escalation that starts above it may never try: write '0 + group' first, and compare doses by 'contrasts'`,
         );
     }
   }
+}
+
+function isGroupFactor({ kind, columns }: Variable): boolean {
+  return (kind === 'column' || kind === 'factor') && columns.includes('group');
 }
 
 /** The simulation is planned, and held to its limits, as if every dose had the most subjects that it can. */
@@ -89,8 +93,12 @@ export function withDoseSizes(point: WrittenPoint, { mostAtDose }: DesignPlan): 
 export function planEscalation(
   design: DesignPlan,
   top: Site,
-  { evaluation, columns, shape }: { evaluation: EvaluationPlan; columns: readonly ColumnShape[]; shape: TrialShape },
+  { analyses, evaluation, shape }: Pick<PointPlan, 'analyses' | 'evaluation' | 'shape'>,
+  columns: readonly ColumnShape[],
 ): EscalationPlan {
+  if (design.start > 0) {
+    refuseGroupTerms(analyses, top, shape.groups[0].name);
+  }
   const site: Site = top.at('escalation', 'outcome');
   const index = findOutcome(design.outcome, site, columns, shape);
   const { name, role, perSubject, levels, computedFrom } = columns[index];

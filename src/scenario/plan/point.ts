@@ -160,7 +160,7 @@ export function planPoint(written: WrittenPoint, site: Site, variables: Variable
     checkGrowth(source.simulation, pooled.adapt, site.at('adapt'));
   }
   const evaluation = withCombinations(pooled, written, site, { analyses, shape });
-  const escalation = design && planEscalation(design, site, { evaluation, columns: outcomes, shape });
+  const escalation = design && planEscalation(design, site, { analyses, evaluation, shape }, outcomes);
   return { variables, source, shape, analyses, evaluation, escalation };
 }
 
