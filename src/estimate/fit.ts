@@ -78,6 +78,8 @@ export interface Fit {
     readonly subjectsLeftOut: number;
     /** The SD of the output at one visit, as a scale for shifts. */
     readonly spread: number;
+    /** The analysis's formula and rows in the first completed data set. */
+    readonly formula?: FittedFormula;
     /** The same fit with this added to the imputed values of every group but the reference. */
     shiftedBy(amount: number): Fit;
   };
@@ -139,6 +141,8 @@ export interface AnalysisOutline {
   /** The level that a binomial response counts as a success. */
   readonly successLevel?: string;
   readonly imputation?: ImputationOutline;
+  /** Whether its errors come from the bootstrap or SIR. */
+  readonly resampled?: boolean;
   readonly restricted: boolean;
   readonly bayesian: boolean;
   /** Whether it fits nothing, and gives expected standard errors. */

@@ -85,6 +85,42 @@ describe('the bootstrap', () => {
     expect(fitAnswer(fit.result).sentences.join(' ')).toContain('8 sets of subjects who share a random effect');
   });
 
+  test.each([{ imputations: 5 }, { method: 'conditionalMean' }])(
+    'imputes anew, with %j, and draws whole sites',
+    async (how) => {
+      // Nothing is missing, so each imputed trial is the drawn one, and the draws are those of the plain analysis.
+      const plain = { formula: 'Y ~ 1 + (1 | SITE)', where: 'time == 2', uncertainty: { bootstrap: 20 } };
+      const impute = { formula: 'Y ~ time + us(time | id)', ...how };
+      const analysis = 'method' in how ? { ...plain, formula: 'Y ~ 1' } : plain;
+      const [imputed, expected] = [await fitted({ ...analysis, impute }), await fitted(analysis)];
+      expect(imputed.result.resampling).toEqual(expected.result.resampling);
+      expect(termOf(imputed, '(Intercept)').standardError).toBeCloseTo(
+        termOf(expected, '(Intercept)').standardError,
+        6,
+      );
+    },
+  );
+
+  test("draws a Cox model's matched pairs whole", async () => {
+    // In 40 of 100 pairs the treated subject has the event first, so the estimate is the log odds of 40 to 60.
+    const rows = Array.from({ length: 200 }, (_, at) => [
+      at + 1,
+      at >> 1,
+      at % 2,
+      1 + +(at < 80 !== (at % 2 === 1)),
+      1,
+    ]);
+    const files = folderWith({ 'd.csv': ['ID,PAIR,X,T,D', ...rows].join('\n') });
+    const a = { formula: 'Surv(T, D) ~ X + strata(PAIR)', uncertainty: { bootstrap: 500 } };
+    const fit = await fitHere(
+      await scenarioFromObject({ data: { file: 'd.csv' }, analyses: { a } }, files, { command: 'fit' }),
+    );
+    expect(termOf(fit, 'X')).toMatchObject({
+      estimate: near(Math.log(40 / 60), 1e-6),
+      standardError: near(Math.sqrt(1 / 40 + 1 / 60), 0.13),
+    });
+  });
+
   test('counts the fits that lack a level', async () => {
     const fit = await fitted({ ...first, formula: 'Y ~ factor(RARE)', uncertainty: { bootstrap: 1000 } });
     expect(fit.result.bootstrapFailures).toMatchObject([{ count: near(1000 * (23 / 24) ** 24, 0.17) }]);
@@ -162,6 +198,13 @@ test.each([
   [{ method: 'focei', model: LEVEL, uncertainty: { sir: 100, bootstrap: 100 } }, "cannot stand beside 'sir'"],
 ])('%j is refused', async (analysis, message) => {
   await expect(fitted(analysis)).rejects.toThrow(message);
+});
+
+test('a tipping point is refused beside a bootstrap', async () => {
+  const impute = { formula: 'Y ~ time + us(time | id)' };
+  const analysis = { formula: 'Y ~ WT', where: 'time == 2', impute, uncertainty: { bootstrap: 20 } };
+  const comparisons = { c: { analysis: 'a', term: 'WT', tippingPoint: true } };
+  await expect(fitted(analysis, { comparisons })).rejects.toThrow('needs the errors at every shift');
 });
 
 test('a run refuses draws, which only a fit makes', async () => {

@@ -65,11 +65,6 @@ export type RegressionModel =
   /** Without `status`, the response is a time to event, which knows its own censoring. */
   | { readonly kind: 'cox'; readonly status?: Variable; readonly strata: readonly Variable[] };
 
-/** The groupings within which a model takes rows to be correlated. */
-export function groupingsOf(model: RegressionModel): Grouping[] {
-  return 'random' in model ? model.random.map(({ grouping }) => grouping) : 'subject' in model ? [model.subject] : [];
-}
-
 export type MarginalScale = 'difference' | 'ratio' | 'oddsRatio';
 
 /** A difference of least-squares means, or with `marginal` of standardised risks. A column of text takes a level's label as its value. */

@@ -55,12 +55,13 @@ function imputeAndFit(trial: Trial, plan: ImputationPlan, analysis: Wrapped, con
   // The same draws serve every analysis of an output, so that two strategies or deltas differ by no chance of their own.
   const stream = branch(streamAt(context.seed, 'imputation', output), context.replicate);
   const model = new ImputationModel(plan, cells);
-  const left = imputations ? [] : [...omitted.keys()].filter((subject) => !omitted[subject]);
+  const left = imputations || plan.skipsJackknife ? [] : [...omitted.keys()].filter((subject) => !omitted[subject]);
   const sets: VisitParameters[] = imputations
     ? model.draw(imputations, branch(stream, 0))
     : [model.estimates(), ...left.map((subject) => new ImputationModel(plan, cells, subject).estimates())];
   const group = subjectColumn(trial, 'group').values;
 
+  let formula: Fit['formula'];
   const analyse = (further: number): Fit => {
     const shifts = group.map((code) => plan.delta[code] + (code === plan.reference ? 0 : further));
     const refitter = createRefitter(analysis, changing);
@@ -73,6 +74,7 @@ function imputeAndFit(trial: Trial, plan: ImputationPlan, analysis: Wrapped, con
       if (fit.status === 'failed') {
         return fit;
       }
+      formula ??= fit.formula;
       // A fit is kept without the parts that hold its rows.
       fits.push(Object.assign(fit, { diagnose: undefined, formula: undefined }));
     }
@@ -81,5 +83,6 @@ function imputeAndFit(trial: Trial, plan: ImputationPlan, analysis: Wrapped, con
   const imputed = cells.frame.length - cells.observed.length;
   const { covariance } = sets[0];
   const spread = Math.sqrt(covariance[covariance.length - 1]);
-  return { ...analyse(0), imputation: { imputed, subjectsLeftOut: cells.lacking, spread, shiftedBy: analyse } };
+  const pooled = analyse(0);
+  return { ...pooled, imputation: { imputed, subjectsLeftOut: cells.lacking, spread, formula, shiftedBy: analyse } };
 }

@@ -18,6 +18,8 @@ export interface ImputationPlan {
   readonly after?: readonly string[];
   /** How many data sets Rubin's rules pool. Without it, conditional means are imputed, and jackknifed. */
   readonly imputations?: number;
+  /** For a bootstrap's refit, which has no use for the jackknife's errors. */
+  readonly skipsJackknife?: boolean;
   /** For each group. */
   readonly delta: readonly number[];
 }

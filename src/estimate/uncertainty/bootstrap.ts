@@ -4,7 +4,7 @@ import { COPY, type Trial } from '../../trial/trial.ts';
 import type { AnalysisPlan } from '../analysis.ts';
 import type { Fit, Term } from '../fit.ts';
 import type { FormulaPlan, Grouping, Variable } from '../formula/plan.ts';
-import type { Unit } from './units.ts';
+import { hasMatchedSets, type Unit } from './units.ts';
 
 /** As many units of each stratum as it has, drawn with replacement. */
 export function resampledTrial(
@@ -33,8 +33,8 @@ export function resampledTrial(
   return { ...resampled, subjects: new Map(resampled.subjects).set(COPY, { values: Float64Array.from(copies) }) };
 }
 
-/** A unit that is drawn twice counts as two, each with random effects of its own. */
-function tellingCopiesApart(plan: FormulaPlan): FormulaPlan {
+/** A unit that is drawn twice counts as two, each with random effects, or a matched set's stratum, of its own. */
+function tellingCopiesApart<Plan extends FormulaPlan>(plan: Plan, isMatched = false): Plan {
   const { model, columns, predictorColumns, response } = plan;
   const expression = { kind: 'name', name: COPY, place: response.expression.place } as const;
   const copy: Variable = { label: COPY, expression, columns: [COPY], kind: 'column' };
@@ -47,16 +47,23 @@ function tellingCopiesApart(plan: FormulaPlan): FormulaPlan {
       ...model,
       ...('random' in model && { random: model.random.map((term) => ({ ...term, grouping: apart(term.grouping) })) }),
       ...('subject' in model && { subject: apart(model.subject) }),
+      ...('strata' in model && isMatched && { strata: [...model.strata, copy] }),
     },
   };
 }
 
 /** An analysis as it is made on a resampled trial. A refit starts from the estimates, so it needs no further starts. */
-export function forResamples(analysis: AnalysisPlan): AnalysisPlan {
+export function forResamples(analysis: AnalysisPlan, { formula }: Fit): AnalysisPlan {
   const { kind, plan } = analysis.estimator;
-  const estimator =
-    kind === 'formula' ? { kind, plan: tellingCopiesApart(plan) } : { kind, plan: { ...plan, starts: 1 } };
-  return { ...analysis, estimator };
+  if (kind !== 'formula') {
+    return { ...analysis, estimator: { kind, plan: { ...plan, starts: 1 } } };
+  }
+  const { impute } = analysis;
+  return {
+    ...analysis,
+    estimator: { kind, plan: tellingCopiesApart(plan, formula && hasMatchedSets(formula)) },
+    impute: impute && { ...impute, formula: tellingCopiesApart(impute.formula), skipsJackknife: true },
+  };
 }
 
 /** A refit's estimates of the original fit's terms, or why it gives none. */

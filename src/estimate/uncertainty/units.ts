@@ -4,7 +4,8 @@ import { subjectColumn } from '../../trial/columns.ts';
 import type { Trial } from '../../trial/trial.ts';
 import type { Fit } from '../fit.ts';
 import { partitionOf } from '../formula/design/frame.ts';
-import { groupingsOf } from '../formula/plan.ts';
+import type { FittedFormula } from '../formula/nesting.ts';
+import type { Variable } from '../formula/plan.ts';
 import type { UncertaintyPlan } from './plan.ts';
 
 /** Subjects who are drawn together, because they are one person or share a random effect. Most units are one subject. */
@@ -13,14 +14,35 @@ export type Unit = readonly number[];
 /** Fewer units than this say next to nothing about how units vary. */
 const FEWEST_UNITS = 5;
 
+/**
+ * Whether a Cox model's strata outnumber their own subjects, as matched pairs do. Drawing single subjects would break
+ * most such strata up, so they are drawn whole.
+ */
+export function hasMatchedSets({ frame, plan: { model } }: FittedFormula): boolean {
+  return (
+    model.kind === 'cox' && partitionOf(frame, model.strata).count > Math.max(Math.sqrt(frame.subjects), FEWEST_UNITS)
+  );
+}
+
+/** The variables of each grouping within which a formula takes rows to be dependent. */
+function groupingsOf(formula: FittedFormula): (readonly Variable[])[] {
+  const { model } = formula.plan;
+  if (model.kind === 'cox') {
+    return hasMatchedSets(formula) ? [model.strata] : [];
+  }
+  const groupings =
+    'random' in model ? model.random.map(({ grouping }) => grouping) : 'subject' in model ? [model.subject] : [];
+  return groupings.map(({ variables }) => variables);
+}
+
 /** Lists of subjects whose data the fit takes as dependent. Every subject that it uses is in at least one. */
-function dependentSets({ problem, formula }: Fit): Unit[] {
+function dependentSets({ problem, imputation, formula = imputation?.formula }: Fit): Unit[] {
   if (!formula) {
     return problem?.sample.members.map(({ subjects }) => subjects) ?? [];
   }
-  const { frame, plan } = formula;
+  const { frame } = formula;
   const rows = [...frame.subject.keys()];
-  const partitions = [frame.subject, ...groupingsOf(plan.model).map((one) => partitionOf(frame, one.variables).codes)];
+  const partitions = [frame.subject, ...groupingsOf(formula).map((variables) => partitionOf(frame, variables).codes)];
   return partitions.flatMap((codes) =>
     Array.from(groupBy(rows, (row) => codes[row]).values(), (own) => own.map((row) => frame.subject[row])),
   );
@@ -69,16 +91,12 @@ function stratified(units: readonly Unit[], trial: Trial, { strata, place }: Unc
 }
 
 /**
- * The units that the bootstrap draws, by stratum. They are the fit's own subjects, so that each refit has as many, unless
- * it `readsEveryone`, as an imputation does.
+ * The units that the bootstrap draws, by stratum, for an analysis and those that it reads. They are the fit's own subjects,
+ * so that each refit has as many, unless it imputes or reads another analysis, and so may use anybody.
  */
-export function unitsOf(
-  fit: Fit,
-  trial: Trial,
-  plan: UncertaintyPlan,
-  { sameSubjects, readsEveryone }: { readonly sameSubjects: boolean; readonly readsEveryone: boolean },
-): Unit[][] {
-  const sets = dependentSets(fit);
+export function unitsOf(fits: readonly Fit[], trial: Trial, plan: UncertaintyPlan, sameSubjects: boolean): Unit[][] {
+  const sets = fits.flatMap(dependentSets);
+  const readsEveryone = fits.length > 1 || fits.some(({ imputation }) => imputation);
   const used = new Set(sets.flat());
   const ids = subjectColumn(trial, 'id').values;
   const subjects = [...ids.keys()].filter((subject) => readsEveryone || used.has(subject));

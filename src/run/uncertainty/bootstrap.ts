@@ -1,4 +1,5 @@
 import type { Fit } from '../../estimate/fit.ts';
+import { forResamples } from '../../estimate/uncertainty/bootstrap.ts';
 import { withDraws } from '../../estimate/uncertainty/draws.ts';
 import { unitsOf } from '../../estimate/uncertainty/units.ts';
 import { groupBy } from '../../numerics/group-by.ts';
@@ -40,11 +41,12 @@ function cautionFor(failed: number, attempts: number): string | undefined {
 
 /** Refits the analysis to trials of subjects who are drawn with replacement from the real one. */
 export async function bootstrap({ plan, trial, seed, fits, analysis, uncertainty, drawer }: Resampled): Promise<Fit> {
-  const { analyses, evaluation, shape } = plan;
-  const { impute, derived } = analyses[analysis];
+  const { evaluation, shape } = plan;
+  const analyses = plan.analyses.map((one, index) => forResamples(one, fits[index]));
+  const { derived } = analyses[analysis];
   const steps = stepsUpTo(analysis, plan);
-  const readsEveryone = impute !== undefined || steps.filter(({ kind }) => kind === 'analysis').length > 1;
-  const strata = unitsOf(fits[analysis], trial, uncertainty, { sameSubjects: shape.sameSubjects, readsEveryone });
+  const involved = steps.flatMap(({ kind, index }) => (kind === 'analysis' ? fits[index] : []));
+  const strata = unitsOf(involved, trial, uncertainty, shape.sameSubjects);
   const originals = fits.map(({ terms }) => ({ terms }));
   const shared = { plan: { analyses, evaluation }, trial, seed, analysis, steps, strata, originals };
   const attempts = uncertainty.draws;

@@ -3,7 +3,7 @@
 import { InputError } from '../../errors/input-error.ts';
 import { createFitter } from '../../estimate/analysis.ts';
 import type { Fit, Fitter } from '../../estimate/fit.ts';
-import { forResamples, refittedTerms, resampledTrial } from '../../estimate/uncertainty/bootstrap.ts';
+import { refittedTerms, resampledTrial } from '../../estimate/uncertainty/bootstrap.ts';
 import { compileLikelihood, type LikelihoodPlan } from '../../estimate/uncertainty/sir.ts';
 import type { Unit } from '../../estimate/uncertainty/units.ts';
 import { streamAt } from '../../numerics/random.ts';
@@ -21,6 +21,7 @@ export interface DrawsTask {
 }
 
 export interface BootstrapTask extends DrawsTask {
+  /** Its analyses are as `forResamples` gives them. */
   readonly plan: Pick<PointPlan, 'analyses' | 'evaluation'>;
   readonly trial: Trial;
   readonly seed: number;
@@ -41,7 +42,7 @@ export interface LikelihoodTask extends DrawsTask {
 function warmFitters({ plan, steps, originals }: BootstrapTask): Fitter[] {
   const fitters: Fitter[] = [];
   for (const { index } of steps.filter(({ kind }) => kind === 'analysis')) {
-    const fitter = createFitter(forResamples(plan.analyses[index]));
+    const fitter = createFitter(plan.analyses[index]);
     fitters[index] = { fit: (trial, context) => fitter.fit(trial, { ...context, restartFrom: originals[index] }) };
   }
   return fitters;

@@ -186,6 +186,7 @@ export function planAnalysis(
     ...fitted,
     reads: [...new Set([...fitted.reads, ...(filter?.outcomes ?? []), ...(imputing?.reads ?? [])])],
     imputation: imputing?.outline,
+    resampled: written.uncertainty !== undefined,
     terms: [...fitted.terms, ...derived.map((term) => term.name)],
     ignoreAfter:
       written.ignoreAfter &&

@@ -137,7 +137,7 @@ function planTerm(
   site: Site,
   { analyses, shape, isFit }: EvaluationContext,
 ): TermComparison {
-  const { name, terms, unlisted, bayesian, imputation } = analyses[analysis];
+  const { name, terms, unlisted, bayesian, imputation, resampled } = analyses[analysis];
   if (!terms.includes(term) && !unlisted?.test(term)) {
     site.at('term').fail(`'${name}' has no term '${term}'${suggest(term, terms)}`);
   }
@@ -165,6 +165,11 @@ function planTerm(
     const at: Site = site.at('tippingPoint');
     if (!imputation) {
       at.failAtKey(`a tipping point shifts imputed values, but '${name}' has no 'impute'`);
+    }
+    if (resampled) {
+      at.failAtKey(
+        `a tipping point needs the errors at every shift, which the bootstrap of '${name}' does not give: use an analysis without 'uncertainty'`,
+      );
     }
     if (!isFit) {
       at.failAtKey("'tippingPoint' is for 'trialsim fit'; in a run, sweep the 'delta' of 'impute'");
