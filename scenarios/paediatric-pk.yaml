@@ -6,7 +6,7 @@
 # The drug and all its values are assumed.
 title: A paediatric PK study sized for precision
 timeUnit: hours
-replicates: 200
+replicates: 100
 
 model: |
   [INDIVIDUAL]
