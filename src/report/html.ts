@@ -26,7 +26,7 @@ function element(tag: string, text: string, className?: string): string {
   return text && `<${tag}${className ? ` class="${className}"` : ''}>${escapeHtml(text)}</${tag}>`;
 }
 
-function tableHtml({ columns, note }: ReportTable): string {
+function tableHtml({ title = '', columns, note }: ReportTable): string {
   const cell = (tag: string, text: string, numeric: boolean): string => {
     const className = numeric ? 'number' : text.length > SHORT_CELL ? 'long' : undefined;
     return element(tag, text, className) || `<${tag}></${tag}>`;
@@ -35,7 +35,7 @@ function tableHtml({ columns, note }: ReportTable): string {
   const rows = (columns[0]?.cells ?? []).map((_, row) =>
     columns.map(({ cells, numeric }) => cell('td', cells[row], numeric)).join(''),
   );
-  const table = `<table><thead><tr>${head}</tr></thead><tbody>\n${rows.map((row) => `<tr>${row}</tr>\n`).join('')}</tbody></table>`;
+  const table = `<table>${element('caption', title)}<thead><tr>${head}</tr></thead><tbody>\n${rows.map((row) => `<tr>${row}</tr>\n`).join('')}</tbody></table>`;
   return `<div class="table${columns.length > ROOMY_COLUMNS ? ' wide' : ''}">${table}${element('p', note, 'note')}</div>`;
 }
 

@@ -18,6 +18,7 @@ figure > div > svg { display: block; max-width: 100%; height: auto; overflow: vi
 .legend svg { margin-right: 0.35rem; vertical-align: -2px; }
 .table { margin: 1.1rem 0; overflow-x: auto; }
 table { border-collapse: collapse; font-size: 0.86rem; font-variant-numeric: tabular-nums; }
+caption { padding-bottom: 0.2rem; font-size: 1rem; font-weight: 600; text-align: left; }
 th, td { padding: 0.22rem 0.55rem; border-bottom: 1px solid #e6e9ec; text-align: left; vertical-align: top; }
 th { border-bottom-color: #8a939d; font-weight: 600; vertical-align: bottom; }
 th:first-child, td:first-child { padding-left: 0; }

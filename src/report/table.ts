@@ -18,8 +18,8 @@ export function numberColumn<Row>(title: string, cell: (row: Row) => string): Co
 }
 
 export interface TableOptions<Row> {
-  /** The CSV file that has all the rows. */
-  readonly file: string;
+  readonly title?: string;
+  readonly file?: string;
   readonly most?: number;
   /** One sentence, or those of several that apply. */
   readonly note?: string | readonly (string | false)[];
@@ -44,10 +44,12 @@ export function tableOf<Row>(
     .flat()
     .slice(0, most);
   const thinned =
-    shown.length < rows.length && `${shown.length} of ${formatCount(rows.length)} rows; ${options.file} has all.`;
+    shown.length < rows.length &&
+    `${shown.length} of ${formatCount(rows.length)} rows; ${options.file ?? 'the result'} has all.`;
   return [
     {
       kind: 'table',
+      title: options.title,
       columns: columns
         .map(({ title, numeric, cell }) => ({ title, numeric, cells: shown.map(cell) }))
         .filter(({ cells }) => cells.some(Boolean)),

@@ -19,7 +19,7 @@ const MOST_ROWS = 40;
 const MOST_FIT_ROWS = 60;
 const CELL_LETTERS = 40;
 
-function tableText({ columns, note }: ReportTable): string {
+function tableText({ title = '', columns, note }: ReportTable): string {
   const padded = columns.map(({ title, numeric, cells }) => {
     const texts = [title, ...cells].map((text) => shorten(printable(text), CELL_LETTERS));
     const width = Math.max(...texts.map(({ length }) => length));
@@ -31,7 +31,7 @@ function tableText({ columns, note }: ReportTable): string {
       .join('  ')
       .trimEnd(),
   );
-  return [...lines, note].filter(Boolean).join('\n');
+  return [printable(title), ...lines, note].filter(Boolean).join('\n');
 }
 
 function tablesOfRun(result: RunResult): ReportTable[] {
