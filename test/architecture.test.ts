@@ -24,7 +24,7 @@ const MAY_USE = {
   report: ['errors', 'keys', 'outcomes', 'numerics', 'result'],
   run: [...ENGINE, 'formats', 'scenario', 'result', 'report'],
   browser: [...ENGINE, 'formats', 'scenario', 'result', 'report', 'run'],
-  node: [...ENGINE, 'formats', 'scenario', 'result', 'report', 'run'],
+  node: [...ENGINE, 'formats', 'scenario', 'result', 'report', 'run', 'browser'],
   cli: [...ENGINE, 'formats', 'scenario', 'result', 'report', 'run', 'node'],
   'index.ts': [...ENGINE, 'formats', 'scenario', 'result', 'report', 'run', 'node'],
 };

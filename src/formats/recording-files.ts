@@ -68,6 +68,7 @@ export function createFiles(
         return fileSource(shownPath(fileSystem, path), text);
       }),
     bytes(path, site): Uint8Array {
+      fileSystem.checkData?.(path, site);
       const { bytes, name, sha256 } = read(path, LIMITS.dataBytes, site);
       used.set(path, { name, sha256 });
       return bytes;

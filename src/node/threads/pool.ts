@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import type { Piscina } from 'piscina';
 import type { TaskPool } from '../../run/host.ts';
+import { outputOf } from '../../run/reply.ts';
 import type { TaskInput, TaskName, TaskOutput } from '../../run/tasks.ts';
 import { packageRoot } from '../package-root.ts';
-import { explainCrash, outputOf } from './reply.ts';
+import { explainCrash } from './crash.ts';
 
 async function startPiscina(maxThreads: number): Promise<Piscina> {
   const { Piscina } = await import('piscina');

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import type { Result } from '../../result/result.ts';
+import { type Reply, replyOf } from '../../run/reply.ts';
 import { OWN_THREAD_RENDERER, type Renderer, rendererVia } from '../renderer.ts';
 import type { Claim } from '../store/folder.ts';
-import { type Reply, replyOf } from './reply.ts';
 
 /** What a job's thread sends to its supervisor. Only `render` is answered. */
 export type Message<Event, Output> =

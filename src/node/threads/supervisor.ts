@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
+import { outputOf } from '../../run/reply.ts';
 import { packageRoot } from '../package-root.ts';
 import { type Claim, endClaim } from '../store/folder.ts';
 import { isHeld, keepAlive } from '../store/lock.ts';
-import { explainCrash, outputOf } from './reply.ts';
+import { explainCrash } from './crash.ts';
 import type { Message } from './supervised.ts';
 
 /** A thread stops between two instructions of JavaScript, but not within a call such as one large sort. */

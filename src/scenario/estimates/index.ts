@@ -4,6 +4,7 @@ import { withoutCorrelations } from '../../formats/estimates/covariance.ts';
 import type { Estimates } from '../../formats/estimates/estimates.ts';
 import { readFitResult } from '../../formats/estimates/fit-result.ts';
 import { MONOLIX_ESTIMATES, readMonolixResults } from '../../formats/estimates/monolix.ts';
+import type { EstimatesSource } from '../../formats/file-system.ts';
 import type { Files } from '../../formats/files.ts';
 import { resultFolderOf } from '../../formats/monolix/project.ts';
 import { readRunEstimates } from '../../formats/nonmem/results.ts';
@@ -29,21 +30,27 @@ export function readEstimates(
   site: Site,
   files: Files,
 ): Estimates {
+  const source = { from: written, analysis };
+  const fromFile = (): Estimates => readSource(source, site, files);
+  const read = files.fileSystem.estimates?.(source, fromFile) ?? fromFile();
+  const isIndependent = correlations === 'none' && read.covariance;
+  const estimates = isIndependent ? { ...read, covariance: withoutCorrelations(read.covariance) } : read;
+  return names ? renameEstimates(estimates, names, site.at('names')) : estimates;
+}
+
+function readSource({ from, analysis }: EstimatesSource, site: Site, files: Files): Estimates {
   const fileSite: Site = site.at('from');
-  const path = locate(files.resolve(written), fileSite, files);
+  const path = locate(files.resolve(from), fileSite, files);
   const ending = extname(path).toLowerCase();
   if (ending !== '.json' && analysis !== undefined) {
     site.at('analysis').failAtKey("'analysis' chooses among the analyses of a result.json, which this file is not");
   }
-  const read = files.once(`estimates ${JSON.stringify([path, analysis])}`, () => {
+  return files.once(`estimates ${JSON.stringify([path, analysis])}`, () => {
     if (ending === '.json') {
       return readFitResult(path, analysis, site, files);
     }
     return (basename(path) === MONOLIX_ESTIMATES ? readMonolixResults : readRunEstimates)(path, fileSite, files);
   });
-  const isIndependent = correlations === 'none' && read.covariance;
-  const estimates = isIndependent ? { ...read, covariance: withoutCorrelations(read.covariance) } : read;
-  return names ? renameEstimates(estimates, names, site.at('names')) : estimates;
 }
 
 /** The file that holds the estimates, where a folder or a project was named. */

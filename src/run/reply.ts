@@ -1,5 +1,5 @@
-import { InputError, type Place } from '../../errors/input-error.ts';
-import { RunError } from '../../errors/run-error.ts';
+import { InputError, type Place } from '../errors/input-error.ts';
+import { RunError } from '../errors/run-error.ts';
 
 /** An error loses its class and its fields between threads, so ours travel as data. */
 export type Reply<Output> =
@@ -26,14 +26,4 @@ export function outputOf<Output>(reply: Reply<Output>): Output {
     return reply.output;
   }
   throw reply.kind === 'input' ? new InputError(reply.reason, reply.place) : new RunError(reply.reason);
-}
-
-/** Puts a thread's want of memory into plain words, and passes any other error on. */
-export function explainCrash(error: unknown): never {
-  if ((error as NodeJS.ErrnoException | undefined)?.code !== 'ERR_WORKER_OUT_OF_MEMORY') {
-    throw error;
-  }
-  throw new RunError(
-    'this needs more memory than Node allows; NODE_OPTIONS=--max-old-space-size=MEGABYTES raises its limit',
-  );
 }
