@@ -10,6 +10,7 @@ import { LIBRARY_PREFIX } from '../languages/library/library.ts';
 import type { Model } from '../model/ir/model.ts';
 import { DISK } from '../node/disk.ts';
 import type { EvaluationPlan, LookClock } from '../outcomes/plan.ts';
+import { searchGoal } from '../report/criterion.ts';
 import { graphRows } from '../result/layout/graph.ts';
 import { allSeries } from '../run/series.ts';
 import { readModel, whyNoRun } from '../scenario/load.ts';
@@ -67,7 +68,7 @@ function sweepLines({ axes, points, search, nullCheck }: Scenario): Line[] {
       return [`Sweep of ${name}`, shown];
     });
   const searched = search && [
-    `the smallest ${search.variable} from ${search.between.join(' to ')} that gives ${search.comparison} a power of ${search.power}`,
+    `the smallest ${search.variable} from ${search.between.join(' to ')} that ${searchGoal(search)}`,
   ];
   return [
     ...swept,

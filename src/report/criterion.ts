@@ -6,12 +6,27 @@ import { SPENDING_FUNCTIONS } from '../outcomes/spending/table.ts';
 import { type GroupTest, isRatio } from '../outcomes/tests/group-test.ts';
 import { GROUP_TESTS } from '../outcomes/tests/table.ts';
 import type { ComparisonDefinition } from '../result/result.ts';
-import { distinct, formatGiven, joinLabels, listOf } from './format.ts';
+import type { Search } from '../scenario/scenario.ts';
+import { distinct, formatGiven, givenPercent, joinLabels, listOf } from './format.ts';
 
 type Compared = ComparisonDefinition & { readonly name: string; readonly group: string | null };
 
 export function rowLabel({ name, group }: Pick<Compared, 'name' | 'group'>): string {
   return group === null ? name : `${name}: ${group}`;
+}
+
+/** What a search looks for, as in "gives primary a power of 80% for high". */
+export function searchGoal({
+  comparison,
+  group,
+  rows,
+  power,
+}: Pick<Search, 'comparison' | 'group' | 'rows' | 'power'>): string {
+  const [whole, part] = rows && comparison === TESTING_FAMILY ? ['the graph', 'node'] : [comparison, 'group'];
+  const which = rows
+    ? `${rows === 'any' ? 'at least one' : 'every'} ${part}${rows === 'all' ? ' at once' : ''}`
+    : group;
+  return `gives ${whole} a power of ${givenPercent(power)}${which === null ? '' : ` for ${which}`}`;
 }
 
 /** Under model averaging the labels can switch, so only these terms say what the drug does. */

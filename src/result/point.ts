@@ -89,7 +89,7 @@ function searchTables(outcome: SearchOutcome | undefined): Pick<PointResult, 'se
   if (!outcome || outcome.tried.length === 0) {
     return { search: [], searchCurve: [] };
   }
-  const { variable, comparison, group, power } = outcome.search;
+  const { variable, comparison, group, rows, power } = outcome.search;
   const { value, lower, upper } = outcome;
   const searchCurve = outcome.tried
     .map((tried) => ({ value: tried.value, replicates: tried.replicates, ...rateOf(tried) }))
@@ -97,7 +97,10 @@ function searchTables(outcome: SearchOutcome | undefined): Pick<PointResult, 'se
   const best = searchCurve.reduce((best, tried) => (tried.rate > best.rate ? tried : best));
   const replicates = searchCurve.reduce((sum, tried) => sum + tried.replicates, 0);
   const found = { bestValue: best.value, bestPower: best.rate, replicates };
-  return { search: [{ variable, value, lower, upper, comparison, group, power, ...found }], searchCurve };
+  return {
+    search: [{ variable, value, lower, upper, comparison, group, power, ...found, ...(rows && { rows }) }],
+    searchCurve,
+  };
 }
 
 function durationTable(layout: TallyLayout, tally: Tally): PointResult['durations'] {

@@ -42,6 +42,8 @@ export interface Search {
   readonly by: number;
   readonly comparison: string;
   readonly group: string | null;
+  /** Where the power is that of a family: a comparison's rows, or the graph's nodes. */
+  readonly rows?: 'any' | 'all';
   readonly power: number;
   /** Whether the comparison's power is an expected one, and no count of successes. */
   readonly expected?: boolean;

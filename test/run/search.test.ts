@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { library, MEANS, runInto, runUntil, scratch, variant } from './harness.ts';
+import { library, MEANS, runInto, runUntil, saved, scratch, variant } from './harness.ts';
 
 const SEARCH = { variable: 'n', between: [5, 70], comparison: 'primary', group: 'active', power: 0.8 };
 
@@ -32,6 +32,43 @@ test('any variable can be searched, on a grid of fractions', async () => {
   // R: power.t.test(n = 10, sd = 10, power = 0.8) gives delta = 13.25, which 1,200 replicates place to within 0.2.
   expect(Math.abs(value - 13.25)).toBeLessThan(0.8);
   expect(`${value}`).toMatch(/^\d+(\.\d)?$/);
+});
+
+const TWO_DOSES = {
+  replicates: 1000,
+  variables: { n: 10 },
+  size: '$n',
+  groups: { control: {}, low: {}, high: {} },
+  responses: {
+    y: { type: 'continuous', mean: { control: 0, low: 0.5, high: 0.5 }, sd: { control: 1e-6, low: 1, high: 1 } },
+  },
+  outcomes: { final: { output: 'y', at: 0 } },
+  endpoints: { mean: { outcome: 'final', statistic: 'mean' } },
+  comparisons: { primary: { endpoint: 'mean', reference: 'control', test: 'welch', alternative: 'greater' } },
+};
+const HALVES = { alpha: 0.1, weights: { 'primary.low': 0.5, 'primary.high': 0.5 } };
+
+// The control does not vary, so the tests are independent, each at the level 0.05. R: power.t.test(delta = 0.5,
+// type = 'one.sample', alternative = 'one.sided') gives n = 14.1 for the power 1 - sqrt(0.2), and 34.9 for sqrt(0.8).
+test.each([
+  ['primary', 'any', 14, undefined, 'gives primary a power of 80% for at least one group'],
+  ['testing', 'all', 35, HALVES, 'gives the graph a power of 80% for every node at once'],
+])('a search can ask that of the rows of %s, %s succeed', async (comparison, rows, size, testing, goal) => {
+  const search = { variable: 'n', between: [5, 70], comparison, rows, power: 0.8 };
+  const result = await library.run(saved({ ...TWO_DOSES, testing, search }), { threads: 1 });
+  const [{ search: found, families }] = result.points;
+  expect(Math.abs(found[0].value - size)).toBeLessThanOrEqual(3);
+  expect(families.find(({ name }) => name === comparison)[rows]).toBeGreaterThanOrEqual(0.8);
+  expect(await library.renderReport(result)).toContain(goal);
+});
+
+test.each([
+  [{ comparison: 'testing' }, /'rows: any' or 'rows: all'/],
+  [{ comparison: 'testing', rows: 'all', group: 'low' }, /no meaning for the whole graph/],
+  [{ comparison: 'primary', rows: 'all', group: 'low' }, /cannot stand beside 'rows'/],
+])('a search for %j is refused', async (aim, message) => {
+  const search = { variable: 'n', between: [5, 70], power: 0.8, ...aim };
+  await expect(library.run(saved({ ...TWO_DOSES, testing: HALVES, search }))).rejects.toThrow(message);
 });
 
 test('a target out of reach gives no value, and the best power found', async () => {

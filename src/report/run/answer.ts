@@ -2,18 +2,9 @@ import { variantIn } from '../../keys/variants.ts';
 import { groupBy } from '../../numerics/group-by.ts';
 import { STATISTICS } from '../../outcomes/statistics/table.ts';
 import type { RunResult } from '../../result/result.ts';
-import { successSentences } from '../criterion.ts';
+import { searchGoal, successSentences } from '../criterion.ts';
 import type { Answer } from '../document.ts';
-import {
-  counted,
-  formatCount,
-  formatInterval,
-  formatNumber,
-  formatPercent,
-  givenPercent,
-  joinLabels,
-  listOf,
-} from '../format.ts';
+import { counted, formatCount, formatInterval, formatNumber, formatPercent, joinLabels, listOf } from '../format.ts';
 import { imputationSentences } from '../imputation.ts';
 import { runCautions } from './cautions.ts';
 import { decisionSentences } from './decisions.ts';
@@ -34,7 +25,7 @@ function searchSentences(sweep: Sweep): string[] {
     return [];
   }
   const [first] = searches;
-  const goal = `gives ${first.comparison} a power of ${givenPercent(first.power)}${first.group === null ? '' : ` for ${first.group}`}`;
+  const goal = searchGoal(first);
   const found = searches.flatMap(({ value, ...rest }) => (value === null ? [] : { value, ...rest }));
   const missed = searches.filter(({ value }) => value === null);
   const [, best] = extremes(missed, ({ bestPower }) => bestPower);

@@ -1,5 +1,7 @@
+import type { Tally } from '../../result/fold.ts';
+import type { TallyLayout } from '../../result/layout.ts';
 import { comparisonCounts } from '../../result/point.ts';
-import { countsOf } from '../../result/rate.ts';
+import { type Counts, countsOf } from '../../result/rate.ts';
 import { lastStepOf, valueAtStep } from '../../scenario/range.ts';
 import type { Search } from '../../scenario/scenario.ts';
 import { readSeries } from '../collect.ts';
@@ -9,6 +11,17 @@ import { type Series, searchEntry } from '../series.ts';
 import type { Study } from '../study.ts';
 import { searchExpected } from './expected-search.ts';
 import { searchGrid } from './search.ts';
+
+function countsFor(search: Search, layout: TallyLayout, tally: Tally): Omit<Counts, 'replicates'> | undefined {
+  if (search.rows) {
+    const family = tally.families[layout.families?.findIndex(({ name }) => name === search.comparison) ?? -1];
+    return family && { successes: family[search.rows], undecided: 0 };
+  }
+  const row = comparisonCounts(layout, tally).find(
+    ({ name, group }) => name === search.comparison && group === search.group,
+  );
+  return row && countsOf(row);
+}
 
 /** Searches within one design point, journals the outcome, and gives the series that the point's tables are made of. */
 export async function searchPoint(study: Study, point: number, journal: Journal, compute: Computer): Promise<Series> {
@@ -30,12 +43,11 @@ export async function searchPoint(study: Study, point: number, journal: Journal,
       await compute(seriesAt(at), { replicates: count, counted: measured.get(at) });
       measured.set(at, count);
       const stored = readSeries(journal, seriesAt(at), count);
-      const rows = stored ? comparisonCounts(stored.head.layout, stored.tally) : [];
-      const row = rows.find(({ name, group }) => name === search.comparison && group === search.group);
-      if (!row) {
+      const counts = stored && countsFor(search, stored.head.layout, stored.tally);
+      if (!counts) {
         throw new Error(`the comparison '${search.comparison}' has no counts at ${valueAt(at)}`);
       }
-      return countsOf(row);
+      return counts;
     },
   });
 

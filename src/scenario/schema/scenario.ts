@@ -1,5 +1,5 @@
 import type { FromSchema } from 'json-schema-to-ts';
-import { element, integer, interval, named, number, RANGE_KEYS, text } from '../../keys/schema.ts';
+import { choice, element, integer, interval, named, number, RANGE_KEYS, text } from '../../keys/schema.ts';
 import { ANALYSES, type WrittenAnalysis } from './analyses.ts';
 import { DATA, type WrittenData } from './data.ts';
 import { ESCALATION, type WrittenEscalation } from './escalation.ts';
@@ -13,8 +13,12 @@ const SEARCH = element(
     variable: text('A variable declared under `variables`.'),
     between: interval('The least and the greatest value to try.'),
     by: number('The step of the grid of values. Default 1.', { exclusiveMinimum: 0 }),
-    comparison: text('The comparison whose power counts.'),
+    comparison: text('The comparison whose power counts, or `testing` for the graph.'),
     group: text('Its row, if it has several.'),
+    rows: choice("In place of `group`: whether any or all of its rows, or of the graph's nodes, must succeed.", [
+      'any',
+      'all',
+    ]),
     power: number('The power to reach, such as 0.8.', { exclusiveMinimum: 0, exclusiveMaximum: 1 }),
   },
   ['variable', 'between', 'comparison', 'power'],
