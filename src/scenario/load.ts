@@ -18,6 +18,7 @@ import { type Valid, validate } from './document/validate.ts';
 import { canonical, fromObject, type Mapping, toPlain, type Written, withKeys } from './document/written.ts';
 import { parseYaml } from './document/yaml.ts';
 import { evaluablePart, withoutEstimation } from './evaluate-only.ts';
+import { Names } from './labels.ts';
 import { type StoredResults, storedResults } from './monolix/results.ts';
 import { monolixScenario } from './monolix/scenario.ts';
 import { obstacleToFit, streamScenario } from './nonmem/scenario.ts';
@@ -35,7 +36,12 @@ const UNPLACED = {
   },
 };
 
+/** A stored run serves again when only these keys have changed, or else they enter its hash by another way. */
+const OUTSIDE_DIGEST = ['seed', 'replicates', 'description', 'labels'];
+
 interface PlanOptions extends LoadOptions {
+  /** The scenario's file, as it was written. */
+  readonly text?: string;
   /** The objective of the NONMEM run that is evaluated. */
   readonly storedObjective?: number;
 }
@@ -97,6 +103,7 @@ function checkPoints(
   { value: { search }, site }: Valid<WrittenHeader>,
   design: Design,
   planner: Planner,
+  names: Names,
 ): Search | undefined {
   if (search) {
     checkSearchVariable(search, site.at('search'), design.declared, [...design.swept, ...Object.keys(design.pinned)]);
@@ -105,6 +112,7 @@ function checkPoints(
   let rows = 0;
   for (const variables of design.points) {
     const plan = planner.checkDesign(variables);
+    names.addPlan(plan);
     rows += summaryRows(plan);
     if (rows > LIMITS.summaryRows) {
       site.fail(
@@ -140,7 +148,7 @@ function checkFitsOnce(root: Mapping, { points }: Design): void {
 }
 
 function digestOf(root: Mapping, pinned: Variables, files: RecordingFiles, { evaluate }: LoadOptions): string {
-  const meaning = canonical(withKeys(root, (key) => key !== 'seed' && key !== 'replicates'));
+  const meaning = canonical(withKeys(root, (key) => !OUTSIDE_DIGEST.includes(key)));
   const set = Object.entries(pinned).sort(([a], [b]) => (a < b ? -1 : 1));
   const hashes = files.used().map(({ sha256 }) => sha256);
   return files.fileSystem.sha256(JSON.stringify([meaning, set, hashes, ...(evaluate ? ['evaluate'] : [])]));
@@ -167,15 +175,22 @@ function scenarioFrom(
   if (options.command === 'fit' && root.entries.has('data') && !root.entries.has('groups')) {
     checkFitsOnce(root, design);
   }
-  const search = checkPoints(header, design, planner);
+  const names = new Names();
+  const onAxes = design.axes.map((axis) => axis.name);
+  names.add('variables', [...design.declared, ...design.swept, ...Object.keys(design.pinned)]);
+  names.add('axes', onAxes);
+  names.add('left out', evaluable?.leftOut ?? []);
+  const search = checkPoints(header, design, planner, names);
   // A search plans further points as it goes.
   if (!search) {
     files.endPlanning();
   }
-  const { title = name, timeUnit = null, seed = 1, replicates = 1 } = header.value;
+  const { title = name, description, labels, timeUnit = null, seed = 1, replicates = 1 } = header.value;
   return {
     name,
     title,
+    description: description?.trim(),
+    labels: labels && names.labels(labels, header.site.at('labels')),
     timeUnit,
     seed: options.seed ?? seed,
     replicates: options.replicates ?? replicates,
@@ -189,7 +204,7 @@ function scenarioFrom(
       stored: stored?.likelihood,
     },
     notes: [...design.notes, ...files.remarks()],
-    inputs: { scenario: toPlain(root), set: design.pinned, files: files.used() },
+    inputs: { scenario: toPlain(root), text: options.text, set: design.pinned, files: files.used() },
     paths: files.paths(),
     digest: digestOf(root, design.pinned, files, options),
     plan: planner.plan,
@@ -218,7 +233,9 @@ export function readScenario(fileSystem: FileSystem, file: string, options: Load
     const stored = options.evaluate ? storedResults(path, site, files) : undefined;
     return scenarioFrom(monolixScenario(path, files, site, { stored: stored?.values }), name, files, options, stored);
   }
-  return scenarioFrom(parseYaml(fileSource(file, sourceText(bytes))), name, files, options);
+  const text = sourceText(bytes);
+  const written = parseYaml(fileSource(file, text));
+  return scenarioFrom(written, name, files, { ...options, text: text.replaceAll('\r\n', '\n') });
 }
 
 /** The scenario that refits a Monolix project or a control stream, as the text of a file in the working folder. */

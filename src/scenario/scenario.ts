@@ -88,6 +88,9 @@ export interface Scenario {
   /** The file's name without its ending. */
   readonly name: string;
   readonly title: string;
+  readonly description?: string;
+  /** What reports call the scenario's names. */
+  readonly labels?: Readonly<Record<string, string>>;
   readonly timeUnit: string | null;
   readonly seed: number;
   readonly replicates: number;
@@ -104,12 +107,14 @@ export interface Scenario {
   /** What reproduces the run. It holds no path but those written in the scenario. */
   readonly inputs: {
     readonly scenario: unknown;
+    /** The scenario's file, if it has one. */
+    readonly text?: string;
     readonly set: Variables;
     readonly files: readonly InputFile[];
   };
   /** Where the files that it reads are, its own included. */
   readonly paths: readonly string[];
-  /** A hash of the inputs' contents, without the seed and the number of replicates. */
+  /** A hash of the inputs' contents, without the seed, the number of replicates, the description and the labels. */
   readonly digest: string;
   /** Also for values that are no design point, as a search or a null check needs. */
   plan(variables: Variables): PointPlan;

@@ -19,6 +19,7 @@ import {
 } from './parts.ts';
 import {
   ADDED_TO_DEFINITION,
+  ADDED_TO_HEADING,
   COMPARED,
   COMPARISON_DEFINITION,
   ENDPOINT_DEFINITION,
@@ -250,6 +251,7 @@ export const FIT_SCHEMA = record(
     plots: PLOTS,
   },
   {
+    ...ADDED_TO_HEADING,
     ...CHECK_TABLES,
     ...RESAMPLING_TABLES,
     intervals: INTERVALS,

@@ -21,6 +21,7 @@ import {
 } from './parts.ts';
 import {
   ADDED_TO_DEFINITION,
+  ADDED_TO_HEADING,
   COMPARED,
   COMPARISON_DEFINITION,
   ENDPOINT_DEFINITION,
@@ -268,21 +269,25 @@ export const POINT_SCHEMA = record(
   ADDED_TABLES,
 );
 
-export const RUN_SCHEMA = record('The result of `trialsim run`.', {
-  command: { const: 'run', description: 'The command that made it.' },
-  ...HEADING,
-  replicates: integer('The replicates asked for at each design point.'),
-  partial: {
-    ...record('How far an unfinished run has come; null for a finished one.', {
-      done: integer('The replicates done.'),
-      wanted: integer('The replicates in all.'),
+export const RUN_SCHEMA = record(
+  'The result of `trialsim run`.',
+  {
+    command: { const: 'run', description: 'The command that made it.' },
+    ...HEADING,
+    replicates: integer('The replicates asked for at each design point.'),
+    partial: {
+      ...record('How far an unfinished run has come; null for a finished one.', {
+        done: integer('The replicates done.'),
+        wanted: integer('The replicates in all.'),
+      }),
+      type: ['object', 'null'],
+    },
+    axes: table('The axes of the sweep, slowest first.', {
+      name: text('The axis.'),
+      variables: list('The variables that move together on it.', { type: 'string' }),
     }),
-    type: ['object', 'null'],
+    nullCheck: { ...variables('The values that mean no effect; null without a null check.'), type: ['object', 'null'] },
+    points: list('The design points.', POINT_SCHEMA),
   },
-  axes: table('The axes of the sweep, slowest first.', {
-    name: text('The axis.'),
-    variables: list('The variables that move together on it.', { type: 'string' }),
-  }),
-  nullCheck: { ...variables('The values that mean no effect; null without a null check.'), type: ['object', 'null'] },
-  points: list('The design points.', POINT_SCHEMA),
-});
+  ADDED_TO_HEADING,
+);

@@ -1,3 +1,4 @@
+import { named } from '../../keys/schema.ts';
 import {
   choice,
   figure,
@@ -23,16 +24,26 @@ export const HEADING = {
   title: text("The scenario's title."),
   timeUnit: textOrNull('The label of time.'),
   seed: number('The seed.'),
-  inputs: record('What reproduces the result.', {
-    digest: text("A hash of the inputs' contents."),
-    scenario: { description: 'The scenario.' },
-    set: variables('The variables pinned with --set.'),
-    files: table('The files that the scenario reads.', {
-      name: text('As the scenario names it.'),
-      sha256: text('The hash of its contents.'),
-      text: textOrNull('Its contents, for a model.'),
-    }),
-  }),
+  inputs: record(
+    'What reproduces the result.',
+    {
+      digest: text("A hash of the inputs' contents."),
+      scenario: { description: 'The scenario.' },
+      set: variables('The variables pinned with --set.'),
+      files: table('The files that the scenario reads.', {
+        name: text('As the scenario names it.'),
+        sha256: text('The hash of its contents.'),
+        text: textOrNull('Its contents, for a model.'),
+      }),
+    },
+    { text: text("The scenario's file as it was written, with its comments.") },
+  ),
+} as const;
+
+/** What they have only if the scenario does. */
+export const ADDED_TO_HEADING = {
+  description: text("The scenario's description."),
+  labels: named("What the report calls the scenario's names. The tables keep the names.", text('The label.')),
 } as const;
 
 export const ENDPOINT_DEFINITION = {

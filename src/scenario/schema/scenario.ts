@@ -29,6 +29,11 @@ const VALUE = { description: 'A number, arithmetic, text, a list or a map.' } as
 /** The keys that hold for the whole run, whatever the design point. */
 export const HEADER = element('The run as a whole.', {
   title: text("The report's title."),
+  description: text('What the study asks, for the top of the report. An empty line starts a new paragraph.'),
+  labels: named(
+    'What reports call a variable, output, group, outcome, endpoint, analysis, term or comparison.',
+    text('Its words, with any unit, such as "HbA1c (%)".'),
+  ),
   seed: integer('The same inputs and seed give the same results. Default 1.', { minimum: 0, maximum: 2 ** 53 - 1 }),
   replicates: integer('How many trials to simulate at each design point. Default 1.', { minimum: 1, maximum: 1e9 }),
   timeUnit: text('A label for axes, such as weeks. It converts nothing.'),
