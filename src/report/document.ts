@@ -1,4 +1,4 @@
-import { drawable } from './chart/labels.ts';
+import { drawable, labelsOf } from './chart/labels.ts';
 import type { Mark } from './chart/marks.ts';
 import type { Plot } from './chart/plot.ts';
 
@@ -20,6 +20,8 @@ export interface ReportTable {
   readonly title?: string;
   readonly columns: readonly { readonly title: string; readonly numeric: boolean; readonly cells: readonly string[] }[];
   readonly note: string;
+  /** The number of rows before any were left out. */
+  readonly wholeLength: number;
 }
 
 export interface Figure {
@@ -52,14 +54,37 @@ export interface Answer {
 }
 
 const GUIDES: readonly Mark[] = ['rule', 'dashedRule', 'shade'];
+/** A figure of more panels than this would not fit on a printed page, so it is split. */
+const MOST_PANELS = 16;
+const PANELS_IN_A_PART = 12;
 
 export function paragraph(text: string): Paragraph {
   return { kind: 'paragraph', text };
 }
 
-/** A caption is those of its sentences that apply. A plot of nothing gives no figure. */
+/** The plot in parts of whole panels, in which each series keeps its colour. */
+function partsOf(plot: Plot): Plot[] {
+  const { panels, series } = labelsOf(plot);
+  if (panels.length <= MOST_PANELS) {
+    return [plot];
+  }
+  const size = PANELS_IN_A_PART - (PANELS_IN_A_PART % (plot.columns ?? 1));
+  return Array.from({ length: Math.ceil(panels.length / size) }, (_, part) => {
+    const own = new Set([undefined, ...panels.slice(part * size, (part + 1) * size)]);
+    const layers = plot.layers.map((layer) => ({ ...layer, data: layer.data.filter(({ panel }) => own.has(panel)) }));
+    return drawable({ ...plot, series, layers });
+  });
+}
+
+/** A caption is those of its sentences that apply. A plot of nothing gives no figure, and one of many panels several. */
 export function figure(title: string, sentences: readonly (string | false)[], wanted: Plot): Figure[] {
-  const plot = drawable(wanted);
-  const drawn = plot.layers.some(({ mark }) => !GUIDES.includes(mark));
-  return drawn ? [{ kind: 'figure', title, caption: sentences.filter(Boolean).join(' '), plot }] : [];
+  const caption = sentences.filter(Boolean).join(' ');
+  return partsOf(drawable(wanted))
+    .filter(({ layers }) => layers.some(({ mark }) => !GUIDES.includes(mark)))
+    .map((plot, index, { length }) => ({
+      kind: 'figure',
+      title: length > 1 ? `${title} (${index + 1} of ${length})` : title,
+      caption,
+      plot,
+    }));
 }

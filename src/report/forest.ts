@@ -4,7 +4,6 @@ import type { ComparisonDefinition } from '../result/result.ts';
 import type { Datum, Plot } from './chart/plot.ts';
 import { estimand, nullValue, rowLabel } from './criterion.ts';
 import { type Figure, figure } from './document.ts';
-import { distinct } from './format.ts';
 
 interface Effect {
   readonly comparison: ComparisonDefinition & { readonly name: string; readonly group: string | null };
@@ -13,8 +12,6 @@ interface Effect {
   readonly lower: number | null;
   readonly upper: number | null;
 }
-
-const MOST_PANELS = 8;
 
 /** Forecast and final differences are in the same units, and are read against each other, as is one term in several analyses. */
 function panelOf({ comparison }: Effect, all: readonly Effect[]): string {
@@ -59,7 +56,7 @@ function endsOf(
 
 function forestPlot(effects: readonly Effect[], log: boolean): Plot {
   const named = effects.some(({ comparison }) => comparison.name !== effects[0].comparison.name);
-  const panels = [...groupBy(effects, (effect) => panelOf(effect, effects))].slice(0, MOST_PANELS);
+  const panels = [...groupBy(effects, (effect) => panelOf(effect, effects))];
   const guides = panels.map(([panel, own]) => guidesOf(panel, own));
   const placed = panels.flatMap(([panel, own]) =>
     own.map((effect) => ({
@@ -95,14 +92,6 @@ function forestPlot(effects: readonly Effect[], log: boolean): Plot {
 export function forestFigures(caption: readonly (string | false)[], effects: readonly Effect[]): Figure[] {
   const estimated = effects.filter(({ comparison, value }) => comparison.measure !== null && value !== null);
   return [...groupBy(estimated, ({ comparison }) => isRatio(comparison.measure))].flatMap(([ratios, own]) =>
-    figure(
-      ratios ? 'Estimated ratios' : 'Estimated effects',
-      [
-        ...caption,
-        distinct(own.map((effect) => panelOf(effect, own))).length > MOST_PANELS &&
-          `The first ${MOST_PANELS} are drawn.`,
-      ],
-      forestPlot(own, ratios),
-    ),
+    figure(ratios ? 'Estimated ratios' : 'Estimated effects', caption, forestPlot(own, ratios)),
   );
 }

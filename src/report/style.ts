@@ -16,7 +16,10 @@ figure > div > svg { display: block; max-width: 100%; height: auto; overflow: vi
 .role-mark text { font-size: 12px; }
 .legend { display: flex; flex-wrap: wrap; gap: 0.1rem 1.1rem; margin: 0.3rem 0; padding: 0; list-style: none; font-size: 0.86rem; }
 .legend svg { margin-right: 0.35rem; vertical-align: -2px; }
-.table { margin: 1.1rem 0; overflow-x: auto; }
+.table { margin: 1.1rem 0; }
+.scroll { overflow-x: auto; }
+summary { margin-top: 0.3rem; color: #0072b2; font-size: 0.86rem; cursor: pointer; overflow-anchor: none; }
+@media screen { .table:has(details:not([open])) .folded { display: none; } }
 table { border-collapse: collapse; font-size: 0.86rem; font-variant-numeric: tabular-nums; }
 caption { padding-bottom: 0.2rem; font-size: 1rem; font-weight: 600; text-align: left; }
 th, td { padding: 0.22rem 0.55rem; border-bottom: 1px solid #e6e9ec; text-align: left; vertical-align: top; }
@@ -33,7 +36,8 @@ pre { margin: 0; padding: 0.7rem 0.9rem; background: #f6f7f8; font-size: 0.78rem
   body { max-width: none; margin: 0; padding: 0; font-size: 10pt; print-color-adjust: exact; }
   h2, h3 { break-after: avoid; }
   figure, tr, .answer { break-inside: avoid; }
-  .table { overflow: visible; }
+  .scroll { overflow: visible; }
+  .table details { display: none; }
   table, pre { font-size: 8pt; }
   .wide table { font-size: 7pt; }
 }

@@ -1,7 +1,6 @@
 import { groupBy } from '../numerics/group-by.ts';
 import { evenlySpaced } from '../result/thin.ts';
 import type { ReportTable } from './document.ts';
-import { formatCount } from './format.ts';
 
 export interface Column<Row> {
   readonly title: string;
@@ -20,6 +19,7 @@ export function numberColumn<Row>(title: string, cell: (row: Row) => string): Co
 export interface TableOptions<Row> {
   readonly title?: string;
   readonly file?: string;
+  /** The most rows, where that is fewer than a page holds, as in the terminal. */
   readonly most?: number;
   /** One sentence, or those of several that apply. */
   readonly note?: string | readonly (string | false)[];
@@ -27,9 +27,10 @@ export interface TableOptions<Row> {
   readonly keyOf?: (row: Row) => unknown;
 }
 
-const MOST_ROWS = 60;
+/** The most rows that a table of a page holds. */
+export const MOST_ROWS = 5000;
 
-/** A table without its empty columns, and thinned if it is long. No rows give no table. */
+/** A table without its empty columns, and thinned past `most` rows. No rows give no table. */
 export function tableOf<Row>(
   rows: readonly Row[],
   columns: readonly Column<Row>[],
@@ -43,9 +44,6 @@ export function tableOf<Row>(
   const shown = evenlySpaced(blocks, Math.max(1, Math.floor((most * blocks.length) / rows.length)))
     .flat()
     .slice(0, most);
-  const thinned =
-    shown.length < rows.length &&
-    `${shown.length} of ${formatCount(rows.length)} rows; ${options.file ?? 'the result'} has all.`;
   return [
     {
       kind: 'table',
@@ -53,7 +51,8 @@ export function tableOf<Row>(
       columns: columns
         .map(({ title, numeric, cell }) => ({ title, numeric, cells: shown.map(cell) }))
         .filter(({ cells }) => cells.some(Boolean)),
-      note: [options.note, thinned].flat().filter(Boolean).join(' '),
+      note: [options.note].flat().filter(Boolean).join(' '),
+      wholeLength: rows.length,
     },
   ];
 }

@@ -3,7 +3,7 @@ import type { ReportTable } from './document.ts';
 import { printable } from './escape.ts';
 import { fitAnswer } from './fit/answer.ts';
 import * as fitTables from './fit/tables.ts';
-import { shorten } from './format.ts';
+import { formatCount, shorten } from './format.ts';
 import { fitIntervalTable } from './records/intervals.ts';
 import { adaptedGroupTable } from './run/adaptation.ts';
 import { runAnswer } from './run/answer.ts';
@@ -19,7 +19,7 @@ const MOST_ROWS = 40;
 const MOST_FIT_ROWS = 60;
 const CELL_LETTERS = 40;
 
-function tableText({ title = '', columns, note }: ReportTable): string {
+function tableText({ title = '', columns, note, wholeLength }: ReportTable): string {
   const padded = columns.map(({ title, numeric, cells }) => {
     const texts = [title, ...cells].map((text) => shorten(printable(text), CELL_LETTERS));
     const width = Math.max(...texts.map(({ length }) => length));
@@ -31,7 +31,9 @@ function tableText({ title = '', columns, note }: ReportTable): string {
       .join('  ')
       .trimEnd(),
   );
-  return [printable(title), ...lines, note].filter(Boolean).join('\n');
+  const thinned =
+    lines.length <= wholeLength && `${lines.length - 1} of ${formatCount(wholeLength)} rows; the CSV files have all.`;
+  return [printable(title), ...lines, note, thinned].filter(Boolean).join('\n');
 }
 
 function tablesOfRun(result: RunResult): ReportTable[] {

@@ -192,14 +192,14 @@ describe('a sweep', async () => {
     );
   });
 
-  it('stays small with 1,000 points, and sums them up', async () => {
+  it('can be mailed with 1,000 points, and sums them up', async () => {
     const points = Array.from({ length: 1000 }, (_, index) => {
       const point = result.points[index % 9];
       const variables = { n: 1 + Math.floor(index / 25), effect: index % 25 };
       return { ...point, point: index + 1, variables, comparisons: [{ ...point.comparisons[0], rate: index / 999 }] };
     });
     const html = await renderReport({ ...result, points });
-    expect(html.length).toBeLessThan(400_000);
+    expect(html.length).toBeLessThan(2_500_000);
     expect(html.replace(/<\/?t[dh][^>]*>/g, ' ')).toMatch(/primary: active +0% +25\.0% +50\.0% +75\.0% +100%/);
     expect(terminalSummary({ ...result, points }).split('\n').length).toBeLessThan(40);
   });

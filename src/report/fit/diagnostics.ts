@@ -12,8 +12,8 @@ import { formatLikelihood } from './tables.ts';
 type Plots = FitResult['plots'];
 
 const DECISIONS = { forward: ['left out', 'added'], backward: ['kept', 'removed'] };
-const MOST_OUTPUTS = 3;
-const MOST_PANELS = 12;
+/** A covariate with more categories than this, such as a site or a name, shows no trend. */
+const MOST_CATEGORIES = 12;
 /** A numeric covariate with no more values than this is drawn as categories. */
 const MOST_NUMERIC_LEVELS = 3;
 
@@ -81,10 +81,7 @@ function effectFigures(effects: Plots['effects']): Figure[] {
     return { own, levels, continuous: typeof own[0].value === 'number' && levels > MOST_NUMERIC_LEVELS };
   });
   const rowsOf = (wanted: (panel: (typeof panels)[number]) => boolean): typeof pairs =>
-    panels
-      .filter(wanted)
-      .slice(0, MOST_PANELS)
-      .flatMap(({ own }) => own);
+    panels.filter(wanted).flatMap(({ own }) => own);
   const caption = ['A trend points to a covariate effect that the model lacks.'];
   const mode = { title: 'Conditional mode', free: true };
   const scattered = rowsOf(({ continuous }) => continuous).map(({ panel, mode, value }) => ({
@@ -93,7 +90,7 @@ function effectFigures(effects: Plots['effects']): Figure[] {
     x: Number(value),
     y: mode,
   }));
-  const stripped = rowsOf(({ continuous, levels }) => !continuous && levels > 1 && levels <= MOST_PANELS).map(
+  const stripped = rowsOf(({ continuous, levels }) => !continuous && levels > 1 && levels <= MOST_CATEGORIES).map(
     ({ panel, mode, value }) => ({ panel, series: '', x: mode, y: `${value}` }),
   );
   return [
@@ -123,7 +120,7 @@ function startsFigure(starts: FitResult['starts']): Figure[] {
     term: '-2 log L less the best',
     estimate: row.minus2LogLikelihood === null ? null : Number((row.minus2LogLikelihood - best).toFixed(2)),
   }));
-  const rows = [...groupBy([...ends, ...starts], ({ term }) => term).values()].slice(0, MOST_PANELS).flat();
+  const rows = [...groupBy([...ends, ...starts], ({ term }) => term).values()].flat();
   const data = (converged: boolean): Datum[] =>
     rows
       .filter((row) => row.converged === converged)
@@ -153,13 +150,14 @@ function stepTable(steps: FitResult['covariateSteps']): ReportTable[] {
   });
 }
 
-/** How well one analysis describes its data. Unless `full`, the figures of single subjects are left out. */
-export function diagnosticBlocks(result: FitResult, analysis: string, full: boolean): SectionPart[] {
+/** How well one analysis describes its data. */
+export function diagnosticBlocks(result: FitResult, analysis: string): SectionPart[] {
   const own = <Item extends { analysis: string }>(rows: readonly Item[]): Item[] =>
     rows.filter((row) => row.analysis === analysis);
   const { plots, timeUnit } = result;
-  const byOutput = <Item extends { output: string }>(rows: Item[]): [string, Item[]][] =>
-    [...groupBy(rows, ({ output }) => output)].slice(0, MOST_OUTPUTS);
+  const byOutput = <Item extends { output: string }>(rows: Item[]): [string, Item[]][] => [
+    ...groupBy(rows, ({ output }) => output),
+  ];
   const shrinkage: Column<ResultRow<FitResult, 'shrinkage'>>[] = [
     textColumn('Random effect', ({ effect }) => effect),
     numberColumn('Shrinkage', ({ shrinkage }) =>
@@ -171,9 +169,8 @@ export function diagnosticBlocks(result: FitResult, analysis: string, full: bool
     ...covariateBlocks(own(result.covariateEffects ?? [])),
     ...predictiveBlocks(result, analysis),
     ...byOutput(own(plots.residuals)).flatMap(([output, rows]) => [
-      ...(full
-        ? [...individualFigure(output, rows, own(plots.curves), timeUnit), ...predictionFigure(output, rows)]
-        : []),
+      ...individualFigure(output, rows, own(plots.curves), timeUnit),
+      ...predictionFigure(output, rows),
       ...residualFigure(output, rows, timeUnit),
       ...distributionFigure(
         output,
@@ -181,7 +178,7 @@ export function diagnosticBlocks(result: FitResult, analysis: string, full: bool
       ),
     ]),
     ...residualTable(own(result.residualSummaries ?? [])),
-    ...(full ? effectFigures(own(plots.effects)) : []),
+    ...effectFigures(own(plots.effects)),
     ...tableOf(own(result.shrinkage), shrinkage, { file: 'shrinkage.csv' }),
     ...startsFigure(own(result.starts)),
   ];

@@ -6,15 +6,10 @@ import { distinct } from '../format.ts';
 
 type Plots = FitResult['plots'];
 
-const MOST_TERMS = 12;
 const DENSITY_AXES: Pick<Plot, 'x' | 'y'> = {
   x: { title: 'Value', free: true },
   y: { title: 'Density', free: true, zero: true },
 };
-
-function firstTerms<Item extends { term: string }>(rows: readonly Item[]): Item[] {
-  return [...groupBy(rows, ({ term }) => term).values()].slice(0, MOST_TERMS).flat();
-}
 
 function curveOf({ term, values, densities }: ResultRow<Plots, 'densities'>, series?: string): Datum[] {
   return values.map((x, index) => ({ panel: term, series, x, y: densities[index] }));
@@ -26,13 +21,13 @@ export function overlaidPosteriors({ densities }: Plots): Figure[] {
   return figure('Posteriors of the analyses', [], {
     ...DENSITY_AXES,
     series: distinct(shared.map(({ analysis }) => analysis)),
-    layers: [{ mark: 'line', data: firstTerms(shared).flatMap((row) => curveOf(row, row.analysis)) }],
+    layers: [{ mark: 'line', data: shared.flatMap((row) => curveOf(row, row.analysis)) }],
   });
 }
 
 /** The draws of the bootstrap and of SIR, against each analysis's estimate. */
 export function drawFigures({ plots, estimates }: FitResult): Figure[] {
-  const drawn = firstTerms(plots.densities.filter(({ kind }) => kind === 'draws'));
+  const drawn = plots.densities.filter(({ kind }) => kind === 'draws');
   const marked = estimates.filter((row) =>
     drawn.some(({ analysis, term }) => row.analysis === analysis && row.term === term),
   );
@@ -51,10 +46,12 @@ export function drawFigures({ plots, estimates }: FitResult): Figure[] {
 }
 
 export function posteriorFigures({ densities, traces }: Plots, analysis: string): Figure[] {
-  const own = firstTerms(densities.filter((row) => row.analysis === analysis));
-  const draws = firstTerms(traces.filter((row) => row.analysis === analysis)).flatMap(({ term, chain, every, draws }) =>
-    draws.map((y, index) => ({ panel: term, series: `chain ${chain}`, x: 1 + index * every, y })),
-  );
+  const own = densities.filter((row) => row.analysis === analysis);
+  const draws = traces
+    .filter((row) => row.analysis === analysis)
+    .flatMap(({ term, chain, every, draws }) =>
+      draws.map((y, index) => ({ panel: term, series: `chain ${chain}`, x: 1 + index * every, y })),
+    );
   return [
     ...figure('Prior and posterior', ['The solid line is the posterior.'], {
       ...DENSITY_AXES,

@@ -10,8 +10,6 @@ type PercentileRow = ResultRow<FitResult, 'predictiveCheck'>;
 type ShareRow = NonNullable<FitResult['shareCheck']>[number];
 type Row = PercentileRow | ShareRow;
 
-const MOST_OUTPUTS = 6;
-const MOST_PANELS = 36;
 /** Bands that span more than this ratio are drawn on a log scale too. */
 const LOG_RATIO = 30;
 const BAND = 'in 90% of trials simulated from the fit';
@@ -79,15 +77,13 @@ function shareFigure(check: Check, all: readonly ShareRow[], timeUnit: string | 
   const isCensored = all[0].kind === 'censored';
   const panelOf = (row: ShareRow): string =>
     joinLabels(stratumLabel(check, row), `${output} ${isCensored ? '' : '= '}${row.level}`);
-  const panels = [...groupBy(withoutComplement(all), panelOf).values()];
-  const rows = panels.slice(0, MOST_PANELS).flat();
+  const rows = [...groupBy(withoutComplement(all), panelOf).values()].flat();
   const levels = distinct(rows.map(({ level }) => level)).length;
   return figure(
     `Predictive check of the ${isCensored ? 'censored share' : 'shares'} of ${output}`,
     [
       `Points are shares of the records, at their bin's median time. Each block spans a bin, and holds that share ${BAND}.`,
       !isCensored && leftOutSentence(check),
-      panels.length > MOST_PANELS && `The first ${MOST_PANELS} panels; share-check.csv has all.`,
     ],
     {
       x: { title: timeTitle(timeUnit) },
@@ -128,7 +124,7 @@ export function predictiveBlocks(result: FitResult, analysis: string): SectionPa
   const checks: Check[] =
     result.checks?.filter((row) => row.analysis === analysis) ??
     distinct(percentiles.map(({ output }) => output)).map((output) => ({ output }));
-  const blocks = checks.slice(0, MOST_OUTPUTS).flatMap((check): SectionPart[] => {
+  return checks.flatMap((check): SectionPart[] => {
     const { output, records } = check;
     if (records === 0) {
       return [
@@ -149,8 +145,4 @@ export function predictiveBlocks(result: FitResult, analysis: string): SectionPa
         : (shares[0].kind === 'survival' ? survivalFigure : shareFigure)(check, shares, timeUnit)),
     ];
   });
-  const rest = checks.length - MOST_OUTPUTS;
-  return rest > 0
-    ? [...blocks, paragraph(`The CSV files have the checks of ${counted(rest, 'more output')}.`)]
-    : blocks;
 }

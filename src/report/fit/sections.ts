@@ -17,10 +17,6 @@ import { resamplingBlocks } from './resampling.ts';
 import { comparisonTable, endpointTable, estimateTable, fitTable } from './tables.ts';
 import { testingSection } from './testing.ts';
 
-const MOST_TERMS = 18;
-const MOST_DIAGNOSED = 5;
-const MOST_IN_FULL = 2;
-
 function comparisonSection(result: FitResult): Section {
   const { comparisons } = result;
   const effects = comparisons.map((row) => ({
@@ -43,12 +39,10 @@ function estimateFigure({ estimates, fits }: FitResult): Figure[] {
   const ordinary = estimates.filter(
     ({ analysis, mark, lower, upper }) => converged.has(analysis) && !mark && lower !== null && upper !== null,
   );
-  const terms = [...groupBy(ordinary, ({ term }) => term).values()];
-  const rows = terms
-    .slice(0, MOST_TERMS)
+  const rows = [...groupBy(ordinary, ({ term }) => term).values()]
     .flat()
     .map((row) => ({ ...row, at: { panel: row.term, series: row.analysis, y: fits.length > 1 ? row.analysis : '' } }));
-  return figure('Estimates with 95% intervals', [terms.length > MOST_TERMS && `The first ${MOST_TERMS} terms.`], {
+  return figure('Estimates with 95% intervals', [], {
     // Alone, an interval would fill its panel whatever its width.
     x: { title: 'Estimate', free: true, zero: fits.length === 1 },
     y: { title: '' },
@@ -98,7 +92,6 @@ export function fitSections(result: FitResult): Section[] {
     FORECAST_COLUMNS,
     { file: 'forecast-errors.csv' },
   );
-  const undrawn = fits.slice(MOST_DIAGNOSED).map(({ analysis }) => analysis);
   return [
     testingSection(result),
     decisionSection(result),
@@ -118,13 +111,9 @@ export function fitSections(result: FitResult): Section[] {
     { heading: INTERVAL_HEADING, blocks: [...intervalFigures(records), ...fitIntervalTable(result)] },
     { heading: 'Endpoints', blocks: endpointTable(result) },
     { heading: 'Forecasts', blocks: [...forecastFigures(records), ...errors] },
-    ...fits.slice(0, MOST_DIAGNOSED).map(({ analysis }, index) => ({
+    ...fits.map(({ analysis }) => ({
       heading: `Checks of ${analysis}`,
-      blocks: [...posteriorFigures(plots, analysis), ...diagnosticBlocks(result, analysis, index < MOST_IN_FULL)],
+      blocks: [...posteriorFigures(plots, analysis), ...diagnosticBlocks(result, analysis)],
     })),
-    {
-      heading: 'Other analyses',
-      blocks: undrawn.length > 0 ? [paragraph(`The checks of ${listOf(undrawn)} are in the CSV files only.`)] : [],
-    },
   ];
 }

@@ -3,7 +3,7 @@ import type { FitResult, PointResult } from '../../result/result.ts';
 import { type Figure, figure, type ReportTable } from '../document.ts';
 import { distinct, formatCount, formatInterval, formatNumber } from '../format.ts';
 import { type Column, numberColumn, tableOf, textColumn } from '../table.ts';
-import { MOST_OUTPUTS, type RecordViews } from './views.ts';
+import type { RecordViews } from './views.ts';
 
 type Row = NonNullable<PointResult['intervals']>[number];
 
@@ -28,7 +28,7 @@ export function intervalFigures({ views, groups, note }: RecordViews): Figure[] 
   const all = views.flatMap(({ label, tables }) =>
     (tables.intervals ?? []).map((row) => ({ ...row, at: { panel: label, series: row.group, x: row.interval } })),
   );
-  return [...groupBy(all, ({ name }) => name)].slice(0, MOST_OUTPUTS).flatMap(([name, rows]) => {
+  return [...groupBy(all, ({ name }) => name)].flatMap(([name, rows]) => {
     const medians = rows.map(({ at, p50 }) => ({ ...at, y: p50 }));
     const caption = "The subjects' median, and the band from their 5th to their 95th percentile.";
     return figure(`${name} by dosing interval`, [caption, note], {

@@ -6,25 +6,22 @@ import { type Datum, RATE_DOMAIN } from '../chart/plot.ts';
 import { type Figure, figure, type Paragraph, paragraph } from '../document.ts';
 import { distinct, formatNumber, joinLabels, listOf, timeTitle } from '../format.ts';
 import { type Threshold, thresholdLayer } from '../thresholds.ts';
-import { type Labelled, MOST_OUTPUTS, type RecordViews, rowsOf } from './views.ts';
+import { type Labelled, type RecordViews, rowsOf } from './views.ts';
 
 /** More bands than this hide one another, so each group gets a panel. */
 const MOST_OVERLAID = 7;
 const MOST_STRONG_BANDS = 4;
-const MOST_PANELS = 24;
 const MOST_TIMES = 400;
 const MOST_BARS = 13;
 /** A log axis shows this many decades below its highest value. */
 const DECADES = 5;
 
-/** Keeps at most this many panels. With a panel for each group, the last design point has to stand for all. */
+/** Where a panel for each group at each design point would be more than `most`, the last point stands for all. */
 function withinPanels<Item extends { view: string; group: string }>(rows: Item[], most: number): Item[] {
   if (distinct(rows.map(({ view, group }) => `${view}\n${group}`)).length <= most) {
     return rows;
   }
-  const last = rows.filter(({ view }) => view === rows.at(-1)?.view);
-  const groups = new Set(distinct(last.map(({ group }) => group)).slice(0, MOST_PANELS));
-  return last.filter(({ group }) => groups.has(group));
+  return rows.filter(({ view }) => view === rows.at(-1)?.view);
 }
 
 /**
@@ -84,7 +81,7 @@ function inOccasions<Item extends { id: string; time: number }>(rows: readonly I
 function bandFigure(output: string, all: Labelled<'outputs'>[], records: RecordViews, log: boolean): Figure[] {
   const profiles = records.profiles?.filter((row) => row.output === output) ?? [];
   const groups = distinct(all.map(({ group }) => group)).length;
-  const apart = profiles.length > 0 || groups > MOST_OVERLAID;
+  const apart = profiles.length > 0 || (groups > MOST_OVERLAID && !records.isOverlay);
   const series = groupBy(apart ? withinPanels(all, 12) : all, ({ view, group }) => `${view}\n${group}`);
   const rows = [...series.values()].flatMap((own) => inStretches(evenlySpaced(own, MOST_TIMES)));
   const top = rows.reduce((most, { p95 }) => Math.max(most, p95 ?? 0), 0);
@@ -137,7 +134,7 @@ function bandFigure(output: string, all: Labelled<'outputs'>[], records: RecordV
 }
 
 function categoryFigure(output: string, all: Labelled<'categories'>[], records: RecordViews): Figure[] {
-  const shown = withinPanels(all, 9).toSorted((a, b) => a.time - b.time);
+  const shown = (records.isOverlay ? all : withinPanels(all, 9)).toSorted((a, b) => a.time - b.time);
   const times = evenlySpaced(distinct(shown.map(({ time }) => time)), MOST_BARS);
   const shares = shown.filter(({ time }) => times.includes(time));
   // Each bar ends at the running total of its stack.
@@ -175,7 +172,7 @@ export function outputBlocks(records: RecordViews): (Figure | Paragraph)[] {
     ),
   ];
   const telling = outputs.filter(([, rows]) => !isClock(rows));
-  const drawn = (telling.length > 0 ? telling : outputs).slice(0, MOST_OUTPUTS);
+  const drawn = telling.length > 0 ? telling : outputs;
   const figures = drawn.flatMap(([output, rows]) => {
     const shares = categories.get(output);
     if (shares) {
@@ -188,5 +185,6 @@ export function outputBlocks(records: RecordViews): (Figure | Paragraph)[] {
     return scales.flatMap((log) => bandFigure(output, rows, records, log));
   });
   const rest = outputs.filter((output) => !drawn.includes(output)).map(([output]) => output);
-  return rest.length > 0 ? [...figures, paragraph(`outputs.csv also has ${listOf(rest)}.`)] : figures;
+  const note = `Not drawn, as the same for every subject at each time: ${listOf(rest, rest.length)}.`;
+  return rest.length > 0 ? [...figures, paragraph(note)] : figures;
 }

@@ -3,10 +3,10 @@ import { SURVIVAL_STEPS } from '../../result/thin.ts';
 import { RATE_DOMAIN } from '../chart/plot.ts';
 import { type Figure, figure } from '../document.ts';
 import { timeTitle } from '../format.ts';
-import { MOST_OUTPUTS, type RecordViews, rowsOf } from './views.ts';
+import { type RecordViews, rowsOf } from './views.ts';
 
 export function survivalFigures(records: RecordViews): Figure[] {
-  const curves = [...groupBy(rowsOf(records, 'survival'), ({ name }) => name)].slice(0, MOST_OUTPUTS);
+  const curves = [...groupBy(rowsOf(records, 'survival'), ({ name }) => name)];
   return curves.flatMap(([name, rows]) => {
     // A few long survivors would otherwise squeeze the curves against the axis.
     const end =

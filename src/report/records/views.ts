@@ -12,13 +12,13 @@ export interface RecordViews {
   readonly timeUnit: string | null;
   /** A sentence that says which design points are drawn, if not all are. */
   readonly note: string | false;
+  /** Whether the `groups` are a swept variable's values, which belong in one panel however many they are. */
+  readonly isOverlay?: boolean;
   /** Single subjects' observations, to draw behind the summaries. */
   readonly profiles?: readonly { output: string; id: string; group: string; time: number; value: number }[];
 }
 
 export type Labelled<Name extends keyof RecordTables> = ResultRow<RecordTables, Name> & { readonly view: string };
-
-export const MOST_OUTPUTS = 6;
 
 export function rowsOf<Name extends Exclude<keyof RecordTables, 'intervals'>>(
   { views }: RecordViews,

@@ -1,7 +1,7 @@
 import type { PointResult } from '../../result/result.ts';
 import { evenlySpaced } from '../../result/thin.ts';
 import type { Axis, Datum, Layer } from '../chart/plot.ts';
-import { distinct } from '../format.ts';
+import { distinct, joinLabels } from '../format.ts';
 import { formatValue, labelOf, type Sweep, type SweepAxis } from './sweep.ts';
 
 /** One figure of a table's row at one design point. `item` names the row, which may be a `member` of a `family`. */
@@ -27,7 +27,8 @@ const MOST_SERIES = 7;
 const MOST_DASHED_SERIES = 21;
 const LONGEST_LABEL = 44;
 const MOST_LEVELS = 250;
-const MOST_PANELS = 8;
+const MOST_PANELS = 9;
+const MOST_CHOSEN_PANELS = 24;
 const MOST_ROWS = 36;
 const MOST_DOTS = 120;
 const MOST_STRONG_BANDS = 4;
@@ -40,12 +41,17 @@ interface Keys {
 
 const itemOf = ({ item }: SweepEntry): string => item;
 
-function curveKeys(items: number, axis: SweepAxis, others: readonly SweepAxis[]): Keys {
+function curveKeys(items: number, axis: SweepAxis, { axes, overlaid }: Sweep): Keys {
+  const others = axes.filter((other) => other !== axis);
   const along = ({ point }: SweepEntry): number | string => axis.valueAt(point);
   const labelBy =
     (axes: readonly SweepAxis[]) =>
     ({ point }: SweepEntry): string =>
       labelOf(point, axes);
+  if (overlaid && overlaid !== axis) {
+    const rest = labelBy(others.filter((other) => other !== overlaid));
+    return { along, series: labelBy([overlaid]), panel: (entry) => joinLabels(items > 1 && entry.item, rest(entry)) };
+  }
   if (items === 1) {
     const byLevels = others.toSorted((a, b) => b.levels - a.levels);
     return { along, series: labelBy(byLevels.slice(0, 1)), panel: labelBy(byLevels.slice(1)) };
@@ -75,13 +81,7 @@ export function arrange<Item extends SweepEntry>(
   axis?: SweepAxis,
 ): Arrangement<Item> {
   const items = distinct(entries.map(itemOf)).length;
-  const keys = axis
-    ? curveKeys(
-        items,
-        axis,
-        sweep.axes.filter((other) => other !== axis),
-      )
-    : rowKeys(items, sweep);
+  const keys = axis ? curveKeys(items, axis, sweep) : rowKeys(items, sweep);
   const all = entries.map((entry) => ({
     ...entry,
     along: keys.along(entry),
@@ -91,8 +91,8 @@ export function arrange<Item extends SweepEntry>(
   const kept = (field: keyof Keys, most: number): Set<number | string> =>
     new Set(evenlySpaced(distinct(all.map((entry) => entry[field])), most));
   const alongs = kept('along', axis ? MOST_LEVELS : MOST_ROWS);
-  const series = kept('series', axis && sweep.axes.length === 1 ? MOST_DASHED_SERIES : MOST_SERIES);
-  const panels = kept('panel', MOST_PANELS);
+  const series = kept('series', axis && (sweep.axes.length === 1 || sweep.overlaid) ? MOST_DASHED_SERIES : MOST_SERIES);
+  const panels = kept('panel', sweep.isChosen ? MOST_CHOSEN_PANELS : MOST_PANELS);
   const placed = all.filter((entry) => alongs.has(entry.along) && series.has(entry.series) && panels.has(entry.panel));
   return { placed, axis, note: placed.length < all.length && 'Only some of the design points or rows are drawn.' };
 }

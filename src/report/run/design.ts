@@ -109,14 +109,13 @@ function stoppingFigure(sweep: Sweep): Figure[] {
       return [...stops, { panel, series: 'ends without success', y: 'no stop', x: 0, x2: rest }];
     });
   });
-  const bars = [...groupBy(data, ({ panel }) => panel).values()].slice(0, 12).flat();
   // A comparison with more looks than the first must not have its later ones drawn after the rest.
   const isRest = ({ y }: Datum): number => Number(y === 'no stop');
   return figure('Where trials stop', [note], {
     x: { title: 'Share of replicates', format: 'percent', zero: true },
     y: { title: '' },
     ordered: true,
-    layers: [{ mark: 'bar', data: bars.toSorted((a, b) => isRest(a) - isRest(b)) }],
+    layers: [{ mark: 'bar', data: data.toSorted((a, b) => isRest(a) - isRest(b)) }],
   });
 }
 

@@ -16,7 +16,6 @@ type DoseRow = NonNullable<PointResult['escalation']>[number];
 
 const MOST_SENTENCES = 4;
 const MOST_POINTS_DRAWN = 12;
-const MOST_ROWS = 100;
 
 const rowsOf = ({ escalation = [] }: PointResult): DoseRow[] => escalation;
 const doseOf = ({ group }: DoseRow): string => group ?? 'no dose';
@@ -64,7 +63,7 @@ export function escalationSentences(sweep: Sweep): string[] {
   return [`The share of trials that make the most frequent selection ranges from ${least} to ${most}.`, burden];
 }
 
-export function escalationTable(sweep: Sweep, most = MOST_ROWS): ReportTable[] {
+export function escalationTable(sweep: Sweep, most?: number): ReportTable[] {
   const replaces = sweep.points.flatMap(rowsOf).some((row) => row.meanEvaluable !== row.meanSubjects);
   const columns: Column<DoseRow>[] = [
     textColumn('Dose', doseOf),

@@ -8,11 +8,10 @@ import { type Column, numberColumn, tableOf, textColumn } from '../table.ts';
 import { arrange, axesToDraw, painter } from './arrange.ts';
 import { type EstimateEntry, errorSd, keyEstimateSets, singledOut } from './key-terms.ts';
 import type { Sweep, SweepAxis } from './sweep.ts';
-import { estimateTable } from './tables.ts';
+import { estimateTable, otherEstimateTable } from './tables.ts';
 
 type EstimateSet = ReturnType<typeof keyEstimateSets>[number];
 
-const MOST_TERMS = 12;
 const MOST_SWEPT_TERMS = 2;
 
 export function spreadAbout(centre: number | null, sd: number | null): [number | null, number | null] {
@@ -23,9 +22,7 @@ function onePointFigure(sets: readonly EstimateSet[]): Figure[] {
   const known = sets.filter(({ entries }) =>
     entries.some(({ row }) => row.truth !== null || entries[0].point.source === 'dealt'),
   );
-  const entries = known
-    .slice(0, MOST_TERMS)
-    .flatMap(({ title, entries }) => entries.map((entry) => ({ ...entry, panel: title })));
+  const entries = known.flatMap(({ title, entries }) => entries.map((entry) => ({ ...entry, panel: title })));
   const at = ({ panel, item }: (typeof entries)[number]): Datum => ({ panel, y: item, series: item });
   return figure('Estimates against the truth', ['The mean estimate, and one SD of its errors on each side.'], {
     x: { title: 'Estimate', free: true },
@@ -160,12 +157,15 @@ function reasonTable({ points }: Sweep): ReportTable[] {
     textColumn('Reason', ({ reason }) => reason),
     numberColumn('Replicates', ({ count }) => formatCount(count)),
   ];
-  return tableOf(totals, columns, { file: 'reasons.csv', most: 20, note: [points.length > 1 && NOTE_OF_SUMS] });
+  return tableOf(totals, columns, { file: 'reasons.csv', note: [points.length > 1 && NOTE_OF_SUMS] });
 }
 
 export function estimateSections(sweep: Sweep): Section[] {
   return [
-    { heading: 'Estimates', blocks: [...estimateFigures(sweep), ...estimateTable(sweep)] },
+    {
+      heading: 'Estimates',
+      blocks: [...estimateFigures(sweep), ...estimateTable(sweep), ...otherEstimateTable(sweep)],
+    },
     { heading: 'Failed fits, boundaries and rows left out', blocks: [...statusTable(sweep), ...reasonTable(sweep)] },
   ];
 }

@@ -87,7 +87,10 @@ function rateGrid(entries: readonly RateEntry[], sweep: Sweep, axis: SweepAxis, 
 export function rateTable(entries: readonly RateEntry[], sweep: Sweep, most?: number): ReportTable[] {
   const [axis] = axesToDraw(sweep, 1);
   const grid = axis && entries.length > LONGEST_LIST && entries.length >= 2 * axis.levels && !entries[0].row.spurious;
-  return grid ? rateGrid(entries, sweep, axis, most) : rateList(entries, sweep, most);
+  // Only the terminal, which sets `most`, may leave some of the levels out.
+  return grid && (most || axis.levels <= MOST_LEVELS)
+    ? rateGrid(entries, sweep, axis, most)
+    : rateList(entries, sweep, most);
 }
 
 /** The table of family-wise rates, for those of the entries' comparisons that have several groups. */

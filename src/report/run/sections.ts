@@ -38,8 +38,7 @@ function effectSection(sweep: Sweep): Section {
   return { heading: 'Effects', blocks: forestFigures(caption, effects) };
 }
 
-export function runSections(result: RunResult): Section[] {
-  const sweep = sweepOf(result);
+export function runSections(result: RunResult, sweep = sweepOf(result)): Section[] {
   const records = recordViews(sweep, result.timeUnit);
   const errors = sweptTable(sweep, ({ forecastErrors }) => forecastErrors, FORECAST_COLUMNS, {
     file: 'forecast-errors.csv',

@@ -11,8 +11,6 @@ import { sweptTable } from './tables.ts';
 
 type Row = NonNullable<PointResult['subjectOutcomes']>[number];
 
-const MOST_PANELS = 12;
-
 const COLUMNS: Column<Row>[] = [
   textColumn('Outcome', ({ name }) => name),
   textColumn('Group', ({ group }) => group),
@@ -32,8 +30,7 @@ function measuredRows({ subjectOutcomes = [] }: PointResult): Row[] {
 }
 
 function spreadFigure({ views, note }: Examples, groups: string[]): Figure[] {
-  const all = distinct(views.flatMap(({ point }) => measuredRows(point).map(({ name }) => name)));
-  const names = all.slice(0, Math.floor(MOST_PANELS / views.length));
+  const names = distinct(views.flatMap(({ point }) => measuredRows(point).map(({ name }) => name)));
   const panels = names.flatMap((name) =>
     views.map(({ label, point }) => ({
       panel: joinLabels(name, label),
@@ -45,44 +42,33 @@ function spreadFigure({ views, note }: Examples, groups: string[]): Figure[] {
     rows.map((row) => ({ ...row, at: { panel, y: row.group, series: row.group } })),
   );
   const references = boxes.filter(({ group, reference }) => group === reference);
-  return figure(
-    "Subjects' own outcomes, by group",
-    [
-      'Subjects are pooled over the replicates.',
-      BOX_CAPTION,
-      note,
-      names.length < all.length && `The first ${names.length} outcomes.`,
+  return figure("Subjects' own outcomes, by group", ['Subjects are pooled over the replicates.', BOX_CAPTION, note], {
+    x: { title: "A subject's value", free: panels.length > views.length },
+    y: { title: '' },
+    series: groups,
+    noLegend: true,
+    columns: views.length % 3 === 0 ? 3 : 2,
+    layers: [
+      {
+        mark: 'shade',
+        data: references.map(({ at: { panel }, p5, p95 }) => ({ panel, x: p5, x2: p95 })),
+        label: `5th to 95th percentile of ${listOf(distinct(references.map(({ group }) => group)))}`,
+      },
+      thresholdLayer(
+        panels.flatMap(({ panel, thresholds }) => thresholds.map((row) => ({ ...row, panel }))),
+        ({ panel, value }) => [{ panel, x: value }],
+      ),
+      ...boxLayers(boxes),
     ],
-    {
-      x: { title: "A subject's value", free: panels.length > views.length },
-      y: { title: '' },
-      series: groups,
-      noLegend: true,
-      columns: views.length % 3 === 0 ? 3 : 2,
-      layers: [
-        {
-          mark: 'shade',
-          data: references.map(({ at: { panel }, p5, p95 }) => ({ panel, x: p5, x2: p95 })),
-          label: `5th to 95th percentile of ${listOf(distinct(references.map(({ group }) => group)))}`,
-        },
-        thresholdLayer(
-          panels.flatMap(({ panel, thresholds }) => thresholds.map((row) => ({ ...row, panel }))),
-          ({ panel, value }) => [{ panel, x: value }],
-        ),
-        ...boxLayers(boxes),
-      ],
-    },
-  );
+  });
 }
 
 export function subjectOutcomeSection(sweep: Sweep): Section {
-  const examples = courseExamples(sweep);
-  const shown = { ...sweep, points: examples.views.map(({ point }) => point) };
   return {
     heading: "Subjects' outcomes",
     blocks: [
-      ...spreadFigure(examples, groupsOf(sweep)),
-      ...sweptTable(shown, measuredRows, COLUMNS, { file: 'subject-outcomes.csv' }),
+      ...spreadFigure(courseExamples(sweep), groupsOf(sweep)),
+      ...sweptTable(sweep, measuredRows, COLUMNS, { file: 'subject-outcomes.csv' }),
     ],
   };
 }

@@ -8,10 +8,10 @@ import { distinct, formatCount, formatNumber, formatPercent, timeTitle } from '.
 import type { RecordViews } from '../records/views.ts';
 import { type Column, numberColumn, textColumn } from '../table.ts';
 import { arrange, painter } from './arrange.ts';
+import { overlayOf } from './overlay.ts';
 import { courseExamples, examplesOf, type Sweep } from './sweep.ts';
 import { endpointTable, sweptTable } from './tables.ts';
 
-const MOST_ENDPOINTS = 12;
 const MOST_CURVES = 3;
 
 export function groupsOf({ points }: Sweep): string[] {
@@ -19,6 +19,11 @@ export function groupsOf({ points }: Sweep): string[] {
 }
 
 export function recordViews(sweep: Sweep, timeUnit: string | null): RecordViews {
+  if (sweep.overlaid) {
+    const { views, note, series } = overlayOf(sweep, sweep.overlaid);
+    const overlays = views.map(({ label, point }) => ({ label, tables: point, thresholds: point.thresholds }));
+    return { views: overlays, groups: series, timeUnit, note, isOverlay: true };
+  }
   const { views, note } = courseExamples(sweep);
   // A variable of the analysis alone leaves the records as they are, and one panel then stands for all.
   const recordsOf = ({ point }: (typeof views)[number]): string =>
@@ -42,28 +47,20 @@ function boxFigure(sweep: Sweep): Figure[] {
   }
   const { views, note } = examplesOf(sweep, groupsOf(sweep).length > 6 ? 2 : 4);
   const swept = views.length > 1;
-  const all = distinct(views.flatMap(({ point }) => point.endpoints.map(({ name }) => name)));
-  const names = all.slice(0, MOST_ENDPOINTS);
   const boxes = views.flatMap(({ label, point }) =>
-    point.endpoints
-      .filter(({ name }) => names.includes(name))
-      .map((row) => {
-        const panel = `${row.name} (${labelIn(STATISTICS, row.summary)} of ${row.outcome})`;
-        return { ...row, at: { panel, y: row.group, series: swept ? label : row.group } };
-      }),
+    point.endpoints.map((row) => {
+      const panel = `${row.name} (${labelIn(STATISTICS, row.summary)} of ${row.outcome})`;
+      return { ...row, at: { panel, y: row.group, series: swept ? label : row.group } };
+    }),
   );
-  return figure(
-    'Endpoints over the replicates',
-    [BOX_CAPTION, note, names.length < all.length && `The first ${names.length} endpoints.`],
-    {
-      x: { title: "The endpoint's value", free: true },
-      y: { title: '' },
-      series: swept ? undefined : groupsOf(sweep),
-      noLegend: !swept,
-      columns: 2,
-      layers: boxLayers(boxes),
-    },
-  );
+  return figure('Endpoints over the replicates', [BOX_CAPTION, note], {
+    x: { title: "The endpoint's value", free: true },
+    y: { title: '' },
+    series: swept ? undefined : groupsOf(sweep),
+    noLegend: !swept,
+    columns: 2,
+    layers: boxLayers(boxes),
+  });
 }
 
 /** With nothing to test, how an endpoint moves along the sweep is the answer. */
@@ -94,7 +91,9 @@ export function endpointSection(sweep: Sweep): Section {
 
 export function retentionSection(sweep: Sweep, timeUnit: string | null): Section {
   const losing = sweep.points.filter(({ dropout }) => dropout.some(({ rate }) => rate));
-  const { views, note } = courseExamples({ ...sweep, points: losing });
+  const { views, note, series } = sweep.overlaid
+    ? overlayOf({ ...sweep, points: losing }, sweep.overlaid)
+    : { ...courseExamples({ ...sweep, points: losing }), series: groupsOf(sweep) };
   const data = views.flatMap(({ label, point }) =>
     point.retention.map(({ group, time, share }) => ({ panel: label, series: group, x: time, y: share })),
   );
@@ -116,14 +115,14 @@ export function retentionSection(sweep: Sweep, timeUnit: string | null): Section
         {
           x: { title: timeTitle(timeUnit) },
           y: { title: 'Share still in the trial', format: 'percent' },
-          series: groupsOf(sweep),
+          series,
           layers: [
             { mark: 'line', data },
             { mark: 'dot', data: data.length <= 200 ? data : [] },
           ],
         },
       ),
-      ...sweptTable({ ...sweep, points: views.map(({ point }) => point) }, rowsOf, columns, {
+      ...sweptTable({ ...sweep, points: losing }, rowsOf, columns, {
         file: 'dropout.csv',
         note: 'The intercept is that of the logistic model of leaving at a visit.',
       }),

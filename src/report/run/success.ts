@@ -116,7 +116,7 @@ function spreadTable(entries: readonly RateEntry[]): ReportTable[] {
 }
 
 function criteria(entries: readonly RateEntry[]): SectionPart[] {
-  return [...groupBy(entries, ({ row }) => row.name)].slice(0, 12).map(([name, own]) => {
+  return [...groupBy(entries, ({ row }) => row.name)].map(([name, own]) => {
     const [first, ...others] = distinct(own.map(({ row }) => criterion(row)));
     const changing = others.length > 0 ? ' at the first design point; this changes along the sweep' : '';
     return paragraph(`${name} succeeds when ${first}${changing}.`);

@@ -25,9 +25,15 @@ export interface Sweep {
   readonly nullLabel: string;
   /** Whether a file's subjects were re-randomised. */
   readonly rerandomised: boolean;
+  /** Whether a reader chose these points in the page, and so wants more of them drawn. */
+  readonly isChosen?: boolean;
+  /** The axis whose levels the reader wants in one panel. */
+  readonly overlaid?: SweepAxis;
 }
 
 const MOST_EXAMPLES = 6;
+const MOST_COURSES = 9;
+const MOST_CHOSEN = 12;
 const FEW_EXAMPLES = 3;
 
 export function formatValue(value: number | string): string {
@@ -84,9 +90,36 @@ export interface Examples {
   readonly note: string | false;
 }
 
-/** The points at which details are drawn: all of a few, and else the first, the middle one and the last. */
-export function examplesOf({ points, axes }: Sweep, most = MOST_EXAMPLES): Examples {
-  const shown = points.length <= most ? points : evenlySpaced(points, Math.min(most, FEW_EXAMPLES));
+/**
+ * The middle point, and the ends of as many axes through it as fit. Each differs from the middle in one variable, so
+ * that the reader sees what that variable does, which a diagonal would not show.
+ */
+function aroundMiddle({ points, axes }: Sweep, most: number): PointResult[] {
+  const middle = axes.reduce((rest, axis) => {
+    const levels = [...groupBy(rest, axis.valueAt).values()];
+    return levels[Math.floor(levels.length / 2)];
+  }, points)[0];
+  const shown = new Set<PointResult>();
+  for (const axis of axes.toSorted((a, b) => b.levels - a.levels)) {
+    const line = points.filter((point) =>
+      axes.every((other) => other === axis || other.valueAt(point) === other.valueAt(middle)),
+    );
+    const ends = evenlySpaced(line, 2);
+    const added = most < FEW_EXAMPLES ? ends : [middle, ...ends];
+    if (new Set([...shown, ...added]).size <= most) {
+      for (const point of added) {
+        shown.add(point);
+      }
+    }
+  }
+  return shown.size > 0 ? points.filter((point) => shown.has(point)) : [middle];
+}
+
+/** The points at which details are drawn: all of a few, and else some that stand for the rest. */
+export function examplesOf(sweep: Sweep, usually = MOST_EXAMPLES): Examples {
+  const { points, axes, isChosen } = sweep;
+  const most = isChosen ? MOST_CHOSEN : usually;
+  const shown = points.length <= most ? points : aroundMiddle(sweep, most);
   return {
     views: shown.map((point) => ({ label: labelOf(point, axes), point })),
     note:
@@ -100,7 +133,7 @@ export function courseExamples(sweep: Sweep): Examples {
   const points = [...groupBy(sweep.points, (point) => labelOf(point, axes)).values()].map((own) =>
     own.reduce((largest, point) => (subjectsOf(point) > subjectsOf(largest) ? point : largest)),
   );
-  const { views } = examplesOf({ ...sweep, points, axes });
+  const { views } = examplesOf({ ...sweep, points, axes }, MOST_COURSES);
   const note =
     views.length < points.length &&
     `Shown for ${views.length} of the ${formatCount(sweep.points.length)} design points.`;

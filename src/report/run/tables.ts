@@ -6,8 +6,6 @@ import { type Column, numberColumn, type TableOptions, tableOf, textColumn } fro
 import { hasDrawnTruth, isFixed, keyEstimates } from './key-terms.ts';
 import { formatValue, type Sweep } from './sweep.ts';
 
-const MOST_SWEPT_ROWS = 40;
-
 export function axisColumns<Item extends { point: PointResult }>({ axes }: Pick<Sweep, 'axes'>): Column<Item>[] {
   return axes.map((axis) => ({
     title: axis.title,
@@ -27,7 +25,6 @@ export function sweptTable<Item>(
   const own = columns.map((column) => ({ ...column, cell: ({ row }: { row: Item }) => column.cell(row) }));
   return tableOf(entries, [...axisColumns(sweep), ...own], {
     ...options,
-    most: options.most ?? (sweep.points.length > 1 ? MOST_SWEPT_ROWS : undefined),
     keyOf: ({ point }) => point,
   });
 }
@@ -48,11 +45,29 @@ export function searchTable(sweep: Sweep, most?: number): ReportTable[] {
   return sweptTable(sweep, ({ search }) => search, columns, { file: 'search.csv', most });
 }
 
+type EstimateRows = (point: PointResult) => PointResult['estimates'];
+
+const fittedRows: EstimateRows = ({ estimates }) => estimates.filter((row) => !isFixed(row) && !row.expected);
+
+/** A sweep leads with the terms that matter most. */
+function leadingRows(point: PointResult, { points }: Sweep): PointResult['estimates'] {
+  const key = points.length > 1 ? keyEstimates(point) : [];
+  return key.length > 0 ? key : fittedRows(point);
+}
+
 export function estimateTable(sweep: Sweep, most?: number): ReportTable[] {
-  const rowsOf = (point: PointResult): PointResult['estimates'] => {
-    const key = sweep.points.length > 1 ? keyEstimates(point) : [];
-    return key.length > 0 ? key : point.estimates.filter((row) => !isFixed(row) && !row.expected);
+  return termTable(sweep, (point) => leadingRows(point, sweep), 'Estimates over the replicates', most);
+}
+
+export function otherEstimateTable(sweep: Sweep): ReportTable[] {
+  const rowsOf: EstimateRows = (point) => {
+    const leading = new Set(leadingRows(point, sweep));
+    return fittedRows(point).filter((row) => !leading.has(row));
   };
+  return termTable(sweep, rowsOf, 'Estimates of the other terms');
+}
+
+function termTable(sweep: Sweep, rowsOf: EstimateRows, title: string, most?: number): ReportTable[] {
   const columns: Column<ResultRow<PointResult, 'estimates'>>[] = [
     textColumn('Analysis', ({ analysis }) => analysis),
     textColumn('Term', ({ term }) => term),
@@ -65,15 +80,13 @@ export function estimateTable(sweep: Sweep, most?: number): ReportTable[] {
     numberColumn('RMSE', ({ rmse }) => formatNumber(rmse)),
     numberColumn('95% coverage', ({ coverage }) => formatPercent(coverage)),
   ];
-  const narrowed = sweep.points.some((point) => rowsOf(point).length < point.estimates.length);
   const drawn = sweep.points.some((point) => rowsOf(point).some(hasDrawnTruth));
   const note = [
     drawn &&
       'The truth differs between replicates: Truth is its mean, and SD includes its spread, which RMSE does not.',
-    narrowed && 'estimates.csv has the other terms.',
   ];
   return sweptTable(sweep, rowsOf, columns, {
-    file: 'estimates.csv',
+    title,
     most,
     note,
   });

@@ -1,0 +1,33 @@
+import type { Answer, Section, SectionPart } from '../document.ts';
+import { element } from './element.ts';
+import { chartHtml, diagramHtml } from './figure.ts';
+import { tableHtml } from './table.ts';
+
+function blockHtml(block: SectionPart): string | Promise<string> {
+  switch (block.kind) {
+    case 'paragraph':
+      return element('p', block.text);
+    case 'table':
+      return tableHtml(block);
+    case 'figure':
+      return chartHtml(block);
+    case 'diagram':
+      return diagramHtml(block);
+    case 'listing':
+      return element('h3', block.title) + element('pre', block.text);
+  }
+}
+
+export async function sectionHtml({ heading, blocks }: Section, pause?: () => Promise<void>): Promise<string> {
+  const parts: string[] = [];
+  for (const block of blocks) {
+    await pause?.();
+    parts.push(await blockHtml(block));
+  }
+  return parts.some(Boolean) ? `<section>${element('h2', heading)}\n${parts.join('\n')}</section>\n` : '';
+}
+
+export function answerHtml({ sentences, cautions }: Answer): string {
+  const answer = `<div class="answer">${sentences.map((sentence) => element('p', sentence)).join('')}</div>`;
+  return answer + cautions.map((caution) => element('p', caution, 'caution')).join('');
+}
