@@ -14,6 +14,17 @@ async function rerandomiser(...options) {
 }
 
 describe('re-randomising real subjects', () => {
+  it("refuses 'check', as a run draws no checks", async () => {
+    const fitted = `
+model: |
+  [LONGITUDINAL]
+  input = {mu, a}
+  DEFINITION:
+  y = {distribution=normal, prediction=mu, errorModel=constant(a)}
+analyses: {mean: {method: focei, initial: {mu: 1, a: 1}, check: {corrected: true}}}`;
+    await expect(pointOf(scenario('one: {}, other: {}') + fitted, FILES)).rejects.toThrow("'check' has no effect");
+  });
+
   it("shares them out equally, with each group's covariates, and leaves the file's arrays as they are", async () => {
     const { rerandomise, file, shape } = await rerandomiser(
       'control: {covariates: {ARM: 0}}, treated: {covariates: {ARM: 1}}',

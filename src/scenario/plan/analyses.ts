@@ -31,6 +31,8 @@ export interface AnalysisContext {
   readonly model: Model | undefined;
   /** The file's trial, if there is `data`. */
   readonly trial: Trial | undefined;
+  /** Whether many trials are fitted, simulated or re-randomised, and not the file's own. */
+  readonly isRun: boolean;
   readonly tolerances: Tolerances;
   readonly files: Files;
   /** Why no analysis can have `uncertainty`, if none can. */

@@ -137,6 +137,7 @@ export function planPoint(written: WrittenPoint, site: Site, variables: Variable
     shape: { ...shape, columns: [...unshadowed, ...outcomes] },
     model,
     trial,
+    isRun: source.kind !== 'data',
     tolerances: { ...DEFAULT_TOLERANCES, ...written.solver },
     files,
     whyNoDraws:

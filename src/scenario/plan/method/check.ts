@@ -57,10 +57,10 @@ export function planCheck(
   { by, corrected, bins }: NonNullable<WrittenMethod['check']>,
   site: Site,
   { model, binding }: Pick<MethodPlan, 'model' | 'binding'>,
-  { shape, trial }: { readonly shape: TrialShape; readonly trial: Trial | undefined },
+  { shape, trial, isRun }: { readonly shape: TrialShape; readonly trial: Trial | undefined; readonly isRun: boolean },
 ): CheckPlan {
-  if (!trial) {
-    return site.failAtKey("'check' has no effect on simulated trials: it is for 'trialsim fit', with 'data'");
+  if (isRun || !trial) {
+    return site.failAtKey("'check' has no effect on the trials of a run: it is for 'trialsim fit', with 'data'");
   }
   const types = model.observations.filter((_, at) => binding.observations[at]).map(({ type }) => type);
   if (by !== undefined) {

@@ -32,6 +32,8 @@ export interface MethodContext {
   readonly ownModel: boolean;
   /** The file's trial, if there is `data`. */
   readonly trial: Trial | undefined;
+  /** Whether many trials are fitted, simulated or re-randomised, and not the file's own. */
+  readonly isRun: boolean;
   readonly tolerances: Tolerances;
   readonly files: Files;
 }
