@@ -1,5 +1,6 @@
 import { distinctTimes } from '../numerics/times.ts';
 import type { ColumnShape, TrialShape } from '../trial/shape.ts';
+import { recordsAfterBolus } from './dosing/bolus.ts';
 import { doseItems } from './dosing/doses.ts';
 import { eventDefinition } from './observation/events.ts';
 import { outputDefinition, outputLevels } from './outputs.ts';
@@ -72,6 +73,7 @@ function outputShape(plan: SimulationPlan, output: number): ColumnShape {
     levels: outputLevels(plan, output),
     times: recordedAt.map((visits) => visits.map(({ time }) => time)),
     follows: follows.some((own) => own.some(Boolean)) ? follows : undefined,
+    afterBolus: recordsAfterBolus(plan, output),
     censored: isCensored(plan, output),
     skippable: plan.groups.some(({ visits }) => visits.some(({ skip }) => skip > 0)),
   };

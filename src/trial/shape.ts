@@ -54,6 +54,8 @@ export interface ColumnShape {
   readonly times?: readonly (readonly number[])[];
   /** For a simulated output whose times move with delayed doses: the dose that each of those times follows. */
   readonly follows?: readonly (readonly (MovableDose | undefined)[])[];
+  /** For a simulated observation: whether each of those records would follow a bolus at its time, and jump with it. */
+  readonly afterBolus?: readonly (readonly boolean[])[];
   /** For an outcome: whether it has a value in each dosing interval. */
   readonly perInterval?: boolean;
   readonly censored?: boolean;

@@ -99,6 +99,50 @@ describe('a dosing interval', () => {
     expect(valuesOf(findings, 'peak')).toEqual([2]);
   });
 
+  it("ends with a file's trough, where the next peak has the same time", async () => {
+    const findings = await findingsOn(
+      'ID,TIME,AMT,DV 1,0,5,. 1,0,.,8 1,10,.,2 1,10,5,. 1,10,.,11 1,20,.,3',
+      'outcomes: {peak: {output: DV, take: max, interval: each}, trough: {output: DV, take: last, interval: 1}}',
+    );
+    expect([valuesOf(findings, 'peak'), valuesOf(findings, 'trough')]).toEqual([[8, 11], [2]]);
+  });
+
+  describe('of an observation with error', () => {
+    const observed = (take, { macro = 'V, Cl', dose = '', output = '' } = {}) =>
+      simulation(
+        `size: 1
+treatments: [{amount: 100, times: [0, 10, 20]${dose}}]
+outputs: {y: {times: {from: 0, to: 30, by: 5}${output}}}
+outcomes: {x: {output: y, take: ${take}, interval: each}}`,
+        `model: |
+  [LONGITUDINAL]
+  input = {V, Cl, a}
+  EQUATION:
+  Cc = pkmodel(${macro})
+  DEFINITION:
+  y = {distribution=normal, prediction=Cc, errorModel=constant(a)}
+parameters: {values: {V: 10, Cl: 1, a: 1e-9}}\n`,
+      ).then(({ replicates }) => valuesOf(replicates(1)[0], 'x'));
+    const peaks = [10, 10 + 10 / Math.E, 10 + 10 / Math.E + 10 / Math.E ** 2];
+
+    it("leaves out the next bolus's peak", async () => {
+      expect(await observed('max')).toEqual(near(peaks));
+    });
+
+    it('needs the trough for its last value', async () => {
+      await expect(observed('last')).rejects.toThrow("the trough at 10, but 'y' is then recorded just after the next");
+      expect(await observed('last', { output: ', beforeDose: true' })).toEqual(
+        near(peaks.map((peak) => peak / Math.E)),
+      );
+    });
+
+    it('keeps its end where the dose makes no jump', async () => {
+      const [infused] = await observed('last', { dose: ', duration: 10' });
+      const [absorbed] = await observed('last', { macro: 'ka=0.2, V, Cl' });
+      expect([infused, absorbed]).toEqual(near([10 * (1 - 1 / Math.E), 20 * (1 / Math.E - 1 / Math.E ** 2)]));
+    });
+  });
+
   it('counts missed doses, and is missing for those who leave in it', async () => {
     const { trialOf, evaluate } = await simulation(
       `size: 200

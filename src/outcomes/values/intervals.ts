@@ -22,6 +22,8 @@ export interface IntervalPlan {
 export interface DosingInterval {
   readonly from: number;
   readonly to: number;
+  /** No dose is given at the end of the last. */
+  readonly isLast: boolean;
 }
 
 export function isPerInterval(outcome: object): outcome is { readonly interval: IntervalPlan } {
@@ -126,7 +128,11 @@ export function chosenIntervals(
   planned: readonly number[] = times,
 ): DosingInterval[] {
   const lastLength = planned.length > 1 ? planned[planned.length - 1] - planned[planned.length - 2] : Infinity;
-  const all = times.map((from, dose) => ({ from, to: times[dose + 1] ?? from + lastLength }));
+  const all = times.map((from, dose) => ({
+    from,
+    to: times[dose + 1] ?? from + lastLength,
+    isLast: dose === times.length - 1,
+  }));
   return which === 'each' ? all : which === 'last' ? all.slice(-1) : all.slice(which - 1, which);
 }
 

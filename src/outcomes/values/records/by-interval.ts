@@ -1,7 +1,7 @@
 /** An outcome of a dosing interval is an outcome of a window, which differs between groups or between subjects. */
 import type { Site } from '../../../errors/site.ts';
 import { remembered } from '../../../numerics/cache.ts';
-import { isBefore } from '../../../numerics/same-time.ts';
+import { isBefore, sameTime } from '../../../numerics/same-time.ts';
 import { countBefore, indexOfTime } from '../../../numerics/times.ts';
 import { subjectColumn } from '../../../trial/columns.ts';
 import { type Delay, delayOf } from '../../../trial/prescriptions.ts';
@@ -29,9 +29,9 @@ export function scheduleIntervals(
   needs: IntervalRecords['needs'],
 ): { interval: IntervalRecords } & Pick<Outcome, 'due'> {
   const { change, occasion } = outcome;
-  const { times, follows, skippable } = column;
+  const { times, follows, afterBolus, skippable } = column;
   const occasionStarts = shape.columns.find(({ name }) => name === 'occasion')?.times?.[0];
-  const interval = { ...plan, needs, times, follows, skippable, occasionStarts };
+  const interval = { ...plan, needs, times, follows, afterBolus, skippable, occasionStarts };
   if (!plan.doseTimes) {
     if (change && data) {
       requireBaseline(change, site, recordedVisits(column.name, data, occasion), `'${column.name}'`);
@@ -41,7 +41,17 @@ export function scheduleIntervals(
   const due = shape.groups.map(() => Infinity);
   for (const visits of plannedVisits(column, shape, occasion)) {
     const subject = `'${column.name}'${shape.groups.length > 1 ? ` in group '${shape.groups[visits.group].name}'` : ''}`;
-    const intervals = chosenIntervals(plan, plan.doseTimes[visits.group][visits.occasion - 1]);
+    const whole = chosenIntervals(plan, plan.doseTimes[visits.group][visits.occasion - 1]);
+    const intervals = whole.map((one) => withoutNextPeak(one, times?.[visits.group] ?? [], afterBolus?.[visits.group]));
+    const open = whole.find((one, index) => one !== intervals[index]);
+    const { readsEnd, label } = summaryOf(outcome.take);
+    if (open && readsEnd) {
+      site
+        .at('interval')
+        .fail(
+          `the ${label} needs the trough at ${shown(open.to)}, but ${subject} is then recorded just after the next bolus: give the output 'beforeDose: true'`,
+        );
+    }
     if (change) {
       requireBaseline(change, site, visits, subject);
     }
@@ -52,6 +62,16 @@ export function scheduleIntervals(
     }
   }
   return { interval, due };
+}
+
+/** A record just after a bolus is that dose's peak, so the interval before it ends with the record before. */
+function withoutNextPeak(
+  one: DosingInterval,
+  times: readonly number[],
+  afterBolus?: readonly boolean[],
+): DosingInterval {
+  const record = afterBolus && !one.isLast ? indexOfTime(times, one.to) : -1;
+  return afterBolus?.[record] ? { ...one, to: times[record - 1] ?? one.from } : one;
 }
 
 /** Returns the last time that is read. */
@@ -119,6 +139,22 @@ export interface IntervalWindow {
   readonly outcome?: RecordsOutcome;
   /** How long after entry a look may use it. */
   readonly due: number;
+  /** In a file, the row from which the span's records belong to the next dose. */
+  readonly endRow?: number;
+}
+
+/** By the time of each dose that has a record of its own time listed before it, the first row after the dose. */
+function rowsAfterTroughs({ doses, firstRow, time }: Trial, values: Float64Array, span: Span): Map<number, number> {
+  const rows = new Map<number, number>();
+  for (let dose = doses?.first[span.subject] ?? 0; doses && dose < doses.first[span.subject + 1]; dose++) {
+    const after = firstRow[span.subject] + doses.rowsBefore[dose];
+    for (let row = after - 1; after < span.end && row >= span.first && sameTime(time[row], doses.time[dose]); row--) {
+      if (!Number.isNaN(values[row])) {
+        rows.set(doses.time[dose], after);
+      }
+    }
+  }
+  return rows;
 }
 
 /** Gives the windows of each span. Subjects who keep to their group's plan share them. */
@@ -134,9 +170,11 @@ export function createWindows(
     const times = Array.from(trial.time.subarray(span.first, span.end)).filter(
       (_, row) => !Number.isNaN(values[span.first + row]),
     );
-    return intervalsIn(interval, trial, span, 0).map((one) =>
-      windowOf(outcome, interval, one, times, span, groups[span.subject]),
-    );
+    const endRows = rowsAfterTroughs(trial, values, span);
+    return intervalsIn(interval, trial, span, 0).map((one) => ({
+      ...windowOf(outcome, interval, one, times, span, groups[span.subject]),
+      endRow: endRows.get(one.to),
+    }));
   };
   const ofPlan = (span: Span, group: number, delays: readonly Delay[]): IntervalWindow[] => {
     const all = interval.times?.[group] ?? [];
@@ -149,7 +187,9 @@ export function createWindows(
       const overrun = (to: number, last = -Infinity): number => Math.max(to, last) - last;
       const isCut =
         one.to < Infinity && isBefore(1 + overrun(asPlanned[index].to, all.at(-1)), 1 + overrun(one.to, moved.at(-1)));
-      return interval.needs.stay && isCut ? { due: one.from } : windowOf(outcome, interval, one, times, span, group);
+      const own = withoutNextPeak(one, moved, interval.afterBolus?.[group]);
+      const lacksEnd = (interval.needs.stay && isCut) || (own !== one && summaryOf(outcome.take).readsEnd);
+      return lacksEnd ? { due: one.from } : windowOf(outcome, interval, own, times, span, group);
     });
   };
   return (span) => {

@@ -5,7 +5,9 @@ import type { Change } from '../change.ts';
 import type { IntervalPlan } from '../intervals.ts';
 
 /** What it takes to make a window of each dosing interval. */
-export interface IntervalRecords extends IntervalPlan, Pick<ColumnShape, 'times' | 'follows' | 'skippable'> {
+export interface IntervalRecords
+  extends IntervalPlan,
+    Pick<ColumnShape, 'times' | 'follows' | 'afterBolus' | 'skippable'> {
   /** Whether a subject must stay to the window's end, and whether their last value is carried there. */
   readonly needs: { readonly stay: boolean; readonly carry: boolean };
   readonly occasionStarts?: readonly number[];

@@ -84,8 +84,9 @@ export function recordsOutcome(outcome: RecordsOutcome, trial: Trial, fallback: 
         if (cutoff && cutoff.entry[span.subject] + window.due > cutoff.time) {
           values[slot] = Number.NaN;
         } else {
+          const rows = window.endRow === undefined ? span : { ...span, end: window.endRow };
           write(
-            window.outcome !== undefined && readInterval({ ...records, outcome: window.outcome }, span, curve),
+            window.outcome !== undefined && readInterval({ ...records, outcome: window.outcome }, rows, curve),
             span,
             slot,
           );
