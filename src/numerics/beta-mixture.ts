@@ -1,5 +1,6 @@
 import betainc from '@stdlib/math-base-special-betainc';
 import logGamma from '@stdlib/math-base-special-gammaln';
+import { type BetaShapes, summedDifferenceAbove, termsOfSum } from './beta-sums.ts';
 import { LOG_TWO_PI } from './distributions.ts';
 import { type Curve, chancesOfHighest } from './panels.ts';
 import { normalisedWeights, reweighted } from './weights.ts';
@@ -10,11 +11,12 @@ import { normalisedWeights, reweighted } from './weights.ts';
  */
 export type BetaMixture = readonly BetaPart[];
 
-export interface BetaPart {
+export interface BetaPart extends BetaShapes {
   readonly weight: number;
-  readonly a: number;
-  readonly b: number;
 }
+
+/** A longer sum takes more time than the integral. */
+const MOST_TERMS = 40_000;
 
 /** A density is taken to end where its logarithm has fallen this far. */
 const FALL = 30;
@@ -105,8 +107,20 @@ export function betaDifferenceAbove(own: BetaMixture, other: BetaMixture, margin
   if (margin < 0) {
     return 1 - betaDifferenceAbove(other, own, -margin);
   }
-  if (margin === 0 || margin >= 1) {
-    return margin === 0 ? highestBeta([own, other])[0] : 0;
+  if (margin >= 1) {
+    return 0;
+  }
+  const overPairs = (of: (x: BetaPart, y: BetaPart) => number): number =>
+    own.reduce((sum, x) => other.reduce((inner, y) => inner + of(x, y), sum), 0);
+  return overPairs((x, y) => termsOfSum(x, y, margin)) <= MOST_TERMS
+    ? overPairs((x, y) => x.weight * y.weight * summedDifferenceAbove(x, y, margin))
+    : integratedDifferenceAbove(own, other, margin);
+}
+
+/** The same by quadrature, for any shapes and a margin from 0 up to 1. */
+export function integratedDifferenceAbove(own: BetaMixture, other: BetaMixture, margin: number): number {
+  if (margin === 0) {
+    return highestBeta([own, other])[0];
   }
   // Y and X − margin overlap from 0 to 1 − margin, and u is the logit of the share of that span. It is for Y what −u is
   // for 1 − X.

@@ -1,6 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { betaAbove, betaDifferenceAbove, highestBeta, mirroredBeta } from '../../src/numerics/beta-mixture.ts';
+import {
+  betaAbove,
+  betaDifferenceAbove,
+  highestBeta,
+  integratedDifferenceAbove,
+  mirroredBeta,
+} from '../../src/numerics/beta-mixture.ts';
+import { summedDifferenceAbove } from '../../src/numerics/beta-sums.ts';
 import { highestNormal, normalAbove, normalDifference } from '../../src/numerics/normal-mixture.ts';
 
 const beta = (a, b) => [{ weight: 1, a, b }];
@@ -24,6 +31,16 @@ test.each([
   [0.05, 10, 0.1, 10, 1e-12, 0.324057078737659],
 ])('beta(%s, %s) less beta(%s, %s) is above %s as in R', (a, b, c, d, margin, expected) => {
   expect(betaDifferenceAbove(beta(a, b), beta(c, d), margin)).toBeCloseTo(expected, 9);
+});
+
+test('the finite sum, which needs two whole shapes, agrees with the integral', () => {
+  const whole = powerOfTen(0, 2.39).map(Math.round);
+  const any = powerOfTen(-6, 2.39);
+  const margin = fc.oneof(fc.constant(0), powerOfTen(-3, -0.01));
+  holds(whole, any, any, whole, margin, (a, b, c, d, margin) => {
+    const integral = integratedDifferenceAbove(beta(a, b), beta(c, d), margin);
+    expect(summedDifferenceAbove({ a, b }, { a: c, b: d }, margin)).toBeCloseTo(integral, 9);
+  });
 });
 
 test('of the variables beta(a, 1), each is the highest in proportion to its a', () => {
