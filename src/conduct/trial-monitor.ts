@@ -38,7 +38,7 @@ export class TrialMonitor {
   /** By the index of the comparison. A joint one has none. */
   private readonly monitors: readonly (ComparisonMonitor | undefined)[];
   private readonly comparisons: readonly ComparisonPlan[];
-  /** The graph of `testing`. */
+  /** The graph of `testing`. It decides again whenever a rule stops a node, since there may be no later look. */
   private readonly graph?: GraphMonitor;
   private looksTaken = 0;
 
@@ -98,11 +98,13 @@ export class TrialMonitor {
         monitor.stop(member, 'futility');
       }
     }
+    this.graph?.decide();
   }
 
   /** After a look, the last one too: stops a member of a comparison's family, whatever its test says. */
   stop(comparison: number, member: number, why: 'efficacy' | 'futility'): void {
     this.monitors[comparison]?.stop(member, why);
+    this.graph?.decide();
   }
 
   /** How a member of a comparison that is no joint one stands. */

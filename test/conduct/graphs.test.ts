@@ -22,7 +22,7 @@ ${Object.entries(comparisons)
 ${more}`;
 
 /** Takes a design through its looks, at which each comparison has the z that is given for it. */
-async function conduct(yaml, zs) {
+async function conduct(yaml, zs, act?) {
   const { evaluation } = await planOf(yaml);
   const monitor = new TrialMonitor(evaluation, evaluation.looks, ['control', 'active'], 'obeyed');
   let looks = 0;
@@ -34,6 +34,7 @@ async function conduct(yaml, zs) {
   do {
     looks++;
     monitor.look(analysis);
+    act?.(monitor, looks);
   } while (looks < SEEN.length && monitor.stoppedGroups() !== 'all');
   monitor.end(analysis);
   const rows = evaluation.comparisons.map(({ name }, index) => [name, monitor.decisionsOf(index)?.[0]]);
@@ -112,6 +113,14 @@ describe('a graph with looks', () => {
     expect(shared.b.sequence.bounds).toEqual(near([4.507731, 2.785841, 2.071681]));
     const gated = await conduct(design(futile, ORDER), { a: [-1], b: [9] });
     expect([gated.looks, gated.b.decision, gated.b.sequence.stopped]).toEqual([1, 'failure', 'futility']);
+  });
+
+  test('a node that a rule stops changes the graph at that look', async () => {
+    const yaml = design({ a: NODE, b: NODE }, ORDER);
+    const won = await conduct(yaml, { b: [0, 0, 3] }, (monitor, look) => look === 3 && monitor.stop(0, 0, 'efficacy'));
+    expect(won.b.decision).toBe('success');
+    const dropped = await conduct(yaml, {}, (monitor) => monitor.stop(0, 0, 'futility'));
+    expect([dropped.looks, dropped.b.sequence.stopped]).toEqual([1, 'futility']);
   });
 
   test('harm passes nothing on', async () => {
