@@ -46,7 +46,8 @@ export function boundForms(bound: number, tally: SpreadTally, definition: Compar
     finite(isRatio(measure) ? margin * Math.exp(by) : margin + by);
   // For equivalence, the estimate must be both above the first limit and below the second.
   return {
-    nominalP: alternative === 'two-sided' ? 2 * tail : tail,
+    // A likelihood ratio has no alternative, and its p-value meets the bound as a two-sided one.
+    nominalP: alternative === 'two-sided' || alternative === null ? 2 * tail : tail,
     effectBelow:
       alternative === 'greater' || benefit === 'higher' ? null : moved(margins[margins.length - 1], -distance),
     effectAbove: alternative === 'less' || benefit === 'lower' ? null : moved(margins[0], distance),
