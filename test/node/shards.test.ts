@@ -13,6 +13,7 @@ import {
   outputsOf,
   REFIT,
   runInto,
+  runUntil,
   saved,
   scratch,
   storeFiles,
@@ -49,6 +50,38 @@ test('one, two and three threads, and three shards, write the same bytes', async
   }
   expect(trialsim(['merge', folder, '--json'])).toMatchObject({ status: 0, stdout: outputs['result.json'] });
   expect(outputsOf(folder)).toEqual(outputs);
+});
+
+test('a graph and a decision come out the same from shards, and from a run that was stopped', async () => {
+  const node = { endpoint: 'rate', reference: 'control', test: 'score', alternative: 'greater' };
+  const scenario = {
+    replicates: 400,
+    variables: { chance: 0.6 },
+    nullCheck: { chance: 0.3 },
+    size: 20,
+    groups: { control: {}, low: {}, high: {} },
+    responses: { y: { type: 'binary', probability: { control: 0.3, low: '$chance', high: '$chance' } } },
+    accrual: { duration: 10 },
+    looks: { by: 'subjects', at: [30, 60], stopWith: ['primary'] },
+    outcomes: { responder: { output: 'y', at: 0 } },
+    endpoints: { rate: { outcome: 'responder', statistic: 'proportion' } },
+    comparisons: {
+      primary: { ...node, spending: { hsd: -2 }, futility: [0] },
+      likely: { ...node, test: 'posterior', margin: 0.1, probability: 0.8 },
+    },
+    testing: { weights: { 'primary.low': 0.5, 'primary.high': 0.5 }, edges: 'holm' },
+    decisions: { dose: { choose: 'rate', best: 'highest', among: 'likely' } },
+  };
+  const [file, sharded, stopped] = [saved(scenario), scratch(), scratch()];
+  const whole = await library.run(file, { threads: 1 });
+  for (const index of [2, 1]) {
+    expect(await shard(file, sharded, index, 2)).toBeGreaterThan(0);
+  }
+  expect(await mergeShards({ folder: sharded })).toEqual(whole);
+  await runUntil(stopped, file, 200);
+  const resumed = await runInto(stopped, file);
+  expect(resumed.computed).toBeLessThan(800);
+  expect(resumed.result).toEqual(whole);
 });
 
 test('shards that run at once divide the work, and a merge names those that are missing', async () => {
