@@ -16,14 +16,18 @@ export function choiceOf(
   }
   const endpoint = cut.plan.endpoints[best.endpoint];
   const samples = cut.samplesOf(endpoint.outcome);
-  let leader = { choice: otherwise, score: -Infinity, rounding: 0 };
+  const statistic = STATISTICS[endpoint.statistic];
+  let leader: { choice: number; score: number; rounding: number } | undefined;
   for (const { choice } of left) {
-    const value = valueIn(samples[choice], STATISTICS[endpoint.statistic], endpoint);
-    const rounding = roundingIn(samples[choice], value);
+    const sample = samples[choice];
+    const value = valueIn(sample, statistic, endpoint);
+    const isBeyond = Number.isNaN(value) && sample.values.length > 0;
+    const score = best.sign * (isBeyond ? (statistic.extrapolated?.(sample) ?? value) : value);
+    const rounding = isBeyond ? 0 : roundingIn(sample, value);
     // Means of the same utilities in another order differ by rounding, and are a tie.
-    if (best.sign * value - leader.score > rounding + leader.rounding) {
-      leader = { choice, score: best.sign * value, rounding };
+    if (leader ? score - leader.score > rounding + leader.rounding : !Number.isNaN(score)) {
+      leader = { choice, score, rounding };
     }
   }
-  return leader.choice;
+  return leader?.choice ?? otherwise;
 }

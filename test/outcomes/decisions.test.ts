@@ -70,6 +70,34 @@ decisions: {dose: {choose: utility, best: highest}}`;
   });
 
   it.each([
+    ['highest', 'c'],
+    ['lowest', 'a'],
+  ])('rank medians that are not reached: the %s is that of %s', async (best, chosen) => {
+    // Of four subjects followed to time 10, a loses three, b one and c none.
+    const rows = Object.entries({ a: 3, b: 1, c: 0 }).flatMap(([group, deaths]) =>
+      [0, 1, 2, 3].map((at) => `${group}${at},${group},${at < deaths ? `${at + 1},1` : '10,0'}`),
+    );
+    const yaml = `data: {file: data.csv}
+outcomes: {os: {output: DEAD, take: timeToEvent}}
+endpoints: {median: {outcome: os, statistic: medianSurvival}}
+decisions: {dose: {choose: median, best: ${best}}}`;
+    const result = await library.fit(fileOf(yaml, `ID,GROUP,TIME,DEAD\n${rows.join('\n')}\n`), { threads: 1 });
+    expect(result.decisions.find(({ share }) => share === 1).choice).toBe(chosen);
+  });
+
+  it("do not have a no-go's successes without an effect called false", async () => {
+    const yaml = `${TRIAL.replace(/comparisons:.*/s, '').replace('0.5}\nsize: 2', '0.8}\nsize: 30')}replicates: 100
+nullCheck: {chance: 0.5}
+comparisons:
+  go: {endpoint: response, reference: a, test: posterior, alternative: greater}
+  noGo: {endpoint: response, reference: a, test: score, alternative: less, margin: 0.3, alpha: 0.1}`;
+    const report = await library.renderReport(await library.run(fileOf(yaml), { threads: 1 }));
+    expect(report.match(/its false-positive rate is/g)).toHaveLength(1);
+    expect(report).toMatch(/With chance = 0\.5, it succeeds in \d/);
+    expect(report).not.toContain('Too many false positives');
+  });
+
+  it.each([
     ['{}', /needs 'cases'/],
     ['{cases: {go: some}}', /write 'some\.a'/],
     ['{cases: {go: some.c}}', /unknown comparison 'some\.c'/],

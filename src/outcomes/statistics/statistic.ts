@@ -37,6 +37,8 @@ export interface Statistic<Keys extends object = object> extends Variant {
   sameAs?(argument: number): Statistic | undefined;
   /** Its value in a sample of at least one subject, or NaN if it does not exist. */
   value(sample: Sample, endpoint: Endpoint): number;
+  /** Where the value lies beyond the follow-up, an extrapolation that serves only to rank groups. */
+  extrapolated?(sample: Sample): number;
   /** The value together with its sampling variance, which gives the statistic a z test. */
   withVariance?(sample: Sample, endpoint: Endpoint): ValueWithVariance;
 }

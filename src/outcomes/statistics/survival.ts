@@ -7,6 +7,11 @@ export const medianSurvival: Statistic = {
   ofTimeToEvent: true,
   usualTests: { independent: 'logrank', paired: 'logrank' },
   value: ({ values, seen }) => medianOfCurve(values, seen),
+  // At the constant hazard that gives the curve's last value.
+  extrapolated({ values, seen }) {
+    const { survival, end } = kaplanMeier(values, seen);
+    return end / Math.log2(1 / (survival.at(-1) ?? 1));
+  },
 };
 
 export const AT = { at: number('The time of survival, or up to which its mean is restricted.') } as const;

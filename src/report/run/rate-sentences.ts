@@ -152,7 +152,8 @@ function nullSentences(ofGroups: readonly RateEntry[], sweep: Sweep): string[] {
   const entries = withFamilywise(ofGroups);
   const rows = entries.flatMap(({ falsePositives }) => falsePositives ?? []);
   if (rows.length === 0) {
-    return [];
+    const rates = entries.flatMap(({ withoutEffect }) => withoutEffect ?? []);
+    return rates.length > 0 ? [`With ${sweep.nullLabel}, it succeeds in ${rangeOf(rates)}.`] : [];
   }
   const [least, most] = extremes(entries, falseRateOf).map(
     (entry) => `${formatPercent(falseRateOf(entry))}${where(entry.point, sweep)}`,

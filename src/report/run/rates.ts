@@ -18,6 +18,8 @@ export interface RateEntry extends SweepEntry {
   readonly falsePositives?: FalseRate;
   /** For a row of one group among several, the false positives in any of them. */
   readonly familywise?: FalseRate;
+  /** In place of those, for a claim that is true without an effect: its rate of success in the null check. */
+  readonly withoutEffect?: number;
 }
 
 /** A group that a sweep has taken to no subjects has no rate to speak of. */
@@ -58,7 +60,37 @@ export function withFamilywise(entries: readonly RateEntry[]): RateEntry[] {
   return entries.map((entry) => (entry.familywise ? { ...entry, falsePositives: entry.familywise } : entry));
 }
 
-export function rateEntries({ points }: Sweep): RateEntry[] {
+/** Whether the row's claim may hold where there is no effect. A group's own value has no known null. */
+function admitsNoEffect(row: RateEntry['row']): boolean {
+  return (
+    row.measure === 'value' || (row.reference !== null && directionOf(row) * (nullValue(row) - row.margins[0]) > 0)
+  );
+}
+
+/**
+ * Whether a comparison says when to give up. Its margin alone cannot tell, since that of non-inferiority admits no effect
+ * too. But there the null check moves the effect to the margin, and so lowers the rate.
+ */
+function isNoGo(entries: readonly RateEntry[]): boolean {
+  const rise = ({ row, falsePositives }: RateEntry): number =>
+    ((falsePositives?.obeyed ?? falsePositives)?.rate ?? -1) - row.rate;
+  return (
+    entries.every((entry) => admitsNoEffect(entry.row) && rise(entry) >= 0) &&
+    entries.some((entry) => rise(entry) > 0 || entry.row.measure === 'value')
+  );
+}
+
+export function rateEntries(sweep: Sweep): RateEntry[] {
+  const entries = entriesOf(sweep);
+  const noGo = new Set([...groupBy(entries, ({ row }) => row.name).values()].filter(isNoGo).flat());
+  return entries.map((entry) =>
+    noGo.has(entry)
+      ? { ...entry, falsePositives: undefined, familywise: undefined, withoutEffect: entry.falsePositives?.rate }
+      : entry,
+  );
+}
+
+function entriesOf({ points }: Sweep): RateEntry[] {
   return points.flatMap((point) =>
     point.comparisons
       .filter((row) => !isEmptyGroup(point, row.group))
