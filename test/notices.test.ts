@@ -20,7 +20,7 @@ describe('the licence notices in dist', () => {
   const bundled = [...new Set(imported)].filter((name) => !name.startsWith('node:') && !(name in dependencies));
 
   it('cover every package that the source imports, with its licence and NOTICE files whole', () => {
-    expect(bundled).toEqual(expect.arrayContaining(['yaml', 'vega', '@stdlib/math-base-special-erfc']));
+    expect(bundled).toEqual(expect.arrayContaining(['yaml', 'vega-view', '@stdlib/math-base-special-erfc']));
     for (const name of bundled) {
       expect(noticesOf(name), name).toMatch(/copyright/i);
       for (const file of readdirSync(join('node_modules', name)).filter((each) => /^(LICENSE|NOTICE)/i.test(each))) {
@@ -31,7 +31,7 @@ describe('the licence notices in dist', () => {
 
   it('credit code that a package has borrowed or inlined', () => {
     expect(noticesOf('vega-expression')).toContain('Ariya Hidayat');
-    expect(noticesOf('delaunator')).toContain('Mapbox');
+    expect(noticesOf('ml-array-rescale')).toMatch(/copyright/i);
   });
 
   it('leave to be installed only what is not bundled', () => {

@@ -1,5 +1,6 @@
 import { inflateRawSync } from 'node:zlib';
 import { RunError } from '../errors/run-error.ts';
+import { figureFiles } from '../report/figure-files.ts';
 import { csvLine } from '../result/csv.ts';
 import { REPLICATE_FILES } from '../result/replicate-files.ts';
 import type { Result, RunResult } from '../result/result.ts';
@@ -9,7 +10,7 @@ import type { Journal } from '../run/journal.ts';
 import { blocksOf, headEntry, recordsEntry } from '../run/series.ts';
 import type { Study } from '../run/study.ts';
 import type { Renderer } from './renderer.ts';
-import { type Outputs, RECORDS_FILE, REPORT_FILE, RESULT_FILE } from './store/outputs.ts';
+import { FIGURES_FOLDER, isFigure, type Outputs, RECORDS_FILE, REPORT_FILE, RESULT_FILE } from './store/outputs.ts';
 
 const DAMAGED = 'the journal was damaged during the run; the same command computes again what was lost';
 
@@ -66,12 +67,21 @@ export function publishTables(result: Result, outputs: Outputs): void {
   outputs.write(RESULT_FILE, resultText(result));
 }
 
+/** Writes the page, and its charts in place of those of any earlier report. */
+export function publishReport(report: string, outputs: Outputs): void {
+  outputs.write(REPORT_FILE, [report]);
+  for (const [name, svg] of figureFiles(report)) {
+    outputs.write(`${FIGURES_FOLDER}/${name}`, [svg]);
+  }
+  outputs.removeStale((name) => !isFigure(name));
+}
+
 /** The numbers go first: they must not be lost to a fault in a chart. */
 export async function publishResult(result: Result, outputs: Outputs, renderer: Renderer): Promise<void> {
   publishTables(result, outputs);
-  outputs.write(REPORT_FILE, [await renderer.render(result)]);
+  publishReport(await renderer.render(result), outputs);
   // With another number of replicates a table may have lost its last row. Records stay true, and may be in use.
-  outputs.removeStale(RECORDS_FILE);
+  outputs.removeStale((name) => name === RECORDS_FILE);
 }
 
 function publishRecords(study: Study, journal: Journal, outputs: Outputs): void {

@@ -7,14 +7,14 @@ import type { Journal } from '../run/journal.ts';
 import { finishedEntry } from '../run/series.ts';
 import type { Study } from '../run/study.ts';
 import { fitSoFar } from './checkpoint.ts';
-import { publishRun } from './publish.ts';
+import { publishReport, publishRun } from './publish.ts';
 import { formatRanges } from './ranges.ts';
 import { OWN_THREAD_RENDERER } from './renderer.ts';
 import { draftPath, readJson, removeDrafts } from './store/draft.ts';
 import { type Destination, hashIn, inFolder, readStudy, storeOf } from './store/folder.ts';
 import { openJournal, refuseUnlike } from './store/journal.ts';
 import { WHOLE } from './store/lock.ts';
-import { openOutputs, REPORT_FILE, RESULT_FILE } from './store/outputs.ts';
+import { openOutputs, RESULT_FILE } from './store/outputs.ts';
 
 function refuseAsEmpty(folder: string): never {
   if (hashIn(folder)) {
@@ -74,7 +74,7 @@ export async function rebuildReport({ folder, onNote }: Destination): Promise<Re
     if (isTakenOver || hasFinishedSince) {
       return await rebuildReport({ folder, onNote });
     }
-    openOutputs(folder, { store, drafts, onNote }).write(REPORT_FILE, [report]);
+    publishReport(report, openOutputs(folder, { store, drafts, reads: study?.reads, onNote }));
     return result;
   } finally {
     removeDrafts(drafts);

@@ -1,5 +1,5 @@
 import { drawable, labelsOf } from './chart/labels.ts';
-import type { Mark } from './chart/marks.ts';
+import { GUIDES } from './chart/marks.ts';
 import type { Plot } from './chart/plot.ts';
 
 /** A report before it is given a form. Every string in it is plain text. */
@@ -37,6 +37,8 @@ export interface Diagram {
   readonly title: string;
   readonly caption: string;
   readonly nodes: readonly { readonly name: string; readonly detail: string; readonly isFilled: boolean }[];
+  /** What a filled box stands for, in the legend. */
+  readonly filledMeans: string;
   readonly arrows: readonly { readonly from: number; readonly to: number; readonly label: string }[];
 }
 
@@ -53,7 +55,6 @@ export interface Answer {
   readonly cautions: readonly string[];
 }
 
-const GUIDES: readonly Mark[] = ['rule', 'dashedRule', 'shade'];
 /** A figure of more panels than this would not fit on a printed page, so it is split. */
 const MOST_PANELS = 16;
 const PANELS_IN_A_PART = 12;

@@ -28,15 +28,15 @@ function drawing(graph: readonly GraphRow[], fill: Fill, note: string | false): 
   const caption = [
     'Each box has its share of alpha at the start.',
     arrows.length > 0 && 'A node that succeeds passes its alpha along the arrows, in the shares given.',
-    fill.meaning,
     note,
   ];
   return [
     {
       kind: 'diagram',
-      title: `The graph, at alpha ${formatGiven(graph[0].alpha)}`,
+      title: `The graph of hypotheses, at alpha ${formatGiven(graph[0].alpha)}`,
       caption: caption.filter(Boolean).join(' '),
       nodes: graph.map((row) => ({ name: row.node, detail: formatShare(row.weight), isFilled: fill.isFilled(row) })),
+      filledMeans: fill.meaning,
       arrows: arrows.map(({ from, to, share }) => ({
         from,
         to,
@@ -46,10 +46,10 @@ function drawing(graph: readonly GraphRow[], fill: Fill, note: string | false): 
   ];
 }
 
-/** Which of the boxes are shaded, and a sentence that says so. */
+/** Which of the boxes are shaded, and what the legend calls them. */
 interface Fill {
   readonly isFilled: (row: GraphRow) => boolean;
-  readonly meaning: string | false;
+  readonly meaning: string;
 }
 
 interface GraphView {
@@ -76,7 +76,7 @@ export function graphBlocks({ graph, comparisons, fill, note = false }: GraphVie
     comparisons.filter(({ alpha, adjust }) => alpha !== null && adjust !== TESTING_FAMILY).map(({ name }) => name),
   );
   return [
-    ...drawing(graph, fill ?? { isFilled: ({ weight }) => weight > 0, meaning: false }, note),
+    ...drawing(graph, fill ?? { isFilled: ({ weight }) => weight > 0, meaning: 'has alpha at the start' }, note),
     ...tableOf(graph, columns, { file: 'graph.csv' }),
     ...(outside.size > 0
       ? [paragraph(`Outside the graph, and so not covered by its alpha: ${listOf([...outside])}.`)]

@@ -8,8 +8,6 @@ import { runAnswer } from './run/answer.ts';
 import { runSections } from './run/sections.ts';
 import { STYLE } from './style.ts';
 
-export { preloadCharts } from './chart/svg.ts';
-
 /** The page can neither run a script nor reach the network, whatever text it holds. */
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 

@@ -1,4 +1,6 @@
-export const STYLE = `
+import { FIGURE_STYLE } from './html/figure.ts';
+
+export const STYLE = `${FIGURE_STYLE}
 :root { color-scheme: light; }
 body { max-width: 880px; margin: 2.5rem auto; padding: 0 1.25rem; color: #1c2127; background: #fff;
   font: 15px/1.5 system-ui, Helvetica, Arial, sans-serif; overflow-wrap: break-word; }
@@ -11,11 +13,6 @@ h3 { margin: 1.6rem 0 0.3rem; font-size: 1rem; }
 .answer p:first-child { font-size: 1.2rem; font-weight: 600; line-height: 1.4; }
 .caution { border-color: #d55e00; background: #fdf4ec; }
 section > p { margin: 0.4rem 0; }
-figure { margin: 0 0 1.4rem; }
-figure > div > svg { display: block; max-width: 100%; height: auto; overflow: visible; }
-.role-mark text { font-size: 12px; }
-.legend { display: flex; flex-wrap: wrap; gap: 0.1rem 1.1rem; margin: 0.3rem 0; padding: 0; list-style: none; font-size: 0.86rem; }
-.legend svg { margin-right: 0.35rem; vertical-align: -2px; }
 .table { margin: 1.1rem 0; }
 .scroll { overflow-x: auto; }
 summary { margin-top: 0.3rem; color: #0072b2; font-size: 0.86rem; cursor: pointer; overflow-anchor: none; }

@@ -22,7 +22,7 @@ function write(folder: string, hash: string, files: Record<string, string>, opti
     for (const [name, text] of Object.entries(files)) {
       outputs.write(name, [text]);
     }
-    outputs.removeStale('records.csv');
+    outputs.removeStale((name) => name === 'records.csv');
   });
 }
 

@@ -139,7 +139,7 @@ test('an unfinished run is reported as partial', async () => {
   const { partial, points } = JSON.parse(stdout);
   expect([status, partial]).toEqual([0, { done: points[0].replicates, wanted: 1200 }]);
   expect(points[0].replicates).toBeLessThan(1200);
-  expect(Object.keys(outputsOf(out))).toEqual(['report.html']);
+  expect(Object.keys(outputsOf(out)).filter((name) => !name.startsWith('figures'))).toEqual(['report.html']);
   expect(readFileSync(join(out, 'report.html'), 'utf8')).toMatch(/partial/i);
 });
 

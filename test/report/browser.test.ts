@@ -76,7 +76,7 @@ describe.skipIf(!executablePath)('the report in Chromium', () => {
         const frame = svg.getBoundingClientRect();
         const boxes = [...svg.querySelectorAll('text')].map((text) => text.getBoundingClientRect());
         return {
-          drawn: svg.querySelectorAll('.role-mark path').length > 0,
+          drawn: svg.querySelectorAll('.role-mark :is(path, line)').length > 0,
           titled: svg.querySelectorAll('.role-axis-title text').length > 0,
           cut: boxes.filter(({ left, right }) => left < frame.left - 1 || right > frame.right + 1).length,
         };

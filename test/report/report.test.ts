@@ -25,7 +25,7 @@ const percent = (share) => `${(100 * share).toFixed(1)}%`;
 async function figuresOf(result) {
   const html = await renderReport(result);
   expect(html).not.toMatch(/NaN|undefined|Infinity/);
-  return [...html.matchAll(/<figure><h3>(.*?)<\/h3>/g)].map((match) => match[1]);
+  return [...html.matchAll(/<svg [^>]*aria-label="(.*?)"/g)].map((match) => match[1]);
 }
 
 describe('one design point', async () => {
@@ -93,7 +93,7 @@ it('warns of undecided replicates, with the reason', async () => {
   const share = percent(result.points[0].comparisons[0].undecided / 100);
   expect(count).toBeGreaterThan(0);
   expect(terminalSummary(result)).toContain(`was undecided in ${share} of replicates, most often because: ${reason}.`);
-  expect(await renderReport(result)).toContain('undecided</li>');
+  expect(await renderReport(result)).toContain('>undecided</text>');
 });
 
 it('warns of a test with too many false positives, and counts no agreement among them', async () => {

@@ -44,7 +44,7 @@ export function startTrialsim(words: string[]) {
 
 /** The text of each file of a results folder, but the journal's. */
 export function outputsOf(folder: string): Record<string, string> {
-  const names = readdirSync(folder).filter((name) => name !== 'journal');
+  const names = readdirSync(folder, { recursive: true }).filter((name) => !/^(journal\b|figures$)/.test(name));
   return Object.fromEntries(names.map((name) => [name, readFileSync(join(folder, name), 'utf8')]));
 }
 

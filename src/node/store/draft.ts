@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, lstatSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { InputError } from '../../errors/input-error.ts';
 
@@ -28,6 +28,14 @@ export function removeFile(drafts: string, file: string): void {
   const draft = draftPath(drafts);
   renameSync(file, draft);
   rmSync(draft);
+}
+
+export function removeIfEmpty(folder: string): void {
+  try {
+    rmdirSync(folder);
+  } catch {
+    // The folder has files, which another run may have put there just now.
+  }
 }
 
 /** The folder is renamed first, so that its owner cannot add to it while it is being emptied. */

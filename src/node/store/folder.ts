@@ -1,9 +1,9 @@
-import { existsSync, mkdirSync, readdirSync, rmdirSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../errors/input-error.ts';
 import { RunError } from '../../errors/run-error.ts';
 import type { Study } from '../../run/study.ts';
-import { DRAFT_ENDING, readJson, removeFile, writeJson } from './draft.ts';
+import { DRAFT_ENDING, readJson, removeFile, removeIfEmpty, writeJson } from './draft.ts';
 import { JOURNAL_ENDING, readOrigin } from './journal.ts';
 import { acquire, isHeld, keepAlive, type Lock, newLock, release, WHOLE } from './lock.ts';
 import { namesRead, type Outputs, openOutputs, refuseToReplaceInputs, writtenOutputs } from './outputs.ts';
@@ -88,14 +88,6 @@ function removeOtherRuns({ folder, lock }: Claim, outputs: Outputs): void {
     if (hash !== lock.hash) {
       removeFile(lock.drafts, file);
     }
-  }
-}
-
-function removeIfEmpty(folder: string): void {
-  try {
-    rmdirSync(folder);
-  } catch {
-    // The folder has files, which another run may have put there just now.
   }
 }
 

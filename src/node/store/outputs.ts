@@ -4,19 +4,21 @@ import {
   closeSync,
   existsSync,
   lstatSync,
+  mkdirSync,
   openSync,
   readdirSync,
   readSync,
   renameSync,
   statSync,
 } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { InputError } from '../../errors/input-error.ts';
-import { draftPath, readJson, removeFile, writeJson } from './draft.ts';
+import { draftPath, readJson, removeFile, removeIfEmpty, writeJson } from './draft.ts';
 
 export const RESULT_FILE = 'result.json';
 export const REPORT_FILE = 'report.html';
 export const RECORDS_FILE = 'records.csv';
+export const FIGURES_FOLDER = 'figures';
 
 /** Lists the files that trialsim has put in the results folder: the only ones that it will ever replace or remove. */
 const LIST_FILE = 'outputs.json';
@@ -26,8 +28,13 @@ export interface Outputs {
   write(name: string, pieces: Iterable<string>): void;
   /** For a file that is filled along with others. If nothing is added to its header, it does not appear. */
   stream(name: string, header: string): { add(lines: string | Uint8Array): void; finish(): void };
-  /** Removes the files that were written before and have not been written again, but for the one named. */
-  removeStale(except?: string): void;
+  /** Removes the files that were written before and have not been written again, but for those to keep. */
+  removeStale(isKept?: (name: string) => boolean): void;
+}
+
+/** The list of files is read from disk, so no other path in it may lead out of the results folder itself. */
+export function isFigure(name: string): boolean {
+  return [FIGURES_FOLDER, `trialsim-${FIGURES_FOLDER}`].includes(dirname(name));
 }
 
 export function writtenOutputs(store: string): string[] {
@@ -105,19 +112,34 @@ interface OutputSetting {
 export function openOutputs(folder: string, { store, drafts, reads = [], onNote }: OutputSetting): Outputs {
   const fresh = new Set<string>();
   const list = (names: readonly string[]): void => writeJson(drafts, join(store, LIST_FILE), names);
+  const keepAside = (file: string): void => {
+    const aside = moveAside(file);
+    onNote?.(`${file} was not written by trialsim, and is kept as ${basename(aside)}`);
+  };
+  function makeFolder(path: string): void {
+    if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+      if (isTaken(path)) {
+        keepAside(path);
+      }
+      mkdirSync(path, { recursive: true });
+    }
+  }
   function publish(draft: string, name: string): void {
     const file = join(folder, name);
-    if (reads.includes(name)) {
-      onNote?.(`${file} is read by this command, so the table of that name is written to trialsim-${name}`);
+    const [top] = name.split('/');
+    if (reads.includes(top)) {
+      onNote?.(`${join(folder, top)} is read by this command, so ${name} is written to trialsim-${name}`);
       publish(draft, `trialsim-${name}`);
       return;
+    }
+    if (top !== name) {
+      makeFolder(dirname(file));
     }
     const written = writtenOutputs(store);
     if (!written.includes(name)) {
       // If the list was lost, the files that come out the same again are known by their contents.
       if (isTaken(file) && !isCopyOf(draft, file)) {
-        const aside = moveAside(file);
-        onNote?.(`${file} was not written by trialsim, and is kept as ${basename(aside)}`);
+        keepAside(file);
       }
       list([...written, name]);
     }
@@ -153,11 +175,14 @@ export function openOutputs(folder: string, { store, drafts, reads = [], onNote 
         },
       };
     },
-    removeStale(except): void {
+    removeStale(isKept): void {
       const written = writtenOutputs(store);
-      const stale = written.filter((name) => !fresh.has(name) && name !== except);
+      const stale = written.filter((name) => !fresh.has(name) && !isKept?.(name));
       for (const name of stale) {
-        removeFile(drafts, join(folder, basename(name)));
+        removeFile(drafts, join(folder, isFigure(name) ? dirname(name) : '', basename(name)));
+      }
+      for (const emptied of new Set(stale.filter(isFigure).map(dirname))) {
+        removeIfEmpty(join(folder, emptied));
       }
       if (stale.length > 0) {
         list(written.filter((name) => !stale.includes(name)));

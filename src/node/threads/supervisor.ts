@@ -60,9 +60,7 @@ export async function supervise<Event, Output>(
   });
   // Whatever stops the loading stops the rendering too, and is reported from there.
   if (renders) {
-    loadReport()
-      .then(({ preloadCharts }) => preloadCharts())
-      .catch(() => {});
+    loadReport().catch(() => {});
   }
   try {
     return await replied.catch(explainCrash);

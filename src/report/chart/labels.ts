@@ -2,10 +2,7 @@ import { distinct } from '../format.ts';
 import { type Pen, pensFor } from './palette.ts';
 import type { Axis, Datum, Layer, Plot } from './plot.ts';
 
-/**
- * A plot's labels, in order. Vega is given their indices, and looks up their text only as it draws, so that users'
- * names are never keys, field names or parts of an expression.
- */
+/** A plot's labels in order, and the pen of each series. */
 export interface Labels {
   readonly panels: readonly string[];
   readonly series: readonly string[];

@@ -1,85 +1,88 @@
 import { groupBy } from '../../numerics/group-by.ts';
-import { distinct, shorten } from '../format.ts';
+import { distinct } from '../format.ts';
 import type { Labels } from './labels.ts';
 import type { Datum, Plot } from './plot.ts';
+import { NARROW_WIDTH, PAGE_WIDTH } from './sheet.ts';
+import { fitApart, LINE_HEIGHT, textWidth } from './text.ts';
 
-/** The size of a plot's panels, in pixels, and where its rows lie in them. */
+/** The size of a plot's panels, in pixels. Each has its own axes and labels, so that a phone can show them stacked. */
 export interface PanelGrid {
   readonly columns: number;
+  /** The width within the axes. */
   readonly width: number;
+  /** The room for labels on the left of that. */
+  readonly labelRoom: number;
   readonly height: number;
-  /** The labels of the rows, if the plot has rows. */
-  readonly rowLabels: readonly { readonly panel: number; readonly y: number; readonly text: string }[];
-  /** The lines between rows that hold several series each. */
-  readonly dividers: readonly { readonly panel: number; readonly y: number }[];
-  rowPosition?(datum: Datum): number;
+  /** The rows of a panel, if the plot has rows. */
+  rowsIn?(panel: string | undefined): Rows;
 }
 
-export const LETTER_WIDTH = 7;
-export const GAP = 34;
+export interface Rows {
+  readonly height: number;
+  readonly labels: readonly { readonly y: number; readonly text: readonly string[] }[];
+  /** The lines between rows that hold several series each. */
+  readonly dividers: readonly number[];
+  /** The height that one series has to itself. */
+  readonly laneHeight: number;
+  position(datum: Datum): number;
+}
 
-const PAGE_WIDTH = 860;
-const AXIS_ROOM = 62;
+const AXIS_ROOM = 54;
+/** The room on the right, into which the last tick's label reaches. */
+const GAP = 22;
 const NARROWEST = 150;
-const ROW_LETTERS = 46;
-const ROW_HEIGHT = 24;
+const ROW_LABEL = { width: 170, lines: 3, gap: 10 };
+const ROW_HEIGHT = 22;
 const SERIES_HEIGHT = 13;
 
 /** As few rows of panels as `most` allows, and those evenly filled. */
-function columnsFor(panels: number, most = panels > 12 ? 5 : panels > 6 && panels !== 9 ? 4 : 3): number {
+function columnsFor(panels: number, most = panels > 6 && panels !== 9 ? 4 : 3): number {
   return panels <= 1 ? 1 : Math.ceil(panels / Math.ceil(panels / most));
 }
 
-function curveFrame(plot: Plot, { panels }: Labels): PanelGrid {
-  const columns = columnsFor(panels.length, plot.columns);
-  const width = plot.y.free ? PAGE_WIDTH / columns - AXIS_ROOM - 10 : (PAGE_WIDTH - AXIS_ROOM) / columns - GAP;
-  return {
-    columns,
-    width: Math.min(720, width),
-    height: [270, 210, 160][columns - 1] ?? 130,
-    rowLabels: [],
-    dividers: [],
-  };
+function widthOf(columns: number, labelRoom: number): number {
+  return Math.floor(Math.min(NARROW_WIDTH, PAGE_WIDTH / columns) - labelRoom - GAP);
 }
 
-function rowFrame(plot: Plot, labels: Labels, data: readonly Datum[]): PanelGrid {
-  const panels = labels.panels.length > 0 ? labels.panels : [undefined];
+function curveGrid(plot: Plot, { panels }: Labels): PanelGrid {
+  const columns = columnsFor(panels.length, plot.columns);
+  const height = [210, 210, 160][columns - 1] ?? 130;
+  return { columns, width: widthOf(columns, AXIS_ROOM), labelRoom: AXIS_ROOM, height };
+}
+
+function rowGrid(plot: Plot, { panels }: Labels, data: readonly Datum[]): PanelGrid {
   const rowsOf = (own: readonly Datum[]): string[] => distinct(own.map(({ y }) => `${y}`));
-  const rows = new Map(
-    panels.map((panel) => [panel, rowsOf(plot.y.free ? data.filter((datum) => datum.panel === panel) : data)]),
-  );
   const seriesOf = (own: readonly Datum[]): Datum['series'][] => distinct(own.map(({ series }) => series));
+  const all = rowsOf(data);
+  const fitted = fitApart(all, ROW_LABEL.width, ROW_LABEL.lines);
+  const texts = new Map(all.map((row, index) => [row, fitted[index]]));
   const stacked = plot.layers.some(({ mark }) => mark === 'bar');
   const shared = [...groupBy(data, ({ panel, y }) => `${panel}\n${y}`).values()].some(
     (row) => seriesOf(row).length > 1,
   );
   const lanes = shared && !stacked ? seriesOf(data) : [];
-  const step = Math.max(ROW_HEIGHT, SERIES_HEIGHT * (lanes.length + 1));
-  const labelRoom = LETTER_WIDTH * Math.min(ROW_LETTERS, Math.max(...rowsOf(data).map(({ length }) => length)));
-  const room = plot.y.free ? PAGE_WIDTH / (NARROWEST + GAP + labelRoom) : (PAGE_WIDTH - labelRoom) / (NARROWEST + GAP);
-  const columns = columnsFor(panels.length, Math.max(1, Math.min(plot.columns ?? 3, Math.floor(room))));
-  const width = (plot.y.free ? PAGE_WIDTH / columns - labelRoom : (PAGE_WIDTH - labelRoom) / columns) - GAP;
-  const height = step * Math.max(...[...rows.values()].map(({ length }) => length));
-  const middleOf = (own: readonly string[], row: string): number => ((own.indexOf(row) + 0.5) * height) / own.length;
-  return {
-    columns,
-    width: Math.min(620, width),
-    height,
-    rowLabels: [...rows.values()].flatMap((own, panel) =>
-      plot.y.free || panel % columns === 0
-        ? own.map((row) => ({ panel, y: middleOf(own, row), text: shorten(row, ROW_LETTERS) }))
-        : [],
-    ),
-    dividers: [...rows.values()].flatMap((own, panel) =>
-      lanes.length > 0 ? own.slice(1).map((_, row) => ({ panel, y: ((row + 1) * height) / own.length })) : [],
-    ),
-    rowPosition: ({ panel, y, series }) =>
-      middleOf(rows.get(panel) ?? [], `${y}`) +
-      SERIES_HEIGHT * (lanes.indexOf(series) - (lanes.length - 1) / 2) * Math.sign(lanes.length),
+  const textHeight = LINE_HEIGHT * Math.max(...fitted.map(({ length }) => length)) + 5;
+  const step = Math.max(ROW_HEIGHT, SERIES_HEIGHT * (lanes.length + 1), textHeight);
+  const labelRoom = Math.max(...fitted.flat().map((line) => textWidth(line))) + ROW_LABEL.gap;
+  const room = Math.floor(PAGE_WIDTH / (NARROWEST + GAP + labelRoom));
+  const columns = columnsFor(panels.length, Math.min(plot.columns ?? 3, room));
+  const rowsIn = (panel: string | undefined): Rows => {
+    const own = plot.y.free ? rowsOf(data.filter((datum) => datum.panel === panel)) : all;
+    const middles = new Map(own.map((row, index) => [row, (index + 0.5) * step]));
+    return {
+      height: step * Math.max(1, own.length),
+      labels: Array.from(middles, ([row, y]) => ({ y, text: texts.get(row) ?? [] })),
+      dividers: lanes.length > 0 ? own.slice(1).map((_, row) => (row + 1) * step) : [],
+      laneHeight: lanes.length > 0 ? SERIES_HEIGHT : step,
+      position: ({ y, series }) =>
+        (middles.get(`${y}`) ?? 0) +
+        SERIES_HEIGHT * (lanes.indexOf(series) - (lanes.length - 1) / 2) * Math.sign(lanes.length),
+    };
   };
+  return { columns, width: widthOf(columns, labelRoom), labelRoom, height: step * all.length, rowsIn };
 }
 
 export function panelGridOf(plot: Plot, labels: Labels): PanelGrid {
   const inRows = plot.layers.flatMap(({ data }) => data.filter(({ y }) => typeof y === 'string'));
-  return inRows.length > 0 ? rowFrame(plot, labels, inRows) : curveFrame(plot, labels);
+  return inRows.length > 0 ? rowGrid(plot, labels, inRows) : curveGrid(plot, labels);
 }

@@ -1,10 +1,10 @@
 import type { Mark } from './marks.ts';
 
-/** A chart, said in the few terms that the report needs. `specOf` turns it into Vega-Lite. */
+/** A chart, said in the few terms that the report needs. `plotSvg` has Vega draw it. */
 export interface Plot {
   readonly x: Axis;
   readonly y: Axis;
-  /** The layers, from the back to the front. */
+  /** The layers, from the back to the front. Bars are always behind bands, then lines, rules and symbols. */
   readonly layers: readonly Layer[];
   /** The series in the order of their colours, so that a group has one colour throughout. By default, as they come. */
   readonly series?: readonly string[];

@@ -1,19 +1,29 @@
-import type { TopLevelSpec } from 'vega-lite';
+import { labelsOf } from './labels.ts';
+import { legendOf } from './legend.ts';
+import { panelGridOf } from './panel-grid.ts';
+import { panelsOf } from './panels.ts';
+import type { Plot } from './plot.ts';
+import { type Piece, sheetSvg } from './sheet.ts';
+import { type DrawnPanel, drawPanels } from './vega.ts';
 
-/** Starts loading the chart libraries, which a caller can do while it waits for something else. */
-export function preloadCharts(): Promise<[typeof import('vega'), typeof import('vega-lite')]> {
-  return Promise.all([import('vega'), import('vega-lite')]);
+const ROW_GAP = 8;
+
+/** Gives the panels one width, and moves each so that their axes line up. */
+function aligned(panels: readonly DrawnPanel[], columns: number): Piece[] {
+  const most = (size: (panel: DrawnPanel) => number): number => Math.max(...panels.map(size));
+  const left = most((panel) => panel.left);
+  const width = left + most((panel) => panel.width - panel.left);
+  return panels.map((panel) => {
+    const down = columns > 1 ? most(({ top }) => top) - panel.top : 0;
+    const svg = `<g transform="translate(${left - panel.left},${down})">${panel.svg}</g>`;
+    return { svg, width, height: down + panel.height + (panels.length > 1 ? ROW_GAP : 0) };
+  });
 }
 
-/** A tenth of a pixel is enough, and halves the file. Text is never inside such a tag, since its `<` is escaped. */
-function roundCoordinates(svg: string): string {
-  return svg.replace(/<(?:path|line) [^>]*>/g, (tag) =>
-    tag.replace(/\d+\.\d{3,}/g, (number) => `${Number(Number(number).toFixed(1))}`),
-  );
-}
-
-export async function renderSvg(spec: TopLevelSpec): Promise<string> {
-  const [vega, vegaLite] = await preloadCharts();
-  const view = new vega.View(vega.parse(vegaLite.compile(spec).spec), { renderer: 'none' });
-  return roundCoordinates(await view.toSVG());
+/** A `drawable` plot as a stand-alone SVG, with its title and legend. */
+export async function plotSvg(title: string, plot: Plot): Promise<string> {
+  const labels = labelsOf(plot);
+  const grid = panelGridOf(plot, labels);
+  const panels = await drawPanels(panelsOf(plot, labels, grid));
+  return sheetSvg(title, legendOf(plot, labels), aligned(panels, grid.columns), grid.columns);
 }

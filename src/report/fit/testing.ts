@@ -22,7 +22,7 @@ export function testingSentences(result: FitResult): string[] {
 
 export function testingSection(result: FitResult): Section {
   const { graph = [], comparisons } = result;
-  const fill = { isFilled: (row: GraphRow) => succeeded(result, row), meaning: 'The shaded nodes succeeded.' };
+  const fill = { isFilled: (row: GraphRow) => succeeded(result, row), meaning: 'succeeded' };
   const blocks = graphBlocks({ graph, comparisons, fill });
   const adjusted = paragraph("The p-values of the graph's nodes are adjusted for it. Their intervals are not.");
   return { heading: 'Multiplicity', blocks: blocks.length > 0 ? [...blocks, adjusted] : [] };

@@ -1,6 +1,6 @@
 import type { Answer, Section, SectionPart } from '../document.ts';
 import { element } from './element.ts';
-import { chartHtml, diagramHtml } from './figure.ts';
+import { figureHtml } from './figure.ts';
 import { tableHtml } from './table.ts';
 
 function blockHtml(block: SectionPart): string | Promise<string> {
@@ -10,9 +10,8 @@ function blockHtml(block: SectionPart): string | Promise<string> {
     case 'table':
       return tableHtml(block);
     case 'figure':
-      return chartHtml(block);
     case 'diagram':
-      return diagramHtml(block);
+      return figureHtml(block);
     case 'listing':
       return element('h3', block.title) + element('pre', block.text);
   }

@@ -1,23 +1,26 @@
 import { diagramSvg } from '../chart/diagram.ts';
-import { labelsOf } from '../chart/labels.ts';
-import { legendOf } from '../chart/legend.ts';
-import { specOf } from '../chart/spec.ts';
-import { renderSvg } from '../chart/svg.ts';
+import { CHART_STYLE } from '../chart/sheet.ts';
+import { plotSvg } from '../chart/svg.ts';
 import type { Diagram, Figure } from '../document.ts';
 import { escapeHtml } from '../escape.ts';
-import { element } from './element.ts';
+import { figureName } from '../figure-files.ts';
 
-function figureHtml({ title, caption }: Figure | Diagram, svg: string, legend = ''): string {
-  const image = `<div role="img" aria-label="${escapeHtml(title)}">${svg}</div>`;
-  return `<figure>${element('h3', title)}${legend}${image}${element('figcaption', caption)}</figure>`;
-}
+export const FIGURE_STYLE = `${CHART_STYLE}
+figure { display: flow-root; margin: 1.6rem 0; }
+.sheet { overflow-x: auto; }
+.save { display: none; float: right; margin: 0.3rem 0 0 1rem; }
+.save button { margin-left: 0.3rem; padding: 0.15rem 0.5rem; border: 1px solid #d4d8dd; border-radius: 4px;
+  color: #555e69; background: #fff; font: inherit; font-size: 0.78rem; cursor: pointer; }
+@media screen { .saves-charts .save { display: block; } }
+@media screen and (max-width: 480px) { .sheet { margin: 0 calc(50% - 50vw + 2px); } }
+@media print { .sheet { overflow: visible; } .chart { max-height: 230mm; } }
+`;
 
-export async function chartHtml(figure: Figure): Promise<string> {
-  const { plot } = figure;
-  const labels = labelsOf(plot);
-  return figureHtml(figure, await renderSvg(specOf(plot, labels)), legendOf(plot, labels));
-}
+const BUTTONS = ['svg', 'png'].map((ending) => `<button value="${ending}">Save as ${ending.toUpperCase()}</button>`);
 
-export function diagramHtml(diagram: Diagram): string {
-  return figureHtml(diagram, diagramSvg(diagram));
+export async function figureHtml(block: Figure | Diagram): Promise<string> {
+  const svg = block.kind === 'figure' ? await plotSvg(block.title, block.plot) : diagramSvg(block);
+  const caption = block.caption && `<figcaption>${escapeHtml(block.caption)}</figcaption>`;
+  const below = `<div class="save">${BUTTONS.join('')}</div>${caption}`;
+  return `<figure data-name="${figureName(block.title)}"><div class="sheet">${svg}</div>${below}</figure>`;
 }

@@ -1,0 +1,87 @@
+import { hoversOf } from './hover.ts';
+import { itemsOf } from './items.ts';
+import type { Labels } from './labels.ts';
+import type { PanelGrid } from './panel-grid.ts';
+import type { Axis, Layer, Plot } from './plot.ts';
+import { BOLD } from './sheet.ts';
+import type { AxisSetting, Panel } from './spec.ts';
+import { FONT_SIZE, fitApart } from './text.ts';
+
+const TICK_FORMATS = { percent: '.3~%', whole: ',d', plain: ',.6~g' };
+/** The pixels from one tick to the next. */
+const TICK_SPACING = { x: 65, y: 42 };
+const PADDING = 8;
+
+function domainOf(layers: readonly Layer[], along: 'x' | 'y', { domain, zero, log }: Axis): readonly [number, number] {
+  if (domain) {
+    return domain;
+  }
+  let [least, most] = zero && !log ? [0, 0] : [Infinity, -Infinity];
+  for (const datum of layers.flatMap(({ data }) => data)) {
+    for (const value of [datum[along], datum[`${along}2`]]) {
+      if (typeof value === 'number') {
+        [least, most] = [Math.min(least, value), Math.max(most, value)];
+      }
+    }
+  }
+  if (least < most) {
+    return [least, most];
+  }
+  // An axis needs a length, even where all values are the same.
+  const value = least === most ? least : 1;
+  const reach = Math.abs(value) / 2 || 1;
+  return [zero && !log ? 0 : value - reach, value + reach];
+}
+
+function settingOf(axis: Axis, along: 'x' | 'y', domain: AxisSetting['domain'], length: number): AxisSetting {
+  const isPadded = axis.log || (along === 'x' && !axis.zero && !axis.domain);
+  return {
+    type: axis.log ? 'log' : 'linear',
+    domain,
+    nice: !isPadded && !axis.domain,
+    padding: isPadded ? PADDING : 0,
+    title: fitApart([axis.title], length + 20, along === 'x' ? 3 : 2)[0],
+    format: TICK_FORMATS[axis.format ?? 'plain'],
+    ticks: Math.max(3, Math.round(length / TICK_SPACING[along])),
+    leastStep: axis.format === 'whole' ? 1 : null,
+  };
+}
+
+/** Rows are placed in pixels from the top. */
+function rowSetting(height: number): AxisSetting {
+  return { ...settingOf({ title: '' }, 'y', [height, 0], height), type: 'rows', nice: false };
+}
+
+function pixelsAlong({ type, domain }: AxisSetting, length: number): (value: number) => number {
+  const straighten = type === 'log' ? Math.log : Number;
+  const [from, to] = domain.map(straighten);
+  return (value) => (length * (straighten(value) - from)) / (to - from);
+}
+
+/** What Vega is given to draw each of a plot's panels. */
+export function panelsOf(plot: Plot, labels: Labels, grid: PanelGrid): Panel[] {
+  const { width } = grid;
+  const headings = fitApart(labels.panels, width + Math.min(30, grid.labelRoom), 3, FONT_SIZE * BOLD);
+  const shared = { x: domainOf(plot.layers, 'x', plot.x), y: domainOf(plot.layers, 'y', plot.y) };
+  return (labels.panels.length > 0 ? labels.panels : [undefined]).map((name, index) => {
+    // A guide that names no panel is drawn in all of them.
+    const layers = plot.layers.map((layer) => ({
+      ...layer,
+      data: layer.data.filter(({ panel = name }) => panel === name),
+    }));
+    const rows = grid.rowsIn?.(name);
+    const height = rows?.height ?? grid.height;
+    const setting = (along: 'x' | 'y', length: number): AxisSetting =>
+      settingOf(plot[along], along, plot[along].free ? domainOf(layers, along, plot[along]) : shared[along], length);
+    const [across, up] = [setting('x', width), rows ? rowSetting(height) : setting('y', height)];
+    const pixels = { x: pixelsAlong(across, width), y: pixelsAlong(up, height) };
+    return {
+      signals: { width, height, heading: headings[index] ?? [], across, up },
+      data: {
+        ...itemsOf(layers, labels, pixels, rows),
+        rowLabel: rows?.labels ?? [],
+        hover: hoversOf({ ...plot, layers }, pixels, across.domain, rows),
+      },
+    };
+  });
+}
