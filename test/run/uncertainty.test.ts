@@ -200,6 +200,15 @@ test.each([
   await expect(fitted(analysis)).rejects.toThrow(message);
 });
 
+test.each([{ sir: 100 }, { bootstrap: 20 }])(
+  '%o gives no interval to terms of which only the sum is known',
+  async (uncertainty) => {
+    const model = LEVEL.replace('{level, a}', '{level, more, a}').replace('f = level', 'f = level + more');
+    const fit = await fitted({ method: 'focei', model, where: 'time == 0', uncertainty });
+    expect(termOf(fit, 'more')).toMatchObject({ mark: 'unidentified', standardError: null, lower: null, upper: null });
+  },
+);
+
 test('a tipping point is refused beside a bootstrap', async () => {
   const impute = { formula: 'Y ~ time + us(time | id)' };
   const analysis = { formula: 'Y ~ WT', where: 'time == 2', impute, uncertainty: { bootstrap: 20 } };

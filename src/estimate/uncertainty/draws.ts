@@ -28,7 +28,8 @@ export function withDraws(fit: Fit, rows: readonly Float64Array[], derivedCount:
     // A draw may lack a term, such as the correlation of an effect whose variance it estimates as 0.
     const known = resampled.filter((draw) => !Number.isNaN(draw));
     const varies = known.some((draw) => draw !== known[0]);
-    return varies && term.mark !== 'separated'
+    // Where the data do not place a term, its draws show only where the refits or the proposals began.
+    return varies && term.mark !== 'separated' && term.mark !== 'unidentified'
       ? { ...term, resampled, standardError: standardDeviation(known) }
       : { ...term, standardError: Number.NaN };
   });

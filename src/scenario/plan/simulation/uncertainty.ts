@@ -210,6 +210,15 @@ function sideBySide(first?: Covariance, second?: Covariance): Covariance | undef
   return { parameters: [...first.parameters, ...second.parameters], at, site: first.site };
 }
 
+/** Holding an estimate fixed because it `lacks` an error would understate the uncertainty. */
+function requireErrors(lacks: readonly { readonly parameter: number }[], known: Known, site: Site): void {
+  const unsure = lacks.find(({ parameter }) => matters(known, parameter));
+  if (unsure) {
+    const { name } = known.model.parameters[unsure.parameter];
+    site.fail(`'${name}' was estimated, but has no standard error: give it a value under 'values' to hold it fixed`);
+  }
+}
+
 /** The file's covariance of the parameters whose uncertainty the scenario does not state itself. */
 function fileCovariance(known: Known, stated: readonly number[], site: Site): Covariance | undefined {
   if (!known.estimates?.covariance) {
@@ -217,11 +226,7 @@ function fileCovariance(known: Known, stated: readonly number[], site: Site): Co
   }
   const unstated = (names: readonly string[]): ReturnType<typeof takenFromFile> =>
     takenFromFile(known, names).filter(({ parameter }) => !stated.includes(parameter));
-  const [unsure] = unstated(known.estimates.withoutError).filter(({ parameter }) => matters(known, parameter));
-  if (unsure) {
-    const { name } = known.model.parameters[unsure.parameter];
-    site.fail(`'${name}' was estimated, but has no standard error: give it a value under 'values' to hold it fixed`);
-  }
+  requireErrors(unstated(known.estimates.withoutError), known, site);
   const { names, matrix } = known.estimates.covariance;
   const cell = (i: number, j: number): number => matrix[i * names.length + j];
   const candidates = unstated(names);
@@ -244,6 +249,8 @@ function posteriorRows(known: Known, site: Site): Uncertainty | undefined {
     return undefined;
   }
   const { names, count, values } = known.estimates.readDraws();
+  const undrawn = known.estimates.withoutError.filter((name) => !names.includes(name));
+  requireErrors(takenFromFile(known, undrawn), known, site);
   const taken = takenFromFile(known, names);
   if (taken.length === 0) {
     return undefined;
