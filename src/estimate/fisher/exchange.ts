@@ -18,7 +18,7 @@ const FEWEST_STARTS = 3;
 const BUDGET = 1.2e8;
 /** A smaller gain in the log determinant is rounding. */
 const GAIN = 1e-9;
-/** A start is followed until a pass gains less than this. */
+/** A start, or a search whose passes are costly, is followed until a pass gains less than this. */
 const ROUGH_GAIN = 1e-3;
 
 /** The candidate at this share of the way along the grid, where steps grow as a curve after a dose slows. */
@@ -85,12 +85,12 @@ function exchange(
   scan: readonly number[],
   gain: number,
 ): Sampling {
-  const until = criterion.work + BUDGET;
+  const [costlyFrom, until] = [criterion.work + BUDGET / 4, criterion.work + BUDGET];
   let [sampling, before, score] = [start, -Infinity, criterion.scoreOf(start)];
   do {
     sampling = pass(criterion, choice, sampling, scan);
     [before, score] = [score, criterion.scoreOf(sampling)];
-  } while (score > before + gain && criterion.work < until);
+  } while (score > before + (criterion.work < costlyFrom ? gain : ROUGH_GAIN) && criterion.work < until);
   return sampling;
 }
 
@@ -137,6 +137,6 @@ export function bestSampling(rough: Criterion, exact: Criterion, choice: Choice,
   best = higher(exact, best, spaced(first, choice));
   // That took two scores, and a candidate costs one group's part of a score.
   const perCandidate = (exact.work / 2 / groups.length) * samples;
-  const widest = [[...Array(gridSize).keys()], scan].find(({ length }) => length * perCandidate < BUDGET / 2) ?? [];
+  const widest = [[...Array(gridSize).keys()], scan].find(({ length }) => length * perCandidate < BUDGET / 4) ?? [];
   return spaced(exchange(exact, choice, best, widest, GAIN), choice);
 }

@@ -16,7 +16,7 @@ import { nominalTrials, refusingMismatch } from './expected.ts';
 import type { GridPlan } from './grid.ts';
 
 /** The simulated subjects who stand for all that the design may enrol: as many as these bounds allow. */
-const SUBJECTS = { most: 200, fewestInGroup: 8, records: 50_000 };
+const SUBJECTS = { most: 200, fewestInGroup: 8, records: 30_000 };
 /** The subjects of each group by whom the search judges its starts. */
 const ROUGH_SUBJECTS = 3;
 /** The typical curve is kept at about twice as many times. */
