@@ -17,7 +17,26 @@ function hashOfSource() {
 }
 
 rmSync('dist', { recursive: true, force: true });
-const { metafile } = await build({
+const shared = {
+  outdir: 'dist',
+  bundle: true,
+  metafile: true,
+  plugins: [encodingsOnly],
+  define: { ENGINE_BUILD: JSON.stringify(hashOfSource()) },
+  legalComments: 'none',
+  logLevel: 'warning',
+};
+// The script that `explore` puts into each page. A page opened from a file can start only classic workers.
+const explorer = build({
+  ...shared,
+  entryPoints: { explorer: 'src/browser/explorer/main.ts' },
+  format: 'iife',
+  platform: 'browser',
+  target: 'es2023',
+  minify: true,
+});
+const node = build({
+  ...shared,
   entryPoints: {
     trialsim: 'src/cli/main.ts',
     index: 'src/index.ts',
@@ -26,24 +45,18 @@ const { metafile } = await build({
     worker: 'src/node/threads/pool-worker.ts',
     likelihood: 'src/node/threads/likelihood-worker.ts',
   },
-  outdir: 'dist',
-  bundle: true,
   splitting: true,
-  metafile: true,
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
   // piscina starts threads from its own files; vega needs no canvas for SVG.
   external: ['piscina', 'canvas'],
-  plugins: [encodingsOnly],
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module';\nconst require = requireFrom(import.meta.url);",
   },
-  define: { ENGINE_BUILD: JSON.stringify(hashOfSource()) },
   // Names are kept, for profiles and stack traces.
   minifyWhitespace: true,
   lineLimit: 200,
-  legalComments: 'none',
-  logLevel: 'warning',
 });
-writeFileSync('dist/THIRD-PARTY-LICENCES.md', noticesFor(Object.keys(metafile.inputs)));
+const inputs = (await Promise.all([explorer, node])).flatMap(({ metafile }) => Object.keys(metafile.inputs));
+writeFileSync('dist/THIRD-PARTY-LICENCES.md', noticesFor(new Set(inputs)));

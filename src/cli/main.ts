@@ -9,6 +9,7 @@ Examples:
   trialsim init                     list the bundled scenarios
   trialsim run canakinumab-vs-market.yaml
   trialsim run trial.yaml --replicates 200 --set n=80
+  trialsim explore two-arm          write a page with sliders, to mail
 
 Exit status: 0 done, 2 bad input, 1 anything else.`;
 
@@ -64,6 +65,18 @@ withStudyOptions(program.command('fit'), 'has no effect: a fit is made once')
   .addHelpText('after', FIT_NOTES)
   .option('--evaluate', "estimate nothing: use a project's stored results, or else the starting values")
   .action(async (file, options) => (await import('./fit.ts')).fitCommand(file, options));
+
+program
+  .command('explore')
+  .summary('write a web page in which readers rerun the trial')
+  .description(
+    'Writes one HTML file that holds the scenario and the engine. Its reader moves sliders, and sees the typical ' +
+      'curves and the chance of success change. It needs no server, network or installation.',
+  )
+  .argument('<file>', 'a scenario file, or the name of a bundled one')
+  .option('--out <page>', 'the file to write (default: NAME.html)')
+  .option('--with-data', "put the patients' rows that the scenario reads into the page")
+  .action(async (file, options) => (await import('./explore.ts')).exploreCommand(file, options));
 
 program
   .command('check')

@@ -18,6 +18,7 @@ import { type Valid, validate } from './document/validate.ts';
 import { canonical, fromObject, type Mapping, toPlain, type Written, withKeys } from './document/written.ts';
 import { parseYaml } from './document/yaml.ts';
 import { evaluablePart, withoutEstimation } from './evaluate-only.ts';
+import { exploredOf, planControls } from './explore/controls.ts';
 import { Names } from './labels.ts';
 import { type StoredResults, storedResults } from './monolix/results.ts';
 import { monolixScenario } from './monolix/scenario.ts';
@@ -37,7 +38,7 @@ const UNPLACED = {
 };
 
 /** A stored run serves again when only these keys have changed, or else they enter its hash by another way. */
-const OUTSIDE_DIGEST = ['seed', 'replicates', 'description', 'labels'];
+const OUTSIDE_DIGEST = ['seed', 'replicates', 'description', 'labels', 'explore'];
 
 interface PlanOptions extends LoadOptions {
   /** The scenario's file, as it was written. */
@@ -181,6 +182,9 @@ function scenarioFrom(
   names.add('axes', onAxes);
   names.add('left out', evaluable?.leftOut ?? []);
   const search = checkPoints(header, design, planner, names);
+  if (root.entries.has('explore')) {
+    planControls(exploredOf(root, design, planner.plan(design.points[0]), search));
+  }
   // A search plans further points as it goes.
   if (!search) {
     files.endPlanning();

@@ -18,6 +18,8 @@ export interface Candidate extends Control {
   readonly offered: 'always' | 'default' | 'named';
   /** For a slider whose range is a guess, the input to fall back on if the scenario refuses its steps. */
   readonly otherwise?: Control['input'];
+  /** Whether a stated range has no stated step, so that it takes whole steps if the scenario refuses others. */
+  readonly mayBeWhole?: boolean;
 }
 
 export interface Explored {

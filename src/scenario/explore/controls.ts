@@ -1,8 +1,10 @@
 import type { Site } from '../../errors/site.ts';
 import { suggest } from '../../errors/suggest.ts';
 import { element } from '../../keys/schema.ts';
+import type { Design } from '../design.ts';
 import { validate } from '../document/validate.ts';
-import { withKeys } from '../document/written.ts';
+import { type Mapping, withKeys } from '../document/written.ts';
+import type { PointPlan, Search } from '../scenario.ts';
 import { EXPLORE } from '../schema/explore.ts';
 import { type Candidate, candidateAt, candidatesOf, choicesOf, type Explored, partAt } from './candidates.ts';
 import type { Choices, Control } from './control.ts';
@@ -55,9 +57,7 @@ function withRange(candidate: Candidate, { min, max, by }: WrittenRange, site: S
   }
   // A sweep states no one value, so its control may start anywhere.
   const start = isSwept ? `${Math.min(Math.max(value, min), max)}` : candidate.start;
-  const isGuessed = by === undefined && !Number.isNaN(value);
-  const input = sliderOf(min, max, by);
-  return { ...candidate, start, input, otherwise: isGuessed ? input : undefined };
+  return { ...candidate, start, input: sliderOf(min, max, by), otherwise: undefined, mayBeWhole: by === undefined };
 }
 
 function withChoices(candidate: Candidate, { choices }: Choices, site: Site): Candidate {
@@ -70,6 +70,10 @@ function withChoices(candidate: Candidate, { choices }: Choices, site: Site): Ca
   // The page opens with the scenario as it is written.
   const written = own || isSwept ? [] : [{ label: start, value: start }];
   return { ...candidate, start, input: { kind: 'choices', choices: [...written, ...choices] }, otherwise: undefined };
+}
+
+export function exploredOf(root: Mapping, design: Design, { source }: PointPlan, search?: Search): Explored {
+  return { root, design, search, simulation: source.kind === 'simulated' ? source.simulation : undefined };
 }
 
 /** The controls that `explore` asks for, or else the usual ones. A swept or searched variable always has one. */

@@ -4,6 +4,7 @@ import { ANALYSES, type WrittenAnalysis } from './analyses.ts';
 import { DATA, type WrittenData } from './data.ts';
 import { ESCALATION, type WrittenEscalation } from './escalation.ts';
 import { EVALUATION_KEYS, type WrittenEvaluation } from './evaluation.ts';
+import { EXPLORE } from './explore.ts';
 import { OPTIMIZE, type WrittenOptimize } from './optimize.ts';
 import { SIMULATION_KEYS, type WrittenSimulation } from './simulation.ts';
 
@@ -38,6 +39,7 @@ export const HEADER = element('The run as a whole.', {
   replicates: integer('How many trials to simulate at each design point. Default 1.', { minimum: 1, maximum: 1e9 }),
   timeUnit: text('A label for axes, such as weeks. It converts nothing.'),
   search: SEARCH,
+  explore: EXPLORE,
 });
 
 /** The keys that give variables their values. */

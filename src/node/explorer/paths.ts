@@ -1,0 +1,74 @@
+/** Takes the folders of the author's machine out of the texts that go into a page. */
+
+import { existsSync } from 'node:fs';
+import { basename, dirname, isAbsolute, relative } from 'pathe';
+
+const START = String.raw`(?:~?/|[A-Za-z]:[\\/]|\\\\)`;
+/** A path in quotes may hold spaces. Any other ends at a space or a mark of YAML or a model, unless a folder goes on. */
+const PATH = new RegExp(
+  String.raw`(?<=["'])${START}[^"'\n]+(?=["'])|(?<![\w.)\]}/\\])${START}(?:[^\s"',;(){}[\]]| (?=[\p{L}\d_-]+[\\/]))+`,
+  'gu',
+);
+
+/** In a model, `/a/b` may be two divisions. It is a path if it starts as homes do, or if this machine has the folder. */
+function isPath(text: string): boolean {
+  const start = /^\/[^/]+\/[^/]+/.exec(text)?.[0];
+  return (
+    text[0] !== '/' || (start !== undefined && (/^\/(?:home|Users|Volumes|mnt)\//.test(start) || existsSync(start)))
+  );
+}
+
+const lastPart = (path: string): string => basename(path) || 'folder';
+
+export class PathHider {
+  /** The folders that the scenario names from the root, and that are not below its own, each with its name in the page. */
+  private readonly outside = new Map<string, string>();
+
+  constructor(private readonly folder: string) {}
+
+  /** Takes note of a path that the scenario, or a file of it, names from the root. */
+  noteAbsolute(path: string): void {
+    const folder = dirname(path);
+    if (!this.isKnown(path)) {
+      this.outside.set(folder, `files${this.outside.size > 0 ? this.outside.size + 1 : ''}`);
+    }
+  }
+
+  /** The folders that have another name in the page, and those names. */
+  renamed(): [folder: string, name: string][] {
+    return [...this.outside];
+  }
+
+  private rootOf(path: string): [folder: string, name: string] | undefined {
+    const roots: [string, string][] = [[this.folder, '.'], ...this.outside];
+    return roots.find(
+      ([folder]) => !/^\.\.(?:\/|$)/.test(relative(folder, path)) && !isAbsolute(relative(folder, path)),
+    );
+  }
+
+  private isKnown(path: string): boolean {
+    return this.rootOf(path) !== undefined;
+  }
+
+  /** Where a file lies in the page, from the scenario's folder. */
+  inPage(path: string): string {
+    const [folder, name] = this.rootOf(path) ?? [this.folder, '.'];
+    return relative('/page', `/page/${name}/${relative(folder, path)}`) || '.';
+  }
+
+  /** `file` is where the text lies in the page, from which its own paths start. Other paths keep only their last part. */
+  hide(text: string, file = 'scenario'): string {
+    const fromFile = (path: string): string => relative(`/page/${dirname(file)}`, `/page/${this.inPage(path)}`) || '.';
+    // Known folders go first, since their names may hold any character.
+    const known = [this.folder, ...this.outside.keys()]
+      .filter((folder) => dirname(folder) !== folder)
+      .sort((a, b) => b.length - a.length)
+      .reduce((hidden, folder) => {
+        const spelt = folder.replace(/[\\/]+|[^\w\\/]/g, (mark) =>
+          /[\\/]/.test(mark) ? '[\\\\/]+' : `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`,
+        );
+        return hidden.replace(new RegExp(`(?<![\\w.)\\]])${spelt}(?![\\w.-])`, 'g'), () => fromFile(folder));
+      }, text);
+    return known.replace(PATH, (path) => (isPath(path) ? lastPart(path) : path));
+  }
+}
