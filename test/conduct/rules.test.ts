@@ -12,17 +12,20 @@ function design({
   looks = '{by: subjects, at: [30, 60]}',
   comparison = `${TEST}, combination: none`,
   accrual = '{duration: 12}',
+  times = '1',
+  outcomes = '',
+  endpoints = '',
   adapt = '',
   more = '',
 }) {
   return `size: 30
 groups: ${groups}
 responses:
-  y: {type: continuous, times: 1, mean: ${means}, sd: 10}
+  y: {type: continuous, times: ${times}, mean: ${means}, sd: 10${times === '1' ? '' : ', correlation: 0'}}
 accrual: ${accrual}
 looks: ${looks}
-outcomes: {final: {output: y, at: 1}}
-endpoints: {mean: {outcome: final, statistic: mean}}
+outcomes: {final: {output: y, at: 1}${outcomes}}
+endpoints: {mean: {outcome: final, statistic: mean}${endpoints}}
 comparisons:
   main: {${comparison}}
 adapt: [${adapt}]
@@ -46,6 +49,10 @@ const sizeOf = (result, group) => subjectsOf(result).filter((subject) => subject
 /** The pooled t test of the subjects who had finished by a look, as z. */
 function interimOf(result, group, look = 0) {
   const seen = subjectsOf(result).filter(({ entry }) => entry + 1 <= result.looks[look].time);
+  return tTestOf(seen, group);
+}
+
+function tTestOf(seen, group) {
   const [own, other] = [group, 'a'].map((name) => seen.filter((one) => one.group === name).map(({ value }) => value));
   const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
   const squares = (values) => values.reduce((sum, value) => sum + (value - mean(values)) ** 2, 0);
@@ -55,6 +62,7 @@ function interimOf(result, group, look = 0) {
   return {
     n,
     estimate,
+    variance,
     z: normalQuantile(tCdf(estimate / Math.sqrt(variance), n - 2)),
     spread: squares([...own, ...other]) / (n - 1),
   };
@@ -201,6 +209,86 @@ adapt: [${toFixed(60)}]`);
     const { outcomes } = replicator(plan, 1)(0);
     expect(outcomes.get('count').values.reduce((sum, count) => sum + count)).toBe(60);
   });
+});
+
+describe('the size for a conditional power of 0.8', () => {
+  const RESIZE = '{look: 1, comparison: main, resize: {conditionalPower: 0.8, max: 400}}';
+  const COMBINED = `${TEST}, combination: inverse-normal`;
+  const BOUND = 1.959964;
+
+  /** `powerZ` gives, for a replicate, the normal quantile of its conditional power at each total. */
+  async function expectSizes(parts, powerZ) {
+    const results = await trials(15, { means: '{a: 0, b: 5}', adapt: RESIZE, ...parts });
+    const wanted = results.map((result) => {
+      const at = powerZ(result);
+      let size = 30;
+      while (size < 200 && at(2 * size) < 0.841621) {
+        size++;
+      }
+      return size;
+    });
+    expect(new Set(wanted).size).toBeGreaterThan(4);
+    expect(results.map((result) => sizeOf(result, 'b'))).toEqual(wanted);
+  }
+
+  test('allows for a second stage that stays as planned while the third grows', () =>
+    expectSizes({ comparison: COMBINED, looks: '{by: subjects, at: [20, 40, 60]}' }, (result) => {
+      const { z } = interimOf(result, 'b');
+      return (total) => (z + z + z * Math.sqrt((total - 40) / 20) - BOUND * Math.sqrt(3)) / Math.SQRT2;
+    }));
+
+  test('allows for the part of the first stage that is still to come', () =>
+    expectSizes(
+      {
+        comparison: `${COMBINED}}\n  soon: {endpoint: early, reference: a, alternative: greater, combination: none`,
+        times: '[0, 1]',
+        outcomes: ', first: {output: y, at: 0}',
+        endpoints: ', early: {outcome: first, statistic: mean}',
+        adapt: `{look: 1, comparison: soon, drop: z < -9}, ${RESIZE}`,
+      },
+      (result) => {
+        const { z } = interimOf(result, 'b');
+        const [staged, drift] = [result.looks[0].subjects, z / Math.sqrt(30)];
+        return (total) =>
+          (drift * (Math.sqrt(staged) + Math.sqrt(total - staged)) - BOUND * Math.SQRT2) / Math.sqrt(2 - 30 / staged);
+      },
+    ));
+
+  test('counts a longitudinal fit by its information, though every subject is in it', () =>
+    expectSizes(
+      {
+        comparison: 'analysis: all, term: groupb, alternative: greater, alpha: 0.025, combination: none',
+        means: '{a: 0, b: 3}',
+        times: '[0, 1]',
+        accrual: '{duration: 0.5}',
+        more: 'analyses: {all: {formula: y ~ group}}',
+      },
+      (result) => {
+        const { firstRow, rows } = result.trial;
+        const { time } = result.looks[0];
+        const recordsOf = (isWanted) =>
+          subjectsOf(result).flatMap(({ entry, group }, at) =>
+            [0, 1]
+              .filter((visit) => entry + visit <= time && isWanted(entry))
+              .map((visit) => ({ group, value: rows.get('y').values[firstRow[at] + visit] })),
+          );
+        const [all, finished] = [() => true, (entry) => entry + 1 <= time].map((is) => tTestOf(recordsOf(is), 'b'));
+        const seen = (30 * finished.variance) / all.variance;
+        return (total) => (all.z * Math.sqrt(total / seen) - BOUND) / Math.sqrt(1 - seen / total);
+      },
+    ));
+});
+
+test('conditional power leaves out the subjects who will not have finished by a last look at a fixed time', async () => {
+  const adapt = '{look: 1, comparison: main, drop: conditionalPower < 0.2}';
+  const results = await trials(60, { adapt, looks: '{by: time, at: [5, 7]}' });
+  // Five enter in each unit of time, so 30 are expected to have finished by 7.
+  const dropped = results.map((result) => {
+    const { z, n } = interimOf(result, 'b');
+    return normalCdf((z * Math.sqrt(30 / n) - 1.959964) / Math.sqrt(Math.max(0, 1 - n / 30))) < 0.2;
+  });
+  expect(new Set(dropped).size).toBe(2);
+  expect(results.map(({ adaptation }) => adaptation.closed[1])).toEqual(dropped);
 });
 
 describe('allocation', () => {

@@ -13,8 +13,9 @@ import { isProportion } from '../../outcomes/statistics/statistic.ts';
 import { STATISTICS } from '../../outcomes/statistics/table.ts';
 import type { GroupTest } from '../../outcomes/tests/group-test.ts';
 import { GROUP_TESTS } from '../../outcomes/tests/table.ts';
+import { type Information, planInformation } from './information.ts';
 import type { Interim, Rows } from './interim.ts';
-import { benefitZ, conditionalPowerZ, type Information, planInformation } from './power.ts';
+import { benefitZ, conditionalPowerZ } from './power.ts';
 import { type ReadComparison, type RuleContext, rowsOf } from './rule.ts';
 
 /** A condition on each row of a comparison. */

@@ -12,8 +12,9 @@ import { findRoot } from '../../numerics/root.ts';
 import type { Growth } from '../../outcomes/adapt-plan.ts';
 import { checkQuantity } from './condition.ts';
 import { currentCount, planGrowth, raiseTo } from './growth.ts';
+import { type Information, planInformation } from './information.ts';
 import type { Interim, Rows } from './interim.ts';
-import { benefitZ, conditionalPowerZ, type Information, planInformation } from './power.ts';
+import { benefitZ, conditionalPowerZ } from './power.ts';
 import { type PlannedRule, type Rule, type RuleContext, requireComparison, rowsOf } from './rule.ts';
 
 const KEYS = {
@@ -154,5 +155,9 @@ function countByPower({ rows, information, power, zone, growth }: Resizing & ByP
   const count = currentCount(growth, interim);
   const aim = normalQuantile(power);
   const most = growth.max / count;
-  return best.z > 0 && powerZ(most) > aim ? count * findRoot((factor) => powerZ(factor) - aim, 1, most) : growth.max;
+  if (!(best.z > 0 && powerZ(most) > aim)) {
+    return growth.max;
+  }
+  // Any rise makes a last look by time wait for all subjects, which alone may give the power.
+  return Math.max(count + 0.5, count * findRoot((factor) => powerZ(factor) - aim, 1, most));
 }

@@ -41,6 +41,8 @@ export interface ReadComparison extends Rows {
   readonly comparison: TestPlan;
   /** Whether the scenario states its `fractions`. */
   readonly hasFractions: boolean;
+  /** In each group, how long after a subject's entry it first reads anything of them, and when it has all. */
+  readonly timing: { readonly first: readonly number[]; readonly last: readonly number[] };
 }
 
 export function rowsOf({ index, groupsOf, reference }: ReadComparison): Rows {

@@ -149,14 +149,19 @@ export function planPoint(written: WrittenPoint, site: Site, variables: Variable
     .at('analyses')
     .entries(written.analyses)
     .map(([name, analysis, at]) => planAnalysis(name, analysis, at, analysisContext));
-  const pooled = planEvaluation(written, site, {
-    shape,
-    analyses: analyses.map(({ outline }) => outline),
-    accrual: written.accrual !== undefined,
-    nullCheck: context.nullCheck,
-    files,
-    data: trial,
-  });
+  const pooled = planEvaluation(
+    written,
+    site,
+    {
+      shape,
+      analyses: analyses.map(({ outline }) => outline),
+      accrual: written.accrual !== undefined,
+      nullCheck: context.nullCheck,
+      files,
+      data: trial,
+    },
+    analyses,
+  );
   if (pooled.adapt && source.kind === 'simulated') {
     checkGrowth(source.simulation, pooled.adapt, site.at('adapt'));
   }

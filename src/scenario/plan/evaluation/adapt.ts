@@ -1,6 +1,7 @@
 import type { ReadComparison, RuleContext } from '../../../conduct/rules/rule.ts';
 import { RULES, ruleOf } from '../../../conduct/rules/table.ts';
 import type { Site } from '../../../errors/site.ts';
+import type { AnalysisPlan } from '../../../estimate/analysis.ts';
 import { indexOfName, refuseKeys } from '../../../keys/checks.ts';
 import { listed, namesOf } from '../../../keys/variants.ts';
 import type { AdaptPlan, RulePlan } from '../../../outcomes/adapt-plan.ts';
@@ -10,10 +11,12 @@ import type { ComparisonPlan, EvaluationPlan, Step } from '../../../outcomes/pla
 import type { WrittenRule } from '../../schema/evaluation.ts';
 import type { WrittenPoint } from '../../schema/scenario.ts';
 import { isBlinded } from './blinding.ts';
+import { sourceOf, timingOf } from './data-timing.ts';
 
 /** The rest of the evaluation, as far as rules read it. */
 export interface Adapted extends Pick<EvaluationPlan, 'outcomes' | 'endpoints' | 'comparisons'> {
   readonly looks?: RuleContext['looks'];
+  readonly fitted: readonly AnalysisPlan[];
   /** The steps that some comparisons and analyses need. */
   stepsFor(wanted: { readonly comparisons?: readonly number[]; readonly analyses?: readonly number[] }): Step[];
 }
@@ -91,7 +94,8 @@ export function planAdapt(
       at.fail(`'${name}' joins other comparisons, and has no numbers of its own: name one of its members`);
     }
     const hasFractions = written.comparisons?.[name].fractions !== undefined;
-    return { index, comparison, hasFractions, ...closable(comparison, termGroups[index], context) };
+    const timing = timingOf(sourceOf(comparison, plan), { ...plan, analyses: plan.fitted, shape: context.shape });
+    return { index, comparison, hasFractions, timing, ...closable(comparison, termGroups[index], context) };
   }
 }
 

@@ -1,3 +1,4 @@
+import { groupsRead } from '../../../conduct/rules/rule.ts';
 import type { Site } from '../../../errors/site.ts';
 import { listed, namesOf } from '../../../keys/variants.ts';
 import type { RulePlan } from '../../../outcomes/adapt-plan.ts';
@@ -7,7 +8,7 @@ import type { Combination, EvaluationPlan, GroupComparison, StagesOfSubjects } f
 import { type GroupTest, isRatio } from '../../../outcomes/tests/group-test.ts';
 import { GROUP_TESTS, type GroupTestName } from '../../../outcomes/tests/table.ts';
 import type { WrittenComparison, WrittenEvaluation, WrittenLooks } from '../../schema/evaluation.ts';
-import { outcomesNamed, type Source, type Sources, stepsBehind, timingOf } from './data-timing.ts';
+import { outcomesNamed, type Source, type Sources, sourceOf, stepsBehind, timingOf } from './data-timing.ts';
 
 /** A closed test of n groups has 2ⁿ − 1 intersections. */
 const MOST_GROUPS = 16;
@@ -78,13 +79,6 @@ function hasPValue(comparison: TestPlan, { analyses }: Design): boolean {
   return !test?.decidesBy && !isBayesian && !comparison.hypothesis.precision;
 }
 
-function groupsOf(comparison: TestPlan, { shape }: Design): readonly number[] {
-  if (comparison.kind === 'groups') {
-    return comparison.family;
-  }
-  return comparison.kind === 'contrasts' ? comparison.groups : [...shape.groups.keys()];
-}
-
 /** The rules that act before a comparison's last test. */
 function rulesBefore({ sequential }: TestPlan, { plan, rules }: Design): RulePlan[] {
   const last = (sequential?.fractions.length ?? plan.looks?.count ?? 1) - 1;
@@ -95,7 +89,7 @@ function refuseSilentPooling(comparison: TestPlan, site: Site, design: Design): 
   if (!hasPValue(comparison, design)) {
     return;
   }
-  const groups = groupsOf(comparison, design);
+  const groups = groupsRead(comparison, design.shape.groups.length);
   const acting = rulesBefore(comparison, design).find(({ kind, closes = [], shares = [], raises, blinded }) => {
     // Dropping a group for its own poor result can only take a success away.
     const favoured = kind === 'keep' ? closes : shares;
@@ -151,17 +145,9 @@ function planIntersection(
   return intersection;
 }
 
-/** The outcomes or the analyses that a comparison reads. */
-function sourcesOf(comparison: TestPlan, { plan, outcomes }: Design): Source[] {
-  if (comparison.kind === 'term' || comparison.kind === 'likelihood') {
-    return [{ kind: 'analysis', index: comparison.analysis }];
-  }
-  return outcomesNamed([plan.endpoints[comparison.endpoint].outcome], outcomes);
-}
-
 function sourcesOfRule({ comparison, analysis }: RulePlan, design: Design): Source[] {
   if (comparison !== undefined) {
-    return sourcesOf(design.plan.comparisons[comparison] as TestPlan, design);
+    return [sourceOf(design.plan.comparisons[comparison] as TestPlan, design.plan)];
   }
   return analysis === undefined ? [] : [{ kind: 'analysis', index: analysis }];
 }
@@ -180,7 +166,7 @@ function timeToEventOf({ kind, index }: Source, { outcomes, analyses }: Design):
 /** Undefined for a time to event, whose stages are stretches of calendar time. */
 function planStages(comparison: TestPlan, site: Site, design: Design): StagesOfSubjects | undefined {
   const at: Site = site.at('combination');
-  const [own] = sourcesOf(comparison, design);
+  const own = sourceOf(comparison, design.plan);
   const rules = rulesBefore(comparison, design);
   const timeToEvent = timeToEventOf(own, design);
   if (timeToEvent) {

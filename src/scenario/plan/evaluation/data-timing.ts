@@ -1,8 +1,9 @@
 import type { AnalysisPlan } from '../../../estimate/analysis.ts';
 import { compileExpression } from '../../../model/expression/compile.ts';
 import { criteriaOf, type Expression, namesIn } from '../../../model/expression/expression.ts';
+import type { TestPlan } from '../../../outcomes/comparisons/decide.ts';
 import { isOutput, lastTimes } from '../../../outcomes/context.ts';
-import type { OutcomePlan, Step } from '../../../outcomes/plan.ts';
+import type { EvaluationPlan, OutcomePlan, Step } from '../../../outcomes/plan.ts';
 import { isCrossing } from '../../../outcomes/summaries/summary.ts';
 import { summaryOf } from '../../../outcomes/summaries/table.ts';
 import type { TrialShape } from '../../../trial/shape.ts';
@@ -24,6 +25,16 @@ export interface DataTiming {
 
 export function outcomesNamed(names: readonly string[], outcomes: readonly OutcomePlan[]): Source[] {
   return outcomes.flatMap(({ name }, index) => (names.includes(name) ? { kind: 'outcome', index } : []));
+}
+
+/** The outcome or the analysis that a comparison tests. */
+export function sourceOf(
+  comparison: TestPlan,
+  { outcomes, endpoints }: Pick<EvaluationPlan, 'outcomes' | 'endpoints'>,
+): Source {
+  return 'analysis' in comparison
+    ? { kind: 'analysis', index: comparison.analysis }
+    : outcomesNamed([endpoints[comparison.endpoint].outcome], outcomes)[0];
 }
 
 function inputsOf({ kind, index }: Source, { outcomes, analyses }: Sources): Source[] {

@@ -1,4 +1,5 @@
 import type { Site } from '../../../errors/site.ts';
+import type { AnalysisPlan } from '../../../estimate/analysis.ts';
 import type { EvaluationContext } from '../../../outcomes/context.ts';
 import type { ComparisonPlan, EndpointPlan, EvaluationPlan, OutcomePlan, Step } from '../../../outcomes/plan.ts';
 import type { OutcomeKind } from '../../../outcomes/values/kind.ts';
@@ -19,7 +20,12 @@ import { planTesting } from './testing.ts';
 export { outcomeColumns };
 
 /** Checks the outcomes, endpoints, comparisons and looks against the trial and its analyses. `site` is the root. */
-export function planEvaluation(written: WrittenPoint, site: Site, context: EvaluationContext): EvaluationPlan {
+export function planEvaluation(
+  written: WrittenPoint,
+  site: Site,
+  context: EvaluationContext,
+  fitted: readonly AnalysisPlan[],
+): EvaluationPlan {
   refuseRealData(written, site, context);
   const columns = outcomeColumns(written, site, context.shape);
   const unlinked = site
@@ -53,7 +59,12 @@ export function planEvaluation(written: WrittenPoint, site: Site, context: Evalu
       ...tested.flatMap((index) => needed(comparisons[index])),
       ...analyses.map((index) => outcomes.length + index),
     ]);
-  const adapt = planAdapt(written, site, { outcomes, endpoints, comparisons, looks, stepsFor: stepsOf }, context);
+  const adapt = planAdapt(
+    written,
+    site,
+    { outcomes, endpoints, comparisons, looks, fitted, stepsFor: stepsOf },
+    context,
+  );
   const stopping = written.looks && planStopping(written.looks, site.at('looks'), comparisons, context, adapt);
   const keepPace = planKeepPace(written, site.at('accrual'), context);
   return {
