@@ -1,3 +1,4 @@
+import { remembered } from '../../numerics/cache.ts';
 import { type Rounded, roundingOf, timeRounding } from '../../numerics/rounding.ts';
 import { neededNodes } from '../ir/dependence.ts';
 import type { Graph, NodeId, Operator } from '../ir/graph.ts';
@@ -21,6 +22,7 @@ interface Registers {
 }
 
 const lowered = perExpression(lowerOver);
+const knownNames = new WeakMap<Expression, ReturnType<typeof namesIn>>();
 
 /** Works out one node in a row. */
 type Step = (row: number) => void;
@@ -45,7 +47,7 @@ export function evaluateRounded(
   columnOf: (name: string) => Input,
   length: number,
 ): { values: Float64Array; rounding: Float64Array; censored: Uint8Array } {
-  const names = namesIn(expression);
+  const names = remembered(knownNames, expression, () => namesIn(expression));
   const inputs = names.map(({ name }) => columnOf(name));
   const variables = names.map(({ name }, slot) => ({ name, levels: inputs[slot].levels }));
   const { graph, root } = lowered(expression, variables);

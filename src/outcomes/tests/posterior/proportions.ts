@@ -42,8 +42,9 @@ export const PROPORTIONS: Conjugate<Counts> = {
       bracket: range,
       probability: (claim) => probabilityOf(claim, own, reference),
       predictive: (claims, needed, sizes) =>
-        knownPredictions.get(`${keyOf(own)} ${keyOf(reference)} ${sizes} ${needed} ${JSON.stringify(claims)}`, () =>
-          predictiveOf(claims, needed, futureOf(own, sizes[0]), reference && futureOf(reference, sizes[1])),
+        knownPredictions.get(
+          `${keyOf(own)} ${keyOf(reference)} ${sizes} ${needed} ${claims.map(({ side, margin }) => side + margin)}`,
+          () => predictiveOf(claims, needed, futureOf(own, sizes[0]), reference && futureOf(reference, sizes[1])),
         ),
     };
   },
