@@ -96,11 +96,14 @@ export function rateTable(entries: readonly RateEntry[], sweep: Sweep, most?: nu
 /** The table of family-wise rates, for those of the entries' comparisons that have several groups. */
 export function familyTable(entries: readonly RateEntry[], sweep: Sweep): ReportTable[] {
   const names = new Set(entries.map(({ row }) => row.name));
+  const noGo = new Set(entries.filter(({ withoutEffect }) => withoutEffect !== undefined).map(({ row }) => row.name));
   const columns: Column<ResultRow<Required<PointResult>, 'families'>>[] = [
     textColumn('Comparison', ({ name }) => name),
     numberColumn('Any group succeeds', ({ any }) => formatPercent(any)),
     numberColumn('All groups succeed', ({ all }) => formatPercent(all)),
-    numberColumn('False positive in any group', ({ anyFalse }) => formatPercent(anyFalse)),
+    numberColumn('False positive in any group', ({ name, anyFalse }) =>
+      noGo.has(name) ? '' : formatPercent(anyFalse),
+    ),
   ];
   const rowsOf = ({ families = [] }: PointResult): typeof families => families.filter(({ name }) => names.has(name));
   return sweptTable(sweep, rowsOf, columns, { file: 'families.csv' });

@@ -74,9 +74,9 @@ function admitsNoEffect(row: RateEntry['row']): boolean {
 function isNoGo(entries: readonly RateEntry[]): boolean {
   const rise = ({ row, falsePositives }: RateEntry): number =>
     ((falsePositives?.obeyed ?? falsePositives)?.rate ?? -1) - row.rate;
+  const total = entries.reduce((sum, entry) => sum + rise(entry), 0);
   return (
-    entries.every((entry) => admitsNoEffect(entry.row) && rise(entry) >= 0) &&
-    entries.some((entry) => rise(entry) > 0 || entry.row.measure === 'value')
+    entries.every(({ row }) => admitsNoEffect(row)) && (entries[0].row.measure === 'value' ? total >= 0 : total > 0)
   );
 }
 
