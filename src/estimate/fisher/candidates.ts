@@ -37,6 +37,8 @@ export interface CandidateCluster {
   readonly rows: ReadonlyMap<number, readonly (Rows | undefined)[]>;
   /** Likewise, the typical value on the scale of its error, in the first occasion. */
   readonly typical: ReadonlyMap<number, readonly (number | undefined)[]>;
+  /** By group and then by the sample's place in time, whether its visit is missed. */
+  readonly missed?: readonly (readonly boolean[])[];
 }
 
 /** Successive multiples of this, less their whole parts, cover the unit interval evenly. */

@@ -1,4 +1,4 @@
-import { cholesky, dot, logDeterminant, solveLower } from '../../numerics/dense.ts';
+import { addMultiple, cholesky, dot, logDeterminant, solveLower } from '../../numerics/dense.ts';
 import type { CandidateCluster } from './candidates.ts';
 import { addRow, InformationSum } from './information.ts';
 
@@ -22,9 +22,10 @@ export class Criterion {
   private readonly solved: Float64Array;
   private readonly covariance: Float64Array;
 
-  /** `gradients` are the terms', by the p parameters. Without them, the terms are the parameters. */
+  /** `times` are the candidates'. `gradients` are the terms', by the p parameters; without them, the terms are the parameters. */
   constructor(
     private readonly clusters: readonly CandidateCluster[],
+    private readonly times: readonly number[],
     private readonly p: number,
     private readonly gradients?: readonly Float64Array[],
   ) {
@@ -38,8 +39,9 @@ export class Criterion {
 
   informationOf(sampling: Sampling, clusters = this.clusters): Float64Array {
     const information = new Float64Array(this.p * this.p);
+    const inOrder = sampling.map((own) => own.toSorted((a, b) => this.times[a] - this.times[b]));
     for (const cluster of clusters) {
-      this.add(cluster, this.productsOf(cluster, sampling), information);
+      this.add(cluster, this.productsOf(cluster, inOrder), information);
     }
     return information;
   }
@@ -55,6 +57,14 @@ export class Criterion {
       sampling,
       this.clusters.filter(({ rows }) => !rows.has(group)),
     );
+    // The new sample changes the others' places in time, and so which of them are missed.
+    if (own.some(({ missed }) => missed)) {
+      return (candidate) => {
+        const information = this.informationOf(sampling.with(group, [...sampling[group], candidate]), own);
+        addMultiple(ofOthers, 1, information);
+        return this.score(information);
+      };
+    }
     const parts = own.map((cluster) => ({
       cluster,
       rows: cluster.rows.get(group) ?? [],
@@ -79,11 +89,12 @@ export class Criterion {
     this.sum.add(layout, products, weight, total);
   }
 
-  private productsOf({ fixed, rows }: CandidateCluster, sampling: Sampling): Float64Array {
+  private productsOf({ fixed, rows, missed }: CandidateCluster, sampling: Sampling): Float64Array {
     const products = fixed.slice();
     for (const [group, byCandidate] of rows) {
-      for (const candidate of sampling[group]) {
+      for (const candidate of sampling[group].filter((_, sample) => !missed?.[group][sample])) {
         for (const row of byCandidate[candidate] ?? []) {
+          this.work += products.length / 2;
           addRow(products, row, products);
         }
       }

@@ -77,6 +77,17 @@ describe('optimize', () => {
     expect(second - first).toBeCloseTo(1, 9);
   });
 
+  it('weighs each sample by the chance that its visit is attended', async () => {
+    const { points } = await run({ ...DECAY, outputs: { conc: { times: [1, 6] } }, visits: [{ skip: 0.6 }] });
+    // The first visit is never missed. The information on `a` does not depend on the times.
+    const information = (times) => times.reduce((sum, t, at) => sum + [1, 0.4][at] * (t * Math.exp(-t / 4)) ** 2, 0);
+    expect(timesOf(points[0])).toEqual([4, 4.05]);
+    expect(points[0].optimalTimes[0].efficiency).toBeCloseTo(
+      Math.sqrt(information([4, 4.05]) / information([1, 6])),
+      6,
+    );
+  });
+
   it('mends a singular design, which has no efficiency', async () => {
     const { points } = await run({ ...DECAY, outputs: { conc: { times: [0] } } });
     expect(points[0].optimalTimes).toMatchObject([{ time: 4, efficiency: null }]);

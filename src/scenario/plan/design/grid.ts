@@ -21,6 +21,8 @@ export interface GroupSampling {
   /** The fewest steps of the grid between two samples, which leaves room for their visits' windows. */
   readonly gap: number;
   readonly lloq: number;
+  /** The chance that each sample's visit is missed, which stays with its place in time when it moves. */
+  readonly skips: readonly number[];
 }
 
 /** `optimize`, checked against the design as it is written. */
@@ -103,7 +105,7 @@ export function planGrid(written: WrittenPoint, root: Site, { source, analyses, 
     const group = simulation.groups[at];
     const series = group.series.findIndex((own) => own.output === index);
     if (series < 0) {
-      return { times: [], gap: 1, lloq: -Infinity };
+      return { times: [], gap: 1, lloq: -Infinity, skips: [] };
     }
     if (steersBy(group, series)) {
       site.at('output').fail(`a dosing rule or an intercurrent event reads '${output}', so its times cannot move`);
@@ -118,7 +120,8 @@ export function planGrid(written: WrittenPoint, root: Site, { source, analyses, 
         `the grid has ${grid.length} ${grid.length === 1 ? 'time' : 'times'}, which is ${gap > 1 ? 'too few to keep apart the windows of' : 'fewer than'} ${whose}; widen 'between', or make 'by' smaller`,
       );
     }
-    return { times, gap, lloq: group.series[series].lloq };
+    const { lloq, visits } = group.series[series];
+    return { times, gap, lloq, skips: times.map((_, sample) => group.visits[visits[sample]].skip) };
   });
   const gradients = terms && planGradients(terms, site.at('terms'), analysis, estimator.plan);
   return { simulation, analysis, method: estimator.plan, output, grid, groups, gradients };

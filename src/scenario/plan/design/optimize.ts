@@ -1,4 +1,5 @@
 import type { Site } from '../../../errors/site.ts';
+import { withMissedVisits } from '../../../estimate/fisher/attendance.ts';
 import { type DenseTrials, readCandidates, thinned, typicalValue } from '../../../estimate/fisher/candidates.ts';
 import { Criterion, isSingular } from '../../../estimate/fisher/criterion.ts';
 import { freeNames, singularity } from '../../../estimate/fisher/estimator.ts';
@@ -92,8 +93,9 @@ export function optimalTimes(plan: GridPlan, site: Site, planDense: PlanDense): 
     return site.fail(`no times can be chosen: ${clusters}`);
   }
   const names = freeNames(method);
-  const [rough, exact] = [thinned(clusters, ROUGH_SUBJECTS), clusters].map(
-    (own) => new Criterion(own, names.length, gradients),
+  const skips = groups.map((group) => group.skips);
+  const [rough, exact] = [thinned(clusters, ROUGH_SUBJECTS), withMissedVisits(clusters, skips)].map(
+    (own) => new Criterion(own, candidates, names.length, gradients),
   );
   const moves = groups.map((_, group) => clusters.some(({ rows }) => rows.has(group)));
   if (!moves.includes(true)) {
