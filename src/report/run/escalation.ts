@@ -1,5 +1,3 @@
-import { ESCALATION_DESIGNS } from '../../conduct/escalation/table.ts';
-import { labelIn } from '../../keys/variants.ts';
 import { wilsonInterval } from '../../numerics/summaries.ts';
 import type { PointResult } from '../../result/result.ts';
 import { evenlySpaced } from '../../result/thin.ts';
@@ -20,7 +18,7 @@ const MOST_POINTS_DRAWN = 12;
 const rowsOf = ({ escalation = [] }: PointResult): DoseRow[] => escalation;
 const doseOf = ({ group }: DoseRow): string => group ?? 'no dose';
 const favouriteOf = (point: PointResult): DoseRow => greatest(rowsOf(point), ({ selected }) => selected);
-const designOf = (point: PointResult): string => labelIn(ESCALATION_DESIGNS, rowsOf(point)[0].design);
+const designOf = (point: PointResult): string => rowsOf(point)[0].design.toUpperCase();
 
 function totalOf(point: PointResult, field: 'meanSubjects' | 'meanToxicities'): number {
   return rowsOf(point).reduce((sum, row) => sum + (row[field] ?? 0), 0);
