@@ -1,5 +1,6 @@
 import { inflateRawSync } from 'node:zlib';
 import { RunError } from '../errors/run-error.ts';
+import { designFile } from '../report/design-file.ts';
 import { figureFiles } from '../report/figure-files.ts';
 import { csvLine } from '../result/csv.ts';
 import { REPLICATE_FILES } from '../result/replicate-files.ts';
@@ -61,7 +62,7 @@ export function streamRecords(outputs: Outputs, columns: readonly string[]): Ret
 }
 
 export function publishTables(result: Result, outputs: Outputs): void {
-  for (const { name, pieces } of tableFiles(result)) {
+  for (const { name, pieces } of [...designFile(result), ...tableFiles(result)]) {
     outputs.write(name, joined(pieces));
   }
   outputs.write(RESULT_FILE, resultText(result));

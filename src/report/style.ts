@@ -12,13 +12,28 @@ h3 { margin: 1.6rem 0 0.3rem; font-size: 1rem; }
 .answer p { margin: 0.35rem 0; }
 .answer p:first-child { font-size: 1.2rem; font-weight: 600; line-height: 1.4; }
 .caution { border-color: #d55e00; background: #fdf4ec; }
+nav { margin-top: 1.4rem; font-size: 0.9rem; }
+nav p { margin: 0; font-weight: 600; }
+nav ul { margin: 0.2rem 0 0; padding: 0; columns: 15rem; list-style: none; }
+nav li { padding: 0.1rem 0; break-inside: avoid; }
+nav a { color: #0072b2; text-decoration: none; }
+#chooser { margin-top: 1.8rem; padding: 0.5rem 0.8rem; border: 1px solid #d4d8dd; background: #f6f7f8; }
+#chooser form:not([hidden]) { display: flex; flex-wrap: wrap; gap: 0.3rem 1.1rem; }
+#chooser label { max-width: 100%; font-size: 0.86rem; }
+#chooser select { max-width: min(100%, 16rem); margin-left: 0.4rem; padding: 0.15rem; font: inherit; }
+@media screen and (min-width: 700px) and (min-height: 600px) {
+  #chooser:has(form:not([hidden])) { position: sticky; top: 0; z-index: 1; }
+  #results section { scroll-margin-top: 6rem; }
+}
 section > p { margin: 0.4rem 0; }
 .table { margin: 1.1rem 0; }
-.scroll { overflow-x: auto; }
+/* A shadow at the edge shows that there is more to scroll to. At the end, the white that scrolls along covers it. */
+.scroll { overflow-x: auto; background: linear-gradient(#fff, #fff) right / 14px no-repeat local,
+  linear-gradient(to left, #0003, #0000) right / 14px no-repeat; }
 summary { margin-top: 0.3rem; color: #0072b2; font-size: 0.86rem; cursor: pointer; overflow-anchor: none; }
 @media screen { .table:has(details:not([open])) .folded { display: none; } }
-table { border-collapse: collapse; font-size: 0.86rem; font-variant-numeric: tabular-nums; }
-caption { padding-bottom: 0.2rem; font-size: 1rem; font-weight: 600; text-align: left; }
+table { min-width: min(100%, 26rem); border-collapse: collapse; font-size: 0.86rem; font-variant-numeric: tabular-nums; }
+caption { max-width: calc(100vw - 2.5rem); padding-bottom: 0.2rem; font-size: 1rem; font-weight: 600; text-align: left; }
 th, td { padding: 0.22rem 0.55rem; border-bottom: 1px solid #e6e9ec; text-align: left; vertical-align: top; }
 th { border-bottom-color: #8a939d; font-weight: 600; vertical-align: bottom; }
 th:first-child, td:first-child { padding-left: 0; }
@@ -28,14 +43,23 @@ th:first-child, td:first-child { padding-left: 0; }
 td { white-space: nowrap; }
 td.long { min-width: 9em; white-space: normal; overflow-wrap: anywhere; }
 pre { margin: 0; padding: 0.7rem 0.9rem; background: #f6f7f8; font-size: 0.78rem; white-space: pre-wrap; overflow-wrap: anywhere; }
+@media screen and (max-width: 480px) {
+  body { margin: 1.2rem auto; padding: 0 0.8rem; }
+  h1 { font-size: 1.4rem; }
+  .answer, .caution { padding: 0.5rem 0.7rem; }
+  .answer p:first-child { font-size: 1.05rem; }
+}
 @page { margin: 16mm; }
 @media print {
   body { max-width: none; margin: 0; padding: 0; font-size: 10pt; print-color-adjust: exact; }
   h2, h3 { break-after: avoid; }
   figure, tr, .answer { break-inside: avoid; }
-  .scroll { overflow: visible; }
-  .table details { display: none; }
-  table, pre { font-size: 8pt; }
-  .wide table { font-size: 7pt; }
+  caption { font-size: 10pt; break-after: avoid; }
+  .scroll { overflow: visible; background: none; }
+  .table details, #chooser form, #chooser:not(.chosen) { display: none; }
+  pre { font-size: 8pt; }
+  .table table { font-size: min(8pt, 145vw / var(--letters)); }
+  .table th, .table td { padding: 0.25em 0.5em; }
+  .wide td { white-space: normal; }
 }
 `;

@@ -5,12 +5,12 @@ import { FIT_TABLE_NAMES } from './schema/fit.ts';
 import { POINT_TABLE_NAMES } from './schema/run.ts';
 
 /** A CSV file whose text is made piece by piece as it is read, since a large sweep's would not fit in memory. */
-interface TableFile {
+export interface TableFile {
   readonly name: string;
   readonly pieces: Iterable<string>;
 }
 
-type TidyRow = Readonly<Record<string, Cell | readonly Cell[]>>;
+export type TidyRow = Readonly<Record<string, Cell | readonly Cell[]>>;
 
 /** `searchCurve` goes to `search-curve.csv`. */
 function fileName(table: string): string {
@@ -51,6 +51,11 @@ function* sweptLines(
   }
 }
 
+/** A table of a run, whose rows each begin with their design point. */
+export function sweptFile(table: string, ...contents: Parameters<typeof sweptLines>): TableFile {
+  return { name: fileName(table), pieces: sweptLines(...contents) };
+}
+
 function runFiles({ points }: RunResult): TableFile[] {
   const tables: [string, (point: PointResult) => readonly TidyRow[]][] = [
     ['points', ({ replicates, redraws }) => [{ replicates, redraws }]],
@@ -58,7 +63,7 @@ function runFiles({ points }: RunResult): TableFile[] {
   ];
   return tables.flatMap(([table, rowsOf]) => {
     const fields = fieldsOf(points.map(rowsOf));
-    return fields.length > 0 ? { name: fileName(table), pieces: sweptLines(points, fields, rowsOf) } : [];
+    return fields.length > 0 ? sweptFile(table, points, fields, rowsOf) : [];
   });
 }
 

@@ -1,4 +1,5 @@
 import type { Answer, Section, SectionPart } from '../document.ts';
+import { anchorOf } from './contents.ts';
 import { element } from './element.ts';
 import { figureHtml } from './figure.ts';
 import { tableHtml } from './table.ts';
@@ -23,7 +24,17 @@ export async function sectionHtml({ heading, blocks }: Section, pause?: () => Pr
     await pause?.();
     parts.push(await blockHtml(block));
   }
-  return parts.some(Boolean) ? `<section>${element('h2', heading)}\n${parts.join('\n')}</section>\n` : '';
+  return parts.some(Boolean)
+    ? `<section id="${anchorOf(heading)}">${element('h2', heading)}\n${parts.join('\n')}</section>\n`
+    : '';
+}
+
+export async function sectionsHtml(sections: readonly Section[], pause?: () => Promise<void>): Promise<string> {
+  let html = '';
+  for (const section of sections) {
+    html += await sectionHtml(section, pause);
+  }
+  return html;
 }
 
 export function answerHtml({ sentences, cautions }: Answer): string {
