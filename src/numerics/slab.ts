@@ -3,7 +3,7 @@ const SLAB_BYTES = 1 << 18;
 let slab = new ArrayBuffer(0);
 let used = 0;
 
-interface ArrayType<Values> {
+export interface ArrayType<Values> {
   readonly BYTES_PER_ELEMENT: number;
   new (buffer: ArrayBuffer, offset: number, length: number): Values;
 }

@@ -9,7 +9,7 @@ import { reworkingOf } from './reworking.ts';
 import { type Sample, samplesOf } from './samples.ts';
 import { cutAt } from './trial-at-look.ts';
 import type { View } from './values/kind.ts';
-import { columnAtLook, isDue, isFinalOnceDue, isPerOccasion, outcomeColumn, viewIgnoring } from './values/outcome.ts';
+import { columnAtLook, dueBy, isFinalOnceDue, isPerOccasion, outcomeColumn, viewIgnoring } from './values/outcome.ts';
 import type { Cutoff } from './values/times.ts';
 
 /** What stays the same from look to look. */
@@ -87,7 +87,7 @@ export class DataCut implements View {
     const view = ignoring ? viewIgnoring(this, ignoring) : this;
     const trial = view.seen();
     const outcomes: OutcomeAccess = {
-      isDue: this.cutoff && ((subject, time) => isDue(this, subject, time)),
+      isDue: this.cutoff && dueBy(this.whole, this.cutoff),
       reworking: (change) => reworkingOf(view, this.plan.outcomes, change),
     };
     const context = { ...this.setting.context, outcomes };

@@ -4,7 +4,7 @@ import { subjectColumn } from '../trial/columns.ts';
 import type { Trial } from '../trial/trial.ts';
 import type { OutcomePlan } from './plan.ts';
 import type { View } from './values/kind.ts';
-import { isDue, outcomeColumn } from './values/outcome.ts';
+import { dueBy, outcomeColumn } from './values/outcome.ts';
 
 /**
  * Among the `wanted` outcomes and those that they read, the ones that depend on the output's records at times for
@@ -49,6 +49,7 @@ export function reworkingOf(
   const changing = outcomesReading(outcomes, wanted, output, (time) => !isBefore(time, start));
   const { cutoff, fits, given } = view;
   const group = subjectColumn(view.whole, 'group').values;
+  const isDue = cutoff && dueBy(view.whole, cutoff);
   return {
     names: changing.map(({ name }) => name),
     apply(trial: Trial): Trial {
@@ -60,8 +61,8 @@ export function reworkingOf(
       for (const outcome of changing) {
         const column = outcomeColumn(outcome, { whole, given, cutoff, fits, seen: () => whole });
         // The completed trial ends at the look, so only the view knows who is running late.
-        for (let subject = 0; cutoff && subject < group.length; subject++) {
-          if (!isDue(view, subject, outcome.due[group[subject]])) {
+        for (let subject = 0; isDue && subject < group.length; subject++) {
+          if (!isDue(subject, outcome.due[group[subject]])) {
             column.values[subject] = Number.NaN;
           }
         }

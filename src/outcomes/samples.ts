@@ -1,6 +1,7 @@
 import { roundingAt } from '../numerics/rounding.ts';
 import { allocate } from '../numerics/slab.ts';
-import { groupSizes, subjectColumn } from '../trial/columns.ts';
+import { groupRuns, groupSizes, subjectColumn } from '../trial/columns.ts';
+import { gather } from '../trial/select.ts';
 import type { Column, Trial } from '../trial/trial.ts';
 
 export type Values = Pick<Column, 'values' | 'rounding'>;
@@ -12,56 +13,47 @@ export interface Sample extends Values {
   readonly seen: Uint8Array;
 }
 
-/** A sample for each group. They keep the `order` of the subjects, if there is one, which spares sorting them again. */
-export function samplesOf(trial: Trial, outcome: string, order?: Int32Array): Sample[] {
-  const { values, seen, rounding } = subjectColumn(trial, outcome);
-  const group = subjectColumn(trial, 'group').values;
-  const length = trial.subjectCount;
-  const sizes = groupSizes(trial);
-  // Each group's sample is a stretch of these arrays.
-  const all = {
-    values: allocate(Float64Array, length),
-    subjects: allocate(Int32Array, length),
-    seen: allocate(Uint8Array, length),
-    rounding: rounding && allocate(Float64Array, length),
-  };
-  const starts = sizes.map(() => 0);
-  for (let index = 1; index < sizes.length; index++) {
-    starts[index] = starts[index - 1] + sizes[index - 1];
+/** The subjects who have an outcome, for each group. They keep any `order`. */
+function byGroup(trial: Trial, values: Float64Array, order?: Int32Array): Int32Array[] {
+  const subjects = allocate(Int32Array, trial.subjectCount);
+  const runs = groupRuns(trial);
+  const starts = [0];
+  for (const size of groupSizes(trial, runs).slice(0, -1)) {
+    starts.push(starts[starts.length - 1] + size);
   }
   const ends = starts.slice();
-  const count = order ? order.length : length;
-  // A run of subjects of one group is copied in a loop of its own, which keeps its place in a register.
-  for (let rank = 0; rank < count; ) {
-    const own = group[order ? order[rank] : rank] | 0;
-    let place = ends[own];
-    for (; rank < count; rank++) {
-      const subject = order ? order[rank] : rank;
-      if ((group[subject] | 0) !== own) {
-        break;
-      }
-      if (!Number.isNaN(values[subject])) {
-        all.subjects[place] = subject;
-        all.values[place++] = values[subject];
-      }
-    }
-    ends[own] = place;
-  }
-  for (let place = 0; (seen || rounding) && place < length; place++) {
-    const subject = all.subjects[place];
-    if (seen) {
-      all.seen[place] = seen[subject];
-    }
-    if (rounding && all.rounding) {
-      all.rounding[place] = rounding[subject];
+  if (order) {
+    const groups = subjectColumn(trial, 'group').values;
+    for (let rank = 0; rank < order.length; rank++) {
+      subjects[ends[groups[order[rank]] | 0]++] = order[rank];
     }
   }
-  return starts.map((start, index) => ({
-    subjects: all.subjects.subarray(start, ends[index]),
-    values: all.values.subarray(start, ends[index]),
-    rounding: all.rounding?.subarray(start, ends[index]),
-    seen: all.seen.subarray(start, ends[index]),
-  }));
+  for (const { group, subjects: own } of order ? [] : runs) {
+    let place = ends[group];
+    for (let subject = own[0], end = own[1]; subject < end; subject++) {
+      // Who lacks the outcome is written over, since a branch on that would often be mispredicted.
+      subjects[place] = subject;
+      place += +!Number.isNaN(values[subject]);
+    }
+    ends[group] = place;
+  }
+  return starts.map((start, group) => subjects.subarray(start, ends[group]));
+}
+
+/** A sample for each group. They keep the `order` of those who have the outcome, if there is one, which spares sorting them again. */
+export function samplesOf(trial: Trial, outcome: string, order?: Int32Array): Sample[] {
+  const { values, seen, rounding } = subjectColumn(trial, outcome);
+  return byGroup(trial, values, order).map((subjects) => {
+    const [first, end] = [subjects[0], subjects[0] + subjects.length];
+    // A whole group of a simulated trial is a stretch of the columns as they are.
+    const isStretch = !order && subjects.at(-1) === end - 1;
+    return {
+      subjects,
+      values: isStretch ? values.subarray(first, end) : gather(values, subjects),
+      rounding: rounding && (isStretch ? rounding.subarray(first, end) : gather(rounding, subjects)),
+      seen: seen ? gather(seen, subjects) : allocate(Uint8Array, subjects.length),
+    };
+  });
 }
 
 export function logsOf(sample: Sample): Sample {

@@ -1,6 +1,6 @@
 import { streamAt, uniformAt } from '../numerics/random.ts';
 import { quantileOfSorted } from '../numerics/summaries.ts';
-import { addValue, countOf, type Moments, meanOf, mergeMoments, noMoments, sdOf } from './moments.ts';
+import { addValue, addValues, countOf, type Moments, meanOf, mergeMoments, noMoments, sdOf } from './moments.ts';
 import type { PointResult, ResultRow } from './result.ts';
 import { finite } from './result.ts';
 import type { SPREAD } from './schema/parts.ts';
@@ -124,6 +124,27 @@ export function addRanked(distribution: Distribution, value: number, ranks: Rank
   const count = countOf(distribution.moments);
   const assured = Math.max(0, Math.sqrt(count) - 2);
   raiseFloor(distribution, Math.max(count, assured * assured * ranks.reach), 0);
+}
+
+/** As `addRanked` for the subjects from `from` up to `to`, whose values are in the same places from `offset` on. */
+export function addSubjects(
+  distribution: Distribution,
+  values: Float64Array,
+  ranks: Ranks,
+  [from, to]: readonly [number, number],
+  offset = 0,
+): void {
+  // Nearly all subjects are outside the sample, and add only to the moments.
+  for (let subject = from; subject < to; subject++) {
+    const first = subject;
+    for (const { floor } = distribution; subject < to && rankOf(ranks, subject) < floor; ) {
+      subject++;
+    }
+    addValues(distribution.moments, values, offset + first, offset + subject);
+    if (subject < to) {
+      addRanked(distribution, values[offset + subject], ranks, subject);
+    }
+  }
 }
 
 /** Merging into an empty distribution makes an exact copy with no room to spare, which is how a block is stored. */

@@ -22,6 +22,28 @@ export function addValue(moments: Moments, value: number): void {
   moments[3] += deviation * deviation;
 }
 
+/** As `addValue` for each of the values from `from` up to `to`, with the sums kept in registers. */
+export function addValues(moments: Moments, values: Float64Array, from: number, to: number): void {
+  let at = from;
+  for (; at < to && moments[0] === 0; at++) {
+    addValue(moments, values[at]);
+  }
+  let n = moments[0];
+  let sum = moments[2];
+  let squares = moments[3];
+  for (const origin = moments[1]; at < to; at++) {
+    const deviation = values[at] - origin;
+    if (Number.isFinite(deviation)) {
+      n++;
+      sum += deviation;
+      squares += deviation * deviation;
+    }
+  }
+  moments[0] = n;
+  moments[2] = sum;
+  moments[3] = squares;
+}
+
 export function mergeMoments(moments: Moments, [n, origin, sum, squares]: Readonly<Moments>): void {
   if (n === 0) {
     return;

@@ -63,6 +63,8 @@ export class BatchSimulator {
   private readonly personal: boolean;
   /** Otherwise, the timeline of all those whose regressors no intercurrent event changes. */
   private readonly sharedTimeline: unknown;
+  /** Whether a subject's inputs are all that the kernel's numbers depend on, so that the same subject need not be solved again. */
+  private readonly isSolvedByInputs: boolean;
 
   constructor(batch: Batch, { kernel, samplers, groups }: CompiledModel) {
     const { plan, group } = batch;
@@ -90,6 +92,8 @@ export class BatchSimulator {
       this.delayed = new DelayedCourses({ batch, recordOrder, dosing, observer, draws, rules, samplers, kernel });
     }
     this.sharedTimeline = this.personal ? undefined : this.ownTimeline(0);
+    const drawsMore = this.draws || this.dosing.factors || group.followed.length > 0;
+    this.isSolvedByInputs = !(this.personal || this.intercurrent || rules || drawsMore);
     this.jobs = Array.from({ length: batch.capacity }, (_, lane) => ({
       timeline: this.sharedTimeline,
       inputs: batch.inputs,
@@ -106,7 +110,7 @@ export class BatchSimulator {
 
   run(parameters: Float64Array): void {
     const { batch, jobs, intercurrent } = this;
-    this.individuals.draw(parameters);
+    const areNew = this.individuals.draw(parameters);
     intercurrent?.begin();
     if (this.delayed) {
       batch.delays.fill([]);
@@ -132,9 +136,11 @@ export class BatchSimulator {
     for (let lane = 0; this.rules && lane < batch.count; lane++) {
       this.rules.forget(lane);
     }
-    const failure = this.kernel.solveAll(batch.count === jobs.length ? jobs : jobs.slice(0, batch.count));
-    if (failure) {
-      failSubject(batch, failure.job, failure);
+    if (areNew || !this.isSolvedByInputs) {
+      const failure = this.kernel.solveAll(batch.count === jobs.length ? jobs : jobs.slice(0, batch.count));
+      if (failure) {
+        failSubject(batch, failure.job, failure);
+      }
     }
     this.followDelays(this.kernel);
     this.observer.drawAll();

@@ -10,15 +10,31 @@ export function subjectColumn(trial: Trial, name: string): Column {
   return column;
 }
 
-/** How many subjects each group has. They are counted by runs, since a simulated trial goes group by group. */
-export function groupSizes(trial: Trial): number[] {
-  const group = subjectColumn(trial, 'group').values;
-  const sizes = trial.groups.map(() => 0);
-  for (let first = 0, end = 1; first < group.length; first = end++) {
-    while (end < group.length && group[end] === group[first]) {
+/** Consecutive subjects of one group, from the first up to the end. */
+export interface GroupRun {
+  readonly group: number;
+  readonly subjects: readonly [first: number, end: number];
+}
+
+/** A simulated trial goes group by group, and so has a run for each group. */
+export function groupRuns(trial: Trial): GroupRun[] {
+  const { values } = subjectColumn(trial, 'group');
+  const runs: GroupRun[] = [];
+  for (let first = 0, end = 1; first < values.length; first = end++) {
+    const group = values[first];
+    while (end < values.length && values[end] === group) {
       end++;
     }
-    sizes[group[first] | 0] += end - first;
+    runs.push({ group: group | 0, subjects: [first, end] });
+  }
+  return runs;
+}
+
+/** How many subjects each group has. */
+export function groupSizes(trial: Trial, runs: readonly GroupRun[] = groupRuns(trial)): number[] {
+  const sizes = trial.groups.map(() => 0);
+  for (const { group, subjects } of runs) {
+    sizes[group] += subjects[1] - subjects[0];
   }
   return sizes;
 }

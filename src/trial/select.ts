@@ -1,3 +1,4 @@
+import { type ArrayType, allocate } from '../numerics/slab.ts';
 import type { Prescriptions } from './prescriptions.ts';
 import type { Column, Doses, Trial } from './trial.ts';
 
@@ -5,7 +6,7 @@ export function gather<Values extends Float64Array | Int32Array | Int8Array | Ui
   from: Values,
   at: ArrayLike<number>,
 ): Values {
-  const to = new (from.constructor as new (length: number) => Values)(at.length);
+  const to = allocate(from.constructor as ArrayType<Values>, at.length);
   for (let index = 0; index < at.length; index++) {
     to[index] = from[at[index]];
   }
@@ -54,11 +55,11 @@ export function gatherColumns(columns: ReadonlyMap<string, Column>, at: ArrayLik
 
 /** For a list that `first` divides among subjects: where the taken subjects' items are, and how they divide. */
 function itemsOf(first: Int32Array, taken: Int32Array): [first: Int32Array, at: Int32Array] {
-  const starts = new Int32Array(taken.length + 1);
+  const starts = allocate(Int32Array, taken.length + 1);
   for (let place = 0; place < taken.length; place++) {
     starts[place + 1] = starts[place] + first[taken[place] + 1] - first[taken[place]];
   }
-  const at = new Int32Array(starts[taken.length]);
+  const at = allocate(Int32Array, starts[taken.length]);
   for (let place = 0; place < taken.length; place++) {
     for (let item = starts[place]; item < starts[place + 1]; item++) {
       at[item] = first[taken[place]] + item - starts[place];
@@ -89,7 +90,7 @@ function copiedRows(trial: Trial, taken: Int32Array): Rows {
 
 /** The trial's own rows serve if the taken subjects have all of them, in order, as those who had entered by a look do. */
 function sharedRows(trial: Trial, taken: Int32Array): Rows | undefined {
-  const firstRow = new Int32Array(taken.length + 1);
+  const firstRow = allocate(Int32Array, taken.length + 1);
   for (let place = 0; place < taken.length; place++) {
     if (trial.firstRow[taken[place]] !== firstRow[place]) {
       return undefined;

@@ -14,7 +14,7 @@ import {
   type Untestable,
   untestable,
 } from '../../outcomes/tests/test.ts';
-import { isDue } from '../../outcomes/values/outcome.ts';
+import { dueBy } from '../../outcomes/values/outcome.ts';
 import type { Cutoff } from '../../outcomes/values/times.ts';
 import { subjectColumn } from '../../trial/columns.ts';
 import type { LookAnalysis } from '../look-analysis.ts';
@@ -178,12 +178,12 @@ function cutOfStage(
   const { time, entry } = cutoffOf(analysis);
   const group = subjectColumn(whole, 'group').values;
   const [atStart, atEnd] = [start, end.fraction < 1 ? end : undefined].map(
-    (look) => look && { whole, cutoff: { time: look.time, entry } },
+    (look) => look && dueBy(whole, { time: look.time, entry }),
   );
   const own = allocate(Float64Array, entry.length);
   for (let subject = 0; subject < own.length; subject++) {
     const due = wait[group[subject] | 0];
-    const belongs = !(atStart && isDue(atStart, subject, due)) && (!atEnd || isDue(atEnd, subject, due));
+    const belongs = !atStart?.(subject, due) && (!atEnd || atEnd(subject, due));
     own[subject] = belongs ? entry[subject] : Infinity;
   }
   const cut = analysis.at({ time, entry: own });

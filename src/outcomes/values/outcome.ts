@@ -80,11 +80,9 @@ function clearNotYetDue(values: Float64Array, outcome: OutcomePlan, view: View):
   const { due } = outcome;
   const firstRow = isPerOccasion(outcome) ? view.seen().firstRow : undefined;
   const group = subjectColumn(whole, 'group').values;
-  const { time, entry } = cutoff ?? { time: Number.MAX_VALUE, entry: new Float64Array(whole.subjectCount) };
-  const lateAt = plannedTimes(whole) === whole.time ? undefined : cutoff;
+  const isDue = dueBy(whole, cutoff ?? { time: Number.MAX_VALUE, entry: allocate(Float64Array, whole.subjectCount) });
   for (let subject = 0; subject < group.length; subject++) {
-    const wait = due[group[subject] | 0];
-    if (entry[subject] + wait <= time && !(lateAt && isRunningLate(whole, subject, wait, lateAt))) {
+    if (isDue(subject, due[group[subject] | 0])) {
       continue;
     }
     if (firstRow) {
@@ -95,9 +93,12 @@ function clearNotYetDue(values: Float64Array, outcome: OutcomePlan, view: View):
   }
 }
 
-/** Whether a look should have the subject's visit at that planned time. */
-export function isDue({ whole, cutoff }: Pick<View, 'whole' | 'cutoff'>, subject: number, time: number): boolean {
-  return !cutoff || (cutoff.entry[subject] + time <= cutoff.time && !isRunningLate(whole, subject, time, cutoff));
+/** Gives the test of whether a look should have a subject's visit at a planned time. */
+export function dueBy(whole: Trial, cutoff: Cutoff): (subject: number, time: number) => boolean {
+  const { entry, time: now } = cutoff;
+  const mayRunLate = plannedTimes(whole) !== whole.time;
+  return (subject, time) =>
+    entry[subject] + time <= now && !(mayRunLate && isRunningLate(whole, subject, time, cutoff));
 }
 
 /** A visit that was planned by this time, and is still to come, is not yet missing. */

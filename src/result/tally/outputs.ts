@@ -1,7 +1,8 @@
-import { subjectColumn } from '../../trial/columns.ts';
+import { groupRuns } from '../../trial/columns.ts';
 import type { Column, Trial } from '../../trial/trial.ts';
 import {
   addRanked,
+  addSubjects,
   type Distribution,
   mergeDistributions,
   noDistribution,
@@ -95,6 +96,14 @@ function addSubject(tally: OutputTally, records: OutputRecords, subject: number,
   }
 }
 
+function haveOneRowEach({ firstRow }: Trial, first: number, end: number): boolean {
+  let subject = first;
+  while (subject < end && firstRow[subject + 1] === firstRow[subject] + 1) {
+    subject++;
+  }
+  return subject === end;
+}
+
 function firstCells({ times }: OutputLayout): number[] {
   let count = 0;
   return times.map(({ length }) => {
@@ -115,9 +124,16 @@ export function outputAdder(output: OutputLayout, tally: OutputTally): (trial: T
     const { values, censored } = column;
     const times = trial.rows.get('nominalTime')?.values ?? trial.time;
     const records = { firstRow: trial.firstRow, times, ends, values, censored, categories, ranks };
-    const groups = subjectColumn(trial, 'group').values;
-    for (let subject = 0; subject < groups.length; subject++) {
-      addSubject(tally, records, subject, firstCell[groups[subject] | 0]);
+    const isPlain = !censored && categories.length === 0;
+    for (const { group, subjects } of groupRuns(trial)) {
+      const [first, end] = subjects;
+      if (isPlain && output.times[group].length === 1 && haveOneRowEach(trial, first, end)) {
+        addSubjects(tally.cells[firstCell[group]], values, ranks, subjects, trial.firstRow[first] - first);
+        continue;
+      }
+      for (let subject = first; subject < end; subject++) {
+        addSubject(tally, records, subject, firstCell[group]);
+      }
     }
   };
 }

@@ -1,15 +1,6 @@
-import { subjectColumn } from '../../trial/columns.ts';
-import {
-  addRanked,
-  type Distribution,
-  noDistribution,
-  type Ranks,
-  rankOf,
-  sampleOf,
-  spreadOf,
-} from '../distribution.ts';
+import { groupRuns } from '../../trial/columns.ts';
+import { addSubjects, type Distribution, noDistribution, type Ranks, sampleOf, spreadOf } from '../distribution.ts';
 import type { TallyLayout } from '../layout.ts';
-import { addValue } from '../moments.ts';
 import { finite, type PointResult } from '../result.ts';
 import type { Replicate } from './replicate.ts';
 
@@ -26,21 +17,13 @@ export function addSubjectOutcomes(
   { replicateResult: { trial, outcomes } }: Replicate,
   ranks: Ranks,
 ): void {
-  const groups = subjectColumn(trial, 'group').values;
   for (const [index, { name }] of subjectOutcomes.entries()) {
     const column = outcomes.get(name);
     if (!column || column.levels || column.seen) {
       continue;
     }
-    const [{ values }, cells] = [column, tally[index]];
-    for (let subject = 0; subject < groups.length; subject++) {
-      const cell = cells[groups[subject] | 0];
-      // Nearly all subjects are outside the sample, and add only to the moments.
-      if (rankOf(ranks, subject) < cell.floor) {
-        addValue(cell.moments, values[subject]);
-      } else {
-        addRanked(cell, values[subject], ranks, subject);
-      }
+    for (const { group, subjects } of groupRuns(trial)) {
+      addSubjects(tally[index][group], column.values, ranks, subjects);
     }
   }
 }

@@ -8,7 +8,7 @@ import { outputDefinition } from '../outputs.ts';
 import { isBeforeDose } from '../plan.ts';
 import type { RecordOrder } from '../subject-schedule.ts';
 import { hasOwnTimes } from '../subjects/visits.ts';
-import type { Sampler, SeriesDraw } from './series.ts';
+import type { DrawFault, Sampler, SeriesDraw } from './series.ts';
 
 interface ObservedSeries {
   readonly sampler: Sampler;
@@ -80,9 +80,31 @@ export class Observer {
   drawAll(): void {
     const { batch, observed } = this;
     for (let index = 0; index < observed.length; index++) {
-      const { visits } = observed[index];
+      const { visits, isShifted, screeningBase } = observed[index];
+      if (!this.ownTimes && !isShifted && !screeningBase) {
+        this.drawAsPlanned(index);
+        continue;
+      }
       for (let lane = 0; lane < batch.count; lane++) {
         this.draw(lane, index, 0, visitsLived(batch, lane, visits));
+      }
+    }
+  }
+
+  /** For a series that every subject has at the same times and from one stream, so that little changes between them. */
+  private drawAsPlanned(index: number): void {
+    const { batch, width } = this;
+    const { sampler, series, visits, stream } = this.observed[index];
+    series.stream = stream;
+    series.from = 0;
+    for (let lane = 0; lane < batch.count; lane++) {
+      series.outAt = lane * width;
+      series.valuesAt = lane * visits.length;
+      series.subject = batch.candidates[lane];
+      series.to = visitsLived(batch, lane, visits);
+      const fault = sampler.draw(series);
+      if (fault) {
+        this.fail(lane, index, series, fault);
       }
     }
   }
@@ -186,12 +208,16 @@ export class Observer {
     series.to = to;
     const fault = sampler.draw(series);
     if (fault) {
-      const { name, place } = outputDefinition(this.batch.plan, this.batch.group.series[index].output);
-      failSubject(this.batch, lane, {
-        place: fault.place ?? place,
-        time: series.times[fault.record],
-        reason: `'${name}' ${fault.reason}`,
-      });
+      this.fail(lane, index, series, fault);
     }
+  }
+
+  private fail(lane: number, index: number, { times }: SeriesDraw, fault: DrawFault): never {
+    const { name, place } = outputDefinition(this.batch.plan, this.batch.group.series[index].output);
+    return failSubject(this.batch, lane, {
+      place: fault.place ?? place,
+      time: times[fault.record],
+      reason: `'${name}' ${fault.reason}`,
+    });
   }
 }

@@ -125,8 +125,8 @@ export class Recorder {
         values[first + lane] = traits[lane * stride + trait];
       }
     }
-    for (let lane = 0; lane < count; lane++) {
-      this.leftAt[first + lane] = Math.min(leftAt[lane], endedAt[lane]);
+    for (let lane = 0, ends = this.leftAt; !this.settled && lane < count; lane++) {
+      ends[first + lane] = Math.min(leftAt[lane], endedAt[lane]);
     }
     for (let lane = 0; this.droppedOut && lane < count; lane++) {
       const event = intercurrent ? intercurrent.withdrewAfter[lane] : -1;

@@ -76,12 +76,13 @@ export class Individuals {
     this.constant = this.constantCovariates && !varies;
   }
 
-  draw(parameters: Float64Array): void {
+  /** Tells whether any lane's subject may differ from the last that it held. */
+  draw(parameters: Float64Array): boolean {
     const { batch, leaves } = this;
     const fresh = batch.count > this.lanesDrawn;
     this.lanesDrawn = Math.max(this.lanesDrawn, batch.count);
     if (this.constant && !fresh) {
-      return;
+      return false;
     }
     for (const latent of this.latent) {
       latent.stream = branch(latent.base, batch.replicate);
@@ -95,6 +96,7 @@ export class Individuals {
       }
       this.drawInputs(period);
     }
+    return true;
   }
 
   private drawInputs(period: number): void {

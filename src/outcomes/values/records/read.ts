@@ -1,6 +1,7 @@
 import { firstWhere } from '../../../numerics/binary-search.ts';
+import { firstIndices } from '../../../numerics/order.ts';
 import { roundingOf } from '../../../numerics/rounding.ts';
-import { isBefore, sameTime } from '../../../numerics/same-time.ts';
+import { isBefore, sameTime, timeTolerance } from '../../../numerics/same-time.ts';
 import { allocate } from '../../../numerics/slab.ts';
 import { resolveBelowLimit } from '../../../trial/below-limit.ts';
 import { rowColumn, subjectColumn } from '../../../trial/columns.ts';
@@ -55,11 +56,11 @@ export function recordsOutcome(outcome: RecordsOutcome, trial: Trial, fallback: 
     ordered: !trial.rows.has('nominalTime') && (occasion !== undefined || !trial.rows.has('occasion')),
   };
   const length = occasion === 'each' ? trial.firstRow[trial.subjectCount] : trial.subjectCount * (interval?.count ?? 1);
-  const values = new Float64Array(length).fill(
+  const values = allocate(Float64Array, length).fill(
     occasion === 'each' || interval?.which === 'each' ? Number.NaN : fallback,
   );
   const curve = emptyCurve();
-  const seen = isCrossing(summary) ? new Uint8Array(length) : undefined;
+  const seen = isCrossing(summary) ? allocate(Uint8Array, length) : undefined;
   const rounding = !seen && (outcome.change || summary.isTime) ? allocate(Float64Array, length) : undefined;
   const write = (hasCurve: boolean, span: Span, slot: number): void => {
     const value = hasCurve ? summary.value(curve, options) : Number.NaN;
@@ -94,9 +95,35 @@ export function recordsOutcome(outcome: RecordsOutcome, trial: Trial, fallback: 
       }
     });
   } else {
-    forEachSpan(trial, occasion, (span, slot) => write(readCurve(records, span, curve), span, slot));
+    const isAtOneTime = take === 'at' && !column.levels && !occasion;
+    const subjects = isAtOneTime ? readOneTime(records, values, rounding) : undefined;
+    forEachSpan(trial, occasion, (span, slot) => write(readCurve(records, span, curve), span, slot), subjects);
   }
   return seen ? { values, seen } : { values, rounding, levels: column.levels };
+}
+
+/**
+ * Writes the outcome of each subject who has a value at its one time, which needs no curve. It is the commonest outcome
+ * by far. Gives the other subjects, for whom a value may be carried forward.
+ */
+function readOneTime(records: Records, into: Float64Array, rounding: Float64Array | undefined): Int32Array {
+  const { change, between } = records.outcome;
+  const values = valuesAt(records, between[0]);
+  const baselines = change && valuesAt(records, change.baseline);
+  const others = allocate(Int32Array, into.length);
+  let count = 0;
+  for (let subject = 0; subject < into.length; subject++) {
+    const value = baselines ? relate(values[subject], baselines[subject], change) : values[subject];
+    if (Number.isNaN(value)) {
+      others[count++] = subject;
+      continue;
+    }
+    into[subject] = value;
+    if (rounding && baselines) {
+      rounding[subject] = roundingOfChange(baselines[subject], change);
+    }
+  }
+  return others.subarray(0, count);
 }
 
 /** As `readCurve`, with times from the interval's start. One time alone gives no area, and not an area of 0. */
@@ -114,9 +141,11 @@ function forEachSpan(
   trial: Trial,
   occasion: RecordsOutcome['occasion'],
   visit: (span: Span, slot: number) => void,
+  subjects: Int32Array = firstIndices(trial.subjectCount),
 ): void {
   const whole: Span = { subject: 0, first: 0, end: 0, origin: 0 };
-  for (let subject = 0; subject < trial.subjectCount; subject++) {
+  for (let place = 0; place < subjects.length; place++) {
+    const subject = subjects[place];
     if (occasion === undefined) {
       whole.subject = subject;
       whole.first = trial.firstRow[subject];
@@ -287,22 +316,45 @@ function searchRows(planned: Float64Array, first: number, end: number, time: num
   return firstWhere(first, end, (row) => !isBefore(planned[row], time));
 }
 
-function valueAt(records: Records, span: Span, time: number): number {
-  const { planned, values, ordered } = records;
-  const { timeRounding } = records.outcome;
+/** The mean of the values from `row` up to `end` whose times are from `from` to `to`, or NaN if there are none. */
+function meanWithin({ planned, values, ordered }: Records, row: number, end: number, from: number, to: number): number {
   let sum = 0;
   let count = 0;
-  for (let row = firstRowFrom(records, span, time - timeRounding); row < span.end; row++) {
-    if (ordered && isBefore(time + timeRounding, planned[row])) {
-      break;
+  for (let at = row; at < end && !(ordered && planned[at] > to); at++) {
+    if (planned[at] >= from && planned[at] <= to && !Number.isNaN(values[at])) {
+      sum += values[at];
+      count++;
     }
-    if (Number.isNaN(values[row]) || !isAt(planned[row], time, timeRounding)) {
-      continue;
-    }
-    sum += values[row];
-    count++;
   }
-  return sum / count;
+  return count === 1 ? sum : sum / count;
+}
+
+function valueAt(records: Records, span: Span, time: number): number {
+  const reach = records.outcome.timeRounding + timeTolerance(time);
+  return meanWithin(records, firstRowFrom(records, span, time - reach), span.end, time - reach, time + reach);
+}
+
+/** Every subject's value at a time. Most have the rows of the subject before, so the search starts where theirs ended. */
+function valuesAt(records: Records, time: number): Float64Array {
+  const { planned, ordered } = records;
+  const { subjectCount, firstRow } = records.trial;
+  const reach = records.outcome.timeRounding + timeTolerance(time);
+  const [from, to] = [time - reach, time + reach];
+  const found = allocate(Float64Array, subjectCount);
+  for (let subject = 0, passed = 0; subject < subjectCount; subject++) {
+    const first = firstRow[subject];
+    const end = firstRow[subject + 1];
+    let row = Math.min(first + passed, end);
+    while (row > first && planned[row - 1] >= from) {
+      row--;
+    }
+    while (ordered && row < end && planned[row] < from) {
+      row++;
+    }
+    passed = row < end ? row - first : passed;
+    found[subject] = meanWithin(records, row, end, from, to);
+  }
+  return found;
 }
 
 /** Real data does not say who left, so there it is whoever has no record at the window's end or later. */
