@@ -155,6 +155,6 @@ test("the report leads with the graph, and draws its nodes' names as text", asyn
   const scenario = parse(design({ '"<i>&"': NODE, b: NODE }, 'replicates: 5\ntesting: {order: ["<i>&", b]}'));
   const report = await library.renderReport(await library.run(saved(scenario), { threads: 1 }));
   expect(report).toMatch(/<div class="answer"><p>Under the graph, at least one hypothesis succeeds/);
-  expect(report).toContain('font-weight="600">&#60;i&#62;&#38;</text>');
+  expect(report).toMatch(/<text [^>]*>&#60;i&#62;&#38;<\/text>/);
   expect(report).not.toContain('<i>');
 });
