@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { ClosedTest, inverseNormal } from '../../src/conduct/combination/closed-test.ts';
 import { normalCdf, normalQuantile, tCdf } from '../../src/numerics/distributions.ts';
 import { INTERSECTIONS } from '../../src/outcomes/comparisons/intersections.ts';
-import { rowOf, simulation } from '../outcomes/support.ts';
+import { planOf, rowOf, simulation } from '../outcomes/support.ts';
 
 const COMBINED = 'alternative: greater, combination: inverse-normal';
 
@@ -240,4 +240,21 @@ ${rest}`;
   ])('%s is refused', async (comparison, reason) => {
     await expect(simulation(trial([comparison]))).rejects.toThrow(reason);
   });
+});
+
+test("a count of events is refused if 'resize' decides how long the first stage is followed", async () => {
+  const withLooks = (looks, until) =>
+    planOf(`size: 15
+groups: {control: {}, active: {}}
+responses: {attack: {type: recurrent, rate: 1${until}}}
+accrual: {duration: 4}
+looks: ${looks}
+outcomes: {count: {output: attack, take: eventCount}}
+endpoints: {mean: {outcome: count, statistic: mean}}
+comparisons: {it: {endpoint: mean, reference: control, ${COMBINED}}}
+adapt: [{look: 1, comparison: it, resize: {conditionalPower: 0.9, max: 90}}]`);
+  for (const until of ['', ', until: 9']) {
+    await expect(withLooks('{by: events, output: attack, at: [40, 70]}', until)).rejects.toThrow('how long');
+  }
+  await expect(withLooks('{by: subjects, at: [10, 30]}', ', until: 1')).resolves.toBeDefined();
 });

@@ -196,6 +196,18 @@ function planStages(comparison: TestPlan, site: Site, design: Design): StagesOfS
     }
   }
   const { first, last } = timingOf(own, design);
+  const isEndless = last.some((time, group) => time === Infinity && first[group] < Infinity);
+  const isOfEvents = steps.some(({ kind, index }) =>
+    kind === 'outcome' ? design.outcomes[index].kind === 'event' : design.analyses[index].outline.events?.length,
+  );
+  if (
+    rules.some(({ raises, blinded }) => raises && !blinded && (isEndless || (isOfEvents && raises.clock !== undefined)))
+  ) {
+    at.fail(
+      `'resize' decides by their results how long the first stage's subjects are followed, so inverse-normal would not hold the level of '${comparison.name}': ` +
+        "test a time to event by 'logrank', or follow everyone for a fixed time with looks by subjects; 'combination: none' pools the data regardless",
+    );
+  }
   const read = rules.flatMap((rule) => sourcesOfRule(rule, design)).map((source) => timingOf(source, design).first);
   // An outcome that is followed until the trial ends is never complete, so it counts from when it is first seen.
   const wait = last.map((due, group) =>
