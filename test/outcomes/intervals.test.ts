@@ -74,13 +74,15 @@ describe('a dosing interval', () => {
   it('has its table, its columns and its chart in a fit', async () => {
     const out = scratch();
     const file = scenarioFile(`data: {file: data.csv}\n${OUTCOMES}`, { 'data.csv': FILE.split(/\s+/).join('\n') });
-    const result = await library.fit(file, { out, threads: 1 });
+    const notes = [];
+    const result = await library.fit(file, { out, threads: 1, onNote: (note) => notes.push(note) });
     expect(result.intervals.map(({ interval, n, p50 }) => [interval, n, p50])).toEqual([
       [1, 3, 15],
       [2, 2, 29.25],
     ]);
     expect(readFileSync(join(out, 'outcomes.csv'), 'utf8')).toContain('area.1,area.2,area.3,peakTime');
     expect(readFileSync(join(out, 'report.html'), 'utf8')).toContain('area by dosing interval');
+    expect(notes.join()).toContain("shortens 2 of the data's intervals: one from the dose at 1 has 2 to 5");
   });
 
   it('starts at a dose at steady state, and not at the earlier doses that stand in for that', async () => {

@@ -50,12 +50,11 @@ export function planInterval(
     at.fail("'interval' and 'occasion' cannot both be 'each'");
   }
   const doseTimes = shape.simulated ? plannedDoseTimes(shape, occasion !== undefined) : undefined;
-  const isChosen = (number = 1): boolean => typeof occasion !== 'number' || number === occasion;
   const counts = doseTimes
     ? groups.flatMap((group) =>
-        doseTimes[group].flatMap(({ length }, index) => (isChosen(index + 1) ? { group, length } : [])),
+        doseTimes[group].flatMap(({ length }, index) => (isChosen(occasion, index + 1) ? { group, length } : [])),
       )
-    : [{ group: 0, length: data ? mostDoses(data, occasion !== undefined, isChosen) : 0 }];
+    : [{ group: 0, length: data ? mostDoses(data, occasion) : 0 }];
   const most = Math.max(0, ...counts.map(({ length }) => length));
   if (most === 0) {
     at.failAtKey("'interval' runs from one dose to the next, and this trial has no doses");
@@ -84,15 +83,18 @@ function plannedDoseTimes({ doseTimes = [], columns }: TrialShape, byOccasion: b
   );
 }
 
-function mostDoses(data: Trial, byOccasion: boolean, isChosen: (occasion?: number) => boolean): number {
-  let most = 0;
-  for (let subject = 0; subject < data.subjectCount; subject++) {
-    const spans = byOccasion ? occasionsOf(data, subject) : [wholeSpan(data, subject)];
-    for (const span of spans.filter(({ number }) => isChosen(number))) {
-      most = Math.max(most, recordedDoseTimes(data, span).length);
-    }
-  }
-  return most;
+const isChosen = (occasion: SharedKeys['occasion'], number = 1): boolean =>
+  typeof occasion !== 'number' || number === occasion;
+
+/** Every subject's rows or, with `occasion`, those of each occasion that it names. */
+export function chosenSpans(data: Trial, occasion: SharedKeys['occasion']): Span[] {
+  return Array.from({ length: data.subjectCount }, (_, subject) =>
+    occasion === undefined ? [wholeSpan(data, subject)] : occasionsOf(data, subject),
+  ).flatMap((spans) => spans.filter(({ number }) => isChosen(occasion, number)));
+}
+
+function mostDoses(data: Trial, occasion: SharedKeys['occasion']): number {
+  return chosenSpans(data, occasion).reduce((most, span) => Math.max(most, recordedDoseTimes(data, span).length), 0);
 }
 
 export function wholeSpan({ firstRow }: Trial, subject: number): Span {

@@ -11,7 +11,7 @@ import { isCrossing, type Summary } from '../../summaries/summary.ts';
 import { summaryOf } from '../../summaries/table.ts';
 import { relate, roundingOfChange } from '../change.ts';
 import { type Cutoff, occasionsOf, plannedTimes, type Span } from '../times.ts';
-import { createWindows, scheduledTimes } from './by-interval.ts';
+import { createWindows, scheduledTimes } from './interval-windows.ts';
 import type { RecordsOutcome } from './plan.ts';
 
 /** So few rows are passed over sooner than they are searched. */
