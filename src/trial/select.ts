@@ -15,8 +15,10 @@ export function gather<Values extends Float64Array | Int32Array | Int8Array | Ui
 
 /** A column's entries at the given positions, in that order. */
 export function gatherColumn(column: Column, at: ArrayLike<number>): Column {
+  // Naming every field is several times as fast as a spread.
   return {
-    ...column,
+    levels: column.levels,
+    linear: column.linear,
     values: gather(column.values, at),
     seen: column.seen && gather(column.seen, at),
     rounding: column.rounding && gather(column.rounding, at),
@@ -25,7 +27,7 @@ export function gatherColumn(column: Column, at: ArrayLike<number>): Column {
     censored: column.censored && gather(column.censored, at),
     limit: column.limit && gather(column.limit, at),
     recordNumbers: column.recordNumbers && gather(column.recordNumbers, at),
-  };
+  } satisfies Record<keyof Column, unknown>;
 }
 
 /** The doses at the given positions, which `first` divides among subjects. */
