@@ -23,7 +23,7 @@ export function gatherColumn(column: Column, at: ArrayLike<number>): Column {
     seen: column.seen && gather(column.seen, at),
     rounding: column.rounding && gather(column.rounding, at),
     tooEarly: column.tooEarly && gather(column.tooEarly, at),
-    sides: column.sides && [gatherColumn(column.sides[0], at), gatherColumn(column.sides[1], at)],
+    sides: column.sides && ([gatherColumn(column.sides[0], at), gatherColumn(column.sides[1], at)] as const),
     censored: column.censored && gather(column.censored, at),
     limit: column.limit && gather(column.limit, at),
     recordNumbers: column.recordNumbers && gather(column.recordNumbers, at),
