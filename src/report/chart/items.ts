@@ -1,4 +1,5 @@
 import { groupBy } from '../../numerics/group-by.ts';
+import { distinct } from '../format.ts';
 import type { Labels } from './labels.ts';
 import { DIVIDER, MARKS, type Mark, ROW_BAR, type Style } from './marks.ts';
 import { INK } from './palette.ts';
@@ -29,31 +30,43 @@ function styleOf(mark: Mark, { series, y }: Datum, labels: Labels): Style {
 }
 
 /** How much wider a mark is drawn, so that its edges show round the `count` marks that lie on top of it. */
-const widening = (count: number): number => Math.min(3 * count, 5 * Math.sqrt(count));
+const widening = (count: number): number => Math.min(4 * count, 6 * Math.sqrt(count));
 
-/** For each line, the number of later ones that run along it. */
-function linesAbove(lines: readonly (readonly Datum[])[], pixels: Pixels): number[] {
-  const heights = lines.map(
-    (line) => new Map(line.map(({ x, y }) => [Math.round(pixels.x(Number(x))), pixels.y(Number(y))])),
-  );
-  const hides = (upper: Map<number, number>, lower: Map<number, number>): boolean =>
-    [...lower].filter(([x, y]) => Math.abs((upper.get(x) ?? Infinity) - y) < NEAR).length > HIDDEN_SHARE * lower.size;
-  return heights.map((lower, index) => heights.slice(index + 1).filter((upper) => hides(upper, lower)).length);
+/** The lines or areas of one series in a layer. */
+interface Path {
+  readonly mark: Mark;
+  readonly data: readonly Datum[];
+  readonly style: Style;
 }
 
-/** The lines or areas of a layer, one for each series. A series' several lines are one path with gaps. */
-function pathsOf({ mark, data }: Layer, labels: Labels, pixels: Pixels, rows?: Rows): Item[][] {
-  const bySeries = [...groupBy(data, ({ series }) => series).values()];
-  const above = HIDING_LINES.includes(mark) ? linesAbove(bySeries, pixels) : [];
-  return bySeries.map((own, index) => {
-    const plain = styleOf(mark, own[0], labels);
-    const style = above[index] ? { ...plain, strokeWidth: (plain.strokeWidth ?? 0) + widening(above[index]) } : plain;
-    const lines = mark === 'speck' ? own.map((datum) => [datum]) : [...groupBy(own, ({ line }) => line).values()];
-    return lines.flatMap((line) => [
-      ...line.sort((a, b) => Number(a.x) - Number(b.x)).map((datum) => itemOf(datum, style, rows)),
-      { style },
-    ]);
+/** Widens each line along which later ones of other colours run. */
+function uncoveredLines(paths: readonly Path[], pixels: Pixels): Path[] {
+  const heights = paths.map(({ mark, data }) => {
+    const points = HIDING_LINES.includes(mark) ? data : [];
+    return new Map(points.map(({ x, y }) => [Math.round(pixels.x(Number(x))), pixels.y(Number(y))]));
   });
+  return paths.map((path, index) => {
+    const points = [...heights[index]];
+    const isAbove = ({ mark, style }: Path, other: number): boolean =>
+      other > index &&
+      style.stroke !== path.style.stroke &&
+      // A solid line shows between the dashes of another.
+      (mark !== 'dashedLine' || path.mark === mark) &&
+      points.filter(([x, y]) => Math.abs((heights[other].get(x) ?? Infinity) - y) < NEAR).length >
+        HIDDEN_SHARE * points.length;
+    const count = paths.filter(isAbove).length;
+    const strokeWidth = (path.style.strokeWidth ?? 0) + widening(count);
+    return count > 0 ? { ...path, style: { ...path.style, strokeWidth, isWidened: true } } : path;
+  });
+}
+
+/** A series' several lines are one path with gaps. */
+function pointsOf({ mark, data, style }: Path, rows?: Rows): Item[] {
+  const lines = mark === 'speck' ? data.map((datum) => [datum]) : [...groupBy(data, ({ line }) => line).values()];
+  return lines.flatMap((line) => [
+    ...line.sort((a, b) => Number(a.x) - Number(b.x)).map((datum) => itemOf(datum, style, rows)),
+    { style },
+  ]);
 }
 
 function itemOf(datum: Datum, style: Style, rows?: Rows): Item {
@@ -64,17 +77,16 @@ function itemOf(datum: Datum, style: Style, rows?: Rows): Item {
 }
 
 /** Enlarges each symbol that a later one of another colour would hide. */
-function uncovered(symbols: readonly Item[], pixels: Pixels): Item[] {
-  const places = symbols.map(({ x, y }) => [pixels.x(Number(x)), pixels.y(Number(y))]);
+function uncoveredSymbols(symbols: readonly Item[], pixels: Pixels): Item[] {
   const colourOf = ({ style }: Item): string | undefined => style.fill ?? style.stroke;
-  return symbols.map((item, index) => {
-    const [x, y] = places[index];
-    const isAbove = (_: Item, other: number): boolean =>
-      other > index && Math.abs(places[other][0] - x) < NEAR && Math.abs(places[other][1] - y) < NEAR;
-    const colours = new Set(symbols.filter(isAbove).map(colourOf)).add(colourOf(item));
-    const size = (Math.sqrt(item.style.size ?? 0) + widening(colours.size - 1)) ** 2;
-    return colours.size > 1 ? { ...item, style: { ...item.style, size } } : item;
-  });
+  return [...groupBy(symbols, ({ x }) => Math.round(pixels.x(Number(x)))).values()].flatMap((column) =>
+    column.map((item, index) => {
+      const isNear = ({ y }: Item): boolean => Math.abs(pixels.y(Number(y)) - pixels.y(Number(item.y))) < NEAR;
+      const count = distinct(column.slice(index).filter(isNear).map(colourOf)).length - 1;
+      const size = (Math.sqrt(item.style.size ?? 0) + widening(count)) ** 2;
+      return count > 0 ? { ...item, style: { ...item.style, size } } : item;
+    }),
+  );
 }
 
 /** A panel's layers as Vega's marks, by their type. */
@@ -85,16 +97,24 @@ export function itemsOf(
   rows?: Rows,
 ): Record<Style['type'], Item[]> {
   const isPath = ({ mark }: Layer): boolean => ['line', 'area'].includes(MARKS[mark].type);
-  const paths = layers.filter(isPath).flatMap((layer) => pathsOf(layer, labels, pixels, rows));
+  const paths = layers
+    .filter(isPath)
+    .flatMap(({ mark, data }) =>
+      Array.from(groupBy(data, ({ series }) => series).values(), (own) => ({
+        mark,
+        data: own,
+        style: styleOf(mark, own[0], labels),
+      })),
+    );
   const others = layers
     .filter((layer) => !isPath(layer))
     .flatMap(({ mark, data }) => {
       const items = data.map((datum) => itemOf(datum, styleOf(mark, datum, labels), rows));
-      return MARKS[mark].type === 'symbol' ? uncovered(items, pixels) : items;
+      return MARKS[mark].type === 'symbol' ? uncoveredSymbols(items, pixels) : items;
     });
   const all = [
     ...(rows?.dividers ?? []).map((y) => ({ style: DIVIDER, y })),
-    ...paths.flatMap((points, path) => points.map((point) => ({ ...point, path }))),
+    ...uncoveredLines(paths, pixels).flatMap((each, path) => pointsOf(each, rows).map((point) => ({ ...point, path }))),
     ...others,
   ];
   const only = (type: Style['type']): Item[] => all.filter(({ style }) => style.type === type);

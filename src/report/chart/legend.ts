@@ -8,6 +8,10 @@ import { fitApart, LINE_HEIGHT, linesSvg, textWidth } from './text.ts';
 const SWATCH_ROOM = 29;
 const GAP = 14;
 const MOST_LINES = 2;
+const WIDENED = {
+  text: 'drawn wider, to show under another line',
+  key: `<path d="M0,8h24" stroke="#aab1b9" stroke-width="6"/><path d="M0,8h24" stroke="${INK}" stroke-width="2"/>`,
+};
 
 function swatch(mark: Mark, { colour, dash }: Pen): string {
   const { type, shape, fill, fillOpacity, opacity, strokeDash = dash }: Style = MARKS[mark];
@@ -35,7 +39,7 @@ export function legendPieces(entries: readonly { readonly text: string; readonly
 }
 
 /** The entries of a plot's legend: its series, and then the marks that have a label. */
-export function legendOf({ layers, noLegend }: Plot, { series, pens }: Labels): Piece[] {
+export function legendOf({ layers, noLegend }: Plot, { series, pens }: Labels, hasWidened: boolean): Piece[] {
   const drawn = new Set(layers.flatMap(({ data }) => data.map((datum) => datum.series)));
   const mark = layers.some((layer) => layer.mark === 'bar') ? 'bar' : 'line';
   const named = series.flatMap((text, index) =>
@@ -44,5 +48,5 @@ export function legendOf({ layers, noLegend }: Plot, { series, pens }: Labels): 
   const labelled = layers.flatMap(({ label, mark }) =>
     label ? { text: label, key: swatch(mark, { colour: INK, dash: [] }) } : [],
   );
-  return [noLegend || named.length < 2 ? [] : named, labelled].flatMap(legendPieces);
+  return [noLegend || named.length < 2 ? [] : named, labelled, hasWidened ? [WIDENED] : []].flatMap(legendPieces);
 }

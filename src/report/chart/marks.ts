@@ -28,6 +28,8 @@ export interface Style {
   readonly shape?: string;
   /** The square of a symbol's width. */
   readonly size?: number;
+  /** Whether a line is drawn wider, to show under another. */
+  readonly isWidened?: boolean;
 }
 
 const line = (strokeWidth: number, more?: Partial<Style>): Style => ({

@@ -1,7 +1,7 @@
 import { groupBy } from '../../numerics/group-by.ts';
-import { distinct } from '../format.ts';
+import { distinct, formatCount } from '../format.ts';
 import type { Labels } from './labels.ts';
-import type { Datum, Plot } from './plot.ts';
+import type { Axis, Datum, Plot } from './plot.ts';
 import { NARROW_WIDTH, PAGE_WIDTH } from './sheet.ts';
 import { fitApart, LINE_HEIGHT, textWidth } from './text.ts';
 
@@ -27,7 +27,7 @@ export interface Rows {
   position(datum: Datum): number;
 }
 
-const AXIS_ROOM = 54;
+const TICK_ROOM = { least: 36, most: 70 };
 /** The room on the right, into which the last tick's label reaches. */
 const GAP = 22;
 const NARROWEST = 150;
@@ -44,10 +44,23 @@ function widthOf(columns: number, labelRoom: number): number {
   return Math.floor(Math.min(NARROW_WIDTH, PAGE_WIDTH / columns) - labelRoom - GAP);
 }
 
+/** The lines of the title of an axis that is `length` pixels long. */
+export function axisTitle({ title }: Axis, length: number): string[] {
+  return fitApart([title], length + 20, 3)[0];
+}
+
 function curveGrid(plot: Plot, { panels }: Labels): PanelGrid {
   const columns = columnsFor(panels.length, plot.columns);
   const height = [210, 210, 160][columns - 1] ?? 130;
-  return { columns, width: widthOf(columns, AXIS_ROOM), labelRoom: AXIS_ROOM, height };
+  const largest = plot.layers
+    .flatMap(({ data }) => data)
+    .reduce((most, { y, y2 }) => Math.max(most, Math.abs(Number(y2 ?? y ?? 0))), 0);
+  const tickRoom = Math.max(
+    TICK_ROOM.least,
+    Math.min(TICK_ROOM.most, textWidth(`−${formatCount(Math.round(largest))}`)),
+  );
+  const labelRoom = tickRoom + LINE_HEIGHT * axisTitle(plot.y, height).length + 4;
+  return { columns, width: widthOf(columns, labelRoom), labelRoom, height };
 }
 
 function rowGrid(plot: Plot, { panels }: Labels, data: readonly Datum[]): PanelGrid {

@@ -1,7 +1,7 @@
 import { hoversOf } from './hover.ts';
 import { itemsOf } from './items.ts';
 import type { Labels } from './labels.ts';
-import type { PanelGrid } from './panel-grid.ts';
+import { axisTitle, type PanelGrid } from './panel-grid.ts';
 import type { Axis, Layer, Plot } from './plot.ts';
 import { BOLD } from './sheet.ts';
 import type { AxisSetting, Panel } from './spec.ts';
@@ -11,6 +11,8 @@ const TICK_FORMATS = { percent: '.3~%', whole: ',d', plain: ',.6~g' };
 /** The pixels from one tick to the next. */
 const TICK_SPACING = { x: 65, y: 42 };
 const PADDING = 8;
+/** On a log axis whose ends differ by less than this factor, whole multiples of a power of ten are too few for ticks. */
+const SHORT_LOG_AXIS = 4;
 
 function domainOf(layers: readonly Layer[], along: 'x' | 'y', { domain, zero, log }: Axis): readonly [number, number] {
   if (domain) {
@@ -33,16 +35,26 @@ function domainOf(layers: readonly Layer[], along: 'x' | 'y', { domain, zero, lo
   return [zero && !log ? 0 : value - reach, value + reach];
 }
 
+function evenTicks([from, to]: readonly [number, number], count: number): number[] {
+  const rough = (to - from) / (count + 2);
+  const steps = [1, 2, 5, 10].map((factor) => factor * 10 ** Math.floor(Math.log10(rough)));
+  const step = steps.find((each) => each >= rough) as number;
+  const first = Math.ceil(from / step);
+  return Array.from({ length: Math.floor(to / step) - first + 1 }, (_, index) => (first + index) * step);
+}
+
 function settingOf(axis: Axis, along: 'x' | 'y', domain: AxisSetting['domain'], length: number): AxisSetting {
   const isPadded = axis.log || (along === 'x' && !axis.zero && !axis.domain);
+  const ticks = Math.max(3, Math.round(length / TICK_SPACING[along]));
   return {
     type: axis.log ? 'log' : 'linear',
     domain,
     nice: !isPadded && !axis.domain,
     padding: isPadded ? PADDING : 0,
-    title: fitApart([axis.title], length + 20, along === 'x' ? 3 : 2)[0],
+    title: axisTitle(axis, length),
     format: TICK_FORMATS[axis.format ?? 'plain'],
-    ticks: Math.max(3, Math.round(length / TICK_SPACING[along])),
+    ticks,
+    values: axis.log && domain[1] < SHORT_LOG_AXIS * domain[0] ? evenTicks(domain, ticks) : null,
     leastStep: axis.format === 'whole' ? 1 : null,
   };
 }

@@ -86,7 +86,7 @@ export function sheetSvg(title: string, legend: readonly Piece[], panels: readon
   const wide = flow(bands(1), inner);
   const narrowInner = Math.max(NARROW_WIDTH, panelWidth);
   const narrowColumns = Math.min(columns, Math.floor(narrowInner / panelWidth));
-  const narrow = flow(bands(Math.min(1.6, narrowInner / (narrowColumns * panelWidth))), narrowInner);
+  const narrow = flow(bands(Math.min(MOST_ZOOM, narrowInner / (narrowColumns * panelWidth))), narrowInner);
   const [width, narrowWidth] = [inner, narrowInner].map((each) => Math.ceil(each) + 2 * MARGIN);
   const groups = pieces.map(({ svg }, index) => {
     const [at, { x, y, zoom }] = [wide.places[index], narrow.places[index]];
@@ -102,7 +102,7 @@ export function sheetSvg(title: string, legend: readonly Piece[], panels: readon
     `width="${Math.round(zoom * width)}" height="${Math.round(zoom * wide.height)}"`,
     `viewBox="0 0 ${width} ${wide.height}" preserveAspectRatio="xMinYMin"`,
     `font-family="${FONT}" font-size="${FONT_SIZE}" fill="${TEXT_COLOUR}"`,
-    `style="--narrow-shape:${narrowWidth}/${narrowHeight};--least-width:${Math.floor((narrowWidth * LEAST_TEXT) / FONT_SIZE)}px"`,
+    `style="--narrow-shape:${narrowWidth}/${narrowHeight};--least-width:${Math.ceil((narrowWidth * LEAST_TEXT) / FONT_SIZE)}px"`,
   ];
   const paper = '<rect width="100%" height="100%" fill="#fff"/>';
   return `<svg ${root.join(' ')}>${paper}\n${groups.join('')}</svg>`.replace(NOT_XML, '\ufffd');

@@ -27,6 +27,8 @@ export interface AxisSetting {
   readonly format: string;
   readonly ticks: number;
   readonly leastStep: number | null;
+  /** The ticks, where Vega's own would not serve. */
+  readonly values: readonly number[] | null;
 }
 
 /** All that differs between panels. Users' names come in as values, so they are never keys or parts of an expression. */
@@ -77,7 +79,15 @@ function scaleOf(name: keyof typeof AXES, type: AxisSetting['type']): object {
 function axisOf(scale: keyof typeof AXES): object {
   const setting = (key: keyof AxisSetting): object => ({ signal: `${AXES[scale]}.${key}` });
   const [title, format, tickCount, tickMinStep] = (['title', 'format', 'ticks', 'leastStep'] as const).map(setting);
-  return { scale, orient: scale === 'x' ? 'bottom' : 'left', title, format, tickCount, tickMinStep };
+  return {
+    scale,
+    values: setting('values'),
+    orient: scale === 'x' ? 'bottom' : 'left',
+    title,
+    format,
+    tickCount,
+    tickMinStep,
+  };
 }
 
 const POINT = { x: { scale: 'x', field: 'x' }, y: { scale: 'y', field: 'y' } };
@@ -116,7 +126,7 @@ function textOf(channels: object, data?: string): object {
 const HEADING = textOf({
   text: { signal: 'heading' },
   x: { signal: 'width / 2' },
-  y: { signal: `6 - ${LINE_HEIGHT} * max(1, length(heading))` },
+  y: { signal: `length(heading) > 0 ? 4 - ${LINE_HEIGHT} * length(heading) : ${LINE_HEIGHT}` },
   align: { value: 'center' },
   fontWeight: { value: 'bold' },
 });

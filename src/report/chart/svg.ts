@@ -24,6 +24,8 @@ function aligned(panels: readonly DrawnPanel[], columns: number): Piece[] {
 export async function plotSvg(title: string, plot: Plot): Promise<string> {
   const labels = labelsOf(plot);
   const grid = panelGridOf(plot, labels);
-  const panels = await drawPanels(panelsOf(plot, labels, grid));
-  return sheetSvg(title, legendOf(plot, labels), aligned(panels, grid.columns), grid.columns);
+  const panels = panelsOf(plot, labels, grid);
+  const hasWidened = panels.some(({ data }) => data.line.some(({ style }) => style.isWidened));
+  const drawn = aligned(await drawPanels(panels), grid.columns);
+  return sheetSvg(title, legendOf(plot, labels, hasWidened), drawn, grid.columns);
 }

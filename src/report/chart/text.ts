@@ -25,10 +25,15 @@ export function textWidth(text: string, size = FONT_SIZE): number {
   return ems * size;
 }
 
-/** Breaks text into lines of at most `width` pixels: between words, or within one that is too long for a line. */
+/** Where text may break, from the best place to the worst: between words, between the parts of a name, and anywhere. */
+const BREAKS = [/(?<=\s)/, /(?<=[_.…-])|(?=\p{Lu}\p{Ll})/u, /(?:)/u];
+
+/** Breaks text into lines of at most `width` pixels. */
 export function wrap(text: string, width: number, size = FONT_SIZE): string[] {
-  const words = text.trim().split(/(?<=[\s_])/);
-  const parts = words.flatMap((word) => (textWidth(word.trimEnd(), size) > width ? [...word] : word));
+  const parts = BREAKS.reduce(
+    (wholes, at) => wholes.flatMap((whole) => (textWidth(whole.trimEnd(), size) > width ? whole.split(at) : whole)),
+    [text.trim()],
+  );
   const lines = [''];
   for (const part of parts) {
     const line = lines[lines.length - 1];

@@ -41,6 +41,7 @@ const runtimes = new Map<string, Runtime>();
 /** Vega's SVG, rewritten step by step. Users' text cannot match, since its `<`, `>` and quoted `"` are escaped. */
 const REWRITES: readonly (readonly [RegExp, (found: string, ...groups: string[]) => string])[] = [
   [/^<svg[^>]*>|<\/svg>$|<path class="(?:back|fore)ground"[^>]*>|<g [^>]*\/>|<text [^>]*(?:\/>|><\/text>)/g, () => ''],
+  [/<text [^>]* opacity="0">[^<]*<\/text>/g, () => ''],
   // The sheet sets the font, and is one image to a screen reader.
   [
     /<(?:g|text|path|line) [^>]*>/g,
@@ -71,16 +72,17 @@ function runtimeFor({ across, up }: Panel['signals']): Runtime {
   return runtime;
 }
 
+/** Draws the panels of one chart in one view. A view that outlived its chart would make the SVG depend on earlier ones. */
 export async function drawPanels(panels: readonly Panel[]): Promise<DrawnPanel[]> {
+  // Left to itself, Vega logs a fault and goes on to draw an empty chart.
+  const view = Object.assign(new View(runtimeFor(panels[0].signals), { renderer: 'none' }), { error: fail });
   const drawn: DrawnPanel[] = [];
   for (const { signals, data } of panels) {
-    // Left to itself, Vega logs a fault and goes on to draw an empty chart.
-    const view = Object.assign(new View(runtimeFor(signals), { renderer: 'none' }), { error: fail });
     for (const [name, value] of Object.entries(signals)) {
       view.signal(name, value);
     }
     for (const [name, values] of Object.entries(data)) {
-      view.insert(name, values);
+      view.data(name, values);
     }
     const svg = await view.toSVG();
     const [width, height] = (svg.match(/viewBox="0 0 (\S+) (\S+)"/) ?? []).slice(1).map(Number);
