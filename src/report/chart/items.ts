@@ -97,15 +97,13 @@ export function itemsOf(
   rows?: Rows,
 ): Record<Style['type'], Item[]> {
   const isPath = ({ mark }: Layer): boolean => ['line', 'area'].includes(MARKS[mark].type);
-  const paths = layers
-    .filter(isPath)
-    .flatMap(({ mark, data }) =>
-      Array.from(groupBy(data, ({ series }) => series).values(), (own) => ({
-        mark,
-        data: own,
-        style: styleOf(mark, own[0], labels),
-      })),
-    );
+  const paths = layers.filter(isPath).flatMap(({ mark, data }) =>
+    Array.from(groupBy(data, ({ series }) => series).values(), (own) => ({
+      mark,
+      data: own,
+      style: styleOf(mark, own[0], labels),
+    })),
+  );
   const others = layers
     .filter((layer) => !isPath(layer))
     .flatMap(({ mark, data }) => {

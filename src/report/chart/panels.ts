@@ -36,7 +36,7 @@ function domainOf(layers: readonly Layer[], along: 'x' | 'y', { domain, zero, lo
 }
 
 function evenTicks([from, to]: readonly [number, number], count: number): number[] {
-  const rough = (to - from) / (count + 2);
+  const rough = (to - from) / count;
   const steps = [1, 2, 5, 10].map((factor) => factor * 10 ** Math.floor(Math.log10(rough)));
   const step = steps.find((each) => each >= rough) as number;
   const first = Math.ceil(from / step);
