@@ -165,7 +165,7 @@ export function planPoint(written: WrittenPoint, site: Site, variables: Variable
   if (pooled.adapt && source.kind === 'simulated') {
     checkGrowth(source.simulation, pooled.adapt, site.at('adapt'));
   }
-  const evaluation = withCombinations(pooled, written, site, { analyses, shape });
+  const evaluation = withCombinations(pooled, written, site, { analyses, shape, files });
   const escalation = design && planEscalation(design, site, { analyses, evaluation, shape }, outcomes);
   return { variables, source, shape, analyses, evaluation, escalation };
 }

@@ -4,6 +4,7 @@ import { listed, namesOf } from '../../../keys/variants.ts';
 import type { RulePlan } from '../../../outcomes/adapt-plan.ts';
 import type { TestPlan } from '../../../outcomes/comparisons/decide.ts';
 import { INTERSECTIONS } from '../../../outcomes/comparisons/intersections.ts';
+import type { EvaluationContext } from '../../../outcomes/context.ts';
 import type { Combination, EvaluationPlan, GroupComparison, StagesOfSubjects } from '../../../outcomes/plan.ts';
 import { type GroupTest, isRatio } from '../../../outcomes/tests/group-test.ts';
 import { GROUP_TESTS, type GroupTestName } from '../../../outcomes/tests/table.ts';
@@ -48,7 +49,7 @@ export function withCombinations(
   plan: EvaluationPlan,
   written: WrittenEvaluation,
   root: Site,
-  { analyses, shape }: Omit<Sources, 'outcomes'>,
+  { analyses, shape, files }: Omit<Sources, 'outcomes'> & Pick<EvaluationContext, 'files'>,
 ): EvaluationPlan {
   const design = { plan, outcomes: plan.outcomes, analyses, shape, rules: plan.adapt?.rules ?? [] };
   const entries = root.at('comparisons').entries(written.comparisons);
@@ -63,6 +64,11 @@ export function withCombinations(
     }
     if (written.looks?.each && written.looks.each.length > 1 && !own.fractions) {
       site.fail("looks with 'each' imply no weights for the stages: give this comparison its 'fractions'");
+    }
+    if (comparison.kind === 'groups' && comparison.test === 'fisher' && own.test === undefined) {
+      files.remark(
+        `'${comparison.name}' combines Fisher's exact tests, which can lose much power: a stage with few responses may give p = 1, and no other stage makes up for that. Consider 'test: score', or state 'test: fisher'.`,
+      );
     }
     const combination: Combination = {
       intersection: comparison.kind === 'groups' ? planIntersection(comparison, site, design) : undefined,
