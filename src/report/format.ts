@@ -39,7 +39,8 @@ export function formatPercent(share: Figure): string {
   if (share < 0.0005) {
     return '<0.1%';
   }
-  return share >= 0.9995 ? '>99.9%' : `${(share * 100).toFixed(1)}%`;
+  // A relative error can pass 100%, as a share does only by rounding.
+  return share >= 0.9995 && share < 1.0005 ? '>99.9%' : `${(share * 100).toFixed(1)}%`;
 }
 
 export function givenPercent(share: number): string {

@@ -177,3 +177,9 @@ describe('method: fisher refuses', () => {
     await expect(run({ ...MEANS, ...changes })).rejects.toThrow(message);
   });
 });
+
+it('reports a relative standard error above 100% as it is', async () => {
+  // The standard error of the difference is 2 √(2 / 20).
+  const result = await run({ ...MEANS, variables: { n: 20, effect: 0.25 } });
+  expect(await library.renderReport(result)).toContain('253.0%');
+});
