@@ -1,8 +1,10 @@
 # Can an antibody-drug conjugate be given every six weeks, at twice the dose, in place of every three?
-#
-# Neutrophils are counted weekly. A dose waits for them to recover, and is reduced after a deep nadir. The drug and
-# all its values are invented.
 title: An antibody every three or six weeks, with delays and reductions
+description: |
+  Can an antibody-drug conjugate be given every six weeks, at twice the dose, in place of every three?
+
+  Neutrophils are counted weekly. A dose waits for them to recover, and is reduced after a deep nadir. The drug and
+  all its values are invented.
 timeUnit: days
 replicates: 60
 
@@ -88,3 +90,24 @@ endpoints:
   meanIntensity: {outcome: intensity, statistic: mean}
 comparisons:
   moreNeutropenia: {endpoint: shareSevere, reference: every 3 weeks, benefit: higher}
+
+# What the report calls things.
+labels:
+  WT: Body weight (kg)
+  ANC: Neutrophil count (10⁹/L)
+  Cc: Concentration (mg/L)
+  exposure: AUC in the cycle (mg·day/L)
+  nadir: Neutrophil nadir in the cycle (10⁹/L)
+  dose: Dose in the cycle (mg)
+  worstCount: Lowest neutrophil count (10⁹/L)
+  severe: Severe neutropenia
+  received: Total dose (mg)
+  intensity: Share of the planned dose received
+  shareSevere: Share with severe neutropenia
+  meanIntensity: Mean share of the planned dose
+  moreNeutropenia: Test of more neutropenia
+  Cl_pop: Typical clearance (L/day)
+  V_pop: Typical volume (L)
+  base_pop: Typical baseline count (10⁹/L)
+  slope_pop: Typical marrow suppression (L/mg)
+  transit: Time to mature (days)

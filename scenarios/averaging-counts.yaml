@@ -1,9 +1,12 @@
 # How often does a model-based test find a drug effect on seizure counts where there is none?
 # The standard likelihood-ratio test is set against individual model averaging (IMA).
-#
-# Each replicate re-randomises the same untreated patients into two arms, so every success is a false positive. The patients are
-# simulated (untreated-patients.yaml), and their true course is neither of the placebo models below.
 title: False positives of the standard test and of IMA, on simulated seizure counts
+description: |
+  How often does a model-based test find a drug effect on seizure counts where there is none? The standard
+  likelihood-ratio test is set against individual model averaging (IMA).
+
+  Each replicate re-randomises the same untreated patients into two arms, so every success is a false positive. The
+  patients are simulated (untreated-patients.yaml), and their true course is neither of the placebo models below.
 timeUnit: weeks
 replicates: 200
 
@@ -55,3 +58,16 @@ analyses:
 comparisons:
   standard: {analysis: standard, against: placeboOnly}
   ima: {analysis: averaged, test: ima}
+
+# What the report calls things.
+labels:
+  seizures: Seizure count
+  placebo: Placebo model
+  drug: Drug model
+  control: Control
+  treated: Treated
+  placeboOnly: Placebo-only model
+  standard: Standard test
+  averaged: Averaged model
+  ima: IMA test
+  effect_pop: Typical drug effect

@@ -1,9 +1,11 @@
 # What does individual model averaging (IMA) cost when it is not needed?
-#
-# Here the fitted model is the true one, so the standard test keeps its 5% and is the best there is. IMA has to learn
-# from the data which patients show the drug's effect, and pays for that in power. The trial is simulated, and every
-# value is assumed.
 title: The power that individual model averaging gives up
+description: |
+  What does individual model averaging (IMA) cost when it is not needed?
+
+  Here the fitted model is the true one, so the standard test keeps its 5% and is the best there is. IMA has to learn
+  from the data which patients show the drug's effect, and pays for that in power. The trial is simulated, and every
+  value is assumed.
 timeUnit: weeks
 replicates: 300
 
@@ -41,3 +43,15 @@ analyses:
 comparisons:
   standard: {analysis: standard, against: placeboOnly}
   ima: {analysis: averaged, test: ima}
+
+# What the report calls things.
+labels:
+  benefit: True benefit at week 12 (points)
+  score: Score (points)
+  control: Control
+  treated: Treated
+  placeboOnly: Placebo-only model
+  standard: Standard test
+  averaged: Averaged model
+  ima: IMA test
+  effect: Drug effect (points a week)

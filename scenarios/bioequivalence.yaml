@@ -1,8 +1,10 @@
 # How many volunteers does a 2 x 2 crossover need to show that a generic tablet is bioequivalent?
-#
-# Everyone takes both tablets, a week apart, in one of two orders. The 90% interval of the test-to-reference ratio
-# must lie within 0.80 and 1.25, for both AUC and Cmax. The drug and all its values are assumed.
 title: A bioequivalence crossover
+description: |
+  How many volunteers does a 2 x 2 crossover need to show that a generic tablet is bioequivalent?
+
+  Everyone takes both tablets, a week apart, in one of two orders. The 90% interval of the test-to-reference ratio
+  must lie within 0.80 and 1.25, for both AUC and Cmax. The drug and all its values are assumed.
 timeUnit: hours
 replicates: 500
 
@@ -56,3 +58,23 @@ comparisons:
   bioequivalence: {all: [AUC, Cmax]}
   AUC: {analysis: exposure, term: treatmentT, equivalence: [log(0.8), log(1.25)]}
   Cmax: {analysis: peak, term: treatmentT, equivalence: [log(0.8), log(1.25)]}
+
+# What the report calls things.
+labels:
+  n: Volunteers in each sequence
+  ratio: True relative bioavailability
+  RT: Reference then test
+  TR: Test then reference
+  concentration: Concentration (mg/L)
+  auc: AUC to 36 hours (mg·h/L)
+  cmax: Peak concentration (mg/L)
+  exposure: Mixed model of log AUC
+  peak: Mixed model of log Cmax
+  treatmentT: Log ratio of test to reference
+  bioequivalence: Bioequivalence
+  AUC: Equivalence in AUC
+  Cmax: Equivalence in Cmax
+  Cl_pop: Typical clearance (L/h)
+  V_pop: Typical volume (L)
+  ka_pop: Typical absorption rate (1/h)
+  gamma_F: SD of log bioavailability between periods

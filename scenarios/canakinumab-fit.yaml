@@ -1,8 +1,10 @@
 # What do nine trials in rheumatoid arthritis say of each drug, and do their populations explain their differences?
-#
-# The data are a simulated stand-in, made by canakinumab-stand-in.yaml: the share of each arm that reached ACR20, over
-# time. canakinumab-from-fit.yaml compares the drugs from this fit.
 title: A meta-analysis of ACR20 in rheumatoid arthritis (simulated stand-in)
+description: |
+  What do nine trials in rheumatoid arthritis say of each drug, and do their populations explain their differences?
+
+  The data are a simulated stand-in, made by canakinumab-stand-in.yaml: the share of each arm that reached ACR20, over
+  time. canakinumab-from-fit.yaml compares the drugs from this fit.
 timeUnit: weeks
 model: models/acr20-meta-analysis.txt
 levels: {id: trial, occasion: group}    # random effects for each study and each arm; a subject here is a whole arm
@@ -33,3 +35,17 @@ comparisons:
   crpByWald: {analysis: populations, term: beta_crp}
   swollenByWald: {analysis: populations, term: beta_swollen}
   canakinumabByWald: {analysis: final, term: beta_canakinumab, benefit: higher}
+
+# What the report calls things.
+labels:
+  y: Scaled logit of the ACR20 response
+  final: Final model
+  sameOnset: Model with one onset
+  populations: Model with population covariates
+  onsetByWald: Onset of adalimumab (Wald)
+  onsetByLikelihood: Onset of adalimumab (likelihood ratio)
+  populationsByLikelihood: Population covariates (likelihood ratio)
+  durationByWald: Disease duration (Wald)
+  crpByWald: C-reactive protein (Wald)
+  swollenByWald: Swollen joints (Wald)
+  canakinumabByWald: Effect of canakinumab (Wald)

@@ -1,8 +1,10 @@
 # The question of canakinumab-vs-market.yaml, asked of our own fit: is canakinumab likely to be the better drug?
-#
-# Each replicate draws the parameters from the whole covariance matrix of canakinumab-fit.yaml, correlations included.
-# That fit is of a simulated stand-in, so the answer shows the method and says nothing about the real drugs.
 title: Canakinumab against the market, from the fit of a simulated stand-in
+description: |
+  The question of canakinumab-vs-market.yaml, asked of our own fit: is canakinumab likely to be the better drug?
+
+  Each replicate draws the parameters from the whole covariance matrix of canakinumab-fit.yaml, correlations included.
+  That fit is of a simulated stand-in, so the answer shows the method and says nothing about the real drugs.
 timeUnit: weeks
 replicates: 40000
 model: models/acr20-meta-analysis.txt
@@ -33,3 +35,14 @@ endpoints:
 comparisons:
   # No test: canakinumab wins whenever the other drug's response is less than its own.
   canakinumabIsBetter: {endpoint: response, reference: canakinumab, test: direct, alternative: less}
+
+# What the report calls things.
+labels:
+  canakinumab: Canakinumab
+  abatacept: Abatacept
+  adalimumab: Adalimumab
+  placebo: Placebo
+  ACR20: Share with an ACR20 response
+  week52: Share responding at week 52
+  response: Typical share responding at week 52
+  canakinumabIsBetter: Superiority of canakinumab

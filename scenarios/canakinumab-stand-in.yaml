@@ -4,6 +4,9 @@
 # so study k is replicate k of point k. docs/case-studies/canakinumab.md has the command that picks those records and
 # writes data/acr20-simulated.csv.
 title: A simulated stand-in for nine trials in rheumatoid arthritis
+description: |
+  A simulated stand-in for a meta-analysis in rheumatoid arthritis, whose 9 studies and 15 arms are not public. Each
+  design point is one study's design, and a subject here is a whole arm.
 timeUnit: weeks
 replicates: 9
 model: models/acr20-meta-analysis.txt
@@ -43,3 +46,16 @@ outputs:
 groups:                          # a subject here is a whole arm
   placebo: {size: $controlled, covariates: {DRUG: placebo}}
   active: {size: 1, covariates: {DRUG: $drug}}
+
+# What the report calls things.
+labels:
+  drug: Drug
+  patients: Patients in each arm
+  controlled: Placebo arms
+  weeks: Duration (weeks)
+  y: Scaled logit of the ACR20 response
+  DURATION: Disease duration (years)
+  CRP: C-reactive protein (mg/dL)
+  SWOLLEN: Swollen joints
+  placebo: Placebo
+  active: Active drug

@@ -1,9 +1,11 @@
 # Is canakinumab likely to beat the drugs already sold for rheumatoid arthritis?
-#
-# A meta-analysis has estimated each drug's response, but not exactly. Each replicate draws one plausible set of
-# parameters and asks whether canakinumab is then the better drug at week 52. No patients are simulated: the answer
-# is about the drugs, not about a trial.
 title: Canakinumab against the market in rheumatoid arthritis
+description: |
+  Is canakinumab likely to beat the drugs already sold for rheumatoid arthritis?
+
+  A meta-analysis has estimated each drug's response, but not exactly. Each replicate draws one plausible set of
+  parameters and asks whether canakinumab is then the better drug at week 52. No patients are simulated: the answer is
+  about the drugs, not about a trial.
 timeUnit: weeks
 replicates: 20000                # enough for each share to be within a point
 model: models/acr20-meta-analysis.txt
@@ -45,3 +47,14 @@ endpoints:
 comparisons:
   # No test: canakinumab wins whenever the other drug's response is less than its own.
   superiority: {endpoint: response, reference: canakinumab, test: direct, alternative: less}
+
+# What the report calls things.
+labels:
+  canakinumab: Canakinumab
+  abatacept: Abatacept
+  adalimumab: Adalimumab
+  placebo: Placebo
+  ACR20: Share with an ACR20 response
+  week52: Share responding at week 52
+  response: Typical share responding at week 52
+  superiority: Superiority of canakinumab

@@ -9,6 +9,10 @@
 # patients, even under MCAR: its high power comes with false positives. Completers are a fair sample only under MCAR.
 # The MMRM is right under MCAR and MAR. Under MNAR none of the three is. All values are assumed.
 title: MMRM, last value carried forward and completers in a depression trial
+description: |
+  A six-week depression trial loses 35% of its placebo patients and 20% of those on the drug. Three analyses of the
+  change at week 6 are compared for bias, false positives and power. Patients leave by chance alone (MCAR), after a
+  bad score that the trial has seen (MAR), or because of one that it never sees (MNAR). All values are assumed.
 timeUnit: weeks
 replicates: 500
 model: models/depression.txt
@@ -70,3 +74,18 @@ comparisons:
   mmrm: {analysis: mmrm, term: week6, alternative: less, alpha: 0.025}
   lastValue: {analysis: lastValue, term: week6, alternative: less, alpha: 0.025}
   completers: {analysis: completers, term: week6, alternative: less, alpha: 0.025}
+
+# What the report calls things.
+labels:
+  effect: True effect at week 6 (HAMD-17 points)
+  mechanism: Dropout mechanism
+  hamd: HAMD-17 (points)
+  placebo: Placebo
+  drug: Drug
+  baseline: Baseline HAMD-17 (points)
+  change: Change at week 6 (points)
+  carried: Change with the last value carried forward (points)
+  mmrm: MMRM
+  lastValue: Last value carried forward
+  completers: Completers only
+  week6: Difference at week 6 (points)

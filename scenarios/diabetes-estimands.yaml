@@ -1,6 +1,8 @@
-# A 26-week trial in type 2 diabetes, in which some patients stop their treatment and others need rescue medication.
-# The same simulated patients are analysed under three estimands, and by one shortcut. All values are assumed.
+# What does a diabetes trial show under three estimands?
 title: Three estimands in a diabetes trial
+description: |
+  A 26-week trial in type 2 diabetes, in which some patients stop their treatment and others need rescue medication.
+  The same simulated patients are analysed under three estimands, and by one shortcut. All values are assumed.
 timeUnit: weeks
 replicates: 1000
 
@@ -63,3 +65,21 @@ comparisons:
   policy: {analysis: policy, term: week26, alternative: less, alpha: 0.025}
   composite: {endpoint: responders, reference: placebo, alternative: greater, alpha: 0.025}
   completers: {analysis: completers, term: week26, alternative: less, alpha: 0.025}
+
+# What the report calls things.
+labels:
+  effect: True fall in HbA1c at week 26 (% points)
+  hba1c: HbA1c (%)
+  placebo: Placebo
+  active: Active
+  discontinuation: Discontinuation
+  rescue: Rescue medication
+  base: Baseline HbA1c (%)
+  final: HbA1c at week 26 (%)
+  controlled: HbA1c below 7.5% with neither event
+  responders: Share of responders
+  week26: Difference at week 26 (% points)
+  hypothetical: Hypothetical estimand
+  policy: Treatment-policy estimand
+  composite: Composite estimand
+  completers: Completers only

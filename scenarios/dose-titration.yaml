@@ -1,8 +1,10 @@
 # Does titrating to a blood level beat one dose for all?
-#
-# Clearance differs a lot between patients. One arm stays on 200 mg; in the other, a trough level is measured at
-# three visits and the dose moves one step towards the target. The drug and all its values are assumed.
 title: Titrating the dose to a target concentration
+description: |
+  Does titrating to a blood level beat one dose for all?
+
+  Clearance differs a lot between patients. One arm stays on 200 mg; in the other, a trough level is measured at three
+  visits and the dose moves one step towards the target. The drug and all its values are assumed.
 timeUnit: days
 replicates: 300
 
@@ -53,3 +55,19 @@ endpoints:
   meanFinalDose: {outcome: finalDose, statistic: mean}
 comparisons:
   titration: {endpoint: shareOnTarget, reference: fixed, benefit: higher}
+
+# What the report calls things.
+labels:
+  n: Subjects in each group
+  level: Trough level (mg/L)
+  fixed: Fixed dose
+  titrated: Titrated dose
+  finalLevel: Trough at day 56 (mg/L)
+  onTarget: Trough within 6 to 12 mg/L
+  finalDose: Last dose (mg)
+  shareOnTarget: Share on target
+  meanFinalDose: Mean last dose (mg)
+  titration: Test of titration
+  Cl_pop: Typical clearance (L/day)
+  V_pop: Typical volume (L)
+  omega_Cl: SD of log clearance

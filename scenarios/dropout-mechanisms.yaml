@@ -7,6 +7,10 @@
 # Completers alone are a fair sample only under MCAR. A mixed model of all the visits is also right under MAR. Under
 # MNAR neither is. Compare the bias in the table of estimates.
 title: Three dropout mechanisms side by side
+description: |
+  A trial in Parkinson's disease loses the same 30% of its patients in three ways: by chance alone (MCAR), after a bad
+  score that it has seen (MAR), or because of one that it never sees (MNAR). How biased is an analysis of completers,
+  and a mixed model of all the visits?
 timeUnit: weeks
 replicates: 500
 model: models/updrs-dose.txt
@@ -53,3 +57,19 @@ analyses:
 comparisons:
   completersOnly: {analysis: completers, term: groupactive, benefit: lower}
   mixedModel: {analysis: allVisits, term: week24, benefit: lower}
+
+# What the report calls things.
+labels:
+  updrs: Change in total UPDRS (points)
+  placebo: Placebo
+  active: 40 mg
+  mechanism: Dropout mechanism
+  dose: Dose (mg)
+  final: Change at week 24 (points)
+  completersMean: Mean change of completers (points)
+  completers: Regression on completers
+  allVisits: MMRM of all visits
+  groupactive: Difference among completers (points)
+  week24: Difference at week 24 (points)
+  completersOnly: Test of completers
+  mixedModel: Test by MMRM

@@ -1,6 +1,8 @@
-# A first-in-human dose escalation by four designs. Toxicity follows each subject's exposure, and clearance saturates,
-# so that the risk climbs faster than the dose. The drug and its numbers are made up.
+# Which of four escalation designs best finds the highest tolerated dose?
 title: "First in human: four escalation designs"
+description: |
+  A first-in-human dose escalation by four designs. Toxicity follows each subject's exposure, and clearance saturates,
+  so that the risk climbs faster than the dose. The drug and its numbers are made up.
 timeUnit: hours
 replicates: 2000
 
@@ -66,3 +68,20 @@ sweep:
         prior: {mean: [-1.1, 0], sd: [2, 1]}
         cohort: 3
         subjects: 30
+
+# What the report calls things.
+labels:
+  design: Escalation design
+  mg25: 25 mg
+  mg50: 50 mg
+  mg85: 85 mg
+  mg130: 130 mg
+  mg200: 200 mg
+  mg280: 280 mg
+  dose: Dose (mg)
+  Cc: Concentration (mg/L)
+  toxicity: Toxicity
+  dlt: Dose-limiting toxicity
+  V_pop: Typical volume (L)
+  Vm_pop: Typical greatest elimination (mg/h)
+  AUC50: AUC at a 50% risk (mg·h/L)

@@ -1,10 +1,12 @@
 # After a small Phase 2 trial, should the drug go on to Phase 3?
-#
-# The team will go on if the drug is likely to add at least 5 points of response, and stop if it is very unlikely to add
-# the 20 that were hoped for. In between, they will consider the other evidence. Earlier trials put placebo near 25%, so
-# its group is half the size and borrows from them. The same rule is also applied without borrowing, and both are tried
-# where this trial's placebo response is far higher than history's. All values are assumed.
 title: Go, consider or no-go after Phase 2, with a prior from earlier trials
+description: |
+  After a small Phase 2 trial, should the drug go on to Phase 3?
+
+  The team will go on if the drug is likely to add at least 5 points of response, and stop if it is very unlikely to
+  add the 20 that were hoped for. In between, they will consider the other evidence. Earlier trials put placebo near
+  25%, so its group is half the size and borrows from them. The same rule is also applied without borrowing, and both
+  are tried where this trial's placebo response is far higher than history's. All values are assumed.
 replicates: 4000
 
 variables:
@@ -39,3 +41,19 @@ comparisons:
 decisions:
   phase3: {cases: {go: worthwhile, noGo: belowTarget}, otherwise: consider}
   phase3Alone: {cases: {go: worthwhileAlone, noGo: belowTargetAlone}, otherwise: consider}
+
+# What the report calls things.
+labels:
+  onPlacebo: True share who respond to placebo
+  gain: True gain in the share who respond
+  placebo: Placebo
+  active: Active
+  responded: Response
+  responder: Responder
+  response: Share who respond
+  worthwhile: Worthwhile gain (borrowing)
+  belowTarget: Below target (borrowing)
+  worthwhileAlone: Worthwhile gain (no borrowing)
+  belowTargetAlone: Below target (no borrowing)
+  phase3: Phase 3 with borrowing
+  phase3Alone: Phase 3 without borrowing

@@ -1,9 +1,11 @@
 # Can 12 weeks of a diabetes trial tell whether a new drug will be non-inferior in HbA1c at week 26?
-#
-# Five published methods forecast each patient's final HbA1c. A method has an advantage when it also made the data, so
-# the trial is simulated twice: from method 4 and from method 5. The design, and every value below but the life span
-# of red cells and beta, is assumed.
 title: Five ways to forecast HbA1c at week 26 from 12 weeks of simulated data
+description: |
+  Can 12 weeks of a diabetes trial tell whether a new drug will be non-inferior in HbA1c at week 26?
+
+  Five published methods forecast each patient's final HbA1c. A method has an advantage when it also made the data, so
+  the trial is simulated twice: from method 4 and from method 5. The design, and every value below but the life span
+  of red cells and beta, is assumed.
 timeUnit: weeks
 replicates: 200
 model: models/hba1c-truth-$truth.txt
@@ -99,3 +101,53 @@ comparisons:
   agrees3: {agree: [byMethod3, atWeek26]}
   agrees4: {agree: [byMethod4, atWeek26]}
   agrees5: {agree: [byMethod5, atWeek26]}
+
+# What the report calls things.
+labels:
+  truth: True model
+  gap: True difference in HbA1c (% points)
+  MPG: Mean plasma glucose (mmol/L)
+  FPG: Fasting plasma glucose (mmol/L)
+  HbA1c: HbA1c (%)
+  comparator: Comparator
+  new: New drug
+  baseline: Baseline HbA1c (%)
+  final: HbA1c at week 26 (%)
+  change: Change at week 26 (% points)
+  observed: Mean observed change (% points)
+  atWeek26: Non-inferiority at week 26
+  method1: Method 1
+  forecast1: Forecast by method 1 (%)
+  error1: Error of method 1 (% points)
+  change1: Change by method 1 (% points)
+  predicted1: Mean change by method 1 (% points)
+  byMethod1: Non-inferiority by method 1
+  agrees1: Agreement of method 1
+  method2: Method 2
+  forecast2: Forecast by method 2 (%)
+  error2: Error of method 2 (% points)
+  change2: Change by method 2 (% points)
+  predicted2: Mean change by method 2 (% points)
+  byMethod2: Non-inferiority by method 2
+  agrees2: Agreement of method 2
+  method3: Method 3
+  forecast3: Forecast by method 3 (%)
+  error3: Error of method 3 (% points)
+  change3: Change by method 3 (% points)
+  predicted3: Mean change by method 3 (% points)
+  byMethod3: Non-inferiority by method 3
+  agrees3: Agreement of method 3
+  method4: Method 4
+  forecast4: Forecast by method 4 (%)
+  error4: Error of method 4 (% points)
+  change4: Change by method 4 (% points)
+  predicted4: Mean change by method 4 (% points)
+  byMethod4: Non-inferiority by method 4
+  agrees4: Agreement of method 4
+  method5: Method 5
+  forecast5: Forecast by method 5 (%)
+  error5: Error of method 5 (% points)
+  change5: Change by method 5 (% points)
+  predicted5: Mean change by method 5 (% points)
+  byMethod5: Non-inferiority by method 5
+  agrees5: Agreement of method 5

@@ -1,6 +1,8 @@
-# An immunotherapy whose effect on survival starts late, in a trial whose control patients may switch to it.
-# Three tests are made of the same trials. All values are assumed.
+# Which test best finds an effect on survival that starts late?
 title: A delayed effect with switching, by log-rank, MaxCombo and RMST
+description: |
+  An immunotherapy whose effect on survival starts late, in a trial whose control patients may switch to it. Three
+  tests are made of the same trials. All values are assumed.
 timeUnit: months
 replicates: 2000
 
@@ -48,3 +50,19 @@ comparisons:
     alternative: less
     alpha: 0.025
   rmst: {endpoint: monthsAlive, reference: chemotherapy, alternative: greater, alpha: 0.025}
+
+# What the report calls things.
+labels:
+  lateRatio: Hazard ratio after month 4
+  switching: Share of controls who switch at progression
+  chemotherapy: Chemotherapy
+  immunotherapy: Immunotherapy
+  progression: Progression
+  death: Death
+  switch: Switch to immunotherapy
+  overallSurvival: Overall survival (months)
+  medianSurvival: Median survival (months)
+  monthsAlive: Mean months alive of the first 24
+  logrank: Log-rank test
+  maxcombo: MaxCombo test
+  rmst: RMST test

@@ -1,9 +1,11 @@
 # How much does the saving in control rats depend on the likeness of one clamp study to the next?
-#
-# The studies of insulin-six-doses.yaml and insulin-three-doses.yaml, as the SD of logED50 between studies grows. Each
-# SD would need a history of its own, so the history is taken to be long enough to know the population exactly: only
-# the study's own random effects, its potency and its error are estimated.
 title: Fewer control rats, by the variation between clamp studies
+description: |
+  How much does the saving in control rats depend on the likeness of one clamp study to the next?
+
+  The studies of insulin-six-doses.yaml and insulin-three-doses.yaml, as the SD of logED50 between studies grows. Each
+  SD would need a history of its own, so the history is taken to be long enough to know the population exactly: only
+  the study's own random effects, its potency and its error are estimated.
 replicates: 1000
 model: models/clamp.txt
 levels: {id: trial}
@@ -58,3 +60,13 @@ analyses:
   borrowing:
     method: focei
     fixed: {d_pop: 30, omega_d: 3, logED50_pop: 3.1, omega_logED50: $sdB, corr_d_logED50: 0.3, b: 1.8}
+
+# What the report calls things.
+labels:
+  GIR: Glucose infusion rate (mg/kg/min)
+  logRho: Log relative potency
+  removed: Controls removed from each dose
+  alone: Study alone
+  doses: Doses in the study
+  sdB: SD of log ED50 between studies
+  borrowing: Borrowing from history

@@ -4,6 +4,10 @@
 # insulin. How they are spread over the studies is assumed. docs/case-studies/insulin.md has the command that writes
 # data/clamp-history-simulated.csv from this scenario's records.
 title: A simulated history of 59 glucose clamp studies
+description: |
+  A simulated stand-in for 15 years of glucose clamp studies in rats, whose data are not public. The totals are the
+  published ones, and their spread over the studies is assumed. A subject here is a study, and a group is a kind of
+  study.
 timeUnit: rat number
 model: models/clamp-series.txt
 
@@ -41,3 +45,16 @@ groups:
     size: 7
     covariates: {controls: 0, perAnalogue: 26}
     outputs: {GIR: &rats26 {times: {from: 1, to: 26, by: 1}}, logdose: *rats26, insulin: *rats26}
+
+# What the report calls things.
+labels:
+  GIR: Glucose infusion rate (mg/kg/min)
+  logdose: Log dose
+  insulin: Insulin given
+  controls: Control rats
+  perAnalogue: Rats for each analogue
+  usual: Usual studies
+  larger: Larger studies
+  largest: Largest study
+  two analogues: Studies of two analogues
+  no controls: Studies without controls

@@ -1,8 +1,11 @@
 # How many control rats can a six-dose glucose clamp study spare, if it borrows from 59 earlier studies?
-#
-# Every replicate is a new study, analysed in three ways. The measure is the SD of the estimated log potency over the
-# replicates, and the line to beat is that of the study alone with all 35 controls. The history is a simulated stand-in.
 title: Fewer control rats in a six-dose clamp study (simulated history)
+description: |
+  How many control rats can a six-dose glucose clamp study spare, if it borrows from 59 earlier studies?
+
+  Every replicate is a new study, analysed in three ways. The measure is the SD of the estimated log potency over the
+  replicates, and the line to beat is that of the study alone with all 35 controls. The history is a simulated
+  stand-in.
 replicates: 1000
 model: models/clamp.txt
 levels: {id: trial}              # the random effects are a study's, not a rat's
@@ -57,3 +60,12 @@ analyses:
     chains: 1                    # short, since only the mean is used; a fit that fails R-hat or ESS is not counted
     warmup: 50
     draws: 400
+
+# What the report calls things.
+labels:
+  GIR: Glucose infusion rate (mg/kg/min)
+  logRho: Log relative potency
+  removed: Controls removed from each dose
+  alone: Study alone
+  mixed: Mixed model with history
+  bayes: Bayesian with history as prior

@@ -1,8 +1,10 @@
 # How many patients does a model of all the visits save, against a t test at the last one?
-#
-# One trial in early Parkinson's disease is analysed both ways, which gives two power curves. The model fitted is the
-# one that made the data, so this is the most that it can gain. The null check shows that neither way cheats.
 title: Model-based against end-of-trial analysis
+description: |
+  How many patients does a model of all the visits save, against a t test at the last one?
+
+  One trial in early Parkinson's disease is analysed both ways, which gives two power curves. The model fitted is the
+  one that made the data, so this is the most that it can gain. The null check shows that neither way cheats.
 timeUnit: weeks
 replicates: 200
 model: models/updrs-dose.txt
@@ -39,3 +41,17 @@ analyses:
 comparisons:
   modelBased: {analysis: course, term: reliefPerMg, alternative: greater, alpha: 0.025}
   endOfTrial: {endpoint: meanChange, reference: placebo, alternative: less, alpha: 0.025}
+
+# What the report calls things.
+labels:
+  n: Subjects in each group
+  updrs: Change in total UPDRS (points)
+  placebo: Placebo
+  effect: True relief at 40 mg (points)
+  dose: Dose (mg)
+  week24: Change at week 24 (points)
+  meanChange: Mean change at week 24 (points)
+  course: Model of all visits
+  reliefPerMg: Relief (points per mg)
+  modelBased: Model-based test
+  endOfTrial: End-of-trial t test

@@ -1,7 +1,9 @@
 # How many patients would show that a lower dose causes less severe neutropenia?
-#
-# The model is an nlmixr2 function, and brings its own values. The drug and all of them are invented.
 title: Two doses of a cytotoxic drug, from an nlmixr2 model
+description: |
+  How many patients would show that a lower dose causes less severe neutropenia?
+
+  The model is an nlmixr2 function, and brings its own values. The drug and all of them are invented.
 timeUnit: days
 replicates: 300
 model: models/neutropenia.R
@@ -27,3 +29,13 @@ endpoints:
   shareSevere: {outcome: severe, statistic: proportion}
 comparisons:
   lowerDose: {endpoint: shareSevere, reference: 200 mg, benefit: lower}
+
+# What the report calls things.
+labels:
+  n: Subjects in each group
+  WT: Body weight (kg)
+  anc.obs: Neutrophil count (10⁹/L)
+  nadir: Neutrophil nadir (10⁹/L)
+  severe: Nadir below 1 × 10⁹/L
+  shareSevere: Share with a nadir below 1 × 10⁹/L
+  lowerDose: Test of less neutropenia

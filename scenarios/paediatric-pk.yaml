@@ -1,10 +1,12 @@
 # How many children does a PK study need, when should they be sampled, and do their doses match the adults' exposure?
-#
-# Here success is precision, not a test: the 95% interval of clearance and of volume must lie within 60% and 140% of
-# the estimate. Each child gives only three samples, at the times that tell most about those two. A population model is
-# refitted in every replicate, beside the standard errors that the design is expected to give.
-# The drug and all its values are assumed.
 title: A paediatric PK study sized for precision
+description: |
+  How many children does a PK study need, when should they be sampled, and do their doses match the adults' exposure?
+
+  Here success is precision, not a test: the 95% interval of clearance and of volume must lie within 60% and 140% of
+  the estimate. Each child gives only three samples, at the times that tell most about those two. A population model
+  is refitted in every replicate, beside the standard errors that the design is expected to give. The drug and all its
+  values are assumed.
 timeUnit: hours
 replicates: 100
 
@@ -63,3 +65,19 @@ comparisons:
   precision: {all: [clearance, volume]}
   clearance: {analysis: population, term: Cl_pop, precision: [0.6, 1.4]}
   volume: {analysis: population, term: V_pop, precision: [0.6, 1.4]}
+
+# What the report calls things.
+labels:
+  n: Children in each weight band
+  adults: Adults
+  WT: Body weight (kg)
+  Cc: True concentration (mg/L)
+  concentration: Measured concentration (mg/L)
+  exposure: AUC to 24 hours (mg·h/L)
+  population: Population fit
+  design: Expected information
+  Cl_pop: Clearance at 70 kg (L/h)
+  V_pop: Volume at 70 kg (L)
+  precision: Precision of both
+  clearance: Precision of clearance
+  volume: Precision of volume

@@ -1,8 +1,10 @@
 # What does the TEMPO trial gain by borrowing from ELLDOPA? Both data sets are simulated stand-ins.
-#
-# A power prior raises ELLDOPA's likelihood to a weight: 0 ignores it, and 1 counts its patients like TEMPO's own.
-# As the weight grows the posterior narrows, and moves toward ELLDOPA.
 title: TEMPO borrowing from ELLDOPA (simulated stand-ins)
+description: |
+  What does the TEMPO trial gain by borrowing from ELLDOPA? Both data sets are simulated stand-ins.
+
+  A power prior raises ELLDOPA's likelihood to a weight: 0 ignores it, and 1 counts its patients like TEMPO's own. As
+  the weight grows the posterior narrows, and moves toward ELLDOPA.
 timeUnit: weeks
 model: models/updrs-trial.txt
 data: {file: data/tempo-simulated.csv}
@@ -36,3 +38,15 @@ analyses:
 comparisons:
   slowsAlone: {analysis: none, term: drugOnSlope, alternative: less}
   slowsBorrowing: {analysis: half, term: drugOnSlope, alternative: less}
+
+# What the report calls things.
+labels:
+  updrs: Change in total UPDRS (points)
+  none: No borrowing
+  tenth: Weight 0.1
+  half: Weight 0.5
+  full: Weight 1
+  drugOnSlope: Drug effect on progression (points in 4 weeks)
+  drugOnRelief: Drug effect on relief (points)
+  slowsAlone: Slowing (no borrowing)
+  slowsBorrowing: Slowing (weight 0.5)

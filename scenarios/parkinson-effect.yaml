@@ -1,8 +1,10 @@
 # How large an effect can a 24-week dose-finding trial in Parkinson's disease detect, and how often does it cry wolf?
-#
-# The sweep starts at an effect of 0, where every success is a false positive. The test is two-sided at 5% and only
-# a fall in UPDRS counts, so that rate should be 2.5%.
 title: Dose finding in Parkinson's disease, by the size of the effect
+description: |
+  How large an effect can a 24-week dose-finding trial in Parkinson's disease detect, and how often does it cry wolf?
+
+  The sweep starts at an effect of 0, where every success is a false positive. The test is two-sided at 5% and only a
+  fall in UPDRS counts, so that rate should be 2.5%.
 timeUnit: weeks
 replicates: 500
 model: models/updrs-dose.txt
@@ -39,3 +41,12 @@ analyses:
   trend: {formula: updrs ~ time + dose + (1 + time | id)}
 comparisons:
   doseResponse: {analysis: trend, term: dose, benefit: lower}
+
+# What the report calls things.
+labels:
+  n: Subjects in each group
+  updrs: Change in total UPDRS (points)
+  placebo: Placebo
+  effect: True relief at 40 mg (points)
+  trend: Linear mixed model
+  doseResponse: Dose-response test

@@ -1,8 +1,11 @@
 # How many patients does a dose-finding trial in Parkinson's disease need, given all that we do not know of the disease?
-#
-# This is the trial of parkinson-size.yaml, with its dropout. Each replicate takes the course of the disease from one
-# posterior draw of parkinson-borrowing.yaml, at a weight of 0.5. That fit is of simulated stand-ins.
 title: Dose finding in Parkinson's disease, from the posterior of simulated stand-ins
+description: |
+  How many patients does a dose-finding trial in Parkinson's disease need, given all that we do not know of the
+  disease?
+
+  This is the trial of parkinson-size.yaml, with its dropout. Each replicate takes the course of the disease from one
+  posterior draw of parkinson-borrowing.yaml, at a weight of 0.5. That fit is of simulated stand-ins.
 timeUnit: weeks
 replicates: 300
 model: models/updrs-trial.txt
@@ -40,3 +43,14 @@ analyses:
   trend: {formula: updrs ~ time + TRT + (1 + time | id)}
 comparisons:
   doseResponse: {analysis: trend, term: TRT, benefit: lower}
+
+# What the report calls things.
+labels:
+  n: Subjects in each group
+  updrs: Change in total UPDRS (points)
+  placebo: Placebo
+  effect: True relief at 40 mg (points)
+  weeks: Duration (weeks)
+  lost: Share lost
+  trend: Linear mixed model
+  doseResponse: Dose-response test

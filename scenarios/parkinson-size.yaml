@@ -1,8 +1,10 @@
 # How many patients does a dose-finding trial in early Parkinson's disease need, and for how long?
-#
-# Every replicate simulates five arms, loses patients, and refits a linear mixed model that tests the dose slope.
-# The relief is nearly complete by week 12, so expect a longer trial to add little.
 title: Dose finding in Parkinson's disease, by size and duration
+description: |
+  How many patients does a dose-finding trial in early Parkinson's disease need, and for how long?
+
+  Every replicate simulates five arms, loses patients, and refits a linear mixed model that tests the dose slope. The
+  relief is nearly complete by week 12, so expect a longer trial to add little.
 timeUnit: weeks
 replicates: 300
 model: models/updrs-dose.txt
@@ -48,3 +50,14 @@ analyses:
   trend: {formula: updrs ~ time + dose + (1 + time | id)}
 comparisons:
   doseResponse: {analysis: trend, term: dose, benefit: lower}
+
+# What the report calls things.
+labels:
+  n: Subjects in each group
+  updrs: Change in total UPDRS (points)
+  placebo: Placebo
+  weeks: Duration (weeks)
+  lost: Share lost
+  dropout: Dropout
+  trend: Linear mixed model
+  doseResponse: Dose-response test

@@ -4,6 +4,9 @@
 # to Guide Early Drug Development". Sizes and visits are assumed. docs/case-studies/parkinson.md has the command that
 # writes data/tempo-simulated.csv and data/elldopa-simulated.csv from this scenario's records.
 title: Simulated stand-ins for TEMPO and ELLDOPA
+description: |
+  Simulated stand-ins for TEMPO and ELLDOPA, two trials in early Parkinson's disease whose data are not public. Each
+  has its own published parameters. Sizes and visits are assumed.
 timeUnit: weeks
 model: models/updrs-trial.txt
 
@@ -41,3 +44,8 @@ groups:
   ELLDOPA low: {<<: *elldopa, covariates: {TRT: 1}}
   ELLDOPA middle: {<<: *elldopa, covariates: {TRT: 2}}
   ELLDOPA high: {<<: *elldopa, covariates: {TRT: 3}}
+
+# What the report calls things.
+labels:
+  updrs: Change in total UPDRS (points)
+  TRT: Treatment level

@@ -1,9 +1,11 @@
 # What does borrowing cost when the history is wrong?
-#
-# In ELLDOPA (a simulated stand-in) the drug slows the progression. A new trial of TEMPO's design borrows from it. If
-# the new drug slows it too, borrowing adds power. If it does not, which is the null check, the same borrowing finds an
-# effect that is not there: the test's 2.5% holds only at a weight of 0.
 title: False positives from borrowing a wrong history (simulated stand-in)
+description: |
+  What does borrowing cost when the history is wrong?
+
+  In ELLDOPA (a simulated stand-in) the drug slows the progression. A new trial of TEMPO's design borrows from it. If
+  the new drug slows it too, borrowing adds power. If it does not, which is the null check, the same borrowing finds
+  an effect that is not there: the test's 2.5% holds only at a weight of 0.
 timeUnit: weeks
 replicates: 200
 model: models/updrs-trial.txt
@@ -38,3 +40,14 @@ analyses:
     history: {file: data/elldopa-simulated.csv, weight: $weight, own: [variance_slope, variance_relief, a]}
 comparisons:
   slowsProgression: {analysis: borrowing, term: drugOnSlope, alternative: less, alpha: 0.025}
+
+# What the report calls things.
+labels:
+  updrs: Change in total UPDRS (points)
+  placebo: Placebo
+  treated: Treated
+  slowing: True slowing (points in 4 weeks)
+  weight: Weight of the history
+  borrowing: Fit with borrowing
+  drugOnSlope: Drug effect on progression (points in 4 weeks)
+  slowsProgression: Test of slowing

@@ -1,7 +1,10 @@
 # Progression-free and overall survival share one alpha, and the last look waits for more deaths if survival is promising.
-#
-# The protocol is invented, and all its values are assumed.
 title: PFS and OS under a graph, with a promising zone
+description: |
+  Progression-free and overall survival share one alpha, and the last look waits for more deaths if survival is
+  promising.
+
+  The protocol is invented, and all its values are assumed.
 replicates: 1000
 timeUnit: months
 
@@ -56,3 +59,20 @@ testing:
 
 adapt:
   - {look: 2, comparison: onOs, resize: {conditionalPower: 0.9, zone: [0.3, 0.9], max: $mostDeaths}}
+
+# What the report calls things.
+labels:
+  progressionRatio: Hazard ratio of progression
+  deathRatio: Hazard ratio of death
+  mostDeaths: Most deaths awaited
+  control: Control
+  active: Active
+  progression: Progression
+  death: Death
+  timeToProgression: Time to progression (months)
+  os: Overall survival (months)
+  pfs: Progression-free survival (months)
+  medianPfs: Median PFS (months)
+  medianOs: Median OS (months)
+  onPfs: PFS test
+  onOs: OS test

@@ -3,8 +3,15 @@
 # This is the fit that a NONMEM control stream describes, on simulated data. "trialsim fit models/pressure.ctl" does
 # the same. pressure-from-nonmem.yaml sizes a trial from its result.
 title: Fitting a NONMEM control stream
+description: |
+  What do single doses say about an invented drug for blood pressure? This is the fit that a NONMEM control stream
+  describes, on simulated data.
 timeUnit: hours
 model: models/pressure.ctl
 data: {file: models/pressure.ctl}    # the stream's own $DATA, by its $INPUT
 analyses:
   estimation: {method: focei}
+
+# What the report calls things.
+labels:
+  estimation: The stream's estimation

@@ -1,8 +1,10 @@
 # How many patients does a four-week trial of 40 mg a day need, given a NONMEM model of single doses?
-#
-# The drug is invented, and the data behind the estimates are simulated. Each replicate draws its own parameters from
-# the fit of models/pressure.ctl, so the rate of success is assurance.
 title: From a NONMEM run to a powered trial
+description: |
+  How many patients does a four-week trial of 40 mg a day need, given a NONMEM model of single doses?
+
+  The drug is invented, and the data behind the estimates are simulated. Each replicate draws its own parameters from
+  the fit of models/pressure.ctl, so the rate of success is assurance.
 timeUnit: hours
 replicates: 1000
 model: models/pressure.ctl
@@ -30,3 +32,13 @@ endpoints:
   meanChange: {outcome: change, statistic: mean}
 comparisons:
   trough: {endpoint: meanChange, reference: placebo, alternative: less, alpha: 0.025}
+
+# What the report calls things.
+labels:
+  n: Subjects in each group
+  WT: Body weight (kg)
+  placebo: Placebo
+  pressure: Blood pressure at trough (mmHg)
+  change: Change at four weeks (mmHg)
+  meanChange: Mean change at four weeks (mmHg)
+  trough: Test of trough pressure

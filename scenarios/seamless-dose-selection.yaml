@@ -1,9 +1,12 @@
 # Which dose should go on to Phase 3, and what does choosing it within the same trial cost?
-#
-# Three doses of a long-acting injection start against placebo. At the interim look, a dose is closed if it puts too many levels at week 4 above a
-# safety limit, and of the rest the one with the best response at week 4 goes on. Week 12 is then tested by a closed
-# combination test, which holds the familywise level whichever dose was chosen. All values are assumed.
 title: A seamless Phase 2/3 that selects a dose on exposure and response
+description: |
+  Which dose should go on to Phase 3, and what does choosing it within the same trial cost?
+
+  Three doses of a long-acting injection start against placebo. At the interim look, a dose is closed if it puts too
+  many levels at week 4 above a safety limit, and of the rest the one with the best response at week 4 goes on. Week
+  12 is then tested by a closed combination test, which holds the familywise level whichever dose was chosen. All
+  values are assumed.
 replicates: 2000
 timeUnit: weeks
 
@@ -73,3 +76,29 @@ comparisons:
 adapt:
   - {look: 1, comparison: unsafe, drop: estimate > 0.2}
   - {look: 1, comparison: early, keep: 1}
+
+# What the report calls things.
+labels:
+  Emax: Greatest drug effect (points)
+  dose: Dose (mg)
+  placebo: Placebo
+  low: 50 mg
+  middle: 150 mg
+  high: 300 mg
+  concentration: Concentration (mg/L)
+  score: Severity score (points)
+  level: Level at week 4 (mg/L)
+  overLimit: Level above 42 mg/L
+  week4: Change at week 4 (points)
+  week12: Change at week 12 (points)
+  overexposed: Share above 42 mg/L
+  earlyChange: Mean change at week 4 (points)
+  finalChange: Mean change at week 12 (points)
+  primary: Closed combination test
+  naive: Naive pooled test
+  unsafe: Finding of overexposure
+  early: Test at week 4
+  Cl_pop: Typical clearance (L/week)
+  EC50: Concentration at half the effect (mg/L)
+  placeboFall: Fall on placebo (points)
+  a: Residual SD (points)

@@ -1,8 +1,10 @@
 # Which analysis of seizure counts gets the most out of an epilepsy trial?
-#
-# Patients differ widely in how often they have seizures, and each varies from month to month by more than Poisson
-# counts would. A regression on the counts is set beside the usual 50% responder rate. All values are assumed.
 title: Seizure counts in an add-on trial
+description: |
+  Which analysis of seizure counts gets the most out of an epilepsy trial?
+
+  Patients differ widely in how often they have seizures, and each varies from month to month by more than Poisson
+  counts would. A regression on the counts is set beside the usual 50% responder rate. All values are assumed.
 timeUnit: months
 replicates: 500
 
@@ -51,3 +53,18 @@ analyses:
 comparisons:
   rateRatio: {analysis: counts, term: groupactive, benefit: lower}
   responders: {endpoint: responderRate, reference: placebo, benefit: higher}
+
+# What the report calls things.
+labels:
+  n: Subjects in each group
+  placebo: Placebo
+  active: Active
+  seizures: Seizures in the month
+  atBaseline: Seizures in the baseline month
+  onTrial: Seizures in months 1 to 3
+  responder: Seizures at least halved
+  responderRate: Share of 50% responders
+  counts: Negative binomial regression
+  groupactive: Log rate ratio
+  rateRatio: Test of the seizure rate
+  responders: Test of responders

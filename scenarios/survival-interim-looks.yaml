@@ -1,8 +1,10 @@
 # An event-driven survival trial of an antibody, with two interim analyses.
-#
-# No hazard ratio is assumed: each patient's hazard follows their own concentration over time, so the dose, the
-# spread of clearance and missed infusions all show in the power. All values are assumed.
 title: Survival with interim looks, at two doses
+description: |
+  An event-driven survival trial of an antibody, with two interim analyses.
+
+  No hazard ratio is assumed: each patient's hazard follows their own concentration over time, so the dose, the spread
+  of clearance and missed infusions all show in the power. All values are assumed.
 replicates: 500
 timeUnit: weeks
 
@@ -67,3 +69,18 @@ comparisons:
     alpha: 0.025
     spending: obrien-fleming  # early bounds are strict, which leaves the last near 1.96
     futility: [0, 0.5]        # give up if z, positive for benefit, is below these at the interim looks
+
+# What the report calls things.
+labels:
+  dose: Dose (mg every 4 weeks)
+  Emax: Greatest share taken off the hazard
+  control: Control
+  antibody: Antibody
+  death: Death
+  lifetime: Overall survival (weeks)
+  medianSurvival: Median survival (weeks)
+  survival: Survival test
+  Cl_pop: Typical clearance (L/week)
+  V: Volume (L)
+  untreatedMedian: Median survival untreated (weeks)
+  EC50: Concentration at half the effect (mg/L)

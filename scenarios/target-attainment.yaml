@@ -1,6 +1,8 @@
 # Which dose keeps the trough above target in most patients, when patients forget some of their tablets?
-# The drug and all its values are assumed.
 title: Choosing a dose by target attainment under missed doses
+description: |
+  Which dose keeps the trough above target in most patients, when patients forget some of their tablets? The drug and
+  all its values are assumed.
 timeUnit: hours
 replicates: 100
 
@@ -51,3 +53,22 @@ comparisons:
   dosing: {all: [efficacy, safety]}
   efficacy: {endpoint: attainment, test: direct, alternative: greater, margin: 0.9}
   safety: {endpoint: overexposure, test: direct, alternative: less, margin: 0.1}
+
+# What the report calls things.
+labels:
+  dailyDose: Daily dose (mg)
+  shareMissed: Share of doses missed
+  WT: Body weight (kg)
+  Cc: Concentration (mg/L)
+  trough: Trough on day 14 (mg/L)
+  peak: Peak on day 14 (mg/L)
+  covered: Trough of at least 1.5 mg/L
+  tooHigh: Peak above 15 mg/L
+  attainment: Share with the trough on target
+  overexposure: Share with too high a peak
+  dosing: Meeting both targets
+  efficacy: Efficacy target
+  safety: Safety target
+  Cl_pop: Clearance at 70 kg (L/h)
+  V_pop: Volume at 70 kg (L)
+  omega_Cl: SD of log clearance

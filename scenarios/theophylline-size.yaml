@@ -1,9 +1,11 @@
 # How many people does a new theophylline study need, if each gives only three samples?
-#
-# The aim is a 95% interval for the typical clearance that lies within 15% of its estimate. The parameters come from
-# the fit of theophylline-fit.yaml. Twelve people left them uncertain, so each replicate draws its own, and the rate
-# of success is assurance.
 title: Sizing a sparse study of theophylline from an earlier fit
+description: |
+  How many people does a new theophylline study need, if each gives only three samples?
+
+  The aim is a 95% interval for the typical clearance that lies within 15% of its estimate. The parameters come from
+  the fit of theophylline-fit.yaml. Twelve people left them uncertain, so each replicate draws its own, and the rate
+  of success is assurance.
 timeUnit: hours
 replicates: 300
 model: models/theophylline.txt
@@ -30,3 +32,13 @@ analyses:
     bounds: {V_pop: [10, 100]}
 comparisons:
   preciseClearance: {analysis: pk, term: Cl_pop, precision: [0.85, 1.15]}
+
+# What the report calls things.
+labels:
+  n: Subjects
+  conc: Theophylline (mg/L)
+  pk: One-compartment fit
+  V_pop: Typical volume (L)
+  Cl_pop: Typical clearance (L/h)
+  ka_pop: Typical absorption rate (1/h)
+  preciseClearance: Precision of clearance

@@ -1,8 +1,10 @@
 # How many patients per arm does a trial of three doses against placebo need?
-#
-# Testing three doses gives three chances of a false positive, which Dunnett's test allows for. The search then finds
-# the smallest size at which at least one dose beats placebo in 80% of trials. All values are assumed.
 title: Three doses against placebo, sized for Dunnett's test
+description: |
+  How many patients per arm does a trial of three doses against placebo need?
+
+  Testing three doses gives three chances of a false positive, which Dunnett's test allows for. The search then finds
+  the smallest size at which at least one dose beats placebo in 80% of trials. All values are assumed.
 replicates: 1000              # the most that the search spends on one size
 timeUnit: weeks
 
@@ -62,3 +64,24 @@ comparisons:
     shapes: [dose, dose / (3 + dose), dose / (15 + dose)]
     alternative: less
     alpha: 0.025
+
+# What the report calls things.
+labels:
+  n: Subjects in each group
+  Emax: Greatest drug effect (mmHg)
+  dose: Dose (mg)
+  placebo: Placebo
+  low: 5 mg
+  middle: 15 mg
+  high: 45 mg
+  systolic: Systolic pressure (mmHg)
+  change: Change at week 12 (mmHg)
+  meanChange: Mean change at week 12 (mmHg)
+  anyDose: Dunnett's test of any dose
+  eachDose: Dunnett's test of each dose
+  unadjusted: Unadjusted test of any dose
+  doseResponse: Dose-response test
+  base_pop: Typical baseline (mmHg)
+  placeboFall: Fall on placebo (mmHg)
+  ED50: Dose at half the effect (mg)
+  a: Residual SD (mmHg)

@@ -1,8 +1,10 @@
 # If a drug shrinks tumours by this much, will a trial see patients live longer?
-#
-# The drug kills tumour cells until resistance sets in, and the hazard of death follows the tumour's size. The trial
-# is judged both on shrinkage at week 12 and on survival. All values are assumed.
 title: From tumour shrinkage to survival
+description: |
+  If a drug shrinks tumours by this much, will a trial see patients live longer?
+
+  The drug kills tumour cells until resistance sets in, and the hazard of death follows the tumour's size. The trial
+  is judged both on shrinkage at week 12 and on survival. All values are assumed.
 timeUnit: weeks
 replicates: 300
 
@@ -61,3 +63,21 @@ endpoints:
 comparisons:
   survival: {endpoint: medianSurvival, reference: standard, alternative: less, alpha: 0.025}    # log-rank
   response: {endpoint: responseRate, reference: standard, alternative: greater, alpha: 0.025}   # Fisher
+
+# What the report calls things.
+labels:
+  potency: Kill rate relative to standard
+  standard: Standard
+  new: New drug
+  diameter: Sum of diameters (mm)
+  death: Death
+  shrinkage: Change in size at week 12 (%)
+  responder: Shrinkage of 30% or more
+  lifetime: Overall survival (weeks)
+  responseRate: Share who respond
+  medianSurvival: Median survival (weeks)
+  survival: Survival test
+  response: Response test
+  size_pop: Typical size at entry (mm)
+  growth_pop: Typical growth rate (1/week)
+  kill_pop: Typical kill rate (1/week)

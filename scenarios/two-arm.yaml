@@ -1,5 +1,8 @@
 # The smallest useful scenario, to copy and change: two arms, one score, one test. All values are assumed.
 title: A two-arm trial
+description: |
+  How many patients does it take to show that a drug lowers a score by 3 points more than placebo in 12 weeks? All
+  values are assumed.
 timeUnit: weeks
 replicates: 2000
 
@@ -25,3 +28,13 @@ endpoints:
   meanChange: {outcome: change, statistic: mean}
 comparisons:
   primary: {endpoint: meanChange, reference: placebo, benefit: lower}
+
+# What the report calls things.
+labels:
+  n: Subjects in each group
+  placebo: Placebo
+  active: Active
+  score: Score (points)
+  change: Change at week 12 (points)
+  meanChange: Mean change at week 12 (points)
+  primary: Primary test

@@ -5,6 +5,9 @@
 # Patients improve quickly, each by their own amount, and then drift back. No model that is fitted to them has that
 # course, just as none has the course of real patients. Every value is assumed.
 title: Simulated untreated patients, with a score, a pain rating and a seizure count
+description: |
+  Simulated patients who stand in for real ones on placebo. They improve quickly, each by their own amount, and then
+  drift back. Every value is assumed.
 timeUnit: weeks
 
 model: |
@@ -37,3 +40,10 @@ outputs:
   score: {times: $visits}
   pain: {times: $visits}
   seizures: {times: $visits}
+
+# What the report calls things.
+labels:
+  all: Untreated patients
+  score: Score (points)
+  pain: Pain rating (1 to 4)
+  seizures: Seizure count

@@ -21,7 +21,7 @@ const MAY_USE = {
   formats: ['errors', 'numerics', 'trial', 'model', 'languages'],
   scenario: [...ENGINE, 'formats'],
   result: ENGINE,
-  report: ['errors', 'keys', 'outcomes', 'numerics', 'result'],
+  report: [...ENGINE, 'scenario', 'result'],
   run: [...ENGINE, 'formats', 'scenario', 'result', 'report'],
   browser: [...ENGINE, 'formats', 'scenario', 'result', 'report', 'run'],
   node: [...ENGINE, 'formats', 'scenario', 'result', 'report', 'run', 'browser'],

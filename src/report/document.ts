@@ -8,7 +8,7 @@ export interface Section {
   readonly blocks: readonly SectionPart[];
 }
 
-export type SectionPart = Paragraph | ReportTable | Figure | Diagram | Listing;
+export type SectionPart = Paragraph | ReportTable | Figure | Diagram | Listing | Facts;
 
 export interface Paragraph {
   readonly kind: 'paragraph';
@@ -40,6 +40,13 @@ export interface Diagram {
   /** What a filled box stands for, in the legend. */
   readonly filledMeans: string;
   readonly arrows: readonly { readonly from: number; readonly to: number; readonly label: string }[];
+}
+
+/** Statements under their topics. */
+export interface Facts {
+  readonly kind: 'facts';
+  readonly title: string;
+  readonly items: readonly { readonly topic: string; readonly statements: readonly string[] }[];
 }
 
 export interface Listing {

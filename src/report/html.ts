@@ -1,5 +1,6 @@
 import script from '#pages/main';
 import type { Result } from '../result/result.ts';
+import { designSection } from './design/section.ts';
 import { paragraph, type Section } from './document.ts';
 import { fitAnswer } from './fit/answer.ts';
 import { fitSections } from './fit/sections.ts';
@@ -8,6 +9,7 @@ import { chooserOf } from './html/chooser.ts';
 import { contentsHtml } from './html/contents.ts';
 import { element } from './html/element.ts';
 import { aboutLine, inputsSection } from './inputs.ts';
+import { labelled } from './labelled.ts';
 import { runAnswer } from './run/answer.ts';
 import { runSections } from './run/sections.ts';
 import { STYLE } from './style.ts';
@@ -33,11 +35,16 @@ function withinChartLimit(sections: readonly Section[]): Section[] {
 }
 
 /** One self-contained page, which depends on the result alone. `pause` is awaited before each chart and table. */
-export async function renderReport(result: Result, pause?: () => Promise<void>): Promise<string> {
+export async function renderReport(stored: Result, pause?: () => Promise<void>): Promise<string> {
+  const result = labelled(stored);
+  const design = [designSection(stored)];
+  const description = (result.description ?? '').split(/\n\s*\n/).map((text) => element('p', text));
   const answer = result.command === 'run' ? runAnswer(result) : fitAnswer(result);
   const results = withinChartLimit(result.command === 'run' ? runSections(result) : fitSections(result));
   const inputs = [inputsSection(result)];
-  const headings = [...results, ...inputs].filter(({ blocks }) => blocks.length > 0).map(({ heading }) => heading);
+  const headings = [...design, ...results, ...inputs]
+    .filter(({ blocks }) => blocks.length > 0)
+    .map(({ heading }) => heading);
   const chooser = await chooserOf(result);
   return `<!doctype html>
 <html lang="en">
@@ -50,10 +57,10 @@ ${element('title', result.title)}
 <style>${STYLE}</style>
 </head>
 <body>
-<header>${element('h1', result.title)}${element('p', aboutLine(result), 'about')}${answerHtml(answer)}</header>
+<header>${element('h1', result.title)}${element('p', aboutLine(result), 'about')}${description.join('')}${answerHtml(answer)}</header>
 ${contentsHtml(headings)}
 <main>
-<div>${chooser.html}<div id="results">
+${await sectionsHtml(design, pause)}<div>${chooser.html}<div id="results">
 ${await sectionsHtml(results, pause)}</div></div>
 ${await sectionsHtml(inputs, pause)}</main>
 ${chooser.cargo}<script>${script.text}</script>

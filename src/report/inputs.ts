@@ -4,9 +4,7 @@ import { type Listing, paragraph, type Section } from './document.ts';
 import { counted } from './format.ts';
 import { tableOf, textColumn } from './table.ts';
 
-const LISTING_LETTERS = 20_000;
 const FLOW_LETTERS = 80;
-const MOST_LISTINGS = 8;
 
 export function aboutLine(result: Result): string {
   const made = `trialsim ${result.version}`;
@@ -21,8 +19,7 @@ export function aboutLine(result: Result): string {
 }
 
 function listing(title: string, text: string): Listing {
-  const cut = text.length > LISTING_LETTERS ? `${text.slice(0, LISTING_LETTERS)}\n… result.json has the rest.` : text;
-  return { kind: 'listing', title, text: cut.trimEnd() };
+  return { kind: 'listing', title, text: text.trimEnd() };
 }
 
 /** Short lists and maps of plain values take one line each, as people write them. */
@@ -50,7 +47,7 @@ function commandOf(result: Result): string {
 }
 
 export function inputsSection(result: Result): Section {
-  const { scenario, files, digest } = result.inputs;
+  const { scenario, text: written, files, digest } = result.inputs;
   const models = files.flatMap(({ name, text }) => (text ? listing(name, text) : []));
   return {
     heading: 'Inputs',
@@ -59,11 +56,15 @@ export function inputsSection(result: Result): Section {
         `trialsim ${result.version} gives this result again from these inputs, whose hash is ${digest.slice(0, 16)}.`,
       ),
       listing('', commandOf(result)),
-      listing('Scenario', scenarioText(scenario)),
-      ...tableOf(files, [textColumn('File', ({ name }) => name), textColumn('SHA-256', ({ sha256 }) => sha256)], {
-        file: 'result.json',
-      }),
-      ...models.slice(0, MOST_LISTINGS),
+      written ? listing('The scenario, as it was written', written) : listing('The scenario', scenarioText(scenario)),
+      ...tableOf(
+        files,
+        [textColumn('File', ({ name }) => name), textColumn('SHA-256 of its contents', ({ sha256 }) => sha256)],
+        {
+          title: 'Files that the scenario reads',
+        },
+      ),
+      ...models,
     ],
   };
 }

@@ -1,43 +1,85 @@
+import { groupBy } from '../numerics/group-by.ts';
 import { TESTING_FAMILY } from '../outcomes/comparisons/testing.ts';
 import type { Result } from '../result/result.ts';
 import { isDrugEffect } from './criterion.ts';
+import { distinct, shorten } from './format.ts';
 
 export type Label = (name: string) => string;
 
-/** The fields of a result's rows that hold one of the scenario's names, or a list of them. */
-const NAME_FIELDS = new Set(
-  `analysis by choice comparison covariate group ignoreAfter name node of outcome output parameter passesTo reference strata
-  variable variables`.split(/\s+/),
-);
+/** For each field of a result that holds names, or a list of them, how it is reworded. */
+type Rewordings = ReadonlyMap<string, Label>;
 
-/** The fields whose keys are such names. */
+const NAME_FIELDS =
+  `analysis by choice comparison covariate group ignoreAfter name of outcome output parameter reference
+  strata variable variables`.split(/\s+/);
+
+/** The fields whose keys are names. */
 const MAPS_BY_NAME = new Set(['variables', 'nullCheck', 'covariates']);
+
+/** The places at which the stored words of a rule or a decision have a name. */
+const NAME_IN_WORDS = /(?<=^|\b(?:in|if|of|its|which|analysis) )[^\s,]+/g;
+
+const MODEL_LABEL_LETTERS = 40;
 
 /** Turns a name into its label, and leaves a name without one as it is. */
 export function labelsIn({ labels = {} }: Pick<Result, 'labels'>): Label {
   return (name) => (Object.hasOwn(labels, name) ? labels[name] : name);
 }
 
-function relabel(value: unknown, field: string, label: Label): unknown {
+/** What the models' own texts call their terms, where all the analyses agree. */
+function modelLabels(result: Result): Map<string, string> {
+  const estimates: readonly { readonly term: string; readonly label?: string }[] =
+    result.command === 'fit' ? result.estimates : result.points.flatMap((point) => point.estimates);
+  return new Map(
+    [...groupBy(estimates, ({ term }) => term)].flatMap(([term, rows]) => {
+      const [label, ...others] = distinct(rows.map((row) => row.label));
+      return label && others.length === 0 ? [[term, `${shorten(label, MODEL_LABEL_LETTERS)} [${term}]`] as const] : [];
+    }),
+  );
+}
+
+function rewordingsOf(own: Label, ofModels: ReadonlyMap<string, string>): Rewordings {
+  // The report knows a graph's family, and the terms of model averaging, by their names.
+  const label: Label = (name) => (name === TESTING_FAMILY ? name : own(name));
+  const term: Label = (name) => {
+    if (isDrugEffect({ term: name }) || name === 'thetaMix') {
+      return name;
+    }
+    return label(name) === name ? (ofModels.get(name) ?? name) : label(name);
+  };
+  // One row of a comparison is named as `comparison.group`.
+  const row: Label = (name) => {
+    const [comparison, ...rest] = name.split('.');
+    const parts = [comparison, rest.join('.')];
+    const isInParts = rest.length > 0 && label(name) === name && parts.some((part) => label(part) !== part);
+    return isInParts ? parts.map(label).join(': ') : label(name);
+  };
+  const words: Label = (text) => text.replace(NAME_IN_WORDS, row);
+  return new Map([
+    ...NAME_FIELDS.map((field) => [field, label] as const),
+    ...Object.entries({ term, node: row, passesTo: row, when: words, description: words }),
+  ]);
+}
+
+function reword(value: unknown, field: string, rewordings: Rewordings): unknown {
   if (typeof value === 'string') {
-    // The report knows a graph's family, and the terms of model averaging, by their names.
-    const isTerm = field === 'term' && !isDrugEffect({ term: value }) && value !== 'thetaMix';
-    return isTerm || (NAME_FIELDS.has(field) && value !== TESTING_FAMILY) ? label(value) : value;
+    return rewordings.get(field)?.(value) ?? value;
   }
-  if (typeof value !== 'object' || value === null || field === 'inputs') {
+  if (typeof value !== 'object' || value === null) {
     return value;
   }
   if (Array.isArray(value)) {
-    return value.map((item) => relabel(item, field, label));
+    return value.map((item) => reword(item, field, rewordings));
   }
   if (MAPS_BY_NAME.has(field)) {
-    return Object.fromEntries(Object.entries(value).map(([name, own]) => [label(name), own]));
+    return Object.fromEntries(Object.entries(value).map(([name, own]) => [reword(name, 'name', rewordings), own]));
   }
   const row: Record<string, unknown> = { ...value };
   for (const key in row) {
-    row[key] = relabel(row[key], key, label);
+    row[key] = reword(row[key], key, rewordings);
   }
-  return row;
+  // A term that has taken a label needs its model's no more.
+  return 'term' in value && row.term !== value.term ? { ...row, label: undefined } : row;
 }
 
 /**
@@ -45,6 +87,10 @@ function relabel(value: unknown, field: string, label: Label): unknown {
  * it needs to know of no labels. It has no `labels` left, and so comes through a second call unchanged.
  */
 export function labelled<Own extends Result>(result: Own): Own {
-  const { labels, ...rest } = result;
-  return labels ? { ...(relabel(rest, '', labelsIn(result)) as Own), name: result.name } : result;
+  const { labels, name, description, inputs, ...tables } = result;
+  const ofModels = modelLabels(result);
+  if (!labels && ofModels.size === 0) {
+    return result;
+  }
+  return { ...(reword(tables, '', rewordingsOf(labelsIn(result), ofModels)) as Own), name, description, inputs };
 }

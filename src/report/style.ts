@@ -25,6 +25,11 @@ nav a { color: #0072b2; text-decoration: none; }
   #chooser:has(form:not([hidden])) { position: sticky; top: 0; z-index: 1; }
   #results section { scroll-margin-top: 6rem; }
 }
+dl { display: grid; grid-template-columns: 10.5rem minmax(0, 1fr); column-gap: 1rem; margin: 0; }
+dt { grid-column: 1; font-weight: 600; }
+dd { grid-column: 2; margin: 0.1rem 0 0; }
+dt, dt + dd { margin-top: 0.5rem; }
+@media (max-width: 560px) { dl { display: block; } dt + dd { margin-top: 0; } }
 section > p { margin: 0.4rem 0; }
 .table { margin: 1.1rem 0; }
 /* A shadow at the edge shows that there is more to scroll to. At the end, the white that scrolls along covers it. */

@@ -32,6 +32,8 @@ export interface TallyLayout {
   readonly analyses: readonly {
     readonly name: string;
     readonly chosen: readonly string[];
+    /** What the model's text calls its parameters. */
+    readonly labels?: readonly { readonly name: string; readonly label?: string }[];
     readonly successLevel?: string;
     readonly ignoreAfter?: readonly string[];
     readonly imputation?: string;
@@ -89,9 +91,13 @@ export function layoutOf(plan: PointPlan): TallyLayout {
     outputs: outputLayouts(plan),
     events: eventLayouts(plan),
     errors: forecastErrors(plan.evaluation),
-    analyses: plan.analyses.map(({ name, chosen, outline }) => ({
+    analyses: plan.analyses.map(({ name, chosen, outline, estimator }) => ({
       name,
       chosen,
+      labels:
+        estimator.kind === 'method'
+          ? estimator.plan.model.parameters.flatMap(({ name, label }) => (label ? { name, label } : []))
+          : undefined,
       successLevel: outline.successLevel,
       ignoreAfter: eventsIgnored(outline.reads, outcomes, outline.ignoreAfter),
       imputation: outline.imputation?.description,

@@ -46,16 +46,24 @@ export class Names {
 
   /**
    * Checks that each label is for one of these names. A label that would stand for two things of one kind gets its name
-   * added, since a report tells its rows apart by their labels.
+   * added, since a report tells its rows apart by their labels. With `onUnknown`, a label for no name is left out.
    */
-  labels(written: Readonly<Record<string, string>> | undefined, site: Site): Record<string, string> {
+  labels(
+    written: Readonly<Record<string, string>> | undefined,
+    site: Site,
+    onUnknown?: (name: string) => void,
+  ): Record<string, string> {
     const all = new Set([...this.kinds.values()].flatMap((names) => [...names]));
     const labels = new Map(
-      site.entries(written).map(([name, text, at]) => {
+      site.entries(written).flatMap(([name, text, at]): [string, string][] => {
         if (!all.has(name) && ![...this.unlistedTerms.values()].some((terms) => terms.test(name))) {
+          if (onUnknown) {
+            onUnknown(name);
+            return [];
+          }
           at.failAtKey(`nothing in the scenario is named '${name}', so it can have no label${suggest(name, all)}`);
         }
-        return [name, text.replace(/\s+/g, ' ').trim() || at.fail(`the label of '${name}' is empty`)];
+        return [[name, text.replace(/\s+/g, ' ').trim() || at.fail(`the label of '${name}' is empty`)]];
       }),
     );
     const alike = [...this.kinds.values()].flatMap((names) =>

@@ -189,12 +189,18 @@ function scenarioFrom(
   if (!search) {
     files.endPlanning();
   }
+  // A label may be for a name that only another design point has, which a run of part of the sweep never plans.
+  const isPart = Object.keys(design.pinned).length > 0 || (design.axes.length > 0 && design.points.length === 1);
+  const idleLabels: string[] = [];
+  const onIdleLabel = (idle: string): void => {
+    idleLabels.push(`nothing at these design points is named '${idle}', so its label is not used`);
+  };
   const { title = name, description, labels, timeUnit = null, seed = 1, replicates = 1 } = header.value;
   return {
     name,
     title,
     description: description?.trim(),
-    labels: labels && names.labels(labels, header.site.at('labels')),
+    labels: labels && names.labels(labels, header.site.at('labels'), isPart ? onIdleLabel : undefined),
     timeUnit,
     seed: options.seed ?? seed,
     replicates: options.replicates ?? replicates,
@@ -207,7 +213,7 @@ function scenarioFrom(
       leftOut: evaluable.leftOut,
       stored: stored?.likelihood,
     },
-    notes: [...design.notes, ...files.remarks()],
+    notes: [...design.notes, ...idleLabels, ...files.remarks()],
     inputs: { scenario: toPlain(root), text: options.text, set: design.pinned, files: files.used() },
     paths: files.paths(),
     digest: digestOf(root, design.pinned, files, options),

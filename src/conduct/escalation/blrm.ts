@@ -7,6 +7,7 @@ import {
   COHORT_KEYS,
   cachedByCounts,
   type DoseCounts,
+  describeCohorts,
   type EscalationDesign,
   NO_DOSE,
   PRIOR_SD,
@@ -16,6 +17,9 @@ import {
 
 const pair = <const Range extends object>(description: string, range: Range) =>
   ({ ...interval(description), items: { type: 'number', ...range } }) as const;
+
+const USUAL_INTERVAL = [0.16, 0.33];
+const USUAL_OVERDOSE = 0.25;
 
 const KEYS = {
   ...COHORT_KEYS,
@@ -47,9 +51,14 @@ const TIED_CHANCES = 1e-6;
 
 export const blrm: EscalationDesign<BlrmOptions, typeof KEYS> = {
   label: 'BLRM',
+  describe({ interval: [low, high] = USUAL_INTERVAL, overdose = USUAL_OVERDOSE, ...sizes }: Written<typeof KEYS>, say) {
+    const aim = `It seeks a rate from ${say.percent(low)} to ${say.percent(high)}`;
+    const control = `among the doses whose chance of a higher one is below ${say.percent(overdose)}`;
+    return `${aim}, ${control}. The scenario gives the prior. ${describeCohorts(sizes)}`;
+  },
   keys: KEYS,
   plan(written: Written<typeof KEYS>, site, groups) {
-    const { interval: [low, high] = [0.16, 0.33], overdose = 0.25 } = written;
+    const { interval: [low, high] = USUAL_INTERVAL, overdose = USUAL_OVERDOSE } = written;
     const doses = written.doses ?? site.fail("blrm needs 'doses', a map with each group's dose");
     checkDoses(doses, site.at('doses'), groups);
     const reference = written.referenceDose ?? site.fail("blrm needs 'referenceDose', the dose that α describes");

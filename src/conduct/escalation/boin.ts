@@ -4,6 +4,7 @@ import { remembered } from '../../numerics/cache.ts';
 import {
   COHORT_KEYS,
   type DoseCounts,
+  describeCohorts,
   type EscalationDesign,
   NO_DOSE,
   nearestTo,
@@ -22,6 +23,8 @@ const PSEUDO_COUNT = 0.05;
 
 export const boin: EscalationDesign<{ readonly target: number }, typeof KEYS> = {
   label: 'BOIN',
+  describe: (written: Written<typeof KEYS>, say) =>
+    `The target rate is ${say.percent(written.target ?? 0)}. ${describeCohorts(written)}`,
   keys: KEYS,
   plan(written: Written<typeof KEYS>, site) {
     const target = planTarget(written, site);

@@ -6,6 +6,7 @@ import {
   COHORT_KEYS,
   cachedByCounts,
   type DoseCounts,
+  describeCohorts,
   type EscalationDesign,
   nearestTo,
   PRIOR_SD,
@@ -15,6 +16,8 @@ import {
   saturatedLogLikelihood,
   TARGET,
 } from './design.ts';
+
+const USUAL_SD = Math.sqrt(1.34);
 
 const KEYS = {
   target: TARGET,
@@ -32,11 +35,15 @@ const TOLERANCE = 1e-7;
 
 export const crm: EscalationDesign<PowerModel & { readonly target: number }, typeof KEYS> = {
   label: 'CRM',
+  describe({ target = 0, skeleton = [], sd, ...sizes }: Written<typeof KEYS>, say) {
+    const model = `The skeleton is ${say.list(skeleton.map(say.value))}, with a prior SD of ${say.value(sd ?? USUAL_SD)}.`;
+    return `The target rate is ${say.percent(target)}. ${model} ${describeCohorts(sizes)}`;
+  },
   keys: KEYS,
   plan(written: Written<typeof KEYS>, site, groups) {
     const skeleton = written.skeleton ?? site.fail("crm needs 'skeleton', a guess at each dose's rate of toxicity");
     checkSkeleton(skeleton, site.at('skeleton'), groups);
-    const options = { target: planTarget(written, site), skeleton, sd: written.sd ?? Math.sqrt(1.34) };
+    const options = { target: planTarget(written, site), skeleton, sd: written.sd ?? USUAL_SD };
     return { ...planCohorts(written, site), options };
   },
   aim: ({ target }) => [target, target],

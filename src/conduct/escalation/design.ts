@@ -1,6 +1,7 @@
 import type { Site } from '../../errors/site.ts';
 import { integer, number } from '../../keys/schema.ts';
 import type { Variant, Written } from '../../keys/variants.ts';
+import type { Wording } from '../../keys/wording.ts';
 import { BoundedCache } from '../../numerics/cache.ts';
 
 /** Doses go by the index of their group. This one stands for stopping, or for selecting none. */
@@ -38,6 +39,8 @@ export interface CohortSizes {
 export interface EscalationDesign<Options = unknown, Keys extends object = object> extends Variant {
   readonly keys?: Keys;
   plan(written: object, site: Site, groups: readonly string[]): CohortSizes & { readonly options: Options };
+  /** Its settings, in whole sentences for a report. */
+  describe(written: object, say: Wording): string;
   /** The rates of toxicity that it aims for, from the least to the greatest, if it states any. */
   aim?(options: Options): readonly [number, number];
   createRules(options: Options): DoseRules;
@@ -65,6 +68,10 @@ export function planCohorts(written: Written<typeof COHORT_KEYS>, site: Site): C
     site.at('subjects').fail(`'subjects' is the size of the whole trial, so it cannot be below a cohort of ${cohort}`);
   }
   return { cohort, subjects, mostAtDose: subjects };
+}
+
+export function describeCohorts({ cohort = 3, subjects }: Written<typeof COHORT_KEYS>): string {
+  return `Cohorts of ${cohort} are treated until ${subjects} subjects have the outcome, unless the trial stops.`;
 }
 
 export function planTarget({ target }: { readonly target?: number }, site: Site): number {

@@ -1,12 +1,23 @@
 import type { Variant } from '../../keys/variants.ts';
+import type { Wording } from '../../keys/wording.ts';
 import { type GroupResponse, type Response, type ResponseNumber, sumFault } from '../../model/ir/responses.ts';
 import { readTimeCorrelation } from './correlations.ts';
 import { type Entry, itemsOf, type Reader } from './reader.ts';
+import {
+  describeBinary,
+  describeContinuous,
+  describeEvent,
+  describeOrdinal,
+  describeRecurrent,
+  type ResponseOfGroup,
+} from './words.ts';
 
 interface ResponseType extends Variant {
   /** The keys that it takes, besides `type`. */
   readonly takes: readonly string[];
   read(reader: Reader): GroupResponse;
+  /** Its distribution in one group, in the words of a report. */
+  describe(response: ResponseOfGroup, say: Wording): string;
 }
 
 /** A response that is recorded at visits. `readRows` gives the numbers of each time. */
@@ -79,26 +90,31 @@ function readEvent(reader: Reader): GroupResponse {
 export const RESPONSE_TYPES: Readonly<Record<Response['type'], ResponseType>> = {
   continuous: {
     label: 'a continuous response',
+    describe: describeContinuous,
     takes: ['times', 'correlation', 'mean', 'sd', 'scale'],
     read: readContinuous,
   },
   binary: {
     label: 'a binary response',
+    describe: describeBinary,
     takes: ['times', 'correlation', 'probability'],
     read: (reader) => atVisits(reader, (times) => reader.atTimes('probability', times).map((number) => [number])),
   },
   ordinal: {
     label: 'an ordinal response',
+    describe: describeOrdinal,
     takes: ['times', 'correlation', 'probabilities', 'oddsRatio'],
     read: (reader) => atVisits(reader, (times) => readOrdinal(reader, times)),
   },
   event: {
     label: 'an event',
+    describe: describeEvent,
     takes: ['median', 'shape', 'hazard', 'hazardRatio', 'breaks', 'cured', 'times', 'until', 'terminal'],
     read: readEvent,
   },
   recurrent: {
     label: 'a recurrent event',
+    describe: describeRecurrent,
     takes: ['rate', 'dispersion', 'until'],
     read: (reader) => ({
       rows: [[reader.single('rate'), reader.single('dispersion', 0)]],

@@ -5,6 +5,7 @@ import { AT } from './survival.ts';
 export const rmst: Statistic<typeof AT> = {
   label: 'restricted mean survival',
   keys: AT,
+  describe: (outcome, { at = 0 }, say) => `the restricted mean of ${outcome} up to ${say.time(at)}`,
   ofTimeToEvent: true,
   usualTests: { independent: 'milestone', paired: 'milestone' },
   checkArgument(at, site) {

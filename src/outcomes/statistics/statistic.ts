@@ -1,6 +1,7 @@
 import type { Place } from '../../errors/input-error.ts';
 import type { Site } from '../../errors/site.ts';
 import type { Variant } from '../../keys/variants.ts';
+import type { Wording } from '../../keys/wording.ts';
 import { roundingOf } from '../../numerics/rounding.ts';
 import { quantile } from '../../numerics/summaries.ts';
 import type { Sample } from '../samples.ts';
@@ -31,6 +32,8 @@ export interface Statistic<Keys extends object = object> extends Variant {
   readonly isShare?: boolean;
   /** Whether its outcome is a time to event. Its argument is then a time, which the follow-up must reach. */
   readonly ofTimeToEvent?: boolean;
+  /** What a report calls it, where that is not "the `label` of `outcome`". */
+  describe?(outcome: string, written: { readonly at?: number; readonly p?: number }, say: Wording): string;
   /** Refuses an argument that its key allows, but that it has no meaning for. */
   checkArgument?(argument: number, site: Site): void;
   /** The statistic that it equals at this argument, and whose tests it then has. */

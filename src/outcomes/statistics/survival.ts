@@ -4,6 +4,7 @@ import type { Statistic } from './statistic.ts';
 
 export const medianSurvival: Statistic = {
   label: 'median survival',
+  describe: (outcome) => `the Kaplan-Meier median of ${outcome}`,
   ofTimeToEvent: true,
   usualTests: { independent: 'logrank', paired: 'logrank' },
   value: ({ values, seen }) => medianOfCurve(values, seen),
@@ -20,6 +21,7 @@ export const AT = { at: number('The time of survival, or up to which its mean is
 export const survival: Statistic<typeof AT> = {
   label: 'survival',
   keys: AT,
+  describe: (outcome, { at = 0 }, say) => `the Kaplan-Meier share without an event of ${outcome} at ${say.time(at)}`,
   ofTimeToEvent: true,
   isShare: true,
   value: ({ values, seen }, { argument }) => survivalAt(kaplanMeier(values, seen), argument).value,

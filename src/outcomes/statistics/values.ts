@@ -36,6 +36,7 @@ const QUANTILE_KEYS = { p: number('The probability of a quantile.', { minimum: 0
 export const quantile: Statistic<typeof QUANTILE_KEYS> = {
   label: 'quantile',
   keys: QUANTILE_KEYS,
+  describe: (outcome, { p = 0 }, say) => `the ${say.percent(p)} quantile of ${outcome}`,
   // No other quantile has a test: those of means and ranks are about the middle of the values.
   sameAs: (p) => (p === 0.5 ? median : undefined),
   value: ({ values }, { argument }) => summaries.quantile(values, argument),
@@ -43,6 +44,7 @@ export const quantile: Statistic<typeof QUANTILE_KEYS> = {
 
 export const proportion: Statistic = {
   label: 'proportion',
+  describe: (outcome) => `the proportion of subjects for whom ${outcome} is 1 (true)`,
   location: 'mean',
   isShare: true,
   usualTests: { independent: 'fisher', paired: 'mcnemar' },

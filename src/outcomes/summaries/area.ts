@@ -22,6 +22,7 @@ const AREA = {
 export const auc: Summary<AreaRule, typeof KEYS> = {
   ...AREA,
   label: 'area',
+  describe: (output) => `the area under the curve of ${output}`,
   readsEnd: true,
   value: (curve, rule) => areaUpTo(curve, curve.length - 1, rule),
   magnification: ({ times, length }) => times[length - 1] - times[0],

@@ -34,7 +34,13 @@ export const sum: Summary = {
 };
 
 /** The value `at` one time. Repeated observations at that time count as their mean. */
-export const valueAt: Summary = { label: 'value', needs: 'lastRecord', asRecorded: true, value: mean.value };
+export const valueAt: Summary = {
+  label: 'value',
+  describe: (output) => output,
+  needs: 'lastRecord',
+  asRecorded: true,
+  value: mean.value,
+};
 
 function total({ values, length }: Curve): number {
   let result = 0;

@@ -1,5 +1,6 @@
 import type { Site } from '../../errors/site.ts';
 import type { Variant } from '../../keys/variants.ts';
+import type { Wording } from '../../keys/wording.ts';
 import type { Curve } from './curve.ts';
 
 /**
@@ -32,6 +33,8 @@ export interface Summary<Options = unknown, Keys extends object = object> extend
   readonly dropsBaseline?: boolean;
   /** Its own checks of the outcome as it was written. Give `written` the type `Written<typeof KEYS>`. */
   plan?(written: object, site: Site): Options;
+  /** What a report calls it, where that is not "the `label` of `output`". */
+  describe?(output: string, written: object, say: Wording): string;
   /** Its value for a curve of at least one point, or NaN if the subject lacks it. */
   value(curve: Curve, options: Options): number;
   /** The level with which it compares the output, for the report to draw. */

@@ -17,10 +17,35 @@ const WITH_THRESHOLD = {
 const DURATION = { ...WITH_THRESHOLD, needs: 'bothEnds', isTime: true, readsEnd: true } as const;
 const CROSSING = { ...WITH_THRESHOLD, needs: 'recordsSoFar' } as const;
 
-export const timeAbove: OfThreshold = { ...DURATION, label: 'time above the threshold', value: timeBeyond(1) };
-export const timeBelow: OfThreshold = { ...DURATION, label: 'time below the threshold', value: timeBeyond(-1) };
-export const timeToAbove: OfThreshold = { ...CROSSING, label: 'time to rise', value: firstTimeBeyond(1) };
-export const timeToBelow: OfThreshold = { ...CROSSING, label: 'time to fall', value: firstTimeBeyond(-1) };
+const worded =
+  (time: string, relation: string): Summary['describe'] =>
+  (output, { threshold = 0 }: Written<typeof KEYS>, say) =>
+    `the ${time} ${output} ${relation} ${say.value(threshold)}`;
+
+export const timeAbove: OfThreshold = {
+  ...DURATION,
+  label: 'time above the threshold',
+  describe: worded('time that', 'spends above'),
+  value: timeBeyond(1),
+};
+export const timeBelow: OfThreshold = {
+  ...DURATION,
+  label: 'time below the threshold',
+  describe: worded('time that', 'spends below'),
+  value: timeBeyond(-1),
+};
+export const timeToAbove: OfThreshold = {
+  ...CROSSING,
+  label: 'time to rise',
+  describe: worded('time until', 'is first above'),
+  value: firstTimeBeyond(1),
+};
+export const timeToBelow: OfThreshold = {
+  ...CROSSING,
+  label: 'time to fall',
+  describe: worded('time until', 'is first below'),
+  value: firstTimeBeyond(-1),
+};
 
 /** How long the straight lines between the points are above the threshold, or with `sign` -1 below it. */
 function timeBeyond(sign: 1 | -1): OfThreshold['value'] {

@@ -13,6 +13,7 @@ import { planWindow, type SharedKeys } from './keys.ts';
 import type { Outcome, OutcomeContext, OutcomeKind } from './kind.ts';
 import { timeRestarts, timeRoundingOf } from './records/visits.ts';
 import { type Cutoff, plannedTimes } from './times.ts';
+import { describeWindow } from './words.ts';
 
 const TAKES = ['first', 'last', 'min', 'max', 'mean', 'sum', 'count'] as const;
 
@@ -34,6 +35,11 @@ export const doses: OutcomeKind<DosesOutcome, typeof KEYS> = {
   label: 'an outcome of doses',
   keys: KEYS,
   chosenBy: { key: 'doses' },
+  describe(written: SharedKeys & Written<typeof KEYS>, say) {
+    const { doses: take = 'count', adm } = written;
+    const what = take === 'count' ? 'number' : SUMMARIES[take].label;
+    return `the ${what} of the doses received${adm ? ` by route ${adm}` : ''} ${describeWindow(written, say)}`;
+  },
   allows: 'checkedInPlan',
   plan: planDoses,
   values: (outcome, view) =>

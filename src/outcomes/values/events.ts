@@ -10,6 +10,7 @@ import { SUMMARIES } from '../summaries/table.ts';
 import { planOutput, type SharedKeys } from './keys.ts';
 import type { Outcome, OutcomeContext, OutcomeKind } from './kind.ts';
 import type { Cutoff } from './times.ts';
+import { describeWindow } from './words.ts';
 
 export const EVENT_TAKES = ['timeToEvent', 'eventCount', 'followUp'] as const;
 
@@ -29,6 +30,14 @@ export interface EventOutcome {
 export const event: OutcomeKind<EventOutcome> = {
   label: 'an outcome of events',
   chosenBy: { takes: EVENT_TAKES },
+  describe(written, say) {
+    const what = {
+      timeToEvent: 'time to the first event',
+      eventCount: 'number of events',
+      followUp: 'length of follow-up',
+    };
+    return `the ${what[written.take as keyof typeof what]} of ${say.name(written.output ?? '')} ${describeWindow(written, say)}`;
+  },
   isTimeToEvent: ({ take }) => take === 'timeToEvent',
   allows: 'checkedInPlan',
   plan: planEvent,

@@ -1,6 +1,7 @@
 import { InputError } from '../../errors/input-error.ts';
 import type { Site } from '../../errors/site.ts';
 import { text, usedAs } from '../../keys/schema.ts';
+import type { Written } from '../../keys/variants.ts';
 import { checkExpression } from '../../model/expression/compile.ts';
 import { type Expression, namesIn } from '../../model/expression/expression.ts';
 import { parseExpression } from '../../model/expression/parse.ts';
@@ -28,6 +29,7 @@ export const expression: OutcomeKind<ExpressionOutcome, typeof KEYS> = {
   label: 'an expression',
   keys: KEYS,
   chosenBy: { key: 'expression' },
+  describe: ({ expression }: SharedKeys & Written<typeof KEYS>, say) => say.value(expression ?? ''),
   allows: ['missing'],
   plan: planExpression,
   values: (outcome, { whole }) => expressionOutcome(outcome, whole),

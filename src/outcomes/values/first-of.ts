@@ -2,6 +2,7 @@ import type { Site } from '../../errors/site.ts';
 import { suggest } from '../../errors/suggest.ts';
 import { refuseRepeats } from '../../keys/checks.ts';
 import { list } from '../../keys/schema.ts';
+import type { Written } from '../../keys/variants.ts';
 import { sameTime } from '../../numerics/same-time.ts';
 import { allocate } from '../../numerics/slab.ts';
 import type { TrialShape } from '../../trial/shape.ts';
@@ -30,6 +31,8 @@ export const firstOf: OutcomeKind<FirstOfOutcome, typeof KEYS> = {
   label: "'firstOf'",
   keys: KEYS,
   chosenBy: { key: 'firstOf' },
+  describe: ({ firstOf = [] }: SharedKeys & Written<typeof KEYS>, say) =>
+    `the earliest of ${say.list(firstOf.map(say.name))}`,
   isTimeToEvent: () => true,
   allows: [],
   plan: planFirstOf,

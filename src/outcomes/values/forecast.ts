@@ -3,10 +3,12 @@ import { suggest } from '../../errors/suggest.ts';
 import type { Fit } from '../../estimate/fit.ts';
 import { allowOnly, indexOfName } from '../../keys/checks.ts';
 import { text } from '../../keys/schema.ts';
+import type { Written } from '../../keys/variants.ts';
 import type { Column } from '../../trial/trial.ts';
 import { type Change, planChange, relate, roundingOfChange } from './change.ts';
 import type { SharedKeys } from './keys.ts';
 import type { OutcomeContext, OutcomeKind } from './kind.ts';
+import { describeOutput, describeWindow } from './words.ts';
 
 const KEYS = {
   analysis: text('The analysis whose individual forecast of the output this is.'),
@@ -23,6 +25,8 @@ export const forecast: OutcomeKind<ForecastOutcome, typeof KEYS> = {
   label: 'a forecast',
   keys: KEYS,
   chosenBy: { key: 'analysis' },
+  describe: (written: SharedKeys & Written<typeof KEYS>, say) =>
+    `the forecast by ${say.name(written.analysis ?? '')} of ${describeOutput(written, say)} ${describeWindow(written, say)}`,
   allows: 'checkedInPlan',
   plan: planForecast,
   values: (outcome, { fits }) => forecastOutcome(outcome, fits[outcome.analysis]),

@@ -1,6 +1,7 @@
 import type { Site } from '../../errors/site.ts';
 import type { Fit } from '../../estimate/fit.ts';
 import type { Variant } from '../../keys/variants.ts';
+import type { Wording } from '../../keys/wording.ts';
 import type { IgnoredRecords } from '../../trial/ignore-after.ts';
 import type { ColumnShape, TrialShape } from '../../trial/shape.ts';
 import type { Column, Trial } from '../../trial/trial.ts';
@@ -24,6 +25,8 @@ export interface OutcomeKind<Plan extends object = object, Keys extends object =
   isTimeToEvent?(written: SharedKeys): boolean;
   /** Checks the outcome as it was written. */
   plan(written: SharedKeys, site: Site, context: OutcomeContext): Plan & Partial<Pick<Outcome, 'due' | 'reads'>>;
+  /** What the outcome is, in the words of a report, as in "the maximum of Cc". */
+  describe(written: SharedKeys, say: Wording): string;
   /** Completes the plan, once the outcomes that it `reads` have been planned. */
   withInputs?(inputs: readonly Outcome[], site: Site, shape: TrialShape): Partial<Plan>;
   /** A value for each subject, NaN where it is missing. `columnOf` works out another outcome on the same view. */

@@ -1,8 +1,15 @@
-import type { Answer, Section, SectionPart } from '../document.ts';
+import type { Answer, Facts, Section, SectionPart } from '../document.ts';
 import { anchorOf } from './contents.ts';
 import { element } from './element.ts';
 import { figureHtml } from './figure.ts';
 import { tableHtml } from './table.ts';
+
+function factsHtml({ title, items }: Facts): string {
+  const entries = items.map(
+    ({ topic, statements }) => element('dt', topic) + statements.map((text) => element('dd', text)).join(''),
+  );
+  return `${element('h3', title)}<dl>\n${entries.join('\n')}</dl>`;
+}
 
 function blockHtml(block: SectionPart): string | Promise<string> {
   switch (block.kind) {
@@ -13,6 +20,8 @@ function blockHtml(block: SectionPart): string | Promise<string> {
     case 'figure':
     case 'diagram':
       return figureHtml(block);
+    case 'facts':
+      return factsHtml(block);
     case 'listing':
       return element('h3', block.title) + element('pre', block.text);
   }

@@ -59,6 +59,7 @@ const POINT_TABLES = {
     },
     {
       ...ADDED_TO_DEFINITION,
+      estimateP50: figure('The median of the finite estimates, which is the fair middle of a ratio.'),
       expectedPower: number('For a term of `method: fisher`: the mean power of its Wald test, which is also `rate`.'),
     },
   ),
@@ -98,6 +99,7 @@ const POINT_TABLES = {
     {
       p5: figure('The 5th percentile of the estimates.'),
       p50: figure('Their median.'),
+      label: text("What the model's text calls the term."),
       p95: figure('Their 95th percentile.'),
       expected: flag(
         'With `method: fisher`: nothing was fitted, and `meanStandardError` is the expected one at `mean`.',

@@ -174,6 +174,7 @@ export function analysisTables(
           coverage: finite(covered / intervals),
           chosen: layout.analyses[index].chosen.includes(term),
           ...percentilesOf(sample),
+          ...labelOf(term, layout.analyses[index]),
           ...(layout.analyses[index].expected && NOTHING_FITTED),
         }),
       ),
@@ -189,4 +190,9 @@ export function analysisTables(
       ...(layout.analyses[index].imputation && { imputation: layout.analyses[index].imputation }),
     })),
   };
+}
+
+function labelOf(term: string, { labels }: TallyLayout['analyses'][number]): { label?: string } {
+  const label = labels?.find(({ name }) => name === term)?.label;
+  return label ? { label } : {};
 }

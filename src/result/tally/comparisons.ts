@@ -171,7 +171,7 @@ export function comparisonTable(
 ): PointResult['comparisons'] {
   return layout.comparisons.map(({ name, group, definition, spurious }, row) => {
     const { successes, successesLower, successesHigher, undecided, estimates } = tallies[row];
-    const { mean, p5, p95 } = spreadOf(estimates);
+    const { mean, p5, p50, p95 } = spreadOf(estimates);
     const expected = expectedRate(tallies[row], replicates);
     return {
       name,
@@ -182,6 +182,7 @@ export function comparisonTable(
       successesHigher,
       meanEstimate: mean,
       estimateP5: p5,
+      estimateP50: p50,
       estimateP95: p95,
       ...definition,
       spurious,

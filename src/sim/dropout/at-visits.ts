@@ -1,7 +1,8 @@
 import type { Site } from '../../errors/site.ts';
 import { suggest } from '../../errors/suggest.ts';
 import { number, text } from '../../keys/schema.ts';
-import type { Written } from '../../keys/variants.ts';
+import type { Variant, Written } from '../../keys/variants.ts';
+import { clauses, type Wording } from '../../keys/wording.ts';
 import { outputLevels } from '../outputs.ts';
 import { calibrateIntercept } from './calibration.ts';
 import type { DropoutContext, DropoutModel } from './dropout-model.ts';
@@ -20,6 +21,9 @@ export type WrittenAtVisits = Written<typeof KEYS>;
 /** The logistic model of leaving at a visit, of which the three mechanisms are cases. */
 export const atVisits = {
   keys: KEYS,
+  describe(this: Variant, written: WrittenAtVisits, say, isShared) {
+    return describeAtVisits(this.label, written, say, isShared);
+  },
   intercept(dropout, plan, groups, seed): number | null {
     const { target } = dropout;
     if ('intercept' in target) {
@@ -37,6 +41,24 @@ export const atVisits = {
     };
   },
 } satisfies Partial<DropoutModel<VisitDropout>>;
+
+/** `how` is the mechanism's label. */
+export function describeAtVisits(how: string, written: WrittenAtVisits, say: Wording, isShared: boolean): string {
+  const { output = '', previous, current, intercept = 0, rate } = written;
+  const slopes = clauses(
+    !!previous && `by ${say.value(previous)} for each unit of its previous value`,
+    !!current && `by ${say.value(current)} for each unit of the unseen value`,
+  );
+  return [
+    `Subjects leave at the visits of ${say.name(output)} after the first, ${how}`,
+    rate === undefined
+      ? `The log odds of leaving at a visit have an intercept of ${say.value(intercept)}`
+      : `${say.percent(rate)} are expected to be lost by the last visit${isShared ? ', over the groups together' : ''}`,
+    slopes && `The log odds of leaving change ${slopes}`,
+  ]
+    .filter(Boolean)
+    .join('. ');
+}
 
 export const mar = {
   ...atVisits,

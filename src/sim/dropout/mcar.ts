@@ -4,7 +4,7 @@ import { type Stream, uniformAt } from '../../numerics/random.ts';
 import type { Batch } from '../batch.ts';
 import { checkRate, hazardOf, PER } from '../hazard.ts';
 import { lastTime } from '../plan.ts';
-import { atVisits, planAtVisits, refuseCoefficient, type WrittenAtVisits } from './at-visits.ts';
+import { atVisits, describeAtVisits, planAtVisits, refuseCoefficient, type WrittenAtVisits } from './at-visits.ts';
 import type { DropoutModel } from './dropout-model.ts';
 import type { VisitDropout } from './risks.ts';
 
@@ -36,6 +36,12 @@ export const mcar = {
       checkRate(written.per, site, group);
     }
     return { rate, per: written.per };
+  },
+  describe(written: WrittenAtVisits & { readonly per?: number }, say, isShared): string {
+    const { output, rate = 0, per } = written;
+    return output === undefined
+      ? `Subjects leave ${this.label}, at a constant hazard that takes ${say.percent(rate)} by ${per ? say.time(per) : 'the end of their planned follow-up'}`
+      : describeAtVisits(this.label, written, say, isShared);
   },
   intercept: (options, ...rest) => ('rate' in options ? null : atVisits.intercept(options, ...rest)),
   createDraw: (options, batch, intercept) =>

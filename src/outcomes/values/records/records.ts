@@ -9,6 +9,7 @@ import { EVENT_TAKES } from '../events.ts';
 import { planInterval } from '../intervals.ts';
 import { planOutput, planWindow, type SharedKeys } from '../keys.ts';
 import type { Outcome, OutcomeContext, OutcomeKind } from '../kind.ts';
+import { describeOutput, describeWindow } from '../words.ts';
 import { scheduleIntervals } from './by-interval.ts';
 import type { RecordsOutcome } from './plan.ts';
 import { recordsOutcome } from './read.ts';
@@ -24,6 +25,11 @@ export const records: OutcomeKind<RecordsOutcome, typeof KEYS> = {
   label: "an outcome of an output's records",
   keys: KEYS,
   chosenBy: { takes: namesOf(SUMMARIES) },
+  describe(written: WrittenRecords, say) {
+    const summary = summaryOf(written.take ?? 'at');
+    const output = describeOutput(written, say);
+    return `${summary.describe?.(output, written, say) ?? `the ${summary.label} of ${output}`} ${describeWindow(written, say)}`;
+  },
   carriesForward: true,
   isTimeToEvent: ({ take = 'at' }: WrittenRecords) => isCrossing(summaryOf(take)),
   allows: 'checkedInPlan',

@@ -1,0 +1,86 @@
+import { RESPONSE_TYPES } from '../../languages/responses/types.ts';
+import type { ResponseOfGroup } from '../../languages/responses/words.ts';
+import {
+  assignments,
+  byGroup,
+  type DescribedTrial,
+  defined,
+  modelName,
+  ofGroup,
+  type Statements,
+  sentences,
+} from './trial.ts';
+
+export function describeModel({ written: { model, data, levels } }: DescribedTrial): Statements {
+  if (model === undefined || data) {
+    return [];
+  }
+  return [
+    `Subjects are simulated from ${modelName(model)}.`,
+    levels?.id === 'trial' && "The model's id effects are drawn once for each trial, and so vary between trials.",
+    levels?.occasion === 'group' && 'Its id*occ effects are drawn once for each group.',
+  ];
+}
+
+export function describeResponses(trial: DescribedTrial): Statements {
+  const { written, say } = trial;
+  const joined = (written.responseCorrelations ?? []).map(
+    ([one, other, value]) => `${say.value(value)} between ${say.name(`${one}`)} and ${say.name(`${other}`)}`,
+  );
+  return [
+    ...Object.entries(written.responses ?? {}).flatMap(([name, response]) =>
+      byGroup(trial, (_, group) => {
+        const own = Object.entries(response).map(([key, value]) => [key, ofGroup(value, group)]);
+        const words = RESPONSE_TYPES[response.type].describe(Object.fromEntries(own) as ResponseOfGroup, say);
+        return [`${defined(name, say)} is ${words}.`];
+      }),
+    ),
+    joined.length > 0 && `At their last times, the responses have latent correlations of ${say.list(joined)}.`,
+  ];
+}
+
+export function describeParameters(trial: DescribedTrial): Statements {
+  const { written, say } = trial;
+  const { values = {}, from, analysis, source } = written.parameters ?? {};
+  if (written.data) {
+    return [];
+  }
+  const stated = Object.keys(values).length > 0 && assignments(values, say);
+  const own = byGroup(trial, ({ parameters: { values: differing = {} } = {} }) => [
+    Object.keys(differing).length > 0 &&
+      `${assignments(differing, say)}${stated || from ? ', in place of any value above' : ''}.`,
+  ]);
+  return [
+    from && `Estimates are read from ${from}${analysis ? `, analysis ${say.value(analysis)}` : ''}.`,
+    stated && `The scenario states ${stated}${from ? ', in place of any such estimates' : ''}.`,
+    ...own,
+    written.model !== undefined && !from && !stated && own.length === 0 && "The values are the model's own.",
+    source?.startsWith('typical') && 'Random effects are zero, so subjects are typical for their covariates.',
+  ];
+}
+
+export function describeUncertainty({ written, say }: DescribedTrial): Statements {
+  const { source, from, standardErrors, correlations, covariance } = written.parameters ?? {};
+  if (written.data) {
+    return [];
+  }
+  if (!source?.endsWith('uncertain')) {
+    return [
+      'The assumed values are taken as known: the results hold if they are right, and allow for no error in them.',
+    ];
+  }
+  const errors = Object.entries(standardErrors ?? {}).map(
+    ([name, error]) => `${say.value(error)} for ${say.name(name)}`,
+  );
+  const hasOwn = errors.length > 0 || covariance !== undefined;
+  return [
+    'The uncertain parameters are drawn anew for each trial, so a chance of success is an assurance: power averaged over what they may be.',
+    sentences(
+      errors.length > 0 && `The standard errors are ${say.list(errors)}.`,
+      Array.isArray(correlations) && correlations.length > 0 && 'The scenario gives their correlations.',
+      covariance && `The scenario gives the covariance matrix of ${say.list(covariance.names.map(say.name))}.`,
+      from && `${hasOwn ? 'Other estimates' : 'The estimates'} from ${from} have the uncertainty that it records.`,
+      correlations === 'none' && 'They are drawn independently.',
+    ),
+  ];
+}
