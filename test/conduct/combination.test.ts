@@ -251,7 +251,7 @@ accrual: {duration: 4}
 looks: ${looks}
 outcomes: {count: {output: attack, take: eventCount}}
 endpoints: {mean: {outcome: count, statistic: mean}}
-comparisons: {it: {endpoint: mean, reference: control, ${COMBINED}}}
+comparisons: {it: {endpoint: mean, reference: control, ${COMBINED}, fractions: [0.5, 1]}}
 adapt: [{look: 1, comparison: it, resize: {conditionalPower: 0.9, max: 90}}]`);
   for (const until of ['', ', until: 9']) {
     await expect(withLooks('{by: events, output: attack, at: [40, 70]}', until)).rejects.toThrow('how long');

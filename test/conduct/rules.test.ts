@@ -104,11 +104,19 @@ describe('closing groups', () => {
     expect(quick.end.time).toBeLessThan(slow.end.time);
   });
 
-  test('a term that names a group closes that group alone, and fails with it', async () => {
-    const more = 'analyses: {line: {formula: final ~ group}}';
-    const comparison = `${TEST}}\n  ofC: {analysis: line, term: groupc, alternative: greater`;
-    const adapt = '{look: 1, comparison: ofC, drop: estimate > 0}';
-    const [result] = await trials(1, { ...THREE, means: '{a: 0, b: 50, c: 50}', comparison, adapt, more });
+  test.each([
+    ['formula: final ~ group', 'groupc'],
+    ['formula: final ~ factor(dose)', 'factor(dose)40'],
+    ['formula: final ~ factor(dose), contrasts: {top: {factor: dose, level: 40, reference: 0}}', 'top'],
+  ])('under %s, the term %s closes its group alone, and fails with it', async (analysis, term) => {
+    const [result] = await trials(1, {
+      ...THREE,
+      groups: '{a: {}, b: {covariates: {dose: 10}}, c: {covariates: {dose: 40}}}',
+      means: '{a: 0, b: 50, c: 50}',
+      comparison: `${TEST}}\n  ofC: {analysis: line, term: ${term}, alternative: greater`,
+      adapt: '{look: 1, comparison: ofC, drop: estimate > 0}',
+      more: `covariates: {dose: 0}\nanalyses: {line: {${analysis}}}`,
+    });
     expect(result.adaptation.closed).toEqual([false, false, true]);
     expect(result.comparisons.map(({ decision }) => decision)).toEqual(['success', 'failure', 'failure']);
   });

@@ -7,11 +7,12 @@ import { listed, namesOf } from '../../../keys/variants.ts';
 import type { AdaptPlan, RulePlan } from '../../../outcomes/adapt-plan.ts';
 import type { TestPlan } from '../../../outcomes/comparisons/decide.ts';
 import type { EvaluationContext } from '../../../outcomes/context.ts';
-import type { ComparisonPlan, EvaluationPlan, Step } from '../../../outcomes/plan.ts';
+import type { EvaluationPlan, Step } from '../../../outcomes/plan.ts';
 import type { WrittenRule } from '../../schema/evaluation.ts';
 import type { WrittenPoint } from '../../schema/scenario.ts';
 import { isBlinded } from './blinding.ts';
 import { sourceOf, timingOf } from './data-timing.ts';
+import { groupsOfTerm, type TermGroups } from './term-groups.ts';
 
 /** The rest of the evaluation, as far as rules read it. */
 export interface Adapted extends Pick<EvaluationPlan, 'outcomes' | 'endpoints' | 'comparisons'> {
@@ -19,12 +20,6 @@ export interface Adapted extends Pick<EvaluationPlan, 'outcomes' | 'endpoints' |
   readonly fitted: readonly AnalysisPlan[];
   /** The steps that some comparisons and analyses need. */
   stepsFor(wanted: { readonly comparisons?: readonly number[]; readonly analyses?: readonly number[] }): Step[];
-}
-
-/** The two groups that a term compares. */
-interface TermGroups {
-  readonly group: number;
-  readonly reference: number;
 }
 
 export function refuseRealData(written: WrittenPoint, root: Site, { shape }: EvaluationContext): void {
@@ -133,28 +128,6 @@ function planLooksOf(look: WrittenRule['look'], site: Site, count: number, kind:
     }
     return number - 1;
   });
-}
-
-/** For a term such as `grouphigh` or `grouphigh:time`, or a contrast of two groups. */
-function groupsOfTerm(
-  comparison: ComparisonPlan,
-  written: WrittenPoint,
-  context: EvaluationContext,
-): TermGroups | undefined {
-  if (comparison.kind !== 'term') {
-    return undefined;
-  }
-  const { groups } = context.shape;
-  const { term, analysis } = comparison;
-  const contrast = new Map(Object.entries(written.analyses?.[context.analyses[analysis].name].contrasts ?? {})).get(
-    term,
-  );
-  const indexOf = (level: unknown): number => groups.findIndex(({ name }) => name === `${level}`);
-  const [group, reference] =
-    contrast?.factor === 'group'
-      ? [indexOf(contrast.level), indexOf(contrast.reference)]
-      : [groups.findIndex(({ name }) => term.split(':').includes(`group${name}`)), 0];
-  return group < 0 ? undefined : { group, reference };
 }
 
 /** A row without a group of its own stands for all the groups that it reads. */
