@@ -40,7 +40,7 @@ export function exploreCommand(written: string, { out, withData = false }: Explo
   if (isRFile(file) || isProjectFile(file) || isStreamFile(DISK.resolve(file), { fileSystem: DISK })) {
     refuse(`${file} is a model; 'explore' needs a scenario that names it as its 'model'`);
   }
-  const page = out ?? `${parse(file).name}.html`;
+  const page = out || `${parse(file).name}.html`;
   checkFree(page);
   const text = sourceText(readLimited(DISK, DISK.resolve(file), LIMITS.textBytes, { fail: refuse }));
   const { parcel, scenario, data, notes } = packScenario(file, text, withData);

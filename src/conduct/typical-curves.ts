@@ -29,8 +29,9 @@ const RECORDS = { responses: 60_000, model: 12_000 };
 const SUBJECTS = { least: 100, most: 10_000 };
 const EVENT_TIMES = 80;
 
-function simulated(plan: SimulationPlan, seed: number): Trial {
-  return createPlannedTrials(plan, { intercepts: plan.groups.map(() => null) }, seed)(0).trial;
+function simulated(typical: SimulationPlan, { groups }: SimulationPlan, seed: number): Trial {
+  const { trial } = createPlannedTrials(typical, { intercepts: groups.map(() => null) }, seed)(0);
+  return { ...trial, groups: groups.map(({ name }) => name) };
 }
 
 /** Visits every record of a column, with its subject's group. */
@@ -117,8 +118,8 @@ export function typicalCurves(plan: SimulationPlan, seed: number): TypicalCurve[
       : 1;
   let many: Trial | undefined;
   let one: Trial | undefined;
-  const ofMany = (): Trial => (many ??= simulated(typicalPlan(plan, subjects), seed));
-  const ofOne = (): Trial => (one ??= simulated(withSmoothCurves(typicalPlan(plan, 1)), seed));
+  const ofMany = (): Trial => (many ??= simulated(typicalPlan(plan, subjects), plan, seed));
+  const ofOne = (): Trial => (one ??= simulated(withSmoothCurves(typicalPlan(plan, 1)), plan, seed));
   const curves = outputs.map(({ name: output }, index): TypicalCurve => {
     if (isChance[index]) {
       return chanceCurve(plan, ofMany(), index, subjects);

@@ -5,7 +5,8 @@ import { groupBy } from '../numerics/group-by.ts';
 import type { CovariatePlan, GroupPlan, Output, SeriesPlan, SimulationPlan, Visit } from '../sim/plan.ts';
 
 /** About how many times a smooth curve has, beyond those of the doses and visits. */
-const CURVE_POINTS = 240;
+const CURVE_POINTS = 80;
+const LEAST_PER_DOSE = 5;
 /** As a share of the curve's length, how soon after a dose it is drawn, to show a bolus's peak. */
 const JUST_AFTER = 1e-6;
 
@@ -46,6 +47,8 @@ function centralCovariate(covariate: CovariatePlan, { traits }: SimulationPlan):
 function typicalGroup(group: GroupPlan, plan: SimulationPlan, size: number): GroupPlan {
   return {
     ...group,
+    // A model's draws are addressed by the group's name, and responses are found by it.
+    name: plan.model.responses ? group.name : 'typical',
     size: group.size > 0 ? size : 0,
     periods: group.periods.map((period) => ({
       ...period,
@@ -95,26 +98,29 @@ export function typicalPlan(plan: SimulationPlan, size: number): SimulationPlan 
     ...withoutErrors(plan),
     parameters: { values: plan.parameters.values, randomEffects: false },
     groups: plan.groups.map((group) => typicalGroup(group, plan, size)),
+    // With the same draws in every group, no difference between two curves is chance.
+    sameSubjects: true,
     dropouts: [],
     randomisation: undefined,
     accrual: undefined,
   };
 }
 
-/** Times from the first dose or record to the last record, closer together where the doses and records are. */
+/** Times from 0 or the first dose to the last record. Absorption makes a curve steepest just after a dose. */
 function curveTimes({ treatments, visits }: GroupPlan, series: SeriesPlan): number[] {
   const records = series.visits.map((visit) => visits[visit].time);
   const end = records[records.length - 1];
-  const doses = treatments.flatMap(({ times }) => times.filter((time) => time < end));
-  const knots = [...new Set([...doses, ...records, Math.min(0, end)])].sort((a, b) => a - b);
+  const doses = new Set(treatments.flatMap(({ times }) => times.filter((time) => time < end)));
+  const knots = [...new Set([...doses, Math.min(0, records[0]), end])].sort((a, b) => a - b);
   const span = end - knots[0];
   const between = knots.slice(1).flatMap((to, index) => {
     const from = knots[index];
-    const count = Math.ceil(CURVE_POINTS * Math.max((to - from) / span, 2 / knots.length));
-    // Absorption makes a curve steepest just after a dose.
-    return Array.from({ length: count }, (_, step) => from + (to - from) * (step / count) ** 2);
+    const count = Math.max(Math.ceil((CURVE_POINTS * (to - from)) / span), LEAST_PER_DOSE);
+    const share = (step: number): number => (doses.has(from) ? (step / count) ** 2 : step / count);
+    const times = Array.from({ length: count }, (_, step) => from + (to - from) * share(step));
+    return doses.has(from) ? [...times, from + JUST_AFTER * span] : times;
   });
-  return [...new Set([...between, ...doses.map((time) => time + JUST_AFTER * span), end])];
+  return [...new Set([...between, ...records])];
 }
 
 function withCurves(group: GroupPlan, copies: ReadonlyMap<number, number>): GroupPlan {

@@ -6,6 +6,8 @@ import type { RunResult } from '../../result/result.ts';
 import { failuresOf } from '../../run/failure.ts';
 import { VERSION } from '../../run/version.ts';
 import { type ControlValues, startingValues } from '../../scenario/explore/control.ts';
+import { scenarioAt } from '../../scenario/explore/edit.ts';
+import { enhanceCharts } from '../report/charts.ts';
 import { ControlPanel, shownValue } from './control-panel.ts';
 import { button, download, make } from './dom.ts';
 import { figureTables } from './figure-table.ts';
@@ -48,10 +50,8 @@ class Page implements SessionListener {
     this.curveGrid,
   );
   private readonly details = make('div', { id: 'details' });
-  private readonly pinButton = button('Pin to compare', () => this.pin(this.now));
-  private readonly saveButton = button('Save scenario', () =>
-    download(this.parcel.file.replace(/(\.ya?ml)?$/i, '-changed.yaml'), this.now?.planned.text ?? ''),
-  );
+  private readonly pinButton = button('Pin to compare', () => this.pinWhenPlanned());
+  private isPinWanted = false;
 
   constructor(
     script: string,
@@ -60,7 +60,8 @@ class Page implements SessionListener {
     this.session = new Session(script, parcel, this);
     this.panel = new ControlPanel(parcel.controls, (values) => this.change(values));
     const reset = button('Reset', () => this.panel.set(startingValues(parcel.controls)));
-    const actions = make('div', { class: 'actions' }, this.pinButton, reset, this.saveButton);
+    const save = button('Save scenario', () => this.save());
+    const actions = make('div', { class: 'actions' }, this.pinButton, reset, save);
     const results = make(
       'main',
       {},
@@ -91,9 +92,12 @@ class Page implements SessionListener {
   onPlanned(planned: Planned, values: ControlValues): void {
     this.now = { values, planned };
     this.fault.hidden = true;
-    this.pinButton.disabled = this.saveButton.disabled = false;
+    this.pinButton.disabled = false;
     this.curveNote.textContent = planned.typical.fault ?? TYPICAL;
     this.describePin();
+    if (this.isPinWanted) {
+      this.pinWhenPlanned();
+    }
   }
 
   onCurves(html: string): void {
@@ -108,6 +112,11 @@ class Page implements SessionListener {
       if (state?.planned.text === planned.text && result.replicates > (state.result?.replicates ?? 0)) {
         state.result = result;
       }
+    }
+    if (planned.text !== this.now?.planned.text) {
+      this.drawFigures();
+      this.describePin();
+      return;
     }
     const wanted = planned.study.scenario.replicates;
     const isDone = result.replicates === wanted;
@@ -135,8 +144,22 @@ class Page implements SessionListener {
     this.fault.hidden = false;
     this.fault.scrollIntoView({ block: 'nearest' });
     this.status.textContent = 'These values cannot be simulated.';
-    this.pinButton.disabled = this.saveButton.disabled = true;
+    this.pinButton.disabled = true;
+    this.isPinWanted = false;
     this.curves.classList.toggle('stale', this.now?.values !== this.panel.values);
+  }
+
+  private save(): void {
+    const { file, text, controls } = this.parcel;
+    download(file.replace(/(?:\.ya?ml)?$/i, '-changed.yaml'), scenarioAt(text, controls, this.panel.values));
+  }
+
+  /** The click that pins may also be what ends the typing of a value, which is then not planned yet. */
+  private pinWhenPlanned(): void {
+    this.isPinWanted = this.now?.values !== this.panel.values;
+    if (!this.isPinWanted) {
+      this.pin(this.now);
+    }
   }
 
   private pin(state: State | undefined): void {
@@ -144,7 +167,7 @@ class Page implements SessionListener {
     this.describePin();
     this.drawFigures();
     if (this.now) {
-      this.session.pin(this.now.planned.typical, state?.planned.typical);
+      this.session.pin(this.now.planned, state?.planned);
     }
   }
 
@@ -161,7 +184,7 @@ class Page implements SessionListener {
     const trials = pinned.result?.replicates ?? 0;
     const unfinished =
       changes.length > 0 && trials < pinned.planned.study.scenario.replicates
-        ? ` The pinned state had ${counted(trials, 'simulated trial')}.`
+        ? ` The pinned state has ${counted(trials, 'simulated trial')} so far.`
         : '';
     this.pinText.textContent =
       changes.length > 0
@@ -188,5 +211,6 @@ class Page implements SessionListener {
 
 /** `script` is the address of the running script, from which workers start. */
 export function startPage(script: string): void {
+  enhanceCharts();
   new Page(script, JSON.parse(document.getElementById('parcel')?.textContent ?? ''));
 }

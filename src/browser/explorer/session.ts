@@ -1,6 +1,5 @@
 import type { RunResult } from '../../result/result.ts';
 import type { ControlValues } from '../../scenario/explore/control.ts';
-import type { Typical } from './curve-figures.ts';
 import type { Planned } from './jobs.ts';
 import type { Parcel } from './parcel.ts';
 import { RateRunner } from './rates.ts';
@@ -28,7 +27,10 @@ export class Session {
   private readonly runner: RateRunner;
   private drawer: Thread | undefined;
   private latest: ControlValues = [];
-  private pinned: Typical | undefined;
+  private pinned: Planned | undefined;
+  /** The last state that got all its replicates, and whether the pinned one has. */
+  private finished: Planned | undefined;
+  private isPinFinished = false;
   private planningSince: number | undefined;
   private stop = new AbortController();
 
@@ -66,15 +68,16 @@ export class Session {
   }
 
   /** Draws the curves of `now` again, and from then on those of every state, in front of the pinned ones. */
-  pin(now: Typical, pinned: Typical | undefined): void {
+  pin(now: Planned, pinned: Planned | undefined): void {
     this.pinned = pinned;
+    this.isPinFinished = pinned === this.finished;
     if (this.planningSince === undefined) {
       this.drawCurves(now).catch((error) => this.fail(error));
     }
   }
 
-  private async drawCurves(now: Typical): Promise<void> {
-    this.listener.onCurves(await this.planner.run('drawCurves', { now, pinned: this.pinned }));
+  private async drawCurves(now: Planned): Promise<void> {
+    this.listener.onCurves(await this.planner.run('drawCurves', { now: now.typical, pinned: this.pinned?.typical }));
   }
 
   /** Plans the latest values, and again for as long as they change meanwhile. */
@@ -85,7 +88,7 @@ export class Session {
     try {
       const planned = await this.planner.run('plan', values);
       this.listener.onPlanned(planned, values);
-      await this.drawCurves(planned.typical);
+      await this.drawCurves(planned);
       setTimeout(() => this.simulate(planned, signal).catch((error) => signal.aborted || this.fail(error)), REST_MS);
     } catch (error) {
       if (!signal.aborted) {
@@ -100,16 +103,33 @@ export class Session {
 
   private async simulate(planned: Planned, signal: AbortSignal): Promise<void> {
     let drawnAt = performance.now();
-    for await (const result of this.runner.results(planned, signal)) {
-      signal.throwIfAborted();
-      this.listener.onResult(result, planned);
-      if (result.replicates === planned.study.scenario.replicates || performance.now() - drawnAt > DETAILS_EVERY_MS) {
+    for await (const result of this.results(planned, signal)) {
+      if (planned === this.finished || performance.now() - drawnAt > DETAILS_EVERY_MS) {
         this.drawer ??= new Thread(this.script);
         const html = await this.drawer.run('drawDetails', result);
         signal.throwIfAborted();
         this.listener.onDetails(html);
         drawnAt = performance.now();
       }
+    }
+    // A state that was pinned and left early gets the rest of its replicates once nothing else needs the threads.
+    const { pinned } = this;
+    for await (const _ of pinned && !this.isPinFinished ? this.results(pinned, signal) : []) {
+      if (pinned !== this.pinned) {
+        break;
+      }
+    }
+  }
+
+  private async *results(planned: Planned, signal: AbortSignal): AsyncGenerator<RunResult> {
+    for await (const result of this.runner.results(planned, signal)) {
+      signal.throwIfAborted();
+      if (result.replicates === planned.study.scenario.replicates) {
+        this.finished = planned;
+        this.isPinFinished ||= planned.text === this.pinned?.text;
+      }
+      this.listener.onResult(result, planned);
+      yield result;
     }
   }
 }

@@ -5,11 +5,11 @@ export const EXPLORER_STYLE = `${STYLE}
 body { max-width: 1440px; margin: 1.4rem auto 0; }
 [hidden] { display: none !important; }
 :focus-visible { outline: 2px solid #0072b2; outline-offset: 2px; }
-.explorer { display: grid; grid-template-columns: 300px minmax(0, 1fr); gap: 2rem; align-items: start; margin-top: 1rem; }
+.explorer { display: grid; grid-template-columns: 320px minmax(0, 1fr); gap: 2rem; align-items: start; margin-top: 1rem; }
 .explorer > main { padding-bottom: 2rem; }
 aside { position: sticky; top: 0.5rem; display: flex; flex-direction: column; max-height: calc(100vh - 1rem);
   border: 1px solid #d4d8dd; border-radius: 8px; background: #f8f9fa; box-sizing: border-box; }
-.actions { display: flex; gap: 0.35rem; padding: 0.6rem; border-bottom: 1px solid #d4d8dd; }
+.actions { display: flex; flex-wrap: wrap; gap: 0.35rem; padding: 0.6rem; border-bottom: 1px solid #d4d8dd; }
 .actions button { flex: auto; }
 .explorer button { padding: 0.4rem 0.45rem; border: 1px solid #8a939d; border-radius: 5px; color: inherit; background: #fff;
   font: inherit; font-size: 0.84rem; white-space: nowrap; cursor: pointer; }
@@ -17,10 +17,10 @@ aside { position: sticky; top: 0.5rem; display: flex; flex-direction: column; ma
 .explorer button:disabled { opacity: 0.5; cursor: default; }
 .actions button:first-child { border-color: #0072b2; color: #fff; background: #0072b2; }
 .controls { padding: 0 0.8rem 0.5rem; overflow-y: auto; }
-.controls summary { padding: 0.55rem 0 0.2rem; font-weight: 600; cursor: pointer; }
+.controls summary { margin: 0; padding: 0.55rem 0 0.2rem; color: inherit; font-size: 1rem; font-weight: 600; cursor: pointer; }
 .control { display: grid; grid-template-columns: minmax(0, 1fr) 5.4rem; gap: 0 0.5rem; align-items: center; margin: 0.35rem 0;
   font-size: 0.88rem; line-height: 1.3; }
-.control.changed label { color: #005a8d; font-weight: 600; }
+.control.changed [type=text], .control.changed select { border-color: #0072b2; background: #dceefa; }
 .control [type=text], .control select { width: 100%; padding: 0.2rem 0.35rem; border: 1px solid #8a939d; border-radius: 4px;
   color: inherit; background: #fff; font: inherit; box-sizing: border-box; }
 .control:not(.broad) [type=text] { text-align: right; }

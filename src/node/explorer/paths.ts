@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, isAbsolute, relative } from 'pathe';
 
-const START = String.raw`(?:~?/|[A-Za-z]:[\\/]|\\\\)`;
+const START = String.raw`(?:~?/|[A-Za-z]:[\\/]|\\\\+[\w.-]+\\)`;
 /** A path in quotes may hold spaces. Any other ends at a space or a mark of YAML or a model, unless a folder goes on. */
 const PATH = new RegExp(
   String.raw`(?<=["'])${START}[^"'\n]+(?=["'])|(?<![\w.)\]}/\\])${START}(?:[^\s"',;(){}[\]]| (?=[\p{L}\d_-]+[\\/]))+`,
@@ -20,6 +20,12 @@ function isPath(text: string): boolean {
 
 const lastPart = (path: string): string => basename(path) || 'folder';
 
+/** Matches a folder's path, with either kind of slash. */
+function patternOf(folder: string): RegExp {
+  const parts = folder.split(/[\\/]+/).map((part) => part.replace(/[$()*+.?[\]^{|}]/g, '\\$&'));
+  return new RegExp(String.raw`(?<![\w.)\]])${parts.join(String.raw`[\\/]+`)}(?![\w.-])`, 'g');
+}
+
 export class PathHider {
   /** The folders that the scenario names from the root, and that are not below its own, each with its name in the page. */
   private readonly outside = new Map<string, string>();
@@ -28,9 +34,8 @@ export class PathHider {
 
   /** Takes note of a path that the scenario, or a file of it, names from the root. */
   noteAbsolute(path: string): void {
-    const folder = dirname(path);
-    if (!this.isKnown(path)) {
-      this.outside.set(folder, `files${this.outside.size > 0 ? this.outside.size + 1 : ''}`);
+    if (!this.rootOf(path)) {
+      this.outside.set(dirname(path), `files${this.outside.size > 0 ? this.outside.size + 1 : ''}`);
     }
   }
 
@@ -44,10 +49,6 @@ export class PathHider {
     return roots.find(
       ([folder]) => !/^\.\.(?:\/|$)/.test(relative(folder, path)) && !isAbsolute(relative(folder, path)),
     );
-  }
-
-  private isKnown(path: string): boolean {
-    return this.rootOf(path) !== undefined;
   }
 
   /** Where a file lies in the page, from the scenario's folder. */
@@ -64,10 +65,7 @@ export class PathHider {
       .filter((folder) => dirname(folder) !== folder)
       .sort((a, b) => b.length - a.length)
       .reduce((hidden, folder) => {
-        const spelt = folder.replace(/[\\/]+|[^\w\\/]/g, (mark) =>
-          /[\\/]/.test(mark) ? '[\\\\/]+' : `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`,
-        );
-        return hidden.replace(new RegExp(`(?<![\\w.)\\]])${spelt}(?![\\w.-])`, 'g'), () => fromFile(folder));
+        return hidden.replace(patternOf(folder), () => fromFile(folder));
       }, text);
     return known.replace(PATH, (path) => (isPath(path) ? lastPart(path) : path));
   }

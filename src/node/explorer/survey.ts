@@ -1,8 +1,10 @@
 import { isAbsolute } from 'pathe';
 import { isSameSource, type KeptEstimates, keptEstimates } from '../../browser/explorer/parcel.ts';
 import type { Site } from '../../errors/site.ts';
+import { siteAt } from '../../errors/site-at.ts';
 import type { Draws, Estimates } from '../../formats/estimates/estimates.ts';
 import { type EstimatesSource, type FileSystem, shownPath } from '../../formats/file-system.ts';
+import { isResultFile } from '../../formats/nonmem/run.ts';
 import { readScenario } from '../../scenario/load.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { DISK } from '../disk.ts';
@@ -41,11 +43,12 @@ export class Survey {
       }
     };
     const known = this.sources.length;
+    const files = new Map<string, Uint8Array>();
     const fileSystem: FileSystem = {
       ...DISK,
       resolve: (...paths) => {
         const resolved = DISK.resolve(...paths);
-        if (paths.length > 1 && isAbsolute(paths[1])) {
+        if (paths.length > 1 && isAbsolute(paths[1]) && (!isOfEstimates || text.includes(paths[1]))) {
           this.absolute.add(resolved);
         }
         return resolved;
@@ -54,7 +57,7 @@ export class Survey {
         const bytes = path === this.path ? new TextEncoder().encode(text) : DISK.read(path, checkSize);
         this.read.add(path);
         if (!isOfEstimates && path !== this.path && !('fault' in bytes)) {
-          this.files.set(path, bytes);
+          files.set(path, bytes);
         }
         return bytes;
       },
@@ -67,7 +70,18 @@ export class Survey {
     };
     const scenario = readScenario(fileSystem, this.file, { command: 'run' });
     // A model that was first read along with its estimates would otherwise be missed.
-    return this.sources.length > known ? this.load(text) : scenario;
+    if (this.sources.length > known) {
+      return this.load(text);
+    }
+    // Only a load that has ended shows which of its files hold rows.
+    for (const [path, bytes] of files) {
+      this.files.set(path, bytes);
+      // A listing that serves as the model may print tables of the data too.
+      if (isResultFile(path)) {
+        this.data.set(path, siteAt({ file: shownPath(DISK, path), line: 1, column: 1 }));
+      }
+    }
+    return scenario;
   }
 
   private sourceOf(written: EstimatesSource, read: () => Estimates): Source {
@@ -85,7 +99,7 @@ export class Survey {
   refuseData(): void {
     for (const [path, site] of this.data) {
       site.fail(
-        `${shownPath(DISK, path)} holds patients' rows, which anyone who gets the page could read. ` +
+        `${shownPath(DISK, path)} may hold patients' rows, which anyone who gets the page could read. ` +
           'If they may be shared, give --with-data',
       );
     }

@@ -11,7 +11,7 @@ import { type Axis, readAxes } from '../sweep.ts';
 import { mentionsVariables } from '../variables.ts';
 import type { Choices, Control, KeyPath, Slider } from './control.ts';
 import { spell } from './edit.ts';
-import { around, type Limits, roundSlider, sliderOf } from './sliders.ts';
+import { around, type Limits, roundSlider, sliderOf, sliderThrough } from './sliders.ts';
 
 export interface Candidate extends Control {
   /** `always` is for a swept or searched variable, which needs a value, and `named` for what only `explore` offers. */
@@ -105,8 +105,8 @@ function axisCandidate({ name, variables, steps }: Axis, root: Mapping): Candida
     return { ...shared, start: listed.choices[0].value, input: listed };
   }
   const middle = numbers[Math.floor(numbers.length / 2)];
-  const range: Limits = numbers.length > 1 ? [Math.min(...numbers), Math.max(...numbers)] : around(middle);
-  return { ...shared, start: `${middle}`, input: roundSlider(range), otherwise: listed };
+  const input = numbers.length > 1 ? sliderThrough(numbers) : roundSlider(around(middle));
+  return { ...shared, start: `${middle}`, input, otherwise: listed };
 }
 
 function variableCandidates({ root, design, search }: Explored): Candidate[] {
@@ -164,14 +164,12 @@ function designCandidates({ root }: Explored): Candidate[] {
   const shared = (pattern: KeyPath): [KeyPath, number][] =>
     [pattern, ['groups', '*', ...pattern]].flatMap((each) => numbersAt(root, each));
   const inGroup = (path: KeyPath): string => (path[0] === 'groups' ? ` in ${labelOf(root, path[1])}` : '');
-  const sizes = shared(['size']).map(([path, size]) =>
-    stated(
-      root,
-      path,
-      `Subjects${inGroup(path) || ' in each group'}`,
-      sliderOf(Math.ceil(size / 4), 3 * size || 50, 1),
-    ),
-  );
+  // A group of one stands for a whole arm's summary, and an empty one is switched off.
+  const sizes = shared(['size'])
+    .filter(([, size]) => size > 1)
+    .map(([path, size]) =>
+      stated(root, path, `Subjects${inGroup(path) || ' in each group'}`, sliderOf(Math.ceil(size / 4), 3 * size, 1)),
+    );
   const doses = shared(['treatments', '*', 'amount']).map(([path, amount]) => {
     const place = partAt(root, [...path.slice(0, -2), 1]) ? ` ${Number(path.at(-2)) + 1}` : '';
     return stated(root, path, `Dose${place}${inGroup(path)}`, roundSlider([0, 3 * amount || 1]));

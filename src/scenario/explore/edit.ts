@@ -114,9 +114,17 @@ function withoutKey(text: string, key: string): string {
   return splice(text, start, end, text.slice(start, end).replace(/(?<=^|\n)/g, '# '));
 }
 
-/** What is typed beside a slider is one value, which must not pass for a list, such as `0,5`, or for more keys. */
-function asYaml({ input }: Control, value: string): string {
-  return input.kind === 'slider' && !NUMBER.test(value) ? JSON.stringify(value) : value;
+function isOneValue(typed: string): boolean {
+  const { contents, errors } = parsed(`[${typed}]`);
+  return (
+    errors.length === 0 && isSeq(contents) && contents.items.length === 1 && parsed(`key: ${typed}`).errors.length === 0
+  );
+}
+
+/** What a reader types must not pass for several values, as `0,5` would, or spill into the keys around it. */
+function asYaml({ input, start }: Control, value: string): string {
+  const isFit = input.kind === 'slider' ? NUMBER.test(value) : input.kind === 'choices' || isOneValue(value);
+  return isFit || value === start ? value : JSON.stringify(value);
 }
 
 /** The scenario of the one design point that the controls give: each axis has one step, and nothing is searched for. */

@@ -28,6 +28,15 @@ export function roundSlider([low, high]: Limits, [least, most]: Limits = [-Infin
   return sliderOf(at(Math.max(from, Math.ceil(least / by - 1e-9))), at(Math.min(to, Math.floor(most / by + 1e-9))), by);
 }
 
+/** A slider from the least of some values to the greatest, in steps that land on each of them if any round ones do. */
+export function sliderThrough(values: readonly number[]): Slider {
+  const range: Limits = [Math.min(...values), Math.max(...values)];
+  const round = roundSlider(range);
+  const finer = [round.by, Number(round.by.toExponential().replace(/^\d/, '1'))];
+  const by = finer.find((step) => values.every((value) => Math.abs(value / step - Math.round(value / step)) < 1e-9));
+  return by ? sliderOf(...range, by) : round;
+}
+
 /** With nothing else known of a value, a reader may want none of it, or twice as much. */
 export function around(value: number): Limits {
   return value === 0 ? [-1, 1] : [Math.min(0, 2 * value), Math.max(0, 2 * value)];
