@@ -5,7 +5,7 @@ import { TESTING_FAMILY } from '../outcomes/comparisons/testing.ts';
 import { SPENDING_FUNCTIONS } from '../outcomes/spending/table.ts';
 import { type GroupTest, isRatio } from '../outcomes/tests/group-test.ts';
 import { GROUP_TESTS } from '../outcomes/tests/table.ts';
-import type { ComparisonDefinition } from '../result/result.ts';
+import type { ComparisonDefinition, PointResult, ResultRow } from '../result/result.ts';
 import type { Search } from '../scenario/scenario.ts';
 import { distinct, formatGiven, givenPercent, joinLabels, listOf } from './format.ts';
 
@@ -112,17 +112,17 @@ function testClause(definition: ComparisonDefinition): string {
   if (alternative === 'precision') {
     return `the interval of ${subject} lies between ${listOf(margins.map(formatMargin))} times the estimate, at alpha ${level}`;
   }
-  const claim = `${subject} ${claimOf(definition)}`;
+  const claimed = `${subject} ${claimOf(definition)}`;
   if (hasNoTest(definition)) {
-    return `${claim}, with no test`;
+    return `${claimed}, with no test`;
   }
   if (isPosterior(definition)) {
-    return `${claim}, with a posterior probability above ${formatGiven(1 - (alpha ?? 0))}`;
+    return `${claimed}, with a posterior probability above ${formatGiven(1 - (alpha ?? 0))}`;
   }
   if (alternative === 'equivalence') {
-    return `${claim}, by two one-sided tests at alpha ${level}`;
+    return `${claimed}, by two one-sided tests at alpha ${level}`;
   }
-  return `${claim}, ${test === 'term' ? '' : `by ${labelIn(GROUP_TESTS, test)} `}${sided}`;
+  return `${claimed}, ${test === 'term' ? '' : `by ${labelIn(GROUP_TESTS, test)} `}${sided}`;
 }
 
 function spendingClause({ spending, spendingParameter = null }: ComparisonDefinition): string | null {
@@ -131,6 +131,36 @@ function spendingClause({ spending, spendingParameter = null }: ComparisonDefini
   }
   const parameter = spendingParameter === null ? '' : ` with gamma ${formatGiven(spendingParameter)}`;
   return spending && `spent over the looks by ${labelIn(SPENDING_FUNCTIONS, spending)}${parameter}`;
+}
+
+/** The group of a row, with the one that it is set against, so that the row can be read alone. */
+export function groupsCompared({ group, reference, overGroups }: Compared): string {
+  const own = group ?? (overGroups && `${overGroups === 'any' ? 'any' : 'every'} group`) ?? '';
+  return own && reference !== null ? `${own} vs ${reference}` : own;
+}
+
+/** What a success claims, in a few words. It is empty where the comparison has no estimate. */
+export function claim(definition: ComparisonDefinition): string {
+  const { measure, alternative } = definition;
+  if (measure === null) {
+    return '';
+  }
+  return `${estimand(definition)} ${alternative === 'precision' ? 'is precise enough' : claimOf(definition)}`;
+}
+
+/** The kinds of estimate, which are on different scales and so never share a column. A term may be a ratio's logarithm. */
+export const ESTIMATE_KINDS = ['difference', 'ratio', 'value', 'term'] as const;
+
+export function kindOfEstimate({ measure }: ComparisonDefinition): (typeof ESTIMATE_KINDS)[number] {
+  if (measure === 'term' || measure === 'value') {
+    return measure;
+  }
+  return isRatio(measure) ? 'ratio' : 'difference';
+}
+
+/** The middle of a run's estimates. A mean of ratios would lean above 1, so they have their median, which format 1 lacks. */
+export function middleEstimate(row: ResultRow<PointResult, 'comparisons'>): number | null {
+  return isRatio(row.measure) ? (row.estimateP50 ?? null) : row.meanEstimate;
 }
 
 /** What counts as a success, as a clause. */

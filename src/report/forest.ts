@@ -89,9 +89,12 @@ function forestPlot(effects: readonly Effect[], log: boolean): Plot {
 }
 
 /** The comparisons' estimates against no effect and their margins, with ratios apart on a log scale. */
-export function forestFigures(caption: readonly (string | false)[], effects: readonly Effect[]): Figure[] {
+export function forestFigures(
+  caption: (ofRatios: boolean) => readonly (string | false)[],
+  effects: readonly Effect[],
+): Figure[] {
   const estimated = effects.filter(({ comparison, value }) => comparison.measure !== null && value !== null);
   return [...groupBy(estimated, ({ comparison }) => isRatio(comparison.measure))].flatMap(([ratios, own]) =>
-    figure(ratios ? 'Estimated ratios' : 'Estimated effects', caption, forestPlot(own, ratios)),
+    figure(ratios ? 'Estimated ratios' : 'Estimated effects', caption(ratios), forestPlot(own, ratios)),
   );
 }

@@ -65,8 +65,8 @@ export function graphBlocks({ graph, comparisons, fill, note = false }: GraphVie
     return [];
   }
   const columns = [
-    textColumn<GraphRow>('Node', ({ node }) => node),
-    numberColumn<GraphRow>('Share at the start', ({ weight }) => formatShare(weight)),
+    textColumn<GraphRow>('Hypothesis', ({ node }) => node),
+    numberColumn<GraphRow>('Share of alpha at the start', ({ weight }) => formatShare(weight)),
     numberColumn<GraphRow>('Alpha at the start', ({ weight, alpha }) => formatShare(weight * alpha)),
     textColumn<GraphRow>('Passes its alpha to', ({ passesTo, shares }) =>
       listOf(passesTo.map((name, place) => `${name} (${formatShare(shares[place])})`)),
@@ -77,7 +77,7 @@ export function graphBlocks({ graph, comparisons, fill, note = false }: GraphVie
   );
   return [
     ...drawing(graph, fill ?? { isFilled: ({ weight }) => weight > 0, meaning: 'has alpha at the start' }, note),
-    ...tableOf(graph, columns, { file: 'graph.csv' }),
+    ...tableOf(graph, columns, { title: 'How the graph shares and passes alpha' }),
     ...(outside.size > 0
       ? [paragraph(`Outside the graph, and so not covered by its alpha: ${listOf([...outside])}.`)]
       : []),

@@ -6,14 +6,16 @@ export interface Column<Row> {
   readonly title: string;
   readonly numeric: boolean;
   readonly cell: (row: Row) => string;
+  /** A sentence under the table, which goes if the column is empty. */
+  readonly note?: string;
 }
 
 export function textColumn<Row>(title: string, cell: (row: Row) => string | null): Column<Row> {
   return { title, numeric: false, cell: (row) => cell(row) ?? '' };
 }
 
-export function numberColumn<Row>(title: string, cell: (row: Row) => string): Column<Row> {
-  return { title, numeric: true, cell };
+export function numberColumn<Row>(title: string, cell: (row: Row) => string, note?: string): Column<Row> {
+  return { title, numeric: true, cell, note };
 }
 
 export interface TableOptions<Row> {
@@ -44,14 +46,15 @@ export function tableOf<Row>(
   const shown = evenlySpaced(blocks, Math.max(1, Math.floor((most * blocks.length) / rows.length)))
     .flat()
     .slice(0, most);
+  const filled = columns
+    .map((column) => ({ ...column, cells: shown.map(column.cell) }))
+    .filter(({ cells }) => cells.some(Boolean));
   return [
     {
       kind: 'table',
       title: options.title,
-      columns: columns
-        .map(({ title, numeric, cell }) => ({ title, numeric, cells: shown.map(cell) }))
-        .filter(({ cells }) => cells.some(Boolean)),
-      note: [options.note].flat().filter(Boolean).join(' '),
+      columns: filled.map(({ title, numeric, cells }) => ({ title, numeric, cells })),
+      note: [options.note, ...new Set(filled.map(({ note }) => note))].flat().filter(Boolean).join(' '),
       wholeLength: rows.length,
     },
   ];

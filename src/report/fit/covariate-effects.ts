@@ -58,16 +58,16 @@ export function covariateBlocks(effects: readonly Effect[]): SectionPart[] {
     row.measure === wanted ? formatNumber(row.estimate) : '';
   const columns: Column<Effect>[] = [
     textColumn('Parameter', ({ parameter }) => parameter),
-    numberColumn('Typical', ({ typical }) => formatNumber(typical)),
+    numberColumn('Typical value', ({ typical }) => formatNumber(typical)),
     textColumn('Covariate', ({ covariate }) => covariate),
-    textColumn('At', valueLabel),
-    textColumn('Against', ({ reference }) => shown(reference)),
-    numberColumn('Ratio', estimateOf('ratio')),
-    numberColumn('Difference', estimateOf('difference')),
+    textColumn('At the value', valueLabel),
+    textColumn('Against the value', ({ reference }) => shown(reference)),
+    numberColumn('Ratio to typical', estimateOf('ratio')),
+    numberColumn('Difference from typical', estimateOf('difference')),
     numberColumn('95% interval', ({ lower, upper }) => formatInterval(lower, upper)),
   ];
   return [
     ...[...groupBy(effects, ({ measure }) => measure)].flatMap(([measure, own]) => forestFigure(measure, own)),
-    ...tableOf(effects, columns, { file: 'covariate-effects.csv' }),
+    ...tableOf(effects, columns, { title: 'Effects of the covariates on the typical parameters' }),
   ];
 }

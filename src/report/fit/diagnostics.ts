@@ -137,7 +137,7 @@ function startsFigure(starts: FitResult['starts']): Figure[] {
 
 function stepTable(steps: FitResult['covariateSteps']): ReportTable[] {
   const columns: Column<ResultRow<FitResult, 'covariateSteps'>>[] = [
-    numberColumn('Covariate search, step', ({ step }) => `${step}`),
+    numberColumn('Step', ({ step }) => `${step}`),
     textColumn('Direction', ({ direction }) => direction),
     textColumn('Term', ({ term }) => term),
     numberColumn('Change in -2 log L', ({ change }) => formatLikelihood(change)),
@@ -145,7 +145,7 @@ function stepTable(steps: FitResult['covariateSteps']): ReportTable[] {
     textColumn('Decision', ({ direction, taken }) => DECISIONS[direction][Number(taken)]),
   ];
   return tableOf(steps, columns, {
-    file: 'covariate-steps.csv',
+    title: 'Steps of the covariate search',
     note: 'Each step tries every candidate by the likelihood ratio, and moves one at most.',
   });
 }
@@ -160,7 +160,7 @@ export function diagnosticBlocks(result: FitResult, analysis: string): SectionPa
   ];
   const shrinkage: Column<ResultRow<FitResult, 'shrinkage'>>[] = [
     textColumn('Random effect', ({ effect }) => effect),
-    numberColumn('Shrinkage', ({ shrinkage }) =>
+    numberColumn('Shrinkage of its SD', ({ shrinkage }) =>
       shrinkage !== null && shrinkage < 0 ? `${formatNumber(100 * shrinkage, 2)}%` : formatPercent(shrinkage),
     ),
   ];
@@ -179,7 +179,7 @@ export function diagnosticBlocks(result: FitResult, analysis: string): SectionPa
     ]),
     ...residualTable(own(result.residualSummaries ?? [])),
     ...effectFigures(own(plots.effects)),
-    ...tableOf(own(result.shrinkage), shrinkage, { file: 'shrinkage.csv' }),
+    ...tableOf(own(result.shrinkage), shrinkage, { title: 'Shrinkage of the random effects' }),
     ...startsFigure(own(result.starts)),
   ];
 }

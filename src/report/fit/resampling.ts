@@ -38,7 +38,7 @@ function failureTable({ bootstrapFailures = [] }: FitResult): ReportTable[] {
       textColumn('Why a bootstrap fit failed', ({ reason }) => reason),
       numberColumn('Fits', ({ count }) => formatCount(count)),
     ],
-    { file: 'bootstrap-failures.csv', note: 'The intervals leave these fits out.' },
+    { title: 'Bootstrap fits that failed', note: 'The intervals leave these fits out.' },
   );
 }
 

@@ -121,8 +121,9 @@ export function residualTable(summaries: readonly Summary[]): ReportTable[] {
     numberColumn('Records', ({ n }) => formatCount(n)),
     numberColumn('Mean', (row) => row.mean?.toFixed(2) ?? ''),
     numberColumn('SD', ({ sd }) => sd?.toFixed(2) ?? ''),
-    numberColumn('Beyond ±1.96', ({ outside }) => formatPercent(outside)),
+    numberColumn('Share beyond ±1.96', ({ outside }) => formatPercent(outside)),
   ];
-  const note = 'Under the right model these are near 0, 1 and 5%. Censored records have no residual.';
-  return tableOf(summaries, columns, { file: 'residual-summaries.csv', note });
+  const note =
+    'Under the right model the mean, the SD and the share are near 0, 1 and 5%. Censored records have no residual.';
+  return tableOf(summaries, columns, { title: 'Summaries of the residuals', note });
 }

@@ -4,7 +4,7 @@ import { criterion } from '../criterion.ts';
 import { type Figure, figure, type Paragraph, paragraph, type Section } from '../document.ts';
 import { forestFigures } from '../forest.ts';
 import { distinct, listOf } from '../format.ts';
-import { FORECAST_COLUMNS, forecastFigures } from '../records/forecasts.ts';
+import { FORECAST_COLUMNS, FORECAST_TITLE, forecastFigures } from '../records/forecasts.ts';
 import { fitIntervalTable, INTERVAL_HEADING, intervalFigures } from '../records/intervals.ts';
 import { outputBlocks } from '../records/outputs.ts';
 import { survivalFigures } from '../records/survival.ts';
@@ -29,7 +29,7 @@ function comparisonSection(result: FitResult): Section {
   const criteria = [...groupBy(comparisons, ({ name }) => name)].map(([name, [row]]) =>
     paragraph(`${name} succeeds when ${criterion(row)}.`),
   );
-  const forests = forestFigures(["Each interval follows its comparison's alternative and alpha."], effects);
+  const forests = forestFigures(() => ["Each interval follows its comparison's alternative and alpha."], effects);
   return { heading: 'Comparisons', blocks: [...forests, ...comparisonTable(result), ...criteria] };
 }
 
@@ -90,7 +90,7 @@ export function fitSections(result: FitResult): Section[] {
   const errors = tableOf(
     result.forecastErrors.filter(({ n }) => n > 0),
     FORECAST_COLUMNS,
-    { file: 'forecast-errors.csv' },
+    { title: FORECAST_TITLE },
   );
   return [
     testingSection(result),

@@ -1,11 +1,12 @@
 import type { FitResult, ResultRow } from '../../result/result.ts';
-import { isPosterior } from '../criterion.ts';
+import { claim, ESTIMATE_KINDS, groupsCompared, isPosterior, kindOfEstimate } from '../criterion.ts';
 import type { ReportTable } from '../document.ts';
 import { formatCount, formatInterval, formatNumber, formatP } from '../format.ts';
 import { type Column, numberColumn, tableOf, textColumn } from '../table.ts';
 
 const ALL = 200;
 const LONGEST_LABEL = 32;
+const INTERVAL_NOTE = "An interval has the level and the sides of its comparison's test.";
 
 export function formatLikelihood(value: number | null): string {
   return value?.toFixed(2) ?? '';
@@ -22,12 +23,26 @@ function decisionOf({ test, success, undecided }: ResultRow<FitResult, 'comparis
 }
 
 export function comparisonTable({ comparisons }: FitResult, most = ALL): ReportTable[] {
-  const columns: Column<ResultRow<FitResult, 'comparisons'>>[] = [
+  type Row = ResultRow<FitResult, 'comparisons'>;
+  const columns: Column<Row>[] = [
     textColumn('Comparison', ({ name }) => name),
-    textColumn('Group', ({ group }) => group),
-    numberColumn('Estimate', ({ estimate }) => formatNumber(estimate, 4)),
-    numberColumn('Interval', ({ lower, upper }) => formatInterval(lower, upper)),
-    numberColumn('Statistic', (row) => (isPosterior(row) ? '' : formatNumber(row.statistic, 4))),
+    textColumn('Groups', groupsCompared),
+    textColumn('Success means', claim),
+    ...ESTIMATE_KINDS.flatMap((kind): Column<Row>[] => {
+      const ofKind = (cell: (row: Row) => string) => (row: Row) => (kindOfEstimate(row) === kind ? cell(row) : '');
+      return [
+        numberColumn(
+          `Estimated ${kind}`,
+          ofKind(({ estimate }) => formatNumber(estimate, 4)),
+        ),
+        numberColumn(
+          'Its interval',
+          ofKind(({ lower, upper }) => formatInterval(lower, upper)),
+          INTERVAL_NOTE,
+        ),
+      ];
+    }),
+    numberColumn('Test statistic', (row) => (isPosterior(row) ? '' : formatNumber(row.statistic, 4))),
     numberColumn('Posterior probability', (row) => (isPosterior(row) ? formatNumber(row.statistic, 4) : '')),
     numberColumn('df', ({ df }) => formatNumber(df)),
     numberColumn('p', ({ p }) => formatP(p)),
@@ -36,7 +51,7 @@ export function comparisonTable({ comparisons }: FitResult, most = ALL): ReportT
     ),
     textColumn('Result', decisionOf),
   ];
-  return tableOf(comparisons, columns, { file: 'comparisons.csv', most });
+  return tableOf(comparisons, columns, { title: 'Results of the comparisons', most });
 }
 
 export function fitTable({ fits, differences }: FitResult, most = ALL): ReportTable[] {
@@ -63,10 +78,10 @@ export function fitTable({ fits, differences }: FitResult, most = ALL): ReportTa
     numberColumn('Predictive p', ({ predictiveP }) => formatP(predictiveP)),
   ];
   const note =
-    fits.length > 1
+    fits.filter(({ minus2LogLikelihood }) => minus2LogLikelihood !== null).length > 1
       ? 'Likelihoods compare only between fits of the same data and history, and under REML of the same fixed terms.'
       : '';
-  return tableOf(fits, columns, { file: 'fits.csv', most, note });
+  return tableOf(fits, columns, { title: 'The fit of each analysis', most, note });
 }
 
 /** On these scales 0 is out of a term's range, so there is nothing to test. */
@@ -104,7 +119,11 @@ export function estimateTable({ estimates, fits, evaluated }: FitResult, most = 
     estimates.some(({ term }) => term === 'thetaMix') &&
       "Under model averaging, the model's own terms describe two kinds of subject, and not the arms.",
   ];
-  return tableOf(estimates, columns, { file: 'estimates.csv', most, note });
+  return tableOf(estimates, columns, {
+    title: evaluated ? 'Values of the terms' : 'Estimates of the terms',
+    most,
+    note,
+  });
 }
 
 export function endpointTable({ endpoints }: FitResult, most = ALL): ReportTable[] {
@@ -114,5 +133,5 @@ export function endpointTable({ endpoints }: FitResult, most = ALL): ReportTable
     numberColumn('Subjects', ({ n }) => formatCount(n)),
     numberColumn('Value', ({ value }) => formatNumber(value, 4) || 'none'),
   ];
-  return tableOf(endpoints, columns, { file: 'endpoints.csv', most });
+  return tableOf(endpoints, columns, { title: 'Endpoints in each group', most });
 }

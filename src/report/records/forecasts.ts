@@ -22,10 +22,12 @@ export function forecastFigures(records: RecordViews): Figure[] {
   });
 }
 
+export const FORECAST_TITLE = 'Errors of the forecasts, in the units of what is forecast';
+
 export const FORECAST_COLUMNS: readonly Column<ResultRow<RecordTables, 'forecastErrors'>>[] = [
-  textColumn('Error', ({ name }) => name),
+  textColumn('Forecast error', ({ name }) => name),
   textColumn('Group', ({ group }) => group),
   numberColumn('Subjects', ({ n }) => formatCount(n)),
   numberColumn('Mean error', ({ meanError }) => formatNumber(meanError)),
-  numberColumn('RMSE', ({ rmse }) => formatNumber(rmse)),
+  numberColumn('Root mean squared error', ({ rmse }) => formatNumber(rmse)),
 ];

@@ -9,10 +9,12 @@ type Row = NonNullable<PointResult['intervals']>[number];
 
 export const INTERVAL_HEADING = 'By dosing interval';
 
+export const INTERVAL_TITLE = "Subjects' outcomes in each dosing interval";
+
 export const INTERVAL_COLUMNS: readonly Column<Row>[] = [
   textColumn('Outcome', ({ name }) => name),
   textColumn('Group', ({ group }) => group),
-  numberColumn('Interval', ({ interval }) => `${interval}`),
+  numberColumn('After dose number', ({ interval }) => `${interval}`),
   numberColumn('Subjects', ({ n }) => formatCount(n)),
   numberColumn('Mean', ({ mean }) => formatNumber(mean)),
   numberColumn('Median', ({ p50 }) => formatNumber(p50)),
@@ -20,7 +22,7 @@ export const INTERVAL_COLUMNS: readonly Column<Row>[] = [
 ];
 
 export function fitIntervalTable({ intervals = [] }: FitResult, most?: number): ReportTable[] {
-  return tableOf(intervals, INTERVAL_COLUMNS, { file: 'intervals.csv', most });
+  return tableOf(intervals, INTERVAL_COLUMNS, { title: INTERVAL_TITLE, most });
 }
 
 /** A chart of each outcome by cycle. */

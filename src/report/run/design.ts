@@ -1,7 +1,7 @@
 import { groupBy } from '../../numerics/group-by.ts';
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import { type Datum, RATE_DOMAIN } from '../chart/plot.ts';
-import { rowLabel } from '../criterion.ts';
+import { ESTIMATE_KINDS, kindOfEstimate, rowLabel } from '../criterion.ts';
 import { type Figure, figure, type ReportTable, type Section } from '../document.ts';
 import { formatCount, formatInterval, formatNumber, formatPercent, joinLabels, timeTitle } from '../format.ts';
 import { type Column, numberColumn, textColumn } from '../table.ts';
@@ -142,41 +142,51 @@ function crossingEffects(
   return [formatInterval(null, effectBelow), formatInterval(effectAbove, null)].filter(Boolean).join(' or ');
 }
 
-function lookTable(sweep: Sweep): ReportTable[] {
-  const isEquivalence = (name: string): boolean =>
-    sweep.points[0].comparisons.some((row) => row.name === name && row.alternative === 'equivalence');
+function lookTable(sweep: Sweep, timeUnit: string | null): ReportTable[] {
+  const definitions = new Map(sweep.points.flatMap(({ comparisons }) => comparisons.map((row) => [row.name, row])));
+  const passed = sweep.points.some(({ graph }) => graph?.length)
+    ? ' Under the graph, it includes any alpha that was passed on.'
+    : '';
+  const boundNote = `A bound is a mean over the replicates that had one there.${passed}`;
   const columns: Column<ResultRow<PointResult, 'looks'>>[] = [
     textColumn('Comparison', rowLabel),
     numberColumn('Look', ({ look }) => `${look}`),
-    numberColumn('Mean time', ({ meanTime }) => formatNumber(meanTime)),
-    numberColumn('Mean subjects', ({ meanSubjects }) => formatNumber(meanSubjects)),
-    numberColumn('z bound', ({ bound }) => formatNumber(bound)),
+    numberColumn(timeTitle(timeUnit, 'Mean calendar time'), ({ meanTime }) => formatNumber(meanTime)),
+    numberColumn('Mean subjects entered', ({ meanSubjects }) => formatNumber(meanSubjects)),
+    numberColumn('z bound for efficacy', ({ bound }) => formatNumber(bound), boundNote),
     numberColumn('Nominal p', ({ nominalP }) => formatNumber(nominalP, 2)),
-    numberColumn('Estimate needed', (row) => crossingEffects(row, isEquivalence(row.name))),
-    numberColumn('Efficacy', ({ efficacy }) => formatPercent(efficacy)),
-    numberColumn('Futility', ({ futility, futilityBound }) =>
+    ...ESTIMATE_KINDS.map((kind) =>
+      numberColumn<ResultRow<PointResult, 'looks'>>(
+        `Estimated ${kind} needed`,
+        (row) => {
+          const definition = definitions.get(row.name);
+          return definition && kindOfEstimate(definition) === kind
+            ? crossingEffects(row, definition.alternative === 'equivalence')
+            : '';
+        },
+        'The estimate needed reaches the bound at the mean standard error.',
+      ),
+    ),
+    numberColumn('Trials that stop for efficacy', ({ efficacy }) => formatPercent(efficacy)),
+    numberColumn('Trials that stop for futility', ({ futility, futilityBound }) =>
       futility > 0 || futilityBound !== null ? formatPercent(futility) : '',
     ),
-    numberColumn('Ran out first', ({ short }) => (short > 0 ? formatCount(short) : '')),
+    numberColumn('Trials that ran out first', ({ short }) => (short > 0 ? formatCount(short) : '')),
   ];
-  const note = [
-    'A bound is a mean over the replicates that had one there. The estimate needed reaches it at the mean standard error.',
-    sweep.points.some(({ graph }) => graph?.length) && 'Under the graph, it includes any alpha that was passed on.',
-  ];
-  return sweptTable(sweep, ({ looks }) => looks, columns, { file: 'looks.csv', note });
+  return sweptTable(sweep, ({ looks }) => looks, columns, { title: 'Bounds and stops at each look' });
 }
 
 function durationTable(sweep: Sweep, timeUnit: string | null): ReportTable[] {
   const columns: Column<ResultRow<PointResult, 'durations'>>[] = [
-    textColumn('Comparison', ({ name, group }) => name && rowLabel({ name, group })),
+    textColumn('Until the stop of', ({ name, group }) => (name ? rowLabel({ name, group }) : 'the whole trial')),
     numberColumn('Expected subjects', ({ meanSubjects }) => formatNumber(meanSubjects)),
     numberColumn(timeTitle(timeUnit, 'Expected duration'), ({ mean }) => formatNumber(mean)),
-    numberColumn('90% of replicates', ({ p5, p95 }) => formatInterval(p5, p95)),
+    numberColumn(timeTitle(timeUnit, 'Duration of 90% of trials'), ({ p5, p95 }) => formatInterval(p5, p95)),
   ];
   // Where only one comparison can stop the trial, its row would repeat the trial's own.
   const rowsOf = ({ durations }: PointResult): PointResult['durations'] =>
     durations.length === 2 && durations[0].mean === durations[1].mean ? durations.slice(0, 1) : durations;
-  return sweptTable(sweep, rowsOf, columns, { file: 'durations.csv' });
+  return sweptTable(sweep, rowsOf, columns, { title: 'Size and duration of the trial' });
 }
 
 function sizeTable(sweep: Sweep): ReportTable[] {
@@ -188,12 +198,12 @@ function sizeTable(sweep: Sweep): ReportTable[] {
   const differs = sweep.points.some(({ groups }) => groups.some(({ size, meanSize = size }) => meanSize !== size));
   // The sections on adaptation and on escalation have this table, with more in it.
   return differs && !sweep.points.some(({ rules, escalation }) => rules || escalation?.length)
-    ? sweptTable(sweep, ({ groups }) => groups, columns, { file: 'groups.csv' })
+    ? sweptTable(sweep, ({ groups }) => groups, columns, { title: 'Planned and expected size of each group' })
     : [];
 }
 
 export function timingSection(sweep: Sweep, timeUnit: string | null): Section {
-  const looks = [...boundaryFigure(sweep), ...stoppingFigure(sweep), ...lookTable(sweep)];
+  const looks = [...boundaryFigure(sweep), ...stoppingFigure(sweep), ...lookTable(sweep, timeUnit)];
   return {
     heading: looks.length > 0 ? 'Interim looks and duration' : 'Duration',
     blocks: [...looks, ...durationFigure(sweep, timeUnit), ...durationTable(sweep, timeUnit), ...sizeTable(sweep)],

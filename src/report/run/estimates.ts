@@ -130,13 +130,13 @@ function statusTable({ points }: Sweep): ReportTable[] {
     .objects() as AnalysisRow[];
   const columns: Column<AnalysisRow>[] = [
     textColumn('Analysis', ({ analysis }) => analysis),
-    numberColumn('Converged', ({ converged }) => formatCount(converged)),
-    numberColumn('On a boundary', ({ boundary }) => formatCount(boundary)),
-    numberColumn('Failed', ({ failed }) => formatCount(failed)),
+    numberColumn('Fits that converged', ({ converged }) => formatCount(converged)),
+    numberColumn('Of those, on a boundary', ({ boundary }) => formatCount(boundary)),
+    numberColumn('Fits that failed', ({ failed }) => formatCount(failed)),
     numberColumn('Mean rows left out', ({ meanRowsLeftOut }) => formatNumber(meanRowsLeftOut)),
   ];
   const shown = totals.filter(({ failed, boundary, meanRowsLeftOut }) => failed + boundary + meanRowsLeftOut > 0);
-  return tableOf(shown, columns, { file: 'analyses.csv', note: [points.length > 1 && NOTE_OF_SUMS] });
+  return tableOf(shown, columns, { title: 'How the fits ended', note: [points.length > 1 && NOTE_OF_SUMS] });
 }
 
 /** The reasons given, summed over the design points, with the commonest first. */
@@ -157,7 +157,10 @@ function reasonTable({ points }: Sweep): ReportTable[] {
     textColumn('Reason', ({ reason }) => reason),
     numberColumn('Replicates', ({ count }) => formatCount(count)),
   ];
-  return tableOf(totals, columns, { file: 'reasons.csv', note: [points.length > 1 && NOTE_OF_SUMS] });
+  return tableOf(totals, columns, {
+    title: 'Reasons for failed fits, boundaries and undecided tests',
+    note: [points.length > 1 && NOTE_OF_SUMS],
+  });
 }
 
 export function estimateSections(sweep: Sweep): Section[] {

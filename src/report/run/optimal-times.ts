@@ -27,7 +27,7 @@ export function optimalTimeTable(sweep: Sweep, most?: number): ReportTable[] {
   ];
   const note =
     'The efficiency is that of all groups together: the written times would need so many times the subjects.';
-  return sweptTable(sweep, byGroup, columns, { file: 'optimal-times.csv', most, note });
+  return sweptTable(sweep, byGroup, columns, { title: 'Sampling times, as written and as chosen', most, note });
 }
 
 function curveFigure(sweep: Sweep, timeUnit: string | null): Figure[] {

@@ -1,7 +1,8 @@
 import type { RunResult } from '../../result/result.ts';
+import { middleEstimate } from '../criterion.ts';
 import type { Section } from '../document.ts';
 import { forestFigures } from '../forest.ts';
-import { FORECAST_COLUMNS, forecastFigures } from '../records/forecasts.ts';
+import { FORECAST_COLUMNS, FORECAST_TITLE, forecastFigures } from '../records/forecasts.ts';
 import { INTERVAL_HEADING, intervalFigures } from '../records/intervals.ts';
 import { outputBlocks } from '../records/outputs.ts';
 import { survivalFigures } from '../records/survival.ts';
@@ -28,20 +29,25 @@ function effectSection(sweep: Sweep): Section {
       .map((row) => ({
         comparison: row,
         series: label,
-        value: row.meanEstimate,
+        value: middleEstimate(row) ?? row.meanEstimate,
         lower: row.estimateP5,
         upper: row.estimateP95,
       })),
   );
   const largest = sweep.axes.some(({ sizes }) => sizes) && 'At the largest size.';
-  const caption = ['The mean estimate, and the range that holds 90% of the replicates.', largest, note];
+  const hasMedians = effects.some(({ comparison }) => comparison.estimateP50 !== undefined);
+  const caption = (ofRatios: boolean): (string | false)[] => [
+    `The ${ofRatios && hasMedians ? 'median' : 'mean'} estimate, and the range that holds 90% of the replicates.`,
+    largest,
+    note,
+  ];
   return { heading: 'Effects', blocks: forestFigures(caption, effects) };
 }
 
 export function runSections(result: RunResult, sweep = sweepOf(result)): Section[] {
   const records = recordViews(sweep, result.timeUnit);
   const errors = sweptTable(sweep, ({ forecastErrors }) => forecastErrors, FORECAST_COLUMNS, {
-    file: 'forecast-errors.csv',
+    title: FORECAST_TITLE,
   });
   const [estimates, troubles] = estimateSections(sweep);
   const tested = sweep.points.some(({ comparisons }) => comparisons.length > 0);

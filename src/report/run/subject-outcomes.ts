@@ -17,7 +17,7 @@ const COLUMNS: Column<Row>[] = [
   numberColumn('Mean', ({ mean }) => formatNumber(mean)),
   numberColumn('Median', ({ p50 }) => formatNumber(p50)),
   numberColumn('5th to 95th percentile', ({ p5, p95 }) => formatInterval(p5, p95)),
-  numberColumn("Within the reference's range", ({ group, reference, withinReference }) =>
+  numberColumn("Share within the reference's 5th to 95th", ({ group, reference, withinReference }) =>
     group === reference ? 'reference' : formatPercent(withinReference),
   ),
 ];
@@ -68,7 +68,7 @@ export function subjectOutcomeSection(sweep: Sweep): Section {
     heading: "Subjects' outcomes",
     blocks: [
       ...spreadFigure(courseExamples(sweep), groupsOf(sweep)),
-      ...sweptTable(sweep, measuredRows, COLUMNS, { file: 'subject-outcomes.csv' }),
+      ...sweptTable(sweep, measuredRows, COLUMNS, { title: "Subjects' outcomes, pooled over the replicates" }),
     ],
   };
 }

@@ -99,10 +99,14 @@ export function retentionSection(sweep: Sweep, timeUnit: string | null): Section
   );
   const columns: Column<ResultRow<PointResult, 'dropout'> & { size: number }>[] = [
     textColumn('Group', ({ group }) => group),
-    textColumn('Leaving', ({ mechanism = null }) => mechanism),
+    textColumn('How subjects leave', ({ mechanism = null }) => mechanism),
     numberColumn('Subjects', ({ size }) => formatCount(Math.round(size))),
-    numberColumn('Lost', ({ rate }) => formatPercent(rate)),
-    numberColumn('Intercept', ({ intercept }) => formatNumber(intercept)),
+    numberColumn('Share lost', ({ rate }) => formatPercent(rate)),
+    numberColumn(
+      'Intercept (log odds)',
+      ({ intercept }) => formatNumber(intercept),
+      'The intercept is that of the logistic model of leaving at a visit.',
+    ),
   ];
   const rowsOf = ({ dropout, groups }: PointResult) =>
     dropout.map((row, index) => ({ ...row, size: groups[index].meanSize ?? groups[index].size }));
@@ -123,8 +127,7 @@ export function retentionSection(sweep: Sweep, timeUnit: string | null): Section
         },
       ),
       ...sweptTable({ ...sweep, points: losing }, rowsOf, columns, {
-        file: 'dropout.csv',
-        note: 'The intercept is that of the logistic model of leaving at a visit.',
+        title: 'Dropout in each group',
       }),
     ],
   };

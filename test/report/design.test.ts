@@ -1,0 +1,121 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { designSection } from '../../src/report/design/section.ts';
+import { labelled } from '../../src/report/labelled.ts';
+import { library, scratch } from '../run/harness.ts';
+
+const TRIAL = `# A comment that the report keeps.
+timeUnit: weeks
+replicates: 20
+variables: {effect: 0.5}
+sweep: {n: [10, 20]}
+groups: {pbo: {size: $n}, high: {size: 2 * $n}}
+responses:
+  hba1c: {type: continuous, times: [0, 26], mean: {pbo: 8, high: [8, 8 - $effect]}, sd: 1, correlation: 0.6}
+dropout: {mechanism: MCAR, rate: 0.1, per: 52}
+outcomes:
+  change: {output: hba1c, at: 26, change: difference, missing: last}
+endpoints:
+  meanChange: {outcome: change, statistic: mean}
+comparisons:
+  primary: {endpoint: meanChange, reference: pbo, benefit: lower}
+decisions:
+  next: {cases: {go: primary}, otherwise: stop}
+`;
+const WORDS = `description: "First <b>.\\n\\nSecond."
+labels: {n: Controls, pbo: Placebo, high: 10 mg, hba1c: HbA1c (%), change: Fall (%), meanChange: Mean fall (%), primary: Main test}
+`;
+
+function run(text, options = {}, folder = scratch()) {
+  writeFileSync(join(folder, 'trial.yaml'), text);
+  return library.run(join(folder, 'trial.yaml'), { threads: 1, ...options });
+}
+
+const factsOf = (result) =>
+  Object.fromEntries(
+    designSection(result).blocks.flatMap(({ items }) => items.map(({ topic, statements }) => [topic, statements])),
+  );
+
+describe('labels', () => {
+  it('change no number, and reuse the stored replicates', async () => {
+    const folder = scratch();
+    const out = join(folder, 'out');
+    const plain = await run(TRIAL, { out }, folder);
+    let reused = 0;
+    const worded = await run(TRIAL + WORDS, { out, onProgress: (progress) => (reused = progress.reused) }, folder);
+    expect(worded.points).toEqual(plain.points);
+    expect(reused).toBe(40);
+    const report = readFileSync(join(out, 'report.html'), 'utf8');
+    expect(report).toContain('<p>First &#60;b&#62;.</p><p>Second.</p>');
+    expect(report).toContain('# A comment that the report keeps.');
+    // Between the design, which defines the names, and the inputs, no name is left.
+    const results = report.slice(report.indexOf('id="results"'), report.indexOf('<pre>')).replace(/<[^>]*>/g, ' ');
+    expect(results).toContain('10 mg vs Placebo');
+    expect(results).not.toMatch(/\b(pbo|hba1c|meanChange|primary)\b/);
+  });
+
+  it('refuse a name that does not exist, at its place', async () => {
+    await expect(run(`${TRIAL}labels: {hbA1c: x}\n`)).rejects.toMatchObject({
+      reason: expect.stringContaining("did you mean 'hba1c'?"),
+      place: { line: 18, column: 10 },
+    });
+  });
+
+  it('keep two groups apart that have one label', async () => {
+    const { points } = labelled(await run(`${TRIAL}labels: {pbo: Arm, high: Arm}\n`));
+    expect(points[0].groups.map(({ group }) => group)).toEqual(['Arm [pbo]', 'Arm [high]']);
+  });
+
+  it("take a term's from its model", async () => {
+    const result = await run(`model: |
+  function() {
+    ini({ level <- 5; label("Typical level (mg/L)"); eta ~ 1; noise <- 1 })
+    model({ y <- level + eta; y ~ add(noise) })
+  }
+size: 10
+outputs: {y.obs: {times: [1, 2]}}
+analyses: {fit: {method: focei}}
+`);
+    expect(labelled(result).points[0].estimates[0].term).toBe('Typical level (mg/L) [level]');
+  });
+});
+
+describe('the design in words', () => {
+  it('says what holds at every point, what varies, and what was set', async () => {
+    expect(factsOf(await run(TRIAL + WORDS, { set: { effect: 0.75 } }))).toMatchObject({
+      'Groups and sizes': [
+        'There are 2 groups: Placebo ({10 or 20}) and 10 mg ({20 or 40}). They have {30 or 60} subjects in all. (Varies with Controls.)',
+      ],
+      Responses: [
+        expect.stringMatching(/^Placebo — .* mean 8 and SD 1/),
+        expect.stringMatching(/^10 mg — .* mean 8 and 7.25 /),
+      ],
+      Dropout: ['Subjects leave completely at random, at a constant hazard that takes 10% by 52 weeks.'],
+      Outcomes: [expect.stringContaining('change from baseline (0 weeks) of HbA1c (%) at 26 weeks. A missing value')],
+      Decisions: ['next: go if Main test succeeds; stop if no case succeeds.'],
+      'Set for this run': [expect.stringContaining('effect = 0.75')],
+    });
+  });
+
+  it('gives each version of a statement with the points at which it is true', async () => {
+    const swept = TRIAL.replace('{n: [10, 20]}', '{n: [10, 20], fill: [last, exclude]}').replace(
+      'missing: last',
+      'missing: $fill',
+    );
+    expect(factsOf(await run(swept)).Outcomes).toEqual([
+      expect.stringMatching(/^With fill = last: .* last one seen\.$/),
+      expect.stringMatching(/^With fill = exclude: .* at 26 weeks\.$/),
+    ]);
+  });
+
+  it('is made from the scenario alone where a result has no text', async () => {
+    const result = await run(TRIAL);
+    expect(factsOf({ ...result, inputs: { ...result.inputs, text: undefined } })).toEqual(factsOf(result));
+  });
+
+  it('describes a result that the first release stored', () => {
+    const facts = factsOf(JSON.parse(readFileSync('test/fixtures/stored-run/format-1/result.json', 'utf8')));
+    expect(Object.keys(facts)).toEqual(expect.arrayContaining(['Groups and sizes', 'Model', 'Outcomes', 'Success']));
+  });
+});
