@@ -1,9 +1,10 @@
 import type { FitResult, Result, RunResult } from '../result/result.ts';
+import { shortenApart } from './chart/text.ts';
 import type { ReportTable } from './document.ts';
 import { printable } from './escape.ts';
 import { fitAnswer } from './fit/answer.ts';
 import * as fitTables from './fit/tables.ts';
-import { formatCount, shorten } from './format.ts';
+import { distinct, formatCount } from './format.ts';
 import { fitIntervalTable } from './records/intervals.ts';
 import { adaptedGroupTable } from './run/adaptation.ts';
 import { runAnswer } from './run/answer.ts';
@@ -21,7 +22,10 @@ const CELL_LETTERS = 40;
 
 function tableText({ title = '', columns, note, wholeLength }: ReportTable): string {
   const padded = columns.map(({ title, numeric, cells }) => {
-    const texts = [title, ...cells].map((text) => shorten(printable(text), CELL_LETTERS));
+    const wholes = [title, ...cells].map(printable);
+    const different = distinct(wholes);
+    const cut = shortenApart(different, CELL_LETTERS);
+    const texts = wholes.map((text) => cut[different.indexOf(text)]);
     const width = Math.max(...texts.map(({ length }) => length));
     return texts.map((text) => (numeric ? text.padStart(width) : text.padEnd(width)));
   });

@@ -57,8 +57,17 @@ describe('a chart', () => {
   it('widens the lines that others would hide, and no others', async () => {
     const data = [...['a', 'b', 'c'].flatMap((name) => curve(name, [1, 2, 4])), ...curve('d', [1, 4, 1])];
     const svg = await plotSvg('', { ...AXES, layers: [{ mark: 'line', data }] });
-    expect(linesIn(svg).map((line) => Number(line.match(/stroke-width="(.*?)"/)[1]))).toEqual([10, 6, 2, 2]);
+    expect(linesIn(svg).map((line) => Number(line.match(/stroke-width="(.*?)"/)[1]))).toEqual([10, 2, 6, 2, 2, 2]);
     expect(svg).toContain('drawn wider');
+  });
+
+  it('widens a line only where it is hidden', async () => {
+    const data = [...curve('a', [0, 1, 1, 1, 0]), ...curve('b', [1, 0, 1, 1, 1])];
+    const [wide, whole] = linesIn(await plotSvg('', { ...AXES, layers: [{ mark: 'line', data }] })).map((line) =>
+      found(line, /[ML]([\d.]+,[\d.]+)/g),
+    );
+    expect(whole).toHaveLength(5);
+    expect(wide).toEqual(whole.slice(2, 4));
   });
 
   it('draws a panel as it would with no other before it', async () => {

@@ -14,9 +14,9 @@ export interface Pixels {
 }
 
 /** Marks that are within this many pixels hide one another. */
-const NEAR = 1.5;
+const NEAR = 1;
 /** A line is hidden by one that runs along this share of its points. */
-const HIDDEN_SHARE = 0.5;
+const HIDDEN_SHARE = 0.25;
 const HIDING_LINES: readonly Mark[] = ['line', 'step', 'dashedLine'];
 
 function styleOf(mark: Mark, { series, y }: Datum, labels: Labels): Style {
@@ -39,34 +39,46 @@ interface Path {
   readonly style: Style;
 }
 
-/** Widens each line along which later ones of other colours run. */
-function uncoveredLines(paths: readonly Path[], pixels: Pixels): Path[] {
-  const heights = paths.map(({ mark, data }) => {
-    const points = HIDING_LINES.includes(mark) ? data : [];
-    return new Map(points.map(({ x, y }) => [Math.round(pixels.x(Number(x))), pixels.y(Number(y))]));
+/** The stretches of a line whose points are all among `places`, each as a line of its own. */
+function stretchesOf(data: readonly Datum[], places: ReadonlySet<number>): Datum[] {
+  let stretch = 0;
+  return data.flatMap((datum, place) => {
+    stretch += Number(!places.has(place - 1) || datum.line !== data[place - 1].line);
+    return places.has(place) ? { ...datum, line: `${stretch}` } : [];
   });
-  return paths.map((path, index) => {
-    const points = [...heights[index]];
-    const isAbove = ({ mark, style }: Path, other: number): boolean =>
-      other > index &&
-      style.stroke !== path.style.stroke &&
+}
+
+/** Draws each line again, wider, along the stretches where later ones of other colours hide it. */
+function uncoveredLines(paths: readonly Path[], pixels: Pixels): Path[] {
+  const points = paths.map(({ mark, data }) =>
+    HIDING_LINES.includes(mark)
+      ? data.map(({ x, y }) => [Math.round(pixels.x(Number(x))), pixels.y(Number(y))] as const)
+      : [],
+  );
+  const heights = points.map((own) => new Map(own));
+  return paths.flatMap((path, index) => {
+    const hiddenBy = ({ mark, style }: Path, other: number): number[] => {
       // A solid line shows between the dashes of another.
-      (mark !== 'dashedLine' || path.mark === mark) &&
-      points.filter(([x, y]) => Math.abs((heights[other].get(x) ?? Infinity) - y) < NEAR).length >
-        HIDDEN_SHARE * points.length;
-    const count = paths.filter(isAbove).length;
-    const strokeWidth = (path.style.strokeWidth ?? 0) + widening(count);
-    return count > 0 ? { ...path, style: { ...path.style, strokeWidth, isWidened: true } } : path;
+      if (other <= index || style.stroke === path.style.stroke || (mark === 'dashedLine' && path.mark !== mark)) {
+        return [];
+      }
+      const isNear = points[index].map(([x, y]) => Math.abs((heights[other].get(x) ?? Infinity) - y) < NEAR);
+      return [...isNear.keys()].filter((place) => isNear[place] && (isNear[place - 1] || isNear[place + 1]));
+    };
+    const hidden = paths.map(hiddenBy).filter(({ length }) => length > HIDDEN_SHARE * path.data.length);
+    const style = {
+      ...path.style,
+      strokeWidth: (path.style.strokeWidth ?? 0) + widening(hidden.length),
+      isWidened: true,
+    };
+    return hidden.length > 0 ? [{ ...path, style, data: stretchesOf(path.data, new Set(hidden.flat())) }, path] : path;
   });
 }
 
 /** A series' several lines are one path with gaps. */
 function pointsOf({ mark, data, style }: Path, rows?: Rows): Item[] {
   const lines = mark === 'speck' ? data.map((datum) => [datum]) : [...groupBy(data, ({ line }) => line).values()];
-  return lines.flatMap((line) => [
-    ...line.sort((a, b) => Number(a.x) - Number(b.x)).map((datum) => itemOf(datum, style, rows)),
-    { style },
-  ]);
+  return lines.flatMap((line) => [...line.map((datum) => itemOf(datum, style, rows)), { style }]);
 }
 
 function itemOf(datum: Datum, style: Style, rows?: Rows): Item {
@@ -83,7 +95,7 @@ function uncoveredSymbols(symbols: readonly Item[], pixels: Pixels): Item[] {
     column.map((item, index) => {
       const isNear = ({ y }: Item): boolean => Math.abs(pixels.y(Number(y)) - pixels.y(Number(item.y))) < NEAR;
       const count = distinct(column.slice(index).filter(isNear).map(colourOf)).length - 1;
-      const size = (Math.sqrt(item.style.size ?? 0) + widening(count)) ** 2;
+      const size = (Math.sqrt(item.style.size ?? 0) + 0.7 * widening(count)) ** 2;
       return count > 0 ? { ...item, style: { ...item.style, size } } : item;
     }),
   );
@@ -100,7 +112,7 @@ export function itemsOf(
   const paths = layers.filter(isPath).flatMap(({ mark, data }) =>
     Array.from(groupBy(data, ({ series }) => series).values(), (own) => ({
       mark,
-      data: own,
+      data: own.sort((a, b) => Number(a.x) - Number(b.x)),
       style: styleOf(mark, own[0], labels),
     })),
   );

@@ -88,7 +88,7 @@ export function panelsOf(plot: Plot, labels: Labels, grid: PanelGrid): Panel[] {
     const [across, up] = [setting('x', width), rows ? rowSetting(height) : setting('y', height)];
     const pixels = { x: pixelsAlong(across, width), y: pixelsAlong(up, height) };
     return {
-      signals: { width, height, heading: headings[index] ?? [], across, up },
+      signals: { width, height, heading: name ? headings[index] : [], across, up },
       data: {
         ...itemsOf(layers, labels, pixels, rows),
         rowLabel: rows?.labels ?? [],

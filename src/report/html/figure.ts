@@ -12,7 +12,10 @@ figure { display: flow-root; margin: 1.6rem 0; }
 .save button { margin-left: 0.3rem; padding: 0.15rem 0.5rem; border: 1px solid #d4d8dd; border-radius: 4px;
   color: #555e69; background: #fff; font: inherit; font-size: 0.78rem; cursor: pointer; }
 @media screen { .saves-charts .save { display: block; } }
-@media screen and (max-width: 480px) { .sheet { margin: 0 calc(50% - 50vw + 2px); } }
+@media screen and (max-width: 480px) {
+  .sheet { margin: 0 calc(50% - 50vw + 2px); }
+  .save { float: none; text-align: right; }
+}
 @media print { .sheet { overflow: visible; } .chart { max-height: 230mm; } }
 `;
 
