@@ -299,6 +299,37 @@ test('conditional power leaves out the subjects who will not have finished by a 
   expect(results.map(({ adaptation }) => adaptation.closed[1])).toEqual(dropped);
 });
 
+test('conditional power counts those whose survival to a time is known, and takes a regression of counts', async () => {
+  const withRule = (comparison) =>
+    planOf(`size: 60
+groups: {a: {}, b: {}}
+responses:
+  death: {type: event, median: 9, terminal: false}
+  attack: {type: recurrent, rate: 1, until: 4}
+accrual: {duration: 12}
+looks: {by: time, at: [9, 30]}
+outcomes:
+  life: {output: death, take: timeToEvent}
+  alive: {expression: life > 4}
+  count: {output: attack, take: eventCount}
+  followed: {output: attack, take: followUp}
+endpoints: {share: {outcome: alive, statistic: proportion}}
+analyses: {rate: {formula: count ~ group + offset(log(followed)), family: poisson}}
+comparisons: {main: {${comparison}, alternative: greater, alpha: 0.025}}
+adapt: [{look: 1, comparison: main, drop: conditionalPower < 0.002}]`);
+  const conduct = replicator(await withRule('endpoint: share, reference: a, test: score'), 5);
+  // A trial that is dropped reports the look's test and counts.
+  const powers = Array.from({ length: 60 }, (_, replicate) => conduct(replicate))
+    .filter(({ looks }) => looks.length === 1)
+    .map((result) => {
+      const seen = result.endpoints.reduce((sum, { n }) => sum + n, 0) / 120;
+      return normalCdf((-normalQuantile(rowOf(result, 'main').p) / Math.sqrt(seen) - 1.959964) / Math.sqrt(1 - seen));
+    });
+  expect(Math.max(...powers)).toSatisfy((most) => most > 0.0005 && most < 0.002);
+  const counted = replicator(await withRule('analysis: rate, term: groupb'), 5);
+  expect(new Set(Array.from({ length: 20 }, (_, replicate) => counted(replicate).looks.length)).size).toBe(2);
+});
+
 describe('allocation', () => {
   const comparison = 'endpoint: mean, reference: a, test: posterior, alternative: greater';
   const ALLOCATE = '{look: 1, comparison: main, allocate: {power: 1, floor: 0.1}}';

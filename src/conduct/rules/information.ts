@@ -14,8 +14,11 @@ export type Information = { readonly lastLook: number } & (
   | { readonly by: 'fractions' }
 );
 
-/** How long after entry a subject of each group first counts, and when they count in full. */
-type BySubjects = { readonly by: 'subjects' } & ReadComparison['timing'] & Pick<ReadComparison, 'hasFractions'>;
+interface BySubjects extends Pick<ReadComparison, 'timing' | 'hasFractions'> {
+  readonly by: 'subjects';
+  /** Whether a subject who is still being followed counts in part. Otherwise they count once they have the outcome. */
+  readonly isLongitudinal: boolean;
+}
 
 /** Shares of a row's information on all the subjects or events that the design now calls for. */
 export interface Shares {
@@ -66,15 +69,19 @@ export function planInformation(
   }
   const own = outcomesOf(comparison, context);
   const fitted = 'analysis' in comparison ? context.analyses[comparison.analysis].events : undefined;
-  if (own.some(({ kind, isTimeToEvent }) => isTimeToEvent || kind === 'event') || fitted?.length) {
+  // A regression of counts over a fixed follow-up is measured as a longitudinal fit is.
+  const takesCounts = 'analysis' in comparison && !timing.last.includes(Infinity);
+  if (own.some(({ kind, isTimeToEvent }) => isTimeToEvent || (kind === 'event' && !takesCounts)) || fitted?.length) {
     return hasFractions
       ? { lastLook, by: 'fractions' }
       : fail(
           `the conditional power of '${name}' needs the share of its events that a look has: count them in 'looks', or give it 'spending' and the expected shares as 'fractions'`,
         );
   }
-  const { first, last } = 'analysis' in comparison ? timing : { first: own[0].due, last: own[0].due };
-  return { lastLook, by: 'subjects', first, last, hasFractions };
+  const isOfSurvival = own.some(({ reads }) =>
+    context.outcomes.some((input) => input.isTimeToEvent && reads.includes(input.name)),
+  );
+  return { lastLook, by: 'subjects', timing, hasFractions, isLongitudinal: 'analysis' in comparison && !isOfSurvival };
 }
 
 export function sharesOf(information: Information, rows: Rows, member: number, interim: Interim): Shares {
@@ -105,7 +112,8 @@ function statedShare(rows: Rows, interim: Interim): number {
 
 /** Subjects count once their outcome is due, whether or not they stayed, as some of those to come will leave too. */
 function sharesOfSubjects(information: Information & BySubjects, rows: Rows, member: number, interim: Interim): Shares {
-  const { first, last, lastLook } = information;
+  const { timing, isLongitudinal, lastLook } = information;
+  const { first, last } = timing;
   const { analysis, cutoff } = interim;
   const comparison = interim.comparisonOf(rows);
   const coming = interim.subjectsBy(lastLook);
@@ -124,11 +132,23 @@ function sharesOfSubjects(information: Information & BySubjects, rows: Rows, mem
   };
   const finished = sharePast(last);
   const started = first.every((time, own) => time === last[own]) ? finished : sharePast(first);
-  const measured = started > finished ? Math.min(finished * worthOfAll(last, comparison, interim), started) : finished;
+  const partly = (): number => {
+    if (isLongitudinal) {
+      return Math.min(finished * worthOfAll(last, comparison, interim), started);
+    }
+    // A condition on a time to event is known for some subjects sooner than for others.
+    if ('analysis' in comparison) {
+      return analysis.fits[comparison.analysis].subjects / coming.reduce((sum, count) => sum + count);
+    }
+    const samples = analysis.samplesOf(interim.plan.endpoints[comparison.endpoint].outcome);
+    return groups.reduce((sum, own) => sum + samples[own].values.length, 0) / total;
+  };
+  const measured = started > finished ? partly() : finished;
   const seen = measured > 0 ? measured : information.hasFractions ? statedShare(rows, interim) : Number.NaN;
   const stages = comparison.combination?.subjects;
   const staged = stages && !stages.areCompleteAtLook ? Math.max(seen, sharePast(stages.wait)) : seen;
-  const final = groups.reduce((sum, own) => sum + coming[own] * shareInTime(last[own], lastLook, interim), 0) / total;
+  const due = isLongitudinal ? last : first;
+  const final = groups.reduce((sum, own) => sum + coming[own] * shareInTime(due[own], lastLook, interim), 0) / total;
   return { seen, staged, final: Math.max(final, staged) };
 }
 
