@@ -1,4 +1,5 @@
-import { basename } from 'node:path';
+import { createRequire } from 'node:module';
+import { basename, join } from 'node:path';
 
 /**
  * The detector of encodings has stages that no option turns off. Guessing the type of file takes a table that starts
@@ -18,11 +19,22 @@ const UNWANTED_STAGES = {
 /** The plug-in for esbuild that leaves those stages out of a bundle. */
 export const encodingsOnly = {
   name: 'encodings-only',
-  setup: ({ onLoad }) =>
+  setup({ onLoad, onResolve, initialOptions }) {
     onLoad(
       { filter: new RegExp(`jschardet.build.pipeline.(${Object.keys(UNWANTED_STAGES).join('|')})\\.js$`) },
       ({ path }) => ({
         contents: UNWANTED_STAGES[basename(path, '.js')],
       }),
-    ),
+    );
+    if (initialOptions.platform !== 'browser') {
+      return;
+    }
+    // The package gives browsers one finished file, with all its stages. A page must decode a file as the command does.
+    onResolve({ filter: /^jschardet$/ }, () => ({
+      path: join(createRequire(import.meta.url).resolve('jschardet'), '../index.js'),
+    }));
+    onResolve({ filter: /\/runtime\/decompress\.js$/ }, ({ path, resolveDir }) => ({
+      path: join(resolveDir, path.replace(/js$/, 'browser.js')),
+    }));
+  },
 };

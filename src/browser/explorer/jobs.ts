@@ -1,57 +1,16 @@
-/** All that the page has its workers do, so that it never waits for anything itself. */
-
-import { typicalCurves } from '../../conduct/typical-curves.ts';
-import { RunError } from '../../errors/run-error.ts';
 import type { RunResult } from '../../result/result.ts';
-import { prepareSeries, runBlock } from '../../run/replicates.ts';
-import { allSeries } from '../../run/series.ts';
-import { type Study, studyOf } from '../../run/study.ts';
+import type { BlockTask, SeriesTask } from '../../run/replicates.ts';
 import type { ControlValues } from '../../scenario/explore/control.ts';
-import { scenarioAt } from '../../scenario/explore/edit.ts';
-import type { PointPlan, Scenario } from '../../scenario/scenario.ts';
-import { memoryFileSystem } from '../memory-files.ts';
-import type { Comparing, Typical } from './curve-figures.ts';
-import { createParcelReader, type Parcel } from './parcel.ts';
+import type { Comparing } from './curve-figures.ts';
+import type { Parcel } from './parcel.ts';
 
-/** The scenario at one state of the controls, as plain data. */
-export interface Planned {
-  readonly text: string;
-  readonly study: Study;
-  /** That of the design point, and then that of its null check. */
-  readonly plans: readonly PointPlan[];
-  readonly typical: Typical;
-}
-
-let parcel: Parcel;
-let read: (text: string) => Scenario;
-
-function curvesOf({ source }: PointPlan, seed: number): Pick<Typical, 'curves' | 'fault'> {
-  try {
-    return { curves: source.kind === 'simulated' ? typicalCurves(source.simulation, seed) : [] };
-  } catch (error) {
-    if (!(error instanceof RunError)) {
-      throw error;
-    }
-    return { curves: [], fault: error.message };
-  }
-}
-
+/** All that the page has its workers do. Each job loads its own code, so that a new worker is soon ready. */
 export const JOBS = {
-  open(opened: Parcel): void {
-    parcel = opened;
-    read = createParcelReader(parcel);
-  },
-  plan(values: ControlValues): Planned {
-    const text = scenarioAt(parcel.text, parcel.controls, values);
-    const scenario = read(text);
-    const plans = allSeries({ scenario }).map(({ variables }) => scenario.plan(variables));
-    const study = studyOf(scenario, 'run', {}, memoryFileSystem({}).sha256);
-    const groups = plans[0].shape.groups.map(({ name }) => name);
-    const { timeUnit, labels, seed } = scenario;
-    return { text, study, plans, typical: { timeUnit, labels, groups, ...curvesOf(plans[0], seed) } };
-  },
-  prepareSeries,
-  runBlock: (task: Parameters<typeof runBlock>[0]) => runBlock(task, (text) => new TextEncoder().encode(text)),
+  open: async (parcel: Parcel) => (await import('./planning.ts')).open(parcel),
+  plan: async (values: ControlValues) => (await import('./planning.ts')).plan(values),
+  prepareSeries: async (task: SeriesTask) => (await import('../../run/replicates.ts')).prepareSeries(task),
+  runBlock: async (task: BlockTask) =>
+    (await import('../../run/replicates.ts')).runBlock(task, (text) => new TextEncoder().encode(text)),
   drawCurves: async (comparing: Comparing) => (await import('./drawing.ts')).curvesHtml(comparing),
   drawDetails: async (result: RunResult) => (await import('./drawing.ts')).detailsHtml(result),
 };

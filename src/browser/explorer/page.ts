@@ -11,9 +11,9 @@ import { enhanceCharts } from '../report/charts.ts';
 import { ControlPanel, shownValue } from './control-panel.ts';
 import { button, download, make } from './dom.ts';
 import { figureTables } from './figure-table.ts';
-import type { Planned } from './jobs.ts';
 import { keyFigures } from './key-figures.ts';
 import type { Parcel } from './parcel.ts';
+import type { Planned } from './planning.ts';
 import { Session, type SessionListener } from './session.ts';
 
 /** The controls at one setting, and all that is known of it so far. */

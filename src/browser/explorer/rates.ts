@@ -5,7 +5,7 @@ import { replicateCost } from '../../run/cost.ts';
 import type { RunHost } from '../../run/host.ts';
 import type { PointPlan, Scenario, Variables } from '../../scenario/scenario.ts';
 import { memoryJournal } from '../memory-journal.ts';
-import type { Planned } from './jobs.ts';
+import type { Planned } from './planning.ts';
 import { createPool, Thread } from './thread.ts';
 
 /** The first answer comes from about this much work, and each later one after about this long. */
@@ -25,6 +25,7 @@ export class RateRunner {
 
   constructor(script: string) {
     this.threads = [new Thread(script)];
+    this.threads[0].start();
     this.host = {
       perform: () => Promise.reject(new Error('the page itself computes nothing')),
       createPool: (count) => createPool(count, (index) => (this.threads[index] ??= new Thread(script))),

@@ -1,7 +1,7 @@
 import type { RunResult } from '../../result/result.ts';
 import type { ControlValues } from '../../scenario/explore/control.ts';
-import type { Planned } from './jobs.ts';
 import type { Parcel } from './parcel.ts';
+import type { Planned } from './planning.ts';
 import { RateRunner } from './rates.ts';
 import { OUTDATED, Thread } from './thread.ts';
 

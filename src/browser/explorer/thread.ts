@@ -13,18 +13,19 @@ interface Waiting {
 
 /** A web worker, which answers its jobs in order. */
 export class Thread {
-  private worker: Worker;
+  private worker: Worker | undefined;
   private waiting: Waiting[] = [];
 
-  constructor(private readonly script: string) {
-    this.worker = this.start();
-  }
+  constructor(private readonly script: string) {}
 
-  private start(): Worker {
-    const worker = new Worker(this.script);
-    worker.onmessage = ({ data }) => this.waiting.shift()?.resolve(data);
-    worker.onerror = ({ message }) => this.rejectAll(new RunError(message ?? 'this browser did not start a worker'));
-    return worker;
+  /** Starts the worker, unless it runs. Its first job does so too. */
+  start(): Worker {
+    if (!this.worker) {
+      this.worker = new Worker(this.script);
+      this.worker.onmessage = ({ data }) => this.waiting.shift()?.resolve(data);
+      this.worker.onerror = ({ message }) => this.rejectAll(new RunError(message ?? 'this browser started no worker'));
+    }
+    return this.worker;
   }
 
   private rejectAll(error: Error): void {
@@ -33,23 +34,19 @@ export class Thread {
     }
   }
 
-  get isBusy(): boolean {
-    return this.waiting.length > 0;
-  }
-
   async run<Name extends JobName>(name: Name, input: JobInput<Name>): Promise<JobOutput<Name>> {
-    this.worker.postMessage({ name, input });
+    this.start().postMessage({ name, input });
     const reply = await new Promise<Reply<unknown>>((resolve, reject) => this.waiting.push({ resolve, reject }));
     return outputOf(reply) as JobOutput<Name>;
   }
 
   /** Ends a job wherever it is, which takes a new worker. An idle worker stays, with its code warm. */
   cancel(): void {
-    if (this.isBusy) {
+    if (this.worker && this.waiting.length > 0) {
       this.worker.onmessage = null;
       this.worker.terminate();
       this.rejectAll(OUTDATED);
-      this.worker = this.start();
+      this.worker = undefined;
     }
   }
 }
@@ -82,6 +79,7 @@ export function createPool(count: number, threadAt: (index: number) => Thread): 
       isClosed = true;
       for (const thread of busy) {
         thread.cancel();
+        thread.start();
       }
       for (const resume of queue.splice(0)) {
         resume();

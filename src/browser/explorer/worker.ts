@@ -3,8 +3,10 @@ import { JOBS, type JobName } from './jobs.ts';
 
 /** Answers one job after another. Every job gets a reply, so that the page never waits in vain. */
 export function serve(): void {
+  let last = Promise.resolve();
   addEventListener('message', ({ data }: MessageEvent<{ name: JobName; input: never }>) => {
-    replyOf(async () => JOBS[data.name](data.input))
+    last = last
+      .then(() => replyOf<unknown>(() => JOBS[data.name](data.input)))
       .then((reply) => postMessage(reply))
       .catch((error: Error) => postMessage({ kind: 'run', reason: `internal error: ${error.message}` }));
   });
