@@ -67,7 +67,7 @@ labels:
   control: Control
   treated: Treated
   placeboOnly: Placebo-only model
-  standard: Standard test
+  standard: Standard analysis
   averaged: Averaged model
   ima: IMA test
   effect_pop: Typical drug effect

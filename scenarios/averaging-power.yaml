@@ -51,7 +51,7 @@ labels:
   control: Control
   treated: Treated
   placeboOnly: Placebo-only model
-  standard: Standard test
+  standard: Standard analysis
   averaged: Averaged model
   ima: IMA test
   effect: Drug effect (points a week)

@@ -1,7 +1,16 @@
 import { clauses, type Times, type Wording } from '../../keys/wording.ts';
 import type { WrittenGroup } from '../../scenario/schema/simulation.ts';
 import { dropoutModel } from '../../sim/dropout/table.ts';
-import { assignments, byGroup, type DescribedTrial, defined, ofGroup, type Statements, sentences } from './trial.ts';
+import {
+  assignments,
+  byGroup,
+  type DescribedTrial,
+  defined,
+  enrolling,
+  ofGroup,
+  type Statements,
+  sentences,
+} from './trial.ts';
 
 type Output = NonNullable<WrittenGroup['outputs']>[string];
 type Intercurrent = NonNullable<NonNullable<DescribedTrial['written']['intercurrent']>[string]>;
@@ -22,30 +31,32 @@ function describeSchedule({ times, until }: Output, say: Wording): string {
 
 export function describeRecords(trial: DescribedTrial): Statements {
   const { say } = trial;
-  return byGroup(trial, ({ outputs = {}, visits = [] }) => [
-    ...Object.entries(outputs).map(
-      ([name, output]) =>
-        `${clauses(
-          `${defined(name, say)} is ${describeSchedule(output, say)}`,
-          output.eachOccasion && 'in each occasion',
-          output.beforeDose && 'before any dose at that time',
-          output.lloq !== undefined && `with a limit of quantification of ${say.value(output.lloq)}`,
-          output.terminal && "and ends all of the subject's records and doses",
-        )}.`,
-    ),
-    ...visits.map(({ times, skip, window }) => {
-      const [from, to] = typeof window === 'number' ? [-window, window] : (window ?? [0, 0]);
-      const fates = [
-        !!skip && `is missed with a chance of ${say.percent(skip)}`,
-        (from !== 0 || to !== 0) &&
-          `falls anywhere from ${say.value(from)} to +${say.duration(to)} of its planned time`.replace('+-', '-'),
-      ].filter(Boolean);
-      return (
-        fates.length > 0 &&
-        `Each visit ${times === undefined ? 'but the first' : say.times(times)} ${fates.join(', and ')}.`
-      );
-    }),
-  ]);
+  return [
+    byGroup(trial, ({ outputs = {}, visits = [] }) => [
+      ...Object.entries(outputs).map(
+        ([name, output]) =>
+          `${clauses(
+            `${defined(name, say)} is ${describeSchedule(output, say)}`,
+            output.eachOccasion && 'in each occasion',
+            output.beforeDose && 'before any dose at that time',
+            output.lloq !== undefined && `with a limit of quantification of ${say.value(output.lloq)}`,
+            output.terminal && "and ends all of the subject's records and doses",
+          )}.`,
+      ),
+      ...visits.map(({ times, skip, window }) => {
+        const [from, to] = typeof window === 'number' ? [-window, window] : (window ?? [0, 0]);
+        const fates = [
+          !!skip && `is missed with a chance of ${say.percent(skip)}`,
+          (from !== 0 || to !== 0) &&
+            `falls anywhere from ${say.value(from)} to +${say.duration(to)} of its planned time`.replace('+-', '-'),
+        ].filter(Boolean);
+        return (
+          fates.length > 0 &&
+          `Each visit ${times === undefined ? 'but the first' : say.times(times)} ${fates.join(', and ')}.`
+        );
+      }),
+    ]),
+  ];
 }
 
 export function describeDropout(trial: DescribedTrial): Statements {
@@ -53,12 +64,15 @@ export function describeDropout(trial: DescribedTrial): Statements {
   if (!isSimulated || written.data) {
     return [];
   }
+  const sharing = enrolling(trial).filter((name) => !written.groups?.[name]?.dropout);
   const canWithdraw = Object.values(written.intercurrent ?? {}).some(({ withdraw }) => withdraw !== undefined);
-  return byGroup(trial, ({ dropout }) => [
-    dropout
-      ? `${dropoutModel(dropout.mechanism).describe(dropout, say, dropout === written.dropout && trial.groups.length > 1)}.`
-      : `Nobody drops out${canWithdraw ? ', except after an intercurrent event' : ''}.`,
-  ]);
+  return [
+    byGroup(trial, ({ dropout }) => [
+      dropout
+        ? `${dropoutModel(dropout.mechanism).describe(dropout, say, dropout === written.dropout && sharing.length > 1)}.`
+        : `Nobody drops out${canWithdraw ? ', except after an intercurrent event' : ''}.`,
+    ]),
+  ];
 }
 
 function describeOnset(event: Intercurrent, group: string, say: Wording): string {
@@ -92,7 +106,7 @@ function describeSequels(event: Intercurrent, group: string, say: Wording): stri
 
 export function describeIntercurrent(trial: DescribedTrial): Statements {
   const { written, say } = trial;
-  return Object.entries(written.intercurrent ?? {}).flatMap(([name, event]) =>
+  return Object.entries(written.intercurrent ?? {}).map(([name, event]) =>
     byGroup(trial, (_, group) => [
       sentences(
         `${defined(name, say)} happens ${describeOnset(event, group, say)}.`,

@@ -77,7 +77,7 @@ export function describeDoses(trial: DescribedTrial): Statements {
           `The scenario sets its ${say.list(Object.keys(covariates).map(say.name))}.`,
       ),
     ),
-    ...byGroup(trial, ({ treatments = [], sequence, regressors = {}, stopTreatment: stop }) => [
+    byGroup(trial, ({ treatments = [], sequence, regressors = {}, stopTreatment: stop }) => [
       sequence && `The regimens come in the order ${sequence.map((name) => say.name(`${name}`)).join(', ')}.`,
       treatments.map((treatment) => describeTreatment(treatment, say)).join(' '),
       isAnyDosed && treatments.length === 0 && !sequence && 'No doses.',

@@ -36,12 +36,16 @@ export function describeOutcomes({ written, say }: DescribedTrial): Statements {
 }
 
 export function describeEndpoints({ written, say }: DescribedTrial): Statements {
-  return Object.entries(written.endpoints ?? {}).map(([name, endpoint]) => {
+  const endpoints = Object.entries(written.endpoints ?? {}).map(([name, endpoint]) => {
     const statistic = STATISTICS[endpoint.statistic];
     const outcome = say.name(endpoint.outcome);
     const words = statistic.describe?.(outcome, endpoint, say) ?? `the ${statistic.label} of ${outcome}`;
     return `${say.name(name)} is, in each group, ${words}.`;
   });
+  return [
+    ...endpoints,
+    endpoints.length > 0 && 'A subject who lacks the outcome is left out, unless a value is filled in above.',
+  ];
 }
 
 const FAMILIES = {
@@ -80,12 +84,20 @@ function describeImputation(impute: NonNullable<WrittenAnalysis['impute']>, say:
   )}.`;
 }
 
+function describeFixed({ from, terms, ...others }: NonNullable<WrittenAnalysis['fixed']>, say: Wording): string {
+  const values = Object.entries(others).filter((entry): entry is [string, number] => typeof entry[1] === 'number');
+  return sentences(
+    values.length > 0 && `It holds ${assignments(Object.fromEntries(values), say)} fixed.`,
+    typeof from === 'string' &&
+      `It holds ${Array.isArray(terms) ? say.list(terms.map(say.name)) : 'parameters'} at the estimates of ${from}.`,
+  );
+}
+
 /** The keys of an analysis that bear on its result, but take more than a sentence to state. */
 const LEFT_TO_SCENARIO = [
-  'fixed',
   'bounds',
   'priors',
-  'prior',
+  'priorFrom',
   'history',
   'covariateSearch',
   'averageOver',
@@ -96,7 +108,7 @@ const LEFT_TO_SCENARIO = [
 
 export function describeAnalyses({ written, say }: DescribedTrial): Statements {
   return Object.entries(written.analyses ?? {}).map(([name, analysis]) => {
-    const { impute, derived, contrasts = {} } = analysis;
+    const { impute, derived, fixed = {}, contrasts = {} } = analysis;
     return sentences(
       `${say.name(name)} ${describeFit(analysis, written.model, say)}.`,
       describeHandling(analysis, say),
@@ -110,6 +122,7 @@ export function describeAnalyses({ written, say }: DescribedTrial): Statements {
           marginal && { difference: 'difference', ratio: 'log ratio', oddsRatio: 'log odds ratio' }[marginal];
         return `${defined(term, say)} is the ${risks ? `${risks} of standardised risks` : 'difference of least-squares means'}, ${own} against ${other}${place.length > 0 ? ` at ${say.list(place)}` : ''}.`;
       }),
+      describeFixed(fixed, say),
       derived && `It derives ${assignments(derived, say)}.`,
       alsoSet(analysis, LEFT_TO_SCENARIO, say),
     );

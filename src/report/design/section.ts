@@ -1,7 +1,8 @@
 import { InputError } from '../../errors/input-error.ts';
 import { fileSource } from '../../errors/source.ts';
 import type { Wording } from '../../keys/wording.ts';
-import type { FitResult, Result, RunResult } from '../../result/result.ts';
+import { groupBy } from '../../numerics/group-by.ts';
+import type { FitResult, PointResult, Result, RunResult } from '../../result/result.ts';
 import { readDesign } from '../../scenario/design.ts';
 import { conform, type Schema } from '../../scenario/document/conform.ts';
 import { fromObject, type Mapping, toPlain, withKeys } from '../../scenario/document/written.ts';
@@ -17,9 +18,9 @@ import { describeDropout, describeIntercurrent, describeRecords } from './course
 import { describeDoses } from './dosing.ts';
 import { describeAnalyses, describeComparisons, describeEndpoints, describeOutcomes } from './evaluation.ts';
 import { describeAccrual, describeData, describeGroups, describeSubjects } from './subjects.ts';
-import { defined, type Statements, type Topic } from './trial.ts';
+import { defined, enrolling, type Sentences, type Topic } from './trial.ts';
 import { describeModel, describeParameters, describeResponses, describeUncertainty } from './truth.ts';
-import { acrossPoints } from './varying.ts';
+import { merged } from './varying.ts';
 import { createWording } from './wording.ts';
 
 const HEADING = 'Design and assumptions';
@@ -67,9 +68,9 @@ function createReader({ inputs }: Result): (variables?: Variables) => WrittenPoi
     toPlain(conform(body, SCENARIO as Schema, design.lookupAt(variables))) as WrittenPoint;
 }
 
-const made = (statements: Statements): string[] => statements.filter((text): text is string => Boolean(text));
+const made = (statements: Sentences): string[] => statements.filter((text): text is string => Boolean(text));
 
-function factsOf(title: string, topics: readonly (readonly [string, Statements])[]): Facts[] {
+function factsOf(title: string, topics: readonly (readonly [string, Sentences])[]): Facts[] {
   const items = topics.flatMap(([topic, own]) => {
     const all = made(own);
     const rest = all.length > MOST_STATEMENTS ? ['The scenario has the rest.'] : [];
@@ -78,7 +79,7 @@ function factsOf(title: string, topics: readonly (readonly [string, Statements])
   return items.length > 0 ? [{ kind: 'facts', title, items }] : [];
 }
 
-function describeAll(describe: (topic: Topic) => Statements): Facts[] {
+function describeAll(describe: (topic: Topic) => Sentences): Facts[] {
   return Object.entries(PARTS).flatMap(([title, topics]) =>
     factsOf(
       title,
@@ -93,11 +94,30 @@ function settings(variables: Variables, say: Wording): string {
   );
 }
 
-function describePinned({ inputs: { set } }: Result, say: Wording): [string, Statements] {
+function describePinned({ inputs: { set } }: Result, say: Wording): [string, Sentences] {
   return [
     'Set for this run',
     [Object.keys(set).length > 0 && `The command set ${settings(set, say)}, in place of what the scenario says.`],
   ];
+}
+
+/** The values along one axis of the sweep, on which several variables may move together. */
+function describeAxis(variables: readonly string[], points: readonly PointResult[]): string | false {
+  const steps = [
+    ...groupBy(points, (point) => JSON.stringify(variables.map((name) => point.variables[name]))).values(),
+  ];
+  const moving = variables.flatMap((name) => {
+    const values = steps.map(([point]) => point.variables[name]);
+    const texts = values.map((value) => formatValue(typeof value === 'number' ? value : `${value}`));
+    // A list or a map is stored as its JSON, and the statements above have put it in words.
+    const isPlain = values.every((value) => !/^[[{]/.test(`${value}`));
+    const listed =
+      texts.length > MOST_LEVELS
+        ? `${texts.length} values, from ${texts[0]} to ${texts.at(-1)}`
+        : `the values ${listOf(texts, MOST_LEVELS)}`;
+    return distinct(values).length > 1 ? `${name} takes ${isPlain ? listed : `${texts.length} forms`}` : [];
+  });
+  return moving.length > 0 && `${moving.join('; in step with it, ')}.`;
 }
 
 function describeStudy(result: RunResult, { optimize }: WrittenPoint, say: Wording): Facts[] {
@@ -115,10 +135,7 @@ function describeStudy(result: RunResult, { optimize }: WrittenPoint, say: Wordi
     [
       'What varies',
       [
-        ...axes.map(
-          (axis) =>
-            `${axis.title} takes the values ${listOf(distinct(points.map(axis.valueAt)).map(formatValue), MOST_LEVELS)}.`,
-        ),
+        ...shown.axes.map(({ variables }) => describeAxis(variables, points)),
         axes.length > 0 &&
           `That makes ${counted(points.length, 'design point')}. Numbers in braces take one of their values at each.`,
       ],
@@ -155,23 +172,22 @@ function describeRun(result: RunResult, say: Wording): Facts[] {
     isSimulated: true,
     say,
   }));
-  const describe = (topic: Topic): Statements => {
-    const byPoint = trials.map((trial) => made(topic(trial)));
-    const most = byPoint.reduce((greatest, { length }) => Math.max(greatest, length), 0);
-    return Array.from({ length: Math.min(most, MOST_STATEMENTS + 1) }, (_, index) =>
-      acrossPoints(
-        points.map((point, at) => ({ point, text: byPoint[at][index] ?? '' })),
-        axes,
-      ),
-    ).flat();
-  };
+  const describe = (topic: Topic): Sentences =>
+    merged(
+      trials.map((trial, at) => ({ point: points[at], groups: enrolling(trial), statements: topic(trial) })),
+      axes,
+      say,
+    );
   return trials.length === 0 ? [] : [...describeAll(describe), ...describeStudy(result, trials[0].written, say)];
 }
 
 function describeFit(result: FitResult, say: Wording): Facts[] {
   const written = createReader(result)();
   const trial = { written, groups: result.groups, tables: labelled(result), isSimulated: false, say };
-  return [...describeAll((topic) => topic(trial)), ...factsOf('The command', [describePinned(result, say)])];
+  // With no axes, nothing reads the point.
+  const describe = (topic: Topic): Sentences =>
+    merged([{ point: {} as PointResult, groups: enrolling(trial), statements: topic(trial) }], [], say);
+  return [...describeAll(describe), ...factsOf('The command', [describePinned(result, say)])];
 }
 
 /** The design and the assumptions in words, from a result that still has its names and `labels`. */

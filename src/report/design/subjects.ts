@@ -96,7 +96,7 @@ export function describeSubjects(trial: DescribedTrial): Statements {
       );
       return `${defined(covariate, say)} is ${say.list(values)}.`;
     }),
-    ...byGroup(trial, ({ subjects, inclusion, covariates = {} }) => [
+    byGroup(trial, ({ subjects, inclusion, covariates = {} }) => [
       subjects &&
         `The subjects are ${SAMPLING[subjects.sampling ?? 'replace']} ${subjects.file}, with their covariates.`,
       ...Object.entries(covariates).map(
@@ -107,9 +107,9 @@ export function describeSubjects(trial: DescribedTrial): Statements {
   ];
 }
 
-export function describeAccrual({ written: { accrual, looks }, say }: DescribedTrial): Statements {
+export function describeAccrual({ written: { accrual, looks }, isSimulated, say }: DescribedTrial): Statements {
   if (!accrual) {
-    return [looks && 'All subjects enter at once.'];
+    return [isSimulated && looks && 'All subjects enter at once.'];
   }
   const { duration, times = 0, rates = [], keepPace } = accrual;
   const starts = rates.length > 1 ? `, these rates beginning ${say.times(times)}` : '';

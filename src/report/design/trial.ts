@@ -1,5 +1,4 @@
 import type { Wording } from '../../keys/wording.ts';
-import { groupBy } from '../../numerics/group-by.ts';
 import type { ComparisonDefinition, PointResult } from '../../result/result.ts';
 import type { WrittenPoint } from '../../scenario/schema/scenario.ts';
 import type { WrittenGroup } from '../../scenario/schema/simulation.ts';
@@ -19,8 +18,14 @@ export interface DescribedTrial {
   readonly say: Wording;
 }
 
-/** The statements on one topic. Those that do not apply are false or empty. */
-export type Statements = readonly (string | false | null | undefined)[];
+/** Those that do not apply are false or empty, and keep their place, by which design points are compared. */
+export type Sentences = readonly (string | false | null | undefined)[];
+
+/** What is said of each group that has subjects, by its name. */
+export type OfGroups = ReadonlyMap<string, Sentences>;
+
+/** All that is said on one topic. */
+export type Statements = readonly (Sentences[number] | OfGroups)[];
 
 export type Topic = (trial: DescribedTrial) => Statements;
 
@@ -48,28 +53,8 @@ export function enrolling({ groups }: DescribedTrial): string[] {
   return groups.filter(({ size }) => size > 0).map(({ group }) => group);
 }
 
-/**
- * What holds for the groups that have subjects. A statement that is true of all of them is made once, and the others
- * follow the groups of which they are true.
- */
-export function byGroup(trial: DescribedTrial, describe: (group: WrittenGroup, name: string) => Statements): string[] {
-  const { written, say } = trial;
-  const present = enrolling(trial);
-  const said = present.flatMap((group) =>
-    describe(keysOfGroup(written, group), group).flatMap((text) => (text ? [{ group, text }] : [])),
-  );
-  return Array.from(
-    groupBy(said, ({ text }) => text),
-    ([text, own]) => {
-      const names = new Set(own.map(({ group }) => say.name(group)));
-      if (names.size === present.length && own.length === present.length) {
-        return text;
-      }
-      return own.length === names.size
-        ? `${say.list([...names])} — ${text}`
-        : own.map(({ group }) => `${say.name(group)} — ${text}`).join(' ');
-    },
-  );
+export function byGroup(trial: DescribedTrial, describe: (group: WrittenGroup, name: string) => Sentences): OfGroups {
+  return new Map(enrolling(trial).map((name) => [name, describe(keysOfGroup(trial.written, name), name)]));
 }
 
 /** The value that a group has, of one that may be a map by group. */
@@ -93,6 +78,6 @@ export function alsoSet(written: object, keys: readonly string[], say: Wording):
   return given.length > 0 && `The scenario also sets its ${say.list(given.map(say.value))}.`;
 }
 
-export function sentences(...parts: Statements): string {
+export function sentences(...parts: Sentences): string {
   return parts.filter(Boolean).join(' ');
 }

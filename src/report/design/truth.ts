@@ -28,7 +28,7 @@ export function describeResponses(trial: DescribedTrial): Statements {
     ([one, other, value]) => `${say.value(value)} between ${say.name(`${one}`)} and ${say.name(`${other}`)}`,
   );
   return [
-    ...Object.entries(written.responses ?? {}).flatMap(([name, response]) =>
+    ...Object.entries(written.responses ?? {}).map(([name, response]) =>
       byGroup(trial, (_, group) => {
         const own = Object.entries(response).map(([key, value]) => [key, ofGroup(value, group)]);
         const words = RESPONSE_TYPES[response.type].describe(Object.fromEntries(own) as ResponseOfGroup, say);
@@ -53,14 +53,18 @@ export function describeParameters(trial: DescribedTrial): Statements {
   return [
     from && `Estimates are read from ${from}${analysis ? `, analysis ${say.value(analysis)}` : ''}.`,
     stated && `The scenario states ${stated}${from ? ', in place of any such estimates' : ''}.`,
-    ...own,
-    written.model !== undefined && !from && !stated && own.length === 0 && "The values are the model's own.",
+    own,
+    written.model !== undefined &&
+      !from &&
+      !stated &&
+      ![...own.values()].flat().some(Boolean) &&
+      "The values are the model's own.",
     source?.startsWith('typical') && 'Random effects are zero, so subjects are typical for their covariates.',
   ];
 }
 
 export function describeUncertainty({ written, say }: DescribedTrial): Statements {
-  const { source, from, standardErrors, correlations, covariance } = written.parameters ?? {};
+  const { source, values, from, standardErrors, correlations, covariance } = written.parameters ?? {};
   if (written.data) {
     return [];
   }
@@ -80,7 +84,8 @@ export function describeUncertainty({ written, say }: DescribedTrial): Statement
       Array.isArray(correlations) && correlations.length > 0 && 'The scenario gives their correlations.',
       covariance && `The scenario gives the covariance matrix of ${say.list(covariance.names.map(say.name))}.`,
       from && `${hasOwn ? 'Other estimates' : 'The estimates'} from ${from} have the uncertainty that it records.`,
-      correlations === 'none' && 'They are drawn independently.',
+      values && `${hasOwn ? 'Other values' : 'The values'} that the scenario states are taken as known.`,
+      correlations === 'none' && 'The draws are independent.',
     ),
   ];
 }
