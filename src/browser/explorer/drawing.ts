@@ -1,3 +1,4 @@
+import { designSection } from '../../report/design/section.ts';
 import { sectionsHtml } from '../../report/html/blocks.ts';
 import { figureHtml } from '../../report/html/figure.ts';
 import { labelled } from '../../report/labelled.ts';
@@ -13,5 +14,7 @@ export async function curvesHtml(comparing: Comparing): Promise<string> {
   return html;
 }
 
-/** The report's own charts and tables. */
-export const detailsHtml = (result: RunResult): Promise<string> => sectionsHtml(runSections(labelled(result)));
+/** The report's own charts and tables, and its account of the design. */
+export function detailsHtml(result: RunResult): Promise<string> {
+  return sectionsHtml([...runSections(labelled(result)), designSection(result)]);
+}

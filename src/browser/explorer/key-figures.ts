@@ -4,7 +4,7 @@ import { variantIn } from '../../keys/variants.ts';
 import { normalQuantile } from '../../numerics/distributions.ts';
 import { STATISTICS } from '../../outcomes/statistics/table.ts';
 import { timeTitle } from '../../report/format.ts';
-import { rateEntries } from '../../report/run/rates.ts';
+import { type RateEntry, rateEntries } from '../../report/run/rates.ts';
 import { sweepOf } from '../../report/run/sweep.ts';
 import type { RunResult } from '../../result/result.ts';
 
@@ -51,7 +51,10 @@ export function keyFigures(result: RunResult): KeyFigure[] {
     isShare,
     ...estimate,
   });
-  const rates = rateEntries(sweepOf(result));
+  const sweep = sweepOf(result);
+  const rates = rateEntries(sweep);
+  const compared = ({ name, group, reference }: RateEntry['row']): string =>
+    of(name, group !== null && reference !== null ? `${group} against ${reference}` : group);
   const estimates = point.estimates.filter(({ chosen }) => chosen || rates.length === 0);
   return [
     ...(point.escalation ?? []).map((row) =>
@@ -59,10 +62,10 @@ export function keyFigures(result: RunResult): KeyFigure[] {
     ),
     ...(point.decisions ?? []).map((row) => share('Chance of each decision', of(row.name, row.choice), row.share, row)),
     ...rates.map(({ row }) =>
-      share(row.spurious ? 'Chance of a false positive' : 'Chance of success', of(row.name, row.group), row.rate, row),
+      share(row.spurious ? 'Chance of a false positive' : 'Chance of success', compared(row), row.rate, row),
     ),
     ...rates.flatMap(({ row, falsePositives: own }) =>
-      own ? share('Chance of a false positive, with no effect', of(row.name, row.group), own.rate, own) : [],
+      own ? share(`Chance of a false positive (${sweep.nullLabel})`, compared(row), own.rate, own) : [],
     ),
     ...point.durations
       .filter(({ name }) => name === null)

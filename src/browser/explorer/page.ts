@@ -37,7 +37,7 @@ class Page implements SessionListener {
   private readonly progress = make('progress', { 'aria-label': 'Simulated trials' });
   private readonly fault = make('p', { id: 'fault', class: 'caution', role: 'alert', hidden: '' });
   private readonly answer = make('div', { id: 'answer', 'aria-live': 'polite' });
-  private readonly comparison = make('p', { id: 'pinned', hidden: '' });
+  private readonly comparison = make('p', { id: 'pinned', class: 'pinned', hidden: '' });
   private readonly pinText = make('span');
   private readonly figures = make('div', { id: 'figures' });
   private readonly curveNote = make('p', { class: 'note' });

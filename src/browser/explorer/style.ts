@@ -11,11 +11,11 @@ aside { position: sticky; top: 0.5rem; display: flex; flex-direction: column; ma
   border: 1px solid #d4d8dd; border-radius: 8px; background: #f8f9fa; box-sizing: border-box; }
 .actions { display: flex; flex-wrap: wrap; gap: 0.35rem; padding: 0.6rem; border-bottom: 1px solid #d4d8dd; }
 .actions button { flex: auto; }
-.explorer button { padding: 0.4rem 0.45rem; border: 1px solid #8a939d; border-radius: 5px; color: inherit; background: #fff;
+:is(.actions, .pinned) button { padding: 0.4rem 0.45rem; border: 1px solid #8a939d; border-radius: 5px; color: inherit; background: #fff;
   font: inherit; font-size: 0.84rem; white-space: nowrap; cursor: pointer; }
-.explorer button:hover { border-color: #0072b2; }
-.explorer button:disabled { opacity: 0.5; cursor: default; }
-.actions button:first-child { border-color: #0072b2; color: #fff; background: #0072b2; }
+:is(.actions, .pinned) button:hover { border-color: #0072b2; }
+:is(.actions, .pinned) button:disabled { opacity: 0.5; cursor: default; }
+aside .actions button:first-child { border-color: #0072b2; color: #fff; background: #0072b2; }
 .controls { padding: 0 0.8rem 0.5rem; overflow-y: auto; }
 .controls summary { margin: 0; padding: 0.55rem 0 0.2rem; color: inherit; font-size: 1rem; font-weight: 600; cursor: pointer; }
 .control { display: grid; grid-template-columns: minmax(0, 1fr) 5.4rem; gap: 0 0.5rem; align-items: center; margin: 0.35rem 0;
@@ -66,6 +66,6 @@ progress { width: 7rem; accent-color: #0072b2; }
   .explorer { display: block; }
   aside { position: static; max-height: none; }
   .controls { columns: 3; }
-  .explorer button, .control [type=range] { display: none; }
+  :is(.actions, .pinned) button, .control [type=range] { display: none; }
 }
 `;
