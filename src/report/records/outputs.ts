@@ -12,7 +12,7 @@ import { type Labelled, type RecordViews, rowsOf } from './views.ts';
 const MOST_OVERLAID = 7;
 const MOST_STRONG_BANDS = 4;
 const MOST_TIMES = 400;
-const MOST_BARS = 13;
+const MOST_BARS = 27;
 /** A log axis shows this many decades below its highest value. */
 const DECADES = 5;
 
@@ -135,7 +135,9 @@ function bandFigure(output: string, all: Labelled<'outputs'>[], records: RecordV
 
 function categoryFigure(output: string, all: Labelled<'categories'>[], records: RecordViews): Figure[] {
   const shown = (records.isOverlay ? all : withinPanels(all, 9)).toSorted((a, b) => a.time - b.time);
-  const times = evenlySpaced(distinct(shown.map(({ time }) => time)), MOST_BARS);
+  const allTimes = distinct(shown.map(({ time }) => time));
+  const times = evenlySpaced(allTimes, MOST_BARS);
+  const thinned = times.length < allTimes.length && `Shown at ${times.length} of the ${allTimes.length} times.`;
   const shares = shown.filter(({ time }) => times.includes(time));
   // Each bar ends at the running total of its stack.
   const ends = from(shares, ['view', 'group', 'time', 'share'])
@@ -149,7 +151,7 @@ function categoryFigure(output: string, all: Labelled<'categories'>[], records: 
     x: (ends[at] ?? 0) - (share ?? 0),
     x2: ends[at] ?? 0,
   }));
-  return figure(`Categories of ${output} over time`, [records.note], {
+  return figure(`Categories of ${output} over time`, [records.note, thinned], {
     x: { title: 'Share of subjects', format: 'percent', domain: RATE_DOMAIN },
     y: { title: '' },
     ordered: true,
