@@ -2,20 +2,23 @@ import { groupBy } from '../numerics/group-by.ts';
 import type { PointResult, Result } from '../result/result.ts';
 import { sweptFile, type TableFile, type TidyRow } from '../result/table-files.ts';
 import { type RateEntry, rateEntries } from './run/rates.ts';
-import { subjectsOf, sweepOf } from './run/sweep.ts';
+import { totalOf, trialSize } from './run/sizes.ts';
+import { type Sweep, sweepOf } from './run/sweep.ts';
 
-function designRow(point: PointResult, entry?: RateEntry): TidyRow {
+function designRow(point: PointResult, sweep: Sweep, entry?: RateEntry): TidyRow {
   const { groups, durations, replicates } = point;
   const sizeOf = (name?: string | null): number | null => groups.find(({ group }) => group === name)?.size ?? null;
   const row = entry?.row;
   // Every success of re-randomised subjects is a false positive.
   const [power, falseRate] = row?.spurious ? [undefined, row] : [row, entry?.falsePositives];
+  const trial = trialSize(point, sweep);
+  const enrolled = groups.reduce((sum, { size, meanSize }) => sum + (meanSize ?? size), 0);
   const ending = durations.find(({ name }) => name === null);
   return {
     comparison: row?.name ?? null,
     group: row?.group ?? null,
     reference: row?.reference ?? null,
-    subjects: subjectsOf(point),
+    subjects: totalOf(trial),
     groupSize: sizeOf(row?.group),
     referenceSize: sizeOf(row?.reference),
     replicates,
@@ -27,7 +30,7 @@ function designRow(point: PointResult, entry?: RateEntry): TidyRow {
     falsePositiveLower: falseRate?.lower ?? null,
     falsePositiveUpper: falseRate?.upper ?? null,
     falsePositiveInAnyGroup: entry?.familywise?.rate ?? null,
-    expectedSubjects: ending?.meanSubjects ?? groups.reduce((sum, { size, meanSize }) => sum + (meanSize ?? size), 0),
+    expectedSubjects: trial.layout === 'same' ? totalOf(trial) : (ending?.meanSubjects ?? enrolled),
     expectedDuration: ending?.mean ?? null,
   };
 }
@@ -37,8 +40,9 @@ export function designFile(result: Result): TableFile[] {
   if (result.command !== 'run' || result.points.length === 0) {
     return [];
   }
-  const entries = groupBy(rateEntries(sweepOf(result)), ({ point }) => point);
+  const sweep = sweepOf(result);
+  const entries = groupBy(rateEntries(sweep), ({ point }) => point);
   const rowsOf = (point: PointResult): TidyRow[] =>
-    entries.get(point)?.map((entry) => designRow(point, entry)) ?? [designRow(point)];
-  return [sweptFile('design', result.points, Object.keys(designRow(result.points[0])), rowsOf)];
+    entries.get(point)?.map((entry) => designRow(point, sweep, entry)) ?? [designRow(point, sweep)];
+  return [sweptFile('design', result.points, Object.keys(designRow(result.points[0], sweep)), rowsOf)];
 }

@@ -64,9 +64,7 @@ describe.skipIf(!executablePath)('the report in Chromium', () => {
 
   it('has the answer on its first screen', async () => {
     const answer = page.locator('.answer p').first();
-    expect(await answer.textContent()).toMatch(
-      /^Of the values tried, the smallest n that gives primary a power of 80% is /,
-    );
+    expect(await answer.textContent()).toMatch(/^For a power of 80%, primary needs/);
     expect((await answer.boundingBox()).y).toBeLessThan(300);
   });
 

@@ -24,7 +24,8 @@ const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
 async function figuresOf(result) {
   const html = await renderReport(result);
-  expect(html).not.toMatch(/NaN|undefined|Infinity/);
+  // The packed scripts are Base64, in which any letters may occur.
+  expect(html.replace(/<script.*?<\/script>/gs, '')).not.toMatch(/NaN|undefined|Infinity/);
   return [...html.matchAll(/<svg [^>]*aria-label="(.*?)"/g)].map((match) => match[1]);
 }
 
@@ -33,12 +34,15 @@ describe('one design point', async () => {
     twoArms({ nullCheck: { effect: 0 }, dropout: { mechanism: 'MCAR', output: 'y', rate: 0.2 } }),
   );
   const [{ rate, lower, upper }] = result.points[0].comparisons;
+  const [none] = result.points[0].falsePositives;
 
   it('leads with the rate, its interval and its direction, and then the false positives', () => {
     expect(answerOf(result)).toBe(
       `primary succeeds for active in ${percent(rate)} of 100 simulated trials ` +
         `(95% Monte Carlo interval ${percent(lower)} to ${percent(upper)}; all higher).\n` +
-        `With effect = 0, its false-positive rate is ${percent(result.points[0].falsePositives[0].rate)}.`,
+        `With effect = 0, its false-positive rate is ${percent(none.rate)} ` +
+        `(95% Monte Carlo interval ${percent(none.lower)} to ${percent(none.upper)}).\n` +
+        'The trial has 20 subjects in each group, 40 in all.',
     );
   });
 
@@ -80,7 +84,7 @@ it('says who comes out higher in a direct comparison', async () => {
   const comparisons = { wins: { endpoint: 'meanChange', reference: 'drug', test: 'direct', alternative: 'less' } };
   const result = await simulate(twoArms({ groups, comparisons }));
   expect(answerOf(result)).toBe(
-    'drug has a higher meanChange than weak in 100% and than strong in 0% of 100 replicates.',
+    'drug has a higher meanChange than weak in 100% and than strong in 0% of 100 replicates (each good to 3.7 points).\nThe trial has 20 subjects in each group, 60 in all.',
   );
   expect(await renderReport(result)).toContain('>drug above weak<');
 });
@@ -101,7 +105,9 @@ it('warns of a test with too many false positives, and counts no agreement among
   const comparisons = { fair: test, lax: { ...test, margin: -2 }, same: { agree: ['fair', 'lax'] } };
   const result = await simulate(twoArms({ comparisons, nullCheck: { effect: 0 } }));
   expect(result.points[0].falsePositives.map(({ name }) => name)).toEqual(['fair', 'lax']);
-  expect(terminalSummary(result)).toMatch(/flatter the power: lax: active has [\d.]+% at alpha 5%\.\n/);
+  expect(terminalSummary(result)).toMatch(
+    /flatter the power: lax: active has [\d.]+% \(95% Monte Carlo interval .*\) at alpha 5%\.\n/,
+  );
 });
 
 it('says how many subjects a better analysis can spare', async () => {
@@ -119,7 +125,7 @@ it('says how many subjects a better analysis can spare', async () => {
     }),
   );
   // The SDs are √(80/n) and √(16/n): 1.41 to beat, with 0.73 at n = 30 and 2.31 at n = 3.
-  expect(answerOf(result)).toContain('paired matches it up to removed = 10 (20 fewer subjects).');
+  expect(answerOf(result)).toContain('paired matches it up to removed = 10 (20 fewer subjects');
   expect(await figuresOf(result)).toContain('SD of groupactive against removed');
 });
 
@@ -148,7 +154,7 @@ it('names the smallest effect that is enough, for each comparison', async () => 
   );
   // The differences are 0, 0.9 and 9 standard errors.
   for (const name of ['primary', 'rival']) {
-    expect(answerOf(result)).toContain(`the smallest effect that gives ${name} a power of 80% is 1 `);
+    expect(answerOf(result)).toContain(`The least effect that gives ${name} a power of 80% lies between 0.1 and 1 `);
   }
 });
 
@@ -157,7 +163,7 @@ it('says where false positives rise, and draws records that no point changes onc
   const result = await simulate(
     twoArms({ sweep: { margin: [-9, -1, 9] }, comparisons: { primary }, nullCheck: { effect: 0 } }),
   );
-  expect(answerOf(result)).toContain('its false-positive rate ranges from 0% (margin = 9) to 100% (margin = -9).');
+  expect(answerOf(result)).toMatch(/its false-positive rate ranges from 0% \(margin = 9; .*\) to 100% \(margin = -9; /);
   expect(await renderReport(result)).toContain('The same at every design point.');
 });
 
@@ -187,8 +193,8 @@ describe('a sweep', async () => {
       'Chance of success against n',
       'Chance of success against effect',
     ]);
-    expect(answerOf(result)).toContain(
-      'the smallest n that gives primary a power of 80% is 60 (effect = 0.3; all higher)',
+    expect(answerOf(result)).toMatch(
+      /^For a power of 80%, primary needs.* about \d+ subjects in each group, \d+ in all \(n = \d+, interpolated/,
     );
   });
 
@@ -210,11 +216,11 @@ it("gives a search's answer, or the best power where there is none", async () =>
   const found = await simulate(twoArms({ search }));
   const { value, lower, upper } = found.points[0].search[0];
   expect(answerOf(found)).toContain(
-    `a power of 80% for active is ${value} (95% Monte Carlo interval ${lower} to ${upper}).`,
+    `a power of 80% for active is ${value} (95% Monte Carlo interval ${lower} to ${upper}), with ${value} subjects in each group, ${2 * value} in all.`,
   );
   expect((await figuresOf(found))[0]).toBe('Power against n');
   const missed = await simulate(twoArms({ search: { ...search, between: [4, 8] } }));
-  expect(answerOf(missed)).toMatch(/^No value of n .* the best found is [\d.]+%, at n = \d\./);
+  expect(answerOf(missed)).toMatch(/^No value of n .* the best found is [\d.]+% \(95% .*\), at n = \d, with /);
 });
 
 it('draws the looks, the duration and Kaplan-Meier curves', async () => {

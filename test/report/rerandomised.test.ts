@@ -29,8 +29,8 @@ it('calls the successes of re-randomised subjects false positives, and sets them
   expect(terminalSummary(result)).toMatch(
     /\nIn 200 re-randomisations of the file's subjects, the false-positive rate of primary is /,
   );
-  // R: binom.test(10, 200)$conf.int
-  expect(await renderReport(result)).toContain('in keeping with alpha 5%: 2.4% to 9.0%');
+  // 0.05 ± 1.96 √(0.05 · 0.95 / 200)
+  expect(await renderReport(result)).toContain('in keeping with alpha 5%: 2.0% to 8.0%');
 });
 
 describe('a claim that is true of re-randomised groups', async () => {
@@ -117,6 +117,8 @@ y = {distribution=normal, prediction=level, errorModel=constant(a)}`;
   });
   const summary = terminalSummary(result);
   const rate = (100 * result.points[0].comparisons[3].rate).toFixed(1);
-  expect(summary).toContain(`Of the other tests on forecasts, the false-positive rate is ${rate}% for early.`);
+  expect(summary).toContain(
+    `Of the other tests on forecasts, the false-positive rate is ${rate}% (95% Monte Carlo interval `,
+  );
   expect(summary).not.toContain('nullCheck');
 });

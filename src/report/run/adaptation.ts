@@ -2,8 +2,10 @@ import { groupBy } from '../../numerics/group-by.ts';
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import { type Datum, RATE_DOMAIN } from '../chart/plot.ts';
 import { type Figure, figure, type ReportTable, type Section } from '../document.ts';
-import { formatCount, formatNumber, formatPercent } from '../format.ts';
+import { formatCount, formatInterval, formatNumber, formatPercent } from '../format.ts';
 import { type Column, numberColumn, textColumn } from '../table.ts';
+import { formatBias } from './key-terms.ts';
+import { Z_95 } from './monte-carlo.ts';
 import { examplesOf, type Sweep } from './sweep.ts';
 import { sweptTable } from './tables.ts';
 
@@ -95,7 +97,12 @@ function biasTable(sweep: Sweep): ReportTable[] {
     numberColumn('Trials that keep it', ({ kept }) => formatCount(kept)),
     numberColumn('Mean estimate in those', ({ meanIfKept }) => formatNumber(meanIfKept)),
     numberColumn('Mean estimate without rules', ({ meanAsPlanned }) => formatNumber(meanAsPlanned)),
-    numberColumn('Bias of selection', ({ bias }) => formatNumber(bias, 2)),
+    numberColumn('Bias of selection', ({ bias }) => formatBias(bias)),
+    numberColumn('95% interval of the bias', ({ bias, biasError = null }) =>
+      bias === null || biasError === null
+        ? ''
+        : formatInterval(bias - Z_95 * biasError, bias + Z_95 * biasError, formatBias),
+    ),
   ];
   const note =
     'A group is kept when its data look good, so its usual estimate then flatters it. The bias is measured against all the same trials, run to their planned end without rules.';

@@ -2,60 +2,37 @@ import { variantIn } from '../../keys/variants.ts';
 import { groupBy } from '../../numerics/group-by.ts';
 import { STATISTICS } from '../../outcomes/statistics/table.ts';
 import type { RunResult } from '../../result/result.ts';
-import { searchGoal, successSentences } from '../criterion.ts';
+import { successSentences } from '../criterion.ts';
 import type { Answer } from '../document.ts';
-import { counted, formatCount, formatInterval, formatNumber, formatPercent, joinLabels, listOf } from '../format.ts';
+import { counted, formatCount, formatNumber, formatPercent, joinLabels, listOf } from '../format.ts';
 import { imputationSentences } from '../imputation.ts';
+import { labelled } from '../labelled.ts';
 import { runCautions } from './cautions.ts';
 import { decisionSentences } from './decisions.ts';
 import { escalationSentences } from './escalation.ts';
 import { expectedSentences } from './expected.ts';
-import { type EstimateEntry, errorSd, keyEstimateSets, singledOut } from './key-terms.ts';
+import { rateSpan } from './false-positives.ts';
+import { biasInterval, type EstimateEntry, formatBias, keyEstimateSets, singledOut } from './key-terms.ts';
+import {
+  areApart,
+  bracket,
+  rangeClause,
+  type Simulated,
+  simulatedMean,
+  simulatedSd,
+  simulatedShare,
+  spanOf,
+} from './monte-carlo.ts';
 import { optimalTimeSentences } from './optimal-times.ts';
-import { extremes, formatRange, where } from './phrases.ts';
-import { sparedSentences } from './precision.ts';
-import { MOST_COMPARISONS, rangeOf, rateSentences } from './rate-sentences.ts';
-import { type RateEntry, rateEntries } from './rates.ts';
-import { formatValue, type Sweep, subjectsOf, sweepOf } from './sweep.ts';
+import { where } from './phrases.ts';
+import { sdOf, sparedSentences } from './precision.ts';
+import { MOST_COMPARISONS, rateSentences } from './rate-sentences.ts';
+import { byComparison, type RateEntry, rateEntries } from './rates.ts';
+import { searchSentences } from './search-sentences.ts';
+import { sizeAxisOf } from './size-needed.ts';
+import { sizeSentences } from './sizes.ts';
+import { formatValue, type Sweep, sweepOf } from './sweep.ts';
 import { testingSentences } from './testing.ts';
-
-function searchSentences(sweep: Sweep): string[] {
-  const searches = sweep.points.flatMap((point) => point.search.map((row) => ({ point, ...row })));
-  if (searches.length === 0) {
-    return [];
-  }
-  const [first] = searches;
-  const goal = searchGoal(first);
-  const found = searches.flatMap(({ value, ...rest }) => (value === null ? [] : { value, ...rest }));
-  const missed = searches.filter(({ value }) => value === null);
-  const [, best] = extremes(missed, ({ bestPower }) => bestPower);
-  const ceiling =
-    best &&
-    `the best found is ${formatPercent(best.bestPower)}, at ${first.variable} = ${formatValue(best.bestValue)}${where(best.point, sweep)}`;
-  if (found.length === 0) {
-    return [`No value of ${first.variable} in the range searched ${goal}: ${ceiling}.`];
-  }
-  const smallest = `The smallest ${first.variable} that ${goal}`;
-  if (searches.length === 1) {
-    const interval = formatInterval(first.lower, first.upper, (value) =>
-      typeof value === 'number' ? formatValue(value) : '',
-    );
-    const isExact = first.point.comparisons.some(
-      ({ name, expectedPower, lower, upper }) =>
-        name === first.comparison && expectedPower !== undefined && lower === upper,
-    );
-    return [
-      `${smallest} is ${formatValue(found[0].value)}${isExact ? '' : ` (95% Monte Carlo interval ${interval})`}.`,
-    ];
-  }
-  const each = (found.length <= 4 ? found : extremes(found, ({ value }) => value)).map(
-    ({ value, point }) => `${formatValue(value)}${where(point, sweep)}`,
-  );
-  return [
-    found.length <= 4 ? `${smallest} is ${listOf(each)}.` : `${smallest} ranges from ${each.join(' to ')}.`,
-    ...(best ? [`At ${counted(missed.length, 'design point')} no value reaches that power: ${ceiling}.`] : []),
-  ];
-}
 
 /** Where no term is singled out, the question is how well the model is recovered. */
 function coverageSentences(entries: readonly EstimateEntry[], sweep: Sweep): string[] {
@@ -63,10 +40,12 @@ function coverageSentences(entries: readonly EstimateEntry[], sweep: Sweep): str
   if (covered.length < 2) {
     return [];
   }
-  const [least, most] = extremes(covered, ({ row }) => row.coverage ?? 0).map(
-    ({ row, point }) => `${formatPercent(row.coverage)} for ${row.term} in ${row.analysis}${where(point, sweep)}`,
-  );
-  return [`The share of 95% intervals that hold the true value ranges from ${least} to ${most}.`];
+  const clause = rangeClause(covered, {
+    figureOf: ({ row }) => simulatedShare(row.coverage ?? 0, row.fits),
+    format: formatPercent,
+    part: ({ row, point }) => `${formatPercent(row.coverage)} for ${row.term} in ${row.analysis}${where(point, sweep)}`,
+  });
+  return [`The share of 95% intervals that hold the true value ${clause}.`];
 }
 
 function estimateSentences(sweep: Sweep): string[] {
@@ -83,14 +62,17 @@ function estimateSentences(sweep: Sweep): string[] {
     return [];
   }
   const parts = [...groupBy(entries, ({ item }) => item)].map(([item, own]) => {
-    const bias = own.length === 1 && own[0].row.bias !== null ? ` (bias ${formatNumber(own[0].row.bias, 2)})` : '';
-    const sds = own.map(({ row }) => errorSd(row) ?? 0);
-    return `${formatRange(sds, formatNumber)} by ${item}${bias}`;
+    const [{ row }] = own;
+    const hasBias = own.length === 1 && row.bias !== null;
+    const bias = bracket(hasBias && `bias ${formatBias(row.bias)}, 95% Monte Carlo interval ${biasInterval(row)}`);
+    return `${spanOf(own.map(sdOf), formatNumber)} by ${item}${bias}`;
   });
+  const points = [...groupBy(entries, ({ point }) => point).values()];
+  const isTied = parts.length > 1 && !points.some((own) => areApart(own.map(sdOf)));
   const over = sweep.points.length > 1 ? `Over the ${formatCount(sweep.points.length)} design points, the` : 'The';
   return [
     ...sparedSentences(set.title, entries, sweep),
-    `${over} estimate of ${set.title} has an SD of ${listOf(parts)}.`,
+    `${over} estimate of ${set.title} has an SD of ${listOf(parts)}.${isTied ? ' Monte Carlo error leaves open which is the most precise.' : ''}`,
   ];
 }
 
@@ -107,11 +89,12 @@ function endpointSentences(sweep: Sweep): string[] {
   const part = ({ mean, group, point, n }: (typeof entries)[number]): string =>
     `${format(mean)}${several ? ` in ${group}` : ''}${where(point, sweep)}` +
     (n < point.replicates ? ` (over the ${counted(n, 'trial')} in which it exists)` : '');
-  if (entries.length <= 6) {
-    return [`On average, ${entries[0].name} is ${listOf(entries.map(part))}.`];
-  }
-  const [least, most] = extremes(entries, ({ mean }) => mean ?? 0).map(part);
-  return [`On average, ${entries[0].name} ranges from ${least} to ${most}.`];
+  const figureOf = ({ mean, sd, n }: (typeof entries)[number]): Simulated => simulatedMean(mean ?? 0, sd, n);
+  // A single replicate is an example, and has no Monte Carlo error to go by.
+  const isListed =
+    entries.length <= 6 && (entries.length === 1 || entries.some(({ n }) => n < 2) || areApart(entries.map(figureOf)));
+  const clause = isListed ? `is ${listOf(entries.map(part))}` : rangeClause(entries, { figureOf, format, part });
+  return [`On average, ${entries[0].name} ${clause}.`];
 }
 
 function describeTrial({ points }: Sweep): string[] {
@@ -119,16 +102,21 @@ function describeTrial({ points }: Sweep): string[] {
     return ['No replicate has finished yet.'];
   }
   const [{ groups, replicates, outputs }] = points;
-  const trials = `${counted(replicates, 'trial')} of ${counted(subjectsOf(points[0]), 'subject')}`;
   const medians = points.flatMap((point) =>
     point.outputs.filter(({ output, p50 }) => output === outputs[0]?.output && p50 !== null),
   );
-  const [least, most] = extremes(medians, ({ p50 }) => p50 ?? 0).map(
-    ({ p50, time, group }) =>
-      `${formatNumber(p50)} (${joinLabels(groups.length > 1 && group, `time ${formatValue(time)}`)})`,
-  );
+  const clause = (): string =>
+    rangeClause(medians, {
+      // The median of normal values has √(π/2) times the error of their mean.
+      figureOf: ({ p50, sd, n }) => simulatedMean(p50 ?? 0, Math.sqrt(Math.PI / 2) * (sd ?? 0), Math.max(2, n)),
+      format: formatNumber,
+      part: ({ p50, time, group }) =>
+        `${formatNumber(p50)} (${joinLabels(groups.length > 1 && group, `time ${formatValue(time)}`)})`,
+    });
   return [
-    least ? `The median of ${outputs[0].output} ranges from ${least} to ${most}.` : `Simulated ${trials}.`,
+    medians.length > 0
+      ? `The median of ${outputs[0].output} ${clause()}.`
+      : `Simulated ${counted(replicates, 'trial')}.`,
     'The scenario has no endpoint or comparison, so there is no chance of success to give.',
   ];
 }
@@ -145,30 +133,30 @@ function durationSentences({ points }: Sweep, timeUnit: string | null): string[]
 function forecastSentences(sweep: Sweep): string[] {
   const errors = sweep.points.flatMap(({ forecastErrors }) => forecastErrors.filter(({ rmse }) => rmse !== null));
   const parts = [...groupBy(errors, ({ name }) => name)].map(([name, own]) => {
-    const rmses = own.map(({ rmse }) => rmse ?? 0);
-    return `${formatRange(rmses, formatNumber)} for ${name}`;
+    const rmses = own.map(({ rmse, n }) => simulatedSd(rmse ?? 0, n));
+    return `${spanOf(rmses, formatNumber)} for ${name}`;
   });
   return parts.length > 0 ? [`The forecasts' RMSE is ${listOf(parts)}.`] : [];
 }
 
 /** The comparisons that get no sentence of their own. */
 function laterComparisons(sweep: Sweep): RateEntry[][] {
-  return [...groupBy(rateEntries(sweep), ({ row }) => row.name).values()].slice(MOST_COMPARISONS);
+  return byComparison(rateEntries(sweep)).slice(MOST_COMPARISONS);
 }
 
 /** Agreements are written after what they compare, so the first comparisons' sentences seldom reach them. */
 function agreementSentences(later: readonly RateEntry[][]): string[] {
   const parts = later
     .filter(([{ row }]) => row.test === 'agree')
-    .map((own) => `${rangeOf(own.map(({ row }) => row.rate))} for ${own[0].row.of.join(' with ')}`);
+    .map((own) => `${rateSpan(own.map(({ row }) => row))} for ${own[0].row.of.join(' with ')}`);
   return parts.length > 0 ? [`The chance of the same conclusion is ${listOf(parts)}.`] : [];
 }
 
 /** A test on forecasts need not keep to its alpha, so its rate is given wherever the test stands in the list. */
 function forecastTestSentences(later: readonly RateEntry[][]): string[] {
   const parts = later.flatMap((own) => {
-    const rates = own.flatMap(({ row, falsePositives }) => (row.spurious ? row : falsePositives)?.rate ?? []);
-    return own[0].row.forecast && rates.length > 0 ? `${rangeOf(rates)} for ${own[0].row.name}` : [];
+    const rates = own.flatMap(({ row, falsePositives }) => (row.spurious ? row : falsePositives) ?? []);
+    return own[0].row.forecast && rates.length > 0 ? `${rateSpan(rates)} for ${own[0].row.name}` : [];
   });
   return parts.length > 0 ? [`Of the other tests on forecasts, the false-positive rate is ${listOf(parts)}.`] : [];
 }
@@ -177,7 +165,8 @@ function successRates(sweep: Sweep): string[] {
   return [...testingSentences(sweep), ...rateSentences(sweep)];
 }
 
-export function runAnswer(result: RunResult): Answer {
+export function runAnswer(stored: RunResult): Answer {
+  const result = labelled(stored);
   const sweep = sweepOf(result);
   const answers = [
     escalationSentences,
@@ -195,11 +184,18 @@ export function runAnswer(result: RunResult): Answer {
   const [search] = sweep.points.length === 1 ? sweep.points[0].search : [];
   const found = search ? [...rateSentences(sweep, search.comparison), ...testingSentences(sweep)].join(' ') : '';
   const later = laterComparisons(sweep);
+  // The size that is needed has been said with what it means.
+  const isSized =
+    searched ||
+    byComparison(rateEntries(sweep))
+      .slice(0, 1)
+      .some((own) => sizeAxisOf(own, sweep));
   return {
     sentences: [
       result.partial ? `Partial run. ${lead}` : lead,
       ...rest,
       ...(found ? [`At ${search.variable} = ${formatValue(search.value ?? search.bestValue)}: ${found}`] : []),
+      ...(isSized ? [] : sizeSentences(sweep)),
       ...optimalTimeSentences(sweep),
       ...forecastTestSentences(later),
       ...agreementSentences(later),

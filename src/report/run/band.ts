@@ -1,13 +1,7 @@
-import betaQuantile from '@stdlib/stats-base-dists-beta-quantile';
+import { Z_95 } from './monte-carlo.ts';
 
-/**
- * The false-positive rates that are in keeping with `alpha`: the Clopper-Pearson 95% interval about alpha of the
- * replicates, which is 3.73% to 6.54% for 0.05 of 1,000.
- */
+/** The false-positive rates whose 95% Wilson interval holds `alpha`: 3.65% to 6.35% for 0.05 of 1,000 replicates. */
 export function binomialBand(alpha: number, replicates: number): [number, number] {
-  const expected = alpha * replicates;
-  return [
-    betaQuantile(0.025, expected, replicates - expected + 1),
-    betaQuantile(0.975, expected + 1, replicates - expected),
-  ];
+  const reach = Z_95 * Math.sqrt((alpha * (1 - alpha)) / replicates);
+  return [Math.max(0, alpha - reach), Math.min(1, alpha + reach)];
 }

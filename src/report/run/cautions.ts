@@ -1,13 +1,21 @@
 import { groupBy } from '../../numerics/group-by.ts';
-import { wilsonInterval } from '../../numerics/summaries.ts';
 import { adviceFor } from '../../result/advice.ts';
 import type { RunResult } from '../../result/result.ts';
 import { forecastCautions, rowLabel } from '../criterion.ts';
-import { counted, formatCount, formatPercent, givenPercent, listOf } from '../format.ts';
+import { counted, formatCount, formatNumber, formatPercent, givenPercent, listOf } from '../format.ts';
+import { aboveAlpha, rateWithInterval } from './false-positives.ts';
+import { biasInterval, biasOf, errorSd, formatBias, keyEstimates } from './key-terms.ts';
+import { bracket } from './monte-carlo.ts';
 import { greatest, where } from './phrases.ts';
 import { isEmptyGroup, rateEntries } from './rates.ts';
-import type { Sweep } from './sweep.ts';
+import { labelOf, type Sweep } from './sweep.ts';
 import { testingCautions } from './testing.ts';
+
+/** The share of an analysis's fits on a boundary from which the answer speaks of them. */
+const MANY_ON_BOUNDARY = 0.1;
+/** A bias of this many SDs takes a one-sided error rate of 2.5% to 3.9%. */
+const NOTABLE_BIAS = 0.2;
+const MOST_NAMED = 3;
 
 function worstReason(sweep: Sweep, kind: 'failed' | 'undecided'): string[] {
   const tallies = sweep.points.flatMap((point) => {
@@ -32,27 +40,77 @@ function worstReason(sweep: Sweep, kind: 'failed' | 'undecided'): string[] {
   ];
 }
 
-/** The level is shared out over the rows, so that chance alone seldom raises the alarm in a large sweep. */
 function liberalTests(sweep: Sweep): string[] {
   const checks = rateEntries(sweep).flatMap(
-    ({ item, point, row: { name, test, alpha, adjust }, falsePositives, familywise }) => {
+    ({ item, point, row: { name, group, test, alpha, adjust }, falsePositives, familywise }) => {
       // An exact posterior promises no level, and one that says when to give up should succeed without an effect.
       if (!falsePositives || alpha === null || test === 'posterior') {
         return [];
       }
-      // An adjusted comparison promises its alpha for all of its groups together.
+      // An adjusted comparison promises its alpha for all of its groups together, which is one check.
+      if (adjust && familywise && point.comparisons.find((row) => row.name === name)?.group !== group) {
+        return [];
+      }
       return { point, alpha, ...(adjust && familywise ? { item: name, ...familywise } : { item, ...falsePositives }) };
     },
   );
-  const level = 1 - 0.05 / checks.length;
-  const liberal = checks.filter(
-    ({ successes, replicates, alpha }) => wilsonInterval(successes, replicates, level).lower > alpha,
-  );
-  const parts = [...groupBy(liberal, ({ item }) => item)].map(([item, own]) => {
-    const { rate, alpha, point } = greatest(own, (check) => check.rate);
-    return `${item} has ${formatPercent(rate)}${where(point, sweep)} at alpha ${givenPercent(alpha)}`;
+  const { high, isClear } = aboveAlpha(checks);
+  const parts = [...groupBy(high, ({ item }) => item)].map(([item, own]) => {
+    const worst = greatest(own, ({ rate }) => rate);
+    return `${item} has ${rateWithInterval(worst, labelOf(worst.point, sweep.axes))} at alpha ${givenPercent(worst.alpha)}`;
   });
-  return parts.length > 0 ? [`Too many false positives, which also flatter the power: ${listOf(parts)}.`] : [];
+  if (parts.length === 0) {
+    return [];
+  }
+  return [
+    isClear
+      ? `Too many false positives, which also flatter the power: ${listOf(parts)}.`
+      : `False positives are above alpha in ${high.length} of ${formatCount(checks.length)} checks, which may be chance: ${listOf(parts)}. More replicates would tell.`,
+  ];
+}
+
+function boundaryCautions(sweep: Sweep): string[] {
+  const shares = sweep.points.flatMap((point) =>
+    point.analyses.map(({ analysis, boundary, converged }) => ({ point, analysis, share: boundary / converged })),
+  );
+  const many = shares.filter(({ share }) => share >= MANY_ON_BOUNDARY);
+  const worst = [...groupBy(many, ({ analysis }) => analysis).values()].map((own) =>
+    greatest(own, ({ share }) => share),
+  );
+  if (worst.length === 0) {
+    return [];
+  }
+  const parts = worst.map(
+    ({ analysis, share }) => `${sweep.points.length > 1 ? 'up to ' : ''}${formatPercent(share)} in ${analysis}`,
+  );
+  const { point, analysis } = greatest(worst, ({ share }) => share);
+  const reasons = point.reasons.filter(({ kind, name }) => kind === 'boundary' && name === analysis);
+  const why = reasons.length > 0 ? ` Most often, ${greatest(reasons, ({ count }) => count).reason}.` : '';
+  return [
+    `Many fits end on a boundary, where standard errors and tests may not hold: ${listOf(parts, MOST_NAMED + 1)}.${why}`,
+  ];
+}
+
+/** A bias is clear if it is large enough to matter, and its interval leaves out zero even at Bonferroni's level. */
+function biasCautions(sweep: Sweep): string[] {
+  const entries = sweep.points.flatMap((point) =>
+    keyEstimates(point).flatMap((row) =>
+      row.bias === null ? [] : { point, row, inSds: Math.abs(row.bias) / (errorSd(row) ?? Infinity) },
+    ),
+  );
+  const clear = entries.filter(({ row, inSds }) => {
+    const bias = inSds >= NOTABLE_BIAS ? biasOf(row, 1 - 0.05 / entries.length) : undefined;
+    // Without noise, the bias is what the optimiser's tolerance leaves.
+    return bias && bias.lower * bias.upper > 0 && Math.abs(bias.value) > 1e-4 * Math.abs(row.truth ?? 0) + 1e-12;
+  });
+  const parts = [...groupBy(clear, ({ row }) => `${row.analysis}\n${row.term}`).values()]
+    .map((own) => greatest(own, ({ inSds }) => inSds))
+    .sort((a, b) => b.inSds - a.inSds)
+    .map(({ point, row }) => {
+      const details = bracket(labelOf(point, sweep.axes), `95% Monte Carlo interval ${biasInterval(row)}`);
+      return `${row.term} in ${row.analysis} by ${formatBias(row.bias)} from a truth of ${formatNumber(row.truth)}${details}`;
+    });
+  return parts.length > 0 ? [`Estimates are clearly biased: ${listOf(parts, MOST_NAMED + 1)}.`] : [];
 }
 
 function unmeasuredTests(sweep: Sweep): string[] {
@@ -72,6 +130,8 @@ export function runCautions({ partial, nullCheck }: RunResult, sweep: Sweep): st
     partial &&
       `This run is partial: ${formatCount(partial.done)} of ${counted(partial.wanted, 'replicate')} are done. Run it again to finish it.`,
     ...(undecided.length > 0 ? undecided : worstReason(sweep, 'failed')),
+    ...boundaryCautions(sweep),
+    ...biasCautions(sweep),
     ...testingCautions(sweep),
     ...(nullCheck ? liberalTests(sweep) : unmeasuredTests(sweep)),
     redraws > 0 &&

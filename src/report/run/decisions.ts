@@ -2,10 +2,11 @@ import { groupBy } from '../../numerics/group-by.ts';
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import { RATE_DOMAIN } from '../chart/plot.ts';
 import { type Figure, figure, paragraph, type ReportTable, type Section } from '../document.ts';
-import { distinct, formatInterval, formatNumber, formatPercent, listOf } from '../format.ts';
+import { distinct, formatInterval, formatPercent, listOf } from '../format.ts';
 import { type Column, numberColumn, tableOf, textColumn } from '../table.ts';
 import { type Arrangement, arrange, axesToDraw, painter, type SweepEntry } from './arrange.ts';
-import { formatRange, greatest } from './phrases.ts';
+import { areApart, intervalOf, reachOf, type Simulated, simulatedShare, spanOf } from './monte-carlo.ts';
+import { greatest } from './phrases.ts';
 import { labelOf, type Sweep } from './sweep.ts';
 import { axisColumns } from './tables.ts';
 
@@ -25,18 +26,26 @@ function sharesOf({ points }: Sweep): Share[][] {
   return [...groupBy(shares, ({ name }) => name).values()];
 }
 
+function figureOf(row: Share, field: 'share' | 'nullShare'): Simulated {
+  const { replicates, falsePositives } = row.point;
+  return simulatedShare(
+    row[field] ?? 0,
+    field === 'share' ? replicates : (falsePositives[0]?.replicates ?? replicates),
+  );
+}
+
 /** As in "go in 80.5%, noGo in 2.1% and consider in 17.4% of trials". */
 function inWords(shares: readonly Share[], field: 'share' | 'nullShare'): string {
   const choices = [...groupBy(shares, ({ choice }) => choice)].map(([choice, own]) => ({
     choice,
-    values: own.map((row) => row[field] ?? 0),
+    figures: own.map((row) => figureOf(row, field)),
   }));
-  const most = ({ values }: (typeof choices)[number]): number => greatest(values, (value) => value);
+  const most = ({ figures }: (typeof choices)[number]): number => greatest(figures, ({ value }) => value).value;
   const said = choices.toSorted((a, b) => most(b) - most(a)).slice(0, MOST_CHOICES_IN_WORDS);
   const parts = choices
     .filter((choice) => said.includes(choice))
-    .map(({ choice, values }) => `${choice} in ${formatRange(values, formatPercent)}`);
-  return `${listOf(parts, MOST_CHOICES_IN_WORDS)} of trials`;
+    .map(({ choice, figures }) => `${choice} in ${spanOf(figures, formatPercent)}`);
+  return `${listOf(parts, MOST_CHOICES_IN_WORDS)} of trials (each good to ${reachOf(choices.flatMap(({ figures }) => figures))} points)`;
 }
 
 export function decisionSentences(sweep: Sweep): string[] {
@@ -45,8 +54,11 @@ export function decisionSentences(sweep: Sweep): string[] {
     .flatMap((shares) => {
       const [{ name }] = shares;
       const byPoint = [...groupBy(shares, ({ point }) => labelOf(point, sweep.axes))];
+      const differ = [...groupBy(shares, ({ choice }) => choice).values()].some((own) =>
+        areApart(own.map((row) => figureOf(row, 'share'))),
+      );
       const sentences =
-        byPoint.length <= MOST_POINTS_IN_WORDS
+        byPoint.length === 1 || (differ && byPoint.length <= MOST_POINTS_IN_WORDS)
           ? byPoint.map(
               ([label, own]) =>
                 `${label ? `With ${label}, the` : 'The'} decision on ${name} is ${inWords(own, 'share')}.`,
@@ -65,6 +77,9 @@ function listTable(shares: readonly Share[], most?: number): ReportTable[] {
     numberColumn('Share of trials', ({ share }) => formatPercent(share)),
     numberColumn('95% interval', ({ lower, upper }) => formatInterval(lower, upper, formatPercent)),
     numberColumn('With no effect', ({ nullShare }) => formatPercent(nullShare)),
+    numberColumn('95% interval with no effect', (row) =>
+      row.nullShare === null ? '' : intervalOf(figureOf(row, 'nullShare'), formatPercent),
+    ),
   ];
   return tableOf(shares, columns, { file: 'decisions.csv', most });
 }
@@ -80,9 +95,7 @@ function gridTable(shares: readonly Share[], sweep: Sweep, most?: number): Repor
       formatPercent(own.find((row) => row.choice === choice)?.share),
     ),
   );
-  const reach = ({ share, lower, upper }: Share): number =>
-    Math.max((upper ?? share) - share, share - (lower ?? share));
-  const points = formatNumber(100 * reach(greatest(shares, reach)), 2);
+  const points = reachOf(shares.map((row) => figureOf(row, 'share')));
   const note = `The share of trials with each decision on ${shares[0].name}, good to ${points} points (95% Monte Carlo interval).`;
   return tableOf(rows, [...axisColumns(sweep), ...columns], { file: 'decisions.csv', most, note, keyOf: (row) => row });
 }

@@ -3,10 +3,20 @@ import type { PointResult } from '../../result/result.ts';
 import { evenlySpaced } from '../../result/thin.ts';
 import type { Datum } from '../chart/plot.ts';
 import { type Figure, figure, type ReportTable, type Section } from '../document.ts';
-import { distinct, formatCount, formatInterval, formatNumber, formatPercent, givenPercent } from '../format.ts';
+import { distinct, formatCount, formatInterval, formatNumber, formatPercent, givenPercent, listOf } from '../format.ts';
 import { type Column, numberColumn, textColumn } from '../table.ts';
 import { arrange, axesToDraw, painter } from './arrange.ts';
-import { extremes, formatRange, greatest, where } from './phrases.ts';
+import {
+  areApart,
+  bracket,
+  namedInterval,
+  rangeClause,
+  type Simulated,
+  simulatedMean,
+  simulatedShare,
+  spanOf,
+} from './monte-carlo.ts';
+import { formatRange, greatest, where } from './phrases.ts';
 import { labelOf, type Sweep } from './sweep.ts';
 import { sweptTable } from './tables.ts';
 
@@ -19,6 +29,14 @@ const rowsOf = ({ escalation = [] }: PointResult): DoseRow[] => escalation;
 const doseOf = ({ group }: DoseRow): string => group ?? 'no dose';
 const favouriteOf = (point: PointResult): DoseRow => greatest(rowsOf(point), ({ selected }) => selected);
 const designOf = (point: PointResult): string => rowsOf(point)[0].design.toUpperCase();
+
+const selectionOf = ({ selected, lower, upper }: DoseRow): Simulated => ({ value: selected, lower, upper });
+
+/** The dose that is selected most, with any that Monte Carlo error cannot tell from it. */
+function leadersOf(point: PointResult): DoseRow[] {
+  const favourite = selectionOf(favouriteOf(point));
+  return rowsOf(point).filter((row) => !areApart([favourite, selectionOf(row)]));
+}
 
 function totalOf(point: PointResult, field: 'meanSubjects' | 'meanToxicities'): number {
   return rowsOf(point).reduce((sum, row) => sum + (row[field] ?? 0), 0);
@@ -37,7 +55,13 @@ function selectionSentence(point: PointResult, sweep: Sweep): string {
   const rate = row.toxicityRate === null ? '' : ` Its toxicity rate is ${formatPercent(row.toxicityRate)}.`;
   const isAlone = sweep.points.every((other) => other === point || rowsOf(other)[0]?.design !== row.design);
   const design = `${designOf(point)}${isAlone ? '' : where(point, sweep)}`;
-  return `${design} most often selects ${doseOf(row)}, in ${formatPercent(row.selected)} of trials.${rate}`;
+  const leaders = leadersOf(point);
+  if (leaders.length > 1) {
+    const parts = leaders.map((own) => `${doseOf(own)} (${formatPercent(own.selected)} of trials)`);
+    return `${design} most often selects one of ${listOf(parts)}, which Monte Carlo error leaves in no order.`;
+  }
+  const interval = bracket(namedInterval(row, formatPercent));
+  return `${design} most often selects ${doseOf(row)}, in ${formatPercent(row.selected)} of trials${interval}.${rate}`;
 }
 
 export function escalationSentences(sweep: Sweep): string[] {
@@ -45,20 +69,29 @@ export function escalationSentences(sweep: Sweep): string[] {
   if (points.length === 0) {
     return [];
   }
-  const overPoints = (measure: (point: PointResult) => number, format: (value: number) => string): string =>
-    formatRange(points.map(measure), format);
-  const [subjects, toxicities] = (['meanSubjects', 'meanToxicities'] as const).map((field) =>
-    overPoints((point) => totalOf(point, field), formatNumber),
+  // The result has no SD of a trial's counts, so a Poisson's stands in, which a capped count hardly exceeds.
+  const [subjects, toxicities] = (['meanSubjects', 'meanToxicities'] as const).map((field) => {
+    const means = points.map((point) => {
+      const mean = totalOf(point, field);
+      return simulatedMean(mean, Math.sqrt(mean), point.replicates);
+    });
+    return spanOf(means, formatNumber);
+  });
+  const none = spanOf(
+    points.map((point) => simulatedShare(rowsOf(point).at(-1)?.selected ?? 0, point.replicates)),
+    formatPercent,
   );
-  const none = overPoints((point) => rowsOf(point).at(-1)?.selected ?? 0, formatPercent);
   const burden = `On average a trial has ${subjects} subjects and ${toxicities} toxicities, and ${none} of trials select no dose.`;
   if (points.length <= MOST_SENTENCES) {
     return [...points.map((point) => selectionSentence(point, sweep)), burden];
   }
-  const [least, most] = extremes(points, (point) => favouriteOf(point).selected).map(
-    (point) => `${formatPercent(favouriteOf(point).selected)} for ${doseOf(favouriteOf(point))}${where(point, sweep)}`,
-  );
-  return [`The share of trials that make the most frequent selection ranges from ${least} to ${most}.`, burden];
+  const clause = rangeClause(points, {
+    figureOf: (point) => selectionOf(favouriteOf(point)),
+    format: formatPercent,
+    part: (point) =>
+      `${formatPercent(favouriteOf(point).selected)} for ${leadersOf(point).map(doseOf).join(' or ')}${where(point, sweep)}`,
+  });
+  return [`The share of trials that make the most frequent selection ${clause}.`, burden];
 }
 
 export function escalationTable(sweep: Sweep, most?: number): ReportTable[] {
@@ -154,7 +187,7 @@ function totalTable(sweep: Sweep): ReportTable[] {
   const columns: Column<PointResult>[] = [
     textColumn('Design', (point) => (sweep.points.every(isLabelled) ? '' : designOf(point))),
     textColumn('Target rate', (point) => aimOf(favouriteOf(point))),
-    textColumn('Most often selects', (point) => doseOf(favouriteOf(point))),
+    textColumn('Most often selects', (point) => leadersOf(point).map(doseOf).join(' or ')),
     numberColumn('Share of trials', (point) => formatPercent(favouriteOf(point).selected)),
     numberColumn('Mean subjects', (point) => formatNumber(totalOf(point, 'meanSubjects'))),
     numberColumn('Mean toxicities', (point) => formatNumber(totalOf(point, 'meanToxicities'))),

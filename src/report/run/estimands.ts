@@ -4,7 +4,7 @@ import { type Figure, figure, type Section } from '../document.ts';
 import { distinct, formatNumber, formatPercent } from '../format.ts';
 import { type Column, numberColumn, textColumn } from '../table.ts';
 import { spreadAbout } from './estimates.ts';
-import { errorSd, singledOut } from './key-terms.ts';
+import { biasInterval, errorSd, formatBias, singledOut } from './key-terms.ts';
 import { groupsOf } from './subjects.ts';
 import { courseExamples, type Sweep } from './sweep.ts';
 import { sweptTable } from './tables.ts';
@@ -123,7 +123,8 @@ function estimandSection(sweep: Sweep): Section {
     textColumn('Records ignored after', ({ ignoreAfter }) => ignoreAfter.join(', ') || 'none ignored'),
     numberColumn('Truth', ({ estimate }) => formatNumber(estimate?.truth ?? null)),
     numberColumn('Mean', ({ mean }) => formatNumber(mean)),
-    numberColumn('Bias', ({ estimate }) => formatNumber(estimate?.bias ?? null, 2)),
+    numberColumn('Bias', ({ estimate }) => formatBias(estimate?.bias)),
+    numberColumn('95% interval of the bias', ({ estimate }) => biasInterval(estimate)),
     numberColumn('95% coverage', ({ estimate }) => formatPercent(estimate?.coverage ?? null)),
     numberColumn('Success', ({ rate }) => formatPercent(rate)),
   ];

@@ -1,7 +1,9 @@
 import { groupBy } from '../../numerics/group-by.ts';
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import { isDrugEffect } from '../criterion.ts';
+import { formatNumber } from '../format.ts';
 import type { SweepEntry } from './arrange.ts';
+import { intervalOf, type Simulated, simulatedMean } from './monte-carlo.ts';
 import type { Sweep } from './sweep.ts';
 
 type Estimate = ResultRow<PointResult, 'estimates'>;
@@ -20,6 +22,21 @@ export function errorSd({ sd, bias, rmse, fits }: Estimate): number | null {
     return sd;
   }
   return Math.sqrt((Math.max(0, rmse ** 2 - bias ** 2) * fits) / (fits - 1));
+}
+
+/** A term's bias with its Monte Carlo interval, where it has a truth. */
+export function biasOf(row: Estimate, level?: number): Simulated | undefined {
+  return row.bias === null ? undefined : simulatedMean(row.bias, errorSd(row), row.fits, level);
+}
+
+/** The interval of a term's bias, as the tables and the sentences both give it. */
+export function biasInterval(row: Estimate | undefined): string {
+  const bias = row && biasOf(row);
+  return bias ? intervalOf(bias, formatBias) : '';
+}
+
+export function formatBias(bias: number | null | undefined): string {
+  return formatNumber(bias, 2);
 }
 
 /** Whether the truth varies between replicates. The allowance is for rounding, where an estimate hardly moves. */

@@ -1,24 +1,37 @@
 import { groupBy } from '../../numerics/group-by.ts';
+import type { PointResult } from '../../result/result.ts';
 import { formatCount, formatNumber, listOf } from '../format.ts';
 import { type EstimateEntry, errorSd } from './key-terms.ts';
+import { bracket, type Simulated, simulatedSd } from './monte-carlo.ts';
 import { where } from './phrases.ts';
 import { formatValue, labelOf, type Sweep, type SweepAxis, subjectsOf } from './sweep.ts';
 
 const MOST_CASES = 3;
 
-/** How far along the axis one analysis stays as precise as `standard`. */
+export const sdOf = ({ row }: EstimateEntry): Simulated => simulatedSd(errorSd(row) ?? Infinity, row.fits);
+
+/** How far along the axis one analysis stays as precise as `standard`, and how far Monte Carlo error might move that. */
 function reachClause(entries: readonly EstimateEntry[], standard: EstimateEntry, axis: SweepAxis): string {
-  const worse = entries.findIndex(({ row }) => (errorSd(row) ?? Infinity) > (errorSd(standard.row) ?? 0));
+  const toBeat = sdOf(standard);
+  const lastBefore = (fails: (sd: Simulated) => boolean): PointResult | undefined => {
+    const index = entries.findIndex((entry) => fails(sdOf(entry)));
+    return entries[(index < 0 ? entries.length : index) - 1]?.point;
+  };
+  const clearly = lastBefore(({ upper }) => upper >= toBeat.lower);
+  const likely = lastBefore(({ value }) => value > toBeat.value);
+  const possibly = lastBefore(({ lower }) => lower > toBeat.upper);
   const { item } = entries[0];
-  if (worse === 0) {
+  const at = (point: PointResult): string => formatValue(axis.valueAt(point));
+  if (!possibly) {
     return `${item} does not match it`;
   }
-  const { point } = entries[(worse < 0 ? entries.length : worse) - 1];
-  const fewer = subjectsOf(standard.point) - subjectsOf(point);
-  if (fewer === 0) {
-    return `${item} matches it only with every subject`;
+  if (!clearly || !likely) {
+    return `${item} is within Monte Carlo error of it up to ${axis.title} = ${at(possibly)}`;
   }
-  return `${item} matches it up to ${axis.title} = ${formatValue(axis.valueAt(point))} (${formatCount(fewer)} fewer subjects)`;
+  const fewer = subjectsOf(standard.point) - subjectsOf(likely);
+  const doubt = clearly !== possibly && `Monte Carlo error allows ${at(clearly)} to ${at(possibly)}`;
+  const spared = fewer === 0 ? 'every subject' : `${formatCount(fewer)} fewer subjects`;
+  return `${item} matches it up to ${axis.title} = ${at(likely)}${bracket(spared, doubt)}`;
 }
 
 /** Where a sweep takes subjects away: how many the other analyses can spare, at the precision of the first with all. */

@@ -6,8 +6,9 @@ import type { ReportTable } from '../document.ts';
 import { distinct, formatCount, formatInterval, formatNumber, formatPercent } from '../format.ts';
 import { type Column, numberColumn, tableOf, textColumn } from '../table.ts';
 import { axesToDraw } from './arrange.ts';
+import { reachOf, simulatedRate } from './monte-carlo.ts';
 import { greatest } from './phrases.ts';
-import { byKindOfSuccess, directionsOf, type RateEntry, rateEntries, undecidedShare } from './rates.ts';
+import { byKindOfSuccess, directionsOf, type RateEntry, rateAt, rateEntries, undecidedShare } from './rates.ts';
 import { formatValue, labelOf, type Sweep, type SweepAxis } from './sweep.ts';
 import { axisColumns, sweptTable } from './tables.ts';
 
@@ -17,6 +18,8 @@ const MOST_LEVELS = 8;
 
 /** The undecided replicates are counted in the null check that obeys futility. */
 const asRun = ({ falsePositives }: RateEntry): Rate | undefined => falsePositives?.obeyed ?? falsePositives;
+
+const rateInterval = (rate?: Rate): string => formatInterval(rate?.lower, rate?.upper, formatPercent);
 
 function nameColumns(entries: readonly RateEntry[]): Column<RateEntry>[] {
   const named = entries.length === 1 || entries.some(({ item }) => item !== entries[0].item);
@@ -39,6 +42,7 @@ function rateList(entries: readonly RateEntry[], sweep: Sweep, most?: number): R
     numberColumn('Undecided', (entry) => formatPercent(undecidedShare(entry))),
     numberColumn('With undecided', ({ row }) => (undecided ? formatPercent(row.rateWithUndecided) : '')),
     numberColumn('False positives', ({ falsePositives }) => formatPercent(falsePositives?.rate)),
+    numberColumn('Their 95% interval', ({ falsePositives }) => rateInterval(falsePositives)),
     numberColumn('If futility is obeyed', ({ falsePositives }) => formatPercent(falsePositives?.obeyed?.rate)),
     numberColumn('With undecided', (entry) => (nullUndecided ? formatPercent(asRun(entry)?.rateWithUndecided) : '')),
     numberColumn('Mean estimate', ({ row }) => formatNumber(row.meanEstimate)),
@@ -75,9 +79,11 @@ function rateGrid(entries: readonly RateEntry[], sweep: Sweep, axis: SweepAxis, 
       'False positives',
       (entry) => entry.falsePositives && Math.max(entry.falsePositives.rate, asRun(entry)?.rateWithUndecided ?? 0),
     ),
+    numberColumn('95% interval of the most false positives', (own) =>
+      rateInterval(greatest(own, ({ falsePositives }) => falsePositives?.rate ?? 0).falsePositives),
+    ),
   ];
-  const reach = ({ row }: RateEntry): number => Math.max(row.upper - row.rate, row.rate - row.lower);
-  const points = formatNumber(100 * reach(greatest(entries, reach)), 2);
+  const points = reachOf(entries.map(({ row }) => simulatedRate(row)));
   const thinned =
     levels.length < axis.levels ? ` ${levels.length} of the ${axis.levels} values of ${axis.title} are shown.` : '';
   const note = `Each chance of success is good to ${points} points or better (95% Monte Carlo interval).${thinned}`;
@@ -93,19 +99,27 @@ export function rateTable(entries: readonly RateEntry[], sweep: Sweep, most?: nu
     : rateList(entries, sweep, most);
 }
 
+type Family = ResultRow<Required<PointResult>, 'families'> & { readonly nulls: number };
+
 /** The table of family-wise rates, for those of the entries' comparisons that have several groups. */
 export function familyTable(entries: readonly RateEntry[], sweep: Sweep): ReportTable[] {
   const names = new Set(entries.map(({ row }) => row.name));
   const noGo = new Set(entries.filter(({ withoutEffect }) => withoutEffect !== undefined).map(({ row }) => row.name));
-  const columns: Column<ResultRow<Required<PointResult>, 'families'>>[] = [
+  const columns: Column<Family>[] = [
     textColumn('Comparison', ({ name }) => name),
     numberColumn('Any group succeeds', ({ any }) => formatPercent(any)),
     numberColumn('All groups succeed', ({ all }) => formatPercent(all)),
     numberColumn('False positive in any group', ({ name, anyFalse }) =>
       noGo.has(name) ? '' : formatPercent(anyFalse),
     ),
+    numberColumn('Its 95% interval', ({ name, anyFalse, nulls }) =>
+      noGo.has(name) || anyFalse === null ? '' : rateInterval(rateAt(anyFalse, nulls)),
+    ),
   ];
-  const rowsOf = ({ families = [] }: PointResult): typeof families => families.filter(({ name }) => names.has(name));
+  const rowsOf = ({ families = [], falsePositives }: PointResult): Family[] =>
+    families
+      .filter(({ name }) => names.has(name))
+      .map((row) => ({ ...row, nulls: falsePositives[0]?.replicates ?? 0 }));
   return sweptTable(sweep, rowsOf, columns, { file: 'families.csv' });
 }
 

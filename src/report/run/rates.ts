@@ -2,8 +2,9 @@ import { groupBy } from '../../numerics/group-by.ts';
 import { type Rate, rateOf } from '../../result/rate.ts';
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import { directionOf, eitherWay, hasNoTest, nullValue, rowLabel } from '../criterion.ts';
+import { formatPercent } from '../format.ts';
 import type { SweepEntry } from './arrange.ts';
-import { extremes } from './phrases.ts';
+import { areApart, simulatedRate } from './monte-carlo.ts';
 import type { Sweep } from './sweep.ts';
 
 /** A false-positive rate. It ignores any futility rule, which is non-binding; `obeyed` is the rate under that rule. */
@@ -19,12 +20,17 @@ export interface RateEntry extends SweepEntry {
   /** For a row of one group among several, the false positives in any of them. */
   readonly familywise?: FalseRate;
   /** In place of those, for a claim that is true without an effect: its rate of success in the null check. */
-  readonly withoutEffect?: number;
+  readonly withoutEffect?: Rate;
 }
 
 /** A group that a sweep has taken to no subjects has no rate to speak of. */
 export function isEmptyGroup({ groups }: PointResult, name: string | null): boolean {
   return groups.some(({ group, size }) => group === name && size === 0);
+}
+
+/** A rate that the result stores as a share alone. */
+export function rateAt(share: number, replicates: number): FalseRate {
+  return { replicates, ...rateOf({ successes: Math.round(share * replicates), undecided: 0, replicates }) };
 }
 
 function falseRatesOf(
@@ -36,15 +42,11 @@ function falseRatesOf(
     return {};
   }
   const { replicates, rateIgnoringFutility = null } = own;
-  const at = (share: number): FalseRate => ({
-    replicates,
-    ...rateOf({ successes: Math.round(share * replicates), undecided: 0, replicates }),
-  });
   const overruled = rateIgnoringFutility !== null && point.looks.some(({ futilityBound }) => futilityBound !== null);
   const anyFalse = group === null ? null : (familyOf(point, name)?.anyFalse ?? null);
   return {
-    falsePositives: overruled ? { ...at(rateIgnoringFutility), obeyed: own } : own,
-    familywise: anyFalse === null ? undefined : at(anyFalse),
+    falsePositives: overruled ? { ...rateAt(rateIgnoringFutility, replicates), obeyed: own } : own,
+    familywise: anyFalse === null ? undefined : rateAt(anyFalse, replicates),
   };
 }
 
@@ -53,11 +55,6 @@ export function familyOf(
   name: string,
 ): ResultRow<Required<PointResult>, 'families'> | undefined {
   return families?.find((family) => family.name === name);
-}
-
-/** The entries with the false positives that alpha should bound: in any group, where a comparison has several. */
-export function withFamilywise(entries: readonly RateEntry[]): RateEntry[] {
-  return entries.map((entry) => (entry.familywise ? { ...entry, falsePositives: entry.familywise } : entry));
 }
 
 /** Whether the row's claim may hold where there is no effect. A group's own value has no known null. */
@@ -85,7 +82,7 @@ export function rateEntries(sweep: Sweep): RateEntry[] {
   const noGo = new Set([...groupBy(entries, ({ row }) => row.name).values()].filter(isNoGo).flat());
   return entries.map((entry) =>
     noGo.has(entry)
-      ? { ...entry, falsePositives: undefined, familywise: undefined, withoutEffect: entry.falsePositives?.rate }
+      ? { ...entry, falsePositives: undefined, familywise: undefined, withoutEffect: entry.falsePositives }
       : entry,
   );
 }
@@ -121,16 +118,11 @@ export function asksOfReference(entries: readonly RateEntry[]): boolean {
   return plain && row.reference !== null && row.group !== null && entries.length > 1;
 }
 
-export function falseRateOf({ falsePositives }: RateEntry): number {
-  return falsePositives?.rate ?? 0;
-}
-
 /** Whether the false-positive rate of one row moves along the sweep by more than its Monte Carlo error. */
 export function falseRatesVary(entries: readonly RateEntry[]): boolean {
-  return [...groupBy(entries, ({ item }) => item).values()].some((own) => {
-    const [least, most] = extremes(own, falseRateOf).map(({ falsePositives }) => falsePositives);
-    return least !== undefined && most !== undefined && least.upper < most.lower;
-  });
+  return [...groupBy(entries, ({ item }) => item).values()].some((own) =>
+    areApart(own.flatMap(({ falsePositives }) => (falsePositives ? simulatedRate(falsePositives) : []))),
+  );
 }
 
 /** The shares of the replicates that succeed on each side, where a success may lie on either. */
@@ -139,4 +131,27 @@ export function directionsOf({ row, point }: RateEntry): { lower: number; higher
     return undefined;
   }
   return { lower: row.successesLower / point.replicates, higher: row.successesHigher / point.replicates };
+}
+
+/** Harm must not pass for success, so a test that may succeed either way says which way it did. */
+export function directionClause(entry: RateEntry): string {
+  const sides = directionsOf(entry);
+  if (!sides || entry.row.successes === 0) {
+    return '';
+  }
+  if (sides.lower === 0 || sides.higher === 0) {
+    return `all ${sides.lower === 0 ? 'higher' : 'lower'}`;
+  }
+  return `${formatPercent(sides.lower)} lower and ${formatPercent(sides.higher)} higher`;
+}
+
+/** The entries by comparison, in the scenario's order, but with a joint criterion before its parts. */
+export function byComparison(entries: readonly RateEntry[]): RateEntry[][] {
+  const comparisons = groupBy(entries, ({ row }) => row.name);
+  const joints = [...comparisons.values()].flatMap(([{ row }]) => (['all', 'any'].includes(row.test) ? row : []));
+  const withJoints = (name: string): string[] => [
+    ...joints.filter(({ of }) => of.includes(name)).flatMap((joint) => withJoints(joint.name)),
+    name,
+  ];
+  return [...new Set([...comparisons.keys()].flatMap(withJoints))].map((name) => comparisons.get(name) ?? []);
 }

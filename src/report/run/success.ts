@@ -7,7 +7,6 @@ import { distinct, formatPercent, givenPercent } from '../format.ts';
 import { numberColumn, tableOf, textColumn } from '../table.ts';
 import { type Arrangement, arrange, axesToDraw, painter } from './arrange.ts';
 import { binomialBand } from './band.ts';
-import { USUAL_POWER } from './rate-sentences.ts';
 import { familyTable, rateTable } from './rate-tables.ts';
 import {
   asksOfReference,
@@ -18,6 +17,7 @@ import {
   rateEntries,
   undecidedShare,
 } from './rates.ts';
+import { USUAL_POWER } from './size-needed.ts';
 import type { Sweep } from './sweep.ts';
 
 const MOST_AXES = 4;

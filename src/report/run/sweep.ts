@@ -17,7 +17,16 @@ export interface SweepAxis {
   labelAt(point: PointResult): string;
 }
 
+/** The keys of the scenario that say what its sizes mean. Any value may be a variable. */
+interface WrittenSizes {
+  readonly sameSubjects?: unknown;
+  readonly regimens?: unknown;
+  readonly looks?: { readonly by?: unknown; readonly at?: unknown; readonly each?: unknown };
+  readonly labels?: Readonly<Record<string, string>>;
+}
+
 export interface Sweep {
+  readonly scenario: WrittenSizes;
   readonly points: readonly PointResult[];
   /** The axes along which the design points differ. */
   readonly axes: readonly SweepAxis[];
@@ -40,7 +49,12 @@ export function formatValue(value: number | string): string {
   return typeof value === 'number' ? formatGiven(value) : shorten(value, 40);
 }
 
-export function subjectsOf({ groups }: Pick<PointResult, 'groups'>): number {
+/** A limit of an interval of a variable's values, which is empty where there is none. */
+export function formatLimit(limit: number | null | undefined): string {
+  return typeof limit === 'number' ? formatGiven(limit) : '';
+}
+
+export function subjectsOf({ groups }: { readonly groups: readonly { readonly size: number }[] }): number {
   return groups.reduce((sum, { size }) => sum + size, 0);
 }
 
@@ -73,8 +87,9 @@ function axisOf({ variables }: RunResult['axes'][number], points: readonly Point
   return { title: shown.join('/'), numeric, curve: numeric && levels > 2, sizes, levels, valueAt, labelAt };
 }
 
-export function sweepOf({ axes, points, nullCheck }: RunResult): Sweep {
+export function sweepOf({ axes, points, nullCheck, inputs }: RunResult): Sweep {
   return {
+    scenario: (inputs.scenario ?? {}) as WrittenSizes,
     points,
     axes: axes.map((axis) => axisOf(axis, points)).filter(({ levels }) => levels > 1),
     nullLabel: joinLabels(

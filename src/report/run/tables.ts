@@ -3,8 +3,9 @@ import type { ReportTable } from '../document.ts';
 import { formatCount, formatInterval, formatNumber, formatPercent, givenPercent } from '../format.ts';
 import { INTERVAL_COLUMNS } from '../records/intervals.ts';
 import { type Column, numberColumn, type TableOptions, tableOf, textColumn } from '../table.ts';
-import { hasDrawnTruth, isFixed, keyEstimates } from './key-terms.ts';
-import { formatValue, type Sweep } from './sweep.ts';
+import { biasInterval, formatBias, hasDrawnTruth, isFixed, keyEstimates } from './key-terms.ts';
+import { totalOf, trialSize } from './sizes.ts';
+import { formatLimit, formatValue, type Sweep } from './sweep.ts';
 
 export function axisColumns<Item extends { point: PointResult }>({ axes }: Pick<Sweep, 'axes'>): Column<Item>[] {
   return axes.map((axis) => ({
@@ -30,19 +31,21 @@ export function sweptTable<Item>(
 }
 
 export function searchTable(sweep: Sweep, most?: number): ReportTable[] {
-  type Search = ResultRow<PointResult, 'search'>;
-  const given = (value: number | null | undefined): string => (typeof value === 'number' ? formatValue(value) : '');
+  type Search = ResultRow<PointResult, 'search'> & { readonly total: number };
   const columns: Column<Search>[] = [
     textColumn('Variable', ({ variable }) => variable),
     numberColumn('Power wanted', ({ power }) => givenPercent(power)),
-    numberColumn('Smallest value', ({ value }) => given(value) || 'none'),
-    numberColumn('95% interval', ({ lower, upper }) => formatInterval(lower, upper, given)),
+    numberColumn('Smallest value', ({ value }) => formatLimit(value) || 'none'),
+    numberColumn('95% interval', ({ lower, upper }) => formatInterval(lower, upper, formatLimit)),
+    numberColumn('Subjects in all', ({ total }) => formatCount(total)),
     numberColumn('Best power', ({ value, bestPower, bestValue }) =>
-      value === null ? `${formatPercent(bestPower)} at ${given(bestValue)}` : '',
+      value === null ? `${formatPercent(bestPower)} at ${formatLimit(bestValue)}` : '',
     ),
     numberColumn('Replicates spent', ({ replicates }) => formatCount(replicates)),
   ];
-  return sweptTable(sweep, ({ search }) => search, columns, { file: 'search.csv', most });
+  const rowsOf = (point: PointResult): Search[] =>
+    point.search.map((row) => ({ ...row, total: totalOf(trialSize(point, sweep)) }));
+  return sweptTable(sweep, rowsOf, columns, { file: 'search.csv', most });
 }
 
 type EstimateRows = (point: PointResult) => PointResult['estimates'];
@@ -74,7 +77,8 @@ function termTable(sweep: Sweep, rowsOf: EstimateRows, title: string, most?: num
     numberColumn('Fits', ({ fits }) => formatCount(fits)),
     numberColumn('Truth', ({ truth }) => formatNumber(truth)),
     numberColumn('Mean', ({ mean }) => formatNumber(mean)),
-    numberColumn('Bias', ({ bias }) => formatNumber(bias, 2)),
+    numberColumn('Bias', ({ bias }) => formatBias(bias)),
+    numberColumn('95% interval of the bias', biasInterval),
     numberColumn('SD', ({ sd }) => formatNumber(sd)),
     numberColumn('Mean SE', ({ meanStandardError }) => formatNumber(meanStandardError)),
     numberColumn('RMSE', ({ rmse }) => formatNumber(rmse)),

@@ -1,12 +1,13 @@
-import { wilsonInterval } from '../../numerics/summaries.ts';
 import { TESTING_FAMILY } from '../../outcomes/comparisons/testing.ts';
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import type { ReportTable, Section } from '../document.ts';
-import { counted, distinct, formatInterval, formatPercent, givenPercent } from '../format.ts';
+import { counted, distinct, formatPercent, givenPercent } from '../format.ts';
 import { graphBlocks, unreachableCautions } from '../graph.ts';
 import { type Column, numberColumn, tableOf } from '../table.ts';
-import { formatRange, greatest, where } from './phrases.ts';
-import { familyOf } from './rates.ts';
+import { aboveAlpha, type LevelCheck, rateSpan, rateWithInterval } from './false-positives.ts';
+import { intervalOf, simulatedShare } from './monte-carlo.ts';
+import { formatRange, greatest } from './phrases.ts';
+import { familyOf, rateAt } from './rates.ts';
 import { labelOf, type Sweep } from './sweep.ts';
 import { axisColumns } from './tables.ts';
 
@@ -26,29 +27,30 @@ function graphResults({ points }: Sweep): GraphResult[] {
   });
 }
 
-function intervalOf(share: number | null, replicates: number, level?: number): { lower: number; upper: number } | null {
-  return share === null ? null : wilsonInterval(Math.round(share * replicates), replicates, level);
+function intervalText(share: number | null, replicates: number): string {
+  return share === null ? '' : intervalOf(simulatedShare(share, replicates), formatPercent);
 }
 
-function intervalText(share: number | null, replicates: number): string {
-  const interval = intervalOf(share, replicates);
-  return formatInterval(interval?.lower, interval?.upper, formatPercent);
+/** The chance of any false positive, at the design points that have a null check. */
+function levelChecks(results: readonly GraphResult[]): (LevelCheck & { readonly point: PointResult })[] {
+  return results.flatMap(({ anyFalse, nulls, alpha, point }) =>
+    anyFalse === null ? [] : { ...rateAt(anyFalse, nulls), alpha, point },
+  );
 }
 
 function falseSentences(results: readonly GraphResult[], sweep: Sweep): string[] {
-  const rates = results.flatMap(({ anyFalse }) => anyFalse ?? []);
-  if (rates.length === 0) {
+  const checks = levelChecks(results);
+  if (checks.length === 0) {
     return [];
   }
-  const [{ anyFalse, nulls, point }] = results;
-  const interval = results.length === 1 ? ` (95% Monte Carlo interval ${intervalText(anyFalse, nulls)})` : '';
+  const [{ point }] = checks;
   const overruled = point.looks.some(({ futilityBound }) => futilityBound !== null) ? ', if futility is ignored' : '';
   const alpha = formatRange(
-    results.map((result) => result.alpha),
+    checks.map((check) => check.alpha),
     givenPercent,
   );
   return [
-    `With ${sweep.nullLabel}, the chance of any false positive in the graph is ${formatRange(rates, formatPercent)}${interval}${overruled}, at a familywise alpha of ${alpha}.`,
+    `With ${sweep.nullLabel}, the chance of any false positive in the graph is ${rateSpan(checks)}${overruled}, at a familywise alpha of ${alpha}.`,
   ];
 }
 
@@ -59,35 +61,31 @@ export function testingSentences(sweep: Sweep): string[] {
     return [];
   }
   const [any, all] = (['any', 'all'] as const).map((key) =>
-    formatRange(
-      results.map((result) => result[key]),
-      formatPercent,
-    ),
+    rateSpan(results.map((result) => rateAt(result[key], result.point.replicates))),
   );
   const trial = sweep.rerandomised ? 're-randomisation' : 'simulated trial';
   const trials =
     results.length === 1
-      ? counted(results[0].point.replicates, trial)
-      : `${trial}s, over ${counted(results.length, 'design point')}`;
+      ? `in ${counted(results[0].point.replicates, trial)}`
+      : `over ${counted(results.length, 'design point')}`;
   return [
-    `Under the graph, at least one hypothesis succeeds in ${any} of ${trials}, and all do in ${all}.`,
+    `Under the graph, ${trials}, at least one hypothesis succeeds in ${any}, and all do in ${all}.`,
     ...falseSentences(results, sweep),
   ];
 }
 
-/** The level of the check is shared out over the design points, so that chance alone seldom raises the alarm. */
 export function testingCautions(sweep: Sweep): string[] {
-  const results = graphResults(sweep);
-  const liberal = results.filter(
-    ({ anyFalse, nulls, alpha }) => (intervalOf(anyFalse, nulls, 1 - 0.05 / results.length)?.lower ?? 0) > alpha,
-  );
+  const { high, isClear } = aboveAlpha(levelChecks(graphResults(sweep)));
   const unreachable = distinct(sweep.points.flatMap(({ graph }) => unreachableCautions(graph))).slice(0, 1);
-  if (liberal.length === 0) {
+  if (high.length === 0) {
     return unreachable;
   }
-  const { anyFalse, alpha, point } = greatest(liberal, (result) => result.anyFalse ?? 0);
+  const worst = greatest(high, ({ rate }) => rate);
+  const cause = isClear
+    ? 'Either the nullCheck leaves some effect in place, or a test does not keep to its level.'
+    : 'Among so many design points, that may be chance.';
   return [
-    `The graph has a false positive in ${formatPercent(anyFalse)} of trials${where(point, sweep)}, at alpha ${givenPercent(alpha)}. Either the nullCheck leaves some effect in place, or a test does not keep to its level.`,
+    `The graph has a false positive in ${rateWithInterval(worst, labelOf(worst.point, sweep.axes))} of trials, at alpha ${givenPercent(worst.alpha)}. ${cause}`,
     ...unreachable,
   ];
 }

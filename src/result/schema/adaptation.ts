@@ -16,12 +16,16 @@ export const ADAPTATION_TABLES = {
     count: integer('How many.'),
     share: number('The share of replicates with that count.'),
   }),
-  selection: table('One row per comparison and group that `keep` or `drop` can close.', {
-    name: text('The comparison.'),
-    group: text('The group.'),
-    kept: integer('The replicates in which no rule closed the group, and it has an estimate.'),
-    meanIfKept: figure('The mean of its uncorrected estimate in those.'),
-    meanAsPlanned: figure('The mean estimate over all replicates, had they run to their planned end with no rules.'),
-    bias: figure('The first mean less the second.'),
-  }),
+  selection: table(
+    'One row per comparison and group that `keep` or `drop` can close.',
+    {
+      name: text('The comparison.'),
+      group: text('The group.'),
+      kept: integer('The replicates in which no rule closed the group, and it has an estimate.'),
+      meanIfKept: figure('The mean of its uncorrected estimate in those.'),
+      meanAsPlanned: figure('The mean estimate over all replicates, had they run to their planned end with no rules.'),
+      bias: figure('The first mean less the second.'),
+    },
+    { biasError: figure('Its Monte Carlo standard error, if the two means were independent, which overstates it.') },
+  ),
 } as const;

@@ -1,6 +1,6 @@
 import type { EvaluationPlan } from '../../outcomes/plan.ts';
 import type { ReplicateResult } from '../../outcomes/replicate-result.ts';
-import { addValue, countOf, type Moments, meanOf, mergeMoments, noMoments } from '../moments.ts';
+import { addValue, countOf, type Moments, meanOf, mergeMoments, noMoments, sdOf } from '../moments.ts';
 import { finite, type PointResult } from '../result.ts';
 import { mergeCounts, zeros } from './counts.ts';
 
@@ -127,6 +127,7 @@ export function adaptationTables(
         meanIfKept: finite(meanOf(kept)),
         meanAsPlanned: finite(meanOf(unadapted)),
         bias: finite(meanOf(kept) - meanOf(unadapted)),
+        biasError: finite(Math.sqrt(sdOf(kept) ** 2 / countOf(kept) + sdOf(unadapted) ** 2 / countOf(unadapted))),
       };
     }),
   };
