@@ -137,7 +137,7 @@ function doseFigures(sweep: Sweep): Figure[] {
     'Selection by dose',
     ['With 95% Monte Carlo intervals, which for the toxicity rate take the subjects as independent.', note],
     {
-      x: { title: 'Share of trials (left) or of subjects (right)', format: 'percent', zero: true },
+      x: { title: 'Share of trials (selected) or of subjects (toxicity)', format: 'percent', zero: true },
       y: { title: '' },
       layers: [
         { mark: 'dot', data: [...marks(PANELS.selected, 'selected'), ...marks(PANELS.rate, 'toxicityRate')] },

@@ -1,7 +1,7 @@
 import { groupBy } from '../../numerics/group-by.ts';
 import type { PointResult, RunResult } from '../../result/result.ts';
 import { evenlySpaced } from '../../result/thin.ts';
-import { distinct, formatCount, formatGiven, joinLabels, shorten } from '../format.ts';
+import { distinct, formatCount, formatGiven, joinLabels } from '../format.ts';
 
 export interface SweepAxis {
   /** The variable that tells its levels apart, or else all that do so together. */
@@ -45,8 +45,9 @@ const MOST_COURSES = 9;
 const MOST_CHOSEN = 12;
 const FEW_EXAMPLES = 3;
 
+/** Text is left whole, since labels that were cut alike would join their design points in one series. */
 export function formatValue(value: number | string): string {
-  return typeof value === 'number' ? formatGiven(value) : shorten(value, 40);
+  return typeof value === 'number' ? formatGiven(value) : value.replace(/\s+/g, ' ').trim();
 }
 
 /** A limit of an interval of a variable's values, which is empty where there is none. */
