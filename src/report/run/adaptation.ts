@@ -19,7 +19,7 @@ function ruleTable(sweep: Sweep): ReportTable[] {
     textColumn('At look', ({ looks }) => looks),
     numberColumn('Trials that it changes', ({ acted }) => formatPercent(acted)),
   ];
-  return sweptTable(sweep, ({ rules = [] }) => rules, columns, { file: 'rules.csv' });
+  return sweptTable(sweep, ({ rules = [] }) => rules, columns, { title: 'How often each rule acts' });
 }
 
 function hasClosed({ points }: Sweep): boolean {
@@ -44,11 +44,14 @@ export function adaptedGroupTable(sweep: Sweep, most?: number): ReportTable[] {
   const showsKept = hasClosed(sweep);
   const columns: Column<Row<'groups'>>[] = [
     textColumn('Group', ({ group }) => group),
-    numberColumn('Kept in', ({ open }) => (showsKept ? formatPercent(open) : '')),
+    numberColumn('Trials that keep it', ({ open }) => (showsKept ? formatPercent(open) : '')),
     numberColumn('Planned subjects', ({ size }) => formatCount(size)),
     numberColumn('Expected subjects', ({ size, meanSize = size }) => formatNumber(meanSize)),
   ];
-  return sweptTable(sweep, ({ groups, rules }) => (rules ? groups : []), columns, { file: 'groups.csv', most });
+  return sweptTable(sweep, ({ groups, rules }) => (rules ? groups : []), columns, {
+    title: 'What the rules make of each group',
+    most,
+  });
 }
 
 /** Bins hold equally many of the counts that can occur, which go up by a step such as the number of groups. */
@@ -106,7 +109,10 @@ function biasTable(sweep: Sweep): ReportTable[] {
   ];
   const note =
     'A group is kept when its data look good, so its usual estimate then flatters it. The bias is measured against all the same trials, run to their planned end without rules.';
-  return sweptTable(sweep, ({ selection = [] }) => selection, columns, { file: 'selection.csv', note });
+  return sweptTable(sweep, ({ selection = [] }) => selection, columns, {
+    title: 'The bias of estimates in the groups that are kept',
+    note,
+  });
 }
 
 export function adaptationSection(sweep: Sweep): Section {

@@ -81,7 +81,7 @@ function listTable(shares: readonly Share[], most?: number): ReportTable[] {
       row.nullShare === null ? '' : intervalOf(figureOf(row, 'nullShare'), formatPercent),
     ),
   ];
-  return tableOf(shares, columns, { file: 'decisions.csv', most });
+  return tableOf(shares, columns, { title: `The decision on ${shares[0].name}`, most });
 }
 
 /** A row for each design point, and a column for each choice. */
@@ -96,8 +96,13 @@ function gridTable(shares: readonly Share[], sweep: Sweep, most?: number): Repor
     ),
   );
   const points = reachOf(shares.map((row) => figureOf(row, 'share')));
-  const note = `The share of trials with each decision on ${shares[0].name}, good to ${points} points (95% Monte Carlo interval).`;
-  return tableOf(rows, [...axisColumns(sweep), ...columns], { file: 'decisions.csv', most, note, keyOf: (row) => row });
+  const note = `Each share is good to ${points} points (95% Monte Carlo interval).`;
+  return tableOf(rows, [...axisColumns(sweep), ...columns], {
+    title: `Share of trials with each decision on ${shares[0].name}`,
+    most,
+    note,
+    keyOf: (row) => row,
+  });
 }
 
 function shareTable(shares: readonly Share[], sweep: Sweep, most?: number): ReportTable[] {

@@ -109,7 +109,7 @@ export function escalationTable(sweep: Sweep, most?: number): ReportTable[] {
     'The toxicity rate is that of all the subjects who got the dose, so it is rough where few did.',
     replaces && 'Subjects without the outcome are not evaluable, and are replaced.',
   ];
-  return sweptTable(sweep, rowsOf, columns, { file: 'escalation.csv', most, note });
+  return sweptTable(sweep, rowsOf, columns, { title: 'Selection, subjects and toxicities at each dose', most, note });
 }
 
 const PANELS = { rate: 'Toxicity rate', selected: 'Selected', subjects: 'Subjects', toxicities: 'Toxicities' };
@@ -192,7 +192,7 @@ function totalTable(sweep: Sweep): ReportTable[] {
     numberColumn('Mean subjects', (point) => formatNumber(totalOf(point, 'meanSubjects'))),
     numberColumn('Mean toxicities', (point) => formatNumber(totalOf(point, 'meanToxicities'))),
   ];
-  return sweptTable(sweep, (point) => [point], columns, { file: 'escalation.csv' });
+  return sweptTable(sweep, (point) => [point], columns, { title: 'The whole escalation at each design point' });
 }
 
 export function escalationSections(whole: Sweep): Section[] {

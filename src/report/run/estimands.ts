@@ -1,5 +1,6 @@
+import { isRatio } from '../../outcomes/tests/group-test.ts';
 import type { PointResult, ResultRow } from '../../result/result.ts';
-import { estimand, rowLabel } from '../criterion.ts';
+import { estimand, middleEstimate, rowLabel } from '../criterion.ts';
 import { type Figure, figure, type Section } from '../document.ts';
 import { distinct, formatNumber, formatPercent } from '../format.ts';
 import { type Column, numberColumn, textColumn } from '../table.ts';
@@ -20,7 +21,9 @@ interface EstimandRow {
   readonly name: string;
   readonly measure: string;
   readonly ignoreAfter: readonly string[];
-  readonly mean: number | null;
+  /** The mean estimate, or the median of a ratio. */
+  readonly middle: number | null;
+  readonly isRatio?: boolean;
   readonly estimate?: ResultRow<PointResult, 'estimates'>;
   readonly rate: number | null;
 }
@@ -33,8 +36,8 @@ function eventSection(sweep: Sweep): Section {
   const columns: Column<EventRow>[] = [
     textColumn('Event', ({ name }) => name),
     textColumn('Group', ({ group }) => group),
-    numberColumn('Have it', ({ share }) => formatPercent(share)),
-    numberColumn('Leave because of it', ({ withdrawn }) => (withdrawn ? formatPercent(withdrawn) : '')),
+    numberColumn('Share who have it', ({ share }) => formatPercent(share)),
+    numberColumn('Share who leave because of it', ({ withdrawn }) => (withdrawn ? formatPercent(withdrawn) : '')),
   ];
   return {
     heading: 'Intercurrent events',
@@ -45,7 +48,9 @@ function eventSection(sweep: Sweep): Section {
         series: groupsOf(sweep),
         layers: [{ mark: 'dot', data }],
       }),
-      ...sweptTable(sweep, ({ intercurrent = [] }) => intercurrent, columns, { file: 'intercurrent.csv' }),
+      ...sweptTable(sweep, ({ intercurrent = [] }) => intercurrent, columns, {
+        title: 'Intercurrent events in each group',
+      }),
     ],
   };
 }
@@ -58,7 +63,7 @@ function estimandRows(point: PointResult): EstimandRow[] {
     .filter(({ measure, meanEstimate }) => measure !== null && meanEstimate !== null)
     .map((row): EstimandRow => {
       const { of, term, meanEstimate, rate } = row;
-      const shared = { name: rowLabel(row), mean: meanEstimate, rate };
+      const shared = { name: rowLabel(row), middle: middleEstimate(row), isRatio: isRatio(row.measure), rate };
       if (term === null) {
         const ignoreAfter = endpoints.find(({ name }) => name === of[0])?.ignoreAfter ?? [];
         return { ...shared, measure: estimand(row), ignoreAfter };
@@ -66,7 +71,7 @@ function estimandRows(point: PointResult): EstimandRow[] {
       const estimate = estimates.find((one) => one.analysis === of[0] && one.term === term);
       return {
         ...shared,
-        mean: estimate?.mean ?? meanEstimate,
+        middle: estimate?.mean ?? meanEstimate,
         measure: term,
         ignoreAfter: ofAnalysis(of[0]),
         estimate,
@@ -76,7 +81,7 @@ function estimandRows(point: PointResult): EstimandRow[] {
     .filter((estimate) => !tested.some((row) => row.estimate === estimate))
     .map((estimate): EstimandRow => {
       const { analysis, term, mean } = estimate;
-      return { name: analysis, measure: term, ignoreAfter: ofAnalysis(analysis), mean, estimate, rate: null };
+      return { name: analysis, measure: term, ignoreAfter: ofAnalysis(analysis), middle: mean, estimate, rate: null };
     });
   return [...tested, ...untested];
 }
@@ -122,17 +127,21 @@ function estimandSection(sweep: Sweep): Section {
     textColumn('Measure', ({ measure }) => measure),
     textColumn('Records ignored after', ({ ignoreAfter }) => ignoreAfter.join(', ') || 'none ignored'),
     numberColumn('Truth', ({ estimate }) => formatNumber(estimate?.truth ?? null)),
-    numberColumn('Mean', ({ mean }) => formatNumber(mean)),
+    numberColumn('Mean estimate', ({ middle, isRatio }) => (isRatio ? '' : formatNumber(middle))),
+    numberColumn('Median ratio', ({ middle, isRatio }) => (isRatio ? formatNumber(middle) : '')),
     numberColumn('Bias', ({ estimate }) => formatBias(estimate?.bias)),
     numberColumn('95% interval of the bias', ({ estimate }) => biasInterval(estimate)),
     numberColumn('95% coverage', ({ estimate }) => formatPercent(estimate?.coverage ?? null)),
-    numberColumn('Success', ({ rate }) => formatPercent(rate)),
+    numberColumn('Chance of success', ({ rate }) => formatPercent(rate)),
   ];
   const lacksTruth = sweep.points.some((point) => estimandRows(point).some(({ estimate }) => estimate?.truth === null));
-  const note = [lacksTruth && 'A term has a bias once its analysis states its truth.'];
+  const note = [lacksTruth && 'For the bias of a term, state its truth in its analysis.'];
   return {
     heading: 'Estimands',
-    blocks: [...estimandFigure(sweep), ...sweptTable(sweep, estimandRows, columns, { file: 'comparisons.csv', note })],
+    blocks: [
+      ...estimandFigure(sweep),
+      ...sweptTable(sweep, estimandRows, columns, { title: 'The estimands and their estimates', note }),
+    ],
   };
 }
 

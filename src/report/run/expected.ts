@@ -60,7 +60,11 @@ export function expectedErrorTable(sweep: Sweep, most?: number): ReportTable[] {
   const note =
     sweep.points.some(({ replicates }) => replicates === 1) &&
     'These are of one simulated trial. If covariates, visits or dropout are random, set replicates to 100 or more.';
-  return sweptTable(sweep, errorPairs, columns, { file: 'estimates.csv', most, note: [note] });
+  return sweptTable(sweep, errorPairs, columns, {
+    title: 'Standard errors that the design is expected to give',
+    most,
+    note: [note],
+  });
 }
 
 function powerTable(sweep: Sweep): ReportTable[] {
@@ -72,7 +76,7 @@ function powerTable(sweep: Sweep): ReportTable[] {
     numberColumn('Simulated power', ({ simulated }) => formatPercent(simulated.rate)),
     numberColumn('95% interval', ({ simulated }) => formatInterval(simulated.lower, simulated.upper, formatPercent)),
   ];
-  return sweptTable(sweep, powerPairs, columns, { file: 'comparisons.csv' });
+  return sweptTable(sweep, powerPairs, columns, { title: 'Expected and simulated power' });
 }
 
 function errorFigure(sweep: Sweep): Figure[] {

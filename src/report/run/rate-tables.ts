@@ -2,6 +2,7 @@ import { groupBy } from '../../numerics/group-by.ts';
 import type { Rate } from '../../result/rate.ts';
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import { evenlySpaced } from '../../result/thin.ts';
+import { claim, ESTIMATE_KINDS, groupsCompared, kindOfEstimate, middleEstimate } from '../criterion.ts';
 import type { ReportTable } from '../document.ts';
 import { distinct, formatCount, formatInterval, formatNumber, formatPercent } from '../format.ts';
 import { type Column, numberColumn, tableOf, textColumn } from '../table.ts';
@@ -21,9 +22,32 @@ const asRun = ({ falsePositives }: RateEntry): Rate | undefined => falsePositive
 
 const rateInterval = (rate?: Rate): string => formatInterval(rate?.lower, rate?.upper, formatPercent);
 
-function nameColumns(entries: readonly RateEntry[]): Column<RateEntry>[] {
-  const named = entries.length === 1 || entries.some(({ item }) => item !== entries[0].item);
-  return named ? [textColumn('Comparison', ({ row }) => row.name), textColumn('Group', ({ row }) => row.group)] : [];
+/** All that a row needs to be read alone. A terminal, which sets `most`, has no room for the claim. */
+function nameColumns(entries: readonly RateEntry[], most?: number): Column<RateEntry>[] {
+  const isNamed = !most || entries.length === 1 || entries.some(({ item }) => item !== entries[0].item);
+  const columns: Column<RateEntry>[] = [
+    textColumn('Comparison', ({ row }) => row.name),
+    textColumn('Groups', ({ row }) => groupsCompared(row)),
+    textColumn('Success means', ({ row }) => (most ? '' : claim(row))),
+  ];
+  return isNamed ? columns : [];
+}
+
+const ESTIMATE_TITLES = {
+  difference: 'Mean difference',
+  ratio: 'Median ratio',
+  value: 'Mean value',
+  term: 'Mean of the term',
+};
+
+const ESTIMATE_COLUMNS = ESTIMATE_KINDS.map((kind) =>
+  numberColumn<RateEntry>(ESTIMATE_TITLES[kind], ({ row }) =>
+    kindOfEstimate(row) === kind ? formatNumber(middleEstimate(row)) : '',
+  ),
+);
+
+function titleOf([{ row }]: readonly RateEntry[]): string {
+  return row.spurious ? 'False positives, as a share of the trials' : 'Chance of success, as a share of the trials';
 }
 
 function rateList(entries: readonly RateEntry[], sweep: Sweep, most?: number): ReportTable[] {
@@ -32,7 +56,7 @@ function rateList(entries: readonly RateEntry[], sweep: Sweep, most?: number): R
   const uneven = sweep.points.some(({ replicates }) => replicates !== sweep.points[0].replicates);
   const columns: Column<RateEntry>[] = [
     ...axisColumns(sweep),
-    ...nameColumns(entries),
+    ...nameColumns(entries, most),
     numberColumn(entries[0].row.spurious ? 'False positives' : 'Success', ({ row }) => formatPercent(row.rate)),
     numberColumn('95% interval', ({ row }) =>
       row.lower < row.upper ? formatInterval(row.lower, row.upper, formatPercent) : '',
@@ -40,18 +64,20 @@ function rateList(entries: readonly RateEntry[], sweep: Sweep, most?: number): R
     numberColumn('Lower', (entry) => formatPercent(directionsOf(entry)?.lower)),
     numberColumn('Higher', (entry) => formatPercent(directionsOf(entry)?.higher)),
     numberColumn('Undecided', (entry) => formatPercent(undecidedShare(entry))),
-    numberColumn('With undecided', ({ row }) => (undecided ? formatPercent(row.rateWithUndecided) : '')),
+    numberColumn('If the undecided succeed', ({ row }) => (undecided ? formatPercent(row.rateWithUndecided) : '')),
     numberColumn('False positives', ({ falsePositives }) => formatPercent(falsePositives?.rate)),
     numberColumn('Their 95% interval', ({ falsePositives }) => rateInterval(falsePositives)),
-    numberColumn('If futility is obeyed', ({ falsePositives }) => formatPercent(falsePositives?.obeyed?.rate)),
-    numberColumn('With undecided', (entry) => (nullUndecided ? formatPercent(asRun(entry)?.rateWithUndecided) : '')),
-    numberColumn('Mean estimate', ({ row }) => formatNumber(row.meanEstimate)),
+    numberColumn('False, if futility is obeyed', ({ falsePositives }) => formatPercent(falsePositives?.obeyed?.rate)),
+    numberColumn('False, with the undecided', (entry) =>
+      nullUndecided ? formatPercent(asRun(entry)?.rateWithUndecided) : '',
+    ),
+    ...ESTIMATE_COLUMNS,
     numberColumn('Replicates', ({ point }) => (uneven ? formatCount(point.replicates) : '')),
   ];
   const note = entries.some(directionsOf)
     ? 'Lower and Higher split the successes by the side of the margin on which the estimate lies.'
     : '';
-  return tableOf(entries, columns, { file: 'comparisons.csv', most, note, keyOf: ({ point }) => point });
+  return tableOf(entries, columns, { title: titleOf(entries), most, note, keyOf: ({ point }) => point });
 }
 
 /** A column for each level of one axis. What qualifies the rates is given at its worst along the row. */
@@ -63,7 +89,7 @@ function rateGrid(entries: readonly RateEntry[], sweep: Sweep, axis: SweepAxis, 
   const highest = (title: string, shareOf: (entry: RateEntry) => number | undefined): Column<RateEntry[]> =>
     numberColumn(`${title}, at most`, (own) => formatPercent(shareOf(greatest(own, (entry) => shareOf(entry) ?? 0))));
   const columns: Column<RateEntry[]>[] = [
-    ...[...nameColumns(entries), ...axisColumns<RateEntry>({ axes: others })].map((column) => ({
+    ...[...nameColumns(entries, most), ...axisColumns<RateEntry>({ axes: others })].map((column) => ({
       ...column,
       cell: ([first]: RateEntry[]) => column.cell(first),
     })),
@@ -87,7 +113,7 @@ function rateGrid(entries: readonly RateEntry[], sweep: Sweep, axis: SweepAxis, 
   const thinned =
     levels.length < axis.levels ? ` ${levels.length} of the ${axis.levels} values of ${axis.title} are shown.` : '';
   const note = `Each chance of success is good to ${points} points or better (95% Monte Carlo interval).${thinned}`;
-  return tableOf(rows, columns, { file: 'comparisons.csv', most, note, keyOf: (own) => own });
+  return tableOf(rows, columns, { title: titleOf(entries), most, note, keyOf: (own) => own });
 }
 
 export function rateTable(entries: readonly RateEntry[], sweep: Sweep, most?: number): ReportTable[] {
@@ -120,7 +146,9 @@ export function familyTable(entries: readonly RateEntry[], sweep: Sweep): Report
     families
       .filter(({ name }) => names.has(name))
       .map((row) => ({ ...row, nulls: falsePositives[0]?.replicates ?? 0 }));
-  return sweptTable(sweep, rowsOf, columns, { file: 'families.csv' });
+  return sweptTable(sweep, rowsOf, columns, {
+    title: 'The groups of each comparison together, as shares of the trials',
+  });
 }
 
 export function rateTables(sweep: Sweep, most?: number): ReportTable[] {

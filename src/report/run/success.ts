@@ -110,8 +110,8 @@ function spreadTable(entries: readonly RateEntry[]): ReportTable[] {
   const columns = Object.keys(statistics).map((name) =>
     numberColumn<Record<string, number>>(name, (row) => formatPercent(row[name])),
   );
-  return tableOf(rows, [textColumn('Over the design points', ({ item }) => `${item}`), ...columns], {
-    file: 'comparisons.csv',
+  return tableOf(rows, [textColumn('Comparison', ({ item }) => `${item}`), ...columns], {
+    title: 'The spread of these rates over the design points',
   });
 }
 

@@ -1,7 +1,7 @@
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import type { ReportTable } from '../document.ts';
 import { formatCount, formatInterval, formatNumber, formatPercent, givenPercent } from '../format.ts';
-import { INTERVAL_COLUMNS } from '../records/intervals.ts';
+import { INTERVAL_COLUMNS, INTERVAL_TITLE } from '../records/intervals.ts';
 import { type Column, numberColumn, type TableOptions, tableOf, textColumn } from '../table.ts';
 import { biasInterval, formatBias, hasDrawnTruth, isFixed, keyEstimates } from './key-terms.ts';
 import { totalOf, trialSize } from './sizes.ts';
@@ -45,7 +45,7 @@ export function searchTable(sweep: Sweep, most?: number): ReportTable[] {
   ];
   const rowsOf = (point: PointResult): Search[] =>
     point.search.map((row) => ({ ...row, total: totalOf(trialSize(point, sweep)) }));
-  return sweptTable(sweep, rowsOf, columns, { file: 'search.csv', most });
+  return sweptTable(sweep, rowsOf, columns, { title: 'What the search found', most });
 }
 
 type EstimateRows = (point: PointResult) => PointResult['estimates'];
@@ -104,14 +104,14 @@ export function endpointTable(sweep: Sweep, most?: number): ReportTable[] {
     textColumn('Group', ({ group }) => group),
     numberColumn('Mean', ({ mean }) => formatNumber(mean)),
     numberColumn('SD', ({ sd }) => formatNumber(sd)),
-    numberColumn('90% of replicates', ({ n, p5, p95 }) => (n > 1 ? formatInterval(p5, p95) : '')),
+    numberColumn('5th to 95th percentile', ({ n, p5, p95 }) => (n > 1 ? formatInterval(p5, p95) : '')),
     numberColumn('Replicates with a value', ({ n }) => (gaps ? formatCount(n) : '')),
   ];
-  return sweptTable(sweep, ({ endpoints }) => endpoints, columns, { file: 'endpoints.csv', most });
+  return sweptTable(sweep, ({ endpoints }) => endpoints, columns, { title: 'Endpoints over the replicates', most });
 }
 
 export function intervalTable(sweep: Sweep, most?: number): ReportTable[] {
-  return sweptTable(sweep, ({ intervals = [] }) => intervals, INTERVAL_COLUMNS, { file: 'intervals.csv', most });
+  return sweptTable(sweep, ({ intervals = [] }) => intervals, INTERVAL_COLUMNS, { title: INTERVAL_TITLE, most });
 }
 
 export function outputTable(sweep: Sweep, most?: number): ReportTable[] {
@@ -121,7 +121,10 @@ export function outputTable(sweep: Sweep, most?: number): ReportTable[] {
     numberColumn('Time', ({ time }) => formatValue(time)),
     numberColumn('Mean', ({ mean }) => formatNumber(mean, 4)),
     numberColumn('Median', ({ p50 }) => formatNumber(p50, 4)),
-    numberColumn('90% of records', ({ sd, p5, p95 }) => (sd ? formatInterval(p5, p95) : '')),
+    numberColumn('5th to 95th percentile', ({ sd, p5, p95 }) => (sd ? formatInterval(p5, p95) : '')),
   ];
-  return sweptTable(sweep, ({ outputs }) => outputs, columns, { file: 'outputs.csv', most });
+  return sweptTable(sweep, ({ outputs }) => outputs, columns, {
+    title: 'Outputs at each time, pooled over the replicates',
+    most,
+  });
 }
