@@ -6,7 +6,6 @@ import { SPENDING_FUNCTIONS } from '../outcomes/spending/table.ts';
 import { type GroupTest, isRatio } from '../outcomes/tests/group-test.ts';
 import { GROUP_TESTS } from '../outcomes/tests/table.ts';
 import type { ComparisonDefinition, PointResult, ResultRow } from '../result/result.ts';
-import type { Search } from '../scenario/scenario.ts';
 import { distinct, formatGiven, givenPercent, joinLabels, listOf } from './format.ts';
 
 type Compared = ComparisonDefinition & { readonly name: string; readonly group: string | null };
@@ -21,7 +20,7 @@ export function searchGoal({
   group,
   rows,
   power,
-}: Pick<Search, 'comparison' | 'group' | 'rows' | 'power'>): string {
+}: Pick<ResultRow<Required<PointResult>, 'search'>, 'comparison' | 'group' | 'rows' | 'power'>): string {
   const [whole, part] = rows && comparison === TESTING_FAMILY ? ['the graph', 'node'] : [comparison, 'group'];
   const which = rows
     ? `${rows === 'any' ? 'at least one' : 'every'} ${part}${rows === 'all' ? ' at once' : ''}`
