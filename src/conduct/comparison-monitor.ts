@@ -70,7 +70,9 @@ export abstract class ComparisonMonitor<Each extends Member = Member> {
         const isWin = stopped === 'efficacy';
         Object.assign(tested, { decision: isWin ? 'success' : 'failure', side: (isWin && result?.side) || 0 });
       }
-      return Object.assign(tested, { sequence: { bounds, spreads, stopped } });
+      // A row that is tested only when the trial ends has met no bound, but its success belongs to that look.
+      const why = tested.decision === 'success' ? 'efficacy' : stopped;
+      return Object.assign(tested, { sequence: { bounds, spreads, stopped: why } });
     });
     return asRows(comparison, family).map((row) =>
       row.sequence ? row : { ...row, sequence: this.jointSequence(row) },
