@@ -64,7 +64,7 @@ export const REGRESSORS = usedAs(
 );
 
 export const RANDOMISATION = element(
-  'Stratified randomisation: the groups share one population, and are balanced within each stratum.',
+  'Permuted blocks: the groups share one population, and stay balanced as they enter, within each stratum if any.',
   {
     strata: {
       ...usedAs('column', list('The covariates whose combinations are the strata.', { type: 'string' })),
@@ -72,7 +72,6 @@ export const RANDOMISATION = element(
     },
     block: integer('The length of the permuted blocks. By default, twice the number of groups.', { minimum: 1 }),
   },
-  ['strata'],
 );
 
 export const ACCRUAL = element('When subjects enter the trial, in calendar time. The groups enter in random order.', {

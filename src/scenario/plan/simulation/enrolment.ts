@@ -62,7 +62,7 @@ export function checkPool(
 }
 
 export function planRandomisation(
-  { strata, block }: Written<'randomisation'>,
+  { strata = [], block }: Written<'randomisation'>,
   site: Site,
   plan: Pick<SimulationPlan, 'traits' | 'covariateCount' | 'groups'>,
   written: readonly FullGroup[],
