@@ -136,13 +136,14 @@ function checkPoints(
 }
 
 function checkFitsOnce(root: Mapping, { points }: Design): void {
-  const stray = ['search', 'nullCheck', 'replicates', ...(points.length > 1 ? ['sweep'] : [])].find((key) =>
-    root.entries.has(key),
+  const [stray, ...others] = ['search', 'nullCheck', 'replicates', ...(points.length > 1 ? ['sweep'] : [])].filter(
+    (key) => root.entries.has(key),
   );
   if (stray) {
-    const advice = stray === 'sweep' ? '; pick one point with --set' : '';
+    const rest = others.map((key) => `, nor does '${key}'`).join('');
+    const advice = [stray, ...others].includes('sweep') ? '; pick one point with --set' : '';
     throw new InputError(
-      `'fit' analyses the data once, so '${stray}' does not apply${advice}`,
+      `'fit' analyses the data once, so '${stray}' does not apply${rest}${advice}`,
       root.entries.get(stray)?.keyPlace,
     );
   }

@@ -30,12 +30,13 @@ function intervalClause({ lower, upper, alpha, alternative, test }: Comparison):
   return `${isPosterior({ test }) ? 'credible' : level} interval ${interval}`;
 }
 
-function evidenceClause({ test, statistic, p }: Comparison): string {
+function evidenceClause({ test, statistic, p, adjust }: Comparison): string {
   if (isPosterior({ test })) {
     // A posterior probability is never shown as 0 or 1: neither rounding nor that every draw agrees is certainty.
     return `posterior probability ${formatPercent(Math.min(Math.max(statistic ?? 0, Number.EPSILON), 1 - Number.EPSILON))}`;
   }
-  return p === null ? '' : `p ${formatP(p).replace(/^(<?)/, (sign) => `${sign || '='} `)}`;
+  const name = adjust ? 'adjusted p' : 'p';
+  return p === null ? '' : `${name} ${formatP(p).replace(/^(<?)/, (sign) => `${sign || '='} `)}`;
 }
 
 function estimatePhrase({ term, estimate, lower, upper }: ResultRow<FitResult, 'estimates'>): string {

@@ -73,12 +73,22 @@ function boundaryFigure(sweep: Sweep): Figure[] {
   const looks = views.flatMap(({ label, point }) =>
     point.looks.map((row) => ({ row, at: { panel: label, series: rowLabel(row), x: row.look } })),
   );
+  // A lone bound at the last look is an ordinary critical value, which the table gives.
+  const isBoundary = looks.some(({ row }, place) => {
+    const isInterim = looks[place + 1]?.row.look > row.look;
+    return isInterim && (row.bound !== null || row.futilityBound !== null);
+  });
+  if (!isBoundary) {
+    return [];
+  }
+  const isCombined = views.some(({ point }) => point.comparisons.some((row) => row.combination === 'inverse-normal'));
   const bounds = looks.map(({ row, at }) => ({ ...at, y: row.bound }));
   const futility = looks.map(({ row, at }) => ({ ...at, y: row.futilityBound }));
   return figure(
     'Stopping boundaries',
     [
       'A comparison stops for efficacy when its own z is above the solid line, which is a mean over the replicates.',
+      isCombined && 'In a combination test, that is the combined z of the stages so far.',
       note,
     ],
     {
@@ -111,7 +121,8 @@ function stoppingFigure(sweep: Sweep): Figure[] {
   });
   // A comparison with more looks than the first must not have its later ones drawn after the rest.
   const isRest = ({ y }: Datum): number => Number(y === 'no stop');
-  return figure('Where trials stop', [note], {
+  const closing = views.some(({ point }) => point.groups.some(({ open = 1 }) => open !== null && open < 1));
+  return figure('Where trials stop', [closing && 'A group that a rule closes counts as stopped for futility.', note], {
     x: { title: 'Share of replicates', format: 'percent', zero: true },
     y: { title: '' },
     ordered: true,

@@ -76,12 +76,17 @@ function planRealTrial(
     levels,
     sameSubjects: written.sameSubjects,
   });
+  const simulating = namesOf<keyof typeof SIMULATION_KEYS, object>(SIMULATION_KEYS).filter(
+    (key) => !ALSO_FOR_DATA.includes(key),
+  );
   if (groups) {
     if (command === 'fit') {
+      const unwanted = [...simulating, 'looks', 'adapt'].filter((key) => key in written);
       site
         .at('groups')
         .failAtKey(
-          "'groups' re-randomises the subjects, which is for 'trialsim run'; 'fit' takes its groups from the file",
+          "'groups' re-randomises the subjects, which is for 'trialsim run'; 'fit' takes its groups from the file" +
+            (unwanted.length > 1 ? `. To analyse it, take out these keys: ${unwanted.join(', ')}` : ''),
         );
     }
     const planned = planRerandomisation(written, site, { trial, shape, sampling: data.sampling });
@@ -95,9 +100,6 @@ function planRealTrial(
       );
   }
   refuseKeys(data, site.at('data'), ['sampling'], "is for 'trialsim run', with 'groups'");
-  const simulating = namesOf<keyof typeof SIMULATION_KEYS, object>(SIMULATION_KEYS).filter(
-    (key) => !ALSO_FOR_DATA.includes(key),
-  );
   refuseKeys(written, site, simulating, "describes a simulation, but this trial comes from 'data'");
   return { source: { kind: 'data', trial }, shape, trial };
 }

@@ -142,10 +142,11 @@ function planIntersection(
     const what = shape.sameSubjects
       ? 'the same subjects'
       : `${comparison.test}${poolsUnderNull ? " with a 'margin'" : ''}`;
+    const instead = comparison.test === 'fisher' ? ", or 'test: score'" : '';
     site
       .at('adjust')
       .fail(
-        `Dunnett's test needs independent groups with one variance, and so does not suit ${what}: use simes or bonferroni`,
+        `Dunnett's test needs independent groups with one variance, and so does not suit ${what}: use simes or bonferroni${instead}`,
       );
   }
   return intersection;

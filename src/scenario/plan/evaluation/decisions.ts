@@ -1,12 +1,14 @@
 import type { Site } from '../../../errors/site.ts';
 import { suggest } from '../../../errors/suggest.ts';
 import { allowOnly, indexOfName } from '../../../keys/checks.ts';
+import type { EvaluationContext } from '../../../outcomes/context.ts';
 import type { DecisionPlan } from '../../../outcomes/decision-plan.ts';
 import type { EvaluationPlan } from '../../../outcomes/plan.ts';
 import type { TrialShape } from '../../../trial/shape.ts';
 import type { WrittenDecision } from '../../schema/decisions.ts';
 
-type Known = Pick<EvaluationPlan, 'endpoints' | 'comparisons'> & Pick<TrialShape, 'groups'>;
+type Known = Pick<EvaluationPlan, 'endpoints' | 'comparisons' | 'adapt'> & Pick<TrialShape, 'groups'>;
+type Files = EvaluationContext['files'];
 type Rule = Omit<DecisionPlan, 'name'>;
 
 const NONE = 'none';
@@ -15,6 +17,7 @@ export function planDecisions(
   written: Readonly<Record<string, WrittenDecision>> | undefined,
   site: Site,
   known: Known,
+  files: Files,
 ): DecisionPlan[] {
   return site.entries(written).map(([name, decision, at]) => {
     if (!decision.cases && decision.choose === undefined) {
@@ -22,7 +25,7 @@ export function planDecisions(
         "a decision needs 'cases', which are labels with their comparisons, or an endpoint to 'choose' a group by",
       );
     }
-    return { name, ...(decision.cases ? planCases : planChoice)(decision, at, known) };
+    return { name, ...(decision.cases ? planCases(decision, at, known, files) : planChoice(decision, at, known)) };
   });
 }
 
@@ -48,7 +51,26 @@ function findRow(wanted: string, site: Site, known: Known): number {
   return names.indexOf(wanted);
 }
 
-function planCases(written: WrittenDecision, site: Site, known: Known): Rule {
+/** The row's group, if a rule can close it for a poor result and the row would succeed on just such a result. */
+function closedWhenPoor(row: number, known: Known): string | undefined {
+  const { name, group } = rowsOf(known)[row];
+  const own = known.comparisons.find((comparison) => comparison.name === name);
+  if (own?.kind !== 'groups' || group === null) {
+    return undefined;
+  }
+  const isOpposed = known.adapt?.rules.some(({ comparison, closes = [] }) => {
+    const read = comparison === undefined ? undefined : known.comparisons[comparison];
+    return (
+      read?.kind === 'groups' &&
+      read.endpoint === own.endpoint &&
+      closes.some((closed) => known.groups[closed].name === group) &&
+      ['less', 'greater'].every((side) => [read, own].some(({ hypothesis }) => hypothesis.alternative === side))
+    );
+  });
+  return isOpposed ? group : undefined;
+}
+
+function planCases(written: WrittenDecision, site: Site, known: Known, files: Files): Rule {
   allowOnly(written, site, ['cases', 'otherwise'], "a decision by 'cases'");
   const cases = site.at('cases').entries(written.cases);
   if (cases.length === 0) {
@@ -62,12 +84,22 @@ function planCases(written: WrittenDecision, site: Site, known: Known): Rule {
     }
   });
   const { otherwise = NONE } = written;
+  let fallback = 'no case succeeds';
+  for (const [place, [label, comparison]] of cases.entries()) {
+    const group = label === otherwise ? undefined : closedWhenPoor(rows[place], known);
+    if (group !== undefined) {
+      fallback = `no case succeeds, as when a rule closes ${group}`;
+      files.remark(
+        `A trial in which a rule closes '${group}' decides '${otherwise}', not '${label}': a closed group succeeds in no comparison, not even '${comparison}'. To count it as '${label}', make that the 'otherwise', and give the other labels their cases.`,
+      );
+    }
+  }
   const choices = cases.map(([label, comparison], place) => {
     const own = `${comparison} succeeds${place > 0 ? ' and no earlier case does' : ''}`;
     return { label, when: label === otherwise ? `${own}, or no case succeeds` : own };
   });
   if (!choices.some(({ label }) => label === otherwise)) {
-    choices.push({ label: otherwise, when: 'no case succeeds' });
+    choices.push({ label: otherwise, when: fallback });
   }
   return {
     choices,

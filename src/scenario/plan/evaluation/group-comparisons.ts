@@ -146,9 +146,10 @@ function planTest(
   allowOnly(written, site, allowed, `the ${name} test`, test);
   if (written.adjust === 'dunnett' && !test.takesDunnett && !written.combination) {
     const choices = testsThat(({ takesDunnett }) => takesDunnett);
+    const staged = test.poolsUnderNull ? `. With looks, 'combination: inverse-normal' lets ${name} take dunnett` : '';
     site
       .at('adjust')
-      .fail(`Dunnett's test pools the variance, so it needs ${choices}, not ${name}; holm suits any test`);
+      .fail(`Dunnett's test pools the variance, so it needs ${choices}, not ${name}; holm suits any test${staged}`);
   }
   if (written.adjust === 'dunnett' && written.equivalence) {
     site.at('adjust').fail("Dunnett's test has no form for equivalence: use holm or bonferroni");

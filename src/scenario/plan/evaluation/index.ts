@@ -72,7 +72,12 @@ export function planEvaluation(
     steps,
     endpoints,
     comparisons,
-    decisions: planDecisions(written.decisions, site.at('decisions'), { endpoints, comparisons, groups: shape.groups }),
+    decisions: planDecisions(
+      written.decisions,
+      site.at('decisions'),
+      { endpoints, comparisons, adapt, groups: shape.groups },
+      context.files,
+    ),
     testing,
     looks: looks && stopping && { ...looks, ...stopping, keepPace, steps: stepsFor(atLooks) },
     adapt,

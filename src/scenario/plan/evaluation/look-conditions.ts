@@ -40,7 +40,9 @@ export function planTiming(written: WrittenLooks, site: Site, trial: Countable):
       site.at('at', look).fail(`looks must increase, but ${value} follows ${at[look - 1]}`);
     }
     if (by !== 'time' && !Number.isInteger(value)) {
-      site.at('at', look).fail(`a look comes at a whole number of ${by}, not ${value}`);
+      site
+        .at('at', look)
+        .fail(`a look comes at a whole number of ${by}, not ${value}: ceil(…) rounds a share of the size up`);
     }
   });
   const [last, lastSite] = [at[at.length - 1], site.at('at', at.length - 1)];
