@@ -5,6 +5,7 @@ import { printable } from './escape.ts';
 import { fitAnswer } from './fit/answer.ts';
 import * as fitTables from './fit/tables.ts';
 import { distinct, formatCount } from './format.ts';
+import { labelled } from './labelled.ts';
 import { fitIntervalTable } from './records/intervals.ts';
 import { adaptedGroupTable } from './run/adaptation.ts';
 import { runAnswer } from './run/answer.ts';
@@ -64,9 +65,9 @@ function tablesOfFit(result: FitResult): ReportTable[] {
   );
 }
 
-/** The answer, then the table or tables that it comes from. */
+/** The answer, then the table or tables that it comes from. Those keep the names, as the CSV files do. */
 export function terminalSummary(result: Result): string {
-  const { sentences, cautions } = result.command === 'run' ? runAnswer(result) : fitAnswer(result);
+  const { sentences, cautions } = result.command === 'run' ? runAnswer(result) : fitAnswer(labelled(result));
   const tables = result.command === 'run' ? tablesOfRun(result) : tablesOfFit(result);
   const paragraphs = [[result.title], sentences, cautions].map((lines) => lines.map(printable).join('\n'));
   return `${[...paragraphs, ...tables.map(tableText)].filter(Boolean).join('\n\n')}\n`;

@@ -1,6 +1,7 @@
 import { groupBy } from '../../numerics/group-by.ts';
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import { type Datum, RATE_DOMAIN } from '../chart/plot.ts';
+import { estimand } from '../criterion.ts';
 import { type Figure, figure, type ReportTable, type Section } from '../document.ts';
 import { formatCount, formatInterval, formatNumber, formatPercent } from '../format.ts';
 import { type Column, numberColumn, textColumn } from '../table.ts';
@@ -94,9 +95,13 @@ function sizeFigure(sweep: Sweep, unit: Row<'finalSizes'>['unit']): Figure[] {
 }
 
 function biasTable(sweep: Sweep): ReportTable[] {
+  const estimands = new Map(
+    sweep.points.flatMap(({ comparisons }) => comparisons.map((row) => [row.name, estimand(row)])),
+  );
   const columns: Column<Row<'selection'>>[] = [
     textColumn('Comparison', ({ name }) => name),
     textColumn('Group', ({ group }) => group),
+    textColumn('What is estimated', ({ name }) => estimands.get(name) ?? null),
     numberColumn('Trials that keep it', ({ kept }) => formatCount(kept)),
     numberColumn('Mean estimate in those', ({ meanIfKept }) => formatNumber(meanIfKept)),
     numberColumn('Mean estimate without rules', ({ meanAsPlanned }) => formatNumber(meanAsPlanned)),
