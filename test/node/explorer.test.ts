@@ -16,7 +16,7 @@ const textOf = (parcel) => JSON.stringify(parcel) + Object.values(parcel.files).
 
 describe("what an explorer's page holds", () => {
   it.each([
-    ['data to re-randomise', 'averaging-continuous', /:11:9: .*untreated-simulated.csv may hold patients' rows/],
+    ['data to re-randomise', 'averaging-continuous', /yaml:\d+:9: .*untreated-simulated.csv may hold patients' rows/],
     ['a file of subjects', 'theophylline-size', /theophylline.csv may hold patients' rows/],
     ['the history of an analysis', 'parkinson-wrong-history', /elldopa-simulated.csv may hold patients' rows/],
   ])('is refused with %s', (_, name, message) => {

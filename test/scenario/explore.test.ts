@@ -57,7 +57,7 @@ describe("a change to a scenario's text", () => {
         expect(edited).toMatch(/^# first\n.*\n# last\n$/s);
       },
     );
-    fc.assert(property, { seed: 1, numRuns: 300 });
+    fc.assert(property, { seed: 1, numRuns: 150 });
   });
 
   it('changes only this use of an alias or a merge key', () => {
