@@ -2,7 +2,7 @@ import { groupBy } from '../numerics/group-by.ts';
 import type { PointResult, Result } from '../result/result.ts';
 import { sweptFile, type TableFile, type TidyRow } from '../result/table-files.ts';
 import { type RateEntry, rateEntries } from './run/rates.ts';
-import { totalOf, trialSize } from './run/sizes.ts';
+import { meanEnrolled, totalOf, trialSize } from './run/sizes.ts';
 import { type Sweep, sweepOf } from './run/sweep.ts';
 
 function designRow(point: PointResult, sweep: Sweep, entry?: RateEntry): TidyRow {
@@ -12,7 +12,6 @@ function designRow(point: PointResult, sweep: Sweep, entry?: RateEntry): TidyRow
   // Every success of re-randomised subjects is a false positive.
   const [power, falseRate] = row?.spurious ? [undefined, row] : [row, entry?.falsePositives];
   const trial = trialSize(point, sweep);
-  const enrolled = groups.reduce((sum, { size, meanSize }) => sum + (meanSize ?? size), 0);
   const ending = durations.find(({ name }) => name === null);
   return {
     comparison: row?.name ?? null,
@@ -30,7 +29,7 @@ function designRow(point: PointResult, sweep: Sweep, entry?: RateEntry): TidyRow
     falsePositiveLower: falseRate?.lower ?? null,
     falsePositiveUpper: falseRate?.upper ?? null,
     falsePositiveInAnyGroup: entry?.familywise?.rate ?? null,
-    expectedSubjects: trial.layout === 'same' ? totalOf(trial) : (ending?.meanSubjects ?? enrolled),
+    expectedSubjects: meanEnrolled(point, trial.layout),
     expectedDuration: ending?.mean ?? null,
   };
 }

@@ -82,6 +82,11 @@ describe('sizes', () => {
     expect(said([point({ groups })])).toContain('140 in all, as planned (105 enrol on average).');
   });
 
+  it('counts the same subjects once among those who enrol', () => {
+    const durations = [{ name: null, group: null, mean: 10, meanSubjects: 80 }];
+    expect(said([point({ durations })], { sameSubjects: true })).toContain('at time 10, with 40 subjects in all.');
+  });
+
   it('interpolates the size, in each group and in all', () => {
     const points = [20, 40, 80, 100].map((n) => ({
       ...sized(n, powerAt(n)),
@@ -182,6 +187,7 @@ describe('noise', () => {
     const both = comparison('both', 0.6, 1000, { test: 'all', of: ['auc', 'peak'] });
     const comparisons = [comparison('auc', 0.9), comparison('peak', 0.7), comparison('other', 0.5), both];
     expect(said([point({ comparisons })])).toMatch(/^both succeeds in 60.0%.*\nauc .*\npeak /);
+    expect(terminalSummary(resultOf([point({ comparisons })]))).toMatch(/\nboth +60\.0%.*\nauc +90\.0%/);
   });
 
   it('says at the top that many fits are on a boundary', () => {

@@ -30,7 +30,7 @@ import { MOST_COMPARISONS, rateSentences } from './rate-sentences.ts';
 import { byComparison, type RateEntry, rateEntries } from './rates.ts';
 import { searchSentences } from './search-sentences.ts';
 import { sizeAxisOf } from './size-needed.ts';
-import { sizeSentences } from './sizes.ts';
+import { meanEnrolled, sizeSentences, trialSize } from './sizes.ts';
 import { formatValue, type Sweep, sweepOf } from './sweep.ts';
 import { testingSentences } from './testing.ts';
 
@@ -121,13 +121,15 @@ function describeTrial({ points }: Sweep): string[] {
   ];
 }
 
-function durationSentences({ points }: Sweep, timeUnit: string | null): string[] {
+function durationSentences(sweep: Sweep, timeUnit: string | null): string[] {
+  const { points } = sweep;
   const trial = points.length === 1 ? points[0].durations.find(({ name }) => name === null) : undefined;
   if (!trial) {
     return [];
   }
   const duration = timeUnit ? `after ${formatNumber(trial.mean)} ${timeUnit}` : `at time ${formatNumber(trial.mean)}`;
-  return [`On average the trial ends ${duration}, with ${formatNumber(trial.meanSubjects)} subjects.`];
+  const subjects = meanEnrolled(points[0], trialSize(points[0], sweep).layout);
+  return [`On average the trial ends ${duration}, with ${formatNumber(subjects)} subjects in all.`];
 }
 
 function forecastSentences(sweep: Sweep): string[] {

@@ -2,7 +2,7 @@ import { groupBy } from '../../numerics/group-by.ts';
 import { type Rate, rateOf } from '../../result/rate.ts';
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import { directionOf, eitherWay, hasNoTest, nullValue, rowLabel } from '../criterion.ts';
-import { formatPercent } from '../format.ts';
+import { distinct, formatPercent } from '../format.ts';
 import type { SweepEntry } from './arrange.ts';
 import { areApart, simulatedRate } from './monte-carlo.ts';
 import type { Sweep } from './sweep.ts';
@@ -104,7 +104,7 @@ function entriesOf({ points }: Sweep): RateEntry[] {
 
 /** False positives and true successes share no sentence, chart or table. */
 export function byKindOfSuccess(entries: readonly RateEntry[]): RateEntry[][] {
-  return [...groupBy(entries, ({ row }) => row.spurious).values()];
+  return [...groupBy(withJointsFirst(entries), ({ row }) => row.spurious).values()];
 }
 
 export function undecidedShare({ row, point }: RateEntry): number {
@@ -143,6 +143,12 @@ export function directionClause(entry: RateEntry): string {
     return `all ${sides.lower === 0 ? 'higher' : 'lower'}`;
   }
   return `${formatPercent(sides.lower)} lower and ${formatPercent(sides.higher)} higher`;
+}
+
+/** The entries of each design point, with a joint criterion before its parts. */
+function withJointsFirst(entries: readonly RateEntry[]): RateEntry[] {
+  const byPoint = groupBy(byComparison(entries).flat(), ({ point }) => point);
+  return distinct(entries.map(({ point }) => point)).flatMap((point) => byPoint.get(point) ?? []);
 }
 
 /** The entries by comparison, in the scenario's order, but with a joint criterion before its parts. */

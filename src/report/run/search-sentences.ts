@@ -46,7 +46,8 @@ function foundSentence(found: readonly Search[], sweep: Sweep): string {
   if (found.length > 1 && !areApart(figures)) {
     // The largest of the answers is enough at every point.
     const largest = greatest(found, (search) => figureOf(search).value);
-    const span = found.every(isExact) ? '' : intervalOf(commonFigure(figures), formatLimit);
+    const common = commonFigure(figures);
+    const span = common.lower < common.upper ? intervalOf(common, formatLimit) : '';
     const error = span && `no difference beyond Monte Carlo error; the 95% intervals span ${span}`;
     return `${smallest} is about ${formatValue(figureOf(largest).value)} at ${counted(found.length, 'design point')}${bracket(error)}, with ${sizeAt(largest)}.`;
   }

@@ -33,19 +33,29 @@ export function eventsOf(point: PointResult, sweep: Sweep): number | undefined {
   return typeof count === 'number' ? count : undefined;
 }
 
+/** The mean number of people who enrol. The result counts one who is in several groups once in each. */
+export function meanEnrolled(point: PointResult, layout: TrialSize['layout']): number {
+  const { groups, durations } = point;
+  const places =
+    durations.find(({ name }) => name === null)?.meanSubjects ??
+    groups.reduce((sum, { size, meanSize }) => sum + (meanSize ?? size), 0);
+  if (layout !== 'same') {
+    return places;
+  }
+  const filled = places / subjectsOf(point);
+  return groups.reduce((most, { size, meanSize }) => Math.max(most, meanSize ?? filled * size), 0);
+}
+
 export function trialSize(point: PointResult, sweep: Sweep): TrialSize {
   const { sameSubjects, regimens } = sweep.scenario;
-  const groups = point.groups.filter(({ size }) => size > 0);
-  const isSame = [true, 'true'].includes(writtenAt(sameSubjects, point, sweep) as boolean | string);
-  const enrolled =
-    point.durations.find(({ name }) => name === null)?.meanSubjects ??
-    groups.reduce((sum, { size, meanSize }) => sum + (meanSize ?? size), 0);
-  return {
-    groups,
+  const isSame = `${writtenAt(sameSubjects, point, sweep)}` === 'true';
+  const planned: TrialSize = {
+    groups: point.groups.filter(({ size }) => size > 0),
     layout: isSame ? 'same' : regimens ? 'sequences' : 'parallel',
     events: eventsOf(point, sweep),
-    enrolled: isSame || Math.round(enrolled) === subjectsOf(point) ? undefined : enrolled,
   };
+  const enrolled = meanEnrolled(point, planned.layout);
+  return Math.round(enrolled) === totalOf(planned) ? planned : { ...planned, enrolled };
 }
 
 /** How many people take part. */

@@ -66,10 +66,10 @@ export function testingSentences(sweep: Sweep): string[] {
   const trial = sweep.rerandomised ? 're-randomisation' : 'simulated trial';
   const trials =
     results.length === 1
-      ? `in ${counted(results[0].point.replicates, trial)}`
-      : `over ${counted(results.length, 'design point')}`;
+      ? counted(results[0].point.replicates, trial)
+      : `${trial}s, over ${counted(results.length, 'design point')}`;
   return [
-    `Under the graph, ${trials}, at least one hypothesis succeeds in ${any}, and all do in ${all}.`,
+    `Under the graph, at least one hypothesis succeeds in ${any} of ${trials}, and all do in ${all}.`,
     ...falseSentences(results, sweep),
   ];
 }
