@@ -32,10 +32,10 @@ const designOf = (point: PointResult): string => rowsOf(point)[0].design.toUpper
 
 const selectionOf = ({ selected, lower, upper }: DoseRow): Simulated => ({ value: selected, lower, upper });
 
-/** The dose that is selected most, with any that Monte Carlo error cannot tell from it. */
+/** The dose that is selected most, with any other that was selected and that Monte Carlo error cannot tell from it. */
 function leadersOf(point: PointResult): DoseRow[] {
   const favourite = selectionOf(favouriteOf(point));
-  return rowsOf(point).filter((row) => !areApart([favourite, selectionOf(row)]));
+  return rowsOf(point).filter((row) => row.selected > 0 && !areApart([favourite, selectionOf(row)]));
 }
 
 function totalOf(point: PointResult, field: 'meanSubjects' | 'meanToxicities'): number {
