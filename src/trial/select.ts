@@ -19,6 +19,7 @@ export function gatherColumn(column: Column, at: ArrayLike<number>): Column {
   return {
     levels: column.levels,
     linear: column.linear,
+    lloq: column.lloq,
     values: gather(column.values, at),
     seen: column.seen && gather(column.seen, at),
     rounding: column.rounding && gather(column.rounding, at),

@@ -15,6 +15,8 @@ export interface Column {
   readonly sides?: readonly [before: Column, after: Column];
   /** For an observation: 1 where it is known only to be below its value, -1 above it, 0 where it was measured. */
   readonly censored?: Int8Array;
+  /** For a simulated observation that can be censored: each group's limit of quantification, or -Infinity. */
+  readonly lloq?: readonly number[];
   /** The far end of a censored value's interval, or NaN. */
   readonly limit?: Float64Array;
   /** For a file's observation: each value's place among the records kept, from 1, where that is not its row's. */

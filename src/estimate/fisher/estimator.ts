@@ -2,13 +2,16 @@ import { listed } from '../../keys/variants.ts';
 import { BoundedCache } from '../../numerics/cache.ts';
 import { addMultiple, cholesky, choleskyInverse } from '../../numerics/dense.ts';
 import { symmetricEigen } from '../../numerics/eigen.ts';
+import { groupBy } from '../../numerics/group-by.ts';
 import type { Estimator } from '../estimators/estimator.ts';
 import { patternOf } from '../nonlinear/data/pool.ts';
 import { type Estimates, failure } from '../nonlinear/estimates.ts';
-import { type Cluster, RecordKind } from '../nonlinear/likelihood/cluster.ts';
-import { type JointDensity, JointEvaluation } from '../nonlinear/likelihood/joint.ts';
+import { type Cluster, RecordKind, type ScoredRecord, sharesErrors } from '../nonlinear/likelihood/cluster.ts';
+import { JointEvaluation } from '../nonlinear/likelihood/joint.ts';
 import type { MethodPlan } from '../nonlinear/plan.ts';
-import { crossProducts, InformationSum } from './information.ts';
+import type { Problem } from '../nonlinear/problem.ts';
+import { censoredInformation } from './censored.ts';
+import { censoringChances, type PlannedCluster, type Points, plannedClusters } from './limits.ts';
 import { linearise } from './linearise.ts';
 
 /** Of the information scaled to a unit diagonal: a smaller eigenvalue is rounding. */
@@ -17,6 +20,10 @@ const LEAST_EIGENVALUE = 1e-11;
 const LEAST_PART = 1e-3;
 /** Subjects mostly share a few designs, or else each has their own. */
 const KEPT_DESIGNS = 256;
+/** Censoring is averaged over so many points in a trial, and at least so many for each design of a subject. */
+const POINTS = 4096;
+const LEAST_POINTS = 32;
+const NEVER: ReadonlyMap<ScoredRecord, number> = new Map();
 
 export const NO_INFORMATION = {
   notFinite: 'the model has no finite prediction, SD or derivative for a typical subject',
@@ -25,36 +32,41 @@ export const NO_INFORMATION = {
 
 const recordsOf = ({ timeCourses }: Cluster) => timeCourses.flatMap(({ records }) => records);
 
-/** Gives the information of clusters on the parameters that are not fixed, or why there is none. */
-export function createInformation(): (
-  joint: JointDensity,
-  clusters: readonly Cluster[],
-  values: Float64Array,
-) => Float64Array | string {
+/** Gives a trial's information on the parameters that are not fixed, or why there is none. */
+export function createInformation(): (problem: Problem, values: Float64Array) => Float64Array | string {
   const evaluation = new JointEvaluation();
   const known = new BoundedCache<Float64Array>(KEPT_DESIGNS);
-  return (joint, clusters, values) => {
+  return (problem, values) => {
+    const { joint } = problem.analysis;
     const p = joint.parameterModel.free.length;
-    const [sum, total, atValues] = [new InformationSum(p), new Float64Array(p * p), values.join()];
-    const ofCluster = (cluster: Cluster): Float64Array => {
-      const linear = linearise(joint, cluster, values, evaluation);
-      const own = new Float64Array(p * p);
-      const rows = linear?.blocks.flatMap((block) => block.rows) ?? [];
-      if (!linear || rows.some((row) => row.some(Number.isNaN))) {
-        return own.fill(Number.NaN);
+    const [total, atValues] = [new Float64Array(p * p), values.join()];
+    const ofCluster = (planned: PlannedCluster, points: Points): Float64Array => {
+      const linear = linearise(joint, planned.cluster, values, evaluation);
+      const chances = planned.limits.size > 0 ? censoringChances(joint, planned, values, points, evaluation) : NEVER;
+      if (!linear || !chances) {
+        return new Float64Array(p * p).fill(Number.NaN);
       }
-      sum.add(linear.layout, crossProducts(linear.layout, rows), 1, own);
-      return own;
-    };
-    for (const cluster of clusters) {
-      if (!cluster.gaussian && recordsOf(cluster).some(({ kind }) => kind === RecordKind.logDensity)) {
-        return NO_INFORMATION.notNormal;
-      }
-      addMultiple(
-        known.get(`${atValues} ${patternOf(joint, cluster)}`, () => ofCluster(cluster)),
-        1,
-        total,
+      const rows = linear.blocks.flatMap(({ records, rows: own }) =>
+        own.map((row) => ({ row, chance: chances.get(records[0]) ?? 0 })),
       );
+      return censoredInformation(linear.layout, rows, p, points);
+    };
+    const clusters = plannedClusters(problem);
+    const statesLikelihood = ({ cluster }: PlannedCluster): boolean =>
+      !cluster.gaussian && recordsOf(cluster).some(({ kind }) => kind === RecordKind.logDensity);
+    if (clusters.some(statesLikelihood)) {
+      return NO_INFORMATION.notNormal;
+    }
+    const designOf = ({ cluster, limits }: PlannedCluster): string =>
+      `${[...limits].map(([{ node }, limit]) => [node, limit])} ${patternOf(joint, cluster)}`;
+    let first = 0;
+    for (const [design, alike] of groupBy(clusters, designOf)) {
+      // Each design has points of its own, so that their errors cancel over the trial.
+      const count = alike[0].limits.size > 0 ? Math.max(LEAST_POINTS, (POINTS * alike.length) / clusters.length) : 0;
+      const points = { first: count && first, count: Math.ceil(count) };
+      const own = known.get(`${atValues} ${points.first} ${points.count} ${design}`, () => ofCluster(alike[0], points));
+      addMultiple(own, alike.length, total);
+      first += points.count;
     }
     return total.every(Number.isFinite) ? total : NO_INFORMATION.notFinite;
   };
@@ -103,13 +115,14 @@ function estimatesFrom(
 /** Gives the true values, with the inverse of the information as their covariance. `simulated` rows follow the replicate's draw. */
 export function createExpectation(plan: MethodPlan, simulated: readonly number[]): Estimator {
   const informationOf = createInformation();
-  return ({ problem: { analysis, sample } }, initial, { parameters }) => {
+  return ({ problem }, initial, { parameters }) => {
+    const { analysis, sample } = problem;
     const values = initial.map((value, row) =>
       parameters && simulated.includes(row) ? parameters[plan.parameters[row].name] : value,
     );
-    const information = informationOf(analysis.joint, sample.clusters, values);
+    const information = informationOf(problem, values);
     const censored = sample.clusters
-      .flatMap((cluster) => (cluster.gaussian ? [] : recordsOf(cluster)))
+      .flatMap((cluster) => (sharesErrors(cluster) ? recordsOf(cluster) : []))
       .filter(({ kind }) => kind === RecordKind.censored).length;
     return {
       estimates: estimatesFrom(information, plan, values, analysis.joint.parameterModel.free),

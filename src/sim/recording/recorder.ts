@@ -32,6 +32,7 @@ export class Recorder {
   private readonly columns: readonly RowColumn[];
   /** In the row table, the sides of doses come after the columns. */
   private readonly sides: readonly SideColumn[];
+  private readonly lloq: readonly (readonly number[] | undefined)[];
   private readonly linear: readonly (readonly boolean[] | undefined)[];
   private readonly rows: RowTable;
   private readonly doses?: DoseTable;
@@ -64,6 +65,11 @@ export class Recorder {
     ]);
     this.columns = rowColumns(plan);
     this.sides = sideColumns(plan, this.columns);
+    this.lloq = this.columns.map((column) =>
+      column.kind === 'output' && isCensored(plan, column.index)
+        ? plan.groups.map(({ series }) => series.find(({ output }) => output === column.index)?.lloq ?? -Infinity)
+        : undefined,
+    );
     this.linear = this.columns.map((column) =>
       column.kind === 'regressor' ? regressorCourses(plan, column.index).map(({ linear }) => linear) : undefined,
     );
@@ -148,6 +154,7 @@ export class Recorder {
       levels: this.columns[index]?.levels,
       censored: rows.censored[index]?.subarray(0, rows.count),
       linear: this.linear[index],
+      lloq: this.lloq[index],
       sides,
     };
   }

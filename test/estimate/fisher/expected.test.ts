@@ -66,7 +66,7 @@ effect = {distribution=logNormal, prediction=E, errorModel=constant(c)}`,
 
   const bolus = { size: 25, treatments: [{ amount: 100, times: 0 }], analyses };
 
-  it("are of a control stream's variances, through its differential equation, without censored records", async () => {
+  it("are of a control stream's variances, through its differential equation, without a record that is always censored", async () => {
     const { points } = await run({
       ...bolus,
       model: stream(`$SUBROUTINES ADVAN13 TOL=9
@@ -84,7 +84,6 @@ $SIGMA 1 FIX`),
       outputs: { Y: { times: [1, 6, 18, 600], lloq: 1e-4 } },
     });
     expectErrors(points[0], REFERENCE.variances);
-    expect(points[0].analyses[0].meanRowsLeftOut).toBe(25);
   });
 
   it('take in records that share their errors', async () => {

@@ -79,8 +79,7 @@ function flawOf(plan: MethodPlan, trialAt: (replicate: number) => Trial): string
   const names = freeNames(plan);
   let total = new Float64Array(names.length ** 2);
   for (let replicate = 0; replicate < TRIALS_TRIED; replicate++) {
-    const { clusters } = poseProblem(analysis, trialAt(replicate), SEED).sample;
-    const own = informationOf(analysis.joint, clusters, initialValues(plan));
+    const own = informationOf(poseProblem(analysis, trialAt(replicate), SEED), initialValues(plan));
     if (typeof own === 'string') {
       return own;
     }
