@@ -36,7 +36,7 @@ test('the answer leads with the false positives that ignore futility', async () 
   const result = await library.run(scenario(['active']), { threads: 1 });
   const [{ rate, rateIgnoringFutility }] = result.points[0].falsePositives;
   expect(rateIgnoringFutility).toBeGreaterThan(rate);
-  expect(terminalSummary(result)).toContain(
+  expect(terminalSummary(result).replaceAll(/ \(95% Monte Carlo interval .*?\)/g, '')).toContain(
     `rate is ${formatPercent(rateIgnoringFutility)} if futility is ignored, and ${formatPercent(rate)} if it is obeyed`,
   );
 });

@@ -93,14 +93,17 @@ export function testingCautions(sweep: Sweep): string[] {
 function familywiseTable(sweep: Sweep): ReportTable[] {
   const columns: Column<GraphResult>[] = [
     ...axisColumns(sweep),
-    numberColumn('Any node succeeds', ({ any }) => formatPercent(any)),
+    numberColumn('Any succeeds', ({ any }) => formatPercent(any)),
     numberColumn('95% interval', ({ any, point }) => intervalText(any, point.replicates)),
-    numberColumn('All nodes succeed', ({ all }) => formatPercent(all)),
+    numberColumn('All succeed', ({ all }) => formatPercent(all)),
     numberColumn('95% interval', ({ all, point }) => intervalText(all, point.replicates)),
     numberColumn('Any false positive', ({ anyFalse }) => formatPercent(anyFalse)),
     numberColumn('95% interval', ({ anyFalse, nulls }) => intervalText(anyFalse, nulls)),
   ];
-  return tableOf(graphResults(sweep), columns, { file: 'families.csv', keyOf: ({ point }) => point });
+  return tableOf(graphResults(sweep), columns, {
+    title: "The graph's hypotheses together, as shares of the trials",
+    keyOf: ({ point }) => point,
+  });
 }
 
 export function testingSection(sweep: Sweep): Section {
