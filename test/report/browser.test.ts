@@ -80,7 +80,7 @@ describe.skipIf(!executablePath)('the report in Chromium', () => {
         };
       }),
     );
-    expect(charts).toEqual(new Array(5).fill({ drawn: true, titled: true, cut: 0 }));
+    expect(charts).toEqual(new Array(6).fill({ drawn: true, titled: true, cut: 0 }));
   });
 
   it('fits the width of a printed page', async () => {
