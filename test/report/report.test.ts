@@ -251,6 +251,17 @@ it('draws a concentration on a log scale too', async () => {
   expect(await figuresOf(await simulate(scenario))).toEqual(['Cc over time', 'Cc over time, on a log scale']);
 });
 
+it('keeps the troughs that lie below a log axis', async () => {
+  const result = await simulate({
+    model: '[LONGITUDINAL]\ninput = {V, k}\nEQUATION:\nCc = pkmodel(V, k)\nOUTPUT:\noutput = Cc',
+    parameters: { values: { V: 10, k: 0.2 } },
+    size: 1,
+    treatments: [{ amount: 100, times: [0, 100] }],
+    outputs: { Cc: { times: [1, 24, 99, 101, 124] } },
+  });
+  expect(await renderReport(result)).toContain('Troughs below the axis are drawn at its foot.');
+});
+
 it('gives the drug effect with the verdict of model averaging, and says why a late comparison is undecided', async () => {
   const { comparisons, ...trial } = realTrial(folder);
   const ima = { analysis: 'averaged', test: 'ima' };

@@ -115,7 +115,8 @@ export function estimateTable({ estimates, fits, evaluated }: FitResult, most = 
   ];
   const gaps = estimates.some(isTested) && estimates.some((row) => row.p !== null && !isTested(row));
   const note = [
-    gaps && 'p tests a term against 0, and is left out for terms that must be positive.',
+    gaps &&
+      'p tests a term against 0, and is left out where the term is estimated on a scale, such as the log, that has no 0.',
     estimates.some(({ term }) => term === 'thetaMix') &&
       "Under model averaging, the model's own terms describe two kinds of subject, and not the arms.",
   ];

@@ -32,7 +32,8 @@ export function intervalFigures({ views, groups, note }: RecordViews): Figure[] 
   );
   return [...groupBy(all, ({ name }) => name)].flatMap(([name, rows]) => {
     const medians = rows.map(({ at, p50 }) => ({ ...at, y: p50 }));
-    const caption = "The subjects' median, and the band from their 5th to their 95th percentile.";
+    const caption =
+      "The subjects' median, and the band from their 5th to their 95th percentile. In a simulation, any who missed that dose or had stopped treatment count too.";
     return figure(`${name} by dosing interval`, [caption, note], {
       x: { title: 'Dosing interval, by the number of its dose', format: 'whole' },
       y: { title: name, zero: true },

@@ -78,6 +78,16 @@ function inOccasions<Item extends { id: string; time: number }>(rows: readonly I
   });
 }
 
+/**
+ * Of each line, the stretch from its first value on the axis to its last. A trough in between stays, to be drawn at the
+ * foot of the axis, since a line that skipped it would rise from one dose to the next.
+ */
+function onAxis<Item>(rows: readonly Item[], lineOf: (row: Item) => string, isOn: (row: Item) => boolean): Item[] {
+  return [...groupBy(rows, lineOf).values()].flatMap((own) =>
+    own.slice(own.findIndex(isOn), own.findLastIndex(isOn) + 1),
+  );
+}
+
 function bandFigure(output: string, all: Labelled<'outputs'>[], records: RecordViews, log: boolean): Figure[] {
   const profiles = records.profiles?.filter((row) => row.output === output) ?? [];
   const groups = distinct(all.map(({ group }) => group)).length;
@@ -96,11 +106,17 @@ function bandFigure(output: string, all: Labelled<'outputs'>[], records: RecordV
     x: time,
     line,
   });
-  const seen = rows.filter(({ p50 }) => p50 !== null && p50 >= floor);
+  const seen = onAxis(
+    rows.filter(({ p50 }) => p50 !== null),
+    ({ view, group, line }) => `${view}\n${group}\n${line}`,
+    ({ p50 }) => (p50 as number) >= floor,
+  );
+  const held = (value: number | null): number => Math.max(floor, value ?? 0);
   const censored = rows.some((row) => row.censored > 0) && 'Censored values stand at their limit.';
   const caption = [
     'The median, and the band from the 5th to the 95th percentile.',
     profiles.length > 0 && 'Thin lines are single subjects.',
+    seen.some(({ p50 }) => (p50 as number) < floor) && 'Troughs below the axis are drawn at its foot.',
   ];
   return figure(`${output} over time${log ? ', on a log scale' : ''}`, [...caption, censored, records.note], {
     x: { title: timeTitle(records.timeUnit) },
@@ -112,17 +128,19 @@ function bandFigure(output: string, all: Labelled<'outputs'>[], records: RecordV
         mark: apart || groups <= MOST_STRONG_BANDS ? 'band' : 'faintBand',
         data: seen.map((row) => ({
           ...at(row),
-          y: Math.max(floor, row.p5 ?? 0),
-          y2: row.p95,
+          y: held(row.p5),
+          y2: held(row.p95),
         })),
       },
       {
         mark: 'thinLine',
-        data: inOccasions(profiles)
-          .filter(({ value }) => value >= floor)
-          .map((row) => ({ ...at({ ...row, view: '' }), y: row.value })),
+        data: onAxis(
+          inOccasions(profiles),
+          ({ line }) => line,
+          ({ value }) => value >= floor,
+        ).map((row) => ({ ...at({ ...row, view: '' }), y: held(row.value) })),
       },
-      { mark: 'line', data: seen.map((row) => ({ ...at(row), y: row.p50 })) },
+      { mark: 'line', data: seen.map((row) => ({ ...at(row), y: held(row.p50) })) },
       thresholdLayer(thresholdsOn(output, records), ({ view, value }) =>
         distinct(seen.filter((row) => row.view === view).map((row) => at(row).panel)).map((panel) => ({
           panel,

@@ -233,7 +233,9 @@ function observationColumns(
     const isLong = recorded.includes('observationId') || (recorded.includes('observation') && observations.length > 1);
     const advice = isLong
       ? `; say which rows hold it, as in observationIds: {1: ${missing.name}}`
-      : suggest(missing.name, recorded);
+      : shape.simulated && recorded.some((name) => missing.name === `${name}.obs`)
+        ? `; without '.obs' an output has no residual error, so record '${missing.name}' under 'outputs'`
+        : suggest(missing.name, recorded);
     site.fail(
       `the model's observation '${missing.name}' is not ${shape.simulated ? "among the trial's outputs" : `in ${what}`}${advice}`,
     );
