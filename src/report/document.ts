@@ -17,7 +17,7 @@ export interface Paragraph {
 
 export interface ReportTable {
   readonly kind: 'table';
-  readonly title?: string;
+  readonly title: string;
   readonly columns: readonly { readonly title: string; readonly numeric: boolean; readonly cells: readonly string[] }[];
   readonly note: string;
   /** The number of rows before any were left out. */

@@ -19,7 +19,7 @@ export function numberColumn<Row>(title: string, cell: (row: Row) => string, not
 }
 
 export interface TableOptions<Row> {
-  readonly title?: string;
+  readonly title: string;
   /** The most rows, where that is fewer than a page holds, as in the terminal. */
   readonly most?: number;
   /** One sentence, or those of several that apply. */
