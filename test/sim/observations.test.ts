@@ -89,6 +89,19 @@ describe('counts', () => {
       new RegExp(`^RunError 8:3: 'y' has .*${words}, in group 'g', subject 1, time 0`),
     );
   });
+
+  it.each([
+    ['Poisson', '-m + k*log(m) - factln(k)', 'm: 6'],
+    ['negative binomial', 'gammaln(k + 2.5) - gammaln(2.5) - factln(k) + 2.5*log(1 - m) + k*log(m)', 'm: 0.5'],
+    ['binomial', 'factln(12) - factln(k) - factln(12 - k) + k*log(m) + (12 - k)*log(1 - m)', 'm: 0.7'],
+    ['geometric', 'log(1 - exp(-m)) - m*k', 'm: 0.8'],
+  ])('are the same by the recurrence of a %s mass as by each probability on its own', async (_, logMass, values) => {
+    // The root changes no probability, and has no recurrence.
+    const [quick, slow] = await Promise.all(
+      ['', ' + 1e-30*sqrt(k)'].map((more) => trialOf(counting(`log(P(y=k)) = ${logMass}${more}`, values, 500))),
+    );
+    expect(at(quick, 'y', 0)).toEqual(at(slow, 'y', 0));
+  });
 });
 
 describe('categories', () => {

@@ -1,16 +1,10 @@
-import { dependsOn, neededNodes } from '../../model/ir/dependence.ts';
-import { compileNodes, emitNodes, instantiate } from '../../model/ir/emit.ts';
 import type { Graph, NodeId } from '../../model/ir/graph.ts';
 import { firstWhere } from '../../numerics/binary-search.ts';
 import { uniformAt } from '../../numerics/random.ts';
 import { shown } from '../batch.ts';
+import { compileMassFunction, type MassFunction, SMALL_COUNTS } from './mass-function.ts';
 import type { Sampler } from './series.ts';
 
-/** The log of the probability of a count, given the kernel's numbers for a record. */
-type LogMass = (out: Float64Array, at: number, count: number) => number;
-
-/** Counts below this are tried in order, so that a larger uniform draw gives a larger count. */
-const SMALL_COUNTS = 32;
 const LARGEST_MODE = 2 ** 40;
 /** How far from 1 the rounding of large log-gamma terms can take a sum of probabilities. */
 const MASS_ROUNDING = 1e-4;
@@ -21,10 +15,10 @@ const MOST_TERMS = 3e7;
 
 /** Draws from any mass function, by inversion. */
 export function createCountSampler(graph: Graph, logMass: NodeId): Sampler {
-  const { nodes, evaluate } = splitAtCount(graph, logMass);
-  const inversion = new CountInversion(evaluate);
+  const mass = compileMassFunction(graph, logMass);
+  const inversion = new CountInversion(mass);
   return {
-    nodes,
+    nodes: mass.nodes,
     draw({ out, outAt, offsets, stream, subject, values, valuesAt, from, to }) {
       for (let record = from; record < to; record++) {
         const at = outAt + offsets[record];
@@ -44,51 +38,23 @@ export function createCountSampler(graph: Graph, logMass: NodeId): Sampler {
 }
 
 /**
- * The kernel works out, once for a record, whatever does not depend on the count. What depends on nothing else, such
- * as its factorial, is tabulated for the small counts.
- */
-function splitAtCount(graph: Graph, logMass: NodeId): { nodes: NodeId[]; evaluate: LogMass } {
-  const readsCount = dependsOn(graph, ['observed']);
-  const readsMore = dependsOn(graph, ({ kind }) => kind !== 'observed');
-  const isMixed = (id: NodeId): boolean => readsCount(id) && readsMore(id);
-  const operands = neededNodes(graph, [logMass], (id) => !isMixed(id)).flatMap((id) => {
-    const node = graph[id];
-    return 'operands' in node ? node.operands : [];
-  });
-  const parts = [...new Set([logMass, ...operands])].filter((id) => !isMixed(id) && graph[id].op !== 'constant');
-  const nodes = parts.filter(readsMore);
-  const tabulated = parts.filter((id) => !readsMore(id));
-  const table = new Float64Array(SMALL_COUNTS * tabulated.length);
-  const tabulate = compileNodes(graph, tabulated, () => 0);
-  for (let count = 0; count < SMALL_COUNTS; count++) {
-    tabulate([count], table, count * tabulated.length);
-  }
-  const body = (looksUp: readonly NodeId[]): string => {
-    const { statements, values } = emitNodes(graph, [logMass], {
-      leaf: () => 'count',
-      known: (id) => {
-        if (nodes.includes(id)) {
-          return `out[at + ${nodes.indexOf(id)}]`;
-        }
-        return looksUp.includes(id) ? `table[count * ${looksUp.length} + ${looksUp.indexOf(id)}]` : undefined;
-      },
-    });
-    return `{\n${statements}\nreturn ${values[0]};\n}`;
-  };
-  const source = `return (out, at, count) => { if (count < ${SMALL_COUNTS}) ${body(tabulated)} else ${body([])} };`;
-  return { nodes, evaluate: instantiate(source, { table }) };
-}
-
-/**
- * Adds up probabilities until they pass a target: the small counts in order, then outwards from the mode of the rest,
- * so that the work goes with the SD and not the mean. Any order gives the right law, so a wrong mode only costs time.
+ * Adds up probabilities until they pass a target: in order for as long as that is quick, so that a larger uniform draw gives
+ * a larger count, and then outwards from the mode of the rest, so that the work goes with the SD and not the mean. Any
+ * order gives the right law, so a wrong mode only costs time.
  */
 class CountInversion {
   private total = 0;
   /** The first count met whose probability is not a number, which is taken as 0: a binomial's, past its size. */
   private undefinedAt = -1;
 
-  constructor(private readonly logMass: LogMass) {}
+  private readonly logMass: MassFunction['logMass'];
+  private readonly recur: MassFunction['recur'];
+  private readonly reached = new Float64Array(2);
+
+  constructor({ logMass, recur }: MassFunction) {
+    this.logMass = logMass;
+    this.recur = recur;
+  }
 
   /** The count that a uniform draw picks, or -1 if the probabilities add up to less than the draw. */
   invert(out: Float64Array, at: number, uniform: number): number {
@@ -103,8 +69,11 @@ class CountInversion {
   }
 
   addsUp(out: Float64Array, at: number): boolean {
-    this.search(out, at, 1 + MASS_ROUNDING);
-    return Math.abs(this.total - 1) <= MASS_ROUNDING || this.isAllAtZero(out, at);
+    if (this.search(out, at, 1 + MASS_ROUNDING) >= 0) {
+      this.total = Infinity;
+      return false;
+    }
+    return this.total >= 1 - MASS_ROUNDING || this.isAllAtZero(out, at);
   }
 
   fault(): string {
@@ -122,22 +91,30 @@ class CountInversion {
   }
 
   private search(out: Float64Array, at: number, target: number): number {
-    this.total = 0;
+    const found = this.recur?.(out, at, target, this.reached) ?? -1;
+    return found >= 0 ? found : this.searchOn(out, at, target);
+  }
+
+  /** Goes on from where the recurrence stopped, or from 0, and works out each probability on its own. */
+  private searchOn(out: Float64Array, at: number, target: number): number {
+    const [total, next] = this.reached;
+    this.total = total;
     this.undefinedAt = -1;
-    for (let count = 0; count < SMALL_COUNTS; count++) {
+    for (let count = next; count < SMALL_COUNTS; count++) {
       this.add(out, at, count);
       if (this.total >= target) {
         return count;
       }
     }
-    const mode = this.findMode(out, at);
+    const least = Math.max(next, SMALL_COUNTS);
+    const mode = this.findMode(out, at, least);
     for (let step = 0, gap = 0; step < MOST_TERMS && gap < LONGEST_GAP; step++) {
       const before = this.total;
       this.add(out, at, mode + step);
       if (this.total >= target) {
         return mode + step;
       }
-      if (mode - step > SMALL_COUNTS) {
+      if (mode - step > least) {
         this.add(out, at, mode - step - 1);
         if (this.total >= target) {
           return mode - step - 1;
@@ -161,10 +138,10 @@ class CountInversion {
   }
 
   /** Finds where the probabilities stop rising, by doubling the count and then halving the interval. */
-  private findMode(out: Float64Array, at: number): number {
+  private findMode(out: Float64Array, at: number, least: number): number {
     const rises = (count: number): boolean => this.logMass(out, at, count + 1) > this.logMass(out, at, count);
-    let low = SMALL_COUNTS;
-    let high = SMALL_COUNTS;
+    let low = least;
+    let high = least;
     for (; high < LARGEST_MODE && rises(high); high *= 2) {
       low = high + 1;
     }

@@ -15,7 +15,7 @@ export function createSampler(model: Model, observation: Observation): Sampler {
     case 'count':
       return createCountSampler(model.graph, observation.logMass);
     case 'categorical':
-      return createCategoricalSampler(observation);
+      return createCategoricalSampler(model.graph, observation);
     case 'event':
       throw new Error(`the times of '${observation.name}' are found by the kernel, not sampled`);
   }
