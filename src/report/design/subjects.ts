@@ -43,7 +43,8 @@ export function describeGroups({ written, groups, isSimulated, say }: DescribedT
     isSimulated &&
       (written.looks?.each ?? written.looks?.at ?? []).length > 1 &&
       'These are the planned sizes, which the looks may change.',
-    strata && `Randomisation is stratified by ${say.list(strata.map(say.name))}, in permuted blocks of ${block}.`,
+    written.randomisation &&
+      `Randomisation is ${strata ? `stratified by ${say.list(strata.map(say.name))}, ` : ''}in permuted blocks of ${block}.`,
   ];
 }
 

@@ -122,6 +122,24 @@ function familySentences([{ point, row }]: readonly RateEntry[], { axes }: Sweep
   return [`At least one group succeeds in ${any}, and all in ${all}.`];
 }
 
+/** Where rules choose among a test's groups, no one group's rate is the trial's power, but that of any of them is. */
+function ofAnyGroup(entries: readonly RateEntry[]): RateEntry[] {
+  const isChosen = entries.some(({ point, row }) =>
+    point.groups.some(({ group, open }) => group === row.group && (open ?? 1) < 1),
+  );
+  if (!isChosen || entries[0].row.alpha === null || entries.some(directionClause)) {
+    return [];
+  }
+  return [...groupBy(entries, ({ point }) => point).values()].flatMap(([entry]) => {
+    const { point, row } = entry;
+    const family = familyOf(point, row.name);
+    const name = `${row.name}, in any group,`;
+    return family
+      ? { ...entry, item: name, row: { ...row, ...rateAt(family.any, point.replicates), name, group: null } }
+      : [];
+  });
+}
+
 /** The first comparison or its joint criterion leads, or else the one named, and the next ones get a line each. */
 export function rateSentences(sweep: Sweep, only?: string): string[] {
   const wanted = rateEntries(sweep).filter(({ row }) => only === undefined || row.name === only);
@@ -130,9 +148,11 @@ export function rateSentences(sweep: Sweep, only?: string): string[] {
     if (entries[0].row.spurious) {
       return [rerandomisedSentence(entries)];
     }
-    const rates = sweep.axes.length === 0 ? onePointSentence(entries) : sweepSentence(entries, sweep);
+    const chosen = sweep.axes.length === 0 ? [] : ofAnyGroup(entries);
+    const powers = chosen.length > 0 ? chosen : entries;
+    const rates = sweep.axes.length === 0 ? onePointSentence(entries) : sweepSentence(powers, sweep);
     const sentences = [rates, ...familySentences(entries, sweep), ...nullSentences(entries, sweep)];
-    const all = [...neededSentences(entries, sweep), ...sentences];
+    const all = [...neededSentences(powers, sweep), ...sentences];
     if (index === 0) {
       return all;
     }
