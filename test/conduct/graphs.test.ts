@@ -154,7 +154,7 @@ describe('a graph with looks', () => {
 test("the report leads with the graph, and draws its nodes' names as text", async () => {
   const scenario = parse(design({ '"<i>&"': NODE, b: NODE }, 'replicates: 5\ntesting: {order: ["<i>&", b]}'));
   const report = await library.renderReport(await library.run(saved(scenario), { threads: 1 }));
-  expect(report).toMatch(/<div class="answer"><p>Under the graph, in 5 simulated trials, at least one/);
+  expect(report).toMatch(/<div class="answer"><p>Under the graph, at least one hypothesis succeeds/);
   expect(report).toMatch(/<text [^>]*>&#60;i&#62;&#38;<\/text>/);
   expect(report).not.toContain('<i>');
 });
