@@ -38,6 +38,9 @@ function modelLabels(result: Result): Map<string, string> {
   );
 }
 
+/** The name of a term that has taken its model's label. A fit's reasons go by that name. */
+export const unlabelled = (term: string): string => /^.* \[(.+)\]$/.exec(term)?.[1] ?? term;
+
 function rewordingsOf(own: Label, ofModels: ReadonlyMap<string, string>): Rewordings {
   // The report knows a graph's family, and the terms of model averaging, by their names.
   const label: Label = (name) => (name === TESTING_FAMILY ? name : own(name));

@@ -6,6 +6,7 @@ import type { Answer } from '../document.ts';
 import { counted, formatInterval, formatNumber, formatP, formatPercent, givenPercent, listOf } from '../format.ts';
 import { unreachableCautions } from '../graph.ts';
 import { imputationCautions, imputationSentences, tippingSentences } from '../imputation.ts';
+import { unlabelled } from '../labelled.ts';
 import { subjectsOf } from '../run/sweep.ts';
 import { decidedSentences } from './decisions.ts';
 import { evaluationSentences } from './evaluated.ts';
@@ -141,7 +142,7 @@ function cautionsOf({ fits, estimates }: FitResult): string[] {
   });
   const others = fits.flatMap(({ analysis, converged, boundary, evaluated, reason, rowsLeftOut }) => {
     const unsaid = estimates
-      .filter((row) => row.analysis === analysis && isUnusual(row) && !reason?.includes(row.term))
+      .filter((row) => row.analysis === analysis && isUnusual(row) && !reason?.includes(unlabelled(row.term)))
       .map(({ term, mark }) => `${term} (${mark})`);
     const sentences = [
       !converged && !evaluated && `${analysis} did not converge${because(reason)} ${adviceFor(reason)}`,

@@ -20,6 +20,8 @@ export interface EventLayout {
 /** Real data with more distinct times than this is summarised in bins of about equal counts. */
 const MOST_VISITS = 24;
 const TIME_BINS = 12;
+/** A bin holds at least this much of an even share of the records. */
+const LEAST_BIN = 1 / 3;
 /** Real observations with so few distinct whole values are taken for categories. */
 const MOST_CATEGORIES = 7;
 
@@ -31,14 +33,30 @@ function categoriesOf(names: readonly string[], levelled: boolean): OutputLayout
   return names.map((name, index) => ({ name, value: levelled ? index : Number(name) }));
 }
 
+/** The times that are nearest to each centre. */
+function binsAbout(centres: readonly number[], sorted: Float64Array): Float64Array[] {
+  let end = 0;
+  return centres.map((centre, bin) => {
+    const [start, edge] = [end, (centre + (centres[bin + 1] ?? Infinity)) / 2];
+    while (sorted[end] <= edge) {
+      end++;
+    }
+    return sorted.subarray(start, end);
+  });
+}
+
 /**
- * Evenly spaced quantiles, less any that would cut one visit in two, being much nearer the last than its neighbours
- * are.
+ * Evenly spaced quantiles, each moved to the median of its bin. One that falls between two visits would show a few stray
+ * records as a peak, and is left out. So is one that would cut a visit in two, being much nearer the last than its
+ * neighbours are.
  */
-function binCentres(sorted: Float64Array): number[] {
-  const centres = distinct(
+export function binCentres(sorted: Float64Array): number[] {
+  const quantiles = distinct(
     Array.from({ length: TIME_BINS }, (_, bin) => quantileOfSorted(sorted, (bin + 0.5) / TIME_BINS)),
   );
+  const centres = binsAbout(quantiles, sorted)
+    .filter(({ length }) => length >= (LEAST_BIN * sorted.length) / TIME_BINS)
+    .map((bin) => bin[bin.length >> 1]);
   const gapBefore = (bin: number): number => centres[bin] - centres[bin - 1];
   return centres.filter((_, bin) => !(3 * gapBefore(bin) < Math.min(gapBefore(bin - 1), gapBefore(bin + 1))));
 }
