@@ -94,6 +94,24 @@ describe('the controls', () => {
     });
   });
 
+  const modelled = (lcl: string) => `model: |
+  ini({ lcl <- ${lcl}; slope <- 2; eta.cl ~ 0.1; s <- 1 })
+  model({ y <- exp(lcl + eta.cl - slope * time); y ~ add(s) })
+size: 2
+outputs: {y: {times: [1]}}
+`;
+
+  it('move a logarithm as far as the value that it stands for', () => {
+    const { lcl, slope } = inputsOf(modelled('log(240)'));
+    expect([lcl.min, lcl.max]).toEqual([3.85, 6.6]);
+    expect(slope).toMatchObject({ min: 0, max: 4 });
+  });
+
+  it('leave out the parameters that a variable or a swept model sets', () => {
+    expect(inputsOf(`${modelled('1')}variables: {set: {lcl: 3}}\nparameters: {values: $set}`).lcl).toBeUndefined();
+    expect(inputsOf(`${modelled('log($cl)')}sweep: {cl: [1, 2, 3]}`).lcl).toBeUndefined();
+  });
+
   it("are those that 'explore' names, and those of the sweep", () => {
     const text = `${TRIAL}variables: {n: 20}\nsweep: {chance: [0.5, 0.75]}\nexplore: {n: [10, 40]}\n`;
     const { n, chance, ...others } = inputsOf(text);

@@ -1,6 +1,6 @@
 /** All that a scenario offers to a reader of the explorer, each with the input that it has by default. */
 
-import type { PopulationParameter } from '../../model/ir/model.ts';
+import type { Model, PopulationParameter } from '../../model/ir/model.ts';
 import { parameterRange } from '../../sim/parameters.ts';
 import type { SimulationPlan } from '../../sim/plan.ts';
 import type { Design } from '../design.ts';
@@ -219,45 +219,91 @@ function responseCandidates({ root, simulation }: Explored): Candidate[] {
 const isSpread = ({ role }: PopulationParameter): boolean =>
   ['sd', 'variance', 'covariance', 'correlation', 'error'].includes(role);
 
-function parameterSlider(parameter: PopulationParameter, value: number): Slider {
+/** The parameters that are logarithms or logits, as `lcl` is in `exp(lcl + eta.cl)`: each is a term of the argument. */
+function logarithmsIn({ graph, inputs }: Model): Set<number> {
+  const found = new Set<number>();
+  const terms = new Set(graph.flatMap((node) => (node.op === 'exp' || node.op === 'invlogit' ? node.operands : [])));
+  for (const id of terms) {
+    const node = graph[id];
+    if (node.op === 'add' || node.op === 'subtract' || node.op === 'negate') {
+      for (const operand of node.operands) {
+        terms.add(operand);
+      }
+    } else if (node.op === 'leaf' && node.kind === 'input') {
+      terms.add(inputs[node.index].node);
+    } else if (node.op === 'leaf' && node.kind === 'parameter') {
+      found.add(node.index);
+    }
+  }
+  return found;
+}
+
+/** A typical value goes from a fifth to three times, whether the model states it or its logarithm. */
+const RATIOS = [1 / 5, 3];
+
+function parameterSlider(parameter: PopulationParameter, value: number, isLogarithm: boolean): Slider {
   const limits = parameterRange(parameter);
+  const [least, most] = RATIOS;
   if (parameter.role === 'correlation' || parameter.role === 'probability') {
     return roundSlider(limits, limits);
   }
+  if (isLogarithm && !isSpread(parameter) && parameter.role !== 'coefficient') {
+    return roundSlider([value + Math.log(least), value + Math.log(most)], limits);
+  }
   const isRatio = parameter.role === 'typical' && limits[0] === 0 && value > 0;
-  return roundSlider(isRatio ? [value / 5, 3 * value] : around(value), limits);
+  return roundSlider(isRatio ? [least * value, most * value] : around(value), limits);
 }
 
-function parameterCandidates({ root, simulation }: Explored, taken: readonly string[]): Candidate[] {
+/** Whether a control changes the model, or the estimates that it is given, and with them the parameters' own values. */
+function isSourceMoved({ root, design: { points } }: Explored): boolean {
+  const sources = [['model'], ...['from', 'analysis', 'names'].map((key) => ['parameters', key])];
+  const mentioned = sources.flatMap((path) => partAt(root, path) ?? []).flatMap((part) => [...scalarsIn(part)]);
+  const isSwept = (name: string): boolean => points.some((point) => point[name] !== points[0][name]);
+  return mentioned.flatMap(referencesIn).some((name) => isSwept(name) || partAt(root, ['explore', name]));
+}
+
+function parameterCandidates(explored: Explored, taken: readonly string[]): Candidate[] {
+  const { root, simulation } = explored;
   if (!simulation) {
     return [];
   }
   const { model, parameters, groups } = simulation;
   const isRead = partAt(root, ['parameters', 'from']) !== undefined;
+  const [logarithms, isMoved] = [logarithmsIn(model), isSourceMoved(explored)];
+  // Under `values: $set` there is no map to write a value into.
+  const isInVariable = [['parameters'], ['parameters', 'values']].some((path) => {
+    const part = partAt(root, path);
+    return part?.kind === 'scalar' && mentionsVariables(part);
+  });
   return model.parameters.flatMap((parameter, index) => {
     const { name } = parameter;
+    const sliderAt = (value: number): Slider => parameterSlider(parameter, value, logarithms.has(index));
     const heading = isSpread(parameter) ? 'Variability' : 'Model parameters';
     const given = labelOf(root, name);
     const label = given === name && parameter.label ? `${parameter.label} (${name})` : given;
     const inGroups = numbersAt(root, ['groups', '*', 'parameters', 'values', name]).map(([path, value]) =>
-      stated(root, path, `${label} in ${labelOf(root, path[1])}`, parameterSlider(parameter, value), heading),
+      stated(root, path, `${label} in ${labelOf(root, path[1])}`, sliderAt(value), heading),
     );
-    if (groups.every((group) => group.parameters.some((own) => own.index === index))) {
+    if (isInVariable || groups.every((group) => group.parameters.some((own) => own.index === index))) {
       return inGroups;
     }
     const path = ['parameters', 'values', name];
     const written = partAt(root, path);
     const value = parameters.values[index];
     const losesUncertainty = isRead && !written && parameters.uncertainty?.parameters.includes(index);
+    const notes = [
+      isMoved && !written && 'Until you move it, it follows the other controls, whatever this box shows.',
+      losesUncertainty && 'Uncertain until you move it; then it is taken as known.',
+    ];
     const candidate: Candidate = {
       name: taken.includes(name) ? path.join('.') : name,
       label,
       heading,
-      note: losesUncertainty ? 'Uncertain until you move it; then it is taken as known.' : undefined,
+      note: notes.filter(Boolean).join(' ') || undefined,
       path,
       start: `${value}`,
-      input: parameterSlider(parameter, value),
-      offered: written && mentionsVariables(written) ? 'named' : 'default',
+      input: sliderAt(value),
+      offered: (written ? mentionsVariables(written) : isMoved) ? 'named' : 'default',
     };
     return Number.isNaN(value) ? inGroups : [candidate, ...inGroups];
   });
