@@ -18,4 +18,6 @@ export interface Language {
   recognises(text: string): boolean;
   /** Whatever is wrong with the text is an InputError with its place. */
   compile(source: Source, options: CompileOptions): Model;
+  /** For a language whose files may hold more than a model: the model alone, of a text that compiles, in its place. */
+  modelPart?(text: string): string;
 }

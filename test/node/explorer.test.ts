@@ -77,8 +77,94 @@ responses: {score: {type: continuous, mean: weight, sd: 1}}`,
     expect(notes.join()).toContain(`calls ${fits} 'files'`);
   });
 
+  function packWith(files: Record<string, string>, withData = false) {
+    const folder = scratch();
+    for (const [name, text] of Object.entries(files)) {
+      writeFileSync(join(folder, name), text);
+    }
+    return pack(join(folder, 'trial.yaml'), withData).parcel;
+  }
+
+  it('has no file that only a guessed range would lead to', () => {
+    const sites = Object.fromEntries([1, 2, 3].map((site) => [`site${site}.csv`, 'ID,weight\n1,61\n2,80\n']));
+    const trial = `variables: {k: 2}
+subjects: {file: site$k.csv}
+size: 4
+responses: {score: {type: continuous, mean: weight, sd: 1}}`;
+    expect(Object.keys(packWith({ ...sites, 'trial.yaml': trial }, true).files)).toEqual(['site2.csv']);
+  });
+
+  it('has no script around an nlmixr2 model, whose lines stay where they are', () => {
+    const lines = [
+      'rows <- data.frame(DV = 61.25)',
+      'f <- function() { ini({ a <- 1; s <- 1 })',
+      '  model({ y <- a',
+      'y ~ add(s) })',
+      '}',
+      'c(72.75)',
+    ];
+    const trial = 'model: fit.R\nsize: 2\noutputs: {y: {times: [1]}}';
+    const { files } = packWith({ 'fit.R': lines.join('\n'), 'trial.yaml': trial });
+    expect(atob(files['fit.R']).split('\n')).toEqual([
+      '',
+      `${' '.repeat(18)}ini({ a <- 1; s <- 1 })`,
+      lines[2],
+      lines[3],
+    ]);
+  });
+
+  it('has only the stream of a listing, whatever its file is called', () => {
+    const stream =
+      '$PROB\n$INPUT ID TIME DV\n$DATA d.csv\n$PRED\nY=THETA(1)+ETA(1)+EPS(1)\n$THETA 2\n$OMEGA 1\n$SIGMA 1\n';
+    const parcel = packWith({
+      'run1.out': `Mon Jan 4 10:00:00 2027\n${stream}\nNM-TRAN MESSAGES\nLicense Registered to: Ann\n TABLE NO. 1\n 1 61.25\n`,
+      'trial.yaml': 'model: run1.out\nsize: 2\noutputs: {Y: {times: [1]}}',
+    });
+    expect(textOf(parcel)).toContain(stream);
+    expect(textOf(parcel)).not.toMatch(/Ann|61\.25/);
+  });
+
+  it("has only those of a fit's terms that the scenario takes", () => {
+    const terms = { intercept: 50, patient101: 61.25, effect: 3 };
+    const names = Object.keys(terms);
+    const fit = {
+      estimates: Object.entries(terms).map(([term, estimate]) => ({ analysis: 'a', term, estimate })),
+      covariances: [
+        {
+          analysis: 'a',
+          names,
+          matrix: [
+            [4, 0.1, 1],
+            [0.1, 7, 0.2],
+            [1, 0.2, 9],
+          ],
+        },
+      ],
+      fits: [{ analysis: 'a', draws: 'draws.csv' }],
+    };
+    const { estimates } = packWith({
+      'fit.json': JSON.stringify(fit),
+      'draws.csv': `${names}\n49,60,2\n51,62,4\n`,
+      'trial.yaml': `parameters: {from: fit.json, source: population-uncertain, names: {mu: intercept + effect}}
+size: 4
+responses: {score: {type: continuous, mean: mu, sd: 1}}`,
+    });
+    expect(JSON.stringify(estimates)).not.toMatch(/patient|61\.25/);
+    expect(estimates[0].covariance.matrix).toEqual([4, 1, 1, 9]);
+    expect(estimates[0].draws.values).toEqual([49, 2, 51, 4]);
+  });
+
+  it.each([
+    ['$DATA /projects/ann/rows.csv IGNORE=@', '$DATA rows.csv IGNORE=@'],
+    ['# from //server/ann/fit.json', '# from fit.json'],
+    ['# see file:///home/ann/notes', '# see notes'],
+    ['; ran in /cluster/ann/pk/run1', '; ran in run1'],
+  ])("has no folder of another machine's in %s", (text, hidden) => {
+    expect(new PathHider('/study').hide(text)).toBe(hidden);
+  });
+
   it('keeps divisions, units and addresses as they are', () => {
-    const text = 'k = Cl /V/2 + x /var/2\ny = a/home/b ; mg/kg/day, "/ day", https://example.org/home/a';
+    const text = 'k = Cl /V/2 + x /var/2\ny = a/home/b ; mg/kg/day, "/ day", https://example.org/home/a/b/c.csv';
     expect(new PathHider('/home/ann').hide(text)).toBe(text);
   });
 });
@@ -96,7 +182,8 @@ describe('trialsim explore', () => {
     const page = join(cwd, 'trial.html');
     expect(statSync(page).size).toBeLessThan(2.8e6);
     const parts = [...readFileSync(page, 'utf8').matchAll(/gzip" id="\w+">([^<]+)/g)];
-    expect(parts).toHaveLength(3);
+    expect(parts).toHaveLength(2);
+    expect(readFileSync(page, 'utf8')).toMatch(/<footer>.*The trialsim authors.*vega-view.*<\/footer>/s);
     const unpacked = parts.map(([, packed]) => gunzipSync(Buffer.from(packed, 'base64'))).join();
     expect([cwd, resolve('.'), 'node_modules/'].filter((path) => unpacked.includes(path))).toEqual([]);
   });

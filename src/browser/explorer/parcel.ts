@@ -67,7 +67,7 @@ export const bytesOfBase64 = (text: string): Uint8Array =>
   Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
 
 /** Gives the function that reads a scenario's text as if it lay among the parcel's files. */
-export function createParcelReader(parcel: Parcel): (text: string) => Scenario {
+export function createParcelReader(parcel: Omit<Parcel, 'controls'>): (text: string) => Scenario {
   const files = Object.fromEntries(Object.entries(parcel.files).map(([path, text]) => [path, bytesOfBase64(text)]));
   const estimates: FileSystem['estimates'] = (source, read) => {
     const kept = parcel.estimates.find((each) => isSameSource(each, source));

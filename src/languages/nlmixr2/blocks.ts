@@ -1,6 +1,6 @@
 /** Finds `ini({…})` and `model({…})` in a file of R. The rest of it is notes, of which only quotes and comments are read. */
 import { InputError } from '../../errors/input-error.ts';
-import type { Source } from '../../errors/source.ts';
+import { fileSource, type Source } from '../../errors/source.ts';
 
 /** A comment, a raw string, or anything in quotes. One that is not closed runs to the end. */
 const NOT_CODE =
@@ -10,9 +10,14 @@ const NOT_CODE =
 const OPEN_ENDED = '+-*/^<>=~&|,!';
 const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '{': '}', '[': ']' };
 
+interface Block extends Source {
+  /** Where the whole call starts and ends in the file. */
+  readonly call: readonly [from: number, to: number];
+}
+
 export interface Blocks {
-  readonly ini: Source | undefined;
-  readonly model: Source;
+  readonly ini: Block | undefined;
+  readonly model: Block;
 }
 
 /** Each block is the text between its braces, with no comments, and with a `;` for each line break that ends a statement. */
@@ -34,7 +39,18 @@ export function readBlocks(source: Source): Blocks {
   return { ini, model };
 }
 
-function findBlock(name: string, code: string, source: Source): Source | undefined {
+/** The two calls, each at its line and column. The script around them may hold anything, such as a table of patients. */
+export function blocksAlone(text: string): string {
+  const { ini, model } = readBlocks(fileSource('', text));
+  const calls = [model.call, ...(ini ? [ini.call] : [])].sort(([a], [b]) => a - b);
+  const pieces = calls.map(([from, to], at) => {
+    const lines = text.slice(calls[at - 1]?.[1] ?? 0, from).split('\n');
+    return '\n'.repeat(lines.length - 1) + ' '.repeat(lines[lines.length - 1].length) + text.slice(from, to);
+  });
+  return pieces.join('');
+}
+
+function findBlock(name: string, code: string, source: Source): Block | undefined {
   const [first, second] = code.matchAll(new RegExp(`(?<![\\w.$@])${name}\\s*\\(\\s*(\\{?)`, 'g'));
   const piped = [first, second].find((call) => call && !call[1]);
   if (piped) {
@@ -48,7 +64,10 @@ function findBlock(name: string, code: string, source: Source): Source | undefin
     return undefined;
   }
   const start = first.index + first[0].length;
-  return { text: statementsFrom(start, code, source), placeAt: (offset) => source.placeAt(start + offset) };
+  const text = statementsFrom(start, code, source);
+  const brace = start + text.length;
+  const end = Math.max(brace, code.indexOf(')', brace)) + 1;
+  return { text, placeAt: (offset) => source.placeAt(start + offset), call: [first.index, end] };
 }
 
 function statementsFrom(start: number, code: string, source: Source): string {

@@ -7,7 +7,7 @@ import { dependsOn, leavesOf } from '../../model/ir/dependence.ts';
 import type { Model } from '../../model/ir/model.ts';
 import { splitStages } from '../../model/stages.ts';
 import type { CompileOptions, Language } from '../language.ts';
-import { readBlocks } from './blocks.ts';
+import { blocksAlone, readBlocks } from './blocks.ts';
 import { Code } from './code.ts';
 import { type Endpoint, lowerEndpoint } from './endpoints.ts';
 import { lowerIni } from './ini.ts';
@@ -17,6 +17,7 @@ import { parseBlock } from './syntax.ts';
 export const NLMIXR2: Language = {
   recognises: (text) => /^[^#;$\r\n]*\b(?:ini|model) *\(\s*\{/m.test(text) && !/^[ \t]*\[LONGITUDINAL\]/m.test(text),
   compile,
+  modelPart: blocksAlone,
 };
 
 const CONVENTIONS: Conventions = {

@@ -30,11 +30,12 @@ import {
   type RecordName,
   readRecords,
   recordsNamed,
+  streamPart,
 } from './records.ts';
 import { readSimulation } from './simulation.ts';
 import { readStructure, type Structure } from './subroutines.ts';
 
-export const NONMEM: Language = { recognises: isControlStream, compile };
+export const NONMEM: Language = { recognises: isControlStream, compile, modelPart: streamPart };
 
 type Codes = Partial<Record<RecordName, Code>>;
 

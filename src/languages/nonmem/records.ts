@@ -135,6 +135,12 @@ export function readRecords(source: Source): ControlRecord[] {
   return records;
 }
 
+/** Of a listing only the stream at its top, with the line that ends it. The rest may print the data. */
+export function streamPart(text: string): string {
+  const end = END_OF_ECHO.exec(text);
+  return end ? text.slice(0, end.index + end[0].length) : text;
+}
+
 export function recordsNamed(records: readonly ControlRecord[], name: RecordName): ControlRecord[] {
   return records.filter((record) => record.name === name);
 }

@@ -4,6 +4,7 @@ import { InputError } from '../../errors/input-error.ts';
 import { fileSource } from '../../errors/source.ts';
 import { attempt } from '../../formats/nonmem/run.ts';
 import { sourceText } from '../../formats/text.ts';
+import { languageOf } from '../../languages/languages.ts';
 import { readDesign } from '../../scenario/design.ts';
 import type { Mapping } from '../../scenario/document/written.ts';
 import { parseYaml } from '../../scenario/document/yaml.ts';
@@ -32,16 +33,18 @@ function movedIn(text: string, controls: readonly Control[]): Moved {
   return (control, value) => scenarioAt(text, controls, startingValues(controls).with(control, value));
 }
 
-/** Tries each guessed range on the scenario itself, which alone knows that a variable is a size or a probability. */
-function fitted(candidates: readonly Candidate[], text: string, survey: Survey): Control[] {
+/**
+ * Tries each guessed range on the scenario itself, which alone knows that a variable is a size or a probability. `read`
+ * is the page's own, since on the disk a guess for `site$k.csv` would bring in files that the author never named.
+ */
+function fitted(candidates: readonly Candidate[], text: string, read: (text: string) => Scenario): Control[] {
   const moved = movedIn(text, candidates);
   return candidates.map(({ offered: _, otherwise, mayBeWhole, ...control }, index) => {
     const { input } = control;
     if (input.kind !== 'slider') {
       return control;
     }
-    const accepts = (value: number): boolean =>
-      !(attempt(() => survey.load(moved(index, `${value}`))) instanceof InputError);
+    const accepts = (value: number): boolean => !(attempt(() => read(moved(index, `${value}`))) instanceof InputError);
     if (otherwise) {
       return { ...control, input: narrowed(input, Number(control.start), accepts) ?? otherwise };
     }
@@ -61,6 +64,8 @@ function surveyChoices(controls: readonly Control[], text: string, survey: Surve
   );
 }
 
+const modelIn = (text: string): string => languageOf(text)?.modelPart?.(text) ?? text;
+
 function filesInPage(survey: Survey, hider: PathHider): Record<string, string> {
   const files = new Map<string, string>();
   for (const [path, bytes] of survey.files) {
@@ -69,19 +74,19 @@ function filesInPage(survey: Survey, hider: PathHider): Record<string, string> {
     if (files.has(name)) {
       throw new InputError(`two of the scenario's files would be ${name} in the page; rename one of them`);
     }
-    const contents = survey.data.has(path) ? Buffer.from(bytes) : Buffer.from(hider.hide(sourceText(bytes), name));
-    files.set(name, contents.toString('base64'));
+    const contents = survey.data.has(path) ? bytes : hider.hide(modelIn(sourceText(bytes)), name);
+    files.set(name, Buffer.from(contents).toString('base64'));
   }
   return Object.fromEntries(files);
 }
 
-function withoutPaths(control: Control, hide: (text: string) => string): Control {
-  const { label, start, input } = control;
+function withoutPaths(control: Candidate, hide: (text: string) => string): Candidate {
+  const { label, heading, start, input } = control;
   const hidden =
     input.kind === 'choices'
       ? { ...input, choices: input.choices.map((choice) => ({ label: hide(choice.label), value: hide(choice.value) })) }
       : input;
-  return { ...control, label: hide(label), start: hide(start), input: hidden };
+  return { ...control, label: hide(label), heading: hide(heading), start: hide(start), input: hidden };
 }
 
 /** A text box could not lead to any other file, since the page holds only those that are read. */
@@ -101,7 +106,9 @@ export function packScenario(file: string, text: string, withData: boolean): Pac
     exploredOf(root, readDesign(root, {}), written.plan(written.points[0]), written.search),
   );
   const folder = DISK.resolve(file, '..');
-  const own = fitted(candidates, text, survey).filter((control) => !namesFile(control, survey, folder));
+  const own = candidates.filter((control) => !namesFile(control, survey, folder));
+  const start = (from: string, at: readonly Control[]): string => scenarioAt(from, at, startingValues(at));
+  survey.load(start(text, own));
   const refused = surveyChoices(own, text, survey);
   checkData();
 
@@ -110,17 +117,15 @@ export function packScenario(file: string, text: string, withData: boolean): Pac
     hider.noteAbsolute(path);
   }
   const hide = (shown: string): string => hider.hide(shown);
-  const controls = [...own.map((control) => withoutPaths(control, hide)), ...runControls(written)];
-  const parcel: Parcel = {
+  const shown = own.map((control) => withoutPaths(control, hide));
+  const contents = {
     file: basename(file),
     text: hide(text),
     files: filesInPage(survey, hider),
     estimates: survey.estimates(hide),
-    controls,
   };
-  const start = (from: string, at: readonly Control[]): string => scenarioAt(from, at, startingValues(at));
-  survey.load(start(text, own));
-  const scenario = attempt(() => createParcelReader(parcel)(start(parcel.text, controls)));
+  const read = createParcelReader(contents);
+  const scenario = attempt(() => read(start(contents.text, shown)));
   if (scenario instanceof InputError) {
     const advice = "a page holds none of your folders, so write this path from the scenario's own folder";
     throw new InputError(`${scenario.reason}; ${advice}`, scenario.place);
@@ -129,7 +134,7 @@ export function packScenario(file: string, text: string, withData: boolean): Pac
     .renamed()
     .map(([from, name]) => `The page calls ${from} '${name}'. A scenario saved from it needs that folder beside it.`);
   return {
-    parcel,
+    parcel: { ...contents, controls: [...fitted(shown, contents.text, read), ...runControls(written)] },
     scenario,
     data: [...survey.data.keys()],
     notes: [...written.notes, ...refused, ...renamed],

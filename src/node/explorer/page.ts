@@ -34,7 +34,7 @@ const POLICY = [
 ].join('; ');
 
 /** Base 64 has no `<`, so no text of the user's can end the element or open a comment. */
-const packed = (id: string, contents: string | Uint8Array): string =>
+const packed = (id: string, contents: string): string =>
   `<script type="application/gzip" id="${id}">${gzipSync(contents)
     .toString('base64')
     .replace(/.{1,960}/g, '\n$&')}</script>`;
@@ -48,7 +48,8 @@ export const isExplorerPage = (contents: Buffer): boolean =>
 
 export function explorerPage(parcel: Parcel, { title, description = '' }: Scenario): string {
   const paragraphs = [...description.split(/\n\s*\n/), INTRODUCTION].filter(Boolean);
-  const built = (name: string): Buffer => readFileSync(join(packageRoot, 'dist', name));
+  const own = (path: string): string => readFileSync(join(packageRoot, path), 'utf8');
+  const licences = `${own('LICENSE')}\n${own('dist/THIRD-PARTY-LICENCES.md')}`;
   return `<!doctype html>
 <html lang="en">
 <head>
@@ -63,9 +64,9 @@ ${GENERATOR}
 <body>
 <header><h1>${escapeHtml(title)}</h1>${paragraphs.map((text) => `<p class="about">${escapeHtml(text)}</p>`).join('')}</header>
 <p id="waiting">This page simulates the trial on your own device, and needs JavaScript. If it stays like this, save the file and open it in a web browser.</p>
+<footer><details><summary>The licences of trialsim and its libraries</summary><pre>${escapeHtml(licences)}</pre></details></footer>
 ${packed('parcel', JSON.stringify(parcel))}
-${packed('engine', built('explorer.js'))}
-${packed('licences', built('THIRD-PARTY-LICENCES.md'))}
+${packed('engine', own('dist/explorer.js'))}
 <script>${LOADER}</script>
 </body>
 </html>

@@ -3,19 +3,21 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, isAbsolute, relative } from 'pathe';
 
-const START = String.raw`(?:~?/|[A-Za-z]:[\\/]|\\\\+[\w.-]+\\)`;
+const START = String.raw`(?:file://|~?/|[A-Za-z]:[\\/]|\\\\+[\w.-]+\\)`;
 /** A path in quotes may hold spaces. Any other ends at a space or a mark of YAML or a model, unless a folder goes on. */
 const PATH = new RegExp(
-  String.raw`(?<=["'])${START}[^"'\n]+(?=["'])|(?<![\w.)\]}/\\])${START}(?:[^\s"',;(){}[\]]| (?=[\p{L}\d_-]+[\\/]))+`,
+  String.raw`(?<=["'])${START}[^"'\n]+(?=["'])|(?<![\w.)\]}/\\]|:(?=//))${START}(?:[^\s"',;(){}[\]]| (?=[\p{L}\d_-]+[\\/]))+`,
   'gu',
 );
 
-/** In a model, `/a/b` may be two divisions. It is a path if it starts as homes do, or if this machine has the folder. */
+/** The folders at the root in which homes and shared drives lie, four parts or more, or the ending of a file. */
+const SURELY_PATH =
+  /^\/(?:home|Users|Volumes|mnt)\/|^(?:\/+[\p{L}_][^/*+^]*){4}|\.(?:[ct]sv|txt|dat|tab|xlsx?|json|ya?ml|ctl|mod|lst|ext|mlxtran|rds|xpt|pdf|docx)\.?$/iu;
+
+/** In a model, `/a/b` may be two divisions. It is a path if it looks like one, or if this machine has the folder. */
 function isPath(text: string): boolean {
-  const start = /^\/[^/]+\/[^/]+/.exec(text)?.[0];
-  return (
-    text[0] !== '/' || (start !== undefined && (/^\/(?:home|Users|Volumes|mnt)\//.test(start) || existsSync(start)))
-  );
+  const start = /^\/+[^/]+\/[^/]+/.exec(text)?.[0];
+  return text[0] !== '/' || (start !== undefined && (SURELY_PATH.test(text) || existsSync(start.replace(/^\/+/, '/'))));
 }
 
 const lastPart = (path: string): string => basename(path) || 'folder';

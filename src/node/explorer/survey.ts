@@ -1,16 +1,15 @@
 import { isAbsolute } from 'pathe';
 import { isSameSource, type KeptEstimates, keptEstimates } from '../../browser/explorer/parcel.ts';
 import type { Site } from '../../errors/site.ts';
-import { siteAt } from '../../errors/site-at.ts';
 import type { Draws, Estimates } from '../../formats/estimates/estimates.ts';
 import { type EstimatesSource, type FileSystem, shownPath } from '../../formats/file-system.ts';
-import { isResultFile } from '../../formats/nonmem/run.ts';
 import { readScenario } from '../../scenario/load.ts';
 import type { Scenario } from '../../scenario/scenario.ts';
 import { DISK } from '../disk.ts';
+import { onlyTerms, WatchedValues } from './terms.ts';
 
 interface Source extends EstimatesSource {
-  readonly estimates: Estimates;
+  readonly estimates: Estimates & { readonly values: WatchedValues };
   draws?: Draws;
 }
 
@@ -76,23 +75,25 @@ export class Survey {
     // Only a load that has ended shows which of its files hold rows.
     for (const [path, bytes] of files) {
       this.files.set(path, bytes);
-      // A listing that serves as the model may print tables of the data too.
-      if (isResultFile(path)) {
-        this.data.set(path, siteAt({ file: shownPath(DISK, path), line: 1, column: 1 }));
-      }
     }
     return scenario;
   }
 
   private sourceOf(written: EstimatesSource, read: () => Estimates): Source {
     const found = this.sources.find((source) => isSameSource(source, written));
-    return found ?? this.sources[this.sources.push({ ...written, estimates: read() }) - 1];
+    if (found) {
+      return found;
+    }
+    const estimates = read();
+    const source = { ...written, estimates: { ...estimates, values: new WatchedValues(estimates.values) } };
+    this.sources.push(source);
+    return source;
   }
 
   /** `hide` gives a path as the page's scenario spells it. */
   estimates(hide: (path: string) => string): KeptEstimates[] {
     return this.sources.map(({ from, analysis, estimates, draws }) =>
-      keptEstimates({ from: hide(from), analysis }, estimates, draws),
+      keptEstimates({ from: hide(from), analysis }, ...onlyTerms(estimates.values.asked, estimates, draws)),
     );
   }
 
