@@ -19,7 +19,7 @@ export interface BrowserRunOptions
 }
 
 const BROWSER_HOST: RunHost = {
-  perform: createPerformer((text) => new TextEncoder().encode(text)),
+  perform: createPerformer((bytes) => bytes.slice()),
   memoryAllowed: () => Infinity,
   nextTurn: () => new Promise((resolve) => setTimeout(resolve)),
 };

@@ -25,6 +25,8 @@ export type CommandEvent =
   | { readonly replicates: Progress }
   | { readonly fit: FitProgress };
 
+const PROGRESS_MS = 50;
+
 /** The summary's code is needed last, and by no shard, so it is kept out of the start-up. */
 const loadSummary = () => import('./show-result.ts');
 
@@ -49,10 +51,14 @@ async function work(job: CommandJob, { tell, onClaim, renderer }: Supervisor<Com
     return conclude(result, folder, json);
   }
   const { runInFolder, runShard } = await import('../node/run-study.ts');
-  let [done, reused] = [0, 0];
+  let [done, reused, toldAt] = [0, 0, -Infinity];
   const onProgress = (replicates: Progress): void => {
     ({ done, reused } = replicates);
-    tell({ replicates });
+    // Each message wakes the supervisor's thread, which would be a good share of a small block's cost.
+    if (performance.now() - toldAt >= PROGRESS_MS || done === replicates.total) {
+      toldAt = performance.now();
+      tell({ replicates });
+    }
   };
   const result = await (shard
     ? runShard(scenario, study, { ...options, onProgress, shard })

@@ -1,12 +1,13 @@
 import { InputError } from '../errors/input-error.ts';
+import { CsvChunks } from '../result/csv-chunks.ts';
 import type { FitResult } from '../result/result.ts';
 import { fitScenario, realTrial } from '../run/fit.ts';
 import type { Following } from '../run/fit-monitor.ts';
-import { recordColumns, recordLines } from '../run/records.ts';
+import { recordColumns, recordWriter } from '../run/records.ts';
 import type { Study } from '../run/study.ts';
 import type { PointPlan, Scenario } from '../scenario/scenario.ts';
 import { readCheckpoint, removeCheckpoint, writeCheckpoint } from './checkpoint.ts';
-import { joined, publishResult, streamRecords } from './publish.ts';
+import { publishResult, streamRecords } from './publish.ts';
 import type { Renderer } from './renderer.ts';
 import { NODE_HOST } from './run-host.ts';
 import { type Destination, inFolder } from './store/folder.ts';
@@ -35,9 +36,9 @@ export async function fitOnThreads(
 function publishRecords(plan: PointPlan, outputs: Outputs): void {
   const columns = recordColumns(plan);
   const file = streamRecords(outputs, columns);
-  for (const lines of joined(recordLines(realTrial(plan), { plan, columns, point: 1, replicate: 1 }))) {
-    file.add(lines);
-  }
+  const chunks = new CsvChunks(file.add);
+  recordWriter({ plan, columns, point: 1 }, chunks)(realTrial(plan), 1);
+  chunks.flush();
   file.finish();
 }
 

@@ -8,8 +8,9 @@ import type { Result, RunResult } from '../result/result.ts';
 import { tableFiles } from '../result/table-files.ts';
 import { collect, pointSeries } from '../run/collect.ts';
 import type { Journal } from '../run/journal.ts';
-import { blocksOf, headEntry, recordsEntry } from '../run/series.ts';
+import { blocksOf, headEntry, type PackedLines, recordsEntry } from '../run/series.ts';
 import type { Study } from '../run/study.ts';
+import { decompress } from './compression.ts';
 import type { Renderer } from './renderer.ts';
 import { FIGURES_FOLDER, isFigure, type Outputs, RECORDS_FILE, REPORT_FILE, RESULT_FILE } from './store/outputs.ts';
 
@@ -20,7 +21,7 @@ const PIECE_CHARACTERS = 1 << 16;
 const TABLE_DEPTH = 3;
 
 /** Joins small pieces of text into ones that are worth a write. */
-export function* joined(pieces: Iterable<string>): Generator<string> {
+function* joined(pieces: Iterable<string>): Generator<string> {
   let text = '';
   for (const piece of pieces) {
     text += piece;
@@ -85,6 +86,16 @@ export async function publishResult(result: Result, outputs: Outputs, renderer: 
   outputs.removeStale((name) => name === RECORDS_FILE);
 }
 
+function addLines(file: ReturnType<Outputs['stream']>, lines: PackedLines | string): void {
+  if (typeof lines === 'string') {
+    file.add(lines);
+    return;
+  }
+  for (const chunk of lines) {
+    file.add(decompress(chunk));
+  }
+}
+
 function publishRecords(study: Study, journal: Journal, outputs: Outputs): void {
   let file: ReturnType<Outputs['stream']> | undefined;
   for (const { series } of pointSeries(study, journal)) {
@@ -98,7 +109,8 @@ function publishRecords(study: Study, journal: Journal, outputs: Outputs): void 
         throw new RunError(DAMAGED);
       }
       file ??= streamRecords(outputs, records.columns);
-      for (const chunk of records.chunks) {
+      addLines(file, records.lines ?? []);
+      for (const chunk of records.chunks ?? []) {
         file.add(inflateRawSync(chunk));
       }
     }
@@ -114,9 +126,9 @@ export async function publishRun(
   renderer: Renderer,
 ): Promise<RunResult> {
   const files = REPLICATE_FILES.map(({ name, header }) => outputs.stream(name, header));
-  const result = collect(study, journal, ({ lines }) => {
+  const result = collect(study, journal, (lines) => {
     for (const [index, file] of files.entries()) {
-      file.add(lines[index]);
+      addLines(file, lines[index]);
     }
   });
   if (result.partial) {

@@ -1,3 +1,4 @@
+import { ascendingOrder } from '../numerics/order.ts';
 import { streamAt, uniformAt } from '../numerics/random.ts';
 import { quantileOfSorted } from '../numerics/summaries.ts';
 import { addValue, addValues, countOf, type Moments, meanOf, mergeMoments, noMoments, sdOf } from './moments.ts';
@@ -108,22 +109,27 @@ function raiseFloor(distribution: Distribution, total: number, atLeast: number):
   sift(distribution, distribution, size);
 }
 
-/** Adds a value of one of a replicate's subjects, or by default of the replicate itself. */
-export function addRanked(distribution: Distribution, value: number, ranks: Ranks, subject = 0): void {
-  addValue(distribution.moments, value);
-  const rank = rankOf(ranks, subject);
-  if (rank < distribution.floor || !Number.isFinite(value)) {
-    return;
-  }
+/** `count` is how many values the block has had, with this one. */
+function addToSample(distribution: Distribution, value: number, rank: number, count: number, { reach }: Ranks): void {
   if (distribution.size === distribution.values.length) {
     makeRoom(distribution, 2 * distribution.size + 2);
   }
   distribution.values[distribution.size] = value;
   distribution.ranks[distribution.size++] = rank;
-  // Earlier blocks are taken to be as full as a lower confidence limit on this one, so that late blocks stay small.
-  const count = countOf(distribution.moments);
-  const assured = Math.max(0, Math.sqrt(count) - 2);
-  raiseFloor(distribution, Math.max(count, assured * assured * ranks.reach), 0);
+  if (count * reach >= distribution.ceiling) {
+    // Earlier blocks are taken to be as full as a lower confidence limit on this one, so that late blocks stay small.
+    const assured = Math.max(0, Math.sqrt(count) - 2);
+    raiseFloor(distribution, Math.max(count, assured * assured * reach), 0);
+  }
+}
+
+/** Adds a value of one of a replicate's subjects, or by default of the replicate itself. */
+export function addRanked(distribution: Distribution, value: number, ranks: Ranks, subject = 0): void {
+  addValue(distribution.moments, value);
+  const rank = rankOf(ranks, subject);
+  if (rank >= distribution.floor && Number.isFinite(value)) {
+    addToSample(distribution, value, rank, countOf(distribution.moments), ranks);
+  }
 }
 
 /** As `addRanked` for the subjects from `from` up to `to`, whose values are in the same places from `offset` on. */
@@ -134,15 +140,13 @@ export function addSubjects(
   [from, to]: readonly [number, number],
   offset = 0,
 ): void {
-  // Nearly all subjects are outside the sample, and add only to the moments.
+  const before = countOf(distribution.moments);
+  addValues(distribution.moments, values, offset + from, offset + to);
+  const after = countOf(distribution.moments);
   for (let subject = from; subject < to; subject++) {
-    const first = subject;
-    for (const { floor } = distribution; subject < to && rankOf(ranks, subject) < floor; ) {
-      subject++;
-    }
-    addValues(distribution.moments, values, offset + first, offset + subject);
-    if (subject < to) {
-      addRanked(distribution, values[offset + subject], ranks, subject);
+    const rank = rankOf(ranks, subject);
+    if (rank >= distribution.floor && Number.isFinite(values[offset + subject])) {
+      addToSample(distribution, values[offset + subject], rank, Math.min(after, before + subject + 1 - from), ranks);
     }
   }
 }
@@ -164,11 +168,21 @@ export function mergeDistributions(distribution: Distribution, later: RankedSamp
   sift(distribution, later, later.size);
 }
 
+function sortedSample(distribution: Readonly<Distribution>): Float64Array {
+  const { values, size } = distribution;
+  const sample = sampleOf(distribution);
+  const order = ascendingOrder(sample);
+  for (let place = 0; place < size; place++) {
+    sample[place] = values[order[place]];
+  }
+  return sample;
+}
+
 function percentilesOf(distribution: Readonly<Distribution>): readonly (number | null)[] {
   if (distribution.percentiles) {
     return distribution.percentiles;
   }
-  const sorted = sampleOf(distribution).sort();
+  const sorted = sortedSample(distribution);
   return [0.05, 0.25, 0.5, 0.75, 0.95].map((p) => finite(quantileOfSorted(sorted, p)));
 }
 

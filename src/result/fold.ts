@@ -8,6 +8,7 @@ import {
   sampleBytes,
 } from './distribution.ts';
 import type { TallyLayout } from './layout.ts';
+import { type SubjectSamples, subjectTables } from './subject-tables.ts';
 import { type AdaptationTally, addAdaptation, mergeAdaptation, noAdaptation } from './tally/adaptation.ts';
 import { type AnalysisTally, addFit, mergeAnalysis, noAnalysis } from './tally/analyses.ts';
 import {
@@ -23,15 +24,14 @@ import {
 import { mergeCounts } from './tally/counts.ts';
 import { addChoices, type ChoiceTally, noChoices } from './tally/decisions.ts';
 import { addEscalation, type EscalationTally, mergeEscalation, noEscalation } from './tally/escalation.ts';
-import { addEvents, type EventTally, noEvents } from './tally/events.ts';
+import { addEvents, noEvents } from './tally/events.ts';
 import { addFamily, type FamilyTally, mergeFamily, noFamily } from './tally/families.ts';
-import { addIntervals, type IntervalTally, noIntervals } from './tally/intervals.ts';
+import { addIntervals, noIntervals } from './tally/intervals.ts';
 import {
   type CellFilter,
   mergeCells,
   mergeOutput,
   noOutput,
-  type OutputTally,
   outputAdder,
   reserveCells,
   type StoredOutput,
@@ -39,21 +39,17 @@ import {
   storedOutput,
 } from './tally/outputs.ts';
 import type { Replicate } from './tally/replicate.ts';
-import { addSubjectOutcomes, noSubjectOutcomes, type SubjectOutcomeTally } from './tally/subject-outcomes.ts';
+import { addSubjectOutcomes, noSubjectOutcomes } from './tally/subject-outcomes.ts';
 import { type GroupTally, groupAdder, mergeGroup, noGroups } from './tally/subjects.ts';
 
 export type { Replicate };
 
 /** Consecutive replicates of one point, summed up as data that can be cloned. Its size does not grow with them. */
-export interface Tally {
+export interface Tally extends SubjectSamples {
   first: number;
   count: number;
   redraws: number;
   readonly groups: GroupTally[];
-  readonly outputs: OutputTally[];
-  readonly events: EventTally[];
-  readonly subjectOutcomes: SubjectOutcomeTally;
-  readonly intervals: IntervalTally;
   readonly analyses: AnalysisTally[];
   readonly endpoints: { readonly name: string; readonly group: string; readonly values: Distribution }[];
   readonly comparisons: ComparisonTally[];
@@ -65,7 +61,7 @@ export interface Tally {
 }
 
 /** A block's tally as the journal has it, with no room to spare. */
-export interface StoredTally extends Omit<Tally, 'outputs'> {
+export interface StoredTally extends Omit<Tally, 'outputs' | 'settled'> {
   readonly outputs: StoredOutput[];
 }
 
@@ -75,6 +71,8 @@ interface Fold {
   readonly tally: Tally;
   /** Nothing may be added afterwards. */
   finish(): StoredTally;
+  /** As `finish`, but with the subjects' tables in place of their samples, so that it can be merged with no other. */
+  settle(): Tally;
 }
 
 /** An endpoint's percentiles are exact up to twice as many replicates. */
@@ -217,6 +215,11 @@ export function createFold(layout: TallyLayout, earlier?: StoredTally): Fold {
   const tally = earlier ? copyOf(layout, earlier) : noTally(layout);
   const addGroups = groupAdder(layout, tally.groups);
   const outputAdders = layout.outputs.map((output, index) => outputAdder(output, tally.outputs[index]));
+  const copyWithout = (emptied: Partial<TallyLayout>): Tally => ({
+    ...copyOf({ ...layout, ...emptied }, tally),
+    // The groups count leavers by the outputs' visits, which the copy lacks.
+    groups: tally.groups,
+  });
   return {
     add(replicate: Replicate): void {
       const { index, replicateResult } = replicate;
@@ -237,11 +240,10 @@ export function createFold(layout: TallyLayout, earlier?: StoredTally): Fold {
       addReplicateResult(tally, layout, replicate, ranks);
     },
     tally,
-    finish: () => ({
-      ...copyOf({ ...layout, outputs: [] }, tally),
-      // The groups count leavers by the outputs' visits, which the copy lacks.
-      groups: tally.groups,
-      outputs: tally.outputs.map(storedOutput),
+    finish: () => ({ ...copyWithout({ outputs: [] }), outputs: tally.outputs.map(storedOutput) }),
+    settle: () => ({
+      ...copyWithout({ outputs: [], events: [], subjectOutcomes: [], intervals: undefined }),
+      settled: subjectTables(layout, tally),
     }),
   };
 }

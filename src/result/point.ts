@@ -5,17 +5,14 @@ import { ignoredField, type TallyLayout } from './layout.ts';
 import { optimalTimeTables } from './optimal-times.ts';
 import { type Counts, countsOf, rateOf } from './rate.ts';
 import { finite, type PointResult, type RecordTables, type ResultRow } from './result.ts';
+import { type SubjectTables, subjectTables } from './subject-tables.ts';
 import { adaptationTables } from './tally/adaptation.ts';
 import { analysisTables } from './tally/analyses.ts';
 import { comparisonTable, durationRows, durationShares, lookTable } from './tally/comparisons.ts';
 import type { Reasons } from './tally/counts.ts';
 import { decisionTable } from './tally/decisions.ts';
 import { escalationTable } from './tally/escalation.ts';
-import { survivalTable } from './tally/events.ts';
 import { familyTable } from './tally/families.ts';
-import { intervalTable } from './tally/intervals.ts';
-import { outputTables } from './tally/outputs.ts';
-import { subjectOutcomeTable } from './tally/subject-outcomes.ts';
 import { enrolledCounts, groupTables, intercurrentTable, retentionTable } from './tally/subjects.ts';
 
 export interface SearchOutcome {
@@ -39,15 +36,13 @@ export function comparisonCounts(layout: TallyLayout, tally: Tally): PointResult
   return comparisonTable(layout, tally.comparisons, tally.count);
 }
 
-export function recordTables(layout: TallyLayout, tally: Tally): RecordTables {
+export function recordTables(
+  layout: TallyLayout,
+  tally: Tally,
+  { outputs, categories, survival, intervals }: SubjectTables = subjectTables(layout, tally),
+): RecordTables {
   const { groups, forecastErrors } = groupTables(layout, tally.groups, tally.count);
-  return {
-    groups,
-    ...outputTables(layout, tally.outputs),
-    survival: survivalTable(layout, tally.events),
-    forecastErrors,
-    intervals: intervalTable(layout, tally.intervals),
-  };
+  return { groups, outputs, categories, survival, forecastErrors, intervals };
 }
 
 export function endpointDefinition(layout: TallyLayout, name: string): { outcome: string; summary: string } {
@@ -113,7 +108,8 @@ function durationTable(layout: TallyLayout, tally: Tally): PointResult['duration
 export function pointResult(layout: TallyLayout, tally: Tally, extras: PointExtras): PointResult {
   const replicates = tally.count;
   const enrolled = enrolledCounts(layout, tally.groups, replicates);
-  const records = recordTables(layout, tally);
+  const subjects = subjectTables(layout, tally);
+  const records = recordTables(layout, tally, subjects);
   return {
     point: extras.point,
     variables: { ...layout.variables },
@@ -149,7 +145,7 @@ export function pointResult(layout: TallyLayout, tally: Tally, extras: PointExtr
       mechanism: layout.dropout?.[group] ?? null,
     })),
     intercurrent: intercurrentTable(layout, tally.groups, replicates),
-    subjectOutcomes: subjectOutcomeTable(layout, tally.subjectOutcomes),
+    subjectOutcomes: subjects.subjectOutcomes,
     thresholds: [...(layout.thresholds ?? [])],
     retention: retentionTable(layout, tally.groups, replicates),
     looks: lookTable(layout, tally.comparisons, replicates),

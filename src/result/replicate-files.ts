@@ -1,4 +1,5 @@
 import { csvCell, csvLine } from './csv.ts';
+import type { CsvChunks } from './csv-chunks.ts';
 import type { TallyLayout } from './layout.ts';
 import { type Replicate, trueValue } from './tally/replicate.ts';
 
@@ -13,34 +14,44 @@ export const REPLICATE_FILES: readonly { readonly name: string; readonly header:
   FIELDS,
 ).map(([table, fields]) => ({ name: `replicate-${table}.csv`, header: csvLine(['point', 'replicate', ...fields]) }));
 
-/** Gives a replicate's whole lines for each of `REPLICATE_FILES`. */
-export function replicateWriter(layout: TallyLayout, point: number): (replicate: Replicate) => string[] {
+/** Gives the function that adds a replicate's lines to `files`, which are those of `REPLICATE_FILES`. */
+export function replicateWriter(
+  layout: TallyLayout,
+  pointNumber: number,
+  [endpoints, estimates, comparisons]: readonly CsvChunks[],
+): (replicate: Replicate) => void {
   const escaped = new Map<string | null, string>();
   const label = (text: string | null): string =>
     escaped.get(text) ?? (escaped.set(text, csvCell(text)).get(text) as string);
+  const point = `${pointNumber}`;
   return (replicate) => {
     const { replicateResult } = replicate;
-    const key = `${point},${replicate.index + 1}`;
-    let endpoints = '';
-    let estimates = '';
-    let comparisons = '';
+    const number = `${replicate.index + 1}`;
     for (const { name, group, n, value } of replicateResult.endpoints) {
-      endpoints += `${key},${label(name)},${label(group)},${n},${csvCell(value)}\n`;
+      endpoints.addLine([point, number, label(name), label(group), `${n}`, csvCell(value)]);
     }
     replicateResult.fits.forEach(({ status, terms }, index) => {
-      const analysis = `${key},${label(layout.analyses[index].name)}`;
+      const analysis = label(layout.analyses[index].name);
       if (terms.length === 0) {
-        estimates += `${analysis},,${status},,,,\n`;
+        estimates.addLine([point, number, analysis, '', status, '', '', '', '']);
       }
       for (const { name, mark = '', estimate, standardError } of terms) {
-        const figures = `${csvCell(estimate)},${csvCell(standardError)},${csvCell(trueValue(replicate, index, name))}`;
-        estimates += `${analysis},${label(name)},${status},${mark},${figures}\n`;
+        const figures = [estimate, standardError, trueValue(replicate, index, name)].map(csvCell);
+        estimates.addLine([point, number, analysis, label(name), status, mark, ...figures]);
       }
     });
     for (const { name, group, decision, estimate, statistic, p, sequence } of replicateResult.comparisons) {
-      const figures = `${csvCell(estimate)},${csvCell(statistic)},${csvCell(p)},${sequence?.bounds.length ?? ''}`;
-      comparisons += `${key},${label(name)},${label(group)},${decision},${figures}\n`;
+      comparisons.addLine([
+        point,
+        number,
+        label(name),
+        label(group),
+        decision,
+        csvCell(estimate),
+        csvCell(statistic),
+        csvCell(p),
+        csvCell(sequence?.bounds.length),
+      ]);
     }
-    return [endpoints, estimates, comparisons];
   };
 }

@@ -4,14 +4,16 @@ import type { PointResult, RunResult } from '../result/result.ts';
 import { runResult } from '../result/run-result.ts';
 import type { Journal } from './journal.ts';
 import {
-  type BlockSummary,
   blocksOf,
   headEntry,
   nullSeriesOf,
+  type ReplicateBlock,
+  type ReplicateLines,
   recordsEntry,
   type Series,
   type SeriesHead,
   searchEntry,
+  settledEntry,
   summaryEntry,
 } from './series.ts';
 import type { Study } from './study.ts';
@@ -21,11 +23,16 @@ export function readSeries(
   journal: Journal,
   series: Series,
   replicates: number,
-  onBlock?: (summary: BlockSummary) => void,
+  onBlock?: (lines: ReplicateLines) => void,
 ): { head: SeriesHead; tally: Tally } | undefined {
   const head = journal.read(headEntry(series));
   if (!head) {
     return undefined;
+  }
+  const settled = journal.read(settledEntry(series, replicates));
+  if (settled) {
+    onBlock?.(settled.lines);
+    return { head, tally: settled.tally };
   }
   const tally = mergeBlocks(head.layout, replicates, function* (pass) {
     for (const block of blocksOf(head.blockSize, replicates)) {
@@ -35,7 +42,7 @@ export function readSeries(
       }
       yield summary.tally;
       if (pass === 0) {
-        onBlock?.(summary);
+        onBlock?.(summary.lines);
       }
     }
   });
@@ -63,6 +70,11 @@ export function* pointSeries(study: Study, journal: Journal): Generator<PointSer
   }
 }
 
+/** Whether the journal has the summary of one block of a series of so many replicates. */
+export function isSummarised(journal: Journal, series: Series, block: ReplicateBlock, replicates: number): boolean {
+  return journal.has(settledEntry(series, replicates)) || journal.has(summaryEntry(series, block));
+}
+
 export function isComplete(study: Study, journal: Journal): boolean {
   const holds = (series: Series, records: boolean): boolean => {
     const head = journal.read(headEntry(series));
@@ -70,7 +82,7 @@ export function isComplete(study: Study, journal: Journal): boolean {
       return false;
     }
     for (const block of blocksOf(head.blockSize, study.scenario.replicates)) {
-      if (!journal.has(summaryEntry(series, block))) {
+      if (!isSummarised(journal, series, block, study.scenario.replicates)) {
         return false;
       }
       if (records && !journal.has(recordsEntry(series, block))) {
@@ -86,7 +98,7 @@ export function isComplete(study: Study, journal: Journal): boolean {
 }
 
 /** The result of what the journal has, marked as partial if that is not all. `onBlock` sees the points' blocks in order. */
-export function collect(study: Study, journal: Journal, onBlock?: (summary: BlockSummary) => void): RunResult {
+export function collect(study: Study, journal: Journal, onBlock?: (lines: ReplicateLines) => void): RunResult {
   const { scenario, version } = study;
   const points: PointResult[] = [];
   let done = 0;

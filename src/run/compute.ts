@@ -37,6 +37,12 @@ interface Work {
   readonly columns: readonly string[] | undefined;
 }
 
+/**
+ * A point's samples of subjects take about 100 kB, however few its replicates. From this many points on, storing them
+ * costs more than a longer run gains by going on from a part of one block.
+ */
+const FEWEST_SETTLED_POINTS = 100;
+
 function expectedReplicates(study: Study): number {
   const { search, nullCheck, points, replicates } = study.scenario;
   return replicates * (search ? points.length * (USUAL_COST + (nullCheck ? 1 : 0)) : allSeries(study).length);
@@ -48,8 +54,10 @@ function allRecordColumns(scenario: Scenario): string[] {
 }
 
 function computeSweep({ study, compute, lanes, columns }: Work): Promise<void> {
+  const { replicates, points } = study.scenario;
+  const mayBeSettled = points.length >= FEWEST_SETTLED_POINTS;
   return inLanes(allSeries(study), lanes, (series) =>
-    compute(series, { replicates: study.scenario.replicates, recordColumns: series.point > 0 ? columns : undefined }),
+    compute(series, { replicates, recordColumns: series.point > 0 ? columns : undefined, mayBeSettled }),
   );
 }
 

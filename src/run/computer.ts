@@ -1,4 +1,5 @@
 import type { PointPlan, Scenario } from '../scenario/scenario.ts';
+import { isSummarised } from './collect.ts';
 import { blockSizeOf, replicateCost } from './cost.ts';
 import type { Journal } from './journal.ts';
 import type { BlockTask, BlockWork } from './replicates.ts';
@@ -11,6 +12,7 @@ import {
   recordsEntry,
   type Series,
   type Shard,
+  settledEntry,
   summaryEntry,
 } from './series.ts';
 
@@ -34,6 +36,8 @@ export interface Demand {
   readonly recordColumns?: readonly string[];
   /** How many of the replicates this run has already asked for, which are not progress a second time. */
   readonly counted?: number;
+  /** Whether a series of one block is stored as a `SettledSummary`. */
+  readonly mayBeSettled?: boolean;
 }
 
 /** Sees to it that the journal has the first so many replicates of a series. */
@@ -41,21 +45,30 @@ export type Computer = (series: Series, demand: Demand) => Promise<void>;
 
 type Needs = Pick<BlockTask, 'summary' | 'recordColumns'>;
 
-function needsOf(journal: Journal, series: Series, block: ReplicateBlock, { recordColumns }: Demand): Needs {
-  const summary = summaryEntry(series, block);
+function needsOf(journal: Journal, series: Series, block: ReplicateBlock, demand: Demand): Needs {
+  const { replicates, recordColumns, mayBeSettled = false } = demand;
   return {
-    summary: journal.has(summary) ? undefined : { earlier: journal.readAtMost(summary) },
+    summary: isSummarised(journal, series, block, replicates)
+      ? undefined
+      : {
+          earlier: journal.readAtMost(summaryEntry(series, block)),
+          isSettled: mayBeSettled && block.count === replicates,
+        },
     recordColumns: recordColumns && !journal.has(recordsEntry(series, block)) ? recordColumns : undefined,
   };
 }
 
-function store(journal: Journal, series: Series, { head, block }: BlockTask, { summary, records }: BlockWork): void {
+function store(journal: Journal, series: Series, { head, block }: BlockTask, work: BlockWork): void {
+  const { summary, settled, records } = work;
   // The head waits for a block, so that a run that fails at once leaves no journal.
   if (!journal.has(headEntry(series))) {
     journal.write(headEntry(series), head);
   }
   if (summary) {
     journal.write(summaryEntry(series, block), summary);
+  }
+  if (settled) {
+    journal.write(settledEntry(series, block.count), settled);
   }
   if (records) {
     journal.write(recordsEntry(series, block), records);

@@ -1,6 +1,7 @@
 import { MODELLED_RATES } from '../model/simulated-rows.ts';
 import { isBefore, sameTime } from '../numerics/same-time.ts';
 import { csvCell } from '../result/csv.ts';
+import type { CsvChunks } from '../result/csv-chunks.ts';
 import type { PointPlan } from '../scenario/scenario.ts';
 import { subjectColumn } from '../trial/columns.ts';
 import type { Items } from '../trial/prescriptions.ts';
@@ -25,67 +26,96 @@ interface RecordOptions {
   /** Those of the whole run. One that this point lacks is missing on every line. */
   readonly columns: readonly string[];
   readonly point: number;
-  readonly replicate: number;
 }
 
-/** A trial in NONMEM's long form, a line for each dose and each observation, one subject at a time. */
-export function* recordLines(trial: Trial, options: RecordOptions): Generator<string> {
-  const writer = new LineWriter(trial, recordLayout(options.plan), options);
-  for (let subject = 0; subject < trial.subjectCount; subject++) {
-    yield writer.subjectLines(subject);
-  }
+/** Gives the function that adds a trial to the file in NONMEM's long form: a line for each dose and each observation. */
+export function recordWriter(options: RecordOptions, file: CsvChunks): (trial: Trial, replicate: number) => void {
+  const writer = new LineWriter(recordLayout(options.plan), options, file);
+  return (trial, replicate) => writer.write(trial, replicate);
 }
 
-function cellOf(value: number, levels?: readonly string[]): string {
-  return Number.isFinite(value) ? csvCell(levels ? levels[value] : value) : MISSING;
+function cellOf(value: number): string {
+  return Number.isFinite(value) ? `${value}` : MISSING;
 }
-
-type StandardCells = Readonly<Record<string, string | number>>;
 
 /** What a line has unless it says otherwise. */
-const BLANK: StandardCells = {
+const BLANK = {
   DV: MISSING,
-  [DV_LEVEL]: MISSING,
+  DV_LEVEL: MISSING,
   DVID: MISSING,
   YTYPE: MISSING,
-  CENS: 0,
+  CENS: '0',
   LIMIT: MISSING,
-  EVID: 2,
-  MDV: 1,
-  AMT: 0,
-  RATE: 0,
-  DUR: 0,
+  EVID: '2',
+  MDV: '1',
+  AMT: '0',
+  RATE: '0',
+  DUR: '0',
   ADM: MISSING,
-  SS: 0,
-  II: 0,
+  SS: '0',
+  II: '0',
 };
 
+type StandardName = keyof typeof BLANK;
+
+/** The position of a column that the file or this design point lacks. */
+const NOWHERE = -1;
+
+/** A trial's column, and where its value and the rank of its level go among a line's cells. */
+interface Source {
+  readonly name: string;
+  readonly position: number;
+  readonly rankPosition: number;
+  readonly ranks: readonly number[] | undefined;
+  readonly column: Column;
+  /** The cells of the levels that it has shown so far. */
+  readonly labels: string[];
+}
+
+/** One trial's columns, looked up once for all its lines. */
+interface Sources {
+  readonly trial: Trial;
+  readonly perSubject: readonly Source[];
+  readonly perRow: readonly (Source & { readonly holds: boolean })[];
+  readonly observed: readonly Source[];
+  readonly groups: Float64Array;
+}
+
 class LineWriter {
-  private readonly prefix: string;
+  /** The line being written, from its point and its replicate on. */
   private readonly cells: string[];
   private readonly positions: ReadonlyMap<string, number>;
-  /** Where the standard cells go. */
-  private readonly standard: readonly (readonly [name: string, position: number])[];
+  private readonly at: Readonly<Record<StandardName | 'TIME', number>>;
+  /** The standard cells that the file has. */
+  private readonly blanks: readonly { readonly position: number; readonly cell: string }[];
+  /** For each of the layout's `sided`, the positions of its values before and after a row's doses. */
+  private readonly sides: readonly (readonly number[])[];
+  private readonly observationNames: readonly string[];
   private readonly intervals?: IntervalLines;
-  /** The group of the subject being written. */
-  private group = 0;
+  private readonly hasDurations: boolean;
 
   constructor(
-    private readonly trial: Trial,
     private readonly layout: RecordLayout,
-    { columns, point, replicate }: RecordOptions,
+    { columns, point }: RecordOptions,
+    private readonly file: CsvChunks,
   ) {
     const own = new Set(headersOf(layout));
-    this.prefix = `${point},${replicate},`;
-    this.cells = columns.map(() => MISSING);
-    this.positions = new Map(columns.flatMap((header, position) => (own.has(header) ? [[header, position]] : [])));
+    const keys = [`${point}`, MISSING];
+    this.cells = [...keys, ...columns.map(() => MISSING)];
+    this.positions = new Map(columns.flatMap((header, at) => (own.has(header) ? [[header, keys.length + at]] : [])));
+    const standard = Object.entries(BLANK).map(([name, cell]) => {
+      const header = name === 'DV_LEVEL' ? DV_LEVEL : layout.displaced.includes(name) ? `${name}_` : name;
+      const isStandard = [...layout.standard, ...layout.added].includes(header);
+      return { name, cell, position: isStandard ? this.positionOf(header) : NOWHERE };
+    });
+    const named = [...standard.map(({ name, position }) => [name, position]), ['TIME', this.positionOf('TIME')]];
+    this.at = Object.fromEntries(named);
+    this.blanks = standard.filter(({ position }) => position !== NOWHERE);
+    this.sides = layout.sided.map(({ header }) => SIDE_SUFFIXES.map((suffix) => this.positionOf(header + suffix)));
+    this.observationNames = layout.observations.map(({ name }) => csvCell(name));
+    this.hasDurations = layout.standard.includes('DUR');
     const positionsOf = (headers: readonly string[]): number[] =>
       headers.flatMap((header) => this.positions.get(header) ?? []);
-    this.standard = Object.keys(BLANK).flatMap((name) => {
-      const header = layout.displaced.includes(name) ? `${name}_` : name;
-      const isStandard = [...layout.standard, ...layout.added].includes(header);
-      return positionsOf(isStandard ? [header] : []).map((position) => [name, position] as const);
-    });
     const fields = [...layout.items, ...layout.plain];
     this.intervals =
       layout.intervals &&
@@ -95,197 +125,276 @@ class LineWriter {
         positionsOf(['TIME', 'nominalTime']),
       );
     for (const { header, between } of layout.items) {
-      this.set(header, cellOf(between ?? Number.NaN));
+      this.set(this.positionOf(header), cellOf(between ?? Number.NaN));
+    }
+    this.clearStandard(this.cells);
+  }
+
+  write(trial: Trial, replicate: number): void {
+    const { layout, at } = this;
+    const sourceAt = (name: string, position: number, rankPosition: number, column: Column): Source => ({
+      name,
+      position,
+      rankPosition,
+      ranks: layout.ranks.get(name),
+      column,
+      labels: [],
+    });
+    const sourceOf = ({ header, name }: Field, column: Column): Source =>
+      sourceAt(name, this.positionOf(header), column.levels ? this.positionOf(header + LEVEL_SUFFIX) : NOWHERE, column);
+    const rowColumn = (name: string): Column => trial.rows.get(name) as Column;
+    const sources = {
+      trial,
+      perSubject: layout.perSubject.map((field) => sourceOf(field, subjectColumn(trial, field.name))),
+      perRow: layout.perRow.map((field) =>
+        Object.assign(sourceOf(field, rowColumn(field.name)), { holds: field.holds }),
+      ),
+      observed: layout.observations.map(({ name }) => sourceAt(name, at.DV, at.DV_LEVEL, rowColumn(name))),
+      groups: subjectColumn(trial, 'group').values,
+    };
+    this.cells[1] = `${replicate}`;
+    for (let subject = 0; subject < trial.subjectCount; subject++) {
+      this.writeSubject(sources, subject);
     }
   }
 
-  subjectLines(subject: number): string {
-    const { trial, layout } = this;
+  private writeSubject(sources: Sources, subject: number): void {
+    const { layout } = this;
+    const { trial } = sources;
     const { doses, time } = trial;
-    const [first, end] = [trial.firstRow[subject], trial.firstRow[subject + 1]];
-    for (const field of layout.perSubject) {
-      const { values, levels } = subjectColumn(trial, field.name);
-      this.setValue(field, values[subject], levels);
+    const first = trial.firstRow[subject];
+    const end = trial.firstRow[subject + 1];
+    for (const source of sources.perSubject) {
+      this.setValue(source, source.column.values[subject]);
     }
     if (trial.leftAt) {
-      this.set(LEFT_AT, cellOf(trial.leftAt[subject]));
+      this.set(this.positionOf(LEFT_AT), cellOf(trial.leftAt[subject]));
     }
-    this.group = subjectColumn(trial, 'group').values[subject];
     this.intervals?.beginSubject();
     const early = doses && layout.inTurn ? dosesBeforeTrough(trial, doses, subject) : [];
-    let lines = '';
     for (const [turn, dose] of early.entries()) {
-      this.setBetweenRows((doses as Doses).time[dose] - (doses as Doses).steadyState[dose], first, first, end);
-      lines += this.doseLine(doses as Doses, dose, { SS: turn === 0 ? 1 : 2 });
+      this.setBetweenRows(sources, subject, (doses as Doses).time[dose] - (doses as Doses).steadyState[dose], first);
+      this.writeDose(doses as Doses, dose, turn === 0 ? 1 : 2);
     }
     let lastSteady = Number.NaN;
     let entered = false;
     const enter = (at: number, row: number): void => {
       if (!entered && at >= 0) {
-        lines += this.entryLines(row, first, end);
+        entered = true;
+        this.writeEntries(sources, subject, row);
       }
-      entered ||= at >= 0;
     };
     for (let row = first, dose = doses?.first[subject] ?? 0; row <= end; row++) {
       for (; doses && dose < doses.first[subject + 1] && doses.rowsBefore[dose] <= row - first; dose++) {
         enter(doses.time[dose], row);
-        this.setBetweenRows(doses.time[dose], row, first, end);
+        this.setBetweenRows(sources, subject, doses.time[dose], row);
         const isSteady = layout.inTurn && doses.steadyState[dose] > 0;
         // Simulated doses at one time reach their steady state together, so the later lines must add to the first.
         const adds = isSteady && sameTime(lastSteady, doses.time[dose]);
-        lines += this.doseLine(doses, dose, early.includes(dose) ? { SS: 0, II: 0 } : adds ? { SS: 2 } : {});
+        this.writeDose(doses, dose, early.includes(dose) ? 0 : adds ? 2 : undefined);
         lastSteady = isSteady ? doses.time[dose] : lastSteady;
       }
       if (row === end) {
         break;
       }
       enter(time[row], row);
-      lines += this.rowLines(row);
+      this.writeRow(sources, row);
     }
-    return lines;
   }
 
-  private rowLines(row: number): string {
-    const { trial, layout } = this;
-    this.set('TIME', `${trial.time[row]}`);
-    for (const field of layout.perRow) {
-      const { values, levels } = trial.rows.get(field.name) as Column;
-      this.setValue(field, values[row], levels);
+  private writeRow({ trial, perRow, observed }: Sources, row: number): void {
+    const { at } = this;
+    this.set(at.TIME, `${trial.time[row]}`);
+    for (const source of perRow) {
+      this.setValue(source, source.column.values[row]);
     }
-    this.setSides(row);
-    let lines = '';
-    for (const { name, type, items } of layout.observations) {
-      const { values, levels, censored, limit } = trial.rows.get(name) as Column;
-      if (!Number.isNaN(values[row])) {
-        lines += this.line(
-          {
-            ...observationCells(name, type, cellOf(values[row], levels)),
-            [DV_LEVEL]: this.rankCell(name, values[row]),
-            CENS: censored?.[row] ?? 0,
-            LIMIT: cellOf(limit?.[row] ?? Number.NaN),
-          },
-          items,
-        );
+    this.setSides(trial, row);
+    let isWritten = false;
+    for (let index = 0; index < observed.length; index++) {
+      const { values, censored, limit } = observed[index].column;
+      if (Number.isNaN(values[row])) {
+        continue;
       }
+      this.setValue(observed[index], values[row]);
+      if (censored) {
+        this.set(at.CENS, `${censored[row]}`);
+      }
+      if (limit) {
+        this.set(at.LIMIT, cellOf(limit[row]));
+      }
+      this.writeObservation(index, this.layout.observations[index].items);
+      isWritten = true;
     }
-    return lines || this.line({});
+    if (!isWritten) {
+      this.writeLine(false);
+    }
   }
 
   /** Monolix takes an event's first line as the start of its follow-up. */
-  private entryLines(row: number, first: number, end: number): string {
-    let lines = '';
-    for (const { name, type, isEvent } of this.layout.observations) {
+  private writeEntries(sources: Sources, subject: number, row: number): void {
+    const { firstRow, time } = sources.trial;
+    for (const [index, { isEvent }] of this.layout.observations.entries()) {
       if (!isEvent) {
         continue;
       }
-      const seen = (this.trial.rows.get(name) as Column).values
-        .subarray(first, end)
+      const seen = sources.observed[index].column.values
+        .subarray(firstRow[subject], firstRow[subject + 1])
         .findIndex((value) => !Number.isNaN(value));
-      if (seen < 0 || this.trial.time[first + seen] <= 0) {
+      if (seen < 0 || time[firstRow[subject] + seen] <= 0) {
         continue;
       }
-      this.setBetweenRows(0, row, first, end);
-      lines += this.line(observationCells(name, type, '0'));
+      this.setBetweenRows(sources, subject, 0, row);
+      this.set(this.at.DV, '0');
+      this.writeObservation(index);
     }
-    return lines;
+  }
+
+  private writeObservation(index: number, items?: Items): void {
+    const { at } = this;
+    this.set(at.DVID, this.observationNames[index]);
+    this.set(at.YTYPE, `${this.layout.observations[index].type}`);
+    this.set(at.EVID, '0');
+    this.set(at.MDV, '0');
+    this.writeLine(false, items);
+  }
+
+  /** `steady` replaces the dose's own SS. With 0, the line is a plain dose. */
+  private writeDose(doses: Doses, dose: number, steady?: 0 | 1 | 2): void {
+    const { at } = this;
+    const { amount, adm, duration, steadyState, reset, steadyRate, superposed } = doses;
+    const isDose = !Number.isNaN(amount[dose]);
+    this.set(at.EVID, !isDose ? '3' : reset[dose] ? '4' : '1');
+    if (isDose) {
+      const isSteady = steadyState[dose] > 0 || steadyRate?.[dose];
+      const timing = DOSE_TIMINGS[doses.timing?.[dose] ?? 0];
+      const hasRate = duration[dose] > 0 && !(this.hasDurations && timing === 'duration');
+      const rate = MODELLED_RATES[timing] ?? (steadyRate?.[dose] || (hasRate ? amount[dose] / duration[dose] : 0));
+      this.set(at.AMT, `${amount[dose]}`);
+      this.set(at.RATE, `${rate}`);
+      this.set(at.DUR, `${hasRate ? 0 : duration[dose]}`);
+      this.set(at.ADM, `${adm[dose]}`);
+      this.set(at.SS, superposed?.[dose] ? '2' : isSteady ? '1' : '0');
+      this.set(at.II, `${steady === 0 ? 0 : steadyState[dose]}`);
+    }
+    if (steady !== undefined) {
+      this.set(at.SS, `${steady}`);
+    }
+    this.writeLine(isDose, doseItems(doses, dose, this.layout.inTurn && isDose));
   }
 
   /** For a line that comes just before a row: what holds at its time, such as the regressors, and nothing measured. */
-  private setBetweenRows(at: number, next: number, first: number, end: number): void {
-    const { time, rows } = this.trial;
+  private setBetweenRows({ trial, perRow, groups }: Sources, subject: number, at: number, next: number): void {
+    const { time, firstRow } = trial;
+    const first = firstRow[subject];
+    const end = firstRow[subject + 1];
     const row = next < end && (next === first || sameTime(time[next], at)) ? next : next - 1;
-    this.set('TIME', `${at}`);
-    this.setSides(undefined);
-    for (const field of this.layout.perRow) {
-      const { values, levels, linear } = rows.get(field.name) as Column;
-      let value = field.holds && row >= first ? values[row] : Number.NaN;
+    this.set(this.at.TIME, `${at}`);
+    this.setSides(trial, undefined);
+    for (const source of perRow) {
+      const { values, linear } = source.column;
+      let value = source.holds && row >= first ? values[row] : Number.NaN;
       // Only visits have windows, so anything between them happens as planned.
-      if (field.name === 'nominalTime') {
+      if (source.name === 'nominalTime') {
         value = at;
       }
-      if (linear?.[this.group] && row < next && next < end && isBefore(time[row], time[next])) {
+      if (linear?.[groups[subject]] && row < next && next < end && isBefore(time[row], time[next])) {
         value += ((values[next] - value) * (at - time[row])) / (time[next] - time[row]);
       }
-      this.setValue(field, value, levels);
+      this.setValue(source, value);
     }
   }
 
   /** Sets the values before and after a row's doses. A line between the trial's rows has none. */
-  private setSides(row: number | undefined): void {
-    for (const { header, name } of this.layout.sided) {
-      const sides = this.trial.rows.get(name)?.sides;
-      for (const [side, suffix] of SIDE_SUFFIXES.entries()) {
-        this.set(header + suffix, sides && row !== undefined ? cellOf(sides[side].values[row]) : MISSING);
+  private setSides({ rows }: Trial, row: number | undefined): void {
+    for (let index = 0; index < this.sides.length; index++) {
+      const sides = rows.get(this.layout.sided[index].name)?.sides;
+      for (const [side, position] of this.sides[index].entries()) {
+        this.set(position, sides && row !== undefined ? cellOf(sides[side].values[row]) : MISSING);
       }
     }
   }
 
-  private setValue({ header, name }: Field, value: number, levels: readonly string[] | undefined): void {
-    this.set(header, cellOf(value, levels));
-    if (levels) {
-      this.set(header + LEVEL_SUFFIX, this.rankCell(name, value));
+  private setValue({ position, rankPosition, ranks, column: { levels }, labels }: Source, value: number): void {
+    if (levels && Number.isFinite(value)) {
+      labels[value] ??= csvCell(levels[value]);
+      this.set(position, labels[value]);
+    } else {
+      this.set(position, cellOf(value));
+    }
+    if (rankPosition !== NOWHERE) {
+      this.set(rankPosition, cellOf(ranks?.[value] ?? Number.NaN));
     }
   }
 
-  private rankCell(name: string, value: number): string {
-    return cellOf(this.layout.ranks.get(name)?.[value] ?? Number.NaN);
+  private positionOf(header: string): number {
+    return this.positions.get(header) ?? NOWHERE;
   }
 
-  private doseLine(doses: Doses, dose: number, changes: StandardCells): string {
-    const { layout } = this;
-    const standard = { ...doseCells(doses, dose, layout.standard.includes('DUR')), ...changes };
-    const own = Array.from(doses.regressors ?? [], ([name, values]) => [name, values[dose]] as const);
-    const compartment: Items = layout.inTurn && 'ADM' in standard ? { [COMPARTMENT]: doses.adm[dose] } : {};
-    return this.line(standard, {
-      ...Object.fromEntries(own.filter(([, value]) => !Number.isNaN(value))),
-      ...compartment,
-    });
-  }
-
-  private set(header: string, cell: string): void {
-    const position = this.positions.get(header);
-    if (position !== undefined) {
+  private set(position: number, cell: string): void {
+    if (position !== NOWHERE) {
       this.cells[position] = cell;
     }
   }
 
-  /** The line, with any that must stand beside it. `items` are its own values of regressors, by the trial's names. */
-  private line(standard: StandardCells, items?: Items): string {
-    const { layout, intervals } = this;
-    for (const [name, position] of this.standard) {
-      this.cells[position] = `${standard[name] ?? BLANK[name]}`;
+  private clearStandard(cells: string[]): void {
+    for (const { position, cell } of this.blanks) {
+      cells[position] = cell;
     }
+  }
+
+  /** Writes the line, with any that must stand beside it. `items` are its own values of regressors, by the trial's names. */
+  private writeLine(isDose: boolean, items?: Items): void {
+    const { file, intervals } = this;
     const cells = items ? this.withItems(items) : this.cells;
-    if (!intervals) {
-      return `${this.prefix}${cells.join(',')}\n`;
+    if (intervals) {
+      for (const line of intervals.around({ cells: [...cells], blank: this.blankLine(), isDose })) {
+        file.addLine(line);
+      }
+    } else {
+      file.addLine(cells);
     }
+    this.clearStandard(this.cells);
+  }
+
+  private blankLine(): string[] {
     const blank = [...this.cells];
-    for (const [name, position] of this.standard) {
-      blank[position] = `${BLANK[name]}`;
+    this.clearStandard(blank);
+    for (const { header, holds } of this.layout.perRow) {
+      if (!holds) {
+        blank[this.positionOf(header)] = MISSING;
+      }
     }
-    const sides = layout.sided.flatMap(({ header }) => SIDE_SUFFIXES.map((suffix) => header + suffix));
-    for (const header of [...layout.perRow.flatMap((field) => (field.holds ? [] : field.header)), ...sides]) {
-      blank[this.positions.get(header) as number] = MISSING;
+    for (const positions of this.sides) {
+      for (const position of positions) {
+        blank[position] = MISSING;
+      }
     }
-    return intervals
-      .around({ cells: [...cells], blank, isDose: 'AMT' in standard })
-      .map((line) => `${this.prefix}${line.join(',')}\n`)
-      .join('');
+    return blank;
   }
 
   private withItems(items: Items): string[] {
     const cells = [...this.cells];
-    for (const { header, name } of [...this.layout.items, ...this.layout.perRow]) {
-      if (Object.hasOwn(items, name)) {
-        cells[this.positions.get(header) as number] = cellOf(items[name]);
+    for (const fields of [this.layout.items, this.layout.perRow]) {
+      for (const { header, name } of fields) {
+        if (Object.hasOwn(items, name)) {
+          cells[this.positionOf(header)] = cellOf(items[name]);
+        }
       }
     }
     return cells;
   }
 }
 
-function observationCells(name: string, type: number, value: string): StandardCells {
-  return { DV: value, DVID: csvCell(name), YTYPE: type, EVID: 0, MDV: 0 };
+/** The values of regressors that a dose carries, and its compartment if that is an item too. */
+function doseItems({ regressors, adm }: Doses, dose: number, withCompartment: boolean): Items | undefined {
+  if (!regressors?.size && !withCompartment) {
+    return undefined;
+  }
+  const own = Array.from(regressors ?? [], ([name, values]) => [name, values[dose]] as const);
+  return {
+    ...Object.fromEntries(own.filter(([, value]) => !Number.isNaN(value))),
+    ...(withCompartment && { [COMPARTMENT]: adm[dose] }),
+  };
 }
 
 /**
@@ -305,24 +414,4 @@ function dosesBeforeTrough({ time, firstRow }: Trial, doses: Doses, subject: num
         sameTime(doses.time[dose], time[firstRow[subject]]),
     )
     .sort((a, b) => doses.steadyState[b] - doses.steadyState[a]);
-}
-
-/** `byDuration` says that the file has a column for an infusion that is given by its duration. */
-function doseCells(doses: Doses, dose: number, byDuration: boolean): StandardCells {
-  const { amount, adm, duration, steadyState, reset, steadyRate, superposed } = doses;
-  if (Number.isNaN(amount[dose])) {
-    return { EVID: 3 };
-  }
-  const isSteady = steadyState[dose] > 0 || steadyRate?.[dose];
-  const timing = DOSE_TIMINGS[doses.timing?.[dose] ?? 0];
-  const hasRate = duration[dose] > 0 && !(byDuration && timing === 'duration');
-  return {
-    EVID: reset[dose] ? 4 : 1,
-    AMT: amount[dose],
-    RATE: MODELLED_RATES[timing] ?? (steadyRate?.[dose] || (hasRate ? amount[dose] / duration[dose] : 0)),
-    DUR: hasRate ? 0 : duration[dose],
-    ADM: adm[dose],
-    SS: superposed?.[dose] ? 2 : isSteady ? 1 : 0,
-    II: steadyState[dose],
-  };
 }

@@ -4,6 +4,7 @@ import { createPlannedTrials, type PlannedTrials } from '../conduct/planned-tria
 import { createRerandomiser } from '../conduct/rerandomise.ts';
 import { RunError } from '../errors/run-error.ts';
 import { createFitter, trueValues } from '../estimate/analysis.ts';
+import { CsvChunks } from '../result/csv-chunks.ts';
 import { createFold, type Replicate } from '../result/fold.ts';
 import { layoutOf } from '../result/layout.ts';
 import { REPLICATE_FILES, replicateWriter } from '../result/replicate-files.ts';
@@ -12,12 +13,18 @@ import { prepareSimulation } from '../sim/simulator.ts';
 import type { Trial } from '../trial/trial.ts';
 import { compiledFor } from './compiled.ts';
 import { blockSizeOf } from './cost.ts';
-import { recordLines } from './records.ts';
-import type { BlockRecords, BlockSummary, ReplicateBlock, SeriesHead } from './series.ts';
+import { recordWriter } from './records.ts';
+import type { BlockRecords, BlockSummary, PackedLines, ReplicateBlock, SeriesHead, SettledSummary } from './series.ts';
 
 export interface SeriesTask {
   readonly plan: PointPlan;
   readonly seed: number;
+}
+
+interface SummaryNeed {
+  /** The summary of the block's first replicates, if a shorter run made them. */
+  readonly earlier?: BlockSummary;
+  readonly isSettled?: boolean;
 }
 
 export interface BlockTask extends SeriesTask {
@@ -26,21 +33,20 @@ export interface BlockTask extends SeriesTask {
   readonly head: SeriesHead;
   readonly point: number;
   readonly block: ReplicateBlock;
-  /** Present if the summary is wanted. `earlier` summarises the block's first replicates, if a shorter run made them. */
-  readonly summary?: { readonly earlier?: BlockSummary };
+  /** Present if the summary is wanted. */
+  readonly summary?: SummaryNeed;
   /** The columns of records.csv, if the records are wanted. */
   readonly recordColumns?: readonly string[];
 }
 
 export interface BlockWork {
   readonly summary?: BlockSummary;
+  readonly settled?: SettledSummary;
   readonly records?: BlockRecords;
 }
 
-/** How the host packs the text of records for its journal. */
-export type Compress = (text: string) => Uint8Array;
-
-const CHUNK_CHARACTERS = 1 << 18;
+/** How the host packs lines of CSV for its journal, into bytes of their own. */
+export type Compress = (bytes: Uint8Array) => Uint8Array;
 
 export function prepareSeries({ plan, seed }: SeriesTask): SeriesHead {
   const { source } = plan;
@@ -85,18 +91,27 @@ interface Gatherer<Item, Value> {
   finish(): Value;
 }
 
-function gatherSummary({ head, point }: BlockTask, earlier?: BlockSummary): Gatherer<Replicate, BlockSummary> {
+function gatherSummary(
+  { head, point }: BlockTask,
+  { earlier, isSettled }: SummaryNeed,
+  compress: Compress,
+): Gatherer<Replicate, BlockWork> {
   const fold = createFold(head.layout, earlier?.tally);
-  const linesOf = point > 0 ? replicateWriter(head.layout, point) : () => [];
-  const lines = [...(earlier?.lines ?? REPLICATE_FILES.map(() => ''))];
+  // A journal is only ever added to by the build that began it, so its lines are packed.
+  const lines = REPLICATE_FILES.map((_, file) => [...((earlier?.lines[file] as PackedLines | undefined) ?? [])]);
+  const files = lines.map((packed) => new CsvChunks((bytes) => packed.push(compress(bytes))));
+  const writeLines = point > 0 ? replicateWriter(head.layout, point, files) : undefined;
   return {
     add(replicate): void {
       fold.add(replicate);
-      for (const [file, text] of linesOf(replicate).entries()) {
-        lines[file] += text;
-      }
+      writeLines?.(replicate);
     },
-    finish: () => ({ tally: fold.finish(), lines }),
+    finish(): BlockWork {
+      for (const file of files) {
+        file.flush();
+      }
+      return isSettled ? { settled: { tally: fold.settle(), lines } } : { summary: { tally: fold.finish(), lines } };
+    },
   };
 }
 
@@ -105,24 +120,14 @@ function gatherRecords(
   columns: readonly string[],
   compress: Compress,
 ): Gatherer<{ index: number; trial: Trial }, BlockRecords> {
-  const chunks: Uint8Array[] = [];
-  let text = '';
-  const flush = (): void => {
-    chunks.push(compress(text));
-    text = '';
-  };
+  const lines: Uint8Array[] = [];
+  const file = new CsvChunks((bytes) => lines.push(compress(bytes)));
+  const write = recordWriter({ plan, columns, point }, file);
   return {
-    add({ index, trial }): void {
-      for (const lines of recordLines(trial, { plan, columns, point, replicate: index + 1 })) {
-        text += lines;
-        if (text.length >= CHUNK_CHARACTERS) {
-          flush();
-        }
-      }
-    },
+    add: ({ index, trial }) => write(trial, index + 1),
     finish(): BlockRecords {
-      flush();
-      return { columns, chunks };
+      file.flush();
+      return { columns, lines };
     },
   };
 }
@@ -130,7 +135,7 @@ function gatherRecords(
 export function runBlock(task: BlockTask, compress: Compress): BlockWork {
   const { block, plan, recordColumns, seed } = task;
   const { plannedTrials, evaluator } = compile(task);
-  const summary = task.summary && gatherSummary(task, task.summary.earlier);
+  const summary = task.summary && gatherSummary(task, task.summary, compress);
   const records = recordColumns && gatherRecords(task, recordColumns, compress);
   const firstUnsummed = block.first + (task.summary?.earlier?.tally.count ?? 0);
   for (let index = records ? block.first : firstUnsummed; index < block.first + block.count; index++) {
@@ -155,5 +160,5 @@ export function runBlock(task: BlockTask, compress: Compress): BlockWork {
       throw new RunError(`${error.message} (replicate ${index + 1}${values.join('')})`);
     }
   }
-  return { summary: summary?.finish(), records: records?.finish() };
+  return { ...summary?.finish(), records: records?.finish() };
 }

@@ -1,4 +1,4 @@
-import type { StoredTally } from '../result/fold.ts';
+import type { StoredTally, Tally } from '../result/fold.ts';
 import type { TallyLayout } from '../result/layout.ts';
 import type { SearchOutcome } from '../result/point.ts';
 import type { Variables } from '../scenario/scenario.ts';
@@ -25,16 +25,28 @@ export interface ReplicateBlock {
   readonly count: number;
 }
 
+/** Whole lines of CSV, in chunks that the host has compressed. */
+export type PackedLines = readonly Uint8Array[];
+
+/** The lines of each of the files that list single replicates' values. Journals of earlier versions have plain text. */
+export type ReplicateLines = readonly (PackedLines | string)[];
+
 export interface BlockSummary {
   readonly tally: StoredTally;
-  /** The block's lines of CSV, for each of the files that list single replicates' values. */
-  readonly lines: readonly string[];
+  readonly lines: ReplicateLines;
+}
+
+/** The summary of a series that is one block, from which no longer run can go on. It is a fraction of the size. */
+export interface SettledSummary {
+  readonly tally: Tally;
+  readonly lines: ReplicateLines;
 }
 
 export interface BlockRecords {
   readonly columns: readonly string[];
-  /** Whole lines of CSV, as the host compressed them. */
-  readonly chunks: readonly Uint8Array[];
+  readonly lines?: PackedLines;
+  /** Journals of earlier versions have the lines here instead, deflated. */
+  readonly chunks?: readonly Uint8Array[];
 }
 
 export interface Shard {
@@ -56,6 +68,11 @@ export const headEntry = (series: Series): JournalEntry<SeriesHead> => ({ name: 
 export const summaryEntry = (series: Series, { first, count }: ReplicateBlock): JournalEntry<BlockSummary> => ({
   name: `block ${first} ${keyOf(series)}`,
   count,
+});
+
+export const settledEntry = (series: Series, replicates: number): JournalEntry<SettledSummary> => ({
+  name: `settled ${keyOf(series)}`,
+  count: replicates,
 });
 
 export const recordsEntry = (series: Series, { first, count }: ReplicateBlock): JournalEntry<BlockRecords> => ({

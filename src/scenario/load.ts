@@ -19,6 +19,7 @@ import { canonical, fromObject, type Mapping, toPlain, type Written, withKeys } 
 import { parseYaml } from './document/yaml.ts';
 import { evaluablePart, withoutEstimation } from './evaluate-only.ts';
 import { exploredOf, planControls } from './explore/controls.ts';
+import { KeptPlans } from './kept-plans.ts';
 import { Names } from './labels.ts';
 import { type StoredResults, storedResults } from './monolix/results.ts';
 import { monolixScenario } from './monolix/scenario.ts';
@@ -70,6 +71,7 @@ function createPlanner(
     return { valid, planned: evaluate ? withoutEstimation(planned, valid.site, storedObjective) : planned };
   };
   const optimised = createOptimiser(asWritten, design, context);
+  const kept = new KeptPlans();
   const naming =
     (plan: (variables: Variables) => PointPlan) =>
     (variables: Variables): PointPlan => {
@@ -88,12 +90,13 @@ function createPlanner(
       }
     };
   return {
-    plan: (variables) => optimised(asWritten(variables)),
+    plan: (variables) => kept.get(variables) ?? optimised(asWritten(variables)),
     check: naming((variables) => asWritten(variables).planned),
     checkDesign: naming((variables) => {
       const written = asWritten(variables);
       const plan = optimised(written);
       requireInformation(plan, written.valid.site);
+      kept.keep(variables, plan);
       return plan;
     }),
   };

@@ -1,17 +1,19 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { recordColumns, recordLines } from '../../src/run/records.ts';
+import { CsvChunks } from '../../src/result/csv-chunks.ts';
+import { recordColumns, recordWriter } from '../../src/run/records.ts';
 import { BOLUS, LINE, LINE_VALUES, model, pointOf, scenarioFile, trialOf } from '../sim/support.ts';
 import { library } from './harness.ts';
 
 async function recordsOf(text) {
   const plan = await pointOf(text);
   const columns = recordColumns(plan);
-  return [
-    columns.join(),
-    ...[...recordLines(await trialOf(text), { plan, columns, point: 2, replicate: 3 })].join('').trim().split('\n'),
-  ];
+  let lines = '';
+  const file = new CsvChunks((bytes) => (lines += Buffer.from(bytes)));
+  recordWriter({ plan, columns, point: 2 }, file)(await trialOf(text), 3);
+  file.flush();
+  return [columns.join(), ...lines.trim().split('\n')];
 }
 
 /** The estimates from one simulated trial, and from a fit of its records. */

@@ -10,7 +10,7 @@ export const JOBS = {
   plan: async (values: ControlValues) => (await import('./planning.ts')).plan(values),
   prepareSeries: async (task: SeriesTask) => (await import('../../run/replicates.ts')).prepareSeries(task),
   runBlock: async (task: BlockTask) =>
-    (await import('../../run/replicates.ts')).runBlock(task, (text) => new TextEncoder().encode(text)),
+    (await import('../../run/replicates.ts')).runBlock(task, (bytes) => bytes.slice()),
   drawCurves: async (comparing: Comparing) => (await import('./drawing.ts')).curvesHtml(comparing),
   drawDetails: async (result: RunResult) => (await import('./drawing.ts')).detailsHtml(result),
 };

@@ -1,5 +1,5 @@
 import { groupRuns } from '../../trial/columns.ts';
-import { addSubjects, type Distribution, noDistribution, type Ranks, sampleOf, spreadOf } from '../distribution.ts';
+import { addSubjects, type Distribution, noDistribution, type Ranks, spreadOf } from '../distribution.ts';
 import type { TallyLayout } from '../layout.ts';
 import { finite, type PointResult } from '../result.ts';
 import type { Replicate } from './replicate.ts';
@@ -28,6 +28,14 @@ export function addSubjectOutcomes(
   }
 }
 
+function shareWithin({ values, size }: Distribution, least: number, most: number): number {
+  let within = 0;
+  for (let index = 0; index < size; index++) {
+    within += Number(values[index] >= least && values[index] <= most);
+  }
+  return within / size;
+}
+
 export function subjectOutcomeTable(
   { subjectOutcomes = [], groups }: TallyLayout,
   tally: SubjectOutcomeTally,
@@ -36,15 +44,13 @@ export function subjectOutcomeTable(
     const spreads = tally[index].map(spreadOf);
     const { p5, p95 } = spreads[reference];
     const hasRange = groups.length > 1 && p5 !== null && p95 !== null;
-    const shareWithin = (sample: Float64Array): number | null =>
-      hasRange ? finite(sample.filter((value) => value >= p5 && value <= p95).length / sample.length) : null;
     return groups
       .map((group, at) => ({
         name,
         group: group.name,
         ...spreads[at],
         reference: hasRange ? groups[reference].name : null,
-        withinReference: shareWithin(sampleOf(tally[index][at])),
+        withinReference: hasRange ? finite(shareWithin(tally[index][at], p5, p95)) : null,
       }))
       .filter(({ n }) => n > 0);
   });

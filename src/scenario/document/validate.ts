@@ -1,7 +1,7 @@
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import type { Site } from '../../errors/site.ts';
 import { suggest } from '../../errors/suggest.ts';
-import { remembered } from '../../numerics/cache.ts';
+import { BoundedCache, remembered } from '../../numerics/cache.ts';
 import { conform, type Schema } from './conform.ts';
 import { siteOf } from './locate.ts';
 import type { Lookup } from './substitute.ts';
@@ -94,10 +94,20 @@ function usedPart(schema: Schema, values: readonly unknown[]): Schema {
 
 const validators = new Map<string, ValidateFunction>();
 
+const byOutline = new Map<Schema, BoundedCache<ValidateFunction>>();
+const OUTLINES_KEPT = 16;
+
+/** A value's keys and nesting, which are all that decides the part of a schema that it uses. */
+function outlineOf(value: unknown): string {
+  return JSON.stringify(value, (_, part) => (typeof part === 'object' ? part : 0));
+}
+
 /** The points of a sweep nearly always use the same keys, and so share one validator. */
 function validatorFor(schema: Schema, value: unknown): ValidateFunction {
-  const part = usedPart(schema, [value]);
-  return remembered(validators, JSON.stringify(part), () => ajv.compile(part));
+  return remembered(byOutline, schema, () => new BoundedCache(OUTLINES_KEPT)).get(outlineOf(value), () => {
+    const part = usedPart(schema, [value]);
+    return remembered(validators, JSON.stringify(part), () => ajv.compile(part));
+  });
 }
 
 export interface Valid<Value> {
