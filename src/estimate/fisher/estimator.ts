@@ -11,7 +11,7 @@ import { JointEvaluation } from '../nonlinear/likelihood/joint.ts';
 import type { MethodPlan } from '../nonlinear/plan.ts';
 import type { Problem } from '../nonlinear/problem.ts';
 import { censoredInformation } from './censored.ts';
-import { censoringChances, type PlannedCluster, type Points, plannedClusters } from './limits.ts';
+import { censoringChances, type PlannedCluster, type Points, plannedClusters, pointCount, pointsOf } from './limits.ts';
 import { linearise } from './linearise.ts';
 
 /** Of the information scaled to a unit diagonal: a smaller eigenvalue is rounding. */
@@ -20,9 +20,6 @@ const LEAST_EIGENVALUE = 1e-11;
 const LEAST_PART = 1e-3;
 /** Subjects mostly share a few designs, or else each has their own. */
 const KEPT_DESIGNS = 256;
-/** Censoring is averaged over so many points in a trial, and at least so many for each design of a subject. */
-const POINTS = 4096;
-const LEAST_POINTS = 32;
 const NEVER: ReadonlyMap<ScoredRecord, number> = new Map();
 
 export const NO_INFORMATION = {
@@ -59,14 +56,10 @@ export function createInformation(): (problem: Problem, values: Float64Array) =>
     }
     const designOf = ({ cluster, limits }: PlannedCluster): string =>
       `${[...limits].map(([{ node }, limit]) => [node, limit])} ${patternOf(joint, cluster)}`;
-    let first = 0;
     for (const [design, alike] of groupBy(clusters, designOf)) {
-      // Each design has points of its own, so that their errors cancel over the trial.
-      const count = alike[0].limits.size > 0 ? Math.max(LEAST_POINTS, (POINTS * alike.length) / clusters.length) : 0;
-      const points = { first: count && first, count: Math.ceil(count) };
-      const own = known.get(`${atValues} ${points.first} ${points.count} ${design}`, () => ofCluster(alike[0], points));
+      const count = alike[0].limits.size > 0 ? pointCount(alike.length / clusters.length) : 0;
+      const own = known.get(`${atValues} ${count} ${design}`, () => ofCluster(alike[0], pointsOf(design, count)));
       addMultiple(own, alike.length, total);
-      first += points.count;
     }
     return total.every(Number.isFinite) ? total : NO_INFORMATION.notFinite;
   };

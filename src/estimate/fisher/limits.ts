@@ -1,7 +1,7 @@
 /** Which records of a design have a limit of quantification, and how often each falls below it. */
 import type { Continuous } from '../../model/ir/model.ts';
 import { normalCdf, normalQuantile } from '../../numerics/distributions.ts';
-import { normalAt, streamAt } from '../../numerics/random.ts';
+import { normalAt, streamAt, uniformAt } from '../../numerics/random.ts';
 import { toFree } from '../../numerics/scale.ts';
 import { subjectColumn } from '../../trial/columns.ts';
 import { type Cluster, RecordKind, type ScoredRecord, sharesErrors } from '../nonlinear/likelihood/cluster.ts';
@@ -22,11 +22,23 @@ export interface Points {
 }
 
 const NO_LIMITS: PlannedCluster['limits'] = new Map();
-/** The model itself is solved at no more of a cluster's points than this. */
-const MOST_SOLVED = 512;
+/** Censoring is averaged over about so many points in a trial, and at least so many for each design of a subject. */
+const POINTS = { inTrial: 4096, least: 64 };
+/** The model itself is solved at this share of the points. */
+const SOLVED_SHARE = 1 / 8;
 /** Multiples of these, less their whole parts, cover a cube far more evenly than random numbers do. */
 const STEPS = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29].map(Math.sqrt);
 const BEYOND_STEPS = streamAt(1, 'expected information');
+
+/** For a design with this share of a trial's clusters. It is a power of two, so that other trials can reuse the work. */
+export function pointCount(share: number): number {
+  return Math.max(POINTS.least, 2 ** Math.round(Math.log2(POINTS.inTrial * share)));
+}
+
+/** Each design has points of its own, so that their errors cancel over a trial. */
+export function pointsOf(design: string, count: number): Points {
+  return { first: count && Math.floor(2 ** 20 * uniformAt(streamAt(1, design), 0, 0)), count };
+}
 
 /** One coordinate of a point in a fixed sequence that stands for the standard normal distribution. */
 export function normalPoint(index: number, coordinate: number): number {
@@ -85,7 +97,7 @@ export function censoringChances(
 ): Map<ScoredRecord, number> | undefined {
   const sums = new Float64Array(limits.size);
   const point = pointOf(cluster, values);
-  const end = first + (cluster.effectCount === 0 ? 1 : Math.min(count, MOST_SOLVED));
+  const end = first + (cluster.effectCount === 0 ? 1 : count * SOLVED_SHARE);
   let solved = 0;
   for (let index = first; index < end; index++) {
     for (let effect = 0; effect < cluster.effectCount; effect++) {
