@@ -1,10 +1,8 @@
 type Figure = number | null | undefined;
 
-const LISTS = new Intl.ListFormat('en-GB');
-const COUNTS = new Intl.NumberFormat('en-GB');
-
+/** Counts and lists are written without Intl, whose first use costs a tenth of a small run. */
 export function formatCount(count: number): string {
-  return COUNTS.format(count);
+  return `${Number(count.toFixed(3))}`.replace(/(?<!\..*)\B(?=(\d{3})+(?!\d))/g, ',');
 }
 
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
@@ -62,8 +60,16 @@ export function formatInterval(lower: Figure, upper: Figure, format: (value: Fig
   return to && `below ${to}`;
 }
 
+/** As in "a, b and c". */
+export function joinWith(conjunction: 'and' | 'or', items: readonly string[]): string {
+  return items.length > 1 ? `${items.slice(0, -1).join(', ')} ${conjunction} ${items.at(-1)}` : items.join('');
+}
+
 export function listOf(items: readonly string[], most = 6): string {
-  return LISTS.format(items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items);
+  return joinWith(
+    'and',
+    items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items,
+  );
 }
 
 /** The text on one line, cut to at most `length` characters. */

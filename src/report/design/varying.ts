@@ -1,7 +1,7 @@
 import type { Wording } from '../../keys/wording.ts';
 import { groupBy } from '../../numerics/group-by.ts';
 import type { PointResult } from '../../result/result.ts';
-import { distinct, listOf } from '../format.ts';
+import { distinct, joinWith, listOf } from '../format.ts';
 import { formatValue, labelOf, type SweepAxis } from '../run/sweep.ts';
 import type { OfGroups, Statements } from './trial.ts';
 
@@ -15,7 +15,6 @@ interface Said {
 const NUMBER = /((?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?)/;
 const MOST_VALUES = 8;
 const MOST_VERSIONS = 12;
-const ALTERNATIVES = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 
 /** Points that share this key have the same level on each of the axes. */
 function keyOf(point: PointResult, axes: readonly SweepAxis[]): string {
@@ -40,7 +39,7 @@ function alternatives(numbers: readonly string[]): string {
     return values[0];
   }
   const rising = values.toSorted((a, b) => Number(a.replaceAll(',', '')) - Number(b.replaceAll(',', '')));
-  return `{${values.length > MOST_VALUES ? `${rising[0]} to ${rising.at(-1)}` : ALTERNATIVES.format(values)}}`;
+  return `{${values.length > MOST_VALUES ? `${rising[0]} to ${rising.at(-1)}` : joinWith('or', values)}}`;
 }
 
 /** A text without its numbers. */
@@ -63,7 +62,7 @@ function levelsOf(said: readonly Said[], axes: readonly SweepAxis[]): string {
     said.map(({ point }) => (axes.length === 1 ? formatValue(axis.valueAt(point)) : labelOf(point, axes))),
   );
   const named = levels.length > MOST_VALUES ? [...levels.slice(0, MOST_VALUES - 1), 'some others'] : levels;
-  return axes.length === 1 ? `${axis.title} = ${ALTERNATIVES.format(named)}` : named.join('; or ');
+  return axes.length === 1 ? `${axis.title} = ${joinWith('or', named)}` : named.join('; or ');
 }
 
 /** One statement of all the design points. If its words differ, each version follows the levels at which it is true. */

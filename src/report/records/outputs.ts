@@ -1,4 +1,3 @@
-import { from, rolling } from 'arquero';
 import { groupBy } from '../../numerics/group-by.ts';
 import { evenlySpaced } from '../../result/thin.ts';
 import { BOX_CAPTION, boxLayers } from '../boxes.ts';
@@ -158,17 +157,20 @@ function categoryFigure(output: string, all: Labelled<'categories'>[], records: 
   const thinned = times.length < allTimes.length && `Shown at ${times.length} of the ${allTimes.length} times.`;
   const shares = shown.filter(({ time }) => times.includes(time));
   // Each bar ends at the running total of its stack.
-  const ends = from(shares, ['view', 'group', 'time', 'share'])
-    .groupby('view', 'group', 'time')
-    .derive({ end: rolling('(row) => op.sum(row.share)') })
-    .array('end') as (number | undefined)[];
-  const data = shares.map(({ view, group, time, category, share }, at) => ({
-    panel: joinLabels(records.groups.length > 1 && group, view),
-    series: `${output} = ${category}`,
-    y: records.timeUnit ? `${formatNumber(time)} ${records.timeUnit}` : `time ${formatNumber(time)}`,
-    x: (ends[at] ?? 0) - (share ?? 0),
-    x2: ends[at] ?? 0,
-  }));
+  const stacks = new Map<string, number>();
+  const data = shares.map(({ view, group, time, category, share }) => {
+    const stack = JSON.stringify([view, group, time]);
+    const x = stacks.get(stack) ?? 0;
+    const x2 = x + (share ?? 0);
+    stacks.set(stack, x2);
+    return {
+      panel: joinLabels(records.groups.length > 1 && group, view),
+      series: `${output} = ${category}`,
+      y: records.timeUnit ? `${formatNumber(time)} ${records.timeUnit}` : `time ${formatNumber(time)}`,
+      x,
+      x2,
+    };
+  });
   return figure(`Categories of ${output} over time`, [records.note, thinned], {
     x: { title: 'Share of subjects', format: 'percent', domain: RATE_DOMAIN },
     y: { title: '' },

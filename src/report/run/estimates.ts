@@ -1,4 +1,5 @@
-import { desc, from, op } from 'arquero';
+import { groupBy } from '../../numerics/group-by.ts';
+import { mean } from '../../numerics/summaries.ts';
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import type { Datum } from '../chart/plot.ts';
 import { rowLabel } from '../criterion.ts';
@@ -113,22 +114,24 @@ function estimateFigures(sweep: Sweep): Figure[] {
 
 const NOTE_OF_SUMS = 'Over all design points.';
 
+function totalOf<Key extends string>(rows: readonly Record<Key, number>[], key: Key): number {
+  return rows.reduce((total, row) => total + row[key], 0);
+}
+
 /** The analyses that failed, ended on a boundary or left rows out, summed over the design points. */
 function statusTable({ points }: Sweep): ReportTable[] {
-  type AnalysisRow = ResultRow<PointResult, 'analyses'>;
-  const totals = from(
+  const byAnalysis = groupBy(
     points.flatMap(({ analyses }) => analyses),
-    ['analysis', 'converged', 'boundary', 'failed', 'meanRowsLeftOut'],
-  )
-    .groupby('analysis')
-    .rollup({
-      converged: op.sum('converged'),
-      boundary: op.sum('boundary'),
-      failed: op.sum('failed'),
-      meanRowsLeftOut: op.mean('meanRowsLeftOut'),
-    })
-    .objects() as AnalysisRow[];
-  const columns: Column<AnalysisRow>[] = [
+    ({ analysis }) => analysis,
+  );
+  const totals = Array.from(byAnalysis, ([analysis, rows]) => ({
+    analysis,
+    converged: totalOf(rows, 'converged'),
+    boundary: totalOf(rows, 'boundary'),
+    failed: totalOf(rows, 'failed'),
+    meanRowsLeftOut: mean(rows.map(({ meanRowsLeftOut }) => meanRowsLeftOut)),
+  }));
+  const columns: Column<(typeof totals)[number]>[] = [
     textColumn('Analysis', ({ analysis }) => analysis),
     numberColumn('Fits that converged', ({ converged }) => formatCount(converged)),
     numberColumn('Of those, on a boundary', ({ boundary }) => formatCount(boundary)),
@@ -142,15 +145,13 @@ function statusTable({ points }: Sweep): ReportTable[] {
 /** The reasons given, summed over the design points, with the commonest first. */
 function reasonTable({ points }: Sweep): ReportTable[] {
   type ReasonRow = ResultRow<PointResult, 'reasons'>;
-  const keys = ['kind', 'name', 'group', 'reason'];
-  const totals = from(
+  const alike = groupBy(
     points.flatMap(({ reasons }) => reasons),
-    [...keys, 'count'],
-  )
-    .groupby(keys)
-    .rollup({ count: op.sum('count') })
-    .orderby(desc('count'))
-    .objects() as ReasonRow[];
+    ({ kind, name, group, reason }) => JSON.stringify([kind, name, group, reason]),
+  );
+  const totals = Array.from(alike.values(), (rows) => ({ ...rows[0], count: totalOf(rows, 'count') })).sort(
+    (a, b) => b.count - a.count,
+  );
   const columns: Column<ReasonRow>[] = [
     textColumn<ReasonRow>('Analysis or comparison', rowLabel),
     textColumn('Status', ({ kind }) => kind),

@@ -1,5 +1,5 @@
-import { from, op } from 'arquero';
 import { groupBy } from '../../numerics/group-by.ts';
+import { quantile } from '../../numerics/summaries.ts';
 import { type Axis, RATE_DOMAIN } from '../chart/plot.ts';
 import { criterion } from '../criterion.ts';
 import { type Figure, figure, paragraph, type ReportTable, type Section, type SectionPart } from '../document.ts';
@@ -98,19 +98,17 @@ function rateFigures(sweep: Sweep, entries: readonly RateEntry[]): Figure[] {
 
 /** The five-number summary of each comparison's rate over the design points. */
 function spreadTable(entries: readonly RateEntry[]): ReportTable[] {
-  const rates = from(entries.map(({ item, row }) => ({ item, rate: row.rate })));
-  const statistics = {
-    Least: op.min('rate'),
-    'Lower quartile': op.quantile('rate', 0.25),
-    Median: op.median('rate'),
-    'Upper quartile': op.quantile('rate', 0.75),
-    Greatest: op.max('rate'),
-  };
-  const rows = rates.groupby('item').rollup(statistics).objects() as Record<string, number>[];
-  const columns = Object.keys(statistics).map((name) =>
-    numberColumn<Record<string, number>>(name, (row) => formatPercent(row[name])),
+  const levels = { Least: 0, 'Lower quartile': 0.25, Median: 0.5, 'Upper quartile': 0.75, Greatest: 1 };
+  const rows = Array.from(
+    groupBy(entries, ({ item }) => item),
+    ([item, own]) => ({ item, rates: own.flatMap(({ row }) => row.rate ?? []) }),
   );
-  return tableOf(rows, [textColumn('Comparison', ({ item }) => `${item}`), ...columns], {
+  const columns = Object.entries(levels).map(([name, level]) =>
+    numberColumn<(typeof rows)[number]>(name, ({ rates }) =>
+      formatPercent(rates.length > 0 ? quantile(rates, level) : null),
+    ),
+  );
+  return tableOf(rows, [textColumn('Comparison', ({ item }) => item), ...columns], {
     title: 'The spread of these rates over the design points',
   });
 }
