@@ -2,8 +2,11 @@
 // files they would add half a second to every run.
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import { build } from 'esbuild';
 import { encodingsOnly } from './encodings-only.mjs';
+import { buildEngine } from './engine.mjs';
 import { noticesFor } from './notices.mjs';
 
 /** Names this build in every run's hash, so that results of different code never share a folder. */
@@ -35,28 +38,28 @@ const explorer = build({
   target: 'es2023',
   minify: true,
 });
-const node = build({
+const forNode = {
   ...shared,
-  entryPoints: {
-    trialsim: 'src/cli/main.ts',
-    index: 'src/index.ts',
-    command: 'src/cli/command-worker.ts',
-    fit: 'src/node/threads/fit-worker.ts',
-    worker: 'src/node/threads/pool-worker.ts',
-    likelihood: 'src/node/threads/likelihood-worker.ts',
-  },
-  splitting: true,
-  format: 'esm',
   platform: 'node',
   target: 'node20.19',
-  // piscina starts threads from its own files; vega needs no canvas for SVG.
-  external: ['piscina', 'canvas'],
-  banner: {
-    js: "import { createRequire as requireFrom } from 'node:module';\nconst require = requireFrom(import.meta.url);",
-  },
+  // piscina starts threads from its own files.
+  external: ['piscina'],
+  // Vega needs no canvas for SVG, and its module for Node searches for one.
+  alias: { 'vega-canvas': join(createRequire(import.meta.url).resolve('vega-canvas'), '../vega-canvas.browser.js') },
   // Names are kept, for profiles and stack traces.
   minifyWhitespace: true,
   lineLimit: 200,
+};
+// The command is in chunks, so that the main thread of a run, which only watches, loads next to nothing.
+const command = build({
+  ...forNode,
+  entryPoints: { trialsim: 'src/cli/main.ts' },
+  splitting: true,
+  format: 'esm',
+  banner: {
+    js: "import { createRequire as requireFrom } from 'node:module';\nconst require = requireFrom(import.meta.url);",
+  },
 });
-const inputs = (await Promise.all([explorer, node])).flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const bundles = await Promise.all([explorer, command, buildEngine(forNode)]);
+const inputs = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 writeFileSync('dist/THIRD-PARTY-LICENCES.md', noticesFor(new Set(inputs)));

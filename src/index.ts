@@ -4,7 +4,7 @@ import { publishStoppedFit } from './node/checkpoint.ts';
 import { sha256 } from './node/disk.ts';
 import { fitInFolder, fitOnThreads } from './node/fit-study.ts';
 import { loadScenario, scenarioFromObject } from './node/load.ts';
-import { OWN_THREAD_RENDERER, withRenderer } from './node/renderer.ts';
+import { NODE_HOST } from './node/run-host.ts';
 import { runInFolder, runWithoutFolder } from './node/run-study.ts';
 import type { FitEvent, FitJob } from './node/threads/fit-worker.ts';
 import { defaultThreads } from './node/threads/machine.ts';
@@ -91,7 +91,7 @@ export async function run(source: ScenarioSource, options: RunOptions = {}): Pro
   const study = studyOf(scenario, 'run', options, sha256);
   const result = await (folder === undefined
     ? runWithoutFolder(scenario, study, { ...options, threads })
-    : withRenderer(threads, (renderer) => runInFolder(scenario, study, { ...options, threads, folder, renderer })));
+    : runInFolder(scenario, study, { ...options, threads, folder }));
   refuseIfFruitless(result);
   return result;
 }
@@ -111,11 +111,10 @@ export async function fit(source: ScenarioSource, options: FitOptions = {}): Pro
       folder,
       force,
     };
-    return supervise<FitEvent, FitResult>('fit.js', job, {
+    return supervise<FitEvent, FitResult>('fit.cjs', job, {
       signal,
       // Options of the user's program, such as --input-type or a loader, are not for our threads.
       execArgv: [],
-      renders: folder !== undefined && threads > 1,
       onEvent: (event) => ('note' in event ? onNote?.(event.note) : onProgress?.(event.progress)),
       onStopped: async (claim) => void publishStoppedFit(claim),
     });
@@ -123,10 +122,10 @@ export async function fit(source: ScenarioSource, options: FitOptions = {}): Pro
   if (folder === undefined) {
     return (await fitOnThreads(scenario, { threads, onProgress })).result;
   }
-  return withRenderer(threads, (renderer) => fitInFolder(scenario, study, { ...options, threads, folder, renderer }));
+  return fitInFolder(scenario, study, { ...options, threads, folder });
 }
 
 /** The report of a result, as one self-contained HTML page. */
 export function renderReport(result: Result): Promise<string> {
-  return OWN_THREAD_RENDERER.render(result);
+  return NODE_HOST.perform('renderReport', result);
 }

@@ -27,24 +27,19 @@ export type CommandEvent =
 
 const PROGRESS_MS = 50;
 
-/** The summary's code is needed last, and by no shard, so it is kept out of the start-up. */
-const loadSummary = () => import('./show-result.ts');
-
 async function conclude(result: Result, folder: string, json?: boolean): Promise<void> {
-  (await loadSummary()).showResult(result, folder, json);
+  // No shard needs the summary's code.
+  (await import('./show-result.ts')).showResult(result, folder, json);
   refuseIfFruitless(result);
 }
 
-async function work(job: CommandJob, { tell, onClaim, renderer }: Supervisor<CommandEvent>): Promise<void> {
+async function work(job: CommandJob, { tell, onClaim }: Supervisor<CommandEvent>): Promise<void> {
   redirectOutput((stream, text) => tell({ stream, text }));
   const { command, file, shard, json } = job;
   const scenario = await openScenario(file, job);
   const study = studyOf(scenario, command, { ...job, shards: shard?.of }, sha256);
   const folder = job.out ?? defaultFolder(study);
-  // This thread loads the summary's code while it waits for the supervisor to draw the report.
-  const render = async (result: Result): Promise<string> =>
-    (await Promise.all([renderer.render(result), loadSummary()]))[0];
-  const options = { ...job, onClaim, renderer: { render }, folder, onNote: say };
+  const options = { ...job, onClaim, folder, onNote: say };
   if (command === 'fit') {
     const { fitInFolder } = await import('../node/fit-study.ts');
     const result = await fitInFolder(scenario, study, { ...options, onProgress: (fit) => tell({ fit }) });
@@ -72,4 +67,4 @@ async function work(job: CommandJob, { tell, onClaim, renderer }: Supervisor<Com
   return conclude(result, folder, json);
 }
 
-await serve(work);
+void serve(work);

@@ -47,7 +47,7 @@ export async function watchCommand(job: CommandJob): Promise<void> {
     process.on(name, interrupt);
   }
   try {
-    await supervise('command.js', job, { signal, renders: !job.shard && job.threads > 1, onEvent, onStopped });
+    await supervise('command.cjs', job, { signal, onEvent, onStopped });
   } catch (error) {
     clear();
     if (error !== signal.reason) {

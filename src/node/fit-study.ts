@@ -8,7 +8,6 @@ import type { Study } from '../run/study.ts';
 import type { PointPlan, Scenario } from '../scenario/scenario.ts';
 import { readCheckpoint, removeCheckpoint, writeCheckpoint } from './checkpoint.ts';
 import { publishResult, streamRecords } from './publish.ts';
-import type { Renderer } from './renderer.ts';
 import { NODE_HOST } from './run-host.ts';
 import { type Destination, inFolder } from './store/folder.ts';
 import { openJournal } from './store/journal.ts';
@@ -43,11 +42,7 @@ function publishRecords(plan: PointPlan, outputs: Outputs): void {
 }
 
 /** Goes on from the checkpoint of an interrupted fit, if the folder has one, and writes the results and the report. */
-export function fitInFolder(
-  scenario: Scenario,
-  study: Study,
-  options: FitOptions & Destination & { readonly renderer: Renderer },
-): Promise<FitResult> {
+export function fitInFolder(scenario: Scenario, study: Study, options: FitOptions & Destination): Promise<FitResult> {
   return inFolder(study, WHOLE, { ...options, inputs: scenario.paths }, async ({ store, drafts, outputs }) => {
     const earlier = readCheckpoint(openJournal(store, study.hash, WHOLE));
     if (earlier) {
@@ -67,7 +62,7 @@ export function fitInFolder(
     if (study.records) {
       publishRecords(scenario.plan(scenario.points[0]), outputs);
     }
-    await publishResult(result, outputs, options.renderer);
+    await publishResult(result, outputs);
     removeCheckpoint(store, drafts);
     return result;
   });

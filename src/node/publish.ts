@@ -11,7 +11,7 @@ import type { Journal } from '../run/journal.ts';
 import { blocksOf, headEntry, type PackedLines, recordsEntry } from '../run/series.ts';
 import type { Study } from '../run/study.ts';
 import { decompress } from './compression.ts';
-import type { Renderer } from './renderer.ts';
+import { NODE_HOST } from './run-host.ts';
 import { FIGURES_FOLDER, isFigure, type Outputs, RECORDS_FILE, REPORT_FILE, RESULT_FILE } from './store/outputs.ts';
 
 const DAMAGED = 'the journal was damaged during the run; the same command computes again what was lost';
@@ -79,9 +79,9 @@ export function publishReport(report: string, outputs: Outputs): void {
 }
 
 /** The numbers go first: they must not be lost to a fault in a chart. */
-export async function publishResult(result: Result, outputs: Outputs, renderer: Renderer): Promise<void> {
+export async function publishResult(result: Result, outputs: Outputs): Promise<void> {
   publishTables(result, outputs);
-  publishReport(await renderer.render(result), outputs);
+  publishReport(await NODE_HOST.perform('renderReport', result), outputs);
   // With another number of replicates a table may have lost its last row. Records stay true, and may be in use.
   outputs.removeStale((name) => name === RECORDS_FILE);
 }
@@ -119,12 +119,7 @@ function publishRecords(study: Study, journal: Journal, outputs: Outputs): void 
 }
 
 /** Turns a complete journal into the files of the results folder. */
-export async function publishRun(
-  study: Study,
-  journal: Journal,
-  outputs: Outputs,
-  renderer: Renderer,
-): Promise<RunResult> {
+export async function publishRun(study: Study, journal: Journal, outputs: Outputs): Promise<RunResult> {
   const files = REPLICATE_FILES.map(({ name, header }) => outputs.stream(name, header));
   const result = collect(study, journal, (lines) => {
     for (const [index, file] of files.entries()) {
@@ -140,6 +135,6 @@ export async function publishRun(
   if (study.records) {
     publishRecords(study, journal, outputs);
   }
-  await publishResult(result, outputs, renderer);
+  await publishResult(result, outputs);
   return result;
 }

@@ -8,7 +8,6 @@ import type { Shard } from '../run/series.ts';
 import type { Study } from '../run/study.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { publishRun } from './publish.ts';
-import type { Renderer } from './renderer.ts';
 import { NODE_HOST } from './run-host.ts';
 import { type Destination, inFolder } from './store/folder.ts';
 import { type FolderJournal, openJournal, refuseUnlike, thisOrigin } from './store/journal.ts';
@@ -29,7 +28,7 @@ function computeInto(
 export function runInFolder(
   scenario: Scenario,
   study: Study,
-  options: ComputeOptions & Destination & { readonly renderer: Renderer },
+  options: ComputeOptions & Destination,
 ): Promise<RunResult> {
   return inFolder(study, WHOLE, { ...options, inputs: scenario.paths }, async ({ store, drafts, outputs }) => {
     const journal = openJournal(store, study.hash, WHOLE, drafts);
@@ -37,7 +36,7 @@ export function runInFolder(
       refuseUnlike(journal.origins);
     }
     await computeInto(scenario, study, journal, options);
-    return publishRun(study, journal, outputs, options.renderer);
+    return publishRun(study, journal, outputs);
   });
 }
 

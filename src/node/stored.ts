@@ -9,7 +9,7 @@ import type { Study } from '../run/study.ts';
 import { fitSoFar } from './checkpoint.ts';
 import { publishReport, publishRun } from './publish.ts';
 import { formatRanges } from './ranges.ts';
-import { OWN_THREAD_RENDERER } from './renderer.ts';
+import { NODE_HOST } from './run-host.ts';
 import { draftPath, readJson, removeDrafts } from './store/draft.ts';
 import { type Destination, hashIn, inFolder, readStudy, storeOf } from './store/folder.ts';
 import { openJournal, refuseUnlike } from './store/journal.ts';
@@ -67,7 +67,7 @@ export async function rebuildReport({ folder, onNote }: Destination): Promise<Re
   const drafts = draftPath(store);
   mkdirSync(drafts, { recursive: true });
   try {
-    const report = await OWN_THREAD_RENDERER.render(result);
+    const report = await NODE_HOST.perform('renderReport', result);
     // Meanwhile another run may have taken the folder, or this one may have ended and written its whole report.
     const isTakenOver = !existsSync(drafts) || readStudy(folder)?.hash !== study?.hash;
     const hasFinishedSince = !isTakenOver && isUnfinished(result) && finishedResult(folder, study);
@@ -113,7 +113,5 @@ export function mergeShards(destination: Destination): Promise<RunResult> {
         'run what is missing, and merge again',
     );
   }
-  return inFolder(study, WHOLE, { ...destination, force: false }, ({ outputs }) =>
-    publishRun(study, journal, outputs, OWN_THREAD_RENDERER),
-  );
+  return inFolder(study, WHOLE, { ...destination, force: false }, ({ outputs }) => publishRun(study, journal, outputs));
 }

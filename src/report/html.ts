@@ -34,8 +34,8 @@ function withinChartLimit(sections: readonly Section[]): Section[] {
   }));
 }
 
-/** One self-contained page, which depends on the result alone. `pause` is awaited before each chart and table. */
-export async function renderReport(stored: Result, pause?: () => Promise<void>): Promise<string> {
+/** One self-contained page, which depends on the result alone. */
+export async function renderReport(stored: Result): Promise<string> {
   const result = labelled(stored);
   const design = [designSection(stored)];
   const description = (result.description ?? '').split(/\n\s*\n/).map((text) => element('p', text));
@@ -60,9 +60,9 @@ ${element('title', result.title)}
 <header>${element('h1', result.title)}${element('p', aboutLine(result), 'about')}${description.join('')}${answerHtml(answer)}</header>
 ${contentsHtml(headings)}
 <main>
-${await sectionsHtml(design, pause)}<div>${chooser.html}<div id="results">
-${await sectionsHtml(results, pause)}</div></div>
-${await sectionsHtml(inputs, pause)}</main>
+${await sectionsHtml(design)}<div>${chooser.html}<div id="results">
+${await sectionsHtml(results)}</div></div>
+${await sectionsHtml(inputs)}</main>
 ${chooser.cargo}<script>${script.text}</script>
 </body>
 </html>

@@ -10,7 +10,6 @@ const TASKS = {
   refitResamples: async (task: BootstrapTask) => (await import('./uncertainty/work.ts')).refitResamples(task),
   evaluateLikelihoods: async (task: LikelihoodTask) =>
     (await import('./uncertainty/work.ts')).evaluateLikelihoods(task),
-  preloadCharts: async (_: null) => void (await import('../report/html.ts')),
   renderReport: async (result: Result) => (await import('../report/html.ts')).renderReport(result),
 };
 

@@ -17,7 +17,7 @@ export interface FitJob {
 
 export type FitEvent = { readonly note: string } | { readonly progress: FitProgress };
 
-await serve<FitJob, FitEvent, FitResult>(async (job, { tell, ...supervisor }) => {
+void serve<FitJob, FitEvent, FitResult>(async (job, { tell, ...supervisor }) => {
   const { study, plan, paths, threads, folder, force } = job;
   const scenario = { ...study.scenario, paths, notes: [], plan: () => plan };
   const options = { threads, onProgress: (progress: FitProgress) => tell({ progress }) };

@@ -37,7 +37,7 @@ export function createLikelihoodPool(
 
   const send = (likelihood: Shareable): number => {
     while (workers.length < threads - 1) {
-      const worker = new Worker(join(packageRoot, 'dist', 'likelihood.js'), { workerData: controlBlock });
+      const worker = new Worker(join(packageRoot, 'dist', 'likelihood.cjs'), { workerData: controlBlock });
       workers.push(worker.on('error', (error) => (crash ??= error)));
     }
     const description = likelihood.describe();

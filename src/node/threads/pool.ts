@@ -9,7 +9,7 @@ import { explainCrash } from './crash.ts';
 async function startPiscina(maxThreads: number): Promise<Piscina> {
   const { Piscina } = await import('piscina');
   return new Piscina({
-    filename: join(packageRoot, 'dist', 'worker.js'),
+    filename: join(packageRoot, 'dist', 'worker.cjs'),
     // Options of the user's program, such as --input-type or a loader, are not for our threads.
     execArgv: [],
     minThreads: 0,

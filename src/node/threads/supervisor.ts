@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { outputOf } from '../../run/reply.ts';
 import { packageRoot } from '../package-root.ts';
@@ -15,11 +15,6 @@ export interface Supervision<Event> {
   readonly signal: AbortSignal;
   /** By default the thread has Node's options of this one, such as those for a profile. */
   readonly execArgv?: string[];
-  /**
-   * Whether this thread draws the job's report, and loads the charting libraries meanwhile. That takes a second CPU, and
-   * loads twice what both threads use.
-   */
-  readonly renders: boolean;
   onEvent(event: Event): void;
   /** Called when the job has been stopped, while its folder is still locked. */
   onStopped?(claim: Claim): Promise<void>;
@@ -32,11 +27,10 @@ export interface Supervision<Event> {
 export async function supervise<Event, Output>(
   entry: string,
   job: unknown,
-  { signal, execArgv, renders, onEvent, onStopped }: Supervision<Event>,
+  { signal, execArgv, onEvent, onStopped }: Supervision<Event>,
 ): Promise<Output> {
   signal.throwIfAborted();
-  const worker = new Worker(join(packageRoot, 'dist', entry), { workerData: { job, renders }, execArgv });
-  const loadReport = () => import('../../report/html.ts');
+  const worker = new Worker(join(packageRoot, 'dist', entry), { workerData: job, execArgv });
   const held: { claim?: Claim; stopHeartbeat?(): void; stopListening?(): void } = {};
   const replied = new Promise<Output>((resolve, reject) => {
     const abort = (): void => reject(signal.reason);
@@ -49,19 +43,12 @@ export async function supervise<Event, Output>(
         return;
       } else if (message.kind === 'event') {
         onEvent(message.event);
-      } else if (message.kind === 'reply') {
-        resolve(outputOf(message.reply));
       } else {
-        const betweenCharts = async (): Promise<void> => nextTurn().then(() => signal.throwIfAborted());
-        worker.postMessage(await (await loadReport()).renderReport(message.result, betweenCharts));
+        resolve(outputOf(message.reply));
       }
     };
     worker.on('message', (message) => receive(message).catch(reject)).on('error', reject);
   });
-  // Whatever stops the loading stops the rendering too, and is reported from there.
-  if (renders) {
-    loadReport().catch(() => {});
-  }
   try {
     return await replied.catch(explainCrash);
   } finally {
