@@ -1,25 +1,26 @@
 import type { FitContext } from '../estimate/fit.ts';
+import { countUpTo } from '../numerics/order.ts';
 import { streamAt } from '../numerics/random.ts';
 import type { EvaluationPlan, LooksPlan } from '../outcomes/plan.ts';
 import type { Adaptation, Look } from '../outcomes/replicate-result.ts';
 import type { Cutoff } from '../outcomes/values/times.ts';
-import { countEnrolled, type Enrolment, enlarged, withoutPlaces } from './enrolment.ts';
+import { type Enrolment, enlarged, withoutPlaces } from './enrolment.ts';
 import type { LookAnalysis } from './look-analysis.ts';
 import { reallocated } from './reallocation.ts';
 import { type Design, Interim } from './rules/interim.ts';
 import { ruleOf } from './rules/table.ts';
-import { type ScheduledLook, scheduleLooks } from './schedule.ts';
+import { Schedule, type ScheduledLook } from './schedule.ts';
 import { TrialMonitor } from './trial-monitor.ts';
 
 /** All that changes from one look of a trial to the next: its tests, its design, its enrolment and its schedule. */
 export class Course {
   readonly monitor: TrialMonitor;
   readonly looks: Look[] = [];
-  /** The last look, had nothing been amended. */
-  readonly plannedEnd: Cutoff;
   private readonly design: Design;
-  /** When every look would fall under the enrolment as it is. */
-  private schedule: readonly ScheduledLook[];
+  /** When the looks would fall had nothing been amended, and under the enrolment as it is. */
+  private readonly plannedSchedule: Schedule;
+  private schedule: Schedule;
+  private next: ScheduledLook;
   /** Whether each rule has changed anything. */
   private readonly acted: boolean[];
   /** Whether the places to come were allocated by a rule, and not in the planned ratio. */
@@ -27,47 +28,55 @@ export class Course {
 
   constructor(
     private readonly plan: EvaluationPlan,
-    looks: LooksPlan,
-    public enrolment: Enrolment,
+    private readonly plannedLooks: LooksPlan,
+    enrolment: Enrolment,
     private readonly options: { readonly futility: 'obeyed' | 'ignored'; readonly context: FitContext },
   ) {
-    const { trial, sizes, entry } = enrolment;
-    this.monitor = new TrialMonitor(plan, looks, trial.groups, options.futility);
-    this.design = { closed: sizes.map(() => false), total: trial.subjectCount, sizes, looks };
-    this.schedule = scheduleLooks(looks, plan.outcomes, enrolment);
-    this.plannedEnd = { time: Math.max(...this.schedule.map(({ time }) => time)), entry };
+    const { trial, sizes } = enrolment;
+    this.monitor = new TrialMonitor(plan, plannedLooks, trial.groups, options.futility);
+    this.design = { closed: sizes.map(() => false), total: trial.subjectCount, sizes, looks: plannedLooks };
+    this.plannedSchedule = new Schedule(plan.outcomes, enrolment);
+    this.schedule = this.plannedSchedule;
+    this.next = this.schedule.lookAt(plannedLooks, 0);
     this.acted = plan.adapt?.rules.map(() => false) ?? [];
   }
 
+  get enrolment(): Enrolment {
+    return this.schedule.enrolment;
+  }
+
+  /** The last look, had nothing been amended. */
+  plannedEnd(): Cutoff {
+    const { plannedSchedule, plannedLooks } = this;
+    const times = plannedLooks.atLatest.map((_, look) => plannedSchedule.lookAt(plannedLooks, look).time);
+    return { time: Math.max(...times), entry: plannedSchedule.enrolment.entry };
+  }
+
   nextCutoff(): Cutoff {
-    const { looks, schedule, enrolment } = this;
+    const { looks, next, enrolment } = this;
     // The groups that stay open may have reached their share of this look before the last one was taken.
-    return { time: Math.max(schedule[looks.length].time, looks.at(-1)?.time ?? -Infinity), entry: enrolment.entry };
+    return { time: Math.max(next.time, looks.at(-1)?.time ?? -Infinity), entry: enrolment.entry };
   }
 
   /** Tests the comparisons, lets the rules act, and amends the trial. Tells whether it goes on. */
   takeLook(analysis: LookAnalysis, cutoff: Cutoff): boolean {
     const { plan, monitor, looks, design } = this;
     const look = looks.length;
-    looks.push({ time: cutoff.time, subjects: countEnrolled(cutoff), reached: this.schedule[look].reached });
+    looks.push({ time: cutoff.time, subjects: countUpTo(cutoff.entry, cutoff.time), reached: this.next.reached });
     monitor.look(analysis);
-    const interim = new Interim(look, analysis, cutoff, monitor, this.enrolment, design);
-    const scheduled = design.looks;
+    const interim = new Interim(look, analysis, cutoff, monitor, this.schedule, design);
     for (const [index, rule] of plan.adapt?.rules.entries() ?? []) {
       if (rule.looks.includes(look)) {
         analysis.take(rule.steps);
         this.acted[index] = ruleOf(rule.kind).act(rule.options, interim) || this.acted[index];
       }
     }
-    const open = looks.length < this.schedule.length ? interim.openGroups() : [];
+    const open = looks.length < design.looks.count ? interim.openGroups() : [];
     if (!open.includes(true)) {
       return false;
     }
-    const enrolment = this.amended(open, interim);
-    if (enrolment !== this.enrolment || design.looks !== scheduled) {
-      this.enrolment = enrolment;
-      this.schedule = scheduleLooks(design.looks, plan.outcomes, enrolment);
-    }
+    this.schedule = this.schedule.under(this.amended(open, interim));
+    this.next = this.schedule.lookAt(design.looks, looks.length);
     return true;
   }
 

@@ -1,7 +1,9 @@
+import { either } from '../numerics/either.ts';
+import { ascendingOrder, countUpTo } from '../numerics/order.ts';
 import { allocate } from '../numerics/slab.ts';
 import type { Cutoff } from '../outcomes/values/times.ts';
 import type { Accrual } from '../sim/plan.ts';
-import { groupSizes, subjectColumn } from '../trial/columns.ts';
+import { groupRuns, groupSizes, subjectColumn } from '../trial/columns.ts';
 import type { Trial } from '../trial/trial.ts';
 import { enteredBy, entryTime } from './accrual.ts';
 
@@ -39,7 +41,7 @@ export interface Enrolment {
 
 /** Without accrual, everyone enters at once. */
 export function plannedEnrolment(trial: Trial, reserve?: Reserve): Enrolment {
-  const { entry = new Float64Array(trial.subjectCount), subjectCount } = trial;
+  const { entry = allocate(Float64Array, trial.subjectCount), subjectCount } = trial;
   const sizes = groupSizes(trial);
   const open = sizes.map(() => true);
   return { trial, reserve, entry, open, planned: sizes, sizes, places: sizes, accrued: subjectCount };
@@ -47,10 +49,9 @@ export function plannedEnrolment(trial: Trial, reserve?: Reserve): Enrolment {
 
 /** The enrolment with other entry times. */
 export function withEntry(before: Enrolment, entry: Float64Array): Enrolment {
-  const group = subjectColumn(before.trial, 'group').values;
   const places = before.places.map(() => 0);
-  for (let subject = 0; subject < entry.length; subject++) {
-    places[group[subject] | 0] += +(entry[subject] < Infinity);
+  for (const { group, subjects } of groupRuns(before.trial)) {
+    places[group] += countUpTo(entry.subarray(subjects[0], subjects[1]), Number.MAX_VALUE);
   }
   return { ...before, entry, places };
 }
@@ -58,13 +59,12 @@ export function withEntry(before: Enrolment, entry: Float64Array): Enrolment {
 /** The subjects of these groups who are still to enter after the calendar time, in their order of entry. */
 export function stillToEnter({ trial, entry }: Enrolment, groups: readonly number[], time: number): number[] {
   const group = subjectColumn(trial, 'group').values;
-  const subjects: number[] = [];
+  const coming = allocate(Float64Array, entry.length);
   for (let subject = 0; subject < entry.length; subject++) {
-    if (entry[subject] > time && entry[subject] < Infinity && groups.includes(group[subject])) {
-      subjects.push(subject);
-    }
+    const isComing = entry[subject] > time && entry[subject] < Infinity && groups.includes(group[subject]);
+    coming[subject] = isComing ? entry[subject] : Number.NaN;
   }
-  return subjects.sort((a, b) => entry[a] - entry[b]);
+  return Array.from(ascendingOrder(coming));
 }
 
 /** Takes away these groups' places after the calendar time. With `keepPace`, later subjects move up into them. */
@@ -76,11 +76,11 @@ export function withoutPlaces(
 ): Enrolment {
   const group = subjectColumn(before.trial, 'group').values;
   const isLost = before.open.map((_, index) => groups.includes(index));
-  const entry = before.entry.slice();
+  const lastEntry = isLost.map((lost) => (lost ? time : Infinity));
+  const entry = allocate(Float64Array, group.length);
   for (let subject = 0; subject < entry.length; subject++) {
-    if (entry[subject] > time && isLost[group[subject] | 0]) {
-      entry[subject] = Infinity;
-    }
+    const planned = before.entry[subject];
+    entry[subject] = either(planned > lastEntry[group[subject] | 0], Infinity, planned);
   }
   if (!keepPace) {
     return withEntry(before, entry);
@@ -99,7 +99,7 @@ export function extended(before: Enrolment, more: readonly number[], entryOf: (t
     throw new Error('only a simulated trial can grow');
   }
   const { trial, turns, reserve } = before.reserve.extend(more);
-  const entry = new Float64Array(trial.subjectCount);
+  const entry = allocate(Float64Array, trial.subjectCount);
   let [old, added] = [0, 0];
   for (const [group, size] of groupSizes(before.trial).entries()) {
     entry.set(before.entry.subarray(old, old + size), old + added);
@@ -133,14 +133,6 @@ export function enlarged(
   const soonest = time * (1 + 2 * Number.EPSILON) + Number.MIN_VALUE;
   const entryOf = (turn: number): number => Math.max(soonest, accrual ? entryTime(accrual, start + span * turn) : 0);
   return extended({ ...before, sizes, accrued: start + span }, more, entryOf);
-}
-
-export function countEnrolled({ time, entry }: Cutoff): number {
-  let count = 0;
-  for (let subject = 0; subject < entry.length; subject++) {
-    count += +(entry[subject] <= time);
-  }
-  return count;
 }
 
 /** The subjects who have entered by a cutoff, in the trial's order. */

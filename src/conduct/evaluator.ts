@@ -46,8 +46,8 @@ export function createEvaluator(
         }
       }
       const result = obeying.result();
-      if (result.adaptation) {
-        const unadapted = new DataCut(settingOf(planned), obeying.course?.plannedEnd);
+      if (result.adaptation && plan.adapt?.selected.comparisons.length) {
+        const unadapted = new DataCut(settingOf(planned), obeying.course?.plannedEnd());
         Object.assign(result.adaptation, { unadapted: estimatesOf(unadapted) });
       }
       return ignoring ? Object.assign(result, { ignoringFutility: ignoring.decisions() }) : result;

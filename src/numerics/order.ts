@@ -4,26 +4,18 @@ import { allocate } from './slab.ts';
 /** Past this many values in a bucket, insertion is slower than a comparison sort. */
 const CROWDED = 32;
 
-/** Values sorted into buckets of equal width. NaN has a last bucket of its own. */
-interface Buckets {
-  /** The bucket of each value, and how many came into that bucket before it. */
-  readonly bucket: Int32Array;
-  readonly place: Int32Array;
-  /** How many values are in the buckets before each. */
-  readonly starts: Int32Array;
-  readonly crowded: boolean;
-}
-
-/** Scratch space for the buckets, which is reused since a trial with looks sorts several times in each replicate. */
+/** Scratch space for the buckets of a sort, which is reused since a trial with looks sorts at each of them. */
 let space = new Int32Array(0);
 
-/** The buckets are views of the scratch space, so they must not leave this file. */
-function fillBuckets(values: Float64Array): Buckets {
-  const { length } = values;
-  const count = 2 * length;
+/**
+ * Sorts values into buckets of equal width, with a last one for NaN. Writes the bucket of each value, and into `starts`,
+ * which comes as zeros, how many values are in the buckets before each. Gives the most values in a bucket of numbers.
+ */
+function fillBuckets(values: Float64Array, bucket: Int32Array, starts: Int32Array): number {
+  const count = starts.length - 1;
   let least = Infinity;
   let most = -Infinity;
-  for (let index = 0; index < length; index++) {
+  for (let index = 0; index < values.length; index++) {
     const value = values[index];
     if (value < least) {
       least = value;
@@ -34,28 +26,25 @@ function fillBuckets(values: Float64Array): Buckets {
   }
   // With an infinite or empty range, the product below is NaN or 0, which puts every value in the first bucket.
   const scale = (count - 1) / (most - least);
-  if (space.length < 2 * length + count + 2) {
-    space = new Int32Array(2 * length + count + 2);
-  }
-  const bucket = space.subarray(0, length);
-  const place = space.subarray(length, 2 * length);
-  const starts = space.subarray(2 * length, 2 * length + count + 2).fill(0);
-  for (let index = 0; index < length; index++) {
+  for (let index = 0; index < values.length; index++) {
     const value = values[index];
-    const own = Number.isNaN(value) ? count : ((value - least) * scale) | 0;
+    // NaN's product becomes 0 too. A branch on it would often be mispredicted.
+    const own = (((value - least) * scale) | 0) + count * +Number.isNaN(value);
     bucket[index] = own;
-    place[index] = starts[own + 1]++;
+    starts[own]++;
   }
-  let crowded = false;
-  for (let next = 1, sum = 0; next <= count; next++) {
-    const size = starts[next];
-    if (size > CROWDED) {
-      crowded = true;
+  let fullest = 0;
+  let sum = 0;
+  for (let own = 0; own < count; own++) {
+    const size = starts[own];
+    if (size > fullest) {
+      fullest = size;
     }
+    starts[own] = sum;
     sum += size;
-    starts[next] = sum;
   }
-  return { bucket, place, starts: starts.subarray(0, count + 1), crowded };
+  starts[count] = sum;
+  return fullest;
 }
 
 /**
@@ -63,14 +52,21 @@ function fillBuckets(values: Float64Array): Buckets {
  * which for the few hundred of a trial is several times as fast as a comparison sort.
  */
 export function ascendingOrder(values: Float64Array): Int32Array {
-  const { bucket, place, starts, crowded } = fillBuckets(values);
-  const all = allocate(Int32Array, values.length);
-  for (let index = 0; index < all.length; index++) {
-    all[starts[bucket[index]] + place[index]] = index;
+  const { length } = values;
+  const count = 2 * length + 1;
+  if (space.length <= length + count) {
+    space = new Int32Array(length + count + 1);
   }
-  const order = all.subarray(0, starts[starts.length - 1]);
-  if (crowded) {
-    sortCrowded(order, starts, values);
+  const bucket = space.subarray(0, length);
+  const next = space.subarray(length, length + count + 1).fill(0);
+  const fullest = fillBuckets(values, bucket, next);
+  const all = allocate(Int32Array, length);
+  const order = all.subarray(0, next[count]);
+  for (let index = 0; index < length; index++) {
+    all[next[bucket[index]]++] = index;
+  }
+  if (fullest > CROWDED) {
+    sortCrowded(order, next.subarray(0, count), values);
   }
   sortByInsertion(order, values);
   return order;
@@ -85,28 +81,43 @@ export function firstIndices(count: number): Int32Array {
   return indices;
 }
 
-/** The value of each rank, where 1 is the least. NaN is left out, and a rank past the last value gives undefined. */
-export function orderStatistics(values: Float64Array, ranks: readonly number[]): (number | undefined)[] {
-  const { bucket, starts } = fillBuckets(values);
-  return ranks.map((rank) => {
+/** How many of the values are no greater than a limit. */
+export function countUpTo(values: Float64Array, limit: number): number {
+  let count = 0;
+  for (let index = 0; index < values.length; index++) {
+    count += +(values[index] <= limit);
+  }
+  return count;
+}
+
+/** A few ranks are asked of a ranking, so its buckets can be this full, which makes them quicker to count. */
+const RANKED_PER_BUCKET = 8;
+
+/** Gives the value of a rank, where 1 is the least. NaN is left out, and a rank past the last value gives undefined. */
+export function ranking(values: Float64Array): (rank: number) => number | undefined {
+  const bucket = allocate(Int32Array, values.length);
+  const starts = allocate(Int32Array, Math.ceil(values.length / RANKED_PER_BUCKET) + 2);
+  fillBuckets(values, bucket, starts);
+  return (rank) => {
     if (rank > starts[starts.length - 1]) {
       return undefined;
     }
     const own = firstWhere(1, starts.length - 1, (next) => starts[next] >= rank) - 1;
-    const members: number[] = [];
-    for (let at = bucket.indexOf(own); at >= 0; at = bucket.indexOf(own, at + 1)) {
-      members.push(values[at]);
+    const members = allocate(Float64Array, starts[own + 1] - starts[own]);
+    for (let member = 0, at = -1; member < members.length; member++) {
+      at = bucket.indexOf(own, at + 1);
+      members[member] = values[at];
     }
-    return members.sort((a, b) => a - b || 0)[rank - 1 - starts[own]];
-  });
+    return members.sort()[rank - 1 - starts[own]];
+  };
 }
 
-function sortCrowded(order: Int32Array, starts: Int32Array, values: Float64Array): void {
-  for (let bucket = 0; bucket + 1 < starts.length; bucket++) {
-    if (starts[bucket + 1] - starts[bucket] <= CROWDED) {
+function sortCrowded(order: Int32Array, ends: Int32Array, values: Float64Array): void {
+  for (let bucket = 0, start = 0; bucket < ends.length; start = ends[bucket++]) {
+    if (ends[bucket] - start <= CROWDED) {
       continue;
     }
-    const members = order.subarray(starts[bucket], starts[bucket + 1]);
+    const members = order.subarray(start, ends[bucket]);
     const isTied = members.every((index) => values[index] === values[members[0]]);
     if (!isTied) {
       members.sort((a, b) => values[a] - values[b] || 0);

@@ -53,7 +53,11 @@ export function gatherDoses(doses: Doses, first: Int32Array, at: ArrayLike<numbe
 }
 
 export function gatherColumns(columns: ReadonlyMap<string, Column>, at: ArrayLike<number>): Map<string, Column> {
-  return new Map(Array.from(columns, ([name, column]) => [name, gatherColumn(column, at)]));
+  const gathered = new Map<string, Column>();
+  for (const [name, column] of columns) {
+    gathered.set(name, gatherColumn(column, at));
+  }
+  return gathered;
 }
 
 /** For a list that `first` divides among subjects: where the taken subjects' items are, and how they divide. */

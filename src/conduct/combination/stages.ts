@@ -1,4 +1,5 @@
 import { normalQuantile } from '../../numerics/distributions.ts';
+import { either } from '../../numerics/either.ts';
 import { allocate } from '../../numerics/slab.ts';
 import { type TestPlan, testsOf } from '../../outcomes/comparisons/decide.ts';
 import type { OneSided } from '../../outcomes/comparisons/intersections.ts';
@@ -14,9 +15,8 @@ import {
   type Untestable,
   untestable,
 } from '../../outcomes/tests/test.ts';
-import { dueBy } from '../../outcomes/values/outcome.ts';
+import { dueSubjects } from '../../outcomes/values/outcome.ts';
 import type { Cutoff } from '../../outcomes/values/times.ts';
-import { subjectColumn } from '../../trial/columns.ts';
 import type { LookAnalysis } from '../look-analysis.ts';
 
 /** A one-sided test of a comparison. A two-sided comparison has two, and so has one of equivalence. */
@@ -176,15 +176,12 @@ function cutOfStage(
 ): DataCut {
   const { whole } = analysis;
   const { time, entry } = cutoffOf(analysis);
-  const group = subjectColumn(whole, 'group').values;
-  const [atStart, atEnd] = [start, end.fraction < 1 ? end : undefined].map(
-    (look) => look && dueBy(whole, { time: look.time, entry }),
-  );
+  const atStart = start && dueSubjects(whole, { time: start.time, entry }, wait);
+  const atEnd = end.fraction < 1 ? dueSubjects(whole, { time: end.time, entry }, wait) : undefined;
   const own = allocate(Float64Array, entry.length);
   for (let subject = 0; subject < own.length; subject++) {
-    const due = wait[group[subject] | 0];
-    const belongs = !atStart?.(subject, due) && (!atEnd || atEnd(subject, due));
-    own[subject] = belongs ? entry[subject] : Infinity;
+    const belongs = (atEnd ? atEnd[subject] : 1) > (atStart ? atStart[subject] : 0);
+    own[subject] = either(belongs, entry[subject], Infinity);
   }
   const cut = analysis.at({ time, entry: own });
   cut.take(steps);

@@ -3,7 +3,6 @@ import { type TestPlan, testsOf } from '../../outcomes/comparisons/decide.ts';
 import type { CountedEvents, LooksPlan, OutcomePlan } from '../../outcomes/plan.ts';
 import { subjectColumn } from '../../trial/columns.ts';
 import { enteredBy } from '../accrual.ts';
-import { eventsBy } from '../schedule.ts';
 import type { Interim, Rows } from './interim.ts';
 import type { ReadComparison, RuleContext } from './rule.ts';
 
@@ -93,12 +92,12 @@ export function sharesOf(information: Information, rows: Rows, member: number, i
 }
 
 function shareOfEvents(information: Information & { by: 'events' }, interim: Interim): number {
-  const { plan, design, cutoff } = interim;
-  const clock = design.looks.clocks[information.clock];
+  const { design, cutoff, enrolment, schedule } = interim;
+  const { clock, lastLook } = information;
   const open = interim.openGroups();
-  const seen =
-    clock.by === 'events' ? eventsBy(cutoff.time, clock.counted, plan.outcomes, { ...interim.enrolment, open }) : 0;
-  return seen / clock.at[information.lastLook];
+  const isSame = open.every((isOpen, group) => isOpen === enrolment.open[group]);
+  const seen = schedule.under(isSame ? enrolment : { ...enrolment, open }).countBy(design.looks, clock, cutoff.time);
+  return seen / design.looks.clocks[clock].at[lastLook];
 }
 
 /** `fractions` are of the planned information, which an earlier rule may have raised. */

@@ -4,6 +4,7 @@ import type { EvaluationPlan, LooksPlan } from '../../outcomes/plan.ts';
 import type { Cutoff } from '../../outcomes/values/times.ts';
 import type { Enrolment } from '../enrolment.ts';
 import type { LookAnalysis } from '../look-analysis.ts';
+import type { Schedule } from '../schedule.ts';
 import type { TrialMonitor } from '../trial-monitor.ts';
 
 /** The rows that a rule reads: the members of a comparison's family. */
@@ -28,6 +29,8 @@ export interface Design {
 /** One look, after its tests: what the rules can read, and what they decide. */
 export class Interim {
   readonly plan: EvaluationPlan;
+  /** As it was when the look came. */
+  readonly enrolment: Enrolment;
   /** Each group's weight in the allocation until the next look, if a rule has set them. */
   weights?: readonly number[];
   /** Whether the rules have left nothing but a reference. */
@@ -39,11 +42,11 @@ export class Interim {
     readonly analysis: LookAnalysis,
     readonly cutoff: Cutoff,
     readonly monitor: TrialMonitor,
-    /** As it was when the look came. */
-    readonly enrolment: Enrolment,
+    readonly schedule: Schedule,
     readonly design: Design,
   ) {
     this.plan = analysis.plan;
+    this.enrolment = schedule.enrolment;
   }
 
   comparisonOf({ index }: Rows): TestPlan {

@@ -55,40 +55,47 @@ export class WeightedScores {
   private readonly scores: Float64Array;
   /** Its lower triangle. */
   private readonly covariance: Float64Array;
-  /** The three numbers of each `addTime` in the current stratum. */
-  private readonly times: Float64Array;
+  /** Of each `addTime` in the current stratum. */
+  private readonly hazards: Float64Array;
+  private readonly excesses: Float64Array;
+  private readonly variances: Float64Array;
   private filled = 0;
 
   constructor(
     private readonly weights: readonly Weight[],
     subjects: number,
   ) {
-    this.scores = new Float64Array(weights.length);
-    this.covariance = new Float64Array(weights.length ** 2);
-    this.times = allocate(Float64Array, 3 * subjects);
+    this.scores = allocate(Float64Array, weights.length);
+    this.covariance = allocate(Float64Array, weights.length ** 2);
+    this.hazards = allocate(Float64Array, subjects);
+    this.excesses = allocate(Float64Array, subjects);
+    this.variances = allocate(Float64Array, subjects);
   }
 
   /** A stratum's event times come latest first, so their weights are unknown until it ends. */
   addTime(hazard: number, excess: number, variance: number): void {
-    this.times[this.filled++] = hazard;
-    this.times[this.filled++] = excess;
-    this.times[this.filled++] = variance;
+    this.hazards[this.filled] = hazard;
+    this.excesses[this.filled] = excess;
+    this.variances[this.filled++] = variance;
   }
 
   endStratum(): void {
-    const { weights, scores, covariance, times } = this;
-    const count = weights.length;
-    const current = new Float64Array(count);
-    let survival = 1;
-    for (let at = this.filled - 3; at >= 0; at -= 3) {
-      for (let i = 0; i < count; i++) {
-        current[i] = power(survival, weights[i][0]) * power(1 - survival, weights[i][1]);
-        scores[i] += current[i] * times[at + 1];
-        for (let j = 0; j <= i; j++) {
-          covariance[i * count + j] += current[i] * current[j] * times[at + 2];
-        }
+    const { scores, covariance, excesses, variances, filled } = this;
+    const columns = this.weights.map((weight) => weightsOf(weight, this.hazards.subarray(0, filled)));
+    for (const [i, own] of columns.entries()) {
+      let score = 0;
+      for (let at = 0; at < filled; at++) {
+        score += own[at] * excesses[at];
       }
-      survival *= 1 - times[at];
+      scores[i] += score;
+      for (let j = 0; j <= i; j++) {
+        const other = columns[j];
+        let sum = 0;
+        for (let at = 0; at < filled; at++) {
+          sum += own[at] * other[at] * variances[at];
+        }
+        covariance[i * columns.length + j] += sum;
+      }
     }
     this.filled = 0;
   }
@@ -120,6 +127,17 @@ export class WeightedScores {
   private covarianceOf(i: number, j: number): number {
     return this.covariance[Math.max(i, j) * this.weights.length + Math.min(i, j)];
   }
+}
+
+/** The weight of each event time, given the pooled hazards with the latest first. */
+function weightsOf([rho, gamma]: Weight, hazards: Float64Array): Float64Array {
+  const weights = allocate(Float64Array, hazards.length);
+  let survival = 1;
+  for (let at = hazards.length - 1; at >= 0; at--) {
+    weights[at] = power(survival, rho) * power(1 - survival, gamma);
+    survival *= 1 - hazards[at];
+  }
+  return weights;
 }
 
 /** The usual exponents are 0 and 1, for which `**` is needlessly slow. */

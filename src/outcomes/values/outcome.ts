@@ -1,6 +1,7 @@
+import { either } from '../../numerics/either.ts';
 import { isBefore } from '../../numerics/same-time.ts';
 import { allocate } from '../../numerics/slab.ts';
-import { subjectColumn } from '../../trial/columns.ts';
+import { groupRuns, subjectColumn } from '../../trial/columns.ts';
 import { ignoreAfter } from '../../trial/ignore-after.ts';
 import type { Column, Trial } from '../../trial/trial.ts';
 import type { Ignoring, OutcomeKind, View } from './kind.ts';
@@ -76,21 +77,37 @@ function isStillFollowed({ whole, cutoff }: View, subject: number): boolean {
 }
 
 function clearNotYetDue(values: Float64Array, outcome: OutcomePlan, view: View): void {
-  const { whole, cutoff } = view;
-  const { due } = outcome;
-  const firstRow = isPerOccasion(outcome) ? view.seen().firstRow : undefined;
-  const group = subjectColumn(whole, 'group').values;
-  const isDue = dueBy(whole, cutoff ?? { time: Number.MAX_VALUE, entry: allocate(Float64Array, whole.subjectCount) });
-  for (let subject = 0; subject < group.length; subject++) {
-    if (isDue(subject, due[group[subject] | 0])) {
-      continue;
+  const { whole, cutoff = { time: Number.MAX_VALUE, entry: allocate(Float64Array, whole.subjectCount) } } = view;
+  const isDue = dueSubjects(whole, cutoff, outcome.due);
+  if (!isPerOccasion(outcome)) {
+    for (let subject = 0; subject < isDue.length; subject++) {
+      values[subject] = either(isDue[subject] === 1, values[subject], Number.NaN);
     }
-    if (firstRow) {
+    return;
+  }
+  const { firstRow } = view.seen();
+  for (let subject = 0; subject < isDue.length; subject++) {
+    if (!isDue[subject]) {
       values.fill(Number.NaN, firstRow[subject], firstRow[subject + 1]);
-    } else {
-      values[subject] = Number.NaN;
     }
   }
+}
+
+/** As `dueBy`, for all subjects at once: 1 for each of whom a look should have the visit at their group's time. */
+export function dueSubjects(whole: Trial, cutoff: Cutoff, times: readonly number[]): Uint8Array {
+  const { entry, time: now } = cutoff;
+  const isDue = allocate(Uint8Array, whole.subjectCount);
+  const mayRunLate = plannedTimes(whole) !== whole.time;
+  for (const { group, subjects } of groupRuns(whole)) {
+    const time = times[group];
+    for (let subject = subjects[0], end = subjects[1]; subject < end; subject++) {
+      isDue[subject] = +(entry[subject] + time <= now);
+      if (mayRunLate && isDue[subject] && isRunningLate(whole, subject, time, cutoff)) {
+        isDue[subject] = 0;
+      }
+    }
+  }
+  return isDue;
 }
 
 /** Gives the test of whether a look should have a subject's visit at a planned time. */

@@ -1,10 +1,10 @@
 import { kaplanMeier } from '../../outcomes/kaplan-meier.ts';
-import { subjectColumn } from '../../trial/columns.ts';
+import { groupRuns } from '../../trial/columns.ts';
 import type { Trial } from '../../trial/trial.ts';
 import { addRanked, type Distribution, noDistribution, type Ranks, rankOf, sampleOf } from '../distribution.ts';
 import type { EventLayout } from '../layout/records.ts';
 import type { TallyLayout } from '../layout.ts';
-import { addValue } from '../moments.ts';
+import { mergeMoments } from '../moments.ts';
 import type { RecordTables } from '../result.ts';
 import { evenlySpaced, SURVIVAL_STEPS } from '../thin.ts';
 import type { Replicate } from './replicate.ts';
@@ -51,19 +51,21 @@ export function addEvents(
     return;
   }
   const { values, seen } = column;
-  const groups = subjectColumn(trial, 'group').values;
-  for (let subject = 0; subject < groups.length; subject++) {
-    const times = tally[groups[subject] | 0];
-    // Nearly all subjects are outside the sample, and need only be counted.
-    if (ofOutput && rankOf(ranks, subject) < times.floor) {
-      addValue(times.moments, 0);
-    } else {
-      addRanked(
-        times,
-        ofOutput ? firstEvent(trial, values, subject) : signed(values[subject], seen?.[subject] !== 0),
-        ranks,
-        subject,
-      );
+  for (const { group, subjects } of groupRuns(trial)) {
+    const times = tally[group];
+    for (let subject = subjects[0], end = subjects[1]; subject < end; subject++) {
+      if (ofOutput) {
+        // Nearly all subjects are outside the sample, and need only be counted.
+        const first = subject;
+        while (subject < end && rankOf(ranks, subject) < times.floor) {
+          subject++;
+        }
+        mergeMoments(times.moments, [subject - first, 0, 0, 0]);
+      }
+      if (subject < end) {
+        const time = ofOutput ? firstEvent(trial, values, subject) : signed(values[subject], seen?.[subject] !== 0);
+        addRanked(times, time, ranks, subject);
+      }
     }
   }
 }
