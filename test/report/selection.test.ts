@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { run } from '../../src/index.ts';
+import { runSections } from '../../src/report/run/sections.ts';
 import { terminalSummary } from '../../src/report/terminal.ts';
 
 test('a sweep of a trial that keeps one dose is sized on the success of any dose', async () => {
@@ -23,4 +24,47 @@ test('a sweep of a trial that keeps one dose is sized on the success of any dose
   const summary = terminalSummary(result);
   expect(summary).toContain('For a power of 80%, main, in any group, needs about');
   expect(summary).toContain(`${(100 * result.points[0].families[0].any).toFixed(1)}% (n = 10`);
+});
+
+test('the bias of selection in a ratio is a factor between geometric means', async () => {
+  const result = await run(
+    {
+      replicates: 1000,
+      size: 10,
+      groups: { placebo: {}, low: {}, high: {} },
+      responses: { y: { type: 'continuous', mean: 0, sd: 2 } },
+      accrual: { duration: 12 },
+      looks: { by: 'subjects', at: [15, 30] },
+      outcomes: { logged: { output: 'y', at: 0 }, final: { expression: 'exp(logged)' } },
+      endpoints: { level: { outcome: 'final', statistic: 'geometricMean' } },
+      comparisons: { main: { endpoint: 'level', reference: 'placebo', alternative: 'greater', combination: 'none' } },
+      adapt: [{ look: 1, comparison: 'main', keep: 1 }],
+    },
+    { threads: 1 },
+  );
+  // The log ratio has mean 0 and variance 0.8, so the arithmetic mean of the ratio would be exp(0.4) = 1.49.
+  const [row] = result.points[0].selection;
+  expect(Math.abs(Math.log(row.meanAsPlanned))).toBeLessThan(4 * Math.sqrt(0.8 / 1000));
+  const { blocks } = runSections(result).find(({ heading }) => heading === 'Adaptation');
+  const factors = blocks.at(-1).columns.find(({ title }) => title === 'Bias of selection, as a factor');
+  expect(factors.cells[0]).toBe((row.meanIfKept / row.meanAsPlanned).toPrecision(3));
+});
+
+test('the median of a ratio counts the trials in which it is infinite', async () => {
+  const result = await run(
+    {
+      replicates: 1000,
+      size: 20,
+      groups: { placebo: {}, active: {} },
+      responses: { y: { type: 'binary', probability: { placebo: 0.02, active: 0.4 } } },
+      outcomes: { event: { output: 'y', at: 0 } },
+      endpoints: { share: { outcome: 'event', statistic: 'proportion' } },
+      comparisons: { main: { endpoint: 'share', reference: 'placebo' } },
+    },
+    { threads: 1 },
+  );
+  // Placebo has no event in 0.98^20 = 67% of trials, so the median odds ratio is infinite.
+  const [row] = result.points[0].comparisons;
+  expect(Math.abs(row.infiniteEstimates / 1000 - 0.98 ** 20)).toBeLessThan(0.06);
+  expect(row.estimateP50).toBeNull();
 });

@@ -1,9 +1,10 @@
 import { groupBy } from '../../numerics/group-by.ts';
+import { isRatio } from '../../outcomes/tests/group-test.ts';
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import { type Datum, RATE_DOMAIN } from '../chart/plot.ts';
 import { estimand } from '../criterion.ts';
 import { type Figure, figure, type ReportTable, type Section } from '../document.ts';
-import { formatCount, formatInterval, formatNumber, formatPercent } from '../format.ts';
+import { formatCount, formatNumber, formatPercent } from '../format.ts';
 import { type Column, numberColumn, textColumn } from '../table.ts';
 import { formatBias } from './key-terms.ts';
 import { Z_95 } from './monte-carlo.ts';
@@ -94,28 +95,38 @@ function sizeFigure(sweep: Sweep, unit: Row<'finalSizes'>['unit']): Figure[] {
   });
 }
 
-function biasTable(sweep: Sweep): ReportTable[] {
-  const estimands = new Map(
-    sweep.points.flatMap(({ comparisons }) => comparisons.map((row) => [row.name, estimand(row)])),
-  );
-  const columns: Column<Row<'selection'>>[] = [
+/** Ratios have a table of their own, since their means are geometric and their bias is a factor. */
+function biasTable(sweep: Sweep, ofRatios: boolean): ReportTable[] {
+  type Entry = Row<'selection'> & { readonly estimated: string };
+  const rowsOf = ({ selection = [], comparisons }: PointResult): Entry[] =>
+    selection.flatMap((row) => {
+      const comparison = comparisons.find(({ name }) => name === row.name);
+      return comparison && isRatio(comparison.measure) === ofRatios ? { ...row, estimated: estimand(comparison) } : [];
+    });
+  const mean = ofRatios ? 'Geometric mean' : 'Mean estimate';
+  const format = ofRatios ? (bias: number): string => formatNumber(Math.exp(bias)) : formatBias;
+  const columns: Column<Entry>[] = [
     textColumn('Comparison', ({ name }) => name),
     textColumn('Group', ({ group }) => group),
-    textColumn('What is estimated', ({ name }) => estimands.get(name) ?? null),
+    textColumn('What is estimated', ({ estimated }) => estimated),
     numberColumn('Trials that keep it', ({ kept }) => formatCount(kept)),
-    numberColumn('Mean estimate in those', ({ meanIfKept }) => formatNumber(meanIfKept)),
-    numberColumn('Mean estimate without rules', ({ meanAsPlanned }) => formatNumber(meanAsPlanned)),
-    numberColumn('Bias of selection', ({ bias }) => formatBias(bias)),
+    numberColumn(`${mean} in those`, ({ meanIfKept }) => formatNumber(meanIfKept)),
+    numberColumn(`${mean} without rules`, ({ meanAsPlanned }) => formatNumber(meanAsPlanned)),
+    numberColumn(`Bias of selection${ofRatios ? ', as a factor' : ''}`, ({ bias }) =>
+      bias === null ? '' : format(bias),
+    ),
     numberColumn('95% interval of the bias', ({ bias, biasError = null }) =>
       bias === null || biasError === null
         ? ''
-        : formatInterval(bias - Z_95 * biasError, bias + Z_95 * biasError, formatBias),
+        : `${format(bias - Z_95 * biasError)} to ${format(bias + Z_95 * biasError)}`,
     ),
   ];
-  const note =
-    'A group is kept when its data look good, so its usual estimate then flatters it. The bias is measured against all the same trials, run to their planned end without rules.';
-  return sweptTable(sweep, ({ selection = [] }) => selection, columns, {
-    title: 'The bias of estimates in the groups that are kept',
+  const note = [
+    'A group is kept when its data look good, so its usual estimate then flatters it. The bias is measured against all the same trials, run to their planned end without rules.',
+    ofRatios && 'A factor of 1 is no bias. Ratios that are zero or infinite are left out.',
+  ];
+  return sweptTable(sweep, rowsOf, columns, {
+    title: `The bias of ${ofRatios ? 'ratios' : 'estimates'} in the groups that are kept`,
     note,
   });
 }
@@ -129,7 +140,8 @@ export function adaptationSection(sweep: Sweep): Section {
       ...adaptedGroupTable(sweep),
       ...sizeFigure(sweep, 'subjects'),
       ...sizeFigure(sweep, 'events'),
-      ...biasTable(sweep),
+      ...biasTable(sweep, false),
+      ...biasTable(sweep, true),
     ],
   };
 }

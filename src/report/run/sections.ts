@@ -2,6 +2,7 @@ import type { RunResult } from '../../result/result.ts';
 import { middleEstimate } from '../criterion.ts';
 import type { Section } from '../document.ts';
 import { forestFigures } from '../forest.ts';
+import { formatPercent } from '../format.ts';
 import { FORECAST_COLUMNS, FORECAST_TITLE, forecastFigures } from '../records/forecasts.ts';
 import { INTERVAL_HEADING, intervalFigures } from '../records/intervals.ts';
 import { outputBlocks } from '../records/outputs.ts';
@@ -29,15 +30,24 @@ function effectSection(sweep: Sweep): Section {
       .map((row) => ({
         comparison: row,
         series: label,
-        value: middleEstimate(row) ?? row.meanEstimate,
+        value: row.estimateP50 === undefined ? row.meanEstimate : middleEstimate(row),
         lower: row.estimateP5,
         upper: row.estimateP95,
       })),
   );
   const largest = sweep.axes.some(({ sizes }) => sizes) && 'At the largest size.';
   const hasMedians = effects.some(({ comparison }) => comparison.estimateP50 !== undefined);
+  const infinite = Math.max(
+    0,
+    ...views.flatMap(({ point }) =>
+      point.comparisons.map(({ infiniteEstimates = 0 }) => infiniteEstimates / point.replicates),
+    ),
+  );
   const caption = (ofRatios: boolean): (string | false)[] => [
     `The ${ofRatios && hasMedians ? 'median' : 'mean'} estimate, and the range that holds 90% of the replicates.`,
+    ofRatios &&
+      infinite > 0 &&
+      `The range leaves out infinite ratios, which ${effects.length > 1 ? 'up to ' : ''}${formatPercent(infinite)} of the replicates have.`,
     largest,
     note,
   ];

@@ -59,7 +59,8 @@ const POINT_TABLES = {
     },
     {
       ...ADDED_TO_DEFINITION,
-      estimateP50: figure('The median of the finite estimates, which is the fair middle of a ratio.'),
+      estimateP50: figure('The median of all estimates, which is the fair middle of a ratio. Null if it is infinite.'),
+      infiniteEstimates: integer('The replicates with an infinite estimate, if there are any.'),
       expectedPower: number('For a term of `method: fisher`: the mean power of its Wald test, which is also `rate`.'),
     },
   ),

@@ -1,5 +1,6 @@
 import type { EvaluationPlan } from '../../outcomes/plan.ts';
 import type { ReplicateResult } from '../../outcomes/replicate-result.ts';
+import { isRatio } from '../../outcomes/tests/group-test.ts';
 import { addValue, countOf, type Moments, meanOf, mergeMoments, noMoments, sdOf } from '../moments.ts';
 import { finite, type PointResult } from '../result.ts';
 import { mergeCounts, zeros } from './counts.ts';
@@ -12,6 +13,8 @@ export interface AdaptationLayout {
     readonly name: string;
     readonly group: number;
     readonly row: number;
+    /** Whether the estimate is a ratio, whose logarithms are averaged. */
+    readonly onLogScale: boolean;
     readonly unadapted: readonly [comparison: number, member: number];
   }[];
 }
@@ -43,6 +46,7 @@ export function adaptationLayout(
       name: comparison.name,
       group,
       row: firstRow + comparison.rows.indexOf(groups[group]),
+      onLogScale: comparison.kind === 'groups' && isRatio(comparison.measure),
       unadapted: [place, member] as const,
     }));
   });
@@ -85,11 +89,12 @@ export function addAdaptation(
   mergeCounts(tally.acted, adaptation.acted.map(Number));
   addFrequency(tally.subjects, end?.subjects, 1);
   addFrequency(tally.events, adaptation.events, 1);
-  for (const [index, { group, row, unadapted }] of layout.selected.entries()) {
+  for (const [index, { group, row, onLogScale, unadapted }] of layout.selected.entries()) {
     const own = tally.selected[index];
-    addValue(own.unadapted, adaptation.unadapted?.[unadapted[0]][unadapted[1]] ?? Number.NaN);
+    const scaled = onLogScale ? Math.log : Number;
+    addValue(own.unadapted, scaled(adaptation.unadapted?.[unadapted[0]][unadapted[1]] ?? Number.NaN));
     if (!adaptation.closed[group]) {
-      addValue(own.kept, comparisons[row].estimate);
+      addValue(own.kept, scaled(comparisons[row].estimate));
     }
   }
 }
@@ -118,14 +123,15 @@ export function adaptationTables(
     finalSizes: (['subjects', 'events'] as const).flatMap((unit) =>
       [...tally[unit]].sort(([a], [b]) => a - b).map(([count, times]) => ({ unit, count, share: times / replicates })),
     ),
-    selection: layout.selected.map(({ name, group }, index) => {
+    selection: layout.selected.map(({ name, group, onLogScale }, index) => {
       const { kept, unadapted } = tally.selected[index];
+      const unscaled = onLogScale ? Math.exp : Number;
       return {
         name,
         group: layout.groups[group],
         kept: countOf(kept),
-        meanIfKept: finite(meanOf(kept)),
-        meanAsPlanned: finite(meanOf(unadapted)),
+        meanIfKept: finite(unscaled(meanOf(kept))),
+        meanAsPlanned: finite(unscaled(meanOf(unadapted))),
         bias: finite(meanOf(kept) - meanOf(unadapted)),
         biasError: finite(Math.sqrt(sdOf(kept) ** 2 / countOf(kept) + sdOf(unadapted) ** 2 / countOf(unadapted))),
       };

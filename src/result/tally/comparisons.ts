@@ -1,4 +1,5 @@
 import { normalQuantile } from '../../numerics/distributions.ts';
+import { quantileOfSorted } from '../../numerics/summaries.ts';
 import type { Moment, ReplicateResult } from '../../outcomes/replicate-result.ts';
 import {
   addRanked,
@@ -46,6 +47,8 @@ export interface ComparisonTally {
   successesIgnoringFutility: number;
   readonly undecided: Reasons;
   readonly estimates: Distribution;
+  /** How many estimates are infinite, which `estimates` leaves out. Journals of earlier versions have no count. */
+  infinite: number;
   /** The replicates' expected powers, by which each counts as part of a success. Journals of earlier versions have none. */
   readonly powers: Moments;
   readonly looks: LookTally[];
@@ -74,6 +77,7 @@ export function noComparison({ looks }: ComparisonLayout): ComparisonTally {
     successesIgnoringFutility: 0,
     undecided: new Map(),
     estimates: noDistribution(),
+    infinite: 0,
     powers: noMoments(),
     looks: looks.map(() => ({
       efficacy: 0,
@@ -109,6 +113,7 @@ export function addDecision(tally: ComparisonTally, row: number, replicateResult
     }
   }
   addRanked(tally.estimates, decided.estimate, ranks);
+  tally.infinite += Number(decided.estimate === Infinity);
   if (!decided.sequence || !looks || tally.looks.length === 0) {
     return;
   }
@@ -141,6 +146,7 @@ export function mergeComparison(tally: ComparisonTally, later: ComparisonTally):
   }
   mergeReasons(tally.undecided, later.undecided);
   mergeDistributions(tally.estimates, later.estimates);
+  tally.infinite += later.infinite ?? 0;
   mergeMoments(tally.powers, later.powers ?? noMoments());
   mergeEnd(tally.end, later.end);
   tally.looks.forEach((own, look) => {
@@ -164,13 +170,19 @@ function expectedRate({ successes, powers }: ComparisonTally, replicates: number
   return { rate, lower: Math.max(0, rate - reach), upper: Math.min(1, rate + reach) };
 }
 
+/** A ratio is infinite where its reference has no events. Without those replicates, the median would be too low. */
+function medianEstimate({ estimates, infinite }: ComparisonTally): number | null {
+  const place = (1 + infinite / countOf(estimates.moments)) / 2;
+  return place < 1 ? finite(quantileOfSorted(sampleOf(estimates).sort(), place)) : null;
+}
+
 export function comparisonTable(
   layout: TallyLayout,
   tallies: ComparisonTally[],
   replicates: number,
 ): PointResult['comparisons'] {
   return layout.comparisons.map(({ name, group, definition, spurious }, row) => {
-    const { successes, successesLower, successesHigher, undecided, estimates } = tallies[row];
+    const { successes, successesLower, successesHigher, undecided, estimates, infinite } = tallies[row];
     const { mean, p5, p50, p95 } = spreadOf(estimates);
     const expected = expectedRate(tallies[row], replicates);
     return {
@@ -182,8 +194,9 @@ export function comparisonTable(
       successesHigher,
       meanEstimate: mean,
       estimateP5: p5,
-      estimateP50: p50,
+      estimateP50: infinite > 0 ? medianEstimate(tallies[row]) : p50,
       estimateP95: p95,
+      ...(infinite > 0 && { infiniteEstimates: infinite }),
       ...definition,
       spurious,
     };
