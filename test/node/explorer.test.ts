@@ -194,3 +194,15 @@ describe('trialsim explore', () => {
     expect(existsSync(join(cwd, 'theophylline-size.html'))).toBe(false);
   });
 });
+
+it('labels a control as the report would, with its variables filled in', () => {
+  const file = join(scratch(), 'trial.yaml');
+  writeFileSync(
+    file,
+    `variables: {cost: 5, year: 2020}
+labels: {cost: "Cost ($$, of $year)"}
+size: 4
+responses: {spent: {type: continuous, mean: $cost, sd: 1}}`,
+  );
+  expect(pack(file).parcel.controls[0].label).toBe('Cost ($, of 2020)');
+});

@@ -5,12 +5,19 @@ import type { KeyFigure } from './key-figures.ts';
 
 const percent = (share: number): string => `${(100 * share).toFixed(2)}%`;
 
+/** Enough digits to tell the limits apart, as three would give 150 the interval "150 to 150". */
+function digitsOf({ value, lower, upper }: KeyFigure): number {
+  const width = (upper ?? 0) - (lower ?? 0);
+  const needed = value && width > 0 ? Math.floor(Math.log10(Math.abs(value))) - Math.floor(Math.log10(width)) + 1 : 0;
+  return Math.min(Math.max(needed, 3), 6);
+}
+
 function valueCell(figure: KeyFigure | undefined): HTMLElement {
   if (!figure) {
     return make('td');
   }
   const { value, lower, upper, isShare } = figure;
-  const format = isShare ? formatPercent : formatNumber;
+  const format = isShare ? formatPercent : (own: number | null | undefined) => formatNumber(own, digitsOf(figure));
   const interval = lower === upper ? '' : formatInterval(lower, upper, format);
   return make('td', { class: 'number' }, make('b', {}, format(value)), make('small', {}, interval));
 }

@@ -1,9 +1,9 @@
 /** The numbers of a result that a reader compares between two states, whatever kind of trial it is. */
 
 import { variantIn } from '../../keys/variants.ts';
-import { normalQuantile } from '../../numerics/distributions.ts';
 import { STATISTICS } from '../../outcomes/statistics/table.ts';
 import { timeTitle } from '../../report/format.ts';
+import { simulatedMean } from '../../report/run/monte-carlo.ts';
 import { type RateEntry, rateEntries } from '../../report/run/rates.ts';
 import { sweepOf } from '../../report/run/sweep.ts';
 import type { RunResult } from '../../result/result.ts';
@@ -21,11 +21,8 @@ export interface KeyFigure extends Estimate {
   readonly isShare: boolean;
 }
 
-const Z = normalQuantile(0.975);
-
 function meanOf({ mean, sd, n }: { mean: number | null; sd: number | null; n: number }): Estimate {
-  const reach = (Z * (sd ?? 0)) / Math.sqrt(n);
-  return mean === null || reach === 0 ? { value: mean } : { value: mean, lower: mean - reach, upper: mean + reach };
+  return mean === null || !sd ? { value: mean } : simulatedMean(mean, sd, n);
 }
 
 /** `result` has its labels in place of its names. */

@@ -102,9 +102,10 @@ export function packScenario(file: string, text: string, withData: boolean): Pac
   const written = survey.load(text);
   checkData();
   const root = parseYaml(fileSource(file, text)) as Mapping;
-  const candidates = planControls(
-    exploredOf(root, readDesign(root, {}), written.plan(written.points[0]), written.search),
-  );
+  const candidates = planControls({
+    ...exploredOf(root, readDesign(root, {}), written.plan(written.points[0]), written.search),
+    labels: written.labels,
+  });
   const folder = DISK.resolve(file, '..');
   const own = candidates.filter((control) => !namesFile(control, survey, folder));
   const start = (from: string, at: readonly Control[]): string => scenarioAt(from, at, startingValues(at));

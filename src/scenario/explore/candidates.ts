@@ -6,7 +6,7 @@ import type { SimulationPlan } from '../../sim/plan.ts';
 import type { Design } from '../design.ts';
 import { referencesIn } from '../document/substitute.ts';
 import { type Mapping, scalarsIn, type Written, withKeys } from '../document/written.ts';
-import type { Search } from '../scenario.ts';
+import type { Scenario, Search } from '../scenario.ts';
 import { type Axis, readAxes } from '../sweep.ts';
 import { mentionsVariables } from '../variables.ts';
 import type { Choices, Control, KeyPath, Slider } from './control.ts';
@@ -26,6 +26,7 @@ export interface Explored {
   readonly root: Mapping;
   readonly design: Design;
   readonly search?: Search;
+  readonly labels?: Scenario['labels'];
   /** That of the first design point. Re-randomised subjects have none. */
   readonly simulation?: SimulationPlan;
 }
@@ -69,9 +70,8 @@ export const numberIn = (part: Written | undefined): number | undefined =>
 
 export const textIn = (part: Written): string => (part.kind === 'scalar' ? part.source.text : spell(part));
 
-export function labelOf(root: Mapping, name: string | number): string {
-  const label = partAt(root, ['labels', name]);
-  return label ? textIn(label) : `${name}`;
+function labelOf({ labels = {} }: Explored, name: string | number): string {
+  return Object.hasOwn(labels, name) ? labels[name] : `${name}`;
 }
 
 export const choicesOf = (values: readonly Written[]): Choices => ({
@@ -79,10 +79,11 @@ export const choicesOf = (values: readonly Written[]): Choices => ({
   choices: values.map((value) => ({ label: textIn(value), value: spell(value) })),
 });
 
-function axisCandidate({ name, variables, steps }: Axis, root: Mapping): Candidate {
+function axisCandidate({ name, variables, steps }: Axis, explored: Explored): Candidate {
+  const { root } = explored;
   const shared = {
     name,
-    label: labelOf(root, name),
+    label: labelOf(explored, name),
     heading: DESIGN,
     path: ['sweep', name],
     offered: 'always',
@@ -95,7 +96,7 @@ function axisCandidate({ name, variables, steps }: Axis, root: Mapping): Candida
       label: telling ? textsOf(telling)[at] : variables.map((each) => `${each} = ${textsOf(each)[at]}`).join(', '),
       value: `{${Array.from(step, ([variable, value]) => `${variable}: ${spell(value)}`).join(', ')}}`,
     }));
-    const label = telling && shared.label === name ? labelOf(root, telling) : shared.label;
+    const label = telling && shared.label === name ? labelOf(explored, telling) : shared.label;
     return { ...shared, label, start: choices[0].value, input: { kind: 'choices', choices } };
   }
   const values = steps.map((step) => step.get(name) as Written);
@@ -109,7 +110,8 @@ function axisCandidate({ name, variables, steps }: Axis, root: Mapping): Candida
   return { ...shared, start: `${middle}`, input, otherwise: listed };
 }
 
-function variableCandidates({ root, design, search }: Explored): Candidate[] {
+function variableCandidates(explored: Explored): Candidate[] {
+  const { root, design, search } = explored;
   const sweep = partAt(root, ['sweep']);
   const axes = sweep?.kind === 'map' ? readAxes(sweep, design.fixedLookup, new Map()) : [];
   // The controls take the place of these keys, so a variable that only they read would move nothing.
@@ -119,20 +121,20 @@ function variableCandidates({ root, design, search }: Explored): Candidate[] {
     .filter((name) => !design.swept.includes(name))
     .map((name): Candidate => {
       const path = ['variables', name];
-      const candidate = candidateAt(root, path, name);
+      const candidate = candidateAt(explored, path, name);
       if (name === search?.variable) {
         return { ...candidate, input: sliderOf(...search.between, search.by), otherwise: undefined, offered: 'always' };
       }
       return { ...candidate, offered: used.has(name) ? candidate.offered : 'named' };
     });
-  return [...axes.map((axis) => axisCandidate(axis, root)), ...declared];
+  return [...axes.map((axis) => axisCandidate(axis, explored)), ...declared];
 }
 
 /** The candidate for any value that the scenario states. One that is made of variables follows them. */
-export function candidateAt(root: Mapping, path: KeyPath, name = path.join('.')): Candidate {
-  const part = partAt(root, path) as Written;
+export function candidateAt(explored: Explored, path: KeyPath, name = path.join('.')): Candidate {
+  const part = partAt(explored.root, path) as Written;
   const offered = mentionsVariables(part) ? 'named' : 'default';
-  const shared = { name, label: labelOf(root, name), heading: DESIGN, path, start: spell(part), offered } as const;
+  const shared = { name, label: labelOf(explored, name), heading: DESIGN, path, start: spell(part), offered } as const;
   const value = numberIn(part);
   if (value !== undefined && Number.isFinite(value)) {
     return { ...shared, start: `${value}`, input: roundSlider(around(value)), otherwise: TEXT };
@@ -156,23 +158,29 @@ function numbersAt(whole: Written | undefined, pattern: KeyPath, path: KeyPath =
     .flatMap(([key, part]) => numbersAt(part, pattern, [...path, key]));
 }
 
-function stated(root: Mapping, path: KeyPath, label: string, input: Slider, heading = DESIGN): Candidate {
-  return { ...candidateAt(root, path), label, heading, input, otherwise: undefined };
+function stated(explored: Explored, path: KeyPath, label: string, input: Slider, heading = DESIGN): Candidate {
+  return { ...candidateAt(explored, path), label, heading, input, otherwise: undefined };
 }
 
-function designCandidates({ root }: Explored): Candidate[] {
+function designCandidates(explored: Explored): Candidate[] {
+  const { root } = explored;
   const shared = (pattern: KeyPath): [KeyPath, number][] =>
     [pattern, ['groups', '*', ...pattern]].flatMap((each) => numbersAt(root, each));
-  const inGroup = (path: KeyPath): string => (path[0] === 'groups' ? ` in ${labelOf(root, path[1])}` : '');
+  const inGroup = (path: KeyPath): string => (path[0] === 'groups' ? ` in ${labelOf(explored, path[1])}` : '');
   // A group of one stands for a whole arm's summary, and an empty one is switched off.
   const sizes = shared(['size'])
     .filter(([, size]) => size > 1)
     .map(([path, size]) =>
-      stated(root, path, `Subjects${inGroup(path) || ' in each group'}`, sliderOf(Math.ceil(size / 4), 3 * size, 1)),
+      stated(
+        explored,
+        path,
+        `Subjects${inGroup(path) || ' in each group'}`,
+        sliderOf(Math.ceil(size / 4), 3 * size, 1),
+      ),
     );
   const doses = shared(['treatments', '*', 'amount']).map(([path, amount]) => {
     const place = partAt(root, [...path.slice(0, -2), 1]) ? ` ${Number(path.at(-2)) + 1}` : '';
-    return stated(root, path, `Dose${place}${inGroup(path)}`, roundSlider([0, 3 * amount || 1]));
+    return stated(explored, path, `Dose${place}${inGroup(path)}`, roundSlider([0, 3 * amount || 1]));
   });
   return [...sizes, ...doses];
 }
@@ -190,7 +198,8 @@ function responseSlider(key: string, value: number, sd: number): Slider {
   return roundSlider(value > 0 ? [value / 4, 2 * value] : SHARE);
 }
 
-function responseCandidates({ root, simulation }: Explored): Candidate[] {
+function responseCandidates(explored: Explored): Candidate[] {
+  const { root, simulation } = explored;
   const { list = [], groups = [] } = simulation?.model.responses ?? {};
   const unit = partAt(root, ['timeUnit']);
   return list.flatMap(({ name, byGroup }) => {
@@ -209,8 +218,8 @@ function responseCandidates({ root, simulation }: Explored): Candidate[] {
           (times
             ? `at ${unit ? `${times[position]} ${textIn(unit)}` : `time ${times[position]}`}`
             : `period ${position + 1}`);
-        const label = [words, group && labelOf(root, group), when].filter(Boolean).join(', ');
-        return stated(root, path, label, responseSlider(key, value, Math.max(0, ...sds)), labelOf(root, name));
+        const label = [words, group && labelOf(explored, group), when].filter(Boolean).join(', ');
+        return stated(explored, path, label, responseSlider(key, value, Math.max(0, ...sds)), labelOf(explored, name));
       }),
     );
   });
@@ -279,10 +288,10 @@ function parameterCandidates(explored: Explored, taken: readonly string[]): Cand
     const { name } = parameter;
     const sliderAt = (value: number): Slider => parameterSlider(parameter, value, logarithms.has(index));
     const heading = isSpread(parameter) ? 'Variability' : 'Model parameters';
-    const given = labelOf(root, name);
+    const given = labelOf(explored, name);
     const label = given === name && parameter.label ? `${parameter.label} (${name})` : given;
     const inGroups = numbersAt(root, ['groups', '*', 'parameters', 'values', name]).map(([path, value]) =>
-      stated(root, path, `${label} in ${labelOf(root, path[1])}`, sliderAt(value), heading),
+      stated(explored, path, `${label} in ${labelOf(explored, path[1])}`, sliderAt(value), heading),
     );
     if (isInVariable || groups.every((group) => group.parameters.some((own) => own.index === index))) {
       return inGroups;

@@ -21,7 +21,8 @@ const OWN_KEY = element('The controls.', { explore: EXPLORE });
 /** These keys describe the run or the page, and not one design point. */
 const NOT_OF_A_POINT = ['sweep', 'search', 'explore'];
 
-function candidateNamed(name: string, site: Site, all: readonly Candidate[], { root, design }: Explored): Candidate {
+function candidateNamed(name: string, site: Site, all: readonly Candidate[], explored: Explored): Candidate {
+  const { root, design } = explored;
   const known = all.find((candidate) => candidate.name === name || candidate.path.join('.') === name);
   if (known && partAt(root, [...known.path, 0])?.kind === 'map' && known.path[0] === 'sweep') {
     site.failAtKey(`'${name}' is an axis of variables that move together, whose steps are its choices already`);
@@ -35,7 +36,7 @@ function candidateNamed(name: string, site: Site, all: readonly Candidate[], { r
   }
   const path = name.split('.');
   if (partAt(root, path)?.kind === 'scalar' && !NOT_OF_A_POINT.includes(path[0])) {
-    return candidateAt(root, path);
+    return candidateAt(explored, path);
   }
   const names = all.map((candidate) => candidate.name);
   return site.failAtKey(
