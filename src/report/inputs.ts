@@ -1,5 +1,6 @@
 import { Document, isPair, isScalar, visit } from 'yaml';
 import type { Result } from '../result/result.ts';
+import { asTyped } from '../scenario/design.ts';
 import { type Listing, paragraph, type Section } from './document.ts';
 import { counted } from './format.ts';
 import { tableOf, textColumn } from './table.ts';
@@ -40,9 +41,10 @@ function shellWord(text: string): string {
 }
 
 function commandOf(result: Result): string {
-  const replicates = result.command === 'run' ? ['--replicates', `${result.replicates}`] : [];
-  const pinned = Object.entries(result.inputs.set).flatMap(([name, value]) => ['--set', `${name}=${value}`]);
-  const words = [result.command, `${result.name}.yaml`, '--seed', `${result.seed}`, ...replicates, ...pinned];
+  const own =
+    result.command === 'run' ? ['--replicates', `${result.replicates}`] : result.evaluated ? ['--evaluate'] : [];
+  const pinned = Object.entries(asTyped(result.inputs.set)).flatMap(([name, value]) => ['--set', `${name}=${value}`]);
+  const words = [result.command, `${result.name}.yaml`, '--seed', `${result.seed}`, ...own, ...pinned];
   return `trialsim ${words.map(shellWord).join(' ')}`;
 }
 

@@ -53,6 +53,18 @@ function readPinned(set: Variables, known: readonly string[]): Definitions {
   );
 }
 
+/** Text that `--set` reads as it stands: a word that YAML gives no meaning, or the JSON of a list or a map. */
+const NEEDS_NO_QUOTES = /^(?!(true|false|null)$)[a-z][\w./-]*$|^[[{].*[\]}]$/i;
+
+/** What to give `--set` for it to pin these values again. Bare, the text "1/2" would be read as a number. */
+export function asTyped(pinned: Variables): Variables {
+  const typed = (text: string): string =>
+    (NEEDS_NO_QUOTES.test(text) ? text : JSON.stringify(text)).replaceAll('$', () => '$$');
+  return Object.fromEntries(
+    Object.entries(pinned).map(([name, value]) => [name, typeof value === 'string' ? typed(value) : value]),
+  );
+}
+
 function checkPointsFit(axes: readonly (readonly Variables[])[], shared: Variables, place: Place): void {
   const sizeOf = (variables: Variables): number => JSON.stringify(variables).length;
   const perPoint = axes.reduce((sum, steps) => sum + mean(steps.map(sizeOf)), sizeOf(shared));

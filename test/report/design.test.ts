@@ -1,7 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { designSection } from '../../src/report/design/section.ts';
+import { inputsSection } from '../../src/report/inputs.ts';
 import { labelled } from '../../src/report/labelled.ts';
 import { library, scratch } from '../run/harness.ts';
 
@@ -106,6 +107,48 @@ describe('the design in words', () => {
     expect(factsOf(await run(swept)).Outcomes).toEqual([
       expect.stringMatching(/^With fill = last: .* last one seen\.$/),
       expect.stringMatching(/^With fill = exclude: .* at 26 weeks\.$/),
+    ]);
+  });
+
+  it('counts only the groups that have subjects in a default block', async () => {
+    const trial = TRIAL.slice(0, TRIAL.indexOf('decisions'))
+      .replace('groups: {', 'randomisation: {}\ngroups: {low: {size: 0}, ')
+      .replace('{pbo: 8,', '{low: 8, pbo: 8,');
+    expect(factsOf(await run(trial))['Groups and sizes']).toContain('Randomisation is in permuted blocks of 4.');
+  });
+
+  it.each(['1/2', 'a: b', '007', 'true', '$5'])('keeps the pinned text %s text, also in the command', async (tag) => {
+    const trial = `${TRIAL}covariates: {TAG: $tag}\n`.replace('{effect: 0.5}', '{effect: 0.5, tag: x}');
+    const result = await run(trial, { set: { tag: JSON.stringify(tag).replace('$', () => '$$') } });
+    expect(factsOf(result).Subjects).toEqual([`TAG is “${tag}”.`]);
+    const [, typed] = /--set 'tag=(.*)'/.exec(inputsSection(result).blocks[1].text);
+    expect((await run(trial, { set: { tag: typed } })).inputs.digest).toBe(result.inputs.digest);
+  });
+
+  it("names a contrast's scale, and says that a group's own value is not drawn", async () => {
+    const facts = factsOf(
+      await run(`size: 30
+parameters: {source: population-uncertain, values: {e: 0.5}, standardErrors: {e: 0.1}, scales: {e: identity}}
+groups: {a: {parameters: {values: {e: 0}}}, b: {}}
+responses: {r: {type: binary, probability: invlogit(e)}}
+analyses:
+  glm: {formula: r ~ group, family: binomial, contrasts: {gain: {factor: group, level: b, reference: a}}}
+`),
+    );
+    expect(facts['Models fitted'][0]).toContain('gain is the log odds ratio, b against a.');
+    expect(facts.Uncertainty[1]).toContain("A group's own value stands in for the draw");
+  });
+
+  it('says where the values come from that the scenario leaves to a control stream', async () => {
+    const result = await run(`model: ${resolve('scenarios/models/pressure.ctl')}
+parameters: {values: {THETA1: 5}}
+covariates: {WT: 75}
+size: 2
+outputs: {pressure: {variable: Y, items: {FLAG: 2}, times: 0}}
+`);
+    expect(factsOf(result).Parameters).toEqual([
+      'The scenario states THETA1 = 5.',
+      'Any other parameter has the initial value that is written in the model.',
     ]);
   });
 

@@ -6,6 +6,7 @@ import { STATISTICS } from '../../outcomes/statistics/table.ts';
 import type { OutcomeKind } from '../../outcomes/values/kind.ts';
 import { kindOf, OUTCOME_KINDS } from '../../outcomes/values/table.ts';
 import type { WrittenAnalysis } from '../../scenario/schema/analyses.ts';
+import { DEFAULT_IMPUTATIONS } from '../../scenario/schema/imputation.ts';
 import { criterion } from '../criterion.ts';
 import { alsoSet, assignments, type DescribedTrial, defined, modelName, type Statements, sentences } from './trial.ts';
 
@@ -48,12 +49,25 @@ export function describeEndpoints({ written, say }: DescribedTrial): Statements 
   ];
 }
 
+/** Each family's response, and what a difference of means is on the scale of its link. */
 const FAMILIES = {
-  binomial: 'a binomial response (logit link)',
-  poisson: 'a Poisson response (log link)',
-  negativeBinomial: 'a negative binomial response (log link)',
-  ordinal: 'an ordinal response (proportional odds)',
+  binomial: { response: 'a binomial response (logit link)', contrast: 'log odds ratio' },
+  poisson: { response: 'a Poisson response (log link)', contrast: 'log rate ratio' },
+  negativeBinomial: { response: 'a negative binomial response (log link)', contrast: 'log rate ratio' },
+  ordinal: { response: 'an ordinal response (proportional odds)', contrast: 'log odds ratio' },
 } as const;
+
+const MARGINAL_EFFECTS = { difference: 'difference', ratio: 'log ratio', oddsRatio: 'log odds ratio' } as const;
+
+function describeContrast({ formula = '', family }: WrittenAnalysis, marginal?: keyof typeof MARGINAL_EFFECTS): string {
+  if (marginal) {
+    return `${MARGINAL_EFFECTS[marginal]} of standardised risks`;
+  }
+  if (family) {
+    return FAMILIES[family].contrast;
+  }
+  return /^\s*Surv\s*\(/.test(formula) ? 'log hazard ratio' : 'difference of least-squares means';
+}
 
 function describeFit(analysis: WrittenAnalysis, sharedModel: string | undefined, say: Wording): string {
   const { formula, family, standardErrors, reml, df, method, model = sharedModel, where } = analysis;
@@ -65,7 +79,7 @@ function describeFit(analysis: WrittenAnalysis, sharedModel: string | undefined,
   return clauses(
     `fits the formula ${say.value(formula ?? '')}`,
     rows,
-    family && `with ${FAMILIES[family]}`,
+    family && `with ${FAMILIES[family].response}`,
     reml === false && 'by maximum likelihood',
     standardErrors === 'sandwich' && 'with sandwich standard errors',
     df && `with ${df === 'kenwardRoger' ? "Kenward and Roger's" : "Satterthwaite's"} degrees of freedom`,
@@ -73,7 +87,7 @@ function describeFit(analysis: WrittenAnalysis, sharedModel: string | undefined,
 }
 
 function describeImputation(impute: NonNullable<WrittenAnalysis['impute']>, say: Wording): string {
-  const { formula, strategy = 'MAR', reference, after, method, imputations = 50, delta } = impute;
+  const { formula, strategy = 'MAR', reference, after, method, imputations = DEFAULT_IMPUTATIONS, delta } = impute;
   return `${clauses(
     `Missing visits are first imputed from ${say.value(formula)}`,
     `assuming ${STRATEGIES[strategy].label}${reference ? ` (${say.name(reference)})` : ''}`,
@@ -118,9 +132,7 @@ export function describeAnalyses({ written, say }: DescribedTrial): Statements {
           factor === 'group' ? say.name(`${value}`) : `${factor} ${value}`,
         );
         const place = Object.entries(at).map(([column, value]) => `${say.name(column)} = ${value}`);
-        const risks =
-          marginal && { difference: 'difference', ratio: 'log ratio', oddsRatio: 'log odds ratio' }[marginal];
-        return `${defined(term, say)} is the ${risks ? `${risks} of standardised risks` : 'difference of least-squares means'}, ${own} against ${other}${place.length > 0 ? ` at ${say.list(place)}` : ''}.`;
+        return `${defined(term, say)} is the ${describeContrast(analysis, marginal)}, ${own} against ${other}${place.length > 0 ? ` at ${say.list(place)}` : ''}.`;
       }),
       describeFixed(fixed, say),
       derived && `It derives ${assignments(derived, say)}.`,

@@ -3,7 +3,7 @@ import { fileSource } from '../../errors/source.ts';
 import type { Wording } from '../../keys/wording.ts';
 import { groupBy } from '../../numerics/group-by.ts';
 import type { FitResult, PointResult, Result, RunResult } from '../../result/result.ts';
-import { readDesign } from '../../scenario/design.ts';
+import { asTyped, readDesign } from '../../scenario/design.ts';
 import { conform, type Schema } from '../../scenario/document/conform.ts';
 import { fromObject, type Mapping, toPlain, withKeys } from '../../scenario/document/written.ts';
 import { parseYaml } from '../../scenario/document/yaml.ts';
@@ -62,7 +62,7 @@ function createReader({ inputs }: Result): (variables?: Variables) => WrittenPoi
   const root = (
     inputs.text ? parseYaml(fileSource('scenario', inputs.text)) : fromObject(inputs.scenario, 'scenario')
   ) as Mapping;
-  const design = readDesign(root, inputs.set);
+  const design = readDesign(root, asTyped(inputs.set));
   const body = withKeys(root, (key) => !Object.hasOwn(VARIABLE_KEYS, key));
   return (variables = design.points[0]) =>
     toPlain(conform(body, SCENARIO as Schema, design.lookupAt(variables))) as WrittenPoint;
@@ -169,6 +169,7 @@ function describeRun(result: RunResult, say: Wording): Facts[] {
     written: read(variables),
     groups,
     tables: points[at],
+    files: result.inputs.files,
     isSimulated: true,
     say,
   }));
@@ -183,7 +184,8 @@ function describeRun(result: RunResult, say: Wording): Facts[] {
 
 function describeFit(result: FitResult, say: Wording): Facts[] {
   const written = createReader(result)();
-  const trial = { written, groups: result.groups, tables: labelled(result), isSimulated: false, say };
+  const { groups, inputs } = result;
+  const trial = { written, groups, tables: labelled(result), files: inputs.files, isSimulated: false, say };
   // With no axes, nothing reads the point.
   const describe = (topic: Topic): Sentences =>
     merged([{ point: {} as PointResult, groups: enrolling(trial), statements: topic(trial) }], [], say);

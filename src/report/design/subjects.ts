@@ -20,7 +20,8 @@ export function describeData({ written: { data }, isSimulated, say }: DescribedT
   ];
 }
 
-export function describeGroups({ written, groups, isSimulated, say }: DescribedTrial): Statements {
+export function describeGroups(trial: DescribedTrial): Statements {
+  const { written, groups, isSimulated, say } = trial;
   const names = groups.map(({ group }) => say.name(group));
   if (written.escalation) {
     return [`The doses are, from the lowest, ${say.list(names)}. The escalation decides how many subjects each has.`];
@@ -35,7 +36,7 @@ export function describeGroups({ written, groups, isSimulated, say }: DescribedT
   const inAll = isEven
     ? `${counted(size, 'subject')} in each group, ${formatCount(total)} in all`
     : `${counted(total, 'subject')} in all`;
-  const { strata, block = 2 * groups.length } = written.randomisation ?? {};
+  const { strata, block = 2 * enrolling(trial).length } = written.randomisation ?? {};
   return [
     written.sameSubjects
       ? `The same ${isEven ? counted(size, 'subject') : 'subjects'} in each of ${groups.length} groups: ${listed}.`

@@ -1,5 +1,5 @@
 import type { Wording } from '../../keys/wording.ts';
-import type { ComparisonDefinition, PointResult } from '../../result/result.ts';
+import type { ComparisonDefinition, PointResult, Result } from '../../result/result.ts';
 import type { WrittenPoint } from '../../scenario/schema/scenario.ts';
 import type { WrittenGroup } from '../../scenario/schema/simulation.ts';
 import { shorten } from '../format.ts';
@@ -14,6 +14,7 @@ export interface DescribedTrial {
   readonly tables: Pick<PointResult, 'graph' | 'rules' | 'decisions'> & {
     readonly comparisons: readonly (ComparisonDefinition & { readonly name: string; readonly group: string | null })[];
   };
+  readonly files: Result['inputs']['files'];
   readonly isSimulated: boolean;
   readonly say: Wording;
 }

@@ -1,3 +1,5 @@
+import { languageOf } from '../../languages/languages.ts';
+import { MLXTRAN } from '../../languages/mlxtran/mlxtran.ts';
 import { RESPONSE_TYPES } from '../../languages/responses/types.ts';
 import type { ResponseOfGroup } from '../../languages/responses/words.ts';
 import {
@@ -5,6 +7,7 @@ import {
   byGroup,
   type DescribedTrial,
   defined,
+  enrolling,
   modelName,
   ofGroup,
   type Statements,
@@ -39,6 +42,12 @@ export function describeResponses(trial: DescribedTrial): Statements {
   ];
 }
 
+/** Whether the model's language, unlike Mlxtran, gives its parameters values. */
+function hasOwnValues({ written: { model }, files }: DescribedTrial): boolean {
+  const text = files.find(({ name }) => name === model)?.text ?? model ?? '';
+  return (languageOf(text) ?? MLXTRAN) !== MLXTRAN;
+}
+
 export function describeParameters(trial: DescribedTrial): Statements {
   const { written, say } = trial;
   const { values = {}, from, analysis, source } = written.parameters ?? {};
@@ -50,20 +59,19 @@ export function describeParameters(trial: DescribedTrial): Statements {
     Object.keys(differing).length > 0 &&
       `${assignments(differing, say)}${stated || from ? ', in place of any value above' : ''}.`,
   ]);
+  const isAnyGiven = from || stated || [...own.values()].flat().some(Boolean);
   return [
     from && `Estimates are read from ${from}${analysis ? `, analysis ${say.value(analysis)}` : ''}.`,
     stated && `The scenario states ${stated}${from ? ', in place of any such estimates' : ''}.`,
     own,
-    written.model !== undefined &&
-      !from &&
-      !stated &&
-      ![...own.values()].flat().some(Boolean) &&
-      "The values are the model's own.",
+    hasOwnValues(trial) &&
+      `${isAnyGiven ? 'Any other parameter' : 'Each parameter'} has the initial value that is written in the model.`,
     source?.startsWith('typical') && 'Random effects are zero, so subjects are typical for their covariates.',
   ];
 }
 
-export function describeUncertainty({ written, say }: DescribedTrial): Statements {
+export function describeUncertainty(trial: DescribedTrial): Statements {
+  const { written, say } = trial;
   const { source, values, from, standardErrors, correlations, covariance } = written.parameters ?? {};
   if (written.data) {
     return [];
@@ -85,6 +93,8 @@ export function describeUncertainty({ written, say }: DescribedTrial): Statement
       covariance && `The scenario gives the covariance matrix of ${say.list(covariance.names.map(say.name))}.`,
       from && `${hasOwn ? 'Other estimates' : 'The estimates'} from ${from} have the uncertainty that it records.`,
       values && `${hasOwn ? 'Other values' : 'The values'} that the scenario states are taken as known.`,
+      enrolling(trial).some((name) => written.groups?.[name]?.parameters?.values) &&
+        "A group's own value stands in for the draw, and is taken as known.",
       correlations === 'none' && 'The draws are independent.',
     ),
   ];

@@ -13,13 +13,12 @@ import { planEventColumns } from '../../outcomes/ignore-after.ts';
 import { rowColumn } from '../../trial/columns.ts';
 import type { ColumnShape, TrialShape } from '../../trial/shape.ts';
 import type { Trial } from '../../trial/trial.ts';
-import type { WrittenImputation } from '../schema/imputation.ts';
+import { DEFAULT_IMPUTATIONS, type WrittenImputation } from '../schema/imputation.ts';
 import { NOT_LINEAR } from './evaluation/imputed-outcomes.ts';
 import { refuse } from './formula/columns.ts';
 import { planFormula } from './formula.ts';
 import { planWhere } from './where.ts';
 
-const DEFAULT_IMPUTATIONS = 50;
 /** The jackknife fits the imputation model once for each subject. */
 const MOST_JACKKNIFED = 10_000;
 

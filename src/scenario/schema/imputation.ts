@@ -3,6 +3,8 @@ import { STRATEGIES } from '../../estimate/imputation/strategies.ts';
 import { choice, element, integer, list, named, number, text, usedAs } from '../../keys/schema.ts';
 import { namesOf } from '../../keys/variants.ts';
 
+export const DEFAULT_IMPUTATIONS = 50;
+
 export const IMPUTE = element(
   "Fills in every subject's missing visits, before the analysis's own `where` and `formula` apply.",
   {
@@ -20,7 +22,7 @@ export const IMPUTE = element(
       'rubin',
       'conditionalMean',
     ]),
-    imputations: integer('For rubin: how many data sets are drawn. The default is 50.', {
+    imputations: integer(`For rubin: how many data sets are drawn. The default is ${DEFAULT_IMPUTATIONS}.`, {
       minimum: 2,
       maximum: 10_000,
     }),
