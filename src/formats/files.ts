@@ -27,6 +27,8 @@ export interface Files {
   remark(text: string): void;
   /** Keeps what was made from files, under a key that holds all that it depends on. */
   once<Value>(key: string, make: () => Value): Value;
+  /** As `once`, for what may differ at every design point, so that only the latest are kept. */
+  recent<Value>(key: string, make: () => Value): Value;
   /** As `once`, for what no plan holds on to, and which can go when every point has been planned. */
   whilePlanning<Value>(key: string, make: () => Value): Value;
 }

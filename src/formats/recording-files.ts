@@ -2,13 +2,14 @@ import { basename, dirname, join } from 'pathe';
 import { LIMITS } from '../errors/limits.ts';
 import type { Site } from '../errors/site.ts';
 import { fileSource, type Source } from '../errors/source.ts';
-import { remembered } from '../numerics/cache.ts';
+import { BoundedCache, remembered } from '../numerics/cache.ts';
 import { type FileSystem, readLimited, shownPath } from './file-system.ts';
 import type { Files, InputFile } from './files.ts';
 import { sourceText } from './text.ts';
 
 /** Larger files are recorded in a result by their hash alone. */
 const LONGEST_QUOTED = 50_000;
+const RECENT_KEPT = 256;
 
 /** Linux tells a file name with composed accents from one with decomposed accents, which is how a Mac may save it. */
 function spellingThatExists(fileSystem: FileSystem, folder: string, name: string): string {
@@ -46,6 +47,7 @@ export function createFiles(
     return { bytes, name: asWritten.get(path) ?? basename(path), sha256: fileSystem.sha256(bytes) };
   };
   const once = memoIn(new Map());
+  const recent = new BoundedCache<unknown>(RECENT_KEPT);
   return {
     resolve(written, beside): string {
       const name = written.replaceAll('\\', '/');
@@ -76,6 +78,7 @@ export function createFiles(
     remark: (text) => void remarks.add(text),
     remarks: () => [...remarks],
     once,
+    recent: <Value>(key: string, make: () => Value): Value => recent.get(key, make) as Value,
     whilePlanning: memoIn(interim),
     endPlanning: () => interim.clear(),
     used: () => [...used.values()],

@@ -33,6 +33,42 @@ export function normalQuantile(p: number): number {
   return normalQuantileOf(p, 0, 1);
 }
 
+/** Between these degrees of freedom, `tTails` has 11 digits and takes a fraction of the library's time. */
+const USUAL_DF = { least: 20, most: 5000 };
+
+/** The continued fraction by which xᵃ(1 − x)ᵇ / (a B(a, b)) is divided to give Iₓ(a, b). */
+function betaFraction(x: number, a: number, b: number): number {
+  // Lentz's method, with the ratios of successive numerators and of successive denominators.
+  let numerators = 1 - ((a + b) * x) / (a + 1);
+  let denominators = 1;
+  let fraction = numerators;
+  for (let m = 1, change = 0; Math.abs(change - 1) > 1e-15; m++) {
+    const even = (m * (b - m) * x) / ((a + 2 * m - 1) * (a + 2 * m));
+    const odd = -((a + m) * (a + b + m) * x) / ((a + 2 * m) * (a + 2 * m + 1));
+    const upper = 1 + even / numerators;
+    const lower = 1 + even / denominators;
+    numerators = 1 + odd / upper;
+    denominators = 1 + odd / lower;
+    change = (upper * numerators) / (lower * denominators);
+    fraction *= change;
+  }
+  return fraction;
+}
+
+/** P(T² > square), which is Iₓ(df/2, ½) at x = df / (df + square). */
+function tTails(square: number, df: number): number {
+  const a = df / 2;
+  const u = 1 / (a * a);
+  // Stirling's series for log Γ(a + ½) − log Γ(a) − ½ log a.
+  const logRatio = (-1 / 8 + u * (1 / 192 + u * (-1 / 640 + u * (17 / 14336 - (u * 31) / 18432)))) / a;
+  const beyond = square / (df + square);
+  const front = Math.exp(logRatio - a * Math.log1p(square / df)) * Math.sqrt((a * beyond) / Math.PI);
+  // Each fraction converges quickly on its own side. Up to the switch the tails are above 0.01, so subtracting is safe.
+  return square < 6
+    ? 1 - (2 * front) / betaFraction(beyond, 0.5, a)
+    : front / a / betaFraction(df / (df + square), a, 0.5);
+}
+
 /** P(T ≤ t) for Student's t. With infinite `df` it is the normal. */
 export function tCdf(t: number, df: number): number {
   if (Number.isNaN(t) || !(df > 0)) {
@@ -42,9 +78,11 @@ export function tCdf(t: number, df: number): number {
     return normalCdf(t);
   }
   const square = t * t;
+  const isUsual = df >= USUAL_DF.least && df <= USUAL_DF.most && square < Infinity;
   // The smaller of the two equivalent arguments is the one that is known to full precision.
-  const bothTails =
-    square < df
+  const bothTails = isUsual
+    ? tTails(square, df)
+    : square < df
       ? betainc(square / (df + square), 0.5, df / 2, true, true)
       : betainc(df / (df + square), df / 2, 0.5, true, false);
   return t > 0 ? 1 - bothTails / 2 : bothTails / 2;

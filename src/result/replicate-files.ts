@@ -28,7 +28,7 @@ export function replicateWriter(
     const { replicateResult } = replicate;
     const number = `${replicate.index + 1}`;
     for (const { name, group, n, value } of replicateResult.endpoints) {
-      endpoints.addLine([point, number, label(name), label(group), `${n}`, csvCell(value)]);
+      endpoints.addLine([point, number, label(name), label(group), n, value]);
     }
     replicateResult.fits.forEach(({ status, terms }, index) => {
       const analysis = label(layout.analyses[index].name);
@@ -36,22 +36,13 @@ export function replicateWriter(
         estimates.addLine([point, number, analysis, '', status, '', '', '', '']);
       }
       for (const { name, mark = '', estimate, standardError } of terms) {
-        const figures = [estimate, standardError, trueValue(replicate, index, name)].map(csvCell);
-        estimates.addLine([point, number, analysis, label(name), status, mark, ...figures]);
+        const truth = trueValue(replicate, index, name) ?? '';
+        estimates.addLine([point, number, analysis, label(name), status, mark, estimate, standardError, truth]);
       }
     });
     for (const { name, group, decision, estimate, statistic, p, sequence } of replicateResult.comparisons) {
-      comparisons.addLine([
-        point,
-        number,
-        label(name),
-        label(group),
-        decision,
-        csvCell(estimate),
-        csvCell(statistic),
-        csvCell(p),
-        csvCell(sequence?.bounds.length),
-      ]);
+      const look = sequence?.bounds.length ?? '';
+      comparisons.addLine([point, number, label(name), label(group), decision, estimate, statistic, p, look]);
     }
   };
 }

@@ -1,3 +1,5 @@
+import { groupBy } from '../numerics/group-by.ts';
+import { referencesIn } from '../scenario/document/substitute.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { type Computer, createComputer } from './computer.ts';
 import { replicateCost, threadsThatFit } from './cost.ts';
@@ -7,7 +9,7 @@ import { recordColumns } from './records.ts';
 import { createScheduler, inLanes } from './scheduler.ts';
 import { USUAL_COST } from './search/search.ts';
 import { searchPoint } from './search/search-point.ts';
-import { allSeries, finishedEntry, keyOf, nullSeriesOf, type Shard } from './series.ts';
+import { allSeries, finishedEntry, keyOf, nullSeriesOf, type Series, type Shard } from './series.ts';
 import type { Study } from './study.ts';
 
 /** How far a run has come, counted in replicates over all design points. */
@@ -53,10 +55,16 @@ function allRecordColumns(scenario: Scenario): string[] {
   return [...new Set(scenario.points.flatMap((variables) => recordColumns(scenario.plan(variables))))];
 }
 
+/** Series with the same model follow one another, so that its kernel is compiled and optimised once. */
+function byModel(series: readonly Series[], { scenario }: Study): Series[] {
+  const names = referencesIn({ value: (scenario.inputs.scenario as { model?: unknown }).model });
+  return [...groupBy(series, ({ variables }) => JSON.stringify(names.map((name) => variables[name]))).values()].flat();
+}
+
 function computeSweep({ study, compute, lanes, columns }: Work): Promise<void> {
   const { replicates, points } = study.scenario;
   const mayBeSettled = points.length >= FEWEST_SETTLED_POINTS;
-  return inLanes(allSeries(study), lanes, (series) =>
+  return inLanes(byModel(allSeries(study), study), lanes, (series) =>
     compute(series, { replicates, recordColumns: series.point > 0 ? columns : undefined, mayBeSettled }),
   );
 }

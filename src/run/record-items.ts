@@ -6,6 +6,7 @@ import type { Conventions } from '../model/ir/conventions.ts';
 import { leavesOf } from '../model/ir/dependence.ts';
 import type { NodeId } from '../model/ir/graph.ts';
 import type { Model } from '../model/ir/model.ts';
+import type { WrittenCell } from '../result/csv-chunks.ts';
 
 /** What a model reads between the lines, by name. */
 export interface IntervalReads {
@@ -40,7 +41,7 @@ export function intervalReads({ graph, regressors, states, routes, conventions }
   };
 }
 
-type Cells = readonly string[];
+type Cells = readonly WrittenCell[];
 
 /** One line of the file. */
 export interface Line {

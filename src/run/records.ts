@@ -1,7 +1,7 @@
 import { MODELLED_RATES } from '../model/simulated-rows.ts';
 import { isBefore, sameTime } from '../numerics/same-time.ts';
 import { csvCell } from '../result/csv.ts';
-import type { CsvChunks } from '../result/csv-chunks.ts';
+import type { CsvChunks, WrittenCell } from '../result/csv-chunks.ts';
 import type { PointPlan } from '../scenario/scenario.ts';
 import { subjectColumn } from '../trial/columns.ts';
 import type { Items } from '../trial/prescriptions.ts';
@@ -34,8 +34,8 @@ export function recordWriter(options: RecordOptions, file: CsvChunks): (trial: T
   return (trial, replicate) => writer.write(trial, replicate);
 }
 
-function cellOf(value: number): string {
-  return Number.isFinite(value) ? `${value}` : MISSING;
+function cellOf(value: number): WrittenCell {
+  return Number.isFinite(value) ? value : MISSING;
 }
 
 /** What a line has unless it says otherwise. */
@@ -83,7 +83,7 @@ interface Sources {
 
 class LineWriter {
   /** The line being written, from its point and its replicate on. */
-  private readonly cells: string[];
+  private readonly cells: WrittenCell[];
   private readonly positions: ReadonlyMap<string, number>;
   private readonly at: Readonly<Record<StandardName | 'TIME', number>>;
   /** The standard cells that the file has. */
@@ -330,13 +330,13 @@ class LineWriter {
     return this.positions.get(header) ?? NOWHERE;
   }
 
-  private set(position: number, cell: string): void {
+  private set(position: number, cell: WrittenCell): void {
     if (position !== NOWHERE) {
       this.cells[position] = cell;
     }
   }
 
-  private clearStandard(cells: string[]): void {
+  private clearStandard(cells: WrittenCell[]): void {
     for (const { position, cell } of this.blanks) {
       cells[position] = cell;
     }
@@ -356,7 +356,7 @@ class LineWriter {
     this.clearStandard(this.cells);
   }
 
-  private blankLine(): string[] {
+  private blankLine(): WrittenCell[] {
     const blank = [...this.cells];
     this.clearStandard(blank);
     for (const { header, holds } of this.layout.perRow) {
@@ -372,7 +372,7 @@ class LineWriter {
     return blank;
   }
 
-  private withItems(items: Items): string[] {
+  private withItems(items: Items): WrittenCell[] {
     const cells = [...this.cells];
     for (const fields of [this.layout.items, this.layout.perRow]) {
       for (const { header, name } of fields) {

@@ -1,3 +1,4 @@
+import betainc from '@stdlib/math-base-special-betainc';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import {
@@ -56,5 +57,16 @@ test('the t quantile inverts the distribution', () => {
       expect(tCdf(tQuantile(10 ** logP, 10 ** logDf), 10 ** logDf) / 10 ** logP).toBeCloseTo(1, 6);
     }),
     { seed: 1, numRuns: 300 },
+  );
+});
+
+test('the t distribution at usual degrees of freedom agrees with the incomplete beta function', () => {
+  const between = (min, max) => fc.noBias(fc.integer({ min: 1000 * min, max: 1000 * max })).map((x) => x / 1000);
+  fc.assert(
+    fc.property(between(0, 12), between(20, 5000), (t, df) => {
+      const tails = betainc((t * t) / (df + t * t), 0.5, df / 2, true, true);
+      expect(tCdf(-t, df) / (tails / 2)).toBeCloseTo(1, 10);
+    }),
+    { seed: 1, numRuns: 500 },
   );
 });

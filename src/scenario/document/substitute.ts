@@ -14,7 +14,7 @@ function hasOwnDollars(text: string): boolean {
 }
 
 /** The variables that a value mentions. */
-export function referencesIn({ value }: Scalar): string[] {
+export function referencesIn({ value }: { readonly value: unknown }): string[] {
   if (typeof value !== 'string' || hasOwnDollars(value)) {
     return [];
   }

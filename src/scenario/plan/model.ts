@@ -22,7 +22,7 @@ export function planModel(site: Site, files: Files, purpose: Purpose = 'fit'): M
   const written = source.text.trim();
   if (isModelText(written)) {
     const key = `model for ${purpose} at ${formatPlace(site.place)}: ${written}`;
-    return files.once(key, () => compileWithFiles(source, files, purpose));
+    return files.recent(key, () => compileWithFiles(source, files, purpose));
   }
   if (written === '') {
     site.fail(`'model' needs a file, ${LIBRARY_PREFIX}NAME, or the text of a model`);
