@@ -1,71 +1,120 @@
+import { namesIn } from '../../model/expression/expression.ts';
 import { normalCdf, normalQuantile } from '../../numerics/distributions.ts';
 import { branch, normalAt, permutation, type Stream, uniformAt } from '../../numerics/random.ts';
 import { type Batch, candidateStream, failSubject, shown, traitsIn } from '../batch.ts';
 import { pickCategory, probabilityFault } from '../categories.ts';
 import type { CovariatePlan, Quantity, SubjectFile } from '../plan.ts';
-import { compileQuantity, type Formula } from '../quantity.ts';
+import { compileQuantity } from '../quantity.ts';
 
-/** Gives one subject's value, from the covariates before it. If there is no value, it gives the reason as text. */
-type Draw = (known: Float64Array, stream: Stream, candidate: number) => number | string;
+/** Gives a quantity's value in each lane, from the covariates that have been drawn. */
+type Lanes = () => Float64Array;
+
+/** Writes one covariate of every lane. Going covariate by covariate keeps each loop free of calls. */
+type Draw = (stream: Stream, into: Float64Array) => void;
+
+/** What the draw of one covariate works with. */
+interface Drawing {
+  readonly batch: Batch;
+  compile(quantity: Quantity): Lanes;
+  rowOf(candidate: number): number;
+  /** The reason follows the covariate's name. */
+  fail(lane: number, reason: string): never;
+}
 
 /** Fills in one period's covariates, among the traits of every lane. */
 export function createCovariateDraw(batch: Batch, period: number): () => void {
-  const { plan, group, traits, candidates } = batch;
-  const variables = plan.traits.slice(0, plan.covariateCount);
-  const compile = (quantity: Quantity): Formula => compileQuantity(quantity, variables);
+  const { plan, group, traits } = batch;
+  const { covariates } = group.periods[period];
+  const compile = (quantity: Quantity): Lanes => compileForLanes(batch, period, quantity);
   const rowOf = group.file ? createRowPicker(batch, group.file) : () => 0;
-  const steps = group.periods[period].covariates.map((covariate) => ({
-    covariate,
-    draw: createDraw(covariate, compile, rowOf),
-    base: candidateStream(batch, 'covariate', variables[covariate.trait].name),
-  }));
-  const known = new Float64Array(plan.covariateCount);
+  const steps = covariates.map((covariate, step) => {
+    const { trait, place } = covariate;
+    const { name } = plan.traits[trait];
+    const fail = (lane: number, reason: string): never => {
+      const drawn = covariates.slice(0, step).map((earlier) => earlier.trait);
+      return failSubject(batch, lane, { place, drawn, reason: `'${name}' ${reason}` });
+    };
+    const draw = createDraw(covariate, { batch, compile, rowOf, fail });
+    return { draw, first: traitsIn(batch, 0, period) + trait, base: candidateStream(batch, 'covariate', name) };
+  });
+  const stride = traitsIn(batch, 1, 0);
+  const values = new Float64Array(batch.capacity);
   return () => {
-    const streams = steps.map(({ base }) => branch(base, batch.replicate));
-    for (let lane = 0; lane < batch.count; lane++) {
-      const at = traitsIn(batch, lane, period);
-      for (let step = 0; step < steps.length; step++) {
-        const { trait, place } = steps[step].covariate;
-        const value = steps[step].draw(known, streams[step], candidates[lane]);
-        if (typeof value === 'string') {
-          const drawn = steps.slice(0, step).map(({ covariate }) => covariate.trait);
-          failSubject(batch, lane, { place, drawn, reason: `'${variables[trait].name}' ${value}` });
-        }
-        known[trait] = traits[at + trait] = value;
+    for (const { draw, first, base } of steps) {
+      draw(branch(base, batch.replicate), values);
+      for (let lane = 0, { count } = batch; lane < count; lane++) {
+        traits[first + lane * stride] = values[lane];
       }
     }
   };
 }
 
-function createDraw(
-  covariate: CovariatePlan,
-  compile: (quantity: Quantity) => Formula,
-  rowOf: (candidate: number) => number,
-): Draw {
+function compileForLanes(batch: Batch, period: number, quantity: Quantity): Lanes {
+  const { plan, traits } = batch;
+  const values = new Float64Array(batch.capacity);
+  if (typeof quantity === 'number') {
+    values.fill(quantity);
+    return () => values;
+  }
+  const variables = plan.traits.slice(0, plan.covariateCount);
+  const evaluate = compileQuantity(quantity, variables);
+  const names = namesIn(quantity).map(({ name }) => name);
+  const read = variables.flatMap(({ name }, trait) => (names.includes(name) ? [trait] : []));
+  const known = new Float64Array(variables.length);
+  return () => {
+    for (let lane = 0; lane < batch.count; lane++) {
+      const at = traitsIn(batch, lane, period);
+      for (let index = 0; index < read.length; index++) {
+        known[read[index]] = traits[at + read[index]];
+      }
+      values[lane] = evaluate(known);
+    }
+    return values;
+  };
+}
+
+function createDraw(covariate: CovariatePlan, drawing: Drawing): Draw {
+  const { batch, compile, rowOf, fail } = drawing;
+  const { candidates } = batch;
   switch (covariate.kind) {
     case 'file':
-      return (_known, _stream, candidate) => covariate.values[rowOf(candidate)];
+      return (_stream, into) => {
+        for (let lane = 0; lane < batch.count; lane++) {
+          into[lane] = covariate.values[rowOf(candidates[lane])];
+        }
+      };
     case 'value': {
       const evaluate = compile(covariate.value);
-      return (known) => {
-        const value = evaluate(known);
-        return Number.isFinite(value) ? value : `is ${value}`;
+      return (_stream, into) => {
+        const values = evaluate();
+        for (let lane = 0; lane < batch.count; lane++) {
+          if (!Number.isFinite(values[lane])) {
+            fail(lane, `is ${values[lane]}`);
+          }
+          into[lane] = values[lane];
+        }
       };
     }
     case 'uniform': {
       const [lowest, highest] = [covariate.min, covariate.max].map(compile);
-      return (known, stream, candidate) => {
-        const min = lowest(known);
-        const width = highest(known) - min;
-        return width >= 0 ? min + width * uniformAt(stream, candidate, 0) : rangeFault(min, highest(known));
+      return (stream, into) => {
+        const [min, max] = [lowest(), highest()];
+        for (let lane = 0; lane < batch.count; lane++) {
+          const width = max[lane] - min[lane];
+          if (!(width >= 0)) {
+            fail(lane, rangeFault(min[lane], max[lane]));
+          }
+          into[lane] = min[lane] + width * uniformAt(stream, candidates[lane], 0);
+        }
       };
     }
     case 'categories':
-      return createCategoryDraw(covariate.values, covariate.probabilities.map(compile));
+      return createCategoryDraw(covariate.values, covariate.probabilities.map(compile), drawing);
     default:
       return createNormalDraw(
-        covariate.kind,
+        covariate.kind === 'lognormal',
         [covariate.median, covariate.sd, covariate.min, covariate.max].map(compile),
+        drawing,
       );
   }
 }
@@ -74,46 +123,53 @@ function rangeFault(min: number, max: number): string {
   return `has no values from ${shown(min)} to ${shown(max)}`;
 }
 
-function createCategoryDraw(values: readonly number[], formulas: readonly Formula[]): Draw {
+function createCategoryDraw(values: readonly number[], formulas: readonly Lanes[], { batch, fail }: Drawing): Draw {
   const probabilities = new Float64Array(values.length);
-  return (known, stream, candidate) => {
-    for (let category = 0; category < values.length; category++) {
-      probabilities[category] = formulas[category](known);
+  return (stream, into) => {
+    const columns = formulas.map((evaluate) => evaluate());
+    for (let lane = 0; lane < batch.count; lane++) {
+      for (let category = 0; category < values.length; category++) {
+        probabilities[category] = columns[category][lane];
+      }
+      const fault = probabilityFault(probabilities, 0, values.length);
+      if (fault) {
+        fail(lane, fault);
+      }
+      into[lane] = values[pickCategory(probabilities, 0, values.length, uniformAt(stream, batch.candidates[lane], 0))];
     }
-    return (
-      probabilityFault(probabilities, 0, values.length) ??
-      values[pickCategory(probabilities, 0, values.length, uniformAt(stream, candidate, 0))]
-    );
   };
 }
 
-function createNormalDraw(kind: 'normal' | 'lognormal', [middle, spread, lowest, highest]: readonly Formula[]): Draw {
-  const toNormal = kind === 'normal' ? (x: number): number => x : (x: number): number => Math.log(Math.max(x, 0));
-  const fromNormal = kind === 'normal' ? (x: number): number => x : Math.exp;
-  return (known, stream, candidate) => {
-    const mean = toNormal(middle(known));
-    const sd = spread(known);
-    if (!Number.isFinite(mean)) {
-      return `has a ${kind === 'normal' ? 'mean' : 'median'} of ${shown(middle(known))}`;
+function createNormalDraw(isLog: boolean, formulas: readonly Lanes[], { batch, fail }: Drawing): Draw {
+  const { candidates } = batch;
+  const toNormal = (x: number): number => (isLog ? Math.log(Math.max(x, 0)) : x);
+  const fromNormal = (x: number): number => (isLog ? Math.exp(x) : x);
+  return (stream, into) => {
+    const [middles, spreads, lowest, highest] = formulas.map((evaluate) => evaluate());
+    for (let lane = 0, { count } = batch; lane < count; lane++) {
+      const mean = toNormal(middles[lane]);
+      const sd = spreads[lane];
+      if (!Number.isFinite(mean)) {
+        fail(lane, `has a ${isLog ? 'median' : 'mean'} of ${shown(middles[lane])}`);
+      }
+      if (!(sd >= 0 && sd < Infinity)) {
+        fail(lane, `has an sd of ${shown(sd)}`);
+      }
+      const min = lowest[lane];
+      const max = highest[lane];
+      const value = fromNormal(mean + sd * normalAt(stream, candidates[lane], 0));
+      if (value >= min && value <= max) {
+        into[lane] = value;
+        continue;
+      }
+      // Keeping a draw that lands inside, and drawing the rest from the truncated law, gives exactly that law.
+      const uniform = uniformAt(stream, candidates[lane], 1);
+      const z = truncatedNormal((toNormal(min) - mean) / sd, (toNormal(max) - mean) / sd, uniform);
+      if (!(Number.isFinite(z) && min <= max)) {
+        fail(lane, rangeFault(min, max));
+      }
+      into[lane] = Math.min(Math.max(fromNormal(mean + sd * z), min), max);
     }
-    if (!(sd >= 0 && sd < Infinity)) {
-      return `has an sd of ${shown(sd)}`;
-    }
-    const min = lowest(known);
-    const max = highest(known);
-    const value = fromNormal(mean + sd * normalAt(stream, candidate, 0));
-    if (value >= min && value <= max) {
-      return value;
-    }
-    // Keeping a draw that lands inside, and drawing the rest from the truncated law, gives exactly that law.
-    const z = truncatedNormal(
-      (toNormal(min) - mean) / sd,
-      (toNormal(max) - mean) / sd,
-      uniformAt(stream, candidate, 1),
-    );
-    return Number.isFinite(z) && min <= max
-      ? Math.min(Math.max(fromNormal(mean + sd * z), min), max)
-      : rangeFault(min, max);
   };
 }
 
