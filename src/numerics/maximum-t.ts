@@ -74,28 +74,33 @@ export function sharedFactorTail(loadings: readonly number[], sides: 1 | 2): Max
 const SPACING = 1 / 4;
 /** Beyond this level, a `MaximumTail` hardly changes, and the one normal's tail that it multiplies is 0 or 1. */
 const FAR = 30;
-/** The reciprocal of each of six evenly spaced points' product of distances to the others. */
-const LAGRANGE = [-1 / 120, 1 / 24, -1 / 12, 1 / 12, -1 / 24, 1 / 120];
+/** The grid points that each piece of the interpolation passes through. */
+const POINTS = 6;
 
-/** A smooth function, by Lagrange's formula between grid points that are worked out when first needed. */
+/** A smooth function, by Newton's polynomial through the nearest grid points, which are worked out when first needed. */
 function interpolated(f: (level: number) => number, lowest: number): MaximumTail {
-  const known = new Map<number, number>();
+  const values: number[] = [];
+  const pieces: number[][] = [];
+  const pieceFrom = (first: number): number[] => {
+    const differences = Array.from(
+      { length: POINTS },
+      (_, point) => (values[first + point] ??= f(lowest + (first + point) * SPACING)),
+    );
+    for (let order = 1; order < POINTS; order++) {
+      for (let point = POINTS - 1; point >= order; point--) {
+        differences[point] = (differences[point] - differences[point - 1]) / order;
+      }
+    }
+    return differences;
+  };
   return (level) => {
-    const position = Math.min(Math.max(level, lowest), FAR) / SPACING;
-    const first = Math.max(Math.floor(position) - 2, lowest / SPACING);
+    const position = (Math.min(Math.max(level, lowest), FAR) - lowest) / SPACING;
+    const first = Math.max(Math.floor(position) - 2, 0);
+    pieces[first] ??= pieceFrom(first);
+    const differences = pieces[first];
     let sum = 0;
-    for (let point = 0; point < LAGRANGE.length; point++) {
-      let term = known.get(first + point);
-      if (term === undefined) {
-        term = f((first + point) * SPACING);
-        known.set(first + point, term);
-      }
-      for (let other = 0; other < LAGRANGE.length; other++) {
-        if (other !== point) {
-          term *= position - first - other;
-        }
-      }
-      sum += LAGRANGE[point] * term;
+    for (let order = POINTS - 1; order >= 0; order--) {
+      sum = differences[order] + (position - first - order) * sum;
     }
     return sum;
   };
