@@ -23,6 +23,18 @@ export function addMultiple(values: Float64Array, weight: number, out: Float64Ar
   }
 }
 
+/** out = a · b, row by row. */
+export function multiplyRows(
+  a: Float64Array,
+  b: Float64Array,
+  out: Float64Array = new Float64Array(a.length),
+): Float64Array {
+  for (let row = 0; row < out.length; row++) {
+    out[row] = a[row] * b[row];
+  }
+  return out;
+}
+
 /**
  * Overwrites a symmetric matrix A, of which only the lower triangle is read, with L such that L L' = A, and zeros
  * above. False, with the matrix spoilt, unless each pivot is above `tolerance` times its diagonal element of A.

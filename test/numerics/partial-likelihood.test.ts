@@ -8,8 +8,7 @@ test.each(reference.events)('value, gradient and information are coxph’s, with
     time: new Float64Array(sample.time),
     order: ascendingOrder(new Float64Array(sample.time)),
     seen: sample.seen,
-    design: new Float64Array(sample.arm.flatMap((arm, row) => [arm, sample.age[row]])),
-    columns: 2,
+    columns: [new Float64Array(sample.arm), new Float64Array(sample.age)],
     stratum: sample.site,
   });
   const [gradient, information] = [new Float64Array(2), new Float64Array(4)];

@@ -10,17 +10,10 @@ export function fitCox(
   { basis: { matrix }, offset }: Regression,
   { time, order, seen, stratum, events }: Survival,
 ): RegressionEstimates {
-  const { rows, columns } = matrix;
-  const design = new Float64Array(rows * columns);
-  for (const [j, values] of denseColumns(matrix).entries()) {
-    for (let row = 0; row < rows; row++) {
-      design[row * columns + j] = values[row];
-    }
-  }
-  const likelihood = createPartialLikelihood({ time, order, seen, stratum, offset, design, columns });
+  const likelihood = createPartialLikelihood({ time, order, seen, stratum, offset, columns: denseColumns(matrix) });
   const { coefficients, covariance, logLikelihood, separation } = maximiseConcave(
     likelihood,
-    new Float64Array(columns),
+    new Float64Array(matrix.columns),
   );
   return {
     coefficients,

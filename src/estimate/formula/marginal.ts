@@ -1,11 +1,11 @@
 /** Standardisation: a contrast of the mean risks that a logistic model predicts for everybody at each of two levels. */
 import { remembered } from '../../numerics/cache.ts';
-import { addMultiple, dot, multiply } from '../../numerics/dense.ts';
+import { addMultiple, dot, multiply, multiplyRows } from '../../numerics/dense.ts';
 import { mean, variance } from '../../numerics/summaries.ts';
 import { onGrid } from './design/contrast.ts';
 import { type Design, termSlot } from './design/design.ts';
 import { columnOf, offsetOf } from './design/frame.ts';
-import { combineColumns, combineRows, multiplyRows } from './design/sparse-rows.ts';
+import { combineColumns, combineRows } from './design/sparse-rows.ts';
 import { blockDiagonal, type LinearTerm, type RegressionEstimates } from './estimates.ts';
 import type { FormulaPlan, MarginalScale } from './plan.ts';
 import type { Regression } from './regression.ts';

@@ -1,5 +1,5 @@
-import { multiply, quadraticForm } from '../../numerics/dense.ts';
-import { crossProduct, multiplyRows } from './design/sparse-rows.ts';
+import { multiply, multiplyRows, quadraticForm } from '../../numerics/dense.ts';
+import { crossProduct } from './design/sparse-rows.ts';
 import type { Influence, RegressionEstimates } from './estimates.ts';
 import type { Regression } from './regression.ts';
 

@@ -1,8 +1,10 @@
+import { multiplyRows } from '../../../numerics/dense.ts';
+import { allocate } from '../../../numerics/slab.ts';
 import type { ModelTerm, Variable } from '../plan.ts';
 import { columnNames } from '../syntax/terms.ts';
 import { Unfittable } from '../unfittable.ts';
 import { type ColumnSet, type Factor, toFactor, valuesOf } from './frame.ts';
-import { multiplyRows, type SparseRows, type SparseSlot } from './sparse-rows.ts';
+import type { SparseRows, SparseSlot } from './sparse-rows.ts';
 
 /** R's model matrix. */
 export interface Design {
@@ -61,14 +63,13 @@ export function termSlot(
   rows: number,
   dataOf: (variable: Variable) => Factor | Float64Array,
 ): SparseSlot {
-  let values: Float64Array | undefined;
+  const values = allocate(Float64Array, rows).fill(1);
   for (const { variable } of term) {
     const data = dataOf(variable);
     if (data instanceof Float64Array) {
-      values = values ? multiplyRows(values, data, values) : data.slice();
+      multiplyRows(values, data, values);
     }
   }
-  values ??= new Float64Array(rows).fill(1);
   let column: Int32Array | undefined;
   let stride = 1;
   for (const { variable, full } of term) {
@@ -81,7 +82,7 @@ export function termSlot(
       clearReference(data.codes, values);
     }
     if (data.count - dropped !== 1) {
-      column ??= new Int32Array(rows).fill(firstColumn);
+      column ??= allocate(Int32Array, rows).fill(firstColumn);
       shiftColumns(data.codes, dropped, stride, column);
       stride *= data.count - dropped;
     }

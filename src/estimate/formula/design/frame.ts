@@ -4,6 +4,7 @@ import { dot } from '../../../numerics/dense.ts';
 import { firstIndices } from '../../../numerics/order.ts';
 import { cross, type Partition } from '../../../numerics/partition.ts';
 import { roundingSquares } from '../../../numerics/rounding.ts';
+import { allocate } from '../../../numerics/slab.ts';
 import { resolveBelowLimit } from '../../../trial/below-limit.ts';
 import { subjectColumn } from '../../../trial/columns.ts';
 import { gather } from '../../../trial/select.ts';
@@ -41,8 +42,8 @@ export function selectFrame(trial: Trial, plan: FormulaPlan): ModelFrame {
   const sources = plan.columns.map((name) => sourceOf(trial, name, plan));
   const firstRow = plan.perSubject ? firstIndices(trial.subjectCount + 1) : trial.firstRow;
   const lacking = {
-    subjects: trial.omitted?.slice() ?? new Uint8Array(trial.subjectCount),
-    rows: new Uint8Array(firstRow[trial.subjectCount]),
+    subjects: trial.omitted?.slice() ?? allocate(Uint8Array, trial.subjectCount),
+    rows: allocate(Uint8Array, firstRow[trial.subjectCount]),
   };
   for (const { column, perSubject } of sources) {
     markMissing(column.values, perSubject ? lacking.subjects : lacking.rows);
@@ -54,7 +55,9 @@ export function selectFrame(trial: Trial, plan: FormulaPlan): ModelFrame {
     for (const { name, column, perSubject } of sources) {
       const { values, levels, seen, rounding } = column;
       const at = perSubject ? subject : row;
-      const isWhole = !perSubject && row.length === lacking.rows.length;
+      const isWhole = perSubject
+        ? subjects === trial.subjectCount && row.length === subjects
+        : row.length === lacking.rows.length;
       columns.set(name, {
         values: isWhole ? values.subarray(0, row.length) : gather(values, at),
         levels,
@@ -116,8 +119,8 @@ function listComplete(
   lackingSubjects: Uint8Array,
   lackingRows: Uint8Array,
 ): { subject: Int32Array; row: Int32Array; subjects: number } {
-  const subjectOf = new Int32Array(lackingRows.length);
-  const rowOf = new Int32Array(lackingRows.length);
+  const subjectOf = allocate(Int32Array, lackingRows.length);
+  const rowOf = allocate(Int32Array, lackingRows.length);
   let length = 0;
   let subjects = 0;
   for (let subject = 0; subject < lackingSubjects.length; subject++) {
@@ -148,7 +151,11 @@ function countOffered({ subjectCount, firstRow, omitted, rows, leftAt }: Trial, 
   }
   const rowsOf = plan.rowsOf ?? (leftAt && plan.response.columns.find((name) => rows.has(name)));
   const values = rowsOf === undefined ? undefined : rows.get(rowsOf)?.values.subarray(0, firstRow[subjectCount]);
-  return values?.reduce((count, value) => count + (Number.isNaN(value) ? 0 : 1), 0) ?? firstRow[subjectCount];
+  let count = values?.length ?? firstRow[subjectCount];
+  for (let row = 0; values && row < values.length; row++) {
+    count -= Number(Number.isNaN(values[row]));
+  }
+  return count;
 }
 
 function sourceOf(

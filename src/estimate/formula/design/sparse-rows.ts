@@ -1,4 +1,4 @@
-import { addMultiple, dot } from '../../../numerics/dense.ts';
+import { addMultiple, dot, multiplyRows } from '../../../numerics/dense.ts';
 import { gather } from '../../../trial/select.ts';
 
 /** One entry of every row: its value, in the same column throughout or in each row's own. */
@@ -83,18 +83,6 @@ export function scaleRows(values: Float64Array, factor: number): void {
   for (let row = 0; row < values.length; row++) {
     values[row] *= factor;
   }
-}
-
-/** out = a · b, row by row. */
-export function multiplyRows(
-  a: Float64Array,
-  b: Float64Array,
-  out: Float64Array = new Float64Array(a.length),
-): Float64Array {
-  for (let row = 0; row < out.length; row++) {
-    out[row] = a[row] * b[row];
-  }
-  return out;
 }
 
 /** out = X b + offset. */

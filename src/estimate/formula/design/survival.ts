@@ -1,5 +1,6 @@
 import { ascendingOrder } from '../../../numerics/order.ts';
 import { mergeTies } from '../../../numerics/rounding.ts';
+import { allocate } from '../../../numerics/slab.ts';
 import type { RegressionModel, Variable } from '../plan.ts';
 import { Unfittable } from '../unfittable.ts';
 import type { Design } from './design.ts';
@@ -65,27 +66,32 @@ function eventIndicator(frame: ModelFrame, status: Variable): Float64Array {
  * and a column on which it does not depend, such as the intercept, becomes one of zeros or an alias.
  */
 export function centreInStrata({ matrix }: Design, { time, stratum, firstEvent }: Survival): SparseRows {
-  const atRisk: number[] = [];
-  const sizes = new Float64Array(firstEvent.length);
+  const listed = allocate(Int32Array, time.length);
+  const sizes = allocate(Int32Array, firstEvent.length);
+  let count = 0;
   for (let row = 0; row < time.length; row++) {
     if (time[row] >= firstEvent[stratum[row]]) {
-      atRisk.push(row);
+      listed[count++] = row;
       sizes[stratum[row]]++;
     }
   }
+  const atRisk = listed.subarray(0, count);
   const slots = denseColumns(matrix).map((raw, column) => {
     // Measuring from a value of the stratum leaves exact zeros where the column is constant in it.
-    const origin = new Float64Array(sizes.length);
-    const mean = new Float64Array(sizes.length);
-    const values = new Float64Array(raw.length);
-    for (const row of atRisk) {
-      origin[stratum[row]] = raw[row];
+    const origin = allocate(Float64Array, sizes.length);
+    const total = allocate(Float64Array, sizes.length);
+    const values = allocate(Float64Array, raw.length);
+    for (let at = 0; at < atRisk.length; at++) {
+      origin[stratum[atRisk[at]]] = raw[atRisk[at]];
     }
-    for (const row of atRisk) {
-      mean[stratum[row]] += (raw[row] - origin[stratum[row]]) / sizes[stratum[row]];
+    for (let at = 0; at < atRisk.length; at++) {
+      const row = atRisk[at];
+      values[row] = raw[row] - origin[stratum[row]];
+      total[stratum[row]] += values[row];
     }
-    for (const row of atRisk) {
-      values[row] = raw[row] - origin[stratum[row]] - mean[stratum[row]];
+    const mean = total.map((sum, own) => sum / sizes[own]);
+    for (let at = 0; at < atRisk.length; at++) {
+      values[atRisk[at]] -= mean[stratum[atRisk[at]]];
     }
     return { column, values };
   });

@@ -1,4 +1,4 @@
-import { addMultiple, dot } from '../../../numerics/dense.ts';
+import { addMultiple, dot, multiplyRows } from '../../../numerics/dense.ts';
 import { takeHalvedStep } from '../../../numerics/newton.ts';
 import {
   selectedInverse,
@@ -7,7 +7,7 @@ import {
   sparseSolveLower,
   sparseSolveUpper,
 } from '../../../numerics/sparse-cholesky.ts';
-import { addWeighted, multiplyRows, type SparseSlot, scatterProducts } from '../design/sparse-rows.ts';
+import { addWeighted, type SparseSlot, scatterProducts } from '../design/sparse-rows.ts';
 import type { Family } from '../families.ts';
 import type { CovarianceRoot } from './covariance-root.ts';
 import { effectCount, type RandomEffects, spreadOverRows } from './effects.ts';
