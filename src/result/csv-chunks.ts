@@ -13,6 +13,11 @@ const [COMMA, LINE_FEED, FIRST_NOT_ASCII] = [0x2c, 0x0a, 0x80];
 
 /** Gives where the text ends. */
 function writeText(bytes: Uint8Array, start: number, text: string): number {
+  // Half the cells of records are one character.
+  if (text.length === 1 && text.charCodeAt(0) < FIRST_NOT_ASCII) {
+    bytes[start] = text.charCodeAt(0);
+    return start + 1;
+  }
   let allBits = 0;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
@@ -38,7 +43,8 @@ export class CsvChunks {
 
   addLine(cells: readonly WrittenCell[]): void {
     let { bytes, length } = this;
-    for (const cell of cells) {
+    for (let index = 0; index < cells.length; index++) {
+      const cell = cells[index];
       const needed = length + (typeof cell === 'string' ? WIDEST * cell.length : DECIMAL_BYTES) + 1;
       if (needed > bytes.length) {
         this.bytes = new Uint8Array(2 * needed);

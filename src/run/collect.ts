@@ -1,3 +1,4 @@
+import { createCompacter } from '../result/compact.ts';
 import { mergeBlocks, type Tally } from '../result/fold.ts';
 import { pointResult, type SearchOutcome } from '../result/point.ts';
 import type { PointResult, RunResult } from '../result/result.ts';
@@ -17,6 +18,9 @@ import {
   summaryEntry,
 } from './series.ts';
 import type { Study } from './study.ts';
+
+/** From this many points on, their tables are most of a run's memory. */
+const FEWEST_COMPACTED_POINTS = 5000;
 
 /** Merges, in order, as much as the journal has of a series' first so many replicates. */
 export function readSeries(
@@ -101,20 +105,20 @@ export function isComplete(study: Study, journal: Journal): boolean {
 export function collect(study: Study, journal: Journal, onBlock?: (lines: ReplicateLines) => void): RunResult {
   const { scenario, version } = study;
   const points: PointResult[] = [];
+  const compact = scenario.points.length >= FEWEST_COMPACTED_POINTS ? createCompacter() : undefined;
   let done = 0;
   for (const { series, nullSeries, search } of pointSeries(study, journal)) {
     const own = readSeries(journal, series, scenario.replicates, onBlock);
     if (own) {
       const atNull = nullSeries && readSeries(journal, nullSeries, scenario.replicates);
       done += own.tally.count + (atNull?.tally.count ?? 0);
-      points.push(
-        pointResult(own.head.layout, own.tally, {
-          point: series.point,
-          intercepts: own.head.prepared?.intercepts,
-          nullCheck: atNull && { layout: atNull.head.layout, tally: atNull.tally },
-          search,
-        }),
-      );
+      const point = pointResult(own.head.layout, own.tally, {
+        point: series.point,
+        intercepts: own.head.prepared?.intercepts,
+        nullCheck: atNull && { layout: atNull.head.layout, tally: atNull.tally },
+        search,
+      });
+      points.push(compact?.(point) ?? point);
     }
   }
   const wanted = scenario.points.length * scenario.replicates * (scenario.nullCheck ? 2 : 1);

@@ -19,9 +19,12 @@ export class KeptPlans {
     }
   }
 
-  /** A design point is known by the very object that holds its variables. */
-  get(variables: Variables): PointPlan | undefined {
-    return this.plans.get(variables);
+  /** Gives a plan once, and frees its memory. A design point is known by the very object that holds its variables. */
+  take(variables: Variables): PointPlan | undefined {
+    const plan = this.plans.get(variables);
+    this.plans.delete(variables);
+    this.counted.clear();
+    return plan;
   }
 
   private count(plan: PointPlan): void {

@@ -90,7 +90,7 @@ function createPlanner(
       }
     };
   return {
-    plan: (variables) => kept.get(variables) ?? optimised(asWritten(variables)),
+    plan: (variables) => kept.take(variables) ?? optimised(asWritten(variables)),
     check: naming((variables) => asWritten(variables).planned),
     checkDesign: naming((variables) => {
       const written = asWritten(variables);

@@ -44,7 +44,9 @@ async function blocksOf(changes: object, count: number) {
   const task = { key: JSON.stringify(changes), plan: scenario.plan(scenario.points[0]), seed: 1 };
   const head = prepareSeries(task);
   const summaries = [0, 1, 2].map(
-    (at) => runBlock({ ...task, head, point: 1, block: { first: at * count, count }, summary: {} }).summary,
+    (at) =>
+      runBlock({ ...task, head, point: 1, block: { first: at * count, count }, summary: {} }, (bytes) => bytes.slice())
+        .summary,
   );
   const merged = (most?: number, expected = 3 * count) =>
     pointResult(
@@ -69,7 +71,7 @@ test('merging a few output times at a time changes no figure', async () => {
 test("the percentiles of a term are those of the replicates' own estimates", async () => {
   const { summaries, merged } = await blocksOf({ analyses: { mean: { formula: 'y ~ 1' } } }, 7);
   const lines = summaries
-    .flatMap(({ lines }) => lines.join('').split('\n'))
+    .flatMap(({ lines }) => Buffer.concat(lines.flat()).toString().split('\n'))
     .filter((line) => line.includes('(Intercept)'));
   const sorted = lines.map((line) => Number(line.split(',')[6])).sort((a, b) => a - b);
   // Of 21 values, R's type 7 takes the 2nd, the 11th and the 20th.

@@ -1,6 +1,7 @@
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { createCompacter } from '../../src/result/compact.ts';
 import { library, runInto, scratch, storeFiles } from '../run/harness.ts';
 
 const sweep = (points) => ({
@@ -26,4 +27,12 @@ test('a large sweep stores no samples of subjects, and still gives the tables of
 
   rmSync(join(out, 'result.json'));
   expect(await runInto(out, sweep(100), { replicates: 60 })).toEqual({ result, outputs, computed: 0 });
+});
+
+test('compacted points are equal to the points, and share only the tables that are equal', async () => {
+  const { points } = await library.run(sweep(2), { threads: 1, replicates: 5 });
+  const [first, second] = points.map(createCompacter());
+  expect([first, second]).toEqual(points);
+  expect(second.groups).toBe(first.groups);
+  expect(second.outputs).not.toEqual(first.outputs);
 });

@@ -12,8 +12,9 @@ function chunksOf(lines) {
   return chunks;
 }
 
-const expectAsJavaScript = (numbers) =>
+function expectAsJavaScript(numbers) {
   expect(chunksOf([numbers]).join('').trim().split(',')).toEqual(numbers.map(String));
+}
 
 test('a number is written as JavaScript writes it', () => {
   const fraction = fc.noBias(fc.integer({ min: -(2 ** 53) + 1, max: 2 ** 53 - 1 })).map((whole) => whole / 2 ** 53);

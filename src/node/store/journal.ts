@@ -62,7 +62,7 @@ export function journalOf<Value>(hash: string, { name, count }: JournalEntry<Val
 export function openJournal(folder: string, hash: string, part: string, drafts: string = folder): FolderJournal {
   const frames = new Map<string, JournalFrame[]>();
   const remember = (name: string, frame: JournalFrame): void =>
-    void frames.set(name, [...(frames.get(name) ?? []), frame]);
+    void frames.set(name, frames.get(name)?.concat(frame) ?? [frame]);
   const origins: Origin[] = [];
   for (const fileName of readdirSync(folder).sort()) {
     const file = join(folder, fileName);

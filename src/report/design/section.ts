@@ -1,6 +1,7 @@
 import { InputError } from '../../errors/input-error.ts';
 import { fileSource } from '../../errors/source.ts';
 import type { Wording } from '../../keys/wording.ts';
+import { remembered } from '../../numerics/cache.ts';
 import { groupBy } from '../../numerics/group-by.ts';
 import type { FitResult, PointResult, Result, RunResult } from '../../result/result.ts';
 import { asTyped, readDesign } from '../../scenario/design.ts';
@@ -18,7 +19,7 @@ import { describeDropout, describeIntercurrent, describeRecords } from './course
 import { describeDoses } from './dosing.ts';
 import { describeAnalyses, describeComparisons, describeEndpoints, describeOutcomes } from './evaluation.ts';
 import { describeAccrual, describeData, describeGroups, describeSubjects } from './subjects.ts';
-import { defined, enrolling, type Sentences, type Topic } from './trial.ts';
+import { defined, enrolling, type Sentences, type Statements, type Topic } from './trial.ts';
 import { describeModel, describeParameters, describeResponses, describeUncertainty } from './truth.ts';
 import { merged } from './varying.ts';
 import { createWording } from './wording.ts';
@@ -165,21 +166,39 @@ function describeStudy(result: RunResult, { optimize }: WrittenPoint, say: Wordi
 function describeRun(result: RunResult, say: Wording): Facts[] {
   const read = createReader(result);
   const { points, axes } = sweepOf(labelled(result));
-  const trials = result.points.map(({ variables, groups }, at) => ({
-    written: read(variables),
-    groups,
-    tables: points[at],
-    files: result.inputs.files,
-    isSimulated: true,
-    say,
-  }));
+  if (points.length === 0) {
+    return [];
+  }
+  const said = new Map(
+    Object.values(PARTS)
+      .flatMap(Object.values)
+      .map((topic: Topic) => [topic, [] as Statements[]]),
+  );
+  const known = new Map<string, Statements>();
+  const enrolled = result.points.map(({ variables, groups }, at) => {
+    const { files } = result.inputs;
+    const trial = { written: read(variables), groups, tables: points[at], files, isSimulated: true, say };
+    // Most points say what others do, so a large sweep keeps each list of statements once, and no point's scenario.
+    for (const [topic, own] of said) {
+      const statements = topic(trial);
+      const key = JSON.stringify(
+        statements.map((statement) => (statement instanceof Map ? [...statement] : statement)),
+      );
+      own.push(remembered(known, key, () => statements));
+    }
+    return enrolling(trial);
+  });
   const describe = (topic: Topic): Sentences =>
     merged(
-      trials.map((trial, at) => ({ point: points[at], groups: enrolling(trial), statements: topic(trial) })),
+      (said.get(topic) as Statements[]).map((statements, at) => ({
+        point: points[at],
+        groups: enrolled[at],
+        statements,
+      })),
       axes,
       say,
     );
-  return trials.length === 0 ? [] : [...describeAll(describe), ...describeStudy(result, trials[0].written, say)];
+  return [...describeAll(describe), ...describeStudy(result, read(result.points[0].variables), say)];
 }
 
 function describeFit(result: FitResult, say: Wording): Facts[] {
