@@ -9,7 +9,7 @@ import { reworkingOf } from './reworking.ts';
 import { type Sample, samplesOf } from './samples.ts';
 import { cutAt } from './trial-at-look.ts';
 import type { View } from './values/kind.ts';
-import { columnAtLook, dueBy, isFinalOnceDue, isPerOccasion, outcomeColumn, viewIgnoring } from './values/outcome.ts';
+import { columnAtLook, dueBy, followsFromFinal, isPerOccasion, outcomeColumn, viewIgnoring } from './values/outcome.ts';
 import type { Cutoff } from './values/times.ts';
 
 /** What stays the same from look to look. */
@@ -18,7 +18,7 @@ export interface Setting {
   readonly fitters: readonly Fitter[];
   readonly trial: Trial;
   readonly context: FitContext;
-  /** The outcomes of that trial that are final once due, which its looks work out once between them. */
+  /** The outcomes of that trial from which a look's follow, which its looks work out once between them. */
   readonly finalOutcomes?: Map<OutcomePlan, Column>;
 }
 
@@ -132,13 +132,13 @@ export class DataCut implements View {
 
   private columnOf(outcome: OutcomePlan): Column {
     const { trial, finalOutcomes } = this.setting;
-    if (!this.cutoff || !finalOutcomes || !isFinalOnceDue(outcome)) {
+    if (!this.cutoff || !finalOutcomes || !followsFromFinal(outcome)) {
       return outcomeColumn(outcome, this);
     }
     const final = remembered(finalOutcomes, outcome, () =>
       outcomeColumn(outcome, { whole: trial, fits: [], seen: () => trial }),
     );
-    return columnAtLook(outcome, final, this);
+    return columnAtLook(outcome, final, this, this.cutoff);
   }
 
   private failureBehind(outcome: OutcomePlan): string | undefined {

@@ -16,9 +16,8 @@ export interface Sample extends Values {
 /** The subjects who have an outcome, for each group. They keep any `order`. */
 function byGroup(trial: Trial, values: Float64Array, order?: Int32Array): Int32Array[] {
   const subjects = allocate(Int32Array, trial.subjectCount);
-  const runs = groupRuns(trial);
   const starts = [0];
-  for (const size of groupSizes(trial, runs).slice(0, -1)) {
+  for (const size of groupSizes(trial).slice(0, -1)) {
     starts.push(starts[starts.length - 1] + size);
   }
   const ends = starts.slice();
@@ -28,7 +27,7 @@ function byGroup(trial: Trial, values: Float64Array, order?: Int32Array): Int32A
       subjects[ends[groups[order[rank]] | 0]++] = order[rank];
     }
   }
-  for (const { group, subjects: own } of order ? [] : runs) {
+  for (const { group, subjects: own } of order ? [] : groupRuns(trial)) {
     let place = ends[group];
     for (let subject = own[0], end = own[1]; subject < end; subject++) {
       // Who lacks the outcome is written over, since a branch on that would often be mispredicted.

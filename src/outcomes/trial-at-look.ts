@@ -1,3 +1,4 @@
+import { either } from '../numerics/either.ts';
 import { allocate } from '../numerics/slab.ts';
 import { rowColumn } from '../trial/columns.ts';
 import { gather, gatherColumns, gatherDoses } from '../trial/select.ts';
@@ -12,14 +13,44 @@ type Outputs = Pick<LooksPlan, 'outputs' | 'followed'>;
  * followed for an event get a row at the look, which ends their follow-up.
  */
 export function cutAt(trial: Trial, cutoff: Cutoff, outputs: Outputs): Trial {
-  const { subjectCount, doses, leftAt, firstRow: allRows } = trial;
-  const { time, entry } = cutoff;
+  const { subjectCount, doses, leftAt } = trial;
+  const { firstRow, sources, stillFollowed } = rowsBy(trial, cutoff, outputs.followed.length > 0);
   const omitted = allocate(Uint8Array, subjectCount);
+  for (let subject = 0; subject < subjectCount; subject++) {
+    omitted[subject] = +(cutoff.entry[subject] > cutoff.time);
+  }
+  // Naming every field is many times as fast as a spread that adds one.
+  const seen: Trial = {
+    groups: trial.groups,
+    subjectCount,
+    subjects: trial.subjects,
+    firstRow,
+    time: gather(trial.time, sources),
+    rows: gatherColumns(trial.rows, sources),
+    doses: doses && dosesBy(doses, subjectCount, cutoff),
+    prescriptions: trial.prescriptions,
+    leftAt: leftAt && departuresBy(leftAt, cutoff),
+    droppedOut: trial.droppedOut,
+    omitted,
+    ignored: trial.ignored,
+    entry: trial.entry,
+  } satisfies Record<keyof Trial, unknown>;
+  closeFollowUp(seen, trial, stillFollowed, cutoff, outputs);
+  return seen;
+}
+
+/** The rows that a look has, as the whole trial's rows that they are copied from, and who gets a row at the look. */
+function rowsBy(
+  trial: Trial,
+  cutoff: Cutoff,
+  follows: boolean,
+): Record<'firstRow' | 'sources' | 'stillFollowed', Int32Array> {
+  const { subjectCount, firstRow: allRows } = trial;
+  const { time, entry } = cutoff;
   const firstRow = allocate(Int32Array, subjectCount + 1);
   // A row at the look stands for at least one unseen row, so the whole trial's count is room enough.
   const sources = allocate(Int32Array, allRows[subjectCount]);
   const stillFollowed = allocate(Int32Array, subjectCount);
-  const follows = outputs.followed.length > 0;
   let count = 0;
   let followedCount = 0;
   for (let subject = 0; subject < subjectCount; subject++) {
@@ -27,33 +58,20 @@ export function cutAt(trial: Trial, cutoff: Cutoff, outputs: Outputs): Trial {
     for (let row = allRows[subject]; row < unseen; row++) {
       sources[count++] = row;
     }
-    if (entry[subject] > time) {
-      omitted[subject] = 1;
-    } else if (follows && unseen < allRows[subject + 1]) {
+    if (follows && unseen < allRows[subject + 1] && entry[subject] <= time) {
       // Regressors and the occasion hold from the row before.
       sources[count++] = Math.max(allRows[subject], unseen - 1);
       stillFollowed[followedCount++] = subject;
     }
     firstRow[subject + 1] = count;
   }
-  const kept = sources.subarray(0, count);
-  // A spread that adds a field is many times slower than this.
-  const seen: Trial = Object.assign({}, trial, {
-    firstRow,
-    time: gather(trial.time, kept),
-    rows: gatherColumns(trial.rows, kept),
-    doses: doses && dosesBy(doses, subjectCount, cutoff),
-    leftAt: leftAt && departuresBy(leftAt, cutoff),
-    omitted,
-  });
-  closeFollowUp(seen, trial, stillFollowed.subarray(0, followedCount), cutoff, outputs);
-  return seen;
+  return { firstRow, sources: sources.subarray(0, count), stillFollowed: stillFollowed.subarray(0, followedCount) };
 }
 
 function departuresBy(leftAt: Float64Array, { time, entry }: Cutoff): Float64Array {
   const known = allocate(Float64Array, leftAt.length);
   for (let subject = 0; subject < known.length; subject++) {
-    known[subject] = entry[subject] + leftAt[subject] <= time ? leftAt[subject] : Infinity;
+    known[subject] = either(entry[subject] + leftAt[subject] <= time, leftAt[subject], Infinity);
   }
   return known;
 }
@@ -62,13 +80,11 @@ function departuresBy(leftAt: Float64Array, { time, entry }: Cutoff): Float64Arr
 export function endedAt(trial: Trial, cutoff: Cutoff, outputs: Outputs): Trial {
   const seen = cutAt(trial, cutoff, outputs);
   const { leftAt } = seen;
-  const droppedOut = trial.droppedOut?.slice();
-  for (let subject = 0; droppedOut && leftAt && subject < leftAt.length; subject++) {
-    if (leftAt[subject] === Infinity) {
-      droppedOut[subject] = 0;
-    }
+  const droppedOut = trial.droppedOut && allocate(Uint8Array, trial.subjectCount);
+  for (let subject = 0; droppedOut && trial.droppedOut && subject < droppedOut.length; subject++) {
+    droppedOut[subject] = trial.droppedOut[subject] * +(leftAt?.[subject] !== Infinity);
   }
-  return Object.assign(seen, { droppedOut, omitted: undefined });
+  return { ...seen, droppedOut, omitted: undefined };
 }
 
 /** Fills in the rows that these subjects were given at the look. */

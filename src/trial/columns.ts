@@ -1,3 +1,4 @@
+import { remembered } from '../numerics/cache.ts';
 import { gatherColumn } from './select.ts';
 import type { Column, Trial } from './trial.ts';
 
@@ -16,9 +17,16 @@ export interface GroupRun {
   readonly subjects: readonly [first: number, end: number];
 }
 
+/** The looks and the replicates of a simulated trial all have one column of groups. */
+const knownRuns = new WeakMap<Column, readonly GroupRun[]>();
+
 /** A simulated trial goes group by group, and so has a run for each group. */
-export function groupRuns(trial: Trial): GroupRun[] {
-  const { values } = subjectColumn(trial, 'group');
+export function groupRuns(trial: Trial): readonly GroupRun[] {
+  const column = subjectColumn(trial, 'group');
+  return remembered(knownRuns, column, () => runsOf(column));
+}
+
+function runsOf({ values }: Column): GroupRun[] {
   const runs: GroupRun[] = [];
   for (let first = 0, end = 1; first < values.length; first = end++) {
     const group = values[first];
@@ -31,9 +39,9 @@ export function groupRuns(trial: Trial): GroupRun[] {
 }
 
 /** How many subjects each group has. */
-export function groupSizes(trial: Trial, runs: readonly GroupRun[] = groupRuns(trial)): number[] {
+export function groupSizes(trial: Trial): number[] {
   const sizes = trial.groups.map(() => 0);
-  for (const { group, subjects } of runs) {
+  for (const { group, subjects } of groupRuns(trial)) {
     sizes[group] += subjects[1] - subjects[0];
   }
   return sizes;

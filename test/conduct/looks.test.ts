@@ -86,6 +86,19 @@ comparisons:
     }
   });
 
+  test('censors the final times to event just as it would read them from its rows', async () => {
+    const { plan, trialOf, evaluate } = await simulation(BUSY);
+    const trial = trialOf();
+    const life = plan.evaluation.outcomes.find(({ name }) => name === 'life');
+    const { values, seen } = eventOutcome(life, trial, { time: 14, entry: trial.entry });
+    const hasEntered = (_, subject) => trial.entry[subject] <= 14;
+    const found = evaluate(trial).outcomes.get('life');
+    const isKnown = (_, place) => !Number.isNaN(found.values[place]);
+    expect(found.values.filter(isKnown)).toEqual(values.filter(hasEntered).filter(isKnown));
+    expect(found.seen).toEqual(seen.filter(hasEntered));
+    expect(new Set(found.seen.filter(isKnown))).toEqual(new Set([0, 1]));
+  });
+
   test('leaves out those whose outcome is not yet due, whatever `missing` says', async () => {
     const { trialOf, evaluate } = await simulation(BUSY.replace('visits: [{window: 1}]\n', ''));
     const planned = trialOf();

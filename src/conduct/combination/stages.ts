@@ -1,5 +1,4 @@
 import { normalQuantile } from '../../numerics/distributions.ts';
-import { either } from '../../numerics/either.ts';
 import { allocate } from '../../numerics/slab.ts';
 import { type TestPlan, testsOf } from '../../outcomes/comparisons/decide.ts';
 import type { OneSided } from '../../outcomes/comparisons/intersections.ts';
@@ -15,7 +14,7 @@ import {
   type Untestable,
   untestable,
 } from '../../outcomes/tests/test.ts';
-import { dueSubjects } from '../../outcomes/values/outcome.ts';
+import { overwrite } from '../../outcomes/values/outcome.ts';
 import type { Cutoff } from '../../outcomes/values/times.ts';
 import type { LookAnalysis } from '../look-analysis.ts';
 
@@ -176,12 +175,13 @@ function cutOfStage(
 ): DataCut {
   const { whole } = analysis;
   const { time, entry } = cutoffOf(analysis);
-  const atStart = start && dueSubjects(whole, { time: start.time, entry }, wait);
-  const atEnd = end.fraction < 1 ? dueSubjects(whole, { time: end.time, entry }, wait) : undefined;
   const own = allocate(Float64Array, entry.length);
-  for (let subject = 0; subject < own.length; subject++) {
-    const belongs = (atEnd ? atEnd[subject] : 1) > (atStart ? atStart[subject] : 0);
-    own[subject] = either(belongs, entry[subject], Infinity);
+  own.set(entry);
+  if (start) {
+    overwrite(own, Infinity, 'due', whole, { time: start.time, entry }, wait);
+  }
+  if (end.fraction < 1) {
+    overwrite(own, Infinity, 'not due', whole, { time: end.time, entry }, wait);
   }
   const cut = analysis.at({ time, entry: own });
   cut.take(steps);

@@ -80,16 +80,11 @@ export class WeightedScores {
   }
 
   endStratum(): void {
-    const { scores, covariance, excesses, variances, filled } = this;
-    const columns = this.weights.map((weight) => weightsOf(weight, this.hazards.subarray(0, filled)));
-    for (const [i, own] of columns.entries()) {
-      let score = 0;
-      for (let at = 0; at < filled; at++) {
-        score += own[at] * excesses[at];
-      }
-      scores[i] += score;
-      for (let j = 0; j <= i; j++) {
-        const other = columns[j];
+    const { weights, covariance, variances, filled } = this;
+    const columns = weights.map((_, index) => this.addScore(index));
+    for (let i = 1; i < columns.length; i++) {
+      for (let j = 0; j < i; j++) {
+        const [own, other] = [columns[i], columns[j]];
         let sum = 0;
         for (let at = 0; at < filled; at++) {
           sum += own[at] * other[at] * variances[at];
@@ -98,6 +93,26 @@ export class WeightedScores {
       }
     }
     this.filled = 0;
+  }
+
+  /** Adds the stratum to one weight's score and variance, and gives the weight at each of its times. */
+  private addScore(index: number): Float64Array {
+    const { weights, hazards, excesses, variances } = this;
+    const [rho, gamma] = weights[index];
+    const column = allocate(Float64Array, this.filled);
+    let survival = 1;
+    let score = 0;
+    let variance = 0;
+    for (let at = column.length - 1; at >= 0; at--) {
+      const weight = power(survival, rho) * power(1 - survival, gamma);
+      column[at] = weight;
+      score += weight * excesses[at];
+      variance += weight * weight * variances[at];
+      survival *= 1 - hazards[at];
+    }
+    this.scores[index] += score;
+    this.covariance[index * weights.length + index] += variance;
+    return column;
   }
 
   /** The weights that have a statistic. One with gamma above 0 has none if all the events are at the first time. */
@@ -127,17 +142,6 @@ export class WeightedScores {
   private covarianceOf(i: number, j: number): number {
     return this.covariance[Math.max(i, j) * this.weights.length + Math.min(i, j)];
   }
-}
-
-/** The weight of each event time, given the pooled hazards with the latest first. */
-function weightsOf([rho, gamma]: Weight, hazards: Float64Array): Float64Array {
-  const weights = allocate(Float64Array, hazards.length);
-  let survival = 1;
-  for (let at = hazards.length - 1; at >= 0; at--) {
-    weights[at] = power(survival, rho) * power(1 - survival, gamma);
-    survival *= 1 - hazards[at];
-  }
-  return weights;
 }
 
 /** The usual exponents are 0 and 1, for which `**` is needlessly slow. */

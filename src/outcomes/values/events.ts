@@ -1,6 +1,7 @@
 import type { Site } from '../../errors/site.ts';
 import { allowOnly } from '../../keys/checks.ts';
 import { listed, namesOf } from '../../keys/variants.ts';
+import { either } from '../../numerics/either.ts';
 import { timeRounding } from '../../numerics/rounding.ts';
 import { allocate } from '../../numerics/slab.ts';
 import { rowColumn, subjectColumn } from '../../trial/columns.ts';
@@ -122,4 +123,16 @@ export function eventOutcome({ output, take, ends, until }: EventOutcome, trial:
   }
   const rounding = take === 'followUp' ? new Float64Array(subjectCount).fill(timeRounding(values)) : undefined;
   return { values, seen, rounding };
+}
+
+/** Times to event, each followed without a break, as a look has them. */
+export function censoredAt({ time: look, entry }: Cutoff, times: Float64Array, happened: Uint8Array): Column {
+  const values = allocate(Float64Array, times.length);
+  const seen = allocate(Uint8Array, times.length);
+  for (let subject = 0; subject < times.length; subject++) {
+    const isLater = entry[subject] + times[subject] > look;
+    values[subject] = either(isLater, look - entry[subject], times[subject]);
+    seen[subject] = happened[subject] & (1 - +isLater);
+  }
+  return { values, seen };
 }

@@ -4,6 +4,7 @@ import { allocate } from '../../numerics/slab.ts';
 import { groupRuns, subjectColumn } from '../../trial/columns.ts';
 import { ignoreAfter } from '../../trial/ignore-after.ts';
 import type { Column, Trial } from '../../trial/trial.ts';
+import { censoredAt } from './events.ts';
 import type { Ignoring, OutcomeKind, View } from './kind.ts';
 import { OUTCOME_KINDS, type OutcomePlan } from './table.ts';
 import { type Cutoff, firstUnseenRow, plannedTimes } from './times.ts';
@@ -56,18 +57,29 @@ export function outcomeColumn(outcome: OutcomePlan, full: View): Column {
   return column;
 }
 
-/** Whether a look that has the outcome at all has its final value. The value at one visit cannot change later. */
-export function isFinalOnceDue(outcome: OutcomePlan): boolean {
-  return (
-    outcome.kind === 'records' && outcome.take === 'at' && !(outcome.occasion || outcome.interval || outcome.ignoring)
-  );
+/**
+ * Whether what a look has of an outcome follows from its final value. The value at one visit cannot change once it is
+ * due, and a time to event that is followed without a break is only censored sooner.
+ */
+export function followsFromFinal(outcome: OutcomePlan): boolean {
+  if (outcome.ignoring) {
+    return false;
+  }
+  return outcome.kind === 'event'
+    ? outcome.isTimeToEvent && outcome.ends === 'anyTime' && !outcome.until && Number.isNaN(outcome.fallback)
+    : outcome.kind === 'records' && outcome.take === 'at' && !(outcome.occasion || outcome.interval);
 }
 
-/** What a look has of an outcome that is final once due, given its column in the whole trial. */
-export function columnAtLook(outcome: OutcomePlan, { values: final, rounding, levels }: Column, view: View): Column {
+/** What a look has of an outcome that `followsFromFinal`, given its column in the whole trial. */
+export function columnAtLook(outcome: OutcomePlan, final: Column, view: View, cutoff: Cutoff): Column {
+  const column = final.seen ? censoredAt(cutoff, final.values, final.seen) : copyOf(final);
+  clearNotYetDue(column.values, outcome, view);
+  return column;
+}
+
+function copyOf({ values: final, rounding, levels }: Column): Column {
   const values = allocate(Float64Array, final.length);
   values.set(final);
-  clearNotYetDue(values, outcome, view);
   return { values, rounding, levels };
 }
 
@@ -78,36 +90,42 @@ function isStillFollowed({ whole, cutoff }: View, subject: number): boolean {
 
 function clearNotYetDue(values: Float64Array, outcome: OutcomePlan, view: View): void {
   const { whole, cutoff = { time: Number.MAX_VALUE, entry: allocate(Float64Array, whole.subjectCount) } } = view;
-  const isDue = dueSubjects(whole, cutoff, outcome.due);
   if (!isPerOccasion(outcome)) {
-    for (let subject = 0; subject < isDue.length; subject++) {
-      values[subject] = either(isDue[subject] === 1, values[subject], Number.NaN);
-    }
+    overwrite(values, Number.NaN, 'not due', whole, cutoff, outcome.due);
     return;
   }
   const { firstRow } = view.seen();
-  for (let subject = 0; subject < isDue.length; subject++) {
-    if (!isDue[subject]) {
+  const marks = allocate(Float64Array, whole.subjectCount);
+  overwrite(marks, 1, 'not due', whole, cutoff, outcome.due);
+  for (let subject = 0; subject < marks.length; subject++) {
+    if (marks[subject]) {
       values.fill(Number.NaN, firstRow[subject], firstRow[subject + 1]);
     }
   }
 }
 
-/** As `dueBy`, for all subjects at once: 1 for each of whom a look should have the visit at their group's time. */
-export function dueSubjects(whole: Trial, cutoff: Cutoff, times: readonly number[]): Uint8Array {
+/** Writes `filler` over the values of the subjects whose visit at their group's time is, or is not, `dueBy` a look. */
+export function overwrite(
+  values: Float64Array,
+  filler: number,
+  whose: 'due' | 'not due',
+  whole: Trial,
+  cutoff: Cutoff,
+  times: readonly number[],
+): void {
   const { entry, time: now } = cutoff;
-  const isDue = allocate(Uint8Array, whole.subjectCount);
   const mayRunLate = plannedTimes(whole) !== whole.time;
+  const ofDue = +(whose === 'due');
   for (const { group, subjects } of groupRuns(whole)) {
     const time = times[group];
     for (let subject = subjects[0], end = subjects[1]; subject < end; subject++) {
-      isDue[subject] = +(entry[subject] + time <= now);
-      if (mayRunLate && isDue[subject] && isRunningLate(whole, subject, time, cutoff)) {
-        isDue[subject] = 0;
+      let isDue = +(entry[subject] + time <= now);
+      if (mayRunLate && isDue && isRunningLate(whole, subject, time, cutoff)) {
+        isDue = 0;
       }
+      values[subject] = either(isDue === ofDue, filler, values[subject]);
     }
   }
-  return isDue;
 }
 
 /** Gives the test of whether a look should have a subject's visit at a planned time. */
