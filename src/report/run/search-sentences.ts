@@ -3,7 +3,7 @@ import { searchGoal } from '../criterion.ts';
 import { counted, formatPercent } from '../format.ts';
 import { areApart, bracket, commonFigure, intervalOf, namedInterval, type Simulated } from './monte-carlo.ts';
 import { extremes, greatest } from './phrases.ts';
-import { sizeInWords, trialSize } from './sizes.ts';
+import { saysVariable, sizeInWords, trialSize } from './sizes.ts';
 import { formatLimit, formatValue, labelOf, type Sweep } from './sweep.ts';
 
 interface Search extends ResultRow<PointResult, 'search'> {
@@ -35,7 +35,7 @@ function ceilingClause(missed: readonly Search[], sweep: Sweep): string {
 
 function foundSentence(found: readonly Search[], sweep: Sweep): string {
   const [first] = found;
-  const smallest = `The smallest ${first.variable} that ${searchGoal(first)}`;
+  const smallest = `The smallest value of ${first.variable} that ${searchGoal(first)}`;
   const sizeAt = ({ point }: Search): string => sizeInWords(trialSize(point, sweep));
   const part = (search: Search): string => {
     const figure = figureOf(search);
@@ -43,6 +43,10 @@ function foundSentence(found: readonly Search[], sweep: Sweep): string {
     return `${formatValue(figure.value)}${details}, with ${sizeAt(search)}`;
   };
   const figures = found.map(figureOf);
+  if (found.length === 1 && saysVariable(sizeAt(first), first.variable, figures[0].value)) {
+    const details = bracket(labelOf(first.point, sweep.axes), namedInterval(figures[0], formatLimit));
+    return `The smallest trial that ${searchGoal(first)} has ${sizeAt(first)}${details}.`;
+  }
   if (found.length > 1 && !areApart(figures)) {
     // The largest of the answers is enough at every point.
     const largest = greatest(found, (search) => figureOf(search).value);

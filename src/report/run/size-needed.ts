@@ -1,11 +1,11 @@
 /** Where a power curve reaches the usual power. docs/methods/monte-carlo.md has the method. */
 import { normalQuantile } from '../../numerics/distributions.ts';
 import { groupBy } from '../../numerics/group-by.ts';
-import { formatPercent, givenPercent, joinLabels, listOf } from '../format.ts';
+import { counted, formatPercent, givenPercent, joinLabels, listOf } from '../format.ts';
 import { areApart, bracket, commonFigure, intervalOf, namedInterval, type Simulated } from './monte-carlo.ts';
 import { extremes, greatest } from './phrases.ts';
 import { directionClause, type RateEntry } from './rates.ts';
-import { eventsOf, sizeBetween, sizeInWords, trialSize } from './sizes.ts';
+import { eventsOf, saysVariable, sizeBetween, sizeInWords, trialSize } from './sizes.ts';
 import { formatLimit, formatValue, labelOf, type Sweep, type SweepAxis, subjectsOf } from './sweep.ts';
 
 /** The power that trials are usually sized for. */
@@ -123,9 +123,10 @@ function neededClause(needed: Simulated, curve: Curve, axis: SweepAxis, sweep: S
           : namedInterval(needed, formatLimit);
   const isBeyond = !several && !reaches(curve);
   const how = isBound ? 'the least tried' : isBeyond ? 'the most tried' : 'interpolated';
-  const at = `${axis.title} = ${formatValue(value)}, ${how}`;
+  const trial = trialAt(value, curve, sweep);
+  const at = joinLabels(!saysVariable(trial, axis.title, value) && `${axis.title} = ${formatValue(value)}`, how);
   const amount = isBound && upper <= value ? 'at most' : isBeyond ? 'probably over' : 'about';
-  return `${amount} ${trialAt(value, curve, sweep)}${bracket(at, error, directionAt(curve))}`;
+  return `${amount} ${trial}${bracket(at, error, directionAt(curve))}`;
 }
 
 function shortfallSentence(short: readonly Curve[], name: string, isAll: boolean, sweep: Sweep): string {
@@ -188,17 +189,25 @@ function valueSentences(curves: readonly Curve[], axis: SweepAxis): string[] {
     Number.isFinite(span.lower) && Number.isFinite(span.upper)
       ? `between ${formatLimit(span.lower)} and ${formatLimit(span.upper)}`
       : intervalOf(span, formatLimit) || 'anywhere';
-  const part = (own: (typeof found)[number]): string =>
-    `${where(own)}${forCurve(own.curve)}${bracket(directionAt(own.curve), own.fall ? `it falls short again at ${formatLimit(own.fall.size)}` : '')}`;
-  const lead = `The least ${axis.title} that gives ${curves[0].entries[0].row.name} ${POWER} lies`;
-  const rest = found.length < curves.length ? '; elsewhere no value tried reaches it' : '';
+  const part = ({ curve, fall, ...span }: (typeof found)[number]): string => {
+    const isLikely = span.upper === Infinity && reaches(curve);
+    const details = bracket(
+      directionAt(curve),
+      isLikely && `${formatLimit(span.value)} reaches it, but only within Monte Carlo error`,
+      fall ? `it falls short again at ${formatLimit(fall.size)}` : '',
+    );
+    return `${where(span)}${forCurve(curve)}${details}`;
+  };
+  const lead = `The least value of ${axis.title} that gives ${curves[0].entries[0].row.name} ${POWER} lies`;
+  const missed = curves.length - found.length;
+  const rest = missed > 0 ? [`In ${counted(missed, 'other case')}, no value tried reaches that power.`] : [];
   if (found.length <= MOST_PARTS) {
-    return [`${lead} ${listOf(found.map(part))}${rest}.`];
+    return [...found.map((own, index) => `${index === 0 ? lead : 'It lies'} ${part(own)}.`), ...rest];
   }
   const ends = [greatest(found, ({ upper }) => -upper), greatest(found, ({ lower }) => lower)];
   return ends[0].upper <= ends[1].lower
-    ? [`${lead}, at the ends of ${found.length} cases, ${listOf(ends.map(part))}${rest}.`]
-    : [`${lead} ${where(commonFigure(found))} in ${found.length} cases${rest}.`];
+    ? [`${lead}, at the ends of ${found.length} cases, ${listOf(ends.map(part))}.`, ...rest]
+    : [`${lead} ${where(commonFigure(found))} in ${found.length} cases.`, ...rest];
 }
 
 /** An agreement, a no-go or a false claim has no power to reach. */

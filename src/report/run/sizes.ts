@@ -112,6 +112,11 @@ export function sizeInWords(trial: TrialSize): string {
     : `${planned}, as planned (${formatCount(Math.round(enrolled))} enrol on average)`;
 }
 
+/** Whether a size's words say a variable and its value already, as "54 subjects in each group" may. */
+export function saysVariable(words: string, variable: string, value: number): boolean {
+  return words.startsWith(`${formatCount(value)} ${variable.toLowerCase()}`);
+}
+
 /** What the sizes are: that of the trial, or those at the two ends of a sweep. */
 export function sizeSentences(sweep: Sweep): string[] {
   const sizes = sweep.points.map((point) => ({ point, trial: trialSize(point, sweep) }));

@@ -29,11 +29,11 @@ function measuredRows({ subjectOutcomes = [] }: PointResult): Row[] {
   return [...groupBy(subjectOutcomes, ({ name }) => name).values()].filter((own) => !own.every(isCondition)).flat();
 }
 
-function spreadFigure({ views, note }: Examples, groups: string[]): Figure[] {
-  const names = distinct(views.flatMap(({ point }) => measuredRows(point).map(({ name }) => name)));
+function spreadFigure(names: readonly string[], { views, note }: Examples, groups: string[]): Figure[] {
+  const isAlone = names.length === 1;
   const panels = names.flatMap((name) =>
     views.map(({ label, point }) => ({
-      panel: joinLabels(name, label),
+      panel: joinLabels(!isAlone && name, label),
       rows: (point.subjectOutcomes ?? []).filter((row) => row.name === name),
       thresholds: (point.thresholds ?? []).filter(({ kind, of }) => kind === 'outcome' && of === name),
     })),
@@ -42,32 +42,40 @@ function spreadFigure({ views, note }: Examples, groups: string[]): Figure[] {
     rows.map((row) => ({ ...row, at: { panel, y: row.group, series: row.group } })),
   );
   const references = boxes.filter(({ group, reference }) => group === reference);
-  return figure("Subjects' own outcomes, by group", ['Subjects are pooled over the replicates.', BOX_CAPTION, note], {
-    x: { title: "A subject's value", free: panels.length > views.length },
-    y: { title: '' },
-    series: groups,
-    noLegend: true,
-    columns: views.length % 3 === 0 ? 3 : 2,
-    layers: [
-      {
-        mark: 'shade',
-        data: references.map(({ at: { panel }, p5, p95 }) => ({ panel, x: p5, x2: p95 })),
-        label: `5th to 95th percentile of ${listOf(distinct(references.map(({ group }) => group)))}`,
-      },
-      thresholdLayer(
-        panels.flatMap(({ panel, thresholds }) => thresholds.map((row) => ({ ...row, panel }))),
-        ({ panel, value }) => [{ panel, x: value }],
-      ),
-      ...boxLayers(boxes),
-    ],
-  });
+  return figure(
+    `Subjects' own ${isAlone ? `values of ${names[0]}` : 'outcomes'}, by group`,
+    ['Subjects are pooled over the replicates.', BOX_CAPTION, note],
+    {
+      x: isAlone ? { title: names[0] } : { title: "A subject's value", free: true },
+      y: { title: '' },
+      series: groups,
+      noLegend: true,
+      columns: views.length % 3 === 0 ? 3 : 2,
+      layers: [
+        {
+          mark: 'shade',
+          data: references.map(({ at: { panel }, p5, p95 }) => ({ panel, x: p5, x2: p95 })),
+          label: `5th to 95th percentile of ${listOf(distinct(references.map(({ group }) => group)))}`,
+        },
+        thresholdLayer(
+          panels.flatMap(({ panel, thresholds }) => thresholds.map((row) => ({ ...row, panel }))),
+          ({ panel, value }) => [{ panel, x: value }],
+        ),
+        ...boxLayers(boxes),
+      ],
+    },
+  );
 }
 
 export function subjectOutcomeSection(sweep: Sweep): Section {
+  const examples = courseExamples(sweep);
+  const names = distinct(examples.views.flatMap(({ point }) => measuredRows(point).map(({ name }) => name)));
+  // An outcome's design points can be compared only on an axis that they share.
+  const charts = examples.views.length > 1 ? names.map((name) => [name]) : [names];
   return {
     heading: "Subjects' outcomes",
     blocks: [
-      ...spreadFigure(courseExamples(sweep), groupsOf(sweep)),
+      ...charts.flatMap((own) => spreadFigure(own, examples, groupsOf(sweep))),
       ...sweptTable(sweep, measuredRows, COLUMNS, { title: "Subjects' outcomes, pooled over the replicates" }),
     ],
   };

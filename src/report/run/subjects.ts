@@ -49,7 +49,10 @@ function boxFigure(sweep: Sweep): Figure[] {
   const swept = views.length > 1;
   const boxes = views.flatMap(({ label, point }) =>
     point.endpoints.map((row) => {
-      const panel = `${row.name} (${labelIn(STATISTICS, row.summary)} of ${row.outcome})`;
+      // An endpoint that has a name in words needs no definition beside it.
+      const panel = /\s/.test(row.name)
+        ? row.name
+        : `${row.name} (${labelIn(STATISTICS, row.summary)} of ${row.outcome})`;
       return { ...row, at: { panel, y: row.group, series: swept ? label : row.group } };
     }),
   );
