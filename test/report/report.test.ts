@@ -51,7 +51,7 @@ describe('one design point', async () => {
       'Chance of success of primary',
       'Estimated effects',
       'y over time',
-      "Subjects' own outcomes, by group",
+      "Subjects' own values of change, by group",
       'Endpoints over the replicates',
       'Retention by visit',
     ]);
@@ -154,7 +154,7 @@ it('names the smallest effect that is enough, for each comparison', async () => 
   );
   // The differences are 0, 0.9 and 9 standard errors.
   for (const name of ['primary', 'rival']) {
-    expect(answerOf(result)).toContain(`The least effect that gives ${name} a power of 80% lies between 0.1 and 1 `);
+    expect(answerOf(result)).toContain(`The least value of effect that gives ${name} a power of 80% lies between 0.1 and 1 `);
   }
 });
 
@@ -227,7 +227,7 @@ it('draws the looks, the duration and Kaplan-Meier curves', async () => {
   expect(await figuresOf(await simulate(survival(WITH_LOOKS)))).toEqual(
     expect.arrayContaining([
       'Stopping boundaries',
-      'Where trials stop',
+      'Where each comparison stops',
       'Duration of the trial',
       'Kaplan-Meier curves of death',
     ]),

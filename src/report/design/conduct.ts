@@ -16,7 +16,7 @@ function describeLook(look: NonNullable<WrittenLooks['each']>[number], say: Word
   return `when ${say.list(conditions)}${atLatest === undefined ? '' : `, or at ${say.time(atLatest)} at the latest`}`;
 }
 
-export function describeLooks({ written: { looks }, say }: DescribedTrial): Statements {
+export function describeLooks({ written: { looks, adapt }, say }: DescribedTrial): Statements {
   if (!looks) {
     return [];
   }
@@ -33,6 +33,9 @@ export function describeLooks({ written: { looks }, say }: DescribedTrial): Stat
   return [
     by && !each ? `${looked}: ${when[by]}.` : `${looked}.`,
     ...(each ?? []).map((look, index) => `Look ${index + 1} comes ${describeLook(look, say)}.`),
+    adapt &&
+      (by === 'subjects' || each?.some(({ subjects }) => subjects)) &&
+      'If a group closes, a look waits for the same share of the open groups’ subjects.',
     stopWith &&
       `The trial ends once ${say.list(stopWith.map(say.name))} ${stopWith.length > 1 ? 'have all' : 'has'} stopped.`,
   ];

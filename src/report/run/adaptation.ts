@@ -24,7 +24,7 @@ function ruleTable(sweep: Sweep): ReportTable[] {
   return sweptTable(sweep, ({ rules = [] }) => rules, columns, { title: 'How often each rule acts' });
 }
 
-function hasClosed({ points }: Sweep): boolean {
+export function hasClosed({ points }: Sweep): boolean {
   return points.some(({ groups }) => groups.some(({ open }) => (open ?? 1) < 1));
 }
 

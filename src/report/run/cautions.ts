@@ -54,19 +54,27 @@ function liberalTests(sweep: Sweep): string[] {
       return { point, alpha, ...(adjust && familywise ? { item: name, ...familywise } : { item, ...falsePositives }) };
     },
   );
-  const { high, isClear } = aboveAlpha(checks);
-  const parts = [...groupBy(high, ({ item }) => item)].map(([item, own]) => {
+  const overall = aboveAlpha(checks);
+  const mostAreHigh = 2 * overall.high.length > checks.length;
+  // One test's clear excess says nothing of another's.
+  const verdicts = [...groupBy(overall.high, ({ item }) => item)].map(([item, own]) => {
     const worst = greatest(own, ({ rate }) => rate);
-    return `${item} has ${rateWithInterval(worst, labelOf(worst.point, sweep.axes))} at alpha ${givenPercent(worst.alpha)}`;
+    return {
+      count: own.length,
+      isClear: mostAreHigh || aboveAlpha(own, checks.length).isClear,
+      words: `${item} has ${rateWithInterval(worst, labelOf(worst.point, sweep.axes))} at alpha ${givenPercent(worst.alpha)}`,
+    };
   });
-  if (parts.length === 0) {
-    return [];
-  }
-  return [
-    isClear
-      ? `Too many false positives, which also flatter the power: ${listOf(parts)}.`
-      : `False positives are above alpha in ${high.length} of ${formatCount(checks.length)} checks, which may be chance: ${listOf(parts)}. More replicates would tell.`,
-  ];
+  return Array.from(
+    groupBy(verdicts, ({ isClear }) => isClear),
+    ([isClear, own]) => {
+      const parts = listOf(own.map(({ words }) => words));
+      const high = own.reduce((sum, { count }) => sum + count, 0);
+      return isClear
+        ? `Too many false positives, which also flatter the power: ${parts}.`
+        : `False positives are above alpha in ${high} of ${formatCount(checks.length)} checks, which may be chance: ${parts}. More replicates would tell.`;
+    },
+  );
 }
 
 function boundaryCautions(sweep: Sweep): string[] {

@@ -5,9 +5,12 @@ import { ESTIMATE_KINDS, kindOfEstimate, rowLabel } from '../criterion.ts';
 import { type Figure, figure, type ReportTable, type Section } from '../document.ts';
 import { formatCount, formatInterval, formatNumber, formatPercent, joinLabels, timeTitle } from '../format.ts';
 import { type Column, numberColumn, textColumn } from '../table.ts';
+import { hasClosed } from './adaptation.ts';
 import { arrange, axesToDraw, painter } from './arrange.ts';
 import { examplesOf, type Sweep } from './sweep.ts';
 import { searchTable, sweptTable } from './tables.ts';
+
+const CLOSED_NOTE = 'A group that a rule closes counts as stopped for futility.';
 
 function searchCurves(sweep: Sweep): Figure[] {
   const { views, note } = examplesOf(sweep);
@@ -87,7 +90,7 @@ function boundaryFigure(sweep: Sweep): Figure[] {
   return figure(
     'Stopping boundaries',
     [
-      'A comparison stops for efficacy when its own z is above the solid line, which is a mean over the replicates.',
+      'A comparison succeeds, and stops, when its own z is above the solid line, which is a mean over the replicates.',
       isCombined && 'In a combination test, that is the combined z of the stages so far.',
       note,
     ],
@@ -96,7 +99,7 @@ function boundaryFigure(sweep: Sweep): Figure[] {
       y: { title: 'z, positive for benefit', zero: true },
       layers: [
         { mark: 'line', data: bounds },
-        { mark: 'dot', data: bounds },
+        { mark: 'dot', data: bounds, label: 'succeeds above' },
         { mark: 'dashedLine', data: futility },
         { mark: 'down', data: futility, label: 'stops for futility below' },
       ],
@@ -112,21 +115,26 @@ function stoppingFigure(sweep: Sweep): Figure[] {
       const rest = Math.max(0, 1 - looks.reduce((sum, { efficacy, futility }) => sum + efficacy + futility, 0));
       const panel = joinLabels(rows.length > 1 && name, label);
       const stops = looks.flatMap(({ look, efficacy, futility }): Datum[] => [
-        { panel, series: 'stops for efficacy', y: `look ${look}`, x: 0, x2: efficacy },
+        { panel, series: 'succeeds', y: `look ${look}`, x: 0, x2: efficacy },
         { panel, series: 'stops for futility', y: `look ${look}`, x: efficacy, x2: efficacy + futility },
       ]);
       // Other comparisons may end the trial at any look, so the rest belongs to none of them.
       return [...stops, { panel, series: 'ends without success', y: 'no stop', x: 0, x2: rest }];
     });
   });
+  const occurring = new Set(data.filter(({ x, x2 }) => x !== x2).map(({ series }) => series));
   // A comparison with more looks than the first must not have its later ones drawn after the rest.
   const isRest = ({ y }: Datum): number => Number(y === 'no stop');
-  const closing = views.some(({ point }) => point.groups.some(({ open = 1 }) => open !== null && open < 1));
-  return figure('Where trials stop', [closing && 'A group that a rule closes counts as stopped for futility.', note], {
+  return figure('Where each comparison stops', [hasClosed(sweep) && CLOSED_NOTE, note], {
     x: { title: 'Share of replicates', format: 'percent', zero: true },
     y: { title: '' },
     ordered: true,
-    layers: [{ mark: 'bar', data: data.toSorted((a, b) => isRest(a) - isRest(b)) }],
+    layers: [
+      {
+        mark: 'bar',
+        data: data.filter(({ series }) => occurring.has(series)).toSorted((a, b) => isRest(a) - isRest(b)),
+      },
+    ],
   });
 }
 
@@ -178,9 +186,11 @@ function lookTable(sweep: Sweep, timeUnit: string | null): ReportTable[] {
         'The estimate needed reaches the bound at the mean standard error.',
       ),
     ),
-    numberColumn('Trials that stop for efficacy', ({ efficacy }) => formatPercent(efficacy)),
-    numberColumn('Trials that stop for futility', ({ futility, futilityBound }) =>
-      futility > 0 || futilityBound !== null ? formatPercent(futility) : '',
+    numberColumn('Trials in which it succeeds here', ({ efficacy }) => formatPercent(efficacy)),
+    numberColumn(
+      'Trials in which it stops for futility',
+      ({ futility, futilityBound }) => (futility > 0 || futilityBound !== null ? formatPercent(futility) : ''),
+      hasClosed(sweep) ? CLOSED_NOTE : undefined,
     ),
     numberColumn('Trials that ran out first', ({ short }) => (short > 0 ? formatCount(short) : '')),
   ];

@@ -19,12 +19,15 @@ export interface LevelCheck extends Pick<FalseRate, 'rate' | 'lower' | 'upper' |
  * The checks whose interval lies above alpha. That befalls one in 40 of a test that keeps to its level, so among many
  * they are clear only if one stands at Bonferroni's level, or if they are most of the checks.
  */
-export function aboveAlpha<Check extends LevelCheck>(checks: readonly Check[]): { high: Check[]; isClear: boolean } {
+export function aboveAlpha<Check extends LevelCheck>(
+  checks: readonly Check[],
+  among = checks.length,
+): { high: Check[]; isClear: boolean } {
   const high = checks.filter(({ lower, alpha }) => lower > alpha);
-  const level = 1 - 0.05 / checks.length;
+  const level = 1 - 0.05 / among;
   const stands = ({ successes, replicates, alpha }: Check): boolean =>
     wilsonInterval(successes, replicates, level).lower > alpha;
-  return { high, isClear: 2 * high.length > checks.length || high.some(stands) };
+  return { high, isClear: 2 * high.length > among || high.some(stands) };
 }
 
 /** As in "7.1% (n = 40; 95% Monte Carlo interval 5.7% to 8.9%)". */

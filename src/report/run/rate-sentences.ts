@@ -95,8 +95,13 @@ function sweepSentence(entries: readonly RateEntry[], sweep: Sweep): string {
   const { name, test, of } = entries[0].row;
   const groups = groupBy(entries, ({ item }) => item).size > 1;
   const isListed = entries.length <= MOST_PARTS;
-  const part = (entry: RateEntry): string =>
-    `${formatPercent(entry.row.rate)}${groups ? ` for ${entry.row.group}` : ''}${bracket(labelOf(entry.point, sweep.axes), isListed && listedInterval(entry), directionClause(entry))}`;
+  const part = (entry: RateEntry): string => {
+    const rate = `${formatPercent(entry.row.rate)}${groups ? ` for ${entry.row.group}` : ''}`;
+    const label = labelOf(entry.point, sweep.axes);
+    return isListed
+      ? `${rate} with ${label}${bracket(listedInterval(entry), directionClause(entry))}`
+      : `${rate}${bracket(label, directionClause(entry))}`;
+  };
   const subject = test === 'agree' ? `that ${listOf(of)} agree` : `that ${name} succeeds`;
   const chance = entries[0].row.expectedPower === undefined ? `The chance ${subject}` : `The expected power of ${name}`;
   const figures = entries.map(figureOf);
@@ -113,8 +118,8 @@ function sweepSentence(entries: readonly RateEntry[], sweep: Sweep): string {
 }
 
 /** At one design point, how often any and all of a test's groups succeed. */
-function familySentences([{ point, row }]: readonly RateEntry[], { axes }: Sweep): string[] {
-  const family = axes.length === 0 && row.group !== null && row.alpha !== null && familyOf(point, row.name);
+function familySentences([{ point, row }]: readonly RateEntry[]): string[] {
+  const family = row.group !== null && row.alpha !== null && familyOf(point, row.name);
   if (!family) {
     return [];
   }
@@ -148,10 +153,14 @@ export function rateSentences(sweep: Sweep, only?: string): string[] {
     if (entries[0].row.spurious) {
       return [rerandomisedSentence(entries)];
     }
-    const chosen = sweep.axes.length === 0 ? [] : ofAnyGroup(entries);
+    const chosen = ofAnyGroup(entries);
     const powers = chosen.length > 0 ? chosen : entries;
-    const rates = sweep.axes.length === 0 ? onePointSentence(entries) : sweepSentence(powers, sweep);
-    const sentences = [rates, ...familySentences(entries, sweep), ...nullSentences(entries, sweep)];
+    const ofOnePoint = (): string[] =>
+      chosen.length > 0
+        ? [chosen, ...(index === 0 ? [entries] : [])].map(onePointSentence)
+        : [onePointSentence(entries), ...familySentences(entries)];
+    const rates = sweep.axes.length === 0 ? ofOnePoint() : [sweepSentence(powers, sweep)];
+    const sentences = [...rates, ...nullSentences(entries, sweep)];
     const all = [...neededSentences(powers, sweep), ...sentences];
     if (index === 0) {
       return all;

@@ -161,10 +161,12 @@ function sizeSentences(curves: readonly Curve[], axis: SweepAxis, sweep: Sweep):
   }
   if (!areApart(found.map(({ curve, ...needed }) => rounded(needed, curve)))) {
     const { curve } = greatest(found, ({ value }) => value);
-    const cases =
-      found.length > MOST_PARTS ? `the ${found.length} cases` : listOf(found.map((own) => `(${own.curve.label})`));
+    const named = listOf(found.map((own) => `(${own.curve.label})`));
+    const cases = found.length > MOST_PARTS ? `the ${found.length} cases` : named;
+    // The size is not that of the cases which fall short, and a headline must say so by itself.
+    const which = short.length > 0 ? `, in ${found.length} of the ${curves.length} cases,` : '';
     const common = neededClause(rounded(commonFigure(found), curve), curve, axis, sweep, true);
-    return [`${lead} ${common}. Monte Carlo error hides any difference between ${cases}.`, ...shortfall];
+    return [`${lead}${which} ${common}.`, `Monte Carlo error hides any difference between ${cases}.`, ...shortfall];
   }
   const shown = found.length > MOST_PARTS ? extremes(found, ({ value }) => value) : found;
   const parts = shown.map((own) => `${forCurve(own.curve)}, ${part(own)}`);
@@ -182,9 +184,6 @@ function valueSentences(curves: readonly Curve[], axis: SweepAxis): string[] {
     const value = steps.find(({ rate }) => rate >= USUAL_POWER)?.size ?? lower;
     return { curve, fall, value, lower, upper: clear?.size ?? Infinity };
   });
-  if (!curves.some(reaches)) {
-    return [];
-  }
   const where = (span: Simulated): string =>
     Number.isFinite(span.lower) && Number.isFinite(span.upper)
       ? `between ${formatLimit(span.lower)} and ${formatLimit(span.upper)}`
@@ -215,6 +214,14 @@ function hasPower([{ row, withoutEffect }]: readonly RateEntry[]): boolean {
   return row.test !== 'agree' && !row.spurious && withoutEffect === undefined;
 }
 
+/** The axis of a dose or an effect, along which power rises from below a half and reaches the usual power. */
+function valueAxisOf(entries: readonly RateEntry[], sweep: Sweep): SweepAxis | undefined {
+  const axis = sweep.axes.find(({ curve, sizes }) => curve && !sizes && hasPower(entries));
+  const curves = axis ? curvesAlong(axis, entries, sweep) : [];
+  const rises = curves.every(({ steps: [first] }) => first.size >= 0 && first.rate < 0.5);
+  return rises && curves.some(reaches) ? axis : undefined;
+}
+
 /** The axis along which the trial grows, if a comparison can be sized on it. */
 export function sizeAxisOf(entries: readonly RateEntry[], sweep: Sweep): SweepAxis | undefined {
   const numeric = sweep.axes.filter((axis) => axis.numeric && hasPower(entries));
@@ -223,10 +230,11 @@ export function sizeAxisOf(entries: readonly RateEntry[], sweep: Sweep): SweepAx
       ({ entries: own, steps }) => steps[0].size >= 0 && measure(own[own.length - 1]) > measure(own[0]),
     );
   // Where the last look waits for events, they make the power, and the subjects only the wait.
-  return (
+  const size =
     numeric.find((axis) => grows(axis, ({ point }) => eventsOf(point, sweep) ?? 0)) ??
-    numeric.find((axis) => axis.sizes && grows(axis, ({ point }) => subjectsOf(point)))
-  );
+    numeric.find((axis) => axis.sizes && grows(axis, ({ point }) => subjectsOf(point)));
+  // Two sizes beside a range of effects ask what each size can detect.
+  return size?.curve || !valueAxisOf(entries, sweep) ? size : undefined;
 }
 
 /** The size, or else the dose or effect, at which a comparison has the usual power. */
@@ -235,8 +243,6 @@ export function neededSentences(entries: readonly RateEntry[], sweep: Sweep): st
   if (size) {
     return sizeSentences(curvesAlong(size, entries, sweep), size, sweep);
   }
-  const axis = sweep.axes.find(({ curve, sizes }) => curve && !sizes && hasPower(entries));
-  const curves = axis ? curvesAlong(axis, entries, sweep) : [];
-  const rises = curves.every(({ steps: [first] }) => first.size >= 0 && first.rate < 0.5);
-  return axis && rises ? valueSentences(curves, axis) : [];
+  const axis = valueAxisOf(entries, sweep);
+  return axis ? valueSentences(curvesAlong(axis, entries, sweep), axis) : [];
 }

@@ -11,11 +11,14 @@ import { sweptTable } from './tables.ts';
 
 type Row = NonNullable<PointResult['subjectOutcomes']>[number];
 
+const SAMPLE_NOTE =
+  'The mean is of all subjects. Percentiles and shares are of a sample of at least 1,000, where there are more.';
+
 const COLUMNS: Column<Row>[] = [
   textColumn('Outcome', ({ name }) => name),
   textColumn('Group', ({ group }) => group),
   numberColumn('Mean', ({ mean }) => formatNumber(mean)),
-  numberColumn('Median', ({ p50 }) => formatNumber(p50)),
+  numberColumn('Median', ({ p50 }) => formatNumber(p50), SAMPLE_NOTE),
   numberColumn('5th to 95th percentile', ({ p5, p95 }) => formatInterval(p5, p95)),
   numberColumn("Share within the reference's 5th to 95th", ({ group, reference, withinReference }) =>
     group === reference ? 'reference' : formatPercent(withinReference),

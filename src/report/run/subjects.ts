@@ -100,11 +100,18 @@ export function retentionSection(sweep: Sweep, timeUnit: string | null): Section
   const data = views.flatMap(({ label, point }) =>
     point.retention.map(({ group, time, share }) => ({ panel: label, series: group, x: time, y: share })),
   );
+  const hasEvents = losing.some(({ survival }) => survival.length > 0);
   const columns: Column<ResultRow<PointResult, 'dropout'> & { size: number }>[] = [
     textColumn('Group', ({ group }) => group),
     textColumn('How subjects leave', ({ mechanism = null }) => mechanism),
     numberColumn('Subjects', ({ size }) => formatCount(Math.round(size))),
-    numberColumn('Share lost', ({ rate }) => formatPercent(rate)),
+    numberColumn(
+      'Share lost',
+      ({ rate }) => formatPercent(rate),
+      hasEvents
+        ? 'A subject whom a terminal event takes first is not lost, so the share can be below the rate assumed.'
+        : undefined,
+    ),
     numberColumn(
       'Intercept (log odds)',
       ({ intercept }) => formatNumber(intercept),
@@ -116,19 +123,15 @@ export function retentionSection(sweep: Sweep, timeUnit: string | null): Section
   return {
     heading: 'Dropout',
     blocks: [
-      ...figure(
-        'Retention by visit',
-        [losing.some(({ survival }) => survival.length > 0) && 'A terminal event counts as leaving.', note],
-        {
-          x: { title: timeTitle(timeUnit) },
-          y: { title: 'Share still in the trial', format: 'percent' },
-          series,
-          layers: [
-            { mark: 'line', data },
-            { mark: 'dot', data: data.length <= 200 ? data : [] },
-          ],
-        },
-      ),
+      ...figure('Retention by visit', [hasEvents && 'A terminal event counts as leaving.', note], {
+        x: { title: timeTitle(timeUnit) },
+        y: { title: 'Share still in the trial', format: 'percent' },
+        series,
+        layers: [
+          { mark: 'line', data },
+          { mark: 'dot', data: data.length <= 200 ? data : [] },
+        ],
+      }),
       ...sweptTable({ ...sweep, points: losing }, rowsOf, columns, {
         title: 'Dropout in each group',
       }),

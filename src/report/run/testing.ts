@@ -5,7 +5,7 @@ import { counted, distinct, formatPercent, givenPercent } from '../format.ts';
 import { graphBlocks, unreachableCautions } from '../graph.ts';
 import { type Column, numberColumn, tableOf } from '../table.ts';
 import { aboveAlpha, type LevelCheck, rateSpan, rateWithInterval } from './false-positives.ts';
-import { intervalOf, simulatedShare } from './monte-carlo.ts';
+import { bracket, errorOf, intervalOf, simulatedShare, spanOf } from './monte-carlo.ts';
 import { formatRange, greatest } from './phrases.ts';
 import { familyOf, rateAt } from './rates.ts';
 import { labelOf, type Sweep } from './sweep.ts';
@@ -61,7 +61,7 @@ export function testingSentences(sweep: Sweep): string[] {
     return [];
   }
   const [any, all] = (['any', 'all'] as const).map((key) =>
-    rateSpan(results.map((result) => rateAt(result[key], result.point.replicates))),
+    results.map((result) => simulatedShare(result[key], result.point.replicates)),
   );
   const trial = sweep.rerandomised ? 're-randomisation' : 'simulated trial';
   const trials =
@@ -69,7 +69,8 @@ export function testingSentences(sweep: Sweep): string[] {
       ? counted(results[0].point.replicates, trial)
       : `${trial}s, over ${counted(results.length, 'design point')}`;
   return [
-    `Under the graph, at least one hypothesis succeeds in ${any} of ${trials}, and all do in ${all}.`,
+    `Under the graph, at least one hypothesis succeeds in ${spanOf(any, formatPercent)} of ${trials}${bracket(errorOf(any, formatPercent))}.`,
+    `All succeed in ${spanOf(all, formatPercent)}${bracket(errorOf(all, formatPercent))}.`,
     ...falseSentences(results, sweep),
   ];
 }
