@@ -23,7 +23,7 @@ test('a sweep of a trial that keeps one dose is sized on the success of any dose
   // Each of the two equal doses is kept in half the trials, so neither alone can reach 80%.
   const summary = terminalSummary(result);
   expect(summary).toContain('For a power of 80%, main, in any group, needs about');
-  expect(summary).toContain(`${(100 * result.points[0].families[0].any).toFixed(1)}% (n = 10`);
+  expect(summary).toContain(`${(100 * result.points[0].families[0].any).toFixed(1)}% with n = 10`);
 });
 
 test('the bias of selection in a ratio is a factor between geometric means', async () => {
