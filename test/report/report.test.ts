@@ -154,7 +154,9 @@ it('names the smallest effect that is enough, for each comparison', async () => 
   );
   // The differences are 0, 0.9 and 9 standard errors.
   for (const name of ['primary', 'rival']) {
-    expect(answerOf(result)).toContain(`The least value of effect that gives ${name} a power of 80% lies between 0.1 and 1 `);
+    expect(answerOf(result)).toContain(
+      `The least value of effect that gives ${name} a power of 80% lies between 0.1 and 1 `,
+    );
   }
 });
 
