@@ -25,6 +25,11 @@ async function rehearse({ run }) {
   }
 }
 
+/** ASCII is read without decoding. esbuild escapes all but patterns, in which an escape means the same. */
+function asAscii(code) {
+  return code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
 /** `options` are esbuild's, for Node. Gives esbuild's result for the engine. */
 export async function buildEngine(options) {
   const script = { ...options, format: 'cjs', supported: { 'dynamic-import': false } };
@@ -41,7 +46,9 @@ export async function buildEngine(options) {
     define: { ...options.define, 'import.meta.url': 'engineUrl' },
     banner: { js: '(function (exports, require, engineUrl) {"use strict";' },
     footer: { js: '})' },
+    write: false,
   });
+  writeFileSync(`dist/${ENGINE_FILE}`, asAscii(built.outputFiles[0].text));
 
   const engine = loadEngine(resolve('dist'));
   const library = engine.entries.library();

@@ -20,7 +20,7 @@ export interface Engine {
 export function loadEngine(folder: string): Engine {
   const [filename, bytecode] = [join(folder, ENGINE_FILE), join(folder, BYTECODE_FILE)];
   const cachedData = existsSync(bytecode) ? readFileSync(bytecode) : undefined;
-  const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
+  const script = new Script(readFileSync(filename, 'latin1'), { filename, cachedData });
   const entries = {};
   script.runInThisContext()(entries, createRequire(filename), pathToFileURL(filename).href);
   return { script, entries };

@@ -1,5 +1,13 @@
 import { expect, it } from 'vitest';
-import { formatInterval, formatNumber, formatPercent, listOf, shorten } from '../../src/report/format.ts';
+import {
+  formatCount,
+  formatInterval,
+  formatNumber,
+  formatPercent,
+  joinWith,
+  listOf,
+  shorten,
+} from '../../src/report/format.ts';
 import { binomialBand } from '../../src/report/run/band.ts';
 
 it('rounds no share to all or to none', () => {
@@ -29,4 +37,14 @@ it('gives the binomial band of the paper on model averaging', () => {
   const [lower, upper] = binomialBand(0.05, 1000);
   expect(lower).toBeCloseTo(0.0373354, 6);
   expect(upper).toBeCloseTo(0.0653905, 6);
+});
+
+test('writes counts and lists as British English does', () => {
+  for (const count of [0, 7, 999, 1000, 12345.6789, 0.12345, -1234567, 1e15]) {
+    expect(formatCount(count)).toBe(count.toLocaleString('en-GB'));
+  }
+  for (const items of [[], ['a'], ['a', 'b'], ['a', 'b', 'c']]) {
+    expect(joinWith('and', items)).toBe(new Intl.ListFormat('en-GB').format(items));
+    expect(joinWith('or', items)).toBe(new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(items));
+  }
 });
