@@ -61,7 +61,11 @@ export function ranksOf(replicate: number, firstInBlock: number): Ranks {
  * A subject's rank, by Fibonacci hashing from the replicate's hash, which spreads the ranks evenly over its subjects.
  */
 export function rankOf({ hash }: Ranks, subject: number): number {
-  return Math.clz32(hash + Math.imul(subject, 0x9e3779b9));
+  return rankFrom(hash, subject);
+}
+
+function rankFrom(hash: number, subject: number): number {
+  return Math.clz32((hash + Math.imul(subject, 0x9e3779b9)) | 0);
 }
 
 export function noDistribution(target = USUAL_TARGET): Distribution {
@@ -144,11 +148,21 @@ export function addSubjects(
   addValues(distribution.moments, values, offset + from, offset + to);
   const after = countOf(distribution.moments);
   for (let subject = from; subject < to; subject++) {
-    const rank = rankOf(ranks, subject);
-    if (rank >= distribution.floor && Number.isFinite(values[offset + subject])) {
-      addToSample(distribution, values[offset + subject], rank, Math.min(after, before + subject + 1 - from), ranks);
+    subject = nextSampled(ranks.hash | 0, distribution.floor, subject, to);
+    if (subject < to && Number.isFinite(values[offset + subject])) {
+      const count = Math.min(after, before + subject + 1 - from);
+      addToSample(distribution, values[offset + subject], rankOf(ranks, subject), count, ranks);
     }
   }
+}
+
+/** The first subject from `from` on whose rank reaches the floor, or else `to`. Nearly all are passed over. */
+function nextSampled(hash: number, floor: number, from: number, to: number): number {
+  let subject = from;
+  while (subject < to && rankFrom(hash, subject) < floor) {
+    subject++;
+  }
+  return subject;
 }
 
 /** Merging into an empty distribution makes an exact copy with no room to spare, which is how a block is stored. */

@@ -1,7 +1,7 @@
 import { roundingOf } from '../../numerics/rounding.ts';
 import { roundingIn, valueIn } from '../statistics/statistic.ts';
 import { bySamples, type GroupTest } from './group-test.ts';
-import { type Test, UNKNOWN, type Untestable, untestable } from './test.ts';
+import { type Test, type Untestable, untestable } from './test.ts';
 
 export const direct: GroupTest = {
   label: 'a direct comparison',
@@ -26,9 +26,12 @@ function directTest(estimate: number, rounding: number): Test | Untestable {
   if (Number.isNaN(estimate)) {
     return untestable('the endpoint does not exist in a group');
   }
+  // Adding to a spread of `UNKNOWN` would cost V8 several times all the rest.
   return {
-    ...UNKNOWN,
     estimate,
+    standardError: Number.NaN,
+    df: Number.NaN,
+    information: Number.NaN,
     lacksP: true,
     against: (margin, alternative) => ({
       statistic: Number.NaN,

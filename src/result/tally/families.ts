@@ -14,26 +14,28 @@ export function noFamily(): FamilyTally {
   return { any: 0, all: 0, anyIgnoringFutility: 0 };
 }
 
-const isSuccess = ({ decision }: Decision): boolean => decision === 'success';
-
-export function addFamily(
-  tally: FamilyTally,
+/** How many groups the family's rows have, and how many of them succeeded. */
+function countGroups(
   { rows, wholeRows }: FamilyLayout,
-  replicateResult: ReplicateResult,
-): void {
+  decisions: readonly Decision[],
+): { groups: number; successes: number } {
+  let groups = 0;
+  let successes = 0;
+  for (const row of rows) {
+    for (const { decision } of (!wholeRows && decisions[row].groups) || [decisions[row]]) {
+      groups++;
+      successes += Number(decision === 'success');
+    }
+  }
+  return { groups, successes };
+}
+
+export function addFamily(tally: FamilyTally, layout: FamilyLayout, replicateResult: ReplicateResult): void {
   const { comparisons, ignoringFutility = comparisons } = replicateResult;
-  const groupsIn = (decisions: readonly Decision[]): Decision[] =>
-    rows.flatMap((row) => (!wholeRows && decisions[row].groups) || decisions[row]);
-  const groups = groupsIn(comparisons);
-  if (groups.some(isSuccess)) {
-    tally.any++;
-  }
-  if (groups.length > 0 && groups.every(isSuccess)) {
-    tally.all++;
-  }
-  if (groupsIn(ignoringFutility).some(isSuccess)) {
-    tally.anyIgnoringFutility++;
-  }
+  const { groups, successes } = countGroups(layout, comparisons);
+  tally.any += Number(successes > 0);
+  tally.all += Number(groups > 0 && successes === groups);
+  tally.anyIgnoringFutility += Number(countGroups(layout, ignoringFutility).successes > 0);
 }
 
 export function mergeFamily(tally: FamilyTally, later: FamilyTally): void {

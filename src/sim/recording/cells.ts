@@ -47,7 +47,7 @@ export function createCellWriter(
         simulator.observer.onSide(series, column.beforeDose),
       );
     case 'regressor':
-      return byTime((time, lane) => regressorAt(regressorCourse(batch, lane, column.index), time));
+      return createRegressorWriter(batch, table, index, column.index);
     case 'trait':
       return byPeriod((period, lane) => batch.traits[traitsIn(batch, lane, period) + column.index]);
     case 'occasion':
@@ -81,6 +81,20 @@ function createPeriodWriter(batch: Batch, table: RowTable, column: number, value
         for (; row < end && (isLast || isBefore(time[row], starts[period + 1])); row++) {
           values[row] = value;
         }
+      }
+    }
+  };
+}
+
+function createRegressorWriter(batch: Batch, table: RowTable, column: number, regressor: number): CellWriter {
+  return (firstRow, first) => {
+    const values = table.values[column];
+    const { time } = table;
+    for (let lane = 0, row = firstRow[first]; lane < batch.count; lane++) {
+      const course = regressorCourse(batch, lane, regressor);
+      const isConstant = course.values.length === 1;
+      for (const end = firstRow[first + lane + 1]; row < end; row++) {
+        values[row] = isConstant ? course.values[0] : regressorAt(course, time[row]);
       }
     }
   };

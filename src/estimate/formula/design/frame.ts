@@ -49,7 +49,8 @@ export function selectFrame(trial: Trial, plan: FormulaPlan): ModelFrame {
     markMissing(column.values, perSubject ? lacking.subjects : lacking.rows);
   }
   const scalings = scalingsOf(trial, plan);
-  const complete = (): Omit<ModelFrame, 'rowsLeftOut'> & { readonly row: Int32Array } => {
+  const offered = countOffered(trial, plan);
+  const complete = (): ModelFrame & { readonly row: Int32Array } => {
     const { subject, row, subjects } = listComplete(firstRow, lacking.subjects, lacking.rows);
     const columns = new Map<string, Column>();
     for (const { name, column, perSubject } of sources) {
@@ -65,7 +66,7 @@ export function selectFrame(trial: Trial, plan: FormulaPlan): ModelFrame {
         rounding: rounding && gather(rounding, at),
       });
     }
-    return { length: row.length, columns, scalings, subject, row, subjects };
+    return { length: row.length, columns, scalings, subject, row, subjects, rowsLeftOut: offered - row.length };
   };
   const first = complete();
   const undefinedAt = plan.computed.flatMap((variable) => rowsWithout(first, variable));
@@ -73,8 +74,7 @@ export function selectFrame(trial: Trial, plan: FormulaPlan): ModelFrame {
     lacking.rows[first.row[at]] = 1;
   }
   const frame = undefinedAt.length > 0 ? complete() : first;
-  const rowsLeftOut = countOffered(trial, plan) - frame.length;
-  return { ...frame, row: plan.perSubject ? undefined : frame.row, rowsLeftOut };
+  return plan.perSubject ? { ...frame, row: undefined } : frame;
 }
 
 /**

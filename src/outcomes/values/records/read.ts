@@ -336,15 +336,22 @@ function valueAt(records: Records, span: Span, time: number): number {
 
 /** Every subject's value at a time. Most have the rows of the subject before, so the search starts where theirs ended. */
 function valuesAt(records: Records, time: number): Float64Array {
-  const { planned, ordered } = records;
+  const { planned, values, ordered } = records;
   const { subjectCount, firstRow } = records.trial;
   const reach = records.outcome.timeRounding + timeTolerance(time);
-  const [from, to] = [time - reach, time + reach];
+  const from = time - reach;
+  const to = time + reach;
   const found = allocate(Float64Array, subjectCount);
   for (let subject = 0, passed = 0; subject < subjectCount; subject++) {
     const first = firstRow[subject];
     const end = firstRow[subject + 1];
-    let row = Math.min(first + passed, end);
+    let row = first + passed;
+    const isThere = ordered && row < end && planned[row] >= from && planned[row] <= to;
+    if (isThere && (row === first || planned[row - 1] < from) && (row + 1 === end || planned[row + 1] > to)) {
+      found[subject] = values[row];
+      continue;
+    }
+    row = Math.min(row, end);
     while (row > first && planned[row - 1] >= from) {
       row--;
     }
