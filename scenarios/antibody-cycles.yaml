@@ -111,3 +111,9 @@ labels:
   base_pop: Typical baseline count (10⁹/L)
   slope_pop: Typical marrow suppression (L/mg)
   transit: Time to mature (days)
+  omega_Cl: SD of log clearance
+  omega_V: SD of log volume
+  omega_base: SD of log baseline count
+  omega_slope: SD of log marrow suppression
+  feedback: Exponent of the feedback
+  a: Residual SD of log count

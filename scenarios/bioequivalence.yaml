@@ -78,3 +78,9 @@ labels:
   V_pop: Typical volume (L)
   ka_pop: Typical absorption rate (1/h)
   gamma_F: SD of log bioavailability between periods
+  omega_ka: SD of log absorption rate between subjects
+  gamma_ka: SD of log absorption rate between periods
+  omega_V: SD of log volume
+  omega_Cl: SD of log clearance
+  F_pop: Typical bioavailability
+  b: Proportional residual error

@@ -89,3 +89,11 @@ labels:
   lastValue: Last value carried forward
   completers: Completers only
   week6: Difference at week 6 (points)
+  treated: On the drug
+  entry_pop: Typical score at entry (points)
+  omega_entry: SD of the score at entry
+  recovery_pop: Typical change on placebo (points)
+  omega_recovery: SD of the change
+  drugEffect: Further change on the drug (points)
+  onset: Rate of onset (1/week)
+  a: Residual SD (points)

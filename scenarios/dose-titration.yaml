@@ -71,3 +71,6 @@ labels:
   Cl_pop: Typical clearance (L/day)
   V_pop: Typical volume (L)
   omega_Cl: SD of log clearance
+  omega_V: SD of log volume
+  ka: Absorption rate (1/day)
+  b: Residual SD of log level

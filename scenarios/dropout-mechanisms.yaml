@@ -48,14 +48,16 @@ endpoints:
 analyses:
   completers:
     formula: final ~ group
-    truth: {groupactive: -40 * reliefPerMg}
+    contrasts:
+      week24: {factor: group, level: active, reference: placebo}
+    truth: {week24: -40 * reliefPerMg}
   allVisits:
     formula: updrs ~ factor(time) * group + us(time | id)
     contrasts:
       week24: {factor: group, level: active, reference: placebo, at: {time: 24}}
     truth: {week24: -40 * reliefPerMg}
 comparisons:
-  completersOnly: {analysis: completers, term: groupactive, benefit: lower}
+  completersOnly: {analysis: completers, term: week24, benefit: lower}
   mixedModel: {analysis: allVisits, term: week24, benefit: lower}
 
 # What the report calls things.
@@ -69,7 +71,13 @@ labels:
   completersMean: Mean change of completers (points)
   completers: Regression on completers
   allVisits: MMRM of all visits
-  groupactive: Difference among completers (points)
   week24: Difference at week 24 (points)
   completersOnly: Test of completers
   mixedModel: Test by MMRM
+  slope_pop: Typical progression (points in 4 weeks)
+  variance_slope: Variance of progression
+  relief_pop: Typical relief on placebo (points)
+  variance_relief: Variance of relief
+  reliefPerMg: Further relief (points per mg)
+  ke0: Rate of onset (per 4 weeks)
+  a: Residual SD (points)

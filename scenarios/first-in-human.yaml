@@ -85,3 +85,8 @@ labels:
   V_pop: Typical volume (L)
   Vm_pop: Typical greatest elimination (mg/h)
   AUC50: AUC at a 50% risk (mg·h/L)
+  ka: Absorption rate (1/h)
+  omega_V: SD of log volume
+  omega_Vm: SD of log greatest elimination
+  Km: Concentration at half that elimination (mg/L)
+  hill: Steepness of the risk

@@ -39,13 +39,13 @@ comparisons:
   belowTargetAlone: {<<: *belowTarget, priors: {}}
 
 decisions:
-  phase3: {cases: {go: worthwhile, noGo: belowTarget}, otherwise: consider}
-  phase3Alone: {cases: {go: worthwhileAlone, noGo: belowTargetAlone}, otherwise: consider}
+  phase3: {cases: {go: worthwhile, no-go: belowTarget}, otherwise: consider}
+  phase3Alone: {cases: {go: worthwhileAlone, no-go: belowTargetAlone}, otherwise: consider}
 
 # What the report calls things.
 labels:
-  onPlacebo: True share who respond to placebo
-  gain: True gain in the share who respond
+  onPlacebo: Placebo response
+  gain: True gain
   placebo: Placebo
   active: Active
   responded: Response

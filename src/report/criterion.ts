@@ -92,7 +92,8 @@ function testClause(definition: ComparisonDefinition): string {
   const level = formatGiven(alpha ?? 0);
   const sided = `at ${alternative === 'two-sided' ? 'two' : 'one'}-sided alpha ${level}`;
   if (test === 'all' || test === 'any') {
-    return `${test} of ${listOf(of)} ${test === 'all' ? 'succeed' : 'succeeds'}`;
+    const which = test === 'all' && of.length === 2 ? 'both' : `${test} of`;
+    return `${which} ${listOf(of)} ${test === 'all' ? 'succeed' : 'succeeds'}`;
   }
   if (test === 'agree') {
     return `${listOf(of)} come to the same conclusion`;
@@ -138,13 +139,13 @@ export function groupsCompared({ group, reference, overGroups }: Compared): stri
   return own && reference !== null ? `${own} vs ${reference}` : own;
 }
 
-/** What a success claims, in a few words. It is empty where the comparison has no estimate. */
+/** What a success claims, in a few words. A term's analysis is left to the sentences above the table. */
 export function claim(definition: ComparisonDefinition): string {
-  const { measure, alternative } = definition;
+  const { test, measure, term, alternative } = definition;
   if (measure === null) {
-    return '';
+    return test === 'all' || test === 'any' ? testClause(definition) : '';
   }
-  return `${estimand(definition)} ${alternative === 'precision' ? 'is precise enough' : claimOf(definition)}`;
+  return `${term ?? estimand(definition)} ${alternative === 'precision' ? 'is precise enough' : claimOf(definition)}`;
 }
 
 /** The kinds of estimate, which are on different scales and so never share a column. A term may be a ratio's logarithm. */

@@ -19,6 +19,9 @@ const MAPS_BY_NAME = new Set(['variables', 'nullCheck', 'covariates']);
 /** The places at which the stored words of a rule or a decision have a name. */
 const NAME_IN_WORDS = /(?<=^|\b(?:in|if|of|its|which|analysis) )[^\s,]+/g;
 
+/** The words of an imputation begin with its output, and have the reference group in brackets. */
+const NAME_IN_IMPUTATION = /^\S+|(?<=\()[^()]+(?=\))/g;
+
 const MODEL_LABEL_LETTERS = 40;
 
 /** Turns a name into its label, and leaves a name without one as it is. */
@@ -41,14 +44,23 @@ function modelLabels(result: Result): Map<string, string> {
 /** The name of a term that has taken its model's label. A fit's reasons go by that name. */
 export const unlabelled = (term: string): string => /^.* \[(.+)\]$/.exec(term)?.[1] ?? term;
 
-function rewordingsOf(own: Label, ofModels: ReadonlyMap<string, string>): Rewordings {
+/** The words of the analyses' formulas. A term with such a name is a slope, which is not in the unit of its label. */
+function namesInFormulas({ inputs }: Result): Set<string> {
+  const { analyses = {} } = inputs.scenario as { readonly analyses?: Readonly<Record<string, { formula?: unknown }>> };
+  return new Set(Object.values(analyses).flatMap((analysis) => `${analysis?.formula ?? ''}`.split(/[^\p{L}\d_.]+/u)));
+}
+
+function rewordingsOf(own: Label, ofModels: ReadonlyMap<string, string>, slopes: ReadonlySet<string>): Rewordings {
   // The report knows a graph's family, and the terms of model averaging, by their names.
   const label: Label = (name) => (name === TESTING_FAMILY ? name : own(name));
   const term: Label = (name) => {
     if (isDrugEffect({ term: name }) || name === 'thetaMix') {
       return name;
     }
-    return label(name) === name ? (ofModels.get(name) ?? name) : label(name);
+    if (label(name) === name) {
+      return ofModels.get(name) ?? name;
+    }
+    return slopes.has(name) ? `Coefficient of ${label(name)}` : label(name);
   };
   // One row of a comparison is named as `comparison.group`.
   const row: Label = (name) => {
@@ -58,9 +70,10 @@ function rewordingsOf(own: Label, ofModels: ReadonlyMap<string, string>): Reword
     return isInParts ? parts.map(label).join(': ') : label(name);
   };
   const words: Label = (text) => text.replace(NAME_IN_WORDS, row);
+  const imputation: Label = (text) => text.replace(NAME_IN_IMPUTATION, label);
   return new Map([
     ...NAME_FIELDS.map((field) => [field, label] as const),
-    ...Object.entries({ term, node: row, passesTo: row, when: words, description: words }),
+    ...Object.entries({ term, node: row, passesTo: row, when: words, description: words, imputation }),
   ]);
 }
 
@@ -95,5 +108,10 @@ export function labelled<Own extends Result>(result: Own): Own {
   if (!labels && ofModels.size === 0) {
     return result;
   }
-  return { ...(reword(tables, '', rewordingsOf(labelsIn(result), ofModels)) as Own), name, description, inputs };
+  return {
+    ...(reword(tables, '', rewordingsOf(labelsIn(result), ofModels, namesInFormulas(result))) as Own),
+    name,
+    description,
+    inputs,
+  };
 }

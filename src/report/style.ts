@@ -27,7 +27,7 @@ nav a { color: #0072b2; text-decoration: none; }
 }
 dl { display: grid; grid-template-columns: 10.5rem minmax(0, 1fr); column-gap: 1rem; margin: 0; }
 dt { grid-column: 1; font-weight: 600; }
-dd { grid-column: 2; margin: 0.1rem 0 0; }
+dd { grid-column: 2; margin: 0.3rem 0 0; }
 dt, dt + dd { margin-top: 0.5rem; }
 @media (max-width: 560px) { dl { display: block; } dt + dd { margin-top: 0; } }
 section > p { margin: 0.4rem 0; }
@@ -44,10 +44,14 @@ th { border-bottom-color: #8a939d; font-weight: 600; vertical-align: bottom; }
 th:first-child, td:first-child { padding-left: 0; }
 .wide table { font-size: 0.8rem; }
 .wide th, .wide td { padding-left: 0.1rem; }
+/* Where the window has room beside the text, a wide table takes some of it. */
+@media screen and (min-width: 960px) {
+  #results .wide { margin-right: max(-14rem, 440px + 1.5rem - 50vw); }
+}
 .number { text-align: right; }
 td { white-space: nowrap; }
 td.long { min-width: 9em; white-space: normal; overflow-wrap: anywhere; }
-pre { margin: 0; padding: 0.7rem 0.9rem; background: #f6f7f8; font-size: 0.78rem; white-space: pre-wrap; overflow-wrap: anywhere; }
+pre { margin: 0; padding: 0.7rem 0.9rem; background: #f6f7f8; font-size: 0.72rem; white-space: pre-wrap; overflow-wrap: anywhere; }
 @media screen and (max-width: 480px) {
   body { margin: 1.2rem auto; padding: 0 0.8rem; }
   h1 { font-size: 1.4rem; }

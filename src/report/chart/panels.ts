@@ -13,6 +13,8 @@ const TICK_SPACING = { x: 65, y: 42 };
 const PADDING = 8;
 /** On a log axis whose ends differ by less than this factor, whole multiples of a power of ten are too few for ticks. */
 const SHORT_LOG_AXIS = 4;
+/** Up to this factor, Vega would label 1, 2 and 3 of each decade, and leave the rest of the axis bare. */
+const MIDDLING_LOG_AXIS = 200;
 
 function domainOf(layers: readonly Layer[], along: 'x' | 'y', { domain, zero, log }: Axis): readonly [number, number] {
   if (domain) {
@@ -43,9 +45,20 @@ function evenTicks([from, to]: readonly [number, number], count: number): number
   return Array.from({ length: Math.floor(to / step) - first + 1 }, (_, index) => (first + index) * step);
 }
 
+function logTicks(domain: AxisSetting['domain'], count: number): number[] | null {
+  const [from, to] = domain;
+  if (to < SHORT_LOG_AXIS * from) {
+    return evenTicks(domain, count);
+  }
+  const first = Math.floor(Math.log10(from));
+  const round = [0, 1, 2, 3].flatMap((decade) => [1, 2, 5].map((digit) => Number(`${digit}e${first + decade}`)));
+  return to < MIDDLING_LOG_AXIS * from ? round.filter((tick) => tick >= from && tick <= to) : null;
+}
+
 function settingOf(axis: Axis, along: 'x' | 'y', domain: AxisSetting['domain'], length: number): AxisSetting {
   const isPadded = axis.log || (along === 'x' && !axis.zero && !axis.domain);
   const ticks = Math.max(3, Math.round(length / TICK_SPACING[along]));
+  const values = axis.log ? logTicks(domain, ticks) : null;
   return {
     type: axis.log ? 'log' : 'linear',
     domain,
@@ -53,8 +66,9 @@ function settingOf(axis: Axis, along: 'x' | 'y', domain: AxisSetting['domain'], 
     padding: isPadded ? PADDING : 0,
     title: axisTitle(axis, length),
     format: TICK_FORMATS[axis.format ?? 'plain'],
-    ticks,
-    values: axis.log && domain[1] < SHORT_LOG_AXIS * domain[0] ? evenTicks(domain, ticks) : null,
+    // Vega blanks the labels of a log axis by this count, even those of ticks that it is given.
+    ticks: axis.log && values ? 10 * values.length : ticks,
+    values,
     leastStep: axis.format === 'whole' ? 1 : null,
   };
 }

@@ -30,7 +30,7 @@ export function createWording(name: Label, timeUnit: string | null): Wording {
       .filter((part) => typeof part !== 'number')
       .map((range) => {
         const last = formatGiven(valueAtStep(range, lastStepOf(range)));
-        return `every ${duration(Math.abs(range.by))} from ${formatGiven(range.from)} to ${point(last)}`;
+        return `every ${duration(Math.abs(range.by)).replace(/^1 (?=\S*[^s]$)/, '')} from ${formatGiven(range.from)} to ${point(last)}`;
       });
     const listed =
       single.length > MOST_TIMES

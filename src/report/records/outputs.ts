@@ -114,6 +114,7 @@ function bandFigure(output: string, all: Labelled<'outputs'>[], records: RecordV
   const censored = rows.some((row) => row.censored > 0) && 'Censored values stand at their limit.';
   const caption = [
     'The median, and the band from the 5th to the 95th percentile.',
+    records.hasDropout === true && 'They are of those still in the trial, so dropout moves them too.',
     profiles.length > 0 && 'Thin lines are single subjects.',
     seen.some(({ p50 }) => (p50 as number) < floor) && 'Troughs below the axis are drawn at its foot.',
   ];
@@ -151,7 +152,11 @@ function bandFigure(output: string, all: Labelled<'outputs'>[], records: RecordV
 }
 
 function categoryFigure(output: string, all: Labelled<'categories'>[], records: RecordViews): Figure[] {
-  const shown = (records.isOverlay ? all : withinPanels(all, 9)).toSorted((a, b) => a.time - b.time);
+  // At a single time the groups make the rows, and need no panels.
+  const isOnce = all.every(({ time }) => time === all[0].time);
+  const shown = (records.isOverlay || isOnce ? all : withinPanels(all, 9)).toSorted((a, b) => a.time - b.time);
+  const moment = (time: number): string =>
+    records.timeUnit ? `${formatNumber(time)} ${records.timeUnit}` : `time ${formatNumber(time)}`;
   const allTimes = distinct(shown.map(({ time }) => time));
   const times = evenlySpaced(allTimes, MOST_BARS);
   const thinned = times.length < allTimes.length && `Shown at ${times.length} of the ${allTimes.length} times.`;
@@ -164,19 +169,23 @@ function categoryFigure(output: string, all: Labelled<'categories'>[], records: 
     const x2 = x + (share ?? 0);
     stacks.set(stack, x2);
     return {
-      panel: joinLabels(records.groups.length > 1 && group, view),
+      panel: joinLabels(!isOnce && records.groups.length > 1 && group, view),
       series: `${output} = ${category}`,
-      y: records.timeUnit ? `${formatNumber(time)} ${records.timeUnit}` : `time ${formatNumber(time)}`,
+      y: isOnce ? group : moment(time),
       x,
       x2,
     };
   });
-  return figure(`Categories of ${output} over time`, [records.note, thinned], {
-    x: { title: 'Share of subjects', format: 'percent', domain: RATE_DOMAIN },
-    y: { title: '' },
-    ordered: true,
-    layers: [{ mark: 'bar', data }],
-  });
+  return figure(
+    `Categories of ${output} ${isOnce ? `at ${moment(all[0].time)}` : 'over time'}`,
+    [records.note, thinned],
+    {
+      x: { title: 'Share of subjects', format: 'percent', domain: RATE_DOMAIN },
+      y: { title: '' },
+      ordered: true,
+      layers: [{ mark: 'bar', data }],
+    },
+  );
 }
 
 /** An output that is the same for all subjects of several groups is a mere function of time, kept for a formula. */

@@ -14,6 +14,7 @@ export interface RecordViews {
   readonly note: string | false;
   /** Whether the `groups` are a swept variable's values, which belong in one panel however many they are. */
   readonly isOverlay?: boolean;
+  readonly hasDropout?: boolean;
   /** Single subjects' observations, to draw behind the summaries. */
   readonly profiles?: readonly { output: string; id: string; group: string; time: number; value: number }[];
 }

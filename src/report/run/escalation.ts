@@ -52,7 +52,7 @@ function aimOf({ targetFrom, targetTo }: DoseRow): string {
 
 function selectionSentence(point: PointResult, sweep: Sweep): string {
   const row = favouriteOf(point);
-  const rate = row.toxicityRate === null ? '' : ` Its toxicity rate is ${formatPercent(row.toxicityRate)}.`;
+  const rate = row.toxicityRate === null ? '' : ` That dose's toxicity rate is ${formatPercent(row.toxicityRate)}.`;
   const isAlone = sweep.points.every((other) => other === point || rowsOf(other)[0]?.design !== row.design);
   const design = `${designOf(point)}${isAlone ? '' : where(point, sweep)}`;
   const leaders = leadersOf(point);

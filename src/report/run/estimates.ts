@@ -4,7 +4,7 @@ import type { PointResult, ResultRow } from '../../result/result.ts';
 import type { Datum } from '../chart/plot.ts';
 import { rowLabel } from '../criterion.ts';
 import { type Figure, figure, type ReportTable, type Section } from '../document.ts';
-import { formatCount, formatNumber } from '../format.ts';
+import { distinct, formatCount, formatNumber } from '../format.ts';
 import { type Column, numberColumn, tableOf, textColumn } from '../table.ts';
 import { arrange, axesToDraw, painter } from './arrange.ts';
 import { type EstimateEntry, errorSd, keyEstimateSets, singledOut } from './key-terms.ts';
@@ -25,14 +25,17 @@ function onePointFigure(sets: readonly EstimateSet[]): Figure[] {
   );
   const entries = known.flatMap(({ title, entries }) => entries.map((entry) => ({ ...entry, panel: title })));
   const at = ({ panel, item }: (typeof entries)[number]): Datum => ({ panel, y: item, series: item });
+  const truthOf = ({ row, point }: EstimateEntry): number | null => (point.source === 'dealt' ? 0 : row.truth);
+  // A line through all rows would not say whose truth it is, where they differ.
+  const isShared = known.every((set) => distinct(set.entries.flatMap((entry) => truthOf(entry) ?? [])).length <= 1);
   return figure('Estimates against the truth', ['The mean estimate, and one SD of its errors on each side.'], {
     x: { title: 'Estimate', free: true },
     y: { title: '' },
     noLegend: true,
     layers: [
       {
-        mark: 'rule',
-        data: entries.map(({ panel, row, point }) => ({ panel, x: point.source === 'dealt' ? 0 : row.truth })),
+        mark: isShared ? 'rule' : 'ring',
+        data: entries.map((entry) => ({ ...(isShared ? { panel: entry.panel } : at(entry)), x: truthOf(entry) })),
         label: 'truth',
       },
       {

@@ -55,7 +55,8 @@ function effectSection(sweep: Sweep): Section {
 }
 
 export function runSections(result: RunResult, sweep = sweepOf(result)): Section[] {
-  const records = recordViews(sweep, result.timeUnit);
+  const hasDropout = sweep.points.some(({ dropout }) => dropout.some(({ rate }) => rate));
+  const records = { ...recordViews(sweep, result.timeUnit), hasDropout };
   const errors = sweptTable(sweep, ({ forecastErrors }) => forecastErrors, FORECAST_COLUMNS, {
     title: FORECAST_TITLE,
   });

@@ -3,7 +3,7 @@ import type { ReportTable } from '../document.ts';
 import { formatCount, formatInterval, formatNumber, formatPercent, givenPercent } from '../format.ts';
 import { INTERVAL_COLUMNS, INTERVAL_TITLE } from '../records/intervals.ts';
 import { type Column, numberColumn, type TableOptions, tableOf, textColumn } from '../table.ts';
-import { biasInterval, formatBias, hasDrawnTruth, isFixed, keyEstimates } from './key-terms.ts';
+import { biasInterval, formatBias, hasDrawnTruth, isFixed, keyEstimates, singledOut } from './key-terms.ts';
 import { totalOf, trialSize } from './sizes.ts';
 import { formatLimit, formatValue, type Sweep } from './sweep.ts';
 
@@ -52,10 +52,14 @@ type EstimateRows = (point: PointResult) => PointResult['estimates'];
 
 const fittedRows: EstimateRows = ({ estimates }) => estimates.filter((row) => !isFixed(row) && !row.expected);
 
-/** A sweep leads with the terms that matter most. */
+/** Among more terms than this, those that the study is about would be lost. */
+const MOST_TERMS_TOGETHER = 12;
+
+/** A sweep, or a long list, leads with the terms that matter most. */
 function leadingRows(point: PointResult, { points }: Sweep): PointResult['estimates'] {
-  const key = points.length > 1 ? keyEstimates(point) : [];
-  return key.length > 0 ? key : fittedRows(point);
+  const fitted = fittedRows(point);
+  const key = points.length > 1 ? keyEstimates(point) : fitted.length > MOST_TERMS_TOGETHER ? singledOut(point) : [];
+  return key.length > 0 ? key : fitted;
 }
 
 export function estimateTable(sweep: Sweep, most?: number): ReportTable[] {
@@ -111,7 +115,10 @@ export function endpointTable(sweep: Sweep, most?: number): ReportTable[] {
 }
 
 export function intervalTable(sweep: Sweep, most?: number): ReportTable[] {
-  return sweptTable(sweep, ({ intervals = [] }) => intervals, INTERVAL_COLUMNS, { title: INTERVAL_TITLE, most });
+  return sweptTable(sweep, ({ intervals = [] }) => intervals, INTERVAL_COLUMNS, {
+    title: `${INTERVAL_TITLE}, pooled over the replicates`,
+    most,
+  });
 }
 
 export function outputTable(sweep: Sweep, most?: number): ReportTable[] {
