@@ -17,7 +17,8 @@ function designRow(point: PointResult, sweep: Sweep, entry?: RateEntry): TidyRow
     comparison: row?.name ?? null,
     group: row?.group ?? null,
     reference: row?.reference ?? null,
-    subjects: totalOf(trial),
+    // An escalation's groups are each as large as one dose can get.
+    subjects: point.escalation?.length ? null : totalOf(trial),
     groupSize: sizeOf(row?.group),
     referenceSize: sizeOf(row?.reference),
     replicates,

@@ -57,6 +57,8 @@ export interface TallyLayout {
   /** Journals of earlier versions have none. */
   readonly decisions?: readonly Pick<DecisionPlan, 'name' | 'choices'>[];
   readonly simulated: boolean;
+  readonly sameSubjects?: boolean;
+  readonly finalEvents?: number;
   readonly escalation?: EscalationLayout;
   readonly adaptation?: AdaptationLayout;
   readonly optimalTimes?: OptimalTimes;
@@ -78,6 +80,12 @@ function dropoutLabels({ groups, dropouts }: SimulationPlan): (string | null)[] 
     ];
     return reasons.join('; ') || null;
   });
+}
+
+/** The events that the last look waits for, if it waits for one count of them. */
+function finalEventsOf({ evaluation: { looks } }: PointPlan): number | undefined {
+  const counts = looks?.clocks.flatMap(({ by, at }) => (by === 'events' && at.at(-1)) || []);
+  return counts?.length === 1 ? counts[0] : undefined;
 }
 
 export function layoutOf(plan: PointPlan): TallyLayout {
@@ -117,6 +125,8 @@ export function layoutOf(plan: PointPlan): TallyLayout {
     intervals: intervalLayouts(plan.evaluation),
     decisions: plan.evaluation.decisions?.map(({ name, choices }) => ({ name, choices })),
     simulated: plan.shape.simulated,
+    sameSubjects: plan.shape.sameSubjects || undefined,
+    finalEvents: finalEventsOf(plan),
     escalation: escalationLayout(plan),
     adaptation: adaptationLayout(
       plan.evaluation,

@@ -116,6 +116,8 @@ export function pointResult(layout: TallyLayout, tally: Tally, extras: PointExtr
     replicates,
     source: layout.simulated ? 'simulated' : 'dealt',
     redraws: tally.redraws,
+    ...(layout.sameSubjects && { sameSubjects: true }),
+    ...(layout.finalEvents && { finalEvents: layout.finalEvents }),
     comparisons: comparisonCounts(layout, tally),
     falsePositives: falsePositiveTable(extras.nullCheck),
     graph: [...(layout.graph ?? [])],

@@ -41,9 +41,20 @@ it('has the expected size and duration of a trial that can stop early', async ()
   const { points, rows } = await designOf('looks', survival({ ...WITH_LOOKS, accrual: { duration: 40 } }));
   const { mean, meanSubjects } = points[0].durations.find(({ name }) => name === null);
   expect(meanSubjects).toBeLessThan(100);
+  expect(points[0].finalEvents).toBe(WITH_LOOKS.looks.at.at(-1));
   expect(rows).toMatchObject([{ subjects: 100, expectedSubjects: meanSubjects, expectedDuration: mean }]);
 });
 
 it('has the sizes of a trial that compares nothing', async () => {
   expect((await designOf('plain', survival())).rows).toMatchObject([{ comparison: null, subjects: 100, power: null }]);
+});
+
+it('has no planned size for a dose escalation', async () => {
+  const { rows } = await designOf('escalation', {
+    groups: { low: {}, high: {} },
+    responses: { toxicity: { type: 'binary', probability: 0 } },
+    outcomes: { dlt: { output: 'toxicity', at: 0 } },
+    escalation: { design: 'boin', outcome: 'dlt', target: 0.3, subjects: 12 },
+  });
+  expect(rows).toMatchObject([{ subjects: null, expectedSubjects: 12 }]);
 });

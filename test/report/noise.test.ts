@@ -4,8 +4,10 @@ import { normalCdf, normalQuantile } from '../../src/numerics/distributions.ts';
 import { wilsonInterval } from '../../src/numerics/summaries.ts';
 import { runAnswer } from '../../src/report/run/answer.ts';
 import { binomialBand } from '../../src/report/run/band.ts';
+import { chosenReport } from '../../src/report/run/choice.ts';
 import { areApart, simulatedShare } from '../../src/report/run/monte-carlo.ts';
 import { sizeNeeded } from '../../src/report/run/size-needed.ts';
+import { sweepOf } from '../../src/report/run/sweep.ts';
 import { terminalSummary } from '../../src/report/terminal.ts';
 
 // The results here are made by hand, and have only the tables of format 1 unless a test adds one.
@@ -99,9 +101,29 @@ describe('sizes', () => {
 
   it('interpolates events, where the last look waits for them', () => {
     const points = [160, 320].map((d) => point({ variables: { d }, power: powerAt(d / 4) }));
-    expect(said(points, { looks: { by: 'events', at: [100, '$d'] }, labels: { d: 'Deaths' } })).toContain(
-      'followed until 252 events (Deaths = 252, interpolated;',
+    expect(said(points, { looks: { by: 'events', at: [100, '$d'] } })).toContain(
+      'followed until 252 events (d = 252, interpolated;',
     );
+  });
+
+  it('has the events that the run planned, however they were written', () => {
+    const points = [80, 160].map((d) => point({ variables: { d }, finalEvents: 2 * d, power: powerAt(d / 2) }));
+    expect(said(points, { looks: { by: 'events', at: ['2 * $d'] }, labels: { d: 'Half' } })).toContain(
+      'followed until 252 events (Half = 126, interpolated;',
+    );
+  });
+
+  it('knows a no-go comparison at a chosen point, as the whole sweep shows it', () => {
+    const noGo = (effect, rate) =>
+      point({
+        variables: { effect },
+        falseRate: 0.9,
+        comparisons: [comparison('primary', rate, 1000, { alternative: 'less', margins: [2] })],
+      });
+    const result = resultOf([noGo(0, 0.9), noGo(2, 0.05)]);
+    const { sentences, cautions } = chosenReport(result, sweepOf(result), { levels: [0] }).answer;
+    expect(sentences.join()).toContain('With effect = 0, it succeeds in 90.0%');
+    expect(cautions).toEqual([]);
   });
 
   it('goes no further than the sizes tried', () => {

@@ -167,9 +167,9 @@ function successRates(sweep: Sweep): string[] {
   return [...testingSentences(sweep), ...rateSentences(sweep)];
 }
 
-export function runAnswer(stored: RunResult): Answer {
+export function runAnswer(stored: RunResult, chosen?: Sweep): Answer {
   const result = labelled(stored);
-  const sweep = sweepOf(result);
+  const sweep = chosen ?? sweepOf(result);
   const answers = [
     escalationSentences,
     searchSentences,

@@ -2,6 +2,7 @@ import type { RunResult } from '../../result/result.ts';
 import type { Answer, Section } from '../document.ts';
 import { distinct } from '../format.ts';
 import { runAnswer } from './answer.ts';
+import { noGoNames } from './rates.ts';
 import { runSections } from './sections.ts';
 import { labelOf, type Sweep, type SweepAxis, sweepOf } from './sweep.ts';
 
@@ -43,7 +44,7 @@ export function chosenReport(result: RunResult, whole: Sweep, choice: Choice): C
     return undefined;
   }
   const part = { ...result, points };
-  const sweep = sweepOf(part);
+  const sweep = { ...sweepOf(part), noGo: noGoNames(whole) };
   const overlaid = sweep.axes.find(({ title }) => title === whole.axes[choice.overlaid ?? -1]?.title);
   const label = labelOf(
     points[0],
@@ -53,7 +54,7 @@ export function chosenReport(result: RunResult, whole: Sweep, choice: Choice): C
   return {
     label,
     points: points.length,
-    answer: runAnswer(part),
+    answer: runAnswer(part, sweep),
     sections: sections.map((section) => titledWith(label, section)),
   };
 }

@@ -77,11 +77,15 @@ function isNoGo(entries: readonly RateEntry[]): boolean {
   );
 }
 
+export function noGoNames(sweep: Sweep, entries = entriesOf(sweep)): Set<string> {
+  return new Set([...groupBy(entries, ({ row }) => row.name)].flatMap(([name, own]) => (isNoGo(own) ? name : [])));
+}
+
 export function rateEntries(sweep: Sweep): RateEntry[] {
   const entries = entriesOf(sweep);
-  const noGo = new Set([...groupBy(entries, ({ row }) => row.name).values()].filter(isNoGo).flat());
+  const noGo = sweep.noGo ?? noGoNames(sweep, entries);
   return entries.map((entry) =>
-    noGo.has(entry)
+    noGo.has(entry.row.name)
       ? { ...entry, falsePositives: undefined, familywise: undefined, withoutEffect: entry.falsePositives }
       : entry,
   );

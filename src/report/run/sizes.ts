@@ -19,21 +19,19 @@ export interface TrialSize {
 const MOST_SIZES = 4;
 const MOST_NAMED = 3;
 
-/** A value of the scenario at a design point, if it is written out or is one variable. */
-function writtenAt(written: unknown, { variables }: PointResult, { scenario }: Sweep): unknown {
-  const name = typeof written === 'string' ? written.match(/^\$([\w.]+)$/)?.[1] : undefined;
-  return name === undefined ? written : (variables[name] ?? variables[scenario.labels?.[name] ?? '']);
+/** For format 1, which stores no more: a value of the scenario at a point, if it is written out or is one variable. */
+function writtenAt(written: unknown, { variables }: PointResult): unknown {
+  const name = typeof written === 'string' ? written.match(/^\$\{?(\w+)\}?$/)?.[1] : undefined;
+  return name === undefined ? written : variables[name];
 }
 
 export function eventsOf(point: PointResult, sweep: Sweep): number | undefined {
-  const { by, at, each } = sweep.scenario.looks ?? {};
-  const last = Array.isArray(each) ? Object.values(each.at(-1)?.events ?? {}) : [];
-  const counts = by === 'events' && Array.isArray(at) ? at.slice(-1) : last;
-  const count = counts.length === 1 ? writtenAt(counts[0], point, sweep) : undefined;
+  const { by, at } = sweep.scenario.looks ?? {};
+  const count = point.finalEvents ?? (by === 'events' && Array.isArray(at) && writtenAt(at.at(-1), point));
   return typeof count === 'number' ? count : undefined;
 }
 
-/** The mean number of people who enrol. The result counts one who is in several groups once in each. */
+/** The mean number of people who enrol. A result without `meanSize` counts one who is in several groups once in each. */
 export function meanEnrolled(point: PointResult, layout: TrialSize['layout']): number {
   const { groups, durations } = point;
   const places =
@@ -48,7 +46,7 @@ export function meanEnrolled(point: PointResult, layout: TrialSize['layout']): n
 
 export function trialSize(point: PointResult, sweep: Sweep): TrialSize {
   const { sameSubjects, regimens } = sweep.scenario;
-  const isSame = `${writtenAt(sameSubjects, point, sweep)}` === 'true';
+  const isSame = point.sameSubjects ?? `${writtenAt(sameSubjects, point)}` === 'true';
   const planned: TrialSize = {
     groups: point.groups.filter(({ size }) => size > 0),
     layout: isSame ? 'same' : regimens ? 'sequences' : 'parallel',

@@ -17,12 +17,11 @@ export interface SweepAxis {
   labelAt(point: PointResult): string;
 }
 
-/** The keys of the scenario that say what its sizes mean. Any value may be a variable. */
+/** The keys of the scenario that say what its sizes mean, where format 1 does not. Any value may be a variable. */
 interface WrittenSizes {
   readonly sameSubjects?: unknown;
   readonly regimens?: unknown;
-  readonly looks?: { readonly by?: unknown; readonly at?: unknown; readonly each?: unknown };
-  readonly labels?: Readonly<Record<string, string>>;
+  readonly looks?: { readonly by?: unknown; readonly at?: unknown };
 }
 
 export interface Sweep {
@@ -36,6 +35,8 @@ export interface Sweep {
   readonly rerandomised: boolean;
   /** Whether a reader chose these points in the page, and so wants more of them drawn. */
   readonly isChosen?: boolean;
+  /** The comparisons that say when to give up, as all the points show, where these are only some. */
+  readonly noGo?: ReadonlySet<string>;
   /** The axis whose levels the reader wants in one panel. */
   readonly overlaid?: SweepAxis;
 }

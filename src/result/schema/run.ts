@@ -269,7 +269,11 @@ export const POINT_SCHEMA = record(
     redraws: integer('How many draws of the parameters were impossible, and drawn again.'),
     ...POINT_TABLES,
   },
-  ADDED_TABLES,
+  {
+    sameSubjects: flag('Present if all groups have the same subjects.'),
+    finalEvents: integer('The events that the last look plans to wait for, if it waits for one count.'),
+    ...ADDED_TABLES,
+  },
 );
 
 export const RUN_SCHEMA = record(
