@@ -16,7 +16,7 @@ export interface PreparedSimulation {
 /**
  * Takes the candidates that it is given, for each group, through the trial. A candidate's records depend on the replicate,
  * the group and their own number alone, not on who else is given. The trial is valid until the next call
- * that has no group above its planned size.
+ * that has no group above its planned size, or is for another replicate.
  */
 export type Simulator = (replicate: number, parameters: Float64Array, candidates: readonly Int32Array[]) => Trial;
 
@@ -47,23 +47,30 @@ export function createSimulator(
     return { simulator: new BatchSimulator(batch, model), drawDropout, dropoutStream: groupStream(batch, 'dropout') };
   });
   const simulators = groups.map(({ simulator }) => simulator);
-  const records = plan.groups.reduce((total, group) => total + group.size * recordsPerSubject(group), 0);
+  const recordsOf = (sizes: readonly number[]): number =>
+    plan.groups.reduce((total, group, index) => total + sizes[index] * recordsPerSubject(group), 0);
+  const records = recordsOf(plan.groups.map(({ size }) => size));
   const recorders = new BoundedCache<Recorder>(Math.min(KEPT.recorders, Math.ceil(KEPT.records / records)));
   let recorder: Recorder | undefined;
-  // A recorder's arrays serve replicate after replicate with the same sizes. A trial that has outgrown its plan keeps its own.
-  const recorderFor = (sizes: readonly number[]): Recorder => {
+  let lastOutgrown: number | undefined;
+  // A recorder's arrays serve replicate after replicate with the same sizes.
+  const recorderFor = (sizes: readonly number[], replicate: number): Recorder => {
     if (recorder?.hasSizes(sizes)) {
       return recorder;
     }
+    const make = (): Recorder => new Recorder(plan, simulators, sizes);
     if (sizes.some((size, group) => size > plan.groups[group].size)) {
-      return new Recorder(plan, simulators, sizes);
+      // A replicate's first enlarged trial may still be in use when it asks for a second.
+      const isKept = replicate !== lastOutgrown && recordsOf(sizes) <= KEPT.records / KEPT.recorders;
+      lastOutgrown = replicate;
+      return isKept ? recorders.get(sizes.join(), make) : make();
     }
-    recorder = recorders.get(sizes.join(), () => new Recorder(plan, simulators, sizes));
+    recorder = recorders.get(sizes.join(), make);
     return recorder;
   };
   return (replicate, parameters, candidates) => {
     const sizes = candidates.map(({ length }) => length);
-    const own = recorderFor(sizes);
+    const own = recorderFor(sizes, replicate);
     own.begin();
     for (const [index, { simulator, drawDropout, dropoutStream }] of groups.entries()) {
       forEachBatch(simulator.batch, replicate, candidates[index], own.firstIds[index], () => {

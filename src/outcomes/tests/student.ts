@@ -1,4 +1,4 @@
-import { BoundedCache } from '../../numerics/cache.ts';
+import { BoundedCache, remembered } from '../../numerics/cache.ts';
 import { tCdf } from '../../numerics/distributions.ts';
 import { type MaximumTail, maximumTQuantile, maximumTTail, sharedFactorTail } from '../../numerics/maximum-t.ts';
 import type { Sample } from '../samples.ts';
@@ -50,9 +50,14 @@ function dunnettTest(
   const sizes = groups.map(({ n }) => n);
   const tails: MaximumTail[] = [];
   const tailOf = (sides: 1 | 2): MaximumTail => (tails[sides] ??= dunnettTail(sizes, control.n, sides));
+  // The groups of a family are mostly held against one bound, whose quantile takes several quadratures.
+  const ownLevels = new Map<string, number>();
   const ownLevel = (level: number, alternative: Alternative): number => {
     const sides = alternative === 'two-sided' ? 2 : 1;
-    return sides * tCdf(-maximumTQuantile(level, pooled.df, sides * groups.length, tailOf(sides)), pooled.df);
+    return remembered(ownLevels, `${sides} ${level}`, () => {
+      const quantile = maximumTQuantile(level, pooled.df, sides * groups.length, tailOf(sides));
+      return sides * tCdf(-quantile, pooled.df);
+    });
   };
   return (group) => {
     const test = onOwnScale(studentTest(moments[family.indexOf(group)], control, pooled), statistic);
