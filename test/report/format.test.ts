@@ -37,3 +37,13 @@ it('gives the band of false positives that a level allows', () => {
   const [lower, upper] = binomialBand(0.05, 1000);
   expect([Math.ceil(1000 * lower), Math.floor(1000 * upper)]).toEqual([37, 63]);
 });
+
+test('writes counts and lists as British English does', () => {
+  for (const count of [0, 7, 999, 1000, 12345.6789, 0.12345, -1234567, 1e15]) {
+    expect(formatCount(count)).toBe(count.toLocaleString('en-GB'));
+  }
+  for (const items of [[], ['a'], ['a', 'b'], ['a', 'b', 'c']]) {
+    expect(joinWith('and', items)).toBe(new Intl.ListFormat('en-GB').format(items));
+    expect(joinWith('or', items)).toBe(new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(items));
+  }
+});
