@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { sha256 } from '../node/disk.ts';
 import { defaultFolder } from '../node/store/folder.ts';
 import { type Supervisor, serve } from '../node/threads/supervised.ts';
@@ -25,7 +26,13 @@ export type CommandEvent =
   | { readonly replicates: Progress }
   | { readonly fit: FitProgress };
 
-const PROGRESS_MS = 50;
+/** From this many points on, the result is large enough for the heap's slack to matter. */
+const FEWEST_POINTS_OF_TIGHT_HEAP = 10_000;
+
+/** V8 otherwise lets garbage grow to three times what is live. The setting is the process's, so the library leaves it. */
+function keepHeapTight(): void {
+  setFlagsFromString('--heap-growing-percent=20');
+}
 
 async function conclude(result: Result, folder: string, json?: boolean): Promise<void> {
   // No shard needs the summary's code.
@@ -37,6 +44,9 @@ async function work(job: CommandJob, { tell, onClaim }: Supervisor<CommandEvent>
   redirectOutput((stream, text) => tell({ stream, text }));
   const { command, file, shard, json } = job;
   const scenario = await openScenario(file, job);
+  if (scenario.points.length >= FEWEST_POINTS_OF_TIGHT_HEAP) {
+    keepHeapTight();
+  }
   const study = studyOf(scenario, command, { ...job, shards: shard?.of }, sha256);
   const folder = job.out ?? defaultFolder(study);
   const options = { ...job, onClaim, folder, onNote: say };
@@ -46,14 +56,10 @@ async function work(job: CommandJob, { tell, onClaim }: Supervisor<CommandEvent>
     return conclude(result, folder, json);
   }
   const { runInFolder, runShard } = await import('../node/run-study.ts');
-  let [done, reused, toldAt] = [0, 0, -Infinity];
+  let [done, reused] = [0, 0];
   const onProgress = (replicates: Progress): void => {
     ({ done, reused } = replicates);
-    // Each message wakes the supervisor's thread, which would be a good share of a small block's cost.
-    if (performance.now() - toldAt >= PROGRESS_MS || done === replicates.total) {
-      toldAt = performance.now();
-      tell({ replicates });
-    }
+    tell({ replicates });
   };
   const result = await (shard
     ? runShard(scenario, study, { ...options, onProgress, shard })

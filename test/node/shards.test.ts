@@ -41,8 +41,7 @@ test('one, two and three threads, and three shards, write the same bytes', async
     process.on('worker', started);
     expect((await runInto(scratch(), REFIT, { records: true, threads })).outputs).toEqual(outputs);
     process.off('worker', started);
-    // One more draws the charts.
-    expect(started).toHaveBeenCalledTimes(threads + 1);
+    expect(started).toHaveBeenCalledTimes(threads);
   }
   const folder = scratch();
   for (const index of [3, 1, 2]) {
