@@ -71,3 +71,7 @@ labels:
   averaged: Averaged model
   ima: IMA test
   effect_pop: Typical drug effect
+  base_pop: Typical baseline (points)
+  omega_base: SD of the baseline
+  change: Placebo effect
+  a: Residual SD (points)

@@ -55,3 +55,7 @@ labels:
   averaged: Averaged model
   ima: IMA test
   effect: Drug effect (points a week)
+  base_pop: Typical baseline (points)
+  omega_base: SD of the baseline
+  change: Placebo effect
+  a: Residual SD (points)

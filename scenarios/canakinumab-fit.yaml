@@ -49,3 +49,16 @@ labels:
   crpByWald: C-reactive protein (Wald)
   swollenByWald: Swollen joints (Wald)
   canakinumabByWald: Effect of canakinumab (Wald)
+  Emax_pop: Plateau on placebo (share)
+  beta_abatacept: Log odds ratio of abatacept
+  beta_adalimumab: Log odds ratio of adalimumab
+  beta_canakinumab: Log odds ratio of canakinumab
+  T50_pop: Time to half the plateau (weeks)
+  beta_T50_adalimumab: Log ratio of adalimumab's onset time
+  omega_study: SD between studies (logit)
+  gamma_arm: SD between arms (scaled logit)
+  a: Residual SD (scaled logit)
+  DRUG: Drug given
+  beta_duration: Slope on log duration
+  beta_crp: Slope on log CRP
+  beta_swollen: Slope on log swollen joints

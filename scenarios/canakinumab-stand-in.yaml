@@ -59,3 +59,14 @@ labels:
   SWOLLEN: Swollen joints
   placebo: Placebo
   active: Active drug
+  Emax_pop: Plateau on placebo (share)
+  beta_abatacept: Log odds ratio of abatacept
+  beta_adalimumab: Log odds ratio of adalimumab
+  beta_canakinumab: Log odds ratio of canakinumab
+  T50_pop: Time to half the plateau (weeks)
+  beta_T50_adalimumab: Log ratio of adalimumab's onset time
+  omega_study: SD between studies (logit)
+  gamma_arm: SD between arms (scaled logit)
+  a: Residual SD (scaled logit)
+  DRUG: Drug given
+  Narm: Size of the arm

@@ -151,3 +151,13 @@ labels:
   predicted5: Mean change by method 5 (% points)
   byMethod5: Non-inferiority by method 5
   agrees5: Agreement of method 5
+  first_pop: Typical glucose at entry (mmol/L)
+  omega_first: SD of glucose at entry
+  goal_pop: Typical glucose on treatment (mmol/L)
+  omega_goal: SD of glucose on treatment
+  difference: Difference in glucose on treatment (mmol/L)
+  kout_pop: Typical rate of the change in glucose (1/week)
+  omega_kout: SD of the log rate of change
+  aG: Residual SD of mean glucose
+  aF: Residual SD of fasting glucose
+  aH: Residual SD of HbA1c

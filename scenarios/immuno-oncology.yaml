@@ -54,7 +54,7 @@ comparisons:
 # What the report calls things.
 labels:
   lateRatio: Hazard ratio after month 4
-  switching: Share of controls who switch at progression
+  switching: Chance of a switch
   chemotherapy: Chemotherapy
   immunotherapy: Immunotherapy
   progression: Progression

@@ -65,8 +65,17 @@ analyses:
 labels:
   GIR: Glucose infusion rate (mg/kg/min)
   logRho: Log relative potency
-  removed: Controls removed from each dose
+  removed: Controls removed per dose
   alone: Study alone
   doses: Doses in the study
   sdB: SD of log ED50 between studies
   borrowing: Borrowing from history
+  d_pop: Typical greatest rate (mg/kg/min)
+  omega_d: SD of the greatest rate
+  logED50_pop: Typical log ED50
+  omega_logED50: SD of log ED50
+  corr_d_logED50: Correlation of greatest rate and log ED50
+  b: Steepness
+  a: Residual SD (mg/kg/min)
+  logdose: Log dose
+  onAnalogue: Given the analogue

@@ -58,3 +58,10 @@ labels:
   largest: Largest study
   two analogues: Studies of two analogues
   no controls: Studies without controls
+  d_pop: Typical greatest rate (mg/kg/min)
+  omega_d: SD of the greatest rate
+  logED50_pop: Typical log ED50
+  omega_logED50: SD of log ED50
+  corr_d_logED50: Correlation of greatest rate and log ED50
+  b: Steepness
+  a: Residual SD (mg/kg/min)

@@ -20,3 +20,10 @@ labels:
   GIR: Glucose infusion rate (mg/kg/min)
   logRho: Log relative potency
   history: Fit of all 59 studies
+  d_pop: Typical greatest rate (mg/kg/min)
+  omega_d: SD of the greatest rate
+  logED50_pop: Typical log ED50
+  omega_logED50: SD of log ED50
+  corr_d_logED50: Correlation of greatest rate and log ED50
+  b: Steepness
+  a: Residual SD (mg/kg/min)

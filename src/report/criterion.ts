@@ -139,11 +139,12 @@ export function groupsCompared({ group, reference, overGroups }: Compared): stri
   return own && reference !== null ? `${own} vs ${reference}` : own;
 }
 
-/** What a success claims, in a few words. A term's analysis is left to the sentences above the table. */
+/** What a success claims, in a few words. A term's analysis is left to the sentences by the table. */
 export function claim(definition: ComparisonDefinition): string {
-  const { test, measure, term, alternative } = definition;
+  const { test, of, measure, term, alternative } = definition;
   if (measure === null) {
-    return test === 'all' || test === 'any' ? testClause(definition) : '';
+    const fit = test === 'likelihood-ratio' ? `${of[0]} fits better than ${of[1]}` : '';
+    return ['all', 'any', 'agree'].includes(test) ? testClause(definition) : fit;
   }
   return `${term ?? estimand(definition)} ${alternative === 'precision' ? 'is precise enough' : claimOf(definition)}`;
 }

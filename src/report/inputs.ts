@@ -10,7 +10,7 @@ const FLOW_LETTERS = 80;
 export function aboutLine(result: Result): string {
   const made = `trialsim ${result.version}`;
   if (result.command === 'fit') {
-    return `One trial, analysed by ${made}`;
+    return `Data analysed by ${made}`;
   }
   const { points, replicates, partial, seed } = result;
   const each = points.length > 1 ? ` at each of ${counted(points.length, 'design point')}` : '';

@@ -27,7 +27,7 @@ nav a { color: #0072b2; text-decoration: none; }
 }
 dl { display: grid; grid-template-columns: 10.5rem minmax(0, 1fr); column-gap: 1rem; margin: 0; }
 dt { grid-column: 1; font-weight: 600; }
-dd { grid-column: 2; margin: 0.3rem 0 0; }
+dd { grid-column: 2; margin: 0.3rem 0 0; white-space: pre-line; }
 dt, dt + dd { margin-top: 0.5rem; }
 @media (max-width: 560px) { dl { display: block; } dt + dd { margin-top: 0; } }
 section > p { margin: 0.4rem 0; }

@@ -68,6 +68,15 @@ describe('labels', () => {
     expect(points[0].groups.map(({ group }) => group)).toEqual(['Arm [pbo]', 'Arm [high]']);
   });
 
+  it("do not give a slope its covariate's label", async () => {
+    const { points } = labelled(
+      await run(`${TRIAL.replace('endpoints:', '  base: {output: hba1c, at: 0}\nendpoints:')}analyses: {ancova: {formula: change ~ base + group}}
+labels: {base: Baseline (%)}
+`),
+    );
+    expect(points[0].estimates[1].term).toBe('Coefficient of Baseline (%)');
+  });
+
   it("take a term's from its model", async () => {
     const result = await run(`model: |
   function() {

@@ -43,9 +43,13 @@ export function describeEndpoints({ written, say }: DescribedTrial): Statements 
     const words = statistic.describe?.(outcome, endpoint, say) ?? `the ${statistic.label} of ${outcome}`;
     return `${say.name(name)} is, in each group, ${words}.`;
   });
+  const isAnyFilled = Object.values(written.outcomes ?? {}).some(
+    ({ missing }) => missing === 'last' || typeof missing === 'number',
+  );
   return [
     ...endpoints,
-    endpoints.length > 0 && 'A subject who lacks the outcome is left out, unless a value is filled in above.',
+    endpoints.length > 0 &&
+      `A subject who lacks the outcome is left out${isAnyFilled ? ', unless a value is filled in above' : ''}.`,
   ];
 }
 
@@ -107,18 +111,23 @@ function describeFixed({ from, terms, ...others }: NonNullable<WrittenAnalysis['
   );
 }
 
+function describeBorrowing({ history, priorFrom }: WrittenAnalysis, say: Wording): string {
+  const own = Array.isArray(history?.own) ? history.own : Object.keys(history?.own ?? {});
+  const prior = typeof priorFrom === 'string' ? { file: priorFrom, terms: undefined } : priorFrom;
+  return sentences(
+    history &&
+      `${clauses(
+        `The earlier trials in ${history.file} are fitted along with this one`,
+        history.where && `on the rows where ${say.value(history.where)}`,
+        history.weight !== undefined && `at a weight of ${say.value(history.weight)}`,
+        own.length > 0 && `with their own ${say.list(own.map(say.name))}`,
+      )}.`,
+    prior && `Its prior${prior.terms ? ` for ${say.list(prior.terms.map(say.name))}` : ''} comes from ${prior.file}.`,
+  );
+}
+
 /** The keys of an analysis that bear on its result, but take more than a sentence to state. */
-const LEFT_TO_SCENARIO = [
-  'bounds',
-  'priors',
-  'priorFrom',
-  'history',
-  'covariateSearch',
-  'averageOver',
-  'interaction',
-  'regressors',
-  'uncertainty',
-];
+const LEFT_TO_SCENARIO = ['bounds', 'priors', 'covariateSearch', 'interaction', 'regressors', 'uncertainty'];
 
 export function describeAnalyses({ written, say }: DescribedTrial): Statements {
   return Object.entries(written.analyses ?? {}).map(([name, analysis]) => {
@@ -134,6 +143,8 @@ export function describeAnalyses({ written, say }: DescribedTrial): Statements {
         const place = Object.entries(at).map(([column, value]) => `${say.name(column)} = ${value}`);
         return `${defined(term, say)} is the ${describeContrast(analysis, marginal)}, ${own} against ${other}${place.length > 0 ? ` at ${say.list(place)}` : ''}.`;
       }),
+      analysis.averageOver && `It uses individual model averaging over ${say.name(analysis.averageOver)}.`,
+      describeBorrowing(analysis, say),
       describeFixed(fixed, say),
       derived && `It derives ${assignments(derived, say)}.`,
       alsoSet(analysis, LEFT_TO_SCENARIO, say),

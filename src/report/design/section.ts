@@ -121,7 +121,7 @@ function describeAxis(variables: readonly string[], points: readonly PointResult
   return moving.length > 0 && `${moving.join('; in step with it, ')}.`;
 }
 
-function describeStudy(result: RunResult, { optimize }: WrittenPoint, say: Wording): Facts[] {
+function describeStudy(result: RunResult, { optimize }: WrittenPoint, hasBraces: boolean, say: Wording): Facts[] {
   const shown = labelled(result);
   const { points, axes } = sweepOf(shown);
   const search = points[0].search.at(0);
@@ -138,7 +138,7 @@ function describeStudy(result: RunResult, { optimize }: WrittenPoint, say: Wordi
       [
         ...shown.axes.map(({ variables }) => describeAxis(variables, points)),
         axes.length > 0 &&
-          `That makes ${counted(points.length, 'design point')}. Numbers in braces take one of their values at each.`,
+          `That makes ${counted(points.length, 'design point')}.${hasBraces ? ' Numbers in braces take one of their values at each.' : ''}`,
       ],
     ],
     [
@@ -198,7 +198,9 @@ function describeRun(result: RunResult, say: Wording): Facts[] {
       axes,
       say,
     );
-  return [...describeAll(describe), ...describeStudy(result, read(result.points[0].variables), say)];
+  const parts = describeAll(describe);
+  const hasBraces = parts.some(({ items }) => items.some(({ statements }) => statements.join().includes('{')));
+  return [...parts, ...describeStudy(result, read(result.points[0].variables), hasBraces, say)];
 }
 
 function describeFit(result: FitResult, say: Wording): Facts[] {

@@ -33,7 +33,7 @@ export type Topic = (trial: DescribedTrial) => Statements;
 /** A label with its name, where expressions and formulas may speak of the thing by that name. */
 export function defined(name: string, say: Wording): string {
   const label = say.name(name);
-  return label === name || label.endsWith(`[${name}]`) ? label : `${label} [${name}]`;
+  return label.toLowerCase() === name.toLowerCase() || label.endsWith(`[${name}]`) ? label : `${label} [${name}]`;
 }
 
 /** A group's own keys, over those at the top that it takes. */

@@ -14,6 +14,9 @@ import {
   sentences,
 } from './trial.ts';
 
+/** More parameters than this, with labels, are given a line each. */
+const MOST_IN_SENTENCE = 3;
+
 export function describeModel({ written: { model, data, levels } }: DescribedTrial): Statements {
   if (model === undefined || data) {
     return [];
@@ -59,10 +62,16 @@ export function describeParameters(trial: DescribedTrial): Statements {
     Object.keys(differing).length > 0 &&
       `${assignments(differing, say)}${stated || from ? ', in place of any value above' : ''}.`,
   ]);
+  const lines = Object.entries(values).map(([name, value]) => assignments({ [name]: value }, say));
+  const hasLabels = Object.keys(values).some((name) => say.name(name) !== name);
+  const instead = from ? ', in place of any such estimates' : '';
   const isAnyGiven = from || stated || [...own.values()].flat().some(Boolean);
   return [
     from && `Estimates are read from ${from}${analysis ? `, analysis ${say.value(analysis)}` : ''}.`,
-    stated && `The scenario states ${stated}${from ? ', in place of any such estimates' : ''}.`,
+    stated &&
+      (lines.length > MOST_IN_SENTENCE && hasLabels
+        ? [`The scenario states${instead}:`, ...lines].join('\n')
+        : `The scenario states ${stated}${instead}.`),
     own,
     hasOwnValues(trial) &&
       `${isAnyGiven ? 'Any other parameter' : 'Each parameter'} has the initial value that is written in the model.`,

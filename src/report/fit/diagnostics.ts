@@ -43,6 +43,10 @@ function individualFigure(
   timeUnit: string | null,
 ): Figure[] {
   const curves = all.filter((row) => row.output === output);
+  // Records of a single time make no curve.
+  if (curves.every(({ time }) => time === curves[0].time)) {
+    return [];
+  }
   const drawn = new Set(curves.map(({ id }) => id));
   const at = ({ id, time }: { id: string; time: number | null }): Datum => ({ panel: `subject ${id}`, x: time });
   return figure(
@@ -179,7 +183,11 @@ export function diagnosticBlocks(result: FitResult, analysis: string): SectionPa
     ]),
     ...residualTable(own(result.residualSummaries ?? [])),
     ...effectFigures(own(plots.effects)),
-    ...tableOf(own(result.shrinkage), shrinkage, { title: 'Shrinkage of the random effects' }),
+    ...tableOf(
+      own(result.shrinkage).filter((row) => row.shrinkage !== null),
+      shrinkage,
+      { title: 'Shrinkage of the random effects' },
+    ),
     ...startsFigure(own(result.starts)),
   ];
 }

@@ -119,7 +119,7 @@ export function residualTable(summaries: readonly Summary[]): ReportTable[] {
     textColumn('Residual', ({ residual }) => residual),
     textColumn('Output', ({ output }) => output),
     numberColumn('Records', ({ n }) => formatCount(n)),
-    numberColumn('Mean', (row) => row.mean?.toFixed(2) ?? ''),
+    numberColumn('Mean', (row) => row.mean?.toFixed(2).replace('-0.00', '0.00') ?? ''),
     numberColumn('SD', ({ sd }) => sd?.toFixed(2) ?? ''),
     numberColumn('Share beyond ±1.96', ({ outside }) => formatPercent(outside)),
   ];

@@ -39,10 +39,13 @@ function estimateFigure({ estimates, fits }: FitResult): Figure[] {
   const ordinary = estimates.filter(
     ({ analysis, mark, lower, upper }) => converged.has(analysis) && !mark && lower !== null && upper !== null,
   );
-  const rows = [...groupBy(ordinary, ({ term }) => term).values()]
+  // A history may have its own copy of a parameter for each of dozens of studies.
+  const present = ordinary.filter(({ term }) => !term.includes('_history_'));
+  const caption = [present.length < ordinary.length && "The table has the history's own parameters too."];
+  const rows = [...groupBy(present, ({ term }) => term).values()]
     .flat()
     .map((row) => ({ ...row, at: { panel: row.term, series: row.analysis, y: fits.length > 1 ? row.analysis : '' } }));
-  return figure('Estimates with 95% intervals', [], {
+  return figure('Estimates with 95% intervals', caption, {
     // Alone, an interval would fill its panel whatever its width.
     x: { title: 'Estimate', free: true, zero: fits.length === 1 },
     y: { title: '' },
