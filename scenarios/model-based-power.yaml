@@ -55,3 +55,9 @@ labels:
   reliefPerMg: Relief (points per mg)
   modelBased: Model-based test
   endOfTrial: End-of-trial t test
+  slope_pop: Typical progression (points in 4 weeks)
+  variance_slope: Variance of progression
+  relief_pop: Typical relief on placebo (points)
+  variance_relief: Variance of relief
+  ke0: Onset rate of relief (per 4 weeks)
+  a: Residual SD (points)

@@ -81,3 +81,7 @@ labels:
   precision: Precision of both
   clearance: Precision of clearance
   volume: Precision of volume
+  ka: Absorption rate (1/h)
+  omega_V: SD of log volume
+  omega_Cl: SD of log clearance
+  b: Residual SD of log concentration

@@ -50,3 +50,14 @@ labels:
   drugOnRelief: Drug effect on relief (points)
   slowsAlone: Slowing (no borrowing)
   slowsBorrowing: Slowing (weight 0.5)
+  slope_pop: Typical progression (points in 4 weeks)
+  variance_slope: Variance of progression
+  relief_pop: Typical relief on placebo (points)
+  variance_relief: Variance of relief
+  ke0: Onset rate of relief (per 4 weeks)
+  a: Residual SD (points)
+  variance_slope_history: Variance of progression in ELLDOPA
+  variance_relief_history: Variance of relief in ELLDOPA
+  a_history: Residual SD in ELLDOPA (points)
+  placebo: Placebo
+  rasagiline: Rasagiline

@@ -50,3 +50,11 @@ labels:
   effect: True relief at 40 mg (points)
   trend: Linear mixed model
   doseResponse: Dose-response test
+  slope_pop: Typical progression (points in 4 weeks)
+  variance_slope: Variance of progression
+  relief_pop: Typical relief on placebo (points)
+  variance_relief: Variance of relief
+  ke0: Onset rate of relief (per 4 weeks)
+  a: Residual SD (points)
+  reliefPerMg: Relief (points per mg)
+  dose: Dose (mg)

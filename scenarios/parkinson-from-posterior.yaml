@@ -54,3 +54,6 @@ labels:
   lost: Share lost
   trend: Linear mixed model
   doseResponse: Dose-response test
+  drugOnSlope: Drug effect on progression (points in 4 weeks)
+  drugOnRelief: Drug effect on relief (points)
+  TRT: Share of the top dose

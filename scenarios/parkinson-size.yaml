@@ -61,3 +61,12 @@ labels:
   dropout: Dropout
   trend: Linear mixed model
   doseResponse: Dose-response test
+  slope_pop: Typical progression (points in 4 weeks)
+  variance_slope: Variance of progression
+  relief_pop: Typical relief on placebo (points)
+  variance_relief: Variance of relief
+  ke0: Onset rate of relief (per 4 weeks)
+  a: Residual SD (points)
+  reliefPerMg: Relief (points per mg)
+  dose: Dose (mg)
+  weight: Factor on the share lost

@@ -49,3 +49,11 @@ groups:
 labels:
   updrs: Change in total UPDRS (points)
   TRT: Treatment level
+  slope_pop: Typical progression (points in 4 weeks)
+  variance_slope: Variance of progression
+  relief_pop: Typical relief on placebo (points)
+  variance_relief: Variance of relief
+  ke0: Onset rate of relief (per 4 weeks)
+  a: Residual SD (points)
+  drugOnSlope: Drug effect on progression (points in 4 weeks)
+  drugOnRelief: Drug effect on relief (points)

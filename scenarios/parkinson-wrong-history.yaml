@@ -51,3 +51,14 @@ labels:
   borrowing: Fit with borrowing
   drugOnSlope: Drug effect on progression (points in 4 weeks)
   slowsProgression: Test of slowing
+  slope_pop: Typical progression (points in 4 weeks)
+  variance_slope: Variance of progression
+  relief_pop: Typical relief on placebo (points)
+  variance_relief: Variance of relief
+  ke0: Onset rate of relief (per 4 weeks)
+  a: Residual SD (points)
+  drugOnRelief: Drug effect on relief (points)
+  variance_slope_history: Variance of progression in ELLDOPA
+  variance_relief_history: Variance of relief in ELLDOPA
+  a_history: Residual SD in ELLDOPA (points)
+  TRT: On treatment

@@ -14,4 +14,11 @@ analyses:
 
 # What the report calls things.
 labels:
-  estimation: The stream's estimation
+  estimation: Population fit
+  WT: Body weight (kg)
+  OMEGA(1,1): variance of log clearance
+  OMEGA(2,1): covariance of log clearance and log volume
+  OMEGA(2,2): variance of log volume
+  OMEGA(3,3): variance of baseline pressure (mmHg²)
+  SIGMA(1,1): proportional residual variance of concentration
+  SIGMA(2,2): residual variance of pressure (mmHg²)

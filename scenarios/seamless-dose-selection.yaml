@@ -102,3 +102,9 @@ labels:
   EC50: Concentration at half the effect (mg/L)
   placeboFall: Fall on placebo (points)
   a: Residual SD (points)
+  ka: Absorption rate (1/week)
+  V: Volume (L)
+  omega_Cl: SD of log clearance
+  base_pop: Typical baseline (points)
+  omega_base: SD of the baseline (points)
+  b: Proportional error of concentration

@@ -68,3 +68,8 @@ labels:
   groupactive: Log rate ratio
   rateRatio: Test of the seizure rate
   responders: Test of responders
+  rate_pop: Typical seizures a month
+  omega_rate: SD of the log rate
+  ratio_pop: Typical ratio to baseline
+  omega_ratio: SD of the log ratio
+  r: Negative binomial size

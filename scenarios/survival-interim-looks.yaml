@@ -84,3 +84,4 @@ labels:
   V: Volume (L)
   untreatedMedian: Median survival untreated (weeks)
   EC50: Concentration at half the effect (mg/L)
+  omega_Cl: SD of log clearance

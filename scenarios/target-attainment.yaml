@@ -72,3 +72,8 @@ labels:
   Cl_pop: Clearance at 70 kg (L/h)
   V_pop: Volume at 70 kg (L)
   omega_Cl: SD of log clearance
+  once daily: Once daily
+  twice daily: Twice daily
+  ka_pop: Absorption rate (1/h)
+  omega_ka: SD of log absorption rate
+  omega_V: SD of log volume

@@ -26,3 +26,8 @@ labels:
   V_pop: Typical volume (L)
   Cl_pop: Typical clearance (L/h)
   ka_pop: Typical absorption rate (1/h)
+  omega_ka: SD of log absorption rate
+  omega_V: SD of log volume
+  omega_Cl: SD of log clearance
+  a: Residual SD (mg/L)
+  WT: Body weight (kg)

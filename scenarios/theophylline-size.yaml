@@ -42,3 +42,8 @@ labels:
   Cl_pop: Typical clearance (L/h)
   ka_pop: Typical absorption rate (1/h)
   preciseClearance: Precision of clearance
+  omega_ka: SD of log absorption rate
+  omega_V: SD of log volume
+  omega_Cl: SD of log clearance
+  a: Residual SD (mg/L)
+  WT: Body weight (kg)

@@ -85,3 +85,4 @@ labels:
   placeboFall: Fall on placebo (mmHg)
   ED50: Dose at half the effect (mg)
   a: Residual SD (mmHg)
+  omega_base: SD of the baseline (mmHg)

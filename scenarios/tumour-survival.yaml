@@ -81,3 +81,12 @@ labels:
   size_pop: Typical size at entry (mm)
   growth_pop: Typical growth rate (1/week)
   kill_pop: Typical kill rate (1/week)
+  exposure: Factor on the kill rate
+  omega_size: SD of log size
+  omega_growth: SD of log growth rate
+  omega_kill: SD of log kill rate
+  resistance: Rate of resistance (1/week)
+  largest: Largest size (mm)
+  hazard70: Hazard at 70 mm (1/week)
+  power: Exponent of size in the hazard
+  b: Residual SD of log size

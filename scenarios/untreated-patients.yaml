@@ -47,3 +47,8 @@ labels:
   score: Score (points)
   pain: Pain rating (1 to 4)
   seizures: Seizure count
+  omega_severity: SD of severity
+  omega_response: SD of the improvement
+  onset: Rate of improvement (1/week)
+  relapse: Drift back (severity a week)
+  a: Residual SD (points)
