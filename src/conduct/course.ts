@@ -1,10 +1,9 @@
 import type { FitContext } from '../estimate/fit.ts';
-import { countUpTo } from '../numerics/order.ts';
 import { streamAt } from '../numerics/random.ts';
 import type { EvaluationPlan, LooksPlan } from '../outcomes/plan.ts';
 import type { Adaptation, Look } from '../outcomes/replicate-result.ts';
 import type { Cutoff } from '../outcomes/values/times.ts';
-import { type Enrolment, enlarged, withoutPlaces } from './enrolment.ts';
+import { countPeople, type Enrolment, enlarged, withoutPlaces } from './enrolment.ts';
 import type { LookAnalysis } from './look-analysis.ts';
 import { reallocated } from './reallocation.ts';
 import { type Design, Interim } from './rules/interim.ts';
@@ -62,7 +61,8 @@ export class Course {
   takeLook(analysis: LookAnalysis, cutoff: Cutoff): boolean {
     const { plan, monitor, looks, design } = this;
     const look = looks.length;
-    looks.push({ time: cutoff.time, subjects: countUpTo(cutoff.entry, cutoff.time), reached: this.next.reached });
+    const subjects = countPeople(this.enrolment.trial, plan.sameSubjects, cutoff);
+    looks.push({ time: cutoff.time, subjects, reached: this.next.reached });
     monitor.look(analysis);
     const interim = new Interim(look, analysis, cutoff, monitor, this.schedule, design);
     for (const [index, rule] of plan.adapt?.rules.entries() ?? []) {

@@ -145,3 +145,12 @@ export function enrolledBy({ time, entry }: Cutoff): Int32Array {
   }
   return enrolled.subarray(0, count);
 }
+
+/** How many people have entered by a cutoff, or without one in all. With `sameSubjects`, an id is one person. */
+export function countPeople(trial: Trial, sameSubjects: boolean, cutoff?: Cutoff): number {
+  if (!sameSubjects) {
+    return cutoff ? countUpTo(cutoff.entry, cutoff.time) : trial.subjectCount;
+  }
+  const ids = subjectColumn(trial, 'id').values;
+  return new Set(cutoff ? ids.filter((_, subject) => cutoff.entry[subject] <= cutoff.time) : ids).size;
+}

@@ -14,7 +14,7 @@ import { groupSizes } from '../trial/columns.ts';
 import { gatherColumn, takeSubjects } from '../trial/select.ts';
 import type { Trial } from '../trial/trial.ts';
 import { Course } from './course.ts';
-import { enrolledBy, plannedEnrolment, type Reserve } from './enrolment.ts';
+import { countPeople, enrolledBy, plannedEnrolment, type Reserve } from './enrolment.ts';
 import type { LookAnalysis } from './look-analysis.ts';
 import { endOf } from './schedule.ts';
 
@@ -94,7 +94,7 @@ export class RunningTrial {
       looks: course?.looks,
       end: lastLook
         ? { time: lastLook.time, subjects: lastLook.subjects }
-        : entry && { time: endOf(subjects, entry), subjects: subjectCount },
+        : entry && { time: endOf(subjects, entry), subjects: countPeople(subjects, plan.sameSubjects) },
       adaptation: course?.adaptation(),
     };
     if (!plan.looks || !cutoff) {

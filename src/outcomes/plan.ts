@@ -24,6 +24,8 @@ export interface EvaluationPlan {
   readonly decisions?: readonly DecisionPlan[];
   readonly looks?: LooksPlan;
   readonly adapt?: AdaptPlan;
+  /** Whether one person is a subject of every group, and so counts once towards the trial's size. */
+  readonly sameSubjects: boolean;
 }
 
 export type { OutcomePlan, Step };

@@ -35,7 +35,7 @@ export interface Adaptation {
   readonly unadapted?: readonly (readonly number[])[];
 }
 
-/** A calendar time, and how many subjects had entered by then. */
+/** A calendar time, and how many people had entered by then, each once however many groups they are in. */
 export interface Moment {
   readonly time: number;
   readonly subjects: number;

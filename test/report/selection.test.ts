@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { run } from '../../src/index.ts';
 import { runSections } from '../../src/report/run/sections.ts';
 import { terminalSummary } from '../../src/report/terminal.ts';
+import { twoArms } from '../result/scenarios.ts';
 
 test('a sweep of a trial that keeps one dose is sized on the success of any dose', async () => {
   const result = await run(
@@ -67,4 +68,25 @@ test('the median of a ratio counts the trials in which it is infinite', async ()
   const [row] = result.points[0].comparisons;
   expect(Math.abs(row.infiniteEstimates / 1000 - 0.98 ** 20)).toBeLessThan(0.06);
   expect(row.estimateP50).toBeNull();
+});
+
+test('counts each person once where the same subjects are in every group', async () => {
+  const groups = Object.fromEntries(['placebo', 'low', 'high'].map((name, dose) => [name, { covariates: { dose } }]));
+  const shared = { groups, sameSubjects: true, size: 40, accrual: { duration: 40 } };
+  const fixed = await run(twoArms({ ...shared, replicates: 2 }), { threads: 1 });
+  expect(fixed.points[0].durations[0].meanSubjects).toBe(40);
+
+  // The high dose closes at week 20, by when the number who have entered is binomial: 40 at a half.
+  const primary = { endpoint: 'meanChange', reference: 'placebo', alternative: 'less' };
+  const adaptive = twoArms({
+    ...shared,
+    variables: { effect: 2 },
+    looks: { by: 'time', at: [20, 48] },
+    comparisons: { primary: { ...primary, combination: 'none' } },
+    adapt: [{ look: 1, comparison: 'primary', keep: 1 }],
+  });
+  const [{ looks, durations, finalSizes }] = (await run(adaptive, { threads: 1 })).points;
+  expect(Math.abs(looks[0].meanSubjects - 20)).toBeLessThan(4 * Math.sqrt(10 / 100));
+  expect(durations[0].meanSubjects).toBe(40);
+  expect(finalSizes).toEqual([{ unit: 'subjects', count: 40, share: 1 }]);
 });

@@ -8,7 +8,7 @@ import type { EstimatorKind } from './estimator.ts';
 /** The posterior, by the no-U-turn sampler. Its chains start about the mode under Laplace's approximation. */
 export const bayes = {
   label: 'bayes',
-  fullName: 'sampling its posterior with the no-U-turn sampler (NUTS)',
+  fullName: 'sampling the posterior with the no-U-turn sampler (NUTS)',
   keys: BAYES_KEYS,
   refuses: ['averageOver', 'covariateSearch', 'starts'],
   bayesian: true,

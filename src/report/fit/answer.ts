@@ -17,7 +17,7 @@ import { testingSentences } from './testing.ts';
 type Comparison = ResultRow<FitResult, 'comparisons'>;
 
 const MOST_SENTENCES = 4;
-const MOST_TERMS = 5;
+const MOST_TERMS = 8;
 const MOST_MOVES = 10;
 /** Fits whose -2 log-likelihoods are this close have found the same optimum. */
 const SAME_OPTIMUM = 0.1;
@@ -28,7 +28,7 @@ function intervalClause({ lower, upper, alpha, alternative, test }: Comparison):
     return '';
   }
   const level = givenPercent(1 - (alternative === 'equivalence' ? 2 : 1) * alpha);
-  return `${isPosterior({ test }) ? 'credible' : level} interval ${interval}`;
+  return `${level} ${isPosterior({ test }) ? 'credible ' : ''}interval ${interval}`;
 }
 
 function evidenceClause({ test, statistic, p, adjust }: Comparison): string {

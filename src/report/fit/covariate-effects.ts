@@ -30,8 +30,9 @@ function forestFigure(measure: Effect['measure'], effects: readonly Effect[]): F
     `Covariate effects, as ${isRatio ? 'ratios' : 'differences'}`,
     [
       'Each row changes one covariate of a typical subject, who has the median or the commonest category of each.',
-      "Lines are 95% intervals, from the fit's uncertainty. They do not show the spread between subjects.",
-      rows.some(({ lower }) => lower === null) && 'An effect without one is fixed, or has no standard error.',
+      rows.some(({ lower }) => lower !== null) &&
+        "Lines are 95% intervals, from the fit's uncertainty. They do not show the spread between subjects.",
+      rows.some(({ lower }) => lower === null) && 'An effect without an interval is fixed, or has no standard error.',
       effects.length > MOST_ROWS && `The first ${MOST_ROWS} rows of the table below.`,
     ],
     {

@@ -7,7 +7,8 @@ import { formatCount, formatInterval, formatNumber, formatPercent, joinLabels, t
 import { type Column, numberColumn, textColumn } from '../table.ts';
 import { hasClosed } from './adaptation.ts';
 import { arrange, axesToDraw, painter } from './arrange.ts';
-import { examplesOf, type Sweep } from './sweep.ts';
+import { totalOf, trialSize } from './sizes.ts';
+import { examplesOf, type Sweep, subjectsOf } from './sweep.ts';
 import { searchTable, sweptTable } from './tables.ts';
 
 const CLOSED_NOTE = 'A group that a rule closes counts as stopped for futility.';
@@ -161,6 +162,19 @@ function crossingEffects(
   return [formatInterval(null, effectBelow), formatInterval(effectAbove, null)].filter(Boolean).join(' or ');
 }
 
+/** Results that lack the groups' mean sizes are of a version that counted a person once in each of their groups. */
+function inPeople<Row extends { readonly meanSubjects: number | null }>(
+  rows: readonly Row[],
+  point: PointResult,
+  sweep: Sweep,
+): readonly Row[] {
+  if (point.groups.some(({ meanSize }) => meanSize !== undefined)) {
+    return rows;
+  }
+  const share = totalOf(trialSize(point, sweep)) / subjectsOf(point);
+  return rows.map((row) => ({ ...row, meanSubjects: row.meanSubjects && share * row.meanSubjects }));
+}
+
 function lookTable(sweep: Sweep, timeUnit: string | null): ReportTable[] {
   const definitions = new Map(sweep.points.flatMap(({ comparisons }) => comparisons.map((row) => [row.name, row])));
   const passed = sweep.points.some(({ graph }) => graph?.length)
@@ -194,7 +208,9 @@ function lookTable(sweep: Sweep, timeUnit: string | null): ReportTable[] {
     ),
     numberColumn('Trials that ran out first', ({ short }) => (short > 0 ? formatCount(short) : '')),
   ];
-  return sweptTable(sweep, ({ looks }) => looks, columns, { title: 'Bounds and stops at each look' });
+  return sweptTable(sweep, (point) => inPeople(point.looks, point, sweep), columns, {
+    title: 'Bounds and stops at each look',
+  });
 }
 
 function durationTable(sweep: Sweep, timeUnit: string | null): ReportTable[] {
@@ -207,7 +223,9 @@ function durationTable(sweep: Sweep, timeUnit: string | null): ReportTable[] {
   // Where only one comparison can stop the trial, its row would repeat the trial's own.
   const rowsOf = ({ durations }: PointResult): PointResult['durations'] =>
     durations.length === 2 && durations[0].mean === durations[1].mean ? durations.slice(0, 1) : durations;
-  return sweptTable(sweep, rowsOf, columns, { title: 'Size and duration of the trial' });
+  return sweptTable(sweep, (point) => inPeople(rowsOf(point), point, sweep), columns, {
+    title: 'Size and duration of the trial',
+  });
 }
 
 function sizeTable(sweep: Sweep): ReportTable[] {

@@ -2,7 +2,7 @@ import { groupBy } from '../../numerics/group-by.ts';
 import type { PointResult, ResultRow } from '../../result/result.ts';
 import type { Datum } from '../chart/plot.ts';
 import { type Figure, figure, type ReportTable, type Section } from '../document.ts';
-import { formatNumber, joinLabels, listOf, timeTitle } from '../format.ts';
+import { distinct, formatNumber, joinLabels, listOf, timeTitle } from '../format.ts';
 import { type Column, numberColumn, textColumn } from '../table.ts';
 import { formatRange } from './phrases.ts';
 import { courseExamples, formatValue, type Sweep } from './sweep.ts';
@@ -69,8 +69,10 @@ export function optimalTimeSentences({ points }: Sweep): string[] {
   if (groups.length === 0) {
     return [];
   }
-  const parts = groups.map((own) => `${timesOf(own, 'time')}${groups.length > 1 ? ` in ${own[0].group}` : ''}`);
-  const times = points.length === 1 && groups.length <= MOST_LISTED ? `, ${listOf(parts)}` : '';
+  const parts = groups.map((own) => `${timesOf(own, 'time')} in ${own[0].group}`);
+  const [shared, ...others] = distinct(groups.map((own) => timesOf(own, 'time')));
+  const listed = points.length === 1 && groups.length <= MOST_LISTED ? `, ${listOf(parts)}` : '';
+  const times = others.length === 0 ? `, ${shared}` : listed;
   const efficiencies = groups.flatMap(([{ efficiency }]) => efficiency ?? []);
   const gain =
     efficiencies.length > 0

@@ -81,6 +81,7 @@ export function planEvaluation(
     testing,
     looks: looks && stopping && { ...looks, ...stopping, keepPace, steps: stepsFor(atLooks) },
     adapt,
+    sameSubjects: shape.sameSubjects,
   };
 }
 
