@@ -35,7 +35,7 @@ export class Names {
         named.map(({ name }) => name),
       );
     }
-    this.add('terms', Object.keys(shape.parameters));
+    this.add('terms', [...Object.keys(shape.parameters), ...(shape.differing ?? [])]);
     for (const { outline } of analyses) {
       this.add('terms', outline.terms);
       if (outline.unlisted) {

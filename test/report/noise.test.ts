@@ -268,3 +268,29 @@ describe('against simulated binomial rates', () => {
     expect(apart.filter(Boolean).length / 400).toBeLessThan(0.083);
   });
 });
+
+it('does not blame a test at the edge of chance for the clear excess of another', () => {
+  const rates = { liberal: 0.12, doubtful: 0.065, first: 0.05, second: 0.05, third: 0.05 };
+  const comparisons = Object.keys(rates).map((name) => comparison(name, 0.8));
+  const falsePositives = Object.entries(rates).map(([name, rate]) => ({
+    name,
+    group: null,
+    replicates: 1000,
+    ...rateOf(rate, 1000),
+  }));
+  const [clear, chance] = runAnswer(resultOf([point({ comparisons, falsePositives })])).cautions;
+  expect(clear).toMatch(/^Too many false positives.*: liberal has 12.0% [^:]* at alpha 5%\.$/);
+  expect(clear).not.toContain('doubtful');
+  expect(chance).toContain('in 1 of 5 checks, which may be chance: doubtful has 6.5%');
+});
+
+it('says what each of two sizes can detect, where the effect is swept too', () => {
+  const powers = { 40: [0.03, 0.3, 0.6, 0.9], 80: [0.03, 0.5, 0.9, 0.99] };
+  const points = [40, 80].flatMap((n) =>
+    powers[n].map((power, effect) => point({ variables: { n, effect }, sizes: { placebo: n, active: n }, power })),
+  );
+  expect(runAnswer(resultOf(points)).sentences.slice(0, 2)).toEqual([
+    'The least value of effect that gives primary a power of 80% lies between 2 and 3 for n = 40.',
+    'It lies between 1 and 2 for n = 80.',
+  ]);
+});

@@ -119,6 +119,6 @@ export function describeAccrual({ written: { accrual, looks }, isSimulated, say 
     duration === undefined
       ? `Subjects enter at random times, at ${rates.map(say.value).join(', then ')} in ${say.duration(1)} over all groups${starts}, until all have entered.`
       : `Subjects enter at random times, evenly over ${say.duration(duration)}.`,
-    keepPace && 'When a group closes, the others fill its places at the same overall pace.',
+    keepPace && 'When a group closes, the others keep their sizes, and enrol faster so that the overall pace holds.',
   ];
 }

@@ -109,7 +109,11 @@ export function endpointTable(sweep: Sweep, most?: number): ReportTable[] {
     numberColumn('Mean', ({ mean }) => formatNumber(mean)),
     numberColumn('SD', ({ sd }) => formatNumber(sd)),
     numberColumn('5th to 95th percentile', ({ n, p5, p95 }) => (n > 1 ? formatInterval(p5, p95) : '')),
-    numberColumn('Replicates with a value', ({ n }) => (gaps ? formatCount(n) : '')),
+    numberColumn(
+      'Replicates with a value',
+      ({ n }) => (gaps ? formatCount(n) : ''),
+      'The figures are of the replicates with a value. For a median survival that is not always reached, they tend to be too low.',
+    ),
   ];
   return sweptTable(sweep, ({ endpoints }) => endpoints, columns, { title: 'Endpoints over the replicates', most });
 }
