@@ -46,6 +46,7 @@ export function compileForSimulation(plan: SimulationPlan): CompiledModel {
 /** Takes the candidates in a batch through the trial, as if none dropped out. */
 export class BatchSimulator {
   readonly batch: Batch;
+  readonly individuals: Individuals;
   readonly dosing: Dosing;
   readonly rules: DosingRules | undefined;
   readonly events: Events;
@@ -53,7 +54,6 @@ export class BatchSimulator {
   readonly intercurrent: Intercurrent | undefined;
   private readonly kernel: Kernel | undefined;
   private readonly responses: ResponseDraw | undefined;
-  private readonly individuals: Individuals;
   private readonly drawVisits: () => void;
   private readonly recordOrder: RecordOrder;
   private readonly draws: RowDraws | undefined;

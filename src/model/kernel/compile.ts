@@ -51,8 +51,9 @@ function createKernel(model: Model, request: KernelRequest): Kernel<Timeline> {
     solve: (job) => solverFor(job.timeline).solve(job),
     solveAll(jobs) {
       for (let from = 0, to = 0; from < jobs.length; from = to) {
-        const solver = solverFor(jobs[from].timeline);
-        while (to < jobs.length && solverFor(jobs[to].timeline) === solver) {
+        const { timeline } = jobs[from];
+        const solver = solverFor(timeline);
+        while (to < jobs.length && (jobs[to].timeline === timeline || solverFor(jobs[to].timeline) === solver)) {
           to++;
         }
         const failure = solver.solveRange(jobs, from, to);

@@ -42,6 +42,8 @@ export class Recorder {
   private readonly droppedOut?: Uint8Array;
   /** The subjects written so far. */
   private written = 0;
+  /** Whether the columns hold an earlier trial, whose constant traits need not be written again. */
+  private hasFinished = false;
   /** Whether the rows' times are in place: where nothing random can change them, they are written only once. */
   private settled = false;
   private readonly dosesAsPlanned: boolean;
@@ -123,10 +125,10 @@ export class Recorder {
     };
   }
 
-  private writeSubjects({ batch, intercurrent }: BatchSimulator, first: number): void {
+  private writeSubjects({ batch, individuals, intercurrent }: BatchSimulator, first: number): void {
     const { count, traits, group, leftAt, endedAt } = batch;
     const stride = group.periods.length * this.plan.traits.length;
-    for (const { trait, values } of this.traitColumns) {
+    for (const { trait, values } of this.hasFinished && individuals.constant ? [] : this.traitColumns) {
       for (let lane = 0; lane < count; lane++) {
         values[first + lane] = traits[lane * stride + trait];
       }
@@ -170,6 +172,7 @@ export class Recorder {
       ];
     });
     const time = rows.time.subarray(0, rows.count);
+    this.hasFinished = true;
     this.settled ||= this.plan.groups.every(hasFixedRows);
     return {
       groups,

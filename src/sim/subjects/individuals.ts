@@ -33,7 +33,7 @@ export class Individuals {
   /** Constant covariates are written to every lane once. */
   private readonly constantCovariates: boolean;
   /** Whether every subject of every replicate is the same. */
-  private readonly constant: boolean;
+  readonly constant: boolean;
   private lanesDrawn = 0;
   private readonly effects: EffectDraw;
   private readonly supplied: Supplied[] = [];

@@ -1,4 +1,6 @@
+import { firstWhere } from '../../../numerics/binary-search.ts';
 import { ascendingOrder } from '../../../numerics/order.ts';
+import { classesOf } from '../../../numerics/partition.ts';
 import { mergeTies } from '../../../numerics/rounding.ts';
 import { allocate } from '../../../numerics/slab.ts';
 import type { RegressionModel, Variable } from '../plan.ts';
@@ -65,35 +67,34 @@ function eventIndicator(frame: ModelFrame, status: Variable): Float64Array {
  * The design less its means in each stratum's first risk set, and zero outside it. The partial likelihood is the same,
  * and a column on which it does not depend, such as the intercept, becomes one of zeros or an alias.
  */
-export function centreInStrata({ matrix }: Design, { time, stratum, firstEvent }: Survival): SparseRows {
-  const listed = allocate(Int32Array, time.length);
-  const sizes = allocate(Int32Array, firstEvent.length);
-  let count = 0;
-  for (let row = 0; row < time.length; row++) {
-    if (time[row] >= firstEvent[stratum[row]]) {
-      listed[count++] = row;
-      sizes[stratum[row]]++;
-    }
-  }
-  const atRisk = listed.subarray(0, count);
+export function centreInStrata({ matrix }: Design, { time, order, stratum, firstEvent }: Survival): SparseRows {
+  const { start, members } = classesOf({ codes: stratum, count: firstEvent.length }, order);
+  const firstAtRisk = Array.from(firstEvent, (first, own) =>
+    firstWhere(start[own], start[own + 1], (at) => time[members[at]] >= first),
+  );
   const slots = denseColumns(matrix).map((raw, column) => {
-    // Measuring from a value of the stratum leaves exact zeros where the column is constant in it.
-    const origin = allocate(Float64Array, sizes.length);
-    const total = allocate(Float64Array, sizes.length);
     const values = allocate(Float64Array, raw.length);
-    for (let at = 0; at < atRisk.length; at++) {
-      origin[stratum[atRisk[at]]] = raw[atRisk[at]];
-    }
-    for (let at = 0; at < atRisk.length; at++) {
-      const row = atRisk[at];
-      values[row] = raw[row] - origin[stratum[row]];
-      total[stratum[row]] += values[row];
-    }
-    const mean = total.map((sum, own) => sum / sizes[own]);
-    for (let at = 0; at < atRisk.length; at++) {
-      values[atRisk[at]] -= mean[stratum[atRisk[at]]];
+    for (let own = 0; own < firstAtRisk.length; own++) {
+      centre(raw, members, firstAtRisk[own], start[own + 1], values);
     }
     return { column, values };
   });
   return { ...matrix, slots };
+}
+
+/** Writes the values of the rows listed from `from` up to `to`, less their mean. */
+function centre(raw: Float64Array, rows: Int32Array, from: number, to: number, into: Float64Array): void {
+  if (from === to) {
+    return;
+  }
+  // Measuring from one of the values leaves exact zeros where they are all the same.
+  const origin = raw[rows[from]];
+  let total = 0;
+  for (let at = from; at < to; at++) {
+    total += raw[rows[at]] - origin;
+  }
+  const mean = total / (to - from);
+  for (let at = from; at < to; at++) {
+    into[rows[at]] = raw[rows[at]] - origin - mean;
+  }
 }
