@@ -22,6 +22,9 @@ const NAME_IN_WORDS = /(?<=^|\b(?:in|if|of|its|which|analysis) )[^\s,]+/g;
 /** The words of an imputation begin with its output, and have the reference group in brackets. */
 const NAME_IN_IMPUTATION = /^\S+|(?<=\()[^()]+(?=\))/g;
 
+/** The part of a fit's reason that lists terms. */
+const TERMS_IN_REASON = /[^;:]+(?= (?:is|are) on a boundary)|(?<=cannot identify )[^;:]+/g;
+
 const MODEL_LABEL_LETTERS = 40;
 
 /** Turns a name into its label, and leaves a name without one as it is. */
@@ -71,9 +74,10 @@ function rewordingsOf(own: Label, ofModels: ReadonlyMap<string, string>, slopes:
   };
   const words: Label = (text) => text.replace(NAME_IN_WORDS, row);
   const imputation: Label = (text) => text.replace(NAME_IN_IMPUTATION, label);
+  const reason: Label = (text) => text.replace(TERMS_IN_REASON, (terms) => terms.replace(/[^\s,]+/g, term));
   return new Map([
     ...NAME_FIELDS.map((field) => [field, label] as const),
-    ...Object.entries({ term, node: row, passesTo: row, when: words, description: words, imputation }),
+    ...Object.entries({ term, node: row, passesTo: row, when: words, description: words, imputation, reason }),
   ]);
 }
 

@@ -77,6 +77,17 @@ labels: {base: Baseline (%)}
     expect(points[0].estimates[1].term).toBe('Coefficient of Baseline (%)');
   });
 
+  it("stand for the terms in a fit's reason, and for none of its other words", () => {
+    const { fits } = labelled({
+      command: 'fit',
+      labels: { a: 'Residual SD', omega: 'Spread' },
+      inputs: { scenario: {} },
+      estimates: [],
+      fits: [{ reason: 'omega and a are on a boundary; the data cannot identify omega' }],
+    });
+    expect(fits[0].reason).toBe('Spread and Residual SD are on a boundary; the data cannot identify Spread');
+  });
+
   it("take a term's from its model", async () => {
     const result = await run(`model: |
   function() {

@@ -52,7 +52,7 @@ function withBraces(said: readonly Said[], axes: readonly SweepAxis[]): string {
   const pieces = distinct(said.map(({ text }) => text)).map((text) => text.split(NUMBER));
   const text = pieces[0].map((_, at) => alternatives(pieces.map((own) => own[at]))).join('');
   return pieces.length > 1
-    ? `${text} (Varies with ${listOf(settlingAxes(said, axes).map(({ title }) => title))}.)`
+    ? `${text}${text.includes('\n') ? '\n' : ' '}(Varies with ${listOf(settlingAxes(said, axes).map(({ title }) => title))}.)`
     : text;
 }
 
