@@ -41,6 +41,11 @@ export function formatPercent(share: Figure): string {
   return share >= 0.9995 && share < 1.0005 ? '>99.9%' : `${(share * 100).toFixed(1)}%`;
 }
 
+/** A posterior probability is never shown as 0 or 1: neither rounding nor that every draw agrees is certainty. */
+export function formatProbability(probability: number | null): string {
+  return probability === null ? '' : formatPercent(Math.min(Math.max(probability, Number.EPSILON), 1 - Number.EPSILON));
+}
+
 export function givenPercent(share: number): string {
   return `${formatGiven(share * 100)}%`;
 }

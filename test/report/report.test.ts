@@ -318,7 +318,7 @@ it('reports Bayesian fits with their traces and posteriors, and writes their dra
     { base: folder, threads: 1, out },
   );
   expect(await figuresOf(result)).toEqual(
-    expect.arrayContaining(['Posteriors of the analyses', 'Prior and posterior', 'Traces']),
+    expect.arrayContaining(['Posteriors of the analyses', 'vague: Prior and posterior', 'firm: Traces']),
   );
   const [header, ...draws] = readFileSync(join(out, result.fits[1].draws), 'utf8').trimEnd().split('\n');
   expect([header, draws.length]).toEqual(['.chain,.iteration,mu', 800]);

@@ -3,7 +3,7 @@ import { adviceFor, lacksInformation, namesUnidentified } from '../../result/adv
 import type { FitResult, ResultRow } from '../../result/result.ts';
 import { estimand, forecastCautions, isDrugEffect, isPosterior, rowLabel, successSentences } from '../criterion.ts';
 import type { Answer } from '../document.ts';
-import { counted, formatInterval, formatNumber, formatP, formatPercent, givenPercent, listOf } from '../format.ts';
+import { counted, formatInterval, formatNumber, formatP, formatProbability, givenPercent, listOf } from '../format.ts';
 import { unreachableCautions } from '../graph.ts';
 import { imputationCautions, imputationSentences, tippingSentences } from '../imputation.ts';
 import { unlabelled } from '../labelled.ts';
@@ -33,8 +33,7 @@ function intervalClause({ lower, upper, alpha, alternative, test }: Comparison):
 
 function evidenceClause({ test, statistic, p, adjust }: Comparison): string {
   if (isPosterior({ test })) {
-    // A posterior probability is never shown as 0 or 1: neither rounding nor that every draw agrees is certainty.
-    return `posterior probability ${formatPercent(Math.min(Math.max(statistic ?? 0, Number.EPSILON), 1 - Number.EPSILON))}`;
+    return `posterior probability ${formatProbability(statistic)}`;
   }
   const name = adjust ? 'adjusted p' : 'p';
   return p === null ? '' : `${name} ${formatP(p).replace(/^(<?)/, (sign) => `${sign || '='} `)}`;

@@ -116,7 +116,10 @@ export function fitSections(result: FitResult): Section[] {
     { heading: 'Forecasts', blocks: [...forecastFigures(records), ...errors] },
     ...fits.map(({ analysis }) => ({
       heading: `Checks of ${analysis}`,
-      blocks: [...posteriorFigures(plots, analysis), ...diagnosticBlocks(result, analysis)],
+      blocks: [...posteriorFigures(plots, analysis), ...diagnosticBlocks(result, analysis)].map((block) =>
+        // A chart that is saved alone must say whose it is.
+        block.kind === 'figure' && fits.length > 1 ? { ...block, title: `${analysis}: ${block.title}` } : block,
+      ),
     })),
   ];
 }

@@ -1,7 +1,7 @@
 import type { FitResult, ResultRow } from '../../result/result.ts';
 import { claim, ESTIMATE_KINDS, groupsCompared, isPosterior, kindOfEstimate } from '../criterion.ts';
 import type { ReportTable } from '../document.ts';
-import { formatCount, formatInterval, formatNumber, formatP } from '../format.ts';
+import { formatCount, formatInterval, formatNumber, formatP, formatProbability } from '../format.ts';
 import { type Column, numberColumn, tableOf, textColumn } from '../table.ts';
 
 const ALL = 200;
@@ -43,7 +43,7 @@ export function comparisonTable({ comparisons }: FitResult, most = ALL): ReportT
       ];
     }),
     numberColumn('Test statistic', (row) => (isPosterior(row) ? '' : formatNumber(row.statistic, 4))),
-    numberColumn('Posterior probability', (row) => (isPosterior(row) ? formatNumber(row.statistic, 4) : '')),
+    numberColumn('Posterior probability', (row) => (isPosterior(row) ? formatProbability(row.statistic) : '')),
     numberColumn('df', ({ df }) => formatNumber(df)),
     numberColumn('p', ({ p }) => formatP(p)),
     numberColumn('Tipping point', ({ tippingPoint }) =>
