@@ -60,7 +60,8 @@ describe('a claim that is true of re-randomised groups', async () => {
 
   it('has successes, in a section of their own', async () => {
     expect(terminalSummary(result)).toMatch(/\nnotHigher succeeds for b in [\d.]+% of 200 re-randomisations/);
-    expect(await renderReport(result)).toMatch(/<h2[^>]*>Success<.*<h2[^>]*>False positives</s);
+    // The first joint criterion leads, and it is a false claim.
+    expect(await renderReport(result)).toMatch(/<h2[^>]*>False positives<.*<h2[^>]*>Success</s);
   });
 });
 
