@@ -27,7 +27,7 @@ import { optimalTimeSentences } from './optimal-times.ts';
 import { where } from './phrases.ts';
 import { sdOf, sparedSentences } from './precision.ts';
 import { MOST_COMPARISONS, rateSentences } from './rate-sentences.ts';
-import { byComparison, type RateEntry, rateEntries } from './rates.ts';
+import { answeredEntries, byComparison, type RateEntry, rateEntries } from './rates.ts';
 import { searchSentences } from './search-sentences.ts';
 import { sizeAxisOf } from './size-needed.ts';
 import { meanEnrolled, sizeSentences, trialSize } from './sizes.ts';
@@ -143,7 +143,7 @@ function forecastSentences(sweep: Sweep): string[] {
 
 /** The comparisons that get no sentence of their own. */
 function laterComparisons(sweep: Sweep): RateEntry[][] {
-  return byComparison(rateEntries(sweep)).slice(MOST_COMPARISONS);
+  return byComparison(answeredEntries(sweep)).slice(MOST_COMPARISONS);
 }
 
 /** Agreements are written after what they compare, so the first comparisons' sentences seldom reach them. */

@@ -17,6 +17,7 @@ import {
 } from './monte-carlo.ts';
 import { extremes, greatest } from './phrases.ts';
 import {
+  answeredEntries,
   asksOfReference,
   byComparison,
   byKindOfSuccess,
@@ -147,7 +148,8 @@ function ofAnyGroup(entries: readonly RateEntry[]): RateEntry[] {
 
 /** The first comparison or its joint criterion leads, or else the one named, and the next ones get a line each. */
 export function rateSentences(sweep: Sweep, only?: string): string[] {
-  const wanted = rateEntries(sweep).filter(({ row }) => only === undefined || row.name === only);
+  const wanted =
+    only === undefined ? answeredEntries(sweep) : rateEntries(sweep).filter(({ row }) => row.name === only);
   const comparisons = byComparison(wanted).flatMap(byKindOfSuccess);
   return comparisons.slice(0, MOST_COMPARISONS).flatMap((entries, index) => {
     if (entries[0].row.spurious) {

@@ -106,6 +106,19 @@ function entriesOf({ points }: Sweep): RateEntry[] {
   );
 }
 
+/**
+ * The entries that the answer speaks of. A later comparison with no bounds that a rule reads is there for that rule, and
+ * its rate would mislead: a group that it closes counts as no success.
+ */
+export function answeredEntries(sweep: Sweep): RateEntry[] {
+  return rateEntries(sweep).filter(
+    ({ point: { rules = [], comparisons }, row: { name, spending } }) =>
+      spending !== null ||
+      name === comparisons[0].name ||
+      !rules.some(({ comparison, kind }) => comparison === name && kind !== 'win'),
+  );
+}
+
 /** False positives and true successes share no sentence, chart or table. */
 export function byKindOfSuccess(entries: readonly RateEntry[]): RateEntry[][] {
   return [...groupBy(withJointsFirst(entries), ({ row }) => row.spurious).values()];

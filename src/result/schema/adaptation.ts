@@ -1,10 +1,11 @@
-import { choice, figure, integer, number, table, text } from './parts.ts';
+import { choice, figure, integer, number, table, text, textOrNull } from './parts.ts';
 
 export const ADAPTATION_TABLES = {
   rules: table('One row per rule of `adapt`.', {
     rule: integer('Its place in the list, from 1.'),
     kind: text('Its key, such as keep.'),
     looks: text('The looks at which it acts.'),
+    comparison: textOrNull('The comparison that it reads, unless it reads an analysis.'),
     description: text('What it does, in words.'),
     acted: number('The share of replicates in which it changed anything.'),
   }),

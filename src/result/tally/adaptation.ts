@@ -6,7 +6,7 @@ import { finite, type PointResult } from '../result.ts';
 import { mergeCounts, zeros } from './counts.ts';
 
 export interface AdaptationLayout {
-  readonly rules: readonly { readonly kind: string; readonly looks: string; readonly description: string }[];
+  readonly rules: readonly Omit<NonNullable<PointResult['rules']>[number], 'rule' | 'acted'>[];
   readonly groups: readonly string[];
   /** The rows whose estimates selection can bias. `unadapted` is where an `Adaptation` has the estimate without rules. */
   readonly selected: readonly {
@@ -51,9 +51,10 @@ export function adaptationLayout(
     }));
   });
   return {
-    rules: adapt.rules.map(({ kind, looks, description }) => ({
+    rules: adapt.rules.map(({ kind, looks, comparison, description }) => ({
       kind,
       looks: looks.map((look) => look + 1).join(', '),
+      comparison: comparison === undefined ? null : comparisons[comparison].name,
       description,
     })),
     groups,
