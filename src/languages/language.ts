@@ -16,6 +16,8 @@ export interface CompileOptions {
 export interface Language {
   /** Whether a text bears the language's marks. Damaged text should still pass, so that it gets that language's errors. */
   recognises(text: string): boolean;
+  /** Whether its models give their parameters values. */
+  readonly givesValues?: boolean;
   /** Whatever is wrong with the text is an InputError with its place. */
   compile(source: Source, options: CompileOptions): Model;
   /** For a language whose files may hold more than a model: the model alone, of a text that compiles, in its place. */

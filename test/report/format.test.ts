@@ -38,7 +38,7 @@ it('gives the band of false positives that a level allows', () => {
   expect([Math.ceil(1000 * lower), Math.floor(1000 * upper)]).toEqual([37, 63]);
 });
 
-test('writes counts and lists as British English does', () => {
+it('writes counts and lists as British English does', () => {
   for (const count of [0, 7, 999, 1000, 12345.6789, 0.12345, -1234567, 1e15]) {
     expect(formatCount(count)).toBe(count.toLocaleString('en-GB'));
   }

@@ -36,7 +36,10 @@ it("has the same checks of a fit's last analysis as of its first", async () => {
   const sections = fitSections(
     await fit(realTrial(folder, { analyses, comparisons: {} }), { base: folder, threads: 1 }),
   );
-  const checksOf = (name) => sections.find(({ heading }) => heading === `Checks of ${name}`).blocks;
+  const checksOf = (name) =>
+    sections
+      .find(({ heading }) => heading === `Checks of ${name}`)
+      .blocks.map((block) => ({ ...block, title: block.title?.replace(`${name}: `, '') }));
   expect(checksOf('a0').length).toBeGreaterThan(1);
   expect(checksOf('a6')).toEqual(checksOf('a0'));
 });

@@ -15,6 +15,7 @@ import { isVariable, survey } from './survey.ts';
 import { parseBlock } from './syntax.ts';
 
 export const NLMIXR2: Language = {
+  givesValues: true,
   recognises: (text) => /^[^#;$\r\n]*\b(?:ini|model) *\(\s*\{/m.test(text) && !/^[ \t]*\[LONGITUDINAL\]/m.test(text),
   compile,
   modelPart: blocksAlone,

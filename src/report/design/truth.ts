@@ -1,5 +1,4 @@
 import { languageOf } from '../../languages/languages.ts';
-import { MLXTRAN } from '../../languages/mlxtran/mlxtran.ts';
 import { RESPONSE_TYPES } from '../../languages/responses/types.ts';
 import type { ResponseOfGroup } from '../../languages/responses/words.ts';
 import {
@@ -48,7 +47,7 @@ export function describeResponses(trial: DescribedTrial): Statements {
 /** Whether the model's language, unlike Mlxtran, gives its parameters values. */
 function hasOwnValues({ written: { model }, files }: DescribedTrial): boolean {
   const text = files.find(({ name }) => name === model)?.text ?? model ?? '';
-  return (languageOf(text) ?? MLXTRAN) !== MLXTRAN;
+  return languageOf(text)?.givesValues ?? false;
 }
 
 export function describeParameters(trial: DescribedTrial): Statements {
