@@ -35,7 +35,7 @@ import {
 import { readSimulation } from './simulation.ts';
 import { readStructure, type Structure } from './subroutines.ts';
 
-export const NONMEM: Language = { recognises: isControlStream, compile, modelPart: streamPart };
+export const NONMEM: Language = { recognises: isControlStream, givesValues: true, compile, modelPart: streamPart };
 
 type Codes = Partial<Record<RecordName, Code>>;
 
