@@ -58,7 +58,8 @@ export async function buildEngine(options) {
   // A thread starts sooner from CommonJS, which needs no loader of modules.
   for (const name of Object.keys(THREADS)) {
     const start = `require('./load-engine.cjs').loadEngine(__dirname).entries.${name}()`;
-    writeFileSync(`dist/${name}.cjs`, `module.exports = ${start}.default;\n`);
+    // Under --import, Node loads even CommonJS as a module, whose exports must then be an object or a function.
+    writeFileSync(`dist/${name}.cjs`, `module.exports = ${start}.default ?? {};\n`);
   }
   writeFileSync(
     'dist/index.js',

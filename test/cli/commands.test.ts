@@ -23,6 +23,11 @@ describe('run', () => {
     expect([folderCount(), folderCount('--seed', '2'), folderCount('--set', 'n=11')]).toEqual([1, 2, 3]);
   });
 
+  test('works where Node is told to import a module first, which changes how it loads a thread', () => {
+    const env = { ...process.env, NODE_OPTIONS: '--import=data:text/javascript,0' };
+    expect(trialsim(['run', MEANS, '--replicates', '2'], { cwd: scratch(), env }).status).toBe(0);
+  });
+
   test('gives the place of bad input, with no stack, and writes nothing', () => {
     const cwd = scratch();
     writeFileSync(join(cwd, 'trial.yaml'), readFileSync(MEANS, 'utf8').replace('replicates:', 'replicate:'));
