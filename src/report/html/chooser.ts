@@ -73,7 +73,7 @@ export async function chooserOf(result: Result): Promise<Chooser> {
   return {
     html: formHtml(sweep),
     cargo: carried('packed-result', await packed(json)) + carried('packed-code', code.text),
-    // Vega and Arquero compile their expressions, none of which holds a user's text.
+    // Vega compiles its expressions, none of which holds a user's text.
     sources: [code.hash, 'unsafe-eval'],
   };
 }
