@@ -1,5 +1,6 @@
 import { cholesky, dot, logDeterminant, solveLower } from './dense.ts';
 import { branch, gammaAt, normalAt, type Stream, uniformAt } from './random.ts';
+import { logSum, normalisedWeights } from './weights.ts';
 
 /** The proposals are Student's t with these degrees of freedom, so that their tails are wider than a normal target's. */
 const DF = 6;
@@ -26,17 +27,7 @@ function logDensity({ centre, factor, logVolume }: Proposal, point: Float64Array
   return -logVolume - ((DF + centre.length) / 2) * Math.log1p(dot(distance, distance) / DF);
 }
 
-const logSum = (a: number, b: number): number => Math.max(a, b) + Math.log1p(Math.exp(-Math.abs(a - b)));
-
-/** The weights to a power, scaled to add up to 1. */
-function normalised(logWeights: readonly number[], power = 1): number[] {
-  const greatest = logWeights.reduce((most, weight) => Math.max(most, weight), -Infinity);
-  const weights = logWeights.map((weight) => Math.exp(power * (weight - greatest)));
-  const total = weights.reduce((sum, weight) => sum + weight, 0);
-  return weights.map((weight) => weight / total);
-}
-
-const effectiveSizeOf = (weights: readonly number[]): number =>
+const effectiveSizeOf = (weights: Float64Array): number =>
   1 / (weights.reduce((sum, weight) => sum + weight * weight, 0) || Infinity);
 
 /**
@@ -65,7 +56,7 @@ export class ImportanceSampler {
   }
 
   get effectiveSize(): number {
-    return effectiveSizeOf(normalised(this.logWeights()));
+    return effectiveSizeOf(normalisedWeights(this.logWeights()));
   }
 
   /** The points of the next round. They depend only on the stream and on what the earlier rounds were told. */
@@ -100,7 +91,7 @@ export class ImportanceSampler {
   resample(count: number): Float64Array[] {
     const taken: Float64Array[] = [];
     let owed = uniformAt(branch(this.stream, 2), 0, 0);
-    for (const [at, weight] of normalised(this.logWeights()).entries()) {
+    for (const [at, weight] of normalisedWeights(this.logWeights()).entries()) {
       for (owed += count * weight; owed >= 1 && taken.length < count; owed--) {
         taken.push(this.points[at]);
       }
@@ -116,9 +107,9 @@ export class ImportanceSampler {
   private fittedProposal(): Proposal | undefined {
     const n = this.next.centre.length;
     const logWeights = this.logWeights();
-    let weights = normalised(logWeights);
+    let weights = normalisedWeights(logWeights);
     for (let power = 0.7; effectiveSizeOf(weights) < POINTS_PER_DIMENSION * (n + 1) && power > 1e-6; power *= 0.7) {
-      weights = normalised(logWeights, power);
+      weights = normalisedWeights(logWeights.map((logWeight) => power * logWeight));
     }
     const centre = this.next.centre.map((_, i) => this.points.reduce((sum, x, at) => sum + weights[at] * x[i], 0));
     const covariance = new Float64Array(n * n);

@@ -1,4 +1,5 @@
 import { InputError } from '../../errors/input-error.ts';
+import { DisjointSets } from '../../numerics/disjoint-sets.ts';
 import { groupBy } from '../../numerics/group-by.ts';
 import { subjectColumn } from '../../trial/columns.ts';
 import type { Trial } from '../../trial/trial.ts';
@@ -48,23 +49,15 @@ function dependentSets({ problem, imputation, formula = imputation?.formula }: F
   );
 }
 
-/** The subjects, joined into units by a union-find forest over the sets. */
+/** The subjects, joined into units wherever a set has two of them. */
 function joined(subjects: readonly number[], sets: readonly Unit[], subjectCount: number): Unit[] {
-  const parent = Int32Array.from({ length: subjectCount }, (_, subject) => subject);
-  const rootOf = (subject: number): number => {
-    let at = subject;
-    while (parent[at] !== at) {
-      parent[at] = parent[parent[at]];
-      at = parent[at];
-    }
-    return at;
-  };
+  const units = new DisjointSets(subjectCount);
   for (const set of sets) {
     for (const subject of set) {
-      parent[rootOf(subject)] = rootOf(set[0]);
+      units.join(subject, set[0]);
     }
   }
-  return [...groupBy(subjects, rootOf).values()];
+  return [...groupBy(subjects, (subject) => units.rootOf(subject)).values()];
 }
 
 function stratified(units: readonly Unit[], trial: Trial, { strata, place }: UncertaintyPlan): Unit[][] {

@@ -1,6 +1,7 @@
 import { addMultiple, dot } from '../dense.ts';
 import type { Objective } from '../minimize.ts';
 import type { Random } from '../random.ts';
+import { logSum } from '../weights.ts';
 
 const MOST_DOUBLINGS = 10;
 /** An error in energy this large means that the integrator has left the trajectory. */
@@ -62,8 +63,6 @@ class Subtree {
 function hasNoUTurn(from: Float64Array, to: Float64Array, part: Float64Array, rest: Float64Array): boolean {
   return dot(from, part) + dot(from, rest) > 0 && dot(to, part) + dot(to, rest) > 0;
 }
-
-const logSum = (a: number, b: number): number => Math.max(a, b) + Math.log1p(Math.exp(-Math.abs(a - b)));
 
 /** The No-U-Turn sampler with multinomial draws (Hoffman and Gelman, 2014; Betancourt, 2017), at a unit metric. */
 export class Nuts {

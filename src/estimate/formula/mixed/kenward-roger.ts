@@ -1,5 +1,6 @@
 import { Matrix } from 'ml-matrix';
 import { cholesky, choleskySolve, dot, multiply, quadraticForm } from '../../../numerics/dense.ts';
+import { DisjointSets } from '../../../numerics/disjoint-sets.ts';
 import { classesOf } from '../../../numerics/partition.ts';
 import { Unfittable } from '../unfittable.ts';
 import { invertCurvature } from '../variance-search.ts';
@@ -153,20 +154,14 @@ function traceOf(left: readonly number[][], right: readonly number[][], matrix: 
 
 function clustersOf({ products, root }: MixedOptimum, m: number): Cluster[] {
   const { width, effectsOfCell } = products;
-  const parent = new Int32Array(effectCount(products.factors)).map((_, effect) => effect);
-  const find = (start: number): number => {
-    let effect = start;
-    while (parent[effect] !== effect) {
-      parent[effect] = parent[parent[effect]];
-      effect = parent[effect];
-    }
-    return effect;
-  };
+  const linked = new DisjointSets(effectCount(products.factors));
   for (let at = 0; at < effectsOfCell.length; at++) {
-    parent[find(effectsOfCell[at])] = find(effectsOfCell[at - (at % width)]);
+    linked.join(effectsOfCell[at], effectsOfCell[at - (at % width)]);
   }
-  const codes = new Int32Array(effectsOfCell.length / width).map((_, cell) => find(effectsOfCell[cell * width]));
-  const { start, members } = classesOf({ codes, count: parent.length });
+  const codes = new Int32Array(effectsOfCell.length / width).map((_, cell) =>
+    linked.rootOf(effectsOfCell[cell * width]),
+  );
+  const { start, members } = classesOf({ codes, count: linked.count });
   return [...new Set(codes)].map((code) =>
     weighCluster(members.subarray(start[code], start[code + 1]), products, root, m),
   );
